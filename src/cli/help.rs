@@ -1,0 +1,60 @@
+//! The examples of each command, for `--help`, the manual and Nushell.
+
+use std::fmt::Write;
+
+use super::NAME;
+use crate::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
+
+/// Each is the command, what the example does, and the arguments after the program's name.
+#[rustfmt::skip]
+const EXAMPLES: &[(&str, &str, &str)] = &[
+    (NAME, "Every session", ""),
+    (NAME, "Those that wait for you", "--status waiting"),
+    (NAME, "The id of the session that a script runs in", "whoami -o id --tsv --no-header"),
+    (NAME, "Who else is in this working tree", "peers"),
+    ("sessions", "Those that wait for you, the longest first", "sessions --status waiting --sort -status_age"),
+    ("sessions", "This project's, in all its worktrees, with their branches", "sessions --project . -o +branch"),
+    ("sessions", "Chosen columns, for a script", "sessions --running -o name,pid,cwd --json"),
+    ("whoami", "The session that this shell runs in, and how that is known", "whoami -o name,agent,via"),
+    ("whoami", "Just its id", "whoami -o id --tsv --no-header"),
+    ("show", "Everything about one session", "show fix-login"),
+    ("show", "Its socket, for a script", "show fix-login --project shop -o address --tsv --no-header"),
+    ("sources", "Why is a session not listed?", "sources"),
+    ("columns", "What -o and --sort take", "columns"),
+];
+
+/// What each example of `command` does, and its command line.
+pub fn examples(command: &str, program: &str) -> Vec<(&'static str, String)> {
+    let own = EXAMPLES.iter().filter(|(name, ..)| *name == command);
+    own.map(|(_, purpose, arguments)| (*purpose, format!("{program} {arguments}").trim_end().to_owned()))
+        .collect()
+}
+
+/// The end of a command's `--help`.
+pub fn after_help(command: &str, program: &str) -> String {
+    let heading = *clap::builder::Styles::default().get_header();
+    let mut text = String::new();
+    let names: Vec<_> = columns(command).iter().map(|column| column.name).collect();
+    if !names.is_empty() && command != NAME {
+        let _ = write!(text, "{heading}Columns:{heading:#}\n  {}\n\n", names.join(", "));
+    }
+    let _ = write!(text, "{heading}Examples:{heading:#}");
+    for (purpose, line) in examples(command, program) {
+        let _ = write!(text, "\n  # {purpose}\n  {line}");
+    }
+    text
+}
+
+/// The columns that a command can print.
+pub fn columns(command: &str) -> Vec<Heading> {
+    fn headings<T>(columns: &[Column<T>]) -> Vec<Heading> {
+        columns.iter().map(|column| column.heading).collect()
+    }
+    match command {
+        "completions" | "man" => Vec::new(),
+        "sources" => headings(SOURCE_COLUMNS),
+        "columns" => headings(COLUMN_COLUMNS),
+        "whoami" => [headings(SESSION_COLUMNS), vec![VIA.heading]].concat(),
+        _ => headings(SESSION_COLUMNS),
+    }
+}

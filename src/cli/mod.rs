@@ -1,0 +1,147 @@
+//! The command line: its grammar, and a file for each command.
+
+mod columns;
+mod filters;
+pub mod help;
+mod output;
+mod run;
+mod sessions;
+mod show;
+mod sources;
+mod whoami;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use filters::agent_names;
+pub use run::{Answer, Run};
+
+use crate::context::Context;
+use crate::error::{self, Error, Exit};
+use crate::output::Format;
+
+pub const NAME: &str = "squadrant";
+
+/// ps for coding agents: which sessions run, which one waits for you, and who else is in this repository
+///
+/// With no command, it lists the sessions. It only reads: it writes no file, starts no process, and
+/// reports what it can't establish as unknown.
+#[derive(Parser)]
+#[command(name = NAME, version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    sessions: sessions::Args,
+}
+
+// A command's flags are built only when it is the one that runs.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// List the sessions, dead leftovers included
+    Sessions(sessions::Args),
+    /// Print the session that this command runs inside
+    Whoami(whoami::Args),
+    /// Print every column of one session
+    Show(show::Args),
+    /// List the places that are read, and their state
+    Sources(sources::Args),
+    /// List the columns of a session
+    Columns(columns::Args),
+}
+
+/// The whole grammar, with its examples, for a program called `program`.
+pub fn grammar(program: &str) -> clap::Command {
+    let root =
+        Cli::command().name(program.to_owned()).bin_name(program).after_help(help::after_help(NAME, program));
+    root.mut_subcommands(|command| {
+        let examples = help::after_help(command.get_name(), program);
+        command.after_help(examples)
+    })
+}
+
+/// Parses a command line, whose first word is the program's name.
+pub fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::command()
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+        .map_err(|error| {
+            // Help and usage errors are worth the time that the examples and the real name take.
+            grammar(program).try_get_matches_from(arguments).err().unwrap_or(error)
+        })
+}
+
+impl Cli {
+    pub fn run(self, run: &mut Run<'_>) -> Result<Answer, Error> {
+        match self.command.unwrap_or(Command::Sessions(self.sessions)) {
+            Command::Sessions(args) => sessions::run(&args, run),
+            Command::Whoami(args) => whoami::run(&args, run),
+            Command::Show(args) => show::run(&args, run),
+            Command::Sources(args) => sources::run(&args, run),
+            Command::Columns(args) => columns::run(&args, run),
+        }
+    }
+}
+
+/// Runs the command line of this process, on its standard streams.
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let (context, program) = (Context::current(), program_name(&arguments));
+    let mut tell = |message: &str| _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
+    let mut out = BufWriter::with_capacity(32 << 10, io::stdout().lock());
+    let mut run = Run {
+        context: &context,
+        program,
+        width: terminal_width(&context),
+        default_format: Format::Table,
+        tell: &mut tell,
+        out: &mut out,
+    };
+
+    let exit = execute(&arguments, &mut run).unwrap_or_else(|error| {
+        if error.exit != Exit::Done {
+            (run.tell)(&error.to_string());
+        }
+        error.exit
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
+    match parse(run.program, arguments) {
+        Ok(cli) => {
+            let answer = cli.run(run)?;
+            let printed = run.print(&answer);
+            // The process is about to end, and freeing every row would only delay that.
+            std::mem::forget(answer);
+            printed
+        }
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            Ok(Exit::Failure)
+        }
+        Err(help) => help.print().map(|()| Exit::Done).map_err(error::from_output),
+    }
+}
+
+/// The name that the program runs under. It goes into shell scripts, so an odd one is not used.
+fn program_name(arguments: &[OsString]) -> &str {
+    let name = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
+    let is_plain = |name: &&str| {
+        name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    name.filter(is_plain).unwrap_or(NAME)
+}
+
+fn terminal_width(context: &Context) -> Option<usize> {
+    let stdout = io::stdout();
+    let measured = || terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0.into());
+    let declared = || context.text_var("COLUMNS")?.parse().ok().filter(|width| *width > 0);
+    stdout.is_terminal().then(|| measured().or_else(declared).unwrap_or(80))
+}

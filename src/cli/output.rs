@@ -1,0 +1,134 @@
+//! The flags that choose columns, order and format.
+
+use std::cmp::Ordering;
+
+use super::{Answer, Run};
+use crate::column::{Column, Group, SESSION_COLUMNS};
+use crate::error::Error;
+use crate::model::Session;
+use crate::output::{Format, Style};
+use crate::query::Selection;
+use crate::vocabulary::{vocabulary, words};
+
+vocabulary! {
+    pub enum When {
+        Auto = "auto", "on a terminal, unless NO_COLOR is set";
+        Always = "always", "even in a pipe";
+        Never = "never", "not at all";
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// Print exactly these columns; with a leading +, the defaults and these
+    #[arg(short = 'o', long, value_name = "LIST", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// Print all columns
+    #[arg(short, long)]
+    pub long: bool,
+    /// Sort by these columns; a leading - reverses one
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    sort: Vec<String>,
+    /// Show children under their parent in the table
+    #[arg(long)]
+    pub tree: bool,
+    /// How to print
+    #[arg(long, group = "style", value_parser = words::<Format>())]
+    format: Option<Format>,
+    /// Short for --format json
+    #[arg(long, group = "style")]
+    json: bool,
+    /// Short for --format csv
+    #[arg(long, group = "style")]
+    csv: bool,
+    /// Short for --format tsv
+    #[arg(long, group = "style")]
+    tsv: bool,
+    /// Leave out the header
+    #[arg(long)]
+    no_header: bool,
+    /// Write null as this text in CSV and TSV
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    null: Option<String>,
+    /// Print CSV with this character between the cells
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    /// Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    #[arg(long)]
+    excel: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", value_parser = words::<When>(), num_args = 0..=1, default_missing_value = "always")]
+    color: Option<When>,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        br"\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("expected one ASCII character other than a quote or a line break"),
+    }
+}
+
+impl Output {
+    /// The format that a flag asks for.
+    fn chosen_format(&self) -> Option<Format> {
+        let flags = [
+            (self.json, Format::Json),
+            (self.tsv, Format::Tsv),
+            (self.csv || self.excel || self.delimiter.is_some(), Format::Csv),
+        ];
+        self.format.or(flags.into_iter().find_map(|(is_set, format)| is_set.then_some(format)))
+    }
+
+    pub fn style(&self, run: &Run<'_>) -> Result<Style, Error> {
+        let (context, format) = (run.context, self.chosen_format().unwrap_or(run.default_format));
+        for (flag, is_set) in [("excel", self.excel), ("delimiter", self.delimiter.is_some())] {
+            if is_set && format != Format::Csv {
+                return Err(Error::failure(format!("--{flag} applies only to CSV")).blame(flag));
+            }
+        }
+        let has_color = || {
+            run.width.is_some()
+                && context.var("NO_COLOR").is_none()
+                && context.text_var("TERM") != Some("dumb")
+        };
+        Ok(Style {
+            format,
+            is_chosen: self.chosen_format().is_some(),
+            header: !self.no_header,
+            null: self.null.clone().unwrap_or_default(),
+            delimiter: self.delimiter.unwrap_or(b','),
+            excel: self.excel.then(|| context.time_zone()),
+            color: self.color == Some(When::Always) || self.color != Some(When::Never) && has_color(),
+            width: run.width,
+            home: context.home.clone(),
+        })
+    }
+
+    /// Chooses among the `available` columns, of which those up to `group` are the default.
+    pub fn select<T>(
+        &self,
+        available: impl IntoIterator<Item = &'static Column<T>>,
+        group: Group,
+    ) -> Result<Selection<T>, Error> {
+        let available: Vec<_> = available.into_iter().collect();
+        Selection::new(&available, if self.long { Group::Long } else { group }, &self.columns, &self.sort)
+    }
+
+    pub fn select_sessions(&self, group: Group) -> Result<Selection<Session>, Error> {
+        self.select(SESSION_COLUMNS, group)
+    }
+
+    /// The answer of a command whose rows are not sessions. They keep their order unless it is asked.
+    pub fn answer<T>(
+        &self,
+        run: &Run<'_>,
+        mut rows: Vec<T>,
+        columns: &'static [Column<T>],
+    ) -> Result<Answer, Error> {
+        let selection = self.select(columns, Group::Standard)?;
+        selection.sort(&mut rows, |_, _| Ordering::Equal);
+        Ok(Answer::rows(rows, selection.columns, self.style(run)?))
+    }
+}

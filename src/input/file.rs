@@ -1,0 +1,149 @@
+//! Opens and reads regular files, and nothing else.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::io::Read;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
+
+use jiff::Timestamp;
+use nix::errno::Errno;
+use nix::fcntl::{self, AT_FDCWD, OFlag};
+use nix::sys::stat::Mode;
+
+use super::Fault;
+use crate::time;
+
+pub const MIB: u64 = 1 << 20;
+
+/// A whole file.
+pub struct Contents {
+    pub text: String,
+    pub uid: u32,
+    pub modified: Option<Timestamp>,
+}
+
+pub fn open(path: &Path) -> Result<(File, Metadata), Fault> {
+    open_at(AT_FDCWD, path, path)
+}
+
+pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
+    read_at(AT_FDCWD, path, path, limit)
+}
+
+/// Reads `name` in an open directory, which spares the kernel a walk along the whole `path`.
+pub fn read_at(directory: impl AsFd, name: &Path, path: &Path, limit: u64) -> Result<Contents, Fault> {
+    let (mut file, metadata) = open_at(directory, name, path)?;
+    if metadata.len() > limit {
+        return Err(Fault::TooLarge { limit });
+    }
+    // Asking for one byte too many shows, in a single call, that the file has not grown.
+    let mut bytes = vec![0; metadata.len() as usize + 1];
+    let count = file.read(&mut bytes)?;
+    bytes.truncate(count);
+    if count as u64 != metadata.len() {
+        file.take(limit).read_to_end(&mut bytes)?;
+    }
+    Ok(Contents { text: decode(bytes), uid: metadata.uid(), modified: modified(&metadata) })
+}
+
+fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Metadata), Fault> {
+    // Without O_NONBLOCK, opening a FIFO waits for a writer.
+    let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+    let file = File::from(match fcntl::openat(directory, name, flags, Mode::empty()) {
+        Err(Errno::ELOOP) => fcntl::open(&link_target(path)?, flags, Mode::empty())?,
+        Err(Errno::ENXIO | Errno::EOPNOTSUPP) => return Err(Fault::NotRegular),
+        opened => opened?,
+    });
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(Fault::NotRegular) }
+}
+
+/// People link their config files, so links are followed, but not to a key or a process's environment.
+fn link_target(link: &Path) -> Result<PathBuf, Fault> {
+    let target = fs::canonicalize(link)?;
+    if target.starts_with("/proc") || target.extension().is_some_and(|extension| extension == "key") {
+        return Err(Fault::LinksToSecret);
+    }
+    if fs::metadata(&target)?.is_file() { Ok(target) } else { Err(Fault::NotRegular) }
+}
+
+/// UTF-8, or UTF-16 where a byte order mark says that an editor saved it so. Never fails.
+pub fn decode(mut bytes: Vec<u8>) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => return utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => return utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
+        _ => {}
+    }
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+pub fn modified(metadata: &Metadata) -> Option<Timestamp> {
+    time::from_system(metadata.modified().ok()?)
+}
+
+/// The names in a directory, in no order.
+pub fn names(directory: &Path) -> Result<Vec<OsString>, Fault> {
+    fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name())).collect()
+}
+
+/// The paths in a directory that may well be missing, with a name that `keep` accepts.
+pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let names = names(directory).unwrap_or_default();
+    let kept = names.iter().filter(|name| keep(&name.to_string_lossy()));
+    kept.map(|name| directory.join(name)).collect()
+}
+
+/// The paths in a directory that were written at or after `since`, in order, with a name that `keep` accepts.
+pub fn modified_since(
+    directory: &Path,
+    since: Timestamp,
+    keep: impl Fn(&str) -> bool + Sync,
+) -> Result<Vec<PathBuf>, Fault> {
+    let entries: Vec<_> = fs::read_dir(directory)?.collect::<Result<_, _>>()?;
+    let mut paths = crate::parallel::filter_map(&entries, 64, |entry| {
+        (keep(entry.file_name().to_str()?) && modified(&entry.metadata().ok()?)? >= since)
+            .then(|| entry.path())
+    });
+    paths.sort();
+    Ok(paths)
+}
+
+/// Whether text from a file, such as a session id, is safe to use as one part of a path.
+pub fn is_file_name(text: &str) -> bool {
+    !matches!(text, "" | "." | "..") && !text.contains(['/', '\\', '\0'])
+}
+
+/// Resolves the links and `..` in an absolute path whose last parts need not exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    // As many links as the kernel follows.
+    let mut links_left = 40;
+    resolve_from(PathBuf::new(), path, &mut links_left)
+}
+
+fn resolve_from(mut real: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(real.pop()),
+            Component::RootDir | Component::Prefix(_) => real.push(part),
+            Component::Normal(name) => {
+                real.push(name);
+                if *links_left > 0
+                    && let Ok(target) = fs::read_link(&real)
+                {
+                    *links_left -= 1;
+                    real.pop();
+                    real = resolve_from(real, &target, links_left);
+                }
+            }
+        }
+    }
+    real
+}

@@ -1,0 +1,28 @@
+//! `ps` for coding agents: which sessions run, which one waits for you, and who else is in this repository.
+//!
+//! This library is what the `squadrant` command and its Nushell plugin share, and offers only what they
+//! need. Scripts should read the command's JSON instead.
+
+mod agent;
+mod cli;
+mod column;
+mod context;
+mod error;
+mod health;
+mod input;
+mod listing;
+mod model;
+mod os;
+mod output;
+mod parallel;
+mod query;
+mod supervisor;
+mod text;
+mod time;
+mod vocabulary;
+mod whoami;
+
+pub use cli::main;
+pub use column::{Type, Value};
+pub use context::Context;
+pub use error::Error;

@@ -1,0 +1,5 @@
+//! The `squadrant` command.
+
+fn main() -> std::process::ExitCode {
+    squadrant::main()
+}

@@ -1,0 +1,113 @@
+//! Processes on Linux, from `/proc`.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use jiff::Timestamp;
+use nix::time::ClockId;
+use nix::unistd::{SysconfVar, sysconf};
+
+use super::procfs::{self, BootClock};
+use super::{Lookup, OpenFile, Pid, Program, unix};
+use crate::parallel;
+
+/// The process table, as one listing sees it.
+pub struct Kernel {
+    clock: BootClock,
+    /// This machine's id and this pid namespace.
+    domain: OnceLock<(String, String)>,
+}
+
+impl Kernel {
+    pub fn new() -> Self {
+        let uptime = ClockId::CLOCK_BOOTTIME.now().map(std::time::Duration::from).unwrap_or_default();
+        let ticks = sysconf(SysconfVar::CLK_TCK).ok().flatten().and_then(|ticks| ticks.try_into().ok());
+        let clock = BootClock {
+            booted: Timestamp::now().checked_sub(uptime).unwrap_or_default(),
+            ticks_per_second: ticks.unwrap_or(100),
+        };
+        Self { clock, domain: OnceLock::new() }
+    }
+
+    pub fn process(&self, pid: Pid) -> Lookup {
+        match read_entry(pid, "stat", &mut [0; 1024]).and_then(|line| procfs::parse_stat(line, self.clock)) {
+            Some(process) => Lookup::Found(process),
+            None if unix::exists(pid) => Lookup::Hidden,
+            None => Lookup::Gone,
+        }
+    }
+
+    /// Whether pids in Claude's `domain` mean the same here.
+    pub fn is_local_domain(&self, domain: &str) -> bool {
+        let (machine, namespace) = self.domain.get_or_init(|| {
+            let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
+            let namespace = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+            (machine.trim().to_owned(), namespace.to_string_lossy().into_owned())
+        });
+        procfs::is_same_domain(domain, machine, namespace)
+    }
+}
+
+/// The kernel makes these small files whole in one read.
+fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let count = File::open(format!("/proc/{pid}/{entry}")).ok()?.read(buffer).ok()?;
+    Some(&buffer[..count])
+}
+
+/// The command line of `pid`, if `is_wanted` accepts the name that it runs under.
+pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
+    let mut buffer = [0; 4096];
+    let line = read_entry(pid, "cmdline", &mut buffer)?;
+    let words = line.split(|byte| *byte == 0).filter(|word| !word.is_empty()).map(OsStr::from_bytes);
+    let name = Path::new(words.clone().next()?).file_name()?.to_str()?;
+    is_wanted(name).then(|| Program { pid, arguments: words.map(OsString::from).collect() })
+}
+
+pub fn is_mine(pid: Pid) -> bool {
+    fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == unix::user_id())
+}
+
+/// Scans the whole process table.
+pub fn programs(is_wanted: impl Fn(&str) -> bool + Sync) -> Vec<Program> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let pids: Vec<Pid> = entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect();
+    parallel::filter_map(&pids, 32, |pid| program(*pid, &is_wanted))
+}
+
+pub fn cwd(pid: Pid) -> Option<PathBuf> {
+    link(&format!("/proc/{pid}/cwd"))
+}
+
+pub fn executable(pid: Pid) -> Option<PathBuf> {
+    link(&format!("/proc/{pid}/exe"))
+}
+
+/// Where a `/proc` link leads, less the mark that the kernel adds once that is deleted.
+fn link(path: &str) -> Option<PathBuf> {
+    let target = fs::read_link(path).ok()?;
+    match target.as_os_str().as_bytes().strip_suffix(b" (deleted)") {
+        Some(former) if !target.exists() => Some(OsStr::from_bytes(former).into()),
+        _ => Some(target),
+    }
+}
+
+pub fn open_files(pid: Pid) -> Vec<OpenFile> {
+    let entries = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    let open_file = |entry: fs::DirEntry| {
+        let descriptor = entry.file_name().to_str()?.parse().ok()?;
+        Some(OpenFile { path: fs::read_link(entry.path()).ok()?, descriptor })
+    };
+    entries.filter_map(open_file).collect()
+}
+
+/// Whether `pid` holds an exclusive lock on the file. `/proc/locks` would stall every locker to say so.
+pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
+    let mut buffer = [0; 1024];
+    let info = read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
+    String::from_utf8_lossy(info).lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+}

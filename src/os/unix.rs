@@ -1,0 +1,53 @@
+//! What Linux and macOS do alike.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{self, SigHandler, Signal};
+use nix::unistd::{self, Uid, User};
+
+use super::Pid;
+
+/// Signal 0 sends nothing. It finds processes that can't be read, too.
+pub(super) fn exists(pid: Pid) -> bool {
+    signal::kill(unistd::Pid::from_raw(pid.get()), None) != Err(Errno::ESRCH)
+}
+
+pub fn user_id() -> u32 {
+    Uid::effective().as_raw()
+}
+
+/// The home directory in the user's account, for when `HOME` is unset.
+pub fn account_home() -> Option<PathBuf> {
+    Some(User::from_uid(Uid::effective()).ok()??.dir)
+}
+
+pub fn host_name() -> Option<String> {
+    crate::text::clean(&unistd::gethostname().ok()?.to_string_lossy())
+}
+
+/// Whether the other end of standard output has closed, found without writing to it.
+pub fn is_reader_gone() -> bool {
+    let stdout = io::stdout();
+    // macOS reports a hang-up only along with an event that was asked for.
+    let mut polled = [PollFd::new(stdout.as_fd(), PollFlags::POLLOUT)];
+    let closed = PollFlags::POLLERR | PollFlags::POLLHUP;
+    poll(&mut polled, PollTimeout::ZERO).is_ok()
+        && polled[0].revents().is_some_and(|events| events.intersects(closed))
+}
+
+/// Makes Ctrl-C and `kill` the normal end of this process, even while it is blocked in a write.
+#[allow(unsafe_code)]
+pub fn succeed_on_interrupt() {
+    extern "C" fn leave(_: i32) {
+        // SAFETY: `_exit` may be called from a signal handler.
+        unsafe { nix::libc::_exit(0) }
+    }
+    for interrupt in [Signal::SIGINT, Signal::SIGTERM] {
+        // SAFETY: the handler touches no state.
+        let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(leave)) };
+    }
+}

@@ -1,0 +1,59 @@
+//! CSV and TSV.
+
+use std::io::{self, Write};
+
+use super::{Format, Style};
+use crate::column::Value;
+use crate::{text, time};
+
+/// A spreadsheet takes a cell that starts with one of these for a formula.
+const FORMULA_STARTS: &[char] = &['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r'];
+
+pub fn write<'a>(
+    out: &mut dyn Write,
+    header: Option<Vec<&str>>,
+    rows: impl Iterator<Item = impl IntoIterator<Item = Value<'a>>>,
+    style: &Style,
+) -> io::Result<()> {
+    if style.excel.is_some() && header.is_some() {
+        out.write_all("\u{feff}".as_bytes())?;
+    }
+    let header = header.map(|names| names.into_iter().map(String::from).collect::<Vec<_>>());
+    let mut records =
+        header.into_iter().chain(rows.map(|row| row.into_iter().map(|value| cell(&value, style)).collect()));
+    if style.format == Format::Tsv {
+        return records.try_for_each(|record| writeln!(out, "{}", record.join("\t")));
+    }
+    let terminator = if style.excel.is_some() { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
+    let mut writer =
+        csv::WriterBuilder::new().delimiter(style.delimiter).terminator(terminator).from_writer(out);
+    // The caller has to see a closed pipe as what it is.
+    records.try_for_each(|record| writer.write_record(record)).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })?;
+    writer.flush()
+}
+
+fn cell(value: &Value<'_>, style: &Style) -> String {
+    let escape = |raw: &str| match style.format {
+        Format::Tsv => text::escape(&raw.replace('\\', r"\\")).into_owned(),
+        _ => text::escape(raw).into_owned(),
+    };
+    let inert =
+        |raw: &str| if raw.starts_with(FORMULA_STARTS) { format!("'{}", escape(raw)) } else { escape(raw) };
+    match (value, &style.excel) {
+        (Value::Null, _) => style.null.clone(),
+        (Value::Text(raw), _) => inert(raw),
+        (Value::List(items), _) => inert(&items.join("; ")),
+        (Value::Int(number) | Value::Duration(number), _) => number.to_string(),
+        (Value::Float(number), _) => number.to_string(),
+        (Value::Bool(truth), _) => truth.to_string(),
+        (Value::Time(millis), Some(zone)) => time::local(*millis, zone),
+        (Value::Time(millis), None) => {
+            let mut text = String::new();
+            time::push_rfc3339(&mut text, *millis);
+            text
+        }
+    }
+}

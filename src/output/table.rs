@@ -1,0 +1,101 @@
+//! Any rows as a table for people, and one row as a field a line.
+
+use std::path::Path;
+
+use anstyle::Style as Paint;
+
+use super::grid::{self, BOLD, Cell, DIM, Fit, Grid};
+use super::{Style, width};
+use crate::column::{Heading, Table, Type, Value};
+use crate::{text, time};
+
+/// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
+pub fn rows(table: &Table, style: &Style) -> String {
+    if table.is_empty() {
+        return String::new();
+    }
+    let mut columns: Vec<_> = table.headings.iter().map(|heading| column(heading, Vec::new())).collect();
+    for row in table.rows() {
+        for (column, (_, value)) in columns.iter_mut().zip(row) {
+            column.cells.push(cell(&value, column.fit, style));
+        }
+    }
+    let grid = Grid::new(&columns, style);
+    if grid.is_legible { grid.render() } else { fields(table, style) }
+}
+
+pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
+    let fit = match (heading.name, heading.kind) {
+        ("note" | "description" | "message", _) => Fit::Prose(""),
+        ("instruction", _) => Fit::Prose("instruction: "),
+        ("command", _) => Fit::Prose("command: "),
+        ("paths_written", _) => Fit::Prose("wrote: "),
+        ("claims", _) => Fit::Prose("claims: "),
+        ("cwd" | "path" | "repo" | "worktree" | "record" | "address", _) => Fit::Path(16),
+        // Cut short, these would no longer select a session.
+        ("id" | "key", _) => Fit::Whole,
+        (_, Type::Int | Type::Float | Type::Duration) => Fit::Number,
+        (_, Type::Text | Type::List) => Fit::Cut(17),
+        (_, Type::Bool | Type::Time) => Fit::Whole,
+    };
+    grid::Column { title: heading.name.to_uppercase(), fit, drop_rank: None, cells }
+}
+
+pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
+    match (value, fit) {
+        (Value::Null, Fit::Prose(_)) => Cell::default(),
+        (Value::Null, _) => Cell::new("-", DIM),
+        (Value::Text(path), Fit::Path(_)) => Cell::new(under_home(Path::new(&**path), style), Paint::new()),
+        _ => Cell::new(plain(value), Paint::new()),
+    }
+}
+
+fn under_home(path: &Path, style: &Style) -> String {
+    match style
+        .home
+        .as_deref()
+        .filter(|home| home.parent().is_some())
+        .and_then(|home| path.strip_prefix(home).ok())
+    {
+        Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
+        Some(rest) => format!("~/{}", text::show_path(rest)),
+        None => text::show_path(path),
+    }
+}
+
+/// A value as a person reads it.
+pub fn plain(value: &Value<'_>) -> String {
+    match value {
+        Value::Null => "-".to_owned(),
+        Value::Text(raw) => text::escape(raw).into_owned(),
+        Value::List(items) => text::escape(&items.join(", ")).into_owned(),
+        Value::Int(number) => number.to_string(),
+        Value::Float(number) => number.to_string(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Duration(seconds) => time::brief(*seconds),
+        Value::Time(millis) => jiff::Timestamp::from_second(millis / 1000).unwrap_or_default().to_string(),
+    }
+}
+
+/// Nothing is cut here: these are the values that people copy.
+pub fn fields(table: &Table, style: &Style) -> String {
+    let label_width = table.headings.iter().map(|heading| width::of(heading.name)).max().unwrap_or(0);
+    let mut out = String::new();
+    for (index, row) in table.rows().enumerate() {
+        out.push_str(if index == 0 { "" } else { "\n" });
+        for (heading, value) in row {
+            let is_null = value == Value::Null;
+            if style.header {
+                grid::push_painted(
+                    &mut out,
+                    &format!("{:label_width$}  ", heading.name),
+                    if is_null { DIM } else { BOLD },
+                    style,
+                );
+            }
+            grid::push_painted(&mut out, &plain(&value), if is_null { DIM } else { Paint::new() }, style);
+            out.push('\n');
+        }
+    }
+    out
+}

@@ -1,0 +1,156 @@
+//! Makes untrusted text safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::iter::Peekable;
+use std::path::Path;
+use std::str::Chars;
+
+/// The most characters that a piece of an agent's free text keeps.
+const MAX_CHARS: usize = 200;
+
+/// Whether a character can drive a terminal, reorder text or hide in it.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}'
+            | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
+            | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The quick test that lets almost all text skip the slow paths.
+pub fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
+}
+
+/// Free text as one trimmed, clamped line with no escape sequences or unsafe characters.
+/// `None` if nothing is left.
+pub fn clean(raw: &str) -> Option<String> {
+    let cleaned = if raw.len() <= MAX_CHARS && is_plain(raw) {
+        raw.trim().to_owned()
+    } else {
+        let visible = Visible(raw.trim_end().chars().peekable());
+        let kept: String = visible.skip_while(|c| c.is_whitespace()).take(MAX_CHARS + 1).collect();
+        clamp(&kept, MAX_CHARS).trim_end().to_owned()
+    };
+    (!cleaned.is_empty()).then_some(cleaned)
+}
+
+/// At most `limit` characters, the last being an ellipsis if any were cut.
+pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// Text that must stay recognisable, such as a path, with its unsafe characters spelled out.
+pub fn escape(raw: &str) -> Cow<'_, str> {
+    if is_plain(raw) {
+        return raw.into();
+    }
+    let mut shown = String::with_capacity(raw.len());
+    for c in raw.chars() {
+        match c {
+            '\t' => shown.push_str("\\t"),
+            '\n' => shown.push_str("\\n"),
+            '\r' => shown.push_str("\\r"),
+            c if is_unsafe(c) => push_unicode_escape(&mut shown, c),
+            c => shown.push(c),
+        }
+    }
+    shown.into()
+}
+
+/// Appends `\uXXXX`, twice for a character beyond the basic plane, as JSON has it.
+pub fn push_unicode_escape(out: &mut String, c: char) {
+    for unit in c.encode_utf16(&mut [0; 2]) {
+        let _ = write!(out, "\\u{unit:04x}");
+    }
+}
+
+pub fn show_path(path: &Path) -> String {
+    escape(&path.to_string_lossy()).into_owned()
+}
+
+/// The last part of a path, as free text.
+pub fn last_part(path: &Path) -> Option<String> {
+    clean(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+pub fn equal_in_any_case(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+/// The characters that a terminal would show, on one line.
+struct Visible<'a>(Peekable<Chars<'a>>);
+
+impl Iterator for Visible<'_> {
+    type Item = char;
+
+    fn next(&mut self) -> Option<char> {
+        loop {
+            match self.0.next()? {
+                '\r' if self.0.peek() == Some(&'\n') => {}
+                '\t' | '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => return Some(' '),
+                '\u{1b}' => self.skip_escape(),
+                '\u{9b}' => self.skip_sequence('?'),
+                '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => self.skip_string(),
+                c if is_unsafe(c) => {}
+                c => return Some(c),
+            }
+        }
+    }
+}
+
+impl Visible<'_> {
+    fn skip_escape(&mut self) {
+        match self.0.next_if(|c| "[]PX^_".contains(*c)) {
+            Some('[') => self.skip_sequence('?'),
+            Some(_) => self.skip_string(),
+            None => self.skip_sequence('/'),
+        }
+    }
+
+    /// Skips parameters, which run from the space to `last_parameter`, and one final character.
+    fn skip_sequence(&mut self, last_parameter: char) {
+        while self.0.next_if(|c| (' '..=last_parameter).contains(c)).is_some() {}
+        self.0.next_if(char::is_ascii_graphic);
+    }
+
+    /// Skips a title, link or other payload. Its terminator is dropped as any control is.
+    fn skip_string(&mut self) {
+        while self.0.next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}')).is_some() {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cleaning_keeps_only_what_a_person_would_see() {
+        for (raw, expected) in [
+            ("\x1b[1;31mred\x1b[0m", "red"),
+            ("a\x1b]0;title\x07b\x1b]8;;http://x\x1b\\c", "abc"),
+            ("a\x1bPpayload\x1b\\b\u{9b}2Jc\x1b(Bd", "abcd"),
+            ("a\tb\r\nc\nd", "a b c d"),
+            ("a\u{202e}b\u{200b}c\u{61c}d\u{e0041}\0", "abcd"),
+            ("\t 結帳 🚀 ", "結帳 🚀"),
+        ] {
+            assert_eq!(clean(raw).as_deref(), Some(expected), "{raw:?}");
+        }
+        assert_eq!(clean(" \x1b[0m\u{feff}"), None);
+    }
+
+    #[test]
+    fn clamping_counts_characters() {
+        assert_eq!(clean(&"é".repeat(200)), Some("é".repeat(200)));
+        assert_eq!(clean(&"é".repeat(201)), Some("é".repeat(199) + "…"));
+    }
+
+    #[test]
+    fn escaping_spells_out_and_loses_nothing() {
+        assert_eq!(escape("/é\n\x1b[0m\u{202e}\u{e0041}"), r"/é\n\u001b[0m\u202e\udb40\udc41");
+    }
+}
