@@ -21,6 +21,8 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("show", "Its socket, for a script", "show fix-login --project shop -o address --tsv --no-header"),
     ("sources", "Why is a session not listed?", "sources"),
     ("columns", "What -o and --sort take", "columns"),
+    ("completions", "The script for bash", "completions bash"),
+    ("man", "Install the pages for yourself", "man --out-dir ~/.local/share/man/man1"),
 ];
 
 /// What each example of `command` does, and its command line.

@@ -1,8 +1,10 @@
 //! The command line: its grammar, and a file for each command.
 
 mod columns;
+mod completions;
 mod filters;
 pub mod help;
+mod man;
 mod output;
 mod run;
 mod sessions;
@@ -53,6 +55,10 @@ enum Command {
     Sources(sources::Args),
     /// List the columns of a session
     Columns(columns::Args),
+    /// Print a shell's completion script, or the Nushell module
+    Completions(completions::Args),
+    /// Print the manual page, or write them all
+    Man(man::Args),
 }
 
 /// The whole grammar, with its examples, for a program called `program`.
@@ -84,6 +90,8 @@ impl Cli {
             Command::Show(args) => show::run(&args, run),
             Command::Sources(args) => sources::run(&args, run),
             Command::Columns(args) => columns::run(&args, run),
+            Command::Completions(args) => Ok(completions::run(&args, run)),
+            Command::Man(args) => man::run(&args, run),
         }
     }
 }
@@ -113,6 +121,9 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
+    if let Some(reply) = crate::shell::complete::reply(arguments, run.context) {
+        return run.print(&Answer::text(reply));
+    }
     match parse(run.program, arguments) {
         Ok(cli) => {
             let answer = cli.run(run)?;

@@ -1,0 +1,173 @@
+//! One plugin command, built from the same definition as the command line's.
+
+use std::io::{self, Write};
+
+use nu_plugin::{DynamicCompletionCall, EngineInterface, EvaluatedCall, SimplePluginCommand};
+use nu_protocol::engine::ArgType;
+use nu_protocol::{Category, DynamicSuggestion, Example, LabeledError, Signature, SyntaxShape, Type, Value};
+use squadrant::{Flag, FlagValue};
+
+use crate::{Squadrant, caller, value};
+
+pub(crate) struct Command {
+    name: String,
+    definition: squadrant::Signature,
+}
+
+impl Command {
+    pub fn new(definition: squadrant::Signature) -> Self {
+        Self { name: format!("squadrant {}", definition.name), definition }
+    }
+
+    /// The call as a command line.
+    fn arguments(&self, call: &EvaluatedCall) -> Result<Vec<String>, LabeledError> {
+        let mut arguments = vec![self.definition.name.clone()];
+        for Flag { name, value: kind, .. } in &self.definition.flags {
+            if *kind == FlagValue::Switch {
+                arguments.extend(call.has_flag(name)?.then(|| format!("--{name}")));
+            } else if let Some(value) = call.get_flag_value(name) {
+                arguments.extend(words(&value)?.iter().map(|word| format!("--{name}={word}")));
+            }
+        }
+        arguments.push("--".to_owned());
+        for operand in &call.positional {
+            arguments.extend(words(operand)?);
+        }
+        Ok(arguments)
+    }
+}
+
+fn words(value: &Value) -> Result<Vec<String>, LabeledError> {
+    match value {
+        Value::Nothing { .. } => Ok(Vec::new()),
+        Value::Duration { val, .. } => Ok(vec![format!("{}ms", val / 1_000_000)]),
+        Value::List { vals, .. } => vals.iter().map(|item| Ok(item.coerce_string()?)).collect(),
+        other => Ok(vec![other.coerce_string()?]),
+    }
+}
+
+fn shape(kind: FlagValue) -> Option<SyntaxShape> {
+    match kind {
+        FlagValue::Switch => None,
+        FlagValue::Text => Some(SyntaxShape::String),
+        FlagValue::List => Some(SyntaxShape::OneOf(vec![
+            SyntaxShape::List(Box::new(SyntaxShape::String)),
+            SyntaxShape::String,
+        ])),
+        FlagValue::Duration => Some(SyntaxShape::OneOf(vec![SyntaxShape::Duration, SyntaxShape::String])),
+    }
+}
+
+/// Points at the argument that caused the error, or else at the command.
+fn labelled(error: &squadrant::Error, call: &EvaluatedCall) -> LabeledError {
+    let culprit = match error.argument() {
+        Some("selector") => call.positional.first().map(Value::span),
+        flag => flag.and_then(|flag| call.get_flag_value(flag)).map(|value| value.span()),
+    };
+    let message = error.to_string();
+    let label = message.split([';', '\n']).next().unwrap_or_default().to_owned();
+    LabeledError::new(message).with_label(label, culprit.unwrap_or(call.head))
+}
+
+impl SimplePluginCommand for Command {
+    type Plugin = Squadrant;
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn description(&self) -> &str {
+        &self.definition.about
+    }
+
+    fn signature(&self) -> Signature {
+        let columns = self
+            .definition
+            .columns
+            .iter()
+            .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
+            .collect();
+        let is_one = matches!(self.definition.name.as_str(), "whoami" | "show");
+        let rows = if is_one { Type::Record(columns) } else { Type::Table(columns) };
+        let mut signature = Signature::build(&self.name)
+            .category(Category::System)
+            .input_output_types(vec![(Type::Nothing, rows), (Type::Nothing, Type::String)]);
+        if let Some(operand) = &self.definition.operand {
+            // Text comes first, so that an id such as 0123e456 stays as it was typed.
+            signature = signature.required(
+                &operand.name,
+                SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]),
+                &operand.about,
+            );
+        }
+        self.definition.flags.iter().fold(signature, |signature, flag| match shape(flag.value) {
+            Some(shape) => signature.named(&flag.name, shape, &flag.about, flag.short),
+            None => signature.switch(&flag.name, &flag.about, flag.short),
+        })
+    }
+
+    fn examples(&self) -> Vec<Example<'_>> {
+        let pipelines = [
+            ("The sessions that are well", "squadrant sessions | where health == live"),
+            (
+                "Those that have waited for a while",
+                "squadrant sessions | where status == waiting | where status_age > 5min",
+            ),
+        ];
+        let pipelines = pipelines.into_iter().filter(|(_, line)| line.starts_with(&self.name));
+        let shared = self.definition.examples.iter().map(|(purpose, line)| (*purpose, line.as_str()));
+        pipelines
+            .chain(shared)
+            .map(|(description, example)| Example { example, description, result: None })
+            .collect()
+    }
+
+    fn run(
+        &self,
+        _: &Squadrant,
+        engine: &EngineInterface,
+        call: &EvaluatedCall,
+        _: &Value,
+    ) -> Result<Value, LabeledError> {
+        let outcome = squadrant::ask(&caller::context(engine)?, &self.arguments(call)?);
+        for warning in &outcome.warnings {
+            let _ = writeln!(io::stderr(), "squadrant: {warning}");
+        }
+        outcome.reply.map(|reply| value::reply(reply, call.head)).map_err(|error| labelled(&error, call))
+    }
+
+    #[expect(deprecated, reason = "Nushell marks plugin completions as experimental")]
+    fn get_dynamic_completion(
+        &self,
+        _: &Squadrant,
+        engine: &EngineInterface,
+        call: DynamicCompletionCall,
+        argument: ArgType,
+        _: nu_protocol::engine::ExperimentalMarker,
+    ) -> Option<Vec<DynamicSuggestion>> {
+        let mut words = vec!["squadrant".to_owned(), self.definition.name.clone()];
+        if let ArgType::Flag(flag) = argument {
+            words.push(format!("--{flag}"));
+        }
+        words.push(typed_so_far(engine, &call).unwrap_or_default());
+        let suggestions = squadrant::suggest(&caller::context(engine).ok()?, &words);
+        let values = suggestions.into_iter().filter(|found| !found.value.starts_with("--"));
+        Some(
+            values
+                .map(|found| DynamicSuggestion {
+                    value: found.quoted_for_nushell(),
+                    description: Some(found.hint),
+                    ..DynamicSuggestion::default()
+                })
+                .collect(),
+        )
+    }
+}
+
+/// The text of the value that the cursor is in.
+fn typed_so_far(engine: &EngineInterface, call: &DynamicCompletionCall) -> Option<String> {
+    let mut spans = call.call.arguments.iter().filter_map(|argument| Some(argument.expr()?.span));
+    let span = spans.rfind(|span| (span.start..=span.end).contains(&call.pos))?;
+    let typed = engine.get_span_contents(nu_protocol::Span::new(span.start, call.pos)).ok()?;
+    Some(String::from_utf8_lossy(&typed).trim_start_matches(['"', '\'', '`']).to_owned())
+}

@@ -1,0 +1,32 @@
+//! `man`, the one command that writes files, and only when it is told where.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Answer, Run};
+use crate::error::{self, Error};
+use crate::shell::man;
+use crate::text;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Write the main page and one for each command into this directory
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    out_dir: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, run: &Run<'_>) -> Result<Answer, Error> {
+    let mut pages = man::pages(run.program);
+    let Some(directory) = &args.out_dir else { return Ok(Answer::text(pages.swap_remove(0).source)) };
+    let directory = run.context.absolute(directory)?;
+    let failed = |path: &Path, error| {
+        Error::failure(format!("can't write {}: {}", text::show_path(path), error::describe(&error)))
+    };
+    fs::create_dir_all(&directory).map_err(|error| failed(&directory, error))?;
+    for page in pages {
+        let path = directory.join(page.file_name);
+        fs::write(&path, page.source).map_err(|error| failed(&path, error))?;
+    }
+    Ok(Answer::text(String::new()))
+}
