@@ -1,5 +1,6 @@
 //! The readers: one driver for each agent, which says what sessions the agent claims to have.
 
+mod autohand;
 mod claude;
 mod survey;
 mod transcript;
@@ -15,6 +16,7 @@ use crate::whoami::Variable;
 pub fn drivers() -> Vec<Box<dyn Driver>> {
     vec![
         Box::new(claude::Claude::default()),
+        Box::new(autohand::Autohand),
     ]
 }
 
