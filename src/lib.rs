@@ -4,6 +4,7 @@
 //! need. Scripts should read the command's JSON instead.
 
 mod agent;
+mod awareness;
 mod cli;
 mod column;
 mod context;

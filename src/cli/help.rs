@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::NAME;
+use crate::awareness::guard::FINDING_COLUMNS;
 use crate::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 
 /// Each is the command, what the example does, and the arguments after the program's name.
@@ -19,6 +20,14 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("whoami", "Just its id", "whoami -o id --tsv --no-header"),
     ("show", "Everything about one session", "show fix-login"),
     ("show", "Its socket, for a script", "show fix-login --project shop -o address --tsv --no-header"),
+    ("peers", "Who else is in this working tree, and what they wrote", "peers"),
+    ("peers", "Who is at work in any worktree of this repository", "peers --repo --status busy"),
+    ("watch", "A line whenever a session starts or stops waiting", "watch --status waiting"),
+    ("watch", "Events in this working tree, as JSON", "watch --peers --json"),
+    ("wait", "Until its turn is over", "wait fix-login --until idle,shell --timeout 10m"),
+    ("wait", "Right after sending it a prompt", "wait fix-login --next --until idle,shell,waiting"),
+    ("guard", "Has another session written this file?", "guard src/cart.rs"),
+    ("guard", "Exit 5 if a git command would disturb one", "guard --command 'git stash' --fail-on git_mutation"),
     ("sources", "Why is a session not listed?", "sources"),
     ("columns", "What -o and --sort take", "columns"),
     ("completions", "The script for bash", "completions bash"),
@@ -56,6 +65,7 @@ pub fn columns(command: &str) -> Vec<Heading> {
         "completions" | "man" => Vec::new(),
         "sources" => headings(SOURCE_COLUMNS),
         "columns" => headings(COLUMN_COLUMNS),
+        "guard" => headings(FINDING_COLUMNS),
         "whoami" => [headings(SESSION_COLUMNS), vec![VIA.heading]].concat(),
         _ => headings(SESSION_COLUMNS),
     }

@@ -3,13 +3,17 @@
 mod columns;
 mod completions;
 mod filters;
+mod guard;
 pub mod help;
 mod man;
 mod output;
+mod peers;
 mod run;
 mod sessions;
 mod show;
 mod sources;
+mod wait;
+mod watch;
 mod whoami;
 
 use std::ffi::OsString;
@@ -51,6 +55,14 @@ enum Command {
     Whoami(whoami::Args),
     /// Print every column of one session
     Show(show::Args),
+    /// List the other sessions in this working tree
+    Peers(peers::Args),
+    /// Print an event whenever a session starts, changes or ends
+    Watch(watch::Args),
+    /// Block until a session reaches a status or ends, then print it
+    Wait(wait::Args),
+    /// Check a write or a git command against the other sessions here
+    Guard(guard::Args),
     /// List the places that are read, and their state
     Sources(sources::Args),
     /// List the columns of a session
@@ -88,6 +100,10 @@ impl Cli {
             Command::Sessions(args) => sessions::run(&args, run),
             Command::Whoami(args) => whoami::run(&args, run),
             Command::Show(args) => show::run(&args, run),
+            Command::Peers(args) => peers::run(&args, run),
+            Command::Watch(args) => watch::run(&args, run),
+            Command::Wait(args) => wait::run(&args, run),
+            Command::Guard(args) => guard::run(&args, run),
             Command::Sources(args) => sources::run(&args, run),
             Command::Columns(args) => columns::run(&args, run),
             Command::Completions(args) => Ok(completions::run(&args, run)),
@@ -117,7 +133,8 @@ pub fn main() -> ExitCode {
         }
         error.exit
     });
-    ExitCode::from(exit as u8)
+    // To Claude Code, a hook that exits 2 has forbidden the tool call.
+    ExitCode::from(if exit == Exit::Failure && guard::is_hook(&arguments) { 1 } else { exit as u8 })
 }
 
 fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {

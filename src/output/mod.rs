@@ -1,6 +1,7 @@
 //! Writes rows, with a file for each format.
 
 mod delimited;
+pub mod event;
 mod grid;
 pub mod json;
 pub mod overview;

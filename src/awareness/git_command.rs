@@ -1,0 +1,282 @@
+//! Finds the git commands in a shell script that change what other sessions see.
+
+use std::path::{Path, PathBuf};
+
+use crate::shell::words::{self, Step};
+
+/// How deep `sh -c` and `eval` are followed.
+const MAX_NESTING: usize = 4;
+/// No directory has a longer path, and a script of nothing but `cd` must not build one.
+const MAX_PATH: usize = 4096;
+
+/// Words that stand before a command, and programs that run one, each with its options that take a value.
+const WRAPPERS: &[(&str, &[&str])] = &[
+    ("!", &[]),
+    ("{", &[]),
+    ("if", &[]),
+    ("then", &[]),
+    ("elif", &[]),
+    ("else", &[]),
+    ("while", &[]),
+    ("until", &[]),
+    ("do", &[]),
+    ("builtin", &[]),
+    ("command", &[]),
+    ("nohup", &[]),
+    ("setsid", &[]),
+    ("exec", &["-a"]),
+    ("time", &["-f", "-o"]),
+    ("nice", &["-n"]),
+    ("stdbuf", &["-i", "-o", "-e"]),
+    ("doas", &["-u"]),
+    ("env", &["-u", "--unset", "-C", "--chdir"]),
+    ("sudo", &["-u", "--user", "-g", "--group", "-h", "-p", "-D", "--chdir"]),
+    ("timeout", &["-k", "--kill-after", "-s", "--signal"]),
+    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-E", "-s"]),
+];
+
+const GIT_VALUE_OPTIONS: &[&str] =
+    &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--exec-path"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Mutation {
+    pub subcommand: String,
+    /// Where git runs: relative to the script's directory, absolute, or under `~`.
+    pub directory: PathBuf,
+}
+
+pub fn mutations(script: &str) -> Vec<Mutation> {
+    let mut found = Vec::new();
+    scan(script, PathBuf::new(), MAX_NESTING, &mut found);
+    found
+}
+
+fn scan(script: &str, mut directory: PathBuf, nesting: usize, found: &mut Vec<Mutation>) {
+    let (mut subshells, mut pushed, mut previous) = (Vec::new(), Vec::new(), directory.clone());
+    for step in words::steps(script) {
+        let words = match step {
+            Step::Command(words) => words,
+            Step::Enter => {
+                subshells.push(directory.clone());
+                continue;
+            }
+            Step::Leave => {
+                directory = subshells.pop().unwrap_or(directory);
+                continue;
+            }
+        };
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let mut here = directory.clone();
+        let [program, arguments @ ..] = unwrap(&words, &mut here) else { continue };
+        let operand = arguments.iter().copied().find(|word| *word == "-" || !word.starts_with('-'));
+        match base_name(program).to_ascii_lowercase().as_str() {
+            "cd" if operand == Some("-") => std::mem::swap(&mut directory, &mut previous),
+            "cd" => {
+                previous.clone_from(&directory);
+                change(&mut directory, operand.unwrap_or("~"));
+            }
+            "pushd" if pushed.len() < MAX_PATH => {
+                pushed.push(directory.clone());
+                change(&mut directory, operand.unwrap_or("."));
+            }
+            "popd" => directory = pushed.pop().unwrap_or(directory),
+            "git" => found.extend(
+                git(arguments, here)
+                    .filter(|mutation| !found.iter().rev().take(64).any(|known| known == mutation)),
+            ),
+            "eval" if nesting > 0 => scan(&arguments.join(" "), here, nesting - 1, found),
+            "sh" | "bash" | "zsh" | "dash" | "ksh" if nesting > 0 => {
+                let mut after_flag = arguments.iter().skip_while(|word| !has_short_flag(word, 'c')).skip(1);
+                scan(after_flag.find(|word| !word.starts_with('-')).unwrap_or(&""), here, nesting - 1, found);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn base_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
+}
+
+fn has_short_flag(word: &str, flag: char) -> bool {
+    word.strip_prefix('-')
+        .is_some_and(|flags| flags.contains(flag) && flags.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+/// Follows a change of directory. One that depends on a variable can't be followed, and is taken to stay here.
+fn change(directory: &mut PathBuf, target: &str) {
+    let target =
+        ["$HOME", "${HOME}"].iter().fold(target.to_owned(), |target, home| target.replacen(home, "~", 1));
+    if Path::new(&target).starts_with("~") {
+        *directory = target.into();
+    } else if !target.contains('$') && directory.as_os_str().len() + target.len() < MAX_PATH {
+        directory.push(target);
+    }
+}
+
+/// The command that is left after assignments and wrappers, which may change its `directory`.
+fn unwrap<'a>(mut words: &'a [&'a str], directory: &mut PathBuf) -> &'a [&'a str] {
+    while let [first, rest @ ..] = words {
+        if let Some((variable, value)) = first
+            .split_once('=')
+            .filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        {
+            if matches!(variable, "GIT_DIR" | "GIT_WORK_TREE") {
+                change(directory, value);
+            }
+            words = rest;
+        } else if let Some((wrapper, valued)) = WRAPPERS.iter().find(|(name, _)| *name == base_name(first)) {
+            let (options, rest) = split_options(rest, valued);
+            options
+                .iter()
+                .filter(|(name, _)| matches!(*name, "-C" | "-D" | "--chdir"))
+                .for_each(|(_, target)| change(directory, target));
+            // The first operand of `timeout` is the time.
+            words = rest.get(usize::from(*wrapper == "timeout")..).unwrap_or_default();
+        } else {
+            break;
+        }
+    }
+    words
+}
+
+/// The leading options with their values, and the words after them.
+fn split_options<'a>(mut words: &'a [&'a str], valued: &[&str]) -> (Vec<(&'a str, &'a str)>, &'a [&'a str]) {
+    let mut options = Vec::new();
+    while let [first, rest @ ..] = words
+        && first.starts_with('-')
+    {
+        let (option, rest) = match rest {
+            [value, rest @ ..] if valued.contains(first) => ((*first, *value), rest),
+            _ => (first.split_once('=').unwrap_or((first, "")), rest),
+        };
+        options.push(option);
+        words = rest;
+    }
+    (options, words)
+}
+
+fn git(arguments: &[&str], mut directory: PathBuf) -> Option<Mutation> {
+    let (options, rest) = split_options(arguments, GIT_VALUE_OPTIONS);
+    let value = |wanted: &str| options.iter().rfind(|(name, _)| *name == wanted).map(|(_, value)| *value);
+    let moves = options.iter().filter(|(name, _)| *name == "-C").map(|(_, target)| *target);
+    moves
+        .chain(value("--work-tree").or(value("--git-dir")))
+        .for_each(|target| change(&mut directory, target));
+
+    let subcommand = rest.first()?.to_ascii_lowercase();
+    let is_query = ["--help", "-h", "--version"].iter().any(|flag| value(flag).is_some());
+    (!is_query && changes_state(&subcommand, &rest[1..])).then_some(Mutation { subcommand, directory })
+}
+
+/// Whether it moves HEAD or a ref, or changes the index, the stash or the files. `fetch` disturbs nobody.
+fn changes_state(subcommand: &str, arguments: &[&str]) -> bool {
+    let (mut flags, mut operands) = (Vec::new(), Vec::new());
+    let mut words = arguments.iter().copied().take_while(|word| *word != "--");
+    while let Some(word) = words.next() {
+        if word.starts_with('-') {
+            flags.push(word)
+        } else {
+            operands.push(word)
+        }
+        // A message can look like a flag.
+        if subcommand != "branch" && (word == "--message" || word.ends_with('m') && has_short_flag(word, 'm'))
+        {
+            words.next();
+        }
+    }
+    let has =
+        |wanted: &[&str]| flags.iter().any(|flag| wanted.contains(&flag.split('=').next().unwrap_or(flag)));
+    let has_short = |wanted: char| flags.iter().any(|flag| has_short_flag(flag, wanted));
+    let action_is = |wanted: &[&str]| operands.first().is_some_and(|action| wanted.contains(action));
+    let lists = || {
+        has(&[
+            "-l",
+            "--list",
+            "--contains",
+            "--no-contains",
+            "--merged",
+            "--no-merged",
+            "--points-at",
+            "--sort",
+            "--format",
+        ])
+    };
+    match subcommand {
+        _ if has(&["--help", "-h", "--dry-run"]) => false,
+        "commit" | "merge" | "rebase" | "reset" | "checkout" | "switch" | "cherry-pick" | "pull"
+        | "revert" | "restore" | "am" | "update-ref" | "filter-branch" => true,
+        "push" | "clean" | "add" | "rm" | "mv" => !has_short('n'),
+        "apply" => has(&["--apply"]) || !has(&["--check", "--stat", "--numstat", "--summary"]),
+        "stash" => !action_is(&["list", "show", "create"]),
+        "branch" => !operands.is_empty() && !lists(),
+        "tag" => !operands.is_empty() && !lists() && !has(&["-v", "--verify", "-n"]),
+        "bisect" => !operands.is_empty() && !action_is(&["log", "terms", "view", "visualize", "help"]),
+        "worktree" => action_is(&["add", "move", "remove", "prune"]),
+        "submodule" => action_is(&["add", "update", "deinit"]),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(script: &str) -> Vec<String> {
+        let describe = |mutation: &Mutation| {
+            format!("{} {}", mutation.subcommand, mutation.directory.display()).trim().to_owned()
+        };
+        mutations(script).iter().map(describe).collect()
+    }
+
+    #[test]
+    fn commands_that_change_state_are_found_with_their_directory() {
+        for (script, expected) in [
+            ("cd x && sudo git -C . stash", "stash x/."),
+            ("A=1 env -u B C=2 /usr/bin/git -c a=b --no-pager pull", "pull"),
+            ("true | git restore . &", "restore"),
+            ("(cd a; ls); git clean -fd", "clean"),
+            ("echo \"$(cd /r && git revert HEAD)\"", "revert /r"),
+            ("echo `git reset --hard`", "reset"),
+            ("bash -lc 'cd ~/a; git switch b'", "switch ~/a"),
+            ("if true; then timeout -k 1 5 git push 2>&1; fi", "push"),
+            ("git commit -m --help", "commit"),
+            ("git commit -n -am \"$(cat <<'EOF'\nit's git push)\nEOF\n)\"", "commit"),
+            ("echo $((1 << 2))\n>log git \\\n merge x", "merge"),
+            ("cd a; cd -; pushd b; popd; cd \"$X\"; git branch -D old", "branch"),
+            ("git --git-dir=/o/.git checkout -- -h", "checkout /o/.git"),
+            ("ls | xargs -n 1 git add", "add"),
+            ("echo $'a\\'b'; GIT Commit", "commit"),
+        ] {
+            assert_eq!(found(script), [expected], "{script}");
+        }
+    }
+
+    #[test]
+    fn mentions_and_queries_are_not() {
+        for script in [
+            "echo \"a; git commit\"",
+            "echo 'a && git push' # ; git reset",
+            "echo git commit",
+            "echo a\\; git commit",
+            "git stash list",
+            "git commit --help",
+            "git --help commit",
+            "git help commit",
+            "git clean -nd",
+            "git push --dry-run",
+            "git log --grep commit",
+            "git -C commit status",
+            "git branch -a",
+            "git branch --contains x",
+            "git tag -l 'v*'",
+            "cat <<-EOF\n\tgit commit\n\tEOF",
+            "echo '$(git commit)'",
+            "legit commit",
+            "git",
+            "git -C",
+        ] {
+            assert_eq!(found(script), [""; 0], "{script}");
+        }
+    }
+}

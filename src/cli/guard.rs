@@ -1,0 +1,189 @@
+//! `guard`, on the command line and as an agent's hook.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::output::Output;
+use super::{Answer, Run};
+use crate::awareness::git_command::{self, Mutation};
+use crate::awareness::guard::{self, FINDING_COLUMNS, Finding, Intent, Kind, Tier};
+use crate::awareness::hook::{self, Moment};
+use crate::awareness::peers;
+use crate::error::{Error, Exit};
+use crate::input::Fault;
+use crate::input::file::{self, MIB};
+use crate::listing::{Listing, Memory, git};
+use crate::model::Needs;
+use crate::output::Format;
+use crate::query::default_order;
+use crate::text;
+use crate::vocabulary::{Vocabulary, vocabulary, words};
+
+const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
+const HOOK_INPUT_LIMIT: u64 = 32 * MIB;
+
+vocabulary! {
+    pub enum Hook {
+        Claude = "claude", "Claude Code's SessionStart and PreToolUse";
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The paths that are about to be written
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The shell command that is about to run
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    command: Option<String>,
+    /// The commit that HEAD should still be at
+    #[arg(long, value_name = "SHA", value_parser = commit)]
+    head: Option<String>,
+    /// How much to check [default: $SQUADRANT_AWARENESS, else warn]
+    #[arg(long, value_parser = words::<Tier>())]
+    tier: Option<Tier>,
+    /// Exit 5 on findings of these kinds
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Kind>(), default_value = "claim_conflict")]
+    fail_on: Vec<Kind>,
+    /// Report the same, but exit 0
+    #[arg(long)]
+    yes: bool,
+    /// Read this agent's hook input, and answer in its protocol
+    #[arg(long, value_name = "AGENT", value_parser = words::<Hook>(), conflicts_with_all = ["paths", "command", "head"])]
+    hook: Option<Hook>,
+    #[command(flatten)]
+    output: Output,
+}
+
+fn commit(text: &str) -> Result<String, &'static str> {
+    let is_commit = (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_commit.then(|| text.to_ascii_lowercase()).ok_or("expected a commit id of 4 to 64 hex digits")
+}
+
+/// Whether a command line was meant for a hook, even if it is too mistyped to parse.
+pub fn is_hook(arguments: &[OsString]) -> bool {
+    let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+    let has_guard = words.iter().any(|word| word == "guard");
+    words.iter().any(|word| {
+        word.starts_with("--hook") || has_guard && word.rsplit('=').next() == Some(Hook::Claude.word())
+    })
+}
+
+/// What is to be checked, as the user or the agent wrote it.
+struct Plan<'a> {
+    cwd: &'a Path,
+    paths: &'a [PathBuf],
+    git: Vec<Mutation>,
+    /// The caller's session id, where it is known better than by its ancestors.
+    caller: Option<&'a str>,
+}
+
+pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
+    if args.hook.is_some() {
+        return answer_hook(args, run).map(Answer::text);
+    }
+    let git = git_command::mutations(args.command.as_deref().unwrap_or_default());
+    let findings =
+        check(args, &Plan { cwd: run.context.cwd()?, paths: &args.paths, git, caller: None }, run)?;
+    let (exit, is_clear) =
+        (if args.fails(&findings) { Exit::Conflict } else { Exit::Done }, findings.is_empty());
+    let answer = args.output.answer(run, findings, FINDING_COLUMNS)?;
+    if is_clear && answer.style.format == Format::Table {
+        (run.tell)("no findings: no other session is in this working tree");
+    }
+    Ok(Answer { exit, ..answer })
+}
+
+fn answer_hook(args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
+    let call = read_input().and_then(|input| hook::parse(&input));
+    let Some(call) = call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
+    else {
+        return Ok(String::new());
+    };
+    let git = git_command::mutations(call.command.as_deref().unwrap_or_default());
+    if call.moment == Moment::PreToolUse && call.path.is_none() && git.is_empty() {
+        return Ok(String::new());
+    }
+    let cwd = run.context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
+    let findings = check(
+        args,
+        &Plan { cwd: &cwd, paths: call.path.as_slice(), git, caller: call.session_id.as_deref() },
+        run,
+    )?;
+    Ok(hook::reply(call.moment, &findings, args.fails(&findings) && call.is_attended(run.context)))
+}
+
+fn read_input() -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    if io::stdin().take(HOOK_INPUT_LIMIT + 1).read_to_end(&mut bytes)? as u64 > HOOK_INPUT_LIMIT {
+        return Err(Fault::TooLarge { limit: HOOK_INPUT_LIMIT });
+    }
+    Ok(file::decode(bytes))
+}
+
+impl Args {
+    fn fails(&self, findings: &[Finding]) -> bool {
+        !self.yes && findings.iter().any(|finding| self.fail_on.contains(&finding.kind))
+    }
+
+    fn tier(&self, run: &Run<'_>) -> Result<Tier, Error> {
+        let (None, Some(value)) = (self.tier, run.context.var(TIER_VARIABLE)) else {
+            return Ok(self.tier.unwrap_or(Tier::Warn));
+        };
+        let value = value.to_string_lossy();
+        Tier::parse(&value).map_err(|valid| {
+            Error::failure(format!("{TIER_VARIABLE} is '{}'; {valid}", text::escape(&value)))
+        })
+    }
+}
+
+fn check(args: &Args, plan: &Plan<'_>, run: &mut Run<'_>) -> Result<Vec<Finding>, Error> {
+    let tier = args.tier(run)?;
+    let writes = if plan.paths.is_empty() || tier == Tier::Passive { Needs::NOTHING } else { Needs::WRITES };
+    let mut listing = Listing::of_all(run.context, (peers::NEEDS | writes).into());
+    let intent = resolve(plan, args.head.as_deref(), &mut listing, run)?;
+    // Of two sessions with the caller's id, the other is a peer, but only the ancestry can tell which.
+    let unplaced = plan
+        .caller
+        .filter(|id| !listing.sessions.iter().any(|session| session.is_self && session.has_id(id)));
+    listing
+        .sessions
+        .retain(|session| intent.concerns(session) && !unplaced.is_some_and(|id| session.has_id(id)));
+    listing.sessions.sort_by(default_order);
+    listing.describe(&mut Memory::default());
+    run.warn(&mut listing.warnings);
+    Ok(guard::judge(&intent, &listing.sessions, tier))
+}
+
+fn resolve(
+    plan: &Plan<'_>,
+    head: Option<&str>,
+    listing: &mut Listing<'_>,
+    run: &mut Run<'_>,
+) -> Result<Intent, Error> {
+    let atlas = &mut listing.atlas;
+    let absolute = |path: &Path| {
+        if path.starts_with("~") { run.context.absolute(path) } else { Ok(plan.cwd.join(path)) }
+    };
+    let mut intent = Intent { here: atlas.place(plan.cwd), writes: Vec::new(), git: Vec::new(), head: None };
+    for path in plan.paths {
+        let real = atlas.resolve(&absolute(path)?);
+        let place = atlas.place(real.parent().unwrap_or(&real));
+        if !intent.writes.iter().any(|(known, _)| *known == real) {
+            intent.writes.push((real, place));
+        }
+    }
+    for Mutation { subcommand, directory } in &plan.git {
+        intent.git.push((subcommand.clone(), atlas.place(&absolute(directory)?)));
+    }
+    if let Some(expected) = head {
+        intent.head =
+            intent.here.worktree.as_deref().and_then(git::head).map(|actual| (expected.to_owned(), actual));
+        if intent.head.is_none() {
+            (run.tell)("warning: there is no HEAD here that can be read, so --head was not checked");
+        }
+    }
+    Ok(intent)
+}
