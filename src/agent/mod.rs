@@ -2,6 +2,12 @@
 
 mod autohand;
 mod claude;
+mod codex;
+mod gemini;
+mod inference;
+mod opencode;
+mod pi;
+mod scanned;
 mod survey;
 mod transcript;
 
@@ -16,6 +22,10 @@ use crate::whoami::Variable;
 pub fn drivers() -> Vec<Box<dyn Driver>> {
     vec![
         Box::new(claude::Claude::default()),
+        Box::new(codex::Codex),
+        Box::new(opencode::Opencode),
+        Box::new(gemini::Gemini),
+        Box::new(pi::Pi),
         Box::new(autohand::Autohand),
     ]
 }
