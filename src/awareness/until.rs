@@ -1,6 +1,6 @@
 //! What `wait` waits for.
 
-use crate::model::{Session, Status};
+use crate::model::{Key, Session, Status};
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -31,9 +31,10 @@ impl Goal {
     }
 }
 
-/// Whether `now` is still the session `before`. Where the id is inferred, a process keeps its key for its next session.
-pub fn is_same_session(before: &Session, now: &Session) -> bool {
-    now.key == before.key && (before.id.is_none() || now.id.is_none() || now.id == before.id)
+/// Whether `now` is the session with this key and id. Where an id is inferred it can come and go, and a
+/// process keeps its key for its next session.
+pub fn is_same_session(key: Key, id: Option<&str>, now: &Session) -> bool {
+    now.key == key && (now.id.is_none() || id.is_none_or(|id| now.has_id(id)))
 }
 
 /// Whether the status changed. A turn that fits between two looks shows only in the time, which a rename also moves.

@@ -40,12 +40,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut session = args.target.find(run, needs)?;
     check_reachable(&args.until, &session, run)?;
 
+    let mut id = session.id.clone();
     let mut monitor = Monitor::new(run.context, args.target.filters.request(needs));
-    let (mut must_move, mut memory, first) = (args.next, Memory::default(), session.clone());
+    let (mut must_move, mut memory) = (args.next, Memory::default());
     loop {
         let state = if session.is_running() { Goal::of(session.status()) } else { Goal::Ended };
-        must_move &= state != Goal::Ended && !until::has_moved(&first, &session);
-        if !must_move && args.until.contains(&state) {
+        if (!must_move || state == Goal::Ended) && args.until.contains(&state) {
             return Ok(Answer::row(session, selection.columns, style));
         }
         if state == Goal::Ended {
@@ -63,16 +63,17 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         }
         monitor.pause(left);
         let mut listing = monitor.look(std::slice::from_ref(&session));
-        listing
-            .sessions
-            .retain(|now| until::is_same_session(&first, now) && until::is_same_session(&session, now));
+        listing.sessions.retain(|now| until::is_same_session(session.key, id.as_deref(), now));
         listing.describe(&mut memory);
         // Only its own file matters now, and one warning is enough.
         listing.warnings.retain(|warning| {
             session.record.as_ref() == Some(&warning.path) && told.insert(warning.path.clone())
         });
         run.warn(&mut listing.warnings);
-        session = listing.sessions.pop().unwrap_or_else(|| ended(session));
+        let now = listing.sessions.pop().unwrap_or_else(|| ended(session.clone()));
+        must_move &= !until::has_moved(&session, &now);
+        id = id.or_else(|| now.id.clone());
+        session = now;
     }
 }
 

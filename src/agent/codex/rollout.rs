@@ -55,10 +55,14 @@ pub fn fill(path: &Path, session: &mut Session) -> Result<(), Fault> {
     let is_whole = lines::backwards(path, lines::TAIL, |line| tail.take(line))?;
     session.cwd = tail.cwd.take().or(session.cwd.take());
     let mut turn = tail.finish(is_whole);
-    if let (Evidence::Seen(host), Status::Busy, Some(last)) =
-        (session.evidence, turn.status, turn.last_active)
-        && host.started.duration_since(last) > START_TOLERANCE
-        && Transcript::at(path.to_owned()).is_some_and(|file| file.modified < Some(host.started))
+    let predates_host = |time: Option<Timestamp>| match (session.evidence, time) {
+        (Evidence::Seen(host), Some(time)) => host.started.duration_since(time) > START_TOLERANCE,
+        _ => false,
+    };
+    // Resuming a thread that was killed in mid-turn writes no end to that turn.
+    if turn.status == Status::Busy
+        && predates_host(turn.last_active)
+        && Transcript::at(path.to_owned()).is_some_and(|file| predates_host(file.modified))
     {
         turn = Turn { status: Status::Unknown, may_be_waiting: false, ..turn };
         session.add_note("its last turn was cut off before this process started");

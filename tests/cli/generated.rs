@@ -1,0 +1,71 @@
+//! The generated files that are committed, and the help.
+
+use std::path::Path;
+
+use crate::world::*;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+#[test]
+fn completions_and_man_pages_have_not_drifted() {
+    let world = World::new();
+    let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && diff -r ~/completions '{ROOT}/completions' && diff -r ~/man '{ROOT}/man'"));
+    assert_eq!(
+        (regenerated.code, &*regenerated.stdout),
+        (0, ""),
+        "run scripts/generate: {}",
+        regenerated.stderr
+    );
+    assert_eq!(
+        world.run("man").quiet().stdout,
+        std::fs::read_to_string(Path::new(ROOT).join("man/squadrant.1")).unwrap()
+    );
+}
+
+#[test]
+fn the_docs_describe_every_column_as_the_program_does() {
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/columns.md")).unwrap();
+    for column in World::new().run("columns --json").rows() {
+        let [name, kind, description] =
+            ["name", "type", "description"].map(|field| column[field].as_str().unwrap().to_owned());
+        assert!(
+            page.contains(&format!("| `{name}` | `{kind}` | {description} |")),
+            "{name} is missing in docs/columns.md"
+        );
+    }
+}
+
+#[test]
+fn help_and_scripts_follow_the_name_that_it_runs_under() {
+    let world = World::new();
+    std::os::unix::fs::symlink(PROGRAM, world.home.join("sq")).unwrap();
+    for arguments in [
+        "--help",
+        "show --help",
+        "completions bash",
+        "completions zsh",
+        "completions fish",
+        "completions nushell",
+    ] {
+        let text = world.sh(&format!("~/sq {arguments}")).quiet().stdout;
+        assert!(text.contains("sq ") && !text.contains("squadrant "), "{text}");
+    }
+    world.sh("~/sq show x").fails(1, "sq: no session");
+}
+
+#[test]
+fn every_command_has_examples_and_they_run() {
+    let world = World::new();
+    let mut claude = world.claude("fix-login", json!({}));
+    for command in squadrant::signatures("$SQ") {
+        assert!(world.run(&format!("{} --help", command.name)).quiet().stdout.contains("Examples:\n  # "));
+        for (_, line) in &command.examples {
+            // `watch` runs until it is interrupted, and `--next` until the session moves.
+            let blocks = command.name == "watch" || line.contains("--next");
+            claude
+                .process
+                .sh(&format!("timeout {} {line}", if blocks { "0.3" } else { "60" }))
+                .exits(if blocks { 124 } else { 0 });
+        }
+    }
+}

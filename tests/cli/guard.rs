@@ -1,0 +1,180 @@
+//! `peers`, `guard` and the hook.
+
+use std::os::unix::fs::symlink;
+
+use crate::world::*;
+
+fn kinds(outcome: Outcome) -> Vec<String> {
+    column(&outcome.rows(), "kind").into_iter().filter(|kind| kind != "peer_present").collect()
+}
+
+fn writer(world: &World, status: &str) -> Claude {
+    let claude = world.claude("writer", json!({"status": status}));
+    world.transcript(&claude, &[wrote(world.shop.join("src/cart.rs"))]);
+    claude
+}
+
+fn hook(world: &World, prefix: &str, flags: &str, fields: Value) -> Outcome {
+    let edit = json!({"hook_event_name": "PreToolUse", "session_id": "me", "cwd": world.shop, "tool_name": "Edit", "tool_input": {"file_path": "src/cart.rs"}});
+    world.write("input", merged(edit, fields).to_string());
+    world.sh(&format!("cd /; {prefix} $SQ guard --hook claude {flags} <~/input"))
+}
+
+#[test]
+fn peers_are_the_others_in_this_working_tree() {
+    let world = World::new();
+    let at = |name: &str, cwd| world.claude(name, json!({"cwd": cwd}));
+    let (mut own, mut dead) = (at("own", world.shop.clone()), at("dead", world.shop.clone()));
+    dead.process.kill();
+    let _others = [
+        at("below", world.directory("shop/src")),
+        at("linked", world.worktree("shop/.worktrees/w", "w")),
+        at("far", world.repository("api")),
+        at("plain", world.directory("notes")),
+        at("under-plain", world.directory("notes/a")),
+    ];
+    for (script, names) in [
+        ("$SQ peers", vec!["below"]),
+        ("$SQ peers --repo", vec!["below", "linked"]),
+        ("cd ~/notes; $SQ peers", vec!["plain"]),
+    ] {
+        let rows = own.process.sh(&format!("{script} --json --sort name")).quiet().rows();
+        assert_eq!(column(&rows, "name"), names);
+        assert!(rows[0].get("paths_written").is_some() && rows[0].get("branch").is_none());
+    }
+}
+
+#[test]
+fn each_tier_adds_to_the_one_before() {
+    let world = World::new();
+    let mut peer = writer(&world, "busy");
+    let guard =
+        |flags: &str| world.run(&format!("guard src/cart.rs other.rs --command 'git stash' --json {flags}"));
+    assert_eq!(column(&guard("--tier passive").quiet().rows(), "kind"), ["peer_present"]);
+    assert_eq!(kinds(guard("").quiet()), ["git_mutation", "file_collision"]);
+    assert_eq!(
+        kinds(guard("--tier coordinate --yes").quiet()),
+        ["git_mutation", "file_collision", "claim_conflict"]
+    );
+    assert_has(
+        &guard("--tier coordinate").exits(5).rows()[3],
+        json!({"path": "src/cart.rs", "peer": "writer"}),
+    );
+    guard("--fail-on git_mutation").exits(5);
+    world.sh("SQUADRANT_AWARENESS=Coordinate $SQ guard src/cart.rs").exits(5);
+    world.sh("SQUADRANT_AWARENESS=loud $SQ guard").fails(2, "passive, warn, coordinate");
+
+    peer.update(json!({"pidDomain": "elsewhere"}));
+    guard("--tier coordinate").exits(0);
+    peer.update(json!({"pidDomain": null, "status": "idle"}));
+    guard("--tier coordinate").exits(0);
+    peer.process.kill();
+    assert!(guard("--tier coordinate").quiet().rows().is_empty());
+}
+
+#[test]
+fn paths_are_compared_resolved_and_before_the_clamp() {
+    let world = World::new();
+    let process = world.process();
+    let written: Vec<_> = (0..30).map(|number| format!("src/{number}")).collect();
+    world.autohand(
+        process.pid,
+        "a",
+        json!({"activity": {"pathsWritten": written, "claims": ["src/claimed"]}}),
+    );
+    symlink(world.directory("shop/src"), world.home.join("link")).unwrap();
+    symlink("src/29", world.shop.join("dangling")).unwrap();
+    for path in ["./src//29", "new/../src/29", "~/link/29", "~/link/../src/29", "dangling"] {
+        assert_eq!(
+            kinds(world.run(&format!("guard {path} --tier coordinate --json"))),
+            ["file_collision"],
+            "{path}"
+        );
+    }
+    assert_eq!(
+        kinds(world.sh("cd /; $SQ guard ~/shop/src/claimed --tier coordinate --json").exits(5)),
+        ["claim_conflict"]
+    );
+}
+
+#[test]
+fn git_in_another_repository_is_judged_by_its_peers() {
+    let world = World::new();
+    let _peer = world.claude("far", json!({"cwd": world.repository("api")}));
+    for (command, found) in [
+        ("git commit", 0),
+        ("git -C ../api commit", 1),
+        ("cd ~/api && sudo git stash", 1),
+        ("git -C ../api log", 0),
+    ] {
+        assert_eq!(
+            kinds(world.run(&format!("guard --json --command '{command}'"))).len(),
+            found,
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn drift_needs_no_peer() {
+    let world = World::new();
+    world.run("guard --json --head abcd").warns("--head was not checked");
+    world.write("shop/.git/refs/heads/main", "ab".repeat(20));
+    assert!(kinds(world.run("guard --json --head ABABAB").quiet()).is_empty());
+    assert_eq!(kinds(world.run("guard --json --head abcd").quiet()), ["repo_drift"]);
+    world.run("guard --head main").fails(2, "hex digits");
+}
+
+#[test]
+fn the_hook_warns_or_asks_and_never_allows() {
+    let world = World::new();
+    let _sessions = [writer(&world, "busy"), world.claude("own", json!({"sessionId": "me"}))];
+    let start = hook(&world, "", "", json!({"hook_event_name": "SessionStart"})).quiet().stdout;
+    assert!(start.contains("writer") && !start.contains("own"), "{start}");
+
+    let warning = hook(&world, "", "", json!({})).quiet().json();
+    assert_eq!(warning["systemMessage"], r#"squadrant: "writer" (claude, busy) recently wrote src/cart.rs."#);
+    assert!(warning["hookSpecificOutput"]["additionalContext"].as_str().unwrap().contains("src/cart.rs"));
+    for (prefix, flags, fields, decision) in [
+        ("", "", json!({}), json!(null)),
+        ("", "--tier coordinate", json!({}), json!("ask")),
+        (
+            "",
+            "--fail-on git_mutation",
+            json!({"tool_name": "Bash", "tool_input": {"command": "git reset"}}),
+            json!("ask"),
+        ),
+        ("CLAUDE_CODE_SESSION_ATTENDED=0", "--tier coordinate", json!({}), json!(null)),
+        ("CLAUDE_CODE_ENTRYPOINT=sdk-cli", "--tier coordinate", json!({}), json!(null)),
+        ("", "--tier coordinate", json!({"permission_mode": "bypassPermissions"}), json!(null)),
+    ] {
+        assert_eq!(
+            hook(&world, prefix, flags, fields).quiet().json()["hookSpecificOutput"]["permissionDecision"],
+            decision
+        );
+    }
+    for silent in [
+        json!({"tool_name": "Read"}),
+        json!({"tool_input": {"file_path": "other"}}),
+        json!({"hook_event_name": "Stop"}),
+    ] {
+        assert_eq!(hook(&world, "", "", silent).quiet().stdout, "");
+    }
+}
+
+#[test]
+fn a_failing_hook_never_exits_2() {
+    let world = World::new();
+    for script in [
+        "echo nonsense | $SQ guard --hook claude",
+        "$SQ guard --hook claude",
+        "$SQ guard --hook claude --teir warn",
+        "$SQ guard --hook clod",
+        "$SQ guard --hok claude",
+        "$SQ gaurd --hook=claude",
+        "$SQ guard --hook claude </dev/zero",
+    ] {
+        world.sh(script).fails(1, "\n");
+    }
+    hook(&world, "SQUADRANT_AWARENESS=loud", "", json!({})).fails(1, "SQUADRANT_AWARENESS");
+}

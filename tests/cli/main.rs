@@ -1,0 +1,20 @@
+//! Runs the real binary on real processes and sockets, with a cleared environment and a temporary home.
+
+mod autohand;
+mod bad_input;
+mod claude;
+mod codex;
+mod formats;
+mod generated;
+mod guard;
+mod inferred;
+mod orchestrator;
+mod projects;
+mod properties;
+mod queries;
+mod transcripts;
+mod wait;
+mod watch;
+mod whoami;
+mod wolfpack;
+mod world;

@@ -1,0 +1,76 @@
+//! Claude's details, from the tail of its transcripts.
+
+use std::io::Write;
+
+use crate::world::*;
+
+fn said(content: Value) -> Value {
+    json!({"type": "user", "message": {"role": "user", "content": content}})
+}
+
+fn replied(model: &str, content: Value) -> Value {
+    let usage = json!({"input_tokens": 1, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 300, "output_tokens": 4000});
+    json!({"type": "assistant", "message": {"role": "assistant", "model": model, "usage": usage, "content": content}})
+}
+
+#[test]
+fn details_are_the_last_real_ones() {
+    let world = World::new();
+    let claude = world.claude("cart", json!({}));
+    assert_has(&world.only_row(), json!({"model": null, "paths_written": null}));
+    let path = world.transcript(&claude, &[
+        said(json!("older")),
+        wrote(world.shop.join("a.rs")),
+        wrote("/outside/b.rs"),
+        said(json!([{"type": "text", "text": "<ide_opened_file>x"}, {"type": "text", "text": "fix\nthe \x1b[1mcart"}])),
+        replied("opus", json!([{"type": "tool_use", "name": "Write", "input": {"file_path": "/denied.rs"}}])),
+        merged(wrote("-"), json!({"toolUseResult": {"type": "text", "file": {"filePath": "/only-read.rs"}}})),
+        wrote(world.shop.join("a.rs")),
+        json!({"type": "api-request", "body": "x".repeat(1 << 20)}),
+        replied("<synthetic>", json!([])),
+        said(json!("[Request interrupted by user]")),
+        said(json!("<local-command-stdout>ok")),
+        merged(said(json!("a caveat")), json!({"isMeta": true})),
+        json!({"type": "last-prompt", "lastPrompt": "older"}),
+    ]);
+    std::fs::File::options()
+        .append(true)
+        .open(path)
+        .unwrap()
+        .write_all(br#"{"type":"user","message":{"content":"cut"#)
+        .unwrap();
+    assert_has(
+        &world.only_row(),
+        json!({
+            "model": "opus", "context_tokens": 321, "total_tokens": null, "instruction": "fix the cart", "paths_written": ["a.rs", "/outside/b.rs"],
+        }),
+    );
+}
+
+#[test]
+fn a_moved_transcript_is_found_with_its_subagents() {
+    let world = World::new();
+    let _claude = world.claude("cart", json!({"sessionId": "s1"}));
+    let at = |name: &str, age| merged(wrote(world.shop.join(name)), json!({"timestamp": iso(age)}));
+    world.write_lines(
+        ".claude/projects/-moved/s1.jsonl",
+        &[at("first", 30), at("third", 10), json!({"type": "last-prompt", "lastPrompt": "go"})],
+    );
+    world.write_lines(
+        ".claude/projects/-moved/s1/subagents/agent-a.jsonl",
+        &[said(json!("a task")), at("second", 20)],
+    );
+    assert_has(
+        &world.only_row(),
+        json!({"paths_written": ["third", "second", "first"], "instruction": "go"}),
+    );
+}
+
+#[test]
+fn only_a_bounded_tail_is_read() {
+    let world = World::new();
+    let claude = world.claude("cart", json!({}));
+    let filler = json!({"filler": "x".repeat(3 << 20)});
+    world.transcript(&claude, &[wrote("/too-old"), filler.clone(), wrote("/recent"), filler]);
+    assert_has(&world.only_row(), json!({"paths_written": ["/recent"]}));
+}

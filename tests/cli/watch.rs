@@ -1,0 +1,128 @@
+//! `watch`.
+
+use std::fs;
+use std::os::unix::fs::FileExt;
+
+use nix::sys::signal::{Signal, kill};
+
+use crate::world::*;
+
+#[track_caller]
+fn expect(watch: &Stream, kind: &str, name: &str, adds: Value) -> Value {
+    let event = watch.change();
+    assert_has(&event, merged(adds, json!({"type": format!("session_peer_{kind}")})));
+    assert_eq!(event["peer"]["name"], name, "{event}");
+    event
+}
+
+#[test]
+fn a_session_joins_changes_and_leaves() {
+    let world = World::new();
+    let mut first = world.claude("first", json!({}));
+    let watch = world.spawn("watch --json");
+    expect(&watch, "joined", "first", json!({"reason": "initial"}));
+
+    first.update(json!({"updatedAt": ago(-5), "statusUpdatedAt": ago(50)}));
+    let second = world.claude("second", json!({}));
+    expect(&watch, "joined", "second", json!({"reason": "started"}));
+    first.update(json!({"status": "busy"}));
+    let update = expect(&watch, "updated", "first", json!({"changed": ["status", "reported_status"]}));
+    assert_eq!((&update["previous"]["status"], &update["peer"]["status"]), (&json!("idle"), &json!("busy")));
+    world.transcript(&first, &[wrote(world.shop.join("a"))]);
+    eventually(|| (watch.change()["peer"]["paths_written"] == json!(["a"])).then_some(()));
+
+    fs::remove_file(&second.path).unwrap();
+    expect(&watch, "left", "second", json!({"reason": "ended"}));
+    first.process.kill();
+    expect(&watch, "left", "first", json!({"reason": "died"}));
+}
+
+#[test]
+fn filters_match_and_unmatch() {
+    let world = World::new();
+    let (_waiting, mut cart) =
+        (world.claude("w", json!({"status": "waiting"})), world.claude("cart", json!({})));
+    let watch = world.spawn("watch --json --status waiting");
+    expect(&watch, "joined", "w", json!({"reason": "initial"}));
+    cart.update(json!({"status": "waiting"}));
+    expect(&watch, "joined", "cart", json!({"reason": "matched"}));
+    cart.update(json!({"status": "busy"}));
+    expect(&watch, "left", "cart", json!({"reason": "unmatched"}));
+}
+
+#[test]
+fn a_registry_may_appear_and_be_recreated() {
+    let world = World::new();
+    let watch = world.spawn("watch --json");
+    watch.settle();
+    for name in ["first", "second"] {
+        let _claude = world.claude(name, json!({}));
+        expect(&watch, "joined", name, json!({"reason": "started"}));
+        fs::remove_dir_all(world.home.join(".claude")).unwrap();
+        expect(&watch, "left", name, json!({"reason": "ended"}));
+    }
+}
+
+#[test]
+fn a_broken_record_is_one_error_and_its_session_stays_until_it_dies() {
+    let world = World::new();
+    let mut cart = world.claude("cart", json!({}));
+    let watch = world.spawn("watch --json");
+    watch.event();
+    fs::write(&cart.path, "{").unwrap();
+    assert_has(
+        &watch.event(),
+        json!({"type": "session_awareness_error", "path": cart.path, "recoverable": true}),
+    );
+    watch.settle();
+    cart.process.kill();
+    assert_has(&watch.event(), json!({"type": "session_peer_left", "reason": "died"}));
+}
+
+#[test]
+fn thousands_of_torn_writes_give_no_departure_and_the_right_final_state() {
+    let world = World::new();
+    let mut cart = world.claude("cart", json!({}));
+    let watch = world.spawn("watch --json");
+    watch.event();
+    let file = fs::File::options().write(true).open(&cart.path).unwrap();
+    for round in 0..5000 {
+        let text =
+            merged(cart.record.clone(), json!({"status": (["busy", "waiting"][round % 2])})).to_string();
+        let (head, tail) = text.as_bytes().split_at(round % text.len());
+        file.set_len(0).unwrap();
+        file.write_all_at(head, 0).unwrap();
+        std::thread::sleep(std::time::Duration::from_micros(100));
+        file.write_all_at(tail, head.len() as u64).unwrap();
+    }
+    cart.update(json!({"status": "shell"}));
+    while expect(&watch, "updated", "cart", json!({}))["peer"]["status"] != "shell" {}
+}
+
+#[test]
+fn peers_only_and_drift() {
+    let world = World::new();
+    let _sessions =
+        [world.claude("far", json!({"cwd": world.repository("api")})), world.claude("near", json!({}))];
+    let [old, new] = ["a", "b"].map(|digit| digit.repeat(40));
+    world.write("shop/.git/packed-refs", format!("# pack-refs\n{old} refs/heads/main\n"));
+    let watch = world.spawn("watch --peers --json");
+    expect(&watch, "joined", "near", json!({}));
+    world.write("shop/.git/refs/heads/main", &new);
+    assert_has(&watch.event(), json!({"type": "repo_drift", "previous": old, "current": new}));
+}
+
+#[test]
+fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
+    let world = World::new();
+    let _claude = world.claude("cart", json!({"status": "waiting", "waitingFor": "dialog open"}));
+    let mut watch = world.spawn("watch");
+    assert!(watch.line().ends_with("joined   cart (claude)  ! waiting  dialog open; initial"));
+    kill(nix::unistd::Pid::from_raw(watch.child.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(watch.code(), 0);
+
+    let mut pipeline = world.spawn("watch --csv -o name | head -2");
+    assert_eq!(pipeline.line(), "type,timestamp,detail,name");
+    assert!(pipeline.line().ends_with("Z,initial,cart"));
+    assert_eq!(pipeline.code(), 0);
+}
