@@ -149,7 +149,7 @@ impl SimplePluginCommand for Command {
         if let ArgType::Flag(flag) = argument {
             words.push(format!("--{flag}"));
         }
-        words.push(typed_so_far(engine, &call).unwrap_or_default());
+        words.push(typed_so_far(&call).unwrap_or_default());
         let suggestions = squadrant::suggest(&caller::context(engine).ok()?, &words);
         let values = suggestions.into_iter().filter(|found| !found.value.starts_with("--"));
         Some(
@@ -165,9 +165,13 @@ impl SimplePluginCommand for Command {
 }
 
 /// The text of the value that the cursor is in.
-fn typed_so_far(engine: &EngineInterface, call: &DynamicCompletionCall) -> Option<String> {
-    let mut spans = call.call.arguments.iter().filter_map(|argument| Some(argument.expr()?.span));
-    let span = spans.rfind(|span| (span.start..=span.end).contains(&call.pos))?;
-    let typed = engine.get_span_contents(nu_protocol::Span::new(span.start, call.pos)).ok()?;
-    Some(String::from_utf8_lossy(&typed).trim_start_matches(['"', '\'', '`']).to_owned())
+fn typed_so_far(call: &DynamicCompletionCall) -> Option<String> {
+    let mut values = call.call.arguments.iter().filter_map(|argument| argument.expr());
+    let value = values.rfind(|value| (value.span.start..=value.span.end).contains(&call.pos))?;
+    let mut typed = value.as_string()?;
+    // Nushell adds a placeholder at the cursor, so that the line parses.
+    if call.strip {
+        typed.pop();
+    }
+    Some(typed)
 }

@@ -12,7 +12,7 @@ mod survey;
 mod transcript;
 
 pub use survey::Survey;
-pub use transcript::{Transcript, unique};
+pub use transcript::Transcript;
 
 use crate::input::Fault;
 use crate::model::{Details, Needs, Reading, Session, Status};

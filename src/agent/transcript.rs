@@ -1,6 +1,5 @@
 //! What the readers of transcripts share.
 
-use std::collections::HashSet;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -86,10 +85,4 @@ pub fn texts(content: Json<'_>) -> Vec<String> {
     let parts =
         content.items().map(|parts| parts.into_iter().map(|part| part.object().get("text")).collect());
     parts.unwrap_or(vec![content]).into_iter().filter_map(|text| Some(text.exact()?.into_owned())).collect()
-}
-
-/// Each path at its first place.
-pub fn unique(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let mut seen = HashSet::new();
-    paths.into_iter().filter(|path| seen.insert(path.clone())).collect()
 }

@@ -1,7 +1,6 @@
 //! Adds the costly columns, once a listing has been narrowed: branch, host and transcript details.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Atlas, Listing, git};
@@ -75,12 +74,15 @@ impl Listing<'_> {
     }
 }
 
-/// Makes a session's paths comparable: absolute, with their links resolved.
+/// Makes a session's paths comparable: absolute, with their links resolved, and each once.
 fn resolve_paths(session: &mut Session, atlas: &mut Atlas) {
     let Some(details) = session.details.as_mut().map(Arc::make_mut) else { return };
     let cwd = session.cwd.clone().unwrap_or_default();
     for paths in [&mut details.paths_written, &mut details.claims].into_iter().flatten() {
-        let resolved: Vec<PathBuf> = paths.iter().map(|path| atlas.resolve(&cwd.join(path))).collect();
-        *paths = crate::agent::unique(resolved);
+        let mut seen = HashSet::with_capacity(paths.len());
+        paths.retain_mut(|path| {
+            *path = atlas.resolve(&cwd.join(&path));
+            seen.insert(path.clone().into_os_string())
+        });
     }
 }

@@ -164,6 +164,7 @@ fn opencode_follows_its_run_in_the_shared_log() {
         ("run=own message=created id=ses_sub parentID=ses_a", json!({"id": "ses_a"})),
         ("run=own message=loop session.id=ses_sub step=0", json!({"id": "ses_a"})),
         ("run=own message=\"exiting loop\" session.id=ses_sub", json!({"status": "busy"})),
+        ("run=own message=formatting file=/a.ts", json!({"paths_written": ["/a.ts"]})),
         ("run=own message=cancel session.id=ses_a", json!({"status": "idle"})),
         ("run=own message=\"loop resumed\"", json!({"status": "unknown", "id": "ses_a"})),
     ] {

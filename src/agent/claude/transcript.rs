@@ -1,14 +1,14 @@
 //! Finds a Claude session's transcripts, and reads its details from their tails.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use memchr::memmem;
 
-use crate::agent::transcript::{Transcript, stop_if, texts, unique, with_row};
+use crate::agent::transcript::{Transcript, stop_if, texts, with_row};
 use crate::input::json::Object;
 use crate::input::{Fault, file, lines};
 use crate::model::{Details, Needs, Session};
@@ -82,6 +82,7 @@ pub fn details(transcripts: &[Transcript], needs: Needs) -> Result<Details, Faul
         tail.wants_summary = false;
         for subagent in subagents {
             let share = lines::TAIL / subagents.len() as u64;
+            tail.spellings.clear();
             // One that can't be read costs only its own writes.
             let _ = lines::backwards(&subagent.path, share, |line| stop_if(tail.take(line)));
         }
@@ -97,6 +98,8 @@ pub struct Tail {
     /// Claude repeats the prompt now and then, which helps when the message itself is out of reach.
     repeated_prompt: Option<String>,
     writes: Vec<(Option<Timestamp>, PathBuf)>,
+    /// The paths of those in this transcript, as its lines spell them.
+    spellings: HashSet<Vec<u8>>,
 }
 
 /// Most lines are of no interest and many are huge, so a line is parsed only if it has a telling word.
@@ -106,6 +109,8 @@ struct Words {
     tool_result: memmem::Finder<'static>,
     last_prompt: memmem::Finder<'static>,
     tool_use_result: memmem::Finder<'static>,
+    file_path: memmem::Finder<'static>,
+    notebook_path: memmem::Finder<'static>,
 }
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| Words {
@@ -114,6 +119,8 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| Words {
     tool_result: memmem::Finder::new(r#""tool_result""#),
     last_prompt: memmem::Finder::new(r#""lastPrompt""#),
     tool_use_result: memmem::Finder::new(r#""toolUseResult""#),
+    file_path: memmem::Finder::new(r#""filePath""#),
+    notebook_path: memmem::Finder::new(r#""notebook_path""#),
 });
 
 impl Tail {
@@ -124,13 +131,14 @@ impl Tail {
             details: Details::default(),
             repeated_prompt: None,
             writes: Vec::new(),
+            spellings: HashSet::new(),
         }
     }
 
     /// Says whether all that is wanted has been found.
     pub fn take(&mut self, line: &[u8]) -> bool {
         if self.wants_writes {
-            self.writes.extend(write(line));
+            self.take_write(line);
         }
         if self.wants_summary {
             let has = |word: &memmem::Finder| word.find(line).is_some();
@@ -143,6 +151,17 @@ impl Tail {
             self.wants_summary = self.details.model.is_none() || self.details.instruction.is_none();
         }
         !self.wants_summary && !self.wants_writes
+    }
+
+    /// Most writes go to a file that a later one went to, and those need no parsing.
+    fn take_write(&mut self, line: &[u8]) {
+        let Some(spelling) = named_file(line).filter(|spelling| !self.spellings.contains(*spelling)) else {
+            return;
+        };
+        if let Some(write) = with_row(line, write).flatten() {
+            self.writes.push(write);
+            self.spellings.insert(spelling.to_owned());
+        }
     }
 
     fn summarise(&mut self, row: &Object<'_>) {
@@ -171,7 +190,7 @@ impl Tail {
         self.writes.sort_by_key(|(time, _)| Reverse(*time));
         Details {
             instruction: self.details.instruction.or(self.repeated_prompt),
-            paths_written: self.wants_writes.then(|| unique(self.writes.into_iter().map(|(_, path)| path))),
+            paths_written: self.wants_writes.then(|| self.writes.into_iter().map(|(_, path)| path).collect()),
             ..self.details
         }
     }
@@ -190,24 +209,25 @@ fn typed_prompt(row: &Object<'_>, message: &Object<'_>) -> Option<String> {
     text::clean(&parts.join(" "))
 }
 
-/// The time and file of a write that succeeded. The tool call itself may have been denied.
-fn write(line: &[u8]) -> Option<(Option<Timestamp>, PathBuf)> {
+/// The field in which a tool's result names a file, unless the tool only read it.
+fn named_file(line: &[u8]) -> Option<&[u8]> {
     let result = &line[WORDS.tool_use_result.find(line)?..];
-    let is_read = result.starts_with(br#""toolUseResult":{"type":"text","file":"#);
-    if is_read
-        || [r#""filePath""#, r#""notebook_path""#]
-            .iter()
-            .all(|key| memmem::find(result, key.as_bytes()).is_none())
-    {
+    if result.starts_with(br#""toolUseResult":{"type":"text","file":"#) {
         return None;
     }
-    with_row(line, |row| {
-        let result = row.get("toolUseResult").object();
-        let path = result.get("filePath").path().or_else(|| result.get("notebook_path").path())?;
-        // Code lookups and plans name a file too.
-        (result.get("operation").is_null() && result.get("plan").is_null())
-            .then(|| (row.get("timestamp").time(), path))
-    })?
+    let field = &result[WORDS.file_path.find(result).or_else(|| WORDS.notebook_path.find(result))?..];
+    // Two quotes are the key's, and two the path's.
+    let mut quotes = memchr::memchr_iter(b'"', field).filter(|at| *at == 0 || field[at - 1] != b'\\');
+    Some(&field[..quotes.nth(3)?])
+}
+
+/// The time and file of a write that succeeded. The tool call itself may have been denied.
+fn write(row: &Object<'_>) -> Option<(Option<Timestamp>, PathBuf)> {
+    let result = row.get("toolUseResult").object();
+    let path = result.get("filePath").path().or_else(|| result.get("notebook_path").path())?;
+    // Code lookups and plans name a file too.
+    (result.get("operation").is_null() && result.get("plan").is_null())
+        .then(|| (row.get("timestamp").time(), path))
 }
 
 #[cfg(test)]

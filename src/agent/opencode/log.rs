@@ -14,6 +14,9 @@ use crate::{text, time};
 /// Processes flush their lines late, so the log is only roughly in order.
 const DISORDER: SignedDuration = SignedDuration::from_secs(60);
 
+/// Within a turn, the next step begins well within this time of the last one's end.
+const NEXT_STEP: SignedDuration = SignedDuration::from_secs(3);
+
 /// One process's part of the log.
 pub struct Run {
     pub began: Timestamp,
@@ -22,6 +25,8 @@ pub struct Run {
     pub session: Option<String>,
     pub version: Option<String>,
     pub model: Option<String>,
+    /// That session's writes, oldest first.
+    pub written: Vec<PathBuf>,
     pub turn: Turn,
 }
 
@@ -47,6 +52,10 @@ enum Event {
         model: String,
     },
     Asking,
+    /// A snapshot of the files, which is taken as a step begins and as it ends.
+    Tracking,
+    /// Each file that a tool has written is offered to the formatters.
+    Wrote(PathBuf),
     /// Something new happened to a session's turn.
     Unrecognised,
 }
@@ -75,8 +84,8 @@ impl Runs {
     }
 
     /// The runs whose start was seen.
-    pub fn finish(self) -> Vec<Run> {
-        self.events.into_values().filter_map(|events| replay(events.into_iter().rev())).collect()
+    pub fn finish(self, now: Timestamp) -> Vec<Run> {
+        self.events.into_values().filter_map(|events| replay(events.into_iter().rev(), now)).collect()
     }
 }
 
@@ -102,18 +111,24 @@ fn event(line: &str) -> Option<Event> {
             Event::Streaming { session: cleaned("session.id")?, model: cleaned("modelID")? }
         }
         "asking" => Event::Asking,
+        "tracking" => Event::Tracking,
+        "formatting" => Event::Wrote(field(line, "file")?.into_owned().into()),
         other if other.contains("loop") => Event::Unrecognised,
         _ => return None,
     })
 }
 
 /// Plays one run's events in order. Lines before its start belong to a run that began out of reach.
-fn replay(mut events: impl Iterator<Item = (Timestamp, Event)>) -> Option<Run> {
+fn replay(mut events: impl Iterator<Item = (Timestamp, Event)>, now: Timestamp) -> Option<Run> {
     let (began, Event::Started { directory }) = events.next()? else { return None };
     let turn = Turn { status: Status::Idle, since: Some(began), ..Turn::default() };
-    let mut run = Run { began, directory, session: None, version: None, model: None, turn };
+    let mut run =
+        Run { began, directory, session: None, version: None, model: None, written: Vec::new(), turn };
     let mut children = HashSet::new();
+    let mut answered = None;
     for (time, event) in events {
+        let session_before = run.session.clone();
+        answered = answered.filter(|_| matches!(event, Event::Tracking));
         let enter = |status, word: &str| Turn {
             status,
             word: Some(word.to_owned()),
@@ -136,10 +151,19 @@ fn replay(mut events: impl Iterator<Item = (Timestamp, Event)>) -> Option<Run> {
                 run.model = Some(model)
             }
             Event::Asking => run.turn.may_be_waiting = run.turn.status == Status::Busy,
+            Event::Tracking if run.turn.may_be_waiting => answered = Some(time),
+            Event::Wrote(path) => run.written.push(path),
             Event::Unrecognised => run.turn = Turn::default(),
-            Event::Started { .. } | Event::Ended { .. } | Event::Streaming { .. } => {}
+            Event::Started { .. } | Event::Ended { .. } | Event::Streaming { .. } | Event::Tracking => {}
         }
         run.turn.last_active = Some(time);
+        if run.session != session_before {
+            run.written.clear();
+        }
+    }
+    // A refusal ends the turn without a word: the step that asked ends, and no other follows.
+    if answered.is_some_and(|time| now.duration_since(time) > NEXT_STEP) {
+        run.turn = Turn { status: Status::Idle, since: answered, last_active: answered, ..Turn::default() };
     }
     Some(run)
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::inference::{self, Pairing, Span};
 use super::scanned::{self, STATUSES};
@@ -24,7 +24,7 @@ use log::{Run, Runs};
 const NAME: &str = "opencode";
 const LOG: &str = "log/opencode.log";
 /// How long after its process a run may begin. Under load it takes about 13 s.
-const STARTUP: SignedDuration = SignedDuration::from_secs(60);
+const STARTUP: SignedDuration = SignedDuration::from_secs(40);
 
 const SERVERS: &[&str] = &["serve", "web", "acp"];
 const NOT_SESSIONS: &[&str] = &[
@@ -115,7 +115,7 @@ impl Opencode {
                 .extend(scanned::session(survey, NAME, pid));
         }
         for (path, sessions) in &mut by_log {
-            identify(path, sessions, reading);
+            identify(path, sessions, survey.now, reading);
             reading.directories.extend(path.parent().map(PathBuf::from));
         }
         by_log.into_values().flatten().collect()
@@ -135,12 +135,12 @@ fn role(program: &Program) -> Option<Role> {
 }
 
 /// Pairs each process with a run in the log. The run then names its session exactly.
-fn identify(path: &Path, sessions: &mut [Session], reading: &mut Reading) {
+fn identify(path: &Path, sessions: &mut [Session], now: Timestamp, reading: &mut Reading) {
     let Some(earliest) = sessions.iter().filter_map(|session| session.started_at).min() else { return };
     let mut runs = Runs::since(earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest));
     let read = lines::backwards(path, 2 * lines::TAIL, |line| stop_if(runs.take(line)));
     reading.or_warn(path, read);
-    let runs = runs.finish();
+    let runs = runs.finish(now);
     for (cwd, group) in scanned::by_directory(sessions) {
         let here: Vec<&Run> = runs.iter().filter(|run| run.directory == cwd).collect();
         let spans: Vec<_> = here.iter().map(|run| Span { began: run.began, last_active: None }).collect();
@@ -159,6 +159,8 @@ fn identify(path: &Path, sessions: &mut [Session], reading: &mut Reading) {
 fn apply(run: &Run, session: &mut Session, pairing: Pairing) {
     session.add_note(if run.session.is_some() { pairing.note() } else { "no id until its first prompt" });
     (session.id, session.version) = (run.session.clone(), run.version.clone());
-    session.details = Some(Arc::new(Details { model: run.model.clone(), ..Details::default() }));
+    let paths_written = Some(run.written.iter().rev().cloned().collect());
+    session.details =
+        Some(Arc::new(Details { model: run.model.clone(), paths_written, ..Details::default() }));
     run.turn.clone().apply(session);
 }
