@@ -1,5 +1,6 @@
 //! `watch`.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -74,11 +75,12 @@ fn snapshot(
             && here.as_ref().is_none_or(|here| peers::is_peer(session, here, Reach::Worktree))
     };
     // A session that is just leaving the view is printed once more, and needs its details for that.
-    let was_watched = |session: &Session| {
-        before.is_some_and(|before| before.view.iter().any(|known| known.key == session.key))
-    };
-    let mut others: Vec<_> =
-        listing.sessions.extract_if(.., |session| !is_watched(session) && !was_watched(session)).collect();
+    let watched_before: HashSet<_> =
+        before.iter().flat_map(|before| &before.view).map(|known| known.key).collect();
+    let mut others: Vec<_> = listing
+        .sessions
+        .extract_if(.., |session| !is_watched(session) && !watched_before.contains(&session.key))
+        .collect();
     listing.describe(memory);
     others.extend(listing.sessions.extract_if(.., |session| !is_watched(session)));
     // HEAD can be unreadable for an instant while git moves it.

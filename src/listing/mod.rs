@@ -1,12 +1,13 @@
 //! Takes one listing: readers, then probes, then relations, then places.
 
+mod caller;
 mod describe;
 pub mod git;
 mod lineage;
+mod overlap;
 mod place;
 pub mod probe;
 
-use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use jiff::SignedDuration;
@@ -19,7 +20,6 @@ use crate::context::Context;
 use crate::error::Warning;
 use crate::model::{Needs, Reading, Session, Source, SourceState};
 use crate::supervisor::{orchestrator, wolfpack};
-use crate::whoami::{self, Caller, Family, Identity};
 
 pub const DEFAULT_STALE_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
@@ -53,7 +53,7 @@ impl<'a> Listing<'a> {
         let survey = Survey::new(context);
         let mut reading = read(&survey, request, wolfpack::read(&survey));
         if request.needs.has(Needs::CALLER)
-            && let Ok(identity) = identify(&survey, &reading)
+            && let Ok(identity) = caller::identify(&survey, &reading)
         {
             reading.sessions[identity.index].is_self = true;
         }
@@ -66,42 +66,6 @@ impl<'a> Listing<'a> {
         let mut listing = Self::place(survey, request.needs, reading);
         listing.sources.extend(unsupported);
         listing
-    }
-
-    /// Just the caller's session, found without probing the others; else no session and what was tried.
-    pub fn of_caller(context: &'a Context, request: Request) -> (Self, Option<String>) {
-        let request = Request { needs: request.needs | Needs::CALLER, ..request };
-        let mut survey = Survey::new(context);
-        let terminals = wolfpack::read(&survey);
-        let mut focus: Vec<_> = survey.lineage(context.pid).collect();
-        // A terminal's row, and its parent's, depend on agents that need not be above the caller.
-        let in_terminal = terminals.sessions.iter().any(|terminal| {
-            terminal.pid.is_some_and(|pid| focus.contains(&pid))
-                || wolfpack::FAMILY.may_name(context, terminal)
-        });
-        survey.focus = (!in_terminal).then(|| focus.clone());
-        let mut reading = read(&survey, request, terminals.clone());
-        let mut identity = identify(&survey, &reading);
-
-        let pid = identity.as_ref().ok().and_then(|identity| reading.sessions[identity.index].pid);
-        if !in_terminal && request.needs.has(Needs::PARENTS) && pid.is_some_and(|pid| !focus.contains(&pid)) {
-            // A variable led elsewhere, and that session's parent is among its own ancestors.
-            focus.extend(survey.lineage(pid));
-            survey.focus = Some(focus);
-            reading = read(&survey, request, terminals);
-            identity = identify(&survey, &reading);
-        }
-
-        let own = identity.as_ref().ok().map(|identity| {
-            let session = &mut reading.sessions[identity.index];
-            (session.is_self, session.via) = (true, Some(identity.via));
-            session.notes.extend_from_slice(&identity.notes);
-            session.key
-        });
-        reading.sessions.retain(|session| Some(session.key) == own || session.is_running());
-        let mut listing = Self::place(survey, request.needs, reading);
-        listing.sessions.retain(|session| session.is_self);
-        (listing, identity.err())
     }
 
     /// Gives each session its crew, its parent's name and its place.
@@ -137,70 +101,18 @@ fn read(survey: &Survey, request: Request, mut terminals: Reading) -> Reading {
             .collect();
         reading.sessions.extend(unrecorded);
     }
-    if let Some(focus) = &survey.focus {
-        let families = families(survey);
-        reading.sessions.retain(|session| {
-            session.pid.is_none_or(|pid| focus.contains(&pid))
-                || families.iter().any(|family| family.may_name(survey.context, session))
-        });
-        terminals.sessions.retain(|terminal| terminal.pid.is_some_and(|pid| focus.contains(&pid)));
-    }
+    caller::keep_in_focus(survey, &mut reading.sessions, &mut terminals.sessions);
     let has_terminals = !terminals.sessions.is_empty();
     reading.sessions.append(&mut terminals.sessions);
     reading.sources.append(&mut terminals.sources);
     reading.warnings.append(&mut terminals.warnings);
     reading.directories.append(&mut terminals.directories);
 
-    drop_copies(&mut reading.sessions);
+    overlap::drop_copies(&mut reading.sessions);
     probe::all(survey, request, &mut reading.sessions);
     if has_terminals || request.needs.has(Needs::PARENTS) {
         lineage::link(survey, &mut reading);
     }
-    note_shared_ids(&mut reading.sessions);
+    overlap::note_shared_ids(&mut reading.sessions);
     reading
-}
-
-fn families(survey: &Survey) -> Vec<Family> {
-    let agents = survey.drivers.iter().map(|driver| Family {
-        name: driver.name(),
-        variables: driver.variables(),
-        is_supervisor: false,
-    });
-    agents.chain([wolfpack::FAMILY]).collect()
-}
-
-fn identify(survey: &Survey, reading: &Reading) -> Result<Identity, String> {
-    let lineage: Vec<_> = survey.lineage(survey.context.pid).collect();
-    let caller = Caller {
-        context: survey.context,
-        lineage: &lineage,
-        daemons: &reading.daemons,
-        families: &families(survey),
-    };
-    whoami::identify(&reading.sessions, &caller)
-}
-
-/// A copied profile or a repeated entry is still one session: the copy that was updated last.
-fn drop_copies(sessions: &mut Vec<Session>) {
-    let mut keys = HashSet::with_capacity(sessions.len());
-    if !sessions.iter().all(|session| keys.insert(session.key)) {
-        sessions.sort_by_key(|session| (session.key, std::cmp::Reverse(session.updated_at)));
-        sessions.dedup_by_key(|session| session.key);
-    }
-}
-
-fn note_shared_ids(sessions: &mut [Session]) {
-    let mut first_with = HashMap::with_capacity(sessions.len());
-    let mut shared = HashMap::new();
-    for (index, session) in sessions.iter().enumerate().filter(|(_, session)| session.is_running()) {
-        let first = session.id.as_deref().map_or(index, |id| *first_with.entry(id).or_insert(index));
-        if first != index {
-            shared.entry(first).or_insert(session.pid);
-            shared.insert(index, sessions[first].pid);
-        }
-    }
-    for (index, other) in shared {
-        let other = other.map_or("another session".to_owned(), |pid| format!("pid {pid}"));
-        sessions[index].add_note(format!("its id is shared with {other}"));
-    }
 }

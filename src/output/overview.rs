@@ -102,6 +102,7 @@ impl Overview<'_> {
             "waiting_for" => {
                 (laid_out.title, laid_out.fit) = ("WAITING FOR".to_owned(), Fit::Prose("waiting: "))
             }
+            "cwd" => laid_out.fit = Fit::Path(8),
             "project" | "agent" => laid_out.fit = Fit::Cut(10),
             _ => {}
         }
@@ -129,7 +130,7 @@ pub fn status(session: &Session, with_age: bool) -> Cell {
     let (mark, paint) = match session.status() {
         // The mark stands out where there is no colour.
         Status::Waiting => ("! ", ALERT),
-        Status::Busy | Status::Shell => ("", AnsiColor::Cyan.on_default()),
+        Status::Busy | Status::Shell => ("", BOLD),
         Status::Idle | Status::Unknown => ("", Paint::new()),
     };
     let age = session

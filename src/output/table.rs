@@ -30,6 +30,7 @@ pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
         ("instruction", _) => Fit::Prose("instruction: "),
         ("command", _) => Fit::Prose("command: "),
         ("paths_written", _) => Fit::Prose("wrote: "),
+        ("statuses", _) => Fit::Prose("tells: "),
         ("claims", _) => Fit::Prose("claims: "),
         ("cwd" | "path" | "repo" | "worktree" | "record" | "address", _) => Fit::Path(16),
         // Cut short, these would no longer select a session.

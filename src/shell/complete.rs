@@ -1,6 +1,6 @@
 //! Answers the completion scripts. clap's engine knows the grammar; the values are added here.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 
 use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
@@ -111,23 +111,23 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
     matching.map(|(value, hint)| CompletionCandidate::new(value).help(Some(hint.into()))).collect()
 }
 
-/// One selector for each session: its name if that is enough, else the first other that fits what is typed.
+/// For each session, the first of its selectors that fits what is typed.
 fn selectors(mut sessions: Vec<Session>, typed: &str) -> Vec<(String, String)> {
     sessions.sort_by(default_order);
-    let names: Vec<_> = sessions.iter().map(Session::name).collect();
-    let selectors = sessions.iter().zip(&names).flat_map(|(session, name)| {
-        let is_shared = sessions.iter().zip(&names).any(|(other, its)| {
-            other.key != session.key && its == name && other.is_running() >= session.is_running()
-        });
-        // A name that starts with a dash would be read as a flag.
-        let name = name.as_deref().filter(|name| !name.starts_with('-')).map(String::from);
+    let mut namesakes: HashMap<_, usize> = HashMap::new();
+    for session in &sessions {
+        *namesakes.entry(session.name()).or_default() += 1;
+    }
+    let selectors = sessions.iter().flat_map(|session| {
         let supervised = session.supervision.as_ref().and_then(|by| by.name.clone());
         let (pid, key) = (session.pid.map(|pid| pid.to_string()), session.key.to_string());
-        let ways = [name, supervised, session.id.clone(), pid, Some(key.clone())];
+        let ways = [session.name().map(String::from), supervised, session.id.clone(), pid, Some(key.clone())];
+        // A name that starts with a dash would be read as a flag.
         let first = ways.into_iter().flatten().find(|way| way.starts_with(typed) && !way.starts_with('-'));
         let state = if session.is_running() { session.status().word() } else { session.health().word() };
         let hint = format!("{}, {state}", session.agent);
-        let by_key = (is_shared && typed.is_empty()).then(|| (key, format!("{hint}, {}", session.label())));
+        let needs_key = typed.is_empty() && namesakes[&session.name()] > 1;
+        let by_key = needs_key.then(|| (key, format!("{hint}, {}", session.label())));
         first.map(|way| (way, hint)).into_iter().chain(by_key)
     });
     let mut seen = BTreeSet::new();
