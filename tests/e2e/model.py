@@ -1,0 +1,158 @@
+"""A mock model that speaks Anthropic's, OpenAI's and Google's streaming APIs on loopback.
+
+The last prompt scripts it. `do:NAME` plays the step that a test registered under that name: a tool call, a
+pause until the test releases it, or one and then the other. Anything else is answered with "done".
+"""
+
+import json
+import re
+import threading
+import uuid
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+Call = tuple[str, Json]
+
+
+@dataclass
+class Step:
+    call: Call | None
+    holds: bool
+    called: bool = False
+    reached: threading.Event = field(default_factory=threading.Event)
+    release: threading.Event = field(default_factory=threading.Event)
+    name: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
+
+    @property
+    def prompt(self) -> str:
+        return f"do:{self.name}"
+
+
+def anthropic(call: Call | None, serial: str) -> list[Json]:
+    usage = {"input_tokens": 40, "cache_read_input_tokens": 900, "cache_creation_input_tokens": 60, "output_tokens": 1}
+    message = {
+        "id": f"msg_{serial}",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [],
+        "usage": usage,
+    }
+    opening, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+    if call:
+        opening = {"type": "tool_use", "id": f"toolu_{serial}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": opening},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
+            "usage": {"output_tokens": 5},
+        },
+        {"type": "message_stop"},
+    ]
+
+
+def openai_responses(call: Call | None, serial: str) -> list[Json]:
+    item: Json = {
+        "type": "message",
+        "id": f"msg_{serial}",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": "done"}],
+    }
+    if call:
+        item = {"type": "function_call", "call_id": f"call_{serial}", "name": call[0], "arguments": json.dumps(call[1])}
+    response = {"id": serial, "usage": {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}}
+    return [
+        {"type": "response.created", "response": {"id": serial}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": response},
+    ]
+
+
+def openai_chat(call: Call | None, serial: str) -> list[Json]:
+    delta: Json = {"role": "assistant", "content": "done"}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        delta = {
+            "role": "assistant",
+            "tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}],
+        }
+    chunk = {"id": serial, "object": "chat.completion.chunk", "model": "mock"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    usage = {"prompt_tokens": 1000, "completion_tokens": 5, "total_tokens": 1005}
+    return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]
+
+
+def google(call: Call | None, _serial: str) -> list[Json]:
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
+    usage = {"promptTokenCount": 1000, "candidatesTokenCount": 5, "totalTokenCount": 1005}
+    return [
+        {
+            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        }
+    ]
+
+
+APIS = {"/v1/messages": anthropic, "/v1/responses": openai_responses, "/v1/chat/completions": openai_chat}
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: "Model"
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+    def do_POST(self) -> None:
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        api = APIS.get(self.path.split("?")[0], google)
+        if api is google and "enerateContent" not in self.path:
+            self.send_error(404)
+            return
+        events = api(self.server.play(request), uuid.uuid4().hex)
+        body = "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
+        is_stream = api is not google or "alt=sse" in self.path
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
+        self.end_headers()
+        ending = "data: [DONE]\n\n" if api is openai_chat else ""
+        self.wfile.write((body + ending if is_stream else json.dumps(events[0])).encode())
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.steps: dict[str, Step] = {}
+        self.heard: list[str] = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def handle_error(self, *_: object) -> None:
+        """Tests kill agents in the middle of a request."""
+
+    def step(self, call: Call | None = None, holds: bool = False) -> Step:
+        step = Step(call, holds)
+        self.steps[step.name] = step
+        return step
+
+    def play(self, request: Json) -> Call | None:
+        conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))
+        self.heard.append(conversation)
+        # Side requests, for a title or a summary, quote the prompt but offer no tools.
+        named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
+        if not named or not request.get("tools"):
+            return None
+        step = named[-1]
+        if step.call and not step.called:
+            step.called = True
+            return step.call
+        step.reached.set()
+        if step.holds:
+            step.release.wait(120)
+        return None

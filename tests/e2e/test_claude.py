@@ -1,0 +1,122 @@
+"""Real Claude Code, in its oldest and newest supported versions."""
+
+import json
+import os
+import re
+import signal
+
+from agents import AgentTest
+
+
+class Lifecycle:
+    version = ""
+
+    def test_lifecycle(self):
+        self.use_claude(self.version)
+        pane = self.open_pane("claude --name first", "❯")
+        first = self.row(
+            name="first", status="idle", health="live", project="shop", branch="main", version=self.version
+        )
+        self.assertEqual(first["tty"], self.tmux("display", "-pt", pane, "#{pane_tty}").strip())
+
+        turn = self.play(pane, holds=True)
+        self.row(key=first["key"], status="busy", instruction=turn.prompt)
+        turn.release.set()
+        self.row(key=first["key"], status="idle", model="mock", context_tokens=1000)
+
+        script, answer = self.probe("whoami")
+        turn = self.play(pane, ("Bash", {"command": script}))
+        self.row(key=first["key"], status="waiting", waiting_for="permission prompt")
+        self.approve(pane)
+        self.assertEqual((answer()["key"], answer()["is_self"], answer()["note"]), (first["key"], True, None))
+        self.reach(turn)
+        self.row(key=first["key"], status="idle")
+
+        turn = self.reach_headless()
+        self.row(entrypoint="sdk-cli", health="live", status=self.headless_status)
+        theirs = json.loads(self.sh("claude agents --json"))
+        self.assertEqual(len(theirs), 2)
+        self.assertCountEqual(
+            [(row["id"], row["pid"]) for row in self.rows()], [(row["sessionId"], row["pid"]) for row in theirs]
+        )
+        turn.release.set()
+        self.until("-p to end", lambda: len(self.rows()) == 1)
+
+        waiter = self.spawn(self.program, "wait", "first", "--until", "busy")
+        self.say(pane, "/clear")
+        cleared = self.until("a new id", lambda: next((row for row in self.rows() if row["id"] != first["id"]), None))
+        self.assertEqual(cleared["pid"], first["pid"])
+        self.assertEqual(waiter.wait(10), 4)
+
+        os.kill(first["pid"], signal.SIGKILL)
+        dead = self.row(key=cleared["key"], health="dead", status="unknown", reported_status="idle")
+        self.assertIn(str(first["pid"]), dead["note"])
+
+    def reach_headless(self):
+        turn = self.model.step(holds=True)
+        self.spawn("claude", "-p", turn.prompt)
+        return self.reach(turn)
+
+    def test_writes_of_a_subagent(self):
+        self.use_claude(self.version)
+        pane = self.open_pane("claude --permission-mode acceptEdits", "❯")
+        self.reach(self.play(pane, ("Write", {"file_path": f"{self.project}/own.txt", "content": "1"})))
+        self.row(status="idle", paths_written=["own.txt"])
+        inner = self.model.step(("Write", {"file_path": f"{self.project}/sub.txt", "content": "2"}))
+        outer = self.play(
+            pane, ("Agent", {"description": "write", "prompt": inner.prompt, "subagent_type": "general-purpose"})
+        )
+        self.reach(inner)
+        self.row(paths_written=["sub.txt", "own.txt"], instruction=outer.prompt)
+
+
+class Old(Lifecycle, AgentTest):
+    version, headless_status = "2.1.227", "unknown"
+
+
+class New(Lifecycle, AgentTest):
+    version, headless_status = "2.1.358", "busy"
+
+
+class Hook(AgentTest):
+    def test_two_sessions_in_one_repository(self):
+        documented = re.search(
+            r"```json\n(\{\n  \"hooks\".*?)```", (self.stage / "docs/awareness.md").read_text(), re.DOTALL
+        )
+        self.use_claude("2.1.358", **json.loads(documented[1]))
+        start = "claude --permission-mode acceptEdits --name"
+        cart = f"{self.project}/cart.txt"
+        writer = self.open_pane(f"{start} writer", "❯")
+        turn = self.reach(self.play(writer, ("Write", {"file_path": cart, "content": "one"}), holds=True))
+        self.row(name="writer", status="busy", paths_written=["cart.txt"])
+
+        def edit(pane, old, new):
+            self.reach(self.play(pane, ("Read", {"file_path": cart})))
+            self.see(pane, "done")
+            return self.play(pane, ("Edit", {"file_path": cart, "old_string": old, "new_string": new}))
+
+        warned = self.open_pane(f"{start} warned", "❯")
+        self.reach(edit(warned, "one", "two"))
+        self.see(warned, '"writer" (claude, busy) recently wrote cart.txt')
+        heard = "".join(self.model.heard)
+        self.assertIn("is in this working tree", heard)
+        self.assertIn("recently wrote cart.txt", heard)
+        self.assertEqual((self.project / "cart.txt").read_text(), "two")
+
+        log = self.scratch / "events"
+        with log.open("w") as events:
+            self.spawn(self.program, "watch", "--json", "--status", "waiting", stdout=events)
+        stopped = self.open_pane(f"SQUADRANT_AWARENESS=coordinate {start} stopped", "❯")
+        attempt = edit(stopped, "two", "three")
+        event = json.loads(self.until("an event", log.read_text).splitlines()[0])
+        self.assertEqual(
+            (event["type"], event["peer"]["name"], event["peer"]["status"]),
+            ("session_peer_joined", "stopped", "waiting"),
+        )
+        self.see(stopped, "holds cart.txt")
+        self.assertEqual((self.project / "cart.txt").read_text(), "two")
+
+        turn.release.set()
+        self.approve(stopped)
+        self.reach(attempt)
+        self.assertEqual((self.project / "cart.txt").read_text(), "three")

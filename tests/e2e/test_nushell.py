@@ -1,0 +1,193 @@
+"""The plugin and the module, in real Nushell."""
+
+import json
+import os
+import re
+
+from sealed import SealedTest
+
+HOSTILE = 'a "b" $(touch pwned) (touch pwned)'
+
+
+class Nushell:
+    """What holds for both ways in."""
+
+    def setUp(self):
+        super().setUp()
+        self.cart = self.stand_in("fix cart", "waiting", age=600, sessionId="0123e456-a", waitingFor="dialog open")
+        self.stand_in("other", cwd=str(self.home / "api"), status=None)
+        self.stand_in(HOSTILE, age=60, messagingSocketPath="/gone")
+        activity = {"phase": "editing", "pathsWritten": ["a.ts"]}
+        record = {
+            "pid": self.cart["pid"],
+            "sessionId": "auto",
+            "workspaceRoot": str(self.project),
+            "contextPercent": 90,
+        }
+        self.write(
+            ".autohand/active-agents/a.json",
+            record | {"pid": self.spawn("sleep", "600").pid, "activity": activity, "updatedAt": "2100-01-01T00:00:00Z"},
+        )
+
+    def nu(self, script, code=0):
+        return self.call(*self.command(script), code=code)
+
+    def value(self, script):
+        return self.nu(f"{script} | to nuon").stdout.strip()
+
+    def test_pipelines(self):
+        for script, expected in [
+            ("squadrant sessions | where health == live | get name", '[other, "fix cart", shop]'),
+            ("squadrant sessions | where cwd =~ api | where note !~ x | get name", "[other]"),
+            ("squadrant sessions | where status_age > 5min | get name", '["fix cart"]'),
+            ("squadrant sessions --agent claude | sort-by started_at | first | get name", '"fix cart"'),
+            ("squadrant sessions | group-by project | columns", "[api, shop]"),
+            ("squadrant sessions --status [busy shell]", "[]"),
+            (
+                "squadrant sessions --status waiting,idle --sort -status_age --stale-after 5min -o name | first",
+                '{name: "fix cart"}',
+            ),
+            ("cd ../..; mkdir api; cd api; squadrant sessions --project . | get name", "[other]"),
+            ("squadrant show 0123e456 -o role,claims,peer_protocol", '{role: "", claims: [], peer_protocol: null}'),
+            (
+                "squadrant show auto -o context_left,paths_written | describe",
+                '"record<context_left: float, paths_written: list<string>>"',
+            ),
+            (f"let pid = {self.cart['pid']}; squadrant show $pid | get name", '"fix cart"'),
+            (
+                f"$env.CLAUDE_PID = '{self.cart['pid']}'; squadrant whoami -o name,via",
+                '{name: "fix cart", via: CLAUDE_PID}',
+            ),
+            ("squadrant peers | get paths_written | flatten", '["a.ts"]'),
+            ("squadrant sources | first | get statuses", "[idle, busy, shell, waiting]"),
+            ("squadrant columns | first | get standard", "true"),
+        ]:
+            with self.subTest(script):
+                self.assertEqual(self.value(script), expected)
+        self.assertEqual(
+            self.nu("print -n (squadrant sessions --csv -o name)").stdout,
+            self.call(self.program, "--csv", "-o", "name").stdout,
+        )
+
+        self.stand_in("around", pid=os.getpid())
+        self.assertEqual(self.value("squadrant whoami -o name,via"), "{name: around, via: ancestor}")
+
+    def test_errors_and_warnings(self):
+        self.assertRegex(
+            self.nu("squadrant show nobody", code=1).stderr, r"(?s)show nobody.*[-─] no session matches 'nobody'"
+        )
+        self.assertIn("valid columns", self.nu("squadrant sessions -o nme", code=1).stderr)
+        self.assertIn("valid values", self.nu("squadrant sessions --status asleep", code=1).stderr)
+        self.write(".claude/sessions/9.json", "[]")
+        done = self.nu("squadrant sessions | length")
+        self.assertEqual(done.stdout.strip(), "4")
+        self.assertIn("9.json: not a JSON object", done.stderr)
+
+    def test_values_equal_the_programs(self):
+        types = {
+            column["name"]: column["type"] for column in json.loads(self.call(self.program, "columns", "--json").stdout)
+        }
+        times = " ".join(name for name, kind in types.items() if kind == "datetime")
+        as_text = "{|time| if $time != null { $time | date to-timezone UTC | format date '%FT%T%.3fZ' } }"
+        script = f"squadrant sessions --long | each {{|row| [{times}] | reduce --fold $row {{|name, row| $row | update $name (do {as_text} ($row | get $name)) }} }} | to json"
+        for ours, theirs in zip(json.loads(self.nu(script).stdout), self.rows(), strict=True):
+            self.assertEqual(list(ours), list(theirs))
+            self.assertAlmostEqual((ours.pop("status_age") or 0) / 1e9, theirs["status_age"] or 0, delta=30)
+            del ours["observed_at"]
+            absent = {"string": "", "list<string>": []}
+            self.assertEqual(
+                ours, {name: absent.get(types[name]) if theirs[name] is None else theirs[name] for name in ours}
+            )
+
+    def test_no_flag_is_missing(self):
+        listed = "scope commands | where name starts-with 'squadrant ' | each {|c| [$c.name ($c.signatures | values | first | get parameter_name)] } | to json"
+        commands = dict(json.loads(self.nu(listed).stdout))
+        self.assertCountEqual(commands, [f"squadrant {name}" for name in self.offered])
+        for name, flags in commands.items():
+            usage = self.call(self.program, name.split()[1], "-h").stdout
+            expected = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.MULTILINE)) - {"help"}
+            self.assertTrue(expected <= set(flags), f"{name} lacks {expected - set(flags)}")
+
+
+class Completing:
+    def test_completion(self):
+        for line, expected in [
+            ("squadrant sessions --health d", ["degraded", "dead"]),
+            ("squadrant sessions --status idle,w", ["idle,waiting"]),
+            ("squadrant sessions --columns +bra", ["+branch"]),
+            ("squadrant sessions --project sh", ["shop"]),
+            ("squadrant show fi", ['"fix cart"']),
+        ]:
+            with self.subTest(line):
+                self.assertCountEqual(
+                    json.loads(self.nu(f"'{line}' | commandline complete | to json").stdout), expected
+                )
+        offered = json.loads(self.nu("'squadrant show ' | commandline complete | to json").stdout)
+        self.assertIn(
+            HOSTILE, [json.loads(self.nu(f"squadrant show {word} | get name | to json").stdout) for word in offered]
+        )
+        self.assertFalse((self.project / "pwned").exists())
+
+
+class Module(Nushell):
+    offered = (
+        "sessions",
+        "whoami",
+        "show",
+        "peers",
+        "sources",
+        "columns",
+        "watch",
+        "wait",
+        "guard",
+        "completions",
+        "man",
+    )
+
+    def command(self, script):
+        return [
+            self.tools / self.shell,
+            "--no-config-file",
+            "-c",
+            f"use {self.stage}/completions/squadrant.nu *; {script}",
+        ]
+
+    def test_awareness(self):
+        self.assertEqual(
+            self.value(
+                "squadrant watch --status waiting | first | select type peer.status_age timestamp | values | each { describe }"
+            ),
+            "[string, duration, datetime]",
+        )
+        self.assertEqual(
+            self.value("squadrant wait 'fix cart' --until waiting --timeout 1min | get status"), '"waiting"'
+        )
+        self.assertIn("timed out", self.nu("squadrant wait 'fix cart' --until idle --timeout 50ms", code=1).stderr)
+        self.assertEqual(self.value("squadrant guard a.ts | where kind == file_collision | get path"), '["a.ts"]')
+        self.assertIn(".TH", self.nu("squadrant man").stdout)
+
+
+class ModuleOn111(Module, SealedTest):
+    shell = "nushell-0.111.0/bin/nu"
+
+
+class ModuleOn115(Completing, Module, SealedTest):
+    shell = "nushell-0.115.1/node_modules/@nushell/linux-x64/bin/nu"
+
+
+class Plugin(Completing, Nushell, SealedTest):
+    offered = Module.offered[:6]
+
+    def command(self, script):
+        # The plugin needs no `squadrant` on PATH.
+        plugin = self.stage / "plugin/nu_plugin_squadrant"
+        return [
+            "env",
+            "PATH=/usr/bin:/bin",
+            self.tools / ModuleOn115.shell,
+            "--no-config-file",
+            "--plugins",
+            f"[{plugin}]",
+            "-c",
+            script,
+        ]

@@ -1,0 +1,143 @@
+"""Traces every reading command over every source, and checks what it asked of the kernel."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import threading
+import time
+
+from sealed import SealedTest
+
+# All that it may do: read, look, wait, manage its own memory and threads, and ask the broker.
+ALLOWED = """
+execve exit exit_group brk mmap munmap mremap mprotect madvise arch_prctl set_tid_address set_robust_list rseq
+prlimit64 rt_sigaction rt_sigprocmask sigaltstack futex clone clone3 prctl sched_getaffinity sched_yield getrandom
+getpid gettid geteuid uname getcwd clock_gettime clock_nanosleep access openat close read pread64 lseek write fstat
+newfstatat statx getdents64 readlink readlinkat ioctl fcntl poll ppoll kill socket connect sendto recvfrom
+setsockopt inotify_init1 inotify_add_watch inotify_rm_watch epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+"""
+
+
+class Promises(SealedTest):
+    def program_called(self, executable, name, script):
+        if not (self.home / executable).exists():
+            shutil.copy("/bin/sh", self.home / executable)
+        return self.spawn(name, *script, executable=self.home / executable, stdin=os.pipe()[0])
+
+    def serve_broker(self, sessions):
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(str(self.home / ".wolfpack/broker.sock"))
+        listener.listen()
+        reply = json.dumps({"id": 1, "status": "ok", "payload": {"sessions": sessions}}).encode()
+
+        def serve():
+            while True:
+                with listener.accept()[0] as client:
+                    client.recv(100)
+                    client.sendall(b"\x02" + len(reply).to_bytes(4) + reply)
+
+        threading.Thread(target=serve, daemon=True).start()
+
+    def arrange_every_source(self):
+        now, cwd = time.strftime("%FT%TZ", time.gmtime()), str(self.project)
+        self.stand_in("own", pid=os.getpid())
+        peer = self.stand_in("peer", "busy", age=9000)
+        self.write(".claude/sessions/99999.json", {})
+        self.write(f".claude/sessions/{peer['pid']}.abcdef.key", "secret")
+        self.write(f".claude/projects/p/{peer['sessionId']}.jsonl", {"toolUseResult": {"filePath": f"{cwd}/a"}})
+        self.write(".autohand/active-agents/a.json", {"pid": self.spawn("sleep", "600").pid, "sessionId": "a"})
+        self.write(".config/squadrant/config.json", {"projects": {"shop": {"path": cwd}}})
+        self.write(".config/squadrant/state/shop/t.json", {"id": "t", "sessionId": "a"})
+        self.write(".wolfpack/agent-runtime-state.json", {"schemaVersion": 1, "sessions": {}})
+        self.write(
+            "Dev/.wolfpack/session-identities.json", {"schemaVersion": 1, "sessions": [{"wolfpackSessionId": "w"}]}
+        )
+        self.serve_broker([{"id": "w", "pid": self.spawn("sleep", "600").pid, "cwd": cwd}])
+        self.write(".codex/auth.json", "secret")
+        self.program_called(
+            "codex", "codex", ["-c", f"exec 3>{self.write('.codex/thread-writer-locks/t.lock', '')}; flock 3; read x"]
+        )
+        self.program_called("opencode", "opencode", ["-s"])
+        self.write(".local/share/opencode/opencode.db", "secret")
+        self.write(
+            ".local/share/opencode/log/opencode.log",
+            f'timestamp={now} run=r message="creating instance" directory={cwd}\n',
+        )
+        self.program_called("node", "node", ["-s", "/bin/gemini"])
+        self.write(".gemini/projects.json", {"projects": {cwd: "shop"}})
+        self.write(".gemini/tmp/shop/chats/session.jsonl", {"sessionId": "g", "startTime": now})
+        self.program_called("node", "pi", ["-s"])
+        self.write(
+            f".pi/agent/sessions/-{cwd.replace('/', '-')}--/p.jsonl",
+            {"type": "session", "id": "p", "timestamp": now, "cwd": cwd},
+        )
+        self.until("every agent", lambda: len({row["agent"] for row in self.rows()}) == 7)
+
+    def trace(self, arguments, stdin=""):
+        log = self.scratch / "trace"
+        self.call("sh", "-c", f"strace -f -qq -s 300 -o {log} {self.program} {arguments}", input=stdin)
+        return re.findall(r"^\d+ +(\w+)\((.*)", log.read_text(), re.MULTILINE)
+
+    def test_it_only_reads(self):
+        self.arrange_every_source()
+        hook = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "a"}})
+        for arguments in [
+            "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git stash'",
+            "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
+            "__complete words squadrant show ''",
+        ]:  # fmt: skip
+            with self.subTest(arguments):
+                calls = self.trace(arguments, hook)
+                self.assertEqual({name for name, _ in calls} - set(ALLOWED.split()), set())
+                self.assertEqual([name for name, _ in calls].count("execve"), 1)
+                for name, rest in calls:
+                    self.check_call(name, rest)
+
+    def check_call(self, name, rest):
+        if name == "openat":
+            self.assertNotRegex(rest, r'O_WRONLY|O_RDWR|O_CREAT|O_TRUNC|\.key"|/environ"|/mem"|auth\.json|\.db"')
+        elif name.startswith("clone"):
+            self.assertIn("CLONE_THREAD", rest)
+        elif name == "fcntl":
+            self.assertNotRegex(rest, "LK|LEASE")
+        elif name == "kill":
+            self.assertRegex(rest, r"^[1-9]\d*, 0\b")
+        elif name == "socket":
+            self.assertIn("AF_UNIX", rest)
+        elif name == "connect":
+            self.assertIn("broker.sock", rest)
+
+    def test_it_reads_no_more_than_it_needs(self):
+        def opened(arguments):
+            return [rest.split('"')[1] for name, rest in self.trace(arguments) if name == "openat"]
+
+        others = [self.stand_in(f"other-{number}") for number in range(5)]
+        self.assertNotIn("/proc", opened("--long"), "no process scan without an agent that needs one")
+        self.arrange_every_source()
+        self.assertEqual(opened("--long").count("/proc"), 1)
+        self.assertFalse(
+            [
+                path
+                for path in opened("--json")
+                if "/.claude/projects/" in path and path.endswith(".jsonl") or path.endswith("HEAD")
+            ]
+        )
+        self.assertFalse([path for path in opened("whoami") for other in others if f"/proc/{other['pid']}/" in path])
+
+    def test_real_worktrees_and_submodules(self):
+        self.sh(
+            "git init -q -b trunk ../lib && git -C ../lib commit -q --allow-empty -m start && git worktree add -q ../fix -b fix/login"
+            " && git -c protocol.file.allow=always submodule -q add ../lib && git -C lib worktree add -q --detach ../../lib-fix"
+        )
+        for directory, expected in [
+            ("fix", ("shop", "shop", "fix/login")),
+            ("shop/lib", ("lib", "shop/lib", "trunk")),
+            ("lib-fix", ("lib", "shop/lib", None)),
+        ]:
+            self.stand_in(directory, cwd=str(self.project.parent / directory))
+            row = self.row(name=directory)
+            self.assertEqual(
+                (row["project"], os.path.relpath(row["repo"], self.project.parent), row["branch"]), expected
+            )
