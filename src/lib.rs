@@ -9,6 +9,8 @@ mod cli;
 mod column;
 mod context;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod health;
 mod input;
 mod listing;

@@ -68,3 +68,10 @@ pub trait Driver: Sync {
         Ok(Details::default())
     }
 }
+
+#[cfg(fuzzing)]
+pub mod fuzz {
+    pub use super::claude::transcript::Tail as ClaudeTail;
+    pub use super::codex::rollout::Tail as CodexTail;
+    pub use super::opencode::log::Runs as OpencodeRuns;
+}

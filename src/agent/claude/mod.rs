@@ -1,7 +1,7 @@
 //! Claude Code, which keeps a record for each process in `<profile>/sessions/<pid>.json`.
 
 mod record;
-mod transcript;
+pub mod transcript;
 
 use std::collections::HashSet;
 use std::fs;

@@ -2,7 +2,7 @@
 //!
 //! The host is usually one daemon that all terminals share. The terminals themselves hold nothing.
 
-mod rollout;
+pub mod rollout;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,67 @@
+//! The entry points of the fuzzers in `fuzz/`: one for each parser that is written here.
+
+use std::io::Read;
+
+use jiff::Timestamp;
+
+use crate::agent::fuzz::{ClaudeTail, CodexTail, OpencodeRuns};
+use crate::awareness::{git_command, hook};
+use crate::input::{json, lines};
+use crate::model::Needs;
+use crate::os::procfs::{self, BootClock};
+use crate::shell::words;
+use crate::supervisor::wolfpack;
+use crate::text;
+
+/// Wolfpack's frames.
+pub fn broker(bytes: &[u8]) {
+    if let Ok(reply) = wolfpack::read_reply(bytes) {
+        assert!(json::object(&reply).is_ok());
+    }
+}
+
+/// A process's stat line.
+pub fn stat(bytes: &[u8]) {
+    procfs::parse_stat(bytes, BootClock { booted: Timestamp::UNIX_EPOCH, ticks_per_second: 100 });
+}
+
+/// The tail of a transcript, which must come apart into exactly its lines.
+pub fn transcript(bytes: &[u8]) {
+    let (mut claude, mut codex) = (ClaudeTail::new(Needs::SUMMARY | Needs::WRITES), CodexTail::default());
+    let mut expected = bytes.rsplit(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+    let read_at = |buffer: &mut [u8], offset: u64| (&bytes[offset as usize..]).read_exact(buffer);
+    let scanned = lines::scan(bytes.len() as u64, u64::MAX, 7, read_at, |line| {
+        assert_eq!(Some(line), expected.next());
+        let _ = (claude.take(line), codex.take(line));
+        std::ops::ControlFlow::Continue(())
+    });
+    assert!(scanned.is_ok() && expected.next().is_none());
+    claude.finish();
+}
+
+/// opencode's log.
+pub fn log(bytes: &[u8]) {
+    let mut runs = OpencodeRuns::since(Timestamp::UNIX_EPOCH);
+    for line in bytes.rsplit(|byte| *byte == b'\n') {
+        runs.take(line);
+    }
+    runs.finish(Timestamp::MAX);
+}
+
+/// A shell command, alone and inside a hook's input.
+pub fn shell(bytes: &[u8]) {
+    let script = String::from_utf8_lossy(bytes);
+    git_command::mutations(&script);
+    assert!(!words::unfinished(&script).0.is_empty());
+    let _ = hook::parse(&script);
+}
+
+/// The text cleaner, whose result must be safe, short, and left alone by a second cleaning.
+pub fn text(bytes: &[u8]) {
+    let raw = String::from_utf8_lossy(bytes);
+    assert!(!text::escape(&raw).contains(text::is_unsafe));
+    if let Some(cleaned) = text::clean(&raw) {
+        assert!(!cleaned.contains(text::is_unsafe) && cleaned.chars().count() <= 200);
+        assert_eq!(text::clean(&cleaned), Some(cleaned));
+    }
+}
