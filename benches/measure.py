@@ -38,7 +38,14 @@ class Contender:
 
     def run(self, *wrapper: str) -> subprocess.CompletedProcess[str]:
         with open(self.stdin) as stdin:
-            return subprocess.run([*wrapper, *self.command], stdin=stdin, env=os.environ | self.variables, capture_output=True, text=True, check=True)
+            return subprocess.run(
+                [*wrapper, *self.command],
+                stdin=stdin,
+                env=os.environ | self.variables,
+                capture_output=True,
+                text=True,
+                check=True,
+            )
 
     def check(self) -> None:
         found = self.count(self.run().stdout)
@@ -46,7 +53,10 @@ class Contender:
             sys.exit(f"{self.name} returned {found} rows instead of {self.rows}")
 
     def time(self) -> None:
-        streams = [(os.POSIX_SPAWN_OPEN, 0, self.stdin, os.O_RDONLY, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        streams = [
+            (os.POSIX_SPAWN_OPEN, 0, self.stdin, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        ]
         environment = os.environ | self.variables
         started = time.perf_counter()
         os.waitpid(os.posix_spawn(self.command[0], self.command, environment, file_actions=streams), 0)
@@ -68,25 +78,44 @@ def race(title: str, contenders: list[Contender], rounds: int) -> None:
                 contender.time()
     print(f"\n{title}\n| Program | Median ms | 90th percentile ms | Peak MiB |\n|---|--:|--:|--:|")
     for contender in contenders:
-        median, slow = statistics.median(contender.times), statistics.quantiles(contender.times, n=10, method="inclusive")[-1]
+        median, slow = (
+            statistics.median(contender.times),
+            statistics.quantiles(contender.times, n=10, method="inclusive")[-1],
+        )
         print(f"| {contender.name} | {median:.2f} | {slow:.2f} | {contender.peak_mib():.1f} |")
 
 
 def listing(count: int) -> None:
     own = world.claudes(count)[-1]
     # What Claude Code gives its shell. The session is no ancestor, which is the slower case for `whoami`.
-    inside = {"CLAUDE_PID": str(own["pid"]), "CLAUDE_CODE_SESSION_ID": own["sessionId"], "CLAUDE_CODE_MESSAGING_SOCKET": own["messagingSocketPath"]}
+    inside = {
+        "CLAUDE_PID": str(own["pid"]),
+        "CLAUDE_CODE_SESSION_ID": own["sessionId"],
+        "CLAUDE_CODE_MESSAGING_SOCKET": own["messagingSocketPath"],
+    }
     contenders = [
         Contender("floor", [str(BUILT / "examples/floor")], count, lambda text: text.count("\n")),
         Contender("squadrant sessions --json", [SQUADRANT, "sessions", "--json"], count),
         Contender("squadrant sessions --json --long", [SQUADRANT, "sessions", "--json", "--long"], count),
-        Contender("squadrant whoami --json", [SQUADRANT, "whoami", "--json"], 1, lambda text: int(json.loads(text)["pid"] == own["pid"]), variables=inside),
+        Contender(
+            "squadrant whoami --json",
+            [SQUADRANT, "whoami", "--json"],
+            1,
+            lambda text: int(json.loads(text)["pid"] == own["pid"]),
+            variables=inside,
+        ),
     ]
     if count <= MOST_FOR_PEERS:
         claude = str(TOOLS / "claude-2.1.358/node_modules/.bin/claude")
         contenders += [
             Contender("claude agents --json", [claude, "agents", "--json"], count, every=20),
-            Contender("abtop --json", [str(TOOLS / "abtop-0.5.5/bin/abtop"), "--json"], count, lambda text: len(json.loads(text)["sessions"]), every=20),
+            Contender(
+                "abtop --json",
+                [str(TOOLS / "abtop-0.5.5/bin/abtop"), "--json"],
+                count,
+                lambda text: len(json.loads(text)["sessions"]),
+                every=20,
+            ),
             Contender("claudectl --json", [str(TOOLS / "claudectl-0.92.4/bin/claudectl"), "--json"], count, every=20),
         ]
     race(f"{count} sessions", contenders, rounds=200 if count < 1000 else 100 if count == 1000 else 20)
@@ -94,17 +123,35 @@ def listing(count: int) -> None:
 
 def crowded() -> None:
     rows = world.other_agents(unrelated=1000, old_files=10_000)
-    with_ids = Contender("squadrant sessions --json", [SQUADRANT, "--json"], rows, lambda text: sum(row["id"] is not None for row in json.loads(text)))
-    race("Codex, opencode, Gemini CLI and pi among 1,000 processes and 10,000 old session files", [with_ids], rounds=100)
+    with_ids = Contender(
+        "squadrant sessions --json",
+        [SQUADRANT, "--json"],
+        rows,
+        lambda text: sum(row["id"] is not None for row in json.loads(text)),
+    )
+    race(
+        "Codex, opencode, Gemini CLI and pi among 1,000 processes and 10,000 old session files", [with_ids], rounds=100
+    )
 
 
 def hook() -> None:
     cwd = world.repository(0)
-    call = {"hook_event_name": "PreToolUse", "cwd": str(cwd), "tool_name": "Edit", "tool_input": {"file_path": "src/file-0.rs"}}
+    call = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(cwd),
+        "tool_name": "Edit",
+        "tool_input": {"file_path": "src/file-0.rs"},
+    }
     stdin = str(world.write(HOME / "call.json", json.dumps(call)))
     for size, turns in (("250 KB", 32), ("5 MB, more than is read", 640)):
         peers = [world.claude(number, turns) for number in range(10)]
-        guard = Contender("squadrant guard --hook claude", [SQUADRANT, "guard", "--hook", "claude"], 10, lambda text: json.loads(text)["systemMessage"].count("wrote"), stdin)
+        guard = Contender(
+            "squadrant guard --hook claude",
+            [SQUADRANT, "guard", "--hook", "claude"],
+            10,
+            lambda text: json.loads(text)["systemMessage"].count("wrote"),
+            stdin,
+        )
         race(f"The hook, with 10 peers whose transcripts are {size}", [guard], rounds=200)
         for peer in peers:
             world.record_path(peer).unlink()
@@ -159,11 +206,16 @@ def watch() -> None:
         for _ in records:
             watcher.expect("session_peer_updated")
         resident.append(watcher.resident_mib())
-    deaths = [watcher.delay_ms(lambda record: os.kill(record["pid"], signal.SIGKILL), record, "session_peer_left") for record in records[:15]]
+    deaths = [
+        watcher.delay_ms(lambda record: os.kill(record["pid"], signal.SIGKILL), record, "session_peer_left")
+        for record in records[:15]
+    ]
     print("\nwatch, with 100 sessions\n| Measure | Result |\n|---|---|")
     print(f"| idle for 20 s | {idle:.1%} of a core |")
     for name, delays in (("status changes", changes), ("deaths", deaths)):
-        print(f"| delay of {len(delays)} {name} | median {statistics.median(delays):.0f} ms, most {max(delays):.0f} ms |")
+        print(
+            f"| delay of {len(delays)} {name} | median {statistics.median(delays):.0f} ms, most {max(delays):.0f} ms |"
+        )
     print(f"| memory after 1,000 and 100,000 reported changes | {resident[9]:.1f} and {resident[-1]:.1f} MiB |")
 
 

@@ -52,8 +52,20 @@ def turn(cwd: Path, number: int) -> str:
     rows: list[Json] = [
         {"type": "user", "message": {"role": "user", "content": f"step {number}"}},
         {"type": "api-request", "body": "y" * 6000},
-        {"type": "assistant", "message": {"role": "assistant", "model": "opus", "usage": usage, "content": [{"type": "text", "text": "z" * 600}]}},
-        {"type": "user", "message": {"role": "user", "content": [{"type": "tool_result", "content": "ok"}]}, "toolUseResult": result},
+        {
+            "type": "assistant",
+            "message": {
+                "role": "assistant",
+                "model": "opus",
+                "usage": usage,
+                "content": [{"type": "text", "text": "z" * 600}],
+            },
+        },
+        {
+            "type": "user",
+            "message": {"role": "user", "content": [{"type": "tool_result", "content": "ok"}]},
+            "toolUseResult": result,
+        },
     ]
     return "".join(compact(row | {"timestamp": "2026-01-01T00:00:00.000Z", "cwd": str(cwd)}) + "\n" for row in rows)
 
@@ -81,7 +93,9 @@ def claude(number: int, turns: int) -> Json:
     }  # fmt: skip
     write(record_path(record), compact(record))
     slug = "".join(c if c.isalnum() else "-" for c in str(cwd))
-    write(HOME / f".claude/projects/{slug}/{record['sessionId']}.jsonl", "".join(turn(cwd, step) for step in range(turns)))
+    write(
+        HOME / f".claude/projects/{slug}/{record['sessionId']}.jsonl", "".join(turn(cwd, step) for step in range(turns))
+    )
     return record
 
 
