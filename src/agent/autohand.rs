@@ -48,7 +48,6 @@ fn parse(record: &Record<'_>) -> Result<Session, Fault> {
     }
     let (activity, communication) = (fields.get("activity").object(), fields.get("communication").object());
     let (reported_status, phase) = (fields.get("status").text(), activity.get("phase").text());
-    let updated_at = fields.get("updatedAt").time();
     Ok(Session {
         key: Key::new(NAME, pid, &[id.as_deref(), communication.get("instanceId").exact().as_deref()]),
         agent: NAME.into(),
@@ -71,7 +70,7 @@ fn parse(record: &Record<'_>) -> Result<Session, Fault> {
         heartbeat: Some(HEARTBEAT_LIMIT),
         address: communication.get("endpoint").path(),
         started_at: fields.get("startedAt").time(),
-        updated_at: updated_at.or(record.modified),
+        updated_at: fields.get("updatedAt").time(),
         kind: fields.get("mode").text(),
         peer_protocol: communication.get("protocol").count(),
         uid: Some(record.uid),

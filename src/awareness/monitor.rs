@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::health;
 use crate::listing::{Listing, Request, probe};
 use crate::model::Session;
+use crate::supervisor::wolfpack;
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
 const SECOND_LOOK: Duration = Duration::from_millis(15);
@@ -18,11 +19,12 @@ pub struct Monitor<'a> {
     request: Request,
     notifier: Notifier,
     directories: Vec<PathBuf>,
+    has_looked: bool,
 }
 
 impl<'a> Monitor<'a> {
     pub fn new(context: &'a Context, request: Request) -> Self {
-        Self { context, request, notifier: Notifier::new(), directories: Vec::new() }
+        Self { context, request, notifier: Notifier::new(), directories: Vec::new(), has_looked: false }
     }
 
     /// A new listing, in which each of the `known` sessions stays unless it is really gone.
@@ -32,6 +34,7 @@ impl<'a> Monitor<'a> {
             std::thread::sleep(SECOND_LOOK);
             (listing, _) = self.list(known);
         }
+        self.has_looked = true;
         self.directories = std::mem::take(&mut listing.directories);
         listing
     }
@@ -44,13 +47,21 @@ impl<'a> Monitor<'a> {
     /// Also says whether a known session has vanished.
     fn list(&self, known: &[Session]) -> (Listing<'a>, bool) {
         let mut listing = Listing::of_all(self.context, self.request);
+        let failures: Vec<_> = listing
+            .warnings
+            .iter()
+            .filter(|warning| !warning.is_partial)
+            .map(|warning| &warning.path)
+            .collect();
+        let is_broker_silent =
+            wolfpack::sockets(self.context).iter().any(|socket| failures.contains(&socket));
+        if is_broker_silent && (self.has_looked || !known.is_empty()) {
+            forget_terminals(&mut listing.sessions, known);
+        }
         let listed: HashSet<_> = listing.sessions.iter().map(|session| session.key).collect();
         let is_unreadable = |session: &&Session| {
-            let mut failures = listing.warnings.iter().filter(|warning| !warning.is_partial);
-            session
-                .record
-                .as_ref()
-                .is_some_and(|record| failures.any(|failure| record.starts_with(&failure.path)))
+            let is_in = |record: &PathBuf| failures.iter().any(|failure| record.starts_with(failure));
+            is_broker_silent && session.is_terminal || session.record.as_ref().is_some_and(is_in)
         };
         let (unreadable, lost): (Vec<_>, Vec<_>) =
             known.iter().filter(|session| !listed.contains(&session.key)).partition(is_unreadable);
@@ -63,5 +74,17 @@ impl<'a> Monitor<'a> {
             listing.sessions.push(session);
         }
         (listing, !lost.is_empty())
+    }
+}
+
+/// Without the broker, Wolfpack's file says neither which terminals run nor which agents are in them.
+/// What was known before is better than that.
+fn forget_terminals(sessions: &mut Vec<Session>, known: &[Session]) {
+    sessions.retain(|session| !session.is_terminal);
+    for before in known.iter().filter(|before| wolfpack::terminal(before).is_some()) {
+        if let Some(now) = sessions.iter_mut().find(|now| now.key == before.key) {
+            now.supervision.clone_from(&before.supervision);
+            (now.parent, now.parent_name) = (before.parent.clone(), before.parent_name.clone());
+        }
     }
 }

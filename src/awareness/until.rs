@@ -31,17 +31,37 @@ impl Goal {
     }
 }
 
-/// Whether `now` is the session with this key and id. Where an id is inferred it can come and go, and a
-/// process keeps its key for its next session.
-pub fn is_same_session(key: Key, id: Option<&str>, now: &Session) -> bool {
-    now.key == key && (now.id.is_none() || id.is_none_or(|id| now.has_id(id)))
+/// The one session that a wait is for.
+pub struct Pin {
+    key: Key,
+    /// Where an id is inferred it can come and go, and a process keeps its key for its next session.
+    id: Option<String>,
+    /// A Wolfpack session's row gives way to its agent's, once that has started.
+    is_terminal: bool,
 }
 
-/// Whether the status changed. A turn that fits between two looks shows only in the time, which a rename also moves.
+impl Pin {
+    pub fn on(session: &Session) -> Self {
+        Self { key: session.key, id: session.id.clone(), is_terminal: session.is_terminal }
+    }
+
+    pub fn holds(&self, now: &Session) -> bool {
+        if self.is_terminal {
+            return now.supervision.as_ref().is_some_and(|terminal| terminal.id == self.id);
+        }
+        now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
+    }
+
+    /// Narrows the pin to what has become known about its session.
+    pub fn follow(&mut self, now: &Session) {
+        if self.is_terminal || self.id.is_none() {
+            *self = Self::on(now);
+        }
+    }
+}
+
+/// Whether the status changed, be it only for a turn that began and ended between two looks.
 pub fn has_moved(before: &Session, now: &Session) -> bool {
-    now.status() != before.status()
-        || now.status() != Status::Busy
-            && now.status_updated_at != before.status_updated_at
-            && now.own_name == before.own_name
-            && !now.is_terminal
+    let is_after_new_prompt = now.prompted_at > before.prompted_at && now.status_updated_at > now.prompted_at;
+    now.status() != before.status() || is_after_new_prompt
 }

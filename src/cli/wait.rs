@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::{Answer, Run, show};
 use crate::agent;
 use crate::awareness::monitor::Monitor;
-use crate::awareness::until::{self, Goal};
+use crate::awareness::until::{self, Goal, Pin};
 use crate::column::Group;
 use crate::error::{Error, Exit};
 use crate::listing::Memory;
@@ -40,7 +40,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut session = args.target.find(run, needs)?;
     check_reachable(&args.until, &session, run)?;
 
-    let mut id = session.id.clone();
+    let mut pin = Pin::on(&session);
     let mut monitor = Monitor::new(run.context, args.target.filters.request(needs));
     let (mut must_move, mut memory) = (args.next, Memory::default());
     loop {
@@ -63,7 +63,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         }
         monitor.pause(left);
         let mut listing = monitor.look(std::slice::from_ref(&session));
-        listing.sessions.retain(|now| until::is_same_session(session.key, id.as_deref(), now));
+        listing.sessions.retain(|now| pin.holds(now));
         listing.describe(&mut memory);
         // Only its own file matters now, and one warning is enough.
         listing.warnings.retain(|warning| {
@@ -72,7 +72,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         run.warn(&mut listing.warnings);
         let now = listing.sessions.pop().unwrap_or_else(|| ended(session.clone()));
         must_move &= !until::has_moved(&session, &now);
-        id = id.or_else(|| now.id.clone());
+        pin.follow(&now);
         session = now;
     }
 }

@@ -37,6 +37,8 @@ pub struct Session {
     pub started_at: Option<Timestamp>,
     pub updated_at: Option<Timestamp>,
     pub status_updated_at: Option<Timestamp>,
+    /// When it was last given a prompt, if the agent says.
+    pub prompted_at: Option<Timestamp>,
     pub kind: Option<String>,
     pub entrypoint: Option<String>,
     pub version: Option<String>,

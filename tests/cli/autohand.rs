@@ -32,8 +32,15 @@ fn every_generation_of_the_record_is_read() {
         }),
     );
 
-    world.autohand(process.pid, "s", json!({"activity": "new", "communication": [], "contextPercent": 900}));
-    assert_has(&world.only_row(), json!({"status": "busy", "context_left": null}));
+    world.autohand(
+        process.pid,
+        "s",
+        json!({"activity": "new", "communication": [], "contextPercent": 900, "updatedAt": "lately"}),
+    );
+    assert_has(
+        &world.only_row(),
+        json!({"status": "busy", "context_left": null, "updated_at": null, "freshness": "unknown"}),
+    );
 }
 
 #[test]

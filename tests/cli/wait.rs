@@ -28,10 +28,10 @@ fn next_needs_a_change_even_one_too_quick_to_see() {
     let mut cart = world.claude("cart", json!({}));
     world.run("wait cart --next --until idle --timeout 0.1").exits(124);
     let mut wait = waiting(&world, "cart --next --until idle");
-    cart.update(json!({"name": "renamed", "statusUpdatedAt": ago(-1)}));
+    cart.update(json!({"statusUpdatedAt": ago(-1)}));
     wait.settle();
-    assert!(wait.child.try_wait().unwrap().is_none(), "a rename is no turn");
-    cart.update(json!({"statusUpdatedAt": ago(-2)}));
+    assert!(wait.child.try_wait().unwrap().is_none(), "a timestamp alone is no turn");
+    cart.update(json!({"promptedAt": ago(-2), "statusUpdatedAt": ago(-3)}));
     assert_eq!(wait.code(), 0);
 }
 

@@ -234,3 +234,35 @@ fn a_status_counts_only_while_recent_and_from_the_agent() {
         assert_has(&world.only_row(), json!({"status": status}));
     }
 }
+
+#[test]
+fn a_wait_goes_on_with_the_agent_that_starts_inside() {
+    let world = World::new();
+    let mut wrapper = world.process();
+    broker(&world, json!([listed(&world, "alpha", wrapper.pid, json!([]))]));
+    let mut wait = world.spawn("wait alpha --until idle --json --long");
+    wait.settle();
+    let _claude = world.claude_in(wrapper.child("sh"), "cart", json!({}));
+    assert_has(&wait.event(), json!({"name": "cart", "supervisor_name": "alpha"}));
+    assert_eq!(wait.code(), 0);
+}
+
+#[test]
+fn a_broker_that_falls_silent_adds_no_session_to_a_watch() {
+    let world = World::new();
+    let mut wrapper = world.process();
+    let mut claude = world.claude_in(wrapper.child("sh"), "cart", json!({}));
+    identities(&world, json!([identity(&world, "alpha", None), identity(&world, "killed", None)]));
+    let reply = json!({"id": 1, "status": "ok", "payload": {"sessions": [listed(&world, "alpha", wrapper.pid, json!([]))]}});
+    let silence = world.home.join("silence");
+    serve(&world, move |stream| {
+        _ = if silence.exists() { stream.read(&mut [0]) } else { stream.write(&frame(2, &reply)) }
+    });
+
+    let watch = world.spawn("watch --json -o name,status,supervisor_name");
+    assert_eq!(watch.event()["peer"]["name"], "cart");
+    world.write("silence", "");
+    assert_has(&watch.event(), json!({"type": "session_awareness_error"}));
+    claude.update(json!({"status": "busy"}));
+    assert_has(&watch.change(), json!({"changed": ["status"]}));
+}

@@ -58,6 +58,7 @@ pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Opt
         started_at: fields.get("startedAt").time(),
         updated_at: fields.get("updatedAt").time(),
         status_updated_at: fields.get("statusUpdatedAt").time(),
+        prompted_at: fields.get("promptedAt").time(),
         kind,
         entrypoint: fields.get("entrypoint").text(),
         version: fields.get("version").text(),

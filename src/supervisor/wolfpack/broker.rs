@@ -33,7 +33,7 @@ pub enum Answer {
 }
 
 /// A service and a shell can differ on `XDG_RUNTIME_DIR`, so both defaults are tried.
-fn sockets(context: &Context) -> Vec<PathBuf> {
+pub fn sockets(context: &Context) -> Vec<PathBuf> {
     let runtime = context.path_var("XDG_RUNTIME_DIR").map(|directory| directory.join("wolfpack-broker.sock"));
     let defaults: Vec<_> = runtime.into_iter().chain(context.in_home(".wolfpack/broker.sock")).collect();
     let chosen = context.path_var("WOLFPACK_BROKER_SOCKET").filter(|chosen| !defaults.contains(chosen));

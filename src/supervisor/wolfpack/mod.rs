@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use broker::Answer;
 #[cfg(fuzzing)]
 pub use broker::read_reply;
+pub use broker::sockets;
 
 use crate::agent::Survey;
 use crate::context::Context;
@@ -47,7 +48,8 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-fn terminal(session: &Session) -> Option<&Supervision> {
+/// A session's place in Wolfpack, if it has one.
+pub fn terminal(session: &Session) -> Option<&Supervision> {
     session.supervision.as_deref().filter(|by| by.supervisor == Supervisor::Wolfpack)
 }
 
