@@ -9,6 +9,11 @@ const MAX_NESTING: usize = 4;
 /// No directory has a longer path, and a script of nothing but `cd` must not build one.
 const MAX_PATH: usize = 4096;
 
+/// More directories and mutations than any real command has.
+const MAX_REMEMBERED: usize = 256;
+
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
+
 /// Words that stand before a command, and programs that run one, each with its options that take a value.
 const WRAPPERS: &[(&str, &[&str])] = &[
     ("!", &[]),
@@ -20,6 +25,7 @@ const WRAPPERS: &[(&str, &[&str])] = &[
     ("while", &[]),
     ("until", &[]),
     ("do", &[]),
+    ("function", &[]),
     ("builtin", &[]),
     ("command", &[]),
     ("nohup", &[]),
@@ -51,45 +57,69 @@ pub fn mutations(script: &str) -> Vec<Mutation> {
     found
 }
 
-fn scan(script: &str, mut directory: PathBuf, nesting: usize, found: &mut Vec<Mutation>) {
-    let (mut subshells, mut pushed, mut previous) = (Vec::new(), Vec::new(), directory.clone());
+fn scan(script: &str, directory: PathBuf, nesting: usize, found: &mut Vec<Mutation>) {
+    let mut shell = Shell { previous: directory.clone(), directory, nesting, ..Shell::default() };
     for step in words::steps(script) {
-        let words = match step {
-            Step::Command(words) => words,
-            Step::Enter => {
-                subshells.push(directory.clone());
-                continue;
+        match step {
+            Step::Command(words) => shell.run(&words.iter().map(String::as_str).collect::<Vec<_>>(), found),
+            Step::Enter => shell.subshells.push(shell.directory.clone()),
+            Step::Leave => shell.directory = shell.subshells.pop().unwrap_or(shell.directory),
+            Step::Otherwise => shell.cd_has_failed = shell.last == "cd",
+            Step::Document(body) if SHELLS.contains(&shell.last.as_str()) => {
+                shell.nest(&body, shell.directory.clone(), found)
             }
-            Step::Leave => {
-                directory = subshells.pop().unwrap_or(directory);
-                continue;
-            }
-        };
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let mut here = directory.clone();
-        let [program, arguments @ ..] = unwrap(&words, &mut here) else { continue };
+            Step::Document(_) => {}
+        }
+    }
+}
+
+/// As much of a shell's state as decides where a command runs.
+#[derive(Default)]
+struct Shell {
+    directory: PathBuf,
+    previous: PathBuf,
+    pushed: Vec<PathBuf>,
+    subshells: Vec<PathBuf>,
+    /// The program of the last command.
+    last: String,
+    /// The next command is the one after `cd .. ||`.
+    cd_has_failed: bool,
+    nesting: usize,
+}
+
+impl Shell {
+    fn run(&mut self, words: &[&str], found: &mut Vec<Mutation>) {
+        let mut here =
+            if std::mem::take(&mut self.cd_has_failed) { &self.previous } else { &self.directory }.clone();
+        let [program, arguments @ ..] = unwrap(words, &mut here) else { return };
         let operand = arguments.iter().copied().find(|word| *word == "-" || !word.starts_with('-'));
-        match base_name(program).to_ascii_lowercase().as_str() {
-            "cd" if operand == Some("-") => std::mem::swap(&mut directory, &mut previous),
+        self.last = base_name(program).to_ascii_lowercase();
+        match self.last.as_str() {
+            "cd" if operand == Some("-") => std::mem::swap(&mut self.directory, &mut self.previous),
             "cd" => {
-                previous.clone_from(&directory);
-                change(&mut directory, operand.unwrap_or("~"));
+                self.previous.clone_from(&self.directory);
+                change(&mut self.directory, operand.unwrap_or("~"));
             }
-            "pushd" if pushed.len() < MAX_PATH => {
-                pushed.push(directory.clone());
-                change(&mut directory, operand.unwrap_or("."));
+            "pushd" if self.pushed.len() < MAX_REMEMBERED => {
+                self.pushed.push(self.directory.clone());
+                change(&mut self.directory, operand.unwrap_or("."));
             }
-            "popd" => directory = pushed.pop().unwrap_or(directory),
+            "popd" => self.directory = self.pushed.pop().unwrap_or(here),
             "git" => found.extend(
-                git(arguments, here)
-                    .filter(|mutation| !found.iter().rev().take(64).any(|known| known == mutation)),
+                git(arguments, here).filter(|new| found.len() < MAX_REMEMBERED && !found.contains(new)),
             ),
-            "eval" if nesting > 0 => scan(&arguments.join(" "), here, nesting - 1, found),
-            "sh" | "bash" | "zsh" | "dash" | "ksh" if nesting > 0 => {
+            "eval" => self.nest(&arguments.join(" "), here, found),
+            shell if SHELLS.contains(&shell) => {
                 let mut after_flag = arguments.iter().skip_while(|word| !has_short_flag(word, 'c')).skip(1);
-                scan(after_flag.find(|word| !word.starts_with('-')).unwrap_or(&""), here, nesting - 1, found);
+                self.nest(after_flag.find(|word| !word.starts_with('-')).unwrap_or(&""), here, found);
             }
             _ => {}
+        }
+    }
+
+    fn nest(&self, script: &str, directory: PathBuf, found: &mut Vec<Mutation>) {
+        if let Some(nesting) = self.nesting.checked_sub(1) {
+            scan(script, directory, nesting, found);
         }
     }
 }
@@ -131,8 +161,11 @@ fn unwrap<'a>(mut words: &'a [&'a str], directory: &mut PathBuf) -> &'a [&'a str
                 .iter()
                 .filter(|(name, _)| matches!(*name, "-C" | "-D" | "--chdir"))
                 .for_each(|(_, target)| change(directory, target));
-            // The first operand of `timeout` is the time.
-            words = rest.get(usize::from(*wrapper == "timeout")..).unwrap_or_default();
+            if *wrapper == "command" && options.iter().any(|(name, _)| name.eq_ignore_ascii_case("-v")) {
+                return &[];
+            }
+            // The first operand of these is a time or a name.
+            words = rest.get(usize::from(matches!(*wrapper, "timeout" | "function"))..).unwrap_or_default();
         } else {
             break;
         }
@@ -203,16 +236,20 @@ fn changes_state(subcommand: &str, arguments: &[&str]) -> bool {
         ])
     };
     match subcommand {
-        _ if has(&["--help", "-h", "--dry-run"]) => false,
+        _ if has(&["--help", "-h", "--dry-run", "--show-current-patch"]) => false,
         "commit" | "merge" | "rebase" | "reset" | "checkout" | "switch" | "cherry-pick" | "pull"
-        | "revert" | "restore" | "am" | "update-ref" | "filter-branch" => true,
+        | "revert" | "restore" | "am" | "update-ref" | "filter-branch" | "read-tree" | "checkout-index"
+        | "update-index" => true,
         "push" | "clean" | "add" | "rm" | "mv" => !has_short('n'),
         "apply" => has(&["--apply"]) || !has(&["--check", "--stat", "--numstat", "--summary"]),
         "stash" => !action_is(&["list", "show", "create"]),
         "branch" => !operands.is_empty() && !lists(),
-        "tag" => !operands.is_empty() && !lists() && !has(&["-v", "--verify", "-n"]),
+        "tag" if flags.iter().any(|flag| flag.starts_with("-n")) => false,
+        "tag" => !operands.is_empty() && !lists() && !has(&["-v", "--verify"]),
         "bisect" => !operands.is_empty() && !action_is(&["log", "terms", "view", "visualize", "help"]),
-        "worktree" => action_is(&["add", "move", "remove", "prune"]),
+        "worktree" => action_is(&["add", "move", "remove", "prune"]) && !has_short('n'),
+        "sparse-checkout" => !operands.is_empty() && !action_is(&["list", "check-rules"]),
+        "symbolic-ref" => operands.len() > 1,
         "submodule" => action_is(&["add", "update", "deinit"]),
         _ => false,
     }
@@ -245,6 +282,12 @@ mod tests {
             ("echo $((1 << 2))\n>log git \\\n merge x", "merge"),
             ("cd a; cd -; pushd b; popd; cd \"$X\"; git branch -D old", "branch"),
             ("git --git-dir=/o/.git checkout -- -h", "checkout /o/.git"),
+            ("cd /nope || git reset --hard", "reset"),
+            ("cd /a || exit; git reset", "reset /a"),
+            ("cd /a & cd /b | git commit", "commit"),
+            ("f() { git commit -m x; }; f", "commit"),
+            ("function f { git symbolic-ref HEAD refs/heads/x; }", "symbolic-ref"),
+            ("bash <<EOF\ngit reset --hard\nEOF", "reset"),
             ("ls | xargs -n 1 git add", "add"),
             ("echo $'a\\'b'; GIT Commit", "commit"),
         ] {
@@ -273,6 +316,11 @@ mod tests {
             "cat <<-EOF\n\tgit commit\n\tEOF",
             "echo '$(git commit)'",
             "legit commit",
+            "git tag -n5 v1",
+            "git worktree prune -n",
+            "git rebase --show-current-patch",
+            "command -v git commit",
+            "git symbolic-ref HEAD",
             "git",
             "git -C",
         ] {

@@ -67,8 +67,12 @@ impl Call {
 /// user's own permission prompt.
 pub fn reply(moment: Moment, findings: &[Finding], asks: bool) -> String {
     let is_start = moment == Moment::SessionStart;
-    let relevant = findings.iter().filter(|finding| (finding.kind == Kind::PeerPresent) == is_start);
-    let mut lines: Vec<_> = relevant.map(|finding| format!("squadrant: {}.", finding.message)).collect();
+    let mut relevant: Vec<_> =
+        findings.iter().filter(|finding| (finding.kind == Kind::PeerPresent) == is_start).collect();
+    // The reason for a question must not be among the lines that are cut.
+    relevant.sort_by_key(|finding| finding.kind != Kind::ClaimConflict);
+    let mut lines: Vec<_> =
+        relevant.iter().map(|finding| format!("squadrant: {}.", finding.message)).collect();
     if lines.is_empty() {
         return String::new();
     }

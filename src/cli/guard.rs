@@ -65,10 +65,17 @@ fn commit(text: &str) -> Result<String, &'static str> {
 /// Whether a command line was meant for a hook, even if it is too mistyped to parse.
 pub fn is_hook(arguments: &[OsString]) -> bool {
     let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
-    let has_guard = words.iter().any(|word| word == "guard");
-    words.iter().any(|word| {
-        word.starts_with("--hook") || has_guard && word.rsplit('=').next() == Some(Hook::Claude.word())
-    })
+    let is_other_command =
+        |word: &str| word != "guard" && super::grammar(super::NAME).find_subcommand(word).is_some();
+    let parts: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+    let names_agent = parts.windows(2).any(|pair| pair[0].starts_with('-') && pair[1] == Hook::Claude.word());
+    match parts.first() {
+        Some(&"guard") if names_agent => true,
+        first => {
+            !first.is_some_and(|word| is_other_command(word))
+                && parts.iter().any(|part| part.starts_with("--hook"))
+        }
+    }
 }
 
 /// What is to be checked, as the user or the agent wrote it.

@@ -12,6 +12,10 @@ pub enum Step {
     /// A subshell or a substitution begins.
     Enter,
     Leave,
+    /// The next command runs only if the last one failed.
+    Otherwise,
+    /// A here-document of the line that has just ended.
+    Document(String),
 }
 
 /// The steps of a script, in the order in which they run. Unfinished text is taken as far as it goes.
@@ -99,14 +103,27 @@ impl<'a> Lexer<'a> {
             ' ' | '\t' | '\r' => self.end_word(),
             '\n' => {
                 self.end_command();
-                self.skip_documents();
+                self.read_documents();
             }
+            // The `()` of a function's definition.
+            '(' if self.accept(')') => self.frame = Frame { closer: self.frame.closer, ..Frame::default() },
             '(' => self.enter(')'),
             ')' if self.frame.closer == Some(')') => self.leave(),
             _ if self.frame.is_arithmetic => {}
             '#' if self.frame.word.is_none() => while self.chars.next_if(|c| *c != '\n').is_some() {},
             '&' if self.chars.peek() == Some(&'>') => self.end_word(),
-            ';' | '&' | '|' | ')' => self.end_command(),
+            '&' if self.accept('&') => self.end_command(),
+            '|' if self.accept('|') => {
+                self.end_command();
+                self.steps.push(Step::Otherwise);
+            }
+            // A command in a pipeline or in the background has a subshell of its own.
+            '&' | '|' => {
+                self.steps.push(Step::Enter);
+                self.end_command();
+                self.steps.push(Step::Leave);
+            }
+            ';' | ')' => self.end_command(),
             '<' | '>' => self.redirect(c),
             c => self.push(c),
         }
@@ -149,14 +166,17 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn skip_documents(&mut self) {
+    fn read_documents(&mut self) {
         for closing in std::mem::take(&mut self.documents) {
+            let mut body = String::new();
             while self.chars.peek().is_some() {
                 let line: String = self.chars.by_ref().take_while(|c| *c != '\n').collect();
                 if line.trim() == closing {
                     break;
                 }
+                body.extend([&line, "\n"]);
             }
+            self.steps.push(Step::Document(body));
         }
     }
 

@@ -163,6 +163,19 @@ fn the_hook_warns_or_asks_and_never_allows() {
 }
 
 #[test]
+fn in_a_crowd_the_conflict_comes_first() {
+    let world = World::new();
+    let _crowd: Vec<_> =
+        (0..11).map(|number| writer(&world, if number == 10 { "busy" } else { "idle" })).collect();
+    let reply = hook(&world, "", "--tier coordinate", json!({})).quiet().json();
+    let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+    assert!(
+        reason.lines().next().unwrap().contains("holds src/cart.rs") && reason.ends_with("and 2 more."),
+        "{reason}"
+    );
+}
+
+#[test]
 fn a_failing_hook_never_exits_2() {
     let world = World::new();
     for script in [
@@ -175,6 +188,9 @@ fn a_failing_hook_never_exits_2() {
         "$SQ guard --hook claude </dev/zero",
     ] {
         world.sh(script).fails(1, "\n");
+    }
+    for no_hook in ["show --hookx", "guard --head zz claude", "--agent claude --nope"] {
+        world.run(no_hook).exits(2);
     }
     hook(&world, "SQUADRANT_AWARENESS=loud", "", json!({})).fails(1, "SQUADRANT_AWARENESS");
 }
