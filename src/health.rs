@@ -70,6 +70,7 @@ pub fn freshness(
             session
                 .status_updated_at
                 .or(session.updated_at)
+                .max(session.active_at)
                 .is_some_and(|since| is_older(since, stale_after))
                 && last_write().is_none_or(|written| is_older(written, stale_after)),
         ),
@@ -157,6 +158,20 @@ mod tests {
         }
         assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Hidden), ProcessState::Alive);
         assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Defunct), ProcessState::Zombie);
+    }
+
+    #[test]
+    fn a_long_turn_is_fresh_while_its_log_moves() {
+        let busy = |active| Session {
+            claimed_status: Status::Busy,
+            status_updated_at: Some(at(0)),
+            active_at: Some(at(active)),
+            observed_at: at(100),
+            ..Session::default()
+        };
+        for (active, expected) in [(95, Freshness::Fresh), (50, Freshness::Stale)] {
+            assert_eq!(freshness(&busy(active), SignedDuration::from_secs(10), || None), expected);
+        }
     }
 
     #[test]

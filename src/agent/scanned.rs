@@ -30,6 +30,7 @@ impl Turn {
     pub fn apply(self, session: &mut Session) {
         (session.claimed_status, session.reported_status) = (self.status, self.word);
         (session.status_updated_at, session.updated_at) = (self.since, self.last_active);
+        session.active_at = self.last_active;
         if self.may_be_waiting {
             session.add_note("a tool call is pending, so it may be waiting for approval");
         }

@@ -41,7 +41,10 @@ impl<'a> Monitor<'a> {
 
     /// Sleeps until another look may show something new, for at most `limit`.
     pub fn pause(&mut self, limit: Duration) {
-        self.notifier.wait(&self.directories, limit);
+        // Before the first look there is nothing to be notified of, and a short turn would go unseen.
+        if self.has_looked {
+            self.notifier.wait(&self.directories, limit);
+        }
     }
 
     /// Also says whether a known session has vanished.

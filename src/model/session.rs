@@ -37,6 +37,8 @@ pub struct Session {
     pub started_at: Option<Timestamp>,
     pub updated_at: Option<Timestamp>,
     pub status_updated_at: Option<Timestamp>,
+    /// When its log last showed it at work, for an agent whose status comes from one.
+    pub active_at: Option<Timestamp>,
     /// When it was last given a prompt, if the agent says.
     pub prompted_at: Option<Timestamp>,
     pub kind: Option<String>,
