@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::shell::words::{self, Step};
+use super::git_state::changes_state;
+use crate::shell::words::{self, Step, has_short_flag};
 
 /// How deep `sh -c` and `eval` are followed.
 const MAX_NESTING: usize = 4;
@@ -128,11 +129,6 @@ fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-fn has_short_flag(word: &str, flag: char) -> bool {
-    word.strip_prefix('-')
-        .is_some_and(|flags| flags.contains(flag) && flags.chars().all(|c| c.is_ascii_alphabetic()))
-}
-
 /// Follows a change of directory. One that depends on a variable can't be followed, and is taken to stay here.
 fn change(directory: &mut PathBuf, target: &str) {
     let target =
@@ -200,59 +196,6 @@ fn git(arguments: &[&str], mut directory: PathBuf) -> Option<Mutation> {
     let subcommand = rest.first()?.to_ascii_lowercase();
     let is_query = ["--help", "-h", "--version"].iter().any(|flag| value(flag).is_some());
     (!is_query && changes_state(&subcommand, &rest[1..])).then_some(Mutation { subcommand, directory })
-}
-
-/// Whether it moves HEAD or a ref, or changes the index, the stash or the files. `fetch` disturbs nobody.
-fn changes_state(subcommand: &str, arguments: &[&str]) -> bool {
-    let (mut flags, mut operands) = (Vec::new(), Vec::new());
-    let mut words = arguments.iter().copied().take_while(|word| *word != "--");
-    while let Some(word) = words.next() {
-        if word.starts_with('-') {
-            flags.push(word)
-        } else {
-            operands.push(word)
-        }
-        // A message can look like a flag.
-        if subcommand != "branch" && (word == "--message" || word.ends_with('m') && has_short_flag(word, 'm'))
-        {
-            words.next();
-        }
-    }
-    let has =
-        |wanted: &[&str]| flags.iter().any(|flag| wanted.contains(&flag.split('=').next().unwrap_or(flag)));
-    let has_short = |wanted: char| flags.iter().any(|flag| has_short_flag(flag, wanted));
-    let action_is = |wanted: &[&str]| operands.first().is_some_and(|action| wanted.contains(action));
-    let lists = || {
-        has(&[
-            "-l",
-            "--list",
-            "--contains",
-            "--no-contains",
-            "--merged",
-            "--no-merged",
-            "--points-at",
-            "--sort",
-            "--format",
-        ])
-    };
-    match subcommand {
-        _ if has(&["--help", "-h", "--dry-run", "--show-current-patch"]) => false,
-        "commit" | "merge" | "rebase" | "reset" | "checkout" | "switch" | "cherry-pick" | "pull"
-        | "revert" | "restore" | "am" | "update-ref" | "filter-branch" | "read-tree" | "checkout-index"
-        | "update-index" => true,
-        "push" | "clean" | "add" | "rm" | "mv" => !has_short('n'),
-        "apply" => has(&["--apply"]) || !has(&["--check", "--stat", "--numstat", "--summary"]),
-        "stash" => !action_is(&["list", "show", "create"]),
-        "branch" => !operands.is_empty() && !lists(),
-        "tag" if flags.iter().any(|flag| flag.starts_with("-n")) => false,
-        "tag" => !operands.is_empty() && !lists() && !has(&["-v", "--verify"]),
-        "bisect" => !operands.is_empty() && !action_is(&["log", "terms", "view", "visualize", "help"]),
-        "worktree" => action_is(&["add", "move", "remove", "prune"]) && !has_short('n'),
-        "sparse-checkout" => !operands.is_empty() && !action_is(&["list", "check-rules"]),
-        "symbolic-ref" => operands.len() > 1,
-        "submodule" => action_is(&["add", "update", "deinit"]),
-        _ => false,
-    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 pub mod event;
 pub mod git_command;
+mod git_state;
 pub mod guard;
 pub mod hook;
 pub mod monitor;

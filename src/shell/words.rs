@@ -35,6 +35,12 @@ pub fn unfinished(line: &str) -> (Vec<String>, Option<char>) {
     (words, quote)
 }
 
+/// Whether a word such as `-am` sets this flag.
+pub fn has_short_flag(word: &str, flag: char) -> bool {
+    word.strip_prefix('-')
+        .is_some_and(|flags| flags.contains(flag) && flags.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
 /// What the next word is, if not an argument.
 #[derive(Clone, Copy)]
 enum Redirect {
