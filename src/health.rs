@@ -144,6 +144,7 @@ mod tests {
             start_ticks: Some(500),
             started: at(100),
             terminal: None,
+            is_fork: false,
         });
         for (evidence, expected) in [
             (Evidence::StartTicks(500), ProcessState::Alive),

@@ -84,10 +84,15 @@ impl<'a> Survey<'a> {
         let table = self
             .programs
             .get_or_init(|| os::programs(|name| self.drivers.iter().any(|driver| driver.runs_as(name))));
+        // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
+        let is_spawning = |pid: Pid| {
+            let fork = self.kernel.process(pid).found().filter(|process| process.is_fork);
+            fork.and_then(|fork| fork.parent).is_some_and(|parent| is_agent(&parent)) || !is_agent(&pid)
+        };
         let named = table.iter().filter(|program| driver.runs_as(program.name()));
         named
             .filter_map(|program| Some((program.pid, recognise(program)?)))
-            .filter(|(pid, _)| os::is_mine(*pid))
+            .filter(|(pid, _)| os::is_mine(*pid) && !is_spawning(*pid))
             .collect()
     }
 }

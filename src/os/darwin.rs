@@ -9,11 +9,13 @@ use super::{Pid, Process, RunState, Terminal};
 
 const SSTOP: u32 = 4;
 const SZOMB: u32 = 5;
+const PROC_FLAG_EXEC: u32 = 0x4000;
 const PSEUDO_TERMINAL_MAJOR: u32 = 16;
 
 /// The fields of `proc_bsdinfo` that matter here.
 pub struct BsdInfo {
     pub status: u32,
+    pub flags: u32,
     pub parent: u32,
     pub group: u32,
     pub device: u32,
@@ -32,6 +34,7 @@ pub fn process(info: &BsdInfo) -> Option<Process> {
         },
         parent: Pid::new(info.parent.into()),
         group: Pid::new(info.group.into()),
+        is_fork: info.flags & PROC_FLAG_EXEC == 0,
         start_ticks: None,
         started: Timestamp::from_microsecond(micros.try_into().ok()?).ok()?,
         terminal: (info.device >> 24 == PSEUDO_TERMINAL_MAJOR).then_some(terminal),
@@ -61,6 +64,7 @@ mod tests {
     fn bsd_info_becomes_a_process() {
         let info = BsdInfo {
             status: SSTOP,
+            flags: PROC_FLAG_EXEC,
             parent: 1,
             group: 9,
             device: 16 << 24 | 7,
@@ -69,6 +73,7 @@ mod tests {
         };
         let found = process(&info).unwrap();
         assert_eq!((found.state, found.parent), (RunState::Stopped, Some(Pid::INIT)));
+        assert!(!found.is_fork);
         assert_eq!(found.started.as_millisecond(), 5250);
         assert_eq!(found.terminal.unwrap().to_string(), "/dev/ttys007");
         assert_eq!(process(&BsdInfo { device: u32::MAX, ..info }).unwrap().terminal, None);

@@ -34,6 +34,7 @@ impl Kernel {
         match bsd_info(pid) {
             Ok(info) => darwin::process(&BsdInfo {
                 status: info.pbi_status,
+                flags: info.pbi_flags,
                 parent: info.pbi_ppid,
                 group: info.pbi_pgid,
                 device: info.e_tdev,

@@ -64,6 +64,8 @@ pub struct Process {
     pub start_ticks: Option<u64>,
     pub started: Timestamp,
     pub terminal: Option<Terminal>,
+    /// It has run no program of its own yet, so it still looks like its parent.
+    pub is_fork: bool,
 }
 
 /// What the kernel says about a pid.

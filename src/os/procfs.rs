@@ -4,6 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Pid, Process, RunState, Terminal};
 
+const PF_FORKNOEXEC: u32 = 0x40;
+
 /// Turns clock ticks since boot into times.
 #[derive(Clone, Copy)]
 pub struct BootClock {
@@ -24,7 +26,8 @@ pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
     let parent = Pid::parse(fields.next()?);
     let group = Pid::parse(fields.next()?);
     let device: i32 = fields.nth(1)?.parse().ok()?;
-    let ticks: u64 = fields.nth(14)?.parse().ok()?;
+    let flags: u32 = fields.nth(1)?.parse().ok()?;
+    let ticks: u64 = fields.nth(12)?.parse().ok()?;
     let millis = ticks.checked_mul(1000)?.checked_div(clock.ticks_per_second)?;
     let started = clock.booted.checked_add(SignedDuration::from_millis(millis.try_into().ok()?)).ok()?;
     Some(Process {
@@ -34,6 +37,7 @@ pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
         start_ticks: Some(ticks),
         started,
         terminal: terminal(device as u32),
+        is_fork: flags & PF_FORKNOEXEC != 0,
     })
 }
 

@@ -84,6 +84,17 @@ fn two_that_can_not_be_told_apart_have_no_ids() {
 }
 
 #[test]
+fn a_child_that_has_not_yet_become_its_command_is_no_row() {
+    let world = World::new();
+    world.directory(".gemini");
+    let mut gemini = program(&world, "node", "node", "/bin/gemini");
+    gemini.sh("mkfifo ~/go; (read line <~/go) &");
+    let rows = own_rows(&world);
+    gemini.sh("echo >~/go; wait");
+    assert_eq!(rows.iter().map(|row| &row["pid"]).collect::<Vec<_>>(), [gemini.pid]);
+}
+
+#[test]
 fn lookalikes_and_utilities_are_no_rows() {
     let world = World::new();
     let _processes = [
