@@ -127,7 +127,7 @@ impl Session {
 
     /// What to call it in a sentence.
     pub fn label(&self) -> Cow<'_, str> {
-        self.name().unwrap_or_else(|| self.key.to_string().into())
+        self.name().or(self.id.as_deref().map(Cow::from)).unwrap_or_else(|| self.key.to_string().into())
     }
 
     pub fn project(&self) -> Option<&str> {

@@ -15,6 +15,9 @@ use crate::time;
 /// The fields that are an event's own in CSV and TSV, before the session's columns.
 const LEADING: [&str; 3] = ["type", "timestamp", "detail"];
 
+/// The columns that a line for people has anyway.
+const IN_SENTENCE: [&str; 4] = ["name", "agent", "status", "waiting_for"];
+
 pub struct EventWriter<'a> {
     pub columns: &'a [&'static Column<Session>],
     /// The columns that a person asked to see on every line.
@@ -103,23 +106,19 @@ impl EventWriter<'_> {
         let mut details = Vec::new();
         if let Some(peer) = event.peer() {
             parts.push((format!("{} ({})", peer.label(), peer.agent), BOLD));
-            let mut fields = self.shown.to_vec();
             if !matches!(event, Event::Left { .. }) {
                 let status = overview::status(peer, false);
                 parts.push((status.text, status.paint));
                 details.extend(peer.waits_for().map(String::from));
             }
-            if let Event::Updated { changed, .. } = event {
-                let is_news = |name| {
-                    changed.contains(&name)
-                        && !["name", "status", "reported_status", "waiting_for"].contains(&name)
-                };
-                fields.extend(self.columns.iter().filter(|column| {
-                    is_news(column.heading.name)
-                        && !self.shown.iter().any(|shown| std::ptr::eq(*shown, **column))
-                }));
-            }
-            details.extend(fields.iter().map(|column| field(column, peer)));
+            let changed = if let Event::Updated { changed, .. } = event { &changed[..] } else { &[] };
+            let is_worth_showing = |name: &'static str| {
+                let is_asked = self.shown.iter().any(|column| column.heading.name == name);
+                let is_news = changed.contains(&name) && name != "reported_status";
+                (is_asked || is_news) && !IN_SENTENCE.contains(&name)
+            };
+            let fields = self.columns.iter().filter(|column| is_worth_showing(column.heading.name));
+            details.extend(fields.map(|column| field(column, peer)));
         }
         if !matches!(event, Event::Updated { .. }) {
             details.push(detail(event));

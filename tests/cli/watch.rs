@@ -116,8 +116,8 @@ fn peers_only_and_drift() {
 fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
     let world = World::new();
     let _claude = world.claude("cart", json!({"status": "waiting", "waitingFor": "dialog open"}));
-    let mut watch = world.spawn("watch");
-    assert!(watch.line().ends_with("joined   cart (claude)  ! waiting  dialog open; initial"));
+    let mut watch = world.spawn("watch -o +status,branch");
+    assert!(watch.line().ends_with("joined   cart (claude)  ! waiting  dialog open; branch: main; initial"));
     kill(nix::unistd::Pid::from_raw(watch.child.id() as i32), Signal::SIGINT).unwrap();
     assert_eq!(watch.code(), 0);
 
