@@ -1,4 +1,4 @@
-//! Autohand's records. It has no package to install, so a process that writes as it does stands in.
+//! Autohand's records, from a stand-in that writes as it does.
 
 use crate::world::*;
 
