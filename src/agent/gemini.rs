@@ -91,9 +91,9 @@ impl Driver for Gemini {
 
 impl Gemini {
     fn sessions(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Session> {
-        let launches: HashMap<_, _> = survey.programs(self, launch).into_iter().collect();
+        let launches = survey.programs(self, launch);
         let mut sessions: Vec<_> =
-            launches.keys().filter_map(|pid| scanned::session(survey, NAME, *pid)).collect();
+            launches.iter().map(|(pid, process, _)| scanned::session(NAME, *pid, *process)).collect();
         drop_launchers(&mut sessions);
         if sessions.is_empty() {
             return sessions;
@@ -107,14 +107,11 @@ impl Gemini {
                 .unwrap_or_default();
             let mut pairings = scanned::pair(&group, &logs, STARTUP);
             if let ([session], [pairing @ Pairing::Nothing]) = (&group[..], &mut pairings[..])
-                && session.pid.is_some_and(|pid| launches[&pid].resumes)
+                && launches.iter().any(|(pid, _, launch)| session.pid == Some(*pid) && launch.resumes)
             {
                 *pairing = resumed(session, &logs);
             }
-            group
-                .iter_mut()
-                .zip(pairings)
-                .for_each(|(session, pairing)| scanned::apply(session, pairing, &logs));
+            scanned::apply(&mut group, pairings, &logs);
         }
         sessions
     }
@@ -126,8 +123,7 @@ fn launch(program: &Program) -> Option<Launch> {
     let is_gemini = Path::new(script).ends_with(NAME)
         || script.contains("/gemini-cli/")
             && ["/gemini.js", "/dist/index.js"].iter().any(|entry| script.ends_with(entry));
-    let has =
-        |flags: &[&str]| words.clone().any(|word| flags.contains(&word.split('=').next().unwrap_or(word)));
+    let has = |flags: &[&str]| scanned::has_flag(words.clone(), flags);
     let is_utility = has(UTILITY_FLAGS)
         || scanned::first_operand(words.clone(), VALUE_OPTIONS)
             .is_some_and(|command| UTILITIES.contains(&command));

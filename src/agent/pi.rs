@@ -38,9 +38,9 @@ impl Driver for Pi {
         let flat = survey.context.path_var("PI_CODING_AGENT_SESSION_DIR");
         let home = flat.clone().or_else(|| survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent"));
         let sessions = scanned::data_directory(home.as_deref()).map(|home| {
-            let pids = survey.programs(self, recognise).into_iter();
+            let found = survey.programs(self, recognise).into_iter();
             let mut sessions: Vec<_> =
-                pids.filter_map(|(pid, ())| scanned::session(survey, NAME, pid)).collect();
+                found.map(|(pid, process, ())| scanned::session(NAME, pid, process)).collect();
             let own = identify_caller(survey, &mut sessions);
             for (cwd, mut group) in
                 scanned::by_directory(sessions.iter_mut().filter(|session| session.id.is_none()))
@@ -50,10 +50,7 @@ impl Driver for Pi {
                     scanned::recent_logs(&directory, &group, reading, |path| read_log(path, Some(&cwd)));
                 logs.retain(|log| Some(&log.id) != own.as_ref());
                 let pairings = scanned::pair(&group, &logs, STARTUP);
-                group
-                    .iter_mut()
-                    .zip(pairings)
-                    .for_each(|(session, pairing)| scanned::apply(session, pairing, &logs));
+                scanned::apply(&mut group, pairings, &logs);
             }
             sessions
         });

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Survey;
 use super::inference::{self, Pairing, Span};
 use crate::health::START_TOLERANCE;
 use crate::input::{Fault, file};
 use crate::model::{Reading, Session, Status};
-use crate::os::{self, Pid, RunState};
+use crate::os::{self, Pid, Process};
 
 /// Their logs show a pending tool call, but not whether it runs or waits for approval.
 pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy];
@@ -66,6 +65,11 @@ pub fn first_operand<'a>(mut words: impl Iterator<Item = &'a str>, valued: &[&st
     }
 }
 
+/// Whether a command line has one of these flags, with or without `=value`.
+pub fn has_flag<'a>(mut words: impl Iterator<Item = &'a str>, flags: &[&str]) -> bool {
+    words.any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
+}
+
 pub fn is_javascript_runtime(name: &str) -> bool {
     name == "bun"
         || name
@@ -73,10 +77,9 @@ pub fn is_javascript_runtime(name: &str) -> bool {
             .is_some_and(|rest| rest == "js" || !rest.starts_with(char::is_alphabetic))
 }
 
-/// A session with just what the process table says, unless the process has exited meanwhile.
-pub fn session(survey: &Survey, agent: &'static str, pid: Pid) -> Option<Session> {
-    let process = survey.kernel.process(pid).found().filter(|process| process.state != RunState::Zombie)?;
-    Some(Session { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Session::of_process(agent, pid, process) })
+/// A session with just what the process table says.
+pub fn session(agent: &'static str, pid: Pid, process: Process) -> Session {
+    Session { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Session::of_process(agent, pid, process) }
 }
 
 /// Groups sessions by directory, since only those that share one can be confused.
@@ -102,10 +105,12 @@ pub fn pair(sessions: &[&mut Session], logs: &[Log], window: SignedDuration) -> 
     inference::pair(&starts(sessions), &spans, window)
 }
 
-pub fn apply(session: &mut Session, pairing: Pairing, logs: &[Log]) {
-    session.add_note(pairing.note());
-    if let Pairing::Found(index) = pairing {
-        logs[index].clone().apply(session);
+pub fn apply(sessions: &mut [&mut Session], pairings: Vec<Pairing>, logs: &[Log]) {
+    for (session, pairing) in sessions.iter_mut().zip(pairings) {
+        session.add_note(pairing.note());
+        if let Pairing::Found(index) = pairing {
+            logs[index].clone().apply(session);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Driver;
 use crate::context::Context;
-use crate::os::{self, Kernel, Pid, Program};
+use crate::os::{self, Kernel, Pid, Process, Program, RunState};
 
 /// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
 const MAX_ANCESTORS: usize = 1024;
@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         &self,
         driver: &dyn Driver,
         recognise: impl Fn(&Program) -> Option<T>,
-    ) -> Vec<(Pid, T)> {
+    ) -> Vec<(Pid, Process, T)> {
         let is_agent = |pid: &Pid| {
             os::program(*pid, |name| driver.runs_as(name)).as_ref().and_then(&recognise).is_some()
         };
@@ -85,14 +85,15 @@ impl<'a> Survey<'a> {
             .programs
             .get_or_init(|| os::programs(|name| self.drivers.iter().any(|driver| driver.runs_as(name))));
         // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
-        let is_spawning = |pid: Pid| {
-            let fork = self.kernel.process(pid).found().filter(|process| process.is_fork);
-            fork.and_then(|fork| fork.parent).is_some_and(|parent| is_agent(&parent)) || !is_agent(&pid)
+        let is_spawning = |pid: Pid, process: &Process| {
+            process.is_fork && process.parent.is_some_and(|parent| is_agent(&parent)) || !is_agent(&pid)
         };
-        let named = table.iter().filter(|program| driver.runs_as(program.name()));
-        named
-            .filter_map(|program| Some((program.pid, recognise(program)?)))
-            .filter(|(pid, _)| os::is_mine(*pid) && !is_spawning(*pid))
-            .collect()
+        let confirm = |program: &Program| {
+            let (pid, role) = (program.pid, recognise(program).filter(|_| os::is_mine(program.pid))?);
+            let process =
+                self.kernel.process(pid).found().filter(|process| process.state != RunState::Zombie)?;
+            (!is_spawning(pid, &process)).then_some((pid, process, role))
+        };
+        table.iter().filter(|program| driver.runs_as(program.name())).filter_map(confirm).collect()
     }
 }

@@ -111,8 +111,8 @@ impl Driver for Codex {
 impl Codex {
     fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Session> {
         let mut sessions = Vec::new();
-        for (pid, host) in survey.programs(self, host_of) {
-            let Some(mut base) = scanned::session(survey, NAME, pid) else { continue };
+        for (pid, process, host) in survey.programs(self, host_of) {
+            let mut base = scanned::session(NAME, pid, process);
             if matches!(host, Host::Daemon | Host::Server) {
                 // Its directory is that of whichever terminal started it.
                 (base.in_daemon, base.cwd) = (true, None);

@@ -51,6 +51,7 @@ const NOT_SESSIONS: &[&str] = &[
     "upgrade",
     "x",
 ];
+const NOT_SESSION_FLAGS: &[&str] = &["-h", "--help", "-v", "--version", "--attach"];
 const VALUE_OPTIONS: &[&str] = &[
     "-m",
     "--model",
@@ -101,7 +102,7 @@ impl Driver for Opencode {
 impl Opencode {
     fn sessions(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Session> {
         let mut by_log: BTreeMap<PathBuf, Vec<Session>> = BTreeMap::new();
-        for (pid, role) in survey.programs(self, role) {
+        for (pid, process, role) in survey.programs(self, role) {
             if role == Role::Server {
                 reading.daemons.push((pid, NAME));
                 continue;
@@ -112,7 +113,7 @@ impl Opencode {
             by_log
                 .entry(open_log.unwrap_or_else(|| home.join(LOG)))
                 .or_default()
-                .extend(scanned::session(survey, NAME, pid));
+                .push(scanned::session(NAME, pid, process));
         }
         for (path, sessions) in &mut by_log {
             identify(path, sessions, survey.now, reading);
@@ -123,11 +124,8 @@ impl Opencode {
 }
 
 fn role(program: &Program) -> Option<Role> {
-    let is_no_session = |word: &str| {
-        matches!(word.split('=').next(), Some("-h" | "--help" | "-v" | "--version" | "--attach"))
-    };
     match scanned::first_operand(program.words().skip(1), VALUE_OPTIONS) {
-        _ if program.words().any(is_no_session) => None,
+        _ if scanned::has_flag(program.words(), NOT_SESSION_FLAGS) => None,
         Some(command) if NOT_SESSIONS.contains(&command) => None,
         Some(command) if SERVERS.contains(&command) => Some(Role::Server),
         _ => Some(Role::Session),
