@@ -1,33 +1,48 @@
 //! What `wait` waits for.
 
 use crate::model::{Key, Session, Status};
-use crate::vocabulary::vocabulary;
+use crate::vocabulary::Vocabulary;
 
-vocabulary! {
-    pub enum Goal {
-        Idle = "idle", "ready for a prompt";
-        Busy = "busy", "working on a turn";
-        Shell = "shell", "the turn is over, but a background shell still runs";
-        Waiting = "waiting", "needs the user";
-        Unknown = "unknown", "running, with no status";
-        Ended = "ended", "exited, died, or replaced by a new session";
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Status(Status),
+    Ended,
+}
+
+impl Vocabulary for Goal {
+    const ALL: &'static [Self] = &[
+        Self::Status(Status::Idle),
+        Self::Status(Status::Busy),
+        Self::Status(Status::Shell),
+        Self::Status(Status::Waiting),
+        Self::Status(Status::Unknown),
+        Self::Ended,
+    ];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Status(status) => status.word(),
+            Self::Ended => "ended",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            // A dead session's status is unknown too, but here it has ended.
+            Self::Status(Status::Unknown) => "running, with no status",
+            Self::Status(status) => status.meaning(),
+            Self::Ended => "exited, died, or replaced by a new session",
+        }
     }
 }
 
 impl Goal {
-    pub fn of(status: Status) -> Self {
-        match status {
-            Status::Idle => Self::Idle,
-            Status::Busy => Self::Busy,
-            Status::Shell => Self::Shell,
-            Status::Waiting => Self::Waiting,
-            Status::Unknown => Self::Unknown,
-        }
-    }
-
     /// Whether an agent that can tell these statuses ever gets here.
     pub fn is_reachable(self, statuses: &[Status]) -> bool {
-        matches!(self, Self::Ended | Self::Unknown) || statuses.iter().any(|status| Self::of(*status) == self)
+        match self {
+            Self::Ended | Self::Status(Status::Unknown) => true,
+            Self::Status(status) => statuses.contains(&status),
+        }
     }
 }
 

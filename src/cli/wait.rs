@@ -44,7 +44,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut monitor = Monitor::new(run.context, args.target.filters.request(needs));
     let (mut must_move, mut memory) = (args.next, Memory::default());
     loop {
-        let state = if session.is_running() { Goal::of(session.status()) } else { Goal::Ended };
+        let state = if session.is_running() { Goal::Status(session.status()) } else { Goal::Ended };
         if (!must_move || state == Goal::Ended) && args.until.contains(&state) {
             return Ok(Answer::row(session, selection.columns, style));
         }
