@@ -89,9 +89,10 @@ pub fn judge(intent: &Intent, sessions: &[Session], tier: Tier) -> Vec<Finding> 
         let what = format!("shares the working tree that `git {subcommand}` changes");
         findings.extend(peers(place).map(|peer| about(peer, Kind::GitMutation, None, &what)));
     }
+    let concerned: Vec<_> = sessions.iter().filter(|session| intent.concerns(session)).collect();
     for (path, _) in &intent.writes {
         let shown = intent.here.relative(path);
-        for peer in sessions.iter().filter(|session| intent.concerns(session)) {
+        for peer in &concerned {
             let conflicts = collision(peer, path).into_iter().chain(claim(peer, path));
             findings.extend(conflicts.map(|(kind, verb)| {
                 about(peer, kind, Some(shown), &format!("{verb} {}", text::show_path(shown)))

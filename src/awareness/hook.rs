@@ -26,7 +26,7 @@ pub struct Call {
     bypasses_permissions: bool,
 }
 
-/// `None` for an event or a tool that there is nothing to say about.
+/// `None` for an event that there is nothing to say about.
 pub fn parse(input: &str) -> Result<Option<Call>, Fault> {
     let fields = json::object(input)?;
     let moment = match fields.get("hook_event_name").exact().as_deref() {
@@ -42,7 +42,7 @@ pub fn parse(input: &str) -> Result<Option<Call>, Fault> {
         Some("Bash") => (None, arguments.get("command").exact().map(String::from)),
         _ => (None, None),
     };
-    Ok((moment == Moment::SessionStart || path.is_some() || command.is_some()).then(|| Call {
+    Ok(Some(Call {
         moment,
         session_id: fields.get("session_id").text(),
         cwd: fields.get("cwd").path(),
