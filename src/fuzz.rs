@@ -4,14 +4,14 @@ use std::io::Read;
 
 use jiff::Timestamp;
 
-use crate::agent::fuzz::{ClaudeTail, CodexTail, OpencodeRuns};
-use crate::awareness::{git_command, hook};
+use crate::base::text;
+use crate::collect::agent::fuzz::{ClaudeTail, CodexTail, OpencodeRuns};
+use crate::collect::supervisor::wolfpack;
+use crate::guard::{git_command, hook};
+use crate::input::script::words;
 use crate::input::{json, lines};
-use crate::model::Needs;
 use crate::os::procfs::{self, BootClock};
-use crate::shell::words;
-use crate::supervisor::wolfpack;
-use crate::text;
+use crate::session::Needs;
 
 /// Wolfpack's frames.
 pub fn broker(bytes: &[u8]) {

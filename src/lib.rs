@@ -3,33 +3,21 @@
 //! This library is what the `squadrant` command and its Nushell plugin share, and offers only what they
 //! need. Scripts should read the command's JSON instead.
 
-mod agent;
-mod awareness;
+mod base;
 mod cli;
-mod column;
-mod context;
-mod error;
+mod collect;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod health;
+mod guard;
 mod input;
-mod listing;
-mod model;
 mod os;
 mod output;
-mod parallel;
-mod query;
-mod shell;
-mod supervisor;
-mod text;
-mod time;
-mod vocabulary;
-mod whoami;
+mod session;
 
+pub use base::error::Error;
 pub use cli::main;
-pub use column::{Type, Value};
-pub use context::Context;
-pub use error::Error;
-pub use shell::complete::{Suggestion, suggest};
-pub use shell::embed::{Outcome, Reply, Row, ask};
-pub use shell::signature::{Flag, FlagValue, Signature, signatures};
+pub use cli::shell::complete::{Suggestion, suggest};
+pub use cli::shell::embed::{Outcome, Reply, Row, ask};
+pub use cli::shell::signature::{Flag, FlagValue, Signature, signatures};
+pub use os::context::Context;
+pub use session::column::{Type, Value};

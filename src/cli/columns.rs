@@ -2,8 +2,8 @@
 
 use super::output::Output;
 use super::{Answer, Run};
-use crate::column::{COLUMN_COLUMNS, SESSION_COLUMNS};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::session::column::{COLUMN_COLUMNS, SESSION_COLUMNS};
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -1,8 +1,8 @@
 //! `completions`.
 
 use super::{Answer, Run};
-use crate::shell::{self, Shell};
-use crate::vocabulary::words;
+use crate::base::vocabulary::words;
+use crate::cli::shell::{self, Shell};
 
 #[derive(clap::Args)]
 #[group(skip)]

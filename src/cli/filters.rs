@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 
 use super::Run;
-use crate::agent;
-use crate::context::Context;
-use crate::error::Error;
-use crate::listing::{DEFAULT_STALE_AFTER, Listing, Request};
-use crate::model::{Health, Needs, Status};
-use crate::query::{Filter, ProjectFilter};
-use crate::supervisor::wolfpack;
-use crate::text::{self, equal_in_any_case};
-use crate::vocabulary::words;
+use crate::base::error::Error;
+use crate::base::text::{self, equal_in_any_case};
+use crate::base::vocabulary::words;
+use crate::collect::agent;
+use crate::collect::supervisor::wolfpack;
+use crate::collect::{DEFAULT_STALE_AFTER, Listing, Request};
+use crate::os::context::Context;
+use crate::session::{Filter, ProjectFilter};
+use crate::session::{Health, Needs, Status};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -46,7 +46,7 @@ pub struct Filters {
 #[derive(clap::Args)]
 pub struct Staleness {
     /// Call a busy session stale once it has written nothing for this long [default: 30m]
-    #[arg(long, value_name = "DURATION", value_parser = crate::time::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::base::time::parse_duration)]
     stale_after: Option<SignedDuration>,
 }
 

@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 
 use super::output::Output;
 use super::{Answer, Run};
-use crate::awareness::git_command::{self, Mutation};
-use crate::awareness::guard::{self, FINDING_COLUMNS, Finding, Intent, Kind, Tier};
-use crate::awareness::hook::{self, Moment};
-use crate::awareness::peers;
-use crate::error::{Error, Exit};
+use crate::base::error::{Error, Exit};
+use crate::base::text;
+use crate::base::vocabulary::{Vocabulary, vocabulary, words};
+use crate::collect::{Listing, Memory};
+use crate::guard::git_command::{self, Mutation};
+use crate::guard::hook::{self, Moment};
+use crate::guard::judge::{self, FINDING_COLUMNS, Finding, Intent, Kind, Tier};
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
-use crate::listing::{Listing, Memory, git};
-use crate::model::Needs;
+use crate::input::git;
 use crate::output::Format;
-use crate::query::default_order;
-use crate::text;
-use crate::vocabulary::{Vocabulary, vocabulary, words};
+use crate::session::Needs;
+use crate::session::default_order;
+use crate::session::peers;
 
 const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
 const HOOK_INPUT_LIMIT: u64 = 32 * MIB;
@@ -161,7 +162,7 @@ fn check(args: &Args, plan: &Plan<'_>, run: &mut Run<'_>) -> Result<Vec<Finding>
     listing.sessions.sort_by(default_order);
     listing.describe(&mut Memory::default());
     run.warn(&mut listing.warnings);
-    Ok(guard::judge(&intent, &listing.sessions, tier))
+    Ok(judge::judge(&intent, &listing.sessions, tier))
 }
 
 fn resolve(

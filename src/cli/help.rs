@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::NAME;
-use crate::awareness::guard::FINDING_COLUMNS;
-use crate::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
+use crate::guard::judge::FINDING_COLUMNS;
+use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 
 /// Each is the command, what the example does, and the arguments after the program's name.
 #[rustfmt::skip]

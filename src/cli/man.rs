@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Answer, Run};
-use crate::error::{self, Error};
-use crate::shell::man;
-use crate::text;
+use crate::base::error::{self, Error};
+use crate::base::text;
+use crate::cli::shell::man;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -10,6 +10,7 @@ mod output;
 mod peers;
 mod run;
 mod sessions;
+pub mod shell;
 mod show;
 mod sources;
 mod wait;
@@ -26,8 +27,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use filters::agent_names;
 pub use run::{Answer, Run};
 
-use crate::context::Context;
-use crate::error::{self, Error, Exit};
+use crate::base::error::{self, Error, Exit};
+use crate::os::context::Context;
 use crate::output::Format;
 
 pub const NAME: &str = "squadrant";
@@ -138,7 +139,7 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
-    if let Some(reply) = crate::shell::complete::reply(arguments, run.context) {
+    if let Some(reply) = crate::cli::shell::complete::reply(arguments, run.context) {
         return run.print(&Answer::text(reply));
     }
     match parse(run.program, arguments) {

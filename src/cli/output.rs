@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::{Answer, Run};
-use crate::column::{Column, Group, SESSION_COLUMNS};
-use crate::error::Error;
-use crate::model::Session;
+use crate::base::error::Error;
+use crate::base::vocabulary::{vocabulary, words};
 use crate::output::{Format, Style};
-use crate::query::Selection;
-use crate::vocabulary::{vocabulary, words};
+use crate::session::Selection;
+use crate::session::Session;
+use crate::session::column::{Column, Group, SESSION_COLUMNS};
 
 vocabulary! {
     pub enum When {

@@ -2,10 +2,10 @@
 
 use super::sessions::{self, Scope};
 use super::{Answer, Run};
-use crate::awareness::peers::{self, Reach};
-use crate::column::Group;
-use crate::error::Error;
-use crate::listing::Listing;
+use crate::base::error::Error;
+use crate::collect::Listing;
+use crate::session::column::Group;
+use crate::session::peers::{self, Reach};
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use crate::column::{Column, Table};
-use crate::context::Context;
-use crate::error::{self, Error, Exit, Warning};
+use crate::base::error::{self, Error, Exit, Warning};
+use crate::os::context::Context;
 use crate::output::{self, Format, Printout, Style};
+use crate::session::column::{Column, Table};
 
 /// One run of a command.
 pub struct Run<'a> {

@@ -3,13 +3,13 @@
 use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
-use crate::column::Group;
-use crate::error::Error;
-use crate::listing::{Listing, Memory};
-use crate::model::{Health, Needs, Session};
+use crate::base::error::Error;
+use crate::collect::{Listing, Memory};
 use crate::output::Format;
 use crate::output::overview::{self, Overview, ShortIds};
-use crate::query::{Filter, arrange_as_tree, default_order};
+use crate::session::column::Group;
+use crate::session::{Filter, arrange_as_tree, default_order};
+use crate::session::{Health, Needs, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]

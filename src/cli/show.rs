@@ -3,11 +3,11 @@
 use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
-use crate::column::Group;
-use crate::error::{Error, Exit};
-use crate::listing::Memory;
-use crate::model::{Needs, Session};
-use crate::query;
+use crate::base::error::{Error, Exit};
+use crate::collect::Memory;
+use crate::session;
+use crate::session::column::Group;
+use crate::session::{Needs, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -31,7 +31,7 @@ impl Args {
     pub fn find(&self, run: &mut Run<'_>, needs: Needs) -> Result<Session, Error> {
         let (mut listing, filter) = self.filters.listing(run, needs | Needs::CREWS | Needs::SIGNALS)?;
         listing.sessions.retain(|session| filter.accepts(session));
-        listing.sessions = vec![query::select(std::mem::take(&mut listing.sessions), &self.selector)?];
+        listing.sessions = vec![session::select(std::mem::take(&mut listing.sessions), &self.selector)?];
         listing.describe(&mut Memory::default());
         run.warn(&mut listing.warnings);
         Ok(listing.sessions.remove(0))

@@ -2,10 +2,10 @@
 
 use super::output::Output;
 use super::{Answer, Run};
-use crate::column::SOURCE_COLUMNS;
-use crate::error::Error;
-use crate::listing::Listing;
-use crate::model::Needs;
+use crate::base::error::Error;
+use crate::collect::Listing;
+use crate::session::Needs;
+use crate::session::column::SOURCE_COLUMNS;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use jiff::SignedDuration;
 
 use super::{Answer, Run, show};
-use crate::agent;
-use crate::awareness::monitor::Monitor;
-use crate::awareness::until::{self, Goal, Pin};
-use crate::column::Group;
-use crate::error::{Error, Exit};
-use crate::listing::Memory;
-use crate::model::{Needs, ProcessState, Session};
-use crate::supervisor::wolfpack;
-use crate::vocabulary::{self, Vocabulary, words};
+use crate::base::error::{Error, Exit};
+use crate::base::vocabulary::{self, Vocabulary, words};
+use crate::collect::Memory;
+use crate::collect::agent;
+use crate::collect::monitor::Monitor;
+use crate::collect::supervisor::wolfpack;
+use crate::session::column::Group;
+use crate::session::until::{self, Goal, Pin};
+use crate::session::{Needs, ProcessState, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long)]
     next: bool,
     /// Give up after this long, with exit code 124
-    #[arg(long, value_name = "DURATION", value_parser = crate::time::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::base::time::parse_duration)]
     timeout: Option<SignedDuration>,
     #[command(flatten)]
     target: show::Args,

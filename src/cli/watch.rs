@@ -7,16 +7,17 @@ use std::time::Duration;
 use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
-use crate::awareness::event::{self, Snapshot};
-use crate::awareness::monitor::Monitor;
-use crate::awareness::peers::{self, Reach};
-use crate::column::Group;
-use crate::error::{self, Error};
-use crate::listing::{Listing, Memory, git};
-use crate::model::{Needs, Session};
+use crate::base::error::{self, Error};
+use crate::collect::monitor::Monitor;
+use crate::collect::{Listing, Memory};
+use crate::input::git;
 use crate::os;
 use crate::output::event::EventWriter;
-use crate::query::{Filter, default_order};
+use crate::session::column::Group;
+use crate::session::event::{self, Snapshot};
+use crate::session::peers::{self, Reach};
+use crate::session::{Filter, default_order};
+use crate::session::{Needs, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -3,9 +3,9 @@
 use super::filters::Staleness;
 use super::output::Output;
 use super::{Answer, Run};
-use crate::column::{Group, SESSION_COLUMNS, VIA};
-use crate::error::{Error, Exit};
-use crate::listing::{Listing, Memory};
+use crate::base::error::{Error, Exit};
+use crate::collect::{Listing, Memory};
+use crate::session::column::{Group, SESSION_COLUMNS, VIA};
 
 #[derive(clap::Args)]
 #[group(skip)]

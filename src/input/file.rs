@@ -13,7 +13,7 @@ use nix::fcntl::{self, AT_FDCWD, OFlag};
 use nix::sys::stat::Mode;
 
 use super::Fault;
-use crate::time;
+use crate::base::time;
 
 pub const MIB: u64 = 1 << 20;
 
@@ -107,7 +107,7 @@ pub fn modified_since(
     keep: impl Fn(&str) -> bool + Sync,
 ) -> Result<Vec<PathBuf>, Fault> {
     let entries: Vec<_> = fs::read_dir(directory)?.collect::<Result<_, _>>()?;
-    let mut paths = crate::parallel::filter_map(&entries, 64, |entry| {
+    let mut paths = crate::base::parallel::filter_map(&entries, 64, |entry| {
         (keep(entry.file_name().to_str()?) && modified(&entry.metadata().ok()?)? >= since)
             .then(|| entry.path())
     });

@@ -12,8 +12,8 @@ use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use super::Fault;
+use crate::base::{text, time};
 use crate::os::Pid;
-use crate::{text, time};
 
 pub const MAX_DEPTH: usize = 128;
 

@@ -1,16 +1,18 @@
 //! Reads other programs' files, which are untrusted: within limits, without blocking, leniently.
 
 pub mod file;
+pub mod git;
 pub mod json;
 pub mod lines;
 pub mod registry;
+pub mod script;
 
 use std::path::Path;
 use std::{fmt, io};
 
 use nix::errno::Errno;
 
-use crate::error::Warning;
+use crate::base::error::Warning;
 
 /// Why a file can't be used. None of these quotes the file.
 #[derive(Debug, PartialEq, Eq)]
@@ -44,7 +46,7 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::Absent,
-            _ => Self::Io(crate::error::describe(&error)),
+            _ => Self::Io(crate::base::error::describe(&error)),
         }
     }
 }

@@ -11,8 +11,8 @@ use nix::sys::stat::Mode;
 use super::Fault;
 use super::file::{self, MIB};
 use super::json::{self, Object};
-use crate::error::Warning;
-use crate::parallel;
+use crate::base::error::Warning;
+use crate::base::parallel;
 
 const RECORD_LIMIT: u64 = MIB;
 /// How long a writer gets to finish. One that lost its core between truncating and writing needs this.

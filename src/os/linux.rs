@@ -14,7 +14,7 @@ use nix::unistd::{SysconfVar, sysconf};
 
 use super::procfs::{self, BootClock};
 use super::{Lookup, OpenFile, Pid, Program, unix};
-use crate::parallel;
+use crate::base::parallel;
 
 /// The process table, as one listing sees it.
 pub struct Kernel {

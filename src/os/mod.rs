@@ -1,11 +1,13 @@
 //! Asks the operating system about processes. All `cfg` and `unsafe` are in this folder.
 
+pub mod context;
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+pub mod notifier;
 #[cfg(target_os = "linux")]
 pub mod procfs;
 mod unix;

@@ -26,7 +26,7 @@ pub fn account_home() -> Option<PathBuf> {
 }
 
 pub fn host_name() -> Option<String> {
-    crate::text::clean(&unistd::gethostname().ok()?.to_string_lossy())
+    crate::base::text::clean(&unistd::gethostname().ok()?.to_string_lossy())
 }
 
 /// Whether the other end of standard output has closed, found without writing to it.

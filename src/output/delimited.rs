@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::{Format, Style};
-use crate::column::Value;
-use crate::{text, time};
+use crate::base::{text, time};
+use crate::session::column::Value;
 
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_STARTS: &[char] = &['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r'];

@@ -7,10 +7,10 @@ use jiff::tz::TimeZone;
 use super::grid::{BOLD, DIM, push_painted};
 use super::json::{push_key, push_object};
 use super::{Format, Style, delimited, overview, table, width};
-use crate::awareness::event::Event;
-use crate::column::{Column, Value};
-use crate::model::Session;
-use crate::time;
+use crate::base::time;
+use crate::session::Session;
+use crate::session::column::{Column, Value};
+use crate::session::event::Event;
 
 /// The fields that are an event's own in CSV and TSV, before the session's columns.
 const LEADING: [&str; 3] = ["type", "timestamp", "detail"];

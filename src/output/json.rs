@@ -5,8 +5,8 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use crate::column::{Table, Value};
-use crate::{text, time};
+use crate::base::{text, time};
+use crate::session::column::{Table, Value};
 
 /// An array with one object a line.
 pub fn array(out: &mut dyn Write, table: &Table) -> io::Result<()> {

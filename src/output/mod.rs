@@ -13,8 +13,8 @@ use std::path::PathBuf;
 
 use jiff::tz::TimeZone;
 
-use crate::column::Table;
-use crate::vocabulary::vocabulary;
+use crate::base::vocabulary::vocabulary;
+use crate::session::column::Table;
 
 vocabulary! {
     #[derive(Default)]

@@ -6,10 +6,10 @@ use anstyle::{AnsiColor, Color, Style as Paint};
 
 use super::grid::{self, BOLD, Cell, DIM, Fit, Grid};
 use super::{Style, table};
-use crate::column::{Column, SESSION_COLUMNS};
-use crate::model::{Health, Needs, Session, Status};
-use crate::time;
-use crate::vocabulary::Vocabulary;
+use crate::base::time;
+use crate::base::vocabulary::Vocabulary;
+use crate::session::column::{Column, SESSION_COLUMNS};
+use crate::session::{Health, Needs, Session, Status};
 
 /// What the overview shows takes these look-ups.
 pub const NEEDS: Needs = Needs::PLACE.and(Needs::SIGNALS);

@@ -6,8 +6,8 @@ use anstyle::Style as Paint;
 
 use super::grid::{self, BOLD, Cell, DIM, Fit, Grid};
 use super::{Style, width};
-use crate::column::{Heading, Table, Type, Value};
-use crate::{text, time};
+use crate::base::{text, time};
+use crate::session::column::{Heading, Table, Type, Value};
 
 /// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
 pub fn rows(table: &Table, style: &Style) -> String {

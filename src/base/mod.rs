@@ -1,0 +1,7 @@
+//! What every layer uses: errors, text, time, vocabulary and threads.
+
+pub mod error;
+pub mod parallel;
+pub mod text;
+pub mod time;
+pub mod vocabulary;

@@ -1,0 +1,90 @@
+//! The commands as Nushell sees them. The plugin and the module are both built from this.
+
+use clap::{Arg, ArgAction};
+
+use crate::cli::{self, help};
+use crate::session::column::Type;
+
+/// Asking for one of these gets the command's text instead of typed rows.
+pub(super) const TEXT_FLAGS: &[&str] = &["format", "json", "csv", "tsv", "excel", "delimiter", "hook"];
+
+/// One command.
+pub struct Signature {
+    /// Its name, without the program's.
+    pub name: String,
+    /// What it does.
+    pub about: String,
+    /// Its positional argument, if it has one.
+    pub operand: Option<Flag>,
+    /// Its flags.
+    pub flags: Vec<Flag>,
+    /// Every column that it can return.
+    pub columns: Vec<(&'static str, Type)>,
+    /// What each example does, and its command line.
+    pub examples: Vec<(&'static str, String)>,
+}
+
+/// One flag or positional argument.
+pub struct Flag {
+    /// Its long name, without dashes.
+    pub name: String,
+    /// Its letter.
+    pub short: Option<char>,
+    /// What it does.
+    pub about: String,
+    /// What it takes.
+    pub value: FlagValue,
+}
+
+/// What a flag takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlagValue {
+    /// Nothing.
+    Switch,
+    /// One piece of text.
+    Text,
+    /// One value or several.
+    List,
+    /// A length of time.
+    Duration,
+}
+
+/// Every command, for a program called `program`.
+pub fn signatures(program: &str) -> Vec<Signature> {
+    let mut grammar = cli::grammar(program).disable_help_subcommand(true);
+    grammar.build();
+    let signature = |command: &clap::Command| Signature {
+        name: command.get_name().to_owned(),
+        about: command.get_about().map(ToString::to_string).unwrap_or_default(),
+        operand: command.get_positionals().next().map(flag),
+        flags: command
+            .get_arguments()
+            .filter(|argument| argument.get_long().is_some_and(|long| long != "help"))
+            .map(flag)
+            .collect(),
+        columns: help::columns(command.get_name()).iter().map(|column| (column.name, column.kind)).collect(),
+        examples: help::examples(command.get_name(), program),
+    };
+    grammar.get_subcommands().map(signature).collect()
+}
+
+fn flag(argument: &Arg) -> Flag {
+    let value = match argument.get_action() {
+        ArgAction::Append => FlagValue::List,
+        ArgAction::Set
+            if argument
+                .get_value_names()
+                .is_some_and(|names| names.iter().any(|name| name == "DURATION")) =>
+        {
+            FlagValue::Duration
+        }
+        ArgAction::Set => FlagValue::Text,
+        _ => FlagValue::Switch,
+    };
+    Flag {
+        name: argument.get_long().unwrap_or(argument.get_id().as_str()).to_owned(),
+        short: argument.get_short(),
+        about: argument.get_help().map(ToString::to_string).unwrap_or_default(),
+        value,
+    }
+}

@@ -1,0 +1,190 @@
+//! Judges a session from its three signals: process, socket and freshness.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::base::time;
+use crate::os::{Lookup, Process, RunState};
+use crate::session::{Evidence, Freshness, Health, ProcessState, Session, SocketState, Status};
+
+/// Start times are rounded to seconds, once for the boot and once for the process.
+pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
+
+/// Connecting to a socket takes write permission.
+const OPEN_TO_OTHERS: u32 = 0o022;
+
+pub fn verdict(process: ProcessState, socket: SocketState, freshness: Freshness) -> Health {
+    match (process, socket, freshness) {
+        (ProcessState::Gone | ProcessState::Zombie | ProcessState::Reused, ..) => Health::Dead,
+        (ProcessState::Unknown, ..) => Health::Unknown,
+        (ProcessState::Stopped, ..) | (_, SocketState::Missing | SocketState::Invalid, _) => Health::Degraded,
+        (.., Freshness::Stale) => Health::Stale,
+        _ => Health::Live,
+    }
+}
+
+/// The state of a session's process, given what has its pid now.
+pub fn process_state(evidence: Evidence, lookup: Lookup) -> ProcessState {
+    match (evidence, lookup) {
+        (Evidence::Unverifiable(_), _) => ProcessState::Unknown,
+        (Evidence::Ended(_), _) => ProcessState::Gone,
+        // The parent may well be right, about a pid namespace of its own.
+        (Evidence::Vouched(_), Lookup::Found(process)) if !is_same(evidence, &process) => {
+            ProcessState::Unknown
+        }
+        (_, Lookup::Found(process)) if !is_same(evidence, &process) => ProcessState::Reused,
+        (_, Lookup::Found(process)) => match process.state {
+            RunState::Running => ProcessState::Alive,
+            RunState::Stopped => ProcessState::Stopped,
+            RunState::Zombie => ProcessState::Zombie,
+        },
+        (_, Lookup::Hidden) => ProcessState::Alive,
+        (_, Lookup::Defunct) => ProcessState::Zombie,
+        (_, Lookup::Gone) => ProcessState::Gone,
+    }
+}
+
+fn is_same(evidence: Evidence, process: &Process) -> bool {
+    let started_after = |time| process.started.duration_since(time);
+    match evidence {
+        Evidence::StartTicks(ticks) => process.start_ticks == Some(ticks),
+        Evidence::StartTime(time) => started_after(time).abs() <= START_TOLERANCE,
+        Evidence::RunningAt(time) | Evidence::Vouched(time) => started_after(time) <= START_TOLERANCE,
+        Evidence::Seen(seen) => {
+            seen.start_ticks == process.start_ticks && started_after(seen.started).abs() <= START_TOLERANCE
+        }
+        Evidence::Unverifiable(_) | Evidence::Ended(_) => false,
+    }
+}
+
+/// Whether a session's status still holds. `last_write` is asked only if the record alone is too old.
+pub fn freshness(
+    session: &Session,
+    stale_after: SignedDuration,
+    last_write: impl FnOnce() -> Option<Timestamp>,
+) -> Freshness {
+    let is_older = |time: Timestamp, limit| session.observed_at.duration_since(time) > limit;
+    let is_stale = match (session.heartbeat, session.claimed_status) {
+        (Some(heartbeat), _) => session.updated_at.map(|beat| is_older(beat, heartbeat)),
+        (None, Status::Unknown) => None,
+        (None, Status::Busy) => Some(
+            session
+                .status_updated_at
+                .or(session.updated_at)
+                .max(session.active_at)
+                .is_some_and(|since| is_older(since, stale_after))
+                && last_write().is_none_or(|written| is_older(written, stale_after)),
+        ),
+        (None, _) => Some(false),
+    };
+    is_stale.map_or(Freshness::Unknown, |is_stale| if is_stale { Freshness::Stale } else { Freshness::Fresh })
+}
+
+/// What is odd about a session's signals, in plain words.
+pub fn notes(session: &Session, stale_after: SignedDuration) -> Vec<String> {
+    let mut notes = Vec::from_iter(process_note(session));
+    if session.is_running() {
+        notes.extend(socket_note(session));
+        notes.extend(freshness_note(session, stale_after));
+    } else if let (Some(note), SocketState::Present) = (notes.first_mut(), session.socket) {
+        note.push_str(", but its socket is still there");
+    }
+    notes
+}
+
+fn process_note(session: &Session) -> Option<String> {
+    if let Evidence::Unverifiable(reason) | Evidence::Ended(reason) = session.evidence {
+        return Some(reason.to_owned());
+    }
+    let state = match session.process {
+        ProcessState::Alive if session.process_info.is_some() => return None,
+        ProcessState::Alive => "exists, but its start time can't be read",
+        ProcessState::Stopped => "is stopped (Ctrl-Z or SIGSTOP)",
+        ProcessState::Zombie => "has exited and is a zombie",
+        ProcessState::Gone => "is gone",
+        ProcessState::Reused => "is another process now",
+        ProcessState::Unknown => "started later than its supervisor says",
+    };
+    Some(format!("pid {} {state}", session.pid?))
+}
+
+fn socket_note(session: &Session) -> Option<String> {
+    match (session.socket, session.socket_mode) {
+        (SocketState::Missing, _) => Some("its socket is missing".to_owned()),
+        (SocketState::Invalid, _) => Some("its address is not a socket".to_owned()),
+        (SocketState::Present, Some(mode)) if mode & OPEN_TO_OTHERS != 0 => {
+            Some(format!("other users can reach its socket (mode {mode:03o})"))
+        }
+        _ => None,
+    }
+}
+
+fn freshness_note(session: &Session, stale_after: SignedDuration) -> Option<String> {
+    (session.freshness == Freshness::Stale).then(|| match (session.heartbeat, session.updated_at) {
+        (Some(_), Some(beat)) => {
+            format!("no heartbeat for {}", time::brief(session.observed_at.duration_since(beat).as_secs()))
+        }
+        _ => format!("busy, but it has written nothing for over {}", time::brief(stale_after.as_secs())),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(second: i64) -> Timestamp {
+        Timestamp::from_second(second).unwrap()
+    }
+
+    #[test]
+    fn a_pid_is_trusted_only_with_the_right_start() {
+        let found = Lookup::Found(Process {
+            state: RunState::Running,
+            parent: None,
+            group: None,
+            start_ticks: Some(500),
+            started: at(100),
+            terminal: None,
+            is_fork: false,
+        });
+        for (evidence, expected) in [
+            (Evidence::StartTicks(500), ProcessState::Alive),
+            (Evidence::StartTicks(501), ProcessState::Reused),
+            (Evidence::StartTime(at(98)), ProcessState::Alive),
+            (Evidence::StartTime(at(103)), ProcessState::Reused),
+            (Evidence::RunningAt(at(98)), ProcessState::Alive),
+            (Evidence::RunningAt(at(97)), ProcessState::Reused),
+            (Evidence::Vouched(at(97)), ProcessState::Unknown),
+        ] {
+            assert_eq!(process_state(evidence, found), expected, "{evidence:?}");
+        }
+        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Hidden), ProcessState::Alive);
+        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Defunct), ProcessState::Zombie);
+    }
+
+    #[test]
+    fn a_long_turn_is_fresh_while_its_log_moves() {
+        let busy = |active| Session {
+            claimed_status: Status::Busy,
+            status_updated_at: Some(at(0)),
+            active_at: Some(at(active)),
+            observed_at: at(100),
+            ..Session::default()
+        };
+        for (active, expected) in [(95, Freshness::Fresh), (50, Freshness::Stale)] {
+            assert_eq!(freshness(&busy(active), SignedDuration::from_secs(10), || None), expected);
+        }
+    }
+
+    #[test]
+    fn a_heartbeat_is_stale_only_past_its_limit() {
+        let beat = |second| Session {
+            heartbeat: Some(SignedDuration::from_secs(15)),
+            updated_at: Some(at(second)),
+            observed_at: at(100),
+            ..Session::default()
+        };
+        for (second, expected) in [(85, Freshness::Fresh), (84, Freshness::Stale), (500, Freshness::Fresh)] {
+            assert_eq!(freshness(&beat(second), SignedDuration::MAX, || None), expected);
+        }
+    }
+}

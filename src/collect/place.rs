@@ -1,0 +1,113 @@
+//! Finds the working tree and the project of a directory.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::base::text;
+use crate::collect::supervisor::orchestrator::Project;
+use crate::input::file;
+use crate::input::git::{self, Worktree};
+use crate::session::Place;
+
+/// No real path is longer, and the bound keeps the recursion shallow.
+const MAX_PATH: usize = 4096;
+
+/// Remembers every directory that it has looked at, since sessions share most of their paths.
+pub struct Atlas {
+    projects: Vec<Project>,
+    real: HashMap<OsString, PathBuf>,
+    worktrees: HashMap<OsString, Option<Arc<Worktree>>>,
+    places: HashMap<OsString, Arc<Place>>,
+}
+
+impl Atlas {
+    pub fn new(projects: Vec<Project>) -> Self {
+        let mut atlas = Self {
+            projects: Vec::new(),
+            real: HashMap::new(),
+            worktrees: HashMap::new(),
+            places: HashMap::new(),
+        };
+        atlas.projects = projects
+            .into_iter()
+            .map(|project| Project { path: atlas.resolve(&project.path), ..project })
+            .collect();
+        atlas
+    }
+
+    pub fn projects(&self) -> &[Project] {
+        &self.projects
+    }
+
+    pub fn place(&mut self, directory: &Path) -> Arc<Place> {
+        if let Some(known) = self.places.get(directory.as_os_str()) {
+            return Arc::clone(known);
+        }
+        let real = self.resolve(directory);
+        let worktree = is_usable(&real).then(|| self.worktree(&real)).flatten();
+        let place = Arc::new(locate(real, worktree, &self.projects));
+        self.places.insert(directory.into(), Arc::clone(&place));
+        place
+    }
+
+    /// The path without links or `..`. Its last parts need not exist.
+    pub fn resolve(&mut self, path: &Path) -> PathBuf {
+        if let Some(known) = self.real.get(path.as_os_str()) {
+            return known.clone();
+        }
+        let (Some(parent), Some(last), true) =
+            (path.parent(), path.components().next_back(), is_usable(path))
+        else {
+            return path.to_owned();
+        };
+        let mut real = self.resolve(parent).join(last);
+        if path.file_name().is_none() || fs::read_link(&real).is_ok() {
+            real = file::resolve(&real);
+        }
+        self.real.insert(path.into(), real.clone());
+        real
+    }
+
+    fn worktree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {
+        if let Some(known) = self.worktrees.get(directory.as_os_str()) {
+            return known.clone();
+        }
+        let worktree =
+            git::worktree_at(directory).map(Arc::new).or_else(|| self.worktree(directory.parent()?));
+        self.worktrees.insert(directory.into(), worktree.clone());
+        worktree
+    }
+}
+
+/// A relative path in an agent's file is not relative to anything here.
+fn is_usable(path: &Path) -> bool {
+    path.is_absolute() && path.as_os_str().len() <= MAX_PATH
+}
+
+fn locate(directory: PathBuf, worktree: Option<Arc<Worktree>>, projects: &[Project]) -> Place {
+    // A linked worktree may be anywhere, and belongs where the same directory of its repository does.
+    let in_repository = worktree
+        .as_ref()
+        .filter(|_| !projects.is_empty())
+        .and_then(|worktree| Some(worktree.repository.join(directory.strip_prefix(&worktree.root).ok()?)));
+    let holds = |project: &&Project| {
+        in_repository.iter().chain([&directory]).any(|path| path.starts_with(&project.path))
+    };
+    let (project, project_root) =
+        match (projects.iter().filter(holds).max_by_key(|project| project.path.as_os_str().len()), &worktree)
+        {
+            (Some(project), _) => (Some(project.name.clone()), project.path.clone()),
+            (None, Some(worktree)) => (repository_name(worktree), worktree.repository.clone()),
+            (None, None) => (text::last_part(&directory), directory.clone()),
+        };
+    Place { directory, worktree, project, project_root }
+}
+
+fn repository_name(worktree: &Worktree) -> Option<String> {
+    let name = text::last_part(&worktree.repository)?;
+    let bare_name = name.strip_suffix(".git").filter(|_| worktree.repository == worktree.common_dir);
+    Some(bare_name.map(String::from).unwrap_or(name))
+}

@@ -1,0 +1,114 @@
+//! Turns Wolfpack's entries into sessions. No external id leaves this file in the clear.
+
+use super::NAME;
+use crate::base::text;
+use crate::input::json::Object;
+use crate::session::{Evidence, Key, Session, Supervision, Supervisor};
+
+/// An entry of the identity file.
+pub fn from_identity(entry: &Object<'_>) -> Option<Session> {
+    let parent = entry.get("parentSession").object();
+    let external_id = entry.get("externalAgent").object().get("id").exact();
+    Some(Session {
+        cwd: entry.get("projectPath").path(),
+        started_at: entry.get("createdAt").time(),
+        updated_at: entry.get("updatedAt").time(),
+        parent: parent.get("wolfpackSessionId").text(),
+        parent_name: parent.get("wolfpackSessionName").text(),
+        ..terminal(
+            entry.get("wolfpackSessionId").text()?,
+            entry.get("wolfpackSessionName").text(),
+            entry.get("agentKind").text(),
+            external_id.as_deref(),
+        )
+    })
+}
+
+/// An entry of the broker's list. Its `command` may hold a prompt and is not read; of its `env`, four values are.
+pub fn from_broker(entry: &Object<'_>) -> Option<Session> {
+    let pairs: Vec<_> =
+        entry.get("env").items().into_iter().flatten().filter_map(|pair| pair.items()).collect();
+    let variable =
+        |name: &str| pairs.iter().rfind(|pair| pair.first().is_some_and(|key| key.is(name)))?.get(1)?.exact();
+    let cleaned = |name: &str| text::clean(&variable(name)?);
+    let (pid, started_at) = (entry.get("pid").pid(), entry.get("started_at_ms").time());
+    let external_id = variable("WOLFPACK_EXTERNAL_AGENT_ID");
+    let mut session = Session {
+        pid,
+        evidence: match pid {
+            _ if entry.get("alive").is_false() => {
+                Evidence::Ended("Wolfpack's broker says that it has exited")
+            }
+            Some(_) => Evidence::Vouched(started_at.unwrap_or(jiff::Timestamp::MAX)),
+            None => Evidence::Unverifiable("Wolfpack's broker gives no pid for it"),
+        },
+        cwd: entry.get("cwd").path(),
+        started_at,
+        parent: cleaned("WOLFPACK_PARENT_SESSION_ID"),
+        parent_name: cleaned("WOLFPACK_PARENT_SESSION_NAME"),
+        ..terminal(
+            entry.get("id").text()?,
+            entry.get("name").text(),
+            cleaned("WOLFPACK_AGENT_KIND"),
+            external_id.as_deref(),
+        )
+    };
+    session.supervision.as_mut()?.wrapper = pid;
+    Some(session)
+}
+
+/// Adds to a recorded terminal what the broker knows of it.
+pub fn complete(recorded: &mut Session, live: &Session) {
+    (recorded.pid, recorded.evidence) = (live.pid, live.evidence);
+    recorded.cwd = recorded.cwd.take().or_else(|| live.cwd.clone());
+    if let (Some(recorded), Some(live)) = (&mut recorded.supervision, &live.supervision) {
+        recorded.wrapper = live.wrapper;
+        recorded.name = recorded.name.take().or_else(|| live.name.clone());
+        recorded.external_id = recorded.external_id.take().or_else(|| live.external_id.clone());
+    }
+}
+
+fn terminal(id: String, name: Option<String>, kind: Option<String>, external_id: Option<&str>) -> Session {
+    let supervision = Supervision {
+        id: Some(id.clone()),
+        name,
+        external_id: external_id.and_then(redact),
+        ..Supervision::by(Supervisor::Wolfpack)
+    };
+    Session {
+        key: Key::new(NAME, None, &[Some(&id)]),
+        agent: kind.map_or("unknown".into(), Into::into),
+        id: Some(id),
+        is_terminal: true,
+        supervision: Some(Box::new(supervision)),
+        ..Session::default()
+    }
+}
+
+/// Wolfpack's own rule, which counts UTF-16 units.
+fn redact(id: &str) -> Option<String> {
+    let units: Vec<u16> = id.trim().encode_utf16().collect();
+    let part = String::from_utf16_lossy;
+    match units.len() {
+        0 => None,
+        length @ ..=10 => Some("*".repeat(length.max(4))),
+        length => text::clean(&format!("{}...{}", part(&units[..6]), part(&units[length - 4..]))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn redaction_follows_wolfpack() {
+        for (id, redacted) in [
+            ("ab", "****"),
+            ("0123456789", "**********"),
+            (" conv-0123456789abcdef ", "conv-0...cdef"),
+            ("🚀🚀🚀🚀🚀a", "🚀🚀🚀...\u{fffd}🚀a"),
+        ] {
+            assert_eq!(redact(id).as_deref(), Some(redacted));
+        }
+    }
+}

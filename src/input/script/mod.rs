@@ -1,0 +1,3 @@
+//! Reads shell text without running it.
+
+pub mod words;

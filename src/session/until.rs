@@ -1,0 +1,82 @@
+//! What `wait` waits for.
+
+use crate::base::vocabulary::Vocabulary;
+use crate::session::{Key, Session, Status};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Status(Status),
+    Ended,
+}
+
+impl Vocabulary for Goal {
+    const ALL: &'static [Self] = &[
+        Self::Status(Status::Idle),
+        Self::Status(Status::Busy),
+        Self::Status(Status::Shell),
+        Self::Status(Status::Waiting),
+        Self::Status(Status::Unknown),
+        Self::Ended,
+    ];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Status(status) => status.word(),
+            Self::Ended => "ended",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            // A dead session's status is unknown too, but here it has ended.
+            Self::Status(Status::Unknown) => "running, with no status",
+            Self::Status(status) => status.meaning(),
+            Self::Ended => "exited, died, or replaced by a new session",
+        }
+    }
+}
+
+impl Goal {
+    /// Whether an agent that can tell these statuses ever gets here.
+    pub fn is_reachable(self, statuses: &[Status]) -> bool {
+        match self {
+            Self::Ended | Self::Status(Status::Unknown) => true,
+            Self::Status(status) => statuses.contains(&status),
+        }
+    }
+}
+
+/// The one session that a wait is for.
+pub struct Pin {
+    key: Key,
+    /// Where an id is inferred it can come and go, and a process keeps its key for its next session.
+    id: Option<String>,
+    /// A Wolfpack session's row gives way to its agent's, once that has started.
+    is_terminal: bool,
+}
+
+impl Pin {
+    pub fn on(session: &Session) -> Self {
+        Self { key: session.key, id: session.id.clone(), is_terminal: session.is_terminal }
+    }
+
+    pub fn holds(&self, now: &Session) -> bool {
+        if self.is_terminal {
+            return now.supervision.as_ref().is_some_and(|terminal| terminal.id == self.id);
+        }
+        now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
+    }
+
+    /// Narrows the pin to what has become known about its session.
+    pub fn follow(&mut self, now: &Session) {
+        if self.is_terminal || self.id.is_none() {
+            *self = Self::on(now);
+        }
+    }
+}
+
+/// Whether the status changed, be it only for a turn that began and ended between two looks.
+pub fn has_moved(before: &Session, now: &Session) -> bool {
+    let is_after_new_prompt = now.prompted_at > before.prompted_at && now.status_updated_at > now.prompted_at;
+    now.status() != before.status() || is_after_new_prompt
+}
