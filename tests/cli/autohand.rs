@@ -49,7 +49,7 @@ fn a_missed_heartbeat_is_stale_and_no_peer_and_the_file_stays() {
     let mut process = world.process();
     let path = world.autohand(process.pid, "s", json!({"updatedAt": iso(120)}));
     assert_has(&world.only_row(), json!({"health": "stale", "note": "no heartbeat for 2m"}));
-    assert!(world.run("peers --json").rows().is_empty());
+    assert!(world.run("peers --json").quiet().rows().is_empty());
     process.kill();
     assert_has(&world.only_row(), json!({"health": "dead"}));
     assert!(path.exists());
@@ -70,7 +70,7 @@ fn a_pid_that_would_signal_a_group_is_not_checked() {
 fn a_writer_that_rewrites_in_place_never_looks_like_a_departure() {
     let world = World::new();
     let mut agent = world.process();
-    let path = world.autohand(agent.pid, "s", json!({"updatedAt": iso(-3600)}));
+    let path = world.autohand(agent.pid, "s", json!({}));
     let watch = world.spawn("watch --json -o key,status,message_count");
     assert_has(&watch.event(), json!({"reason": "initial"}));
     // Each redirection empties the file before it is written again.

@@ -2,26 +2,30 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::world::*;
+
+const NO_FILE_MAY_GROW: &str = "trap '' XFSZ; ulimit -f 0";
 
 fn fifo(path: &Path) {
     nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap();
 }
 
-fn huge(path: &Path) {
-    fs::File::create(path).unwrap().set_len(4 << 30).unwrap();
+fn secret_beside(path: &Path) -> PathBuf {
+    let secret = path.with_extension("key");
+    fs::write(&secret, r#"{"name":"hunter2"}"#).unwrap();
+    secret
 }
 
 fn capped(world: &World, arguments: &str) -> Outcome {
-    world.sh(&format!("ulimit -v 524288; exec $SQ {arguments}"))
+    world.process().sh_within(MEMORY_CAP, &format!("exec $SQ {arguments}"))
 }
 
 #[test]
 fn each_kind_of_bad_file_costs_one_warning() {
     type Spoil = fn(&Path);
-    let kinds: [(Spoil, &str); 11] = [
+    let kinds: &[(Spoil, &str)] = &[
         (|path| fs::write(path, "").unwrap(), "empty"),
         (|path| fs::write(path, r#"{"token":"hunter2"#).unwrap(), "cut short"),
         (|path| fs::write(path, r#""hunter2""#).unwrap(), "not a JSON object"),
@@ -32,6 +36,8 @@ fn each_kind_of_bad_file_costs_one_warning() {
         (|path| fs::create_dir(path).unwrap(), "not a regular file"),
         (|path| symlink("/dev/zero", path).unwrap(), "not a regular file"),
         (|path| symlink(path, path).unwrap(), "symbolic links"),
+        (|path| symlink(secret_beside(path), path).unwrap(), "may hold secrets"),
+        #[cfg(target_os = "linux")]
         (|path| symlink("/proc/self/environ", path).unwrap(), "may hold secrets"),
     ];
     let files = [
@@ -42,7 +48,7 @@ fn each_kind_of_bad_file_costs_one_warning() {
         ".wolfpack/config.json",
         "Dev/.wolfpack/session-identities.json",
     ];
-    for (file, (spoil, cause)) in files.iter().flat_map(|file| kinds.map(|kind| (file, kind))) {
+    for (file, (spoil, cause)) in files.iter().flat_map(|file| kinds.iter().map(move |kind| (file, kind))) {
         let world = World::new();
         let _good = world.claude("good", json!({}));
         let path = world.write(file, "");
@@ -125,9 +131,11 @@ fn a_closed_pipe_is_silent_and_a_failed_write_is_exit_2() {
         drop(reader);
         Outcome::from(world.command(PROGRAM).args(arguments.split(' ')).stdout(writer).output().unwrap())
             .quiet();
+        world.sh(&format!("{NO_FILE_MAY_GROW}; $SQ {arguments} >~/out")).fails(2, "file too large");
+        #[cfg(target_os = "linux")]
         world.run(&format!("{arguments} >/dev/full")).fails(2, "no space left");
     }
-    world.run("show nobody 2>/dev/full").exits(1);
+    world.sh(&format!("{NO_FILE_MAY_GROW}; $SQ show nobody 2>~/out")).exits(1);
 }
 
 #[test]

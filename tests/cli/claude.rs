@@ -67,11 +67,9 @@ fn a_pid_with_another_start_is_reused() {
 fn a_start_date_is_utc_in_any_time_zone() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
-    let uptime: f64 = fs::read_to_string("/proc/uptime").unwrap().split(' ').next().unwrap().parse().unwrap();
-    let age = uptime - claude.text("procStart").parse::<f64>().unwrap() / 100.0;
-    let start = jiff::Timestamp::from_millisecond(ago(0) - (age * 1000.0) as i64).unwrap();
+    let start = claude.process.started();
     for (date, health) in
-        [(start.strftime("%a %b %e %T %Y").to_string(), "live"), ("Mon Mar  2 10:00:00 2026".into(), "dead")]
+        [(start.strftime(kernel::LSTART).to_string(), "live"), ("Mon Mar  2 10:00:00 2026".into(), "dead")]
     {
         claude.update(json!({"procStart": date}));
         assert_has(&world.sh("TZ=Asia/Tokyo $SQ --json").quiet().rows()[0], json!({"health": health}));
@@ -81,12 +79,11 @@ fn a_start_date_is_utc_in_any_time_zone() {
 #[test]
 fn another_pid_namespace_is_unknown_and_this_one_is_checked() {
     let world = World::new();
-    let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
-    let here = format!("linux:{}:{}", machine.trim(), fs::read_link("/proc/self/ns/pid").unwrap().display());
+    let (here, elsewhere) = kernel::pid_domains();
     let mut claude = world.claude("cart", json!({"pidDomain": here}));
     assert_has(&world.only_row(), json!({"health": "live"}));
     claude.process.kill();
-    for domain in [format!("linux:{}:pid:[1]", machine.trim()), "darwin".into()] {
+    for domain in elsewhere {
         claude.update(json!({"pidDomain": domain}));
         assert_has(&world.only_row(), json!({"health": "unknown", "process": "unknown", "status": "idle"}));
     }
@@ -168,12 +165,8 @@ fn every_profile_is_read_once() {
 fn neither_the_executable_nor_its_command_line_matters() {
     let world = World::new();
     for name in ["2.1.358", "claude.exe", "a) Z 1 (b"] {
-        symlink("/bin/sh", world.home.join(name)).unwrap();
-        let mut command = world.command(world.home.join(name));
-        std::os::unix::process::CommandExt::arg0(&mut command, "sh")
-            .arg("-s")
-            .arg("secret-argument ".repeat(4000));
-        let mut claude = world.claude_in(StandIn::start(command, &world.home), name, json!({}));
+        let process = world.program(name, &format!("sh {}", "secret-argument ".repeat(4000)));
+        let mut claude = world.claude_in(process, name, json!({}));
         let answer = claude.process.sh("$SQ whoami --json --long").quiet();
         assert_has(&answer.json(), json!({"name": name, "health": "live"}));
         assert!(!answer.stdout.contains("secret-argument"));
@@ -185,8 +178,8 @@ fn a_daemon_is_no_row_and_its_sessions_have_no_parent() {
     let world = World::new();
     let mut outer = world.claude("outer", json!({}));
     let _daemon = world.claude("daemon", json!({"kind": "daemon"}));
-    let _background = world.claude_in(outer.process.child("sh"), "background", json!({"kind": "bg"}));
-    let _nested = world.claude_in(outer.process.child("sh"), "nested", json!({}));
+    let _background = world.claude_in(outer.process.child(), "background", json!({"kind": "bg"}));
+    let _nested = world.claude_in(outer.process.child(), "nested", json!({}));
     let rows = world.rows("--sort name");
     assert_eq!(column(&rows, "name"), ["background", "nested", "outer"]);
     assert_eq!(column(&rows, "parent_name"), ["null", "outer", "null"]);

@@ -1,47 +1,18 @@
 //! Codex's locks and rollouts. Any Codex on the machine is found, so these tests look only at their own threads.
 
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-
+use crate::world::codex::{event, hold, lock_path, rollout, start};
 use crate::world::*;
-
-fn codex(world: &World, arguments: &str) -> StandIn {
-    world.directory(".codex/thread-writer-locks");
-    let mut shell = world.command("/bin/sh");
-    shell.arg0("codex").args(["-s", "--"]).args(arguments.split_whitespace());
-    StandIn::start(shell, &world.home)
-}
-
-/// Opens and locks a new thread's file in `host`, and returns the thread's id.
-fn hold(host: &mut StandIn, descriptor: u32) -> String {
-    let id = format!("019b0000-0000-7000-8000-{:011}{descriptor}", host.pid);
-    host.sh(&format!("exec {descriptor}>~/.codex/thread-writer-locks/{id}.lock; flock {descriptor}")).quiet();
-    id
-}
-
-fn event(kind: &str, fields: Value) -> Value {
-    json!({"timestamp": iso(0), "type": "event_msg", "payload": merged(json!({"type": kind}), fields)})
-}
-
-fn rollout(world: &World, id: &str, meta: Value, rows: &[Value]) -> PathBuf {
-    let meta = merged(
-        json!({"id": id, "cwd": world.shop, "cli_version": "0.177.3", "base_instructions": "x".repeat(22_000)}),
-        meta,
-    );
-    let rows = [&[json!({"type": "session_meta", "payload": meta})], rows].concat();
-    world.write_lines(&format!(".codex/sessions/2025/12/09/rollout-2025-12-09T00-00-00-{id}.jsonl"), &rows)
-}
-
-fn rows_of(world: &World, host: &StandIn) -> Vec<Value> {
-    world.run("--json --long --sort id").rows().into_iter().filter(|row| row["pid"] == host.pid).collect()
-}
 
 #[test]
 fn a_daemon_has_a_row_for_each_held_lock() {
     let world = World::new();
-    let mut daemon = codex(&world, "app-server --managed-daemon");
-    let [root, sub, fresh] = [3, 4, 5].map(|descriptor| hold(&mut daemon, descriptor));
-    daemon.sh("cd ~/.codex/thread-writer-locks; exec 6>.coordination.lock 7>unheld.lock; flock 6");
+    let mut daemon = start(&world, "app-server --managed-daemon");
+    let [root, sub, fresh] = [3, 4, 5].map(|number| hold(&world, &mut daemon, number));
+    daemon.lock(&lock_path(&world, ".coordination"));
+    // macOS can't tell an open file from a locked one.
+    if cfg!(target_os = "linux") {
+        daemon.open(&lock_path(&world, "unheld"));
+    }
     world.socket(
         world.directory(".codex/app-server-control").join("app-server-control.sock").to_str().unwrap(),
     );
@@ -83,7 +54,7 @@ fn a_daemon_has_a_row_for_each_held_lock() {
         &[event("task_started", json!({})), call],
     );
 
-    let [first, second, third] = rows_of(&world, &daemon).try_into().unwrap();
+    let [first, second, third] = world.rows_of(&daemon).try_into().unwrap();
     assert_has(
         &first,
         json!({
@@ -104,14 +75,14 @@ fn a_daemon_has_a_row_for_each_held_lock() {
     );
     daemon.sh("$SQ whoami").fails(1, "has 3 sessions");
     daemon.kill();
-    assert!(rows_of(&world, &daemon).is_empty());
+    assert!(world.rows_of(&daemon).is_empty());
 }
 
 #[test]
 fn status_survives_a_long_turn_and_a_changed_format() {
     let world = World::new();
-    let mut host = codex(&world, "--no-daemon");
-    let id = hold(&mut host, 3);
+    let mut host = start(&world, "--no-daemon");
+    let id = hold(&world, &mut host, 3);
     let started = || event("task_started", json!({}));
     let output =
         json!({"type": "response_item", "payload": {"type": "message", "text": "x".repeat(3 << 20)}});
@@ -122,11 +93,11 @@ fn status_survives_a_long_turn_and_a_changed_format() {
         (vec![json!({"novel": 1})], "unknown"),
     ] {
         rollout(&world, &id, json!({}), &rows);
-        assert_has(&rows_of(&world, &host)[0], json!({"status": status, "cwd": world.shop}));
+        assert_has(&world.rows_of(&host)[0], json!({"status": status, "cwd": world.shop}));
     }
     age_file(&rollout(&world, &id, json!({}), &[merged(started(), json!({"timestamp": iso(600)}))]), 600);
     assert_has(
-        &rows_of(&world, &host)[0],
+        &world.rows_of(&host)[0],
         json!({"status": "unknown", "note": "its last turn was cut off before this process started"}),
     );
 }
@@ -141,7 +112,7 @@ fn without_a_lock_only_exec_is_a_row() {
         ("-m exec", 0),
         ("-c a=b exec --ephemeral", 1),
     ] {
-        assert_eq!(rows_of(&world, &codex(&world, arguments)).len(), count, "{arguments}");
+        assert_eq!(world.rows_of(&start(&world, arguments)).len(), count, "{arguments}");
     }
 }
 
@@ -150,9 +121,9 @@ fn the_walk_stops_at_the_daemon() {
     let world = World::new();
     let mut claude = world.claude("outer", json!({}));
     world.directory(".codex/thread-writer-locks");
-    std::os::unix::fs::symlink("/bin/sh", world.home.join("codex")).unwrap();
-    let mut daemon = claude.process.child("CLAUDE_PID=$$ ~/codex -s -- app-server");
+    claude.process.export("CLAUDE_PID", claude.process.pid);
+    let mut daemon = claude.process.child_program("codex", "codex app-server");
     daemon.sh("$SQ whoami").fails(1, "has 0 sessions");
-    let id = hold(&mut daemon, 3);
+    let id = hold(&world, &mut daemon, 3);
     assert_has(&daemon.sh("$SQ whoami --json").json(), json!({"id": id, "parent": null}));
 }

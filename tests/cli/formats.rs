@@ -1,7 +1,5 @@
 //! The table, JSON, CSV and TSV.
 
-use std::io::Read;
-
 use unicode_width::UnicodeWidthStr;
 
 use crate::world::*;
@@ -11,27 +9,6 @@ freshness,reported_status,started_at,updated_at,status_updated_at,kind,entrypoin
 socket_mode,is_self,parent,parent_name,supervisor,role,key";
 const OTHERS: &str = "phase,instruction,command,paths_written,claims,repo,worktree,branch,model,context_tokens,total_tokens,\
 context_left,message_count,tty,tmux,proc_start,supervisor_id,supervisor_name,external_id,record,host,observed_at";
-
-fn on_terminal(world: &World, width: u16, script: &str) -> String {
-    let size = nix::pty::Winsize { ws_row: 50, ws_col: width, ws_xpixel: 0, ws_ypixel: 0 };
-    let terminal = nix::pty::openpty(&size, None).unwrap();
-    assert!(
-        world
-            .command("/bin/sh")
-            .args(["-c", &format!("{script}; echo END")])
-            .stdout(terminal.slave)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let (mut master, mut screen) = (std::fs::File::from(terminal.master), Vec::new());
-    while !screen.ends_with(b"END\r\n") {
-        let mut byte = [0];
-        master.read_exact(&mut byte).unwrap();
-        screen.extend(byte);
-    }
-    String::from_utf8(screen).unwrap().replace("END\r\n", "").replace('\r', "")
-}
 
 #[test]
 fn the_columns_and_their_order_are_fixed() {
@@ -92,7 +69,7 @@ fn the_table_aligns_by_cells_and_fits_any_terminal() {
         json!({"status": "waiting", "waitingFor": "permission prompt", "messagingSocketPath": "/gone"}),
     );
     for width in [20, 60, 80, 200] {
-        let screen = on_terminal(&world, width, "NO_COLOR=1 $SQ");
+        let screen = world.on_terminal(width, "NO_COLOR=1 $SQ");
         assert!(screen.lines().all(|line| line.width() <= width.into()), "{screen}");
         if width >= 60 {
             let starts: Vec<_> =
@@ -119,10 +96,10 @@ fn colour_is_for_terminals_unless_asked() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
     let has_colour = |text: String| text.contains('\x1b');
-    assert!(has_colour(on_terminal(&world, 80, "$SQ")) && has_colour(world.run("--color always").stdout));
+    assert!(has_colour(world.on_terminal(80, "$SQ")) && has_colour(world.run("--color always").stdout));
     assert!(
-        !has_colour(on_terminal(&world, 80, "NO_COLOR=1 $SQ; $SQ --color never; $SQ --json"))
-            && !has_colour(world.run("").stdout)
+        !has_colour(world.on_terminal(80, "NO_COLOR=1 $SQ; $SQ --color never; $SQ --json"))
+            && !has_colour(world.run("").quiet().stdout)
     );
 }
 

@@ -4,8 +4,6 @@ use std::path::Path;
 
 use crate::world::*;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
 #[test]
 fn completions_and_man_pages_have_not_drifted() {
     let world = World::new();
@@ -57,15 +55,19 @@ fn help_and_scripts_follow_the_name_that_it_runs_under() {
 fn every_command_has_examples_and_they_run() {
     let world = World::new();
     let mut claude = world.claude("fix-login", json!({}));
+    world.bait();
     for command in squadrant::signatures("$SQ") {
         assert!(world.run(&format!("{} --help", command.name)).quiet().stdout.contains("Examples:\n  # "));
         for (_, line) in &command.examples {
             // `watch` runs until it is interrupted, and `--next` until the session moves.
-            let blocks = command.name == "watch" || line.contains("--next");
-            claude
-                .process
-                .sh(&format!("timeout {} {line}", if blocks { "0.3" } else { "60" }))
-                .exits(if blocks { 124 } else { 0 });
+            if command.name == "watch" || line.contains("--next") {
+                let mut stream =
+                    Stream::start(world.command("/bin/sh").args(["-c", &format!("exec {line} 2>&1")]));
+                while !stream.line().contains(BAIT) {}
+                assert!(stream.is_running(), "{line}");
+            } else {
+                claude.process.sh(line).exits(0);
+            }
         }
     }
 }

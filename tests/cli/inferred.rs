@@ -1,47 +1,21 @@
 //! opencode, Gemini CLI and pi. Any of them on the machine is found, so these tests look only in their own home.
 
-use std::os::unix::process::CommandExt;
-
+use crate::world::gemini::{chat, message};
 use crate::world::*;
-
-/// A process that runs a copy of the shell called `executable`, under `name`.
-fn program(world: &World, executable: &str, name: &str, arguments: &str) -> StandIn {
-    world.sh(&format!("[ -e ~/{executable} ] || cp /bin/sh ~/{executable}")).quiet();
-    let mut shell = world.command(world.home.join(executable));
-    shell.arg0(name).args(["-s", "--"]).args(arguments.split_whitespace());
-    StandIn::start(shell, &world.home)
-}
-
-fn own_rows(world: &World) -> Vec<Value> {
-    world.sh("ulimit -v 524288; $SQ --json --long --cwd ~").exits(0).rows()
-}
 
 #[track_caller]
 fn only(world: &World, expected: Value) -> Value {
-    let [row] = own_rows(world).try_into().unwrap();
+    let [row] = world.own_rows("").try_into().unwrap();
     assert_has(&row, expected);
     row
-}
-
-fn chat(world: &World, id: &str, began: i64, rows: &[Value]) {
-    world.write(
-        ".gemini/projects.json",
-        json!({"projects": {world.shop.to_str().unwrap(): "shop"}}).to_string(),
-    );
-    let header = json!({"sessionId": id, "startTime": iso(began), "kind": "main"});
-    world.write_lines(&format!(".gemini/tmp/shop/chats/session-{id}.jsonl"), &[&[header], rows].concat());
-}
-
-fn message(kind: &str, content: &str) -> Value {
-    json!({"id": "m", "timestamp": iso(0), "type": kind, "content": content})
 }
 
 #[test]
 fn gemini_is_paired_with_its_chat() {
     let world = World::new();
-    chat(&world, "touched-but-old", 9000, &[json!({"$set": {"summary": "old"}})]);
-    let mut launcher = program(&world, "node", "node", "/bin/gemini");
-    let mut gemini = launcher.child("~/node -s -- --max-old-space-size=1 /bin/gemini");
+    chat(&world, "touched-but-old", time(9000), &[json!({"$set": {"summary": "old"}})]);
+    let mut launcher = gemini::start(&world, "");
+    let mut gemini = launcher.child_program("node", "node --max-old-space-size=1 /bin/gemini");
     let key =
         only(&world, json!({"agent": "gemini", "pid": gemini.pid, "id": null, "status": "unknown"}))["key"]
             .clone();
@@ -60,7 +34,7 @@ fn gemini_is_paired_with_its_chat() {
         (vec![message("user", "go"), json!({"novel": 1})], "unknown"),
         (vec![message("user", "go"), call("success"), message("gemini", "done")], "idle"),
     ] {
-        chat(&world, "own", 0, &rows);
+        chat(&world, "own", gemini.started(), &rows);
         only(&world, json!({"id": "own", "status": status, "key": key}));
     }
     only(
@@ -71,26 +45,26 @@ fn gemini_is_paired_with_its_chat() {
         &gemini.sh("$SQ whoami --json").json(),
         json!({"id": "own", "via": "ancestor", "parent": null}),
     );
-    chat(&world, "cleared", -600, &[]);
+    chat(&world, "cleared", time(-600), &[]);
     only(&world, json!({"id": null, "status": "unknown", "key": key}));
 }
 
 #[test]
 fn two_that_can_not_be_told_apart_have_no_ids() {
     let world = World::new();
-    let _both = [0, 1].map(|_| program(&world, "node", "node", "/bin/gemini"));
-    ["a", "b"].iter().for_each(|id| chat(&world, id, 0, &[]));
-    assert_eq!(column(&own_rows(&world), "id"), ["null", "null"]);
+    let both = [0, 1].map(|_| gemini::start(&world, ""));
+    for id in ["a", "b"] {
+        chat(&world, id, both[1].started(), &[]);
+    }
+    assert_eq!(column(&world.own_rows(""), "id"), ["null", "null"]);
 }
 
 #[test]
 fn a_child_that_has_not_yet_become_its_command_is_no_row() {
     let world = World::new();
-    world.directory(".gemini");
-    let mut gemini = program(&world, "node", "node", "/bin/gemini");
-    gemini.sh("mkfifo ~/go; (read line <~/go) &");
-    let rows = own_rows(&world);
-    gemini.sh("echo >~/go; wait");
+    let mut gemini = gemini::start(&world, "");
+    gemini.fork();
+    let rows = world.own_rows("");
     assert_eq!(rows.iter().map(|row| &row["pid"]).collect::<Vec<_>>(), [gemini.pid]);
 }
 
@@ -108,9 +82,9 @@ fn lookalikes_and_utilities_are_no_rows() {
         ("opencode", "opencode", "serve"),
         ("opencode", "opencode", "-m x session list"),
     ]
-    .map(|(executable, name, arguments)| program(&world, executable, name, arguments));
-    let _real = program(&world, "node", "pi", "");
-    assert!(own_rows(&world).is_empty(), "nothing is looked for without a data directory");
+    .map(|(executable, name, arguments)| world.program(executable, &format!("{name} {arguments}")));
+    let _real = world.program("node", "pi");
+    assert!(world.own_rows("").is_empty(), "nothing is looked for without a data directory");
     for directory in [".gemini", ".pi/agent", ".local/share/opencode"] {
         world.directory(directory);
     }
@@ -120,20 +94,12 @@ fn lookalikes_and_utilities_are_no_rows() {
 #[test]
 fn pi_is_inferred_from_outside_and_exact_from_inside() {
     let world = World::new();
-    let mut pi = program(&world, "node", "pi", "");
+    let mut pi = pi::start(&world);
+    let started = pi.started();
     let session = |id: &str, began, messages: &[Value]| {
-        let header = [
-            json!({"type": "session", "id": id, "timestamp": iso(began), "cwd": world.shop}),
-            json!({"type": "session_info", "name": "cart"}),
-        ];
-        let rows = messages
-            .iter()
-            .map(|message| json!({"type": "message", "timestamp": iso(began), "message": message}));
-        let slug = world.shop.to_str().unwrap().replace('/', "-");
-        world.write_lines(
-            &format!(".pi/agent/sessions/-{slug}--/t_{id}.jsonl"),
-            &header.into_iter().chain(rows).collect::<Vec<_>>(),
-        )
+        let mut rows = vec![json!({"type": "session_info", "name": "cart"})];
+        rows.extend(messages.iter().map(|message| pi::message(began, message.clone())));
+        pi::session(&world, id, began, &rows)
     };
     let write = |id: &str| json!({"type": "toolCall", "id": id, "name": "write", "arguments": {"path": id}});
     let mut messages = vec![
@@ -142,17 +108,17 @@ fn pi_is_inferred_from_outside_and_exact_from_inside() {
         json!({"role": "toolResult", "toolCallId": "a", "isError": false}),
         json!({"role": "toolResult", "toolCallId": "b", "isError": true}),
     ];
-    session("own", 0, &messages);
+    session("own", started, &messages);
     only(
         &world,
         json!({"id": "own", "name": "cart", "status": "busy", "paths_written": ["a"], "model": "m", "instruction": "go"}),
     );
     for (reason, status) in [("aborted", "idle"), ("novel", "unknown")] {
         messages.push(json!({"role": "assistant", "stopReason": reason}));
-        session("own", 0, &messages);
+        session("own", started, &messages);
         only(&world, json!({"status": status}));
     }
-    let resumed = session("resumed", 9000, &messages[..1]);
+    let resumed = session("resumed", time(9000), &messages[..1]);
     let answer =
         pi.sh(&format!("PI_SESSION_ID=resumed PI_SESSION_FILE={} $SQ whoami --json", resumed.display()));
     assert_has(&answer.json(), json!({"id": "resumed", "status": "busy", "via": "PI_SESSION_ID"}));
@@ -161,9 +127,9 @@ fn pi_is_inferred_from_outside_and_exact_from_inside() {
 #[test]
 fn opencode_follows_its_run_in_the_shared_log() {
     let world = World::new();
-    let mut opencode = program(&world, "opencode", "opencode", "");
-    let start = format!("message=\"creating instance\" directory={}", world.shop.display());
-    let mut log = format!("timestamp={0} run=old {start}\ntimestamp={1} run=own {start}\n", iso(600), iso(0));
+    let mut opencode = opencode::start(&world, "");
+    opencode::begin(&world, "old", time(600));
+    opencode::begin(&world, "own", opencode.started());
     for (line, expected) in [
         ("run=old message=loop session.id=ses_other step=0", json!({"id": null, "status": "idle"})),
         (
@@ -179,14 +145,13 @@ fn opencode_follows_its_run_in_the_shared_log() {
         ("run=own message=cancel session.id=ses_a", json!({"status": "idle"})),
         ("run=own message=\"loop resumed\"", json!({"status": "unknown", "id": "ses_a"})),
     ] {
-        log += &format!("timestamp={} level=INFO {line}\n", iso(0));
-        world.write(".local/share/opencode/log/opencode.log", &log);
+        opencode::log(&world, line);
         only(&world, expected);
     }
-    assert_has(
-        &opencode.sh("OPENCODE_PID=$$ $SQ whoami --json").json(),
-        json!({"id": "ses_a", "via": "OPENCODE_PID"}),
-    );
-    world.sh("truncate -s 4G ~/.local/share/opencode/log/opencode.log").quiet();
-    only(&world, json!({"id": null, "status": "unknown", "health": "live"}));
+    opencode.export("OPENCODE_PID", opencode.pid);
+    assert_has(&opencode.sh("$SQ whoami --json").json(), json!({"id": "ses_a", "via": "OPENCODE_PID"}));
+    huge(&opencode::log_path(&world));
+    let listing = world.process().sh_within(MEMORY_CAP, "$SQ --json --long --cwd ~").exits(0);
+    let [row] = listing.rows().try_into().unwrap();
+    assert_has(&row, json!({"id": null, "status": "unknown", "health": "live"}));
 }

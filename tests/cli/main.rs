@@ -12,6 +12,7 @@ mod orchestrator;
 mod projects;
 mod properties;
 mod queries;
+mod stand_in;
 mod transcripts;
 mod wait;
 mod watch;

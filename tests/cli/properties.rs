@@ -120,14 +120,28 @@ fn no_output_holds_a_control_or_bidi_character_from_an_agent() {
         let bad =
             world.write(&format!(".autohand/active-agents/{}x.json", text.replace(['/', '\0'], "")), "[]");
         age_file(&bad, 5);
-        let script = format!(
-            "exec 2>&1; $SQ; $SQ -l; $SQ -l --json; $SQ -l --csv; $SQ peers; $SQ guard; $SQ show {}; $SQ __complete words squadrant show '' | tr '\t' ' '",
-            process.pid
-        );
-        let all = world.sh(&script).stdout;
+        let show = format!("show {}", process.pid);
+        let mut all = String::new();
+        for arguments in ["", "-l", "-l --json", "-l --csv", "peers", "guard"] {
+            let outcome = world.run(arguments).exits(0).says("active-agents");
+            assert_ne!(outcome.stdout, "", "{arguments}");
+            all += &(outcome.stdout + &outcome.stderr);
+        }
+        // Two sessions have this pid, so it shows the one that runs or names both.
+        let shown = world.run(&show);
+        assert!(matches!(shown.code, 0 | 3), "{shown:#?}");
+        let words = world.run("__complete words squadrant show ''").exits(0);
+        assert_ne!(words.stdout, "");
+        all += &(shown.stdout + &shown.stderr + &words.stdout.replace('\t', " ") + &words.stderr);
         assert!(!all.chars().any(|c| c != '\n' && is_dangerous(c)), "{all:?}");
         assert_eq!(
-            world.run("--tsv -o name,cwd").stdout.chars().filter(|c| is_dangerous(*c)).collect::<String>(),
+            world
+                .run("--tsv -o name,cwd")
+                .exits(0)
+                .stdout
+                .chars()
+                .filter(|c| is_dangerous(*c))
+                .collect::<String>(),
             "\t\n".repeat(3)
         );
         std::fs::remove_file(bad).unwrap();

@@ -1,7 +1,5 @@
 //! Claude's details, from the tail of its transcripts.
 
-use std::io::Write;
-
 use crate::world::*;
 
 fn said(content: Value) -> Value {
@@ -33,12 +31,7 @@ fn details_are_the_last_real_ones() {
         merged(said(json!("a caveat")), json!({"isMeta": true})),
         json!({"type": "last-prompt", "lastPrompt": "older"}),
     ]);
-    std::fs::File::options()
-        .append(true)
-        .open(path)
-        .unwrap()
-        .write_all(br#"{"type":"user","message":{"content":"cut"#)
-        .unwrap();
+    append(&path, r#"{"type":"user","message":{"content":"cut"#);
     assert_has(
         &world.only_row(),
         json!({

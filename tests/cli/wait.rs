@@ -3,9 +3,7 @@
 use crate::world::*;
 
 fn waiting(world: &World, arguments: &str) -> Stream {
-    let wait = world.spawn(&format!("wait {arguments} --json"));
-    wait.settle();
-    wait
+    world.spawn_settled(&format!("wait {arguments} --json"))
 }
 
 #[test]
@@ -28,9 +26,11 @@ fn next_needs_a_change_even_one_too_quick_to_see() {
     let mut cart = world.claude("cart", json!({}));
     world.run("wait cart --next --until idle --timeout 0.1").exits(124);
     let mut wait = waiting(&world, "cart --next --until idle");
+    // This one times out whenever the change comes. Its end gives the other a chance to go wrong.
+    let brief = waiting(&world, "cart --next --until idle --timeout 0.5");
     cart.update(json!({"statusUpdatedAt": ago(-1)}));
-    wait.settle();
-    assert!(wait.child.try_wait().unwrap().is_none(), "a timestamp alone is no turn");
+    brief.outcome().fails(124, "timed out");
+    assert!(wait.is_running(), "a timestamp alone is no turn");
     cart.update(json!({"promptedAt": ago(-2), "statusUpdatedAt": ago(-3)}));
     assert_eq!(wait.code(), 0);
 }

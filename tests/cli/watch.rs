@@ -53,8 +53,10 @@ fn filters_match_and_unmatch() {
 #[test]
 fn a_registry_may_appear_and_be_recreated() {
     let world = World::new();
+    let process = world.process();
+    world.autohand(process.pid, "a", json!({}));
     let watch = world.spawn("watch --json");
-    watch.settle();
+    expect(&watch, "joined", "shop", json!({"reason": "initial"}));
     for name in ["first", "second"] {
         let _claude = world.claude(name, json!({}));
         expect(&watch, "joined", name, json!({"reason": "started"}));
@@ -74,7 +76,8 @@ fn a_broken_record_is_one_error_and_its_session_stays_until_it_dies() {
         &watch.event(),
         json!({"type": "session_awareness_error", "path": cart.path, "recoverable": true}),
     );
-    watch.settle();
+    let _later = world.claude("later", json!({}));
+    assert_has(&watch.event(), json!({"type": "session_peer_joined", "reason": "started"}));
     cart.process.kill();
     assert_has(&watch.event(), json!({"type": "session_peer_left", "reason": "died"}));
 }

@@ -28,7 +28,8 @@ fn outside_a_session_it_says_what_was_tried() {
     let world = World::new();
     let mut reused = world.claude("same-directory", json!({"procStart": "1"}));
     world.run("whoami").says("no ancestor process is an agent").fails(1, "CLAUDE_PID");
-    reused.process.sh("CLAUDE_PID=$$ $SQ whoami").fails(1, "CLAUDE_PID names no running session");
+    reused.process.export("CLAUDE_PID", reused.process.pid);
+    reused.process.sh("$SQ whoami").fails(1, "CLAUDE_PID names no running session");
 }
 
 #[test]
@@ -81,11 +82,10 @@ fn the_ancestor_settles_a_shared_id_and_is_noted_when_overruled() {
 fn a_nested_claude_without_a_record_is_never_the_one_around_it() {
     let world = World::new();
     let mut outer = world.claude("outer", json!({}));
-    let mut inner = outer.process.child("sh");
-    inner.sh(&format!(
-        "export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=inner CLAUDE_CODE_MESSAGING_SOCKET={}",
-        outer.text("messagingSocketPath")
-    ));
+    let mut inner = outer.process.child();
+    inner.export("CLAUDE_PID", inner.pid);
+    inner.export("CLAUDE_CODE_SESSION_ID", "inner");
+    inner.export("CLAUDE_CODE_MESSAGING_SOCKET", outer.text("messagingSocketPath"));
     let expected = json!({"pid": inner.pid, "id": "inner", "address": null, "via": "CLAUDE_PID", "parent_name": "outer"});
     assert_has(&inner.sh("$SQ whoami --json").quiet().json(), expected);
     assert_eq!(inner.sh("$SQ -o name,is_self --tsv --no-header").stdout, "outer\tfalse\n");
@@ -95,8 +95,8 @@ fn a_nested_claude_without_a_record_is_never_the_one_around_it() {
 fn the_nearest_agent_decides_whose_variables_count() {
     let world = World::new();
     let mut claude = world.claude("outer", json!({}));
-    claude.process.sh("export CLAUDE_PID=$$");
-    let mut autohand = claude.process.child("sh");
+    claude.process.export("CLAUDE_PID", claude.process.pid);
+    let mut autohand = claude.process.child();
     world.autohand(autohand.pid, "inner", json!({}));
     let expected = json!({"agent": "autohand", "via": "ancestor", "parent": claude.text("sessionId"), "parent_name": "outer", "note": null});
     assert_has(&autohand.sh("$SQ whoami --json").quiet().json(), expected);
@@ -106,7 +106,7 @@ fn the_nearest_agent_decides_whose_variables_count() {
 fn other_records_are_not_even_read() {
     let world = World::new();
     let mut outer = world.claude("outer", json!({}));
-    let inner = world.claude_in(outer.process.child("sh"), "inner", json!({}));
+    let inner = world.claude_in(outer.process.child(), "inner", json!({}));
     world.write(".claude/sessions/2147483647.json", "a warning, if it were read");
     outer.process.sh("$SQ whoami").quiet();
     let detached = world.sh(&format!("CLAUDE_PID={} $SQ whoami --json", inner.process.pid)).quiet();

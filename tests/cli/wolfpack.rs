@@ -146,9 +146,13 @@ fn no_output_holds_an_external_id_a_command_or_an_environment() {
         )]),
     );
     assert_eq!(column(&world.rows(""), "external_id"), ["conv-0...cdef"; 2]);
-    let all = world
-        .sh("exec 2>&1; $SQ -l; $SQ -l --csv; $SQ -l --json; $SQ sources; $SQ watch -l --json | head -1")
-        .stdout;
+    let listings = ["-l", "-l --csv", "-l --json"].map(|arguments| world.run(arguments).quiet().stdout);
+    let first_event = world.spawn("watch -l --json").line();
+    let mut all = world.run("sources").quiet().stdout;
+    for output in listings.iter().chain([&first_event]) {
+        assert!(output.contains("conv-0...cdef"), "{output}");
+        all += output;
+    }
     assert!([SECRET, "hunter2", "a-prompt"].iter().all(|secret| !all.contains(secret)));
     world.run(&format!("show {SECRET}")).exits(1);
 }
@@ -157,8 +161,8 @@ fn no_output_holds_an_external_id_a_command_or_an_environment() {
 fn an_agent_inside_a_session_is_one_row() {
     let world = World::new();
     let (mut wrapper, mut other) = (world.process(), world.process());
-    let mut claude = world.claude_in(wrapper.child("sh"), "cart", json!({}));
-    let _nested = world.claude_in(claude.process.child("sh"), "nested", json!({}));
+    let mut claude = world.claude_in(wrapper.child(), "cart", json!({}));
+    let _nested = world.claude_in(claude.process.child(), "nested", json!({}));
     identities(&world, json!([identity(&world, "child", Some("alpha")), identity(&world, "alpha", None)]));
     broker(
         &world,
@@ -240,9 +244,8 @@ fn a_wait_goes_on_with_the_agent_that_starts_inside() {
     let world = World::new();
     let mut wrapper = world.process();
     broker(&world, json!([listed(&world, "alpha", wrapper.pid, json!([]))]));
-    let mut wait = world.spawn("wait alpha --until idle --json --long");
-    wait.settle();
-    let _claude = world.claude_in(wrapper.child("sh"), "cart", json!({}));
+    let mut wait = world.spawn_settled("wait alpha --until idle --json --long");
+    let _claude = world.claude_in(wrapper.child(), "cart", json!({}));
     assert_has(&wait.event(), json!({"name": "cart", "supervisor_name": "alpha"}));
     assert_eq!(wait.code(), 0);
 }
@@ -251,7 +254,7 @@ fn a_wait_goes_on_with_the_agent_that_starts_inside() {
 fn a_broker_that_falls_silent_adds_no_session_to_a_watch() {
     let world = World::new();
     let mut wrapper = world.process();
-    let mut claude = world.claude_in(wrapper.child("sh"), "cart", json!({}));
+    let mut claude = world.claude_in(wrapper.child(), "cart", json!({}));
     identities(&world, json!([identity(&world, "alpha", None), identity(&world, "killed", None)]));
     let reply = json!({"id": 1, "status": "ok", "payload": {"sessions": [listed(&world, "alpha", wrapper.pid, json!([]))]}});
     let silence = world.home.join("silence");

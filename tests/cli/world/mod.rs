@@ -1,34 +1,42 @@
 //! A temporary home, in which a test arranges sessions and then runs the program.
 
+mod claude;
+pub mod codex;
+pub mod gemini;
+pub mod kernel;
+pub mod opencode;
 mod outcome;
+pub mod pi;
 mod process;
+mod stream;
 
 use std::fs;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
+pub use claude::{Claude, wrote};
 use jiff::Timestamp;
-pub use outcome::{Outcome, Stream, assert_has, column};
+pub use outcome::{Outcome, assert_has, column};
 pub use process::StandIn;
 pub use serde_json::{Value, json};
+pub use stream::Stream;
 
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_squadrant");
+/// No process has this pid.
+pub const BAIT: &str = ".claude/sessions/2147483647.json";
+/// Far less than a huge file, and far more than the program needs.
+pub const MEMORY_CAP: u64 = 512 << 20;
 
 pub struct World {
     pub home: PathBuf,
     /// A git repository called `shop`, and the directory that the program runs in.
     pub shop: PathBuf,
     _directory: tempfile::TempDir,
-}
-
-/// A stand-in for Claude Code, with its record and socket.
-pub struct Claude {
-    pub process: StandIn,
-    pub record: Value,
-    pub path: PathBuf,
 }
 
 impl World {
@@ -68,7 +76,7 @@ impl World {
     }
 
     pub fn write_lines(&self, relative: &str, rows: &[Value]) -> PathBuf {
-        self.write(relative, rows.iter().map(|row| format!("{row}\n")).collect::<String>())
+        self.write(relative, lines(rows))
     }
 
     pub fn socket(&self, name: &str) -> PathBuf {
@@ -78,40 +86,12 @@ impl World {
         path
     }
 
-    pub fn process(&self) -> StandIn {
-        StandIn::start(self.command("/bin/sh"), &self.home)
-    }
-
-    /// An idle, live session in `shop`, unless `fields` say otherwise.
-    pub fn claude(&self, name: &str, fields: Value) -> Claude {
-        self.claude_in(self.process(), name, fields)
-    }
-
-    pub fn claude_in(&self, process: StandIn, name: &str, fields: Value) -> Claude {
-        let pid = process.pid;
-        let record = json!({
-            "pid": pid, "sessionId": format!("{pid:08x}-0000-4000-8000-000000000000"), "name": name, "cwd": self.shop,
-            "procStart": process.start_ticks(), "startedAt": ago(0), "updatedAt": ago(0), "statusUpdatedAt": ago(0),
-            "status": "idle", "kind": "interactive", "version": "2.1.358",
-            "messagingSocketPath": self.socket(&format!("{pid}.sock")),
-        });
-        let mut claude =
-            Claude { process, record, path: self.directory(".claude/sessions").join(format!("{pid}.json")) };
-        claude.update(fields);
-        claude
-    }
-
-    /// Writes a Claude session's transcript where Claude would.
-    pub fn transcript(&self, claude: &Claude, rows: &[Value]) -> PathBuf {
-        let slug = claude.text("cwd").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        self.write_lines(&format!(".claude/projects/{slug}/{}.jsonl", claude.text("sessionId")), rows)
-    }
-
     /// An Autohand record for `pid`, working in `shop`, unless `fields` say otherwise.
+    /// Its heartbeat lies ahead, so that it is fresh however slow the test is.
     pub fn autohand(&self, pid: u32, id: &str, fields: Value) -> PathBuf {
         let record = json!({
             "version": 1, "pid": pid, "sessionId": id, "workspaceRoot": self.shop, "projectName": "shop", "model": "m1",
-            "mode": "interactive", "status": "working", "startedAt": iso(600), "updatedAt": iso(0),
+            "mode": "interactive", "status": "working", "startedAt": iso(600), "updatedAt": iso(-3600),
             "messageCount": 4, "contextPercent": 62.5, "tokensUsed": 100,
         });
         self.write(&format!(".autohand/active-agents/{id}.json"), merged(record, fields).to_string())
@@ -138,6 +118,55 @@ impl World {
         Stream::start(self.command("/bin/sh").args(["-c", &format!("exec $SQ {arguments}")]))
     }
 
+    /// Spawns the program, and returns once it has taken its first look.
+    /// It shows that by warning of a broken record, which is there only until then.
+    #[track_caller]
+    pub fn spawn_settled(&self, arguments: &str) -> Stream {
+        let bait = self.bait();
+        let stream = self.spawn(arguments);
+        while !stream.warning().contains(BAIT) {}
+        fs::remove_file(bait).unwrap();
+        stream
+    }
+
+    /// A broken record, which a look at Claude's sessions reports.
+    pub fn bait(&self) -> PathBuf {
+        let path = self.write(BAIT, "[]");
+        age_file(&path, 60);
+        path
+    }
+
+    /// What a script that succeeds prints on a terminal of this width.
+    pub fn on_terminal(&self, width: u16, script: &str) -> String {
+        let size = nix::pty::Winsize { ws_row: 50, ws_col: width, ws_xpixel: 0, ws_ypixel: 0 };
+        let terminal = nix::pty::openpty(&size, None).unwrap();
+        // Other tests' children may inherit the terminal, so its closing can't mark the end.
+        let script = format!("trap 'echo END' EXIT; set -e; {script}");
+        let mut shell = self.command("/bin/sh");
+        let child =
+            shell.args(["-c", &script]).stdout(terminal.slave).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut master, mut screen) = (fs::File::from(terminal.master), Vec::new());
+        while !screen.ends_with(b"END\r\n") {
+            let mut byte = [0];
+            master.read_exact(&mut byte).unwrap();
+            screen.extend(byte);
+        }
+        Outcome::from(child.wait_with_output().unwrap()).exits(0);
+        String::from_utf8(screen).unwrap().replace("END\r\n", "").replace('\r', "")
+    }
+
+    /// Every column of the sessions in this home. Once an agent's data directory exists, all its processes
+    /// on the machine are found: the developer's and other tests' too, and their warnings.
+    pub fn own_rows(&self, arguments: &str) -> Vec<Value> {
+        self.run(&format!("sessions --json --long --cwd ~ {arguments}")).exits(0).rows()
+    }
+
+    /// Every column of the sessions in one process, by id. They need have no directory.
+    pub fn rows_of(&self, process: &StandIn) -> Vec<Value> {
+        let rows = self.run("--json --long --sort id").exits(0).rows();
+        rows.into_iter().filter(|row| row["pid"] == process.pid).collect()
+    }
+
     /// Every column of a listing that gives no warning.
     pub fn rows(&self, arguments: &str) -> Vec<Value> {
         self.run(&format!("sessions --json --long {arguments}")).quiet().rows()
@@ -154,17 +183,6 @@ impl World {
     }
 }
 
-impl Claude {
-    pub fn update(&mut self, fields: Value) {
-        self.record = merged(self.record.take(), fields);
-        fs::write(&self.path, self.record.to_string()).unwrap();
-    }
-
-    pub fn text(&self, field: &str) -> &str {
-        self.record[field].as_str().unwrap()
-    }
-}
-
 /// `base` with `fields` over it. A null removes a field.
 pub fn merged(mut base: Value, fields: Value) -> Value {
     let object = base.as_object_mut().unwrap();
@@ -173,12 +191,30 @@ pub fn merged(mut base: Value, fields: Value) -> Value {
     base
 }
 
+pub fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
+}
+
+pub fn append(path: &Path, contents: impl AsRef<[u8]>) {
+    let mut file = fs::File::options().create(true).append(true).open(path).unwrap();
+    file.write_all(contents.as_ref()).unwrap();
+}
+
+/// Pads a file to 4 GiB with zeros, which take no room.
+pub fn huge(path: &Path) {
+    fs::File::options().create(true).append(true).open(path).unwrap().set_len(4 << 30).unwrap();
+}
+
 pub fn ago(seconds: i64) -> i64 {
     Timestamp::now().as_millisecond() - seconds * 1000
 }
 
+pub fn time(seconds_ago: i64) -> Timestamp {
+    Timestamp::from_millisecond(ago(seconds_ago)).unwrap()
+}
+
 pub fn iso(seconds_ago: i64) -> String {
-    Timestamp::from_millisecond(ago(seconds_ago)).unwrap().to_string()
+    time(seconds_ago).to_string()
 }
 
 pub fn age_file(path: &Path, seconds: u64) {
@@ -199,10 +235,4 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(started.elapsed() < PATIENCE, "it never happened");
         std::thread::sleep(Duration::from_millis(5));
     }
-}
-
-/// The row that Claude logs after a successful write.
-pub fn wrote(path: impl AsRef<Path>) -> Value {
-    json!({"type": "user", "timestamp": iso(0), "toolUseResult": {"type": "create", "filePath": path.as_ref()},
-        "message": {"role": "user", "content": [{"type": "tool_result", "content": "ok"}]}})
 }

@@ -1,12 +1,8 @@
-//! What the program printed, at its end or as it goes.
+//! What the program printed, and how it ended.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Output, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::process::Output;
 
 use serde_json::Value;
-
-use super::{PATIENCE, eventually};
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -75,68 +71,4 @@ pub fn assert_has(row: &Value, expected: Value) {
 
 pub fn column(rows: &[Value], name: &str) -> Vec<String> {
     rows.iter().map(|row| row[name].as_str().unwrap_or("null").to_owned()).collect()
-}
-
-/// A run that is still going.
-pub struct Stream {
-    pub child: Child,
-    lines: Receiver<String>,
-}
-
-impl Stream {
-    pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (sender, lines) = mpsc::channel();
-        let reader = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || {
-            reader.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        Self { child, lines }
-    }
-
-    #[track_caller]
-    pub fn line(&self) -> String {
-        self.lines.recv_timeout(PATIENCE).unwrap()
-    }
-
-    #[track_caller]
-    pub fn event(&self) -> Value {
-        serde_json::from_str(&self.line()).unwrap()
-    }
-
-    /// The next event that is not about a file caught while the test was writing it.
-    #[track_caller]
-    pub fn change(&self) -> Value {
-        std::iter::repeat_with(|| self.event())
-            .find(|event| event["type"] != "session_awareness_error")
-            .unwrap()
-    }
-
-    /// Waits until it has resolved its session: it has gone to sleep, and taken a further look since.
-    pub fn settle(&self) {
-        let read = |entry| std::fs::read_to_string(format!("/proc/{}/{entry}", self.child.id())).unwrap();
-        let switches = || {
-            let status = read("status");
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix("voluntary_ctxt_switches:")?.trim().parse::<u64>().ok())
-                .unwrap()
-        };
-        let is_asleep = || read("comm").starts_with("squadrant") && read("stat").contains(") S ");
-        eventually(|| is_asleep().then_some(()));
-        let first = switches();
-        eventually(|| (is_asleep() && switches() > first + 1).then_some(()));
-    }
-
-    #[track_caller]
-    pub fn code(&mut self) -> i32 {
-        eventually(|| self.child.try_wait().unwrap()).code().unwrap()
-    }
-}
-
-impl Drop for Stream {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
 }

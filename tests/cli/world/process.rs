@@ -1,91 +1,228 @@
-//! A real process that stands in for an agent: a shell that runs what it is sent as its own children.
+//! A real process that stands in for an agent, and does what it is told: see `tests/stand_in`.
 
-use std::fs;
-use std::io::Write;
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
+use jiff::Timestamp;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::{Outcome, eventually};
+use super::{Outcome, PATIENCE, PROGRAM, ROOT, Value, World, eventually, json, kernel, lines};
+
+const NAME: &str = "stand-in";
+const SOCKET_VARIABLE: &str = "STAND_IN_SOCKET";
+
+/// `cargo test` builds it, but `cargo test --test cli` does not.
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let profile = Path::new(PROGRAM).parent().unwrap();
+    let built = profile.join("examples").join(NAME);
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    if modified(&built) < modified(&Path::new(ROOT).join("tests/stand_in/main.rs")) {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--example", NAME, "--target-dir"]).arg(profile.parent().unwrap());
+        cargo.args(profile.ends_with("release").then_some("--release")).current_dir(ROOT);
+        Outcome::from(cargo.output().unwrap()).exits(0);
+    }
+    built
+});
 
 pub struct StandIn {
     pub pid: u32,
     /// `None` for one that another stand-in started.
     child: Option<Child>,
-    input: Box<dyn Write>,
-    scratch: PathBuf,
+    is_killed: bool,
+    connection: BufReader<UnixStream>,
+    variables: BTreeMap<String, String>,
+    home: PathBuf,
+}
+
+impl World {
+    /// A process in `shop` that looks like no agent.
+    pub fn process(&self) -> StandIn {
+        self.program(NAME, NAME)
+    }
+
+    /// A process in `shop` that runs a file called `executable`. Its command line starts with its name.
+    pub fn program(&self, executable: &str, command_line: &str) -> StandIn {
+        let (door, mut words) = (Door::new(), command_line.split_whitespace());
+        let mut command = self.command(installed(&self.home, executable));
+        command.arg0(words.next().unwrap()).args(words).env(SOCKET_VARIABLE, &door.path);
+        let child = command.stdout(Stdio::null()).spawn().unwrap();
+        door.admit(child.id(), Some(child), &self.home)
+    }
 }
 
 impl StandIn {
-    pub fn start(mut shell: Command, home: &Path) -> Self {
-        let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-        let input = Box::new(child.stdin.take().unwrap());
-        let mut stand_in = Self {
-            pid: child.id(),
-            scratch: home.join(format!("io{}", child.id())),
-            child: Some(child),
-            input,
-        };
-        stand_in.sh("true");
-        stand_in
+    /// Like [`World::process`], as its child.
+    pub fn child(&mut self) -> Self {
+        self.child_program(NAME, NAME)
     }
 
-    /// Starts the shell `command` as its child.
-    pub fn child(&mut self, command: &str) -> Self {
-        let fifo = tempfile::tempdir_in(self.scratch.parent().unwrap()).unwrap().keep().join("in");
-        let started =
-            self.sh(&format!("mkfifo {0}; {command} <{0} >/dev/null 2>&1 & echo $!", fifo.display()));
-        let input = Box::new(fs::File::options().write(true).open(&fifo).unwrap());
-        let mut child =
-            Self { pid: started.stdout.trim().parse().unwrap(), child: None, input, scratch: fifo };
-        child.sh("true");
-        child
+    /// Like [`World::program`], as its child.
+    pub fn child_program(&mut self, executable: &str, command_line: &str) -> Self {
+        let (door, mut variables) = (Door::new(), json!(self.variables));
+        variables[SOCKET_VARIABLE] = json!(door.path);
+        let words: Vec<_> = command_line.split_whitespace().collect();
+        let executable = installed(&self.home, executable);
+        let pid = self
+            .ask(json!({"do": "start", "executable": executable, "words": words, "variables": variables}));
+        door.admit(pid.as_u64().unwrap() as u32, None, &self.home)
     }
 
-    /// Runs a script in the stand-in itself. `$SQ` is the program.
+    /// Makes a child that is still a copy of it, as each command is for an instant.
+    pub fn fork(&mut self) -> u32 {
+        self.ask(json!({"do": "fork"})).as_u64().unwrap() as u32
+    }
+
+    /// Runs a script in a shell below it, as an agent's tool does. `$SQ` is the program.
+    #[track_caller]
     pub fn sh(&mut self, script: &str) -> Outcome {
-        let [out, err, code] = ["out", "err", "code"].map(|part| self.scratch.with_extension(part));
-        let _ = fs::remove_file(&code);
-        writeln!(
-            self.input,
-            "{{ {script}\n}} >{} 2>{}; echo $? >{}",
-            out.display(),
-            err.display(),
-            code.display()
-        )
-        .unwrap();
-        let code = eventually(|| fs::read_to_string(&code).ok()?.strip_suffix('\n')?.parse().ok());
-        Outcome { code, stdout: fs::read_to_string(out).unwrap(), stderr: fs::read_to_string(err).unwrap() }
+        let words = ["sh", "-c", script];
+        let request =
+            json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
+        let (code, stdout, stderr) = serde_json::from_value(self.ask(request)).unwrap();
+        Outcome { code, stdout, stderr }
     }
 
-    fn stat_field(&self, number: usize) -> Option<String> {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.pid)).ok()?;
-        Some(stat.rsplit_once(") ")?.1.split(' ').nth(number - 3)?.to_owned())
+    /// Like [`Self::sh`], and neither this script nor one before it may take `bytes` of memory.
+    #[track_caller]
+    pub fn sh_within(&mut self, bytes: u64, script: &str) -> Outcome {
+        self.ask(json!({"do": "limit", "bytes": bytes}));
+        let outcome = self.sh(script);
+        let peak = self.ask(json!({"do": "measure"})).as_u64().unwrap();
+        assert!(peak < bytes, "`{script}` took {peak} bytes");
+        outcome
     }
 
-    pub fn start_ticks(&self) -> String {
-        self.stat_field(22).unwrap()
+    /// Sets a variable for all that it starts from now on.
+    pub fn export(&mut self, name: &str, value: impl ToString) {
+        self.variables.insert(name.to_owned(), value.to_string());
     }
 
-    /// Sends a signal, and waits until the process is in `state`.
+    /// Changes its working directory.
+    pub fn enter(&mut self, directory: &Path) {
+        self.ask(json!({"do": "enter", "path": directory}));
+    }
+
+    /// Holds a file open for appending, and creates it if need be.
+    pub fn open(&mut self, path: &Path) {
+        self.append(path, "");
+    }
+
+    /// Appends to a file, which stays open.
+    pub fn append(&mut self, path: &Path, text: &str) {
+        self.ask(json!({"do": "append", "path": path, "text": text}));
+    }
+
+    pub fn append_lines(&mut self, path: &Path, rows: &[Value]) {
+        self.append(path, &lines(rows));
+    }
+
+    /// Holds a file open with an exclusive lock.
+    pub fn lock(&mut self, path: &Path) {
+        self.ask(json!({"do": "lock", "path": path}));
+    }
+
+    /// Lets go of a file, and of its lock.
+    pub fn close(&mut self, path: &Path) {
+        self.ask(json!({"do": "close", "path": path}));
+    }
+
+    /// Listens on a free TCP port of the loopback address.
+    pub fn listen(&mut self) -> u16 {
+        self.ask(json!({"do": "listen"})).as_u64().unwrap() as u16
+    }
+
+    /// Gets a controlling terminal of its own, which later children share, and returns the device's path.
+    pub fn take_terminal(&mut self) -> String {
+        self.ask(json!({"do": "take a terminal"})).as_str().unwrap().to_owned()
+    }
+
+    /// When it started, by the kernel. A log that begins then fits it, however slow the test is.
+    pub fn started(&self) -> Timestamp {
+        kernel::started(self.pid)
+    }
+
+    /// Sends a signal, and waits until the process is in `state`, as `ps` writes it.
     pub fn signal(&self, signal: Signal, state: &str) {
         kill(Pid::from_raw(self.pid as i32), signal).unwrap();
-        eventually(|| self.stat_field(3).filter(|now| now == state));
+        eventually(|| kernel::state(self.pid).filter(|now| now == state));
     }
 
-    /// One that another stand-in started ends by itself, once its input closes.
+    /// Returns once it has ended. Its children stay.
     pub fn kill(&mut self) {
-        if let Some(mut child) = self.child.take() {
+        if std::mem::replace(&mut self.is_killed, true) {
+            return;
+        }
+        if let Some(child) = &mut self.child {
             child.kill().unwrap();
             child.wait().unwrap();
+        } else {
+            kill(Pid::from_raw(self.pid as i32), Signal::SIGKILL).unwrap();
+            eventually(|| kernel::state(self.pid).is_none_or(|state| state == "Z").then_some(()));
         }
+    }
+
+    #[track_caller]
+    fn ask(&mut self, request: Value) -> Value {
+        self.connection.get_mut().write_all(format!("{request}\n").as_bytes()).unwrap();
+        let mut line = String::new();
+        let read = self.connection.read_line(&mut line);
+        assert!(matches!(read, Ok(1..)), "no reply to {request}: {read:?}");
+        let mut reply: Value = serde_json::from_str(&line).unwrap();
+        assert!(reply["error"].is_null(), "{request}: {reply}");
+        reply["ok"].take()
     }
 }
 
 impl Drop for StandIn {
+    /// One that another stand-in started ends by itself, once its connection closes.
     fn drop(&mut self) {
-        self.kill();
+        if self.child.is_some() {
+            self.kill();
+        }
+    }
+}
+
+/// The stand-in's file under another name.
+fn installed(home: &Path, name: &str) -> PathBuf {
+    if name == NAME {
+        return BUILT.clone();
+    }
+    let copy = home.join("bin").join(name);
+    if !copy.exists() {
+        std::fs::create_dir_all(home.join("bin")).unwrap();
+        // If this process wrote it, another test's child could inherit it open, and Linux would not run it.
+        Outcome::from(Command::new("/bin/cp").arg(&*BUILT).arg(&copy).output().unwrap()).quiet();
+    }
+    copy
+}
+
+/// The socket at which a new stand-in reports.
+struct Door {
+    path: PathBuf,
+    listener: UnixListener,
+    _directory: tempfile::TempDir,
+}
+
+impl Door {
+    fn new() -> Self {
+        let directory = tempfile::tempdir_in("/tmp").unwrap();
+        let path = directory.path().join("door");
+        Self { listener: UnixListener::bind(&path).unwrap(), path, _directory: directory }
+    }
+
+    fn admit(self, pid: u32, child: Option<Child>, home: &Path) -> StandIn {
+        self.listener.set_nonblocking(true).unwrap();
+        let (stream, _) = eventually(|| self.listener.accept().ok());
+        stream.set_nonblocking(false).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let connection = BufReader::new(stream);
+        StandIn { pid, child, is_killed: false, connection, variables: BTreeMap::new(), home: home.into() }
     }
 }

@@ -1,0 +1,78 @@
+//! What the system says of a process, found without the program's help.
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(target_os = "macos")]
+pub use macos::*;
+
+/// How `ps -o lstart` writes a time.
+pub const LSTART: &str = "%a %b %e %H:%M:%S %Y";
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs;
+    use std::time::Duration;
+
+    use jiff::Timestamp;
+    use nix::time::ClockId;
+
+    fn stat_field(pid: u32, number: usize) -> Option<String> {
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        Some(stat.rsplit_once(") ")?.1.split(' ').nth(number - 3)?.to_owned())
+    }
+
+    pub fn state(pid: u32) -> Option<String> {
+        stat_field(pid, 3)
+    }
+
+    /// Claude's `procStart`: hundredths of a second since the boot.
+    pub fn proc_start(pid: u32) -> String {
+        stat_field(pid, 22).unwrap()
+    }
+
+    pub fn started(pid: u32) -> Timestamp {
+        let booted = Timestamp::now() - Duration::from(ClockId::CLOCK_BOOTTIME.now().unwrap());
+        booted + Duration::from_millis(proc_start(pid).parse::<u64>().unwrap() * 10)
+    }
+
+    /// Claude's `pidDomain` here, and some that are elsewhere.
+    pub fn pid_domains() -> (String, Vec<String>) {
+        let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
+        let (machine, namespace) = (machine.trim(), fs::read_link("/proc/self/ns/pid").unwrap());
+        let elsewhere = vec![format!("linux:{machine}:pid:[1]"), "darwin".into()];
+        (format!("linux:{machine}:{}", namespace.display()), elsewhere)
+    }
+}
+
+#[cfg(target_os = "macos")]
+mod macos {
+    use std::process::Command;
+
+    use jiff::Timestamp;
+    use jiff::civil::DateTime;
+    use jiff::tz::Offset;
+
+    fn ps(pid: u32, field: &str) -> String {
+        let mut ps = Command::new("/bin/ps");
+        ps.env_clear().env("TZ", "UTC").args(["-o", &format!("{field}="), "-p", &pid.to_string()]);
+        String::from_utf8(ps.output().unwrap().stdout).unwrap().trim().to_owned()
+    }
+
+    pub fn state(pid: u32) -> Option<String> {
+        ps(pid, "state").chars().next().map(String::from)
+    }
+
+    /// Claude's `procStart`: a date in UTC.
+    pub fn proc_start(pid: u32) -> String {
+        ps(pid, "lstart")
+    }
+
+    pub fn started(pid: u32) -> Timestamp {
+        Offset::UTC.to_timestamp(DateTime::strptime(super::LSTART, proc_start(pid)).unwrap()).unwrap()
+    }
+
+    /// Claude's `pidDomain` here, and some that are elsewhere.
+    pub fn pid_domains() -> (String, Vec<String>) {
+        ("darwin".into(), vec!["linux::pid:[1]".into()])
+    }
+}
