@@ -1,6 +1,7 @@
 """Runs each test sealed: in network, pid and mount namespaces of its own, with an empty environment.
 
-A test sees no other process and no network, and all that it started ends with its namespace.
+A test sees no other process and no network, and all that it started ends with its namespace. Tests mostly
+wait, so several run at once: two for each processor, or E2E_JOBS.
 """
 
 import os
@@ -11,12 +12,23 @@ import tempfile
 import time
 import unittest
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-TIME_LIMIT = 400
+TIME_LIMIT = 600
+JOBS = int(os.environ.get("E2E_JOBS") or min(2 * len(os.sched_getaffinity(0)), 8))
 # The shell stays as pid 1, to reap orphans. Agents put their sockets in /tmp and /run.
 SEAL = 'ip link set lo up && mount -t tmpfs none /tmp && mount -t tmpfs none /run && "$@"; exit $?'
+
+
+@dataclass
+class Outcome:
+    name: str
+    passed: bool
+    seconds: float
+    output: str
 
 
 def names(suite: unittest.TestSuite) -> Iterator[str]:
@@ -24,7 +36,8 @@ def names(suite: unittest.TestSuite) -> Iterator[str]:
         yield from names(test) if isinstance(test, unittest.TestSuite) else [test.id()]
 
 
-def run_sealed(name: str, stage: Path, tools: str) -> tuple[bool, str]:
+def run_sealed(name: str, stage: Path, tools: str) -> Outcome:
+    started = time.monotonic()
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
     unshare = ["unshare", *as_root, "--net", "--pid", "--mount-proc", "--fork", "--kill-child"]
     with tempfile.TemporaryDirectory(dir=stage) as scratch, tempfile.TemporaryFile("w+") as log:
@@ -37,7 +50,23 @@ def run_sealed(name: str, stage: Path, tools: str) -> tuple[bool, str]:
         except subprocess.TimeoutExpired:
             passed = False
         log.seek(0)
-        return passed, log.read()
+        return Outcome(name, passed, time.monotonic() - started, log.read())
+
+
+def run_all(tests: list[str], stage: Path, tools: str) -> int:
+    """Reports each test as it ends, and returns how many failed."""
+    failed = 0
+    pool = ThreadPoolExecutor(JOBS)
+    try:
+        for future in as_completed([pool.submit(run_sealed, name, stage, tools) for name in tests]):
+            outcome = future.result()
+            print(f"{'ok  ' if outcome.passed else 'FAIL'} {outcome.name} ({outcome.seconds:.0f} s)", flush=True)
+            if not outcome.passed:
+                failed += 1
+                print(outcome.output, flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return failed
 
 
 def main(tools: str, built: str, *patterns: str) -> int:
@@ -46,7 +75,6 @@ def main(tools: str, built: str, *patterns: str) -> int:
     if loader.errors:
         sys.exit("\n".join(loader.errors))
     tests = [name for name in tests if not patterns or any(pattern in name for pattern in patterns)]
-    failed = 0
     # A copy, since the checkout may be under the /tmp that the seal hides.
     with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="e2e") as directory:
         stage = Path(directory)
@@ -56,13 +84,7 @@ def main(tools: str, built: str, *patterns: str) -> int:
         for program, folder in (("squadrant", "bin"), ("nu_plugin_squadrant", "plugin")):
             (stage / folder).mkdir()
             shutil.copy(Path(built) / program, stage / folder)
-        for name in tests:
-            started = time.monotonic()
-            passed, output = run_sealed(name, stage, tools)
-            print(f"{'ok  ' if passed else 'FAIL'} {name} ({time.monotonic() - started:.0f} s)", flush=True)
-            if not passed:
-                failed += 1
-                print(output, flush=True)
+        failed = run_all(tests, stage, tools)
     print(f"e2e: {len(tests) - failed} passed, {failed} failed")
     return 1 if failed or not tests else 0
 
