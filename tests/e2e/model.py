@@ -1,7 +1,8 @@
 """A mock model that speaks Anthropic's, OpenAI's and Google's streaming APIs on loopback.
 
 The last prompt scripts it. `do:NAME` plays the step that a test registered under that name: a tool call, a
-pause until the test releases it, or one and then the other. Anything else is answered with "done".
+pause until the test releases it, or one and then the other, and at last its reply or an HTTP error. Anything
+else is answered with "done".
 """
 
 import json
@@ -13,13 +14,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
-Call = tuple[str, Json]
+# A tool's name and arguments. Codex's scripts are text instead.
+Call = tuple[str, Json | str]
+# What the model says: a call, words, or an HTTP status to fail with.
+Answer = Call | str | int
 
 
 @dataclass
 class Step:
     call: Call | None
     holds: bool
+    ending: str | int
     called: bool = False
     reached: threading.Event = field(default_factory=threading.Event)
     release: threading.Event = field(default_factory=threading.Event)
@@ -30,7 +35,7 @@ class Step:
         return f"do:{self.name}"
 
 
-def anthropic(call: Call | None, serial: str) -> list[Json]:
+def anthropic(call: Call | None, text: str, serial: str) -> list[Json]:
     usage = {"input_tokens": 40, "cache_read_input_tokens": 900, "cache_creation_input_tokens": 60, "output_tokens": 1}
     message = {
         "id": f"msg_{serial}",
@@ -40,7 +45,7 @@ def anthropic(call: Call | None, serial: str) -> list[Json]:
         "content": [],
         "usage": usage,
     }
-    opening, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+    opening, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if call:
         opening = {"type": "tool_use", "id": f"toolu_{serial}", "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
@@ -58,14 +63,16 @@ def anthropic(call: Call | None, serial: str) -> list[Json]:
     ]
 
 
-def openai_responses(call: Call | None, serial: str) -> list[Json]:
+def openai_responses(call: Call | None, text: str, serial: str) -> list[Json]:
     item: Json = {
         "type": "message",
         "id": f"msg_{serial}",
         "role": "assistant",
-        "content": [{"type": "output_text", "text": "done"}],
+        "content": [{"type": "output_text", "text": text}],
     }
-    if call:
+    if call and isinstance(call[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{serial}", "name": call[0], "input": call[1]}
+    elif call:
         item = {"type": "function_call", "call_id": f"call_{serial}", "name": call[0], "arguments": json.dumps(call[1])}
     response = {"id": serial, "usage": {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}}
     return [
@@ -75,8 +82,8 @@ def openai_responses(call: Call | None, serial: str) -> list[Json]:
     ]
 
 
-def openai_chat(call: Call | None, serial: str) -> list[Json]:
-    delta: Json = {"role": "assistant", "content": "done"}
+def openai_chat(call: Call | None, text: str, serial: str) -> list[Json]:
+    delta: Json = {"role": "assistant", "content": text}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         delta = {
@@ -89,8 +96,8 @@ def openai_chat(call: Call | None, serial: str) -> list[Json]:
     return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]
 
 
-def google(call: Call | None, _serial: str) -> list[Json]:
-    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
+def google(call: Call | None, text: str, _serial: str) -> list[Json]:
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
     usage = {"promptTokenCount": 1000, "candidatesTokenCount": 5, "totalTokenCount": 1005}
     return [
         {
@@ -109,13 +116,28 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
 
+    def fail(self, status: int) -> None:
+        kind = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}.get(status)
+        error = {"code": status, "type": kind or "api_error", "message": "the mock model refuses"}
+        body = json.dumps({"type": "error", "error": error}).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         api = APIS.get(self.path.split("?")[0], google)
         if api is google and "enerateContent" not in self.path:
             self.send_error(404)
             return
-        events = api(self.server.play(request), uuid.uuid4().hex)
+        answer = self.server.play(request)
+        if isinstance(answer, int):
+            self.fail(answer)
+            return
+        call, text = (None, answer) if isinstance(answer, str) else (answer, "")
+        events = api(call, text, uuid.uuid4().hex)
         body = "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
         is_stream = api is not google or "alt=sse" in self.path
         self.send_response(200)
@@ -136,23 +158,27 @@ class Model(ThreadingHTTPServer):
     def handle_error(self, *_: object) -> None:
         """Tests kill agents in the middle of a request."""
 
-    def step(self, call: Call | None = None, holds: bool = False) -> Step:
-        step = Step(call, holds)
+    def step(self, call: Call | None = None, holds: bool = False, ending: str | int = "done") -> Step:
+        """`ending` is the reply, or the HTTP status that every attempt at one fails with."""
+        step = Step(call, holds, ending)
         self.steps[step.name] = step
         return step
 
-    def play(self, request: Json) -> Call | None:
+    def play(self, request: Json) -> Answer:
         conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))
         self.heard.append(conversation)
         # Side requests, for a title or a summary, quote the prompt but offer no tools.
         named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
         if not named or not request.get("tools"):
-            return None
+            return "done"
         step = named[-1]
         if step.call and not step.called:
             step.called = True
             return step.call
+        # A Codex script that is still running must be asked for again.
+        if cell := re.search(r"running with cell ID (\w+)", json.dumps(request.get("input", [""])[-1])):
+            return "wait", {"cell_id": cell[1], "yield_time_ms": 10000}
         step.reached.set()
         if step.holds:
             step.release.wait(120)
-        return None
+        return step.ending
