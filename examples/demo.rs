@@ -51,7 +51,8 @@ fn start(
 ) -> Result<Child, Box<dyn Error>> {
     let process = Command::new("cat").stdin(Stdio::piped()).spawn()?;
     let (pid, cwd) = (process.id(), home.join("code").join(project));
-    fs::create_dir_all(cwd.join(".git"))?;
+    fs::create_dir_all(cwd.join(".git/objects"))?;
+    fs::create_dir_all(cwd.join(".git/refs"))?;
     fs::write(cwd.join(".git/HEAD"), "ref: refs/heads/main\n")?;
     let socket = home.join(format!("{pid}.sock"));
     UnixListener::bind(&socket)?;

@@ -21,6 +21,7 @@ fn each_kind_of_working_tree_is_read() {
         json!({"project": "shop", "repo": world.shop, "worktree": linked, "branch": "fix"}),
     );
 
+    world.git_dir("shop/.git/modules/lib");
     world.write("shop/.git/modules/lib/HEAD", format!("{}\n", "a".repeat(40)));
     world.write("shop/lib/.git", "gitdir: ../.git/modules/lib\r\n");
     assert_has(
@@ -28,6 +29,8 @@ fn each_kind_of_working_tree_is_read() {
         json!({"project": "lib", "repo": world.shop.join("lib"), "branch": null}),
     );
 
+    world.git_dir("api.git");
+    world.write("api.git/worktrees/w/HEAD", "a".repeat(40));
     world.write("api.git/worktrees/w/commondir", "../..");
     world.write("w/.git", "gitdir: ../api.git/worktrees/w");
     assert_has(&place(&world, &world.home.join("w")), json!({"project": "api", "branch": null}));

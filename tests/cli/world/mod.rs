@@ -50,8 +50,15 @@ impl World {
     }
 
     pub fn repository(&self, relative: &str) -> PathBuf {
-        self.write(&format!("{relative}/.git/HEAD"), "ref: refs/heads/main\n");
+        self.git_dir(&format!("{relative}/.git"));
         self.home.join(relative)
+    }
+
+    /// The least that git takes for a repository's own directory.
+    pub fn git_dir(&self, relative: &str) {
+        self.write(&format!("{relative}/HEAD"), "ref: refs/heads/main\n");
+        self.directory(&format!("{relative}/objects"));
+        self.directory(&format!("{relative}/refs"));
     }
 
     /// A linked worktree of `shop`, as `git worktree add` leaves it.
