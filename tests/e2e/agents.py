@@ -2,9 +2,8 @@
 
 import time
 
-from sealed import SealedTest
-
 from model import Model
+from sealed import SealedTest
 
 
 class AgentTest(SealedTest):
@@ -25,16 +24,17 @@ class AgentTest(SealedTest):
         self.write(".claude.json", state | {"projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
         self.write(".claude/settings.json", {"permissions": {"defaultMode": "default"}} | settings)
 
-    def use_codex(self):
+    def use_codex(self, model="mock"):
         self.install("codex-0.177.3")
         self.env["MOCK_KEY"] = "dummy"
         settings = [
-            'model = "mock"',
+            f'model = "{model}"',
             'model_provider = "mock"',
             'sandbox_mode = "workspace-write"',
             'approval_policy = "on-request"',
             "check_for_update_on_startup = false",
             "features.daemon_updates = false",
+            "features.default_mode_request_user_input = true",
             "analytics.enabled = false",
             "feedback.enabled = false",
             "sandbox_workspace_write.exclude_slash_tmp = true",
@@ -43,7 +43,7 @@ class AgentTest(SealedTest):
         ]
         self.write(".codex/config.toml", "\n".join(settings))
 
-    def use_opencode(self):
+    def use_opencode(self, **permissions):
         self.install("opencode-1.19.5")
         self.env |= {
             f"OPENCODE_DISABLE_{part}": "1"
@@ -52,7 +52,7 @@ class AgentTest(SealedTest):
         self.env["npm_config_offline"] = "true"
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "models": {"mock": {}},
+            "models": {"mock": {"limit": {"context": 200_000, "output": 4000}}},
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
         }
         config = {
@@ -61,7 +61,7 @@ class AgentTest(SealedTest):
             "enabled_providers": ["local"],
             "share": "disabled",
         }
-        permission = {"external_directory": "allow", "bash": {"*": "allow", "touch *": "ask"}}
+        permission = {"external_directory": "allow", "bash": {"*": "allow", "touch *": "ask"}} | permissions
         self.write(".config/opencode/opencode.json", config | {"permission": permission})
 
     def use_gemini(self):
@@ -72,7 +72,7 @@ class AgentTest(SealedTest):
         self.write(".gemini/settings.json", settings | {"privacy": {"usageStatisticsEnabled": False}})
         self.write(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
 
-    def use_pi(self):
+    def use_pi(self, **settings):
         self.install("pi-1.10.0")
         self.env |= {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
         provider = {
@@ -82,7 +82,7 @@ class AgentTest(SealedTest):
             "models": [{"id": "mock"}],
         }
         self.write(".pi/agent/models.json", {"providers": {"local": provider}})
-        self.write(".pi/agent/settings.json", {"defaultProvider": "local", "defaultModel": "mock"})
+        self.write(".pi/agent/settings.json", {"defaultProvider": "local", "defaultModel": "mock"} | settings)
 
     def play(self, pane, call=None, holds=False):
         step = self.model.step(call, holds)

@@ -18,6 +18,7 @@ Json = dict[str, Any]
 Call = tuple[str, Json | str]
 # What the model says: a call, words, or an HTTP status to fail with.
 Answer = Call | str | int
+TOKENS = 1000
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Step:
     call: Call | None
     holds: bool
     ending: str | int
+    tokens: int
     called: bool = False
     reached: threading.Event = field(default_factory=threading.Event)
     release: threading.Event = field(default_factory=threading.Event)
@@ -34,16 +36,28 @@ class Step:
     def prompt(self) -> str:
         return f"do:{self.name}"
 
+    def play(self, request: Json) -> Answer:
+        if self.call and not self.called:
+            self.called = True
+            return self.call
+        # A Codex script that is still running must be asked for again.
+        if cell := re.search(r"running with cell ID (\w+)", json.dumps(request.get("input", [""])[-1])):
+            return "wait", {"cell_id": cell[1], "yield_time_ms": 10000}
+        self.reached.set()
+        if self.holds:
+            self.release.wait(120)
+        return self.ending
 
-def anthropic(call: Call | None, text: str, serial: str) -> list[Json]:
-    usage = {"input_tokens": 40, "cache_read_input_tokens": 900, "cache_creation_input_tokens": 60, "output_tokens": 1}
+
+def anthropic(call: Call | None, text: str, tokens: int, serial: str) -> list[Json]:
+    usage = {"input_tokens": 40, "cache_read_input_tokens": tokens - 100, "cache_creation_input_tokens": 60}
     message = {
         "id": f"msg_{serial}",
         "type": "message",
         "role": "assistant",
         "model": "mock",
         "content": [],
-        "usage": usage,
+        "usage": usage | {"output_tokens": 1},
     }
     opening, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if call:
@@ -63,7 +77,7 @@ def anthropic(call: Call | None, text: str, serial: str) -> list[Json]:
     ]
 
 
-def openai_responses(call: Call | None, text: str, serial: str) -> list[Json]:
+def openai_responses(call: Call | None, text: str, tokens: int, serial: str) -> list[Json]:
     item: Json = {
         "type": "message",
         "id": f"msg_{serial}",
@@ -73,8 +87,10 @@ def openai_responses(call: Call | None, text: str, serial: str) -> list[Json]:
     if call and isinstance(call[1], str):
         item = {"type": "custom_tool_call", "call_id": f"call_{serial}", "name": call[0], "input": call[1]}
     elif call:
-        item = {"type": "function_call", "call_id": f"call_{serial}", "name": call[0], "arguments": json.dumps(call[1])}
-    response = {"id": serial, "usage": {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}}
+        namespace, _, name = call[0].rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{serial}", "name": name, "arguments": json.dumps(call[1])}
+        item |= {"namespace": namespace} if namespace else {}
+    response = {"id": serial, "usage": {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}}
     return [
         {"type": "response.created", "response": {"id": serial}},
         {"type": "response.output_item.done", "item": item},
@@ -82,7 +98,7 @@ def openai_responses(call: Call | None, text: str, serial: str) -> list[Json]:
     ]
 
 
-def openai_chat(call: Call | None, text: str, serial: str) -> list[Json]:
+def openai_chat(call: Call | None, text: str, tokens: int, serial: str) -> list[Json]:
     delta: Json = {"role": "assistant", "content": text}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
@@ -92,13 +108,13 @@ def openai_chat(call: Call | None, text: str, serial: str) -> list[Json]:
         }
     chunk = {"id": serial, "object": "chat.completion.chunk", "model": "mock"}
     end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
-    usage = {"prompt_tokens": 1000, "completion_tokens": 5, "total_tokens": 1005}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
     return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]
 
 
-def google(call: Call | None, text: str, _serial: str) -> list[Json]:
+def google(call: Call | None, text: str, tokens: int, _serial: str) -> list[Json]:
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
-    usage = {"promptTokenCount": 1000, "candidatesTokenCount": 5, "totalTokenCount": 1005}
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5}
     return [
         {
             "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
@@ -132,12 +148,13 @@ class Handler(BaseHTTPRequestHandler):
         if api is google and "enerateContent" not in self.path:
             self.send_error(404)
             return
-        answer = self.server.play(request)
+        step = self.server.find(request)
+        answer = step.play(request) if step else "done"
         if isinstance(answer, int):
             self.fail(answer)
             return
         call, text = (None, answer) if isinstance(answer, str) else (answer, "")
-        events = api(call, text, uuid.uuid4().hex)
+        events = api(call, text, step.tokens if step else TOKENS, uuid.uuid4().hex)
         body = "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
         is_stream = api is not google or "alt=sse" in self.path
         self.send_response(200)
@@ -158,27 +175,18 @@ class Model(ThreadingHTTPServer):
     def handle_error(self, *_: object) -> None:
         """Tests kill agents in the middle of a request."""
 
-    def step(self, call: Call | None = None, holds: bool = False, ending: str | int = "done") -> Step:
-        """`ending` is the reply, or the HTTP status that every attempt at one fails with."""
-        step = Step(call, holds, ending)
+    def step(
+        self, call: Call | None = None, holds: bool = False, ending: str | int = "done", tokens: int = TOKENS
+    ) -> Step:
+        """`ending` is the reply, or the HTTP status that every attempt at one fails with. `tokens` is the prompt's size."""
+        step = Step(call, holds, ending, tokens)
         self.steps[step.name] = step
         return step
 
-    def play(self, request: Json) -> Answer:
+    def find(self, request: Json) -> Step | None:
         conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))
         self.heard.append(conversation)
         # Side requests, for a title or a summary, quote the prompt but offer no tools.
         named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
-        if not named or not request.get("tools"):
-            return "done"
-        step = named[-1]
-        if step.call and not step.called:
-            step.called = True
-            return step.call
-        # A Codex script that is still running must be asked for again.
-        if cell := re.search(r"running with cell ID (\w+)", json.dumps(request.get("input", [""])[-1])):
-            return "wait", {"cell_id": cell[1], "yield_time_ms": 10000}
-        step.reached.set()
-        if step.holds:
-            step.release.wait(120)
-        return step.ending
+        offers_tools = request.get("tools") or '"additional_tools"' in conversation
+        return named[-1] if named and offers_tools and "title" not in json.dumps(request.get("text")) else None

@@ -16,6 +16,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
+from truth import cell
+
 HERE = Path(__file__).parent
 TIME_LIMIT = 600
 JOBS = int(os.environ.get("E2E_JOBS") or min(2 * len(os.sched_getaffinity(0)), 8))
@@ -84,7 +86,9 @@ def main(tools: str, built: str, *patterns: str) -> int:
         for program, folder in (("squadrant", "bin"), ("nu_plugin_squadrant", "plugin")):
             (stage / folder).mkdir()
             shutil.copy(Path(built) / program, stage / folder)
-        failed = run_all(tests, stage, tools)
+        # The longest go first, so that none is left to run alone at the end.
+        failed = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools)
+        cell.report(stage)
     print(f"e2e: {len(tests) - failed} passed, {failed} failed")
     return 1 if failed or not tests else 0
 

@@ -1,0 +1,27 @@
+"""Claude Code."""
+
+from model import Call
+from truth.description import Description, Dialog, in_log
+
+
+def ask(question: str) -> Call:
+    options = [{"label": colour, "description": colour} for colour in ("red", "blue")]
+    return "AskUserQuestion", {
+        "questions": [{"question": question, "header": "Colour", "options": options, "multiSelect": False}]
+    }
+
+
+DESCRIPTION = Description(
+    agent="claude",
+    set_up=lambda test: test.use_claude("2.1.358"),
+    start="claude",
+    resume="claude --resume {id}",
+    ready="❯",
+    find_id=in_log(".claude/projects/*/*.jsonl", r'"sessionId":"(.*?)"'),
+    shell=Dialog(lambda command: ("Bash", {"command": command}), "Do you want"),
+    edit=Dialog(lambda path: ("Write", {"file_path": path, "content": "hi"}), "Do you want"),
+    question=Dialog(ask, "enter to select"),
+    new="/clear",
+    quit="/exit",
+    compact=("/compact", "Compacted"),
+)

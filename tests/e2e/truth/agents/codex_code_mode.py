@@ -1,0 +1,27 @@
+"""Codex, with a model that calls its tools from a script, as nearly all of OpenAI's do."""
+
+import json
+from dataclasses import replace
+
+from model import Call
+from truth.agents import codex
+from truth.description import Dialog
+
+MODEL = "gpt-6.2-sol"
+
+
+def run(command: str) -> Call:
+    arguments = json.dumps({"cmd": command, "yield_time_ms": 30_000} | codex.ESCALATED)
+    return "exec", f"let run = await tools.exec_command({arguments}); while (run.session_id) {POLL}"
+
+
+POLL = "run = await tools.write_stdin({session_id: run.session_id, yield_time_ms: 30000})"
+
+DESCRIPTION = replace(
+    codex.DESCRIPTION,
+    set_up=lambda test: test.use_codex(MODEL),
+    ready="Ask Codex",
+    shell=Dialog(run, "Would you like"),
+    edit=Dialog(lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.patch(path))})"), "Would you like"),
+    patience=40,
+)

@@ -1,0 +1,35 @@
+"""opencode."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from model import Call
+from truth.description import Description, Dialog
+
+
+def find_id(home: Path, prompt: str) -> str | None:
+    with closing(sqlite3.connect(f"file:{home}/.local/share/opencode/opencode.db?mode=ro", uri=True)) as database:
+        found = database.execute("SELECT session_id FROM part WHERE instr(data, ?)", [prompt]).fetchone()
+    return found and found[0]
+
+
+def ask(question: str) -> Call:
+    options = [{"label": colour, "description": colour} for colour in ("red", "blue")]
+    return "question", {"questions": [{"question": question, "header": "Colour", "options": options}]}
+
+
+DESCRIPTION = Description(
+    agent="opencode",
+    set_up=lambda test: test.use_opencode(bash="ask", edit="ask"),
+    start="opencode",
+    resume="opencode -s {id}",
+    ready="ctrl+p",
+    find_id=find_id,
+    shell=Dialog(lambda command: ("bash", {"command": command, "description": "a job"}), "Allow once"),
+    edit=Dialog(lambda path: ("write", {"filePath": path, "content": "hi"}), "Allow once"),
+    question=Dialog(ask, "esc dismiss"),
+    interrupt=("Escape", "Escape"),
+    quit="/exit",
+    compact=("/compact", "Compaction ·"),
+)

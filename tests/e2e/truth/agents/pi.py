@@ -1,0 +1,14 @@
+"""pi, which asks for no approval and has no tool for questions."""
+
+from truth.description import Description, in_log
+
+DESCRIPTION = Description(
+    agent="pi",
+    set_up=lambda test: test.use_pi(compaction={"keepRecentTokens": 10}),
+    start="pi",
+    resume="pi --session {id}",
+    ready="mock",
+    find_id=in_log(".pi/agent/sessions/*/*.jsonl", r'"id":"(.*?)"'),
+    shell=lambda command: ("bash", {"command": command}),
+    compact=("/compact", "Compacted"),
+)

@@ -1,0 +1,62 @@
+"""What the script needs to know about an agent."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agents import AgentTest
+from model import Call
+
+
+@dataclass
+class Dialog:
+    """A call that stops for the user: what the screen then shows, and the keys that accept and decline it."""
+
+    call: Callable[[str], Call]
+    shows: str
+    accept: tuple[str, ...] = ("Enter",)
+    decline: tuple[str, ...] = ("Escape",)
+
+
+@dataclass
+class Description:
+    # Its `agent` column.
+    agent: str
+    # Installs it, and points it at the mock model.
+    set_up: Callable[[AgentTest], None]
+    start: str
+    # The command line that resumes the session `{id}`.
+    resume: str
+    # On its screen once it takes a prompt.
+    ready: str
+    # The id of the session that was given a prompt, from the agent's own files under a home.
+    find_id: Callable[[Path, str], str | None]
+    # Runs a command, given as text. It is a dialog if the agent asks first.
+    shell: Dialog | Callable[[str], Call]
+    # Writes a file, given as a path, once that is approved.
+    edit: Dialog | None = None
+    # Asks the user the given question.
+    question: Dialog | None = None
+    interrupt: tuple[str, ...] = ("Escape",)
+    new: str = "/new"
+    quit: str = "/quit"
+    # The command, and what the screen shows when it is done.
+    compact: tuple[str, str] | None = None
+    # Seconds for which a silent tool is watched: longer than any rule waits before it says `waiting`.
+    patience: int = 13
+    # Columns that the agent doesn't record. They must be null.
+    lacks: tuple[str, ...] = ()
+    # Scenes whose row can't be right, each with words of the note that must say so, or None if the values are
+    # null or `unknown` instead. docs/sources.md lists them.
+    declared: dict[str, str | None] = field(default_factory=dict)
+
+
+def in_log(glob: str, id_pattern: str) -> Callable[[Path, str], str | None]:
+    """Finds the id in the log that has the prompt."""
+
+    def find(home: Path, prompt: str) -> str | None:
+        logs = (path.read_text(errors="replace") for path in home.glob(glob))
+        return next((found for log in logs if prompt in log for found in re.findall(id_pattern, log)), None)
+
+    return find
