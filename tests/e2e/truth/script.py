@@ -15,7 +15,7 @@ from truth.cell import Among, Cell, Has, Not, Row, admits, differences
 from truth.description import Description, Dialog
 
 # How long a row may take to come right. Delays are reported, not judged: the machine may be loaded.
-DEADLINE = int(os.environ.get("TRUTH_DEADLINE", 40))
+DEADLINE = int(os.environ.get("TRUTH_DEADLINE", "40"))
 IDLE = {"status": "idle", "waiting_for": None, "asking": None, "tool": None, "command": None, "error": None}
 BUSY = {"status": "busy", "waiting_for": None, "asking": None, "error": None}
 
