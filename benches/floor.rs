@@ -1,6 +1,7 @@
 //! The least that any lister must do: read each record and its process's stat line, and stat its socket.
 //!
-//! It prints a line for each session, so that the benchmark can count them.
+//! With `--processes` it also reads each process's command line, as it takes to find the other agents.
+//! It prints a line for each session and process, so that the benchmark can count them.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -20,7 +21,21 @@ fn main() -> io::Result<()> {
         fs::metadata(socket.unwrap_or_default())?;
         writeln!(out, "{pid}")?;
     }
+    if std::env::args().any(|argument| argument == "--processes") {
+        read_command_lines(&mut out)?;
+    }
     io::stdout().write_all(&out)
+}
+
+fn read_command_lines(out: &mut Vec<u8>) -> io::Result<()> {
+    let mut line = [0; 4096];
+    for entry in fs::read_dir("/proc")? {
+        if let Ok(pid) = entry?.file_name().to_string_lossy().parse::<u32>() {
+            read(Path::new(&format!("/proc/{pid}/cmdline")), &mut line)?;
+            writeln!(out, "{pid}")?;
+        }
+    }
+    Ok(())
 }
 
 fn read<'a>(path: &Path, buffer: &'a mut [u8]) -> io::Result<&'a str> {

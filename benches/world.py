@@ -1,23 +1,20 @@
-"""Builds the sessions that the benchmark lists: real processes, sockets, records and transcripts."""
+"""Builds what the benchmark runs among: real processes, repositories, and Claude's sockets, records and transcripts."""
 
-import json
 import os
 import shutil
 import socket
 import time
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from logs import Json, compact
 
 HOME = Path.home()
 SESSIONS_PER_REPOSITORY = 10
 DAY = 86_400
-
-
-def compact(value: Json) -> str:
-    return json.dumps(value, separators=(",", ":"))
+# Above the descriptors that this program has open, so that none is replaced before it is passed on.
+FIRST_HELD = 200
 
 
 def write(path: Path, text: str) -> Path:
@@ -26,15 +23,21 @@ def write(path: Path, text: str) -> Path:
     return path
 
 
+def old_file(path: Path) -> None:
+    os.utime(write(path, "{}\n"), (time.time() - DAY,) * 2)
+
+
 def repository(number: int) -> Path:
     root = HOME / f"code/project-{number}"
     if not root.exists():
         write(root / ".git/HEAD", "ref: refs/heads/main\n")
+        for directory in ("objects", "refs"):
+            (root / ".git" / directory).mkdir()
     return root
 
 
-def process(name: str, cwd: Path, *arguments: str, executable: str = "") -> int:
-    """A sleeping process called `name`. The peers look for Claude by that name."""
+def process(name: str, cwd: Path, *arguments: str, executable: str = "", holds: Sequence[int] = ()) -> int:
+    """A sleeping process called `name`, which `holds` these files open. The peers look for Claude by its name."""
     program = HOME / "bin" / (executable or name)
     if not program.exists():
         program.parent.mkdir(exist_ok=True)
@@ -42,7 +45,13 @@ def process(name: str, cwd: Path, *arguments: str, executable: str = "") -> int:
     os.chdir(cwd)
     # A shell waits for ever on a pipe that nobody writes to.
     silence = [(os.POSIX_SPAWN_DUP2, os.pipe()[0], 0)] if arguments else []
-    return os.posix_spawn(program, [name, *(arguments or ["3600"])], {}, file_actions=silence)
+    files = [(os.POSIX_SPAWN_DUP2, descriptor, FIRST_HELD + number) for number, descriptor in enumerate(holds)]
+    return os.posix_spawn(program, [name, *(arguments or ["3600"])], {}, file_actions=silence + files)
+
+
+def crowd(count: int) -> None:
+    for _ in range(count):
+        process("sleep", HOME)
 
 
 def turn(cwd: Path, number: int) -> str:
@@ -74,6 +83,11 @@ def record_path(record: Json) -> Path:
     return HOME / f".claude/sessions/{record['pid']}.json"
 
 
+def transcript_path(record: Json) -> Path:
+    slug = "".join(c if c.isalnum() else "-" for c in record["cwd"])
+    return HOME / f".claude/projects/{slug}/{record['sessionId']}.jsonl"
+
+
 def claude(number: int, turns: int) -> Json:
     cwd = repository(number // SESSIONS_PER_REPOSITORY)
     pid = process("claude", cwd)
@@ -92,10 +106,7 @@ def claude(number: int, turns: int) -> Json:
         "status": ("idle", "busy")[number % 2], "updatedAt": now, "statusUpdatedAt": now,
     }  # fmt: skip
     write(record_path(record), compact(record))
-    slug = "".join(c if c.isalnum() else "-" for c in str(cwd))
-    write(
-        HOME / f".claude/projects/{slug}/{record['sessionId']}.jsonl", "".join(turn(cwd, step) for step in range(turns))
-    )
+    write(transcript_path(record), "".join(turn(cwd, step) for step in range(turns)))
     return record
 
 
@@ -103,26 +114,7 @@ def claudes(count: int, turns: int = 4) -> list[Json]:
     return [claude(number, turns) for number in range(count)]
 
 
-def other_agents(unrelated: int, old_files: int) -> int:
-    """One each of the agents that are found by a scan, in a crowd. Returns how many."""
-    cwd = repository(0)
-    chats = HOME / ".gemini/tmp/project/chats"
-    pi = HOME / f".pi/agent/sessions/-{str(cwd).replace('/', '-')}--"
-    for number in range(old_files):
-        old = write((chats, pi, HOME / ".codex/sessions/2026/01/01")[number % 3] / f"old-{number}.jsonl", "{}\n")
-        os.utime(old, (time.time() - DAY,) * 2)
-    for _ in range(unrelated):
-        process("sleep", HOME)
-    process("node", cwd, "-s", "/bin/gemini")
-    process("pi", cwd, "-s", executable="node")
-    process("opencode", cwd, "-s")
-    lock = write(HOME / f".codex/thread-writer-locks/{uuid.uuid4()}.lock", "")
-    process("codex", cwd, "-c", f"exec 3>{lock}; flock 3; read line")
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    write(HOME / ".gemini/projects.json", compact({"projects": {str(cwd): "project"}}))
-    write(chats / "session.jsonl", compact({"sessionId": "g", "startTime": now}))
-    write(pi / "session.jsonl", compact({"type": "session", "id": "p", "timestamp": now, "cwd": str(cwd)}))
-    log = [f'run=a message="creating instance" directory={cwd}', "run=a message=loop session.id=ses_o step=0"]
-    write(HOME / ".local/share/opencode/log/opencode.log", "".join(f"timestamp={now} {line}\n" for line in log))
-    time.sleep(0.2)
-    return 4
+def flip(record: Json) -> None:
+    record["status"] = "busy" if record["status"] == "idle" else "idle"
+    with record_path(record).open("r+") as file:
+        file.write(compact(record))
