@@ -25,6 +25,30 @@ pub fn event(kind: &str, fields: Value) -> Value {
     json!({"timestamp": iso(0), "type": "event_msg", "payload": merged(json!({"type": kind}), fields)})
 }
 
+/// The rows with which a turn begins.
+pub fn prompt(world: &World, text: &str) -> Vec<Value> {
+    vec![
+        event("task_started", json!({})),
+        json!({"timestamp": iso(0), "type": "turn_context", "payload": {"model": "gpt", "cwd": world.shop}}),
+        event(
+            "item_completed",
+            json!({"item": {"type": "UserMessage", "content": [{"type": "text", "text": text}]}}),
+        ),
+    ]
+}
+
+/// The rows with which a turn ends well.
+pub fn reply(total_tokens: u64) -> Vec<Value> {
+    let message =
+        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]});
+    let info = json!({"total_token_usage": {"total_tokens": total_tokens}, "last_token_usage": {"total_tokens": 40}});
+    vec![
+        json!({"timestamp": iso(0), "type": "response_item", "payload": message}),
+        event("token_count", json!({"info": info})),
+        event("task_complete", json!({"last_agent_message": "done"})),
+    ]
+}
+
 /// Writes the rollout of a thread in `shop`, unless `meta` says otherwise.
 pub fn rollout(world: &World, id: &str, meta: Value, rows: &[Value]) -> PathBuf {
     let meta = merged(

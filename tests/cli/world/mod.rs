@@ -2,6 +2,7 @@
 
 mod claude;
 pub mod codex;
+mod everyone;
 pub mod gemini;
 pub mod kernel;
 pub mod opencode;
@@ -113,7 +114,7 @@ impl World {
 
     /// Runs a shell script, in which `$SQ` is the program.
     pub fn sh(&self, script: &str) -> Outcome {
-        self.command("/bin/sh").args(["-c", script]).output().unwrap().into()
+        Outcome::from(self.command("/bin/sh").args(["-c", script]).output().unwrap()).within(&self.home)
     }
 
     /// Runs the program. The arguments are written as in a shell.
@@ -163,7 +164,7 @@ impl World {
     }
 
     /// Every column of the sessions in this home. Once an agent's data directory exists, all its processes
-    /// on the machine are found: the developer's and other tests' too, and their warnings.
+    /// on the machine are found: the developer's and other tests' too.
     pub fn own_rows(&self, arguments: &str) -> Vec<Value> {
         self.run(&format!("sessions --json --long --cwd ~ {arguments}")).exits(0).rows()
     }

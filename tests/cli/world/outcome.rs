@@ -1,5 +1,6 @@
 //! What the program printed, and how it ended.
 
+use std::path::Path;
 use std::process::Output;
 
 use serde_json::Value;
@@ -19,6 +20,17 @@ impl From<Output> for Outcome {
 }
 
 impl Outcome {
+    /// Drops the warnings about the logs of another home's Codex or opencode, which their processes give away.
+    pub fn within(mut self, home: &Path) -> Self {
+        let is_foreign = |line: &str| {
+            ["/.codex/", "/opencode/"].iter().any(|data| line.contains(data))
+                && !line.contains(home.to_str().unwrap())
+                && !line.contains("~/")
+        };
+        self.stderr = self.stderr.split_inclusive('\n').filter(|line| !is_foreign(line)).collect();
+        self
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{self:#?}");

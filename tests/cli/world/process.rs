@@ -86,7 +86,7 @@ impl StandIn {
         let request =
             json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
         let (code, stdout, stderr) = serde_json::from_value(self.ask(request)).unwrap();
-        Outcome { code, stdout, stderr }
+        Outcome { code, stdout, stderr }.within(&self.home)
     }
 
     /// Like [`Self::sh`], and neither this script nor one before it may take `bytes` of memory.

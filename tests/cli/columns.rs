@@ -1,0 +1,57 @@
+//! A value, and the order of the rows, never depend on which other columns were asked for.
+
+use crate::world::*;
+
+/// Compares each column, asked for alone, with itself under `--long`.
+fn compare_every_column(query: &str) {
+    let world = World::new();
+    let mut everyone = world.everyone();
+    let mut list = |columns: &str| {
+        everyone.claude.process.sh(&format!("$SQ sessions --json {query} {columns}")).exits(0).rows()
+    };
+    let mut long = list("--long");
+    assert!(long.len() >= 4, "{long:#?}");
+    for name in column(&world.run("columns --json").quiet().rows(), "name") {
+        let values = |rows: &[Value]| rows.iter().map(|row| row[&name].clone()).collect::<Vec<_>>();
+        let (before, alone) = (values(&long), values(&list(&format!("-o {name}"))));
+        if alone == before {
+            continue;
+        }
+        // Some values move by themselves, as ages do. Then they have moved under `--long` too.
+        long = list("--long");
+        let after = values(&long);
+        let fits = |row: usize| {
+            let has_moved = before[row] != after[row] && !alone[row].is_null();
+            alone[row] == before[row] || alone[row] == after[row] || has_moved
+        };
+        assert!(
+            alone.len() == after.len() && (0..alone.len()).all(fits),
+            "{name} is {} alone, but {} under --long, for {:?}",
+            json!(alone),
+            json!(after),
+            column(&long, "agent")
+        );
+    }
+}
+
+/// A filter on the directory could hide that a column forgets to ask for it.
+#[test]
+fn each_column_is_the_same_alone_without_a_filter_on_the_place() {
+    compare_every_column("--agent claude,autohand");
+}
+
+#[test]
+fn those_comparisons_cover_every_agent() {
+    let world = World::new();
+    let _everyone = world.everyone();
+    let rows = world.own_rows("");
+    for source in world.run("sources --json").exits(0).rows() {
+        let name = &source["source"];
+        let has_it =
+            |row: &Value| row["id"].is_string() && (row["agent"] == *name || row["supervisor"] == *name);
+        assert!(
+            source["state"] == "unsupported" || rows.iter().any(has_it),
+            "give {name} a session in tests/cli/world/everyone.rs"
+        );
+    }
+}
