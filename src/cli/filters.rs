@@ -66,10 +66,10 @@ impl Filters {
     /// What a listing must find out for these filters, beside the `needs` of its columns.
     pub fn request(&self, mut needs: Needs) -> Request {
         if !self.project.is_empty() || !self.cwd.is_empty() {
-            needs = needs | Needs::PLACE;
+            needs |= Needs::PLACE;
         }
         if !self.health.is_empty() || self.live_only {
-            needs = needs | Needs::SIGNALS;
+            needs |= Needs::SIGNALS;
         }
         self.staleness.request(needs)
     }

@@ -149,7 +149,7 @@ impl Args {
 
 fn check(args: &Args, plan: &Plan<'_>, run: &mut Run<'_>) -> Result<Vec<Finding>, Error> {
     let tier = args.tier(run)?;
-    let writes = if plan.paths.is_empty() || tier == Tier::Passive { Needs::NOTHING } else { Needs::WRITES };
+    let writes = if plan.paths.is_empty() || tier == Tier::Passive { Needs::empty() } else { Needs::WRITES };
     let mut listing = Listing::of_all(run.context, (peers::NEEDS | writes).into());
     let intent = resolve(plan, args.head.as_deref(), &mut listing, run)?;
     // Of two sessions with the caller's id, the other is a peer, but only the ancestry can tell which.

@@ -33,7 +33,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let nothing = format!("no agent sessions found; `{} sources` shows where it looked", run.program);
     list(
         args,
-        &Scope { group: Group::Standard, needs: Needs::NOTHING, narrow: &|_| {}, nothing: &nothing },
+        &Scope { group: Group::Standard, needs: Needs::empty(), narrow: &|_| {}, nothing: &nothing },
         run,
     )
 }
@@ -54,7 +54,7 @@ pub fn list(Args { filters, output }: &Args, scope: &Scope<'_>, run: &mut Run<'_
         None => selection.needs(),
     };
     let order = if selection.is_sorted() { selection.sort_needs() } else { Needs::PLACE };
-    let tree = if output.tree && is_table { Needs::PARENTS } else { Needs::NOTHING };
+    let tree = if output.tree && is_table { Needs::PARENTS } else { Needs::empty() };
 
     let (mut listing, filter) = filters.listing(run, shown | order | tree | scope.needs)?;
     let short_ids = added.map(|_| ShortIds::among(&listing.sessions));

@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let (style, selection) = (args.output.style(run)?, args.output.select_sessions(Group::Activity)?);
     let cwd = args.peers.then(|| run.context.cwd()).transpose()?;
-    let needs = selection.needs() | if args.peers { peers::NEEDS } else { Needs::NOTHING };
+    let needs = selection.needs() | if args.peers { peers::NEEDS } else { Needs::empty() };
     let shown = selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns);
     let writer =
         EventWriter { columns: &selection.columns, shown, style: &style, zone: run.context.time_zone() };

@@ -24,7 +24,10 @@ impl<'a> Listing<'a> {
         let mut identity = identify(&survey, &reading);
 
         let pid = identity.as_ref().ok().and_then(|identity| reading.sessions[identity.index].pid);
-        if !in_terminal && request.needs.has(Needs::PARENTS) && pid.is_some_and(|pid| !focus.contains(&pid)) {
+        if !in_terminal
+            && request.needs.contains(Needs::PARENTS)
+            && pid.is_some_and(|pid| !focus.contains(&pid))
+        {
             // A variable led elsewhere, and that session's parent is among its own ancestors.
             focus.extend(survey.lineage(pid));
             survey.focus = Some(focus);

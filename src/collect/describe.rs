@@ -25,11 +25,11 @@ struct Job<'a> {
 
 impl Listing<'_> {
     pub fn describe(&mut self, memory: &mut Memory) {
-        if self.needs.has(Needs::HOST) {
+        if self.needs.contains(Needs::HOST) {
             let host = os::host_name().map(Arc::<str>::from);
             self.sessions.iter_mut().for_each(|session| session.host.clone_from(&host));
         }
-        if self.needs.has(Needs::BRANCH) {
+        if self.needs.contains(Needs::BRANCH) {
             let mut branches = HashMap::new();
             for session in &mut self.sessions {
                 let worktree = session.worktree();
@@ -38,7 +38,7 @@ impl Listing<'_> {
                 });
             }
         }
-        if self.needs.has(Needs::SUMMARY) || self.needs.has(Needs::WRITES) {
+        if self.needs.contains(Needs::SUMMARY) || self.needs.contains(Needs::WRITES) {
             self.read_details(memory);
         }
     }
@@ -65,7 +65,7 @@ impl Listing<'_> {
             }
         });
         for job in jobs {
-            if !job.remembered && needs.has(Needs::WRITES) {
+            if !job.remembered && needs.contains(Needs::WRITES) {
                 resolve_paths(job.session, &mut self.atlas);
             }
             self.warnings.extend(job.warning.filter(|warning| !self.warnings.contains(warning)));

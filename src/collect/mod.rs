@@ -56,7 +56,7 @@ impl<'a> Listing<'a> {
     pub fn of_all(context: &'a Context, request: Request) -> Self {
         let survey = Survey::new(context);
         let mut reading = read(&survey, request, wolfpack::read(&survey));
-        if request.needs.has(Needs::CALLER)
+        if request.needs.contains(Needs::CALLER)
             && let Ok(identity) = caller::identify(&survey, &reading)
         {
             reading.sessions[identity.index].is_self = true;
@@ -75,14 +75,14 @@ impl<'a> Listing<'a> {
     /// Gives each session its crew, its parent's name and its place.
     fn place(survey: Survey<'a>, needs: Needs, mut reading: Reading) -> Self {
         let mut projects = Vec::new();
-        if needs.has(Needs::CREWS) {
+        if needs.contains(Needs::CREWS) {
             projects = orchestrator::projects(survey.context, &mut reading);
             orchestrator::assign(survey.context, &projects, &mut reading);
         }
         let Reading { mut sessions, sources, warnings, directories, .. } = reading;
         lineage::name_parents(&mut sessions);
         let mut atlas = Atlas::new(projects);
-        if needs.has(Needs::PLACE) {
+        if needs.contains(Needs::PLACE) {
             for session in &mut sessions {
                 session.place = session.cwd.as_deref().map(|cwd| atlas.place(cwd));
             }
@@ -97,7 +97,7 @@ fn read(survey: &Survey, request: Request, mut terminals: Reading) -> Reading {
     for driver in &survey.drivers {
         driver.read(survey, &mut reading);
     }
-    if request.needs.has(Needs::CALLER) && !survey.is_sandboxed() {
+    if request.needs.contains(Needs::CALLER) && !survey.is_sandboxed() {
         let unrecorded: Vec<_> = survey
             .drivers
             .iter()
@@ -114,7 +114,7 @@ fn read(survey: &Survey, request: Request, mut terminals: Reading) -> Reading {
 
     overlap::drop_copies(&mut reading.sessions);
     probe::all(survey, request, &mut reading.sessions);
-    if has_terminals || request.needs.has(Needs::PARENTS) {
+    if has_terminals || request.needs.contains(Needs::PARENTS) {
         lineage::link(survey, &mut reading);
     }
     overlap::note_shared_ids(&mut reading.sessions);

@@ -15,7 +15,7 @@ use crate::session::{Evidence, Needs, ProcessState, Session, SocketState};
 pub fn all(survey: &Survey, request: Request, sessions: &mut [Session]) {
     parallel::for_each(sessions, 16, |session| {
         process(survey, session);
-        if request.needs.has(Needs::SIGNALS) {
+        if request.needs.contains(Needs::SIGNALS) {
             socket(session);
             session.freshness = health::freshness(session, request.stale_after, || {
                 let transcripts = survey.driver(&session.agent)?.transcripts(session);

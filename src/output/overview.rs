@@ -12,7 +12,7 @@ use crate::session::column::{Column, SESSION_COLUMNS};
 use crate::session::{Health, Needs, Session, Status};
 
 /// What the overview shows takes these look-ups.
-pub const NEEDS: Needs = Needs::PLACE.and(Needs::SIGNALS);
+pub const NEEDS: Needs = Needs::PLACE.union(Needs::SIGNALS);
 
 /// Black on yellow reads the same on dark and light terminals. Yellow text does not.
 const ALERT: Paint = AnsiColor::Black.on_default().bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));

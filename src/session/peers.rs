@@ -19,4 +19,4 @@ pub fn is_peer(session: &Session, here: &Place, reach: Reach) -> bool {
 }
 
 /// What a listing must find out for [`is_peer`].
-pub const NEEDS: Needs = Needs::PLACE.and(Needs::CALLER).and(Needs::SIGNALS);
+pub const NEEDS: Needs = Needs::PLACE.union(Needs::CALLER).union(Needs::SIGNALS);

@@ -56,7 +56,7 @@ pub fn gather(
     mut take: impl FnMut(&Object<'_>, &mut Details),
 ) -> Result<Details, Fault> {
     let mut details =
-        Details { paths_written: needs.has(Needs::WRITES).then(Vec::new), ..Details::default() };
+        Details { paths_written: needs.contains(Needs::WRITES).then(Vec::new), ..Details::default() };
     rows_backwards(&transcripts.first().ok_or(Fault::Absent)?.path, |row| {
         take(row, &mut details);
         stop_if(details.paths_written.is_none() && details.model.is_some() && details.instruction.is_some())

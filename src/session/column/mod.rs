@@ -43,7 +43,7 @@ impl<T> Column<T> {
         get: for<'a> fn(&'a T) -> Value<'a>,
     ) -> Self {
         Self {
-            heading: Heading { name, kind, group: Group::Standard, needs: Needs::NOTHING, description },
+            heading: Heading { name, kind, group: Group::Standard, needs: Needs::empty(), description },
             get,
         }
     }

@@ -73,7 +73,7 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column("parent", Text, "the id of the session that started it",
         |s| Value::text(s.parent.as_ref())).needs(Needs::PARENTS),
     column("parent_name", Text, "the name of the session that started it",
-        |s| Value::text(s.parent_name.as_ref())).needs(Needs::PARENTS.and(Needs::CREWS)),
+        |s| Value::text(s.parent_name.as_ref())).needs(Needs::PARENTS.union(Needs::CREWS)),
     column("supervisor", Text, "wolfpack or squadrant",
         |s| supervised(s, |by| Value::word(by.supervisor))).needs(Needs::CREWS),
     column("role", Text, "captain or crew",

@@ -126,8 +126,8 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| Words {
 impl Tail {
     pub fn new(needs: Needs) -> Self {
         Self {
-            wants_summary: needs.has(Needs::SUMMARY),
-            wants_writes: needs.has(Needs::WRITES),
+            wants_summary: needs.contains(Needs::SUMMARY),
+            wants_writes: needs.contains(Needs::WRITES),
             details: Details::default(),
             repeated_prompt: None,
             writes: Vec::new(),
