@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod parallel;
+pub mod sieve;
 pub mod text;
 pub mod time;
 pub mod vocabulary;

@@ -1,6 +1,6 @@
 //! Spreads independent system calls over the cores, once there are enough to pay for threads.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 const MAX_THREADS: usize = 4;
@@ -11,7 +11,7 @@ pub fn for_each<T: Send>(items: &mut [T], batch: usize, work: impl Fn(&mut T) + 
     let wanted = items.len() / (4 * batch);
     let threads = if wanted > 1 { wanted.min(cores()) } else { 1 };
     let batches = Mutex::new(items.chunks_mut(batch));
-    let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || lock(&batches).next();
     let drain = || std::iter::from_fn(next).flatten().for_each(&work);
     thread::scope(|scope| {
         for _ in 1..threads {
@@ -36,4 +36,9 @@ pub fn filter_map<T: Sync, R: Send>(
 fn cores() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
     *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS))
+}
+
+/// A lock's value. A panic ends the program, so no lock is ever left poisoned.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

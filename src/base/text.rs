@@ -26,12 +26,25 @@ pub fn is_plain(text: &str) -> bool {
 /// Free text as one trimmed, clamped line with no escape sequences or unsafe characters.
 /// `None` if nothing is left.
 pub fn clean(raw: &str) -> Option<String> {
-    let cleaned = if raw.len() <= MAX_CHARS && is_plain(raw) {
+    clean_within(raw, MAX_CHARS)
+}
+
+/// Like [`clean`], but it is the end that is kept, where a closing question stands.
+pub fn clean_end(raw: &str) -> Option<String> {
+    let whole = clean_within(raw, usize::MAX - 1)?;
+    match whole.chars().count().checked_sub(MAX_CHARS) {
+        None | Some(0) => Some(whole),
+        Some(excess) => Some(['…'].into_iter().chain(whole.chars().skip(excess + 1)).collect()),
+    }
+}
+
+pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
+    let cleaned = if raw.len() <= limit && is_plain(raw) {
         raw.trim().to_owned()
     } else {
         let visible = Visible(raw.trim_end().chars().peekable());
-        let kept: String = visible.skip_while(|c| c.is_whitespace()).take(MAX_CHARS + 1).collect();
-        clamp(&kept, MAX_CHARS).trim_end().to_owned()
+        let kept: String = visible.skip_while(|c| c.is_whitespace()).take(limit + 1).collect();
+        clamp(&kept, limit).trim_end().to_owned()
     };
     (!cleaned.is_empty()).then_some(cleaned)
 }
@@ -147,6 +160,7 @@ mod tests {
     fn clamping_counts_characters() {
         assert_eq!(clean(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(clean(&"é".repeat(201)), Some("é".repeat(199) + "…"));
+        assert_eq!(clean_end(&format!("ab{}\n", "é".repeat(199))), Some(format!("…{}", "é".repeat(199))));
     }
 
     #[test]

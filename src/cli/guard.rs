@@ -1,5 +1,6 @@
 //! `guard`, on the command line and as an agent's hook.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary, words};
-use crate::collect::{Listing, Memory};
+use crate::collect::Atlas;
 use crate::guard::git_command::{self, Mutation};
 use crate::guard::hook::{self, Moment};
 use crate::guard::judge::{self, FINDING_COLUMNS, Finding, Intent, Kind, Tier};
@@ -17,9 +18,8 @@ use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::input::git;
 use crate::output::Format;
-use crate::session::Needs;
-use crate::session::default_order;
-use crate::session::peers;
+use crate::session::peers::Reach;
+use crate::session::{Order, Query, Scope, column};
 
 const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
 const HOOK_INPUT_LIMIT: u64 = 32 * MIB;
@@ -69,7 +69,9 @@ pub fn is_hook(arguments: &[OsString]) -> bool {
     let is_other_command =
         |word: &str| word != "guard" && super::grammar(super::NAME).find_subcommand(word).is_some();
     let parts: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
-    let names_agent = parts.windows(2).any(|pair| pair[0].starts_with('-') && pair[1] == Hook::Claude.word());
+    let names_agent = parts
+        .windows(2)
+        .any(|pair| pair[0].starts_with('-') && pair[0] != "--command" && pair[1] == Hook::Claude.word());
     match parts.first() {
         Some(&"guard") if names_agent => true,
         first => {
@@ -132,6 +134,11 @@ fn read_input() -> Result<String, Fault> {
 }
 
 impl Args {
+    /// A hook reads standard input, and answers with no rows.
+    pub fn is_question(&self) -> bool {
+        self.hook.is_none()
+    }
+
     fn fails(&self, findings: &[Finding]) -> bool {
         !self.yes && findings.iter().any(|finding| self.fail_on.contains(&finding.kind))
     }
@@ -149,37 +156,33 @@ impl Args {
 
 fn check(args: &Args, plan: &Plan<'_>, run: &mut Run<'_>) -> Result<Vec<Finding>, Error> {
     let tier = args.tier(run)?;
-    let writes = if plan.paths.is_empty() || tier == Tier::Passive { Needs::empty() } else { Needs::WRITES };
-    let mut listing = Listing::of_all(run.context, (peers::NEEDS | writes).into());
-    let intent = resolve(plan, args.head.as_deref(), &mut listing, run)?;
+    let intent = resolve(plan, args.head.as_deref(), run)?;
+    let needs_writes = !plan.paths.is_empty() && tier != Tier::Passive;
+    let look = run.look(&Query {
+        scope: Scope::Peers(intent.trees(), Reach::Worktree),
+        columns: column::named(if needs_writes { &["name", "paths_written", "claims"] } else { &["name"] }),
+        order: Some(Order::default()),
+        ..Query::default()
+    })?;
     // Of two sessions with the caller's id, the other is a peer, but only the ancestry can tell which.
-    let unplaced = plan
-        .caller
-        .filter(|id| !listing.sessions.iter().any(|session| session.is_self && session.has_id(id)));
-    listing
-        .sessions
-        .retain(|session| intent.concerns(session) && !unplaced.is_some_and(|id| session.has_id(id)));
-    listing.sessions.sort_by(default_order);
-    listing.describe(&mut Memory::default());
-    run.warn(&mut listing.warnings);
-    Ok(judge::judge(&intent, &listing.sessions, tier))
+    let unplaced =
+        plan.caller.filter(|id| !look.everyone().any(|session| session.is_self && session.has_id(id)));
+    let mut peers = look.sessions;
+    peers.retain(|session| !unplaced.is_some_and(|id| session.has_id(id)));
+    Ok(judge::judge(&intent, &peers, tier))
 }
 
-fn resolve(
-    plan: &Plan<'_>,
-    head: Option<&str>,
-    listing: &mut Listing<'_>,
-    run: &mut Run<'_>,
-) -> Result<Intent, Error> {
-    let atlas = &mut listing.atlas;
+fn resolve(plan: &Plan<'_>, head: Option<&str>, run: &mut Run<'_>) -> Result<Intent, Error> {
+    let mut atlas = Atlas::default();
     let absolute = |path: &Path| {
         if path.starts_with("~") { run.context.absolute(path) } else { Ok(plan.cwd.join(path)) }
     };
     let mut intent = Intent { here: atlas.place(plan.cwd), writes: Vec::new(), git: Vec::new(), head: None };
+    let mut seen = HashSet::new();
     for path in plan.paths {
         let real = atlas.resolve(&absolute(path)?);
         let place = atlas.place(real.parent().unwrap_or(&real));
-        if !intent.writes.iter().any(|(known, _)| *known == real) {
+        if seen.insert(real.clone()) {
             intent.writes.push((real, place));
         }
     }

@@ -24,7 +24,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use filters::agent_names;
 pub use run::{Answer, Run};
 
 use crate::base::error::{self, Error, Exit};
@@ -96,6 +95,18 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> 
 }
 
 impl Cli {
+    /// Whether it answers at once with rows, and does nothing else.
+    pub fn is_question(&self) -> bool {
+        match &self.command {
+            None | Some(Command::Sessions(_) | Command::Whoami(_) | Command::Show(_) | Command::Peers(_)) => {
+                true
+            }
+            Some(Command::Sources(_) | Command::Columns(_)) => true,
+            Some(Command::Guard(args)) => args.is_question(),
+            Some(_) => false,
+        }
+    }
+
     pub fn run(self, run: &mut Run<'_>) -> Result<Answer, Error> {
         match self.command.unwrap_or(Command::Sessions(self.sessions)) {
             Command::Sessions(args) => sessions::run(&args, run),
@@ -116,7 +127,8 @@ impl Cli {
 /// Runs the command line of this process, on its standard streams.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    let (context, program) = (Context::current(), program_name(&arguments));
+    let context = Context::current();
+    let program = program_name(&arguments);
     let mut tell = |message: &str| _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
     let mut out = BufWriter::with_capacity(32 << 10, io::stdout().lock());
     let mut run = Run {

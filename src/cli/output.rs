@@ -128,7 +128,7 @@ impl Output {
         columns: &'static [Column<T>],
     ) -> Result<Answer, Error> {
         let selection = self.select(columns, Group::Standard)?;
-        selection.sort(&mut rows, |_, _| Ordering::Equal);
+        selection.order.sort(&mut rows, |_, _| Ordering::Equal);
         Ok(Answer::rows(rows, selection.columns, self.style(run)?))
     }
 }

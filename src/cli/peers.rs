@@ -1,11 +1,10 @@
 //! `peers`.
 
-use super::sessions::{self, Scope};
-use super::{Answer, Run};
+use super::{Answer, Run, sessions};
 use crate::base::error::Error;
-use crate::collect::Listing;
+use crate::session::Scope;
 use crate::session::column::Group;
-use crate::session::peers::{self, Reach};
+use crate::session::peers::Reach;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,13 +23,5 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     } else {
         (Reach::Worktree, "no other session is in this working tree")
     };
-    let narrow = |listing: &mut Listing<'_>| {
-        let here = listing.atlas.place(cwd);
-        listing.sessions.retain(|session| peers::is_peer(session, &here, reach));
-    };
-    sessions::list(
-        &args.list,
-        &Scope { group: Group::Activity, needs: peers::NEEDS, narrow: &narrow, nothing },
-        run,
-    )
+    sessions::list(&args.list, Scope::Peers(vec![cwd.to_owned()], reach), Group::Activity, nothing, run)
 }

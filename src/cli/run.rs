@@ -3,8 +3,11 @@
 use std::io::Write;
 
 use crate::base::error::{self, Error, Exit, Warning};
+use crate::base::text;
+use crate::collect::{self, Collector, Look};
 use crate::os::context::Context;
 use crate::output::{self, Format, Printout, Style};
+use crate::session::Query;
 use crate::session::column::{Column, Table};
 
 /// One run of a command.
@@ -21,11 +24,39 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Tells the warnings that have come up since the last call.
-    pub fn warn(&mut self, warnings: &mut Vec<Warning>) {
-        for warning in warnings.drain(..) {
+    /// Looks once, and tells the warnings.
+    pub fn look(&mut self, query: &Query) -> Result<Look, Error> {
+        let look = Collector::once(self.context, query);
+        self.warn(&look.warnings);
+        self.check_agents(query, &look)?;
+        Ok(look)
+    }
+
+    pub fn warn<'a>(&mut self, warnings: impl IntoIterator<Item = &'a Warning>) {
+        for warning in warnings {
             (self.tell)(&format!("warning: {warning}"));
         }
+    }
+
+    /// Only a look shows whether `--agent` has a typo, since Wolfpack's sessions can be of any kind.
+    pub fn check_agents(&mut self, query: &Query, look: &Look) -> Result<(), Error> {
+        for name in &query.filter.agents {
+            let is_it = |known: &str| text::equal_in_any_case(known, name);
+            let valid = collect::agent_names();
+            if !valid.iter().any(|known| is_it(known))
+                && !look.everyone().any(|session| is_it(&session.agent))
+            {
+                let message =
+                    format!("unknown agent '{}'; valid agents: {}", text::escape(name), valid.join(", "));
+                return Err(Error::failure(message).blame("agent"));
+            }
+            if let Some(name) = collect::UNSUPPORTED.iter().find(|known| is_it(known)) {
+                (self.tell)(&format!(
+                    "{name} is unsupported: it has no reader, and is listed only when Wolfpack runs it"
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub fn print(&mut self, answer: &Answer) -> Result<Exit, Error> {

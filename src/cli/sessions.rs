@@ -4,12 +4,11 @@ use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::Error;
-use crate::collect::{Listing, Memory};
+use crate::collect::Look;
 use crate::output::Format;
 use crate::output::overview::{self, Overview, ShortIds};
-use crate::session::column::Group;
-use crate::session::{Filter, arrange_as_tree, default_order};
-use crate::session::{Health, Needs, Session};
+use crate::session::column::{self, Group};
+use crate::session::{Filter, Health, Query, Scope, arrange_as_tree};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -20,77 +19,67 @@ pub struct Args {
     output: Output,
 }
 
-/// Which sessions a command lists before the filters apply, and with which columns.
-pub struct Scope<'a> {
-    pub group: Group,
-    pub needs: Needs,
-    pub narrow: &'a dyn Fn(&mut Listing<'_>),
-    /// What to say when that leaves none.
-    pub nothing: &'a str,
-}
-
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let nothing = format!("no agent sessions found; `{} sources` shows where it looked", run.program);
-    list(
-        args,
-        &Scope { group: Group::Standard, needs: Needs::empty(), narrow: &|_| {}, nothing: &nothing },
-        run,
-    )
+    list(args, Scope::All, Group::Standard, &nothing, run)
 }
 
-pub fn list(Args { filters, output }: &Args, scope: &Scope<'_>, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, selection) = (output.style(run)?, output.select_sessions(scope.group)?);
+/// Lists a scope, by default with the columns up to `group`. `nothing` is what to say if nobody is in it.
+pub fn list(
+    args: &Args,
+    scope: Scope,
+    group: Group,
+    nothing: &str,
+    run: &mut Run<'_>,
+) -> Result<Answer, Error> {
+    let Args { filters, output } = args;
+    let style = output.style(run)?;
+    let selection = output.select_sessions(group)?;
     let is_table = style.format == Format::Table;
+    let is_tree = output.tree && is_table;
     let added = selection.added.as_deref().filter(|_| is_table && !output.long);
     let activity: Vec<_> =
         selection.columns.iter().copied().filter(|column| column.heading.group == Group::Activity).collect();
-    let shown = match added {
-        Some(added) => added
-            .iter()
-            .chain(&activity)
-            .map(|column| column.heading.needs)
-            .chain([overview::NEEDS])
-            .collect(),
-        None => selection.needs(),
+    let mut columns = match added {
+        Some(added) => [added, &activity, &overview::columns()].concat(),
+        None => selection.columns.clone(),
     };
-    let order = if selection.is_sorted() { selection.sort_needs() } else { Needs::PLACE };
-    let tree = if output.tree && is_table { Needs::PARENTS } else { Needs::empty() };
+    if is_tree {
+        columns.extend(column::named(&["parent"]));
+    }
+    let query = Query { scope, columns, order: Some(selection.order), ..filters.query(run.context)? };
 
-    let (mut listing, filter) = filters.listing(run, shown | order | tree | scope.needs)?;
-    let short_ids = added.map(|_| ShortIds::among(&listing.sessions));
-    (scope.narrow)(&mut listing);
-    if is_table && let Some(remark) = remark(&listing.sessions, &filter, filters.live_only, scope.nothing) {
+    let mut look = run.look(&query)?;
+    if is_table && let Some(remark) = remark(&look, &look.filter, filters.live_only, nothing) {
         (run.tell)(&remark);
     }
-    listing.sessions.retain(|session| filter.accepts(session));
-    listing.describe(&mut Memory::default());
-    run.warn(&mut listing.warnings);
-
-    let mut sessions = listing.sessions;
-    selection.sort(&mut sessions, default_order);
-    let depths = if output.tree && is_table { arrange_as_tree(&mut sessions) } else { Vec::new() };
-    Ok(match added.zip(short_ids) {
-        Some((added, short_ids)) => Answer::text(
-            Overview { short_ids, added, optional: &activity, style: &style }.render(&sessions, &depths),
-        ),
-        None => Answer::rows(sessions, selection.columns, style),
-    })
+    let depths = if is_tree { arrange_as_tree(&mut look.sessions) } else { Vec::new() };
+    let Some(added) = added else { return Ok(Answer::rows(look.sessions, selection.columns, style)) };
+    let overview =
+        Overview { short_ids: ShortIds::among(look.everyone()), added, optional: &activity, style: &style };
+    Ok(Answer::text(overview.render(&look.sessions, &depths)))
 }
 
 /// Why a table has fewer rows than a person might expect.
-fn remark(sessions: &[Session], filter: &Filter, live_only: bool, nothing: &str) -> Option<String> {
+fn remark(look: &Look, filter: &Filter, live_only: bool, nothing: &str) -> Option<String> {
     let count =
         |number: usize, kind: &str| format!("{number} {kind}session{}", if number == 1 { "" } else { "s" });
     let lenient = Filter { healths: Vec::new(), running: true, ..filter.clone() };
-    let is_hidden = |session: &&Session| {
-        live_only && session.health() != Health::Live && lenient.accepts(session) && !filter.accepts(session)
-    };
-    match sessions.iter().filter(is_hidden).count() {
-        _ if sessions.is_empty() => Some(nothing.to_owned()),
-        0 if sessions.iter().any(|session| filter.accepts(session)) => None,
-        0 => Some(format!("no session matches the filters ({} filtered out)", count(sessions.len(), ""))),
-        hidden => {
-            Some(format!("--live-only hides {}; --running shows all but the dead", count(hidden, "running ")))
-        }
+    let hidden = look
+        .filtered
+        .iter()
+        .filter(|session| session.health != Health::Live && lenient.accepts(session))
+        .count();
+    if live_only && hidden > 0 {
+        Some(format!("--live-only hides {}; --running shows all but the dead", count(hidden, "running ")))
+    } else if !look.sessions.is_empty() {
+        None
+    } else if !filter.agents.is_empty() {
+        // The other agents' sessions were not even counted.
+        Some("no session matches the filters".to_owned())
+    } else if look.filtered.is_empty() {
+        Some(nothing.to_owned())
+    } else {
+        Some(format!("no session matches the filters ({} filtered out)", count(look.filtered.len(), "")))
     }
 }

@@ -3,9 +3,8 @@
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::Error;
-use crate::collect::Listing;
-use crate::session::Needs;
-use crate::session::column::SOURCE_COLUMNS;
+use crate::session::Query;
+use crate::session::column::{self, SOURCE_COLUMNS};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -15,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let mut listing = Listing::of_all(run.context, Needs::CREWS.into());
-    run.warn(&mut listing.warnings);
-    args.output.answer(run, listing.sources, SOURCE_COLUMNS)
+    // Without a supervisor's column, its files would not be read.
+    let look = run.look(&Query { columns: column::named(&["supervisor"]), ..Query::default() })?;
+    args.output.answer(run, look.sources, SOURCE_COLUMNS)
 }

@@ -8,13 +8,10 @@ use jiff::SignedDuration;
 use super::{Answer, Run, show};
 use crate::base::error::{Error, Exit};
 use crate::base::vocabulary::{self, Vocabulary, words};
-use crate::collect::Memory;
-use crate::collect::agent;
-use crate::collect::monitor::Monitor;
-use crate::collect::supervisor::wolfpack;
+use crate::collect::{self, Collector};
 use crate::session::column::Group;
 use crate::session::until::{self, Goal, Pin};
-use crate::session::{Needs, ProcessState, Session};
+use crate::session::{Filter, Query, Scope, Session, selector};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -33,18 +30,26 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (started, output) = (Instant::now(), &args.target.output);
-    let (style, selection) = (output.style(run)?, output.select_sessions(Group::Standard)?);
-    let needs = selection.needs() | Needs::CREWS | Needs::SIGNALS;
-    let mut told = HashSet::new();
-    let mut session = args.target.find(run, needs)?;
+    let started = Instant::now();
+    let show::Args { selector, filters, output } = &args.target;
+    let style = output.style(run)?;
+    let selection = output.select_sessions(Group::Standard)?;
+    let scope = Scope::Selected(vec![selector.clone()]);
+    let mut query = Query { scope, columns: selection.columns.clone(), ..filters.query(run.context)? };
+    let mut collector = Collector::following(run.context);
+    let look = collector.look(&query);
+    run.warn(&look.warnings);
+    run.check_agents(&query, &look)?;
+    let mut session = selector::select(&look.sessions, selector)?.clone();
     check_reachable(&args.until, &session, run)?;
 
+    // The filters only help to choose the session.
+    query.filter = Filter::default();
+    let mut told: HashSet<_> = look.warnings.into_iter().map(|warning| warning.path).collect();
     let mut pin = Pin::on(&session);
-    let mut monitor = Monitor::new(run.context, args.target.filters.request(needs));
-    let (mut must_move, mut memory) = (args.next, Memory::default());
+    let mut must_move = args.next;
     loop {
-        let state = if session.is_running() { Goal::Status(session.status()) } else { Goal::Ended };
+        let state = if session.is_running() { Goal::Status(session.status) } else { Goal::Ended };
         if (!must_move || state == Goal::Ended) && args.until.contains(&state) {
             return Ok(Answer::row(session, selection.columns, style));
         }
@@ -61,32 +66,21 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
             )
             .blame("timeout"));
         }
-        monitor.pause(left);
-        let mut listing = monitor.look(std::slice::from_ref(&session));
-        listing.sessions.retain(|now| pin.holds(now));
-        listing.describe(&mut memory);
+        collector.pause(left);
+        query.scope = Scope::Pinned(vec![pin.clone()]);
+        let mut look = collector.look(&query);
         // Only its own file matters now, and one warning is enough.
-        listing.warnings.retain(|warning| {
-            session.record.as_ref() == Some(&warning.path) && told.insert(warning.path.clone())
-        });
-        run.warn(&mut listing.warnings);
-        let now = listing.sessions.pop().unwrap_or_else(|| ended(session.clone()));
+        look.warnings.retain(|warning| session.record.as_ref() == Some(&warning.path));
+        run.warn(look.warnings.iter().filter(|warning| told.insert(warning.path.clone())));
+        let now = look.sessions.pop().unwrap_or_else(|| until::ended(session.clone()));
         must_move &= !until::has_moved(&session, &now);
         pin.follow(&now);
         session = now;
     }
 }
 
-/// The last row of a session that has left no record.
-fn ended(last_seen: Session) -> Session {
-    let notes = vec!["the session has ended; this is its last known row".to_owned()];
-    Session { process: ProcessState::Gone, process_info: None, notes, ..last_seen }
-}
-
 fn check_reachable(goals: &[Goal], session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
-    let driver =
-        agent::drivers().into_iter().find(|driver| !session.is_terminal && driver.name() == session.agent);
-    let statuses = driver.map_or(wolfpack::STATUSES, |driver| driver.statuses());
+    let statuses = collect::statuses(session);
     let unreachable: Vec<Goal> = goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
     let problem = format!(
         "{} can't report {}; it reports {}",

@@ -1,23 +1,19 @@
 //! `watch`.
 
-use std::collections::HashSet;
-use std::path::Path;
 use std::time::Duration;
 
 use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{self, Error};
-use crate::collect::monitor::Monitor;
-use crate::collect::{Listing, Memory};
+use crate::collect::{Collector, Look};
 use crate::input::git;
 use crate::os;
 use crate::output::event::EventWriter;
-use crate::session::column::Group;
+use crate::session::column::{self, Group};
 use crate::session::event::{self, Snapshot};
-use crate::session::peers::{self, Reach};
-use crate::session::{Filter, default_order};
-use crate::session::{Needs, Session};
+use crate::session::peers::Reach;
+use crate::session::{Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,60 +28,50 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, selection) = (args.output.style(run)?, args.output.select_sessions(Group::Activity)?);
-    let cwd = args.peers.then(|| run.context.cwd()).transpose()?;
-    let needs = selection.needs() | if args.peers { peers::NEEDS } else { Needs::empty() };
+    let style = args.output.style(run)?;
+    let selection = args.output.select_sessions(Group::Activity)?;
+    let scope = if args.peers {
+        Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree)
+    } else {
+        Scope::All
+    };
+    let columns = [selection.columns.clone(), column::named(&["name"])].concat();
+    let mut query =
+        Query { scope, columns, order: Some(selection.order), ..args.filters.query(run.context)? };
+    query.filter.running = true;
     let shown = selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns);
     let writer =
         EventWriter { columns: &selection.columns, shown, style: &style, zone: run.context.time_zone() };
     os::succeed_on_interrupt();
 
-    let mut monitor = Monitor::new(run.context, args.filters.request(needs));
-    let mut listing = monitor.look(&[]);
-    let filter = args.filters.resolve(run, &mut listing)?;
+    let mut collector = Collector::following(run.context);
+    let mut look = collector.look(&query);
+    run.check_agents(&query, &look)?;
     writer.begin(run.out).map_err(error::from_output)?;
-    let (mut before, mut memory) = (None::<Snapshot>, Memory::default());
+    let mut before = None;
     loop {
-        let now = listing.survey.now.as_millisecond();
-        let mut after = snapshot(listing, &filter, cwd, before.as_ref(), &mut memory);
-        selection.sort(&mut after.view, default_order);
+        let now = look.now.as_millisecond();
+        let after = snapshot(look, before.as_ref());
         for event in event::diff(before.as_ref(), &after, &selection.columns) {
             writer.write(run.out, &event, now).map_err(error::from_output)?;
         }
-        monitor.pause(Duration::MAX);
+        collector.pause(Duration::MAX);
         if os::is_reader_gone() {
             return Ok(Answer::text(String::new()));
         }
-        listing = monitor.look(&after.view);
+        look = collector.look(&query);
         before = Some(after);
     }
 }
 
-/// Splits a listing into the watched sessions and the rest. With a `cwd`, only its peers are watched.
-fn snapshot(
-    mut listing: Listing<'_>,
-    filter: &Filter,
-    cwd: Option<&Path>,
-    before: Option<&Snapshot>,
-    memory: &mut Memory,
-) -> Snapshot {
-    let here = cwd.map(|cwd| listing.atlas.place(cwd));
-    let is_watched = |session: &Session| {
-        session.is_running()
-            && filter.accepts(session)
-            && here.as_ref().is_none_or(|here| peers::is_peer(session, here, Reach::Worktree))
-    };
-    // A session that is just leaving the view is printed once more, and needs its details for that.
-    let watched_before: HashSet<_> =
-        before.iter().flat_map(|before| &before.view).map(|known| known.key).collect();
-    let mut others: Vec<_> = listing
-        .sessions
-        .extract_if(.., |session| !is_watched(session) && !watched_before.contains(&session.key))
-        .collect();
-    listing.describe(memory);
-    others.extend(listing.sessions.extract_if(.., |session| !is_watched(session)));
-    // HEAD can be unreadable for an instant while git moves it.
-    let head =
-        here.as_ref().and_then(|here| git::head(here.worktree.as_ref()?)).or_else(|| before?.head.clone());
-    Snapshot { view: listing.sessions, others, failures: listing.warnings, head }
+fn snapshot(mut look: Look, before: Option<&Snapshot>) -> Snapshot {
+    let head = look.here.first().and_then(|here| git::head(here.worktree.as_ref()?));
+    look.filtered.append(&mut look.beyond);
+    Snapshot {
+        view: look.sessions,
+        others: look.filtered,
+        failures: look.warnings,
+        // HEAD can be unreadable for an instant while git moves it.
+        head: head.or_else(|| before?.head.clone()),
+    }
 }

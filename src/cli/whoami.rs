@@ -4,8 +4,8 @@ use super::filters::Staleness;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
-use crate::collect::{Listing, Memory};
 use crate::session::column::{Group, SESSION_COLUMNS, VIA};
+use crate::session::{Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -18,11 +18,10 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let selection = args.output.select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard)?;
-    let (mut listing, tried) = Listing::of_caller(run.context, args.staleness.request(selection.needs()));
-    listing.describe(&mut Memory::default());
-    run.warn(&mut listing.warnings);
+    let columns = args.output.select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard)?.columns;
+    let mut look =
+        run.look(&Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query() })?;
     let session =
-        listing.sessions.pop().ok_or_else(|| Error::new(Exit::NotFound, tried.unwrap_or_default()))?;
-    Ok(Answer::row(session, selection.columns, style))
+        look.sessions.pop().ok_or_else(|| Error::new(Exit::NotFound, look.tried.unwrap_or_default()))?;
+    Ok(Answer::row(session, columns, style))
 }

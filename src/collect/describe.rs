@@ -1,90 +1,119 @@
-//! Adds the costly columns, once a listing has been narrowed: branch, host and transcript details.
+//! Adds the costly columns to the sessions that are wanted: host, repository, branch and activity.
 
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Atlas, Listing};
+use super::claim::Trail;
+use super::log::{LIMIT, Story};
+use super::place::Atlas;
+use super::survey::Survey;
 use crate::base::error::Warning;
-use crate::base::parallel;
-use crate::collect::agent::Transcript;
+use crate::base::{parallel, text};
 use crate::input::git;
 use crate::os;
-use crate::session::{Details, Key, Needs, Session};
+use crate::session::{Activity, Hosting, Needs, Session, Status, Write};
 
-/// The details of the last listing, so that a `watch` reads a transcript again only once it has changed.
-#[derive(Default)]
-pub struct Memory(HashMap<Key, (Vec<Transcript>, Arc<Details>)>);
+const MAX_LIST: usize = 20;
 
-/// One session's details on their way from its transcripts.
-struct Job<'a> {
-    session: &'a mut Session,
-    transcripts: Vec<Transcript>,
-    remembered: bool,
-    warning: Option<Warning>,
-}
-
-impl Listing<'_> {
-    pub fn describe(&mut self, memory: &mut Memory) {
-        if self.needs.contains(Needs::HOST) {
-            let host = os::host_name().map(Arc::<str>::from);
-            self.sessions.iter_mut().for_each(|session| session.host.clone_from(&host));
+pub fn all(
+    survey: &Survey,
+    atlas: &mut Atlas,
+    mut rows: Vec<(&mut Session, Trail)>,
+    warnings: &mut Vec<Warning>,
+) {
+    let host = survey.needs.contains(Needs::HOST).then(os::host_name).flatten();
+    let mut branches = HashMap::new();
+    for (session, _) in &mut rows {
+        session.host.clone_from(&host);
+        let Some(tree) = session.local.place.as_ref().and_then(|place| place.worktree.as_ref()) else {
+            continue;
+        };
+        if survey.needs.contains(Needs::REPOSITORY) {
+            session.repo = Some(tree.repository.clone());
+            session.worktree = Some(tree.root.clone());
         }
-        if self.needs.contains(Needs::BRANCH) {
-            let mut branches = HashMap::new();
-            for session in &mut self.sessions {
-                let worktree = session.worktree();
-                session.branch = worktree.and_then(|tree| {
-                    branches.entry(tree.root.clone()).or_insert_with(|| git::branch(tree)).clone()
-                });
-            }
-        }
-        if self.needs.contains(Needs::SUMMARY) || self.needs.contains(Needs::WRITES) {
-            self.read_details(memory);
+        if survey.needs.contains(Needs::BRANCH) {
+            session.branch = branches.entry(tree.root.clone()).or_insert_with(|| git::branch(tree)).clone();
         }
     }
-
-    fn read_details(&mut self, memory: &mut Memory) {
-        let (survey, needs, known) = (&self.survey, self.needs, std::mem::take(&mut memory.0));
-        let new_job = |session| Job { session, transcripts: Vec::new(), remembered: false, warning: None };
-        let mut jobs: Vec<_> = self.sessions.iter_mut().map(new_job).collect();
-        parallel::for_each(&mut jobs, 1, |job| {
-            let Some(driver) = survey.driver(&job.session.agent).filter(|_| !job.session.is_terminal) else {
-                return;
-            };
-            job.transcripts = driver.transcripts(job.session);
-            let Some(first) = job.transcripts.first() else { return };
-            if let Some((_, details)) =
-                known.get(&job.session.key).filter(|(read, _)| *read == job.transcripts)
-            {
-                (job.session.details, job.remembered) = (Some(Arc::clone(details)), true);
-                return;
-            }
-            match driver.details(&job.transcripts, needs) {
-                Ok(details) => job.session.details = Some(Arc::new(details)),
-                Err(fault) => job.warning = fault.warning(&first.path),
-            }
+    if !survey.needs.intersects(Needs::ACTIVITY) {
+        return;
+    }
+    // A few hundred at a time, since a story is larger than what is kept of it.
+    for rows in rows.chunks_mut(256) {
+        let stories = parallel::filter_map(rows, 1, |(session, trail)| {
+            let mut warnings = Vec::new();
+            let driver = survey.driver(&session.agent).filter(|_| session.local.hosting != Hosting::Terminal);
+            let story = driver.and_then(|driver| driver.story(survey, session, trail, &mut warnings));
+            Some((story, warnings))
         });
-        for job in jobs {
-            if !job.remembered && needs.contains(Needs::WRITES) {
-                resolve_paths(job.session, &mut self.atlas);
-            }
-            self.warnings.extend(job.warning.filter(|warning| !self.warnings.contains(warning)));
-            if let Some(details) = job.session.details.clone().filter(|_| !job.transcripts.is_empty()) {
-                memory.0.insert(job.session.key, (job.transcripts, details));
+        for ((session, _), (story, mut faults)) in rows.iter_mut().zip(stories) {
+            warnings.append(&mut faults);
+            if let Some(story) = story {
+                tell(session, story, survey.needs, atlas);
             }
         }
     }
 }
 
-/// Makes a session's paths comparable: absolute, with their links resolved, and each once.
-fn resolve_paths(session: &mut Session, atlas: &mut Atlas) {
-    let Some(details) = session.details.as_mut().map(Arc::make_mut) else { return };
+/// Gives a session the activity that its story and its status add up to.
+pub fn tell(session: &mut Session, mut story: Story, needs: Needs, atlas: &mut Atlas) {
+    let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
+    // An agent that names its phase says itself what is current.
+    let call = story.current_call().filter(|_| is_at_work || story.phase.is_some());
+    let left =
+        |(used, size): (i64, i64)| (1000.0 - 1000.0 * used as f64 / size as f64).round().max(0.0) / 10.0;
+    let window = story.context_window.filter(|size| *size > 0);
+    let mut activity = Activity {
+        tool: call.and_then(|call| call.tool.clone()),
+        command: call.and_then(|call| text::clean(call.command.as_ref()?)),
+        asking: call.filter(|_| session.status == Status::Waiting).and_then(|call| call.asking()),
+        // The record may show a new turn before the log does.
+        error: story.error.filter(|_| !is_at_work || story.status == Status::Busy),
+        phase: story.phase,
+        instruction: story.prompt,
+        last_reply: story.reply,
+        model: story.model,
+        context_tokens: story.context_tokens,
+        context_window: window,
+        context_left: story.context_left.or(story.context_tokens.zip(window).map(left)),
+        total_tokens: story.total_tokens,
+        message_count: story.message_count,
+        ..Activity::default()
+    };
+    if story.is_cut {
+        session.add_note(&format!("only the last {} MiB of its log were read", LIMIT >> 20));
+        story.writes.take_if(|writes| writes.is_empty());
+    }
     let cwd = session.cwd.clone().unwrap_or_default();
-    for paths in [&mut details.paths_written, &mut details.claims].into_iter().flatten() {
-        let mut seen = HashSet::with_capacity(paths.len());
-        paths.retain_mut(|path| {
-            *path = atlas.resolve(&cwd.join(&path));
-            seen.insert(path.clone().into_os_string())
-        });
+    if let Some(writes) = story.writes.filter(|_| needs.contains(Needs::WRITES)) {
+        activity.writes = resolved(writes, &cwd, atlas);
+        activity.paths_written = Some(shown(session, activity.writes.iter().map(|write| &write.path)));
     }
+    if let Some(claims) = story.claims {
+        let claims = claims.into_iter().map(|path| Write { path, time: None }).collect();
+        let claimed: Vec<_> = resolved(claims, &cwd, atlas).into_iter().map(|claim| claim.path).collect();
+        activity.claims = Some(shown(session, claimed.iter()));
+        activity.claimed = Some(claimed);
+    }
+    session.activity = Some(Arc::new(activity));
+}
+
+/// Makes paths comparable: absolute, with their links resolved, and each once.
+fn resolved(mut writes: Vec<Write>, cwd: &Path, atlas: &mut Atlas) -> Vec<Write> {
+    let mut seen = HashSet::with_capacity(writes.len());
+    writes.retain_mut(|write| {
+        write.path = atlas.resolve(&cwd.join(&write.path));
+        seen.insert(write.path.clone().into_os_string())
+    });
+    writes
+}
+
+fn shown<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let place = session.local.place.as_ref();
+    paths
+        .take(MAX_LIST)
+        .map(|path| place.map_or(path.as_path(), |place| place.relative(path)).to_owned())
+        .collect()
 }

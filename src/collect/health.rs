@@ -2,9 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::claim::{Claim, Evidence};
 use crate::base::time;
 use crate::os::{Lookup, Process, RunState};
-use crate::session::{Evidence, Freshness, Health, ProcessState, Session, SocketState, Status};
+use crate::session::{Freshness, Health, ProcessState, SocketMode, SocketState, Status};
 
 /// Start times are rounded to seconds, once for the boot and once for the process.
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
@@ -12,13 +13,27 @@ pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 /// Connecting to a socket takes write permission.
 const OPEN_TO_OTHERS: u32 = 0o022;
 
-pub fn verdict(process: ProcessState, socket: SocketState, freshness: Freshness) -> Health {
-    match (process, socket, freshness) {
-        (ProcessState::Gone | ProcessState::Zombie | ProcessState::Reused, ..) => Health::Dead,
-        (ProcessState::Unknown, ..) => Health::Unknown,
-        (ProcessState::Stopped, ..) | (_, SocketState::Missing | SocketState::Invalid, _) => Health::Degraded,
-        (.., Freshness::Stale) => Health::Stale,
-        _ => Health::Live,
+#[derive(Clone, Copy, Default)]
+pub struct Signals {
+    pub process: ProcessState,
+    /// The process, if it is the session's own.
+    pub found: Option<Process>,
+    pub socket: SocketState,
+    pub socket_mode: Option<SocketMode>,
+    pub freshness: Freshness,
+}
+
+impl Signals {
+    pub fn health(&self) -> Health {
+        match (self.process, self.socket, self.freshness) {
+            (ProcessState::Gone | ProcessState::Zombie | ProcessState::Reused, ..) => Health::Dead,
+            (ProcessState::Unknown, ..) => Health::Unknown,
+            (ProcessState::Stopped, ..) | (_, SocketState::Missing | SocketState::Invalid, _) => {
+                Health::Degraded
+            }
+            (.., Freshness::Stale) => Health::Stale,
+            _ => Health::Live,
+        }
     }
 }
 
@@ -49,54 +64,53 @@ fn is_same(evidence: Evidence, process: &Process) -> bool {
         Evidence::StartTicks(ticks) => process.start_ticks == Some(ticks),
         Evidence::StartTime(time) => started_after(time).abs() <= START_TOLERANCE,
         Evidence::RunningAt(time) | Evidence::Vouched(time) => started_after(time) <= START_TOLERANCE,
-        Evidence::Seen(seen) => {
-            seen.start_ticks == process.start_ticks && started_after(seen.started).abs() <= START_TOLERANCE
-        }
+        Evidence::Seen(_) => true,
         Evidence::Unverifiable(_) | Evidence::Ended(_) => false,
     }
 }
 
 /// Whether a session's status still holds. `last_write` is asked only if the record alone is too old.
 pub fn freshness(
-    session: &Session,
+    claim: &Claim,
+    now: Timestamp,
     stale_after: SignedDuration,
     last_write: impl FnOnce() -> Option<Timestamp>,
 ) -> Freshness {
-    let is_older = |time: Timestamp, limit| session.observed_at.duration_since(time) > limit;
-    let is_stale = match (session.heartbeat, session.claimed_status) {
-        (Some(heartbeat), _) => session.updated_at.map(|beat| is_older(beat, heartbeat)),
-        (None, Status::Unknown) => None,
-        (None, Status::Busy) => Some(
-            session
-                .status_updated_at
-                .or(session.updated_at)
-                .max(session.active_at)
-                .is_some_and(|since| is_older(since, stale_after))
-                && last_write().is_none_or(|written| is_older(written, stale_after)),
-        ),
-        (None, _) => Some(false),
+    let is_older = |time: Timestamp, limit| now.duration_since(time) > limit;
+    let is_stale = match (claim.heartbeat, claim.updated_at, claim.status) {
+        (Some(heartbeat), Some(beat), _) => is_older(beat, heartbeat),
+        (Some(_), None, _) | (None, _, Status::Unknown) => return Freshness::Unknown,
+        (None, _, Status::Busy) => {
+            let logged = claim.trail.story.as_ref().and_then(|story| story.last_active);
+            let moved = claim.status_updated_at.or(claim.updated_at).max(logged);
+            moved.is_some_and(|time| is_older(time, stale_after))
+                && last_write().is_none_or(|written| is_older(written, stale_after))
+        }
+        (None, ..) => false,
     };
-    is_stale.map_or(Freshness::Unknown, |is_stale| if is_stale { Freshness::Stale } else { Freshness::Fresh })
+    if is_stale { Freshness::Stale } else { Freshness::Fresh }
 }
 
 /// What is odd about a session's signals, in plain words.
-pub fn notes(session: &Session, stale_after: SignedDuration) -> Vec<String> {
-    let mut notes = Vec::from_iter(process_note(session));
-    if session.is_running() {
-        notes.extend(socket_note(session));
-        notes.extend(freshness_note(session, stale_after));
-    } else if let (Some(note), SocketState::Present) = (notes.first_mut(), session.socket) {
+pub fn notes(claim: &Claim, now: Timestamp, stale_after: SignedDuration) -> Vec<String> {
+    let mut notes = Vec::from_iter(process_note(claim));
+    if claim.is_running() {
+        notes.extend(socket_note(&claim.signals));
+        if claim.signals.freshness == Freshness::Stale {
+            notes.push(staleness_note(claim, now, stale_after));
+        }
+    } else if let (Some(note), SocketState::Present) = (notes.first_mut(), claim.signals.socket) {
         note.push_str(", but its socket is still there");
     }
     notes
 }
 
-fn process_note(session: &Session) -> Option<String> {
-    if let Evidence::Unverifiable(reason) | Evidence::Ended(reason) = session.evidence {
+fn process_note(claim: &Claim) -> Option<String> {
+    if let Evidence::Unverifiable(reason) | Evidence::Ended(reason) = claim.evidence {
         return Some(reason.to_owned());
     }
-    let state = match session.process {
-        ProcessState::Alive if session.process_info.is_some() => return None,
+    let state = match claim.signals.process {
+        ProcessState::Alive if claim.signals.found.is_some() => return None,
         ProcessState::Alive => "exists, but its start time can't be read",
         ProcessState::Stopped => "is stopped (Ctrl-Z or SIGSTOP)",
         ProcessState::Zombie => "has exited and is a zombie",
@@ -104,32 +118,34 @@ fn process_note(session: &Session) -> Option<String> {
         ProcessState::Reused => "is another process now",
         ProcessState::Unknown => "started later than its supervisor says",
     };
-    Some(format!("pid {} {state}", session.pid?))
+    Some(format!("pid {} {state}", claim.pid?))
 }
 
-fn socket_note(session: &Session) -> Option<String> {
-    match (session.socket, session.socket_mode) {
+fn socket_note(signals: &Signals) -> Option<String> {
+    match (signals.socket, signals.socket_mode) {
         (SocketState::Missing, _) => Some("its socket is missing".to_owned()),
         (SocketState::Invalid, _) => Some("its address is not a socket".to_owned()),
-        (SocketState::Present, Some(mode)) if mode & OPEN_TO_OTHERS != 0 => {
+        (SocketState::Present, Some(SocketMode(mode))) if mode & OPEN_TO_OTHERS != 0 => {
             Some(format!("other users can reach its socket (mode {mode:03o})"))
         }
         _ => None,
     }
 }
 
-fn freshness_note(session: &Session, stale_after: SignedDuration) -> Option<String> {
-    (session.freshness == Freshness::Stale).then(|| match (session.heartbeat, session.updated_at) {
+fn staleness_note(claim: &Claim, now: Timestamp, stale_after: SignedDuration) -> String {
+    match (claim.heartbeat, claim.updated_at) {
         (Some(_), Some(beat)) => {
-            format!("no heartbeat for {}", time::brief(session.observed_at.duration_since(beat).as_secs()))
+            format!("no heartbeat for {}", time::brief(now.duration_since(beat).as_secs()))
         }
         _ => format!("busy, but it has written nothing for over {}", time::brief(stale_after.as_secs())),
-    })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::collect::claim::Trail;
+    use crate::collect::log::Story;
 
     fn at(second: i64) -> Timestamp {
         Timestamp::from_second(second).unwrap()
@@ -163,28 +179,29 @@ mod tests {
 
     #[test]
     fn a_long_turn_is_fresh_while_its_log_moves() {
-        let busy = |active| Session {
-            claimed_status: Status::Busy,
+        let busy = |active| Claim {
+            status: Status::Busy,
             status_updated_at: Some(at(0)),
-            active_at: Some(at(active)),
-            observed_at: at(100),
-            ..Session::default()
+            trail: Trail {
+                log: None,
+                story: Some(Story { last_active: Some(at(active)), ..Story::default() }.into()),
+            },
+            ..Claim::default()
         };
         for (active, expected) in [(95, Freshness::Fresh), (50, Freshness::Stale)] {
-            assert_eq!(freshness(&busy(active), SignedDuration::from_secs(10), || None), expected);
+            assert_eq!(freshness(&busy(active), at(100), SignedDuration::from_secs(10), || None), expected);
         }
     }
 
     #[test]
     fn a_heartbeat_is_stale_only_past_its_limit() {
-        let beat = |second| Session {
+        let beat = |second| Claim {
             heartbeat: Some(SignedDuration::from_secs(15)),
             updated_at: Some(at(second)),
-            observed_at: at(100),
-            ..Session::default()
+            ..Claim::default()
         };
         for (second, expected) in [(85, Freshness::Fresh), (84, Freshness::Stale), (500, Freshness::Fresh)] {
-            assert_eq!(freshness(&beat(second), SignedDuration::MAX, || None), expected);
+            assert_eq!(freshness(&beat(second), at(100), SignedDuration::MAX, || None), expected);
         }
     }
 }

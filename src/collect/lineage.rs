@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::claim::{Claim, Parent};
+use super::reading::Reading;
+use super::survey::Survey;
 use crate::base::parallel;
-use crate::collect::agent::Survey;
 use crate::os::Pid;
-use crate::session::{Key, Reading, Session};
+use crate::session::{Hosting, Key};
 
 /// What a walk up the process tree may end at.
 #[derive(Clone, Copy)]
@@ -18,18 +20,18 @@ enum Landmark {
 
 pub fn link(survey: &Survey, reading: &mut Reading) {
     let landmarks = landmarks(reading);
-    let sessions = &mut reading.sessions;
-    let terminals: HashMap<Pid, usize> = (sessions.iter().enumerate())
-        .filter(|(_, session)| session.is_terminal && session.is_verified())
+    let claims = &mut reading.claims;
+    let terminals: HashMap<Pid, usize> = (claims.iter().enumerate())
+        .filter(|(_, claim)| claim.hosting == Hosting::Terminal && claim.is_verified())
         .filter_map(|(index, terminal)| Some((terminal.pid?, index)))
         .collect();
-    let indexes: Vec<usize> = (0..sessions.len()).filter(|index| has_ancestry(&sessions[*index])).collect();
+    let indexes: Vec<usize> = (0..claims.len()).filter(|index| has_ancestry(&claims[*index])).collect();
     let found = parallel::filter_map(&indexes, 32, |&index| {
-        let session = &sessions[index];
+        let claim = &claims[index];
         let terminal_at = |pid: Pid| terminals.get(&pid).copied().map(Landmark::Terminal);
-        let mut above = survey.lineage(session.process_info?.parent);
+        let mut above = survey.table.lineage(claim.signals.found?.parent);
         // A wrapper may have replaced itself with the agent.
-        let landmark = terminal_at(session.pid?)
+        let landmark = terminal_at(claim.pid?)
             .or_else(|| above.find_map(|pid| landmarks.get(&pid).copied().or_else(|| terminal_at(pid))))?;
         Some((index, landmark))
     });
@@ -37,63 +39,64 @@ pub fn link(survey: &Survey, reading: &mut Reading) {
     let mut occupied = HashSet::new();
     for (index, landmark) in found {
         match landmark {
-            Landmark::Agent(parent) => sessions[index].parent_key = Some(parent),
+            Landmark::Agent(key) => {
+                claims[index].parent = Some(Box::new(Parent { key: Some(key), ..Parent::default() }))
+            }
             Landmark::Terminal(terminal) => {
-                let Session { key, supervision, parent, parent_name, .. } = sessions[terminal].clone();
-                let session = &mut sessions[index];
-                (session.supervision, session.parent, session.parent_name) =
-                    (supervision, parent, parent_name);
-                occupied.extend((!session.unlisted).then_some(key));
+                claims[index].supervision = claims[terminal].supervision.clone();
+                claims[index].parent = claims[terminal].parent.clone();
+                if claims[index].hosting != Hosting::Unlisted {
+                    occupied.insert(claims[terminal].key);
+                }
             }
             Landmark::Barrier => {}
         }
     }
-    sessions.retain(|session| !occupied.contains(&session.key));
-    link_terminals(sessions);
+    claims.retain(|claim| !occupied.contains(&claim.key));
+    link_terminals(claims);
 }
 
-fn has_ancestry(session: &Session) -> bool {
-    !session.is_terminal && !session.in_daemon && session.parent.is_none()
+fn has_ancestry(claim: &Claim) -> bool {
+    matches!(claim.hosting, Hosting::Own | Hosting::Unlisted) && claim.parent.is_none()
 }
 
 fn landmarks(reading: &Reading) -> HashMap<Pid, Landmark> {
-    let mut landmarks = HashMap::with_capacity(reading.sessions.len());
+    let mut landmarks = HashMap::with_capacity(reading.claims.len());
     landmarks.extend(reading.daemons.iter().map(|(pid, _)| (*pid, Landmark::Barrier)));
-    let agents = reading
-        .sessions
-        .iter()
-        .filter(|session| session.is_verified() && !session.is_terminal && session.parent.is_none());
-    for (pid, session) in agents.filter_map(|session| Some((session.pid?, session))) {
-        let landmark = if session.unlisted { Landmark::Barrier } else { Landmark::Agent(session.key) };
+    let is_agent =
+        |claim: &&Claim| claim.is_verified() && claim.hosting != Hosting::Terminal && claim.parent.is_none();
+    for claim in reading.claims.iter().filter(is_agent) {
+        let Some(pid) = claim.pid else { continue };
+        let landmark =
+            if claim.hosting == Hosting::Unlisted { Landmark::Barrier } else { Landmark::Agent(claim.key) };
         landmarks.entry(pid).and_modify(|shared| *shared = Landmark::Barrier).or_insert(landmark);
     }
     landmarks
 }
 
 /// A supervisor names a parent by its own id for it, which may now be part of an agent's row.
-fn link_terminals(sessions: &mut [Session]) {
-    let supervised = sessions.iter().filter(|session| !session.unlisted);
-    let rows: HashMap<String, Key> = supervised
-        .filter_map(|session| Some((session.supervision.as_ref()?.id.clone()?, session.key)))
-        .collect();
-    for session in sessions.iter_mut().filter(|session| session.supervision.is_some()) {
-        let Some(parent) = &session.parent else { continue };
-        session.parent_key = rows.get(parent).copied();
-        if session.parent_key.is_none() {
-            session.add_note("its parent has ended");
+fn link_terminals(claims: &mut [Claim]) {
+    let listed = claims.iter().filter(|claim| claim.hosting != Hosting::Unlisted);
+    let rows: HashMap<String, Key> =
+        listed.filter_map(|claim| Some((claim.supervision.as_ref()?.id.clone()?, claim.key))).collect();
+    for claim in claims.iter_mut().filter(|claim| claim.supervision.is_some()) {
+        let Some(Parent { id: Some(id), key, .. }) = claim.parent.as_deref_mut() else { continue };
+        *key = rows.get(id).copied();
+        if key.is_none() {
+            claim.add_note("its parent has ended");
         }
     }
 }
 
 /// Copies each parent's id and name from its row. A parent without one stays as the source has it.
-pub fn name_parents(sessions: &mut [Session]) {
-    let wanted: HashSet<Key> = sessions.iter().filter_map(|session| session.parent_key).collect();
-    let parents: HashMap<_, _> = (sessions.iter().filter(|session| wanted.contains(&session.key)))
-        .map(|parent| (parent.key, (parent.id.clone(), parent.name().map(String::from))))
+pub fn name_parents(claims: &mut [Claim]) {
+    let wanted: HashSet<Key> = claims.iter().filter_map(Claim::parent_key).collect();
+    let parents: HashMap<_, _> = (claims.iter().filter(|claim| wanted.contains(&claim.key)))
+        .map(|claim| (claim.key, Parent { id: claim.id.clone(), name: claim.name(), key: Some(claim.key) }))
         .collect();
-    for session in sessions {
-        if let Some(parent) = session.parent_key.and_then(|key| parents.get(&key)) {
-            (session.parent, session.parent_name) = parent.clone();
+    for claim in claims {
+        if let Some(parent) = claim.parent_key().and_then(|key| parents.get(&key)) {
+            claim.parent = Some(Box::new(parent.clone()));
         }
     }
 }

@@ -10,12 +10,13 @@ use crate::base::text;
 use crate::collect::supervisor::orchestrator::Project;
 use crate::input::file;
 use crate::input::git::{self, Worktree};
-use crate::session::Place;
+use crate::session::{Filter, Place, ProjectFilter};
 
 /// No real path is longer, and the bound keeps the recursion shallow.
 const MAX_PATH: usize = 4096;
 
 /// Remembers every directory that it has looked at, since sessions share most of their paths.
+#[derive(Default)]
 pub struct Atlas {
     projects: Vec<Project>,
     real: HashMap<OsString, PathBuf>,
@@ -24,22 +25,28 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(projects: Vec<Project>) -> Self {
-        let mut atlas = Self {
-            projects: Vec::new(),
-            real: HashMap::new(),
-            worktrees: HashMap::new(),
-            places: HashMap::new(),
-        };
-        atlas.projects = projects
-            .into_iter()
-            .map(|project| Project { path: atlas.resolve(&project.path), ..project })
-            .collect();
-        atlas
+    pub(super) fn set_projects(&mut self, mut projects: Vec<Project>) {
+        for project in &mut projects {
+            project.path = self.resolve(&project.path);
+        }
+        if projects != self.projects {
+            self.projects = projects;
+            self.places.clear();
+        }
     }
 
-    pub fn projects(&self) -> &[Project] {
-        &self.projects
+    /// The filter with its paths as sessions' places have them.
+    pub(super) fn resolve_filter(&mut self, filter: &Filter) -> Filter {
+        let mut resolved = filter.clone();
+        for directory in &mut resolved.directories {
+            *directory = self.resolve(directory);
+        }
+        for project in &mut resolved.projects {
+            if let ProjectFilter::Path(path) = project {
+                *path = self.place(path).project_root.clone();
+            }
+        }
+        resolved
     }
 
     pub fn place(&mut self, directory: &Path) -> Arc<Place> {

@@ -5,59 +5,69 @@ use std::io::ErrorKind;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
-use super::Request;
-use crate::base::parallel;
-use crate::collect::agent::Survey;
-use crate::collect::health;
-use crate::os::Lookup;
-use crate::session::{Evidence, Needs, ProcessState, Session, SocketState};
+use jiff::SignedDuration;
 
-pub fn all(survey: &Survey, request: Request, sessions: &mut [Session]) {
-    parallel::for_each(sessions, 16, |session| {
-        process(survey, session);
-        if request.needs.contains(Needs::SIGNALS) {
-            socket(session);
-            session.freshness = health::freshness(session, request.stale_after, || {
-                let transcripts = survey.driver(&session.agent)?.transcripts(session);
-                transcripts.iter().filter_map(|transcript| transcript.modified).max()
+use super::claim::{Claim, Evidence};
+use super::health;
+use super::survey::Survey;
+use crate::base::parallel;
+use crate::os::Lookup;
+use crate::session::{Hosting, Needs, ProcessState, SocketMode, SocketState};
+
+pub fn all(survey: &Survey, stale_after: SignedDuration, claims: &mut Vec<Claim>) {
+    parallel::for_each(claims, 16, |claim| {
+        process(survey, claim);
+        if survey.needs.contains(Needs::SIGNALS) {
+            socket(claim);
+            claim.signals.freshness = health::freshness(claim, survey.now, stale_after, || {
+                survey.driver(&claim.agent)?.last_write(claim.trail.log.as_ref()?)
             });
+            claim.notes.splice(..0, health::notes(claim, survey.now, stale_after));
         }
-        session.notes.splice(..0, health::notes(session, request.stale_after));
     });
+    claims.retain(|claim| !has_left(claim));
+}
+
+/// An agent that exits between the reading of its record and the probe has taken the record along.
+fn has_left(claim: &Claim) -> bool {
+    !claim.is_running()
+        && claim.hosting != Hosting::Terminal
+        && claim.record.as_ref().is_some_and(|record| record.try_exists().is_ok_and(|exists| !exists))
 }
 
 /// Sets the `process` signal.
-pub fn process(survey: &Survey, session: &mut Session) {
-    if survey.is_sandboxed() && !matches!(session.evidence, Evidence::Seen(_)) {
-        session.evidence = Evidence::Unverifiable("Codex's sandbox hides other processes");
+fn process(survey: &Survey, claim: &mut Claim) {
+    if survey.is_sandboxed() && claim.seen().is_none() {
+        claim.evidence = Evidence::Unverifiable("Codex's sandbox hides other processes");
     }
-    let lookup = match (session.evidence, session.pid) {
+    let lookup = match (claim.evidence, claim.pid) {
         (Evidence::Unverifiable(_) | Evidence::Ended(_), _) | (_, None) => Lookup::Gone,
-        // Just found by a reader, unless this is a second look at an older row.
-        (Evidence::Seen(process), _) if session.process_info.is_none() => Lookup::Found(process),
-        (_, Some(pid)) => survey.kernel.process(pid),
+        (Evidence::Seen(process), _) => Lookup::Found(process),
+        (_, Some(pid)) => survey.table.process(pid),
     };
-    session.observed_at = survey.now;
-    session.process = health::process_state(session.evidence, lookup);
-    session.process_info = lookup.found().filter(|_| session.is_verified());
+    claim.signals.process = health::process_state(claim.evidence, lookup);
+    claim.signals.found = lookup.found().filter(|_| claim.is_verified());
 }
 
 /// Sets the `socket` signal. Connecting could disturb the agent, so the socket is only looked at.
-fn socket(session: &mut Session) {
-    let Some(address) = &session.address else { return };
-    (session.socket, session.socket_mode) = match examine(address) {
+fn socket(claim: &mut Claim) {
+    let Some(address) = &claim.address else { return };
+    let signals = &mut claim.signals;
+    (signals.socket, signals.socket_mode) = match examine(address) {
         // A process that is out of sight may have a `/tmp` of its own.
-        (SocketState::Missing, _) if session.process == ProcessState::Unknown => (SocketState::Unknown, None),
+        (SocketState::Missing, _) if signals.process == ProcessState::Unknown => (SocketState::Unknown, None),
         examined => examined,
     };
 }
 
-fn examine(address: &Path) -> (SocketState, Option<u32>) {
+fn examine(address: &Path) -> (SocketState, Option<SocketMode>) {
     if !address.is_absolute() {
         return (SocketState::Unknown, None);
     }
     match fs::metadata(address) {
-        Ok(found) if found.file_type().is_socket() => (SocketState::Present, Some(found.mode() & 0o777)),
+        Ok(found) if found.file_type().is_socket() => {
+            (SocketState::Present, Some(SocketMode(found.mode() & 0o777)))
+        }
         Ok(_) => (SocketState::Invalid, None),
         Err(error) => match error.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => (SocketState::Missing, None),

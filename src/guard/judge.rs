@@ -1,11 +1,12 @@
 //! Judges what the caller is about to do against its peers.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
-use crate::session::column::{Column, Type, Value};
+use crate::session::column::{Column, Fit, Type, Value};
 use crate::session::peers::{Reach, is_peer};
 use crate::session::{Place, Session, Status};
 
@@ -50,10 +51,11 @@ pub struct Finding {
 pub static FINDING_COLUMNS: &[Column<Finding>] = &[
     Column::new("kind", Type::Text, "peer_present, git_mutation, file_collision, repo_drift or claim_conflict",
         |f| Value::word(f.kind)),
-    Column::new("path", Type::Text, "the path, relative to the working tree when inside it",
-        |f| Value::path(f.path.as_ref())),
+    Column::<Finding>::new("path", Type::Text, "the path, relative to the working tree when inside it",
+        |f| Value::path(f.path.as_ref())).fit(Fit::PATH),
     Column::new("peer", Type::Text, "the other session's name", |f| Value::text(f.peer.as_ref())),
-    Column::new("message", Type::Text, "the finding in plain words", |f| Value::text(Some(&f.message))),
+    Column::<Finding>::new("message", Type::Text, "the finding in plain words", |f| Value::text(Some(&f.message)))
+        .fit(Fit::Prose("")),
 ];
 
 /// What the caller is about to do, with every path resolved.
@@ -68,14 +70,16 @@ pub struct Intent {
 }
 
 impl Intent {
-    /// Whether a session could have anything to do with it.
-    pub fn concerns(&self, session: &Session) -> bool {
+    /// The top of each working tree that it touches.
+    pub fn trees(&self) -> Vec<PathBuf> {
         let others =
             self.writes.iter().map(|(_, place)| place).chain(self.git.iter().map(|(_, place)| place));
-        others.chain([&self.here]).any(|place| is_peer(session, place, Reach::Worktree))
+        let trees: BTreeSet<_> = others.chain([&self.here]).map(|place| place.tree()).collect();
+        trees.into_iter().map(Path::to_owned).collect()
     }
 }
 
+/// `sessions` are the peers in those trees.
 pub fn judge(intent: &Intent, sessions: &[Session], tier: Tier) -> Vec<Finding> {
     let peers = |place: &Arc<Place>| {
         let place = Arc::clone(place);
@@ -89,10 +93,9 @@ pub fn judge(intent: &Intent, sessions: &[Session], tier: Tier) -> Vec<Finding> 
         let what = format!("shares the working tree that `git {subcommand}` changes");
         findings.extend(peers(place).map(|peer| about(peer, Kind::GitMutation, None, &what)));
     }
-    let concerned: Vec<_> = sessions.iter().filter(|session| intent.concerns(session)).collect();
     for (path, _) in &intent.writes {
         let shown = intent.here.relative(path);
-        for peer in &concerned {
+        for peer in sessions {
             let conflicts = collision(peer, path).into_iter().chain(claim(peer, path));
             findings.extend(conflicts.map(|(kind, verb)| {
                 about(peer, kind, Some(shown), &format!("{verb} {}", text::show_path(shown)))
@@ -109,24 +112,23 @@ pub fn judge(intent: &Intent, sessions: &[Session], tier: Tier) -> Vec<Finding> 
     findings
 }
 
-fn has(paths: Option<&Vec<PathBuf>>, path: &Path) -> bool {
-    paths.is_some_and(|paths| paths.iter().any(|known| known == path))
+fn has_written(peer: &Session, path: &Path) -> bool {
+    peer.activity.as_ref().is_some_and(|activity| activity.writes.iter().any(|write| write.path == path))
 }
 
 fn collision(peer: &Session, path: &Path) -> Option<(Kind, &'static str)> {
-    has(peer.details.as_ref()?.paths_written.as_ref(), path)
-        .then_some((Kind::FileCollision, "recently wrote"))
+    has_written(peer, path).then_some((Kind::FileCollision, "recently wrote"))
 }
 
 /// An agent that publishes no claims holds what it wrote for as long as it is at work.
 fn claim(peer: &Session, path: &Path) -> Option<(Kind, &'static str)> {
-    let details = peer.details.as_ref().filter(|_| peer.is_verified())?;
-    let is_at_work = matches!(peer.status(), Status::Busy | Status::Waiting);
-    let (held, verb) = match &details.claims {
-        Some(claims) => (Some(claims), "has claimed"),
-        None => (details.paths_written.as_ref().filter(|_| is_at_work), "is still at work, and holds"),
+    let activity = peer.activity.as_ref().filter(|_| peer.is_verified())?;
+    let is_at_work = matches!(peer.status, Status::Busy | Status::Waiting);
+    let (is_held, verb) = match &activity.claimed {
+        Some(claimed) => (claimed.iter().any(|claimed| claimed == path), "has claimed"),
+        None => (is_at_work && has_written(peer, path), "is still at work, and holds"),
     };
-    has(held, path).then_some((Kind::ClaimConflict, verb))
+    is_held.then_some((Kind::ClaimConflict, verb))
 }
 
 fn about(peer: &Session, kind: Kind, path: Option<&Path>, predicate: &str) -> Finding {
@@ -136,7 +138,7 @@ fn about(peer: &Session, kind: Kind, path: Option<&Path>, predicate: &str) -> Fi
         "\"{}\" ({}, {}) {predicate}",
         text::clamp(&name, 60).replace('"', "'"),
         peer.agent,
-        peer.status().word()
+        peer.status.word()
     );
     Finding { kind, path: path.map(Path::to_owned), peer: Some(name.into_owned()), message }
 }

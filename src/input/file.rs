@@ -100,19 +100,29 @@ pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     kept.map(|name| directory.join(name)).collect()
 }
 
-/// The paths in a directory that were written at or after `since`, in order, with a name that `keep` accepts.
-pub fn modified_since(
-    directory: &Path,
-    since: Timestamp,
-    keep: impl Fn(&str) -> bool + Sync,
-) -> Result<Vec<PathBuf>, Fault> {
-    let entries: Vec<_> = fs::read_dir(directory)?.collect::<Result<_, _>>()?;
-    let mut paths = crate::base::parallel::filter_map(&entries, 64, |entry| {
-        (keep(entry.file_name().to_str()?) && modified(&entry.metadata().ok()?)? >= since)
-            .then(|| entry.path())
-    });
-    paths.sort();
-    Ok(paths)
+/// A file at one moment. While this stays equal, so does what a file says that is only appended to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub inode: u64,
+    pub length: u64,
+    pub modified: Option<Timestamp>,
+    /// Finer than `modified`, and moved by a change of permissions too.
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            inode: metadata.ino(),
+            length: metadata.len(),
+            modified: modified(metadata),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+
+    pub fn at(path: &Path) -> Result<Self, Fault> {
+        Ok(Self::of(&fs::metadata(path)?))
+    }
 }
 
 /// Whether text from a file, such as a session id, is safe to use as one part of a path.

@@ -54,6 +54,13 @@ pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
     Some((Json(string.get()), string.get().len()))
 }
 
+/// Hands `visit` one line of a log. A line that is cut or damaged is normal, and is passed over.
+pub fn with_line<T>(line: &[u8], visit: impl FnOnce(&Object<'_>) -> T) -> Option<T> {
+    // The strict check is much faster than the lossy one.
+    let text = std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+    Some(visit(&object(&text).ok()?))
+}
+
 fn is_too_deep(source: &str) -> bool {
     if memchr::memchr2_iter(b'{', b'[', source.as_bytes()).nth(MAX_DEPTH).is_none() {
         return false;
@@ -110,6 +117,11 @@ impl<'a> Json<'a> {
 
     pub fn items(self) -> Option<Vec<Json<'a>>> {
         array(self.0).ok()
+    }
+
+    /// The objects in an array; none for any other value.
+    pub fn objects(self) -> impl DoubleEndedIterator<Item = Object<'a>> {
+        self.items().into_iter().flatten().map(Self::object)
     }
 
     /// A string as it was written. Not safe to show.

@@ -1,17 +1,18 @@
 //! Reads a bounded head or tail of a file that may be huge and is still growing.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::Fault;
 use super::file::{self, MIB};
 
-/// How much of a transcript's end is read. Even a trivial turn adds several KB.
-pub const TAIL: u64 = 4 * MIB;
-
-const CHUNK: u64 = 64 << 10;
+/// Most questions are answered by a log's last few lines, so the first read is small.
+const FIRST_CHUNK: u64 = 16 << 10;
+/// Still within the processor's cache.
+const FULL_CHUNK: u64 = 128 << 10;
 
 /// The first line, cut at 1 MiB.
 pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
@@ -25,10 +26,20 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
 pub fn backwards(
     path: &Path,
     limit: u64,
-    visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<bool, Fault> {
     let (file, metadata) = file::open(path)?;
-    match scan(metadata.len(), limit, CHUNK, |buffer, offset| file.read_exact_at(buffer, offset), visit) {
+    between(&file, 0..metadata.len(), limit, |line, _| visit(line))
+}
+
+/// The same for a `range` that starts where a line does. Each line comes with its offset.
+pub fn between(
+    file: &File,
+    range: Range<u64>,
+    limit: u64,
+    visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
+) -> Result<bool, Fault> {
+    match scan(range, limit, FIRST_CHUNK, |buffer, offset| file.read_exact_at(buffer, offset), visit) {
         // The file shrank meanwhile.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
         scanned => Ok(scanned?),
@@ -36,34 +47,38 @@ pub fn backwards(
 }
 
 pub fn scan(
-    length: u64,
+    range: Range<u64>,
     limit: u64,
     mut chunk: u64,
     read_at: impl Fn(&mut [u8], u64) -> io::Result<()>,
-    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+    mut visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
 ) -> io::Result<bool> {
-    let floor = length.saturating_sub(limit);
-    let (mut end, mut buffer) = (length, Vec::new());
+    let floor = range.end.saturating_sub(limit).max(range.start);
+    let mut end = range.end.max(floor);
+    let mut buffer = Vec::new();
     loop {
         let start = end.saturating_sub(chunk).max(floor);
         let size = (end - start) as usize;
         if buffer.len() < size {
+            // The old one goes first, as both can be huge.
+            drop(buffer);
             buffer = vec![0; size];
         }
         let mut rest = &mut buffer[..size];
         read_at(rest, start)?;
         while let Some(newline) = memchr::memrchr(b'\n', rest) {
-            if newline + 1 < rest.len() && visit(&rest[newline + 1..]).is_break() {
+            let line = &rest[newline + 1..];
+            if !line.is_empty() && visit(line, start + newline as u64 + 1).is_break() {
                 return Ok(false);
             }
             rest = &mut rest[..newline];
         }
         if start == floor {
             // A line that the limit cuts is dropped.
-            return Ok(floor == 0 && (rest.is_empty() || visit(rest).is_continue()));
+            return Ok(floor == range.start && (rest.is_empty() || visit(rest, start).is_continue()));
         }
         // What is left is the end of a line, to be read again with its beginning.
-        if rest.len() > size / 2 {
+        if chunk < FULL_CHUNK || rest.len() > size / 2 {
             chunk *= 2;
         }
         end = start + rest.len() as u64;
@@ -77,7 +92,8 @@ mod tests {
     fn tail(text: &str, limit: u64, chunk: u64) -> (Vec<String>, bool) {
         let mut lines = Vec::new();
         let read_at = |buffer: &mut [u8], offset| (&text.as_bytes()[offset as usize..]).read_exact(buffer);
-        let whole = scan(text.len() as u64, limit, chunk, read_at, |line| {
+        let whole = scan(0..text.len() as u64, limit, chunk, read_at, |line, offset| {
+            assert!(text.as_bytes()[offset as usize..].starts_with(line));
             lines.push(String::from_utf8_lossy(line).into_owned());
             ControlFlow::Continue(())
         });

@@ -14,7 +14,6 @@ use nix::unistd::{SysconfVar, sysconf};
 
 use super::procfs::{self, BootClock};
 use super::{Lookup, OpenFile, Pid, Program, unix};
-use crate::base::parallel;
 
 /// The process table, as one listing sees it.
 pub struct Kernel {
@@ -23,8 +22,8 @@ pub struct Kernel {
     domain: OnceLock<(String, String)>,
 }
 
-impl Kernel {
-    pub fn new() -> Self {
+impl Default for Kernel {
+    fn default() -> Self {
         let uptime = ClockId::CLOCK_BOOTTIME.now().map(std::time::Duration::from).unwrap_or_default();
         let ticks = sysconf(SysconfVar::CLK_TCK).ok().flatten().and_then(|ticks| ticks.try_into().ok());
         let clock = BootClock {
@@ -33,7 +32,9 @@ impl Kernel {
         };
         Self { clock, domain: OnceLock::new() }
     }
+}
 
+impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {
         match read_entry(pid, "stat", &mut [0; 1024]).and_then(|line| procfs::parse_stat(line, self.clock)) {
             Some(process) => Lookup::Found(process),
@@ -72,11 +73,22 @@ pub fn is_mine(pid: Pid) -> bool {
     fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == unix::user_id())
 }
 
-/// Scans the whole process table.
-pub fn programs(is_wanted: impl Fn(&str) -> bool + Sync) -> Vec<Program> {
+pub fn pids() -> Vec<Pid> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let pids: Vec<Pid> = entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect();
-    parallel::filter_map(&pids, 32, |pid| program(*pid, &is_wanted))
+    entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect()
+}
+
+/// `None` on a kernel that keeps no such lists. Each thread has one of its own.
+pub fn children(pid: Pid) -> Option<Vec<Pid>> {
+    if !Path::new("/proc/thread-self/children").exists() {
+        return None;
+    }
+    let mut children = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+        let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children.extend(list.split_whitespace().filter_map(Pid::parse));
+    }
+    Some(children)
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
@@ -107,7 +119,16 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
 
 /// Whether `pid` holds an exclusive lock on the file. `/proc/locks` would stall every locker to say so.
 pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
+    descriptor_info(pid, file).lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+}
+
+/// Where `pid` is in the file. In one that it appends to, that is the end of what it last wrote.
+pub fn offset(pid: Pid, file: &OpenFile) -> Option<u64> {
+    descriptor_info(pid, file).lines().find_map(|line| line.strip_prefix("pos:"))?.trim().parse().ok()
+}
+
+fn descriptor_info(pid: Pid, file: &OpenFile) -> String {
     let mut buffer = [0; 1024];
     let info = read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
-    String::from_utf8_lossy(info).lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+    String::from_utf8_lossy(info).into_owned()
 }

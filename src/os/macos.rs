@@ -18,18 +18,17 @@ const PROC_PIDFDVNODEPATHINFO: c_int = 2;
 
 #[repr(C)]
 struct VnodeFdInfoWithPath {
-    _proc_fileinfo: [u64; 3],
+    _flags_and_status: [u32; 2],
+    offset: i64,
+    _type_and_guard: [u32; 2],
     vnode: libc::vnode_info_path,
 }
 
 /// The process table, as one listing sees it.
+#[derive(Default)]
 pub struct Kernel;
 
 impl Kernel {
-    pub fn new() -> Self {
-        Self
-    }
-
     pub fn process(&self, pid: Pid) -> Lookup {
         match bsd_info(pid) {
             Ok(info) => darwin::process(&BsdInfo {
@@ -99,15 +98,22 @@ pub fn is_mine(pid: Pid) -> bool {
     bsd_info(pid).is_ok_and(|info| info.pbi_uid == unix::user_id())
 }
 
-/// Scans the whole process table.
-pub fn programs(is_wanted: impl Fn(&str) -> bool + Sync) -> Vec<Program> {
-    // SAFETY: with no buffer, the call only counts.
-    let expected = unsafe { libc::proc_listallpids(ptr::null_mut(), 0) };
-    let mut pids: Vec<c_int> = vec![0; expected.max(0) as usize + 64];
+pub fn pids() -> Vec<Pid> {
     // SAFETY: the call is given the buffer's size.
-    let count = unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as c_int) };
+    list_pids(|buffer, size| unsafe { libc::proc_listallpids(buffer, size) })
+}
+
+pub fn children(pid: Pid) -> Option<Vec<Pid>> {
+    // SAFETY: the call is given the buffer's size.
+    Some(list_pids(|buffer, size| unsafe { libc::proc_listchildpids(pid.get(), buffer, size) }))
+}
+
+/// With no buffer, such a call only counts.
+fn list_pids(call: impl Fn(*mut c_void, c_int) -> c_int) -> Vec<Pid> {
+    let mut pids: Vec<c_int> = vec![0; call(ptr::null_mut(), 0).max(0) as usize + 64];
+    let count = call(pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as c_int);
     pids.truncate(count.max(0) as usize);
-    pids.into_iter().filter_map(|pid| program(Pid::new(pid.into())?, &is_wanted)).collect()
+    pids.into_iter().filter_map(|pid| Pid::new(pid.into())).collect()
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
@@ -135,17 +141,24 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
         unsafe { libc::proc_pidinfo(pid.get(), libc::PROC_PIDLISTFDS, 0, entries.as_mut_ptr().cast(), size) };
     entries.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
     entries.retain(|entry| entry.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32);
-    let open_file = |descriptor| {
-        // SAFETY: the struct holds only integers, and the call is given its size.
-        let info: VnodeFdInfoWithPath = unsafe {
-            fetch(|buffer, size| {
-                libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDVNODEPATHINFO, buffer, size)
-            })
-        }
-        .ok()?;
-        Some(OpenFile { path: path_of(&info.vnode), descriptor })
-    };
+    let open_file =
+        |descriptor| Some(OpenFile { path: path_of(&file_info(pid, descriptor)?.vnode), descriptor });
     entries.iter().filter_map(|entry| open_file(entry.proc_fd)).collect()
+}
+
+fn file_info(pid: Pid, descriptor: c_int) -> Option<VnodeFdInfoWithPath> {
+    // SAFETY: the struct holds only integers, and the call is given its size.
+    unsafe {
+        fetch(|buffer, size| {
+            libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDVNODEPATHINFO, buffer, size)
+        })
+    }
+    .ok()
+}
+
+/// Where `pid` is in the file. In one that it appends to, that is the end of what it last wrote.
+pub fn offset(pid: Pid, file: &OpenFile) -> Option<u64> {
+    file_info(pid, file.descriptor)?.offset.try_into().ok()
 }
 
 /// macOS shows a lock only to one who tries to take it, so an open lock file counts as held.

@@ -10,6 +10,7 @@ mod macos;
 pub mod notifier;
 #[cfg(target_os = "linux")]
 pub mod procfs;
+mod table;
 mod unix;
 
 use std::ffi::OsString;
@@ -22,6 +23,7 @@ use jiff::Timestamp;
 pub use linux::*;
 #[cfg(target_os = "macos")]
 pub use macos::*;
+pub use table::{Scanner, Table};
 pub use unix::*;
 
 /// A process id in 1..2^31. Other numbers mean groups of processes to the kernel.
@@ -114,7 +116,6 @@ pub struct Program {
 /// A file that a process has open.
 pub struct OpenFile {
     pub path: PathBuf,
-    #[cfg_attr(target_os = "macos", allow(dead_code))]
     descriptor: i32,
 }
 

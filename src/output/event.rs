@@ -109,7 +109,7 @@ impl EventWriter<'_> {
             if !matches!(event, Event::Left { .. }) {
                 let status = overview::status(peer, false);
                 parts.push((status.text, status.paint));
-                details.extend(peer.waits_for().map(String::from));
+                details.extend(peer.waiting_for.clone());
             }
             let changed = if let Event::Updated { changed, .. } = event { &changed[..] } else { &[] };
             let is_worth_showing = |name: &'static str| {

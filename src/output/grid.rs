@@ -7,6 +7,7 @@ use std::fmt::Write;
 use anstyle::Style as Paint;
 
 use super::{Style, width};
+use crate::session::column::Fit;
 
 const GAP: usize = 2;
 const BELOW: &str = "  └ ";
@@ -25,20 +26,6 @@ impl Cell {
     pub fn new(text: impl Into<String>, paint: Paint) -> Self {
         Self { text: text.into(), paint }
     }
-}
-
-/// How a column yields when space is short.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
-    Whole,
-    /// Like `Whole`, and aligned to the right.
-    Number,
-    /// May be cut at the end, down to this width.
-    Cut(usize),
-    /// May be cut at the start, down to this width.
-    Path(usize),
-    /// Moves under the row, after this label.
-    Prose(&'static str),
 }
 
 pub struct Column {
@@ -125,7 +112,9 @@ impl<'a> Grid<'a> {
                 .iter_mut()
                 .filter(|slot| slot.width > 1)
                 .max_by_key(|slot| (slot.width > slot.least(), slot.width));
-            widest.into_iter().for_each(|slot| slot.width -= 1);
+            if let Some(slot) = widest {
+                slot.width -= 1;
+            }
         }
     }
 

@@ -4,15 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use anstyle::{AnsiColor, Color, Style as Paint};
 
-use super::grid::{self, BOLD, Cell, DIM, Fit, Grid};
+use super::grid::{self, BOLD, Cell, DIM, Grid};
 use super::{Style, table};
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
-use crate::session::column::{Column, SESSION_COLUMNS};
-use crate::session::{Health, Needs, Session, Status};
-
-/// What the overview shows takes these look-ups.
-pub const NEEDS: Needs = Needs::PLACE.union(Needs::SIGNALS);
+use crate::session::column::{self, Column, Fit, SESSION_COLUMNS};
+use crate::session::{Health, Session, Status};
 
 /// Black on yellow reads the same on dark and light terminals. Yellow text does not.
 const ALERT: Paint = AnsiColor::Black.on_default().bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
@@ -34,13 +31,19 @@ const LAYOUT: &[(&str, Option<u8>)] = &[
     ("cwd", Some(5)),
 ];
 
+/// The columns that it reads.
+pub fn columns() -> Vec<&'static Column<Session>> {
+    let names: Vec<_> = LAYOUT.iter().map(|(name, _)| *name).chain(["status_age", "note"]).collect();
+    column::named(&names)
+}
+
 /// How many characters of an id tell it from all the others.
 pub struct ShortIds(HashMap<String, usize>);
 
 impl ShortIds {
     /// `sessions` are all that a selector could match, not only those shown.
-    pub fn among(sessions: &[Session]) -> Self {
-        let mut ids: Vec<&str> = sessions.iter().filter_map(|session| session.id.as_deref()).collect();
+    pub fn among<'a>(sessions: impl Iterator<Item = &'a Session>) -> Self {
+        let mut ids: Vec<&str> = sessions.filter_map(|session| session.id.as_deref()).collect();
         ids.sort_unstable();
         ids.dedup();
         let mut lengths = HashMap::new();
@@ -110,7 +113,7 @@ impl Overview<'_> {
             let cell = match (column.heading.name, &session.id) {
                 ("name", _) => name(session, depth),
                 ("status", _) => status(session, true),
-                ("health", _) => return health(session.health()),
+                ("health", _) => return health(session.health),
                 ("id", Some(id)) => Cell::new(self.short_ids.shorten(id), Paint::new()),
                 _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
             };
@@ -122,23 +125,23 @@ impl Overview<'_> {
 
 fn name(session: &Session, depth: usize) -> Cell {
     let branch = depth.checked_sub(1).map(|above| format!("{}└─ ", "   ".repeat(above.min(MAX_INDENT))));
-    let paint = if session.status() == Status::Waiting { BOLD } else { Paint::new() };
-    Cell::new(branch.unwrap_or_default() + session.name().as_deref().unwrap_or("-"), paint)
+    let paint = if session.status == Status::Waiting { BOLD } else { Paint::new() };
+    Cell::new(branch.unwrap_or_default() + session.name.as_deref().unwrap_or("-"), paint)
 }
 
 pub fn status(session: &Session, with_age: bool) -> Cell {
-    let (mark, paint) = match session.status() {
+    let (mark, paint) = match session.status {
         // The mark stands out where there is no colour.
         Status::Waiting => ("! ", ALERT),
         Status::Busy | Status::Shell => ("", BOLD),
         Status::Idle | Status::Unknown => ("", Paint::new()),
     };
     let age = session
-        .status_age()
+        .status_age
         .filter(|_| with_age)
-        .map(|age| format!(" {}", time::brief(age)))
+        .map(|age| format!(" {}", time::brief(age.0)))
         .unwrap_or_default();
-    Cell::new(format!("{mark}{}{age}", session.status().word()), paint)
+    Cell::new(format!("{mark}{}{age}", session.status.word()), paint)
 }
 
 fn health(health: Health) -> Cell {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anstyle::Style as Paint;
 
-use super::grid::{self, BOLD, Cell, DIM, Fit, Grid};
+use super::grid::{self, BOLD, Cell, DIM, Grid};
 use super::{Style, width};
 use crate::base::{text, time};
-use crate::session::column::{Heading, Table, Type, Value};
+use crate::session::column::{Fit, Heading, Table, Value};
 
 /// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
 pub fn rows(table: &Table, style: &Style) -> String {
@@ -25,21 +25,7 @@ pub fn rows(table: &Table, style: &Style) -> String {
 }
 
 pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
-    let fit = match (heading.name, heading.kind) {
-        ("note" | "description" | "message", _) => Fit::Prose(""),
-        ("instruction", _) => Fit::Prose("instruction: "),
-        ("command", _) => Fit::Prose("command: "),
-        ("paths_written", _) => Fit::Prose("wrote: "),
-        ("statuses", _) => Fit::Prose("tells: "),
-        ("claims", _) => Fit::Prose("claims: "),
-        ("cwd" | "path" | "repo" | "worktree" | "record" | "address", _) => Fit::Path(16),
-        // Cut short, these would no longer select a session.
-        ("id" | "key", _) => Fit::Whole,
-        (_, Type::Int | Type::Float | Type::Duration) => Fit::Number,
-        (_, Type::Text | Type::List) => Fit::Cut(17),
-        (_, Type::Bool | Type::Time) => Fit::Whole,
-    };
-    grid::Column { title: heading.name.to_uppercase(), fit, drop_rank: None, cells }
+    grid::Column { title: heading.name.to_uppercase(), fit: heading.fit, drop_rank: None, cells }
 }
 
 pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
@@ -83,7 +69,9 @@ pub fn fields(table: &Table, style: &Style) -> String {
     let label_width = table.headings.iter().map(|heading| width::of(heading.name)).max().unwrap_or(0);
     let mut out = String::new();
     for (index, row) in table.rows().enumerate() {
-        out.push_str(if index == 0 { "" } else { "\n" });
+        if index > 0 {
+            out.push('\n');
+        }
         for (heading, value) in row {
             let is_null = value == Value::Null;
             if style.header {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::error::Warning;
-use crate::session::column::{Column, Type};
+use crate::session::column::Column;
 use crate::session::{Key, Session};
 
 /// The sessions at one moment, and those of them that are being watched.
@@ -87,11 +87,15 @@ pub fn diff<'a>(
     errors.chain(departures).chain(arrivals_and_updates).chain(drift).collect()
 }
 
-/// Times and ages move by themselves, so they are no change.
+/// What moves by itself is no change.
 fn changed(previous: &Session, current: &Session, columns: &[&Column<Session>]) -> Vec<&'static str> {
-    let steady = columns.iter().filter(|column| !matches!(column.heading.kind, Type::Time | Type::Duration));
+    let steady = columns.iter().filter(|column| !column.heading.moves);
     steady
         .filter(|column| (column.get)(previous) != (column.get)(current))
+        // While a heartbeat is missed, the note holds its age.
+        .filter(|column| {
+            !(column.heading.name == "note" && previous.local.has_lapsed && current.local.has_lapsed)
+        })
         .map(|column| column.heading.name)
         .collect()
 }

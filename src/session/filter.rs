@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::{Health, Session, Status};
 use crate::base::text::equal_in_any_case;
-use crate::session::{Health, Session, Status};
 
 #[derive(Clone)]
 pub enum ProjectFilter {
     Name(String),
-    /// The project with this root, and not another of the same name.
-    Root(PathBuf),
+    /// The project of this path, and not another of the same name.
+    Path(PathBuf),
 }
 
+/// Its paths are absolute. The collector resolves them, a project's to its root, before it applies the filter.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub projects: Vec<ProjectFilter>,
-    /// With their links resolved.
     pub directories: Vec<PathBuf>,
     pub statuses: Vec<Status>,
     pub healths: Vec<Health>,
@@ -25,21 +25,25 @@ pub struct Filter {
 
 impl Filter {
     pub fn accepts(&self, session: &Session) -> bool {
-        let place = session.place.as_deref();
+        let place = session.local.place.as_deref();
         let in_project = |project: &ProjectFilter| match project {
             ProjectFilter::Name(name) => {
-                session.project().is_some_and(|project| equal_in_any_case(project, name))
+                session.project.as_ref().is_some_and(|project| equal_in_any_case(project, name))
             }
-            ProjectFilter::Root(root) => place.is_some_and(|place| place.project_root == *root),
+            ProjectFilter::Path(root) => place.is_some_and(|place| place.project_root == *root),
         };
         (!self.running || session.is_running())
-            && any(&self.statuses, |status| *status == session.status())
-            && any(&self.healths, |health| *health == session.health())
-            && any(&self.agents, |agent| equal_in_any_case(agent, &session.agent))
+            && self.admits(&session.agent)
+            && any(&self.statuses, |status| *status == session.status)
+            && any(&self.healths, |health| *health == session.health)
             && any(&self.projects, in_project)
             && any(&self.directories, |directory| {
                 place.is_some_and(|place| place.directory.starts_with(directory))
             })
+    }
+
+    pub fn admits(&self, agent: &str) -> bool {
+        any(&self.agents, |wanted| equal_in_any_case(wanted, agent))
     }
 }
 

@@ -1,23 +1,32 @@
-//! The values that flow through a listing. Nothing here does I/O.
+//! The finished session, and all that is pure over it. Nothing here does I/O.
 
+mod activity;
 pub mod column;
 pub mod event;
 mod filter;
+mod key;
 mod needs;
+mod order;
 pub mod peers;
+mod place;
+mod query;
 mod row;
 mod selection;
-mod selector;
+pub mod selector;
 mod source;
 mod state;
 mod tree;
 pub mod until;
 
+pub use activity::{Activity, Write};
 pub use filter::{Filter, ProjectFilter};
+pub use key::Key;
 pub use needs::Needs;
-pub use row::{Details, Evidence, Key, Place, Session, Supervision};
-pub use selection::{Selection, default_order};
-pub use selector::select;
-pub use source::{Reading, Source, SourceState};
-pub use state::{Freshness, Health, ProcessState, Role, SocketState, Status, Supervisor};
+pub use order::{Order, default_order};
+pub use place::Place;
+pub use query::{Query, Scope};
+pub use row::{Hosting, Local, Seconds, Session, SocketMode, Supervision};
+pub use selection::Selection;
+pub use source::{Source, SourceState};
+pub use state::{Freshness, Health, Inferred, ProcessState, Role, SocketState, Status, Supervisor};
 pub use tree::arrange_as_tree;

@@ -1,18 +1,15 @@
 //! Which columns to print, and which to sort by.
 
-use std::cmp::Ordering;
-
+use super::Order;
 use crate::base::error::Error;
 use crate::base::text;
-use crate::session::column::{Column, Group, Value};
-use crate::session::{Needs, Session};
+use crate::session::column::{Column, Group};
 
 pub struct Selection<T: 'static> {
     pub columns: Vec<&'static Column<T>>,
     /// The columns named beside the defaults. `None` if the defaults were not wanted.
     pub added: Option<Vec<&'static Column<T>>>,
-    /// Each with whether it is descending.
-    sort: Vec<(&'static Column<T>, bool)>,
+    pub order: Order<T>,
 }
 
 impl<T> Selection<T> {
@@ -54,63 +51,7 @@ impl<T> Selection<T> {
         Ok(Self {
             columns,
             added: keeps_defaults.then_some(named),
-            sort: sort.iter().map(sort_key).collect::<Result<_, Error>>()?,
+            order: Order(sort.iter().map(sort_key).collect::<Result<_, Error>>()?),
         })
     }
-
-    pub fn needs(&self) -> Needs {
-        self.columns.iter().map(|column| column.heading.needs).chain([self.sort_needs()]).collect()
-    }
-
-    pub fn sort_needs(&self) -> Needs {
-        self.sort.iter().map(|(column, _)| column.heading.needs).collect()
-    }
-
-    pub fn is_sorted(&self) -> bool {
-        !self.sort.is_empty()
-    }
-
-    /// Sorts by the chosen columns, with nulls last in either direction, and then by `tie_break`.
-    pub fn sort(&self, rows: &mut [T], tie_break: impl Fn(&T, &T) -> Ordering) {
-        let compare = |a: &T, b: &T| {
-            let mut orders = self
-                .sort
-                .iter()
-                .map(|(column, descending)| nulls_last(&(column.get)(a), &(column.get)(b), *descending));
-            orders.find(|order| order.is_ne()).unwrap_or_else(|| tie_break(a, b))
-        };
-        // Rows are large, so their indexes are sorted, and each row is then moved once.
-        let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by(|a, b| compare(&rows[*a], &rows[*b]));
-        rearrange(rows, order);
-    }
-}
-
-/// Puts the row at `order[i]` in place `i`, following each cycle of the permutation.
-fn rearrange<T>(rows: &mut [T], mut order: Vec<usize>) {
-    for start in 0..order.len() {
-        let mut place = start;
-        loop {
-            let source = std::mem::replace(&mut order[place], place);
-            if source == start {
-                break;
-            }
-            rows.swap(place, source);
-            place = source;
-        }
-    }
-}
-
-fn nulls_last(a: &Value<'_>, b: &Value<'_>, descending: bool) -> Ordering {
-    let by_value = || if descending { b.order(a) } else { a.order(b) };
-    matches!(a, Value::Null).cmp(&matches!(b, Value::Null)).then_with(by_value)
-}
-
-/// Running before dead, then by project, start and pid.
-pub fn default_order(a: &Session, b: &Session) -> Ordering {
-    let rest =
-        |session: &Session| (session.started_at.is_none(), session.started_at, session.pid, session.key);
-    (b.is_running().cmp(&a.is_running()))
-        .then_with(|| nulls_last(&Value::text(a.project()), &Value::text(b.project()), false))
-        .then_with(|| rest(a).cmp(&rest(b)))
 }

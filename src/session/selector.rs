@@ -1,32 +1,32 @@
 //! Resolves a selector to exactly one session, or fails.
 
+use super::{Key, Session, default_order};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::session::Session;
+use crate::os::Pid;
 
 const MIN_PREFIX: usize = 4;
 
-pub fn select(mut sessions: Vec<Session>, selector: &str) -> Result<Session, Error> {
-    let is_prefix = |session: &Session| {
-        selector.chars().count() >= MIN_PREFIX
-            && session.id.as_ref().is_some_and(|id| id.starts_with(selector))
-    };
-    if sessions.iter().any(|session| is_exact(session, selector)) {
-        sessions.retain(|session| is_exact(session, selector));
-    } else {
-        sessions.retain(is_prefix);
+pub fn may_mean(selector: &str, session: &Session) -> bool {
+    is_exact(selector, session) || is_prefix(selector, session)
+}
+
+pub fn select<'a>(sessions: &'a [Session], selector: &str) -> Result<&'a Session, Error> {
+    let mut found: Vec<_> = sessions.iter().filter(|session| is_exact(selector, session)).collect();
+    if found.is_empty() {
+        found = sessions.iter().filter(|session| is_prefix(selector, session)).collect();
     }
-    if sessions.iter().any(Session::is_running) {
-        sessions.retain(Session::is_running);
+    if found.iter().any(|session| session.is_running()) {
+        found.retain(|session| session.is_running());
     }
     let selector = text::escape(selector);
-    let error = match sessions.len() {
-        1 => return Ok(sessions.remove(0)),
+    let error = match found.len() {
+        1 => return Ok(found[0]),
         0 => Error::new(Exit::NotFound, format!("no session matches '{selector}'")),
         count => {
-            sessions.sort_by(super::default_order);
-            let candidates: String = sessions.iter().map(candidate).collect();
+            found.sort_by(|a, b| default_order(a, b));
+            let candidates: String = found.into_iter().map(candidate).collect();
             Error::new(
                 Exit::Ambiguous,
                 format!("'{selector}' matches {count} sessions; choose one by its key:{candidates}"),
@@ -36,12 +36,15 @@ pub fn select(mut sessions: Vec<Session>, selector: &str) -> Result<Session, Err
     Err(error.blame("selector"))
 }
 
-fn is_exact(session: &Session, selector: &str) -> bool {
+fn is_exact(selector: &str, session: &Session) -> bool {
     let supervisors = session.supervision.iter().flat_map(|by| [&by.id, &by.name]);
-    supervisors.chain([&session.id]).any(|text| text.as_deref() == Some(selector))
-        || session.name().is_some_and(|name| name == selector)
-        || session.pid.is_some_and(|pid| pid.to_string() == selector)
-        || session.key.to_string() == selector
+    supervisors.chain([&session.id, &session.name]).any(|text| text.as_deref() == Some(selector))
+        || session.pid.is_some() && session.pid == Pid::parse(selector)
+        || Key::parse(selector) == Some(session.key)
+}
+
+fn is_prefix(selector: &str, session: &Session) -> bool {
+    selector.chars().count() >= MIN_PREFIX && session.id.as_ref().is_some_and(|id| id.starts_with(selector))
 }
 
 fn candidate(session: &Session) -> String {
@@ -52,6 +55,6 @@ fn candidate(session: &Session) -> String {
         session.key,
         session.label(),
         session.agent,
-        session.health().word()
+        session.health.word()
     )
 }

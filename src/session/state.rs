@@ -17,10 +17,12 @@ vocabulary! {
 
 vocabulary! {
     /// The verdict on a session's three signals.
+    #[derive(Default)]
     pub enum Health {
         Live = "live", "running, and every signal agrees";
         Stale = "stale", "running, but its status has stopped moving";
         Degraded = "degraded", "the process is stopped, or its socket is missing or invalid";
+        #[default]
         Unknown = "unknown", "the process can't be checked from here";
         Dead = "dead", "the process is gone, a zombie, or another program now";
     }
@@ -36,6 +38,12 @@ vocabulary! {
         Reused = "reused", "the pid is another process now";
         #[default]
         Unknown = "unknown", "in another pid namespace or machine, behind a sandbox, or without a pid";
+    }
+}
+
+impl ProcessState {
+    pub fn is_verified(self) -> bool {
+        matches!(self, Self::Alive | Self::Stopped)
     }
 }
 
@@ -72,5 +80,15 @@ vocabulary! {
     pub enum Role {
         Captain = "captain", "leads a project";
         Crew = "crew", "works on one task";
+    }
+}
+
+bitflags::bitflags! {
+    /// The columns whose value rests on a rule of squadrant's, and not on the agent's own word.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Inferred: u8 {
+        const ID = 1;
+        const STATUS = 1 << 1;
+        const TTY = 1 << 2;
     }
 }

@@ -2,28 +2,29 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::session::{Key, Session};
+use super::{Key, Session};
 
 /// Moves children after their parent, and returns each session's depth. A cycle is broken at its first member.
 pub fn arrange_as_tree(sessions: &mut [Session]) -> Vec<usize> {
     let keys: HashSet<Key> = sessions.iter().map(|session| session.key).collect();
     let mut children: HashMap<Option<Key>, Vec<Key>> = HashMap::new();
     for session in sessions.iter() {
-        children
-            .entry(session.parent_key.filter(|parent| keys.contains(parent)))
-            .or_default()
-            .push(session.key);
+        let parent = session.local.parent_key.filter(|parent| keys.contains(parent));
+        children.entry(parent).or_default().push(session.key);
     }
     let roots = children.remove(&None).unwrap_or_default().into_iter();
     let mut pending: Vec<_> =
         roots.chain(sessions.iter().map(|session| session.key)).rev().map(|key| (key, 0)).collect();
-    let (mut positions, mut depths) = (HashMap::new(), Vec::new());
+    let mut positions = HashMap::new();
+    let mut depths = Vec::new();
     while let Some((key, depth)) = pending.pop() {
-        if *positions.entry(key).or_insert(depths.len()) == depths.len() {
-            depths.push(depth);
-            pending.extend(
-                children.remove(&Some(key)).into_iter().flatten().rev().map(|child| (child, depth + 1)),
-            );
+        if positions.contains_key(&key) {
+            continue;
+        }
+        positions.insert(key, depths.len());
+        depths.push(depth);
+        for child in children.remove(&Some(key)).into_iter().flatten().rev() {
+            pending.push((child, depth + 1));
         }
     }
     sessions.sort_by_cached_key(|session| positions.get(&session.key).copied());

@@ -1,7 +1,9 @@
 //! What `wait` waits for.
 
+use std::borrow::Cow;
+
+use super::{Health, Hosting, Key, ProcessState, Session, Status};
 use crate::base::vocabulary::Vocabulary;
-use crate::session::{Key, Session, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -46,9 +48,11 @@ impl Goal {
     }
 }
 
-/// The one session that a wait is for.
+/// One session that a wait is for.
+#[derive(Clone)]
 pub struct Pin {
     key: Key,
+    agent: Cow<'static, str>,
     /// Where an id is inferred it can come and go, and a process keeps its key for its next session.
     id: Option<String>,
     /// A Wolfpack session's row gives way to its agent's, once that has started.
@@ -57,7 +61,16 @@ pub struct Pin {
 
 impl Pin {
     pub fn on(session: &Session) -> Self {
-        Self { key: session.key, id: session.id.clone(), is_terminal: session.is_terminal }
+        Self {
+            key: session.key,
+            agent: session.agent.clone(),
+            id: session.id.clone(),
+            is_terminal: session.local.hosting == Hosting::Terminal,
+        }
+    }
+
+    pub fn admits(&self, agent: &str) -> bool {
+        self.is_terminal || self.agent == agent
     }
 
     pub fn holds(&self, now: &Session) -> bool {
@@ -77,6 +90,19 @@ impl Pin {
 
 /// Whether the status changed, be it only for a turn that began and ended between two looks.
 pub fn has_moved(before: &Session, now: &Session) -> bool {
-    let is_after_new_prompt = now.prompted_at > before.prompted_at && now.status_updated_at > now.prompted_at;
-    now.status() != before.status() || is_after_new_prompt
+    now.status != before.status || now.local.last_turn > before.local.last_turn
+}
+
+/// The last row of a session that has left no record.
+pub fn ended(last_seen: Session) -> Session {
+    Session {
+        health: Health::Dead,
+        process: ProcessState::Gone,
+        status: Status::Unknown,
+        status_age: None,
+        waiting_for: None,
+        tty: None,
+        note: Some("the session has ended; this is its last known row".to_owned()),
+        ..last_seen
+    }
 }

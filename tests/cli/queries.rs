@@ -134,7 +134,7 @@ fn sources_lists_every_place_even_on_an_empty_machine() {
     );
     assert_has(
         &sources[1],
-        json!({"state": "absent", "path": world.home.join(".codex"), "statuses": ["idle", "busy"]}),
+        json!({"state": "absent", "path": world.home.join(".codex"), "statuses": ["idle", "busy", "waiting"]}),
     );
     assert_has(sources.last().unwrap(), json!({"state": "unsupported"}));
 }

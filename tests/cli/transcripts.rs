@@ -60,10 +60,21 @@ fn a_moved_transcript_is_found_with_its_subagents() {
 }
 
 #[test]
-fn only_a_bounded_tail_is_read() {
+fn a_log_is_read_back_by_turns_and_only_so_far() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
     let filler = json!({"filler": "x".repeat(3 << 20)});
-    world.transcript(&claude, &[wrote("/too-old"), filler.clone(), wrote("/recent"), filler]);
-    assert_has(&world.only_row(), json!({"paths_written": ["/recent"]}));
+    let path = world.transcript(&claude, &[wrote("/old"), filler.clone(), wrote("/recent"), filler]);
+    assert_has(&world.only_row(), json!({"paths_written": ["/recent", "/old"]}));
+
+    append(
+        &path,
+        lines(&[vec![said(json!("go")), wrote("/in-reach")], vec![said(json!("go")); 49]].concat()),
+    );
+    assert_has(&world.only_row(), json!({"paths_written": ["/in-reach"], "note": null}));
+    huge(&path);
+    assert_has(
+        &world.only_row(),
+        json!({"paths_written": null, "instruction": null, "note": "only the last 64 MiB of its log were read"}),
+    );
 }

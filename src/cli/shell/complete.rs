@@ -8,13 +8,12 @@ use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate, PathCo
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::{self, help};
-use crate::collect::Listing;
+use crate::collect::{self, Collector};
 use crate::input::script::words;
 use crate::os::context::Context;
 use crate::output::json;
-use crate::session::column::Value;
-use crate::session::default_order;
-use crate::session::{Needs, Session};
+use crate::session::column::{self, Value};
+use crate::session::{Order, Query, Session};
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
 const REQUEST: &str = "__complete";
@@ -80,22 +79,30 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
 
 /// The values of one argument that start with `typed`. Warnings are dropped: they would land in the prompt.
 fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<CompletionCandidate> {
-    let listing = || Listing::of_all(context, Needs::PLACE.into());
+    let query = Query {
+        columns: column::named(&["name", "project"]),
+        order: Some(Order::default()),
+        ..Query::default()
+    };
+    let look = || Collector::once(context, &query);
     let all: Vec<(String, String)> = match argument {
-        "selector" => selectors(listing().sessions, typed),
+        "selector" => selectors(&look().sessions, typed),
         "project" if typed.contains('/') || typed.starts_with('.') => {
             return PathCompleter::dir()
                 .current_dir(context.cwd().unwrap_or("/".as_ref()))
                 .complete(typed.as_ref());
         }
         "project" => {
-            let listing = listing();
-            let configured = listing.atlas.projects().iter().map(|project| project.name.as_str());
-            let names: BTreeSet<_> =
-                listing.sessions.iter().filter_map(Session::project).chain(configured).collect();
+            let look = look();
+            let names: BTreeSet<_> = look
+                .sessions
+                .iter()
+                .filter_map(|session| session.project.as_ref())
+                .chain(&look.projects)
+                .collect();
             names.into_iter().map(|name| (name.to_owned(), "project".to_owned())).collect()
         }
-        "agent" => cli::agent_names().into_iter().map(|name| (name.to_owned(), String::new())).collect(),
+        "agent" => collect::agent_names().into_iter().map(|name| (name.to_owned(), String::new())).collect(),
         _ => {
             let sign = typed
                 .get(..1)
@@ -112,21 +119,20 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
 }
 
 /// For each session, the first of its selectors that fits what is typed.
-fn selectors(mut sessions: Vec<Session>, typed: &str) -> Vec<(String, String)> {
-    sessions.sort_by(default_order);
+fn selectors(sessions: &[Session], typed: &str) -> Vec<(String, String)> {
     let mut namesakes: HashMap<_, usize> = HashMap::new();
-    for session in &sessions {
-        *namesakes.entry(session.name()).or_default() += 1;
+    for session in sessions {
+        *namesakes.entry(&session.name).or_default() += 1;
     }
     let selectors = sessions.iter().flat_map(|session| {
         let supervised = session.supervision.as_ref().and_then(|by| by.name.clone());
         let (pid, key) = (session.pid.map(|pid| pid.to_string()), session.key.to_string());
-        let ways = [session.name().map(String::from), supervised, session.id.clone(), pid, Some(key.clone())];
+        let ways = [session.name.clone(), supervised, session.id.clone(), pid, Some(key.clone())];
         // A name that starts with a dash would be read as a flag.
         let first = ways.into_iter().flatten().find(|way| way.starts_with(typed) && !way.starts_with('-'));
-        let state = if session.is_running() { session.status().word() } else { session.health().word() };
+        let state = if session.is_running() { session.status.word() } else { session.health.word() };
         let hint = format!("{}, {state}", session.agent);
-        let needs_key = typed.is_empty() && namesakes[&session.name()] > 1;
+        let needs_key = typed.is_empty() && namesakes[&session.name] > 1;
         let by_key = needs_key.then(|| (key, format!("{hint}, {}", session.label())));
         first.map(|way| (way, hint)).into_iter().chain(by_key)
     });

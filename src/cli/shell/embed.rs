@@ -34,7 +34,7 @@ pub struct Outcome {
 
 /// Runs a command line such as `["sessions", "--status=idle"]` for the caller in `context`.
 ///
-/// It is meant for the commands that answer at once: `watch` would never return.
+/// It runs only the commands that answer at once with rows and have no side effect. Any other is an error.
 pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
     let mut warnings = Vec::new();
     let mut tell = |message: &str| warnings.push(message.to_owned());
@@ -48,8 +48,13 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
     };
     let line: Vec<OsString> =
         [cli::NAME].into_iter().chain(arguments.iter().map(String::as_str)).map(Into::into).collect();
-    let answer =
-        cli::parse(cli::NAME, &line).map_err(|usage| usage_error(&usage)).and_then(|cli| cli.run(&mut run));
+    let answer = match cli::parse(cli::NAME, &line) {
+        Ok(cli) if cli.is_question() => cli.run(&mut run),
+        Ok(_) => Err(Error::failure(
+            "only the commands that return rows at once can be asked; run the program for this one",
+        )),
+        Err(usage) => Err(usage_error(&usage)),
+    };
     let reply = answer.and_then(|answer| match &answer.printout {
         Printout::Rows(table) if !answer.style.is_chosen => Ok(Reply::Rows(rows(table))),
         Printout::Row(table) if !answer.style.is_chosen => {

@@ -8,22 +8,29 @@ mod inference;
 mod opencode;
 mod pi;
 mod scanned;
-mod survey;
-mod transcript;
 
-pub use survey::Survey;
-pub use transcript::Transcript;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::collect::whoami::Variable;
+use jiff::Timestamp;
+
+use super::claim::{Claim, Trail};
+use super::log::{Format, Part, Story};
+use super::reading::{Reading, or_warn};
+use super::supervisor::wolfpack;
+use super::survey::Survey;
+use super::whoami::Variable;
+use crate::base::error::Warning;
 use crate::input::Fault;
-use crate::session::{Details, Needs, Reading, Session, Status};
+use crate::input::file::Stamp;
+use crate::session::{Hosting, Needs, Session, Status};
 
-/// A fresh set for one listing, so that a driver may remember what it has looked up.
+/// A fresh set for one collector, so that a driver may remember what it has looked up.
 pub fn drivers() -> Vec<Box<dyn Driver>> {
     vec![
         Box::new(claude::Claude::default()),
-        Box::new(codex::Codex),
-        Box::new(opencode::Opencode),
+        Box::new(codex::Codex::default()),
+        Box::new(opencode::Opencode::default()),
         Box::new(gemini::Gemini),
         Box::new(pi::Pi),
         Box::new(autohand::Autohand),
@@ -33,7 +40,20 @@ pub fn drivers() -> Vec<Box<dyn Driver>> {
 /// Agents that have no reader, and are listed only as Wolfpack sessions.
 pub const UNSUPPORTED: &[&str] = &["cursor"];
 
-pub trait Driver: Sync {
+/// The values that `--agent` always takes. Wolfpack may have sessions of further kinds.
+pub fn agent_names() -> Vec<&'static str> {
+    let readers = drivers().into_iter().map(|driver| driver.name());
+    readers.chain(UNSUPPORTED.iter().chain(wolfpack::OTHER_KINDS).copied()).collect()
+}
+
+/// The statuses that a session's source can tell.
+pub fn statuses(session: &Session) -> &'static [Status] {
+    let is_agent = session.local.hosting != Hosting::Terminal;
+    let driver = drivers().into_iter().find(|driver| is_agent && driver.name() == session.agent);
+    driver.map_or(wolfpack::STATUSES, |driver| driver.statuses())
+}
+
+pub trait Driver: Send + Sync {
     /// The value of the `agent` column.
     fn name(&self) -> &'static str;
 
@@ -54,24 +74,56 @@ pub trait Driver: Sync {
     }
 
     /// The caller's session, where the variables show one that is not among the `recorded`.
-    fn unrecorded_caller(&self, _survey: &Survey, _recorded: &[Session]) -> Option<Session> {
+    fn unrecorded_caller(&self, _survey: &Survey, _recorded: &[Claim]) -> Option<Claim> {
         None
     }
 
-    /// The files in which a session logs its work.
-    fn transcripts(&self, session: &Session) -> Vec<Transcript> {
-        session.transcript.clone().and_then(Transcript::at).into_iter().collect()
+    /// The format of a session's log.
+    fn format(&self) -> Option<&'static Format> {
+        None
     }
 
-    /// Reads the `needs` from those files, of which there is at least one.
-    fn details(&self, _transcripts: &[Transcript], _needs: Needs) -> Result<Details, Fault> {
-        Ok(Details::default())
+    /// When the session with this log last wrote anything down.
+    fn last_write(&self, log: &Path) -> Option<Timestamp> {
+        Stamp::at(log).ok()?.modified
     }
+
+    /// All that the survey needs of the activity of a session that is wanted.
+    fn story(
+        &self,
+        survey: &Survey,
+        _session: &Session,
+        trail: &Trail,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Story> {
+        with_details(survey, trail, warnings, |log, needs| {
+            survey.readers.logs.story(Part::whole(log), self.format().ok_or(Fault::Absent)?, needs)
+        })
+    }
+}
+
+/// The story that gave a session its status, and what more its log says.
+fn with_details(
+    survey: &Survey,
+    trail: &Trail,
+    warnings: &mut Vec<Warning>,
+    read: impl FnOnce(&Path, Needs) -> Result<Arc<Story>, Fault>,
+) -> Option<Story> {
+    let mut story = Story::clone(trail.story.as_ref()?);
+    let needs = survey.needs & Needs::ACTIVITY.difference(Needs::TURN | Needs::RECORD);
+    if let Some(log) = trail.log.as_ref().filter(|_| !needs.is_empty())
+        && let Some(details) = or_warn(log, read(log, needs), warnings)
+    {
+        story.fill_from(&details);
+    }
+    Some(story)
 }
 
 #[cfg(fuzzing)]
 pub mod fuzz {
-    pub use super::claude::transcript::Tail as ClaudeTail;
-    pub use super::codex::rollout::Tail as CodexTail;
     pub use super::opencode::log::Runs as OpencodeRuns;
+    use super::{Format, claude, codex, gemini, pi};
+
+    pub const FORMATS: &[Format] =
+        &[claude::transcript::OWN, codex::rollout::FORMAT, gemini::chat::FORMAT, pi::FORMAT];
 }

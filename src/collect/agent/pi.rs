@@ -1,26 +1,41 @@
 //! pi, which writes a session file from the first prompt on, and records no pid.
 
-use std::collections::HashSet;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::SignedDuration;
-use memchr::memmem;
 
-use super::scanned::{self, Log, STATUSES, Turn};
-use super::transcript::{first_row, gather, keep_first, prompt, rows_backwards, stop_if, with_row};
-use super::{Driver, Survey, Transcript};
+use super::Driver;
+use super::scanned::{self, Log};
 use crate::base::text;
+use crate::collect::claim::Claim;
+use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::collect::reading::Reading;
+use crate::collect::survey::Survey;
+use crate::collect::waiting::Screen;
 use crate::collect::whoami::Variable;
-use crate::input::json::Object;
-use crate::input::{Fault, lines};
+use crate::input::Fault;
+use crate::input::json::{self, Object};
 use crate::os::{self, Program};
-use crate::session::{Details, Needs, Reading, Session, Source, Status};
+use crate::session::{Needs, Source, Status};
 
 const NAME: &str = "pi";
 const ID_VARIABLE: &str = "PI_SESSION_ID";
 /// How long after its process a session may begin.
 const STARTUP: SignedDuration = SignedDuration::from_secs(15);
+
+/// A failure is logged a moment before the retry that follows it.
+const RETRY_DELAY: SignedDuration = SignedDuration::from_millis(700);
+/// Only extensions ask for approval, and the log does not show that.
+const STATUSES: &[Status] = &[Status::Idle, Status::Busy];
+
+pub const FORMAT: Format = Format {
+    tells: Needs::ACTIVITY
+        .union(Needs::SINCE)
+        .union(Needs::TITLE)
+        .difference(Needs::TOTAL.union(Needs::WINDOW).union(Needs::RECORD)),
+    steps,
+};
 
 pub struct Pi;
 
@@ -37,24 +52,27 @@ impl Driver for Pi {
         // This directory holds the sessions of all projects, side by side.
         let flat = survey.context.path_var("PI_CODING_AGENT_SESSION_DIR");
         let home = flat.clone().or_else(|| survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent"));
-        let sessions = scanned::data_directory(home.as_deref()).map(|home| {
+        let claims = scanned::data_directory(home.as_deref()).map(|home| {
             let found = survey.programs(self, recognise).into_iter();
-            let mut sessions: Vec<_> =
-                found.map(|(pid, process, ())| scanned::session(NAME, pid, process)).collect();
-            let own = identify_caller(survey, &mut sessions);
+            let mut claims: Vec<_> =
+                found.map(|(pid, process, ())| scanned::claim(NAME, pid, process)).collect();
+            let own = identify_caller(survey, &mut claims);
             for (cwd, mut group) in
-                scanned::by_directory(sessions.iter_mut().filter(|session| session.id.is_none()))
+                scanned::by_directory(claims.iter_mut().filter(|claim| claim.id.is_none()))
             {
                 let directory = flat.clone().unwrap_or_else(|| home.join("sessions").join(slug(&cwd)));
-                let mut logs =
-                    scanned::recent_logs(&directory, &group, reading, |path| read_log(path, Some(&cwd)));
+                let mut logs = scanned::recent_logs(survey, &directory, &group, reading, |path| {
+                    read_log(survey, path, Some(&cwd))
+                });
                 logs.retain(|log| Some(&log.id) != own.as_ref());
                 let pairings = scanned::pair(&group, &logs, STARTUP);
-                scanned::apply(&mut group, pairings, &logs);
+                for (claim, pairing) in group.iter_mut().zip(pairings) {
+                    scanned::apply(survey, claim, pairing, &logs, Screen::Unhelpful);
+                }
             }
-            sessions
+            claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), sessions);
+        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     /// macOS knows it by its runtime's name.
@@ -66,34 +84,8 @@ impl Driver for Pi {
         const { &[Variable::id(ID_VARIABLE)] }
     }
 
-    fn details(&self, transcripts: &[Transcript], needs: Needs) -> Result<Details, Fault> {
-        // A result comes after its call, so it is met first.
-        let mut succeeded = HashSet::new();
-        gather(transcripts, needs, |row, details| {
-            let message = row.get("message").object();
-            match message.get("role").exact().as_deref() {
-                Some("user") => keep_first(&mut details.instruction, || prompt(message.get("content"))),
-                Some("toolResult") if message.get("isError").is_false() => {
-                    succeeded.extend(message.get("toolCallId").text())
-                }
-                Some("assistant") => {
-                    keep_first(&mut details.model, || message.get("model").text());
-                    keep_first(&mut details.context_tokens, || {
-                        message.get("usage").object().get("totalTokens").count().filter(|tokens| *tokens > 0)
-                    });
-                    let calls =
-                        message.get("content").items().into_iter().flatten().rev().map(|part| part.object());
-                    let writes =
-                        calls.filter(|call| call.get("name").is("write") || call.get("name").is("edit"));
-                    let written =
-                        writes.filter(|call| call.get("id").text().is_some_and(|id| succeeded.contains(&id)));
-                    details.add_writes(
-                        written.filter_map(|call| call.get("arguments").object().get("path").path()),
-                    );
-                }
-                _ => {}
-            }
-        })
+    fn format(&self) -> Option<&'static Format> {
+        Some(&FORMAT)
     }
 }
 
@@ -108,57 +100,112 @@ fn slug(cwd: &Path) -> PathBuf {
 }
 
 /// pi tells its shell which session it is in, so nothing has to be inferred for the pi above the caller.
-fn identify_caller(survey: &Survey, sessions: &mut [Session]) -> Option<String> {
+fn identify_caller(survey: &Survey, claims: &mut [Claim]) -> Option<String> {
     let id = text::clean(survey.context.text_var(ID_VARIABLE)?)?;
-    let position = |pid| sessions.iter().position(|session| session.pid == Some(pid));
-    let nearest = survey.lineage(survey.context.pid).find_map(position)?;
+    let position = |pid| claims.iter().position(|claim| claim.pid == Some(pid));
+    let nearest = survey.caller_lineage().find_map(position)?;
     let file = survey
         .context
         .path_var("PI_SESSION_FILE")
         .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    match file.and_then(|path| read_log(&path, None).ok()?).filter(|log| log.id == id) {
-        Some(log) => log.apply(&mut sessions[nearest]),
-        None => sessions[nearest].id = Some(id.clone()),
+    match file.and_then(|path| read_log(survey, &path, None).ok()?).filter(|log| log.id == id) {
+        Some(log) => log.apply(survey, &mut claims[nearest], Screen::Unhelpful),
+        None => claims[nearest].id = Some(id.clone()),
     }
     Some(id)
 }
 
 /// `None` if the file is no session, or is one of another directory than `cwd`.
-fn read_log(path: &Path, cwd: Option<&Path>) -> Result<Option<Log>, Fault> {
-    let header = first_row(path, |row| {
+fn read_log(survey: &Survey, path: &Path, cwd: Option<&Path>) -> Result<Option<Log>, Fault> {
+    let header = scanned::first_row(path, |row| {
         let is_here = row.get("type").is("session")
             && cwd.is_none_or(|cwd| row.get("cwd").path().as_deref() == Some(cwd));
         row.get("id").text().zip(row.get("timestamp").time()).filter(|_| is_here)
     })?;
     let Some((id, began)) = header else { return Ok(None) };
-    let (mut turn, mut name) = (Turn::default(), None);
-    rows_backwards(path, |row| take(row, &mut turn))?;
-    lines::backwards(path, lines::TAIL, |line| {
-        let info = memmem::find(line, br#""session_info""#).and_then(|_| {
-            with_row(line, |row| row.get("type").is("session_info").then(|| row.get("name").text()))?
-        });
-        stop_if(info.map(|given| name = given).is_some())
-    })?;
-    Ok(Some(Log { path: path.to_owned(), id, name, began, turn }))
+    let mut log = Log::read(survey, path, &FORMAT, id, began)?;
+    let has_just_ended =
+        log.story.ended.is_some_and(|time| survey.now.duration_since(time).abs() < RETRY_DELAY);
+    if log.story.error.is_some() && has_just_ended {
+        let story = Arc::make_mut(&mut log.story);
+        story.status = Status::Busy;
+        story.error = None;
+        story.ended = None;
+    }
+    Ok(Some(log))
 }
 
-/// Takes rows newest first, until it has the status and the start of that status.
-fn take(row: &Object<'_>, turn: &mut Turn) -> ControlFlow<()> {
-    let (message, time) = (row.get("message").object(), row.get("timestamp").time());
-    keep_first(&mut turn.last_active, || time);
-    let Some(role) = message.get("role").text().filter(|_| row.get("type").is("message")) else {
-        return ControlFlow::Continue(());
-    };
-    if turn.word.is_none() && !matches!(role.as_str(), "system" | "bashExecution" | "custom") {
-        let word = message.get("stopReason").text().unwrap_or_else(|| role.clone());
-        turn.status = match word.as_str() {
-            "user" | "toolResult" | "toolUse" => Status::Busy,
-            "stop" | "aborted" | "length" => Status::Idle,
-            _ => Status::Unknown,
-        };
-        turn.word = Some(word);
+fn steps(line: &[u8], open: Needs) -> Line {
+    let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
+        || open.contains(Needs::TITLE) && has(line, r#""session_info""#)
+        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""user""#);
+    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), steps: row_steps(row) };
+    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+}
+
+fn row_steps(row: &Object<'_>) -> Vec<Step> {
+    match row.get("type").exact().as_deref() {
+        Some("message") => message_steps(&row.get("message").object()),
+        Some("session_info") => vec![Step::Title(row.get("name").text())],
+        Some("context_edit") => vec![Step::Retry],
+        // The next reply is the first to count the smaller context.
+        Some("compaction" | "branch_summary") => vec![Step::Context { tokens: None, message: None }],
+        _ => Vec::new(),
     }
-    let is_start = turn.word.is_some() && (turn.status != Status::Busy || role == "user");
-    turn.since = time.filter(|_| is_start);
-    stop_if(is_start)
+}
+
+fn message_steps(message: &Object<'_>) -> Vec<Step> {
+    let role = message.get("role").text();
+    let mut steps = Vec::new();
+    match role.as_deref() {
+        None | Some("system" | "bashExecution" | "custom") => {}
+        Some("user") => {
+            steps.push(Step::Turn(Mark::Began, role));
+            steps.extend(typed(&as_typed(&texts(message.get("content")).join(" "))));
+        }
+        Some("toolResult") => {
+            let id = message.get("toolCallId").exact().unwrap_or_default().into_owned();
+            steps.push(Step::Result { id, succeeded: message.get("isError").is_false() });
+            steps.push(Step::Turn(Mark::Working, role));
+        }
+        Some(_) => {
+            steps.extend(message.get("model").text().map(Step::Model));
+            steps.extend(Step::context(message.get("usage").object().get("totalTokens").count()));
+            steps.extend(Step::reply(message.get("content")));
+            let calls = message.get("content").objects().filter(|part| part.get("type").is("toolCall"));
+            steps.extend(calls.map(|part| Step::from(call(&part))));
+            let reason = message.get("stopReason").text();
+            let mark = match reason.as_deref() {
+                Some("toolUse") => Mark::Working,
+                Some("stop" | "aborted" | "length") => Mark::Ended,
+                Some("error") => Mark::failed(message.get("errorMessage").text(), None),
+                _ => Mark::Unrecognised,
+            };
+            steps.push(Step::Turn(mark, reason.or(role)));
+        }
+    }
+    steps
+}
+
+fn call(part: &Object<'_>) -> Call {
+    let arguments = part.get("arguments").object();
+    let mut call = Call::new(part.get("id"), part.get("name"), &arguments, Gate::Open);
+    if call.is(&["write", "edit"]) {
+        call.writes.extend(arguments.get("path").path());
+    }
+    call
+}
+
+/// pi puts the text of each `@file`, or of a skill, in front of what was typed.
+fn as_typed(message: &str) -> String {
+    if let Some((name, rest)) = message.strip_prefix("<skill name=\"").and_then(|rest| rest.split_once('"')) {
+        return format!(
+            "/skill:{name} {}",
+            rest.rsplit_once("</skill>").map_or("", |(_, typed)| typed.trim())
+        );
+    }
+    match message.rsplit_once("</file>") {
+        Some((_, typed)) if message.starts_with("<file name=") => typed.to_owned(),
+        _ => message.to_owned(),
+    }
 }

@@ -2,56 +2,64 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::inference::{self, Pairing, Span};
+use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
-use crate::input::{Fault, file};
+use crate::collect::log::{Format, Part, Story};
+use crate::collect::reading::Reading;
+use crate::collect::survey::Survey;
+use crate::collect::waiting::{self, Screen};
+use crate::input::json::{self, Object};
+use crate::input::{Fault, lines};
 use crate::os::{self, Pid, Process};
-use crate::session::{Reading, Session, Status};
+use crate::session::{Inferred, Needs, Status};
 
-/// Their logs show a pending tool call, but not whether it runs or waits for approval.
-pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy];
-
-/// Where a session's turn stands, by its log.
-#[derive(Clone, Default)]
-pub struct Turn {
-    pub status: Status,
-    /// The agent's own word for the last event.
-    pub word: Option<String>,
-    pub since: Option<Timestamp>,
-    pub last_active: Option<Timestamp>,
-    pub may_be_waiting: bool,
-}
-
-impl Turn {
-    pub fn apply(self, session: &mut Session) {
-        (session.claimed_status, session.reported_status) = (self.status, self.word);
-        (session.status_updated_at, session.updated_at) = (self.since, self.last_active);
-        session.active_at = self.last_active;
-        if self.may_be_waiting {
-            session.add_note("a tool call is pending, so it may be waiting for approval");
-        }
-    }
-}
+/// Those of an agent that can ask for approval.
+pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy, Status::Waiting];
 
 /// One session's file.
 #[derive(Clone)]
 pub struct Log {
     pub path: PathBuf,
     pub id: String,
-    pub name: Option<String>,
     pub began: Timestamp,
-    pub turn: Turn,
+    pub story: Arc<Story>,
 }
 
 impl Log {
-    pub fn apply(self, session: &mut Session) {
-        (session.id, session.own_name) = (Some(self.id), self.name);
-        (session.record, session.transcript) = (Some(self.path.clone()), Some(self.path));
-        self.turn.apply(session);
+    /// Reads what a row's status and name take. The rest can wait until the row is wanted.
+    pub fn read(
+        survey: &Survey,
+        path: &Path,
+        format: &Format,
+        id: String,
+        began: Timestamp,
+    ) -> Result<Self, Fault> {
+        let story = survey.readers.logs.story(Part::whole(path), format, row_needs(survey))?;
+        Ok(Self { path: path.to_owned(), id, began, story })
     }
+
+    pub fn apply(self, survey: &Survey, claim: &mut Claim, screen: Screen) {
+        claim.id = Some(self.id);
+        claim.title.clone_from(&self.story.title);
+        claim.record = Some(self.path.clone());
+        claim.trail.log = Some(self.path);
+        waiting::apply(survey, claim, self.story, screen, &[]);
+    }
+}
+
+/// What a log must answer before its session can be filtered.
+pub fn row_needs(survey: &Survey) -> Needs {
+    Needs::TURN | Needs::SETTING | survey.needs & (Needs::SINCE | Needs::TITLE)
+}
+
+/// Hands `visit` a log's first row, if that is whole.
+pub fn first_row<T>(path: &Path, visit: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
+    Ok(json::with_line(&lines::first(path)?, visit).flatten())
 }
 
 /// The first word of a command line that is neither an option nor the value of one of the `valued` options.
@@ -78,52 +86,52 @@ pub fn is_javascript_runtime(name: &str) -> bool {
 }
 
 /// A session with just what the process table says.
-pub fn session(agent: &'static str, pid: Pid, process: Process) -> Session {
-    Session { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Session::of_process(agent, pid, process) }
+pub fn claim(agent: &'static str, pid: Pid, process: Process) -> Claim {
+    Claim { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Claim::of_process(agent, pid, process) }
 }
 
 /// Groups sessions by directory, since only those that share one can be confused.
 pub fn by_directory<'a>(
-    sessions: impl IntoIterator<Item = &'a mut Session>,
-) -> BTreeMap<PathBuf, Vec<&'a mut Session>> {
+    claims: impl IntoIterator<Item = &'a mut Claim>,
+) -> BTreeMap<PathBuf, Vec<&'a mut Claim>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for session in sessions {
-        groups.entry(session.cwd.clone().unwrap_or_default()).or_default().push(session);
+    for claim in claims {
+        groups.entry(claim.cwd.clone().unwrap_or_default()).or_default().push(claim);
     }
     groups
 }
 
-pub fn starts(sessions: &[&mut Session]) -> Vec<Timestamp> {
-    sessions.iter().map(|session| session.started_at.unwrap_or_default()).collect()
+pub fn starts(claims: &[&mut Claim]) -> Vec<Timestamp> {
+    claims.iter().map(|claim| claim.started_at.unwrap_or_default()).collect()
 }
 
-pub fn pair(sessions: &[&mut Session], logs: &[Log], window: SignedDuration) -> Vec<Pairing> {
+pub fn pair(claims: &[&mut Claim], logs: &[Log], window: SignedDuration) -> Vec<Pairing> {
     let spans: Vec<_> = logs
         .iter()
-        .map(|log| Span { began: log.began, last_active: log.turn.last_active.or(Some(log.began)) })
+        .map(|log| Span { began: log.began, last_active: log.story.last_active.or(Some(log.began)) })
         .collect();
-    inference::pair(&starts(sessions), &spans, window)
+    inference::pair(&starts(claims), &spans, window)
 }
 
-pub fn apply(sessions: &mut [&mut Session], pairings: Vec<Pairing>, logs: &[Log]) {
-    for (session, pairing) in sessions.iter_mut().zip(pairings) {
-        session.add_note(pairing.note());
-        if let Pairing::Found(index) = pairing {
-            logs[index].clone().apply(session);
-        }
+pub fn apply(survey: &Survey, claim: &mut Claim, pairing: Pairing, logs: &[Log], screen: Screen) {
+    claim.add_note(pairing.note());
+    if let Pairing::Found(index) = pairing {
+        claim.inferred |= Inferred::ID;
+        logs[index].clone().apply(survey, claim, screen);
     }
 }
 
-/// The logs in `directory` that one of `sessions` may have written. Older ones are never opened.
+/// The logs in `directory` that one of `claims` may have written. Older ones are never opened.
 pub fn recent_logs(
+    survey: &Survey,
     directory: &Path,
-    sessions: &[&mut Session],
+    claims: &[&mut Claim],
     reading: &mut Reading,
     read: impl Fn(&Path) -> Result<Option<Log>, Fault>,
 ) -> Vec<Log> {
-    let earliest = starts(sessions).into_iter().min().unwrap_or_default();
+    let earliest = starts(claims).into_iter().min().unwrap_or_default();
     let since = earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest);
-    let recent = file::modified_since(directory, since, |name| name.ends_with(".jsonl"));
+    let recent = survey.readers.folders.logs_since(directory, since);
     let paths = reading.or_warn(directory, recent).unwrap_or_default();
     reading.directories.push(directory.to_owned());
     paths.iter().filter_map(|path| reading.or_warn(path, read(path))?).collect()

@@ -1,19 +1,23 @@
 //! The squadrant orchestrator, whose config names projects and whose state names captains and crews.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use crate::base::text;
+use crate::collect::claim::Claim;
+use crate::collect::reading::Reading;
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, registry};
 use crate::os::Pid;
 use crate::os::context::Context;
-use crate::session::{Reading, Role, Session, Source, Supervision, Supervisor};
+use crate::session::{Role, Source, Supervision, Supervisor};
 
 const NAME: &str = "squadrant";
 
+#[derive(PartialEq)]
 pub struct Project {
     pub name: String,
     pub path: PathBuf,
@@ -64,20 +68,21 @@ pub fn assign(context: &Context, projects: &[Project], reading: &mut Reading) {
     let state = context.in_home(".config/squadrant/state");
     let found =
         state.as_deref().ok_or(Fault::Absent).and_then(|state| posts(state, (context.clock)(), reading));
-    let (mut posts, outcome) = found.map_or_else(|fault| (Vec::new(), Err(fault)), |posts| (posts, Ok(())));
-    posts.extend(reading.sessions.iter().filter_map(|session| captain_by_socket(session, projects)));
+    let mut posts = Vec::new();
+    let outcome = found.map(|recorded| posts.extend(recorded));
+    posts.extend(reading.claims.iter().filter_map(|claim| captain_by_socket(claim, projects)));
     // Later posts replace earlier ones, so a session that is given a second task shows the present one.
     posts.sort_by_key(|post| (post.is_crew, post.socket.is_some(), post.is_open, post.created));
     for post in &posts {
-        if let Some(holder) = holder(post, &mut reading.sessions) {
+        if let Some(holder) = holder(post, &mut reading.claims) {
             let wrapper = holder.supervision.as_ref().and_then(|terminal| terminal.wrapper);
-            holder.supervision = Some(Box::new(Supervision { wrapper, ..supervision(post, projects) }));
+            holder.supervision = Some(Arc::new(Supervision { wrapper, ..supervision(post, projects) }));
         }
     }
     let assigned = reading
-        .sessions
+        .claims
         .iter()
-        .filter(|session| session.supervision.as_ref().is_some_and(|by| by.role.is_some()))
+        .filter(|claim| claim.supervision.as_ref().is_some_and(|by| by.role.is_some()))
         .count();
     let source =
         Source { note: Some("captains and crews".to_owned()), ..Source::new(NAME, state.as_deref(), &[]) };
@@ -131,8 +136,8 @@ fn live_captain(entry: &Object<'_>) -> Option<Post> {
 }
 
 /// A captain's socket is `squadrant-captain-<project>.sock`, which holds even after `/clear` changes its id.
-fn captain_by_socket(session: &Session, projects: &[Project]) -> Option<Post> {
-    let file_name = session.address.as_ref()?.file_name()?.to_str()?;
+fn captain_by_socket(claim: &Claim, projects: &[Project]) -> Option<Post> {
+    let file_name = claim.address.as_ref()?.file_name()?.to_str()?;
     let slug = file_name.strip_prefix("squadrant-captain-")?.strip_suffix(".sock")?;
     let words = |name: &str| {
         name.split(|c: char| !c.is_ascii_alphanumeric())
@@ -145,22 +150,22 @@ fn captain_by_socket(session: &Session, projects: &[Project]) -> Option<Post> {
         .find(|project| project.name == slug)
         .or_else(|| projects.iter().find(|project| words(&project.name) == words(slug)));
     let project = configured.map(|project| project.name.clone()).or_else(|| text::clean(slug));
-    Some(Post { project, socket: session.address.clone(), ..Post::default() })
+    Some(Post { project, socket: claim.address.clone(), ..Post::default() })
 }
 
 /// The one session that a post names: by socket, else by id and pid, and never by directory.
-fn holder<'a>(post: &Post, sessions: &'a mut [Session]) -> Option<&'a mut Session> {
-    let by_socket = |session: &Session| post.socket.is_some() && session.address == post.socket;
-    let by_id = |session: &Session| {
+fn holder<'a>(post: &Post, claims: &'a mut [Claim]) -> Option<&'a mut Claim> {
+    let by_socket = |claim: &Claim| post.socket.is_some() && claim.address == post.socket;
+    let by_id = |claim: &Claim| {
         post.session_id.is_some()
-            && session.id == post.session_id
-            && post.pid.is_none_or(|pid| session.pid == Some(pid))
+            && claim.id == post.session_id
+            && post.pid.is_none_or(|pid| claim.pid == Some(pid))
     };
-    let has_socket = sessions.iter().any(|session| by_socket(session) && session.is_running());
+    let has_socket = claims.iter().any(|claim| by_socket(claim) && claim.is_running());
     let mut named: Vec<_> =
-        sessions.iter_mut().filter(|session| by_socket(session) || !has_socket && by_id(session)).collect();
-    if named.iter().any(|session| session.is_running()) {
-        named.retain(|session| session.is_running());
+        claims.iter_mut().filter(|claim| by_socket(claim) || !has_socket && by_id(claim)).collect();
+    if named.iter().any(|claim| claim.is_running()) {
+        named.retain(|claim| claim.is_running());
     }
     named.pop().filter(|_| named.is_empty())
 }
@@ -173,6 +178,7 @@ fn supervision(post: &Post, projects: &[Project]) -> Supervision {
         id: post.task_id.clone(),
         name: if post.is_crew { post.name.clone() } else { captain() },
         project: post.project.clone(),
-        ..Supervision::by(Supervisor::Squadrant)
+        supervisor: Some(Supervisor::Squadrant),
+        ..Supervision::default()
     }
 }

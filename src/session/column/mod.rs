@@ -1,14 +1,18 @@
 //! Columns: the one definition from which every format, help text and completion derives.
 
+mod cell;
 mod other;
 mod session;
+mod table;
 mod value;
 
 pub use other::{COLUMN_COLUMNS, SOURCE_COLUMNS};
-pub use session::{SESSION_COLUMNS, VIA};
+pub use session::{SESSION_COLUMNS, VIA, named};
+pub use table::Table;
 pub use value::{Type, Value};
 
-use crate::session::Needs;
+use super::Needs;
+use crate::input::json::Json;
 
 /// Which commands print a column unasked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +23,24 @@ pub enum Group {
     Long,
 }
 
+/// How a column of a table yields when space is short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Whole,
+    /// Like `Whole`, and aligned to the right.
+    Number,
+    /// May be cut at the end, down to this width.
+    Cut(usize),
+    /// May be cut at the start, down to this width.
+    Path(usize),
+    /// Moves under the row, after this label.
+    Prose(&'static str),
+}
+
+impl Fit {
+    pub const PATH: Self = Self::Path(16);
+}
+
 /// What a column is, apart from how to get its value.
 #[derive(Clone, Copy)]
 pub struct Heading {
@@ -26,6 +48,9 @@ pub struct Heading {
     pub kind: Type,
     pub group: Group,
     pub needs: Needs,
+    pub fit: Fit,
+    /// Whether its value moves by itself, and so is no news.
+    pub moves: bool,
     pub description: &'static str,
 }
 
@@ -33,6 +58,8 @@ pub struct Heading {
 pub struct Column<T> {
     pub heading: Heading,
     pub get: for<'a> fn(&'a T) -> Value<'a>,
+    /// Takes the value from a row of JSON. Only sessions are ever read back.
+    pub set: fn(&mut T, Json<'_>),
 }
 
 impl<T> Column<T> {
@@ -42,10 +69,20 @@ impl<T> Column<T> {
         description: &'static str,
         get: for<'a> fn(&'a T) -> Value<'a>,
     ) -> Self {
-        Self {
-            heading: Heading { name, kind, group: Group::Standard, needs: Needs::empty(), description },
-            get,
-        }
+        let fit = match kind {
+            Type::Int | Type::Float | Type::Duration => Fit::Number,
+            Type::Text | Type::List => Fit::Cut(17),
+            Type::Bool | Type::Time => Fit::Whole,
+        };
+        let moves = matches!(kind, Type::Time | Type::Duration);
+        let heading =
+            Heading { name, kind, group: Group::Standard, needs: Needs::empty(), fit, moves, description };
+        Self { heading, get, set: |_, _| {} }
+    }
+
+    pub const fn fit(mut self, fit: Fit) -> Self {
+        self.heading.fit = fit;
+        self
     }
 
     const fn needs(mut self, needs: Needs) -> Self {
@@ -56,48 +93,5 @@ impl<T> Column<T> {
     const fn group(mut self, group: Group) -> Self {
         self.heading.group = group;
         self
-    }
-}
-
-/// Rows and the columns chosen for them. A value is made only when it is asked for.
-pub struct Table {
-    pub headings: Vec<Heading>,
-    rows: Box<dyn Rows>,
-}
-
-trait Rows {
-    fn len(&self) -> usize;
-    fn value(&self, row: usize, column: usize) -> Value<'_>;
-}
-
-impl<T> Rows for (Vec<T>, Vec<&'static Column<T>>) {
-    fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    fn value(&self, row: usize, column: usize) -> Value<'_> {
-        (self.1[column].get)(&self.0[row])
-    }
-}
-
-impl Table {
-    pub fn new<T>(rows: Vec<T>, columns: Vec<&'static Column<T>>) -> Self {
-        Self {
-            headings: columns.iter().map(|column| column.heading).collect(),
-            rows: Box::new((rows, columns)),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows.len() == 0
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Heading, Value<'_>)>> {
-        (0..self.rows.len()).map(move |row| {
-            self.headings
-                .iter()
-                .enumerate()
-                .map(move |(column, heading)| (heading, self.rows.value(row, column)))
-        })
     }
 }

@@ -1,155 +1,194 @@
-//! The columns of a session. Names, types and meanings never change, and new standard ones go last.
+//! The columns of a session. Names, types, meanings and order never change: a new one goes last.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::Fit::{self, Prose, Whole};
 use super::Group::{Activity, Long};
-use super::Type::{Bool, Duration, Float, Int, List, Text, Time};
-use super::{Column, Value};
-use crate::os::Pid;
-use crate::session::{Details, Needs, Session, Supervision};
+use super::cell::Cell;
+use super::{Column, Type, Value};
+use crate::input::json::Object;
+use crate::session::{Needs, Session};
 
-const MAX_LIST: usize = 20;
+/// The column for a field of the session, or for one in a part that a session may lack.
+macro_rules! column {
+    ($field:ident, $description:expr) => {
+        Column::<Session> {
+            set: |session, json| session.$field = Cell::read(json).unwrap_or_default(),
+            ..Column::new(stringify!($field), type_of(|s| Some(&s.$field)), $description, |s: &Session| {
+                s.$field.value()
+            })
+        }
+    };
+    ($part:ident.$field:ident, $description:expr) => {
+        column!($field = $part.$field, $description)
+    };
+    ($name:ident = $part:ident.$field:ident, $description:expr) => {
+        Column::<Session> {
+            set: |session, json| {
+                if let Some(value) = Cell::read(json) {
+                    Arc::make_mut(session.$part.get_or_insert_default()).$field = value;
+                }
+            },
+            ..Column::new(
+                stringify!($name),
+                type_of(|s| Some(&s.$part.as_ref()?.$field)),
+                $description,
+                |s: &Session| s.$part.as_ref().map_or(Value::Null, |part| part.$field.value()),
+            )
+        }
+    };
+}
+
+const fn type_of<C: Cell>(_field: fn(&Session) -> Option<&C>) -> Type {
+    C::TYPE
+}
 
 /// Only `whoami` has this one.
-pub static VIA: Column<Session> =
-    Column::new("via", Text, "the variable that named the session, or ancestor", |s| Value::text(s.via));
+pub static VIA: Column<Session> = column!(via, "the variable that named the session, or ancestor");
 
 #[rustfmt::skip]
 pub static SESSION_COLUMNS: &[Column<Session>] = &[
-    column("name", Text, "the session's own name, else its supervisor's, else its directory's",
-        |s| Value::text(s.name())).needs(Needs::CREWS),
-    column("agent", Text, "claude, codex, opencode, gemini, pi, autohand, or Wolfpack's kind",
-        |s| Value::text(Some(&*s.agent))),
-    column("status", Text, "idle, busy, shell, waiting or unknown",
-        |s| Value::word(s.status())),
-    column("health", Text, "live, stale, degraded, unknown or dead",
-        |s| Value::word(s.health())).needs(Needs::SIGNALS),
-    column("project", Text, "the configured project, else the repository's name, else the directory's",
-        |s| Value::text(s.project())).needs(Needs::PLACE),
-    column("pid", Int, "the process; sessions in a daemon share one",
-        |s| Value::int(s.pid.map(Pid::get))),
-    column("id", Text, "the agent's session id; a resumed session shares it",
-        |s| Value::text(s.id.as_ref())),
-    column("cwd", Text, "the working directory",
-        |s| Value::path(s.cwd.as_ref())),
-    column("waiting_for", Text, "why it waits",
-        |s| Value::text(s.waits_for())),
-    column("status_age", Duration, "how long it has had this status",
-        |s| s.status_age().map_or(Value::Null, Value::Duration)),
-    column("note", Text, "any disagreement or oddity, in plain words",
-        |s| Value::text(s.note())).needs(Needs::SIGNALS),
-    column("address", Text, "its inbox socket or endpoint",
-        |s| Value::path(s.address.as_ref())),
-    column("process", Text, "alive, stopped, zombie, gone, reused or unknown",
-        |s| Value::word(s.process)),
-    column("socket", Text, "present, missing, invalid, none or unknown",
-        |s| Value::word(s.socket)).needs(Needs::SIGNALS),
-    column("freshness", Text, "fresh, stale or unknown",
-        |s| Value::word(s.freshness)).needs(Needs::SIGNALS),
-    column("reported_status", Text, "the agent's own word for its status, untouched by health",
-        |s| Value::text(s.reported_status.as_ref())),
-    column("started_at", Time, "when the session started",
-        |s| Value::time(s.started_at)),
-    column("updated_at", Time, "when the agent last updated it",
-        |s| Value::time(s.updated_at)),
-    column("status_updated_at", Time, "when its status was set",
-        |s| Value::time(s.status_updated_at)),
-    column("kind", Text, "the kind of session, as the agent reports it",
-        |s| Value::text(s.kind.as_ref())),
-    column("entrypoint", Text, "how it was started, as the agent reports it",
-        |s| Value::text(s.entrypoint.as_ref())),
-    column("version", Text, "the agent's version",
-        |s| Value::text(s.version.as_ref())),
-    column("peer_protocol", Int, "the version of the agent's messaging protocol",
-        |s| Value::int(s.peer_protocol)),
-    column("name_source", Text, "where the name came from, as the agent reports it",
-        |s| Value::text(s.name_source.as_ref())),
-    column("uid", Int, "the user who owns it",
-        |s| Value::int(s.uid)),
-    column("socket_mode", Text, "the socket's permissions in octal, such as 600",
-        |s| Value::text(s.socket_mode.map(|mode| format!("{mode:03o}")))).needs(Needs::SIGNALS),
-    column("is_self", Bool, "whether the caller runs inside it",
-        |s| Value::Bool(s.is_self)).needs(Needs::CALLER),
-    column("parent", Text, "the id of the session that started it",
-        |s| Value::text(s.parent.as_ref())).needs(Needs::PARENTS),
-    column("parent_name", Text, "the name of the session that started it",
-        |s| Value::text(s.parent_name.as_ref())).needs(Needs::PARENTS.union(Needs::CREWS)),
-    column("supervisor", Text, "wolfpack or squadrant",
-        |s| supervised(s, |by| Value::word(by.supervisor))).needs(Needs::CREWS),
-    column("role", Text, "captain or crew",
-        |s| supervised(s, |by| by.role.map_or(Value::Null, Value::word))).needs(Needs::CREWS),
-    column("key", Text, "opaque and unique; the same for as long as that process has that session",
-        |s| Value::text(Some(s.key.to_string()))),
+    column!(name, "the session's own name, else its supervisor's, else its directory's").needs(Needs::NAME),
+    column!(agent, "the agent's name as `sources` has it, or Wolfpack's kind"),
+    column!(status, "idle, busy, shell, waiting or unknown"),
+    column!(health, "live, stale, degraded, unknown or dead").needs(Needs::SIGNALS),
+    column!(project, "the configured project, else the repository's name, else the directory's").needs(Needs::PLACE),
+    column!(pid, "the process; sessions in a daemon share one"),
+    // Cut short, an id or a key would no longer select its session.
+    column!(id, "the agent's session id; a resumed session shares it").fit(Whole),
+    column!(cwd, "the working directory").fit(Fit::PATH),
+    column!(waiting_for, "why it waits"),
+    column!(status_age, "how long it has had this status").needs(Needs::SINCE),
+    column!(note, "any disagreement or oddity, in plain words").needs(Needs::SIGNALS).fit(Prose("")),
+    column!(address, "its inbox socket or endpoint").fit(Fit::PATH),
+    column!(process, "alive, stopped, zombie, gone, reused or unknown"),
+    column!(socket, "present, missing, invalid, none or unknown").needs(Needs::SIGNALS),
+    column!(freshness, "fresh, stale or unknown").needs(Needs::SIGNALS),
+    column!(reported_status, "the agent's own word for its status, untouched by health"),
+    column!(started_at, "when the session started"),
+    column!(updated_at, "when the agent last updated it"),
+    column!(status_updated_at, "when its status was set").needs(Needs::SINCE),
+    column!(kind, "the kind of session, as the agent reports it"),
+    column!(entrypoint, "how it was started, as the agent reports it"),
+    column!(version, "the agent's version"),
+    column!(peer_protocol, "the version of the agent's messaging protocol"),
+    column!(name_source, "where the name came from, as the agent reports it"),
+    column!(uid, "the user who owns it"),
+    column!(socket_mode, "the socket's permissions in octal, such as 600").needs(Needs::SIGNALS),
+    column!(is_self, "whether the caller runs inside it").needs(Needs::CALLER),
+    column!(parent, "the id of the session that started it").needs(Needs::PARENTS),
+    column!(parent_name, "the name of the session that started it").needs(Needs::PARENTS.union(Needs::NAME)),
+    column!(supervision.supervisor, "wolfpack or squadrant").needs(Needs::CREWS),
+    column!(supervision.role, "captain or crew").needs(Needs::CREWS),
+    column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
 
-    column("phase", Text, "the step of the turn (Autohand)",
-        |s| detail(s, |d| Value::text(d.phase.as_ref()))).group(Activity),
-    column("instruction", Text, "the last prompt that the user typed",
-        |s| detail(s, |d| Value::text(d.instruction.as_ref()))).group(Activity).needs(Needs::SUMMARY),
-    column("command", Text, "the shell command that it is running (Autohand)",
-        |s| detail(s, |d| Value::text(d.command.as_ref()))).group(Activity),
-    column("paths_written", List, "recent successful writes, newest first, relative to the working tree",
-        |s| detail(s, |d| paths(s, d.paths_written.as_deref()))).group(Activity).needs(Needs::WRITES),
-    column("claims", List, "the paths that it has claimed (Autohand)",
-        |s| detail(s, |d| paths(s, d.claims.as_deref()))).group(Activity).needs(Needs::WRITES),
+    column!(activity.phase, "the step of the turn (Autohand)").group(Activity).needs(Needs::RECORD),
+    column!(activity.instruction, "the last prompt that the user typed")
+        .group(Activity).needs(Needs::PROMPT).fit(Prose("instruction: ")),
+    column!(activity.command, "the shell command that is running or awaits approval")
+        .group(Activity).needs(Needs::TURN).fit(Prose("command: ")),
+    column!(activity.paths_written, "recent successful writes, newest first, relative to the working tree")
+        .group(Activity).needs(Needs::WRITES).fit(Prose("wrote: ")),
+    column!(activity.claims, "the paths that it has claimed (Autohand)")
+        .group(Activity).needs(Needs::RECORD.union(Needs::PLACE)).fit(Prose("claims: ")),
 
-    column("repo", Text, "the main repository's directory",
-        |s| Value::path(s.worktree().map(|tree| &tree.repository))).group(Long).needs(Needs::PLACE),
-    column("worktree", Text, "the top of its working tree",
-        |s| Value::path(s.worktree().map(|tree| &tree.root))).group(Long).needs(Needs::PLACE),
-    column("branch", Text, "the branch that is checked out there",
-        |s| Value::text(s.branch.as_ref())).group(Long).needs(Needs::BRANCH),
-    column("model", Text, "the model of the last reply",
-        |s| detail(s, |d| Value::text(d.model.as_ref()))).group(Long).needs(Needs::SUMMARY),
-    column("context_tokens", Int, "the tokens in its context",
-        |s| detail(s, |d| Value::int(d.context_tokens))).group(Long).needs(Needs::SUMMARY),
-    column("total_tokens", Int, "the tokens that the whole session has used",
-        |s| detail(s, |d| Value::int(d.total_tokens))).group(Long).needs(Needs::SUMMARY),
-    column("context_left", Float, "the percentage of its context that is free (Autohand)",
-        |s| detail(s, |d| d.context_left.map_or(Value::Null, Value::Float))).group(Long),
-    column("message_count", Int, "the number of messages (Autohand)",
-        |s| detail(s, |d| Value::int(d.message_count))).group(Long),
-    column("tty", Text, "its terminal, as in tmux's pane_tty",
-        |s| Value::text(s.process_info.filter(|_| !s.in_daemon).and_then(|p| Some(p.terminal?.to_string())))).group(Long),
-    column("tmux", Text, "its tmux pane, as the agent reports it",
-        |s| Value::text(s.tmux.as_ref())).group(Long),
-    column("proc_start", Text, "the start of its process, as the agent recorded it",
-        |s| Value::text(s.proc_start.as_ref())).group(Long),
-    column("supervisor_id", Text, "the supervisor's id for it",
-        |s| supervised(s, |by| Value::text(by.id.as_ref()))).group(Long).needs(Needs::CREWS),
-    column("supervisor_name", Text, "the supervisor's name for it",
-        |s| supervised(s, |by| Value::text(by.name.as_ref()))).group(Long).needs(Needs::CREWS),
-    column("external_id", Text, "the id of the agent in a Wolfpack session, redacted",
-        |s| supervised(s, |by| Value::text(by.external_id.as_ref()))).group(Long).needs(Needs::CREWS),
-    column("record", Text, "the file that the row came from",
-        |s| Value::path(s.record.as_ref())).group(Long),
-    column("host", Text, "this machine's name",
-        |s| Value::text(s.host.as_deref())).group(Long).needs(Needs::HOST),
-    column("observed_at", Time, "when this row was taken",
-        |s| Value::time(Some(s.observed_at))).group(Long),
+    column!(repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    column!(worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    column!(branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
+    column!(activity.model, "the model of the last reply").group(Long).needs(Needs::MODEL),
+    column!(activity.context_tokens, "the tokens in its context").group(Long).needs(Needs::CONTEXT),
+    column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).needs(Needs::TOTAL),
+    column!(activity.context_left, "the percentage of its context that is free")
+        .group(Long).needs(Needs::CONTEXT.union(Needs::WINDOW)),
+    column!(activity.message_count, "the number of messages (Autohand)").group(Long).needs(Needs::RECORD),
+    column!(tty, "its terminal, as in tmux's pane_tty").group(Long),
+    column!(tmux, "its tmux pane, as the agent reports it").group(Long),
+    column!(proc_start, "the start of its process, as the agent recorded it").group(Long),
+    column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).needs(Needs::CREWS),
+    column!(supervisor_name = supervision.name, "the supervisor's name for it").group(Long).needs(Needs::CREWS),
+    column!(supervision.external_id, "the id of the agent in a Wolfpack session, redacted")
+        .group(Long).needs(Needs::CREWS),
+    column!(record, "the file that the row came from").group(Long).fit(Fit::PATH),
+    column!(host, "this machine's name").group(Long).needs(Needs::HOST),
+    column!(observed_at, "when this row was taken").group(Long),
+    column!(activity.asking, "while it waits: what it wants approved, or its question")
+        .group(Long).needs(Needs::TURN).fit(Prose("asks: ")),
+    column!(activity.tool, "the tool call that is running or awaits approval").group(Long).needs(Needs::TURN),
+    column!(activity.last_reply, "the last 200 characters of its last reply")
+        .group(Long).needs(Needs::REPLY).fit(Prose("replied: ")),
+    column!(activity.error, "why its last turn failed, or is retrying; null once a new turn begins")
+        .group(Long).needs(Needs::STATUS).fit(Prose("error: ")),
+    column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
+        .group(Long).needs(Needs::WINDOW),
+    column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long),
 ];
 
-/// Tells the compiler, before `.needs` hides it, what the getter is given.
-const fn column(
-    name: &'static str,
-    kind: super::Type,
-    description: &'static str,
-    get: for<'a> fn(&'a Session) -> Value<'a>,
-) -> Column<Session> {
-    Column::new(name, kind, description, get)
+/// The columns of these names, in that order.
+pub fn named(names: &[&str]) -> Vec<&'static Column<Session>> {
+    names
+        .iter()
+        .filter_map(|name| SESSION_COLUMNS.iter().find(|column| column.heading.name == *name))
+        .collect()
 }
 
-fn detail<'a>(session: &'a Session, get: impl FnOnce(&'a Details) -> Value<'a>) -> Value<'a> {
-    session.details.as_deref().map_or(Value::Null, get)
+impl Session {
+    /// The session that a row of squadrant's own JSON describes. A column that is missing or odd stays empty.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn from_row(row: &Object<'_>) -> Self {
+        let mut session = Self::default();
+        for column in SESSION_COLUMNS {
+            (column.set)(&mut session, row.get(column.heading.name));
+        }
+        session
+    }
 }
 
-fn supervised<'a>(session: &'a Session, get: impl FnOnce(&'a Supervision) -> Value<'a>) -> Value<'a> {
-    session.supervision.as_deref().map_or(Value::Null, get)
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
 
-fn paths<'a>(session: &Session, paths: Option<&'a [PathBuf]>) -> Value<'a> {
-    let shown =
-        |path: &'a PathBuf| -> &'a Path { session.place.as_ref().map_or(path, |place| place.relative(path)) };
-    paths.map_or(Value::Null, |paths| {
-        Value::List(paths.iter().take(MAX_LIST).map(|path| shown(path).to_string_lossy()).collect())
-    })
+    use super::*;
+    use crate::input::json;
+
+    /// A value for each column that differs from its default.
+    fn sample(name: &str, kind: Type) -> (serde_json::Value, Value<'static>) {
+        let text = |text: &'static str| (json!(text), Value::Text(text.into()));
+        match (name, kind) {
+            ("status", _) => text("waiting"),
+            ("health" | "freshness", _) => text("stale"),
+            ("process", _) => text("stopped"),
+            ("socket", _) => text("missing"),
+            ("socket_mode", _) => text("060"),
+            ("supervisor", _) => text("squadrant"),
+            ("role", _) => text("crew"),
+            ("key", _) => text("k00000000000abcd"),
+            (_, Type::Text) => text("é \"x\""),
+            (_, Type::Int) => (json!(7), Value::Int(7)),
+            (_, Type::Float) => (json!(62.5), Value::Float(62.5)),
+            (_, Type::Bool) => (json!(true), Value::Bool(true)),
+            (_, Type::Time) => (json!("1970-01-01T00:00:01.002Z"), Value::Time(1002)),
+            (_, Type::Duration) => (json!(90), Value::Duration(90)),
+            (_, Type::List) => (json!(["id", "tty"]), Value::List(vec!["id".into(), "tty".into()])),
+        }
+    }
+
+    #[test]
+    fn every_column_comes_back_from_json_and_disturbs_no_other() {
+        for column in SESSION_COLUMNS {
+            let (written, value) = sample(column.heading.name, column.heading.kind);
+            let session =
+                Session::from_row(&json::object(&json!({column.heading.name: written}).to_string()).unwrap());
+            for other in SESSION_COLUMNS {
+                let empty = Session::default();
+                let expected = if std::ptr::eq(other, column) { value.clone() } else { (other.get)(&empty) };
+                assert_eq!(
+                    (other.get)(&session),
+                    expected,
+                    "{} in {}",
+                    column.heading.name,
+                    other.heading.name
+                );
+            }
+        }
+    }
 }

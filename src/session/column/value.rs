@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::path::Path;
 
-use jiff::Timestamp;
-
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
@@ -57,10 +55,6 @@ impl<'a> Value<'a> {
 
     pub(crate) fn int(number: Option<impl Into<i64>>) -> Self {
         number.map_or(Self::Null, |number| Self::Int(number.into()))
-    }
-
-    pub(crate) fn time(time: Option<Timestamp>) -> Self {
-        time.map_or(Self::Null, |time| Self::Time(time.as_millisecond()))
     }
 
     /// The order of two values of one column. Text sorts without regard to ASCII case.

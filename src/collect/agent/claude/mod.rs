@@ -1,5 +1,6 @@
 //! Claude Code, which keeps a record for each process in `<profile>/sessions/<pid>.json`.
 
+mod finder;
 mod record;
 pub mod transcript;
 
@@ -8,13 +9,23 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Driver, Survey, Transcript};
+use jiff::Timestamp;
+
+use super::Driver;
+use crate::base::error::Warning;
 use crate::base::text;
+use crate::collect::claim::{Claim, Trail};
+use crate::collect::log::{Gate, LIMIT, Part, Story};
+use crate::collect::reading::Reading;
+use crate::collect::reading::or_warn;
+use crate::collect::survey::Survey;
+use crate::collect::waiting;
 use crate::collect::whoami::Variable;
+use crate::input::file::Stamp;
 use crate::input::{Fault, file, registry};
 use crate::os::context::Context;
 use crate::os::{self, Pid};
-use crate::session::{Details, Key, Needs, Reading, Session, Source, Status};
+use crate::session::{Hosting, Key, Needs, Session, Source, Status};
 
 const NAME: &str = "claude";
 const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
@@ -23,14 +34,14 @@ const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 
 const BY_SOCKET: Variable = Variable {
     name: SOCKET_VARIABLE,
-    names: |path, session| session.address.as_deref() == Some(Path::new(path)),
+    names: |path, claim| claim.address.as_deref() == Some(Path::new(path)),
 };
 const BY_ID: Variable = Variable::id(ID_VARIABLE);
 const VARIABLES: &[Variable] = &[
     BY_SOCKET,
     Variable {
         name: SOCKET_VARIABLE,
-        names: |path, session| session.pid.is_some() && session.pid == socket_pid(path),
+        names: |path, claim| claim.pid.is_some() && claim.pid == socket_pid(path),
     },
     Variable::pid(PID_VARIABLE),
     BY_ID,
@@ -38,7 +49,7 @@ const VARIABLES: &[Variable] = &[
 
 #[derive(Default)]
 pub struct Claude {
-    transcripts: transcript::Finder,
+    finder: finder::Finder,
 }
 
 impl Driver for Claude {
@@ -58,12 +69,13 @@ impl Driver for Claude {
             let mut nearby = Reading::default();
             self.read_registries(survey, &registries, |_| Ok(names.clone()), &mut nearby);
             let is_found = |variable: &Variable| {
-                survey.context.text_var(variable.name).is_none_or(|value| {
-                    nearby.sessions.iter().any(|session| (variable.names)(value, session))
-                })
+                survey
+                    .context
+                    .text_var(variable.name)
+                    .is_none_or(|value| nearby.claims.iter().any(|claim| (variable.names)(value, claim)))
             };
             if is_found(&BY_SOCKET) && is_found(&BY_ID) {
-                reading.sessions.append(&mut nearby.sessions);
+                reading.claims.append(&mut nearby.claims);
                 reading.warnings.append(&mut nearby.warnings);
                 return;
             }
@@ -77,41 +89,92 @@ impl Driver for Claude {
     }
 
     /// An older Claude that is started inside another does not register.
-    fn unrecorded_caller(&self, survey: &Survey, recorded: &[Session]) -> Option<Session> {
+    fn unrecorded_caller(&self, survey: &Survey, recorded: &[Claim]) -> Option<Claim> {
         let context = survey.context;
         let pid = Pid::parse(context.text_var(PID_VARIABLE)?)?;
-        let recorded = || recorded.iter().filter(|session| session.agent == NAME);
-        if recorded().any(|session| session.pid == Some(pid))
-            || !survey.lineage(context.pid).any(|ancestor| ancestor == pid)
+        let recorded = || recorded.iter().filter(|claim| claim.agent == NAME);
+        if recorded().any(|claim| claim.pid == Some(pid))
+            || !survey.caller_lineage().any(|ancestor| ancestor == pid)
         {
             return None;
         }
-        let process = survey.kernel.process(pid).found()?;
+        let process = survey.table.process(pid).found()?;
         // A value that names a recorded session was inherited from that one.
         let own = |variable: Variable| {
             context
                 .text_var(variable.name)
-                .filter(|value| !recorded().any(|session| (variable.names)(value, session)))
+                .filter(|value| !recorded().any(|claim| (variable.names)(value, claim)))
         };
         let id = own(BY_ID).and_then(text::clean);
-        Some(Session {
+        Some(Claim {
             key: Key::new(NAME, Some(pid), &[id.as_deref()]),
             id,
             address: own(BY_SOCKET).map(PathBuf::from),
             cwd: os::cwd(pid),
-            unlisted: true,
-            via: Some(PID_VARIABLE),
+            hosting: Hosting::Unlisted,
             notes: vec![format!("pid {pid} has no record")],
-            ..Session::of_process(NAME, pid, process)
+            ..Claim::of_process(NAME, pid, process)
         })
     }
 
-    fn transcripts(&self, session: &Session) -> Vec<Transcript> {
-        self.transcripts.find(session).unwrap_or_default()
+    fn last_write(&self, log: &Path) -> Option<Timestamp> {
+        let own = self.finder.find(log).ok()?;
+        let newest = finder::subagents(&own).into_iter().take(1).chain([own]);
+        newest.filter_map(|path| Stamp::at(&path).ok()?.modified).max()
     }
 
-    fn details(&self, transcripts: &[Transcript], needs: Needs) -> Result<Details, Fault> {
-        transcript::details(transcripts, needs)
+    fn story(
+        &self,
+        survey: &Survey,
+        session: &Session,
+        trail: &Trail,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Story> {
+        let expected = trail.log.as_ref()?;
+        let own = or_warn(expected, self.finder.find(expected), warnings)?;
+        let mut needs = survey.needs & Needs::ACTIVITY;
+        if !matches!(session.status, Status::Busy | Status::Waiting) {
+            needs.remove(Needs::CALLS);
+        }
+        let read = survey.readers.logs.story(Part::whole(&own), &transcript::OWN, needs);
+        let mut story = Story::clone(&*or_warn(&own, read, warnings)?);
+        if session.status != Status::Waiting {
+            needs.remove(Needs::CALLS);
+        }
+        if needs.intersects(Needs::CALLS | Needs::WRITES) {
+            add_subagents(survey, &own, needs & (Needs::CALLS | Needs::WRITES), &mut story);
+        }
+        // Only the record knows what a wait is for. A dialog such as `/model` is about no call.
+        match session.waiting_for.as_deref() {
+            Some(waiting::PERMISSION) => story.pending.retain(|call| call.gate != Gate::Question),
+            Some("dialog open") => story.pending.clear(),
+            _ => {}
+        }
+        Some(story)
+    }
+}
+
+/// Their writes are the session's, and so is a call for which one of them awaits approval.
+fn add_subagents(survey: &Survey, own: &Path, needs: Needs, story: &mut Story) {
+    let mut pending = Vec::new();
+    for path in finder::subagents(own) {
+        // In whole MiB, so that it stays the same part from one look to the next.
+        let limit = LIMIT.saturating_sub(story.bytes_read.next_multiple_of(file::MIB));
+        // One that can't be read costs only its own writes.
+        if let Ok(theirs) =
+            survey.readers.logs.story(Part { path, end: None, limit }, &transcript::SUBAGENT, needs)
+        {
+            story.fill_from(&theirs);
+            pending.extend(theirs.pending.iter().filter(|call| !call.is_approved).cloned());
+        }
+    }
+    let is_own_turn =
+        story.current_call().is_some_and(|call| !call.is_approved && !call.is(&["Agent", "Task"]));
+    if !is_own_turn && !pending.is_empty() {
+        story.pending = pending;
+    }
+    if let Some(writes) = &mut story.writes {
+        writes.sort_by_key(|write| std::cmp::Reverse(write.time));
     }
 }
 
@@ -123,14 +186,22 @@ impl Claude {
         list: impl Fn(&Path) -> Result<Vec<String>, Fault>,
         reading: &mut Reading,
     ) {
-        let is_local = |domain: &str| survey.kernel.is_local_domain(domain);
+        let is_local = |domain: &str| survey.table.is_local_domain(domain);
         for directory in registries {
-            let sessions = list(directory).and_then(|names| {
+            let claims = list(directory).and_then(|names| {
                 registry::read(directory, &names, survey.now, &mut reading.warnings, |found| {
-                    record::parse(&found, is_local)
+                    let mut claim = record::parse(&found, is_local)?;
+                    // A busy session's transcript may be needed to judge its freshness.
+                    let needs_log = |claim: &&mut Claim| {
+                        claim.status == Status::Busy || survey.needs.intersects(Needs::ACTIVITY)
+                    };
+                    if let Some(claim) = claim.as_mut().filter(needs_log) {
+                        claim.trail.log = finder::expected(directory, claim);
+                    }
+                    Ok(claim)
                 })
             });
-            reading.add(Source::new(NAME, Some(directory), self.statuses()), sessions);
+            reading.add(Source::new(NAME, Some(directory), self.statuses()), claims);
             reading.directories.push(directory.clone());
         }
     }

@@ -6,10 +6,11 @@ use jiff::tz::Offset;
 
 use super::NAME;
 use crate::base::vocabulary::Vocabulary;
+use crate::collect::claim::{Claim, Evidence};
 use crate::input::Fault;
 use crate::input::registry::Record;
 use crate::os::Pid;
-use crate::session::{Evidence, Key, Session, Status};
+use crate::session::{Hosting, Key, Status};
 
 /// Only `<digits>.json` is ever opened: the same directory holds the sockets' keys.
 pub fn is_record_name(name: &str) -> bool {
@@ -17,16 +18,18 @@ pub fn is_record_name(name: &str) -> bool {
         .is_some_and(|stem| !stem.is_empty() && stem.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// `None` for the background daemon and its workers, which are not sessions.
-pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Option<Session>, Fault> {
+/// `None` for the background daemon, its workers and its unused spares, which are not sessions.
+pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Option<Claim>, Fault> {
     let fields = &record.fields;
     let pid = Pid::parse(record.name.trim_end_matches(".json"))
         .ok_or(Fault::Shape("its name is not a valid pid"))?;
-    let (id, kind) = (fields.get("sessionId").text(), fields.get("kind").text());
-    if matches!(kind.as_deref(), Some("daemon" | "daemon-worker")) {
+    let id = fields.get("sessionId").text();
+    let kind = fields.get("kind").text();
+    if matches!(kind.as_deref(), Some("daemon" | "daemon-worker")) || fields.get("spare").is_true() {
         return Ok(None);
     }
-    let (proc_start, domain) = (fields.get("procStart").text(), fields.get("pidDomain").exact());
+    let proc_start = fields.get("procStart").text();
+    let domain = fields.get("pidDomain").exact();
     let evidence = match &domain {
         Some(domain) if !is_local(domain) => {
             Evidence::Unverifiable("it runs in another pid namespace or on another machine")
@@ -38,27 +41,30 @@ pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Opt
             .unwrap_or_default(),
     };
     let reported_status = fields.get("status").text();
+    let status = reported_status.as_deref().and_then(|word| Status::parse(word).ok()).unwrap_or_default();
+    let is_at_work = matches!(status, Status::Busy | Status::Waiting);
+    let status_updated_at = fields.get("statusUpdatedAt").time();
     let other_pid = fields.get("pid").pid().filter(|claimed| *claimed != pid);
-    Ok(Some(Session {
+    Ok(Some(Claim {
         key: Key::new(NAME, Some(pid), &[id.as_deref(), proc_start.as_deref(), domain.as_deref()]),
         agent: NAME.into(),
         id,
-        own_name: fields.get("name").text(),
+        title: fields.get("name").text(),
         pid: Some(pid),
         evidence,
-        in_daemon: kind.as_deref() == Some("bg"),
+        hosting: if kind.as_deref() == Some("bg") { Hosting::Daemon } else { Hosting::Own },
         cwd: fields.get("cwd").path(),
-        claimed_status: reported_status
-            .as_deref()
-            .and_then(|word| Status::parse(word).ok())
-            .unwrap_or_default(),
+        status,
         reported_status,
         waiting_for: fields.get("waitingFor").text(),
         address: fields.get("messagingSocketPath").path(),
         started_at: fields.get("startedAt").time(),
         updated_at: fields.get("updatedAt").time(),
-        status_updated_at: fields.get("statusUpdatedAt").time(),
-        prompted_at: fields.get("promptedAt").time(),
+        status_updated_at,
+        last_turn: fields
+            .get("promptedAt")
+            .time()
+            .filter(|prompted| !is_at_work && status_updated_at > Some(*prompted)),
         kind,
         entrypoint: fields.get("entrypoint").text(),
         version: fields.get("version").text(),
@@ -71,7 +77,7 @@ pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Opt
         notes: Vec::from_iter(
             other_pid.map(|other| format!("its record is named for pid {pid}, but says pid {other}")),
         ),
-        ..Session::default()
+        ..Claim::default()
     }))
 }
 

@@ -1,21 +1,22 @@
-//! Finds a Claude session's transcripts, and reads its details from their tails.
+//! The steps in a Claude transcript.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
-
-use jiff::Timestamp;
 use memchr::memmem;
 
 use crate::base::text;
-use crate::collect::agent::transcript::{Transcript, stop_if, texts, with_row};
-use crate::input::json::Object;
-use crate::input::{Fault, file, lines};
-use crate::session::{Details, Needs, Session};
+use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::input::json::{self, Json, Object};
+use crate::session::Needs;
 
-/// How many subagents are read, the most recently active first. Together they get one tail's worth.
-const MAX_SUBAGENTS: usize = 16;
+/// What an assistant's row answers.
+const OF_REPLIES: Needs = Needs::TURN.union(Needs::REPLY).union(Needs::MODEL).union(Needs::CONTEXT);
+
+pub const OWN: Format = Format {
+    tells: OF_REPLIES.union(Needs::PROMPT).union(Needs::WRITES),
+    steps: |line, open| steps(line, open, false),
+};
+
+pub const SUBAGENT: Format =
+    Format { tells: Needs::TURN.union(Needs::WRITES), steps: |line, open| steps(line, open, true) };
 
 /// Claude logs these as the user's messages, though nobody typed them.
 const NOT_TYPED: &[&str] = &[
@@ -25,217 +26,143 @@ const NOT_TYPED: &[&str] = &[
     "<task-notification",
     "<system-reminder",
     "<ide_",
-    "[Request interrupted",
+    INTERRUPTED,
 ];
+const INTERRUPTED: &str = "[Request interrupted";
 
-/// Finds `<profile>/projects/<slug of the cwd>/<id>.jsonl`, wherever it has moved.
-#[derive(Default)]
-pub struct Finder {
-    /// For each `projects` directory that had to be searched, its transcripts by file name.
-    indexes: Mutex<HashMap<PathBuf, HashMap<String, PathBuf>>>,
-}
-
-impl Finder {
-    /// The session's own transcript, then its subagents'.
-    pub fn find(&self, session: &Session) -> Option<Vec<Transcript>> {
-        let id = session.id.as_deref().filter(|id| file::is_file_name(id))?;
-        let projects = session.record.as_ref()?.parent()?.with_file_name("projects");
-        let name = format!("{id}.jsonl");
-        let expected =
-            session.cwd.as_ref().and_then(|cwd| Transcript::at(projects.join(slug(cwd)).join(&name)));
-        let own = expected.or_else(|| Transcript::at(self.search(projects, &name)?))?;
-
-        let is_subagent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-        let subagents = file::children(&own.path.with_file_name(id).join("subagents"), is_subagent);
-        let mut transcripts: Vec<_> = subagents.into_iter().filter_map(Transcript::at).collect();
-        transcripts.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
-        transcripts.truncate(MAX_SUBAGENTS);
-        transcripts.insert(0, own);
-        Some(transcripts)
+fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
+    if line.starts_with(br#"{"type":"api-request"#) {
+        return Line::default();
     }
-
-    fn search(&self, projects: PathBuf, name: &str) -> Option<PathBuf> {
-        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = indexes.entry(projects).or_insert_with_key(|projects| {
-            let projects = file::children(projects, |_| true);
-            let transcripts =
-                projects.iter().flat_map(|project| file::children(project, |name| name.ends_with(".jsonl")));
-            transcripts.filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path))).collect()
-        });
-        index.get(name).cloned()
+    // A tool's result can be megabytes of which only the id matters.
+    if let Some(result) = result(line).filter(|_| !(open.contains(Needs::WRITES) && names_file(line))) {
+        return Line { time: None, steps: vec![result, Step::Turn(Mark::Working, None)] };
     }
-}
-
-/// Each UTF-16 unit that is no ASCII letter or digit becomes a dash. Claude ends a slug of over 200
-/// characters with a hash, so those are found by the search.
-fn slug(cwd: &Path) -> String {
-    let to_char =
-        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    cwd.to_string_lossy().encode_utf16().map(to_char).collect()
-}
-
-pub fn details(transcripts: &[Transcript], needs: Needs) -> Result<Details, Fault> {
-    let [own, subagents @ ..] = transcripts else { return Err(Fault::Absent) };
-    let mut tail = Tail::new(needs);
-    lines::backwards(&own.path, lines::TAIL, |line| stop_if(tail.take(line)))?;
-    if tail.wants_writes {
-        tail.wants_summary = false;
-        for subagent in subagents {
-            let share = lines::TAIL / subagents.len() as u64;
-            tail.spellings.clear();
-            // One that can't be read costs only its own writes.
-            let _ = lines::backwards(&subagent.path, share, |line| stop_if(tail.take(line)));
+    let is_of_use = open.intersects(Needs::TURN | Needs::PROMPT | Needs::WRITES) && has(line, r#""user""#)
+        || open.intersects(OF_REPLIES) && has(line, r#""assistant""#)
+        || open.contains(Needs::WRITES) && (has(line, r#""Bash""#) || names_file(line))
+        || open.contains(Needs::CALLS) && has(line, r#""call-started""#)
+        || open.contains(Needs::CONTEXT) && has(line, r#""compact_boundary""#)
+        || open.contains(Needs::PROMPT) && (has(line, r#""queued_command""#) || has(line, r#""lastPrompt""#));
+    let read = |row: &Object<'_>| {
+        let mut steps = Vec::from_iter(write(row));
+        if is_subagent || !row.get("isSidechain").is_true() {
+            steps.extend(row_steps(row));
         }
-    }
-    Ok(tail.finish())
+        Line { time: row.get("timestamp").time(), steps }
+    };
+    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 
-/// Gathers details from lines that come newest first.
-pub struct Tail {
-    wants_summary: bool,
-    wants_writes: bool,
-    details: Details,
-    /// Claude repeats the prompt now and then, which helps when the message itself is out of reach.
-    repeated_prompt: Option<String>,
-    writes: Vec<(Option<Timestamp>, PathBuf)>,
-    /// The paths of those in this transcript, as its lines spell them.
-    spellings: HashSet<Vec<u8>>,
+/// The result in a line, as Claude spells it, found without parsing. In a string these quotes would be escaped.
+fn result(line: &[u8]) -> Option<Step> {
+    const KEY: &[u8] = br#""tool_use_id":""#;
+    let rest = &line[memmem::find(line, KEY)? + KEY.len()..];
+    let id = String::from_utf8_lossy(&rest[..memchr::memchr(b'"', rest)?]).into_owned();
+    let is_users = has(&line[..line.len().min(1024)], r#""role":"user""#);
+    is_users.then(|| Step::Result { id, succeeded: !has(line, r#""is_error":true"#) })
 }
 
-/// Most lines are of no interest and many are huge, so a line is parsed only if it has a telling word.
-struct Words {
-    user: memmem::Finder<'static>,
-    assistant: memmem::Finder<'static>,
-    tool_result: memmem::Finder<'static>,
-    last_prompt: memmem::Finder<'static>,
-    tool_use_result: memmem::Finder<'static>,
-    file_path: memmem::Finder<'static>,
-    notebook_path: memmem::Finder<'static>,
+/// Whether a tool's result names a file, other than one that it only read.
+fn names_file(line: &[u8]) -> bool {
+    let Some(start) = memmem::find(line, br#""toolUseResult""#) else { return false };
+    let result = &line[start..];
+    !result.starts_with(br#""toolUseResult":{"type":"text","file":"#)
+        && (has(result, r#""filePath""#) || has(result, r#""notebook_path""#))
 }
 
-static WORDS: LazyLock<Words> = LazyLock::new(|| Words {
-    user: memmem::Finder::new(r#""user""#),
-    assistant: memmem::Finder::new(r#""assistant""#),
-    tool_result: memmem::Finder::new(r#""tool_result""#),
-    last_prompt: memmem::Finder::new(r#""lastPrompt""#),
-    tool_use_result: memmem::Finder::new(r#""toolUseResult""#),
-    file_path: memmem::Finder::new(r#""filePath""#),
-    notebook_path: memmem::Finder::new(r#""notebook_path""#),
-});
-
-impl Tail {
-    pub fn new(needs: Needs) -> Self {
-        Self {
-            wants_summary: needs.contains(Needs::SUMMARY),
-            wants_writes: needs.contains(Needs::WRITES),
-            details: Details::default(),
-            repeated_prompt: None,
-            writes: Vec::new(),
-            spellings: HashSet::new(),
-        }
-    }
-
-    /// Says whether all that is wanted has been found.
-    pub fn take(&mut self, line: &[u8]) -> bool {
-        if self.wants_writes {
-            self.take_write(line);
-        }
-        if self.wants_summary {
-            let has = |word: &memmem::Finder| word.find(line).is_some();
-            let may_be_reply = self.details.model.is_none() && has(&WORDS.assistant);
-            let may_be_prompt = self.details.instruction.is_none()
-                && (has(&WORDS.user) && !has(&WORDS.tool_result) || has(&WORDS.last_prompt));
-            if may_be_reply || may_be_prompt {
-                with_row(line, |row| self.summarise(row));
-            }
-            self.wants_summary = self.details.model.is_none() || self.details.instruction.is_none();
-        }
-        !self.wants_summary && !self.wants_writes
-    }
-
-    /// Most writes go to a file that a later one went to, and those need no parsing.
-    fn take_write(&mut self, line: &[u8]) {
-        let Some(spelling) = named_file(line).filter(|spelling| !self.spellings.contains(*spelling)) else {
-            return;
-        };
-        if let Some(write) = with_row(line, write).flatten() {
-            self.writes.push(write);
-            self.spellings.insert(spelling.to_owned());
-        }
-    }
-
-    fn summarise(&mut self, row: &Object<'_>) {
-        let (details, message) = (&mut self.details, row.get("message").object());
-        match row.get("type").exact().as_deref() {
-            _ if row.get("isSidechain").is_true() => {}
-            // Claude's own error messages come from the model "<synthetic>".
-            Some("assistant") if details.model.is_none() && !message.get("model").is("<synthetic>") => {
-                let usage = message.get("usage").object();
-                let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-                details.model = message.get("model").text();
-                details.context_tokens =
-                    inputs.iter().filter_map(|input| usage.get(input).count()).reduce(i64::saturating_add);
-            }
-            Some("user") if details.instruction.is_none() => {
-                details.instruction = typed_prompt(row, &message)
-            }
-            Some("last-prompt") if self.repeated_prompt.is_none() => {
-                self.repeated_prompt = row.get("lastPrompt").text()
-            }
-            _ => {}
-        }
-    }
-
-    pub fn finish(mut self) -> Details {
-        self.writes.sort_by_key(|(time, _)| Reverse(*time));
-        Details {
-            instruction: self.details.instruction.or(self.repeated_prompt),
-            paths_written: self.wants_writes.then(|| self.writes.into_iter().map(|(_, path)| path).collect()),
-            ..self.details
-        }
-    }
-}
-
-fn typed_prompt(row: &Object<'_>, message: &Object<'_>) -> Option<String> {
-    let origin = row.get("origin").object().get("kind");
-    if row.get("isMeta").is_true()
-        || row.get("isCompactSummary").is_true()
-        || !(origin.is_null() || origin.is("human"))
-    {
-        return None;
-    }
-    let mut parts = texts(message.get("content"));
-    parts.retain(|part| !NOT_TYPED.iter().any(|opening| part.trim_start().starts_with(opening)));
-    text::clean(&parts.join(" "))
-}
-
-/// The field in which a tool's result names a file, unless the tool only read it.
-fn named_file(line: &[u8]) -> Option<&[u8]> {
-    let result = &line[WORDS.tool_use_result.find(line)?..];
-    if result.starts_with(br#""toolUseResult":{"type":"text","file":"#) {
-        return None;
-    }
-    let field = &result[WORDS.file_path.find(result).or_else(|| WORDS.notebook_path.find(result))?..];
-    // Two quotes are the key's, and two the path's.
-    let mut quotes = memchr::memchr_iter(b'"', field).filter(|at| *at == 0 || field[at - 1] != b'\\');
-    Some(&field[..quotes.nth(3)?])
-}
-
-/// The time and file of a write that succeeded. The tool call itself may have been denied.
-fn write(row: &Object<'_>) -> Option<(Option<Timestamp>, PathBuf)> {
+/// A write that succeeded. The tool call itself may have been denied.
+fn write(row: &Object<'_>) -> Option<Step> {
     let result = row.get("toolUseResult").object();
     let path = result.get("filePath").path().or_else(|| result.get("notebook_path").path())?;
     // Code lookups and plans name a file too.
-    (result.get("operation").is_null() && result.get("plan").is_null())
-        .then(|| (row.get("timestamp").time(), path))
+    (result.get("operation").is_null() && result.get("plan").is_null()).then_some(Step::Wrote(path))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn row_steps(row: &Object<'_>) -> Vec<Step> {
+    let step = match row.get("type").exact().as_deref() {
+        Some("user") => return user_steps(row),
+        Some("assistant") => return assistant_steps(row),
+        Some("call-started") => row.get("toolUseId").text().map(Step::Approved),
+        Some("system") if row.get("subtype").is("compact_boundary") => {
+            let tokens = row.get("compactMetadata").object().get("postTokens").count();
+            Some(Step::Context { tokens, message: None })
+        }
+        // A prompt that was typed during a turn.
+        Some("attachment") => {
+            let queued = row.get("attachment").object();
+            let is_typed = queued.get("type").is("queued_command") && queued.get("commandMode").is("prompt");
+            (is_typed && is_human(&queued)).then(|| prompt(queued.get("prompt"))).flatten()
+        }
+        Some("last-prompt") => row.get("lastPrompt").text().map(Step::PromptRepeated),
+        _ => None,
+    };
+    Vec::from_iter(step)
+}
 
-    #[test]
-    fn a_slug_counts_utf16_units() {
-        assert_eq!(slug(Path::new("/a/é_🚀.b")), "-a------b");
+fn is_human(row: &Object<'_>) -> bool {
+    let origin = row.get("origin").object().get("kind");
+    (origin.is_null() || origin.is("human")) && !row.get("isMeta").is_true()
+}
+
+fn user_steps(row: &Object<'_>) -> Vec<Step> {
+    let content = row.get("message").object().get("content");
+    let mut steps = Vec::new();
+    for part in content.objects().filter(|part| part.get("type").is("tool_result")) {
+        let id = part.get("tool_use_id").exact().unwrap_or_default().into_owned();
+        steps.push(Step::Result { id, succeeded: !part.get("is_error").is_true() });
+        steps.push(Step::Turn(Mark::Working, None));
     }
+    if texts(content).iter().any(|text| text.starts_with(INTERRUPTED)) {
+        steps.push(Step::Turn(Mark::Ended, None));
+    } else if is_human(row)
+        && !row.get("isCompactSummary").is_true()
+        && let Some(prompt) = prompt(content)
+    {
+        steps.extend([Step::Turn(Mark::Began, None), prompt]);
+    }
+    steps
+}
+
+fn prompt(content: Json<'_>) -> Option<Step> {
+    let mut parts = texts(content);
+    // A skill or a custom command starts with its message. A built-in one, which is no prompt, with its name.
+    if let Some(command) = parts.iter().find(|part| part.starts_with("<command-message>")) {
+        let tagged =
+            |tag: &str| Some(command.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0);
+        return typed(&format!("{} {}", tagged("command-name")?, tagged("command-args").unwrap_or_default()));
+    }
+    parts.retain(|part| !NOT_TYPED.iter().any(|opening| part.trim_start().starts_with(opening)));
+    typed(&parts.join(" "))
+}
+
+fn assistant_steps(row: &Object<'_>) -> Vec<Step> {
+    let message = row.get("message").object();
+    let content = message.get("content");
+    if row.get("isApiErrorMessage").is_true() {
+        let words = text::clean(&texts(content).join(" "));
+        return vec![Step::Turn(Mark::failed(words, row.get("apiErrorStatus").count()), None)];
+    }
+    // Claude's own remarks come from this model.
+    if message.get("model").is("<synthetic>") {
+        return Vec::new();
+    }
+    let mut steps = Vec::from_iter(message.get("model").text().map(Step::Model));
+    steps.extend(Step::context(context(&message.get("usage").object())));
+    steps.extend(Step::reply(content));
+    for part in content.objects().filter(|part| part.get("type").is("tool_use")) {
+        let gate = if part.get("name").is("AskUserQuestion") { Gate::Question } else { Gate::Possible };
+        steps.push(Call::new(part.get("id"), part.get("name"), &part.get("input").object(), gate).into());
+    }
+    let mark = if message.get("stop_reason").is("end_turn") { Mark::Ended } else { Mark::Working };
+    steps.push(Step::Turn(mark, None));
+    steps
+}
+
+/// A reply that took several requests sums their usage, and the last one's is the context.
+fn context(usage: &Object<'_>) -> Option<i64> {
+    let last = usage.get("iterations").objects().rfind(|request| request.get("type").is("message"));
+    let usage = last.as_ref().unwrap_or(usage);
+    let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    inputs.iter().filter_map(|input| usage.get(input).count()).reduce(i64::saturating_add)
 }

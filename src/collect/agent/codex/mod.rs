@@ -2,19 +2,30 @@
 //!
 //! The host is usually one daemon that all terminals share. The terminals themselves hold nothing.
 
+mod call;
 pub mod rollout;
+mod thread;
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
+use super::Driver;
 use super::scanned::{self, STATUSES};
-use super::transcript::{rows_backwards, stop_if};
-use super::{Driver, Survey, Transcript};
+use crate::base::error::Warning;
+use crate::base::parallel::lock;
 use crate::base::text;
+use crate::collect::claim::{Claim, Trail};
+use crate::collect::log::{Call, LIMIT, Story};
+use crate::collect::reading::Reading;
+use crate::collect::survey::Survey;
+use crate::collect::waiting::{self, Screen};
 use crate::collect::whoami::Variable;
-use crate::input::{Fault, file};
+use crate::input::file::{self, Stamp};
+use crate::input::{json, lines};
 use crate::os::{self, Pid, Program};
-use crate::session::{Details, Key, Needs, Reading, Session, Source, Status};
+use crate::session::{Hosting, Key, Needs, Session, Source, Status};
 
 const NAME: &str = "codex";
 const LOCKS: &str = "thread-writer-locks";
@@ -59,7 +70,13 @@ struct Lock<'a> {
     id: String,
 }
 
-pub struct Codex;
+#[derive(Default)]
+pub struct Codex {
+    /// For each index of titles: how it was when last read, and the title of each thread that was looked up.
+    titles: Mutex<HashMap<PathBuf, (Stamp, Titles)>>,
+}
+
+type Titles = HashMap<String, Option<String>>;
 
 impl Driver for Codex {
     fn name(&self) -> &'static str {
@@ -82,17 +99,21 @@ impl Driver for Codex {
             .filter(|home| home.is_dir())
             .or_else(|| context.in_home(".codex").filter(|home| chosen.is_none() || home.is_dir()))
             .or(chosen);
-        let sessions = scanned::data_directory(home.as_deref()).map(|home| {
+        let claims = scanned::data_directory(home.as_deref()).map(|home| {
             reading.directories.push(home.join(LOCKS));
-            let mut sessions = if survey.is_sandboxed() {
-                unseen_threads(home, reading)
+            let mut claims = if survey.is_sandboxed() {
+                unseen_threads(survey, home, reading)
             } else {
                 self.hosted_threads(survey, reading)
             };
-            relate(&mut sessions, reading);
-            sessions
+            relate(&mut claims);
+            judge(survey, &mut claims);
+            if survey.needs.contains(Needs::TITLE) {
+                self.entitle(&mut claims, reading);
+            }
+            claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), sessions);
+        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn runs_as(&self, name: &str) -> bool {
@@ -103,19 +124,26 @@ impl Driver for Codex {
         const { &[Variable::id(THREAD_VARIABLE)] }
     }
 
-    fn details(&self, transcripts: &[Transcript], needs: Needs) -> Result<Details, Fault> {
-        rollout::details(transcripts, needs)
+    fn story(
+        &self,
+        survey: &Survey,
+        _: &Session,
+        trail: &Trail,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Story> {
+        super::with_details(survey, trail, warnings, |log, needs| thread::story(survey, log, needs))
     }
 }
 
 impl Codex {
-    fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Session> {
-        let mut sessions = Vec::new();
+    fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Claim> {
+        let mut claims = Vec::new();
         for (pid, process, host) in survey.programs(self, host_of) {
-            let mut base = scanned::session(NAME, pid, process);
+            let mut base = scanned::claim(NAME, pid, process);
             if matches!(host, Host::Daemon | Host::Server) {
                 // Its directory is that of whichever terminal started it.
-                (base.in_daemon, base.cwd) = (true, None);
+                base.cwd = None;
+                base.hosting = Hosting::Daemon;
                 reading.daemons.push((pid, NAME));
             }
             let files = os::open_files(pid);
@@ -124,18 +152,24 @@ impl Codex {
                 .filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)))
                 .collect();
             for lock in &locks {
-                let is_rollout = |path: &&PathBuf| rollout::is_named_for(path, &lock.id);
-                let open_rollout = files.iter().map(|open| &open.path).find(is_rollout).cloned();
+                let is_rollout = |path: &&PathBuf| thread::is_named_for(path, &lock.id);
+                let open_rollout = files.iter().map(|open| &open.path).filter(is_rollout).max().cloned();
                 let socket = lock.home.join("app-server-control/app-server-control.sock");
                 let address = (host == Host::Daemon).then_some(socket);
-                sessions.push(thread(lock, open_rollout, Session { address, ..base.clone() }, reading));
+                claims.push(locked_thread(
+                    survey,
+                    lock,
+                    open_rollout,
+                    Claim { address, ..base.clone() },
+                    reading,
+                ));
             }
             if locks.is_empty() && host == Host::Exec {
                 base.add_note("no id: it holds no thread lock, as with --ephemeral");
-                sessions.push(base);
+                claims.push(base);
             }
         }
-        sessions
+        claims
     }
 }
 
@@ -151,10 +185,13 @@ fn host_of(program: &Program) -> Option<Host> {
 }
 
 /// In the sandbox no lock's holder can be seen, so any lock file may be a running thread.
-fn unseen_threads(home: &Path, reading: &mut Reading) -> Vec<Session> {
+fn unseen_threads(survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
     let paths = file::children(&home.join(LOCKS), |_| true);
-    let base = Session { agent: NAME.into(), ..Session::default() };
-    paths.iter().filter_map(|path| Some(thread(&Lock::at(path)?, None, base.clone(), reading))).collect()
+    let base = Claim { agent: NAME.into(), ..Claim::default() };
+    paths
+        .iter()
+        .filter_map(|path| Some(locked_thread(survey, &Lock::at(path)?, None, base.clone(), reading)))
+        .collect()
 }
 
 impl<'a> Lock<'a> {
@@ -166,48 +203,95 @@ impl<'a> Lock<'a> {
     }
 }
 
-fn thread(lock: &Lock<'_>, open_rollout: Option<PathBuf>, base: Session, reading: &mut Reading) -> Session {
-    let mut session = Session {
+fn locked_thread(
+    survey: &Survey,
+    lock: &Lock<'_>,
+    open_rollout: Option<PathBuf>,
+    base: Claim,
+    reading: &mut Reading,
+) -> Claim {
+    let mut claim = Claim {
         key: Key::new(NAME, base.pid, &[Some(&lock.id)]),
         id: Some(lock.id.clone()),
-        started_at: rollout::created(&lock.id),
+        started_at: thread::created(&lock.id),
         record: Some(lock.path.to_owned()),
-        transcript: open_rollout.or_else(|| rollout::find(lock.home, &lock.id)),
         ..base
     };
-    match session.transcript.clone() {
+    match open_rollout.or_else(|| thread::find(lock.home, &lock.id).pop()) {
         Some(path) => {
-            let read = rollout::fill(&path, &mut session);
+            let read = thread::fill(survey, &path, &mut claim);
             reading.or_warn(&path, read);
             reading.directories.extend(path.parent().map(PathBuf::from));
+            claim.trail.log = Some(path);
         }
         None => {
-            session.claimed_status = if session.pid.is_some() { Status::Idle } else { Status::Unknown };
-            session.add_note("no rollout yet: Codex writes one at the first prompt");
+            claim.status = if claim.pid.is_some() { Status::Idle } else { Status::Unknown };
+            claim.add_note("no rollout yet: Codex writes one at the first prompt");
         }
     }
-    session
+    claim
 }
 
-/// Links sub-agents to their parents' rows, and gives each thread its title.
-fn relate(sessions: &mut [Session], reading: &mut Reading) {
+/// Links sub-agents to their parents' rows.
+fn relate(claims: &mut [Claim]) {
     let keys: HashMap<_, _> =
-        sessions.iter().filter_map(|session| Some((session.id.clone()?, session.key))).collect();
-    let mut untitled: HashMap<PathBuf, HashMap<String, &mut Session>> = HashMap::new();
-    for session in sessions {
-        session.parent_key = session.parent.as_ref().and_then(|parent| keys.get(parent).copied());
-        let lock = session.record.as_deref().and_then(Lock::at).filter(|_| session.transcript.is_some());
-        if let Some((index, id)) = lock.map(|lock| (lock.home.join("session_index.jsonl"), lock.id)) {
-            untitled.entry(index).or_default().insert(id, session);
+        claims.iter().filter_map(|claim| Some((claim.id.clone()?, claim.key))).collect();
+    for parent in claims.iter_mut().filter_map(|claim| claim.parent.as_mut()) {
+        parent.key = parent.id.as_ref().and_then(|id| keys.get(id).copied());
+    }
+}
+
+/// Gives each thread its status. Threads share a process, so one's command must not be taken for another's.
+fn judge(survey: &Survey, claims: &mut [Claim]) {
+    let stories =
+        claims.iter().filter_map(|claim| Some((claim.key, Arc::clone(claim.trail.story.as_ref()?))));
+    let calling: Vec<_> = stories.filter(|(_, story)| !story.pending.is_empty()).collect();
+    for claim in claims {
+        let Some(story) = claim.trail.story.take() else { continue };
+        let others = calling.iter().filter(|(key, _)| *key != claim.key && !story.pending.is_empty());
+        let others: Vec<&Call> = others.flat_map(|(_, story)| &story.pending).collect();
+        waiting::apply(survey, claim, story, Screen::Unhelpful, &others);
+    }
+}
+
+impl Codex {
+    fn entitle(&self, claims: &mut [Claim], reading: &mut Reading) {
+        let mut by_index: HashMap<PathBuf, Vec<&mut Claim>> = HashMap::new();
+        for claim in claims.iter_mut().filter(|claim| claim.trail.log.is_some()) {
+            if let Some(lock) = claim.record.as_deref().and_then(Lock::at) {
+                by_index.entry(lock.home.join("session_index.jsonl")).or_default().push(claim);
+            }
+        }
+        let mut known = lock(&self.titles);
+        for (index, claims) in by_index {
+            let Some(stamp) = reading.or_warn(&index, Stamp::at(&index)) else { continue };
+            let ids: Vec<&str> = claims.iter().filter_map(|claim| claim.id.as_deref()).collect();
+            let (read, titles) = known.entry(index.clone()).or_default();
+            if *read != stamp || !ids.iter().all(|id| titles.contains_key(*id)) {
+                *titles = read_titles(&index, &ids, reading);
+                *read = stamp;
+            }
+            for claim in claims {
+                if let Some(Some(title)) = claim.id.as_ref().and_then(|id| titles.get(id)) {
+                    claim.title = Some(title.clone());
+                }
+            }
         }
     }
-    for (index, mut untitled) in untitled {
-        let read = rows_backwards(&index, |row| {
-            if let Some(session) = row.get("id").exact().and_then(|id| untitled.remove(&*id)) {
-                session.own_name = row.get("thread_name").text().or(session.own_name.take());
+}
+
+fn read_titles(index: &Path, ids: &[&str], reading: &mut Reading) -> Titles {
+    let mut titles: Titles = ids.iter().map(|id| ((*id).to_owned(), None)).collect();
+    let mut untitled = titles.len();
+    let read = lines::backwards(index, LIMIT, |line| {
+        json::with_line(line, |row| {
+            if let Some(slot @ None) = row.get("id").exact().and_then(|id| titles.get_mut(&*id)) {
+                *slot = row.get("thread_name").text();
+                untitled -= usize::from(slot.is_some());
             }
-            stop_if(untitled.is_empty())
         });
-        reading.or_warn(&index, read);
-    }
+        if untitled == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    reading.or_warn(index, read);
+    titles
 }

@@ -1,172 +1,117 @@
-//! A Codex thread's rollout: its first line says what the thread is, and its tail where it stands.
+//! The steps in a Codex rollout.
 
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use super::call;
+use crate::collect::log::{Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::input::json::{self, Object};
+use crate::session::Needs;
 
-use jiff::{SignedDuration, Timestamp};
-use memchr::memmem;
+pub const FORMAT: Format = Format {
+    tells: Needs::ACTIVITY.union(Needs::SINCE).union(Needs::SETTING).difference(Needs::RECORD),
+    steps,
+};
 
-use crate::base::time;
-use crate::collect::agent::Transcript;
-use crate::collect::agent::scanned::Turn;
-use crate::collect::agent::transcript::{first_row, gather, keep_first, prompt, stop_if, with_row};
-use crate::collect::health::START_TOLERANCE;
-use crate::input::json::Object;
-use crate::input::{Fault, file, lines};
-use crate::session::{Details, Evidence, Needs, Session, Status};
+/// The words by which a line that can answer each need is known.
+const WORDS: &[(Needs, &str)] = &[
+    (Needs::SINCE.union(Needs::WINDOW).union(Needs::WRITES), r#""task_started""#),
+    (Needs::SETTING.union(Needs::MODEL), r#""turn_context""#),
+    (Needs::CONTEXT.union(Needs::TOTAL), r#""token_count""#),
+    (Needs::CONTEXT, r#""compacted""#),
+    (Needs::PROMPT, r#""UserMessage""#),
+    (Needs::REPLY, r#""AgentMessage""#),
+    (Needs::REPLY, r#""last_agent_message""#),
+    (Needs::WRITES, r#""FileChange""#),
+];
 
-/// A thread's id is a UUIDv7, which starts with its time in milliseconds.
-pub fn created(id: &str) -> Option<Timestamp> {
-    let digits: String = id.chars().filter(|c| *c != '-').take(13).collect();
-    time::from_millis(
-        i64::from_str_radix(digits.strip_suffix('7').filter(|time| time.len() == 12)?, 16).ok()?,
-    )
+/// An editor puts its open files and selection in front of this.
+const IDE_REQUEST: &str = "## My request for Codex:";
+
+fn steps(line: &[u8], open: Needs) -> Line {
+    let is_of_use = open.contains(Needs::CALLS)
+        || open.contains(Needs::STATUS) && has(line, r#""event_msg""#)
+        || WORDS.iter().any(|(needs, word)| open.intersects(*needs) && has(line, word));
+    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), steps: row_steps(row) };
+    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 
-pub fn is_named_for(path: &Path, id: &str) -> bool {
-    let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".jsonl"));
-    name.is_some_and(|name| name.starts_with("rollout-") && name.ends_with(id))
-}
-
-/// Rollouts are filed by the local date of their creation, which is within a day of the one in UTC.
-pub fn find(home: &Path, id: &str) -> Option<PathBuf> {
-    let created = created(id)?;
-    let days = [0, -24, 24]
-        .into_iter()
-        .filter_map(|hours| created.checked_add(SignedDuration::from_hours(hours)).ok());
-    let mut directories = days.map(|day| home.join(day.strftime("sessions/%Y/%m/%d").to_string()));
-    directories
-        .find_map(|directory| file::children(&directory, |name| is_named_for(Path::new(name), id)).pop())
-}
-
-pub fn fill(path: &Path, session: &mut Session) -> Result<(), Fault> {
-    first_row(path, |row| {
-        let meta = row.get("type").is("session_meta").then(|| row.get("payload").object())?;
-        session.cwd = meta.get("cwd").path().or(session.cwd.take());
-        session.own_name = meta.get("agent_nickname").text();
-        session.parent = meta.get("parent_thread_id").text();
-        session.kind = meta.get("thread_source").text();
-        session.entrypoint = meta.get("originator").text();
-        session.version = meta.get("cli_version").text();
-        session.started_at = session.started_at.or(meta.get("timestamp").time());
-        Some(())
-    })?;
-    let mut tail = Tail::default();
-    let is_whole = lines::backwards(path, lines::TAIL, |line| tail.take(line))?;
-    session.cwd = tail.cwd.take().or(session.cwd.take());
-    let mut turn = tail.finish(is_whole);
-    let predates_host = |time: Option<Timestamp>| match (session.evidence, time) {
-        (Evidence::Seen(host), Some(time)) => host.started.duration_since(time) > START_TOLERANCE,
-        _ => false,
-    };
-    // Resuming a thread that was killed in mid-turn writes no end to that turn.
-    if turn.status == Status::Busy
-        && predates_host(turn.last_active)
-        && Transcript::at(path.to_owned()).is_some_and(|file| predates_host(file.modified))
-    {
-        turn = Turn { status: Status::Unknown, may_be_waiting: false, ..turn };
-        session.add_note("its last turn was cut off before this process started");
-    }
-    turn.apply(session);
-    Ok(())
-}
-
-/// Finds the state of the last turn in lines that come newest first.
-#[derive(Default)]
-pub struct Tail {
-    turn: Turn,
-    /// Whether the newest step of the turn is a tool call, once a step has been seen.
-    ends_in_call: Option<bool>,
-    /// A resumed thread can run in another directory than it began in.
-    cwd: Option<PathBuf>,
-}
-
-impl Tail {
-    pub fn take(&mut self, line: &[u8]) -> ControlFlow<()> {
-        let has = |word: &str| memmem::find(line, word.as_bytes()).is_some();
-        let is_open = self.turn.word.is_none();
-        if is_open && (self.ends_in_call.is_none() || has("\"event_msg\"")) || has("\"turn_context\"") {
-            with_row(line, |row| self.take_row(row));
+fn row_steps(row: &Object<'_>) -> Vec<Step> {
+    let payload = row.get("payload").object();
+    let kind = payload.get("type").text().unwrap_or_default();
+    match row.get("type").exact().as_deref() {
+        Some("turn_context") => {
+            let setting =
+                Step::Setting { directory: payload.get("cwd").path(), approvals: approvals(&payload) };
+            payload.get("model").text().map(Step::Model).into_iter().chain([setting]).collect()
         }
-        stop_if(self.turn.word.is_some() && self.cwd.is_some())
-    }
-
-    fn take_row(&mut self, row: &Object<'_>) {
-        let payload = row.get("payload").object();
-        let (event, time) = (payload.get("type").text().unwrap_or_default(), row.get("timestamp").time());
-        keep_first(&mut self.turn.last_active, || time);
-        match row.get("type").exact().as_deref() {
-            Some("turn_context") => keep_first(&mut self.cwd, || payload.get("cwd").path()),
-            Some("response_item") => keep_first(&mut self.ends_in_call, || Some(event.ends_with("_call"))),
-            Some("event_msg")
-                if self.turn.word.is_none()
-                    && (event.starts_with("task_") || event.starts_with("turn_"))
-                    && event != "turn_diff" =>
-            {
-                self.turn.status = match event.as_str() {
-                    "task_started" => Status::Busy,
-                    "task_complete" | "turn_aborted" => Status::Idle,
-                    _ => Status::Unknown,
-                };
-                (self.turn.word, self.turn.since) = (Some(event), time);
-            }
-            _ => {}
+        Some("response_item") if kind.ends_with("_call") => vec![call::parse(&payload).into()],
+        Some("response_item") if kind.ends_with("_call_output") => {
+            let id = payload.get("call_id").exact().unwrap_or_default().into_owned();
+            vec![Step::Result { id, succeeded: false }]
         }
-    }
-
-    fn finish(mut self, is_whole: bool) -> Turn {
-        // A long turn pushes its own start out of the tail.
-        if self.turn.word.is_none() && !is_whole && self.ends_in_call.is_some() {
-            self.turn.status = Status::Busy;
-        }
-        Turn {
-            may_be_waiting: self.turn.status == Status::Busy && self.ends_in_call == Some(true),
-            ..self.turn
-        }
+        Some("compacted") => vec![Step::Context { tokens: None, message: None }],
+        Some("event_msg") => event_steps(&payload, kind),
+        _ => Vec::new(),
     }
 }
 
-pub fn details(transcripts: &[Transcript], needs: Needs) -> Result<Details, Fault> {
-    gather(transcripts, needs, |row, details| {
-        if row.get("type").is("response_item") {
-            return;
-        }
-        let payload = row.get("payload").object();
-        let item = payload.get("item").object();
-        let tokens =
-            |usage: &str| payload.get("info").object().get(usage).object().get("total_tokens").count();
-        match (payload.get("type").exact().as_deref(), item.get("type").exact().as_deref()) {
-            _ if row.get("type").is("turn_context") => {
-                keep_first(&mut details.model, || payload.get("model").text())
-            }
-            (Some("token_count"), _) => {
-                keep_first(&mut details.total_tokens, || tokens("total_token_usage"));
-                keep_first(&mut details.context_tokens, || tokens("last_token_usage"));
-            }
-            (Some("item_completed"), Some("UserMessage")) => {
-                keep_first(&mut details.instruction, || prompt(item.get("content")))
-            }
-            (Some("item_completed"), Some("FileChange")) if item.get("status").is("completed") => {
-                details.add_writes(item.get("changes").object().fields().flat_map(|(path, change)| {
-                    change.object().get("move_path").path().into_iter().chain([path.into()])
-                }));
-            }
-            _ => {}
-        }
-    })
+fn approvals(context: &Object<'_>) -> Gate {
+    let reviewer = context.get("approvals_reviewer");
+    let is_automatic = !reviewer.is_null() && !reviewer.is("user");
+    if context.get("approval_policy").is("never") || is_automatic { Gate::Open } else { Gate::Possible }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn event_steps(event: &Object<'_>, kind: String) -> Vec<Step> {
+    let mut steps = Vec::new();
+    match kind.as_str() {
+        "task_started" => {
+            steps.extend(event.get("model_context_window").count().map(Step::Window));
+            steps.push(Step::Turn(Mark::Began, Some(kind)));
+        }
+        "task_complete" => {
+            steps.extend(Step::reply(event.get("last_agent_message")));
+            steps.push(Step::Turn(ending(event), Some(kind)));
+        }
+        "turn_aborted" => steps.push(Step::Turn(Mark::Ended, Some(kind))),
+        "token_count" => {
+            let info = event.get("info").object();
+            let tokens = |usage: &str| info.get(usage).object().get("total_tokens").count();
+            steps.extend(tokens("total_token_usage").map(Step::Total));
+            steps.extend(Step::context(tokens("last_token_usage")));
+        }
+        "item_completed" => steps = item_steps(&event.get("item").object()),
+        "turn_diff" => {}
+        _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
+            steps.push(Step::Turn(Mark::Unrecognised, Some(kind)));
+        }
+        _ => {}
+    }
+    steps
+}
 
-    #[test]
-    fn only_a_version_7_id_has_a_time() {
-        assert_eq!(
-            created("018f0000-0001-7000-8000-000000000000").unwrap().as_millisecond(),
-            0x018f_0000_0001
-        );
-        assert_eq!(created("018f0000-0001-4000-8000-000000000000"), None);
-        assert_eq!(created("é7"), None);
+fn ending(event: &Object<'_>) -> Mark {
+    if event.get("error").is_null() {
+        return Mark::Ended;
+    }
+    let error = event.get("error").object();
+    let causes = error.get("codex_error_info").object();
+    let status = causes.fields().find_map(|(_, cause)| cause.object().get("http_status_code").count());
+    Mark::failed(error.get("message").text(), status)
+}
+
+fn item_steps(item: &Object<'_>) -> Vec<Step> {
+    match item.get("type").exact().as_deref() {
+        Some("UserMessage") => {
+            let said = texts(item.get("content")).join(" ");
+            Vec::from_iter(typed(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
+        }
+        Some("AgentMessage") => Vec::from_iter(Step::reply(item.get("content"))),
+        Some("FileChange") if item.get("status").is("completed") => {
+            let mut steps = Vec::new();
+            for (path, change) in item.get("changes").object().fields() {
+                steps.push(Step::Wrote(path.into()));
+                steps.extend(change.object().get("move_path").path().map(Step::Wrote));
+            }
+            steps
+        }
+        _ => Vec::new(),
     }
 }

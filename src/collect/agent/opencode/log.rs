@@ -1,116 +1,141 @@
-//! Parses opencode's log, whose lines are `key=value` pairs.
+//! Follows opencode's log, whose lines are `key=value` pairs, each of one process's run.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::run::{Event, Run};
 use crate::base::{text, time};
-use crate::collect::agent::scanned::Turn;
-use crate::input::json;
-use crate::session::Status;
+use crate::collect::log::LIMIT;
+use crate::input::file::{self, Stamp};
+use crate::input::{Fault, json, lines};
 
 /// Processes flush their lines late, so the log is only roughly in order.
 const DISORDER: SignedDuration = SignedDuration::from_secs(60);
+/// A line is longer than this only for a stack trace or a huge command.
+const LONGEST_LINE: u64 = 1 << 20;
 
-/// Within a turn, the next step begins well within this time of the last one's end.
-const NEXT_STEP: SignedDuration = SignedDuration::from_secs(3);
-
-/// One process's part of the log.
-pub struct Run {
-    pub began: Timestamp,
-    pub directory: PathBuf,
-    /// The top-level session that it last worked on.
-    pub session: Option<String>,
-    pub version: Option<String>,
-    pub model: Option<String>,
-    /// That session's writes, oldest first.
-    pub written: Vec<PathBuf>,
-    pub turn: Turn,
-}
-
-enum Event {
-    Started {
-        directory: PathBuf,
-    },
-    Created {
-        session: String,
-        is_child: bool,
-        version: Option<String>,
-    },
-    Step {
-        session: String,
-        is_first: bool,
-    },
-    Ended {
-        session: String,
-        word: &'static str,
-    },
-    Streaming {
-        session: String,
-        model: String,
-    },
-    Asking,
-    /// A snapshot of the files, which is taken as a step begins and as it ends.
-    Tracking,
-    /// Each file that a tool has written is offered to the formatters.
-    Wrote(PathBuf),
-    /// Something new happened to a session's turn.
-    Unrecognised,
-}
-
-/// Gathers each run's events from lines that come newest first.
+/// The runs in one log, as far as it has been read.
+#[derive(Default)]
 pub struct Runs {
-    since: Timestamp,
-    events: BTreeMap<String, Vec<(Timestamp, Event)>>,
+    pub by_id: BTreeMap<String, Run>,
+    /// The time that the reading goes back to, the file as it was, and where its whole lines ended.
+    read: Option<(Timestamp, Stamp, u64)>,
 }
 
 impl Runs {
-    pub fn since(since: Timestamp) -> Self {
-        Self { since, events: BTreeMap::new() }
-    }
-
-    /// Says whether the lines have become too old to matter.
-    pub fn take(&mut self, line: &[u8]) -> bool {
-        let line = String::from_utf8_lossy(line);
-        let Some(time) = field(&line, "timestamp").and_then(|text| time::from_rfc3339(&text)) else {
-            return false;
+    /// Reads the lines from `since` on, but none twice.
+    pub fn update(&mut self, path: &Path, since: Timestamp) -> Result<(), Fault> {
+        let (file, metadata) = file::open(path)?;
+        let stamp = Stamp::of(&metadata);
+        // A start time wavers with the clock from one look to the next.
+        let read = self.read.filter(|(covered, ..)| covered.duration_since(since) < DISORDER / 2);
+        let (since, start) = match read {
+            Some((_, last, _)) if last == stamp => return Ok(()),
+            Some((covered, last, end)) if last.inode == stamp.inode && end <= stamp.length => (covered, end),
+            _ => {
+                self.by_id.clear();
+                (since, 0)
+            }
         };
-        if let Some((run, event)) = event(&line).and_then(|event| Some((field(&line, "run")?, event))) {
-            self.events.entry(run.into_owned()).or_default().push((time, event));
+        let mut last_byte = [b'\n'];
+        file.read_at(&mut last_byte, stamp.length.saturating_sub(1))?;
+        let mut end = stamp.length;
+        let mut entries = Vec::new();
+        lines::between(&file, start..stamp.length, LIMIT, |line, offset| {
+            if last_byte != *b"\n" && offset + line.len() as u64 == stamp.length {
+                // It is still being written.
+                end = offset;
+                return ControlFlow::Continue(());
+            }
+            match entry(line) {
+                Some(entry) if since.duration_since(entry.time) > DISORDER => return ControlFlow::Break(()),
+                Some(entry) => entries.push(entry),
+                None => {}
+            }
+            ControlFlow::Continue(())
+        })?;
+        for entry in entries.into_iter().rev() {
+            self.take(entry);
         }
-        self.since.duration_since(time) > DISORDER
+        self.read = Some((since, stamp, end));
+        Ok(())
     }
 
-    /// The runs whose start was seen.
-    pub fn finish(self, now: Timestamp) -> Vec<Run> {
-        self.events.into_values().filter_map(|events| replay(events.into_iter().rev(), now)).collect()
+    pub fn take(&mut self, Entry { time, run, event }: Entry) {
+        if let Some(event) = event {
+            self.by_id.entry(run).or_default().take(time, event);
+        }
     }
+}
+
+/// The run that wrote the line which ends at `offset`.
+pub fn run_ending_at(path: &Path, offset: u64) -> Option<String> {
+    let mut run = None;
+    let read = lines::between(&file::open(path).ok()?.0, 0..offset, LONGEST_LINE, |line, _| {
+        run = entry(line).map(|entry| entry.run);
+        ControlFlow::Break(())
+    });
+    read.ok().and(run)
+}
+
+pub struct Entry {
+    time: Timestamp,
+    run: String,
+    event: Option<Event>,
+}
+
+pub fn entry(line: &[u8]) -> Option<Entry> {
+    let line = String::from_utf8_lossy(line);
+    Some(Entry {
+        time: time::from_rfc3339(&field(&line, "timestamp")?)?,
+        run: field(&line, "run")?.into_owned(),
+        event: event(&line),
+    })
 }
 
 fn event(line: &str) -> Option<Event> {
     let cleaned = |key: &str| text::clean(&field(line, key)?);
+    let session = || cleaned("session.id");
+    // The small model only writes titles.
+    let is_main_model = || field(line, "small").is_none_or(|small| small != "true");
     Some(match &*field(line, "message")? {
         "creating instance" => Event::Started { directory: field(line, "directory")?.into_owned().into() },
         "created" => Event::Created {
             session: cleaned("id").filter(|id| id.starts_with("ses_"))?,
             is_child: field(line, "parentID").is_some_and(|parent| parent != "undefined"),
             version: cleaned("version"),
+            directory: field(line, "directory").map(|directory| directory.into_owned().into()),
         },
-        "loop" => match cleaned("session.id") {
+        "loop" => match session() {
             Some(session) => {
                 Event::Step { session, is_first: field(line, "step").is_some_and(|step| step == "0") }
             }
             None => Event::Unrecognised,
         },
-        "exiting loop" => Event::Ended { session: cleaned("session.id")?, word: "exiting loop" },
-        "cancel" => Event::Ended { session: cleaned("session.id")?, word: "cancel" },
-        // The small model only writes titles.
-        "stream" if field(line, "small").is_none_or(|small| small != "true") => {
-            Event::Streaming { session: cleaned("session.id")?, model: cleaned("modelID")? }
+        "exiting loop" => Event::Ended { session: session()?, word: "exiting loop", error: None },
+        "cancel" => Event::Ended { session: session()?, word: "cancel", error: None },
+        "process" => {
+            let error = cleaned("error").filter(|error| error != "Aborted")?;
+            Event::Ended { session: session()?, word: "error", error: Some(error) }
         }
-        "asking" => Event::Asking,
+        "stream error" if is_main_model() => {
+            Event::Retrying { session: session()?, error: cleaned("error.error")? }
+        }
+        "stream" if is_main_model() => Event::Streaming { session: session()?, model: cleaned("modelID")? },
+        "asking" if cleaned("id").is_some_and(|id| id.starts_with("que_")) => Event::Question,
+        "asking" => {
+            let patterns = field(line, "patterns").unwrap_or_default();
+            let patterns: Vec<_> =
+                json::array(&patterns).into_iter().flatten().filter_map(|pattern| pattern.exact()).collect();
+            Event::Permission { tool: cleaned("permission"), patterns: patterns.join("; ") }
+        }
+        "replied" => Event::Answered,
+        "rejected" => Event::Dismissed,
         "tracking" => Event::Tracking,
         "formatting" => Event::Wrote(field(line, "file")?.into_owned().into()),
         other if other.contains("loop") => Event::Unrecognised,
@@ -118,66 +143,15 @@ fn event(line: &str) -> Option<Event> {
     })
 }
 
-/// Plays one run's events in order. Lines before its start belong to a run that began out of reach.
-fn replay(mut events: impl Iterator<Item = (Timestamp, Event)>, now: Timestamp) -> Option<Run> {
-    let (began, Event::Started { directory }) = events.next()? else { return None };
-    let turn = Turn { status: Status::Idle, since: Some(began), ..Turn::default() };
-    let mut run =
-        Run { began, directory, session: None, version: None, model: None, written: Vec::new(), turn };
-    let mut children = HashSet::new();
-    let mut answered = None;
-    for (time, event) in events {
-        let session_before = run.session.clone();
-        answered = answered.filter(|_| matches!(event, Event::Tracking));
-        let enter = |status, word: &str| Turn {
-            status,
-            word: Some(word.to_owned()),
-            since: Some(time),
-            ..Turn::default()
-        };
-        match event {
-            Event::Created { session, is_child: true, .. } => _ = children.insert(session),
-            Event::Created { session, version, .. } => (run.session, run.version) = (Some(session), version),
-            Event::Step { session, is_first }
-                if !children.contains(&session) && (is_first || run.turn.status != Status::Busy) =>
-            {
-                (run.session, run.turn) = (Some(session), enter(Status::Busy, "loop"));
-            }
-            Event::Step { .. } => run.turn.may_be_waiting = false,
-            Event::Ended { session, word } if run.session.as_ref() == Some(&session) => {
-                run.turn = enter(Status::Idle, word)
-            }
-            Event::Streaming { session, model } if run.session.as_ref() == Some(&session) => {
-                run.model = Some(model)
-            }
-            Event::Asking => run.turn.may_be_waiting = run.turn.status == Status::Busy,
-            Event::Tracking if run.turn.may_be_waiting => answered = Some(time),
-            Event::Wrote(path) => run.written.push(path),
-            Event::Unrecognised => run.turn = Turn::default(),
-            Event::Started { .. } | Event::Ended { .. } | Event::Streaming { .. } | Event::Tracking => {}
-        }
-        run.turn.last_active = Some(time);
-        if run.session != session_before {
-            run.written.clear();
-        }
-    }
-    // A refusal ends the turn without a word: the step that asked ends, and no other follows.
-    if answered.is_some_and(|time| now.duration_since(time) > NEXT_STEP) {
-        run.turn = Turn { status: Status::Idle, since: answered, last_active: answered, ..Turn::default() };
-    }
-    Some(run)
-}
-
 /// The first value of `key`. One with spaces or quotes is written as a JSON string.
 fn field<'a>(mut line: &'a str, key: &str) -> Option<Cow<'a, str>> {
     loop {
         let (name, rest) = line.trim_start().split_once('=')?;
         let quoted = json::leading_string(rest);
-        let (value, rest) = rest.split_at(
-            quoted.map_or_else(|| rest.find(char::is_whitespace).unwrap_or(rest.len()), |(_, length)| length),
-        );
+        let length = quoted.map_or_else(|| rest.find(' ').unwrap_or(rest.len()), |(_, length)| length);
+        let (value, rest) = rest.split_at(length);
         if name == key {
-            return quoted.map_or(Some(value.into()), |(string, _)| string.exact());
+            return quoted.map_or(Some(value.trim_end().into()), |(string, _)| string.exact());
         }
         line = rest;
     }

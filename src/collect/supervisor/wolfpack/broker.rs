@@ -12,9 +12,11 @@ use nix::sys::socket::{self, AddressFamily, SockFlag, SockType, UnixAddr};
 
 use super::{LIMIT, NAME, entry, parse_entries};
 use crate::base::error::Warning;
+use crate::collect::claim::Claim;
+use crate::collect::reading::Reading;
 use crate::input::{Fault, json};
 use crate::os::context::Context;
-use crate::session::{Reading, Session, Source, SourceState};
+use crate::session::{Source, SourceState};
 
 /// For all sockets together. It leaves the rest of a listing room within a quarter of a second.
 const PATIENCE: Duration = Duration::from_millis(230);
@@ -25,7 +27,7 @@ const RESPONSE_FRAME: u8 = 2;
 const LAST_FRAME_KIND: u8 = 5;
 
 pub enum Answer {
-    Listed(Vec<Session>),
+    Listed(Vec<Claim>),
     /// The socket is there, and nobody listens: the broker has died, and its sessions with it.
     Refused,
     Failed,
@@ -33,7 +35,7 @@ pub enum Answer {
 }
 
 /// A service and a shell can differ on `XDG_RUNTIME_DIR`, so both defaults are tried.
-pub fn sockets(context: &Context) -> Vec<PathBuf> {
+fn sockets(context: &Context) -> Vec<PathBuf> {
     let runtime = context.path_var("XDG_RUNTIME_DIR").map(|directory| directory.join("wolfpack-broker.sock"));
     let defaults: Vec<_> = runtime.into_iter().chain(context.in_home(".wolfpack/broker.sock")).collect();
     let chosen = context.path_var("WOLFPACK_BROKER_SOCKET").filter(|chosen| !defaults.contains(chosen));
@@ -66,7 +68,7 @@ pub fn ask(context: &Context, reading: &mut Reading) -> Answer {
 }
 
 /// The broker's terminals, or `None` if it refuses the connection.
-fn list(path: &Path, deadline: Instant, warnings: &mut Vec<Warning>) -> Result<Option<Vec<Session>>, Fault> {
+fn list(path: &Path, deadline: Instant, warnings: &mut Vec<Warning>) -> Result<Option<Vec<Claim>>, Fault> {
     let metadata = fs::metadata(path)?;
     if !metadata.file_type().is_socket() {
         return Err(Fault::Shape("not a socket"));

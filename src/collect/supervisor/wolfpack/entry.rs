@@ -1,20 +1,25 @@
 //! Turns Wolfpack's entries into sessions. No external id leaves this file in the clear.
 
+use std::sync::Arc;
+
 use super::NAME;
 use crate::base::text;
+use crate::collect::claim::{Claim, Evidence, Parent};
 use crate::input::json::Object;
-use crate::session::{Evidence, Key, Session, Supervision, Supervisor};
+use crate::session::{Hosting, Key, Supervision, Supervisor};
 
 /// An entry of the identity file.
-pub fn from_identity(entry: &Object<'_>) -> Option<Session> {
+pub fn from_identity(entry: &Object<'_>) -> Option<Claim> {
     let parent = entry.get("parentSession").object();
     let external_id = entry.get("externalAgent").object().get("id").exact();
-    Some(Session {
+    Some(Claim {
         cwd: entry.get("projectPath").path(),
         started_at: entry.get("createdAt").time(),
         updated_at: entry.get("updatedAt").time(),
-        parent: parent.get("wolfpackSessionId").text(),
-        parent_name: parent.get("wolfpackSessionName").text(),
+        parent: Parent::named(
+            parent.get("wolfpackSessionId").text(),
+            parent.get("wolfpackSessionName").text(),
+        ),
         ..terminal(
             entry.get("wolfpackSessionId").text()?,
             entry.get("wolfpackSessionName").text(),
@@ -25,15 +30,16 @@ pub fn from_identity(entry: &Object<'_>) -> Option<Session> {
 }
 
 /// An entry of the broker's list. Its `command` may hold a prompt and is not read; of its `env`, four values are.
-pub fn from_broker(entry: &Object<'_>) -> Option<Session> {
+pub fn from_broker(entry: &Object<'_>) -> Option<Claim> {
     let pairs: Vec<_> =
         entry.get("env").items().into_iter().flatten().filter_map(|pair| pair.items()).collect();
     let variable =
         |name: &str| pairs.iter().rfind(|pair| pair.first().is_some_and(|key| key.is(name)))?.get(1)?.exact();
     let cleaned = |name: &str| text::clean(&variable(name)?);
-    let (pid, started_at) = (entry.get("pid").pid(), entry.get("started_at_ms").time());
+    let pid = entry.get("pid").pid();
+    let started_at = entry.get("started_at_ms").time();
     let external_id = variable("WOLFPACK_EXTERNAL_AGENT_ID");
-    let mut session = Session {
+    let mut claim = Claim {
         pid,
         evidence: match pid {
             _ if entry.get("alive").is_false() => {
@@ -44,8 +50,7 @@ pub fn from_broker(entry: &Object<'_>) -> Option<Session> {
         },
         cwd: entry.get("cwd").path(),
         started_at,
-        parent: cleaned("WOLFPACK_PARENT_SESSION_ID"),
-        parent_name: cleaned("WOLFPACK_PARENT_SESSION_NAME"),
+        parent: Parent::named(cleaned("WOLFPACK_PARENT_SESSION_ID"), cleaned("WOLFPACK_PARENT_SESSION_NAME")),
         ..terminal(
             entry.get("id").text()?,
             entry.get("name").text(),
@@ -53,35 +58,39 @@ pub fn from_broker(entry: &Object<'_>) -> Option<Session> {
             external_id.as_deref(),
         )
     };
-    session.supervision.as_mut()?.wrapper = pid;
-    Some(session)
+    Arc::make_mut(claim.supervision.as_mut()?).wrapper = pid;
+    Some(claim)
 }
 
 /// Adds to a recorded terminal what the broker knows of it.
-pub fn complete(recorded: &mut Session, live: &Session) {
-    (recorded.pid, recorded.evidence) = (live.pid, live.evidence);
+pub fn complete(recorded: &mut Claim, live: &Claim) {
+    recorded.pid = live.pid;
+    recorded.evidence = live.evidence;
     recorded.cwd = recorded.cwd.take().or_else(|| live.cwd.clone());
-    if let (Some(recorded), Some(live)) = (&mut recorded.supervision, &live.supervision) {
+    if let (Some(recorded), Some(live)) =
+        (recorded.supervision.as_mut().map(Arc::make_mut), &live.supervision)
+    {
         recorded.wrapper = live.wrapper;
         recorded.name = recorded.name.take().or_else(|| live.name.clone());
         recorded.external_id = recorded.external_id.take().or_else(|| live.external_id.clone());
     }
 }
 
-fn terminal(id: String, name: Option<String>, kind: Option<String>, external_id: Option<&str>) -> Session {
+fn terminal(id: String, name: Option<String>, kind: Option<String>, external_id: Option<&str>) -> Claim {
     let supervision = Supervision {
         id: Some(id.clone()),
         name,
         external_id: external_id.and_then(redact),
-        ..Supervision::by(Supervisor::Wolfpack)
+        supervisor: Some(Supervisor::Wolfpack),
+        ..Supervision::default()
     };
-    Session {
+    Claim {
         key: Key::new(NAME, None, &[Some(&id)]),
         agent: kind.map_or("unknown".into(), Into::into),
         id: Some(id),
-        is_terminal: true,
-        supervision: Some(Box::new(supervision)),
-        ..Session::default()
+        hosting: Hosting::Terminal,
+        supervision: Some(Arc::new(supervision)),
+        ..Claim::default()
     }
 }
 

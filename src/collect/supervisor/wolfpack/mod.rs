@@ -12,16 +12,17 @@ use std::path::{Path, PathBuf};
 use broker::Answer;
 #[cfg(fuzzing)]
 pub use broker::read_reply;
-pub use broker::sockets;
 
 use crate::base::error::Warning;
-use crate::collect::agent::Survey;
+use crate::collect::claim::{Claim, Evidence};
+use crate::collect::reading::Reading;
+use crate::collect::survey::Survey;
 use crate::collect::whoami::{Family, Variable};
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Json, Object};
 use crate::os::context::Context;
-use crate::session::{Evidence, Reading, Session, Source, Status, Supervision, Supervisor};
+use crate::session::{Source, Status, Supervision, Supervisor};
 
 const NAME: &str = "wolfpack";
 const LIMIT: u64 = 16 * MIB;
@@ -37,43 +38,58 @@ pub const FAMILY: Family = Family {
     variables: &[
         Variable {
             name: "WOLFPACK_SESSION_ID",
-            names: |id, session| terminal(session).is_some_and(|terminal| terminal.id.as_deref() == Some(id)),
+            names: |id, claim| terminal(claim).is_some_and(|terminal| terminal.id.as_deref() == Some(id)),
         },
         Variable {
             name: "WOLFPACK_SESSION_NAME",
-            names: |name, session| {
-                terminal(session).is_some_and(|terminal| terminal.name.as_deref() == Some(name))
+            names: |name, claim| {
+                terminal(claim).is_some_and(|terminal| terminal.name.as_deref() == Some(name))
             },
         },
     ],
 };
 
 /// A session's place in Wolfpack, if it has one.
-pub fn terminal(session: &Session) -> Option<&Supervision> {
-    session.supervision.as_deref().filter(|by| by.supervisor == Supervisor::Wolfpack)
+fn terminal(claim: &Claim) -> Option<&Supervision> {
+    claim.supervision.as_deref().filter(|by| by.supervisor == Some(Supervisor::Wolfpack))
 }
 
-/// A session for each terminal, whether or not an agent runs in it.
-pub fn read(survey: &Survey) -> Reading {
-    let mut reading = Reading::default();
-    let path = identity_file(survey.context, &mut reading);
-    let recorded =
-        path.as_deref().ok_or(Fault::Absent).and_then(|path| read_identities(path, &mut reading.warnings));
-    reading.add(
-        Source { note: Some("identity file".to_owned()), ..Source::new(NAME, path.as_deref(), STATUSES) },
-        recorded,
-    );
+#[derive(Default)]
+pub struct Wolfpack {
+    /// The terminals of the last look, which stand while the broker is silent.
+    last: Option<Vec<Claim>>,
+}
 
-    let answer = broker::ask(survey.context, &mut reading);
-    let recorded = std::mem::take(&mut reading.sessions);
-    reading.sessions = join(recorded, answer);
-    if reading.sessions.iter().any(|terminal| !matches!(terminal.evidence, Evidence::Ended(_))) {
-        status::fill(survey, &mut reading);
+impl Wolfpack {
+    /// A session for each terminal, whether or not an agent runs in it.
+    pub fn read(&mut self, survey: &Survey) -> Reading {
+        let mut reading = Reading::default();
+        let path = identity_file(survey.context, &mut reading);
+        let recorded = path
+            .as_deref()
+            .ok_or(Fault::Absent)
+            .and_then(|path| read_identities(path, &mut reading.warnings));
+        reading.add(
+            Source { note: Some("identity file".to_owned()), ..Source::new(NAME, path.as_deref(), STATUSES) },
+            recorded,
+        );
+
+        let answer = broker::ask(survey.context, &mut reading);
+        let recorded = std::mem::take(&mut reading.claims);
+        reading.claims = match (answer, &self.last) {
+            // The file alone says neither which terminals run nor which agents are in them.
+            (Answer::Failed, Some(last)) => last.clone(),
+            (answer, _) => join(recorded, answer),
+        };
+        self.last = Some(reading.claims.clone());
+        if reading.claims.iter().any(|terminal| !matches!(terminal.evidence, Evidence::Ended(_))) {
+            status::fill(survey, &mut reading);
+        }
+        if !reading.claims.is_empty() {
+            reading.directories.extend(path.as_deref().and_then(Path::parent).map(PathBuf::from));
+        }
+        reading
     }
-    if !reading.sessions.is_empty() {
-        reading.directories.extend(path.as_deref().and_then(Path::parent).map(PathBuf::from));
-    }
-    reading
 }
 
 /// Sessions are not given `WOLFPACK_DEV_DIR`, so from inside one the config is what leads to the file.
@@ -102,7 +118,7 @@ fn identity_file(context: &Context, reading: &mut Reading) -> Option<PathBuf> {
     })
 }
 
-fn read_identities(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Session>, Fault> {
+fn read_identities(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Claim>, Fault> {
     let contents = file::read(path, LIMIT)?;
     let entries = versioned(&contents.text)?.items().ok_or(Fault::Shape("it has no list of sessions"))?;
     Ok(parse_entries(&entries, path, Some(contents.uid), warnings, entry::from_identity))
@@ -124,24 +140,24 @@ fn parse_entries(
     origin: &Path,
     uid: Option<u32>,
     warnings: &mut Vec<Warning>,
-    parse: fn(&Object<'_>) -> Option<Session>,
-) -> Vec<Session> {
+    parse: fn(&Object<'_>) -> Option<Claim>,
+) -> Vec<Claim> {
     let parsed = entries.iter().filter_map(|entry| parse(&entry.object()));
-    let sessions: Vec<_> =
-        parsed.map(|session| Session { record: Some(origin.to_owned()), uid, ..session }).collect();
-    if sessions.len() < entries.len() {
+    let claims: Vec<_> =
+        parsed.map(|claim| Claim { record: Some(origin.to_owned()), uid, ..claim }).collect();
+    if claims.len() < entries.len() {
         let cause = format!(
             "skipped {} of {} entries, for want of a session id",
-            entries.len() - sessions.len(),
+            entries.len() - claims.len(),
             entries.len()
         );
         warnings.push(Warning { is_partial: true, ..Warning::new(origin, cause) });
     }
-    sessions
+    claims
 }
 
 /// Joins the file's terminals with the broker's. In memory mode only the broker has them.
-fn join(mut recorded: Vec<Session>, answer: Answer) -> Vec<Session> {
+fn join(mut recorded: Vec<Claim>, answer: Answer) -> Vec<Claim> {
     let (listed, unlisted) = match answer {
         Answer::Listed(terminals) => (terminals, Evidence::Ended("Wolfpack's broker no longer lists it")),
         Answer::Failed => (Vec::new(), Evidence::Unverifiable("Wolfpack's broker gave no usable answer")),

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{LIMIT, versioned};
-use crate::collect::agent::Survey;
+use crate::collect::claim::{Claim, Evidence};
+use crate::collect::reading::Reading;
+use crate::collect::survey::Survey;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, file};
-use crate::session::{Evidence, Reading, Session, Status};
+use crate::session::Status;
 
 /// Wolfpack's own limit. Its state file is written only while a client polls, so it can be of any age.
 const RECENT: SignedDuration = SignedDuration::from_secs(60);
@@ -27,8 +29,8 @@ pub fn fill(survey: &Survey, reading: &mut Reading) {
         reading.or_warn(&path, reports)
     });
     let mut recorded = recorded.unwrap_or_default();
-    for index in 0..reading.sessions.len() {
-        let terminal = &reading.sessions[index];
+    for index in 0..reading.claims.len() {
+        let terminal = &reading.claims[index];
         let (Some(id), false) = (terminal.id.clone(), matches!(terminal.evidence, Evidence::Ended(_))) else {
             continue;
         };
@@ -44,7 +46,7 @@ pub fn fill(survey: &Survey, reading: &mut Reading) {
             .filter(|report| survey.now.duration_since(report.observed) <= RECENT)
             .max_by_key(|report| report.observed)
         {
-            apply(report, &mut reading.sessions[index]);
+            apply(report, &mut reading.claims[index]);
         }
     }
 }
@@ -79,13 +81,14 @@ fn manifest_report(contents: &file::Contents, id: &str) -> Option<Report> {
     (is_semantic && manifest.get("runId").is(id)).then_some(report)
 }
 
-fn apply(report: Report, terminal: &mut Session) {
-    terminal.claimed_status = match report.state.as_str() {
+fn apply(report: Report, terminal: &mut Claim) {
+    terminal.status = match report.state.as_str() {
         "running" | "working" | "audit" | "cleanup" => Status::Busy,
         "needs-input" => Status::Waiting,
         "idle" | "done" => Status::Idle,
         _ => Status::Unknown,
     };
-    (terminal.updated_at, terminal.status_updated_at) = (Some(report.observed), report.changed);
+    terminal.updated_at = Some(report.observed);
+    terminal.status_updated_at = report.changed;
     terminal.reported_status = Some(report.state);
 }

@@ -1,0 +1,90 @@
+//! Finds the few among thousands of things that pass a costly test, again and again, at a bounded cost.
+
+use std::time::{Duration, Instant};
+
+use super::parallel;
+
+/// How many that have failed are tried again each second. Nothing announces that one has changed.
+const RETRIES_PER_SECOND: f64 = 300.0;
+/// A newcomer is often not yet what it will be: a process runs its program a moment after it starts.
+const SETTLING: Duration = Duration::from_secs(3);
+
+pub struct Sieve<K> {
+    /// Sorted by key.
+    entries: Vec<Entry<K>>,
+    /// Where the next round of retries begins.
+    next: usize,
+    sifted: Option<Instant>,
+}
+
+struct Entry<K> {
+    key: K,
+    has_passed: bool,
+    arrived: Option<Instant>,
+}
+
+impl<K> Default for Sieve<K> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), next: 0, sifted: None }
+    }
+}
+
+impl<K: Ord + Sync> Sieve<K> {
+    /// Sets what there is now.
+    pub fn fill(&mut self, mut keys: Vec<K>) {
+        keys.sort_unstable();
+        let arrived = self.sifted.map(|_| Instant::now());
+        let mut known = std::mem::take(&mut self.entries).into_iter().peekable();
+        for key in keys {
+            while known.next_if(|entry| entry.key < key).is_some() {}
+            let entry = known.next_if(|entry| entry.key == key);
+            // A newcomer is tested at least once, however long it is until the next sifting.
+            self.entries.push(entry.unwrap_or(Entry { key, has_passed: true, arrived }));
+        }
+    }
+
+    /// Tests those that passed last time, the newcomers, and the next few of the rest.
+    pub fn sift<R: Send>(&mut self, test: impl Fn(&K) -> Option<R> + Sync) -> Vec<R> {
+        let now = Instant::now();
+        let count = self.entries.len();
+        let seconds = self.sifted.map_or(0.0, |sifted| (now - sifted).as_secs_f64());
+        let retries = ((seconds * RETRIES_PER_SECOND).ceil() as usize).min(count);
+        let is_due = |index: &usize| {
+            let entry = &self.entries[*index];
+            entry.has_passed
+                || entry.arrived.is_some_and(|arrived| now - arrived < SETTLING)
+                || (index + count - self.next % count) % count < retries
+        };
+        let due: Vec<usize> = (0..count).filter(is_due).collect();
+        let passed = parallel::filter_map(&due, 32, |&index| Some((index, test(&self.entries[index].key)?)));
+        for index in due {
+            self.entries[index].has_passed = false;
+        }
+        for (index, _) in &passed {
+            self.entries[*index].has_passed = true;
+        }
+        self.next = (self.next + retries) % count.max(1);
+        self.sifted = Some(now);
+        passed.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_passed_or_is_new_is_tested_at_once_and_the_rest_in_time() {
+        let mut sieve = Sieve::default();
+        sieve.fill(vec![3, 1, 2]);
+        assert_eq!(sieve.sift(|key| (*key == 2).then_some(*key)), [2]);
+        sieve.fill(vec![2, 3, 4]);
+        assert_eq!(sieve.sift(|key| (key % 2 == 0).then_some(*key)), [2, 4]);
+        let mut found = Vec::new();
+        for _ in 0..3 {
+            std::thread::sleep(Duration::from_millis(1));
+            found = sieve.sift(|key| Some(*key));
+        }
+        assert_eq!(found, [2, 3, 4]);
+    }
+}

@@ -1,0 +1,140 @@
+//! The steps in a Gemini CLI chat. A message is logged again whenever one of its calls moves on.
+
+use crate::base::text;
+use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::input::json::{self, Json, Object};
+use crate::session::Needs;
+
+pub const FORMAT: Format = Format {
+    tells: Needs::ACTIVITY
+        .union(Needs::SINCE)
+        .union(Needs::TITLE)
+        .difference(Needs::TOTAL.union(Needs::WINDOW).union(Needs::RECORD)),
+    steps,
+};
+
+/// The id of the message with which Gemini opens every chat. Nobody typed it.
+const CONTEXT_MESSAGE: &str = "d04923d38bb0f6017037e74183378ef4";
+/// These are logged as the user's messages, and start no turn.
+const NOT_PROMPTS: &[&str] = &["I ran the following shell command:", "<state_snapshot>"];
+/// The parts of a prompt from this one on are files that it named.
+const PASTED: &str = "--- Content from referenced files ---";
+
+fn steps(line: &[u8], open: Needs) -> Line {
+    let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
+        || open.contains(Needs::TITLE) && has(line, r#""summary""#)
+        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""user""#);
+    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+}
+
+fn read(row: &Object<'_>) -> Line {
+    let set = row.get("$set").object();
+    let mut steps = Vec::new();
+    if let Some(summary) = set.get("summary").text() {
+        steps.push(Step::Title(Some(summary)));
+    }
+    if let Some(ids) = row.get("$patch").object().get("removeIds").items() {
+        steps.push(Step::Forgot(ids.into_iter().filter_map(Json::text).collect()));
+    }
+    if !row.get("$rewindTo").is_null() {
+        steps.push(Step::Context { tokens: None, message: None });
+    }
+    // The header, or the mark of a resume.
+    if !row.get("sessionId").is_null() || !set.get("sessionId").is_null() {
+        steps.push(Step::Turn(Mark::Opened, Some("started".to_owned())));
+    } else if !row.fields().all(|(name, _)| name.starts_with('$')) {
+        let kind = row.get("type").text();
+        if let Some(mark) = message(row, kind.as_deref(), &mut steps) {
+            steps.push(Step::Turn(mark, kind));
+        }
+    }
+    let time = set.get("lastUpdated").time().or(row.get("timestamp").time()).or(row.get("startTime").time());
+    Line { time, steps }
+}
+
+/// Adds a message's steps, and says what it means for the turn, if anything.
+fn message(row: &Object<'_>, kind: Option<&str>, steps: &mut Vec<Step>) -> Option<Mark> {
+    match kind {
+        Some("user") => users(row, steps),
+        Some("gemini") => Some(models(row, steps)),
+        Some("error") => Some(failure(&texts(row.get("content")).join(" "))),
+        Some("info") if row.get("content").is("Request cancelled.") => Some(Mark::Ended),
+        Some("info" | "warning") => None,
+        _ => Some(Mark::Unrecognised),
+    }
+}
+
+fn users(row: &Object<'_>, steps: &mut Vec<Step>) -> Option<Mark> {
+    let responses: Vec<_> = row
+        .get("content")
+        .objects()
+        .map(|part| part.get("functionResponse"))
+        .filter(|part| !part.is_null())
+        .collect();
+    if !responses.is_empty() {
+        let is_cancelled = |part: &Json<'_>| {
+            let error = part.object().get("response").object().get("error").exact();
+            error.is_some_and(|error| error.starts_with("[Operation Cancelled]"))
+        };
+        return Some(if responses.iter().all(is_cancelled) { Mark::Ended } else { Mark::Working });
+    }
+    let shown = row.get("displayContent");
+    let mut parts = texts(if shown.is_null() { row.get("content") } else { shown });
+    parts.truncate(parts.iter().position(|part| part.trim() == PASTED).unwrap_or(parts.len()));
+    let said = parts.join(" ");
+    if row.get("id").is(CONTEXT_MESSAGE) || said.starts_with("<session_context>") {
+        return Some(Mark::Opened);
+    }
+    if NOT_PROMPTS.iter().any(|opening| said.trim_start().starts_with(opening)) {
+        return None;
+    }
+    steps.extend(typed(&said));
+    Some(Mark::Began)
+}
+
+fn models(row: &Object<'_>, steps: &mut Vec<Step>) -> Mark {
+    steps.extend(row.get("model").text().map(Step::Model));
+    if let Some(tokens) = row.get("tokens").object().get("input").count() {
+        steps.push(Step::Context { tokens: Some(tokens), message: row.get("id").text() });
+    }
+    let reply = Step::reply(row.get("content"));
+    let has_reply = reply.is_some();
+    // Gemini makes up a reply for a turn that was interrupted.
+    steps.extend(
+        reply.filter(
+            |reply| !matches!(reply, Step::Reply(text) if text.starts_with("[The previous response")),
+        ),
+    );
+    let calls: Vec<_> = row.get("toolCalls").objects().collect();
+    for logged in &calls {
+        let call = call(logged);
+        let id = call.id.clone();
+        steps.push(call.into());
+        if ["success", "error", "cancelled"].iter().any(|state| logged.get("status").is(state)) {
+            steps.push(Step::Result { id, succeeded: logged.get("status").is("success") });
+        }
+    }
+    let is_over = if calls.is_empty() {
+        has_reply
+    } else {
+        calls.iter().all(|call| call.get("status").is("cancelled"))
+    };
+    if is_over { Mark::Ended } else { Mark::Working }
+}
+
+fn call(logged: &Object<'_>) -> Call {
+    let gate = if logged.get("name").is("ask_user") { Gate::Question } else { Gate::Possible };
+    let mut call = Call::new(logged.get("id"), logged.get("name"), &logged.get("args").object(), gate);
+    call.time = logged.get("timestamp").time();
+    if call.is(&["write_file", "replace"]) {
+        call.writes.extend(logged.get("resultDisplay").object().get("filePath").path());
+    }
+    call
+}
+
+/// `[API Error: {"error":{"code":401,"message":".."}}]`, or other words.
+fn failure(said: &str) -> Mark {
+    let body = said.find('{').and_then(|start| json::object(&said[start..]).ok()).unwrap_or_default();
+    let error = body.get("error").object();
+    Mark::failed(error.get("message").text().or_else(|| text::clean(said)), error.get("code").count())
+}

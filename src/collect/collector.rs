@@ -1,0 +1,185 @@
+//! Owns the readers and what they remember, and runs the stages of a look.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::claim::{Claim, Trail};
+use super::pace::Pace;
+use super::place::Atlas;
+use super::supervisor::wolfpack::Wolfpack;
+use super::survey::{Readers, Survey};
+use super::{describe, finish, gather};
+use crate::base::error::Warning;
+use crate::os::context::Context;
+use crate::session::{Filter, Key, Place, Query, Scope, Session, Source, default_order, peers, selector};
+
+/// Long enough for a file that is replaced, rather than rewritten, to be back.
+const SECOND_LOOK: Duration = Duration::from_millis(15);
+/// Links and working trees seldom change, so they are looked up again only this often.
+const ATLAS_LIFETIME: Duration = Duration::from_secs(5);
+
+/// The answer to a query.
+pub struct Look {
+    /// Those that were asked for, with all that the query needs, in its order.
+    pub sessions: Vec<Session>,
+    /// Those in the query's scope that its filter left out. They have no activity, unless the last look had them.
+    pub filtered: Vec<Session>,
+    /// The same for those beyond its scope, as far as they were read.
+    pub beyond: Vec<Session>,
+    /// The query's filter, with its paths resolved.
+    pub filter: Filter,
+    pub sources: Vec<Source>,
+    /// One at the most for each file.
+    pub warnings: Vec<Warning>,
+    pub now: Timestamp,
+    /// The places that peers were looked for in.
+    pub here: Vec<Arc<Place>>,
+    /// The names of the configured projects.
+    pub projects: Vec<String>,
+    /// What was tried, if the caller's session was looked for in vain.
+    pub tried: Option<String>,
+}
+
+impl Look {
+    /// Every session that was read.
+    pub fn everyone(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
+    }
+}
+
+pub struct Collector {
+    context: Context,
+    readers: Readers,
+    wolfpack: Wolfpack,
+    atlas: Atlas,
+    /// Only for a collector that looks again.
+    past: Option<Past>,
+}
+
+struct Past {
+    /// The claims of the last look, to stand in for a record that is caught half written.
+    claims: Vec<Claim>,
+    /// The sessions in its answer.
+    answer: HashSet<Key>,
+    atlas_made: Instant,
+    pace: Pace,
+}
+
+impl Collector {
+    /// A single look, which spends nothing on remembering.
+    pub fn once(context: &Context, query: &Query) -> Look {
+        Self::new(context, None).look(query)
+    }
+
+    /// For looking again and again. A later look reads only what has changed.
+    pub fn following(context: &Context) -> Self {
+        let past = Past {
+            claims: Vec::new(),
+            answer: HashSet::new(),
+            atlas_made: Instant::now(),
+            pace: Pace::new(),
+        };
+        Self::new(context, Some(past))
+    }
+
+    fn new(context: &Context, past: Option<Past>) -> Self {
+        Self {
+            context: context.clone(),
+            readers: Readers::new(past.is_some()),
+            wolfpack: Wolfpack::default(),
+            atlas: Atlas::default(),
+            past,
+        }
+    }
+
+    /// Sleeps until another look may show something new, for at most `limit`.
+    pub fn pause(&mut self, limit: Duration) {
+        if let Some(past) = &mut self.past {
+            past.pace.wait(limit);
+        }
+    }
+
+    pub fn look(&mut self, query: &Query) -> Look {
+        if let Some(past) = self.past.as_mut().filter(|past| past.atlas_made.elapsed() > ATLAS_LIFETIME) {
+            past.atlas_made = Instant::now();
+            self.atlas = Atlas::default();
+        }
+        let mut look = self.look_now(query);
+        if let Some(past) = &self.past {
+            let found: HashSet<_> = look.everyone().map(|session| session.key).collect();
+            if !past.answer.is_subset(&found) {
+                std::thread::sleep(SECOND_LOOK);
+                look = self.look_now(query);
+            }
+        }
+        if let Some(past) = &mut self.past {
+            past.answer = look.sessions.iter().map(|session| session.key).collect();
+            past.pace.saw(&look.sessions);
+            self.readers.logs.sweep();
+        }
+        look
+    }
+
+    fn look_now(&mut self, query: &Query) -> Look {
+        let mut survey = Survey::new(&self.context, &self.readers, query.needs());
+        let terminals = self.wolfpack.read(&survey);
+        let remembered = self.past.as_mut().map(|past| &mut past.claims);
+        let mut gathered = gather::all(&mut survey, query, terminals, remembered);
+        let projects = gathered.projects.iter().map(|project| project.name.clone()).collect();
+        self.atlas.set_projects(std::mem::take(&mut gathered.projects));
+        let mut reading = gathered.reading;
+        if let Some(past) = &mut self.past {
+            past.pace.follow(reading.directories);
+        }
+        let (mut rows, mut trails) =
+            finish::all(&survey, &mut self.atlas, reading.claims, gathered.caller.as_ref().ok());
+
+        let filter = self.atlas.resolve_filter(&query.filter);
+        let here: Vec<_> = match &query.scope {
+            Scope::Peers(directories, _) => directories.iter().map(|path| self.atlas.place(path)).collect(),
+            _ => Vec::new(),
+        };
+        let is_in_scope = |session: &Session| is_in_scope(&query.scope, &here, session);
+        // A session that has just left the answer is reported once more, and needs its activity for that.
+        let is_described = |session: &Session| {
+            is_in_scope(session) && filter.accepts(session)
+                || self.past.as_ref().is_some_and(|past| past.answer.contains(&session.key))
+        };
+        let described: Vec<(&mut Session, Trail)> =
+            rows.iter_mut().zip(trails.drain(..)).filter(|(session, _)| is_described(session)).collect();
+        describe::all(&survey, &mut self.atlas, described, &mut reading.warnings);
+
+        let beyond = rows.extract_if(.., |session| !is_in_scope(session)).collect();
+        let filtered = rows.extract_if(.., |session| !filter.accepts(session)).collect();
+        if let Some(order) = &query.order {
+            order.sort(&mut rows, default_order);
+        }
+        let mut warned = HashSet::new();
+        reading.warnings.retain(|warning| warned.insert(warning.path.clone()));
+        Look {
+            sessions: rows,
+            filtered,
+            beyond,
+            filter,
+            sources: reading.sources,
+            warnings: reading.warnings,
+            now: survey.now,
+            here,
+            projects,
+            tried: gathered.caller.err().flatten(),
+        }
+    }
+}
+
+fn is_in_scope(scope: &Scope, here: &[Arc<Place>], session: &Session) -> bool {
+    match scope {
+        Scope::All => true,
+        Scope::Caller => session.is_self,
+        Scope::Peers(_, reach) => here.iter().any(|place| peers::is_peer(session, place, *reach)),
+        Scope::Selected(selectors) => selectors.iter().any(|text| selector::may_mean(text, session)),
+        Scope::Pinned(pins) => pins.iter().any(|pin| pin.holds(session)),
+    }
+}

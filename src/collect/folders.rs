@@ -1,0 +1,47 @@
+//! Finds the recent logs in a folder that may hold thousands of old ones.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::base::parallel::lock;
+use crate::base::sieve::Sieve;
+use crate::input::Fault;
+use crate::input::file::{self, Stamp};
+
+/// A folder that changed this recently may change again within the same tick of the file system's clock.
+const SETTLED: SignedDuration = SignedDuration::from_secs(1);
+
+#[derive(Default)]
+pub struct Folders(Mutex<HashMap<PathBuf, Folder>>);
+
+#[derive(Default)]
+struct Folder {
+    /// The folder as it was when its names were listed, if it had settled by then.
+    listed: Option<Stamp>,
+    sieve: Sieve<OsString>,
+}
+
+impl Folders {
+    /// The `.jsonl` files in `directory` that were written at or after `since`, in the order of their names.
+    pub fn logs_since(&self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
+        let stamp = Stamp::at(directory)?;
+        let mut folders = lock(&self.0);
+        let folder = folders.entry(directory.to_owned()).or_default();
+        if folder.listed != Some(stamp) {
+            let is_settled =
+                stamp.modified.is_some_and(|time| Timestamp::now().duration_since(time) > SETTLED);
+            let mut names = file::names(directory)?;
+            names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
+            folder.sieve.fill(names);
+            folder.listed = is_settled.then_some(stamp);
+        }
+        Ok(folder.sieve.sift(|name| {
+            let path = directory.join(name);
+            (Stamp::at(&path).ok()?.modified? >= since).then_some(path)
+        }))
+    }
+}

@@ -1,0 +1,181 @@
+//! What can happen in a session, in words that fit every agent.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use crate::base::text;
+use crate::input::json::{Json, Object};
+
+pub enum Step {
+    /// Where the turn stands, with the agent's own word for it.
+    Turn(Mark, Option<String>),
+    /// The failure before this is being tried again.
+    Retry,
+    /// What the user typed.
+    Prompt(String),
+    /// A copy of the prompt that may lag, and so counts only if the prompt itself is out of reach.
+    PromptRepeated(String),
+    Reply(String),
+    Call(Box<Call>),
+    /// The call with this id has been let through, and runs.
+    Approved(String),
+    Result {
+        id: String,
+        succeeded: bool,
+    },
+    Wrote(PathBuf),
+    Model(String),
+    /// The tokens in the context, if they are known after this step. A message with an id can be forgotten.
+    Context {
+        tokens: Option<i64>,
+        message: Option<String>,
+    },
+    /// These messages have left the context.
+    Forgot(Vec<String>),
+    Total(i64),
+    Window(i64),
+    /// `None` takes an earlier title away.
+    Title(Option<String>),
+    Setting {
+        directory: Option<PathBuf>,
+        approvals: Gate,
+    },
+}
+
+pub enum Mark {
+    /// The session was opened or resumed, and has had no turn since.
+    Opened,
+    Began,
+    Working,
+    /// With a reply, a refusal or Escape.
+    Ended,
+    Failed(String),
+    /// A new kind of event, so nothing can be said.
+    Unrecognised,
+}
+
+/// Whether the user has to act before a call goes on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gate {
+    #[default]
+    Open,
+    /// It may need approval, but the signs of that would mislead.
+    Doubtful,
+    /// It may need approval, and the signs will show.
+    Possible,
+    /// The agent says that it awaits approval.
+    #[expect(dead_code, reason = "none of these agents logs both ends of an approval")]
+    Approval,
+    Question,
+}
+
+/// A call of a tool.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub id: String,
+    pub tool: Option<String>,
+    /// Its shell command, as it was written. Not safe to show.
+    pub command: Option<String>,
+    /// What else it is about: a file, an address, or the question.
+    pub subject: Option<String>,
+    /// The files that it has written if it succeeds.
+    pub writes: Vec<PathBuf>,
+    pub gate: Gate,
+    pub is_approved: bool,
+    pub time: Option<Timestamp>,
+}
+
+impl Call {
+    /// Agents name their tools' arguments much alike. File contents and other arguments are left out.
+    pub fn new(id: Json<'_>, tool: Json<'_>, arguments: &Object<'_>, gate: Gate) -> Self {
+        const SUBJECTS: &[&str] = &[
+            "question",
+            "file_path",
+            "filePath",
+            "path",
+            "notebook_path",
+            "url",
+            "query",
+            "pattern",
+            "description",
+        ];
+        let questions: Vec<_> =
+            arguments.get("questions").objects().filter_map(|asked| asked.get("question").text()).collect();
+        let command = arguments.get("command").exact().or_else(|| arguments.get("cmd").exact());
+        Self {
+            id: id.exact().unwrap_or_default().into_owned(),
+            tool: tool.text(),
+            command: command.map(String::from),
+            subject: text::clean(&questions.join(" "))
+                .or_else(|| SUBJECTS.iter().find_map(|name| arguments.get(name).text())),
+            gate,
+            ..Self::default()
+        }
+    }
+
+    pub fn is(&self, tools: &[&str]) -> bool {
+        self.tool.as_deref().is_some_and(|tool| tools.contains(&tool))
+    }
+
+    /// What the user is being asked.
+    pub fn asking(&self) -> Option<String> {
+        let about = self.command.as_ref().or(self.subject.as_ref());
+        match (&self.tool, about) {
+            (Some(tool), Some(about)) if self.gate != Gate::Question => {
+                text::clean(&format!("{tool}: {about}"))
+            }
+            (_, Some(about)) => text::clean(about),
+            (tool, None) => tool.clone(),
+        }
+    }
+}
+
+impl From<Call> for Step {
+    fn from(call: Call) -> Self {
+        Self::Call(Box::new(call))
+    }
+}
+
+/// Whether a line holds `word`, which is far cheaper to find out than what the line says.
+pub fn has(line: &[u8], word: &str) -> bool {
+    memchr::memmem::find(line, word.as_bytes()).is_some()
+}
+
+/// The text in a message's content, which is a string or a list of parts. Not safe to show.
+pub fn texts(content: Json<'_>) -> Vec<String> {
+    if let Some(text) = content.exact() {
+        return vec![text.into_owned()];
+    }
+    let spoken = content.objects().filter(|part| !part.get("thought").is_true());
+    spoken.filter_map(|part| Some(part.get("text").exact()?.into_owned())).collect()
+}
+
+/// The step for a prompt, unless it is blank.
+pub fn typed(raw: &str) -> Option<Step> {
+    text::clean(raw).map(Step::Prompt)
+}
+
+impl Step {
+    /// The step for a reply, unless it is blank.
+    pub fn reply(content: Json<'_>) -> Option<Self> {
+        text::clean_end(&texts(content).join(" ")).map(Self::Reply)
+    }
+
+    /// A failed request counts no tokens, and says nothing about the context.
+    pub fn context(tokens: Option<i64>) -> Option<Self> {
+        let tokens = tokens.filter(|tokens| *tokens > 0)?;
+        Some(Self::Context { tokens: Some(tokens), message: None })
+    }
+}
+
+impl Mark {
+    /// A failure, with its HTTP status in front unless the message has it.
+    pub fn failed(message: Option<String>, status: Option<i64>) -> Self {
+        let message = message.unwrap_or_else(|| "the request failed".to_owned());
+        match status.map(|status| status.to_string()).filter(|status| !message.contains(status)) {
+            Some(status) => Self::Failed(text::clean(&format!("{status} {message}")).unwrap_or(status)),
+            None => Self::Failed(message),
+        }
+    }
+}

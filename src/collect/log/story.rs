@@ -1,0 +1,80 @@
+//! Where a session stands, by its log.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::{Call, Gate};
+use crate::session::{Needs, Status, Write};
+
+#[derive(Clone, Debug, Default)]
+pub struct Story {
+    /// Idle, busy or unknown. Whether a busy session waits is for `waiting` to say.
+    pub status: Status,
+    /// The agent's own word for that.
+    pub word: Option<String>,
+    pub since: Option<Timestamp>,
+    /// When the last turn ended, if it is over.
+    pub ended: Option<Timestamp>,
+    pub last_active: Option<Timestamp>,
+    /// The calls that have no result yet, oldest first.
+    pub pending: Vec<Call>,
+    pub error: Option<String>,
+    /// The step of the turn, for an agent that names it.
+    pub phase: Option<String>,
+
+    pub title: Option<String>,
+    pub directory: Option<PathBuf>,
+    /// How far the turn's settings let a call be held for approval, if the log says.
+    pub approvals: Option<Gate>,
+    pub prompt: Option<String>,
+    pub reply: Option<String>,
+    pub model: Option<String>,
+    pub context_tokens: Option<i64>,
+    pub context_window: Option<i64>,
+    /// Only where the agent gives the percentage itself.
+    pub context_left: Option<f64>,
+    pub total_tokens: Option<i64>,
+    pub message_count: Option<i64>,
+    /// Newest first, as the log spells them.
+    pub writes: Option<Vec<Write>>,
+    pub claims: Option<Vec<PathBuf>>,
+
+    /// What was asked and not found.
+    pub unanswered: Needs,
+    /// Whether the reading stopped at its limit.
+    pub is_cut: bool,
+    pub bytes_read: u64,
+}
+
+impl Story {
+    /// The pending call that would be waiting for the user if any is, else the oldest.
+    pub fn current_call(&self) -> Option<&Call> {
+        let is_held = |call: &&Call| matches!(call.gate, Gate::Approval | Gate::Question);
+        let mut unapproved = self.pending.iter().filter(|call| !call.is_approved);
+        unapproved.clone().find(is_held).or_else(|| unapproved.next()).or(self.pending.first())
+    }
+
+    /// Takes the details that it lacks from another account of the session, and that one's writes.
+    pub fn fill_from(&mut self, other: &Self) {
+        fn fill<T: Clone>(slot: &mut Option<T>, other: &Option<T>) {
+            if slot.is_none() {
+                slot.clone_from(other);
+            }
+        }
+        fill(&mut self.title, &other.title);
+        fill(&mut self.directory, &other.directory);
+        fill(&mut self.approvals, &other.approvals);
+        fill(&mut self.prompt, &other.prompt);
+        fill(&mut self.reply, &other.reply);
+        fill(&mut self.model, &other.model);
+        fill(&mut self.context_tokens, &other.context_tokens);
+        fill(&mut self.context_window, &other.context_window);
+        fill(&mut self.total_tokens, &other.total_tokens);
+        if let Some(writes) = &other.writes {
+            self.writes.get_or_insert_default().extend_from_slice(writes);
+        }
+        self.is_cut |= other.is_cut;
+        self.bytes_read += other.bytes_read;
+    }
+}

@@ -1,0 +1,48 @@
+//! Decides when to look again: at once after a change, but not for every line of a busy log.
+
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::os::notifier::Notifier;
+use crate::session::{Key, Session, Status};
+
+/// After this many looks in a row that were quick and saw no status change, writes are taken for noise.
+const PATIENCE: u32 = 3;
+/// How far apart looks then are.
+const REST: Duration = Duration::from_millis(450);
+
+pub struct Pace {
+    notifier: Notifier,
+    directories: Vec<PathBuf>,
+    statuses: Vec<(Key, Status)>,
+    fruitless: u32,
+}
+
+impl Pace {
+    pub fn new() -> Self {
+        Self { notifier: Notifier::new(), directories: Vec::new(), statuses: Vec::new(), fruitless: 0 }
+    }
+
+    /// Sets the directories in which a write may change a session.
+    pub fn follow(&mut self, directories: Vec<PathBuf>) {
+        self.directories = directories;
+    }
+
+    pub fn saw(&mut self, sessions: &[Session]) {
+        let statuses: Vec<_> = sessions.iter().map(|session| (session.key, session.status)).collect();
+        self.fruitless = if statuses == self.statuses { self.fruitless.saturating_add(1) } else { 0 };
+        self.statuses = statuses;
+    }
+
+    pub fn wait(&mut self, limit: Duration) {
+        let started = Instant::now();
+        self.notifier.wait(&self.directories, limit);
+        let slept = started.elapsed();
+        if slept >= REST {
+            self.fruitless = 0;
+        } else if self.fruitless >= PATIENCE {
+            thread::sleep(REST.min(limit).saturating_sub(slept));
+        }
+    }
+}

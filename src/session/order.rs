@@ -1,0 +1,69 @@
+//! The order of rows.
+
+use std::cmp::Ordering;
+
+use super::Session;
+use super::column::{Column, Value};
+
+/// The columns to sort by, each with whether it is descending.
+pub struct Order<T: 'static>(pub Vec<(&'static Column<T>, bool)>);
+
+impl<T> Default for Order<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Clone for Order<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> Order<T> {
+    /// Sorts with nulls last in either direction, and then by `tie_break`.
+    pub fn sort(&self, rows: &mut [T], tie_break: impl Fn(&T, &T) -> Ordering) {
+        let compare = |a: &T, b: &T| {
+            for (column, descending) in &self.0 {
+                let order = nulls_last(&(column.get)(a), &(column.get)(b), *descending);
+                if order.is_ne() {
+                    return order;
+                }
+            }
+            tie_break(a, b)
+        };
+        // Rows are large, so their indexes are sorted, and each row is then moved once.
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        order.sort_by(|a, b| compare(&rows[*a], &rows[*b]));
+        rearrange(rows, order);
+    }
+}
+
+/// Puts the row at `order[i]` in place `i`, following each cycle of the permutation.
+fn rearrange<T>(rows: &mut [T], mut order: Vec<usize>) {
+    for start in 0..order.len() {
+        let mut place = start;
+        loop {
+            let source = std::mem::replace(&mut order[place], place);
+            if source == start {
+                break;
+            }
+            rows.swap(place, source);
+            place = source;
+        }
+    }
+}
+
+fn nulls_last(a: &Value<'_>, b: &Value<'_>, descending: bool) -> Ordering {
+    let by_value = || if descending { b.order(a) } else { a.order(b) };
+    matches!(a, Value::Null).cmp(&matches!(b, Value::Null)).then_with(by_value)
+}
+
+/// Running before dead, then by project, start and pid.
+pub fn default_order(a: &Session, b: &Session) -> Ordering {
+    let rest =
+        |session: &Session| (session.started_at.is_none(), session.started_at, session.pid, session.key);
+    (b.is_running().cmp(&a.is_running()))
+        .then_with(|| nulls_last(&Value::text(a.project.as_ref()), &Value::text(b.project.as_ref()), false))
+        .then_with(|| rest(a).cmp(&rest(b)))
+}

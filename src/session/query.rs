@@ -1,0 +1,82 @@
+//! What a command wants to know. This is the only place that sums what has to be looked up.
+
+use std::path::PathBuf;
+
+use jiff::SignedDuration;
+
+use super::column::Column;
+use super::peers::Reach;
+use super::until::Pin;
+use super::{Filter, Needs, Order, Session};
+
+#[derive(Clone)]
+pub struct Query {
+    pub scope: Scope,
+    pub filter: Filter,
+    /// Every column that the command prints or reads.
+    pub columns: Vec<&'static Column<Session>>,
+    /// `None` if any order will do.
+    pub order: Option<Order<Session>>,
+    /// How long a busy session may write nothing.
+    pub stale_after: SignedDuration,
+}
+
+/// The sessions that a command is about, before the filter.
+#[derive(Clone, Default)]
+pub enum Scope {
+    #[default]
+    All,
+    /// The one that the caller runs in.
+    Caller,
+    /// The others that are within reach of one of these directories.
+    Peers(Vec<PathBuf>, Reach),
+    /// Those that one of these selectors may mean.
+    Selected(Vec<String>),
+    /// Those that an earlier look has found.
+    Pinned(Vec<Pin>),
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self {
+            scope: Scope::All,
+            filter: Filter::default(),
+            columns: Vec::new(),
+            order: None,
+            stale_after: SignedDuration::from_mins(30),
+        }
+    }
+}
+
+impl Query {
+    pub fn needs(&self) -> Needs {
+        let mut needs = match self.scope {
+            Scope::All => Needs::empty(),
+            Scope::Caller => Needs::CALLER,
+            Scope::Peers(..) => Needs::PLACE | Needs::CALLER | Needs::SIGNALS,
+            // A message about a selector gives each candidate's name and health.
+            Scope::Selected(_) | Scope::Pinned(_) => Needs::NAME | Needs::SIGNALS,
+        };
+        if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() {
+            needs |= Needs::PLACE;
+        }
+        if !self.filter.healths.is_empty() {
+            needs |= Needs::SIGNALS;
+        }
+        needs.extend(self.columns.iter().map(|column| column.heading.needs));
+        if let Some(order) = &self.order {
+            needs.extend(order.0.iter().map(|(column, _)| column.heading.needs));
+            // Ties go by project.
+            needs |= Needs::PLACE;
+        }
+        needs.completed()
+    }
+
+    /// Whether a session of this agent could be in the answer.
+    pub fn admits(&self, agent: &str) -> bool {
+        match &self.scope {
+            Scope::Pinned(pins) => pins.iter().any(|pin| pin.admits(agent)),
+            _ => self.filter.admits(agent),
+        }
+    }
+}
