@@ -34,6 +34,16 @@ fn compare_every_column(query: &str) {
     }
 }
 
+#[test]
+fn each_column_is_the_same_alone_for_every_agent() {
+    compare_every_column("--cwd ~");
+}
+
+#[test]
+fn each_column_is_the_same_alone_in_a_sort_with_ties() {
+    compare_every_column("--cwd ~ --sort status");
+}
+
 /// A filter on the directory could hide that a column forgets to ask for it.
 #[test]
 fn each_column_is_the_same_alone_without_a_filter_on_the_place() {
@@ -53,5 +63,30 @@ fn those_comparisons_cover_every_agent() {
             source["state"] == "unsupported" || rows.iter().any(has_it),
             "give {name} a session in tests/cli/world/everyone.rs"
         );
+    }
+}
+
+#[test]
+fn tokens_are_found_in_the_turn_before_the_open_one() {
+    let world = World::new();
+    let mut host = codex::start(&world, "--no-daemon");
+    let id = codex::hold(&world, &mut host, 1);
+    let rows = [codex::prompt(&world, "one"), codex::reply(900), codex::prompt(&world, "two")];
+    codex::rollout(&world, &id, json!({}), &rows.concat());
+    for columns in ["total_tokens", "total_tokens,paths_written"] {
+        let [row] = world.run(&format!("--json --cwd ~ -o {columns}")).exits(0).rows().try_into().unwrap();
+        assert_has(&row, json!({"total_tokens": 900}));
+    }
+}
+
+#[test]
+fn ties_are_broken_alike_whatever_is_shown() {
+    let world = World::new();
+    let _sessions = [("old", "zoo", 100), ("new", "api", 1)].map(|(name, cwd, age)| {
+        world.claude(name, json!({"cwd": world.directory(cwd), "startedAt": ago(age)}))
+    });
+    for columns in ["name", "name,project"] {
+        let rows = world.run(&format!("--json --sort status -o {columns}")).quiet().rows();
+        assert_eq!(column(&rows, "name"), ["new", "old"], "{columns}");
     }
 }

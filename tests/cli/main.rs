@@ -9,6 +9,8 @@ mod formats;
 mod generated;
 mod guard;
 mod inferred;
+mod library;
+mod looks;
 mod orchestrator;
 mod projects;
 mod properties;
