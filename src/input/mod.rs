@@ -6,6 +6,8 @@ pub mod json;
 pub mod lines;
 pub mod registry;
 pub mod script;
+#[cfg_attr(not(test), expect(dead_code, reason = "no reader asks it yet"))]
+pub mod sqlite;
 
 use std::path::Path;
 use std::{fmt, io};

@@ -1,0 +1,138 @@
+//! A database file with its log's committed pages laid over it.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::budget::{self, Budget};
+use super::wal::{self, Index};
+use crate::input::{Fault, file};
+use crate::os::vfs::Image;
+
+/// Two writes this close together may leave the same time on a file.
+const CLOCK_GRAIN: Duration = Duration::from_millis(50);
+const FRAMES_A_READ: usize = 16;
+
+pub struct Snapshot {
+    path: PathBuf,
+    main: File,
+    main_stamp: Stamp,
+    log: Option<(File, Index)>,
+    log_stamp: Option<Stamp>,
+    taken: SystemTime,
+}
+
+/// Equal for two snapshots of a database only if they hold the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(Stamp, Option<([u8; wal::HEADER], u64)>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: SystemTime,
+}
+
+impl Stamp {
+    fn new(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        Self { inode: metadata.ino(), size: metadata.len(), modified }
+    }
+
+    fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::new)
+    }
+}
+
+impl Snapshot {
+    /// Reads only the frames that were added to the log since the `earlier` one.
+    pub fn take(path: &Path, earlier: Option<&Self>, budget: Budget) -> Result<Self, Fault> {
+        let taken = SystemTime::now();
+        let (main, metadata) = file::open(path)?;
+        let main_stamp = Stamp::new(&metadata);
+        let mut snapshot =
+            Self { path: path.to_owned(), main, main_stamp, log: None, log_stamp: None, taken };
+        let (log, metadata) = match file::open(&log_path(path)) {
+            Err(Fault::Absent) => return Ok(snapshot),
+            opened => opened?,
+        };
+        snapshot.log_stamp = Some(Stamp::new(&metadata));
+        if let Some(mut index) = header(&log).and_then(Index::new) {
+            if let Some(known) =
+                earlier.and_then(Self::index).filter(|known| known.header() == index.header())
+            {
+                index = known.clone();
+            }
+            catch_up(&mut index, &log, budget)?;
+            snapshot.log = Some((log, index));
+        }
+        Ok(snapshot)
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision(self.main_stamp, self.index().map(|index| (index.header(), index.end())))
+    }
+
+    /// Whether nothing has been written since, which takes no read to tell.
+    pub fn is_current(&self) -> bool {
+        let had_settled =
+            |stamp: Stamp| self.taken.duration_since(stamp.modified).is_ok_and(|age| age > CLOCK_GRAIN);
+        self.log_stamp.is_none_or(had_settled)
+            && Stamp::of(&log_path(&self.path)) == self.log_stamp
+            && Stamp::of(&self.path) == Some(self.main_stamp)
+    }
+
+    /// Whether its pages are still in place. New frames leave them be; a checkpoint or a new log doesn't.
+    pub fn is_intact(&self) -> bool {
+        self.main.metadata().is_ok_and(|metadata| Stamp::new(&metadata) == self.main_stamp)
+            && self.log.as_ref().is_none_or(|(log, index)| header(log) == Some(index.header()))
+    }
+
+    fn index(&self) -> Option<&Index> {
+        self.log.as_ref().map(|(_, index)| index)
+    }
+}
+
+impl Image for Snapshot {
+    fn size(&self) -> u64 {
+        self.index().and_then(Index::database_size).unwrap_or(self.main_stamp.size)
+    }
+
+    /// SQLite never asks for more than one page at a time.
+    fn read(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        if let Some((log, index)) = &self.log
+            && let Some(offset) = index.locate(offset)
+        {
+            return log.read_at(buffer, offset);
+        }
+        self.main.read_at(buffer, offset)
+    }
+}
+
+/// SQLite keeps the log beside the file itself, not beside a link to it.
+fn log_path(database: &Path) -> PathBuf {
+    let mut path = if database.is_symlink() { file::resolve(database) } else { database.to_owned() };
+    path.as_mut_os_string().push("-wal");
+    path
+}
+
+fn header(log: &File) -> Option<[u8; wal::HEADER]> {
+    let mut header = [0; wal::HEADER];
+    log.read_exact_at(&mut header, 0).ok()?;
+    Some(header)
+}
+
+fn catch_up(index: &mut Index, log: &File, budget: Budget) -> Result<(), Fault> {
+    let frame_size = index.frame_size();
+    let mut frames = vec![0; frame_size * FRAMES_A_READ];
+    let mut scan = index.scan();
+    while !budget.is_spent() {
+        let count = log.read_at(&mut frames, scan.offset())?;
+        if count == 0 || !frames[..count].chunks(frame_size).all(|frame| scan.take(frame)) {
+            return Ok(());
+        }
+    }
+    Err(budget::SPENT)
+}
