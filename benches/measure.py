@@ -85,7 +85,7 @@ def race(title: str, contenders: list[Contender], rounds: int) -> None:
 
 def require_ids(ids: list[str]) -> None:
     """A figure counts only if squadrant has told exactly these sessions apart, and knows the status of each."""
-    rows = json.loads(subprocess.check_output([SQUADRANT, "--json"]))
+    rows = json.loads(subprocess.check_output([SQUADRANT, "--json", "-o", "agent,id,status,note"]))
     if sorted(str(row["id"]) for row in rows) != sorted(ids) or any(row["status"] == "unknown" for row in rows):
         sys.exit(f"expected the sessions {ids}, got {rows}")
 

@@ -22,7 +22,7 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let profile = Path::new(PROGRAM).parent().unwrap();
     let built = profile.join("examples").join(NAME);
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    if modified(&built) < modified(&Path::new(ROOT).join("tests/stand_in/main.rs")) {
+    if modified(&built) < modified(&Path::new(ROOT).join("tests/stand_in/program.rs")) {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--example", NAME, "--target-dir"]).arg(profile.parent().unwrap());
         cargo.args(profile.ends_with("release").then_some("--release")).current_dir(ROOT);
