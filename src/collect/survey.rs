@@ -1,15 +1,17 @@
 //! One look at the machine, shared by all readers so that nothing is asked twice.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
 use jiff::Timestamp;
 
+use super::agent::recognition::{self, Launch, Launchers, Sighting};
 use super::agent::{self, Driver};
 use super::folders::Folders;
 use super::log::Logs;
 use crate::base::parallel::lock;
 use crate::os::context::Context;
-use crate::os::{self, Pid, Process, Program, RunState, Scanner, Table};
+use crate::os::{Pid, Process, Program, Scanner, Table};
 use crate::session::Needs;
 
 /// The readers, and what they remember from one look to the next.
@@ -18,6 +20,7 @@ pub struct Readers {
     pub logs: Logs,
     pub folders: Folders,
     scanner: Mutex<Scanner>,
+    launchers: Mutex<Launchers>,
 }
 
 impl Readers {
@@ -28,6 +31,7 @@ impl Readers {
             logs: Logs::new(is_following),
             folders: Folders::default(),
             scanner: Mutex::default(),
+            launchers: Mutex::default(),
         }
     }
 }
@@ -40,7 +44,9 @@ pub struct Survey<'a> {
     pub table: Table,
     /// If set, only sessions in these processes, or named by the caller's variables, are wanted.
     pub focus: Option<Vec<Pid>>,
-    programs: OnceLock<Vec<Program>>,
+    /// The agent, if any, of each process in focus.
+    agents: Mutex<HashMap<Pid, Option<&'static str>>>,
+    sightings: OnceLock<Vec<Sighting>>,
     sandboxed: OnceLock<bool>,
 }
 
@@ -53,7 +59,8 @@ impl<'a> Survey<'a> {
             now: (context.clock)(),
             table: Table::default(),
             focus: None,
-            programs: OnceLock::new(),
+            agents: Mutex::default(),
+            sightings: OnceLock::new(),
             sandboxed: OnceLock::new(),
         }
     }
@@ -73,38 +80,33 @@ impl<'a> Survey<'a> {
 
     /// Whether this runs in Codex's sandbox, where no other process can be seen.
     pub fn is_sandboxed(&self) -> bool {
-        *self.sandboxed.get_or_init(|| os::program(Pid::INIT, |name| name == "codex-linux-sandbox").is_some())
+        *self.sandboxed.get_or_init(|| {
+            self.table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox")
+        })
     }
 
-    /// This user's processes that `recognise` knows, among those that [`Driver::runs_as`] accepts.
-    /// The process table is scanned at most once, and not for an agent that is out of focus.
-    pub fn programs<T>(
-        &self,
-        driver: &dyn Driver,
-        recognise: impl Fn(&Program) -> Option<T>,
-    ) -> Vec<(Pid, Process, T)> {
-        let is_agent = |pid: &Pid| {
-            let program = self.table.program(*pid);
-            program.is_some_and(|program| driver.runs_as(program.name()) && recognise(&program).is_some())
-        };
+    /// This user's processes of an agent. The process table is scanned at most once, and not for an agent
+    /// that is out of focus.
+    pub fn launches(&self, driver: &dyn Driver) -> Vec<Launch<'_>> {
         let is_named = driver.variables().iter().any(|variable| self.context.var(variable.name).is_some());
+        let is_agent = |pid: &Pid| {
+            let sight = || recognition::sight(*pid).map(|sighting| sighting.agent());
+            *lock(&self.agents).entry(*pid).or_insert_with(sight) == Some(driver.name())
+        };
         if self.focus.as_ref().is_some_and(|focus| !is_named && !focus.iter().any(is_agent)) {
             return Vec::new();
         }
-        let candidates = self.programs.get_or_init(|| {
-            lock(&self.readers.scanner).programs(|name| self.drivers().any(|driver| driver.runs_as(name)))
-        });
-        // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
-        let is_spawning = |pid: Pid, process: &Process| {
-            process.is_fork && process.parent.is_some_and(|parent| is_agent(&parent))
-                || os::program(pid, |name| driver.runs_as(name)).as_ref().and_then(&recognise).is_none()
-        };
-        let confirm = |program: &Program| {
-            let role = recognise(program).filter(|_| os::is_mine(program.pid))?;
-            let process = self.table.process(program.pid).found()?;
-            let is_session = process.state != RunState::Zombie && !is_spawning(program.pid, &process);
-            is_session.then_some((program.pid, process, role))
-        };
-        candidates.iter().filter(|program| driver.runs_as(program.name())).filter_map(confirm).collect()
+        let sightings = self.sightings.get_or_init(|| lock(&self.readers.scanner).find(recognition::sight));
+        recognition::launches(driver.name(), sightings, &self.table, &mut lock(&self.readers.launchers))
+    }
+
+    /// Those of the [`Self::launches`] that `role` has a part for.
+    pub fn programs<T>(
+        &self,
+        driver: &dyn Driver,
+        role: impl Fn(&Program) -> Option<T>,
+    ) -> Vec<(Pid, Process, T)> {
+        let launches = self.launches(driver).into_iter().filter(|_| driver.runs_as(driver.name()));
+        launches.filter_map(|launch| Some((launch.pid, launch.process, role(launch.program)?))).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Processes on Linux, from `/proc`.
 
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Read;
@@ -78,6 +79,27 @@ pub fn pids() -> Vec<Pid> {
     entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect()
 }
 
+/// All but the kernel's threads, of which a large machine has hundreds.
+pub fn program_pids() -> Vec<Pid> {
+    let mut pids = pids();
+    // In a container that pid is some program's.
+    if fs::read("/proc/2/cmdline").is_ok_and(|line| line.is_empty()) {
+        let list = fs::read_to_string("/proc/2/task/2/children").unwrap_or_default();
+        let threads: HashSet<_> = list.split_whitespace().filter_map(Pid::parse).collect();
+        pids.retain(|pid| !threads.contains(pid));
+    }
+    pids
+}
+
+/// Whether it has started threads, but no program yet.
+pub fn is_loading(pid: Pid) -> bool {
+    let mut buffer = [0; 1024];
+    let line = String::from_utf8_lossy(read_entry(pid, "stat", &mut buffer).unwrap_or_default());
+    let fields: Vec<_> = line.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
+    let (faults_of_children, threads) = (fields.get(8), fields.get(17));
+    faults_of_children == Some(&"0") && threads != Some(&"1")
+}
+
 /// `None` on a kernel that keeps no such lists. Each thread has one of its own.
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
     if !Path::new("/proc/thread-self/children").exists() {
@@ -119,7 +141,11 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
 
 /// Whether `pid` holds an exclusive lock on the file. `/proc/locks` would stall every locker to say so.
 pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
-    descriptor_info(pid, file).lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+    let info = descriptor_info(pid, file);
+    // gVisor shows neither locks nor inodes, so there an open lock file counts as held.
+    let shows_locks = || info.contains("\nino:") || Path::new("/proc/locks").exists();
+    info.lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+        || !info.is_empty() && !shows_locks()
 }
 
 /// Where `pid` is in the file. In one that it appends to, that is the end of what it last wrote.

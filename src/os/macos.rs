@@ -103,6 +103,25 @@ pub fn pids() -> Vec<Pid> {
     list_pids(|buffer, size| unsafe { libc::proc_listallpids(buffer, size) })
 }
 
+pub use pids as program_pids;
+
+/// Whether it has started threads, but no program yet.
+pub fn is_loading(pid: Pid) -> bool {
+    // SAFETY: the struct holds only integers, and the call is given its size.
+    let task: Result<libc::proc_taskinfo, _> = unsafe {
+        fetch(|buffer, size| libc::proc_pidinfo(pid.get(), libc::PROC_PIDTASKINFO, 0, buffer, size))
+    };
+    // SAFETY: the struct holds only integers, and is the one that this version of the call fills.
+    let usage: Result<libc::rusage_info_v1, _> = unsafe {
+        fetch(|buffer, size| match libc::proc_pid_rusage(pid.get(), libc::RUSAGE_INFO_V1, buffer.cast()) {
+            0 => size,
+            _ => 0,
+        })
+    };
+    task.is_ok_and(|task| task.pti_threadnum > 1)
+        && usage.is_ok_and(|usage| usage.ri_child_elapsed_abstime == 0)
+}
+
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
     // SAFETY: the call is given the buffer's size.
     Some(list_pids(|buffer, size| unsafe { libc::proc_listchildpids(pid.get(), buffer, size) }))

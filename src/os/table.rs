@@ -83,12 +83,12 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// The processes that run under a name that `is_wanted` accepts, which must be the same each time.
-    pub fn programs(&mut self, is_wanted: impl Fn(&str) -> bool + Sync) -> Vec<Program> {
+    /// What `recognise`, which must be the same each time, makes of the processes that it knows.
+    pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
         if self.listed.is_none_or(|listed| listed.elapsed() > LIST_LIFETIME) {
-            self.sieve.fill(super::pids());
+            self.sieve.fill(super::program_pids());
             self.listed = Some(Instant::now());
         }
-        self.sieve.sift(|pid| super::program(*pid, &is_wanted))
+        self.sieve.sift(|pid| recognise(*pid))
     }
 }

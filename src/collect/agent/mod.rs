@@ -7,6 +7,7 @@ mod gemini;
 mod inference;
 mod opencode;
 mod pi;
+pub mod recognition;
 mod scanned;
 
 use std::path::Path;

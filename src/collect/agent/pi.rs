@@ -16,7 +16,6 @@ use crate::collect::waiting::Screen;
 use crate::collect::whoami::Variable;
 use crate::input::Fault;
 use crate::input::json::{self, Object};
-use crate::os::{self, Program};
 use crate::session::{Needs, Source, Status};
 
 const NAME: &str = "pi";
@@ -53,9 +52,8 @@ impl Driver for Pi {
         let flat = survey.context.path_var("PI_CODING_AGENT_SESSION_DIR");
         let home = flat.clone().or_else(|| survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent"));
         let claims = scanned::data_directory(home.as_deref()).map(|home| {
-            let found = survey.programs(self, recognise).into_iter();
-            let mut claims: Vec<_> =
-                found.map(|(pid, process, ())| scanned::claim(NAME, pid, process)).collect();
+            let sessions = scanned::sessions(survey, self, reading).into_iter();
+            let mut claims: Vec<_> = sessions.map(|(claim, _)| claim).collect();
             let own = identify_caller(survey, &mut claims);
             for (cwd, mut group) in
                 scanned::by_directory(claims.iter_mut().filter(|claim| claim.id.is_none()))
@@ -75,11 +73,6 @@ impl Driver for Pi {
         reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
-    /// macOS knows it by its runtime's name.
-    fn runs_as(&self, name: &str) -> bool {
-        name == NAME || scanned::is_javascript_runtime(name)
-    }
-
     fn variables(&self) -> &'static [Variable] {
         const { &[Variable::id(ID_VARIABLE)] }
     }
@@ -87,12 +80,6 @@ impl Driver for Pi {
     fn format(&self) -> Option<&'static Format> {
         Some(&FORMAT)
     }
-}
-
-/// pi overwrites its command line with its name. Other programs have that name, but don't run on Node.
-fn recognise(program: &Program) -> Option<()> {
-    let runtime = (program.name() == NAME).then(|| os::executable(program.pid))??;
-    scanned::is_javascript_runtime(runtime.file_name()?.to_str()?).then_some(())
 }
 
 fn slug(cwd: &Path) -> PathBuf {

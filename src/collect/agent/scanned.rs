@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::Driver;
 use super::inference::{self, Pairing, Span};
+use super::recognition::{Arguments, Role};
 use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
 use crate::collect::log::{Format, Part, Story};
@@ -78,16 +80,27 @@ pub fn has_flag<'a>(mut words: impl Iterator<Item = &'a str>, flags: &[&str]) ->
     words.any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
 }
 
-pub fn is_javascript_runtime(name: &str) -> bool {
-    name == "bun"
-        || name
-            .strip_prefix("node")
-            .is_some_and(|rest| rest == "js" || !rest.starts_with(char::is_alphabetic))
-}
-
 /// A session with just what the process table says.
 pub fn claim(agent: &'static str, pid: Pid, process: Process) -> Claim {
     Claim { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Claim::of_process(agent, pid, process) }
+}
+
+/// A claim for each of an agent's processes that is a session. Its servers are noted as such.
+pub fn sessions<'a>(
+    survey: &'a Survey,
+    driver: &dyn Driver,
+    reading: &mut Reading,
+) -> Vec<(Claim, Arguments<'a>)> {
+    let mut sessions = Vec::new();
+    for launch in survey.launches(driver) {
+        match launch.role {
+            Role::Session => {
+                sessions.push((claim(driver.name(), launch.pid, launch.process), launch.arguments))
+            }
+            Role::Server => reading.daemons.push((launch.pid, driver.name())),
+        }
+    }
+    sessions
 }
 
 /// Groups sessions by directory, since only those that share one can be confused.

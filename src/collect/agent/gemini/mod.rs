@@ -2,7 +2,7 @@
 
 pub mod chat;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
@@ -17,36 +17,11 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::os::Program;
 use crate::session::{Source, Status};
 
 const NAME: &str = "gemini";
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
-
-const NODE_VALUE_OPTIONS: &[&str] = &["-r", "--require", "--import", "--loader"];
-const UTILITIES: &[&str] = &["mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma"];
-const UTILITY_FLAGS: &[&str] =
-    &["-h", "--help", "-v", "--version", "-l", "--list-extensions", "--list-sessions", "--delete-session"];
-const VALUE_OPTIONS: &[&str] = &[
-    "-m",
-    "--model",
-    "-p",
-    "--prompt",
-    "-i",
-    "--prompt-interactive",
-    "-r",
-    "--resume",
-    "-e",
-    "--extensions",
-    "-w",
-    "--worktree",
-];
-
-struct Launch {
-    resumes: bool,
-    screen: Screen,
-}
 
 pub struct Gemini;
 
@@ -69,10 +44,6 @@ impl Driver for Gemini {
         reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
-    fn runs_as(&self, name: &str) -> bool {
-        scanned::is_javascript_runtime(name)
-    }
-
     fn format(&self) -> Option<&'static Format> {
         Some(&chat::FORMAT)
     }
@@ -80,17 +51,14 @@ impl Driver for Gemini {
 
 impl Gemini {
     fn claims(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
-        let launches = survey.programs(self, launch);
-        let mut claims: Vec<_> =
-            launches.iter().map(|(pid, process, _)| scanned::claim(NAME, *pid, *process)).collect();
-        drop_launchers(&mut claims);
+        let (mut claims, arguments): (Vec<_>, Vec<_>) =
+            scanned::sessions(survey, self, reading).into_iter().unzip();
         if claims.is_empty() {
             return claims;
         }
         let index = home.join("projects.json");
         let slugs = reading.or_warn(&index, slugs(&index)).unwrap_or_default();
-        let launches: HashMap<_, _> = launches.iter().map(|(pid, _, launch)| (*pid, launch)).collect();
-        let launch_of = |claim: &Claim| launches.get(&claim.pid?);
+        let arguments: HashMap<_, _> = claims.iter().map(|claim| claim.key).zip(arguments).collect();
         for (cwd, group) in scanned::by_directory(&mut claims) {
             let chats = slugs.get(&cwd).map(|slug| home.join("tmp").join(slug).join("chats"));
             let logs = chats
@@ -100,40 +68,18 @@ impl Gemini {
                 .unwrap_or_default();
             let mut pairings = scanned::pair(&group, &logs, STARTUP);
             if let ([claim], [pairing @ Pairing::Nothing]) = (&group[..], &mut pairings[..])
-                && launch_of(claim).is_some_and(|launch| launch.resumes)
+                && arguments[&claim.key].has("-r --resume")
             {
                 *pairing = resumed(claim, &logs);
             }
             for (claim, pairing) in group.into_iter().zip(pairings) {
-                let screen = launch_of(claim).map_or(Screen::Animated, |launch| launch.screen);
+                let is_headless = arguments[&claim.key].has("-p --prompt");
+                let screen = if is_headless { Screen::Headless } else { Screen::Animated };
                 scanned::apply(survey, claim, pairing, &logs, screen);
             }
         }
         claims
     }
-}
-
-fn launch(program: &Program) -> Option<Launch> {
-    let mut words = program.words().skip(1);
-    let script = scanned::first_operand(&mut words, NODE_VALUE_OPTIONS)?;
-    let is_gemini = Path::new(script).ends_with(NAME)
-        || script.contains("/gemini-cli/")
-            && ["/gemini.js", "/dist/index.js"].iter().any(|entry| script.ends_with(entry));
-    let has = |flags: &[&str]| scanned::has_flag(words.clone(), flags);
-    let is_utility = has(UTILITY_FLAGS)
-        || scanned::first_operand(words.clone(), VALUE_OPTIONS)
-            .is_some_and(|command| UTILITIES.contains(&command));
-    (is_gemini && !is_utility).then(|| Launch {
-        resumes: has(&["-r", "--resume"]),
-        screen: if has(&["-p", "--prompt"]) { Screen::Headless } else { Screen::Animated },
-    })
-}
-
-/// Gemini starts itself again with more memory. That child stays in its process group, unlike a tool's shell.
-fn drop_launchers(claims: &mut Vec<Claim>) {
-    let launchers: HashSet<_> =
-        claims.iter().filter_map(Claim::seen).map(|child| (child.parent, child.group)).collect();
-    claims.retain(|claim| !launchers.contains(&(claim.pid, claim.seen().and_then(|process| process.group))));
 }
 
 /// A process that was told to resume, alone in its directory, has the one chat that has moved since.
