@@ -479,19 +479,20 @@ export def "squadrant wait" [
     call wait $flags [(as-typed $selector $span)] $span
 }
 
-# Check a write or a git command against the other sessions here
+# Check a write or a command against the other sessions here
 #
 # Examples:
 #   squadrant guard src/cart.rs  # Has another session written this file?
 #   squadrant guard --command 'git stash' --fail-on git_mutation  # Exit 5 if a git command would disturb one
 export def "squadrant guard" [
-    ...paths: path  # The paths that are about to be written
+    ...paths: path  # The files or directories that are about to be written
     --command: string@complete-line  # The shell command that is about to run
     --head: string@complete-line  # The commit that HEAD should still be at
     --tier: string@complete-line  # How much to check [default: $SQUADRANT_AWARENESS, else warn]
-    --fail-on: any@complete-line  # Exit 5 on findings of these kinds
+    --fail-on: any@complete-line  # Exit 5 on findings of these kinds; as a hook, ask the user
     --yes  # Report the same, but exit 0
     --hook: string@complete-line  # Read this agent's hook input, and answer in its protocol
+    --print-config  # With --hook, print the settings that install it
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -513,6 +514,7 @@ export def "squadrant guard" [
         "fail-on": $fail_on
         "yes": $yes
         "hook": $hook
+        "print-config": $print_config
         "columns": $columns
         "long": $long
         "sort": $sort

@@ -5,10 +5,12 @@ use std::io::Read;
 use jiff::Timestamp;
 
 use crate::base::text;
+use crate::base::vocabulary::Vocabulary;
 use crate::collect::agent::fuzz::{ClaudeTail, CodexTail, OpencodeRuns};
 use crate::collect::supervisor::wolfpack;
-use crate::guard::{git_command, hook};
-use crate::input::script::words;
+use crate::guard::git_command;
+use crate::guard::hook::Hook;
+use crate::input::script::{lexer, word, writes};
 use crate::input::{json, lines};
 use crate::os::procfs::{self, BootClock};
 use crate::session::Needs;
@@ -52,8 +54,11 @@ pub fn log(bytes: &[u8]) {
 pub fn shell(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes);
     git_command::mutations(&script);
-    assert!(!words::unfinished(&script).0.is_empty());
-    let _ = hook::parse(&script);
+    assert!(!lexer::unfinished(&script).0.is_empty());
+    assert!(writes::targets(&script).iter().all(|target| word::is_known(&target.path)));
+    for hook in Hook::ALL {
+        let _ = hook.parse_call(&script);
+    }
 }
 
 /// The text cleaner, whose result must be safe, short, and left alone by a second cleaning.

@@ -61,7 +61,7 @@ enum Command {
     Watch(watch::Args),
     /// Block until a session reaches a status or ends, then print it
     Wait(wait::Args),
-    /// Check a write or a git command against the other sessions here
+    /// Check a write or a command against the other sessions here
     Guard(guard::Args),
     /// List the places that are read, and their state
     Sources(sources::Args),
@@ -146,8 +146,10 @@ pub fn main() -> ExitCode {
         }
         error.exit
     });
-    // To Claude Code, a hook that exits 2 has forbidden the tool call.
-    ExitCode::from(if exit == Exit::Failure && guard::is_hook(&arguments) { 1 } else { exit as u8 })
+    ExitCode::from(match exit {
+        Exit::Failure => guard::hook_failure_code(&arguments).unwrap_or(exit as u8),
+        _ => exit as u8,
+    })
 }
 
 fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {

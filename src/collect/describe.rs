@@ -31,7 +31,7 @@ pub fn all(
         };
         if survey.needs.contains(Needs::REPOSITORY) {
             session.repo = Some(tree.repository.clone());
-            session.worktree = Some(tree.root.clone());
+            session.worktree = (!tree.is_bare).then(|| tree.root.clone());
         }
         if survey.needs.contains(Needs::BRANCH) {
             session.branch = branches.entry(tree.root.clone()).or_insert_with(|| git::branch(tree)).clone();

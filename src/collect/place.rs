@@ -9,7 +9,8 @@ use std::sync::Arc;
 use crate::base::text;
 use crate::collect::supervisor::orchestrator::Project;
 use crate::input::file;
-use crate::input::git::{self, Worktree};
+use crate::input::git::{self, Discovery, Worktree};
+use crate::input::script::writes::Target;
 use crate::session::{Filter, Place, ProjectFilter};
 
 /// No real path is longer, and the bound keeps the recursion shallow.
@@ -78,12 +79,26 @@ impl Atlas {
         real
     }
 
+    /// The resolved path that a command writes. The target's own path must be absolute.
+    pub fn resolve_target(&mut self, target: &Target) -> PathBuf {
+        let path = match (target.path.parent(), target.path.file_name()) {
+            (Some(parent), Some(name)) if target.unlinks => self.resolve(parent).join(name),
+            _ => self.resolve(&target.path),
+        };
+        let Some(inner) = target.entry.as_ref().map(|entry| path.join(entry)) else { return path };
+        let is_inside = fs::symlink_metadata(&path).is_ok_and(|entry| entry.is_dir());
+        if is_inside || target.path.as_os_str().as_encoded_bytes().ends_with(b"/") { inner } else { path }
+    }
+
     fn worktree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {
         if let Some(known) = self.worktrees.get(directory.as_os_str()) {
             return known.clone();
         }
-        let worktree =
-            git::worktree_at(directory).map(Arc::new).or_else(|| self.worktree(directory.parent()?));
+        let worktree = match git::discover(directory) {
+            Discovery::Found(worktree) => Some(Arc::new(worktree)),
+            Discovery::Broken => None,
+            Discovery::Nothing => directory.parent().and_then(|parent| self.worktree(parent)),
+        };
         self.worktrees.insert(directory.into(), worktree.clone());
         worktree
     }

@@ -1,201 +1,97 @@
 //! Finds the git commands in a shell script that change what other sessions see.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use super::git_state::changes_state;
-use crate::input::script::words::{self, Step, has_short_flag};
+use super::git_effect;
+use crate::input::script::options::Options;
+use crate::input::script::walk::{self, Action, Program};
+use crate::input::script::word;
+use crate::session::peers::Reach;
 
-/// How deep `sh -c` and `eval` are followed.
-const MAX_NESTING: usize = 4;
-/// No directory has a longer path, and a script of nothing but `cd` must not build one.
-const MAX_PATH: usize = 4096;
-
-/// More directories and mutations than any real command has.
+/// More mutations and new repositories than any real command has.
 const MAX_REMEMBERED: usize = 256;
 
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
-
-/// Words that stand before a command, and programs that run one, each with its options that take a value.
-const WRAPPERS: &[(&str, &[&str])] = &[
-    ("!", &[]),
-    ("{", &[]),
-    ("if", &[]),
-    ("then", &[]),
-    ("elif", &[]),
-    ("else", &[]),
-    ("while", &[]),
-    ("until", &[]),
-    ("do", &[]),
-    ("function", &[]),
-    ("builtin", &[]),
-    ("command", &[]),
-    ("nohup", &[]),
-    ("setsid", &[]),
-    ("exec", &["-a"]),
-    ("time", &["-f", "-o"]),
-    ("nice", &["-n"]),
-    ("stdbuf", &["-i", "-o", "-e"]),
-    ("doas", &["-u"]),
-    ("env", &["-u", "--unset", "-C", "--chdir"]),
-    ("sudo", &["-u", "--user", "-g", "--group", "-h", "-p", "-D", "--chdir"]),
-    ("timeout", &["-k", "--kill-after", "-s", "--signal"]),
-    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-E", "-s"]),
-];
-
-const GIT_VALUE_OPTIONS: &[&str] =
-    &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix", "--config-env", "--exec-path"];
-
-#[derive(Debug, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub struct Mutation {
+    /// Such as `git commit`.
     pub subcommand: String,
+    pub reach: Reach,
     /// Where git runs: relative to the script's directory, absolute, or under `~`.
     pub directory: PathBuf,
+    /// The repository around that directory which the script has just made, unless it was there before.
+    pub made: Option<PathBuf>,
 }
 
 pub fn mutations(script: &str) -> Vec<Mutation> {
-    let mut found = Vec::new();
-    scan(script, PathBuf::new(), MAX_NESTING, &mut found);
+    let (mut found, mut made) = (Vec::new(), Vec::new());
+    walk::walk(script, &mut |action| {
+        let Action::Run(program) = action else { return };
+        if found.len() + made.len() >= MAX_REMEMBERED {
+            return;
+        }
+        made.extend(new_repository(&program).as_deref().map(tidy));
+        let Some((subcommand, reach)) = effect(&program) else { return };
+        let directory = tidy(program.directory);
+        let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
+        if made.as_deref().is_none_or(word::is_known) {
+            let mutation = Mutation { subcommand, reach, directory: known_part(program.directory), made };
+            if !found.contains(&mutation) {
+                found.push(mutation);
+            }
+        }
+    });
     found
 }
 
-fn scan(script: &str, directory: PathBuf, nesting: usize, found: &mut Vec<Mutation>) {
-    let mut shell = Shell { previous: directory.clone(), directory, nesting, ..Shell::default() };
-    for step in words::steps(script) {
-        match step {
-            Step::Command(words) => shell.run(&words.iter().map(String::as_str).collect::<Vec<_>>(), found),
-            Step::Enter => shell.subshells.push(shell.directory.clone()),
-            Step::Leave => shell.directory = shell.subshells.pop().unwrap_or(shell.directory),
-            Step::Otherwise => shell.cd_has_failed = shell.last == "cd",
-            Step::Document(body) if SHELLS.contains(&shell.last.as_str()) => {
-                shell.nest(&body, shell.directory.clone(), found)
-            }
-            Step::Document(_) => {}
+fn effect(program: &Program<'_>) -> Option<(String, Reach)> {
+    match (program.name, program.arguments) {
+        ("git", [subcommand, arguments @ ..]) => {
+            let subcommand = subcommand.to_ascii_lowercase();
+            git_effect::of_git(&subcommand, arguments).map(|reach| (format!("git {subcommand}"), reach))
+        }
+        ("gh", arguments) => {
+            git_effect::of_gh(arguments).map(|(words, reach)| (format!("gh {words}"), reach))
+        }
+        _ => None,
+    }
+}
+
+fn new_repository(program: &Program<'_>) -> Option<PathBuf> {
+    let valued =
+        "b branch initial-branch o origin c config j jobs depth filter reference template separate-git-dir";
+    let name = match (program.name, Options::parse(program.arguments, valued).operands.as_slice()) {
+        ("git", ["init"]) => "",
+        ("git", ["init", name] | ["clone", _, name] | ["worktree", "add", name, ..]) => name,
+        ("gh", ["repo", "clone", _, name, ..]) => name,
+        ("git", ["clone", source]) | ("gh", ["repo", "clone", source]) => {
+            source.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next()?
+        }
+        _ => return None,
+    };
+    Some(walk::join(program.directory, name))
+}
+
+/// The path without `.`, and without a `..` that undoes a name.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            _ => tidy.push(part),
         }
     }
+    tidy
 }
 
-/// As much of a shell's state as decides where a command runs.
-#[derive(Default)]
-struct Shell {
-    directory: PathBuf,
-    previous: PathBuf,
-    pushed: Vec<PathBuf>,
-    subshells: Vec<PathBuf>,
-    /// The program of the last command.
-    last: String,
-    /// The next command is the one after `cd .. ||`.
-    cd_has_failed: bool,
-    nesting: usize,
+fn is_inside(directory: &Path, top: &Path) -> bool {
+    let is_below = |rest: &Path| rest.is_relative() && !rest.starts_with("..") && !rest.starts_with("~");
+    directory.strip_prefix(top).is_ok_and(is_below)
 }
 
-impl Shell {
-    fn run(&mut self, words: &[&str], found: &mut Vec<Mutation>) {
-        let mut here =
-            if std::mem::take(&mut self.cd_has_failed) { &self.previous } else { &self.directory }.clone();
-        let [program, arguments @ ..] = unwrap(words, &mut here) else { return };
-        let operand = arguments.iter().copied().find(|word| *word == "-" || !word.starts_with('-'));
-        self.last = base_name(program).to_ascii_lowercase();
-        match self.last.as_str() {
-            "cd" if operand == Some("-") => std::mem::swap(&mut self.directory, &mut self.previous),
-            "cd" => {
-                self.previous.clone_from(&self.directory);
-                change(&mut self.directory, operand.unwrap_or("~"));
-            }
-            "pushd" if self.pushed.len() < MAX_REMEMBERED => {
-                self.pushed.push(self.directory.clone());
-                change(&mut self.directory, operand.unwrap_or("."));
-            }
-            "popd" => self.directory = self.pushed.pop().unwrap_or(here),
-            "git" => found.extend(
-                git(arguments, here).filter(|new| found.len() < MAX_REMEMBERED && !found.contains(new)),
-            ),
-            "eval" => self.nest(&arguments.join(" "), here, found),
-            shell if SHELLS.contains(&shell) => {
-                let mut after_flag = arguments.iter().skip_while(|word| !has_short_flag(word, 'c')).skip(1);
-                self.nest(after_flag.find(|word| !word.starts_with('-')).unwrap_or(&""), here, found);
-            }
-            _ => {}
-        }
-    }
-
-    fn nest(&self, script: &str, directory: PathBuf, found: &mut Vec<Mutation>) {
-        if let Some(nesting) = self.nesting.checked_sub(1) {
-            scan(script, directory, nesting, found);
-        }
-    }
-}
-
-fn base_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
-}
-
-/// Follows a change of directory. One that depends on a variable can't be followed, and is taken to stay here.
-fn change(directory: &mut PathBuf, target: &str) {
-    let target =
-        ["$HOME", "${HOME}"].iter().fold(target.to_owned(), |target, home| target.replacen(home, "~", 1));
-    if Path::new(&target).starts_with("~") {
-        *directory = target.into();
-    } else if !target.contains('$') && directory.as_os_str().len() + target.len() < MAX_PATH {
-        directory.push(target);
-    }
-}
-
-/// The command that is left after assignments and wrappers, which may change its `directory`.
-fn unwrap<'a>(mut words: &'a [&'a str], directory: &mut PathBuf) -> &'a [&'a str] {
-    while let [first, rest @ ..] = words {
-        if let Some((variable, value)) = first
-            .split_once('=')
-            .filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-        {
-            if matches!(variable, "GIT_DIR" | "GIT_WORK_TREE") {
-                change(directory, value);
-            }
-            words = rest;
-        } else if let Some((wrapper, valued)) = WRAPPERS.iter().find(|(name, _)| *name == base_name(first)) {
-            let (options, rest) = split_options(rest, valued);
-            options
-                .iter()
-                .filter(|(name, _)| matches!(*name, "-C" | "-D" | "--chdir"))
-                .for_each(|(_, target)| change(directory, target));
-            if *wrapper == "command" && options.iter().any(|(name, _)| name.eq_ignore_ascii_case("-v")) {
-                return &[];
-            }
-            // The first operand of these is a time or a name.
-            words = rest.get(usize::from(matches!(*wrapper, "timeout" | "function"))..).unwrap_or_default();
-        } else {
-            break;
-        }
-    }
-    words
-}
-
-/// The leading options with their values, and the words after them.
-fn split_options<'a>(mut words: &'a [&'a str], valued: &[&str]) -> (Vec<(&'a str, &'a str)>, &'a [&'a str]) {
-    let mut options = Vec::new();
-    while let [first, rest @ ..] = words
-        && first.starts_with('-')
-    {
-        let (option, rest) = match rest {
-            [value, rest @ ..] if valued.contains(first) => ((*first, *value), rest),
-            _ => (first.split_once('=').unwrap_or((first, "")), rest),
-        };
-        options.push(option);
-        words = rest;
-    }
-    (options, words)
-}
-
-fn git(arguments: &[&str], mut directory: PathBuf) -> Option<Mutation> {
-    let (options, rest) = split_options(arguments, GIT_VALUE_OPTIONS);
-    let value = |wanted: &str| options.iter().rfind(|(name, _)| *name == wanted).map(|(_, value)| *value);
-    let moves = options.iter().filter(|(name, _)| *name == "-C").map(|(_, target)| *target);
-    moves
-        .chain(value("--work-tree").or(value("--git-dir")))
-        .for_each(|target| change(&mut directory, target));
-
-    let subcommand = rest.first()?.to_ascii_lowercase();
-    let is_query = ["--help", "-h", "--version"].iter().any(|flag| value(flag).is_some());
-    (!is_query && changes_state(&subcommand, &rest[1..])).then_some(Mutation { subcommand, directory })
+/// A change of directory that can't be followed is taken to stay where it is.
+fn known_part(directory: &Path) -> PathBuf {
+    directory.components().take_while(|part| word::is_known(part.as_ref())).collect()
 }
 
 #[cfg(test)]
@@ -204,7 +100,8 @@ mod tests {
 
     fn found(script: &str) -> Vec<String> {
         let describe = |mutation: &Mutation| {
-            format!("{} {}", mutation.subcommand, mutation.directory.display()).trim().to_owned()
+            let subcommand = mutation.subcommand.trim_start_matches("git ");
+            format!("{subcommand} {}", mutation.directory.display()).trim().to_owned()
         };
         mutations(script).iter().map(describe).collect()
     }
@@ -212,7 +109,7 @@ mod tests {
     #[test]
     fn commands_that_change_state_are_found_with_their_directory() {
         for (script, expected) in [
-            ("cd x && sudo git -C . stash", "stash x/."),
+            ("cd x && sudo git -C . stash", "stash x"),
             ("A=1 env -u B C=2 /usr/bin/git -c a=b --no-pager pull", "pull"),
             ("true | git restore . &", "restore"),
             ("(cd a; ls); git clean -fd", "clean"),
@@ -233,6 +130,19 @@ mod tests {
             ("bash <<EOF\ngit reset --hard\nEOF", "reset"),
             ("ls | xargs -n 1 git add", "add"),
             ("echo $'a\\'b'; GIT Commit", "commit"),
+            ("git branch --merged | xargs git branch -d", "branch"),
+            ("ls | xargs -I{} git tag {}", "tag"),
+            ("direnv exec . git commit", "commit"),
+            ("never-heard-of-it --flag value -- git commit", "commit"),
+            ("nix develop -c bash -c 'cd a; git pull'", "pull a"),
+            (r"find . -name '*.orig' -exec git rm {} \;", "rm"),
+            ("cd ../other && git log && cd \"$OLDPWD\" && git reset", "reset"),
+            ("((git reset --hard) || true)", "reset"),
+            ("git clean -fd -evenv", "clean"),
+            ("git submodule foreach --recursive 'git reset --hard'", "reset"),
+            ("gh pr checkout 123", "gh pr checkout"),
+            ("gh -R a/b pr merge 1 -sd", "gh pr merge"),
+            ("case $x in a) git add .;; esac", "add"),
         ] {
             assert_eq!(found(script), [expected], "{script}");
         }
@@ -266,8 +176,26 @@ mod tests {
             "git symbolic-ref HEAD",
             "git",
             "git -C",
+            "git branch -al '*fix*'",
+            "git tag -ln 'v*'",
+            "git submodule foreach git status",
+            "gh pr merge 1 --squash; gh pr view; gh pr checkout --help",
+            "ssh host git pull; docker run image git pull; man git commit",
+            "cd \"$dir\" && git init && git add .",
         ] {
             assert_eq!(found(script), [""; 0], "{script}");
+        }
+    }
+
+    #[test]
+    fn a_repository_that_the_script_makes_is_noted() {
+        for (script, expected) in [
+            ("git clone -b v1 host:a/b.git && git -C b/src checkout v2", Some("b")),
+            ("git init t && cd ./t && git add .", Some("t")),
+            ("git init t && cd t && cd .. && git add .", None),
+            ("git init && git -C ../other add .", None),
+        ] {
+            assert_eq!(mutations(script)[0].made.as_deref(), expected.map(Path::new), "{script}");
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Judges what the caller is about to do against its peers.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use jiff::Timestamp;
+
+use super::footprint::Footprint;
+use super::intent::{GitChange, Intent};
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::session::column::{Column, Fit, Type, Value};
 use crate::session::peers::{Reach, is_peer};
-use crate::session::{Place, Session, Status};
+use crate::session::{Session, Status};
 
 vocabulary! {
     /// Each tier includes those before it.
@@ -24,7 +27,7 @@ vocabulary! {
     pub enum Kind {
         PeerPresent = "peer_present", "another session is in this working tree";
         GitMutation = "git_mutation", "the command changes git state that a peer shares";
-        FileCollision = "file_collision", "a peer wrote the path recently";
+        FileCollision = "file_collision", "a peer wrote the path recently, and the caller has not since";
         RepoDrift = "repo_drift", "HEAD is no longer at --head";
         ClaimConflict = "claim_conflict", "a peer claims the path, or wrote it and is still at work";
     }
@@ -58,77 +61,84 @@ pub static FINDING_COLUMNS: &[Column<Finding>] = &[
         .fit(Fit::Prose("")),
 ];
 
-/// What the caller is about to do, with every path resolved.
-pub struct Intent {
-    pub here: Arc<Place>,
-    /// Each path that will be written, with the place of its directory.
-    pub writes: Vec<(PathBuf, Arc<Place>)>,
-    /// Each git subcommand that will change state, with the place in which it runs.
-    pub git: Vec<(String, Arc<Place>)>,
-    /// The commit that HEAD should be at, and the one that it is at.
-    pub head: Option<(String, String)>,
-}
-
-impl Intent {
-    /// The top of each working tree that it touches.
-    pub fn trees(&self) -> Vec<PathBuf> {
-        let others =
-            self.writes.iter().map(|(_, place)| place).chain(self.git.iter().map(|(_, place)| place));
-        let trees: BTreeSet<_> = others.chain([&self.here]).map(|place| place.tree()).collect();
-        trees.into_iter().map(Path::to_owned).collect()
-    }
-}
-
-/// `sessions` are the peers in those trees.
-pub fn judge(intent: &Intent, sessions: &[Session], tier: Tier) -> Vec<Finding> {
-    let peers = |place: &Arc<Place>| {
-        let place = Arc::clone(place);
-        sessions.iter().filter(move |session| is_peer(session, &place, Reach::Worktree))
-    };
+/// `own` is the caller's session, if that is known.
+pub fn judge(intent: &Intent, sessions: &[Session], own: &[Session], tier: Tier) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for peer in peers(&intent.here) {
+    for peer in sessions.iter().filter(|session| is_peer(session, &intent.here, Reach::Worktree)) {
         findings.push(about(peer, Kind::PeerPresent, None, "is in this working tree"));
     }
-    for (subcommand, place) in &intent.git {
-        let what = format!("shares the working tree that `git {subcommand}` changes");
-        findings.extend(peers(place).map(|peer| about(peer, Kind::GitMutation, None, &what)));
-    }
-    for (path, _) in &intent.writes {
-        let shown = intent.here.relative(path);
-        for peer in sessions {
-            let conflicts = collision(peer, path).into_iter().chain(claim(peer, path));
-            findings.extend(conflicts.map(|(kind, verb)| {
-                about(peer, kind, Some(shown), &format!("{verb} {}", text::show_path(shown)))
-            }));
+    for GitChange { subcommand, reach, place } in &intent.git {
+        for peer in sessions.iter().filter(|session| is_peer(session, place, *reach)) {
+            let shared = if is_peer(peer, place, Reach::Worktree) { "working tree" } else { "repository" };
+            let predicate = format!("shares the {shared} that `{subcommand}` changes");
+            findings.push(about(peer, Kind::GitMutation, None, &predicate));
         }
     }
-    if let Some((expected, actual)) =
-        intent.head.as_ref().filter(|(expected, actual)| !actual.starts_with(expected))
-    {
-        let message = format!("HEAD has moved from {expected:.12} to {actual:.12}");
-        findings.push(Finding { kind: Kind::RepoDrift, path: None, peer: None, message });
+
+    let own = Writes::of(own);
+    let mut conflicts = Vec::new();
+    for peer in sessions.iter().filter(|session| intent.may_disturb(session)) {
+        conflicts.extend(conflicts_with(peer, &intent.writes, &own).into_iter().map(|found| (peer, found)));
+    }
+    conflicts.sort_by_cached_key(|(_, conflict)| intent.writes.rank(conflict.path));
+    for (peer, Conflict { path, kind, verb }) in conflicts {
+        let shown = intent.here.relative(path);
+        findings.push(about(peer, kind, Some(shown), &format!("{verb} {}", text::show_path(shown))));
     }
     findings.retain(|finding| finding.kind.tier() <= tier);
     findings
 }
 
-fn has_written(peer: &Session, path: &Path) -> bool {
-    peer.activity.as_ref().is_some_and(|activity| activity.writes.iter().any(|write| write.path == path))
+/// A finding if HEAD is not at the commit whose id begins with `expected`.
+pub fn drift(expected: &str, actual: &str, tier: Tier) -> Option<Finding> {
+    if actual.starts_with(expected) || tier < Kind::RepoDrift.tier() {
+        return None;
+    }
+    let message = format!("HEAD has moved from {expected:.12} to {actual:.12}");
+    Some(Finding { kind: Kind::RepoDrift, path: None, peer: None, message })
 }
 
-fn collision(peer: &Session, path: &Path) -> Option<(Kind, &'static str)> {
-    has_written(peer, path).then_some((Kind::FileCollision, "recently wrote"))
+struct Conflict<'a> {
+    path: &'a Path,
+    kind: Kind,
+    verb: &'static str,
 }
 
-/// An agent that publishes no claims holds what it wrote for as long as it is at work.
-fn claim(peer: &Session, path: &Path) -> Option<(Kind, &'static str)> {
-    let activity = peer.activity.as_ref().filter(|_| peer.is_verified())?;
-    let is_at_work = matches!(peer.status, Status::Busy | Status::Waiting);
-    let (is_held, verb) = match &activity.claimed {
-        Some(claimed) => (claimed.iter().any(|claimed| claimed == path), "has claimed"),
-        None => (is_at_work && has_written(peer, path), "is still at work, and holds"),
+fn conflicts_with<'a>(peer: &'a Session, footprint: &'a Footprint, own: &Writes<'_>) -> Vec<Conflict<'a>> {
+    let theirs = Writes::of([peer]);
+    let mut written = footprint.overlap(&theirs.0.keys().copied().collect());
+    // Once the caller has written over it, the harm is done or was agreed to.
+    written
+        .retain(|path| own.latest(path).zip(theirs.latest(path)).is_none_or(|(own, theirs)| own <= theirs));
+
+    // An agent that publishes no claims holds what it wrote for as long as it is at work.
+    let (held, verb) = match peer.activity.as_ref().and_then(|activity| activity.claimed.as_ref()) {
+        Some(claims) => (footprint.overlap(&claims.iter().map(PathBuf::as_path).collect()), "has claimed"),
+        None if matches!(peer.status, Status::Busy | Status::Waiting) => {
+            (written.clone(), "is still at work, and holds")
+        }
+        None => (Vec::new(), ""),
     };
-    is_held.then_some((Kind::ClaimConflict, verb))
+    let collisions =
+        written.into_iter().map(|path| Conflict { path, kind: Kind::FileCollision, verb: "recently wrote" });
+    let held = held.into_iter().filter(|_| peer.is_verified());
+    collisions.chain(held.map(|path| Conflict { path, kind: Kind::ClaimConflict, verb })).collect()
+}
+
+/// When each path was last written, where the log says.
+struct Writes<'a>(HashMap<&'a Path, Option<Timestamp>>);
+
+impl<'a> Writes<'a> {
+    fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
+        let activities = sessions.into_iter().filter_map(|session| session.activity.as_ref());
+        let writes = activities.flat_map(|activity| &activity.writes);
+        Self(writes.map(|write| (write.path.as_path(), write.time)).collect())
+    }
+
+    /// The last write to a path, or to a directory that it is in.
+    fn latest(&self, path: &Path) -> Option<Timestamp> {
+        path.ancestors().filter_map(|ancestor| *self.0.get(ancestor)?).max()
+    }
 }
 
 fn about(peer: &Session, kind: Kind, path: Option<&Path>, predicate: &str) -> Finding {

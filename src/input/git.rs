@@ -1,74 +1,191 @@
-//! Reads working trees, branches and commits from git's files.
+//! Reads working trees, branches and commits from git's files, by git's own rules.
 
-use std::fs;
+use std::fs::{self, File};
 use std::ops::ControlFlow;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use nix::errno::Errno;
+use nix::fcntl::{self, OFlag};
+use nix::sys::stat::Mode;
+use nix::unistd::{self, AccessFlags};
+
+use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::file::{self, MIB};
 use crate::input::lines;
 
 const PACKED_REFS_LIMIT: u64 = 64 * MIB;
+/// The placeholder in a repository that keeps its refs in a reftable.
+const REFTABLE_HEAD: &str = "ref: refs/heads/.invalid";
 
-/// One git working tree.
+/// One git working tree, or a bare repository.
 #[derive(Debug)]
 pub struct Worktree {
+    /// The top of its files, or a bare repository's own directory.
     pub root: PathBuf,
-    /// The main working tree, or a bare repository's own directory.
+    pub is_bare: bool,
+    /// The main working tree, or git's own directory where that doesn't tell of one.
     pub repository: PathBuf,
     /// Holds this tree's `HEAD`.
     pub git_dir: PathBuf,
-    /// Holds the refs that all trees share.
+    /// Holds the refs that all trees share, so it is the same for all of them and for no other.
     pub common_dir: PathBuf,
 }
 
-/// The working tree whose top is `root`, if it is one.
-pub fn worktree_at(root: &Path) -> Option<Worktree> {
-    let dot_git = root.join(".git");
-    let (git_dir, shared) = if fs::metadata(&dot_git).ok()?.is_dir() {
-        (dot_git, None)
-    } else {
-        let git_dir = file::resolve(&root.join(read(&dot_git)?.strip_prefix("gitdir:")?.trim_start()));
-        // Only a linked worktree has this file. A submodule is a repository of its own.
-        let shared = read(&git_dir.join("commondir")).map(|common| file::resolve(&git_dir.join(common)));
-        (git_dir, shared)
+/// What git makes of one directory, on its way up from where it was started.
+pub enum Discovery {
+    Found(Worktree),
+    /// A `.git` file that leads nowhere, at which git gives up.
+    Broken,
+    Nothing,
+}
+
+/// `directory` must have its links resolved.
+pub fn discover(directory: &Path) -> Discovery {
+    let dot_git = directory.join(".git");
+    let found = match fs::symlink_metadata(&dot_git) {
+        Ok(entry) if entry.is_dir() => open(dot_git, Some(directory)),
+        Ok(entry) if entry.is_symlink() && dot_git.is_dir() => open(file::resolve(&dot_git), Some(directory)),
+        Ok(entry) if entry.is_file() || dot_git.is_file() => {
+            let git_dir =
+                read(&dot_git).and_then(|text| Some(directory.join(text.strip_prefix("gitdir: ")?)));
+            let found = git_dir.and_then(|git_dir| open(file::resolve(&git_dir), Some(directory)));
+            return found.map_or(Discovery::Broken, Discovery::Found);
+        }
+        _ => None,
     };
-    Some(Worktree {
-        root: root.to_owned(),
-        repository: shared.as_deref().map_or_else(|| root.to_owned(), main_repository),
-        common_dir: shared.unwrap_or_else(|| git_dir.clone()),
+    // A `.git` belongs to the tree around it, which the next step up finds.
+    let as_git_dir = || if directory.ends_with(".git") { None } else { open(directory.to_owned(), None) };
+    found.or_else(as_git_dir).map_or(Discovery::Nothing, Discovery::Found)
+}
+
+/// The repository in `git_dir`, if git would accept it. `top` is the directory whose `.git` led there.
+fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
+    read_head(&git_dir).filter(|head| reference(head).is_some() || is_commit(head))?;
+    let has = |directory: &Path, name| unistd::access(&directory.join(name), AccessFlags::X_OK).is_ok();
+    let has_store = |directory: &Path| has(directory, "objects") && has(directory, "refs");
+    if has_store(&git_dir) {
+        let layout = Layout::of(&git_dir);
+        let tree = layout.worktree.or(top.map(Path::to_owned)).filter(|_| !layout.is_bare);
+        let is_bare = tree.is_none();
+        // With `.git` leading to a bare `.bare`, the directory that holds both is the project.
+        let root = tree.or(top.map(Path::to_owned)).unwrap_or_else(|| git_dir.clone());
+        return Some(Worktree {
+            repository: root.clone(),
+            root,
+            is_bare,
+            common_dir: git_dir.clone(),
+            git_dir,
+        });
+    }
+    // Only a linked worktree has these files. A submodule is a repository of its own.
+    let common_dir = file::resolve(&git_dir.join(read(&git_dir.join("commondir"))?));
+    let root = match top {
+        Some(top) => top.to_owned(),
+        None => file::resolve(git_dir.join(read(&git_dir.join("gitdir"))?).parent()?),
+    };
+    has_store(&common_dir).then(|| Worktree {
+        root,
+        is_bare: false,
+        repository: main_tree(&common_dir),
         git_dir,
+        common_dir,
     })
 }
 
-fn main_repository(common_dir: &Path) -> PathBuf {
+fn main_tree(common_dir: &Path) -> PathBuf {
     let is_hidden = common_dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    if let Some(parent) = common_dir.parent().filter(|_| is_hidden) {
-        return parent.to_owned();
+    match common_dir.parent() {
+        Some(parent) if is_hidden => parent.to_owned(),
+        // A submodule's files are under its superproject's, and say where its tree is.
+        _ => Layout::of(common_dir).worktree.unwrap_or_else(|| common_dir.to_owned()),
     }
-    // A submodule's files are under its superproject's, and say where its tree is. A bare repository has none.
-    let config = read(&common_dir.join("config")).unwrap_or_default();
-    let tree =
-        config.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "worktree");
-    tree.map_or_else(|| common_dir.to_owned(), |(_, tree)| file::resolve(&common_dir.join(tree.trim())))
+}
+
+/// What a repository's settings say of its main working tree.
+#[derive(Default)]
+struct Layout {
+    is_bare: bool,
+    worktree: Option<PathBuf>,
+}
+
+impl Layout {
+    fn of(git_dir: &Path) -> Self {
+        let mut config = read(&git_dir.join("config")).unwrap_or_default();
+        if setting(&config, "extensions", "worktreeConfig").is_some_and(is_true) {
+            config = format!("{config}\n{}", read(&git_dir.join("config.worktree")).unwrap_or_default());
+        }
+        Self {
+            is_bare: setting(&config, "core", "bare").is_some_and(is_true),
+            worktree: setting(&config, "core", "worktree").map(|tree| file::resolve(&git_dir.join(tree))),
+        }
+    }
+}
+
+/// The last value of a setting. A name alone means `true`.
+fn setting<'a>(config: &'a str, section: &str, name: &str) -> Option<&'a str> {
+    let (mut is_in_section, mut found) = (false, None);
+    for line in config.lines().map(str::trim) {
+        if let Some((header, _)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
+            is_in_section = header.eq_ignore_ascii_case(section);
+        } else if is_in_section {
+            let (key, value) = line.split_once('=').unwrap_or((line, "true"));
+            if key.trim().eq_ignore_ascii_case(name) {
+                found = match value.trim().strip_prefix('"') {
+                    Some(quoted) => quoted.split('"').next(),
+                    None => value.split(['#', ';']).next().map(str::trim),
+                };
+            }
+        }
+    }
+    found
+}
+
+fn is_true(value: &str) -> bool {
+    ["true", "yes", "on", "1"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
 /// `None` on a detached HEAD, or if it can't be read.
 pub fn branch(worktree: &Worktree) -> Option<String> {
-    let head = read(&worktree.git_dir.join("HEAD"))?;
-    // A repository that keeps its refs in a reftable has this placeholder.
-    let name = reference(&head)?.strip_prefix("refs/heads/").filter(|name| *name != ".invalid")?;
-    text::clean(name)
+    let head = read_head(&worktree.git_dir).filter(|head| head != REFTABLE_HEAD)?;
+    text::clean(reference(&head)?.strip_prefix("refs/heads/")?)
 }
 
-/// The commit that HEAD is at. `None` before the first one, or if it can't be read.
+/// The commit that HEAD is at, if that can be read.
 pub fn head(worktree: &Worktree) -> Option<String> {
-    let head = read(&worktree.git_dir.join("HEAD"))?;
-    let commit = match reference(&head) {
-        Some(name) => read(&worktree.common_dir.join(name)).or_else(|| packed(&worktree.common_dir, name))?,
-        None => head,
-    };
-    (matches!(commit.len(), 40 | 64) && commit.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(commit)
+    commit(worktree).ok()?
+}
+
+/// The commit that HEAD is at. `None` before the first one.
+pub fn commit(worktree: &Worktree) -> Result<Option<String>, Warning> {
+    let unreadable = |cause| Warning::new(&worktree.git_dir.join("HEAD"), cause);
+    let mut value = read_head(&worktree.git_dir).ok_or_else(|| unreadable("it can't be read"))?;
+    if value == REFTABLE_HEAD {
+        return Err(unreadable("the refs are in a reftable, which squadrant can't read"));
+    }
+    // A branch may stand for another, as deep as git follows that.
+    for _ in 0..5 {
+        let Some(name) = reference(&value) else { break };
+        match read(&worktree.common_dir.join(name)).or_else(|| packed(&worktree.common_dir, name)) {
+            Some(next) => value = next,
+            None => return Ok(None),
+        }
+    }
+    if is_commit(&value) { Ok(Some(value)) } else { Err(unreadable("it leads to no commit")) }
+}
+
+fn read_head(git_dir: &Path) -> Option<String> {
+    let path = git_dir.join("HEAD");
+    match read_short(&path) {
+        // With `core.preferSymlinkRefs`, it is a link to its branch.
+        Err(Errno::ELOOP) => Some(format!("ref: {}", fs::read_link(&path).ok()?.display())),
+        head => head.ok().flatten(),
+    }
+}
+
+fn is_commit(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn reference(head: &str) -> Option<&str> {
@@ -87,5 +204,18 @@ fn packed(common_dir: &Path, name: &str) -> Option<String> {
 }
 
 fn read(path: &Path) -> Option<String> {
-    Some(file::read(path, MIB).ok()?.text.trim_end().to_owned())
+    match read_short(path) {
+        Ok(None) | Err(Errno::ELOOP) => Some(file::read(path, MIB).ok()?.text.trim_end().to_owned()),
+        text => text.ok().flatten(),
+    }
+}
+
+/// Reads a file with one call, since every listing reads these. `None` if it is too long for that.
+fn read_short(path: &Path) -> Result<Option<String>, Errno> {
+    let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+    let mut bytes = [0; 4096];
+    let file = File::from(fcntl::open(path, flags, Mode::empty())?);
+    // Reading at an offset takes nothing out of a FIFO.
+    let length = file.read_at(&mut bytes, 0).map_err(|_| Errno::EIO)?;
+    Ok((length < bytes.len()).then(|| String::from_utf8_lossy(&bytes[..length]).trim_end().to_owned()))
 }

@@ -51,3 +51,10 @@ pub fn succeed_on_interrupt() {
         let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(leave)) };
     }
 }
+
+/// Whether both the standard input and the standard output of `pid` are a terminal.
+pub fn is_on_terminal(pid: Pid) -> bool {
+    let is_terminal = |path: &str| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
+    let streams = super::open_files(pid).into_iter().filter(|file| file.descriptor <= 1);
+    streams.filter(|file| file.path.to_str().is_some_and(is_terminal)).count() == 2
+}

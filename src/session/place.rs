@@ -26,8 +26,8 @@ impl Place {
         path.strip_prefix(self.tree()).ok().filter(|inside| !inside.as_os_str().is_empty()).unwrap_or(path)
     }
 
-    /// The main repository, or outside git the directory itself.
+    /// What all worktrees of a repository have in common, or outside git the directory itself.
     pub fn repository(&self) -> &Path {
-        self.worktree.as_ref().map_or(&self.directory, |worktree| &worktree.repository)
+        self.worktree.as_ref().map_or(&self.directory, |worktree| &worktree.common_dir)
     }
 }

@@ -194,3 +194,81 @@ fn a_failing_hook_never_exits_2() {
     }
     hook(&world, "SQUADRANT_AWARENESS=loud", "", json!({})).fails(1, "SQUADRANT_AWARENESS");
 }
+
+/// The paths of the collisions that a command would have.
+fn collisions(world: &World, command: &str) -> Vec<String> {
+    world.write("command", command);
+    let mut rows = world.run(r#"guard --json --command "$(cat ~/command)""#).quiet().rows();
+    rows.retain(|row| row["kind"] == "file_collision");
+    column(&rows, "path")
+}
+
+#[test]
+fn a_command_collides_with_the_files_that_it_would_overwrite_or_remove() {
+    let world = World::new();
+    let _peer = writer(&world, "idle");
+    world.write("shop/src/cart.rs", "");
+    symlink("src", world.shop.join("link")).unwrap();
+    for command in [
+        "echo x >src/cart.rs",
+        "cd src && sed -i s/a/b/ *.rs",
+        "rm -r src",
+        "rm -r link/",
+        "rm -rf ~/shop",
+        "cd /; rm -rf ~",
+        "mv src lib",
+        "cp /tmp/cart.rs src",
+        "cp x link/cart.rs",
+        "find . -name '*.rs' -delete",
+        "git checkout -- .",
+    ] {
+        assert_eq!(collisions(&world, command), ["src/cart.rs"], "{command}");
+    }
+    for command in
+        ["cat src/cart.rs >copy", "cp src/cart.rs .", "cp x src", "mv x .", "rm *.rs src/*.o sr link"]
+    {
+        assert_eq!(collisions(&world, command), [""; 0], "{command}");
+    }
+    assert_eq!(kinds(world.run("guard src --json").quiet()), ["file_collision"]);
+}
+
+#[test]
+fn a_directory_that_a_peer_claims_covers_its_files() {
+    let world = World::new();
+    let process = world.process();
+    world.autohand(process.pid, "a", json!({"activity": {"claims": ["src"]}}));
+    world.run("guard src/deep/cart.rs --tier coordinate").exits(5);
+    world.run("guard src2/cart.rs --tier coordinate").exits(0);
+}
+
+#[test]
+fn a_collision_ends_once_the_caller_has_written_later() {
+    let world = World::new();
+    let (peer, mut own) = (writer(&world, "busy"), world.claude("own", json!({"sessionId": "me"})));
+    let wrote_at = |age| [merged(wrote(world.shop.join("src/cart.rs")), json!({"timestamp": iso(age)}))];
+    world.transcript(&peer, &wrote_at(60));
+    for (age, expected) in [(90, vec!["file_collision", "claim_conflict"]), (30, vec![])] {
+        world.transcript(&own, &wrote_at(age));
+        assert_eq!(kinds(own.process.sh("$SQ guard src --tier coordinate --yes --json").quiet()), expected);
+        assert_eq!(hook(&world, "", "", json!({})).quiet().stdout.is_empty(), expected.is_empty());
+    }
+}
+
+#[test]
+fn what_all_worktrees_share_has_them_all_as_peers() {
+    let world = World::new();
+    let _peer = world.claude("linked", json!({"cwd": world.worktree("fix", "fix")}));
+    for (command, found) in [
+        ("git commit; git branch new; git stash list", 0),
+        ("git stash pop", 1),
+        ("git branch -D old", 1),
+        ("git tag -f v1", 1),
+        ("git clone url x && git -C x stash", 0),
+    ] {
+        assert_eq!(
+            world.run(&format!("guard --json --command '{command}'")).quiet().rows().len(),
+            found,
+            "{command}"
+        );
+    }
+}

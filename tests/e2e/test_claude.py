@@ -80,10 +80,9 @@ class New(Lifecycle, AgentTest):
 
 class Hook(AgentTest):
     def test_two_sessions_in_one_repository(self):
-        documented = re.search(
-            r"```json\n(\{\n  \"hooks\".*?)```", (self.stage / "docs/awareness.md").read_text(), re.DOTALL
-        )
-        self.use_claude("2.1.358", **json.loads(documented[1]))
+        printed = self.call(self.program, "guard", "--hook", "claude", "--print-config").stdout
+        # Without its flags, the hook has the defaults.
+        self.use_claude("2.1.358", **json.loads(re.sub(r' --tier[^"]*', "", printed)))
         start = "claude --permission-mode acceptEdits --name"
         cart = f"{self.project}/cart.txt"
         writer = self.open_pane(f"{start} writer", "❯")

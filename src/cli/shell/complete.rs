@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::{self, help};
 use crate::collect::{self, Collector};
-use crate::input::script::words;
+use crate::input::script::lexer;
 use crate::os::context::Context;
 use crate::output::json;
 use crate::session::column::{self, Value};
@@ -152,17 +152,17 @@ pub fn reply(arguments: &[OsString], context: &Context) -> Option<String> {
     };
     Some(match rest.split_first().map(|(dialect, rest)| (dialect.as_str(), rest))? {
         ("words", words) => lines(words),
-        ("line", [line]) => lines(&words::unfinished(line).0),
+        ("line", [line]) => lines(&lexer::unfinished(line).0),
         ("bash", [line, word, mode]) => for_bash(context, line, word, mode == BASH_LISTS),
-        ("nushell", [line]) => for_nushell(&suggest(context, &words::unfinished(line).0)),
+        ("nushell", [line]) => for_nushell(&suggest(context, &lexer::unfinished(line).0)),
         _ => return None,
     })
 }
 
 /// bash replaces only `fragment`, the part of the word after a quote, `=` or `:`, and quotes nothing itself.
 fn for_bash(context: &Context, line: &str, fragment: &str, only_lists: bool) -> String {
-    let (words, quote) = words::unfinished(line);
-    let kept = words::unfinished(line.strip_suffix(fragment).unwrap_or(line)).0.pop().unwrap_or_default();
+    let (words, quote) = lexer::unfinished(line);
+    let kept = lexer::unfinished(line.strip_suffix(fragment).unwrap_or(line)).0.pop().unwrap_or_default();
     let suggestions = suggest(context, &words);
     let reply = |found: &Suggestion| match found.value.strip_prefix(&kept)? {
         rest if only_lists && suggestions.len() > 1 && !found.hint.is_empty() => {

@@ -1,0 +1,104 @@
+//! The paths that are about to be written, and which of a peer's paths they touch.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// Each pattern is tried on each of a peer's paths.
+const MAX_PATTERNS: usize = 64;
+
+/// A directory covers all that is under it. Every path is resolved.
+#[derive(Default)]
+pub struct Footprint {
+    /// Each with its place in the order in which they were named.
+    paths: HashMap<PathBuf, usize>,
+    patterns: Vec<PathBuf>,
+}
+
+impl Footprint {
+    pub fn add(&mut self, path: PathBuf) {
+        let next = self.paths.len();
+        self.paths.entry(path).or_insert(next);
+    }
+
+    pub fn add_pattern(&mut self, pattern: PathBuf) {
+        if self.patterns.len() < MAX_PATTERNS {
+            self.patterns.push(pattern);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.patterns.is_empty()
+    }
+
+    pub fn covers(&self, path: &Path) -> bool {
+        path.ancestors().any(|ancestor| self.paths.contains_key(ancestor))
+            || self.patterns.iter().any(|pattern| pattern_covers(pattern, path))
+    }
+
+    /// The paths that are in both: of a directory and a file under it, the file.
+    pub fn overlap<'a>(&'a self, theirs: &HashSet<&'a Path>) -> Vec<&'a Path> {
+        let is_theirs = |path: &&Path| path.ancestors().any(|ancestor| theirs.contains(ancestor));
+        let mut both: Vec<_> = theirs.iter().copied().filter(|path| self.covers(path)).collect();
+        both.extend(
+            self.paths.keys().map(PathBuf::as_path).filter(|path| !theirs.contains(path)).filter(is_theirs),
+        );
+        both
+    }
+
+    /// Sorts paths in the order in which they, or their directories, were named.
+    pub fn rank<'a>(&self, path: &'a Path) -> (usize, &'a Path) {
+        let named = path.ancestors().find_map(|ancestor| self.paths.get(ancestor));
+        (named.copied().unwrap_or(usize::MAX), path)
+    }
+}
+
+fn pattern_covers(pattern: &Path, path: &Path) -> bool {
+    let parts = |path: &Path| path.iter().map(|part| part.to_string_lossy().chars().collect()).collect();
+    let (mut pattern, path): (Vec<Vec<char>>, Vec<Vec<char>>) = (parts(pattern), parts(path));
+    let any_parts = vec!['*'; 2];
+    pattern.push(any_parts.clone());
+    let fits_name = |pattern: &Vec<char>, name: &Vec<char>| {
+        // As in the shell, only a dot matches the dot of a hidden name.
+        (pattern.first() == Some(&'.') || name.first() != Some(&'.'))
+            && fits(pattern, name, &'*', |wanted, c| *wanted == '?' || wanted == c)
+    };
+    fits(&pattern, &path, &any_parts, fits_name)
+}
+
+/// Only the last star is ever gone back to, so that no pattern can keep a hook busy.
+fn fits<T: PartialEq>(pattern: &[T], items: &[T], star: &T, fits_one: impl Fn(&T, &T) -> bool) -> bool {
+    let (mut next, mut item, mut retry) = (0, 0, None);
+    while item < items.len() {
+        match (pattern.get(next), retry) {
+            (Some(wanted), _) if wanted == star => {
+                next += 1;
+                retry = Some((next, item + 1));
+            }
+            (Some(wanted), _) if fits_one(wanted, &items[item]) => (next, item) = (next + 1, item + 1),
+            (_, Some((after_star, later))) => {
+                (next, item) = (after_star, later);
+                retry = Some((after_star, later + 1));
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[next..].iter().all(|wanted| wanted == star)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directory_or_a_pattern_covers_what_is_under_it() {
+        let mut footprint = Footprint::default();
+        footprint.add("/r/src".into());
+        footprint.add("/r/out/a".into());
+        footprint.add_pattern("/r/*.m?".into());
+        footprint.add_pattern("/r/t/*".into());
+        let theirs = ["/r/src/a/b", "/r/src2", "/r/out", "/r/x.md", "/r/d/x.md", "/r/t/d/e", "/r/t/.hidden"];
+        let mut both = footprint.overlap(&theirs.iter().map(Path::new).collect());
+        both.sort_by_key(|path| footprint.rank(path));
+        assert_eq!(both, ["/r/src/a/b", "/r/out/a", "/r/t/d/e", "/r/x.md"].map(Path::new));
+    }
+}

@@ -1,0 +1,107 @@
+//! GitHub Copilot CLI. Before a tool runs it tells the model, and can ask. The user sees only a question.
+
+use std::ops::ControlFlow;
+
+use memchr::memmem;
+use serde_json::{Value, json};
+
+use super::{Call, Moment, Notice, Protocol, Tool, host};
+use crate::input::file::{self, MIB};
+use crate::input::json::{self, Object};
+use crate::input::{Fault, lines};
+use crate::os::context::Context;
+
+pub const PROTOCOL: Protocol = Protocol {
+    parse,
+    is_attended,
+    reply,
+    settings,
+    setup: "save this as ~/.copilot/hooks/squadrant.json",
+    // Any other code denies the tool.
+    failure_code: 0,
+};
+
+const UNATTENDED_FLAGS: &str =
+    "-p --prompt --autopilot --allow-all --allow-all-tools --yolo --acp --headless --server";
+
+/// The input doesn't name its event, so that is told by its fields.
+fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+    let has = |name| !fields.get(name).is_null();
+    let moment = if has("toolName") && !has("toolResult") && !has("error") {
+        Moment::BeforeTool
+    } else if has("source") {
+        Moment::SessionStart
+    } else if has("cwd") {
+        return Ok(None);
+    } else {
+        return Err(Fault::Shape("it has no toolName, source or cwd"));
+    };
+    Ok(Some(Call {
+        moment,
+        session_id: fields.get("sessionId").text(),
+        cwd: fields.get("cwd").path(),
+        tool: tool(fields),
+        is_unattended: false,
+    }))
+}
+
+fn tool(fields: &Object<'_>) -> Tool {
+    // The arguments may also be a string: of JSON, or a patch.
+    let text = fields.get("toolArgs").exact();
+    let arguments = match &text {
+        Some(text) => json::object(text).unwrap_or_default(),
+        None => fields.get("toolArgs").object(),
+    };
+    match fields.get("toolName").exact().as_deref() {
+        Some("create" | "edit" | "str_replace_editor") if !arguments.get("command").is("view") => {
+            Tool::write(&arguments, "path")
+        }
+        Some("apply_patch") => Tool::patch(arguments.get("input").exact().as_deref().or(text.as_deref())),
+        Some("bash") => Tool::shell(&arguments, "cwd"),
+        _ => Tool::Other,
+    }
+}
+
+fn is_attended(call: &Call, context: &Context) -> bool {
+    host::is_interactive(context, UNATTENDED_FLAGS) && is_on_autopilot(call, context) != Some(true)
+}
+
+/// A key turns autopilot on, and then a question is a denial. Each prompt records the mode that it was sent in.
+fn is_on_autopilot(call: &Call, context: &Context) -> Option<bool> {
+    let home = context.path_var("COPILOT_HOME").or_else(|| Some(context.home.as_ref()?.join(".copilot")))?;
+    let id = call.session_id.as_deref().filter(|id| file::is_file_name(id))?;
+    let mut is_on = None;
+    let scanned =
+        lines::backwards(&home.join("session-state").join(id).join("events.jsonl"), 64 * MIB, |line| {
+            if memmem::find(line, br#""agentMode":""#).is_none() {
+                return ControlFlow::Continue(());
+            }
+            is_on = Some(memmem::find(line, br#""agentMode":"autopilot""#).is_some());
+            ControlFlow::Break(())
+        });
+    scanned.ok().and(is_on)
+}
+
+fn reply(_: Moment, notice: Notice) -> Value {
+    let mut reply = json!({"additionalContext": notice.for_model});
+    if notice.asks {
+        reply["permissionDecision"] = json!("ask");
+        reply["permissionDecisionReason"] = json!(notice.for_user);
+    }
+    reply
+}
+
+/// `|| true` keeps the tools running after squadrant has been uninstalled.
+fn settings(command: &str) -> String {
+    let hook = format!(r#"[{{ "type": "command", "bash": "{command} || true" }}]"#);
+    format!(
+        r#"{{
+  "version": 1,
+  "hooks": {{
+    "sessionStart": {hook},
+    "preToolUse": {hook}
+  }}
+}}
+"#
+    )
+}

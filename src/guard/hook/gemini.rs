@@ -1,0 +1,52 @@
+//! Gemini CLI. Before a tool runs it tells the user, and can ask. The model hears only afterwards.
+
+use serde_json::{Value, json};
+
+use super::{Call, Event, Moment, Notice, Protocol, Tool, host};
+use crate::input::Fault;
+use crate::input::json::Object;
+use crate::os::context::Context;
+
+pub const PROTOCOL: Protocol = Protocol {
+    parse,
+    is_attended,
+    reply,
+    // Any other code denies the tool, even the shell's for a program that has been uninstalled.
+    settings: |command| {
+        super::settings(EVENTS, "write_file|replace|run_shell_command", &format!("{command} || exit 1"))
+    },
+    setup: "merge this into ~/.gemini/settings.json. Gemini CLI runs hooks only in folders that you trust",
+    failure_code: 1,
+};
+
+const EVENTS: &[Event] = &[
+    Event { name: "SessionStart", moment: Moment::SessionStart },
+    Event { name: "BeforeTool", moment: Moment::BeforeTool },
+    Event { name: "AfterTool", moment: Moment::AfterTool },
+];
+
+fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+    let arguments = fields.get("tool_input").object();
+    let tool = match fields.get("tool_name").exact().as_deref() {
+        Some("write_file" | "replace") => Tool::write(&arguments, "file_path"),
+        Some("run_shell_command") => Tool::shell(&arguments, "dir_path"),
+        _ => Tool::Other,
+    };
+    Call::parse(fields, EVENTS, tool)
+}
+
+/// A headless run waits for ever for the answer.
+fn is_attended(_: &Call, context: &Context) -> bool {
+    let is_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| context.text_var(name) == Some("true"));
+    !is_ci && host::is_interactive(context, "-p --prompt -y --yolo yolo --acp --experimental-acp")
+}
+
+fn reply(moment: Moment, notice: Notice) -> Value {
+    let for_model = |event| json!({"hookEventName": event, "additionalContext": notice.for_model});
+    match moment {
+        Moment::SessionStart => json!({"hookSpecificOutput": for_model("SessionStart")}),
+        Moment::BeforeTool if notice.asks => json!({"decision": "ask", "systemMessage": notice.for_user}),
+        Moment::BeforeTool => json!({"systemMessage": notice.for_user}),
+        Moment::AfterTool => json!({"hookSpecificOutput": for_model("AfterTool")}),
+    }
+}

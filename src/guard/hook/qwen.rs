@@ -1,0 +1,39 @@
+//! Qwen Code. It speaks Claude Code's protocol, but its model hears only after the tool has run.
+
+use super::{Call, Event, Moment, Protocol, Tool, claude, host};
+use crate::input::Fault;
+use crate::input::json::Object;
+use crate::os::context::Context;
+
+pub const PROTOCOL: Protocol = Protocol {
+    parse,
+    is_attended,
+    reply: claude::reply,
+    settings: |command| super::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command", command),
+    setup: "merge this into ~/.qwen/settings.json",
+    failure_code: 1,
+};
+
+const EVENTS: &[Event] = &[
+    Event { name: "SessionStart", moment: Moment::SessionStart },
+    Event { name: "PreToolUse", moment: Moment::BeforeTool },
+    Event { name: "PostToolUse", moment: Moment::AfterTool },
+];
+
+fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+    let arguments = fields.get("tool_input").object();
+    let tool = match fields.get("tool_name").exact().as_deref() {
+        Some("write_file" | "edit") => Tool::write(&arguments, "file_path"),
+        Some("notebook_edit") => Tool::write(&arguments, "notebook_path"),
+        Some("run_shell_command") => Tool::shell(&arguments, "directory"),
+        _ => Tool::Other,
+    };
+    // A sub-agent may run in the background, where a question is a denial.
+    let is_unattended = fields.get("permission_mode").is("yolo") || fields.get("agent_id").text().is_some();
+    Ok(Call::parse(fields, EVENTS, tool)?.map(|call| Call { is_unattended, ..call }))
+}
+
+/// A prompt without any flag also makes a run headless, but only an interactive one has the socket.
+fn is_attended(_: &Call, context: &Context) -> bool {
+    context.var("QWEN_CODE_MESSAGING_SOCKET").is_some() && host::is_interactive(context, "-p --prompt --acp")
+}

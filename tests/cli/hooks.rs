@@ -1,0 +1,140 @@
+//! What each agent's hook protocol hears and answers. `guard.rs` has the findings, and Claude's questions.
+
+use crate::world::*;
+
+const AGENTS: [&str; 5] = ["claude", "codex", "gemini", "qwen", "copilot"];
+const WARNING: &str = r#"squadrant: "writer" (claude, busy) recently wrote src/cart.rs."#;
+
+fn writer(world: &World) -> Claude {
+    let claude = world.claude("writer", json!({"status": "busy"}));
+    world.transcript(&claude, &[wrote(world.shop.join("src/cart.rs"))]);
+    claude
+}
+
+/// With flags that would ask, from a caller that has no terminal.
+fn hook(world: &World, agent: &str, input: Value) -> Outcome {
+    world.write("input", merged(json!({"cwd": world.shop}), input).to_string());
+    world.sh(&format!("cd /; $SQ guard --hook {agent} --fail-on file_collision <~/input")).quiet()
+}
+
+fn call(event: &str, tool: &str, arguments: Value) -> Value {
+    json!({"hook_event_name": event, "tool_name": tool, "tool_input": arguments})
+}
+
+#[test]
+fn each_tool_that_writes_is_checked_and_nobody_absent_is_asked() {
+    let world = World::new();
+    let _peer = writer(&world);
+    let patch = "*** Begin Patch\n*** Add File: new\n+x\n*** Update File: old\n*** Move to: src/cart.rs\n*** End Patch";
+    let file = json!({"file_path": "src/cart.rs"});
+    let (to_user, to_model) = ("/systemMessage", "/hookSpecificOutput/additionalContext");
+    let copilot =
+        |tool, arguments| ("copilot", json!({"toolName": tool, "toolArgs": arguments}), "/additionalContext");
+    for (agent, input, field) in [
+        ("codex", call("PreToolUse", "apply_patch", json!({"command": patch})), to_user),
+        ("codex", call("PreToolUse", "Bash", json!({"command": "rm -r src"})), to_model),
+        ("gemini", call("BeforeTool", "replace", file.clone()), to_user),
+        ("gemini", call("AfterTool", "write_file", file.clone()), to_model),
+        (
+            "gemini",
+            call("BeforeTool", "run_shell_command", json!({"command": "rm cart.rs", "dir_path": "src"})),
+            to_user,
+        ),
+        ("qwen", call("PreToolUse", "edit", file.clone()), to_user),
+        (
+            "qwen",
+            call("PostToolUse", "run_shell_command", json!({"command": ">cart.rs", "directory": "src"})),
+            to_model,
+        ),
+        copilot("create", json!({"path": "src/cart.rs"})),
+        copilot("edit", json!(r#"{"path":"src/cart.rs"}"#)),
+        copilot("apply_patch", json!(patch)),
+        copilot("bash", json!({"command": "tee src/cart.rs"})),
+    ] {
+        let reply = hook(&world, agent, input.clone()).json();
+        assert!(
+            reply.pointer(field).and_then(Value::as_str).is_some_and(|text| text.starts_with(WARNING)),
+            "{input}"
+        );
+        assert!(!reply.to_string().contains("ecision"), "{reply}");
+    }
+}
+
+#[test]
+fn each_model_is_told_at_the_start_who_is_here() {
+    let world = World::new();
+    let _peer = writer(&world);
+    for agent in AGENTS {
+        let reply =
+            hook(&world, agent, json!({"hook_event_name": "SessionStart", "source": "startup"})).stdout;
+        assert!(
+            reply.contains("additionalContext") && reply.contains("is in this working tree"),
+            "{agent}: {reply}"
+        );
+        assert_eq!(hook(&world, agent, json!({"hook_event_name": "Stop"})).stdout, "");
+    }
+}
+
+#[test]
+fn no_input_or_mistake_blocks_a_tool() {
+    let world = World::new();
+    let _peer = writer(&world);
+    let shell = |command: Value| {
+        let arguments = json!({"command": command});
+        merged(
+            call("PreToolUse", "Bash", arguments.clone()),
+            json!({"toolName": "bash", "toolArgs": arguments}),
+        )
+    };
+    let odd = [json!(7), json!("$(".repeat(100_000)), json!("rm \0 x/;".repeat(9000))].map(shell);
+    for agent in AGENTS {
+        let failure = if agent == "copilot" { 0 } else { 1 };
+        for script in
+            ["echo nonsense |", "echo '{}' |", "echo '{\"a\":' |", "</dev/null", "</dev/zero", "<&-"]
+        {
+            world.sh(&format!("{script} $SQ guard --hook {agent}")).fails(failure, "hook's input");
+        }
+        for flags in ["guard --hook AGENT --teir warn", "guard --hok AGENT", "gaurd --hook=AGENT"] {
+            world.run(&flags.replace("AGENT", agent)).fails(failure, "\n");
+        }
+        for input in &odd {
+            assert_eq!(hook(&world, agent, input.clone()).stdout, "");
+        }
+    }
+}
+
+#[test]
+fn an_input_that_is_never_closed_is_answered() {
+    let world = World::new();
+    let _peer = writer(&world);
+    world.write("input", call("PreToolUse", "Edit", json!({"file_path": "src/cart.rs"})).to_string());
+    let script = "mkfifo ~/pipe; exec 3<>~/pipe; cat ~/input >&3; $SQ guard --hook claude <&3";
+    assert_eq!(world.sh(script).quiet().json()["systemMessage"], WARNING);
+}
+
+#[test]
+fn the_printed_settings_ask_and_outlive_the_program() {
+    let world = World::new();
+    for agent in AGENTS {
+        let printed = world.run(&format!("guard --hook {agent} --print-config")).exits(0);
+        assert!(printed.stderr.contains(&format!("~/.{agent}/")), "{}", printed.stderr);
+        let hooks = &printed.json()["hooks"];
+        let entry = &hooks[match agent {
+            "gemini" => "BeforeTool",
+            "copilot" => "preToolUse",
+            _ => "PreToolUse",
+        }][0];
+        let command = entry["bash"].as_str().or(entry["hooks"][0]["command"].as_str()).unwrap();
+        assert!(
+            command.contains(&format!("--hook {agent} --tier coordinate --fail-on file_collision")),
+            "{command}"
+        );
+        let without_the_program = world.sh(&format!("PATH=/nowhere; {command}"));
+        without_the_program.exits(match agent {
+            "gemini" => 1,
+            "copilot" => 0,
+            _ => 127,
+        });
+    }
+    world.run("guard --print-config").fails(2, "--hook");
+}
