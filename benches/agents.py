@@ -4,7 +4,6 @@ import fcntl
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import logs
@@ -22,18 +21,21 @@ def append(path: Path, lines: Iterable[str]) -> Path:
     return path
 
 
-@dataclass
 class Session:
-    id: str
-    cwd: Path
-    log: Path
-    turn: Callable[[Path, str], Iterator[str]]
-    rest_of_turn: Iterator[str] = field(default_factory=lambda: iter(()))
+    def __init__(self, id: str, cwd: Path, log: Path, turn: Callable[[Path, str], Iterator[str]]) -> None:
+        self.id, self.cwd, self.log, self.turn = id, cwd, log, turn
+        self.rest_of_turn: Iterator[str] = iter(())
+        # Its process may share this, and then shows by its offset what it wrote last, as the real one does.
+        self.file = log.open("a")
+
+    def write(self, lines: Iterable[str]) -> None:
+        self.file.writelines(f"{line}\n" for line in lines)
+        self.file.flush()
 
     def fill(self, size: int) -> None:
         """Logs whole turns, until the log has this many bytes."""
         while self.log.stat().st_size < size:
-            append(self.log, self.turn(self.cwd, self.id))
+            self.write(self.turn(self.cwd, self.id))
 
     def grow(self) -> None:
         """Logs one more line. One turn follows another."""
@@ -41,7 +43,7 @@ class Session:
         if line is None:
             self.rest_of_turn = self.turn(self.cwd, self.id)
             line = next(self.rest_of_turn)
-        append(self.log, [line])
+        self.write([line])
 
 
 def claude(record: Json) -> Session:
@@ -57,10 +59,11 @@ def codex(cwd: Path) -> Session:
     rollout = append(HOME / ".codex/sessions" / name, [header])
     append(HOME / ".codex/session_index.jsonl", [compact({"id": thread, "thread_name": "Fix the total"})])
     lock_path = append(HOME / f".codex/thread-writer-locks/{thread}.lock", [])
-    with lock_path.open("a") as lock, rollout.open("a") as log:
+    session = Session(thread, cwd, rollout, logs.codex)
+    with lock_path.open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        world.process("codex", cwd, "-s", holds=[lock.fileno(), log.fileno()])
-    return Session(thread, cwd, rollout, logs.codex)
+        world.process("codex", cwd, "-s", holds=[lock.fileno(), session.file.fileno()])
+    return session
 
 
 def gemini(cwd: Path) -> Session:
@@ -85,15 +88,14 @@ def pi(cwd: Path) -> Session:
 
 
 def opencode(cwd: Path) -> Session:
-    with append(OPENCODE_LOG, []).open("a") as log:
-        world.process("opencode", cwd, "-s", holds=[log.fileno()])
-    session = f"ses_{uuid.uuid4().hex}"
+    session = Session(f"ses_{uuid.uuid4().hex}", cwd, append(OPENCODE_LOG, []), logs.opencode)
+    world.process("opencode", cwd, "-s", holds=[session.file.fileno()])
     start = [
         f'message="creating instance" directory={cwd}',
-        f"message=created id={session} version=1.19.5 directory={cwd} parentID=undefined",
+        f"message=created id={session.id} version=1.19.5 directory={cwd} parentID=undefined",
     ]
-    append(OPENCODE_LOG, (logs.opencode_line(session, fields) for fields in start))
-    return Session(session, cwd, OPENCODE_LOG, logs.opencode)
+    session.write(logs.opencode_line(session.id, fields) for fields in start)
+    return session
 
 
 def scanned(cwd: Path) -> list[Session]:

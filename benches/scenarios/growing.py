@@ -12,8 +12,6 @@ from world import HOME
 
 SECONDS = 20
 LINES_A_SECOND = 10
-# Ample for the first look, which reads the logs and is not what is measured.
-START_UP_SECONDS = 3
 
 
 def start(name: str, *arguments: str) -> subprocess.Popen[bytes]:
@@ -35,7 +33,9 @@ def main() -> None:
     require_ids([unprompted["sessionId"], *(session.id for session in sessions)])
 
     watch, wait = start("events", "watch"), start("row", "wait", record["name"], "--until", "idle")
-    time.sleep(START_UP_SECONDS)
+    # The first look reads the logs, and is not what is measured. That of `wait` reads less.
+    while watch.poll() is None and (HOME / "events").read_text().count("\n") <= len(sessions):
+        time.sleep(1)
     followers = {"watch": watch, "wait, on the Claude session": wait}
     before = {name: cpu_seconds(process.pid) for name, process in followers.items()}
     began = time.perf_counter()
