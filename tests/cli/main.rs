@@ -10,6 +10,7 @@ mod generated;
 mod guard;
 mod hooks;
 mod inferred;
+mod layers;
 mod library;
 mod looks;
 mod orchestrator;

@@ -1,0 +1,74 @@
+//! The shape of `src/`, as `docs/architecture.md` draws it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::world::ROOT;
+
+/// Each imports only those before it.
+const LAYERS: &[&str] = &["base", "os", "input", "session", "collect", "guard", "terminal", "output", "cli"];
+const ONLY_IN_OS: &[&str] =
+    &["target_os", "target_family", "target_vendor", "cfg(unix", "cfg!(unix", "unsafe_code", "unsafe {"];
+
+/// Every line of code, with its file's path below `src/`.
+fn code() -> Vec<(PathBuf, String)> {
+    let root = Path::new(ROOT).join("src");
+    let (mut paths, mut code) = (vec![root.clone()], Vec::new());
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let (file, text) = (path.strip_prefix(&root).unwrap(), fs::read_to_string(&path).unwrap());
+            let lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            code.extend(lines.map(|line| (file.to_owned(), line.to_owned())));
+        }
+    }
+    assert!(code.iter().any(|(file, _)| file.starts_with("cli")), "no code was found");
+    code
+}
+
+/// Whether a line of a file in a folder names only that folder and those above it.
+fn keeps_to_its_layer(file: &Path, line: &str) -> bool {
+    let Some(rank) = LAYERS.iter().position(|layer| file.starts_with(layer)) else { return false };
+    // `crate::{..}` and what the root re-exports would hide the folder, so they fail too.
+    let is_allowed = |path: &str| {
+        let first = path.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        LAYERS[..=rank].contains(&first.unwrap_or_default())
+    };
+    // A line that is indented may be in a module of its own, such as `tests`.
+    let depth =
+        file.iter().count() - usize::from(file.ends_with("mod.rs")) + usize::from(line.starts_with(' '));
+    line.split("crate::").skip(1).all(is_allowed) && !line.contains(&"super::".repeat(depth))
+}
+
+#[test]
+fn each_folder_imports_only_those_above_it() {
+    let mut faults = code();
+    faults.retain(|(file, line)| file.iter().count() > 1 && !keeps_to_its_layer(file, line));
+    assert!(faults.is_empty(), "the layers are {LAYERS:?}, but: {faults:#?}");
+}
+
+#[test]
+fn every_way_around_the_layers_is_seen() {
+    for (file, line, is_kept) in [
+        ("input/json.rs", "use crate::os::Pid;", true),
+        ("input/json.rs", "use super::Fault;", true),
+        ("input/mod.rs", "    use super::*;", true),
+        ("input/json.rs", "    crate::base::a(crate::cli::b)", false),
+        ("input/json.rs", "use crate::{cli, os};", false),
+        ("input/json.rs", "use crate::Value;", false),
+        ("input/json.rs", "use super::super::cli;", false),
+        ("input/mod.rs", "use super::cli;", false),
+        ("novel/mod.rs", "", false),
+    ] {
+        assert_eq!(keeps_to_its_layer(Path::new(file), line), is_kept, "{file}: {line}");
+    }
+}
+
+#[test]
+fn only_os_knows_the_system_or_is_unsafe() {
+    let mut faults = code();
+    faults
+        .retain(|(file, line)| !file.starts_with("os") && ONLY_IN_OS.iter().any(|mark| line.contains(mark)));
+    assert!(faults.is_empty(), "these belong in src/os: {faults:#?}");
+}
