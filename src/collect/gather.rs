@@ -1,6 +1,7 @@
 //! Reads the sources that a query needs, checks their claims, and relates them to one another.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::agent::{Driver, UNSUPPORTED};
 use super::claim::Claim;
@@ -9,6 +10,7 @@ use super::supervisor::orchestrator::{self, Project};
 use super::survey::Survey;
 use super::whoami::Identity;
 use super::{caller, lineage, overlap, probe};
+use crate::base::error::Warning;
 use crate::os::Pid;
 use crate::session::{Hosting, Needs, Query, Scope, Source, SourceState};
 
@@ -47,6 +49,13 @@ pub fn all(
             reading.claims.iter_mut().for_each(|claim| claim.notes.extend_from_slice(&identity.notes));
         }
         _ => reading.claims.retain(|claim| claim.hosting != Hosting::Unlisted),
+    }
+    // Where there are rows, their notes say this. It matters most where the answer is who is not here.
+    if (matches!(query.scope, Scope::Peers(..)) || reading.claims.is_empty())
+        && let Some(reason) = survey.sandbox()
+    {
+        let cause = format!("{reason}, so sessions that keep no record are missing");
+        reading.warnings.push(Warning::new(Path::new("the process table"), cause));
     }
     for name in UNSUPPORTED {
         let note = Some("no reader; listed only when Wolfpack runs it".to_owned());

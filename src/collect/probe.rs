@@ -37,8 +37,8 @@ fn has_left(claim: &Claim) -> bool {
 
 /// Sets the `process` signal.
 fn process(survey: &Survey, claim: &mut Claim) {
-    if survey.is_sandboxed() && claim.seen().is_none() {
-        claim.evidence = Evidence::Unverifiable("Codex's sandbox hides other processes");
+    if let Some(reason) = survey.sandbox().filter(|_| claim.seen().is_none()) {
+        claim.evidence = Evidence::Unverifiable(reason);
     }
     let lookup = match (claim.evidence, claim.pid) {
         (Evidence::Unverifiable(_) | Evidence::Ended(_), _) | (_, None) => Lookup::Gone,

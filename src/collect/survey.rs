@@ -47,7 +47,7 @@ pub struct Survey<'a> {
     /// The agent, if any, of each process in focus.
     agents: Mutex<HashMap<Pid, Option<&'static str>>>,
     sightings: OnceLock<Vec<Sighting>>,
-    sandboxed: OnceLock<bool>,
+    sandbox: OnceLock<Option<&'static str>>,
 }
 
 impl<'a> Survey<'a> {
@@ -61,7 +61,7 @@ impl<'a> Survey<'a> {
             focus: None,
             agents: Mutex::default(),
             sightings: OnceLock::new(),
-            sandboxed: OnceLock::new(),
+            sandbox: OnceLock::new(),
         }
     }
 
@@ -78,10 +78,21 @@ impl<'a> Survey<'a> {
         self.table.lineage(self.context.pid)
     }
 
-    /// Whether this runs in Codex's sandbox, where no other process can be seen.
+    /// Whether this runs in an agent's sandbox, where no other process can be seen.
     pub fn is_sandboxed(&self) -> bool {
-        *self.sandboxed.get_or_init(|| {
-            self.table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox")
+        self.sandbox().is_some()
+    }
+
+    /// The same in words, if it does.
+    pub fn sandbox(&self) -> Option<&'static str> {
+        *self.sandbox.get_or_init(|| {
+            if self.table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox") {
+                Some("Codex's sandbox hides other processes")
+            } else if self.context.text_var("SANDBOX_RUNTIME") == Some("1") {
+                Some("Claude Code's sandbox hides other processes")
+            } else {
+                None
+            }
         })
     }
 

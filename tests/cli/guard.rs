@@ -272,3 +272,17 @@ fn what_all_worktrees_share_has_them_all_as_peers() {
         );
     }
 }
+
+#[test]
+fn in_claudes_sandbox_nobody_is_said_to_be_absent() {
+    let world = World::new();
+    let alone = world.sh("SANDBOX_RUNTIME=1 $SQ guard --format table").exits(0).stderr;
+    assert!(
+        alone.contains("sandbox hides other processes") && !alone.contains("no other session"),
+        "{alone}"
+    );
+    // To a sandbox, a process outside looks just as one that is gone.
+    writer(&world, "busy").process.kill();
+    let peers = world.sh("SANDBOX_RUNTIME=1 $SQ peers --json").warns("sandbox hides other processes").rows();
+    assert_has(&peers[0], json!({"name": "writer", "health": "unknown"}));
+}
