@@ -6,7 +6,7 @@ pub mod json;
 pub mod lines;
 pub mod registry;
 pub mod script;
-#[cfg_attr(not(test), expect(dead_code, reason = "no reader asks it yet"))]
+pub mod settings;
 pub mod sqlite;
 
 use std::path::Path;
@@ -17,7 +17,7 @@ use nix::errno::Errno;
 use crate::base::error::Warning;
 
 /// Why a file can't be used. None of these quotes the file.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Absent,
     NotRegular,

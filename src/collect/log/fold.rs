@@ -22,8 +22,9 @@ pub struct Fold {
     /// Whether each call that has been answered succeeded. A result comes after its call, so it is met first.
     results: HashMap<String, bool>,
     approved: HashSet<String>,
-    /// A log may repeat a call as it goes on, and the newest version counts.
-    calls: HashSet<String>,
+    /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
+    calls: HashSet<(String, Option<String>)>,
+    ran: Vec<String>,
     forgotten: HashSet<String>,
     is_retrying: bool,
     turns: usize,
@@ -71,6 +72,7 @@ impl Fold {
             Step::Call(call) => self.take_call(call, time),
             Step::Retry => self.is_retrying = true,
             Step::Approved(id) => _ = self.approved.insert(id.clone()),
+            Step::Ran(command) if self.open.contains(Needs::CALLS) => self.ran.push(command.clone()),
             Step::Result { id, succeeded } => _ = self.results.entry(id.clone()).or_insert(*succeeded),
             Step::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
             Step::Wrote(path) => self.add_write(Write { path: path.clone(), time }),
@@ -78,7 +80,10 @@ impl Fold {
             Step::Context { tokens, .. } if self.answers(Needs::CONTEXT) => {
                 self.story.context_tokens = *tokens
             }
-            Step::Prompt(text) if self.answers(Needs::PROMPT) => self.story.prompt = Some(text.clone()),
+            Step::Prompt(text) if self.answers(Needs::PROMPT) => {
+                self.story.prompt = Some(text.clone());
+                self.story.prompted = time;
+            }
             Step::PromptRepeated(text) if self.open.contains(Needs::PROMPT) => {
                 self.story.prompt.get_or_insert_with(|| text.clone());
             }
@@ -130,11 +135,13 @@ impl Fold {
     }
 
     fn take_call(&mut self, call: &Call, time: Option<Timestamp>) {
-        if !call.id.is_empty() && !self.calls.insert(call.id.clone()) {
+        if !call.id.is_empty() && !self.calls.insert((call.id.clone(), call.command.clone())) {
             return;
         }
+        let ran = self.ran.iter().position(|command| call.command.as_ref() == Some(command));
+        let has_run = ran.map(|index| self.ran.swap_remove(index)).is_some();
         match self.results.get(&call.id) {
-            None if self.open.contains(Needs::CALLS) => {
+            None if self.open.contains(Needs::CALLS) && !has_run => {
                 let is_approved = call.is_approved || self.approved.contains(&call.id);
                 self.story.pending.push(Call { is_approved, time: call.time.or(time), ..call.clone() });
             }

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use fold::Fold;
 pub use step::{Call, Gate, Mark, Step, has, texts, typed};
 pub use story::Story;
 use tail::Tail;
@@ -88,7 +89,7 @@ impl Logs {
 impl Format {
     /// The story of a log that is in memory.
     pub fn story(&self, log: &[u8], needs: Needs) -> Story {
-        let mut fold = fold::Fold::new(needs & self.tells);
+        let mut fold = Fold::new(needs & self.tells);
         for line in log.rsplit(|byte| *byte == b'\n') {
             if fold.take(&(self.steps)(line, fold.open())).is_break() {
                 break;

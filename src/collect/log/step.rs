@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::base::text;
-use crate::input::json::{Json, Object};
+use crate::input::json::{self, Json, Object};
 
 pub enum Step {
     /// Where the turn stands, with the agent's own word for it.
@@ -20,6 +20,8 @@ pub enum Step {
     Call(Box<Call>),
     /// The call with this id has been let through, and runs.
     Approved(String),
+    /// This shell command has ended, though the call that it is part of may go on.
+    Ran(String),
     Result {
         id: String,
         succeeded: bool,
@@ -65,7 +67,6 @@ pub enum Gate {
     /// It may need approval, and the signs will show.
     Possible,
     /// The agent says that it awaits approval.
-    #[expect(dead_code, reason = "none of these agents logs both ends of an approval")]
     Approval,
     Question,
 }
@@ -116,6 +117,15 @@ impl Call {
 
     pub fn is(&self, tools: &[&str]) -> bool {
         self.tool.as_deref().is_some_and(|tool| tools.contains(&tool))
+    }
+
+    pub fn may_be_held(&self) -> bool {
+        !self.is_approved && self.gate != Gate::Open
+    }
+
+    /// Whether the agent itself says that it waits for the user.
+    pub fn is_held(&self) -> bool {
+        !self.is_approved && matches!(self.gate, Gate::Approval | Gate::Question)
     }
 
     /// What the user is being asked.
@@ -170,6 +180,19 @@ impl Step {
 }
 
 impl Mark {
+    /// A failure in words that may quote the API's reply, such as `{"error":{"code":400,"message":".."}}`.
+    pub fn refused(said: &str) -> Self {
+        let Some((before, body)) = said.find('{').map(|start| said.split_at(start)) else {
+            return Self::failed(text::clean(said), None);
+        };
+        let body = json::object(body).unwrap_or_default();
+        let inner = body.get("error").object();
+        let field = |name| if inner.get(name).is_null() { body.get(name) } else { inner.get(name) };
+        let leading = before.split([' ', ':']).next().and_then(|digits| digits.parse().ok());
+        let status = leading.or(field("code").count()).or(field("status").count());
+        Self::failed(field("message").text().or_else(|| text::clean(said)), status)
+    }
+
     /// A failure, with its HTTP status in front unless the message has it.
     pub fn failed(message: Option<String>, status: Option<i64>) -> Self {
         let message = message.unwrap_or_else(|| "the request failed".to_owned());

@@ -28,6 +28,7 @@ pub struct Story {
     /// How far the turn's settings let a call be held for approval, if the log says.
     pub approvals: Option<Gate>,
     pub prompt: Option<String>,
+    pub prompted: Option<Timestamp>,
     pub reply: Option<String>,
     pub model: Option<String>,
     pub context_tokens: Option<i64>,
@@ -50,9 +51,9 @@ pub struct Story {
 impl Story {
     /// The pending call that would be waiting for the user if any is, else the oldest.
     pub fn current_call(&self) -> Option<&Call> {
-        let is_held = |call: &&Call| matches!(call.gate, Gate::Approval | Gate::Question);
-        let mut unapproved = self.pending.iter().filter(|call| !call.is_approved);
-        unapproved.clone().find(is_held).or_else(|| unapproved.next()).or(self.pending.first())
+        let calls = || self.pending.iter();
+        let waiting = calls().find(|call| call.is_held()).or_else(|| calls().find(|call| call.may_be_held()));
+        waiting.or(self.pending.first())
     }
 
     /// Takes the details that it lacks from another account of the session, and that one's writes.

@@ -9,7 +9,7 @@ mod snapshot;
 mod tests;
 pub mod wal;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rusqlite::config::DbConfig;
@@ -40,10 +40,6 @@ impl Database {
     /// Opens nothing yet. No query can read a table that is not among `tables`.
     pub fn new(path: PathBuf, tables: &'static [&'static str]) -> Self {
         Self { path, tables, snapshot: None, connection: None }
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// While this stays the same, so does every answer.

@@ -132,7 +132,7 @@ fn an_endless_query_is_stopped() {
 fn damage_is_named() {
     let mut fixture = Fixture::new();
     fixture.owner = Connection::open_in_memory().unwrap();
-    let path = fixture.database.path().to_owned();
+    let path = fixture.folder.path().join("a.db");
     fixture.file("a.db").write_all_at(&[0xff; 4096], 4096).unwrap();
     assert_eq!(fixture.newest(), Err(Fault::Shape("the database is corrupt")));
     fs::write(&path, "some other file ".repeat(99)).unwrap();

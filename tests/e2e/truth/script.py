@@ -126,6 +126,9 @@ class Script(AgentTest):
 
     def new_session(self, seat: Seat) -> None:
         old, seat.id = seat.id, None
+        if "new session" in self.described.declared:
+            # The note rests on the terminal's time, which Linux moves only every 8 s.
+            time.sleep(10)
         self.say(seat.pane, self.described.new)
         self.insist(seat, ("Enter",), "an empty screen", lambda: "fine-" not in self.screen(seat.pane))
         self.expect("new session", seat, IDLE | {"id": Not(old), "instruction": None})
@@ -171,7 +174,10 @@ class Script(AgentTest):
 
     def prompt(self, seat: Seat, call: Call | None = None, **how: object) -> Step:
         step = self.model.step(call, **{"ending": unique("fine")} | how)
-        self.say(seat.pane, step.prompt)
+        self.keys(seat.pane, "-l", step.prompt)
+        self.insist(seat, ("C-u", step.prompt), "the prompt", lambda: step.prompt in self.screen(seat.pane))
+        time.sleep(0.6)
+        self.keys(seat.pane, "Enter")
         self.insist(seat, ("Enter",), "the model to hear", lambda: any(step.prompt in it for it in self.model.heard))
         seat.id = seat.id or self.id_of(step)
         return step

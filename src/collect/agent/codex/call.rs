@@ -1,43 +1,83 @@
 //! Codex's tool calls. In code mode each is a script, which calls the tools in turn.
 
 use crate::base::text;
-use crate::collect::log::{Call, Gate};
+use crate::collect::log::{Call, Gate, Step, texts};
 use crate::input::json::{self, Object};
 
-const ESCALATION: &str = "require_escalated";
+const TOOLS: &str = "tools.";
+const MAX_PARTS: usize = 32;
+const SHELL: &str = "exec_command";
 const PATCH: &str = "apply_patch";
+/// These only ask after a command or a script that is still running.
+const POLLS: &[&str] = &["wait", "write_stdin"];
+const NEVER_ASK: &[&str] = &["update_plan", "view_image", "request_user_input_async", "wait_agent"];
+/// With one of these, a script can take long without a process to show for it.
+const TIMERS: &[&str] = &["setTimeout", "setInterval"];
+/// How the output of a command or a script begins that has not ended.
+const STILL_RUNNING: &[&str] = &["Process running with session ID", "Script running with cell ID"];
 
-pub fn parse(item: &Object<'_>) -> Call {
+pub fn parse(item: &Object<'_>) -> Vec<Call> {
     let source = item.get("arguments").exact().or(item.get("input").exact()).unwrap_or_default();
     let arguments = json::object(&source).unwrap_or_default();
-    // Other calls are seldom held, and can run for long without a process to show for it.
-    let gate = if source.contains(ESCALATION) { Gate::Possible } else { Gate::Doubtful };
-    let mut call = Call::new(item.get("call_id"), item.get("name"), &arguments, gate);
-    if call.is(&["exec"]) {
-        call.tool = scripted_tool(&source).or(call.tool);
-        call.command = scripted_command(&source);
+    let call = Call::new(item.get("call_id"), item.get("name"), &arguments, Gate::Doubtful);
+    let mut calls = if call.is(&["exec"]) { scripted(call, &source) } else { vec![gated(call, &source)] };
+    calls.retain(|call| !call.is(POLLS));
+    calls
+}
+
+pub fn outcome(item: &Object<'_>) -> Step {
+    let id = item.get("call_id").exact().unwrap_or_default().into_owned();
+    let output = texts(item.get("output")).into_iter().next().unwrap_or_default();
+    let mut heading = output.lines().take_while(|line| *line != "Output:");
+    if heading.any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
+        Step::Approved(id)
+    } else {
+        Step::Result { id, succeeded: false }
     }
-    if call.is(&["request_user_input"]) {
-        call.gate = Gate::Question;
-    } else if call.is(&["wait", "write_stdin"]) {
-        call.gate = Gate::Open;
-    } else if call.is(&[PATCH]) || call.command.as_ref().is_some_and(|command| command.starts_with(PATCH)) {
+}
+
+/// A command that is let through has a process, and a patch is applied at once. Other tools show nothing.
+fn gated(call: Call, source: &str) -> Call {
+    if call.is(&[PATCH]) || call.command.as_ref().is_some_and(|command| command.starts_with(PATCH)) {
         // The patch itself is a file's contents.
-        let subject = patched_file(call.command.as_deref().unwrap_or(&source));
-        call = Call { tool: Some(PATCH.to_owned()), command: None, subject, gate: Gate::Possible, ..call };
+        let subject = patched_file(call.command.as_deref().unwrap_or(source));
+        return Call { tool: Some(PATCH.to_owned()), command: None, subject, gate: Gate::Possible, ..call };
     }
-    call
+    let gate = if call.is(&["request_user_input"]) {
+        Gate::Question
+    } else if call.is(&[SHELL, "shell", "shell_command"]) {
+        Gate::Possible
+    } else if call.is(NEVER_ASK) {
+        Gate::Open
+    } else {
+        Gate::Doubtful
+    };
+    Call { gate, ..call }
 }
 
-/// The first `NAME` in `tools.NAME(`.
-fn scripted_tool(script: &str) -> Option<String> {
-    let name = script.split_once("tools.")?.1.split_once('(')?.0;
-    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_').then(|| text::clean(name))?
+/// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
+fn scripted(whole: Call, script: &str) -> Vec<Call> {
+    let part = |site: &str| {
+        let (name, rest) = site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+        let arguments = rest.strip_prefix('(')?;
+        let command = if name == SHELL { command_in(arguments) } else { None };
+        let call = Call { tool: Some(text::clean(name)?), command, ..whole.clone() };
+        Some(gated(call, script))
+    };
+    let mut calls: Vec<_> = script
+        .match_indices(TOOLS)
+        .filter_map(|(at, _)| part(&script[at + TOOLS.len()..]))
+        .take(MAX_PARTS)
+        .collect();
+    if calls.is_empty() || TIMERS.iter().any(|timer| script.contains(timer)) {
+        calls.push(whole);
+    }
+    calls
 }
 
-/// The literal in `tools.exec_command({cmd: ".."})`.
-fn scripted_command(script: &str) -> Option<String> {
-    let after_key = script.split_once("tools.exec_command")?.1.split_once("cmd")?.1;
+/// The literal in `{cmd: ".."}`.
+fn command_in(arguments: &str) -> Option<String> {
+    let after_key = arguments.split_once("cmd").filter(|(before, _)| !before.contains(TOOLS))?.1;
     let literal = after_key.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')?.trim_start();
     if let Some((string, _)) = json::leading_string(literal) {
         return string.exact().map(String::from);
@@ -64,15 +104,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_command_is_taken_out_of_a_script() {
+    fn the_commands_are_taken_out_of_a_script() {
         for (script, expected) in [
-            (r#"text(await tools.exec_command({cmd:"echo \"a\""}))"#, Some(r#"echo "a""#)),
-            (r#"await tools.exec_command({ "cmd": 'it\'s', x: 1 })"#, Some("it's")),
-            ("tools.exec_command({cmd: `make`})", Some("make")),
-            ("tools.exec_command({cmd: built})", None),
+            (r#"text(await tools.exec_command({cmd:"echo \"a\""}))"#, &[Some(r#"echo "a""#)][..]),
+            (r#"await tools.exec_command({ "cmd": 'it\'s', x: 1 })"#, &[Some("it's")]),
+            ("tools.exec_command({cmd: `make`}); tools.exec_command({cmd: built})", &[Some("make"), None]),
+            ("tools.exec_command({cmd: 'python tools.py (a)'})", &[Some("python tools.py (a)")]),
         ] {
-            assert_eq!(scripted_command(script).as_deref(), expected, "{script}");
-            assert_eq!(scripted_tool(script).as_deref(), Some("exec_command"));
+            let calls = scripted(Call::default(), script);
+            assert_eq!(calls.iter().map(|call| call.command.as_deref()).collect::<Vec<_>>(), expected);
+            assert!(calls.iter().all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible));
         }
     }
 }

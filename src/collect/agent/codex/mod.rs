@@ -248,7 +248,7 @@ fn judge(survey: &Survey, claims: &mut [Claim]) {
     let calling: Vec<_> = stories.filter(|(_, story)| !story.pending.is_empty()).collect();
     for claim in claims {
         let Some(story) = claim.trail.story.take() else { continue };
-        let others = calling.iter().filter(|(key, _)| *key != claim.key && !story.pending.is_empty());
+        let others = calling.iter().filter(|(key, _)| *key != claim.key);
         let others: Vec<&Call> = others.flat_map(|(_, story)| &story.pending).collect();
         waiting::apply(survey, claim, story, Screen::Unhelpful, &others);
     }

@@ -42,11 +42,10 @@ fn row_steps(row: &Object<'_>) -> Vec<Step> {
                 Step::Setting { directory: payload.get("cwd").path(), approvals: approvals(&payload) };
             payload.get("model").text().map(Step::Model).into_iter().chain([setting]).collect()
         }
-        Some("response_item") if kind.ends_with("_call") => vec![call::parse(&payload).into()],
-        Some("response_item") if kind.ends_with("_call_output") => {
-            let id = payload.get("call_id").exact().unwrap_or_default().into_owned();
-            vec![Step::Result { id, succeeded: false }]
+        Some("response_item") if kind.ends_with("_call") => {
+            call::parse(&payload).into_iter().map(Step::from).collect()
         }
+        Some("response_item") if kind.ends_with("_call_output") => vec![call::outcome(&payload)],
         Some("compacted") => vec![Step::Context { tokens: None, message: None }],
         Some("event_msg") => event_steps(&payload, kind),
         _ => Vec::new(),
@@ -94,7 +93,10 @@ fn ending(event: &Object<'_>) -> Mark {
     let error = event.get("error").object();
     let causes = error.get("codex_error_info").object();
     let status = causes.fields().find_map(|(_, cause)| cause.object().get("http_status_code").count());
-    Mark::failed(error.get("message").text(), status)
+    match status {
+        Some(_) => Mark::failed(error.get("message").text(), status),
+        None => Mark::refused(&error.get("message").exact().unwrap_or_default()),
+    }
 }
 
 fn item_steps(item: &Object<'_>) -> Vec<Step> {
@@ -104,6 +106,10 @@ fn item_steps(item: &Object<'_>) -> Vec<Step> {
             Vec::from_iter(typed(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
         }
         Some("AgentMessage") => Vec::from_iter(Step::reply(item.get("content"))),
+        Some("CommandExecution") => {
+            let script = item.get("command").items().and_then(|words| words.last()?.exact());
+            Vec::from_iter(script.map(|script| Step::Ran(script.into_owned())))
+        }
         Some("FileChange") if item.get("status").is("completed") => {
             let mut steps = Vec::new();
             for (path, change) in item.get("changes").object().fields() {

@@ -1,7 +1,11 @@
-//! opencode, whose processes all write to one log, each under a run id of its own.
+//! opencode, whose processes all write to one log, each under a run id of its own, and to one database.
 
+mod approval;
+mod database;
 pub mod log;
+mod message;
 mod run;
+mod window;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,19 +16,25 @@ use jiff::SignedDuration;
 use super::Driver;
 use super::inference::{self, Pairing, Span};
 use super::scanned::{self, STATUSES};
+use crate::base::error::Warning;
 use crate::base::parallel::lock;
-use crate::collect::claim::Claim;
-use crate::collect::reading::Reading;
+use crate::base::text;
+use crate::collect::claim::{Claim, Trail};
+use crate::collect::log::Story;
+use crate::collect::reading::{Reading, or_warn};
 use crate::collect::survey::Survey;
-use crate::collect::waiting::{self, Screen};
+use crate::collect::waiting;
 use crate::collect::whoami::Variable;
-use crate::os::{self, Program};
-use crate::session::{Inferred, Source, Status};
+use crate::input::settings::Settings;
+use crate::os::{self, OpenFile, Program};
+use crate::session::{Inferred, Needs, Session, Source, Status};
+use database::{Database, Record};
 use log::Runs;
 use run::Run;
 
 const NAME: &str = "opencode";
 const LOG: &str = "log/opencode.log";
+const DATABASE: &str = "opencode.db";
 /// How long after its process a run may begin. Under load it takes about 13 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(40);
 
@@ -68,15 +78,16 @@ const VALUE_OPTIONS: &[&str] = &[
     "--mdns-domain",
 ];
 
-#[derive(PartialEq, Eq)]
 enum Role {
-    Session,
+    Session { resumed: Option<String> },
     Server,
 }
 
 #[derive(Default)]
 pub struct Opencode {
     logs: Mutex<HashMap<PathBuf, Runs>>,
+    databases: Mutex<HashMap<PathBuf, Database>>,
+    settings: Settings,
 }
 
 impl Driver for Opencode {
@@ -101,29 +112,64 @@ impl Driver for Opencode {
     fn variables(&self) -> &'static [Variable] {
         const { &[Variable::pid("OPENCODE_PID")] }
     }
+
+    fn story(
+        &self,
+        survey: &Survey,
+        session: &Session,
+        trail: &Trail,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Story> {
+        let mut story = Story::clone(trail.story.as_ref()?);
+        let mut needs = survey.needs & database::TELLS & Needs::ACTIVITY;
+        // The log has the turn, but neither a call that needed no approval nor a failure's HTTP status.
+        let lacks_call = session.status == Status::Busy && story.pending.is_empty();
+        let has_failed = session.status == Status::Idle && story.error.is_some();
+        if !(lacks_call && needs.contains(Needs::CALLS) || has_failed) {
+            needs.remove(Needs::TURN);
+        }
+        if let Some(record) = self.record(trail, session.id.as_deref(), needs, warnings) {
+            story.fill_from(&record.story);
+            if lacks_call {
+                story.pending = record.story.pending;
+            } else if has_failed && record.story.error.is_some() {
+                story.error = record.story.error;
+            }
+            if let Some(((provider, model), cwd)) = record.choice.zip(session.cwd.as_ref())
+                && needs.contains(Needs::WINDOW)
+            {
+                story.context_window = window::find(&self.settings, survey.context, cwd, &provider, &model);
+            }
+        }
+        Some(story)
+    }
 }
 
 /// A process, and the runs that last wrote through its descriptors of the log.
 struct Writer {
     claim: Claim,
     runs: Vec<String>,
+    /// The session that it was told to open.
+    resumed: Option<String>,
 }
 
 impl Opencode {
     fn claims(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
         let mut by_log: BTreeMap<PathBuf, Vec<Writer>> = BTreeMap::new();
         for (pid, process, role) in survey.programs(self, role) {
-            if role == Role::Server {
+            let Role::Session { resumed } = role else {
                 reading.daemons.push((pid, NAME));
                 continue;
-            }
-            let mut open = os::open_files(pid);
-            open.retain(|file| file.path.ends_with(LOG));
-            // A process that has another data directory shows it by the log that it has open.
-            let path = open.first().map_or_else(|| home.join(LOG), |file| file.path.clone());
-            let runs =
-                open.iter().filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?)).collect();
-            by_log.entry(path).or_default().push(Writer { claim: scanned::claim(NAME, pid, process), runs });
+            };
+            // A process that has another data directory shows it by the files that it has open.
+            let open = os::open_files(pid);
+            let logs = || open.iter().filter(|file| file.path.ends_with(LOG));
+            let path = logs().next().map_or_else(|| home.join(LOG), |file| file.path.clone());
+            let runs = logs().filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?)).collect();
+            let mut claim = scanned::claim(NAME, pid, process);
+            claim.record = Some(path.clone());
+            claim.trail.log = database_path(&path, &open);
+            by_log.entry(path).or_default().push(Writer { claim, runs, resumed });
         }
         let mut logs = lock(&self.logs);
         logs.retain(|path, _| by_log.contains_key(path));
@@ -133,12 +179,56 @@ impl Opencode {
             let runs = logs.entry(path.clone()).or_default();
             let read = runs.update(path, earliest);
             reading.or_warn(path, read);
-            identify(survey, runs, writers);
-            writers.iter_mut().for_each(|writer| writer.claim.record = Some(path.clone()));
+            for (writer, run) in identify(runs, writers) {
+                self.describe(survey, run, writer, &mut reading.warnings);
+            }
             reading.directories.extend(path.parent().map(PathBuf::from));
         }
         by_log.into_values().flatten().map(|writer| writer.claim).collect()
     }
+
+    fn describe(&self, survey: &Survey, run: &Run, writer: &mut Writer, warnings: &mut Vec<Warning>) {
+        let claim = &mut writer.claim;
+        claim.id = run.session.clone().or(writer.resumed.take());
+        claim.version.clone_from(&run.version);
+        if claim.id.is_none() {
+            claim.add_note("no id until its first prompt");
+        } else if run.session.is_none() {
+            claim.inferred |= Inferred::ID;
+        }
+        let mut needs = survey.needs & Needs::TITLE;
+        needs.set(Needs::TURN, run.asked.is_some());
+        let stored =
+            self.record(&claim.trail, claim.id.as_deref(), needs, warnings).map(|record| record.story);
+        claim.title =
+            stored.as_ref().and_then(|story| story.title.clone()).filter(|_| needs.contains(Needs::TITLE));
+        let story = approval::settled(run, stored, survey.now);
+        claim.cwd = story.directory.clone().or(claim.cwd.take());
+        let screen = approval::screen(&story);
+        waiting::apply(survey, claim, Arc::new(story), screen, &[]);
+        inference::doubt_switch(claim);
+    }
+
+    /// Opens the database only if something is needed of it.
+    fn record(
+        &self,
+        trail: &Trail,
+        id: Option<&str>,
+        needs: Needs,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Record> {
+        let (path, id) = trail.log.as_ref().zip(id).filter(|_| !needs.is_empty())?;
+        let mut databases = lock(&self.databases);
+        let database = databases.entry(path.clone()).or_insert_with(|| Database::new(path.clone()));
+        or_warn(path, database.record(id, needs), warnings)?
+    }
+}
+
+/// The one that it has open, since a variable or a release channel can give it another name.
+fn database_path(log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
+    let usual = log.ancestors().nth(2)?.join(DATABASE);
+    let held: Vec<_> = open.iter().filter_map(|file| file.path.to_str()?.strip_suffix("-shm")).collect();
+    Some(if let [only] = held[..] { only.into() } else { usual })
 }
 
 fn role(program: &Program) -> Option<Role> {
@@ -146,26 +236,39 @@ fn role(program: &Program) -> Option<Role> {
         _ if scanned::has_flag(program.words(), NOT_SESSION_FLAGS) => None,
         Some(command) if NOT_SESSIONS.contains(&command) => None,
         Some(command) if SERVERS.contains(&command) => Some(Role::Server),
-        _ => Some(Role::Session),
+        _ => Some(Role::Session { resumed: resumed(program) }),
     }
 }
 
+/// A fork gets an id of its own.
+fn resumed(program: &Program) -> Option<String> {
+    let id = program
+        .words()
+        .skip_while(|word| !["-s", "--session"].contains(word))
+        .nth(1)
+        .filter(|id| id.starts_with("ses_"))?;
+    text::clean(id).filter(|_| !scanned::has_flag(program.words(), &["--fork"]))
+}
+
 /// Gives each process its run, which names its session: exactly where a descriptor shows it, else by its start.
-fn identify(survey: &Survey, runs: &Runs, writers: &mut [Writer]) {
+fn identify<'a, 'w>(runs: &'a Runs, writers: &'w mut [Writer]) -> Vec<(&'w mut Writer, &'a Run)> {
+    let mut found = Vec::new();
     let mut taken = HashSet::new();
-    let mut unknown = Vec::new();
-    for Writer { claim, runs: written } in writers {
+    let mut by_directory: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for writer in writers {
         // The interface has a descriptor and a run of its own, in which nothing happens.
-        let own = written.iter().filter_map(|id| runs.by_id.get_key_value(id));
+        let own = writer.runs.iter().filter_map(|id| runs.by_id.get_key_value(id));
         match own.max_by_key(|(_, run)| run.session.is_some()) {
             Some((id, run)) => {
                 taken.insert(id);
-                apply(survey, run, claim);
+                found.push((writer, run));
             }
-            None => unknown.push(claim),
+            None => {
+                by_directory.entry(writer.claim.cwd.clone().unwrap_or_default()).or_default().push(writer)
+            }
         }
     }
-    for (cwd, group) in scanned::by_directory(unknown) {
+    for (cwd, group) in by_directory {
         let mut here = Vec::new();
         let mut spans = Vec::new();
         for (_, run) in runs.by_id.iter().filter(|(id, _)| !taken.contains(id)) {
@@ -174,30 +277,20 @@ fn identify(survey: &Survey, runs: &Runs, writers: &mut [Writer]) {
                 spans.push(Span { began: *began, last_active: None });
             }
         }
-        let pairings = inference::pair(&scanned::starts(&group), &spans, STARTUP);
-        for (claim, pairing) in group.into_iter().zip(pairings) {
+        let starts: Vec<_> = group.iter().map(|writer| writer.claim.started_at.unwrap_or_default()).collect();
+        for (writer, pairing) in group.into_iter().zip(inference::pair(&starts, &spans, STARTUP)) {
             match pairing {
                 Pairing::Found(index) => {
-                    apply(survey, here[index], claim);
-                    if claim.id.is_some() {
-                        claim.inferred |= Inferred::ID;
-                        claim.add_note(pairing.note());
+                    if here[index].session.is_some() {
+                        writer.claim.inferred |= Inferred::ID;
+                        writer.claim.add_note(pairing.note());
                     }
+                    found.push((writer, here[index]));
                 }
-                Pairing::Nothing => claim.add_note("no id: its start is not in the log's tail"),
-                _ => claim.add_note(pairing.note()),
+                Pairing::Nothing => writer.claim.add_note("no id: its start is not in the log's tail"),
+                _ => writer.claim.add_note(pairing.note()),
             }
         }
     }
-}
-
-fn apply(survey: &Survey, run: &Run, claim: &mut Claim) {
-    if run.session.is_none() {
-        claim.add_note("no id until its first prompt");
-    }
-    let story = run.story(survey.now);
-    claim.id.clone_from(&run.session);
-    claim.version.clone_from(&run.version);
-    claim.cwd = story.directory.clone().or(claim.cwd.take());
-    waiting::apply(survey, claim, Arc::new(story), Screen::Animated, &[]);
+    found
 }

@@ -65,6 +65,8 @@ pub struct Run {
     /// The top-level session that it last worked on.
     pub session: Option<String>,
     pub version: Option<String>,
+    /// When the user was last asked something in that session's open step.
+    pub asked: Option<Timestamp>,
     story: Story,
     /// That session's writes, oldest first.
     writes: Vec<Write>,
@@ -90,6 +92,7 @@ impl Run {
                 self.story.directory = directory;
             }
             Event::Step { session, is_first } => {
+                self.asked.take_if(|_| !self.children.contains(&session));
                 if !self.children.contains(&session) && (is_first || !is_busy) {
                     self.switch_to(session);
                     self.enter(Status::Busy, Some("loop"), time);
@@ -112,12 +115,10 @@ impl Run {
                 } else {
                     call.subject = text::clean(&patterns);
                 }
-                self.go_on();
-                self.story.pending.push(call);
+                self.ask(call);
             }
             Event::Question if is_busy => {
-                self.go_on();
-                self.story.pending.push(Call { tool: Some("question".to_owned()), ..asked(Gate::Question) });
+                self.ask(Call { tool: Some("question".to_owned()), ..asked(Gate::Question) });
             }
             Event::Answered => self.go_on(),
             Event::Tracking | Event::Dismissed if !self.story.pending.is_empty() => {
@@ -135,15 +136,19 @@ impl Run {
         self.story.last_active = Some(time);
     }
 
-    pub fn story(&self, now: Timestamp) -> Story {
-        let mut story =
-            Story { writes: Some(self.writes.iter().rev().cloned().collect()), ..self.story.clone() };
-        // A refusal ends the turn without a word: the step that asked ends, and no other follows.
-        if let Some(ended) = self.asked_step_ended.filter(|time| now.duration_since(*time) > NEXT_STEP) {
-            story =
-                Story { status: Status::Idle, word: None, since: Some(ended), ended: Some(ended), ..story };
-        }
-        story
+    pub fn story(&self) -> Story {
+        Story { writes: Some(self.writes.iter().rev().cloned().collect()), ..self.story.clone() }
+    }
+
+    /// A refusal ends the turn without a word: the step that asked ends, and no other follows.
+    pub fn refused(&self, now: Timestamp) -> Option<Timestamp> {
+        self.asked_step_ended.filter(|time| now.duration_since(*time) > NEXT_STEP)
+    }
+
+    fn ask(&mut self, call: Call) {
+        self.go_on();
+        self.asked = call.time;
+        self.story.pending.push(call);
     }
 
     fn switch_to(&mut self, session: String) {
@@ -156,6 +161,7 @@ impl Run {
 
     fn enter(&mut self, status: Status, word: Option<&str>, time: Timestamp) {
         self.go_on();
+        self.asked = None;
         self.story.status = status;
         self.story.word = word.map(String::from);
         self.story.since = Some(time);

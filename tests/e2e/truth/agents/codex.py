@@ -30,4 +30,6 @@ DESCRIPTION = Description(
     edit=Dialog(lambda path: ("exec_command", {"cmd": f"apply_patch <<EOF\n{patch(path)}\nEOF"}), "Would you like"),
     question=Dialog(ask, "to submit"),
     compact=("/compact", "compacted"),
+    # A thread has no directory until its first prompt.
+    declared={"idle": None, "new session": None},
 )

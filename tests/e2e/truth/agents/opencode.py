@@ -32,4 +32,5 @@ DESCRIPTION = Description(
     interrupt=("Escape", "Escape"),
     quit="/exit",
     compact=("/compact", "Compaction ·"),
+    declared={"new session": "only at its next prompt"},
 )

@@ -3,7 +3,13 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
+use crate::collect::waiting;
+use crate::session::Status;
+
+/// An agent has drawn the end of a turn within this time of logging it.
+const DRAWING: SignedDuration = SignedDuration::from_secs(2);
 
 /// What a session's log says about when it ran.
 #[derive(Clone, Copy)]
@@ -72,6 +78,16 @@ pub fn pair(starts: &[Timestamp], spans: &[Span], window: SignedDuration) -> Vec
         }
     }
     pairings
+}
+
+/// For an agent that leaves no trace of a move to another session until the next prompt.
+pub fn doubt_switch(claim: &mut Claim) {
+    let idle_since = claim.status_updated_at.filter(|_| claim.status == Status::Idle && claim.id.is_some());
+    let was_used =
+        |since| waiting::last_output(claim).is_some_and(|drawn| drawn.duration_since(since) > DRAWING);
+    if idle_since.is_some_and(was_used) {
+        claim.add_note("a move to another session would show only at its next prompt");
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,52 @@
+//! Settles what became of a request for approval. The log has the request, and only the database the answer.
+
+use jiff::Timestamp;
+
+use super::run::Run;
+use crate::collect::log::{Call, Gate, Story};
+use crate::collect::waiting::Screen;
+use crate::session::Status;
+
+/// Once approved, these end at once.
+const BRIEF: &[&str] = &["edit", "write", "apply_patch", "read", "list", "todowrite", "skill", "task"];
+
+/// The story of a run's turn. `stored` is the database's, if that could be read.
+pub fn settled(run: &Run, stored: Option<Story>, now: Timestamp) -> Story {
+    let mut story = run.story();
+    let refused = match run.asked.zip(stored) {
+        Some((asked, stored)) if stored.status == Status::Busy => {
+            story.pending = stored.pending.into_iter().map(|call| gated(call, asked, &story)).collect();
+            None
+        }
+        Some((asked, stored)) if stored.ended >= Some(asked) => stored.ended,
+        _ => run.refused(now),
+    };
+    match refused {
+        None => story,
+        ended => {
+            Story { status: Status::Idle, word: None, since: ended, ended, pending: Vec::new(), ..story }
+        }
+    }
+}
+
+fn gated(mut call: Call, asked: Timestamp, logged: &Story) -> Call {
+    // An edit goes on until the language server has seen it.
+    let mut writes = logged.writes.iter().flatten().take_while(|write| write.time >= Some(asked));
+    call.is_approved |=
+        writes.any(|write| call.subject.as_ref().is_some_and(|file| write.path.ends_with(file)));
+    if call.gate == Gate::Open && call.time <= Some(asked) {
+        call.gate = if call.command.is_some() { Gate::Approval } else { Gate::Possible };
+        call.time = Some(asked);
+    }
+    call
+}
+
+/// Only a call that can run for long without a process needs the terminal to tell.
+pub fn screen(story: &Story) -> Screen {
+    let mut calls = story.pending.iter().filter(|call| call.may_be_held());
+    if calls.all(|call| call.command.is_some() || call.is(BRIEF)) {
+        Screen::Unhelpful
+    } else {
+        Screen::Animated
+    }
+}

@@ -1,0 +1,87 @@
+//! Looks among an agent's child processes for the command of a pending call.
+
+use jiff::SignedDuration;
+
+use crate::collect::claim::Claim;
+use crate::collect::log::Call;
+use crate::collect::survey::Survey;
+use crate::os::{Pid, RunState};
+use crate::session::Hosting;
+
+/// A call may be logged a moment after its process has started.
+const LOG_DELAY: SignedDuration = SignedDuration::from_millis(500);
+/// Codex starts this with the first script, whether or not that is approved.
+const SCRIPT_HOST: &str = "codex-code-mode-host";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Command {
+    Absent,
+    /// A process has started that may as well be another session's.
+    MayRun,
+    Runs,
+}
+
+/// `others` are the pending calls of the other sessions in the claim's process.
+pub fn command_of(survey: &Survey, claim: &Claim, own: &[Call], others: &[&Call]) -> Command {
+    let called = own.iter().filter(|call| call.may_be_held()).filter_map(|call| call.time).min();
+    let mut children = claim.pid.map(|pid| survey.table.children(pid)).unwrap_or_default();
+    children.retain(|(_, child)| {
+        child.state != RunState::Zombie
+            && called.is_none_or(|time| time.duration_since(child.started) < LOG_DELAY)
+    });
+    let is_shared = claim.hosting == Hosting::Daemon;
+    let found = children.iter().map(|(child, _)| identify(survey, *child, own, others, is_shared)).max();
+    found.unwrap_or(Command::Absent)
+}
+
+fn identify(survey: &Survey, child: Pid, own: &[Call], others: &[&Call], is_shared: bool) -> Command {
+    let Some(program) = survey.table.program(child) else { return Command::Runs };
+    let words: Vec<_> = program.words().collect();
+    let runs = |call: &Call| call.command.as_ref().is_some_and(|command| is_part_of(&words, command));
+    if program.name() == SCRIPT_HOST {
+        Command::Absent
+    } else if own.iter().any(runs) {
+        Command::Runs
+    } else if others.iter().any(|other| runs(other)) {
+        Command::Absent
+    } else if is_shared {
+        Command::MayRun
+    } else {
+        Command::Runs
+    }
+}
+
+/// Whether a process is the shell that was given `command`, or the program that such a shell has become.
+fn is_part_of(words: &[&str], command: &str) -> bool {
+    fn base(path: &str) -> &str {
+        path.rsplit('/').next().unwrap_or(path)
+    }
+    let is_break = |c: char| c.is_whitespace() || "\"';&|()".contains(c);
+    let tokens: Vec<_> = command.split(is_break).map(base).collect();
+    let is_named = |words: &[&str]| {
+        !words.is_empty()
+            && words.iter().flat_map(|word| word.split(is_break)).all(|word| tokens.contains(&base(word)))
+    };
+    // A script's interpreter comes before its name.
+    let is_script = words.get(1).is_some_and(|script| script.contains('/')) && is_named(&words[1..]);
+    words.iter().any(|word| word.contains(command)) || is_named(words) || is_script
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_known_after_its_shell_has_made_way() {
+        for (words, command, expected) in [
+            (&["/bin/bash", "-lc", "make; make test"][..], "make; make test", true),
+            (&["/opt/bin/make", "test"], "cd api && CI=1 make test", true),
+            (&["grep", "a b", "notes"], "grep 'a b' notes", true),
+            (&["node", "/usr/bin/npm", "test"], "npm test", true),
+            (&["make", "test"], "cargo test", false),
+            (&["sleep", "1"], "sleep 10", false),
+        ] {
+            assert_eq!(is_part_of(words, command), expected, "{words:?} in {command}");
+        }
+    }
+}
