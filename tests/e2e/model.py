@@ -41,7 +41,8 @@ class Step:
             self.called = True
             return self.call
         # A Codex script that is still running must be asked for again.
-        if cell := re.search(r"running with cell ID (\w+)", json.dumps(request.get("input", [""])[-1])):
+        outputs = [item["output"] for item in request.get("input", []) if "output" in item]
+        if self.call and (cell := re.search(r"running with cell ID (\w+)", json.dumps(outputs[-1:]))):
             return "wait", {"cell_id": cell[1], "yield_time_ms": 10000}
         self.reached.set()
         if self.holds:

@@ -32,8 +32,8 @@ pub fn drivers() -> Vec<Box<dyn Driver>> {
         Box::new(claude::Claude::default()),
         Box::new(codex::Codex::default()),
         Box::new(opencode::Opencode::default()),
-        Box::new(gemini::Gemini),
-        Box::new(pi::Pi),
+        Box::new(gemini::Gemini::default()),
+        Box::new(pi::Pi::default()),
         Box::new(autohand::Autohand),
     ]
 }

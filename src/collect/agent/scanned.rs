@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::Driver;
-use super::inference::{self, Pairing, Span};
+use super::inference::{Pairing, Seat, Trace};
 use super::recognition::{Arguments, Role};
+use crate::base::text;
 use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
 use crate::collect::log::{Format, Part, Story};
@@ -17,7 +18,7 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting::{self, Screen};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
-use crate::os::{self, Pid, Process};
+use crate::os::{self, Pid, Process, Program};
 use crate::session::{Inferred, Needs, Status};
 
 /// Those of an agent that can ask for approval.
@@ -43,6 +44,12 @@ impl Log {
     ) -> Result<Self, Fault> {
         let story = survey.readers.logs.story(Part::whole(path), format, row_needs(survey))?;
         Ok(Self { path: path.to_owned(), id, began, story })
+    }
+
+    pub fn trace(&self) -> Trace {
+        let last_active = self.story.last_active.unwrap_or(self.began);
+        let rested = (self.story.status != Status::Busy).then_some(last_active);
+        Trace { id: self.id.clone(), began: self.began, rested, last_active, ..Trace::default() }
     }
 
     pub fn apply(self, survey: &Survey, claim: &mut Claim, screen: Screen) {
@@ -80,8 +87,16 @@ pub fn has_flag<'a>(mut words: impl Iterator<Item = &'a str>, flags: &[&str]) ->
     words.any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
 }
 
+/// The value that a process was given for one of these flags, after a space or an `=`.
+pub fn flag_value(program: &Program, flags: &[&str]) -> Option<String> {
+    let mut words = program.words().flat_map(|word| word.splitn(2, '='));
+    words.find(|word| flags.contains(word))?;
+    text::clean(words.next()?)
+}
+
 /// A session with just what the process table says.
 pub fn claim(agent: &'static str, pid: Pid, process: Process) -> Claim {
+    let process = Process { started: os::started(pid, &process), ..process };
     Claim { cwd: os::cwd(pid), uid: Some(os::user_id()), ..Claim::of_process(agent, pid, process) }
 }
 
@@ -114,24 +129,33 @@ pub fn by_directory<'a>(
     groups
 }
 
-pub fn starts(claims: &[&mut Claim]) -> Vec<Timestamp> {
-    claims.iter().map(|claim| claim.started_at.unwrap_or_default()).collect()
+/// A program under an editor can inherit a controlling terminal that it never opens.
+pub fn seat(claim: &Claim) -> Seat {
+    let terminal = claim.seen().and_then(|process| process.terminal).map(|terminal| terminal.to_string());
+    let has_open =
+        |(pid, terminal): (Pid, String)| os::open_files(pid).iter().any(|file| file.path == *terminal);
+    let drawn =
+        if claim.pid.zip(terminal).is_some_and(has_open) { waiting::last_output(claim) } else { None };
+    Seat { started: claim.started_at.unwrap_or_default(), drawn, ..Seat::default() }
 }
 
-pub fn pair(claims: &[&mut Claim], logs: &[Log], window: SignedDuration) -> Vec<Pairing> {
-    let spans: Vec<_> = logs
-        .iter()
-        .map(|log| Span { began: log.began, last_active: log.story.last_active.or(Some(log.began)) })
-        .collect();
-    inference::pair(&starts(claims), &spans, window)
-}
-
+/// An index beyond the `logs` is a session that has none.
 pub fn apply(survey: &Survey, claim: &mut Claim, pairing: Pairing, logs: &[Log], screen: Screen) {
-    claim.add_note(pairing.note());
-    if let Pairing::Found(index) = pairing {
-        claim.inferred |= Inferred::ID;
-        logs[index].clone().apply(survey, claim, screen);
+    match pairing.found().map(|index| logs.get(index)) {
+        Some(Some(log)) => {
+            claim.add_note(pairing.note());
+            claim.inferred |= Inferred::ID;
+            log.clone().apply(survey, claim, screen);
+        }
+        Some(None) => claim.add_note("no id: it has moved to a session that has no log"),
+        None => claim.add_note(pairing.note()),
     }
+}
+
+/// Nothing that was written before this is of any of them.
+pub fn earliest(claims: &[&mut Claim]) -> Timestamp {
+    let earliest = claims.iter().filter_map(|claim| claim.started_at).min().unwrap_or_default();
+    earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest)
 }
 
 /// The logs in `directory` that one of `claims` may have written. Older ones are never opened.
@@ -142,9 +166,7 @@ pub fn recent_logs(
     reading: &mut Reading,
     read: impl Fn(&Path) -> Result<Option<Log>, Fault>,
 ) -> Vec<Log> {
-    let earliest = starts(claims).into_iter().min().unwrap_or_default();
-    let since = earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest);
-    let recent = survey.readers.folders.logs_since(directory, since);
+    let recent = survey.readers.folders.logs_since(directory, earliest(claims));
     let paths = reading.or_warn(directory, recent).unwrap_or_default();
     reading.directories.push(directory.to_owned());
     paths.iter().filter_map(|path| reading.or_warn(path, read(path))?).collect()

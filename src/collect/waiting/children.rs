@@ -1,12 +1,17 @@
 //! Looks among an agent's child processes for the command of a pending call.
 
-use jiff::SignedDuration;
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
 
+use jiff::{SignedDuration, Timestamp};
+
+use super::rule::GRACE;
+use crate::base::parallel::lock;
 use crate::collect::claim::Claim;
 use crate::collect::log::Call;
 use crate::collect::survey::Survey;
-use crate::os::{Pid, RunState};
-use crate::session::Hosting;
+use crate::os::{self, Pid, RunState};
+use crate::session::{Hosting, Key};
 
 /// A call may be logged a moment after its process has started.
 const LOG_DELAY: SignedDuration = SignedDuration::from_millis(500);
@@ -21,17 +26,26 @@ pub enum Command {
     Runs,
 }
 
+/// When each session's command was last seen. One that has just ended is not yet in the log, but waits for nobody.
+static SIGHTINGS: LazyLock<Mutex<HashMap<Key, Timestamp>>> = LazyLock::new(Mutex::default);
+
 /// `others` are the pending calls of the other sessions in the claim's process.
 pub fn command_of(survey: &Survey, claim: &Claim, own: &[Call], others: &[&Call]) -> Command {
     let called = own.iter().filter(|call| call.may_be_held()).filter_map(|call| call.time).min();
     let mut children = claim.pid.map(|pid| survey.table.children(pid)).unwrap_or_default();
-    children.retain(|(_, child)| {
+    children.retain(|(pid, child)| {
         child.state != RunState::Zombie
-            && called.is_none_or(|time| time.duration_since(child.started) < LOG_DELAY)
+            && called.is_none_or(|time| time.duration_since(os::started(*pid, child)) < LOG_DELAY)
     });
     let is_shared = claim.hosting == Hosting::Daemon;
     let found = children.iter().map(|(child, _)| identify(survey, *child, own, others, is_shared)).max();
-    found.unwrap_or(Command::Absent)
+
+    let mut sightings = lock(&SIGHTINGS);
+    sightings.retain(|_, seen| survey.now.duration_since(*seen) < GRACE);
+    if found == Some(Command::Runs) {
+        sightings.insert(claim.key, survey.now);
+    }
+    if sightings.contains_key(&claim.key) { Command::Runs } else { found.unwrap_or(Command::Absent) }
 }
 
 fn identify(survey: &Survey, child: Pid, own: &[Call], others: &[&Call], is_shared: bool) -> Command {

@@ -1,18 +1,20 @@
 //! A database file with its log's committed pages laid over it.
 
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::budget::{self, Budget};
 use super::wal::{self, Index};
-use crate::input::{Fault, file};
+use crate::input::Fault;
+use crate::input::file::{self, Stamp};
 use crate::os::vfs::Image;
 
 /// Two writes this close together may leave the same time on a file.
-const CLOCK_GRAIN: Duration = Duration::from_millis(50);
+const CLOCK_GRAIN: SignedDuration = SignedDuration::from_millis(50);
 const FRAMES_A_READ: usize = 16;
 
 pub struct Snapshot {
@@ -21,44 +23,26 @@ pub struct Snapshot {
     main_stamp: Stamp,
     log: Option<(File, Index)>,
     log_stamp: Option<Stamp>,
-    taken: SystemTime,
+    taken: Timestamp,
 }
 
 /// Equal for two snapshots of a database only if they hold the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision(Stamp, Option<([u8; wal::HEADER], u64)>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    size: u64,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    fn new(metadata: &Metadata) -> Self {
-        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-        Self { inode: metadata.ino(), size: metadata.len(), modified }
-    }
-
-    fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().as_ref().map(Self::new)
-    }
-}
-
 impl Snapshot {
     /// Reads only the frames that were added to the log since the `earlier` one.
     pub fn take(path: &Path, earlier: Option<&Self>, budget: Budget) -> Result<Self, Fault> {
-        let taken = SystemTime::now();
+        let taken = Timestamp::now();
         let (main, metadata) = file::open(path)?;
-        let main_stamp = Stamp::new(&metadata);
+        let main_stamp = Stamp::of(&metadata);
         let mut snapshot =
             Self { path: path.to_owned(), main, main_stamp, log: None, log_stamp: None, taken };
         let (log, metadata) = match file::open(&log_path(path)) {
             Err(Fault::Absent) => return Ok(snapshot),
             opened => opened?,
         };
-        snapshot.log_stamp = Some(Stamp::new(&metadata));
+        snapshot.log_stamp = Some(Stamp::of(&metadata));
         if let Some(mut index) = header(&log).and_then(Index::new) {
             if let Some(known) =
                 earlier.and_then(Self::index).filter(|known| known.header() == index.header())
@@ -78,15 +62,15 @@ impl Snapshot {
     /// Whether nothing has been written since, which takes no read to tell.
     pub fn is_current(&self) -> bool {
         let had_settled =
-            |stamp: Stamp| self.taken.duration_since(stamp.modified).is_ok_and(|age| age > CLOCK_GRAIN);
+            |stamp: Stamp| stamp.modified.is_some_and(|time| self.taken.duration_since(time) > CLOCK_GRAIN);
         self.log_stamp.is_none_or(had_settled)
-            && Stamp::of(&log_path(&self.path)) == self.log_stamp
-            && Stamp::of(&self.path) == Some(self.main_stamp)
+            && Stamp::at(&log_path(&self.path)).ok() == self.log_stamp
+            && Stamp::at(&self.path) == Ok(self.main_stamp)
     }
 
     /// Whether its pages are still in place. New frames leave them be; a checkpoint or a new log doesn't.
     pub fn is_intact(&self) -> bool {
-        self.main.metadata().is_ok_and(|metadata| Stamp::new(&metadata) == self.main_stamp)
+        self.main.metadata().is_ok_and(|metadata| Stamp::of(&metadata) == self.main_stamp)
             && self.log.as_ref().is_none_or(|(log, index)| header(log) == Some(index.header()))
     }
 
@@ -97,7 +81,7 @@ impl Snapshot {
 
 impl Image for Snapshot {
     fn size(&self) -> u64 {
-        self.index().and_then(Index::database_size).unwrap_or(self.main_stamp.size)
+        self.index().and_then(Index::database_size).unwrap_or(self.main_stamp.length)
     }
 
     /// SQLite never asks for more than one page at a time.

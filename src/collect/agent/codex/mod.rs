@@ -138,6 +138,7 @@ impl Driver for Codex {
 impl Codex {
     fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Claim> {
         let mut claims = Vec::new();
+        let mut terminals = Vec::new();
         for (pid, process, host) in survey.programs(self, host_of) {
             let mut base = scanned::claim(NAME, pid, process);
             if matches!(host, Host::Daemon | Host::Server) {
@@ -167,8 +168,11 @@ impl Codex {
             if locks.is_empty() && host == Host::Exec {
                 base.add_note("no id: it holds no thread lock, as with --ephemeral");
                 claims.push(base);
+            } else if locks.is_empty() && host == Host::Other && process.terminal.is_some() {
+                terminals.push(base.cwd);
             }
         }
+        note_detached(&mut claims, &terminals);
         claims
     }
 }
@@ -230,6 +234,19 @@ fn locked_thread(
         }
     }
     claim
+}
+
+/// A thread lives on in the daemon when its terminal closes. `terminals` has the directory of each that is open.
+fn note_detached(claims: &mut [Claim], terminals: &[Option<PathBuf>]) {
+    // One that has no thread in its own directory may show any.
+    if terminals.iter().any(|directory| claims.iter().all(|claim| claim.cwd != *directory)) {
+        return;
+    }
+    for claim in claims.iter_mut().filter(|claim| claim.address.is_some() && claim.parent.is_none()) {
+        if terminals.iter().all(|directory| claim.cwd.is_some() && *directory != claim.cwd) {
+            claim.add_note("no terminal is attached");
+        }
+    }
 }
 
 /// Links sub-agents to their parents' rows.

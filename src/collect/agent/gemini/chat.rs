@@ -1,6 +1,5 @@
 //! The steps in a Gemini CLI chat. A message is logged again whenever one of its calls moves on.
 
-use crate::base::text;
 use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
 use crate::input::json::{self, Json, Object};
 use crate::session::Needs;
@@ -13,6 +12,11 @@ pub const FORMAT: Format = Format {
     steps,
 };
 
+/// The word for a chat that was opened or resumed, and has had no turn since.
+pub const OPENED: &str = "started";
+/// These are never held for approval.
+const READERS: &[&str] =
+    &["read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_todos"];
 /// The id of the message with which Gemini opens every chat. Nobody typed it.
 const CONTEXT_MESSAGE: &str = "d04923d38bb0f6017037e74183378ef4";
 /// These are logged as the user's messages, and start no turn.
@@ -41,7 +45,7 @@ fn read(row: &Object<'_>) -> Line {
     }
     // The header, or the mark of a resume.
     if !row.get("sessionId").is_null() || !set.get("sessionId").is_null() {
-        steps.push(Step::Turn(Mark::Opened, Some("started".to_owned())));
+        steps.push(Step::Turn(Mark::Opened, Some(OPENED.to_owned())));
     } else if !row.fields().all(|(name, _)| name.starts_with('$')) {
         let kind = row.get("type").text();
         if let Some(mark) = message(row, kind.as_deref(), &mut steps) {
@@ -57,7 +61,7 @@ fn message(row: &Object<'_>, kind: Option<&str>, steps: &mut Vec<Step>) -> Optio
     match kind {
         Some("user") => users(row, steps),
         Some("gemini") => Some(models(row, steps)),
-        Some("error") => Some(failure(&texts(row.get("content")).join(" "))),
+        Some("error") => Some(Mark::refused(&texts(row.get("content")).join(" "))),
         Some("info") if row.get("content").is("Request cancelled.") => Some(Mark::Ended),
         Some("info" | "warning") => None,
         _ => Some(Mark::Unrecognised),
@@ -126,15 +130,11 @@ fn call(logged: &Object<'_>) -> Call {
     let gate = if logged.get("name").is("ask_user") { Gate::Question } else { Gate::Possible };
     let mut call = Call::new(logged.get("id"), logged.get("name"), &logged.get("args").object(), gate);
     call.time = logged.get("timestamp").time();
+    if call.is(READERS) {
+        call.gate = Gate::Open;
+    }
     if call.is(&["write_file", "replace"]) {
         call.writes.extend(logged.get("resultDisplay").object().get("filePath").path());
     }
     call
-}
-
-/// `[API Error: {"error":{"code":401,"message":".."}}]`, or other words.
-fn failure(said: &str) -> Mark {
-    let body = said.find('{').and_then(|start| json::object(&said[start..]).ok()).unwrap_or_default();
-    let error = body.get("error").object();
-    Mark::failed(error.get("message").text().or_else(|| text::clean(said)), error.get("code").count())
 }

@@ -1,29 +1,37 @@
 //! Gemini CLI, which starts a chat file in `tmp/<project>/chats` with each session, and records no pid.
 
 pub mod chat;
+mod inputs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::SignedDuration;
 
+use self::inputs::{Input, Inputs};
 use super::Driver;
-use super::inference::Pairing;
+use super::inference::{self, Launch, Seat};
+use super::recognition::Arguments;
 use super::scanned::{self, Log, STATUSES};
 use crate::collect::claim::Claim;
-use crate::collect::log::Format;
+use crate::collect::log::{Format, Part};
 use crate::collect::reading::Reading;
 use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::session::{Source, Status};
+use crate::session::{Needs, Source, Status};
 
 const NAME: &str = "gemini";
+const ONE_SHOT: &str = "-p --prompt";
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
 
-pub struct Gemini;
+#[derive(Default)]
+pub struct Gemini {
+    inputs: Inputs,
+}
 
 impl Driver for Gemini {
     fn name(&self) -> &'static str {
@@ -60,35 +68,50 @@ impl Gemini {
         let slugs = reading.or_warn(&index, slugs(&index)).unwrap_or_default();
         let arguments: HashMap<_, _> = claims.iter().map(|claim| claim.key).zip(arguments).collect();
         for (cwd, group) in scanned::by_directory(&mut claims) {
-            let chats = slugs.get(&cwd).map(|slug| home.join("tmp").join(slug).join("chats"));
-            let logs = chats
-                .map(|chats| {
-                    scanned::recent_logs(survey, &chats, &group, reading, |path| read_chat(survey, path))
-                })
-                .unwrap_or_default();
-            let mut pairings = scanned::pair(&group, &logs, STARTUP);
-            if let ([claim], [pairing @ Pairing::Nothing]) = (&group[..], &mut pairings[..])
-                && arguments[&claim.key].has("-r --resume")
-            {
-                *pairing = resumed(claim, &logs);
+            let mut chats = Vec::new();
+            let mut typed = None;
+            if let Some(project) = slugs.get(&cwd).map(|slug| home.join("tmp").join(slug)) {
+                typed = self.inputs.since(&project.join("logs.json"), scanned::earliest(&group));
+                let read = |path: &Path| read_chat(survey, path, typed.as_deref().unwrap_or_default());
+                chats = scanned::recent_logs(survey, &project.join("chats"), &group, reading, read);
             }
-            for (claim, pairing) in group.into_iter().zip(pairings) {
-                let is_headless = arguments[&claim.key].has("-p --prompt");
-                let screen = if is_headless { Screen::Headless } else { Screen::Animated };
-                scanned::apply(survey, claim, pairing, &logs, screen);
+            let traces = match &typed {
+                Some(typed) => inputs::traces(&chats, typed),
+                None => chats.iter().map(Log::trace).collect(),
+            };
+            let seats: Vec<_> =
+                group.iter().map(|claim| seat(survey, claim, &arguments[&claim.key])).collect();
+            for (claim, pairing) in group.into_iter().zip(inference::follow(&seats, &traces, STARTUP)) {
+                let screen = screen(survey, claim, &arguments[&claim.key]);
+                scanned::apply(survey, claim, pairing, &chats, screen);
             }
         }
         claims
     }
 }
 
-/// A process that was told to resume, alone in its directory, has the one chat that has moved since.
-fn resumed(claim: &Claim, logs: &[Log]) -> Pairing {
-    let mut moved = logs.iter().enumerate().filter(|(_, log)| log.story.last_active > claim.started_at);
-    match (moved.next(), moved.next()) {
-        (Some((index, log)), None) if Some(log.began) < claim.started_at => Pairing::Found(index),
-        _ => Pairing::Nothing,
+fn seat(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Seat {
+    let mut seat = scanned::seat(claim);
+    if arguments.has(ONE_SHOT) {
+        seat.drawn = None;
+        seat.launch = Launch::OneShot;
     }
+    if arguments.has("-r --resume") {
+        // It takes `latest` and a number too.
+        let id = option(survey, claim, &["-r", "--resume"]).filter(|value| value.split('-').count() == 5);
+        seat.launch = Launch::Resuming(id);
+    }
+    seat
+}
+
+fn screen(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Screen {
+    let approves_all =
+        arguments.has("-y --yolo") || option(survey, claim, &["--approval-mode"]).as_deref() == Some("yolo");
+    if approves_all || arguments.has(ONE_SHOT) { Screen::Headless } else { Screen::Animated }
+}
+
+fn option(survey: &Survey, claim: &Claim, flags: &[&str]) -> Option<String> {
+    scanned::flag_value(&*survey.table.program(claim.pid?)?, flags)
 }
 
 /// The directory under `tmp` of each project.
@@ -100,10 +123,25 @@ fn slugs(index: &Path) -> Result<HashMap<PathBuf, String>, Fault> {
 }
 
 /// Starting Gemini touches other sessions' files, so only the times inside a file count.
-fn read_chat(survey: &Survey, path: &Path) -> Result<Option<Log>, Fault> {
-    let header = scanned::first_row(path, |row| {
-        let header = row.get("sessionId").text().zip(row.get("startTime").time());
-        header.filter(|_| !row.get("kind").is("subagent"))
+fn read_chat(survey: &Survey, path: &Path, typed: &[Input]) -> Result<Option<Log>, Fault> {
+    let header = scanned::first_row(path, |row| match row.get("sessionId").text() {
+        Some(id) => Some(id).zip(row.get("startTime").time()).filter(|_| !row.get("kind").is("subagent")),
+        // A Gemini that starts removes the chats that have no prompt. One that is in use comes back with no header.
+        None => {
+            let start_of_id =
+                path.file_stem()?.to_str()?.rsplit('-').next().filter(|part| part.len() == 8)?;
+            let first = typed.iter().rfind(|input| input.process.starts_with(start_of_id))?;
+            Some((first.process.clone(), first.time))
+        }
     })?;
-    header.map(|(id, began)| Log::read(survey, path, &chat::FORMAT, id, began)).transpose()
+    let Some((id, began)) = header else { return Ok(None) };
+    let mut chat = Log::read(survey, path, &chat::FORMAT, id, began)?;
+    if typed.iter().any(Input::resumes) {
+        // Only its prompt ties a chat that was resumed to an input.
+        let asked = survey.readers.logs.story(Part::whole(path), &chat::FORMAT, Needs::PROMPT)?;
+        let story = Arc::make_mut(&mut chat.story);
+        story.prompt.clone_from(&asked.prompt);
+        story.prompted = asked.prompted;
+    }
+    Ok(Some(chat))
 }

@@ -1,8 +1,11 @@
 //! Pairs the processes in one directory with the sessions that were logged there, for agents that
 //! record no pid. A process gets a session only if no other pairing fits.
 
+mod succession;
+
 use jiff::{SignedDuration, Timestamp};
 
+pub use self::succession::{Launch, Opening, Seat, Trace, follow};
 use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
 use crate::collect::waiting;
@@ -11,17 +14,11 @@ use crate::session::Status;
 /// An agent has drawn the end of a turn within this time of logging it.
 const DRAWING: SignedDuration = SignedDuration::from_secs(2);
 
-/// What a session's log says about when it ran.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub began: Timestamp,
-    /// `None` if a process can't switch to it later.
-    pub last_active: Option<Timestamp>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
     Found(usize),
+    /// It has cleared its way to this one, or resumed it.
+    Moved(usize),
     /// No session began when the process did.
     Nothing,
     /// Several sessions, or several processes, began at about the same time.
@@ -31,9 +28,17 @@ pub enum Pairing {
 }
 
 impl Pairing {
+    pub fn found(self) -> Option<usize> {
+        match self {
+            Self::Found(index) | Self::Moved(index) => Some(index),
+            _ => None,
+        }
+    }
+
     pub fn note(self) -> &'static str {
         match self {
             Self::Found(_) => "id inferred from its directory and start time",
+            Self::Moved(_) => "id inferred from its directory and its later activity",
             Self::Nothing => "no id: no session was logged as it started (no prompt yet, or resumed)",
             Self::Ambiguous => {
                 "no id: it can't be told from another that started here at about the same time"
@@ -44,38 +49,34 @@ impl Pairing {
 }
 
 /// A pairing for each process start. A process's first session begins within `window` of it.
-pub fn pair(starts: &[Timestamp], spans: &[Span], window: SignedDuration) -> Vec<Pairing> {
-    let fits = |process: usize, span: usize| {
-        (-START_TOLERANCE..=window).contains(&spans[span].began.duration_since(starts[process]))
-    };
-    let mut pairings = vec![Pairing::Nothing; starts.len()];
-    let mut open: Vec<usize> = (0..starts.len()).collect();
-    let mut free: Vec<usize> = (0..spans.len()).collect();
+pub fn pair(starts: &[Timestamp], began: &[Timestamp], window: SignedDuration) -> Vec<Pairing> {
+    settle(starts.len(), began.len(), |process, session| began_with(starts[process], began[session], window))
+}
+
+fn began_with(started: Timestamp, began: Timestamp, window: SignedDuration) -> bool {
+    (-START_TOLERANCE..=window).contains(&began.duration_since(started))
+}
+
+fn settle(processes: usize, sessions: usize, fits: impl Fn(usize, usize) -> bool) -> Vec<Pairing> {
+    let mut pairings = vec![Pairing::Nothing; processes];
+    let mut open: Vec<usize> = (0..processes).collect();
+    let mut free: Vec<usize> = (0..sessions).collect();
     // Each process that is settled may leave the next with just one session that fits.
     loop {
-        let is_only_for = |process: usize, span: usize| {
-            fits(process, span) && open.iter().all(|other| *other == process || !fits(*other, span))
+        let is_only_for = |process: usize, session: usize| {
+            fits(process, session) && open.iter().all(|other| *other == process || !fits(*other, session))
         };
         let settled = open.iter().find_map(|&process| {
-            let mut own = free.iter().filter(|span| is_only_for(process, **span));
+            let mut own = free.iter().filter(|session| is_only_for(process, **session));
             Some((process, *own.next()?)).filter(|_| own.next().is_none())
         });
-        let Some((process, span)) = settled else { break };
-        pairings[process] = Pairing::Found(span);
+        let Some((process, session)) = settled else { break };
+        pairings[process] = Pairing::Found(session);
         open.retain(|other| *other != process);
-        free.retain(|other| *other != span);
+        free.retain(|other| *other != session);
     }
-    for &process in open.iter().filter(|process| free.iter().any(|span| fits(**process, *span))) {
+    for &process in open.iter().filter(|process| free.iter().any(|session| fits(**process, *session))) {
         pairings[process] = Pairing::Ambiguous;
-    }
-    let strays = free.iter().filter(|span| !open.iter().any(|process| fits(*process, **span)));
-    let last_stray = strays.filter_map(|span| spans[*span].last_active).max();
-    for (pairing, start) in pairings.iter_mut().zip(starts) {
-        if let Pairing::Found(span) = *pairing
-            && last_stray > spans[span].last_active.max(Some(*start))
-        {
-            *pairing = Pairing::MayHaveSwitched;
-        }
     }
     pairings
 }
@@ -92,35 +93,27 @@ pub fn doubt_switch(claim: &mut Claim) {
 
 #[cfg(test)]
 mod tests {
-    use super::Pairing::{Ambiguous, Found, MayHaveSwitched, Nothing};
+    use super::Pairing::{Ambiguous, Found, Nothing};
     use super::*;
 
-    fn paired(starts: &[i64], spans: &[(i64, i64)]) -> Vec<Pairing> {
-        let at = |second: &i64| Timestamp::from_second(*second).unwrap();
-        let spans: Vec<_> = spans
-            .iter()
-            .map(|(began, last)| Span { began: at(began), last_active: Some(at(last)) })
-            .collect();
-        pair(&starts.iter().map(at).collect::<Vec<_>>(), &spans, SignedDuration::from_secs(30))
+    fn paired(starts: &[i64], began: &[i64]) -> Vec<Pairing> {
+        let at = |seconds: &[i64]| {
+            Vec::from_iter(seconds.iter().map(|second| Timestamp::from_second(*second).unwrap()))
+        };
+        pair(&at(starts), &at(began), SignedDuration::from_secs(30))
     }
 
     #[test]
     fn starts_that_are_apart_are_paired() {
-        assert_eq!(paired(&[100], &[(10, 90), (105, 200)]), [Found(1)]);
-        assert_eq!(paired(&[110, 100], &[(105, 200), (115, 300)]), [Found(1), Found(0)]);
+        assert_eq!(paired(&[100], &[10, 105]), [Found(1)]);
+        assert_eq!(paired(&[110, 100], &[105, 115]), [Found(1), Found(0)]);
     }
 
     #[test]
     fn nothing_is_guessed() {
-        assert_eq!(paired(&[100, 101], &[(105, 105), (106, 106)]), [Ambiguous, Ambiguous]);
-        assert_eq!(paired(&[100, 101], &[(105, 105)]), [Ambiguous, Ambiguous]);
-        assert_eq!(paired(&[100], &[(105, 105), (106, 106)]), [Ambiguous]);
-        assert_eq!(paired(&[100], &[(500, 600)]), [Nothing], "the newest file is not enough");
-    }
-
-    #[test]
-    fn a_later_session_casts_doubt_until_the_first_is_active_again() {
-        assert_eq!(paired(&[100], &[(105, 200), (500, 600)]), [MayHaveSwitched]);
-        assert_eq!(paired(&[100], &[(105, 700), (500, 600)]), [Found(0)]);
+        assert_eq!(paired(&[100, 101], &[105, 106]), [Ambiguous, Ambiguous]);
+        assert_eq!(paired(&[100, 101], &[105]), [Ambiguous, Ambiguous]);
+        assert_eq!(paired(&[100], &[105, 106]), [Ambiguous]);
+        assert_eq!(paired(&[100], &[500]), [Nothing], "the newest file is not enough");
     }
 }

@@ -14,11 +14,10 @@ use std::sync::{Arc, Mutex};
 use jiff::SignedDuration;
 
 use super::Driver;
-use super::inference::{self, Pairing, Span};
+use super::inference::{self, Pairing};
 use super::scanned::{self, STATUSES};
 use crate::base::error::Warning;
 use crate::base::parallel::lock;
-use crate::base::text;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::Story;
 use crate::collect::reading::{Reading, or_warn};
@@ -242,12 +241,8 @@ fn role(program: &Program) -> Option<Role> {
 
 /// A fork gets an id of its own.
 fn resumed(program: &Program) -> Option<String> {
-    let id = program
-        .words()
-        .skip_while(|word| !["-s", "--session"].contains(word))
-        .nth(1)
-        .filter(|id| id.starts_with("ses_"))?;
-    text::clean(id).filter(|_| !scanned::has_flag(program.words(), &["--fork"]))
+    let id = scanned::flag_value(program, &["-s", "--session"])?;
+    (id.starts_with("ses_") && !scanned::has_flag(program.words(), &["--fork"])).then_some(id)
 }
 
 /// Gives each process its run, which names its session: exactly where a descriptor shows it, else by its start.
@@ -270,15 +265,15 @@ fn identify<'a, 'w>(runs: &'a Runs, writers: &'w mut [Writer]) -> Vec<(&'w mut W
     }
     for (cwd, group) in by_directory {
         let mut here = Vec::new();
-        let mut spans = Vec::new();
+        let mut beginnings = Vec::new();
         for (_, run) in runs.by_id.iter().filter(|(id, _)| !taken.contains(id)) {
             if let Some((began, _)) = run.start.as_ref().filter(|(_, directory)| *directory == cwd) {
                 here.push(run);
-                spans.push(Span { began: *began, last_active: None });
+                beginnings.push(*began);
             }
         }
         let starts: Vec<_> = group.iter().map(|writer| writer.claim.started_at.unwrap_or_default()).collect();
-        for (writer, pairing) in group.into_iter().zip(inference::pair(&starts, &spans, STARTUP)) {
+        for (writer, pairing) in group.into_iter().zip(inference::pair(&starts, &beginnings, STARTUP)) {
             match pairing {
                 Pairing::Found(index) => {
                     if here[index].session.is_some() {

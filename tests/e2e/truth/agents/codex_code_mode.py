@@ -20,7 +20,7 @@ POLL = "run = await tools.write_stdin({session_id: run.session_id, yield_time_ms
 DESCRIPTION = replace(
     codex.DESCRIPTION,
     set_up=lambda test: test.use_codex(MODEL),
-    ready="Ask Codex",
+    ready="GPT-6.2-Sol default",
     shell=Dialog(run, "Would you like"),
     edit=Dialog(lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.patch(path))})"), "Would you like"),
     patience=40,

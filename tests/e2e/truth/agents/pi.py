@@ -11,4 +11,12 @@ DESCRIPTION = Description(
     find_id=in_log(".pi/agent/sessions/*/*.jsonl", r'"id":"(.*?)"'),
     shell=lambda command: ("bash", {"command": command}),
     compact=("/compact", "Compacted"),
+    # It logs nothing until a prompt, and no log names a process.
+    declared={
+        "idle": None,
+        "new session": "only at its next prompt",
+        "resume": None,
+        "two in one directory: one": None,
+        "two in one directory: other": None,
+    },
 )

@@ -1,22 +1,28 @@
 //! pi, which writes a session file from the first prompt on, and records no pid.
 
+mod opening;
+mod session;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-use super::Driver;
+pub use self::session::FORMAT;
 use super::scanned::{self, Log};
+use super::{Driver, inference};
+use crate::base::error::Warning;
 use crate::base::text;
-use crate::collect::claim::Claim;
-use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::collect::claim::{Claim, Trail};
+use crate::collect::log::{Format, Part, Story};
 use crate::collect::reading::Reading;
 use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::collect::whoami::Variable;
 use crate::input::Fault;
-use crate::input::json::{self, Object};
-use crate::session::{Needs, Source, Status};
+use crate::input::json::Object;
+use crate::input::settings::Settings;
+use crate::session::{Needs, Session, Source, Status};
 
 const NAME: &str = "pi";
 const ID_VARIABLE: &str = "PI_SESSION_ID";
@@ -28,15 +34,10 @@ const RETRY_DELAY: SignedDuration = SignedDuration::from_millis(700);
 /// Only extensions ask for approval, and the log does not show that.
 const STATUSES: &[Status] = &[Status::Idle, Status::Busy];
 
-pub const FORMAT: Format = Format {
-    tells: Needs::ACTIVITY
-        .union(Needs::SINCE)
-        .union(Needs::TITLE)
-        .difference(Needs::TOTAL.union(Needs::WINDOW).union(Needs::RECORD)),
-    steps,
-};
-
-pub struct Pi;
+#[derive(Default)]
+pub struct Pi {
+    settings: Settings,
+}
 
 impl Driver for Pi {
     fn name(&self) -> &'static str {
@@ -50,7 +51,7 @@ impl Driver for Pi {
     fn read(&self, survey: &Survey, reading: &mut Reading) {
         // This directory holds the sessions of all projects, side by side.
         let flat = survey.context.path_var("PI_CODING_AGENT_SESSION_DIR");
-        let home = flat.clone().or_else(|| survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent"));
+        let home = flat.clone().or_else(|| home(survey));
         let claims = scanned::data_directory(home.as_deref()).map(|home| {
             let sessions = scanned::sessions(survey, self, reading).into_iter();
             let mut claims: Vec<_> = sessions.map(|(claim, _)| claim).collect();
@@ -63,9 +64,11 @@ impl Driver for Pi {
                     read_log(survey, path, Some(&cwd))
                 });
                 logs.retain(|log| Some(&log.id) != own.as_ref());
-                let pairings = scanned::pair(&group, &logs, STARTUP);
+                let seats: Vec<_> = group.iter().map(|claim| scanned::seat(claim)).collect();
+                let pairings = inference::follow(&seats, &opening::traces(survey, &logs, &seats), STARTUP);
                 for (claim, pairing) in group.iter_mut().zip(pairings) {
                     scanned::apply(survey, claim, pairing, &logs, Screen::Unhelpful);
+                    inference::doubt_switch(claim);
                 }
             }
             claims
@@ -80,6 +83,41 @@ impl Driver for Pi {
     fn format(&self) -> Option<&'static Format> {
         Some(&FORMAT)
     }
+
+    fn story(
+        &self,
+        survey: &Survey,
+        _: &Session,
+        trail: &Trail,
+        warnings: &mut Vec<Warning>,
+    ) -> Option<Story> {
+        super::with_details(survey, trail, warnings, |log, mut needs| {
+            needs.set(Needs::MODEL, needs.intersects(Needs::MODEL | Needs::WINDOW));
+            let mut story = survey.readers.logs.story(Part::whole(log), &FORMAT, needs)?;
+            if let Some((model, home)) =
+                story.model.clone().zip(home(survey)).filter(|_| needs.contains(Needs::WINDOW))
+            {
+                let size =
+                    self.settings.number(&home.join("models.json"), &model, |models| window(models, &model));
+                Arc::make_mut(&mut story).context_window = size.ok().flatten();
+            }
+            Ok(story)
+        })
+    }
+}
+
+fn home(survey: &Survey) -> Option<PathBuf> {
+    survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent")
+}
+
+/// The size that the user has given a model of their own, unless providers differ on it.
+fn window(settings: &Object<'_>, model: &str) -> Option<i64> {
+    let providers = settings.get("providers").object();
+    let models = providers.fields().flat_map(|(_, provider)| provider.object().get("models").objects());
+    let mut sizes =
+        models.filter(|entry| entry.get("id").is(model)).map(|entry| entry.get("contextWindow").count());
+    let size = sizes.next()?;
+    size.filter(|_| sizes.all(|other| other == size))
 }
 
 fn slug(cwd: &Path) -> PathBuf {
@@ -120,79 +158,4 @@ fn read_log(survey: &Survey, path: &Path, cwd: Option<&Path>) -> Result<Option<L
         story.ended = None;
     }
     Ok(Some(log))
-}
-
-fn steps(line: &[u8], open: Needs) -> Line {
-    let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
-        || open.contains(Needs::TITLE) && has(line, r#""session_info""#)
-        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""user""#);
-    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), steps: row_steps(row) };
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
-}
-
-fn row_steps(row: &Object<'_>) -> Vec<Step> {
-    match row.get("type").exact().as_deref() {
-        Some("message") => message_steps(&row.get("message").object()),
-        Some("session_info") => vec![Step::Title(row.get("name").text())],
-        Some("context_edit") => vec![Step::Retry],
-        // The next reply is the first to count the smaller context.
-        Some("compaction" | "branch_summary") => vec![Step::Context { tokens: None, message: None }],
-        _ => Vec::new(),
-    }
-}
-
-fn message_steps(message: &Object<'_>) -> Vec<Step> {
-    let role = message.get("role").text();
-    let mut steps = Vec::new();
-    match role.as_deref() {
-        None | Some("system" | "bashExecution" | "custom") => {}
-        Some("user") => {
-            steps.push(Step::Turn(Mark::Began, role));
-            steps.extend(typed(&as_typed(&texts(message.get("content")).join(" "))));
-        }
-        Some("toolResult") => {
-            let id = message.get("toolCallId").exact().unwrap_or_default().into_owned();
-            steps.push(Step::Result { id, succeeded: message.get("isError").is_false() });
-            steps.push(Step::Turn(Mark::Working, role));
-        }
-        Some(_) => {
-            steps.extend(message.get("model").text().map(Step::Model));
-            steps.extend(Step::context(message.get("usage").object().get("totalTokens").count()));
-            steps.extend(Step::reply(message.get("content")));
-            let calls = message.get("content").objects().filter(|part| part.get("type").is("toolCall"));
-            steps.extend(calls.map(|part| Step::from(call(&part))));
-            let reason = message.get("stopReason").text();
-            let mark = match reason.as_deref() {
-                Some("toolUse") => Mark::Working,
-                Some("stop" | "aborted" | "length") => Mark::Ended,
-                Some("error") => Mark::failed(message.get("errorMessage").text(), None),
-                _ => Mark::Unrecognised,
-            };
-            steps.push(Step::Turn(mark, reason.or(role)));
-        }
-    }
-    steps
-}
-
-fn call(part: &Object<'_>) -> Call {
-    let arguments = part.get("arguments").object();
-    let mut call = Call::new(part.get("id"), part.get("name"), &arguments, Gate::Open);
-    if call.is(&["write", "edit"]) {
-        call.writes.extend(arguments.get("path").path());
-    }
-    call
-}
-
-/// pi puts the text of each `@file`, or of a skill, in front of what was typed.
-fn as_typed(message: &str) -> String {
-    if let Some((name, rest)) = message.strip_prefix("<skill name=\"").and_then(|rest| rest.split_once('"')) {
-        return format!(
-            "/skill:{name} {}",
-            rest.rsplit_once("</skill>").map_or("", |(_, typed)| typed.trim())
-        );
-    }
-    match message.rsplit_once("</file>") {
-        Some((_, typed)) if message.starts_with("<file name=") => typed.to_owned(),
-        _ => message.to_owned(),
-    }
 }
