@@ -7,6 +7,7 @@ const TYPES = {
     agent: "string"
     asking: "string"
     branch: "string"
+    busy: "int"
     claims: "list<string>"
     command: "string"
     context_left: "float"
@@ -17,10 +18,12 @@ const TYPES = {
     entrypoint: "string"
     error: "string"
     external_id: "string"
+    failed: "int"
     freshness: "string"
     health: "string"
     host: "string"
     id: "string"
+    idle: "int"
     inferred: "list<string>"
     instruction: "string"
     is_self: "bool"
@@ -50,6 +53,7 @@ const TYPES = {
     reported_status: "string"
     role: "string"
     sessions: "int"
+    shell: "int"
     socket: "string"
     socket_mode: "string"
     source: "string"
@@ -65,19 +69,22 @@ const TYPES = {
     supervisor_name: "string"
     tmux: "string"
     tool: "string"
+    total: "int"
     total_tokens: "int"
     tty: "string"
     type: "string"
     uid: "int"
+    unknown: "int"
     updated_at: "datetime"
     version: "string"
     via: "string"
+    waiting: "int"
     waiting_for: "string"
     worktree: "string"
 }
 
 # These flags ask for the program's own text instead of a table.
-const TEXT_FLAGS = [format json csv tsv excel delimiter hook]
+const TEXT_FLAGS = [format json csv tsv excel delimiter template hook]
 
 def complete-line [line: string] {
     ^squadrant __complete nushell $line | complete | get stdout | from json
@@ -97,10 +104,20 @@ def arguments [flags: record] {
     $flags | items {|name, value| flag-words $name $value } | flatten
 }
 
-# Nushell reads an id such as 0123e456 as a number, so a literal is taken as it was typed.
+# Nushell reads 0123e456 as a number and 2026-01-02 as a date, so a literal is taken as it was typed.
 def as-typed [value: any, span: record] {
-    let typed = try { view span $span.start $span.end } catch { "" }
-    if $typed =~ '^[0-9][0-9a-z.-]*$' { $typed } else { $value | into string }
+    if ($value | describe) == "string" { return $value }
+    let source = try { view span $span.start $span.end } catch { "" }
+    let typed = $source | str replace --regex '^-[\w-]+[\s=]+' ''
+    if $typed =~ '^\.?[0-9][\w.:+-]*$' { $typed } else { $value | into string }
+}
+
+def all-as-typed [value: any, span: record] {
+    match ($value | describe | str replace --regex '<.*' '') {
+        "nothing" => []
+        "list" => ($value | each {|item| as-typed $item (metadata $item).span })
+        _ => [(as-typed $value $span)]
+    }
 }
 
 def wants-text [flags: record] {
@@ -132,16 +149,30 @@ def typed-event [event: record] {
 }
 
 def call [command: string, flags: record, operands: list, span: record] {
+    let input = $in
+    let is_set = {|flag| $flag in ($flags | columns) and ($flags | get $flag) }
+    let is_quiet = do $is_set quiet
+    let is_count = $is_quiet or (do $is_set count)
+    let flags = if $is_quiet { $flags | merge {quiet: false, count: true} } else { $flags }
     let as_text = wants-text $flags
-    let format = if $as_text { [] } else { ["--json"] }
-    let result = ^squadrant $command ...(arguments $flags) ...$format "--" ...$operands | complete
+    let words = [$command] ++ (arguments $flags) ++ (if $as_text { [] } else { ["--json"] }) ++ ["--"] ++ $operands
+    let result = if $input == null { ^squadrant ...$words | complete } else { $input | ^squadrant ...$words | complete }
     # A session that has ended, and a guard's conflict, still come with their rows.
     if $result.exit_code != 0 and ($result.stdout | is-empty) {
         let message = $result.stderr | str trim | str replace --regex '^(squadrant|error): ' ''
         error make {msg: $message, label: {text: ($message | lines | first), span: $span}}
     }
+    # It was asked to fail on this.
+    if $result.exit_code == 6 {
+        error make {msg: ($result.stderr | str trim), label: {text: "a turn failed", span: $span}}
+    }
     print --stderr --no-newline $result.stderr
+    if $is_count {
+        let count = $result.stdout | str trim | into int
+        return (if $is_quiet { $count > 0 } else { $count })
+    }
     if $as_text { return $result.stdout }
+    if ($result.stdout | is-empty) { return null }
     let parsed = $result.stdout | from json
     if ($result.stdout | str starts-with "[") { $parsed | each {|row| typed-row $row } } else { typed-row $parsed }
 }
@@ -160,6 +191,8 @@ def stream [command: string, flags: record] {
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
 #   squadrant sessions --project . -o +branch  # This project's, in all its worktrees, with their branches
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
+#   squadrant sessions --project . --running --quiet  # Is any at work in this project?
+#   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
 export def "squadrant sessions" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -177,36 +210,100 @@ export def "squadrant sessions" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "stale-after": $stale_after
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call sessions $flags [] (metadata $columns).span
+}
+
+# Count the running sessions by status
+#
+# Examples:
+#   squadrant summary  # For a prompt: nothing when none runs
+#   squadrant summary --template '{waiting} of {total}'  # For a status bar
+export def "squadrant summary" [
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
-        "project": $project
-        "cwd": $cwd
-        "status": $status
-        "health": $health
-        "agent": $agent
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
     }
-    call sessions $flags [] (metadata $columns).span
+    $input | call summary $flags [] (metadata $columns).span
 }
 
 # Print the session that this command runs inside
@@ -224,29 +321,32 @@ export def "squadrant whoami" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
     }
-    call whoami $flags [] (metadata $columns).span
+    $input | call whoami $flags [] (metadata $columns).span
 }
 
 # Print every column of one session
@@ -255,7 +355,7 @@ export def "squadrant whoami" [
 #   squadrant show fix-login  # Everything about one session
 #   squadrant show fix-login --project shop -o address --tsv --no-header  # Its socket, for a script
 export def "squadrant show" [
-    selector: any@complete-line  # A session's key, id, name or pid, its supervisor's id or name, or the start of its id
+    selector: any@complete-line  # A session's key, id, name, pid or terminal, its supervisor's id or name, or the start of its id
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
@@ -272,37 +372,39 @@ export def "squadrant show" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
-        "project": $project
-        "cwd": $cwd
-        "status": $status
-        "health": $health
-        "agent": $agent
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
     }
-    let span = (metadata $selector).span
-    call show $flags [(as-typed $selector $span)] $span
+    $input | call show $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
 # List the other sessions in this working tree
@@ -328,46 +430,55 @@ export def "squadrant peers" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
+    let input = $in
     let flags = {
         "repo": $repo
-        "project": $project
-        "cwd": $cwd
-        "status": $status
-        "health": $health
-        "agent": $agent
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "count": $count
+        "quiet": $quiet
     }
-    call peers $flags [] (metadata $columns).span
+    $input | call peers $flags [] (metadata $columns).span
 }
 
 # Print an event whenever a session starts, changes or ends
 #
 # Examples:
 #   squadrant watch --status waiting  # A line whenever a session starts or stops waiting
+#   squadrant watch --on waiting,finished,failed --template '{name}: {transition}'  # Only when one needs you, or is done
 #   squadrant watch --peers --json  # Events in this working tree, as JSON
 export def "squadrant watch" [
     --peers  # Watch only the other sessions in this working tree, and report when HEAD moves
+    --on: any@complete-line  # Report only these transitions, and nothing at the start
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
@@ -384,30 +495,34 @@ export def "squadrant watch" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
         "peers": $peers
-        "project": $project
-        "cwd": $cwd
-        "status": $status
-        "health": $health
-        "agent": $agent
+        "on": (all-as-typed $on (metadata $on).span)
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
@@ -417,15 +532,19 @@ export def "squadrant watch" [
     stream watch $flags
 }
 
-# Block until a session reaches a status or ends, then print it
+# Block until sessions reach a status or end, then print them
 #
 # Examples:
 #   squadrant wait fix-login --until idle,shell --timeout 10m  # Until its turn is over
 #   squadrant wait fix-login --next --until idle,shell,waiting  # Right after sending it a prompt
+#   squadrant wait --project . --status busy --check  # For all that are at work here; exit 6 if one's turn failed
 export def "squadrant wait" [
-    selector: any@complete-line  # A session's key, id, name or pid, its supervisor's id or name, or the start of its id
-    --until: any@complete-line  # Stop at any of these states; a turn is over at idle,shell
+    ...selector: any@complete-line  # Sessions, as for show, or the pids that launched them; with none, all that pass the filters
+    --until: any@complete-line  # Stop at any of these states [default: idle,shell,waiting,ended]
+    --any  # Stop as soon as one of the sessions gets there
     --next  # First wait for the status to change, as after sending a prompt
+    --appear: any@complete-line  # Allow this long for a session to appear
+    --check  # Exit 6 if a turn failed
     --timeout: any@complete-line  # Give up after this long, with exit code 124
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -443,40 +562,45 @@ export def "squadrant wait" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
-        "until": $until
+        "until": (all-as-typed $until (metadata $until).span)
+        "any": $any
         "next": $next
+        "appear": $appear
+        "check": $check
         "timeout": $timeout
-        "project": $project
-        "cwd": $cwd
-        "status": $status
-        "health": $health
-        "agent": $agent
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
     }
-    let span = (metadata $selector).span
-    call wait $flags [(as-typed $selector $span)] $span
+    $input | call wait $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
 # Check a write or a command against the other sessions here
@@ -501,35 +625,38 @@ export def "squadrant guard" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
 ] {
+    let input = $in
     let flags = {
         "command": $command
         "head": $head
         "tier": $tier
-        "fail-on": $fail_on
+        "fail-on": (all-as-typed $fail_on (metadata $fail_on).span)
         "yes": $yes
         "hook": $hook
         "print-config": $print_config
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
     }
-    call guard $flags $paths (metadata $columns).span
+    $input | call guard $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
 }
 
 # List the places that are read, and their state
@@ -545,28 +672,35 @@ export def "squadrant sources" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
+    let input = $in
     let flags = {
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "count": $count
+        "quiet": $quiet
     }
-    call sources $flags [] (metadata $columns).span
+    $input | call sources $flags [] (metadata $columns).span
 }
 
 # List the columns of a session
@@ -582,28 +716,35 @@ export def "squadrant columns" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
+    let input = $in
     let flags = {
-        "columns": $columns
+        "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": $sort
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
         "tsv": $tsv
+        "template": $template
         "no-header": $no_header
         "null": $null
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "count": $count
+        "quiet": $quiet
     }
-    call columns $flags [] (metadata $columns).span
+    $input | call columns $flags [] (metadata $columns).span
 }
 
 # Print a shell's completion script, or the Nushell module

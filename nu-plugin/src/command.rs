@@ -24,7 +24,10 @@ impl Command {
         let mut arguments = vec![self.definition.name.clone()];
         for Flag { name, value: kind, .. } in &self.definition.flags {
             if *kind == FlagValue::Switch {
-                arguments.extend(call.has_flag(name)?.then(|| format!("--{name}")));
+                if call.has_flag(name)? {
+                    // Whether there is a row comes back as a value here, and not as an exit code.
+                    arguments.push(format!("--{}", if name == "quiet" { "count" } else { name }));
+                }
             } else if let Some(value) = call.get_flag_value(name) {
                 arguments.extend(words(&value)?.iter().map(|word| format!("--{name}={word}")));
             }
@@ -87,11 +90,12 @@ impl SimplePluginCommand for Command {
             .iter()
             .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
             .collect();
-        let is_one = matches!(self.definition.name.as_str(), "whoami" | "show");
+        let is_one = matches!(self.definition.name.as_str(), "whoami" | "show" | "summary");
         let rows = if is_one { Type::Record(columns) } else { Type::Table(columns) };
+        let outputs = [rows, Type::String, Type::Int, Type::Bool];
         let mut signature = Signature::build(&self.name)
             .category(Category::System)
-            .input_output_types(vec![(Type::Nothing, rows), (Type::Nothing, Type::String)]);
+            .input_output_types(outputs.into_iter().map(|output| (Type::Nothing, output)).collect());
         if let Some(operand) = &self.definition.operand {
             // Text comes first, so that an id such as 0123e456 stays as it was typed.
             signature = signature.required(
@@ -133,7 +137,15 @@ impl SimplePluginCommand for Command {
         for warning in &outcome.warnings {
             let _ = writeln!(io::stderr(), "squadrant: {warning}");
         }
-        outcome.reply.map(|reply| value::reply(reply, call.head)).map_err(|error| labelled(&error, call))
+        let reply = value::reply(outcome.reply.map_err(|error| labelled(&error, call))?, call.head);
+        let count = || reply.as_str().ok().and_then(|text| text.trim().parse().ok()).unwrap_or(0);
+        Ok(if call.has_flag("quiet")? {
+            Value::bool(count() > 0, call.head)
+        } else if call.has_flag("count")? {
+            Value::int(count(), call.head)
+        } else {
+            reply
+        })
     }
 
     #[expect(deprecated, reason = "Nushell marks plugin completions as experimental")]

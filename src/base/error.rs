@@ -15,6 +15,7 @@ pub enum Exit {
     Ambiguous = 3,
     Ended = 4,
     Conflict = 5,
+    TurnFailed = 6,
     Timeout = 124,
 }
 

@@ -82,6 +82,28 @@ pub fn push_unicode_escape(out: &mut String, c: char) {
     }
 }
 
+/// One word of a POSIX shell, on one line, that stands for exactly this text.
+pub fn quote_for_sh(raw: &str) -> String {
+    if !raw.is_empty() && raw.chars().all(|c| c.is_ascii_alphanumeric() || "_-+,./:@".contains(c)) {
+        return raw.to_owned();
+    }
+    if !raw.contains(is_unsafe) {
+        return format!("'{}'", raw.replace('\'', r"'\''"));
+    }
+    // Not every shell has `$'..'`. This way loses only a newline at the very end.
+    let mut escaped = String::new();
+    for c in raw.chars() {
+        if is_unsafe(c) || matches!(c, '\'' | '\\') {
+            for byte in c.encode_utf8(&mut [0; 4]).bytes() {
+                let _ = write!(escaped, "\\0{byte:03o}");
+            }
+        } else {
+            escaped.push(c);
+        }
+    }
+    format!("\"$(printf %b '{escaped}')\"")
+}
+
 pub fn show_path(path: &Path) -> String {
     escape(&path.to_string_lossy()).into_owned()
 }

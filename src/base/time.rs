@@ -22,9 +22,9 @@ pub fn from_system(time: SystemTime) -> Option<Timestamp> {
 }
 
 /// Always with milliseconds, so that the text sorts as the times do.
-pub fn push_rfc3339(out: &mut String, millis: i64) {
+pub fn rfc3339(millis: i64) -> String {
     const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
-    let _ = PRINTER.print_timestamp(&Timestamp::from_millisecond(millis).unwrap_or_default(), out);
+    PRINTER.timestamp_to_string(&Timestamp::from_millisecond(millis).unwrap_or_default())
 }
 
 /// A time on the clock in `zone`, as spreadsheets and people read it.

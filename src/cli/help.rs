@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::NAME;
 use crate::guard::judge::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
+use crate::session::summary::SUMMARY_COLUMNS;
 
 /// Each is the command, what the example does, and the arguments after the program's name.
 #[rustfmt::skip]
@@ -16,6 +17,10 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("sessions", "Those that wait for you, the longest first", "sessions --status waiting --sort -status_age"),
     ("sessions", "This project's, in all its worktrees, with their branches", "sessions --project . -o +branch"),
     ("sessions", "Chosen columns, for a script", "sessions --running -o name,pid,cwd --json"),
+    ("sessions", "Is any at work in this project?", "sessions --project . --running --quiet"),
+    ("sessions", "A line of your own for each", "sessions --template '{name} is {status} in {cwd:sh}'"),
+    ("summary", "For a prompt: nothing when none runs", "summary"),
+    ("summary", "For a status bar", "summary --template '{waiting} of {total}'"),
     ("whoami", "The session that this shell runs in, and how that is known", "whoami -o name,agent,via"),
     ("whoami", "Just its id", "whoami -o id --tsv --no-header"),
     ("show", "Everything about one session", "show fix-login"),
@@ -23,9 +28,11 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("peers", "Who else is in this working tree, and what they wrote", "peers"),
     ("peers", "Who is at work in any worktree of this repository", "peers --repo --status busy"),
     ("watch", "A line whenever a session starts or stops waiting", "watch --status waiting"),
+    ("watch", "Only when one needs you, or is done", "watch --on waiting,finished,failed --template '{name}: {transition}'"),
     ("watch", "Events in this working tree, as JSON", "watch --peers --json"),
     ("wait", "Until its turn is over", "wait fix-login --until idle,shell --timeout 10m"),
     ("wait", "Right after sending it a prompt", "wait fix-login --next --until idle,shell,waiting"),
+    ("wait", "For all that are at work here; exit 6 if one's turn failed", "wait --project . --status busy --check"),
     ("guard", "Has another session written this file?", "guard src/cart.rs"),
     ("guard", "Exit 5 if a git command would disturb one", "guard --command 'git stash' --fail-on git_mutation"),
     ("sources", "Why is a session not listed?", "sources"),
@@ -63,6 +70,7 @@ pub fn columns(command: &str) -> Vec<Heading> {
     }
     match command {
         "completions" | "man" => Vec::new(),
+        "summary" => headings(SUMMARY_COLUMNS),
         "sources" => headings(SOURCE_COLUMNS),
         "columns" => headings(COLUMN_COLUMNS),
         "guard" => headings(FINDING_COLUMNS),

@@ -8,11 +8,14 @@ pub mod help;
 mod man;
 mod output;
 mod peers;
+mod presentation;
 mod run;
 mod sessions;
 pub mod shell;
 mod show;
 mod sources;
+mod summary;
+mod tally;
 mod wait;
 mod watch;
 mod whoami;
@@ -51,6 +54,8 @@ pub struct Cli {
 enum Command {
     /// List the sessions, dead leftovers included
     Sessions(sessions::Args),
+    /// Count the running sessions by status
+    Summary(summary::Args),
     /// Print the session that this command runs inside
     Whoami(whoami::Args),
     /// Print every column of one session
@@ -59,7 +64,7 @@ enum Command {
     Peers(peers::Args),
     /// Print an event whenever a session starts, changes or ends
     Watch(watch::Args),
-    /// Block until a session reaches a status or ends, then print it
+    /// Block until sessions reach a status or end, then print them
     Wait(wait::Args),
     /// Check a write or a command against the other sessions here
     Guard(guard::Args),
@@ -85,13 +90,29 @@ pub fn grammar(program: &str) -> clap::Command {
 
 /// Parses a command line, whose first word is the program's name.
 pub fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    Cli::command()
-        .try_get_matches_from(arguments)
-        .and_then(|matches| Cli::from_arg_matches(&matches))
-        .map_err(|error| {
-            // Help and usage errors are worth the time that the examples and the real name take.
-            grammar(program).try_get_matches_from(arguments).err().unwrap_or(error)
-        })
+    parse_in_order(arguments).or_else(|error| {
+        let arguments = with_command_first(arguments).unwrap_or_else(|| arguments.to_vec());
+        // Help and usage errors are worth the time that the examples and the real name take.
+        parse_in_order(&arguments)
+            .map_err(|_| grammar(program).try_get_matches_from(arguments).err().unwrap_or(error))
+    })
+}
+
+fn parse_in_order(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&Cli::command().try_get_matches_from(arguments)?)
+}
+
+/// `--json peers` as `peers --json`. A word is no command where the flag before it still lacks its value.
+fn with_command_first(arguments: &[OsString]) -> Option<Vec<OsString>> {
+    let root = Cli::command();
+    let is_command = |index: &usize| {
+        root.find_subcommand(&arguments[*index]).is_some()
+            && parse_in_order(&arguments[..*index]).is_ok_and(|cli| cli.command.is_none())
+    };
+    let index = (2..arguments.len()).find(is_command)?;
+    let mut reordered = arguments.to_vec();
+    reordered[1..=index].rotate_right(1);
+    Some(reordered)
 }
 
 impl Cli {
@@ -101,7 +122,7 @@ impl Cli {
             None | Some(Command::Sessions(_) | Command::Whoami(_) | Command::Show(_) | Command::Peers(_)) => {
                 true
             }
-            Some(Command::Sources(_) | Command::Columns(_)) => true,
+            Some(Command::Summary(_) | Command::Sources(_) | Command::Columns(_)) => true,
             Some(Command::Guard(args)) => args.is_question(),
             Some(_) => false,
         }
@@ -110,6 +131,7 @@ impl Cli {
     pub fn run(self, run: &mut Run<'_>) -> Result<Answer, Error> {
         match self.command.unwrap_or(Command::Sessions(self.sessions)) {
             Command::Sessions(args) => sessions::run(&args, run),
+            Command::Summary(args) => summary::run(&args, run),
             Command::Whoami(args) => whoami::run(&args, run),
             Command::Show(args) => show::run(&args, run),
             Command::Peers(args) => peers::run(&args, run),

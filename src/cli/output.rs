@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::base::vocabulary::{vocabulary, words};
+use crate::output::template::Template;
 use crate::output::{Format, Style};
 use crate::session::Selection;
 use crate::session::Session;
@@ -45,6 +46,9 @@ pub struct Output {
     /// Short for --format tsv
     #[arg(long, group = "style")]
     tsv: bool,
+    /// Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    #[arg(long, group = "style", value_name = "TEXT", allow_hyphen_values = true, value_parser = Template::parse, conflicts_with_all = ["columns", "long", "excel", "delimiter"])]
+    template: Option<Template>,
     /// Leave out the header
     #[arg(long)]
     no_header: bool,
@@ -75,7 +79,7 @@ impl Output {
     fn chosen_format(&self) -> Option<Format> {
         let flags = [
             (self.json, Format::Json),
-            (self.tsv, Format::Tsv),
+            (self.tsv || self.template.is_some(), Format::Tsv),
             (self.csv || self.excel || self.delimiter.is_some(), Format::Csv),
         ];
         self.format.or(flags.into_iter().find_map(|(is_set, format)| is_set.then_some(format)))
@@ -96,6 +100,7 @@ impl Output {
         Ok(Style {
             format,
             is_chosen: self.chosen_format().is_some(),
+            template: self.template.clone(),
             header: !self.no_header,
             null: self.null.clone().unwrap_or_default(),
             delimiter: self.delimiter.unwrap_or(b','),
@@ -112,8 +117,27 @@ impl Output {
         available: impl IntoIterator<Item = &'static Column<T>>,
         group: Group,
     ) -> Result<Selection<T>, Error> {
+        self.select_beside(&[], available, group)
+    }
+
+    /// The same, for a command whose template may also name these `fields`.
+    pub fn select_beside<T>(
+        &self,
+        fields: &[&str],
+        available: impl IntoIterator<Item = &'static Column<T>>,
+        group: Group,
+    ) -> Result<Selection<T>, Error> {
         let available: Vec<_> = available.into_iter().collect();
-        Selection::new(&available, if self.long { Group::Long } else { group }, &self.columns, &self.sort)
+        let Some(template) = &self.template else {
+            return Selection::new(
+                &available,
+                if self.long { Group::Long } else { group },
+                &self.columns,
+                &self.sort,
+            );
+        };
+        let names: Vec<_> = template.names().filter(|name| !fields.contains(name)).collect();
+        Selection::exactly(&available, &names, "template", &self.sort)
     }
 
     pub fn select_sessions(&self, group: Group) -> Result<Selection<Session>, Error> {

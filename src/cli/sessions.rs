@@ -1,14 +1,14 @@
-//! `sessions`, and the printing of any list of sessions.
+//! `sessions`, and any other list of the sessions in a scope.
 
 use super::filters::Filters;
 use super::output::Output;
+use super::presentation::Presentation;
+use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::collect::Look;
-use crate::output::Format;
-use crate::output::overview::{self, Overview, ShortIds};
-use crate::session::column::{self, Group};
-use crate::session::{Filter, Health, Query, Scope, arrange_as_tree};
+use crate::session::column::Group;
+use crate::session::{Filter, Health, Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,6 +17,8 @@ pub struct Args {
     filters: Filters,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    tally: Tally,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
@@ -32,32 +34,23 @@ pub fn list(
     nothing: &str,
     run: &mut Run<'_>,
 ) -> Result<Answer, Error> {
-    let Args { filters, output } = args;
-    let style = output.style(run)?;
-    let selection = output.select_sessions(group)?;
-    let is_table = style.format == Format::Table;
-    let is_tree = output.tree && is_table;
-    let added = selection.added.as_deref().filter(|_| is_table && !output.long);
-    let activity: Vec<_> =
-        selection.columns.iter().copied().filter(|column| column.heading.group == Group::Activity).collect();
-    let mut columns = match added {
-        Some(added) => [added, &activity, &overview::columns()].concat(),
-        None => selection.columns.clone(),
-    };
-    if is_tree {
-        columns.extend(column::named(&["parent"]));
+    let presentation = Presentation::new(&args.output, group, false, run)?;
+    let mut query = Query { scope, ..args.filters.query(run.context)? };
+    if !args.tally.is_asked() {
+        query.columns = presentation.columns();
+        query.order = Some(presentation.order().clone());
     }
-    let query = Query { scope, columns, order: Some(selection.order), ..filters.query(run.context)? };
-
     let mut look = run.look(&query)?;
-    if is_table && let Some(remark) = remark(&look, &look.filter, filters.live_only, nothing) {
+    if let Some(answer) = args.tally.answer(look.sessions.len()) {
+        return Ok(answer);
+    }
+    if presentation.is_table()
+        && let Some(remark) = remark(&look, &look.filter, args.filters.live_only, nothing)
+    {
         (run.tell)(&remark);
     }
-    let depths = if is_tree { arrange_as_tree(&mut look.sessions) } else { Vec::new() };
-    let Some(added) = added else { return Ok(Answer::rows(look.sessions, selection.columns, style)) };
-    let overview =
-        Overview { short_ids: ShortIds::among(look.everyone()), added, optional: &activity, style: &style };
-    Ok(Answer::text(overview.render(&look.sessions, &depths)))
+    look.filtered.append(&mut look.beyond);
+    Ok(presentation.answer(look.sessions, &look.filtered))
 }
 
 /// Why a table has fewer rows than a person might expect.

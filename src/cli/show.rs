@@ -5,17 +5,17 @@ use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::session::column::Group;
-use crate::session::{Query, Scope, selector};
+use crate::session::{Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A session's key, id, name or pid, its supervisor's id or name, or the start of its id
-    pub selector: String,
+    /// A session's key, id, name, pid or terminal, its supervisor's id or name, or the start of its id
+    selector: String,
     #[command(flatten)]
-    pub filters: Filters,
+    filters: Filters,
     #[command(flatten)]
-    pub output: Output,
+    output: Output,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
@@ -23,7 +23,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let columns = args.output.select_sessions(Group::Long)?.columns;
     let scope = Scope::Selected(vec![args.selector.clone()]);
     let look = run.look(&Query { scope, columns: columns.clone(), ..args.filters.query(run.context)? })?;
-    let session = selector::select(&look.sessions, &args.selector)?;
+    let session = look.select(&args.selector)?;
     let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
     Ok(Answer { exit, ..Answer::row(session.clone(), columns, style) })
 }

@@ -1,6 +1,7 @@
 //! `sources`.
 
 use super::output::Output;
+use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::session::Query;
@@ -11,10 +12,15 @@ use crate::session::column::{self, SOURCE_COLUMNS};
 pub struct Args {
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    tally: Tally,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     // Without a supervisor's column, its files would not be read.
     let look = run.look(&Query { columns: column::named(&["supervisor"]), ..Query::default() })?;
+    if let Some(answer) = args.tally.answer(look.sources.len()) {
+        return Ok(answer);
+    }
     args.output.answer(run, look.sources, SOURCE_COLUMNS)
 }

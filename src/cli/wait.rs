@@ -5,93 +5,231 @@ use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 
-use super::{Answer, Run, show};
+use super::filters::Filters;
+use super::output::Output;
+use super::presentation::Presentation;
+use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::vocabulary::{self, Vocabulary, words};
-use crate::collect::{self, Collector};
-use crate::session::column::Group;
-use crate::session::until::{self, Goal, Pin};
-use crate::session::{Filter, Query, Scope, Session, selector};
+use crate::base::{text, time};
+use crate::collect::{self, Collector, Look};
+use crate::os::{Lookup, Pid, RunState, Table};
+use crate::session::column::{self, Group};
+use crate::session::progress::{Progress, Target};
+use crate::session::until::Goal;
+use crate::session::{Order, Query, Session, Status};
+
+/// A turn is over, or can't go on.
+const DEFAULT_GOALS: &[Goal] =
+    &[Goal::Status(Status::Idle), Goal::Status(Status::Shell), Goal::Status(Status::Waiting), Goal::Ended];
+/// `agent & squadrant wait $!` names a process that has had no time to become a session.
+const JUST_STARTED: SignedDuration = SignedDuration::from_secs(5);
+const STARTUP: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Stop at any of these states; a turn is over at idle,shell
-    #[arg(long, required = true, value_name = "LIST", value_delimiter = ',', value_parser = words::<Goal>())]
+    /// Sessions, as for show, or the pids that launched them; with none, all that pass the filters
+    selector: Vec<String>,
+    /// Stop at any of these states [default: idle,shell,waiting,ended]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Goal>())]
     until: Vec<Goal>,
+    /// Stop as soon as one of the sessions gets there
+    #[arg(long)]
+    any: bool,
     /// First wait for the status to change, as after sending a prompt
     #[arg(long)]
     next: bool,
+    /// Allow this long for a session to appear
+    #[arg(long, value_name = "DURATION", value_parser = time::parse_duration)]
+    appear: Option<SignedDuration>,
+    /// Exit 6 if a turn failed
+    #[arg(long)]
+    check: bool,
     /// Give up after this long, with exit code 124
-    #[arg(long, value_name = "DURATION", value_parser = crate::base::time::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = time::parse_duration)]
     timeout: Option<SignedDuration>,
     #[command(flatten)]
-    target: show::Args,
+    filters: Filters,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let started = Instant::now();
-    let show::Args { selector, filters, output } = &args.target;
-    let style = output.style(run)?;
-    let selection = output.select_sessions(Group::Standard)?;
-    let scope = Scope::Selected(vec![selector.clone()]);
-    let mut query = Query { scope, columns: selection.columns.clone(), ..filters.query(run.context)? };
-    let mut collector = Collector::following(run.context);
-    let look = collector.look(&query);
-    run.warn(&look.warnings);
-    run.check_agents(&query, &look)?;
-    let mut session = selector::select(&look.sessions, selector)?.clone();
-    check_reachable(&args.until, &session, run)?;
+    let is_single = args.selector.len() == 1;
+    let presentation = Presentation::new(&args.output, Group::Standard, is_single, run)?;
+    let mut query = Query { columns: presentation.columns(), ..args.filters.query(run.context)? };
+    if args.selector.is_empty() && query.filter.is_empty() {
+        return Err(Error::failure(
+            "name a session to wait for, or give a filter; --running means all of them",
+        ));
+    }
+    if args.check {
+        query.columns.extend(column::named(&["error"]));
+    }
+    let mut wait = Wait::new(args, query, run);
+    let mut rows = wait.until_over(run)?;
 
-    // The filters only help to choose the session.
-    query.filter = Filter::default();
-    let mut told: HashSet<_> = look.warnings.into_iter().map(|warning| warning.path).collect();
-    let mut pin = Pin::on(&session);
-    let mut must_move = args.next;
-    loop {
-        let state = if session.is_running() { Goal::Status(session.status) } else { Goal::Ended };
-        if (!must_move || state == Goal::Ended) && args.until.contains(&state) {
-            return Ok(Answer::row(session, selection.columns, style));
+    let mut exit = Exit::Done;
+    for row in rows.iter().filter(|row| args.check && row.has_failed()) {
+        (run.tell)(&format!("'{}' failed: {}", row.label(), row.error().unwrap_or_default()));
+        exit = Exit::TurnFailed;
+    }
+    presentation.order().sort(&mut rows, |_, _| std::cmp::Ordering::Equal);
+    Ok(Answer { exit, ..presentation.answer(rows, &[]) })
+}
+
+struct Wait<'a> {
+    args: &'a Args,
+    query: Query,
+    collector: Collector,
+    progress: Progress<'a>,
+    started: Instant,
+    /// The pids among the selectors that had only just started when the wait did.
+    newborn: Vec<Pid>,
+}
+
+impl<'a> Wait<'a> {
+    fn new(args: &'a Args, query: Query, run: &Run<'_>) -> Self {
+        let goals = if args.until.is_empty() { DEFAULT_GOALS } else { &args.until };
+        let targets = args.selector.iter().cloned().map(Target::Expected).collect();
+        let is_newborn = |pid: &Pid| {
+            let process = Table::default().process(*pid).found();
+            process
+                .is_some_and(|process| jiff::Timestamp::now().duration_since(process.started) < JUST_STARTED)
+        };
+        Self {
+            args,
+            query,
+            collector: Collector::following(run.context),
+            progress: Progress { targets, goals, next: args.next },
+            started: Instant::now(),
+            newborn: args.selector.iter().filter_map(|text| Pid::parse(text)).filter(is_newborn).collect(),
         }
-        if state == Goal::Ended {
-            return Err(Error::new(Exit::Ended, format!("'{}' has ended", session.label())).blame("selector"));
+    }
+
+    fn until_over(&mut self, run: &mut Run<'_>) -> Result<Vec<Session>, Error> {
+        let mut told = HashSet::new();
+        let mut is_first = true;
+        loop {
+            let look = self.look();
+            // After the first look only the sessions' own files matter, and one warning is enough.
+            let is_own =
+                |path| self.progress.followed().any(|followed| followed.row.record.as_ref() == Some(path));
+            let warnings = look.warnings.iter().filter(|warning| is_first || is_own(&warning.path));
+            run.warn(warnings.filter(|warning| told.insert(warning.path.clone())));
+            if is_first {
+                run.check_agents(&self.query, &look)?;
+                is_first = false;
+            }
+            self.progress.advance(&look.sessions, &look.departed);
+            self.find(&look, run)?;
+            if let Some(outcome) = self.outcome() {
+                return outcome;
+            }
+            let left = self.left_of(self.args.timeout).unwrap_or(Duration::MAX);
+            if left.is_zero() {
+                return Err(self.timed_out());
+            }
+            self.collector.pause(left);
         }
-        let left = args
-            .timeout
-            .map_or(Duration::MAX, |timeout| timeout.unsigned_abs().saturating_sub(started.elapsed()));
-        if left.is_zero() {
-            return Err(Error::new(
-                Exit::Timeout,
-                format!("timed out; '{}' is {}", session.label(), state.word()),
-            )
-            .blame("timeout"));
+    }
+
+    fn look(&mut self) -> Look {
+        if self.progress.targets.is_empty() {
+            let mut query = self.query.clone();
+            query.filter.running = true;
+            query.columns.extend(column::named(&["name", "is_self"]));
+            query.order = Some(Order::default());
+            return self.collector.look(&query);
         }
-        collector.pause(left);
-        query.scope = Scope::Pinned(vec![pin.clone()]);
-        let mut look = collector.look(&query);
-        // Only its own file matters now, and one warning is enough.
-        look.warnings.retain(|warning| session.record.as_ref() == Some(&warning.path));
-        run.warn(look.warnings.iter().filter(|warning| told.insert(warning.path.clone())));
-        let now = look.sessions.pop().unwrap_or_else(|| until::ended(session.clone()));
-        must_move &= !until::has_moved(&session, &now);
-        pin.follow(&now);
-        session = now;
+        self.collector.look(&Query { scope: self.progress.scope(), ..self.query.clone() })
+    }
+
+    /// Follows the sessions that have turned up.
+    fn find(&mut self, look: &Look, run: &mut Run<'_>) -> Result<(), Error> {
+        if self.progress.targets.is_empty() {
+            for session in look.sessions.iter().filter(|session| !session.is_self) {
+                self.check_reachable(session, run)?;
+                self.progress.targets.push(self.progress.begin(session));
+            }
+            return Ok(());
+        }
+        for index in 0..self.progress.targets.len() {
+            let Target::Expected(selector) = &self.progress.targets[index] else { continue };
+            let pid = Pid::parse(selector);
+            let is_newborn = pid.is_some_and(|pid| self.newborn.contains(&pid));
+            let allowance = self.left_of(self.args.appear.or(is_newborn.then_some(STARTUP)));
+            self.progress.targets[index] = match (look.select(selector), allowance) {
+                (Ok(session), _) => {
+                    self.check_reachable(session, run)?;
+                    self.progress.begin(session)
+                }
+                (Err(error), Some(_)) if error.exit == Exit::NotFound && pid.is_some_and(is_gone) => {
+                    self.progress.gone(selector)
+                }
+                (Err(error), Some(left)) if error.exit == Exit::NotFound && !left.is_zero() => continue,
+                (Err(error), _) => return Err(error),
+            };
+        }
+        Ok(())
+    }
+
+    fn outcome(&self) -> Option<Result<Vec<Session>, Error>> {
+        if self.progress.targets.is_empty() {
+            return match self.left_of(self.args.appear) {
+                Some(left) if !left.is_zero() => None,
+                None if !self.args.any => Some(Ok(Vec::new())),
+                _ => Some(Err(Error::new(Exit::NotFound, "no running session matches the filters"))),
+            };
+        }
+        let ended = |name| Error::new(Exit::Ended, format!("'{name}' has ended")).blame("selector");
+        Some(self.progress.outcome(self.args.any)?.map_err(ended))
+    }
+
+    fn left_of(&self, allowed: Option<SignedDuration>) -> Option<Duration> {
+        Some(allowed?.unsigned_abs().saturating_sub(self.started.elapsed()))
+    }
+
+    fn timed_out(&self) -> Error {
+        let mut message = "timed out".to_owned();
+        for target in &self.progress.targets {
+            match target {
+                Target::Followed(followed) => {
+                    message += &format!("; '{}' is {}", followed.row.label(), followed.row.status.word());
+                }
+                Target::Expected(selector) => {
+                    message += &format!("; '{}' has not appeared", text::escape(selector))
+                }
+                Target::Reached(_) | Target::Missed(_) => {}
+            }
+        }
+        Error::new(Exit::Timeout, message).blame("timeout")
+    }
+
+    fn check_reachable(&self, session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
+        let goals = &self.args.until;
+        let statuses = collect::statuses(session);
+        let unreachable: Vec<Goal> =
+            goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
+        let reported = if statuses.is_empty() { "no status".to_owned() } else { vocabulary::list(statuses) };
+        let problem = format!(
+            "{} can't report {}; it reports {reported}",
+            session.agent,
+            vocabulary::list(&unreachable)
+        );
+        match unreachable.len() {
+            0 => {}
+            count if count == goals.len() => return Err(Error::failure(problem).blame("until")),
+            _ => (run.tell)(&format!("warning: {problem}")),
+        }
+        Ok(())
     }
 }
 
-fn check_reachable(goals: &[Goal], session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
-    let statuses = collect::statuses(session);
-    let unreachable: Vec<Goal> = goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
-    let problem = format!(
-        "{} can't report {}; it reports {}",
-        session.agent,
-        vocabulary::list(&unreachable),
-        vocabulary::list(statuses)
-    );
-    match unreachable.len() {
-        0 => {}
-        count if count == goals.len() => return Err(Error::failure(problem).blame("until")),
-        _ => (run.tell)(&format!("warning: {problem}")),
+fn is_gone(pid: Pid) -> bool {
+    match Table::default().process(pid) {
+        Lookup::Found(process) => process.state == RunState::Zombie,
+        lookup => lookup != Lookup::Hidden,
     }
-    Ok(())
 }

@@ -6,12 +6,15 @@ use super::filters::Filters;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{self, Error};
+use crate::base::vocabulary::words;
 use crate::collect::{Collector, Look};
 use crate::input::git;
 use crate::os;
-use crate::output::event::EventWriter;
-use crate::session::column::{self, Group};
-use crate::session::event::{self, Snapshot};
+use crate::output::Format;
+use crate::output::event::{EventWriter, LEADING, Report, TRANSITION};
+use crate::output::sentence::{self, Narrator};
+use crate::session::column::{self, Group, SESSION_COLUMNS};
+use crate::session::event::{self, Event, Snapshot, Transition};
 use crate::session::peers::Reach;
 use crate::session::{Query, Scope};
 
@@ -21,6 +24,9 @@ pub struct Args {
     /// Watch only the other sessions in this working tree, and report when HEAD moves
     #[arg(long)]
     peers: bool,
+    /// Report only these transitions, and nothing at the start
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Transition>())]
+    on: Vec<Transition>,
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
@@ -29,19 +35,27 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let selection = args.output.select_sessions(Group::Activity)?;
-    let scope = if args.peers {
-        Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree)
-    } else {
-        Scope::All
-    };
-    let columns = [selection.columns.clone(), column::named(&["name"])].concat();
-    let mut query =
-        Query { scope, columns, order: Some(selection.order), ..args.filters.query(run.context)? };
+    let fields = [&LEADING[..], &[TRANSITION]].concat();
+    let selection = args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity)?;
+    let mut query = Query { order: Some(selection.order), ..args.filters.query(run.context)? };
     query.filter.running = true;
-    let shown = selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns);
-    let writer =
-        EventWriter { columns: &selection.columns, shown, style: &style, zone: run.context.time_zone() };
+    if args.peers {
+        query.scope = Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree);
+    }
+    let is_for_people = style.format == Format::Table;
+    let told = if is_for_people { sentence::columns() } else { column::named(&["asking", "error"]) };
+    query.columns = [selection.columns.clone(), told].concat();
+    let mut writer = EventWriter {
+        columns: &selection.columns,
+        style: &style,
+        has_transitions: !args.on.is_empty(),
+        narrator: Narrator {
+            shown: selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns),
+            style: &style,
+            zone: run.context.time_zone(),
+            project_width: 0,
+        },
+    };
     os::succeed_on_interrupt();
 
     let mut collector = Collector::following(run.context);
@@ -50,10 +64,25 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     writer.begin(run.out).map_err(error::from_output)?;
     let mut before = None;
     loop {
-        let now = look.now.as_millisecond();
+        let millis = look.now.as_millisecond();
         let after = snapshot(look, before.as_ref());
+        if is_for_people {
+            writer.narrator.make_room_for(&after.view);
+        }
         for event in event::diff(before.as_ref(), &after, &selection.columns) {
-            writer.write(run.out, &event, now).map_err(error::from_output)?;
+            let mut transitions = event.transitions().into_iter();
+            let transition =
+                transitions.find(|transition| args.on.is_empty() || args.on.contains(transition));
+            let is_wanted = match &event {
+                _ if !args.on.is_empty() => transition.is_some(),
+                Event::Updated { changed, .. } => !changed.is_empty() || is_for_people,
+                _ => true,
+            };
+            if is_wanted {
+                writer.write(run.out, &Report { event, millis, transition }).map_err(error::from_output)?;
+            } else if let Event::Error(warning) = event {
+                run.warn([warning]);
+            }
         }
         collector.pause(Duration::MAX);
         if os::is_reader_gone() {
@@ -70,6 +99,7 @@ fn snapshot(mut look: Look, before: Option<&Snapshot>) -> Snapshot {
     Snapshot {
         view: look.sessions,
         others: look.filtered,
+        departed: look.departed,
         failures: look.warnings,
         // HEAD can be unreadable for an instant while git moves it.
         head: head.or_else(|| before?.head.clone()),

@@ -1,18 +1,20 @@
 //! Owns the readers and what they remember, and runs the stages of a look.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
 use super::claim::{Claim, Trail};
+use super::departure::{self, Answered};
 use super::pace::Pace;
 use super::place::Atlas;
 use super::supervisor::wolfpack::Wolfpack;
 use super::survey::{Readers, Survey};
-use super::{describe, finish, gather};
-use crate::base::error::Warning;
+use super::{describe, finish, gather, launcher};
+use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{Filter, Key, Place, Query, Scope, Session, Source, default_order, peers, selector};
 
@@ -29,6 +31,8 @@ pub struct Look {
     pub filtered: Vec<Session>,
     /// The same for those beyond its scope, as far as they were read.
     pub beyond: Vec<Session>,
+    /// The last rows of those that the last look answered with, and that have gone since.
+    pub departed: Vec<Session>,
     /// The query's filter, with its paths resolved.
     pub filter: Filter,
     pub sources: Vec<Source>,
@@ -48,6 +52,16 @@ impl Look {
     pub fn everyone(&self) -> impl Iterator<Item = &Session> {
         self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
     }
+
+    /// The one session in the answer that `selector` means.
+    pub fn select(&self, selector: &str) -> Result<&Session, Error> {
+        selector::select(&self.sessions, selector).map_err(|error| {
+            match selector::hint(selector, self.everyone()).filter(|_| error.exit == Exit::NotFound) {
+                Some(hint) => Error::new(error.exit, format!("{error}; {hint}")).blame("selector"),
+                None => error,
+            }
+        })
+    }
 }
 
 pub struct Collector {
@@ -63,7 +77,7 @@ struct Past {
     /// The claims of the last look, to stand in for a record that is caught half written.
     claims: Vec<Claim>,
     /// The sessions in its answer.
-    answer: HashSet<Key>,
+    answer: HashMap<Key, Answered>,
     atlas_made: Instant,
     pace: Pace,
 }
@@ -78,7 +92,7 @@ impl Collector {
     pub fn following(context: &Context) -> Self {
         let past = Past {
             claims: Vec::new(),
-            answer: HashSet::new(),
+            answer: HashMap::new(),
             atlas_made: Instant::now(),
             pace: Pace::new(),
         };
@@ -107,23 +121,26 @@ impl Collector {
             past.atlas_made = Instant::now();
             self.atlas = Atlas::default();
         }
-        let mut look = self.look_now(query);
-        if let Some(past) = &self.past {
-            let found: HashSet<_> = look.everyone().map(|session| session.key).collect();
-            if !past.answer.is_subset(&found) {
-                std::thread::sleep(SECOND_LOOK);
-                look = self.look_now(query);
-            }
+        let (mut look, mut logs) = self.look_now(query);
+        if !look.departed.is_empty() {
+            std::thread::sleep(SECOND_LOOK);
+            (look, logs) = self.look_now(query);
         }
         if let Some(past) = &mut self.past {
-            past.answer = look.sessions.iter().map(|session| session.key).collect();
+            let answered = |session: &Session| Answered {
+                session: session.clone(),
+                log: logs.remove(&session.key).flatten(),
+            };
+            past.answer =
+                look.sessions.iter().map(answered).map(|answered| (answered.session.key, answered)).collect();
             past.pace.saw(&look.sessions);
             self.readers.logs.sweep();
         }
         look
     }
 
-    fn look_now(&mut self, query: &Query) -> Look {
+    /// Also gives each session's log, if there may be another look.
+    fn look_now(&mut self, query: &Query) -> (Look, HashMap<Key, Option<PathBuf>>) {
         let mut survey = Survey::new(&self.context, &self.readers, query.needs());
         let terminals = self.wolfpack.read(&survey);
         let remembered = self.past.as_mut().map(|past| &mut past.claims);
@@ -137,7 +154,16 @@ impl Collector {
         let (mut rows, mut trails) =
             finish::all(&survey, &mut self.atlas, reading.claims, gathered.caller.as_ref().ok());
 
+        if let Scope::Awaited { selectors, .. } = &query.scope {
+            launcher::mark(&survey.table, selectors, &mut rows);
+        }
+        let mut logs = HashMap::new();
+        if self.past.is_some() {
+            logs.extend(rows.iter().zip(&trails).map(|(session, trail)| (session.key, trail.log.clone())));
+        }
+
         let filter = self.atlas.resolve_filter(&query.filter);
+        let is_accepted = |session: &Session| filter.accepts(session) || is_pinned(&query.scope, session);
         let here: Vec<_> = match &query.scope {
             Scope::Peers(directories, _) => directories.iter().map(|path| self.atlas.place(path)).collect(),
             _ => Vec::new(),
@@ -145,22 +171,25 @@ impl Collector {
         let is_in_scope = |session: &Session| is_in_scope(&query.scope, &here, session);
         // A session that has just left the answer is reported once more, and needs its activity for that.
         let is_described = |session: &Session| {
-            is_in_scope(session) && filter.accepts(session)
-                || self.past.as_ref().is_some_and(|past| past.answer.contains(&session.key))
+            is_in_scope(session) && is_accepted(session)
+                || self.past.as_ref().is_some_and(|past| past.answer.contains_key(&session.key))
         };
         let described: Vec<(&mut Session, Trail)> =
             rows.iter_mut().zip(trails.drain(..)).filter(|(session, _)| is_described(session)).collect();
         describe::all(&survey, &mut self.atlas, described, &mut reading.warnings);
 
         let beyond = rows.extract_if(.., |session| !is_in_scope(session)).collect();
-        let filtered = rows.extract_if(.., |session| !filter.accepts(session)).collect();
+        let filtered = rows.extract_if(.., |session| !is_accepted(session)).collect();
         if let Some(order) = &query.order {
             order.sort(&mut rows, default_order);
         }
+        let gone = self.past.iter().flat_map(|past| &past.answer).filter(|(key, _)| !logs.contains_key(key));
+        let departed = gone.map(|(_, answered)| departure::last_row(&survey, answered)).collect();
         let mut warned = HashSet::new();
         reading.warnings.retain(|warning| warned.insert(warning.path.clone()));
-        Look {
+        let look = Look {
             sessions: rows,
+            departed,
             filtered,
             beyond,
             filter,
@@ -170,7 +199,8 @@ impl Collector {
             here,
             projects,
             tried: gathered.caller.err().flatten(),
-        }
+        };
+        (look, logs)
     }
 }
 
@@ -180,6 +210,12 @@ fn is_in_scope(scope: &Scope, here: &[Arc<Place>], session: &Session) -> bool {
         Scope::Caller => session.is_self,
         Scope::Peers(_, reach) => here.iter().any(|place| peers::is_peer(session, place, *reach)),
         Scope::Selected(selectors) => selectors.iter().any(|text| selector::may_mean(text, session)),
-        Scope::Pinned(pins) => pins.iter().any(|pin| pin.holds(session)),
+        Scope::Awaited { selectors, .. } => {
+            is_pinned(scope, session) || selectors.iter().any(|text| selector::may_mean(text, session))
+        }
     }
+}
+
+fn is_pinned(scope: &Scope, session: &Session) -> bool {
+    matches!(scope, Scope::Awaited { pins, .. } if pins.iter().any(|pin| pin.holds(session)))
 }

@@ -36,24 +36,29 @@ pub fn write<'a>(
 }
 
 fn cell(value: &Value<'_>, style: &Style) -> String {
-    let escape = |raw: &str| match style.format {
-        Format::Tsv => text::escape(&raw.replace('\\', r"\\")).into_owned(),
-        _ => text::escape(raw).into_owned(),
-    };
-    let inert =
-        |raw: &str| if raw.starts_with(FORMULA_STARTS) { format!("'{}", escape(raw)) } else { escape(raw) };
+    let exact = exact(value, style);
+    if !matches!(value, Value::Text(_) | Value::List(_)) {
+        return exact;
+    }
+    let escaped =
+        if style.format == Format::Tsv { escape_for_tsv(&exact) } else { text::escape(&exact).into_owned() };
+    if exact.starts_with(FORMULA_STARTS) { format!("'{escaped}") } else { escaped }
+}
+
+pub fn escape_for_tsv(raw: &str) -> String {
+    text::escape(&raw.replace('\\', r"\\")).into_owned()
+}
+
+/// A value as text, with nothing escaped.
+pub fn exact(value: &Value<'_>, style: &Style) -> String {
     match (value, &style.excel) {
         (Value::Null, _) => style.null.clone(),
-        (Value::Text(raw), _) => inert(raw),
-        (Value::List(items), _) => inert(&items.join("; ")),
+        (Value::Text(raw), _) => raw.to_string(),
+        (Value::List(items), _) => items.join("; "),
         (Value::Int(number) | Value::Duration(number), _) => number.to_string(),
         (Value::Float(number), _) => number.to_string(),
         (Value::Bool(truth), _) => truth.to_string(),
         (Value::Time(millis), Some(zone)) => time::local(*millis, zone),
-        (Value::Time(millis), None) => {
-            let mut text = String::new();
-            time::push_rfc3339(&mut text, *millis);
-            text
-        }
+        (Value::Time(millis), None) => time::rfc3339(*millis),
     }
 }

@@ -1,6 +1,7 @@
 //! Lays cells out in aligned columns that fit a terminal.
 //!
-//! When space is short, prose moves under its row, then optional columns go, then the widest are cut.
+//! When space is short, prose moves under its row and the least telling columns go. Then the widest are cut,
+//! and if that is not enough, more columns go.
 
 use std::fmt::Write;
 
@@ -10,6 +11,8 @@ use super::{Style, width};
 use crate::session::column::Fit;
 
 const GAP: usize = 2;
+/// What is longer may be cut to make room for any column.
+const ORDINARY: usize = 28;
 const BELOW: &str = "  └ ";
 const BELOW_CONTINUED: &str = "    ";
 
@@ -28,11 +31,20 @@ impl Cell {
     }
 }
 
+/// When a column is left out. Among equals, the one with the highest rank goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Yield {
+    Never,
+    /// Only if cutting the others does not make room.
+    Late(u8),
+    /// Before anything of ordinary length is cut.
+    Early(u8),
+}
+
 pub struct Column {
     pub title: String,
     pub fit: Fit,
-    /// Columns with a rank may be left out, the highest first.
-    pub drop_rank: Option<u8>,
+    pub yields: Yield,
     pub cells: Vec<Cell>,
 }
 
@@ -94,15 +106,8 @@ impl<'a> Grid<'a> {
         {
             self.below.insert(0, self.slots.remove(prose).column);
         }
-        while self.total(Slot::least) > limit
-            && let Some((_, optional)) = self
-                .slots
-                .iter()
-                .enumerate()
-                .filter_map(|(index, slot)| Some((slot.column.drop_rank?, index)))
-                .max()
-        {
-            self.slots.remove(optional);
+        while let Some(index) = self.next_to_yield(limit) {
+            self.slots.remove(index);
         }
         self.is_legible = self.total(Slot::least) <= limit;
         self.slots.iter_mut().for_each(|slot| slot.width = slot.width.min(limit));
@@ -116,6 +121,16 @@ impl<'a> Grid<'a> {
                 slot.width -= 1;
             }
         }
+    }
+
+    fn next_to_yield(&self, limit: usize) -> Option<usize> {
+        let (yields, index) = self.slots.iter().map(|slot| slot.column.yields).zip(0..).max()?;
+        let needed = match yields {
+            Yield::Never => return None,
+            Yield::Late(_) => self.total(Slot::least),
+            Yield::Early(_) => self.total(|slot| slot.width.min(ORDINARY).max(slot.least())),
+        };
+        (needed > limit).then_some(index)
     }
 
     pub fn render(&self) -> String {

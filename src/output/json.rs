@@ -1,9 +1,9 @@
 //! JSON and JSON Lines.
-//!
-//! serde_json escapes only the C0 controls. Here every character that could affect a terminal is escaped.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
+
+use serde::ser::{Serialize, Serializer};
+use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use crate::base::{text, time};
 use crate::session::column::{Table, Value};
@@ -22,71 +22,76 @@ pub fn lines(out: &mut dyn Write, table: &Table) -> io::Result<()> {
 }
 
 fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after: &str) -> io::Result<()> {
-    let mut line = String::new();
+    let mut line = Vec::new();
     for (index, row) in table.rows().enumerate() {
         line.clear();
-        line.push_str(if index == 0 { first } else { others });
-        push_object(&mut line, row.map(|(heading, value)| (heading.name, value)));
-        line.push_str(after);
-        out.write_all(line.as_bytes())?;
+        line.extend(if index == 0 { first } else { others }.bytes());
+        let fields = row.map(|(heading, value)| (heading.name, Cell(value)));
+        serde_json::Serializer::with_formatter(&mut line, Inert).collect_map(fields)?;
+        line.extend(after.bytes());
+        out.write_all(&line)?;
     }
     Ok(())
 }
 
-pub fn push_object<'a>(out: &mut String, fields: impl IntoIterator<Item = (&'static str, Value<'a>)>) {
-    out.push('{');
-    for (index, (name, value)) in fields.into_iter().enumerate() {
-        push_key(out, name, index == 0);
-        push_value(out, &value);
-    }
-    out.push('}');
+pub fn to_string(value: &impl Serialize) -> String {
+    let mut bytes = Vec::new();
+    // Neither a vector nor any of our values can fail.
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Inert));
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// `name` is one of squadrant's own, which need no escapes.
-pub fn push_key(out: &mut String, name: &'static str, is_first: bool) {
-    out.push_str(if is_first { "\"" } else { ",\"" });
-    out.push_str(name);
-    out.push_str("\":");
-}
+/// A value as JSON has it.
+pub struct Cell<'a>(pub Value<'a>);
 
-pub fn push_value(out: &mut String, value: &Value<'_>) {
-    match value {
-        Value::Null => out.push_str("null"),
-        Value::Bool(truth) => out.push_str(if *truth { "true" } else { "false" }),
-        Value::Int(number) | Value::Duration(number) => _ = write!(out, "{number}"),
-        Value::Float(number) => _ = write!(out, "{number}"),
-        Value::Text(text) => push_string(out, text),
-        Value::Time(millis) => {
-            out.push('"');
-            time::push_rfc3339(out, *millis);
-            out.push('"');
-        }
-        Value::List(items) => {
-            out.push('[');
-            for (index, item) in items.iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
-                push_string(out, item);
-            }
-            out.push(']');
+impl Serialize for Cell<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Value::Null => serializer.serialize_none(),
+            Value::Bool(truth) => serializer.serialize_bool(*truth),
+            Value::Int(number) | Value::Duration(number) => serializer.serialize_i64(*number),
+            Value::Float(number) => serializer.serialize_f64(*number),
+            Value::Text(text) => serializer.serialize_str(text),
+            Value::Time(millis) => serializer.serialize_str(&time::rfc3339(*millis)),
+            Value::List(items) => serializer.collect_seq(items),
         }
     }
 }
 
-fn push_string(out: &mut String, text: &str) {
-    out.push('"');
-    if text
-        .bytes()
-        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\'))
-    {
-        out.push_str(text);
-    } else {
-        for c in text.chars() {
-            match c {
-                '"' | '\\' => out.extend(['\\', c]),
-                c if text::is_unsafe(c) => text::push_unicode_escape(out, c),
-                c => out.push(c),
-            }
-        }
+/// Named values, in their order.
+pub struct Object<'a>(pub Vec<(&'static str, Value<'a>)>);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, Cell(value.clone()))))
     }
-    out.push('"');
+}
+
+/// serde_json escapes only the C0 controls. This escapes every character that could affect a terminal.
+struct Inert;
+
+impl Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if text::is_plain(fragment) {
+            return out.write_all(fragment.as_bytes());
+        }
+        out.write_all(text::escape(fragment).as_bytes())
+    }
+
+    fn write_char_escape<W: ?Sized + Write>(&mut self, out: &mut W, escape: CharEscape) -> io::Result<()> {
+        let control = match escape {
+            CharEscape::Backspace => 0x08,
+            CharEscape::Tab => b'\t',
+            CharEscape::LineFeed => b'\n',
+            CharEscape::FormFeed => 0x0c,
+            CharEscape::CarriageReturn => b'\r',
+            other => return CompactFormatter.write_char_escape(out, other),
+        };
+        CompactFormatter.write_char_escape(out, CharEscape::AsciiControl(control))
+    }
+
+    /// A whole number has no `.0`.
+    fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+        write!(out, "{number}")
+    }
 }

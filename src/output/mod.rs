@@ -5,7 +5,9 @@ pub mod event;
 mod grid;
 pub mod json;
 pub mod overview;
+pub mod sentence;
 mod table;
+pub mod template;
 pub mod width;
 
 use std::io::{self, Write};
@@ -13,6 +15,7 @@ use std::path::PathBuf;
 
 use jiff::tz::TimeZone;
 
+use self::template::Template;
 use crate::base::vocabulary::vocabulary;
 use crate::session::column::Table;
 
@@ -34,6 +37,8 @@ pub struct Style {
     pub format: Format,
     /// Whether a flag chose the format.
     pub is_chosen: bool,
+    /// It takes the place of the format.
+    pub template: Option<Template>,
     pub header: bool,
     /// What stands for null in CSV and TSV.
     pub null: String,
@@ -56,6 +61,11 @@ pub enum Printout {
 }
 
 pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Result<()> {
+    if let (Printout::Rows(table) | Printout::Row(table), Some(template)) = (printout, &style.template) {
+        return table.rows().try_for_each(|row| {
+            template.write(out, &row.map(|(heading, value)| (heading.name, value)).collect::<Vec<_>>(), style)
+        });
+    }
     match (printout, style.format) {
         (Printout::Text(text), _) => out.write_all(text.as_bytes()),
         (Printout::Rows(rows), Format::Table) => out.write_all(table::rows(rows, style).as_bytes()),

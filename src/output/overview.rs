@@ -1,40 +1,36 @@
-//! The default table of sessions.
+//! The default table of sessions: who needs me, for what, and where?
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Color, Style as Paint};
 
-use super::grid::{self, BOLD, Cell, DIM, Grid};
+use super::grid::{self, BOLD, Cell, DIM, Grid, Yield};
 use super::{Style, table};
-use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
-use crate::session::column::{self, Column, Fit, SESSION_COLUMNS};
-use crate::session::{Health, Session, Status};
+use crate::base::{text, time};
+use crate::session::column::{self, Column, Fit};
+use crate::session::{Health, Inferred, Session, Status};
 
 /// Black on yellow reads the same on dark and light terminals. Yellow text does not.
 const ALERT: Paint = AnsiColor::Black.on_default().bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
 const SHORT_ID: usize = 8;
 
-/// Deeper rows are indented no further, so that their names stay in view.
-const MAX_INDENT: usize = 8;
-
 /// Its columns, each with how soon it is left out of a narrow terminal.
-const LAYOUT: &[(&str, Option<u8>)] = &[
-    ("name", None),
-    ("agent", Some(1)),
-    ("status", None),
-    ("waiting_for", None),
-    ("health", None),
-    ("project", Some(2)),
-    ("pid", Some(3)),
-    ("id", Some(4)),
-    ("cwd", Some(5)),
+const LAYOUT: &[(&str, Yield)] = &[
+    ("name", Yield::Never),
+    ("agent", Yield::Late(2)),
+    ("status", Yield::Never),
+    ("health", Yield::Never),
+    ("project", Yield::Late(1)),
+    ("pid", Yield::Early(2)),
+    ("id", Yield::Early(1)),
+    ("cwd", Yield::Late(3)),
 ];
 
 /// The columns that it reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    let names: Vec<_> = LAYOUT.iter().map(|(name, _)| *name).chain(["status_age", "note"]).collect();
-    column::named(&names)
+    let others = ["status_age", "waiting_for", "asking", "error", "repo", "worktree", "note"];
+    column::named(&LAYOUT.iter().map(|(name, _)| *name).chain(others).collect::<Vec<_>>())
 }
 
 /// How many characters of an id tell it from all the others.
@@ -77,56 +73,108 @@ impl Overview<'_> {
         if sessions.is_empty() {
             return String::new();
         }
-        let rows: Vec<_> = sessions.iter().zip(depths.iter().copied().chain(std::iter::repeat(0))).collect();
-        let named = |name: &str| SESSION_COLUMNS.iter().find(|column| column.heading.name == name);
-        let usual = LAYOUT.iter().filter_map(|(name, rank)| Some((named(name)?, *rank)));
-        let extra =
-            self.added.iter().chain(self.optional).copied().chain(named("note")).map(|column| (column, None));
-
-        let mut seen = HashSet::new();
+        let is_added = |name: &str| self.added.iter().any(|column| column.heading.name == name);
+        let is_usual = |name: &str| LAYOUT.iter().any(|(usual, _)| *usual == name);
         let mut columns = Vec::new();
-        for (column, drop_rank) in usual.chain(extra).filter(|(column, _)| seen.insert(column.heading.name)) {
-            let is_asked = self.added.iter().any(|added| std::ptr::eq(*added, column));
-            let mut laid_out = self.lay_out(column, &rows);
-            laid_out.drop_rank = drop_rank.filter(|_| !is_asked);
-            if is_asked
-                || drop_rank.is_some()
-                || laid_out.cells.iter().any(|cell| !matches!(cell.text.as_str(), "" | "-"))
-            {
+        for (name, yields) in LAYOUT {
+            for column in column::named(&[name]) {
+                let mut laid_out = self.lay_out(column, sessions);
+                laid_out.yields = match *name {
+                    _ if is_added(name) => Yield::Never,
+                    "health" if sessions.iter().all(|session| session.health == Health::Live) => {
+                        Yield::Early(3)
+                    }
+                    _ => *yields,
+                };
                 columns.push(laid_out);
             }
         }
+        table::indent(&mut columns[0].cells, depths);
+        for column in self.added.iter().filter(|column| !is_usual(column.heading.name)) {
+            columns.push(self.lay_out(column, sessions));
+        }
+
+        let mut optional = Vec::new();
+        if !is_added("asking") || !is_added("error") {
+            optional.push(concerns(sessions));
+        }
+        for column in self.optional.iter().chain(&column::named(&["note"])) {
+            if !is_added(column.heading.name) {
+                optional.push(self.lay_out(column, sessions));
+            }
+        }
+        optional.retain(|column| column.cells.iter().any(|cell| !matches!(cell.text.as_str(), "" | "-")));
+        columns.extend(optional);
         Grid::new(&columns, self.style).render()
     }
 
-    fn lay_out(&self, column: &Column<Session>, rows: &[(&Session, usize)]) -> grid::Column {
+    fn lay_out(&self, column: &Column<Session>, sessions: &[Session]) -> grid::Column {
         let mut laid_out = table::column(&column.heading, Vec::new());
         match column.heading.name {
-            "waiting_for" => {
-                (laid_out.title, laid_out.fit) = ("WAITING FOR".to_owned(), Fit::Prose("waiting: "))
-            }
-            "cwd" => laid_out.fit = Fit::Path(8),
-            "project" | "agent" => laid_out.fit = Fit::Cut(10),
+            "cwd" => laid_out.fit = Fit::Path(12),
+            "project" => laid_out.fit = Fit::Path(16),
+            "agent" => laid_out.fit = Fit::Cut(10),
             _ => {}
         }
-        let cell = |&(session, depth): &(&Session, usize)| {
+        let cell = |session: &Session| {
             let cell = match (column.heading.name, &session.id) {
-                ("name", _) => name(session, depth),
+                ("name", _) => name(session),
                 ("status", _) => status(session, true),
                 ("health", _) => return health(session.health),
+                ("project", _) if session.project.is_some() => Cell::new(place(session), Paint::new()),
                 ("id", Some(id)) => Cell::new(self.short_ids.shorten(id), Paint::new()),
+                ("note", _) => Cell::new(remarkable_notes(session), Paint::new()),
                 _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
             };
             if session.is_running() { cell } else { Cell { paint: DIM, ..cell } }
         };
-        grid::Column { cells: rows.iter().map(cell).collect(), ..laid_out }
+        grid::Column { cells: sessions.iter().map(cell).collect(), ..laid_out }
     }
 }
 
-fn name(session: &Session, depth: usize) -> Cell {
-    let branch = depth.checked_sub(1).map(|above| format!("{}└─ ", "   ".repeat(above.min(MAX_INDENT))));
+fn concerns(sessions: &[Session]) -> grid::Column {
+    let cell = |session: &Session| {
+        let paint = if session.status == Status::Waiting { BOLD } else { AnsiColor::Red.on_default() };
+        Cell::new(concern(session).unwrap_or_default(), paint)
+    };
+    let cells = sessions.iter().map(cell).collect();
+    grid::Column { title: "NEEDS".to_owned(), fit: Fit::Prose(""), yields: Yield::Never, cells }
+}
+
+/// What a session asks, or why its turn failed.
+pub fn concern(session: &Session) -> Option<String> {
+    let activity = session.activity.as_deref();
+    if session.status == Status::Waiting {
+        return activity.and_then(|activity| activity.asking.clone()).or_else(|| session.waiting_for.clone());
+    }
+    let error = activity?.error.as_ref()?;
+    Some(if session.status == Status::Busy { error.clone() } else { format!("failed: {error}") })
+}
+
+/// The project, and in a linked worktree which one it is.
+pub fn place(session: &Session) -> String {
+    let project = session.project.clone().unwrap_or_default();
+    let Some(tree) = session.worktree.as_deref().filter(|_| session.worktree != session.repo) else {
+        return project;
+    };
+    // Some tools give each worktree the project's name, in a directory of its own.
+    let mut names = tree.ancestors().take(2).filter_map(text::last_part);
+    match names.find(|name| *name != project) {
+        Some(name) if name.starts_with(&project) => name,
+        Some(name) => format!("{project}/{name}"),
+        None => project,
+    }
+}
+
+/// That an id is inferred holds for every session of some agents, and the `inferred` column says it.
+fn remarkable_notes(session: &Session) -> String {
+    let notes = session.note.iter().flat_map(|note| note.split("; "));
+    notes.filter(|note| !note.starts_with("id inferred")).collect::<Vec<_>>().join("; ")
+}
+
+fn name(session: &Session) -> Cell {
     let paint = if session.status == Status::Waiting { BOLD } else { Paint::new() };
-    Cell::new(branch.unwrap_or_default() + session.name.as_deref().unwrap_or("-"), paint)
+    Cell::new(session.name.as_deref().unwrap_or("-"), paint)
 }
 
 pub fn status(session: &Session, with_age: bool) -> Cell {
@@ -136,12 +184,14 @@ pub fn status(session: &Session, with_age: bool) -> Cell {
         Status::Busy | Status::Shell => ("", BOLD),
         Status::Idle | Status::Unknown => ("", Paint::new()),
     };
-    let age = session
-        .status_age
-        .filter(|_| with_age)
-        .map(|age| format!(" {}", time::brief(age.0)))
-        .unwrap_or_default();
-    Cell::new(format!("{mark}{}{age}", session.status.word()), paint)
+    let mut text = format!("{mark}{}", session.status.word());
+    if session.inferred.contains(Inferred::STATUS) {
+        text.push('?');
+    }
+    if let Some(age) = session.status_age.filter(|_| with_age) {
+        text.extend([" ", &time::brief(age.0)]);
+    }
+    Cell::new(text, paint)
 }
 
 fn health(health: Health) -> Cell {

@@ -4,10 +4,13 @@ use std::path::Path;
 
 use anstyle::Style as Paint;
 
-use super::grid::{self, BOLD, Cell, DIM, Grid};
+use super::grid::{self, BOLD, Cell, DIM, Grid, Yield};
 use super::{Style, width};
 use crate::base::{text, time};
 use crate::session::column::{Fit, Heading, Table, Value};
+
+/// Deeper rows are indented no further, so that their names stay in view.
+const MAX_INDENT: usize = 8;
 
 /// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
 pub fn rows(table: &Table, style: &Style) -> String {
@@ -20,12 +23,25 @@ pub fn rows(table: &Table, style: &Style) -> String {
             column.cells.push(cell(&value, column.fit, style));
         }
     }
+    let named = table.headings.iter().position(|heading| heading.name == "name");
+    if let Some(column) = columns.get_mut(named.unwrap_or(0)) {
+        indent(&mut column.cells, &table.depths);
+    }
     let grid = Grid::new(&columns, style);
-    if grid.is_legible { grid.render() } else { fields(table, style) }
+    if grid.is_legible { grid.render() } else { wrapped_fields(table, style, style.width) }
+}
+
+/// Puts each cell under its parent's, for the `depths` of a tree.
+pub fn indent(cells: &mut [Cell], depths: &[usize]) {
+    for (cell, depth) in cells.iter_mut().zip(depths) {
+        if let Some(above) = depth.checked_sub(1) {
+            cell.text = format!("{}└─ {}", "   ".repeat(above.min(MAX_INDENT)), cell.text);
+        }
+    }
 }
 
 pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
-    grid::Column { title: heading.name.to_uppercase(), fit: heading.fit, drop_rank: None, cells }
+    grid::Column { title: heading.name.to_uppercase(), fit: heading.fit, yields: Yield::Never, cells }
 }
 
 pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
@@ -66,6 +82,10 @@ pub fn plain(value: &Value<'_>) -> String {
 
 /// Nothing is cut here: these are the values that people copy.
 pub fn fields(table: &Table, style: &Style) -> String {
+    wrapped_fields(table, style, None)
+}
+
+fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String {
     let label_width = table.headings.iter().map(|heading| width::of(heading.name)).max().unwrap_or(0);
     let mut out = String::new();
     for (index, row) in table.rows().enumerate() {
@@ -82,7 +102,12 @@ pub fn fields(table: &Table, style: &Style) -> String {
                     style,
                 );
             }
-            grid::push_painted(&mut out, &plain(&value), if is_null { DIM } else { Paint::new() }, style);
+            let margin = if style.header { label_width + 2 } else { 0 };
+            let text = match limit.filter(|limit| *limit > margin) {
+                Some(limit) => width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", "")),
+                None => plain(&value),
+            };
+            grid::push_painted(&mut out, &text, if is_null { DIM } else { Paint::new() }, style);
             out.push('\n');
         }
     }

@@ -24,18 +24,31 @@ pub fn cut_start(text: &str, width: usize) -> String {
 }
 
 /// How many bytes of these graphemes fit.
-fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, mut width: usize) -> usize {
-    let fits = |grapheme: &&str| width.checked_sub(of(grapheme)).map(|left| width = left).is_some();
-    graphemes.take_while(fits).map(str::len).sum()
+fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> usize {
+    let mut bytes = 0;
+    let mut used = 0;
+    for grapheme in graphemes {
+        used += of(grapheme);
+        if used > width {
+            break;
+        }
+        bytes += grapheme.len();
+    }
+    bytes
 }
 
-/// Breaks between words. A word that is longer than a line is cut.
+/// Breaks between words, and inside one that is longer than a line.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| of(line) + 1 + of(word) <= width) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(cut_end(word, width)),
+    for mut word in text.split_whitespace() {
+        if let Some(line) = lines.last_mut().filter(|line| of(line) + 1 + of(word) <= width) {
+            line.extend([" ", word]);
+            continue;
+        }
+        while let Some(first) = word.graphemes(true).next() {
+            let (line, rest) = word.split_at(fitting(word.graphemes(true), width).max(first.len()));
+            lines.push(line.to_owned());
+            word = rest;
         }
     }
     lines
@@ -51,5 +64,6 @@ mod tests {
         assert_eq!(cut_end("e\u{301}e\u{301}e\u{301}", 2), "e\u{301}…");
         assert_eq!(cut_start("/a/🇯🇵🇫🇷", 4), "…🇫🇷");
         assert_eq!(wrap("pid 7 is gone", 6), ["pid 7", "is", "gone"]);
+        assert_eq!(wrap("in 結帳修正 x", 5), ["in", "結帳", "修正", "x"]);
     }
 }

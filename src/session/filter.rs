@@ -42,6 +42,12 @@ impl Filter {
             })
     }
 
+    /// Whether it lets everything pass.
+    pub fn is_empty(&self) -> bool {
+        let Self { projects, directories, statuses, healths, agents, running } = self;
+        projects.len() + directories.len() + statuses.len() + healths.len() + agents.len() == 0 && !running
+    }
+
     pub fn admits(&self, agent: &str) -> bool {
         any(&self.agents, |wanted| equal_in_any_case(wanted, agent))
     }

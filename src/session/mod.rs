@@ -9,12 +9,14 @@ mod needs;
 mod order;
 pub mod peers;
 mod place;
+pub mod progress;
 mod query;
 mod row;
 mod selection;
 pub mod selector;
 mod source;
 mod state;
+pub mod summary;
 mod tree;
 pub mod until;
 

@@ -32,8 +32,8 @@ pub enum Scope {
     Peers(Vec<PathBuf>, Reach),
     /// Those that one of these selectors may mean.
     Selected(Vec<String>),
-    /// Those that an earlier look has found.
-    Pinned(Vec<Pin>),
+    /// The same, where a pid may also be a launcher's; and whatever the filter, those that an earlier look has found.
+    Awaited { selectors: Vec<String>, pins: Vec<Pin> },
 }
 
 impl Default for Query {
@@ -55,7 +55,7 @@ impl Query {
             Scope::Caller => Needs::CALLER,
             Scope::Peers(..) => Needs::PLACE | Needs::CALLER | Needs::SIGNALS,
             // A message about a selector gives each candidate's name and health.
-            Scope::Selected(_) | Scope::Pinned(_) => Needs::NAME | Needs::SIGNALS,
+            Scope::Selected(_) | Scope::Awaited { .. } => Needs::NAME | Needs::SIGNALS,
         };
         if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() {
             needs |= Needs::PLACE;
@@ -75,7 +75,9 @@ impl Query {
     /// Whether a session of this agent could be in the answer.
     pub fn admits(&self, agent: &str) -> bool {
         match &self.scope {
-            Scope::Pinned(pins) => pins.iter().any(|pin| pin.admits(agent)),
+            Scope::Awaited { selectors, pins } => {
+                pins.iter().any(|pin| pin.admits(agent)) || !selectors.is_empty() && self.filter.admits(agent)
+            }
             _ => self.filter.admits(agent),
         }
     }

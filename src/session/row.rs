@@ -88,6 +88,15 @@ impl Session {
         self.id.as_deref() == Some(id)
     }
 
+    pub fn error(&self) -> Option<&str> {
+        self.activity.as_ref()?.error.as_deref()
+    }
+
+    /// Whether its last turn ended in an error. One that is being retried has not ended.
+    pub fn has_failed(&self) -> bool {
+        self.error().is_some_and(|error| !error.starts_with("retrying: "))
+    }
+
     pub fn add_note(&mut self, note: &str) {
         match &mut self.note {
             Some(notes) => notes.extend(["; ", note]),
@@ -103,6 +112,8 @@ pub struct Local {
     pub place: Option<Arc<Place>>,
     /// The parent's row, if it has one.
     pub parent_key: Option<Key>,
+    /// The pids among a wait's selectors that have started it.
+    pub launchers: Vec<Pid>,
     /// It has a heartbeat, and has missed it.
     pub has_lapsed: bool,
     /// Moves on whenever a turn ends, even one that began after the last look.

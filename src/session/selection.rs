@@ -20,38 +20,49 @@ impl<T> Selection<T> {
         names: &[String],
         sort: &[String],
     ) -> Result<Self, Error> {
-        let find = |name: &str, flag: &str| {
-            let found = available.iter().find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
-            found.copied().ok_or_else(|| {
-                let valid: Vec<_> = available.iter().map(|column| column.heading.name).collect();
-                Error::failure(format!(
-                    "unknown column '{}'; valid columns: {}",
-                    text::escape(name),
-                    valid.join(", ")
-                ))
-                .blame(flag)
-            })
-        };
-        let named = names
-            .iter()
-            .map(|name| find(name.strip_prefix('+').unwrap_or(name), "columns"))
-            .collect::<Result<Vec<_>, _>>()?;
-        let keeps_defaults = names.first().is_none_or(|first| first.starts_with('+'));
-        let defaults =
-            available.iter().copied().filter(|column| keeps_defaults && column.heading.group <= group);
-        let mut columns: Vec<&Column<T>> = defaults.collect();
-        for column in &named {
-            if !columns.iter().any(|chosen| std::ptr::eq(*chosen, *column)) {
+        let bare: Vec<_> = names.iter().map(|name| name.strip_prefix('+').unwrap_or(name)).collect();
+        let named = Self::exactly(available, &bare, "columns", sort)?;
+        if names.first().is_some_and(|first| !first.starts_with('+')) {
+            return Ok(named);
+        }
+        let mut columns: Vec<_> =
+            available.iter().copied().filter(|column| column.heading.group <= group).collect();
+        columns.extend(named.columns.iter().filter(|column| column.heading.group > group));
+        Ok(Self { columns, added: Some(named.columns), ..named })
+    }
+
+    /// Just the columns of these `names`, which came with `flag`.
+    pub fn exactly(
+        available: &[&'static Column<T>],
+        names: &[&str],
+        flag: &str,
+        sort: &[String],
+    ) -> Result<Self, Error> {
+        let mut columns: Vec<&Column<T>> = Vec::new();
+        for name in names {
+            let column = find(available, name, flag)?;
+            if !columns.iter().any(|chosen| std::ptr::eq(*chosen, column)) {
                 columns.push(column);
             }
         }
-        let sort_key = |name: &String| {
-            Ok((find(name.strip_prefix(['-', '+']).unwrap_or(name), "sort")?, name.starts_with('-')))
-        };
-        Ok(Self {
-            columns,
-            added: keeps_defaults.then_some(named),
-            order: Order(sort.iter().map(sort_key).collect::<Result<_, Error>>()?),
-        })
+        let mut order = Order::default();
+        for name in sort {
+            let column = find(available, name.strip_prefix(['-', '+']).unwrap_or(name), "sort")?;
+            order.0.push((column, name.starts_with('-')));
+        }
+        Ok(Self { columns, added: None, order })
     }
+}
+
+fn find<T>(available: &[&'static Column<T>], name: &str, flag: &str) -> Result<&'static Column<T>, Error> {
+    let found = available.iter().find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
+    found.copied().ok_or_else(|| {
+        let valid: Vec<_> = available.iter().map(|column| column.heading.name).collect();
+        Error::failure(format!(
+            "unknown column '{}'; valid columns: {}",
+            text::escape(name),
+            valid.join(", ")
+        ))
+        .blame(flag)
+    })
 }

@@ -8,15 +8,17 @@ use crate::os::Pid;
 
 const MIN_PREFIX: usize = 4;
 
+/// The ways in which a selector can mean a session. One counts only if none before it does.
+const WAYS: [fn(&str, &Session) -> bool; 3] = [is_exact, is_prefix, is_launcher];
+
 pub fn may_mean(selector: &str, session: &Session) -> bool {
-    is_exact(selector, session) || is_prefix(selector, session)
+    WAYS.iter().any(|means| means(selector, session))
 }
 
 pub fn select<'a>(sessions: &'a [Session], selector: &str) -> Result<&'a Session, Error> {
-    let mut found: Vec<_> = sessions.iter().filter(|session| is_exact(selector, session)).collect();
-    if found.is_empty() {
-        found = sessions.iter().filter(|session| is_prefix(selector, session)).collect();
-    }
+    let mut meant =
+        WAYS.iter().map(|means| sessions.iter().filter(|session| means(selector, session)).collect());
+    let mut found: Vec<&Session> = meant.find(|found: &Vec<_>| !found.is_empty()).unwrap_or_default();
     if found.iter().any(|session| session.is_running()) {
         found.retain(|session| session.is_running());
     }
@@ -39,12 +41,40 @@ pub fn select<'a>(sessions: &'a [Session], selector: &str) -> Result<&'a Session
 fn is_exact(selector: &str, session: &Session) -> bool {
     let supervisors = session.supervision.iter().flat_map(|by| [&by.id, &by.name]);
     supervisors.chain([&session.id, &session.name]).any(|text| text.as_deref() == Some(selector))
+        // Names are cleaned as they are read, and so lose what joins an emoji.
+        || !text::is_plain(selector) && session.name.is_some() && session.name == text::clean(selector)
+        || session.tty.as_deref().is_some_and(|tty| tty == selector || tty.strip_prefix("/dev/") == Some(selector))
         || session.pid.is_some() && session.pid == Pid::parse(selector)
         || Key::parse(selector) == Some(session.key)
 }
 
 fn is_prefix(selector: &str, session: &Session) -> bool {
     selector.chars().count() >= MIN_PREFIX && session.id.as_ref().is_some_and(|id| id.starts_with(selector))
+}
+
+fn is_launcher(selector: &str, session: &Session) -> bool {
+    Pid::parse(selector).is_some_and(|pid| session.local.launchers.contains(&pid))
+}
+
+/// What to add to the news that `selector` means none of the sessions that pass the filters.
+pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session>) -> Option<String> {
+    let typed = selector.to_lowercase();
+    let mut best = None;
+    for session in everyone {
+        if may_mean(selector, session) {
+            return Some("the filters leave it out".to_owned());
+        }
+        let Some(name) = &session.name else { continue };
+        let lower = name.to_lowercase();
+        let distance = strsim::damerau_levenshtein(&typed, &lower);
+        if distance <= typed.chars().count() / 4 + 1 && distance < typed.chars().count()
+            || typed.len() >= 3 && lower.contains(&typed)
+        {
+            let rank = (distance, !session.is_running(), name);
+            best = Some(best.map_or(rank, |known| rank.min(known)));
+        }
+    }
+    best.map(|(.., name)| format!("did you mean '{name}'?"))
 }
 
 fn candidate(session: &Session) -> String {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Health, Hosting, Key, ProcessState, Session, Status};
 use crate::base::vocabulary::Vocabulary;
+use crate::os::Pid;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -39,6 +40,11 @@ impl Vocabulary for Goal {
 }
 
 impl Goal {
+    /// The one that a session is at.
+    pub fn of(session: &Session) -> Self {
+        if session.is_running() { Self::Status(session.status) } else { Self::Ended }
+    }
+
     /// Whether an agent that can tell these statuses ever gets here.
     pub fn is_reachable(self, statuses: &[Status]) -> bool {
         match self {
@@ -53,6 +59,8 @@ impl Goal {
 pub struct Pin {
     key: Key,
     agent: Cow<'static, str>,
+    /// Its process, until it has an id. Its key may change with that.
+    pid: Option<Pid>,
     /// Where an id is inferred it can come and go, and a process keeps its key for its next session.
     id: Option<String>,
     /// A Wolfpack session's row gives way to its agent's, once that has started.
@@ -64,6 +72,7 @@ impl Pin {
         Self {
             key: session.key,
             agent: session.agent.clone(),
+            pid: session.pid.filter(|_| session.id.is_none()),
             id: session.id.clone(),
             is_terminal: session.local.hosting == Hosting::Terminal,
         }
@@ -77,7 +86,8 @@ impl Pin {
         if self.is_terminal {
             return now.supervision.as_ref().is_some_and(|terminal| terminal.id == self.id);
         }
-        now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
+        let is_same_process = self.pid.is_some() && now.pid == self.pid && now.agent == self.agent;
+        is_same_process || now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
     }
 
     /// Narrows the pin to what has become known about its session.

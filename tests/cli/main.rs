@@ -17,6 +17,7 @@ mod orchestrator;
 mod projects;
 mod properties;
 mod queries;
+mod scripts;
 mod stand_in;
 mod tables;
 mod transcripts;

@@ -1,5 +1,6 @@
 //! `wait`.
 
+use crate::scripts::failure;
 use crate::world::*;
 
 fn waiting(world: &World, arguments: &str) -> Stream {
@@ -63,4 +64,77 @@ fn a_status_that_the_agent_can_not_report_is_called_out() {
     world.autohand(process.pid, "auto", json!({}));
     world.run("wait auto --until shell").fails(2, "autohand can't report shell");
     world.run("wait auto --until shell,busy").warns("autohand can't report shell");
+}
+
+#[test]
+fn many_are_waited_for_and_each_row_is_as_it_was_then() {
+    let world = World::new();
+    let [mut a, mut b] = ["a", "b"].map(|name| world.claude(name, json!({"status": "busy"})));
+    let (all, any) = (waiting(&world, "a b"), waiting(&world, "b a --any"));
+    world.run("wait a b --timeout 50ms").fails(124, "'a' is busy; 'b' is busy");
+    a.update(json!({"status": "waiting"}));
+    assert_eq!(column(&any.outcome().exits(0).rows(), "name"), ["a"]);
+    std::fs::remove_file(&b.path).unwrap();
+    b.process.kill();
+    let rows = all.outcome().exits(0).rows();
+    assert_eq!(
+        (column(&rows, "status"), column(&rows, "health")),
+        (vec!["waiting".into(), "unknown".into()], vec!["live".into(), "dead".into()])
+    );
+}
+
+#[test]
+fn filters_choose_every_running_match_but_the_caller() {
+    let world = World::new();
+    let [mut own, _other] = ["own", "other"].map(|name| world.claude(name, json!({"status": "busy"})));
+    assert_eq!(
+        column(&own.process.sh("$SQ wait --running --until busy --json").quiet().rows(), "name"),
+        ["other"]
+    );
+    assert!(world.run("wait --status idle --json").quiet().rows().is_empty());
+    world.run("wait --status idle --any").fails(1, "no running session");
+    world.run("wait").fails(2, "--running means all");
+}
+
+#[test]
+fn one_that_ends_fails_all_but_not_any() {
+    let world = World::new();
+    let [mut a, mut b] = ["a", "b"].map(|name| world.claude(name, json!({"status": "busy"})));
+    let (all, any) = (waiting(&world, "a b --until idle"), waiting(&world, "a b --until idle --any"));
+    a.process.kill();
+    all.outcome().fails(4, "'a' has ended");
+    b.update(json!({"status": "idle"}));
+    assert_eq!(column(&any.outcome().exits(0).rows(), "name"), ["b"]);
+}
+
+#[test]
+fn a_session_may_appear_below_its_launcher() {
+    let world = World::new();
+    let mut launcher = world.process();
+    let wait = waiting(&world, &format!("{} --appear 1m", launcher.pid));
+    let _claude = world.claude_in(launcher.child(), "late", json!({}));
+    assert_has(&wait.outcome().exits(0).json(), json!({"name": "late"}));
+
+    world.run("wait never --appear 50ms").fails(1, "no session matches");
+    let mut gone = world.process();
+    gone.kill();
+    assert_eq!(
+        column(&world.run(&format!("wait {} late --appear 1m --json", gone.pid)).quiet().rows(), "name"),
+        ["late"]
+    );
+    world.run(&format!("wait {} --appear 1m --until idle", gone.pid)).fails(4, "has ended");
+    world.run(&format!("wait {}", gone.pid)).fails(1, "no session matches");
+}
+
+#[test]
+fn check_sees_a_failure_even_if_the_session_left_at_once() {
+    let world = World::new();
+    let headless = world.claude("headless", json!({"status": "busy"}));
+    let wait = waiting(&world, "headless --check -o name,error");
+    world.transcript(&headless, &[failure()]);
+    std::fs::remove_file(&headless.path).unwrap();
+    let outcome = wait.outcome().exits(6).says("'headless' failed: 429 Too many requests");
+    assert_has(&outcome.json(), json!({"error": "429 Too many requests"}));
+    let _well = world.claude("well", json!({}));
+    world.run("wait well --check").quiet();
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::FileExt;
 
 use nix::sys::signal::{Signal, kill};
 
+use crate::scripts::failure;
 use crate::world::*;
 
 #[track_caller]
@@ -128,4 +129,53 @@ fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
     assert_eq!(pipeline.line(), "type,timestamp,detail,name");
     assert!(pipeline.line().ends_with("Z,initial,cart"));
     assert_eq!(pipeline.code(), 0);
+}
+
+#[test]
+fn on_reports_only_those_transitions() {
+    let world = World::new();
+    let mut cart = world.claude("cart", json!({"status": "busy"}));
+    world.bait();
+    let watch =
+        world.spawn("watch --on waiting,finished,failed,died --template '{name} {transition} {error}'");
+    assert!(watch.warning().contains(BAIT));
+    let _new = world.claude("new", json!({"status": "waiting"}));
+    assert_eq!(watch.line(), "new waiting ");
+    cart.update(json!({"status": "idle"}));
+    assert_eq!(watch.line(), "cart finished ");
+    // A whole turn between two looks.
+    world.transcript(&cart, &[failure()]);
+    cart.update(json!({"promptedAt": ago(-1), "statusUpdatedAt": ago(-2)}));
+    assert_eq!(watch.line(), "cart failed 429 Too many requests");
+    cart.process.kill();
+    assert!(watch.line().starts_with("cart died"));
+}
+
+#[test]
+fn the_transition_is_the_last_field() {
+    let world = World::new();
+    let mut cart = world.claude("cart", json!({}));
+    let json = world.spawn("watch --json -o status");
+    assert!(json.line().ends_with(r#""reason":"initial","peer":{"status":"idle"},"transition":null}"#));
+    world.bait();
+    let tsv = world.spawn("watch --tsv -o name --on waiting");
+    assert_eq!(tsv.line(), "type\ttimestamp\tdetail\tname\ttransition");
+    cart.update(json!({"status": "waiting"}));
+    assert_has(&json.change(), json!({"changed": ["status"], "transition": "waiting"}));
+    assert!(tsv.line().ends_with("\t\tcart\twaiting"));
+}
+
+#[test]
+fn a_line_for_people_has_the_project_and_always_a_change() {
+    let world = World::new();
+    let mut cart = world.claude("cart", json!({"status": "dreaming"}));
+    let watch = world.spawn("watch");
+    assert!(watch.line().ends_with("  shop  joined   cart (claude)  unknown  initial"));
+    let witness = world.spawn("watch --json");
+    witness.event();
+    cart.update(json!({"status": "musing"}));
+    assert_has(&witness.change(), json!({"changed": ["reported_status"]}));
+    cart.update(json!({"status": "busy", "name": "basket"}));
+    let line = watch.line();
+    assert!(line.ends_with("updated  basket (claude)  busy  was unknown; was called cart"), "{line}");
 }

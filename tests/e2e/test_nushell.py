@@ -60,6 +60,12 @@ class Nushell:
             ),
             ("squadrant peers | get paths_written | flatten", '["a.ts"]'),
             ("squadrant sources | first | get statuses", "[idle, busy, shell, waiting]"),
+            ("squadrant summary -o waiting,total", "{waiting: 1, total: 4}"),
+            (
+                "[(squadrant sessions --count) (squadrant peers -q) (squadrant sessions -q --status busy)]",
+                "[4, true, false]",
+            ),
+            ("squadrant show other --template '{status}' | str trim", '"unknown"'),
             ("squadrant columns | first | get standard", "true"),
         ]:
             with self.subTest(script):
@@ -71,6 +77,12 @@ class Nushell:
 
         self.stand_in("around", pid=os.getpid())
         self.assertEqual(self.value("squadrant whoami -o name,via"), "{name: around, via: ancestor}")
+
+    def test_text_is_taken_as_typed(self):
+        for name in ("2026-01-02", "1.10", "007", "5min"):
+            self.stand_in(name, cwd=str(self.home / name))
+            for script in (f"sessions --project {name} | first", f"sessions --project={name} | first", f"show {name}"):
+                self.assertEqual(self.nu(f"squadrant {script} | get name").stdout.strip(), name, script)
 
     def test_errors_and_warnings(self):
         self.assertRegex(
@@ -132,6 +144,7 @@ class Completing:
 class Module(Nushell):
     offered = (
         "sessions",
+        "summary",
         "whoami",
         "show",
         "peers",
@@ -162,6 +175,9 @@ class Module(Nushell):
         self.assertEqual(
             self.value("squadrant wait 'fix cart' --until waiting --timeout 1min | get status"), '"waiting"'
         )
+        self.assertEqual(self.value("squadrant wait 0123e456 auto --any | get name"), '["fix cart"]')
+        hook = """'{"hook_event_name":"SessionStart"}' | squadrant guard --hook claude"""
+        self.assertIn("fix cart", self.nu(hook).stdout)
         self.assertIn("timed out", self.nu("squadrant wait 'fix cart' --until idle --timeout 50ms", code=1).stderr)
         self.assertEqual(self.value("squadrant guard a.ts | where kind == file_collision | get path"), '["a.ts"]')
         self.assertIn(".TH", self.nu("squadrant man").stdout)
@@ -176,7 +192,7 @@ class ModuleOn115(Completing, Module, SealedTest):
 
 
 class Plugin(Completing, Nushell, SealedTest):
-    offered = Module.offered[:6]
+    offered = Module.offered[:7]
 
     def command(self, script):
         # The plugin needs no `squadrant` on PATH.

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 
 use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
+use serde_json::json;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
@@ -12,7 +13,7 @@ use crate::collect::{self, Collector};
 use crate::input::script::lexer;
 use crate::os::context::Context;
 use crate::output::json;
-use crate::session::column::{self, Value};
+use crate::session::column;
 use crate::session::{Order, Query, Session};
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
@@ -187,16 +188,6 @@ fn quote_for_bash(text: &str, open_quote: Option<char>) -> String {
 }
 
 fn for_nushell(suggestions: &[Suggestion]) -> String {
-    let record = |found: &Suggestion| {
-        let mut out = String::new();
-        json::push_object(
-            &mut out,
-            [
-                ("value", Value::Text(found.quoted_for_nushell().into())),
-                ("description", Value::Text(found.hint.as_str().into())),
-            ],
-        );
-        out
-    };
-    format!("[{}]\n", suggestions.iter().map(record).collect::<Vec<_>>().join(","))
+    let record = |found: &Suggestion| json!({"value": found.quoted_for_nushell(), "description": found.hint});
+    json::to_string(&suggestions.iter().map(record).collect::<Vec<_>>()) + "\n"
 }

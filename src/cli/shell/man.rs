@@ -19,11 +19,16 @@ const PROSE: &str = include_str!("manual.txt");
 
 const EXITS: &[(Exit, &str, &[&str])] = &[
     (Exit::Done, "Done. An empty list and a closed pipe count as done.", &[]),
-    (Exit::NotFound, "No such session.", &["whoami", "show", "wait"]),
+    (
+        Exit::NotFound,
+        "No such session, or with --quiet no row.",
+        &["sessions", "whoami", "show", "peers", "wait", "sources"],
+    ),
     (Exit::Failure, "A usage error or a failure.", &[]),
     (Exit::Ambiguous, "The selector matches more than one session.", &["show", "wait"]),
     (Exit::Ended, "The session has ended.", &["show", "wait"]),
     (Exit::Conflict, "The guard found a conflict.", &["guard"]),
+    (Exit::TurnFailed, "With --check, a turn has failed.", &["wait"]),
     (Exit::Timeout, "The wait timed out.", &["wait"]),
 ];
 

@@ -27,10 +27,10 @@ fn definition(command: &Signature, program: &str) -> String {
     let keyword = if command.columns.is_empty() { "extern" } else { "def" };
     let _ = writeln!(out, "export {keyword} \"{program} {name}\" [");
     if let Some(Flag { name, about, value, .. }) = &command.operand {
-        let parameter = if *value == FlagValue::List {
-            format!("...{name}: path")
-        } else {
-            format!("{name}: any@complete-line")
+        let parameter = match (value, name.as_str()) {
+            (FlagValue::List, "paths") => format!("...{name}: path"),
+            (FlagValue::List, _) => format!("...{name}: any@complete-line"),
+            _ => format!("{name}: any@complete-line"),
         };
         let _ = writeln!(out, "    {parameter}  # {about}");
     }
@@ -47,20 +47,24 @@ fn definition(command: &Signature, program: &str) -> String {
 }
 
 fn body(command: &Signature) -> String {
-    let field = |flag: &Flag| format!("        \"{}\": ${}\n", flag.name, flag.name.replace('-', "_"));
+    let field = |flag: &Flag| {
+        let variable = format!("${}", flag.name.replace('-', "_"));
+        match flag.value {
+            FlagValue::List => {
+                format!("        \"{}\": (all-as-typed {variable} (metadata {variable}).span)\n", flag.name)
+            }
+            _ => format!("        \"{}\": {variable}\n", flag.name),
+        }
+    };
     let flags: String = command.flags.iter().map(field).collect();
     let name = &command.name;
     let call = match &command.operand {
         _ if name == "watch" => format!("stream {name} $flags"),
-        Some(Flag { name: operand, value: FlagValue::List, .. }) => {
-            format!("call {name} $flags ${operand} (metadata $columns).span")
-        }
         Some(Flag { name: operand, .. }) => {
-            format!(
-                "let span = (metadata ${operand}).span\n    call {name} $flags [(as-typed ${operand} $span)] $span"
-            )
+            let span = format!("(metadata ${operand}).span");
+            format!("$input | call {name} $flags (all-as-typed ${operand} {span}) {span}")
         }
-        None => format!("call {name} $flags [] (metadata $columns).span"),
+        None => format!("$input | call {name} $flags [] (metadata $columns).span"),
     };
-    format!("    let flags = {{\n{flags}    }}\n    {call}\n")
+    format!("    let input = $in\n    let flags = {{\n{flags}    }}\n    {call}\n")
 }

@@ -6,7 +6,8 @@ use crate::cli::{self, help};
 use crate::session::column::Type;
 
 /// Asking for one of these gets the command's text instead of typed rows.
-pub(super) const TEXT_FLAGS: &[&str] = &["format", "json", "csv", "tsv", "excel", "delimiter", "hook"];
+pub(super) const TEXT_FLAGS: &[&str] =
+    &["format", "json", "csv", "tsv", "excel", "delimiter", "template", "hook"];
 
 /// One command.
 pub struct Signature {

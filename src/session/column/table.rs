@@ -5,6 +5,8 @@ use super::{Column, Heading, Value};
 /// Rows and the columns chosen for them. A value is made only when it is asked for.
 pub struct Table {
     pub headings: Vec<Heading>,
+    /// How deep each row is in a tree. Empty if they form none.
+    pub depths: Vec<usize>,
     rows: Box<dyn Rows>,
 }
 
@@ -27,6 +29,7 @@ impl Table {
     pub fn new<T>(rows: Vec<T>, columns: Vec<&'static Column<T>>) -> Self {
         Self {
             headings: columns.iter().map(|column| column.heading).collect(),
+            depths: Vec::new(),
             rows: Box::new((rows, columns)),
         }
     }

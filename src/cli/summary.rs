@@ -1,0 +1,37 @@
+//! `summary`.
+
+use super::filters::Filters;
+use super::output::Output;
+use super::{Answer, Run};
+use crate::base::error::Error;
+use crate::output::Format;
+use crate::session::column::{self, Group};
+use crate::session::summary::{SUMMARY_COLUMNS, Summary};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
+    let style = args.output.style(run)?;
+    let mut selection = args.output.select(SUMMARY_COLUMNS, Group::Standard)?;
+    let mut query = args.filters.query(run.context)?;
+    query.filter.running = true;
+    if selection.columns.iter().any(|column| column.heading.name == "failed") {
+        query.columns = column::named(&["error"]);
+    }
+    let summary = Summary::of(&run.look(&query)?.sessions);
+    if style.format != Format::Table || args.output.long {
+        return Ok(Answer::row(summary, selection.columns, style));
+    }
+    if selection.added.is_some_and(|added| added.is_empty()) {
+        selection.columns.retain(|column| column.heading.name != "total");
+    }
+    let words = summary.in_words(&selection.columns);
+    Ok(Answer::text(if words.is_empty() { words } else { words + "\n" }))
+}

@@ -1,0 +1,121 @@
+//! An event as a line for people.
+
+use anstyle::Style as Paint;
+use jiff::tz::TimeZone;
+
+use super::event::Report;
+use super::grid::{BOLD, DIM, push_painted};
+use super::{Style, overview, table, width};
+use crate::base::time;
+use crate::base::vocabulary::Vocabulary;
+use crate::session::column::{self, Column};
+use crate::session::event::{Event, Transition};
+use crate::session::{Session, Status};
+
+/// The columns that a line has anyway.
+const IN_EVERY_LINE: &[&str] =
+    &["name", "agent", "project", "repo", "worktree", "status", "waiting_for", "asking", "error"];
+/// These only repeat a change that another column shows.
+const ECHOES: &[&str] = &["reported_status", "process", "socket", "freshness"];
+const WIDEST_PROJECT: usize = 24;
+
+/// The columns that a line reads.
+pub fn columns() -> Vec<&'static Column<Session>> {
+    column::named(IN_EVERY_LINE)
+}
+
+pub struct Narrator<'a> {
+    /// The columns that were asked for by name, and are on every line.
+    pub shown: &'a [&'static Column<Session>],
+    pub style: &'a Style,
+    pub zone: TimeZone,
+    /// That of the widest project so far, so that the lines align.
+    pub project_width: usize,
+}
+
+impl Narrator<'_> {
+    pub fn make_room_for(&mut self, sessions: &[Session]) {
+        let widths = sessions.iter().map(|session| width::of(&overview::place(session)).min(WIDEST_PROJECT));
+        self.project_width = widths.fold(self.project_width, usize::max);
+    }
+
+    /// Empty for an update that would show no change.
+    pub fn line(&self, Report { event, millis, transition }: &Report<'_>) -> String {
+        let mut details = Vec::new();
+        if let Event::Updated { peer, previous, changed } = event {
+            details = news(peer, previous, changed);
+            if details.is_empty() && transition.is_none() {
+                return String::new();
+            }
+        }
+        let verb = match transition {
+            Some(turn @ (Transition::Finished | Transition::Failed)) if event.peer().is_some() => turn.word(),
+            _ => event.name().rsplit('_').next().unwrap_or_default(),
+        };
+        let clock = time::local(*millis, &self.zone);
+        let project =
+            width::cut_start(&event.peer().map(overview::place).unwrap_or_default(), self.project_width);
+        let padding = " ".repeat(self.project_width.saturating_sub(width::of(&project)));
+        let mut parts = vec![
+            (clock.rsplit(' ').next().unwrap_or_default().to_owned(), DIM),
+            (project + &padding, Paint::new()),
+            (format!("{verb:7}"), Paint::new()),
+        ];
+        if let Some(peer) = event.peer() {
+            parts.push((format!("{} ({})", width::cut_end(&peer.label(), 32), peer.agent), BOLD));
+            if !matches!(event, Event::Left { .. }) {
+                let status = overview::status(peer, false);
+                parts.push((status.text, status.paint));
+            }
+            let is_told = |name: &str| IN_EVERY_LINE.contains(&name) || event.changed().contains(&name);
+            let asked = self.shown.iter().filter(|column| !is_told(column.heading.name));
+            details.splice(..0, overview::concern(peer));
+            details.extend(asked.map(|column| field(column, peer)));
+        }
+        if !matches!(event, Event::Updated { .. }) {
+            details.push(event.detail());
+        }
+        parts.push((details.join("; "), Paint::new()));
+        self.fitted(&parts)
+    }
+
+    fn fitted(&self, parts: &[(String, Paint)]) -> String {
+        let mut line = String::new();
+        let mut room = self.style.width.unwrap_or(usize::MAX);
+        for (text, paint) in parts.iter().filter(|(text, _)| !text.is_empty()) {
+            if room == 0 {
+                break;
+            }
+            if !line.is_empty() {
+                line.push_str("  ");
+            }
+            push_painted(&mut line, &width::cut_end(text, room), *paint, self.style);
+            room = room.saturating_sub(width::of(text) + 2);
+        }
+        line + "\n"
+    }
+}
+
+/// What has changed, in words.
+fn news(peer: &Session, previous: &Session, changed: &[&str]) -> Vec<String> {
+    let mut news = Vec::new();
+    if peer.status != previous.status && peer.status != Status::Waiting {
+        news.push(format!("was {}", previous.status.word()));
+    }
+    if peer.name != previous.name {
+        news.push(format!("was called {}", previous.label()));
+    }
+    let is_news = |name: &&str| !IN_EVERY_LINE.contains(name) && !ECHOES.contains(name) || *name == "project";
+    let names: Vec<_> = changed.iter().copied().filter(is_news).collect();
+    for column in column::named(&names) {
+        // That a command is over, or a note no longer holds, is plain from what comes next.
+        if (column.get)(peer) != column::Value::Null {
+            news.push(field(column, peer));
+        }
+    }
+    news
+}
+
+fn field(column: &Column<Session>, session: &Session) -> String {
+    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session)))
+}
