@@ -44,6 +44,8 @@ class Script(AgentTest):
 
     def play_all(self) -> None:
         self.wrong: list[str] = []
+        for scene in self.described.declared:
+            self.assertIn(scene, (self.stage / "docs/sources.md").read_text(), "the docs must declare it too")
         self.described.set_up(self)
         seat = self.sit(self.described.start)
         self.expect("idle", seat, IDLE | {"instruction": None})
