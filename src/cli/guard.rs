@@ -108,7 +108,7 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 
 fn head(intent: &Intent) -> Result<String, String> {
     let worktree = intent.here.worktree.as_deref().ok_or("this is no git repository")?;
-    let commit = git::commit(worktree).map_err(|warning| warning.to_string())?;
+    let commit = git::head(worktree).map_err(|warning| warning.to_string())?;
     commit.ok_or_else(|| "this branch has no commit yet".to_owned())
 }
 

@@ -94,7 +94,11 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 }
 
 fn snapshot(mut look: Look, before: Option<&Snapshot>) -> Snapshot {
-    let head = look.here.first().and_then(|here| git::head(here.worktree.as_ref()?));
+    let worktree = look.here.first().and_then(|here| here.worktree.as_deref());
+    let head = worktree.map_or(Ok(None), git::head).unwrap_or_else(|warning| {
+        look.warnings.push(warning);
+        None
+    });
     look.filtered.append(&mut look.beyond);
     Snapshot {
         view: look.sessions,

@@ -1,8 +1,11 @@
 //! Adds the costly columns to the sessions that are wanted: host, repository, branch and activity.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::claim::Trail;
 use super::log::{LIMIT, Story};
@@ -11,6 +14,7 @@ use super::survey::Survey;
 use crate::base::error::Warning;
 use crate::base::{parallel, text};
 use crate::input::git;
+use crate::input::script::writes::Target;
 use crate::os;
 use crate::session::{Activity, Hosting, Needs, Session, Status, Write};
 
@@ -51,14 +55,14 @@ pub fn all(
         for ((session, _), (story, mut faults)) in rows.iter_mut().zip(stories) {
             warnings.append(&mut faults);
             if let Some(story) = story {
-                tell(session, story, survey.needs, atlas);
+                tell(session, story, survey, atlas);
             }
         }
     }
 }
 
 /// Gives a session the activity that its story and its status add up to.
-pub fn tell(session: &mut Session, mut story: Story, needs: Needs, atlas: &mut Atlas) {
+pub fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &mut Atlas) {
     let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
     // An agent that names its phase says itself what is current.
     let call = story.current_call().filter(|_| is_at_work || story.phase.is_some());
@@ -84,11 +88,17 @@ pub fn tell(session: &mut Session, mut story: Story, needs: Needs, atlas: &mut A
     };
     if story.is_cut {
         session.add_note(&format!("only the last {} MiB of its log were read", LIMIT >> 20));
-        story.writes.take_if(|writes| writes.is_empty());
+        story.writes.take_if(|writes| writes.is_empty() && story.shell_writes.is_empty());
     }
     let cwd = session.cwd.clone().unwrap_or_default();
-    if let Some(writes) = story.writes.filter(|_| needs.contains(Needs::WRITES)) {
-        activity.writes = resolved(writes, &cwd, atlas);
+    if let Some(writes) = story.writes.filter(|_| survey.needs.contains(Needs::WRITES)) {
+        let mut writes = resolved(writes, &cwd, atlas);
+        if !story.shell_writes.is_empty() {
+            writes.extend(shell_writes(story.shell_writes, &cwd, survey, atlas));
+            writes.sort_by_key(|write| Reverse(write.time));
+            keep_first_of_each(&mut writes);
+        }
+        activity.writes = writes;
         activity.paths_written = Some(shown(session, activity.writes.iter().map(|write| &write.path)));
     }
     if let Some(claims) = story.claims {
@@ -102,12 +112,34 @@ pub fn tell(session: &mut Session, mut story: Story, needs: Needs, atlas: &mut A
 
 /// Makes paths comparable: absolute, with their links resolved, and each once.
 fn resolved(mut writes: Vec<Write>, cwd: &Path, atlas: &mut Atlas) -> Vec<Write> {
-    let mut seen = HashSet::with_capacity(writes.len());
-    writes.retain_mut(|write| {
+    for write in &mut writes {
         write.path = atlas.resolve(&cwd.join(&write.path));
-        seen.insert(write.path.clone().into_os_string())
-    });
+    }
+    keep_first_of_each(&mut writes);
     writes
+}
+
+fn keep_first_of_each(writes: &mut Vec<Write>) {
+    let mut seen = HashSet::with_capacity(writes.len());
+    writes.retain(|write| seen.insert(write.path.clone().into_os_string()));
+}
+
+/// A command such as `git restore .` names the session's whole directory, which says nothing of any file.
+fn shell_writes(
+    targets: Vec<(Target, Option<Timestamp>)>,
+    cwd: &Path,
+    survey: &Survey,
+    atlas: &mut Atlas,
+) -> Vec<Write> {
+    let real_cwd = atlas.resolve(cwd);
+    let resolve = |(mut target, time): (Target, _)| {
+        target.path = match target.path.strip_prefix("~") {
+            Ok(below) => survey.context.home.as_ref()?.join(below),
+            Err(_) => cwd.join(&target.path),
+        };
+        Some(Write { path: atlas.resolve_written(&target), time })
+    };
+    targets.into_iter().filter_map(resolve).filter(|write| !real_cwd.starts_with(&write.path)).collect()
 }
 
 fn shown<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {

@@ -79,15 +79,24 @@ impl Atlas {
         real
     }
 
-    /// The resolved path that a command writes. The target's own path must be absolute.
+    /// The resolved path that a command is about to write. The target's own path must be absolute.
     pub fn resolve_target(&mut self, target: &Target) -> PathBuf {
+        self.destination(target, |path, _| fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()))
+    }
+
+    /// The same for one that has run. After `mv old new`, `new` may be a directory without having been one.
+    pub(super) fn resolve_written(&mut self, target: &Target) -> PathBuf {
+        self.destination(target, |_, entry| fs::symlink_metadata(entry).is_ok())
+    }
+
+    fn destination(&mut self, target: &Target, goes_inside: fn(&Path, &Path) -> bool) -> PathBuf {
         let path = match (target.path.parent(), target.path.file_name()) {
             (Some(parent), Some(name)) if target.unlinks => self.resolve(parent).join(name),
             _ => self.resolve(&target.path),
         };
-        let Some(inner) = target.entry.as_ref().map(|entry| path.join(entry)) else { return path };
-        let is_inside = fs::symlink_metadata(&path).is_ok_and(|entry| entry.is_dir());
-        if is_inside || target.path.as_os_str().as_encoded_bytes().ends_with(b"/") { inner } else { path }
+        let Some(entry) = target.entry.as_ref().map(|entry| path.join(entry)) else { return path };
+        let has_slash = target.path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        if has_slash || goes_inside(&path, &entry) { entry } else { path }
     }
 
     fn worktree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {

@@ -152,13 +152,8 @@ pub fn branch(worktree: &Worktree) -> Option<String> {
     text::clean(reference(&head)?.strip_prefix("refs/heads/")?)
 }
 
-/// The commit that HEAD is at, if that can be read.
-pub fn head(worktree: &Worktree) -> Option<String> {
-    commit(worktree).ok()?
-}
-
 /// The commit that HEAD is at. `None` before the first one.
-pub fn commit(worktree: &Worktree) -> Result<Option<String>, Warning> {
+pub fn head(worktree: &Worktree) -> Result<Option<String>, Warning> {
     let unreadable = |cause| Warning::new(&worktree.git_dir.join("HEAD"), cause);
     let mut value = read_head(&worktree.git_dir).ok_or_else(|| unreadable("it can't be read"))?;
     if value == REFTABLE_HEAD {

@@ -1,6 +1,9 @@
 //! `peers`, `guard` and the hook.
 
 use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use jiff::Timestamp;
 
 use crate::world::*;
 
@@ -285,4 +288,95 @@ fn in_claudes_sandbox_nobody_is_said_to_be_absent() {
     writer(&world, "busy").process.kill();
     let peers = world.sh("SANDBOX_RUNTIME=1 $SQ peers --json").warns("sandbox hides other processes").rows();
     assert_has(&peers[0], json!({"name": "writer", "health": "unknown"}));
+}
+
+/// Claude's rows for a shell command that was run in `cwd`.
+fn ran(cwd: &Path, command: &str, is_error: bool) -> [Value; 2] {
+    let call = json!({"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}});
+    let result = json!({"type": "tool_result", "tool_use_id": call["id"], "is_error": is_error});
+    [
+        json!({"type": "assistant", "cwd": cwd, "message": {"role": "assistant", "content": [call]}}),
+        json!({"type": "user", "message": {"role": "user", "content": [result]}}),
+    ]
+}
+
+#[test]
+fn a_successful_command_of_claude_is_among_its_writes() {
+    let world = World::new();
+    let claude = world.claude("a", json!({}));
+    world.write("shop/renamed/inner", "");
+    world.write("shop/docs/moved", "");
+    let rows = [
+        ran(&world.shop.join("src"), "sed -i p cart.rs; echo >~/notes", false),
+        ran(&world.shop, "echo >failed", true),
+        ran(&world.shop, "rm *.o $x; git restore .; ls >/dev/null", false),
+        ran(&world.shop, "mv old renamed; cp moved docs", false),
+    ];
+    world.transcript(&claude, rows.as_flattened());
+    let written = json!(["docs/moved", "renamed", "old", world.home.join("notes"), "src/cart.rs"]);
+    assert_eq!(world.only_row()["paths_written"], written);
+    assert_eq!(collisions(&world, "rm renamed/inner docs/other"), ["renamed/inner"]);
+}
+
+#[test]
+fn so_is_one_of_codex_gemini_or_pi() {
+    let world = World::new();
+    let mut host = codex::start(&world, "");
+    let execution = |script: &str, exit_code| {
+        let cwd = format!("file://{}/a%20b", world.shop.display());
+        let item = json!({"type": "CommandExecution", "command": ["/bin/bash", "-lc", script], "cwd": cwd, "exit_code": exit_code});
+        codex::event("item_completed", json!({"item": item}))
+    };
+    let rows = [codex::prompt(&world, "go"), vec![execution("rm x", 0), execution("rm y", 1)]].concat();
+    codex::rollout(&world, &codex::hold(&world, &mut host, 1), json!({}), &rows);
+
+    let _gemini = gemini::start(&world, "");
+    let shell = |command: &str, output: &str| {
+        json!({"id": command, "name": "run_shell_command", "args": {"command": command, "dir_path": "a b"},
+            "status": "success", "result": [{"functionResponse": {"response": {"output": output}}}]})
+    };
+    let calls = [shell("rm x", "Output: (empty)"), shell("rm y", "Output: no\nExit Code: 1")];
+    gemini::chat(
+        &world,
+        "g",
+        Timestamp::now(),
+        &[merged(gemini::message("gemini", ""), json!({"toolCalls": calls}))],
+    );
+
+    let _pi = pi::start(&world);
+    let bash = |command: &str, is_error: bool| {
+        let call =
+            json!({"type": "toolCall", "id": command, "name": "bash", "arguments": {"command": command}});
+        [
+            json!({"role": "assistant", "content": [call], "stopReason": "toolUse"}),
+            json!({"role": "toolResult", "toolCallId": command, "isError": is_error}),
+        ]
+        .map(|message| pi::message(Timestamp::now(), message))
+    };
+    pi::session(
+        &world,
+        "p",
+        Timestamp::now(),
+        [bash("rm 'a b/x'", false), bash("rm y", true)].as_flattened(),
+    );
+
+    let rows = world.run("--json --cwd . -o agent,paths_written --sort agent").quiet().rows();
+    assert_eq!(
+        rows,
+        ["codex", "gemini", "pi"].map(|agent| json!({"agent": agent, "paths_written": ["a b/x"]}))
+    );
+}
+
+#[test]
+fn a_head_that_cannot_be_read_is_said_once() {
+    let world = World::new();
+    world.write("shop/.git/HEAD", "ref: refs/heads/.invalid\n");
+    world.run("guard --json --head abcd").warns("reftable");
+    let watch = world.spawn("watch --peers --json");
+    assert_has(
+        &watch.event(),
+        json!({"type": "session_awareness_error", "path": world.shop.join(".git/HEAD")}),
+    );
+    let _peer = world.claude("peer", json!({}));
+    assert_has(&watch.event(), json!({"type": "session_peer_joined"}));
 }

@@ -4,10 +4,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use jiff::Timestamp;
 
 use super::{Call, Line, Mark, Step, Story};
+use crate::input::script::writes;
 use crate::session::{Needs, Status, Write};
 
 /// How many turns back a write counts as recent.
@@ -75,6 +77,7 @@ impl Fold {
             Step::Ran(command) if self.open.contains(Needs::CALLS) => self.ran.push(command.clone()),
             Step::Result { id, succeeded } => _ = self.results.entry(id.clone()).or_insert(*succeeded),
             Step::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
+            Step::Succeeded { command, directory } => self.add_command(command, directory.as_deref(), time),
             Step::Wrote(path) => self.add_write(Write { path: path.clone(), time }),
             Step::Context { message: Some(message), .. } if self.forgotten.contains(message) => {}
             Step::Context { tokens, .. } if self.answers(Needs::CONTEXT) => {
@@ -146,6 +149,10 @@ impl Fold {
                 self.story.pending.push(Call { is_approved, time: call.time.or(time), ..call.clone() });
             }
             Some(true) => {
+                let time = time.max(call.time);
+                if let Some(command) = call.shell_command() {
+                    self.add_command(command, call.directory.as_deref(), time);
+                }
                 for path in &call.writes {
                     self.add_write(Write { path: path.clone(), time });
                 }
@@ -154,6 +161,19 @@ impl Fold {
         }
         if self.calls.len() > self.story.pending.len() + BATCH {
             self.open.remove(Needs::CALLS);
+        }
+    }
+
+    /// What a pattern matched at the time can't be known now.
+    fn add_command(&mut self, command: &str, directory: Option<&Path>, time: Option<Timestamp>) {
+        if !self.open.contains(Needs::WRITES) {
+            return;
+        }
+        for mut target in writes::targets(command).into_iter().rev().filter(|target| !target.is_pattern()) {
+            if let Some(directory) = directory.filter(|_| !target.path.starts_with("~")) {
+                target.path = directory.join(&target.path);
+            }
+            self.story.shell_writes.push((target, time));
         }
     }
 

@@ -27,6 +27,11 @@ pub enum Step {
         succeeded: bool,
     },
     Wrote(PathBuf),
+    /// A shell command has exited with 0, for an agent whose results don't say so.
+    Succeeded {
+        command: String,
+        directory: Option<PathBuf>,
+    },
     Model(String),
     /// The tokens in the context, if they are known after this step. A message with an id can be forgotten.
     Context {
@@ -78,6 +83,8 @@ pub struct Call {
     pub tool: Option<String>,
     /// Its shell command, as it was written. Not safe to show.
     pub command: Option<String>,
+    /// Where that runs, if not in the session's directory.
+    pub directory: Option<PathBuf>,
     /// What else it is about: a file, an address, or the question.
     pub subject: Option<String>,
     /// The files that it has written if it succeeds.
@@ -108,11 +115,19 @@ impl Call {
             id: id.exact().unwrap_or_default().into_owned(),
             tool: tool.text(),
             command: command.map(String::from),
+            directory: ["workdir", "dir_path", "directory"]
+                .iter()
+                .find_map(|name| arguments.get(name).path()),
             subject: text::clean(&questions.join(" "))
                 .or_else(|| SUBJECTS.iter().find_map(|name| arguments.get(name).text())),
             gate,
             ..Self::default()
         }
+    }
+
+    /// Its command, if that runs in a shell here. Another tool's may run anywhere.
+    pub fn shell_command(&self) -> Option<&str> {
+        self.command.as_deref().filter(|_| self.is(&["Bash", "bash", "run_shell_command"]))
     }
 
     pub fn is(&self, tools: &[&str]) -> bool {

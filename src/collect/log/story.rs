@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Call, Gate};
+use crate::input::script::writes::Target;
 use crate::session::{Needs, Status, Write};
 
 #[derive(Clone, Debug, Default)]
@@ -39,6 +40,8 @@ pub struct Story {
     pub message_count: Option<i64>,
     /// Newest first, as the log spells them.
     pub writes: Option<Vec<Write>>,
+    /// What its successful shell commands wrote, newest first.
+    pub shell_writes: Vec<(Target, Option<Timestamp>)>,
     pub claims: Option<Vec<PathBuf>>,
 
     /// What was asked and not found.
@@ -75,6 +78,7 @@ impl Story {
         if let Some(writes) = &other.writes {
             self.writes.get_or_insert_default().extend_from_slice(writes);
         }
+        self.shell_writes.extend_from_slice(&other.shell_writes);
         self.is_cut |= other.is_cut;
         self.bytes_read += other.bytes_read;
     }

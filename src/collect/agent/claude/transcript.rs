@@ -152,7 +152,9 @@ fn assistant_steps(row: &Object<'_>) -> Vec<Step> {
     steps.extend(Step::reply(content));
     for part in content.objects().filter(|part| part.get("type").is("tool_use")) {
         let gate = if part.get("name").is("AskUserQuestion") { Gate::Question } else { Gate::Possible };
-        steps.push(Call::new(part.get("id"), part.get("name"), &part.get("input").object(), gate).into());
+        let call = Call::new(part.get("id"), part.get("name"), &part.get("input").object(), gate);
+        // Claude's shell stays where the last command left it.
+        steps.push(Call { directory: row.get("cwd").path(), ..call }.into());
     }
     let mark = if message.get("stop_reason").is("end_turn") { Mark::Ended } else { Mark::Working };
     steps.push(Step::Turn(mark, None));

@@ -1,5 +1,9 @@
 //! The steps in a Codex rollout.
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
 use super::call;
 use crate::collect::log::{Format, Gate, Line, Mark, Step, has, texts, typed};
 use crate::input::json::{self, Object};
@@ -20,6 +24,7 @@ const WORDS: &[(Needs, &str)] = &[
     (Needs::REPLY, r#""AgentMessage""#),
     (Needs::REPLY, r#""last_agent_message""#),
     (Needs::WRITES, r#""FileChange""#),
+    (Needs::WRITES, r#""CommandExecution""#),
 ];
 
 /// An editor puts its open files and selection in front of this.
@@ -106,10 +111,7 @@ fn item_steps(item: &Object<'_>) -> Vec<Step> {
             Vec::from_iter(typed(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
         }
         Some("AgentMessage") => Vec::from_iter(Step::reply(item.get("content"))),
-        Some("CommandExecution") => {
-            let script = item.get("command").items().and_then(|words| words.last()?.exact());
-            Vec::from_iter(script.map(|script| Step::Ran(script.into_owned())))
-        }
+        Some("CommandExecution") => command_steps(item),
         Some("FileChange") if item.get("status").is("completed") => {
             let mut steps = Vec::new();
             for (path, change) in item.get("changes").object().fields() {
@@ -120,4 +122,28 @@ fn item_steps(item: &Object<'_>) -> Vec<Step> {
         }
         _ => Vec::new(),
     }
+}
+
+fn command_steps(item: &Object<'_>) -> Vec<Step> {
+    let Some(script) = item.get("command").items().and_then(|words| words.last()?.exact()) else {
+        return Vec::new();
+    };
+    let mut steps = vec![Step::Ran(script.to_string())];
+    if item.get("exit_code").count() == Some(0) {
+        let directory = item.get("cwd").exact().map(|url| path_of(&url));
+        steps.push(Step::Succeeded { command: script.into_owned(), directory });
+    }
+    steps
+}
+
+/// The path in a `file:` URL. Anything else is a path already.
+fn path_of(url: &str) -> PathBuf {
+    let Some(encoded) = url.strip_prefix("file://") else { return url.into() };
+    let mut pieces = encoded.split('%');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(2)) {
+        bytes.extend(u8::from_str_radix(digits, 16));
+        bytes.extend(rest.bytes());
+    }
+    OsString::from_vec(bytes).into()
 }

@@ -115,7 +115,7 @@ fn models(row: &Object<'_>, steps: &mut Vec<Step>) -> Mark {
         let id = call.id.clone();
         steps.push(call.into());
         if ["success", "error", "cancelled"].iter().any(|state| logged.get("status").is(state)) {
-            steps.push(Step::Result { id, succeeded: logged.get("status").is("success") });
+            steps.push(Step::Result { id, succeeded: has_succeeded(logged) });
         }
     }
     let is_over = if calls.is_empty() {
@@ -124,6 +124,17 @@ fn models(row: &Object<'_>, steps: &mut Vec<Step>) -> Mark {
         calls.iter().all(|call| call.get("status").is("cancelled"))
     };
     if is_over { Mark::Ended } else { Mark::Working }
+}
+
+/// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.
+fn has_succeeded(logged: &Object<'_>) -> bool {
+    let names_exit_code = |part: Object<'_>| {
+        let response = part.get("functionResponse").object().get("response").object();
+        response.get("output").exact().is_some_and(|output| output.contains("\nExit Code: "))
+    };
+    let has_failed =
+        || logged.get("name").is("run_shell_command") && logged.get("result").objects().any(names_exit_code);
+    logged.get("status").is("success") && !has_failed()
 }
 
 fn call(logged: &Object<'_>) -> Call {

@@ -14,8 +14,12 @@ use crate::session::Needs;
 
 /// The same file has tables of credentials.
 const TABLES: &[&str] = &["session", "message", "part"];
-const OF_MESSAGES: Needs =
-    Needs::TURN.union(Needs::PROMPT).union(Needs::REPLY).union(Needs::MODEL).union(Needs::CONTEXT);
+const OF_MESSAGES: Needs = Needs::TURN
+    .union(Needs::PROMPT)
+    .union(Needs::REPLY)
+    .union(Needs::MODEL)
+    .union(Needs::CONTEXT)
+    .union(Needs::WRITES);
 pub const TELLS: Needs = OF_MESSAGES.union(Needs::TITLE).union(Needs::TOTAL).union(Needs::WINDOW);
 /// Sub-agents seldom have their own. Sessions that name each other must not make a loop.
 const MAX_DEPTH: usize = 3;

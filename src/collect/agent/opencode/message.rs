@@ -10,7 +10,7 @@ const REFUSALS: &[&str] =
     &["The user rejected permission to use this specific tool call.", "The user dismissed this question"];
 
 pub fn needs_parts(message: &Object<'_>, open: Needs) -> bool {
-    let wanted = if message.get("role").is("user") { Needs::PROMPT } else { Needs::REPLY };
+    let wanted = if message.get("role").is("user") { Needs::PROMPT } else { Needs::REPLY | Needs::WRITES };
     open.intersects(wanted | Needs::TURN)
 }
 
@@ -47,6 +47,7 @@ fn reply_steps(message: &Object<'_>, parts: &[Object<'_>]) -> Vec<Step> {
         // The next reply is the first to count the compacted context.
         steps.push(Step::Context { tokens: None, message: None });
     }
+    steps.extend(parts.iter().filter_map(successful_command));
     steps.extend(parts.iter().filter_map(running_call).map(Step::from));
     steps.push(Step::Turn(mark(message, parts), None));
     steps
@@ -75,6 +76,14 @@ fn running_call(part: &Object<'_>) -> Option<Call> {
     call.is_approved = !state.get("metadata").is_null();
     call.time = state.get("time").object().get("start").time();
     Some(call)
+}
+
+fn successful_command(part: &Object<'_>) -> Option<Step> {
+    let state = part.get("tool").is("bash").then(|| part.get("state").object())?;
+    let input = state.get("input").object();
+    let command = input.get("command").exact()?.into_owned();
+    let has_succeeded = state.get("metadata").object().get("exit").count() == Some(0);
+    has_succeeded.then(|| Step::Succeeded { command, directory: input.get("workdir").path() })
 }
 
 fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
