@@ -44,7 +44,8 @@ install_tool() {
         nushell-0.111.0) from_conda nushell=0.111.0 ;;
         nushell-*) from_npm "nushell@${1#*-}" && chmod +x "$target"/node_modules/@nushell/linux-x64/bin/nu ;;
         rust-darwin) from_conda rust=1.96.0 rust-std-x86_64-unknown-linux-gnu=1.96.0 rust-std-aarch64-apple-darwin=1.96.0 ;;
-        git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;
+        zig-*) python3 -m venv "$target" && "$target/bin/pip" install --quiet "ziglang==${1#*-}" cargo-zigbuild==0.23.4 ;;
+        actionlint-* | starship-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;
         abtop-* | claudectl-*) cargo install --quiet --locked --root "$target" "${1/-/@}" ;;
         squadrant-*) from_history "${1#*-}" ;;
         *) echo "tools.sh: unknown tool $1" && return 1 ;;
