@@ -1,12 +1,14 @@
 //! Settles what became of a request for approval. The log has the request, and only the database the answer.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::run::Run;
 use crate::collect::log::{Call, Gate, Story};
 use crate::collect::waiting::Screen;
 use crate::session::Status;
 
+/// A call may be stored a moment after it has asked.
+const STORING: SignedDuration = SignedDuration::from_millis(500);
 /// Once approved, these end at once.
 const BRIEF: &[&str] = &["edit", "write", "apply_patch", "read", "list", "todowrite", "skill", "task"];
 
@@ -34,9 +36,10 @@ fn gated(mut call: Call, asked: Timestamp, logged: &Story) -> Call {
     let mut writes = logged.writes.iter().flatten().take_while(|write| write.time >= Some(asked));
     call.is_approved |=
         writes.any(|write| call.subject.as_ref().is_some_and(|file| write.path.ends_with(file)));
-    if call.gate == Gate::Open && call.time <= Some(asked) {
-        call.gate = if call.command.is_some() { Gate::Approval } else { Gate::Possible };
-        call.time = Some(asked);
+    if call.gate == Gate::Open {
+        let is_asked_about = call.time.is_some_and(|time| time.duration_since(asked) < STORING);
+        call.gate = if is_asked_about && call.command.is_some() { Gate::Approval } else { Gate::Possible };
+        call.time = call.time.max(Some(asked));
     }
     call
 }
