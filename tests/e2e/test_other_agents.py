@@ -1,7 +1,4 @@
-"""Real Codex, opencode, Gemini CLI and pi."""
-
-import os
-import signal
+"""Real Codex, opencode, Gemini CLI and pi, in what the truth table leaves out."""
 
 from agents import AgentTest
 
@@ -10,24 +7,14 @@ CODEX_READY = "mock default"
 
 class OtherAgents(AgentTest):
     def check(self, agent, pane, shell_call, via):
-        """One row that goes from idle to busy and back, and knows itself."""
-        first = self.until("a row", lambda: self.rows() or None)
-        turn = self.reach(self.play(pane, holds=True))
-        busy = self.row(agent=agent, status="busy", health="live", cwd=str(self.project))
-        self.assertIsNotNone(busy["id"])
-        self.assertEqual([row["key"] for row in self.rows()], [row["key"] for row in first])
-        turn.release.set()
-        self.row(id=busy["id"], status="idle")
-
+        """One row, which keeps its key as it gets an id, and knows itself."""
+        [first] = self.until("a row", self.rows)
         script, answer = self.probe("whoami")
         self.reach(self.play(pane, shell_call(script)))
-        self.assertEqual((answer()["agent"], answer()["id"], answer()["via"]), (agent, busy["id"], via))
-        self.assertEqual(len(self.rows()), 1)
-        return self.row(id=busy["id"], status="idle")
-
-    def kill(self, row):
-        os.kill(row["pid"], signal.SIGKILL)
-        self.until("no running row", lambda: not self.rows("--running"))
+        self.assertEqual((answer()["agent"], answer()["via"]), (agent, via))
+        self.assertIsNotNone(answer()["id"])
+        self.assertEqual([row["key"] for row in self.rows()], [first["key"]])
+        return self.row(id=answer()["id"], status="idle", health="live")
 
     def test_codex(self):
         self.use_codex()
@@ -45,33 +32,21 @@ class OtherAgents(AgentTest):
         self.reach(self.play(pane, ("exec_command", {"cmd": script})))
         seen = [(row["agent"], row["health"], row["is_self"]) for row in answer()]
         self.assertCountEqual(seen, [("claude", "unknown", False), ("codex", "unknown", True)])
-        self.sh("rm ~/.claude/sessions/*")
-        self.kill(row)
 
-    def test_two_codex_sessions_in_one_directory(self):
-        self.use_codex()
-        panes = [self.open_pane("codex", CODEX_READY) for _ in range(2)]
-        ids = []
-        for pane in panes:
-            script, answer = self.probe("whoami")
-            self.reach(self.play(pane, ("exec_command", {"cmd": script})))
-            ids.append(self.row(id=answer()["id"], status="idle")["id"])
-        self.play(panes[1], holds=True)
-        self.row(id=ids[1], status="busy")
-        self.assertCountEqual(
-            [(row["id"], row["status"]) for row in self.rows()], zip(ids, ["idle", "busy"], strict=True)
-        )
-        self.assertEqual(len({row["pid"] for row in self.rows()}), 1)
+        self.play(pane, ("exec_command", {"cmd": "rm -rf build"}))
+        self.row(status="waiting", asking="exec_command: rm -rf build", note=None)
+        self.tmux("kill-session", "-t", self.panes.pop())
+        self.row(status="waiting", note="no terminal is attached")
 
     def test_opencode(self):
         self.use_opencode()
+        self.sh("rm -rf .git")
         pane = self.open_pane("opencode", "Ask anything")
         self.row(agent="opencode", status="idle", id=None)
         row = self.check(
             "opencode", pane, lambda script: ("bash", {"command": script, "description": "probe"}), "OPENCODE_PID"
         )
-        self.assertEqual((row["model"], row["version"]), ("mock", "1.19.5"))
-        self.assertIn("inferred", row["note"])
+        self.row(model="mock", version="1.19.5", inferred=[], name="done", context_window=200_000)
 
         self.write("code/shop/old.txt", "one")
         old = str(self.project / "old.txt")
@@ -84,11 +59,15 @@ class OtherAgents(AgentTest):
             self.row(status="idle", paths_written=written)
 
         self.play(pane, ("bash", {"command": "touch x", "description": "ask"}))
-        self.until("a hint at the prompt", lambda: "may be waiting" in self.row(status="busy")["note"])
         self.see(pane, "Reject")
+        self.row(status="waiting", asking="bash: touch x")
+        # Outside git, its log has nothing of a refusal.
         self.keys(pane, "Escape")
         self.row(id=row["id"], status="idle")
-        self.kill(row)
+
+        inner = self.model.step(("bash", {"command": "touch y", "description": "ask"}))
+        self.play(pane, ("task", {"description": "sub", "prompt": inner.prompt, "subagent_type": "general"}))
+        self.row(id=row["id"], status="waiting", asking="bash: touch y")
 
     def test_gemini(self):
         self.use_gemini()
@@ -97,19 +76,22 @@ class OtherAgents(AgentTest):
         row = self.check("gemini", pane, lambda script: ("run_shell_command", {"command": script}), "ancestor")
         turn = self.play(pane, ("write_file", {"file_path": "new.txt", "content": "hi"}))
         self.row(status="idle", paths_written=["new.txt"], instruction=turn.prompt, model="gemini-2.5-flash")
-        self.kill(row)
 
-        self.open_pane("gemini --resume latest", "Type your message")
-        self.kill(self.row(id=row["id"], status="idle"))
+        self.sh("gemini -p once")
+        self.row(id=row["id"], status="idle")
+        self.say(pane, "/quit")
+        self.until("no row", lambda: not self.rows())
+        self.open_pane("gemini --resume 1", "Type your message")
+        self.row(id=row["id"], status="idle")
 
     def test_pi(self):
         self.use_pi()
         pane = self.open_pane("pi", "mock")
+        self.sh("pi -p once")
         self.row(agent="pi", id=None)
-        row = self.check("pi", pane, lambda script: ("bash", {"command": script}), "PI_SESSION_ID")
+        self.check("pi", pane, lambda script: ("bash", {"command": script}), "PI_SESSION_ID")
         turn = self.play(pane, ("write", {"path": "new.txt", "content": "hi"}))
         self.row(status="idle", paths_written=["new.txt"], instruction=turn.prompt, model="mock")
-        self.kill(row)
 
     def test_pi_started_by_claude(self):
         self.use_pi()

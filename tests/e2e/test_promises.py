@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import threading
 import time
 
@@ -40,6 +41,18 @@ class Promises(SealedTest):
 
         threading.Thread(target=serve, daemon=True).start()
 
+    def arrange_database(self, path):
+        """It stays open, so its rows are in its write-ahead log."""
+        self.database = sqlite3.connect(path)
+        self.database.executescript("""
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE session (id, title, model, revert, tokens_input, tokens_output, tokens_reasoning,
+                tokens_cache_read, tokens_cache_write);
+            CREATE TABLE message (id, session_id, time_created, data);
+            CREATE TABLE part (id, message_id, data);
+            INSERT INTO session (id, title) VALUES ('ses_a', 'stored');
+        """)
+
     def arrange_every_source(self):
         now, cwd = time.strftime("%FT%TZ", time.gmtime()), str(self.project)
         self.stand_in("own", pid=os.getpid())
@@ -60,10 +73,11 @@ class Promises(SealedTest):
             "codex", "codex", ["-c", f"exec 3>{self.write('.codex/thread-writer-locks/t.lock', '')}; flock 3; read x"]
         )
         self.program_called("opencode", "opencode", ["-s"])
-        self.write(".local/share/opencode/opencode.db", "secret")
+        self.arrange_database(self.write(".local/share/opencode/opencode.db", ""))
         self.write(
             ".local/share/opencode/log/opencode.log",
-            f'timestamp={now} run=r message="creating instance" directory={cwd}\n',
+            f'timestamp={now} run=r message="creating instance" directory={cwd}\n'
+            f"timestamp={now} run=r message=loop session.id=ses_a step=0\n",
         )
         self.program_called("node", "node", ["-s", "/bin/gemini"])
         self.write(".gemini/projects.json", {"projects": {cwd: "shop"}})
@@ -74,6 +88,7 @@ class Promises(SealedTest):
             {"type": "session", "id": "p", "timestamp": now, "cwd": cwd},
         )
         self.until("every agent", lambda: len({row["agent"] for row in self.rows()}) == 7)
+        self.row(agent="opencode", name="stored")
 
     def trace(self, arguments, stdin=""):
         log = self.scratch / "trace"
@@ -97,7 +112,7 @@ class Promises(SealedTest):
 
     def check_call(self, name, rest):
         if name == "openat":
-            self.assertNotRegex(rest, r'O_WRONLY|O_RDWR|O_CREAT|O_TRUNC|\.key"|/environ"|/mem"|auth\.json|\.db"')
+            self.assertNotRegex(rest, r'O_WRONLY|O_RDWR|O_CREAT|O_TRUNC|\.key"|/environ"|/mem"|auth\.json|-shm"')
         elif name.startswith("clone"):
             self.assertIn("CLONE_THREAD", rest)
         elif name == "fcntl":
@@ -117,12 +132,9 @@ class Promises(SealedTest):
         self.assertNotIn("/proc", opened("--long"), "no process scan without an agent that needs one")
         self.arrange_every_source()
         self.assertEqual(opened("--long").count("/proc"), 1)
+        self.assertFalse([path for path in opened("-o id,status") if "opencode.db" in path])
         self.assertFalse(
-            [
-                path
-                for path in opened("--json")
-                if "/.claude/projects/" in path and path.endswith(".jsonl") or path.endswith("HEAD")
-            ]
+            [path for path in opened("--json") if "/.claude/projects/" in path and path.endswith(".jsonl")]
         )
         self.assertFalse([path for path in opened("whoami") for other in others if f"/proc/{other['pid']}/" in path])
 

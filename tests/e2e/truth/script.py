@@ -143,7 +143,8 @@ class Script(AgentTest):
         self.see(old.pane, "has exited")
         seat = self.sit(self.described.resume.format(id=session))
         seat.id = session
-        self.expect("resume", seat, IDLE)
+        # While it loads the session, an agent may remove the log that it began with.
+        self.expect("resume", seat, IDLE, lasting=0)
         step = self.finish(seat, self.prompt(seat))
         self.assertEqual(self.id_of(step), session)
         self.expect("resume, prompted", seat, IDLE | {"instruction": step.prompt})
