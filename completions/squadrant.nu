@@ -51,6 +51,7 @@ const TYPES = {
     record: "string"
     repo: "string"
     reported_status: "string"
+    resume_command: "string"
     role: "string"
     sessions: "int"
     shell: "int"
@@ -468,6 +469,71 @@ export def "squadrant peers" [
         "quiet": $quiet
     }
     $input | call peers $flags [] (metadata $columns).span
+}
+
+# List the sessions that have ended, and how to resume them
+#
+# Examples:
+#   squadrant history --project . --since 30d  # What ran in this project in the last month
+#   squadrant history --limit 1 -o resume_command --tsv --no-header  # The line that resumes the latest one
+export def "squadrant history" [
+    --since: any@complete-line  # Only sessions that were active within this long
+    --limit (-n): string@complete-line  # Only the first N
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "since": $since
+        "limit": $limit
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "stale-after": $stale_after
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call history $flags [] (metadata $columns).span
 }
 
 # Print an event whenever a session starts, changes or ends

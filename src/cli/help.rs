@@ -27,6 +27,8 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("show", "Its socket, for a script", "show fix-login --project shop -o address --tsv --no-header"),
     ("peers", "Who else is in this working tree, and what they wrote", "peers"),
     ("peers", "Who is at work in any worktree of this repository", "peers --repo --status busy"),
+    ("history", "What ran in this project in the last month", "history --project . --since 30d"),
+    ("history", "The line that resumes the latest one", "history --limit 1 -o resume_command --tsv --no-header"),
     ("watch", "A line whenever a session starts or stops waiting", "watch --status waiting"),
     ("watch", "Only when one needs you, or is done", "watch --on waiting,finished,failed --template '{name}: {transition}'"),
     ("watch", "Events in this working tree, as JSON", "watch --peers --json"),

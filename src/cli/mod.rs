@@ -5,6 +5,7 @@ mod completions;
 mod filters;
 mod guard;
 pub mod help;
+mod history;
 mod man;
 mod output;
 mod peers;
@@ -62,6 +63,8 @@ enum Command {
     Show(show::Args),
     /// List the other sessions in this working tree
     Peers(peers::Args),
+    /// List the sessions that have ended, and how to resume them
+    History(history::Args),
     /// Print an event whenever a session starts, changes or ends
     Watch(watch::Args),
     /// Block until sessions reach a status or end, then print them
@@ -122,7 +125,9 @@ impl Cli {
             None | Some(Command::Sessions(_) | Command::Whoami(_) | Command::Show(_) | Command::Peers(_)) => {
                 true
             }
-            Some(Command::Summary(_) | Command::Sources(_) | Command::Columns(_)) => true,
+            Some(Command::Summary(_) | Command::History(_) | Command::Sources(_) | Command::Columns(_)) => {
+                true
+            }
             Some(Command::Guard(args)) => args.is_question(),
             Some(_) => false,
         }
@@ -135,6 +140,7 @@ impl Cli {
             Command::Whoami(args) => whoami::run(&args, run),
             Command::Show(args) => show::run(&args, run),
             Command::Peers(args) => peers::run(&args, run),
+            Command::History(args) => history::run(&args, run),
             Command::Watch(args) => watch::run(&args, run),
             Command::Wait(args) => wait::run(&args, run),
             Command::Guard(args) => guard::run(&args, run),

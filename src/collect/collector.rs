@@ -13,10 +13,12 @@ use super::pace::Pace;
 use super::place::Atlas;
 use super::supervisor::wolfpack::Wolfpack;
 use super::survey::{Readers, Survey};
-use super::{describe, finish, gather, launcher};
+use super::{describe, finish, gather, history, launcher, resume};
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
-use crate::session::{Filter, Key, Place, Query, Scope, Session, Source, default_order, peers, selector};
+use crate::session::{
+    Filter, Key, Needs, Place, Query, Scope, Session, Source, default_order, peers, selector,
+};
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
 const SECOND_LOOK: Duration = Duration::from_millis(15);
@@ -142,9 +144,13 @@ impl Collector {
     /// Also gives each session's log, if there may be another look.
     fn look_now(&mut self, query: &Query) -> (Look, HashMap<Key, Option<PathBuf>>) {
         let mut survey = Survey::new(&self.context, &self.readers, query.needs());
-        let terminals = self.wolfpack.read(&survey);
-        let remembered = self.past.as_mut().map(|past| &mut past.claims);
-        let mut gathered = gather::all(&mut survey, query, terminals, remembered);
+        let mut gathered = if let Scope::Ended(period) = query.scope {
+            history::gather(&mut survey, query, period)
+        } else {
+            let terminals = self.wolfpack.read(&survey);
+            let remembered = self.past.as_mut().map(|past| &mut past.claims);
+            gather::all(&mut survey, query, terminals, remembered)
+        };
         let projects = gathered.projects.iter().map(|project| project.name.clone()).collect();
         self.atlas.set_projects(std::mem::take(&mut gathered.projects));
         let mut reading = gathered.reading;
@@ -174,8 +180,13 @@ impl Collector {
             is_in_scope(session) && is_accepted(session)
                 || self.past.as_ref().is_some_and(|past| past.answer.contains_key(&session.key))
         };
-        let described: Vec<(&mut Session, Trail)> =
+        let mut described: Vec<(&mut Session, Trail)> =
             rows.iter_mut().zip(trails.drain(..)).filter(|(session, _)| is_described(session)).collect();
+        if survey.needs.contains(Needs::RESUME) {
+            for (session, trail) in &mut described {
+                session.resume_command = resume::line(&survey, session, trail);
+            }
+        }
         describe::all(&survey, &mut self.atlas, described, &mut reading.warnings);
 
         let beyond = rows.extract_if(.., |session| !is_in_scope(session)).collect();
@@ -206,7 +217,7 @@ impl Collector {
 
 fn is_in_scope(scope: &Scope, here: &[Arc<Place>], session: &Session) -> bool {
     match scope {
-        Scope::All => true,
+        Scope::All | Scope::Ended(_) => true,
         Scope::Caller => session.is_self,
         Scope::Peers(_, reach) => here.iter().any(|place| peers::is_peer(session, place, *reach)),
         Scope::Selected(selectors) => selectors.iter().any(|text| selector::may_mean(text, session)),

@@ -21,6 +21,20 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(line)
 }
 
+/// Visits the lines in the first `limit` bytes, oldest first, until `visit` breaks.
+pub fn forwards(
+    path: &Path,
+    limit: u64,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), Fault> {
+    for line in BufReader::new(file::open(path)?.0.take(limit)).split(b'\n') {
+        if visit(&line?).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
 /// Visits the lines in the last `limit` bytes, newest first, until `visit` breaks.
 /// Says whether that reached the file's first line.
 pub fn backwards(

@@ -58,7 +58,7 @@ impl Slot<'_> {
     fn least(&self) -> usize {
         match self.column.fit {
             Fit::Cut(least) | Fit::Path(least) => least.min(self.width),
-            Fit::Whole | Fit::Number | Fit::Prose(_) => self.width,
+            Fit::Whole | Fit::Number | Fit::Prose(_) | Fit::Line => self.width,
         }
     }
 }
@@ -102,7 +102,8 @@ impl<'a> Grid<'a> {
     fn fit(&mut self, limit: usize) {
         while self.total(|slot| slot.width) > limit
             && self.slots.len() > 1
-            && let Some(prose) = self.slots.iter().rposition(|slot| matches!(slot.column.fit, Fit::Prose(_)))
+            && let Some(prose) =
+                self.slots.iter().rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
         {
             self.below.insert(0, self.slots.remove(prose).column);
         }
@@ -166,9 +167,13 @@ impl<'a> Grid<'a> {
     }
 
     fn push_below(&self, out: &mut String, fit: Fit, cell: &Cell) {
-        let (Fit::Prose(label), false) = (fit, cell.text.is_empty()) else { return };
         let room = self.style.width.unwrap_or(usize::MAX).saturating_sub(width::of(BELOW));
-        for (index, line) in width::wrap(&format!("{label}{}", cell.text), room).iter().enumerate() {
+        let lines = match fit {
+            _ if cell.text.is_empty() => Vec::new(),
+            Fit::Prose(label) => width::wrap(&format!("{label}{}", cell.text), room),
+            _ => vec![cell.text.clone()],
+        };
+        for (index, line) in lines.iter().enumerate() {
             push_painted(out, if index == 0 { BELOW } else { BELOW_CONTINUED }, DIM, self.style);
             push_painted(out, line, cell.paint, self.style);
             out.push('\n');

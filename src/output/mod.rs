@@ -3,6 +3,7 @@
 mod delimited;
 pub mod event;
 mod grid;
+pub mod history;
 pub mod json;
 pub mod overview;
 pub mod sentence;

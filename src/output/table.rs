@@ -46,7 +46,7 @@ pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
 
 pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
     match (value, fit) {
-        (Value::Null, Fit::Prose(_)) => Cell::default(),
+        (Value::Null, Fit::Prose(_) | Fit::Line) => Cell::default(),
         (Value::Null, _) => Cell::new("-", DIM),
         (Value::Text(path), Fit::Path(_)) => Cell::new(under_home(Path::new(&**path), style), Paint::new()),
         _ => Cell::new(plain(value), Paint::new()),
@@ -103,7 +103,7 @@ fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String 
                 );
             }
             let margin = if style.header { label_width + 2 } else { 0 };
-            let text = match limit.filter(|limit| *limit > margin) {
+            let text = match limit.filter(|limit| *limit > margin && heading.fit != Fit::Line) {
                 Some(limit) => width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", "")),
                 None => plain(&value),
             };

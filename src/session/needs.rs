@@ -17,6 +17,7 @@ bitflags::bitflags! {
         /// The caller's ancestors.
         const CALLER = 1 << 6;
         const HOST = 1 << 7;
+        const RESUME = 1 << 8;
 
         // A log is read back until it has answered each of these.
         /// Whether a turn is open, and if not, how the last one ended.

@@ -28,6 +28,8 @@ pub enum Scope {
     All,
     /// The one that the caller runs in.
     Caller,
+    /// Those that have ended, and were active within this long.
+    Ended(SignedDuration),
     /// The others that are within reach of one of these directories.
     Peers(Vec<PathBuf>, Reach),
     /// Those that one of these selectors may mean.
@@ -51,7 +53,7 @@ impl Default for Query {
 impl Query {
     pub fn needs(&self) -> Needs {
         let mut needs = match self.scope {
-            Scope::All => Needs::empty(),
+            Scope::All | Scope::Ended(_) => Needs::empty(),
             Scope::Caller => Needs::CALLER,
             Scope::Peers(..) => Needs::PLACE | Needs::CALLER | Needs::SIGNALS,
             // A message about a selector gives each candidate's name and health.

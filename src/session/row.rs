@@ -7,7 +7,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Role, SocketState, Status, Supervisor,
+    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Role, ShellLine, SocketState, Status,
+    Supervisor,
 };
 use crate::os::Pid;
 
@@ -60,6 +61,7 @@ pub struct Session {
     pub proc_start: Option<String>,
     pub uid: Option<u32>,
     pub record: Option<PathBuf>,
+    pub resume_command: Option<ShellLine>,
 
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,

@@ -31,6 +31,15 @@ impl<T> Selection<T> {
         Ok(Self { columns, added: Some(named.columns), ..named })
     }
 
+    /// If the defaults were wanted, makes these columns the last of them.
+    pub fn add_defaults(&mut self, more: &[&'static Column<T>]) {
+        if self.added.is_some() {
+            self.columns.retain(|column| !more.iter().any(|other| std::ptr::eq(*column, *other)));
+            let end = self.columns.partition_point(|column| column.heading.group == Group::Standard);
+            self.columns.splice(end..end, more.iter().copied());
+        }
+    }
+
     /// Just the columns of these `names`, which came with `flag`.
     pub fn exactly(
         available: &[&'static Column<T>],

@@ -8,6 +8,7 @@ mod columns;
 mod formats;
 mod generated;
 mod guard;
+mod history;
 mod hooks;
 mod inferred;
 mod layers;

@@ -18,6 +18,7 @@ use jiff::Timestamp;
 use super::claim::{Claim, Trail};
 use super::log::{Format, Part, Story};
 use super::reading::{Reading, or_warn};
+use super::resume::Resume;
 use super::supervisor::wolfpack;
 use super::survey::Survey;
 use super::whoami::Variable;
@@ -76,6 +77,15 @@ pub trait Driver: Send + Sync {
 
     /// The caller's session, where the variables show one that is not among the `recorded`.
     fn unrecorded_caller(&self, _survey: &Survey, _recorded: &[Claim]) -> Option<Claim> {
+        None
+    }
+
+    /// Adds the sessions that were active at or after `since`, whether or not they still run, but no sub-agent.
+    /// [`history`](super::history) has the parts for it.
+    fn history(&self, _survey: &Survey, _since: Timestamp, _reading: &mut Reading) {}
+
+    /// How to resume a session, running or ended.
+    fn resume_command(&self, _survey: &Survey, _session: &Session, _trail: &Trail) -> Option<Resume> {
         None
     }
 

@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 use crate::os::Pid;
-use crate::session::{Inferred, Key, Seconds, SocketMode};
+use crate::session::{Inferred, Key, Seconds, ShellLine, SocketMode};
 
 /// A note is several sentences, and so longer than an agent's free text.
 const MAX_CHARS: usize = 2000;
@@ -69,6 +69,7 @@ cells! {
     String: Text, |text| text.into(), |json| text::clean_within(&json.exact()?, MAX_CHARS);
     Cow<'static, str>: Text, |text| Cow::Borrowed(text), |json| json.text().map(Cow::Owned);
     PathBuf: Text, |path| path.to_string_lossy(), |json| json.path();
+    ShellLine: Text, |line| line.as_str().into(), |json| ShellLine::parse(&json.exact()?);
     Key: Text, |key| key.to_string().into(), |json| Key::parse(&json.exact()?);
     SocketMode: Text, |mode| format!("{:03o}", mode.0).into(),
         |json| u32::from_str_radix(&json.exact()?, 8).ok().map(SocketMode);

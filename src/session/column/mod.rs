@@ -35,6 +35,8 @@ pub enum Fit {
     Path(usize),
     /// Moves under the row, after this label.
     Prose(&'static str),
+    /// Moves under the row too, but is never cut or wrapped, since people copy it.
+    Line,
 }
 
 impl Fit {

@@ -121,6 +121,8 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
         .group(Long).needs(Needs::WINDOW),
     column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long),
+    column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
+        .group(Long).needs(Needs::RESUME).fit(Fit::Line),
 ];
 
 /// The columns of these names, in that order.

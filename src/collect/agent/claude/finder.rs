@@ -18,6 +18,7 @@ const MAX_SUBAGENTS: usize = 16;
 const SEARCH_LIFETIME: Duration = Duration::from_secs(60);
 /// Up to this many are looked for by name in each project. For more, listing the projects costs less.
 const SINGLE_SEARCHES: usize = 8;
+const SLUG_LENGTH: usize = 200;
 
 /// For each `projects` directory, what has been searched for.
 #[derive(Default)]
@@ -76,12 +77,18 @@ pub fn expected(registry: &Path, claim: &Claim) -> Option<PathBuf> {
     Some(registry.with_file_name(format!("projects/{slug}/{id}.jsonl")))
 }
 
+/// Whether a transcript is where a session in `cwd` has it.
+pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
+    let folder = transcript.parent().and_then(|folder| folder.file_name()?.to_str());
+    folder.is_some_and(|folder| folder.get(..SLUG_LENGTH).unwrap_or(folder) == slug(cwd))
+}
+
 /// Each UTF-16 unit that is no ASCII letter or digit becomes a dash. Claude ends a slug of over 200
 /// characters with a hash, so those are found by the search.
 fn slug(cwd: &Path) -> String {
     let to_char =
         |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    cwd.to_string_lossy().encode_utf16().take(200).map(to_char).collect()
+    cwd.to_string_lossy().encode_utf16().take(SLUG_LENGTH).map(to_char).collect()
 }
 
 /// The transcripts of a session's subagents, the most recently active first.

@@ -1,6 +1,7 @@
 //! Claude Code, which keeps a record for each process in `<profile>/sessions/<pid>.json`.
 
 mod finder;
+mod history;
 mod record;
 pub mod transcript;
 
@@ -18,6 +19,7 @@ use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::{Gate, LIMIT, Part, Story};
 use crate::collect::reading::Reading;
 use crate::collect::reading::or_warn;
+use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
 use crate::collect::waiting;
 use crate::collect::whoami::Variable;
@@ -115,6 +117,14 @@ impl Driver for Claude {
             notes: vec![format!("pid {pid} has no record")],
             ..Claim::of_process(NAME, pid, process)
         })
+    }
+
+    fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
+        history::read(survey, since, reading);
+    }
+
+    fn resume_command(&self, survey: &Survey, session: &Session, _: &Trail) -> Option<Resume> {
+        history::resume(survey, session)
     }
 
     fn last_write(&self, log: &Path) -> Option<Timestamp> {

@@ -3,6 +3,7 @@
 //! The host is usually one daemon that all terminals share. The terminals themselves hold nothing.
 
 mod call;
+mod history;
 pub mod rollout;
 mod thread;
 
@@ -10,6 +11,8 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+
+use jiff::Timestamp;
 
 use super::Driver;
 use super::scanned::{self, STATUSES};
@@ -19,6 +22,7 @@ use crate::base::text;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::{Call, LIMIT, Story};
 use crate::collect::reading::Reading;
+use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
 use crate::collect::waiting::{self, Screen};
 use crate::collect::whoami::Variable;
@@ -122,6 +126,14 @@ impl Driver for Codex {
 
     fn variables(&self) -> &'static [Variable] {
         const { &[Variable::id(THREAD_VARIABLE)] }
+    }
+
+    fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
+        history::read(survey, since, reading);
+    }
+
+    fn resume_command(&self, survey: &Survey, session: &Session, trail: &Trail) -> Option<Resume> {
+        history::resume(survey, session, trail)
     }
 
     fn story(

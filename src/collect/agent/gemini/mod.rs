@@ -1,29 +1,33 @@
 //! Gemini CLI, which starts a chat file in `tmp/<project>/chats` with each session, and records no pid.
 
 pub mod chat;
+mod history;
 mod inputs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use self::inputs::{Input, Inputs};
 use super::Driver;
 use super::inference::{self, Launch, Seat};
 use super::recognition::Arguments;
 use super::scanned::{self, Log, STATUSES};
-use crate::collect::claim::Claim;
+use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::{Format, Part};
 use crate::collect::reading::Reading;
+use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::session::{Needs, Source, Status};
+use crate::os::context::Context;
+use crate::session::{Needs, Session, Source, Status};
 
 const NAME: &str = "gemini";
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
 const ONE_SHOT: &str = "-p --prompt";
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
@@ -43,13 +47,17 @@ impl Driver for Gemini {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = survey
-            .context
-            .path_var("GEMINI_CLI_HOME")
-            .or_else(|| survey.context.home.clone())
-            .map(|home| home.join(".gemini"));
+        let home = home(survey.context);
         let claims = scanned::data_directory(home.as_deref()).map(|home| self.claims(survey, home, reading));
         reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
+    }
+
+    fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
+        history::read(survey, since, reading);
+    }
+
+    fn resume_command(&self, survey: &Survey, _: &Session, _: &Trail) -> Option<Resume> {
+        Some(history::resume(survey))
     }
 
     fn format(&self) -> Option<&'static Format> {
@@ -112,6 +120,10 @@ fn screen(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Screen {
 
 fn option(survey: &Survey, claim: &Claim, flags: &[&str]) -> Option<String> {
     scanned::flag_value(&*survey.table.program(claim.pid?)?, flags)
+}
+
+fn home(context: &Context) -> Option<PathBuf> {
+    Some(context.path_var(HOME_VARIABLE).or_else(|| context.home.clone())?.join(".gemini"))
 }
 
 /// The directory under `tmp` of each project.

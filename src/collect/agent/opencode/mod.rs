@@ -2,6 +2,7 @@
 
 mod approval;
 mod database;
+mod history;
 pub mod log;
 mod message;
 mod run;
@@ -11,7 +12,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
 use super::inference::{self, Pairing};
@@ -21,6 +22,7 @@ use crate::base::parallel::lock;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::Story;
 use crate::collect::reading::{Reading, or_warn};
+use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
 use crate::collect::waiting;
 use crate::collect::whoami::Variable;
@@ -110,6 +112,14 @@ impl Driver for Opencode {
 
     fn variables(&self) -> &'static [Variable] {
         const { &[Variable::pid("OPENCODE_PID")] }
+    }
+
+    fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
+        history::read(self, survey, since, reading);
+    }
+
+    fn resume_command(&self, survey: &Survey, _: &Session, trail: &Trail) -> Option<Resume> {
+        history::resume(survey, trail)
     }
 
     fn story(

@@ -1,12 +1,13 @@
 //! pi, which writes a session file from the first prompt on, and records no pid.
 
+mod history;
 mod opening;
 mod session;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 pub use self::session::FORMAT;
 use super::scanned::{self, Log};
@@ -16,6 +17,7 @@ use crate::base::text;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::{Format, Part, Story};
 use crate::collect::reading::Reading;
+use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::collect::whoami::Variable;
@@ -25,6 +27,8 @@ use crate::input::settings::Settings;
 use crate::session::{Needs, Session, Source, Status};
 
 const NAME: &str = "pi";
+const HOME_VARIABLE: &str = "PI_CODING_AGENT_DIR";
+const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
 const ID_VARIABLE: &str = "PI_SESSION_ID";
 /// How long after its process a session may begin.
 const STARTUP: SignedDuration = SignedDuration::from_secs(15);
@@ -50,7 +54,7 @@ impl Driver for Pi {
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
         // This directory holds the sessions of all projects, side by side.
-        let flat = survey.context.path_var("PI_CODING_AGENT_SESSION_DIR");
+        let flat = survey.context.path_var(SESSIONS_VARIABLE);
         let home = flat.clone().or_else(|| home(survey));
         let claims = scanned::data_directory(home.as_deref()).map(|home| {
             let sessions = scanned::sessions(survey, self, reading).into_iter();
@@ -80,6 +84,14 @@ impl Driver for Pi {
         const { &[Variable::id(ID_VARIABLE)] }
     }
 
+    fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
+        history::read(survey, since, reading);
+    }
+
+    fn resume_command(&self, survey: &Survey, _: &Session, _: &Trail) -> Option<Resume> {
+        Some(history::resume(survey))
+    }
+
     fn format(&self) -> Option<&'static Format> {
         Some(&FORMAT)
     }
@@ -107,7 +119,7 @@ impl Driver for Pi {
 }
 
 fn home(survey: &Survey) -> Option<PathBuf> {
-    survey.context.location("PI_CODING_AGENT_DIR", ".pi/agent")
+    survey.context.location(HOME_VARIABLE, ".pi/agent")
 }
 
 /// The size that the user has given a model of their own, unless providers differ on it.

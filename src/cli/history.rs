@@ -1,0 +1,70 @@
+//! `history`.
+
+use jiff::SignedDuration;
+
+use super::filters::Filters;
+use super::output::Output;
+use super::tally::Tally;
+use super::{Answer, Run};
+use crate::base::error::Error;
+use crate::base::time;
+use crate::collect::Look;
+use crate::output::{self, Format};
+use crate::session::column::{self, Group};
+use crate::session::{Query, Scope};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Only sessions that were active within this long
+    #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = time::parse_duration)]
+    since: SignedDuration,
+    /// Only the first N
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    tally: Tally,
+}
+
+pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
+    let style = args.output.style(run)?;
+    let is_table = style.format == Format::Table;
+    let mut selection = args.output.select_sessions(Group::Standard)?;
+    if !args.output.long {
+        selection.add_defaults(&column::named(&["instruction", "resume_command"]));
+    }
+    selection.order.0.extend(column::named(&["updated_at"]).into_iter().map(|column| (column, true)));
+    let beside_table = selection.added.filter(|_| is_table && !args.output.long);
+
+    let mut query = Query { scope: Scope::Ended(args.since), ..args.filters.query(run.context)? };
+    if !args.tally.is_asked() {
+        query.order = Some(selection.order);
+        query.columns = match &beside_table {
+            Some(added) => [added.clone(), output::history::columns()].concat(),
+            None => selection.columns.clone(),
+        };
+    }
+    let mut look = run.look(&query)?;
+    if is_table && look.sessions.is_empty() && !args.tally.is_asked() {
+        (run.tell)(&remark(&look, args.since));
+    }
+    look.sessions.truncate(args.limit.unwrap_or(usize::MAX));
+    Ok(match (args.tally.answer(look.sessions.len()), beside_table) {
+        (Some(count), _) => count,
+        (None, Some(added)) => Answer::text(output::history::render(&look.sessions, &added, &style)),
+        (None, None) => Answer::rows(look.sessions, selection.columns, style),
+    })
+}
+
+fn remark(look: &Look, since: SignedDuration) -> String {
+    let period = time::brief(since.as_secs());
+    if look.filtered.is_empty() && look.filter.agents.is_empty() {
+        format!("no ended session was active in the last {period}; --since looks further back")
+    } else {
+        format!("no ended session of the last {period} matches the filters")
+    }
+}

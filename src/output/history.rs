@@ -1,0 +1,60 @@
+//! The default table of ended sessions: what was it, how long ago, and how do I get it back?
+
+use anstyle::Style as Paint;
+
+use super::grid::{self, Cell, Grid, Yield};
+use super::{Style, overview, table};
+use crate::base::time;
+use crate::session::Session;
+use crate::session::column::{self, Column, Fit};
+
+const FIRST: &[&str] = &["name", "agent", "updated_at", "project"];
+const LAST: &[&str] = &["instruction", "note", "resume_command"];
+
+/// The columns that it reads.
+pub fn columns() -> Vec<&'static Column<Session>> {
+    column::named(&[FIRST, LAST, &["observed_at", "repo", "worktree"]].concat())
+}
+
+/// `added` are the columns that were asked for by name, beside the usual ones.
+pub fn render(sessions: &[Session], added: &[&'static Column<Session>], style: &Style) -> String {
+    if sessions.is_empty() {
+        return String::new();
+    }
+    let is_added = |name: &str| added.iter().any(|column| column.heading.name == name);
+    let usual = |names: &[&str]| {
+        let columns = column::named(names).into_iter().filter(|column| !is_added(column.heading.name));
+        let laid_out = columns.map(|column| lay_out_usual(column, sessions, style));
+        laid_out.filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty())).collect::<Vec<_>>()
+    };
+    let mut columns = usual(FIRST);
+    columns.extend(added.iter().map(|column| lay_out(column, sessions, style)));
+    columns.extend(usual(LAST));
+    Grid::new(&columns, style).render()
+}
+
+fn lay_out(column: &Column<Session>, sessions: &[Session], style: &Style) -> grid::Column {
+    let cell = |session| table::cell(&(column.get)(session), column.heading.fit, style);
+    table::column(&column.heading, sessions.iter().map(cell).collect())
+}
+
+fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) -> grid::Column {
+    let cells = |text: fn(&Session) -> String| {
+        sessions.iter().map(|session| Cell::new(text(session), Paint::new())).collect()
+    };
+    let plain = lay_out(column, sessions, style);
+    match column.heading.name {
+        "updated_at" => {
+            grid::Column { title: "ACTIVE".to_owned(), fit: Fit::Number, cells: cells(age), ..plain }
+        }
+        "project" => grid::Column { yields: Yield::Late(1), cells: cells(overview::place), ..plain },
+        "instruction" => grid::Column { fit: Fit::Cut(24), ..plain },
+        _ => plain,
+    }
+}
+
+/// By the clock of the session's own machine.
+fn age(session: &Session) -> String {
+    let Some((then, now)) = session.updated_at.zip(session.observed_at) else { return "-".to_owned() };
+    format!("{} ago", time::brief(now.duration_since(then).as_secs().max(0)))
+}
