@@ -70,6 +70,8 @@ fn remark(look: &Look, filter: &Filter, live_only: bool, nothing: &str) -> Optio
     } else if !filter.agents.is_empty() {
         // The other agents' sessions were not even counted.
         Some("no session matches the filters".to_owned())
+    } else if look.filtered.is_empty() && !look.here.is_empty() && !look.warnings.is_empty() {
+        Some("no peer among the sessions that could be seen".to_owned())
     } else if look.filtered.is_empty() {
         Some(nothing.to_owned())
     } else {

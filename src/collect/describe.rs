@@ -14,6 +14,7 @@ use super::survey::Survey;
 use crate::base::error::Warning;
 use crate::base::{parallel, text};
 use crate::input::git;
+use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
 use crate::os;
 use crate::session::{Activity, Hosting, Needs, Session, Status, Write};
@@ -139,7 +140,11 @@ fn shell_writes(
         };
         Some(Write { path: atlas.resolve_written(&target), time })
     };
-    targets.into_iter().filter_map(resolve).filter(|write| !real_cwd.starts_with(&write.path)).collect()
+    targets
+        .into_iter()
+        .filter_map(resolve)
+        .filter(|write| is_known(&write.path) && !real_cwd.starts_with(&write.path))
+        .collect()
 }
 
 fn shown<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {

@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::collect::supervisor::orchestrator::Project;
 use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
+use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
 use crate::session::{Filter, Place, ProjectFilter};
 
@@ -86,7 +87,9 @@ impl Atlas {
 
     /// The same for one that has run. After `mv old new`, `new` may be a directory without having been one.
     pub(super) fn resolve_written(&mut self, target: &Target) -> PathBuf {
-        self.destination(target, |_, entry| fs::symlink_metadata(entry).is_ok())
+        self.destination(target, |path, entry| {
+            if is_known(entry) { fs::symlink_metadata(entry).is_ok() } else { path.is_dir() }
+        })
     }
 
     fn destination(&mut self, target: &Target, goes_inside: fn(&Path, &Path) -> bool) -> PathBuf {

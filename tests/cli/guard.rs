@@ -222,13 +222,14 @@ fn a_command_collides_with_the_files_that_it_would_overwrite_or_remove() {
         "mv src lib",
         "cp /tmp/cart.rs src",
         "cp x link/cart.rs",
+        "mv $(mktemp) src/cart.rs",
         "find . -name '*.rs' -delete",
         "git checkout -- .",
     ] {
         assert_eq!(collisions(&world, command), ["src/cart.rs"], "{command}");
     }
     for command in
-        ["cat src/cart.rs >copy", "cp src/cart.rs .", "cp x src", "mv x .", "rm *.rs src/*.o sr link"]
+        ["cat src/cart.rs >copy", "cp src/cart.rs .", "cp x $y src", "mv x .", "rm *.rs src/*.o sr link"]
     {
         assert_eq!(collisions(&world, command), [""; 0], "{command}");
     }
@@ -279,11 +280,13 @@ fn what_all_worktrees_share_has_them_all_as_peers() {
 #[test]
 fn in_claudes_sandbox_nobody_is_said_to_be_absent() {
     let world = World::new();
-    let alone = world.sh("SANDBOX_RUNTIME=1 $SQ guard --format table").exits(0).stderr;
-    assert!(
-        alone.contains("sandbox hides other processes") && !alone.contains("no other session"),
-        "{alone}"
-    );
+    for command in ["guard", "peers"] {
+        let alone = world.sh(&format!("SANDBOX_RUNTIME=1 $SQ {command} --format table")).exits(0).stderr;
+        assert!(
+            alone.contains("sandbox hides other processes") && !alone.contains("no other session"),
+            "{alone}"
+        );
+    }
     // To a sandbox, a process outside looks just as one that is gone.
     writer(&world, "busy").process.kill();
     let peers = world.sh("SANDBOX_RUNTIME=1 $SQ peers --json").warns("sandbox hides other processes").rows();
@@ -309,7 +312,7 @@ fn a_successful_command_of_claude_is_among_its_writes() {
     let rows = [
         ran(&world.shop.join("src"), "sed -i p cart.rs; echo >~/notes", false),
         ran(&world.shop, "echo >failed", true),
-        ran(&world.shop, "rm *.o $x; git restore .; ls >/dev/null", false),
+        ran(&world.shop, "rm *.o $x; git restore .; cp $x docs; ls >/dev/null", false),
         ran(&world.shop, "mv old renamed; cp moved docs", false),
     ];
     world.transcript(&claude, rows.as_flattened());

@@ -54,7 +54,7 @@ const SHELLS: &str = "sh bash zsh dash ksh fish";
 /// Programs that only talk about their arguments, or run them on another machine.
 const NOT_RUNNERS: &str = "echo printf : true false test [ [[ case for select man help info tldr which type whereis whatis \
     apropos hash alias complete grep egrep fgrep rg ag ack fd ls cat head tail wc sed awk jq touch mkdir rm cp mv tee \
-    logger say notify-send history pgrep pkill apt apt-get apk dnf yum pacman brew git gh claude codex gemini squadrant \
+    logger say notify-send history pgrep pkill apt apt-get apk dnf yum pacman brew gh claude codex gemini squadrant \
     ssh mosh docker podman nerdctl kubectl oc lxc incus vagrant multipass limactl adb gcloud heroku fly";
 
 /// What the program runs, and the directory that it first changes to. `None` if it runs nothing.

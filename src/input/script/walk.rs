@@ -99,6 +99,8 @@ impl Walk<'_> {
             let words = self.expand(&command.words[keyword_count(command)..]);
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             let input = command.input.clone().or(piped.take());
+            // A here-document is seldom more than copied, which is cheap.
+            self.spent += input.as_ref().map_or(0, |text| text.len() / 16);
             let directory = unmoved.take().unwrap_or_else(|| self.shell.directory.clone());
             for output in self.expand(&command.outputs) {
                 (self.visit)(Action::Redirect(join(&directory, &output)));

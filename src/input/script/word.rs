@@ -49,11 +49,12 @@ impl Word {
 
     /// One argument, or one for each alternative of `{a,b}`.
     pub fn expand(&self, variable: impl Fn(&str) -> String) -> Vec<String> {
+        let is_short = self.literal().len() <= MAX_PATH;
         let mut arguments = vec![String::new()];
         for part in &self.0 {
             let endings = match part {
-                Part::Bare(text) => alternatives(text),
-                Part::Quoted(text) => vec![text.clone()],
+                Part::Bare(text) if is_short => alternatives(text),
+                Part::Bare(text) | Part::Quoted(text) => vec![text.clone()],
                 Part::Variable(name) => vec![variable(name)],
                 Part::OutputOf(program) if program == "pwd" => vec![variable("PWD")],
                 Part::OutputOf(program) if program == "mktemp" => vec![format!("/tmp/{UNKNOWN}")],
@@ -79,7 +80,7 @@ fn alternatives(text: &str) -> Vec<String> {
     let braces = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
     match braces {
         Some((before, (list, after))) if list.contains(',') || list.contains("..") => {
-            if text.len() > MAX_PATH || !list.contains(',') || list.contains('{') || after.contains('{') {
+            if !list.contains(',') || list.contains('{') || after.contains('{') {
                 return vec![UNKNOWN.to_owned()];
             }
             list.split(',').map(|middle| format!("{before}{middle}{after}")).collect()

@@ -11,7 +11,7 @@ use super::{patch, word};
 pub struct Target {
     /// Relative to the script's directory, absolute, or under `~`. It may be a pattern.
     pub path: PathBuf,
-    /// For `cp a b`: if `b` is a directory, the name in it that is written instead.
+    /// For `cp a b`: if `b` is a directory, the name in it that is written instead. That may be unknown.
     pub entry: Option<PathBuf>,
     /// If the path is a link, the link goes, and what it leads to is left alone.
     pub unlinks: bool,
@@ -48,9 +48,7 @@ pub fn targets(script: &str) -> Vec<Target> {
             }
         }
     });
-    targets.retain(|Target { path, entry, .. }| {
-        word::is_known(path) && entry.as_deref().is_none_or(word::is_known) && !path.starts_with("/dev")
-    });
+    targets.retain(|target| word::is_known(&target.path) && !target.path.starts_with("/dev"));
     targets
 }
 
@@ -166,6 +164,7 @@ mod tests {
             ("{ ls; } >x; (cd d; ls) >y", "x y"),
             ("rm -rf -- -a b/ && unlink c", "-a b/ c"),
             ("mv a d/b; cp -r x y/z out; cp -t to f", "a d/b[a] out[x] out[z] to[f]"),
+            ("t=$(mktemp); mv $t a; cp -r x/. b; cp x/* c", "a[\0] b[\0] c[\0]"),
             ("install -m 755 a b; ln -sf t l; cp -T a c", "b[a] l[t] c"),
             ("ls | sudo tee -a x y", "x y"),
             ("sed -i 's/a{1,2}/b/' x; sed -Ei.bak -e p -e q y; sed -i '' p z", "x y z"),
@@ -207,7 +206,7 @@ mod tests {
             "echo 'rm x' \"a > b\" # > c",
             "[[ a > b && c < d ]] && (( 1 > 2 )) && echo $((3 > 2))",
             "sed -n 's/i/j/p' x; perl -Mstrict -e 1 x; sort x; curl -o - u",
-            "cp -n a b; ln -s a b; install -d a b; cp -r a/. b; cp a/* b; rm --help x",
+            "cp -n a b; ln -s a b; install -d a b; rm --help x",
             "docker rm x; npm rm x; aws s3 cp a b; ssh h rm x; docker run i sh -c 'rm x'",
             "rm $x \"$(ls)\" `ls` $1 a/$* ${x:-y}; ls | xargs rm; ls | xargs -I% mv % %.bak",
             "f=a; read f; rm $f; g='a b'; rm $g; list=(rm x)",
