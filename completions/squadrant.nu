@@ -13,6 +13,7 @@ const TYPES = {
     context_left: "float"
     context_tokens: "int"
     context_window: "int"
+    cpu_time: "duration"
     cwd: "string"
     description: "string"
     entrypoint: "string"
@@ -30,6 +31,7 @@ const TYPES = {
     key: "string"
     kind: "string"
     last_reply: "string"
+    memory: "filesize"
     message: "string"
     message_count: "int"
     model: "string"
@@ -45,6 +47,7 @@ const TYPES = {
     peer_protocol: "int"
     phase: "string"
     pid: "int"
+    ports: "list<string>"
     proc_start: "string"
     process: "string"
     project: "string"
@@ -131,6 +134,7 @@ def typed-cell [name: string, value: any] {
         ["list<string>" true] => []
         ["datetime" false] => ($value | into datetime)
         ["duration" false] => ($value * 1sec)
+        ["filesize" false] => ($value | into filesize)
         ["float" false] => ($value | into float)
         _ => $value
     }
@@ -191,6 +195,7 @@ def stream [command: string, flags: record] {
 # Examples:
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
 #   squadrant sessions --project . -o +branch  # This project's, in all its worktrees, with their branches
+#   squadrant sessions -o name,memory,ports --sort -memory  # Which one eats the memory, and which holds a port
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
 #   squadrant sessions --project . --running --quiet  # Is any at work in this project?
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
@@ -313,6 +318,7 @@ export def "squadrant summary" [
 #   squadrant whoami -o name,agent,via  # The session that this shell runs in, and how that is known
 #   squadrant whoami -o id --tsv --no-header  # Just its id
 export def "squadrant whoami" [
+    --pid: any@complete-line  # Answer for this process instead, by its ancestry alone: --pid "$(lsof -ti :3000)"
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
@@ -331,6 +337,7 @@ export def "squadrant whoami" [
 ] {
     let input = $in
     let flags = {
+        "pid": (all-as-typed $pid (metadata $pid).span)
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
@@ -478,7 +485,7 @@ export def "squadrant peers" [
 #   squadrant history --limit 1 -o resume_command --tsv --no-header  # The line that resumes the latest one
 export def "squadrant history" [
     --since: any@complete-line  # Only sessions that were active within this long
-    --limit (-n): string@complete-line  # Only the first N
+    --limit (-n): int  # Only the first N
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses

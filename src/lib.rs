@@ -20,4 +20,4 @@ pub use cli::shell::complete::{Suggestion, suggest};
 pub use cli::shell::embed::{Outcome, Reply, Row, ask};
 pub use cli::shell::signature::{Flag, FlagValue, Signature, signatures};
 pub use os::context::Context;
-pub use session::column::{Type, Value};
+pub use session::column::{Type, Value, is_filesize};

@@ -52,10 +52,13 @@ fn words(value: &Value) -> Result<Vec<String>, LabeledError> {
 fn shape(kind: FlagValue) -> Option<SyntaxShape> {
     match kind {
         FlagValue::Switch => None,
-        FlagValue::Text => Some(SyntaxShape::String),
+        // Text comes first, so that what only looks like a number stays as it was typed.
+        FlagValue::Text => Some(SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int])),
         FlagValue::List => Some(SyntaxShape::OneOf(vec![
             SyntaxShape::List(Box::new(SyntaxShape::String)),
+            SyntaxShape::List(Box::new(SyntaxShape::Int)),
             SyntaxShape::String,
+            SyntaxShape::Int,
         ])),
         FlagValue::Duration => Some(SyntaxShape::OneOf(vec![SyntaxShape::Duration, SyntaxShape::String])),
     }
@@ -88,7 +91,7 @@ impl SimplePluginCommand for Command {
             .definition
             .columns
             .iter()
-            .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
+            .map(|(name, kind)| ((*name).to_owned(), value::nu_type(name, *kind)))
             .collect();
         let is_one = matches!(self.definition.name.as_str(), "whoami" | "show" | "summary");
         let rows = if is_one { Type::Record(columns) } else { Type::Table(columns) };

@@ -9,7 +9,8 @@ use nu_plugin::{MsgPackSerializer, Plugin, PluginCommand, serve_plugin};
 use command::Command;
 
 /// `watch` is left to the module: Nushell never drops a plugin's stream once it goes quiet.
-const COMMANDS: &[&str] = &["sessions", "summary", "whoami", "show", "peers", "sources", "columns"];
+const COMMANDS: &[&str] =
+    &["sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns"];
 
 pub(crate) struct Squadrant;
 

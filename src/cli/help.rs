@@ -16,6 +16,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     (NAME, "Who else is in this working tree", "peers"),
     ("sessions", "Those that wait for you, the longest first", "sessions --status waiting --sort -status_age"),
     ("sessions", "This project's, in all its worktrees, with their branches", "sessions --project . -o +branch"),
+    ("sessions", "Which one eats the memory, and which holds a port", "sessions -o name,memory,ports --sort -memory"),
     ("sessions", "Chosen columns, for a script", "sessions --running -o name,pid,cwd --json"),
     ("sessions", "Is any at work in this project?", "sessions --project . --running --quiet"),
     ("sessions", "A line of your own for each", "sessions --template '{name} is {status} in {cwd:sh}'"),

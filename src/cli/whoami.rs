@@ -4,24 +4,53 @@ use super::filters::Staleness;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
+use crate::base::text;
+use crate::collect::ANCESTOR;
+use crate::os::Pid;
 use crate::session::column::{Group, SESSION_COLUMNS, VIA};
 use crate::session::{Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
+    /// Answer for this process instead, by its ancestry alone: --pid "$(lsof -ti :3000)"
+    #[arg(long, value_name = "PID", num_args = 1.., value_parser = pids)]
+    pid: Vec<Pids>,
     #[command(flatten)]
     staleness: Staleness,
     #[command(flatten)]
     output: Output,
 }
 
+/// As `lsof -t` and `pgrep` print them, or with commas.
+#[derive(Clone)]
+struct Pids(Vec<Pid>);
+
+fn pids(list: &str) -> Result<Pids, String> {
+    let words = list.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty());
+    let parse = |word| Pid::parse(word).ok_or_else(|| format!("'{}' is not a pid", text::escape(word)));
+    let pids: Vec<_> = words.map(parse).collect::<Result<_, _>>()?;
+    if pids.is_empty() { Err("no pid was given".to_owned()) } else { Ok(Pids(pids)) }
+}
+
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args.output.select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard)?.columns;
-    let mut look =
-        run.look(&Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query() })?;
-    let session =
+    let mut query = Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query() };
+    if !args.pid.is_empty() {
+        query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
+    }
+    let mut look = run.look(&query)?;
+    if look.sessions.len() > 1 {
+        let named = look.sessions.iter().map(|session| format!("{} ({})", session.label(), session.key));
+        let message =
+            format!("these processes run under several sessions: {}", named.collect::<Vec<_>>().join(", "));
+        return Err(Error::new(Exit::Ambiguous, message).blame("pid"));
+    }
+    let mut session =
         look.sessions.pop().ok_or_else(|| Error::new(Exit::NotFound, look.tried.unwrap_or_default()))?;
+    if !args.pid.is_empty() {
+        session.via = Some(ANCESTOR.into());
+    }
     Ok(Answer::row(session, columns, style))
 }

@@ -6,7 +6,7 @@ use super::reading::Reading;
 use super::supervisor::wolfpack;
 use super::survey::Survey;
 use super::whoami::{self, Caller, Family, Identity};
-use crate::os::Pid;
+use crate::os::{Lookup, Pid};
 
 /// The caller's session, or what was tried.
 pub fn identify(survey: &Survey, reading: &Reading) -> Result<Identity, String> {
@@ -15,6 +15,25 @@ pub fn identify(survey: &Survey, reading: &Reading) -> Result<Identity, String> 
     let caller =
         Caller { context: survey.context, lineage: &lineage, daemons: &reading.daemons, families: &families };
     whoami::identify(&reading.claims, &caller)
+}
+
+/// Keeps only the sessions that these processes run under, by ancestry alone. Says why the others have none.
+pub fn keep_above(survey: &Survey, pids: &[Pid], reading: &mut Reading) -> String {
+    let (mut keys, mut failures) = (Vec::new(), Vec::new());
+    for &pid in pids {
+        let lineage: Vec<_> = survey.table.lineage(Some(pid)).collect();
+        let process =
+            Caller { context: survey.context, lineage: &lineage, daemons: &reading.daemons, families: &[] };
+        match whoami::identify(&reading.claims, &process) {
+            Ok(identity) => keys.push(identity.key),
+            Err(_) if survey.table.process(pid) == Lookup::Gone => {
+                failures.push(format!("no process has pid {pid}"))
+            }
+            Err(tried) => failures.push(format!("pid {pid} is {tried}")),
+        }
+    }
+    reading.claims.retain(|claim| keys.contains(&claim.key));
+    failures.join("; ")
 }
 
 /// Whether one of the caller's variables names this agent's session.

@@ -13,7 +13,8 @@ use super::pace::Pace;
 use super::place::Atlas;
 use super::supervisor::wolfpack::Wolfpack;
 use super::survey::{Readers, Survey};
-use super::{describe, finish, gather, history, launcher, resume};
+use super::usage::{self, Meter};
+use super::{caller, describe, finish, gather, history, launcher, resume};
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
@@ -45,7 +46,7 @@ pub struct Look {
     pub here: Vec<Arc<Place>>,
     /// The names of the configured projects.
     pub projects: Vec<String>,
-    /// What was tried, if the caller's session was looked for in vain.
+    /// What was tried, if a process's session was looked for in vain.
     pub tried: Option<String>,
 }
 
@@ -71,6 +72,7 @@ pub struct Collector {
     readers: Readers,
     wolfpack: Wolfpack,
     atlas: Atlas,
+    meter: Meter,
     /// Only for a collector that looks again.
     past: Option<Past>,
 }
@@ -107,6 +109,7 @@ impl Collector {
             readers: Readers::new(past.is_some()),
             wolfpack: Wolfpack::default(),
             atlas: Atlas::default(),
+            meter: Meter::default(),
             past,
         }
     }
@@ -154,6 +157,11 @@ impl Collector {
         let projects = gathered.projects.iter().map(|project| project.name.clone()).collect();
         self.atlas.set_projects(std::mem::take(&mut gathered.projects));
         let mut reading = gathered.reading;
+        let hosts = usage::hosts(&mut survey, query, &reading.claims);
+        let mut tried = gathered.caller.as_ref().err().cloned().flatten();
+        if let Scope::Above(pids) = &query.scope {
+            tried = Some(caller::keep_above(&survey, pids, &mut reading));
+        }
         if let Some(past) = &mut self.past {
             past.pace.follow(reading.directories);
         }
@@ -187,6 +195,10 @@ impl Collector {
                 session.resume_command = resume::line(&survey, session, trail);
             }
         }
+        if survey.needs.contains(Needs::USAGE) {
+            let sessions = described.iter_mut().map(|(session, _)| &mut **session);
+            self.meter.measure(survey.needs, sessions, &hosts);
+        }
         describe::all(&survey, &mut self.atlas, described, &mut reading.warnings);
 
         let beyond = rows.extract_if(.., |session| !is_in_scope(session)).collect();
@@ -209,7 +221,7 @@ impl Collector {
             now: survey.now,
             here,
             projects,
-            tried: gathered.caller.err().flatten(),
+            tried,
         };
         (look, logs)
     }
@@ -217,7 +229,7 @@ impl Collector {
 
 fn is_in_scope(scope: &Scope, here: &[Arc<Place>], session: &Session) -> bool {
     match scope {
-        Scope::All | Scope::Ended(_) => true,
+        Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
         Scope::Caller => session.is_self,
         Scope::Peers(_, reach) => here.iter().any(|place| peers::is_peer(session, place, *reach)),
         Scope::Selected(selectors) => selectors.iter().any(|text| selector::may_mean(text, session)),

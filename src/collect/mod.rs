@@ -22,12 +22,14 @@ mod reading;
 mod resume;
 mod supervisor;
 mod survey;
+mod usage;
 mod waiting;
 mod whoami;
 
 pub use agent::{UNSUPPORTED, agent_names, statuses};
 pub use collector::{Collector, Look};
 pub use place::Atlas;
+pub use whoami::ANCESTOR;
 
 #[cfg(fuzzing)]
 pub mod fuzz {

@@ -7,7 +7,7 @@ use crate::os::context::Context;
 use crate::session::{Hosting, Key};
 
 /// The `via` of an answer that no variable gave.
-const ANCESTOR: &str = "ancestor";
+pub const ANCESTOR: &str = "ancestor";
 
 /// A variable that an agent or supervisor sets for its children.
 pub struct Variable {

@@ -56,7 +56,7 @@ impl Kernel {
 }
 
 /// The kernel makes these small files whole in one read.
-fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+pub(super) fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
     let count = File::open(format!("/proc/{pid}/{entry}")).ok()?.read(buffer).ok()?;
     Some(&buffer[..count])
 }

@@ -58,7 +58,7 @@ impl Kernel {
 ///
 /// # Safety
 /// Any bytes must be a valid `T`.
-unsafe fn fetch<T>(call: impl FnOnce(*mut c_void, c_int) -> c_int) -> Result<T, Errno> {
+pub(super) unsafe fn fetch<T>(call: impl FnOnce(*mut c_void, c_int) -> c_int) -> Result<T, Errno> {
     let (mut value, size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as c_int);
     if call(value.as_mut_ptr().cast(), size) != size {
         return Err(Errno::last());
@@ -151,7 +151,8 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     (length > 0).then(|| darwin::c_text(buffer).into())
 }
 
-pub fn open_files(pid: Pid) -> Vec<OpenFile> {
+/// The open descriptors of one `PROX_FDTYPE`.
+pub(super) fn descriptors(pid: Pid, kind: c_int) -> Vec<c_int> {
     let room = bsd_info(pid).map_or(0, |info| info.pbi_nfiles as usize);
     let mut entries = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; room];
     let size = size_of_val(&entries[..]) as c_int;
@@ -159,10 +160,13 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
     let filled =
         unsafe { libc::proc_pidinfo(pid.get(), libc::PROC_PIDLISTFDS, 0, entries.as_mut_ptr().cast(), size) };
     entries.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
-    entries.retain(|entry| entry.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32);
+    entries.iter().filter(|entry| entry.proc_fdtype == kind as u32).map(|entry| entry.proc_fd).collect()
+}
+
+pub fn open_files(pid: Pid) -> Vec<OpenFile> {
     let open_file =
         |descriptor| Some(OpenFile { path: path_of(&file_info(pid, descriptor)?.vnode), descriptor });
-    entries.iter().filter_map(|entry| open_file(entry.proc_fd)).collect()
+    descriptors(pid, libc::PROX_FDTYPE_VNODE).into_iter().filter_map(open_file).collect()
 }
 
 fn file_info(pid: Pid, descriptor: c_int) -> Option<VnodeFdInfoWithPath> {

@@ -12,6 +12,7 @@ pub mod notifier;
 pub mod procfs;
 mod table;
 mod unix;
+pub mod usage;
 pub mod vfs;
 
 use std::ffi::OsString;

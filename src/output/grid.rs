@@ -58,7 +58,7 @@ impl Slot<'_> {
     fn least(&self) -> usize {
         match self.column.fit {
             Fit::Cut(least) | Fit::Path(least) => least.min(self.width),
-            Fit::Whole | Fit::Number | Fit::Prose(_) | Fit::Line => self.width,
+            Fit::Whole | Fit::Number | Fit::Size | Fit::Prose(_) | Fit::Line => self.width,
         }
     }
 }
@@ -157,7 +157,7 @@ impl<'a> Grid<'a> {
                 width::cut_end(text, slot.width)
             };
             let padding = slot.width.saturating_sub(width::of(&text));
-            let before = if slot.column.fit == Fit::Number { padding } else { 0 };
+            let before = if matches!(slot.column.fit, Fit::Number | Fit::Size) { padding } else { 0 };
             out.extend(std::iter::repeat_n(' ', before));
             push_painted(out, &text, paint, self.style);
             out.extend(std::iter::repeat_n(' ', padding - before + GAP));

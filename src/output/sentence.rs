@@ -117,5 +117,5 @@ fn news(peer: &Session, previous: &Session, changed: &[&str]) -> Vec<String> {
 }
 
 fn field(column: &Column<Session>, session: &Session) -> String {
-    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session)))
+    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session), column.heading.fit))
 }

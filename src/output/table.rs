@@ -49,7 +49,7 @@ pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
         (Value::Null, Fit::Prose(_) | Fit::Line) => Cell::default(),
         (Value::Null, _) => Cell::new("-", DIM),
         (Value::Text(path), Fit::Path(_)) => Cell::new(under_home(Path::new(&**path), style), Paint::new()),
-        _ => Cell::new(plain(value), Paint::new()),
+        _ => Cell::new(plain(value, fit), Paint::new()),
     }
 }
 
@@ -67,17 +67,30 @@ fn under_home(path: &Path, style: &Style) -> String {
 }
 
 /// A value as a person reads it.
-pub fn plain(value: &Value<'_>) -> String {
+pub fn plain(value: &Value<'_>, fit: Fit) -> String {
     match value {
         Value::Null => "-".to_owned(),
         Value::Text(raw) => text::escape(raw).into_owned(),
         Value::List(items) => text::escape(&items.join(", ")).into_owned(),
+        Value::Int(bytes) if fit == Fit::Size => size(*bytes),
         Value::Int(number) => number.to_string(),
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
         Value::Duration(seconds) => time::brief(*seconds),
         Value::Time(millis) => jiff::Timestamp::from_second(millis / 1000).unwrap_or_default().to_string(),
     }
+}
+
+/// Three digits at the most, and a tenth where there is only one.
+fn size(bytes: i64) -> String {
+    let mut amount = bytes as f64 / 1024.0;
+    for unit in ["KiB", "MiB", "GiB"] {
+        if amount < 999.5 {
+            return format!("{amount:.*} {unit}", usize::from(amount < 9.95));
+        }
+        amount /= 1024.0;
+    }
+    format!("{amount:.1} TiB")
 }
 
 /// Nothing is cut here: these are the values that people copy.
@@ -104,12 +117,27 @@ fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String 
             }
             let margin = if style.header { label_width + 2 } else { 0 };
             let text = match limit.filter(|limit| *limit > margin && heading.fit != Fit::Line) {
-                Some(limit) => width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", "")),
-                None => plain(&value),
+                Some(limit) => width::wrap(&plain(&value, heading.fit), limit - margin)
+                    .join(&format!("\n{:margin$}", "")),
+                None => plain(&value, heading.fit),
             };
             grid::push_painted(&mut out, &text, if is_null { DIM } else { Paint::new() }, style);
             out.push('\n');
         }
     }
     out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_has_the_unit_that_suits_it() {
+        for (kibibytes, shown) in
+            [(999, "999 KiB"), (1000, "1.0 MiB"), (10_200, "10 MiB"), (3 << 19, "1.5 GiB")]
+        {
+            assert_eq!(size(kibibytes << 10), shown);
+        }
+    }
 }

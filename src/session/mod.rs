@@ -28,7 +28,7 @@ pub use needs::Needs;
 pub use order::{Order, default_order};
 pub use place::Place;
 pub use query::{Query, Scope};
-pub use row::{Hosting, Local, Seconds, Session, SocketMode, Supervision};
+pub use row::{Bytes, Hosting, Local, Seconds, Session, SocketMode, Supervision};
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};

@@ -18,6 +18,10 @@ bitflags::bitflags! {
         const CALLER = 1 << 6;
         const HOST = 1 << 7;
         const RESUME = 1 << 8;
+        /// The memory and CPU time of each session's process tree.
+        const USAGE = 1 << 9;
+        /// The ports that it listens on.
+        const PORTS = 1 << 10;
 
         // A log is read back until it has answered each of these.
         /// Whether a turn is open, and if not, how the last one ended.
@@ -60,6 +64,9 @@ impl Needs {
     pub fn completed(mut self) -> Self {
         if self.intersects(Self::REPOSITORY | Self::BRANCH | Self::WRITES) {
             self |= Self::PLACE;
+        }
+        if self.contains(Self::PORTS) {
+            self |= Self::USAGE;
         }
         // A crew's project is its task's.
         if self.contains(Self::PLACE) {

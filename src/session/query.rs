@@ -8,6 +8,7 @@ use super::column::Column;
 use super::peers::Reach;
 use super::until::Pin;
 use super::{Filter, Needs, Order, Session};
+use crate::os::Pid;
 
 #[derive(Clone)]
 pub struct Query {
@@ -30,6 +31,8 @@ pub enum Scope {
     Caller,
     /// Those that have ended, and were active within this long.
     Ended(SignedDuration),
+    /// Those that these processes run under.
+    Above(Vec<Pid>),
     /// The others that are within reach of one of these directories.
     Peers(Vec<PathBuf>, Reach),
     /// Those that one of these selectors may mean.
@@ -53,7 +56,7 @@ impl Default for Query {
 impl Query {
     pub fn needs(&self) -> Needs {
         let mut needs = match self.scope {
-            Scope::All | Scope::Ended(_) => Needs::empty(),
+            Scope::All | Scope::Above(_) | Scope::Ended(_) => Needs::empty(),
             Scope::Caller => Needs::CALLER,
             Scope::Peers(..) => Needs::PLACE | Needs::CALLER | Needs::SIGNALS,
             // A message about a selector gives each candidate's name and health.

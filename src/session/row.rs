@@ -53,6 +53,10 @@ pub struct Session {
     pub tmux: Option<String>,
     pub address: Option<PathBuf>,
 
+    pub memory: Option<Bytes>,
+    pub cpu_time: Option<Seconds>,
+    pub ports: Option<Vec<u16>>,
+
     pub kind: Option<String>,
     pub entrypoint: Option<String>,
     pub version: Option<String>,
@@ -120,6 +124,8 @@ pub struct Local {
     pub has_lapsed: bool,
     /// Moves on whenever a turn ends, even one that began after the last look.
     pub last_turn: Option<Timestamp>,
+    /// Of one core, between the last two measurements of `cpu_time`.
+    pub cpu_percent: Option<f64>,
 }
 
 /// How a session relates to its process.
@@ -150,6 +156,9 @@ pub struct Supervision {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Seconds(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bytes(pub i64);
 
 /// A socket's permission bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,7 @@ mod scripts;
 mod stand_in;
 mod tables;
 mod transcripts;
+mod usage;
 mod wait;
 mod watch;
 mod whoami;

@@ -84,6 +84,27 @@ class Nushell:
             for script in (f"sessions --project {name} | first", f"sessions --project={name} | first", f"show {name}"):
                 self.assertEqual(self.nu(f"squadrant {script} | get name").stdout.strip(), name, script)
 
+    def test_usage_and_history(self):
+        prompt = {"type": "user", "cwd": str(self.project), "message": {"role": "user", "content": "go"}}
+        for session in ("a1", "a2"):
+            self.write(f".claude/projects/p/{session}.jsonl", prompt)
+        for script, expected in [
+            (
+                "squadrant show 0123e456 -o memory,cpu_time,ports | describe",
+                '"record<memory: filesize, cpu_time: duration, ports: list<any>>"',
+            ),
+            ("squadrant sessions -o memory | where memory > 100kb and memory < 100mb | length", "4"),
+            (f"let pid = {self.cart['pid']}; squadrant whoami --pid $pid | get name", '"fix cart"'),
+            (f"squadrant whoami --pid [1 {self.cart['pid']}] | get name", '"fix cart"'),
+            ("let n = 1; squadrant history --since 1hr --limit $n | length", "1"),
+            (
+                "squadrant history --sort id -n 1 | where updated_at > (date now) - 1hr | get resume_command",
+                f'["cd {self.project} && claude --resume a1"]',
+            ),
+        ]:
+            with self.subTest(script):
+                self.assertEqual(self.value(script), expected)
+
     def test_errors_and_warnings(self):
         self.assertRegex(
             self.nu("squadrant show nobody", code=1).stderr, r"(?s)show nobody.*[-─] no session matches 'nobody'"
@@ -105,7 +126,7 @@ class Nushell:
         for ours, theirs in zip(json.loads(self.nu(script).stdout), self.rows(), strict=True):
             self.assertEqual(list(ours), list(theirs))
             self.assertAlmostEqual((ours.pop("status_age") or 0) / 1e9, theirs["status_age"] or 0, delta=30)
-            del ours["observed_at"]
+            del ours["observed_at"], ours["memory"], ours["cpu_time"]
             absent = {"string": "", "list<string>": []}
             self.assertEqual(
                 ours, {name: absent.get(types[name]) if theirs[name] is None else theirs[name] for name in ours}
@@ -148,6 +169,7 @@ class Module(Nushell):
         "whoami",
         "show",
         "peers",
+        "history",
         "sources",
         "columns",
         "watch",
@@ -192,7 +214,7 @@ class ModuleOn115(Completing, Module, SealedTest):
 
 
 class Plugin(Completing, Nushell, SealedTest):
-    offered = Module.offered[:7]
+    offered = Module.offered[:8]
 
     def command(self, script):
         # The plugin needs no `squadrant` on PATH.

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::signature::{Flag, FlagValue, Signature, TEXT_FLAGS, signatures};
-use crate::base::vocabulary::Vocabulary;
+use crate::cli::help;
 
 pub fn module(program: &str) -> String {
     let commands = signatures(program);
-    let types: BTreeMap<_, _> = commands.iter().flat_map(|command| command.columns.iter().copied()).collect();
-    let types: String =
-        types.iter().map(|(name, kind)| format!("    {name}: \"{}\"\n", kind.word())).collect();
+    let types: BTreeMap<_, _> = commands
+        .iter()
+        .flat_map(|command| help::columns(&command.name))
+        .map(|column| (column.name, column.type_name()))
+        .collect();
+    let types: String = types.iter().map(|(name, kind)| format!("    {name}: \"{kind}\"\n")).collect();
     let helpers = include_str!("scripts/nushell.in")
         .replace("@TYPES@", &types)
         .replace("@TEXT_FLAGS@", &TEXT_FLAGS.join(" "));
@@ -38,6 +41,7 @@ fn definition(command: &Signature, program: &str) -> String {
         let short = flag.short.map(|letter| format!(" (-{letter})")).unwrap_or_default();
         let shape = match flag.value {
             FlagValue::Switch => "",
+            FlagValue::Text if flag.name == "limit" => ": int",
             FlagValue::Text => ": string@complete-line",
             FlagValue::List | FlagValue::Duration => ": any@complete-line",
         };

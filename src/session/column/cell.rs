@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 use crate::os::Pid;
-use crate::session::{Inferred, Key, Seconds, ShellLine, SocketMode};
+use crate::session::{Bytes, Inferred, Key, Seconds, ShellLine, SocketMode};
 
 /// A note is several sentences, and so longer than an agent's free text.
 const MAX_CHARS: usize = 2000;
@@ -75,6 +75,7 @@ cells! {
         |json| u32::from_str_radix(&json.exact()?, 8).ok().map(SocketMode);
     i64: Int, |number| *number, |json| json.count();
     u32: Int, |number| (*number).into(), |json| json.count()?.try_into().ok();
+    Bytes: Int, |bytes| bytes.0, |json| json.count().map(Bytes);
     Pid: Int, |pid| pid.get().into(), |json| json.pid();
     f64: Float, |number| *number, |json| json.number();
     bool: Bool, |truth| *truth, |json| Some(json.is_true());
@@ -82,6 +83,8 @@ cells! {
     Seconds: Duration, |seconds| seconds.0, |json| json.count().map(Seconds);
     Vec<PathBuf>: List, |paths| paths.iter().map(|path| path.to_string_lossy()).collect(),
         |json| Some(json.items()?.into_iter().filter_map(Json::path).collect());
+    Vec<u16>: List, |ports| ports.iter().map(|port| port.to_string().into()).collect(),
+        |json| Some(json.items()?.iter().filter_map(|port| port.exact()?.parse().ok()).collect());
     Inferred: List, |inferred| inferred.iter_names().map(|(name, _)| name.to_lowercase().into()).collect(),
         |json| Some(json.items()?.iter().filter_map(|name| Inferred::from_name(&name.exact()?.to_uppercase())).collect());
 }

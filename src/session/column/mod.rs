@@ -7,11 +7,12 @@ mod table;
 mod value;
 
 pub use other::{COLUMN_COLUMNS, SOURCE_COLUMNS};
-pub use session::{SESSION_COLUMNS, VIA, named};
+pub use session::{SESSION_COLUMNS, VIA, is_filesize, named};
 pub use table::Table;
 pub use value::{Type, Value};
 
 use super::Needs;
+use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 
 /// Which commands print a column unasked.
@@ -29,6 +30,8 @@ pub enum Fit {
     Whole,
     /// Like `Whole`, and aligned to the right.
     Number,
+    /// Like `Number`, for bytes, which are shown in a unit that suits them.
+    Size,
     /// May be cut at the end, down to this width.
     Cut(usize),
     /// May be cut at the start, down to this width.
@@ -54,6 +57,13 @@ pub struct Heading {
     /// Whether its value moves by itself, and so is no news.
     pub moves: bool,
     pub description: &'static str,
+}
+
+impl Heading {
+    /// Its type, as Nushell calls it.
+    pub fn type_name(&self) -> &'static str {
+        if self.fit == Fit::Size { "filesize" } else { self.kind.word() }
+    }
 }
 
 /// One column of rows of type `T`.
@@ -85,6 +95,12 @@ impl<T> Column<T> {
     pub const fn fit(mut self, fit: Fit) -> Self {
         self.heading.fit = fit;
         self
+    }
+
+    /// A number of bytes, which moves by itself.
+    const fn size(mut self) -> Self {
+        self.heading.moves = true;
+        self.fit(Fit::Size)
     }
 
     const fn needs(mut self, needs: Needs) -> Self {

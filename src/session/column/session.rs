@@ -121,6 +121,10 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
         .group(Long).needs(Needs::WINDOW),
     column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long),
+    column!(memory, "the resident bytes of its process and all below it, less other sessions")
+        .group(Long).needs(Needs::USAGE).size(),
+    column!(cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
+    column!(ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
     column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
         .group(Long).needs(Needs::RESUME).fit(Fit::Line),
 ];
@@ -131,6 +135,11 @@ pub fn named(names: &[&str]) -> Vec<&'static Column<Session>> {
         .iter()
         .filter_map(|name| SESSION_COLUMNS.iter().find(|column| column.heading.name == *name))
         .collect()
+}
+
+/// Whether the column of this name, whose type is [`Type::Int`], counts bytes.
+pub fn is_filesize(column: &str) -> bool {
+    SESSION_COLUMNS.iter().any(|known| known.heading.fit == Fit::Size && known.heading.name == column)
 }
 
 impl Session {
@@ -164,6 +173,7 @@ mod tests {
             ("supervisor", _) => text("squadrant"),
             ("role", _) => text("crew"),
             ("key", _) => text("k00000000000abcd"),
+            ("ports", _) => (json!(["80", "3000"]), Value::List(vec!["80".into(), "3000".into()])),
             (_, Type::Text) => text("é \"x\""),
             (_, Type::Int) => (json!(7), Value::Int(7)),
             (_, Type::Float) => (json!(62.5), Value::Float(62.5)),

@@ -1,0 +1,67 @@
+//! Reads memory, CPU time and ports from `/proc`.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::sync::LazyLock;
+
+use nix::unistd::{SysconfVar, sysconf};
+
+use super::{Pid, Sample, procfs};
+use crate::os::linux::read_entry;
+
+pub fn sample(pid: Pid) -> Option<Sample> {
+    static UNITS: LazyLock<Option<(u64, u64)>> = LazyLock::new(|| {
+        let unit = |name| sysconf(name).ok()??.try_into().ok();
+        unit(SysconfVar::PAGE_SIZE).zip(unit(SysconfVar::CLK_TCK))
+    });
+    let (page_bytes, ticks_per_second) = (*UNITS)?;
+    procfs::parse_sample(read_entry(pid, "stat", &mut [0; 1024])?, page_bytes, ticks_per_second)
+}
+
+/// The TCP ports that are listened on in this network namespace.
+#[derive(Default)]
+pub struct Ports {
+    by_inode: HashMap<u64, u16>,
+    /// Those of each process that was asked about, since this refresh and since the one before.
+    /// A process's descriptors are read again only once a port has been opened or closed.
+    held: [HashMap<Pid, Vec<u16>>; 2],
+}
+
+impl Ports {
+    pub fn refresh(&mut self) {
+        let by_inode = ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(listeners).collect();
+        let [current, previous] = &mut self.held;
+        *previous = std::mem::take(current);
+        if by_inode != self.by_inode {
+            previous.clear();
+            self.by_inode = by_inode;
+        }
+    }
+
+    /// `None` if this user may not know.
+    pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
+        if self.by_inode.is_empty() {
+            return Some(Vec::new());
+        }
+        let known = self.held.iter_mut().find_map(|held| held.remove(&pid));
+        let ports = known.or_else(|| self.look_up(pid))?;
+        self.held[0].insert(pid, ports.clone());
+        Some(ports)
+    }
+
+    fn look_up(&self, pid: Pid) -> Option<Vec<u16>> {
+        let port = |entry: fs::DirEntry| {
+            let target = fs::read_link(entry.path()).ok()?;
+            let inode = target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?;
+            self.by_inode.get(&inode.parse().ok()?).copied()
+        };
+        Some(fs::read_dir(format!("/proc/{pid}/fd")).ok()?.flatten().filter_map(port).collect())
+    }
+}
+
+/// The kernel lists them first, and a busy server's connections after them are many.
+fn listeners(table: &str) -> impl Iterator<Item = (u64, u16)> {
+    let lines = File::open(table).into_iter().flat_map(|file| BufReader::new(file).lines());
+    lines.skip(1).map_while(|line| procfs::parse_listener(&line.ok()?))
+}

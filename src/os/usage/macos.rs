@@ -1,0 +1,64 @@
+//! Asks libproc for memory, CPU time and ports. Only the calls are here; `darwin` interprets the replies.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use nix::libc;
+
+use super::darwin::{self, SocketInfo};
+use super::{Pid, Sample};
+use crate::os::macos::{descriptors, fetch};
+use crate::os::{Kernel, is_mine};
+
+const PROC_PIDFDSOCKETINFO: c_int = 3;
+
+unsafe extern "C" {
+    /// The libc crate has deprecated its own declaration.
+    fn mach_timebase_info(fraction: *mut [u32; 2]) -> c_int;
+}
+
+pub fn sample(pid: Pid) -> Option<Sample> {
+    // SAFETY: the struct holds only integers, and is the one that this flavour fills.
+    let usage: libc::rusage_info_v2 = unsafe {
+        fetch(|buffer, size| match libc::proc_pid_rusage(pid.get(), libc::RUSAGE_INFO_V2, buffer.cast()) {
+            0 => size,
+            _ => 0,
+        })
+    }
+    .ok()?;
+    let mut timebase = [0; 2];
+    // SAFETY: the call fills a struct of two `u32`.
+    unsafe { mach_timebase_info(&raw mut timebase) };
+    let times =
+        [usage.ri_user_time, usage.ri_system_time, usage.ri_child_user_time, usage.ri_child_system_time];
+    Some(Sample {
+        parent: Kernel.process(pid).found()?.parent,
+        resident_bytes: usage.ri_resident_size,
+        cpu: darwin::cpu_time(times, timebase)?,
+    })
+}
+
+/// The TCP ports that are listened on. macOS tells them socket by socket, so there is nothing to remember.
+#[derive(Default)]
+pub struct Ports {}
+
+impl Ports {
+    pub fn refresh(&mut self) {}
+
+    /// `None` if this user may not know.
+    pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
+        let port = |descriptor| {
+            // SAFETY: any bytes are valid, and the call is given their number.
+            let info: SocketInfo = unsafe {
+                fetch(|buffer, size| {
+                    libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDSOCKETINFO, buffer, size)
+                })
+            }
+            .ok()?;
+            darwin::listening_port(&info)
+        };
+        is_mine(pid)
+            .then(|| descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(port).collect())
+    }
+}

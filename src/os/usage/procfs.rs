@@ -1,0 +1,61 @@
+//! Parses what Linux's `/proc` says of memory, CPU time and TCP sockets.
+
+use std::time::Duration;
+
+use super::{Pid, Sample};
+
+const LISTEN: &str = "0A";
+
+/// Parses `/proc/<pid>/stat`, which counts in pages and clock ticks.
+pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<Sample> {
+    // The name, in field 2, may itself hold ") ".
+    let after_name = &line[memchr::memrchr(b')', line)? + 1..];
+    let mut fields = std::str::from_utf8(after_name).ok()?.split_ascii_whitespace();
+    let parent = Pid::parse(fields.nth(1)?);
+    // In user and in kernel mode, for itself and for its children.
+    let mut ticks: u64 = 0;
+    for field in fields.by_ref().skip(9).take(4) {
+        ticks = ticks.checked_add(field.parse().ok()?)?;
+    }
+    let pages: u64 = fields.nth(6)?.parse().ok()?;
+    Some(Sample {
+        parent,
+        resident_bytes: pages.checked_mul(page_bytes)?,
+        cpu: Duration::from_millis(ticks.checked_mul(1000)?.checked_div(ticks_per_second)?),
+    })
+}
+
+/// The inode and port in a line of `/proc/net/tcp` or `tcp6`, if that socket listens.
+pub fn parse_listener(line: &str) -> Option<(u64, u16)> {
+    let mut fields = line.split_ascii_whitespace();
+    let (_, port) = fields.nth(1)?.split_once(':')?;
+    fields.nth(1).filter(|state| *state == LISTEN)?;
+    Some((fields.nth(5)?.parse().ok()?, u16::from_str_radix(port, 16).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_sums_four_times_and_counts_pages() {
+        let line = b"7 (a) 1 2) S 3 5 5 0 -1 0 11 12 13 14 100 20 4 1 20 0 1 0 250 999999 30 1 2\n";
+        let expected =
+            Sample { parent: Pid::new(3), resident_bytes: 30 << 14, cpu: Duration::from_millis(1250) };
+        assert_eq!(parse_sample(line, 1 << 14, 100), Some(expected));
+        assert_eq!(parse_sample(&line[..50], 1 << 14, 100), None);
+    }
+
+    #[test]
+    fn only_a_socket_that_listens_has_a_port() {
+        let line = |address: &str, state: &str| {
+            format!(
+                "  0: {address}:0BB8 {address}:0000 {state} 00000000:00000000 00:00000000 00000000  1000 0 4711 1"
+            )
+        };
+        assert_eq!(parse_listener(&line("0100007F", "0A")), Some((4711, 3000)));
+        assert_eq!(parse_listener(&line(&"0".repeat(32), "0A")), Some((4711, 3000)));
+        assert_eq!(parse_listener(&line("0100007F", "01")), None);
+        assert_eq!(parse_listener("  sl  local_address rem_address   st tx_queue"), None);
+    }
+}
