@@ -6,11 +6,12 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::collect::agent::fuzz::{ClaudeTail, CodexTail, OpencodeRuns};
+use crate::collect::agent::fuzz::{FORMATS, OpencodeRuns};
 use crate::collect::supervisor::wolfpack;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::{lexer, word, writes};
+use crate::input::sqlite::wal;
 use crate::input::{json, lines};
 use crate::os::procfs::{self, BootClock};
 use crate::session::Needs;
@@ -29,25 +30,34 @@ pub fn stat(bytes: &[u8]) {
 
 /// The tail of a transcript, which must come apart into exactly its lines.
 pub fn transcript(bytes: &[u8]) {
-    let (mut claude, mut codex) = (ClaudeTail::new(Needs::SUMMARY | Needs::WRITES), CodexTail::default());
     let mut expected = bytes.rsplit(|byte| *byte == b'\n').filter(|line| !line.is_empty());
     let read_at = |buffer: &mut [u8], offset: u64| (&bytes[offset as usize..]).read_exact(buffer);
-    let scanned = lines::scan(bytes.len() as u64, u64::MAX, 7, read_at, |line| {
+    let scanned = lines::scan(0..bytes.len() as u64, u64::MAX, 7, read_at, |line, _| {
         assert_eq!(Some(line), expected.next());
-        let _ = (claude.take(line), codex.take(line));
         std::ops::ControlFlow::Continue(())
     });
     assert!(scanned.is_ok() && expected.next().is_none());
-    claude.finish();
+    for format in FORMATS {
+        format.story(bytes, Needs::all());
+    }
 }
 
 /// opencode's log.
 pub fn log(bytes: &[u8]) {
-    let mut runs = OpencodeRuns::since(Timestamp::UNIX_EPOCH);
-    for line in bytes.rsplit(|byte| *byte == b'\n') {
-        runs.take(line);
+    let mut runs = OpencodeRuns::default();
+    for line in bytes.split(|byte| *byte == b'\n') {
+        runs.take_line(line);
     }
-    runs.finish(Timestamp::MAX);
+}
+
+/// SQLite's write-ahead log. No page may be placed beyond what has been committed.
+pub fn wal(bytes: &[u8]) {
+    let Some((header, frames)) = bytes.split_first_chunk() else { return };
+    let Some(mut index) = wal::Index::new(*header) else { return };
+    let frame_size = index.frame_size();
+    let mut scan = index.scan();
+    frames.chunks(frame_size).all(|frame| scan.take(frame));
+    assert!(index.end() <= bytes.len() as u64 && index.locate(0).is_none_or(|offset| offset < index.end()));
 }
 
 /// A shell command, alone and inside a hook's input.

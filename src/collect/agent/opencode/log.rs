@@ -66,7 +66,12 @@ impl Runs {
         Ok(())
     }
 
-    pub fn take(&mut self, Entry { time, run, event }: Entry) {
+    #[cfg(fuzzing)]
+    pub fn take_line(&mut self, line: &[u8]) {
+        entry(line).into_iter().for_each(|entry| self.take(entry));
+    }
+
+    fn take(&mut self, Entry { time, run, event }: Entry) {
         if let Some(event) = event {
             self.by_id.entry(run).or_default().take(time, event);
         }
@@ -83,13 +88,13 @@ pub fn run_ending_at(path: &Path, offset: u64) -> Option<String> {
     read.ok().and(run)
 }
 
-pub struct Entry {
+struct Entry {
     time: Timestamp,
     run: String,
     event: Option<Event>,
 }
 
-pub fn entry(line: &[u8]) -> Option<Entry> {
+fn entry(line: &[u8]) -> Option<Entry> {
     let line = String::from_utf8_lossy(line);
     Some(Entry {
         time: time::from_rfc3339(&field(&line, "timestamp")?)?,

@@ -1,5 +1,9 @@
 //! opencode, Gemini CLI and pi. Any of them on the machine is found, so these tests look only in their own home.
 
+mod database;
+mod switches;
+mod waiting;
+
 use crate::world::gemini::{chat, message};
 use crate::world::*;
 

@@ -1,5 +1,7 @@
 //! Claude's details, from the tail of its transcripts.
 
+mod turns;
+
 use crate::world::*;
 
 fn said(content: Value) -> Value {
