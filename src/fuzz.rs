@@ -14,6 +14,7 @@ use crate::input::script::{lexer, word, writes};
 use crate::input::sqlite::wal;
 use crate::input::{json, lines};
 use crate::os::procfs::{self, BootClock};
+use crate::os::usage;
 use crate::session::Needs;
 
 /// Wolfpack's frames.
@@ -26,6 +27,8 @@ pub fn broker(bytes: &[u8]) {
 /// A process's stat line.
 pub fn stat(bytes: &[u8]) {
     procfs::parse_stat(bytes, BootClock { booted: Timestamp::UNIX_EPOCH, ticks_per_second: 100 });
+    usage::procfs::parse_sample(bytes, 4096, 100);
+    usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
 }
 
 /// The tail of a transcript, which must come apart into exactly its lines.
