@@ -1,9 +1,12 @@
-"""Memory, CPU time and ports of a real agent's process tree, against ps and ss."""
+"""Memory, CPU time and ports of a real agent's process tree, against ps and ss, and what reading them takes."""
 
 import json
 import re
+import socket
 import sys
+import unittest
 
+import test_promises
 from agents import AgentTest
 
 # It holds 100 MiB, works for two seconds, and listens on IPv4 while a worker of its own listens on IPv6.
@@ -52,3 +55,30 @@ class Usage(AgentTest):
         self.assertGreater(session["memory"], 200 << 20)
         holders = "$(ss -Hltnp 'sport >= 3000 and sport <= 3001' | grep -oP 'pid=\\K\\d+')"
         self.assertEqual(json.loads(self.sh(f'squadrant whoami --json --pid "{holders}"'))["id"], session["id"])
+
+
+class Traced(unittest.TestCase):
+    def test_usage_and_history_only_read_and_only_when_asked(self):
+        promises = test_promises.Promises()
+        promises.setUp()
+        promises.arrange_every_source()
+        prompt = {"type": "user", "cwd": str(promises.project), "message": {"role": "user", "content": "go"}}
+        promises.write(".claude/projects/p/recent.jsonl", prompt)
+        promises.sh("touch -d '8 days ago' ~/.claude/projects/p/old.jsonl")
+
+        def opened(arguments):
+            calls = promises.trace(arguments)
+            self.assertEqual({name for name, _ in calls} - set(test_promises.ALLOWED.split()), set())
+            self.assertEqual([name for name, _ in calls].count("execve"), 1)
+            for name, rest in calls:
+                promises.check_call(name, rest)
+            return " ".join(rest for name, rest in calls if name == "openat")
+
+        with socket.create_server(("127.0.0.1", 0)):
+            self.assertIn("/proc/net/tcp6", opened("-o memory,cpu_time,ports,resume_command"))
+            self.assertNotIn("/proc/net/tcp", opened("-o memory,cpu_time"))
+            self.assertNotRegex(opened("--agent claude"), "/proc/net/tcp|/children")
+            self.assertNotIn("/proc/net/tcp", opened("whoami --pid $PPID"))
+        history = opened("history --long")
+        self.assertIn("recent.jsonl", history)
+        self.assertNotIn("old.jsonl", history)
