@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 
 use crate::base::error::Error;
 use crate::base::vocabulary::words;
+use crate::collect;
 use crate::os::context::Context;
 use crate::session::{Filter, Health, ProjectFilter, Query, Status};
 
@@ -26,6 +27,7 @@ pub struct Filters {
     health: Vec<Health>,
     /// Only these agents
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long_help = format!("Only these agents: {}", collect::agent_names().join(", ")))]
     agent: Vec<String>,
     /// The same as --health live
     #[arg(long)]

@@ -18,9 +18,13 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     // Without a supervisor's column, its files would not be read.
-    let look = run.look(&Query { columns: column::named(&["supervisor"]), ..Query::default() })?;
+    let mut look = run.look(&Query { columns: column::named(&["supervisor"]), ..Query::default() })?;
     if let Some(answer) = args.tally.answer(look.sources.len()) {
         return Ok(answer);
+    }
+    let unrecorded = look.unrecorded_claudes(run.context);
+    if let Some(claude) = look.sources.iter_mut().find(|source| source.name == "claude") {
+        claude.note = claude.note.take().or(unrecorded);
     }
     args.output.answer(run, look.sources, SOURCE_COLUMNS)
 }

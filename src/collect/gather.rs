@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::agent::{Driver, UNSUPPORTED};
+use super::agent::Driver;
 use super::claim::Claim;
 use super::reading::Reading;
 use super::supervisor::orchestrator::{self, Project};
@@ -12,7 +12,7 @@ use super::whoami::Identity;
 use super::{caller, lineage, overlap, probe};
 use crate::base::error::Warning;
 use crate::os::Pid;
-use crate::session::{Hosting, Needs, Query, Scope, Source, SourceState};
+use crate::session::{Hosting, Needs, Query, Scope};
 
 pub struct Gathered {
     pub reading: Reading,
@@ -56,14 +56,6 @@ pub fn all(
     {
         let cause = format!("{reason}, so sessions that keep no record are missing");
         reading.warnings.push(Warning::new(Path::new("the process table"), cause));
-    }
-    for name in UNSUPPORTED {
-        let note = Some("no reader; listed only when Wolfpack runs it".to_owned());
-        reading.sources.push(Source {
-            state: SourceState::Unsupported,
-            note,
-            ..Source::new(name, None, &[])
-        });
     }
     Gathered { reading, projects, caller }
 }

@@ -42,6 +42,10 @@ pub fn link(survey: &Survey, reading: &mut Reading) {
             Landmark::Agent(key) => {
                 claims[index].parent = Some(Box::new(Parent { key: Some(key), ..Parent::default() }))
             }
+            // The supervisor knows more of such a session than its process tells.
+            Landmark::Terminal(terminal) if is_process_only(survey, &claims[index], &claims[terminal]) => {
+                occupied.insert(claims[index].key);
+            }
             Landmark::Terminal(terminal) => {
                 claims[index].supervision = claims[terminal].supervision.clone();
                 claims[index].parent = claims[terminal].parent.clone();
@@ -54,6 +58,11 @@ pub fn link(survey: &Survey, reading: &mut Reading) {
     }
     claims.retain(|claim| !occupied.contains(&claim.key));
     link_terminals(claims);
+}
+
+fn is_process_only(survey: &Survey, claim: &Claim, terminal: &Claim) -> bool {
+    claim.agent == terminal.agent
+        && survey.driver(&claim.agent).is_some_and(|driver| driver.statuses().is_empty())
 }
 
 fn has_ancestry(claim: &Claim) -> bool {

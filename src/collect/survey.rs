@@ -11,7 +11,7 @@ use super::folders::Folders;
 use super::log::Logs;
 use crate::base::parallel::lock;
 use crate::os::context::Context;
-use crate::os::{Pid, Process, Program, Scanner, Table};
+use crate::os::{Pid, Scanner, Table};
 use crate::session::Needs;
 
 /// The readers, and what they remember from one look to the next.
@@ -109,15 +109,5 @@ impl<'a> Survey<'a> {
         }
         let sightings = self.sightings.get_or_init(|| lock(&self.readers.scanner).find(recognition::sight));
         recognition::launches(driver.name(), sightings, &self.table, &mut lock(&self.readers.launchers))
-    }
-
-    /// Those of the [`Self::launches`] that `role` has a part for.
-    pub fn programs<T>(
-        &self,
-        driver: &dyn Driver,
-        role: impl Fn(&Program) -> Option<T>,
-    ) -> Vec<(Pid, Process, T)> {
-        let launches = self.launches(driver).into_iter().filter(|_| driver.runs_as(driver.name()));
-        launches.filter_map(|launch| Some((launch.pid, launch.process, role(launch.program)?))).collect()
     }
 }

@@ -36,6 +36,13 @@ impl Table {
         lock(&self.programs).entry(pid).or_insert_with(|| super::program(pid, |_| true).map(Arc::new)).clone()
     }
 
+    /// Whether a process's standard input is a terminal.
+    pub fn reads_terminal(&self, pid: Pid) -> bool {
+        let input = super::open_files(pid).into_iter().find(|file| file.descriptor == 0);
+        let device = input.as_ref().and_then(|file| file.path.to_str()?.strip_prefix("/dev/"));
+        device.is_some_and(|name| name.starts_with("pts/") || name.starts_with("tty"))
+    }
+
     /// `first` and the processes above it, nearest first, each looked up only when reached.
     pub fn lineage(&self, first: Option<Pid>) -> impl Iterator<Item = Pid> {
         let mut last = None;

@@ -1,5 +1,8 @@
 //! A value, and the order of the rows, never depend on which other columns were asked for.
 
+#[path = "more_agents.rs"]
+mod more_agents;
+
 use crate::world::*;
 
 /// Compares each column, asked for alone, with itself under `--long`.
@@ -60,7 +63,8 @@ fn those_comparisons_cover_every_agent() {
         let has_it =
             |row: &Value| row["id"].is_string() && (row["agent"] == *name || row["supervisor"] == *name);
         assert!(
-            source["state"] == "unsupported" || rows.iter().any(has_it),
+            source["note"].as_str().is_some_and(|note| note.contains("process alone"))
+                || rows.iter().any(has_it),
             "give {name} a session in tests/cli/world/everyone.rs"
         );
     }

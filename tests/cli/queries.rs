@@ -67,7 +67,7 @@ fn an_unknown_value_lists_the_valid_ones() {
     ] {
         world.run(flags).fails(2, valid);
     }
-    world.run("--agent cursor --json").warns("cursor is unsupported");
+    world.run("--agent cursor --json").quiet();
 }
 
 #[test]
@@ -125,8 +125,9 @@ fn sources_lists_every_place_even_on_an_empty_machine() {
     let mut names = column(&sources, "source");
     names.dedup();
     assert_eq!(
-        names,
-        ["claude", "codex", "opencode", "gemini", "pi", "autohand", "wolfpack", "squadrant", "cursor"]
+        names.join(" "),
+        "claude codex opencode gemini pi autohand copilot qwen vibe kimi kilo \
+ cursor amp droid auggie kiro goose crush cline aider wolfpack squadrant"
     );
     assert_has(
         &sources[0],
@@ -136,5 +137,4 @@ fn sources_lists_every_place_even_on_an_empty_machine() {
         &sources[1],
         json!({"state": "absent", "path": world.home.join(".codex"), "statuses": ["idle", "busy", "waiting"]}),
     );
-    assert_has(sources.last().unwrap(), json!({"state": "unsupported"}));
 }

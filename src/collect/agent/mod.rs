@@ -3,12 +3,18 @@
 mod autohand;
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod inference;
+mod kimi;
+mod logged;
 mod opencode;
 mod pi;
+mod process_only;
+mod qwen;
 pub mod recognition;
 mod scanned;
+mod vibe;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -29,23 +35,30 @@ use crate::session::{Hosting, Needs, Session, Status};
 
 /// A fresh set for one collector, so that a driver may remember what it has looked up.
 pub fn drivers() -> Vec<Box<dyn Driver>> {
-    vec![
+    let mut drivers: Vec<Box<dyn Driver>> = vec![
         Box::new(claude::Claude::default()),
         Box::new(codex::Codex::default()),
-        Box::new(opencode::Opencode::default()),
+        Box::new(opencode::Opencode::new(opencode::OPENCODE)),
         Box::new(gemini::Gemini::default()),
         Box::new(pi::Pi::default()),
         Box::new(autohand::Autohand),
-    ]
+        Box::new(copilot::Copilot),
+        Box::new(qwen::Qwen),
+        Box::new(vibe::Vibe),
+        Box::new(kimi::Kimi),
+        Box::new(opencode::Opencode::new(opencode::KILO)),
+    ];
+    drivers.extend(process_only::ALL.iter().map(|agent| Box::new(*agent) as Box<dyn Driver>));
+    drivers
 }
 
 /// Agents that have no reader, and are listed only as Wolfpack sessions.
-pub const UNSUPPORTED: &[&str] = &["cursor"];
+pub const UNSUPPORTED: &[&str] = &[];
 
 /// The values that `--agent` always takes. Wolfpack may have sessions of further kinds.
 pub fn agent_names() -> Vec<&'static str> {
     let readers = drivers().into_iter().map(|driver| driver.name());
-    readers.chain(UNSUPPORTED.iter().chain(wolfpack::OTHER_KINDS).copied()).collect()
+    readers.chain(wolfpack::OTHER_KINDS.iter().copied()).collect()
 }
 
 /// The statuses that a session's source can tell.
@@ -64,11 +77,6 @@ pub trait Driver: Send + Sync {
 
     /// Adds the agent's sessions and sources. Whether those still run is checked later.
     fn read(&self, survey: &Survey, reading: &mut Reading);
-
-    /// Whether a process running under this name may be the agent's. See [`Survey::programs`].
-    fn runs_as(&self, _name: &str) -> bool {
-        false
-    }
 
     /// The variables by which the agent tells its children their session, most exact first.
     fn variables(&self) -> &'static [Variable] {
@@ -133,8 +141,20 @@ fn with_details(
 #[cfg(fuzzing)]
 pub mod fuzz {
     pub use super::opencode::log::Runs as OpencodeRuns;
-    use super::{Format, claude, codex, gemini, pi};
+    use super::{Format, claude, codex, copilot, gemini, kimi, pi, qwen, vibe};
 
-    pub const FORMATS: &[Format] =
-        &[claude::transcript::OWN, codex::rollout::FORMAT, gemini::chat::FORMAT, pi::FORMAT];
+    pub const FORMATS: &[Format] = &[
+        claude::transcript::OWN,
+        codex::rollout::FORMAT,
+        gemini::chat::FORMAT,
+        pi::FORMAT,
+        copilot::events::FORMAT,
+        copilot::PROCESS_LOG,
+        qwen::chat::FORMAT,
+        kimi::wire::FORMAT,
+        vibe::journal::FORMAT,
+        vibe::journal::SNAPSHOT,
+        vibe::journal::CHUNK,
+        vibe::journal::LIMITS,
+    ];
 }

@@ -9,7 +9,6 @@ use jiff::Timestamp;
 use super::Driver;
 use super::inference::{Pairing, Seat, Trace};
 use super::recognition::{Arguments, Role};
-use crate::base::text;
 use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
 use crate::collect::log::{Format, Part, Story};
@@ -18,7 +17,7 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting::{self, Screen};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
-use crate::os::{self, Pid, Process, Program};
+use crate::os::{self, Pid, Process};
 use crate::session::{Inferred, Needs, Status};
 
 /// Those of an agent that can ask for approval.
@@ -69,29 +68,6 @@ pub fn row_needs(survey: &Survey) -> Needs {
 /// Hands `visit` a log's first row, if that is whole.
 pub fn first_row<T>(path: &Path, visit: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
-}
-
-/// The first word of a command line that is neither an option nor the value of one of the `valued` options.
-pub fn first_operand<'a>(mut words: impl Iterator<Item = &'a str>, valued: &[&str]) -> Option<&'a str> {
-    loop {
-        match words.next()? {
-            option if valued.contains(&option) => _ = words.next(),
-            option if option.starts_with('-') => {}
-            operand => return Some(operand),
-        }
-    }
-}
-
-/// Whether a command line has one of these flags, with or without `=value`.
-pub fn has_flag<'a>(mut words: impl Iterator<Item = &'a str>, flags: &[&str]) -> bool {
-    words.any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
-}
-
-/// The value that a process was given for one of these flags, after a space or an `=`.
-pub fn flag_value(program: &Program, flags: &[&str]) -> Option<String> {
-    let mut words = program.words().flat_map(|word| word.splitn(2, '='));
-    words.find(|word| flags.contains(word))?;
-    text::clean(words.next()?)
 }
 
 /// A session with just what the process table says.

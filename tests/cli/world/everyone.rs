@@ -1,6 +1,6 @@
 //! A session of every agent, each with as much to show as that agent can. A new agent joins them here.
 
-use super::{Claude, StandIn, World, ago, codex, gemini, iso, json, merged, opencode, pi, time, wrote};
+use super::{Claude, StandIn, World, ago, codex, gemini, iso, json, merged, more, opencode, pi, time, wrote};
 
 pub struct Everyone {
     /// It waits, has a terminal and a transcript, and is the orchestrator's crew.
@@ -16,6 +16,7 @@ impl World {
         self.claude("crashed", json!({"cwd": self.repository("api")})).process.kill();
         let mut others = vec![nested.process];
         others.extend([autohand, codex, gemini, opencode, pi].map(|start| start(self)));
+        others.extend(more::everyone(self));
         wolfpack(self);
         Everyone { claude, _others: others }
     }

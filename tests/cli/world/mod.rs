@@ -5,6 +5,7 @@ pub mod codex;
 mod everyone;
 pub mod gemini;
 pub mod kernel;
+pub mod more;
 pub mod opencode;
 mod outcome;
 pub mod pi;

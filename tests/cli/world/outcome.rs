@@ -23,7 +23,9 @@ impl Outcome {
     /// Drops the warnings about the logs of another home's Codex or opencode, which their processes give away.
     pub fn within(mut self, home: &Path) -> Self {
         let is_foreign = |line: &str| {
-            ["/.codex/", "/opencode/"].iter().any(|data| line.contains(data))
+            ["/.codex/", "/opencode/", "/kilo/", "/.copilot/", "/.vibe/"]
+                .iter()
+                .any(|data| line.contains(data))
                 && !line.contains(home.to_str().unwrap())
                 && !line.contains("~/")
         };

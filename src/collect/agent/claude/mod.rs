@@ -4,6 +4,7 @@ mod finder;
 mod history;
 mod record;
 pub mod transcript;
+mod unrecorded;
 
 use std::collections::HashSet;
 use std::fs;

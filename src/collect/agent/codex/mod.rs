@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 use jiff::Timestamp;
 
 use super::Driver;
+use super::recognition::{Launch, Role};
 use super::scanned::{self, STATUSES};
 use crate::base::error::Warning;
 use crate::base::parallel::lock;
@@ -28,32 +29,12 @@ use crate::collect::waiting::{self, Screen};
 use crate::collect::whoami::Variable;
 use crate::input::file::{self, Stamp};
 use crate::input::{json, lines};
-use crate::os::{self, Pid, Program};
+use crate::os::{self, Pid};
 use crate::session::{Hosting, Key, Needs, Session, Source, Status};
 
 const NAME: &str = "codex";
 const LOCKS: &str = "thread-writer-locks";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
-const VALUE_OPTIONS: &[&str] = &[
-    "-c",
-    "--config",
-    "-m",
-    "--model",
-    "-p",
-    "--profile",
-    "-s",
-    "--sandbox",
-    "-a",
-    "--ask-for-approval",
-    "-C",
-    "--cd",
-    "-i",
-    "--image",
-    "--enable",
-    "--disable",
-    "--add-dir",
-    "--local-provider",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Host {
@@ -120,10 +101,6 @@ impl Driver for Codex {
         reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
-    fn runs_as(&self, name: &str) -> bool {
-        name == NAME || name.starts_with("codex-") && name != "codex-linux-sandbox"
-    }
-
     fn variables(&self) -> &'static [Variable] {
         const { &[Variable::id(THREAD_VARIABLE)] }
     }
@@ -151,7 +128,8 @@ impl Codex {
     fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Claim> {
         let mut claims = Vec::new();
         let mut terminals = Vec::new();
-        for (pid, process, host) in survey.programs(self, host_of) {
+        for launch in survey.launches(self) {
+            let (pid, process, host) = (launch.pid, launch.process, host_of(&launch));
             let mut base = scanned::claim(NAME, pid, process);
             if matches!(host, Host::Daemon | Host::Server) {
                 // Its directory is that of whichever terminal started it.
@@ -189,15 +167,13 @@ impl Codex {
     }
 }
 
-fn host_of(program: &Program) -> Option<Host> {
-    let has = |flag: &str| program.words().any(|word| word == flag);
-    Some(match scanned::first_operand(program.words().skip(1), VALUE_OPTIONS) {
-        _ if has("--help") || has("-h") => return None,
-        Some("app-server") if has("--managed-daemon") => Host::Daemon,
-        Some("app-server" | "mcp-server") => Host::Server,
-        Some("exec" | "e") => Host::Exec,
-        _ => Host::Other,
-    })
+fn host_of(launch: &Launch<'_>) -> Host {
+    match launch.role {
+        Role::Server if launch.arguments.has("--managed-daemon") => Host::Daemon,
+        Role::Server => Host::Server,
+        Role::Session if launch.arguments.has_any("exec e") => Host::Exec,
+        Role::Session => Host::Other,
+    }
 }
 
 /// In the sandbox no lock's holder can be seen, so any lock file may be a running thread.

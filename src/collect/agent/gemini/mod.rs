@@ -15,6 +15,7 @@ use super::Driver;
 use super::inference::{self, Launch, Seat};
 use super::recognition::Arguments;
 use super::scanned::{self, Log, STATUSES};
+use crate::base::text;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::{Format, Part};
 use crate::collect::reading::Reading;
@@ -87,10 +88,9 @@ impl Gemini {
                 Some(typed) => inputs::traces(&chats, typed),
                 None => chats.iter().map(Log::trace).collect(),
             };
-            let seats: Vec<_> =
-                group.iter().map(|claim| seat(survey, claim, &arguments[&claim.key])).collect();
+            let seats: Vec<_> = group.iter().map(|claim| seat(claim, &arguments[&claim.key])).collect();
             for (claim, pairing) in group.into_iter().zip(inference::follow(&seats, &traces, STARTUP)) {
-                let screen = screen(survey, claim, &arguments[&claim.key]);
+                let screen = screen(&arguments[&claim.key]);
                 scanned::apply(survey, claim, pairing, &chats, screen);
             }
         }
@@ -98,7 +98,7 @@ impl Gemini {
     }
 }
 
-fn seat(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Seat {
+fn seat(claim: &Claim, arguments: &Arguments<'_>) -> Seat {
     let mut seat = scanned::seat(claim);
     if arguments.has(ONE_SHOT) {
         seat.drawn = None;
@@ -106,20 +106,18 @@ fn seat(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Seat {
     }
     if arguments.has("-r --resume") {
         // It takes `latest` and a number too.
-        let id = option(survey, claim, &["-r", "--resume"]).filter(|value| value.split('-').count() == 5);
+        let id = arguments
+            .value("-r --resume")
+            .filter(|value| value.split('-').count() == 5)
+            .and_then(text::clean);
         seat.launch = Launch::Resuming(id);
     }
     seat
 }
 
-fn screen(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> Screen {
-    let approves_all =
-        arguments.has("-y --yolo") || option(survey, claim, &["--approval-mode"]).as_deref() == Some("yolo");
+fn screen(arguments: &Arguments<'_>) -> Screen {
+    let approves_all = arguments.has("-y --yolo") || arguments.value("--approval-mode") == Some("yolo");
     if approves_all || arguments.has(ONE_SHOT) { Screen::Headless } else { Screen::Animated }
-}
-
-fn option(survey: &Survey, claim: &Claim, flags: &[&str]) -> Option<String> {
-    scanned::flag_value(&*survey.table.program(claim.pid?)?, flags)
 }
 
 fn home(context: &Context) -> Option<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rusqlite::{Connection, Row};
 
-use super::{DATABASE, NAME, Opencode};
+use super::{Brand, Opencode};
 use crate::base::{text, time};
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::history;
@@ -16,7 +16,6 @@ use crate::input::sqlite;
 
 const DATA_VARIABLE: &str = "XDG_DATA_HOME";
 const DEFAULT_DATA: &str = ".local/share";
-const DATABASE_VARIABLE: &str = "OPENCODE_DB";
 
 const RECENT: &str = "
     SELECT id, directory, version, time_created, time_updated
@@ -24,7 +23,9 @@ const RECENT: &str = "
 
 pub fn read(opencode: &Opencode, survey: &Survey, since: Timestamp, reading: &mut Reading) {
     let Some(data) = survey.context.location(DATA_VARIABLE, DEFAULT_DATA) else { return };
-    let path = data.join(NAME).join(survey.context.var(DATABASE_VARIABLE).unwrap_or(DATABASE.as_ref()));
+    let Brand { name, database_variable, .. } = opencode.brand;
+    let usual = format!("{name}.db");
+    let path = data.join(name).join(survey.context.var(database_variable).unwrap_or(usual.as_ref()));
     let recent = |connection: &Connection| {
         let mut query = connection.prepare(RECENT)?;
         query.query_map([since.as_millisecond()], |row| Ok(header(row)))?.collect()
@@ -36,7 +37,7 @@ pub fn read(opencode: &Opencode, survey: &Survey, since: Timestamp, reading: &mu
         let record =
             opencode.record(&trail, header.id.as_deref(), history::needs(survey), &mut reading.warnings);
         let Some((id, record)) = header.id.zip(record) else { continue };
-        reading.claims.extend(history::claim(NAME, id, &path, &record.story).map(|claim| Claim {
+        reading.claims.extend(history::claim(name, id, &path, &record.story).map(|claim| Claim {
             cwd: header.cwd,
             version: header.version,
             started_at: header.started_at,
@@ -59,12 +60,12 @@ fn header(row: &Row) -> Claim {
     }
 }
 
-pub fn resume(survey: &Survey, trail: &Trail) -> Option<Resume> {
-    let (resume, database) = (Resume::new("opencode -s {id}"), trail.log.as_deref()?);
-    let is_usual = database.ends_with(format!("{NAME}/{DATABASE}"));
+pub fn resume(brand: Brand, survey: &Survey, trail: &Trail) -> Option<Resume> {
+    let (resume, database) = (Resume::new(brand.resume), trail.log.as_deref()?);
+    let is_usual = database.ends_with(format!("{0}/{0}.db", brand.name));
     Some(if is_usual {
         resume.in_profile(survey.context, DATA_VARIABLE, database.ancestors().nth(2)?, DEFAULT_DATA)
     } else {
-        resume.with(survey.context, DATA_VARIABLE).setting(DATABASE_VARIABLE, database)
+        resume.with(survey.context, DATA_VARIABLE).setting(brand.database_variable, database)
     })
 }

@@ -16,9 +16,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
 use super::inference::{self, Pairing};
+use super::recognition::Arguments;
 use super::scanned::{self, STATUSES};
 use crate::base::error::Warning;
 use crate::base::parallel::lock;
+use crate::base::text;
 use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::Story;
 use crate::collect::reading::{Reading, or_warn};
@@ -27,65 +29,40 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting;
 use crate::collect::whoami::Variable;
 use crate::input::settings::Settings;
-use crate::os::{self, OpenFile, Program};
+use crate::os::{self, OpenFile};
 use crate::session::{Inferred, Needs, Session, Source, Status};
 use database::{Database, Record};
 use log::Runs;
 use run::Run;
 
-const NAME: &str = "opencode";
 const LOG: &str = "log/opencode.log";
-const DATABASE: &str = "opencode.db";
 /// How long after its process a run may begin. Under load it takes about 13 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(40);
 
-const SERVERS: &[&str] = &["serve", "web", "acp"];
-const NOT_SESSIONS: &[&str] = &[
-    "attach",
-    "agent",
-    "auth",
-    "completion",
-    "console",
-    "db",
-    "debug",
-    "export",
-    "generate",
-    "github",
-    "import",
-    "mcp",
-    "models",
-    "plug",
-    "plugin",
-    "pr",
-    "providers",
-    "session",
-    "stats",
-    "uninstall",
-    "upgrade",
-    "x",
-];
-const NOT_SESSION_FLAGS: &[&str] = &["-h", "--help", "-v", "--version", "--attach"];
-const VALUE_OPTIONS: &[&str] = &[
-    "-m",
-    "--model",
-    "-s",
-    "--session",
-    "--agent",
-    "--prompt",
-    "--port",
-    "--hostname",
-    "--log-level",
-    "--cors",
-    "--mdns-domain",
-];
-
-enum Role {
-    Session { resumed: Option<String> },
-    Server,
+/// The names under which it, or a fork of it, keeps its files and tells its children its pid.
+#[derive(Clone, Copy)]
+pub struct Brand {
+    name: &'static str,
+    variables: &'static [Variable],
+    database_variable: &'static str,
+    resume: &'static str,
 }
 
-#[derive(Default)]
+pub const OPENCODE: Brand = Brand {
+    name: "opencode",
+    variables: &[Variable::pid("OPENCODE_PID")],
+    database_variable: "OPENCODE_DB",
+    resume: "opencode -s {id}",
+};
+pub const KILO: Brand = Brand {
+    name: "kilo",
+    variables: &[Variable::pid("KILO_PID")],
+    database_variable: "KILO_DB",
+    resume: "kilo -s {id}",
+};
+
 pub struct Opencode {
+    brand: Brand,
     logs: Mutex<HashMap<PathBuf, Runs>>,
     databases: Mutex<HashMap<PathBuf, Database>>,
     settings: Settings,
@@ -93,7 +70,7 @@ pub struct Opencode {
 
 impl Driver for Opencode {
     fn name(&self) -> &'static str {
-        NAME
+        self.brand.name
     }
 
     fn statuses(&self) -> &'static [Status] {
@@ -101,17 +78,14 @@ impl Driver for Opencode {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = survey.context.location("XDG_DATA_HOME", ".local/share").map(|data| data.join(NAME));
+        let home =
+            survey.context.location("XDG_DATA_HOME", ".local/share").map(|data| data.join(self.brand.name));
         let claims = scanned::data_directory(home.as_deref()).map(|home| self.claims(survey, home, reading));
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
-    }
-
-    fn runs_as(&self, name: &str) -> bool {
-        matches!(name, "opencode" | "opencode.exe" | ".opencode")
+        reading.add(Source::new(self.brand.name, home.as_deref(), STATUSES), claims);
     }
 
     fn variables(&self) -> &'static [Variable] {
-        const { &[Variable::pid("OPENCODE_PID")] }
+        self.brand.variables
     }
 
     fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
@@ -119,7 +93,7 @@ impl Driver for Opencode {
     }
 
     fn resume_command(&self, survey: &Survey, _: &Session, trail: &Trail) -> Option<Resume> {
-        history::resume(survey, trail)
+        history::resume(self.brand, survey, trail)
     }
 
     fn story(
@@ -147,7 +121,8 @@ impl Driver for Opencode {
             if let Some(((provider, model), cwd)) = record.choice.zip(session.cwd.as_ref())
                 && needs.contains(Needs::WINDOW)
             {
-                story.context_window = window::find(&self.settings, survey.context, cwd, &provider, &model);
+                story.context_window =
+                    window::find(self.brand.name, &self.settings, survey.context, cwd, &provider, &model);
             }
         }
         Some(story)
@@ -163,22 +138,22 @@ struct Writer {
 }
 
 impl Opencode {
+    pub fn new(brand: Brand) -> Self {
+        Self { brand, logs: Mutex::default(), databases: Mutex::default(), settings: Settings::default() }
+    }
+
     fn claims(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
         let mut by_log: BTreeMap<PathBuf, Vec<Writer>> = BTreeMap::new();
-        for (pid, process, role) in survey.programs(self, role) {
-            let Role::Session { resumed } = role else {
-                reading.daemons.push((pid, NAME));
-                continue;
-            };
+        for (mut claim, arguments) in scanned::sessions(survey, self, reading) {
+            let Some(pid) = claim.pid else { continue };
             // A process that has another data directory shows it by the files that it has open.
             let open = os::open_files(pid);
             let logs = || open.iter().filter(|file| file.path.ends_with(LOG));
             let path = logs().next().map_or_else(|| home.join(LOG), |file| file.path.clone());
             let runs = logs().filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?)).collect();
-            let mut claim = scanned::claim(NAME, pid, process);
             claim.record = Some(path.clone());
-            claim.trail.log = database_path(&path, &open);
-            by_log.entry(path).or_default().push(Writer { claim, runs, resumed });
+            claim.trail.log = database_path(self.brand.name, &path, &open);
+            by_log.entry(path).or_default().push(Writer { claim, runs, resumed: resumed(&arguments) });
         }
         let mut logs = lock(&self.logs);
         logs.retain(|path, _| by_log.contains_key(path));
@@ -234,25 +209,16 @@ impl Opencode {
 }
 
 /// The one that it has open, since a variable or a release channel can give it another name.
-fn database_path(log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
-    let usual = log.ancestors().nth(2)?.join(DATABASE);
+fn database_path(name: &str, log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
+    let usual = log.ancestors().nth(2)?.join(format!("{name}.db"));
     let held: Vec<_> = open.iter().filter_map(|file| file.path.to_str()?.strip_suffix("-shm")).collect();
     Some(if let [only] = held[..] { only.into() } else { usual })
 }
 
-fn role(program: &Program) -> Option<Role> {
-    match scanned::first_operand(program.words().skip(1), VALUE_OPTIONS) {
-        _ if scanned::has_flag(program.words(), NOT_SESSION_FLAGS) => None,
-        Some(command) if NOT_SESSIONS.contains(&command) => None,
-        Some(command) if SERVERS.contains(&command) => Some(Role::Server),
-        _ => Some(Role::Session { resumed: resumed(program) }),
-    }
-}
-
 /// A fork gets an id of its own.
-fn resumed(program: &Program) -> Option<String> {
-    let id = scanned::flag_value(program, &["-s", "--session"])?;
-    (id.starts_with("ses_") && !scanned::has_flag(program.words(), &["--fork"])).then_some(id)
+fn resumed(arguments: &Arguments<'_>) -> Option<String> {
+    let id = arguments.value("-s --session").filter(|id| id.starts_with("ses_"))?;
+    text::clean(id).filter(|_| !arguments.has("--fork --cloud-fork"))
 }
 
 /// Gives each process its run, which names its session: exactly where a descriptor shows it, else by its start.

@@ -2,13 +2,19 @@
 
 use std::path::Path;
 
-use super::NAME;
 use crate::input::json::{Json, Object};
 use crate::input::settings::Settings;
 use crate::os::context::Context;
 
 /// The nearest settings count first, and the catalogue that it has fetched last.
-pub fn find(files: &Settings, context: &Context, cwd: &Path, provider: &str, model: &str) -> Option<i64> {
+pub fn find(
+    name: &str,
+    files: &Settings,
+    context: &Context,
+    cwd: &Path,
+    provider: &str,
+    model: &str,
+) -> Option<i64> {
     let key = format!("{provider}/{model}");
     let limit = |provider: Json<'_>| {
         provider
@@ -26,18 +32,18 @@ pub fn find(files: &Settings, context: &Context, cwd: &Path, provider: &str, mod
 
     let project = cwd.ancestors().position(|directory| directory.join(".git").exists());
     let local = cwd.ancestors().take(project.map_or(usize::MAX, |depth| depth + 1));
-    let global = context.location("XDG_CONFIG_HOME", ".config").map(|config| config.join(NAME));
+    let global = context.location("XDG_CONFIG_HOME", ".config").map(|config| config.join(name));
     for directory in
-        local.flat_map(|directory| [directory.join(format!(".{NAME}")), directory.to_owned()]).chain(global)
+        local.flat_map(|directory| [directory.join(format!(".{name}")), directory.to_owned()]).chain(global)
     {
         for extension in ["jsonc", "json"] {
             if let Some(size) =
-                files.number(&directory.join(NAME).with_extension(extension), &key, configured).ok()?
+                files.number(&directory.join(name).with_extension(extension), &key, configured).ok()?
             {
                 return Some(size);
             }
         }
     }
-    let catalogue = context.location("XDG_CACHE_HOME", ".cache")?.join(NAME).join("models.json");
+    let catalogue = context.location("XDG_CACHE_HOME", ".cache")?.join(name).join("models.json");
     files.number(&catalogue, &key, |providers| limit(providers.get(provider))).ok()?
 }

@@ -25,14 +25,26 @@ impl<'a> Arguments<'a> {
             .any(|word| word.starts_with('-') && is_in(options, word.split('=').next().unwrap_or(word)))
     }
 
-    /// Where the first word is that is neither an option nor the value of one.
-    pub fn operand_position(&self) -> Option<usize> {
+    /// The value of the first of these options that is given.
+    pub fn value(&self, options: List) -> Option<&'a str> {
+        self.words.iter().enumerate().find_map(|(index, word)| match word.split_once('=') {
+            Some((option, value)) => is_in(options, option).then_some(value),
+            None => self.words.get(index + 1).copied().filter(|_| is_in(options, word)),
+        })
+    }
+
+    /// The words that are neither options nor their values, each with its position.
+    pub fn operands(&self) -> impl Iterator<Item = (usize, &'a str)> {
         let is_value = |index: usize| index > 0 && is_in(self.valued, self.words[index - 1]);
-        (0..self.words.len()).find(|&index| !self.words[index].starts_with('-') && !is_value(index))
+        self.words
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(move |(index, word)| !word.starts_with('-') && !is_value(*index))
     }
 
     pub fn subcommand(&self) -> Option<&'a str> {
-        Some(self.words[self.operand_position()?])
+        Some(self.operands().next()?.1)
     }
 
     /// Whether the subcommand, or one of the options, is in the list.

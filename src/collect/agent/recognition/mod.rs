@@ -12,9 +12,9 @@ use std::time::Duration;
 pub use arguments::Arguments;
 pub use rule::Role;
 use rule::{Proof, Rule};
-use rules::AGENTS;
+use rules::{AGENTS, CLAUDE};
 
-use crate::os::{self, Pid, Process, Program, RunState, Table};
+use crate::os::{self, Pid, Process, Program, RunState, Scanner, Table};
 
 /// Node has started its threads by this age.
 const BOOT: Duration = Duration::from_millis(100);
@@ -35,13 +35,19 @@ pub struct Launch<'a> {
     pub pid: Pid,
     pub process: Process,
     pub role: Role,
-    pub program: &'a Program,
     pub arguments: Arguments<'a>,
 }
 
 /// Most processes are ruled out by their executable, which takes one system call.
 pub fn sight(pid: Pid) -> Option<Sighting> {
     sight_among(AGENTS, pid)
+}
+
+/// This user's processes of Claude, for which a listing needs no scan.
+pub fn claudes() -> Vec<Pid> {
+    let sightings = Scanner::default().find(|pid| sight_among(CLAUDE, pid));
+    let table = Table::default();
+    sightings.iter().filter_map(|sighting| Some(sighting.confirm(&table)?.pid)).collect()
 }
 
 fn sight_among(rules: &'static [Rule], pid: Pid) -> Option<Sighting> {
@@ -77,11 +83,14 @@ impl Sighting {
         let is_spawning = process.is_fork && self.is_agent(process.parent) || !self.is_agent(Some(pid));
         let words = self.program.words().skip(self.first_argument).collect();
         let arguments = Arguments::new(words, self.rule.valued);
-        (os::is_mine(pid) && !is_spawning).then_some(Launch {
+        let is_proven = || match self.rule.proof {
+            Proof::Holds(file) => os::open_files(pid).iter().any(|open| open.path.ends_with(file)),
+            _ => true,
+        };
+        (os::is_mine(pid) && !is_spawning && is_proven()).then_some(Launch {
             pid,
             process,
             role: self.role,
-            program: &self.program,
             arguments,
         })
     }

@@ -19,6 +19,9 @@ pub struct Rule {
     pub valued: List,
     /// The subcommands, options and other names under which it has no session.
     pub utilities: List,
+    /// For an agent that takes no prompt there, the only subcommands that are sessions. A slash parts one from
+    /// the next, and a last `/*` stands for any further words.
+    pub commands: List,
     /// The subcommands and options with which it serves other programs.
     pub servers: List,
     /// Whether it starts itself again, so that only the innermost process is the session.
@@ -31,6 +34,8 @@ pub enum Proof {
     Needless,
     /// Its own executable has a file of this name beside it.
     Beside(&'static str),
+    /// It has a file open whose path ends like this.
+    Holds(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +52,7 @@ impl Rule {
         titles: "",
         valued: "",
         utilities: "",
+        commands: "",
         servers: "",
         relaunches: false,
         proof: Proof::Needless,
@@ -70,7 +76,7 @@ impl Rule {
         let is_run = name(executable) == "bun" && rest.first() == Some(&"run");
         let start = 1 + usize::from(is_run);
         let script =
-            start + Arguments::new(words[start..].to_vec(), INTERPRETER_OPTIONS).operand_position()?;
+            start + Arguments::new(words[start..].to_vec(), INTERPRETER_OPTIONS).operands().next()?.0;
         self.is_script(words[script]).then_some(script + 1)
     }
 
@@ -80,7 +86,17 @@ impl Rule {
         if arguments.has("-h --help --version") || arguments.has_any(self.utilities) {
             return None;
         }
-        Some(if arguments.has_any(self.servers) { Role::Server } else { Role::Session })
+        if arguments.has_any(self.servers) {
+            return Some(Role::Server);
+        }
+        let given = arguments.operands().map(|(_, word)| format!("{word}/")).collect::<String>();
+        let fits = |command: &str| {
+            command
+                .strip_suffix('*')
+                .map_or_else(|| given.strip_suffix('/') == Some(command), |start| given.starts_with(start))
+        };
+        (given.is_empty() || self.commands.is_empty() || self.commands.split(' ').any(fits))
+            .then_some(Role::Session)
     }
 
     fn is_executable(&self, name: &str) -> bool {
