@@ -190,7 +190,7 @@ def stream [command: string, flags: record] {
     }
 }
 
-# List the sessions, dead leftovers included
+# The flags of any list
 #
 # Examples:
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
@@ -199,6 +199,7 @@ def stream [command: string, flags: record] {
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
 #   squadrant sessions --project . --running --quiet  # Is any at work in this project?
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
+#   squadrant sessions --host local,devbox,gpu1  # On this machine and two others, through ssh
 export def "squadrant sessions" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -224,6 +225,9 @@ export def "squadrant sessions" [
     --color: string@complete-line  # When to use colour
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
 ] {
     let input = $in
     let flags = {
@@ -251,6 +255,9 @@ export def "squadrant sessions" [
         "color": $color
         "count": $count
         "quiet": $quiet
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
     }
     $input | call sessions $flags [] (metadata $columns).span
 }
@@ -269,6 +276,9 @@ export def "squadrant summary" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -294,6 +304,9 @@ export def "squadrant summary" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -372,6 +385,9 @@ export def "squadrant show" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -397,6 +413,9 @@ export def "squadrant show" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -415,7 +434,7 @@ export def "squadrant show" [
     $input | call show $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
-# List the other sessions in this working tree
+# The flags of any list
 #
 # Examples:
 #   squadrant peers  # Who else is in this working tree, and what they wrote
@@ -494,6 +513,9 @@ export def "squadrant history" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -523,6 +545,9 @@ export def "squadrant history" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -560,6 +585,9 @@ export def "squadrant watch" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -587,6 +615,9 @@ export def "squadrant watch" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -627,6 +658,9 @@ export def "squadrant wait" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -658,6 +692,9 @@ export def "squadrant wait" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)

@@ -7,12 +7,13 @@ use jiff::Timestamp;
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::collect::agent::fuzz::{FORMATS, OpencodeRuns};
+use crate::collect::fuzz::read_hosts_reply;
 use crate::collect::supervisor::wolfpack;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::{lexer, word, writes};
 use crate::input::sqlite::wal;
-use crate::input::{json, lines};
+use crate::input::{json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
 use crate::session::Needs;
@@ -72,6 +73,15 @@ pub fn shell(bytes: &[u8]) {
     for hook in Hook::ALL {
         let _ = hook.parse_call(&script);
     }
+}
+
+/// A host's reply, whose rows can be nobody's but that host's, and an ssh config.
+pub fn host(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    for session in read_hosts_reply(&text, "box", true).unwrap_or_default().sessions {
+        assert!(session.other_host() == Some("box") && !session.is_self);
+    }
+    ssh_config::parse(&text);
 }
 
 /// The text cleaner, whose result must be safe, short, and left alone by a second cleaning.

@@ -16,6 +16,7 @@ pub enum Exit {
     Ended = 4,
     Conflict = 5,
     TurnFailed = 6,
+    HostFailed = 7,
     Timeout = 124,
 }
 

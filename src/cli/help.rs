@@ -20,6 +20,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("sessions", "Chosen columns, for a script", "sessions --running -o name,pid,cwd --json"),
     ("sessions", "Is any at work in this project?", "sessions --project . --running --quiet"),
     ("sessions", "A line of your own for each", "sessions --template '{name} is {status} in {cwd:sh}'"),
+    ("sessions", "On this machine and two others, through ssh", "sessions --host local,devbox,gpu1"),
     ("summary", "For a prompt: nothing when none runs", "summary"),
     ("summary", "For a status bar", "summary --template '{waiting} of {total}'"),
     ("whoami", "The session that this shell runs in, and how that is known", "whoami -o name,agent,via"),

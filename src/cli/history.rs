@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::tally::Tally;
 use super::{Answer, Run};
@@ -25,6 +26,8 @@ pub struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     tally: Tally,
@@ -37,10 +40,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if !args.output.long {
         selection.add_defaults(&column::named(&["instruction", "resume_command"]));
     }
+    args.machines.add_column(&mut selection);
     selection.order.0.extend(column::named(&["updated_at"]).into_iter().map(|column| (column, true)));
     let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
-    let mut query = Query { scope: Scope::Ended(args.since), ..args.filters.query(run.context)? };
+    let mut query =
+        Query { scope: Scope::Ended(args.since), ..args.machines.query(&args.filters, run.context)? };
     if !args.tally.is_asked() {
         query.order = Some(selection.order);
         query.columns = match &beside_table {
@@ -49,8 +54,8 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         };
     }
     let mut look = run.look(&query)?;
-    if is_table && look.sessions.is_empty() && !args.tally.is_asked() {
-        (run.tell)(&remark(&look, args.since));
+    if is_table && look.sessions.is_empty() && look.failed_hosts.is_empty() && !args.tally.is_asked() {
+        (run.tell)(&remark(&look, &query, args.since));
     }
     look.sessions.truncate(args.limit.unwrap_or(usize::MAX));
     Ok(match (args.tally.answer(look.sessions.len()), beside_table) {
@@ -60,9 +65,11 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     })
 }
 
-fn remark(look: &Look, since: SignedDuration) -> String {
+fn remark(look: &Look, query: &Query, since: SignedDuration) -> String {
     let period = time::brief(since.as_secs());
-    if look.filtered.is_empty() && look.filter.agents.is_empty() {
+    // Other agents, and other hosts, leave out what the filters do without counting it.
+    let all_were_counted = look.filter.agents.is_empty() && (query.is_local() || look.filter.is_empty());
+    if look.filtered.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {
         format!("no ended session of the last {period} matches the filters")

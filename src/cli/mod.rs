@@ -6,6 +6,7 @@ mod filters;
 mod guard;
 pub mod help;
 mod history;
+mod hosts;
 mod man;
 mod output;
 mod peers;
@@ -32,13 +33,14 @@ pub use run::{Answer, Run};
 
 use crate::base::error::{self, Error, Exit};
 use crate::os::context::Context;
+use crate::os::tether;
 use crate::output::Format;
 
 pub const NAME: &str = "squadrant";
 
 /// ps for coding agents: which sessions run, which one waits for you, and who else is in this repository
 ///
-/// With no command, it lists the sessions. It only reads: it writes no file, starts no process, and
+/// With no command, it lists the sessions. It only reads: it writes no file, starts no process unasked, and
 /// reports what it can't establish as unknown.
 #[derive(Parser)]
 #[command(name = NAME, version, args_conflicts_with_subcommands = true, max_term_width = 100)]
@@ -166,6 +168,7 @@ pub fn main() -> ExitCode {
         default_format: Format::Table,
         tell: &mut tell,
         out: &mut out,
+        lacks_a_host: false,
     };
 
     let exit = execute(&arguments, &mut run).unwrap_or_else(|error| {
@@ -174,7 +177,10 @@ pub fn main() -> ExitCode {
         }
         error.exit
     });
+    tether::end_all();
     ExitCode::from(match exit {
+        // What is missing, or seems to have ended, may well be on that host.
+        Exit::Done | Exit::NotFound | Exit::Ended if run.lacks_a_host => Exit::HostFailed as u8,
         Exit::Failure => guard::hook_failure_code(&arguments).unwrap_or(exit as u8),
         _ => exit as u8,
     })

@@ -1,5 +1,6 @@
 //! `peers`.
 
+use super::hosts::Machines;
 use super::{Answer, Run, sessions};
 use crate::base::error::Error;
 use crate::session::Scope;
@@ -13,7 +14,7 @@ pub struct Args {
     #[arg(long)]
     repo: bool,
     #[command(flatten)]
-    list: sessions::Args,
+    list: sessions::List,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
@@ -23,5 +24,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     } else {
         (Reach::Worktree, "no other session is in this working tree")
     };
-    sessions::list(&args.list, Scope::Peers(vec![cwd.to_owned()], reach), Group::Activity, nothing, run)
+    sessions::list(
+        &args.list,
+        &Machines::default(),
+        Scope::Peers(vec![cwd.to_owned()], reach),
+        Group::Activity,
+        nothing,
+        run,
+    )
 }

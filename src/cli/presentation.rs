@@ -1,5 +1,6 @@
 //! How a command's sessions are printed, and the columns which that takes.
 
+use super::hosts::Machines;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::Error;
@@ -26,9 +27,16 @@ enum Shape {
 
 impl Presentation {
     /// The columns up to `group` are the default.
-    pub fn new(output: &Output, group: Group, is_single: bool, run: &Run<'_>) -> Result<Self, Error> {
+    pub fn new(
+        output: &Output,
+        machines: &Machines,
+        group: Group,
+        is_single: bool,
+        run: &Run<'_>,
+    ) -> Result<Self, Error> {
         let style = output.style(run)?;
-        let selection = output.select_sessions(group)?;
+        let mut selection = output.select_sessions(group)?;
+        machines.add_column(&mut selection);
         let is_table = style.format == Format::Table;
         let shape = if is_single {
             Shape::Single

@@ -21,6 +21,8 @@ pub struct Run<'a> {
     /// Takes each warning and remark.
     pub tell: &'a mut dyn FnMut(&str),
     pub out: &'a mut dyn Write,
+    /// Whether the answer rests on a look in which a host failed.
+    pub lacks_a_host: bool,
 }
 
 impl Run<'_> {
@@ -28,6 +30,7 @@ impl Run<'_> {
     pub fn look(&mut self, query: &Query) -> Result<Look, Error> {
         let look = Collector::once(self.context, query);
         self.warn(&look.warnings);
+        self.lacks_a_host = !look.failed_hosts.is_empty();
         self.check_agents(query, &look)?;
         Ok(look)
     }

@@ -1,6 +1,7 @@
 //! `sessions`, and any other list of the sessions in a scope.
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::presentation::Presentation;
 use super::tally::Tally;
@@ -14,6 +15,16 @@ use crate::session::{Filter, Health, Query, Scope};
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
+    list: List,
+    #[command(flatten)]
+    machines: Machines,
+}
+
+/// The flags of any list.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct List {
+    #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
     output: Output,
@@ -23,19 +34,20 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let nothing = format!("no agent sessions found; `{} sources` shows where it looked", run.program);
-    list(args, Scope::All, Group::Standard, &nothing, run)
+    list(&args.list, &args.machines, Scope::All, Group::Standard, &nothing, run)
 }
 
 /// Lists a scope, by default with the columns up to `group`. `nothing` is what to say if nobody is in it.
 pub fn list(
-    args: &Args,
+    args: &List,
+    machines: &Machines,
     scope: Scope,
     group: Group,
     nothing: &str,
     run: &mut Run<'_>,
 ) -> Result<Answer, Error> {
-    let presentation = Presentation::new(&args.output, group, false, run)?;
-    let mut query = Query { scope, ..args.filters.query(run.context)? };
+    let presentation = Presentation::new(&args.output, machines, group, false, run)?;
+    let mut query = Query { scope, ..machines.query(&args.filters, run.context)? };
     if !args.tally.is_asked() {
         query.columns = presentation.columns();
         query.order = Some(presentation.order().clone());
@@ -45,7 +57,7 @@ pub fn list(
         return Ok(answer);
     }
     if presentation.is_table()
-        && let Some(remark) = remark(&look, &look.filter, args.filters.live_only, nothing)
+        && let Some(remark) = remark(&look, &query, args.filters.live_only, nothing)
     {
         (run.tell)(&remark);
     }
@@ -54,7 +66,8 @@ pub fn list(
 }
 
 /// Why a table has fewer rows than a person might expect.
-fn remark(look: &Look, filter: &Filter, live_only: bool, nothing: &str) -> Option<String> {
+fn remark(look: &Look, query: &Query, live_only: bool, nothing: &str) -> Option<String> {
+    let filter = &look.filter;
     let count =
         |number: usize, kind: &str| format!("{number} {kind}session{}", if number == 1 { "" } else { "s" });
     let lenient = Filter { healths: Vec::new(), running: true, ..filter.clone() };
@@ -65,10 +78,10 @@ fn remark(look: &Look, filter: &Filter, live_only: bool, nothing: &str) -> Optio
         .count();
     if live_only && hidden > 0 {
         Some(format!("--live-only hides {}; --running shows all but the dead", count(hidden, "running ")))
-    } else if !look.sessions.is_empty() {
+    } else if !look.sessions.is_empty() || !look.failed_hosts.is_empty() {
         None
-    } else if !filter.agents.is_empty() {
-        // The other agents' sessions were not even counted.
+    } else if !filter.agents.is_empty() || !query.is_local() && !filter.is_empty() {
+        // The other sessions were not even counted.
         Some("no session matches the filters".to_owned())
     } else if look.filtered.is_empty() && !look.here.is_empty() && !look.warnings.is_empty() {
         Some("no peer among the sessions that could be seen".to_owned())

@@ -1,6 +1,7 @@
 //! `show`.
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
@@ -15,6 +16,8 @@ pub struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -22,7 +25,11 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args.output.select_sessions(Group::Long)?.columns;
     let scope = Scope::Selected(vec![args.selector.clone()]);
-    let look = run.look(&Query { scope, columns: columns.clone(), ..args.filters.query(run.context)? })?;
+    let look = run.look(&Query {
+        scope,
+        columns: columns.clone(),
+        ..args.machines.query(&args.filters, run.context)?
+    })?;
     let session = look.select(&args.selector)?;
     let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
     Ok(Answer { exit, ..Answer::row(session.clone(), columns, style) })

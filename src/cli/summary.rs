@@ -1,6 +1,7 @@
 //! `summary`.
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::Error;
@@ -14,13 +15,15 @@ pub struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
     output: Output,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let mut selection = args.output.select(SUMMARY_COLUMNS, Group::Standard)?;
-    let mut query = args.filters.query(run.context)?;
+    let mut query = args.machines.query(&args.filters, run.context)?;
     query.filter.running = true;
     if selection.columns.iter().any(|column| column.heading.name == "failed") {
         query.columns = column::named(&["error"]);

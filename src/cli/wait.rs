@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use jiff::SignedDuration;
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::presentation::Presentation;
 use super::{Answer, Run};
@@ -52,13 +53,16 @@ pub struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
     output: Output,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let is_single = args.selector.len() == 1;
-    let presentation = Presentation::new(&args.output, Group::Standard, is_single, run)?;
-    let mut query = Query { columns: presentation.columns(), ..args.filters.query(run.context)? };
+    let presentation = Presentation::new(&args.output, &args.machines, Group::Standard, is_single, run)?;
+    let mut query =
+        Query { columns: presentation.columns(), ..args.machines.query(&args.filters, run.context)? };
     if args.selector.is_empty() && query.filter.is_empty() {
         return Err(Error::failure(
             "name a session to wait for, or give a filter; --running means all of them",
@@ -98,13 +102,15 @@ impl<'a> Wait<'a> {
             process
                 .is_some_and(|process| jiff::Timestamp::now().duration_since(process.started) < JUST_STARTED)
         };
+        let pids = args.selector.iter().filter_map(|text| local_pid(text, &query));
+        let newborn = pids.filter(is_newborn).collect();
         Self {
             args,
             query,
             collector: Collector::following(run.context),
             progress: Progress { targets, goals, next: args.next },
             started: Instant::now(),
-            newborn: args.selector.iter().filter_map(|text| Pid::parse(text)).filter(is_newborn).collect(),
+            newborn,
         }
     }
 
@@ -113,14 +119,20 @@ impl<'a> Wait<'a> {
         let mut is_first = true;
         loop {
             let look = self.look();
-            // After the first look only the sessions' own files matter, and one warning is enough.
+            // After the first look only the hosts and the sessions' own files matter, and one warning is enough.
             let is_own =
                 |path| self.progress.followed().any(|followed| followed.row.record.as_ref() == Some(path));
-            let warnings = look.warnings.iter().filter(|warning| is_first || is_own(&warning.path));
+            let warnings = look
+                .warnings
+                .iter()
+                .filter(|warning| is_first || is_own(&warning.path) || look.failed_hosts.contains(warning));
             run.warn(warnings.filter(|warning| told.insert(warning.path.clone())));
             if is_first {
                 run.check_agents(&self.query, &look)?;
                 is_first = false;
+            }
+            if self.progress.is_choosing() {
+                run.lacks_a_host = !look.failed_hosts.is_empty();
             }
             self.progress.advance(&look.sessions, &look.departed);
             self.find(&look, run)?;
@@ -157,7 +169,7 @@ impl<'a> Wait<'a> {
         }
         for index in 0..self.progress.targets.len() {
             let Target::Expected(selector) = &self.progress.targets[index] else { continue };
-            let pid = Pid::parse(selector);
+            let pid = local_pid(selector, &self.query);
             let is_newborn = pid.is_some_and(|pid| self.newborn.contains(&pid));
             let allowance = self.left_of(self.args.appear.or(is_newborn.then_some(STARTUP)));
             self.progress.targets[index] = match (look.select(selector), allowance) {
@@ -225,6 +237,11 @@ impl<'a> Wait<'a> {
         }
         Ok(())
     }
+}
+
+/// With other hosts a pid may be one of theirs, which says nothing here.
+fn local_pid(selector: &str, query: &Query) -> Option<Pid> {
+    Pid::parse(selector).filter(|_| query.is_local())
 }
 
 fn is_gone(pid: Pid) -> bool {

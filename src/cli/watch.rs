@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::filters::Filters;
+use super::hosts::Machines;
 use super::output::Output;
 use super::{Answer, Run};
 use crate::base::error::{self, Error};
@@ -22,7 +23,7 @@ use crate::session::{Query, Scope};
 #[group(skip)]
 pub struct Args {
     /// Watch only the other sessions in this working tree, and report when HEAD moves
-    #[arg(long)]
+    #[arg(long, conflicts_with = "host")]
     peers: bool,
     /// Report only these transitions, and nothing at the start
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Transition>())]
@@ -30,14 +31,18 @@ pub struct Args {
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
+    machines: Machines,
+    #[command(flatten)]
     output: Output,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let fields = [&LEADING[..], &[TRANSITION]].concat();
-    let selection = args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity)?;
-    let mut query = Query { order: Some(selection.order), ..args.filters.query(run.context)? };
+    let mut selection = args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity)?;
+    args.machines.add_column(&mut selection);
+    let mut query =
+        Query { order: Some(selection.order), ..args.machines.query(&args.filters, run.context)? };
     query.filter.running = true;
     if args.peers {
         query.scope = Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree);

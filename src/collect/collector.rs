@@ -11,6 +11,7 @@ use super::claim::{Claim, Trail};
 use super::departure::{self, Answered};
 use super::pace::Pace;
 use super::place::Atlas;
+use super::remote::{Fleet, Report};
 use super::supervisor::wolfpack::Wolfpack;
 use super::survey::{Readers, Survey};
 use super::usage::{self, Meter};
@@ -18,7 +19,7 @@ use super::{caller, describe, finish, gather, history, launcher, resume};
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
-    Filter, Key, Needs, Place, Query, Scope, Session, Source, default_order, peers, selector,
+    Filter, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, default_order, peers, selector,
 };
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
@@ -27,6 +28,7 @@ const SECOND_LOOK: Duration = Duration::from_millis(15);
 const ATLAS_LIFETIME: Duration = Duration::from_secs(5);
 
 /// The answer to a query.
+#[derive(Default)]
 pub struct Look {
     /// Those that were asked for, with all that the query needs, in its order.
     pub sessions: Vec<Session>,
@@ -41,6 +43,8 @@ pub struct Look {
     pub sources: Vec<Source>,
     /// One at the most for each file.
     pub warnings: Vec<Warning>,
+    /// Those of the warnings that are about a host that is not answering.
+    pub failed_hosts: Vec<Warning>,
     pub now: Timestamp,
     /// The places that peers were looked for in.
     pub here: Vec<Arc<Place>>,
@@ -54,6 +58,28 @@ impl Look {
     /// Every session that was read.
     pub fn everyone(&self) -> impl Iterator<Item = &Session> {
         self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
+    }
+
+    /// Adds the other hosts' sessions to this machine's.
+    fn merge(&mut self, report: Report, query: &Query) {
+        for rows in [&mut self.sessions, &mut self.filtered, &mut self.beyond, &mut self.departed] {
+            rows.iter_mut().for_each(|session| session.host = Some(LOCAL.to_owned()));
+        }
+        for session in report.sessions {
+            if !is_in_scope(&query.scope, &[], &session) {
+                self.beyond.push(session);
+            } else if query.filter.accepts(&session) || is_pinned(&query.scope, &session) {
+                self.sessions.push(session);
+            } else {
+                self.filtered.push(session);
+            }
+        }
+        if let Some(order) = &query.order {
+            order.sort(&mut self.sessions, default_order);
+        }
+        self.warnings.extend(report.warnings);
+        self.warnings.extend_from_slice(&report.failures);
+        self.failed_hosts = report.failures;
     }
 
     /// The one session in the answer that `selector` means.
@@ -73,6 +99,7 @@ pub struct Collector {
     wolfpack: Wolfpack,
     atlas: Atlas,
     meter: Meter,
+    fleet: Option<Fleet>,
     /// Only for a collector that looks again.
     past: Option<Past>,
 }
@@ -110,18 +137,37 @@ impl Collector {
             wolfpack: Wolfpack::default(),
             atlas: Atlas::default(),
             meter: Meter::default(),
+            fleet: None,
             past,
         }
     }
 
     /// Sleeps until another look may show something new, for at most `limit`.
     pub fn pause(&mut self, limit: Duration) {
-        if let Some(past) = &mut self.past {
-            past.pace.wait(limit);
+        match (&self.fleet, &mut self.past) {
+            (Some(fleet), _) if !fleet.has_local => fleet.wait(limit),
+            (_, Some(past)) => past.pace.wait(limit),
+            (_, None) => {}
         }
     }
 
+    /// Other hosts go on being asked what the first query needs, so a later one may only narrow it.
     pub fn look(&mut self, query: &Query) -> Look {
+        let Some(hosts) = &query.hosts else { return self.look_here(query) };
+        let is_following = self.past.is_some();
+        // They come first, so that this machine's rows don't grow old while a slow one is waited for.
+        let report =
+            self.fleet.get_or_insert_with(|| Fleet::ask(&self.context, hosts, query, is_following)).report();
+        let mut look = if hosts.has_local() {
+            self.look_here(query)
+        } else {
+            Look { filter: query.filter.clone(), now: (self.context.clock)(), ..Look::default() }
+        };
+        look.merge(report, query);
+        look
+    }
+
+    fn look_here(&mut self, query: &Query) -> Look {
         if let Some(past) = self.past.as_mut().filter(|past| past.atlas_made.elapsed() > ATLAS_LIFETIME) {
             past.atlas_made = Instant::now();
             self.atlas = Atlas::default();
@@ -218,6 +264,7 @@ impl Collector {
             filter,
             sources: reading.sources,
             warnings: reading.warnings,
+            failed_hosts: Vec::new(),
             now: survey.now,
             here,
             projects,

@@ -19,6 +19,7 @@ mod pace;
 mod place;
 mod probe;
 mod reading;
+mod remote;
 mod resume;
 mod supervisor;
 mod survey;
@@ -34,5 +35,6 @@ pub use whoami::ANCESTOR;
 #[cfg(fuzzing)]
 pub mod fuzz {
     pub use super::agent::fuzz::*;
+    pub use super::remote::reply::read as read_hosts_reply;
     pub use super::supervisor::wolfpack::read_reply;
 }

@@ -8,6 +8,7 @@ pub mod registry;
 pub mod script;
 pub mod settings;
 pub mod sqlite;
+pub mod ssh_config;
 
 use std::path::Path;
 use std::{fmt, io};

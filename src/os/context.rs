@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -71,6 +72,16 @@ impl Context {
     pub(crate) fn configured_path(&self, written: &str) -> Option<PathBuf> {
         let path = Path::new(written.trim());
         self.absolute(path).ok().filter(|_| path.is_absolute() || path.starts_with("~"))
+    }
+
+    /// A program as the caller would start it.
+    pub(crate) fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(self.variables.iter().cloned());
+        if let Some(cwd) = self.cwd.as_ref().filter(|cwd| cwd.is_dir()) {
+            command.current_dir(cwd);
+        }
+        command
     }
 
     pub(crate) fn time_zone(&self) -> TimeZone {

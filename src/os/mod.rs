@@ -11,6 +11,7 @@ pub mod notifier;
 #[cfg(target_os = "linux")]
 pub mod procfs;
 mod table;
+pub mod tether;
 mod unix;
 pub mod usage;
 pub mod vfs;

@@ -54,11 +54,12 @@ pub fn is_reader_gone() -> bool {
 #[allow(unsafe_code)]
 pub fn succeed_on_interrupt() {
     extern "C" fn leave(_: i32) {
+        super::tether::end_all();
         // SAFETY: `_exit` may be called from a signal handler.
         unsafe { nix::libc::_exit(0) }
     }
     for interrupt in [Signal::SIGINT, Signal::SIGTERM] {
-        // SAFETY: the handler touches no state.
+        // SAFETY: the handler takes no lock, and allocates nothing.
         let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(leave)) };
     }
 }

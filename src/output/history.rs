@@ -28,7 +28,10 @@ pub fn render(sessions: &[Session], added: &[&'static Column<Session>], style: &
         laid_out.filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty())).collect::<Vec<_>>()
     };
     let mut columns = usual(FIRST);
-    columns.extend(added.iter().map(|column| lay_out(column, sessions, style)));
+    for column in added {
+        let position = if column.heading.name == "host" { 0 } else { columns.len() };
+        columns.insert(position, lay_out(column, sessions, style));
+    }
     columns.extend(usual(LAST));
     Grid::new(&columns, style).render()
 }

@@ -91,7 +91,8 @@ impl Overview<'_> {
         }
         table::indent(&mut columns[0].cells, depths);
         for column in self.added.iter().filter(|column| !is_usual(column.heading.name)) {
-            columns.push(self.lay_out(column, sessions));
+            let position = if column.heading.name == "host" { 0 } else { columns.len() };
+            columns.insert(position, self.lay_out(column, sessions));
         }
 
         let mut optional = Vec::new();

@@ -62,12 +62,15 @@ impl Narrator<'_> {
             (format!("{verb:7}"), Paint::new()),
         ];
         if let Some(peer) = event.peer() {
-            parts.push((format!("{} ({})", width::cut_end(&peer.label(), 32), peer.agent), BOLD));
+            let host = peer.host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
+            parts.push((format!("{} ({}{host})", width::cut_end(&peer.label(), 32), peer.agent), BOLD));
             if !matches!(event, Event::Left { .. }) {
                 let status = overview::status(peer, false);
                 parts.push((status.text, status.paint));
             }
-            let is_told = |name: &str| IN_EVERY_LINE.contains(&name) || event.changed().contains(&name);
+            let is_told = |name: &str| {
+                name == "host" || IN_EVERY_LINE.contains(&name) || event.changed().contains(&name)
+            };
             let asked = self.shown.iter().filter(|column| !is_told(column.heading.name));
             details.splice(..0, overview::concern(peer));
             details.extend(asked.map(|column| field(column, peer)));

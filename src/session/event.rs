@@ -186,7 +186,11 @@ pub fn diff<'a>(
             }
         } else {
             let previous = was_outside.get(&peer.key).copied().filter(|session| session.is_running());
-            let reason = if previous.is_some() { Reason::Matched } else { Reason::Started };
+            let reason = match previous {
+                Some(_) => Reason::Matched,
+                None if peer.remote.is_some_and(|remote| remote.is_initial) => Reason::Initial,
+                None => Reason::Started,
+            };
             events.push(Event::Joined { peer, previous, reason });
         }
     }

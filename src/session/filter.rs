@@ -26,11 +26,14 @@ pub struct Filter {
 impl Filter {
     pub fn accepts(&self, session: &Session) -> bool {
         let place = session.local.place.as_deref();
+        let is_in_remote_place = session.remote.is_some_and(|remote| remote.is_in_place);
         let in_project = |project: &ProjectFilter| match project {
             ProjectFilter::Name(name) => {
                 session.project.as_ref().is_some_and(|project| equal_in_any_case(project, name))
             }
-            ProjectFilter::Path(root) => place.is_some_and(|place| place.project_root == *root),
+            ProjectFilter::Path(root) => {
+                is_in_remote_place || place.is_some_and(|place| place.project_root == *root)
+            }
         };
         (!self.running || session.is_running())
             && self.admits(&session.agent)
@@ -38,7 +41,7 @@ impl Filter {
             && any(&self.healths, |health| *health == session.health)
             && any(&self.projects, in_project)
             && any(&self.directories, |directory| {
-                place.is_some_and(|place| place.directory.starts_with(directory))
+                is_in_remote_place || place.is_some_and(|place| place.directory.starts_with(directory))
             })
     }
 

@@ -20,6 +20,11 @@ impl Key {
         Self(hash >> 4)
     }
 
+    /// What this key of a host's is among those of all hosts.
+    pub fn on(self, host: &str) -> Self {
+        Self::new(host, None, &[Some(&self.to_string())])
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         u64::from_str_radix(text.strip_prefix('k')?, 16).ok().map(Self)
     }

@@ -4,6 +4,7 @@ mod activity;
 pub mod column;
 pub mod event;
 mod filter;
+mod hosts;
 mod key;
 mod needs;
 mod order;
@@ -23,6 +24,7 @@ pub mod until;
 
 pub use activity::{Activity, Write};
 pub use filter::{Filter, ProjectFilter};
+pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
 pub use needs::Needs;
 pub use order::{Order, default_order};

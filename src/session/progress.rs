@@ -56,6 +56,11 @@ impl Progress<'_> {
         }
     }
 
+    /// Whether it is still open which sessions are waited for.
+    pub fn is_choosing(&self) -> bool {
+        self.targets.is_empty() || self.targets.iter().any(|target| matches!(target, Target::Expected(_)))
+    }
+
     /// What the next look has to find.
     pub fn scope(&self) -> Scope {
         let selectors = self.targets.iter().filter_map(|target| match target {

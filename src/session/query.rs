@@ -7,11 +7,13 @@ use jiff::SignedDuration;
 use super::column::Column;
 use super::peers::Reach;
 use super::until::Pin;
-use super::{Filter, Needs, Order, Session};
+use super::{Filter, Hosts, Needs, Order, Session};
 use crate::os::Pid;
 
 #[derive(Clone)]
 pub struct Query {
+    /// `None` for just this machine.
+    pub hosts: Option<Hosts>,
     pub scope: Scope,
     pub filter: Filter,
     /// Every column that the command prints or reads.
@@ -44,6 +46,7 @@ pub enum Scope {
 impl Default for Query {
     fn default() -> Self {
         Self {
+            hosts: None,
             scope: Scope::All,
             filter: Filter::default(),
             columns: Vec::new(),
@@ -75,6 +78,11 @@ impl Query {
             needs |= Needs::PLACE;
         }
         needs.completed()
+    }
+
+    /// Whether a pid in it can only be one of this machine's.
+    pub fn is_local(&self) -> bool {
+        self.hosts.as_ref().is_none_or(|hosts| hosts.others().next().is_none())
     }
 
     /// Whether a session of this agent could be in the answer.

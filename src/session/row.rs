@@ -7,8 +7,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Role, ShellLine, SocketState, Status,
-    Supervisor,
+    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Remote, Role, ShellLine, SocketState,
+    Status, Supervisor,
 };
 use crate::os::Pid;
 
@@ -70,6 +70,7 @@ pub struct Session {
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,
     pub local: Local,
+    pub remote: Option<Remote>,
 }
 
 impl Session {
@@ -88,6 +89,11 @@ impl Session {
             Some(text) => text.into(),
             None => self.key.to_string().into(),
         }
+    }
+
+    /// The machine that it is on, unless that is this one.
+    pub fn other_host(&self) -> Option<&str> {
+        self.remote.and(self.host.as_deref())
     }
 
     pub fn has_id(&self, id: &str) -> bool {

@@ -40,6 +40,15 @@ impl<T> Selection<T> {
         }
     }
 
+    /// Adds a column as `-o +NAME` would, unless exact columns were chosen.
+    pub fn add(&mut self, column: &'static Column<T>) {
+        let Some(added) = &mut self.added else { return };
+        if !self.columns.iter().any(|chosen| std::ptr::eq(*chosen, column)) {
+            self.columns.push(column);
+            added.push(column);
+        }
+    }
+
     /// Just the columns of these `names`, which came with `flag`.
     pub fn exactly(
         available: &[&'static Column<T>],

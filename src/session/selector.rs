@@ -78,10 +78,11 @@ pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session>) -> 
 }
 
 fn candidate(session: &Session) -> String {
+    let host = session.other_host().map(|host| format!(", on {host}")).unwrap_or_default();
     let pid = session.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
     let cwd = session.cwd.as_deref().map(|cwd| format!(", in {}", text::show_path(cwd))).unwrap_or_default();
     format!(
-        "\n  {}  {} ({}, {}{pid}{cwd})",
+        "\n  {}  {} ({}, {}{host}{pid}{cwd})",
         session.key,
         session.label(),
         session.agent,

@@ -58,6 +58,7 @@ impl Goal {
 #[derive(Clone)]
 pub struct Pin {
     key: Key,
+    host: Option<String>,
     agent: Cow<'static, str>,
     /// Its process, until it has an id. Its key may change with that.
     pid: Option<Pid>,
@@ -71,6 +72,7 @@ impl Pin {
     pub fn on(session: &Session) -> Self {
         Self {
             key: session.key,
+            host: session.other_host().map(str::to_owned),
             agent: session.agent.clone(),
             pid: session.pid.filter(|_| session.id.is_none()),
             id: session.id.clone(),
@@ -83,6 +85,9 @@ impl Pin {
     }
 
     pub fn holds(&self, now: &Session) -> bool {
+        if now.other_host() != self.host.as_deref() {
+            return false;
+        }
         if self.is_terminal {
             return now.supervision.as_ref().is_some_and(|terminal| terminal.id == self.id);
         }

@@ -10,6 +10,7 @@ mod generated;
 mod guard;
 mod history;
 mod hooks;
+mod hosts;
 mod inferred;
 mod layers;
 mod library;

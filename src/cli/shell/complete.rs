@@ -8,13 +8,14 @@ use serde_json::json;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::cli::{self, help};
+use crate::cli::{self, help, hosts};
 use crate::collect::{self, Collector};
 use crate::input::script::lexer;
+use crate::input::ssh_config;
 use crate::os::context::Context;
 use crate::output::json;
 use crate::session::column;
-use crate::session::{Order, Query, Session};
+use crate::session::{LOCAL, Order, Query, Session};
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
 const REQUEST: &str = "__complete";
@@ -47,7 +48,7 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
         let name = command.get_name().to_owned();
         command.mut_args(|argument| {
             let (context, command, id) = (context.clone(), name.clone(), argument.get_id().to_string());
-            if ["selector", "project", "agent", "columns", "sort"].contains(&id.as_str()) {
+            if ["selector", "project", "agent", "host", "columns", "sort"].contains(&id.as_str()) {
                 argument.add(ArgValueCompleter::new(move |typed: &OsStr| {
                     values(&context, &command, &id, &typed.to_string_lossy())
                 }))
@@ -103,6 +104,7 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
                 .collect();
             names.into_iter().map(|name| (name.to_owned(), "project".to_owned())).collect()
         }
+        "host" => machines(context),
         "agent" => collect::agent_names().into_iter().map(|name| (name.to_owned(), String::new())).collect(),
         _ => {
             let sign = typed
@@ -117,6 +119,16 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
     };
     let matching = all.into_iter().filter(|(value, _)| value.starts_with(typed));
     matching.map(|(value, hint)| CompletionCandidate::new(value).help(Some(hint.into()))).collect()
+}
+
+fn machines(context: &Context) -> Vec<(String, String)> {
+    let mut machines = vec![(LOCAL.to_owned(), "this machine".to_owned())];
+    for name in context.home.as_deref().map(ssh_config::hosts).unwrap_or_default() {
+        if name != LOCAL && hosts::host(&name).is_ok() {
+            machines.push((name, String::new()));
+        }
+    }
+    machines
 }
 
 /// For each session, the first of its selectors that fits what is typed.

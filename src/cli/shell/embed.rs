@@ -45,6 +45,7 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
         default_format: Format::Json,
         tell: &mut tell,
         out: &mut std::io::sink(),
+        lacks_a_host: false,
     };
     let line: Vec<OsString> =
         [cli::NAME].into_iter().chain(arguments.iter().map(String::as_str)).map(Into::into).collect();

@@ -29,6 +29,11 @@ const EXITS: &[(Exit, &str, &[&str])] = &[
     (Exit::Ended, "The session has ended.", &["show", "wait"]),
     (Exit::Conflict, "The guard found a conflict.", &["guard"]),
     (Exit::TurnFailed, "With --check, a turn has failed.", &["wait"]),
+    (
+        Exit::HostFailed,
+        "A host failed. The other hosts' rows were printed.",
+        &["sessions", "summary", "show", "history", "wait"],
+    ),
     (Exit::Timeout, "The wait timed out.", &["wait"]),
 ];
 
@@ -65,6 +70,9 @@ fn page(root: &Command, command: &Command, topic: &str) -> Page {
     roff.section("OPTIONS");
     command.get_arguments().for_each(|argument| roff.option(argument));
     roff.prose(topic, "EVENTS");
+    if command.get_arguments().any(|argument| argument.get_id() == "host") {
+        roff.prose(cli::NAME, "MACHINES");
+    }
     roff.columns(topic);
     if help::columns(topic).iter().any(|column| column.name == "health") {
         roff.health();

@@ -85,6 +85,19 @@ cells! {
         |json| Some(json.items()?.into_iter().filter_map(Json::path).collect());
     Vec<u16>: List, |ports| ports.iter().map(|port| port.to_string().into()).collect(),
         |json| Some(json.items()?.iter().filter_map(|port| port.exact()?.parse().ok()).collect());
-    Inferred: List, |inferred| inferred.iter_names().map(|(name, _)| name.to_lowercase().into()).collect(),
-        |json| Some(json.items()?.iter().filter_map(|name| Inferred::from_name(&name.exact()?.to_uppercase())).collect());
+}
+
+impl Cell for Inferred {
+    const TYPE: Type = Type::List;
+
+    fn value(&self) -> Value<'_> {
+        if self.contains(Self::UNTOLD) {
+            return Value::Null;
+        }
+        Value::List(self.iter_names().map(|(name, _)| name.to_lowercase().into()).collect())
+    }
+
+    fn read(json: Json<'_>) -> Option<Self> {
+        Some(json.items()?.iter().filter_map(|name| Self::from_name(&name.exact()?.to_uppercase())).collect())
+    }
 }

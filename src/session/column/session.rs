@@ -109,7 +109,7 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(supervision.external_id, "the id of the agent in a Wolfpack session, redacted")
         .group(Long).needs(Needs::CREWS),
     column!(record, "the file that the row came from").group(Long).fit(Fit::PATH),
-    column!(host, "this machine's name").group(Long).needs(Needs::HOST),
+    column!(host, "the machine: as `--host` names it, else this one's name").group(Long).needs(Needs::HOST),
     column!(observed_at, "when this row was taken").group(Long),
     column!(activity.asking, "while it waits: what it wants approved, or its question")
         .group(Long).needs(Needs::TURN).fit(Prose("asks: ")),
@@ -144,7 +144,6 @@ pub fn is_filesize(column: &str) -> bool {
 
 impl Session {
     /// The session that a row of squadrant's own JSON describes. A column that is missing or odd stays empty.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn from_row(row: &Object<'_>) -> Self {
         let mut session = Self::default();
         for column in SESSION_COLUMNS {

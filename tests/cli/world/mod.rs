@@ -109,6 +109,8 @@ impl World {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().env("HOME", &self.home).env("PATH", "/usr/bin:/bin").env("SQ", PROGRAM);
+        // No test reaches a network: every host is this home.
+        command.env("SQUADRANT_SSH", "sh -c 'PATH=$PATH:${SQ%/*} exec sh' ssh");
         command.current_dir(&self.shop).stdin(Stdio::null());
         command
     }

@@ -1,0 +1,166 @@
+//! What a host's `sh` is told. It goes to standard input, since login shells differ in how they read a quote.
+//!
+//! It uses only what every release has. Where a host rejects a column or a filter, the script asks again for less.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::vocabulary::Vocabulary;
+use crate::session::column::SESSION_COLUMNS;
+use crate::session::{Filter, Health, Needs, ProjectFilter, Query, Scope};
+
+/// A reply is what stands between these, after all that the login shell's files have printed.
+pub const BEGIN: &str = "\n@squadrant begin\n";
+pub const END: &str = "\n@squadrant end\n";
+/// Asks for one reply.
+pub const LOOK: &str = "look\n";
+
+pub struct Script {
+    /// Defines `look`.
+    pub setup: String,
+    /// For a host that is followed: makes it write to standard error whenever a status changes.
+    pub bell: Option<String>,
+    /// Whether a reply has sessions in other places too, and lists the keys of those that fit.
+    pub lists_places: bool,
+}
+
+impl Script {
+    /// `home` is the user's on this machine.
+    pub fn new(query: &Query, program: &str, home: Option<&Path>, is_following: bool) -> Self {
+        let program = match program.strip_prefix("~/") {
+            Some(rest) => format!("\"$HOME\"/{}", quote(rest)),
+            None => quote(program),
+        };
+        let columns = columns(query, is_following);
+        let (wanted, pattern) = (columns.join(","), columns.join("|"));
+        let narrowing = narrowing(&query.filter, is_following);
+        let mut command = match query.scope {
+            Scope::Ended(since) => format!("history --since={}", since.as_secs_f64()),
+            _ => format!("sessions --stale-after={}", query.stale_after.as_secs_f64()),
+        };
+
+        // One who follows must tell a session that has moved away from one that has ended.
+        let places = places(&query.filter, home);
+        let lists_places = is_following && !places.is_empty();
+        let mut list_places = ":".to_owned();
+        if lists_places {
+            list_places = format!("run sessions{places} --columns=key --tsv --no-header 2>/dev/null");
+        } else {
+            command += &places;
+        }
+
+        // The keys are listed before and after the rows, since a session may start or end in between.
+        let setup = format!(
+            r#"PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin
+run() {{ {program} "$@" </dev/null; }}
+places() {{ {list_places}; }}
+try() {{ printf %s '{BEGIN}'; places; run {command} "$@" --json 2>&1; code=$?; places; [ $code != 2 ]; }}
+known() {{ run columns --columns=name --tsv --no-header 2>/dev/null | grep -Ex '{pattern}' | paste -sd , -; }}
+look() {{
+    try --columns={wanted}{narrowing} || {{
+        some=$(known)
+        try "--columns=${{some:-key}}"{narrowing} || try "--columns=${{some:-key}}"
+    }}
+    printf '\n%s%s' $code '{END}'
+}}
+"#
+        );
+        let bell = format!(
+            "{program} watch --columns=status,health --tsv --no-header </dev/null >&2 2>/dev/null &\n\
+             trap 'kill $!' EXIT\n"
+        );
+        Self { setup, bell: is_following.then_some(bell), lists_places }
+    }
+}
+
+/// The columns that cost a host no look-up beyond those that the query needs.
+fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
+    // Only `health` says which sessions run. The caller and the host's name are known here.
+    let mut needs = (query.needs() | Needs::SIGNALS) - Needs::CALLER - Needs::HOST;
+    if is_following {
+        // These show a turn that began and ended between two replies.
+        needs |= Needs::SINCE | Needs::NAME;
+    }
+    let headings = SESSION_COLUMNS.iter().map(|column| &column.heading);
+    headings.filter(|heading| needs.contains(heading.needs)).map(|heading| heading.name).collect()
+}
+
+/// Flags that only spare the host some work. The whole filter is applied here.
+fn narrowing(filter: &Filter, is_following: bool) -> String {
+    let mut flags: String = filter.agents.iter().map(|agent| flag("agent", agent)).collect();
+    if !is_following {
+        flags.extend(filter.statuses.iter().map(|status| flag("status", status.word())));
+        if filter.running || !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead) {
+            flags += " --running";
+        }
+    }
+    flags
+}
+
+/// The flags for the filter's projects and directories, if there is a path among them.
+fn places(filter: &Filter, home: Option<&Path>) -> String {
+    let is_path = |project: &ProjectFilter| matches!(project, ProjectFilter::Path(_));
+    if filter.directories.is_empty() && !filter.projects.iter().any(is_path) {
+        return String::new();
+    }
+    // The shell has expanded `~` before we see it, and the home there may be elsewhere. Either reading will do.
+    let path_flags = |name: &str, path: &PathBuf| {
+        let mut flags = flag(name, &path.to_string_lossy());
+        if let Some(rest) = home.and_then(|home| path.strip_prefix(home).ok()) {
+            flags += &flag(name, &format!("~/{}", rest.to_string_lossy()));
+        }
+        flags
+    };
+    let projects = filter.projects.iter().map(|project| match project {
+        ProjectFilter::Name(name) => flag("project", name),
+        ProjectFilter::Path(path) => path_flags("project", path),
+    });
+    projects.chain(filter.directories.iter().map(|path| path_flags("cwd", path))).collect()
+}
+
+fn flag(name: &str, value: &str) -> String {
+    format!(" --{name}={}", quote(value))
+}
+
+fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\0', "").replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::session::{Status, column};
+
+    #[test]
+    fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
+        let asked =
+            |names: &[&str]| columns(&Query { columns: column::named(names), ..Query::default() }, false);
+        let few = asked(&["pid", "host", "is_self"]);
+        assert!(["key", "agent", "status", "health", "pid"].iter().all(|name| few.contains(name)));
+        assert!(!["name", "instruction", "branch", "host", "is_self"].iter().any(|name| few.contains(name)));
+        assert!(asked(&["instruction"]).contains(&"instruction"));
+    }
+
+    #[test]
+    fn one_who_follows_is_told_of_sessions_that_leave_the_filter() {
+        let filter = Filter {
+            agents: vec!["pi".into()],
+            statuses: vec![Status::Busy],
+            healths: vec![Health::Live],
+            ..Filter::default()
+        };
+        assert_eq!(narrowing(&filter, false), " --agent='pi' --status='busy' --running");
+        assert_eq!(narrowing(&filter, true), " --agent='pi'");
+    }
+
+    #[test]
+    fn a_path_in_the_home_also_means_the_same_in_the_home_there() {
+        let mut filter = Filter { projects: vec![ProjectFilter::Name("shop".into())], ..Filter::default() };
+        let home = Some(Path::new("/home/me"));
+        assert_eq!(places(&filter, home), "");
+        filter.directories = vec!["/home/me/it's".into(), "/srv".into()];
+        assert_eq!(
+            places(&filter, home),
+            r" --project='shop' --cwd='/home/me/it'\''s' --cwd='~/it'\''s' --cwd='/srv'"
+        );
+    }
+}

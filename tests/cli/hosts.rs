@@ -1,0 +1,111 @@
+//! `--host`, with a script in the place of ssh. The end-to-end suite has the real one.
+
+use squadrant::{Context, Reply};
+
+use crate::world::*;
+
+/// Takes a host's name for its home in /tmp, and notes its arguments.
+const SSH: &str = r#"printf '%s\n' "$@" >"$HOME/arguments"
+while [ "$1" != -- ]; do shift; done
+HOME=/tmp/$2 exec "$3"
+"#;
+
+/// A machine with the program in ~/.cargo/bin, and its name.
+fn machine() -> (World, String) {
+    let world = World::new();
+    std::os::unix::fs::symlink(PROGRAM, world.directory(".cargo/bin").join("squadrant")).unwrap();
+    let name = world.home.file_name().unwrap().to_str().unwrap().to_owned();
+    (world, name)
+}
+
+fn ssh(world: &World) -> String {
+    format!("sh '{}'", world.write("fake ssh", SSH).display())
+}
+
+fn run(world: &World, arguments: &str) -> Outcome {
+    world.sh(&format!("SQUADRANT_SSH=\"{}\" exec $SQ {arguments}", ssh(world)))
+}
+
+#[test]
+fn rows_are_merged_and_host_is_the_last_default_column() {
+    let here = World::new();
+    let (there, name) = machine();
+    let _claudes = [here.claude("b", json!({})), there.claude("a", json!({})), there.claude("c", json!({}))];
+    let rows = run(&here, &format!("--host local,{name} --sort name --json")).quiet().rows();
+    assert_eq!(column(&rows, "host"), [&name, "local", &name]);
+
+    let header =
+        |flags: &str| run(&here, &format!("--csv {flags}")).stdout.lines().next().unwrap().to_owned();
+    assert_eq!(header("--host local"), header("") + ",host");
+    assert_eq!(header("--host local -o +branch"), header("") + ",branch,host");
+    assert_eq!(header("--host local --long"), header("--long"));
+    assert_eq!(header("--host local -o name"), "name");
+}
+
+#[test]
+fn ssh_gets_the_host_as_an_operand_and_local_needs_none() {
+    let here = World::new();
+    run(&here, "--host local --json").quiet();
+    assert!(!here.home.join("arguments").exists());
+    let (_there, name) = machine();
+    run(&here, &format!("--host {name} --json")).quiet();
+    let arguments = std::fs::read_to_string(here.home.join("arguments")).unwrap();
+    assert!(arguments.contains("\nBatchMode=yes\n") && arguments.ends_with(&format!("\n--\n{name}\nsh\n")));
+}
+
+#[test]
+fn bad_flags_are_usage_errors() {
+    let world = World::new();
+    for (arguments, cause) in [
+        ("--host=-V", "can't start with a dash"),
+        ("--host a,,b", "expected a host's name"),
+        ("--host 'a b'", "separate several with commas"),
+        ("--host 'a$(b)'", "no spaces, quotes or shell operators"),
+        ("--host a --host-timeout 0", "in no time"),
+        ("watch --peers --host a", "cannot be used with"),
+        ("peers --host a", "unexpected argument"),
+    ] {
+        run(&world, arguments).fails(2, cause);
+    }
+    assert!(!world.home.join("arguments").exists());
+    world.sh("SQUADRANT_SSH=\"ssh 'a\" $SQ --host a").fails(2, "SQUADRANT_SSH is not a command");
+}
+
+#[test]
+fn a_failed_host_is_exit_7_even_where_nothing_matched() {
+    let world = World::new();
+    for arguments in ["", "--quiet", "show cart", "summary", "wait cart", "wait --running"] {
+        let outcome = world.sh(&format!("SQUADRANT_SSH=/nowhere/ssh $SQ {arguments} --host a"));
+        let outcome = outcome.exits(7).says("a: /nowhere/ssh is not installed here");
+        assert!(!outcome.stderr.contains("no agent sessions found"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_host_program_gets_the_rows_with_its_callers_variables() {
+    let here = World::new();
+    let (there, name) = machine();
+    let _claude = there.claude("cart", json!({}));
+    let variables = [("HOME", here.home.display().to_string()), ("SQUADRANT_SSH", ssh(&here))];
+    let variables = variables.into_iter().chain([("PATH", "/usr/bin:/bin".to_owned())]);
+    let context = Context::new(variables.map(|(name, value)| (name.into(), value.into())), None, 1);
+    let outcome = squadrant::ask(&context, &[format!("--host={name},{name}/shop"), "--columns=name".into()]);
+    assert!(matches!(outcome.reply, Ok(Reply::Rows(rows)) if rows.len() == 1));
+    assert!(
+        matches!(&outcome.warnings[..], [warning] if warning.contains("shop: squadrant is not installed")),
+        "{:?}",
+        outcome.warnings
+    );
+}
+
+#[test]
+fn hosts_complete_from_the_ssh_config() {
+    let world = World::new();
+    world.write(".ssh/config", "Host gpu1 gpu2 *.corp -x\nHost laptop\n");
+    let complete = |typed: &str| {
+        let lines = world.run(&format!("__complete words squadrant watch --host '{typed}'")).quiet().stdout;
+        lines.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(complete(""), ["local", "gpu1", "gpu2", "laptop"]);
+    assert_eq!(complete("local,g"), ["local,gpu1", "local,gpu2"]);
+}
