@@ -53,11 +53,6 @@ impl Run<'_> {
                     format!("unknown agent '{}'; valid agents: {}", text::escape(name), valid.join(", "));
                 return Err(Error::failure(message).blame("agent"));
             }
-            if let Some(name) = collect::UNSUPPORTED.iter().find(|known| is_it(known)) {
-                (self.tell)(&format!(
-                    "{name} is unsupported: it has no reader, and is listed only when Wolfpack runs it"
-                ));
-            }
         }
         Ok(())
     }

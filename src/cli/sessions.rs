@@ -59,7 +59,12 @@ pub fn list(
     if presentation.is_table()
         && let Some(remark) = remark(&look, &query, args.filters.live_only, nothing)
     {
-        (run.tell)(&remark);
+        let is_nobody_here =
+            look.everyone().next().is_none() && query.hosts.is_none() && query.admits("claude");
+        match is_nobody_here.then(|| look.unrecorded_claudes(run.context)).flatten() {
+            Some(note) => (run.tell)(&format!("{remark}. {note}")),
+            None => (run.tell)(&remark),
+        }
     }
     look.filtered.append(&mut look.beyond);
     Ok(presentation.answer(look.sessions, &look.filtered))

@@ -27,7 +27,7 @@ mod usage;
 mod waiting;
 mod whoami;
 
-pub use agent::{UNSUPPORTED, agent_names, statuses};
+pub use agent::{agent_names, driver_names, statuses};
 pub use collector::{Collector, Look};
 pub use place::Atlas;
 pub use whoami::ANCESTOR;

@@ -1,8 +1,5 @@
 //! A value, and the order of the rows, never depend on which other columns were asked for.
 
-#[path = "more_agents.rs"]
-mod more_agents;
-
 use crate::world::*;
 
 /// Compares each column, asked for alone, with itself under `--long`.

@@ -7,6 +7,7 @@ use clap::{Arg, Command};
 use crate::base::error::Exit;
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::{self, help};
+use crate::collect;
 use crate::output::width;
 use crate::session::column::Group;
 use crate::session::{Freshness, Health, ProcessState, SocketState};
@@ -187,7 +188,12 @@ impl Roff {
     fn prose(&mut self, topic: &str, section: &str) {
         let Some((_, rest)) = PROSE.split_once(&format!("[{topic} {section}]\n")) else { return };
         self.section(section);
-        for (index, paragraph) in rest.split("\n[").next().unwrap_or_default().split("\n\n").enumerate() {
+        let prose = rest
+            .split("\n[")
+            .next()
+            .unwrap_or_default()
+            .replace("{agents}", &collect::driver_names().join(", "));
+        for (index, paragraph) in prose.split("\n\n").enumerate() {
             match paragraph.split_once(" :: ") {
                 Some((tag, meaning)) => self.item(tag, meaning),
                 None if index == 0 => _ = self.text(paragraph),

@@ -52,13 +52,13 @@ pub fn drivers() -> Vec<Box<dyn Driver>> {
     drivers
 }
 
-/// Agents that have no reader, and are listed only as Wolfpack sessions.
-pub const UNSUPPORTED: &[&str] = &[];
+pub fn driver_names() -> Vec<&'static str> {
+    drivers().iter().map(|driver| driver.name()).collect()
+}
 
 /// The values that `--agent` always takes. Wolfpack may have sessions of further kinds.
 pub fn agent_names() -> Vec<&'static str> {
-    let readers = drivers().into_iter().map(|driver| driver.name());
-    readers.chain(wolfpack::OTHER_KINDS.iter().copied()).collect()
+    [&driver_names(), wolfpack::OTHER_KINDS].concat()
 }
 
 /// The statuses that a session's source can tell.

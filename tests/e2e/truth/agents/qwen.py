@@ -1,0 +1,24 @@
+"""Qwen Code."""
+
+from model import Call
+from truth.description import Description, Dialog, in_log
+
+
+def ask(question: str) -> Call:
+    options = [{"label": colour, "description": colour} for colour in ("red", "blue")]
+    asked = {"question": question, "header": "Colour", "multiSelect": False, "options": options}
+    return "ask_user_question", {"questions": [asked]}
+
+
+DESCRIPTION = Description(
+    agent="qwen",
+    set_up=lambda test: test.use_qwen(),
+    start="qwen",
+    resume="qwen --resume {id}",
+    ready="Type your message",
+    find_id=in_log(".qwen/projects/*/chats/*.jsonl", r'"sessionId":"(.*?)"'),
+    shell=Dialog(lambda command: ("run_shell_command", {"command": command}), "allow once"),
+    edit=Dialog(lambda path: ("write_file", {"file_path": path, "content": "hi"}), "allow once"),
+    question=Dialog(ask, "Enter: Select"),
+    new="/clear",
+)
