@@ -13,6 +13,7 @@ mod input;
 mod os;
 mod output;
 mod session;
+mod terminal;
 
 pub use base::error::Error;
 pub use cli::main;

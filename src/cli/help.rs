@@ -23,6 +23,12 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("sessions", "On this machine and two others, through ssh", "sessions --host local,devbox,gpu1"),
     ("summary", "For a prompt: nothing when none runs", "summary"),
     ("summary", "For a status bar", "summary --template '{waiting} of {total}'"),
+    ("top", "The live view", "top"),
+    ("top", "This project's, with a bell when one needs you", "top --project . --bell"),
+    ("top", "For a tmux popup", "top --quit-on-jump"),
+    ("jump", "To whoever has waited longest; again for the next", "jump"),
+    ("jump", "To a session, by a part of its name", "jump login"),
+    ("jump", "The command that would get there", "jump login --print"),
     ("whoami", "The session that this shell runs in, and how that is known", "whoami -o name,agent,via"),
     ("whoami", "Just its id", "whoami -o id --tsv --no-header"),
     ("show", "Everything about one session", "show fix-login"),
@@ -73,7 +79,7 @@ pub fn columns(command: &str) -> Vec<Heading> {
         columns.iter().map(|column| column.heading).collect()
     }
     match command {
-        "completions" | "man" => Vec::new(),
+        "completions" | "man" | "jump" => Vec::new(),
         "summary" => headings(SUMMARY_COLUMNS),
         "sources" => headings(SOURCE_COLUMNS),
         "columns" => headings(COLUMN_COLUMNS),

@@ -7,6 +7,7 @@ mod guard;
 pub mod help;
 mod history;
 mod hosts;
+mod jump;
 mod man;
 mod output;
 mod peers;
@@ -18,6 +19,7 @@ mod show;
 mod sources;
 mod summary;
 mod tally;
+mod top;
 mod wait;
 mod watch;
 mod whoami;
@@ -59,6 +61,10 @@ enum Command {
     Sessions(sessions::Args),
     /// Count the running sessions by status
     Summary(summary::Args),
+    /// Show the sessions live, those that need you first
+    Top(top::Args),
+    /// Bring a session's pane to the front
+    Jump(jump::Args),
     /// Print the session that this command runs inside
     Whoami(whoami::Args),
     /// Print every column of one session
@@ -139,6 +145,8 @@ impl Cli {
         match self.command.unwrap_or(Command::Sessions(self.sessions)) {
             Command::Sessions(args) => sessions::run(&args, run),
             Command::Summary(args) => summary::run(&args, run),
+            Command::Top(args) => top::run(&args, run),
+            Command::Jump(args) => jump::run(&args, run),
             Command::Whoami(args) => whoami::run(&args, run),
             Command::Show(args) => show::run(&args, run),
             Command::Peers(args) => peers::run(&args, run),

@@ -61,9 +61,29 @@ pub struct Output {
     /// Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     #[arg(long)]
     excel: bool,
+    #[command(flatten)]
+    color: Color,
+}
+
+#[derive(clap::Args)]
+pub struct Color {
     /// When to use colour
     #[arg(long, value_name = "WHEN", value_parser = words::<When>(), num_args = 0..=1, default_missing_value = "always")]
     color: Option<When>,
+}
+
+impl Color {
+    pub fn is_on(&self, run: &Run<'_>) -> bool {
+        match self.color {
+            Some(When::Always) => true,
+            Some(When::Never) => false,
+            Some(When::Auto) | None => {
+                run.width.is_some()
+                    && run.context.var("NO_COLOR").is_none()
+                    && run.context.text_var("TERM") != Some("dumb")
+            }
+        }
+    }
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -92,11 +112,6 @@ impl Output {
                 return Err(Error::failure(format!("--{flag} applies only to CSV")).blame(flag));
             }
         }
-        let has_color = || {
-            run.width.is_some()
-                && context.var("NO_COLOR").is_none()
-                && context.text_var("TERM") != Some("dumb")
-        };
         Ok(Style {
             format,
             is_chosen: self.chosen_format().is_some(),
@@ -105,7 +120,7 @@ impl Output {
             null: self.null.clone().unwrap_or_default(),
             delimiter: self.delimiter.unwrap_or(b','),
             excel: self.excel.then(|| context.time_zone()),
-            color: self.color == Some(When::Always) || self.color != Some(When::Never) && has_color(),
+            color: self.color.is_on(run),
             width: run.width,
             home: context.home.clone(),
         })

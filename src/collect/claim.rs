@@ -23,6 +23,8 @@ pub struct Claim {
     pub evidence: Evidence,
     pub hosting: Hosting,
     pub cwd: Option<PathBuf>,
+    /// Its terminal, if that is not its process's.
+    pub tty: Option<String>,
     pub parent: Option<Box<Parent>>,
     pub supervision: Option<Arc<Supervision>>,
 

@@ -15,7 +15,7 @@ use super::remote::{Fleet, Report};
 use super::supervisor::wolfpack::Wolfpack;
 use super::survey::{Readers, Survey};
 use super::usage::{self, Meter};
-use super::{caller, describe, finish, gather, history, launcher, resume};
+use super::{caller, describe, finish, gather, history, interface, launcher, resume};
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
@@ -203,6 +203,7 @@ impl Collector {
         let projects = gathered.projects.iter().map(|project| project.name.clone()).collect();
         self.atlas.set_projects(std::mem::take(&mut gathered.projects));
         let mut reading = gathered.reading;
+        interface::infer_terminals(&survey, &mut reading.claims);
         let hosts = usage::hosts(&mut survey, query, &reading.claims);
         let mut tried = gathered.caller.as_ref().err().cloned().flatten();
         if let Scope::Above(pids) = &query.scope {

@@ -70,7 +70,7 @@ pub fn session(mut claim: Claim, now: Timestamp) -> Session {
         status_updated_at: claim.status_updated_at,
         observed_at: Some(now),
         cwd: claim.cwd,
-        tty: terminal.map(|terminal| terminal.to_string()),
+        tty: claim.tty.or_else(|| terminal.map(|terminal| terminal.to_string())),
         tmux: claim.tmux,
         address: claim.address,
         kind: claim.kind,

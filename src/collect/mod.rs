@@ -11,6 +11,7 @@ mod folders;
 mod gather;
 mod health;
 mod history;
+pub mod interface;
 mod launcher;
 mod lineage;
 mod log;

@@ -1,15 +1,18 @@
 //! Asks the operating system about processes. All `cfg` and `unsafe` are in this folder.
 
+pub mod ancestors;
 pub mod context;
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
 #[cfg(target_os = "linux")]
 mod linux;
+pub mod listeners;
 #[cfg(target_os = "macos")]
 mod macos;
 pub mod notifier;
 #[cfg(target_os = "linux")]
 pub mod procfs;
+pub mod signals;
 mod table;
 pub mod tether;
 mod unix;

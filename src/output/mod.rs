@@ -7,7 +7,7 @@ pub mod history;
 pub mod json;
 pub mod overview;
 pub mod sentence;
-mod table;
+pub mod table;
 pub mod template;
 pub mod width;
 

@@ -48,18 +48,15 @@ pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
     match (value, fit) {
         (Value::Null, Fit::Prose(_) | Fit::Line) => Cell::default(),
         (Value::Null, _) => Cell::new("-", DIM),
-        (Value::Text(path), Fit::Path(_)) => Cell::new(under_home(Path::new(&**path), style), Paint::new()),
+        (Value::Text(path), Fit::Path(_)) => {
+            Cell::new(under_home(Path::new(&**path), style.home.as_deref()), Paint::new())
+        }
         _ => Cell::new(plain(value, fit), Paint::new()),
     }
 }
 
-fn under_home(path: &Path, style: &Style) -> String {
-    match style
-        .home
-        .as_deref()
-        .filter(|home| home.parent().is_some())
-        .and_then(|home| path.strip_prefix(home).ok())
-    {
+pub fn under_home(path: &Path, home: Option<&Path>) -> String {
+    match home.filter(|home| home.parent().is_some()).and_then(|home| path.strip_prefix(home).ok()) {
         Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
         Some(rest) => format!("~/{}", text::show_path(rest)),
         None => text::show_path(path),

@@ -117,7 +117,7 @@ impl<'a> Event<'a> {
 }
 
 /// How a session's turn has moved between two looks.
-fn turn(previous: &Session, now: &Session) -> Option<Transition> {
+pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
     let asking = |session: &Session| session.activity.as_ref().and_then(|activity| activity.asking.clone());
     match now.status {
         Status::Waiting => {

@@ -27,7 +27,7 @@ pub use filter::{Filter, ProjectFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
 pub use needs::Needs;
-pub use order::{Order, default_order};
+pub use order::{Order, default_order, longest_first};
 pub use place::Place;
 pub use query::{Query, Scope};
 pub use row::{Bytes, Hosting, Local, Seconds, Session, SocketMode, Supervision};

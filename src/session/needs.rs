@@ -22,6 +22,8 @@ bitflags::bitflags! {
         const USAGE = 1 << 9;
         /// The ports that it listens on.
         const PORTS = 1 << 10;
+        /// The terminal of a session in a daemon, which is some other process's.
+        const TTY = 1 << 15;
 
         // A log is read back until it has answered each of these.
         /// Whether a turn is open, and if not, how the last one ended.

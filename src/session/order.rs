@@ -67,3 +67,8 @@ pub fn default_order(a: &Session, b: &Session) -> Ordering {
         .then_with(|| nulls_last(&Value::text(a.project.as_ref()), &Value::text(b.project.as_ref()), false))
         .then_with(|| rest(a).cmp(&rest(b)))
 }
+
+/// By the time in their status. Ages are whole seconds, so alone they would let two rows swap back and forth.
+pub fn longest_first(a: &Session, b: &Session) -> Ordering {
+    b.status_age.cmp(&a.status_age).then(a.status_updated_at.cmp(&b.status_updated_at))
+}

@@ -65,6 +65,11 @@ impl Query {
             // A message about a selector gives each candidate's name and health.
             Scope::Selected(_) | Scope::Awaited { .. } => Needs::NAME | Needs::SIGNALS,
         };
+        if let Scope::Selected(selectors) | Scope::Awaited { selectors, .. } = &self.scope
+            && selectors.iter().any(|selector| selector.contains("pts/") || selector.contains("tty"))
+        {
+            needs |= Needs::TTY;
+        }
         if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() {
             needs |= Needs::PLACE;
         }

@@ -65,6 +65,15 @@ fn every_command_has_examples_and_they_run() {
                     Stream::start(world.command("/bin/sh").args(["-c", &format!("exec {line} 2>&1")]));
                 while !stream.line().contains(BAIT) {}
                 assert!(stream.is_running(), "{line}");
+            } else if ["top", "jump"].contains(&&*command.name) {
+                // Their flags are accepted, and only a terminal is missing.
+                let refusal = claude.process.sh(line).stderr;
+                assert!(
+                    refusal.contains(" terminal")
+                        || refusal.contains("can't jump")
+                        || refusal.contains("is waiting"),
+                    "{refusal}"
+                );
             } else {
                 claude.process.sh(line).exits(0);
             }

@@ -19,7 +19,7 @@ class OtherAgents(AgentTest):
     def test_codex(self):
         self.use_codex()
         pane = self.open_pane("codex", CODEX_READY)
-        self.row(agent="codex", status="idle", tty=None, socket="present")
+        self.row(agent="codex", status="idle", inferred=["tty"], socket="present")
         row = self.check("codex", pane, lambda script: ("exec_command", {"cmd": script}), "CODEX_THREAD_ID")
         self.assertEqual((row["model"], row["context_tokens"], row["version"]), ("mock", 1005, "0.177.3"))
 

@@ -27,12 +27,14 @@ fn definition(command: &Signature, program: &str) -> String {
         let _ = writeln!(out, "#   {line}  # {purpose}");
     }
     // A command without rows has nothing to convert.
-    let keyword = if command.columns.is_empty() { "extern" } else { "def" };
+    let is_programs_own = command.columns.is_empty() || name == "top";
+    let keyword = if is_programs_own { "extern" } else { "def" };
     let _ = writeln!(out, "export {keyword} \"{program} {name}\" [");
     if let Some(Flag { name, about, value, .. }) = &command.operand {
         let parameter = match (value, name.as_str()) {
             (FlagValue::List, "paths") => format!("...{name}: path"),
             (FlagValue::List, _) => format!("...{name}: any@complete-line"),
+            _ if is_programs_own => format!("{name}?: string@complete-line"),
             _ => format!("{name}: any@complete-line"),
         };
         let _ = writeln!(out, "    {parameter}  # {about}");
@@ -47,7 +49,7 @@ fn definition(command: &Signature, program: &str) -> String {
         };
         let _ = writeln!(out, "    --{}{short}{shape}  # {}", flag.name, flag.about);
     }
-    out + &if command.columns.is_empty() { "]\n".to_owned() } else { format!("] {{\n{}}}\n", body(command)) }
+    out + &if is_programs_own { "]\n".to_owned() } else { format!("] {{\n{}}}\n", body(command)) }
 }
 
 fn body(command: &Signature) -> String {

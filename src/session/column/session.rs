@@ -101,7 +101,7 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(activity.context_left, "the percentage of its context that is free")
         .group(Long).needs(Needs::CONTEXT.union(Needs::WINDOW)),
     column!(activity.message_count, "the number of messages (Autohand)").group(Long).needs(Needs::RECORD),
-    column!(tty, "its terminal, as in tmux's pane_tty").group(Long),
+    column!(tty, "its terminal, as in tmux's pane_tty").group(Long).needs(Needs::TTY),
     column!(tmux, "its tmux pane, as the agent reports it").group(Long),
     column!(proc_start, "the start of its process, as the agent recorded it").group(Long),
     column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).needs(Needs::CREWS),
@@ -120,7 +120,7 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
         .group(Long).needs(Needs::STATUS).fit(Prose("error: ")),
     column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
         .group(Long).needs(Needs::WINDOW),
-    column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long),
+    column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).needs(Needs::TTY),
     column!(memory, "the resident bytes of its process and all below it, less other sessions")
         .group(Long).needs(Needs::USAGE).size(),
     column!(cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),

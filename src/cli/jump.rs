@@ -1,0 +1,94 @@
+//! `jump`.
+
+use std::io::{self, IsTerminal};
+
+use super::filters::Filters;
+use super::{Answer, Run};
+use crate::base::error::{Error, Exit};
+use crate::base::text::escape;
+use crate::collect::Look;
+use crate::session::{Query, Session, Status, column, longest_first, selector};
+use crate::terminal::{self, Finder, Pane};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// A session, as for show, or a part of its name [default: the next that waits]
+    selector: Option<String>,
+    /// Print the command instead of running it
+    #[arg(long)]
+    print: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
+    let columns = column::named(&["name", "health", "status_age", "tty"]);
+    let mut query = Query { columns, ..args.filters.query(run.context)? };
+    query.filter.running = true;
+    let look = run.look(&query)?;
+    let mut finder = Finder::new(run.context, look.everyone().collect(), io::stdin().is_terminal());
+    let (session, pane) = match &args.selector {
+        Some(text) => {
+            let session = select(&look, text)?;
+            (session, finder.pane(session)?)
+        }
+        None => next_waiting(&look.sessions, &mut finder, run)?,
+    };
+    if args.print {
+        return Ok(Answer::text(format!("{}\n", pane.command)));
+    }
+    terminal::go(session, &pane)?;
+    Ok(Answer::text(String::new()))
+}
+
+/// The one after that which the user is looking at, or else the one that has waited longest.
+fn next_waiting<'a>(
+    sessions: &'a [Session],
+    finder: &mut Finder<'_>,
+    run: &mut Run<'_>,
+) -> Result<(&'a Session, Pane), Error> {
+    let mut waiting: Vec<_> = sessions.iter().filter(|session| session.status == Status::Waiting).collect();
+    waiting.sort_by(|a, b| longest_first(a, b).then(a.key.cmp(&b.key)));
+    let mut stops: Vec<(&Session, Pane)> = Vec::new();
+    let mut failures = Vec::new();
+    for session in waiting {
+        match finder.pane(session) {
+            // Sessions that share a pane are one stop.
+            Ok(pane) if stops.iter().any(|(_, known)| known.command == pane.command) => {}
+            Ok(pane) => stops.push((session, pane)),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    let fatal = if stops.is_empty() { failures.pop() } else { None };
+    for failure in failures {
+        (run.tell)(&format!("warning: {failure}"));
+    }
+    if stops.is_empty() {
+        return Err(fatal.unwrap_or_else(|| Error::new(Exit::NotFound, "no session is waiting")));
+    }
+    let next = stops.iter().position(|(_, pane)| pane.is_current).map_or(0, |current| current + 1);
+    Ok(stops.swap_remove(next % stops.len()))
+}
+
+/// What no selector of `show` means may be a part of a name, in any case.
+fn select<'a>(look: &'a Look, text: &str) -> Result<&'a Session, Error> {
+    let sessions = &look.sessions;
+    if text.is_empty() || sessions.iter().any(|session| selector::may_mean(text, session)) {
+        return look.select(text);
+    }
+    let part = text.to_lowercase();
+    let has_part =
+        |session: &&Session| session.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&part));
+    match &sessions.iter().filter(has_part).collect::<Vec<_>>()[..] {
+        [] => look.select(text),
+        [session] => Ok(session),
+        several => {
+            let names: Vec<_> = several.iter().map(|session| session.label()).collect();
+            Err(Error::new(
+                Exit::Ambiguous,
+                format!("'{}' is in several names: {}", escape(text), names.join(", ")),
+            ))
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The chosen session, below the table: where it is, what it asks, and how its turn went.
+
+use ratatui_core::style::Style;
+use ratatui_core::text::{Line, Span};
+
+use super::{BOLD, DIM};
+use crate::base::text;
+use crate::cli::top::field;
+use crate::cli::top::state::State;
+use crate::output::{table, width};
+use crate::session::Session;
+
+/// The columns that the details read.
+pub const COLUMNS: &[&str] = &[
+    "name",
+    "cwd",
+    "branch",
+    "model",
+    "context_tokens",
+    "tty",
+    "asking",
+    "error",
+    "tool",
+    "command",
+    "instruction",
+    "last_reply",
+    "paths_written",
+    "note",
+];
+const LABEL: usize = 11;
+
+struct Entry {
+    label: &'static str,
+    text: String,
+    style: Style,
+}
+
+pub fn lines(state: &State, session: &Session, width: usize, height: usize) -> Vec<Line<'static>> {
+    let room = width.saturating_sub(LABEL + 1);
+    let entries = entries(session);
+    let mut lines = vec![rule(state, session, width)];
+    // Each entry has a line. The lines that remain go to the first that need them.
+    let mut extra = height.saturating_sub(1 + entries.len());
+    for entry in entries {
+        let wrapped = abridge(&entry, room, 1 + extra);
+        extra -= wrapped.len().saturating_sub(1);
+        for (index, text) in wrapped.into_iter().enumerate() {
+            let label = format!("  {}", if index == 0 { entry.label } else { "" });
+            lines.push(Line::from(vec![
+                Span::styled(format!("{label:LABEL$}"), DIM),
+                Span::styled(text, entry.style),
+            ]));
+        }
+    }
+    lines
+}
+
+/// The entry in at most `most` lines. Of a reply the end is kept, since a question stands there.
+fn abridge(entry: &Entry, room: usize, most: usize) -> Vec<String> {
+    let mut lines = width::wrap(&entry.text, room);
+    if lines.len() > most && entry.label == "replied" {
+        let start: Vec<_> = lines.drain(..=lines.len() - most).collect();
+        lines.insert(0, width::cut_start(&start.join(" "), room));
+    } else if lines.len() > most {
+        let end = lines.split_off(most - 1);
+        lines.push(width::cut_end(&end.join(" "), room));
+    }
+    lines
+}
+
+fn entries(session: &Session) -> Vec<Entry> {
+    let activity = session.activity.clone().unwrap_or_default();
+    let asks = activity.asking.as_ref().or(session.waiting_for.as_ref());
+    let runs = field::call(&activity);
+    let paths: Vec<_> = activity.paths_written.iter().flatten().map(|path| text::show_path(path)).collect();
+    let wrote = (!paths.is_empty()).then(|| paths.join(", "));
+    let all = [
+        ("asks", asks, BOLD),
+        ("error", activity.error.as_ref(), Style::new().red()),
+        ("runs", runs.as_ref().filter(|_| asks.is_none()), Style::new()),
+        ("prompt", activity.instruction.as_ref(), Style::new()),
+        ("replied", activity.last_reply.as_ref(), Style::new()),
+        ("wrote", wrote.as_ref(), Style::new()),
+        ("note", session.note.as_ref(), DIM),
+    ];
+    all.into_iter()
+        .filter_map(|(label, text, style)| Some(Entry { label, text: text?.clone(), style }))
+        .collect()
+}
+
+/// A rule that bears its name, as many facts as fit, and the number of rows that are out of view below.
+fn rule(state: &State, session: &Session, width: usize) -> Line<'static> {
+    let activity = session.activity.clone().unwrap_or_default();
+    let name = width::cut_end(&session.label(), width.saturating_sub(4));
+    let mut line = Line::from(vec![Span::styled("─ ", DIM), Span::styled(name, BOLD)]);
+    let directory = session.cwd.as_ref().map(|cwd| table::under_home(cwd, state.settings.home.as_deref()));
+    let facts = [
+        directory.map(|path| width::cut_start(&path, width / 2)),
+        session.branch.clone(),
+        Some(session.agent.to_string()),
+        activity.model.clone(),
+        activity.context_tokens.map(|count| format!("{} tokens", field::tokens(count))),
+        session.tty.as_ref().map(|tty| tty.trim_start_matches("/dev/").to_owned()),
+    ];
+    let below = state.rows().len().saturating_sub(state.scroll() + state.page());
+    let more = if below > 0 { format!(" ↓ {below} more ─") } else { String::new() };
+    let width = width.saturating_sub(width::of(&more));
+    for fact in facts.into_iter().flatten() {
+        if line.width() + width::of(&fact) + 5 <= width {
+            line.push_span(Span::styled(format!(" · {fact}"), DIM));
+        }
+    }
+    line.push_span(Span::styled(
+        format!(" {}{more}", "─".repeat(width.saturating_sub(line.width() + 1))),
+        DIM,
+    ));
+    line
+}

@@ -1,0 +1,141 @@
+//! All that the screen is drawn from.
+
+use std::path::PathBuf;
+
+use super::field::{self, Field};
+use super::standing::{self, Standing};
+use crate::collect::Look;
+use crate::output::overview;
+use crate::session::{Key, Order, Session};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Browsing,
+    Filtering,
+    Help,
+}
+
+/// What the command line has settled.
+#[derive(Default)]
+pub struct Settings {
+    pub fields: Vec<Field>,
+    /// The orders that `s` goes through. The empty one is by need.
+    pub orders: Vec<Order<Session>>,
+    pub has_color: bool,
+    pub home: Option<PathBuf>,
+    /// Whether flags leave some sessions out.
+    pub is_narrowed: bool,
+}
+
+/// What one look has found.
+#[derive(Default)]
+pub struct Sight {
+    pub sessions: Vec<Session>,
+    /// Those that the flags leave out. A jump has to know of them too.
+    pub others: Vec<Session>,
+    pub warnings: Vec<String>,
+}
+
+impl From<Look> for Sight {
+    fn from(look: Look) -> Self {
+        let warnings = look.warnings.iter().map(ToString::to_string).collect();
+        Self { sessions: look.sessions, others: look.filtered, warnings }
+    }
+}
+
+#[derive(Default)]
+pub struct State {
+    pub settings: Settings,
+    pub sight: Sight,
+    /// Why the last jump failed, until the next key.
+    pub failure: Option<String>,
+    pub mode: Mode,
+    pub filter: String,
+    /// An index into the settings' orders.
+    pub order: usize,
+    pub is_reversed: bool,
+    /// The indexes of the sessions that pass the filter.
+    rows: Vec<usize>,
+    /// The chosen row, and its session.
+    cursor: usize,
+    choice: Option<Key>,
+    /// The first row in view, and how many fit.
+    scroll: usize,
+    page: usize,
+}
+
+impl State {
+    pub fn new(settings: Settings, sight: Sight) -> Self {
+        let mut state = Self { settings, sight, ..Self::default() };
+        state.arrange();
+        state
+    }
+
+    pub fn all(&self) -> &[Session] {
+        &self.sight.sessions
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &Session> {
+        self.rows.iter().map(|index| &self.all()[*index])
+    }
+
+    pub fn chosen(&self) -> Option<&Session> {
+        self.rows.get(self.cursor).map(|index| &self.all()[*index])
+    }
+
+    pub fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    pub fn scroll(&self) -> usize {
+        self.scroll
+    }
+
+    pub fn page(&self) -> usize {
+        self.page
+    }
+
+    /// Sorts and filters anew. The choice stays on its session, or if that has gone, on its row.
+    pub fn arrange(&mut self) {
+        let sessions = &mut self.sight.sessions;
+        self.settings.orders.get(self.order).cloned().unwrap_or_default().sort(sessions, standing::by_need);
+        if self.is_reversed {
+            sessions.reverse();
+        }
+        let filter = self.filter.to_lowercase();
+        self.rows = (0..sessions.len()).filter(|index| passes(&sessions[*index], &filter)).collect();
+        let kept = self.rows().position(|session| Some(session.key) == self.choice);
+        self.choose(kept.unwrap_or(self.cursor));
+    }
+
+    /// Chooses that row, or the last.
+    pub fn choose(&mut self, row: usize) {
+        self.cursor = row.min(self.rows.len().saturating_sub(1));
+        self.choice = self.chosen().map(|session| session.key).or(self.choice);
+        self.set_page(self.page);
+    }
+
+    /// Scrolls no further than it takes to have the choice among `page` rows in view.
+    pub fn set_page(&mut self, page: usize) {
+        self.page = page.max(1);
+        let last_start = self.rows.len().saturating_sub(self.page);
+        self.scroll =
+            self.scroll.min(last_start).clamp((self.cursor + 1).saturating_sub(self.page), self.cursor);
+    }
+}
+
+/// Whether each word of the filter is somewhere in what tells the session from others.
+fn passes(session: &Session, filter: &str) -> bool {
+    if filter.is_empty() {
+        return true;
+    }
+    let place = Some(overview::place(session));
+    let named = [&session.name, &place, &session.branch, &session.host];
+    let mut texts: Vec<&str> = named.into_iter().flatten().map(String::as_str).collect();
+    texts.extend([&*session.agent, Standing::of(session).word()]);
+    let doing = field::doing(session);
+    texts.extend(doing.as_deref());
+    let text = texts.join(" ").to_lowercase();
+    filter.split_whitespace().all(|word| text.contains(word))
+}

@@ -1,0 +1,205 @@
+//! Drives the state with looks and keys, and reads the frames that are drawn from it.
+
+use std::sync::Arc;
+
+use ratatui_core::buffer::Buffer;
+use ratatui_core::layout::Rect;
+use ratatui_core::style::Color;
+use ratatui_crossterm::crossterm::event::KeyCode;
+
+use super::state::{Settings, Sight, State};
+use super::update::{self, Effect};
+use super::{draw, field, orders};
+use crate::output::width;
+use crate::session::column::{Group, SESSION_COLUMNS};
+use crate::session::{Activity, Health, Key, Seconds, Selection, Session, Status};
+
+fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
+    Session {
+        key: Key::new(name, None, &[]),
+        name: Some(name.into()),
+        agent: "claude".into(),
+        project: Some("shop".into()),
+        cwd: Some("/home/me/shop".into()),
+        health: Health::Live,
+        status,
+        status_age: Some(Seconds(age)),
+        activity: Some(Arc::new(activity)),
+        ..Session::default()
+    }
+}
+
+fn cast() -> Vec<Session> {
+    let some = |text: &str| Some(text.to_owned());
+    let asks = Activity {
+        asking: some("Bash: rm -rf build"),
+        instruction: some("Fix the login form, and clean up after yourself when the tests pass"),
+        paths_written: Some(vec!["src/login.rs".into(), "new\nline".into()]),
+        ..Activity::default()
+    };
+    vec![
+        session(
+            "notes",
+            Status::Idle,
+            7200,
+            Activity { last_reply: some("Done. Shall I open a pull request?"), ..Activity::default() },
+        ),
+        session(
+            "結帳修正",
+            Status::Busy,
+            40,
+            Activity { tool: some("Bash"), command: some("make"), ..Activity::default() },
+        ),
+        session(
+            "deploy",
+            Status::Idle,
+            90,
+            Activity { error: some("429 rate limit"), ..Activity::default() },
+        ),
+        session("review", Status::Waiting, 5, Activity::default()),
+        session("fix-login", Status::Waiting, 150, asks),
+    ]
+}
+
+fn state(columns: &[&str], sessions: Vec<Session>) -> State {
+    let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
+    let selection =
+        Selection::new(&SESSION_COLUMNS.iter().collect::<Vec<_>>(), Group::Standard, &names, &[]).unwrap();
+    let (fields, home) = (field::choose(&selection), Some("/home/me".into()));
+    State::new(Settings { fields, orders: orders(&selection), home, ..Settings::default() }, sight(sessions))
+}
+
+fn sight(sessions: Vec<Session>) -> Sight {
+    Sight { sessions, ..Sight::default() }
+}
+
+fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
+    let area = Rect::new(0, 0, width, height);
+    state.set_page(draw::page(area));
+    draw::frame(state, area)
+}
+
+fn screen(state: &mut State, width: u16, height: u16) -> String {
+    let mut text = String::new();
+    for row in frame(state, width, height).content.chunks(width.max(1).into()) {
+        let mut line = String::new();
+        while let Some(cell) = row.get(width::of(&line)) {
+            line.push_str(cell.symbol());
+        }
+        text.extend([line.trim_end(), "\n"]);
+    }
+    text
+}
+
+fn press(state: &mut State, keys: &str) {
+    for key in keys.chars() {
+        update::key(state, if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
+    }
+}
+
+fn names(state: &State) -> Vec<&str> {
+    state.rows().filter_map(|session| session.name.as_deref()).collect()
+}
+
+#[test]
+fn sixty_columns_say_who_needs_what_and_where() {
+    let expected = "  squadrant   2 waiting   1 failed  1 busy  1 idle  by need
+  NAME         STATUS       PROJECT  DOING
+› fix-login  ! waiting  2m  shop     Bash: rm -rf build
+  review     ! waiting  5s  shop
+  deploy     × failed   1m  shop     429 rate limit
+  結帳修正   ● busy    40s  shop     Bash: make
+  notes      ○ idle     2h  shop     Shall I open a pull r…
+
+─ fix-login · ~/shop · claude ──────────────────────────────
+  asks     Bash: rm -rf build
+  prompt   Fix the login form, and clean up after yourself
+           when the tests pass
+  wrote    src/login.rs, new\\nline
+
+  enter jump  / filter  s sort  ? help  q quit          1/5
+";
+    assert_eq!(screen(&mut state(&[], cast()), 60, 15), expected);
+}
+
+#[test]
+fn the_choice_stays_on_its_session_and_else_on_its_row() {
+    let mut state = state(&[], cast());
+    press(&mut state, "jjs");
+    assert_eq!(names(&state), ["deploy", "fix-login", "notes", "review", "結帳修正"]);
+    assert_eq!(state.chosen().unwrap().label(), "deploy");
+    update::look(&mut state, sight(cast().split_off(3)));
+    assert_eq!(state.chosen().unwrap().label(), "fix-login");
+}
+
+#[test]
+fn a_filter_takes_every_word_and_no_key_as_a_command() {
+    let mut state = state(&[], cast());
+    press(&mut state, "/SHOP rm\n");
+    assert_eq!(names(&state), ["fix-login"]);
+    press(&mut state, "/q");
+    assert!(screen(&mut state, 60, 15).contains("No session matches"));
+    assert_eq!(update::key(&mut state, KeyCode::Esc.into()), None);
+    assert_eq!((names(&state).len(), state.cursor()), (5, 0));
+}
+
+#[test]
+fn what_is_cut_keeps_a_replys_end_and_a_prompts_start() {
+    let long = Some(format!("first {}last?", "word ".repeat(38)));
+    let activity = Activity { instruction: long.clone(), last_reply: long, ..Activity::default() };
+    let shown = screen(&mut state(&[], vec![session("a", Status::Idle, 0, activity)]), 40, 15);
+    assert!(
+        shown.contains("prompt   first word") && shown.contains("replied  …") && shown.contains("last?"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_status_that_may_not_hold_says_why() {
+    let note = Some("the process is stopped".into());
+    let stopped = Session { health: Health::Degraded, note, ..cast().remove(1) };
+    assert!(screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped"));
+}
+
+#[test]
+fn it_rings_for_a_question_or_a_finished_turn_alone() {
+    use Status::{Busy, Idle, Waiting};
+    for (before, after, rings) in [
+        (Busy, Waiting, true),
+        (Busy, Idle, true),
+        (Idle, Busy, false),
+        (Waiting, Waiting, false),
+        (Idle, Idle, false),
+    ] {
+        let look = |status| vec![session("a", status, 0, Activity::default())];
+        let effect = update::look(&mut state(&[], look(before)), sight(look(after)));
+        assert_eq!(effect == Some(Effect::Ring), rings, "{before:?} to {after:?}");
+    }
+}
+
+#[test]
+fn the_choice_is_in_view_among_a_thousand() {
+    let many = (0..1000).map(|age| session(&format!("s{age}"), Status::Idle, age, Activity::default()));
+    let mut state = state(&[], many.collect());
+    assert!(screen(&mut state, 80, 24).contains("─ ↓ 988 more ─\n"));
+    press(&mut state, "Gk");
+    let shown = screen(&mut state, 80, 24);
+    assert!(shown.contains("› s998 ") && shown.contains("  s999 ") && shown.contains("999/1000"), "{shown}");
+}
+
+#[test]
+fn every_size_and_mode_can_be_drawn_without_colour() {
+    let all: Vec<_> = SESSION_COLUMNS.iter().map(|column| column.heading.name).collect();
+    for (columns, keys) in [(&[][..], ""), (&all, ""), (&[], "?"), (&[], "/結"), (&[], "/none")] {
+        let mut state = state(columns, cast());
+        press(&mut state, keys);
+        state.sight.warnings = vec!["a: b".into(); 2];
+        state.failure = keys.is_empty().then(|| "no way ".repeat(20));
+        for (width, height) in
+            (0..16).chain([60, 250]).flat_map(|width| [0, 1, 2, 5, 14, 30].map(|height| (width, height)))
+        {
+            let cells = frame(&mut state, width, height).content;
+            assert!(cells.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! macOS's Terminal.app, through AppleScript.
+
+use super::{Pane, Seat, applescript};
+
+/// A tab whose shell has exited keeps the name of a tty that another may have by now.
+const SCRIPT: &str = r#"
+tell application id "com.apple.Terminal"
+    repeat with aWindow in windows
+        repeat with aTab in tabs of aWindow
+            if tty of aTab is wanted and processes of aTab is not {} then
+                set selected of aTab to true
+                set miniaturized of aWindow to false
+                set index of aWindow to 1
+                activate
+                return
+            end if
+        end repeat
+    end repeat
+end tell
+error "Terminal.app has no tab on " & wanted
+"#;
+
+pub fn pane(seat: &Seat) -> Pane {
+    Pane::behind(applescript::command(SCRIPT, &seat.tty))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Kind;
+    use super::*;
+
+    #[test]
+    fn the_script_selects_the_tab_with_the_tty() {
+        let line = pane(&Seat::example(Kind::TerminalApp, &[])).command.to_string();
+        assert!(line.contains("com.apple.Terminal") && line.contains("if tty of aTab is wanted"), "{line}");
+        assert!(line.ends_with(" /dev/pts/7"), "{line}");
+    }
+}
