@@ -343,6 +343,21 @@ class Following(WithMachines, SealedTest):
         cart.unlink()
         self.assertEqual((ended.wait(60), end_said()[1:]), (0, ["cart\tunknown\tdead"]))
 
+    def test_top(self):
+        machine = self.machine("box")
+        self.session_on(machine, "cart", "waiting", tmux="main:@1.%4")
+        pane = self.open_pane("squadrant top --host box --host-timeout 60; echo exit $?", "cart")
+        self.assertRegex(self.screen(pane), r"(?s)HOST.*box")
+        self.keys(pane, "Enter")
+        self.see(pane, "is on box")
+        machine.stop()
+        self.see(pane, "unknown")
+        machine.start()
+        self.until("the host again", lambda: "unknown" not in self.screen(pane))
+        self.keys(pane, "q")
+        self.see(pane, "exit 0")
+        self.assertEqual(running("ssh"), [])
+
 
 class WaysOut(WithMachines, SealedTest):
     """The hosts are frozen, so that no ssh ends by itself. Each is reached through a second ssh."""
@@ -408,6 +423,20 @@ class WaysOut(WithMachines, SealedTest):
         self.check_gone(frozen)
         self.call(self.program, "wait", "cart", "--timeout", "0", *self.flags, code=124)
         self.check_gone([])
+
+    def test_top(self):
+        for way in ("signal", "hang-up"):
+            pane = self.open_pane(f"squadrant top {' '.join(self.flags)}; echo exit $?; stty", "cart")
+            frozen = self.freeze()
+            if way == "signal":
+                top = next(pid for pid in running("squadrant") if "top" in Path(f"/proc/{pid}/cmdline").read_text())
+                os.kill(top, signal.SIGTERM)
+                self.see(pane, "exit 0")
+                self.see(pane, "baud")
+                self.assertNotIn("-icanon", self.screen(pane))
+            else:
+                self.tmux("kill-session", "-t", pane)
+            self.check_gone(frozen)
 
 
 class Nushell(WithMachines, SealedTest):

@@ -147,7 +147,13 @@ fn interact(args: &Args, context: &Context, mut state: State, mut feed: Feed) ->
 
 fn jump(context: &Context, state: &State, screen: &mut Screen) -> Result<(), Error> {
     let session = state.chosen().ok_or_else(|| Error::failure("there is no session to jump to"))?;
-    let everyone = state.sight.sessions.iter().chain(&state.sight.others).collect();
+    if let Some(host) = session.other_host() {
+        let seat = session.tmux.as_ref().map(|pane| format!(", in tmux's {pane}"));
+        let seat = seat.or_else(|| Some(format!(", on {}", session.tty.as_ref()?))).unwrap_or_default();
+        return Err(Error::failure(format!("'{}' is on {host}{seat}", session.label())));
+    }
+    let everyone = state.sight.sessions.iter().chain(&state.sight.others);
+    let everyone = everyone.filter(|other| other.other_host().is_none()).collect();
     let pane = Finder::new(context, everyone, true).pane(session)?;
     let go = || terminal::go(session, &pane);
     if pane.attaches { screen.lend(go).map_err(broken_terminal)? } else { go() }
