@@ -1,43 +1,99 @@
 """Runs the recipes as the docs have them."""
 
+import os
 import re
 import subprocess
-import time
 
-from sealed import SealedTest
+from agents import AgentTest
 
 
-class Recipes(SealedTest):
+class Recipes(AgentTest):
     def recipe(self, title):
         page = (self.stage / "docs/recipes.md").read_text()
         return re.search(rf"## {re.escape(title)}.*?```\w+\n(.*?)```", page, re.DOTALL)[1]
 
-    def attach(self, pane):
-        """A terminal with a tmux client in it, whose status bar can be read."""
-        return self.open_pane(f"TMUX= tmux attach -t {pane}", f"[{pane}]")
+    def waiting_pane(self, name, age):
+        pane = self.open_pane(f"echo in {name}; exec sh", f"in {name}")
+        self.stand_in(name, "waiting", age, pid=int(self.tmux("display", "-pt", pane, "#{pane_pid}")))
+        return pane
 
-    def test_status_bar_and_jump(self):
-        waiting, other = (self.open_pane("echo ready; exec sh", "ready") for _ in range(2))
-        self.stand_in("asks", "waiting", pid=int(self.tmux("display", "-pt", waiting, "#{pane_pid}")))
-        self.stand_in("rests")
-        self.tmux("source-file", self.write("tmux.conf", self.recipe("A count")))
-        client = self.attach(other)
-        self.see(client, "1 waiting")
-        self.keys(other, f"sh {self.write('jump', self.recipe('Jump'))}", "Enter")
-        self.see(client, f"[{waiting}]")
+    def settled(self, script):
+        """Runs `script` until it has taken its first look, which it shows by warning of a broken record."""
+        bait = self.write(".claude/sessions/4194305.json", "[]")
+        process = self.spawn("sh", "-c", script, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.assertIn(bait.name, process.stderr.readline())
+        bait.unlink()
+        return process
 
-    def test_socket_bell_and_turn(self):
+    def test_tmux(self):
+        first, second = self.waiting_pane("first", 90), self.waiting_pane("second", 30)
+        desk = self.open_pane("echo desk; exec sh", "desk")
+        self.stand_in("works", "busy")
+        for title in ("A status bar", "A key that", "top in a popup"):
+            self.tmux("source-file", self.write("tmux.conf", self.recipe(title)))
+        client = self.open_pane(f"TMUX= tmux attach -t {desk}", "2 waiting, 1 busy")
+        for pane in (first, second, first):
+            self.keys(client, "C-b", "a")
+            self.see(client, f"[{pane}]")
+        self.keys(client, "C-b", "A")
+        self.see(client, "works")
+        self.keys(client, "j", "Enter")
+        self.see(client, f"[{second}]")
+        self.until("the popup to close", lambda: "works" not in self.screen(client))
+
+    def test_starship(self):
+        # Starship drops a command that a loaded machine has made slow.
+        self.write(".config/starship.toml", "command_timeout = 60000\n" + self.recipe("A starship"))
+        starship = self.tools / "starship-1.24.2/bin/starship"
+        self.assertEqual(self.call(starship, "module", "custom.agents").stdout, "")
+        self.stand_in("here", "busy")
+        self.stand_in("elsewhere", "waiting", cwd="/")
+        self.assertRegex(self.call(starship, "prompt").stdout, r"m1 busy\x1b")
+
+    def test_notification(self):
+        self.env |= {"DISPLAY": ":7", "DBUS_SESSION_BUS_ADDRESS": "unix:path=/tmp/bus"}
+        self.spawn("Xvfb", ":7")
+        self.spawn("dbus-daemon", "--session", "--address", self.env["DBUS_SESSION_BUS_ADDRESS"])
+        self.until("a desktop", lambda: os.path.exists("/tmp/bus") and os.path.exists("/tmp/.X11-unix/X7"))
+        log = self.scratch / "notifications"
+        self.spawn("dunst", "-print", stdout=log.open("w"))
+        name = "$(touch pwned) it's"
+        record = self.stand_in(name, "busy")
+        self.until("dunst", lambda: subprocess.run(["dunstctl", "count"], env=self.env, capture_output=True).stdout)
+        self.settled(self.recipe("A desktop"))
+        for status, transition in (("waiting", "waiting"), ("idle", "finished")):
+            self.write(f".claude/sessions/{record['pid']}.json", record | {"status": status})
+            self.until(transition, lambda transition=transition: f"{name}: {transition}" in log.read_text())
+        self.assertFalse((self.project / "pwned").exists())
+
+    def test_fan_out(self):
+        self.use_claude("2.1.358")
+        script = self.write("fan-out", self.recipe("A fan-out"))
+        for status, code in (("done", 0), (400, 6)):
+            steps = [self.model.step(holds=True), self.model.step(holds=True)]
+            steps.append(self.model.step(holds=True, ending=status))
+            run = self.spawn("sh", script, *(step.prompt for step in steps), stdout=subprocess.PIPE, text=True)
+            for step in steps:
+                self.reach(step)
+            self.until("three busy", lambda: len(self.rows("--status", "busy")) == 3)
+            for step in steps:
+                self.assertIsNone(run.poll())
+                step.release.set()
+            lines = run.communicate(timeout=90)[0].splitlines()
+            self.assertEqual((run.returncode, len(lines)), (code, 3), lines)
+            self.assertRegex(lines[0], ": done$")
+            self.assertIn(str(status), lines[2])
+
+    def test_socket_turn_and_spreadsheet(self):
         record = self.stand_in("fix-login")
         self.assertEqual(
             self.sh(self.recipe("A session's socket")), f"fix-login listens on {record['messagingSocketPath']}\n"
         )
-        bell, turn = (
-            self.spawn("sh", "-c", self.recipe(title), stdout=subprocess.PIPE) for title in ("A bell", "Wait for")
-        )
-        time.sleep(2)
+        turn = self.settled(self.recipe("Wait for"))
         self.write(f".claude/sessions/{record['pid']}.json", record | {"status": "waiting"})
-        self.assertEqual(bell.stdout.readline(), b"\afix-login is waiting\n")
-        self.assertEqual(turn.stdout.readline(), b"fix-login is waiting\n")
+        self.assertEqual(turn.stdout.readline(), "fix-login is waiting\n")
+        self.sh(self.recipe("A spreadsheet"))
+        self.assertIn("\nfix-login,claude,waiting,shop,", (self.project / "sessions.csv").read_text())
 
     def test_pre_commit(self):
         self.write("code/shop/.git/hooks/pre-commit", self.recipe("A pre-commit")).chmod(0o755)
