@@ -52,8 +52,8 @@ pub fn process_state(evidence: Evidence, lookup: Lookup) -> ProcessState {
             RunState::Stopped => ProcessState::Stopped,
             RunState::Zombie => ProcessState::Zombie,
         },
-        (_, Lookup::Hidden) => ProcessState::Alive,
-        (_, Lookup::Defunct) => ProcessState::Zombie,
+        // It may be anybody's by now.
+        (_, Lookup::Hidden) => ProcessState::Unknown,
         (_, Lookup::Gone) => ProcessState::Gone,
     }
 }
@@ -110,13 +110,15 @@ fn process_note(claim: &Claim) -> Option<String> {
         return Some(reason.to_owned());
     }
     let state = match claim.signals.process {
-        ProcessState::Alive if claim.signals.found.is_some() => return None,
-        ProcessState::Alive => "exists, but its start time can't be read",
+        ProcessState::Alive => return None,
         ProcessState::Stopped => "is stopped (Ctrl-Z or SIGSTOP)",
         ProcessState::Zombie => "has exited and is a zombie",
         ProcessState::Gone => "is gone",
         ProcessState::Reused => "is another process now",
-        ProcessState::Unknown => "started later than its supervisor says",
+        ProcessState::Unknown if matches!(claim.evidence, Evidence::Vouched(_)) => {
+            "is not what its supervisor says"
+        }
+        ProcessState::Unknown => "exists, but this user may not look at it",
     };
     Some(format!("pid {} {state}", claim.pid?))
 }
@@ -173,8 +175,7 @@ mod tests {
         ] {
             assert_eq!(process_state(evidence, found), expected, "{evidence:?}");
         }
-        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Hidden), ProcessState::Alive);
-        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Defunct), ProcessState::Zombie);
+        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Hidden), ProcessState::Unknown);
     }
 
     #[test]

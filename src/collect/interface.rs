@@ -103,9 +103,7 @@ impl Interface {
             return None;
         }
         // `--cd` moves its threads, and not the process.
-        let after_flag = launch.program.words().skip_while(|word| !["-C", "--cd"].contains(word)).nth(1);
-        let chosen =
-            after_flag.or_else(|| launch.program.words().find_map(|word| word.strip_prefix("--cd=")));
+        let chosen = launch.arguments.value("-C --cd");
         let cwd = os::cwd(launch.pid)?.join(chosen.unwrap_or_default()).canonicalize().ok()?;
         Some(Self { pid: launch.pid, tty, cwd, title: None })
     }

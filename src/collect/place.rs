@@ -12,6 +12,7 @@ use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
 use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
+use crate::os;
 use crate::session::{Filter, Place, ProjectFilter};
 
 /// No real path is longer, and the bound keeps the recursion shallow.
@@ -76,6 +77,7 @@ impl Atlas {
         if path.file_name().is_none() || fs::read_link(&real).is_ok() {
             real = file::resolve(&real);
         }
+        let real = os::as_on_disk(real);
         self.real.insert(path.into(), real.clone());
         real
     }

@@ -24,11 +24,7 @@ pub fn of(first: Pid) -> Vec<Ancestor> {
         && line.len() < MAX_DEPTH
         && let Some((name, parent)) = name_and_parent(&kernel, pid)
     {
-        let tty = match kernel.process(pid).found() {
-            Some(process) => process.terminal.map(|terminal| terminal.to_string()),
-            // On macOS, root's `login` stands between a terminal and its shell.
-            None => line.last().and_then(|child| child.tty.clone()),
-        };
+        let tty = kernel.process(pid).found().and_then(|process| process.terminal).map(|tty| tty.to_string());
         line.push(Ancestor { pid, name: text::clean(&name).unwrap_or_default(), tty });
         next = parent;
     }

@@ -7,38 +7,59 @@ use jiff::Timestamp;
 
 use super::{Pid, Process, RunState, Terminal};
 
-const SSTOP: u32 = 4;
-const SZOMB: u32 = 5;
-const PROC_FLAG_EXEC: u32 = 0x4000;
+// `.ci/check-layouts` holds each constant with a `C:` line against Apple's headers.
+/// C: `sizeof(struct kinfo_proc)`
+pub const ENTRY_SIZE: usize = 648;
+/// C: `offsetof(struct kinfo_proc, kp_proc.p_starttime.tv_sec)`
+const START_SECONDS: usize = 0;
+/// C: `offsetof(struct kinfo_proc, kp_proc.p_starttime.tv_usec)`
+const START_MICROS: usize = 8;
+/// C: `offsetof(struct kinfo_proc, kp_proc.p_flag)`
+const FLAGS: usize = 32;
+/// C: `offsetof(struct kinfo_proc, kp_proc.p_stat)`
+const STATE: usize = 36;
+/// C: `offsetof(struct kinfo_proc, kp_eproc.e_ppid)`
+const PARENT: usize = 560;
+/// C: `offsetof(struct kinfo_proc, kp_eproc.e_pgid)`
+const GROUP: usize = 564;
+/// C: `offsetof(struct kinfo_proc, kp_eproc.e_tdev)`
+const DEVICE: usize = 572;
+/// C: `SSTOP`
+const STOPPED: u8 = 4;
+/// C: `SZOMB`
+const ZOMBIE: u8 = 5;
+/// C: `P_EXEC`
+const HAS_RUN_A_PROGRAM: u32 = 0x4000;
+/// `FWASLOCKED` in xnu's source. The public headers leave it out.
+const WAS_LOCKED: u32 = 0x4000;
+/// The kernel assigns this as it boots, so no header has it.
 const PSEUDO_TERMINAL_MAJOR: u32 = 16;
 
-/// The fields of `proc_bsdinfo` that matter here.
-pub struct BsdInfo {
-    pub status: u32,
-    pub flags: u32,
-    pub parent: u32,
-    pub group: u32,
-    pub device: u32,
-    pub start_seconds: u64,
-    pub start_micros: u64,
-}
-
-pub fn process(info: &BsdInfo) -> Option<Process> {
-    let micros = info.start_seconds.checked_mul(1_000_000)?.checked_add(info.start_micros)?;
-    let terminal = Terminal { prefix: "/dev/ttys", number: info.device & 0xff_ffff, digits: 3 };
+/// The process in a `KERN_PROC_PID` reply. Unlike libproc, that describes other users' processes and zombies too.
+pub fn process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
+    let word = |offset: usize| entry[offset..].first_chunk().copied().map(u32::from_ne_bytes);
+    let seconds = i64::from_ne_bytes(*entry[START_SECONDS..].first_chunk()?);
+    let micros = seconds.checked_mul(1_000_000)?.checked_add(word(START_MICROS)?.into())?;
+    let device = word(DEVICE)?;
+    let terminal = Terminal { prefix: "/dev/ttys", number: device & 0xff_ffff, digits: 3 };
     Some(Process {
-        state: match info.status {
-            SSTOP => RunState::Stopped,
-            SZOMB => RunState::Zombie,
+        state: match entry[STATE] {
+            STOPPED => RunState::Stopped,
+            ZOMBIE => RunState::Zombie,
             _ => RunState::Running,
         },
-        parent: Pid::new(info.parent.into()),
-        group: Pid::new(info.group.into()),
-        is_fork: info.flags & PROC_FLAG_EXEC == 0,
+        parent: Pid::new(word(PARENT)?.into()),
+        group: Pid::new(word(GROUP)?.into()),
+        is_fork: word(FLAGS)? & HAS_RUN_A_PROGRAM == 0,
         start_ticks: None,
-        started: Timestamp::from_microsecond(micros.try_into().ok()?).ok()?,
-        terminal: (info.device >> 24 == PSEUDO_TERMINAL_MAJOR).then_some(terminal),
+        started: Timestamp::from_microsecond(micros).ok()?,
+        terminal: (device >> 24 == PSEUDO_TERMINAL_MAJOR).then_some(terminal),
     })
+}
+
+/// Whether a file that is open with these flags has been locked. Nothing shows whether it still is.
+pub fn was_locked(open_flags: u32) -> bool {
+    open_flags & WAS_LOCKED != 0
 }
 
 /// The arguments in a `KERN_PROCARGS2` reply: their count, the executable, padding, then each of them.
@@ -60,23 +81,35 @@ pub fn c_text(buffer: impl IntoIterator<Item = u8>) -> OsString {
 mod tests {
     use super::*;
 
+    fn entry(state: u8, device: u32) -> [u8; ENTRY_SIZE] {
+        let mut entry = [0; ENTRY_SIZE];
+        entry[START_SECONDS..][..8].copy_from_slice(&5_i64.to_ne_bytes());
+        entry[STATE] = state;
+        for (offset, word) in
+            [(START_MICROS, 250_000), (FLAGS, 0x4004), (PARENT, 1), (GROUP, 9), (DEVICE, device)]
+        {
+            entry[offset..][..4].copy_from_slice(&word.to_ne_bytes());
+        }
+        entry
+    }
+
     #[test]
-    fn bsd_info_becomes_a_process() {
-        let info = BsdInfo {
-            status: SSTOP,
-            flags: PROC_FLAG_EXEC,
-            parent: 1,
-            group: 9,
-            device: 16 << 24 | 7,
-            start_seconds: 5,
-            start_micros: 250_000,
-        };
-        let found = process(&info).unwrap();
-        assert_eq!((found.state, found.parent), (RunState::Stopped, Some(Pid::INIT)));
+    fn an_entry_becomes_a_process() {
+        let found = process(&entry(STOPPED, 16 << 24 | 7)).unwrap();
+        assert_eq!(
+            (found.state, found.parent, found.group),
+            (RunState::Stopped, Some(Pid::INIT), Pid::new(9))
+        );
         assert!(!found.is_fork);
         assert_eq!(found.started.as_millisecond(), 5250);
         assert_eq!(found.terminal.unwrap().to_string(), "/dev/ttys007");
-        assert_eq!(process(&BsdInfo { device: u32::MAX, ..info }).unwrap().terminal, None);
+        let zombie = process(&entry(ZOMBIE, u32::MAX)).unwrap();
+        assert_eq!((zombie.state, zombie.terminal), (RunState::Zombie, None));
+    }
+
+    #[test]
+    fn a_file_that_is_only_open_is_not_locked() {
+        assert!(was_locked(0x4003) && !was_locked(0x0003));
     }
 
     #[test]

@@ -16,6 +16,9 @@ use nix::unistd::{SysconfVar, sysconf};
 use super::procfs::{self, BootClock};
 use super::{Lookup, OpenFile, Pid, Program, unix};
 
+/// A listener whose backlog is full makes a connection wait.
+pub const BUSY_SOCKETS_REFUSE: bool = false;
+
 /// The process table, as one listing sees it.
 pub struct Kernel {
     clock: BootClock,
@@ -157,4 +160,9 @@ fn descriptor_info(pid: Pid, file: &OpenFile) -> String {
     let mut buffer = [0; 1024];
     let info = read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
     String::from_utf8_lossy(info).into_owned()
+}
+
+/// Here a name has only one spelling.
+pub fn as_on_disk(path: PathBuf) -> PathBuf {
+    path
 }

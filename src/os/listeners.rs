@@ -44,30 +44,29 @@ pub fn parse_listener(mut line: &[u8]) -> Option<(u64, PathBuf)> {
 fn as_bound(pid: Pid) -> Vec<PathBuf> {
     use nix::libc;
 
+    /// C: `PROC_PIDFDSOCKETINFO`
     const PROC_PIDFDSOCKETINFO: libc::c_int = 3;
-
-    /// `socket_fdinfo` of `<sys/proc_info.h>`, which the libc crate lacks, as it is for a Unix socket.
-    #[repr(C, align(8))]
-    struct SocketInfo {
-        _before: [u8; 184],
-        family: i32,
-        options: i16,
-        _between: [u8; 92],
-        path: [u8; 253],
-        _after: [u8; 257],
-    }
-    const _: () = assert!(size_of::<SocketInfo>() == 792);
+    /// C: `sizeof(struct socket_fdinfo)`
+    const SIZE: usize = 792;
+    /// C: `offsetof(struct socket_fdinfo, psi.soi_family)`
+    const FAMILY: usize = 184;
+    /// C: `offsetof(struct socket_fdinfo, psi.soi_options)`
+    const OPTIONS: usize = 188;
+    /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_un.unsi_addr.ua_sun.sun_path)`
+    const PATH: usize = 282;
 
     let listener = |descriptor| {
-        // SAFETY: the struct holds only integers, and the call is given its size.
-        let info: SocketInfo = unsafe {
+        // SAFETY: any bytes are valid, and the call is given their number.
+        let info: [u8; SIZE] = unsafe {
             super::macos::fetch(|buffer, size| {
                 libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDSOCKETINFO, buffer, size)
             })
         }
         .ok()?;
-        let listens = info.family == libc::AF_UNIX && i32::from(info.options) & libc::SO_ACCEPTCONN != 0;
-        let path = info.path.split(|byte| *byte == 0).next()?;
+        let family = i32::from_ne_bytes(*info[FAMILY..].first_chunk()?);
+        let options = i16::from_ne_bytes(*info[OPTIONS..].first_chunk()?);
+        let listens = family == libc::AF_UNIX && i32::from(options) & libc::SO_ACCEPTCONN != 0;
+        let path = info[PATH..].split(|byte| *byte == 0).next()?;
         listens.then(|| OsStr::from_bytes(path).into())
     };
     super::macos::descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(listener).collect()

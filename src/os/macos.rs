@@ -3,26 +3,67 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
-use std::mem::{MaybeUninit, size_of};
+use std::mem::{MaybeUninit, offset_of, size_of};
 use std::path::PathBuf;
 use std::ptr;
 
 use nix::errno::Errno;
 use nix::libc;
 
-use super::darwin::{self, BsdInfo};
-use super::{Lookup, OpenFile, Pid, Program, unix};
+use super::{Lookup, OpenFile, Pid, Program, darwin, unix};
 
-/// From `<sys/proc_info.h>`; the libc crate has neither this nor the struct below.
+/// A listener whose backlog is full refuses connections, just as one that has gone does.
+pub const BUSY_SOCKETS_REFUSE: bool = true;
+
+// The libc crate has neither this nor the struct below.
+/// C: `PROC_PIDFDVNODEPATHINFO`
 const PROC_PIDFDVNODEPATHINFO: c_int = 2;
 
 #[repr(C)]
 struct VnodeFdInfoWithPath {
-    _flags_and_status: [u32; 2],
+    open_flags: u32,
+    _status: u32,
     offset: i64,
     _type_and_guard: [u32; 2],
     vnode: libc::vnode_info_path,
 }
+
+/// The compiler holds each of these against our struct, and `.ci/check-layouts` against Apple's.
+const _: () = {
+    /// C: `sizeof(struct vnode_fdinfowithpath)`
+    const FILE: usize = 1200;
+    /// C: `offsetof(struct vnode_fdinfowithpath, pfi.fi_openflags)`
+    const OPEN_FLAGS: usize = 0;
+    /// C: `offsetof(struct vnode_fdinfowithpath, pfi.fi_offset)`
+    const OFFSET: usize = 8;
+    /// C: `offsetof(struct vnode_fdinfowithpath, pvip.vip_path)`
+    const PATH: usize = 176;
+    /// C: `sizeof(struct proc_bsdinfo)`
+    const BSD_INFO: usize = 136;
+    /// C: `sizeof(struct proc_bsdshortinfo)`
+    const SHORT_INFO: usize = 64;
+    /// C: `sizeof(struct proc_taskinfo)`
+    const TASK: usize = 96;
+    /// C: `sizeof(struct proc_vnodepathinfo)`
+    const DIRECTORIES: usize = 2352;
+    /// C: `sizeof(struct proc_fdinfo)`
+    const DESCRIPTOR: usize = 8;
+    /// C: `sizeof(struct rusage_info_v1)`
+    const USAGE_1: usize = 144;
+    /// C: `sizeof(struct rusage_info_v2)`
+    const USAGE_2: usize = 160;
+    assert!(size_of::<VnodeFdInfoWithPath>() == FILE);
+    assert!(offset_of!(VnodeFdInfoWithPath, open_flags) == OPEN_FLAGS);
+    assert!(offset_of!(VnodeFdInfoWithPath, offset) == OFFSET);
+    assert!(offset_of!(VnodeFdInfoWithPath, vnode.vip_path) == PATH);
+    assert!(size_of::<libc::proc_bsdinfo>() == BSD_INFO);
+    assert!(size_of::<libc::proc_bsdshortinfo>() == SHORT_INFO);
+    assert!(size_of::<libc::proc_taskinfo>() == TASK);
+    assert!(size_of::<libc::proc_vnodepathinfo>() == DIRECTORIES);
+    assert!(size_of::<libc::proc_fdinfo>() == DESCRIPTOR);
+    assert!(size_of::<libc::rusage_info_v1>() == USAGE_1);
+    assert!(size_of::<libc::rusage_info_v2>() == USAGE_2);
+};
 
 /// The process table, as one listing sees it.
 #[derive(Default)]
@@ -30,21 +71,13 @@ pub struct Kernel;
 
 impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {
-        match bsd_info(pid) {
-            Ok(info) => darwin::process(&BsdInfo {
-                status: info.pbi_status,
-                flags: info.pbi_flags,
-                parent: info.pbi_ppid,
-                group: info.pbi_pgid,
-                device: info.e_tdev,
-                start_seconds: info.pbi_start_tvsec,
-                start_micros: info.pbi_start_tvusec,
-            })
-            .map_or(Lookup::Hidden, Lookup::Found),
-            Err(_) if !unix::exists(pid) => Lookup::Gone,
-            // libproc does not find a zombie, though a signal does.
-            Err(Errno::ESRCH) => Lookup::Defunct,
-            Err(_) => Lookup::Hidden,
+        let mut entry = [0; darwin::ENTRY_SIZE];
+        let filled =
+            sysctl(&mut [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid.get()], Some(&mut entry));
+        match darwin::process(&entry).filter(|_| filled == Some(entry.len())) {
+            Some(process) => Lookup::Found(process),
+            None if unix::exists(pid) => Lookup::Hidden,
+            None => Lookup::Gone,
         }
     }
 
@@ -67,6 +100,16 @@ pub(super) unsafe fn fetch<T>(call: impl FnOnce(*mut c_void, c_int) -> c_int) ->
     Ok(unsafe { value.assume_init() })
 }
 
+/// How many bytes of `buffer` the reply has filled, or without one how many it needs.
+fn sysctl(query: &mut [c_int], buffer: Option<&mut [u8]>) -> Option<usize> {
+    let (start, mut size) = buffer.map_or((ptr::null_mut(), 0), |buffer| (buffer.as_mut_ptr(), buffer.len()));
+    // SAFETY: `start` is null, or has room for `size` bytes.
+    let status = unsafe {
+        libc::sysctl(query.as_mut_ptr(), query.len() as u32, start.cast(), &mut size, ptr::null_mut(), 0)
+    };
+    (status == 0).then_some(size)
+}
+
 fn bsd_info(pid: Pid) -> Result<libc::proc_bsdinfo, Errno> {
     // SAFETY: the struct holds only integers, and the call is given its size.
     unsafe { fetch(|buffer, size| libc::proc_pidinfo(pid.get(), libc::PROC_PIDTBSDINFO, 0, buffer, size)) }
@@ -83,14 +126,8 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
         return None;
     }
     let mut query = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.get()];
-    let mut ask = |buffer: *mut c_void, size: &mut usize| {
-        // SAFETY: `buffer` is null, or has room for `size` bytes.
-        (unsafe { libc::sysctl(query.as_mut_ptr(), 3, buffer, size, ptr::null_mut(), 0) } == 0).then_some(())
-    };
-    let mut size = 0;
-    ask(ptr::null_mut(), &mut size)?;
-    let mut reply = vec![0; size];
-    ask(reply.as_mut_ptr().cast(), &mut size)?;
+    let mut reply = vec![0; sysctl(&mut query, None)?];
+    let size = sysctl(&mut query, Some(&mut reply))?;
     Some(Program { pid, arguments: darwin::arguments(reply.get(..size)?) })
 }
 
@@ -184,7 +221,11 @@ pub fn offset(pid: Pid, file: &OpenFile) -> Option<u64> {
     file_info(pid, file.descriptor)?.offset.try_into().ok()
 }
 
-/// macOS shows a lock only to one who tries to take it, so an open lock file counts as held.
-pub fn holds_lock(_: Pid, _: &OpenFile) -> bool {
-    true
+pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
+    file_info(pid, file.descriptor).is_some_and(|info| darwin::was_locked(info.open_flags))
+}
+
+/// A path without links, in the letter case and the Unicode form that the disk has it in.
+pub fn as_on_disk(path: PathBuf) -> PathBuf {
+    path.canonicalize().unwrap_or(path)
 }

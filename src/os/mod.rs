@@ -84,9 +84,6 @@ pub enum Lookup {
     Found(Process),
     /// It exists, but this user may not look at it.
     Hidden,
-    /// It has exited, and only its entry is left.
-    #[cfg_attr(not(target_os = "macos"), allow(dead_code))]
-    Defunct,
     Gone,
 }
 

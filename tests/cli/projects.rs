@@ -76,3 +76,17 @@ fn the_longest_configured_project_wins_however_the_file_was_saved() {
         }
     }
 }
+
+#[test]
+fn spellings_are_one_place_exactly_where_the_file_system_takes_them_for_one() {
+    let world = World::new();
+    let on_disk = world.directory("cafe\u{301}");
+    for spelling in ["caf\u{e9}", "CAFE\u{301}"].map(|name| world.home.join(name)) {
+        let claude = world.claude("it", json!({"cwd": spelling}));
+        assert_eq!(
+            world.rows(&format!("--cwd '{}'", on_disk.display())).len(),
+            usize::from(spelling.exists())
+        );
+        std::fs::remove_file(claude.path).unwrap();
+    }
+}

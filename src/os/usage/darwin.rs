@@ -3,14 +3,19 @@
 use std::time::Duration;
 
 /// A `socket_fdinfo` of `<sys/proc_info.h>`, which the libc crate lacks.
-pub type SocketInfo = [u8; 792];
+pub type SocketInfo = [u8; SIZE];
 
-// Where it has `soi_kind`, and for TCP `insi_lport` and `tcpsi_state`.
+/// C: `sizeof(struct socket_fdinfo)`
+const SIZE: usize = 792;
+/// C: `offsetof(struct socket_fdinfo, psi.soi_kind)`
 const KIND: usize = 256;
+/// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_tcp.tcpsi_ini.insi_lport)`
 const LOCAL_PORT: usize = 268;
+/// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_tcp.tcpsi_state)`
 const STATE: usize = 344;
-
+/// C: `SOCKINFO_TCP`
 const SOCKINFO_TCP: u32 = 2;
+/// C: `TSI_S_LISTEN`
 const TSI_S_LISTEN: u32 = 1;
 
 pub fn listening_port(info: &SocketInfo) -> Option<u16> {

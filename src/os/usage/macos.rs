@@ -11,6 +11,7 @@ use super::{Pid, Sample};
 use crate::os::macos::{descriptors, fetch};
 use crate::os::{Kernel, is_mine};
 
+/// C: `PROC_PIDFDSOCKETINFO`
 const PROC_PIDFDSOCKETINFO: c_int = 3;
 
 unsafe extern "C" {

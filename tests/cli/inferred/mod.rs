@@ -159,3 +159,13 @@ fn opencode_follows_its_run_in_the_shared_log() {
     let [row] = listing.rows().try_into().unwrap();
     assert_has(&row, json!({"id": null, "status": "unknown", "health": "live"}));
 }
+
+#[test]
+fn gemini_is_found_in_the_folder_of_its_sandbox() {
+    let world = World::new();
+    let process = gemini::start(&world, "");
+    gemini::chat(&world, "boxed", process.started(), &[]);
+    std::fs::rename(world.home.join(".gemini"), world.directory(".cache").join(".gemini")).unwrap();
+    world.directory(".gemini");
+    assert_has(&world.rows_of(&process)[0], json!({"id": "boxed"}));
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{HOME_VARIABLE, NAME, chat, home, slugs};
+use super::{HOME_VARIABLE, NAME, chat, stores};
 use crate::collect::agent::scanned;
 use crate::collect::claim::Claim;
 use crate::collect::history;
@@ -16,12 +16,12 @@ use crate::collect::survey::Survey;
 use crate::input::file::{self, MIB};
 
 pub fn read(survey: &Survey, since: Timestamp, reading: &mut Reading) {
-    let Some(home) = home(survey.context) else { return };
-    let index = home.join("projects.json");
-    let slugs = reading.or_warn(&index, slugs(&index)).unwrap_or_default();
-    let directories: HashMap<_, _> =
-        slugs.into_iter().map(|(directory, slug)| (home.join("tmp").join(slug), directory)).collect();
-    let projects = history::folders(&home.join("tmp"), 1, reading);
+    let mut directories = HashMap::new();
+    let mut projects = Vec::new();
+    for (tmp, slugs) in stores(survey.context, reading) {
+        directories.extend(slugs.into_iter().map(|(directory, slug)| (tmp.join(slug), directory)));
+        projects.extend(history::folders(&tmp, 1, reading));
+    }
     let folders: Vec<_> = projects.iter().map(|project| project.join("chats")).collect();
     history::read_logs(&folders, history::is_jsonl, since, reading, |log| {
         // Gemini itself can't resume a chat that has lost its header.

@@ -49,7 +49,7 @@ impl Driver for Gemini {
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
         let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|home| self.claims(survey, home, reading));
+        let claims = scanned::data_directory(home.as_deref()).map(|_| self.claims(survey, reading));
         reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
@@ -67,22 +67,26 @@ impl Driver for Gemini {
 }
 
 impl Gemini {
-    fn claims(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
+    fn claims(&self, survey: &Survey, reading: &mut Reading) -> Vec<Claim> {
         let (mut claims, arguments): (Vec<_>, Vec<_>) =
             scanned::sessions(survey, self, reading).into_iter().unzip();
         if claims.is_empty() {
             return claims;
         }
-        let index = home.join("projects.json");
-        let slugs = reading.or_warn(&index, slugs(&index)).unwrap_or_default();
+        let stores = stores(survey.context, reading);
         let arguments: HashMap<_, _> = claims.iter().map(|claim| claim.key).zip(arguments).collect();
         for (cwd, group) in scanned::by_directory(&mut claims) {
             let mut chats = Vec::new();
             let mut typed = None;
-            if let Some(project) = slugs.get(&cwd).map(|slug| home.join("tmp").join(slug)) {
-                typed = self.inputs.since(&project.join("logs.json"), scanned::earliest(&group));
-                let read = |path: &Path| read_chat(survey, path, typed.as_deref().unwrap_or_default());
-                chats = scanned::recent_logs(survey, &project.join("chats"), &group, reading, read);
+            for project in stores.iter().filter_map(|(tmp, slugs)| Some(tmp.join(slugs.get(&cwd)?))) {
+                let own = self.inputs.since(&project.join("logs.json"), scanned::earliest(&group));
+                let read = |path: &Path| read_chat(survey, path, own.as_deref().unwrap_or_default());
+                let recent = scanned::recent_logs(survey, &project.join("chats"), &group, reading, read);
+                if !recent.is_empty() {
+                    // What was typed tells only of the chats beside it.
+                    typed = own.filter(|_| chats.is_empty());
+                    chats.extend(recent);
+                }
             }
             let traces = match &typed {
                 Some(typed) => inputs::traces(&chats, typed),
@@ -122,6 +126,16 @@ fn screen(arguments: &Arguments<'_>) -> Screen {
 
 fn home(context: &Context) -> Option<PathBuf> {
     Some(context.path_var(HOME_VARIABLE).or_else(|| context.home.clone())?.join(".gemini"))
+}
+
+/// Each `tmp` directory with its projects. Under its sandbox on macOS, Gemini has a second one.
+fn stores(context: &Context, reading: &mut Reading) -> Vec<(PathBuf, HashMap<PathBuf, String>)> {
+    let mut stores = Vec::new();
+    for home in home(context).into_iter().chain(context.in_home(".cache/.gemini")) {
+        let index = home.join("projects.json");
+        stores.push((home.join("tmp"), reading.or_warn(&index, slugs(&index)).unwrap_or_default()));
+    }
+    stores
 }
 
 /// The directory under `tmp` of each project.

@@ -15,7 +15,7 @@ use crate::base::error::Warning;
 use crate::collect::claim::Claim;
 use crate::collect::reading::Reading;
 use crate::input::{Fault, json};
-use crate::os::context::Context;
+use crate::os::{self, context::Context};
 use crate::session::{Source, SourceState};
 
 /// For all sockets together. It leaves the rest of a listing room within a quarter of a second.
@@ -74,7 +74,9 @@ fn list(path: &Path, deadline: Instant, warnings: &mut Vec<Warning>) -> Result<O
         return Err(Fault::Shape("not a socket"));
     }
     let mut stream = match connect(path) {
-        Err(error) if error.kind() == ErrorKind::ConnectionRefused => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::ConnectionRefused => {
+            return refusal(os::BUSY_SOCKETS_REFUSE, is_broker_running).map(|()| None);
+        }
         connected => connected.map_err(explain)?,
     };
     let length = (REQUEST.len() as u32).to_be_bytes();
@@ -86,6 +88,21 @@ fn list(path: &Path, deadline: Instant, warnings: &mut Vec<Warning>) -> Result<O
         reply.get("payload").object().get("sessions").items().filter(|_| reply.get("status").is("ok"));
     let entries = entries.ok_or(Fault::Shape("the broker answered with no list of sessions"))?;
     Ok(Some(parse_entries(&entries, path, Some(metadata.uid()), warnings, entry::from_broker)))
+}
+
+/// Whether a refused connection means that nobody listens. On macOS a hung broker refuses too, once its backlog is full.
+fn refusal(busy_sockets_refuse: bool, is_broker_running: impl FnOnce() -> bool) -> Result<(), Fault> {
+    if busy_sockets_refuse && is_broker_running() {
+        Err(Fault::Shape("the broker runs, but takes no connection"))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_broker_running() -> bool {
+    os::pids()
+        .into_iter()
+        .any(|pid| os::is_mine(pid) && os::program(pid, |name| name == "wolfpack-broker").is_some())
 }
 
 /// A plain connect would block for as long as a hung broker's backlog stays full.
@@ -143,5 +160,16 @@ impl Read for Timed {
         // macOS refuses this once the broker has hung up, and then the read can't block.
         let _ = self.stream.set_read_timeout(Some(left));
         self.stream.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_a_death_unless_a_running_broker_could_have_given_it() {
+        assert!(refusal(false, || true).is_ok() && refusal(true, || false).is_ok());
+        assert!(refusal(true, || true).is_err());
     }
 }
