@@ -13,6 +13,7 @@ const TYPES = {
     context_left: "float"
     context_tokens: "int"
     context_window: "int"
+    cpu_time: "duration"
     cwd: "string"
     description: "string"
     entrypoint: "string"
@@ -30,6 +31,7 @@ const TYPES = {
     key: "string"
     kind: "string"
     last_reply: "string"
+    memory: "filesize"
     message: "string"
     message_count: "int"
     model: "string"
@@ -45,12 +47,14 @@ const TYPES = {
     peer_protocol: "int"
     phase: "string"
     pid: "int"
+    ports: "list<string>"
     proc_start: "string"
     process: "string"
     project: "string"
     record: "string"
     repo: "string"
     reported_status: "string"
+    resume_command: "string"
     role: "string"
     sessions: "int"
     shell: "int"
@@ -130,6 +134,7 @@ def typed-cell [name: string, value: any] {
         ["list<string>" true] => []
         ["datetime" false] => ($value | into datetime)
         ["duration" false] => ($value * 1sec)
+        ["filesize" false] => ($value | into filesize)
         ["float" false] => ($value | into float)
         _ => $value
     }
@@ -185,14 +190,16 @@ def stream [command: string, flags: record] {
     }
 }
 
-# List the sessions, dead leftovers included
+# The flags of any list
 #
 # Examples:
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
 #   squadrant sessions --project . -o +branch  # This project's, in all its worktrees, with their branches
+#   squadrant sessions -o name,memory,ports --sort -memory  # Which one eats the memory, and which holds a port
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
 #   squadrant sessions --project . --running --quiet  # Is any at work in this project?
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
+#   squadrant sessions --host local,devbox,gpu1  # On this machine and two others, through ssh
 export def "squadrant sessions" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -218,6 +225,9 @@ export def "squadrant sessions" [
     --color: string@complete-line  # When to use colour
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
 ] {
     let input = $in
     let flags = {
@@ -245,6 +255,9 @@ export def "squadrant sessions" [
         "color": $color
         "count": $count
         "quiet": $quiet
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
     }
     $input | call sessions $flags [] (metadata $columns).span
 }
@@ -263,6 +276,9 @@ export def "squadrant summary" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -288,6 +304,9 @@ export def "squadrant summary" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -326,6 +345,9 @@ export extern "squadrant top" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
 ]
 
 # Bring a session's pane to the front
@@ -353,6 +375,7 @@ export extern "squadrant jump" [
 #   squadrant whoami -o name,agent,via  # The session that this shell runs in, and how that is known
 #   squadrant whoami -o id --tsv --no-header  # Just its id
 export def "squadrant whoami" [
+    --pid: any@complete-line  # Answer for this process instead, by its ancestry alone: --pid "$(lsof -ti :3000)"
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
@@ -371,6 +394,7 @@ export def "squadrant whoami" [
 ] {
     let input = $in
     let flags = {
+        "pid": (all-as-typed $pid (metadata $pid).span)
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
@@ -405,6 +429,9 @@ export def "squadrant show" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -430,6 +457,9 @@ export def "squadrant show" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -448,7 +478,7 @@ export def "squadrant show" [
     $input | call show $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
-# List the other sessions in this working tree
+# The flags of any list
 #
 # Examples:
 #   squadrant peers  # Who else is in this working tree, and what they wrote
@@ -511,6 +541,77 @@ export def "squadrant peers" [
     $input | call peers $flags [] (metadata $columns).span
 }
 
+# List the sessions that have ended, and how to resume them
+#
+# Examples:
+#   squadrant history --project . --since 30d  # What ran in this project in the last month
+#   squadrant history --limit 1 -o resume_command --tsv --no-header  # The line that resumes the latest one
+export def "squadrant history" [
+    --since: any@complete-line  # Only sessions that were active within this long
+    --limit (-n): int  # Only the first N
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "since": $since
+        "limit": $limit
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call history $flags [] (metadata $columns).span
+}
+
 # Print an event whenever a session starts, changes or ends
 #
 # Examples:
@@ -528,6 +629,9 @@ export def "squadrant watch" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -555,6 +659,9 @@ export def "squadrant watch" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -595,6 +702,9 @@ export def "squadrant wait" [
     --live-only  # The same as --health live
     --running  # All but the dead
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
     --sort: any@complete-line  # Sort by these columns; a leading - reverses one
@@ -626,6 +736,9 @@ export def "squadrant wait" [
         "live-only": $live_only
         "running": $running
         "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "sort": (all-as-typed $sort (metadata $sort).span)
@@ -649,6 +762,7 @@ export def "squadrant wait" [
 # Examples:
 #   squadrant guard src/cart.rs  # Has another session written this file?
 #   squadrant guard --command 'git stash' --fail-on git_mutation  # Exit 5 if a git command would disturb one
+#   squadrant guard --hook claude --print-config  # The settings that have Claude Code ask first
 export def "squadrant guard" [
     ...paths: path  # The files or directories that are about to be written
     --command: string@complete-line  # The shell command that is about to run

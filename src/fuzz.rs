@@ -6,9 +6,7 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::collect::agent::fuzz::{FORMATS, OpencodeRuns};
-use crate::collect::fuzz::read_hosts_reply;
-use crate::collect::supervisor::wolfpack;
+use crate::collect::fuzz::{FORMATS, OpencodeRuns, read_hosts_reply, read_reply};
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::{lexer, word, writes};
@@ -20,7 +18,7 @@ use crate::session::Needs;
 
 /// Wolfpack's frames.
 pub fn broker(bytes: &[u8]) {
-    if let Ok(reply) = wolfpack::read_reply(bytes) {
+    if let Ok(reply) = read_reply(bytes) {
         assert!(json::object(&reply).is_ok());
     }
 }
@@ -92,4 +90,10 @@ pub fn text(bytes: &[u8]) {
         assert!(!cleaned.contains(text::is_unsafe) && cleaned.chars().count() <= 200);
         assert_eq!(text::clean(&cleaned), Some(cleaned));
     }
+}
+
+/// What a terminal's control program answers, and the kernel's table of sockets.
+pub fn terminal(bytes: &[u8]) {
+    crate::terminal::fuzz(&String::from_utf8_lossy(bytes));
+    crate::os::listeners::parse_listener(bytes);
 }

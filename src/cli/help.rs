@@ -45,6 +45,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("wait", "For all that are at work here; exit 6 if one's turn failed", "wait --project . --status busy --check"),
     ("guard", "Has another session written this file?", "guard src/cart.rs"),
     ("guard", "Exit 5 if a git command would disturb one", "guard --command 'git stash' --fail-on git_mutation"),
+    ("guard", "The settings that have Claude Code ask first", "guard --hook claude --print-config"),
     ("sources", "Why is a session not listed?", "sources"),
     ("columns", "What -o and --sort take", "columns"),
     ("completions", "The script for bash", "completions bash"),
