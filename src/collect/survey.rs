@@ -20,6 +20,7 @@ pub struct Readers {
     pub logs: Logs,
     pub folders: Folders,
     scanner: Mutex<Scanner>,
+    name_scanner: Mutex<Scanner>,
     launchers: Mutex<Launchers>,
 }
 
@@ -31,6 +32,7 @@ impl Readers {
             logs: Logs::new(is_following),
             folders: Folders::default(),
             scanner: Mutex::default(),
+            name_scanner: Mutex::default(),
             launchers: Mutex::default(),
         }
     }
@@ -47,6 +49,7 @@ pub struct Survey<'a> {
     /// The agent, if any, of each process in focus.
     agents: Mutex<HashMap<Pid, Option<&'static str>>>,
     sightings: OnceLock<Vec<Sighting>>,
+    sightings_by_name: OnceLock<Vec<Sighting>>,
     sandbox: OnceLock<Option<&'static str>>,
 }
 
@@ -61,6 +64,7 @@ impl<'a> Survey<'a> {
             focus: None,
             agents: Mutex::default(),
             sightings: OnceLock::new(),
+            sightings_by_name: OnceLock::new(),
             sandbox: OnceLock::new(),
         }
     }
@@ -109,5 +113,16 @@ impl<'a> Survey<'a> {
         }
         let sightings = self.sightings.get_or_init(|| lock(&self.readers.scanner).find(recognition::sight));
         recognition::launches(driver.name(), sightings, &self.table, &mut lock(&self.readers.launchers))
+    }
+
+    /// This user's processes that run under an agent's name, whatever their executable. The scan is slow, and
+    /// a name proves little, so it is for a driver that has other proof.
+    pub fn launches_by_name(&self, driver: &dyn Driver) -> Vec<Launch<'_>> {
+        if self.focus.is_some() {
+            return Vec::new();
+        }
+        let scan = || lock(&self.readers.name_scanner).find(recognition::sight_by_name);
+        let sightings = self.sightings_by_name.get_or_init(scan);
+        recognition::launches(driver.name(), sightings, &self.table, &mut Launchers::new())
     }
 }

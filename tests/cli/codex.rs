@@ -117,6 +117,15 @@ fn without_a_lock_only_exec_is_a_row() {
 }
 
 #[test]
+fn a_lock_is_found_in_an_emulator() {
+    let world = World::new();
+    let mut emulator = world.program("qemu-x86_64", "codex exec");
+    assert_eq!(world.rows_of(&emulator).len(), 0);
+    let id = hold(&world, &mut emulator, 1);
+    assert_eq!(world.rows_of(&emulator)[0]["id"], id);
+}
+
+#[test]
 fn the_walk_stops_at_the_daemon() {
     let world = World::new();
     let mut claude = world.claude("outer", json!({}));

@@ -89,7 +89,7 @@ impl Driver for Codex {
             let mut claims = if survey.is_sandboxed() {
                 unseen_threads(survey, home, reading)
             } else {
-                self.hosted_threads(survey, reading)
+                self.hosted_threads(survey, home, reading)
             };
             relate(&mut claims);
             judge(survey, &mut claims);
@@ -125,46 +125,59 @@ impl Driver for Codex {
 }
 
 impl Codex {
-    fn hosted_threads(&self, survey: &Survey, reading: &mut Reading) -> Vec<Claim> {
+    fn hosted_threads(&self, survey: &Survey, home: &Path, reading: &mut Reading) -> Vec<Claim> {
+        let launches = survey.launches(self);
         let mut claims = Vec::new();
         let mut terminals = Vec::new();
-        for launch in survey.launches(self) {
-            let (pid, process, host) = (launch.pid, launch.process, host_of(&launch));
-            let mut base = scanned::claim(NAME, pid, process);
-            if matches!(host, Host::Daemon | Host::Server) {
-                // Its directory is that of whichever terminal started it.
-                base.cwd = None;
-                base.hosting = Hosting::Daemon;
-                reading.daemons.push((pid, NAME));
+        for launch in &launches {
+            let host = host_of(launch);
+            let threads = held_threads(survey, launch, reading);
+            let base = || scanned::claim(NAME, launch.pid, launch.process);
+            if threads.is_empty() && host == Host::Exec {
+                let mut claim = base();
+                claim.add_note("no id: it holds no thread lock, as with --ephemeral");
+                claims.push(claim);
+            } else if threads.is_empty() && host == Host::Other && launch.process.terminal.is_some() {
+                terminals.push(base().cwd);
             }
-            let files = os::open_files(pid);
-            let locks: Vec<_> = files
-                .iter()
-                .filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)))
-                .collect();
-            for lock in &locks {
-                let is_rollout = |path: &&PathBuf| thread::is_named_for(path, &lock.id);
-                let open_rollout = files.iter().map(|open| &open.path).filter(is_rollout).max().cloned();
-                let socket = lock.home.join("app-server-control/app-server-control.sock");
-                let address = (host == Host::Daemon).then_some(socket);
-                claims.push(locked_thread(
-                    survey,
-                    lock,
-                    open_rollout,
-                    Claim { address, ..base.clone() },
-                    reading,
-                ));
-            }
-            if locks.is_empty() && host == Host::Exec {
-                base.add_note("no id: it holds no thread lock, as with --ephemeral");
-                claims.push(base);
-            } else if locks.is_empty() && host == Host::Other && process.terminal.is_some() {
-                terminals.push(base.cwd);
+            claims.extend(threads);
+        }
+        // Codex removes a lock as it lets go, so one that is left has been killed or has a holder in disguise.
+        let is_left = |path: &PathBuf| {
+            Lock::at(path).is_some_and(|lock| claims.iter().all(|claim| claim.id.as_ref() != Some(&lock.id)))
+        };
+        if file::children(&home.join(LOCKS), |_| true).iter().any(is_left) {
+            for launch in survey.launches_by_name(self) {
+                if launches.iter().all(|known| known.pid != launch.pid) {
+                    claims.extend(held_threads(survey, &launch, reading));
+                }
             }
         }
         note_detached(&mut claims, &terminals);
         claims
     }
+}
+
+fn held_threads(survey: &Survey, launch: &Launch<'_>, reading: &mut Reading) -> Vec<Claim> {
+    let (pid, host) = (launch.pid, host_of(launch));
+    let mut base = scanned::claim(NAME, pid, launch.process);
+    if matches!(host, Host::Daemon | Host::Server) {
+        // Its directory is that of whichever terminal started it.
+        base.cwd = None;
+        base.hosting = Hosting::Daemon;
+        reading.daemons.push((pid, NAME));
+    }
+    let files = os::open_files(pid);
+    let locks = files.iter().filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)));
+    let mut claims = Vec::new();
+    for lock in locks {
+        let is_rollout = |path: &&PathBuf| thread::is_named_for(path, &lock.id);
+        let open_rollout = files.iter().map(|open| &open.path).filter(is_rollout).max().cloned();
+        let socket = lock.home.join("app-server-control/app-server-control.sock");
+        let address = (host == Host::Daemon).then_some(socket);
+        claims.push(locked_thread(survey, &lock, open_rollout, Claim { address, ..base.clone() }, reading));
+    }
+    claims
 }
 
 fn host_of(launch: &Launch<'_>) -> Host {

@@ -28,7 +28,11 @@ pub struct Sighting {
     /// Where the agent's own arguments begin, behind those of its interpreter.
     first_argument: usize,
     pub role: Role,
+    executable_of: ExecutableOf,
 }
+
+/// Where this gives nothing, the name that the process runs under stands for its executable.
+type ExecutableOf = fn(Pid) -> Option<PathBuf>;
 
 /// A sighting that has been checked: it is this user's, it runs, and it is no launcher.
 pub struct Launch<'a> {
@@ -40,18 +44,23 @@ pub struct Launch<'a> {
 
 /// Most processes are ruled out by their executable, which takes one system call.
 pub fn sight(pid: Pid) -> Option<Sighting> {
-    sight_among(AGENTS, pid)
+    sight_among(AGENTS, pid, os::executable)
+}
+
+/// Finds also an agent whose executable is another's, such as an emulator's. It reads every command line.
+pub fn sight_by_name(pid: Pid) -> Option<Sighting> {
+    sight_among(AGENTS, pid, |_| None)
 }
 
 /// This user's processes of Claude, for which a listing needs no scan.
 pub fn claudes() -> Vec<Pid> {
-    let sightings = Scanner::default().find(|pid| sight_among(CLAUDE, pid));
+    let sightings = Scanner::default().find(|pid| sight_among(CLAUDE, pid, os::executable));
     let table = Table::default();
     sightings.iter().filter_map(|sighting| Some(sighting.confirm(&table)?.pid)).collect()
 }
 
-fn sight_among(rules: &'static [Rule], pid: Pid) -> Option<Sighting> {
-    let executable = os::executable(pid);
+fn sight_among(rules: &'static [Rule], pid: Pid, executable_of: ExecutableOf) -> Option<Sighting> {
+    let executable = executable_of(pid);
     let may_fit = |path: &PathBuf| rule::may_fit(rules, path);
     // A process with privileges of its own hides its executable even from its user.
     if !executable.as_ref().map_or_else(|| os::is_mine(pid), may_fit) {
@@ -68,7 +77,7 @@ fn sight_among(rules: &'static [Rule], pid: Pid) -> Option<Sighting> {
         Proof::Beside(name) if !rule::is_interpreter(&executable) => executable.with_file_name(name).exists(),
         _ => true,
     };
-    is_proven.then_some(Sighting { rule, program, first_argument, role })
+    is_proven.then_some(Sighting { rule, program, first_argument, role, executable_of })
 }
 
 impl Sighting {
@@ -96,7 +105,7 @@ impl Sighting {
     }
 
     fn is_agent(&self, pid: Option<Pid>) -> bool {
-        pid.and_then(|pid| sight_among(std::slice::from_ref(self.rule), pid)).is_some()
+        pid.and_then(|pid| sight_among(std::slice::from_ref(self.rule), pid, self.executable_of)).is_some()
     }
 }
 
