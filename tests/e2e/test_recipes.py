@@ -59,7 +59,10 @@ class Recipes(AgentTest):
         self.spawn("dunst", "-print", stdout=log.open("w"))
         name = "$(touch pwned) it's"
         record = self.stand_in(name, "busy")
-        self.until("dunst", lambda: subprocess.run(["dunstctl", "count"], env=self.env, capture_output=True).stdout)
+        self.until(
+            "dunst",
+            lambda: subprocess.run(["dunstctl", "count"], env=self.env, capture_output=True, check=False).stdout,
+        )
         self.settled(self.recipe("A desktop"))
         for status, transition in (("waiting", "waiting"), ("idle", "finished")):
             self.write(f".claude/sessions/{record['pid']}.json", record | {"status": status})
