@@ -67,7 +67,7 @@ const _: () = {
 
 /// The process table, as one listing sees it.
 #[derive(Default)]
-pub struct Kernel;
+pub struct Kernel {}
 
 impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {

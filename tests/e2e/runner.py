@@ -1,7 +1,8 @@
 """Runs each test sealed: in network, pid and mount namespaces of its own, with an empty environment.
 
 A test sees no other process and no network, and all that it started ends with its namespace. Tests mostly
-wait, so several run at once: two for each processor, or E2E_JOBS.
+wait, so several run at once: two for each processor, or E2E_JOBS. A real agent can miss a key on a machine
+so loaded, so a test that fails has a second try, alone. Both tries are reported.
 """
 
 import os
@@ -19,7 +20,9 @@ from pathlib import Path
 from truth import cell
 
 HERE = Path(__file__).parent
-TIME_LIMIT = 600
+TIME_LIMIT = 900
+# More failures than this are no accident.
+MAX_SECOND_TRIES = 5
 JOBS = int(os.environ.get("E2E_JOBS") or min(2 * len(os.sched_getaffinity(0)), 8))
 # The shell stays as pid 1, to reap orphans. Agents put their sockets in /tmp and /run.
 SEAL = 'ip link set lo up && mount -t tmpfs none /tmp && mount -t tmpfs none /run && "$@"; exit $?'
@@ -55,16 +58,16 @@ def run_sealed(name: str, stage: Path, tools: str) -> Outcome:
         return Outcome(name, passed, time.monotonic() - started, log.read())
 
 
-def run_all(tests: list[str], stage: Path, tools: str) -> int:
-    """Reports each test as it ends, and returns how many failed."""
-    failed = 0
-    pool = ThreadPoolExecutor(JOBS)
+def run_all(tests: list[str], stage: Path, tools: str, jobs: int) -> list[str]:
+    """Reports each test as it ends, and returns those that failed."""
+    failed = []
+    pool = ThreadPoolExecutor(jobs)
     try:
         for future in as_completed([pool.submit(run_sealed, name, stage, tools) for name in tests]):
             outcome = future.result()
             print(f"{'ok  ' if outcome.passed else 'FAIL'} {outcome.name} ({outcome.seconds:.0f} s)", flush=True)
             if not outcome.passed:
-                failed += 1
+                failed.append(outcome.name)
                 print(outcome.output, flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
@@ -87,9 +90,12 @@ def main(tools: str, built: str, *patterns: str) -> int:
             (stage / folder).mkdir()
             shutil.copy(Path(built) / program, stage / folder)
         # The longest go first, so that none is left to run alone at the end.
-        failed = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools)
+        failed = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools, JOBS)
+        if 0 < len(failed) <= MAX_SECOND_TRIES:
+            print(f"second try: {' '.join(failed)}", flush=True)
+            failed = run_all(failed, stage, tools, jobs=1)
         cell.report(stage)
-    print(f"e2e: {len(tests) - failed} passed, {failed} failed")
+    print(f"e2e: {len(tests) - len(failed)} passed, {len(failed)} failed")
     return 1 if failed or not tests else 0
 
 

@@ -2,13 +2,12 @@
 
 import json
 import subprocess
-from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
 import test_promises
 from agents import AgentTest
-from truth.agents import claude, codex, copilot, gemini, kimi, opencode, pi, qwen, vibe
+from truth.agents import claude, codex, copilot, gemini, kilo, kimi, opencode, pi, qwen, vibe
 
 
 class Everyone(AgentTest):
@@ -16,8 +15,7 @@ class Everyone(AgentTest):
     check_call = test_promises.Promises.check_call
 
     def test_each_has_exactly_one_row_and_is_only_read(self):
-        described = [it.DESCRIPTION for it in (claude, codex, opencode, gemini, pi, copilot, qwen, vibe, kimi)]
-        described.append(replace(opencode.DESCRIPTION, agent="kilo", start="kilo", set_up=AgentTest.use_kilo))
+        described = [it.DESCRIPTION for it in (claude, codex, opencode, gemini, pi, copilot, qwen, vibe, kimi, kilo)]
         for agent in described:
             agent.set_up(self)
         panes = {agent.agent: self.open_pane(agent.start, agent.ready) for agent in described}

@@ -124,6 +124,9 @@ fn the_database_has_the_answer_to_a_request_for_approval() {
         &world,
         json!({"status": "waiting", "waiting_for": "permission prompt", "asking": "bash: make && rm x"}),
     );
+    let noted = json!({"time": {"start": ago(0) - 60_000}, "metadata": {"approval": {"source": "global"}}});
+    database.message("ses_a", 2, unfinished(), &bash(noted));
+    only(&world, json!({"status": "waiting"}));
     database.message("ses_a", 2, unfinished(), &bash(json!({"metadata": {"output": ""}})));
     only(&world, json!({"status": "busy", "asking": null, "command": "make && rm x"}));
 

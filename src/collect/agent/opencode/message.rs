@@ -73,7 +73,10 @@ fn running_call(part: &Object<'_>) -> Option<Call> {
     }
     let gate = if part.get("tool").is("question") { Gate::Question } else { Gate::Open };
     let mut call = Call::new(part.get("callID"), part.get("tool"), &state.get("input").object(), gate);
-    call.is_approved = !state.get("metadata").is_null();
+    let metadata = state.get("metadata");
+    // Kilo notes there each rule that lets a call pass, and may still ask under the next.
+    let is_only_noted = metadata.object().fields().map(|(key, _)| key).eq(["approval"]);
+    call.is_approved = !metadata.is_null() && !is_only_noted;
     call.time = state.get("time").object().get("start").time();
     Some(call)
 }

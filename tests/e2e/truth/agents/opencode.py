@@ -8,8 +8,8 @@ from model import Call
 from truth.description import Description, Dialog
 
 
-def find_id(home: Path, prompt: str) -> str | None:
-    with closing(sqlite3.connect(f"file:{home}/.local/share/opencode/opencode.db?mode=ro", uri=True)) as database:
+def find_id(home: Path, prompt: str, name: str = "opencode") -> str | None:
+    with closing(sqlite3.connect(f"file:{home}/.local/share/{name}/{name}.db?mode=ro", uri=True)) as database:
         found = database.execute("SELECT session_id FROM part WHERE instr(data, ?)", [prompt]).fetchone()
     return found and found[0]
 
