@@ -175,6 +175,8 @@ class Module(Nushell):
         "watch",
         "wait",
         "guard",
+        "jump",
+        "top",
         "completions",
         "man",
     )

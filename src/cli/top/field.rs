@@ -156,8 +156,8 @@ pub fn tokens(count: i64) -> String {
 pub fn doing(session: &Session) -> Option<String> {
     let now = session.activity.clone().unwrap_or_default();
     match Standing::of(session) {
-        Standing::Waiting => overview::concern(session),
-        Standing::Failed => now.error.clone(),
+        Standing::Waiting if !is_out_of_sight(session) => overview::concern(session),
+        Standing::Failed if !is_out_of_sight(session) => now.error.clone(),
         _ if is_ailing(session) => Some(format!(
             "{}: {}",
             session.health.word(),
@@ -167,7 +167,7 @@ pub fn doing(session: &Session) -> Option<String> {
         Standing::Shell | Standing::Idle => {
             now.last_reply.as_deref().map(|reply| last_sentence(reply).to_owned())
         }
-        Standing::Unknown | Standing::Dead => session.note.clone(),
+        _ => session.note.clone(),
     }
 }
 
@@ -182,7 +182,12 @@ fn last_sentence(reply: &str) -> &str {
 
 /// Its status may no longer hold.
 fn is_ailing(session: &Session) -> bool {
-    matches!(session.health, Health::Stale | Health::Degraded)
+    matches!(session.health, Health::Stale | Health::Degraded) || is_out_of_sight(session)
+}
+
+/// Such as one on a host that has stopped answering.
+fn is_out_of_sight(session: &Session) -> bool {
+    session.health == Health::Unknown && session.note.is_some()
 }
 
 /// The tool that runs, with its command if it has one.

@@ -159,6 +159,9 @@ fn a_status_that_may_not_hold_says_why() {
     let note = Some("the process is stopped".into());
     let stopped = Session { health: Health::Degraded, note, ..cast().remove(1) };
     assert!(screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped"));
+    let note = Some("no answer".into());
+    let unseen = Session { health: Health::Unknown, status: Status::Waiting, note, ..cast().remove(1) };
+    assert!(screen(&mut state(&[], vec![unseen]), 80, 15).contains("unknown: no answer"));
 }
 
 #[test]
