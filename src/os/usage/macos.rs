@@ -34,7 +34,7 @@ pub fn sample(pid: Pid) -> Option<Sample> {
     let times =
         [usage.ri_user_time, usage.ri_system_time, usage.ri_child_user_time, usage.ri_child_system_time];
     Some(Sample {
-        parent: Kernel.process(pid).found()?.parent,
+        parent: Kernel::default().process(pid).found()?.parent,
         resident_bytes: usage.ri_resident_size,
         cpu: darwin::cpu_time(times, timebase)?,
     })
