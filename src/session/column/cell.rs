@@ -68,7 +68,7 @@ macro_rules! cells {
 cells! {
     String: Text, |text| text.into(), |json| text::clean_within(&json.exact()?, MAX_CHARS);
     Cow<'static, str>: Text, |text| Cow::Borrowed(text), |json| json.text().map(Cow::Owned);
-    PathBuf: Text, |path| path.to_string_lossy(), |json| json.path();
+    PathBuf: Text, |path| text::lossy(path.as_os_str().as_encoded_bytes()), |json| json.path();
     ShellLine: Text, |line| line.as_str().into(), |json| ShellLine::parse(&json.exact()?);
     Key: Text, |key| key.to_string().into(), |json| Key::parse(&json.exact()?);
     SocketMode: Text, |mode| format!("{:03o}", mode.0).into(),

@@ -2,15 +2,16 @@
 //!
 //! Values stay unparsed text until asked for, so one odd field never costs the others.
 
+mod scanner;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::error::Category;
-use serde_json::value::RawValue;
+use serde::de::{Deserialize, Deserializer, Visitor};
 
+use self::scanner::{Scanner, Strings};
 use super::Fault;
 use crate::base::{text, time};
 use crate::os::Pid;
@@ -25,61 +26,44 @@ pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 #[derive(Clone, Copy)]
 pub struct Json<'a>(&'a str);
 
-/// The first value in `source`. What follows is ignored: a rewrite in place leaves an old tail.
-fn first<'a, T: Deserialize<'a>>(source: &'a str, opener: char, other: &'static str) -> Result<T, Fault> {
-    match source.trim_start().chars().next() {
-        None => return Err(Fault::Empty),
-        Some(first) if first != opener => return Err(Fault::Shape(other)),
-        Some(_) if is_too_deep(source) => return Err(Fault::TooDeep),
-        Some(_) => {}
-    }
-    T::deserialize(&mut serde_json::Deserializer::from_str(source)).map_err(|error| match error.classify() {
-        Category::Eof => Fault::Cut,
-        _ => Fault::Syntax { line: error.line(), column: error.column() },
-    })
-}
-
+/// The object that `source` starts with. What follows is ignored: a rewrite in place leaves an old tail.
 pub fn object(source: &str) -> Result<Object<'_>, Fault> {
-    first(source, '{', "not a JSON object")
+    fields(source, Strings::Checked)
 }
 
 pub fn array(source: &str) -> Result<Vec<Json<'_>>, Fault> {
-    let items: Vec<&RawValue> = first(source, '[', "not a JSON array")?;
-    Ok(items.into_iter().map(|item| Json(item.get())).collect())
+    items(source, Strings::Checked)
 }
 
 /// The JSON string that `source` starts with, and its length in bytes.
 pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
-    let string: &RawValue = source.starts_with('"').then(|| first(source, '"', "").ok())??;
-    Some((Json(string.get()), string.get().len()))
+    let string = source.starts_with('"').then(|| Scanner::new(source, Strings::Checked).value().ok())??;
+    Some((string, string.0.len()))
 }
 
 /// Hands `visit` one line of a log. A line that is cut or damaged is normal, and is passed over.
 pub fn with_line<T>(line: &[u8], visit: impl FnOnce(&Object<'_>) -> T) -> Option<T> {
-    // The strict check is much faster than the lossy one.
-    let text = std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
-    Some(visit(&object(&text).ok()?))
+    Some(visit(&fields(&text::lossy(line), Strings::Skipped).ok()?))
 }
 
-fn is_too_deep(source: &str) -> bool {
-    if memchr::memchr2_iter(b'{', b'[', source.as_bytes()).nth(MAX_DEPTH).is_none() {
-        return false;
+fn fields(source: &str, strings: Strings) -> Result<Object<'_>, Fault> {
+    let mut scanner = Scanner::new(source, strings);
+    if scanner.peek().ok_or(Fault::Empty)? != b'{' {
+        return Err(Fault::Shape("not a JSON object"));
     }
-    let (mut depth, mut in_string) = (0, false);
-    let mut bytes = source.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => drop(bytes.next()),
-            _ if in_string => {}
-            b'{' | b'[' if depth == MAX_DEPTH => return true,
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth <= 1 => return false,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
+    let mut fields = Vec::with_capacity(24);
+    scanner.object(Some(&mut fields)).map_err(|_| scanner.fault())?;
+    Ok(Object(fields))
+}
+
+fn items(source: &str, strings: Strings) -> Result<Vec<Json<'_>>, Fault> {
+    let mut scanner = Scanner::new(source, strings);
+    if scanner.peek().ok_or(Fault::Empty)? != b'[' {
+        return Err(Fault::Shape("not a JSON array"));
     }
-    false
+    let mut items = Vec::new();
+    scanner.array(Some(&mut items)).map_err(|_| scanner.fault())?;
+    Ok(items)
 }
 
 impl<'a> Object<'a> {
@@ -112,11 +96,11 @@ impl<'a> Json<'a> {
 
     /// An object's fields; none for any other value.
     pub fn object(self) -> Object<'a> {
-        object(self.0).unwrap_or_default()
+        fields(self.0, Strings::Skipped).unwrap_or_default()
     }
 
     pub fn items(self) -> Option<Vec<Json<'a>>> {
-        array(self.0).ok()
+        items(self.0, Strings::Skipped).ok()
     }
 
     /// The objects in an array; none for any other value.
@@ -127,7 +111,7 @@ impl<'a> Json<'a> {
     /// A string as it was written. Not safe to show.
     pub fn exact(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if !inner.contains('\\') {
+        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
             return Some(inner.into());
         }
         serde_json::from_str::<Lossy>(self.0).ok().map(|lossy| lossy.0)
@@ -163,27 +147,6 @@ impl<'a> Json<'a> {
             Some(text) => time::from_rfc3339(&text),
             None => time::from_millis(self.count()?),
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for Object<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Object(Vec::with_capacity(24)))
-    }
-}
-
-impl<'de> Visitor<'de> for Object<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            self.0.push((Json(key.get()).exact().unwrap_or_default(), Json(value.get())));
-        }
-        Ok(self)
     }
 }
 
@@ -228,6 +191,36 @@ mod tests {
         assert_eq!(fields.get("name").text(), None);
         assert_eq!(fields.get("cut").exact().unwrap(), "go \u{fffd}!\n");
         assert!(fields.get("missing").object().get("deeper").is_null());
+    }
+
+    #[test]
+    fn a_fault_says_where_it_is() {
+        let at = |line, column| Fault::Syntax { line, column };
+        for (source, fault) in [
+            (" \n", Fault::Empty),
+            ("[]", Fault::Shape("not a JSON object")),
+            ("{\n \"a\": tru }", at(2, 10)),
+            (r#"{"a":"C:\Users"}"#, at(1, 10)),
+            ("{\"a\":\"\0\"}", at(1, 7)),
+            (r#"{"a":01}"#, at(1, 7)),
+            (r#"{"a":1,}"#, at(1, 8)),
+            (r#"{"a":[1 2]}"#, at(1, 9)),
+        ] {
+            assert_eq!(object(source).err(), Some(fault), "{source}");
+        }
+    }
+
+    #[test]
+    fn every_part_of_a_text_is_cut_short() {
+        let source = r#"{"k\u00e9y":["a\\","\\\"",-1.5e+3,true,null,{}], "é":false}"#;
+        for strings in [Strings::Checked, Strings::Skipped] {
+            let items = fields(source, strings).unwrap().get("kéy").items().unwrap();
+            let texts: Vec<_> = items.iter().map(|item| item.0).collect();
+            assert_eq!(texts, [r#""a\\""#, r#""\\\"""#, "-1.5e+3", "true", "null", "{}"]);
+            for part in (1..source.len()).filter_map(|end| source.get(..end)) {
+                assert_eq!(fields(part, strings).err(), Some(Fault::Cut), "{part}");
+            }
+        }
     }
 
     #[test]

@@ -1,0 +1,206 @@
+//! Finds where JSON values begin and end, and decodes none of them.
+//!
+//! Logs are mostly long strings that nobody asks for. serde_json takes several times as long to pass over those.
+
+use std::borrow::Cow;
+
+use super::{Json, MAX_DEPTH};
+use crate::base::text;
+use crate::input::Fault;
+
+/// How much is checked of a string that is no key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strings {
+    /// Its escapes, and that it has no control character.
+    Checked,
+    /// Only that it ends.
+    Skipped,
+}
+
+/// The text can't go on as it does. [`Scanner::fault`] says why.
+pub struct Stop;
+
+pub struct Scanner<'a> {
+    source: &'a str,
+    strings: Strings,
+    position: usize,
+    depth: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(source: &'a str, strings: Strings) -> Self {
+        Self { source, strings, position: 0, depth: 0 }
+    }
+
+    /// Passes over blanks, and gives the byte after them.
+    pub fn peek(&mut self) -> Option<u8> {
+        while matches!(self.byte(), Some(b' ' | b'\t' | b'\n' | b'\r')) {
+            self.position += 1;
+        }
+        self.byte()
+    }
+
+    pub fn value(&mut self) -> Result<Json<'a>, Stop> {
+        let first = self.peek();
+        let start = self.position;
+        match first {
+            Some(b'"') if self.strings == Strings::Skipped => self.skip_string()?,
+            Some(b'"') => _ = self.check_string()?,
+            Some(b'{') => self.object(None)?,
+            Some(b'[') => self.array(None)?,
+            Some(b't') => self.word(b"true")?,
+            Some(b'f') => self.word(b"false")?,
+            Some(b'n') => self.word(b"null")?,
+            _ => self.number()?,
+        }
+        Ok(Json(&self.source[start..self.position]))
+    }
+
+    /// Passes over the object that begins here, and keeps its `fields` if they are wanted.
+    pub fn object(&mut self, mut fields: Option<&mut Vec<(Cow<'a, str>, Json<'a>)>>) -> Result<(), Stop> {
+        self.members(b'}', |scanner| {
+            let key = scanner.key()?;
+            let value = scanner.value()?;
+            if let Some(fields) = &mut fields {
+                fields.push((key, value));
+            }
+            Ok(())
+        })
+    }
+
+    /// The same for an array.
+    pub fn array(&mut self, mut items: Option<&mut Vec<Json<'a>>>) -> Result<(), Stop> {
+        self.members(b']', |scanner| {
+            let item = scanner.value()?;
+            if let Some(items) = &mut items {
+                items.push(item);
+            }
+            Ok(())
+        })
+    }
+
+    fn members(
+        &mut self,
+        closer: u8,
+        mut member: impl FnMut(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        self.position += 1;
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(Stop);
+        }
+        if self.peek() != Some(closer) {
+            member(self)?;
+            while self.peek() == Some(b',') {
+                self.position += 1;
+                member(self)?;
+            }
+        }
+        self.depth -= 1;
+        self.word(&[closer])
+    }
+
+    /// A key and its colon.
+    fn key(&mut self) -> Result<Cow<'a, str>, Stop> {
+        if self.peek() != Some(b'"') {
+            return Err(Stop);
+        }
+        let start = self.position;
+        let key = if self.check_string()? {
+            Json(&self.source[start..self.position]).exact().unwrap_or_default()
+        } else {
+            self.source[start + 1..self.position - 1].into()
+        };
+        self.peek();
+        self.word(b":")?;
+        Ok(key)
+    }
+
+    /// Says whether the string has an escape.
+    fn check_string(&mut self) -> Result<bool, Stop> {
+        let mut has_escape = false;
+        self.position += 1;
+        loop {
+            self.position += text::bare_length(&self.source.as_bytes()[self.position..]);
+            if self.byte() > Some(b'~') {
+                self.position += 1;
+                continue;
+            }
+            if !self.take(b"\\") {
+                return self.word(b"\"").map(|()| has_escape);
+            }
+            has_escape = true;
+            let is_valid = self.take(br#""\/bfnrt"#)
+                || self.take(b"u") && (0..4).all(|_| self.take(b"0123456789abcdefABCDEF"));
+            if !is_valid {
+                return Err(Stop);
+            }
+        }
+    }
+
+    fn skip_string(&mut self) -> Result<(), Stop> {
+        let bytes = self.source.as_bytes();
+        loop {
+            let rest = &bytes[self.position + 1..];
+            self.position += 1 + memchr::memchr(b'"', rest).unwrap_or(rest.len());
+            let backslashes = bytes[..self.position].iter().rev().take_while(|byte| **byte == b'\\').count();
+            if backslashes % 2 == 0 || self.byte().is_none() {
+                return self.word(b"\"");
+            }
+        }
+    }
+
+    fn number(&mut self) -> Result<(), Stop> {
+        self.take(b"-");
+        if !self.take(b"0") {
+            self.digits()?;
+        }
+        if self.take(b".") {
+            self.digits()?;
+        }
+        if self.take(b"eE") {
+            self.take(b"+-");
+            self.digits()?;
+        }
+        Ok(())
+    }
+
+    fn digits(&mut self) -> Result<(), Stop> {
+        let start = self.position;
+        while self.byte().is_some_and(|byte| byte.is_ascii_digit()) {
+            self.position += 1;
+        }
+        if self.position == start { Err(Stop) } else { Ok(()) }
+    }
+
+    fn word(&mut self, word: &[u8]) -> Result<(), Stop> {
+        if word.iter().all(|byte| self.take(&[*byte])) { Ok(()) } else { Err(Stop) }
+    }
+
+    /// Passes over the next byte, if it is one of these.
+    fn take(&mut self, choices: &[u8]) -> bool {
+        let is_taken = choices.iter().any(|choice| self.byte() == Some(*choice));
+        self.position += usize::from(is_taken);
+        is_taken
+    }
+
+    fn byte(&self) -> Option<u8> {
+        self.source.as_bytes().get(self.position).copied()
+    }
+
+    /// Why it has stopped.
+    pub fn fault(&self) -> Fault {
+        if self.depth > MAX_DEPTH {
+            return Fault::TooDeep;
+        }
+        if self.byte().is_none() {
+            return Fault::Cut;
+        }
+        let before = &self.source.as_bytes()[..self.position];
+        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+        Fault::Syntax {
+            line: memchr::memchr_iter(b'\n', before).count() + 1,
+            column: self.position - line_start + 1,
+        }
+    }
+}
