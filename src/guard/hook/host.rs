@@ -1,6 +1,6 @@
 //! The agent that runs the hook, for those whose input doesn't say whether anybody is there.
 
-use crate::input::script::options::is_in;
+use crate::base::text::is_in;
 use crate::os::context::Context;
 use crate::os::{self, Pid, Program, Table};
 

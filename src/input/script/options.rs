@@ -3,6 +3,8 @@
 //! Options are named without dashes, in lists such as `"m message"`. In a list of those that take a
 //! value, `i?` takes one only if it is joined, as in `-i.bak`.
 
+use crate::base::text::is_in;
+
 #[derive(Default)]
 pub struct Options<'a> {
     given: Vec<(&'a str, &'a str)>,
@@ -88,9 +90,4 @@ impl<'a> Options<'a> {
 
 fn is_option(word: &str) -> bool {
     word.len() > 1 && word.starts_with('-')
-}
-
-/// Whether a list of words, separated by spaces, has this one.
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|known| known == word)
 }

@@ -1,7 +1,8 @@
 //! Programs that run a command which is among their arguments.
 
-use super::options::{Options, is_in};
+use super::options::Options;
 use super::word::UNKNOWN;
+use crate::base::text::is_in;
 
 /// What a runner runs.
 pub enum Inner<'a> {

@@ -5,9 +5,10 @@ use std::mem::{replace, take};
 use std::path::{Path, PathBuf};
 
 use super::lexer::{self, Command, Ending, Step};
-use super::options::{Options, is_in};
+use super::options::Options;
 use super::runner::{self, Inner};
 use super::word::{MAX_PATH, UNKNOWN, Word};
+use crate::base::text::is_in;
 
 /// How deep loops, runners and nested shells are followed.
 const MAX_NESTING: usize = 16;

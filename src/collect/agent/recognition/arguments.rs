@@ -1,11 +1,9 @@
 //! What an agent was told on its command line. That is for recognising it, never for showing.
 
+use crate::base::text::is_in;
+
 /// Lists of options are written as one string, with spaces between them.
 pub type List = &'static str;
-
-pub fn is_in(list: List, word: &str) -> bool {
-    list.split(' ').any(|item| item == word) && !word.is_empty()
-}
 
 pub struct Arguments<'a> {
     words: Vec<&'a str>,

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::arguments::{Arguments, List, is_in};
+use super::arguments::{Arguments, List};
+use crate::base::text::is_in;
 
 /// Node's, Bun's and Python's options that take the next word.
 const INTERPRETER_OPTIONS: List = "-r --require --import --loader --preload --env-file -W -X";
@@ -103,7 +104,7 @@ impl Rule {
         let fits = |pattern: &str| {
             pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
         };
-        !name.is_empty() && self.executables.split(' ').any(fits)
+        self.executables.split_ascii_whitespace().any(fits)
     }
 
     fn is_script(&self, script: &str) -> bool {
@@ -118,12 +119,16 @@ impl Rule {
 /// Whether a process of this executable is worth reading the command line of.
 pub fn may_fit(rules: &[Rule], executable: &Path) -> bool {
     let name = name(executable);
-    is_interpreter(executable) || rules.iter().any(|rule| rule.is_executable(name))
+    names_interpreter(name) || rules.iter().any(|rule| rule.is_executable(name))
 }
 
 /// Whether only the command line says what this executable runs. Claude's installer names each by its version.
 pub fn is_interpreter(executable: &Path) -> bool {
-    let family = name(executable).trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    names_interpreter(name(executable))
+}
+
+fn names_interpreter(name: &str) -> bool {
+    let family = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
     matches!(family, "node" | "nodejs" | "bun" | "python" | "Python" | "")
 }
 
@@ -131,5 +136,7 @@ pub fn is_interpreter(executable: &Path) -> bool {
 fn name(path: &Path) -> &str {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let name = name.trim_start_matches('.').trim_end_matches('_');
-    ["-wrapped", "-unwrapped", ".exe"].iter().fold(name, |name, added| name.trim_end_matches(added))
+    ["-wrapped", "-unwrapped", ".exe"]
+        .iter()
+        .fold(name, |name, added| name.strip_suffix(added).unwrap_or(name))
 }
