@@ -11,8 +11,8 @@ use super::file::{self, MIB};
 
 /// Most questions are answered by a log's last few lines, so the first read is small.
 const FIRST_CHUNK: u64 = 16 << 10;
-/// Still within the processor's cache.
-const FULL_CHUNK: u64 = 128 << 10;
+/// A larger buffer costs more to map than it saves in calls.
+const FULL_CHUNK: u64 = 64 << 10;
 
 /// The first line, cut at 1 MiB.
 pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {

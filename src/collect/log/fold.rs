@@ -2,14 +2,16 @@
 //!
 //! The newest step that answers a need decides it for good. So a value is the same wherever the reading stops.
 
-use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{Call, Line, Mark, Step, Story};
-use crate::input::script::writes;
+use crate::input::script::writes::Target;
 use crate::session::{Needs, Status, Write};
 
 /// How many turns back a write counts as recent.
@@ -17,15 +19,22 @@ const RECENT_TURNS: usize = 50;
 /// Models call tools in batches, and the next waits for the last. Behind this many results nothing is pending.
 const BATCH: usize = 16;
 
+/// Stands for an id, of which a fold meets thousands.
+type Digest = u64;
+
+fn digest(id: impl Hash) -> Digest {
+    FixedState::default().hash_one(id)
+}
+
 #[derive(Default)]
 pub struct Fold {
     story: Story,
     open: Needs,
     /// Whether each call that has been answered succeeded. A result comes after its call, so it is met first.
-    results: HashMap<String, bool>,
-    approved: HashSet<String>,
+    results: HashMap<Digest, bool>,
+    approved: HashSet<Digest>,
     /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
-    calls: HashSet<(String, Option<String>)>,
+    calls: HashSet<Digest>,
     ran: Vec<String>,
     forgotten: HashSet<String>,
     is_retrying: bool,
@@ -73,12 +82,12 @@ impl Fold {
             Step::Turn(mark, word) => self.take_mark(mark, word, time),
             Step::Call(call) => self.take_call(call, time),
             Step::Retry => self.is_retrying = true,
-            Step::Approved(id) => _ = self.approved.insert(id.clone()),
+            Step::Approved(id) => _ = self.approved.insert(digest(id)),
             Step::Ran(command) if self.open.contains(Needs::CALLS) => self.ran.push(command.clone()),
-            Step::Result { id, succeeded } => _ = self.results.entry(id.clone()).or_insert(*succeeded),
+            Step::Result { id, succeeded } => _ = self.results.entry(digest(id)).or_insert(*succeeded),
             Step::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
-            Step::Succeeded { command, directory } => self.add_command(command, directory.as_deref(), time),
-            Step::Wrote(path) => self.add_write(Write { path: path.clone(), time }),
+            Step::ShellWrote(targets) if self.open.contains(Needs::WRITES) => self.add_targets(targets, time),
+            Step::Wrote(path) if self.open.contains(Needs::WRITES) => self.add_write(path, time),
             Step::Context { message: Some(message), .. } if self.forgotten.contains(message) => {}
             Step::Context { tokens, .. } if self.answers(Needs::CONTEXT) => {
                 self.story.context_tokens = *tokens
@@ -138,49 +147,36 @@ impl Fold {
     }
 
     fn take_call(&mut self, call: &Call, time: Option<Timestamp>) {
-        if !call.id.is_empty() && !self.calls.insert((call.id.clone(), call.command.clone())) {
+        if !call.id.is_empty() && !self.calls.insert(digest((&call.id, &call.command))) {
             return;
         }
         let ran = self.ran.iter().position(|command| call.command.as_ref() == Some(command));
         let has_run = ran.map(|index| self.ran.swap_remove(index)).is_some();
-        match self.results.get(&call.id) {
+        match self.results.get(&digest(&call.id)) {
             None if self.open.contains(Needs::CALLS) && !has_run => {
-                let is_approved = call.is_approved || self.approved.contains(&call.id);
+                let is_approved = call.is_approved || self.approved.contains(&digest(&call.id));
                 self.story.pending.push(Call { is_approved, time: call.time.or(time), ..call.clone() });
             }
-            Some(true) => {
+            Some(true) if self.open.contains(Needs::WRITES) => {
                 let time = time.max(call.time);
-                if let Some(command) = call.shell_command() {
-                    self.add_command(command, call.directory.as_deref(), time);
-                }
+                self.add_targets(call.shell_writes(), time);
                 for path in &call.writes {
-                    self.add_write(Write { path: path.clone(), time });
+                    self.add_write(path, time);
                 }
             }
-            None | Some(false) => {}
+            _ => {}
         }
         if self.calls.len() > self.story.pending.len() + BATCH {
             self.open.remove(Needs::CALLS);
         }
     }
 
-    /// What a pattern matched at the time can't be known now.
-    fn add_command(&mut self, command: &str, directory: Option<&Path>, time: Option<Timestamp>) {
-        if !self.open.contains(Needs::WRITES) {
-            return;
-        }
-        for mut target in writes::targets(command).into_iter().rev().filter(|target| !target.is_pattern()) {
-            if let Some(directory) = directory.filter(|_| !target.path.starts_with("~")) {
-                target.path = directory.join(&target.path);
-            }
-            self.story.shell_writes.push((target, time));
-        }
+    fn add_targets(&mut self, targets: &[Target], time: Option<Timestamp>) {
+        self.story.shell_writes.extend(targets.iter().map(|target| (target.clone(), time)));
     }
 
-    fn add_write(&mut self, write: Write) {
-        if self.open.contains(Needs::WRITES) {
-            self.story.writes.get_or_insert_default().push(write);
-        }
+    fn add_write(&mut self, path: &Path, time: Option<Timestamp>) {
+        self.story.writes.get_or_insert_default().push(Write { path: path.to_owned(), time });
     }
 }
 

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use fold::Fold;
-pub use step::{Call, Gate, Mark, Step, has, texts, typed};
+pub(crate) use step::has;
+pub use step::{Call, Gate, Mark, Step, texts, typed};
 pub use story::Story;
 use tail::Tail;
 
@@ -69,12 +70,13 @@ impl Logs {
     /// Reads a log back until it has answered the `needs`.
     pub fn story(&self, part: Part, format: &Format, needs: Needs) -> Result<Arc<Story>, Fault> {
         let key = (part, needs & format.tells);
+        if !self.is_following {
+            return tail::read_once(&key.0, format, key.1).map(Arc::new);
+        }
         let known = lock(&self.tails).iter_mut().find_map(|tails| tails.remove(&key));
         let mut tail = known.unwrap_or_default();
         let story = tail.story(&key.0, format, key.1)?;
-        if self.is_following {
-            lock(&self.tails)[0].insert(key, tail);
-        }
+        lock(&self.tails)[0].insert(key, tail);
         Ok(story)
     }
 

@@ -1,11 +1,13 @@
 //! What can happen in a session, in words that fit every agent.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
 use crate::base::text;
 use crate::input::json::{self, Json, Object};
+use crate::input::script::writes::{self, Target};
 
 pub enum Step {
     /// Where the turn stands, with the agent's own word for it.
@@ -27,11 +29,8 @@ pub enum Step {
         succeeded: bool,
     },
     Wrote(PathBuf),
-    /// A shell command has exited with 0, for an agent whose results don't say so.
-    Succeeded {
-        command: String,
-        directory: Option<PathBuf>,
-    },
+    /// What a shell command has written, for an agent whose results don't say whether it succeeded.
+    ShellWrote(Vec<Target>),
     Model(String),
     /// The tokens in the context, if they are known after this step. A message with an id can be forgotten.
     Context {
@@ -92,6 +91,8 @@ pub struct Call {
     pub gate: Gate,
     pub is_approved: bool,
     pub time: Option<Timestamp>,
+    /// Kept by [`Call::shell_writes`], since a growing log is folded again at each look.
+    pub targets: OnceLock<Vec<Target>>,
 }
 
 impl Call {
@@ -125,9 +126,14 @@ impl Call {
         }
     }
 
-    /// Its command, if that runs in a shell here. Another tool's may run anywhere.
-    pub fn shell_command(&self) -> Option<&str> {
-        self.command.as_deref().filter(|_| self.is(&["Bash", "bash", "run_shell_command"]))
+    /// What it has written if it succeeds, where it runs in a shell here. Another tool's command may run anywhere.
+    pub fn shell_writes(&self) -> &[Target] {
+        self.targets.get_or_init(|| match &self.command {
+            Some(command) if self.is(&["Bash", "bash", "run_shell_command"]) => {
+                written_by(command, self.directory.as_deref())
+            }
+            _ => Vec::new(),
+        })
     }
 
     pub fn is(&self, tools: &[&str]) -> bool {
@@ -163,9 +169,17 @@ impl From<Call> for Step {
 }
 
 /// Whether a line holds `word`, which is far cheaper to find out than what the line says.
-pub fn has(line: &[u8], word: &str) -> bool {
-    memchr::memmem::find(line, word.as_bytes()).is_some()
+macro_rules! has {
+    ($line:expr, $word:literal) => {{
+        use std::sync::LazyLock;
+
+        use memchr::memmem::Finder;
+        // Making a searcher takes longer than searching most lines.
+        static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new($word));
+        WORD.find($line).is_some()
+    }};
 }
+pub(crate) use has;
 
 /// The text in a message's content, which is a string or a list of parts. Not safe to show.
 pub fn texts(content: Json<'_>) -> Vec<String> {
@@ -181,7 +195,25 @@ pub fn typed(raw: &str) -> Option<Step> {
     text::clean(raw).map(Step::Prompt)
 }
 
+/// The last first. What a pattern matched at the time can't be known now.
+fn written_by(command: &str, directory: Option<&Path>) -> Vec<Target> {
+    let mut targets = writes::targets(command);
+    targets.retain(|target| !target.is_pattern());
+    targets.reverse();
+    for target in targets.iter_mut().filter(|target| !target.path.starts_with("~")) {
+        if let Some(directory) = directory {
+            target.path = directory.join(&target.path);
+        }
+    }
+    targets
+}
+
 impl Step {
+    /// The step for a shell command that has exited with 0.
+    pub fn succeeded(command: &str, directory: Option<&Path>) -> Self {
+        Self::ShellWrote(written_by(command, directory))
+    }
+
     /// The step for a reply, unless it is blank.
     pub fn reply(content: Json<'_>) -> Option<Self> {
         text::clean_end(&texts(content).join(" ")).map(Self::Reply)

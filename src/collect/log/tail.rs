@@ -14,6 +14,18 @@ use crate::session::Needs;
 
 const SEAM: u64 = 64;
 
+/// The story that a fresh [`Tail`] would tell, without the cost of keeping its lines.
+pub fn read_once(part: &Part, format: &Format, needs: Needs) -> Result<Story, Fault> {
+    let (file, metadata) = file::open(&part.path)?;
+    let end = part.end.map_or(metadata.len(), |end| end.min(metadata.len()));
+    let (mut fold, mut start) = (Fold::new(needs), end);
+    let is_whole = lines::between(&file, 0..end, part.limit, |bytes, offset| {
+        start = offset;
+        fold.take(&(format.steps)(bytes, fold.open()))
+    })?;
+    Ok(fold.finish(is_whole, if is_whole { end } else { end - start }))
+}
+
 #[derive(Default)]
 pub struct Tail {
     /// The file as it was last seen, and its story then.

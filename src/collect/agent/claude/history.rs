@@ -76,7 +76,7 @@ fn moved_to(log: &Path) -> Result<Option<PathBuf>, Fault> {
 fn title(log: &Path) -> Result<Option<String>, Fault> {
     let (mut given, mut generated, mut passed) = (None, None, 0);
     lines::backwards(log, LIMIT, |line| {
-        if line.len() < LONG_LINE && has(line, r#"-title""#) {
+        if line.len() < LONG_LINE && has!(line, r#"-title""#) {
             json::with_line(line, |row| {
                 given = row.get("customTitle").text();
                 generated = generated.take().or(row.get("aiTitle").text());

@@ -1,10 +1,12 @@
 //! The steps in a Claude transcript.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use crate::base::text;
 use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
-use crate::input::json::{self, Json, Object};
+use crate::input::json::{self, Object};
 use crate::session::Needs;
 
 /// What an assistant's row answers.
@@ -35,15 +37,23 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
         return Line::default();
     }
     // A tool's result can be megabytes of which only the id matters.
-    if let Some(result) = result(line).filter(|_| !(open.contains(Needs::WRITES) && names_file(line))) {
-        return Line { time: None, steps: vec![result, Step::Turn(Mark::Working, None)] };
+    if let Some(result) = result(line) {
+        let mut steps = vec![result, Step::Turn(Mark::Working, None)];
+        let read = |row: &Object<'_>| {
+            steps.extend(write(row));
+            row.get("timestamp").time()
+        };
+        let may_have_written = open.contains(Needs::WRITES) && names_file(line);
+        let time = may_have_written.then(|| json::with_line(line, read)).flatten().flatten();
+        return Line { time, steps };
     }
-    let is_of_use = open.intersects(Needs::TURN | Needs::PROMPT | Needs::WRITES) && has(line, r#""user""#)
-        || open.intersects(OF_REPLIES) && has(line, r#""assistant""#)
-        || open.contains(Needs::WRITES) && (has(line, r#""Bash""#) || names_file(line))
-        || open.contains(Needs::CALLS) && has(line, r#""call-started""#)
-        || open.contains(Needs::CONTEXT) && has(line, r#""compact_boundary""#)
-        || open.contains(Needs::PROMPT) && (has(line, r#""queued_command""#) || has(line, r#""lastPrompt""#));
+    let is_of_use = open.intersects(Needs::TURN | Needs::PROMPT | Needs::WRITES) && has!(line, r#""user""#)
+        || open.intersects(OF_REPLIES) && has!(line, r#""assistant""#)
+        || open.contains(Needs::WRITES) && (has!(line, r#""Bash""#) || names_file(line))
+        || open.contains(Needs::CALLS) && has!(line, r#""call-started""#)
+        || open.contains(Needs::CONTEXT) && has!(line, r#""compact_boundary""#)
+        || open.contains(Needs::PROMPT)
+            && (has!(line, r#""queued_command""#) || has!(line, r#""lastPrompt""#));
     let read = |row: &Object<'_>| {
         let mut steps = Vec::from_iter(write(row));
         if is_subagent || !row.get("isSidechain").is_true() {
@@ -56,19 +66,22 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
 
 /// The result in a line, as Claude spells it, found without parsing. In a string these quotes would be escaped.
 fn result(line: &[u8]) -> Option<Step> {
-    const KEY: &[u8] = br#""tool_use_id":""#;
-    let rest = &line[memmem::find(line, KEY)? + KEY.len()..];
-    let id = String::from_utf8_lossy(&rest[..memchr::memchr(b'"', rest)?]).into_owned();
-    let is_users = has(&line[..line.len().min(1024)], r#""role":"user""#);
-    is_users.then(|| Step::Result { id, succeeded: !has(line, r#""is_error":true"#) })
+    static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""tool_use_id":""#));
+    if !has!(&line[..line.len().min(1024)], r#""role":"user""#) {
+        return None;
+    }
+    let rest = &line[KEY.find(line)? + KEY.needle().len()..];
+    let id = text::lossy(&rest[..memchr::memchr(b'"', rest)?]).into_owned();
+    Some(Step::Result { id, succeeded: !has!(line, r#""is_error":true"#) })
 }
 
 /// Whether a tool's result names a file, other than one that it only read.
 fn names_file(line: &[u8]) -> bool {
-    let Some(start) = memmem::find(line, br#""toolUseResult""#) else { return false };
+    static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""toolUseResult""#));
+    let Some(start) = KEY.find(line) else { return false };
     let result = &line[start..];
     !result.starts_with(br#""toolUseResult":{"type":"text","file":"#)
-        && (has(result, r#""filePath""#) || has(result, r#""notebook_path""#))
+        && (has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#))
 }
 
 /// A write that succeeded. The tool call itself may have been denied.
@@ -92,7 +105,7 @@ fn row_steps(row: &Object<'_>) -> Vec<Step> {
         Some("attachment") => {
             let queued = row.get("attachment").object();
             let is_typed = queued.get("type").is("queued_command") && queued.get("commandMode").is("prompt");
-            (is_typed && is_human(&queued)).then(|| prompt(queued.get("prompt"))).flatten()
+            (is_typed && is_human(&queued)).then(|| prompt(texts(queued.get("prompt")))).flatten()
         }
         Some("last-prompt") => row.get("lastPrompt").text().map(Step::PromptRepeated),
         _ => None,
@@ -113,19 +126,19 @@ fn user_steps(row: &Object<'_>) -> Vec<Step> {
         steps.push(Step::Result { id, succeeded: !part.get("is_error").is_true() });
         steps.push(Step::Turn(Mark::Working, None));
     }
-    if texts(content).iter().any(|text| text.starts_with(INTERRUPTED)) {
+    let parts = texts(content);
+    if parts.iter().any(|text| text.starts_with(INTERRUPTED)) {
         steps.push(Step::Turn(Mark::Ended, None));
     } else if is_human(row)
         && !row.get("isCompactSummary").is_true()
-        && let Some(prompt) = prompt(content)
+        && let Some(prompt) = prompt(parts)
     {
         steps.extend([Step::Turn(Mark::Began, None), prompt]);
     }
     steps
 }
 
-fn prompt(content: Json<'_>) -> Option<Step> {
-    let mut parts = texts(content);
+fn prompt(mut parts: Vec<String>) -> Option<Step> {
     // A skill or a custom command starts with its message. A built-in one, which is no prompt, with its name.
     if let Some(command) = parts.iter().find(|part| part.starts_with("<command-message>")) {
         let tagged =

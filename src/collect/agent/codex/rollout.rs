@@ -14,26 +14,21 @@ pub const FORMAT: Format = Format {
     steps,
 };
 
-/// The words by which a line that can answer each need is known.
-const WORDS: &[(Needs, &str)] = &[
-    (Needs::SINCE.union(Needs::WINDOW).union(Needs::WRITES), r#""task_started""#),
-    (Needs::SETTING.union(Needs::MODEL), r#""turn_context""#),
-    (Needs::CONTEXT.union(Needs::TOTAL), r#""token_count""#),
-    (Needs::CONTEXT, r#""compacted""#),
-    (Needs::PROMPT, r#""UserMessage""#),
-    (Needs::REPLY, r#""AgentMessage""#),
-    (Needs::REPLY, r#""last_agent_message""#),
-    (Needs::WRITES, r#""FileChange""#),
-    (Needs::WRITES, r#""CommandExecution""#),
-];
-
 /// An editor puts its open files and selection in front of this.
 const IDE_REQUEST: &str = "## My request for Codex:";
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use = open.contains(Needs::CALLS)
-        || open.contains(Needs::STATUS) && has(line, r#""event_msg""#)
-        || WORDS.iter().any(|(needs, word)| open.intersects(*needs) && has(line, word));
+        || open.contains(Needs::STATUS) && has!(line, r#""event_msg""#)
+        || open.intersects(Needs::SINCE | Needs::WINDOW | Needs::WRITES) && has!(line, r#""task_started""#)
+        || open.intersects(Needs::SETTING | Needs::MODEL) && has!(line, r#""turn_context""#)
+        || open.intersects(Needs::CONTEXT | Needs::TOTAL) && has!(line, r#""token_count""#)
+        || open.contains(Needs::CONTEXT) && has!(line, r#""compacted""#)
+        || open.contains(Needs::PROMPT) && has!(line, r#""UserMessage""#)
+        || open.contains(Needs::REPLY)
+            && (has!(line, r#""AgentMessage""#) || has!(line, r#""last_agent_message""#))
+        || open.contains(Needs::WRITES)
+            && (has!(line, r#""FileChange""#) || has!(line, r#""CommandExecution""#));
     let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), steps: row_steps(row) };
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
@@ -131,7 +126,7 @@ fn command_steps(item: &Object<'_>) -> Vec<Step> {
     let mut steps = vec![Step::Ran(script.to_string())];
     if item.get("exit_code").count() == Some(0) {
         let directory = item.get("cwd").exact().map(|url| path_of(&url));
-        steps.push(Step::Succeeded { command: script.into_owned(), directory });
+        steps.push(Step::succeeded(&script, directory.as_deref()));
     }
     steps
 }

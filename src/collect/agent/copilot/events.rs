@@ -11,7 +11,7 @@ pub const FORMAT: Format = Format {
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use =
-        !open.difference(Needs::SINCE | Needs::PROMPT).is_empty() || has(line, r#""user.message""#);
+        !open.difference(Needs::SINCE | Needs::PROMPT).is_empty() || has!(line, r#""user.message""#);
     let read = |row: &Object<'_>| {
         let (kind, data) = (row.get("type").text().unwrap_or_default(), row.get("data").object());
         let is_own = row.get("agentId").is_null();

@@ -26,8 +26,8 @@ const PASTED: &str = "--- Content from referenced files ---";
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
-        || open.contains(Needs::TITLE) && has(line, r#""summary""#)
-        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""user""#);
+        || open.contains(Needs::TITLE) && has!(line, r#""summary""#)
+        || open.intersects(Needs::SINCE | Needs::PROMPT) && has!(line, r#""user""#);
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 

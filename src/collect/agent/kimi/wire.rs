@@ -13,7 +13,7 @@ pub const FORMAT: Format = Format {
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use =
-        !open.difference(Needs::SINCE | Needs::PROMPT).is_empty() || has(line, r#""type":"turn."#);
+        !open.difference(Needs::SINCE | Needs::PROMPT).is_empty() || has!(line, r#""type":"turn."#);
     let read = |row: &Object<'_>| Line {
         time: row.get("time").time().or_else(|| row.get("created_at").time()),
         steps: row_steps(row),

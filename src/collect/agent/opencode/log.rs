@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
+use memchr::memchr;
 
 use super::run::{Event, Run};
 use crate::base::{text, time};
@@ -54,8 +55,8 @@ impl Runs {
             }
             match entry(line) {
                 Some(entry) if since.duration_since(entry.time) > DISORDER => return ControlFlow::Break(()),
-                Some(entry) => entries.push(entry),
-                None => {}
+                Some(entry) if entry.event.is_some() => entries.push(entry),
+                _ => {}
             }
             ControlFlow::Continue(())
         })?;
@@ -95,30 +96,31 @@ struct Entry {
 }
 
 fn entry(line: &[u8]) -> Option<Entry> {
-    let line = String::from_utf8_lossy(line);
+    let line = text::lossy(line);
+    let line = Fields::of(&line);
     Some(Entry {
-        time: time::from_rfc3339(&field(&line, "timestamp")?)?,
-        run: field(&line, "run")?.into_owned(),
+        time: time::from_rfc3339(&line.get("timestamp")?)?,
+        run: line.get("run")?.into_owned(),
         event: event(&line),
     })
 }
 
-fn event(line: &str) -> Option<Event> {
-    let cleaned = |key: &str| text::clean(&field(line, key)?);
+fn event(line: &Fields<'_>) -> Option<Event> {
+    let cleaned = |key: &str| text::clean(&line.get(key)?);
     let session = || cleaned("session.id");
     // The small model only writes titles.
-    let is_main_model = || field(line, "small").is_none_or(|small| small != "true");
-    Some(match &*field(line, "message")? {
-        "creating instance" => Event::Started { directory: field(line, "directory")?.into_owned().into() },
+    let is_main_model = || line.get("small").is_none_or(|small| small != "true");
+    Some(match &*line.get("message")? {
+        "creating instance" => Event::Started { directory: line.get("directory")?.into_owned().into() },
         "created" => Event::Created {
             session: cleaned("id").filter(|id| id.starts_with("ses_"))?,
-            is_child: field(line, "parentID").is_some_and(|parent| parent != "undefined"),
+            is_child: line.get("parentID").is_some_and(|parent| parent != "undefined"),
             version: cleaned("version"),
-            directory: field(line, "directory").map(|directory| directory.into_owned().into()),
+            directory: line.get("directory").map(|directory| directory.into_owned().into()),
         },
         "loop" => match session() {
             Some(session) => {
-                Event::Step { session, is_first: field(line, "step").is_some_and(|step| step == "0") }
+                Event::Step { session, is_first: line.get("step").is_some_and(|step| step == "0") }
             }
             None => Event::Unrecognised,
         },
@@ -134,7 +136,7 @@ fn event(line: &str) -> Option<Event> {
         "stream" if is_main_model() => Event::Streaming { session: session()?, model: cleaned("modelID")? },
         "asking" if cleaned("id").is_some_and(|id| id.starts_with("que_")) => Event::Question,
         "asking" => {
-            let patterns = field(line, "patterns").unwrap_or_default();
+            let patterns = line.get("patterns").unwrap_or_default();
             let patterns: Vec<_> =
                 json::array(&patterns).into_iter().flatten().filter_map(|pattern| pattern.exact()).collect();
             Event::Permission { tool: cleaned("permission"), patterns: patterns.join("; ") }
@@ -142,23 +144,34 @@ fn event(line: &str) -> Option<Event> {
         "replied" => Event::Answered,
         "rejected" => Event::Dismissed,
         "tracking" => Event::Tracking,
-        "formatting" => Event::Wrote(field(line, "file")?.into_owned().into()),
+        "formatting" => Event::Wrote(line.get("file")?.into_owned().into()),
         other if other.contains("loop") => Event::Unrecognised,
         _ => return None,
     })
 }
 
-/// The first value of `key`. One with spaces or quotes is written as a JSON string.
-fn field<'a>(mut line: &'a str, key: &str) -> Option<Cow<'a, str>> {
-    loop {
-        let (name, rest) = line.trim_start().split_once('=')?;
-        let quoted = json::leading_string(rest);
-        let length = quoted.map_or_else(|| rest.find(' ').unwrap_or(rest.len()), |(_, length)| length);
-        let (value, rest) = rest.split_at(length);
-        if name == key {
-            return quoted.map_or(Some(value.trim_end().into()), |(string, _)| string.exact());
+/// The keys and values of one line. A value with spaces or quotes is written as a JSON string.
+struct Fields<'a>(Vec<(&'a str, &'a str)>);
+
+impl<'a> Fields<'a> {
+    fn of(mut line: &'a str) -> Self {
+        let mut fields = Vec::with_capacity(12);
+        while let Some(equals) = line.bytes().position(|byte| byte == b'=') {
+            let rest = &line[equals + 1..];
+            let length = match json::leading_string(rest) {
+                Some((_, length)) => length,
+                None => memchr(b' ', rest.as_bytes()).unwrap_or(rest.len()),
+            };
+            fields.push((line[..equals].trim_ascii_start(), &rest[..length]));
+            line = &rest[length..];
         }
-        line = rest;
+        Self(fields)
+    }
+
+    /// The first value of `key`.
+    fn get(&self, key: &str) -> Option<Cow<'a, str>> {
+        let (_, value) = self.0.iter().find(|(name, _)| *name == key)?;
+        json::leading_string(value).map_or(Some(value.trim_ascii_end().into()), |(string, _)| string.exact())
     }
 }
 
@@ -168,9 +181,9 @@ mod tests {
 
     #[test]
     fn a_quoted_value_can_not_pose_as_a_field() {
-        let line = r#"a=1 title="x \" run=evil" run=good directory="/my dir""#;
-        assert_eq!(field(line, "run").unwrap(), "good");
-        assert_eq!(field(line, "directory").unwrap(), "/my dir");
-        assert_eq!(field(line, "missing"), None);
+        let line = Fields::of(r#"a=1 title="x \" run=evil" run=good directory="/my dir""#);
+        assert_eq!(line.get("run").unwrap(), "good");
+        assert_eq!(line.get("directory").unwrap(), "/my dir");
+        assert_eq!(line.get("missing"), None);
     }
 }

@@ -84,9 +84,9 @@ fn running_call(part: &Object<'_>) -> Option<Call> {
 fn successful_command(part: &Object<'_>) -> Option<Step> {
     let state = part.get("tool").is("bash").then(|| part.get("state").object())?;
     let input = state.get("input").object();
-    let command = input.get("command").exact()?.into_owned();
+    let command = input.get("command").exact()?;
     let has_succeeded = state.get("metadata").object().get("exit").count() == Some(0);
-    has_succeeded.then(|| Step::Succeeded { command, directory: input.get("workdir").path() })
+    has_succeeded.then(|| Step::succeeded(&command, input.get("workdir").path().as_deref()))
 }
 
 fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {

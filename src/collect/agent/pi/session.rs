@@ -14,8 +14,8 @@ pub const FORMAT: Format = Format {
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
-        || open.contains(Needs::TITLE) && has(line, r#""session_info""#)
-        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""user""#);
+        || open.contains(Needs::TITLE) && has!(line, r#""session_info""#)
+        || open.intersects(Needs::SINCE | Needs::PROMPT) && has!(line, r#""user""#);
     let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), steps: row_steps(row) };
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }

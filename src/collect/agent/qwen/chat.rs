@@ -17,8 +17,8 @@ const READERS: &[&str] = &["read_file", "list_directory", "glob", "grep_search",
 
 fn steps(line: &[u8], open: Needs) -> Line {
     let is_of_use = !open.difference(Needs::TITLE | Needs::SINCE | Needs::PROMPT).is_empty()
-        || open.contains(Needs::TITLE) && has(line, r#""custom_title""#)
-        || open.intersects(Needs::SINCE | Needs::PROMPT) && has(line, r#""type":"user""#);
+        || open.contains(Needs::TITLE) && has!(line, r#""custom_title""#)
+        || open.intersects(Needs::SINCE | Needs::PROMPT) && has!(line, r#""type":"user""#);
     let read = |row: &Object<'_>| {
         let steps = row_steps(row);
         // It goes on writing notes of its own after a turn has ended.

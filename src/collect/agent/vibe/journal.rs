@@ -11,7 +11,7 @@ pub const FORMAT: Format = Format {
         .union(Needs::SINCE)
         .difference(Needs::MODEL.union(Needs::WINDOW).union(Needs::RECORD)),
     steps: |line, _| {
-        let is_of_use = has(line, r#""projection_delta""#) || has(line, r#""type":"callback_"#);
+        let is_of_use = has!(line, r#""projection_delta""#) || has!(line, r#""type":"callback_"#);
         if is_of_use { json::with_line(line, record).unwrap_or_default() } else { Line::default() }
     },
 };
