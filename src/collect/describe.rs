@@ -1,10 +1,10 @@
 //! Adds the costly columns to the sessions that are wanted: host, repository, branch and activity.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use jiff::Timestamp;
 
 use super::claim::Trail;

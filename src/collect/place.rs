@@ -1,10 +1,11 @@
 //! Finds the working tree and the project of a directory.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::base::text;
 use crate::collect::supervisor::orchestrator::Project;

@@ -1,23 +1,25 @@
 //! The paths that are about to be written, and which of a peer's paths they touch.
 
-use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
 
 /// Each pattern is tried on each of a peer's paths.
 const MAX_PATTERNS: usize = 64;
 
-/// A directory covers all that is under it. Every path is resolved.
+/// A directory covers all that is under it. Every path is resolved, so its bytes can stand for it, and hash much faster.
 #[derive(Default)]
 pub struct Footprint {
     /// Each with its place in the order in which they were named.
-    paths: HashMap<PathBuf, usize>,
+    paths: HashMap<OsString, usize>,
     patterns: Vec<PathBuf>,
 }
 
 impl Footprint {
     pub fn add(&mut self, path: PathBuf) {
         let next = self.paths.len();
-        self.paths.entry(path).or_insert(next);
+        self.paths.entry(path.into()).or_insert(next);
     }
 
     pub fn add_pattern(&mut self, pattern: PathBuf) {
@@ -31,23 +33,28 @@ impl Footprint {
     }
 
     pub fn covers(&self, path: &Path) -> bool {
-        path.ancestors().any(|ancestor| self.paths.contains_key(ancestor))
+        path.ancestors().any(|ancestor| self.paths.contains_key(ancestor.as_os_str()))
             || self.patterns.iter().any(|pattern| pattern_covers(pattern, path))
     }
 
     /// The paths that are in both: of a directory and a file under it, the file.
-    pub fn overlap<'a>(&'a self, theirs: &HashSet<&'a Path>) -> Vec<&'a Path> {
-        let is_theirs = |path: &&Path| path.ancestors().any(|ancestor| theirs.contains(ancestor));
-        let mut both: Vec<_> = theirs.iter().copied().filter(|path| self.covers(path)).collect();
+    pub fn overlap<'a>(&'a self, theirs: impl Iterator<Item = &'a Path>) -> Vec<&'a Path> {
+        let theirs: HashSet<&OsStr> = theirs.map(Path::as_os_str).collect();
+        let is_theirs = |path: &Path| theirs.contains(path.as_os_str());
+        let mut both: Vec<_> =
+            theirs.iter().map(|path| Path::new(*path)).filter(|path| self.covers(path)).collect();
         both.extend(
-            self.paths.keys().map(PathBuf::as_path).filter(|path| !theirs.contains(path)).filter(is_theirs),
+            self.paths
+                .keys()
+                .map(Path::new)
+                .filter(|path| !is_theirs(path) && path.ancestors().any(is_theirs)),
         );
         both
     }
 
     /// Sorts paths in the order in which they, or their directories, were named.
     pub fn rank<'a>(&self, path: &'a Path) -> (usize, &'a Path) {
-        let named = path.ancestors().find_map(|ancestor| self.paths.get(ancestor));
+        let named = path.ancestors().find_map(|ancestor| self.paths.get(ancestor.as_os_str()));
         (named.copied().unwrap_or(usize::MAX), path)
     }
 }
@@ -97,7 +104,7 @@ mod tests {
         footprint.add_pattern("/r/*.m?".into());
         footprint.add_pattern("/r/t/*".into());
         let theirs = ["/r/src/a/b", "/r/src2", "/r/out", "/r/x.md", "/r/d/x.md", "/r/t/d/e", "/r/t/.hidden"];
-        let mut both = footprint.overlap(&theirs.iter().map(Path::new).collect());
+        let mut both = footprint.overlap(theirs.iter().map(Path::new));
         both.sort_by_key(|path| footprint.rank(path));
         assert_eq!(both, ["/r/src/a/b", "/r/out/a", "/r/t/d/e", "/r/x.md"].map(Path::new));
     }

@@ -1,8 +1,9 @@
 //! Judges what the caller is about to do against its peers.
 
-use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::footprint::Footprint;
@@ -106,14 +107,14 @@ struct Conflict<'a> {
 
 fn conflicts_with<'a>(peer: &'a Session, footprint: &'a Footprint, own: &Writes<'_>) -> Vec<Conflict<'a>> {
     let theirs = Writes::of([peer]);
-    let mut written = footprint.overlap(&theirs.0.keys().copied().collect());
+    let mut written = footprint.overlap(theirs.0.keys().map(|path| Path::new(*path)));
     // Once the caller has written over it, the harm is done or was agreed to.
     written
         .retain(|path| own.latest(path).zip(theirs.latest(path)).is_none_or(|(own, theirs)| own <= theirs));
 
     // An agent that publishes no claims holds what it wrote for as long as it is at work.
     let (held, verb) = match peer.activity.as_ref().and_then(|activity| activity.claimed.as_ref()) {
-        Some(claims) => (footprint.overlap(&claims.iter().map(PathBuf::as_path).collect()), "has claimed"),
+        Some(claims) => (footprint.overlap(claims.iter().map(PathBuf::as_path)), "has claimed"),
         None if matches!(peer.status, Status::Busy | Status::Waiting) => {
             (written.clone(), "is still at work, and holds")
         }
@@ -126,18 +127,18 @@ fn conflicts_with<'a>(peer: &'a Session, footprint: &'a Footprint, own: &Writes<
 }
 
 /// When each path was last written, where the log says.
-struct Writes<'a>(HashMap<&'a Path, Option<Timestamp>>);
+struct Writes<'a>(HashMap<&'a OsStr, Option<Timestamp>>);
 
 impl<'a> Writes<'a> {
     fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
         let activities = sessions.into_iter().filter_map(|session| session.activity.as_ref());
         let writes = activities.flat_map(|activity| &activity.writes);
-        Self(writes.map(|write| (write.path.as_path(), write.time)).collect())
+        Self(writes.map(|write| (write.path.as_os_str(), write.time)).collect())
     }
 
     /// The last write to a path, or to a directory that it is in.
     fn latest(&self, path: &Path) -> Option<Timestamp> {
-        path.ancestors().filter_map(|ancestor| *self.0.get(ancestor)?).max()
+        path.ancestors().filter_map(|ancestor| *self.0.get(ancestor.as_os_str())?).max()
     }
 }
 
