@@ -3,17 +3,19 @@
 use std::io::Read;
 
 use jiff::Timestamp;
+use serde::Deserialize;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::collect::fuzz::{FORMATS, OpencodeRuns, read_hosts_reply, read_reply};
+use crate::collect::fuzz::{FORMATS, OpencodeRuns, parse_workspace, read_hosts_reply, read_reply};
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::{lexer, word, writes};
 use crate::input::sqlite::wal;
-use crate::input::{json, lines, ssh_config};
+use crate::input::{Fault, json, lines, settings, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
+use crate::output::template::Template;
 use crate::session::Needs;
 
 /// Wolfpack's frames.
@@ -96,4 +98,29 @@ pub fn text(bytes: &[u8]) {
 pub fn terminal(bytes: &[u8]) {
     crate::terminal::fuzz(&String::from_utf8_lossy(bytes));
     crate::os::listeners::parse_listener(bytes);
+}
+
+/// The JSON scanner, which must agree with serde_json on what is valid, and on each value.
+pub fn json(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let scanned = json::object(&text);
+    let whole = serde::de::IgnoredAny::deserialize(&mut serde_json::Deserializer::from_str(&text));
+    if !matches!(scanned, Err(Fault::Shape(_) | Fault::TooDeep)) {
+        assert_eq!(scanned.is_ok(), whole.is_ok());
+    }
+    let count = json::with_line(bytes, |row| row.fields().count());
+    let Ok(scanned) = scanned else { return };
+    assert_eq!(count, Some(scanned.fields().count()));
+    for (key, value) in serde_json::from_str::<serde_json::Map<_, _>>(&text).unwrap_or_default() {
+        assert_eq!(scanned.get(&key).exact().as_deref(), value.as_str());
+        assert_eq!(scanned.get(&key).items().map(|items| items.len()), value.as_array().map(Vec::len));
+    }
+}
+
+/// Copilot's YAML, JSON with comments, and a template.
+pub fn settings(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    assert!(parse_workspace(&text).name.is_none_or(|name| !name.contains(text::is_unsafe)));
+    let _ = json::object(&settings::uncommented(&text));
+    let _ = Template::parse(&text);
 }

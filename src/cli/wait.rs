@@ -13,7 +13,7 @@ use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::vocabulary::{self, Vocabulary, words};
 use crate::base::{text, time};
-use crate::collect::{self, Collector, Look};
+use crate::collect::{Collector, Look};
 use crate::os::{Lookup, Pid, RunState, Table};
 use crate::session::column::{self, Group};
 use crate::session::progress::{Progress, Target};
@@ -221,7 +221,7 @@ impl<'a> Wait<'a> {
 
     fn check_reachable(&self, session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
         let goals = &self.args.until;
-        let statuses = collect::statuses(session);
+        let statuses = self.collector.statuses(session);
         let unreachable: Vec<Goal> =
             goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
         let reported = if statuses.is_empty() { "no status".to_owned() } else { vocabulary::list(statuses) };

@@ -12,14 +12,15 @@ use super::departure::{self, Answered};
 use super::pace::Pace;
 use super::place::Atlas;
 use super::remote::{Fleet, Report};
-use super::supervisor::wolfpack::Wolfpack;
+use super::supervisor::wolfpack::{self, Wolfpack};
 use super::survey::{Readers, Survey};
 use super::usage::{self, Meter};
 use super::{caller, describe, finish, gather, history, interface, launcher, resume};
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
-    Filter, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, default_order, peers, selector,
+    Filter, Hosting, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, Status, default_order, peers,
+    selector,
 };
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
@@ -139,6 +140,15 @@ impl Collector {
             meter: Meter::default(),
             fleet: None,
             past,
+        }
+    }
+
+    /// The statuses that a session's source can tell.
+    pub fn statuses(&self, session: &Session) -> &'static [Status] {
+        let driver = self.readers.drivers.iter().find(|driver| driver.name() == session.agent);
+        match driver {
+            Some(driver) if session.local.hosting != Hosting::Terminal => driver.statuses(),
+            _ => wolfpack::STATUSES,
         }
     }
 

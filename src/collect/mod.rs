@@ -28,7 +28,7 @@ mod usage;
 mod waiting;
 mod whoami;
 
-pub use agent::{agent_names, driver_names, statuses};
+pub use agent::{agent_names, driver_names};
 pub use collector::{Collector, Look};
 pub use place::Atlas;
 pub use whoami::ANCESTOR;

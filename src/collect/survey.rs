@@ -12,13 +12,15 @@ use super::log::Logs;
 use crate::base::parallel::lock;
 use crate::os::context::Context;
 use crate::os::{Pid, Scanner, Table};
-use crate::session::Needs;
+use crate::session::{Key, Needs};
 
 /// The readers, and what they remember from one look to the next.
 pub struct Readers {
     pub drivers: Vec<Box<dyn Driver>>,
     pub logs: Logs,
     pub folders: Folders,
+    /// When each session's pending command was last seen to run.
+    pub commands_seen: Mutex<HashMap<Key, Timestamp>>,
     scanner: Mutex<Scanner>,
     name_scanner: Mutex<Scanner>,
     launchers: Mutex<Launchers>,
@@ -31,6 +33,7 @@ impl Readers {
             drivers: agent::drivers(),
             logs: Logs::new(is_following),
             folders: Folders::default(),
+            commands_seen: Mutex::default(),
             scanner: Mutex::default(),
             name_scanner: Mutex::default(),
             launchers: Mutex::default(),

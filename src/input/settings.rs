@@ -45,7 +45,7 @@ impl Settings {
 }
 
 /// Settings may have comments on lines of their own, and a comma at the end of a list's last line.
-fn uncommented(settings: &str) -> String {
+pub fn uncommented(settings: &str) -> String {
     let mut plain = String::with_capacity(settings.len());
     for line in settings.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
         if line.starts_with(['}', ']']) && plain.ends_with(',') {

@@ -31,7 +31,7 @@ use super::whoami::Variable;
 use crate::base::error::Warning;
 use crate::input::Fault;
 use crate::input::file::Stamp;
-use crate::session::{Hosting, Needs, Session, Status};
+use crate::session::{Needs, Session, Status};
 
 /// A fresh set for one collector, so that a driver may remember what it has looked up.
 pub fn drivers() -> Vec<Box<dyn Driver>> {
@@ -59,13 +59,6 @@ pub fn driver_names() -> Vec<&'static str> {
 /// The values that `--agent` always takes. Wolfpack may have sessions of further kinds.
 pub fn agent_names() -> Vec<&'static str> {
     [&driver_names(), wolfpack::OTHER_KINDS].concat()
-}
-
-/// The statuses that a session's source can tell.
-pub fn statuses(session: &Session) -> &'static [Status] {
-    let is_agent = session.local.hosting != Hosting::Terminal;
-    let driver = drivers().into_iter().find(|driver| is_agent && driver.name() == session.agent);
-    driver.map_or(wolfpack::STATUSES, |driver| driver.statuses())
 }
 
 pub trait Driver: Send + Sync {
@@ -102,9 +95,9 @@ pub trait Driver: Send + Sync {
         None
     }
 
-    /// When the session with this log last wrote anything down.
-    fn last_write(&self, log: &Path) -> Option<Timestamp> {
-        Stamp::at(log).ok()?.modified
+    /// When a session last wrote anything down.
+    fn last_write(&self, claim: &Claim) -> Option<Timestamp> {
+        Stamp::at(claim.trail.log.as_ref()?).ok()?.modified
     }
 
     /// All that the survey needs of the activity of a session that is wanted.
@@ -140,6 +133,7 @@ fn with_details(
 
 #[cfg(fuzzing)]
 pub mod fuzz {
+    pub use super::copilot::workspace::parse as parse_workspace;
     pub use super::opencode::log::Runs as OpencodeRuns;
     use super::{Format, claude, codex, copilot, gemini, kimi, pi, qwen, vibe};
 

@@ -3,9 +3,8 @@
 use super::{Driver, scanned};
 use crate::collect::reading::Reading;
 use crate::collect::survey::Survey;
-use crate::session::{Source, Status};
+use crate::session::Status;
 
-const NOTE: &str = "known by its process alone, which gives no id or status";
 const XDG_DATA: Base = Some(("XDG_DATA_HOME", ".local/share"));
 
 /// A variable, and where under the home directory it points if it is not set. `None` is the home directory.
@@ -37,14 +36,12 @@ impl Driver for ProcessOnly {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let Self(name, base, directory) = *self;
+        let Self(_, base, directory) = *self;
         let context = survey.context;
         let base =
             base.map_or_else(|| context.home.clone(), |(variable, usual)| context.location(variable, usual));
-        let home = base.map(|base| base.join(directory));
-        let claims = scanned::data_directory(home.as_deref())
-            .map(|_| scanned::sessions(survey, self, reading).into_iter().map(|(claim, _)| claim).collect());
-        reading
-            .add(Source { note: Some(NOTE.to_owned()), ..Source::new(name, home.as_deref(), &[]) }, claims);
+        scanned::read(self, base.map(|base| base.join(directory)), reading, |_, reading| {
+            scanned::sessions(survey, self, reading).into_iter().map(|(claim, _)| claim).collect()
+        });
     }
 }

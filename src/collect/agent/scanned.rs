@@ -18,7 +18,7 @@ use crate::collect::waiting::{self, Screen};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::os::{self, Pid, Process};
-use crate::session::{Inferred, Needs, Status};
+use crate::session::{Inferred, Needs, Source, Status};
 
 /// Those of an agent that can ask for approval.
 pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy, Status::Waiting];
@@ -148,8 +148,22 @@ pub fn recent_logs(
     paths.iter().filter_map(|path| reading.or_warn(path, read(path))?).collect()
 }
 
-/// Whether an agent's data directory exists. If not, no process is looked for.
-pub fn data_directory(path: Option<&Path>) -> Result<&Path, Fault> {
+/// Adds the `claims` that are made of an agent's data directory. Without one, no process is looked for.
+pub fn read(
+    driver: &dyn Driver,
+    home: Option<PathBuf>,
+    reading: &mut Reading,
+    claims: impl FnOnce(&Path, &mut Reading) -> Vec<Claim>,
+) {
+    let claims = data_directory(home.as_deref()).map(|home| claims(home, reading));
+    let mut source = Source::new(driver.name(), home.as_deref(), driver.statuses());
+    if driver.statuses().is_empty() {
+        source.note = Some("known by its process alone, which gives no id or status".to_owned());
+    }
+    reading.add(source, claims);
+}
+
+fn data_directory(path: Option<&Path>) -> Result<&Path, Fault> {
     let path = path.ok_or(Fault::Absent)?;
     if std::fs::metadata(path)?.is_dir() { Ok(path) } else { Err(Fault::Shape("not a directory")) }
 }

@@ -1,9 +1,6 @@
 //! Looks among an agent's child processes for the command of a pending call.
 
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
-
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::rule::GRACE;
 use crate::base::parallel::lock;
@@ -11,7 +8,7 @@ use crate::collect::claim::Claim;
 use crate::collect::log::Call;
 use crate::collect::survey::Survey;
 use crate::os::{self, Pid, RunState};
-use crate::session::{Hosting, Key};
+use crate::session::Hosting;
 
 /// A call may be logged a moment after its process has started.
 const LOG_DELAY: SignedDuration = SignedDuration::from_millis(500);
@@ -26,9 +23,6 @@ pub enum Command {
     Runs,
 }
 
-/// When each session's command was last seen. One that has just ended is not yet in the log, but waits for nobody.
-static SIGHTINGS: LazyLock<Mutex<HashMap<Key, Timestamp>>> = LazyLock::new(Mutex::default);
-
 /// `others` are the pending calls of the other sessions in the claim's process.
 pub fn command_of(survey: &Survey, claim: &Claim, own: &[Call], others: &[&Call]) -> Command {
     let called = own.iter().filter(|call| call.may_be_held()).filter_map(|call| call.time).min();
@@ -40,7 +34,8 @@ pub fn command_of(survey: &Survey, claim: &Claim, own: &[Call], others: &[&Call]
     let is_shared = claim.hosting == Hosting::Daemon;
     let found = children.iter().map(|(child, _)| identify(survey, *child, own, others, is_shared)).max();
 
-    let mut sightings = lock(&SIGHTINGS);
+    // A command that has just ended is not yet in the log, but waits for nobody.
+    let mut sightings = lock(&survey.readers.commands_seen);
     sightings.retain(|_, seen| survey.now.duration_since(*seen) < GRACE);
     if found == Some(Command::Runs) {
         sightings.insert(claim.key, survey.now);

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+pub use self::rule::SILENCE;
 use self::rule::{Signs, Verdict};
 use super::claim::Claim;
 use super::log::{Call, Gate, Story};

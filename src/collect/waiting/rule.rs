@@ -9,7 +9,7 @@ use crate::collect::log::{Call, Gate};
 /// A command that needs no approval has started by then, and the end of one has been logged.
 pub const GRACE: SignedDuration = SignedDuration::from_secs(2);
 /// Linux moves a terminal's time only every 8 s, so a spinner can look that still.
-const SILENCE: SignedDuration = SignedDuration::from_secs(10);
+pub const SILENCE: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {

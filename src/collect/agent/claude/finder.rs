@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::base::parallel::{self, lock};
+use crate::base::text;
 use crate::collect::claim::Claim;
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
@@ -70,8 +71,9 @@ fn index(projects: &Path) -> impl Iterator<Item = (OsString, Option<PathBuf>)> {
     transcripts.filter_map(|path| Some((path.file_name()?.to_owned(), Some(path))))
 }
 
-/// Where the transcript of a session with a record in `registry` should be.
-pub fn expected(registry: &Path, claim: &Claim) -> Option<PathBuf> {
+/// Where the transcript of a session with a record should be.
+pub fn expected(claim: &Claim) -> Option<PathBuf> {
+    let registry = claim.record.as_ref()?.parent()?;
     let id = claim.id.as_deref().filter(|id| file::is_file_name(id))?;
     let slug = claim.cwd.as_deref().map_or_else(|| "-".to_owned(), slug);
     Some(registry.with_file_name(format!("projects/{slug}/{id}.jsonl")))
@@ -83,12 +85,11 @@ pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
     folder.is_some_and(|folder| folder.get(..SLUG_LENGTH).unwrap_or(folder) == slug(cwd))
 }
 
-/// Each UTF-16 unit that is no ASCII letter or digit becomes a dash. Claude ends a slug of over 200
-/// characters with a hash, so those are found by the search.
+/// Claude ends a slug of over 200 characters with a hash, so those are found by the search.
 fn slug(cwd: &Path) -> String {
-    let to_char =
-        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    cwd.to_string_lossy().encode_utf16().take(SLUG_LENGTH).map(to_char).collect()
+    let mut slug = text::dashed(cwd);
+    slug.truncate(SLUG_LENGTH);
+    slug
 }
 
 /// The transcripts of a session's subagents, the most recently active first.

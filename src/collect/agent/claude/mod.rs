@@ -128,8 +128,8 @@ impl Driver for Claude {
         history::resume(survey, session)
     }
 
-    fn last_write(&self, log: &Path) -> Option<Timestamp> {
-        let own = self.finder.find(log).ok()?;
+    fn last_write(&self, claim: &Claim) -> Option<Timestamp> {
+        let own = self.finder.find(&finder::expected(claim)?).ok()?;
         let newest = finder::subagents(&own).into_iter().take(1).chain([own]);
         newest.filter_map(|path| Stamp::at(&path).ok()?.modified).max()
     }
@@ -202,12 +202,8 @@ impl Claude {
             let claims = list(directory).and_then(|names| {
                 registry::read(directory, &names, survey.now, &mut reading.warnings, |found| {
                     let mut claim = record::parse(&found, is_local)?;
-                    // A busy session's transcript may be needed to judge its freshness.
-                    let needs_log = |claim: &&mut Claim| {
-                        claim.status == Status::Busy || survey.needs.intersects(Needs::ACTIVITY)
-                    };
-                    if let Some(claim) = claim.as_mut().filter(needs_log) {
-                        claim.trail.log = finder::expected(directory, claim);
+                    if let Some(claim) = claim.as_mut().filter(|_| survey.needs.intersects(Needs::ACTIVITY)) {
+                        claim.trail.log = finder::expected(claim);
                     }
                     Ok(claim)
                 })

@@ -30,7 +30,7 @@ use crate::collect::whoami::Variable;
 use crate::input::file::{self, Stamp};
 use crate::input::{json, lines};
 use crate::os::{self, Pid};
-use crate::session::{Hosting, Key, Needs, Session, Source, Status};
+use crate::session::{Hosting, Key, Needs, Session, Status};
 
 const NAME: &str = "codex";
 const LOCKS: &str = "thread-writer-locks";
@@ -84,7 +84,7 @@ impl Driver for Codex {
             .filter(|home| home.is_dir())
             .or_else(|| context.in_home(".codex").filter(|home| chosen.is_none() || home.is_dir()))
             .or(chosen);
-        let claims = scanned::data_directory(home.as_deref()).map(|home| {
+        scanned::read(self, home, reading, |home, reading| {
             reading.directories.push(home.join(LOCKS));
             let mut claims = if survey.is_sandboxed() {
                 unseen_threads(survey, home, reading)
@@ -98,7 +98,6 @@ impl Driver for Codex {
             }
             claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn variables(&self) -> &'static [Variable] {

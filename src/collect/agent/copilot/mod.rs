@@ -21,7 +21,7 @@ use crate::collect::waiting::Screen;
 use crate::collect::whoami::Variable;
 use crate::input::file;
 use crate::os::{self, context::Context};
-use crate::session::{Hosting, Key, Needs, Session, Source, Status};
+use crate::session::{Hosting, Key, Needs, Session, Status};
 
 const NAME: &str = "copilot";
 const HOME_VARIABLE: &str = "COPILOT_HOME";
@@ -50,11 +50,9 @@ impl Driver for Copilot {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|_| {
+        scanned::read(self, home(survey.context), reading, |_, reading| {
             survey.launches(self).iter().flat_map(|launch| sessions(survey, launch, reading)).collect()
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn variables(&self) -> &'static [Variable] {

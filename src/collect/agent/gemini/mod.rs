@@ -25,7 +25,7 @@ use crate::collect::waiting::Screen;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
-use crate::session::{Needs, Session, Source, Status};
+use crate::session::{Needs, Session, Status};
 
 const NAME: &str = "gemini";
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
@@ -48,9 +48,7 @@ impl Driver for Gemini {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|_| self.claims(survey, reading));
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
+        scanned::read(self, home(survey.context), reading, |_, reading| self.claims(survey, reading));
     }
 
     fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {

@@ -22,7 +22,7 @@ use crate::input::file::{self, MIB, Stamp};
 use crate::input::{Fault, json, registry};
 use crate::os::Pid;
 use crate::os::context::Context;
-use crate::session::{Inferred, Needs, Session, Source, Status};
+use crate::session::{Inferred, Needs, Session, Status};
 
 const NAME: &str = "kimi";
 const HOME_VARIABLE: &str = "KIMI_CODE_HOME";
@@ -60,9 +60,9 @@ impl Driver for Kimi {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|home| self.claims(survey, home, reading));
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
+        scanned::read(self, home(survey.context), reading, |home, reading| {
+            self.claims(survey, home, reading)
+        });
     }
 
     fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {

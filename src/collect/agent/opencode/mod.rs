@@ -30,7 +30,7 @@ use crate::collect::waiting;
 use crate::collect::whoami::Variable;
 use crate::input::settings::Settings;
 use crate::os::{self, OpenFile};
-use crate::session::{Inferred, Needs, Session, Source, Status};
+use crate::session::{Inferred, Needs, Session, Status};
 use database::{Database, Record};
 use log::Runs;
 use run::Run;
@@ -80,8 +80,7 @@ impl Driver for Opencode {
     fn read(&self, survey: &Survey, reading: &mut Reading) {
         let home =
             survey.context.location("XDG_DATA_HOME", ".local/share").map(|data| data.join(self.brand.name));
-        let claims = scanned::data_directory(home.as_deref()).map(|home| self.claims(survey, home, reading));
-        reading.add(Source::new(self.brand.name, home.as_deref(), STATUSES), claims);
+        scanned::read(self, home, reading, |home, reading| self.claims(survey, home, reading));
     }
 
     fn variables(&self) -> &'static [Variable] {

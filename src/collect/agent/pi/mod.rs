@@ -24,7 +24,7 @@ use crate::collect::whoami::Variable;
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::input::settings::Settings;
-use crate::session::{Needs, Session, Source, Status};
+use crate::session::{Needs, Session, Status};
 
 const NAME: &str = "pi";
 const HOME_VARIABLE: &str = "PI_CODING_AGENT_DIR";
@@ -56,7 +56,7 @@ impl Driver for Pi {
         // This directory holds the sessions of all projects, side by side.
         let flat = survey.context.path_var(SESSIONS_VARIABLE);
         let home = flat.clone().or_else(|| home(survey));
-        let claims = scanned::data_directory(home.as_deref()).map(|home| {
+        scanned::read(self, home, reading, |home, reading| {
             let sessions = scanned::sessions(survey, self, reading).into_iter();
             let mut claims: Vec<_> = sessions.map(|(claim, _)| claim).collect();
             let own = identify_caller(survey, &mut claims);
@@ -77,7 +77,6 @@ impl Driver for Pi {
             }
             claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn variables(&self) -> &'static [Variable] {

@@ -18,12 +18,12 @@ use crate::collect::log::Format;
 use crate::collect::reading::Reading;
 use crate::collect::resume::Resume;
 use crate::collect::survey::Survey;
-use crate::collect::waiting::{self, Screen};
+use crate::collect::waiting::{self, SILENCE, Screen};
 use crate::collect::whoami::Variable;
 use crate::input::{Fault, file, registry};
 use crate::os::RunState;
 use crate::os::context::Context;
-use crate::session::{Inferred, Session, Source, Status};
+use crate::session::{Inferred, Session, Status};
 
 const NAME: &str = "qwen";
 const HOME_VARIABLE: &str = "QWEN_HOME";
@@ -31,8 +31,6 @@ const RUNTIME_VARIABLE: &str = "QWEN_RUNTIME_DIR";
 const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
 /// How long after its process a headless run may log its prompt.
 const STARTUP: SignedDuration = SignedDuration::from_secs(60);
-/// It draws a spinner while it works. Linux moves a terminal's time only every 8 s.
-const SILENCE: SignedDuration = SignedDuration::from_secs(10);
 
 pub struct Qwen;
 
@@ -46,8 +44,7 @@ impl Driver for Qwen {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|home| {
+        scanned::read(self, home(survey.context), reading, |home, reading| {
             let projects = projects(survey.context, home);
             let mut claims = registered(survey, &home.join("sessions"), reading);
             for claim in claims.iter_mut().filter(|claim| claim.seen().is_some()) {
@@ -56,7 +53,6 @@ impl Driver for Qwen {
             claims.extend(self.headless(survey, &projects, &claims, reading));
             claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn variables(&self) -> &'static [Variable] {
@@ -84,10 +80,8 @@ fn projects(context: &Context, home: &Path) -> PathBuf {
     context.path_var(RUNTIME_VARIABLE).as_deref().unwrap_or(home).join("projects")
 }
 
-/// The name has a dash for each unit of UTF-16 that is no letter or digit of ASCII.
 fn chats(projects: &Path, cwd: &Path) -> PathBuf {
-    let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    projects.join(cwd.to_string_lossy().encode_utf16().map(kept).collect::<String>()).join("chats")
+    projects.join(text::dashed(cwd)).join("chats")
 }
 
 fn registered(survey: &Survey, directory: &Path, reading: &mut Reading) -> Vec<Claim> {

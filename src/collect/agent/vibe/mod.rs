@@ -21,7 +21,7 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::input::file::Stamp;
 use crate::os::{self, context::Context};
-use crate::session::{Key, Needs, Session, Source, Status};
+use crate::session::{Key, Needs, Session, Status};
 
 const NAME: &str = "vibe";
 const HOME_VARIABLE: &str = "VIBE_HOME";
@@ -39,8 +39,7 @@ impl Driver for Vibe {
     }
 
     fn read(&self, survey: &Survey, reading: &mut Reading) {
-        let home = home(survey.context);
-        let claims = scanned::data_directory(home.as_deref()).map(|_| {
+        scanned::read(self, home(survey.context), reading, |_, reading| {
             let launches = survey.launches(self);
             let mut claims = Vec::new();
             for holder in &launches {
@@ -49,7 +48,6 @@ impl Driver for Vibe {
             }
             claims
         });
-        reading.add(Source::new(NAME, home.as_deref(), STATUSES), claims);
     }
 
     fn history(&self, survey: &Survey, since: Timestamp, reading: &mut Reading) {
@@ -60,8 +58,8 @@ impl Driver for Vibe {
         history::resume(survey, trail)
     }
 
-    fn last_write(&self, folder: &Path) -> Option<Timestamp> {
-        store::last_write(folder)
+    fn last_write(&self, claim: &Claim) -> Option<Timestamp> {
+        store::last_write(claim.trail.log.as_ref()?)
     }
 
     fn story(
