@@ -46,7 +46,7 @@ pub const NAME: &str = "squadrant";
 /// reports what it can't establish as unknown.
 #[derive(Parser)]
 #[command(name = NAME, version, args_conflicts_with_subcommands = true, max_term_width = 100)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -56,7 +56,7 @@ pub struct Cli {
 // A command's flags are built only when it is the one that runs.
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+pub enum Command {
     /// List the sessions, dead leftovers included
     Sessions(sessions::Args),
     /// Count the running sessions by status
@@ -100,7 +100,7 @@ pub fn grammar(program: &str) -> clap::Command {
 }
 
 /// Parses a command line, whose first word is the program's name.
-pub fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> {
+pub fn parse(program: &str, arguments: &[OsString]) -> Result<Command, clap::Error> {
     parse_in_order(arguments).or_else(|error| {
         let arguments = with_command_first(arguments).unwrap_or_else(|| arguments.to_vec());
         // Help and usage errors are worth the time that the examples and the real name take.
@@ -109,8 +109,14 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> 
     })
 }
 
-fn parse_in_order(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches(&Cli::command().try_get_matches_from(arguments)?)
+fn parse_in_order(arguments: &[OsString]) -> Result<Command, clap::Error> {
+    // After a command's name, the flags of a bare listing need not be built.
+    if arguments.get(1).and_then(|word| word.to_str()).is_some_and(Command::has_subcommand) {
+        let grammar = Command::augment_subcommands(clap::Command::new(NAME));
+        return Command::from_arg_matches_mut(&mut grammar.try_get_matches_from(arguments)?);
+    }
+    let cli = Cli::from_arg_matches_mut(&mut Cli::command().try_get_matches_from(arguments)?)?;
+    Ok(cli.command.unwrap_or(Command::Sessions(cli.sessions)))
 }
 
 /// `--json peers` as `peers --json`. A word is no command where the flag before it still lacks its value.
@@ -118,7 +124,7 @@ fn with_command_first(arguments: &[OsString]) -> Option<Vec<OsString>> {
     let root = Cli::command();
     let is_command = |index: &usize| {
         root.find_subcommand(&arguments[*index]).is_some()
-            && parse_in_order(&arguments[..*index]).is_ok_and(|cli| cli.command.is_none())
+            && Cli::try_parse_from(&arguments[..*index]).is_ok_and(|cli| cli.command.is_none())
     };
     let index = (2..arguments.len()).find(is_command)?;
     let mut reordered = arguments.to_vec();
@@ -126,38 +132,34 @@ fn with_command_first(arguments: &[OsString]) -> Option<Vec<OsString>> {
     Some(reordered)
 }
 
-impl Cli {
+impl Command {
     /// Whether it answers at once with rows, and does nothing else.
     pub fn is_question(&self) -> bool {
-        match &self.command {
-            None | Some(Command::Sessions(_) | Command::Whoami(_) | Command::Show(_) | Command::Peers(_)) => {
-                true
-            }
-            Some(Command::Summary(_) | Command::History(_) | Command::Sources(_) | Command::Columns(_)) => {
-                true
-            }
-            Some(Command::Guard(args)) => args.is_question(),
-            Some(_) => false,
+        match self {
+            Self::Sessions(_) | Self::Whoami(_) | Self::Show(_) | Self::Peers(_) => true,
+            Self::Summary(_) | Self::History(_) | Self::Sources(_) | Self::Columns(_) => true,
+            Self::Guard(args) => args.is_question(),
+            _ => false,
         }
     }
 
     pub fn run(self, run: &mut Run<'_>) -> Result<Answer, Error> {
-        match self.command.unwrap_or(Command::Sessions(self.sessions)) {
-            Command::Sessions(args) => sessions::run(&args, run),
-            Command::Summary(args) => summary::run(&args, run),
-            Command::Top(args) => top::run(&args, run),
-            Command::Jump(args) => jump::run(&args, run),
-            Command::Whoami(args) => whoami::run(&args, run),
-            Command::Show(args) => show::run(&args, run),
-            Command::Peers(args) => peers::run(&args, run),
-            Command::History(args) => history::run(&args, run),
-            Command::Watch(args) => watch::run(&args, run),
-            Command::Wait(args) => wait::run(&args, run),
-            Command::Guard(args) => guard::run(&args, run),
-            Command::Sources(args) => sources::run(&args, run),
-            Command::Columns(args) => columns::run(&args, run),
-            Command::Completions(args) => Ok(completions::run(&args, run)),
-            Command::Man(args) => man::run(&args, run),
+        match self {
+            Self::Sessions(args) => sessions::run(&args, run),
+            Self::Summary(args) => summary::run(&args, run),
+            Self::Top(args) => top::run(&args, run),
+            Self::Jump(args) => jump::run(&args, run),
+            Self::Whoami(args) => whoami::run(&args, run),
+            Self::Show(args) => show::run(&args, run),
+            Self::Peers(args) => peers::run(&args, run),
+            Self::History(args) => history::run(&args, run),
+            Self::Watch(args) => watch::run(&args, run),
+            Self::Wait(args) => wait::run(&args, run),
+            Self::Guard(args) => guard::run(&args, run),
+            Self::Sources(args) => sources::run(&args, run),
+            Self::Columns(args) => columns::run(&args, run),
+            Self::Completions(args) => Ok(completions::run(&args, run)),
+            Self::Man(args) => man::run(&args, run),
         }
     }
 }
@@ -199,8 +201,8 @@ fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
         return run.print(&Answer::text(reply));
     }
     match parse(run.program, arguments) {
-        Ok(cli) => {
-            let answer = cli.run(run)?;
+        Ok(command) => {
+            let answer = command.run(run)?;
             let printed = run.print(&answer);
             // The process is about to end, and freeing every row would only delay that.
             std::mem::forget(answer);

@@ -62,6 +62,8 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         },
     };
     os::succeed_on_interrupt();
+    // Nothing is looked at while a write blocks, so a reader's pause could hide a short turn.
+    os::widen_output_pipe();
 
     let mut collector = Collector::following(run.context);
     let mut look = collector.look(&query);

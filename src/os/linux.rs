@@ -10,11 +10,18 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
+use nix::fcntl::{FcntlArg, fcntl};
 use nix::time::ClockId;
 use nix::unistd::{SysconfVar, sysconf};
 
 use super::procfs::{self, BootClock};
 use super::{Lookup, OpenFile, Pid, Program, unix};
+
+// The standard library's unwinder. Loading it as `libgcc_s` would take a tenth of a listing's time.
+#[cfg(target_env = "gnu")]
+#[allow(unsafe_code)]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
 
 /// A listener whose backlog is full makes a connection wait.
 pub const BUSY_SOCKETS_REFUSE: bool = false;
@@ -160,6 +167,15 @@ fn descriptor_info(pid: Pid, file: &OpenFile) -> String {
     let mut buffer = [0; 1024];
     let info = read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
     String::from_utf8_lossy(info).into_owned()
+}
+
+/// Gives standard output, if it is a pipe, room for some hundred events.
+pub fn widen_output_pipe() {
+    const SIZE: i32 = 256 << 10;
+    let stdout = std::io::stdout();
+    if fcntl(&stdout, FcntlArg::F_GETPIPE_SZ).is_ok_and(|size| size < SIZE) {
+        let _ = fcntl(&stdout, FcntlArg::F_SETPIPE_SZ(SIZE));
+    }
 }
 
 /// Here a name has only one spelling.

@@ -131,6 +131,9 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
     Some(Program { pid, arguments: darwin::arguments(reply.get(..size)?) })
 }
 
+/// Here a pipe has no size to set.
+pub fn widen_output_pipe() {}
+
 pub fn is_mine(pid: Pid) -> bool {
     bsd_info(pid).is_ok_and(|info| info.pbi_uid == unix::user_id())
 }

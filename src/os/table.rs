@@ -10,8 +10,10 @@ use crate::base::sieve::Sieve;
 
 /// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
 const MAX_ANCESTORS: usize = 1024;
-/// Listing thousands of pids takes milliseconds, so looks in quick succession share a list.
+/// Looks in quick succession share a list of the processes.
 const LIST_LIFETIME: Duration = Duration::from_millis(400);
+/// A long list lasts longer, so that listing takes about half a percent of a core however many there are.
+const LIFETIME_PER_PROCESS: Duration = Duration::from_micros(300);
 
 #[derive(Default)]
 pub struct Table {
@@ -86,15 +88,17 @@ impl Table {
 #[derive(Default)]
 pub struct Scanner {
     sieve: Sieve<Pid>,
-    listed: Option<Instant>,
+    list_expires: Option<Instant>,
 }
 
 impl Scanner {
     /// What `recognise`, which must be the same each time, makes of the processes that it knows.
     pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
-        if self.listed.is_none_or(|listed| listed.elapsed() > LIST_LIFETIME) {
-            self.sieve.fill(super::program_pids());
-            self.listed = Some(Instant::now());
+        if self.list_expires.is_none_or(|expiry| Instant::now() > expiry) {
+            let pids = super::program_pids();
+            let lifetime = LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
+            self.list_expires = Some(Instant::now() + lifetime);
+            self.sieve.fill(pids);
         }
         self.sieve.sift(|pid| recognise(*pid))
     }

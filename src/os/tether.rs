@@ -8,7 +8,7 @@ use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::Once;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
@@ -28,6 +28,8 @@ const FREE: i32 = 0;
 
 /// The children's process groups. A signal handler reads them, and can take no lock.
 static GROUPS: [AtomicI32; MAX_CHILDREN] = [const { AtomicI32::new(FREE) }; MAX_CHILDREN];
+/// Most runs start no child, and need not page that table in.
+static HAS_SPAWNED: AtomicBool = AtomicBool::new(false);
 
 pub struct Tethered {
     child: Child,
@@ -42,6 +44,7 @@ impl Tethered {
     /// On Linux the child ends with the calling thread, too.
     #[allow(unsafe_code)]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        HAS_SPAWNED.store(true, Ordering::SeqCst);
         let parent = unistd::getpid();
         let detach = move || {
             unistd::setsid()?;
@@ -142,6 +145,9 @@ fn end(group: i32) {
 
 /// Ends every child now. It may be called from a signal handler.
 pub fn end_all() {
+    if !HAS_SPAWNED.load(Ordering::SeqCst) {
+        return;
+    }
     for slot in GROUPS.iter().filter(|slot| slot.load(Ordering::SeqCst) != FREE) {
         match slot.swap(FREE, Ordering::SeqCst) {
             FREE => {}

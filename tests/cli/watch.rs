@@ -132,6 +132,25 @@ fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_reader_may_pause_for_more_events_than_a_pipe_usually_holds() {
+    let world = World::new();
+    let _claudes: Vec<_> = (0..40).map(|number| world.claude(&format!("s{number}"), json!({}))).collect();
+    let template = format!("{{name}} {}", "x".repeat(2500));
+    let mut command = world.command(env!("CARGO_BIN_EXE_squadrant"));
+    let piped = std::process::Stdio::piped();
+    let mut watch = command.args(["watch", "--template", &template]).stdout(piped).spawn().unwrap();
+    // Nothing is read, so only a watch whose writes don't block gets to count all this as written.
+    let written = || {
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", watch.id())).ok()?;
+        counts.lines().find_map(|line| line.strip_prefix("wchar: ")?.parse::<u64>().ok())
+    };
+    eventually(|| written().filter(|bytes| *bytes > 40 * 2500));
+    watch.kill().unwrap();
+    assert_eq!(watch.wait_with_output().unwrap().stdout.iter().filter(|byte| **byte == b'\n').count(), 40);
+}
+
+#[test]
 fn on_reports_only_those_transitions() {
     let world = World::new();
     let mut cart = world.claude("cart", json!({"status": "busy"}));

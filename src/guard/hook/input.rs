@@ -22,7 +22,7 @@ pub fn read_input() -> Result<String, Fault> {
         ));
     }
     let started = Instant::now();
-    let (mut bytes, mut chunk) = (Vec::new(), [0; 1 << 16]);
+    let (mut bytes, mut chunk) = (Vec::new(), vec![0; 16 << 10]);
     while let Some(left) = PATIENCE.checked_sub(started.elapsed())
         && poll(&mut [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)], timeout(left))? > 0
     {
