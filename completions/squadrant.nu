@@ -190,7 +190,7 @@ def stream [command: string, flags: record] {
     }
 }
 
-# The flags of any list
+# List the sessions, dead leftovers included
 #
 # Examples:
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
@@ -478,7 +478,7 @@ export def "squadrant show" [
     $input | call show $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
-# The flags of any list
+# List the other sessions in this working tree
 #
 # Examples:
 #   squadrant peers  # Who else is in this working tree, and what they wrote

@@ -20,7 +20,7 @@ pub struct Args {
     machines: Machines,
 }
 
-/// The flags of any list.
+// The flags of any list. clap would take a doc comment for the summary of each command that has them.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct List {

@@ -52,6 +52,17 @@ fn help_and_scripts_follow_the_name_that_it_runs_under() {
 }
 
 #[test]
+fn a_commands_help_opens_with_its_line_in_the_list() {
+    let world = World::new();
+    let list = world.run("--help").quiet().stdout;
+    for command in squadrant::signatures("$SQ") {
+        let help = world.run(&format!("{} -h", command.name)).quiet().stdout;
+        let entry = list.lines().find_map(|line| line.strip_prefix(&format!("  {} ", command.name))).unwrap();
+        assert_eq!(help.lines().next(), Some(entry.trim()));
+    }
+}
+
+#[test]
 fn every_command_has_examples_and_they_run() {
     let world = World::new();
     let mut claude = world.claude("fix-login", json!({}));

@@ -23,10 +23,10 @@ const EXITS: &[(Exit, &str, &[&str])] = &[
     (
         Exit::NotFound,
         "No such session, or with --quiet no row.",
-        &["sessions", "whoami", "show", "peers", "wait", "sources"],
+        &["sessions", "jump", "whoami", "show", "peers", "history", "wait", "sources", "columns"],
     ),
     (Exit::Failure, "A usage error or a failure.", &[]),
-    (Exit::Ambiguous, "The selector matches more than one session.", &["show", "wait"]),
+    (Exit::Ambiguous, "The selector matches more than one session.", &["jump", "whoami", "show", "wait"]),
     (Exit::Ended, "The session has ended.", &["show", "wait"]),
     (Exit::Conflict, "The guard found a conflict.", &["guard"]),
     (Exit::TurnFailed, "With --check, a turn has failed.", &["wait"]),
@@ -70,7 +70,6 @@ fn page(root: &Command, command: &Command, topic: &str) -> Page {
     }
     roff.section("OPTIONS");
     command.get_arguments().for_each(|argument| roff.option(argument));
-    roff.prose(topic, "EVENTS");
     if command.get_arguments().any(|argument| argument.get_id() == "host") {
         roff.prose(cli::NAME, "MACHINES");
     }
