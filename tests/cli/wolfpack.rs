@@ -50,6 +50,15 @@ fn identities(world: &World, sessions: Value) {
     );
 }
 
+/// A watch that the broker has answered in time, and its first event.
+fn watch(world: &World, arguments: &str) -> (Stream, Value) {
+    eventually(|| {
+        let watch = world.spawn(&format!("watch --json {arguments}"));
+        let first = watch.event();
+        (first["type"] == "session_peer_joined").then_some((watch, first))
+    })
+}
+
 #[test]
 fn the_broker_decides_what_runs() {
     let world = World::new();
@@ -147,7 +156,7 @@ fn no_output_holds_an_external_id_a_command_or_an_environment() {
     );
     assert_eq!(column(&world.rows(""), "external_id"), ["conv-0...cdef"; 2]);
     let listings = ["-l", "-l --csv", "-l --json"].map(|arguments| world.run(arguments).quiet().stdout);
-    let first_event = world.spawn("watch -l --json").line();
+    let first_event = watch(&world, "-l").1.to_string();
     let mut all = world.run("sources").quiet().stdout;
     for output in listings.iter().chain([&first_event]) {
         assert!(output.contains("conv-0...cdef"), "{output}");
@@ -244,7 +253,7 @@ fn a_wait_goes_on_with_the_agent_that_starts_inside() {
     let world = World::new();
     let mut wrapper = world.process();
     broker(&world, json!([listed(&world, "alpha", wrapper.pid, json!([]))]));
-    let mut wait = world.spawn_settled("wait alpha --until idle --json --long");
+    let mut wait = world.spawn_settled("wait alpha --appear 1m --until idle --json --long");
     let _claude = world.claude_in(wrapper.child(), "cart", json!({}));
     assert_has(&wait.event(), json!({"name": "cart", "supervisor_name": "alpha"}));
     assert_eq!(wait.code(), 0);
@@ -262,8 +271,8 @@ fn a_broker_that_falls_silent_adds_no_session_to_a_watch() {
         _ = if silence.exists() { stream.read(&mut [0]) } else { stream.write(&frame(2, &reply)) }
     });
 
-    let watch = world.spawn("watch --json -o name,status,supervisor_name");
-    assert_eq!(watch.event()["peer"]["name"], "cart");
+    let (watch, first) = watch(&world, "-o name,status,supervisor_name");
+    assert_eq!(first["peer"]["name"], "cart");
     world.write("silence", "");
     assert_has(&watch.event(), json!({"type": "session_awareness_error"}));
     claude.update(json!({"status": "busy"}));

@@ -117,7 +117,8 @@ impl World {
 
     /// Runs a shell script, in which `$SQ` is the program.
     pub fn sh(&self, script: &str) -> Outcome {
-        Outcome::from(self.command("/bin/sh").args(["-c", script]).output().unwrap()).within(&self.home)
+        let run = || self.command("/bin/sh").args(["-c", script]).output().unwrap().into();
+        Outcome::despite_load(run).within(&self.home)
     }
 
     /// Runs the program. The arguments are written as in a shell.

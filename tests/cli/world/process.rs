@@ -85,8 +85,11 @@ impl StandIn {
         let words = ["sh", "-c", script];
         let request =
             json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
-        let (code, stdout, stderr) = serde_json::from_value(self.ask(request)).unwrap();
-        Outcome { code, stdout, stderr }.within(&self.home)
+        let run = || {
+            let (code, stdout, stderr) = serde_json::from_value(self.ask(request.clone())).unwrap();
+            Outcome { code, stdout, stderr }
+        };
+        Outcome::despite_load(run).within(&self.home)
     }
 
     /// Like [`Self::sh`], and neither this script nor one before it may take `bytes` of memory.
