@@ -87,7 +87,9 @@ class Promises(SealedTest):
             f".pi/agent/sessions/-{cwd.replace('/', '-')}--/p.jsonl",
             {"type": "session", "id": "p", "timestamp": now, "cwd": cwd},
         )
-        self.until("every agent", lambda: len({row["agent"] for row in self.rows()}) == 7)
+        self.write(".aider/analytics.json", {})
+        self.program_called("python3", "python3", ["-s", "/bin/aider"])
+        self.until("every agent", lambda: len({row["agent"] for row in self.rows()}) == 8)
         self.row(agent="opencode", name="stored")
 
     def trace(self, arguments, stdin=""):
@@ -101,7 +103,9 @@ class Promises(SealedTest):
         for arguments in [
             "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git stash'",
             "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
-            "__complete words squadrant show ''",
+            "__complete words squadrant show ''", "summary", "--count", "--template '{name:sh}'", "wait --any --timeout 1 || true",
+            "watch --on ended | true", "guard --command 'rm -r a *'", "guard --hook gemini --print-config",
+            *(f"guard --hook {agent}" for agent in ("codex", "gemini", "qwen", "copilot")),
         ]:  # fmt: skip
             with self.subTest(arguments):
                 calls = self.trace(arguments, hook)

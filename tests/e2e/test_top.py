@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 from pathlib import Path
 
 from desk import DeskTest
@@ -77,6 +78,15 @@ class Top(TopTest):
         window = self.top("--status busy -o name,pid --sort -name")
         self.lists(window, "›c", "a")
         self.assertRegex(self.screen(window), r"\n  NAME +PID\n")
+
+    def test_it_shows_the_cpu_and_memory_of_each_session(self):
+        self.stand_in("rests")
+        hog = self.spawn(sys.executable, "-c", "held = b'x' * (200 << 20)\nwhile True: pass")
+        self.stand_in("works", "busy", pid=hog.pid)
+        window = self.top()
+        for row in (r"rests .* 0% +[\d.]+ [KM]iB", r"works .* [1-9]\d*% +2\d\d(\.\d)? MiB"):
+            self.until(row, lambda row=row: re.search(row, self.screen(window)))
+        hog.kill()
 
     def test_it_survives_any_size(self):
         self.stand_in("fix-login", "waiting", waitingFor="permission prompt")
