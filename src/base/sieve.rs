@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::parallel;
 
 /// How many that have failed are tried again each second. Nothing announces that one has changed.
-const RETRIES_PER_SECOND: f64 = 300.0;
+const RETRIES_PER_SECOND: f64 = 200.0;
 /// A newcomer is often not yet what it will be: a process runs its program a moment after it starts.
 const SETTLING: Duration = Duration::from_secs(3);
 

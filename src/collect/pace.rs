@@ -1,5 +1,6 @@
 //! Decides when to look again: at once after a change, but not for every line of a busy log.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,7 +11,13 @@ use crate::session::{Key, Session, Status};
 /// After this many looks in a row that were quick and saw no status change, writes are taken for noise.
 const PATIENCE: u32 = 3;
 /// How far apart looks then are.
-const REST: Duration = Duration::from_millis(450);
+const REST: Duration = Duration::from_millis(700);
+/// After so long without a write, the next one is news again.
+const QUIET: Duration = Duration::from_millis(450);
+/// Nothing announces a death, or a directory that did not exist, so a look is due after this long anyway.
+const TICK: RangeInclusive<Duration> = Duration::from_millis(500)..=Duration::from_millis(800);
+/// Within those bounds, the tick follows what a look costs.
+const TICK_PER_SESSION: Duration = Duration::from_millis(8);
 
 pub struct Pace {
     notifier: Notifier,
@@ -37,9 +44,10 @@ impl Pace {
 
     pub fn wait(&mut self, limit: Duration) {
         let started = Instant::now();
-        self.notifier.wait(&self.directories, limit);
+        let tick = (TICK_PER_SESSION * self.statuses.len() as u32).clamp(*TICK.start(), *TICK.end());
+        self.notifier.wait(&self.directories, tick.min(limit));
         let slept = started.elapsed();
-        if slept >= REST {
+        if slept >= QUIET {
             self.fruitless = 0;
         } else if self.fruitless >= PATIENCE {
             thread::sleep(REST.min(limit).saturating_sub(slept));

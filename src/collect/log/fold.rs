@@ -35,6 +35,7 @@ pub struct Fold {
     approved: HashSet<Digest>,
     /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
     calls: HashSet<Digest>,
+    written: HashSet<Digest>,
     ran: Vec<String>,
     forgotten: HashSet<String>,
     is_retrying: bool,
@@ -175,8 +176,11 @@ impl Fold {
         self.story.shell_writes.extend(targets.iter().map(|target| (target.clone(), time)));
     }
 
+    /// Only the newest of each path counts.
     fn add_write(&mut self, path: &Path, time: Option<Timestamp>) {
-        self.story.writes.get_or_insert_default().push(Write { path: path.to_owned(), time });
+        if self.written.insert(digest(path.as_os_str())) {
+            self.story.writes.get_or_insert_default().push(Write { path: path.to_owned(), time });
+        }
     }
 }
 

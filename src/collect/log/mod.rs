@@ -1,16 +1,17 @@
 //! Agents' logs. A format turns a line into steps, and one fold turns the steps of any format into a story.
 
 mod fold;
+mod search;
 mod step;
 mod story;
 mod tail;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use fold::Fold;
-pub(crate) use step::has;
+use foldhash::HashMap;
+pub(crate) use search::{after, has};
 pub use step::{Call, Gate, Mark, Step, texts, typed};
 pub use story::Story;
 use tail::Tail;

@@ -168,19 +168,6 @@ impl From<Call> for Step {
     }
 }
 
-/// Whether a line holds `word`, which is far cheaper to find out than what the line says.
-macro_rules! has {
-    ($line:expr, $word:literal) => {{
-        use std::sync::LazyLock;
-
-        use memchr::memmem::Finder;
-        // Making a searcher takes longer than searching most lines.
-        static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new($word));
-        WORD.find($line).is_some()
-    }};
-}
-pub(crate) use has;
-
 /// The text in a message's content, which is a string or a list of parts. Not safe to show.
 pub fn texts(content: Json<'_>) -> Vec<String> {
     if let Some(text) = content.exact() {

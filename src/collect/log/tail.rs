@@ -1,6 +1,5 @@
 //! The end of one log, parsed as far back as it has been needed.
 
-use std::collections::VecDeque;
 use std::fs::File;
 use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
@@ -35,7 +34,7 @@ pub struct Tail {
     /// The last of those, by which a file that has grown is told from one that was rewritten.
     seam: Vec<u8>,
     /// The lines in them that say anything, newest first, each with its offset.
-    lines: VecDeque<(u64, Line)>,
+    lines: Vec<(u64, Line)>,
 }
 
 impl Tail {
@@ -81,13 +80,14 @@ impl Tail {
             return Ok(false);
         }
         let floor = end.saturating_sub(limit);
+        self.lines.reserve(known_lines.len());
         for (offset, line) in known_lines {
             if offset < floor {
                 return Ok(false);
             }
             let flow = fold.take(&line);
             self.covered.start = offset;
-            self.lines.push_back((offset, line));
+            self.lines.push((offset, line));
             if flow.is_break() {
                 return Ok(false);
             }
@@ -112,7 +112,7 @@ impl Tail {
                 return ControlFlow::Continue(());
             }
             let flow = fold.take(&line);
-            self.lines.push_back((offset, line));
+            self.lines.push((offset, line));
             flow
         })
     }

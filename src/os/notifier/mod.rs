@@ -1,4 +1,4 @@
-//! Sleeps until a watched directory changes, or until it is time to look anyway.
+//! Sleeps until a watched directory changes.
 
 #[cfg(target_os = "linux")]
 #[path = "inotify.rs"]
@@ -16,9 +16,7 @@ use std::time::{Duration, SystemTime};
 
 use system::{Watch, Watcher};
 
-/// Nothing announces a death, or a directory that did not exist. This bounds how late those are seen.
-const TICK: Duration = Duration::from_millis(500);
-/// The tick where the system has no notifications to give.
+/// How long it sleeps where the system has no notifications to give.
 const BLIND_TICK: Duration = Duration::from_millis(250);
 /// Lets a burst of writes settle into one look.
 const SETTLE: Duration = Duration::from_millis(10);
@@ -45,7 +43,7 @@ impl Notifier {
         match &self.watcher {
             None => thread::sleep(BLIND_TICK.min(limit)),
             Some(watcher) => {
-                if watcher.wait(TICK.min(limit)) {
+                if watcher.wait(limit) {
                     thread::sleep(SETTLE);
                     watcher.drain();
                 }

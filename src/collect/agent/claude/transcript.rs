@@ -1,11 +1,9 @@
 //! The steps in a Claude transcript.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
-use memchr::memmem::Finder;
-
-use crate::base::text;
-use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, has, texts, typed};
+use crate::base::{text, time};
+use crate::collect::log::{Call, Format, Gate, Line, Mark, Step, after, has, texts, typed};
 use crate::input::json::{self, Object};
 use crate::session::Needs;
 
@@ -36,26 +34,18 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
     if line.starts_with(br#"{"type":"api-request"#) {
         return Line::default();
     }
-    // A tool's result can be megabytes of which only the id matters.
-    if let Some(result) = result(line) {
-        let mut steps = vec![result, Step::Turn(Mark::Working, None)];
-        let read = |row: &Object<'_>| {
-            steps.extend(write(row));
-            row.get("timestamp").time()
-        };
-        let may_have_written = open.contains(Needs::WRITES) && names_file(line);
-        let time = may_have_written.then(|| json::with_line(line, read)).flatten().flatten();
-        return Line { time, steps };
+    if let Some(result) = result(line, open) {
+        return result;
     }
     let is_of_use = open.intersects(Needs::TURN | Needs::PROMPT | Needs::WRITES) && has!(line, r#""user""#)
         || open.intersects(OF_REPLIES) && has!(line, r#""assistant""#)
-        || open.contains(Needs::WRITES) && (has!(line, r#""Bash""#) || names_file(line))
+        || open.contains(Needs::WRITES) && (has!(line, r#""Bash""#) || file_result(line).is_some())
         || open.contains(Needs::CALLS) && has!(line, r#""call-started""#)
         || open.contains(Needs::CONTEXT) && has!(line, r#""compact_boundary""#)
         || open.contains(Needs::PROMPT)
             && (has!(line, r#""queued_command""#) || has!(line, r#""lastPrompt""#));
     let read = |row: &Object<'_>| {
-        let mut steps = Vec::from_iter(write(row));
+        let mut steps = Vec::from_iter(write(&row.get("toolUseResult").object()));
         if is_subagent || !row.get("isSidechain").is_true() {
             steps.extend(row_steps(row));
         }
@@ -64,29 +54,35 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 
-/// The result in a line, as Claude spells it, found without parsing. In a string these quotes would be escaped.
-fn result(line: &[u8]) -> Option<Step> {
-    static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""tool_use_id":""#));
-    if !has!(&line[..line.len().min(1024)], r#""role":"user""#) {
-        return None;
-    }
-    let rest = &line[KEY.find(line)? + KEY.needle().len()..];
-    let id = text::lossy(&rest[..memchr::memchr(b'"', rest)?]).into_owned();
-    Some(Step::Result { id, succeeded: !has!(line, r#""is_error":true"#) })
+/// A tool's result as Claude spells it, found without parsing the row: it can be megabytes, of which little matters.
+/// In a string these quotes would be escaped.
+fn result(line: &[u8], open: Needs) -> Option<Line> {
+    after!(&line[..line.len().min(1024)], r#""role":"user""#)?;
+    let id = up_to_quote(after!(line, r#""tool_use_id":""#)?)?.into_owned();
+    let succeeded = !has!(line, r#""is_error":true"#);
+    let mut steps = vec![Step::Result { id, succeeded }, Step::Turn(Mark::Working, None)];
+    let Some(result) = open.contains(Needs::WRITES).then(|| file_result(line)).flatten() else {
+        return Some(Line { time: None, steps });
+    };
+    steps.extend(json::with_line(result, write).flatten());
+    let stamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
+    Some(Line { time: stamp.and_then(|stamp| time::from_rfc3339(&stamp)), steps })
 }
 
-/// Whether a tool's result names a file, other than one that it only read.
-fn names_file(line: &[u8]) -> bool {
-    static KEY: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""toolUseResult""#));
-    let Some(start) = KEY.find(line) else { return false };
-    let result = &line[start..];
-    !result.starts_with(br#""toolUseResult":{"type":"text","file":"#)
-        && (has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#))
+fn up_to_quote(rest: &[u8]) -> Option<Cow<'_, str>> {
+    Some(text::lossy(&rest[..memchr::memchr(b'"', rest)?]))
+}
+
+/// The line from a tool's result on, if that names a file other than one that it only read.
+fn file_result(line: &[u8]) -> Option<&[u8]> {
+    after!(line, r#""toolUseResult":"#).filter(|result| {
+        !result.starts_with(br#"{"type":"text","file":"#)
+            && (has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#))
+    })
 }
 
 /// A write that succeeded. The tool call itself may have been denied.
-fn write(row: &Object<'_>) -> Option<Step> {
-    let result = row.get("toolUseResult").object();
+fn write(result: &Object<'_>) -> Option<Step> {
     let path = result.get("filePath").path().or_else(|| result.get("notebook_path").path())?;
     // Code lookups and plans name a file too.
     (result.get("operation").is_null() && result.get("plan").is_null()).then_some(Step::Wrote(path))
