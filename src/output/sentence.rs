@@ -8,7 +8,7 @@ use super::grid::{BOLD, DIM, push_painted};
 use super::{Style, overview, table, width};
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
-use crate::session::column::{self, Column};
+use crate::session::column::{self, Column, Value};
 use crate::session::event::{Event, Transition};
 use crate::session::{Session, Status};
 
@@ -112,13 +112,42 @@ fn news(peer: &Session, previous: &Session, changed: &[&str]) -> Vec<String> {
     let names: Vec<_> = changed.iter().copied().filter(is_news).collect();
     for column in column::named(&names) {
         // That a command is over, or a note no longer holds, is plain from what comes next.
-        if (column.get)(peer) != column::Value::Null {
-            news.push(field(column, peer));
+        match (column.get)(peer) {
+            Value::Null => {}
+            Value::List(items) if items.is_empty() => {}
+            _ if column.heading.name == "note" => news.extend(new_remarks(peer, previous)),
+            _ => news.push(field(column, peer)),
         }
     }
     news
 }
 
+/// A note is several remarks, and one that stays would crowd out the new ones.
+fn new_remarks(peer: &Session, previous: &Session) -> Option<String> {
+    let before = previous.note.as_deref().unwrap_or_default();
+    let remarks = peer.note.as_ref()?.split("; ");
+    let new: Vec<_> = remarks.filter(|remark| before.split("; ").all(|old| old != *remark)).collect();
+    (!new.is_empty()).then(|| format!("note: {}", new.join("; ")))
+}
+
 fn field(column: &Column<Session>, session: &Session) -> String {
     format!("{}: {}", column.heading.name, table::plain(&(column.get)(session), column.heading.fit))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::session::Activity;
+
+    #[test]
+    fn an_empty_list_and_a_remark_that_stays_are_no_news() {
+        let noted = |note: &str| Session { note: Some(note.to_owned()), ..Session::default() };
+        assert_eq!(news(&noted("a; b"), &noted("a"), &["note"]), ["note: b"]);
+        assert!(news(&noted("a"), &noted("a; b"), &["note"]).is_empty());
+        let activity = Some(Arc::new(Activity { paths_written: Some(Vec::new()), ..Activity::default() }));
+        let prompted = Session { activity, ..Session::default() };
+        assert!(news(&prompted, &Session::default(), &["paths_written"]).is_empty());
+    }
 }

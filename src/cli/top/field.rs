@@ -141,7 +141,7 @@ fn status(session: &Session) -> String {
     let standing = Standing::of(session);
     let doubt = if session.inferred.contains(Inferred::STATUS) { "?" } else { "" };
     let age = session.status_age.map(|age| time::brief(age.0)).unwrap_or_default();
-    format!("{} {:8}{age:>3}", standing.mark(), format!("{}{doubt}", standing.word()))
+    format!("{} {:9}{age:>3}", standing.mark(), format!("{}{doubt}", standing.word()))
 }
 
 pub fn tokens(count: i64) -> String {

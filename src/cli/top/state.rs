@@ -80,6 +80,10 @@ impl State {
         self.rows.iter().map(|index| &self.all()[*index])
     }
 
+    pub fn current_order(&self) -> Order<Session> {
+        self.settings.orders.get(self.order).cloned().unwrap_or_default()
+    }
+
     pub fn chosen(&self) -> Option<&Session> {
         self.rows.get(self.cursor).map(|index| &self.all()[*index])
     }
@@ -98,8 +102,9 @@ impl State {
 
     /// Sorts and filters anew. The choice stays on its session, or if that has gone, on its row.
     pub fn arrange(&mut self) {
+        let order = self.current_order();
         let sessions = &mut self.sight.sessions;
-        self.settings.orders.get(self.order).cloned().unwrap_or_default().sort(sessions, standing::by_need);
+        order.sort(sessions, standing::by_need);
         if self.is_reversed {
             sessions.reverse();
         }

@@ -12,7 +12,7 @@ use super::update::{self, Effect};
 use super::{draw, field, orders};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
-use crate::session::{Activity, Health, Key, Seconds, Selection, Session, Status};
+use crate::session::{Activity, Bytes, Health, Inferred, Key, Seconds, Selection, Session, Status};
 
 fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
     Session {
@@ -104,12 +104,12 @@ fn names(state: &State) -> Vec<&str> {
 #[test]
 fn sixty_columns_say_who_needs_what_and_where() {
     let expected = "  squadrant   2 waiting   1 failed  1 busy  1 idle  by need
-  NAME         STATUS       PROJECT  DOING
-› fix-login  ! waiting  2m  shop     Bash: rm -rf build
-  review     ! waiting  5s  shop
-  deploy     × failed   1m  shop     429 rate limit
-  結帳修正   ● busy    40s  shop     Bash: make
-  notes      ○ idle     2h  shop     Shall I open a pull r…
+  NAME         STATUS        PROJECT  DOING
+› fix-login  ! waiting   2m  shop     Bash: rm -rf build
+  review     ! waiting   5s  shop
+  deploy     × failed    1m  shop     429 rate limit
+  結帳修正   ● busy     40s  shop     Bash: make
+  notes      ○ idle      2h  shop     Shall I open a pull …
 
 ─ fix-login · ~/shop · claude ──────────────────────────────
   asks     Bash: rm -rf build
@@ -130,6 +130,23 @@ fn the_choice_stays_on_its_session_and_else_on_its_row() {
     assert_eq!(state.chosen().unwrap().label(), "deploy");
     update::look(&mut state, sight(cast().split_off(3)));
     assert_eq!(state.chosen().unwrap().label(), "fix-login");
+}
+
+#[test]
+fn the_column_that_is_sorted_by_does_not_give_way() {
+    let weighed = Session { memory: Some(Bytes(5 << 20)), ..cast().remove(0) };
+    let mut state = state(&[], vec![weighed]);
+    assert!(!screen(&mut state, 60, 15).contains("MiB"));
+    press(&mut state, "sssss");
+    let shown = screen(&mut state, 60, 15);
+    assert!(shown.contains("by memory") && shown.contains("5.0 MiB"), "{shown}");
+}
+
+#[test]
+fn the_mark_of_an_inferred_status_keeps_clear_of_its_age() {
+    let guessed =
+        Session { inferred: Inferred::STATUS, ..session("a", Status::Waiting, 10, Activity::default()) };
+    assert!(screen(&mut state(&[], vec![guessed]), 60, 15).contains("! waiting? 10s"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub fn counts(state: &State, width: usize) -> Line<'static> {
 }
 
 fn order(state: &State) -> String {
-    let columns = state.settings.orders.get(state.order).map(|order| &order.0[..]).unwrap_or_default();
+    let columns = state.current_order().0;
     let names: Vec<_> = columns.iter().map(|(column, _)| column.heading.name).collect();
     let by = if names.is_empty() { "need".to_owned() } else { names.join(", ") };
     format!("by {by}{}", if state.is_reversed { ", reversed" } else { "" })

@@ -15,6 +15,8 @@ const GAP: usize = 2;
 struct Slot {
     field: Field,
     width: usize,
+    /// The room that must remain for it to be shown.
+    spare: usize,
 }
 
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
@@ -29,9 +31,10 @@ pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
 
 /// By all the sessions, so that neither scrolling nor filtering moves a column.
 fn measure(state: &State, screen: usize) -> Vec<Slot> {
+    let order = state.current_order();
     let slot = |field: &Field| {
         if matches!(field.source, Source::Doing) {
-            return Some(Slot { field: *field, width: 0 });
+            return Some(Slot { field: *field, width: 0, spare: 0 });
         }
         let cells = state.all().iter().map(|session| field.cell(session, state.settings.home.as_deref()));
         let widest = cells.map(|cell| cell.width()).max().filter(|widest| *widest > 0 || field.is_named)?;
@@ -41,15 +44,18 @@ fn measure(state: &State, screen: usize) -> Vec<Slot> {
             Fit::Cut(_) => (screen / 7).clamp(12, 32),
             _ => usize::MAX,
         };
-        Some(Slot { field: *field, width: widest.min(most).max(field.title().len()) })
+        // An order makes no sense without its column.
+        let is_sorted_by = order.0.iter().any(|(column, _)| column.heading.name == field.name());
+        let spare = if is_sorted_by { 0 } else { field.spare };
+        Some(Slot { field: *field, width: widest.min(most).max(field.title().len()), spare })
     };
     state.settings.fields.iter().filter_map(slot).collect()
 }
 
 fn fit(mut slots: Vec<Slot>, limit: usize) -> Vec<Slot> {
     let used = |slots: &[Slot]| slots.iter().map(|slot| GAP + slot.width).sum::<usize>();
-    while let Some(index) = (0..slots.len()).max_by_key(|index| slots[*index].field.spare)
-        && slots[index].field.spare > limit.saturating_sub(used(&slots))
+    while let Some(index) = (0..slots.len()).max_by_key(|index| slots[*index].spare)
+        && slots[index].spare > limit.saturating_sub(used(&slots))
     {
         slots.remove(index);
     }
