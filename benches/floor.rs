@@ -1,6 +1,7 @@
 //! The least that any lister must do: read each record and its process's stat line, and stat its socket.
 //!
 //! With `--processes` it also reads each process's command line, as it takes to find the other agents.
+//! With `--logs` it also reads every transcript, as it takes to find a write that may be anywhere in them.
 //! It prints a line for each session and process, so that the benchmark can count them.
 
 use std::fs::{self, File};
@@ -12,7 +13,7 @@ const SOCKET_KEY: &str = r#""messagingSocketPath":""#;
 fn main() -> io::Result<()> {
     let registry = std::env::home_dir().unwrap_or_default().join(".claude/sessions");
     let (mut record, mut stat, mut out) = ([0; 4096], [0; 1024], Vec::new());
-    for entry in fs::read_dir(registry)? {
+    for entry in fs::read_dir(&registry)? {
         let path = entry?.path();
         let pid = path.file_stem().unwrap_or_default().to_string_lossy();
         let record = read(&path, &mut record)?;
@@ -24,6 +25,9 @@ fn main() -> io::Result<()> {
     if std::env::args().any(|argument| argument == "--processes") {
         read_command_lines(&mut out)?;
     }
+    if std::env::args().any(|argument| argument == "--logs") {
+        read_transcripts(&registry.with_file_name("projects"))?;
+    }
     io::stdout().write_all(&out)
 }
 
@@ -33,6 +37,17 @@ fn read_command_lines(out: &mut Vec<u8>) -> io::Result<()> {
         if let Ok(pid) = entry?.file_name().to_string_lossy().parse::<u32>() {
             read(Path::new(&format!("/proc/{pid}/cmdline")), &mut line)?;
             writeln!(out, "{pid}")?;
+        }
+    }
+    Ok(())
+}
+
+fn read_transcripts(projects: &Path) -> io::Result<()> {
+    let mut chunk = vec![0; 64 << 10];
+    for project in fs::read_dir(projects)? {
+        for transcript in fs::read_dir(project?.path())? {
+            let mut file = File::open(transcript?.path())?;
+            while file.read(&mut chunk)? > 0 {}
         }
     }
     Ok(())

@@ -11,9 +11,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-BUILT, TOOLS = Path(os.environ["BENCH_BUILT"]), Path(os.environ["BENCH_TOOLS"])
-SQUADRANT = str(BUILT / "squadrant")
-FLOOR = str(BUILT / "examples/floor")
+DYNAMIC, STATIC, TOOLS = (Path(os.environ[f"BENCH_{name}"]) for name in ("DYNAMIC", "STATIC", "TOOLS"))
+# As in the release files, and as `cargo install` builds it.
+SQUADRANT, INSTALLED = str(STATIC / "squadrant"), str(DYNAMIC / "squadrant")
+FLOOR, STATIC_FLOOR = str(DYNAMIC / "examples/floor"), str(STATIC / "examples/floor")
 ABTOP = str(TOOLS / "abtop-0.5.5/bin/abtop")
 
 

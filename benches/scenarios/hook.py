@@ -6,7 +6,7 @@ from pathlib import Path
 
 import logs
 import world
-from measure import SQUADRANT, Contender, race
+from measure import FLOOR, SQUADRANT, Contender, race
 from world import HOME
 
 PEERS = 10
@@ -55,7 +55,12 @@ def main() -> None:
             lambda text: json.loads(text)["systemMessage"].count("wrote"),
             stdin,
         )
-        race(f"The hook, with {PEERS} peers that each have {len(text) / 1e6:.1f} MB of {shape}", [guard], rounds=200)
+        floor = Contender("floor, with all of each log", [FLOOR, "--logs"], PEERS, lambda text: text.count("\n"))
+        race(
+            f"The hook, with {PEERS} peers that each have {len(text) / 1e6:.1f} MB of {shape}",
+            [floor, guard],
+            rounds=200,
+        )
 
 
 main()
