@@ -8,15 +8,13 @@ use std::time::{Duration, Instant};
 use crate::os::notifier::Notifier;
 use crate::session::{Key, Session, Status};
 
-/// After this many looks in a row that were quick and saw no status change, writes are taken for noise.
+/// After this many looks in a row that a write caused and that saw no status change, writes are taken for noise.
 const PATIENCE: u32 = 3;
 /// How far apart looks then are.
 const REST: Duration = Duration::from_millis(700);
-/// After so long without a write, the next one is news again.
-const QUIET: Duration = Duration::from_millis(450);
 /// Nothing announces a death, or a directory that did not exist, so a look is due after this long anyway.
 const TICK: RangeInclusive<Duration> = Duration::from_millis(500)..=Duration::from_millis(800);
-/// Within those bounds, the tick follows what a look costs.
+/// Within those bounds, the tick grows with the answer, since a look then costs more.
 const TICK_PER_SESSION: Duration = Duration::from_millis(8);
 
 pub struct Pace {
@@ -45,12 +43,10 @@ impl Pace {
     pub fn wait(&mut self, limit: Duration) {
         let started = Instant::now();
         let tick = (TICK_PER_SESSION * self.statuses.len() as u32).clamp(*TICK.start(), *TICK.end());
-        self.notifier.wait(&self.directories, tick.min(limit));
-        let slept = started.elapsed();
-        if slept >= QUIET {
+        if !self.notifier.wait(&self.directories, tick.min(limit)) {
             self.fruitless = 0;
         } else if self.fruitless >= PATIENCE {
-            thread::sleep(REST.min(limit).saturating_sub(slept));
+            thread::sleep(REST.min(limit).saturating_sub(started.elapsed()));
         }
     }
 }

@@ -72,7 +72,7 @@ impl Atlas {
         let (Some(parent), Some(last), true) =
             (path.parent(), path.components().next_back(), is_usable(path))
         else {
-            return path.to_owned();
+            return path.components().collect();
         };
         let mut real = self.resolve(parent).join(last);
         if path.file_name().is_none() || fs::read_link(&real).is_ok() {

@@ -24,6 +24,15 @@ fn hook(world: &World, prefix: &str, flags: &str, fields: Value) -> Outcome {
 }
 
 #[test]
+fn the_root_covers_every_file_however_it_is_spelled() {
+    let world = World::new();
+    let _writer = writer(&world, "idle");
+    for root in ["/", "//", "/.", "/./"] {
+        assert_eq!(kinds(world.run(&format!("guard {root} --json"))), ["file_collision"], "{root}");
+    }
+}
+
+#[test]
 fn peers_are_the_others_in_this_working_tree() {
     let world = World::new();
     let at = |name: &str, cwd| world.claude(name, json!({"cwd": cwd}));

@@ -41,8 +41,11 @@ pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
     Some((string, string.0.len()))
 }
 
-/// Hands `visit` one line of a log. A line that is cut or damaged is normal, and is passed over.
+/// Hands `visit` one line of a log. One that is cut, or has the zeroes that a crash leaves, is normal, and is passed over.
 pub fn with_line<T>(line: &[u8], visit: impl FnOnce(&Object<'_>) -> T) -> Option<T> {
+    if memchr::memchr(0, line).is_some() {
+        return None;
+    }
     Some(visit(&fields(&text::lossy(line), Strings::Skipped).ok()?))
 }
 

@@ -1,4 +1,4 @@
-//! Finds where JSON values begin and end, and decodes none of them.
+//! Finds where JSON values begin and end, and decodes only keys.
 //!
 //! Logs are mostly long strings that nobody asks for. serde_json takes several times as long to pass over those.
 

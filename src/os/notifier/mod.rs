@@ -34,21 +34,22 @@ impl Notifier {
         Self { watcher: Watcher::new(), watched: HashMap::new() }
     }
 
-    /// Waits for a change in `directories`, for at most `limit`.
-    pub fn wait(&mut self, directories: &[PathBuf], limit: Duration) {
+    /// Waits for a change in `directories`, for at most `limit`. Says whether it was told of one.
+    pub fn wait(&mut self, directories: &[PathBuf], limit: Duration) -> bool {
         // What happened in a directory before it was watched has to be looked for.
         if self.follow(directories) {
-            return;
+            return false;
         }
-        match &self.watcher {
-            None => thread::sleep(BLIND_TICK.min(limit)),
-            Some(watcher) => {
-                if watcher.wait(limit) {
-                    thread::sleep(SETTLE);
-                    watcher.drain();
-                }
-            }
+        let Some(watcher) = &self.watcher else {
+            thread::sleep(BLIND_TICK.min(limit));
+            return false;
+        };
+        let has_changed = watcher.wait(limit);
+        if has_changed {
+            thread::sleep(SETTLE);
+            watcher.drain();
         }
+        has_changed
     }
 
     /// Watches exactly those of `directories` that exist. Says whether one of them is new.

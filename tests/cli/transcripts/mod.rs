@@ -43,6 +43,29 @@ fn details_are_the_last_real_ones() {
 }
 
 #[test]
+fn a_row_may_hold_one_result_or_several_and_one_with_a_hole_holds_none() {
+    let world = World::new();
+    let claude = world.claude("cart", json!({"status": "busy"}));
+    let calls = ["a", "b", "c"].map(|id| json!({"type": "tool_use", "id": id, "name": id}));
+    let path = world.transcript(&claude, &[said(json!("go")), replied("opus", json!(calls))]);
+    // The keys are in Claude's order, which decides how a row is read.
+    let answer = |ids: &[&str], file: &str| {
+        let parts: Vec<_> = ids.iter().map(|id| json!({"tool_use_id": id, "type": "tool_result"})).collect();
+        let message = format!(r#"{{"role":"user","content":{}}}"#, json!(parts));
+        append(
+            &path,
+            format!(r#"{{"type":"user","message":{message},"toolUseResult":{{"filePath":"/{file}"}}}}"#)
+                + "\n",
+        );
+    };
+    answer(&["a", "b"], "one");
+    assert_has(&world.only_row(), json!({"tool": "c", "paths_written": ["/one"]}));
+    answer(&["c"], "two");
+    answer(&["d"], "th\0\0ee");
+    assert_has(&world.only_row(), json!({"tool": null, "paths_written": ["/two", "/one"]}));
+}
+
+#[test]
 fn a_moved_transcript_is_found_with_its_subagents() {
     let world = World::new();
     let _claude = world.claude("cart", json!({"sessionId": "s1"}));

@@ -54,19 +54,24 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 
-/// A tool's result as Claude spells it, found without parsing the row: it can be megabytes, of which little matters.
+/// A row's only result as Claude spells it, found without parsing the row: it can be megabytes, of which little matters.
 /// In a string these quotes would be escaped.
 fn result(line: &[u8], open: Needs) -> Option<Line> {
-    after!(&line[..line.len().min(1024)], r#""role":"user""#)?;
-    let id = up_to_quote(after!(line, r#""tool_use_id":""#)?)?.into_owned();
-    let succeeded = !has!(line, r#""is_error":true"#);
-    let mut steps = vec![Step::Result { id, succeeded }, Step::Turn(Mark::Working, None)];
-    let Some(result) = open.contains(Needs::WRITES).then(|| file_result(line)).flatten() else {
-        return Some(Line { time: None, steps });
-    };
-    steps.extend(json::with_line(result, write).flatten());
-    let stamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
-    Some(Line { time: stamp.and_then(|stamp| time::from_rfc3339(&stamp)), steps })
+    if !has!(&line[..line.len().min(1024)], r#""role":"user""#) {
+        return None;
+    }
+    let only_id = after!(line, r#""tool_use_id":""#).filter(|rest| !has!(rest, r#""tool_use_id":""#))?;
+    let result =
+        Step::Result { id: up_to_quote(only_id)?.into_owned(), succeeded: !has!(line, r#""is_error":true"#) };
+    let mut found = Line { time: None, steps: vec![result, Step::Turn(Mark::Working, None)] };
+    if open.contains(Needs::WRITES)
+        && let Some(result) = file_result(line)
+    {
+        found.steps.extend(json::with_line(result, write).flatten());
+        let stamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
+        found.time = stamp.and_then(|stamp| time::from_rfc3339(&stamp));
+    }
+    Some(found)
 }
 
 fn up_to_quote(rest: &[u8]) -> Option<Cow<'_, str>> {

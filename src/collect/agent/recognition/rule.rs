@@ -135,8 +135,11 @@ fn names_interpreter(name: &str) -> bool {
 /// A file's name without what packagers add to it, as Nix does in `.codex-wrapped_`.
 fn name(path: &Path) -> &str {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let name = name.trim_start_matches('.').trim_end_matches('_');
-    ["-wrapped", "-unwrapped", ".exe"]
-        .iter()
-        .fold(name, |name, added| name.strip_suffix(added).unwrap_or(name))
+    let mut name = name.trim_start_matches('.').trim_end_matches('_');
+    while let Some(shorter) =
+        ["-wrapped", "-unwrapped", ".exe"].iter().find_map(|added| name.strip_suffix(added))
+    {
+        name = shorter;
+    }
+    name
 }

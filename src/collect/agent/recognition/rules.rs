@@ -195,6 +195,7 @@ mod tests {
         for (executable, line, agent, role) in [
             ("/nix/store/a/bin/.codex-wrapped", "/nix/store/a/bin/codex", "codex", Session),
             ("/opt/codex-aarch64-apple-darwin", "cx -c a=b app-server", "codex", Server),
+            ("/nix/store/a/bin/..opencode-wrapped-wrapped", "opencode", "opencode", Session),
             ("/nix/store/a/bin/.opencode-wrapped_", "opencode -m session", "opencode", Session),
             ("/lib/opencode-ai/bin/opencode.exe", "opencode serve", "opencode", Server),
             ("/bin/node", "node --require a.js /bin/gemini --include-directories skills", "gemini", Session),
