@@ -49,11 +49,13 @@ impl<K: Ord + Sync> Sieve<K> {
         let count = self.entries.len();
         let seconds = self.sifted.map_or(0.0, |sifted| (now - sifted).as_secs_f64());
         let retries = ((seconds * RETRIES_PER_SECOND).ceil() as usize).min(count);
+        self.next %= count.max(1);
         let is_due = |index: &usize| {
             let entry = &self.entries[*index];
             entry.has_passed
                 || entry.arrived.is_some_and(|arrived| now - arrived < SETTLING)
-                || (index + count - self.next % count) % count < retries
+                || (self.next..self.next + retries).contains(index)
+                || index + count < self.next + retries
         };
         let due: Vec<usize> = (0..count).filter(is_due).collect();
         let passed = parallel::filter_map(&due, 32, |&index| Some((index, test(&self.entries[index].key)?)));
@@ -63,7 +65,7 @@ impl<K: Ord + Sync> Sieve<K> {
         for (index, _) in &passed {
             self.entries[*index].has_passed = true;
         }
-        self.next = (self.next + retries) % count.max(1);
+        self.next += retries;
         self.sifted = Some(now);
         passed.into_iter().map(|(_, result)| result).collect()
     }

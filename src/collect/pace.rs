@@ -9,7 +9,7 @@ use crate::os::notifier::Notifier;
 use crate::session::{Key, Session, Status};
 
 /// After this many looks in a row that a write caused and that saw no status change, writes are taken for noise.
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = 2;
 /// How far apart looks then are.
 const REST: Duration = Duration::from_millis(700);
 /// Nothing announces a death, or a directory that did not exist, so a look is due after this long anyway.

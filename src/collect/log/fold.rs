@@ -66,6 +66,26 @@ impl Fold {
         if self.open.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    /// Cuts the next line down to what a later fold of the grown log could still use, and says whether that is anything.
+    /// Most of a tail is kept only for its writes, and to go through the rest again is most of a look's time.
+    pub fn prune(&self, line: &mut Line) -> bool {
+        if !(Needs::WRITES | Needs::TITLE).contains(self.open) {
+            return line.time.is_some() || !line.steps.is_empty();
+        }
+        line.steps.retain(|step| match step {
+            Step::Result { .. } | Step::Wrote(_) | Step::Title(_) => true,
+            Step::Call(call) => !call.writes.is_empty() || !call.shell_writes().is_empty(),
+            Step::ShellWrote(targets) => !targets.is_empty(),
+            Step::Turn(mark, _) => matches!(mark, Mark::Began),
+            // A newer line can forget the message that has answered.
+            Step::Forgot(_) | Step::Context { message: Some(_), .. } | Step::Context { tokens: None, .. } => {
+                true
+            }
+            _ => false,
+        });
+        !line.steps.is_empty()
+    }
+
     pub fn finish(mut self, is_whole: bool, bytes_read: u64) -> Story {
         self.story.pending.reverse();
         Story { unanswered: self.open, is_cut: !is_whole && !self.open.is_empty(), bytes_read, ..self.story }

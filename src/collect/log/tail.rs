@@ -85,10 +85,7 @@ impl Tail {
             if offset < floor {
                 return Ok(false);
             }
-            let flow = fold.take(&line);
-            self.covered.start = offset;
-            self.lines.push((offset, line));
-            if flow.is_break() {
+            if self.take(offset, line, fold).is_break() {
                 return Ok(false);
             }
         }
@@ -106,15 +103,19 @@ impl Tail {
         fold: &mut Fold,
     ) -> Result<bool, Fault> {
         lines::between(file, start..self.covered.start, limit, |bytes, offset| {
-            self.covered.start = offset;
-            let line = (format.steps)(bytes, fold.open());
-            if line.time.is_none() && line.steps.is_empty() {
-                return ControlFlow::Continue(());
-            }
-            let flow = fold.take(&line);
-            self.lines.push((offset, line));
-            flow
+            self.take(offset, (format.steps)(bytes, fold.open()), fold)
         })
+    }
+
+    /// Gives the fold the next older line, and keeps it for the next look.
+    fn take(&mut self, offset: u64, mut line: Line, fold: &mut Fold) -> ControlFlow<()> {
+        self.covered.start = offset;
+        if !fold.prune(&mut line) {
+            return ControlFlow::Continue(());
+        }
+        let flow = fold.take(&line);
+        self.lines.push((offset, line));
+        flow
     }
 }
 
@@ -125,10 +126,11 @@ fn seam(file: &File, end: u64) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::collect::log::Step;
+    use crate::collect::log::{Call, Mark, Step};
 
     static PARSED: AtomicUsize = AtomicUsize::new(0);
 
@@ -144,6 +146,39 @@ mod tests {
             Line { time: None, steps }
         },
     };
+
+    #[test]
+    fn a_tail_that_has_been_pruned_tells_what_a_single_reading_does() {
+        const TURNS: Format = Format {
+            tells: Needs::all(),
+            steps: |line, _| {
+                let (word, id) = str::from_utf8(line).unwrap().split_once(' ').unwrap();
+                let id = id.to_owned();
+                let call = Call { id: id.clone(), tool: Some("Bash".to_owned()), ..Call::default() };
+                let step = match word {
+                    "began" => Step::Turn(Mark::Began, None),
+                    "edit" => Call { writes: vec![id.into()], ..call }.into(),
+                    "shell" => Call { command: Some(format!("rm {id}")), ..call }.into(),
+                    "ok" => Step::Result { id, succeeded: true },
+                    "context" => Step::Context { tokens: id.parse().ok(), message: Some(id) },
+                    "forget" => Step::Forgot(vec![id]),
+                    _ => Step::Model(id),
+                };
+                Line { time: None, steps: vec![step] }
+            },
+        };
+        let mut log = tempfile::NamedTempFile::new().unwrap();
+        let (part, mut tail) = (Part::whole(log.path()), Tail::default());
+        let needs = Needs::WRITES | Needs::MODEL | Needs::CONTEXT;
+        for turn in 0..60 {
+            let words = ["began", "edit", "ok", "shell", "model", "context", "forget"];
+            for word in words.iter().take(if turn % 3 == 2 { 7 } else { 6 }) {
+                writeln!(log, "{word} {turn}").unwrap();
+                let (kept, once) = (tail.story(&part, &TURNS, needs), read_once(&part, &TURNS, needs));
+                assert_eq!(format!("{:?}", kept.unwrap()), format!("{:?}", once.unwrap()));
+            }
+        }
+    }
 
     #[test]
     fn a_log_that_grows_is_parsed_once_and_one_that_is_rewritten_again() {

@@ -60,9 +60,12 @@ fn result(line: &[u8], open: Needs) -> Option<Line> {
     if !has!(&line[..line.len().min(1024)], r#""role":"user""#) {
         return None;
     }
-    let only_id = after!(line, r#""tool_use_id":""#).filter(|rest| !has!(rest, r#""tool_use_id":""#))?;
-    let result =
-        Step::Result { id: up_to_quote(only_id)?.into_owned(), succeeded: !has!(line, r#""is_error":true"#) };
+    let rest = after!(line, r#""type":"tool_result""#)?;
+    if has!(rest, r#""type":"tool_result""#) {
+        return None;
+    }
+    let id = after!(line, r#""tool_use_id":""#).and_then(up_to_quote).unwrap_or_default();
+    let result = Step::Result { id: id.into_owned(), succeeded: !has!(line, r#""is_error":true"#) };
     let mut found = Line { time: None, steps: vec![result, Step::Turn(Mark::Working, None)] };
     if open.contains(Needs::WRITES)
         && let Some(result) = file_result(line)
