@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::agent::Driver;
 use super::claim::{Claim, Trail};
 use super::departure::{self, Answered};
 use super::pace::Pace;
@@ -19,8 +20,7 @@ use super::{caller, describe, finish, gather, history, interface, launcher, resu
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
-    Filter, Hosting, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, Status, default_order, peers,
-    selector,
+    Filter, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, Status, default_order, peers, selector,
 };
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
@@ -145,11 +145,8 @@ impl Collector {
 
     /// The statuses that a session's source can tell.
     pub fn statuses(&self, session: &Session) -> &'static [Status] {
-        let driver = self.readers.drivers.iter().find(|driver| driver.name() == session.agent);
-        match driver {
-            Some(driver) if session.local.hosting != Hosting::Terminal => driver.statuses(),
-            _ => wolfpack::STATUSES,
-        }
+        let driver = self.readers.driver_of(&session.agent, session.local.hosting);
+        driver.map_or(wolfpack::STATUSES, Driver::statuses)
     }
 
     /// Sleeps until another look may show something new, for at most `limit`.

@@ -17,7 +17,7 @@ use crate::input::git;
 use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
 use crate::os;
-use crate::session::{Activity, Hosting, Needs, Session, Status, Write};
+use crate::session::{Activity, Needs, Session, Status, Write};
 
 const MAX_LIST: usize = 20;
 
@@ -49,7 +49,7 @@ pub fn all(
     for rows in rows.chunks_mut(256) {
         let stories = parallel::filter_map(rows, 1, |(session, trail)| {
             let mut warnings = Vec::new();
-            let driver = survey.driver(&session.agent).filter(|_| session.local.hosting != Hosting::Terminal);
+            let driver = survey.readers.driver_of(&session.agent, session.local.hosting);
             let story = driver.and_then(|driver| driver.story(survey, session, trail, &mut warnings));
             Some((story, warnings))
         });

@@ -20,7 +20,7 @@ pub fn all(survey: &Survey, stale_after: SignedDuration, claims: &mut Vec<Claim>
         if survey.needs.contains(Needs::SIGNALS) {
             socket(claim);
             claim.signals.freshness = health::freshness(claim, survey.now, stale_after, || {
-                survey.driver(&claim.agent).filter(|_| claim.hosting != Hosting::Terminal)?.last_write(claim)
+                survey.readers.driver_of(&claim.agent, claim.hosting)?.last_write(claim)
             });
             claim.notes.splice(..0, health::notes(claim, survey.now, stale_after));
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::claim::Trail;
 use super::survey::Survey;
 use crate::os::context::Context;
-use crate::session::{Hosting, Session, ShellLine};
+use crate::session::{Session, ShellLine};
 
 pub struct Resume {
     /// The agent's command, in which `{id}` stands for the session.
@@ -55,7 +55,7 @@ impl Resume {
 pub fn line(survey: &Survey, session: &Session, trail: &Trail) -> Option<ShellLine> {
     let id = session.id.as_deref().filter(|id| is_plain_id(id))?;
     let directory = session.cwd.as_deref().filter(|directory| directory.is_absolute())?;
-    let driver = survey.driver(&session.agent).filter(|_| session.local.hosting != Hosting::Terminal)?;
+    let driver = survey.readers.driver_of(&session.agent, session.local.hosting)?;
     let resume = driver.resume_command(survey, session, trail)?;
     ShellLine::new(directory, &resume.variables, &resume.command.replace("{id}", id))
 }

@@ -12,7 +12,7 @@ use super::log::Logs;
 use crate::base::parallel::lock;
 use crate::os::context::Context;
 use crate::os::{Pid, Scanner, Table};
-use crate::session::{Key, Needs};
+use crate::session::{Hosting, Key, Needs};
 
 /// The readers, and what they remember from one look to the next.
 pub struct Readers {
@@ -38,6 +38,12 @@ impl Readers {
             name_scanner: Mutex::default(),
             launchers: Mutex::default(),
         }
+    }
+
+    /// The driver that made a row. A supervisor's terminal has none, whichever agent it is named for.
+    pub fn driver_of(&self, agent: &str, hosting: Hosting) -> Option<&dyn Driver> {
+        let driver = self.drivers.iter().find(|driver| driver.name() == agent)?;
+        (hosting != Hosting::Terminal).then_some(driver.as_ref())
     }
 }
 
