@@ -35,7 +35,7 @@ impl Footprint {
 
     pub fn covers(&self, path: &Path) -> bool {
         let bytes = path.as_os_str().as_bytes();
-        // As `Path::ancestors`, at a tenth of the cost. The root is its own slash.
+        // As `Path::ancestors`, without parsing each part. The root is its own slash.
         let mut ends = memchr::memchr_iter(b'/', bytes).map(|slash| slash.max(1)).chain([bytes.len()]);
         ends.any(|end| self.paths.contains_key(OsStr::from_bytes(&bytes[..end])))
             || self.patterns.iter().any(|pattern| pattern_covers(pattern, path))

@@ -17,7 +17,7 @@ use nix::unistd::{SysconfVar, sysconf};
 use super::procfs::{self, BootClock};
 use super::{Lookup, OpenFile, Pid, Program, unix};
 
-// The standard library's unwinder. Loading it as `libgcc_s` would take a tenth of a listing's time.
+// The standard library's unwinder. Otherwise each start would load `libgcc_s`.
 #[cfg(target_env = "gnu")]
 #[allow(unsafe_code)]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]

@@ -42,7 +42,7 @@ fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after
     Ok(())
 }
 
-/// Nearly all text needs no escape, and sparing it serde_json halves the time that a listing's output takes.
+/// Nearly all text needs no escape, and is written faster without serde_json.
 fn push_value(line: &mut Vec<u8>, value: Value<'_>) -> io::Result<()> {
     let bare = match value {
         Value::Text(text) if text::bare_length(text.as_bytes()) == text.len() => text,
