@@ -26,6 +26,8 @@ const DEFAULT_GOALS: &[Goal] =
 /// `agent & squadrant wait $!` names a process that has had no time to become a session.
 const JUST_STARTED: SignedDuration = SignedDuration::from_secs(5);
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
+/// How often it looks while a process is becoming a session, since a short run that is missed has no row.
+const STARTUP_TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -143,7 +145,7 @@ impl<'a> Wait<'a> {
             if left.is_zero() {
                 return Err(self.timed_out());
             }
-            self.collector.pause(left);
+            self.collector.pause(if self.expects_a_process() { left.min(STARTUP_TICK) } else { left });
         }
     }
 
@@ -185,6 +187,10 @@ impl<'a> Wait<'a> {
             };
         }
         Ok(())
+    }
+
+    fn expects_a_process(&self) -> bool {
+        self.progress.expected().any(|selector| local_pid(selector, &self.query).is_some())
     }
 
     fn outcome(&self) -> Option<Result<Vec<Session>, Error>> {

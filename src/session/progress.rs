@@ -58,19 +58,23 @@ impl Progress<'_> {
 
     /// Whether it is still open which sessions are waited for.
     pub fn is_choosing(&self) -> bool {
-        self.targets.is_empty() || self.targets.iter().any(|target| matches!(target, Target::Expected(_)))
+        self.targets.is_empty() || self.expected().next().is_some()
     }
 
     /// What the next look has to find.
     pub fn scope(&self) -> Scope {
-        let selectors = self.targets.iter().filter_map(|target| match target {
-            Target::Expected(selector) => Some(selector.clone()),
-            _ => None,
-        });
         Scope::Awaited {
-            selectors: selectors.collect(),
+            selectors: self.expected().cloned().collect(),
             pins: self.followed().map(|followed| followed.pin.clone()).collect(),
         }
+    }
+
+    /// The selectors that no session answers to yet.
+    pub fn expected(&self) -> impl Iterator<Item = &String> {
+        self.targets.iter().filter_map(|target| match target {
+            Target::Expected(selector) => Some(selector),
+            _ => None,
+        })
     }
 
     pub fn followed(&self) -> impl Iterator<Item = &Followed> {

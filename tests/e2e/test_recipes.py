@@ -17,11 +17,20 @@ class Recipes(AgentTest):
         self.stand_in(name, "waiting", age, pid=int(self.tmux("display", "-pt", pane, "#{pane_pid}")))
         return pane
 
-    def settled(self, script):
-        """Runs `script` until it has taken its first look, which it shows by warning of a broken record."""
+    def start(self, script, *arguments):
+        """Runs `script`, whose squadrant is held back until `settle`."""
+        gate = self.write("gate", "")
+        shim = f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.1; done\nexec {self.program} "$@"\n'
+        self.write("gated/squadrant", shim).chmod(0o755)
+        env = self.env | {"PATH": f"{self.home}/gated:{self.env['PATH']}"}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return self.spawn("sh", "-c", script, "sh", *arguments, env=env, **pipes)
+
+    def settle(self, process):
+        """Lets it take its first look, which it shows by warning of a broken record."""
         bait = self.write(".claude/sessions/4194305.json", "[]")
-        process = self.spawn("sh", "-c", script, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-        self.assertIn(bait.name, process.stderr.readline())
+        (self.home / "gate").unlink()
+        self.assertTrue(any(bait.name in line for line in process.stderr))
         bait.unlink()
         return process
 
@@ -59,11 +68,10 @@ class Recipes(AgentTest):
         self.spawn("dunst", "-print", stdout=log.open("w"))
         name = "$(touch pwned) it's"
         record = self.stand_in(name, "busy")
-        self.until(
-            "dunst",
-            lambda: subprocess.run(["dunstctl", "count"], env=self.env, capture_output=True, check=False).stdout,
-        )
-        self.settled(self.recipe("A desktop"))
+        # Only the bus is asked: a call to dunst before it is ready would make the bus start another.
+        names = "dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames"
+        self.until("dunst", lambda: "org.freedesktop.Notifications" in self.sh(names))
+        self.settle(self.start(self.recipe("A desktop")))
         for status, transition in (("waiting", "waiting"), ("idle", "finished")):
             self.write(f".claude/sessions/{record['pid']}.json", record | {"status": status})
             self.until(transition, lambda transition=transition: f"{name}: {transition}" in log.read_text())
@@ -71,14 +79,15 @@ class Recipes(AgentTest):
 
     def test_fan_out(self):
         self.use_claude("2.1.358")
-        script = self.write("fan-out", self.recipe("A fan-out"))
         for status, code in (("done", 0), (400, 6)):
             steps = [self.model.step(holds=True), self.model.step(holds=True)]
             steps.append(self.model.step(holds=True, ending=status))
-            run = self.spawn("sh", script, *(step.prompt for step in steps), stdout=subprocess.PIPE, text=True)
+            run = self.start(self.recipe("A fan-out"), *(step.prompt for step in steps))
             for step in steps:
                 self.reach(step)
             self.until("three busy", lambda: len(self.rows("--status", "busy")) == 3)
+            # A run that is over before it has been seen has no row.
+            self.settle(run)
             for step in steps:
                 self.assertIsNone(run.poll())
                 step.release.set()
@@ -92,7 +101,7 @@ class Recipes(AgentTest):
         self.assertEqual(
             self.sh(self.recipe("A session's socket")), f"fix-login listens on {record['messagingSocketPath']}\n"
         )
-        turn = self.settled(self.recipe("Wait for"))
+        turn = self.settle(self.start(self.recipe("Wait for")))
         self.write(f".claude/sessions/{record['pid']}.json", record | {"status": "waiting"})
         self.assertEqual(turn.stdout.readline(), "fix-login is waiting\n")
         self.sh(self.recipe("A spreadsheet"))
