@@ -10,7 +10,7 @@ use super::health::Signals;
 use super::log::Story;
 use crate::base::text;
 use crate::os::{Pid, Process};
-use crate::session::{Health, Hosting, Inferred, Key, Status, Supervision};
+use crate::session::{Health, Hosting, Inferred, Key, Parent, Status, Supervision};
 
 #[derive(Clone, Default)]
 pub struct Claim {
@@ -64,22 +64,6 @@ pub struct Trail {
     pub log: Option<PathBuf>,
     /// What the reader has learnt already.
     pub story: Option<Arc<Story>>,
-}
-
-/// The session that started another.
-#[derive(Clone, Default)]
-pub struct Parent {
-    pub id: Option<String>,
-    pub name: Option<String>,
-    /// Its row, if it has one.
-    pub key: Option<Key>,
-}
-
-impl Parent {
-    /// A parent as a source names it.
-    pub fn named(id: Option<String>, name: Option<String>) -> Option<Box<Self>> {
-        (id.is_some() || name.is_some()).then(|| Box::new(Self { id, name, key: None }))
-    }
 }
 
 impl Claim {

@@ -13,11 +13,11 @@ use super::place::Atlas;
 use super::survey::Survey;
 use crate::base::error::Warning;
 use crate::base::{parallel, text};
-use crate::input::git;
+use crate::input::git::{self, Worktree};
 use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
 use crate::os;
-use crate::session::{Activity, Needs, Session, Status, Write};
+use crate::session::{Activity, Checkout, Needs, Session, Status, Write};
 
 const MAX_LIST: usize = 20;
 
@@ -28,18 +28,14 @@ pub fn all(
     warnings: &mut Vec<Warning>,
 ) {
     let host = survey.needs.contains(Needs::HOST).then(os::host_name).flatten();
-    let mut branches = HashMap::new();
+    let mut checkouts = HashMap::new();
     for (session, _) in &mut rows {
         session.host.clone_from(&host);
-        let Some(tree) = session.local.place.as_ref().and_then(|place| place.worktree.as_ref()) else {
-            continue;
-        };
-        if survey.needs.contains(Needs::REPOSITORY) {
-            session.repo = Some(tree.repository.clone());
-            session.worktree = (!tree.is_bare).then(|| tree.root.clone());
-        }
-        if survey.needs.contains(Needs::BRANCH) {
-            session.branch = branches.entry(tree.root.clone()).or_insert_with(|| git::branch(tree)).clone();
+        if survey.needs.intersects(Needs::REPOSITORY | Needs::BRANCH)
+            && let Some(tree) = session.local.place.as_ref().and_then(|place| place.worktree.as_ref())
+        {
+            let known = checkouts.entry(Arc::as_ptr(tree)).or_insert_with(|| checkout(tree, survey.needs));
+            session.checkout = Some(Arc::clone(known));
         }
     }
     if !survey.needs.intersects(Needs::ACTIVITY) {
@@ -60,6 +56,14 @@ pub fn all(
             }
         }
     }
+}
+
+fn checkout(tree: &Worktree, needs: Needs) -> Arc<Checkout> {
+    Arc::new(Checkout {
+        repo: Some(tree.repository.clone()),
+        worktree: (!tree.is_bare).then(|| tree.root.clone()),
+        branch: needs.contains(Needs::BRANCH).then(|| git::branch(tree)).flatten(),
+    })
 }
 
 /// Gives a session the activity that its story and its status add up to.

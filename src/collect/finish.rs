@@ -1,5 +1,7 @@
 //! Makes a session of a claim that has been checked.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::claim::{Claim, Trail};
@@ -8,19 +10,15 @@ use super::survey::Survey;
 use super::whoami::Identity;
 use crate::session::{Freshness, Health, Hosting, Local, Needs, Seconds, Session, Status};
 
-/// Claims are given up this many at a time, so that thousands are never held in both forms.
-const BATCH: usize = 512;
-
 /// The sessions, and for each where its activity is to be had.
 pub fn all(
     survey: &Survey,
     atlas: &mut Atlas,
-    mut claims: Vec<Claim>,
+    claims: Vec<Claim>,
     caller: Option<&Identity>,
 ) -> (Vec<Session>, Vec<Trail>) {
-    let mut sessions = Vec::with_capacity(claims.len());
     let mut trails = Vec::with_capacity(claims.len());
-    while let Some(mut claim) = claims.pop() {
+    let finish = |mut claim: Claim| {
         trails.push(std::mem::take(&mut claim.trail));
         let mut session = session(claim, survey.now);
         if survey.needs.contains(Needs::PLACE) {
@@ -30,12 +28,10 @@ pub fn all(
             session.is_self = true;
             session.via = Some(identity.via.into());
         }
-        sessions.push(session);
-        if claims.capacity() - claims.len() > BATCH {
-            claims.shrink_to_fit();
-        }
-    }
-    (sessions, trails)
+        session
+    };
+    // Collected so, the sessions take over the claims' memory.
+    (claims.into_iter().map(finish).collect(), trails)
 }
 
 pub fn session(mut claim: Claim, now: Timestamp) -> Session {
@@ -45,15 +41,13 @@ pub fn session(mut claim: Claim, now: Timestamp) -> Session {
     let since = claim.status_updated_at.filter(|_| status != Status::Unknown);
     let terminal =
         signals.found.filter(|_| claim.hosting != Hosting::Daemon).and_then(|found| found.terminal);
-    let parent = claim.parent.take().map(|parent| *parent).unwrap_or_default();
     Session {
         key: claim.key,
         name: claim.title.take().or_else(|| claim.name()),
         agent: claim.agent,
         id: claim.id,
         pid: claim.pid,
-        parent: parent.id,
-        parent_name: parent.name,
+        parent: claim.parent.map(Arc::from),
         status,
         status_age: since.map(|since| Seconds(now.duration_since(since).as_secs().max(0))),
         waiting_for: claim.waiting_for.filter(|_| status == Status::Waiting),
@@ -84,7 +78,6 @@ pub fn session(mut claim: Claim, now: Timestamp) -> Session {
         supervision: claim.supervision,
         local: Local {
             hosting: claim.hosting,
-            parent_key: parent.key,
             has_lapsed: claim.heartbeat.is_some() && signals.freshness == Freshness::Stale,
             last_turn: claim.last_turn,
             ..Local::default()
@@ -97,4 +90,14 @@ pub fn locate(session: &mut Session, atlas: &mut Atlas) {
     session.local.place = session.cwd.as_deref().map(|cwd| atlas.place(cwd));
     let assigned = session.supervision.as_ref().and_then(|by| by.project.clone());
     session.project = assigned.or_else(|| session.local.place.as_ref()?.project.clone());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_session_fits_in_the_memory_of_its_claim() {
+        assert!(size_of::<Session>() <= size_of::<Claim>());
+    }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::claim::{Claim, Parent};
+use super::claim::Claim;
 use super::reading::Reading;
 use super::survey::Survey;
 use crate::base::parallel;
 use crate::os::Pid;
-use crate::session::{Hosting, Key};
+use crate::session::{Hosting, Key, Parent};
 
 /// What a walk up the process tree may end at.
 #[derive(Clone, Copy)]

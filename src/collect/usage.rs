@@ -1,6 +1,7 @@
 //! Adds up what each session's processes hold: its own and all below it, less other sessions.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::claim::Claim;
@@ -9,7 +10,7 @@ use super::reading::Reading;
 use super::survey::Survey;
 use crate::os::Pid;
 use crate::os::usage::{Census, Ports};
-use crate::session::{Bytes, Hosting, Needs, Query, Scope, Seconds, Session};
+use crate::session::{Bytes, Hosting, Needs, Query, Scope, Seconds, Session, Usage};
 
 /// Looks in quick succession share a measurement. Over less, the clock's ticks would blur a percentage too.
 const LIFETIME: Duration = Duration::from_millis(1500);
@@ -37,16 +38,14 @@ pub struct Meter {
     census: Census,
     ports: Ports,
     /// The last measurement of each tree, by its root.
-    trees: HashMap<Pid, Usage>,
+    trees: HashMap<Pid, Measurement>,
     needs: Needs,
 }
 
-struct Usage {
+struct Measurement {
     taken: Instant,
-    resident_bytes: u64,
     cpu: Duration,
-    cpu_percent: Option<f64>,
-    ports: Option<Vec<u16>>,
+    usage: Arc<Usage>,
 }
 
 impl Meter {
@@ -72,20 +71,16 @@ impl Meter {
         }
         for root in due {
             let last = self.trees.remove(&root);
-            if let Some(usage) = self.add_up(root, hosts, last) {
-                self.trees.insert(root, usage);
+            if let Some(measurement) = self.add_up(root, hosts, last) {
+                self.trees.insert(root, measurement);
             }
         }
         for session in sessions {
-            let Some(usage) = session.pid.and_then(|pid| self.trees.get(&pid)) else { continue };
-            session.memory = usage.resident_bytes.try_into().ok().map(Bytes);
-            session.cpu_time = usage.cpu.as_secs().try_into().ok().map(Seconds);
-            session.ports.clone_from(&usage.ports);
-            session.local.cpu_percent = usage.cpu_percent;
+            session.usage = session.pid.and_then(|pid| Some(Arc::clone(&self.trees.get(&pid)?.usage)));
         }
     }
 
-    fn add_up(&mut self, root: Pid, hosts: &HashSet<Pid>, last: Option<Usage>) -> Option<Usage> {
+    fn add_up(&mut self, root: Pid, hosts: &HashSet<Pid>, last: Option<Measurement>) -> Option<Measurement> {
         let taken = Instant::now();
         let tree = self.census.tree(root, |pid| hosts.contains(&pid));
         let (_, below) = tree.split_first()?;
@@ -96,14 +91,15 @@ impl Meter {
             ports.sort_unstable();
             ports.dedup();
         }
-        Some(Usage {
-            taken,
-            resident_bytes: tree.iter().map(|(_, sample)| sample.resident_bytes).sum(),
-            cpu,
+        let resident_bytes: u64 = tree.iter().map(|(_, sample)| sample.resident_bytes).sum();
+        let usage = Usage {
+            memory: resident_bytes.try_into().ok().map(Bytes),
+            cpu_time: cpu.as_secs().try_into().ok().map(Seconds),
             // A process that leaves the tree takes its time along.
             cpu_percent: last
                 .map(|last| 100.0 * cpu.saturating_sub(last.cpu).div_duration_f64(taken - last.taken)),
             ports,
-        })
+        };
+        Some(Measurement { taken, cpu, usage: Arc::new(usage) })
     }
 }

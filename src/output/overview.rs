@@ -155,7 +155,8 @@ pub fn concern(session: &Session) -> Option<String> {
 /// The project, and in a linked worktree which one it is.
 pub fn place(session: &Session) -> String {
     let project = session.project.clone().unwrap_or_default();
-    let Some(tree) = session.worktree.as_deref().filter(|_| session.worktree != session.repo) else {
+    let linked = session.checkout.as_ref().filter(|checkout| checkout.worktree != checkout.repo);
+    let Some(tree) = linked.and_then(|checkout| checkout.worktree.as_deref()) else {
         return project;
     };
     // Some tools give each worktree the project's name, in a directory of its own.

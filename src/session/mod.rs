@@ -30,7 +30,7 @@ pub use needs::Needs;
 pub use order::{Order, default_order, longest_first};
 pub use place::Place;
 pub use query::{Query, Scope};
-pub use row::{Bytes, Hosting, Local, Seconds, Session, SocketMode, Supervision};
+pub use row::{Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketMode, Supervision, Usage};
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};

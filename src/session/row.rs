@@ -12,7 +12,8 @@ use super::{
 };
 use crate::os::Pid;
 
-/// Each field is the column of that name, which describes it. One that the query did not need may be empty.
+/// Each field, its own or a part's, is the column of that name, which describes it.
+/// One that the query did not need may be empty.
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub key: Key,
@@ -22,8 +23,6 @@ pub struct Session {
     pub pid: Option<Pid>,
     pub is_self: bool,
     pub via: Option<Cow<'static, str>>,
-    pub parent: Option<String>,
-    pub parent_name: Option<String>,
 
     pub status: Status,
     pub status_age: Option<Seconds>,
@@ -46,16 +45,9 @@ pub struct Session {
     pub host: Option<String>,
     pub project: Option<String>,
     pub cwd: Option<PathBuf>,
-    pub repo: Option<PathBuf>,
-    pub worktree: Option<PathBuf>,
-    pub branch: Option<String>,
     pub tty: Option<String>,
     pub tmux: Option<String>,
     pub address: Option<PathBuf>,
-
-    pub memory: Option<Bytes>,
-    pub cpu_time: Option<Seconds>,
-    pub ports: Option<Vec<u16>>,
 
     pub kind: Option<String>,
     pub entrypoint: Option<String>,
@@ -67,6 +59,9 @@ pub struct Session {
     pub record: Option<PathBuf>,
     pub resume_command: Option<ShellLine>,
 
+    pub parent: Option<Arc<Parent>>,
+    pub checkout: Option<Arc<Checkout>>,
+    pub usage: Option<Arc<Usage>>,
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,
     pub local: Local,
@@ -100,6 +95,14 @@ impl Session {
         self.id.as_deref() == Some(id)
     }
 
+    pub fn parent_key(&self) -> Option<Key> {
+        self.parent.as_ref()?.key
+    }
+
+    pub fn branch(&self) -> Option<&str> {
+        self.checkout.as_ref()?.branch.as_deref()
+    }
+
     pub fn error(&self) -> Option<&str> {
         self.activity.as_ref()?.error.as_deref()
     }
@@ -122,16 +125,12 @@ impl Session {
 pub struct Local {
     pub hosting: Hosting,
     pub place: Option<Arc<Place>>,
-    /// The parent's row, if it has one.
-    pub parent_key: Option<Key>,
     /// The pids among a wait's selectors that have started it.
     pub launchers: Vec<Pid>,
     /// It has a heartbeat, and has missed it.
     pub has_lapsed: bool,
     /// Moves on whenever a turn ends, even one that began after the last look.
     pub last_turn: Option<Timestamp>,
-    /// Of one core, between the last two measurements of `cpu_time`.
-    pub cpu_percent: Option<f64>,
 }
 
 /// How a session relates to its process.
@@ -145,6 +144,40 @@ pub enum Hosting {
     Terminal,
     /// Known only from the caller's own variables: an answer for `whoami`, but no row.
     Unlisted,
+}
+
+/// The session that started another.
+#[derive(Clone, Debug, Default)]
+pub struct Parent {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    /// Its row, if it has one.
+    pub key: Option<Key>,
+}
+
+impl Parent {
+    /// A parent as a source names it.
+    pub fn named(id: Option<String>, name: Option<String>) -> Option<Box<Self>> {
+        (id.is_some() || name.is_some()).then(|| Box::new(Self { id, name, key: None }))
+    }
+}
+
+/// What git says of a working tree. The sessions in one share it.
+#[derive(Clone, Debug, Default)]
+pub struct Checkout {
+    pub repo: Option<PathBuf>,
+    pub worktree: Option<PathBuf>,
+    pub branch: Option<String>,
+}
+
+/// What a session's processes hold.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub memory: Option<Bytes>,
+    pub cpu_time: Option<Seconds>,
+    /// Of one core, between the last two measurements. It is no column.
+    pub cpu_percent: Option<f64>,
+    pub ports: Option<Vec<u16>>,
 }
 
 #[derive(Clone, Debug, Default)]

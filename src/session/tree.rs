@@ -9,7 +9,7 @@ pub fn arrange_as_tree(sessions: &mut [Session]) -> Vec<usize> {
     let keys: HashSet<Key> = sessions.iter().map(|session| session.key).collect();
     let mut children: HashMap<Option<Key>, Vec<Key>> = HashMap::new();
     for session in sessions.iter() {
-        let parent = session.local.parent_key.filter(|parent| keys.contains(parent));
+        let parent = session.parent_key().filter(|parent| keys.contains(parent));
         children.entry(parent).or_default().push(session.key);
     }
     let roots = children.remove(&None).unwrap_or_default().into_iter();

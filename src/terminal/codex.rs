@@ -34,7 +34,7 @@ pub fn pane(
 /// A sub-agent is shown where the thread that started it is.
 fn leader<'a>(session: &'a Session, all: &[&'a Session]) -> &'a Session {
     let parent = |child: &&Session| {
-        all.iter().copied().find(|other| child.local.parent_key == Some(other.key) && other.pid == child.pid)
+        all.iter().copied().find(|other| child.parent_key() == Some(other.key) && other.pid == child.pid)
     };
     std::iter::successors(Some(session), parent).take(all.len()).last().unwrap_or(session)
 }

@@ -118,7 +118,8 @@ impl Field {
             (_, Value::Null) => Span::default(),
             // Among the usual columns it stands for its rate, which takes two looks.
             ("cpu_time", _) if !self.is_named => {
-                let percent = session.local.cpu_percent.map(|percent| format!("{percent:.0}%"));
+                let percent = session.usage.as_ref().and_then(|usage| usage.cpu_percent);
+                let percent = percent.map(|percent| format!("{percent:.0}%"));
                 Span::styled(percent.unwrap_or_else(|| "-".to_owned()), self.style())
             }
             ("project", _) if !self.is_named => Span::raw(overview::place(session)),

@@ -135,9 +135,9 @@ fn passes(session: &Session, filter: &str) -> bool {
     if filter.is_empty() {
         return true;
     }
-    let place = Some(overview::place(session));
-    let named = [&session.name, &place, &session.branch, &session.host];
-    let mut texts: Vec<&str> = named.into_iter().flatten().map(String::as_str).collect();
+    let place = overview::place(session);
+    let named = [session.name.as_deref(), Some(&place), session.branch(), session.host.as_deref()];
+    let mut texts: Vec<&str> = named.into_iter().flatten().collect();
     texts.extend([&*session.agent, Standing::of(session).word()]);
     let doing = field::doing(session);
     texts.extend(doing.as_deref());

@@ -12,7 +12,7 @@ use super::update::{self, Effect};
 use super::{draw, field, orders};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
-use crate::session::{Activity, Bytes, Health, Inferred, Key, Seconds, Selection, Session, Status};
+use crate::session::{Activity, Bytes, Health, Inferred, Key, Seconds, Selection, Session, Status, Usage};
 
 fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
     Session {
@@ -134,7 +134,8 @@ fn the_choice_stays_on_its_session_and_else_on_its_row() {
 
 #[test]
 fn the_column_that_is_sorted_by_does_not_give_way() {
-    let weighed = Session { memory: Some(Bytes(5 << 20)), ..cast().remove(0) };
+    let usage = Usage { memory: Some(Bytes(5 << 20)), ..Usage::default() };
+    let weighed = Session { usage: Some(usage.into()), ..cast().remove(0) };
     let mut state = state(&[], vec![weighed]);
     assert!(!screen(&mut state, 60, 15).contains("MiB"));
     press(&mut state, "sssss");

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::failure::Failure;
 use crate::base::error::Warning;
@@ -85,7 +86,9 @@ fn link_parents(sessions: &mut [Session]) {
         }
     }
     for session in sessions {
-        session.local.parent_key = session.parent.as_ref().and_then(|id| *owners.get(id)?);
+        if let Some(parent) = session.parent.as_mut().map(Arc::make_mut) {
+            parent.key = parent.id.as_ref().and_then(|id| *owners.get(id)?);
+        }
     }
 }
 
@@ -126,7 +129,7 @@ mod tests {
         let row = |key, id, parent| json!({"key": key, "agent": "pi", "id": id, "parent": parent});
         let rows = json!([row("k1", "a", ""), row("k2", "b", "a"), row("k3", "b", ""), row("k4", "c", "b")]);
         let sessions = sessions(&rows, "box");
-        let parents: Vec<_> = sessions.iter().map(|session| session.local.parent_key).collect();
+        let parents: Vec<_> = sessions.iter().map(|session| session.parent_key()).collect();
         assert_eq!(parents, [None, Some(sessions[0].key), None, None]);
     }
 

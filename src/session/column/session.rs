@@ -76,8 +76,9 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(uid, "the user who owns it"),
     column!(socket_mode, "the socket's permissions in octal, such as 600").needs(Needs::SIGNALS),
     column!(is_self, "whether the caller runs inside it").needs(Needs::CALLER),
-    column!(parent, "the id of the session that started it").needs(Needs::PARENTS),
-    column!(parent_name, "the name of the session that started it").needs(Needs::PARENTS.union(Needs::NAME)),
+    column!(parent = parent.id, "the id of the session that started it").needs(Needs::PARENTS),
+    column!(parent_name = parent.name, "the name of the session that started it")
+        .needs(Needs::PARENTS.union(Needs::NAME)),
     column!(supervision.supervisor, "wolfpack or squadrant").needs(Needs::CREWS),
     column!(supervision.role, "captain or crew").needs(Needs::CREWS),
     column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
@@ -92,9 +93,9 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(activity.claims, "the paths that it has claimed (Autohand)")
         .group(Activity).needs(Needs::RECORD.union(Needs::PLACE)).fit(Prose("claims: ")),
 
-    column!(repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    column!(worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    column!(branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
+    column!(checkout.repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    column!(checkout.worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    column!(checkout.branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
     column!(activity.model, "the model of the last reply").group(Long).needs(Needs::MODEL),
     column!(activity.context_tokens, "the tokens in its context").group(Long).needs(Needs::CONTEXT),
     column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).needs(Needs::TOTAL),
@@ -121,10 +122,10 @@ pub static SESSION_COLUMNS: &[Column<Session>] = &[
     column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
         .group(Long).needs(Needs::WINDOW),
     column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).needs(Needs::TTY),
-    column!(memory, "the resident bytes of its process and all below it, less other sessions")
+    column!(usage.memory, "the resident bytes of its process and all below it, less other sessions")
         .group(Long).needs(Needs::USAGE).size(),
-    column!(cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
-    column!(ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
+    column!(usage.cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
+    column!(usage.ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
     column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
         .group(Long).needs(Needs::RESUME).fit(Fit::Line),
 ];

@@ -96,7 +96,7 @@ fn rule(state: &State, session: &Session, width: usize) -> Line<'static> {
     let directory = session.cwd.as_ref().map(|cwd| table::under_home(cwd, state.settings.home.as_deref()));
     let facts = [
         directory.map(|path| width::cut_start(&path, width / 2)),
-        session.branch.clone(),
+        session.branch().map(str::to_owned),
         Some(session.agent.to_string()),
         activity.model.clone(),
         activity.context_tokens.map(|count| format!("{} tokens", field::tokens(count))),

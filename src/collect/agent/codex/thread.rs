@@ -8,13 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use super::rollout::FORMAT;
 use crate::base::time;
 use crate::collect::agent::scanned::{first_row, row_needs};
-use crate::collect::claim::{Claim, Parent};
+use crate::collect::claim::Claim;
 use crate::collect::health::START_TOLERANCE;
 use crate::collect::log::{LIMIT, Part, Story};
 use crate::collect::survey::Survey;
 use crate::input::Fault;
 use crate::input::file::{self, MIB, Stamp};
-use crate::session::{Needs, Status};
+use crate::session::{Needs, Parent, Status};
 
 /// More rewinds in a row than anybody makes. Files that name each other must not make a loop.
 const MAX_FILES: usize = 32;

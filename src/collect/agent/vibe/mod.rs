@@ -13,7 +13,7 @@ use super::scanned::{self, STATUSES};
 use super::{Driver, logged};
 use crate::base::error::Warning;
 use crate::base::text;
-use crate::collect::claim::{Claim, Parent, Trail};
+use crate::collect::claim::{Claim, Trail};
 use crate::collect::log::Story;
 use crate::collect::reading::Reading;
 use crate::collect::resume::Resume;
@@ -21,7 +21,7 @@ use crate::collect::survey::Survey;
 use crate::collect::waiting::Screen;
 use crate::input::file::Stamp;
 use crate::os::{self, context::Context};
-use crate::session::{Key, Needs, Session, Status};
+use crate::session::{Key, Needs, Parent, Session, Status};
 
 const NAME: &str = "vibe";
 const HOME_VARIABLE: &str = "VIBE_HOME";

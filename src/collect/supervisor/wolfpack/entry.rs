@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::NAME;
 use crate::base::text;
-use crate::collect::claim::{Claim, Evidence, Parent};
+use crate::collect::claim::{Claim, Evidence};
 use crate::input::json::Object;
-use crate::session::{Hosting, Key, Supervision, Supervisor};
+use crate::session::{Hosting, Key, Parent, Supervision, Supervisor};
 
 /// An entry of the identity file.
 pub fn from_identity(entry: &Object<'_>) -> Option<Claim> {
