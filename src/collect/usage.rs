@@ -8,8 +8,9 @@ use super::claim::Claim;
 use super::gather;
 use super::reading::Reading;
 use super::survey::Survey;
+use crate::base::parallel;
 use crate::os::Pid;
-use crate::os::usage::{Census, Ports};
+use crate::os::usage::{Census, Ports, Sample};
 use crate::session::{Bytes, Hosting, Needs, Query, Scope, Seconds, Session, Usage};
 
 /// Looks in quick succession share a measurement. Over less, the clock's ticks would blur a percentage too.
@@ -69,9 +70,11 @@ impl Meter {
                 self.ports.refresh();
             }
         }
-        for root in due {
+        let tree_of =
+            |root: &Pid| Some((Instant::now(), self.census.tree(*root, |pid| hosts.contains(&pid))));
+        for (&root, (taken, tree)) in due.iter().zip(parallel::filter_map(&due, 4, tree_of)) {
             let last = self.trees.remove(&root);
-            if let Some(measurement) = self.add_up(root, hosts, last) {
+            if let Some(measurement) = self.add_up(&tree, taken, last) {
                 self.trees.insert(root, measurement);
             }
         }
@@ -80,10 +83,13 @@ impl Meter {
         }
     }
 
-    fn add_up(&mut self, root: Pid, hosts: &HashSet<Pid>, last: Option<Measurement>) -> Option<Measurement> {
-        let taken = Instant::now();
-        let tree = self.census.tree(root, |pid| hosts.contains(&pid));
-        let (_, below) = tree.split_first()?;
+    fn add_up(
+        &mut self,
+        tree: &[(Pid, Sample)],
+        taken: Instant,
+        last: Option<Measurement>,
+    ) -> Option<Measurement> {
+        let (&(root, _), below) = tree.split_first()?;
         let cpu: Duration = tree.iter().map(|(_, sample)| sample.cpu).sum();
         let mut ports = self.needs.contains(Needs::PORTS).then(|| self.ports.of(root)).flatten();
         if let Some(ports) = &mut ports {

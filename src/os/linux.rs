@@ -7,7 +7,7 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use jiff::Timestamp;
 use nix::fcntl::{FcntlArg, fcntl};
@@ -85,7 +85,11 @@ pub fn is_mine(pid: Pid) -> bool {
 }
 
 pub fn pids() -> Vec<Pid> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    pids_in("/proc")
+}
+
+fn pids_in(directory: &str) -> Vec<Pid> {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect()
 }
 
@@ -112,15 +116,28 @@ pub fn is_loading(pid: Pid) -> bool {
 
 /// `None` on a kernel that keeps no such lists. Each thread has one of its own.
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
-    if !Path::new("/proc/thread-self/children").exists() {
+    static HAS_LISTS: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+    if !*HAS_LISTS {
         return None;
     }
-    let mut children = Vec::new();
-    for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
-        let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-        children.extend(list.split_whitespace().filter_map(Pid::parse));
+    let mut lists = String::new();
+    for thread in threads(pid) {
+        // By itself a file would first ask for its size, which these don't tell.
+        let list = File::open(format!("/proc/{pid}/task/{thread}/children"));
+        let _ = list.and_then(|list| list.take(u64::MAX).read_to_string(&mut lists));
+        lists.push(' ');
     }
-    Some(children)
+    Some(lists.split_whitespace().filter_map(Pid::parse).collect())
+}
+
+fn threads(pid: Pid) -> Vec<Pid> {
+    let directory = format!("/proc/{pid}/task");
+    // It has two links and one for each thread, which is cheaper to ask than its names.
+    if fs::metadata(&directory).is_ok_and(|found| found.nlink() == 3) {
+        vec![pid]
+    } else {
+        pids_in(&directory)
+    }
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {

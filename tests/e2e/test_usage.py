@@ -75,7 +75,7 @@ class Traced(unittest.TestCase):
             return " ".join(rest for name, rest in calls if name == "openat")
 
         with socket.create_server(("127.0.0.1", 0)):
-            self.assertIn("/proc/net/tcp6", opened("-o memory,cpu_time,ports,resume_command"))
+            self.assertIn("/proc/net/tcp", opened("-o memory,cpu_time,ports,resume_command"))
             self.assertNotIn("/proc/net/tcp", opened("-o memory,cpu_time"))
             self.assertNotRegex(opened("--agent claude"), "/proc/net/tcp|/children")
             self.assertNotIn("/proc/net/tcp", opened("whoami --pid $PPID"))

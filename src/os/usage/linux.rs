@@ -30,7 +30,7 @@ pub struct Ports {
 
 impl Ports {
     pub fn refresh(&mut self) {
-        let by_inode = ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(listeners).collect();
+        let by_inode = ["", "6"].into_iter().flat_map(listeners).collect();
         let [current, previous] = &mut self.held;
         *previous = std::mem::take(current);
         if by_inode != self.by_inode {
@@ -60,8 +60,18 @@ impl Ports {
     }
 }
 
-/// The kernel lists them first, and a busy server's connections after them are many.
-fn listeners(table: &str) -> impl Iterator<Item = (u64, u16)> {
-    let lines = File::open(table).into_iter().flat_map(|file| BufReader::new(file).lines());
-    lines.skip(1).map_while(|line| procfs::parse_listener(&line.ok()?))
+/// The inode and port of each listener, for the IP version whose files end in `suffix`.
+///
+/// Linux lists them first, and then searches a large hash table for connections, which takes milliseconds
+/// however few there are. So an empty table is not opened, and another is read a line at a time.
+fn listeners(suffix: &str) -> Vec<(u64, u16)> {
+    let counts = fs::read_to_string(format!("/proc/net/sockstat{suffix}")).ok();
+    if counts.as_deref().is_some_and(procfs::has_no_tcp_socket) {
+        return Vec::new();
+    }
+    let Ok(table) = File::open(format!("/proc/net/tcp{suffix}")) else { return Vec::new() };
+    let lines = BufReader::with_capacity(128, table).lines().skip(1).map_while(Result::ok);
+    let sockets = lines.map(|line| procfs::parse_listener(&line));
+    // gVisor has no counts, and lists sockets in any order.
+    sockets.take_while(|listener| listener.is_some() || counts.is_none()).flatten().collect()
 }

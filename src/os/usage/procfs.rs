@@ -25,6 +25,12 @@ pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Opti
     })
 }
 
+/// Whether `/proc/net/sockstat` or `sockstat6` counts none that listens or is connected.
+pub fn has_no_tcp_socket(counts: &str) -> bool {
+    let is_zero = |line: &str| line.split_ascii_whitespace().skip(1).take(2).eq(["inuse", "0"]);
+    counts.lines().any(|line| line.starts_with("TCP") && is_zero(line))
+}
+
 /// The inode and port in a line of `/proc/net/tcp` or `tcp6`, if that socket listens.
 pub fn parse_listener(line: &str) -> Option<(u64, u16)> {
     let mut fields = line.split_ascii_whitespace();
@@ -44,6 +50,14 @@ mod tests {
             Sample { parent: Pid::new(3), resident_bytes: 30 << 14, cpu: Duration::from_millis(1250) };
         assert_eq!(parse_sample(line, 1 << 14, 100), Some(expected));
         assert_eq!(parse_sample(&line[..50], 1 << 14, 100), None);
+    }
+
+    #[test]
+    fn only_a_count_of_zero_rules_a_table_out() {
+        assert!(has_no_tcp_socket("sockets: used 4\nTCP: inuse 0 orphan 0 tw 2 alloc 1 mem 0\n"));
+        assert!(has_no_tcp_socket("TCP6: inuse 0\nUDP6: inuse 3\n"));
+        assert!(!has_no_tcp_socket("TCP6: inuse 10\nUDP6: inuse 0\n"));
+        assert!(!has_no_tcp_socket(""));
     }
 
     #[test]
