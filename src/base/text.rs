@@ -62,9 +62,10 @@ pub fn clean(raw: &str) -> Option<String> {
 /// Like [`clean`], but it is the end that is kept, where a closing question stands.
 pub fn clean_end(raw: &str) -> Option<String> {
     let whole = clean_within(raw, usize::MAX - 1)?;
-    match whole.chars().count().checked_sub(MAX_CHARS) {
-        None | Some(0) => Some(whole),
-        Some(excess) => Some(['…'].into_iter().chain(whole.chars().skip(excess + 1)).collect()),
+    let mut starts = whole.char_indices().map(|(start, _)| start).rev();
+    match (starts.nth(MAX_CHARS - 2), starts.nth(1)) {
+        (Some(start), Some(_)) => Some(format!("…{}", &whole[start..])),
+        _ => Some(whole),
     }
 }
 
@@ -234,6 +235,7 @@ mod tests {
     fn clamping_counts_characters() {
         assert_eq!(clean(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(clean(&"é".repeat(201)), Some("é".repeat(199) + "…"));
+        assert_eq!(clean_end(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(clean_end(&format!("ab{}\n", "é".repeat(199))), Some(format!("…{}", "é".repeat(199))));
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use jiff::Timestamp;
@@ -12,7 +12,8 @@ use super::log::{LIMIT, Story};
 use super::place::Atlas;
 use super::survey::Survey;
 use crate::base::error::Warning;
-use crate::base::{parallel, text};
+use crate::base::parallel::{self, lock};
+use crate::base::text;
 use crate::input::git::{self, Worktree};
 use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
@@ -41,21 +42,19 @@ pub fn all(
     if !survey.needs.intersects(Needs::ACTIVITY) {
         return;
     }
-    // A few hundred at a time, since a story is larger than what is kept of it.
-    for rows in rows.chunks_mut(256) {
-        let stories = parallel::filter_map(rows, 1, |(session, trail)| {
-            let mut warnings = Vec::new();
-            let driver = survey.readers.driver_of(&session.agent, session.local.hosting);
-            let story = driver.and_then(|driver| driver.story(survey, session, trail, &mut warnings));
-            Some((story, warnings))
-        });
-        for ((session, _), (story, mut faults)) in rows.iter_mut().zip(stories) {
-            warnings.append(&mut faults);
-            if let Some(story) = story {
-                tell(session, story, survey, atlas);
-            }
+    // Each story is told as soon as it is read, since it is larger than what is kept of it.
+    let (atlas, faults) = (Mutex::new(atlas), Mutex::new(Vec::new()));
+    parallel::for_each(&mut rows, 1, |(session, trail)| {
+        let mut own_faults = Vec::new();
+        let driver = survey.readers.driver_of(&session.agent, session.local.hosting);
+        if let Some(story) = driver.and_then(|driver| driver.story(survey, session, trail, &mut own_faults)) {
+            tell(session, story, survey, &atlas);
         }
-    }
+        lock(&faults).append(&mut own_faults);
+    });
+    let mut faults = lock(&faults);
+    faults.sort_by(|a, b| a.path.cmp(&b.path));
+    warnings.append(&mut faults);
 }
 
 fn checkout(tree: &Worktree, needs: Needs) -> Arc<Checkout> {
@@ -67,7 +66,7 @@ fn checkout(tree: &Worktree, needs: Needs) -> Arc<Checkout> {
 }
 
 /// Gives a session the activity that its story and its status add up to.
-pub fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &mut Atlas) {
+fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &Mutex<&mut Atlas>) {
     let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
     // An agent that names its phase says itself what is current.
     let call = story.current_call().filter(|_| is_at_work || story.phase.is_some());
@@ -99,7 +98,7 @@ pub fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &mu
     if let Some(writes) = story.writes.filter(|_| survey.needs.contains(Needs::WRITES)) {
         let mut writes = resolved(writes, &cwd, atlas);
         if !story.shell_writes.is_empty() {
-            writes.extend(shell_writes(story.shell_writes, &cwd, survey, atlas));
+            writes.extend(shell_writes(story.shell_writes, &cwd, survey, &mut lock(atlas)));
             writes.sort_by_key(|write| Reverse(write.time));
             keep_first_of_each(&mut writes);
         }
@@ -116,9 +115,10 @@ pub fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &mu
 }
 
 /// Makes paths comparable: absolute, with their links resolved, and each once.
-fn resolved(mut writes: Vec<Write>, cwd: &Path, atlas: &mut Atlas) -> Vec<Write> {
+fn resolved(mut writes: Vec<Write>, cwd: &Path, atlas: &Mutex<&mut Atlas>) -> Vec<Write> {
     for write in &mut writes {
-        write.path = atlas.resolve(&cwd.join(&write.path));
+        let path = cwd.join(&write.path);
+        write.path = lock(atlas).resolve(&path);
     }
     keep_first_of_each(&mut writes);
     writes

@@ -32,10 +32,19 @@ struct Searches {
 }
 
 impl Finder {
-    pub fn find(&self, expected: &Path) -> Result<PathBuf, Fault> {
-        match Stamp::at(expected) {
-            Err(Fault::Absent) => self.search(expected).ok_or(Fault::Absent),
-            found => found.map(|_| expected.to_owned()),
+    /// Where a transcript is, and what `read` makes of it.
+    pub fn find<T>(
+        &self,
+        expected: &Path,
+        read: impl Fn(&Path) -> Result<T, Fault>,
+    ) -> Option<(PathBuf, Result<T, Fault>)> {
+        match read(expected) {
+            Err(Fault::Absent) => {
+                let moved = self.search(expected)?;
+                let result = read(&moved);
+                Some((moved, result))
+            }
+            result => Some((expected.to_owned(), result)),
         }
     }
 

@@ -10,6 +10,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -129,9 +130,9 @@ impl Driver for Claude {
     }
 
     fn last_write(&self, claim: &Claim) -> Option<Timestamp> {
-        let own = self.finder.find(&finder::expected(claim)?).ok()?;
-        let newest = finder::subagents(&own).into_iter().take(1).chain([own]);
-        newest.filter_map(|path| Stamp::at(&path).ok()?.modified).max()
+        let (own, stamp) = self.finder.find(&finder::expected(claim)?, Stamp::at)?;
+        let theirs = finder::subagents(&own).first().and_then(|newest| Stamp::at(newest).ok()?.modified);
+        stamp.ok()?.modified.max(theirs)
     }
 
     fn story(
@@ -141,14 +142,13 @@ impl Driver for Claude {
         trail: &Trail,
         warnings: &mut Vec<Warning>,
     ) -> Option<Story> {
-        let expected = trail.log.as_ref()?;
-        let own = or_warn(expected, self.finder.find(expected), warnings)?;
         let mut needs = survey.needs & Needs::ACTIVITY;
         if !matches!(session.status, Status::Busy | Status::Waiting) {
             needs.remove(Needs::CALLS);
         }
-        let read = survey.readers.logs.story(Part::whole(&own), &transcript::OWN, needs);
-        let mut story = Story::clone(&*or_warn(&own, read, warnings)?);
+        let read = |path: &Path| survey.readers.logs.story(Part::whole(path), &transcript::OWN, needs);
+        let (own, read) = self.finder.find(trail.log.as_ref()?, read)?;
+        let mut story = Arc::unwrap_or_clone(or_warn(&own, read, warnings)?);
         if session.status != Status::Waiting {
             needs.remove(Needs::CALLS);
         }

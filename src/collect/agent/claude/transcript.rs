@@ -47,7 +47,7 @@ fn steps(line: &[u8], open: Needs, is_subagent: bool) -> Line {
     let read = |row: &Object<'_>| {
         let mut steps = Vec::from_iter(write(&row.get("toolUseResult").object()));
         if is_subagent || !row.get("isSidechain").is_true() {
-            steps.extend(row_steps(row));
+            steps.extend(row_steps(row, open));
         }
         Line { time: row.get("timestamp").time(), steps }
     };
@@ -96,10 +96,10 @@ fn write(result: &Object<'_>) -> Option<Step> {
     (result.get("operation").is_null() && result.get("plan").is_null()).then_some(Step::Wrote(path))
 }
 
-fn row_steps(row: &Object<'_>) -> Vec<Step> {
+fn row_steps(row: &Object<'_>, open: Needs) -> Vec<Step> {
     let step = match row.get("type").exact().as_deref() {
         Some("user") => return user_steps(row),
-        Some("assistant") => return assistant_steps(row),
+        Some("assistant") => return assistant_steps(row, open),
         Some("call-started") => row.get("toolUseId").text().map(Step::Approved),
         Some("system") if row.get("subtype").is("compact_boundary") => {
             let tokens = row.get("compactMetadata").object().get("postTokens").count();
@@ -153,7 +153,7 @@ fn prompt(mut parts: Vec<String>) -> Option<Step> {
     typed(&parts.join(" "))
 }
 
-fn assistant_steps(row: &Object<'_>) -> Vec<Step> {
+fn assistant_steps(row: &Object<'_>, open: Needs) -> Vec<Step> {
     let message = row.get("message").object();
     let content = message.get("content");
     if row.get("isApiErrorMessage").is_true() {
@@ -166,7 +166,9 @@ fn assistant_steps(row: &Object<'_>) -> Vec<Step> {
     }
     let mut steps = Vec::from_iter(message.get("model").text().map(Step::Model));
     steps.extend(Step::context(context(&message.get("usage").object())));
-    steps.extend(Step::reply(content));
+    if open.contains(Needs::REPLY) {
+        steps.extend(Step::reply(content));
+    }
     for part in content.objects().filter(|part| part.get("type").is("tool_use")) {
         let gate = if part.get("name").is("AskUserQuestion") { Gate::Question } else { Gate::Possible };
         let call = Call::new(part.get("id"), part.get("name"), &part.get("input").object(), gate);
