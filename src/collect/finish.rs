@@ -17,6 +17,9 @@ pub fn all(
     claims: Vec<Claim>,
     caller: Option<&Identity>,
 ) -> (Vec<Session>, Vec<Trail>) {
+    if survey.needs.contains(Needs::PLACE) {
+        atlas.explore(claims.iter().filter_map(|claim| claim.cwd.as_deref()));
+    }
     let mut trails = Vec::with_capacity(claims.len());
     let finish = |mut claim: Claim| {
         trails.push(std::mem::take(&mut claim.trail));

@@ -1,6 +1,6 @@
 //! Links each session to the session that started it, or to the terminal that it runs in.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::claim::Claim;
 use super::reading::Reading;

@@ -1,6 +1,6 @@
 //! Sessions that share a key or an id.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::claim::Claim;
 

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use crate::base::text;
+use crate::base::{parallel, text};
 use crate::collect::supervisor::orchestrator::Project;
 use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
@@ -51,6 +51,18 @@ impl Atlas {
             }
         }
         resolved
+    }
+
+    /// Looks at many directories on all cores, so that their places then cost next to nothing.
+    pub(super) fn explore<'a>(&mut self, directories: impl Iterator<Item = &'a Path>) {
+        let distinct: HashSet<_> = directories.map(Path::as_os_str).collect();
+        let mut unseen: Vec<_> =
+            distinct.into_iter().map(|directory| self.resolve(directory.as_ref())).collect();
+        unseen.retain(|real| is_usable(real) && !self.worktrees.contains_key(real.as_os_str()));
+        let discoveries = parallel::filter_map(&unseen, 4, |real| Some(git::discover(real)));
+        for (real, discovery) in unseen.iter().zip(discoveries) {
+            self.remember(real, discovery);
+        }
     }
 
     pub fn place(&mut self, directory: &Path) -> Arc<Place> {
@@ -106,10 +118,14 @@ impl Atlas {
     }
 
     fn worktree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {
-        if let Some(known) = self.worktrees.get(directory.as_os_str()) {
-            return known.clone();
+        match self.worktrees.get(directory.as_os_str()) {
+            Some(known) => known.clone(),
+            None => self.remember(directory, git::discover(directory)),
         }
-        let worktree = match git::discover(directory) {
+    }
+
+    fn remember(&mut self, directory: &Path, discovery: Discovery) -> Option<Arc<Worktree>> {
+        let worktree = match discovery {
             Discovery::Found(worktree) => Some(Arc::new(worktree)),
             Discovery::Broken => None,
             Discovery::Nothing => directory.parent().and_then(|parent| self.worktree(parent)),
