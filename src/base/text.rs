@@ -90,7 +90,7 @@ pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Text that must stay recognisable, such as a path, with its unsafe characters spelled out.
 pub fn escape(raw: &str) -> Cow<'_, str> {
-    if is_plain(raw) {
+    if is_plain(raw) || !raw.contains(is_unsafe) {
         return raw.into();
     }
     let mut shown = String::with_capacity(raw.len());

@@ -93,9 +93,6 @@ struct Inert;
 
 impl Formatter for Inert {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        if text::is_plain(fragment) {
-            return out.write_all(fragment.as_bytes());
-        }
         out.write_all(text::escape(fragment).as_bytes())
     }
 
