@@ -37,7 +37,7 @@ pub fn all(
     (claims.into_iter().map(finish).collect(), trails)
 }
 
-pub fn session(mut claim: Claim, now: Timestamp) -> Session {
+fn session(mut claim: Claim, now: Timestamp) -> Session {
     let signals = claim.signals;
     let health = signals.health();
     let status = if health == Health::Dead { Status::Unknown } else { claim.status };
@@ -89,7 +89,7 @@ pub fn session(mut claim: Claim, now: Timestamp) -> Session {
     }
 }
 
-pub fn locate(session: &mut Session, atlas: &mut Atlas) {
+fn locate(session: &mut Session, atlas: &mut Atlas) {
     session.local.place = session.cwd.as_deref().map(|cwd| atlas.place(cwd));
     let assigned = session.supervision.as_ref().and_then(|by| by.project.clone());
     session.project = assigned.or_else(|| session.local.place.as_ref()?.project.clone());

@@ -40,10 +40,13 @@ impl Readers {
         }
     }
 
+    fn driver(&self, agent: &str) -> Option<&dyn Driver> {
+        self.drivers.iter().map(Box::as_ref).find(|driver| driver.name() == agent)
+    }
+
     /// The driver that made a row. A supervisor's terminal has none, whichever agent it is named for.
     pub fn driver_of(&self, agent: &str, hosting: Hosting) -> Option<&dyn Driver> {
-        let driver = self.drivers.iter().find(|driver| driver.name() == agent)?;
-        (hosting != Hosting::Terminal).then_some(driver.as_ref())
+        self.driver(agent).filter(|_| hosting != Hosting::Terminal)
     }
 }
 
@@ -83,7 +86,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn driver(&self, agent: &str) -> Option<&'a dyn Driver> {
-        self.drivers().find(|driver| driver.name() == agent)
+        self.readers.driver(agent)
     }
 
     /// The caller's process and those above it, nearest first.
