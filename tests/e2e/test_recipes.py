@@ -30,7 +30,7 @@ class Recipes(AgentTest):
         """Lets it take its first look, which it shows by warning of a broken record."""
         bait = self.write(".claude/sessions/4194305.json", "[]")
         (self.home / "gate").unlink()
-        self.assertTrue(any(bait.name in line for line in process.stderr))
+        self.assertIn(bait.name, process.stderr.readline())
         bait.unlink()
         return process
 

@@ -74,8 +74,8 @@ class Traced(unittest.TestCase):
                 promises.check_call(name, rest)
             return " ".join(rest for name, rest in calls if name == "openat")
 
-        with socket.create_server(("127.0.0.1", 0)):
-            self.assertIn("/proc/net/tcp", opened("-o memory,cpu_time,ports,resume_command"))
+        with socket.create_server(("127.0.0.1", 0)), socket.create_server(("::", 0), family=socket.AF_INET6):
+            self.assertIn("/proc/net/tcp6", opened("-o memory,cpu_time,ports,resume_command"))
             self.assertNotIn("/proc/net/tcp", opened("-o memory,cpu_time"))
             self.assertNotRegex(opened("--agent claude"), "/proc/net/tcp|/children")
             self.assertNotIn("/proc/net/tcp", opened("whoami --pid $PPID"))
