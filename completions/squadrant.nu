@@ -100,6 +100,7 @@ def flag-words [name: string, value: any] {
         "bool" => (if $value { [$"--($name)"] } else { [] })
         "list" => ($value | each {|item| $"--($name)=($item)" })
         "duration" => [$"--($name)=($value / 1ms | into int)ms"]
+        "date" | "datetime" => [$"--($name)=($value | format date '%+')"]
         _ => [$"--($name)=($value)"]
     }
 }
@@ -211,8 +212,6 @@ export def "squadrant sessions" [
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -223,6 +222,8 @@ export def "squadrant sessions" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
     --host: any@complete-line  # Ask these machines through ssh; local is this one
@@ -241,8 +242,6 @@ export def "squadrant sessions" [
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -253,6 +252,8 @@ export def "squadrant sessions" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
         "count": $count
         "quiet": $quiet
         "host": (all-as-typed $host (metadata $host).span)
@@ -281,8 +282,6 @@ export def "squadrant summary" [
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -309,8 +308,6 @@ export def "squadrant summary" [
         "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -379,8 +376,6 @@ export def "squadrant whoami" [
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -398,8 +393,6 @@ export def "squadrant whoami" [
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -434,8 +427,6 @@ export def "squadrant show" [
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -462,8 +453,6 @@ export def "squadrant show" [
         "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -495,8 +484,6 @@ export def "squadrant peers" [
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -507,6 +494,8 @@ export def "squadrant peers" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
@@ -523,8 +512,6 @@ export def "squadrant peers" [
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -535,6 +522,8 @@ export def "squadrant peers" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
         "count": $count
         "quiet": $quiet
     }
@@ -547,7 +536,7 @@ export def "squadrant peers" [
 #   squadrant history --project . --since 30d  # What ran in this project in the last month
 #   squadrant history --limit 1 -o resume_command --tsv --no-header  # The line that resumes the latest one
 export def "squadrant history" [
-    --since: any@complete-line  # Only sessions that were active within this long
+    --since: any@complete-line  # Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01
     --limit (-n): int  # Only the first N
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -562,8 +551,6 @@ export def "squadrant history" [
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -574,6 +561,7 @@ export def "squadrant history" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
@@ -594,8 +582,6 @@ export def "squadrant history" [
         "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -606,6 +592,7 @@ export def "squadrant history" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "count": $count
         "quiet": $quiet
     }
@@ -634,8 +621,6 @@ export def "squadrant watch" [
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -646,6 +631,7 @@ export def "squadrant watch" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
 ] {
     let input = $in
     let flags = {
@@ -664,8 +650,6 @@ export def "squadrant watch" [
         "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -676,6 +660,7 @@ export def "squadrant watch" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
     }
     stream watch $flags
 }
@@ -707,8 +692,6 @@ export def "squadrant wait" [
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -719,6 +702,8 @@ export def "squadrant wait" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --tree  # Show children under their parent in the table
 ] {
     let input = $in
     let flags = {
@@ -741,8 +726,6 @@ export def "squadrant wait" [
         "remote-program": $remote_program
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -753,6 +736,8 @@ export def "squadrant wait" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "tree": $tree
     }
     $input | call wait $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
@@ -774,8 +759,6 @@ export def "squadrant guard" [
     --print-config  # With --hook, print the settings that install it
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -786,6 +769,7 @@ export def "squadrant guard" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
 ] {
     let input = $in
     let flags = {
@@ -798,8 +782,6 @@ export def "squadrant guard" [
         "print-config": $print_config
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -810,6 +792,7 @@ export def "squadrant guard" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
     }
     $input | call guard $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
 }
@@ -821,8 +804,6 @@ export def "squadrant guard" [
 export def "squadrant sources" [
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -833,6 +814,7 @@ export def "squadrant sources" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
@@ -840,8 +822,6 @@ export def "squadrant sources" [
     let flags = {
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -852,6 +832,7 @@ export def "squadrant sources" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "count": $count
         "quiet": $quiet
     }
@@ -865,8 +846,6 @@ export def "squadrant sources" [
 export def "squadrant columns" [
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns
-    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
-    --tree  # Show children under their parent in the table
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -877,6 +856,7 @@ export def "squadrant columns" [
     --delimiter: string@complete-line  # Print CSV with this character between the cells
     --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
     --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
     --count  # Print only the number of rows
     --quiet (-q)  # Print nothing, and exit 1 if there is no row
 ] {
@@ -884,8 +864,6 @@ export def "squadrant columns" [
     let flags = {
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
-        "sort": (all-as-typed $sort (metadata $sort).span)
-        "tree": $tree
         "format": $format
         "json": $json
         "csv": $csv
@@ -896,6 +874,7 @@ export def "squadrant columns" [
         "delimiter": $delimiter
         "excel": $excel
         "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
         "count": $count
         "quiet": $quiet
     }

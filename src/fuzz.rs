@@ -5,12 +5,12 @@ use std::io::Read;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
+use crate::base::{secret, text};
 use crate::collect::fuzz::{FORMATS, OpencodeRuns, parse_workspace, read_hosts_reply, read_reply};
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
-use crate::input::script::{lexer, word, writes};
+use crate::input::script::{lexer, walk, word, writes};
 use crate::input::sqlite::wal;
 use crate::input::{Fault, json, lines, settings, ssh_config};
 use crate::os::procfs::{self, BootClock};
@@ -69,7 +69,7 @@ pub fn shell(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes);
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
-    assert!(writes::targets(&script).iter().all(|target| word::is_known(&target.path)));
+    assert!(writes::targets(&script, walk::BUDGET).iter().all(|target| word::is_known(&target.path)));
     for hook in Hook::ALL {
         let _ = hook.parse_call(&script);
     }
@@ -84,13 +84,14 @@ pub fn host(bytes: &[u8]) {
     ssh_config::parse(&text);
 }
 
-/// The text cleaner, whose result must be safe, short, and left alone by a second cleaning.
+/// The text cleaner, whose result must be safe and short.
 pub fn text(bytes: &[u8]) {
     let raw = String::from_utf8_lossy(bytes);
     assert!(!text::escape(&raw).contains(text::is_unsafe));
     if let Some(cleaned) = text::clean(&raw) {
         assert!(!cleaned.contains(text::is_unsafe) && cleaned.chars().count() <= 200);
-        assert_eq!(text::clean(&cleaned), Some(cleaned));
+        // A clamp or a mask changes what follows a name, so a second cleaning may mask more.
+        assert!(text::clean(&cleaned).is_some_and(|again| again == cleaned || again.contains("***")));
     }
 }
 
@@ -105,7 +106,7 @@ pub fn json(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let scanned = json::object(&text);
     let whole = serde::de::IgnoredAny::deserialize(&mut serde_json::Deserializer::from_str(&text));
-    if !matches!(scanned, Err(Fault::Shape(_) | Fault::TooDeep)) {
+    if !matches!(scanned, Err(Fault::Shape(_) | Fault::TooDeep | Fault::TooMany)) {
         assert_eq!(scanned.is_ok(), whole.is_ok());
     }
     let count = json::with_line(bytes, |row| row.fields().count());
@@ -123,4 +124,14 @@ pub fn settings(bytes: &[u8]) {
     assert!(parse_workspace(&text).name.is_none_or(|name| !name.contains(text::is_unsafe)));
     let _ = json::object(&settings::uncommented(&text));
     let _ = Template::parse(&text);
+}
+
+/// The masker, which may only replace parts of a text, and must find a key wherever one is added.
+pub fn secret(bytes: &[u8]) {
+    let raw = String::from_utf8_lossy(bytes);
+    let masked = secret::mask(&raw);
+    let mut original = raw.chars();
+    assert!(masked.chars().filter(|c| *c != '*').all(|kept| original.any(|c| c == kept)));
+    const BODY: &str = "MADEUP0123456789abcdefMADEUP";
+    assert!(raw.contains(BODY) || !secret::mask(&format!("{raw} ghp_{BODY}")).contains(BODY));
 }

@@ -44,6 +44,7 @@ fn words(value: &Value) -> Result<Vec<String>, LabeledError> {
     match value {
         Value::Nothing { .. } => Ok(Vec::new()),
         Value::Duration { val, .. } => Ok(vec![format!("{}ms", val / 1_000_000)]),
+        Value::Date { val, .. } => Ok(vec![val.to_rfc3339()]),
         Value::List { vals, .. } => vals.iter().map(|item| Ok(item.coerce_string()?)).collect(),
         other => Ok(vec![other.coerce_string()?]),
     }
@@ -60,7 +61,9 @@ fn shape(kind: FlagValue) -> Option<SyntaxShape> {
             SyntaxShape::String,
             SyntaxShape::Int,
         ])),
-        FlagValue::Duration => Some(SyntaxShape::OneOf(vec![SyntaxShape::Duration, SyntaxShape::String])),
+        FlagValue::Duration => {
+            Some(SyntaxShape::OneOf(vec![SyntaxShape::Duration, SyntaxShape::String, SyntaxShape::DateTime]))
+        }
     }
 }
 

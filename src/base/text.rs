@@ -1,10 +1,13 @@
-//! Makes untrusted text safe to show.
+//! Makes untrusted text safe to show: no control character, and no secret.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt::Write;
 use std::iter::Peekable;
 use std::path::Path;
 use std::str::Chars;
+
+use super::secret;
 
 /// The most characters that a piece of an agent's free text keeps.
 const MAX_CHARS: usize = 200;
@@ -53,7 +56,7 @@ pub fn is_in(list: &str, word: &str) -> bool {
     list.contains(word) && list.split_ascii_whitespace().any(|known| known == word)
 }
 
-/// Free text as one trimmed, clamped line with no escape sequences or unsafe characters.
+/// Free text as one trimmed, clamped line with no escape sequences, unsafe characters or secrets.
 /// `None` if nothing is left.
 pub fn clean(raw: &str) -> Option<String> {
     clean_within(raw, MAX_CHARS)
@@ -61,7 +64,7 @@ pub fn clean(raw: &str) -> Option<String> {
 
 /// Like [`clean`], but it is the end that is kept, where a closing question stands.
 pub fn clean_end(raw: &str) -> Option<String> {
-    let whole = clean_within(raw, usize::MAX - 1)?;
+    let whole = clean_within(raw, usize::MAX)?;
     let mut starts = whole.char_indices().map(|(start, _)| start).rev();
     match (starts.nth(MAX_CHARS - 2), starts.nth(1)) {
         (Some(start), Some(_)) => Some(format!("…{}", &whole[start..])),
@@ -70,19 +73,16 @@ pub fn clean_end(raw: &str) -> Option<String> {
 }
 
 pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
-    let cleaned = if raw.len() <= limit && is_plain(raw) {
-        raw.trim().to_owned()
-    } else {
-        let visible = Visible(raw.trim_end().chars().peekable());
-        let kept: String = visible.skip_while(|c| c.is_whitespace()).take(limit + 1).collect();
-        clamp(&kept, limit).trim_end().to_owned()
-    };
+    // Masking comes after the escapes are gone, which could split a key, and before the clamp, which could cut one.
+    let visible: Cow<'_, str> =
+        if is_plain(raw) { raw.into() } else { Visible(raw.chars().peekable()).collect() };
+    let cleaned = clamp(&secret::mask(visible.trim()), limit).into_owned();
     (!cleaned.is_empty()).then_some(cleaned)
 }
 
 /// At most `limit` characters, the last being an ellipsis if any were cut.
 pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.chars().nth(limit).is_none() {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.into();
     }
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
@@ -113,28 +113,6 @@ pub fn push_unicode_escape(out: &mut String, c: char) {
     }
 }
 
-/// One word of a POSIX shell, on one line, that stands for exactly this text.
-pub fn quote_for_sh(raw: &str) -> String {
-    if !raw.is_empty() && raw.chars().all(|c| c.is_ascii_alphanumeric() || "_-+,./:@".contains(c)) {
-        return raw.to_owned();
-    }
-    if !raw.contains(is_unsafe) {
-        return format!("'{}'", raw.replace('\'', r"'\''"));
-    }
-    // Not every shell has `$'..'`. This way loses only a newline at the very end.
-    let mut escaped = String::new();
-    for c in raw.chars() {
-        if is_unsafe(c) || matches!(c, '\'' | '\\') {
-            for byte in c.encode_utf8(&mut [0; 4]).bytes() {
-                let _ = write!(escaped, "\\0{byte:03o}");
-            }
-        } else {
-            escaped.push(c);
-        }
-    }
-    format!("\"$(printf %b '{escaped}')\"")
-}
-
 pub fn show_path(path: &Path) -> String {
     escape(&path.to_string_lossy()).into_owned()
 }
@@ -154,6 +132,26 @@ pub fn dashed(path: &Path) -> String {
         }
     }
     name
+}
+
+/// The words in one piece of a list. A blank piece is one empty word, so that it is refused by name.
+pub fn items(piece: &str) -> impl Iterator<Item = &str> {
+    piece.split_whitespace().chain(piece.trim().is_empty().then_some(""))
+}
+
+/// The order of two texts, in which a run of digits counts as a number.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
+            if run[0].is_ascii_digit() {
+                (b'0', digits.len(), digits)
+            } else {
+                (run[0].to_ascii_lowercase(), 0, &[][..])
+            }
+        })
+    }
+    runs(a).cmp(runs(b))
 }
 
 pub fn equal_in_any_case(a: &str, b: &str) -> bool {
@@ -229,6 +227,14 @@ mod tests {
             let is_bare = (byte == b' ' || byte.is_ascii_graphic()) && !br#""\"#.contains(&byte);
             assert_eq!(bare_length(&bytes), if is_bare { 19 } else { place }, "{byte:#x} at {place}");
         }
+    }
+
+    #[test]
+    fn neither_an_escape_nor_the_clamp_lets_a_part_of_a_key_through() {
+        assert_eq!(clean("ghp_MADEUP01\x1b[0m\u{200b}23456789abcdef").as_deref(), Some("ghp_***"));
+        let (padding, url) = ("a ".repeat(90), "db://ada:correcthorsebattery@db");
+        assert!(clean(&format!("{padding}{url}")).unwrap().ends_with("ada:***@db"));
+        assert!(!clean_end(&format!("{url} {padding} the end")).unwrap().contains("ery"));
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 
+use super::text;
+
 pub trait Vocabulary: Copy + Send + Sync + 'static {
     const ALL: &'static [Self];
 
@@ -70,5 +72,40 @@ impl<T: Vocabulary> TypedValueParser for Words<T> {
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         Some(Box::new(T::ALL.iter().map(|value| PossibleValue::new(value.word()).help(value.meaning()))))
+    }
+}
+
+/// The words between two commas of a list, which may be separated by spaces too.
+#[derive(Clone)]
+pub struct Several<T>(Vec<T>);
+
+/// All the words of a list.
+pub fn flatten<T: Copy>(list: &[Several<T>]) -> Vec<T> {
+    list.iter().flat_map(|several| several.0.iter().copied()).collect()
+}
+
+/// Like [`words`], for a flag that takes a list.
+pub fn several<T>() -> Lists<T> {
+    Lists(words())
+}
+
+#[derive(Clone)]
+pub struct Lists<T>(Words<T>);
+
+impl<T: Vocabulary> TypedValueParser for Lists<T> {
+    type Value = Several<T>;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        flag: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let parse = |text: &str| text::items(text).map(T::parse).collect::<Result<_, _>>().map(Several);
+        parse.parse_ref(command, flag, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        self.0.possible_values()
     }
 }

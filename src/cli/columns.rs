@@ -1,6 +1,6 @@
 //! `columns`.
 
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
@@ -12,6 +12,8 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    sorting: Sorting,
+    #[command(flatten)]
     tally: Tally,
 }
 
@@ -19,5 +21,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if let Some(answer) = args.tally.answer(SESSION_COLUMNS.len()) {
         return Ok(answer);
     }
-    args.output.answer(run, SESSION_COLUMNS.iter().map(|column| column.heading).collect(), COLUMN_COLUMNS)
+    args.output.answer(
+        run,
+        SESSION_COLUMNS.iter().map(|column| column.heading).collect(),
+        COLUMN_COLUMNS,
+        &args.sorting,
+    )
 }

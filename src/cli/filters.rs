@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 
 use crate::base::error::Error;
-use crate::base::vocabulary::words;
+use crate::base::text;
+use crate::base::time::{self, Moment};
+use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect;
 use crate::os::context::Context;
-use crate::session::{Filter, Health, ProjectFilter, Query, Status};
+use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -20,11 +22,11 @@ pub struct Filters {
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath)]
     cwd: Vec<PathBuf>,
     /// Only these statuses
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Status>())]
-    status: Vec<Status>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<StatusFilter>())]
+    status: Vec<Several<StatusFilter>>,
     /// Only these healths
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Health>())]
-    health: Vec<Health>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Health>())]
+    health: Vec<Several<Health>>,
     /// Only these agents
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(long_help = format!("Only these agents: {}", collect::agent_names().join(", ")))]
@@ -42,15 +44,24 @@ pub struct Filters {
 #[derive(clap::Args)]
 pub struct Staleness {
     /// Call a busy session stale once it has written nothing for this long [default: 30m]
-    #[arg(long, value_name = "DURATION", value_parser = crate::base::time::parse_duration)]
-    stale_after: Option<SignedDuration>,
+    #[arg(long, value_name = "DURATION", value_parser = time::parse_moment)]
+    stale_after: Option<Moment>,
 }
 
 impl Staleness {
-    pub fn query(&self) -> Query {
-        let query = Query::default();
-        Query { stale_after: self.stale_after.unwrap_or(query.stale_after), ..query }
+    pub fn query(&self, context: &Context) -> Result<Query, Error> {
+        let mut query = Query::default();
+        if let Some(moment) = &self.stale_after {
+            query.stale_after = age(moment, context, "stale-after")?;
+        }
+        Ok(query)
     }
+}
+
+/// How long ago the `moment` was that came with `flag`.
+pub fn age(moment: &Moment, context: &Context, flag: &str) -> Result<SignedDuration, Error> {
+    let age = moment.age((context.clock)(), || context.time_zone());
+    age.ok_or_else(|| Error::failure(format!("--{flag} names a time that has not come yet")).blame(flag))
 }
 
 impl Filters {
@@ -60,15 +71,15 @@ impl Filters {
         let mut filter = Filter {
             directories: self.cwd.iter().map(directory).collect::<Result<_, _>>()?,
             projects: self.project.iter().map(|value| project(value, context)).collect::<Result<_, _>>()?,
-            statuses: self.status.clone(),
-            healths: self.health.clone(),
-            agents: self.agent.iter().map(|name| name.trim().to_owned()).collect(),
+            statuses: flatten(&self.status),
+            healths: flatten(&self.health),
+            agents: self.agent.iter().flat_map(|piece| text::items(piece)).map(String::from).collect(),
             running: self.running,
         };
         if self.live_only {
             filter.healths.push(Health::Live);
         }
-        Ok(Query { filter, ..self.staleness.query() })
+        Ok(Query { filter, ..self.staleness.query(context)? })
     }
 }
 

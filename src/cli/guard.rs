@@ -1,12 +1,14 @@
 //! `guard`, on the command line and as an agent's hook.
 
+use clap::Arg;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
+use crate::base::vocabulary::{Several, flatten, several};
 use crate::base::vocabulary::{Vocabulary, words};
 use crate::guard::check::check;
 use crate::guard::hook::{self, Hook, Moment, Tool};
@@ -33,8 +35,8 @@ pub struct Args {
     #[arg(long, value_parser = words::<Tier>())]
     tier: Option<Tier>,
     /// Exit 5 on findings of these kinds; as a hook, ask the user
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Kind>(), default_value = "claim_conflict")]
-    fail_on: Vec<Kind>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>(), default_value = "claim_conflict")]
+    fail_on: Vec<Several<Kind>>,
     /// Report the same, but exit 0
     #[arg(long)]
     yes: bool,
@@ -46,6 +48,8 @@ pub struct Args {
     print_config: bool,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    sorting: Sorting,
 }
 
 fn commit(text: &str) -> Result<String, &'static str> {
@@ -59,10 +63,16 @@ pub fn hook_failure_code(arguments: &[OsString]) -> Option<u8> {
     let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
     let parts: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
     let first = *parts.first()?;
-    if first != "guard" && super::grammar(super::NAME).find_subcommand(first).is_some() {
+    let mut grammar = super::grammar(super::NAME);
+    grammar.build();
+    if first != "guard" && grammar.find_subcommand(first).is_some() {
         return None;
     }
-    let flagged = parts.windows(2).filter(|pair| pair[0].starts_with('-') && pair[0] != "--command");
+    let guard = grammar.find_subcommand("guard")?;
+    let others: Vec<_> =
+        guard.get_arguments().filter_map(Arg::get_long).filter(|long| *long != "hook").collect();
+    let may_mean_hook = |word: &str| word.starts_with('-') && !others.contains(&word.trim_start_matches('-'));
+    let flagged = parts.windows(2).filter(|pair| may_mean_hook(pair[0]));
     let named = flagged.filter_map(|pair| Hook::parse(pair[1]).ok()).next();
     let is_hook = first == "guard" && named.is_some() || parts.iter().any(|part| part.starts_with("--hook"));
     (is_hook && !parts.contains(&"--print-config")).then(|| named.map_or(1, Hook::failure_code))
@@ -95,7 +105,7 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 
     let exit = if args.fails(&findings) { Exit::Conflict } else { Exit::Done };
     let is_clear = findings.is_empty();
-    let answer = args.output.answer(run, findings, FINDING_COLUMNS)?;
+    let answer = args.output.answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
     if is_clear && answer.style.format == Format::Table {
         (run.tell)(if warnings.is_empty() {
             "no findings: no other session is in this working tree"
@@ -140,7 +150,7 @@ impl Args {
     }
 
     fn fails(&self, findings: &[Finding]) -> bool {
-        !self.yes && findings.iter().any(|finding| self.fail_on.contains(&finding.kind))
+        !self.yes && findings.iter().any(|finding| flatten(&self.fail_on).contains(&finding.kind))
     }
 
     fn tier(&self, run: &Run<'_>) -> Result<Tier, Error> {

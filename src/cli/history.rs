@@ -2,13 +2,13 @@
 
 use jiff::SignedDuration;
 
-use super::filters::Filters;
+use super::filters::{self, Filters};
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
-use crate::base::time;
+use crate::base::time::{self, Moment};
 use crate::collect::Look;
 use crate::output::{self, Format};
 use crate::session::column::{self, Group};
@@ -17,9 +17,9 @@ use crate::session::{Query, Scope};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Only sessions that were active within this long
-    #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = time::parse_duration)]
-    since: SignedDuration,
+    /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01
+    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = time::parse_moment)]
+    since: Moment,
     /// Only the first N
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
@@ -30,13 +30,16 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    sorting: Sorting,
+    #[command(flatten)]
     tally: Tally,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
+    let since = filters::age(&args.since, run.context, "since")?;
     let is_table = style.format == Format::Table;
-    let mut selection = args.output.select_sessions(Group::Standard)?;
+    let mut selection = args.output.select_sessions(Group::Standard, &args.sorting)?;
     if !args.output.long {
         selection.add_defaults(&column::named(&["instruction", "resume_command"]));
     }
@@ -44,8 +47,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     selection.order.0.extend(column::named(&["updated_at"]).into_iter().map(|column| (column, true)));
     let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
-    let mut query =
-        Query { scope: Scope::Ended(args.since), ..args.machines.query(&args.filters, run.context)? };
+    let mut query = Query { scope: Scope::Ended(since), ..args.machines.query(&args.filters, run.context)? };
     if !args.tally.is_asked() {
         query.order = Some(selection.order);
         query.columns = match &beside_table {
@@ -55,7 +57,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     }
     let mut look = run.look(&query)?;
     if is_table && look.sessions.is_empty() && look.failed_hosts.is_empty() && !args.tally.is_asked() {
-        (run.tell)(&remark(&look, &query, args.since));
+        (run.tell)(&remark(&look, &query, since));
     }
     look.sessions.truncate(args.limit.unwrap_or(usize::MAX));
     Ok(match (args.tally.answer(look.sessions.len()), beside_table) {

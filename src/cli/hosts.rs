@@ -1,5 +1,6 @@
 //! The flags that choose machines.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::filters::Filters;
@@ -43,12 +44,8 @@ impl Machines {
         if self.host.is_empty() {
             return Ok(None);
         }
-        let mut names = Vec::new();
-        for name in &self.host {
-            if !names.contains(name) {
-                names.push(name.clone());
-            }
-        }
+        let mut seen = HashSet::new();
+        let names: Vec<_> = self.host.iter().filter(|name| seen.insert(*name)).cloned().collect();
         if names.len() > MAX_CHILDREN {
             return Err(Error::failure(format!("--host takes at most {MAX_CHILDREN} machines")).blame("host"));
         }

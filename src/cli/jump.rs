@@ -74,7 +74,7 @@ fn next_waiting<'a>(
 /// What no selector of `show` means may be a part of a name, in any case.
 fn select<'a>(look: &'a Look, text: &str) -> Result<&'a Session, Error> {
     let sessions = &look.sessions;
-    if text.is_empty() || sessions.iter().any(|session| selector::may_mean(text, session)) {
+    if text.is_empty() || !selector::Index::of(sessions).meant(text).is_empty() {
         return look.select(text);
     }
     let part = text.to_lowercase();

@@ -9,6 +9,7 @@ mod history;
 mod hosts;
 mod jump;
 mod man;
+mod namesake;
 mod output;
 mod peers;
 mod presentation;
@@ -199,6 +200,12 @@ pub fn main() -> ExitCode {
 fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
     if let Some(reply) = crate::cli::shell::complete::reply(arguments, run.context) {
         return run.print(&Answer::text(reply));
+    }
+    if let Some(first) = arguments.get(1).map(|word| word.to_string_lossy())
+        && !(first.starts_with('-') || first == "help" || Command::has_subcommand(&first))
+        && let Some(error) = namesake::hand_over(run.context, run.program, &arguments[1..])
+    {
+        return Err(error);
     }
     match parse(run.program, arguments) {
         Ok(command) => {

@@ -28,12 +28,6 @@ pub struct Output {
     /// Print all columns
     #[arg(short, long)]
     pub long: bool,
-    /// Sort by these columns; a leading - reverses one
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
-    sort: Vec<String>,
-    /// Show children under their parent in the table
-    #[arg(long)]
-    pub tree: bool,
     /// How to print
     #[arg(long, group = "style", value_parser = words::<Format>())]
     format: Option<Format>,
@@ -63,6 +57,26 @@ pub struct Output {
     excel: bool,
     #[command(flatten)]
     color: Color,
+}
+
+// Only for a command that can print several rows.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Sorting {
+    /// Sort by these columns; a leading - reverses one
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    sort: Vec<String>,
+}
+
+// Only for a command that lists running sessions.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Arrangement {
+    #[command(flatten)]
+    pub sorting: Sorting,
+    /// Show children under their parent in the table
+    #[arg(long)]
+    pub tree: bool,
 }
 
 #[derive(clap::Args)]
@@ -131,8 +145,9 @@ impl Output {
         &self,
         available: impl IntoIterator<Item = &'static Column<T>>,
         group: Group,
+        sorting: &Sorting,
     ) -> Result<Selection<T>, Error> {
-        self.select_beside(&[], available, group)
+        self.select_beside(&[], available, group, sorting)
     }
 
     /// The same, for a command whose template may also name these `fields`.
@@ -141,6 +156,7 @@ impl Output {
         fields: &[&str],
         available: impl IntoIterator<Item = &'static Column<T>>,
         group: Group,
+        sorting: &Sorting,
     ) -> Result<Selection<T>, Error> {
         let available: Vec<_> = available.into_iter().collect();
         let Some(template) = &self.template else {
@@ -148,15 +164,15 @@ impl Output {
                 &available,
                 if self.long { Group::Long } else { group },
                 &self.columns,
-                &self.sort,
+                &sorting.sort,
             );
         };
         let names: Vec<_> = template.names().filter(|name| !fields.contains(name)).collect();
-        Selection::exactly(&available, &names, "template", &self.sort)
+        Selection::exactly(&available, &names, "template", &sorting.sort)
     }
 
-    pub fn select_sessions(&self, group: Group) -> Result<Selection<Session>, Error> {
-        self.select(SESSION_COLUMNS, group)
+    pub fn select_sessions(&self, group: Group, sorting: &Sorting) -> Result<Selection<Session>, Error> {
+        self.select(SESSION_COLUMNS, group, sorting)
     }
 
     /// The answer of a command whose rows are not sessions. They keep their order unless it is asked.
@@ -165,8 +181,9 @@ impl Output {
         run: &Run<'_>,
         mut rows: Vec<T>,
         columns: &'static [Column<T>],
+        sorting: &Sorting,
     ) -> Result<Answer, Error> {
-        let selection = self.select(columns, Group::Standard)?;
+        let selection = self.select(columns, Group::Standard, sorting)?;
         selection.order.sort(&mut rows, |_, _| Ordering::Equal);
         Ok(Answer::rows(rows, selection.columns, self.style(run)?))
     }

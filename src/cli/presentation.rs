@@ -1,7 +1,7 @@
 //! How a command's sessions are printed, and the columns which that takes.
 
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Arrangement, Output};
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::output::overview::{self, Overview, ShortIds};
@@ -29,15 +29,20 @@ impl Presentation {
     /// The columns up to `group` are the default.
     pub fn new(
         output: &Output,
+        arrangement: &Arrangement,
         machines: &Machines,
         group: Group,
         is_single: bool,
         run: &Run<'_>,
     ) -> Result<Self, Error> {
         let style = output.style(run)?;
-        let mut selection = output.select_sessions(group)?;
+        let mut selection = output.select_sessions(group, &arrangement.sorting)?;
         machines.add_column(&mut selection);
         let is_table = style.format == Format::Table;
+        if arrangement.tree && (is_single || !is_table) {
+            let message = "--tree applies only to a table of sessions; in other formats the column `parent` has the tree";
+            return Err(Error::failure(message).blame("tree"));
+        }
         let shape = if is_single {
             Shape::Single
         } else if is_table && selection.added.is_some() && !output.long {
@@ -45,7 +50,7 @@ impl Presentation {
         } else {
             Shape::Rows
         };
-        Ok(Self { style, selection, shape, is_tree: output.tree && is_table })
+        Ok(Self { style, selection, shape, is_tree: arrangement.tree })
     }
 
     pub fn is_table(&self) -> bool {

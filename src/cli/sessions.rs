@@ -2,7 +2,7 @@
 
 use super::filters::Filters;
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Arrangement, Output};
 use super::presentation::Presentation;
 use super::tally::Tally;
 use super::{Answer, Run};
@@ -29,6 +29,8 @@ pub struct List {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    arrangement: Arrangement,
+    #[command(flatten)]
     tally: Tally,
 }
 
@@ -46,7 +48,7 @@ pub fn list(
     nothing: &str,
     run: &mut Run<'_>,
 ) -> Result<Answer, Error> {
-    let presentation = Presentation::new(&args.output, machines, group, false, run)?;
+    let presentation = Presentation::new(&args.output, &args.arrangement, machines, group, false, run)?;
     let mut query = Query { scope, ..machines.query(&args.filters, run.context)? };
     if !args.tally.is_asked() {
         query.columns = presentation.columns();

@@ -2,7 +2,7 @@
 
 use super::filters::Filters;
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::session::column::Group;
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let columns = args.output.select_sessions(Group::Long)?.columns;
+    let columns = args.output.select_sessions(Group::Long, &Sorting::default())?.columns;
     let scope = Scope::Selected(vec![args.selector.clone()]);
     let look = run.look(&Query {
         scope,

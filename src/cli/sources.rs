@@ -1,6 +1,6 @@
 //! `sources`.
 
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
@@ -12,6 +12,8 @@ use crate::session::column::{self, SOURCE_COLUMNS};
 pub struct Args {
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    sorting: Sorting,
     #[command(flatten)]
     tally: Tally,
 }
@@ -26,5 +28,5 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if let Some(claude) = look.sources.iter_mut().find(|source| source.name == "claude") {
         claude.note = claude.note.take().or(unrecorded);
     }
-    args.output.answer(run, look.sources, SOURCE_COLUMNS)
+    args.output.answer(run, look.sources, SOURCE_COLUMNS, &args.sorting)
 }

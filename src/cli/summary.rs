@@ -2,7 +2,7 @@
 
 use super::filters::Filters;
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::output::Format;
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let mut selection = args.output.select(SUMMARY_COLUMNS, Group::Standard)?;
+    let mut selection = args.output.select(SUMMARY_COLUMNS, Group::Standard, &Sorting::default())?;
     let mut query = args.machines.query(&args.filters, run.context)?;
     query.filter.running = true;
     if selection.columns.iter().any(|column| column.heading.name == "failed") {

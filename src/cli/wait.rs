@@ -7,16 +7,18 @@ use jiff::SignedDuration;
 
 use super::filters::Filters;
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Arrangement, Output};
 use super::presentation::Presentation;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
-use crate::base::vocabulary::{self, Vocabulary, words};
+use crate::base::vocabulary::{self, Vocabulary};
+use crate::base::vocabulary::{Several, flatten, several};
 use crate::base::{text, time};
 use crate::collect::{Collector, Look};
 use crate::os::{Lookup, Pid, RunState, Table};
 use crate::session::column::{self, Group};
 use crate::session::progress::{Progress, Target};
+use crate::session::selector::Index;
 use crate::session::until::Goal;
 use crate::session::{Order, Query, Session, Status};
 
@@ -35,8 +37,8 @@ pub struct Args {
     /// Sessions, as for show, or the pids that launched them; with none, all that pass the filters
     selector: Vec<String>,
     /// Stop at any of these states [default: idle,shell,waiting,ended]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Goal>())]
-    until: Vec<Goal>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Goal>())]
+    until: Vec<Several<Goal>>,
     /// Stop as soon as one of the sessions gets there
     #[arg(long)]
     any: bool,
@@ -58,11 +60,14 @@ pub struct Args {
     machines: Machines,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    arrangement: Arrangement,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let is_single = args.selector.len() == 1;
-    let presentation = Presentation::new(&args.output, &args.machines, Group::Standard, is_single, run)?;
+    let presentation =
+        Presentation::new(&args.output, &args.arrangement, &args.machines, Group::Standard, is_single, run)?;
     let mut query =
         Query { columns: presentation.columns(), ..args.machines.query(&args.filters, run.context)? };
     if args.selector.is_empty() && query.filter.is_empty() {
@@ -89,15 +94,15 @@ struct Wait<'a> {
     args: &'a Args,
     query: Query,
     collector: Collector,
-    progress: Progress<'a>,
+    progress: Progress,
     started: Instant,
     /// The pids among the selectors that had only just started when the wait did.
-    newborn: Vec<Pid>,
+    newborn: HashSet<Pid>,
 }
 
 impl<'a> Wait<'a> {
     fn new(args: &'a Args, query: Query, run: &Run<'_>) -> Self {
-        let goals = if args.until.is_empty() { DEFAULT_GOALS } else { &args.until };
+        let goals = if args.until.is_empty() { DEFAULT_GOALS.to_vec() } else { flatten(&args.until) };
         let targets = args.selector.iter().cloned().map(Target::Expected).collect();
         let is_newborn = |pid: &Pid| {
             let process = Table::default().process(*pid).found();
@@ -122,12 +127,11 @@ impl<'a> Wait<'a> {
         loop {
             let look = self.look();
             // After the first look only the hosts and the sessions' own files matter, and one warning is enough.
-            let is_own =
-                |path| self.progress.followed().any(|followed| followed.row.record.as_ref() == Some(path));
-            let warnings = look
-                .warnings
-                .iter()
-                .filter(|warning| is_first || is_own(&warning.path) || look.failed_hosts.contains(warning));
+            let own: HashSet<_> =
+                self.progress.followed().filter_map(|followed| followed.row.record.as_ref()).collect();
+            let warnings = look.warnings.iter().filter(|warning| {
+                is_first || own.contains(&warning.path) || look.failed_hosts.contains(warning)
+            });
             run.warn(warnings.filter(|warning| told.insert(warning.path.clone())));
             if is_first {
                 run.check_agents(&self.query, &look)?;
@@ -136,8 +140,9 @@ impl<'a> Wait<'a> {
             if self.progress.is_choosing() {
                 run.lacks_a_host = !look.failed_hosts.is_empty();
             }
-            self.progress.advance(&look.sessions, &look.departed);
-            self.find(&look, run)?;
+            let sessions = Index::of(&look.sessions);
+            self.progress.advance(&sessions, &look.departed);
+            self.find(&look, &sessions, run)?;
             if let Some(outcome) = self.outcome() {
                 return outcome;
             }
@@ -161,7 +166,7 @@ impl<'a> Wait<'a> {
     }
 
     /// Follows the sessions that have turned up.
-    fn find(&mut self, look: &Look, run: &mut Run<'_>) -> Result<(), Error> {
+    fn find(&mut self, look: &Look, sessions: &Index<'_>, run: &mut Run<'_>) -> Result<(), Error> {
         if self.progress.targets.is_empty() {
             for session in look.sessions.iter().filter(|session| !session.is_self) {
                 self.check_reachable(session, run)?;
@@ -174,7 +179,7 @@ impl<'a> Wait<'a> {
             let pid = local_pid(selector, &self.query);
             let is_newborn = pid.is_some_and(|pid| self.newborn.contains(&pid));
             let allowance = self.left_of(self.args.appear.or(is_newborn.then_some(STARTUP)));
-            self.progress.targets[index] = match (look.select(selector), allowance) {
+            self.progress.targets[index] = match (sessions.select(selector), allowance) {
                 (Ok(session), _) => {
                     self.check_reachable(session, run)?;
                     self.progress.begin(session)
@@ -183,7 +188,7 @@ impl<'a> Wait<'a> {
                     self.progress.gone(selector)
                 }
                 (Err(error), Some(left)) if error.exit == Exit::NotFound && !left.is_zero() => continue,
-                (Err(error), _) => return Err(error),
+                (Err(error), _) => return Err(look.select(selector).err().unwrap_or(error)),
             };
         }
         Ok(())
@@ -226,7 +231,7 @@ impl<'a> Wait<'a> {
     }
 
     fn check_reachable(&self, session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
-        let goals = &self.args.until;
+        let goals = flatten(&self.args.until);
         let statuses = self.collector.statuses(session);
         let unreachable: Vec<Goal> =
             goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::filters::Filters;
 use super::hosts::Machines;
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{self, Error};
-use crate::base::vocabulary::words;
+use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect::{Collector, Look};
 use crate::input::git;
 use crate::os;
@@ -26,20 +26,24 @@ pub struct Args {
     #[arg(long, conflicts_with = "host")]
     peers: bool,
     /// Report only these transitions, and nothing at the start
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = words::<Transition>())]
-    on: Vec<Transition>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Transition>())]
+    on: Vec<Several<Transition>>,
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
     machines: Machines,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    sorting: Sorting,
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
+    let on = flatten(&args.on);
     let fields = [&LEADING[..], &[TRANSITION]].concat();
-    let mut selection = args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity)?;
+    let mut selection =
+        args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity, &args.sorting)?;
     args.machines.add_column(&mut selection);
     let mut query =
         Query { order: Some(selection.order), ..args.machines.query(&args.filters, run.context)? };
@@ -53,7 +57,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut writer = EventWriter {
         columns: &selection.columns,
         style: &style,
-        has_transitions: !args.on.is_empty(),
+        has_transitions: !on.is_empty(),
         narrator: Narrator {
             shown: selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns),
             style: &style,
@@ -78,10 +82,9 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         }
         for event in event::diff(before.as_ref(), &after, &selection.columns) {
             let mut transitions = event.transitions().into_iter();
-            let transition =
-                transitions.find(|transition| args.on.is_empty() || args.on.contains(transition));
+            let transition = transitions.find(|transition| on.is_empty() || on.contains(transition));
             let is_wanted = match &event {
-                _ if !args.on.is_empty() => transition.is_some(),
+                _ if !on.is_empty() => transition.is_some(),
                 Event::Updated { changed, .. } => !changed.is_empty() || is_for_people,
                 _ => true,
             };

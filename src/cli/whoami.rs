@@ -1,7 +1,7 @@
 //! `whoami`.
 
 use super::filters::Staleness;
-use super::output::Output;
+use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
@@ -35,8 +35,12 @@ fn pids(list: &str) -> Result<Pids, String> {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let columns = args.output.select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard)?.columns;
-    let mut query = Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query() };
+    let columns = args
+        .output
+        .select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard, &Sorting::default())?
+        .columns;
+    let mut query =
+        Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query(run.context)? };
     if !args.pid.is_empty() {
         query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
     }

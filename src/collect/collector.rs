@@ -20,7 +20,8 @@ use super::{caller, describe, finish, gather, history, interface, launcher, resu
 use crate::base::error::{Error, Exit, Warning};
 use crate::os::context::Context;
 use crate::session::{
-    Filter, Key, LOCAL, Needs, Place, Query, Scope, Session, Source, Status, default_order, peers, selector,
+    Filter, Key, LOCAL, Members, Needs, Place, Query, Scope, Session, Source, Status, default_order, peers,
+    selector,
 };
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
@@ -57,7 +58,7 @@ pub struct Look {
 
 impl Look {
     /// Every session that was read.
-    pub fn everyone(&self) -> impl Iterator<Item = &Session> {
+    pub fn everyone(&self) -> impl Iterator<Item = &Session> + Clone {
         self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
     }
 
@@ -66,10 +67,11 @@ impl Look {
         for rows in [&mut self.sessions, &mut self.filtered, &mut self.beyond, &mut self.departed] {
             rows.iter_mut().for_each(|session| session.host = Some(LOCAL.to_owned()));
         }
+        let members = query.scope.members(&report.sessions);
         for session in report.sessions {
-            if !is_in_scope(&query.scope, &[], &session) {
+            if !is_in_scope(&query.scope, &members, &[], &session) {
                 self.beyond.push(session);
-            } else if query.filter.accepts(&session) || is_pinned(&query.scope, &session) {
+            } else if query.filter.accepts(&session) || members.pinned.contains(&session.key) {
                 self.sessions.push(session);
             } else {
                 self.filtered.push(session);
@@ -85,7 +87,7 @@ impl Look {
 
     /// The one session in the answer that `selector` means.
     pub fn select(&self, selector: &str) -> Result<&Session, Error> {
-        selector::select(&self.sessions, selector).map_err(|error| {
+        selector::Index::of(&self.sessions).select(selector).map_err(|error| {
             match selector::hint(selector, self.everyone()).filter(|_| error.exit == Exit::NotFound) {
                 Some(hint) => Error::new(error.exit, format!("{error}; {hint}")).blame("selector"),
                 None => error,
@@ -231,15 +233,17 @@ impl Collector {
         }
 
         let filter = self.atlas.resolve_filter(&query.filter);
-        let is_accepted = |session: &Session| filter.accepts(session) || is_pinned(&query.scope, session);
+        let members = query.scope.members(&rows);
+        let is_pinned = |session: &Session| members.pinned.contains(&session.key);
+        let is_accepted = |session: &Session| filter.accepts(session) || is_pinned(session);
         let here: Vec<_> = match &query.scope {
             Scope::Peers(directories, _) => directories.iter().map(|path| self.atlas.place(path)).collect(),
             _ => Vec::new(),
         };
-        let is_in_scope = |session: &Session| is_in_scope(&query.scope, &here, session);
+        let is_in_scope = |session: &Session| is_in_scope(&query.scope, &members, &here, session);
         // A session that has just left the answer is reported once more, and needs its activity for that.
         let is_described = |session: &Session| {
-            is_in_scope(session) && is_accepted(session)
+            is_in_scope(session) && (filter.may_accept(session) || is_pinned(session))
                 || self.past.as_ref().is_some_and(|past| past.answer.contains_key(&session.key))
         };
         let mut described: Vec<(&mut Session, Trail)> =
@@ -282,18 +286,13 @@ impl Collector {
     }
 }
 
-fn is_in_scope(scope: &Scope, here: &[Arc<Place>], session: &Session) -> bool {
+fn is_in_scope(scope: &Scope, members: &Members, here: &[Arc<Place>], session: &Session) -> bool {
     match scope {
         Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
         Scope::Caller => session.is_self,
         Scope::Peers(_, reach) => here.iter().any(|place| peers::is_peer(session, place, *reach)),
-        Scope::Selected(selectors) => selectors.iter().any(|text| selector::may_mean(text, session)),
-        Scope::Awaited { selectors, .. } => {
-            is_pinned(scope, session) || selectors.iter().any(|text| selector::may_mean(text, session))
+        Scope::Selected(_) | Scope::Awaited { .. } => {
+            members.selected.contains(&session.key) || members.pinned.contains(&session.key)
         }
     }
-}
-
-fn is_pinned(scope: &Scope, session: &Session) -> bool {
-    matches!(scope, Scope::Awaited { pins, .. } if pins.iter().any(|pin| pin.holds(session)))
 }

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use jiff::Timestamp;
 
 use super::claim::Trail;
-use super::log::{LIMIT, Story};
+use super::log::{LIMIT, MAX_WRITES, Story};
 use super::place::Atlas;
 use super::survey::Survey;
 use crate::base::error::Warning;
@@ -93,6 +93,9 @@ fn tell(session: &mut Session, mut story: Story, survey: &Survey, atlas: &Mutex<
     if story.is_cut {
         session.add_note(&format!("only the last {} MiB of its log were read", LIMIT >> 20));
         story.writes.take_if(|writes| writes.is_empty() && story.shell_writes.is_empty());
+    }
+    if story.has_more_writes {
+        session.add_note(&format!("only the last {MAX_WRITES} files that it wrote are known"));
     }
     let cwd = session.cwd.clone().unwrap_or_default();
     if let Some(writes) = story.writes.filter(|_| survey.needs.contains(Needs::WRITES)) {

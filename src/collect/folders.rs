@@ -1,13 +1,11 @@
 //! Finds the recent logs in a folder that may hold thousands of old ones.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::base::parallel::lock;
+use crate::base::cache::Cache;
 use crate::base::sieve::Sieve;
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
@@ -16,7 +14,7 @@ use crate::input::file::{self, Stamp};
 const SETTLED: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Default)]
-pub struct Folders(Mutex<HashMap<PathBuf, Folder>>);
+pub struct Folders(Cache<PathBuf, Folder>);
 
 #[derive(Default)]
 struct Folder {
@@ -28,18 +26,22 @@ struct Folder {
 impl Folders {
     /// The `.jsonl` files in `directory` that were written at or after `since`, in the order of their names.
     pub fn logs_since(&self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
+        self.0.with(directory.to_owned(), Folder::default, |folder| folder.logs_since(directory, since))
+    }
+}
+
+impl Folder {
+    fn logs_since(&mut self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
         let stamp = Stamp::at(directory)?;
-        let mut folders = lock(&self.0);
-        let folder = folders.entry(directory.to_owned()).or_default();
-        if folder.listed != Some(stamp) {
+        if self.listed != Some(stamp) {
             let is_settled =
                 stamp.modified.is_some_and(|time| Timestamp::now().duration_since(time) > SETTLED);
             let mut names = file::names(directory)?;
             names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
-            folder.sieve.fill(names);
-            folder.listed = is_settled.then_some(stamp);
+            self.sieve.fill(names);
+            self.listed = is_settled.then_some(stamp);
         }
-        Ok(folder.sieve.sift(|name| {
+        Ok(self.sieve.sift(|name| {
             let path = directory.join(name);
             (Stamp::at(&path).ok()?.modified? >= since).then_some(path)
         }))

@@ -1,7 +1,7 @@
 //! Finds the sessions that have ended, in the logs that they left.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
@@ -109,14 +109,16 @@ fn ended(mut logged: Vec<Claim>, since: Timestamp, running: &[Claim]) -> Vec<Cla
     // A session has several logs after a rewind, or in a profile that was copied.
     logged.sort_by_cached_key(|claim| Reverse((claim.updated_at, claim.record.clone())));
     let mut seen: HashSet<_> = running.iter().map(|claim| (claim.agent.clone(), claim.id.clone())).collect();
-    let unidentified: Vec<_> = running.iter().filter(|claim| claim.id.is_none()).collect();
+    let mut unidentified: Vec<_> = running.iter().filter(|claim| claim.id.is_none()).collect();
+    unidentified.sort_by_key(|claim| Reverse(claim.started_at));
+    let earliest: HashMap<_, _> =
+        unidentified.into_iter().map(|claim| ((claim.agent.clone(), claim.cwd.clone()), claim)).collect();
     logged.retain_mut(|claim| {
         if claim.updated_at < Some(since) || !seen.insert((claim.agent.clone(), claim.id.clone())) {
             return false;
         }
         // A process whose session is not known may have any of those in its directory.
-        let beside = unidentified.iter().filter(|other| other.agent == claim.agent && other.cwd == claim.cwd);
-        if let Some(other) = beside.min_by_key(|other| other.started_at) {
+        if let Some(other) = earliest.get(&(claim.agent.clone(), claim.cwd.clone())) {
             if other.started_at <= claim.updated_at {
                 return false;
             }

@@ -1,5 +1,6 @@
 //! Pairs the threads in Codex's daemon with the terminal interfaces that show them. Nothing records that link.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::agent::recognition::{self, Launch, Launchers, Role};
@@ -54,7 +55,7 @@ pub(super) fn infer_terminals(survey: &Survey, claims: &mut [Claim]) {
     let interfaces: Vec<_> = survey.launches(codex).iter().filter_map(Interface::of).collect();
     let threads: Vec<_> =
         shown.iter().map(|claim| Thread { id: "", name: None, cwd: claim.cwd.as_deref() }).collect();
-    let found: Vec<_> = (0..threads.len()).map(|own| showing(own, &threads, &interfaces)).collect();
+    let found = pair(&threads, &interfaces);
     for (claim, found) in shown.into_iter().zip(found) {
         if let Some(index) = found {
             claim.tty = Some(interfaces[index].tty.clone());
@@ -63,32 +64,38 @@ pub(super) fn infer_terminals(survey: &Survey, claims: &mut [Claim]) {
     }
 }
 
-/// The index of the one interface that can be showing the thread at index `own`.
+/// For each thread, the index of the one interface that can be showing it.
 ///
 /// A thread stays loaded for a minute after its interface has quit or begun another, so one that merely fits
 /// is not enough: no other thread may be able to be in it.
-pub fn showing(own: usize, threads: &[Thread<'_>], interfaces: &[Interface]) -> Option<usize> {
-    let thread = threads.get(own)?;
-    let others: Vec<_> = threads[..own].iter().chain(&threads[own + 1..]).collect();
-    let is_taken = |interface: &Interface| others.iter().any(|other| interface.names(other));
-    let free: Vec<usize> = (0..interfaces.len()).filter(|index| !is_taken(&interfaces[*index])).collect();
-    let those = |test: fn(&Interface, &Thread<'_>) -> bool| {
-        free.iter().copied().filter(|index| test(&interfaces[*index], thread)).collect::<Vec<_>>()
+pub fn pair(threads: &[Thread<'_>], interfaces: &[Interface]) -> Vec<Option<usize>> {
+    let named_by = |interface: &Interface| {
+        let titled = threads.iter().enumerate().filter(|_| interface.title.is_some());
+        Vec::from_iter(titled.filter(|(_, thread)| interface.names(thread)).map(|(index, _)| index))
     };
-    if let [titled] = those(Interface::names)[..] {
-        return Some(titled);
-    }
-    let [found] = those(Interface::fits)[..] else { return None };
+    let named: Vec<_> = interfaces.iter().map(named_by).collect();
+    let showing = |own: usize| {
+        let is_free = |index: &usize| named[*index].iter().all(|thread| *thread == own);
+        let free = || (0..interfaces.len()).filter(is_free);
+        if let [titled] = Vec::from_iter(free().filter(|index| !named[*index].is_empty()))[..] {
+            return Some(titled);
+        }
+        let [found] = Vec::from_iter(free().filter(|index| interfaces[*index].fits(&threads[own])))[..]
+        else {
+            return None;
+        };
 
-    let is_titled = |other: &Thread<'_>| {
-        interfaces.iter().any(|interface| interface.names(other) && !interface.names(thread))
+        let placed: HashSet<_> = named.iter().filter(|named| !named.contains(&own)).flatten().collect();
+        let rivals = (0..threads.len()).filter(|other| *other != own && !placed.contains(other));
+        let directories: Vec<_> = rivals.map(|rival| threads[rival].cwd).collect();
+        let contested: HashSet<_> = directories.iter().flatten().collect();
+        let has_rival = |index: usize| contested.contains(&interfaces[index].cwd.as_path());
+        // Each thread without a directory needs an interface of its own, or it may be in this one.
+        let unplaced = directories.iter().filter(|directory| directory.is_none()).count();
+        let vacant = free().filter(|index| *index != found && !has_rival(*index)).count();
+        (!has_rival(found) && unplaced <= vacant).then_some(found)
     };
-    let rivals: Vec<_> = others.iter().filter(|other| !is_titled(other)).collect();
-    let has_rival = |interface: &Interface| rivals.iter().any(|rival| rival.cwd == Some(&interface.cwd));
-    // Each thread without a directory needs an interface of its own, or it may be in this one.
-    let unplaced = rivals.iter().filter(|rival| rival.cwd.is_none()).count();
-    let vacant = free.iter().filter(|index| **index != found && !has_rival(&interfaces[**index])).count();
-    (!has_rival(&interfaces[found]) && unplaced <= vacant).then_some(found)
+    (0..threads.len()).map(showing).collect()
 }
 
 impl Interface {
@@ -145,7 +152,7 @@ mod tests {
             Interface { pid: Pid::INIT, tty: String::new(), cwd: cwd.into(), title: Some(title.into()) }
         };
         let threads: Vec<_> = threads.iter().map(thread).collect();
-        showing(0, &threads, &interfaces.iter().map(interface).collect::<Vec<_>>())
+        super::pair(&threads, &interfaces.iter().map(interface).collect::<Vec<_>>())[0]
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -16,23 +17,24 @@ use crate::input::script::writes::Target;
 use crate::os;
 use crate::session::{Filter, Place, ProjectFilter};
 
-/// No real path is longer, and the bound keeps the recursion shallow.
+/// No real path is longer.
 const MAX_PATH: usize = 4096;
 
 /// Remembers every directory that it has looked at, since sessions share most of their paths.
 #[derive(Default)]
 pub struct Atlas {
-    projects: Vec<Project>,
-    real: HashMap<OsString, PathBuf>,
+    /// The name of the configured project at each path.
+    projects: HashMap<PathBuf, String>,
+    /// Where each entry of a real directory leads. `None` if there is no such entry.
+    entries: HashMap<OsString, Option<PathBuf>>,
     worktrees: HashMap<OsString, Option<Arc<Worktree>>>,
     places: HashMap<OsString, Arc<Place>>,
 }
 
 impl Atlas {
-    pub(super) fn set_projects(&mut self, mut projects: Vec<Project>) {
-        for project in &mut projects {
-            project.path = self.resolve(&project.path);
-        }
+    pub(super) fn set_projects(&mut self, projects: Vec<Project>) {
+        let projects =
+            projects.into_iter().map(|project| (self.resolve(&project.path), project.name)).collect();
         if projects != self.projects {
             self.projects = projects;
             self.places.clear();
@@ -56,8 +58,9 @@ impl Atlas {
     /// Looks at many directories on all cores, so that their places then cost next to nothing.
     pub(super) fn explore<'a>(&mut self, directories: impl Iterator<Item = &'a Path>) {
         let distinct: HashSet<_> = directories.map(Path::as_os_str).collect();
+        let followed = distinct.into_iter().map(|directory| self.follow(directory.as_ref()));
         let mut unseen: Vec<_> =
-            distinct.into_iter().map(|directory| self.resolve(directory.as_ref())).collect();
+            followed.filter(|(_, missing)| *missing == 0).map(|(real, _)| real).collect();
         unseen.retain(|real| is_usable(real) && !self.worktrees.contains_key(real.as_os_str()));
         let discoveries = parallel::filter_map(&unseen, 4, |real| Some(git::discover(real)));
         for (real, discovery) in unseen.iter().zip(discoveries) {
@@ -69,8 +72,9 @@ impl Atlas {
         if let Some(known) = self.places.get(directory.as_os_str()) {
             return Arc::clone(known);
         }
-        let real = self.resolve(directory);
-        let worktree = is_usable(&real).then(|| self.worktree(&real)).flatten();
+        let (real, missing) = self.follow(directory);
+        let existing = real.ancestors().nth(missing).filter(|existing| is_usable(existing));
+        let worktree = existing.and_then(|existing| self.worktree(existing));
         let place = Arc::new(locate(real, worktree, &self.projects));
         self.places.insert(directory.into(), Arc::clone(&place));
         place
@@ -78,21 +82,35 @@ impl Atlas {
 
     /// The path without links or `..`. Its last parts need not exist.
     pub fn resolve(&mut self, path: &Path) -> PathBuf {
-        if let Some(known) = self.real.get(path.as_os_str()) {
-            return known.clone();
+        self.follow(path).0
+    }
+
+    /// The resolved path, and how many of its last parts do not exist. Those are neither looked up nor remembered.
+    fn follow(&mut self, path: &Path) -> (PathBuf, usize) {
+        if !is_usable(path) {
+            return (path.components().collect(), 0);
         }
-        let (Some(parent), Some(last), true) =
-            (path.parent(), path.components().next_back(), is_usable(path))
-        else {
-            return path.components().collect();
-        };
-        let mut real = self.resolve(parent).join(last);
-        if path.file_name().is_none() || fs::read_link(&real).is_ok() {
-            real = file::resolve(&real);
+        let (mut real, mut missing) = (PathBuf::with_capacity(path.as_os_str().len()), 0usize);
+        for part in path.components() {
+            if part == Component::ParentDir {
+                real.pop();
+                missing = missing.saturating_sub(1);
+                continue;
+            }
+            real.push(part);
+            if missing > 0 {
+                missing += 1;
+            } else if part != Component::RootDir {
+                if !self.entries.contains_key(real.as_os_str()) {
+                    self.entries.insert(real.clone().into(), look_up(&real));
+                }
+                match &self.entries[real.as_os_str()] {
+                    Some(target) => real.clone_from(target),
+                    None => missing = 1,
+                }
+            }
         }
-        let real = os::as_on_disk(real);
-        self.real.insert(path.into(), real.clone());
-        real
+        (real, missing)
     }
 
     /// The resolved path that a command is about to write. The target's own path must be absolute.
@@ -135,27 +153,38 @@ impl Atlas {
     }
 }
 
+/// Where an entry of a real directory leads, if it is there.
+fn look_up(entry: &Path) -> Option<PathBuf> {
+    match fs::read_link(entry) {
+        Ok(_) => Some(os::as_on_disk(file::resolve(entry))),
+        Err(error) if error.kind() == ErrorKind::InvalidInput => Some(os::as_on_disk(entry.to_owned())),
+        Err(_) => None,
+    }
+}
+
 /// A relative path in an agent's file is not relative to anything here.
 fn is_usable(path: &Path) -> bool {
     path.is_absolute() && path.as_os_str().len() <= MAX_PATH
 }
 
-fn locate(directory: PathBuf, worktree: Option<Arc<Worktree>>, projects: &[Project]) -> Place {
+fn locate(directory: PathBuf, worktree: Option<Arc<Worktree>>, projects: &HashMap<PathBuf, String>) -> Place {
     // A linked worktree may be anywhere, and belongs where the same directory of its repository does.
     let in_repository = worktree
         .as_ref()
         .filter(|_| !projects.is_empty())
         .and_then(|worktree| Some(worktree.repository.join(directory.strip_prefix(&worktree.root).ok()?)));
-    let holds = |project: &&Project| {
-        in_repository.iter().chain([&directory]).any(|path| path.starts_with(&project.path))
+    let above = in_repository
+        .iter()
+        .chain([&directory])
+        .filter(|_| !projects.is_empty())
+        .flat_map(|path| path.ancestors());
+    let configured =
+        above.filter_map(|path| projects.get_key_value(path)).max_by_key(|(path, _)| path.as_os_str().len());
+    let (project, project_root) = match (configured, &worktree) {
+        (Some((path, name)), _) => (Some(name.clone()), path.clone()),
+        (None, Some(worktree)) => (repository_name(worktree), worktree.repository.clone()),
+        (None, None) => (text::last_part(&directory), directory.clone()),
     };
-    let (project, project_root) =
-        match (projects.iter().filter(holds).max_by_key(|project| project.path.as_os_str().len()), &worktree)
-        {
-            (Some(project), _) => (Some(project.name.clone()), project.path.clone()),
-            (None, Some(worktree)) => (repository_name(worktree), worktree.repository.clone()),
-            (None, None) => (text::last_part(&directory), directory.clone()),
-        };
     Place { directory, worktree, project, project_root }
 }
 

@@ -24,7 +24,7 @@ pub struct Mutation {
 
 pub fn mutations(script: &str) -> Vec<Mutation> {
     let (mut found, mut made) = (Vec::new(), Vec::new());
-    walk::walk(script, &mut |action| {
+    walk::walk(script, walk::BUDGET, &mut |action| {
         let Action::Run(program) = action else { return };
         if found.len() + made.len() >= MAX_REMEMBERED {
             return;

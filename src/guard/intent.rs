@@ -8,6 +8,7 @@ use super::footprint::Footprint;
 use super::git_command::{self, Mutation};
 use crate::base::error::Error;
 use crate::collect::Atlas;
+use crate::input::script::walk;
 use crate::input::script::writes::{self, Target, has_wildcard};
 use crate::os::context::Context;
 use crate::session::peers::{Reach, is_peer};
@@ -43,7 +44,7 @@ impl Plan {
         Self {
             paths: paths.to_vec(),
             directory: cwd.join(directory),
-            targets: writes::targets(command),
+            targets: writes::targets(command, walk::BUDGET),
             git: git_command::mutations(command),
             cwd,
         }

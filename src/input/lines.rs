@@ -60,6 +60,19 @@ pub fn between(
     }
 }
 
+/// Where the whole lines in a `range` end. A last one without its newline is still being written.
+pub fn whole_end(file: &File, range: Range<u64>) -> Result<u64, Fault> {
+    let (mut last_byte, mut end) = ([b'\n'], range.end);
+    file.read_at(&mut last_byte, end.saturating_sub(1))?;
+    if last_byte != *b"\n" {
+        between(file, range, 64 * MIB, |_, offset| {
+            end = offset;
+            ControlFlow::Break(())
+        })?;
+    }
+    Ok(end)
+}
+
 pub fn scan(
     range: Range<u64>,
     limit: u64,

@@ -2,21 +2,19 @@
 //!
 //! Those may hold keys too, so nothing but the number is kept.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use super::Fault;
 use super::file::{self, MIB, Stamp};
 use super::json::{self, Object};
-use crate::base::parallel::lock;
+use crate::base::cache::Cache;
 
 /// A catalogue of all models has a few.
 const LIMIT: u64 = 16 * MIB;
 
 /// What each file answered to each question, as it was then.
 #[derive(Default)]
-pub struct Settings(Mutex<HashMap<(PathBuf, String), Answer>>);
+pub struct Settings(Cache<(PathBuf, String), Option<Answer>>);
 
 type Answer = (Stamp, Result<Option<i64>, Fault>);
 
@@ -32,15 +30,14 @@ impl Settings {
             Err(Fault::Absent) => return Ok(None),
             stamp => stamp?,
         };
-        let key = (path.to_owned(), question.to_owned());
-        let mut answers = lock(&self.0);
-        if let Some((_, answer)) = answers.get(&key).filter(|(read, _)| *read == stamp) {
-            return answer.clone();
-        }
-        let answer = file::read(path, LIMIT)
-            .and_then(|contents| Ok(find(&json::object(&uncommented(&contents.text))?)));
-        answers.insert(key, (stamp, answer.clone()));
-        answer
+        self.0.with((path.to_owned(), question.to_owned()), Option::default, |known| {
+            known.take_if(|(read, _)| *read != stamp);
+            let read = || {
+                file::read(path, LIMIT)
+                    .and_then(|contents| Ok(find(&json::object(&uncommented(&contents.text))?)))
+            };
+            known.get_or_insert_with(|| (stamp, read())).1.clone()
+        })
     }
 }
 

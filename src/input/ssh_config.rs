@@ -28,8 +28,8 @@ pub fn hosts(home: &Path) -> BTreeSet<String> {
         hosts.extend(config.hosts);
         for include in config.includes {
             match include.strip_prefix("~/") {
-                Some(rest) => pending.extend(expand(&home.join(rest))),
-                None => pending.extend(expand(&home.join(".ssh").join(include))),
+                Some(rest) => pending.extend(expand(home, rest)),
+                None => pending.extend(expand(&home.join(".ssh"), &include)),
             }
         }
     }
@@ -51,14 +51,10 @@ pub fn parse(text: &str) -> Config {
     config
 }
 
-/// The files that a path means, which may have one `*` in its last part.
-fn expand(path: &Path) -> Vec<PathBuf> {
-    match (path.parent(), path.file_name().and_then(|name| name.to_str()?.split_once('*'))) {
-        (Some(directory), Some((start, end))) => {
-            file::children(directory, |name| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)))
-        }
-        _ => vec![path.to_owned()],
-    }
+/// The files that a pattern means in a directory.
+fn expand(directory: &Path, pattern: &str) -> impl Iterator<Item = PathBuf> {
+    let whole = Path::new(&glob::Pattern::escape(&directory.to_string_lossy())).join(pattern);
+    glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten().take(MAX_FILES)
 }
 
 #[cfg(test)]
@@ -72,7 +68,10 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         fs::create_dir_all(home.path().join(".ssh/more")).unwrap();
         for (name, text) in [
-            (".ssh/config", "Include more/*.conf ~/team config\nHost a \"b\" *.corp !c # d\n  HostName e\n"),
+            (
+                ".ssh/config",
+                "Include m?re*/[0-9].conf ~/team config\nHost a \"b\" *.corp !c # d\n  HostName e\n",
+            ),
             (".ssh/more/1.conf", "\thost=f\r\n#Host g\nHost \"h"),
             (".ssh/more/2.old", "Host i"),
             ("team", "HOST = j"),

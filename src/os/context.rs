@@ -75,7 +75,7 @@ impl Context {
     }
 
     /// A program as the caller would start it.
-    pub(crate) fn command(&self, program: &str) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.variables.iter().cloned());
         if let Some(cwd) = self.cwd.as_ref().filter(|cwd| cwd.is_dir()) {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Style, delimited, json};
-use crate::base::text;
+use crate::base::quote;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::session::column::Value;
 
@@ -77,7 +77,7 @@ impl Template {
             line.push_str(&match quoting {
                 None => delimited::escape_for_tsv(&exact),
                 Some(Quoting::Tmux) => delimited::escape_for_tsv(&exact).replace('#', "##"),
-                Some(Quoting::Sh) => text::quote_for_sh(&exact),
+                Some(Quoting::Sh) => quote::word(&exact),
                 Some(Quoting::Json) => json::to_string(&json::Cell(value.clone())),
             });
         }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Health, Session, Status};
 use crate::base::text::equal_in_any_case;
+use crate::base::vocabulary::Vocabulary;
 
 #[derive(Clone)]
 pub enum ProjectFilter {
@@ -12,12 +13,42 @@ pub enum ProjectFilter {
     Path(PathBuf),
 }
 
+/// A value of `--status`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StatusFilter {
+    Is(Status),
+    Failed,
+}
+
+impl Vocabulary for StatusFilter {
+    const ALL: &'static [Self] = &[
+        Self::Is(Status::Idle),
+        Self::Is(Status::Busy),
+        Self::Is(Status::Shell),
+        Self::Is(Status::Waiting),
+        Self::Is(Status::Unknown),
+        Self::Failed,
+    ];
+
+    fn word(self) -> &'static str {
+        if let Self::Is(status) = self { status.word() } else { "failed" }
+    }
+
+    fn meaning(self) -> &'static str {
+        if let Self::Is(status) = self {
+            status.meaning()
+        } else {
+            "its last turn has an error, whatever its status"
+        }
+    }
+}
+
 /// Its paths are absolute. The collector resolves them, a project's to its root, before it applies the filter.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub projects: Vec<ProjectFilter>,
     pub directories: Vec<PathBuf>,
-    pub statuses: Vec<Status>,
+    pub statuses: Vec<StatusFilter>,
     pub healths: Vec<Health>,
     pub agents: Vec<String>,
     pub running: bool,
@@ -25,6 +56,15 @@ pub struct Filter {
 
 impl Filter {
     pub fn accepts(&self, session: &Session) -> bool {
+        let has = |wanted: &StatusFilter| match wanted {
+            StatusFilter::Is(status) => *status == session.status,
+            StatusFilter::Failed => session.error().is_some(),
+        };
+        self.may_accept(session) && any(&self.statuses, has)
+    }
+
+    /// Whether a session passes, as far as that can be told before its log is read for its error.
+    pub fn may_accept(&self, session: &Session) -> bool {
         let place = session.local.place.as_deref();
         let is_in_remote_place = session.remote.is_some_and(|remote| remote.is_in_place);
         let in_project = |project: &ProjectFilter| match project {
@@ -37,7 +77,9 @@ impl Filter {
         };
         (!self.running || session.is_running())
             && self.admits(&session.agent)
-            && any(&self.statuses, |status| *status == session.status)
+            && any(&self.statuses, |wanted| {
+                [StatusFilter::Is(session.status), StatusFilter::Failed].contains(wanted)
+            })
             && any(&self.healths, |health| *health == session.health)
             && any(&self.projects, in_project)
             && any(&self.directories, |directory| {

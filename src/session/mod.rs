@@ -23,13 +23,13 @@ mod tree;
 pub mod until;
 
 pub use activity::{Activity, Write};
-pub use filter::{Filter, ProjectFilter};
+pub use filter::{Filter, ProjectFilter, StatusFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
 pub use needs::Needs;
 pub use order::{Order, default_order, longest_first};
 pub use place::Place;
-pub use query::{Query, Scope};
+pub use query::{Members, Query, Scope};
 pub use row::{Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketMode, Supervision, Usage};
 pub use selection::Selection;
 pub use shell_line::ShellLine;

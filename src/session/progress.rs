@@ -1,5 +1,8 @@
 //! How far a wait for several sessions has come.
 
+use std::collections::{HashMap, HashSet};
+
+use super::selector::Index;
 use super::until::{self, Goal, Pin};
 use super::{Scope, Session};
 
@@ -19,17 +22,17 @@ pub struct Followed {
     must_move: bool,
 }
 
-pub struct Progress<'a> {
+pub struct Progress {
     pub targets: Vec<Target>,
-    pub goals: &'a [Goal],
+    pub goals: Vec<Goal>,
     /// Whether a status counts only once the session has moved.
     pub next: bool,
 }
 
-impl Progress<'_> {
+impl Progress {
     /// The target for a session that has just been found.
     pub fn begin(&self, row: &Session) -> Target {
-        judge(Followed { row: row.clone(), pin: Pin::on(row), must_move: self.next }, self.goals)
+        judge(Followed { row: row.clone(), pin: Pin::on(row), must_move: self.next }, &self.goals)
     }
 
     /// The target for a process that has gone without a session.
@@ -42,17 +45,18 @@ impl Progress<'_> {
     }
 
     /// Takes a later look's `sessions`, and the last rows of those that have just gone.
-    pub fn advance(&mut self, sessions: &[Session], departed: &[Session]) {
+    pub fn advance(&mut self, sessions: &Index<'_>, departed: &[Session]) {
+        let departed: HashMap<_, _> = departed.iter().map(|last| (last.key, last)).collect();
         for target in &mut self.targets {
             let Target::Followed(followed) = target else { continue };
             let Followed { row, pin, must_move } = &mut **followed;
-            let now = match sessions.iter().find(|now| pin.holds(now)) {
+            let now = match pin.find(sessions) {
                 Some(now) => now.clone(),
-                None => until::ended(departed.iter().find(|last| last.key == row.key).unwrap_or(row).clone()),
+                None => until::ended(departed.get(&row.key).copied().unwrap_or(row).clone()),
             };
             pin.follow(&now);
             let must_move = *must_move && !until::has_moved(row, &now);
-            *target = judge(Followed { row: now, pin: pin.clone(), must_move }, self.goals);
+            *target = judge(Followed { row: now, pin: pin.clone(), must_move }, &self.goals);
         }
     }
 
@@ -87,6 +91,7 @@ impl Progress<'_> {
     /// Once the wait is over: the rows of those that got there, or the name of one that never will.
     pub fn outcome(&self, any: bool) -> Option<Result<Vec<Session>, &str>> {
         let mut rows: Vec<Session> = Vec::new();
+        let mut seen = HashSet::new();
         let mut has_reached = false;
         let mut is_open = false;
         let mut missed = None;
@@ -97,9 +102,7 @@ impl Progress<'_> {
                 Target::Reached(row) => {
                     has_reached = true;
                     // Two selectors may mean one session.
-                    rows.extend(
-                        row.as_deref().filter(|row| rows.iter().all(|known| known.key != row.key)).cloned(),
-                    );
+                    rows.extend(row.as_deref().filter(|row| seen.insert(row.key)).cloned());
                 }
             }
         }

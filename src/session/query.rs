@@ -1,11 +1,15 @@
 //! What a command wants to know. This is the only place that sums what has to be looked up.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
+use super::Key;
+use super::StatusFilter;
 use super::column::Column;
 use super::peers::Reach;
+use super::selector::Index;
 use super::until::Pin;
 use super::{Filter, Hosts, Needs, Order, Session};
 use crate::os::Pid;
@@ -73,6 +77,7 @@ impl Query {
         if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() {
             needs |= Needs::PLACE;
         }
+        needs.set(Needs::STATUS, self.filter.statuses.contains(&StatusFilter::Failed));
         if !self.filter.healths.is_empty() {
             needs |= Needs::SIGNALS;
         }
@@ -97,6 +102,31 @@ impl Query {
                 pins.iter().any(|pin| pin.admits(agent)) || !selectors.is_empty() && self.filter.admits(agent)
             }
             _ => self.filter.admits(agent),
+        }
+    }
+}
+
+/// Which sessions a scope has singled out.
+#[derive(Default)]
+pub struct Members {
+    /// Those that a selector may mean.
+    pub selected: HashSet<Key>,
+    /// Those that an earlier listing has found, which no filter leaves out.
+    pub pinned: HashSet<Key>,
+}
+
+impl Scope {
+    pub fn members(&self, sessions: &[Session]) -> Members {
+        let (selectors, pins) = match self {
+            Self::Selected(selectors) => (selectors, &[][..]),
+            Self::Awaited { selectors, pins } => (selectors, &pins[..]),
+            _ => return Members::default(),
+        };
+        let index = Index::of(sessions);
+        let selected = selectors.iter().flat_map(|selector| index.ways(selector)).flatten();
+        Members {
+            selected: selected.map(|session| session.key).collect(),
+            pinned: pins.iter().filter_map(|pin| Some(pin.find(&index)?.key)).collect(),
         }
     }
 }

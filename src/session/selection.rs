@@ -20,6 +20,7 @@ impl<T> Selection<T> {
         names: &[String],
         sort: &[String],
     ) -> Result<Self, Error> {
+        let names: Vec<_> = names.iter().flat_map(|piece| text::items(piece)).collect();
         let bare: Vec<_> = names.iter().map(|name| name.strip_prefix('+').unwrap_or(name)).collect();
         let named = Self::exactly(available, &bare, "columns", sort)?;
         if names.first().is_some_and(|first| !first.starts_with('+')) {
@@ -64,7 +65,7 @@ impl<T> Selection<T> {
             }
         }
         let mut order = Order::default();
-        for name in sort {
+        for name in sort.iter().flat_map(|piece| text::items(piece)) {
             let column = find(available, name.strip_prefix(['-', '+']).unwrap_or(name), "sort")?;
             order.0.push((column, name.starts_with('-')));
         }
@@ -76,11 +77,25 @@ fn find<T>(available: &[&'static Column<T>], name: &str, flag: &str) -> Result<&
     let found = available.iter().find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
     found.copied().ok_or_else(|| {
         let valid: Vec<_> = available.iter().map(|column| column.heading.name).collect();
-        Error::failure(format!(
-            "unknown column '{}'; valid columns: {}",
-            text::escape(name),
-            valid.join(", ")
-        ))
-        .blame(flag)
+        let help = match nearest(&name.to_lowercase(), &valid)[..] {
+            [] => format!("valid columns: {}", valid.join(", ")),
+            ref near => format!("did you mean {}?", near.join(" or ")),
+        };
+        Error::failure(format!("unknown column '{}'; {help}", text::escape(name))).blame(flag)
     })
+}
+
+/// Up to three names that are a slip of the finger away from what was typed, or else have it in them.
+fn nearest<'a>(typed: &str, names: &[&'a str]) -> Vec<&'a str> {
+    let distance = |name: &str| strsim::damerau_levenshtein(typed, name);
+    let least = names
+        .iter()
+        .map(|name| distance(name))
+        .min()
+        .filter(|least| *least <= typed.len() / 4 + 1 && typed.len() > 2);
+    let is_near = |name: &&str| Some(distance(name)) == least || typed.len() > 2 && name.contains(typed);
+    let mut near: Vec<_> = names.iter().copied().filter(is_near).collect();
+    near.sort_by_key(|name| distance(name));
+    near.truncate(3);
+    near
 }

@@ -1,6 +1,9 @@
 //! Resolves a selector to exactly one session, or fails.
 
-use super::{Key, Session, default_order};
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::{Session, default_order};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
@@ -8,17 +11,59 @@ use crate::os::Pid;
 
 const MIN_PREFIX: usize = 4;
 
-/// The ways in which a selector can mean a session. One counts only if none before it does.
-const WAYS: [fn(&str, &Session) -> bool; 3] = [is_exact, is_prefix, is_launcher];
-
-pub fn may_mean(selector: &str, session: &Session) -> bool {
-    WAYS.iter().any(|means| means(selector, session))
+/// Sessions by all that can select them, so that many selectors cost no more than one pass.
+pub struct Index<'a> {
+    exact: HashMap<Cow<'a, str>, Vec<&'a Session>>,
+    /// Those with an id, in its order.
+    by_id: Vec<&'a Session>,
+    by_launcher: HashMap<Pid, Vec<&'a Session>>,
 }
 
-pub fn select<'a>(sessions: &'a [Session], selector: &str) -> Result<&'a Session, Error> {
-    let mut meant =
-        WAYS.iter().map(|means| sessions.iter().filter(|session| means(selector, session)).collect());
-    let mut found: Vec<&Session> = meant.find(|found: &Vec<_>| !found.is_empty()).unwrap_or_default();
+impl<'a> Index<'a> {
+    pub fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
+        let mut index = Self { exact: HashMap::new(), by_id: Vec::new(), by_launcher: HashMap::new() };
+        for session in sessions {
+            for word in exact_words(session) {
+                let known = index.exact.entry(word).or_default();
+                if known.last().is_none_or(|last| last.key != session.key) {
+                    known.push(session);
+                }
+            }
+            index.by_id.extend(session.id.as_ref().map(|_| session));
+            for pid in &session.local.launchers {
+                index.by_launcher.entry(*pid).or_default().push(session);
+            }
+        }
+        index.by_id.sort_unstable_by_key(|session| &session.id);
+        index
+    }
+
+    /// The sessions that `selector` means: exactly, else by the start of their id, else as the pid that launched them.
+    pub fn meant(&self, selector: &str) -> &[&'a Session] {
+        self.ways(selector).into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The sessions that `selector` can mean in each of those ways.
+    pub fn ways(&self, selector: &str) -> [&[&'a Session]; 3] {
+        // Names are cleaned as they are read, and so lose what joins an emoji.
+        let cleaned =
+            || self.exact.get(text::clean(selector).filter(|_| !text::is_plain(selector))?.as_str());
+        let exact = self.exact.get(selector).or_else(cleaned);
+        let id = |session: &&'a Session| session.id.as_deref().unwrap_or_default();
+        let later = &self.by_id[self.by_id.partition_point(|session| id(session) < selector)..];
+        let is_long_enough = selector.chars().count() >= MIN_PREFIX;
+        let begun =
+            &later[..later.partition_point(|session| is_long_enough && id(session).starts_with(selector))];
+        let launched = Pid::parse(selector).and_then(|pid| self.by_launcher.get(&pid));
+        [exact.map_or(&[], Vec::as_slice), begun, launched.map_or(&[], Vec::as_slice)]
+    }
+
+    pub fn select(&self, selector: &str) -> Result<&'a Session, Error> {
+        only(self.meant(selector).to_vec(), selector)
+    }
+}
+
+fn only<'a>(mut found: Vec<&'a Session>, selector: &str) -> Result<&'a Session, Error> {
     if found.iter().any(|session| session.is_running()) {
         found.retain(|session| session.is_running());
     }
@@ -38,32 +83,22 @@ pub fn select<'a>(sessions: &'a [Session], selector: &str) -> Result<&'a Session
     Err(error.blame("selector"))
 }
 
-fn is_exact(selector: &str, session: &Session) -> bool {
+fn exact_words(session: &Session) -> impl Iterator<Item = Cow<'_, str>> {
     let supervisors = session.supervision.iter().flat_map(|by| [&by.id, &by.name]);
-    supervisors.chain([&session.id, &session.name]).any(|text| text.as_deref() == Some(selector))
-        // Names are cleaned as they are read, and so lose what joins an emoji.
-        || !text::is_plain(selector) && session.name.is_some() && session.name == text::clean(selector)
-        || session.tty.as_deref().is_some_and(|tty| tty == selector || tty.strip_prefix("/dev/") == Some(selector))
-        || session.pid.is_some() && session.pid == Pid::parse(selector)
-        || Key::parse(selector) == Some(session.key)
-}
-
-fn is_prefix(selector: &str, session: &Session) -> bool {
-    selector.chars().count() >= MIN_PREFIX && session.id.as_ref().is_some_and(|id| id.starts_with(selector))
-}
-
-fn is_launcher(selector: &str, session: &Session) -> bool {
-    Pid::parse(selector).is_some_and(|pid| session.local.launchers.contains(&pid))
+    let texts = supervisors.chain([&session.id, &session.name, &session.tty]).filter_map(Option::as_deref);
+    let short_tty = session.tty.as_deref().and_then(|tty| tty.strip_prefix("/dev/"));
+    let numbers = session.pid.map(|pid| pid.to_string()).into_iter().chain([session.key.to_string()]);
+    texts.chain(short_tty).map(Cow::Borrowed).chain(numbers.map(Cow::Owned))
 }
 
 /// What to add to the news that `selector` means none of the sessions that pass the filters.
-pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session>) -> Option<String> {
+pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session> + Clone) -> Option<String> {
+    if !Index::of(everyone.clone()).meant(selector).is_empty() {
+        return Some("the filters leave it out".to_owned());
+    }
     let typed = selector.to_lowercase();
     let mut best = None;
     for session in everyone {
-        if may_mean(selector, session) {
-            return Some("the filters leave it out".to_owned());
-        }
         let Some(name) = &session.name else { continue };
         let lower = name.to_lowercase();
         let distance = strsim::damerau_levenshtein(&typed, &lower);

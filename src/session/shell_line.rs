@@ -1,13 +1,9 @@
 //! A line for a POSIX shell, in which a path stays one word whatever is in it.
-//!
-//! It holds only printable characters, and no quote in it depends on a backslash. So no format's escapes, and no
-//! terminal, can change where a word ends.
 
-use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::base::text;
+use crate::base::{quote, text};
 
 #[derive(Clone, Debug)]
 pub struct ShellLine(String);
@@ -37,26 +33,8 @@ impl ShellLine {
 
 /// `None` for what can be no argument.
 fn word(path: &Path) -> Option<String> {
-    let is_bare = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+,@".contains(byte);
     let bytes = path.as_os_str().as_bytes();
-    match path.to_str() {
-        _ if bytes.contains(&0) => None,
-        Some(text) if bytes.iter().all(is_bare) => Some(text.to_owned()),
-        Some(text) if !text.contains(|c| c == '\\' || text::is_unsafe(c)) => {
-            Some(format!("'{}'", text.replace('\'', r#"'"'"'"#)))
-        }
-        _ => {
-            let mut format = String::new();
-            for byte in bytes {
-                if is_bare(byte) {
-                    format.push(char::from(*byte));
-                } else {
-                    let _ = write!(format, "\\{byte:03o}");
-                }
-            }
-            // The shell drops the newlines at the end of a command's output.
-            let guard = if bytes.ends_with(b"\n") { "/" } else { "" };
-            Some(format!("\"$(printf '{format}{guard}')\""))
-        }
-    }
+    // The slash keeps a newline at the end of a directory's name.
+    let path = if bytes.ends_with(b"\n") { path.join("") } else { path.to_owned() };
+    (!bytes.contains(&0)).then(|| quote::word(path))
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::selector::Index;
 use super::{Health, Hosting, Key, ProcessState, Session, Status};
 use crate::base::vocabulary::Vocabulary;
 use crate::os::Pid;
@@ -84,7 +85,16 @@ impl Pin {
         self.is_terminal || self.agent == agent
     }
 
-    pub fn holds(&self, now: &Session) -> bool {
+    /// The session that it holds, among those of an index.
+    pub fn find<'a>(&self, index: &Index<'a>) -> Option<&'a Session> {
+        let words = [Some(self.key.to_string()), self.pid.map(|pid| pid.to_string()), self.id.clone()];
+        words
+            .iter()
+            .flatten()
+            .find_map(|word| index.ways(word)[0].iter().copied().find(|now| self.holds(now)))
+    }
+
+    fn holds(&self, now: &Session) -> bool {
         if now.other_host() != self.host.as_deref() {
             return false;
         }

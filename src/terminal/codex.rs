@@ -27,7 +27,7 @@ pub fn pane(
         panes.push(pane);
     }
     let threads: Vec<_> = shown.into_iter().map(thread).collect();
-    let found = interface::showing(own, &threads, &interfaces);
+    let found = interface::pair(&threads, &interfaces)[own];
     panes.swap_remove(found.ok_or("no single Codex interface fits it, by directory or by title")?)
 }
 

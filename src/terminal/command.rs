@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use super::Obstacle;
+use crate::base::quote;
 use crate::base::{error, text};
 
 /// A stopped server leaves its clients waiting for ever.
@@ -132,15 +133,11 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<bool> {
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some((name, value)) = &self.variable {
-            write!(f, "{name}={} ", quote(value))?;
+            write!(f, "{name}={} ", quote::word(value))?;
         }
-        f.write_str(&quote(self.program.as_os_str()))?;
-        self.arguments.iter().try_for_each(|word| write!(f, " {}", quote(word)))
+        f.write_str(&quote::word(self.program.as_os_str()))?;
+        self.arguments.iter().try_for_each(|word| write!(f, " {}", quote::word(word)))
     }
-}
-
-fn quote(word: &OsStr) -> String {
-    text::quote_for_sh(&word.to_string_lossy())
 }
 
 #[cfg(test)]

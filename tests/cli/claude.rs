@@ -184,3 +184,16 @@ fn a_daemon_is_no_row_and_its_sessions_have_no_parent() {
     assert_eq!(column(&rows, "name"), ["background", "nested", "outer"]);
     assert_eq!(column(&rows, "parent_name"), ["null", "outer", "null"]);
 }
+
+#[test]
+fn a_session_stays_busy_until_it_has_taken_up_a_background_subagents_result() {
+    let world = World::new();
+    let turn_ended = |pending: u32| json!({"type": "system", "subtype": "turn_duration", "pendingBackgroundAgentCount": pending});
+    let mut claude = world.claude("cart", json!({}));
+    for (age, pending, status) in [(0, 1, "busy"), (0, 0, "idle"), (60, 1, "idle")] {
+        world.transcript(&claude, &[turn_ended(1), turn_ended(pending)]);
+        // The moment lasts two seconds either way, so a time just ahead leaves a slow machine the most room.
+        claude.update(json!({"statusUpdatedAt": ago(age - 1)}));
+        assert_has(&world.only_row(), json!({"status": status}));
+    }
+}

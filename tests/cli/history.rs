@@ -225,3 +225,35 @@ fn a_bad_log_costs_no_other_row() {
     let rows = world.run("history --json").warns("pipe.jsonl: not a regular file").rows();
     assert_eq!(column(&rows, "id"), ["good"]);
 }
+
+#[test]
+fn since_takes_times_as_people_type_them() {
+    let world = World::new();
+    for (name, days) in [("recent", 0), ("old", 30)] {
+        let row = json!({"type": "user", "cwd": world.shop, "timestamp": iso(days * 86_400), "message": {"content": name}});
+        age_file(
+            &world.write_lines(&format!(".claude/projects/shop/{name}.jsonl"), &[row]),
+            days as u64 * 86_400,
+        );
+    }
+    let date = iso(5 * 86_400)[..10].to_owned();
+    for since in ["yesterday", "Monday", "2 days ago", "7D", &date, &date.replace('-', "")] {
+        let rows = world.run(&format!("history --since '{since}' --json")).quiet().rows();
+        assert_eq!(column(&rows, "id"), ["recent"], "{since}");
+    }
+}
+
+#[test]
+fn a_resume_line_survives_tsv_whatever_the_directory_is_called() {
+    let world = World::new();
+    world.script("bin/claude", "pwd");
+    for name in ["back\\slash", "می\u{200c}خواهم", "👩\u{200d}💻 it's", "tab\there", "$(false)"] {
+        let directory = world.directory(name);
+        let row =
+            json!({"type": "user", "cwd": directory, "timestamp": iso(0), "message": {"content": "go"}});
+        world.write_lines(".claude/projects/shop/a.jsonl", &[row]);
+        let resumed =
+            world.sh(r#"PATH=~/bin:$PATH; eval "$($SQ history --tsv --no-header -o resume_command)""#);
+        assert_eq!(resumed.quiet().stdout, format!("{}\n", directory.display()));
+    }
+}

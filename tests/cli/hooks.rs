@@ -97,6 +97,7 @@ fn no_input_or_mistake_blocks_a_tool() {
         for flags in ["guard --hook AGENT --teir warn", "guard --hok AGENT", "gaurd --hook=AGENT"] {
             world.run(&flags.replace("AGENT", agent)).fails(failure, "\n");
         }
+        world.run(&format!("guard --tier {agent}")).fails(2, "--tier");
         for input in &odd {
             assert_eq!(hook(&world, agent, input.clone()).stdout, "");
         }

@@ -101,11 +101,38 @@ fn a_host_program_gets_the_rows_with_its_callers_variables() {
 #[test]
 fn hosts_complete_from_the_ssh_config() {
     let world = World::new();
-    world.write(".ssh/config", "Host gpu1 gpu2 *.corp -x\nHost laptop\n");
+    world.write(".ssh/config", "Host gpu1 gpu2 *.corp -x\nInclude conf.d/*/*.conf\n");
+    world.write(".ssh/conf.d/home/a.conf", "Host laptop\n");
     let complete = |typed: &str| {
         let lines = world.run(&format!("__complete words squadrant watch --host '{typed}'")).quiet().stdout;
         lines.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(complete(""), ["local", "gpu1", "gpu2", "laptop"]);
     assert_eq!(complete("local,g"), ["local,gpu1", "local,gpu2"]);
+}
+
+#[test]
+fn a_refused_key_is_not_offered_again_while_other_hosts_are_retried() {
+    let world = World::new();
+    let ssh = r#"while [ "$1" != -- ]; do shift; done; echo >>"$HOME/$2"
+        case $2 in key) echo 'Permission denied (publickey).';; known) echo 'Host key verification failed.';; esac >&2
+        exit 255"#;
+    let ssh = world.script("ssh", ssh);
+    let _watch = Stream::start(world.command(PROGRAM).env("SQUADRANT_SSH", ssh).args([
+        "watch",
+        "--host",
+        "key,known,down",
+    ]));
+    let tries = |host| std::fs::read(world.home.join(host)).unwrap_or_default().len();
+    eventually(|| (tries("down") >= 3 && tries("key") > 0 && tries("known") > 0).then_some(()));
+    assert_eq!((tries("key"), tries("known")), (1, 1));
+}
+
+#[test]
+fn a_huge_array_from_a_host_is_refused_in_little_memory() {
+    let world = World::new();
+    world.write("array", format!("[{}0]\n", "0,".repeat(30_000_000)));
+    world.script("huge", "cat ~/array");
+    let outcome = world.process().sh_within(MEMORY_CAP, "$SQ --host box --remote-program ~/huge --json");
+    outcome.exits(7).says("over the limit");
 }

@@ -62,7 +62,7 @@ fn an_unknown_value_lists_the_valid_ones() {
         ("--status asleep", "idle, busy"),
         ("--health ok", "live, stale"),
         ("--agent clod", "claude, codex"),
-        ("-o nme", "name, agent"),
+        ("-o nonsense", "name, agent"),
         ("--sort via", "name, agent"),
     ] {
         world.run(flags).fails(2, valid);
@@ -137,4 +137,28 @@ fn sources_lists_every_place_even_on_an_empty_machine() {
         &sources[1],
         json!({"state": "absent", "path": world.home.join(".codex"), "statuses": ["idle", "busy", "waiting"]}),
     );
+}
+
+#[test]
+fn lists_may_have_spaces_and_failed_is_a_status() {
+    let world = World::new();
+    let claudes = [("a", "idle"), ("b", "busy"), ("c", "idle")]
+        .map(|(name, status)| world.claude(name, json!({"status": status})));
+    let failure =
+        json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": "overloaded"}});
+    world.transcript(&claudes[2], &[failure]);
+    assert_eq!(world.names("--status failed"), ["c"]);
+    assert_eq!(world.names("--status 'busy, failed'"), ["b", "c"]);
+    assert_eq!(world.run("--status busy -o 'name, status' --csv").quiet().stdout, "name,status\nb,busy\n");
+}
+
+#[test]
+fn a_flag_that_would_do_nothing_is_refused_and_a_slip_gets_a_suggestion() {
+    let world = World::new();
+    for arguments in
+        ["show a --sort name", "summary --tree", "whoami --sort name", "history --tree", "--tree --json"]
+    {
+        world.run(arguments).exits(2);
+    }
+    world.run("-o stauts").fails(2, "did you mean status");
 }

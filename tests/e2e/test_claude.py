@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import time
 
 from agents import AgentTest
 
@@ -76,6 +77,24 @@ class Old(Lifecycle, AgentTest):
 
 class New(Lifecycle, AgentTest):
     version, headless_status = "2.1.358", "busy"
+
+    def test_a_turn_with_a_background_subagent_finishes_once(self):
+        self.use_claude(self.version)
+        pane = self.open_pane("claude", "❯")
+        self.row(status="idle")
+        log = self.scratch / "events"
+        with log.open("w") as events:
+            self.spawn(self.program, "watch", stdout=events)
+        self.until("the first event", log.read_text)
+        inner, turn = self.model.step(holds=True), self.model.step(None)
+        turn.call = ("Agent", {"prompt": inner.prompt, "description": turn.prompt, "subagent_type": "general-purpose"})
+        self.say(pane, turn.prompt)
+        self.reach(inner)
+        self.see(pane, "done")
+        inner.release.set()
+        self.until("its end", lambda: "finished" in log.read_text())
+        time.sleep(4)
+        self.assertEqual(log.read_text().count("finished"), 1, log.read_text())
 
 
 class Hook(AgentTest):

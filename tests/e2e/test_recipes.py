@@ -68,6 +68,8 @@ class Recipes(AgentTest):
         self.spawn("dunst", "-print", stdout=log.open("w"))
         name = "$(touch pwned) it's"
         record = self.stand_in(name, "busy")
+        reply = {"type": "assistant", "message": {"role": "assistant", "content": "All green, with $TOKEN=it's"}}
+        self.write(f".claude/projects/any/{record['sessionId']}.jsonl", reply)
         # Only the bus is asked: a call to dunst before it is ready would make the bus start another.
         names = "dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames"
         self.until("dunst", lambda: "org.freedesktop.Notifications" in self.sh(names))
@@ -75,6 +77,7 @@ class Recipes(AgentTest):
         for status, transition in (("waiting", "waiting"), ("idle", "finished")):
             self.write(f".claude/sessions/{record['pid']}.json", record | {"status": status})
             self.until(transition, lambda transition=transition: f"{name}: {transition}" in log.read_text())
+        self.until("the reply", lambda: "All green, with $TOKEN=" in log.read_text())
         self.assertFalse((self.project / "pwned").exists())
 
     def test_fan_out(self):

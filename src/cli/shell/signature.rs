@@ -46,7 +46,7 @@ pub enum FlagValue {
     Text,
     /// One value or several.
     List,
-    /// A length of time.
+    /// A length of time, or a point in it.
     Duration,
 }
 
@@ -75,7 +75,7 @@ fn flag(argument: &Arg) -> Flag {
         ArgAction::Set
             if argument
                 .get_value_names()
-                .is_some_and(|names| names.iter().any(|name| name == "DURATION")) =>
+                .is_some_and(|names| names.iter().any(|name| name == "DURATION" || name == "TIME")) =>
         {
             FlagValue::Duration
         }

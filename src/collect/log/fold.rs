@@ -16,6 +16,8 @@ use crate::session::{Needs, Status, Write};
 
 /// How many turns back a write counts as recent.
 const RECENT_TURNS: usize = 50;
+/// How many files count at the most. A loop can name thousands in one line.
+pub const MAX_WRITES: usize = 20_000;
 /// Models call tools in batches, and the next waits for the last. Behind this many results nothing is pending.
 const BATCH: usize = 16;
 
@@ -193,12 +195,25 @@ impl Fold {
     }
 
     fn add_targets(&mut self, targets: &[Target], time: Option<Timestamp>) {
-        self.story.shell_writes.extend(targets.iter().map(|target| (target.clone(), time)));
+        for target in targets {
+            if self.is_new_write(digest(target)) {
+                self.story.shell_writes.push((target.clone(), time));
+            }
+        }
     }
 
-    /// Only the newest of each path counts.
+    /// Only the newest write of each path counts.
+    fn is_new_write(&mut self, path: Digest) -> bool {
+        if self.written.len() == MAX_WRITES {
+            self.story.has_more_writes = true;
+            self.open.remove(Needs::WRITES);
+            return false;
+        }
+        self.written.insert(path)
+    }
+
     fn add_write(&mut self, path: &Path, time: Option<Timestamp>) {
-        if self.written.insert(digest(path.as_os_str())) {
+        if self.is_new_write(digest(path.as_os_str())) {
             self.story.writes.get_or_insert_default().push(Write { path: path.to_owned(), time });
         }
     }

@@ -9,7 +9,7 @@ mod tail;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub use fold::Fold;
+pub use fold::{Fold, MAX_WRITES};
 use foldhash::HashMap;
 pub(crate) use search::{after, has};
 pub use step::{Call, Gate, Mark, Step, texts, typed};

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::input::json::{self, Json, Object};
+use crate::input::script::walk;
 use crate::input::script::writes::{self, Target};
 
 pub enum Step {
@@ -184,7 +185,7 @@ pub fn typed(raw: &str) -> Option<Step> {
 
 /// The last first. What a pattern matched at the time can't be known now.
 fn written_by(command: &str, directory: Option<&Path>) -> Vec<Target> {
-    let mut targets = writes::targets(command);
+    let mut targets = writes::targets(command, walk::budget_for(command));
     targets.retain(|target| !target.is_pattern());
     targets.reverse();
     for target in targets.iter_mut().filter(|target| !target.path.starts_with("~")) {

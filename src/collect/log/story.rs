@@ -48,6 +48,7 @@ pub struct Story {
     pub unanswered: Needs,
     /// Whether the reading stopped at its limit.
     pub is_cut: bool,
+    pub has_more_writes: bool,
     pub bytes_read: u64,
 }
 
@@ -79,6 +80,7 @@ impl Story {
             self.writes.get_or_insert_default().extend_from_slice(writes);
         }
         self.shell_writes.extend_from_slice(&other.shell_writes);
+        self.has_more_writes |= other.has_more_writes;
         self.is_cut |= other.is_cut;
         self.bytes_read += other.bytes_read;
     }

@@ -3,9 +3,9 @@
 use std::io;
 
 use super::connection::LIMIT;
-use super::reply::MAX_ROWS;
 use crate::base::{error, text};
 use crate::input::Fault;
+use crate::input::json::MAX_MEMBERS;
 use crate::session::Hosts;
 
 #[derive(Debug)]
@@ -38,6 +38,14 @@ const DIAGNOSES: &[(&str, &str)] = &[
     ("Network is unreachable", "it can't be reached; check the network"),
 ];
 
+/// What ssh says when a login has failed. sshd locks an address out after a few of those, the right key included.
+const REFUSALS: &[&str] = &[
+    "Permission denied (",
+    "Too many authentication failures",
+    "Host key verification failed",
+    "HOST IDENTIFICATION HAS CHANGED",
+];
+
 /// What ssh says when the server hangs up before it has introduced itself.
 const REBUFFS: &[&str] = &["exchange_identification: ", "banner exchange: Connection to"];
 
@@ -46,6 +54,11 @@ impl Failure {
     pub fn is_rebuff(&self) -> bool {
         let Self::Closed(said) = self else { return false };
         diagnose(said).is_none() && REBUFFS.iter().any(|sign| said.contains(sign))
+    }
+
+    /// Whether the host refused our key, or we its own.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Closed(said) if REFUSALS.iter().any(|sign| said.contains(sign)))
     }
 
     /// The cause and the remedy.
@@ -79,7 +92,7 @@ impl Failure {
                 )
             }
             Self::Oversized => format!(
-                "its answer is over the limit of {} MiB or {MAX_ROWS} rows; ask for fewer columns or sessions",
+                "its answer is over the limit of {} MiB or {MAX_MEMBERS} rows; ask for fewer columns or sessions",
                 LIMIT >> 20
             ),
             Self::Exited { status: Some(127), .. } => {

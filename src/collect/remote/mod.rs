@@ -29,6 +29,8 @@ const TICK: Duration = Duration::from_millis(500);
 /// The pause before a lost host is tried again. It doubles up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(16);
+/// The pause after a refused key, which is longer than the penalty that sshd gives for one.
+const REFUSAL_PAUSE: Duration = Duration::from_mins(5);
 
 /// The other machines of a query.
 pub struct Fleet {
@@ -121,7 +123,7 @@ impl Envoy {
             };
             self.lose(&failure)?;
             announce();
-            thread::sleep(pause);
+            thread::sleep(if failure.is_refusal() { REFUSAL_PAUSE } else { pause });
             pause = LONGEST_PAUSE.min(pause * 2);
         }
     }

@@ -10,8 +10,6 @@ use crate::base::text;
 use crate::input::{Fault, json};
 use crate::session::{Freshness, Hosting, Inferred, Key, Remote, Session, Supervisor};
 
-/// A session takes twenty times the memory of the shortest row.
-pub const MAX_ROWS: usize = 100_000;
 const MAX_WARNINGS: usize = 100;
 
 #[derive(Default)]
@@ -32,11 +30,10 @@ pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure
     }
     // The array starts a line. Warnings and remarks are printed before it.
     let start = if printed.starts_with('[') { 0 } else { printed.find("\n[").unwrap_or(0) };
-    let rows = json::array(&printed[start..]).map_err(Failure::Garbled)?;
-    if rows.len() > MAX_ROWS {
-        return Err(Failure::Oversized);
-    }
-    let in_place: HashSet<Key> = printed.lines().filter_map(Key::parse).take(2 * MAX_ROWS).collect();
+    let rows = json::array(&printed[start..]).map_err(|fault| {
+        if fault == Fault::TooMany { Failure::Oversized } else { Failure::Garbled(fault) }
+    })?;
+    let in_place: HashSet<Key> = printed.lines().filter_map(Key::parse).take(2 * json::MAX_MEMBERS).collect();
     let mut seen = HashSet::new();
     let mut sessions = Vec::new();
     for row in rows {
@@ -141,7 +138,7 @@ mod tests {
                 "{printed}"
             );
         }
-        let many = format!("[{}0]\n0", "0,".repeat(MAX_ROWS));
+        let many = format!("[{}0]\n0", "0,".repeat(json::MAX_MEMBERS));
         assert!(matches!(read(&many, "box", false), Err(Failure::Oversized)));
         assert!(matches!(read("[]\n1", "box", false), Err(Failure::Exited { status: Some(1), .. })));
     }

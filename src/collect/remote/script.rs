@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::quote;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::column::SESSION_COLUMNS;
 use crate::session::{Filter, Health, Needs, ProjectFilter, Query, Scope};
@@ -27,15 +28,15 @@ impl Script {
     /// `home` is the user's on this machine.
     pub fn new(query: &Query, program: &str, home: Option<&Path>, is_following: bool) -> Self {
         let program = match program.strip_prefix("~/") {
-            Some(rest) => format!("\"$HOME\"/{}", quote(rest)),
-            None => quote(program),
+            Some(rest) => format!("\"$HOME\"/{}", quote::in_quotes(rest)),
+            None => quote::in_quotes(program),
         };
         let columns = columns(query, is_following);
         let (wanted, pattern) = (columns.join(","), columns.join("|"));
         let narrowing = narrowing(&query.filter, is_following);
         let mut command = match query.scope {
-            Scope::Ended(since) => format!("history --since={}", since.as_secs_f64()),
-            _ => format!("sessions --stale-after={}", query.stale_after.as_secs_f64()),
+            Scope::Ended(since) => format!("history --since={}ms", since.as_millis()),
+            _ => format!("sessions --stale-after={}ms", query.stale_after.as_millis()),
         };
 
         // One who follows must tell a session that has moved away from one that has ended.
@@ -118,17 +119,13 @@ fn places(filter: &Filter, home: Option<&Path>) -> String {
 }
 
 fn flag(name: &str, value: &str) -> String {
-    format!(" --{name}={}", quote(value))
-}
-
-fn quote(word: &str) -> String {
-    format!("'{}'", word.replace('\0', "").replace('\'', r"'\''"))
+    format!(" --{name}={}", quote::in_quotes(value))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::{Status, column};
+    use crate::session::{Status, StatusFilter, column};
 
     #[test]
     fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
@@ -144,7 +141,7 @@ mod tests {
     fn one_who_follows_is_told_of_sessions_that_leave_the_filter() {
         let filter = Filter {
             agents: vec!["pi".into()],
-            statuses: vec![Status::Busy],
+            statuses: vec![StatusFilter::Is(Status::Busy)],
             healths: vec![Health::Live],
             ..Filter::default()
         };
@@ -160,7 +157,7 @@ mod tests {
         filter.directories = vec!["/home/me/it's".into(), "/srv".into()];
         assert_eq!(
             places(&filter, home),
-            r" --project='shop' --cwd='/home/me/it'\''s' --cwd='~/it'\''s' --cwd='/srv'"
+            r#" --project='shop' --cwd='/home/me/it'"'"'s' --cwd='~/it'"'"'s' --cwd='/srv'"#
         );
     }
 }

@@ -1,5 +1,6 @@
 //! The squadrant orchestrator, whose config names projects and whose state names captains and crews.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -70,14 +71,15 @@ pub fn assign(context: &Context, projects: &[Project], reading: &mut Reading) {
         state.as_deref().ok_or(Fault::Absent).and_then(|state| posts(state, (context.clock)(), reading));
     let mut posts = Vec::new();
     let outcome = found.map(|recorded| posts.extend(recorded));
-    posts.extend(reading.claims.iter().filter_map(|claim| captain_by_socket(claim, projects)));
+    let by_name: HashMap<_, _> = projects.iter().map(|project| (project.name.as_str(), project)).collect();
+    let by_slug = projects.iter().rev().map(|project| (slug(&project.name), project)).collect();
+    posts.extend(reading.claims.iter().filter_map(|claim| captain_by_socket(claim, &by_name, &by_slug)));
     // Later posts replace earlier ones, so a session that is given a second task shows the present one.
     posts.sort_by_key(|post| (post.is_crew, post.socket.is_some(), post.is_open, post.created));
-    for post in &posts {
-        if let Some(holder) = holder(post, &mut reading.claims) {
-            let wrapper = holder.supervision.as_ref().and_then(|terminal| terminal.wrapper);
-            holder.supervision = Some(Arc::new(Supervision { wrapper, ..supervision(post, projects) }));
-        }
+    for (post, index) in holders(&posts, &reading.claims) {
+        let holder = &mut reading.claims[index];
+        let wrapper = holder.supervision.as_ref().and_then(|terminal| terminal.wrapper);
+        holder.supervision = Some(Arc::new(Supervision { wrapper, ..supervision(post, &by_name) }));
     }
     let assigned = reading
         .claims
@@ -136,43 +138,51 @@ fn live_captain(entry: &Object<'_>) -> Option<Post> {
 }
 
 /// A captain's socket is `squadrant-captain-<project>.sock`, which holds even after `/clear` changes its id.
-fn captain_by_socket(claim: &Claim, projects: &[Project]) -> Option<Post> {
+fn captain_by_socket(
+    claim: &Claim,
+    by_name: &HashMap<&str, &Project>,
+    by_slug: &HashMap<String, &Project>,
+) -> Option<Post> {
     let file_name = claim.address.as_ref()?.file_name()?.to_str()?;
-    let slug = file_name.strip_prefix("squadrant-captain-")?.strip_suffix(".sock")?;
-    let words = |name: &str| {
-        name.split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join("-")
-    };
-    let configured = projects
-        .iter()
-        .find(|project| project.name == slug)
-        .or_else(|| projects.iter().find(|project| words(&project.name) == words(slug)));
-    let project = configured.map(|project| project.name.clone()).or_else(|| text::clean(slug));
+    let name = file_name.strip_prefix("squadrant-captain-")?.strip_suffix(".sock")?;
+    let configured = by_name.get(name).or_else(|| by_slug.get(&slug(name)));
+    let project = configured.map(|project| project.name.clone()).or_else(|| text::clean(name));
     Some(Post { project, socket: claim.address.clone(), ..Post::default() })
 }
 
-/// The one session that a post names: by socket, else by id and pid, and never by directory.
-fn holder<'a>(post: &Post, claims: &'a mut [Claim]) -> Option<&'a mut Claim> {
-    let by_socket = |claim: &Claim| post.socket.is_some() && claim.address == post.socket;
-    let by_id = |claim: &Claim| {
-        post.session_id.is_some()
-            && claim.id == post.session_id
-            && post.pid.is_none_or(|pid| claim.pid == Some(pid))
-    };
-    let has_socket = claims.iter().any(|claim| by_socket(claim) && claim.is_running());
-    let mut named: Vec<_> =
-        claims.iter_mut().filter(|claim| by_socket(claim) || !has_socket && by_id(claim)).collect();
-    if named.iter().any(|claim| claim.is_running()) {
-        named.retain(|claim| claim.is_running());
-    }
-    named.pop().filter(|_| named.is_empty())
+fn slug(name: &str) -> String {
+    name.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
-fn supervision(post: &Post, projects: &[Project]) -> Supervision {
-    let captain =
-        || projects.iter().find(|project| Some(&project.name) == post.project.as_ref())?.captain.clone();
+/// The index of the one session that each post names: by socket, else by id and pid, and never by directory.
+fn holders<'a>(posts: &'a [Post], claims: &[Claim]) -> Vec<(&'a Post, usize)> {
+    let (mut by_socket, mut by_id) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for (index, claim) in claims.iter().enumerate().filter(|_| !posts.is_empty()) {
+        claim.address.iter().for_each(|socket| by_socket.entry(socket).or_default().push(index));
+        claim.id.iter().for_each(|id| by_id.entry(id).or_default().push(index));
+    }
+    let is_running = |index: &usize| claims[*index].is_running();
+    let holder = |post: &'a Post| {
+        let mut named =
+            post.socket.as_ref().and_then(|socket| by_socket.get(socket)).cloned().unwrap_or_default();
+        if !named.iter().any(is_running) {
+            let with_id = post.session_id.as_ref().and_then(|id| by_id.get(id)).into_iter().flatten();
+            named.extend(with_id.filter(|index| post.pid.is_none_or(|pid| claims[**index].pid == Some(pid))));
+        }
+        if named.iter().any(is_running) {
+            named.retain(is_running);
+        }
+        let first = *named.first()?;
+        named.iter().all(|index| *index == first).then_some((post, first))
+    };
+    posts.iter().filter_map(holder).collect()
+}
+
+fn supervision(post: &Post, projects: &HashMap<&str, &Project>) -> Supervision {
+    let captain = || projects.get(post.project.as_deref()?)?.captain.clone();
     Supervision {
         role: Some(if post.is_crew { Role::Crew } else { Role::Captain }),
         id: post.task_id.clone(),

@@ -23,7 +23,7 @@ pub enum Command {
     Runs,
 }
 
-/// `others` are the pending calls of the other sessions in the claim's process.
+/// `others` are the pending calls of all sessions in the claim's process.
 pub fn command_of(survey: &Survey, claim: &Claim, own: &[Call], others: &[&Call]) -> Command {
     let called = own.iter().filter(|call| call.may_be_held()).filter_map(|call| call.time).min();
     let mut children = claim.pid.map(|pid| survey.table.children(pid)).unwrap_or_default();

@@ -34,7 +34,7 @@ pub enum Screen {
 }
 
 /// Gives a claim the status that its story and the signs add up to.
-/// `others` are the pending calls of the other sessions in its process.
+/// `others` are the pending calls of all sessions in its process.
 pub fn apply(survey: &Survey, claim: &mut Claim, story: Arc<Story>, screen: Screen, others: &[&Call]) {
     claim.status = story.status;
     claim.reported_status.clone_from(&story.word);

@@ -17,6 +17,8 @@ use crate::base::{text, time};
 use crate::os::Pid;
 
 pub const MAX_DEPTH: usize = 128;
+/// Of one array or object. A member of two bytes takes 16 or more in memory, and a session made of it hundreds.
+pub const MAX_MEMBERS: usize = 100_000;
 
 /// The fields of one JSON object.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{Json, MAX_DEPTH};
+use super::{Json, MAX_DEPTH, MAX_MEMBERS};
 use crate::base::text;
 use crate::input::Fault;
 
@@ -25,11 +25,13 @@ pub struct Scanner<'a> {
     strings: Strings,
     position: usize,
     depth: usize,
+    /// How many fields or items have been kept.
+    kept: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(source: &'a str, strings: Strings) -> Self {
-        Self { source, strings, position: 0, depth: 0 }
+        Self { source, strings, position: 0, depth: 0, kept: 0 }
     }
 
     /// Passes over blanks, and gives the byte after them.
@@ -62,6 +64,7 @@ impl<'a> Scanner<'a> {
             let key = scanner.key()?;
             let value = scanner.value()?;
             if let Some(fields) = &mut fields {
+                scanner.count_member()?;
                 fields.push((key, value));
             }
             Ok(())
@@ -73,10 +76,16 @@ impl<'a> Scanner<'a> {
         self.members(b']', |scanner| {
             let item = scanner.value()?;
             if let Some(items) = &mut items {
+                scanner.count_member()?;
                 items.push(item);
             }
             Ok(())
         })
+    }
+
+    fn count_member(&mut self) -> Result<(), Stop> {
+        self.kept += 1;
+        if self.kept > MAX_MEMBERS { Err(Stop) } else { Ok(()) }
     }
 
     fn members(
@@ -192,6 +201,9 @@ impl<'a> Scanner<'a> {
     pub fn fault(&self) -> Fault {
         if self.depth > MAX_DEPTH {
             return Fault::TooDeep;
+        }
+        if self.kept > MAX_MEMBERS {
+            return Fault::TooMany;
         }
         if self.byte().is_none() {
             return Fault::Cut;

@@ -2,6 +2,7 @@
 
 use super::options::Options;
 use super::word::UNKNOWN;
+use crate::base::quote;
 use crate::base::text::is_in;
 
 /// What a runner runs.
@@ -108,8 +109,7 @@ fn piped<'a>(words: &[&'a str], placeholder: Option<&str>) -> Inner<'a> {
 
 /// A script that runs these words, with `value` for each placeholder.
 pub fn fill(words: &[&str], placeholder: &str, value: &str) -> String {
-    let quote = |word: &&str| format!("'{}' ", word.replacen(placeholder, value, 4).replace('\'', r"'\''"));
-    words.iter().map(quote).collect()
+    words.iter().map(|word| quote::in_quotes(&word.replacen(placeholder, value, 4)) + " ").collect()
 }
 
 fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {

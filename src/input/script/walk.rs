@@ -13,7 +13,7 @@ use crate::base::text::is_in;
 /// How deep loops, runners and nested shells are followed.
 const MAX_NESTING: usize = 16;
 /// The bytes of arguments after which the walk ends, since loops and variables multiply them.
-const BUDGET: usize = 4 << 20;
+pub const BUDGET: usize = 4 << 20;
 /// What a command costs of that, however short.
 const COMMAND_COST: usize = 256;
 
@@ -37,9 +37,15 @@ pub struct Program<'a> {
     pub input: Option<&'a str>,
 }
 
-pub fn walk(script: &str, visit: &mut dyn FnMut(Action<'_>)) {
-    Walk { visit, shell: Shell::default(), variables: HashMap::new(), nesting: 0, spent: 0 }
+/// Ends once it has spent the `budget`, which is [`BUDGET`] at the most.
+pub fn walk(script: &str, budget: usize, visit: &mut dyn FnMut(Action<'_>)) {
+    Walk { visit, shell: Shell::default(), variables: HashMap::new(), nesting: 0, spent: 0, budget }
         .steps(&lexer::steps(script));
+}
+
+/// A budget that grows with a script, for where there may be thousands of scripts. Only nested loops run out of it.
+pub fn budget_for(script: &str) -> usize {
+    script.len().saturating_mul(COMMAND_COST).min(BUDGET)
 }
 
 /// The path that a program in `directory` means.
@@ -74,6 +80,7 @@ struct Walk<'v> {
     variables: HashMap<String, String>,
     nesting: usize,
     spent: usize,
+    budget: usize,
 }
 
 impl Walk<'_> {
@@ -82,7 +89,7 @@ impl Walk<'_> {
         let mut piped = None;
         // After `cd dir ||`, the next command runs where the shell was.
         let mut unmoved = None;
-        while self.spent < BUDGET
+        while self.spent < self.budget
             && let Some(step) = steps.split_off_first()
         {
             self.spent += COMMAND_COST;
@@ -122,7 +129,7 @@ impl Walk<'_> {
     fn expand(&mut self, words: &[Word]) -> Vec<String> {
         let mut arguments = Vec::new();
         for word in words {
-            if self.spent > BUDGET {
+            if self.spent > self.budget {
                 arguments.push(UNKNOWN.to_owned());
                 break;
             }
@@ -164,7 +171,7 @@ impl Walk<'_> {
     }
 
     fn nest(&mut self, inner: impl FnOnce(&mut Self)) {
-        if self.nesting < MAX_NESTING && self.spent < BUDGET {
+        if self.nesting < MAX_NESTING && self.spent < self.budget {
             self.nesting += 1;
             inner(self);
             self.nesting -= 1;

@@ -7,7 +7,7 @@ use super::walk::{self, Action, Program};
 use super::{patch, word};
 
 /// A file, or a directory with all that is under it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Target {
     /// Relative to the script's directory, absolute, or under `~`. It may be a pattern.
     pub path: PathBuf,
@@ -36,9 +36,9 @@ pub fn has_wildcard(path: &Path) -> bool {
 }
 
 /// In the order of the script. A path that only running it would tell is left out.
-pub fn targets(script: &str) -> Vec<Target> {
+pub fn targets(script: &str, budget: usize) -> Vec<Target> {
     let mut targets = Vec::new();
-    walk::walk(script, &mut |action| match action {
+    walk::walk(script, budget, &mut |action| match action {
         Action::Redirect(path) => targets.push(Target::file(path)),
         Action::Run(program) => {
             for target in written_by(&program) {
@@ -153,7 +153,7 @@ mod tests {
             Some(entry) => format!("{}[{}]", path.display(), entry.display()),
             None => path.display().to_string(),
         };
-        targets(script).iter().map(describe).collect::<Vec<_>>().join(" ")
+        targets(script, walk::BUDGET).iter().map(describe).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
@@ -224,7 +224,7 @@ mod tests {
         for script in
             [nested, "a=x;".to_owned() + &"a=$a$a;".repeat(99), "(".repeat(1 << 20), "sudo ".repeat(99_999)]
         {
-            assert!(targets(&script).len() < 20_000);
+            assert!(targets(&script, walk::BUDGET).len() < 20_000);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::path::Path;
 
+use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
@@ -70,7 +71,10 @@ impl<'a> Value<'a> {
             | (Self::Duration(a), Self::Duration(b)) => a.cmp(b),
             (Self::Float(a), Self::Float(b)) => a.total_cmp(b),
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
-            (Self::List(a), Self::List(b)) => a.cmp(b),
+            (Self::List(a), Self::List(b)) => {
+                let mut orders = a.iter().zip(b).map(|(a, b)| text::natural_order(a, b));
+                orders.find(|order| order.is_ne()).unwrap_or_else(|| a.cmp(b))
+            }
             _ => Ordering::Equal,
         }
     }

@@ -84,6 +84,14 @@ impl World {
         path
     }
 
+    /// An executable shell script.
+    pub fn script(&self, relative: &str, body: &str) -> PathBuf {
+        let (text, path) = (self.write("script", format!("#!/bin/sh\n{body}\n")), self.write(relative, ""));
+        // A child of another test could inherit our descriptor of the file, which would make it busy.
+        self.sh(&format!("rm {0} && cp {1} {0} && chmod +x {0}", path.display(), text.display())).quiet();
+        path
+    }
+
     pub fn write_lines(&self, relative: &str, rows: &[Value]) -> PathBuf {
         self.write(relative, lines(rows))
     }

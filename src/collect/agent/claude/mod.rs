@@ -1,5 +1,6 @@
 //! Claude Code, which keeps a record for each process in `<profile>/sessions/<pid>.json`.
 
+mod background;
 mod finder;
 mod history;
 mod record;
@@ -202,6 +203,9 @@ impl Claude {
             let claims = list(directory).and_then(|names| {
                 registry::read(directory, &names, survey.now, &mut reading.warnings, |found| {
                     let mut claim = record::parse(&found, is_local)?;
+                    if let Some(claim) = &mut claim {
+                        background::bridge_handover(claim, survey.now);
+                    }
                     if let Some(claim) = claim.as_mut().filter(|_| survey.needs.intersects(Needs::ACTIVITY)) {
                         claim.trail.log = finder::expected(claim);
                     }

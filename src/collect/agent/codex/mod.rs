@@ -7,10 +7,10 @@ mod history;
 pub mod rollout;
 mod thread;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use jiff::Timestamp;
 
@@ -142,9 +142,8 @@ impl Codex {
             claims.extend(threads);
         }
         // Codex removes a lock as it lets go, so one that is left has been killed or has a holder in disguise.
-        let is_left = |path: &PathBuf| {
-            Lock::at(path).is_some_and(|lock| claims.iter().all(|claim| claim.id.as_ref() != Some(&lock.id)))
-        };
+        let held: HashSet<_> = claims.iter().filter_map(|claim| claim.id.clone()).collect();
+        let is_left = |path: &PathBuf| Lock::at(path).is_some_and(|lock| !held.contains(&lock.id));
         if file::children(&home.join(LOCKS), |_| true).iter().any(is_left) {
             for launch in survey.launches_by_name(self) {
                 if launches.iter().all(|known| known.pid != launch.pid) {
@@ -168,10 +167,13 @@ fn held_threads(survey: &Survey, launch: &Launch<'_>, reading: &mut Reading) -> 
     }
     let files = os::open_files(pid);
     let locks = files.iter().filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)));
+    let mut rollouts: Vec<_> = files.iter().map(|open| &open.path).collect();
+    rollouts.sort();
+    let newest: HashMap<_, _> =
+        rollouts.into_iter().flat_map(|path| thread::ids_in_name(path).map(move |id| (id, path))).collect();
     let mut claims = Vec::new();
     for lock in locks {
-        let is_rollout = |path: &&PathBuf| thread::is_named_for(path, &lock.id);
-        let open_rollout = files.iter().map(|open| &open.path).filter(is_rollout).max().cloned();
+        let open_rollout = newest.get(&*lock.id).copied().cloned();
         let socket = lock.home.join("app-server-control/app-server-control.sock");
         let address = (host == Host::Daemon).then_some(socket);
         claims.push(locked_thread(survey, &lock, open_rollout, Claim { address, ..base.clone() }, reading));
@@ -239,11 +241,13 @@ fn locked_thread(
 /// A thread lives on in the daemon when its terminal closes. `terminals` has the directory of each that is open.
 fn note_detached(claims: &mut [Claim], terminals: &[Option<PathBuf>]) {
     // One that has no thread in its own directory may show any.
-    if terminals.iter().any(|directory| claims.iter().all(|claim| claim.cwd != *directory)) {
+    let occupied: HashSet<_> = claims.iter().map(|claim| &claim.cwd).collect();
+    let terminals: HashSet<_> = terminals.iter().collect();
+    if !terminals.is_subset(&occupied) {
         return;
     }
     for claim in claims.iter_mut().filter(|claim| claim.address.is_some() && claim.parent.is_none()) {
-        if terminals.iter().all(|directory| claim.cwd.is_some() && *directory != claim.cwd) {
+        if terminals.is_empty() || claim.cwd.is_some() && !terminals.contains(&claim.cwd) {
             claim.add_note("no terminal is attached");
         }
     }
@@ -260,14 +264,12 @@ fn relate(claims: &mut [Claim]) {
 
 /// Gives each thread its status. Threads share a process, so one's command must not be taken for another's.
 fn judge(survey: &Survey, claims: &mut [Claim]) {
-    let stories =
-        claims.iter().filter_map(|claim| Some((claim.key, Arc::clone(claim.trail.story.as_ref()?))));
-    let calling: Vec<_> = stories.filter(|(_, story)| !story.pending.is_empty()).collect();
+    let stories = claims.iter().filter_map(|claim| claim.trail.story.clone());
+    let stories: Vec<_> = stories.collect();
+    let calls: Vec<&Call> = stories.iter().flat_map(|story| &story.pending).collect();
     for claim in claims {
         let Some(story) = claim.trail.story.take() else { continue };
-        let others = calling.iter().filter(|(key, _)| *key != claim.key);
-        let others: Vec<&Call> = others.flat_map(|(_, story)| &story.pending).collect();
-        waiting::apply(survey, claim, story, Screen::Unhelpful, &others);
+        waiting::apply(survey, claim, story, Screen::Unhelpful, &calls);
     }
 }
 
@@ -280,6 +282,7 @@ impl Codex {
             }
         }
         let mut known = lock(&self.titles);
+        known.retain(|index, _| by_index.contains_key(index));
         for (index, claims) in by_index {
             let Some(stamp) = reading.or_warn(&index, Stamp::at(&index)) else { continue };
             let ids: Vec<&str> = claims.iter().filter_map(|claim| claim.id.as_deref()).collect();

@@ -26,11 +26,14 @@ pub fn created(id: &str) -> Option<Timestamp> {
     time::from_millis(i64::from_str_radix(millis, 16).ok()?)
 }
 
-/// `rollout-<time>-<id>.jsonl`, with `_<a further id>` after a rewind.
-pub fn is_named_for(path: &Path, id: &str) -> bool {
+/// The ids in `rollout-<time>-<id>.jsonl`, which has `_<a further id>` after a rewind.
+pub fn ids_in_name(path: &Path) -> impl Iterator<Item = &str> {
+    const UUID_LENGTH: usize = 36;
     let stem =
         path.file_name().and_then(|name| name.to_str()?.strip_prefix("rollout-")?.strip_suffix(".jsonl"));
-    stem.is_some_and(|stem| stem.split('_').any(|part| part.ends_with(id)))
+    stem.into_iter()
+        .flat_map(|stem| stem.split('_'))
+        .filter_map(|part| part.get(part.len().checked_sub(UUID_LENGTH)?..))
 }
 
 /// The rollouts named for `id`, oldest first. They are filed by the local date of their creation,
@@ -42,7 +45,9 @@ pub fn find(home: &Path, id: &str) -> Vec<PathBuf> {
             created(id).and_then(|time| time.checked_add(SignedDuration::from_hours(hours)).ok())
         {
             let directory = home.join(day.strftime("sessions/%Y/%m/%d").to_string());
-            found.extend(file::children(&directory, |name| is_named_for(Path::new(name), id)));
+            found.extend(file::children(&directory, |name| {
+                ids_in_name(Path::new(name)).any(|named| named == id)
+            }));
         }
     }
     found.sort();

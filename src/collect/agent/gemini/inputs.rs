@@ -5,12 +5,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::chat;
-use crate::base::parallel::lock;
+use crate::base::cache::Cache;
 use crate::collect::agent::inference::{Opening, Trace};
 use crate::collect::agent::scanned::Log;
 use crate::input::file::{self, MIB, Stamp};
@@ -42,7 +42,7 @@ impl Input {
 
 /// Each file as it was when it was last read whole.
 #[derive(Default)]
-pub struct Inputs(Mutex<HashMap<PathBuf, Version>>);
+pub struct Inputs(Cache<PathBuf, Option<Version>>);
 
 type Version = (Stamp, Arc<[Input]>);
 
@@ -50,13 +50,14 @@ impl Inputs {
     /// Newest first. The file is rewritten in place, and is only a help, so a bad one is no fault.
     pub fn since(&self, path: &Path, since: Timestamp) -> Option<Arc<[Input]>> {
         let stamp = Stamp::at(path).ok()?;
-        let mut known = lock(&self.0);
-        if known.get(path).is_none_or(|(read, _)| *read != stamp)
-            && let Some(inputs) = read(path, since)
-        {
-            known.insert(path.to_owned(), (stamp, inputs));
-        }
-        known.get(path).map(|(_, inputs)| Arc::clone(inputs))
+        self.0.with(path.to_owned(), Option::default, |known| {
+            if known.as_ref().is_none_or(|(read, _)| *read != stamp)
+                && let Some(inputs) = read(path, since)
+            {
+                *known = Some((stamp, inputs));
+            }
+            known.as_ref().map(|(_, inputs)| Arc::clone(inputs))
+        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
-use std::os::unix::fs::FileExt;
+use std::fs::File;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
@@ -20,50 +20,40 @@ const DISORDER: SignedDuration = SignedDuration::from_secs(60);
 /// A line is longer than this only for a stack trace or a huge command.
 const LONGEST_LINE: u64 = 1 << 20;
 
-/// The runs in one log, as far as it has been read.
+/// The runs in one log, as far as it has been read, less those that have been forgotten.
 #[derive(Default)]
 pub struct Runs {
     pub by_id: BTreeMap<String, Run>,
-    /// The time that the reading goes back to, the file as it was, and where its whole lines ended.
-    read: Option<(Timestamp, Stamp, u64)>,
+    /// The file as it was last read, and where its whole lines ended.
+    read: Option<(Stamp, u64)>,
 }
 
 impl Runs {
-    /// Reads the lines from `since` on, but none twice.
-    pub fn update(&mut self, path: &Path, since: Timestamp) -> Result<(), Fault> {
+    /// Reads the new lines, or those from `since` on if the log is new.
+    /// A `newcomer` is when a process began whose run may have been forgotten before the process was seen.
+    pub fn update(
+        &mut self,
+        path: &Path,
+        since: Timestamp,
+        newcomer: Option<Timestamp>,
+    ) -> Result<(), Fault> {
         let (file, metadata) = file::open(path)?;
         let stamp = Stamp::of(&metadata);
-        // A start time wavers with the clock from one look to the next.
-        let read = self.read.filter(|(covered, ..)| covered.duration_since(since) < DISORDER / 2);
-        let (since, start) = match read {
-            Some((_, last, _)) if last == stamp => return Ok(()),
-            Some((covered, last, end)) if last.inode == stamp.inode && end <= stamp.length => (covered, end),
-            _ => {
-                self.by_id.clear();
-                (since, 0)
-            }
-        };
-        let mut last_byte = [b'\n'];
-        file.read_at(&mut last_byte, stamp.length.saturating_sub(1))?;
-        let mut end = stamp.length;
-        let mut entries = Vec::new();
-        lines::between(&file, start..stamp.length, LIMIT, |line, offset| {
-            if last_byte != *b"\n" && offset + line.len() as u64 == stamp.length {
-                // It is still being written.
-                end = offset;
-                return ControlFlow::Continue(());
-            }
-            match entry(line) {
-                Some(entry) if since.duration_since(entry.time) > DISORDER => return ControlFlow::Break(()),
-                Some(entry) if entry.event.is_some() => entries.push(entry),
-                _ => {}
-            }
-            ControlFlow::Continue(())
-        })?;
-        for entry in entries.into_iter().rev() {
-            self.take(entry);
+        let read = self.read.filter(|(last, end)| last.inode == stamp.inode && *end <= stamp.length);
+        if read.is_none() {
+            self.by_id.clear();
         }
-        self.read = Some((since, stamp, end));
+        if let Some(((_, end), began)) = read.zip(newcomer) {
+            let mut entries = entries(&file, 0..end, began)?;
+            entries.retain(|entry| !self.by_id.contains_key(&entry.run));
+            entries.into_iter().for_each(|entry| self.take(entry));
+        }
+        if read.is_none_or(|(last, _)| last != stamp) {
+            let start = read.map_or(0, |(_, end)| end);
+            let end = lines::whole_end(&file, start..stamp.length)?;
+            entries(&file, start..end, since)?.into_iter().for_each(|entry| self.take(entry));
+            self.read = Some((stamp, end));
+        }
         Ok(())
     }
 
@@ -77,6 +67,21 @@ impl Runs {
             self.by_id.entry(run).or_default().take(time, event);
         }
     }
+}
+
+/// The events in a part of the log from about `since` on, oldest first.
+fn entries(file: &File, part: Range<u64>, since: Timestamp) -> Result<Vec<Entry>, Fault> {
+    let mut entries = Vec::new();
+    lines::between(file, part, LIMIT, |line, _| {
+        match entry(line) {
+            Some(entry) if since.duration_since(entry.time) > DISORDER => return ControlFlow::Break(()),
+            Some(entry) if entry.event.is_some() => entries.push(entry),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    })?;
+    entries.reverse();
+    Ok(entries)
 }
 
 /// The run that wrote the line which ends at `offset`.

@@ -30,7 +30,7 @@ use crate::collect::waiting;
 use crate::collect::whoami::Variable;
 use crate::input::settings::Settings;
 use crate::os::{self, OpenFile};
-use crate::session::{Inferred, Needs, Session, Status};
+use crate::session::{Inferred, Key, Needs, Session, Status};
 use database::{Database, Record};
 use log::Runs;
 use run::Run;
@@ -63,7 +63,8 @@ pub const KILO: Brand = Brand {
 
 pub struct Opencode {
     brand: Brand,
-    logs: Mutex<HashMap<PathBuf, Runs>>,
+    /// The runs in each log, and the processes that were found to write to it.
+    logs: Mutex<HashMap<PathBuf, (Runs, HashSet<Signature>)>>,
     databases: Mutex<HashMap<PathBuf, Database>>,
     settings: Settings,
 }
@@ -136,6 +137,15 @@ struct Writer {
     resumed: Option<String>,
 }
 
+/// A process's key, and the runs that its descriptors lead to.
+type Signature = (Key, Vec<String>);
+
+impl Writer {
+    fn signature(&self) -> Signature {
+        (self.claim.key, self.runs.clone())
+    }
+}
+
 impl Opencode {
     pub fn new(brand: Brand) -> Self {
         Self { brand, logs: Mutex::default(), databases: Mutex::default(), settings: Settings::default() }
@@ -156,12 +166,19 @@ impl Opencode {
         }
         let mut logs = lock(&self.logs);
         logs.retain(|path, _| by_log.contains_key(path));
+        let in_use: HashSet<_> =
+            by_log.values().flatten().filter_map(|writer| writer.claim.trail.log.clone()).collect();
+        lock(&self.databases).retain(|path, _| in_use.contains(path));
         for (path, writers) in &mut by_log {
             let earliest =
                 writers.iter().filter_map(|writer| writer.claim.started_at).min().unwrap_or_default();
-            let runs = logs.entry(path.clone()).or_default();
-            let read = runs.update(path, earliest);
+            let (runs, known) = logs.entry(path.clone()).or_default();
+            let newcomers = writers.iter().filter(|writer| !known.contains(&writer.signature()));
+            let read =
+                runs.update(path, earliest, newcomers.filter_map(|writer| writer.claim.started_at).min());
             reading.or_warn(path, read);
+            *known = writers.iter().map(Writer::signature).collect();
+            forget_others(runs, writers);
             for (writer, run) in identify(runs, writers) {
                 self.describe(survey, run, writer, &mut reading.warnings);
             }
@@ -218,6 +235,20 @@ fn database_path(name: &str, log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
 fn resumed(arguments: &Arguments<'_>) -> Option<String> {
     let id = arguments.value("-s --session").filter(|id| id.starts_with("ses_"))?;
     text::clean(id).filter(|_| !arguments.has("--fork --cloud-fork"))
+}
+
+/// Keeps only the runs that may be those of the processes that run now.
+fn forget_others(runs: &mut Runs, writers: &[Writer]) {
+    let named: HashSet<_> = writers.iter().flat_map(|writer| &writer.runs).collect();
+    let mut starts: HashMap<_, Vec<_>> = HashMap::new();
+    for claim in writers.iter().map(|writer| &writer.claim) {
+        starts.entry(claim.cwd.as_ref()).or_default().extend(claim.started_at);
+    }
+    let began_with_one = |(began, directory): &(Timestamp, PathBuf)| {
+        let is_near = |started: &Timestamp| began.duration_since(*started).abs() < 2 * STARTUP;
+        starts.get(&Some(directory)).is_some_and(|starts| starts.iter().any(is_near))
+    };
+    runs.by_id.retain(|id, run| named.contains(id) || run.start.as_ref().is_some_and(began_with_one));
 }
 
 /// Gives each process its run, which names its session: exactly where a descriptor shows it, else by its start.

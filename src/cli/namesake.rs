@@ -1,0 +1,58 @@
+//! Shares the name `squadrant` with the orchestrator, whose hooks and crews call it by that name.
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access};
+
+use super::NAME;
+use crate::base::error::{self, Error, Exit};
+use crate::base::text;
+use crate::os::context::Context;
+
+/// The orchestrator's hooks run these. Claude Code takes exit 2, a usage error's, for a block.
+const HOOK_COMMANDS: &[&str] = &["hooks", "crew"];
+/// The command line that is being handed on, then each program that it has been handed to.
+/// The next on the PATH may be a second copy of this program, or a shim that leads back to it.
+const TRIED: &str = "SQUADRANT_HANDED_ON";
+
+/// Replaces this process with the next `squadrant` on the PATH, for `arguments` that begin with none of our commands.
+/// If there is no such program, it returns what is to be said in place of the usage error, if anything is.
+pub fn hand_over(context: &Context, program: &str, arguments: &[OsString]) -> Option<Error> {
+    let line = format!("{:x}\n", digest(arguments));
+    let tried = context.text_var(TRIED).filter(|tried| tried.starts_with(&line)).unwrap_or(&line);
+    let is_untried = |path: &PathBuf| tried.lines().all(|known| Path::new(known) != path);
+    if let Some(next) = others(context).into_iter().find(is_untried).filter(|_| program == NAME) {
+        let mut command = context.command(&next);
+        let failure = command.args(arguments).env(TRIED, format!("{tried}{}\n", next.display())).exec();
+        let message = format!("can't start {}: {}", text::show_path(&next), error::describe(&failure));
+        return Some(Error::new(Exit::NotFound, message));
+    }
+    let command = HOOK_COMMANDS.iter().find(|command| arguments[0] == **command)?;
+    let message = format!("`{command}` is a command of the squadrant orchestrator, which is not on the PATH");
+    Some(Error::new(Exit::NotFound, message))
+}
+
+/// The arguments may hold a prompt, which has no place in the environment.
+fn digest(arguments: &[OsString]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(arguments)
+}
+
+/// The other programs of this name on the PATH. A relative entry would find one in any checkout, and is passed over.
+fn others(context: &Context) -> Vec<PathBuf> {
+    let identity =
+        |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
+    let own = std::env::current_exe().ok().and_then(|path| identity(&path));
+    let is_other = |path: &PathBuf| {
+        identity(path).is_some_and(|other| Some(other) != own) && access(path, AccessFlags::X_OK).is_ok()
+    };
+    let directories = std::env::split_paths(context.var("PATH").unwrap_or_default());
+    directories
+        .filter(|directory| directory.is_absolute())
+        .map(|directory| directory.join(NAME))
+        .filter(is_other)
+        .collect()
+}
