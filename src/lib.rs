@@ -14,6 +14,7 @@ mod os;
 mod output;
 mod session;
 mod terminal;
+mod top;
 
 pub use base::error::Error;
 pub use cli::main;
@@ -21,4 +22,4 @@ pub use cli::shell::complete::{Suggestion, suggest};
 pub use cli::shell::embed::{Outcome, Reply, Row, ask};
 pub use cli::shell::signature::{Flag, FlagValue, Signature, signatures};
 pub use os::context::Context;
-pub use session::column::{Type, Value, is_filesize};
+pub use session::column::{Type, Value};

@@ -54,8 +54,10 @@ fn shape(kind: FlagValue) -> Option<SyntaxShape> {
     match kind {
         FlagValue::Switch => None,
         // Text comes first, so that what only looks like a number stays as it was typed.
-        FlagValue::Text => Some(SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int])),
-        FlagValue::List => Some(SyntaxShape::OneOf(vec![
+        FlagValue::Text | FlagValue::Number => {
+            Some(SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]))
+        }
+        FlagValue::List | FlagValue::Paths => Some(SyntaxShape::OneOf(vec![
             SyntaxShape::List(Box::new(SyntaxShape::String)),
             SyntaxShape::List(Box::new(SyntaxShape::Int)),
             SyntaxShape::String,
@@ -94,7 +96,7 @@ impl SimplePluginCommand for Command {
             .definition
             .columns
             .iter()
-            .map(|(name, kind)| ((*name).to_owned(), value::nu_type(name, *kind)))
+            .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
             .collect();
         let is_one = matches!(self.definition.name.as_str(), "whoami" | "show" | "summary");
         let rows = if is_one { Type::Record(columns) } else { Type::Table(columns) };

@@ -2,7 +2,7 @@
 
 use chrono::DateTime;
 use nu_protocol::{Span, Type as NuType, Value as NuValue};
-use squadrant::{Reply, Row, Type, Value, is_filesize};
+use squadrant::{Reply, Row, Type, Value};
 
 const NANOSECONDS: i64 = 1_000_000_000;
 
@@ -16,19 +16,19 @@ pub fn reply(reply: Reply, span: Span) -> NuValue {
 
 fn record(row: Row, span: Span) -> NuValue {
     NuValue::record(
-        row.into_iter().map(|(name, kind, value)| (name.to_owned(), cell(name, kind, value, span))).collect(),
+        row.into_iter().map(|(name, kind, value)| (name.to_owned(), cell(kind, value, span))).collect(),
         span,
     )
 }
 
-fn cell(name: &str, kind: Type, value: Value<'_>, span: Span) -> NuValue {
+fn cell(kind: Type, value: Value<'_>, span: Span) -> NuValue {
     match (value, kind) {
         // `=~` and `in` fail on null, so absent text and lists are empty instead.
         (Value::Null, Type::Text) => NuValue::string("", span),
         (Value::Null, Type::List) => NuValue::list(Vec::new(), span),
         (Value::Null, _) => NuValue::nothing(span),
         (Value::Text(text), _) => NuValue::string(text, span),
-        (Value::Int(bytes), _) if is_filesize(name) => NuValue::filesize(bytes, span),
+        (Value::Size(bytes), _) => NuValue::filesize(bytes, span),
         (Value::Int(number), _) => NuValue::int(number, span),
         (Value::Float(number), _) => NuValue::float(number, span),
         (Value::Bool(truth), _) => NuValue::bool(truth, span),
@@ -42,10 +42,10 @@ fn cell(name: &str, kind: Type, value: Value<'_>, span: Span) -> NuValue {
     }
 }
 
-pub fn nu_type(name: &str, kind: Type) -> NuType {
+pub fn nu_type(kind: Type) -> NuType {
     match kind {
         Type::Text => NuType::String,
-        Type::Int if is_filesize(name) => NuType::Filesize,
+        Type::Size => NuType::Filesize,
         Type::Int => NuType::Int,
         Type::Float => NuType::Float,
         Type::Bool => NuType::Bool,

@@ -76,8 +76,8 @@ pub fn after_help(command: &str, program: &str) -> String {
 
 /// The columns that a command can print.
 pub fn columns(command: &str) -> Vec<Heading> {
-    fn headings<T>(columns: &[Column<T>]) -> Vec<Heading> {
-        columns.iter().map(|column| column.heading).collect()
+    fn headings<'a, T: 'a>(columns: impl IntoIterator<Item = &'a Column<T>>) -> Vec<Heading> {
+        columns.into_iter().map(|column| column.heading).collect()
     }
     match command {
         "completions" | "man" | "jump" => Vec::new(),
@@ -85,7 +85,7 @@ pub fn columns(command: &str) -> Vec<Heading> {
         "sources" => headings(SOURCE_COLUMNS),
         "columns" => headings(COLUMN_COLUMNS),
         "guard" => headings(FINDING_COLUMNS),
-        "whoami" => [headings(SESSION_COLUMNS), vec![VIA.heading]].concat(),
-        _ => headings(SESSION_COLUMNS),
+        "whoami" => [headings(SESSION_COLUMNS.iter().copied()), vec![VIA.heading]].concat(),
+        _ => headings(SESSION_COLUMNS.iter().copied()),
     }
 }

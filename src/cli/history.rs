@@ -41,10 +41,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let is_table = style.format == Format::Table;
     let mut selection = args.output.select_sessions(Group::Standard, &args.sorting)?;
     if !args.output.long {
-        selection.add_defaults(&column::named(&["instruction", "resume_command"]));
+        selection.add_defaults(&[column::INSTRUCTION, column::RESUME_COMMAND]);
     }
     args.machines.add_column(&mut selection);
-    selection.order.0.extend(column::named(&["updated_at"]).into_iter().map(|column| (column, true)));
+    selection.order.0.push((column::UPDATED_AT, true));
     let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
     let mut query = Query { scope: Scope::Ended(since), ..args.machines.query(&args.filters, run.context)? };

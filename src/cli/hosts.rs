@@ -35,8 +35,8 @@ impl Machines {
 
     /// With `--host`, the host is one of the default columns.
     pub fn add_column(&self, selection: &mut Selection<Session>) {
-        for column in column::named(&["host"]).into_iter().filter(|_| !self.host.is_empty()) {
-            selection.add(column);
+        if !self.host.is_empty() {
+            selection.add(column::HOST);
         }
     }
 

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let columns = column::named(&["name", "health", "status_age", "tty"]);
+    let columns = vec![column::NAME, column::HEALTH, column::STATUS_AGE, column::TTY];
     let mut query = Query { columns, ..args.filters.query(run.context)? };
     query.filter.running = true;
     let look = run.look(&query)?;

@@ -172,7 +172,7 @@ impl Output {
     }
 
     pub fn select_sessions(&self, group: Group, sorting: &Sorting) -> Result<Selection<Session>, Error> {
-        self.select(SESSION_COLUMNS, group, sorting)
+        self.select(SESSION_COLUMNS.iter().copied(), group, sorting)
     }
 
     /// The answer of a command whose rows are not sessions. They keep their order unless it is asked.

@@ -69,7 +69,7 @@ impl Presentation {
         };
         columns.extend(self.order().0.iter().map(|(column, _)| *column));
         if self.is_tree {
-            columns.extend(column::named(&["parent"]));
+            columns.push(column::PARENT);
         }
         columns
     }

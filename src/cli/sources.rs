@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     // Without a supervisor's column, its files would not be read.
-    let mut look = run.look(&Query { columns: column::named(&["supervisor"]), ..Query::default() })?;
+    let mut look = run.look(&Query { columns: vec![column::SUPERVISOR], ..Query::default() })?;
     if let Some(answer) = args.tally.answer(look.sources.len()) {
         return Ok(answer);
     }

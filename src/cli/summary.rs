@@ -26,7 +26,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut query = args.machines.query(&args.filters, run.context)?;
     query.filter.running = true;
     if selection.columns.iter().any(|column| column.heading.name == "failed") {
-        query.columns = column::named(&["error"]);
+        query.columns = vec![column::ERROR];
     }
     let summary = Summary::of(&run.look(&query)?.sessions);
     if style.format != Format::Table || args.output.long {

@@ -76,7 +76,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         ));
     }
     if args.check {
-        query.columns.extend(column::named(&["error"]));
+        query.columns.push(column::ERROR);
     }
     let mut wait = Wait::new(args, query, run);
     let mut rows = wait.until_over(run)?;
@@ -158,7 +158,7 @@ impl<'a> Wait<'a> {
         if self.progress.targets.is_empty() {
             let mut query = self.query.clone();
             query.filter.running = true;
-            query.columns.extend(column::named(&["name", "is_self"]));
+            query.columns.extend([column::NAME, column::IS_SELF]);
             query.order = Some(Order::default());
             return self.collector.look(&query);
         }

@@ -42,8 +42,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let on = flatten(&args.on);
     let fields = [&LEADING[..], &[TRANSITION]].concat();
-    let mut selection =
-        args.output.select_beside(&fields, SESSION_COLUMNS, Group::Activity, &args.sorting)?;
+    let mut selection = args.output.select_beside(
+        &fields,
+        SESSION_COLUMNS.iter().copied(),
+        Group::Activity,
+        &args.sorting,
+    )?;
     args.machines.add_column(&mut selection);
     let mut query =
         Query { order: Some(selection.order), ..args.machines.query(&args.filters, run.context)? };
@@ -52,7 +56,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         query.scope = Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree);
     }
     let is_for_people = style.format == Format::Table;
-    let told = if is_for_people { sentence::columns() } else { column::named(&["asking", "error"]) };
+    let told = if is_for_people { sentence::columns() } else { vec![column::ASKING, column::ERROR] };
     query.columns = [selection.columns.clone(), told].concat();
     let mut writer = EventWriter {
         columns: &selection.columns,

@@ -37,7 +37,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args
         .output
-        .select(SESSION_COLUMNS.iter().chain([&VIA]), Group::Standard, &Sorting::default())?
+        .select(SESSION_COLUMNS.iter().copied().chain([VIA]), Group::Standard, &Sorting::default())?
         .columns;
     let mut query =
         Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query(run.context)? };

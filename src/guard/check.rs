@@ -51,7 +51,7 @@ fn look_around(context: &Context, intent: &Intent, reads_writes: bool) -> Look {
 }
 
 fn query(scope: Scope, reads_writes: bool) -> Query {
-    let names: &[&str] =
-        if reads_writes { &["name", "status", "paths_written"] } else { &["name", "status"] };
-    Query { scope, columns: column::named(names), order: Some(Order::default()), ..Query::default() }
+    let mut columns = vec![column::NAME, column::STATUS];
+    columns.extend(reads_writes.then_some(column::PATHS_WRITTEN));
+    Query { scope, columns, order: Some(Order::default()), ..Query::default() }
 }

@@ -55,7 +55,7 @@ pub fn exact(value: &Value<'_>, style: &Style) -> String {
         (Value::Null, _) => style.null.clone(),
         (Value::Text(raw), _) => raw.to_string(),
         (Value::List(items), _) => items.join("; "),
-        (Value::Int(number) | Value::Duration(number), _) => number.to_string(),
+        (Value::Int(number) | Value::Size(number) | Value::Duration(number), _) => number.to_string(),
         (Value::Float(number), _) => number.to_string(),
         (Value::Bool(truth), _) => truth.to_string(),
         (Value::Time(millis), Some(zone)) => time::local(*millis, zone),

@@ -9,7 +9,7 @@ use super::sentence::Narrator;
 use super::{Format, Style, delimited};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
-use crate::session::column::{Column, Value};
+use crate::session::column::{self, Column, Value};
 use crate::session::event::{Event, Transition};
 
 /// The fields that are an event's own in CSV, TSV and a template, before the session's columns.
@@ -100,7 +100,7 @@ impl Serialize for InJson<'_> {
                 map.serialize_entry("peer", &row(peer))?;
             }
             Event::Updated { peer, previous, changed } => {
-                map.serialize_entry("changed", changed)?;
+                map.serialize_entry("changed", &column::names(changed))?;
                 map.serialize_entry("peer", &row(peer))?;
                 map.serialize_entry("previous", &row(previous))?;
             }

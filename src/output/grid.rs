@@ -1,18 +1,15 @@
 //! Lays cells out in aligned columns that fit a terminal.
 //!
-//! When space is short, prose moves under its row and the least telling columns go. Then the widest are cut,
-//! and if that is not enough, more columns go.
+//! When space is short, prose moves under its row, and `layout` fits the rest.
 
 use std::fmt::Write;
 
 use anstyle::Style as Paint;
 
+use super::layout::{self, GAP, Slot, Yield};
 use super::{Style, width};
 use crate::session::column::Fit;
 
-const GAP: usize = 2;
-/// What is longer may be cut to make room for any column.
-const ORDINARY: usize = 28;
 const BELOW: &str = "  └ ";
 const BELOW_CONTINUED: &str = "    ";
 
@@ -31,16 +28,6 @@ impl Cell {
     }
 }
 
-/// When a column is left out. Among equals, the one with the highest rank goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Yield {
-    Never,
-    /// Only if cutting the others does not make room.
-    Late(u8),
-    /// Before anything of ordinary length is cut.
-    Early(u8),
-}
-
 pub struct Column {
     pub title: String,
     pub fit: Fit,
@@ -48,23 +35,8 @@ pub struct Column {
     pub cells: Vec<Cell>,
 }
 
-/// A column that is laid out in the row, at a width.
-struct Slot<'a> {
-    column: &'a Column,
-    width: usize,
-}
-
-impl Slot<'_> {
-    fn least(&self) -> usize {
-        match self.column.fit {
-            Fit::Cut(least) | Fit::Path(least) => least.min(self.width),
-            Fit::Whole | Fit::Number | Fit::Size | Fit::Prose(_) | Fit::Line => self.width,
-        }
-    }
-}
-
 pub struct Grid<'a> {
-    slots: Vec<Slot<'a>>,
+    slots: Vec<Slot<&'a Column>>,
     below: Vec<&'a Column>,
     style: &'a Style,
     /// Whether it fits without cutting a column further than it allows.
@@ -74,64 +46,24 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(columns: &'a [Column], style: &'a Style) -> Self {
         let natural = |column: &'a Column| {
-            let title = style.header.then_some(&column.title);
-            Slot {
-                column,
-                width: column
-                    .cells
-                    .iter()
-                    .map(|cell| &cell.text)
-                    .chain(title)
-                    .map(|text| width::of(text))
-                    .max()
-                    .unwrap_or(0),
-            }
+            let texts =
+                column.cells.iter().map(|cell| &cell.text).chain(style.header.then_some(&column.title));
+            let width = texts.map(|text| width::of(text)).max().unwrap_or(0);
+            let least =
+                if let Fit::Cut(least) | Fit::Path(least) = column.fit { least.min(width) } else { width };
+            Slot { column, width, least, yields: column.yields }
         };
-        let mut grid =
-            Self { slots: columns.iter().map(natural).collect(), below: Vec::new(), style, is_legible: true };
-        if let Some(limit) = style.width {
-            grid.fit(limit);
-        }
-        grid
-    }
-
-    fn total(&self, measure: impl Fn(&Slot<'a>) -> usize) -> usize {
-        self.slots.iter().map(|slot| measure(slot) + GAP).sum::<usize>().saturating_sub(GAP)
-    }
-
-    fn fit(&mut self, limit: usize) {
-        while self.total(|slot| slot.width) > limit
-            && self.slots.len() > 1
+        let (mut slots, mut below): (Vec<_>, _) = (columns.iter().map(natural).collect(), Vec::new());
+        let limit = style.width.unwrap_or(usize::MAX);
+        while layout::total(&slots, |slot| slot.width) > limit
+            && slots.len() > 1
             && let Some(prose) =
-                self.slots.iter().rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
+                slots.iter().rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
         {
-            self.below.insert(0, self.slots.remove(prose).column);
+            below.insert(0, slots.remove(prose).column);
         }
-        while let Some(index) = self.next_to_yield(limit) {
-            self.slots.remove(index);
-        }
-        self.is_legible = self.total(Slot::least) <= limit;
-        self.slots.iter_mut().for_each(|slot| slot.width = slot.width.min(limit));
-        for _ in limit..self.total(|slot| slot.width) {
-            let widest = self
-                .slots
-                .iter_mut()
-                .filter(|slot| slot.width > 1)
-                .max_by_key(|slot| (slot.width > slot.least(), slot.width));
-            if let Some(slot) = widest {
-                slot.width -= 1;
-            }
-        }
-    }
-
-    fn next_to_yield(&self, limit: usize) -> Option<usize> {
-        let (yields, index) = self.slots.iter().map(|slot| slot.column.yields).zip(0..).max()?;
-        let needed = match yields {
-            Yield::Never => return None,
-            Yield::Late(_) => self.total(Slot::least),
-            Yield::Early(_) => self.total(|slot| slot.width.min(ORDINARY).max(slot.least())),
-        };
-        (needed > limit).then_some(index)
+        let is_legible = layout::fit(&mut slots, limit);
+        Self { slots, below, style, is_legible }
     }
 
     pub fn render(&self) -> String {
@@ -151,16 +83,10 @@ impl<'a> Grid<'a> {
     fn push_row(&self, out: &mut String, cell: impl Fn(&'a Column) -> (&'a str, Paint)) {
         for slot in &self.slots {
             let (text, paint) = cell(slot.column);
-            let text = if matches!(slot.column.fit, Fit::Path(_)) {
-                width::cut_start(text, slot.width)
-            } else {
-                width::cut_end(text, slot.width)
-            };
-            let padding = slot.width.saturating_sub(width::of(&text));
-            let before = if matches!(slot.column.fit, Fit::Number | Fit::Size) { padding } else { 0 };
+            let (before, text, after) = layout::place(text, slot.column.fit, slot.width);
             out.extend(std::iter::repeat_n(' ', before));
             push_painted(out, &text, paint, self.style);
-            out.extend(std::iter::repeat_n(' ', padding - before + GAP));
+            out.extend(std::iter::repeat_n(' ', after + GAP));
         }
         out.truncate(out.trim_end_matches(' ').len());
         out.push('\n');

@@ -2,18 +2,19 @@
 
 use anstyle::Style as Paint;
 
-use super::grid::{self, Cell, Grid, Yield};
+use super::grid::{self, Cell, Grid};
+use super::layout::Yield;
 use super::{Style, overview, table};
 use crate::base::time;
 use crate::session::Session;
 use crate::session::column::{self, Column, Fit};
 
-const FIRST: &[&str] = &["name", "agent", "updated_at", "project"];
-const LAST: &[&str] = &["instruction", "note", "resume_command"];
+static FIRST: &[&Column<Session>] = &[column::NAME, column::AGENT, column::UPDATED_AT, column::PROJECT];
+static LAST: &[&Column<Session>] = &[column::INSTRUCTION, column::NOTE, column::RESUME_COMMAND];
 
 /// The columns that it reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    column::named(&[FIRST, LAST, &["observed_at", "repo", "worktree"]].concat())
+    [FIRST, LAST, &[column::OBSERVED_AT, column::REPO, column::WORKTREE]].concat()
 }
 
 /// `added` are the columns that were asked for by name, beside the usual ones.
@@ -21,15 +22,14 @@ pub fn render(sessions: &[Session], added: &[&'static Column<Session>], style: &
     if sessions.is_empty() {
         return String::new();
     }
-    let is_added = |name: &str| added.iter().any(|column| column.heading.name == name);
-    let usual = |names: &[&str]| {
-        let columns = column::named(names).into_iter().filter(|column| !is_added(column.heading.name));
+    let usual = |columns: &[&Column<Session>]| {
+        let columns = columns.iter().filter(|column| !added.contains(column));
         let laid_out = columns.map(|column| lay_out_usual(column, sessions, style));
         laid_out.filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty())).collect::<Vec<_>>()
     };
     let mut columns = usual(FIRST);
-    for column in added {
-        let position = if column.heading.name == "host" { 0 } else { columns.len() };
+    for &column in added {
+        let position = if column == column::HOST { 0 } else { columns.len() };
         columns.insert(position, lay_out(column, sessions, style));
     }
     columns.extend(usual(LAST));
@@ -46,12 +46,14 @@ fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) 
         sessions.iter().map(|session| Cell::new(text(session), Paint::new())).collect()
     };
     let plain = lay_out(column, sessions, style);
-    match column.heading.name {
-        "updated_at" => {
+    match column {
+        _ if column == column::UPDATED_AT => {
             grid::Column { title: "ACTIVE".to_owned(), fit: Fit::Number, cells: cells(age), ..plain }
         }
-        "project" => grid::Column { yields: Yield::Late(1), cells: cells(overview::place), ..plain },
-        "instruction" => grid::Column { fit: Fit::Cut(24), ..plain },
+        _ if column == column::PROJECT => {
+            grid::Column { yields: Yield::Late(1), cells: cells(overview::place), ..plain }
+        }
+        _ if column == column::INSTRUCTION => grid::Column { fit: Fit::Cut(24), ..plain },
         _ => plain,
     }
 }

@@ -70,7 +70,9 @@ impl Serialize for Cell<'_> {
         match &self.0 {
             Value::Null => serializer.serialize_none(),
             Value::Bool(truth) => serializer.serialize_bool(*truth),
-            Value::Int(number) | Value::Duration(number) => serializer.serialize_i64(*number),
+            Value::Int(number) | Value::Size(number) | Value::Duration(number) => {
+                serializer.serialize_i64(*number)
+            }
             Value::Float(number) => serializer.serialize_f64(*number),
             Value::Text(text) => serializer.serialize_str(text),
             Value::Time(millis) => serializer.serialize_str(&time::rfc3339(*millis)),

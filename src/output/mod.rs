@@ -5,6 +5,7 @@ pub mod event;
 mod grid;
 pub mod history;
 pub mod json;
+pub mod layout;
 pub mod overview;
 pub mod sentence;
 pub mod table;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Color, Style as Paint};
 
-use super::grid::{self, BOLD, Cell, DIM, Grid, Yield};
+use super::grid::{self, BOLD, Cell, DIM, Grid};
+use super::layout::Yield;
 use super::{Style, table};
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{text, time};
@@ -16,21 +17,29 @@ const ALERT: Paint = AnsiColor::Black.on_default().bg_color(Some(Color::Ansi(Ans
 const SHORT_ID: usize = 8;
 
 /// Its columns, each with how soon it is left out of a narrow terminal.
-const LAYOUT: &[(&str, Yield)] = &[
-    ("name", Yield::Never),
-    ("agent", Yield::Late(2)),
-    ("status", Yield::Never),
-    ("health", Yield::Never),
-    ("project", Yield::Late(1)),
-    ("pid", Yield::Early(2)),
-    ("id", Yield::Early(1)),
-    ("cwd", Yield::Late(3)),
+static LAYOUT: &[(&Column<Session>, Yield)] = &[
+    (column::NAME, Yield::Never),
+    (column::AGENT, Yield::Late(2)),
+    (column::STATUS, Yield::Never),
+    (column::HEALTH, Yield::Never),
+    (column::PROJECT, Yield::Late(1)),
+    (column::PID, Yield::Early(2)),
+    (column::ID, Yield::Early(1)),
+    (column::CWD, Yield::Late(3)),
 ];
 
 /// The columns that it reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    let others = ["status_age", "waiting_for", "asking", "error", "repo", "worktree", "note"];
-    column::named(&LAYOUT.iter().map(|(name, _)| *name).chain(others).collect::<Vec<_>>())
+    let others = [
+        column::STATUS_AGE,
+        column::WAITING_FOR,
+        column::ASKING,
+        column::ERROR,
+        column::REPO,
+        column::WORKTREE,
+        column::NOTE,
+    ];
+    LAYOUT.iter().map(|(column, _)| *column).chain(others).collect()
 }
 
 /// How many characters of an id tell it from all the others.
@@ -73,36 +82,29 @@ impl Overview<'_> {
         if sessions.is_empty() {
             return String::new();
         }
-        let is_added = |name: &str| self.added.iter().any(|column| column.heading.name == name);
-        let is_usual = |name: &str| LAYOUT.iter().any(|(usual, _)| *usual == name);
+        let is_added = |column| self.added.contains(&column);
+        let all_are_live = sessions.iter().all(|session| session.health == Health::Live);
         let mut columns = Vec::new();
-        for (name, yields) in LAYOUT {
-            for column in column::named(&[name]) {
-                let mut laid_out = self.lay_out(column, sessions);
-                laid_out.yields = match *name {
-                    _ if is_added(name) => Yield::Never,
-                    "health" if sessions.iter().all(|session| session.health == Health::Live) => {
-                        Yield::Early(3)
-                    }
-                    _ => *yields,
-                };
-                columns.push(laid_out);
+        for &(column, mut yields) in LAYOUT {
+            if is_added(column) {
+                yields = Yield::Never;
+            } else if column == column::HEALTH && all_are_live {
+                yields = Yield::Early(3);
             }
+            columns.push(grid::Column { yields, ..self.lay_out(column, sessions) });
         }
         table::indent(&mut columns[0].cells, depths);
-        for column in self.added.iter().filter(|column| !is_usual(column.heading.name)) {
-            let position = if column.heading.name == "host" { 0 } else { columns.len() };
+        for &column in self.added.iter().filter(|added| LAYOUT.iter().all(|(usual, _)| usual != *added)) {
+            let position = if column == column::HOST { 0 } else { columns.len() };
             columns.insert(position, self.lay_out(column, sessions));
         }
 
         let mut optional = Vec::new();
-        if !is_added("asking") || !is_added("error") {
+        if !is_added(column::ASKING) || !is_added(column::ERROR) {
             optional.push(concerns(sessions));
         }
-        for column in self.optional.iter().chain(&column::named(&["note"])) {
-            if !is_added(column.heading.name) {
-                optional.push(self.lay_out(column, sessions));
-            }
+        for &column in self.optional.iter().chain([&column::NOTE]).filter(|column| !is_added(column)) {
+            optional.push(self.lay_out(column, sessions));
         }
         optional.retain(|column| column.cells.iter().any(|cell| !matches!(cell.text.as_str(), "" | "-")));
         columns.extend(optional);
@@ -111,20 +113,22 @@ impl Overview<'_> {
 
     fn lay_out(&self, column: &Column<Session>, sessions: &[Session]) -> grid::Column {
         let mut laid_out = table::column(&column.heading, Vec::new());
-        match column.heading.name {
-            "cwd" => laid_out.fit = Fit::Path(12),
-            "project" => laid_out.fit = Fit::Path(16),
-            "agent" => laid_out.fit = Fit::Cut(10),
+        match column {
+            _ if column == column::CWD => laid_out.fit = Fit::Path(12),
+            _ if column == column::PROJECT => laid_out.fit = Fit::Path(16),
+            _ if column == column::AGENT => laid_out.fit = Fit::Cut(10),
             _ => {}
         }
         let cell = |session: &Session| {
-            let cell = match (column.heading.name, &session.id) {
-                ("name", _) => name(session),
-                ("status", _) => status(session, true),
-                ("health", _) => return health(session.health),
-                ("project", _) if session.project.is_some() => Cell::new(place(session), Paint::new()),
-                ("id", Some(id)) => Cell::new(self.short_ids.shorten(id), Paint::new()),
-                ("note", _) => Cell::new(remarkable_notes(session), Paint::new()),
+            let cell = match &session.id {
+                _ if column == column::NAME => name(session),
+                _ if column == column::STATUS => status(session, true),
+                _ if column == column::HEALTH => return health(session.health),
+                _ if column == column::PROJECT && session.project.is_some() => {
+                    Cell::new(place(session), Paint::new())
+                }
+                Some(id) if column == column::ID => Cell::new(self.short_ids.shorten(id), Paint::new()),
+                _ if column == column::NOTE => Cell::new(remarkable_notes(session), Paint::new()),
                 _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
             };
             if session.is_running() { cell } else { Cell { paint: DIM, ..cell } }

@@ -13,15 +13,25 @@ use crate::session::event::{Event, Transition};
 use crate::session::{Session, Status};
 
 /// The columns that a line has anyway.
-const IN_EVERY_LINE: &[&str] =
-    &["name", "agent", "project", "repo", "worktree", "status", "waiting_for", "asking", "error"];
+static IN_EVERY_LINE: &[&Column<Session>] = &[
+    column::NAME,
+    column::AGENT,
+    column::PROJECT,
+    column::REPO,
+    column::WORKTREE,
+    column::STATUS,
+    column::WAITING_FOR,
+    column::ASKING,
+    column::ERROR,
+];
 /// These only repeat a change that another column shows.
-const ECHOES: &[&str] = &["reported_status", "process", "socket", "freshness"];
+static ECHOES: &[&Column<Session>] =
+    &[column::REPORTED_STATUS, column::PROCESS, column::SOCKET, column::FRESHNESS];
 const WIDEST_PROJECT: usize = 24;
 
 /// The columns that a line reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    column::named(IN_EVERY_LINE)
+    IN_EVERY_LINE.to_vec()
 }
 
 pub struct Narrator<'a> {
@@ -68,10 +78,10 @@ impl Narrator<'_> {
                 let status = overview::status(peer, false);
                 parts.push((status.text, status.paint));
             }
-            let is_told = |name: &str| {
-                name == "host" || IN_EVERY_LINE.contains(&name) || event.changed().contains(&name)
+            let is_told = |column| {
+                column == column::HOST || IN_EVERY_LINE.contains(&column) || event.changed().contains(&column)
             };
-            let asked = self.shown.iter().filter(|column| !is_told(column.heading.name));
+            let asked = self.shown.iter().filter(|column| !is_told(column));
             details.splice(..0, overview::concern(peer));
             details.extend(asked.map(|column| field(column, peer)));
         }
@@ -100,7 +110,7 @@ impl Narrator<'_> {
 }
 
 /// What has changed, in words.
-fn news(peer: &Session, previous: &Session, changed: &[&str]) -> Vec<String> {
+fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec<String> {
     let mut news = Vec::new();
     if peer.status != previous.status && peer.status != Status::Waiting {
         news.push(format!("was {}", previous.status.word()));
@@ -108,14 +118,13 @@ fn news(peer: &Session, previous: &Session, changed: &[&str]) -> Vec<String> {
     if peer.name != previous.name {
         news.push(format!("was called {}", previous.label()));
     }
-    let is_news = |name: &&str| !IN_EVERY_LINE.contains(name) && !ECHOES.contains(name) || *name == "project";
-    let names: Vec<_> = changed.iter().copied().filter(is_news).collect();
-    for column in column::named(&names) {
+    let is_told = |column| IN_EVERY_LINE.contains(&column) || ECHOES.contains(&column);
+    for &column in changed.iter().filter(|column| !is_told(**column) || **column == column::PROJECT) {
         // That a command is over, or a note no longer holds, is plain from what comes next.
         match (column.get)(peer) {
             Value::Null => {}
             Value::List(items) if items.is_empty() => {}
-            _ if column.heading.name == "note" => news.extend(new_remarks(peer, previous)),
+            _ if column == column::NOTE => news.extend(new_remarks(peer, previous)),
             _ => news.push(field(column, peer)),
         }
     }
@@ -131,7 +140,7 @@ fn new_remarks(peer: &Session, previous: &Session) -> Option<String> {
 }
 
 fn field(column: &Column<Session>, session: &Session) -> String {
-    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session), column.heading.fit))
+    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session)))
 }
 
 #[cfg(test)]
@@ -144,10 +153,10 @@ mod tests {
     #[test]
     fn an_empty_list_and_a_remark_that_stays_are_no_news() {
         let noted = |note: &str| Session { note: Some(note.to_owned()), ..Session::default() };
-        assert_eq!(news(&noted("a; b"), &noted("a"), &["note"]), ["note: b"]);
-        assert!(news(&noted("a"), &noted("a; b"), &["note"]).is_empty());
+        assert_eq!(news(&noted("a; b"), &noted("a"), &[column::NOTE]), ["note: b"]);
+        assert!(news(&noted("a"), &noted("a; b"), &[column::NOTE]).is_empty());
         let activity = Some(Arc::new(Activity { paths_written: Some(Vec::new()), ..Activity::default() }));
         let prompted = Session { activity, ..Session::default() };
-        assert!(news(&prompted, &Session::default(), &["paths_written"]).is_empty());
+        assert!(news(&prompted, &Session::default(), &[column::PATHS_WRITTEN]).is_empty());
     }
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anstyle::Style as Paint;
 
-use super::grid::{self, BOLD, Cell, DIM, Grid, Yield};
+use super::grid::{self, BOLD, Cell, DIM, Grid};
+use super::layout::Yield;
 use super::{Style, width};
 use crate::base::{text, time};
 use crate::session::column::{Fit, Heading, Table, Value};
@@ -51,7 +52,7 @@ pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
         (Value::Text(path), Fit::Path(_)) => {
             Cell::new(under_home(Path::new(&**path), style.home.as_deref()), Paint::new())
         }
-        _ => Cell::new(plain(value, fit), Paint::new()),
+        _ => Cell::new(plain(value), Paint::new()),
     }
 }
 
@@ -64,12 +65,12 @@ pub fn under_home(path: &Path, home: Option<&Path>) -> String {
 }
 
 /// A value as a person reads it.
-pub fn plain(value: &Value<'_>, fit: Fit) -> String {
+pub fn plain(value: &Value<'_>) -> String {
     match value {
         Value::Null => "-".to_owned(),
         Value::Text(raw) => text::escape(raw).into_owned(),
         Value::List(items) => text::escape(&items.join(", ")).into_owned(),
-        Value::Int(bytes) if fit == Fit::Size => size(*bytes),
+        Value::Size(bytes) => size(*bytes),
         Value::Int(number) => number.to_string(),
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
@@ -114,9 +115,8 @@ fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String 
             }
             let margin = if style.header { label_width + 2 } else { 0 };
             let text = match limit.filter(|limit| *limit > margin && heading.fit != Fit::Line) {
-                Some(limit) => width::wrap(&plain(&value, heading.fit), limit - margin)
-                    .join(&format!("\n{:margin$}", "")),
-                None => plain(&value, heading.fit),
+                Some(limit) => width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", "")),
+                None => plain(&value),
             };
             grid::push_painted(&mut out, &text, if is_null { DIM } else { Paint::new() }, style);
             out.push('\n');

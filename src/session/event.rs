@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::column::Column;
+use super::column::{self, Column};
 use super::{Key, Session, Status};
 use crate::base::error::Warning;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
@@ -51,7 +51,7 @@ pub enum Event<'a> {
     Updated {
         peer: &'a Session,
         previous: &'a Session,
-        changed: Vec<&'static str>,
+        changed: Vec<&'static Column<Session>>,
     },
     Left {
         peer: &'a Session,
@@ -83,14 +83,14 @@ impl<'a> Event<'a> {
         }
     }
 
-    pub fn changed(&self) -> &[&'static str] {
+    pub fn changed(&self) -> &[&'static Column<Session>] {
         if let Self::Updated { changed, .. } = self { changed } else { &[] }
     }
 
     pub fn detail(&self) -> String {
         match self {
             Self::Joined { reason, .. } | Self::Left { reason, .. } => reason.word().to_owned(),
-            Self::Updated { changed, .. } => changed.join("; "),
+            Self::Updated { changed, .. } => column::names(changed).join("; "),
             Self::Error(failure) => failure.to_string(),
             Self::Drift { previous, current } => {
                 format!("HEAD moved from {:.12} to {current:.12}", previous.unwrap_or("no commit"))
@@ -149,7 +149,7 @@ fn ending(session: &Session) -> Transition {
 pub fn diff<'a>(
     before: Option<&'a Snapshot>,
     after: &'a Snapshot,
-    columns: &[&Column<Session>],
+    columns: &[&'static Column<Session>],
 ) -> Vec<Event<'a>> {
     let known_failures: HashSet<_> =
         before.iter().flat_map(|before| &before.failures).map(|failure| &failure.path).collect();
@@ -206,14 +206,16 @@ fn by_key(sessions: &[Session]) -> HashMap<Key, &Session> {
 }
 
 /// What moves by itself is no change.
-fn changed(previous: &Session, current: &Session, columns: &[&Column<Session>]) -> Vec<&'static str> {
+fn changed(
+    previous: &Session,
+    current: &Session,
+    columns: &[&'static Column<Session>],
+) -> Vec<&'static Column<Session>> {
     // While a heartbeat is missed, the note holds its age.
     let note_moves = previous.local.has_lapsed && current.local.has_lapsed;
     let steady = columns
         .iter()
-        .filter(|column| !(column.heading.moves || note_moves && column.heading.name == "note"));
-    steady
-        .filter(|column| (column.get)(previous) != (column.get)(current))
-        .map(|column| column.heading.name)
-        .collect()
+        .copied()
+        .filter(|column| !(column.heading.moves || note_moves && *column == column::NOTE));
+    steady.filter(|column| (column.get)(previous) != (column.get)(current)).collect()
 }

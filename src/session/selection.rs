@@ -35,7 +35,7 @@ impl<T> Selection<T> {
     /// If the defaults were wanted, makes these columns the last of them.
     pub fn add_defaults(&mut self, more: &[&'static Column<T>]) {
         if self.added.is_some() {
-            self.columns.retain(|column| !more.iter().any(|other| std::ptr::eq(*column, *other)));
+            self.columns.retain(|column| !more.contains(column));
             let end = self.columns.partition_point(|column| column.heading.group == Group::Standard);
             self.columns.splice(end..end, more.iter().copied());
         }
@@ -44,7 +44,7 @@ impl<T> Selection<T> {
     /// Adds a column as `-o +NAME` would, unless exact columns were chosen.
     pub fn add(&mut self, column: &'static Column<T>) {
         let Some(added) = &mut self.added else { return };
-        if !self.columns.iter().any(|chosen| std::ptr::eq(*chosen, column)) {
+        if !self.columns.contains(&column) {
             self.columns.push(column);
             added.push(column);
         }
@@ -60,7 +60,7 @@ impl<T> Selection<T> {
         let mut columns: Vec<&Column<T>> = Vec::new();
         for name in names {
             let column = find(available, name, flag)?;
-            if !columns.iter().any(|chosen| std::ptr::eq(*chosen, column)) {
+            if !columns.contains(&column) {
                 columns.push(column);
             }
         }

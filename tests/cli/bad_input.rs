@@ -41,11 +41,8 @@ fn each_kind_of_bad_file_costs_one_warning() {
         (|path| symlink("/proc/self/environ", path).unwrap(), "may hold secrets"),
     ];
     let files = [
-        ".claude/sessions/7.json",
-        ".autohand/active-agents/a.json",
-        ".config/squadrant/config.json",
-        ".config/squadrant/state/shop/task.json",
-        ".wolfpack/config.json",
+        ".claude/sessions/7.json", ".autohand/active-agents/a.json", ".config/squadrant/config.json",
+        ".config/squadrant/state/shop/task.json", ".wolfpack/config.json",
         "Dev/.wolfpack/session-identities.json",
     ];
     for (file, (spoil, cause)) in files.iter().flat_map(|file| kinds.iter().map(move |kind| (file, kind))) {

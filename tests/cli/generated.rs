@@ -38,11 +38,7 @@ fn help_and_scripts_follow_the_name_that_it_runs_under() {
     let world = World::new();
     std::os::unix::fs::symlink(PROGRAM, world.home.join("sq")).unwrap();
     for arguments in [
-        "--help",
-        "show --help",
-        "completions bash",
-        "completions zsh",
-        "completions fish",
+        "--help", "show --help", "completions bash", "completions zsh", "completions fish",
         "completions nushell",
     ] {
         let text = world.sh(&format!("~/sq {arguments}")).quiet().stdout;

@@ -222,18 +222,9 @@ fn a_command_collides_with_the_files_that_it_would_overwrite_or_remove() {
     world.write("shop/src/cart.rs", "");
     symlink("src", world.shop.join("link")).unwrap();
     for command in [
-        "echo x >src/cart.rs",
-        "cd src && sed -i s/a/b/ *.rs",
-        "rm -r src",
-        "rm -r link/",
-        "rm -rf ~/shop",
-        "cd /; rm -rf ~",
-        "mv src lib",
-        "cp /tmp/cart.rs src",
-        "cp x link/cart.rs",
-        "mv $(mktemp) src/cart.rs",
-        "find . -name '*.rs' -delete",
-        "git checkout -- .",
+        "echo x >src/cart.rs", "cd src && sed -i s/a/b/ *.rs", "rm -r src", "rm -r link/", "rm -rf ~/shop",
+        "cd /; rm -rf ~", "mv src lib", "cp /tmp/cart.rs src", "cp x link/cart.rs",
+        "mv $(mktemp) src/cart.rs", "find . -name '*.rs' -delete", "git checkout -- .",
     ] {
         assert_eq!(collisions(&world, command), ["src/cart.rs"], "{command}");
     }

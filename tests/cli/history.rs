@@ -173,11 +173,7 @@ fn the_line_chooses_the_profile() {
 #[test]
 fn no_directory_becomes_a_command_in_any_format() {
     let names = [
-        "a b",
-        "it's; touch hit #",
-        "$(touch hit)`touch hit`",
-        "\\'; touch hit #",
-        "%s\n-x\n",
+        "a b", "it's; touch hit #", "$(touch hit)`touch hit`", "\\'; touch hit #", "%s\n-x\n",
         "é\t\x1b[2J\u{202e}",
     ];
     for name in names {

@@ -118,11 +118,9 @@ fn a_refused_key_is_not_offered_again_while_other_hosts_are_retried() {
         case $2 in key) echo 'Permission denied (publickey).';; known) echo 'Host key verification failed.';; esac >&2
         exit 255"#;
     let ssh = world.script("ssh", ssh);
-    let _watch = Stream::start(world.command(PROGRAM).env("SQUADRANT_SSH", ssh).args([
-        "watch",
-        "--host",
-        "key,known,down",
-    ]));
+    let _watch = Stream::start(
+        world.command(PROGRAM).env("SQUADRANT_SSH", ssh).args(["watch", "--host", "key,known,down"]),
+    );
     let tries = |host| std::fs::read(world.home.join(host)).unwrap_or_default().len();
     eventually(|| (tries("down") >= 3 && tries("key") > 0 && tries("known") > 0).then_some(()));
     assert_eq!((tries("key"), tries("known")), (1, 1));

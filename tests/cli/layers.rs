@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::world::ROOT;
 
 /// Each imports only those before it.
-const LAYERS: &[&str] = &["base", "os", "input", "session", "collect", "guard", "terminal", "output", "cli"];
+const LAYERS: &[&str] =
+    &["base", "os", "input", "session", "collect", "guard", "terminal", "output", "top", "cli"];
 const ONLY_IN_OS: &[&str] =
     &["target_os", "target_family", "target_vendor", "cfg(unix", "cfg!(unix", "unsafe_code", "unsafe {"];
 

@@ -98,14 +98,7 @@ fn no_output_holds_a_control_or_bidi_character_from_an_agent() {
     check(25, hostile_text(), |text| {
         let cwd = format!("{}/{text}", world.shop.display());
         let fields = [
-            "name",
-            "sessionId",
-            "status",
-            "waitingFor",
-            "kind",
-            "version",
-            "tmux",
-            "procStart",
+            "name", "sessionId", "status", "waitingFor", "kind", "version", "tmux", "procStart",
             "messagingSocketPath",
         ];
         let record: BTreeMap<_, _> =

@@ -82,7 +82,7 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
 /// The values of one argument that start with `typed`. Warnings are dropped: they would land in the prompt.
 fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<CompletionCandidate> {
     let query = Query {
-        columns: column::named(&["name", "project"]),
+        columns: vec![column::NAME, column::PROJECT],
         order: Some(Order::default()),
         ..Query::default()
     };

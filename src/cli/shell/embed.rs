@@ -84,6 +84,7 @@ fn owned(value: Value<'_>) -> Value<'static> {
         Value::Text(text) => Value::Text(own(text)),
         Value::List(items) => Value::List(items.into_iter().map(own).collect()),
         Value::Int(number) => Value::Int(number),
+        Value::Size(bytes) => Value::Size(bytes),
         Value::Float(number) => Value::Float(number),
         Value::Bool(truth) => Value::Bool(truth),
         Value::Time(millis) => Value::Time(millis),

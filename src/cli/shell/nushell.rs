@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::signature::{Flag, FlagValue, Signature, TEXT_FLAGS, signatures};
+use crate::base::vocabulary::Vocabulary;
 use crate::cli::help;
 
 pub fn module(program: &str) -> String {
@@ -11,7 +12,7 @@ pub fn module(program: &str) -> String {
     let types: BTreeMap<_, _> = commands
         .iter()
         .flat_map(|command| help::columns(&command.name))
-        .map(|column| (column.name, column.type_name()))
+        .map(|column| (column.name, column.kind.word()))
         .collect();
     let types: String = types.iter().map(|(name, kind)| format!("    {name}: \"{kind}\"\n")).collect();
     let helpers = include_str!("scripts/nushell.in")
@@ -31,9 +32,9 @@ fn definition(command: &Signature, program: &str) -> String {
     let keyword = if is_programs_own { "extern" } else { "def" };
     let _ = writeln!(out, "export {keyword} \"{program} {name}\" [");
     if let Some(Flag { name, about, value, .. }) = &command.operand {
-        let parameter = match (value, name.as_str()) {
-            (FlagValue::List, "paths") => format!("...{name}: path"),
-            (FlagValue::List, _) => format!("...{name}: any@complete-line"),
+        let parameter = match value {
+            FlagValue::Paths => format!("...{name}: path"),
+            FlagValue::List => format!("...{name}: any@complete-line"),
             _ if is_programs_own => format!("{name}?: string@complete-line"),
             _ => format!("{name}: any@complete-line"),
         };
@@ -43,9 +44,9 @@ fn definition(command: &Signature, program: &str) -> String {
         let short = flag.short.map(|letter| format!(" (-{letter})")).unwrap_or_default();
         let shape = match flag.value {
             FlagValue::Switch => "",
-            FlagValue::Text if flag.name == "limit" => ": int",
+            FlagValue::Number => ": int",
             FlagValue::Text => ": string@complete-line",
-            FlagValue::List | FlagValue::Duration => ": any@complete-line",
+            FlagValue::List | FlagValue::Paths | FlagValue::Duration => ": any@complete-line",
         };
         let _ = writeln!(out, "    --{}{short}{shape}  # {}", flag.name, flag.about);
     }

@@ -44,8 +44,12 @@ pub enum FlagValue {
     Switch,
     /// One piece of text.
     Text,
+    /// A whole number.
+    Number,
     /// One value or several.
     List,
+    /// One path or several.
+    Paths,
     /// A length of time, or a point in it.
     Duration,
 }
@@ -70,16 +74,13 @@ pub fn signatures(program: &str) -> Vec<Signature> {
 }
 
 fn flag(argument: &Arg) -> Flag {
-    let value = match argument.get_action() {
-        ArgAction::Append => FlagValue::List,
-        ArgAction::Set
-            if argument
-                .get_value_names()
-                .is_some_and(|names| names.iter().any(|name| name == "DURATION" || name == "TIME")) =>
-        {
-            FlagValue::Duration
-        }
-        ArgAction::Set => FlagValue::Text,
+    let placeholder = argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str());
+    let value = match (argument.get_action(), placeholder) {
+        (ArgAction::Append, Some("PATH")) if argument.is_positional() => FlagValue::Paths,
+        (ArgAction::Append, _) => FlagValue::List,
+        (ArgAction::Set, Some("DURATION" | "TIME")) => FlagValue::Duration,
+        (ArgAction::Set, Some("N")) => FlagValue::Number,
+        (ArgAction::Set, _) => FlagValue::Text,
         _ => FlagValue::Switch,
     };
     Flag {

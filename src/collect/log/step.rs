@@ -100,14 +100,7 @@ impl Call {
     /// Agents name their tools' arguments much alike. File contents and other arguments are left out.
     pub fn new(id: Json<'_>, tool: Json<'_>, arguments: &Object<'_>, gate: Gate) -> Self {
         const SUBJECTS: &[&str] = &[
-            "question",
-            "file_path",
-            "filePath",
-            "path",
-            "notebook_path",
-            "url",
-            "query",
-            "pattern",
+            "question", "file_path", "filePath", "path", "notebook_path", "url", "query", "pattern",
             "description",
         ];
         let questions: Vec<_> =

@@ -25,11 +25,7 @@ const FIRST_RETRY: Duration = Duration::from_millis(200);
 
 /// These come before the user's config, and undo what it may have for interactive logins.
 const OPTIONS: &[&str] = &[
-    "BatchMode=yes",
-    "RemoteCommand=none",
-    "ClearAllForwardings=yes",
-    "ForwardAgent=no",
-    "ForwardX11=no",
+    "BatchMode=yes", "RemoteCommand=none", "ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no",
     "PermitLocalCommand=no",
     // A master that is there is used. To become one would mean to outlive squadrant, or to cut off its users.
     "ControlMaster=no",

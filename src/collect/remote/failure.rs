@@ -40,9 +40,7 @@ const DIAGNOSES: &[(&str, &str)] = &[
 
 /// What ssh says when a login has failed. sshd locks an address out after a few of those, the right key included.
 const REFUSALS: &[&str] = &[
-    "Permission denied (",
-    "Too many authentication failures",
-    "Host key verification failed",
+    "Permission denied (", "Too many authentication failures", "Host key verification failed",
     "HOST IDENTIFICATION HAS CHANGED",
 ];
 

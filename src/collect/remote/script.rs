@@ -129,12 +129,11 @@ mod tests {
 
     #[test]
     fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
-        let asked =
-            |names: &[&str]| columns(&Query { columns: column::named(names), ..Query::default() }, false);
-        let few = asked(&["pid", "host", "is_self"]);
+        let asked = |wanted: &[_]| columns(&Query { columns: wanted.to_vec(), ..Query::default() }, false);
+        let few = asked(&[column::PID, column::HOST, column::IS_SELF]);
         assert!(["key", "agent", "status", "health", "pid"].iter().all(|name| few.contains(name)));
         assert!(!["name", "instruction", "branch", "host", "is_self"].iter().any(|name| few.contains(name)));
-        assert!(asked(&["instruction"]).contains(&"instruction"));
+        assert!(asked(&[column::INSTRUCTION]).contains(&"instruction"));
     }
 
     #[test]

@@ -75,7 +75,7 @@ cells! {
         |json| u32::from_str_radix(&json.exact()?, 8).ok().map(SocketMode);
     i64: Int, |number| *number, |json| json.count();
     u32: Int, |number| (*number).into(), |json| json.count()?.try_into().ok();
-    Bytes: Int, |bytes| bytes.0, |json| json.count().map(Bytes);
+    Bytes: Size, |bytes| bytes.0, |json| json.count().map(Bytes);
     Pid: Int, |pid| pid.get().into(), |json| json.pid();
     f64: Float, |number| *number, |json| json.number();
     bool: Bool, |truth| *truth, |json| Some(json.is_true());

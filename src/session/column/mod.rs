@@ -7,12 +7,11 @@ mod table;
 mod value;
 
 pub use other::{COLUMN_COLUMNS, SOURCE_COLUMNS};
-pub use session::{SESSION_COLUMNS, VIA, is_filesize, named};
+pub use session::*;
 pub use table::Table;
 pub use value::{Type, Value};
 
 use super::Needs;
-use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 
 /// Which commands print a column unasked.
@@ -30,8 +29,6 @@ pub enum Fit {
     Whole,
     /// Like `Whole`, and aligned to the right.
     Number,
-    /// Like `Number`, for bytes, which are shown in a unit that suits them.
-    Size,
     /// May be cut at the end, down to this width.
     Cut(usize),
     /// May be cut at the start, down to this width.
@@ -59,13 +56,6 @@ pub struct Heading {
     pub description: &'static str,
 }
 
-impl Heading {
-    /// Its type, as Nushell calls it.
-    pub fn type_name(&self) -> &'static str {
-        if self.fit == Fit::Size { "filesize" } else { self.kind.word() }
-    }
-}
-
 /// One column of rows of type `T`.
 pub struct Column<T> {
     pub heading: Heading,
@@ -82,11 +72,11 @@ impl<T> Column<T> {
         get: for<'a> fn(&'a T) -> Value<'a>,
     ) -> Self {
         let fit = match kind {
-            Type::Int | Type::Float | Type::Duration => Fit::Number,
+            Type::Int | Type::Size | Type::Float | Type::Duration => Fit::Number,
             Type::Text | Type::List => Fit::Cut(17),
             Type::Bool | Type::Time => Fit::Whole,
         };
-        let moves = matches!(kind, Type::Time | Type::Duration);
+        let moves = matches!(kind, Type::Time | Type::Duration | Type::Size);
         let heading =
             Heading { name, kind, group: Group::Standard, needs: Needs::empty(), fit, moves, description };
         Self { heading, get, set: |_, _| {} }
@@ -95,12 +85,6 @@ impl<T> Column<T> {
     pub const fn fit(mut self, fit: Fit) -> Self {
         self.heading.fit = fit;
         self
-    }
-
-    /// A number of bytes, which moves by itself.
-    const fn size(mut self) -> Self {
-        self.heading.moves = true;
-        self.fit(Fit::Size)
     }
 
     const fn needs(mut self, needs: Needs) -> Self {
@@ -112,4 +96,14 @@ impl<T> Column<T> {
         self.heading.group = group;
         self
     }
+}
+
+impl<T> PartialEq for Column<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.heading.name == other.heading.name
+    }
+}
+
+pub fn names<T>(columns: &[&Column<T>]) -> Vec<&'static str> {
+    columns.iter().map(|column| column.heading.name).collect()
 }

@@ -19,7 +19,7 @@ pub static SOURCE_COLUMNS: &[Column<Source>] = &[
 #[rustfmt::skip]
 pub static COLUMN_COLUMNS: &[Column<Heading>] = &[
     Column::new("name", Type::Text, "the column's name", |c| Value::text(Some(c.name))),
-    Column::new("type", Type::Text, "its type, as Nushell calls it", |c| Value::text(Some(c.type_name()))),
+    Column::new("type", Type::Text, "its type, as Nushell calls it", |c| Value::text(Some(c.kind.word()))),
     Column::new("standard", Type::Bool, "whether it is printed by default", |c| Value::Bool(c.group == Group::Standard)),
     Column::<Heading>::new("description", Type::Text, "what it holds", |c| Value::text(Some(c.description)))
         .fit(Fit::Prose("")),

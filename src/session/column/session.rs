@@ -44,103 +44,97 @@ const fn type_of<C: Cell>(_field: fn(&Session) -> Option<&C>) -> Type {
 }
 
 /// Only `whoami` has this one.
-pub static VIA: Column<Session> = column!(via, "the variable that named the session, or ancestor");
+pub static VIA: &Column<Session> = &column!(via, "the variable that named the session, or ancestor");
 
-#[rustfmt::skip]
-pub static SESSION_COLUMNS: &[Column<Session>] = &[
-    column!(name, "the session's own name, else its supervisor's, else its directory's").needs(Needs::NAME),
-    column!(agent, "the agent's name as `sources` has it, or Wolfpack's kind"),
-    column!(status, "idle, busy, shell, waiting or unknown"),
-    column!(health, "live, stale, degraded, unknown or dead").needs(Needs::SIGNALS),
-    column!(project, "the configured project, else the repository's name, else the directory's").needs(Needs::PLACE),
-    column!(pid, "the process; sessions in a daemon share one"),
-    // Cut short, an id or a key would no longer select its session.
-    column!(id, "the agent's session id; a resumed session shares it").fit(Whole),
-    column!(cwd, "the working directory").fit(Fit::PATH),
-    column!(waiting_for, "why it waits"),
-    column!(status_age, "how long it has had this status").needs(Needs::SINCE),
-    column!(note, "any disagreement or oddity, in plain words").needs(Needs::SIGNALS).fit(Prose("")),
-    column!(address, "its inbox socket or endpoint").fit(Fit::PATH),
-    column!(process, "alive, stopped, zombie, gone, reused or unknown"),
-    column!(socket, "present, missing, invalid, none or unknown").needs(Needs::SIGNALS),
-    column!(freshness, "fresh, stale or unknown").needs(Needs::SIGNALS),
-    column!(reported_status, "the agent's own word for its status, untouched by health"),
-    column!(started_at, "when the session started"),
-    column!(updated_at, "when the agent last updated it"),
-    column!(status_updated_at, "when its status was set").needs(Needs::SINCE),
-    column!(kind, "the kind of session, as the agent reports it"),
-    column!(entrypoint, "how it was started, as the agent reports it"),
-    column!(version, "the agent's version"),
-    column!(peer_protocol, "the version of the agent's messaging protocol"),
-    column!(name_source, "where the name came from, as the agent reports it"),
-    column!(uid, "the user who owns it"),
-    column!(socket_mode, "the socket's permissions in octal, such as 600").needs(Needs::SIGNALS),
-    column!(is_self, "whether the caller runs inside it").needs(Needs::CALLER),
-    column!(parent = parent.id, "the id of the session that started it").needs(Needs::PARENTS),
-    column!(parent_name = parent.name, "the name of the session that started it")
-        .needs(Needs::PARENTS.union(Needs::NAME)),
-    column!(supervision.supervisor, "wolfpack or squadrant").needs(Needs::CREWS),
-    column!(supervision.role, "captain or crew").needs(Needs::CREWS),
-    column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
-
-    column!(activity.phase, "the step of the turn (Autohand)").group(Activity).needs(Needs::RECORD),
-    column!(activity.instruction, "the last prompt that the user typed")
-        .group(Activity).needs(Needs::PROMPT).fit(Prose("instruction: ")),
-    column!(activity.command, "the shell command that is running or awaits approval")
-        .group(Activity).needs(Needs::TURN).fit(Prose("command: ")),
-    column!(activity.paths_written, "recent successful writes, newest first, relative to the working tree")
-        .group(Activity).needs(Needs::WRITES).fit(Prose("wrote: ")),
-    column!(activity.claims, "the paths that it has claimed (Autohand)")
-        .group(Activity).needs(Needs::RECORD.union(Needs::PLACE)).fit(Prose("claims: ")),
-
-    column!(checkout.repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    column!(checkout.worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    column!(checkout.branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
-    column!(activity.model, "the model of the last reply").group(Long).needs(Needs::MODEL),
-    column!(activity.context_tokens, "the tokens in its context").group(Long).needs(Needs::CONTEXT),
-    column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).needs(Needs::TOTAL),
-    column!(activity.context_left, "the percentage of its context that is free")
-        .group(Long).needs(Needs::CONTEXT.union(Needs::WINDOW)),
-    column!(activity.message_count, "the number of messages (Autohand)").group(Long).needs(Needs::RECORD),
-    column!(tty, "its terminal, as in tmux's pane_tty").group(Long).needs(Needs::TTY),
-    column!(tmux, "its tmux pane, as the agent reports it").group(Long),
-    column!(proc_start, "the start of its process, as the agent recorded it").group(Long),
-    column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).needs(Needs::CREWS),
-    column!(supervisor_name = supervision.name, "the supervisor's name for it").group(Long).needs(Needs::CREWS),
-    column!(supervision.external_id, "the id of the agent in a Wolfpack session, redacted")
-        .group(Long).needs(Needs::CREWS),
-    column!(record, "the file that the row came from").group(Long).fit(Fit::PATH),
-    column!(host, "the machine: as `--host` names it, else this one's name").group(Long).needs(Needs::HOST),
-    column!(observed_at, "when this row was taken").group(Long),
-    column!(activity.asking, "while it waits: what it wants approved, or its question")
-        .group(Long).needs(Needs::TURN).fit(Prose("asks: ")),
-    column!(activity.tool, "the tool call that is running or awaits approval").group(Long).needs(Needs::TURN),
-    column!(activity.last_reply, "the last 200 characters of its last reply")
-        .group(Long).needs(Needs::REPLY).fit(Prose("replied: ")),
-    column!(activity.error, "why its last turn failed, or is retrying; null once a new turn begins")
-        .group(Long).needs(Needs::STATUS).fit(Prose("error: ")),
-    column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
-        .group(Long).needs(Needs::WINDOW),
-    column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).needs(Needs::TTY),
-    column!(usage.memory, "the resident bytes of its process and all below it, less other sessions")
-        .group(Long).needs(Needs::USAGE).size(),
-    column!(usage.cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
-    column!(usage.ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
-    column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
-        .group(Long).needs(Needs::RESUME).fit(Fit::Line),
-];
-
-/// The columns of these names, in that order.
-pub fn named(names: &[&str]) -> Vec<&'static Column<Session>> {
-    names
-        .iter()
-        .filter_map(|name| SESSION_COLUMNS.iter().find(|column| column.heading.name == *name))
-        .collect()
+/// Gives each column a constant of its own, and lists them all.
+macro_rules! columns {
+    ($($constant:ident = $column:expr,)+) => {
+        $(pub static $constant: &Column<Session> = &$column;)+
+        pub static SESSION_COLUMNS: &[&Column<Session>] = &[$($constant),+];
+    };
 }
 
-/// Whether the column of this name, whose type is [`Type::Int`], counts bytes.
-pub fn is_filesize(column: &str) -> bool {
-    SESSION_COLUMNS.iter().any(|known| known.heading.fit == Fit::Size && known.heading.name == column)
+columns! {
+    NAME = column!(name, "the session's own name, else its supervisor's, else its directory's").needs(Needs::NAME),
+    AGENT = column!(agent, "the agent's name as `sources` has it, or Wolfpack's kind"),
+    STATUS = column!(status, "idle, busy, shell, waiting or unknown"),
+    HEALTH = column!(health, "live, stale, degraded, unknown or dead").needs(Needs::SIGNALS),
+    PROJECT = column!(project, "the configured project, else the repository's name, else the directory's").needs(Needs::PLACE),
+    PID = column!(pid, "the process; sessions in a daemon share one"),
+    // Cut short, an id or a key would no longer select its session.
+    ID = column!(id, "the agent's session id; a resumed session shares it").fit(Whole),
+    CWD = column!(cwd, "the working directory").fit(Fit::PATH),
+    WAITING_FOR = column!(waiting_for, "why it waits"),
+    STATUS_AGE = column!(status_age, "how long it has had this status").needs(Needs::SINCE),
+    NOTE = column!(note, "any disagreement or oddity, in plain words").needs(Needs::SIGNALS).fit(Prose("")),
+    ADDRESS = column!(address, "its inbox socket or endpoint").fit(Fit::PATH),
+    PROCESS = column!(process, "alive, stopped, zombie, gone, reused or unknown"),
+    SOCKET = column!(socket, "present, missing, invalid, none or unknown").needs(Needs::SIGNALS),
+    FRESHNESS = column!(freshness, "fresh, stale or unknown").needs(Needs::SIGNALS),
+    REPORTED_STATUS = column!(reported_status, "the agent's own word for its status, untouched by health"),
+    STARTED_AT = column!(started_at, "when the session started"),
+    UPDATED_AT = column!(updated_at, "when the agent last updated it"),
+    STATUS_UPDATED_AT = column!(status_updated_at, "when its status was set").needs(Needs::SINCE),
+    KIND = column!(kind, "the kind of session, as the agent reports it"),
+    ENTRYPOINT = column!(entrypoint, "how it was started, as the agent reports it"),
+    VERSION = column!(version, "the agent's version"),
+    PEER_PROTOCOL = column!(peer_protocol, "the version of the agent's messaging protocol"),
+    NAME_SOURCE = column!(name_source, "where the name came from, as the agent reports it"),
+    UID = column!(uid, "the user who owns it"),
+    SOCKET_MODE = column!(socket_mode, "the socket's permissions in octal, such as 600").needs(Needs::SIGNALS),
+    IS_SELF = column!(is_self, "whether the caller runs inside it").needs(Needs::CALLER),
+    PARENT = column!(parent = parent.id, "the id of the session that started it").needs(Needs::PARENTS),
+    PARENT_NAME = column!(parent_name = parent.name, "the name of the session that started it")
+        .needs(Needs::PARENTS.union(Needs::NAME)),
+    SUPERVISOR = column!(supervision.supervisor, "wolfpack or squadrant").needs(Needs::CREWS),
+    ROLE = column!(supervision.role, "captain or crew").needs(Needs::CREWS),
+    KEY = column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
+
+    PHASE = column!(activity.phase, "the step of the turn (Autohand)").group(Activity).needs(Needs::RECORD),
+    INSTRUCTION = column!(activity.instruction, "the last prompt that the user typed")
+        .group(Activity).needs(Needs::PROMPT).fit(Prose("instruction: ")),
+    COMMAND = column!(activity.command, "the shell command that is running or awaits approval")
+        .group(Activity).needs(Needs::TURN).fit(Prose("command: ")),
+    PATHS_WRITTEN = column!(activity.paths_written, "recent successful writes, newest first, relative to the working tree")
+        .group(Activity).needs(Needs::WRITES).fit(Prose("wrote: ")),
+    CLAIMS = column!(activity.claims, "the paths that it has claimed (Autohand)")
+        .group(Activity).needs(Needs::RECORD.union(Needs::PLACE)).fit(Prose("claims: ")),
+
+    REPO = column!(checkout.repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    WORKTREE = column!(checkout.worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
+    BRANCH = column!(checkout.branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
+    MODEL = column!(activity.model, "the model of the last reply").group(Long).needs(Needs::MODEL),
+    CONTEXT_TOKENS = column!(activity.context_tokens, "the tokens in its context").group(Long).needs(Needs::CONTEXT),
+    TOTAL_TOKENS = column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).needs(Needs::TOTAL),
+    CONTEXT_LEFT = column!(activity.context_left, "the percentage of its context that is free")
+        .group(Long).needs(Needs::CONTEXT.union(Needs::WINDOW)),
+    MESSAGE_COUNT = column!(activity.message_count, "the number of messages (Autohand)").group(Long).needs(Needs::RECORD),
+    TTY = column!(tty, "its terminal, as in tmux's pane_tty").group(Long).needs(Needs::TTY),
+    TMUX = column!(tmux, "its tmux pane, as the agent reports it").group(Long),
+    PROC_START = column!(proc_start, "the start of its process, as the agent recorded it").group(Long),
+    SUPERVISOR_ID = column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).needs(Needs::CREWS),
+    SUPERVISOR_NAME = column!(supervisor_name = supervision.name, "the supervisor's name for it").group(Long).needs(Needs::CREWS),
+    EXTERNAL_ID = column!(supervision.external_id, "the id of the agent in a Wolfpack session, redacted")
+        .group(Long).needs(Needs::CREWS),
+    RECORD = column!(record, "the file that the row came from").group(Long).fit(Fit::PATH),
+    HOST = column!(host, "the machine: as `--host` names it, else this one's name").group(Long).needs(Needs::HOST),
+    OBSERVED_AT = column!(observed_at, "when this row was taken").group(Long),
+    ASKING = column!(activity.asking, "while it waits: what it wants approved, or its question")
+        .group(Long).needs(Needs::TURN).fit(Prose("asks: ")),
+    TOOL = column!(activity.tool, "the tool call that is running or awaits approval").group(Long).needs(Needs::TURN),
+    LAST_REPLY = column!(activity.last_reply, "the last 200 characters of its last reply")
+        .group(Long).needs(Needs::REPLY).fit(Prose("replied: ")),
+    ERROR = column!(activity.error, "why its last turn failed, or is retrying; null once a new turn begins")
+        .group(Long).needs(Needs::STATUS).fit(Prose("error: ")),
+    CONTEXT_WINDOW = column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
+        .group(Long).needs(Needs::WINDOW),
+    INFERRED = column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).needs(Needs::TTY),
+    MEMORY = column!(usage.memory, "the resident bytes of its process and all below it, less other sessions")
+        .group(Long).needs(Needs::USAGE),
+    CPU_TIME = column!(usage.cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
+    PORTS = column!(usage.ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
+    RESUME_COMMAND = column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
+        .group(Long).needs(Needs::RESUME).fit(Fit::Line),
 }
 
 impl Session {
@@ -176,6 +170,7 @@ mod tests {
             ("ports", _) => (json!(["80", "3000"]), Value::List(vec!["80".into(), "3000".into()])),
             (_, Type::Text) => text("é \"x\""),
             (_, Type::Int) => (json!(7), Value::Int(7)),
+            (_, Type::Size) => (json!(7), Value::Size(7)),
             (_, Type::Float) => (json!(62.5), Value::Float(62.5)),
             (_, Type::Bool) => (json!(true), Value::Bool(true)),
             (_, Type::Time) => (json!("1970-01-01T00:00:01.002Z"), Value::Time(1002)),

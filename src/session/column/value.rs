@@ -12,11 +12,12 @@ vocabulary! {
     pub enum Type {
         Text = "string", "text, a path, or one of a set of words";
         Int = "int", "a whole number";
+        Size = "filesize", "a number of bytes";
         Float = "float", "a number";
         Bool = "bool", "true or false";
         Time = "datetime", "a time";
         Duration = "duration", "a length of time";
-        List = "list<string>", "a list of paths";
+        List = "list<string>", "a list of texts";
     }
 }
 
@@ -29,6 +30,8 @@ pub enum Value<'a> {
     Text(Cow<'a, str>),
     /// A whole number.
     Int(i64),
+    /// A number of bytes.
+    Size(i64),
     /// A finite number.
     Float(f64),
     /// True or false.
@@ -67,6 +70,7 @@ impl<'a> Value<'a> {
                 a.bytes().map(lower).cmp(b.bytes().map(lower)).then_with(|| a.cmp(b))
             }
             (Self::Int(a), Self::Int(b))
+            | (Self::Size(a), Self::Size(b))
             | (Self::Time(a), Self::Time(b))
             | (Self::Duration(a), Self::Duration(b)) => a.cmp(b),
             (Self::Float(a), Self::Float(b)) => a.total_cmp(b),

@@ -31,12 +31,10 @@ pub fn resume(survey: &Survey, session: &Session) -> Option<Resume> {
     // Its record is in `sessions`, or is the transcript itself.
     let record = session.record.as_deref()?;
     let profile = record.ancestors().nth(if record.extension()? == "jsonl" { 3 } else { 2 })?;
-    Some(Resume::new("claude --resume {id}").in_profile(
-        survey.context,
-        "CLAUDE_CONFIG_DIR",
-        profile,
-        ".claude",
-    ))
+    Some(
+        Resume::new("claude --resume {id}")
+            .in_profile(survey.context, "CLAUDE_CONFIG_DIR", profile, ".claude"),
+    )
 }
 
 fn session(survey: &Survey, log: &Path) -> Result<Option<Claim>, Fault> {

@@ -20,13 +20,7 @@ pub const SUBAGENT: Format =
 
 /// Claude logs these as the user's messages, though nobody typed them.
 const NOT_TYPED: &[&str] = &[
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification",
-    "<system-reminder",
-    "<ide_",
-    INTERRUPTED,
+    "<command-", "<local-command-", "<bash-", "<task-notification", "<system-reminder", "<ide_", INTERRUPTED,
 ];
 const INTERRUPTED: &str = "[Request interrupted";
 

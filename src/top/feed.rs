@@ -6,7 +6,7 @@ use std::{io, thread};
 
 use ratatui_crossterm::crossterm::event::{self, KeyEvent};
 
-use super::state::Sight;
+use super::state::Snapshot;
 use super::update::Effect;
 use crate::collect::Collector;
 use crate::os;
@@ -14,7 +14,7 @@ use crate::os::signals::{self, Request};
 use crate::session::Query;
 
 pub enum Event {
-    Look(Sight),
+    Look(Snapshot),
     Key(KeyEvent),
     Effect(Effect),
 }

@@ -8,7 +8,7 @@ use crate::session::{Session, Status, default_order, longest_first};
 
 /// A status, with a failed turn set apart. The neediest is first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Urgency {
     Waiting,
     Failed,
     Busy,
@@ -18,7 +18,7 @@ pub enum Standing {
     Dead,
 }
 
-impl Standing {
+impl Urgency {
     pub fn of(session: &Session) -> Self {
         match session.status {
             _ if !session.is_running() => Self::Dead,
@@ -66,17 +66,17 @@ impl Standing {
     }
 }
 
-/// Within a standing, those that need the user go by how long they have, and the idle by who finished last.
+/// Within an urgency, those that need the user go by how long they have, and the idle by who finished last.
 /// The busy keep their places.
 pub fn by_need(a: &Session, b: &Session) -> Ordering {
-    let standing = Standing::of(a);
-    let by_age = || match standing {
-        Standing::Waiting | Standing::Failed => longest_first(a, b),
-        Standing::Shell | Standing::Idle if a.status_age.is_some() && b.status_age.is_some() => {
+    let urgency = Urgency::of(a);
+    let by_age = || match urgency {
+        Urgency::Waiting | Urgency::Failed => longest_first(a, b),
+        Urgency::Shell | Urgency::Idle if a.status_age.is_some() && b.status_age.is_some() => {
             longest_first(b, a)
         }
-        Standing::Shell | Standing::Idle => longest_first(a, b),
+        Urgency::Shell | Urgency::Idle => longest_first(a, b),
         _ => Ordering::Equal,
     };
-    standing.cmp(&Standing::of(b)).then_with(by_age).then_with(|| default_order(a, b))
+    urgency.cmp(&Urgency::of(b)).then_with(by_age).then_with(|| default_order(a, b))
 }

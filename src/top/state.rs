@@ -1,9 +1,8 @@
 //! All that the screen is drawn from.
 
-use std::path::PathBuf;
-
-use super::field::{self, Field};
-use super::standing::{self, Standing};
+use super::field;
+use super::settings::Settings;
+use super::urgency::{self, Urgency};
 use crate::collect::Look;
 use crate::output::overview;
 use crate::session::{Key, Order, Session};
@@ -16,28 +15,16 @@ pub enum Mode {
     Help,
 }
 
-/// What the command line has settled.
-#[derive(Default)]
-pub struct Settings {
-    pub fields: Vec<Field>,
-    /// The orders that `s` goes through. The empty one is by need.
-    pub orders: Vec<Order<Session>>,
-    pub has_color: bool,
-    pub home: Option<PathBuf>,
-    /// Whether flags leave some sessions out.
-    pub is_narrowed: bool,
-}
-
 /// What one look has found.
 #[derive(Default)]
-pub struct Sight {
+pub struct Snapshot {
     pub sessions: Vec<Session>,
     /// Those that the flags leave out. A jump has to know of them too.
     pub others: Vec<Session>,
     pub warnings: Vec<String>,
 }
 
-impl From<Look> for Sight {
+impl From<Look> for Snapshot {
     fn from(look: Look) -> Self {
         let warnings = look.warnings.iter().map(ToString::to_string).collect();
         Self { sessions: look.sessions, others: look.filtered, warnings }
@@ -47,7 +34,7 @@ impl From<Look> for Sight {
 #[derive(Default)]
 pub struct State {
     pub settings: Settings,
-    pub sight: Sight,
+    pub snapshot: Snapshot,
     /// Why the last jump failed, until the next key.
     pub failure: Option<String>,
     pub mode: Mode,
@@ -66,14 +53,14 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(settings: Settings, sight: Sight) -> Self {
-        let mut state = Self { settings, sight, ..Self::default() };
+    pub fn new(settings: Settings, snapshot: Snapshot) -> Self {
+        let mut state = Self { settings, snapshot, ..Self::default() };
         state.arrange();
         state
     }
 
     pub fn all(&self) -> &[Session] {
-        &self.sight.sessions
+        &self.snapshot.sessions
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &Session> {
@@ -103,8 +90,8 @@ impl State {
     /// Sorts and filters anew. The choice stays on its session, or if that has gone, on its row.
     pub fn arrange(&mut self) {
         let order = self.current_order();
-        let sessions = &mut self.sight.sessions;
-        order.sort(sessions, standing::by_need);
+        let sessions = &mut self.snapshot.sessions;
+        order.sort(sessions, urgency::by_need);
         if self.is_reversed {
             sessions.reverse();
         }
@@ -138,7 +125,7 @@ fn passes(session: &Session, filter: &str) -> bool {
     let place = overview::place(session);
     let named = [session.name.as_deref(), Some(&place), session.branch(), session.host.as_deref()];
     let mut texts: Vec<&str> = named.into_iter().flatten().collect();
-    texts.extend([&*session.agent, Standing::of(session).word()]);
+    texts.extend([&*session.agent, Urgency::of(session).word()]);
     let doing = field::doing(session);
     texts.extend(doing.as_deref());
     let text = texts.join(" ").to_lowercase();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ratatui_crossterm::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::state::{Mode, Sight, State};
+use super::state::{Mode, Snapshot, State};
 use crate::base::text;
 use crate::session::{Session, Status, event};
 
@@ -18,15 +18,15 @@ pub enum Effect {
     Quit,
 }
 
-pub fn look(state: &mut State, sight: Sight) -> Option<Effect> {
-    let rings = has_news(&state.sight, &sight.sessions);
-    state.sight = sight;
+pub fn look(state: &mut State, snapshot: Snapshot) -> Option<Effect> {
+    let rings = has_news(&state.snapshot, &snapshot.sessions);
+    state.snapshot = snapshot;
     state.arrange();
     rings.then_some(Effect::Ring)
 }
 
 /// Whether a session has begun to wait, or has finished a turn.
-fn has_news(before: &Sight, after: &[Session]) -> bool {
+fn has_news(before: &Snapshot, after: &[Session]) -> bool {
     let known: HashMap<_, _> =
         before.sessions.iter().chain(&before.others).map(|row| (row.key, row)).collect();
     after.iter().any(|now| match known.get(&now.key) {

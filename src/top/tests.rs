@@ -7,9 +7,10 @@ use ratatui_core::layout::Rect;
 use ratatui_core::style::Color;
 use ratatui_crossterm::crossterm::event::KeyCode;
 
-use super::state::{Settings, Sight, State};
+use super::draw;
+use super::settings::Settings;
+use super::state::{Snapshot, State};
 use super::update::{self, Effect};
-use super::{draw, field, orders};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
 use crate::session::{Activity, Bytes, Health, Inferred, Key, Seconds, Selection, Session, Status, Usage};
@@ -63,14 +64,12 @@ fn cast() -> Vec<Session> {
 
 fn state(columns: &[&str], sessions: Vec<Session>) -> State {
     let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
-    let selection =
-        Selection::new(&SESSION_COLUMNS.iter().collect::<Vec<_>>(), Group::Standard, &names, &[]).unwrap();
-    let (fields, home) = (field::choose(&selection), Some("/home/me".into()));
-    State::new(Settings { fields, orders: orders(&selection), home, ..Settings::default() }, sight(sessions))
+    let selection = Selection::new(SESSION_COLUMNS, Group::Standard, &names, &[]).unwrap();
+    State::new(Settings { home: Some("/home/me".into()), ..Settings::new(&selection) }, snapshot(sessions))
 }
 
-fn sight(sessions: Vec<Session>) -> Sight {
-    Sight { sessions, ..Sight::default() }
+fn snapshot(sessions: Vec<Session>) -> Snapshot {
+    Snapshot { sessions, ..Snapshot::default() }
 }
 
 fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
@@ -128,7 +127,7 @@ fn the_choice_stays_on_its_session_and_else_on_its_row() {
     press(&mut state, "jjs");
     assert_eq!(names(&state), ["deploy", "fix-login", "notes", "review", "結帳修正"]);
     assert_eq!(state.chosen().unwrap().label(), "deploy");
-    update::look(&mut state, sight(cast().split_off(3)));
+    update::look(&mut state, snapshot(cast().split_off(3)));
     assert_eq!(state.chosen().unwrap().label(), "fix-login");
 }
 
@@ -184,7 +183,9 @@ fn a_status_that_may_not_hold_says_why() {
 
 #[test]
 fn it_rings_for_a_question_or_a_finished_turn_alone() {
-    use Status::{Busy, Idle, Waiting};
+    use Status::Busy;
+    use Status::Idle;
+    use Status::Waiting;
     for (before, after, rings) in [
         (Busy, Waiting, true),
         (Busy, Idle, true),
@@ -193,7 +194,7 @@ fn it_rings_for_a_question_or_a_finished_turn_alone() {
         (Idle, Idle, false),
     ] {
         let look = |status| vec![session("a", status, 0, Activity::default())];
-        let effect = update::look(&mut state(&[], look(before)), sight(look(after)));
+        let effect = update::look(&mut state(&[], look(before)), snapshot(look(after)));
         assert_eq!(effect == Some(Effect::Ring), rings, "{before:?} to {after:?}");
     }
 }
@@ -214,7 +215,7 @@ fn every_size_and_mode_can_be_drawn_without_colour() {
     for (columns, keys) in [(&[][..], ""), (&all, ""), (&[], "?"), (&[], "/結"), (&[], "/none")] {
         let mut state = state(columns, cast());
         press(&mut state, keys);
-        state.sight.warnings = vec!["a: b".into(); 2];
+        state.snapshot.warnings = vec!["a: b".into(); 2];
         state.failure = keys.is_empty().then(|| "no way ".repeat(20));
         for (width, height) in
             (0..16).chain([60, 250]).flat_map(|width| [0, 1, 2, 5, 14, 30].map(|height| (width, height)))

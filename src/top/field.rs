@@ -5,7 +5,7 @@ use std::path::Path;
 use ratatui_core::style::Style;
 use ratatui_core::text::Span;
 
-use super::standing::Standing;
+use super::urgency::Urgency;
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
 use crate::output::{overview, table};
@@ -13,29 +13,23 @@ use crate::session::column::{self, Column, Fit, Value};
 use crate::session::{Activity, Health, Inferred, Selection, Session};
 
 /// The usual columns, each with the room that must be left for what the sessions are doing.
-const USUAL: &[(&str, usize)] = &[
-    ("name", 0),
-    ("status", 0),
-    ("agent", 28),
-    ("project", 12),
-    ("branch", 44),
-    ("cpu_time", 32),
-    ("memory", 32),
-    ("model", 80),
-    ("context_tokens", 64),
-    ("pid", 90),
+static USUAL: &[(&Column<Session>, usize)] = &[
+    (column::NAME, 0),
+    (column::STATUS, 0),
+    (column::AGENT, 28),
+    (column::PROJECT, 12),
+    (column::BRANCH, 44),
+    (column::CPU_TIME, 32),
+    (column::MEMORY, 32),
+    (column::MODEL, 80),
+    (column::CONTEXT_TOKENS, 64),
+    (column::PID, 90),
 ];
 
 #[derive(Clone, Copy)]
-pub enum Source {
-    Column(&'static Column<Session>),
-    /// See [`doing`]. It takes the room that the others leave.
-    Doing,
-}
-
-#[derive(Clone, Copy)]
 pub struct Field {
-    pub source: Source,
+    /// `None` stands for [`doing`], which takes the room that the others leave.
+    pub column: Option<&'static Column<Session>>,
     /// It is left out unless this much room remains.
     pub spare: usize,
     /// It was asked for, so it is shown even if it is empty.
@@ -44,90 +38,74 @@ pub struct Field {
 
 /// The usual columns and those that `-o +LIST` adds, or exactly those of `-o LIST`.
 pub fn choose(selection: &Selection<Session>) -> Vec<Field> {
-    let named = |column: &&'static Column<Session>| Field {
-        source: Source::Column(column),
-        spare: 0,
-        is_named: true,
-    };
+    let named = |column: &&'static Column<Session>| Field { column: Some(column), spare: 0, is_named: true };
     let Some(added) = &selection.added else { return selection.columns.iter().map(named).collect() };
-    let mut fields = Vec::new();
-    for &(name, spare) in USUAL {
-        for column in column::named(&[name]) {
-            fields.push(Field { source: Source::Column(column), spare, is_named: false });
-        }
-    }
+    let usual = USUAL.iter().map(|&(column, spare)| Field { column: Some(column), spare, is_named: false });
+    let mut fields: Vec<_> = usual.collect();
     for field in added.iter().map(named) {
-        match fields.iter_mut().find(|usual| usual.name() == field.name()) {
+        match fields.iter_mut().find(|usual| usual.column == field.column) {
             Some(usual) => *usual = field,
             None => fields.push(field),
         }
     }
-    fields.push(Field { source: Source::Doing, spare: 0, is_named: true });
+    fields.push(Field { column: None, spare: 0, is_named: true });
     fields
 }
 
 impl Field {
-    pub fn column(&self) -> Option<&'static Column<Session>> {
-        match self.source {
-            Source::Column(column) => Some(column),
-            Source::Doing => None,
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.column().map_or("doing", |column| column.heading.name)
-    }
-
     pub fn title(&self) -> String {
-        match self.name() {
-            "context_tokens" => "CONTEXT".to_owned(),
+        match self.column {
+            None => "DOING".to_owned(),
+            Some(column) if column == column::CONTEXT_TOKENS => "CONTEXT".to_owned(),
             // Wide enough for any value, so that the columns keep still.
-            "cpu_time" if !self.is_named => " CPU".to_owned(),
+            Some(column) if column == column::CPU_TIME && !self.is_named => " CPU".to_owned(),
             // Over the word, not the mark.
-            "status" => "  STATUS".to_owned(),
-            name => name.to_uppercase(),
+            Some(column) if column == column::STATUS => "  STATUS".to_owned(),
+            Some(column) => column.heading.name.to_uppercase(),
         }
     }
 
     pub fn fit(&self) -> Fit {
-        match self.column() {
-            Some(column) if column.heading.name == "status" => Fit::Whole,
+        match self.column {
+            Some(column) if column == column::STATUS => Fit::Whole,
             Some(column) => column.heading.fit,
             None => Fit::Prose(""),
         }
     }
 
     pub fn cell(&self, session: &Session, home: Option<&Path>) -> Span<'static> {
-        let standing = Standing::of(session);
-        let Source::Column(column) = self.source else {
-            let style = match standing {
-                Standing::Waiting => Style::new().bold(),
-                Standing::Failed => Style::new().red(),
+        let urgency = Urgency::of(session);
+        let Some(column) = self.column else {
+            let style = match urgency {
+                Urgency::Waiting => Style::new().bold(),
+                Urgency::Failed => Style::new().red(),
                 _ if is_ailing(session) => Style::new().magenta(),
-                Standing::Busy => Style::new(),
+                Urgency::Busy => Style::new(),
                 _ => Style::new().dim(),
             };
             return Span::styled(doing(session).unwrap_or_default(), style);
         };
-        match (column.heading.name, (column.get)(session)) {
-            ("name", _) if standing == Standing::Waiting => {
+        match (column.get)(session) {
+            _ if column == column::NAME && urgency == Urgency::Waiting => {
                 Span::styled(session.label().into_owned(), Style::new().bold())
             }
-            ("name", _) => Span::raw(session.label().into_owned()),
-            ("status", _) => Span::styled(status(session), standing.style()),
-            (_, Value::Null) => Span::default(),
+            _ if column == column::NAME => Span::raw(session.label().into_owned()),
+            _ if column == column::STATUS => Span::styled(status(session), urgency.style()),
+            Value::Null => Span::default(),
             // Among the usual columns it stands for its rate, which takes two looks.
-            ("cpu_time", _) if !self.is_named => {
+            _ if column == column::CPU_TIME && !self.is_named => {
                 let percent = session.usage.as_ref().and_then(|usage| usage.cpu_percent);
                 let percent = percent.map(|percent| format!("{percent:.0}%"));
                 Span::styled(percent.unwrap_or_else(|| "-".to_owned()), self.style())
             }
-            ("project", _) if !self.is_named => Span::raw(overview::place(session)),
-            ("context_tokens", Value::Int(count)) => Span::styled(tokens(count), self.style()),
-            (_, Value::Text(path)) if matches!(self.fit(), Fit::Path(_)) => {
+            _ if column == column::PROJECT && !self.is_named => Span::raw(overview::place(session)),
+            Value::Int(count) if column == column::CONTEXT_TOKENS => {
+                Span::styled(tokens(count), self.style())
+            }
+            Value::Text(path) if matches!(self.fit(), Fit::Path(_)) => {
                 Span::styled(table::under_home(Path::new(&*path), home), self.style())
             }
-            (_, value) => Span::styled(table::plain(&value, self.fit()), self.style()),
+            value => Span::styled(table::plain(&value), self.style()),
         }
     }
 
@@ -139,10 +117,10 @@ impl Field {
 
 /// It has one width for all the common cases, so that the columns after it keep still.
 fn status(session: &Session) -> String {
-    let standing = Standing::of(session);
+    let urgency = Urgency::of(session);
     let doubt = if session.inferred.contains(Inferred::STATUS) { "?" } else { "" };
     let age = session.status_age.map(|age| time::brief(age.0)).unwrap_or_default();
-    format!("{} {:9}{age:>3}", standing.mark(), format!("{}{doubt}", standing.word()))
+    format!("{} {:9}{age:>3}", urgency.mark(), format!("{}{doubt}", urgency.word()))
 }
 
 pub fn tokens(count: i64) -> String {
@@ -153,19 +131,19 @@ pub fn tokens(count: i64) -> String {
     }
 }
 
-/// The one thing to know about a session in its present standing.
+/// The one thing to know about a session in its present urgency.
 pub fn doing(session: &Session) -> Option<String> {
     let now = session.activity.clone().unwrap_or_default();
-    match Standing::of(session) {
-        Standing::Waiting if !is_out_of_sight(session) => overview::concern(session),
-        Standing::Failed if !is_out_of_sight(session) => now.error.clone(),
+    match Urgency::of(session) {
+        Urgency::Waiting if !is_out_of_sight(session) => overview::concern(session),
+        Urgency::Failed if !is_out_of_sight(session) => now.error.clone(),
         _ if is_ailing(session) => Some(format!(
             "{}: {}",
             session.health.word(),
             session.note.as_deref().unwrap_or("no reason known")
         )),
-        Standing::Busy => now.error.clone().or_else(|| call(&now)).or_else(|| now.instruction.clone()),
-        Standing::Shell | Standing::Idle => {
+        Urgency::Busy => now.error.clone().or_else(|| call(&now)).or_else(|| now.instruction.clone()),
+        Urgency::Shell | Urgency::Idle => {
             now.last_reply.as_deref().map(|reply| last_sentence(reply).to_owned())
         }
         _ => session.note.clone(),

@@ -4,8 +4,8 @@ use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
 use super::BOLD;
-use crate::cli::top::state::State;
 use crate::output::width;
+use crate::top::state::State;
 
 const KEYS: &[(&str, &str)] = &[
     ("↑ ↓  k j", "choose a session"),
@@ -28,7 +28,7 @@ pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
         Line::raw("  A ? after a status says that it is inferred."),
         Line::default(),
     ]);
-    for warning in &state.sight.warnings {
+    for warning in &state.snapshot.warnings {
         let wrapped = width::wrap(&format!("warning: {warning}"), width.saturating_sub(3));
         lines.extend(
             wrapped.into_iter().map(|line| Line::styled(format!("  {line}"), Style::new().magenta())),

@@ -6,19 +6,19 @@ use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
 use super::{BOLD, DIM};
-use crate::cli::top::standing::Standing;
-use crate::cli::top::state::{Mode, State};
 use crate::output::width;
+use crate::top::state::{Mode, State};
+use crate::top::urgency::Urgency;
 
 pub fn counts(state: &State, width: usize) -> Line<'static> {
-    let mut counts: BTreeMap<Standing, usize> = BTreeMap::new();
+    let mut counts: BTreeMap<Urgency, usize> = BTreeMap::new();
     for session in state.all() {
-        *counts.entry(Standing::of(session)).or_default() += 1;
+        *counts.entry(Urgency::of(session)).or_default() += 1;
     }
     let mut line = Line::default();
-    for (standing, count) in counts {
-        let padding = if standing == Standing::Waiting { " " } else { "" };
-        let part = Span::styled(format!("{padding}{count} {}{padding}", standing.word()), standing.style());
+    for (urgency, count) in counts {
+        let padding = if urgency == Urgency::Waiting { " " } else { "" };
+        let part = Span::styled(format!("{padding}{count} {}{padding}", urgency.word()), urgency.style());
         if line.width() + 2 + part.width() <= width {
             line.extend([Span::raw("  "), part]);
         }
@@ -44,13 +44,13 @@ pub fn notice(state: &State, width: usize) -> Vec<Line<'static>> {
         let lines = width::wrap(failure, room).into_iter();
         return lines.map(|line| Line::styled(format!("  {line}"), Style::new().red().bold())).collect();
     }
-    let label = match state.sight.warnings.len() {
+    let label = match state.snapshot.warnings.len() {
         0 => return Vec::new(),
         1 => "warning: ".to_owned(),
         count => format!("{count} warnings (?): "),
     };
     // Its cause is at its end.
-    let warning = width::cut_start(&state.sight.warnings[0], room.saturating_sub(label.len()));
+    let warning = width::cut_start(&state.snapshot.warnings[0], room.saturating_sub(label.len()));
     vec![Line::styled(format!("  {label}{warning}"), Style::new().magenta())]
 }
 

@@ -5,27 +5,28 @@ use ratatui_core::text::{Line, Span};
 
 use super::{BOLD, DIM};
 use crate::base::text;
-use crate::cli::top::field;
-use crate::cli::top::state::State;
 use crate::output::{table, width};
 use crate::session::Session;
+use crate::session::column::{self, Column};
+use crate::top::field;
+use crate::top::state::State;
 
 /// The columns that the details read.
-pub const COLUMNS: &[&str] = &[
-    "name",
-    "cwd",
-    "branch",
-    "model",
-    "context_tokens",
-    "tty",
-    "asking",
-    "error",
-    "tool",
-    "command",
-    "instruction",
-    "last_reply",
-    "paths_written",
-    "note",
+pub static COLUMNS: &[&Column<Session>] = &[
+    column::NAME,
+    column::CWD,
+    column::BRANCH,
+    column::MODEL,
+    column::CONTEXT_TOKENS,
+    column::TTY,
+    column::ASKING,
+    column::ERROR,
+    column::TOOL,
+    column::COMMAND,
+    column::INSTRUCTION,
+    column::LAST_REPLY,
+    column::PATHS_WRITTEN,
+    column::NOTE,
 ];
 const LABEL: usize = 11;
 
