@@ -118,12 +118,9 @@ pub fn json(bytes: &[u8]) {
     }
 }
 
-/// Copilot's YAML, JSON with comments, and a template.
-pub fn settings(bytes: &[u8]) {
-    let text = String::from_utf8_lossy(bytes);
-    assert!(parse_workspace(&text).name.is_none_or(|name| !name.contains(text::is_unsafe)));
-    let _ = json::object(&settings::uncommented(&text));
-    let _ = Template::parse(&text);
+/// A template.
+pub fn template(bytes: &[u8]) {
+    let _ = Template::parse(&String::from_utf8_lossy(bytes));
 }
 
 /// The masker, which may only replace parts of a text, and must find a key wherever one is added.

@@ -26,34 +26,9 @@ pub fn is_plain(text: &str) -> bool {
     text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
-/// How many of the first bytes are plain, and stand for themselves in a JSON string. It tests eight at a time.
-pub fn bare_length(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    // Each sets the high bit of the first byte that fits, and of none before it.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let beyond_tilde = |word: u64| word | word.wrapping_add(ONES);
-    let (words, rest) = bytes.as_chunks();
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let found =
-            (below(word, b' ') | equal(word, b'"') | equal(word, b'\\') | beyond_tilde(word)) & (ONES << 7);
-        if found != 0 {
-            return 8 * index + found.trailing_zeros() as usize / 8;
-        }
-    }
-    let is_bare = |byte: &&u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-    8 * words.len() + rest.iter().take_while(is_bare).count()
-}
-
 /// The same as `String::from_utf8_lossy`, and several times faster on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-/// Whether a list of words, separated by spaces, has this one.
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// Free text as one trimmed, clamped line with no escape sequences, unsafe characters or secrets.
@@ -217,16 +192,6 @@ mod tests {
             assert_eq!(clean(raw).as_deref(), Some(expected), "{raw:?}");
         }
         assert_eq!(clean(" \x1b[0m\u{feff}"), None);
-    }
-
-    #[test]
-    fn any_byte_in_any_place_ends_a_bare_run_if_json_or_a_terminal_would_mind_it() {
-        for (byte, place) in (0..=u8::MAX).flat_map(|byte| (0..19).map(move |place| (byte, place))) {
-            let mut bytes = *b"~ !#[]~ !#[]~ !#[]~";
-            bytes[place] = byte;
-            let is_bare = (byte == b' ' || byte.is_ascii_graphic()) && !br#""\"#.contains(&byte);
-            assert_eq!(bare_length(&bytes), if is_bare { 19 } else { place }, "{byte:#x} at {place}");
-        }
     }
 
     #[test]

@@ -111,11 +111,6 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<Command, clap::Err
 }
 
 fn parse_in_order(arguments: &[OsString]) -> Result<Command, clap::Error> {
-    // After a command's name, the flags of a bare listing need not be built.
-    if arguments.get(1).and_then(|word| word.to_str()).is_some_and(Command::has_subcommand) {
-        let grammar = Command::augment_subcommands(clap::Command::new(NAME));
-        return Command::from_arg_matches_mut(&mut grammar.try_get_matches_from(arguments)?);
-    }
     let cli = Cli::from_arg_matches_mut(&mut Cli::command().try_get_matches_from(arguments)?)?;
     Ok(cli.command.unwrap_or(Command::Sessions(cli.sessions)))
 }
@@ -210,10 +205,7 @@ fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
     match parse(run.program, arguments) {
         Ok(command) => {
             let answer = command.run(run)?;
-            let printed = run.print(&answer);
-            // The process is about to end, and freeing every row would only delay that.
-            std::mem::forget(answer);
-            printed
+            run.print(&answer)
         }
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();

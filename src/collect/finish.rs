@@ -94,13 +94,3 @@ fn locate(session: &mut Session, atlas: &mut Atlas) {
     let assigned = session.supervision.as_ref().and_then(|by| by.project.clone());
     session.project = assigned.or_else(|| session.local.place.as_ref()?.project.clone());
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_session_fits_in_the_memory_of_its_claim() {
-        assert!(size_of::<Session>() <= size_of::<Claim>());
-    }
-}

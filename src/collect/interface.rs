@@ -13,8 +13,10 @@ const AGENT: &str = "codex";
 /// A title has at least this much of an id.
 const ID_IN_TITLE: usize = 24;
 /// With these it can run in a terminal for long, and shows none of the daemon's threads.
-const OTHER_USES: &str =
-    "exec e review login logout mcp sandbox debug apply cloud queue agents --remote --no-daemon";
+const OTHER_USES: &[&str] = &[
+    "exec", "e", "review", "login", "logout", "mcp", "sandbox", "debug", "apply", "cloud", "queue", "agents",
+    "--remote", "--no-daemon",
+];
 
 /// A `codex` in a terminal that is a client of the daemon.
 pub struct Interface {
@@ -110,7 +112,7 @@ impl Interface {
             return None;
         }
         // `--cd` moves its threads, and not the process.
-        let chosen = launch.arguments.value("-C --cd");
+        let chosen = launch.arguments.value(&["-C", "--cd"]);
         let cwd = os::cwd(launch.pid)?.join(chosen.unwrap_or_default()).canonicalize().ok()?;
         Some(Self { pid: launch.pid, tty, cwd, title: None })
     }

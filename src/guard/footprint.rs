@@ -1,5 +1,6 @@
 //! The paths that are about to be written, and which of a peer's paths they touch.
 
+use glob::{MatchOptions, Pattern};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -8,13 +9,15 @@ use foldhash::{HashMap, HashSet};
 
 /// Each pattern is tried on each of a peer's paths.
 const MAX_PATTERNS: usize = 64;
+const AS_THE_SHELL: MatchOptions =
+    MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
 
 /// A directory covers all that is under it. Every path is resolved, so its bytes can stand for it, and hash much faster.
 #[derive(Default)]
 pub struct Footprint {
     /// Each with its place in the order in which they were named.
     paths: HashMap<OsString, usize>,
-    patterns: Vec<PathBuf>,
+    patterns: Vec<Pattern>,
 }
 
 impl Footprint {
@@ -25,7 +28,7 @@ impl Footprint {
 
     pub fn add_pattern(&mut self, pattern: PathBuf) {
         if self.patterns.len() < MAX_PATTERNS {
-            self.patterns.push(pattern);
+            self.patterns.extend(Pattern::new(&pattern.to_string_lossy()));
         }
     }
 
@@ -38,7 +41,10 @@ impl Footprint {
         // As `Path::ancestors`, without parsing each part. The root is its own slash.
         let mut ends = memchr::memchr_iter(b'/', bytes).map(|slash| slash.max(1)).chain([bytes.len()]);
         ends.any(|end| self.paths.contains_key(OsStr::from_bytes(&bytes[..end])))
-            || self.patterns.iter().any(|pattern| pattern_covers(pattern, path))
+            || self
+                .patterns
+                .iter()
+                .any(|pattern| path.ancestors().any(|path| pattern.matches_path_with(path, AS_THE_SHELL)))
     }
 
     /// The paths that are in both: of a directory and a file under it, the file.
@@ -61,39 +67,6 @@ impl Footprint {
         let named = path.ancestors().find_map(|ancestor| self.paths.get(ancestor.as_os_str()));
         (named.copied().unwrap_or(usize::MAX), path)
     }
-}
-
-fn pattern_covers(pattern: &Path, path: &Path) -> bool {
-    let parts = |path: &Path| path.iter().map(|part| part.to_string_lossy().chars().collect()).collect();
-    let (mut pattern, path): (Vec<Vec<char>>, Vec<Vec<char>>) = (parts(pattern), parts(path));
-    let any_parts = vec!['*'; 2];
-    pattern.push(any_parts.clone());
-    let fits_name = |pattern: &Vec<char>, name: &Vec<char>| {
-        // As in the shell, only a dot matches the dot of a hidden name.
-        (pattern.first() == Some(&'.') || name.first() != Some(&'.'))
-            && fits(pattern, name, &'*', |wanted, c| *wanted == '?' || wanted == c)
-    };
-    fits(&pattern, &path, &any_parts, fits_name)
-}
-
-/// Only the last star is ever gone back to, so that no pattern can keep a hook busy.
-fn fits<T: PartialEq>(pattern: &[T], items: &[T], star: &T, fits_one: impl Fn(&T, &T) -> bool) -> bool {
-    let (mut next, mut item, mut retry) = (0, 0, None);
-    while item < items.len() {
-        match (pattern.get(next), retry) {
-            (Some(wanted), _) if wanted == star => {
-                next += 1;
-                retry = Some((next, item + 1));
-            }
-            (Some(wanted), _) if fits_one(wanted, &items[item]) => (next, item) = (next + 1, item + 1),
-            (_, Some((after_star, later))) => {
-                (next, item) = (after_star, later);
-                retry = Some((after_star, later + 1));
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[next..].iter().all(|wanted| wanted == star)
 }
 
 #[cfg(test)]

@@ -57,8 +57,10 @@ fn effect(program: &Program<'_>) -> Option<(String, Reach)> {
 }
 
 fn new_repository(program: &Program<'_>) -> Option<PathBuf> {
-    let valued =
-        "b branch initial-branch o origin c config j jobs depth filter reference template separate-git-dir";
+    let valued = &[
+        "b", "branch", "initial-branch", "o", "origin", "c", "config", "j", "jobs", "depth", "filter",
+        "reference", "template", "separate-git-dir",
+    ];
     let name = match (program.name, Options::parse(program.arguments, valued).operands.as_slice()) {
         ("git", ["init"]) => "",
         ("git", ["init", name] | ["clone", _, name] | ["worktree", "add", name, ..]) => name,

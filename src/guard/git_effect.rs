@@ -4,13 +4,13 @@ use crate::input::script::options::Options;
 use crate::session::peers::Reach;
 
 /// The options with which `branch` and `tag` only list, whatever their operands.
-const LISTS: &str = "l list contains no-contains merged no-merged points-at";
+const LISTS: &[&str] = &["l", "list", "contains", "no-contains", "merged", "no-merged", "points-at"];
 
 /// Who would notice: `None` unless it moves HEAD or a ref, or changes the index, the stash or the files.
 /// Settings and the refs of remotes disturb nobody.
 pub fn of_git(subcommand: &str, arguments: &[&str]) -> Option<Reach> {
     let options = Options::parse(arguments, valued(subcommand));
-    if options.has("h help dry-run show-current-patch") {
+    if options.has(&["h", "help", "dry-run", "show-current-patch"]) {
         None
     } else if changes_shared_state(subcommand, &options) {
         Some(Reach::Repository)
@@ -20,40 +20,44 @@ pub fn of_git(subcommand: &str, arguments: &[&str]) -> Option<Reach> {
 }
 
 /// The options that take a value, which may itself look like an option or an operand.
-fn valued(subcommand: &str) -> &'static str {
+fn valued(subcommand: &str) -> &'static [&'static str] {
     match subcommand {
-        "branch" => "u set-upstream-to sort format points-at",
-        "tag" => "m message F file u n? sort format points-at",
-        "clean" => "e exclude",
-        "push" => "o push-option",
-        "fetch" => "depth j jobs o",
-        "checkout" | "worktree" => "b B",
-        "switch" => "c C",
-        "subtree" => "P prefix m message b branch",
-        "notes" => "ref m message",
-        "commit" => "m message F file C c S? u?",
-        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" => "m message s X x? S?",
-        "restore" => "s source",
-        _ => "m message",
+        "branch" => &["u", "set-upstream-to", "sort", "format", "points-at"],
+        "tag" => &["m", "message", "F", "file", "u", "n?", "sort", "format", "points-at"],
+        "clean" => &["e", "exclude"],
+        "push" => &["o", "push-option"],
+        "fetch" => &["depth", "j", "jobs", "o"],
+        "checkout" | "worktree" => &["b", "B"],
+        "switch" => &["c", "C"],
+        "subtree" => &["P", "prefix", "m", "message", "b", "branch"],
+        "notes" => &["ref", "m", "message"],
+        "commit" => &["m", "message", "F", "file", "C", "c", "S?", "u?"],
+        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" => &["m", "message", "s", "X", "x?", "S?"],
+        "restore" => &["s", "source"],
+        _ => &["m", "message"],
     }
 }
 
 /// The stash, and a branch or tag that is deleted or moved, belong to every worktree.
 fn changes_shared_state(subcommand: &str, options: &Options<'_>) -> bool {
     match subcommand {
-        "stash" => !options.action_is("list show create"),
-        "branch" => options.has("d D delete m M move C f force") && !options.has(LISTS),
-        "tag" => options.has("d delete f force"),
-        "checkout" => options.has("B"),
-        "switch" => options.has("C force-create"),
-        "rebase" => options.has("update-refs"),
+        "stash" => !options.action_is(&["list", "show", "create"]),
+        "branch" => {
+            options.has(&["d", "D", "delete", "m", "M", "move", "C", "f", "force"]) && !options.has(LISTS)
+        }
+        "tag" => options.has(&["d", "delete", "f", "force"]),
+        "checkout" => options.has(&["B"]),
+        "switch" => options.has(&["C", "force-create"]),
+        "rebase" => options.has(&["update-refs"]),
         "fetch" => options.operands.iter().skip(1).any(|refspec| is_into_local_ref(refspec)),
-        "update-ref" => !options.action_is("HEAD"),
-        "replace" => !options.operands.is_empty() && !options.has("l list"),
-        "reflog" => options.action_is("expire delete drop") && !options.has("n"),
-        "worktree" => options.has("B") || options.action_is("move remove prune") && !options.has("n"),
+        "update-ref" => !options.action_is(&["HEAD"]),
+        "replace" => !options.operands.is_empty() && !options.has(&["l", "list"]),
+        "reflog" => options.action_is(&["expire", "delete", "drop"]) && !options.has(&["n"]),
+        "worktree" => {
+            options.has(&["B"]) || options.action_is(&["move", "remove", "prune"]) && !options.has(&["n"])
+        }
         "filter-branch" | "fast-import" => true,
-        "filter-repo" => !options.has("analyze version"),
+        "filter-repo" => !options.has(&["analyze", "version"]),
         "lfs" => matches!(options.operands.as_slice(), ["migrate", "import" | "export", ..]),
         _ => false,
     }
@@ -68,39 +72,45 @@ fn changes_this_tree(subcommand: &str, options: &Options<'_>) -> bool {
     match subcommand {
         "merge" | "rebase" | "reset" | "checkout" | "switch" | "cherry-pick" | "pull" | "revert"
         | "restore" | "am" | "update-ref" | "checkout-index" | "mergetool" | "absorb" => true,
-        "push" | "clean" | "add" | "stage" | "rm" | "mv" | "read-tree" => !options.has("n"),
-        "commit" => !options.has("short porcelain long"),
-        "apply" => options.has("apply") || !options.has("check stat numstat summary"),
-        "update-index" => has_operands || !options.has("refresh really-refresh"),
-        "merge-file" => !options.has("p stdout"),
+        "push" | "clean" | "add" | "stage" | "rm" | "mv" | "read-tree" => !options.has(&["n"]),
+        "commit" => !options.has(&["short", "porcelain", "long"]),
+        "apply" => options.has(&["apply"]) || !options.has(&["check", "stat", "numstat", "summary"]),
+        "update-index" => has_operands || !options.has(&["refresh", "really-refresh"]),
+        "merge-file" => !options.has(&["p", "stdout"]),
         "branch" => {
             has_operands
                 && !options.has(LISTS)
-                && !options.has("a all r remotes u set-upstream-to unset-upstream")
+                && !options.has(&["a", "all", "r", "remotes", "u", "set-upstream-to", "unset-upstream"])
         }
-        "tag" => has_operands && !options.has(LISTS) && !options.has("n v verify"),
-        "bisect" => has_operands && !options.action_is("log terms view visualize help"),
-        "sparse-checkout" => has_operands && !options.action_is("list check-rules"),
-        "notes" => has_operands && !options.action_is("list show get-ref"),
-        "symbolic-ref" => options.operands.len() > 1 || options.has("d delete"),
-        "worktree" => options.action_is("add"),
-        "submodule" => options.action_is("add update deinit set-url set-branch absorbgitdirs"),
-        "subtree" => options.action_is("add merge pull push") || options.has("b branch rejoin"),
-        "lfs" => options.action_is("pull checkout"),
-        "svn" | "p4" => options.action_is("rebase dcommit submit"),
+        "tag" => has_operands && !options.has(LISTS) && !options.has(&["n", "v", "verify"]),
+        "bisect" => has_operands && !options.action_is(&["log", "terms", "view", "visualize", "help"]),
+        "sparse-checkout" => has_operands && !options.action_is(&["list", "check-rules"]),
+        "notes" => has_operands && !options.action_is(&["list", "show", "get-ref"]),
+        "symbolic-ref" => options.operands.len() > 1 || options.has(&["d", "delete"]),
+        "worktree" => options.action_is(&["add"]),
+        "submodule" => {
+            options.action_is(&["add", "update", "deinit", "set-url", "set-branch", "absorbgitdirs"])
+        }
+        "subtree" => {
+            options.action_is(&["add", "merge", "pull", "push"]) || options.has(&["b", "branch", "rejoin"])
+        }
+        "lfs" => options.action_is(&["pull", "checkout"]),
+        "svn" | "p4" => options.action_is(&["rebase", "dcommit", "submit"]),
         _ => false,
     }
 }
 
 /// Most of what gh does happens on the server.
 pub fn of_gh(arguments: &[&str]) -> Option<(&'static str, Reach)> {
-    let options = Options::parse(arguments, "R repo b body t subject source comment");
+    let options = Options::parse(arguments, &["R", "repo", "b", "body", "t", "subject", "source", "comment"]);
     match options.operands.as_slice() {
-        _ if options.has("h help") => None,
+        _ if options.has(&["h", "help"]) => None,
         ["co", ..] | ["pr", "checkout" | "co", ..] => Some(("pr checkout", Reach::Worktree)),
-        ["pr", "merge", ..] if options.has("d delete-branch") => Some(("pr merge", Reach::Repository)),
-        ["pr", "close", ..] if options.has("d delete-branch") => Some(("pr close", Reach::Repository)),
-        ["issue", "develop", ..] if options.has("c checkout") => Some(("issue develop", Reach::Worktree)),
+        ["pr", "merge", ..] if options.has(&["d", "delete-branch"]) => Some(("pr merge", Reach::Repository)),
+        ["pr", "close", ..] if options.has(&["d", "delete-branch"]) => Some(("pr close", Reach::Repository)),
+        ["issue", "develop", ..] if options.has(&["c", "checkout"]) => {
+            Some(("issue develop", Reach::Worktree))
+        }
         ["repo", "sync"] => Some(("repo sync", Reach::Repository)),
         _ => None,
     }

@@ -45,7 +45,7 @@ pub fn read_at(directory: impl AsFd, name: &Path, path: &Path, limit: u64) -> Re
     if count as u64 != metadata.len() {
         file.take(limit).read_to_end(&mut bytes)?;
     }
-    Ok(Contents { text: decode(bytes), uid: metadata.uid(), modified: modified(&metadata) })
+    Ok(Contents { text: decode(&bytes), uid: metadata.uid(), modified: modified(&metadata) })
 }
 
 fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Metadata), Fault> {
@@ -69,19 +69,9 @@ fn link_target(link: &Path) -> Result<PathBuf, Fault> {
     if fs::metadata(&target)?.is_file() { Ok(target) } else { Err(Fault::NotRegular) }
 }
 
-/// UTF-8, or UTF-16 where a byte order mark says that an editor saved it so. Never fails.
-pub fn decode(mut bytes: Vec<u8>) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => return utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
-        _ => {}
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+/// UTF-8, or the encoding that a byte order mark names. Never fails.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 pub fn modified(metadata: &Metadata) -> Option<Timestamp> {

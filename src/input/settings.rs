@@ -33,22 +33,12 @@ impl Settings {
         self.0.with((path.to_owned(), question.to_owned()), Option::default, |known| {
             known.take_if(|(read, _)| *read != stamp);
             let read = || {
-                file::read(path, LIMIT)
-                    .and_then(|contents| Ok(find(&json::object(&uncommented(&contents.text))?)))
+                let mut text = file::read(path, LIMIT)?.text;
+                json_strip_comments::strip(&mut text)
+                    .map_err(|_| Fault::Shape("a comment in it is not closed"))?;
+                Ok(find(&json::object(&text)?))
             };
             known.get_or_insert_with(|| (stamp, read())).1.clone()
         })
     }
-}
-
-/// Settings may have comments on lines of their own, and a comma at the end of a list's last line.
-pub fn uncommented(settings: &str) -> String {
-    let mut plain = String::with_capacity(settings.len());
-    for line in settings.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
-        if line.starts_with(['}', ']']) && plain.ends_with(',') {
-            plain.truncate(plain.len() - 1);
-        }
-        plain.push_str(line);
-    }
-    plain
 }

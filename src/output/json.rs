@@ -6,7 +6,7 @@ use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use crate::base::{text, time};
-use crate::session::column::{Heading, Table, Value};
+use crate::session::column::{Table, Value};
 
 /// An array with one object a line.
 pub fn array(out: &mut dyn Write, table: &Table) -> io::Result<()> {
@@ -22,36 +22,15 @@ pub fn lines(out: &mut dyn Write, table: &Table) -> io::Result<()> {
 }
 
 fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after: &str) -> io::Result<()> {
-    let key = |(column, heading): (usize, &Heading)| {
-        format!("{}\"{}\":", if column == 0 { "" } else { "," }, heading.name)
-    };
-    let keys: Vec<_> = table.headings.iter().enumerate().map(key).collect();
     let mut line = Vec::new();
     for (index, row) in table.rows().enumerate() {
         line.clear();
         line.extend(if index == 0 { first } else { others }.bytes());
-        line.push(b'{');
-        for (key, (_, value)) in keys.iter().zip(row) {
-            line.extend_from_slice(key.as_bytes());
-            push_value(&mut line, value)?;
-        }
-        line.push(b'}');
+        let fields = row.map(|(heading, value)| (heading.name, Cell(value)));
+        serde_json::Serializer::with_formatter(&mut line, Inert).collect_map(fields)?;
         line.extend(after.bytes());
         out.write_all(&line)?;
     }
-    Ok(())
-}
-
-/// Nearly all text needs no escape, and is written faster without serde_json.
-fn push_value(line: &mut Vec<u8>, value: Value<'_>) -> io::Result<()> {
-    let bare = match value {
-        Value::Text(text) if text::bare_length(text.as_bytes()) == text.len() => text,
-        Value::Time(millis) => time::rfc3339(millis).into(),
-        other => return Ok(Cell(other).serialize(&mut serde_json::Serializer::with_formatter(line, Inert))?),
-    };
-    line.push(b'"');
-    line.extend_from_slice(bare.as_bytes());
-    line.push(b'"');
     Ok(())
 }
 

@@ -32,25 +32,7 @@ impl<T> Order<T> {
             }
             tie_break(a, b)
         };
-        // Rows are large, so their indexes are sorted, and each row is then moved once.
-        let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by(|a, b| compare(&rows[*a], &rows[*b]));
-        rearrange(rows, order);
-    }
-}
-
-/// Puts the row at `order[i]` in place `i`, following each cycle of the permutation.
-fn rearrange<T>(rows: &mut [T], mut order: Vec<usize>) {
-    for start in 0..order.len() {
-        let mut place = start;
-        loop {
-            let source = std::mem::replace(&mut order[place], place);
-            if source == start {
-                break;
-            }
-            rows.swap(place, source);
-            place = source;
-        }
+        rows.sort_by(compare);
     }
 }
 

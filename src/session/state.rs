@@ -90,7 +90,5 @@ bitflags::bitflags! {
         const ID = 1;
         const STATUS = 1 << 1;
         const TTY = 1 << 2;
-        /// The row is from a release that doesn't say.
-        const UNTOLD = 1 << 7;
     }
 }

@@ -134,3 +134,37 @@ fn a_huge_array_from_a_host_is_refused_in_little_memory() {
     let outcome = world.process().sh_within(MEMORY_CAP, "$SQ --host box --remote-program ~/huge --json");
     outcome.exits(7).says("over the limit");
 }
+
+#[test]
+fn an_agent_that_a_host_does_not_know_is_no_failure() {
+    let here = World::new();
+    let (there, name) = machine();
+    let _claude = there.claude("cart", json!({}));
+    let program =
+        there.script("picky", &format!("case $* in *--agent*) exit 2;; esac; exec '{PROGRAM}' \"$@\""));
+    let flags = format!("--host {name} --remote-program {} --json", program.display());
+    assert_eq!(column(&run(&here, &format!("{flags} --agent claude")).quiet().rows(), "name"), ["cart"]);
+    assert!(run(&here, &format!("{flags} --agent pi")).quiet().rows().is_empty());
+}
+
+#[test]
+fn a_host_that_is_too_old_gets_one_message() {
+    let here = World::new();
+    let (there, name) = machine();
+    let program = there.script("old", &format!("exec '{PROGRAM}' \"$@\" --columns=not_yet"));
+    let outcome =
+        run(&here, &format!("--host {name} --remote-program {} --json", program.display())).exits(7);
+    assert!(outcome.stderr.ends_with("is too old for this command; upgrade it\n"), "{outcome:?}");
+    assert_eq!(outcome.stderr.lines().count(), 1);
+}
+
+#[test]
+fn a_guessed_status_stays_a_guess() {
+    let here = World::new();
+    let (there, name) = machine();
+    let row =
+        json!([{"key": "k1", "agent": "kimi", "status": "idle", "health": "live", "inferred": ["status"]}]);
+    let program = there.script("guessing", &format!("case $* in *inferred*) echo '{row}';; esac"));
+    let table = run(&here, &format!("--host {name} --remote-program {}", program.display())).quiet().stdout;
+    assert!(table.contains("idle?"), "{table}");
+}

@@ -1,6 +1,5 @@
-//! Whole tables, against the files in `tables/`. `UPDATE_TABLES=1 cargo test tables` rewrites those.
+//! Whole tables, against their snapshots. `INSTA_UPDATE=always cargo test tables` rewrites those.
 
-use std::fs;
 use std::path::Path;
 
 use crate::world::*;
@@ -70,14 +69,7 @@ fn assert_table(name: &str, arguments: &str) {
         tables = tables.replace(&format!(" {:>7} ", process.pid), &format!("   pid {letter} "));
     }
 
-    let path = Path::new(ROOT).join(format!("tests/cli/tables/{name}.txt"));
-    if std::env::var_os("UPDATE_TABLES").is_some() {
-        fs::write(&path, &tables).unwrap();
-    }
-    assert!(
-        tables == fs::read_to_string(&path).unwrap(),
-        "{name}.txt differs from this. If this is right, run `UPDATE_TABLES=1 cargo test tables`.\n{tables}"
-    );
+    insta::assert_snapshot!(name, tables);
 }
 
 #[test]

@@ -38,7 +38,6 @@ class WithMachines:
     def setUp(self):
         super().setUp()
         self.network = Network(self.scratch / "machines", self.home)
-        self.released = self.tools / "squadrant-47f29a0/squadrant"
 
     def machine(self, name, program=None, script=None, server="", **options):
         """One that has this build, or another `program`, or a shell `script` under its name."""
@@ -90,24 +89,24 @@ class WithMachines:
 
 class Listing(WithMachines, SealedTest):
     def test_three_hosts_and_this_one_are_one_table(self):
-        a, b, old = self.machine("a"), self.machine("b"), self.machine("old", self.released)
+        a, b, c = self.machine("a"), self.machine("b"), self.machine("c")
         self.session_on(a, "cart", "waiting", age=300, pid=os.getpid())
         self.stand_in("here", "waiting", age=200, pid=os.getpid())
         self.session_on(a, "docs", "busy", cwd="/srv/docs")
         self.session_on(b, "cart", "idle")
-        self.session_on(old, "login", "waiting", age=100)
-        hosts = ["--host", "a,b", "--host", "old,local,a"]
+        self.session_on(c, "login", "waiting", age=100)
+        hosts = ["--host", "a,b", "--host", "c,local,a"]
 
         self.assertEqual(
             self.table("host,name,is_self", *hosts, "--status", "waiting", "--sort", "-status_age"),
-            [("a", "cart", False), ("local", "here", True), ("old", "login", False)],
+            [("a", "cart", False), ("local", "here", True), ("c", "login", False)],
         )
         self.assertEqual(self.table("name", *hosts, "--project", "DOCS"), [("docs",)])
         self.assertEqual(self.table("host", "--host", "b"), [("b",)])
         plain, merged = (json.loads(self.ask("--json", *flags).stdout) for flags in ([], hosts))
         self.assertEqual(list(merged[0]), [*plain[0], "host"])
         self.assertIn(plain[0]["key"], [row["key"] for row in merged])
-        self.assertRegex(self.ask(*hosts).stdout, r"(?s)^HOST +NAME.*\nold +login ")
+        self.assertRegex(self.ask(*hosts).stdout, r"(?s)^HOST +NAME.*\nc +login ")
         self.assertEqual(self.ask("summary", *hosts).stdout, "3 waiting, 1 busy, 1 idle\n")
 
         self.assertRegex(self.ask("show", "cart", *hosts, code=3).stderr, r"(?s)on a\b.*on b\b")
@@ -118,43 +117,42 @@ class Listing(WithMachines, SealedTest):
         self.assertEqual(running("ssh"), [])
 
     def test_a_path_is_resolved_on_each_host(self):
-        a, old = self.machine("a"), self.machine("old", self.released)
-        for machine in (a, old):
+        a, c = self.machine("a"), self.machine("c")
+        for machine in (a, c):
             (machine.home / "disk/shop/src").mkdir(parents=True)
             self.call("git", "init", "-q", machine.home / "disk/shop")
             (machine.home / "code").symlink_to("disk")
             self.session_on(machine, "inside", cwd=str(machine.home / "disk/shop/src"))
             self.session_on(machine, "namesake", cwd="/srv/shop")
         for flags, expected in [
-            (["--project", "."], [("a", "inside"), ("old", "inside")]),
-            (["--cwd", "~/code"], [("a", "inside"), ("old", "inside")]),
+            (["--project", "."], [("a", "inside"), ("c", "inside")]),
+            (["--cwd", "~/code"], [("a", "inside"), ("c", "inside")]),
             (["--cwd", a.home / "code"], [("a", "inside")]),
-            (["--cwd", "/srv", "--project", "shop"], [("a", "namesake"), ("old", "namesake")]),
+            (["--cwd", "/srv", "--project", "shop"], [("a", "namesake"), ("c", "namesake")]),
             (["--cwd", "/srv", "--project", "other"], []),
         ]:
-            self.assertEqual(self.table("host,name", "--host", "a,old", "--sort", "host", *flags), expected, flags)
+            self.assertEqual(self.table("host,name", "--host", "a,c", "--sort", "host", *flags), expected, flags)
 
-    def test_a_host_that_runs_the_released_commit(self):
-        for machine in (self.machine("new"), self.machine("old", self.released)):
+    def test_a_hosts_tree_warnings_and_costly_columns(self):
+        for machine in (self.machine("a"), self.machine("b")):
             shell = self.spawn("sh", "-c", "sleep 600 & echo $!; wait", stdout=subprocess.PIPE)
             self.session_on(machine, "child", age=60, pid=int(shell.stdout.readline()))
             self.session_on(machine, "parent", pid=shell.pid)
             (machine.home / ".claude/sessions/99999.json").write_text("{")
-        hosts = ["--host", "new,old", "--sort", "host"]
+        hosts = ["--host", "a,b", "--sort", "host"]
         done = self.ask(*hosts, "--tree", "-o", "name")
         self.assertEqual(done.stdout.split("\n")[1:-1], ["parent", "└─ child"] * 2)
-        self.assertRegex(done.stderr, r"^(squadrant: warning: (new|old):/\S+/99999.json: [^\n]+\n){2}$")
-        for name in ("new", "old"):
+        self.assertRegex(done.stderr, r"^(squadrant: warning: (a|b):/\S+/99999.json: [^\n]+\n){2}$")
+        for name in ("a", "b"):
             (self.network.directory / name / ".claude/sessions/99999.json").unlink()
 
         rows = self.table("host,health,inferred,memory", *hosts, "--agent", "qwen,claude", "--status", "idle")
-        self.assertEqual([row[:3] for row in rows[:2]], [("new", "live", [])] * 2)
+        self.assertEqual([row[:3] for row in rows], [("a", "live", [])] * 2 + [("b", "live", [])] * 2)
         self.assertGreater(rows[0][3], 0)
-        self.assertEqual(rows[2:], [("old", "live", None, None)] * 2)
         self.assertEqual(self.table("name", *hosts, "--agent", "qwen"), [])
 
     def test_history(self):
-        a, _ = self.machine("a"), self.machine("old", self.released)
+        a, _ = self.machine("a"), self.machine("old", script="echo 'error: unrecognized subcommand' >&2; exit 2")
         (a.home / "shop").mkdir()
         for number, prompt in enumerate(["first", "second"]):
             ident = f"0000000{number}-0000-4000-8000-000000000000"
@@ -270,11 +268,7 @@ class Following(WithMachines, SealedTest):
         self.until(parts, lambda: any(all(part in line for part in parts) for line in lines()))
 
     def test_watch_rides_out_a_dropped_connection(self):
-        for name, program in (("new", self.program), ("old", self.released)):
-            with self.subTest(name):
-                self.watch_through_an_outage(self.machine(name, program))
-
-    def watch_through_an_outage(self, machine):
+        machine = self.machine("a")
         cart, docs = self.session_on(machine, "cart", "busy"), self.session_on(machine, "docs")
         flags = ["--host", machine.name, "--host-timeout", "60", "--cwd", "~/code"]
         watch, lines = self.follow("watch", *flags, "--tsv", "--no-header", "-o", "name,status,health")
@@ -324,7 +318,7 @@ class Following(WithMachines, SealedTest):
         self.assertEqual(sum("left" in line for line in lines()), 1)
 
     def test_wait_rides_out_a_dropped_connection(self):
-        machine = self.machine("old", self.released)
+        machine = self.machine("old", script="echo 'error: unrecognized subcommand' >&2; exit 2")
         cart, docs = self.session_on(machine, "cart", "busy"), self.session_on(machine, "docs", age=60)
         flags = ["--host", "old", "--host-timeout", "60", "-o", "name,status,health", "--tsv", "--no-header"]
         finished, said = self.follow("wait", "cart", *flags)

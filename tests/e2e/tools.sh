@@ -9,24 +9,6 @@ tools=${SQUADRANT_TOOLS:-/var/tmp/squadrant-tools-$(id -u)}
 from_npm() { npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$target" "$@"; }
 from_conda() { micromamba create --yes --quiet --prefix "$target" --override-channels --channel conda-forge "$@"; }
 
-# An earlier commit of this repository. It is built beside the checkout's own build, to share the dependencies,
-# and under another name, so as not to replace the checkout's program.
-from_history() {
-    local checkout built
-    checkout=$(dirname "$(realpath "$0")")/../..
-    built=$(cd "$checkout" && realpath -m "${CARGO_TARGET_DIR:-target}")
-    if ! git -C "$checkout" cat-file -e "$1^{commit}" 2>/dev/null; then
-        echo "tools.sh: commit $1 is not in this checkout's history; use a full clone, or git fetch --unshallow"
-        return 1
-    fi
-    mkdir -p "$target/source"
-    git -C "$checkout" archive "$1" | tar -xmC "$target/source"
-    printf '\n[[bin]]\nname = "earlier"\npath = "src/main.rs"\n' >>"$target/source/Cargo.toml"
-    cargo build --quiet --locked --manifest-path "$target/source/Cargo.toml" --target-dir "$built" --bin earlier
-    cp "$built/debug/earlier" "$target/squadrant"
-    rm -r "$target/source"
-}
-
 install_tool() {
     case $1 in
         claude-*) from_npm "@anthropic-ai/claude-code@${1#*-}" && node "$target/node_modules/@anthropic-ai/claude-code/install.cjs" ;;
@@ -47,7 +29,6 @@ install_tool() {
         zig-*) python3 -m venv "$target" && "$target/bin/pip" install --quiet "ziglang==${1#*-}" cargo-zigbuild==0.23.4 ;;
         actionlint-* | starship-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;
         abtop-* | claudectl-*) cargo install --quiet --locked --root "$target" "${1/-/@}" ;;
-        squadrant-*) from_history "${1#*-}" ;;
         *) echo "tools.sh: unknown tool $1" && return 1 ;;
     esac
 }

@@ -133,7 +133,6 @@ fn with_details(
 
 #[cfg(fuzzing)]
 pub mod fuzz {
-    pub use super::copilot::workspace::parse as parse_workspace;
     pub use super::opencode::log::Runs as OpencodeRuns;
     use super::{Format, claude, codex, copilot, gemini, kimi, pi, qwen, vibe};
 

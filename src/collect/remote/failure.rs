@@ -47,6 +47,10 @@ const REFUSALS: &[&str] = &[
 /// What ssh says when the server hangs up before it has introduced itself.
 const REBUFFS: &[&str] = &["exchange_identification: ", "banner exchange: Connection to"];
 
+/// What squadrant says of a command, a flag, a value or a column that it doesn't have.
+const TOO_OLD: &[&str] =
+    &["unrecognized subcommand", "unexpected argument", "invalid value", "unknown column"];
+
 impl Failure {
     /// Whether the server turned the connection away, as sshd does while more than ten are logging in.
     pub fn is_rebuff(&self) -> bool {
@@ -98,7 +102,7 @@ impl Failure {
                     "{program} is not installed there; install it, or give its path with --remote-program"
                 )
             }
-            Self::Exited { words: Some(words), .. } if words.contains("unrecognized subcommand") => {
+            Self::Exited { words: Some(words), .. } if TOO_OLD.iter().any(|sign| words.contains(sign)) => {
                 format!("its {program} is too old for this command; upgrade it")
             }
             // The words of its argument parser, which are not those of ours.

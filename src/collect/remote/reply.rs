@@ -8,7 +8,7 @@ use super::failure::Failure;
 use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::{Fault, json};
-use crate::session::{Freshness, Hosting, Inferred, Key, Remote, Session, Supervisor};
+use crate::session::{Freshness, Hosting, Key, Remote, Session, Supervisor};
 
 const MAX_WARNINGS: usize = 100;
 
@@ -37,11 +37,7 @@ pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure
     let mut seen = HashSet::new();
     let mut sessions = Vec::new();
     for row in rows {
-        let row = row.object();
-        let mut session = Session::from_row(&row);
-        if row.get("inferred").is_null() {
-            session.inferred = Inferred::UNTOLD;
-        }
+        let session = Session::from_row(&row.object());
         if session.key == Key::default() || session.agent.is_empty() {
             return Err(Failure::Garbled(Fault::Shape("a row is not a session")));
         }

@@ -1,12 +1,10 @@
 //! What a host's `sh` is told. It goes to standard input, since login shells differ in how they read a quote.
-//!
-//! It uses only what every release has. Where a host rejects a column or a filter, the script asks again for less.
 
 use std::path::{Path, PathBuf};
 
 use crate::base::quote;
 use crate::base::vocabulary::Vocabulary;
-use crate::session::column::SESSION_COLUMNS;
+use crate::session::column::{self, SESSION_COLUMNS};
 use crate::session::{Filter, Health, Needs, ProjectFilter, Query, Scope};
 
 /// A reply is what stands between these, after all that the login shell's files have printed.
@@ -31,8 +29,10 @@ impl Script {
             Some(rest) => format!("\"$HOME\"/{}", quote::in_quotes(rest)),
             None => quote::in_quotes(program),
         };
-        let columns = columns(query, is_following);
-        let (wanted, pattern) = (columns.join(","), columns.join("|"));
+        let columns = columns(query, is_following).join(",");
+        // A host refuses an agent that it doesn't know, and is then asked again for all of them.
+        let agents: String = query.filter.agents.iter().map(|agent| flag("agent", agent)).collect();
+        let again = if agents.is_empty() { "" } else { " || try" };
         let narrowing = narrowing(&query.filter, is_following);
         let mut command = match query.scope {
             Scope::Ended(since) => format!("history --since={}ms", since.as_millis()),
@@ -54,13 +54,9 @@ impl Script {
             r#"PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin
 run() {{ {program} "$@" </dev/null; }}
 places() {{ {list_places}; }}
-try() {{ printf %s '{BEGIN}'; places; run {command} "$@" --json 2>&1; code=$?; places; [ $code != 2 ]; }}
-known() {{ run columns --columns=name --tsv --no-header 2>/dev/null | grep -Ex '{pattern}' | paste -sd , -; }}
+try() {{ printf %s '{BEGIN}'; places; run {command} --columns={columns}{narrowing} "$@" --json 2>&1; code=$?; places; [ $code != 2 ]; }}
 look() {{
-    try --columns={wanted}{narrowing} || {{
-        some=$(known)
-        try "--columns=${{some:-key}}"{narrowing} || try "--columns=${{some:-key}}"
-    }}
+    try{agents}{again}
     printf '\n%s%s' $code '{END}'
 }}
 "#
@@ -75,8 +71,11 @@ look() {{
 
 /// The columns that cost a host no look-up beyond those that the query needs.
 fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
-    // Only `health` says which sessions run. The caller and the host's name are known here.
-    let mut needs = (query.needs() | Needs::SIGNALS) - Needs::CALLER - Needs::HOST;
+    // Only `health` says which sessions run, and `inferred` which values are guesses. The caller and the
+    // host's name are known here.
+    let mut needs = (query.needs() | column::HEALTH.heading.needs | column::INFERRED.heading.needs)
+        - Needs::CALLER
+        - Needs::HOST;
     if is_following {
         // These show a turn that began and ended between two replies.
         needs |= Needs::SINCE | Needs::NAME;
@@ -87,7 +86,7 @@ fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
 
 /// Flags that only spare the host some work. The whole filter is applied here.
 fn narrowing(filter: &Filter, is_following: bool) -> String {
-    let mut flags: String = filter.agents.iter().map(|agent| flag("agent", agent)).collect();
+    let mut flags = String::new();
     if !is_following {
         flags.extend(filter.statuses.iter().map(|status| flag("status", status.word())));
         if filter.running || !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead) {
@@ -131,7 +130,9 @@ mod tests {
     fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
         let asked = |wanted: &[_]| columns(&Query { columns: wanted.to_vec(), ..Query::default() }, false);
         let few = asked(&[column::PID, column::HOST, column::IS_SELF]);
-        assert!(["key", "agent", "status", "health", "pid"].iter().all(|name| few.contains(name)));
+        assert!(
+            ["key", "agent", "status", "health", "inferred", "pid"].iter().all(|name| few.contains(name))
+        );
         assert!(!["name", "instruction", "branch", "host", "is_self"].iter().any(|name| few.contains(name)));
         assert!(asked(&[column::INSTRUCTION]).contains(&"instruction"));
     }
@@ -139,13 +140,12 @@ mod tests {
     #[test]
     fn one_who_follows_is_told_of_sessions_that_leave_the_filter() {
         let filter = Filter {
-            agents: vec!["pi".into()],
             statuses: vec![StatusFilter::Is(Status::Busy)],
             healths: vec![Health::Live],
             ..Filter::default()
         };
-        assert_eq!(narrowing(&filter, false), " --agent='pi' --status='busy' --running");
-        assert_eq!(narrowing(&filter, true), " --agent='pi'");
+        assert_eq!(narrowing(&filter, false), " --status='busy' --running");
+        assert_eq!(narrowing(&filter, true), "");
     }
 
     #[test]

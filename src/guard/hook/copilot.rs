@@ -21,8 +21,10 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 0,
 };
 
-const UNATTENDED_FLAGS: &str =
-    "-p --prompt --autopilot --allow-all --allow-all-tools --yolo --acp --headless --server";
+const UNATTENDED_FLAGS: &[&str] = &[
+    "-p", "--prompt", "--autopilot", "--allow-all", "--allow-all-tools", "--yolo", "--acp", "--headless",
+    "--server",
+];
 
 /// The input doesn't name its event, so that is told by its fields.
 fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {

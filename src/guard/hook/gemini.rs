@@ -38,7 +38,11 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
 /// A headless run waits for ever for the answer.
 fn is_attended(_: &Call, context: &Context) -> bool {
     let is_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| context.text_var(name) == Some("true"));
-    !is_ci && host::is_interactive(context, "-p --prompt -y --yolo yolo --acp --experimental-acp")
+    !is_ci
+        && host::is_interactive(
+            context,
+            &["-p", "--prompt", "-y", "--yolo", "yolo", "--acp", "--experimental-acp"],
+        )
 }
 
 fn reply(moment: Moment, notice: Notice) -> Value {

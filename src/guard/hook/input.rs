@@ -34,7 +34,7 @@ pub fn read_input() -> Result<String, Fault> {
             return Err(Fault::TooLarge { limit: LIMIT });
         }
     }
-    if bytes.is_empty() { Err(Fault::Shape("there is none")) } else { Ok(file::decode(bytes)) }
+    if bytes.is_empty() { Err(Fault::Shape("there is none")) } else { Ok(file::decode(&bytes)) }
 }
 
 fn timeout(left: Duration) -> PollTimeout {

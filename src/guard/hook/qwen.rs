@@ -35,5 +35,6 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
 
 /// A prompt without any flag also makes a run headless, but only an interactive one has the socket.
 fn is_attended(_: &Call, context: &Context) -> bool {
-    context.var("QWEN_CODE_MESSAGING_SOCKET").is_some() && host::is_interactive(context, "-p --prompt --acp")
+    context.var("QWEN_CODE_MESSAGING_SOCKET").is_some()
+        && host::is_interactive(context, &["-p", "--prompt", "--acp"])
 }

@@ -5,7 +5,6 @@
 use std::borrow::Cow;
 
 use super::{Json, MAX_DEPTH, MAX_MEMBERS};
-use crate::base::text;
 use crate::input::Fault;
 
 /// How much is checked of a string that is no key.
@@ -130,11 +129,8 @@ impl<'a> Scanner<'a> {
         let mut has_escape = false;
         self.position += 1;
         loop {
-            self.position += text::bare_length(&self.source.as_bytes()[self.position..]);
-            if self.byte() > Some(b'~') {
-                self.position += 1;
-                continue;
-            }
+            let rest = self.source.as_bytes()[self.position..].iter();
+            self.position += rest.take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count();
             if !self.take(b"\\") {
                 return self.word(b"\"").map(|()| has_escape);
             }

@@ -3,7 +3,6 @@
 use super::options::Options;
 use super::word::UNKNOWN;
 use crate::base::quote;
-use crate::base::text::is_in;
 
 /// What a runner runs.
 pub enum Inner<'a> {
@@ -14,66 +13,91 @@ pub enum Inner<'a> {
 }
 
 struct Runner {
-    programs: &'static str,
+    programs: &'static [&'static str],
     /// The subcommands that run something, if it has subcommands.
-    verbs: &'static str,
+    verbs: &'static [&'static str],
     /// Its options that take a value, besides those below.
-    valued: &'static str,
+    valued: &'static [&'static str],
     /// Its options that name the directory to run in.
-    directory: &'static str,
+    directory: &'static [&'static str],
     /// Its options whose value is a script.
-    script: &'static str,
+    script: &'static [&'static str],
     /// How many operands of its own come before the command.
     operands: usize,
 }
 
-const fn runner(programs: &'static str, valued: &'static str) -> Runner {
-    Runner { programs, verbs: "", valued, directory: "", script: "", operands: 0 }
+const fn runner(programs: &'static [&'static str], valued: &'static [&'static str]) -> Runner {
+    Runner { programs, verbs: &[], valued, directory: &[], script: &[], operands: 0 }
 }
 
 const RUNNERS: &[Runner] = &[
-    runner("builtin command nohup setsid chronic unbuffer busybox caffeinate", ""),
-    runner("exec", "a"),
-    runner("time", "f o"),
-    runner("nice ionice", "n c"),
-    runner("stdbuf", "i o e"),
-    runner("doas", "u"),
-    runner("xargs", "I J n P L d a E s i? max-args max-procs delimiter arg-file"),
-    Runner { directory: "C chdir", script: "S split-string", ..runner("env", "u unset") },
-    Runner { directory: "D chdir", ..runner("sudo", "u user g group h p") },
-    Runner { operands: 1, ..runner("timeout", "k kill-after s signal") },
-    Runner { operands: 1, script: "c command", ..runner("flock", "w timeout E") },
-    Runner { operands: 1, script: "c command", ..runner("su script", "s") },
-    Runner { operands: 1, script: "run command", ..runner("nix-shell", "p") },
-    Runner { operands: 1, verbs: "exec", ..runner("direnv", "") },
-    Runner { verbs: "run", directory: "directory", ..runner("uv", "with p python project group extra") },
-    Runner { verbs: "run", ..runner("poetry pipenv pdm hatch pixi conda mamba micromamba", "n name p e") },
-    Runner { verbs: "exec", directory: "C dir", ..runner("bundle pnpm yarn", "") },
+    runner(&["builtin", "command", "nohup", "setsid", "chronic", "unbuffer", "busybox", "caffeinate"], &[]),
+    runner(&["exec"], &["a"]),
+    runner(&["time"], &["f", "o"]),
+    runner(&["nice", "ionice"], &["n", "c"]),
+    runner(&["stdbuf"], &["i", "o", "e"]),
+    runner(&["doas"], &["u"]),
+    runner(
+        &["xargs"],
+        &[
+            "I", "J", "n", "P", "L", "d", "a", "E", "s", "i?", "max-args", "max-procs", "delimiter",
+            "arg-file",
+        ],
+    ),
+    Runner {
+        directory: &["C", "chdir"],
+        script: &["S", "split-string"],
+        ..runner(&["env"], &["u", "unset"])
+    },
+    Runner { directory: &["D", "chdir"], ..runner(&["sudo"], &["u", "user", "g", "group", "h", "p"]) },
+    Runner { operands: 1, ..runner(&["timeout"], &["k", "kill-after", "s", "signal"]) },
+    Runner { operands: 1, script: &["c", "command"], ..runner(&["flock"], &["w", "timeout", "E"]) },
+    Runner { operands: 1, script: &["c", "command"], ..runner(&["su", "script"], &["s"]) },
+    Runner { operands: 1, script: &["run", "command"], ..runner(&["nix-shell"], &["p"]) },
+    Runner { operands: 1, verbs: &["exec"], ..runner(&["direnv"], &[]) },
+    Runner {
+        verbs: &["run"],
+        directory: &["directory"],
+        ..runner(&["uv"], &["with", "p", "python", "project", "group", "extra"])
+    },
+    Runner {
+        verbs: &["run"],
+        ..runner(
+            &["poetry", "pipenv", "pdm", "hatch", "pixi", "conda", "mamba", "micromamba"],
+            &["n", "name", "p", "e"],
+        )
+    },
+    Runner { verbs: &["exec"], directory: &["C", "dir"], ..runner(&["bundle", "pnpm", "yarn"], &[]) },
 ];
 
-const SHELLS: &str = "sh bash zsh dash ksh fish";
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish"];
 
 /// Programs that only talk about their arguments, or run them on another machine.
-const NOT_RUNNERS: &str = "echo printf : true false test [ [[ case for select man help info tldr which type whereis whatis \
-    apropos hash alias complete grep egrep fgrep rg ag ack fd ls cat head tail wc sed awk jq touch mkdir rm cp mv tee \
-    logger say notify-send history pgrep pkill apt apt-get apk dnf yum pacman brew gh claude codex gemini squadrant \
-    ssh mosh docker podman nerdctl kubectl oc lxc incus vagrant multipass limactl adb gcloud heroku fly";
+const NOT_RUNNERS: &[&str] = &[
+    "echo", "printf", ":", "true", "false", "test", "[", "[[", "case", "for", "select", "man", "help",
+    "info", "tldr", "which", "type", "whereis", "whatis", "apropos", "hash", "alias", "complete", "grep",
+    "egrep", "fgrep", "rg", "ag", "ack", "fd", "ls", "cat", "head", "tail", "wc", "sed", "awk", "jq",
+    "touch", "mkdir", "rm", "cp", "mv", "tee", "logger", "say", "notify-send", "history", "pgrep", "pkill",
+    "apt", "apt-get", "apk", "dnf", "yum", "pacman", "brew", "gh", "claude", "codex", "gemini", "squadrant",
+    "ssh", "mosh", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "vagrant", "multipass",
+    "limactl", "adb", "gcloud", "heroku", "fly",
+];
 
 /// What the program runs, and the directory that it first changes to. `None` if it runs nothing.
 pub fn inner<'a>(program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
     match program {
         "eval" => Some((Inner::Script(arguments.join(" ")), "")),
-        "watch" => Some((Inner::Script(Options::leading(arguments, "n interval").1.join(" ")), "")),
+        "watch" => Some((Inner::Script(Options::leading(arguments, &["n", "interval"]).1.join(" ")), "")),
         "trap" => Some((Inner::Script((*arguments.first()?).to_owned()), "")),
         "git" => each_submodule(arguments),
-        _ if is_in(SHELLS, program) => shell(arguments).map(|inner| (inner, "")),
-        _ => match RUNNERS.iter().find(|runner| is_in(runner.programs, program)) {
+        _ if SHELLS.contains(&program) => shell(arguments).map(|inner| (inner, "")),
+        _ => match RUNNERS.iter().find(|runner| runner.programs.contains(&program)) {
             Some(runner)
-                if runner.verbs.is_empty() || arguments.iter().any(|word| is_in(runner.verbs, word)) =>
+                if runner.verbs.is_empty() || arguments.iter().any(|word| runner.verbs.contains(&word)) =>
             {
                 runner.inner(program, arguments)
             }
-            _ if is_in(NOT_RUNNERS, program) => None,
+            _ if NOT_RUNNERS.contains(&program) => None,
             _ => unlisted(arguments).map(|inner| (inner, "")),
         },
     }
@@ -81,7 +105,7 @@ pub fn inner<'a>(program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a
 
 impl Runner {
     fn inner<'a>(&self, program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
-        let valued = [self.valued, self.directory, self.script].join(" ");
+        let valued = [self.valued, self.directory, self.script].concat();
         let (mut options, mut rest) = Options::leading(arguments, &valued);
         let mut directory = options.value(self.directory);
         // More options may follow the verb, and each operand.
@@ -93,8 +117,8 @@ impl Runner {
         }
         let inner = match (program, options.value(self.script)) {
             (_, Some(script)) => Inner::Script(format!("{script} {}", rest.join(" "))),
-            ("command", _) if options.has("v V") => return None,
-            ("xargs", _) => piped(rest, options.value("I J i replace")),
+            ("command", _) if options.has(&["v", "V"]) => return None,
+            ("xargs", _) => piped(rest, options.value(&["I", "J", "i", "replace"])),
             _ => Inner::Words(rest.to_vec()),
         };
         Some((inner, directory.unwrap_or_default()))
@@ -113,24 +137,25 @@ pub fn fill(words: &[&str], placeholder: &str, value: &str) -> String {
 }
 
 fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
-    match Options::leading(arguments, "o O") {
-        (options, _) if options.has("n") => None,
-        (options, [script, ..]) if options.has("c") => Some(Inner::Script((*script).to_owned())),
+    match Options::leading(arguments, &["o", "O"]) {
+        (options, _) if options.has(&["n"]) => None,
+        (options, [script, ..]) if options.has(&["c"]) => Some(Inner::Script((*script).to_owned())),
         (options, operands) => {
-            (options.has("s") || matches!(operands, [] | ["-", ..])).then_some(Inner::Input)
+            (options.has(&["s"]) || matches!(operands, [] | ["-", ..])).then_some(Inner::Input)
         }
     }
 }
 
 fn each_submodule<'a>(arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
     let ["submodule", rest @ ..] = arguments else { return None };
-    let ["foreach", rest @ ..] = Options::leading(rest, "").1 else { return None };
-    Some((Inner::Script(Options::leading(rest, "").1.join(" ")), UNKNOWN))
+    let ["foreach", rest @ ..] = Options::leading(rest, &[]).1 else { return None };
+    Some((Inner::Script(Options::leading(rest, &[]).1.join(" ")), UNKNOWN))
 }
 
 /// Runners are too many to list. A word such as `rm` is often a subcommand, but these are always programs.
 fn unlisted<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
-    let is_program = |word: &&str| matches!(base_name(word), "git" | "gh") || is_in(SHELLS, base_name(word));
+    let is_program =
+        |word: &&str| matches!(base_name(word), "git" | "gh") || SHELLS.contains(&base_name(word));
     let start = arguments.iter().position(is_program).filter(|start| start + 1 < arguments.len())?;
     Some(Inner::Words(arguments[start..].to_vec()))
 }

@@ -8,7 +8,6 @@ use super::lexer::{self, Command, Ending, Step};
 use super::options::Options;
 use super::runner::{self, Inner};
 use super::word::{MAX_PATH, UNKNOWN, Word};
-use crate::base::text::is_in;
 
 /// How deep loops, runners and nested shells are followed.
 const MAX_NESTING: usize = 16;
@@ -17,8 +16,8 @@ pub const BUDGET: usize = 4 << 20;
 /// What a command costs of that, however short.
 const COMMAND_COST: usize = 256;
 
-const KEYWORDS: &str = "! { if then elif else while until do";
-const GIT_VALUED: &str = "C c git-dir work-tree namespace super-prefix config-env";
+const KEYWORDS: &[&str] = &["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
+const GIT_VALUED: &[&str] = &["C", "c", "git-dir", "work-tree", "namespace", "super-prefix", "config-env"];
 
 /// What a script does. A path is relative to the script's own directory, absolute, or under `~`. Any path or
 /// argument may hold [`UNKNOWN`].
@@ -184,9 +183,9 @@ impl Walk<'_> {
         let [program, arguments @ ..] = words else {
             return assignments.for_each(|(name, value)| self.set(name, value));
         };
-        let repository = assignments.filter(|(name, _)| is_in("GIT_DIR GIT_WORK_TREE", name));
+        let repository = assignments.filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE"].contains(&name));
         let directory = &join(directory, repository.max().map_or("", |(_, path)| path));
-        let operands = || Options::parse(arguments, "").operands;
+        let operands = || Options::parse(arguments, &[]).operands;
         match runner::base_name(program).to_ascii_lowercase().as_str() {
             "cd" => self.change_to(operands().first().unwrap_or(&"~"), directory),
             "pushd" if self.shell.pushed.len() < MAX_NESTING => {
@@ -214,15 +213,16 @@ impl Walk<'_> {
 
     fn git(&mut self, arguments: &[&str], directory: &Path, input: Option<&str>) {
         let (options, arguments) = Options::leading(arguments, GIT_VALUED);
-        if !options.has("h help v version") {
-            let moves = options.values("C").chain(options.value("work-tree").or(options.value("git-dir")));
+        if !options.has(&["h", "help", "v", "version"]) {
+            let moves =
+                options.values(&["C"]).chain(options.value(&["work-tree"]).or(options.value(&["git-dir"])));
             let directory = &moves.fold(directory.to_owned(), |directory, path| join(&directory, path));
             self.start(Program { name: "git", arguments, directory, input });
         }
     }
 
     fn find(&mut self, arguments: &[&str], directory: &Path) {
-        let is_action = |word: &&str| is_in("-exec -execdir -ok -okdir -delete", word);
+        let is_action = |word: &&str| ["-exec", "-execdir", "-ok", "-okdir", "-delete"].contains(&word);
         let (search, actions) = arguments.split_at(arguments.iter().position(is_action).unwrap_or(0));
         // Any other test narrows the search in a way that no pattern can.
         let found = match search {
@@ -272,7 +272,7 @@ fn assignment(word: &str) -> Option<(&str, &str)> {
 fn keyword_count(command: &Command) -> usize {
     let is_definition = command.words.len() > 1 && command.words[0].bare() == Some("function");
     let start = if is_definition { 2 } else { 0 };
-    let is_keyword = |word: &&Word| word.bare().is_some_and(|word| is_in(KEYWORDS, word));
+    let is_keyword = |word: &&Word| word.bare().is_some_and(|word| KEYWORDS.contains(&word));
     start + command.words[start..].iter().take_while(is_keyword).count()
 }
 

@@ -56,20 +56,37 @@ fn written_by(program: &Program<'_>) -> Vec<Target> {
     let parse = |valued| Options::parse(program.arguments, valued);
     let paths = match program.name {
         _ if program.arguments.contains(&"--help") => Vec::new(),
-        "rm" | "unlink" | "trash" => return parse("").operands.into_iter().map(Target::removed).collect(),
-        "cp" | "mv" | "ln" => return copied(program.name, &parse("t target-directory S suffix")),
-        "install" => return copied("install", &parse("t target-directory m mode o owner g group")),
+        "rm" | "unlink" | "trash" => return parse(&[]).operands.into_iter().map(Target::removed).collect(),
+        "cp" | "mv" | "ln" => return copied(program.name, &parse(&["t", "target-directory", "S", "suffix"])),
+        "install" => {
+            return copied(
+                "install",
+                &parse(&["t", "target-directory", "m", "mode", "o", "owner", "g", "group"]),
+            );
+        }
         "git" => return git(program.arguments),
-        "tee" | "sponge" => parse("").operands,
-        "shred" | "truncate" => parse("n s size r reference").operands,
-        "sed" | "gsed" => edited(parse("e expression f file l i? I?"), "i I in-place", "e expression f file"),
-        "perl" | "ruby" => edited(parse("e E I r i? M? m? F? x?"), "i", "e E"),
-        "awk" | "gawk" if program.arguments.contains(&"inplace") => edited(parse("i f F v"), "i", "f"),
+        "tee" | "sponge" => parse(&[]).operands,
+        "shred" | "truncate" => parse(&["n", "s", "size", "r", "reference"]).operands,
+        "sed" | "gsed" => edited(
+            parse(&["e", "expression", "f", "file", "l", "i?", "I?"]),
+            &["i", "I", "in-place"],
+            &["e", "expression", "f", "file"],
+        ),
+        "perl" | "ruby" => {
+            edited(parse(&["e", "E", "I", "r", "i?", "M?", "m?", "F?", "x?"]), &["i"], &["e", "E"])
+        }
+        "awk" | "gawk" if program.arguments.contains(&"inplace") => {
+            edited(parse(&["i", "f", "F", "v"]), &["i"], &["f"])
+        }
         "dd" => program.arguments.iter().filter_map(|word| word.strip_prefix("of=")).collect(),
-        "sort" => parse("o output k t S T").values("o output").collect(),
-        "curl" => parse("o output X H d u A F w b c e m x").values("o output").collect(),
-        "wget" => parse("O output-document o a P U").values("O output-document").collect(),
-        "patch" => patched(parse("p i input o output d F r z B")),
+        "sort" => parse(&["o", "output", "k", "t", "S", "T"]).values(&["o", "output"]).collect(),
+        "curl" => parse(&["o", "output", "X", "H", "d", "u", "A", "F", "w", "b", "c", "e", "m", "x"])
+            .values(&["o", "output"])
+            .collect(),
+        "wget" => {
+            parse(&["O", "output-document", "o", "a", "P", "U"]).values(&["O", "output-document"]).collect()
+        }
+        "patch" => patched(parse(&["p", "i", "input", "o", "output", "d", "F", "r", "z", "B"])),
         "apply_patch" => {
             program.input.iter().chain(program.arguments).flat_map(|text| patch::paths(text)).collect()
         }
@@ -79,15 +96,16 @@ fn written_by(program: &Program<'_>) -> Vec<Target> {
 }
 
 fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
-    let (destination, sources) = match (options.value("t target-directory"), options.operands.as_slice()) {
-        (Some(directory), sources) => (directory, sources),
-        (None, [sources @ .., destination]) => (*destination, sources),
-        (None, []) => return Vec::new(),
-    };
+    let (destination, sources) =
+        match (options.value(&["t", "target-directory"]), options.operands.as_slice()) {
+            (Some(directory), sources) => (directory, sources),
+            (None, [sources @ .., destination]) => (*destination, sources),
+            (None, []) => return Vec::new(),
+        };
     let overwrites = match program {
-        "ln" => options.has("f force"),
-        "install" => !options.has("d directory"),
-        _ => !options.has("n no-clobber"),
+        "ln" => options.has(&["f", "force"]),
+        "install" => !options.has(&["d", "directory"]),
+        _ => !options.has(&["n", "no-clobber"]),
     };
     let mut targets = Vec::new();
     for source in sources {
@@ -100,7 +118,7 @@ fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
             let entry = name.map_or(word::UNKNOWN.into(), PathBuf::from);
             targets.push(Target {
                 path: destination.into(),
-                entry: Some(entry).filter(|_| !options.has("T no-target-directory")),
+                entry: Some(entry).filter(|_| !options.has(&["T", "no-target-directory"])),
                 unlinks: program == "ln",
             });
         }
@@ -109,10 +127,10 @@ fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
 }
 
 /// The files of a program such as `sed`, whose first operand is its script unless an option gives that.
-fn edited<'a>(mut options: Options<'a>, in_place: &str, script: &str) -> Vec<&'a str> {
+fn edited<'a>(mut options: Options<'a>, in_place: &[&str], script: &[&str]) -> Vec<&'a str> {
     let Some(suffix) = options.value(in_place) else { return Vec::new() };
     // On macOS the suffix is a word of its own.
-    if suffix.is_empty() && options.action_is(".bak .orig") || options.operands.first() == Some(&"") {
+    if suffix.is_empty() && options.action_is(&[".bak", ".orig"]) || options.operands.first() == Some(&"") {
         options.operands.remove(0);
     }
     let skipped = usize::from(!options.has(script));
@@ -120,23 +138,23 @@ fn edited<'a>(mut options: Options<'a>, in_place: &str, script: &str) -> Vec<&'a
 }
 
 fn patched(options: Options<'_>) -> Vec<&str> {
-    if options.has("dry-run d") {
+    if options.has(&["dry-run", "d"]) {
         return Vec::new();
     }
-    options.value("o output").or(options.operands.first().copied()).into_iter().collect()
+    options.value(&["o", "output"]).or(options.operands.first().copied()).into_iter().collect()
 }
 
 /// Only the files that the command names.
 fn git(arguments: &[&str]) -> Vec<Target> {
     let [subcommand, arguments @ ..] = arguments else { return Vec::new() };
-    let options = Options::parse(arguments, "s source b B");
+    let options = Options::parse(arguments, &["s", "source", "b", "B"]);
     let paths = match *subcommand {
-        _ if options.has("h n dry-run") => &[],
+        _ if options.has(&["h", "n", "dry-run"]) => &[],
         "mv" => return copied("mv", &options),
-        "rm" if !options.has("cached") => options.operands.as_slice(),
-        "restore" if options.has("W worktree") || !options.has("S staged") => &options.operands,
+        "rm" if !options.has(&["cached"]) => options.operands.as_slice(),
+        "restore" if options.has(&["W", "worktree"]) || !options.has(&["S", "staged"]) => &options.operands,
         // Without `--`, the first operand may be a branch.
-        "checkout" if options.action_is(".") => &options.operands,
+        "checkout" if options.action_is(&["."]) => &options.operands,
         "checkout" => options.operands.get(options.dashes.unwrap_or(1)..).unwrap_or_default(),
         _ => &[],
     };

@@ -91,9 +91,6 @@ impl Cell for Inferred {
     const TYPE: Type = Type::List;
 
     fn value(&self) -> Value<'_> {
-        if self.contains(Self::UNTOLD) {
-            return Value::Null;
-        }
         Value::List(self.iter_names().map(|(name, _)| name.to_lowercase().into()).collect())
     }
 

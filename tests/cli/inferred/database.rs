@@ -83,7 +83,7 @@ fn the_database_has_what_was_said_and_counted() {
     let models = |size: u32| json!({"local": {"models": {"big": {"limit": {"context": size}}}}});
     world.write(".cache/opencode/models.json", models(1000).to_string());
     only(&world, json!({"context_window": 1000, "context_left": 50}));
-    world.write("shop/opencode.jsonc", format!("{{\n// ours\n\"provider\": {},\n}}", models(2000)));
+    world.write("shop/opencode.jsonc", format!("{{ /* a */ \"provider\": {}, // ours\n}}", models(2000)));
     only(&world, json!({"context_window": 2000, "context_left": 75}));
 
     database.message("ses_a", 3, json!({"role": "user"}), &[json!({"type": "compaction"})]);

@@ -99,7 +99,7 @@ fn pi() {
     let world = World::new();
     let process = pi::start(&world);
     let models = json!({"providers": {"local": {"models": [{"id": "m", "contextWindow": 10_000}]}}});
-    world.write(".pi/agent/models.json", models.to_string());
+    world.write(".pi/agent/models.json", format!("/* ours */ {models} // the end"));
     let message = |fields| pi::message(time(5), fields);
     let prompt = |text: &str| message(json!({"role": "user", "content": text}));
     let reply = message(

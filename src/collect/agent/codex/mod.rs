@@ -183,9 +183,9 @@ fn held_threads(survey: &Survey, launch: &Launch<'_>, reading: &mut Reading) -> 
 
 fn host_of(launch: &Launch<'_>) -> Host {
     match launch.role {
-        Role::Server if launch.arguments.has("--managed-daemon") => Host::Daemon,
+        Role::Server if launch.arguments.has(&["--managed-daemon"]) => Host::Daemon,
         Role::Server => Host::Server,
-        Role::Session if launch.arguments.has_any("exec e") => Host::Exec,
+        Role::Session if launch.arguments.has_any(&["exec", "e"]) => Host::Exec,
         Role::Session => Host::Other,
     }
 }

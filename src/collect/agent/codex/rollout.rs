@@ -134,11 +134,5 @@ fn command_steps(item: &Object<'_>) -> Vec<Step> {
 /// The path in a `file:` URL. Anything else is a path already.
 fn path_of(url: &str) -> PathBuf {
     let Some(encoded) = url.strip_prefix("file://") else { return url.into() };
-    let mut pieces = encoded.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(2)) {
-        bytes.extend(u8::from_str_radix(digits, 16));
-        bytes.extend(rest.bytes());
-    }
-    OsString::from_vec(bytes).into()
+    OsString::from_vec(percent_encoding::percent_decode_str(encoded).collect()).into()
 }

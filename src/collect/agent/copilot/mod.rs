@@ -103,7 +103,7 @@ fn sessions(survey: &Survey, launch: &Launch<'_>, reading: &mut Reading) -> Vec<
             claim.trail.story.as_ref()?;
             claim.add_note("its terminal shows another session");
         }
-        if launch.arguments.has("-p --prompt") {
+        if launch.arguments.has(&["-p", "--prompt"]) {
             logged::expect_turn(&mut claim);
         }
         Some(claim)

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::Deserialize;
 
 use crate::base::{text, time};
+use crate::input::Fault;
 use crate::input::file::{self, MIB};
-use crate::input::{Fault, json};
 
 pub const FILE: &str = "workspace.yaml";
 
@@ -18,34 +19,24 @@ pub struct Workspace {
 }
 
 pub fn read(path: &Path) -> Result<Workspace, Fault> {
-    Ok(parse(&file::read(path, MIB)?.text))
+    parse(&file::read(path, MIB)?.text)
 }
 
-pub fn parse(yaml: &str) -> Workspace {
-    Workspace {
-        cwd: field(yaml, "cwd: ").map(PathBuf::from),
-        name: field(yaml, "name: ").and_then(|name| text::clean(&name)),
-        created: field(yaml, "created_at: ").and_then(|created| time::from_rfc3339(&created)),
+pub fn parse(yaml: &str) -> Result<Workspace, Fault> {
+    #[derive(Deserialize)]
+    struct Written {
+        cwd: Option<PathBuf>,
+        name: Option<String>,
+        created_at: Option<String>,
     }
-}
-
-/// A value goes on in the indented lines below its key.
-fn field(yaml: &str, key: &str) -> Option<String> {
-    let mut lines = yaml.lines();
-    let first = lines.find_map(|line| line.strip_prefix(key))?;
-    let rest = lines.take_while(|line| line.is_empty() || line.starts_with(' ')).map(str::trim);
-    let is_block = first.starts_with(['|', '>']);
-    let value = (!is_block).then_some(first).into_iter().chain(rest).collect::<Vec<_>>().join(" ");
-    if is_block {
-        return Some(value);
-    }
-    if let Some(quoted) = value.strip_prefix('\'') {
-        return Some(quoted.trim_end().strip_suffix('\'')?.replace("''", "'"));
-    }
-    match json::leading_string(&value) {
-        Some((string, _)) => string.exact().map(String::from),
-        None => Some(value),
-    }
+    // The parser's message would quote the file.
+    let written: Written =
+        serde_saphyr::from_str(yaml).map_err(|_| Fault::Shape("not a YAML map of texts"))?;
+    Ok(Workspace {
+        cwd: written.cwd,
+        name: written.name.as_deref().and_then(text::clean),
+        created: written.created_at.as_deref().and_then(time::from_rfc3339),
+    })
 }
 
 #[cfg(test)]
@@ -61,7 +52,7 @@ mod tests {
             ("|-\n  one\n\n  cwd: two", "one cwd: two"),
             ("one\n  two", "one two"),
         ] {
-            let workspace = parse(&format!("client_name: cli\nname: {written}\ncwd: /shop\n"));
+            let workspace = parse(&format!("client_name: cli\nname: {written}\ncwd: /shop\n")).unwrap();
             let words = workspace.name.unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
             assert_eq!((&*words, workspace.cwd), (name, Some("/shop".into())));
         }

@@ -29,7 +29,7 @@ use crate::session::{Needs, Session, Status};
 
 const NAME: &str = "gemini";
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
-const ONE_SHOT: &str = "-p --prompt";
+const ONE_SHOT: &[&str] = &["-p", "--prompt"];
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
 
@@ -106,10 +106,10 @@ fn seat(claim: &Claim, arguments: &Arguments<'_>) -> Seat {
         seat.drawn = None;
         seat.launch = Launch::OneShot;
     }
-    if arguments.has("-r --resume") {
+    if arguments.has(&["-r", "--resume"]) {
         // It takes `latest` and a number too.
         let id = arguments
-            .value("-r --resume")
+            .value(&["-r", "--resume"])
             .filter(|value| value.split('-').count() == 5)
             .and_then(text::clean);
         seat.launch = Launch::Resuming(id);
@@ -118,7 +118,8 @@ fn seat(claim: &Claim, arguments: &Arguments<'_>) -> Seat {
 }
 
 fn screen(arguments: &Arguments<'_>) -> Screen {
-    let approves_all = arguments.has("-y --yolo") || arguments.value("--approval-mode") == Some("yolo");
+    let approves_all =
+        arguments.has(&["-y", "--yolo"]) || arguments.value(&["--approval-mode"]) == Some("yolo");
     if approves_all || arguments.has(ONE_SHOT) { Screen::Headless } else { Screen::Animated }
 }
 

@@ -233,8 +233,8 @@ fn database_path(name: &str, log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
 
 /// A fork gets an id of its own.
 fn resumed(arguments: &Arguments<'_>) -> Option<String> {
-    let id = arguments.value("-s --session").filter(|id| id.starts_with("ses_"))?;
-    text::clean(id).filter(|_| !arguments.has("--fork --cloud-fork"))
+    let id = arguments.value(&["-s", "--session"]).filter(|id| id.starts_with("ses_"))?;
+    text::clean(id).filter(|_| !arguments.has(&["--fork", "--cloud-fork"]))
 }
 
 /// Keeps only the runs that may be those of the processes that run now.

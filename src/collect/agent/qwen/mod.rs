@@ -162,16 +162,16 @@ impl Qwen {
 
 /// Any other process with no record is still starting.
 fn is_headless(survey: &Survey, claim: &Claim, arguments: &Arguments<'_>) -> bool {
-    let has_prompt = arguments.has("-p --prompt --input-format") || arguments.subcommand().is_some();
-    has_prompt && !arguments.has("-i --prompt-interactive")
+    let has_prompt = arguments.has(&["-p", "--prompt", "--input-format"]) || arguments.subcommand().is_some();
+    has_prompt && !arguments.has(&["-i", "--prompt-interactive"])
         || claim.pid.is_some_and(|pid| !survey.table.reads_terminal(pid))
 }
 
 /// A fork gets an id of its own, and a session can also be resumed by its title.
 fn told_id(arguments: &Arguments<'_>) -> Option<String> {
-    let resumed = || arguments.value("-r --resume").filter(|_| !arguments.has("--fork-session"));
+    let resumed = || arguments.value(&["-r", "--resume"]).filter(|_| !arguments.has(&["--fork-session"]));
     let is_uuid = |id: &&str| id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-    arguments.value("--session-id").or_else(resumed).filter(is_uuid).map(String::from)
+    arguments.value(&["--session-id"]).or_else(resumed).filter(is_uuid).map(String::from)
 }
 
 fn infer_ids(

@@ -1,9 +1,6 @@
 //! What an agent was told on its command line. That is for recognising it, never for showing.
 
-use crate::base::text::is_in;
-
-/// Lists of options are written as one string, with spaces between them.
-pub type List = &'static str;
+pub type List = &'static [&'static str];
 
 pub struct Arguments<'a> {
     words: Vec<&'a str>,
@@ -20,20 +17,20 @@ impl<'a> Arguments<'a> {
     pub fn has(&self, options: List) -> bool {
         self.words
             .iter()
-            .any(|word| word.starts_with('-') && is_in(options, word.split('=').next().unwrap_or(word)))
+            .any(|word| word.starts_with('-') && options.contains(&word.split('=').next().unwrap_or(word)))
     }
 
     /// The value of the first of these options that is given.
     pub fn value(&self, options: List) -> Option<&'a str> {
         self.words.iter().enumerate().find_map(|(index, word)| match word.split_once('=') {
-            Some((option, value)) => is_in(options, option).then_some(value),
-            None => self.words.get(index + 1).copied().filter(|_| is_in(options, word)),
+            Some((option, value)) => options.contains(&option).then_some(value),
+            None => self.words.get(index + 1).copied().filter(|_| options.contains(&word)),
         })
     }
 
     /// The words that are neither options nor their values, each with its position.
     pub fn operands(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let is_value = |index: usize| index > 0 && is_in(self.valued, self.words[index - 1]);
+        let is_value = |index: usize| index > 0 && self.valued.contains(&self.words[index - 1]);
         self.words
             .iter()
             .copied()
@@ -47,6 +44,6 @@ impl<'a> Arguments<'a> {
 
     /// Whether the subcommand, or one of the options, is in the list.
     pub fn has_any(&self, list: List) -> bool {
-        self.has(list) || self.subcommand().is_some_and(|command| is_in(list, command))
+        self.has(list) || self.subcommand().is_some_and(|command| list.contains(&command))
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::arguments::{Arguments, List};
-use crate::base::text::is_in;
 
 /// Node's, Bun's and Python's options that take the next word.
-const INTERPRETER_OPTIONS: List = "-r --require --import --loader --preload --env-file -W -X";
+const INTERPRETER_OPTIONS: &[&str] =
+    &["-r", "--require", "--import", "--loader", "--preload", "--env-file", "-W", "-X"];
 
 pub struct Rule {
     pub agent: &'static str,
@@ -48,13 +48,13 @@ pub enum Role {
 impl Rule {
     pub const NONE: Self = Self {
         agent: "",
-        executables: "",
-        scripts: "",
-        titles: "",
-        valued: "",
-        utilities: "",
-        commands: "",
-        servers: "",
+        executables: &[],
+        scripts: &[],
+        titles: &[],
+        valued: &[],
+        utilities: &[],
+        commands: &[],
+        servers: &[],
         relaunches: false,
         proof: Proof::Needless,
     };
@@ -66,12 +66,12 @@ impl Rule {
         if self.is_executable(name(executable)) {
             // A single-file build of Node passes itself its own path, where a script's would be.
             let is_repeated = rest.first().is_some_and(|word| Path::new(word) == executable);
-            return (!is_in(self.utilities, called)).then_some(1 + usize::from(is_repeated));
+            return (!self.utilities.contains(&called)).then_some(1 + usize::from(is_repeated));
         }
         if !is_interpreter(executable) {
             return None;
         }
-        if is_in(self.titles, called) {
+        if self.titles.contains(&called) {
             return Some(1);
         }
         let is_run = name(executable) == "bun" && rest.first() == Some(&"run");
@@ -84,7 +84,7 @@ impl Rule {
     /// `None` for a utility.
     pub fn role(&self, words: &[&str]) -> Option<Role> {
         let arguments = Arguments::new(words.to_vec(), self.valued);
-        if arguments.has("-h --help --version") || arguments.has_any(self.utilities) {
+        if arguments.has(&["-h", "--help", "--version"]) || arguments.has_any(self.utilities) {
             return None;
         }
         if arguments.has_any(self.servers) {
@@ -96,7 +96,7 @@ impl Rule {
                 .strip_suffix('*')
                 .map_or_else(|| given.strip_suffix('/') == Some(command), |start| given.starts_with(start))
         };
-        (given.is_empty() || self.commands.is_empty() || self.commands.split(' ').any(fits))
+        (given.is_empty() || self.commands.is_empty() || self.commands.iter().copied().any(fits))
             .then_some(Role::Session)
     }
 
@@ -104,12 +104,12 @@ impl Rule {
         let fits = |pattern: &str| {
             pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
         };
-        self.executables.split_ascii_whitespace().any(fits)
+        self.executables.iter().copied().any(fits)
     }
 
     fn is_script(&self, script: &str) -> bool {
         let path = Path::new(script);
-        self.scripts.split_terminator(' ').any(|pattern| match pattern.split_once('/') {
+        self.scripts.iter().any(|&pattern| match pattern.split_once('/') {
             Some((package, file)) => path.ends_with(file) && path.iter().any(|part| part == package),
             None => name(path) == pattern,
         })

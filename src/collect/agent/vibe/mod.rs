@@ -115,7 +115,7 @@ fn session(survey: &Survey, launch: &Launch<'_>, lock: &Path, reading: &mut Read
     reading.directories.extend([lock.parent()?.to_owned(), folder.join("journal")]);
     let story = store::story(survey, &folder, Needs::TURN | survey.needs & Needs::SINCE);
     logged::apply(survey, &mut claim, &folder, story, Screen::Unhelpful, reading);
-    if launch.arguments.has("-p --prompt --prompt-file") {
+    if launch.arguments.has(&["-p", "--prompt", "--prompt-file"]) {
         logged::expect_turn(&mut claim);
     }
     Some(claim)
