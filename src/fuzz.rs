@@ -5,18 +5,20 @@ use std::io::Read;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use crate::agents::{self, OpencodeRuns};
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{secret, text};
-use crate::collect::fuzz::{FORMATS, OpencodeRuns, parse_workspace, read_hosts_reply, read_reply};
+use crate::collect::remote::reply;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::{lexer, walk, word, writes};
 use crate::input::sqlite::wal;
-use crate::input::{Fault, json, lines, settings, ssh_config};
+use crate::input::{Fault, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
 use crate::output::template::Template;
-use crate::session::Needs;
+use crate::supervisors::wolfpack::read_reply;
+use crate::transcript::Fold;
 
 /// Wolfpack's frames.
 pub fn broker(bytes: &[u8]) {
@@ -41,8 +43,11 @@ pub fn transcript(bytes: &[u8]) {
         std::ops::ControlFlow::Continue(())
     });
     assert!(scanned.is_ok() && expected.next().is_none());
-    for format in FORMATS {
-        format.story(bytes, Needs::all());
+    for format in agents::specs().iter().flat_map(|spec| spec.formats) {
+        let mut fold = Fold::new(format.gives);
+        let _ = bytes
+            .rsplit(|byte| *byte == b'\n')
+            .try_for_each(|line| fold.take(&(format.parse)(line, fold.wanted())));
     }
 }
 
@@ -78,7 +83,7 @@ pub fn shell(bytes: &[u8]) {
 /// A host's reply, whose rows can be nobody's but that host's, and an ssh config.
 pub fn host(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    for session in read_hosts_reply(&text, "box", true).unwrap_or_default().sessions {
+    for session in reply::read(&text, "box", true).unwrap_or_default().sessions {
         assert!(session.other_host() == Some("box") && !session.is_self);
     }
     ssh_config::parse(&text);

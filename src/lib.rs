@@ -3,9 +3,11 @@
 //! This library is what the `squadrant` command and its Nushell plugin share, and offers only what they
 //! need. Scripts should read the command's JSON instead.
 
+mod agents;
 mod base;
 mod cli;
 mod collect;
+mod discover;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod guard;
@@ -13,13 +15,15 @@ mod input;
 mod os;
 mod output;
 mod session;
+mod supervisors;
 mod terminal;
 mod top;
+mod transcript;
 
 pub use base::error::Error;
 pub use cli::main;
 pub use cli::shell::complete::{Suggestion, suggest};
-pub use cli::shell::embed::{Outcome, Reply, Row, ask};
-pub use cli::shell::signature::{Flag, FlagValue, Signature, signatures};
+pub use cli::shell::embed::{Outcome, Reply, Row, ask, signatures};
+pub use cli::shell::signature::{Flag, FlagValue, Signature};
 pub use os::context::Context;
 pub use session::column::{Type, Value};

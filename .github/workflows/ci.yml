@@ -21,9 +21,17 @@ jobs:
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
       - run: cargo test --workspace
 
+  lint:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install 1.95.0 --profile minimal -c clippy,rustfmt && rustup default 1.95.0
+      - run: .ci/lint
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: test
+    needs: [test, lint]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

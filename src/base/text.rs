@@ -26,7 +26,7 @@ pub fn is_plain(text: &str) -> bool {
     text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
-/// The same as `String::from_utf8_lossy`, and several times faster on valid text.
+/// Like `String::from_utf8_lossy`, but several times faster on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }

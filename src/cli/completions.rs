@@ -1,6 +1,6 @@
 //! `completions`.
 
-use super::{Answer, Run};
+use super::Answer;
 use crate::base::vocabulary::words;
 use crate::cli::shell::{self, Shell};
 
@@ -12,6 +12,6 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args, run: &Run<'_>) -> Answer {
-    Answer::text(shell::script(args.shell, run.program))
+pub fn run(args: &Args, grammar: clap::Command) -> Answer {
+    Answer::text(shell::script(args.shell, grammar))
 }

@@ -1,15 +1,12 @@
 //! `guard`, on the command line and as an agent's hook.
 
-use clap::Arg;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::base::vocabulary::{Several, flatten, several};
-use crate::base::vocabulary::{Vocabulary, words};
+use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
 use crate::guard::check::check;
 use crate::guard::hook::{self, Hook, Moment, Tool};
 use crate::guard::intent::{Intent, Plan};
@@ -55,27 +52,6 @@ pub struct Args {
 fn commit(text: &str) -> Result<String, &'static str> {
     let is_commit = (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_commit.then(|| text.to_ascii_lowercase()).ok_or("expected a commit id of 4 to 64 hex digits")
-}
-
-/// If a command line was meant for a hook, even one too mistyped to parse: the exit code of a failure that
-/// doesn't forbid the agent's tool call.
-pub fn hook_failure_code(arguments: &[OsString]) -> Option<u8> {
-    let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
-    let parts: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
-    let first = *parts.first()?;
-    let mut grammar = super::grammar(super::NAME);
-    grammar.build();
-    if first != "guard" && grammar.find_subcommand(first).is_some() {
-        return None;
-    }
-    let guard = grammar.find_subcommand("guard")?;
-    let others: Vec<_> =
-        guard.get_arguments().filter_map(Arg::get_long).filter(|long| *long != "hook").collect();
-    let may_mean_hook = |word: &str| word.starts_with('-') && !others.contains(&word.trim_start_matches('-'));
-    let flagged = parts.windows(2).filter(|pair| may_mean_hook(pair[0]));
-    let named = flagged.filter_map(|pair| Hook::parse(pair[1]).ok()).next();
-    let is_hook = first == "guard" && named.is_some() || parts.iter().any(|part| part.starts_with("--hook"));
-    (is_hook && !parts.contains(&"--print-config")).then(|| named.map_or(1, Hook::failure_code))
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::NAME;
+use super::name::NAME;
 use crate::guard::judge::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 use crate::session::summary::SUMMARY_COLUMNS;

@@ -9,7 +9,7 @@ use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::base::time::{self, Moment};
-use crate::collect::Look;
+use crate::collect::Listing;
 use crate::output::{self, Format};
 use crate::session::column::{self, Group};
 use crate::session::{Query, Scope};
@@ -55,23 +55,24 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
             None => selection.columns.clone(),
         };
     }
-    let mut look = run.look(&query)?;
-    if is_table && look.sessions.is_empty() && look.failed_hosts.is_empty() && !args.tally.is_asked() {
-        (run.tell)(&remark(&look, &query, since));
+    let mut listing = run.list(&query)?;
+    if is_table && listing.sessions.is_empty() && listing.failed_hosts.is_empty() && !args.tally.is_asked() {
+        (run.tell)(&remark(&listing, &query, since));
     }
-    look.sessions.truncate(args.limit.unwrap_or(usize::MAX));
-    Ok(match (args.tally.answer(look.sessions.len()), beside_table) {
+    listing.sessions.truncate(args.limit.unwrap_or(usize::MAX));
+    Ok(match (args.tally.answer(listing.sessions.len()), beside_table) {
         (Some(count), _) => count,
-        (None, Some(added)) => Answer::text(output::history::render(&look.sessions, &added, &style)),
-        (None, None) => Answer::rows(look.sessions, selection.columns, style),
+        (None, Some(added)) => Answer::text(output::history::render(&listing.sessions, &added, &style)),
+        (None, None) => Answer::rows(listing.sessions, selection.columns, style),
     })
 }
 
-fn remark(look: &Look, query: &Query, since: SignedDuration) -> String {
+fn remark(listing: &Listing, query: &Query, since: SignedDuration) -> String {
     let period = time::brief(since.as_secs());
     // Other agents, and other hosts, leave out what the filters do without counting it.
-    let all_were_counted = look.filter.agents.is_empty() && (query.is_local() || look.filter.is_empty());
-    if look.filtered.is_empty() && all_were_counted {
+    let all_were_counted =
+        listing.filter.agents.is_empty() && (query.is_local() || listing.filter.is_empty());
+    if listing.filtered.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {
         format!("no ended session of the last {period} matches the filters")

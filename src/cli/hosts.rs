@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::filters::Filters;
+use super::name::NAME;
 use crate::base::error::Error;
 use crate::base::{text, time};
+use crate::os::child_guard::MAX_CHILDREN;
 use crate::os::context::Context;
-use crate::os::tether::MAX_CHILDREN;
 use crate::session::{Hosts, Query, Selection, Session, column};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -52,7 +53,7 @@ impl Machines {
         Ok(Some(Hosts {
             names,
             ssh: ssh(context)?,
-            program: self.remote_program.clone().unwrap_or_else(|| super::NAME.to_owned()),
+            program: self.remote_program.clone().unwrap_or_else(|| NAME.to_owned()),
             timeout: self.host_timeout.unwrap_or(DEFAULT_TIMEOUT),
         }))
     }

@@ -6,7 +6,7 @@ use super::filters::Filters;
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text::escape;
-use crate::collect::Look;
+use crate::collect::Listing;
 use crate::session::{Query, Session, Status, column, longest_first, selector};
 use crate::terminal::{self, Finder, Pane};
 
@@ -26,14 +26,14 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let columns = vec![column::NAME, column::HEALTH, column::STATUS_AGE, column::TTY];
     let mut query = Query { columns, ..args.filters.query(run.context)? };
     query.filter.running = true;
-    let look = run.look(&query)?;
-    let mut finder = Finder::new(run.context, look.everyone().collect(), io::stdin().is_terminal());
+    let listing = run.list(&query)?;
+    let mut finder = Finder::new(run.context, listing.everyone().collect(), io::stdin().is_terminal());
     let (session, pane) = match &args.selector {
         Some(text) => {
-            let session = select(&look, text)?;
+            let session = select(&listing, text)?;
             (session, finder.pane(session)?)
         }
-        None => next_waiting(&look.sessions, &mut finder, run)?,
+        None => next_waiting(&listing.sessions, &mut finder, run)?,
     };
     if args.print {
         return Ok(Answer::text(format!("{}\n", pane.command)));
@@ -72,16 +72,16 @@ fn next_waiting<'a>(
 }
 
 /// What no selector of `show` means may be a part of a name, in any case.
-fn select<'a>(look: &'a Look, text: &str) -> Result<&'a Session, Error> {
-    let sessions = &look.sessions;
+fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
+    let sessions = &listing.sessions;
     if text.is_empty() || !selector::Index::of(sessions).meant(text).is_empty() {
-        return look.select(text);
+        return listing.select(text);
     }
     let part = text.to_lowercase();
     let has_part =
         |session: &&Session| session.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&part));
     match &sessions.iter().filter(has_part).collect::<Vec<_>>()[..] {
-        [] => look.select(text),
+        [] => listing.select(text),
         [session] => Ok(session),
         several => {
             let names: Vec<_> = several.iter().map(|session| session.label()).collect();

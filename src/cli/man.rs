@@ -16,8 +16,8 @@ pub struct Args {
     out_dir: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, run: &Run<'_>) -> Result<Answer, Error> {
-    let mut pages = man::pages(run.program);
+pub fn run(args: &Args, grammar: clap::Command, run: &Run<'_>) -> Result<Answer, Error> {
+    let mut pages = man::pages(grammar);
     let Some(directory) = &args.out_dir else { return Ok(Answer::text(pages.swap_remove(0).source)) };
     let directory = run.context.absolute(directory)?;
     let failed = |path: &Path, error| {

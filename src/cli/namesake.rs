@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, access};
 
-use super::NAME;
+use super::name::NAME;
 use crate::base::error::{self, Error, Exit};
 use crate::base::text;
 use crate::os::context::Context;

@@ -7,9 +7,8 @@ use crate::base::error::Error;
 use crate::base::vocabulary::{vocabulary, words};
 use crate::output::template::Template;
 use crate::output::{Format, Style};
-use crate::session::Selection;
-use crate::session::Session;
 use crate::session::column::{Column, Group, SESSION_COLUMNS};
+use crate::session::{Selection, Session};
 
 vocabulary! {
     pub enum When {
@@ -150,7 +149,7 @@ impl Output {
         self.select_beside(&[], available, group, sorting)
     }
 
-    /// The same, for a command whose template may also name these `fields`.
+    /// Like [`Self::select`], for a command whose template may also name these `fields`.
     pub fn select_beside<T>(
         &self,
         fields: &[&str],

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::base::error::{self, Error, Exit, Warning};
 use crate::base::text;
-use crate::collect::{self, Collector, Look};
+use crate::collect::{self, Collector, Listing};
 use crate::os::context::Context;
 use crate::output::{self, Format, Printout, Style};
 use crate::session::Query;
@@ -21,18 +21,18 @@ pub struct Run<'a> {
     /// Takes each warning and remark.
     pub tell: &'a mut dyn FnMut(&str),
     pub out: &'a mut dyn Write,
-    /// Whether the answer rests on a look in which a host failed.
+    /// Whether the answer rests on a listing in which a host failed.
     pub lacks_a_host: bool,
 }
 
 impl Run<'_> {
     /// Looks once, and tells the warnings.
-    pub fn look(&mut self, query: &Query) -> Result<Look, Error> {
-        let look = Collector::once(self.context, query);
-        self.warn(&look.warnings);
-        self.lacks_a_host = !look.failed_hosts.is_empty();
-        self.check_agents(query, &look)?;
-        Ok(look)
+    pub fn list(&mut self, query: &Query) -> Result<Listing, Error> {
+        let listing = Collector::once(self.context, query);
+        self.warn(&listing.warnings);
+        self.lacks_a_host = !listing.failed_hosts.is_empty();
+        self.check_agents(query, &listing)?;
+        Ok(listing)
     }
 
     pub fn warn<'a>(&mut self, warnings: impl IntoIterator<Item = &'a Warning>) {
@@ -41,13 +41,13 @@ impl Run<'_> {
         }
     }
 
-    /// Only a look shows whether `--agent` has a typo, since Wolfpack's sessions can be of any kind.
-    pub fn check_agents(&mut self, query: &Query, look: &Look) -> Result<(), Error> {
+    /// Only a listing shows whether `--agent` has a typo, since Wolfpack's sessions can be of any kind.
+    pub fn check_agents(&mut self, query: &Query, listing: &Listing) -> Result<(), Error> {
         for name in &query.filter.agents {
             let is_it = |known: &str| text::equal_in_any_case(known, name);
             let valid = collect::agent_names();
             if !valid.iter().any(|known| is_it(known))
-                && !look.everyone().any(|session| is_it(&session.agent))
+                && !listing.everyone().any(|session| is_it(&session.agent))
             {
                 let message =
                     format!("unknown agent '{}'; valid agents: {}", text::escape(name), valid.join(", "));

@@ -6,8 +6,9 @@ use super::output::{Arrangement, Output};
 use super::presentation::Presentation;
 use super::tally::Tally;
 use super::{Answer, Run};
+use crate::agents;
 use crate::base::error::Error;
-use crate::collect::Look;
+use crate::collect::Listing;
 use crate::session::column::Group;
 use crate::session::{Filter, Health, Query, Scope};
 
@@ -54,47 +55,48 @@ pub fn list(
         query.columns = presentation.columns();
         query.order = Some(presentation.order().clone());
     }
-    let mut look = run.look(&query)?;
-    if let Some(answer) = args.tally.answer(look.sessions.len()) {
+    let mut listing = run.list(&query)?;
+    if let Some(answer) = args.tally.answer(listing.sessions.len()) {
         return Ok(answer);
     }
     if presentation.is_table()
-        && let Some(remark) = remark(&look, &query, args.filters.live_only, nothing)
+        && let Some(remark) = remark(&listing, &query, args.filters.live_only, nothing)
     {
-        let is_nobody_here =
-            look.everyone().next().is_none() && query.hosts.is_none() && query.admits("claude");
-        match is_nobody_here.then(|| look.unrecorded_claudes(run.context)).flatten() {
+        let is_nobody_here = listing.everyone().next().is_none() && query.hosts.is_none();
+        let agents =
+            agents::all().into_iter().filter(|agent| is_nobody_here && query.admits(agent.spec().name));
+        match agents.filter_map(|agent| agent.explain_missing(run.context, &[])).next() {
             Some(note) => (run.tell)(&format!("{remark}. {note}")),
             None => (run.tell)(&remark),
         }
     }
-    look.filtered.append(&mut look.beyond);
-    Ok(presentation.answer(look.sessions, &look.filtered))
+    listing.filtered.append(&mut listing.beyond);
+    Ok(presentation.answer(listing.sessions, &listing.filtered))
 }
 
 /// Why a table has fewer rows than a person might expect.
-fn remark(look: &Look, query: &Query, live_only: bool, nothing: &str) -> Option<String> {
-    let filter = &look.filter;
+fn remark(listing: &Listing, query: &Query, live_only: bool, nothing: &str) -> Option<String> {
+    let filter = &listing.filter;
     let count =
         |number: usize, kind: &str| format!("{number} {kind}session{}", if number == 1 { "" } else { "s" });
     let lenient = Filter { healths: Vec::new(), running: true, ..filter.clone() };
-    let hidden = look
+    let hidden = listing
         .filtered
         .iter()
         .filter(|session| session.health != Health::Live && lenient.accepts(session))
         .count();
     if live_only && hidden > 0 {
         Some(format!("--live-only hides {}; --running shows all but the dead", count(hidden, "running ")))
-    } else if !look.sessions.is_empty() || !look.failed_hosts.is_empty() {
+    } else if !listing.sessions.is_empty() || !listing.failed_hosts.is_empty() {
         None
     } else if !filter.agents.is_empty() || !query.is_local() && !filter.is_empty() {
         // The other sessions were not even counted.
         Some("no session matches the filters".to_owned())
-    } else if look.filtered.is_empty() && !look.here.is_empty() && !look.warnings.is_empty() {
+    } else if listing.filtered.is_empty() && !listing.here.is_empty() && !listing.warnings.is_empty() {
         Some("no peer among the sessions that could be seen".to_owned())
-    } else if look.filtered.is_empty() {
+    } else if listing.filtered.is_empty() {
         Some(nothing.to_owned())
     } else {
-        Some(format!("no session matches the filters ({} filtered out)", count(look.filtered.len(), "")))
+        Some(format!("no session matches the filters ({} filtered out)", count(listing.filtered.len(), "")))
     }
 }

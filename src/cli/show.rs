@@ -25,12 +25,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args.output.select_sessions(Group::Long, &Sorting::default())?.columns;
     let scope = Scope::Selected(vec![args.selector.clone()]);
-    let look = run.look(&Query {
+    let listing = run.list(&Query {
         scope,
         columns: columns.clone(),
         ..args.machines.query(&args.filters, run.context)?
     })?;
-    let session = look.select(&args.selector)?;
+    let session = listing.select(&args.selector)?;
     let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
     Ok(Answer { exit, ..Answer::row(session.clone(), columns, style) })
 }

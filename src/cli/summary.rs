@@ -28,7 +28,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if selection.columns.iter().any(|column| column.heading.name == "failed") {
         query.columns = vec![column::ERROR];
     }
-    let summary = Summary::of(&run.look(&query)?.sessions);
+    let summary = Summary::of(&run.list(&query)?.sessions);
     if style.format != Format::Table || args.output.long {
         return Ok(Answer::row(summary, selection.columns, style));
     }

@@ -57,8 +57,8 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     query.columns = top::columns(&settings);
 
     let mut collector = Collector::following(run.context);
-    let look = collector.look(&query);
-    run.check_agents(&query, &look)?;
-    top::run(run.context, settings, collector, query, look)?;
+    let listing = collector.list(&query);
+    run.check_agents(&query, &listing)?;
+    top::run(run.context, settings, collector, query, listing)?;
     Ok(Answer::text(String::new()))
 }

@@ -14,7 +14,8 @@ use crate::base::error::{Error, Exit};
 use crate::base::vocabulary::{self, Vocabulary};
 use crate::base::vocabulary::{Several, flatten, several};
 use crate::base::{text, time};
-use crate::collect::{Collector, Look};
+use crate::collect;
+use crate::collect::{Collector, Listing};
 use crate::os::{Lookup, Pid, RunState, Table};
 use crate::session::column::{self, Group};
 use crate::session::progress::{Progress, Target};
@@ -83,7 +84,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 
     let mut exit = Exit::Done;
     for row in rows.iter().filter(|row| args.check && row.has_failed()) {
-        (run.tell)(&format!("'{}' failed: {}", row.label(), row.error().unwrap_or_default()));
+        (run.tell)(&format!("'{}' failed: {}", row.label(), row.error().map_or("", |error| &error.message)));
         exit = Exit::TurnFailed;
     }
     presentation.order().sort(&mut rows, |_, _| std::cmp::Ordering::Equal);
@@ -125,24 +126,24 @@ impl<'a> Wait<'a> {
         let mut told = HashSet::new();
         let mut is_first = true;
         loop {
-            let look = self.look();
-            // After the first look only the hosts and the sessions' own files matter, and one warning is enough.
+            let listing = self.list();
+            // After the first listing only the hosts and the sessions' own files matter, and one warning is enough.
             let own: HashSet<_> =
                 self.progress.followed().filter_map(|followed| followed.row.record.as_ref()).collect();
-            let warnings = look.warnings.iter().filter(|warning| {
-                is_first || own.contains(&warning.path) || look.failed_hosts.contains(warning)
+            let warnings = listing.warnings.iter().filter(|warning| {
+                is_first || own.contains(&warning.path) || listing.failed_hosts.contains(warning)
             });
             run.warn(warnings.filter(|warning| told.insert(warning.path.clone())));
             if is_first {
-                run.check_agents(&self.query, &look)?;
+                run.check_agents(&self.query, &listing)?;
                 is_first = false;
             }
             if self.progress.is_choosing() {
-                run.lacks_a_host = !look.failed_hosts.is_empty();
+                run.lacks_a_host = !listing.failed_hosts.is_empty();
             }
-            let sessions = Index::of(&look.sessions);
-            self.progress.advance(&sessions, &look.departed);
-            self.find(&look, &sessions, run)?;
+            let sessions = Index::of(&listing.sessions);
+            self.progress.advance(&sessions, &listing.departed);
+            self.find(&listing, &sessions, run)?;
             if let Some(outcome) = self.outcome() {
                 return outcome;
             }
@@ -154,21 +155,21 @@ impl<'a> Wait<'a> {
         }
     }
 
-    fn look(&mut self) -> Look {
+    fn list(&mut self) -> Listing {
         if self.progress.targets.is_empty() {
             let mut query = self.query.clone();
             query.filter.running = true;
             query.columns.extend([column::NAME, column::IS_SELF]);
             query.order = Some(Order::default());
-            return self.collector.look(&query);
+            return self.collector.list(&query);
         }
-        self.collector.look(&Query { scope: self.progress.scope(), ..self.query.clone() })
+        self.collector.list(&Query { scope: self.progress.scope(), ..self.query.clone() })
     }
 
     /// Follows the sessions that have turned up.
-    fn find(&mut self, look: &Look, sessions: &Index<'_>, run: &mut Run<'_>) -> Result<(), Error> {
+    fn find(&mut self, listing: &Listing, sessions: &Index<'_>, run: &mut Run<'_>) -> Result<(), Error> {
         if self.progress.targets.is_empty() {
-            for session in look.sessions.iter().filter(|session| !session.is_self) {
+            for session in listing.sessions.iter().filter(|session| !session.is_self) {
                 self.check_reachable(session, run)?;
                 self.progress.targets.push(self.progress.begin(session));
             }
@@ -188,7 +189,7 @@ impl<'a> Wait<'a> {
                     self.progress.gone(selector)
                 }
                 (Err(error), Some(left)) if error.exit == Exit::NotFound && !left.is_zero() => continue,
-                (Err(error), _) => return Err(look.select(selector).err().unwrap_or(error)),
+                (Err(error), _) => return Err(listing.select(selector).err().unwrap_or(error)),
             };
         }
         Ok(())
@@ -232,7 +233,7 @@ impl<'a> Wait<'a> {
 
     fn check_reachable(&self, session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
         let goals = flatten(&self.args.until);
-        let statuses = self.collector.statuses(session);
+        let statuses = collect::statuses(session);
         let unreachable: Vec<Goal> =
             goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
         let reported = if statuses.is_empty() { "no status".to_owned() } else { vocabulary::list(statuses) };

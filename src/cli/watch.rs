@@ -8,14 +8,14 @@ use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{self, Error};
 use crate::base::vocabulary::{Several, flatten, several};
-use crate::collect::{Collector, Look};
+use crate::collect::{Collector, Listing};
 use crate::input::git;
 use crate::os;
 use crate::output::Format;
-use crate::output::event::{EventWriter, LEADING, Report, TRANSITION};
-use crate::output::sentence::{self, Narrator};
+use crate::output::event::{EventWriter, LEADING, TRANSITION};
+use crate::output::sentence::{self, LineWriter};
 use crate::session::column::{self, Group, SESSION_COLUMNS};
-use crate::session::event::{self, Event, Snapshot, Transition};
+use crate::session::event::{self, Event, Snapshot, TimedEvent, Transition};
 use crate::session::peers::Reach;
 use crate::session::{Query, Scope};
 
@@ -62,7 +62,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         columns: &selection.columns,
         style: &style,
         has_transitions: !on.is_empty(),
-        narrator: Narrator {
+        line_writer: LineWriter {
             shown: selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns),
             style: &style,
             zone: run.context.time_zone(),
@@ -74,15 +74,15 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     os::widen_output_pipe();
 
     let mut collector = Collector::following(run.context);
-    let mut look = collector.look(&query);
-    run.check_agents(&query, &look)?;
+    let mut listing = collector.list(&query);
+    run.check_agents(&query, &listing)?;
     writer.begin(run.out).map_err(error::from_output)?;
     let mut before = None;
     loop {
-        let millis = look.now.as_millisecond();
-        let after = snapshot(look, before.as_ref());
+        let millis = listing.now.as_millisecond();
+        let after = snapshot(listing, before.as_ref());
         if is_for_people {
-            writer.narrator.make_room_for(&after.view);
+            writer.line_writer.make_room_for(&after.view);
         }
         for event in event::diff(before.as_ref(), &after, &selection.columns) {
             let mut transitions = event.transitions().into_iter();
@@ -93,7 +93,9 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
                 _ => true,
             };
             if is_wanted {
-                writer.write(run.out, &Report { event, millis, transition }).map_err(error::from_output)?;
+                writer
+                    .write(run.out, &TimedEvent { event, millis, transition })
+                    .map_err(error::from_output)?;
             } else if let Event::Error(warning) = event {
                 run.warn([warning]);
             }
@@ -102,23 +104,23 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         if os::is_reader_gone() {
             return Ok(Answer::text(String::new()));
         }
-        look = collector.look(&query);
+        listing = collector.list(&query);
         before = Some(after);
     }
 }
 
-fn snapshot(mut look: Look, before: Option<&Snapshot>) -> Snapshot {
-    let worktree = look.here.first().and_then(|here| here.worktree.as_deref());
+fn snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
+    let worktree = listing.here.first().and_then(|here| here.worktree.as_deref());
     let head = worktree.map_or(Ok(None), git::head).unwrap_or_else(|warning| {
-        look.warnings.push(warning);
+        listing.warnings.push(warning);
         None
     });
-    look.filtered.append(&mut look.beyond);
+    listing.filtered.append(&mut listing.beyond);
     Snapshot {
-        view: look.sessions,
-        others: look.filtered,
-        departed: look.departed,
-        failures: look.warnings,
+        view: listing.sessions,
+        others: listing.filtered,
+        departed: listing.departed,
+        failures: listing.warnings,
         // HEAD can be unreadable for an instant while git moves it.
         head: head.or_else(|| before?.head.clone()),
     }

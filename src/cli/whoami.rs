@@ -44,15 +44,17 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if !args.pid.is_empty() {
         query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
     }
-    let mut look = run.look(&query)?;
-    if look.sessions.len() > 1 {
-        let named = look.sessions.iter().map(|session| format!("{} ({})", session.label(), session.key));
+    let mut listing = run.list(&query)?;
+    if listing.sessions.len() > 1 {
+        let named = listing.sessions.iter().map(|session| format!("{} ({})", session.label(), session.key));
         let message =
             format!("these processes run under several sessions: {}", named.collect::<Vec<_>>().join(", "));
         return Err(Error::new(Exit::Ambiguous, message).blame("pid"));
     }
-    let mut session =
-        look.sessions.pop().ok_or_else(|| Error::new(Exit::NotFound, look.tried.unwrap_or_default()))?;
+    let mut session = listing
+        .sessions
+        .pop()
+        .ok_or_else(|| Error::new(Exit::NotFound, listing.tried.unwrap_or_default()))?;
     if !args.pid.is_empty() {
         session.via = Some(ANCESTOR.into());
     }

@@ -5,40 +5,54 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 
 use crate::base::{parallel, text};
-use crate::collect::supervisor::orchestrator::Project;
 use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
 use crate::input::script::word::is_known;
 use crate::input::script::writes::Target;
 use crate::os;
-use crate::session::{Filter, Place, ProjectFilter};
+use crate::session::{Filter, Place, ProjectFilter, Scope};
+use crate::supervisors::orchestrator::Project;
 
 /// No real path is longer.
 const MAX_PATH: usize = 4096;
+/// Links and working trees seldom change, so they are looked up again only this often.
+const LIFETIME: Duration = Duration::from_secs(5);
 
 /// Remembers every directory that it has looked at, since sessions share most of their paths.
 #[derive(Default)]
-pub struct Atlas {
+pub struct PathResolver {
     /// The name of the configured project at each path.
     projects: HashMap<PathBuf, String>,
     /// Where each entry of a real directory leads. `None` if there is no such entry.
     entries: HashMap<OsString, Option<PathBuf>>,
     worktrees: HashMap<OsString, Option<Arc<Worktree>>>,
     places: HashMap<OsString, Arc<Place>>,
+    filled_since: Option<Instant>,
 }
 
-impl Atlas {
-    pub(super) fn set_projects(&mut self, projects: Vec<Project>) {
+impl PathResolver {
+    /// Prepares for a listing with these configured projects.
+    pub(super) fn refresh(&mut self, projects: &[Project]) {
+        if self.filled_since.is_none_or(|since| since.elapsed() > LIFETIME) {
+            *self = Self { filled_since: Some(Instant::now()), ..Self::default() };
+        }
         let projects =
-            projects.into_iter().map(|project| (self.resolve(&project.path), project.name)).collect();
+            projects.iter().map(|project| (self.resolve(&project.path), project.name.clone())).collect();
         if projects != self.projects {
             self.projects = projects;
             self.places.clear();
         }
+    }
+
+    /// The places that peers are looked for in.
+    pub(super) fn places_of(&mut self, scope: &Scope) -> Vec<Arc<Place>> {
+        let Scope::Peers(directories, _) = scope else { return Vec::new() };
+        directories.iter().map(|directory| self.place(directory)).collect()
     }
 
     /// The filter with its paths as sessions' places have them.
@@ -118,7 +132,7 @@ impl Atlas {
         self.destination(target, |path, _| fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()))
     }
 
-    /// The same for one that has run. After `mv old new`, `new` may be a directory without having been one.
+    /// The resolved path that a command has written. After `mv old new`, `new` may be a directory without having been one.
     pub(super) fn resolve_written(&mut self, target: &Target) -> PathBuf {
         self.destination(target, |path, entry| {
             if is_known(entry) { fs::symlink_metadata(entry).is_ok() } else { path.is_dir() }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::footprint::Footprint;
 use super::git_command::{self, Mutation};
 use crate::base::error::Error;
-use crate::collect::Atlas;
+use crate::collect::PathResolver;
 use crate::input::script::walk;
 use crate::input::script::writes::{self, Target, has_wildcard};
 use crate::os::context::Context;
@@ -58,24 +58,24 @@ impl Plan {
         let absolute = |from: &Path, path: &Path| {
             if path.starts_with("~") { context.absolute(path) } else { Ok(from.join(path)) }
         };
-        let atlas = &mut Atlas::default();
-        let here = atlas.place(&self.cwd);
+        let resolver = &mut PathResolver::default();
+        let here = resolver.place(&self.cwd);
         let trees = HashMap::from([(here.tree().to_owned(), Arc::clone(&here))]);
         let mut intent = Intent { here, trees, writes: Footprint::default(), git: Vec::new() };
         for path in &self.paths {
-            let real = atlas.resolve(&absolute(&self.cwd, path)?);
-            intent.add_path(real, atlas);
+            let real = resolver.resolve(&absolute(&self.cwd, path)?);
+            intent.add_path(real, resolver);
         }
         for target in &self.targets {
             let is_pattern = target.is_pattern();
             let target = Target { path: absolute(&self.directory, &target.path)?, ..target.clone() };
-            let real = atlas.resolve_target(&target);
-            if is_pattern { intent.add_pattern(&real, atlas) } else { intent.add_path(real, atlas) }
+            let real = resolver.resolve_target(&target);
+            if is_pattern { intent.add_pattern(&real, resolver) } else { intent.add_path(real, resolver) }
         }
         for Mutation { subcommand, reach, directory, made } in &self.git {
-            let place = atlas.place(&absolute(&self.directory, directory)?);
+            let place = resolver.place(&absolute(&self.directory, directory)?);
             let is_in_new_repository = match made {
-                Some(top) => atlas.resolve(&absolute(&self.directory, top)?) != place.tree(),
+                Some(top) => resolver.resolve(&absolute(&self.directory, top)?) != place.tree(),
                 None => false,
             };
             if !is_in_new_repository {
@@ -87,19 +87,19 @@ impl Plan {
 }
 
 impl Intent {
-    fn add_path(&mut self, path: PathBuf, atlas: &mut Atlas) {
-        self.add_tree(path.parent().unwrap_or(&path), atlas);
+    fn add_path(&mut self, path: PathBuf, resolver: &mut PathResolver) {
+        self.add_tree(path.parent().unwrap_or(&path), resolver);
         self.writes.add(path);
     }
 
-    fn add_pattern(&mut self, path: &Path, atlas: &mut Atlas) {
+    fn add_pattern(&mut self, path: &Path, resolver: &mut PathResolver) {
         let directory = path.ancestors().find(|ancestor| !has_wildcard(ancestor)).unwrap_or(path);
-        self.add_tree(directory, atlas);
+        self.add_tree(directory, resolver);
         self.writes.add_pattern(path.to_owned());
     }
 
-    fn add_tree(&mut self, directory: &Path, atlas: &mut Atlas) {
-        let place = atlas.place(directory);
+    fn add_tree(&mut self, directory: &Path, resolver: &mut PathResolver) {
+        let place = resolver.place(directory);
         self.trees.insert(place.tree().to_owned(), place);
     }
 

@@ -21,16 +21,13 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(line)
 }
 
-/// Visits the lines in the first `limit` bytes, oldest first, until `visit` breaks.
-pub fn forwards(
-    path: &Path,
-    limit: u64,
-    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
-) -> Result<(), Fault> {
-    for line in BufReader::new(file::open(path)?.0.take(limit)).split(b'\n') {
-        if visit(&line?).is_break() {
-            break;
-        }
+/// Visits the lines before `end`, oldest first, until `visit` breaks.
+pub fn forwards(file: &File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Fault> {
+    let (mut reader, mut line) = (BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end)), Vec::new());
+    while reader.read_until(b'\n', &mut line)? > 0
+        && visit(line.strip_suffix(b"\n").unwrap_or(&line)).is_continue()
+    {
+        line.clear();
     }
     Ok(())
 }
@@ -46,7 +43,7 @@ pub fn backwards(
     between(&file, 0..metadata.len(), limit, |line, _| visit(line))
 }
 
-/// The same for a `range` that starts where a line does. Each line comes with its offset.
+/// Like [`backwards`], for a `range` that starts where a line does. Each line comes with its offset.
 pub fn between(
     file: &File,
     range: Range<u64>,

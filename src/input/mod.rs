@@ -1,5 +1,6 @@
 //! Reads other programs' files, which are untrusted: within limits, without blocking, leniently.
 
+mod fault;
 pub mod file;
 pub mod git;
 pub mod json;
@@ -10,72 +11,4 @@ pub mod settings;
 pub mod sqlite;
 pub mod ssh_config;
 
-use std::path::Path;
-use std::{fmt, io};
-
-use nix::errno::Errno;
-
-use crate::base::error::Warning;
-
-/// Why a file can't be used. None of these quotes the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    Absent,
-    NotRegular,
-    LinksToSecret,
-    TooLarge { limit: u64 },
-    Empty,
-    Cut,
-    Syntax { line: usize, column: usize },
-    TooDeep,
-    TooMany,
-    NewerVersion,
-    Shape(&'static str),
-    Io(String),
-}
-
-impl Fault {
-    /// A file that is simply not there deserves none.
-    pub fn warning(&self, path: &Path) -> Option<Warning> {
-        (*self != Self::Absent).then(|| Warning::new(path, self))
-    }
-
-    /// Whether a write in progress could explain it.
-    pub fn may_be_torn(&self) -> bool {
-        matches!(self, Self::Empty | Self::Cut | Self::Syntax { .. } | Self::Shape(_))
-    }
-}
-
-impl From<io::Error> for Fault {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound => Self::Absent,
-            _ => Self::Io(crate::base::error::describe(&error)),
-        }
-    }
-}
-
-impl From<Errno> for Fault {
-    fn from(errno: Errno) -> Self {
-        io::Error::from(errno).into()
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Absent => write!(f, "no such file"),
-            Self::NotRegular => write!(f, "not a regular file"),
-            Self::LinksToSecret => write!(f, "a link to a file that may hold secrets"),
-            Self::TooLarge { limit } => write!(f, "larger than the limit of {} MiB", limit >> 20),
-            Self::Empty => write!(f, "the file is empty"),
-            Self::Cut => write!(f, "the JSON is cut short"),
-            Self::Syntax { line, column } => write!(f, "invalid JSON at line {line}, column {column}"),
-            Self::TooDeep => write!(f, "JSON nested deeper than the limit of {}", json::MAX_DEPTH),
-            Self::TooMany => write!(f, "a JSON list longer than the limit of {}", json::MAX_MEMBERS),
-            Self::NewerVersion => write!(f, "its schema version is unsupported"),
-            Self::Shape(cause) => f.write_str(cause),
-            Self::Io(cause) => f.write_str(cause),
-        }
-    }
-}
+pub use fault::Fault;

@@ -132,7 +132,7 @@ pub fn children(pid: Pid) -> Option<Vec<Pid>> {
 
 fn threads(pid: Pid) -> Vec<Pid> {
     let directory = format!("/proc/{pid}/task");
-    // It has two links and one for each thread, which is cheaper to ask than its names.
+    // The folder has two links and one for each thread, which is cheaper to ask than its names.
     if fs::metadata(&directory).is_ok_and(|found| found.nlink() == 3) {
         vec![pid]
     } else {

@@ -1,6 +1,7 @@
 //! Asks the operating system about processes. All `cfg` and `unsafe` are in this folder.
 
 pub mod ancestors;
+pub mod child_guard;
 pub mod context;
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
@@ -14,7 +15,6 @@ pub mod notifier;
 pub mod procfs;
 pub mod signals;
 mod table;
-pub mod tether;
 mod unix;
 pub mod usage;
 pub mod vfs;
@@ -74,7 +74,7 @@ pub struct Process {
     pub start_ticks: Option<u64>,
     pub started: Timestamp,
     pub terminal: Option<Terminal>,
-    /// It has run no program of its own yet, so it still looks like its parent.
+    /// The process has run no program of its own yet, so it still looks like its parent.
     pub is_fork: bool,
 }
 
@@ -82,7 +82,7 @@ pub struct Process {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup {
     Found(Process),
-    /// It exists, but this user may not look at it.
+    /// The process exists, but this user may not look at it.
     Hidden,
     Gone,
 }

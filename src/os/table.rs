@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::{Kernel, Lookup, Pid, Process, Program};
 use crate::base::parallel::{self, lock};
-use crate::base::sieve::Sieve;
+use crate::base::rescan::RescanSchedule;
 
 /// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
 const MAX_ANCESTORS: usize = 1024;
-/// Looks in quick succession share a list of the processes.
+/// Listings in quick succession share a list of the processes.
 const LIST_LIFETIME: Duration = Duration::from_millis(400);
 /// A long list lasts longer, so that listing takes about half a percent of a core however many there are.
 const LIFETIME_PER_PROCESS: Duration = Duration::from_micros(300);
@@ -87,7 +87,7 @@ impl Table {
 /// Searches all processes for some programs. A later search reads few that an earlier one has ruled out.
 #[derive(Default)]
 pub struct Scanner {
-    sieve: Sieve<Pid>,
+    schedule: RescanSchedule<Pid>,
     list_expires: Option<Instant>,
 }
 
@@ -98,8 +98,8 @@ impl Scanner {
             let pids = super::program_pids();
             let lifetime = LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
             self.list_expires = Some(Instant::now() + lifetime);
-            self.sieve.fill(pids);
+            self.schedule.fill(pids);
         }
-        self.sieve.sift(|pid| recognise(*pid))
+        self.schedule.run(|pid| recognise(*pid))
     }
 }

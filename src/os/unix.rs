@@ -65,7 +65,7 @@ pub fn is_reader_gone() -> bool {
 #[allow(unsafe_code)]
 pub fn succeed_on_interrupt() {
     extern "C" fn leave(_: i32) {
-        super::tether::end_all();
+        super::child_guard::end_all();
         // SAFETY: `_exit` may be called from a signal handler.
         unsafe { nix::libc::_exit(0) }
     }

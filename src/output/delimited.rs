@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Style};
+use super::Style;
+use super::style::Format;
 use crate::base::{text, time};
 use crate::session::column::Value;
 

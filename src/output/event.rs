@@ -5,31 +5,25 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::json::{self, Cell, Object};
-use super::sentence::Narrator;
-use super::{Format, Style, delimited};
+use super::sentence::LineWriter;
+use super::style::Format;
+use super::{Style, delimited, fill};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
 use crate::session::column::{self, Column, Value};
-use crate::session::event::{Event, Transition};
+use crate::session::event::{Event, TimedEvent, Transition};
 
 /// The fields that are an event's own in CSV, TSV and a template, before the session's columns.
 pub const LEADING: [&str; 3] = ["type", "timestamp", "detail"];
 /// The one that comes after them.
 pub const TRANSITION: &str = "transition";
 
-/// An event, with when it was seen and the transition that it stands for.
-pub struct Report<'a> {
-    pub event: Event<'a>,
-    pub millis: i64,
-    pub transition: Option<Transition>,
-}
-
 pub struct EventWriter<'a> {
     pub columns: &'a [&'static Column<Session>],
     pub style: &'a Style,
     /// Whether CSV and TSV have the transition.
     pub has_transitions: bool,
-    pub narrator: Narrator<'a>,
+    pub line_writer: LineWriter<'a>,
 }
 
 impl EventWriter<'_> {
@@ -48,10 +42,10 @@ impl EventWriter<'_> {
         out.flush()
     }
 
-    pub fn write(&mut self, out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+    pub fn write(&mut self, out: &mut dyn Write, report: &TimedEvent<'_>) -> io::Result<()> {
         match (&self.style.template, self.style.format) {
-            (Some(template), _) => template.write(out, &self.fields(report), self.style)?,
-            (None, Format::Table) => out.write_all(self.narrator.line(report).as_bytes())?,
+            (Some(template), _) => fill::write(template, out, &self.fields(report), self.style)?,
+            (None, Format::Table) => out.write_all(self.line_writer.line(report).as_bytes())?,
             (None, Format::Json | Format::Jsonl) => {
                 writeln!(out, "{}", json::to_string(&InJson { report, columns: self.columns }))?;
             }
@@ -64,7 +58,7 @@ impl EventWriter<'_> {
         out.flush()
     }
 
-    fn fields<'a>(&self, report: &Report<'a>) -> Vec<(&'static str, Value<'a>)> {
+    fn fields<'a>(&self, report: &TimedEvent<'a>) -> Vec<(&'static str, Value<'a>)> {
         let event = &report.event;
         let own = [
             Value::Text(event.name().into()),
@@ -81,13 +75,13 @@ impl EventWriter<'_> {
 }
 
 struct InJson<'a> {
-    report: &'a Report<'a>,
+    report: &'a TimedEvent<'a>,
     columns: &'a [&'static Column<Session>],
 }
 
 impl Serialize for InJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Report { event, millis, transition } = self.report;
+        let TimedEvent { event, millis, transition } = self.report;
         let row = |session| {
             Object(self.columns.iter().map(|column| (column.heading.name, (column.get)(session))).collect())
         };

@@ -2,57 +2,23 @@
 
 mod delimited;
 pub mod event;
+mod fill;
 mod grid;
 pub mod history;
 pub mod json;
 pub mod layout;
 pub mod overview;
 pub mod sentence;
+mod style;
 pub mod table;
 pub mod template;
 pub mod width;
 
+pub use style::{Format, Style};
+
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use jiff::tz::TimeZone;
-
-use self::template::Template;
-use crate::base::vocabulary::vocabulary;
 use crate::session::column::Table;
-
-vocabulary! {
-    #[derive(Default)]
-    pub enum Format {
-        #[default]
-        Table = "table", "for people; its layout may change";
-        Json = "json", "an array, or one object for one session";
-        Jsonl = "jsonl", "one JSON object a line";
-        Csv = "csv", "RFC 4180, with a header";
-        Tsv = "tsv", "one line a row, never quoted";
-    }
-}
-
-/// How to write.
-#[derive(Clone, Default)]
-pub struct Style {
-    pub format: Format,
-    /// Whether a flag chose the format.
-    pub is_chosen: bool,
-    /// It takes the place of the format.
-    pub template: Option<Template>,
-    pub header: bool,
-    /// What stands for null in CSV and TSV.
-    pub null: String,
-    pub delimiter: u8,
-    /// For a spreadsheet: a byte order mark, CRLF, and times in this zone.
-    pub excel: Option<TimeZone>,
-    pub color: bool,
-    /// The terminal's width. A pipe has none, and nothing in it is cut.
-    pub width: Option<usize>,
-    /// Shown as `~` in a table.
-    pub home: Option<PathBuf>,
-}
 
 /// What a command has to print.
 pub enum Printout {
@@ -65,7 +31,12 @@ pub enum Printout {
 pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Result<()> {
     if let (Printout::Rows(table) | Printout::Row(table), Some(template)) = (printout, &style.template) {
         return table.rows().try_for_each(|row| {
-            template.write(out, &row.map(|(heading, value)| (heading.name, value)).collect::<Vec<_>>(), style)
+            fill::write(
+                template,
+                out,
+                &row.map(|(heading, value)| (heading.name, value)).collect::<Vec<_>>(),
+                style,
+            )
         });
     }
     match (printout, style.format) {

@@ -128,7 +128,10 @@ impl Overview<'_> {
                     Cell::new(place(session), Paint::new())
                 }
                 Some(id) if column == column::ID => Cell::new(self.short_ids.shorten(id), Paint::new()),
-                _ if column == column::NOTE => Cell::new(remarkable_notes(session), Paint::new()),
+                _ if column == column::NOTE => Cell::new(
+                    session.note.text_of(|note| !note.is_routine()).unwrap_or_default(),
+                    Paint::new(),
+                ),
                 _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
             };
             if session.is_running() { cell } else { Cell { paint: DIM, ..cell } }
@@ -150,10 +153,12 @@ fn concerns(sessions: &[Session]) -> grid::Column {
 pub fn concern(session: &Session) -> Option<String> {
     let activity = session.activity.as_deref();
     if session.status == Status::Waiting {
-        return activity.and_then(|activity| activity.asking.clone()).or_else(|| session.waiting_for.clone());
+        return activity
+            .and_then(|activity| activity.asking.clone())
+            .or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
     }
     let error = activity?.error.as_ref()?;
-    Some(if session.status == Status::Busy { error.clone() } else { format!("failed: {error}") })
+    Some(if session.status == Status::Busy { error.to_string() } else { format!("failed: {error}") })
 }
 
 /// The project, and in a linked worktree which one it is.
@@ -170,12 +175,6 @@ pub fn place(session: &Session) -> String {
         Some(name) => format!("{project}/{name}"),
         None => project,
     }
-}
-
-/// That an id is inferred holds for every session of some agents, and the `inferred` column says it.
-fn remarkable_notes(session: &Session) -> String {
-    let notes = session.note.iter().flat_map(|note| note.split("; "));
-    notes.filter(|note| !note.starts_with("id inferred")).collect::<Vec<_>>().join("; ")
 }
 
 fn name(session: &Session) -> Cell {

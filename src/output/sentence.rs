@@ -3,13 +3,12 @@
 use anstyle::Style as Paint;
 use jiff::tz::TimeZone;
 
-use super::event::Report;
 use super::grid::{BOLD, DIM, push_painted};
 use super::{Style, overview, table, width};
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::column::{self, Column, Value};
-use crate::session::event::{Event, Transition};
+use crate::session::event::{Event, TimedEvent, Transition};
 use crate::session::{Session, Status};
 
 /// The columns that a line has anyway.
@@ -34,7 +33,7 @@ pub fn columns() -> Vec<&'static Column<Session>> {
     IN_EVERY_LINE.to_vec()
 }
 
-pub struct Narrator<'a> {
+pub struct LineWriter<'a> {
     /// The columns that were asked for by name, and are on every line.
     pub shown: &'a [&'static Column<Session>],
     pub style: &'a Style,
@@ -43,14 +42,14 @@ pub struct Narrator<'a> {
     pub project_width: usize,
 }
 
-impl Narrator<'_> {
+impl LineWriter<'_> {
     pub fn make_room_for(&mut self, sessions: &[Session]) {
         let widths = sessions.iter().map(|session| width::of(&overview::place(session)).min(WIDEST_PROJECT));
         self.project_width = widths.fold(self.project_width, usize::max);
     }
 
     /// Empty for an update that would show no change.
-    pub fn line(&self, Report { event, millis, transition }: &Report<'_>) -> String {
+    pub fn line(&self, TimedEvent { event, millis, transition }: &TimedEvent<'_>) -> String {
         let mut details = Vec::new();
         if let Event::Updated { peer, previous, changed } = event {
             details = news(peer, previous, changed);
@@ -131,12 +130,9 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
     news
 }
 
-/// A note is several remarks, and one that stays would crowd out the new ones.
+/// A remark that stays would crowd out the new ones.
 fn new_remarks(peer: &Session, previous: &Session) -> Option<String> {
-    let before = previous.note.as_deref().unwrap_or_default();
-    let remarks = peer.note.as_ref()?.split("; ");
-    let new: Vec<_> = remarks.filter(|remark| before.split("; ").all(|old| old != *remark)).collect();
-    (!new.is_empty()).then(|| format!("note: {}", new.join("; ")))
+    peer.note.text_of(|note| !previous.note.0.contains(note)).map(|new| format!("note: {new}"))
 }
 
 fn field(column: &Column<Session>, session: &Session) -> String {
@@ -148,11 +144,11 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::session::Activity;
+    use crate::session::{Activity, Notes};
 
     #[test]
     fn an_empty_list_and_a_remark_that_stays_are_no_news() {
-        let noted = |note: &str| Session { note: Some(note.to_owned()), ..Session::default() };
+        let noted = |note: &str| Session { note: Notes::parse(note), ..Session::default() };
         assert_eq!(news(&noted("a; b"), &noted("a"), &[column::NOTE]), ["note: b"]);
         assert!(news(&noted("a"), &noted("a; b"), &[column::NOTE]).is_empty());
         let activity = Some(Arc::new(Activity { paths_written: Some(Vec::new()), ..Activity::default() }));

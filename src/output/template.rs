@@ -1,15 +1,10 @@
 //! `--template`: a line of the user's own for each row or event.
 
-use std::io::{self, Write};
-
-use super::{Style, delimited, json};
-use crate::base::quote;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
-use crate::session::column::Value;
 
 vocabulary! {
     /// Who reads a value.
-    enum Quoting {
+    pub enum Quoting {
         Sh = "sh", "one word of a POSIX shell";
         Tmux = "tmux", "text in a tmux format";
         Json = "json", "a JSON value";
@@ -17,13 +12,13 @@ vocabulary! {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Piece {
+pub enum Piece {
     Text(char),
     Field(String, Option<Quoting>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Template(Vec<Piece>);
+pub struct Template(pub Vec<Piece>);
 
 impl Template {
     pub fn parse(source: &str) -> Result<Self, String> {
@@ -59,28 +54,5 @@ impl Template {
             Piece::Field(name, _) => Some(name.as_str()),
             Piece::Text(_) => None,
         })
-    }
-
-    pub fn write(&self, out: &mut dyn Write, fields: &[(&str, Value<'_>)], style: &Style) -> io::Result<()> {
-        let mut line = String::new();
-        for piece in &self.0 {
-            let (name, quoting) = match piece {
-                Piece::Text(c) => {
-                    line.push(*c);
-                    continue;
-                }
-                Piece::Field(name, quoting) => (name, quoting),
-            };
-            let value =
-                fields.iter().find(|(field, _)| field == name).map_or(&Value::Null, |(_, value)| value);
-            let exact = delimited::exact(value, style);
-            line.push_str(&match quoting {
-                None => delimited::escape_for_tsv(&exact),
-                Some(Quoting::Tmux) => delimited::escape_for_tsv(&exact).replace('#', "##"),
-                Some(Quoting::Sh) => quote::word(&exact),
-                Some(Quoting::Json) => json::to_string(&json::Cell(value.clone())),
-            });
-        }
-        writeln!(out, "{line}")
     }
 }

@@ -1,5 +1,6 @@
 //! What a session has been doing, from its record or its log.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -13,7 +14,7 @@ pub struct Activity {
     pub command: Option<String>,
     pub asking: Option<String>,
     pub last_reply: Option<String>,
-    pub error: Option<String>,
+    pub error: Option<TurnError>,
     pub model: Option<String>,
     pub context_tokens: Option<i64>,
     pub context_window: Option<i64>,
@@ -25,7 +26,7 @@ pub struct Activity {
 
     /// For the guard: all of `paths_written`, resolved and not clamped.
     pub writes: Vec<Write>,
-    /// The same for `claims`.
+    /// For the guard: all of `claims`, resolved and not clamped.
     pub claimed: Option<Vec<PathBuf>>,
 }
 
@@ -33,4 +34,32 @@ pub struct Activity {
 pub struct Write {
     pub path: PathBuf,
     pub time: Option<Timestamp>,
+}
+
+/// Why a turn's request to the model failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TurnError {
+    pub message: String,
+    /// The agent is trying again, so the turn goes on.
+    pub is_retrying: bool,
+}
+
+impl TurnError {
+    const RETRYING: &str = "retrying: ";
+
+    pub fn last(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_retrying: false }
+    }
+
+    /// Reads the `error` column of another host's row.
+    pub fn parse(column: &str) -> Self {
+        let retried = column.strip_prefix(Self::RETRYING);
+        Self { message: retried.unwrap_or(column).to_owned(), is_retrying: retried.is_some() }
+    }
+}
+
+impl fmt::Display for TurnError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.is_retrying { Self::RETRYING } else { "" }, self.message)
+    }
 }

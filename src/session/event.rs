@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::column::{self, Column};
+use super::state::WaitingFor;
 use super::{Key, Session, Status};
 use crate::base::error::Warning;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
@@ -65,6 +66,13 @@ pub enum Event<'a> {
     },
 }
 
+/// An event, with when it was seen and the transition that it stands for.
+pub struct TimedEvent<'a> {
+    pub event: Event<'a>,
+    pub millis: i64,
+    pub transition: Option<Transition>,
+}
+
 impl<'a> Event<'a> {
     pub fn name(&self) -> &'static str {
         match self {
@@ -116,7 +124,7 @@ impl<'a> Event<'a> {
     }
 }
 
-/// How a session's turn has moved between two looks.
+/// How a session's turn has moved between two listings.
 pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
     let asking = |session: &Session| session.activity.as_ref().and_then(|activity| activity.asking.clone());
     match now.status {
@@ -127,8 +135,7 @@ pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
         Status::Idle | Status::Shell => {
             // Closing a dialog ends no turn, and an old turn that a resumed session brings along is no news.
             let was_at_work = previous.status == Status::Busy
-                || previous.status == Status::Waiting
-                    && previous.waiting_for.as_deref() != Some("dialog open");
+                || previous.status == Status::Waiting && previous.waiting_for != Some(WaitingFor::Dialog);
             let was_quick = now.id == previous.id && now.local.last_turn > previous.local.last_turn;
             (was_at_work || was_quick).then(|| ending(now))
         }

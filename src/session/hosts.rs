@@ -32,6 +32,6 @@ impl Hosts {
 pub struct Remote {
     /// Whether it passes the filter's projects and directories, which only its host can resolve.
     pub is_in_place: bool,
-    /// It was in its host's first answer, so nobody saw it start.
+    /// The session was in its host's first answer, so nobody saw it start.
     pub is_initial: bool,
 }

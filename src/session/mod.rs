@@ -7,6 +7,7 @@ mod filter;
 mod hosts;
 mod key;
 mod needs;
+mod note;
 mod order;
 pub mod peers;
 mod place;
@@ -22,11 +23,12 @@ pub mod summary;
 mod tree;
 pub mod until;
 
-pub use activity::{Activity, Write};
+pub use activity::{Activity, TurnError, Write};
 pub use filter::{Filter, ProjectFilter, StatusFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
-pub use needs::Needs;
+pub use needs::{Fields, Lookups, Needs};
+pub use note::{Note, Notes};
 pub use order::{Order, default_order, longest_first};
 pub use place::Place;
 pub use query::{Members, Query, Scope};
@@ -34,5 +36,7 @@ pub use row::{Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketM
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};
-pub use state::{Freshness, Health, Inferred, ProcessState, Role, SocketState, Status, Supervisor};
+pub use state::{
+    Freshness, Health, Inferred, ProcessState, Role, SocketState, Status, Supervisor, WaitingFor,
+};
 pub use tree::arrange_as_tree;

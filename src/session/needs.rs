@@ -1,15 +1,18 @@
-//! The optional look-ups of a listing, so that a column nobody asked for costs no I/O.
+//! What a listing has to look up and read, so that a column nobody asked for costs no I/O.
+
+use std::ops::BitOr;
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Needs: u32 {
+    /// The optional lookups beside the logs.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Lookups: u16 {
         /// The socket and freshness signals. The process is always checked.
         const SIGNALS = 1;
         /// The orchestrator's captains and crews.
         const CREWS = 1 << 1;
         /// The project and the working tree.
         const PLACE = 1 << 2;
-        /// Their directories, as columns.
+        /// The directories of the repository and the working tree.
         const REPOSITORY = 1 << 3;
         const BRANCH = 1 << 4;
         /// Each session's ancestors.
@@ -20,60 +23,86 @@ bitflags::bitflags! {
         const RESUME = 1 << 8;
         /// The memory and CPU time of each session's process tree.
         const USAGE = 1 << 9;
-        /// The ports that it listens on.
+        /// The ports that those processes listen on.
         const PORTS = 1 << 10;
         /// The terminal of a session in a daemon, which is some other process's.
-        const TTY = 1 << 15;
-
-        // A log is read back until it has answered each of these.
-        /// Whether a turn is open, and if not, how the last one ended.
-        const STATUS = 1 << 16;
-        /// The tool calls that have no result yet.
-        const CALLS = 1 << 17;
-        /// When the open turn began.
-        const SINCE = 1 << 18;
-        const TITLE = 1 << 19;
-        /// The directory that the last turn ran in, and whether it could ask for approval.
-        const SETTING = 1 << 20;
-        const PROMPT = 1 << 21;
-        const REPLY = 1 << 22;
-        const MODEL = 1 << 23;
-        const CONTEXT = 1 << 24;
-        const TOTAL = 1 << 25;
-        const WINDOW = 1 << 26;
-        const WRITES = 1 << 27;
-        /// What the source says of its work, without any log.
-        const RECORD = 1 << 28;
+        const TTY = 1 << 11;
     }
 }
 
-impl Needs {
+bitflags::bitflags! {
+    /// The fields of a log's summary. A log is read backwards until it has given each one that is wanted.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Fields: u32 {
+        /// Whether a turn is open, and if not, how the last one ended.
+        const STATUS = 1;
+        /// The tool calls that have no result yet.
+        const CALLS = 1 << 1;
+        /// When the open turn began.
+        const SINCE = 1 << 2;
+        const TITLE = 1 << 3;
+        /// The directory that the last turn ran in, and whether it could ask for approval.
+        const SETTING = 1 << 4;
+        const PROMPT = 1 << 5;
+        const REPLY = 1 << 6;
+        const MODEL = 1 << 7;
+        const CONTEXT = 1 << 8;
+        const TOTAL = 1 << 9;
+        const WINDOW = 1 << 10;
+        const WRITES = 1 << 11;
+        /// What the source says of its work, without any log.
+        const RECORD = 1 << 12;
+    }
+}
+
+impl Fields {
     pub const TURN: Self = Self::STATUS.union(Self::CALLS);
-    /// A supervisor's name stands in for a missing title.
-    pub const NAME: Self = Self::TITLE.union(Self::CREWS);
-    /// All that ends up in a session's activity.
-    pub const ACTIVITY: Self = Self::TURN
+    /// What every agent's log has.
+    pub const COMMON: Self = Self::TURN
+        .union(Self::SINCE)
         .union(Self::PROMPT)
         .union(Self::REPLY)
-        .union(Self::MODEL)
         .union(Self::CONTEXT)
-        .union(Self::TOTAL)
-        .union(Self::WINDOW)
-        .union(Self::WRITES)
-        .union(Self::RECORD);
+        .union(Self::WRITES);
+    /// All that ends up in a session's activity.
+    pub const ACTIVITY: Self = Self::all().difference(Self::SINCE.union(Self::TITLE).union(Self::SETTING));
+}
 
-    /// With the look-ups that these rest on.
+/// What a column or a query takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub lookups: Lookups,
+    pub fields: Fields,
+}
+
+impl Needs {
+    pub const NONE: Self = Self { lookups: Lookups::empty(), fields: Fields::empty() };
+
+    pub fn contains(self, other: Self) -> bool {
+        self.lookups.contains(other.lookups) && self.fields.contains(other.fields)
+    }
+
+    /// Adds the lookups that the others depend on.
     pub fn completed(mut self) -> Self {
-        if self.intersects(Self::REPOSITORY | Self::BRANCH | Self::WRITES) {
-            self |= Self::PLACE;
+        let lookups = &mut self.lookups;
+        if lookups.intersects(Lookups::REPOSITORY | Lookups::BRANCH) || self.fields.contains(Fields::WRITES) {
+            *lookups |= Lookups::PLACE;
         }
-        if self.contains(Self::PORTS) {
-            self |= Self::USAGE;
+        if lookups.contains(Lookups::PORTS) {
+            *lookups |= Lookups::USAGE;
         }
         // A crew's project is its task's.
-        if self.contains(Self::PLACE) {
-            self |= Self::CREWS;
+        if lookups.contains(Lookups::PLACE) {
+            *lookups |= Lookups::CREWS;
         }
         self
+    }
+}
+
+impl BitOr for Needs {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { lookups: self.lookups | other.lookups, fields: self.fields | other.fields }
     }
 }

@@ -12,7 +12,7 @@ pub enum Target {
     Followed(Box<Followed>),
     /// Its row as it was when it got there. A process that left before it had a session has none.
     Reached(Option<Box<Session>>),
-    /// It has ended, which was no goal. This is what it was called.
+    /// The session has ended, which was no goal. This is what it was called.
     Missed(String),
 }
 
@@ -44,7 +44,7 @@ impl Progress {
         }
     }
 
-    /// Takes a later look's `sessions`, and the last rows of those that have just gone.
+    /// Takes a later listing's `sessions`, and the last rows of those that have just gone.
     pub fn advance(&mut self, sessions: &Index<'_>, departed: &[Session]) {
         let departed: HashMap<_, _> = departed.iter().map(|last| (last.key, last)).collect();
         for target in &mut self.targets {
@@ -65,7 +65,7 @@ impl Progress {
         self.targets.is_empty() || self.expected().next().is_some()
     }
 
-    /// What the next look has to find.
+    /// What the next listing has to find.
     pub fn scope(&self) -> Scope {
         Scope::Awaited {
             selectors: self.expected().cloned().collect(),

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-use super::Key;
-use super::StatusFilter;
-use super::column::Column;
-use super::peers::Reach;
+use super::column::{self, Column};
+use super::needs::{Fields, Lookups};
+use super::peers::{self, Reach};
+use super::place::Place;
 use super::selector::Index;
 use super::until::Pin;
-use super::{Filter, Hosts, Needs, Order, Session};
+use super::{Filter, Hosts, Key, Needs, Order, Session, StatusFilter};
 use crate::os::Pid;
 
 #[derive(Clone)]
@@ -43,7 +44,7 @@ pub enum Scope {
     Peers(Vec<PathBuf>, Reach),
     /// Those that one of these selectors may mean.
     Selected(Vec<String>),
-    /// The same, where a pid may also be a launcher's; and whatever the filter, those that an earlier look has found.
+    /// Those that a wait's selectors mean, where a pid may also be a launcher's, and those that it has pinned.
     Awaited { selectors: Vec<String>, pins: Vec<Pin> },
 }
 
@@ -62,32 +63,34 @@ impl Default for Query {
 
 impl Query {
     pub fn needs(&self) -> Needs {
-        let mut needs = match self.scope {
-            Scope::All | Scope::Above(_) | Scope::Ended(_) => Needs::empty(),
-            Scope::Caller => Needs::CALLER,
-            Scope::Peers(..) => Needs::PLACE | Needs::CALLER | Needs::SIGNALS,
-            // A message about a selector gives each candidate's name and health.
-            Scope::Selected(_) | Scope::Awaited { .. } => Needs::NAME | Needs::SIGNALS,
-        };
-        if let Scope::Selected(selectors) | Scope::Awaited { selectors, .. } = &self.scope
-            && selectors.iter().any(|selector| selector.contains("pts/") || selector.contains("tty"))
-        {
-            needs |= Needs::TTY;
+        let mut needs = Needs::NONE;
+        match &self.scope {
+            Scope::All | Scope::Above(_) | Scope::Ended(_) => {}
+            Scope::Caller => needs.lookups = Lookups::CALLER,
+            Scope::Peers(..) => needs.lookups = Lookups::PLACE | Lookups::CALLER | Lookups::SIGNALS,
+            Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {
+                // A message about a selector gives each candidate's name and health.
+                needs = column::NAME.heading.needs | column::HEALTH.heading.needs;
+                let is_terminal = |selector: &String| selector.contains("pts/") || selector.contains("tty");
+                needs.lookups.set(Lookups::TTY, selectors.iter().any(is_terminal));
+            }
         }
-        if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() {
-            needs |= Needs::PLACE;
+        // Ties in an order go by project.
+        if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() || self.order.is_some() {
+            needs.lookups |= Lookups::PLACE;
         }
-        needs.set(Needs::STATUS, self.filter.statuses.contains(&StatusFilter::Failed));
+        if self.filter.statuses.contains(&StatusFilter::Failed) {
+            needs.fields |= Fields::STATUS;
+        }
         if !self.filter.healths.is_empty() {
-            needs |= Needs::SIGNALS;
+            needs.lookups |= Lookups::SIGNALS;
         }
-        needs.extend(self.columns.iter().map(|column| column.heading.needs));
-        if let Some(order) = &self.order {
-            needs.extend(order.0.iter().map(|(column, _)| column.heading.needs));
-            // Ties go by project.
-            needs |= Needs::PLACE;
-        }
-        needs.completed()
+        let sorted_by = self.order.iter().flat_map(|order| &order.0).map(|(column, _)| column);
+        self.columns
+            .iter()
+            .chain(sorted_by)
+            .fold(needs, |needs, column| needs | column.heading.needs)
+            .completed()
     }
 
     /// Whether a pid in it can only be one of this machine's.
@@ -106,27 +109,49 @@ impl Query {
     }
 }
 
-/// Which sessions a scope has singled out.
-#[derive(Default)]
-pub struct Members {
-    /// Those that a selector may mean.
-    pub selected: HashSet<Key>,
-    /// Those that an earlier listing has found, which no filter leaves out.
-    pub pinned: HashSet<Key>,
+/// Tells which sessions are in a scope.
+pub struct Members<'a> {
+    scope: &'a Scope,
+    /// The places that peers are looked for in.
+    here: &'a [Arc<Place>],
+    /// The sessions that a selector may mean.
+    selected: HashSet<Key>,
+    /// The sessions that an earlier listing has found.
+    pinned: HashSet<Key>,
 }
 
-impl Scope {
-    pub fn members(&self, sessions: &[Session]) -> Members {
-        let (selectors, pins) = match self {
-            Self::Selected(selectors) => (selectors, &[][..]),
-            Self::Awaited { selectors, pins } => (selectors, &pins[..]),
-            _ => return Members::default(),
+impl<'a> Members<'a> {
+    pub fn new<'s>(
+        scope: &'a Scope,
+        here: &'a [Arc<Place>],
+        sessions: impl Iterator<Item = &'s Session>,
+    ) -> Self {
+        let mut members = Self { scope, here, selected: HashSet::new(), pinned: HashSet::new() };
+        let (selectors, pins) = match scope {
+            Scope::Selected(selectors) => (selectors, &[][..]),
+            Scope::Awaited { selectors, pins } => (selectors, &pins[..]),
+            _ => return members,
         };
         let index = Index::of(sessions);
         let selected = selectors.iter().flat_map(|selector| index.ways(selector)).flatten();
-        Members {
-            selected: selected.map(|session| session.key).collect(),
-            pinned: pins.iter().filter_map(|pin| Some(pin.find(&index)?.key)).collect(),
+        members.selected = selected.map(|session| session.key).collect();
+        members.pinned = pins.iter().filter_map(|pin| Some(pin.find(&index)?.key)).collect();
+        members
+    }
+
+    pub fn includes(&self, session: &Session) -> bool {
+        match self.scope {
+            Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
+            Scope::Caller => session.is_self,
+            Scope::Peers(_, reach) => self.here.iter().any(|place| peers::is_peer(session, place, *reach)),
+            Scope::Selected(_) | Scope::Awaited { .. } => {
+                self.selected.contains(&session.key) || self.is_pinned(session)
+            }
         }
+    }
+
+    /// No filter leaves a pinned session out.
+    pub fn is_pinned(&self, session: &Session) -> bool {
+        self.pinned.contains(&session.key)
     }
 }

@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::activity::TurnError;
+use super::note::{Note, Notes};
+use super::state::WaitingFor;
 use super::{
     Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Remote, Role, ShellLine, SocketState,
     Status, Supervisor,
@@ -26,10 +29,10 @@ pub struct Session {
 
     pub status: Status,
     pub status_age: Option<Seconds>,
-    pub waiting_for: Option<String>,
+    pub waiting_for: Option<WaitingFor>,
     pub reported_status: Option<String>,
     pub inferred: Inferred,
-    pub note: Option<String>,
+    pub note: Notes,
 
     pub health: Health,
     pub process: ProcessState,
@@ -103,20 +106,17 @@ impl Session {
         self.checkout.as_ref()?.branch.as_deref()
     }
 
-    pub fn error(&self) -> Option<&str> {
-        self.activity.as_ref()?.error.as_deref()
+    pub fn error(&self) -> Option<&TurnError> {
+        self.activity.as_ref()?.error.as_ref()
     }
 
     /// Whether its last turn ended in an error. One that is being retried has not ended.
     pub fn has_failed(&self) -> bool {
-        self.error().is_some_and(|error| !error.starts_with("retrying: "))
+        self.error().is_some_and(|error| !error.is_retrying)
     }
 
-    pub fn add_note(&mut self, note: &str) {
-        match &mut self.note {
-            Some(notes) => notes.extend(["; ", note]),
-            None => self.note = Some(note.to_owned()),
-        }
+    pub fn add_note(&mut self, note: impl Into<Note>) {
+        self.note.0.push(note.into());
     }
 }
 
@@ -127,9 +127,9 @@ pub struct Local {
     pub place: Option<Arc<Place>>,
     /// The pids among a wait's selectors that have started it.
     pub launchers: Vec<Pid>,
-    /// It has a heartbeat, and has missed it.
+    /// The session has a heartbeat, and has missed it.
     pub has_lapsed: bool,
-    /// Moves on whenever a turn ends, even one that began after the last look.
+    /// Moves on whenever a turn ends, even one that began after the last listing.
     pub last_turn: Option<Timestamp>,
 }
 
@@ -157,8 +157,8 @@ pub struct Parent {
 
 impl Parent {
     /// A parent as a source names it.
-    pub fn named(id: Option<String>, name: Option<String>) -> Option<Box<Self>> {
-        (id.is_some() || name.is_some()).then(|| Box::new(Self { id, name, key: None }))
+    pub fn named(id: Option<String>, name: Option<String>) -> Option<Arc<Self>> {
+        (id.is_some() || name.is_some()).then(|| Arc::new(Self { id, name, key: None }))
     }
 }
 

@@ -92,3 +92,31 @@ bitflags::bitflags! {
         const TTY = 1 << 2;
     }
 }
+
+/// Why a session waits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WaitingFor {
+    Permission,
+    Input,
+    /// A menu that the user has opened, which is no part of a turn.
+    Dialog,
+    /// In the agent's own words.
+    Other(String),
+}
+
+impl WaitingFor {
+    pub fn parse(words: String) -> Self {
+        let known =
+            [Self::Permission, Self::Input, Self::Dialog].into_iter().find(|known| known.words() == words);
+        known.unwrap_or(Self::Other(words))
+    }
+
+    pub fn words(&self) -> &str {
+        match self {
+            Self::Permission => "permission prompt",
+            Self::Input => "input needed",
+            Self::Dialog => "dialog open",
+            Self::Other(words) => words,
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::note::Notes;
 use super::selector::Index;
 use super::{Health, Hosting, Key, ProcessState, Session, Status};
 use crate::base::vocabulary::Vocabulary;
@@ -113,7 +114,7 @@ impl Pin {
     }
 }
 
-/// Whether the status changed, be it only for a turn that began and ended between two looks.
+/// Whether the status changed, be it only for a turn that began and ended between two listings.
 pub fn has_moved(before: &Session, now: &Session) -> bool {
     now.status != before.status || now.local.last_turn > before.local.last_turn
 }
@@ -127,7 +128,7 @@ pub fn ended(last_seen: Session) -> Session {
         status_age: None,
         waiting_for: None,
         tty: None,
-        note: Some("the session has ended; this is its last known row".to_owned()),
+        note: Notes::one("the session has ended; this is its last known row"),
         ..last_seen
     }
 }

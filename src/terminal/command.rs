@@ -9,9 +9,10 @@ use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use super::Obstacle;
-use crate::base::quote;
-use crate::base::{error, text};
+use crate::base::{error, quote, text};
+
+/// Why there is no way to a pane, as the end of a sentence.
+pub type Obstacle = String;
 
 /// A stopped server leaves its clients waiting for ever.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -1,6 +1,6 @@
 //! iTerm2, through AppleScript.
 
-use super::{Pane, Seat, applescript};
+use super::{Pane, Placement, applescript};
 
 const SCRIPT: &str = r#"
 tell application id "com.googlecode.iterm2"
@@ -21,8 +21,8 @@ end tell
 error "iTerm2 has no pane on " & wanted
 "#;
 
-pub fn pane(seat: &Seat) -> Pane {
-    Pane::behind(applescript::command(SCRIPT, &seat.tty))
+pub fn pane(placement: &Placement) -> Pane {
+    Pane::behind(applescript::command(SCRIPT, &placement.tty))
 }
 
 #[cfg(test)]
@@ -32,7 +32,7 @@ mod tests {
 
     #[test]
     fn the_script_selects_the_session_with_the_tty() {
-        let line = pane(&Seat::example(Kind::ITerm, &[])).command.to_string();
+        let line = pane(&Placement::example(Kind::ITerm, &[])).command.to_string();
         assert!(line.contains("-e 'if tty of aSession is wanted then' -e 'select aSession'"), "{line}");
         assert!(line.ends_with(" /dev/pts/7"), "{line}");
     }

@@ -2,15 +2,17 @@
 
 use std::ffi::OsString;
 
-use super::{Ask, Obstacle, Pane, Seat, only};
+use super::command::Obstacle;
+use super::pane::{Ask, only};
+use super::{Pane, Placement};
 use crate::input::json::{self, Json, Object};
 
-pub fn pane(seat: &Seat, ask: Ask<'_>) -> Result<Pane, Obstacle> {
+pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
     // `--single-instance` has a socket of its own.
-    let socket = seat.sockets.iter().find(|path| !path.to_string_lossy().contains("kitty-ipc-"));
+    let socket = placement.sockets.iter().find(|path| !path.to_string_lossy().contains("kitty-ipc-"));
     let mut address = OsString::from("unix:");
     address.push(socket.ok_or("it has no socket: set allow_remote_control and listen_on in kitty.conf")?);
-    let kitty = seat.program("kitty").with(["@", "--to"]).with([address]);
+    let kitty = placement.program("kitty").with(["@", "--to"]).with([address]);
 
     // The answer also holds each window's environment, which is never looked at.
     let answer = ask(&kitty.with(["ls"]))?;
@@ -19,7 +21,8 @@ pub fn pane(seat: &Seat, ask: Ask<'_>) -> Result<Pane, Obstacle> {
     let mut matching = Vec::new();
     for frame in frames.into_iter().map(Json::object) {
         for tab in objects(&frame, "tabs") {
-            for window in objects(&tab, "windows").filter(|window| window.get("pid").pid() == Some(seat.root))
+            for window in
+                objects(&tab, "windows").filter(|window| window.get("pid").pid() == Some(placement.root))
             {
                 let is_current = [&frame, &tab, &window].iter().all(|part| part.get("is_focused").is_true());
                 matching.extend(window.get("id").count().map(|id| Pane {
@@ -44,11 +47,11 @@ mod tests {
 
     #[test]
     fn the_window_is_the_one_that_started_the_root() {
-        let seat = Seat::example(Kind::Kitty, &["@kitty-ipc-0", "@my kitty"]);
+        let placement = Placement::example(Kind::Kitty, &["@kitty-ipc-0", "@my kitty"]);
         let answer =
             r#"[{"tabs": [{"windows": [{"id": 1, "pid": 21}]}, {"windows": [{"id": 4, "pid": 20}]}]}]"#;
-        let found = pane(&seat, &mut |_| Ok(answer.into())).unwrap();
+        let found = pane(&placement, &mut |_| Ok(answer.into())).unwrap();
         assert_eq!(found.command.to_string(), "kitty @ --to 'unix:@my kitty' focus-window --match id:4");
-        assert_eq!(pane(&seat, &mut |_| Ok("[7]".into())).unwrap_err(), "in none of its windows");
+        assert_eq!(pane(&placement, &mut |_| Ok("[7]".into())).unwrap_err(), "in none of its windows");
     }
 }

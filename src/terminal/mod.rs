@@ -1,61 +1,35 @@
 //! Finds the pane that a session runs in, and the commands that bring it to the front.
 
 mod applescript;
-mod codex;
 mod command;
 mod iterm;
 mod kitty;
-mod seat;
+mod pane;
+mod placement;
 mod terminal_app;
 mod tmux;
 mod wezterm;
 mod zellij;
 
+pub use pane::Pane;
+
 use std::collections::HashMap;
 
-pub use command::Command;
-use seat::{Kind, Seat};
+use placement::{Kind, Placement};
 
+use self::command::Obstacle;
+use self::pane::Caller;
+use crate::agents;
 use crate::base::error::Error;
 use crate::os::context::Context;
 use crate::os::{self, Pid, ancestors};
 use crate::session::{Hosting, Session};
 
-/// Why there is no way to a pane, as the end of a sentence.
-type Obstacle = String;
-
-/// Runs a terminal's control program, and gives what it printed.
-type Ask<'a> = &'a mut dyn FnMut(&Command) -> Result<String, Obstacle>;
-
-/// A pane, and the way there.
-#[derive(Clone, Debug)]
-pub struct Pane {
-    pub command: Command,
-    /// The command shows the pane in the caller's own terminal, and runs until the user leaves it.
-    pub attaches: bool,
-    /// The user is looking at it already.
-    pub is_current: bool,
-    title: Option<String>,
-}
-
-impl Pane {
-    fn behind(command: Command) -> Self {
-        Self { command, attaches: false, is_current: false, title: None }
-    }
-}
-
-/// Where the user is.
-#[derive(Default)]
-struct Caller {
-    lineage: Vec<Pid>,
-    /// `$TMUX`.
-    tmux: Option<String>,
-    has_terminal: bool,
-}
+pub use command::Command;
 
 /// Finds panes as they are at one moment: it asks no terminal the same thing twice.
 pub struct Finder<'a> {
-    /// A Codex thread's pane can be told only among all the threads.
+    /// The pane of a session in a daemon can be told only among all the daemon's sessions.
     everyone: Vec<&'a Session>,
     caller: Caller,
     answers: HashMap<Command, Result<String, Obstacle>>,
@@ -84,30 +58,33 @@ impl<'a> Finder<'a> {
         }
         let pid =
             session.pid.filter(|_| session.is_verified()).ok_or("its process can't be seen from here")?;
-        if session.local.hosting == Hosting::Daemon {
-            return codex::pane(session, &self.everyone.clone(), |interface| self.pane_of(interface));
+        if let Some(agent) = agents::find(&session.agent).filter(|_| session.local.hosting == Hosting::Daemon)
+        {
+            let client =
+                agent.client_of(session, &self.everyone.clone(), &mut |pid| self.pane_of(pid).ok()?.title)?;
+            return self.pane_of(client);
         }
         self.pane_of(pid)
     }
 
     fn pane_of(&mut self, pid: Pid) -> Result<Pane, Obstacle> {
-        let seat = Seat::of(pid)?;
+        let placement = Placement::of(pid)?;
         let ask = &mut |command: &Command| {
             self.answers.entry(command.clone()).or_insert_with(|| command.output()).clone()
         };
-        let found = match seat.kind {
-            Kind::Tmux => tmux::pane(&seat, &self.caller, ask),
-            Kind::Kitty => kitty::pane(&seat, ask),
-            Kind::WezTerm => wezterm::pane(&seat, ask),
-            Kind::Zellij => zellij::pane(&seat, ask),
-            Kind::ITerm => Ok(iterm::pane(&seat)),
-            Kind::TerminalApp => Ok(terminal_app::pane(&seat)),
+        let found = match placement.kind {
+            Kind::Tmux => tmux::pane(&placement, &self.caller, ask),
+            Kind::Kitty => kitty::pane(&placement, ask),
+            Kind::WezTerm => wezterm::pane(&placement, ask),
+            Kind::Zellij => zellij::pane(&placement, ask),
+            Kind::ITerm => Ok(iterm::pane(&placement)),
+            Kind::TerminalApp => Ok(terminal_app::pane(&placement)),
         };
-        let mut pane =
-            found.map_err(|why| format!("it runs in {} on {}, but {why}", seat.kind.name(), seat.tty))?;
+        let mut pane = found
+            .map_err(|why| format!("it runs in {} on {}, but {why}", placement.kind.name(), placement.tty))?;
         // tmux knows better: a command may run in a pane that no client shows.
-        if seat.kind != Kind::Tmux {
-            pane.is_current |= self.caller.lineage.contains(&seat.root);
+        if placement.kind != Kind::Tmux {
+            pane.is_current |= self.caller.lineage.contains(&placement.root);
         }
         Ok(pane)
     }
@@ -121,12 +98,6 @@ pub fn go(session: &Session, pane: &Pane) -> Result<(), Error> {
 
 fn failure(session: &Session, obstacle: &str) -> Error {
     Error::failure(format!("can't jump to {}: {obstacle}", session.label()))
-}
-
-/// The item, if there is exactly one.
-fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut items = items.into_iter();
-    items.next().filter(|_| items.next().is_none())
 }
 
 /// Feeds a terminal's answer to every parser of one.

@@ -1,6 +1,6 @@
 //! macOS's Terminal.app, through AppleScript.
 
-use super::{Pane, Seat, applescript};
+use super::{Pane, Placement, applescript};
 
 /// A tab whose shell has exited keeps the name of a tty that another may have by now.
 const SCRIPT: &str = r#"
@@ -20,8 +20,8 @@ end tell
 error "Terminal.app has no tab on " & wanted
 "#;
 
-pub fn pane(seat: &Seat) -> Pane {
-    Pane::behind(applescript::command(SCRIPT, &seat.tty))
+pub fn pane(placement: &Placement) -> Pane {
+    Pane::behind(applescript::command(SCRIPT, &placement.tty))
 }
 
 #[cfg(test)]
@@ -31,7 +31,7 @@ mod tests {
 
     #[test]
     fn the_script_selects_the_tab_with_the_tty() {
-        let line = pane(&Seat::example(Kind::TerminalApp, &[])).command.to_string();
+        let line = pane(&Placement::example(Kind::TerminalApp, &[])).command.to_string();
         assert!(line.contains("com.apple.Terminal") && line.contains("if tty of aTab is wanted"), "{line}");
         assert!(line.ends_with(" /dev/pts/7"), "{line}");
     }

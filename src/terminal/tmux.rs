@@ -1,6 +1,8 @@
 //! tmux: moves the user's own client to the pane, or attaches a new one.
 
-use super::{Ask, Caller, Obstacle, Pane, Seat};
+use super::command::Obstacle;
+use super::pane::{Ask, Caller};
+use super::{Pane, Placement};
 use crate::os::Pid;
 
 /// Ids go in and come out, never names. A title is last in its line, so it may hold anything.
@@ -36,18 +38,18 @@ pub struct Server<'a> {
     latest: &'a str,
 }
 
-pub fn pane(seat: &Seat, caller: &Caller, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    let socket = seat.sockets.first().ok_or("its socket can't be found")?;
-    let tmux = seat.program("tmux").with(["-S"]).with([socket]);
+pub fn pane(placement: &Placement, caller: &Caller, ask: Ask<'_>) -> Result<Pane, Obstacle> {
+    let socket = placement.sockets.first().ok_or("its socket can't be found")?;
+    let tmux = placement.program("tmux").with(["-S"]).with([socket]);
     // Without -u, titles lose all but ASCII under LANG=C.
     let answer = ask(&tmux.with(["-u"]).with(QUESTION))?;
     let server = Server::parse(&answer);
 
-    let own_session = session_in(caller.tmux.as_deref(), seat.server);
-    let is_inside = own_session.is_some() || caller.lineage.contains(&seat.server);
+    let own_session = session_in(caller.tmux.as_deref(), placement.server);
+    let is_inside = own_session.is_some() || caller.lineage.contains(&placement.server);
     let client =
         server.client_of(caller, own_session.as_deref()).filter(|_| is_inside || !caller.has_terminal);
-    let listed = server.pane(seat.root, client).ok_or("in none of its panes: perhaps in a popup")?;
+    let listed = server.pane(placement.root, client).ok_or("in none of its panes: perhaps in a popup")?;
     let target = format!("{}:{}.{}", listed.session, listed.window, listed.id);
     let command = match client {
         Some(client) => tmux.with(["switch-client", "-Z", "-c", client.name, "-t", &target]),
@@ -127,7 +129,8 @@ mod tests {
     fn way(lineage: &[i64], tmux: Option<&str>, has_terminal: bool) -> String {
         let lineage = lineage.iter().filter_map(|number| Pid::new(*number)).collect();
         let caller = Caller { lineage, tmux: tmux.map(Into::into), has_terminal };
-        let found = pane(&Seat::example(Kind::Tmux, &["/s"]), &caller, &mut |_| Ok(ANSWER.into())).unwrap();
+        let found =
+            pane(&Placement::example(Kind::Tmux, &["/s"]), &caller, &mut |_| Ok(ANSWER.into())).unwrap();
         found.command.to_string()
     }
 

@@ -14,7 +14,7 @@ use crate::os::signals::{self, Request};
 use crate::session::Query;
 
 pub enum Event {
-    Look(Snapshot),
+    Listing(Snapshot),
     Key(KeyEvent),
     Effect(Effect),
 }
@@ -61,7 +61,7 @@ fn follow(mut collector: Collector, query: &Query, sender: &SyncSender<Event>) -
     // A hang-up sends no signal to a process outside the terminal's session.
     while !os::is_reader_gone() {
         collector.pause(Duration::MAX);
-        sender.send(Event::Look(collector.look(query).into())).ok()?;
+        sender.send(Event::Listing(collector.list(query).into())).ok()?;
     }
     sender.send(Event::Effect(Effect::Quit)).ok()
 }

@@ -30,9 +30,9 @@ static USUAL: &[(&Column<Session>, usize)] = &[
 pub struct Field {
     /// `None` stands for [`doing`], which takes the room that the others leave.
     pub column: Option<&'static Column<Session>>,
-    /// It is left out unless this much room remains.
+    /// The column is left out unless this much room remains.
     pub spare: usize,
-    /// It was asked for, so it is shown even if it is empty.
+    /// A column that was asked for is shown even if it is empty.
     pub is_named: bool,
 }
 
@@ -92,7 +92,7 @@ impl Field {
             _ if column == column::NAME => Span::raw(session.label().into_owned()),
             _ if column == column::STATUS => Span::styled(status(session), urgency.style()),
             Value::Null => Span::default(),
-            // Among the usual columns it stands for its rate, which takes two looks.
+            // Among the usual columns it stands for its rate, which takes two listings.
             _ if column == column::CPU_TIME && !self.is_named => {
                 let percent = session.usage.as_ref().and_then(|usage| usage.cpu_percent);
                 let percent = percent.map(|percent| format!("{percent:.0}%"));
@@ -115,7 +115,7 @@ impl Field {
     }
 }
 
-/// It has one width for all the common cases, so that the columns after it keep still.
+/// The status has one width for all the common cases, so that the columns after it keep still.
 fn status(session: &Session) -> String {
     let urgency = Urgency::of(session);
     let doubt = if session.inferred.contains(Inferred::STATUS) { "?" } else { "" };
@@ -134,19 +134,20 @@ pub fn tokens(count: i64) -> String {
 /// The one thing to know about a session in its present urgency.
 pub fn doing(session: &Session) -> Option<String> {
     let now = session.activity.clone().unwrap_or_default();
+    let error = now.error.as_ref().map(ToString::to_string);
     match Urgency::of(session) {
         Urgency::Waiting if !is_out_of_sight(session) => overview::concern(session),
-        Urgency::Failed if !is_out_of_sight(session) => now.error.clone(),
+        Urgency::Failed if !is_out_of_sight(session) => error,
         _ if is_ailing(session) => Some(format!(
             "{}: {}",
             session.health.word(),
-            session.note.as_deref().unwrap_or("no reason known")
+            session.note.text().as_deref().unwrap_or("no reason known")
         )),
-        Urgency::Busy => now.error.clone().or_else(|| call(&now)).or_else(|| now.instruction.clone()),
+        Urgency::Busy => error.or_else(|| call(&now)).or_else(|| now.instruction.clone()),
         Urgency::Shell | Urgency::Idle => {
             now.last_reply.as_deref().map(|reply| last_sentence(reply).to_owned())
         }
-        _ => session.note.clone(),
+        _ => session.note.text(),
     }
 }
 
@@ -166,7 +167,7 @@ fn is_ailing(session: &Session) -> bool {
 
 /// Such as one on a host that has stopped answering.
 fn is_out_of_sight(session: &Session) -> bool {
-    session.health == Health::Unknown && session.note.is_some()
+    session.health == Health::Unknown && !session.note.0.is_empty()
 }
 
 /// The tool that runs, with its command if it has one.

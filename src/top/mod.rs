@@ -21,7 +21,7 @@ use state::State;
 use update::Effect;
 
 use crate::base::error::{self, Error};
-use crate::collect::{Collector, Look};
+use crate::collect::{Collector, Listing};
 use crate::os::context::Context;
 use crate::os::{self, signals};
 use crate::session::column::Column;
@@ -39,12 +39,12 @@ pub fn run(
     settings: Settings,
     collector: Collector,
     query: Query,
-    first: Look,
+    first: Listing,
 ) -> Result<(), Error> {
     let state = State::new(settings, first.into());
     let outcome = Feed::start(collector, query).and_then(|feed| interact(context, state, feed));
     // The collector is in a thread that nobody waits for, so it is never dropped.
-    os::tether::end_all();
+    os::child_guard::end_all();
     match outcome {
         // A hang-up is one of the ways out.
         Err(error) if !os::is_reader_gone() => Err(broken_terminal(error)),
@@ -59,7 +59,7 @@ fn interact(context: &Context, mut state: State, mut feed: Feed) -> io::Result<(
         state.set_page(draw::page(area));
         screen.show(draw::frame(&state, area))?;
         let effect = match feed.next() {
-            Event::Look(snapshot) => update::look(&mut state, snapshot),
+            Event::Listing(snapshot) => update::listing(&mut state, snapshot),
             Event::Key(key) => update::key(&mut state, key),
             Event::Effect(effect) => Some(effect),
         };

@@ -3,7 +3,7 @@
 use super::field;
 use super::settings::Settings;
 use super::urgency::{self, Urgency};
-use crate::collect::Look;
+use crate::collect::Listing;
 use crate::output::overview;
 use crate::session::{Key, Order, Session};
 
@@ -15,7 +15,7 @@ pub enum Mode {
     Help,
 }
 
-/// What one look has found.
+/// What one listing has found.
 #[derive(Default)]
 pub struct Snapshot {
     pub sessions: Vec<Session>,
@@ -24,10 +24,10 @@ pub struct Snapshot {
     pub warnings: Vec<String>,
 }
 
-impl From<Look> for Snapshot {
-    fn from(look: Look) -> Self {
-        let warnings = look.warnings.iter().map(ToString::to_string).collect();
-        Self { sessions: look.sessions, others: look.filtered, warnings }
+impl From<Listing> for Snapshot {
+    fn from(listing: Listing) -> Self {
+        let warnings = listing.warnings.iter().map(ToString::to_string).collect();
+        Self { sessions: listing.sessions, others: listing.filtered, warnings }
     }
 }
 

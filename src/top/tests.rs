@@ -13,7 +13,9 @@ use super::state::{Snapshot, State};
 use super::update::{self, Effect};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
-use crate::session::{Activity, Bytes, Health, Inferred, Key, Seconds, Selection, Session, Status, Usage};
+use crate::session::{
+    Activity, Bytes, Health, Inferred, Key, Notes, Seconds, Selection, Session, Status, TurnError, Usage,
+};
 
 fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
     Session {
@@ -55,7 +57,7 @@ fn cast() -> Vec<Session> {
             "deploy",
             Status::Idle,
             90,
-            Activity { error: some("429 rate limit"), ..Activity::default() },
+            Activity { error: Some(TurnError::last("429 rate limit")), ..Activity::default() },
         ),
         session("review", Status::Waiting, 5, Activity::default()),
         session("fix-login", Status::Waiting, 150, asks),
@@ -127,7 +129,7 @@ fn the_choice_stays_on_its_session_and_else_on_its_row() {
     press(&mut state, "jjs");
     assert_eq!(names(&state), ["deploy", "fix-login", "notes", "review", "結帳修正"]);
     assert_eq!(state.chosen().unwrap().label(), "deploy");
-    update::look(&mut state, snapshot(cast().split_off(3)));
+    update::listing(&mut state, snapshot(cast().split_off(3)));
     assert_eq!(state.chosen().unwrap().label(), "fix-login");
 }
 
@@ -173,10 +175,10 @@ fn what_is_cut_keeps_a_replys_end_and_a_prompts_start() {
 
 #[test]
 fn a_status_that_may_not_hold_says_why() {
-    let note = Some("the process is stopped".into());
+    let note = Notes::one("the process is stopped");
     let stopped = Session { health: Health::Degraded, note, ..cast().remove(1) };
     assert!(screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped"));
-    let note = Some("no answer".into());
+    let note = Notes::one("no answer");
     let unseen = Session { health: Health::Unknown, status: Status::Waiting, note, ..cast().remove(1) };
     assert!(screen(&mut state(&[], vec![unseen]), 80, 15).contains("unknown: no answer"));
 }
@@ -193,8 +195,8 @@ fn it_rings_for_a_question_or_a_finished_turn_alone() {
         (Waiting, Waiting, false),
         (Idle, Idle, false),
     ] {
-        let look = |status| vec![session("a", status, 0, Activity::default())];
-        let effect = update::look(&mut state(&[], look(before)), snapshot(look(after)));
+        let listing = |status| vec![session("a", status, 0, Activity::default())];
+        let effect = update::listing(&mut state(&[], listing(before)), snapshot(listing(after)));
         assert_eq!(effect == Some(Effect::Ring), rings, "{before:?} to {after:?}");
     }
 }

@@ -18,7 +18,7 @@ pub enum Effect {
     Quit,
 }
 
-pub fn look(state: &mut State, snapshot: Snapshot) -> Option<Effect> {
+pub fn listing(state: &mut State, snapshot: Snapshot) -> Option<Effect> {
     let rings = has_news(&state.snapshot, &snapshot.sessions);
     state.snapshot = snapshot;
     state.arrange();

@@ -5,6 +5,7 @@ mod bad_input;
 mod claude;
 mod codex;
 mod columns;
+mod every_agent;
 mod formats;
 mod generated;
 mod guard;

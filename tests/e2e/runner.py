@@ -2,7 +2,7 @@
 
 A test sees no other process and no network, and all that it started ends with its namespace. Tests mostly
 wait, so several run at once: two for each processor, or E2E_JOBS. A real agent can miss a key on a machine
-so loaded, so a test that fails has a second try, alone. Both tries are reported.
+so loaded, so a test that drives one has a second try, alone, if it fails. Both tries are reported.
 """
 
 import os
@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents import AgentTest
 from truth import cell
 
 HERE = Path(__file__).parent
@@ -36,9 +37,9 @@ class Outcome:
     output: str
 
 
-def names(suite: unittest.TestSuite) -> Iterator[str]:
+def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
     for test in suite:
-        yield from names(test) if isinstance(test, unittest.TestSuite) else [test.id()]
+        yield from cases(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
 def run_sealed(name: str, stage: Path, tools: str) -> Outcome:
@@ -76,10 +77,10 @@ def run_all(tests: list[str], stage: Path, tools: str, jobs: int) -> list[str]:
 
 def main(tools: str, built: str, *patterns: str) -> int:
     loader = unittest.TestLoader()
-    tests = list(names(loader.discover(str(HERE))))
+    drives_an_agent = {test.id(): isinstance(test, AgentTest) for test in cases(loader.discover(str(HERE)))}
     if loader.errors:
         sys.exit("\n".join(loader.errors))
-    tests = [name for name in tests if not patterns or any(pattern in name for pattern in patterns)]
+    tests = [name for name in drives_an_agent if not patterns or any(pattern in name for pattern in patterns)]
     # A copy, since the checkout may be under the /tmp that the seal hides.
     with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="e2e") as directory:
         stage = Path(directory)
@@ -91,9 +92,10 @@ def main(tools: str, built: str, *patterns: str) -> int:
             shutil.copy(Path(built) / program, stage / folder)
         # The longest go first, so that none is left to run alone at the end.
         failed = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools, JOBS)
-        if 0 < len(failed) <= MAX_SECOND_TRIES:
-            print(f"second try: {' '.join(failed)}", flush=True)
-            failed = run_all(failed, stage, tools, jobs=1)
+        again = [name for name in failed if drives_an_agent[name]]
+        if 0 < len(again) <= MAX_SECOND_TRIES:
+            print(f"second try: {' '.join(again)}", flush=True)
+            failed = [name for name in failed if name not in again] + run_all(again, stage, tools, jobs=1)
         cell.report(stage)
     print(f"e2e: {len(tests) - len(failed)} passed, {len(failed)} failed")
     return 1 if failed or not tests else 0

@@ -8,14 +8,14 @@ use serde_json::json;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::cli::{self, help, hosts};
+use crate::cli::name::NAME;
+use crate::cli::{grammar, help, hosts};
 use crate::collect::{self, Collector};
 use crate::input::script::lexer;
 use crate::input::ssh_config;
 use crate::os::context::Context;
 use crate::output::json;
-use crate::session::column;
-use crate::session::{LOCAL, Order, Query, Session};
+use crate::session::{LOCAL, Order, Query, Session, column};
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
 const REQUEST: &str = "__complete";
@@ -57,7 +57,7 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
             }
         })
     };
-    let mut grammar = cli::grammar(cli::NAME);
+    let mut grammar = grammar::whole(NAME);
     grammar.build();
     let mut grammar = with_values(grammar).mut_subcommands(with_values);
     let (line, last) = (words.iter().map(Into::into).collect(), words.len().saturating_sub(1));
@@ -86,21 +86,21 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
         order: Some(Order::default()),
         ..Query::default()
     };
-    let look = || Collector::once(context, &query);
+    let listing = || Collector::once(context, &query);
     let all: Vec<(String, String)> = match argument {
-        "selector" => selectors(&look().sessions, typed),
+        "selector" => selectors(&listing().sessions, typed),
         "project" if typed.contains('/') || typed.starts_with('.') => {
             return PathCompleter::dir()
                 .current_dir(context.cwd().unwrap_or("/".as_ref()))
                 .complete(typed.as_ref());
         }
         "project" => {
-            let look = look();
-            let names: BTreeSet<_> = look
+            let listing = listing();
+            let names: BTreeSet<_> = listing
                 .sessions
                 .iter()
                 .filter_map(|session| session.project.as_ref())
-                .chain(&look.projects)
+                .chain(&listing.projects)
                 .collect();
             names.into_iter().map(|name| (name.to_owned(), "project".to_owned())).collect()
         }

@@ -5,8 +5,10 @@ use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
 
+use super::signature::{self, Signature};
 use crate::base::error::{self, Error};
-use crate::cli::{self, Run};
+use crate::cli::name::NAME;
+use crate::cli::{Run, grammar};
 use crate::os::context::Context;
 use crate::output::{self, Format, Printout};
 use crate::session::column::{Table, Type, Value};
@@ -34,13 +36,13 @@ pub struct Outcome {
 
 /// Runs a command line such as `["sessions", "--status=idle"]` for the caller in `context`.
 ///
-/// It runs only the commands that answer at once with rows and have no side effect. Any other is an error.
+/// Only the commands that answer at once with rows and have no side effect are run. Any other is an error.
 pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
     let mut warnings = Vec::new();
     let mut tell = |message: &str| warnings.push(message.to_owned());
     let mut run = Run {
         context,
-        program: cli::NAME,
+        program: NAME,
         width: None,
         default_format: Format::Json,
         tell: &mut tell,
@@ -48,8 +50,8 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
         lacks_a_host: false,
     };
     let line: Vec<OsString> =
-        [cli::NAME].into_iter().chain(arguments.iter().map(String::as_str)).map(Into::into).collect();
-    let answer = match cli::parse(cli::NAME, &line) {
+        [NAME].into_iter().chain(arguments.iter().map(String::as_str)).map(Into::into).collect();
+    let answer = match grammar::parse(NAME, &line) {
         Ok(cli) if cli.is_question() => cli.run(&mut run),
         Ok(_) => Err(Error::failure(
             "only the commands that return rows at once can be asked; run the program for this one",
@@ -68,6 +70,11 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
         }
     });
     Outcome { reply, warnings }
+}
+
+/// Every command, for a program called `program`.
+pub fn signatures(program: &str) -> Vec<Signature> {
+    signature::of(grammar::whole(program))
 }
 
 fn rows(table: &Table) -> Vec<Row> {

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use clap::{Arg, Command};
 
+use crate::agents;
 use crate::base::error::Exit;
 use crate::base::vocabulary::Vocabulary;
-use crate::cli::{self, help};
-use crate::collect;
+use crate::cli::help;
+use crate::cli::name::NAME;
 use crate::output::width;
 use crate::session::column::Group;
 use crate::session::{Freshness, Health, ProcessState, SocketState};
@@ -44,15 +45,15 @@ pub struct Page {
 }
 
 /// The main page, then one for each command.
-pub fn pages(program: &str) -> Vec<Page> {
-    let mut root = cli::grammar(program).disable_help_subcommand(true);
+pub fn pages(grammar: Command) -> Vec<Page> {
+    let mut root = grammar.disable_help_subcommand(true);
     root.build();
     let commands = root.get_subcommands().map(|command| page(&root, command, command.get_name()));
-    [page(&root, &root, cli::NAME)].into_iter().chain(commands).collect()
+    [page(&root, &root, NAME)].into_iter().chain(commands).collect()
 }
 
 fn page(root: &Command, command: &Command, topic: &str) -> Page {
-    let (program, is_main) = (root.get_name(), topic == cli::NAME);
+    let (program, is_main) = (root.get_name(), topic == NAME);
     let title = if is_main { program.to_owned() } else { format!("{program}-{topic}") };
     let mut roff =
         Roff(format!(".TH {} 1 {DATE} \"{program} {}\"\n", title.to_uppercase(), env!("CARGO_PKG_VERSION")));
@@ -71,15 +72,15 @@ fn page(root: &Command, command: &Command, topic: &str) -> Page {
     roff.section("OPTIONS");
     command.get_arguments().for_each(|argument| roff.option(argument));
     if command.get_arguments().any(|argument| argument.get_id() == "host") {
-        roff.prose(cli::NAME, "MACHINES");
+        roff.prose(NAME, "MACHINES");
     }
     roff.columns(topic);
     if help::columns(topic).iter().any(|column| column.name == "health") {
         roff.health();
     }
     if !matches!(topic, "columns" | "completions" | "man") {
-        roff.prose(cli::NAME, "ENVIRONMENT");
-        roff.prose(cli::NAME, "FILES");
+        roff.prose(NAME, "ENVIRONMENT");
+        roff.prose(NAME, "FILES");
     }
     roff.section("EXIT STATUS");
     for (exit, meaning, _) in
@@ -187,11 +188,10 @@ impl Roff {
     fn prose(&mut self, topic: &str, section: &str) {
         let Some((_, rest)) = PROSE.split_once(&format!("[{topic} {section}]\n")) else { return };
         self.section(section);
-        let prose = rest
-            .split("\n[")
-            .next()
-            .unwrap_or_default()
-            .replace("{agents}", &collect::driver_names().join(", "));
+        let prose = rest.split("\n[").next().unwrap_or_default().replace(
+            "{agents}",
+            &agents::specs().iter().map(|spec| spec.name).collect::<Vec<_>>().join(", "),
+        );
         for (index, paragraph) in prose.split("\n\n").enumerate() {
             match paragraph.split_once(" :: ") {
                 Some((tag, meaning)) => self.item(tag, meaning),

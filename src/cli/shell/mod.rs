@@ -21,14 +21,15 @@ vocabulary! {
 
 /// Each script only hands the line to the program. clap_complete's own scripts would put a session's
 /// name on the command line unquoted.
-pub fn script(shell: Shell, program: &str) -> String {
+pub fn script(shell: Shell, grammar: clap::Command) -> String {
+    let program = &grammar.get_name().to_owned();
     let template = match shell {
         Shell::Bash => include_str!("scripts/bash.in"),
         Shell::Zsh => include_str!("scripts/zsh.in"),
         Shell::Fish => include_str!("scripts/fish.in"),
         Shell::Elvish => include_str!("scripts/elvish.in"),
         Shell::Powershell => include_str!("scripts/powershell.in"),
-        Shell::Nushell => &nushell::module(program),
+        Shell::Nushell => &nushell::module(program, &signature::of(grammar)),
     };
     template.replace("@PROGRAM@", program)
 }

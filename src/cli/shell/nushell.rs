@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::signature::{Flag, FlagValue, Signature, TEXT_FLAGS, signatures};
+use super::signature::{Flag, FlagValue, Signature, TEXT_FLAGS};
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::help;
 
-pub fn module(program: &str) -> String {
-    let commands = signatures(program);
+pub fn module(program: &str, commands: &[Signature]) -> String {
     let types: BTreeMap<_, _> = commands
         .iter()
         .flat_map(|command| help::columns(&command.name))

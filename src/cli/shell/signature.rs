@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction};
 
-use crate::cli::{self, help};
+use crate::cli::help;
 use crate::session::column::Type;
 
 /// Asking for one of these gets the command's text instead of typed rows.
@@ -54,9 +54,10 @@ pub enum FlagValue {
     Duration,
 }
 
-/// Every command, for a program called `program`.
-pub fn signatures(program: &str) -> Vec<Signature> {
-    let mut grammar = cli::grammar(program).disable_help_subcommand(true);
+/// Every command of the grammar.
+pub fn of(grammar: clap::Command) -> Vec<Signature> {
+    let program = &grammar.get_name().to_owned();
+    let mut grammar = grammar.disable_help_subcommand(true);
     grammar.build();
     let signature = |command: &clap::Command| Signature {
         name: command.get_name().to_owned(),

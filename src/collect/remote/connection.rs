@@ -6,17 +6,14 @@ use std::time::{Duration, Instant};
 
 use memchr::memmem;
 
-use super::failure::Failure;
+use super::failure::{Failure, LIMIT};
 use super::reply::{self, Reply};
 use super::script::{BEGIN, END, LOOK, Script};
-use crate::input::file::MIB;
+use crate::os::child_guard::ChildGuard;
 use crate::os::context::Context;
-use crate::os::tether::Tethered;
 use crate::session::Hosts;
 
-pub const LIMIT: usize = 64 * MIB as usize;
-
-/// A followed host is asked at least this often. That brings what rings no bell, and shows that it still answers.
+/// A followed host is asked at least this often. Polling catches changes that the remote `watch` misses.
 const TICK: Duration = Duration::from_secs(2);
 /// And at most this often.
 const REST: Duration = Duration::from_millis(100);
@@ -41,7 +38,7 @@ pub struct Route {
 pub struct Connection<'a> {
     route: &'a Route,
     host: &'a str,
-    ssh: Tethered,
+    ssh: ChildGuard,
     asked: Instant,
     /// Something has come on standard error since the last question.
     has_rung: bool,
@@ -81,7 +78,7 @@ impl<'a> Connection<'a> {
         for option in OPTIONS.iter().copied().chain(limits.iter().map(String::as_str)) {
             command.args(["-o", option]);
         }
-        let mut ssh = Tethered::spawn(command.args(["--", host, "sh"])).map_err(Failure::Start)?;
+        let mut ssh = ChildGuard::spawn(command.args(["--", host, "sh"])).map_err(Failure::Start)?;
         ssh.tell(&route.script.setup);
         ssh.tell(LOOK);
         if route.script.bell.is_none() {
@@ -112,7 +109,7 @@ impl<'a> Connection<'a> {
         let rung = self.ssh.errors.len();
         let mut searched = 0;
         let end = loop {
-            let Tethered { output, errors, .. } = &self.ssh;
+            let ChildGuard { output, errors, .. } = &self.ssh;
             if let Some(position) = memmem::find(&output[searched..], END.as_bytes()) {
                 break searched + position;
             }

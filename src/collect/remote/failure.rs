@@ -2,11 +2,14 @@
 
 use std::io;
 
-use super::connection::LIMIT;
 use crate::base::{error, text};
 use crate::input::Fault;
+use crate::input::file::MIB;
 use crate::input::json::MAX_MEMBERS;
 use crate::session::Hosts;
+
+/// The most bytes in one reply.
+pub const LIMIT: usize = 64 * MIB as usize;
 
 #[derive(Debug)]
 pub enum Failure {

@@ -1,13 +1,15 @@
 //! Asks other machines through the user's ssh, all at once, with a thread for each.
 //!
-//! `script` is what a host's `sh` is told, `connection` carries it, `reply` reads what comes back, and a
-//! `ledger` holds what is known of the host between its replies.
+//! `script` is what a host's `sh` is told, `connection` carries it, `reply` reads what comes back, and
+//! `host_state` holds what is known of the host between its replies.
 
 mod connection;
 mod failure;
-mod ledger;
-pub(super) mod reply;
+mod host_state;
+pub mod reply;
 mod script;
+
+pub use host_state::HostRows;
 
 use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread;
@@ -15,15 +17,14 @@ use std::time::{Duration, Instant};
 
 use connection::{Connection, Route};
 use failure::Failure;
-use ledger::Ledger;
 use reply::Reply;
 use script::Script;
 
-use crate::base::error::Warning;
+use self::host_state::HostState;
 use crate::base::parallel::lock;
+use crate::os::child_guard;
 use crate::os::context::Context;
-use crate::os::tether;
-use crate::session::{Hosts, Query, Session};
+use crate::session::{Hosts, Query};
 
 const TICK: Duration = Duration::from_millis(500);
 /// The pause before a lost host is tried again. It doubles up to the longest.
@@ -33,46 +34,37 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(16);
 const REFUSAL_PAUSE: Duration = Duration::from_mins(5);
 
 /// The other machines of a query.
-pub struct Fleet {
+pub struct RemoteHosts {
     /// Whether this machine is asked too.
     pub has_local: bool,
-    ledgers: Vec<Arc<Mutex<Ledger>>>,
+    states: Vec<Arc<Mutex<HostState>>>,
     news: mpsc::Receiver<()>,
 }
 
-/// What they have said.
-#[derive(Default)]
-pub struct Report {
-    pub sessions: Vec<Session>,
-    pub warnings: Vec<Warning>,
-    /// One for each host that is not answering.
-    pub failures: Vec<Warning>,
-}
-
-impl Fleet {
+impl RemoteHosts {
     /// Returns once each host has answered or failed. If it `follows` them, that lasts until it is dropped.
     pub fn ask(context: &Context, hosts: &Hosts, query: &Query, follows: bool) -> Self {
-        tether::prepare();
+        child_guard::prepare();
         let script = Script::new(query, &hosts.program, context.home.as_deref(), follows);
         let route = Arc::new(Route { context: context.clone(), hosts: hosts.clone(), script });
         // Nothing is sent: each thread drops its end when it has a first outcome.
         let (pending, settled) = mpsc::channel::<()>();
         let (announcer, news) = mpsc::sync_channel(1);
         let start = |host: &String| {
-            let ledger = Arc::new(Mutex::new(Ledger::new(host)));
-            let envoy =
-                Envoy { route: Arc::clone(&route), host: host.clone(), ledger: Arc::downgrade(&ledger) };
+            let state = Arc::new(Mutex::new(HostState::new(host)));
+            let worker =
+                HostWorker { route: Arc::clone(&route), host: host.clone(), state: Arc::downgrade(&state) };
             let (pending, announcer) = (pending.clone(), announcer.clone());
-            let work = move || if follows { envoy.follow(&announcer, Some(pending)) } else { envoy.ask() };
+            let work = move || if follows { worker.follow(&announcer, Some(pending)) } else { worker.ask() };
             if let Err(error) = thread::Builder::new().spawn(work) {
-                lock(&ledger).lose(Failure::Start(error).explain(hosts, host));
+                lock(&state).lose(Failure::Start(error).explain(hosts, host));
             }
-            ledger
+            state
         };
-        let ledgers = hosts.others().map(start).collect();
+        let states = hosts.others().map(start).collect();
         drop(pending);
         let _ = settled.recv();
-        Self { has_local: hosts.has_local(), ledgers, news }
+        Self { has_local: hosts.has_local(), states, news }
     }
 
     /// Sleeps until a host has news or the ages have moved on, for at most `limit`.
@@ -82,23 +74,23 @@ impl Fleet {
         }
     }
 
-    pub fn report(&self) -> Report {
-        let mut report = Report::default();
-        for ledger in &self.ledgers {
-            lock(ledger).add_to(&mut report, Instant::now());
+    pub fn rows(&self) -> HostRows {
+        let mut rows = HostRows::default();
+        for state in &self.states {
+            lock(state).add_to(&mut rows, Instant::now());
         }
-        report
+        rows
     }
 }
 
 /// The thread that deals with one host.
-struct Envoy {
+struct HostWorker {
     route: Arc<Route>,
     host: String,
-    ledger: Weak<Mutex<Ledger>>,
+    state: Weak<Mutex<HostState>>,
 }
 
-impl Envoy {
+impl HostWorker {
     fn ask(&self) -> Option<()> {
         match Connection::open(&self.route, &self.host) {
             Ok((_, reply)) => self.take(reply).map(drop),
@@ -106,7 +98,7 @@ impl Envoy {
         }
     }
 
-    /// Keeps one connection, and makes another when that is lost. It ends when the ledger is gone.
+    /// Keeps one connection, and makes another when that is lost. It ends when the state is gone.
     fn follow(&self, announcer: &mpsc::SyncSender<()>, mut pending: Option<mpsc::Sender<()>>) -> Option<()> {
         let mut announce = || {
             drop(pending.take());
@@ -152,15 +144,15 @@ impl Envoy {
 
     /// Says whether the reply should be confirmed at once.
     fn take(&self, reply: Reply) -> Option<bool> {
-        let ledger = self.ledger.upgrade()?;
-        let mut ledger = lock(&ledger);
-        ledger.take(reply, Instant::now());
-        Some(ledger.has_doubts())
+        let state = self.state.upgrade()?;
+        let mut state = lock(&state);
+        state.take(reply, Instant::now());
+        Some(state.has_doubts())
     }
 
     fn lose(&self, failure: &Failure) -> Option<()> {
-        let ledger = self.ledger.upgrade()?;
-        lock(&ledger).lose(failure.explain(&self.route.hosts, &self.host));
+        let state = self.state.upgrade()?;
+        lock(&state).lose(failure.explain(&self.route.hosts, &self.host));
         Some(())
     }
 }

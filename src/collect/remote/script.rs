@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::quote;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::column::{self, SESSION_COLUMNS};
-use crate::session::{Filter, Health, Needs, ProjectFilter, Query, Scope};
+use crate::session::{Filter, Health, Lookups, ProjectFilter, Query, Scope};
 
 /// A reply is what stands between these, after all that the login shell's files have printed.
 pub const BEGIN: &str = "\n@squadrant begin\n";
@@ -73,12 +73,11 @@ look() {{
 fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
     // Only `health` says which sessions run, and `inferred` which values are guesses. The caller and the
     // host's name are known here.
-    let mut needs = (query.needs() | column::HEALTH.heading.needs | column::INFERRED.heading.needs)
-        - Needs::CALLER
-        - Needs::HOST;
+    let mut needs = query.needs() | column::HEALTH.heading.needs | column::INFERRED.heading.needs;
+    needs.lookups -= Lookups::CALLER | Lookups::HOST;
     if is_following {
-        // These show a turn that began and ended between two replies.
-        needs |= Needs::SINCE | Needs::NAME;
+        // These columns show a turn that began and ended between two replies.
+        needs = needs | column::STATUS_AGE.heading.needs | column::NAME.heading.needs;
     }
     let headings = SESSION_COLUMNS.iter().map(|column| &column.heading);
     headings.filter(|heading| needs.contains(heading.needs)).map(|heading| heading.name).collect()

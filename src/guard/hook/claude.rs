@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Event, Moment, Notice, Protocol, Tool};
+use super::call::{Event, HookCall};
+use super::protocol::{self, Protocol};
+use super::{Moment, Notice, Tool};
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::os::context::Context;
@@ -11,7 +13,7 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply,
-    settings: |command| super::settings(EVENTS, "Write|Edit|MultiEdit|NotebookEdit|Bash", command),
+    settings: |command| protocol::settings(EVENTS, "Write|Edit|MultiEdit|NotebookEdit|Bash", command),
     setup: "merge this into ~/.claude/settings.json, or a project's .claude/settings.json",
     failure_code: 1,
 };
@@ -21,7 +23,7 @@ pub const EVENTS: &[Event] = &[
     Event { name: "PreToolUse", moment: Moment::BeforeTool },
 ];
 
-fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
         Some("Write" | "Edit" | "MultiEdit") => Tool::write(&arguments, "file_path"),
@@ -32,10 +34,10 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
     // In `dontAsk`, whatever would be asked is refused.
     let is_unattended =
         ["bypassPermissions", "dontAsk"].iter().any(|mode| fields.get("permission_mode").is(mode));
-    Ok(Call::parse(fields, EVENTS, tool)?.map(|call| Call { is_unattended, ..call }))
+    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
 }
 
-fn is_attended(_: &Call, context: &Context) -> bool {
+fn is_attended(_: &HookCall, context: &Context) -> bool {
     let is_sdk = context.text_var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"));
     !is_sdk && context.text_var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0")
 }

@@ -1,7 +1,9 @@
 //! Codex. It speaks Claude Code's protocol, but takes a question for a failure of the hook.
 
+use super::Tool;
+use super::call::HookCall;
 use super::claude::{self, EVENTS};
-use super::{Call, Protocol, Tool};
+use super::protocol::{self, Protocol};
 use crate::input::Fault;
 use crate::input::json::Object;
 
@@ -9,13 +11,13 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended: |_, _| false,
     reply: claude::reply,
-    settings: |command| super::settings(EVENTS, "apply_patch|Bash", command),
+    settings: |command| protocol::settings(EVENTS, "apply_patch|Bash", command),
     setup: "merge this into ~/.codex/hooks.json, and trust the hooks when Codex next starts. \
         Codex can't ask, so they only warn",
     failure_code: 1,
 };
 
-fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
         _ if fields.get("tool_target_is_remote").is_true() => Tool::Other,
@@ -23,5 +25,5 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
         Some("Bash") => Tool::shell(&arguments, "workdir"),
         _ => Tool::Other,
     };
-    Call::parse(fields, EVENTS, tool)
+    HookCall::parse(fields, EVENTS, tool)
 }

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use memchr::memmem;
 use serde_json::{Value, json};
 
-use super::{Call, Moment, Notice, Protocol, Tool, host};
+use super::call::HookCall;
+use super::protocol::Protocol;
+use super::{Moment, Notice, Tool, host};
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
@@ -27,7 +29,7 @@ const UNATTENDED_FLAGS: &[&str] = &[
 ];
 
 /// The input doesn't name its event, so that is told by its fields.
-fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let has = |name| !fields.get(name).is_null();
     let moment = if has("toolName") && !has("toolResult") && !has("error") {
         Moment::BeforeTool
@@ -38,7 +40,7 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
     } else {
         return Err(Fault::Shape("it has no toolName, source or cwd"));
     };
-    Ok(Some(Call {
+    Ok(Some(HookCall {
         moment,
         session_id: fields.get("sessionId").text(),
         cwd: fields.get("cwd").path(),
@@ -64,12 +66,12 @@ fn tool(fields: &Object<'_>) -> Tool {
     }
 }
 
-fn is_attended(call: &Call, context: &Context) -> bool {
+fn is_attended(call: &HookCall, context: &Context) -> bool {
     host::is_interactive(context, UNATTENDED_FLAGS) && is_on_autopilot(call, context) != Some(true)
 }
 
 /// A key turns autopilot on, and then a question is a denial. Each prompt records the mode that it was sent in.
-fn is_on_autopilot(call: &Call, context: &Context) -> Option<bool> {
+fn is_on_autopilot(call: &HookCall, context: &Context) -> Option<bool> {
     let home = context.path_var("COPILOT_HOME").or_else(|| Some(context.home.as_ref()?.join(".copilot")))?;
     let id = call.session_id.as_deref().filter(|id| file::is_file_name(id))?;
     let mut is_on = None;

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Event, Moment, Notice, Protocol, Tool, host};
+use super::call::{Event, HookCall};
+use super::protocol::{self, Protocol};
+use super::{Moment, Notice, Tool, host};
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::os::context::Context;
@@ -13,7 +15,7 @@ pub const PROTOCOL: Protocol = Protocol {
     reply,
     // Any other code denies the tool, even the shell's for a program that has been uninstalled.
     settings: |command| {
-        super::settings(EVENTS, "write_file|replace|run_shell_command", &format!("{command} || exit 1"))
+        protocol::settings(EVENTS, "write_file|replace|run_shell_command", &format!("{command} || exit 1"))
     },
     setup: "merge this into ~/.gemini/settings.json. Gemini CLI runs hooks only in folders that you trust",
     failure_code: 1,
@@ -25,18 +27,18 @@ const EVENTS: &[Event] = &[
     Event { name: "AfterTool", moment: Moment::AfterTool },
 ];
 
-fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
         Some("write_file" | "replace") => Tool::write(&arguments, "file_path"),
         Some("run_shell_command") => Tool::shell(&arguments, "dir_path"),
         _ => Tool::Other,
     };
-    Call::parse(fields, EVENTS, tool)
+    HookCall::parse(fields, EVENTS, tool)
 }
 
 /// A headless run waits for ever for the answer.
-fn is_attended(_: &Call, context: &Context) -> bool {
+fn is_attended(_: &HookCall, context: &Context) -> bool {
     let is_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| context.text_var(name) == Some("true"));
     !is_ci
         && host::is_interactive(

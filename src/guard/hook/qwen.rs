@@ -1,6 +1,8 @@
 //! Qwen Code. It speaks Claude Code's protocol, but its model hears only after the tool has run.
 
-use super::{Call, Event, Moment, Protocol, Tool, claude, host};
+use super::call::{Event, HookCall};
+use super::protocol::{self, Protocol};
+use super::{Moment, Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::os::context::Context;
@@ -9,7 +11,9 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply: claude::reply,
-    settings: |command| super::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command", command),
+    settings: |command| {
+        protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command", command)
+    },
     setup: "merge this into ~/.qwen/settings.json",
     failure_code: 1,
 };
@@ -20,7 +24,7 @@ const EVENTS: &[Event] = &[
     Event { name: "PostToolUse", moment: Moment::AfterTool },
 ];
 
-fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
         Some("write_file" | "edit") => Tool::write(&arguments, "file_path"),
@@ -30,11 +34,11 @@ fn parse(fields: &Object<'_>) -> Result<Option<Call>, Fault> {
     };
     // A sub-agent may run in the background, where a question is a denial.
     let is_unattended = fields.get("permission_mode").is("yolo") || fields.get("agent_id").text().is_some();
-    Ok(Call::parse(fields, EVENTS, tool)?.map(|call| Call { is_unattended, ..call }))
+    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
 }
 
 /// A prompt without any flag also makes a run headless, but only an interactive one has the socket.
-fn is_attended(_: &Call, context: &Context) -> bool {
+fn is_attended(_: &HookCall, context: &Context) -> bool {
     context.var("QWEN_CODE_MESSAGING_SOCKET").is_some()
         && host::is_interactive(context, &["-p", "--prompt", "--acp"])
 }

@@ -2,31 +2,26 @@
 //!
 //! Values stay unparsed text until asked for, so one odd field never costs the others.
 
+mod limits;
 mod scanner;
+mod value;
+
+pub use limits::{MAX_DEPTH, MAX_MEMBERS};
+pub use value::Json;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::de::{Deserialize, Deserializer, Visitor};
 
 use self::scanner::{Scanner, Strings};
 use super::Fault;
 use crate::base::{text, time};
 use crate::os::Pid;
 
-pub const MAX_DEPTH: usize = 128;
-/// Of one array or object. A member of two bytes takes 16 or more in memory, and a session made of it hundreds.
-pub const MAX_MEMBERS: usize = 100_000;
-
 /// The fields of one JSON object.
 #[derive(Default)]
 pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
-
-/// Any JSON value, as its source text.
-#[derive(Clone, Copy)]
-pub struct Json<'a>(&'a str);
 
 /// The object that `source` starts with. What follows is ignored: a rewrite in place leaves an old tail.
 pub fn object(source: &str) -> Result<Object<'_>, Fault> {
@@ -113,13 +108,9 @@ impl<'a> Json<'a> {
         self.items().into_iter().flatten().map(Self::object)
     }
 
-    /// A string as it was written. Not safe to show.
-    pub fn exact(self) -> Option<Cow<'a, str>> {
-        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
-            return Some(inner.into());
-        }
-        serde_json::from_str::<Lossy>(self.0).ok().map(|lossy| lossy.0)
+    /// Like [`Self::exact`], unless the string is empty.
+    pub fn string(self) -> Option<String> {
+        self.exact().filter(|text| !text.is_empty()).map(Cow::into_owned)
     }
 
     /// A string as free text, cleaned and clamped.
@@ -128,7 +119,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn path(self) -> Option<PathBuf> {
-        self.exact().filter(|path| !path.is_empty()).map(|path| path.into_owned().into())
+        self.string().map(PathBuf::from)
     }
 
     pub fn number(self) -> Option<f64> {
@@ -152,34 +143,6 @@ impl<'a> Json<'a> {
             Some(text) => time::from_rfc3339(&text),
             None => time::from_millis(self.count()?),
         }
-    }
-}
-
-/// A string in which each lone surrogate has become U+FFFD. serde_json lets those through only as bytes.
-struct Lossy(Cow<'static, str>);
-
-impl<'de> Deserialize<'de> for Lossy {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Lossy("".into()))
-    }
-}
-
-impl Visitor<'_> for Lossy {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(mut self, bytes: &[u8]) -> Result<Self, E> {
-        for chunk in bytes.utf8_chunks() {
-            self.0.to_mut().push_str(chunk.valid());
-            // A surrogate is three invalid bytes, of which this is the first.
-            if chunk.invalid() == [0xed] {
-                self.0.to_mut().push(char::REPLACEMENT_CHARACTER);
-            }
-        }
-        Ok(self)
     }
 }
 

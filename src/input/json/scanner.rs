@@ -70,7 +70,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// The same for an array.
+    /// Scans an array, and collects its items if asked to.
     pub fn array(&mut self, mut items: Option<&mut Vec<Json<'a>>>) -> Result<(), Stop> {
         self.members(b']', |scanner| {
             let item = scanner.value()?;

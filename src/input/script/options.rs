@@ -77,12 +77,12 @@ impl<'a> Options<'a> {
     }
 
     pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
-        self.given.iter().filter(move |(name, _)| names.contains(&name)).map(|(_, value)| *value)
+        self.given.iter().filter(move |(name, _)| names.contains(name)).map(|(_, value)| *value)
     }
 
     /// Whether the first operand is one of these words.
     pub fn action_is(&self, words: &[&str]) -> bool {
-        self.operands.first().is_some_and(|action| words.contains(&action))
+        self.operands.first().is_some_and(|action| words.contains(action))
     }
 }
 

@@ -78,9 +78,9 @@ const NOT_RUNNERS: &[&str] = &[
     "info", "tldr", "which", "type", "whereis", "whatis", "apropos", "hash", "alias", "complete", "grep",
     "egrep", "fgrep", "rg", "ag", "ack", "fd", "ls", "cat", "head", "tail", "wc", "sed", "awk", "jq",
     "touch", "mkdir", "rm", "cp", "mv", "tee", "logger", "say", "notify-send", "history", "pgrep", "pkill",
-    "apt", "apt-get", "apk", "dnf", "yum", "pacman", "brew", "gh", "claude", "codex", "gemini", "squadrant",
-    "ssh", "mosh", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "vagrant", "multipass",
-    "limactl", "adb", "gcloud", "heroku", "fly",
+    "apt", "apt-get", "apk", "dnf", "yum", "pacman", "brew", "gh", "squadrant", "ssh", "mosh", "docker",
+    "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "vagrant", "multipass", "limactl", "adb", "gcloud",
+    "heroku", "fly",
 ];
 
 /// What the program runs, and the directory that it first changes to. `None` if it runs nothing.
@@ -93,7 +93,7 @@ pub fn inner<'a>(program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a
         _ if SHELLS.contains(&program) => shell(arguments).map(|inner| (inner, "")),
         _ => match RUNNERS.iter().find(|runner| runner.programs.contains(&program)) {
             Some(runner)
-                if runner.verbs.is_empty() || arguments.iter().any(|word| runner.verbs.contains(&word)) =>
+                if runner.verbs.is_empty() || arguments.iter().any(|word| runner.verbs.contains(word)) =>
             {
                 runner.inner(program, arguments)
             }

@@ -183,7 +183,7 @@ impl Walk<'_> {
         let [program, arguments @ ..] = words else {
             return assignments.for_each(|(name, value)| self.set(name, value));
         };
-        let repository = assignments.filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE"].contains(&name));
+        let repository = assignments.filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE"].contains(name));
         let directory = &join(directory, repository.max().map_or("", |(_, path)| path));
         let operands = || Options::parse(arguments, &[]).operands;
         match runner::base_name(program).to_ascii_lowercase().as_str() {
@@ -222,7 +222,7 @@ impl Walk<'_> {
     }
 
     fn find(&mut self, arguments: &[&str], directory: &Path) {
-        let is_action = |word: &&str| ["-exec", "-execdir", "-ok", "-okdir", "-delete"].contains(&word);
+        let is_action = |word: &&str| ["-exec", "-execdir", "-ok", "-okdir", "-delete"].contains(word);
         let (search, actions) = arguments.split_at(arguments.iter().position(is_action).unwrap_or(0));
         // Any other test narrows the search in a way that no pattern can.
         let found = match search {

@@ -32,7 +32,7 @@ pub struct Database {
     path: PathBuf,
     tables: &'static [&'static str],
     snapshot: Option<Arc<Snapshot>>,
-    /// It holds the schema and the pages that were read, for as long as the revision stays.
+    /// The connection holds the schema and the pages that were read, for as long as the revision stays.
     connection: Option<Connection>,
 }
 

@@ -47,7 +47,7 @@ impl Index {
         self.header
     }
 
-    /// It grows with every commit.
+    /// This grows with every commit.
     pub fn end(&self) -> u64 {
         self.committed.offset
     }

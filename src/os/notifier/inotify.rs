@@ -9,7 +9,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 pub use nix::sys::inotify::WatchDescriptor as Watch;
 use nix::sys::inotify::{AddWatchFlags as Flags, InitFlags, Inotify};
 
-/// Reads are left out, or each look would cause the next.
+/// Reads are left out, or each listing would cause the next.
 const CHANGES: Flags = Flags::IN_MODIFY
     .union(Flags::IN_ATTRIB)
     .union(Flags::IN_CREATE)

@@ -52,7 +52,7 @@ impl Watcher {
     }
 
     fn open(&self, path: &Path) -> Option<OwnedFd> {
-        // It can't be read through, and keeps no volume from being ejected.
+        // Such a descriptor can't be read through, and keeps no volume from being ejected.
         let flags = OFlag::from_bits_retain(libc::O_EVTONLY) | OFlag::O_NONBLOCK | OFlag::O_CLOEXEC;
         let file = fcntl::open(path, flags, Mode::empty()).ok()?;
         let changes = FilterFlag::NOTE_WRITE

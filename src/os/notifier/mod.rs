@@ -18,7 +18,7 @@ use system::{Watch, Watcher};
 
 /// How long it sleeps where the system has no notifications to give.
 const BLIND_TICK: Duration = Duration::from_millis(250);
-/// Lets a burst of writes settle into one look.
+/// Lets a burst of writes settle into one listing.
 const SETTLE: Duration = Duration::from_millis(10);
 
 /// Tells a directory from a later one at the same path, which may get the same inode.

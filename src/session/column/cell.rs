@@ -10,6 +10,9 @@ use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 use crate::os::Pid;
+use crate::session::activity::TurnError;
+use crate::session::note::Notes;
+use crate::session::state::WaitingFor;
 use crate::session::{Bytes, Inferred, Key, Seconds, ShellLine, SocketMode};
 
 /// A note is several sentences, and so longer than an agent's free text.
@@ -70,6 +73,8 @@ cells! {
     Cow<'static, str>: Text, |text| Cow::Borrowed(text), |json| json.text().map(Cow::Owned);
     PathBuf: Text, |path| text::lossy(path.as_os_str().as_encoded_bytes()), |json| json.path();
     ShellLine: Text, |line| line.as_str().into(), |json| ShellLine::parse(&json.exact()?);
+    WaitingFor: Text, |reason| reason.words().into(), |json| json.text().map(WaitingFor::parse);
+    TurnError: Text, |error| error.to_string().into(), |json| Some(TurnError::parse(&String::read(json)?));
     Key: Text, |key| key.to_string().into(), |json| Key::parse(&json.exact()?);
     SocketMode: Text, |mode| format!("{:03o}", mode.0).into(),
         |json| u32::from_str_radix(&json.exact()?, 8).ok().map(SocketMode);
@@ -96,5 +101,17 @@ impl Cell for Inferred {
 
     fn read(json: Json<'_>) -> Option<Self> {
         Some(json.items()?.iter().filter_map(|name| Self::from_name(&name.exact()?.to_uppercase())).collect())
+    }
+}
+
+impl Cell for Notes {
+    const TYPE: Type = Type::Text;
+
+    fn value(&self) -> Value<'_> {
+        Value::text(self.text())
+    }
+
+    fn read(json: Json<'_>) -> Option<Self> {
+        Some(Self::parse(&String::read(json)?))
     }
 }

@@ -12,6 +12,7 @@ pub use table::Table;
 pub use value::{Type, Value};
 
 use super::Needs;
+use super::needs::{Fields, Lookups};
 use crate::input::json::Json;
 
 /// Which commands print a column unasked.
@@ -78,7 +79,7 @@ impl<T> Column<T> {
         };
         let moves = matches!(kind, Type::Time | Type::Duration | Type::Size);
         let heading =
-            Heading { name, kind, group: Group::Standard, needs: Needs::empty(), fit, moves, description };
+            Heading { name, kind, group: Group::Standard, needs: Needs::NONE, fit, moves, description };
         Self { heading, get, set: |_, _| {} }
     }
 
@@ -87,8 +88,13 @@ impl<T> Column<T> {
         self
     }
 
-    const fn needs(mut self, needs: Needs) -> Self {
-        self.heading.needs = needs;
+    const fn looks_up(mut self, lookups: Lookups) -> Self {
+        self.heading.needs.lookups = lookups;
+        self
+    }
+
+    const fn reads(mut self, fields: Fields) -> Self {
+        self.heading.needs.fields = fields;
         self
     }
 

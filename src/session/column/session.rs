@@ -7,7 +7,8 @@ use super::Group::{Activity, Long};
 use super::cell::Cell;
 use super::{Column, Type, Value};
 use crate::input::json::Object;
-use crate::session::{Needs, Session};
+use crate::session::Session;
+use crate::session::needs::{Fields, Lookups};
 
 /// The column for a field of the session, or for one in a part that a session may lack.
 macro_rules! column {
@@ -55,86 +56,86 @@ macro_rules! columns {
 }
 
 columns! {
-    NAME = column!(name, "the session's own name, else its supervisor's, else its directory's").needs(Needs::NAME),
+    NAME = column!(name, "the session's own name, else its supervisor's, else its directory's").reads(Fields::TITLE).looks_up(Lookups::CREWS),
     AGENT = column!(agent, "the agent's name as `sources` has it, or Wolfpack's kind"),
     STATUS = column!(status, "idle, busy, shell, waiting or unknown"),
-    HEALTH = column!(health, "live, stale, degraded, unknown or dead").needs(Needs::SIGNALS),
-    PROJECT = column!(project, "the configured project, else the repository's name, else the directory's").needs(Needs::PLACE),
+    HEALTH = column!(health, "live, stale, degraded, unknown or dead").looks_up(Lookups::SIGNALS),
+    PROJECT = column!(project, "the configured project, else the repository's name, else the directory's").looks_up(Lookups::PLACE),
     PID = column!(pid, "the process; sessions in a daemon share one"),
     // Cut short, an id or a key would no longer select its session.
     ID = column!(id, "the agent's session id; a resumed session shares it").fit(Whole),
     CWD = column!(cwd, "the working directory").fit(Fit::PATH),
     WAITING_FOR = column!(waiting_for, "why it waits"),
-    STATUS_AGE = column!(status_age, "how long it has had this status").needs(Needs::SINCE),
-    NOTE = column!(note, "any disagreement or oddity, in plain words").needs(Needs::SIGNALS).fit(Prose("")),
+    STATUS_AGE = column!(status_age, "how long it has had this status").reads(Fields::SINCE),
+    NOTE = column!(note, "any disagreement or oddity, in plain words").looks_up(Lookups::SIGNALS).fit(Prose("")),
     ADDRESS = column!(address, "its inbox socket or endpoint").fit(Fit::PATH),
     PROCESS = column!(process, "alive, stopped, zombie, gone, reused or unknown"),
-    SOCKET = column!(socket, "present, missing, invalid, none or unknown").needs(Needs::SIGNALS),
-    FRESHNESS = column!(freshness, "fresh, stale or unknown").needs(Needs::SIGNALS),
+    SOCKET = column!(socket, "present, missing, invalid, none or unknown").looks_up(Lookups::SIGNALS),
+    FRESHNESS = column!(freshness, "fresh, stale or unknown").looks_up(Lookups::SIGNALS),
     REPORTED_STATUS = column!(reported_status, "the agent's own word for its status, untouched by health"),
     STARTED_AT = column!(started_at, "when the session started"),
     UPDATED_AT = column!(updated_at, "when the agent last updated it"),
-    STATUS_UPDATED_AT = column!(status_updated_at, "when its status was set").needs(Needs::SINCE),
+    STATUS_UPDATED_AT = column!(status_updated_at, "when its status was set").reads(Fields::SINCE),
     KIND = column!(kind, "the kind of session, as the agent reports it"),
     ENTRYPOINT = column!(entrypoint, "how it was started, as the agent reports it"),
     VERSION = column!(version, "the agent's version"),
     PEER_PROTOCOL = column!(peer_protocol, "the version of the agent's messaging protocol"),
     NAME_SOURCE = column!(name_source, "where the name came from, as the agent reports it"),
     UID = column!(uid, "the user who owns it"),
-    SOCKET_MODE = column!(socket_mode, "the socket's permissions in octal, such as 600").needs(Needs::SIGNALS),
-    IS_SELF = column!(is_self, "whether the caller runs inside it").needs(Needs::CALLER),
-    PARENT = column!(parent = parent.id, "the id of the session that started it").needs(Needs::PARENTS),
+    SOCKET_MODE = column!(socket_mode, "the socket's permissions in octal, such as 600").looks_up(Lookups::SIGNALS),
+    IS_SELF = column!(is_self, "whether the caller runs inside it").looks_up(Lookups::CALLER),
+    PARENT = column!(parent = parent.id, "the id of the session that started it").looks_up(Lookups::PARENTS),
     PARENT_NAME = column!(parent_name = parent.name, "the name of the session that started it")
-        .needs(Needs::PARENTS.union(Needs::NAME)),
-    SUPERVISOR = column!(supervision.supervisor, "wolfpack or squadrant").needs(Needs::CREWS),
-    ROLE = column!(supervision.role, "captain or crew").needs(Needs::CREWS),
+        .reads(Fields::TITLE).looks_up(Lookups::PARENTS.union(Lookups::CREWS)),
+    SUPERVISOR = column!(supervision.supervisor, "wolfpack or squadrant").looks_up(Lookups::CREWS),
+    ROLE = column!(supervision.role, "captain or crew").looks_up(Lookups::CREWS),
     KEY = column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
 
-    PHASE = column!(activity.phase, "the step of the turn (Autohand)").group(Activity).needs(Needs::RECORD),
+    PHASE = column!(activity.phase, "the step of the turn (Autohand)").group(Activity).reads(Fields::RECORD),
     INSTRUCTION = column!(activity.instruction, "the last prompt that the user typed")
-        .group(Activity).needs(Needs::PROMPT).fit(Prose("instruction: ")),
+        .group(Activity).reads(Fields::PROMPT).fit(Prose("instruction: ")),
     COMMAND = column!(activity.command, "the shell command that is running or awaits approval")
-        .group(Activity).needs(Needs::TURN).fit(Prose("command: ")),
+        .group(Activity).reads(Fields::TURN).fit(Prose("command: ")),
     PATHS_WRITTEN = column!(activity.paths_written, "recent successful writes, newest first, relative to the working tree")
-        .group(Activity).needs(Needs::WRITES).fit(Prose("wrote: ")),
+        .group(Activity).reads(Fields::WRITES).fit(Prose("wrote: ")),
     CLAIMS = column!(activity.claims, "the paths that it has claimed (Autohand)")
-        .group(Activity).needs(Needs::RECORD.union(Needs::PLACE)).fit(Prose("claims: ")),
+        .group(Activity).reads(Fields::RECORD).looks_up(Lookups::PLACE).fit(Prose("claims: ")),
 
-    REPO = column!(checkout.repo, "the main repository's directory").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    WORKTREE = column!(checkout.worktree, "the top of its working tree").group(Long).needs(Needs::REPOSITORY).fit(Fit::PATH),
-    BRANCH = column!(checkout.branch, "the branch that is checked out there").group(Long).needs(Needs::BRANCH),
-    MODEL = column!(activity.model, "the model of the last reply").group(Long).needs(Needs::MODEL),
-    CONTEXT_TOKENS = column!(activity.context_tokens, "the tokens in its context").group(Long).needs(Needs::CONTEXT),
-    TOTAL_TOKENS = column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).needs(Needs::TOTAL),
+    REPO = column!(checkout.repo, "the main repository's directory").group(Long).looks_up(Lookups::REPOSITORY).fit(Fit::PATH),
+    WORKTREE = column!(checkout.worktree, "the top of its working tree").group(Long).looks_up(Lookups::REPOSITORY).fit(Fit::PATH),
+    BRANCH = column!(checkout.branch, "the branch that is checked out there").group(Long).looks_up(Lookups::BRANCH),
+    MODEL = column!(activity.model, "the model of the last reply").group(Long).reads(Fields::MODEL),
+    CONTEXT_TOKENS = column!(activity.context_tokens, "the tokens in its context").group(Long).reads(Fields::CONTEXT),
+    TOTAL_TOKENS = column!(activity.total_tokens, "the tokens that the whole session has used").group(Long).reads(Fields::TOTAL),
     CONTEXT_LEFT = column!(activity.context_left, "the percentage of its context that is free")
-        .group(Long).needs(Needs::CONTEXT.union(Needs::WINDOW)),
-    MESSAGE_COUNT = column!(activity.message_count, "the number of messages (Autohand)").group(Long).needs(Needs::RECORD),
-    TTY = column!(tty, "its terminal, as in tmux's pane_tty").group(Long).needs(Needs::TTY),
+        .group(Long).reads(Fields::CONTEXT.union(Fields::WINDOW)),
+    MESSAGE_COUNT = column!(activity.message_count, "the number of messages (Autohand)").group(Long).reads(Fields::RECORD),
+    TTY = column!(tty, "its terminal, as in tmux's pane_tty").group(Long).looks_up(Lookups::TTY),
     TMUX = column!(tmux, "its tmux pane, as the agent reports it").group(Long),
     PROC_START = column!(proc_start, "the start of its process, as the agent recorded it").group(Long),
-    SUPERVISOR_ID = column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).needs(Needs::CREWS),
-    SUPERVISOR_NAME = column!(supervisor_name = supervision.name, "the supervisor's name for it").group(Long).needs(Needs::CREWS),
+    SUPERVISOR_ID = column!(supervisor_id = supervision.id, "the supervisor's id for it").group(Long).looks_up(Lookups::CREWS),
+    SUPERVISOR_NAME = column!(supervisor_name = supervision.name, "the supervisor's name for it").group(Long).looks_up(Lookups::CREWS),
     EXTERNAL_ID = column!(supervision.external_id, "the id of the agent in a Wolfpack session, redacted")
-        .group(Long).needs(Needs::CREWS),
+        .group(Long).looks_up(Lookups::CREWS),
     RECORD = column!(record, "the file that the row came from").group(Long).fit(Fit::PATH),
-    HOST = column!(host, "the machine: as `--host` names it, else this one's name").group(Long).needs(Needs::HOST),
+    HOST = column!(host, "the machine: as `--host` names it, else this one's name").group(Long).looks_up(Lookups::HOST),
     OBSERVED_AT = column!(observed_at, "when this row was taken").group(Long),
     ASKING = column!(activity.asking, "while it waits: what it wants approved, or its question")
-        .group(Long).needs(Needs::TURN).fit(Prose("asks: ")),
-    TOOL = column!(activity.tool, "the tool call that is running or awaits approval").group(Long).needs(Needs::TURN),
+        .group(Long).reads(Fields::TURN).fit(Prose("asks: ")),
+    TOOL = column!(activity.tool, "the tool call that is running or awaits approval").group(Long).reads(Fields::TURN),
     LAST_REPLY = column!(activity.last_reply, "the last 200 characters of its last reply")
-        .group(Long).needs(Needs::REPLY).fit(Prose("replied: ")),
+        .group(Long).reads(Fields::REPLY).fit(Prose("replied: ")),
     ERROR = column!(activity.error, "why its last turn failed, or is retrying; null once a new turn begins")
-        .group(Long).needs(Needs::STATUS).fit(Prose("error: ")),
+        .group(Long).reads(Fields::STATUS).fit(Prose("error: ")),
     CONTEXT_WINDOW = column!(activity.context_window, "the size of its context in tokens, where the agent records or configures it")
-        .group(Long).needs(Needs::WINDOW),
-    INFERRED = column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).needs(Needs::TTY),
+        .group(Long).reads(Fields::WINDOW),
+    INFERRED = column!(inferred, "which of id, status and tty rest on a rule, and not on the agent's word").group(Long).looks_up(Lookups::TTY),
     MEMORY = column!(usage.memory, "the resident bytes of its process and all below it, less other sessions")
-        .group(Long).needs(Needs::USAGE),
-    CPU_TIME = column!(usage.cpu_time, "the CPU time that those processes have used").group(Long).needs(Needs::USAGE),
-    PORTS = column!(usage.ports, "the TCP ports that those processes listen on").group(Long).needs(Needs::PORTS),
+        .group(Long).looks_up(Lookups::USAGE),
+    CPU_TIME = column!(usage.cpu_time, "the CPU time that those processes have used").group(Long).looks_up(Lookups::USAGE),
+    PORTS = column!(usage.ports, "the TCP ports that those processes listen on").group(Long).looks_up(Lookups::PORTS),
     RESUME_COMMAND = column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
-        .group(Long).needs(Needs::RESUME).fit(Fit::Line),
+        .group(Long).looks_up(Lookups::RESUME).fit(Fit::Line),
 }
 
 impl Session {

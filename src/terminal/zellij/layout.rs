@@ -1,8 +1,7 @@
 //! Reads the terminal panes out of `zellij action dump-layout`, which writes KDL with one node a line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Looks;
 use crate::input::json;
 
 #[derive(Debug, PartialEq)]
@@ -21,7 +20,7 @@ struct Node<'a> {
     values: Vec<(&'a str, String)>,
 }
 
-pub fn panes(layout: &str) -> Vec<(Looks, Place)> {
+pub fn panes(layout: &str) -> Vec<(PaneFacts, Place)> {
     let nodes: Vec<Node<'_>> = layout.lines().map(Node::parse).collect();
     let cwd = nodes.iter().find(|node| node.depth == 1 && node.name == "cwd");
     let base = Path::new(cwd.and_then(|node| node.get("")).unwrap_or_default());
@@ -36,7 +35,7 @@ pub fn panes(layout: &str) -> Vec<(Looks, Place)> {
             let has_focus = header.get("focus").is_some() && pane.get("focus").is_some() && focused == 1;
             let is_alone = terminals.len() == 1 && !has_floats;
             let directory = Some(base.join(pane.get("cwd").unwrap_or_default()));
-            let looks = Looks { directory, command: command(pane, below) };
+            let looks = PaneFacts { directory, command: command(pane, below) };
             found.push((looks, Place { tab, is_in_front: is_alone || has_focus }));
         }
     }
@@ -84,6 +83,13 @@ impl<'a> Node<'a> {
     }
 }
 
+/// What zellij says of a pane, and what the process table does.
+#[derive(Debug, PartialEq)]
+pub struct PaneFacts {
+    pub directory: Option<PathBuf>,
+    pub command: Option<String>,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,7 +121,7 @@ mod tests {
     fn terminal_panes_are_read_and_templates_are_not() {
         let pane = |directory: &str, command: Option<&str>, tab, is_in_front| {
             (
-                Looks { directory: Some(directory.into()), command: command.map(Into::into) },
+                PaneFacts { directory: Some(directory.into()), command: command.map(Into::into) },
                 Place { tab, is_in_front },
             )
         };

@@ -2,45 +2,42 @@
 
 pub mod layout;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Ask, Command, Obstacle, Pane, Seat, only};
+use self::layout::PaneFacts;
+use super::command::Obstacle;
+use super::pane::{Ask, only};
+use super::{Command, Pane, Placement};
 use crate::input::json::{self, Json};
 use crate::os::{self, Pid, Program, Scanner, ancestors};
 
-/// What zellij says of a pane, and what the process table does.
-#[derive(Debug, PartialEq)]
-pub struct Looks {
-    directory: Option<PathBuf>,
-    command: Option<String>,
-}
-
-pub fn pane(seat: &Seat, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    let socket = only(&seat.sockets).ok_or("its socket can't be found")?;
+pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
+    let socket = only(&placement.sockets).ok_or("its socket can't be found")?;
     // A renamed session keeps the name that it was bound under, and a new one can take that.
     let namesakes = programs_called("zellij");
     if namesakes.iter().filter(|program| program.words().any(|word| Path::new(word) == socket)).count() > 1 {
         return Err("another of its sessions was started under the same name".into());
     }
-    let own = Looks { directory: os::cwd(seat.root), command: telling_command(seat) };
-    find(&actions(seat, socket).ok_or("its socket has an unknown form")?, &own, ask)
+    let own = PaneFacts { directory: os::cwd(placement.root), command: telling_command(placement) };
+    find(&actions(placement, socket).ok_or("its socket has an unknown form")?, &own, ask)
 }
 
 /// `zellij action` for the session at `socket`, which is `DIRECTORY/VERSION/SESSION`.
-fn actions(seat: &Seat, socket: &Path) -> Option<Command> {
-    let zellij = seat.program("zellij").with_variable("ZELLIJ_SOCKET_DIR", socket.parent()?.parent()?);
+fn actions(placement: &Placement, socket: &Path) -> Option<Command> {
+    let zellij = placement.program("zellij").with_variable("ZELLIJ_SOCKET_DIR", socket.parent()?.parent()?);
     Some(zellij.with([&format!("--session={}", socket.file_name()?.to_str()?), "action"]))
 }
 
 /// The command line of the pane's job, unless a pane in the same directory runs the same.
 /// zellij reports just one of a shell's jobs, so its own list may not show such twins.
-fn telling_command(seat: &Seat) -> Option<String> {
-    let job = os::program(seat.job.unwrap_or(seat.root), |_| true)?;
+fn telling_command(placement: &Placement) -> Option<String> {
+    let job = os::program(placement.job.unwrap_or(placement.root), |_| true)?;
     let root_of =
-        |pid: Pid| Some(ancestors::of(pid).windows(2).find(|pair| pair[1].pid == seat.server)?[0].pid);
+        |pid: Pid| Some(ancestors::of(pid).windows(2).find(|pair| pair[1].pid == placement.server)?[0].pid);
     let is_twin = |other: &Program| {
         other.words().eq(job.words())
-            && root_of(other.pid).is_some_and(|root| root != seat.root && os::cwd(root) == os::cwd(seat.root))
+            && root_of(other.pid)
+                .is_some_and(|root| root != placement.root && os::cwd(root) == os::cwd(placement.root))
     };
     let has_twin = programs_called(job.name()).iter().any(is_twin);
     (!has_twin).then(|| job.words().collect::<Vec<_>>().join(" "))
@@ -50,7 +47,7 @@ fn programs_called(wanted: &str) -> Vec<Program> {
     Scanner::default().find(|pid| os::program(pid, |name| name == wanted))
 }
 
-fn find(action: &Command, own: &Looks, ask: Ask<'_>) -> Result<Pane, Obstacle> {
+fn find(action: &Command, own: &PaneFacts, ask: Ask<'_>) -> Result<Pane, Obstacle> {
     // Its first line is a header. Without a client, zellij takes a command and does nothing.
     if ask(&action.with(["list-clients"]))?.lines().count() < 2 {
         return Err("no client is attached to it".into());
@@ -62,12 +59,12 @@ fn find(action: &Command, own: &Looks, ask: Ask<'_>) -> Result<Pane, Obstacle> {
 }
 
 /// Since 0.44.
-fn by_id(action: &Command, own: &Looks, answer: &str) -> Result<Pane, Obstacle> {
+fn by_id(action: &Command, own: &PaneFacts, answer: &str) -> Result<Pane, Obstacle> {
     let panes = json::array(answer).map_err(|fault| format!("its list of panes is unreadable: {fault}"))?;
     let terminals = panes.into_iter().map(Json::object).filter(|pane| !pane.get("is_plugin").is_true());
     let with_looks = terminals.map(|pane| {
         let command = pane.get("pane_command").exact().map(Into::into);
-        (Looks { directory: pane.get("pane_cwd").path(), command }, pane)
+        (PaneFacts { directory: pane.get("pane_cwd").path(), command }, pane)
     });
     let pane = choose(with_looks.collect(), own)?;
     let id = pane.get("id").count().ok_or("its pane has no id")?;
@@ -76,7 +73,7 @@ fn by_id(action: &Command, own: &Looks, answer: &str) -> Result<Pane, Obstacle> 
 }
 
 /// Before 0.44, only a tab can be asked for.
-fn by_tab(action: &Command, own: &Looks, answer: &str) -> Result<Pane, Obstacle> {
+fn by_tab(action: &Command, own: &PaneFacts, answer: &str) -> Result<Pane, Obstacle> {
     let place = choose(layout::panes(answer), own)?;
     if !place.is_in_front {
         return Err(format!("it shares tab {}, and only zellij 0.44 or later can be told a pane", place.tab));
@@ -84,7 +81,7 @@ fn by_tab(action: &Command, own: &Looks, answer: &str) -> Result<Pane, Obstacle>
     Ok(Pane::behind(action.with(["go-to-tab", &place.tab.to_string()])))
 }
 
-fn choose<T>(mut panes: Vec<(Looks, T)>, own: &Looks) -> Result<T, Obstacle> {
+fn choose<T>(mut panes: Vec<(PaneFacts, T)>, own: &PaneFacts) -> Result<T, Obstacle> {
     panes.retain(|(looks, _)| looks.directory.is_none() || looks.directory == own.directory);
     if panes.len() > 1 {
         panes.retain(|(looks, _)| own.command.is_some() && looks.command == own.command);
@@ -104,8 +101,8 @@ mod tests {
 
     fn way(directory: &str, command: Option<&str>) -> Result<String, Obstacle> {
         let action =
-            actions(&Seat::example(Kind::Zellij, &[]), Path::new("/run/zellij/0.44.1/-my s")).unwrap();
-        let own = Looks { directory: Some(directory.into()), command: command.map(Into::into) };
+            actions(&Placement::example(Kind::Zellij, &[]), Path::new("/run/zellij/0.44.1/-my s")).unwrap();
+        let own = PaneFacts { directory: Some(directory.into()), command: command.map(Into::into) };
         find(&action, &own, &mut |_| Ok(PANES.into())).map(|pane| pane.command.to_string())
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::{BOLD, DIM};
+use super::styles::{BOLD, DIM};
 use crate::output::width;
 use crate::top::state::{Mode, State};
 use crate::top::urgency::Urgency;

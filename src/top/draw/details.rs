@@ -3,7 +3,7 @@
 use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::{BOLD, DIM};
+use super::styles::{BOLD, DIM};
 use crate::base::text;
 use crate::output::{table, width};
 use crate::session::Session;
@@ -71,22 +71,20 @@ fn abridge(entry: &Entry, room: usize, most: usize) -> Vec<String> {
 
 fn entries(session: &Session) -> Vec<Entry> {
     let activity = session.activity.clone().unwrap_or_default();
-    let asks = activity.asking.as_ref().or(session.waiting_for.as_ref());
+    let asks = activity.asking.clone().or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
     let runs = field::call(&activity);
     let paths: Vec<_> = activity.paths_written.iter().flatten().map(|path| text::show_path(path)).collect();
     let wrote = (!paths.is_empty()).then(|| paths.join(", "));
     let all = [
-        ("asks", asks, BOLD),
-        ("error", activity.error.as_ref(), Style::new().red()),
-        ("runs", runs.as_ref().filter(|_| asks.is_none()), Style::new()),
-        ("prompt", activity.instruction.as_ref(), Style::new()),
-        ("replied", activity.last_reply.as_ref(), Style::new()),
-        ("wrote", wrote.as_ref(), Style::new()),
-        ("note", session.note.as_ref(), DIM),
+        ("asks", asks.clone(), BOLD),
+        ("error", activity.error.as_ref().map(ToString::to_string), Style::new().red()),
+        ("runs", runs.filter(|_| asks.is_none()), Style::new()),
+        ("prompt", activity.instruction.clone(), Style::new()),
+        ("replied", activity.last_reply.clone(), Style::new()),
+        ("wrote", wrote, Style::new()),
+        ("note", session.note.text(), DIM),
     ];
-    all.into_iter()
-        .filter_map(|(label, text, style)| Some(Entry { label, text: text?.clone(), style }))
-        .collect()
+    all.into_iter().filter_map(|(label, text, style)| Some(Entry { label, text: text?, style })).collect()
 }
 
 /// A rule that bears its name, as many facts as fit, and the number of rows that are out of view below.

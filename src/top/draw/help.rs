@@ -3,7 +3,7 @@
 use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::BOLD;
+use super::styles::BOLD;
 use crate::output::width;
 use crate::top::state::State;
 

@@ -3,19 +3,18 @@
 mod bars;
 mod details;
 mod help;
+mod styles;
 mod table;
 
 use ratatui_core::buffer::Buffer;
 use ratatui_core::layout::Rect;
-use ratatui_core::style::{Color, Modifier, Style};
+use ratatui_core::style::{Color, Modifier};
 use ratatui_core::text::Line;
 
-pub use details::COLUMNS;
-
+use self::styles::DIM;
 use super::state::{Mode, State};
 
-const DIM: Style = Style::new().dim();
-const BOLD: Style = Style::new().bold();
+pub use details::COLUMNS;
 
 /// How many lines each part has. That follows the screen alone, so nothing shifts as sessions come and go.
 struct Heights {

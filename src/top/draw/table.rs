@@ -3,7 +3,7 @@
 use ratatui_core::style::{Modifier, Style};
 use ratatui_core::text::{Line, Span};
 
-use super::DIM;
+use super::styles::DIM;
 use crate::output::layout::{self, GAP, Slot, Yield};
 use crate::session::column::{self, Fit};
 use crate::top::field::Field;

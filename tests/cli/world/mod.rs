@@ -11,6 +11,7 @@ mod outcome;
 pub mod pi;
 mod process;
 mod stream;
+mod talk;
 
 use std::fs;
 use std::io::{Read, Write};
@@ -26,6 +27,7 @@ pub use outcome::{Outcome, assert_has, column};
 pub use process::StandIn;
 pub use serde_json::{Value, json};
 pub use stream::Stream;
+pub use talk::{AGENTS, Step, Tool};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_squadrant");

@@ -72,11 +72,11 @@ pub fn qwen_record(world: &World, process: &StandIn, id: &str, fields: Value) {
 }
 
 /// Each row is given its session, its directory and, unless it has one, the time.
-pub fn qwen_chat(world: &World, id: &str, rows: &[Value]) {
+pub fn qwen_chat(world: &World, id: &str, rows: &[Value]) -> PathBuf {
     let common = json!({"sessionId": id, "cwd": world.shop, "timestamp": iso(0)});
     let rows: Vec<_> = rows.iter().map(|row| merged(common.clone(), row.clone())).collect();
     let slug = world.shop.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    world.write_lines(&format!(".qwen/projects/{slug}/chats/{id}.jsonl"), &rows);
+    world.write_lines(&format!(".qwen/projects/{slug}/chats/{id}.jsonl"), &rows)
 }
 
 pub fn qwen_said(kind: &str, part: Value) -> Value {
@@ -92,7 +92,7 @@ pub fn vibe(world: &World, id: &str) -> [StandIn; 2] {
 }
 
 /// A session with a snapshot of these entries, in which it is idle, and a journal of what came after.
-pub fn vibe_session(world: &World, id: &str, entries: &[Value], journal: &[Value]) {
+pub fn vibe_session(world: &World, id: &str, entries: &[Value], journal: &[Value]) -> PathBuf {
     let write = |name: &str, rows: &[Value]| {
         world.write_lines(&format!(".vibe/logs/session/unified/{id}/{name}"), rows)
     };
@@ -107,7 +107,7 @@ pub fn vibe_session(world: &World, id: &str, entries: &[Value], journal: &[Value
     write(&generation("manifest"), &[json!({"projection_state": {"chunks": ["c"]}})]);
     write(&generation("projection-state"), &[json!({"snapshot": vibe_state("idle")})]);
     write(&generation("runtime-state"), &[json!({"compaction": {"token_threshold": 1000}})]);
-    write("journal/0000000000000008.jsonl", journal);
+    write("journal/0000000000000008.jsonl", journal)
 }
 
 pub fn vibe_state(status: &str) -> Value {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
-use super::{StandIn, Value, World, append, json};
+use super::{StandIn, Value, World, ago, append, json};
 
 /// `opencode ARGUMENTS`, which has logged nothing yet.
 pub fn start(world: &World, arguments: &str) -> StandIn {
@@ -37,18 +37,26 @@ pub struct Database {
 impl Database {
     /// With one session, `ses_a`.
     pub fn new(world: &World, title: &str) -> Self {
-        let path = world.directory(".local/share/opencode").join("opencode.db");
+        let database = Self::of(world, "opencode");
+        database.session("ses_a", title);
+        database
+    }
+
+    /// An empty one, of opencode or of its fork.
+    pub fn of(world: &World, agent: &str) -> Self {
+        let path = world.directory(&format!(".local/share/{agent}")).join(format!("{agent}.db"));
         let database = Self { connection: Connection::open(&path).unwrap(), path };
-        let schema = "
+        let (shop, now) = (world.shop.display(), ago(0));
+        let schema = format!("
             PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
             CREATE TABLE session (id TEXT PRIMARY KEY, title, model, revert, tokens_input DEFAULT 900,
-                tokens_output DEFAULT 90, tokens_reasoning DEFAULT 0, tokens_cache_read DEFAULT 9, tokens_cache_write DEFAULT 0);
+                tokens_output DEFAULT 90, tokens_reasoning DEFAULT 0, tokens_cache_read DEFAULT 9, tokens_cache_write DEFAULT 0,
+                parent_id, version, directory DEFAULT '{shop}', time_created DEFAULT {now}, time_updated DEFAULT {now});
             CREATE TABLE message (id TEXT PRIMARY KEY, session_id, time_created, data);
             CREATE INDEX message_order ON message (session_id, time_created, id);
             CREATE TABLE part (id TEXT PRIMARY KEY, message_id, data);
-            CREATE INDEX part_order ON part (message_id, id);";
-        database.connection.execute_batch(schema).unwrap();
-        database.session("ses_a", title);
+            CREATE INDEX part_order ON part (message_id, id);");
+        database.connection.execute_batch(&schema).unwrap();
         database
     }
 
@@ -75,6 +83,7 @@ impl Database {
                 )
                 .unwrap();
         }
+        transaction.execute("UPDATE session SET time_updated = ? WHERE id = ?", (ago(0), session)).unwrap();
         transaction.commit().unwrap();
     }
 }

@@ -1,0 +1,37 @@
+//! What squadrant asks of each agent's reader.
+
+use jiff::Timestamp;
+
+use crate::discover::{AgentSpec, Findings, Request, Scan};
+use crate::os::Pid;
+use crate::os::context::Context;
+use crate::session::Session;
+
+pub trait Agent: Send + Sync {
+    fn spec(&self) -> &'static AgentSpec;
+
+    /// The sessions that the agent's files and processes show. Whether each still runs is checked later.
+    fn running(&self, scan: &Scan, request: &Request) -> Findings;
+
+    /// The sessions that were active at or after `since`, whether or not they still run, but no sub-agent.
+    fn ended(&self, _scan: &Scan, _request: &Request, _since: Timestamp) -> Findings {
+        Findings::default()
+    }
+
+    /// Why a process of this agent is not among the `listed` ones, for a user who wonders what is missing.
+    fn explain_missing(&self, _context: &Context, _listed: &[Pid]) -> Option<String> {
+        None
+    }
+
+    /// The process whose terminal shows a session that a daemon hosts. `title_of` gives the title of a process's pane.
+    fn client_of(
+        &self,
+        _session: &Session,
+        _everyone: &[&Session],
+        _title_of: &mut dyn FnMut(Pid) -> Option<String>,
+    ) -> Result<Pid, &'static str> {
+        Err(IN_A_SERVER)
+    }
+}
+
+pub const IN_A_SERVER: &str = "it runs in an editor's server, and not in a terminal";

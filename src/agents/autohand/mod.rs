@@ -1,0 +1,115 @@
+//! Autohand, which rewrites a record for each session in `active-agents` every five seconds.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+
+use super::Agent;
+use crate::discover::{AgentSpec, Evidence, Findings, Request, Scan, SessionReport};
+use crate::input::Fault;
+use crate::input::json::{Json, Object};
+use crate::input::registry::{self, Record};
+use crate::session::{Key, Session, Source, Status, WaitingFor, Write};
+use crate::transcript::{Call, LogSummary};
+
+const NAME: &str = "autohand";
+const HEARTBEAT_LIMIT: SignedDuration = SignedDuration::from_secs(15);
+
+pub struct Autohand;
+
+static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home: |context| context.location("AUTOHAND_HOME", ".autohand"),
+    has_registry: true,
+    ..AgentSpec::DEFAULT
+};
+
+impl Agent for Autohand {
+    fn spec(&self) -> &'static AgentSpec {
+        &SPEC
+    }
+
+    fn running(&self, scan: &Scan, _: &Request) -> Findings {
+        let mut findings = Findings::default();
+        let directory = (SPEC.home)(scan.context).map(|home| home.join("active-agents"));
+        let reports = directory.as_deref().ok_or(Fault::Absent).and_then(|directory| {
+            let names = registry::names(directory, |name| name.ends_with(".json"))?;
+            registry::read(directory, &names, scan.now, &mut findings.warnings, |record| {
+                parse(&record).map(Some)
+            })
+        });
+        findings.add(Source::new(NAME, directory.as_deref(), SPEC.statuses), reports);
+        findings.directories.extend(directory);
+        findings
+    }
+}
+
+/// Every generation of the record says `version: 1`. They differ in whether `activity` and `communication` are there.
+fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
+    let fields = &record.fields;
+    let id = fields.get("sessionId").text();
+    let pid = fields.get("pid").pid();
+    if id.is_none() && pid.is_none() {
+        return Err(Fault::Shape("it has neither a sessionId nor a valid pid"));
+    }
+    let communication = fields.get("communication").object();
+    let reported_status = fields.get("status").text();
+    let summary = summary(fields);
+    let session = Session {
+        key: Key::new(NAME, pid, &[id.as_deref(), communication.get("instanceId").exact().as_deref()]),
+        agent: NAME.into(),
+        id,
+        name: communication.get("alias").text(),
+        pid,
+        cwd: fields.get("workspaceRoot").path(),
+        status: match (reported_status.as_deref(), summary.phase.as_deref()) {
+            (_, Some("waiting_input")) => Status::Waiting,
+            (Some("working"), _) => Status::Busy,
+            (Some("idle"), _) => Status::Idle,
+            _ => Status::Unknown,
+        },
+        reported_status,
+        waiting_for: Some(WaitingFor::Input),
+        address: communication.get("endpoint").path(),
+        started_at: fields.get("startedAt").time(),
+        updated_at: fields.get("updatedAt").time(),
+        kind: fields.get("mode").text(),
+        peer_protocol: communication.get("protocol").count(),
+        uid: Some(record.uid),
+        record: Some(record.path.to_owned()),
+        ..Session::default()
+    };
+    // `startedAt` is when the session was created, which a resumed one was before its process.
+    let evidence = pid
+        .and(record.modified)
+        .map_or(Evidence::Unverifiable("its record has no valid pid"), Evidence::RunningAt);
+    let report = SessionReport::new(session, evidence);
+    Ok(SessionReport { heartbeat: Some(HEARTBEAT_LIMIT), summary: Some(Arc::new(summary)), ..report })
+}
+
+fn summary(fields: &Object<'_>) -> LogSummary {
+    let activity = fields.get("activity").object();
+    let command = activity.get("command").text();
+    let written = paths(activity.get("pathsWritten"));
+    let total = fields.get("sessionTokensUsed").count().or(fields.get("tokensUsed").count());
+    LogSummary {
+        phase: activity.get("phase").text(),
+        prompt: activity.get("instruction").text(),
+        pending: command
+            .into_iter()
+            .map(|command| Call { command: Some(command), ..Call::default() })
+            .collect(),
+        writes: written.map(|paths| paths.into_iter().map(|path| Write { path, time: None }).collect()),
+        claims: paths(activity.get("claims")),
+        model: fields.get("model").text(),
+        total_tokens: total.filter(|_| !fields.get("tokensUsageStatus").is("unavailable")),
+        context_left: fields.get("contextPercent").number().filter(|percent| (0.0..=100.0).contains(percent)),
+        message_count: fields.get("messageCount").count(),
+        ..LogSummary::default()
+    }
+}
+
+fn paths(list: Json<'_>) -> Option<Vec<PathBuf>> {
+    Some(list.items()?.into_iter().filter_map(Json::path).collect())
+}

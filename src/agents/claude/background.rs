@@ -1,0 +1,38 @@
+//! A Claude session whose turn has left sub-agents running in the background.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::input::file::MIB;
+use crate::input::{json, lines};
+use crate::session::{Session, Status};
+use crate::transcript::has;
+
+/// The record says `idle` for a moment between the sub-agent's end and the turn that takes up its result.
+const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
+
+/// Keeps a session busy through that moment, so that its work finishes once.
+pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
+    let has_just_stopped = session.status == Status::Idle
+        && session.status_updated_at.is_some_and(|since| now.duration_since(since).abs() < HANDOVER);
+    if has_just_stopped && awaits_subagents(log) {
+        session.status = Status::Busy;
+        session.local.last_turn = None;
+    }
+}
+
+/// Whether the last turn to end left a sub-agent running.
+fn awaits_subagents(log: &Path) -> bool {
+    let mut pending = None;
+    // A log that can't be read leaves the record's word standing.
+    let _ = lines::backwards(log, MIB, |line| {
+        if !has!(line, r#""subtype":"turn_duration""#) {
+            return ControlFlow::Continue(());
+        }
+        pending = json::with_line(line, |row| row.get("pendingBackgroundAgentCount").count()).flatten();
+        ControlFlow::Break(())
+    });
+    pending > Some(0)
+}

@@ -1,0 +1,64 @@
+//! What is constant about Claude Code.
+
+use std::path::Path;
+
+use super::rows;
+use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Variable};
+use crate::os::Pid;
+use crate::session::Status;
+
+pub const NAME: &str = "claude";
+pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
+pub const PID_VARIABLE: &str = "CLAUDE_PID";
+pub const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
+
+pub const BY_SOCKET: Variable = Variable {
+    name: SOCKET_VARIABLE,
+    names: |path, report| report.address.as_deref() == Some(Path::new(path)),
+};
+pub const BY_ID: Variable = Variable::id(ID_VARIABLE);
+const VARIABLES: &[Variable] = &[
+    BY_SOCKET,
+    Variable {
+        name: SOCKET_VARIABLE,
+        names: |path, report| report.pid.is_some() && report.pid == socket_pid(path),
+    },
+    Variable::pid(PID_VARIABLE),
+    BY_ID,
+];
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home: |context| context.location("CLAUDE_CONFIG_DIR", ".claude"),
+    statuses: &[Status::Idle, Status::Busy, Status::Shell, Status::Waiting],
+    variables: VARIABLES,
+    has_registry: true,
+    sandbox: |context, _| {
+        (context.text_var("SANDBOX_RUNTIME") == Some("1"))
+            .then_some("Claude Code's sandbox hides other processes")
+    },
+    formats: &[&rows::OWN, &rows::SUBAGENT],
+    process: Rule {
+        executables: &["claude"],
+        scripts: &["claude", "claude-code/cli.js"],
+        titles: &["claude"],
+        valued: &[
+            "-p", "--print", "-r", "--resume", "-n", "--name", "-w", "--worktree", "--model", "--agent",
+            "--settings", "--add-dir",
+        ],
+        utilities: &[
+            "agents", "attach", "auth", "auto-mode", "bg-pty-host", "bg-spare", "config", "daemon", "doctor",
+            "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge",
+            "remote-control", "respawn", "rm", "setup-token", "stop", "update", "upgrade", "-v",
+            "--bg-pty-host", "--bg-spare", "--chrome-native-host", "rg", "ugrep", "bfs",
+        ],
+        ..Rule::NONE
+    },
+    ..AgentSpec::DEFAULT
+};
+
+/// The pid in a socket's default name. A socket may be called anything else.
+pub fn socket_pid(path: &str) -> Option<Pid> {
+    Pid::parse(path.rsplit('/').next()?.strip_suffix(".sock")?)
+}

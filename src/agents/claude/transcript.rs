@@ -1,0 +1,91 @@
+//! A Claude session's transcript, with those of its sub-agents.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+
+use super::finder::{self, Finder};
+use super::rows;
+use crate::input::Fault;
+use crate::input::file::Stamp;
+use crate::session::{Fields, Session, Status, WaitingFor};
+use crate::transcript::{Direction, Gate, LogFile, LogSummary, ToolKind, Transcript, Visit};
+
+pub struct Conversation {
+    expected: LogFile,
+    finder: Arc<Finder>,
+    /// The file, wherever it has moved to.
+    found: OnceLock<LogFile>,
+    /// Only the record knows whether the session waits, and what for.
+    is_waiting: bool,
+    waiting_for: Option<WaitingFor>,
+}
+
+impl Conversation {
+    pub fn new(expected: LogFile, finder: &Arc<Finder>, session: &Session) -> Self {
+        let (is_waiting, waiting_for) = (session.status == Status::Waiting, session.waiting_for.clone());
+        Self { expected, finder: Arc::clone(finder), found: OnceLock::new(), is_waiting, waiting_for }
+    }
+
+    fn own(&self) -> &LogFile {
+        self.found.get_or_init(|| {
+            let path = self.expected.path();
+            let moved = if path.exists() { None } else { self.finder.search(path) };
+            self.expected.sibling(moved.as_deref().unwrap_or(path), &rows::OWN)
+        })
+    }
+
+    /// Their writes are the session's, and so is a call for which one of them awaits approval.
+    fn add_subagents(&self, fields: Fields, summary: &mut LogSummary) {
+        let mut pending = Vec::new();
+        for path in finder::subagents(self.path()) {
+            // One that can't be read costs only its own writes.
+            if let Ok(theirs) = self.own().sibling(&path, &rows::SUBAGENT).after(summary).summary(fields) {
+                summary.fill_from(&theirs);
+                pending.extend(theirs.pending.iter().filter(|call| !call.is_approved).cloned());
+            }
+        }
+        let is_own_turn =
+            summary.current_call().is_some_and(|call| !call.is_approved && call.kind != ToolKind::Subagent);
+        if !is_own_turn && !pending.is_empty() {
+            summary.pending = pending;
+        }
+        if let Some(writes) = &mut summary.writes {
+            writes.sort_by_key(|write| Reverse(write.time));
+        }
+    }
+}
+
+impl Transcript for Conversation {
+    fn path(&self) -> &Path {
+        self.own().path()
+    }
+
+    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
+        let mut summary = Arc::unwrap_or_clone(self.own().summary(fields)?);
+        let of_subagents =
+            fields & if self.is_waiting { Fields::CALLS | Fields::WRITES } else { Fields::WRITES };
+        if !of_subagents.is_empty() {
+            self.add_subagents(of_subagents, &mut summary);
+        }
+        match self.waiting_for.as_ref().filter(|_| self.is_waiting) {
+            Some(WaitingFor::Permission) => summary.pending.retain(|call| call.gate != Gate::Question),
+            // A dialog such as `/model` is about no call.
+            Some(WaitingFor::Dialog) => summary.pending.clear(),
+            _ => {}
+        }
+        Ok(Arc::new(summary))
+    }
+
+    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+        self.own().read(direction, fields, visit)
+    }
+
+    fn last_write(&self) -> Option<Timestamp> {
+        let theirs =
+            finder::subagents(self.path()).first().and_then(|newest| Stamp::at(newest).ok()?.modified);
+        self.own().last_write().max(theirs)
+    }
+}

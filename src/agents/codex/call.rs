@@ -1,0 +1,118 @@
+//! Codex's tool calls. In code mode each is a script, which calls the tools in turn.
+
+use crate::base::text;
+use crate::input::json::{self, Object};
+use crate::transcript::{Call, Entry, Gate, ToolKind, Tools, texts};
+
+const IN_SCRIPT: &str = "tools.";
+const MAX_PARTS: usize = 32;
+const SHELL: &str = "exec_command";
+const PATCH: &str = "apply_patch";
+/// These only ask after a command or a script that is still running.
+const POLLS: &[&str] = &["wait", "write_stdin"];
+/// With one of these, a script can take long without a process to show for it.
+const TIMERS: &[&str] = &["setTimeout", "setInterval"];
+/// How the output of a command or a script begins that has not ended.
+const STILL_RUNNING: &[&str] = &["Process running with session ID", "Script running with cell ID"];
+
+pub const TOOLS: Tools = Tools {
+    shell: &[SHELL, "shell", "shell_command"],
+    edit: &[PATCH],
+    question: &["request_user_input"],
+    never_held: &["update_plan", "view_image", "request_user_input_async", "wait_agent"],
+    gate: Gate::Doubtful,
+    ..Tools::NONE
+};
+
+pub fn parse(item: &Object<'_>) -> Vec<Call> {
+    let source = item.get("arguments").exact().or(item.get("input").exact()).unwrap_or_default();
+    let arguments = json::object(&source).unwrap_or_default();
+    let call = Call::new(item.get("call_id"), item.get("name"), &arguments, &TOOLS);
+    let mut calls = if call.is(&["exec"]) { scripted(call, &source) } else { vec![gated(call, &source)] };
+    calls.retain(|call| !call.is(POLLS));
+    calls
+}
+
+pub fn outcome(item: &Object<'_>) -> Entry {
+    let id = item.get("call_id").string().unwrap_or_default();
+    let output = texts(item.get("output")).into_iter().next().unwrap_or_default();
+    let mut heading = output.lines().take_while(|line| *line != "Output:");
+    if heading.any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
+        Entry::Approved(id)
+    } else {
+        Entry::result(id, false)
+    }
+}
+
+/// A command that is let through has a process, and a patch is applied at once. Other tools show nothing.
+fn gated(call: Call, source: &str) -> Call {
+    if call.is(&[PATCH]) || call.command.as_ref().is_some_and(|command| command.starts_with(PATCH)) {
+        // The patch itself is a file's contents.
+        let subject = patched_file(call.command.as_deref().unwrap_or(source));
+        return Call { command: None, subject, gate: Gate::Possible, ..call.of_tool(PATCH, &TOOLS) };
+    }
+    if call.kind == ToolKind::Shell { Call { gate: Gate::Possible, ..call } } else { call }
+}
+
+/// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
+fn scripted(whole: Call, script: &str) -> Vec<Call> {
+    let part = |site: &str| {
+        let (name, rest) = site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+        let arguments = rest.strip_prefix('(')?;
+        let command = if name == SHELL { command_in(arguments) } else { None };
+        let call = Call { command, ..whole.clone() }.of_tool(&text::clean(name)?, &TOOLS);
+        Some(gated(call, script))
+    };
+    let mut calls: Vec<_> = script
+        .match_indices(IN_SCRIPT)
+        .filter_map(|(at, _)| part(&script[at + IN_SCRIPT.len()..]))
+        .take(MAX_PARTS)
+        .collect();
+    if calls.is_empty() || TIMERS.iter().any(|timer| script.contains(timer)) {
+        calls.push(whole);
+    }
+    calls
+}
+
+/// The literal in `{cmd: ".."}`.
+fn command_in(arguments: &str) -> Option<String> {
+    let after_key = arguments.split_once("cmd").filter(|(before, _)| !before.contains(IN_SCRIPT))?.1;
+    let literal = after_key.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')?.trim_start();
+    if let Some((string, _)) = json::leading_string(literal) {
+        return string.string();
+    }
+    let quote = literal.chars().next().filter(|quote| matches!(quote, '\'' | '`'))?;
+    let mut command = String::new();
+    let mut chars = literal.chars().skip(1);
+    loop {
+        match chars.next()? {
+            '\\' => command.push(chars.next().map(|c| if c == 'n' { '\n' } else { c })?),
+            c if c == quote => return Some(command),
+            c => command.push(c),
+        }
+    }
+}
+
+fn patched_file(patch: &str) -> Option<String> {
+    let line = patch.split_once(" File: ")?.1.lines().next()?;
+    text::clean(line.split("\\n").next()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commands_are_taken_out_of_a_script() {
+        for (script, expected) in [
+            (r#"text(await tools.exec_command({cmd:"echo \"a\""}))"#, &[Some(r#"echo "a""#)][..]),
+            (r#"await tools.exec_command({ "cmd": 'it\'s', x: 1 })"#, &[Some("it's")]),
+            ("tools.exec_command({cmd: `make`}); tools.exec_command({cmd: built})", &[Some("make"), None]),
+            ("tools.exec_command({cmd: 'python tools.py (a)'})", &[Some("python tools.py (a)")]),
+        ] {
+            let calls = scripted(Call::default(), script);
+            assert_eq!(calls.iter().map(|call| call.command.as_deref()).collect::<Vec<_>>(), expected);
+            assert!(calls.iter().all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible));
+        }
+    }
+}

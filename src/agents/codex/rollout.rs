@@ -1,0 +1,141 @@
+//! The entries in a Codex rollout.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use super::call;
+use crate::input::json::{self, Object};
+use crate::session::Fields;
+use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
+
+pub const FORMAT: Format = Format {
+    gives: Fields::COMMON
+        .union(Fields::MODEL)
+        .union(Fields::TOTAL)
+        .union(Fields::WINDOW)
+        .union(Fields::SETTING),
+    parse,
+};
+
+/// An editor puts its open files and selection in front of this.
+const IDE_REQUEST: &str = "## My request for Codex:";
+
+fn parse(line: &[u8], wanted: Fields) -> Line {
+    let is_of_use = wanted.contains(Fields::CALLS)
+        || wanted.contains(Fields::STATUS) && has!(line, r#""event_msg""#)
+        || wanted.intersects(Fields::SINCE | Fields::WINDOW | Fields::WRITES)
+            && has!(line, r#""task_started""#)
+        || wanted.intersects(Fields::SETTING | Fields::MODEL) && has!(line, r#""turn_context""#)
+        || wanted.intersects(Fields::CONTEXT | Fields::TOTAL) && has!(line, r#""token_count""#)
+        || wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#)
+        || wanted.contains(Fields::PROMPT) && has!(line, r#""UserMessage""#)
+        || wanted.contains(Fields::REPLY)
+            && (has!(line, r#""AgentMessage""#) || has!(line, r#""last_agent_message""#))
+        || wanted.contains(Fields::WRITES)
+            && (has!(line, r#""FileChange""#) || has!(line, r#""CommandExecution""#));
+    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), entries: row_entries(row) };
+    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+}
+
+fn row_entries(row: &Object<'_>) -> Vec<Entry> {
+    let payload = row.get("payload").object();
+    let kind = payload.get("type").text().unwrap_or_default();
+    match row.get("type").exact().as_deref() {
+        Some("turn_context") => {
+            let setting =
+                Entry::Setting { directory: payload.get("cwd").path(), approvals: approvals(&payload) };
+            payload.get("model").text().map(Entry::Model).into_iter().chain([setting]).collect()
+        }
+        Some("response_item") if kind.ends_with("_call") => {
+            call::parse(&payload).into_iter().map(Entry::from).collect()
+        }
+        Some("response_item") if kind.ends_with("_call_output") => vec![call::outcome(&payload)],
+        Some("compacted") => vec![Entry::Context { tokens: None, message: None }],
+        Some("event_msg") => event_entries(&payload, kind),
+        _ => Vec::new(),
+    }
+}
+
+fn approvals(context: &Object<'_>) -> Gate {
+    let reviewer = context.get("approvals_reviewer");
+    let is_automatic = !reviewer.is_null() && !reviewer.is("user");
+    if context.get("approval_policy").is("never") || is_automatic { Gate::Open } else { Gate::Possible }
+}
+
+fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    match kind.as_str() {
+        "task_started" => {
+            entries.extend(event.get("model_context_window").count().map(Entry::Window));
+            entries.push(Entry::Turn(Mark::Began, Some(kind)));
+        }
+        "task_complete" => {
+            entries.extend(Entry::reply(&texts(event.get("last_agent_message")).join("\n")));
+            entries.push(Entry::Turn(ending(event), Some(kind)));
+        }
+        "turn_aborted" => entries.push(Entry::Turn(Mark::Ended, Some(kind))),
+        "token_count" => {
+            let info = event.get("info").object();
+            let tokens = |usage: &str| info.get(usage).object().get("total_tokens").count();
+            entries.extend(tokens("total_token_usage").map(Entry::Total));
+            entries.extend(Entry::context(tokens("last_token_usage")));
+        }
+        "item_completed" => entries = item_entries(&event.get("item").object()),
+        "turn_diff" => {}
+        _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
+            entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
+        }
+        _ => {}
+    }
+    entries
+}
+
+fn ending(event: &Object<'_>) -> Mark {
+    if event.get("error").is_null() {
+        return Mark::Ended;
+    }
+    let error = event.get("error").object();
+    let causes = error.get("codex_error_info").object();
+    let status = causes.fields().find_map(|(_, cause)| cause.object().get("http_status_code").count());
+    match status {
+        Some(_) => Mark::failed(error.get("message").text(), status),
+        None => Mark::refused(&error.get("message").exact().unwrap_or_default()),
+    }
+}
+
+fn item_entries(item: &Object<'_>) -> Vec<Entry> {
+    match item.get("type").exact().as_deref() {
+        Some("UserMessage") => {
+            let said = texts(item.get("content")).join("\n");
+            Vec::from_iter(Entry::prompt(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
+        }
+        Some("AgentMessage") => Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n"))),
+        Some("CommandExecution") => command_entries(item),
+        Some("FileChange") if item.get("status").is("completed") => {
+            let mut entries = Vec::new();
+            for (path, change) in item.get("changes").object().fields() {
+                entries.push(Entry::Wrote(path.into()));
+                entries.extend(change.object().get("move_path").path().map(Entry::Wrote));
+            }
+            entries
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn command_entries(item: &Object<'_>) -> Vec<Entry> {
+    let Some(script) = item.get("command").items().and_then(|words| words.last()?.exact()) else {
+        return Vec::new();
+    };
+    let directory = item.get("cwd").exact().map(|url| path_of(&url));
+    let command =
+        Call { kind: ToolKind::Shell, command: Some(script.into_owned()), directory, ..Call::default() };
+    vec![Entry::Ran { command: Box::new(command), succeeded: item.get("exit_code").count() == Some(0) }]
+}
+
+/// The path in a `file:` URL. Anything else is a path already.
+fn path_of(url: &str) -> PathBuf {
+    let Some(encoded) = url.strip_prefix("file://") else { return url.into() };
+    OsString::from_vec(percent_encoding::percent_decode_str(encoded).collect()).into()
+}

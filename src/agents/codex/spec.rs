@@ -1,0 +1,48 @@
+//! What is constant about Codex.
+
+use std::path::PathBuf;
+
+use super::rollout;
+use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Variable};
+use crate::os::Pid;
+use crate::os::context::Context;
+
+pub const NAME: &str = "codex";
+pub const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
+pub const HOME_VARIABLE: &str = "CODEX_HOME";
+pub const DEFAULT_HOME: &str = ".codex";
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home,
+    variables: &[Variable::id(THREAD_VARIABLE)],
+    headless_flags: &["exec", "e"],
+    // Codex starts this with the first script.
+    helpers: &["codex-code-mode-host"],
+    sandbox: |_, table| {
+        let is_inside = table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox");
+        is_inside.then_some("Codex's sandbox hides other processes")
+    },
+    formats: &[&rollout::FORMAT],
+    // npm's launcher, `node …/codex`, fits no rule.
+    process: Rule {
+        executables: &["codex", "codex-*"],
+        valued: &[
+            "-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a",
+            "--ask-for-approval", "-C", "--cd", "-i", "--image", "--enable", "--disable", "--add-dir",
+            "--local-provider",
+        ],
+        utilities: &["codex-linux-sandbox", "codex-execve-wrapper", "apply_patch"],
+        servers: &["app-server", "mcp-server"],
+        ..Rule::NONE
+    },
+    ..AgentSpec::DEFAULT
+};
+
+/// Any one home is reason enough to look. A held lock's path then shows which home it is in.
+fn home(context: &Context) -> Option<PathBuf> {
+    let chosen = context.path_var(HOME_VARIABLE);
+    let usual = || context.in_home(DEFAULT_HOME).filter(|home| chosen.is_none() || home.is_dir());
+    chosen.clone().filter(|home| home.is_dir()).or_else(usual).or(chosen)
+}

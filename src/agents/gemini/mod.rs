@@ -1,0 +1,139 @@
+//! Gemini CLI, which starts a chat file in `tmp/<project>/chats` with each session, and records no pid.
+
+mod chat;
+mod history;
+mod inputs;
+mod projects;
+mod spec;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use self::inputs::{Input, Inputs};
+use self::projects::stores;
+use self::spec::SPEC;
+use super::Agent;
+use crate::base::text;
+use crate::discover::pairing::{self, LogCandidate, ProcessFacts, StartMode};
+use crate::discover::recognition::Arguments;
+use crate::discover::waiting::Screen;
+use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
+use crate::input::Fault;
+use crate::session::Fields;
+use crate::transcript::Transcript;
+use crate::transcript::first_row;
+
+/// How long after its process a session may begin. Under load it takes about 9 s.
+const STARTUP: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Default)]
+pub struct Gemini {
+    inputs: Inputs,
+}
+
+impl Agent for Gemini {
+    fn spec(&self) -> &'static AgentSpec {
+        &SPEC
+    }
+
+    fn running(&self, scan: &Scan, request: &Request) -> Findings {
+        processes::if_installed(&SPEC, scan, |_, findings| self.reports(scan, request, findings))
+            .resumed_by(spec::resume(scan.context))
+    }
+
+    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+        history::read(scan, request, since)
+    }
+}
+
+impl Gemini {
+    fn reports(&self, scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+        let (mut reports, arguments): (Vec<_>, Vec<_>) =
+            processes::sessions(&SPEC, scan, request, findings).into_iter().unzip();
+        if reports.is_empty() {
+            return reports;
+        }
+        let stores = stores(scan.context, findings);
+        let arguments: HashMap<_, _> = reports.iter().map(|report| report.key).zip(arguments).collect();
+        for (cwd, group) in processes::by_directory(&mut reports) {
+            let mut chats = Vec::new();
+            let mut typed = None;
+            for project in stores.iter().filter_map(|(tmp, slugs)| Some(tmp.join(slugs.get(&cwd)?))) {
+                let own = self.inputs.since(&project.join("logs.json"), processes::earliest(&group));
+                let read = |path: &Path| read_chat(scan, request, path, own.as_deref().unwrap_or_default());
+                let recent = pairing::recent_logs(scan, &project.join("chats"), &group, findings, read);
+                if !recent.is_empty() {
+                    // What was typed tells only of the chats beside it.
+                    typed = own.filter(|_| chats.is_empty());
+                    chats.extend(recent);
+                }
+            }
+            let sessions = match &typed {
+                Some(typed) => inputs::session_facts(&chats, typed),
+                None => chats.iter().map(LogCandidate::facts).collect(),
+            };
+            let facts: Vec<_> =
+                group.iter().map(|report| process_facts(report, &arguments[&report.key])).collect();
+            for (report, pairing) in group.into_iter().zip(pairing::follow(&facts, &sessions, STARTUP)) {
+                let screen = screen(&arguments[&report.key]);
+                pairing::adopt(scan, report, pairing, &chats, screen);
+            }
+        }
+        reports
+    }
+}
+
+fn process_facts(report: &SessionReport, arguments: &Arguments<'_>) -> ProcessFacts {
+    let mut process = pairing::process_facts(report);
+    if arguments.has(SPEC.headless_flags) {
+        process.drawn = None;
+        process.mode = StartMode::OneShot;
+    }
+    if arguments.has(&["-r", "--resume"]) {
+        // The flag takes `latest` and a number too.
+        let id = arguments
+            .value(&["-r", "--resume"])
+            .filter(|value| value.split('-').count() == 5)
+            .and_then(text::clean);
+        process.mode = StartMode::Resuming(id);
+    }
+    process
+}
+
+fn screen(arguments: &Arguments<'_>) -> Screen {
+    let approves_all =
+        arguments.has(&["-y", "--yolo"]) || arguments.value(&["--approval-mode"]) == Some("yolo");
+    if approves_all || arguments.has(SPEC.headless_flags) { Screen::Headless } else { Screen::Animated }
+}
+
+/// Starting Gemini touches other sessions' files, so only the times inside a file count.
+fn read_chat(
+    scan: &Scan,
+    request: &Request,
+    path: &Path,
+    typed: &[Input],
+) -> Result<Option<LogCandidate>, Fault> {
+    let header = first_row(path, |row| match row.get("sessionId").text() {
+        Some(id) => Some(id).zip(row.get("startTime").time()).filter(|_| !row.get("kind").is("subagent")),
+        // A Gemini that starts removes the chats that have no prompt. One that is in use comes back with no header.
+        None => {
+            let start_of_id =
+                path.file_stem()?.to_str()?.rsplit('-').next().filter(|part| part.len() == 8)?;
+            let first = typed.iter().rfind(|input| input.process.starts_with(start_of_id))?;
+            Some((first.process.clone(), first.time))
+        }
+    })?;
+    let Some((id, began)) = header else { return Ok(None) };
+    let mut chat = LogCandidate::read(request, scan.log(path, &chat::FORMAT), id, began)?;
+    if typed.iter().any(Input::resumes) {
+        // Only its prompt ties a chat that was resumed to an input.
+        let asked = scan.log(path, &chat::FORMAT).summary(Fields::PROMPT)?;
+        let summary = Arc::make_mut(&mut chat.summary);
+        summary.prompt.clone_from(&asked.prompt);
+        summary.prompted = asked.prompted;
+    }
+    Ok(Some(chat))
+}

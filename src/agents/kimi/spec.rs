@@ -1,0 +1,21 @@
+//! What is constant about Kimi Code.
+
+use super::wire;
+use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Resume};
+use crate::os::context::Context;
+
+pub const NAME: &str = "kimi";
+const HOME_VARIABLE: &str = "KIMI_CODE_HOME";
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home: |context| context.location(HOME_VARIABLE, ".kimi-code"),
+    formats: &[&wire::FORMAT],
+    process: Rule { titles: &["kimi-code"], ..Rule::NONE },
+    ..AgentSpec::DEFAULT
+};
+
+pub fn resume(context: &Context) -> Resume {
+    Resume::new("kimi -S {id}").with(context, HOME_VARIABLE)
+}

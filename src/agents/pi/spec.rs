@@ -1,0 +1,50 @@
+//! What is constant about pi.
+
+use std::path::PathBuf;
+
+use super::session;
+use crate::discover::recognition::{Proof, Rule};
+use crate::discover::{AgentSpec, Resume, Variable};
+use crate::os::context::Context;
+use crate::session::Status;
+
+pub const NAME: &str = "pi";
+pub const HOME_VARIABLE: &str = "PI_CODING_AGENT_DIR";
+/// Names one directory that holds the sessions of all projects, side by side.
+pub const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
+pub const ID_VARIABLE: &str = "PI_SESSION_ID";
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home: |context| context.path_var(SESSIONS_VARIABLE).or_else(|| settings_home(context)),
+    // Only extensions ask for approval, and the log does not show that.
+    statuses: &[Status::Idle, Status::Busy],
+    variables: &[Variable::id(ID_VARIABLE)],
+    formats: &[&session::FORMAT],
+    process: Rule {
+        executables: &["pi"],
+        scripts: &["pi-coding-agent/cli.js", "pi-coding-agent/rpc-entry.js", "pi"],
+        titles: &["pi", "pi-rpc"],
+        valued: &[
+            "--provider", "--model", "--api-key", "--system-prompt", "--append-system-prompt", "--mode",
+            "--session", "--session-id", "--fork", "--session-dir", "--agent-dir", "-n", "--name",
+            "--models", "-t", "--tools", "-xt", "--exclude-tools", "--thinking", "-e", "--extension",
+            "--skill", "--prompt-template", "--theme", "--use-theme", "--tui-mode", "-p", "--print",
+        ],
+        utilities: &[
+            "install", "remove", "uninstall", "update", "list", "config", "auth", "mcp", "-v", "--export",
+            "--list-models",
+        ],
+        proof: Proof::Beside("package.json"),
+        ..Rule::NONE
+    },
+    ..AgentSpec::DEFAULT
+};
+
+pub fn settings_home(context: &Context) -> Option<PathBuf> {
+    context.location(HOME_VARIABLE, ".pi/agent")
+}
+
+pub fn resume(context: &Context) -> Resume {
+    Resume::new("pi --session {id}").with(context, HOME_VARIABLE).with(context, SESSIONS_VARIABLE)
+}

@@ -1,0 +1,165 @@
+//! The agents that are known by their process alone.
+
+use super::Agent;
+use crate::discover::recognition::{Proof, Rule};
+use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+
+const ONLY_A_PROCESS: AgentSpec = AgentSpec { statuses: &[], ..AgentSpec::DEFAULT };
+
+pub static SPECS: &[AgentSpec] = &[
+    AgentSpec {
+        name: "cursor",
+        home: |context| context.in_home(".cursor"),
+        process: Rule {
+            scripts: &["cursor-agent/index.js", "cursor-cli/index.js"],
+            valued: &["-m", "--model", "--resume", "--output-format", "--api-key", "--workspace"],
+            utilities: &[
+                "login", "logout", "status", "whoami", "about", "update", "upgrade", "mcp", "models",
+                "create-chat", "generate-rule", "install-shell-integration", "uninstall-shell-integration",
+                "-v", "--list-models",
+            ],
+            servers: &["worker", "worker-server", "acp"],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "amp",
+        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("amp")),
+        process: Rule {
+            executables: &["amp"],
+            scripts: &["amp"],
+            valued: &[
+                "-x", "--execute", "-m", "--mode", "-l", "--label", "--visibility", "--settings-file",
+                "--log-level", "--log-file", "--mcp-config", "--features", "--executor", "--attach",
+                "--project", "--title",
+            ],
+            commands: &["last", "l", "threads/continue/*", "threads/c/*", "t/continue/*", "t/c/*"],
+            servers: &["--no-tui"],
+            proof: Proof::Holds("amp/logs/cli.log"),
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "droid",
+        home: |context| Some(context.location("FACTORY_HOME_OVERRIDE", "")?.join(".factory")),
+        process: Rule {
+            executables: &["droid"],
+            valued: &[
+                "-r", "--resume", "-w", "--worktree", "--fork", "--cwd", "--auto", "--settings",
+                "--append-system-prompt",
+            ],
+            utilities: &["search", "find", "update", "mcp", "plugin", "computer", "doctor", "help", "-v"],
+            servers: &["daemon", "--input-format"],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "auggie",
+        home: |context| context.in_home(".augment"),
+        process: Rule {
+            scripts: &["auggie", "auggie/augment.mjs"],
+            valued: &["-i", "--instruction", "-m", "--model", "-r", "--resume", "-w", "--workspace-root"],
+            utilities: &[
+                "login", "logout", "token", "account", "mcp", "model", "models", "tools", "rules", "plugin",
+                "upgrade", "session", "-V",
+            ],
+            servers: &["--mcp", "--acp"],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "kiro",
+        home: |context| context.in_home(".kiro"),
+        process: Rule {
+            executables: &["kiro-cli"],
+            valued: &["--agent", "--model", "--resume-id"],
+            commands: &["chat/*"],
+            servers: &["acp"],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "goose",
+        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("goose")),
+        process: Rule {
+            executables: &["goose"],
+            valued: &[
+                "-n", "--name", "--session-id", "--id", "--path", "--max-turns", "--max-tool-repetitions",
+                "--with-extension", "--with-builtin", "--with-streamable-http-extension", "--container",
+                "--provider", "--model", "--system",
+            ],
+            commands: &["session", "s", "run/*"],
+            servers: &["acp", "serve", "mcp"],
+            proof: Proof::Holds("sessions/sessions.db"),
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "crush",
+        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("crush")),
+        process: Rule {
+            executables: &["crush"],
+            valued: &["-c", "--cwd", "-D", "--data-dir", "-s", "--session", "-H", "--host"],
+            commands: &["run/*"],
+            servers: &["server"],
+            proof: Proof::Holds("crush.db"),
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "cline",
+        home: |context| context.in_home(".cline"),
+        process: Rule {
+            executables: &["cline"],
+            valued: &[
+                "-c", "--cwd", "-P", "--provider", "-k", "--key", "-m", "--model", "-s", "--system", "-t",
+                "--timeout", "--id", "--config", "--data-dir", "--hooks-dir", "--auto-approve", "--thinking",
+                "--compaction",
+            ],
+            utilities: &[
+                "auth", "config", "plugin", "skill", "connect", "mcp", "doctor", "history", "h", "hook",
+                "schedule", "hub", "dashboard", "update", "version", "kanban", "-V", "--update", "--kanban",
+            ],
+            servers: &["--cline-hub-daemon", "--acp"],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+    AgentSpec {
+        name: "aider",
+        home: |context| context.in_home(".aider"),
+        process: Rule {
+            scripts: &["aider"],
+            utilities: &[
+                "--list-models", "--models", "--upgrade", "--update", "--just-check-update",
+                "--show-repo-map", "--shell-completions",
+            ],
+            ..Rule::NONE
+        },
+        ..ONLY_A_PROCESS
+    },
+];
+
+pub struct ProcessOnly(pub &'static AgentSpec);
+
+impl Agent for ProcessOnly {
+    fn spec(&self) -> &'static AgentSpec {
+        self.0
+    }
+
+    fn running(&self, scan: &Scan, request: &Request) -> Findings {
+        processes::if_installed(self.0, scan, |_, findings| {
+            processes::sessions(self.0, scan, request, findings)
+                .into_iter()
+                .map(|(report, _)| report)
+                .collect()
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Vibe's sessions by their folders.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::spec::{self, SESSIONS, SPEC};
+use super::store::{self, Folder, Meta};
+use crate::base::text;
+use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::session::Session;
+
+pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    let mut findings = Findings::default();
+    let Some(home) = (SPEC.home)(scan.context) else { return findings };
+    let folders = ended::folders(&home.join("logs/session").join(SESSIONS), 1, &mut findings);
+    let read = |path: &Path| {
+        let Some(folder) = path.parent().filter(|folder| store::parent(folder).is_none()) else {
+            return Ok(None);
+        };
+        let Meta { title, cwd, began, .. } = store::meta(path)?;
+        let header = Session {
+            id: text::last_part(folder),
+            name: title,
+            cwd,
+            started_at: began,
+            ..Session::default()
+        };
+        let report = ended::report(&SPEC, request, header, Folder::new(scan, folder))?;
+        Ok(report.map(|report| SessionReport { resume: spec::resume(scan.context, folder), ..report }))
+    };
+    ended::read_logs(&folders, |name| name == store::META, since, &mut findings, read);
+    findings
+}

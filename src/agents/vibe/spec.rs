@@ -1,0 +1,32 @@
+//! What is constant about Mistral Vibe.
+
+use std::path::Path;
+
+use super::journal;
+use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Resume};
+use crate::os::context::Context;
+
+pub const NAME: &str = "vibe";
+const HOME_VARIABLE: &str = "VIBE_HOME";
+pub const SESSIONS: &str = "unified";
+
+pub static SPEC: AgentSpec = AgentSpec {
+    name: NAME,
+    home: |context| context.location(HOME_VARIABLE, ".vibe"),
+    headless_flags: &["-p", "--prompt", "--prompt-file"],
+    formats: &[&journal::FORMAT, &journal::SNAPSHOT, &journal::CHUNK, &journal::LIMITS],
+    process: Rule {
+        executables: &["vibe-rs", "vibe-acp", "vibe-app-server"],
+        scripts: &["vibe", "vibe-acp", "vibe-app-server"],
+        titles: &["vibe-app-server"],
+        ..Rule::NONE
+    },
+    ..AgentSpec::DEFAULT
+};
+
+/// How the session in `<home>/logs/session/unified/<id>` is resumed.
+pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
+    let home = folder.ancestors().nth(4)?;
+    Some(Resume::new("vibe --resume {id}").in_profile(context, HOME_VARIABLE, home, ".vibe"))
+}

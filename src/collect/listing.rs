@@ -1,0 +1,97 @@
+//! The answer to a query.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::remote::HostRows;
+use crate::base::error::{Error, Exit, Warning};
+use crate::session::{Filter, Key, LOCAL, Members, Place, Query, Session, Source, default_order, selector};
+use crate::transcript::Transcript;
+
+#[derive(Default)]
+pub struct Listing {
+    /// Those that were asked for, with all that the query needs, in its order.
+    pub sessions: Vec<Session>,
+    /// Those in the query's scope that its filter left out. They have no activity, unless the last listing had them.
+    pub filtered: Vec<Session>,
+    /// Those beyond its scope, as far as they were read.
+    pub beyond: Vec<Session>,
+    /// The last rows of those that the last listing answered with, and that have gone since.
+    pub departed: Vec<Session>,
+    /// The transcript of each of the `sessions` that has one.
+    pub transcripts: HashMap<Key, Arc<dyn Transcript>>,
+    /// The query's filter, with its paths resolved.
+    pub filter: Filter,
+    pub sources: Vec<Source>,
+    /// One at the most for each file.
+    pub warnings: Vec<Warning>,
+    /// Those of the warnings that are about a host that is not answering.
+    pub failed_hosts: Vec<Warning>,
+    /// The directories in which a write may change a session.
+    pub directories: Vec<PathBuf>,
+    pub now: Timestamp,
+    /// The places that peers were looked for in.
+    pub here: Vec<Arc<Place>>,
+    /// The names of the configured projects.
+    pub projects: Vec<String>,
+    /// What was tried, if a process's session was looked for in vain.
+    pub tried: Option<String>,
+}
+
+impl Listing {
+    /// Every session that was read.
+    pub fn everyone(&self) -> impl Iterator<Item = &Session> + Clone {
+        self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
+    }
+
+    /// Puts a session where its scope and the filter say.
+    pub(super) fn add(
+        &mut self,
+        session: Session,
+        transcript: Option<Arc<dyn Transcript>>,
+        members: &Members<'_>,
+    ) {
+        if !members.includes(&session) {
+            self.beyond.push(session);
+        } else if self.filter.accepts(&session) || members.is_pinned(&session) {
+            self.transcripts.extend(transcript.map(|transcript| (session.key, transcript)));
+            self.sessions.push(session);
+        } else {
+            self.filtered.push(session);
+        }
+    }
+
+    pub(super) fn sort(&mut self, query: &Query) {
+        if let Some(order) = &query.order {
+            order.sort(&mut self.sessions, default_order);
+        }
+    }
+
+    /// Adds the other hosts' sessions to this machine's.
+    pub(super) fn merge(&mut self, remote: HostRows, query: &Query) {
+        for rows in [&mut self.sessions, &mut self.filtered, &mut self.beyond, &mut self.departed] {
+            rows.iter_mut().for_each(|session| session.host = Some(LOCAL.to_owned()));
+        }
+        let members = Members::new(&query.scope, &[], remote.sessions.iter());
+        for session in remote.sessions {
+            self.add(session, None, &members);
+        }
+        self.sort(query);
+        self.warnings.extend(remote.warnings);
+        self.warnings.extend_from_slice(&remote.failures);
+        self.failed_hosts = remote.failures;
+    }
+
+    /// The one session in the answer that `selector` means.
+    pub fn select(&self, selector: &str) -> Result<&Session, Error> {
+        selector::Index::of(&self.sessions).select(selector).map_err(|error| {
+            match selector::hint(selector, self.everyone()).filter(|_| error.exit == Exit::NotFound) {
+                Some(hint) => Error::new(error.exit, format!("{error}; {hint}")).blame("selector"),
+                None => error,
+            }
+        })
+    }
+}

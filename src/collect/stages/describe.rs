@@ -1,0 +1,188 @@
+//! Adds the costly columns to the sessions that are wanted: host, repository, branch and activity.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use jiff::Timestamp;
+
+use crate::base::error::Warning;
+use crate::base::parallel::{self, lock};
+use crate::base::text;
+use crate::collect::place::PathResolver;
+use crate::discover::{Request, Scan, SessionReport};
+use crate::input::git::{self, Worktree};
+use crate::input::script::word::is_known;
+use crate::input::script::writes::Target;
+use crate::os;
+use crate::session::{Activity, Checkout, Fields, Lookups, Session, Status, Write};
+use crate::transcript::{LIMIT, LogSummary, MAX_WRITES};
+
+const MAX_LIST: usize = 20;
+
+pub fn all(
+    scan: &Scan,
+    request: &Request,
+    resolver: &mut PathResolver,
+    reports: &mut [&mut SessionReport],
+    warnings: &mut Vec<Warning>,
+) {
+    let host = request.lookups.contains(Lookups::HOST).then(os::host_name).flatten();
+    let mut checkouts = HashMap::new();
+    for SessionReport { session, resume, .. } in reports.iter_mut().map(|report| &mut **report) {
+        session.host.clone_from(&host);
+        if request.lookups.contains(Lookups::RESUME) {
+            session.resume_command = resume.as_ref().and_then(|resume| resume.line(session));
+        }
+        if request.lookups.intersects(Lookups::REPOSITORY | Lookups::BRANCH)
+            && let Some(tree) = session.local.place.as_ref().and_then(|place| place.worktree.as_ref())
+        {
+            let known = checkouts.entry(Arc::as_ptr(tree)).or_insert_with(|| checkout(tree, request.lookups));
+            session.checkout = Some(Arc::clone(known));
+        }
+    }
+    if !request.fields.intersects(Fields::ACTIVITY) {
+        return;
+    }
+    // Each summary is used as soon as it is read, since it is larger than what is kept of it.
+    let (resolver, faults) = (Mutex::new(resolver), Mutex::new(Vec::new()));
+    parallel::for_each(reports, 1, |report| {
+        let mut summary = summary(report, request.fields);
+        lock(&faults).append(&mut summary.warnings);
+        add_activity(report, summary, scan, request, &resolver);
+    });
+    let mut faults = lock(&faults);
+    faults.sort_by(|a, b| a.path.cmp(&b.path));
+    warnings.append(&mut faults);
+}
+
+/// The summary that gave a session its status, and what more of the `fields` its transcript has.
+fn summary(report: &SessionReport, fields: Fields) -> LogSummary {
+    let mut wanted = fields & Fields::ACTIVITY.difference(Fields::RECORD);
+    if report.summary.is_some() {
+        wanted -= Fields::TURN;
+    } else if !matches!(report.status, Status::Busy | Status::Waiting) {
+        wanted -= Fields::CALLS;
+    }
+    let mut summary = report.summary.as_deref().cloned().unwrap_or_default();
+    if let Some(transcript) = report.transcript.as_ref().filter(|_| !wanted.is_empty()) {
+        match transcript.summary(wanted) {
+            Ok(details) if report.summary.is_some() => summary.fill_from(&details),
+            Ok(details) => summary = Arc::unwrap_or_clone(details),
+            Err(fault) => summary.warnings.extend(fault.warning(transcript.path())),
+        }
+    }
+    summary
+}
+
+fn checkout(tree: &Worktree, lookups: Lookups) -> Arc<Checkout> {
+    Arc::new(Checkout {
+        repo: Some(tree.repository.clone()),
+        worktree: (!tree.is_bare).then(|| tree.root.clone()),
+        branch: lookups.contains(Lookups::BRANCH).then(|| git::branch(tree)).flatten(),
+    })
+}
+
+/// Gives a session the activity that its summary and its status add up to.
+fn add_activity(
+    session: &mut Session,
+    mut summary: LogSummary,
+    scan: &Scan,
+    request: &Request,
+    resolver: &Mutex<&mut PathResolver>,
+) {
+    let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
+    // An agent that names its phase says itself what is current.
+    let call = summary.current_call().filter(|_| is_at_work || summary.phase.is_some());
+    let left =
+        |(used, size): (i64, i64)| (1000.0 - 1000.0 * used as f64 / size as f64).round().max(0.0) / 10.0;
+    let window = summary.context_window.filter(|size| *size > 0);
+    let mut activity = Activity {
+        tool: call.and_then(|call| call.tool.clone()),
+        command: call.and_then(|call| text::clean(call.command.as_ref()?)),
+        asking: call.filter(|_| session.status == Status::Waiting).and_then(|call| call.asking()),
+        // The record may show a new turn before the log does.
+        error: summary.error.filter(|_| !is_at_work || summary.status == Status::Busy),
+        phase: summary.phase,
+        instruction: summary.prompt,
+        last_reply: summary.reply,
+        model: summary.model,
+        context_tokens: summary.context_tokens,
+        context_window: window,
+        context_left: summary.context_left.or(summary.context_tokens.zip(window).map(left)),
+        total_tokens: summary.total_tokens,
+        message_count: summary.message_count,
+        ..Activity::default()
+    };
+    if summary.is_cut {
+        session.add_note(format!("only the last {} MiB of its log were read", LIMIT >> 20));
+        summary.writes.take_if(|writes| writes.is_empty() && summary.shell_writes.is_empty());
+    }
+    if summary.has_more_writes {
+        session.add_note(format!("only the last {MAX_WRITES} files that it wrote are known"));
+    }
+    let cwd = session.cwd.clone().unwrap_or_default();
+    if let Some(writes) = summary.writes.filter(|_| request.fields.contains(Fields::WRITES)) {
+        let mut writes = resolved(writes, &cwd, resolver);
+        if !summary.shell_writes.is_empty() {
+            writes.extend(shell_writes(summary.shell_writes, &cwd, scan, &mut lock(resolver)));
+            writes.sort_by_key(|write| Reverse(write.time));
+            keep_first_of_each(&mut writes);
+        }
+        activity.writes = writes;
+        activity.paths_written = Some(shown(session, activity.writes.iter().map(|write| &write.path)));
+    }
+    if let Some(claims) = summary.claims {
+        let claims = claims.into_iter().map(|path| Write { path, time: None }).collect();
+        let claimed: Vec<_> = resolved(claims, &cwd, resolver).into_iter().map(|claim| claim.path).collect();
+        activity.claims = Some(shown(session, claimed.iter()));
+        activity.claimed = Some(claimed);
+    }
+    session.activity = Some(Arc::new(activity));
+}
+
+/// Makes paths comparable: absolute, with their links resolved, and each once.
+fn resolved(mut writes: Vec<Write>, cwd: &Path, resolver: &Mutex<&mut PathResolver>) -> Vec<Write> {
+    for write in &mut writes {
+        let path = cwd.join(&write.path);
+        write.path = lock(resolver).resolve(&path);
+    }
+    keep_first_of_each(&mut writes);
+    writes
+}
+
+fn keep_first_of_each(writes: &mut Vec<Write>) {
+    let mut seen = HashSet::with_capacity(writes.len());
+    writes.retain(|write| seen.insert(write.path.clone().into_os_string()));
+}
+
+/// A command such as `git restore .` names the session's whole directory, which says nothing of any file.
+fn shell_writes(
+    targets: Vec<(Target, Option<Timestamp>)>,
+    cwd: &Path,
+    scan: &Scan,
+    resolver: &mut PathResolver,
+) -> Vec<Write> {
+    let real_cwd = resolver.resolve(cwd);
+    let resolve = |(mut target, time): (Target, _)| {
+        target.path = match target.path.strip_prefix("~") {
+            Ok(below) => scan.context.home.as_ref()?.join(below),
+            Err(_) => cwd.join(&target.path),
+        };
+        Some(Write { path: resolver.resolve_written(&target), time })
+    };
+    targets
+        .into_iter()
+        .filter_map(resolve)
+        .filter(|write| is_known(&write.path) && !real_cwd.starts_with(&write.path))
+        .collect()
+}
+
+fn shown<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let place = session.local.place.as_ref();
+    paths
+        .take(MAX_LIST)
+        .map(|path| place.map_or(path.as_path(), |place| place.relative(path)).to_owned())
+        .collect()
+}

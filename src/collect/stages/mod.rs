@@ -1,0 +1,15 @@
+//! A file for each stage of a listing.
+
+pub mod caller;
+pub mod departure;
+pub mod describe;
+pub mod ended;
+pub mod find;
+pub mod finish;
+pub mod health;
+pub mod launcher;
+pub mod lineage;
+pub mod overlap;
+pub mod usage;
+pub mod verify;
+pub mod whoami;

@@ -1,0 +1,96 @@
+//! Finds the logs that sessions have left, for `history`. Whether a session still runs is decided later.
+
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::evidence::Evidence;
+use super::findings::Findings;
+use super::report::SessionReport;
+use super::request::Request;
+use super::spec::AgentSpec;
+use crate::base::parallel;
+use crate::input::{Fault, file};
+use crate::session::{Fields, Health, Key, ProcessState, Session};
+use crate::transcript::Transcript;
+
+/// The report of a session with this `header`, which is what its first lines or its record say.
+/// `None` if it never had a prompt.
+pub fn report(
+    spec: &AgentSpec,
+    request: &Request,
+    header: Session,
+    transcript: impl Transcript + 'static,
+) -> Result<Option<SessionReport>, Fault> {
+    let summary = transcript
+        .summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | request.fields & Fields::TITLE)?;
+    if header.id.is_none() || summary.prompt.is_none() && !summary.is_cut {
+        return Ok(None);
+    }
+    let session = Session {
+        key: Key::new(spec.name, None, &[header.id.as_deref(), Some("ended")]),
+        agent: spec.name.into(),
+        name: header.name.or_else(|| summary.title.clone()),
+        // A resumed session can run in another directory than it began in.
+        cwd: summary.directory.clone().or(header.cwd),
+        // Agents touch the logs of sessions that are over, so a time in the log is the better one.
+        updated_at: summary.last_active.or(header.updated_at).or_else(|| transcript.last_write()),
+        record: Some(transcript.path().to_owned()),
+        process: ProcessState::Gone,
+        health: Health::Dead,
+        ..header
+    };
+    let report = SessionReport::new(session, Evidence::Ended("no process has it"));
+    Ok(Some(SessionReport { transcript: Some(Arc::new(transcript)), summary: Some(summary), ..report }))
+}
+
+/// The folders that are `depth` levels below `root`.
+pub fn folders(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBuf> {
+    let mut level = vec![root.to_owned()];
+    for _ in 0..depth {
+        let listed = level.iter().filter_map(|folder| findings.or_warn(folder, entries(folder, is_folder)));
+        level = listed.flatten().collect();
+    }
+    level
+}
+
+/// Adds the session that `read` finds in each file of the `folders` that has a log's name and was written at or
+/// after `since`. Older ones are never opened.
+pub fn read_logs(
+    folders: &[PathBuf],
+    is_log: impl Fn(&str) -> bool + Sync,
+    since: Timestamp,
+    findings: &mut Findings,
+    read: impl Fn(&Path) -> Result<Option<SessionReport>, Fault> + Sync,
+) {
+    let is_recent = |entry: &DirEntry| {
+        entry.file_name().to_str().is_some_and(&is_log) && written(entry).is_some_and(|time| time >= since)
+    };
+    let listed = parallel::filter_map(folders, 1, |folder| Some(entries(folder, is_recent)));
+    let logs = folders.iter().zip(listed).filter_map(|(folder, logs)| findings.or_warn(folder, logs));
+    let logs: Vec<_> = logs.flatten().collect();
+    for (log, report) in logs.iter().zip(parallel::filter_map(&logs, 1, |log| Some(read(log)))) {
+        let report = findings.or_warn(log, report).flatten();
+        findings.reports.extend(report);
+    }
+}
+
+pub fn is_jsonl(name: &str) -> bool {
+    name.ends_with(".jsonl")
+}
+
+fn entries(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>, Fault> {
+    Ok(fs::read_dir(folder)?.flatten().filter(keep).map(|entry| entry.path()).collect())
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir())
+}
+
+/// Asking the entry spares the kernel a walk along the whole path.
+fn written(entry: &DirEntry) -> Option<Timestamp> {
+    let own = entry.metadata().ok()?;
+    file::modified(&if own.is_symlink() { fs::metadata(entry.path()).ok()? } else { own })
+}

@@ -1,0 +1,29 @@
+//! What every agent's reader is given and gives back, and the parts that several of them share.
+//!
+//! A reader gets a [`Scan`] of the machine and a [`Request`], and returns [`Findings`]: a [`SessionReport`] for
+//! each session. Nothing here knows any agent.
+
+pub mod ended;
+pub mod evidence;
+mod findings;
+mod folders;
+pub mod pairing;
+pub mod processes;
+pub mod recognition;
+mod report;
+mod request;
+mod resume;
+mod scan;
+mod spec;
+pub mod status;
+mod variable;
+pub mod waiting;
+
+pub use evidence::Evidence;
+pub use findings::Findings;
+pub use report::SessionReport;
+pub use request::Request;
+pub use resume::Resume;
+pub use scan::{Caches, Scan};
+pub use spec::AgentSpec;
+pub use variable::{Variable, VariableSet};

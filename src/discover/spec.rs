@@ -1,0 +1,51 @@
+//! What is constant about an agent.
+
+use std::path::PathBuf;
+
+use super::recognition::Rule;
+use super::variable::{Variable, VariableSet};
+use crate::os::Table;
+use crate::os::context::Context;
+use crate::session::Status;
+use crate::transcript::Format;
+
+pub struct AgentSpec {
+    /// The value of the `agent` column.
+    pub name: &'static str,
+    /// The directory that shows that it is installed.
+    pub home: fn(&Context) -> Option<PathBuf>,
+    /// The statuses that its reader can tell.
+    pub statuses: &'static [Status],
+    /// The variables by which it tells its children their session, the most exact first.
+    pub variables: &'static [Variable],
+    pub process: Rule,
+    /// Whether its own records list all its sessions, so that no listing looks for it in the process table.
+    pub has_registry: bool,
+    /// The flags with which it takes one turn and asks nobody.
+    pub headless_flags: &'static [&'static str],
+    /// The programs that it starts whether or not a pending call is approved.
+    pub helpers: &'static [&'static str],
+    /// Why no other process can be seen, if the caller is in this agent's sandbox.
+    pub sandbox: fn(&Context, &Table) -> Option<&'static str>,
+    #[cfg_attr(not(fuzzing), expect(dead_code, reason = "only the fuzzers need them all"))]
+    pub formats: &'static [&'static Format],
+}
+
+impl AgentSpec {
+    pub const DEFAULT: Self = Self {
+        name: "",
+        home: |_| None,
+        statuses: &[Status::Idle, Status::Busy, Status::Waiting],
+        variables: &[],
+        process: Rule::NONE,
+        has_registry: false,
+        headless_flags: &[],
+        helpers: &[],
+        sandbox: |_, _| None,
+        formats: &[],
+    };
+
+    pub fn variable_set(&self) -> VariableSet {
+        VariableSet { name: self.name, variables: self.variables, is_supervisor: false }
+    }
+}

@@ -1,0 +1,21 @@
+//! One kind of log.
+
+use std::path::Path;
+
+use super::entry::Line;
+use crate::input::json::{self, Object};
+use crate::input::{Fault, lines};
+use crate::session::Fields;
+
+pub struct Format {
+    /// The fields that such a log has. No other is searched for.
+    pub gives: Fields,
+    /// Parses one line. Most lines are of no interest and many are huge, so it may skip any that has none of
+    /// the `wanted` fields.
+    pub parse: fn(line: &[u8], wanted: Fields) -> Line,
+}
+
+/// Hands `visit` a log's first row, if that is whole.
+pub fn first_row<T>(path: &Path, visit: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
+    Ok(json::with_line(&lines::first(path)?, visit).flatten())
+}

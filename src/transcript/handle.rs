@@ -1,0 +1,40 @@
+//! The handle to a session's conversation, wherever the agent keeps it.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::entry::Line;
+use super::summary::LogSummary;
+use crate::input::Fault;
+use crate::input::file::Stamp;
+use crate::session::Fields;
+
+/// A file, a chain of files, a folder or a part of a database.
+pub trait Transcript: Send + Sync {
+    /// What a warning about it names.
+    fn path(&self) -> &Path;
+
+    /// Reads from the end, as far as the `fields` take.
+    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault>;
+
+    /// Visits every line that may have one of the `fields`, until `visit` breaks.
+    #[allow(dead_code, reason = "no command prints entries yet")]
+    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault>;
+
+    /// When the session last wrote anything down.
+    fn last_write(&self) -> Option<Timestamp> {
+        Stamp::at(self.path()).ok()?.modified
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    #[allow(dead_code, reason = "no command prints entries yet")]
+    Backward,
+}
+
+pub type Visit<'a> = &'a mut dyn FnMut(Line) -> ControlFlow<()>;

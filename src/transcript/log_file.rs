@@ -1,0 +1,138 @@
+//! A transcript that is one file of lines.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::format::Format;
+use super::handle::{Direction, Transcript, Visit};
+use super::summary::LogSummary;
+use super::tail::{self, Part, Tail};
+use crate::base::cache::Cache;
+use crate::input::file::{self, MIB};
+use crate::input::{Fault, lines};
+use crate::session::Fields;
+
+/// How much of one session's logs is read for a summary at the most.
+pub const LIMIT: u64 = 64 * MIB;
+
+/// The ends of the logs that have been read, so that the next listing parses only what was appended.
+#[derive(Default)]
+pub struct TailCache(Cache<(Part, Fields), Tail>);
+
+#[derive(Clone)]
+pub struct LogFile {
+    part: Part,
+    format: &'static Format,
+    tails: Option<Arc<TailCache>>,
+}
+
+impl LogFile {
+    pub fn new(path: &Path, format: &'static Format, tails: Option<Arc<TailCache>>) -> Self {
+        Self { part: Part { path: path.to_owned(), end: None, limit: LIMIT }, format, tails }
+    }
+
+    /// Another file of the same session.
+    pub fn sibling(&self, path: &Path, format: &'static Format) -> Self {
+        Self::new(path, format, self.tails.clone())
+    }
+
+    /// Ignores all from this offset on.
+    pub fn ending_at(mut self, offset: u64) -> Self {
+        self.part.end = Some(offset);
+        self
+    }
+
+    /// Limits a summary to what the session's other files have left of [`LIMIT`].
+    pub fn after(mut self, others: &LogSummary) -> Self {
+        // Whole MiB keep the cache's key the same from one listing to the next.
+        self.part.limit = LIMIT.saturating_sub(others.bytes_read.next_multiple_of(MIB));
+        self
+    }
+}
+
+impl Transcript for LogFile {
+    fn path(&self) -> &Path {
+        &self.part.path
+    }
+
+    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
+        let (part, fields) = (&self.part, fields & self.format.gives);
+        match &self.tails {
+            Some(tails) => tails
+                .0
+                .with((part.clone(), fields), Tail::default, |tail| tail.summary(part, self.format, fields)),
+            None => tail::read_once(part, self.format, fields).map(Arc::new),
+        }
+    }
+
+    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+        let (file, metadata) = file::open(self.path())?;
+        let end = self.part.end.unwrap_or(u64::MAX).min(metadata.len());
+        let mut take = |line: &[u8]| visit((self.format.parse)(line, fields));
+        match direction {
+            Direction::Forward => lines::forwards(&file, end, take),
+            Direction::Backward => lines::between(&file, 0..end, u64::MAX, |line, _| take(line)).map(drop),
+        }
+    }
+}
+
+/// Reads several files, given newest first, as one transcript. One that is missing is skipped.
+pub fn read_chain(
+    mut files: Vec<LogFile>,
+    direction: Direction,
+    fields: Fields,
+    visit: Visit<'_>,
+) -> Result<(), Fault> {
+    if direction == Direction::Forward {
+        files.reverse();
+    }
+    let mut flow = ControlFlow::Continue(());
+    for file in files {
+        let read = file.read(direction, fields, &mut |line| {
+            flow = visit(line);
+            flow
+        });
+        if flow.is_break() || read.as_ref().is_err_and(|fault| *fault != Fault::Absent) {
+            return read;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transcript::entry::{Entry, Line};
+
+    const PROMPTS: Format = Format {
+        gives: Fields::PROMPT,
+        parse: |line, _| Line {
+            time: None,
+            entries: Vec::from_iter(Entry::prompt(&String::from_utf8_lossy(line))),
+        },
+    };
+
+    #[test]
+    fn a_chain_gives_every_entry_whole_in_both_directions() {
+        let folder = tempfile::tempdir().unwrap();
+        let long = "x".repeat(500);
+        let log = |name: &str, text: &str| {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            LogFile::new(&folder.path().join(name), &PROMPTS, None)
+        };
+        let chain = vec![log("new", &format!("c\n{long}\n")), log("old", "a\nb\nrewound\n").ending_at(4)];
+        for (direction, expected) in
+            [(Direction::Forward, ["a", "b", "c", &long]), (Direction::Backward, [&long, "c", "b", "a"])]
+        {
+            let mut texts = Vec::new();
+            let mut visit = |line: Line| {
+                let [Entry::Prompt(message)] = &line.entries[..] else { panic!("each line is a prompt") };
+                texts.push(message.text.clone());
+                ControlFlow::Continue(())
+            };
+            read_chain(chain.clone(), direction, Fields::all(), &mut visit).unwrap();
+            assert_eq!(texts, expected);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Conversations, in words that fit every agent.
+//!
+//! A [`Format`] parses a line of a log into entries. A [`Transcript`] gives the entries of one session in either
+//! direction, and the fold makes a [`LogSummary`] of the newest ones.
+
+mod call;
+mod entry;
+mod fold;
+mod format;
+mod handle;
+mod log_file;
+mod search;
+mod summary;
+mod tail;
+
+pub use call::{Call, Gate, ToolKind, Tools};
+pub use entry::{Entry, Line, Mark, texts};
+pub use fold::{Fold, MAX_WRITES};
+pub use format::{Format, first_row};
+pub use handle::{Direction, Transcript, Visit};
+pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
+pub(crate) use search::{after, has};
+pub use summary::LogSummary;

@@ -1,0 +1,91 @@
+//! Where a session stands, by its log.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::{Call, Gate};
+use crate::base::error::Warning;
+use crate::input::script::writes::Target;
+use crate::session::{Fields, Status, TurnError, Write};
+
+#[derive(Clone, Debug, Default)]
+pub struct LogSummary {
+    /// Idle, busy or unknown. Whether a busy session waits is for `waiting` to say.
+    pub status: Status,
+    /// The agent's own word for that.
+    pub word: Option<String>,
+    pub since: Option<Timestamp>,
+    /// When the last turn ended, if it is over.
+    pub ended: Option<Timestamp>,
+    pub last_active: Option<Timestamp>,
+    /// The calls that have no result yet, oldest first.
+    pub pending: Vec<Call>,
+    pub error: Option<TurnError>,
+    /// The step of the turn, for an agent that names it.
+    pub phase: Option<String>,
+
+    pub title: Option<String>,
+    pub directory: Option<PathBuf>,
+    /// How far the turn's settings let a call be held for approval, if the log says.
+    pub approvals: Option<Gate>,
+    pub prompt: Option<String>,
+    pub prompted: Option<Timestamp>,
+    pub reply: Option<String>,
+    pub model: Option<String>,
+    pub context_tokens: Option<i64>,
+    pub context_window: Option<i64>,
+    /// Only where the agent gives the percentage itself.
+    pub context_left: Option<f64>,
+    pub total_tokens: Option<i64>,
+    pub message_count: Option<i64>,
+    /// Newest first, as the log spells them.
+    pub writes: Option<Vec<Write>>,
+    /// What its successful shell commands wrote, newest first.
+    pub shell_writes: Vec<(Target, Option<Timestamp>)>,
+    pub claims: Option<Vec<PathBuf>>,
+
+    /// What was asked and not found.
+    pub unanswered: Fields,
+    /// Whether the reading stopped at its limit.
+    pub is_cut: bool,
+    pub has_more_writes: bool,
+    pub bytes_read: u64,
+    /// About the further files that it rests on, such as settings.
+    pub warnings: Vec<Warning>,
+}
+
+impl LogSummary {
+    /// The pending call that would be waiting for the user if any is, else the oldest.
+    pub fn current_call(&self) -> Option<&Call> {
+        let calls = || self.pending.iter();
+        let waiting = calls().find(|call| call.is_held()).or_else(|| calls().find(|call| call.may_be_held()));
+        waiting.or(self.pending.first())
+    }
+
+    /// Takes the details that it lacks from another account of the session, and that one's writes.
+    pub fn fill_from(&mut self, other: &Self) {
+        fn fill<T: Clone>(slot: &mut Option<T>, other: &Option<T>) {
+            if slot.is_none() {
+                slot.clone_from(other);
+            }
+        }
+        fill(&mut self.title, &other.title);
+        fill(&mut self.directory, &other.directory);
+        fill(&mut self.approvals, &other.approvals);
+        fill(&mut self.prompt, &other.prompt);
+        fill(&mut self.reply, &other.reply);
+        fill(&mut self.model, &other.model);
+        fill(&mut self.context_tokens, &other.context_tokens);
+        fill(&mut self.context_window, &other.context_window);
+        fill(&mut self.total_tokens, &other.total_tokens);
+        if let Some(writes) = &other.writes {
+            self.writes.get_or_insert_default().extend_from_slice(writes);
+        }
+        self.shell_writes.extend_from_slice(&other.shell_writes);
+        self.has_more_writes |= other.has_more_writes;
+        self.warnings.extend_from_slice(&other.warnings);
+        self.is_cut |= other.is_cut;
+        self.bytes_read += other.bytes_read;
+    }
+}
