@@ -10,6 +10,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 
 const MASK: &str = "***";
+const SHORTEST_KEY: usize = 18;
 /// No password is longer, and the bound keeps the search for its end linear.
 const LONGEST_PASSWORD: usize = 256;
 
@@ -37,6 +38,10 @@ const NO_VALUES: &[&str] = &[
 
 /// The text with `***` in place of each secret.
 pub fn mask(text: &str) -> Cow<'_, str> {
+    // Most texts are a status, a version or a short name.
+    if text.len() < SHORTEST_KEY && text.bytes().all(|byte| is_in_word(byte) || byte == b'.') {
+        return text.into();
+    }
     let (mut masked, mut copied, mut position) = (String::new(), 0, 0);
     let mut program = "";
     while let Some(word) = next_word(text, position) {
@@ -102,7 +107,7 @@ fn known_key(text: &str, word: Range<usize>) -> Option<Range<usize>> {
             return Some(start..start + key.len());
         }
     }
-    if whole.len() < 18 {
+    if whole.len() < SHORTEST_KEY {
         return None;
     }
     let is_amazons = whole.len() == 20 && (whole.starts_with("AKIA") || whole.starts_with("ASIA"));
@@ -114,9 +119,10 @@ fn known_key(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         return Some(word);
     }
     let starts = std::iter::once(0).chain(whole.match_indices(['-', '_']).map(|(at, _)| at + 1));
-    let body = starts
-        .into_iter()
-        .find_map(|at| PREFIXES.iter().find_map(|prefix| whole[at..].strip_prefix(prefix)))?;
+    let body = starts.take_while(|at| at + SHORTEST_KEY <= whole.len()).find_map(|at| {
+        let mut fitting = PREFIXES.iter().filter(|prefix| prefix.as_bytes()[0] == whole.as_bytes()[at]);
+        fitting.find_map(|prefix| whole[at..].strip_prefix(prefix))
+    })?;
     (body.len() >= 16 && looks_random(body, 10)).then(|| word.end - body.len()..word.end)
 }
 

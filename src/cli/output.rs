@@ -1,7 +1,5 @@
 //! The flags that choose columns, order and format.
 
-use std::cmp::Ordering;
-
 use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::base::vocabulary::{vocabulary, words};
@@ -183,7 +181,7 @@ impl Output {
         sorting: &Sorting,
     ) -> Result<Answer, Error> {
         let selection = self.select(columns, Group::Standard, sorting)?;
-        selection.order.sort(&mut rows, |_, _| Ordering::Equal);
+        selection.order.sort(&mut rows);
         Ok(Answer::rows(rows, selection.columns, self.style(run)?))
     }
 }

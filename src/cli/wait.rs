@@ -87,7 +87,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         (run.tell)(&format!("'{}' failed: {}", row.label(), row.error().map_or("", |error| &error.message)));
         exit = Exit::TurnFailed;
     }
-    presentation.order().sort(&mut rows, |_, _| std::cmp::Ordering::Equal);
+    presentation.order().sort(&mut rows);
     Ok(Answer { exit, ..presentation.answer(rows, &[]) })
 }
 

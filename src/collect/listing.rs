@@ -47,27 +47,17 @@ impl Listing {
         self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
     }
 
-    /// Puts a session where its scope and the filter say.
-    pub(super) fn add(
-        &mut self,
-        session: Session,
-        transcript: Option<Arc<dyn Transcript>>,
-        members: &Members<'_>,
-    ) {
-        if !members.includes(&session) {
-            self.beyond.push(session);
-        } else if self.filter.accepts(&session) || members.is_pinned(&session) {
-            self.transcripts.extend(transcript.map(|transcript| (session.key, transcript)));
-            self.sessions.push(session);
-        } else {
-            self.filtered.push(session);
-        }
-    }
-
-    pub(super) fn sort(&mut self, query: &Query) {
+    /// Puts each session where the scope and the filter say, and keeps the answer in the query's order.
+    pub(super) fn add(&mut self, mut sessions: Vec<Session>, members: &Members<'_>, query: &Query) {
+        self.beyond.extend(sessions.extract_if(.., |session| !members.includes(session)));
+        self.filtered.extend(
+            sessions.extract_if(.., |session| !self.filter.accepts(session) && !members.is_pinned(session)),
+        );
+        sessions.append(&mut self.sessions);
         if let Some(order) = &query.order {
-            order.sort(&mut self.sessions, default_order);
+            sessions.sort_unstable_by(|a, b| order.compare(a, b).then_with(|| default_order(a, b)));
         }
+        self.sessions = sessions;
     }
 
     /// Adds the other hosts' sessions to this machine's.
@@ -76,10 +66,7 @@ impl Listing {
             rows.iter_mut().for_each(|session| session.host = Some(LOCAL.to_owned()));
         }
         let members = Members::new(&query.scope, &[], remote.sessions.iter());
-        for session in remote.sessions {
-            self.add(session, None, &members);
-        }
-        self.sort(query);
+        self.add(remote.sessions, &members, query);
         self.warnings.extend(remote.warnings);
         self.warnings.extend_from_slice(&remote.failures);
         self.failed_hosts = remote.failures;

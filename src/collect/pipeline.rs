@@ -84,12 +84,15 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     let mut wanted: Vec<_> = reports.iter_mut().filter(is_wanted).collect();
     state.meter.measure(request.lookups, &mut wanted, &boundaries);
     describe::all(scan, &request, &mut state.resolver, &mut wanted, &mut warnings);
+    let transcripts =
+        wanted.iter().filter_map(|report| Some((report.key, report.transcript.clone()?))).collect();
     let departed = departure::last_rows(&request, &state.answered, &reports);
 
     // Choose and sort.
     let projects = projects.into_iter().map(|project| project.name).collect();
     let mut listing = Listing {
         filter,
+        transcripts,
         departed,
         sources,
         directories,
@@ -98,10 +101,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
         now: scan.now,
         ..Listing::default()
     };
-    for report in reports {
-        listing.add(report.session, report.transcript, &members);
-    }
-    listing.sort(query);
+    listing.add(reports.into_iter().map(|report| report.session).collect(), &members, query);
     let mut warned = HashSet::new();
     warnings.retain(|warning| warned.insert(warning.path.clone()));
     Listing { warnings, here, ..listing }

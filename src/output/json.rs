@@ -22,13 +22,19 @@ pub fn lines(out: &mut dyn Write, table: &Table) -> io::Result<()> {
 }
 
 fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after: &str) -> io::Result<()> {
+    // Escaping each column's name for each row would take a twentieth of a long listing.
+    let keys: Vec<_> = table.headings.iter().map(|heading| format!("\"{}\":", heading.name)).collect();
     let mut line = Vec::new();
     for (index, row) in table.rows().enumerate() {
         line.clear();
-        line.extend(if index == 0 { first } else { others }.bytes());
-        let fields = row.map(|(heading, value)| (heading.name, Cell(value)));
-        serde_json::Serializer::with_formatter(&mut line, Inert).collect_map(fields)?;
-        line.extend(after.bytes());
+        line.extend_from_slice(if index == 0 { first } else { others }.as_bytes());
+        for (column, (_, value)) in row.enumerate() {
+            line.push(if column == 0 { b'{' } else { b',' });
+            line.extend_from_slice(keys[column].as_bytes());
+            Cell(value).serialize(&mut serde_json::Serializer::with_formatter(&mut line, Inert))?;
+        }
+        line.push(b'}');
+        line.extend_from_slice(after.as_bytes());
         out.write_all(&line)?;
     }
     Ok(())

@@ -21,18 +21,18 @@ impl<T> Clone for Order<T> {
 }
 
 impl<T> Order<T> {
-    /// Sorts with nulls last in either direction, and then by `tie_break`.
-    pub fn sort(&self, rows: &mut [T], tie_break: impl Fn(&T, &T) -> Ordering) {
-        let compare = |a: &T, b: &T| {
-            for (column, descending) in &self.0 {
-                let order = nulls_last(&(column.get)(a), &(column.get)(b), *descending);
-                if order.is_ne() {
-                    return order;
-                }
-            }
-            tie_break(a, b)
-        };
-        rows.sort_by(compare);
+    /// Nulls are last in either direction.
+    pub fn compare(&self, a: &T, b: &T) -> Ordering {
+        let mut orders = self
+            .0
+            .iter()
+            .map(|(column, descending)| nulls_last(&(column.get)(a), &(column.get)(b), *descending));
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+
+    /// Rows that are equal keep their order.
+    pub fn sort(&self, rows: &mut [T]) {
+        rows.sort_by(|a, b| self.compare(a, b));
     }
 }
 

@@ -91,7 +91,7 @@ impl State {
     pub fn arrange(&mut self) {
         let order = self.current_order();
         let sessions = &mut self.snapshot.sessions;
-        order.sort(sessions, urgency::by_need);
+        sessions.sort_by(|a, b| order.compare(a, b).then_with(|| urgency::by_need(a, b)));
         if self.is_reversed {
             sessions.reverse();
         }
