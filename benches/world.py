@@ -3,12 +3,13 @@
 import os
 import shutil
 import socket
+import subprocess
 import time
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from logs import Json, compact
+from logs import Json, compact, now
 
 HOME = Path.home()
 SESSIONS_PER_REPOSITORY = 10
@@ -34,6 +35,20 @@ def repository(number: int) -> Path:
         for directory in ("objects", "refs"):
             (root / ".git" / directory).mkdir()
     return root
+
+
+def commit(root: Path) -> None:
+    """Commits all files, an hour ago."""
+    person = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
+    variables = os.environ | {"GIT_COMMITTER_DATE": f"{int(time.time()) - 3600} +0000"}
+    for words in (["init"], ["add", "-A"], ["commit", "-m", "first"]):
+        subprocess.run(["git", *person, *words], cwd=root, env=variables, capture_output=True, check=True)
+
+
+def wrote(path: Path) -> str:
+    """Writes a file, and gives the row in which Claude says so."""
+    result = {"type": "update", "filePath": str(write(path, "new\n"))}
+    return compact({"type": "user", "timestamp": now(), "toolUseResult": result}) + "\n"
 
 
 def process(name: str, cwd: Path, *arguments: str, executable: str = "", holds: Sequence[int] = ()) -> int:
@@ -96,14 +111,14 @@ def claude(number: int, turns: int) -> Json:
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(address))
     address.chmod(0o600)
-    now, machine = int(time.time() * 1000), Path("/etc/machine-id").read_text().strip()
+    started, machine = int(time.time() * 1000), Path("/etc/machine-id").read_text().strip()
     record = {
-        "pid": pid, "sessionId": str(uuid.uuid4()), "cwd": str(cwd), "startedAt": now,
+        "pid": pid, "sessionId": str(uuid.uuid4()), "cwd": str(cwd), "startedAt": started,
         "procStart": Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[19],
         "version": "2.1.358", "peerProtocol": 1, "peerFeatures": ["notify_idle", "artifact_yield"], "kind": "interactive",
         "entrypoint": "cli", "pidDomain": f"linux:{machine}:{os.readlink('/proc/self/ns/pid')}", "tmux": "main:@1.%1",
-        "messagingSocketPath": str(address), "name": f"session-{number}", "nameSource": "user", "nameSince": now,
-        "status": ("idle", "busy")[number % 2], "updatedAt": now, "statusUpdatedAt": now,
+        "messagingSocketPath": str(address), "name": f"session-{number}", "nameSource": "user", "nameSince": started,
+        "status": ("idle", "busy")[number % 2], "updatedAt": started, "statusUpdatedAt": started,
     }  # fmt: skip
     write(record_path(record), compact(record))
     write(transcript_path(record), "".join(turn(cwd, step) for step in range(turns)))

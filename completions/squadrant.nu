@@ -5,9 +5,13 @@
 const TYPES = {
     address: "string"
     agent: "string"
+    ahead: "int"
     asking: "string"
+    behind: "int"
     branch: "string"
     busy: "int"
+    changes: "int"
+    changes-inferred: "bool"
     claims: "list<string>"
     command: "string"
     context_left: "float"
@@ -25,6 +29,7 @@ const TYPES = {
     host: "string"
     id: "string"
     idle: "int"
+    ignored: "bool"
     inferred: "list<string>"
     instruction: "string"
     is_self: "bool"
@@ -39,6 +44,9 @@ const TYPES = {
     name_source: "string"
     note: "string"
     observed_at: "datetime"
+    old_path: "string"
+    overlap_paths: "list<string>"
+    overlaps: "list<string>"
     parent: "string"
     parent_name: "string"
     path: "string"
@@ -56,11 +64,15 @@ const TYPES = {
     reported_status: "string"
     resume_command: "string"
     role: "string"
-    sessions: "int"
+    running: "bool"
+    sessions: "list<string>"
+    shared: "bool"
     shell: "int"
     socket: "string"
     socket_mode: "string"
     source: "string"
+    sources-sessions: "int"
+    staged: "bool"
     standard: "bool"
     started_at: "datetime"
     state: "string"
@@ -85,6 +97,7 @@ const TYPES = {
     waiting: "int"
     waiting_for: "string"
     worktree: "string"
+    written_at: "datetime"
 }
 
 # These flags ask for the program's own text instead of a table.
@@ -129,8 +142,9 @@ def wants-text [flags: record] {
     $flags | columns | any {|name| $name in $TEXT_FLAGS and ($flags | get $name) not-in [null false] }
 }
 
-def typed-cell [name: string, value: any] {
-    match [($TYPES | get $name) ($value == null)] {
+def typed-cell [command: string, name: string, value: any] {
+    let own = $"($command)-($name)"
+    match [($TYPES | get (if $own in $TYPES { $own } else { $name })) ($value == null)] {
         ["string" true] => ""
         ["list<string>" true] => []
         ["datetime" false] => ($value | into datetime)
@@ -141,8 +155,8 @@ def typed-cell [name: string, value: any] {
     }
 }
 
-def typed-row [row: record] {
-    $row | columns | reduce --fold $row {|name, typed| $typed | merge {$name: (typed-cell $name ($row | get $name))} }
+def typed-row [row: record, command = "sessions"] {
+    $row | columns | reduce --fold $row {|name, typed| $typed | merge {$name: (typed-cell $command $name ($row | get $name))} }
 }
 
 def typed-event [event: record] {
@@ -180,7 +194,7 @@ def call [command: string, flags: record, operands: list, span: record] {
     if $as_text { return $result.stdout }
     if ($result.stdout | is-empty) { return null }
     let parsed = $result.stdout | from json
-    if ($result.stdout | str starts-with "[") { $parsed | each {|row| typed-row $row } } else { typed-row $parsed }
+    if ($result.stdout | str starts-with "[") { $parsed | each {|row| typed-row $row $command } } else { typed-row $parsed $command }
 }
 
 def stream [command: string, flags: record] {
@@ -528,6 +542,116 @@ export def "squadrant peers" [
         "quiet": $quiet
     }
     $input | call peers $flags [] (metadata $columns).span
+}
+
+# List the uncommitted files, and whose each one is
+#
+# Examples:
+#   squadrant changes  # Whose is each uncommitted file?
+#   squadrant changes src/cart.rs  # Who changed this one?
+#   squadrant changes --repo --agent codex  # What Codex has left in any worktree
+export def "squadrant changes" [
+    ...paths: path  # Only these files, and those under these directories
+    --repo  # Look in every worktree of this repository
+    --mine  # Only the files that are the calling session's alone
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "repo": $repo
+        "mine": $mine
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "stale-after": $stale_after
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call changes $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
+}
+
+# List this repository's working trees, and the work in each
+#
+# Examples:
+#   squadrant worktrees  # Which have unfinished work, and which overlap
+#   squadrant worktrees -o branch,changes,ahead  # Just what each holds
+export def "squadrant worktrees" [
+    --base: string@complete-line  # What the branches are to be merged into [default: the main tree's branch]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "base": $base
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call worktrees $flags [] (metadata $columns).span
 }
 
 # List the sessions that have ended, and how to resume them

@@ -11,9 +11,11 @@ use crate::base::{secret, text};
 use crate::collect::remote::reply;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
-use crate::input::script::{lexer, walk, word, writes};
+use crate::input::script::effect::Effects;
+use crate::input::script::program::Unseen;
+use crate::input::script::{lexer, walk};
 use crate::input::sqlite::wal;
-use crate::input::{Fault, json, lines, ssh_config};
+use crate::input::{Fault, git_index, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
 use crate::output::template::Template;
@@ -74,7 +76,7 @@ pub fn shell(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes);
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
-    assert!(writes::targets(&script, walk::BUDGET).iter().all(|target| word::is_known(&target.path)));
+    Effects::of(&script, "".as_ref(), walk::BUDGET, &mut Unseen);
     for hook in Hook::ALL {
         let _ = hook.parse_call(&script);
     }
@@ -136,4 +138,12 @@ pub fn secret(bytes: &[u8]) {
     assert!(masked.chars().filter(|c| *c != '*').all(|kept| original.any(|c| c == kept)));
     const BODY: &str = "MADEUP0123456789abcdefMADEUP";
     assert!(raw.contains(BODY) || !secret::mask(&format!("{raw} ghp_{BODY}")).contains(BODY));
+}
+
+/// What git prints, and its index.
+pub fn git(bytes: &[u8]) {
+    git_status::entries(bytes);
+    git_status::last_commits(bytes);
+    crate::work::worktrees::parse(bytes);
+    git_index::entries(bytes, 20, |_, seconds, nanoseconds| _ = git_index::time(seconds, nanoseconds));
 }

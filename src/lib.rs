@@ -19,6 +19,7 @@ mod supervisors;
 mod terminal;
 mod top;
 mod transcript;
+mod work;
 
 pub use base::error::Error;
 pub use cli::main;

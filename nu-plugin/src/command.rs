@@ -106,11 +106,11 @@ impl SimplePluginCommand for Command {
             .input_output_types(outputs.into_iter().map(|output| (Type::Nothing, output)).collect());
         if let Some(operand) = &self.definition.operand {
             // Text comes first, so that an id such as 0123e456 stays as it was typed.
-            signature = signature.required(
-                &operand.name,
-                SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]),
-                &operand.about,
-            );
+            let shape = SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]);
+            signature = match operand.value {
+                FlagValue::Paths | FlagValue::List => signature.rest(&operand.name, shape, &operand.about),
+                _ => signature.required(&operand.name, shape, &operand.about),
+            };
         }
         self.definition.flags.iter().fold(signature, |signature, flag| match shape(flag.value) {
             Some(shape) => signature.named(&flag.name, shape, &flag.about, flag.short),

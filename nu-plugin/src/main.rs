@@ -9,8 +9,9 @@ use nu_plugin::{MsgPackSerializer, Plugin, PluginCommand, serve_plugin};
 use command::Command;
 
 /// `watch` is left to the module: Nushell never drops a plugin's stream once it goes quiet.
-const COMMANDS: &[&str] =
-    &["sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns"];
+const COMMANDS: &[&str] = &[
+    "sessions", "summary", "whoami", "show", "peers", "history", "changes", "worktrees", "sources", "columns",
+];
 
 pub(crate) struct Squadrant;
 

@@ -172,6 +172,11 @@ pub fn brief(seconds: i64) -> String {
     }
 }
 
+/// The time that lies `span` before another, or the earliest that there is.
+pub fn before(time: Timestamp, span: SignedDuration) -> Timestamp {
+    time.checked_sub(span).unwrap_or(Timestamp::MIN)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

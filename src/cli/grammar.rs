@@ -7,8 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::name::NAME;
 use super::run::{Answer, Run};
 use super::{
-    columns, completions, guard, help, history, jump, man, peers, sessions, show, sources, summary, top,
-    wait, watch, whoami,
+    changes, columns, completions, guard, help, history, jump, man, peers, sessions, show, sources, summary,
+    top, wait, watch, whoami, worktrees,
 };
 use crate::base::error::Error;
 
@@ -43,6 +43,10 @@ pub enum Command {
     Show(show::Args),
     /// List the other sessions in this working tree
     Peers(peers::Args),
+    /// List the uncommitted files, and whose each one is
+    Changes(changes::Args),
+    /// List this repository's working trees, and the work in each
+    Worktrees(worktrees::Args),
     /// List the sessions that have ended, and how to resume them
     History(history::Args),
     /// Print an event whenever a session starts, changes or ends
@@ -105,6 +109,7 @@ impl Command {
         match self {
             Self::Sessions(_) | Self::Whoami(_) | Self::Show(_) | Self::Peers(_) => true,
             Self::Summary(_) | Self::History(_) | Self::Sources(_) | Self::Columns(_) => true,
+            Self::Changes(_) | Self::Worktrees(_) => true,
             Self::Guard(args) => args.is_question(),
             _ => false,
         }
@@ -119,6 +124,8 @@ impl Command {
             Self::Whoami(args) => whoami::run(&args, run),
             Self::Show(args) => show::run(&args, run),
             Self::Peers(args) => peers::run(&args, run),
+            Self::Changes(args) => changes::run(&args, run),
+            Self::Worktrees(args) => worktrees::run(&args, run),
             Self::History(args) => history::run(&args, run),
             Self::Watch(args) => watch::run(&args, run),
             Self::Wait(args) => wait::run(&args, run),

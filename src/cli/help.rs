@@ -6,6 +6,8 @@ use super::name::NAME;
 use crate::guard::judge::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 use crate::session::summary::SUMMARY_COLUMNS;
+use crate::work::changes::CHANGE_COLUMNS;
+use crate::work::worktrees::TREE_COLUMNS;
 
 /// Each is the command, what the example does, and the arguments after the program's name.
 #[rustfmt::skip]
@@ -35,6 +37,11 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("show", "Its socket, for a script", "show fix-login --project shop -o address --tsv --no-header"),
     ("peers", "Who else is in this working tree, and what they wrote", "peers"),
     ("peers", "Who is at work in any worktree of this repository", "peers --repo --status busy"),
+    ("changes", "Whose is each uncommitted file?", "changes"),
+    ("changes", "Who changed this one?", "changes src/cart.rs"),
+    ("changes", "What Codex has left in any worktree", "changes --repo --agent codex"),
+    ("worktrees", "Which have unfinished work, and which overlap", "worktrees"),
+    ("worktrees", "Just what each holds", "worktrees -o branch,changes,ahead"),
     ("history", "What ran in this project in the last month", "history --project . --since 30d"),
     ("history", "The line that resumes the latest one", "history --limit 1 -o resume_command --tsv --no-header"),
     ("watch", "A line whenever a session starts or stops waiting", "watch --status waiting"),
@@ -84,6 +91,8 @@ pub fn columns(command: &str) -> Vec<Heading> {
         "summary" => headings(SUMMARY_COLUMNS),
         "sources" => headings(SOURCE_COLUMNS),
         "columns" => headings(COLUMN_COLUMNS),
+        "changes" => headings(CHANGE_COLUMNS),
+        "worktrees" => headings(TREE_COLUMNS),
         "guard" => headings(FINDING_COLUMNS),
         "whoami" => [headings(SESSION_COLUMNS.iter().copied()), vec![VIA.heading]].concat(),
         _ => headings(SESSION_COLUMNS.iter().copied()),

@@ -1,5 +1,6 @@
 //! The command line: a file for each command, and `main`, which runs one.
 
+mod changes;
 mod columns;
 mod completions;
 mod filters;
@@ -27,6 +28,7 @@ mod top;
 mod wait;
 mod watch;
 mod whoami;
+mod worktrees;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -12,8 +12,8 @@ use foldhash::{HashMap, HashSet};
 use crate::base::{parallel, text};
 use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
+use crate::input::script::target::Target;
 use crate::input::script::word::is_known;
-use crate::input::script::writes::Target;
 use crate::os;
 use crate::session::{Filter, Place, ProjectFilter, Scope};
 use crate::supervisors::orchestrator::Project;
@@ -56,7 +56,7 @@ impl PathResolver {
     }
 
     /// The filter with its paths as sessions' places have them.
-    pub(super) fn resolve_filter(&mut self, filter: &Filter) -> Filter {
+    pub fn resolve_filter(&mut self, filter: &Filter) -> Filter {
         let mut resolved = filter.clone();
         for directory in &mut resolved.directories {
             *directory = self.resolve(directory);
@@ -99,6 +99,11 @@ impl PathResolver {
         self.follow(path).0
     }
 
+    /// Like [`Self::resolve`], but a link to a file stands for itself, as it does to git.
+    pub fn resolve_link(&mut self, path: &Path) -> PathBuf {
+        self.resolve_target(&Target { path: path.to_owned(), unlinks: !path.is_dir(), ..Target::default() })
+    }
+
     /// The resolved path, and how many of its last parts do not exist. Those are neither looked up nor remembered.
     fn follow(&mut self, path: &Path) -> (PathBuf, usize) {
         if !is_usable(path) {
@@ -133,7 +138,7 @@ impl PathResolver {
     }
 
     /// The resolved path that a command has written. After `mv old new`, `new` may be a directory without having been one.
-    pub(super) fn resolve_written(&mut self, target: &Target) -> PathBuf {
+    pub fn resolve_written(&mut self, target: &Target) -> PathBuf {
         self.destination(target, |path, entry| {
             if is_known(entry) { fs::symlink_metadata(entry).is_ok() } else { path.is_dir() }
         })

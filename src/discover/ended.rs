@@ -26,7 +26,7 @@ pub fn report(
 ) -> Result<Option<SessionReport>, Fault> {
     let summary = transcript
         .summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | request.fields & Fields::TITLE)?;
-    if header.id.is_none() || summary.prompt.is_none() && !summary.is_cut {
+    if header.id.is_none() || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() {
         return Ok(None);
     }
     let session = Session {

@@ -4,7 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::git_effect;
 use crate::input::script::options::Options;
-use crate::input::script::walk::{self, Action, Program};
+use crate::input::script::program::Program;
+use crate::input::script::program::Unseen;
+use crate::input::script::walk::{self, Operation};
 use crate::input::script::word;
 use crate::session::peers::Reach;
 
@@ -24,13 +26,13 @@ pub struct Mutation {
 
 pub fn mutations(script: &str) -> Vec<Mutation> {
     let (mut found, mut made) = (Vec::new(), Vec::new());
-    walk::walk(script, walk::BUDGET, &mut |action| {
-        let Action::Run(program) = action else { return };
+    walk::walk(script, Path::new(""), walk::BUDGET, &mut Unseen, &mut |operation| {
+        let Operation::Run(program) = operation else { return };
         if found.len() + made.len() >= MAX_REMEMBERED {
             return;
         }
-        made.extend(new_repository(&program).as_deref().map(tidy));
-        let Some((subcommand, reach)) = effect(&program) else { return };
+        made.extend(new_repository(program).as_deref().map(tidy));
+        let Some((subcommand, reach)) = effect(program) else { return };
         let directory = tidy(program.directory);
         let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
         if made.as_deref().is_none_or(word::is_known) {

@@ -1,5 +1,6 @@
 //! What a git or gh subcommand does to the state that other sessions see.
 
+use crate::input::script::git;
 use crate::input::script::options::Options;
 use crate::session::peers::Reach;
 
@@ -9,32 +10,13 @@ const LISTS: &[&str] = &["l", "list", "contains", "no-contains", "merged", "no-m
 /// Who would notice: `None` unless it moves HEAD or a ref, or changes the index, the stash or the files.
 /// Settings and the refs of remotes disturb nobody.
 pub fn of_git(subcommand: &str, arguments: &[&str]) -> Option<Reach> {
-    let options = Options::parse(arguments, valued(subcommand));
+    let options = Options::parse(arguments, git::valued(subcommand));
     if options.has(&["h", "help", "dry-run", "show-current-patch"]) {
         None
     } else if changes_shared_state(subcommand, &options) {
         Some(Reach::Repository)
     } else {
         changes_this_tree(subcommand, &options).then_some(Reach::Worktree)
-    }
-}
-
-/// The options that take a value, which may itself look like an option or an operand.
-fn valued(subcommand: &str) -> &'static [&'static str] {
-    match subcommand {
-        "branch" => &["u", "set-upstream-to", "sort", "format", "points-at"],
-        "tag" => &["m", "message", "F", "file", "u", "n?", "sort", "format", "points-at"],
-        "clean" => &["e", "exclude"],
-        "push" => &["o", "push-option"],
-        "fetch" => &["depth", "j", "jobs", "o"],
-        "checkout" | "worktree" => &["b", "B"],
-        "switch" => &["c", "C"],
-        "subtree" => &["P", "prefix", "m", "message", "b", "branch"],
-        "notes" => &["ref", "m", "message"],
-        "commit" => &["m", "message", "F", "file", "C", "c", "S?", "u?"],
-        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" => &["m", "message", "s", "X", "x?", "S?"],
-        "restore" => &["s", "source"],
-        _ => &["m", "message"],
     }
 }
 

@@ -8,8 +8,10 @@ use super::footprint::Footprint;
 use super::git_command::{self, Mutation};
 use crate::base::error::Error;
 use crate::collect::PathResolver;
+use crate::input::script::effect::Effects;
+use crate::input::script::program::Unseen;
+use crate::input::script::target::{Action, Target};
 use crate::input::script::walk;
-use crate::input::script::writes::{self, Target, has_wildcard};
 use crate::os::context::Context;
 use crate::session::peers::{Reach, is_peer};
 use crate::session::{Place, Session};
@@ -44,7 +46,10 @@ impl Plan {
         Self {
             paths: paths.to_vec(),
             directory: cwd.join(directory),
-            targets: writes::targets(command, walk::BUDGET),
+            targets: Effects::of(command, Path::new(""), walk::BUDGET, &mut Unseen)
+                .writes()
+                .cloned()
+                .collect(),
             git: git_command::mutations(command),
             cwd,
         }
@@ -93,7 +98,10 @@ impl Intent {
     }
 
     fn add_pattern(&mut self, path: &Path, resolver: &mut PathResolver) {
-        let directory = path.ancestors().find(|ancestor| !has_wildcard(ancestor)).unwrap_or(path);
+        let directory = path
+            .ancestors()
+            .find(|ancestor| !Target::new(ancestor, Action::Edit).is_pattern())
+            .unwrap_or(path);
         self.add_tree(directory, resolver);
         self.writes.add_pattern(path.to_owned());
     }

@@ -78,6 +78,12 @@ pub fn modified(metadata: &Metadata) -> Option<Timestamp> {
     time::from_system(metadata.modified().ok()?)
 }
 
+/// When a file's contents were last written, and when it last changed in any way, as by a rename.
+pub fn change_times(metadata: &Metadata) -> [Timestamp; 2] {
+    let time = |seconds, nanoseconds| Timestamp::new(seconds, nanoseconds as i32).unwrap_or_default();
+    [time(metadata.mtime(), metadata.mtime_nsec()), time(metadata.ctime(), metadata.ctime_nsec())]
+}
+
 /// The names in a directory, in no order.
 pub fn names(directory: &Path) -> Result<Vec<OsString>, Fault> {
     fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name())).collect()

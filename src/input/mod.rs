@@ -3,6 +3,8 @@
 mod fault;
 pub mod file;
 pub mod git;
+pub mod git_index;
+pub mod git_status;
 pub mod json;
 pub mod lines;
 pub mod registry;

@@ -105,6 +105,17 @@ impl ChildGuard {
         true
     }
 
+    /// Waits for its end, and says whether it succeeded. `None` if it still runs at the deadline.
+    pub fn finish(&mut self, deadline: Instant) -> Option<bool> {
+        self.close_input();
+        while Instant::now() < deadline && self.listen(deadline) {}
+        if self.child.stdout.is_some() || self.child.stderr.is_some() {
+            return None;
+        }
+        self.slot?.store(FREE, Ordering::SeqCst);
+        Some(self.child.wait().is_ok_and(|status| status.success()))
+    }
+
     /// Takes the last words of a child that is about to exit.
     pub fn hear_out(&mut self) {
         self.child.stdout = None;

@@ -94,6 +94,14 @@ impl Context {
         self.cwd.as_deref().ok_or_else(|| Error::failure("the current directory no longer exists"))
     }
 
+    /// What a path means to a shell in `directory`.
+    pub(crate) fn seen_from(&self, directory: &Path, path: &Path) -> PathBuf {
+        match (path.strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => directory.join(path),
+        }
+    }
+
     /// Expands a leading `~`, and anchors a relative path at the working directory.
     pub(crate) fn absolute(&self, path: &Path) -> Result<PathBuf, Error> {
         let whole = match (path.strip_prefix("~"), &self.home) {

@@ -13,6 +13,7 @@ mod style;
 pub mod table;
 pub mod template;
 pub mod width;
+pub mod work;
 
 pub use style::{Format, Style};
 

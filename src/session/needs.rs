@@ -27,6 +27,8 @@ bitflags::bitflags! {
         const PORTS = 1 << 10;
         /// The terminal of a session in a daemon, which is some other process's.
         const TTY = 1 << 11;
+        /// The ended sub-agents that had a session of their own.
+        const SUBAGENTS = 1 << 12;
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Query {
     pub columns: Vec<&'static Column<Session>>,
     /// `None` if any order will do.
     pub order: Option<Order<Session>>,
+    /// What it takes beyond the columns.
+    pub also: Needs,
     /// How long a busy session may write nothing.
     pub stale_after: SignedDuration,
 }
@@ -56,6 +58,7 @@ impl Default for Query {
             filter: Filter::default(),
             columns: Vec::new(),
             order: None,
+            also: Needs::NONE,
             stale_after: SignedDuration::from_mins(30),
         }
     }
@@ -75,6 +78,7 @@ impl Query {
                 needs.lookups.set(Lookups::TTY, selectors.iter().any(is_terminal));
             }
         }
+        needs = needs | self.also;
         // Ties in an order go by project.
         if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() || self.order.is_some() {
             needs.lookups |= Lookups::PLACE;

@@ -7,8 +7,10 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::input::json::{Json, Object};
+use crate::input::script::effect::Effects;
+use crate::input::script::program::Unseen;
+use crate::input::script::target::Target;
 use crate::input::script::walk;
-use crate::input::script::writes::{self, Target};
 
 /// What a tool does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,8 +106,8 @@ pub struct Call {
     pub is_approved: bool,
     /// When it was made, if its line has another time.
     pub time: Option<Timestamp>,
-    /// The cache of [`Call::shell_writes`], since a growing log is folded again for each listing.
-    pub targets: OnceLock<Vec<Target>>,
+    /// The cache of [`Call::effects`], since a growing log is folded again for each listing.
+    pub effects: OnceLock<Effects>,
 }
 
 impl Call {
@@ -145,12 +147,20 @@ impl Call {
         if matches!(self.kind, ToolKind::Write | ToolKind::Edit) { &self.paths } else { &[] }
     }
 
-    /// The files that a shell command has written if it succeeds, the last first.
-    pub fn shell_writes(&self) -> &[Target] {
-        self.targets.get_or_init(|| match &self.command {
-            Some(command) if self.kind == ToolKind::Shell => written_by(command, self.directory.as_deref()),
-            _ => Vec::new(),
+    /// What a shell command does, as far as its text tells. What a pattern matched at the time can't be known now.
+    pub fn effects(&self) -> &Effects {
+        self.effects.get_or_init(|| match &self.command {
+            Some(command) if self.kind == ToolKind::Shell => {
+                let directory = self.directory.as_deref().unwrap_or(Path::new(""));
+                Effects::of(command, directory, walk::budget_for(command), &mut Unseen)
+            }
+            _ => Effects::default(),
         })
+    }
+
+    /// The files that a shell command names and writes, the last first.
+    pub fn shell_writes(&self) -> impl Iterator<Item = &Target> {
+        self.effects().writes().rev().filter(|target| !target.is_pattern())
     }
 
     pub fn is(&self, tools: &[&str]) -> bool {
@@ -176,17 +186,4 @@ impl Call {
             (tool, None) => tool.clone(),
         }
     }
-}
-
-/// What a pattern matched at the time can't be known now.
-fn written_by(command: &str, directory: Option<&Path>) -> Vec<Target> {
-    let mut targets = writes::targets(command, walk::budget_for(command));
-    targets.retain(|target| !target.is_pattern());
-    targets.reverse();
-    for target in targets.iter_mut().filter(|target| !target.path.starts_with("~")) {
-        if let Some(directory) = directory {
-            target.path = directory.join(&target.path);
-        }
-    }
-    targets
 }

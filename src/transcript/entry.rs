@@ -36,6 +36,8 @@ pub enum Entry {
     },
     Result(Outcome),
     Wrote(PathBuf),
+    /// The agent saw these files change while a command ran, whoever changed them.
+    Changed(Vec<PathBuf>),
     Model(String),
     /// The tokens in the context, if they are known after this entry. A message with an id can be forgotten.
     Context {

@@ -11,9 +11,10 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::entry::Outcome;
+use super::period::Period;
+use super::summary::ShellWrite;
 use super::{Call, Entry, Line, LogSummary, Mark};
 use crate::base::text;
-use crate::input::script::writes::Target;
 use crate::session::{Fields, Status, TurnError, Write};
 
 /// How many turns back a write counts as recent.
@@ -34,8 +35,8 @@ fn digest(id: impl Hash) -> Digest {
 pub struct Fold {
     summary: LogSummary,
     wanted: Fields,
-    /// Whether each call that has been answered succeeded. A result comes after its call, so it is met first.
-    results: HashMap<Digest, bool>,
+    /// Whether each call that has been answered succeeded, and when. A result comes after its call, so it is met first.
+    results: HashMap<Digest, (bool, Option<Timestamp>)>,
     approved: HashSet<Digest>,
     /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
     calls: HashSet<Digest>,
@@ -48,6 +49,10 @@ pub struct Fold {
 
 impl Fold {
     pub fn new(mut wanted: Fields) -> Self {
+        // A command that still runs may have written already.
+        if wanted.contains(Fields::WRITES) {
+            wanted |= Fields::CALLS;
+        }
         if wanted.intersects(Fields::CALLS | Fields::SINCE) {
             wanted |= Fields::STATUS;
         }
@@ -84,7 +89,7 @@ impl Fold {
         line.entries.retain(|entry| match entry {
             Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
             Entry::Call(call) | Entry::Ran { command: call, .. } => {
-                !call.writes().is_empty() || !call.shell_writes().is_empty()
+                !call.writes().is_empty() || call.shell_writes().next().is_some()
             }
             Entry::Turn(mark, _) => matches!(mark, Mark::Began),
             // A newer line can forget the message that has answered.
@@ -123,12 +128,10 @@ impl Fold {
                 if self.wanted.contains(Fields::CALLS) {
                     self.ran.extend(command.command.clone());
                 }
-                if *succeeded && self.wanted.contains(Fields::WRITES) {
-                    self.add_targets(command.shell_writes(), time);
-                }
+                self.add_targets(command, Period { began: command.time, ended: time }, *succeeded);
             }
-            Entry::Result(Outcome { id, succeeded, .. }) => {
-                _ = self.results.entry(digest(id)).or_insert(*succeeded)
+            Entry::Result(Outcome { id, succeeded, time: own }) => {
+                _ = self.results.entry(digest(id)).or_insert((*succeeded, own.or(time)))
             }
             Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
             Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => self.add_write(path, time),
@@ -200,16 +203,18 @@ impl Fold {
         }
         let ran = self.ran.iter().position(|command| call.command.as_ref() == Some(command));
         let has_run = ran.map(|index| self.ran.swap_remove(index)).is_some();
-        match self.results.get(&digest(&call.id)) {
+        let began = call.time.or(time);
+        match self.results.get(&digest(&call.id)).copied() {
             None if self.wanted.contains(Fields::CALLS) && !has_run => {
                 let is_approved = call.is_approved || self.approved.contains(&digest(&call.id));
-                self.summary.pending.push(Call { is_approved, time: call.time.or(time), ..call.clone() });
+                self.summary.pending.push(Call { is_approved, time: began, ..call.clone() });
+                self.add_targets(call, Period { began, ended: None }, false);
             }
-            Some(true) if self.wanted.contains(Fields::WRITES) => {
-                let time = time.max(call.time);
-                self.add_targets(call.shell_writes(), time);
-                for path in call.writes() {
-                    self.add_write(path, time);
+            Some((succeeded, ended)) if self.wanted.contains(Fields::WRITES) => {
+                let ended = ended.max(began);
+                self.add_targets(call, Period { began, ended }, succeeded);
+                for path in call.writes().iter().filter(|_| succeeded) {
+                    self.add_write(path, ended);
                 }
             }
             _ => {}
@@ -219,10 +224,13 @@ impl Fold {
         }
     }
 
-    fn add_targets(&mut self, targets: &[Target], time: Option<Timestamp>) {
-        for target in targets {
-            if self.is_new_write(digest(target)) {
-                self.summary.shell_writes.push((target.clone(), time));
+    fn add_targets(&mut self, call: &Call, period: Period, succeeded: bool) {
+        if !self.wanted.contains(Fields::WRITES) {
+            return;
+        }
+        for target in call.shell_writes() {
+            if self.is_new_write(digest((target, succeeded))) {
+                self.summary.shell_writes.push(ShellWrite { target: target.clone(), period, succeeded });
             }
         }
     }

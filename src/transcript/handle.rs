@@ -21,8 +21,12 @@ pub trait Transcript: Send + Sync {
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault>;
 
     /// Visits every line that may have one of the `fields`, until `visit` breaks.
-    #[allow(dead_code, reason = "no command prints entries yet")]
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault>;
+
+    /// The transcripts of those of its sub-agents that are no sessions, and were active at or after `since`.
+    fn subagents(&self, _since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        Vec::new()
+    }
 
     /// When the session last wrote anything down.
     fn last_write(&self) -> Option<Timestamp> {
@@ -33,7 +37,6 @@ pub trait Transcript: Send + Sync {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Forward,
-    #[allow(dead_code, reason = "no command prints entries yet")]
     Backward,
 }
 

@@ -1,8 +1,10 @@
 //! A transcript that is one file of lines.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::format::Format;
 use super::handle::{Direction, Transcript, Visit};
@@ -35,6 +37,17 @@ impl LogFile {
     /// Another file of the same session.
     pub fn sibling(&self, path: &Path, format: &'static Format) -> Self {
         Self::new(path, format, self.tails.clone())
+    }
+
+    /// Those of these files that were written at or after `since`.
+    pub fn siblings_since(
+        &self,
+        paths: Vec<PathBuf>,
+        format: &'static Format,
+        since: Timestamp,
+    ) -> Vec<Box<dyn Transcript>> {
+        let logs = paths.iter().map(|path| self.sibling(path, format));
+        logs.filter(|log| log.last_write() >= Some(since)).map(|log| Box::new(log) as _).collect()
     }
 
     /// Ignores all from this offset on.

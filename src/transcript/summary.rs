@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::period::Period;
 use super::{Call, Gate};
 use crate::base::error::Warning;
-use crate::input::script::writes::Target;
+use crate::input::script::target::Target;
 use crate::session::{Fields, Status, TurnError, Write};
 
 #[derive(Clone, Debug, Default)]
@@ -41,8 +42,8 @@ pub struct LogSummary {
     pub message_count: Option<i64>,
     /// Newest first, as the log spells them.
     pub writes: Option<Vec<Write>>,
-    /// What its successful shell commands wrote, newest first.
-    pub shell_writes: Vec<(Target, Option<Timestamp>)>,
+    /// What its shell commands named, newest first.
+    pub shell_writes: Vec<ShellWrite>,
     pub claims: Option<Vec<PathBuf>>,
 
     /// What was asked and not found.
@@ -53,6 +54,14 @@ pub struct LogSummary {
     pub bytes_read: u64,
     /// About the further files that it rests on, such as settings.
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShellWrite {
+    pub target: Target,
+    pub period: Period,
+    /// A command that failed, or still runs, has written the file only if that changed meanwhile.
+    pub succeeded: bool,
 }
 
 impl LogSummary {

@@ -197,7 +197,9 @@ mod tests {
             for word in words.iter().take(if turn % 3 == 2 { 7 } else { 6 }) {
                 writeln!(log, "{word} {turn}").unwrap();
                 let (kept, once) = (tail.summary(&part, &TURNS, fields), read_once(&part, &TURNS, fields));
-                assert_eq!(format!("{:?}", kept.unwrap()), format!("{:?}", once.unwrap()));
+                let (kept, once) = (kept.unwrap(), once.unwrap());
+                kept.pending.iter().chain(&once.pending).for_each(|call| _ = call.effects());
+                assert_eq!(format!("{kept:?}"), format!("{once:?}"));
             }
         }
     }

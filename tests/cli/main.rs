@@ -2,6 +2,7 @@
 
 mod autohand;
 mod bad_input;
+mod changes;
 mod claude;
 mod codex;
 mod columns;
@@ -33,4 +34,5 @@ mod wait;
 mod watch;
 mod whoami;
 mod wolfpack;
+mod worktrees;
 mod world;

@@ -190,11 +190,11 @@ class Copilot(Asking, HookTest):
 
 
 class Opencode(AgentTest):
-    def test_its_successful_commands_are_among_its_writes(self):
+    def test_its_commands_are_among_its_writes(self):
         self.use_opencode()
         (self.project / "sub").mkdir()
         pane = self.open_pane("opencode", "ctrl+p")
         for command in ("echo x >failed.txt; false", "echo x >cart.txt"):
             self.reach(self.play(pane, ("bash", {"command": command, "workdir": "sub", "description": "write"})))
             self.row(agent="opencode", status="idle")
-        self.row(paths_written=["sub/cart.txt"])
+        self.row(paths_written=["sub/cart.txt", "sub/failed.txt"])

@@ -1,6 +1,6 @@
 //! Autohand, which rewrites a record for each session in `active-agents` every five seconds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::SignedDuration;
@@ -10,8 +10,8 @@ use crate::discover::{AgentSpec, Evidence, Findings, Request, Scan, SessionRepor
 use crate::input::Fault;
 use crate::input::json::{Json, Object};
 use crate::input::registry::{self, Record};
-use crate::session::{Key, Session, Source, Status, WaitingFor, Write};
-use crate::transcript::{Call, LogSummary};
+use crate::session::{Fields, Key, Session, Source, Status, WaitingFor, Write};
+use crate::transcript::{Call, Direction, Entry, Line, LogSummary, Transcript, Visit};
 
 const NAME: &str = "autohand";
 const HEARTBEAT_LIMIT: SignedDuration = SignedDuration::from_secs(15);
@@ -85,7 +85,14 @@ fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
         .and(record.modified)
         .map_or(Evidence::Unverifiable("its record has no valid pid"), Evidence::RunningAt);
     let report = SessionReport::new(session, evidence);
-    Ok(SessionReport { heartbeat: Some(HEARTBEAT_LIMIT), summary: Some(Arc::new(summary)), ..report })
+    let summary = Arc::new(summary);
+    let transcript = Arc::new(Activity { record: record.path.to_owned(), summary: Arc::clone(&summary) });
+    Ok(SessionReport {
+        heartbeat: Some(HEARTBEAT_LIMIT),
+        summary: Some(summary),
+        transcript: Some(transcript),
+        ..report
+    })
 }
 
 fn summary(fields: &Object<'_>) -> LogSummary {
@@ -112,4 +119,33 @@ fn summary(fields: &Object<'_>) -> LogSummary {
 
 fn paths(list: Json<'_>) -> Option<Vec<PathBuf>> {
     Some(list.items()?.into_iter().filter_map(Json::path).collect())
+}
+
+/// All that is known of the conversation is what the record says of its activity.
+struct Activity {
+    record: PathBuf,
+    summary: Arc<LogSummary>,
+}
+
+impl Transcript for Activity {
+    fn path(&self) -> &Path {
+        &self.record
+    }
+
+    fn summary(&self, _: Fields) -> Result<Arc<LogSummary>, Fault> {
+        Ok(Arc::clone(&self.summary))
+    }
+
+    fn read(&self, _: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+        let writes = self
+            .summary
+            .writes
+            .as_ref()
+            .ok_or(Fault::Absent)?
+            .iter()
+            .map(|write| Entry::Wrote(write.path.clone()));
+        let prompt = self.summary.prompt.as_deref().and_then(Entry::prompt);
+        let _ = visit(Line { time: None, entries: prompt.into_iter().chain(writes).collect() });
+        Ok(())
+    }
 }

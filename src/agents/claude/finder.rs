@@ -11,8 +11,6 @@ use crate::base::text;
 use crate::input::file::{self, Stamp};
 use crate::session::Session;
 
-/// How many subagents are read, the most recently active first.
-const MAX_SUBAGENTS: usize = 16;
 /// A session has no transcript until its first prompt, and then has it where it is expected.
 /// So one that a search did not find is seldom worth another.
 const SEARCH_LIFETIME: Duration = Duration::from_secs(60);
@@ -88,11 +86,15 @@ fn slug(cwd: &Path) -> String {
 /// The transcripts of a session's subagents, the most recently active first.
 pub fn subagents(own: &Path) -> Vec<PathBuf> {
     let is_subagent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-    let paths = file::children(&own.with_extension("").join("subagents"), is_subagent);
+    let folder = own.with_extension("").join("subagents");
+    let mut paths = file::children(&folder, is_subagent);
+    for workflow in file::children(&folder.join("workflows"), |_| true) {
+        paths.extend(file::children(&workflow, is_subagent));
+    }
     let mut dated: Vec<_> =
         paths.into_iter().filter_map(|path| Some((Stamp::at(&path).ok()?.modified, path))).collect();
     dated.sort();
-    dated.into_iter().rev().take(MAX_SUBAGENTS).map(|(_, path)| path).collect()
+    dated.into_iter().rev().map(|(_, path)| path).collect()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::{text, time};
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, after, has, texts};
 
@@ -51,7 +51,7 @@ fn parse(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
         || wanted.contains(Fields::PROMPT)
             && (has!(line, r#""queued_command""#) || has!(line, r#""lastPrompt""#));
     let read = |row: &Object<'_>| {
-        let mut entries = Vec::from_iter(write(&row.get("toolUseResult").object()));
+        let mut entries = Vec::from_iter(written(&row.get("toolUseResult").object()));
         if is_subagent || !row.get("isSidechain").is_true() {
             entries.extend(row_entries(row, wanted));
         }
@@ -74,10 +74,8 @@ fn result(line: &[u8], wanted: Fields) -> Option<Line> {
     let result = id.map(|id| Entry::result(id.into_owned(), !has!(line, r#""is_error":true"#)));
     let mut found =
         Line { time: None, entries: result.into_iter().chain([Entry::Turn(Mark::Working, None)]).collect() };
-    if wanted.contains(Fields::WRITES)
-        && let Some(result) = file_result(line)
-    {
-        found.entries.extend(json::with_line(result, write).flatten());
+    if wanted.contains(Fields::WRITES) {
+        found.entries.extend(file_result(line).and_then(|result| json::with_line(result, written)).flatten());
         let stamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
         found.time = stamp.and_then(|stamp| time::from_rfc3339(&stamp));
     }
@@ -92,12 +90,17 @@ fn up_to_quote(rest: &[u8]) -> Option<Cow<'_, str>> {
 fn file_result(line: &[u8]) -> Option<&[u8]> {
     after!(line, r#""toolUseResult":"#).filter(|result| {
         !result.starts_with(br#"{"type":"text","file":"#)
-            && (has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#))
+            && (has!(result, r#""filePath""#)
+                || has!(result, r#""notebook_path""#)
+                || has!(result, r#""changedFiles""#))
     })
 }
 
 /// A write that succeeded. The tool call itself may have been denied.
-fn write(result: &Object<'_>) -> Option<Entry> {
+fn written(result: &Object<'_>) -> Option<Entry> {
+    if let Some(changed) = result.get("bashEditDiff").object().get("changedFiles").items() {
+        return Some(Entry::Changed(changed.into_iter().filter_map(Json::path).collect()));
+    }
     let path = result.get("filePath").path().or_else(|| result.get("notebook_path").path())?;
     // Code lookups and plans name a file too.
     (result.get("operation").is_null() && result.get("plan").is_null()).then_some(Entry::Wrote(path))

@@ -13,6 +13,9 @@ use crate::input::file::Stamp;
 use crate::session::{Fields, Session, Status, WaitingFor};
 use crate::transcript::{Direction, Gate, LogFile, LogSummary, ToolKind, Transcript, Visit};
 
+/// How many sub-agents a summary reads, the most recently active first.
+const MAX_SUBAGENTS: usize = 16;
+
 pub struct Conversation {
     expected: LogFile,
     finder: Arc<Finder>,
@@ -40,7 +43,7 @@ impl Conversation {
     /// Their writes are the session's, and so is a call for which one of them awaits approval.
     fn add_subagents(&self, fields: Fields, summary: &mut LogSummary) {
         let mut pending = Vec::new();
-        for path in finder::subagents(self.path()) {
+        for path in finder::subagents(self.path()).into_iter().take(MAX_SUBAGENTS) {
             // One that can't be read costs only its own writes.
             if let Ok(theirs) = self.own().sibling(&path, &rows::SUBAGENT).after(summary).summary(fields) {
                 summary.fill_from(&theirs);
@@ -81,6 +84,10 @@ impl Transcript for Conversation {
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
         self.own().read(direction, fields, visit)
+    }
+
+    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        self.own().siblings_since(finder::subagents(self.path()), &rows::SUBAGENT, since)
     }
 
     fn last_write(&self) -> Option<Timestamp> {

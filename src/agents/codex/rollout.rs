@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::call;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
@@ -81,7 +83,9 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
             entries.extend(tokens("total_token_usage").map(Entry::Total));
             entries.extend(Entry::context(tokens("last_token_usage")));
         }
-        "item_completed" => entries = item_entries(&event.get("item").object()),
+        "item_completed" => {
+            entries = item_entries(&event.get("item").object(), event.get("started_at_ms").time())
+        }
         "turn_diff" => {}
         _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
             entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
@@ -104,14 +108,14 @@ fn ending(event: &Object<'_>) -> Mark {
     }
 }
 
-fn item_entries(item: &Object<'_>) -> Vec<Entry> {
+fn item_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
     match item.get("type").exact().as_deref() {
         Some("UserMessage") => {
             let said = texts(item.get("content")).join("\n");
             Vec::from_iter(Entry::prompt(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
         }
         Some("AgentMessage") => Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n"))),
-        Some("CommandExecution") => command_entries(item),
+        Some("CommandExecution") => command_entries(item, began),
         Some("FileChange") if item.get("status").is("completed") => {
             let mut entries = Vec::new();
             for (path, change) in item.get("changes").object().fields() {
@@ -124,13 +128,18 @@ fn item_entries(item: &Object<'_>) -> Vec<Entry> {
     }
 }
 
-fn command_entries(item: &Object<'_>) -> Vec<Entry> {
+fn command_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
     let Some(script) = item.get("command").items().and_then(|words| words.last()?.exact()) else {
         return Vec::new();
     };
     let directory = item.get("cwd").exact().map(|url| path_of(&url));
-    let command =
-        Call { kind: ToolKind::Shell, command: Some(script.into_owned()), directory, ..Call::default() };
+    let command = Call {
+        kind: ToolKind::Shell,
+        command: Some(script.into_owned()),
+        directory,
+        time: began,
+        ..Call::default()
+    };
     vec![Entry::Ran { command: Box::new(command), succeeded: item.get("exit_code").count() == Some(0) }]
 }
 

@@ -1,8 +1,17 @@
 //! The entries in a Gemini CLI chat. A message is logged again whenever one of its calls moves on.
 
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
 use crate::input::json::{self, Json, Object};
+use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, has, texts};
+use crate::transcript::{
+    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Tools, Transcript, Visit, has,
+    texts,
+};
 
 pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE), parse };
 
@@ -16,7 +25,7 @@ pub const TOOLS: Tools = Tools {
     question: &["ask_user"],
     never_held: &["read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_todos"],
     gate: Gate::Possible,
-    ..Tools::NONE
+    subagent: &["invoke_agent"],
 };
 /// The id of the message with which Gemini opens every chat. Nobody typed it.
 const CONTEXT_MESSAGE: &str = "d04923d38bb0f6017037e74183378ef4";
@@ -111,10 +120,12 @@ fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     let calls: Vec<_> = row.get("toolCalls").objects().collect();
     for logged in &calls {
         let call = call(logged);
-        let id = call.id.clone();
-        entries.push(call.into());
         if ["success", "error", "cancelled"].iter().any(|state| logged.get("status").is(state)) {
-            entries.push(Entry::result(id, has_succeeded(logged)));
+            // A call that has ended has the time of its end, and its message still that of its start.
+            let result = Entry::result(call.id.clone(), has_succeeded(logged)).at(call.time);
+            entries.extend([Entry::from(call).at(None), result]);
+        } else {
+            entries.push(call.into());
         }
     }
     let is_over = if calls.is_empty() {
@@ -144,4 +155,33 @@ fn call(logged: &Object<'_>) -> Call {
         call.paths = vec![path];
     }
     call
+}
+
+/// A session's chat. Those of its sub-agents are in a folder beside it, which is named for its id.
+pub struct Chat {
+    pub log: LogFile,
+    pub id: String,
+}
+
+impl Transcript for Chat {
+    fn path(&self) -> &Path {
+        self.log.path()
+    }
+
+    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
+        self.log.summary(fields)
+    }
+
+    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+        self.log.read(direction, fields, visit)
+    }
+
+    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        let is_chat = |name: &str| file::is_file_name(&self.id) && name.ends_with(".jsonl");
+        self.log.siblings_since(
+            file::children(&self.path().with_file_name(&self.id), is_chat),
+            &FORMAT,
+            since,
+        )
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::chat;
+use super::chat::{self, Chat};
 use super::projects::stores;
 use super::spec::{self, SPEC};
 use crate::discover::{Findings, Request, Scan, ended};
@@ -32,8 +32,8 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         let project = log.ancestors().nth(2);
         let cwd =
             project.and_then(|project| directories.get(project).cloned().or_else(|| marked_root(project)));
-        let header = Session { id: Some(id), cwd, started_at, ..Session::default() };
-        ended::report(&SPEC, request, header, scan.log(log, &chat::FORMAT))
+        let header = Session { id: Some(id.clone()), cwd, started_at, ..Session::default() };
+        ended::report(&SPEC, request, header, Chat { log: scan.log(log, &chat::FORMAT), id })
     });
     findings.resumed_by(spec::resume(scan.context))
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use self::chat::Chat;
 use self::inputs::{Input, Inputs};
 use self::projects::stores;
 use self::spec::SPEC;
@@ -23,8 +24,7 @@ use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
 use crate::input::Fault;
 use crate::session::Fields;
-use crate::transcript::Transcript;
-use crate::transcript::first_row;
+use crate::transcript::{Transcript, first_row};
 
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
@@ -127,7 +127,8 @@ fn read_chat(
         }
     })?;
     let Some((id, began)) = header else { return Ok(None) };
-    let mut chat = LogCandidate::read(request, scan.log(path, &chat::FORMAT), id, began)?;
+    let mut chat =
+        LogCandidate::read(request, Chat { log: scan.log(path, &chat::FORMAT), id: id.clone() }, id, began)?;
     if typed.iter().any(Input::resumes) {
         // Only its prompt ties a chat that was resumed to an input.
         let asked = scan.log(path, &chat::FORMAT).summary(Fields::PROMPT)?;

@@ -48,18 +48,21 @@ impl Transcript for Wires {
         let mut summary = self.0.summary(fields)?;
         let called =
             summary.pending.iter().find(|call| call.kind == ToolKind::Subagent).map(|call| call.time);
-        let Some((called, agents)) = called.zip(self.path().ancestors().nth(2)) else { return Ok(summary) };
-        for folder in file::children(agents, |name| name != "main") {
-            let log = self.0.sibling(&folder.join("wire.jsonl"), &wire::FORMAT);
-            if log.last_write() >= called
-                && let Ok(theirs) = log.summary(Fields::TURN)
-            {
+        for log in called.map(|time| self.subagents(time.unwrap_or_default())).unwrap_or_default() {
+            if let Ok(theirs) = log.summary(Fields::TURN) {
                 Arc::make_mut(&mut summary)
                     .pending
                     .extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
             }
         }
         Ok(summary)
+    }
+
+    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        let folders =
+            self.path().ancestors().nth(2).map(|agents| file::children(agents, |name| name != "main"));
+        let logs = folders.into_iter().flatten().map(|folder| folder.join("wire.jsonl")).collect();
+        self.0.siblings_since(logs, &wire::FORMAT, since)
     }
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, Statement};
 
 use super::message;
@@ -35,6 +36,7 @@ const MESSAGES: &str =
     "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
 const MESSAGE_IDS: &str = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
 const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
+const CHILDREN: &str = "SELECT id FROM session WHERE parent_id = ? AND time_updated >= ?";
 const PARTS: &str = "SELECT data FROM part WHERE message_id = ? ORDER BY id";
 
 /// What the database says of one session.
@@ -81,6 +83,16 @@ impl Database {
         }
         let read = || file.read(|connection| record(connection, id, fields, MAX_DEPTH));
         answers.entry((id.to_owned(), fields)).or_insert_with(read).clone()
+    }
+
+    /// The ids of a session's sub-agents that were active at or after `since`.
+    pub fn children(&self, id: &str, since: Timestamp) -> Result<Vec<String>, Fault> {
+        self.query(|connection| {
+            connection
+                .prepare(CHILDREN)?
+                .query_map((id, since.as_millisecond()), |row| Ok(text_in(row, 0)))?
+                .collect()
+        })
     }
 
     /// Visits a session's messages. Each batch is a query of its own, so no session is too long for the time limit.

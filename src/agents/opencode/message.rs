@@ -1,6 +1,7 @@
 //! The entries in one of opencode's messages, with its parts.
 
-use crate::input::json::Object;
+use crate::input::json::{Json, Object};
+use crate::input::script::patch;
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Line, Mark, ToolKind, Tools};
 
@@ -58,6 +59,7 @@ fn reply_entries(message: &Object<'_>, parts: &[Object<'_>]) -> Vec<Entry> {
         entries.push(Entry::Context { tokens: None, message: None });
     }
     entries.extend(parts.iter().flat_map(call_entries));
+    entries.extend(parts.iter().filter_map(changed));
     entries.push(Entry::Turn(mark(message, parts), None));
     entries
 }
@@ -85,6 +87,9 @@ fn call_entries(part: &Object<'_>) -> Vec<Entry> {
     // Kilo notes there each rule that lets a call pass, and may still ask under the next.
     let is_only_noted = metadata.object().fields().map(|(key, _)| key).eq(["approval"]);
     call.is_approved = !metadata.is_null() && !is_only_noted;
+    if let Some(text) = state.get("input").object().get("patchText").exact() {
+        call.paths = patch::targets(&text).into_iter().map(|target| target.path).collect();
+    }
     let succeeded = match call.kind {
         ToolKind::Shell => metadata.object().get("exit").count() == Some(0),
         _ => status.is("completed"),
@@ -110,4 +115,10 @@ fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
     } else {
         Mark::Ended
     }
+}
+
+/// opencode compares snapshots of the tree around each step.
+fn changed(part: &Object<'_>) -> Option<Entry> {
+    let files = part.get("files").items().filter(|_| part.get("type").is("patch"))?;
+    Some(Entry::Changed(files.into_iter().filter_map(Json::path).collect()))
 }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::database::{Database, Record};
 use super::window::Windows;
 use crate::input::Fault;
@@ -33,6 +35,11 @@ impl Transcript for StoredSession {
             }
         }
         Ok(Arc::new(summary))
+    }
+
+    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        let children = self.database.children(&self.id, since).unwrap_or_default();
+        children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect()
     }
 
     fn read(&self, direction: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {

@@ -8,20 +8,24 @@ use super::spec::{self, SESSIONS, SPEC};
 use super::store::{self, Folder, Meta};
 use crate::base::text;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
-use crate::session::Session;
+use crate::input::Fault;
+use crate::session::{Lookups, Parent, Session};
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = (SPEC.home)(scan.context) else { return findings };
     let folders = ended::folders(&home.join("logs/session").join(SESSIONS), 1, &mut findings);
     let read = |path: &Path| {
-        let Some(folder) = path.parent().filter(|folder| store::parent(folder).is_none()) else {
+        let folder = path.parent().ok_or(Fault::Absent)?;
+        let parent = Parent::named(store::parent(folder), None);
+        if parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
             return Ok(None);
-        };
+        }
         let Meta { title, cwd, began, .. } = store::meta(path)?;
         let header = Session {
             id: text::last_part(folder),
             name: title,
+            parent,
             cwd,
             started_at: began,
             ..Session::default()

@@ -5,15 +5,19 @@ use std::fmt::Write;
 
 use super::signature::{Flag, FlagValue, Signature, TEXT_FLAGS};
 use crate::base::vocabulary::Vocabulary;
-use crate::cli::help;
 
 pub fn module(program: &str, commands: &[Signature]) -> String {
-    let types: BTreeMap<_, _> = commands
-        .iter()
-        .flat_map(|command| help::columns(&command.name))
-        .map(|column| (column.name, column.kind.word()))
-        .collect();
-    let types: String = types.iter().map(|(name, kind)| format!("    {name}: \"{kind}\"\n")).collect();
+    let mut types = BTreeMap::new();
+    for command in commands {
+        for (name, kind) in &command.columns {
+            // A name has the type that it has first, except in the commands that are listed with it.
+            if types.entry((*name).to_owned()).or_insert(kind) != &kind {
+                types.insert(format!("{}-{name}", command.name), kind);
+            }
+        }
+    }
+    let types: String =
+        types.iter().map(|(name, kind)| format!("    {name}: \"{}\"\n", kind.word())).collect();
     let helpers = include_str!("scripts/nushell.in")
         .replace("@TYPES@", &types)
         .replace("@TEXT_FLAGS@", &TEXT_FLAGS.join(" "));

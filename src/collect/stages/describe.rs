@@ -1,23 +1,23 @@
 //! Adds the costly columns to the sessions that are wanted: host, repository, branch and activity.
 
 use std::cmp::Reverse;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use jiff::Timestamp;
 
 use crate::base::error::Warning;
 use crate::base::parallel::{self, lock};
 use crate::base::text;
 use crate::collect::place::PathResolver;
 use crate::discover::{Request, Scan, SessionReport};
+use crate::input::file;
 use crate::input::git::{self, Worktree};
 use crate::input::script::word::is_known;
-use crate::input::script::writes::Target;
 use crate::os;
 use crate::session::{Activity, Checkout, Fields, Lookups, Session, Status, Write};
-use crate::transcript::{LIMIT, LogSummary, MAX_WRITES};
+use crate::transcript::{LIMIT, LogSummary, MAX_WRITES, ShellWrite};
 
 const MAX_LIST: usize = 20;
 
@@ -159,18 +159,20 @@ fn keep_first_of_each(writes: &mut Vec<Write>) {
 
 /// A command such as `git restore .` names the session's whole directory, which says nothing of any file.
 fn shell_writes(
-    targets: Vec<(Target, Option<Timestamp>)>,
+    targets: Vec<ShellWrite>,
     cwd: &Path,
     scan: &Scan,
     resolver: &mut PathResolver,
 ) -> Vec<Write> {
     let real_cwd = resolver.resolve(cwd);
-    let resolve = |(mut target, time): (Target, _)| {
-        target.path = match target.path.strip_prefix("~") {
-            Ok(below) => scan.context.home.as_ref()?.join(below),
-            Err(_) => cwd.join(&target.path),
+    let resolve = |ShellWrite { mut target, period, succeeded }| {
+        target.path = scan.context.seen_from(cwd, &target.path);
+        let path = resolver.resolve_written(&target);
+        let has_changed = || {
+            fs::symlink_metadata(&path)
+                .is_ok_and(|found| file::change_times(&found).into_iter().any(|time| period.covers(time)))
         };
-        Some(Write { path: resolver.resolve_written(&target), time })
+        (succeeded || has_changed()).then_some(Write { path, time: period.end() })
     };
     targets
         .into_iter()

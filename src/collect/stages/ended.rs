@@ -3,16 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
-
 use crate::agents::Agent;
+use crate::base::time;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::session::{Lookups, Query, Scope};
 
 /// The sessions that were active within the query's period, running or not. `None` if no ended one is wanted.
 pub fn logged(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, request: &Request) -> Option<Findings> {
     let Scope::Ended(period) = query.scope else { return None };
-    let since = scan.now.checked_sub(period).unwrap_or(Timestamp::MIN);
+    let since = time::before(scan.now, period);
     let mut logged = Findings::default();
     for agent in agents.iter().filter(|agent| query.admits(agent.spec().name)) {
         logged.append(agent.ended(scan, request, since));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::input::Fault;
 use crate::input::json::Object;
+use crate::input::script::patch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
@@ -58,7 +59,7 @@ impl Tool {
     }
 
     pub fn patch(text: Option<&str>) -> Self {
-        Self::Write(crate::input::script::patch::paths(text.unwrap_or_default()).map(PathBuf::from).collect())
+        Self::Write(patch::targets(text.unwrap_or_default()).into_iter().map(|target| target.path).collect())
     }
 
     pub fn shell(arguments: &Object<'_>, directory: &str) -> Self {

@@ -5,7 +5,7 @@
 
 use std::mem::take;
 
-use super::word::{Part, Word};
+use super::word::{Part, UNKNOWN, Word};
 
 /// Bounds the memory that a line of nothing but `(` can take.
 const MAX_DEPTH: usize = 256;
@@ -17,16 +17,18 @@ const MAX_ARITHMETIC: usize = 256;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step {
     Command(Command),
-    /// A subshell or a substitution begins.
-    Enter,
+    /// A subshell begins, or the substitution with this number.
+    Enter(Option<usize>),
     Leave,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Command {
     pub words: Vec<Word>,
-    /// The files that its output is redirected to.
+    /// The files that its output replaces.
     pub outputs: Vec<Word>,
+    /// The files that its output is appended to.
+    pub appends: Vec<Word>,
     /// Its here-document or here-string.
     pub input: Option<String>,
     pub ending: Ending,
@@ -41,14 +43,15 @@ pub enum Ending {
     Background,
 }
 
-/// The steps of a script, in the order in which they run. Unfinished text is taken as far as it goes.
-pub fn steps(script: &str) -> Vec<Step> {
+/// The steps of a script, in the order in which they run, and whether they are all of them.
+/// Unfinished text is taken as far as it goes.
+pub fn steps(script: &str) -> (Vec<Step>, bool) {
     let mut lexer = Lexer::run(script);
     while !lexer.outer.is_empty() {
         lexer.leave();
     }
     lexer.end_command(Ending::Plain);
-    lexer.steps
+    (lexer.steps, lexer.rest.is_empty() && !lexer.is_too_deep)
 }
 
 /// The words of the command that a line ends in, the last one unfinished, and the quote that is open.
@@ -62,9 +65,13 @@ pub fn unfinished(line: &str) -> (Vec<String>, Option<char>) {
 enum Redirect {
     Input,
     Output,
+    Append,
     /// After `>&`: a descriptor, or else a file.
     Duplicate,
-    HereDocument,
+    /// After `<<-`, tabs may stand before the closing line.
+    HereDocument {
+        skips_tabs: bool,
+    },
     HereString,
 }
 
@@ -76,9 +83,9 @@ struct Frame {
     quote: Option<char>,
     redirect: Option<Redirect>,
     /// The closing lines of the command's here-documents.
-    documents: Vec<String>,
+    documents: Vec<(String, bool)>,
     closer: Option<char>,
-    /// For a substitution, the index of its first step.
+    /// For a substitution, its number.
     substitution: Option<usize>,
     /// Between `[[` and `]]`, `>` compares.
     is_test: bool,
@@ -90,9 +97,10 @@ struct Lexer<'a> {
     frame: Frame,
     outer: Vec<Frame>,
     /// The here-documents that begin after this line: the index of the command, and the closing line.
-    documents: Vec<(usize, String)>,
+    documents: Vec<(usize, (String, bool))>,
     steps: Vec<Step>,
     word_count: usize,
+    is_too_deep: bool,
 }
 
 impl<'a> Lexer<'a> {
@@ -140,9 +148,13 @@ impl<'a> Lexer<'a> {
             '(' if self.skip_arithmetic() => {}
             // The list of `name=(a b)`.
             '(' if self.frame.word.as_ref().and_then(Word::bare).is_some_and(|word| word.ends_with('=')) => {
-                self.take_while(|c| c != ')');
+                let list = self.take_while(|c| c != ')');
                 self.accept(")");
-                self.add(Part::OutputOf(String::new()));
+                self.add(Part::Quoted(if list.contains('$') {
+                    UNKNOWN.into()
+                } else {
+                    list.replace(['"', '\''], "")
+                }));
             }
             '(' => self.enter(')', None),
             ')' if self.frame.closer == Some(')') => self.leave(),
@@ -186,6 +198,12 @@ impl<'a> Lexer<'a> {
         self.word().0.push(part);
     }
 
+    fn add_variable(&mut self, name: &str) {
+        // Even in quotes, a list is several words.
+        let is_quoted = self.frame.quote.is_some() && !name.ends_with("[@]") && name != "@";
+        self.add(Part::Variable { name: name.to_owned(), is_quoted });
+    }
+
     fn is_in_test(&self) -> bool {
         self.frame.is_test && self.frame.word.as_ref().and_then(Word::bare) != Some("]]")
     }
@@ -202,24 +220,24 @@ impl<'a> Lexer<'a> {
     fn dollar(&mut self) {
         if self.accept("(") {
             if self.skip_arithmetic() {
-                self.add(Part::OutputOf(String::new()))
+                self.add(Part::Output { number: None, is_quoted: true })
             } else {
                 self.substitute(')')
             }
         } else if self.accept("{") {
             let name = self.take_while(|c| c != '}');
             self.accept("}");
-            self.add(Part::Variable(name.to_owned()));
+            self.add_variable(name);
         } else if self.frame.quote.is_none() && self.accept("'") {
             self.escaped_string();
         } else {
             match self.take_while(|c| c.is_ascii_alphanumeric() || "_@".contains(c)) {
                 "" if self.rest.starts_with(['$', '*', '?', '!', '#']) => {
-                    let name = self.next().into_iter().collect();
-                    self.add(Part::Variable(name));
+                    let name = String::from_iter(self.next());
+                    self.add_variable(&name);
                 }
                 "" => self.word().push('$', true),
-                name => self.add(Part::Variable(name.to_owned())),
+                name => self.add_variable(name),
             }
         }
     }
@@ -259,20 +277,23 @@ impl<'a> Lexer<'a> {
         self.end_word();
         self.frame.redirect = Some(match direction {
             '<' if self.accept("<<") => Redirect::HereString,
-            '<' if self.accept("<-") || self.accept("<") => Redirect::HereDocument,
+            '<' if self.accept("<") => Redirect::HereDocument { skips_tabs: self.accept("-") },
+            '>' if self.accept(">") => Redirect::Append,
             '>' if self.accept("&") => Redirect::Duplicate,
             '<' => Redirect::Input,
             _ => Redirect::Output,
         });
-        self.take_while(|c| ">&|".contains(c));
+        // `>|`, and zsh's `>!`, overwrite even where the shell is told not to.
+        self.take_while(|c| ">&|!".contains(c));
     }
 
     fn read_documents(&mut self) {
-        for (index, closing) in take(&mut self.documents) {
+        for (index, (closing, skips_tabs)) in take(&mut self.documents) {
             let (text, mut length) = (self.rest, 0);
             for line in text.split_inclusive('\n') {
                 self.rest = &text[length + line.len()..];
-                if line.trim() == closing {
+                let text = if skips_tabs { line.trim_start_matches('\t') } else { line };
+                if text.trim_end_matches(['\r', '\n']) == closing {
                     break;
                 }
                 length += line.len();
@@ -284,14 +305,16 @@ impl<'a> Lexer<'a> {
     }
 
     fn substitute(&mut self, closer: char) {
-        self.enter(closer, Some(self.steps.len() + 1));
+        self.enter(closer, Some(self.steps.len()));
     }
 
     fn enter(&mut self, closer: char, substitution: Option<usize>) {
         if self.outer.len() < MAX_DEPTH {
             self.outer.push(take(&mut self.frame));
             self.frame = Frame { closer: Some(closer), substitution, ..Frame::default() };
-            self.steps.push(Step::Enter);
+            self.steps.push(Step::Enter(substitution));
+        } else {
+            self.is_too_deep = true;
         }
     }
 
@@ -299,12 +322,8 @@ impl<'a> Lexer<'a> {
         self.end_command(Ending::Plain);
         let substitution = self.frame.substitution;
         self.frame = self.outer.pop().unwrap_or_default();
-        if let Some(first) = substitution {
-            let program = match self.steps.get(first..) {
-                Some([Step::Command(only)]) => only.words.first().and_then(Word::bare),
-                _ => None,
-            };
-            self.add(Part::OutputOf(program.unwrap_or_default().to_owned()));
+        if substitution.is_some() {
+            self.add(Part::Output { number: substitution, is_quoted: self.frame.quote.is_some() });
         }
         self.steps.push(Step::Leave);
     }
@@ -317,7 +336,8 @@ impl<'a> Lexer<'a> {
             Some(Redirect::Input) => {}
             Some(Redirect::Duplicate) if word.bare().is_some_and(is_descriptor) => {}
             Some(Redirect::Output | Redirect::Duplicate) => frame.command.outputs.push(word),
-            Some(Redirect::HereDocument) => frame.documents.push(word.literal()),
+            Some(Redirect::Append) => frame.command.appends.push(word),
+            Some(Redirect::HereDocument { skips_tabs }) => frame.documents.push((word.literal(), skips_tabs)),
             Some(Redirect::HereString) => frame.command.input = Some(word.literal()),
             None => {
                 match word.bare() {
@@ -335,7 +355,9 @@ impl<'a> Lexer<'a> {
         self.frame.redirect = None;
         self.frame.is_test = false;
         let command = Command { ending, ..take(&mut self.frame.command) };
-        if command.words.is_empty() && command.outputs.is_empty() && self.frame.documents.is_empty() {
+        if [&command.words, &command.outputs, &command.appends].iter().all(|words| words.is_empty())
+            && self.frame.documents.is_empty()
+        {
             return;
         }
         for closing in take(&mut self.frame.documents) {

@@ -1,15 +1,32 @@
 //! Programs that run a command which is among their arguments.
 
 use super::options::Options;
+use super::program::Program;
 use super::word::UNKNOWN;
-use crate::base::quote;
 
 /// What a runner runs.
 pub enum Inner<'a> {
     Words(Vec<&'a str>),
-    Script(String),
+    /// Words that have taken the runner's input, as under `xargs`.
+    Arguments(Vec<&'a str>),
+    /// Words that run once for each line of the input.
+    EachLine {
+        words: Vec<&'a str>,
+        placeholder: &'a str,
+    },
+    /// With its `$0`, `$1` and so on.
+    Script {
+        text: String,
+        parameters: Vec<&'a str>,
+    },
     /// The script on its standard input.
     Input,
+}
+
+impl Inner<'_> {
+    fn script(text: String) -> Self {
+        Self::Script { text, parameters: Vec::new() }
+    }
 }
 
 struct Runner {
@@ -31,7 +48,10 @@ const fn runner(programs: &'static [&'static str], valued: &'static [&'static st
 }
 
 const RUNNERS: &[Runner] = &[
-    runner(&["builtin", "command", "nohup", "setsid", "chronic", "unbuffer", "busybox", "caffeinate"], &[]),
+    runner(
+        &["builtin", "noglob", "command", "nohup", "setsid", "chronic", "unbuffer", "busybox", "caffeinate"],
+        &[],
+    ),
     runner(&["exec"], &["a"]),
     runner(&["time"], &["f", "o"]),
     runner(&["nice", "ionice"], &["n", "c"]),
@@ -84,18 +104,19 @@ const NOT_RUNNERS: &[&str] = &[
 ];
 
 /// What the program runs, and the directory that it first changes to. `None` if it runs nothing.
-pub fn inner<'a>(program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
+pub fn inner<'a>(running: &Program<'a>) -> Option<(Inner<'a>, &'a str)> {
+    let (program, arguments) = (running.name, running.arguments);
     match program {
-        "eval" => Some((Inner::Script(arguments.join(" ")), "")),
-        "watch" => Some((Inner::Script(Options::leading(arguments, &["n", "interval"]).1.join(" ")), "")),
-        "trap" => Some((Inner::Script((*arguments.first()?).to_owned()), "")),
+        "eval" => Some((Inner::script(arguments.join(" ")), "")),
+        "watch" => Some((Inner::script(Options::leading(arguments, &["n", "interval"]).1.join(" ")), "")),
+        "trap" => Some((Inner::script((*arguments.first()?).to_owned()), "")),
         "git" => each_submodule(arguments),
         _ if SHELLS.contains(&program) => shell(arguments).map(|inner| (inner, "")),
         _ => match RUNNERS.iter().find(|runner| runner.programs.contains(&program)) {
             Some(runner)
                 if runner.verbs.is_empty() || arguments.iter().any(|word| runner.verbs.contains(word)) =>
             {
-                runner.inner(program, arguments)
+                runner.inner(running)
             }
             _ if NOT_RUNNERS.contains(&program) => None,
             _ => unlisted(arguments).map(|inner| (inner, "")),
@@ -104,9 +125,9 @@ pub fn inner<'a>(program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a
 }
 
 impl Runner {
-    fn inner<'a>(&self, program: &str, arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
+    fn inner<'a>(&self, program: &Program<'a>) -> Option<(Inner<'a>, &'a str)> {
         let valued = [self.valued, self.directory, self.script].concat();
-        let (mut options, mut rest) = Options::leading(arguments, &valued);
+        let (mut options, mut rest) = Options::leading(program.arguments, &valued);
         let mut directory = options.value(self.directory);
         // More options may follow the verb, and each operand.
         for _ in 0..usize::from(!self.verbs.is_empty()) + self.operands {
@@ -115,10 +136,10 @@ impl Runner {
                 directory = options.value(self.directory).or(directory);
             }
         }
-        let inner = match (program, options.value(self.script)) {
-            (_, Some(script)) => Inner::Script(format!("{script} {}", rest.join(" "))),
+        let inner = match (program.name, options.value(self.script)) {
+            (_, Some(script)) => Inner::script(format!("{script} {}", rest.join(" "))),
             ("command", _) if options.has(&["v", "V"]) => return None,
-            ("xargs", _) => piped(rest, options.value(&["I", "J", "i", "replace"])),
+            ("xargs", _) => piped(rest, &options, program.input),
             _ => Inner::Words(rest.to_vec()),
         };
         Some((inner, directory.unwrap_or_default()))
@@ -126,20 +147,28 @@ impl Runner {
 }
 
 /// The command of `xargs`, with the names that come from the pipe.
-fn piped<'a>(words: &[&'a str], placeholder: Option<&str>) -> Inner<'a> {
-    let Some(placeholder) = placeholder else { return Inner::Words([words, &[UNKNOWN]].concat()) };
-    Inner::Script(fill(words, if placeholder.is_empty() { "{}" } else { placeholder }, UNKNOWN))
-}
-
-/// A script that runs these words, with `value` for each placeholder.
-pub fn fill(words: &[&str], placeholder: &str, value: &str) -> String {
-    words.iter().map(|word| quote::in_quotes(&word.replacen(placeholder, value, 4)) + " ").collect()
+fn piped<'a>(words: &[&'a str], options: &Options<'a>, input: Option<&'a str>) -> Inner<'a> {
+    if let Some(placeholder) = options.value(&["I", "J", "i", "replace"]) {
+        return Inner::EachLine {
+            words: words.to_vec(),
+            placeholder: if placeholder.is_empty() { "{}" } else { placeholder },
+        };
+    }
+    let names: Vec<_> = match input.filter(|_| !options.has(&["a", "arg-file"])) {
+        Some(input) if options.has(&["0", "null", "d", "delimiter"]) => input.lines().collect(),
+        Some(input) => input.split_whitespace().collect(),
+        None => vec![UNKNOWN],
+    };
+    // With no names, a command that would run with none does nothing to any file.
+    Inner::Arguments(if names.is_empty() { names } else { [words, &names].concat() })
 }
 
 fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
     match Options::leading(arguments, &["o", "O"]) {
         (options, _) if options.has(&["n"]) => None,
-        (options, [script, ..]) if options.has(&["c"]) => Some(Inner::Script((*script).to_owned())),
+        (options, [script, parameters @ ..]) if options.has(&["c"]) => {
+            Some(Inner::Script { text: (*script).to_owned(), parameters: parameters.to_vec() })
+        }
         (options, operands) => {
             (options.has(&["s"]) || matches!(operands, [] | ["-", ..])).then_some(Inner::Input)
         }
@@ -149,7 +178,7 @@ fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
 fn each_submodule<'a>(arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
     let ["submodule", rest @ ..] = arguments else { return None };
     let ["foreach", rest @ ..] = Options::leading(rest, &[]).1 else { return None };
-    Some((Inner::Script(Options::leading(rest, &[]).1.join(" ")), UNKNOWN))
+    Some((Inner::script(Options::leading(rest, &[]).1.join(" ")), UNKNOWN))
 }
 
 /// Runners are too many to list. A word such as `rm` is often a subcommand, but these are always programs.

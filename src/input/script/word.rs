@@ -6,15 +6,24 @@ use std::path::Path;
 pub const UNKNOWN: &str = "\0";
 /// No path is longer, and a script that doubles a variable again and again must not build one.
 pub const MAX_PATH: usize = 4096;
-const MAX_ALTERNATIVES: usize = 64;
+/// The most bytes that variables, substitutions and braces may make of one word.
+const MAX_EXPANSION: usize = 1 << 20;
+const MAX_ALTERNATIVES: usize = 1024;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Part {
     Bare(String),
     Quoted(String),
-    Variable(String),
-    /// What `$(..)` prints, by the first program in it.
-    OutputOf(String),
+    /// With any operator, as in `name%.rs`.
+    Variable {
+        name: String,
+        is_quoted: bool,
+    },
+    /// What the `$(..)` with this number prints. Arithmetic has no number.
+    Output {
+        number: Option<usize>,
+        is_quoted: bool,
+    },
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -41,52 +50,160 @@ impl Word {
     pub fn literal(&self) -> String {
         let text = |part: &Part| match part {
             Part::Bare(text) | Part::Quoted(text) => text.clone(),
-            Part::Variable(name) => format!("${name}"),
-            Part::OutputOf(_) => "$".to_owned(),
+            Part::Variable { name, .. } => format!("${name}"),
+            Part::Output { .. } => "$".to_owned(),
         };
         self.0.iter().map(text).collect()
     }
 
-    /// One argument, or one for each alternative of `{a,b}`.
-    pub fn expand(&self, variable: impl Fn(&str) -> String) -> Vec<String> {
-        let is_short = self.literal().len() <= MAX_PATH;
-        let mut arguments = vec![String::new()];
+    /// The arguments that it becomes, before patterns are matched. `None` if they are too large to follow.
+    pub fn expand(&self, value_of: impl Fn(&Part) -> String) -> Option<Vec<Argument>> {
+        let is_assignment = matches!(self.0.first(), Some(Part::Bare(text)) if assignment(text).is_some());
+        let (mut variants, mut size) = (vec![Arguments::default()], 0);
         for part in &self.0 {
-            let endings = match part {
-                Part::Bare(text) if is_short => alternatives(text),
-                Part::Bare(text) | Part::Quoted(text) => vec![text.clone()],
-                Part::Variable(name) => vec![variable(name)],
-                Part::OutputOf(program) if program == "pwd" => vec![variable("PWD")],
-                Part::OutputOf(program) if program == "mktemp" => vec![format!("/tmp/{UNKNOWN}")],
-                Part::OutputOf(_) => vec![UNKNOWN.to_owned()],
-            };
-            let is_huge = arguments[0].len() > MAX_PATH && !matches!(part, Part::Bare(_) | Part::Quoted(_));
-            match endings.as_slice() {
-                _ if is_huge => arguments.iter_mut().for_each(|start| start.push_str(UNKNOWN)),
-                [ending] => arguments.iter_mut().for_each(|start| start.push_str(ending)),
-                _ if arguments.len() * endings.len() > MAX_ALTERNATIVES => return vec![UNKNOWN.to_owned()],
-                _ => {
-                    let join = |start| endings.iter().map(move |ending| format!("{start}{ending}"));
-                    arguments = arguments.iter().flat_map(join).collect();
+            match part {
+                Part::Bare(text) if !is_assignment => {
+                    let endings = alternatives(text)?;
+                    if endings.len() > 1 {
+                        size = (size + text.len()) * endings.len();
+                        variants = variants
+                            .iter()
+                            .flat_map(|start| vec![start.clone(); endings.len()])
+                            .take(MAX_ALTERNATIVES + 1)
+                            .collect();
+                    }
+                    variants
+                        .iter_mut()
+                        .zip(endings.iter().cycle())
+                        .for_each(|(start, end)| start.push(end, true));
+                }
+                Part::Bare(text) | Part::Quoted(text) => {
+                    variants.iter_mut().for_each(|start| start.push(text, false))
+                }
+                Part::Variable { is_quoted, .. } | Part::Output { is_quoted, .. } => {
+                    let value = value_of(part);
+                    size += value.len() * variants.len();
+                    let push = if *is_quoted || is_assignment {
+                        Arguments::push_whole
+                    } else {
+                        Arguments::push_split
+                    };
+                    variants.iter_mut().for_each(|start| push(start, &value));
                 }
             }
+            let literal = variants[0].open.as_ref().map_or(0, |open| open.text.len()) * (variants.len() - 1);
+            if size + literal > MAX_EXPANSION || variants.len() > MAX_ALTERNATIVES {
+                return None;
+            }
         }
-        arguments
+        Some(variants.into_iter().flat_map(|Arguments { done, open }| done.into_iter().chain(open)).collect())
     }
 }
 
-/// One list in braces is spelled out. More of them, or a range, is left unknown.
-fn alternatives(text: &str) -> Vec<String> {
-    let braces = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
-    match braces {
-        Some((before, (list, after))) if list.contains(',') || list.contains("..") => {
-            if !list.contains(',') || list.contains('{') || after.contains('{') {
-                return vec![UNKNOWN.to_owned()];
-            }
-            list.split(',').map(|middle| format!("{before}{middle}{after}")).collect()
-        }
-        _ => vec![text.to_owned()],
+#[derive(Clone, Default)]
+pub struct Argument {
+    pub text: String,
+    /// The text with its quoted parts escaped.
+    pub pattern: String,
+    /// Whether it has a wildcard outside quotes.
+    pub is_pattern: bool,
+}
+
+/// The arguments of one word, as they grow.
+#[derive(Clone, Default)]
+struct Arguments {
+    done: Vec<Argument>,
+    open: Option<Argument>,
+}
+
+impl Arguments {
+    fn push(&mut self, text: &str, is_bare: bool) {
+        let open = self.open.get_or_insert_default();
+        open.text.push_str(text);
+        open.pattern.push_str(&if is_bare { text.replace("[^", "[!") } else { glob::Pattern::escape(text) });
+        open.is_pattern |= is_bare && text.contains(['*', '?', '[']);
     }
+
+    fn push_whole(&mut self, value: &str) {
+        self.push(value, false);
+    }
+
+    fn push_split(&mut self, value: &str) {
+        for (index, piece) in value.split(char::is_whitespace).enumerate() {
+            if index > 0 {
+                self.done.extend(self.open.take());
+            }
+            if !piece.is_empty() {
+                self.push(piece, true);
+            }
+        }
+    }
+}
+
+/// Spells out each `{a,b}` and `{1..3}`. `None` if that makes too many.
+fn alternatives(text: &str) -> Option<Vec<String>> {
+    let (mut done, mut open) = (Vec::new(), vec![text.to_owned()]);
+    while let Some(text) = open.pop() {
+        match first_braces(&text).filter(|_| text.len() <= MAX_PATH) {
+            Some((before, items, after)) => {
+                open.extend(items.iter().rev().map(|item| format!("{before}{item}{after}")))
+            }
+            None => done.push(text),
+        }
+        if done.len() + open.len() > MAX_ALTERNATIVES {
+            return None;
+        }
+    }
+    Some(done)
+}
+
+/// The text before the first innermost list in braces, its items, and the text after it.
+fn first_braces(text: &str) -> Option<(&str, Vec<String>, &str)> {
+    text.match_indices('}').take(MAX_ALTERNATIVES).find_map(|(end, _)| {
+        let (before, list) = text[..end].rsplit_once('{')?;
+        let items = match list
+            .split_once("..")
+            .and_then(|(from, to)| from.parse::<u32>().ok().zip(to.parse().ok()))
+        {
+            Some((from, to)) => {
+                (from..=to).take(MAX_ALTERNATIVES + 1).map(|number| number.to_string()).collect()
+            }
+            None if list.contains(',') => list.split(',').map(String::from).collect(),
+            None => return None,
+        };
+        Some((before, items, &text[end + 1..]))
+    })
+}
+
+/// The name and the value in `name=value`.
+pub fn assignment(word: &str) -> Option<(&str, &str)> {
+    word.split_once('=').filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+/// The value of `${name}`, `${name%suffix}`, `${name#prefix}` or `${name:-default}`.
+pub fn parameter(spelled: &str, lookup: impl Fn(&str) -> String) -> String {
+    let (name, operator) = spelled.split_at(spelled.find(['%', '#', ':', '/', '[']).unwrap_or(spelled.len()));
+    let value = lookup(name);
+    if operator.is_empty() {
+        return value;
+    }
+    let pattern = operator.trim_start_matches(['%', '#']);
+    let mut cuts: Vec<_> =
+        (0..=value.len().min(MAX_PATH)).filter(|cut| value.is_char_boundary(*cut)).collect();
+    if operator.starts_with("##") || operator.starts_with('%') && !operator.starts_with("%%") {
+        cuts.reverse();
+    }
+    let fits = |text: &str| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
+    let rest = match operator.chars().next() {
+        _ if matches!(operator, "[@]" | "[*]") => None,
+        _ if value.contains(UNKNOWN) || operator.contains('$') || operator.len() > 64 => Some(UNKNOWN),
+        Some('%') => cuts.iter().find(|cut| fits(&value[**cut..])).map(|cut| &value[..*cut]),
+        Some('#') => cuts.iter().find(|cut| fits(&value[..**cut])).map(|cut| &value[*cut..]),
+        _ if operator.starts_with(":-") => value.is_empty().then_some(&operator[2..]),
+        _ if operator.starts_with(":?") => None,
+        _ => Some(UNKNOWN),
+    };
+    rest.unwrap_or(&value).to_owned()
 }
 
 pub fn is_known(path: &Path) -> bool {

@@ -98,7 +98,7 @@ impl<T> Column<T> {
         self
     }
 
-    const fn group(mut self, group: Group) -> Self {
+    pub const fn group(mut self, group: Group) -> Self {
         self.heading.group = group;
         self
     }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 
@@ -59,6 +61,14 @@ impl<'a> Value<'a> {
 
     pub(crate) fn int(number: Option<impl Into<i64>>) -> Self {
         number.map_or(Self::Null, |number| Self::Int(number.into()))
+    }
+
+    pub(crate) fn time(time: Option<Timestamp>) -> Self {
+        time.map_or(Self::Null, |time| Self::Time(time.as_millisecond()))
+    }
+
+    pub(crate) fn list(items: impl IntoIterator<Item = impl Into<Cow<'a, str>>>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 
     /// The order of two values of one column. Text sorts without regard to ASCII case.

@@ -10,6 +10,7 @@ pub mod opencode;
 mod outcome;
 pub mod pi;
 mod process;
+mod repository;
 mod stream;
 mod talk;
 
@@ -27,7 +28,7 @@ pub use outcome::{Outcome, assert_has, column};
 pub use process::StandIn;
 pub use serde_json::{Value, json};
 pub use stream::Stream;
-pub use talk::{AGENTS, Step, Tool};
+pub use talk::{AGENTS, Step, Talk, Tool};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_squadrant");

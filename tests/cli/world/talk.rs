@@ -31,13 +31,13 @@ pub enum Step<'a> {
 }
 
 pub struct Talk<'a> {
-    world: &'a World,
+    pub(super) world: &'a World,
     pub agent: &'static str,
     pub id: String,
     pub pid: u32,
     pub log: PathBuf,
-    processes: Vec<StandIn>,
-    claude: Option<Claude>,
+    pub(super) processes: Vec<StandIn>,
+    pub(super) claude: Option<Claude>,
     database: Option<opencode::Database>,
     /// Counts the steps, less the results, and numbers the calls and messages.
     count: u32,

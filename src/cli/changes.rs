@@ -1,0 +1,153 @@
+//! `changes`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::filters::Filters;
+use super::output::{Output, Sorting};
+use super::run::{Answer, Run};
+use super::tally::Tally;
+use crate::base::error::{Error, Exit};
+use crate::base::text;
+use crate::collect::PathResolver;
+use crate::input::git::Worktree;
+use crate::os::context::Context;
+use crate::output::{self, Format};
+use crate::session::column::{self, Group};
+use crate::session::{Filter, Query};
+use crate::work::changes::{self, CHANGE_COLUMNS, Change};
+use crate::work::files::File;
+use crate::work::git::Git;
+use crate::work::survey::{self, Survey};
+use crate::work::worktrees;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Only these files, and those under these directories
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Look in every worktree of this repository
+    #[arg(long)]
+    repo: bool,
+    /// Only the files that are the calling session's alone
+    #[arg(long)]
+    mine: bool,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    sorting: Sorting,
+    #[command(flatten)]
+    tally: Tally,
+}
+
+pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
+    let (style, selection) =
+        (args.output.style(run)?, args.output.select(CHANGE_COLUMNS, Group::Standard, &args.sorting)?);
+    let (query, resolver) = (args.filters.query(run.context)?, &mut PathResolver::default());
+    let paths: Vec<_> = args
+        .paths
+        .iter()
+        .map(|path| Ok(resolver.resolve_link(&run.context.absolute(path)?)))
+        .collect::<Result<_, Error>>()?;
+    let is_asked = |path: &Path| paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked));
+    let files = uncommitted(args, &paths, is_asked, run)?;
+
+    // A session that the filters leave out may still be the reason that a file is not another's.
+    let everyone = Query {
+        filter: Filter::default(),
+        columns: vec![column::NAME, column::STATUS],
+        also: query.needs(),
+        ..query.clone()
+    };
+    let mut survey = Survey::of_running(run.context, everyone);
+    if args.mine && !survey.sessions().iter().any(|session| session.is_self) {
+        return Err(
+            Error::new(Exit::NotFound, "--mine needs a session, and this command runs in none").blame("mine")
+        );
+    }
+    if let Some(since) = survey::earliest(&files) {
+        survey.add_ended(since);
+    }
+    let mut files = survey.attribute(&files);
+    files.retain(|owned| {
+        is_asked(&owned.file.path) || paths.iter().any(|asked| asked.starts_with(&owned.file.path))
+    });
+    run.warn(&survey.listing.warnings);
+    run.check_agents(&query, &survey.listing)?;
+
+    let (filter, now) = (resolver.resolve_filter(&query.filter), survey.listing.now);
+    let is_clean = files.is_empty();
+    let mut rows = changes::rows(files, survey.listing.sessions);
+    rows.retain(|row| row.session.as_ref().map_or(filter.is_empty(), |session| filter.accepts(session)));
+    if args.mine {
+        keep_own(&mut rows, run);
+    }
+    selection.order.sort(&mut rows);
+    if let Some(count) = args.tally.answer(rows.len()) {
+        return Ok(count);
+    }
+    if style.format == Format::Table && rows.is_empty() {
+        (run.tell)(if is_clean { "nothing is uncommitted here" } else { "no uncommitted file matches" });
+    }
+    Ok(match &selection.added {
+        Some(added) if style.format == Format::Table && added.is_empty() && !args.output.long => {
+            Answer::text(output::work::changes(&rows, now, args.repo, &style))
+        }
+        _ => Answer::rows(rows, selection.columns, style),
+    })
+}
+
+/// The working tree or the bare repository that the caller is in.
+pub fn this_tree(context: &Context) -> Result<Arc<Worktree>, Error> {
+    let cwd = context.cwd()?;
+    let worktree = PathResolver::default().place(cwd).worktree.clone();
+    worktree.ok_or_else(|| Error::failure(format!("{} is in no git repository", text::show_path(cwd))))
+}
+
+fn uncommitted(
+    args: &Args,
+    paths: &[PathBuf],
+    is_asked: impl Fn(&Path) -> bool,
+    run: &mut Run<'_>,
+) -> Result<Vec<File>, Error> {
+    let (git, here, now) = (Git::new(run.context), this_tree(run.context)?, (run.context.clock)());
+    let trees: Vec<Arc<Worktree>> = match args.repo {
+        true => {
+            worktrees::list(git, &here)?.into_iter().filter_map(|tree| tree.worktree).map(Arc::new).collect()
+        }
+        false if here.is_bare => {
+            return Err(Error::failure("a bare repository has no files; --repo looks in its worktrees"));
+        }
+        false => vec![here],
+    };
+    if let Some(path) = paths
+        .iter()
+        .find(|path| !trees.iter().any(|tree| path.starts_with(&tree.root) || tree.root.starts_with(path)))
+    {
+        return Err(
+            Error::failure(format!("{} is outside this working tree", text::show_path(path))).blame("paths")
+        );
+    }
+    let mut files = Vec::new();
+    for tree in &trees {
+        match changes::uncommitted(git, tree, &is_asked, now) {
+            Ok(found) => files.extend(found),
+            Err(error) if trees.len() == 1 => return Err(error),
+            Err(error) => (run.tell)(&format!("warning: {error}")),
+        }
+    }
+    Ok(files)
+}
+
+fn keep_own(rows: &mut Vec<Change>, run: &mut Run<'_>) {
+    rows.retain(|row| row.session.as_ref().is_some_and(|session| session.is_self));
+    for row in rows.extract_if(.., |row| row.is_shared) {
+        (run.tell)(&format!(
+            "warning: {} is left out, since another session changed it too",
+            text::show_path(&row.status.path)
+        ));
+    }
+}

@@ -1,0 +1,42 @@
+//! When a call ran, and whether a file changed then.
+
+use jiff::{SignedDuration, Timestamp};
+
+/// The kernel stamps files by a clock that lags a little.
+const LAG: SignedDuration = SignedDuration::from_millis(12);
+/// Logs cut their times off at milliseconds.
+const ROUNDING: SignedDuration = SignedDuration::from_millis(1);
+/// How long a tool is taken to have run whose log has only its end.
+const UNTIMED: SignedDuration = SignedDuration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Period {
+    pub began: Option<Timestamp>,
+    /// `None` while it still runs.
+    pub ended: Option<Timestamp>,
+}
+
+impl Period {
+    /// Whether a file with this time may have got it during the period.
+    pub fn covers(self, time: Timestamp) -> bool {
+        self.has_begun(time) && self.ended.is_none_or(|ended| time.duration_since(ended) <= ROUNDING)
+    }
+
+    /// Whether a file with this time may have got it during the period or after it.
+    pub fn has_begun(self, time: Timestamp) -> bool {
+        // Some file systems keep only whole seconds.
+        let lag = if time.subsec_nanosecond() == 0 { UNTIMED } else { LAG };
+        match (self.began, self.ended) {
+            (Some(began), _) => began.duration_since(time) <= lag,
+            (None, ended) => ended.is_some_and(|ended| ended.duration_since(time) <= UNTIMED + lag),
+        }
+    }
+
+    pub fn start(self) -> Option<Timestamp> {
+        self.began.or(self.ended)
+    }
+
+    pub fn end(self) -> Option<Timestamp> {
+        self.ended.or(self.began)
+    }
+}

@@ -1,0 +1,239 @@
+//! What one session has done to files, by its transcript.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use crate::collect::PathResolver;
+use crate::input::Fault;
+use crate::input::script::effect::Effect;
+use crate::input::script::git::Verb;
+use crate::input::script::target::{Action, Target};
+use crate::input::script::word::is_known;
+use crate::os::context::Context;
+use crate::session::{Fields, Session, Status};
+use crate::transcript::{Call, Direction, Entry, Line, Mark, Outcome, Period, ToolKind, Transcript};
+
+/// A log's times are not quite in order, so the reading goes on until this many lines in a row are too old.
+const OVERRUN: usize = 32;
+
+/// How the log shows that a session touched a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Means {
+    /// A tool that succeeded.
+    Tool,
+    /// A shell command that names it.
+    Command { succeeded: bool },
+    /// The agent saw it change during a command.
+    Listed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub action: Action,
+    pub means: Means,
+    pub period: Period,
+    /// If the path is a directory, all that is under it counts.
+    pub is_recursive: bool,
+}
+
+/// What a command may have written without naming it.
+#[derive(Debug)]
+pub enum Sweep {
+    Pattern(glob::Pattern),
+    /// Anything in the working tree of this directory.
+    Anything(PathBuf),
+    /// Git has discarded files there.
+    Discard(PathBuf),
+}
+
+/// Its paths are absolute, and have no links.
+#[derive(Debug, Default)]
+pub struct Deeds {
+    pub touches: BTreeMap<PathBuf, Vec<Touch>>,
+    /// By their start.
+    pub sweeps: Vec<(Period, Sweep)>,
+}
+
+impl Deeds {
+    /// What the session and its sub-agents did at or after `since`.
+    pub fn read(
+        context: &Context,
+        session: &Session,
+        transcript: &dyn Transcript,
+        since: Timestamp,
+    ) -> Result<Self, Fault> {
+        let (mut deeds, mut resolver) = (Self::default(), PathResolver::default());
+        let subagents = transcript.subagents(since);
+        for transcript in [transcript].into_iter().chain(subagents.iter().map(AsRef::as_ref)) {
+            let last_write = transcript.last_write();
+            let mut reader = Reader {
+                deeds: &mut deeds,
+                resolver: &mut resolver,
+                context,
+                cwd: session.cwd.as_deref().unwrap_or(Path::new("")),
+                since,
+                results: HashMap::new(),
+                time: last_write,
+                turn_end: last_write.filter(|_| !session.is_running() || session.status == Status::Idle),
+                is_waiting: session.status == Status::Waiting,
+                old_lines: 0,
+            };
+            match transcript
+                .read(Direction::Backward, Fields::WRITES | Fields::TURN, &mut |line| reader.take(line))
+            {
+                Ok(()) | Err(Fault::Absent) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        deeds.sweeps.sort_by_key(|(period, _)| period.start());
+        Ok(deeds)
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        for (path, mut touches) in other.touches {
+            self.touches.entry(path).or_default().append(&mut touches);
+        }
+        self.sweeps.append(&mut other.sweeps);
+        self.sweeps.sort_by_key(|(period, _)| period.start());
+    }
+
+    /// The touches of the path itself.
+    pub fn of(&self, path: &Path) -> &[Touch] {
+        self.touches.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// The paths at or under a directory.
+    pub fn under<'a>(&'a self, directory: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<Touch>)> {
+        self.touches.range(directory.to_owned()..).take_while(move |(path, _)| path.starts_with(directory))
+    }
+
+    /// The commands that ran at this time.
+    pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, Sweep)> {
+        /// A session has few commands running at once.
+        const AT_ONCE: usize = 256;
+        let end = self.sweeps.partition_point(|(period, _)| period.has_begun(time));
+        self.sweeps[..end].iter().rev().take(AT_ONCE).filter(move |(period, _)| period.covers(time))
+    }
+}
+
+/// Takes the lines of one transcript, newest first.
+struct Reader<'a> {
+    deeds: &'a mut Deeds,
+    resolver: &'a mut PathResolver,
+    context: &'a Context,
+    cwd: &'a Path,
+    since: Timestamp,
+    results: HashMap<String, (bool, Option<Timestamp>)>,
+    /// Of this line, or else of the nearest newer one.
+    time: Option<Timestamp>,
+    /// When a call that has no result was over at the latest. `None` in a turn that is still open.
+    turn_end: Option<Timestamp>,
+    is_waiting: bool,
+    old_lines: usize,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, line: Line) -> ControlFlow<()> {
+        if let Some(time) = line.time {
+            self.time = Some(time);
+            self.old_lines = if time < self.since { self.old_lines + 1 } else { 0 };
+        }
+        line.entries.into_iter().rev().for_each(|entry| self.take_entry(entry));
+        if self.old_lines < OVERRUN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn take_entry(&mut self, entry: Entry) {
+        let just_now = Period { began: None, ended: self.time };
+        match entry {
+            Entry::Turn(Mark::Began | Mark::Ended | Mark::Failed(_) | Mark::Opened, _) => {
+                self.turn_end = self.time
+            }
+            Entry::Result(Outcome { id, succeeded, time }) => {
+                _ = self.results.entry(id).or_insert((succeeded, time.or(self.time)))
+            }
+            Entry::Wrote(path) => self.touch(&Target::new(path, Action::Edit), Means::Tool, just_now),
+            Entry::Changed(paths) => {
+                paths
+                    .into_iter()
+                    .for_each(|path| self.touch(&Target::new(path, Action::Edit), Means::Listed, just_now));
+            }
+            Entry::Ran { command, succeeded } => {
+                self.take_call(&command, Period { began: command.time, ..just_now }, succeeded)
+            }
+            Entry::Call(call) => {
+                let began = call.time.or(self.time);
+                match self.results.get(&call.id) {
+                    Some(&(succeeded, ended)) => {
+                        self.take_call(&call, Period { began, ended: ended.max(began) }, succeeded)
+                    }
+                    // A call that awaits approval has done nothing.
+                    None if self.is_waiting && self.turn_end.is_none() => {}
+                    None => self.take_call(&call, Period { began, ended: self.turn_end }, false),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn take_call(&mut self, call: &Call, period: Period, succeeded: bool) {
+        let action = match call.kind {
+            _ if period.ended.is_some_and(|ended| ended < self.since) => return,
+            ToolKind::Shell => {
+                return call
+                    .effects()
+                    .list
+                    .iter()
+                    .for_each(|effect| self.take_effect(effect, period, succeeded));
+            }
+            ToolKind::Write if succeeded => Action::Replace,
+            ToolKind::Edit if succeeded => Action::Edit,
+            ToolKind::Read if succeeded => Action::Read,
+            _ => return,
+        };
+        call.paths.iter().for_each(|path| self.touch(&Target::new(path, action), Means::Tool, period));
+    }
+
+    fn take_effect(&mut self, effect: &Effect, period: Period, succeeded: bool) {
+        let sweep = match effect {
+            Effect::File(target) if !target.is_known() => return,
+            Effect::File(target) if !target.is_pattern() => {
+                return self.touch(target, Means::Command { succeeded }, period);
+            }
+            Effect::File(target) if target.action == Action::Read => return,
+            Effect::File(target) => {
+                glob::Pattern::new(&self.resolve(target).to_string_lossy()).ok().map(Sweep::Pattern)
+            }
+            Effect::Opaque(directory) => Some(Sweep::Anything(self.directory(directory))),
+            Effect::Git(request) if request.verb == Verb::Discard && succeeded => {
+                Some(Sweep::Discard(self.directory(&request.directory)))
+            }
+            Effect::Git(_) | Effect::Signal(_) => None,
+        };
+        self.deeds.sweeps.extend(sweep.map(|sweep| (period, sweep)));
+    }
+
+    fn touch(&mut self, target: &Target, means: Means, period: Period) {
+        if period.ended.is_none_or(|ended| ended >= self.since) {
+            let touch = Touch { action: target.action, means, period, is_recursive: target.is_recursive };
+            let path = self.resolve(target);
+            self.deeds.touches.entry(path).or_default().push(touch);
+        }
+    }
+
+    fn resolve(&mut self, target: &Target) -> PathBuf {
+        self.resolver.resolve_written(&Target {
+            path: self.context.seen_from(self.cwd, &target.path),
+            ..target.clone()
+        })
+    }
+
+    /// A change of directory that can't be followed is taken to stay in the session's.
+    fn directory(&mut self, directory: &Path) -> PathBuf {
+        self.resolver.resolve(
+            &self.context.seen_from(self.cwd, if is_known(directory) { directory } else { Path::new("") }),
+        )
+    }
+}

@@ -1,0 +1,162 @@
+//! Joins uncommitted files to the sessions that wrote them, reading only the logs that could explain one.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::deeds::{Deeds, Means};
+use super::files::File;
+use super::owners::{self, Owner};
+use crate::base::error::Warning;
+use crate::base::{parallel, time};
+use crate::collect::{Collector, Listing};
+use crate::input::git_status::StatusEntry;
+use crate::input::script::target::Action;
+use crate::os::context::Context;
+use crate::session::{Lookups, Query, Scope, Session};
+
+/// How long before a file's last change a session that started outside its tree may have ended.
+const REACH_FROM_OUTSIDE: SignedDuration = SignedDuration::from_hours(24);
+/// Clocks may differ by this much, as between a container and its host.
+const SKEW: SignedDuration = SignedDuration::from_hours(1);
+
+pub struct OwnedFile {
+    pub file: File,
+    pub owners: Vec<Owner>,
+}
+
+/// The running sessions, and those ended ones that have been asked for.
+pub struct Survey<'a> {
+    context: &'a Context,
+    query: Query,
+    pub listing: Listing,
+    /// Of each of the listing's sessions, once they are read.
+    pub deeds: Vec<Deeds>,
+    /// The sessions whose deeds could not be read.
+    pub unread: Vec<usize>,
+}
+
+impl<'a> Survey<'a> {
+    /// The `query` says what to know of each session.
+    pub fn of_running(context: &'a Context, mut query: Query) -> Self {
+        query.also.lookups |= Lookups::PLACE | Lookups::CALLER | Lookups::PARENTS | Lookups::SUBAGENTS;
+        let mut listing = Collector::once(context, &query);
+        listing.sessions.retain(Session::is_running);
+        Self { context, query, listing, deeds: Vec::new(), unread: Vec::new() }
+    }
+
+    pub fn sessions(&self) -> &[Session] {
+        &self.listing.sessions
+    }
+
+    /// Adds the ended sessions that were active at or after `since`.
+    pub fn add_ended(&mut self, since: Timestamp) {
+        let scope = Scope::Ended(self.listing.now.duration_since(since) + SignedDuration::from_secs(2));
+        let mut ended = Collector::once(self.context, &Query { scope, ..self.query.clone() });
+        let known: HashSet<_> = self.sessions().iter().map(|session| (&session.agent, &session.id)).collect();
+        ended.sessions.retain(|session| !known.contains(&(&session.agent, &session.id)));
+        ended.sessions.sort_by_key(|session| (session.updated_at, session.key));
+        ended.warnings.retain(|warning| !self.listing.warnings.contains(warning));
+        self.listing.sessions.append(&mut ended.sessions);
+        self.listing.transcripts.extend(ended.transcripts);
+        self.listing.warnings.append(&mut ended.warnings);
+    }
+
+    /// The files with their owners among the sessions. An ignored file is kept only if a session wrote it.
+    pub fn attribute(&mut self, files: &[File]) -> Vec<OwnedFile> {
+        self.read_deeds(files);
+        let files: Vec<_> = files.iter().flat_map(|file| self.unfold(file)).collect();
+        parallel::filter_map(&files, 16, |file| {
+            let owners = owners::of(file, &self.deeds);
+            (!file.status.is_ignored || !owners.is_empty()).then(|| OwnedFile { file: file.clone(), owners })
+        })
+    }
+
+    /// Reads the logs that have not been read yet. All calls must be for the same `files`.
+    fn read_deeds(&mut self, files: &[File]) {
+        let first = self.deeds.len();
+        let since = |session: &Session| {
+            files.iter().filter(|file| may_explain(session, file)).map(|file| file.since).min()
+        };
+        let read = parallel::filter_map(&self.sessions()[first..], 1, |session| {
+            let Some((transcript, since)) = self.listing.transcripts.get(&session.key).zip(since(session))
+            else {
+                return Some(Ok(Deeds::default()));
+            };
+            let deeds = Deeds::read(self.context, session, transcript.as_ref(), since);
+            Some(deeds.map_err(|fault| Warning::new(transcript.path(), fault)))
+        });
+        for deeds in read {
+            if let Err(warning) = &deeds {
+                self.unread.push(self.deeds.len());
+                self.listing
+                    .warnings
+                    .extend((!self.listing.warnings.contains(warning)).then(|| warning.clone()));
+            }
+            self.deeds.push(deeds.unwrap_or_default());
+        }
+        // A sub-agent that has ended leaves its work to the session that started it. A parent may follow its child.
+        for child in first..self.deeds.len() {
+            if let Some(heir) = self.heir(child) {
+                let deeds = std::mem::take(&mut self.deeds[child]);
+                self.deeds[heir].append(deeds);
+            }
+        }
+    }
+
+    fn heir(&self, child: usize) -> Option<usize> {
+        let parent = |child: &usize| {
+            let child = &self.sessions()[*child];
+            let id = child.parent.as_ref().filter(|_| !child.is_running())?.id.as_ref()?;
+            self.sessions().iter().position(|session| session.has_id(id))
+        };
+        std::iter::successors(parent(&child), parent).take(16).last().filter(|heir| *heir != child)
+    }
+
+    /// An ignored directory stands for the files in it that a tool has written.
+    fn unfold(&self, file: &File) -> Vec<File> {
+        if !(file.status.is_ignored && file.status.is_directory) {
+            return vec![file.clone()];
+        }
+        let touched = self.deeds.iter().flat_map(|deeds| deeds.under(&file.path));
+        let written: BTreeSet<&PathBuf> = touched
+            .filter(|(_, touches)| {
+                touches.iter().any(|touch| touch.means == Means::Tool && touch.action != Action::Read)
+            })
+            .map(|(path, _)| path)
+            .collect();
+        // A working tree inside it, such as one of Claude Code's, keeps its own account.
+        let is_here = |path: &&PathBuf| {
+            let mut between = path.ancestors().take_while(|above| above.starts_with(&file.path));
+            fs::symlink_metadata(path).is_ok() && !between.any(|above| above.join(".git").exists())
+        };
+        let inside =
+            written.into_iter().filter(is_here).filter_map(|path| path.strip_prefix(&file.tree).ok());
+        let entry = |path: &std::path::Path| StatusEntry {
+            is_ignored: true,
+            ..StatusEntry::untracked(path.to_owned())
+        };
+        inside.map(|path| File { since: file.since, ..File::new(&file.tree, entry(path)) }).collect()
+    }
+}
+
+/// The time from which an ended session may have written one of the files.
+pub fn earliest(files: &[File]) -> Option<Timestamp> {
+    files.iter().map(|file| file.since).min()
+}
+
+fn may_explain(session: &Session, file: &File) -> bool {
+    if session.is_running() {
+        return true;
+    }
+    let is_near = |directory: &PathBuf| directory.starts_with(&file.tree) || file.tree.starts_with(directory);
+    let is_near = session.local.place.as_ref().is_some_and(|place| is_near(&place.directory));
+    let since =
+        if is_near { file.since } else { file.since.max(time::before(file.written, REACH_FROM_OUTSIDE)) };
+    session.updated_at >= Some(time::before(since, SKEW))
+        && session
+            .started_at
+            .is_none_or(|started| time::before(started, SKEW) <= file.changed.max(file.written))
+}

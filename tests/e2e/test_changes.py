@@ -1,0 +1,42 @@
+"""Four real agents write in one checkout, and each gets its own files."""
+
+import json
+import os
+import signal
+
+from agents import AgentTest
+
+
+class Changes(AgentTest):
+    def owners(self):
+        rows = json.loads(self.call(self.program, "changes", "--json").stdout)
+        return {(row["path"], row["agent"], row["inferred"], row["running"]) for row in rows}
+
+    def test_each_gets_its_own_files_also_after_it_has_exited(self):
+        self.use_claude("2.1.358")
+        self.use_codex()
+        self.use_opencode()
+        self.use_gemini()
+        generate = self.write("generate", 'echo made >"$1.made"')
+        patch = "apply_patch <<EOF\n*** Begin Patch\n*** Add File: codex.tool\n+x\n*** End Patch\nEOF"
+        agents = {
+            "claude": ("claude --permission-mode acceptEdits --allowedTools Bash", "❯", "Bash", "command", "Write", "file_path"),
+            "codex": ("codex", "mock default", "exec_command", "cmd", None, None),
+            "opencode": ("opencode", "ctrl+p", "bash", "command", "write", "filePath"),
+            "gemini": ("gemini -y", "Type your message", "run_shell_command", "command", "write_file", "file_path"),
+        }  # fmt: skip
+        expected = {("by-hand", None, False)}
+        for agent, (command, ready, shell, script, tool, path) in agents.items():
+            pane = self.open_pane(command, ready)
+            calls = [(tool, {path: str(self.project / f"{agent}.tool"), "content": "x"}) if tool else (shell, {script: patch})]
+            calls += [(shell, {script: text}) for text in (f"echo x >{agent}.failed; false", f"sh {generate} {agent}")]
+            for call in calls:
+                step = self.reach(self.play(pane, call))
+                self.row(agent=agent, status="idle", instruction=step.prompt)
+            expected |= {(f"{agent}.{kind}", agent, kind == "made") for kind in ("tool", "failed", "made")}
+        self.write("code/shop/by-hand", "x")
+        self.assertEqual(self.owners(), {(*row, row[1] and True) for row in expected})
+        for row in self.rows("--running"):
+            os.kill(row["pid"], signal.SIGKILL)
+        self.until("all to end", lambda: not self.rows("--running"))
+        self.assertEqual(self.owners(), {(*row, row[1] and False) for row in expected})
