@@ -91,7 +91,7 @@ def turn(cwd: Path, number: int) -> str:
             "toolUseResult": result,
         },
     ]
-    return "".join(compact(row | {"timestamp": "2026-01-01T00:00:00.000Z", "cwd": str(cwd)}) + "\n" for row in rows)
+    return "".join(compact(row | {"timestamp": now(), "cwd": str(cwd)}) + "\n" for row in rows)
 
 
 def record_path(record: Json) -> Path:

@@ -866,19 +866,19 @@ export def "squadrant wait" [
     $input | call wait $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
-# Check a write or a command against the other sessions here
+# Stop a write or a command that would lose another session's work
 #
 # Examples:
 #   squadrant guard src/cart.rs  # Has another session written this file?
-#   squadrant guard --command 'git stash' --fail-on git_mutation  # Exit 5 if a git command would disturb one
-#   squadrant guard --hook claude --print-config  # The settings that have Claude Code ask first
+#   squadrant guard --command 'git reset --hard'  # Exit 5 if a command would lose another's work
+#   squadrant guard --hook claude --print-config  # The settings that install it in Claude Code
 export def "squadrant guard" [
     ...paths: path  # The files or directories that are about to be written
     --command: string@complete-line  # The shell command that is about to run
     --head: string@complete-line  # The commit that HEAD should still be at
     --tier: string@complete-line  # How much to check [default: $SQUADRANT_AWARENESS, else warn]
-    --fail-on: any@complete-line  # Exit 5 on findings of these kinds; as a hook, ask the user
-    --yes  # Report the same, but exit 0
+    --fail-on: any@complete-line  # Exit 5 on findings of these kinds. A hook asks about them, and always stops for work_at_risk
+    --yes  # Report the same, but exit 0 and stop nothing
     --hook: string@complete-line  # Read this agent's hook input, and answer in its protocol
     --print-config  # With --hook, print the settings that install it
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these

@@ -12,6 +12,7 @@ use crate::collect::remote::reply;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::effect::Effects;
+use crate::input::script::find::{Find, Node};
 use crate::input::script::program::Unseen;
 use crate::input::script::{lexer, walk};
 use crate::input::sqlite::wal;
@@ -77,6 +78,8 @@ pub fn shell(bytes: &[u8]) {
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
     Effects::of(&script, "".as_ref(), walk::BUDGET, &mut Unseen);
+    let (words, metadata): (Vec<_>, _) = (script.split(' ').collect(), std::fs::metadata("/").unwrap());
+    Find::parse(&words).visit(&Node { path: "./a", depth: 1, metadata: &metadata });
     for hook in Hook::ALL {
         let _ = hook.parse_call(&script);
     }

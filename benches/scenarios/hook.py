@@ -1,12 +1,13 @@
-"""What the guard adds to each edit."""
+"""What the guard adds to each call."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 import logs
 import world
-from measure import FLOOR, SQUADRANT, Contender, race
+from measure import SQUADRANT, Contender, race
 from world import HOME
 
 PEERS = 10
@@ -34,33 +35,37 @@ def screenshots(cwd: Path) -> str:
     return "\n".join([*logs.claude(cwd, "session"), *[shot] * 12]) + "\n"
 
 
+def hook(name: str, tool: str, arguments: logs.Json, reply: str) -> Contender:
+    call = {"hook_event_name": "PreToolUse", "cwd": os.getcwd(), "tool_name": tool, "tool_input": arguments}
+    stdin = str(world.write(HOME / f"{name}.json", json.dumps(call)))
+    command = [SQUADRANT, "guard", "--hook", "claude"]
+    return Contender(f"the hook on {name}", command, 1, lambda text: reply in text if reply else not text, stdin)
+
+
 def main() -> None:
     cwd = world.repository(0)
-    call = {"hook_event_name": "PreToolUse", "cwd": str(cwd), "tool_name": "Edit", "tool_input": {"file_path": FILE}}
-    stdin = str(world.write(HOME / "call.json", json.dumps(call)))
+    for name in (FILE, "clean.rs"):
+        world.write(cwd / name, "old\n")
+    world.commit(cwd)
     peers = world.claudes(PEERS)
     for shape, transcript in (
-        ("short turns", short_turns(32)),
         ("short turns", short_turns(640)),
         ("three huge turns", huge_turns),
         ("screenshots in one turn", screenshots),
     ):
         text = transcript(cwd)
         for peer in peers:
-            world.write(world.transcript_path(peer), text)
-        guard = Contender(
-            "squadrant guard --hook claude",
-            [SQUADRANT, "guard", "--hook", "claude"],
-            PEERS,
-            lambda text: json.loads(text)["systemMessage"].count("wrote"),
-            stdin,
-        )
-        floor = Contender("floor, with all of each log", [FLOOR, "--logs"], PEERS, lambda text: text.count("\n"))
-        race(
-            f"The hook, with {PEERS} peers that each have {len(text) / 1e6:.1f} MB of {shape}",
-            [floor, guard],
-            rounds=200,
-        )
+            world.write(world.transcript_path(peer), text + world.wrote(cwd / FILE))
+        own = {"CLAUDE_PID": str(peers[0]["pid"])}
+        contenders = [
+            Contender("squadrant whoami", [SQUADRANT, "whoami"], 1, lambda text: "session-0" in text, variables=own),
+            Contender("git status", ["/usr/bin/git", "--no-optional-locks", "status", "-s"], 1, lambda text: FILE in text),
+            hook("a command that writes nothing", "Bash", {"command": "cargo test 2>&1 | tail -20"}, ""),
+            hook("an edit of a clean file", "Edit", {"file_path": "clean.rs"}, ""),
+            hook("an edit of a peer's file", "Edit", {"file_path": FILE}, FILE),
+            hook("git reset --hard", "Bash", {"command": "git reset --hard"}, "permissionDecision"),
+        ]
+        race(f"{PEERS} peers that each have {len(text) / 1e6:.1f} MB of {shape}", contenders, rounds=60)
 
 
 main()

@@ -53,7 +53,7 @@ pub enum Command {
     Watch(watch::Args),
     /// Block until sessions reach a status or end, then print them
     Wait(wait::Args),
-    /// Check a write or a command against the other sessions here
+    /// Stop a write or a command that would lose another session's work
     Guard(guard::Args),
     /// List the places that are read, and their state
     Sources(sources::Args),

@@ -7,14 +7,13 @@ use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
-use crate::guard::check::check;
+use crate::guard::check::{Hooked, Verdict, check};
+use crate::guard::drift;
+use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};
 use crate::guard::hook::{self, Hook, Moment, Tool};
-use crate::guard::intent::{Intent, Plan};
-use crate::guard::judge::{self, FINDING_COLUMNS, Finding, Kind, Tier};
-use crate::input::git;
+use crate::guard::plan::{Plan, TIER_VARIABLE};
+use crate::input::script::target::{Action, Target};
 use crate::output::Format;
-
-const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -31,10 +30,10 @@ pub struct Args {
     /// How much to check [default: $SQUADRANT_AWARENESS, else warn]
     #[arg(long, value_parser = words::<Tier>())]
     tier: Option<Tier>,
-    /// Exit 5 on findings of these kinds; as a hook, ask the user
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>(), default_value = "claim_conflict")]
+    /// Exit 5 on findings of these kinds. A hook asks about them, and always stops for work_at_risk
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>(), default_value = "work_at_risk,claim_conflict")]
     fail_on: Vec<Several<Kind>>,
-    /// Report the same, but exit 0
+    /// Report the same, but exit 0 and stop nothing
     #[arg(long)]
     yes: bool,
     /// Read this agent's hook input, and answer in its protocol
@@ -68,22 +67,26 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let tier = args.tier(run)?;
     let command = args.command.as_deref().unwrap_or_default();
-    let plan = Plan::new(run.context.cwd()?.to_owned(), &args.paths, command, Path::new(""));
-    let intent = plan.resolve(run.context)?;
-    let (mut findings, warnings) = check(run.context, &intent, None, tier);
+    let edit = |path| Target { is_recursive: true, ..Target::new(path, Action::Edit) };
+    let plan = Plan::new(
+        run.context.cwd()?.to_owned(),
+        args.paths.iter().map(edit).collect(),
+        command,
+        Path::new(""),
+    );
+    let Verdict { here, mut findings, doubts, warnings } = check(run.context, &plan, tier, None);
     run.warn(&warnings);
-    if let Some(expected) = &args.head {
-        match head(&intent) {
-            Ok(actual) => findings.extend(judge::drift(expected, &actual, tier)),
-            Err(cause) => (run.tell)(&format!("warning: {cause}, so --head was not checked")),
-        }
+    doubts.iter().for_each(|doubt| (run.tell)(&format!("warning: {doubt}")));
+    match args.head.as_ref().map(|expected| drift::from_commit(&here, expected)) {
+        Some(Ok(finding)) => findings.extend(finding.filter(|finding| finding.kind.tier() <= tier)),
+        Some(Err(cause)) => (run.tell)(&format!("warning: {cause}, so --head was not checked")),
+        None => {}
     }
-
     let exit = if args.fails(&findings) { Exit::Conflict } else { Exit::Done };
     let is_clear = findings.is_empty();
     let answer = args.output.answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
     if is_clear && answer.style.format == Format::Table {
-        (run.tell)(if warnings.is_empty() {
+        (run.tell)(if warnings.is_empty() && doubts.is_empty() {
             "no findings: no other session is in this working tree"
         } else {
             "no findings among the sessions that could be seen"
@@ -92,13 +95,10 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     Ok(Answer { exit, ..answer })
 }
 
-fn head(intent: &Intent) -> Result<String, String> {
-    let worktree = intent.here.worktree.as_deref().ok_or("this is no git repository")?;
-    let commit = git::head(worktree).map_err(|warning| warning.to_string())?;
-    commit.ok_or_else(|| "this branch has no commit yet".to_owned())
-}
-
 fn answer_hook(hook: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
+    if hook.is_foreign(run.context) {
+        return Ok(String::new());
+    }
     let call = hook::read_input().and_then(|input| hook.parse_call(&input));
     let Some(call) = call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
     else {
@@ -106,17 +106,17 @@ fn answer_hook(hook: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Err
     };
     let cwd = run.context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
     let plan = match &call.tool {
-        Tool::Write(paths) => Plan::new(cwd, paths, "", Path::new("")),
-        Tool::Shell { command, directory } => Plan::new(cwd, &[], command, directory),
-        Tool::Other => Plan::new(cwd, &[], "", Path::new("")),
+        Tool::Write(targets) => Plan::new(cwd, targets.clone(), "", Path::new("")),
+        Tool::Shell { command, directory } => Plan::new(cwd, Vec::new(), command, directory),
+        Tool::Other => Plan::new(cwd, Vec::new(), "", Path::new("")),
     };
     if call.moment != Moment::SessionStart && plan.changes_nothing() {
         return Ok(String::new());
     }
-    let intent = plan.resolve(run.context)?;
-    let (findings, warnings) = check(run.context, &intent, call.session_id.as_deref(), args.tier(run)?);
-    run.warn(&warnings);
-    Ok(hook.reply(&call, &findings, args.fails(&findings), run.context))
+    let verdict =
+        check(run.context, &plan, args.tier(run)?, Some(Hooked { session_id: call.session_id.as_deref() }));
+    run.warn(&verdict.warnings);
+    Ok(hook.reply(&call, &verdict, (!args.yes).then_some(&flatten(&args.fail_on)), run.context))
 }
 
 impl Args {

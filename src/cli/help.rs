@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::name::NAME;
-use crate::guard::judge::FINDING_COLUMNS;
+use crate::guard::finding::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 use crate::session::summary::SUMMARY_COLUMNS;
 use crate::work::changes::CHANGE_COLUMNS;
@@ -51,8 +51,8 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("wait", "Right after sending it a prompt", "wait fix-login --next --until idle,shell,waiting"),
     ("wait", "For all that are at work here; exit 6 if one's turn failed", "wait --project . --status busy --check"),
     ("guard", "Has another session written this file?", "guard src/cart.rs"),
-    ("guard", "Exit 5 if a git command would disturb one", "guard --command 'git stash' --fail-on git_mutation"),
-    ("guard", "The settings that have Claude Code ask first", "guard --hook claude --print-config"),
+    ("guard", "Exit 5 if a command would lose another's work", "guard --command 'git reset --hard'"),
+    ("guard", "The settings that install it in Claude Code", "guard --hook claude --print-config"),
     ("sources", "Why is a session not listed?", "sources"),
     ("columns", "What -o and --sort take", "columns"),
     ("completions", "The script for bash", "completions bash"),

@@ -1,58 +1,283 @@
-//! Looks up the sessions that an intent concerns, and has it judged.
+//! Looks up what a plan concerns, and has it judged.
 
-use std::path::PathBuf;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
 
-use super::intent::Intent;
-use super::judge::{self, Finding, Kind, Tier};
+use super::finding::{self, Finding, Kind, Tier};
+use super::harm::{self, Harm, Step};
+use super::neighbours::{self, Neighbour};
+use super::plan::Plan;
+use super::rule::Scene;
+use super::surroundings::Real;
+use super::workspace::Workspace;
+use super::{drift, steps};
 use crate::base::error::Warning;
-use crate::collect::{Collector, Listing};
+use crate::base::text;
+use crate::input::script::effect::{Effect, Effects};
+use crate::input::script::target::Target;
+use crate::input::script::walk;
 use crate::os::context::Context;
-use crate::session::peers::Reach;
-use crate::session::{Order, Query, Scope, Session, column};
+use crate::session::peers::{Reach, is_peer};
+use crate::session::{Order, Place, Query, Session, column};
+use crate::work::owners::Basis;
+use crate::work::survey::{self, OwnedFile, Survey};
 
-/// `caller` is the caller's session id, where that is known better than by its ancestors.
-pub fn check(
-    context: &Context,
-    intent: &Intent,
-    caller: Option<&str>,
-    tier: Tier,
-) -> (Vec<Finding>, Vec<Warning>) {
-    let reads_writes = tier > Tier::Passive && !intent.writes.is_empty();
-    let mut listing = look_around(context, intent, reads_writes);
-    // Of two sessions with the caller's id, the other is a peer, but only the ancestry can tell which.
-    let unplaced =
-        caller.filter(|id| !listing.everyone().any(|session| session.is_self && session.has_id(id)));
-    let is_own = |session: &Session| unplaced.is_some_and(|id| session.has_id(id));
-    let mut own: Vec<_> = listing.sessions.extract_if(.., |session| is_own(session)).collect();
-
-    let mut findings = judge::judge(intent, &listing.sessions, &own, tier);
-    // The caller's own writes can only end a collision, so its log is read only if there is one.
-    let has_row = listing.beyond.iter().any(|session| session.is_self);
-    if has_row && own.is_empty() && findings.iter().any(|finding| finding.kind == Kind::FileCollision) {
-        own = Collector::once(context, &query(Scope::Caller, true)).sessions;
-        findings = judge::judge(intent, &listing.sessions, &own, tier);
-    }
-    (findings, listing.warnings)
+pub struct Verdict {
+    pub here: Arc<Place>,
+    pub findings: Vec<Finding>,
+    /// Why the findings may not be all.
+    pub doubts: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
-fn look_around(context: &Context, intent: &Intent, reads_writes: bool) -> Listing {
-    let places = intent.trees.values().chain(intent.git.iter().map(|change| &change.place));
-    let mut directories: Vec<PathBuf> = places.map(|place| place.directory.clone()).collect();
-    let is_shared = intent.git.iter().any(|change| change.reach == Reach::Repository);
-    let reach = if is_shared { Reach::Repository } else { Reach::Worktree };
-    let look_in =
-        |directories| Collector::once(context, &query(Scope::Peers(directories, reach), reads_writes));
-
-    let listing = look_in(directories.clone());
-    // Which working trees lie under a directory is known only from the sessions in them.
-    let buried = listing.beyond.iter().filter(|session| intent.may_disturb(session));
-    let count = directories.len();
-    directories.extend(buried.filter_map(|session| Some(session.local.place.as_ref()?.directory.clone())));
-    if directories.len() == count { listing } else { look_in(directories) }
+/// What only a hook knows or does.
+pub struct Hooked<'a> {
+    /// The caller's session, which its ancestors may not tell.
+    pub session_id: Option<&'a str>,
 }
 
-fn query(scope: Scope, reads_writes: bool) -> Query {
+pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'_>>) -> Verdict {
+    let tier = if plan.is_waved_through() { Tier::Passive } else { tier };
     let mut columns = vec![column::NAME, column::STATUS];
-    columns.extend(reads_writes.then_some(column::PATHS_WRITTEN));
-    Query { scope, columns, order: Some(Order::default()), ..Query::default() }
+    columns.extend((tier == Tier::Coordinate).then_some(column::CLAIMS));
+    let mut survey =
+        Survey::of_running(context, Query { columns, order: Some(Order::default()), ..Query::default() });
+    let caller =
+        mark_caller(&mut survey.listing.sessions, hooked.as_ref().and_then(|hooked| hooked.session_id));
+    let mut workspace = Workspace::new(context);
+    let here = workspace.resolver.place(&plan.cwd);
+    let mut check = Check {
+        survey,
+        workspace,
+        caller,
+        verdict: Verdict { here, findings: Vec::new(), doubts: Vec::new(), warnings: Vec::new() },
+    };
+
+    check.presence();
+    if tier > Tier::Passive {
+        check.git_state(plan);
+        let effects = check.effects(plan);
+        check.files(plan, &effects, hooked.is_some());
+    }
+    if hooked.is_some() && tier > Tier::Passive && !plan.changes_nothing() {
+        let caller = caller.map(|index| &check.survey.sessions()[index]);
+        let logged =
+            caller.and_then(|caller| Some((caller, check.survey.listing.transcripts.get(&caller.key)?)));
+        let drift = logged.and_then(|(caller, log)| {
+            drift::since_last_write(context, &check.verdict.here, caller, log.as_ref())
+        });
+        check.verdict.findings.extend(drift);
+    }
+    let Check { survey, mut verdict, .. } = check;
+    verdict.findings.retain(|finding| finding.kind.tier() <= tier);
+    Verdict { warnings: survey.listing.warnings, ..verdict }
+}
+
+/// Of two sessions with the caller's id, only the ancestry can tell which calls.
+fn mark_caller(sessions: &mut [Session], id: Option<&str>) -> Option<usize> {
+    let rank = |session: &Session| (id.is_some_and(|id| session.has_id(id)), session.is_self);
+    let caller = (0..sessions.len())
+        .max_by_key(|index| rank(&sessions[*index]))
+        .filter(|index| rank(&sessions[*index]) > (false, false));
+    sessions.iter_mut().enumerate().for_each(|(index, session)| session.is_self = Some(index) == caller);
+    caller
+}
+
+struct Check<'a> {
+    survey: Survey<'a>,
+    workspace: Workspace<'a>,
+    caller: Option<usize>,
+    verdict: Verdict,
+}
+
+impl Check<'_> {
+    fn presence(&mut self) {
+        let peers = self
+            .survey
+            .sessions()
+            .iter()
+            .filter(|session| is_peer(session, &self.verdict.here, Reach::Worktree));
+        self.verdict
+            .findings
+            .extend(peers.map(|peer| Finding::about(peer, Kind::PeerPresent, "is in this working tree")));
+    }
+
+    fn git_state(&mut self, plan: &Plan) {
+        let Workspace { context, resolver, .. } = &mut self.workspace;
+        for mutation in &plan.mutations {
+            let directory = context.seen_from(&plan.directory, &mutation.directory);
+            let place = resolver.place(&directory);
+            if mutation
+                .made
+                .as_ref()
+                .is_some_and(|top| resolver.resolve(&context.seen_from(&plan.directory, top)) != place.tree())
+            {
+                continue;
+            }
+            let moves_head = mutation
+                .moves_head
+                .as_ref()
+                .is_some_and(|word| word.is_empty() || !directory.join(word).exists());
+            for peer in
+                self.survey.sessions().iter().filter(|session| is_peer(session, &place, mutation.reach))
+            {
+                let is_here = is_peer(peer, &place, Reach::Worktree);
+                let predicate = format!(
+                    "shares the {} that `{}` changes",
+                    if is_here { "working tree" } else { "repository" },
+                    mutation.subcommand
+                );
+                self.verdict.findings.push(Finding {
+                    is_routine: !(is_here && moves_head),
+                    ..Finding::about(peer, Kind::GitMutation, &predicate)
+                });
+            }
+        }
+    }
+
+    /// What the plan does here and now. Its signals are judged at once.
+    fn effects(&mut self, plan: &Plan) -> Vec<Effect> {
+        let (context, sessions) = (self.workspace.context, self.survey.sessions());
+        let found = OnceCell::new();
+        let neighbours = || {
+            found
+                .get_or_init(|| neighbours::find(sessions, self.caller.map(|index| &sessions[index])))
+                .as_slice()
+        };
+        let shell = context.text_var("SHELL").unwrap_or_default();
+        let has_globstar =
+            shell.ends_with("zsh") || shell.ends_with("fish") || plan.command.contains("globstar");
+        let mut surroundings = Real { workspace: &mut self.workspace, neighbours: &neighbours, has_globstar };
+        let command = if plan.may_harm { plan.command.as_str() } else { "" };
+        let Effects { list, is_cut } = Effects::of(command, &plan.directory, walk::BUDGET, &mut surroundings);
+        self.verdict
+            .doubts
+            .extend(is_cut.then(|| "the command is too large to follow to its end".to_owned()));
+
+        let signalled = list
+            .iter()
+            .filter_map(|effect| if let Effect::Signal(victims) = effect { Some(victims) } else { None });
+        let mut hit: Vec<&Neighbour> =
+            signalled.flat_map(|victims| neighbours::among(neighbours(), victims)).collect();
+        hit.sort_by_key(|other| other.session);
+        hit.dedup_by_key(|other| other.session);
+        self.verdict.findings.extend(hit.into_iter().map(|Neighbour { session, pid, name, .. }| {
+            Finding::about(
+                &sessions[*session],
+                Kind::WorkAtRisk,
+                &format!("runs {name} (pid {pid}), which this would signal"),
+            )
+        }));
+        let by_tool = plan.targets.iter().map(|target| {
+            Effect::File(Target { path: context.seen_from(&plan.cwd, &target.path), ..target.clone() })
+        });
+        by_tool.chain(list).collect()
+    }
+
+    fn files(&mut self, plan: &Plan, effects: &[Effect], is_hook: bool) {
+        let places = self
+            .survey
+            .sessions()
+            .iter()
+            .filter_map(|session| session.local.place.as_ref())
+            .chain([&self.verdict.here]);
+        let trees: Vec<_> =
+            places.filter_map(|place| place.worktree.clone()).filter(|tree| !tree.is_bare).collect();
+        let steps = steps::of(effects, &plan.command, &trees, &mut self.workspace);
+        self.claims(&steps);
+        let files = self.workspace.files(self.survey.listing.now);
+        let mut owned = self.survey.attribute(&files);
+        let mut harms = play(&steps, &owned);
+        // Ended sessions are many, and matter only for what is lost, where no running one made the last change.
+        let is_explained = |OwnedFile { file, owners }: &OwnedFile| {
+            owners.iter().any(|owner| owner.basis == Basis::Certain && owner.written_at >= file.written)
+        };
+        let may_lose = owned
+            .iter()
+            .zip(&harms)
+            .any(|(file, harms)| harms.last() >= Some(&Harm::Stash) && !is_explained(file));
+        let may_lose_ignored = files.iter().any(|file| file.status.is_ignored)
+            && steps.iter().any(|step| !matches!(step, Step::Write { harm: Harm::Edit | Harm::Blind, .. }));
+        if (may_lose || may_lose_ignored)
+            && let Some(since) = survey::earliest(&files)
+        {
+            self.survey.add_ended(since);
+            owned = self.survey.attribute(&files);
+            harms = play(&steps, &owned);
+        }
+
+        let scene = Scene {
+            here: &self.verdict.here,
+            sessions: self.survey.sessions(),
+            deeds: &self.survey.deeds,
+            caller: self.caller,
+        };
+        let harmed = || owned.iter().zip(&harms).filter(|(_, harms)| !harms.is_empty());
+        self.verdict.findings.extend(harmed().flat_map(|(file, harms)| scene.judge(file, harms)));
+
+        // A hook runs on every call, so it speaks of a peer that it can't read only where a file has no other explanation.
+        let mut suspects: BTreeSet<_> = harmed()
+            .filter(|(file, _)| file.owners.is_empty())
+            .flat_map(|(file, _)| scene.peers_at(&file.file))
+            .map(|(index, _)| index)
+            .collect();
+        if !is_hook && !steps.is_empty() {
+            suspects.extend(
+                (0..scene.sessions.len())
+                    .filter(|index| is_peer(&scene.sessions[*index], scene.here, Reach::Worktree)),
+            );
+        }
+        let is_unread = |index: &usize| {
+            self.survey.unread.contains(index)
+                || !self.survey.listing.transcripts.contains_key(&scene.sessions[*index].key)
+        };
+        let doubts = suspects
+            .into_iter()
+            .filter(is_unread)
+            .map(|index| format!("what {} wrote can't be read", finding::describe(&scene.sessions[index])));
+        self.verdict.doubts.extend(doubts);
+        let failure = self.workspace.failure.as_ref().filter(|_| !is_hook || harmed().next().is_some());
+        self.verdict.doubts.extend(failure.map(|failure| {
+            format!("every write of a running session was taken for uncommitted, as {failure}")
+        }));
+    }
+
+    fn claims(&mut self, steps: &[Step]) {
+        for peer in self
+            .survey
+            .sessions()
+            .iter()
+            .filter(|session| !session.is_self && session.is_verified() && !session.local.has_lapsed)
+        {
+            let claims = peer.activity.iter().flat_map(|activity| activity.claimed.iter().flatten());
+            let overlap = |claim: &'_ Path, step: &Step| match step {
+                Step::Write { path, .. } if path.starts_with(claim) => Some(path.clone()),
+                Step::Write { path, is_recursive: true, .. } if claim.starts_with(path) => {
+                    Some(claim.to_owned())
+                }
+                _ => None,
+            };
+            for path in claims
+                .flat_map(|claim| steps.iter().filter_map(|step| overlap(claim, step)))
+                .collect::<BTreeSet<_>>()
+            {
+                let shown = self.verdict.here.relative(&path);
+                let finding = Finding::about(
+                    peer,
+                    Kind::ClaimConflict,
+                    &format!("has claimed {}", text::show_path(shown)),
+                );
+                self.verdict.findings.push(Finding { path: Some(shown.to_owned()), ..finding });
+            }
+        }
+    }
+}
+
+fn play(steps: &[Step], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
+    harm::play(steps, &Vec::from_iter(owned.iter().map(|owned| &owned.file)), |path| {
+        fs::symlink_metadata(path).is_ok()
+    })
 }

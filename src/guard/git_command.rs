@@ -22,6 +22,8 @@ pub struct Mutation {
     pub directory: PathBuf,
     /// The repository around that directory which the script has just made, unless it was there before.
     pub made: Option<PathBuf>,
+    /// It moves the branch that is checked out, unless this word of it names a file.
+    pub moves_head: Option<String>,
 }
 
 pub fn mutations(script: &str) -> Vec<Mutation> {
@@ -36,7 +38,13 @@ pub fn mutations(script: &str) -> Vec<Mutation> {
         let directory = tidy(program.directory);
         let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
         if made.as_deref().is_none_or(word::is_known) {
-            let mutation = Mutation { subcommand, reach, directory: known_part(program.directory), made };
+            let mutation = Mutation {
+                subcommand,
+                reach,
+                directory: word::known_part(program.directory),
+                made,
+                moves_head: git_effect::moves_head(program),
+            };
             if !found.contains(&mutation) {
                 found.push(mutation);
             }
@@ -91,11 +99,6 @@ fn tidy(path: &Path) -> PathBuf {
 fn is_inside(directory: &Path, top: &Path) -> bool {
     let is_below = |rest: &Path| rest.is_relative() && !rest.starts_with("..") && !rest.starts_with("~");
     directory.strip_prefix(top).is_ok_and(is_below)
-}
-
-/// A change of directory that can't be followed is taken to stay where it is.
-fn known_part(directory: &Path) -> PathBuf {
-    directory.components().take_while(|part| word::is_known(part.as_ref())).collect()
 }
 
 #[cfg(test)]

@@ -2,10 +2,16 @@
 
 use crate::input::script::git;
 use crate::input::script::options::Options;
+use crate::input::script::program::Program;
 use crate::session::peers::Reach;
 
 /// The options with which `branch` and `tag` only list, whatever their operands.
 const LISTS: &[&str] = &["l", "list", "contains", "no-contains", "merged", "no-merged", "points-at"];
+
+const MOVE_HEAD: &[&str] = &[
+    "switch", "rebase", "merge", "pull", "bisect", "update-ref", "symbolic-ref", "filter-branch",
+    "filter-repo",
+];
 
 /// Who would notice: `None` unless it moves HEAD or a ref, or changes the index, the stash or the files.
 /// Settings and the refs of remotes disturb nobody.
@@ -96,4 +102,20 @@ pub fn of_gh(arguments: &[&str]) -> Option<(&'static str, Reach)> {
         ["repo", "sync"] => Some(("repo sync", Reach::Repository)),
         _ => None,
     }
+}
+
+/// Whether it takes the working tree to other commits than its own new ones. The word is one that may name a file instead.
+pub fn moves_head(program: &Program<'_>) -> Option<String> {
+    let [subcommand, arguments @ ..] = program.arguments else { return None };
+    let options = Options::parse(arguments, git::valued(subcommand));
+    let moves = match (*subcommand, options.operands.as_slice()) {
+        ("checkout" | "reset", [commit]) if options.dashes != Some(0) && *commit != "HEAD" => {
+            return Some((*commit).to_owned());
+        }
+        ("checkout", _) => options.has(&["b", "B", "orphan", "detach"]),
+        ("branch", _) => options.has(&["m", "M", "move"]),
+        ("co", _) | ("pr", ["checkout" | "co", ..]) => true,
+        (subcommand, _) => MOVE_HEAD.contains(&subcommand),
+    };
+    moves.then(String::new)
 }

@@ -1,13 +1,19 @@
-//! Judges a write or a command against the other sessions, on the command line and as an agent's hook.
+//! Stops a call that would lose or take another session's uncommitted work, on the command line and as a hook.
 //!
 //! ```text
-//! paths and a command ──► Plan ──► Intent (resolved) ──► check (looks up the peers) ──► judge ──► findings
+//! Plan ──► effects (in the real surroundings) ──► steps ──► harm to each file ──► rule ──► findings
 //! ```
 
 pub mod check;
-mod footprint;
+pub mod drift;
+pub mod finding;
 pub mod git_command;
 mod git_effect;
+mod harm;
 pub mod hook;
-pub mod intent;
-pub mod judge;
+mod neighbours;
+pub mod plan;
+mod rule;
+mod steps;
+mod surroundings;
+mod workspace;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use nix::errno::Errno;
 use nix::fcntl::{self, OFlag};
 use nix::sys::stat::Mode;
@@ -213,4 +214,26 @@ fn read_short(path: &Path) -> Result<Option<String>, Errno> {
     // Reading at an offset takes nothing out of a FIFO.
     let length = file.read_at(&mut bytes, 0).map_err(|_| Errno::EIO)?;
     Ok((length < bytes.len()).then(|| String::from_utf8_lossy(&bytes[..length]).trim_end().to_owned()))
+}
+
+/// When HEAD last came to another commit or branch, to the second, and the commits before and after.
+pub fn last_move(worktree: &Worktree) -> Option<(Timestamp, String, String)> {
+    let mut found = None;
+    let scanned = lines::backwards(&worktree.git_dir.join("logs/HEAD"), MIB, |line| {
+        let line = String::from_utf8_lossy(line);
+        let (entry, message) = line.split_once('\t').unwrap_or((&line, ""));
+        if let [old, new, .., seconds, _zone] = entry.split(' ').collect::<Vec<_>>()[..]
+            && is_commit(old)
+            && is_commit(new)
+            && (old != new || message.starts_with("checkout"))
+        {
+            found = seconds
+                .parse()
+                .ok()
+                .and_then(|seconds| Timestamp::from_second(seconds).ok())
+                .map(|time| (time, old.to_owned(), new.to_owned()));
+        }
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    scanned.ok().and(found)
 }

@@ -31,6 +31,11 @@ pub fn of(first: Pid) -> Vec<Ancestor> {
     line
 }
 
+/// The kernel's short name for a process, which `pkill` goes by.
+pub fn short_name(kernel: &Kernel, pid: Pid) -> Option<String> {
+    text::clean(&name_and_parent(kernel, pid)?.0)
+}
+
 #[cfg(target_os = "linux")]
 fn name_and_parent(kernel: &Kernel, pid: Pid) -> Option<(String, Option<Pid>)> {
     let name = std::fs::read(format!("/proc/{pid}/comm")).ok()?;

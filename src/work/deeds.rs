@@ -11,7 +11,7 @@ use crate::input::Fault;
 use crate::input::script::effect::Effect;
 use crate::input::script::git::Verb;
 use crate::input::script::target::{Action, Target};
-use crate::input::script::word::is_known;
+use crate::input::script::word::known_part;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
 use crate::transcript::{Call, Direction, Entry, Line, Mark, Outcome, Period, ToolKind, Transcript};
@@ -55,6 +55,8 @@ pub struct Deeds {
     pub touches: BTreeMap<PathBuf, Vec<Touch>>,
     /// By their start.
     pub sweeps: Vec<(Period, Sweep)>,
+    /// The files and directories that it has staged, and when.
+    pub staged: Vec<(PathBuf, Period)>,
 }
 
 impl Deeds {
@@ -96,6 +98,7 @@ impl Deeds {
         for (path, mut touches) in other.touches {
             self.touches.entry(path).or_default().append(&mut touches);
         }
+        self.staged.append(&mut other.staged);
         self.sweeps.append(&mut other.sweeps);
         self.sweeps.sort_by_key(|(period, _)| period.start());
     }
@@ -210,6 +213,18 @@ impl Reader<'_> {
             Effect::Git(request) if request.verb == Verb::Discard && succeeded => {
                 Some(Sweep::Discard(self.directory(&request.directory)))
             }
+            Effect::Git(request) if request.verb == Verb::Add && succeeded => {
+                let directory = self.directory(&request.directory);
+                let named = request
+                    .pathspecs
+                    .iter()
+                    .map(|name| if name.contains(['*', '?', '\0', ':']) { "" } else { name });
+                let everything = request.pathspecs.is_empty().then_some("/");
+                let paths = named
+                    .chain(everything)
+                    .map(|name| (self.resolver.resolve(&directory.join(name)), period));
+                return self.deeds.staged.extend(paths);
+            }
             Effect::Git(_) | Effect::Signal(_) => None,
         };
         self.deeds.sweeps.extend(sweep.map(|sweep| (period, sweep)));
@@ -230,10 +245,7 @@ impl Reader<'_> {
         })
     }
 
-    /// A change of directory that can't be followed is taken to stay in the session's.
     fn directory(&mut self, directory: &Path) -> PathBuf {
-        self.resolver.resolve(
-            &self.context.seen_from(self.cwd, if is_known(directory) { directory } else { Path::new("") }),
-        )
+        self.resolver.resolve(&self.context.seen_from(self.cwd, &known_part(directory)))
     }
 }

@@ -19,7 +19,7 @@ use crate::input::{file, git_index};
 /// How long before a file's last change a write still counts.
 pub const REACH: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Git tries each pathspec on each path, so with more it is faster to filter afterwards.
-const MAX_PATHSPECS: usize = 300;
+pub const MAX_PATHSPECS: usize = 300;
 
 #[derive(Clone, Debug)]
 pub struct File {
@@ -38,6 +38,8 @@ pub struct File {
     pub blank: Option<Timestamp>,
     /// No earlier write is looked for.
     pub since: Timestamp,
+    /// Git can't tell what is uncommitted here, so it stands for all that running sessions wrote at or under its path.
+    pub is_region: bool,
 }
 
 impl File {
@@ -57,7 +59,13 @@ impl File {
             }),
             since: time::before(changed, REACH),
             status,
+            is_region: false,
         }
+    }
+
+    pub fn region(path: &Path, now: Timestamp) -> Self {
+        let status = StatusEntry { state: FileState::Modified, ..StatusEntry::untracked(path.to_owned()) };
+        Self { is_region: true, since: time::before(now, REACH), ..Self::new(&Path::new("/").into(), status) }
     }
 
     pub fn is_deleted(&self) -> bool {

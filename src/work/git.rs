@@ -21,14 +21,15 @@ const VARIABLES: [(&str, &str); 3] =
 /// The first two would start programs that the repository names. The others would change what is printed.
 const SETTINGS: &[&str] = &[
     "core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "log.showRoot=true",
-    "status.renames=true",
+    "status.renames=true", "core.quotePath=false",
 ];
 
 #[derive(Clone, Copy)]
 pub struct Git<'a> {
     context: &'a Context,
-    /// For each command.
+    /// For all its commands together.
     patience: Duration,
+    deadline: Instant,
 }
 
 impl<'a> Git<'a> {
@@ -38,7 +39,7 @@ impl<'a> Git<'a> {
     }
 
     pub fn within(context: &'a Context, patience: Duration) -> Self {
-        Self { context, patience }
+        Self { context, patience, deadline: Instant::now() + patience }
     }
 
     /// What `git WORDS OPERANDS` prints in `directory`. The `words` are separated by spaces.
@@ -58,7 +59,7 @@ impl<'a> Git<'a> {
             }
             _ => Error::failure(format!("can't start git: {}", error::describe(&cause))),
         })?;
-        let cause = match git.finish(Instant::now() + self.patience) {
+        let cause = match git.finish(self.deadline) {
             Some(true) => return Ok(std::mem::take(&mut git.output)),
             Some(false) => {
                 text::clean(&text::lossy(&git.errors)).unwrap_or_else(|| "it gave no reason".to_owned())

@@ -149,6 +149,6 @@ fn only_one_at_work(file: &File, sessions: &[Deeds]) -> Option<usize> {
             .any(|(_, sweep)| matches!(sweep, Sweep::Anything(at) if at.starts_with(&file.tree)))
     };
     let mut at_work = sessions.iter().enumerate().filter(|(_, deeds)| was_at_work(deeds));
-    let has_own_time = !file.is_deleted() && !file.status.is_ignored;
+    let has_own_time = !file.is_deleted() && !file.status.is_ignored && !file.is_region;
     at_work.next().filter(|_| has_own_time && at_work.next().is_none()).map(|(session, _)| session)
 }

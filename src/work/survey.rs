@@ -64,13 +64,16 @@ impl<'a> Survey<'a> {
         self.listing.warnings.append(&mut ended.warnings);
     }
 
-    /// The files with their owners among the sessions. An ignored file is kept only if a session wrote it.
+    /// The files with their owners among the sessions, by path. An ignored file is kept only if a session wrote it.
     pub fn attribute(&mut self, files: &[File]) -> Vec<OwnedFile> {
         self.read_deeds(files);
-        let files: Vec<_> = files.iter().flat_map(|file| self.unfold(file)).collect();
+        let mut files: Vec<_> = files.iter().flat_map(|file| self.unfold(file)).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path && a.is_region);
         parallel::filter_map(&files, 16, |file| {
             let owners = owners::of(file, &self.deeds);
-            (!file.status.is_ignored || !owners.is_empty()).then(|| OwnedFile { file: file.clone(), owners })
+            (!(file.status.is_ignored || file.is_region) || !owners.is_empty())
+                .then(|| OwnedFile { file: file.clone(), owners })
         })
     }
 
@@ -115,9 +118,17 @@ impl<'a> Survey<'a> {
         std::iter::successors(parent(&child), parent).take(16).last().filter(|heir| *heir != child)
     }
 
-    /// An ignored directory stands for the files in it that a tool has written.
+    /// A region or an ignored directory stands for the files in it that were written.
     fn unfold(&self, file: &File) -> Vec<File> {
-        if !(file.status.is_ignored && file.status.is_directory) {
+        if file.is_region {
+            let running = self.deeds.iter().zip(self.sessions()).filter(|(_, session)| session.is_running());
+            let touched: BTreeSet<_> =
+                running.flat_map(|(deeds, _)| deeds.under(&file.path)).map(|(path, _)| path).collect();
+            let existing = touched
+                .into_iter()
+                .filter(|path| fs::symlink_metadata(path).is_ok_and(|found| !found.is_dir()));
+            return existing.map(|path| File::region(path, self.listing.now)).collect();
+        } else if !(file.status.is_ignored && file.status.is_directory) {
             return vec![file.clone()];
         }
         let touched = self.deeds.iter().flat_map(|deeds| deeds.under(&file.path));
@@ -144,7 +155,7 @@ impl<'a> Survey<'a> {
 
 /// The time from which an ended session may have written one of the files.
 pub fn earliest(files: &[File]) -> Option<Timestamp> {
-    files.iter().map(|file| file.since).min()
+    files.iter().filter(|file| !file.is_region).map(|file| file.since).min()
 }
 
 fn may_explain(session: &Session, file: &File) -> bool {

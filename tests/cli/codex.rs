@@ -67,6 +67,7 @@ fn a_daemon_has_a_row_for_each_held_lock() {
         json!({"name": "Ohm", "status": "busy", "parent": root, "parent_name": "cart", "note": "a tool call is pending, so it may be waiting for approval"}),
     );
     assert_has(&third, json!({"id": fresh, "status": "idle", "cwd": null}));
+    world.write("shop/a.rs", "");
     assert!(column(&world.run("guard a.rs --json").rows(), "kind").contains(&"file_collision".into()));
 
     assert_has(

@@ -13,7 +13,7 @@ fn kinds(outcome: Outcome) -> Vec<String> {
 
 fn writer(world: &World, status: &str) -> Claude {
     let claude = world.claude("writer", json!({"status": status}));
-    world.transcript(&claude, &[wrote(world.shop.join("src/cart.rs"))]);
+    world.transcript(&claude, &[wrote(world.write("shop/src/cart.rs", "theirs"))]);
     claude
 }
 
@@ -61,7 +61,7 @@ fn each_tier_adds_to_the_one_before() {
     let world = World::new();
     let mut peer = writer(&world, "busy");
     let guard =
-        |flags: &str| world.run(&format!("guard src/cart.rs other.rs --command 'git stash' --json {flags}"));
+        |flags: &str| world.run(&format!("guard src/cart.rs other.rs --command 'git tag v1' --json {flags}"));
     assert_eq!(column(&guard("--tier passive").quiet().rows(), "kind"), ["peer_present"]);
     assert_eq!(kinds(guard("").quiet()), ["git_mutation", "file_collision"]);
     assert_eq!(
@@ -94,6 +94,7 @@ fn paths_are_compared_resolved_and_before_the_clamp() {
         "a",
         json!({"activity": {"pathsWritten": written, "claims": ["src/claimed"]}}),
     );
+    world.write("shop/src/29", "");
     symlink(world.directory("shop/src"), world.home.join("link")).unwrap();
     symlink("src/29", world.shop.join("dangling")).unwrap();
     for path in ["./src//29", "new/../src/29", "~/link/29", "~/link/../src/29", "dangling"] {
@@ -138,53 +139,71 @@ fn drift_needs_no_peer() {
 }
 
 #[test]
-fn the_hook_warns_or_asks_and_never_allows() {
+fn the_hook_tells_asks_or_denies_and_never_allows() {
     let world = World::new();
     let _sessions = [writer(&world, "busy"), world.claude("own", json!({"sessionId": "me"}))];
     let start = hook(&world, "", "", json!({"hook_event_name": "SessionStart"})).quiet().stdout;
     assert!(start.contains("writer") && !start.contains("own"), "{start}");
 
-    let warning = hook(&world, "", "", json!({})).quiet().json();
-    assert_eq!(warning["systemMessage"], r#"squadrant: "writer" (claude, busy) recently wrote src/cart.rs."#);
-    assert!(warning["hookSpecificOutput"]["additionalContext"].as_str().unwrap().contains("src/cart.rs"));
+    let told = hook(&world, "", "", json!({})).quiet().json();
+    assert!(
+        told["hookSpecificOutput"]["additionalContext"]
+            .as_str()
+            .unwrap()
+            .contains(r#"src/cart.rs of "writer" (claude, busy)"#)
+    );
+    let write = |fields| merged(json!({"tool_name": "Write"}), fields);
+    let shell = |tool: &str, command: &str| json!({"tool_name": tool, "tool_input": {"command": command}});
     for (prefix, flags, fields, decision) in [
-        ("", "", json!({}), json!(null)),
-        ("", "--tier coordinate", json!({}), json!("ask")),
-        (
-            "",
-            "--fail-on git_mutation",
-            json!({"tool_name": "Bash", "tool_input": {"command": "git reset"}}),
-            json!("ask"),
-        ),
-        ("CLAUDE_CODE_SESSION_ATTENDED=0", "--tier coordinate", json!({}), json!(null)),
-        ("CLAUDE_CODE_ENTRYPOINT=sdk-cli", "--tier coordinate", json!({}), json!(null)),
-        ("", "--tier coordinate", json!({"permission_mode": "bypassPermissions"}), json!(null)),
+        ("", "", json!({}), None),
+        ("", "--tier coordinate", json!({}), Some("ask")),
+        ("", "--fail-on git_mutation", shell("Bash", "git reset"), Some("ask")),
+        ("CLAUDE_CODE_SESSION_ATTENDED=0", "--tier coordinate", json!({}), None),
+        ("", "--fail-on repo_drift", write(json!({})), Some("ask")),
+        ("", "", write(json!({"permission_mode": "bypassPermissions"})), Some("ask")),
+        ("", "", write(json!({"permission_mode": "dontAsk"})), Some("deny")),
+        ("CLAUDE_CODE_SESSION_ATTENDED=0", "", write(json!({})), Some("deny")),
+        ("CLAUDE_CODE_ENTRYPOINT=sdk-cli", "", shell("Monitor", "rm -r src"), Some("deny")),
+        ("", "--yes", write(json!({})), None),
     ] {
-        assert_eq!(
-            hook(&world, prefix, flags, fields).quiet().json()["hookSpecificOutput"]["permissionDecision"],
-            decision
-        );
+        let reply = hook(&world, prefix, flags, fields).quiet().json();
+        assert_eq!(reply["hookSpecificOutput"]["permissionDecision"].as_str(), decision, "{prefix} {flags}");
     }
     for silent in [
         json!({"tool_name": "Read"}),
         json!({"tool_input": {"file_path": "other"}}),
         json!({"hook_event_name": "Stop"}),
+        write(json!({"cursor_version": "2"})),
+        shell("Bash", "SQUADRANT_AWARENESS=passive rm -r src"),
+        shell("Bash", "git add other && git commit -m x other && git push"),
     ] {
         assert_eq!(hook(&world, "", "", silent).quiet().stdout, "");
     }
+    assert!(hook(&world, "", "", shell("Bash", "git switch topic")).stdout.contains("`git switch` changes"));
 }
 
 #[test]
-fn in_a_crowd_the_conflict_comes_first() {
+fn in_a_crowd_the_reason_stays_short() {
     let world = World::new();
-    let _crowd: Vec<_> =
-        (0..11).map(|number| writer(&world, if number == 10 { "busy" } else { "idle" })).collect();
-    let reply = hook(&world, "", "--tier coordinate", json!({})).quiet().json();
+    let write = |number| {
+        let claude = world.claude(&format!("writer-{number}"), json!({}));
+        world.transcript(
+            &claude,
+            &Vec::from_iter((0..9).map(|file| wrote(world.write(&format!("shop/src/{number}{file}"), "")))),
+        );
+        claude
+    };
+    let _crowd: Vec<_> = (0..8).map(write).collect();
+    let reply =
+        hook(&world, "", "", json!({"tool_name": "Bash", "tool_input": {"command": "rm -r src; rm src/00"}}))
+            .quiet()
+            .json();
     let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
     assert!(
-        reason.lines().next().unwrap().contains("holds src/cart.rs") && reason.ends_with("and 2 more."),
+        reason.contains(r#"src/04 and 4 more of "writer-0""#) && reason.contains(") and 3 more."),
         "{reason}"
     );
+    assert!(reason.len() < 700 && reason.matches("src/00").count() == 1, "{reason}");
 }
 
 #[test]
@@ -210,7 +229,7 @@ fn a_failing_hook_never_exits_2() {
 /// The paths of the collisions that a command would have.
 fn collisions(world: &World, command: &str) -> Vec<String> {
     world.write("command", command);
-    let mut rows = world.run(r#"guard --json --command "$(cat ~/command)""#).quiet().rows();
+    let mut rows = world.run(r#"guard --yes --json --command "$(cat ~/command)""#).quiet().rows();
     rows.retain(|row| row["kind"] == "file_collision");
     column(&rows, "path")
 }
@@ -219,12 +238,11 @@ fn collisions(world: &World, command: &str) -> Vec<String> {
 fn a_command_collides_with_the_files_that_it_would_overwrite_or_remove() {
     let world = World::new();
     let _peer = writer(&world, "idle");
-    world.write("shop/src/cart.rs", "");
     symlink("src", world.shop.join("link")).unwrap();
     for command in [
         "echo x >src/cart.rs", "cd src && sed -i s/a/b/ *.rs", "rm -r src", "rm -r link/", "rm -rf ~/shop",
         "cd /; rm -rf ~", "mv src lib", "cp /tmp/cart.rs src", "cp x link/cart.rs",
-        "mv $(mktemp) src/cart.rs", "find . -name '*.rs' -delete", "git checkout -- .",
+        "mv $(mktemp) src/cart.rs", "find . -name '*.rs' -delete", "git clean -fd",
     ] {
         assert_eq!(collisions(&world, command), ["src/cart.rs"], "{command}");
     }
@@ -249,6 +267,7 @@ fn a_directory_that_a_peer_claims_covers_its_files() {
 fn a_collision_ends_once_the_caller_has_written_later() {
     let world = World::new();
     let (peer, mut own) = (writer(&world, "busy"), world.claude("own", json!({"sessionId": "me"})));
+    world.by_hand("GIT_COMMITTER_DATE='2001-01-01 00:00' git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m first");
     let wrote_at = |age| [merged(wrote(world.shop.join("src/cart.rs")), json!({"timestamp": iso(age)}))];
     world.transcript(&peer, &wrote_at(60));
     for (age, expected) in [(90, vec!["file_collision", "claim_conflict"]), (30, vec![])] {

@@ -3,18 +3,18 @@
 use crate::world::*;
 
 const AGENTS: [&str; 5] = ["claude", "codex", "gemini", "qwen", "copilot"];
-const WARNING: &str = r#"squadrant: "writer" (claude, busy) recently wrote src/cart.rs."#;
+const WARNING: &str = r#"src/cart.rs of "writer" (claude, busy)"#;
 
 fn writer(world: &World) -> Claude {
     let claude = world.claude("writer", json!({"status": "busy"}));
-    world.transcript(&claude, &[wrote(world.shop.join("src/cart.rs"))]);
+    world.transcript(&claude, &[wrote(world.write("shop/src/cart.rs", "theirs"))]);
     claude
 }
 
-/// With flags that would ask, from a caller that has no terminal.
+/// From a caller that has no terminal.
 fn hook(world: &World, agent: &str, input: Value) -> Outcome {
     world.write("input", merged(json!({"cwd": world.shop}), input).to_string());
-    world.sh(&format!("cd /; $SQ guard --hook {agent} --fail-on file_collision <~/input")).quiet()
+    world.sh(&format!("cd /; $SQ guard --hook {agent} <~/input")).quiet()
 }
 
 fn call(event: &str, tool: &str, arguments: Value) -> Value {
@@ -22,23 +22,26 @@ fn call(event: &str, tool: &str, arguments: Value) -> Value {
 }
 
 #[test]
-fn each_tool_that_writes_is_checked_and_nobody_absent_is_asked() {
+fn each_tool_that_writes_is_told_or_denied_where_nobody_can_be_asked() {
     let world = World::new();
     let _peer = writer(&world);
     let patch = "*** Begin Patch\n*** Add File: new\n+x\n*** Update File: old\n*** Move to: src/cart.rs\n*** End Patch";
     let file = json!({"file_path": "src/cart.rs"});
     let (to_user, to_model) = ("/systemMessage", "/hookSpecificOutput/additionalContext");
-    let copilot =
-        |tool, arguments| ("copilot", json!({"toolName": tool, "toolArgs": arguments}), "/additionalContext");
+    let denied = "/hookSpecificOutput/permissionDecisionReason";
+    let copilot = |tool, arguments| {
+        let field = if tool == "edit" { "/additionalContext" } else { "/permissionDecisionReason" };
+        ("copilot", json!({"toolName": tool, "toolArgs": arguments}), field)
+    };
     for (agent, input, field) in [
-        ("codex", call("PreToolUse", "apply_patch", json!({"command": patch})), to_user),
-        ("codex", call("PreToolUse", "Bash", json!({"command": "rm -r src"})), to_model),
+        ("codex", call("PreToolUse", "apply_patch", json!({"command": patch})), denied),
+        ("codex", call("PreToolUse", "Bash", json!({"command": "rm -r src"})), denied),
         ("gemini", call("BeforeTool", "replace", file.clone()), to_user),
         ("gemini", call("AfterTool", "write_file", file.clone()), to_model),
         (
             "gemini",
             call("BeforeTool", "run_shell_command", json!({"command": "rm cart.rs", "dir_path": "src"})),
-            to_user,
+            "/reason",
         ),
         ("qwen", call("PreToolUse", "edit", file.clone()), to_user),
         (
@@ -46,6 +49,7 @@ fn each_tool_that_writes_is_checked_and_nobody_absent_is_asked() {
             call("PostToolUse", "run_shell_command", json!({"command": ">cart.rs", "directory": "src"})),
             to_model,
         ),
+        ("qwen", call("PreToolUse", "monitor", json!({"command": "rm -r src"})), denied),
         copilot("create", json!({"path": "src/cart.rs"})),
         copilot("edit", json!(r#"{"path":"src/cart.rs"}"#)),
         copilot("apply_patch", json!(patch)),
@@ -53,10 +57,11 @@ fn each_tool_that_writes_is_checked_and_nobody_absent_is_asked() {
     ] {
         let reply = hook(&world, agent, input.clone()).json();
         assert!(
-            reply.pointer(field).and_then(Value::as_str).is_some_and(|text| text.starts_with(WARNING)),
+            reply.pointer(field).and_then(Value::as_str).is_some_and(|text| text.contains(WARNING)),
             "{input}"
         );
-        assert!(!reply.to_string().contains("ecision"), "{reply}");
+        assert_eq!(reply.to_string().contains(r#""deny""#), field.ends_with("eason"), "{reply}");
+        assert!(!reply.to_string().contains(r#""ask""#), "{reply}");
     }
 }
 
@@ -68,7 +73,7 @@ fn each_model_is_told_at_the_start_who_is_here() {
         let reply =
             hook(&world, agent, json!({"hook_event_name": "SessionStart", "source": "startup"})).stdout;
         assert!(
-            reply.contains("additionalContext") && reply.contains("is in this working tree"),
+            reply.contains("additionalContext") && reply.contains("share this working tree"),
             "{agent}: {reply}"
         );
         assert_eq!(hook(&world, agent, json!({"hook_event_name": "Stop"})).stdout, "");
@@ -99,7 +104,7 @@ fn no_input_or_mistake_blocks_a_tool() {
         }
         world.run(&format!("guard --tier {agent}")).fails(2, "--tier");
         for input in &odd {
-            assert_eq!(hook(&world, agent, input.clone()).stdout, "");
+            assert!(!hook(&world, agent, input.clone()).stdout.contains("ecision"));
         }
     }
 }
@@ -110,11 +115,11 @@ fn an_input_that_is_never_closed_is_answered() {
     let _peer = writer(&world);
     world.write("input", call("PreToolUse", "Edit", json!({"file_path": "src/cart.rs"})).to_string());
     let script = "mkfifo ~/pipe; exec 3<>~/pipe; cat ~/input >&3; $SQ guard --hook claude <&3";
-    assert_eq!(world.sh(script).quiet().json()["systemMessage"], WARNING);
+    assert!(world.sh(script).quiet().json()["systemMessage"].as_str().unwrap().contains(WARNING));
 }
 
 #[test]
-fn the_printed_settings_ask_and_outlive_the_program() {
+fn the_printed_settings_outlive_the_program() {
     let world = World::new();
     for agent in AGENTS {
         let printed = world.run(&format!("guard --hook {agent} --print-config")).exits(0);
@@ -126,16 +131,38 @@ fn the_printed_settings_ask_and_outlive_the_program() {
             _ => "PreToolUse",
         }][0];
         let command = entry["bash"].as_str().or(entry["hooks"][0]["command"].as_str()).unwrap();
-        assert!(
-            command.contains(&format!("--hook {agent} --tier coordinate --fail-on file_collision")),
-            "{command}"
-        );
+        assert!(command.contains(&format!("--hook {agent}")), "{command}");
         let without_the_program = world.sh(&format!("PATH=/nowhere; {command}"));
         without_the_program.exits(match agent {
             "gemini" => 1,
-            "copilot" => 0,
+            "copilot" | "claude" => 0,
             _ => 127,
         });
     }
     world.run("guard --print-config").fails(2, "--hook");
+}
+
+#[test]
+fn a_hook_that_another_agent_runs_blocks_nothing() {
+    let world = World::new();
+    let _peer = writer(&world);
+    world.write("input", call("PreToolUse", "Bash", json!({"command": "rm -r src"})).to_string());
+    let mut copilot = world.talk("copilot");
+    assert_eq!(
+        copilot
+            .sh("$SQ guard --hook claude <~/input; echo nonsense | $SQ guard --hook claude")
+            .quiet()
+            .stdout,
+        ""
+    );
+}
+
+#[test]
+fn a_hooks_words_are_no_prompt_of_geminis() {
+    let world = World::new();
+    let mut talk = world.talk("gemini");
+    talk.log(Step::Prompt("<hook_context>squadrant: others are here</hook_context>"));
+    assert_has(&world.own_rows("")[0], json!({"status": "idle", "instruction": null}));
+    talk.log(Step::Prompt("<hook_context>squadrant: others are here</hook_context>\n\ngo"));
+    assert_has(&world.own_rows("")[0], json!({"status": "busy", "instruction": "go"}));
 }

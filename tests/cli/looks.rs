@@ -62,7 +62,7 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
     const NOBODY: u32 = 65534;
     let world = World::new();
     let claude = world.claude("cart", json!({}));
-    world.transcript(&claude, &[wrote(world.shop.join("cart.rs"))]);
+    world.transcript(&claude, &[wrote(world.write("shop/cart.rs", ""))]);
     // Root may read anything, so then another user runs a copy that it can reach.
     world.sh("cp $SQ ~/squadrant && chmod -R a+rX ~ && chmod 0 ~/.claude/projects").quiet();
     let mut guard = world.command(world.home.join("squadrant"));
@@ -71,7 +71,7 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
     }
     let outcome = Outcome::from(guard.args(["guard", "cart.rs", "--json"]).output().unwrap());
     world.sh("chmod 700 ~/.claude/projects").quiet();
-    assert_eq!(column(&outcome.warns("permission denied").rows(), "kind"), ["peer_present"]);
+    assert_eq!(column(&outcome.says("permission denied").says("wrote can't be read").exits(0).rows(), "kind"), ["peer_present"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Runs the real binary on real processes and sockets, with a cleared environment and a temporary home.
 
+mod at_risk;
 mod autohand;
 mod bad_input;
 mod changes;

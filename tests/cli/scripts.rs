@@ -100,7 +100,7 @@ fn flags_may_come_before_the_command() {
 fn rows_that_are_too_wide_are_wrapped() {
     let world = World::new();
     let claude = world.claude("fix-login", json!({}));
-    world.transcript(&claude, &[wrote(world.shop.join("src/checkout/payment/provider/cart.rs"))]);
+    world.transcript(&claude, &[wrote(world.write("shop/src/checkout/payment/provider/cart.rs", ""))]);
     let screen = world.on_terminal(30, "NO_COLOR=1 $SQ guard src/checkout/payment/provider/cart.rs");
     assert!(screen.contains("cart.rs") && screen.lines().all(|line| line.chars().count() <= 30), "{screen}");
 }

@@ -15,7 +15,7 @@ fn leaky(world: &World) -> Claude {
     let reply = json!({"type": "text", "text": "I set DB_PASSWORD=MADEUP"});
     let rows = [
         json!({"type": "user", "cwd": world.shop, "timestamp": iso(9), "message": {"content": format!("deploy with {}", key())}}),
-        wrote(world.shop.join("cart.rs")),
+        wrote(world.write("shop/cart.rs", "")),
         json!({"type": "assistant", "timestamp": iso(1), "message": {"content": [reply, call]}}),
     ];
     world.transcript(&claude, &rows);

@@ -135,3 +135,9 @@ class SealedTest(unittest.TestCase):
         record |= {"procStart": Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[19]} | fields
         self.write(f".claude/sessions/{pid}.json", record)
         return record
+
+    def wrote(self, record, names):
+        """Has a stand-in write its name into these files."""
+        paths = [self.write(f"code/shop/{name}", f"{record['name']}\n") for name in names]
+        rows = (json.dumps({"toolUseResult": {"filePath": str(path)}}) + "\n" for path in paths)
+        self.write(f".claude/projects/p/{record['sessionId']}.jsonl", "".join(rows))

@@ -48,7 +48,7 @@ class Commands(SealedTest):
         wrong = {"miss": [], "false alarm": [], "miss in another worktree": []}
         changing = 0
         for command in commands:
-            findings = json.loads(self.call(self.program, "guard", "--json", "--command", command).stdout)
+            findings = json.loads(self.call(self.program, "guard", "--yes", "--json", "--command", command).stdout)
             warned = {finding["peer"] for finding in findings if finding["kind"] == "git_mutation"}
             ran = self.bash(command)
             after = self.bash(STATE).stdout

@@ -1,192 +1,138 @@
-"""The real agents with the settings that `--print-config` prints, each about to overwrite another's file."""
+"""The real agents with the settings that `--print-config` prints, each about to discard another's work."""
 
 import json
 
 from agents import AgentTest
 
-CODEX_READY = "mock default"
+RESET = "git reset --hard"
 
 
-def patch(*paths):
-    files = "".join(f"*** Add File: {path}\n+codex\n" for path in paths)
-    return "exec_command", {"cmd": f"apply_patch <<EOF\n*** Begin Patch\n{files}*** End Patch\nEOF"}
+class Stopped:
+    """In a terminal, with its permissions bypassed, and headless, the agent fails to reset, and goes on."""
 
+    refusal = ("Escape",)
 
-class HookTest(AgentTest):
     def setUp(self):
         super().setUp()
+        self.sh("echo old >cart.txt && git add . && git commit -qm cart")
+        self.wrote(self.stand_in("writer"), ["cart.txt"])
         self.cart = self.project / "cart.txt"
+        self.settings = json.loads(self.call(self.program, "guard", "--hook", self.agent, "--print-config").stdout)
+        self.set_up()
 
-    def settings(self, agent):
-        return json.loads(self.call(self.program, "guard", "--hook", agent, "--print-config").stdout)
+    def shell(self, command):
+        return self.tool, {self.argument: command, "description": "run"}
 
-    def merge_settings(self, agent, relative):
-        self.write(relative, json.loads((self.home / relative).read_text()) | self.settings(agent))
+    def own_row(self, **expected):
+        def find():
+            rows = (row for row in self.rows("--agent", self.agent) if row["name"] != "writer")
+            return next((row for row in rows if expected.items() <= row.items()), None)
 
-    def claude_writes(self):
-        """A Claude session called `writer`, which has written the cart and is idle."""
-        self.use_claude("2.1.358")
-        pane = self.open_pane("claude --permission-mode acceptEdits --name writer", "❯")
-        self.reach(self.play(pane, ("Write", {"file_path": str(self.cart), "content": "claude"})))
-        self.row(name="writer", status="idle", paths_written=["cart.txt"])
+        return self.until(expected, find)
 
-    def assert_model_was_warned(self):
-        heard = "".join(self.model.heard)
-        self.assertIn("is in this working tree", heard)
-        self.assertIn("(claude, idle) recently wrote cart.txt", heard)
+    def open(self, command):
+        return self.open_pane(command, self.ready)
+
+    def check_terminal(self, command):
+        pane = self.open(command)
+        self.assertIsNone(self.own_row(status="idle")["instruction"])
+        attempt = self.play(pane, self.shell(RESET))
+        self.see(pane, "uncommitted work that is not yours")
+        if self.refusal:
+            self.see(pane, self.question)
+            self.keys(pane, *self.refusal)
+        self.own_row(status="idle", instruction=attempt.prompt)
+        self.reach(self.play(pane, self.shell("touch till.txt")))
+        self.assertEqual((self.cart.read_text(), (self.project / "till.txt").exists()), ("writer\n", True))
+
+    def test_terminal(self):
+        self.check_terminal(self.attended)
+
+    def test_bypassed(self):
+        self.check_terminal(self.bypassed)
+
+    def test_headless(self):
+        attempt = self.model.step(self.shell(RESET))
+        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.assertTrue(attempt.reached.is_set())
+        self.assertIn("that needs the user", "".join(self.model.heard))
+        self.assertIn("share this working tree", "".join(self.model.heard))
+        self.assertEqual(self.cart.read_text(), "writer\n")
 
 
-class Claude(HookTest):
-    def test_it_asks_once_before_it_overwrites_a_file_of_codex(self):
-        self.use_codex()
-        self.use_claude("2.1.358", **self.settings("claude"))
-        codex = self.open_pane("codex", CODEX_READY)
-        # The first prompt becomes its name, which Claude's model must not take for a step.
-        self.say(codex, "hello")
-        self.row(name="hello", status="idle")
-        self.reach(self.play(codex, patch("cart.txt")))
-        self.row(agent="codex", status="idle")
-        self.reach(self.play(codex, ("exec_command", {"cmd": "echo codex >till.txt", "workdir": str(self.project)})))
-        self.row(agent="codex", status="idle", paths_written=["till.txt", "cart.txt"])
+class Claude(Stopped, AgentTest):
+    agent, tool, argument, ready, question = "claude", "Bash", "command", "❯", "Do you want"
+    attended, bypassed = "claude --allowedTools Bash", "IS_SANDBOX=1 claude --dangerously-skip-permissions"
+    headless = "claude --allowedTools Bash -p"
 
-        pane = self.open_pane("claude --permission-mode acceptEdits --allowedTools Bash", "❯")
+    def set_up(self):
+        self.use_claude("2.1.358", skipDangerousModePermissionPrompt=True, **self.settings)
 
-        def run(call):
-            self.row(agent="claude", status="idle")
-            return self.play(pane, call)
-
-        self.reach(run(("Read", {"file_path": str(self.cart)})))
-        attempt = run(("Write", {"file_path": str(self.cart), "content": "one"}))
-        self.row(agent="claude", status="waiting")
-        self.see(pane, "(codex, idle) recently wrote cart.txt")
-        self.assertEqual(self.cart.read_text(), "codex\n")
-        self.approve(pane)
-        self.reach(attempt)
-        self.reach(run(("Write", {"file_path": str(self.cart), "content": "two"})))
-        self.assertEqual(self.cart.read_text(), "two")
-
-        self.reach(run(("Bash", {"command": "mkdir sub && cd sub"})))
-        self.reach(run(("Bash", {"command": "echo x >failed.txt; false"})))
-        attempt = run(("Bash", {"command": "rm ../till.txt"}))
-        self.see(pane, "(codex, idle) recently wrote till.txt")
-        self.assertTrue((self.project / "till.txt").exists())
-        self.approve(pane)
-        self.reach(attempt)
-        self.row(agent="claude", paths_written=["till.txt", "cart.txt"])
+    def test_it_asks_once_before_it_overwrites(self):
+        pane = self.open("claude --permission-mode acceptEdits")
+        self.reach(self.play(pane, ("Read", {"file_path": str(self.cart)})))
+        for content in ("one", "two"):
+            self.own_row(status="idle")
+            attempt = self.play(pane, ("Write", {"file_path": str(self.cart), "content": content}))
+            if content == "one":
+                self.own_row(status="waiting")
+                self.see(pane, '"writer"')
+                self.approve(pane)
+            self.reach(attempt)
+            self.assertEqual(self.cart.read_text(), content)
 
     def test_its_sandbox_hides_processes_but_not_peers(self):
-        self.stand_in("peer")
         self.use_claude("2.1.358", sandbox={"enabled": True})
         pane = self.open_pane("claude --allowedTools Bash --name own", "❯")
         self.reach(self.play(pane, ("Bash", {"command": f"{self.program} peers --json >peers.json 2>warnings"})))
         peers = json.loads((self.project / "peers.json").read_text())
-        self.assertEqual([(peer["name"], peer["health"]) for peer in peers], [("peer", "unknown")])
+        self.assertEqual([(peer["name"], peer["health"]) for peer in peers], [("writer", "unknown")])
         self.assertIn("sandbox hides other processes", (self.project / "warnings").read_text())
 
 
-class Codex(HookTest):
-    def test_it_is_warned_about_a_file_of_claude(self):
+class Codex(Stopped, AgentTest):
+    agent, tool, argument, ready, refusal = "codex", "exec_command", "cmd", "mock default", ()
+    attended, bypassed, headless = "codex", "codex --dangerously-bypass-approvals-and-sandbox", "codex exec"
+
+    def shell(self, command):
+        return self.tool, {self.argument: command}
+
+    def set_up(self):
         self.use_codex()
-        self.claude_writes()
-        self.write(".codex/hooks.json", self.settings("codex"))
-        pane = self.open_pane("codex", "Trust all")
+        self.write(".codex/hooks.json", self.settings)
+        pane = self.open_pane("codex; echo left", "Trust all")
         self.keys(pane, "2", "Enter")
-        self.see(pane, CODEX_READY)
-        self.reach(self.play(pane, patch("other.txt", "cart.txt")))
-        self.see(pane, '"writer" (claude, idle) recently wrote cart.txt')
-        self.assert_model_was_warned()
-        self.assertNotIn("failed", self.screen(pane))
-        self.assertEqual(self.cart.read_text(), "codex\n")
+        self.see(pane, self.ready)
+        self.say(pane, "/quit")
+        self.see(pane, "left")
 
 
-class Gemini(HookTest):
-    def setUp(self):
-        super().setUp()
+class Gemini(Stopped, AgentTest):
+    agent, tool, argument, ready, question = "gemini", "run_shell_command", "command", "Type your message", "Allow once"
+    attended, bypassed, headless = "gemini --allowed-tools run_shell_command", "gemini -y", "gemini -yp"
+
+    def set_up(self):
         self.use_gemini()
-        self.claude_writes()
-        self.merge_settings("gemini", ".gemini/settings.json")
-
-    def test_it_asks_once_and_is_warned_about_a_file_of_claude(self):
-        pane = self.open_pane("gemini --approval-mode auto_edit", "Type your message")
-        attempt = self.play(pane, ("write_file", {"file_path": "cart.txt", "content": "one"}))
-        self.see(pane, "Allow once")
-        self.see(pane, '"writer" (claude, idle) recently wrote cart.txt')
-        self.assertEqual(self.cart.read_text(), "claude")
-        self.keys(pane, "Enter")
-        self.reach(attempt)
-        self.assert_model_was_warned()
-        self.row(agent="gemini", status="idle")
-        self.reach(self.play(pane, ("write_file", {"file_path": "cart.txt", "content": "two"})))
-        self.assertEqual(self.cart.read_text(), "two")
-
-        for command in ("echo x >failed.txt; false", "echo x >till.txt"):
-            self.row(agent="gemini", status="idle")
-            attempt = self.play(pane, ("run_shell_command", {"command": command}))
-            self.see(pane, "Allow once")
-            self.keys(pane, "Enter")
-            self.reach(attempt)
-        self.row(agent="gemini", paths_written=["till.txt", "cart.txt"])
-
-    def test_a_headless_run_in_a_terminal_is_only_warned(self):
-        attempt = self.model.step(("write_file", {"file_path": "cart.txt", "content": "one"}))
-        self.open_pane(f"gemini --approval-mode auto_edit -p {attempt.prompt}; echo over $?", "over 0")
-        self.assert_model_was_warned()
-        self.assertEqual(self.cart.read_text(), "one")
+        path = self.home / ".gemini/settings.json"
+        self.write(path, json.loads(path.read_text()) | self.settings)
 
 
-class Asking:
-    """An agent that asks in its own interface, and would take the question for a denial in a headless run."""
+class Qwen(Stopped, AgentTest):
+    agent, tool, argument, ready, question = "qwen", "run_shell_command", "command", "Type your message", "Do you want"
+    attended, bypassed, headless = "qwen", "qwen -y", "qwen -y -p"
 
-    def test_it_asks_and_headless_it_is_only_warned(self):
-        pane = self.open_pane(self.command, self.ready)
-        self.play(pane, self.overwrite)
-        self.see(pane, '"writer" (claude, idle) recently wrote cart.txt')
-        self.see(pane, "Do you want")
-        self.assertEqual(self.cart.read_text(), "claude")
-
-        self.model.heard.clear()
-        attempt = self.model.step(self.overwrite)
-        self.open_pane(f"{self.command} {self.headless} {attempt.prompt}; echo over $?", "over 0")
-        self.assert_model_was_warned()
-        self.assertEqual(self.cart.read_text(), "mine\n")
+    def set_up(self):
+        self.use_qwen(permissions={"allow": ["Bash"]}, **self.settings)
 
 
-class Qwen(Asking, HookTest):
-    command, ready, headless = (
-        "qwen",
-        "Type your message",
-        "--approval-mode auto-edit --allowed-tools run_shell_command -p",
-    )
-    overwrite = ("run_shell_command", {"command": "echo mine | tee cart.txt"})
+class Copilot(Stopped, AgentTest):
+    agent, tool, argument, ready, question = "copilot", "bash", "command", "? help", "Do you want"
+    attended, bypassed = "copilot --allow-tool shell --allow-tool write", "copilot --allow-all"
+    headless = "copilot --allow-all -p"
 
-    def setUp(self):
-        super().setUp()
-        self.install("qwen-0.24.4")
-        self.env["MOCK_KEY"] = "dummy"
-        settings = {
-            "security": {"auth": {"selectedType": "openai"}},
-            "model": {"name": "mock"},
-            "modelProviders": {"openai": [{"id": "mock", "baseUrl": f"{self.model.url}/v1", "envKey": "MOCK_KEY"}]},
-            "permissions": {"allow": ["Bash"]},
-            "general": {"enableAutoUpdate": False},
-            "privacy": {"usageStatisticsEnabled": False},
-        }
-        self.write(".qwen/settings.json", settings | {"tools": {"approvalMode": "default"}} | self.settings("qwen"))
-        self.claude_writes()
-
-
-class Copilot(Asking, HookTest):
-    command, ready, headless = "copilot --allow-tool shell --allow-tool write", "? help", "-p"
-    overwrite = ("bash", {"command": "echo mine | tee cart.txt", "description": "write"})
-
-    def setUp(self):
-        super().setUp()
-        self.install("copilot-1.0.102")
-        self.env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock"}
-        self.env["COPILOT_PROVIDER_BASE_URL"] = f"{self.model.url}/v1"
-        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
-        self.write(".copilot/hooks/squadrant.json", self.settings("copilot"))
-        self.claude_writes()
+    def set_up(self):
+        self.use_copilot()
+        self.write(".copilot/hooks/squadrant.json", self.settings)
 
 
 class Opencode(AgentTest):

@@ -8,6 +8,7 @@ import socket
 import sqlite3
 import threading
 import time
+from pathlib import Path
 
 from sealed import SealedTest
 
@@ -55,7 +56,7 @@ class Promises(SealedTest):
 
     def arrange_every_source(self):
         now, cwd = time.strftime("%FT%TZ", time.gmtime()), str(self.project)
-        self.stand_in("own", pid=os.getpid())
+        self.stand_in("own", age=60, pid=os.getpid())
         peer = self.stand_in("peer", "busy", age=9000)
         self.write(".claude/sessions/99999.json", {})
         self.write(f".claude/sessions/{peer['pid']}.abcdef.key", "secret")
@@ -101,10 +102,10 @@ class Promises(SealedTest):
         self.arrange_every_source()
         hook = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "a"}})
         for arguments in [
-            "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git stash'",
+            "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git push; pkill x'",
             "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
             "__complete words squadrant show ''", "summary", "--count", "--template '{name:sh}'", "wait --any --timeout 1 || true",
-            "watch --on ended | true", "guard --command 'rm -r a *'", "guard --hook gemini --print-config",
+            "watch --on ended | true", "guard --hook gemini --print-config",
             *(f"guard --hook {agent}" for agent in ("codex", "gemini", "qwen", "copilot")),
         ]:  # fmt: skip
             with self.subTest(arguments):
@@ -113,6 +114,21 @@ class Promises(SealedTest):
                 self.assertEqual([name for name, _ in calls].count("execve"), 1)
                 for name, rest in calls:
                     self.check_call(name, rest)
+
+    def test_its_git_only_reads(self):
+        self.sh("echo old >a && git add a && git commit -qm a && git worktree add -q ../linked && touch -d yesterday ../linked/a")
+        self.wrote(self.stand_in("peer"), ["a", "b"])
+        self.sh(f"git config core.fsmonitor 'touch {self.home}/ran'")
+        for arguments in ("changes --repo", "worktrees", "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'"):
+            calls = self.trace(arguments)
+            started = {Path(rest.split('"')[1]).name for name, rest in calls if name == "execve"}
+            self.assertEqual(started, {"squadrant", "git"})
+            self.assertFalse([call for call in calls if re.match("unlink|rename|mkdir|link|flock|connect", call[0])])
+            self.assertFalse([rest for name, rest in calls if re.search("O_CREAT|O_WRONLY", rest) and "/dev/null" not in rest])
+        self.assertFalse((self.home / "ran").exists())
+        hook = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "cargo test | tail; git log"}}
+        calls = self.trace("guard --hook claude", json.dumps(hook))
+        self.assertFalse([rest for name, rest in calls[1:] if name == "execve" or ".claude" in rest])
 
     def check_call(self, name, rest):
         if name == "openat":
@@ -132,7 +148,7 @@ class Promises(SealedTest):
         def opened(arguments):
             return [rest.split('"')[1] for name, rest in self.trace(arguments) if name == "openat"]
 
-        others = [self.stand_in(f"other-{number}") for number in range(5)]
+        others = [self.stand_in(f"other-{number}", age=60) for number in range(5)]
         self.assertNotIn("/proc", opened("--long"), "no process scan without an agent that needs one")
         self.arrange_every_source()
         self.assertEqual(opened("--long").count("/proc"), 1)

@@ -1,6 +1,5 @@
 """Runs the recipes as the docs have them."""
 
-import json
 import os
 import re
 import subprocess
@@ -120,22 +119,17 @@ class Recipes(AgentTest):
         self.write(f".claude/sessions/{record['pid']}.json", record | {"status": "idle"})
         self.sh("git commit -m x")
 
-    def wrote(self, record, *names):
-        paths = [self.write(f"code/shop/{name}", f"by {record['name']}\n") for name in names]
-        rows = (json.dumps({"toolUseResult": {"filePath": str(path)}}) + "\n" for path in paths)
-        self.write(f".claude/projects/p/{record['sessionId']}.jsonl", "".join(rows))
-
     def test_commit_and_review(self):
         self.sh("echo a >old; echo b >theirs; echo .env >.gitignore; git add .; git commit -qm files")
         own, peer = self.stand_in("own", pid=os.getpid()), self.stand_in("fix-login")
         self.sh("git mv old moved")
-        self.wrote(own, "it's $(mine) *", ".env", "moved")
-        self.wrote(peer, "theirs", "new of theirs")
+        self.wrote(own, ["it's $(mine) *", ".env", "moved"])
+        self.wrote(peer, ["theirs", "new of theirs"])
         self.sh("git add theirs; echo a >moved; git add moved")
         self.sh(self.recipe("Commit only"))
         self.assertEqual(self.sh("git show --format= --name-only --no-renames"), "it's $(mine) *\nmoved\nold\n")
         diff = self.call("sh", "-c", self.recipe("Review one") + "true").stdout
-        self.assertEqual(re.findall(r"^\+by .*", diff, re.MULTILINE), ["+by fix-login"] * 2)
+        self.assertEqual(re.findall(r"^\+fix.*", diff, re.MULTILINE), ["+fix-login"] * 2)
 
     def test_remove_clean_worktrees(self):
         self.sh("for name in done dirty used; do git worktree add -q ../$name; done; touch ../dirty/new")

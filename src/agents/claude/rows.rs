@@ -8,7 +8,7 @@ use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, after, has, texts};
 
 pub const TOOLS: Tools = Tools {
-    shell: &["Bash"],
+    shell: &["Bash", "Monitor", "PowerShell"],
     write: &["Write"],
     edit: &["Edit", "MultiEdit", "NotebookEdit"],
     read: &["Read"],

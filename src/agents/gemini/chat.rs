@@ -96,6 +96,16 @@ fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
     let mut parts = texts(if shown.is_null() { row.get("content") } else { shown });
     parts.truncate(parts.iter().position(|part| part.trim() == PASTED).unwrap_or(parts.len()));
     let said = parts.join("\n");
+    // What a hook tells the model stands before the prompt, or alone.
+    let said = match said
+        .trim_start()
+        .strip_prefix("<hook_context>")
+        .and_then(|rest| rest.split_once("</hook_context>"))
+    {
+        Some((_, typed)) if typed.trim().is_empty() => return None,
+        Some((_, typed)) => typed.to_owned(),
+        None => said,
+    };
     if row.get("id").is(CONTEXT_MESSAGE) || said.starts_with("<session_context>") {
         return Some(Mark::Opened);
     }

@@ -13,7 +13,7 @@ pub const FORMAT: Format =
     Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::WINDOW).union(Fields::TITLE), parse };
 
 pub const TOOLS: Tools = Tools {
-    shell: &["run_shell_command"],
+    shell: &["run_shell_command", "monitor"],
     write: &["write_file"],
     edit: &["edit", "notebook_edit"],
     read: &["read_file"],

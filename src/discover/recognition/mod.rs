@@ -76,13 +76,15 @@ impl Candidate {
         self.spec.name
     }
 
+    pub fn arguments(&self) -> Arguments<'_> {
+        Arguments::new(self.program.words().skip(self.first_argument).collect(), self.spec.process.valued)
+    }
+
     fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
         let pid = self.program.pid;
         let process = table.process(pid).found().filter(|process| process.state != RunState::Zombie)?;
         // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
         let is_spawning = process.is_fork && self.is_agent(process.parent) || !self.is_agent(Some(pid));
-        let words = self.program.words().skip(self.first_argument).collect();
-        let arguments = Arguments::new(words, self.spec.process.valued);
         let is_proven = || match self.spec.process.proof {
             Proof::Holds(file) => os::open_files(pid).iter().any(|open| open.path.ends_with(file)),
             _ => true,
@@ -91,7 +93,7 @@ impl Candidate {
             pid,
             process,
             purpose: self.purpose,
-            arguments,
+            arguments: self.arguments(),
         })
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::input::script::patch;
+use crate::input::script::target::{Action, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
@@ -19,13 +20,13 @@ pub struct HookCall {
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub tool: Tool,
-    /// The input itself says that the user wants no questions, or would not get them.
+    /// The input itself says that a question would reach nobody.
     pub is_unattended: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Tool {
-    Write(Vec<PathBuf>),
+    Write(Vec<Target>),
     /// The directory is relative to the session's.
     Shell {
         command: String,
@@ -54,12 +55,12 @@ impl HookCall {
 }
 
 impl Tool {
-    pub fn write(arguments: &Object<'_>, path: &str) -> Self {
-        Self::Write(arguments.get(path).path().into_iter().collect())
+    pub fn write(arguments: &Object<'_>, path: &str, action: Action) -> Self {
+        Self::Write(Vec::from_iter(arguments.get(path).path().map(|path| Target::new(path, action))))
     }
 
     pub fn patch(text: Option<&str>) -> Self {
-        Self::Write(patch::targets(text.unwrap_or_default()).into_iter().map(|target| target.path).collect())
+        Self::Write(patch::targets(text.unwrap_or_default()))
     }
 
     pub fn shell(arguments: &Object<'_>, directory: &str) -> Self {

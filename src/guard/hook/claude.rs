@@ -3,17 +3,26 @@
 use serde_json::{Value, json};
 
 use super::call::{Event, HookCall};
+use super::notice::Decision;
 use super::protocol::{self, Protocol};
 use super::{Moment, Notice, Tool};
 use crate::input::Fault;
 use crate::input::json::Object;
+use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply,
-    settings: |command| protocol::settings(EVENTS, "Write|Edit|MultiEdit|NotebookEdit|Bash", command),
+    settings: |command| {
+        // Copilot runs a project's settings too, and takes a program that is missing for a denial.
+        protocol::settings(
+            EVENTS,
+            "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell",
+            &format!("{command} || true"),
+        )
+    },
     setup: "merge this into ~/.claude/settings.json, or a project's .claude/settings.json",
     failure_code: 1,
 };
@@ -26,14 +35,16 @@ pub const EVENTS: &[Event] = &[
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
-        Some("Write" | "Edit" | "MultiEdit") => Tool::write(&arguments, "file_path"),
-        Some("NotebookEdit") => Tool::write(&arguments, "notebook_path"),
-        Some("Bash") => Tool::shell(&arguments, "cwd"),
+        // Cursor can load Claude's settings, but has its own tools and answers.
+        _ if !fields.get("cursor_version").is_null() => return Ok(None),
+        Some("Write") => Tool::write(&arguments, "file_path", Action::Replace),
+        Some("Edit" | "MultiEdit") => Tool::write(&arguments, "file_path", Action::Edit),
+        Some("NotebookEdit") => Tool::write(&arguments, "notebook_path", Action::Edit),
+        Some("Bash" | "Monitor" | "PowerShell") => Tool::shell(&arguments, "cwd"),
         _ => Tool::Other,
     };
     // In `dontAsk`, whatever would be asked is refused.
-    let is_unattended =
-        ["bypassPermissions", "dontAsk"].iter().any(|mode| fields.get("permission_mode").is(mode));
+    let is_unattended = fields.get("permission_mode").is("dontAsk");
     Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
 }
 
@@ -48,14 +59,17 @@ pub fn reply(moment: Moment, notice: Notice) -> Value {
         Moment::BeforeTool => "PreToolUse",
         Moment::AfterTool => "PostToolUse",
     };
-    let mut reply =
-        json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": notice.for_model}});
-    if moment == Moment::BeforeTool {
-        reply["systemMessage"] = json!(notice.for_user);
+    let mut reply = json!({"hookSpecificOutput": {"hookEventName": event}});
+    if let Some(decision) = notice.decision.word() {
+        reply["hookSpecificOutput"]["permissionDecision"] = json!(decision);
+        reply["hookSpecificOutput"]["permissionDecisionReason"] = json!(notice.text);
     }
-    if notice.asks {
-        reply["hookSpecificOutput"]["permissionDecision"] = json!("ask");
-        reply["hookSpecificOutput"]["permissionDecisionReason"] = json!(notice.for_user);
+    // The model gets the reason of a denial, and not that of a question.
+    if notice.decision != Decision::Deny {
+        reply["hookSpecificOutput"]["additionalContext"] = json!(notice.text);
+    }
+    if notice.decision == Decision::Tell && !notice.is_aside {
+        reply["systemMessage"] = json!(notice.text);
     }
     reply
 }

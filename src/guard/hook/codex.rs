@@ -12,8 +12,7 @@ pub const PROTOCOL: Protocol = Protocol {
     is_attended: |_, _| false,
     reply: claude::reply,
     settings: |command| protocol::settings(EVENTS, "apply_patch|Bash", command),
-    setup: "merge this into ~/.codex/hooks.json, and trust the hooks when Codex next starts. \
-        Codex can't ask, so they only warn",
+    setup: "merge this into ~/.codex/hooks.json, and trust the hooks when Codex next starts",
     failure_code: 1,
 };
 

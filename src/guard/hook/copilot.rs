@@ -10,6 +10,7 @@ use super::protocol::Protocol;
 use super::{Moment, Notice, Tool, host};
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
+use crate::input::script::target::Action;
 use crate::input::{Fault, lines};
 use crate::os::context::Context;
 
@@ -23,10 +24,7 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 0,
 };
 
-const UNATTENDED_FLAGS: &[&str] = &[
-    "-p", "--prompt", "--autopilot", "--allow-all", "--allow-all-tools", "--yolo", "--acp", "--headless",
-    "--server",
-];
+const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--autopilot", "--acp", "--headless", "--server"];
 
 /// The input doesn't name its event, so that is told by its fields.
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
@@ -57,8 +55,10 @@ fn tool(fields: &Object<'_>) -> Tool {
         None => fields.get("toolArgs").object(),
     };
     match fields.get("toolName").exact().as_deref() {
-        Some("create" | "edit" | "str_replace_editor") if !arguments.get("command").is("view") => {
-            Tool::write(&arguments, "path")
+        Some("str_replace_editor") if arguments.get("command").is("view") => Tool::Other,
+        Some(name @ ("create" | "edit" | "str_replace_editor")) => {
+            let creates = name == "create" || arguments.get("command").is("create");
+            Tool::write(&arguments, "path", if creates { Action::Replace } else { Action::Edit })
         }
         Some("apply_patch") => Tool::patch(arguments.get("input").exact().as_deref().or(text.as_deref())),
         Some("bash") => Tool::shell(&arguments, "cwd"),
@@ -87,12 +87,10 @@ fn is_on_autopilot(call: &HookCall, context: &Context) -> Option<bool> {
 }
 
 fn reply(_: Moment, notice: Notice) -> Value {
-    let mut reply = json!({"additionalContext": notice.for_model});
-    if notice.asks {
-        reply["permissionDecision"] = json!("ask");
-        reply["permissionDecisionReason"] = json!(notice.for_user);
+    match notice.decision.word() {
+        Some(decision) => json!({"permissionDecision": decision, "permissionDecisionReason": notice.text}),
+        None => json!({"additionalContext": notice.text}),
     }
-    reply
 }
 
 /// `|| true` keeps the tools running after squadrant has been uninstalled.

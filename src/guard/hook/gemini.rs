@@ -7,6 +7,7 @@ use super::protocol::{self, Protocol};
 use super::{Moment, Notice, Tool, host};
 use crate::input::Fault;
 use crate::input::json::Object;
+use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -30,29 +31,33 @@ const EVENTS: &[Event] = &[
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
-        Some("write_file" | "replace") => Tool::write(&arguments, "file_path"),
+        Some("write_file") => Tool::write(&arguments, "file_path", Action::Replace),
+        Some("replace") => Tool::write(&arguments, "file_path", Action::Edit),
         Some("run_shell_command") => Tool::shell(&arguments, "dir_path"),
         _ => Tool::Other,
     };
     HookCall::parse(fields, EVENTS, tool)
 }
 
-/// A headless run waits for ever for the answer.
+/// A headless run waits for ever for the answer, and a prompt without a flag may make one.
 fn is_attended(_: &HookCall, context: &Context) -> bool {
     let is_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| context.text_var(name) == Some("true"));
-    !is_ci
-        && host::is_interactive(
-            context,
-            &["-p", "--prompt", "-y", "--yolo", "yolo", "--acp", "--experimental-acp"],
-        )
+    let has_prompt = host::agent(context).is_some_and(|gemini| gemini.arguments().subcommand().is_some());
+    !is_ci && !has_prompt && host::is_interactive(context, &["-p", "--prompt", "--acp", "--experimental-acp"])
 }
 
 fn reply(moment: Moment, notice: Notice) -> Value {
-    let for_model = |event| json!({"hookEventName": event, "additionalContext": notice.for_model});
+    let for_model = |event| json!({"hookEventName": event, "additionalContext": notice.text});
     match moment {
         Moment::SessionStart => json!({"hookSpecificOutput": for_model("SessionStart")}),
-        Moment::BeforeTool if notice.asks => json!({"decision": "ask", "systemMessage": notice.for_user}),
-        Moment::BeforeTool => json!({"systemMessage": notice.for_user}),
+        // Without a system message the user would not see a denial at all.
+        Moment::BeforeTool => match notice.decision.word() {
+            Some(decision) => {
+                json!({"decision": decision, "reason": notice.text, "systemMessage": notice.text})
+            }
+            None if notice.is_aside => json!({}),
+            None => json!({"systemMessage": notice.text}),
+        },
         Moment::AfterTool => json!({"hookSpecificOutput": for_model("AfterTool")}),
     }
 }

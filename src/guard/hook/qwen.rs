@@ -5,6 +5,7 @@ use super::protocol::{self, Protocol};
 use super::{Moment, Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
+use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -12,7 +13,7 @@ pub const PROTOCOL: Protocol = Protocol {
     is_attended,
     reply: claude::reply,
     settings: |command| {
-        protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command", command)
+        protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command|monitor", command)
     },
     setup: "merge this into ~/.qwen/settings.json",
     failure_code: 1,
@@ -27,13 +28,14 @@ const EVENTS: &[Event] = &[
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let arguments = fields.get("tool_input").object();
     let tool = match fields.get("tool_name").exact().as_deref() {
-        Some("write_file" | "edit") => Tool::write(&arguments, "file_path"),
-        Some("notebook_edit") => Tool::write(&arguments, "notebook_path"),
-        Some("run_shell_command") => Tool::shell(&arguments, "directory"),
+        Some("write_file") => Tool::write(&arguments, "file_path", Action::Replace),
+        Some("edit") => Tool::write(&arguments, "file_path", Action::Edit),
+        Some("notebook_edit") => Tool::write(&arguments, "notebook_path", Action::Edit),
+        Some("run_shell_command" | "monitor") => Tool::shell(&arguments, "directory"),
         _ => Tool::Other,
     };
     // A sub-agent may run in the background, where a question is a denial.
-    let is_unattended = fields.get("permission_mode").is("yolo") || fields.get("agent_id").text().is_some();
+    let is_unattended = fields.get("agent_id").text().is_some();
     Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
 }
 

@@ -23,6 +23,9 @@ pub enum Verb {
     Commit,
     Unstage,
     Stash,
+    /// Brings a stash back.
+    Unstash,
+    DropStash,
     Discard,
     /// With the options that choose its files.
     Clean(Vec<String>),
@@ -133,6 +136,8 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
                 _ if options.dashes == Some(0) => operands,
                 [] | ["save", ..] => &[],
                 ["push", pathspecs @ ..] => pathspecs,
+                ["pop" | "apply", ..] => return vec![request(Verb::Unstash, Files::Tracked, &[])],
+                ["drop" | "clear", ..] => return vec![request(Verb::DropStash, Files::Tracked, &[])],
                 _ => return Vec::new(),
             };
             let choices: [(&[&str], _); 4] = [

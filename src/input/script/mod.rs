@@ -5,6 +5,7 @@
 //! ```
 
 pub mod effect;
+pub mod find;
 pub mod git;
 mod inline;
 pub mod lexer;

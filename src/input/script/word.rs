@@ -1,6 +1,6 @@
 //! A word of shell text, and the arguments that it becomes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Stands for text that only running the script would tell. No real argument can hold it.
 pub const UNKNOWN: &str = "\0";
@@ -208,4 +208,9 @@ pub fn parameter(spelled: &str, lookup: impl Fn(&str) -> String) -> String {
 
 pub fn is_known(path: &Path) -> bool {
     !path.as_os_str().as_encoded_bytes().contains(&0)
+}
+
+/// A change of directory that can't be followed is taken to stay where it is.
+pub fn known_part(directory: &Path) -> PathBuf {
+    directory.components().take_while(|part| is_known(part.as_ref())).collect()
 }

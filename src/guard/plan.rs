@@ -1,0 +1,56 @@
+//! What the caller is about to do, as it was written.
+
+use std::path::{Path, PathBuf};
+
+use super::git_command::{self, Mutation};
+use crate::input::script::effect::{Effect, Effects};
+use crate::input::script::program::Unseen;
+use crate::input::script::target::{Action, Target};
+use crate::input::script::walk;
+
+pub const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
+
+pub struct Plan {
+    /// The caller's directory.
+    pub cwd: PathBuf,
+    /// What a tool writes, relative to `cwd`.
+    pub targets: Vec<Target>,
+    pub command: String,
+    /// Where the command starts.
+    pub directory: PathBuf,
+    pub mutations: Vec<Mutation>,
+    /// The command may write, discard or signal something. Only the real surroundings can tell what.
+    pub may_harm: bool,
+}
+
+impl Plan {
+    /// `directory` is relative to `cwd`.
+    pub fn new(cwd: PathBuf, targets: Vec<Target>, command: &str, directory: &Path) -> Self {
+        let effects = Effects::of(command, Path::new(""), walk::BUDGET, &mut Unseen);
+        let harms = |effect: &Effect| match effect {
+            Effect::File(target) => target.action != Action::Read,
+            Effect::Git(_) | Effect::Signal(_) => true,
+            Effect::Opaque(_) => false,
+        };
+        Self {
+            targets,
+            command: command.to_owned(),
+            directory: cwd.join(directory),
+            mutations: git_command::mutations(command),
+            may_harm: effects.is_cut || effects.list.iter().any(harms),
+            cwd,
+        }
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.targets.is_empty() && self.mutations.is_empty() && !self.may_harm
+    }
+
+    /// The way through for a command that the user has agreed to.
+    pub fn is_waved_through(&self) -> bool {
+        let first = self.command.split_whitespace().next().unwrap_or_default();
+        first
+            .strip_prefix(TIER_VARIABLE)
+            .is_some_and(|rest| rest.replace(['"', '\'', ';'], "").eq_ignore_ascii_case("=passive"))
+    }
+}

@@ -1,0 +1,146 @@
+//! The rule: a call that would lose or take another session's uncommitted work is stopped, and nothing else is.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use super::finding::{self, Finding, Kind};
+use super::harm::Harm;
+use crate::base::text;
+use crate::input::script::target::Action;
+use crate::session::{Place, Session, Status};
+use crate::work::deeds::{Deeds, Means};
+use crate::work::files::File;
+use crate::work::owners::{Basis, Owner};
+use crate::work::survey::OwnedFile;
+
+/// Who calls, and among whom.
+pub struct Scene<'a> {
+    pub here: &'a Place,
+    pub sessions: &'a [Session],
+    pub deeds: &'a [Deeds],
+    /// The caller's place among the sessions.
+    pub caller: Option<usize>,
+}
+
+impl Scene<'_> {
+    /// The other running sessions in the file's working tree.
+    pub fn peers_at(&self, file: &File) -> impl Iterator<Item = (usize, &Session)> {
+        let is_there = move |session: &Session| {
+            session.local.place.as_ref().is_some_and(|place| *place.tree() == *file.tree)
+        };
+        let others = self.sessions.iter().enumerate().filter(|(index, _)| Some(*index) != self.caller);
+        others.filter(move |(_, session)| {
+            session.is_running() && !session.local.has_lapsed && is_there(session)
+        })
+    }
+
+    pub fn judge(&self, OwnedFile { file, owners }: &OwnedFile, harms: &BTreeSet<Harm>) -> Vec<Finding> {
+        let shown = self.here.relative(&file.path);
+        let at_path = |finding, harm| Finding { path: Some(shown.to_owned()), harm: Some(harm), ..finding };
+        let (name, mut findings) = (text::show_path(shown), Vec::new());
+        if owners.is_empty()
+            && let Some(&harm) = harms.iter().rfind(|harm| matches!(harm, Harm::Stash | Harm::Discard))
+            && let Some((_, peer)) = self.peers_at(file).next()
+        {
+            let finding = Finding::about(
+                peer,
+                Kind::WorkAtRisk,
+                &format!("may have written {name}, which this would {}", verb(harm)),
+            );
+            findings.push(at_path(
+                finding.of(format!("no known session, perhaps {}", finding::describe(peer))),
+                harm,
+            ));
+        }
+        // A formatter's run gives it no share in a file that somebody wrote.
+        let is_written = owners.iter().any(|owner| owner.basis > Basis::Coincidence);
+        for owner in owners.iter().filter(|owner| {
+            Some(owner.session) != self.caller && (!is_written || owner.basis > Basis::Coincidence)
+        }) {
+            let (peer, since) = (&self.sessions[owner.session], self.since(file, owner));
+            let about = |kind, predicate: &str, harm| at_path(Finding::about(peer, kind, predicate), harm);
+            let are_partners = self.caller.is_some_and(|caller| are_partners(&self.sessions[caller], peer));
+            if let Some(&harm) = harms.iter().rfind(|harm| !matches!(harm, Harm::Take | Harm::Stash))
+                && peer.is_running()
+                && !are_partners
+                && since.action < Some(Action::Edit)
+            {
+                findings.push(about(Kind::FileCollision, &format!("recently wrote {name}"), harm));
+                // An agent that publishes no claims holds what it wrote for as long as it is at work.
+                let has_claims = peer.activity.as_ref().is_some_and(|activity| activity.claimed.is_some());
+                if matches!(peer.status, Status::Busy | Status::Waiting) && peer.is_verified() && !has_claims
+                {
+                    findings.push(about(
+                        Kind::ClaimConflict,
+                        &format!("is still at work, and holds {name}"),
+                        harm,
+                    ));
+                }
+            }
+            if let Some(&harm) =
+                harms.iter().rfind(|harm| stops(**harm, peer.is_running(), are_partners, since))
+            {
+                findings.push(about(
+                    Kind::WorkAtRisk,
+                    &format!("has uncommitted work in {name}, which this would {}", verb(harm)),
+                    harm,
+                ));
+            }
+        }
+        findings
+    }
+
+    fn since(&self, file: &File, owner: &Owner) -> Since {
+        let Some(deeds) = self.caller.map(|caller| &self.deeds[caller]) else { return Since::default() };
+        let is_later = |ended: Option<Timestamp>| ended >= Some(owner.written_at);
+        let done = deeds
+            .of(&file.path)
+            .iter()
+            .filter(|touch| matches!(touch.means, Means::Tool | Means::Command { succeeded: true }));
+        Since {
+            action: done.filter(|touch| is_later(touch.period.ended)).map(|touch| touch.action).max(),
+            has_staged: file.status.is_staged
+                && deeds
+                    .staged
+                    .iter()
+                    .any(|(path, period)| file.path.starts_with(path) && is_later(period.ended)),
+        }
+    }
+}
+
+/// What the caller has done to a file since its owner last wrote it. Nobody is asked twice about one change.
+#[derive(Clone, Copy, Default)]
+struct Since {
+    /// The most far-reaching.
+    action: Option<Action>,
+    has_staged: bool,
+}
+
+fn stops(harm: Harm, owner_runs: bool, are_partners: bool, since: Since) -> bool {
+    match harm {
+        _ if since.action == Some(Action::Replace) => false,
+        Harm::Edit => false,
+        Harm::Blind => owner_runs && !are_partners && since.action < Some(Action::Blind),
+        Harm::Take => owner_runs && !are_partners && !since.has_staged,
+        Harm::Stash => owner_runs,
+        // An ended session's file is the caller's once the caller has seen it.
+        Harm::Replace | Harm::Discard => owner_runs || since.action.is_none(),
+    }
+}
+
+/// Whether one of the two has started the other.
+fn are_partners(one: &Session, other: &Session) -> bool {
+    one.parent_key() == Some(other.key) || other.parent_key() == Some(one.key)
+}
+
+pub fn verb(harm: Harm) -> &'static str {
+    match harm {
+        Harm::Edit => "edit",
+        Harm::Blind => "change unseen",
+        Harm::Take => "stage or commit",
+        Harm::Stash => "stash",
+        Harm::Replace => "overwrite or remove",
+        Harm::Discard => "discard",
+    }
+}

@@ -1,0 +1,175 @@
+//! The guard's one rule, in real git. The end-to-end suite runs hundreds of commands to see which do harm.
+
+use crate::world::*;
+
+/// The caller, and a peer that has changed `tracked` and made `new`.
+fn scene(world: &World) -> (Talk<'_>, Talk<'_>) {
+    let (mut me, mut peer) = (world.talk("claude"), world.talk("codex"));
+    me.log(Step::Prompt("go")).write("mine");
+    peer.log(Step::Prompt("go")).write("tracked").write("new");
+    (me, peer)
+}
+
+fn world() -> World {
+    World::with_commit(&["tracked", "mine", "other"])
+}
+
+/// What the hook says before the caller runs a command.
+fn reply(world: &World, me: &mut Talk<'_>, command: &str) -> String {
+    let input = json!({"hook_event_name": "PreToolUse", "session_id": me.id, "cwd": world.shop, "tool_name": "Bash", "tool_input": {"command": command}});
+    world.write("input", input.to_string());
+    me.sh("$SQ guard --hook claude <~/input").exits(0).stdout
+}
+
+#[track_caller]
+fn assert_stops(world: &World, me: &mut Talk<'_>, stopped: &[&str], passed: &[&str]) {
+    for command in stopped.iter().chain(passed) {
+        let reply = reply(world, me, command);
+        assert_eq!(reply.contains("permissionDecision"), stopped.contains(command), "{command}: {reply}");
+    }
+}
+
+#[test]
+fn a_running_sessions_file_may_only_be_edited_or_staged_by_name() {
+    let world = world();
+    let (mut me, _peer) = scene(&world);
+    let stopped = [
+        "sed -i s/a/b/ new", "git add -A", "git commit -am x", "git stash", "git checkout .", "git clean -f",
+        "mv new x", "git add n*",
+    ];
+    assert_stops(
+        &world,
+        &mut me,
+        &stopped,
+        &["echo >>new", "git add new && git commit -m x", "git restore mine", "cargo fmt", "git reset"],
+    );
+    world.run("guard --command 'git reset --hard'").exits(5);
+    world.by_hand("git add tracked");
+    assert_stops(
+        &world,
+        &mut me,
+        &["git commit -m x", "git reset && git checkout ."],
+        &["git commit -m x mine", "git checkout ."],
+    );
+}
+
+#[test]
+fn nobody_is_asked_twice_about_one_change() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    me.run("git add -A").run("echo mine >new");
+    assert_stops(&world, &mut me, &["rm tracked"], &["git commit -m x", "rm new"]);
+    peer.write("new");
+    assert_stops(&world, &mut me, &["rm new"], &[]);
+}
+
+#[test]
+fn an_ended_sessions_file_is_the_callers_once_it_has_been_read() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    peer.exit();
+    let passed = [
+        "git add -A; git commit -m x; git reset --hard",
+        "sed -i s/a/b/ new",
+        "git stash; git reset --hard; git stash pop",
+    ];
+    assert_stops(&world, &mut me, &["git reset --hard", "rm new", "git stash; git stash drop"], &passed);
+    me.run("cat tracked");
+    assert_stops(&world, &mut me, &["rm new"], &["git reset --hard"]);
+}
+
+#[test]
+fn two_that_commit_as_they_go_are_never_stopped_and_hear_once_that_head_has_moved() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    me.run("git commit -qm x mine");
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    peer.run("git add new; git commit -qam x");
+    assert!(reply(&world, &mut me, "echo mine >tracked").contains("somebody else has moved HEAD"));
+    me.run("echo mine >tracked");
+    for command in ["git add -A && git commit -m x && git push", "rm new", "git reset --hard"] {
+        assert_eq!(reply(&world, &mut me, command), "");
+    }
+}
+
+#[test]
+fn nobodys_file_is_kept_from_git_only_beside_a_running_session() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    world.by_hand("echo more >>other");
+    assert_stops(&world, &mut me, &["git restore other"], &["rm other"]);
+    peer.exit();
+    assert_stops(&world, &mut me, &[], &["git restore other"]);
+}
+
+#[test]
+fn a_session_and_its_child_share_their_files_but_discard_none() {
+    let world = world();
+    let mut parent = world.claude("parent", json!({}));
+    let mut child = world.claude_in(parent.process.child(), "child", json!({}));
+    world.transcript(&child, &[wrote(world.write("shop/tracked", "child"))]);
+    for (command, code) in [
+        ("git commit -am x", 0),
+        ("sed -i p tracked", 0),
+        ("git checkout .", 5),
+        (&format!("kill {}", child.process.pid), 0),
+    ] {
+        parent.process.sh(&format!("$SQ guard --command '{command}'")).exits(code);
+    }
+    child.process.sh(&format!("$SQ guard --command 'kill {}'", parent.process.pid)).exits(5);
+}
+
+#[test]
+fn an_ignored_file_another_worktree_and_a_place_outside_git_are_protected() {
+    let world = world();
+    world.by_hand(
+        "echo .env >.git/info/exclude; echo build >>.git/info/exclude; git worktree add -q ../linked",
+    );
+    let (mut me, mut peer) = scene(&world);
+    peer.write(".env").write("build/plan").write("../linked/work").write("../notes/plan");
+    let stopped = [
+        "rm .env", "git clean -fX .env", "rm build/plan", "rm -rf build",
+        "git worktree remove --force ../linked", "rm -r ../notes",
+    ];
+    assert_stops(
+        &world,
+        &mut me,
+        &stopped,
+        &["rm -f build/other ../notes/other", "git worktree remove ../linked"],
+    );
+}
+
+#[test]
+fn a_signal_to_a_peer_is_stopped() {
+    let world = world();
+    let (mut me, peer) = scene(&world);
+    let [kill, probe, own] = [("-9", peer.pid), ("-0", peer.pid), ("", me.pid)]
+        .map(|(signal, pid)| format!("kill {signal} {pid}"));
+    let stopped = [
+        &kill,
+        "pkill -f codex",
+        "kill $(pgrep -f codex)",
+        "ps aux | grep codex | awk '{print $2}' | xargs kill",
+        "kill -- -1",
+    ];
+    assert_stops(&world, &mut me, &stopped, &[&probe, &own, "pkill no-such-program", "kill %1"]);
+}
+
+#[test]
+fn in_doubt_it_protects_or_says_so() {
+    let world = world();
+    let (mut me, _peer) = scene(&world);
+    world.by_hand("git commit -qm x tracked");
+    for broken in ["exit 1", "exec /bin/sleep 60"] {
+        world.script("bin/git", broken);
+        me.sh("PATH=~/bin $SQ guard --command 'git reset --hard'").exits(5).says("taken for uncommitted");
+    }
+    // A command that writes nothing doesn't wait for git.
+    me.sh("PATH=~/bin $SQ guard --json --command 'ls; cargo test'").quiet();
+    assert!(reply(&world, &mut me, &"true; ".repeat(20_000)).contains("too large to follow"));
+
+    let _unread = world.talk("pi");
+    let _second = pi::start(&world);
+    world.by_hand("echo more >>other");
+    assert!(reply(&world, &mut me, "rm other").contains("wrote can't be read"));
+}
