@@ -33,6 +33,7 @@ pub fn broker(bytes: &[u8]) {
 /// A process's stat line.
 pub fn stat(bytes: &[u8]) {
     procfs::parse_stat(bytes, BootClock { booted: Timestamp::UNIX_EPOCH, ticks_per_second: 100 });
+    crate::os::container::mounts(&String::from_utf8_lossy(bytes));
     usage::procfs::parse_sample(bytes, 4096, 100);
     usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
 }

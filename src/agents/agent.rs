@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::discover::{AgentSpec, Findings, Request, Scan};
+use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Session;
@@ -18,6 +18,11 @@ pub trait Agent: Send + Sync {
         Findings::default()
     }
 
+    /// The sessions that only a search of the process table finds, for an agent that is otherwise listed by its records.
+    fn strays(&self, _scan: &Scan, _request: &Request, _listed: &[SessionReport]) -> Findings {
+        Findings::default()
+    }
+
     /// Why a process of this agent is not among the `listed` ones, for a user who wonders what is missing.
     fn explain_missing(&self, _context: &Context, _listed: &[Pid]) -> Option<String> {
         None
@@ -26,11 +31,11 @@ pub trait Agent: Send + Sync {
     /// The process whose terminal shows a session that a daemon hosts. `title_of` gives the title of a process's pane.
     fn client_of(
         &self,
-        _session: &Session,
+        session: &Session,
         _everyone: &[&Session],
         _title_of: &mut dyn FnMut(Pid) -> Option<String>,
     ) -> Result<Pid, &'static str> {
-        Err(IN_A_SERVER)
+        session.local.client.ok_or(IN_A_SERVER)
     }
 }
 

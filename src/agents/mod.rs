@@ -1,11 +1,15 @@
 //! A folder for each agent, with all that is particular to it.
 
 mod agent;
+mod antigravity;
 mod autohand;
 mod claude;
+mod cline;
 mod codex;
 mod copilot;
+mod cursor;
 mod gemini;
+mod grok;
 mod kimi;
 mod opencode;
 mod pi;
@@ -33,6 +37,10 @@ pub fn all() -> Vec<Box<dyn Agent>> {
         Box::new(vibe::Vibe),
         Box::new(kimi::Kimi),
         Box::new(opencode::Opencode::kilo()),
+        Box::new(grok::Grok),
+        Box::new(cline::Cline),
+        Box::new(antigravity::Antigravity),
+        Box::new(cursor::Cursor),
     ];
     agents.extend(process_only::SPECS.iter().map(|spec| Box::new(process_only::ProcessOnly(spec)) as _));
     agents
@@ -70,7 +78,7 @@ mod tests {
             ("/nix/store/a/bin/.opencode-wrapped_", "opencode -m session", "opencode", Session),
             ("/lib/opencode-ai/bin/opencode.exe", "opencode serve", "opencode", Server),
             ("/bin/node", "node --require a.js /bin/gemini --include-directories skills", "gemini", Session),
-            ("/bin/node-22", "node /nix/store/a/bin/.gemini-wrapped --acp", "gemini", Session),
+            ("/bin/node-22", "node /nix/store/a/bin/.gemini-wrapped -y", "gemini", Session),
             ("/bin/nodejs", "node /lib/@google/gemini-cli/bundle/gemini.js -p mcp", "gemini", Session),
             ("/opt/gemini", "/opt/gemini /opt/gemini", "gemini", Session),
             ("/bin/node", "pi-rpc", "pi", Session),

@@ -8,22 +8,6 @@ const ONLY_A_PROCESS: AgentSpec = AgentSpec { statuses: &[], ..AgentSpec::DEFAUL
 
 pub static SPECS: &[AgentSpec] = &[
     AgentSpec {
-        name: "cursor",
-        home: |context| context.in_home(".cursor"),
-        process: Rule {
-            scripts: &["cursor-agent/index.js", "cursor-cli/index.js"],
-            valued: &["-m", "--model", "--resume", "--output-format", "--api-key", "--workspace"],
-            utilities: &[
-                "login", "logout", "status", "whoami", "about", "update", "upgrade", "mcp", "models",
-                "create-chat", "generate-rule", "install-shell-integration", "uninstall-shell-integration",
-                "-v", "--list-models",
-            ],
-            servers: &["worker", "worker-server", "acp"],
-            ..Rule::NONE
-        },
-        ..ONLY_A_PROCESS
-    },
-    AgentSpec {
         name: "amp",
         home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("amp")),
         process: Rule {
@@ -109,25 +93,6 @@ pub static SPECS: &[AgentSpec] = &[
             commands: &["run/*"],
             servers: &["server"],
             proof: Proof::Holds("crush.db"),
-            ..Rule::NONE
-        },
-        ..ONLY_A_PROCESS
-    },
-    AgentSpec {
-        name: "cline",
-        home: |context| context.in_home(".cline"),
-        process: Rule {
-            executables: &["cline"],
-            valued: &[
-                "-c", "--cwd", "-P", "--provider", "-k", "--key", "-m", "--model", "-s", "--system", "-t",
-                "--timeout", "--id", "--config", "--data-dir", "--hooks-dir", "--auto-approve", "--thinking",
-                "--compaction",
-            ],
-            utilities: &[
-                "auth", "config", "plugin", "skill", "connect", "mcp", "doctor", "history", "h", "hook",
-                "schedule", "hub", "dashboard", "update", "version", "kanban", "-V", "--update", "--kanban",
-            ],
-            servers: &["--cline-hub-daemon", "--acp"],
             ..Rule::NONE
         },
         ..ONLY_A_PROCESS

@@ -1,12 +1,15 @@
 //! `sources`.
 
+use jiff::SignedDuration;
+
 use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::agents;
 use crate::base::error::Error;
-use crate::session::Query;
+use crate::collect::Collector;
 use crate::session::column::{self, SOURCE_COLUMNS};
+use crate::session::{Query, Scope, SourceState};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,6 +27,18 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut listing = run.list(&Query { columns: vec![column::SUPERVISOR], ..Query::default() })?;
     if let Some(answer) = args.tally.answer(listing.sources.len()) {
         return Ok(answer);
+    }
+    // What is not understood shows in the logs, whether or not a session runs.
+    let past = Collector::once(
+        run.context,
+        &Query { scope: Scope::Ended(SignedDuration::from_hours(7 * 24)), ..Query::default() },
+    );
+    for unrecognised in past.sources.into_iter().filter(|source| source.state == SourceState::Unrecognised) {
+        let same = listing
+            .sources
+            .iter_mut()
+            .filter(|source| (source.name, &source.path) == (unrecognised.name, &unrecognised.path));
+        same.for_each(|source| *source = unrecognised.clone());
     }
     let listed: Vec<_> = listing.everyone().filter_map(|session| session.pid).collect();
     for agent in agents::all() {

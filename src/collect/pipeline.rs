@@ -6,7 +6,9 @@ use super::listing::Listing;
 use super::place::PathResolver;
 use super::stages::departure::{self, Answered};
 use super::stages::usage::{self, UsageMeter};
-use super::stages::{caller, describe, ended, find, finish, launcher, lineage, overlap, verify};
+use super::stages::{
+    caller, containers, describe, ended, find, finish, launcher, lineage, overlap, unrecognised, verify,
+};
 use crate::agents::Agent;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::session::{Key, Members, Query, Session};
@@ -53,9 +55,12 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     findings.append(terminals);
 
     // Check the reports, and relate them to one another.
+    containers::cross(scan, &mut findings.reports);
+    find::strays(scan, agents, query, present, &mut findings);
     overlap::drop_copies(&mut findings.reports);
     verify::all(scan, present, query.stale_after, &mut findings.reports);
     lineage::link(scan, present, &mut findings);
+    lineage::follow_subagents(&mut findings.reports);
     overlap::note_shared_ids(&mut findings.reports);
     let projects = orchestrator::read(scan, present, &mut findings);
     lineage::name_parents(&mut findings.reports);
@@ -65,6 +70,8 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     if let Some(logged) = logged {
         ended::replace_running(logged, &mut findings);
     }
+
+    unrecognised::report(scan, &mut findings);
 
     // Settle the cheap columns, by which sessions are chosen.
     let Findings { mut reports, sources, mut warnings, directories, .. } = findings;

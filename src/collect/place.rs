@@ -181,9 +181,9 @@ fn look_up(entry: &Path) -> Option<PathBuf> {
     }
 }
 
-/// A relative path in an agent's file is not relative to anything here.
+/// A relative path in an agent's file is not relative to anything here, and a container's root reads as a link to ours.
 fn is_usable(path: &Path) -> bool {
-    path.is_absolute() && path.as_os_str().len() <= MAX_PATH
+    path.is_absolute() && path.as_os_str().len() <= MAX_PATH && !path.starts_with("/proc")
 }
 
 fn locate(directory: PathBuf, worktree: Option<Arc<Worktree>>, projects: &HashMap<PathBuf, String>) -> Place {

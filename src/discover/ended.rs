@@ -11,13 +11,14 @@ use super::findings::Findings;
 use super::report::SessionReport;
 use super::request::Request;
 use super::spec::AgentSpec;
+use super::unrecognised;
 use crate::base::parallel;
 use crate::input::{Fault, file};
 use crate::session::{Fields, Health, Key, ProcessState, Session};
 use crate::transcript::Transcript;
 
 /// The report of a session with this `header`, which is what its first lines or its record say.
-/// `None` if it never had a prompt.
+/// `None` if nothing was ever said in it.
 pub fn report(
     spec: &AgentSpec,
     request: &Request,
@@ -26,7 +27,14 @@ pub fn report(
 ) -> Result<Option<SessionReport>, Fault> {
     let summary = transcript
         .summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | request.fields & Fields::TITLE)?;
-    if header.id.is_none() || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() {
+    let has_reply = || {
+        transcript
+            .summary(Fields::REPLY | Fields::CONTEXT)
+            .is_ok_and(|summary| summary.reply.is_some() || summary.context_tokens.is_some())
+    };
+    if header.id.is_none()
+        || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() && !has_reply()
+    {
         return Ok(None);
     }
     let session = Session {
@@ -59,6 +67,7 @@ pub fn folders(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBu
 /// Adds the session that `read` finds in each file of the `folders` that has a log's name and was written at or
 /// after `since`. Older ones are never opened.
 pub fn read_logs(
+    spec: &AgentSpec,
     folders: &[PathBuf],
     is_log: impl Fn(&str) -> bool + Sync,
     since: Timestamp,
@@ -72,8 +81,11 @@ pub fn read_logs(
     let logs = folders.iter().zip(listed).filter_map(|(folder, logs)| findings.or_warn(folder, logs));
     let logs: Vec<_> = logs.flatten().collect();
     for (log, report) in logs.iter().zip(parallel::filter_map(&logs, 1, |log| Some(read(log)))) {
-        let report = findings.or_warn(log, report).flatten();
-        findings.reports.extend(report);
+        match findings.or_warn(log, report) {
+            Some(Some(report)) => findings.reports.push(report),
+            Some(None) => findings.unrecognised.extend(unrecognised::check(spec, log)),
+            None => {}
+        }
     }
 }
 

@@ -8,6 +8,8 @@ use crate::session::ProcessState;
 /// Start times are rounded to seconds, once for the boot and once for the process.
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 
+pub const ELSEWHERE: &str = "it runs in another pid namespace or on another machine";
+
 /// What a source knows of a session's process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Evidence {
@@ -15,6 +17,8 @@ pub enum Evidence {
     StartTicks(u64),
     /// The process started at this time, give or take the rounding.
     StartTime(Timestamp),
+    /// The process started at this tick in another pid namespace, where it has the record's pid.
+    Elsewhere { ticks: u64, is_on_this_machine: bool },
     /// The process was running at this time.
     RunningAt(Timestamp),
     /// Its parent, which would know of its exit, says that it runs and started at this time.
@@ -36,7 +40,7 @@ impl Default for Evidence {
 /// The state of a session's process, given what has its pid now.
 pub fn process_state(evidence: Evidence, lookup: Lookup) -> ProcessState {
     match (evidence, lookup) {
-        (Evidence::Unverifiable(_), _) => ProcessState::Unknown,
+        (Evidence::Unverifiable(_) | Evidence::Elsewhere { .. }, _) => ProcessState::Unknown,
         (Evidence::Ended(_), _) => ProcessState::Gone,
         // The parent may well be right, about a pid namespace of its own.
         (Evidence::Vouched(_), Lookup::Found(process)) if !is_same(evidence, &process) => {
@@ -61,7 +65,7 @@ fn is_same(evidence: Evidence, process: &Process) -> bool {
         Evidence::StartTime(time) => started_after(time).abs() <= START_TOLERANCE,
         Evidence::RunningAt(time) | Evidence::Vouched(time) => started_after(time) <= START_TOLERANCE,
         Evidence::Seen(_) => true,
-        Evidence::Unverifiable(_) | Evidence::Ended(_) => false,
+        Evidence::Unverifiable(_) | Evidence::Elsewhere { .. } | Evidence::Ended(_) => false,
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::report::SessionReport;
 use super::resume::Resume;
+use super::unrecognised::Unrecognised;
 use crate::base::error::Warning;
 use crate::input::Fault;
 use crate::os::Pid;
@@ -18,6 +19,8 @@ pub struct Findings {
     pub daemons: Vec<(Pid, &'static str)>,
     /// Directories in which a write may change a session.
     pub directories: Vec<PathBuf>,
+    /// The logs and databases that have a form which their agent's reader doesn't know.
+    pub unrecognised: Vec<Unrecognised>,
 }
 
 impl Findings {
@@ -58,6 +61,7 @@ impl Findings {
         self.sources.append(&mut other.sources);
         self.warnings.append(&mut other.warnings);
         self.daemons.append(&mut other.daemons);
+        self.unrecognised.append(&mut other.unrecognised);
         self.directories.append(&mut other.directories);
     }
 

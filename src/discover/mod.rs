@@ -3,6 +3,7 @@
 //! A reader gets a [`Scan`] of the machine and a [`Request`], and returns [`Findings`]: a [`SessionReport`] for
 //! each session. Nothing here knows any agent.
 
+pub mod clients;
 pub mod ended;
 pub mod evidence;
 mod findings;
@@ -16,6 +17,7 @@ mod resume;
 mod scan;
 mod spec;
 pub mod status;
+pub mod unrecognised;
 mod variable;
 pub mod waiting;
 

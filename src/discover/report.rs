@@ -9,7 +9,7 @@ use super::evidence::Evidence;
 use super::resume::Resume;
 use crate::base::text;
 use crate::os::{self, Pid, Process};
-use crate::session::{Key, Session};
+use crate::session::{Hosting, Key, Session};
 use crate::transcript::{LogSummary, Transcript};
 
 /// Dereferences to its session, which the later stages complete. Until then, `name` is only a name that the agent
@@ -56,6 +56,12 @@ impl SessionReport {
             ..Session::default()
         };
         Self::new(session, Evidence::Seen(process))
+    }
+
+    /// The process is a daemon, whose directory and terminal say nothing of a session in it.
+    pub fn in_daemon(mut self) -> Self {
+        (self.cwd, self.local.hosting) = (None, Hosting::Daemon);
+        self
     }
 
     /// Gives it an id, in a process that may have other sessions too.

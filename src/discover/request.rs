@@ -18,6 +18,6 @@ impl Request {
 
     /// What a running session's log must give before the session can be filtered. The rest can wait.
     pub fn status_fields(&self) -> Fields {
-        Fields::TURN | Fields::SETTING | self.fields & (Fields::SINCE | Fields::TITLE)
+        Fields::TURN | Fields::SETTING | Fields::SUBAGENTS | self.fields & (Fields::SINCE | Fields::TITLE)
     }
 }

@@ -11,17 +11,26 @@ pub struct Resume {
     command: &'static str,
     /// Those that choose its profile. `None` unsets one.
     variables: Vec<(&'static str, Option<PathBuf>)>,
+    needs_its_directory: bool,
 }
 
 impl Resume {
     pub fn new(command: &'static str) -> Self {
-        Self { command, variables: Vec::new() }
+        Self { command, variables: Vec::new(), needs_its_directory: true }
+    }
+
+    /// For an agent that finds a session by its id from any directory.
+    pub fn from_anywhere(command: &'static str) -> Self {
+        Self { needs_its_directory: false, ..Self::new(command) }
     }
 
     /// `None` unless the session has a directory, and an id that no program could take for an option or a path.
     pub fn line(&self, session: &Session) -> Option<ShellLine> {
         let id = session.id.as_deref().filter(|id| is_plain_id(id))?;
         let directory = session.cwd.as_deref().filter(|directory| directory.is_absolute())?;
+        // A worktree that has been removed leaves the session to be resumed from above it.
+        let above = directory.ancestors().find(|above| self.needs_its_directory || above.is_dir());
+        let directory = above.filter(|above| above.parent().is_some()).unwrap_or(directory);
         ShellLine::new(directory, &self.variables, &self.command.replace("{id}", id))
     }
 

@@ -60,7 +60,11 @@ impl<'a> Scan<'a> {
             caches,
             now: (context.clock)(),
             table: Table::default(),
-            scanned: specs.iter().copied().filter(|spec| !spec.has_registry).collect(),
+            scanned: specs
+                .iter()
+                .copied()
+                .filter(|spec| !spec.process.executables.is_empty() || !spec.has_registry)
+                .collect(),
             specs,
             agents: Mutex::default(),
             by_executable: OnceLock::new(),
@@ -75,6 +79,10 @@ impl<'a> Scan<'a> {
 
     pub fn log(&self, path: &Path, format: &'static Format) -> LogFile {
         LogFile::new(path, format, self.caches.tails.clone())
+    }
+
+    pub fn has_searched(&self) -> bool {
+        self.by_executable.get().is_some()
     }
 
     /// The caller's process and those above it, nearest first.
@@ -101,8 +109,13 @@ impl<'a> Scan<'a> {
         if request.focus.as_ref().is_some_and(|focus| !is_named && !focus.iter().any(is_agent)) {
             return Vec::new();
         }
-        let candidates = self.by_executable.get_or_init(|| lock(&self.caches.by_executable).find(recognise));
-        recognition::confirm(spec, candidates, &self.table, &mut lock(&self.caches.launchers))
+        recognition::confirm(spec, self.candidates(), &self.table, &mut lock(&self.caches.launchers))
+    }
+
+    /// The processes that look like an agent's, before they are checked.
+    pub fn candidates(&self) -> &[Candidate] {
+        let recognise = |pid| recognition::recognise(&self.scanned, pid, os::executable);
+        self.by_executable.get_or_init(|| lock(&self.caches.by_executable).find(recognise))
     }
 
     /// This user's processes that run under an agent's name, whatever their executable, such as an emulator's.

@@ -27,6 +27,8 @@ pub struct AgentSpec {
     pub helpers: &'static [&'static str],
     /// Why no other process can be seen, if the caller is in this agent's sandbox.
     pub sandbox: fn(&Context, &Table) -> Option<&'static str>,
+    /// Each row of its logs has one of these texts. A log in which most have none is not understood.
+    pub row_marks: &'static [&'static str],
     #[cfg_attr(not(fuzzing), expect(dead_code, reason = "only the fuzzers need them all"))]
     pub formats: &'static [&'static Format],
 }
@@ -42,6 +44,7 @@ impl AgentSpec {
         headless_flags: &[],
         helpers: &[],
         sandbox: |_, _| None,
+        row_marks: &[],
         formats: &[],
     };
 

@@ -14,13 +14,20 @@ pub enum Fault {
     Absent,
     NotRegular,
     LinksToSecret,
-    TooLarge { limit: u64 },
+    TooLarge {
+        limit: u64,
+    },
     Empty,
     Cut,
-    Syntax { line: usize, column: usize },
+    Syntax {
+        line: usize,
+        column: usize,
+    },
     TooDeep,
     TooMany,
     NewerVersion,
+    /// A database whose tables are not the expected ones.
+    Unrecognised,
     Shape(&'static str),
     Io(String),
 }
@@ -65,6 +72,7 @@ impl fmt::Display for Fault {
             Self::TooDeep => write!(f, "JSON nested deeper than the limit of {}", json::MAX_DEPTH),
             Self::TooMany => write!(f, "a JSON list longer than the limit of {}", json::MAX_MEMBERS),
             Self::NewerVersion => write!(f, "its schema version is unsupported"),
+            Self::Unrecognised => write!(f, "its tables are not the expected ones"),
             Self::Shape(cause) => f.write_str(cause),
             Self::Io(cause) => f.write_str(cause),
         }

@@ -14,6 +14,7 @@ use nix::sys::stat::Mode;
 
 use super::Fault;
 use crate::base::time;
+use crate::os::container;
 
 pub const MIB: u64 = 1 << 20;
 
@@ -51,11 +52,14 @@ pub fn read_at(directory: impl AsFd, name: &Path, path: &Path, limit: u64) -> Re
 fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Metadata), Fault> {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
-    let file = File::from(match fcntl::openat(directory, name, flags, Mode::empty()) {
-        Err(Errno::ELOOP) => fcntl::open(&link_target(path)?, flags, Mode::empty())?,
-        Err(Errno::ENXIO | Errno::EOPNOTSUPP) => return Err(Fault::NotRegular),
-        opened => opened?,
-    });
+    let confined = container::confined(path);
+    let file = File::from(
+        match fcntl::openat(directory, confined.as_deref().unwrap_or(name), flags, Mode::empty()) {
+            Err(Errno::ELOOP) => fcntl::open(&link_target(path)?, flags, Mode::empty())?,
+            Err(Errno::ENXIO | Errno::EOPNOTSUPP) => return Err(Fault::NotRegular),
+            opened => opened?,
+        },
+    );
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata)) } else { Err(Fault::NotRegular) }
 }

@@ -109,6 +109,19 @@ pub fn scan(
     }
 }
 
+/// Visits the lines of a file that zstd has compressed, oldest first, until `visit` breaks.
+pub fn compressed(path: &Path, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Fault> {
+    /// A small file can unpack to any size.
+    const LIMIT: u64 = 256 * MIB;
+    let decoder = ruzstd::decoding::StreamingDecoder::new(file::open(path)?.0)
+        .map_err(|_| Fault::Shape("not a zstd file"))?;
+    let (mut reader, mut line) = (BufReader::new(decoder.take(LIMIT)), Vec::new());
+    while reader.read_until(b'\n', &mut line)? > 0 && visit(&line).is_continue() {
+        line.clear();
+    }
+    if reader.get_ref().limit() == 0 { Err(Fault::TooLarge { limit: LIMIT }) } else { Ok(()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

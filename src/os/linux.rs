@@ -1,5 +1,6 @@
 //! Processes on Linux, from `/proc`.
 
+use super::container::Container;
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -157,11 +158,15 @@ fn link(path: &str) -> Option<PathBuf> {
     }
 }
 
+/// The paths are those by which the files are reached from here.
 pub fn open_files(pid: Pid) -> Vec<OpenFile> {
+    let container = Container::of(pid);
     let entries = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
     let open_file = |entry: fs::DirEntry| {
         let descriptor = entry.file_name().to_str()?.parse().ok()?;
-        Some(OpenFile { path: fs::read_link(entry.path()).ok()?, descriptor })
+        let path = fs::read_link(entry.path()).ok()?;
+        let inside = container.as_ref().filter(|_| path.is_absolute() && !path.starts_with("/dev"));
+        Some(OpenFile { path: inside.map(|container| container.on_host(&path)).unwrap_or(path), descriptor })
     };
     entries.filter_map(open_file).collect()
 }

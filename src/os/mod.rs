@@ -2,6 +2,7 @@
 
 pub mod ancestors;
 pub mod child_guard;
+pub mod container;
 pub mod context;
 #[cfg(any(target_os = "macos", test))]
 mod darwin;

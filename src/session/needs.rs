@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const TTY = 1 << 11;
         /// The ended sub-agents that had a session of their own.
         const SUBAGENTS = 1 << 12;
+        /// The processes that have no record, of an agent that is otherwise listed by its records.
+        const STRAYS = 1 << 13;
     }
 }
 
@@ -54,6 +56,8 @@ bitflags::bitflags! {
         const WRITES = 1 << 11;
         /// What the source says of its work, without any log.
         const RECORD = 1 << 12;
+        /// The sub-agents that still run.
+        const SUBAGENTS = 1 << 13;
     }
 }
 

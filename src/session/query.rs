@@ -68,7 +68,8 @@ impl Query {
     pub fn needs(&self) -> Needs {
         let mut needs = Needs::NONE;
         match &self.scope {
-            Scope::All | Scope::Above(_) | Scope::Ended(_) => {}
+            Scope::All | Scope::Above(_) => {}
+            Scope::Ended(_) => needs.lookups = Lookups::STRAYS,
             Scope::Caller => needs.lookups = Lookups::CALLER,
             Scope::Peers(..) => needs.lookups = Lookups::PLACE | Lookups::CALLER | Lookups::SIGNALS,
             Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {

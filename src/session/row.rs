@@ -1,7 +1,7 @@
 //! One session, finished: plain data that is filtered, sorted and printed, and never judged again.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -14,6 +14,7 @@ use super::{
     Status, Supervisor,
 };
 use crate::os::Pid;
+use crate::os::container::Container;
 
 /// Each field, its own or a part's, is the column of that name, which describes it.
 /// One that the query did not need may be empty.
@@ -115,6 +116,17 @@ impl Session {
         self.error().is_some_and(|error| !error.is_retrying)
     }
 
+    /// What a path in its log means on this machine. A relative one is in the session's directory.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        let path = self
+            .local
+            .container
+            .as_ref()
+            .filter(|_| path.is_absolute())
+            .map_or_else(|| path.to_owned(), |container| container.on_host(path));
+        self.cwd.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
     pub fn add_note(&mut self, note: impl Into<Note>) {
         self.note.0.push(note.into());
     }
@@ -125,6 +137,12 @@ impl Session {
 pub struct Local {
     pub hosting: Hosting,
     pub place: Option<Arc<Place>>,
+    /// The container that it runs in, whose paths its log has.
+    pub container: Option<Arc<Container>>,
+    /// The process whose terminal shows a session that a daemon hosts.
+    pub client: Option<Pid>,
+    /// The branch that its log names.
+    pub branch: Option<String>,
     /// The pids among a wait's selectors that have started it.
     pub launchers: Vec<Pid>,
     /// The session has a heartbeat, and has missed it.

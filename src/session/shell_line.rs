@@ -11,14 +11,14 @@ pub struct ShellLine(String);
 impl ShellLine {
     /// Runs `command`, which is shell text already, in `directory` and with these variables set or unset.
     pub fn new(directory: &Path, variables: &[(&str, Option<PathBuf>)], command: &str) -> Option<Self> {
-        let mut line = format!("cd {} && ", word(directory)?);
+        let mut line = String::from(" && ");
         for (name, value) in variables {
             match value {
                 Some(path) => line += &format!("{name}={} ", word(path)?),
                 None => line += &format!("env -u {name} "),
             }
         }
-        Some(Self(line + command))
+        Some(Self(format!("cd {}{line}{}", word(directory)?, command.replace(" && ", &line))))
     }
 
     /// One that has been printed. Cleaning or cutting it would make it another command, so it is whole or nothing.

@@ -10,6 +10,7 @@ vocabulary! {
         Ok = "ok", "it was read";
         Absent = "absent", "it is not there";
         Unreadable = "unreadable", "it is there, but can't be used";
+        Unrecognised = "unrecognised", "its logs have a form that squadrant doesn't know";
         Unsupported = "unsupported", "squadrant has no reader for it";
     }
 }

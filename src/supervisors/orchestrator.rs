@@ -7,6 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::base::text;
+use crate::discover::evidence::START_TOLERANCE;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
@@ -34,6 +35,8 @@ struct Assignment {
     socket: Option<PathBuf>,
     session_id: Option<String>,
     pid: Option<Pid>,
+    /// The port that an opencode crew was told to listen on.
+    port: Option<i64>,
     is_open: bool,
     created: Option<Timestamp>,
 }
@@ -44,7 +47,7 @@ pub fn read(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Proj
         return Vec::new();
     }
     let projects = projects(scan.context, findings);
-    assign(scan.context, &projects, findings);
+    assign(scan, &projects, findings);
     projects
 }
 
@@ -74,7 +77,8 @@ fn project(context: &Context, name: &str, entry: &Object<'_>) -> Option<Project>
 }
 
 /// Marks the sessions that are captains and crews.
-fn assign(context: &Context, projects: &[Project], findings: &mut Findings) {
+fn assign(scan: &Scan, projects: &[Project], findings: &mut Findings) {
+    let context = scan.context;
     let state = context.in_home(".config/squadrant/state");
     let found = state
         .as_deref()
@@ -90,7 +94,7 @@ fn assign(context: &Context, projects: &[Project], findings: &mut Findings) {
     assignments.sort_by_key(|assignment| {
         (assignment.is_crew, assignment.socket.is_some(), assignment.is_open, assignment.created)
     });
-    for (assignment, index) in holders(&assignments, &findings.reports) {
+    for (assignment, index) in holders(scan, &assignments, &findings.reports) {
         let holder = &mut findings.reports[index];
         let wrapper = holder.supervision.as_ref().and_then(|terminal| terminal.wrapper);
         holder.supervision = Some(Arc::new(Supervision { wrapper, ..supervision(assignment, &by_name) }));
@@ -140,7 +144,11 @@ fn assignment(file_name: &str, fields: &Object<'_>, directory: Option<&str>) -> 
         name: fields.get("name").text().filter(|_| is_crew),
         project: fields.get("project").text().or(directory.map(String::from)),
         socket: fields.get("messagingSocketPath").path(),
-        session_id: fields.get("sessionId").text(),
+        session_id: fields
+            .get("sessionId")
+            .text()
+            .or_else(|| fields.get("attempts").objects().next_back()?.get("resumeRef").text()),
+        port: fields.get("serverPort").count(),
         pid: fields.get("pid").pid(),
         is_open: !["done", "failed", "cancelled"].iter().any(|state| fields.get("state").is(state)),
         created: fields.get("createdAt").time(),
@@ -171,12 +179,34 @@ fn slug(name: &str) -> String {
         .join("-")
 }
 
-/// The index of the one session that each assignment names: by socket, else by id and pid, and never by directory.
-fn holders<'a>(assignments: &'a [Assignment], reports: &[SessionReport]) -> Vec<(&'a Assignment, usize)> {
+/// The index of the one session that each assignment names: by socket, else by id and pid, else by its process, and never by directory.
+fn holders<'a>(
+    scan: &Scan,
+    assignments: &'a [Assignment],
+    reports: &[SessionReport],
+) -> Vec<(&'a Assignment, usize)> {
     let (mut by_socket, mut by_id) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for (index, report) in reports.iter().enumerate().filter(|_| !assignments.is_empty()) {
         report.address.iter().for_each(|socket| by_socket.entry(socket).or_default().push(index));
         report.id.iter().for_each(|id| by_id.entry(id).or_default().push(index));
+    }
+    let (mut by_pid, mut by_port) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    let has_ports = assignments.iter().any(|assignment| assignment.is_open && assignment.port.is_some());
+    for (index, pid) in reports
+        .iter()
+        .enumerate()
+        .filter(|_| !assignments.is_empty())
+        .filter_map(|(index, report)| Some((index, report.pid?)))
+    {
+        // A launcher, such as npm's, may stand between the orchestrator and the agent.
+        [Some(pid), reports[index].found.and_then(|process| process.parent)]
+            .into_iter()
+            .for_each(|pid| by_pid.entry(pid).or_default().push(index));
+        let program = has_ports.then(|| scan.table.program(pid)).flatten();
+        let port = program.and_then(|program| {
+            program.words().skip_while(|word| *word != "--port").nth(1)?.parse::<i64>().ok()
+        });
+        by_port.entry(port).or_default().push(index);
     }
     let is_running = |index: &usize| reports[*index].is_running();
     let holder = |assignment: &'a Assignment| {
@@ -187,6 +217,18 @@ fn holders<'a>(assignments: &'a [Assignment], reports: &[SessionReport]) -> Vec<
             named.extend(
                 with_id.filter(|index| assignment.pid.is_none_or(|pid| reports[**index].pid == Some(pid))),
             );
+        }
+        if named.is_empty() && assignment.is_open && assignment.is_crew {
+            let by_process = assignment
+                .port
+                .and_then(|port| by_port.get(&Some(port)))
+                .or(assignment.pid.and_then(|pid| by_pid.get(&Some(pid))));
+            let is_newer = |index: &&usize| {
+                reports[**index].found.zip(assignment.created).is_some_and(|(process, created)| {
+                    created.duration_since(process.started) <= START_TOLERANCE
+                })
+            };
+            named.extend(by_process.into_iter().flatten().filter(is_newer));
         }
         if named.iter().any(is_running) {
             named.retain(is_running);

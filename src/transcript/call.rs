@@ -113,7 +113,8 @@ pub struct Call {
 impl Call {
     /// Agents name their tools' arguments much alike. File contents and other arguments are left out.
     pub fn new(id: Json<'_>, tool: Json<'_>, arguments: &Object<'_>, tools: &Tools) -> Self {
-        const PATHS: &[&str] = &["file_path", "filePath", "path", "notebook_path", "absolute_path"];
+        const PATHS: &[&str] =
+            &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"];
         let first = |names: &[&str]| names.iter().find_map(|name| arguments.get(name).string());
         let questions: Vec<_> =
             arguments.get("questions").objects().filter_map(|asked| asked.get("question").string()).collect();
@@ -126,7 +127,7 @@ impl Call {
             paths: Vec::from_iter(first(PATHS).map(PathBuf::from)),
             subject: question
                 .or_else(|| first(PATHS))
-                .or_else(|| first(&["url", "query", "pattern", "description"])),
+                .or_else(|| first(&["url", "query", "pattern", "description", "plan"])),
             ..Self::default()
         };
         call.of_tool(&tool.text().unwrap_or_default(), tools)

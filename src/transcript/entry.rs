@@ -25,6 +25,8 @@ pub enum Entry {
     Prompt(Message),
     /// A copy of the prompt that may lag, and so counts only if the prompt itself is out of reach.
     PromptRepeated(String),
+    /// What the user typed during a turn. It may be logged again as a prompt when its turn comes.
+    Queued(Message),
     Reply(Message),
     Call(Box<Call>),
     /// The call with this id has been let through, and runs.
@@ -38,6 +40,13 @@ pub enum Entry {
     Wrote(PathBuf),
     /// The agent saw these files change while a command ran, whoever changed them.
     Changed(Vec<PathBuf>),
+    /// A sub-agent has begun this task, and may outlast the turn.
+    Spawned {
+        id: String,
+        task: String,
+    },
+    /// The sub-agent with this id is done.
+    Joined(String),
     Model(String),
     /// The tokens in the context, if they are known after this entry. A message with an id can be forgotten.
     Context {
@@ -120,6 +129,10 @@ impl Entry {
             _ => {}
         }
         self
+    }
+
+    pub fn queued(self) -> Self {
+        if let Self::Prompt(message) = self { Self::Queued(message) } else { self }
     }
 
     /// The entry for a reply, unless it is blank.

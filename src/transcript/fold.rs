@@ -19,6 +19,8 @@ use crate::session::{Fields, Status, TurnError, Write};
 
 /// How many turns back a write counts as recent.
 const RECENT_TURNS: usize = 50;
+/// How many turns back a sub-agent that still runs is looked for.
+const SUBAGENT_TURNS: usize = 3;
 /// How many files count at the most. A loop can name thousands in one line.
 pub const MAX_WRITES: usize = 20_000;
 /// Models call tools in batches, and the next waits for the last. Behind this many results nothing is pending.
@@ -38,6 +40,7 @@ pub struct Fold {
     /// Whether each call that has been answered succeeded, and when. A result comes after its call, so it is met first.
     results: HashMap<Digest, (bool, Option<Timestamp>)>,
     approved: HashSet<Digest>,
+    joined: HashSet<Digest>,
     /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
     calls: HashSet<Digest>,
     written: HashSet<Digest>,
@@ -79,7 +82,7 @@ impl Fold {
     /// Most of a tail is kept only for its writes, and to go through the rest again is most of a listing's time.
     pub fn prune(&self, line: &mut Line) -> bool {
         line.entries.retain(|entry| match entry {
-            Entry::Prompt(_) => self.wanted.contains(Fields::PROMPT),
+            Entry::Prompt(_) | Entry::Queued(_) => self.wanted.contains(Fields::PROMPT),
             Entry::Reply(_) => self.wanted.contains(Fields::REPLY),
             _ => true,
         });
@@ -133,13 +136,19 @@ impl Fold {
             Entry::Result(Outcome { id, succeeded, time: own }) => {
                 _ = self.results.entry(digest(id)).or_insert((*succeeded, own.or(time)))
             }
+            Entry::Joined(id) => _ = self.joined.insert(digest(id)),
+            Entry::Spawned { id, task }
+                if self.wanted.contains(Fields::SUBAGENTS) && self.joined.insert(digest(id)) =>
+            {
+                self.summary.subagents.extend(text::clean(task));
+            }
             Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
             Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => self.add_write(path, time),
             Entry::Context { message: Some(message), .. } if self.forgotten.contains(message) => {}
             Entry::Context { tokens, .. } if self.answers(Fields::CONTEXT) => {
                 self.summary.context_tokens = *tokens
             }
-            Entry::Prompt(message) if self.answers(Fields::PROMPT) => {
+            Entry::Prompt(message) | Entry::Queued(message) if self.answers(Fields::PROMPT) => {
                 self.summary.prompt = text::clean(&message.text);
                 self.summary.prompted = message.time.or(time);
             }
@@ -182,6 +191,9 @@ impl Fold {
                 self.summary.ended = time.filter(|_| matches!(mark, Mark::Ended | Mark::Failed(_)));
                 self.summary.pending.clear();
             }
+        }
+        if matches!(mark, Mark::Opened) || self.turns >= SUBAGENT_TURNS {
+            self.wanted.remove(Fields::SUBAGENTS);
         }
         if matches!(mark, Mark::Began) {
             if self.answers(Fields::SINCE) {

@@ -1,8 +1,10 @@
 //! One kind of log.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::entry::Line;
+use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
@@ -18,4 +20,14 @@ pub struct Format {
 /// Hands `visit` a log's first row, if that is whole.
 pub fn first_row<T>(path: &Path, visit: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
+}
+
+/// The text that the newest row with this field has in it, if that is near the log's end.
+pub fn last_text(path: &Path, field: &str) -> Option<String> {
+    let mut found = None;
+    let read = lines::backwards(path, MIB, |line| {
+        found = json::with_line(line, |row| row.get(field).text()).flatten();
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    read.ok().and(found)
 }

@@ -4,6 +4,7 @@
 //! direction, and the fold makes a [`LogSummary`] of the newest ones.
 
 mod call;
+mod document;
 mod entry;
 mod fold;
 mod format;
@@ -15,9 +16,10 @@ mod summary;
 mod tail;
 
 pub use call::{Call, Gate, ToolKind, Tools};
+pub use document::Document;
 pub use entry::{Entry, Line, Mark, Outcome, texts};
 pub use fold::{Fold, MAX_WRITES};
-pub use format::{Format, first_row};
+pub use format::{Format, first_row, last_text};
 pub use handle::{Direction, Transcript, Visit};
 pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
 pub use period::Period;

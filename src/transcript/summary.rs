@@ -22,6 +22,8 @@ pub struct LogSummary {
     pub last_active: Option<Timestamp>,
     /// The calls that have no result yet, oldest first.
     pub pending: Vec<Call>,
+    /// The tasks of the sub-agents that still run, newest first.
+    pub subagents: Vec<String>,
     pub error: Option<TurnError>,
     /// The step of the turn, for an agent that names it.
     pub phase: Option<String>,

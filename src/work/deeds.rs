@@ -75,12 +75,11 @@ impl Deeds {
                 deeds: &mut deeds,
                 resolver: &mut resolver,
                 context,
-                cwd: session.cwd.as_deref().unwrap_or(Path::new("")),
+                session,
                 since,
                 results: HashMap::new(),
                 time: last_write,
                 turn_end: last_write.filter(|_| !session.is_running() || session.status == Status::Idle),
-                is_waiting: session.status == Status::Waiting,
                 old_lines: 0,
             };
             match transcript
@@ -127,14 +126,13 @@ struct Reader<'a> {
     deeds: &'a mut Deeds,
     resolver: &'a mut PathResolver,
     context: &'a Context,
-    cwd: &'a Path,
+    session: &'a Session,
     since: Timestamp,
     results: HashMap<String, (bool, Option<Timestamp>)>,
     /// Of this line, or else of the nearest newer one.
     time: Option<Timestamp>,
     /// When a call that has no result was over at the latest. `None` in a turn that is still open.
     turn_end: Option<Timestamp>,
-    is_waiting: bool,
     old_lines: usize,
 }
 
@@ -173,7 +171,7 @@ impl Reader<'_> {
                         self.take_call(&call, Period { began, ended: ended.max(began) }, succeeded)
                     }
                     // A call that awaits approval has done nothing.
-                    None if self.is_waiting && self.turn_end.is_none() => {}
+                    None if self.session.status == Status::Waiting && self.turn_end.is_none() => {}
                     None => self.take_call(&call, Period { began, ended: self.turn_end }, false),
                 }
             }
@@ -238,14 +236,15 @@ impl Reader<'_> {
         }
     }
 
+    fn locate(&self, path: &Path) -> PathBuf {
+        self.session.locate(&self.context.seen_from(Path::new(""), path))
+    }
+
     fn resolve(&mut self, target: &Target) -> PathBuf {
-        self.resolver.resolve_written(&Target {
-            path: self.context.seen_from(self.cwd, &target.path),
-            ..target.clone()
-        })
+        self.resolver.resolve_written(&Target { path: self.locate(&target.path), ..target.clone() })
     }
 
     fn directory(&mut self, directory: &Path) -> PathBuf {
-        self.resolver.resolve(&self.context.seen_from(self.cwd, &known_part(directory)))
+        self.resolver.resolve(&self.locate(&known_part(directory)))
     }
 }

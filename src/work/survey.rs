@@ -41,7 +41,8 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// The `query` says what to know of each session.
     pub fn of_running(context: &'a Context, mut query: Query) -> Self {
-        query.also.lookups |= Lookups::PLACE | Lookups::CALLER | Lookups::PARENTS | Lookups::SUBAGENTS;
+        query.also.lookups |=
+            Lookups::PLACE | Lookups::CALLER | Lookups::PARENTS | Lookups::SUBAGENTS | Lookups::STRAYS;
         let mut listing = Collector::once(context, &query);
         listing.sessions.retain(Session::is_running);
         Self { context, query, listing, deeds: Vec::new(), unread: Vec::new() }

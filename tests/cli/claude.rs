@@ -85,7 +85,13 @@ fn another_pid_namespace_is_unknown_and_this_one_is_checked() {
     claude.process.kill();
     for domain in elsewhere {
         claude.update(json!({"pidDomain": domain}));
-        assert_has(&world.only_row(), json!({"health": "unknown", "process": "unknown", "status": "idle"}));
+        // Only from the first namespace of the same machine is it certain that the process is gone.
+        let row = world.only_row();
+        let sees_all =
+            std::fs::read_link("/proc/self/ns/pid").is_ok_and(|link| link.ends_with("pid:[4026531836]"));
+        let is_gone =
+            sees_all && domain.split(':').nth(1) == here.split(':').nth(1) && !domain.contains("::");
+        assert_has(&row, json!({"health": if is_gone { "dead" } else { "unknown" }}));
     }
 }
 

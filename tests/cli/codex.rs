@@ -58,7 +58,7 @@ fn a_daemon_has_a_row_for_each_held_lock() {
     assert_has(
         &first,
         json!({
-            "id": root, "name": "cart", "status": "idle", "health": "live", "project": "shop", "model": "gpt", "total_tokens": 900,
+            "id": root, "name": "cart", "status": "busy", "health": "live", "project": "shop", "model": "gpt", "total_tokens": 900,
             "context_tokens": 40, "instruction": "fix it", "paths_written": ["a.rs"], "socket": "present", "version": "0.177.3",
         }),
     );

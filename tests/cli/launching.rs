@@ -7,7 +7,7 @@ fn an_agent_is_known_by_its_executable_and_arguments() {
     for (home, executable, command_line, agent) in [
         (".local/share/opencode", ".opencode-wrapped_", "/nix/store/a/bin/.opencode-wrapped_", "opencode"),
         (".gemini", "node", "node /bin/gemini --include-directories skills", "gemini"),
-        (".gemini", "node", "node /bin/gemini --acp", "gemini"),
+        (".gemini", "node", "node /bin/gemini --yolo", "gemini"),
         (".gemini", "gemini", "gemini", "gemini"),
         (".pi/agent", "bun", "bun /lib/pi-coding-agent/dist/cli.js", "pi"),
         (".pi/agent", "node", "pi-rpc", "pi"),

@@ -71,7 +71,10 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
     }
     let outcome = Outcome::from(guard.args(["guard", "cart.rs", "--json"]).output().unwrap());
     world.sh("chmod 700 ~/.claude/projects").quiet();
-    assert_eq!(column(&outcome.says("permission denied").says("wrote can't be read").exits(0).rows(), "kind"), ["peer_present"]);
+    assert_eq!(
+        column(&outcome.says("permission denied").says("wrote can't be read").exits(0).rows(), "kind"),
+        ["peer_present"]
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod codex;
 mod columns;
 mod every_agent;
 mod formats;
+mod forms;
 mod generated;
 mod guard;
 mod history;

@@ -127,7 +127,7 @@ fn sources_lists_every_place_even_on_an_empty_machine() {
     assert_eq!(
         names.join(" "),
         "claude codex opencode gemini pi autohand copilot qwen vibe kimi kilo \
- cursor amp droid auggie kiro goose crush cline aider wolfpack squadrant"
+ grok cline antigravity cursor amp droid auggie kiro goose crush aider wolfpack squadrant"
     );
     assert_has(
         &sources[0],

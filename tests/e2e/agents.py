@@ -49,6 +49,27 @@ class AgentTest(SealedTest):
         self.install("opencode-1.19.5")
         self.configure_opencode("opencode", permissions)
 
+    def use_opencode_2(self, **permissions):
+        self.add_to_path(self.tools / "opencode-2.2.5/node_modules/@opencode/cli-linux-x64/bin")
+        self.configure_opencode("opencode", permissions)
+
+    def use_grok(self):
+        self.add_to_path(self.tools / "grok-1.0.41/node_modules/@xai-official/grok-linux-x64/bin")
+        self.env["XAI_API_KEY"] = "dummy"
+        settings = [
+            'models.default = "mock"',
+            f'model.mock = {{ model = "mock", base_url = "{self.model.url}/v1", api_key = "dummy", context_window = 200000 }}',
+        ]
+        self.write(".grok/config.toml", "\n".join(settings))
+
+    def use_cline(self):
+        self.install("cline-3.0.65")
+        name = "openai-compatible"
+        settings = {"provider": name, "apiKey": "dummy", "model": "mock", "baseUrl": f"{self.model.url}/v1"}
+        provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+        providers = {"version": 1, "lastUsedProvider": name, "modes": {}, "providers": {name: provider}}
+        self.write(".cline/data/settings/providers.json", providers)
+
     def use_kilo(self, **permissions):
         self.install("kilo-7.7.9")
         self.configure_opencode("kilo", permissions)

@@ -107,7 +107,7 @@ def openai_chat(call: Call | None, text: str, tokens: int, serial: str) -> list[
             "role": "assistant",
             "tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}],
         }
-    chunk = {"id": serial, "object": "chat.completion.chunk", "model": "mock"}
+    chunk = {"id": serial, "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
     usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
     return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]

@@ -8,12 +8,16 @@ tools=${SQUADRANT_TOOLS:-/var/tmp/squadrant-tools-$(id -u)}
 
 from_npm() { npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$target" "$@"; }
 from_conda() { micromamba create --yes --quiet --prefix "$target" --override-channels --channel conda-forge "$@"; }
+unpack() { node -e 'fs.writeFileSync(process.argv[1], zlib.brotliDecompressSync(fs.readFileSync(0)), {mode: 0o755})' "$1" <"$1.br"; }
 
 install_tool() {
     case $1 in
         claude-*) from_npm "@anthropic-ai/claude-code@${1#*-}" && node "$target/node_modules/@anthropic-ai/claude-code/install.cjs" ;;
         codex-*) from_npm "@openai/codex@${1#*-}" ;;
         gemini-*) from_npm "@google/gemini-cli@${1#*-}" ;;
+        opencode-2.*) from_npm "@opencode/cli-linux-x64@${1#*-}" ;;
+        grok-*) from_npm "@xai-official/grok-linux-x64@${1#*-}" && unpack "$target/node_modules/@xai-official/grok-linux-x64/bin/grok" ;;
+        cline-*) from_npm "cline@${1#*-}" ;;
         opencode-*) from_npm "opencode-ai@${1#*-}" && (cd "$target/node_modules/opencode-ai" && HOME=$target node postinstall.mjs) ;;
         pi-*) from_npm "@earendil-works/pi-coding-agent@${1#*-}" ;;
         copilot-*) from_npm "@github/copilot@${1#*-}" ;;

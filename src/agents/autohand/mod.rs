@@ -16,6 +16,9 @@ use crate::transcript::{Call, Direction, Entry, Line, LogSummary, Transcript, Vi
 const NAME: &str = "autohand";
 const HEARTBEAT_LIMIT: SignedDuration = SignedDuration::from_secs(15);
 
+/// A step of the clock moves the start of every process, and must not make one seem newer than its heartbeat.
+const CLOCK_STEP: SignedDuration = SignedDuration::from_secs(90);
+
 pub struct Autohand;
 
 static SPEC: AgentSpec = AgentSpec {
@@ -65,6 +68,8 @@ fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
         cwd: fields.get("workspaceRoot").path(),
         status: match (reported_status.as_deref(), summary.phase.as_deref()) {
             (_, Some("waiting_input")) => Status::Waiting,
+            // The status stays `working` after a turn.
+            (_, Some("idle")) => Status::Idle,
             (Some("working"), _) => Status::Busy,
             (Some("idle"), _) => Status::Idle,
             _ => Status::Unknown,
@@ -83,6 +88,7 @@ fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
     // `startedAt` is when the session was created, which a resumed one was before its process.
     let evidence = pid
         .and(record.modified)
+        .and_then(|beat| beat.checked_add(CLOCK_STEP).ok())
         .map_or(Evidence::Unverifiable("its record has no valid pid"), Evidence::RunningAt);
     let report = SessionReport::new(session, evidence);
     let summary = Arc::new(summary);

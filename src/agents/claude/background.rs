@@ -1,14 +1,16 @@
-//! A Claude session whose turn has left sub-agents running in the background.
+//! A Claude session whose turn has left sub-agents or commands running in the background.
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::rows;
+use crate::base::text;
 use crate::input::file::MIB;
 use crate::input::{json, lines};
-use crate::session::{Session, Status};
-use crate::transcript::has;
+use crate::session::{Fields, Session, Status};
+use crate::transcript::{Call, Entry, after, has};
 
 /// The record says `idle` for a moment between the sub-agent's end and the turn that takes up its result.
 const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
@@ -35,4 +37,22 @@ fn awaits_subagents(log: &Path) -> bool {
         ControlFlow::Break(())
     });
     pending > Some(0)
+}
+
+/// The newest command that was sent to the background, and has not reported its end.
+pub fn command(log: &Path) -> Option<Call> {
+    let (mut reports, mut found) = (String::new(), None);
+    let read = lines::backwards(log, 8 * MIB, |line| {
+        if let Some(report) = after!(line, "<tool-use-id>") {
+            reports += &text::lossy(&report[..report.len().min(64)]);
+        } else if has!(line, r#""run_in_background":true"#) {
+            let mut entries = (rows::OWN.parse)(line, Fields::CALLS).entries.into_iter();
+            found = entries.find_map(|entry| match entry {
+                Entry::Call(call) if call.command.is_some() && !reports.contains(&call.id) => Some(*call),
+                _ => None,
+            });
+        }
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    read.ok().and(found)
 }

@@ -13,11 +13,13 @@ use super::{profiles, rows};
 use crate::base::text;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::{Fault, file, json, lines};
-use crate::session::{Fields, Session};
-use crate::transcript::{LIMIT, has};
+use crate::session::{Fields, Lookups, Session};
+use crate::transcript::{LIMIT, has, last_text};
 
 /// Claude repeats a title within this many bytes, if no line counts as longer than `LONG_LINE`.
 const TITLE_REACH: usize = 96 << 10;
+/// The first version that does.
+const REPEATS_TITLES: &str = "2.1.100";
 const LONG_LINE: usize = 16 << 10;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp, finder: &Arc<Finder>) -> Findings {
@@ -25,7 +27,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp, finder: &Arc<Finde
     for registry in profiles::registries(scan.context) {
         let resume = profiles::resume(scan.context, &registry);
         let folders = ended::folders(&registry.with_file_name("projects"), 1, &mut findings);
-        ended::read_logs(&folders, ended::is_jsonl, since, &mut findings, |log| {
+        ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, |log| {
             let header = header(log, request)?;
             let transcript = Conversation::new(scan.log(log, &rows::OWN), finder, &header);
             let report = ended::report(&SPEC, request, header, transcript)?;
@@ -51,7 +53,14 @@ fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
         header.cwd = moved_to(log)?.or(header.cwd);
     }
     if request.fields.contains(Fields::TITLE) {
-        header.name = title(log)?;
+        let repeats_it = header
+            .version
+            .as_ref()
+            .is_some_and(|version| text::natural_order(version, REPEATS_TITLES).is_ge());
+        header.name = title(log, if repeats_it { TITLE_REACH } else { usize::MAX })?;
+    }
+    if request.lookups.contains(Lookups::BRANCH) {
+        header.local.branch = last_text(log, "gitBranch").filter(|branch| branch != "HEAD");
     }
     Ok(header)
 }
@@ -68,7 +77,7 @@ fn moved_to(log: &Path) -> Result<Option<PathBuf>, Fault> {
 }
 
 /// The name that the user gave it, else the model's.
-fn title(log: &Path) -> Result<Option<String>, Fault> {
+fn title(log: &Path, reach: usize) -> Result<Option<String>, Fault> {
     let (mut given, mut generated, mut passed) = (None, None, 0);
     lines::backwards(log, LIMIT, |line| {
         if line.len() < LONG_LINE && has!(line, r#"-title""#) {
@@ -78,11 +87,7 @@ fn title(log: &Path) -> Result<Option<String>, Fault> {
             });
         }
         passed += line.len().min(LONG_LINE);
-        if given.is_some() || passed > TITLE_REACH {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if given.is_some() || passed > reach { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
     Ok(given.or(generated))
 }

@@ -19,7 +19,7 @@ use self::finder::Finder;
 use self::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SOCKET_VARIABLE, SPEC, socket_pid};
 use self::transcript::Conversation;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable};
+use crate::discover::{AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable};
 use crate::input::Fault;
 use crate::input::registry::{self, Record};
 use crate::os::Pid;
@@ -46,6 +46,21 @@ impl Agent for Claude {
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         history::read(scan, request, since, &self.finder)
+    }
+
+    fn strays(&self, scan: &Scan, request: &Request, listed: &[SessionReport]) -> Findings {
+        let mut findings = Findings::default();
+        for (pid, process) in unrecorded::processes(scan, listed) {
+            // In a container with a home of its own, its record is there.
+            let (registries, name) = unrecorded::in_container(pid).unwrap_or_default();
+            let mut recorded = self.read_registries(scan, &registries, |_| Ok(vec![name.clone()])).reports;
+            recorded.retain(|report| matches!(report.evidence, Evidence::Elsewhere { ticks, .. } if Some(ticks) == process.start_ticks));
+            if recorded.is_empty() && request.lookups.contains(Lookups::STRAYS) {
+                recorded.push(SessionReport::of_process(NAME, pid, process));
+            }
+            findings.reports.append(&mut recorded);
+        }
+        findings
     }
 
     fn explain_missing(&self, context: &Context, listed: &[Pid]) -> Option<String> {

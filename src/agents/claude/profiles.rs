@@ -39,5 +39,5 @@ pub fn registries(context: &Context) -> Vec<PathBuf> {
 /// How a session of the profile with this registry is resumed.
 pub fn resume(context: &Context, registry: &Path) -> Resume {
     let profile = registry.parent().unwrap_or(registry);
-    Resume::new("claude --resume {id}").in_profile(context, "CLAUDE_CONFIG_DIR", profile, ".claude")
+    Resume::from_anywhere("claude --resume {id}").in_profile(context, "CLAUDE_CONFIG_DIR", profile, ".claude")
 }

@@ -6,10 +6,12 @@ use jiff::tz::Offset;
 
 use super::spec::NAME;
 use crate::base::vocabulary::Vocabulary;
+use crate::discover::evidence::ELSEWHERE;
 use crate::discover::{Evidence, SessionReport};
 use crate::input::Fault;
 use crate::input::registry::Record;
 use crate::os::Pid;
+use crate::os::container;
 use crate::session::{Hosting, Key, Local, Notes, Session, Status, WaitingFor};
 
 /// Only `<digits>.json` is ever opened: the same directory holds the sockets' keys.
@@ -18,22 +20,30 @@ pub fn is_record_name(name: &str) -> bool {
         .is_some_and(|stem| !stem.is_empty() && stem.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// `None` for the background daemon, its workers and its unused spares, which are not sessions.
+/// `None` for the background daemon, its workers, its unused spares, and a terminal whose session has become a job.
 pub fn parse(record: &Record<'_>, is_local: impl Fn(&str) -> bool) -> Result<Option<SessionReport>, Fault> {
     let fields = &record.fields;
     let pid = Pid::parse(record.name.trim_end_matches(".json"))
         .ok_or(Fault::Shape("its name is not a valid pid"))?;
     let id = fields.get("sessionId").text();
     let kind = fields.get("kind").text();
-    if matches!(kind.as_deref(), Some("daemon" | "daemon-worker")) || fields.get("spare").is_true() {
+    if matches!(kind.as_deref(), Some("daemon" | "daemon-worker"))
+        || fields.get("spare").is_true()
+        || !fields.get("parkedJobId").is_null()
+    {
         return Ok(None);
     }
     let proc_start = fields.get("procStart").text();
     let domain = fields.get("pidDomain").exact();
     let evidence = match &domain {
-        Some(domain) if !is_local(domain) => {
-            Evidence::Unverifiable("it runs in another pid namespace or on another machine")
-        }
+        Some(domain) if !is_local(domain) => match proc_start.as_deref().and_then(|ticks| ticks.parse().ok())
+        {
+            Some(ticks) => Evidence::Elsewhere {
+                ticks,
+                is_on_this_machine: domain.split(':').nth(1).is_some_and(container::is_this_machine),
+            },
+            None => Evidence::Unverifiable(ELSEWHERE),
+        },
         _ => proc_start
             .as_deref()
             .and_then(start_evidence)

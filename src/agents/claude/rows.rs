@@ -49,7 +49,10 @@ fn parse(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
         || wanted.contains(Fields::CALLS) && has!(line, r#""call-started""#)
         || wanted.contains(Fields::CONTEXT) && has!(line, r#""compact_boundary""#)
         || wanted.contains(Fields::PROMPT)
-            && (has!(line, r#""queued_command""#) || has!(line, r#""lastPrompt""#));
+            && (has!(line, r#""queued_command""#)
+                || has!(line, r#""lastPrompt""#)
+                || has!(line, r#""enqueue""#))
+        || wanted.contains(Fields::STATUS) && has!(line, r#""api_error""#);
     let read = |row: &Object<'_>| {
         let mut entries = Vec::from_iter(written(&row.get("toolUseResult").object()));
         if is_subagent || !row.get("isSidechain").is_true() {
@@ -115,6 +118,15 @@ fn row_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
             let tokens = row.get("compactMetadata").object().get("postTokens").count();
             Some(Entry::Context { tokens, message: None })
         }
+        Some("system") if row.get("subtype").is("api_error") => {
+            return vec![Entry::Turn(failure(&row.get("error").object()), None), Entry::Retry];
+        }
+        // Old versions log such a prompt nowhere else. The queue also takes commands and reports of tasks.
+        Some("queue-operation") if row.get("operation").is("enqueue") => {
+            let content = texts(row.get("content"));
+            prompt(content.into_iter().filter(|text| !text.starts_with(['{', '<', '/'])).collect())
+                .map(Entry::queued)
+        }
         // A prompt that was typed during a turn.
         Some("attachment") => {
             let queued = row.get("attachment").object();
@@ -125,6 +137,14 @@ fn row_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
         _ => None,
     };
     Vec::from_iter(step)
+}
+
+/// The API's own message is some levels down.
+fn failure(error: &Object<'_>) -> Mark {
+    let levels =
+        std::iter::successors(Some(error.get("error")), |level| Some(level.object().get("error"))).take(3);
+    let message = levels.filter_map(|level| level.object().get("message").text()).last();
+    Mark::failed(message.or(error.get("message").text()), error.get("status").count())
 }
 
 fn is_human(row: &Object<'_>) -> bool {

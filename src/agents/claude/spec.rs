@@ -38,6 +38,11 @@ pub static SPEC: AgentSpec = AgentSpec {
         (context.text_var("SANDBOX_RUNTIME") == Some("1"))
             .then_some("Claude Code's sandbox hides other processes")
     },
+    row_marks: &[
+        r#""type":"user""#, r#""type":"assistant""#, r#""type":"summary""#, r#""type":"file-history-"#,
+        r#""type":"attachment""#, r#""type":"system""#, r#""type":"progress""#, r#"-mode""#, r#"-title""#,
+        r#""type":"mode""#, r#""type":"queue-"#, r#""type":"last-prompt""#, r#""type":"agent-"#,
+    ],
     formats: &[&rows::OWN, &rows::SUBAGENT],
     process: Rule {
         executables: &["claude"],

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
+use super::background;
 use super::finder::{self, Finder};
 use super::rows;
 use crate::input::Fault;
@@ -22,14 +23,14 @@ pub struct Conversation {
     /// The file, wherever it has moved to.
     found: OnceLock<LogFile>,
     /// Only the record knows whether the session waits, and what for.
-    is_waiting: bool,
+    status: Status,
     waiting_for: Option<WaitingFor>,
 }
 
 impl Conversation {
     pub fn new(expected: LogFile, finder: &Arc<Finder>, session: &Session) -> Self {
-        let (is_waiting, waiting_for) = (session.status == Status::Waiting, session.waiting_for.clone());
-        Self { expected, finder: Arc::clone(finder), found: OnceLock::new(), is_waiting, waiting_for }
+        let (status, waiting_for) = (session.status, session.waiting_for.clone());
+        Self { expected, finder: Arc::clone(finder), found: OnceLock::new(), status, waiting_for }
     }
 
     fn own(&self) -> &LogFile {
@@ -68,12 +69,15 @@ impl Transcript for Conversation {
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let mut summary = Arc::unwrap_or_clone(self.own().summary(fields)?);
-        let of_subagents =
-            fields & if self.is_waiting { Fields::CALLS | Fields::WRITES } else { Fields::WRITES };
+        let of_subagents = fields
+            & if self.status == Status::Waiting { Fields::CALLS | Fields::WRITES } else { Fields::WRITES };
         if !of_subagents.is_empty() {
             self.add_subagents(of_subagents, &mut summary);
         }
-        match self.waiting_for.as_ref().filter(|_| self.is_waiting) {
+        if self.status == Status::Shell && fields.contains(Fields::CALLS) {
+            summary.pending = Vec::from_iter(background::command(self.path()));
+        }
+        match self.waiting_for.as_ref().filter(|_| self.status == Status::Waiting) {
             Some(WaitingFor::Permission) => summary.pending.retain(|call| call.gate != Gate::Question),
             // A dialog such as `/model` is about no call.
             Some(WaitingFor::Dialog) => summary.pending.clear(),

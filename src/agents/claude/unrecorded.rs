@@ -1,13 +1,16 @@
 //! A Claude that has no record where it was looked for, and so is no row.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::profiles;
 use super::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SPEC};
 use crate::base::text;
 use crate::discover::{Scan, SessionReport, Variable, recognition};
-use crate::os::Pid;
+use crate::input::file;
+use crate::os::container::{self, Container};
 use crate::os::context::Context;
+use crate::os::{Pid, Process};
 use crate::session::Hosting;
 
 /// The caller's session, where the variables show one that is not among the `recorded`. An older Claude that is
@@ -36,8 +39,7 @@ pub fn caller(scan: &Scan, recorded: &[SessionReport]) -> Option<SessionReport> 
 
 /// Says which ones run beside the `listed` processes. This scans the process table.
 pub fn explain(context: &Context, listed: &[Pid]) -> Option<String> {
-    let is_there = |relative| context.in_home(relative).is_some_and(|path| path.exists());
-    if !(is_there(".claude") || is_there(".local/share/claude")) {
+    if !is_installed(context) {
         return None;
     }
     let listed: HashSet<_> = listed.iter().collect();
@@ -46,4 +48,40 @@ pub fn explain(context: &Context, listed: &[Pid]) -> Option<String> {
     });
     let cause = "it is an old one, or its CLAUDE_CONFIG_DIR is missing from SQUADRANT_CLAUDE_DIRS";
     (!pids.is_empty()).then(|| format!("Claude runs with no record ({}): {cause}", pids.join(", ")))
+}
+
+fn is_installed(context: &Context) -> bool {
+    [".claude", ".local/share/claude"]
+        .iter()
+        .any(|relative| context.in_home(relative).is_some_and(|path| path.exists()))
+}
+
+/// Claude's processes that are not among the `listed` sessions.
+pub fn processes(scan: &Scan, listed: &[SessionReport]) -> Vec<(Pid, Process)> {
+    let candidates = if is_installed(scan.context) { scan.candidates() } else { &[] };
+    let listed: HashSet<_> = listed.iter().filter_map(|report| report.pid).collect();
+    let unlisted =
+        candidates.iter().filter(|candidate| candidate.agent() == NAME && !listed.contains(&candidate.pid()));
+    // A terminal whose session has become a job has a record, and no session.
+    let has_record = |pid: Pid| {
+        profiles::registries(scan.context)
+            .iter()
+            .any(|registry| registry.join(format!("{pid}.json")).exists())
+    };
+    unlisted
+        .filter_map(|candidate| candidate.confirm(&scan.table))
+        .map(|found| (found.pid, found.process))
+        .filter(|(pid, _)| !has_record(*pid))
+        .collect()
+}
+
+/// Where the record of a process in a container may be, and what it is called.
+pub fn in_container(pid: Pid) -> Option<(Vec<PathBuf>, String)> {
+    let (inner, container) = (container::inner_pid(pid)?, Container::of(pid)?);
+    let users = file::names(&container.on_host(Path::new("/home"))).unwrap_or_default();
+    let homes = users.iter().map(|user| Path::new("/home").join(user)).chain(["/root".into()]);
+    Some((
+        homes.map(|home| container.on_host(&home.join(".claude/sessions"))).collect(),
+        format!("{inner}.json"),
+    ))
 }

@@ -2,6 +2,7 @@
 
 use crate::base::text;
 use crate::input::json::{self, Object};
+use crate::input::script::patch;
 use crate::transcript::{Call, Entry, Gate, ToolKind, Tools, texts};
 
 const IN_SCRIPT: &str = "tools.";
@@ -15,6 +16,10 @@ const TIMERS: &[&str] = &["setTimeout", "setInterval"];
 /// How the output of a command or a script begins that has not ended.
 const STILL_RUNNING: &[&str] = &["Process running with session ID", "Script running with cell ID"];
 
+/// The lines by which an output says that all went well.
+const SUCCESSES: &[&str] =
+    &["Process exited with code 0", "Exit code: 0", "Success. Updated", "Script completed"];
+
 pub const TOOLS: Tools = Tools {
     shell: &[SHELL, "shell", "shell_command"],
     edit: &[PATCH],
@@ -27,7 +32,16 @@ pub const TOOLS: Tools = Tools {
 pub fn parse(item: &Object<'_>) -> Vec<Call> {
     let source = item.get("arguments").exact().or(item.get("input").exact()).unwrap_or_default();
     let arguments = json::object(&source).unwrap_or_default();
-    let call = Call::new(item.get("call_id"), item.get("name"), &arguments, &TOOLS);
+    let mut call = Call::new(item.get("call_id"), item.get("name"), &arguments, &TOOLS);
+    // The oldest shell tool took a program's words, of which the last is the script.
+    if let Some(words) = arguments.get("command").items() {
+        let words: Vec<_> = words.into_iter().filter_map(|word| word.exact()).collect();
+        call.command = Some(if words.get(1).is_some_and(|flag| flag.ends_with('c')) {
+            words[2..].join(" ")
+        } else {
+            words.join(" ")
+        });
+    }
     let mut calls = if call.is(&["exec"]) { scripted(call, &source) } else { vec![gated(call, &source)] };
     calls.retain(|call| !call.is(POLLS));
     calls
@@ -40,7 +54,9 @@ pub fn outcome(item: &Object<'_>) -> Entry {
     if heading.any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
         Entry::Approved(id)
     } else {
-        Entry::result(id, false)
+        let has_succeeded =
+            output.lines().take(8).any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)));
+        Entry::result(id, has_succeeded || output.contains(r#""metadata":{"exit_code":0"#))
     }
 }
 
@@ -49,7 +65,11 @@ fn gated(call: Call, source: &str) -> Call {
     if call.is(&[PATCH]) || call.command.as_ref().is_some_and(|command| command.starts_with(PATCH)) {
         // The patch itself is a file's contents.
         let subject = patched_file(call.command.as_deref().unwrap_or(source));
-        return Call { command: None, subject, gate: Gate::Possible, ..call.of_tool(PATCH, &TOOLS) };
+        let paths = patch::targets(call.command.as_deref().unwrap_or(source))
+            .into_iter()
+            .map(|target| target.path)
+            .collect();
+        return Call { command: None, subject, paths, gate: Gate::Possible, ..call.of_tool(PATCH, &TOOLS) };
     }
     if call.kind == ToolKind::Shell { Call { gate: Gate::Possible, ..call } } else { call }
 }

@@ -1,13 +1,16 @@
 //! The entries in a Codex rollout.
 
 use std::ffi::OsString;
+use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::call;
+use crate::input::file::MIB;
 use crate::input::json::{self, Object};
+use crate::input::{Fault, lines};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
 
@@ -28,14 +31,20 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
         || wanted.contains(Fields::STATUS) && has!(line, r#""event_msg""#)
         || wanted.intersects(Fields::SINCE | Fields::WINDOW | Fields::WRITES)
             && has!(line, r#""task_started""#)
-        || wanted.intersects(Fields::SETTING | Fields::MODEL) && has!(line, r#""turn_context""#)
+        || wanted.intersects(Fields::SETTING | Fields::MODEL)
+            && (has!(line, r#""turn_context""#) || has!(line, r#""thread_settings""#))
         || wanted.intersects(Fields::CONTEXT | Fields::TOTAL) && has!(line, r#""token_count""#)
         || wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#)
-        || wanted.contains(Fields::PROMPT) && has!(line, r#""UserMessage""#)
+        || wanted.contains(Fields::PROMPT)
+            && (has!(line, r#""UserMessage""#) || has!(line, r#""user_message""#))
         || wanted.contains(Fields::REPLY)
-            && (has!(line, r#""AgentMessage""#) || has!(line, r#""last_agent_message""#))
+            && (has!(line, r#""AgentMessage""#) || has!(line, r#"agent_message""#))
         || wanted.contains(Fields::WRITES)
-            && (has!(line, r#""FileChange""#) || has!(line, r#""CommandExecution""#));
+            && (has!(line, r#""FileChange""#)
+                || has!(line, r#""CommandExecution""#)
+                || has!(line, r#"_end""#)
+                || has!(line, r#"_call"#))
+        || line.starts_with(br#"{"type":"message""#);
     let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), entries: row_entries(row) };
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
@@ -55,6 +64,17 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
         Some("response_item") if kind.ends_with("_call_output") => vec![call::outcome(&payload)],
         Some("compacted") => vec![Entry::Context { tokens: None, message: None }],
         Some("event_msg") => event_entries(&payload, kind),
+        // The first versions wrote the model's items bare, with no events.
+        Some("message") => {
+            let said = texts(row.get("content")).join("\n");
+            Vec::from_iter(if row.get("role").is("user") {
+                prompt(&said).filter(|_| !said.starts_with('<'))
+            } else {
+                Entry::reply(&said)
+            })
+        }
+        Some("function_call") => call::parse(row).into_iter().map(Entry::from).collect(),
+        Some("function_call_output") => vec![call::outcome(row)],
         _ => Vec::new(),
     }
 }
@@ -86,6 +106,25 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
         "item_completed" => {
             entries = item_entries(&event.get("item").object(), event.get("started_at_ms").time())
         }
+        // A thread that began before 0.147 has these in place of items, also once a newer version resumes it.
+        "user_message" => entries.extend(prompt(&event.get("message").exact().unwrap_or_default())),
+        "agent_message" => entries.extend(Entry::reply(&event.get("message").exact().unwrap_or_default())),
+        "patch_apply_end" if event.get("success").is_true() => entries = change_entries(event),
+        "exec_command_end" => entries.extend(
+            event
+                .get("call_id")
+                .string()
+                .map(|id| Entry::result(id, event.get("exit_code").count() == Some(0))),
+        ),
+        "thread_settings_applied" => {
+            let settings = event.get("thread_settings").object();
+            entries.extend(
+                settings
+                    .get("cwd")
+                    .path()
+                    .map(|cwd| Entry::Setting { directory: Some(cwd), approvals: approvals(&settings) }),
+            );
+        }
         "turn_diff" => {}
         _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
             entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
@@ -110,22 +149,55 @@ fn ending(event: &Object<'_>) -> Mark {
 
 fn item_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
     match item.get("type").exact().as_deref() {
-        Some("UserMessage") => {
-            let said = texts(item.get("content")).join("\n");
-            Vec::from_iter(Entry::prompt(said.rsplit(IDE_REQUEST).next().unwrap_or_default()))
-        }
+        Some("UserMessage") => Vec::from_iter(prompt(&texts(item.get("content")).join("\n"))),
         Some("AgentMessage") => Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n"))),
         Some("CommandExecution") => command_entries(item, began),
-        Some("FileChange") if item.get("status").is("completed") => {
-            let mut entries = Vec::new();
-            for (path, change) in item.get("changes").object().fields() {
-                entries.push(Entry::Wrote(path.into()));
-                entries.extend(change.object().get("move_path").path().map(Entry::Wrote));
-            }
-            entries
-        }
+        Some("FileChange") if item.get("status").is("completed") => change_entries(item),
+        Some("Plan") => Vec::from_iter(Entry::reply(&item.get("text").exact().unwrap_or_default())),
         _ => Vec::new(),
     }
+}
+
+fn prompt(said: &str) -> Option<Entry> {
+    Entry::prompt(said.rsplit(IDE_REQUEST).next()?)
+}
+
+fn change_entries(patch: &Object<'_>) -> Vec<Entry> {
+    let changes = patch.get("changes").object();
+    let paths = changes
+        .fields()
+        .flat_map(|(path, change)| [Some(path.into()), change.object().get("move_path").path()]);
+    paths.flatten().map(Entry::Wrote).collect()
+}
+
+/// The plan that the last turn ended with. Codex then asks whether to carry it out.
+pub fn proposed_plan(path: &Path) -> Option<String> {
+    let (mut plan, mut lines_left) = (None, 8);
+    let read = lines::backwards(path, MIB, |line| {
+        if has!(line, r#""type":"Plan""#) {
+            plan = json::with_line(line, |row| {
+                row.get("payload").object().get("item").object().get("text").string()
+            })
+            .flatten();
+        }
+        lines_left -= 1;
+        if plan.is_some() || lines_left == 0 || has!(line, r#""task_started""#) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    read.ok().and(plan)
+}
+
+/// The lines of a rollout that Codex has compressed.
+pub fn compressed(path: &Path, fields: Fields) -> Result<Vec<Line>, Fault> {
+    let mut parsed = Vec::new();
+    lines::compressed(path, |line| {
+        parsed.extend(Some(parse(line, fields)).filter(|line| !line.entries.is_empty()));
+        ControlFlow::Continue(())
+    })?;
+    Ok(parsed)
 }
 
 fn command_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {

@@ -24,6 +24,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         let is_inside = table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox");
         is_inside.then_some("Codex's sandbox hides other processes")
     },
+    row_marks: &[r#""session_meta""#, r#""event_msg""#, r#""response_item""#, r#""turn_context""#],
     formats: &[&rollout::FORMAT],
     // npm's launcher, `node …/codex`, fits no rule.
     process: Rule {
@@ -33,7 +34,7 @@ pub static SPEC: AgentSpec = AgentSpec {
             "--ask-for-approval", "-C", "--cd", "-i", "--image", "--enable", "--disable", "--add-dir",
             "--local-provider",
         ],
-        utilities: &["codex-linux-sandbox", "codex-execve-wrapper", "apply_patch"],
+        utilities: &["codex-linux-sandbox", "codex-execve-wrapper", "codex-code-mode-host", "apply_patch"],
         servers: &["app-server", "mcp-server"],
         ..Rule::NONE
     },

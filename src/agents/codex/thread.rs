@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::rollout::FORMAT;
+use super::rollout::{self, FORMAT};
 use super::spec::{DEFAULT_HOME, HOME_VARIABLE};
 use crate::base::time;
 use crate::discover::evidence::START_TOLERANCE;
@@ -13,11 +13,14 @@ use crate::discover::{Request, Resume, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
 use crate::os::context::Context;
+use crate::session::Inferred;
 use crate::session::{Fields, Parent, Session, Status};
+use crate::transcript::{Call, Gate};
 use crate::transcript::{Direction, LogFile, LogSummary, Transcript, Visit, first_row, read_chain};
 
 /// More rewinds in a row than anybody makes. Files that name each other must not make a loop.
 const MAX_FILES: usize = 32;
+pub const ARCHIVE: &str = "archived_sessions";
 
 /// A thread's id is a UUIDv7, which starts with its time in milliseconds.
 pub fn created(id: &str) -> Option<Timestamp> {
@@ -74,11 +77,9 @@ pub fn fill(scan: &Scan, request: &Request, path: &Path, report: &mut SessionRep
         // The thread has had no turn since it was rewound or forked.
         Arc::make_mut(&mut summary).status = Status::Idle;
     }
+    let host = report.seen();
     let predates_host = |time: Option<Timestamp>| {
-        report
-            .seen()
-            .zip(time)
-            .is_some_and(|(host, time)| host.started.duration_since(time) > START_TOLERANCE)
+        host.zip(time).is_some_and(|(host, time)| host.started.duration_since(time) > START_TOLERANCE)
     };
     // Resuming a thread that was killed in mid-turn writes no end to that turn.
     if summary.status == Status::Busy
@@ -87,6 +88,27 @@ pub fn fill(scan: &Scan, request: &Request, path: &Path, report: &mut SessionRep
     {
         Arc::make_mut(&mut summary).status = Status::Unknown;
         report.add_note("its last turn was cut off before this process started");
+    }
+    let has_just_ended =
+        summary.status == Status::Idle && summary.ended.is_some() && !predates_host(summary.ended);
+    if let Some(plan) = (has_just_ended && report.entrypoint.as_deref() != Some("codex_exec"))
+        .then(|| rollout::proposed_plan(path))
+        .flatten()
+    {
+        let asked = Call {
+            tool: Some("plan".to_owned()),
+            subject: Some(plan),
+            gate: Gate::Approval,
+            time: summary.ended,
+            ..Call::default()
+        };
+        summary = Arc::new(LogSummary {
+            status: Status::Busy,
+            pending: vec![asked],
+            ..Arc::unwrap_or_clone(summary)
+        });
+        // Nothing is logged if the user dismisses the question.
+        report.inferred |= Inferred::STATUS;
     }
     report.summary = Some(summary);
     Ok(())
@@ -134,15 +156,21 @@ impl Transcript for Rollouts {
     }
 }
 
-/// A rollout is `<home>/sessions/<year>/<month>/<day>/<name>`.
+/// A rollout is `<home>/sessions/<year>/<month>/<day>/<name>`, or is in the archive.
 pub fn home_of(rollout: &Path) -> Option<&Path> {
-    rollout.ancestors().nth(5)
+    rollout.ancestors().nth(if is_archived(rollout) { 2 } else { 5 })
+}
+
+fn is_archived(rollout: &Path) -> bool {
+    rollout.parent().is_some_and(|folder| folder.ends_with(ARCHIVE))
 }
 
 /// A sub-agent is its parent's to resume.
 pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Resume> {
     let home = home_of(rollout).filter(|_| session.kind.as_deref() != Some("subagent"))?;
-    Some(Resume::new("codex resume {id}").in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
+    let command =
+        if is_archived(rollout) { "codex unarchive {id} && codex resume {id}" } else { "codex resume {id}" };
+    Some(Resume::from_anywhere(command).in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
 }
 
 /// The file that a rollout goes on from, and how much of it counts.

@@ -2,20 +2,24 @@
 
 use crate::base::text;
 use crate::input::json::{self, Object};
+use crate::input::script::patch;
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, Tools, has, texts};
 
 pub const TOOLS: Tools = Tools {
     shell: &["bash"],
     write: &["create"],
-    edit: &["edit"],
+    edit: &["edit", "apply_patch"],
     read: &["view"],
     subagent: &["task"],
     question: &["ask_user"],
     ..Tools::NONE
 };
 
-pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::WINDOW), parse };
+pub const FORMAT: Format = Format {
+    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::WINDOW).union(Fields::SUBAGENTS),
+    parse,
+};
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let is_of_use =
@@ -39,7 +43,11 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
         "tool.execution_start" => {
             let arguments = data.get("arguments").object();
             let mut call = Call::new(data.get("toolCallId"), data.get("toolName"), &arguments, &TOOLS);
-            if call.kind == ToolKind::Question {
+            if call.is(&["apply_patch"]) {
+                let text =
+                    data.get("arguments").exact().or(arguments.get("input").exact()).unwrap_or_default();
+                call.paths = patch::targets(&text).into_iter().map(|target| target.path).collect();
+            } else if call.kind == ToolKind::Question {
                 call.subject = call.subject.or_else(|| arguments.get("message").text());
             }
             vec![call.into()]
@@ -61,6 +69,16 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
             // A sub-agent in the background may ask after the turn has ended.
             vec![Entry::Turn(Mark::Working, Some(kind.to_owned())), call.into()]
         }
+        "subagent.started" => {
+            let task = ["agentDescription", "agentDisplayName", "agentName"]
+                .into_iter()
+                .find_map(|field| data.get(field).string());
+            vec![Entry::Spawned {
+                id: id("toolCallId"),
+                task: task.unwrap_or_else(|| "a sub-agent".to_owned()),
+            }]
+        }
+        "subagent.completed" | "subagent.failed" => vec![Entry::Joined(id("toolCallId"))],
         "permission.completed" => vec![Entry::result(id("requestId"), false)],
         _ => Vec::new(),
     }
@@ -70,7 +88,10 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
     let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
     match kind {
         "session.start" | "session.resume" => vec![turn(Mark::Opened)],
-        "session.model_change" => Vec::from_iter(data.get("newModel").text().map(Entry::Model)),
+        "session.model_change" => {
+            Vec::from_iter(data.get("newModel").text().filter(|model| model != "auto").map(Entry::Model))
+        }
+        "session.auto_mode_resolved" => Vec::from_iter(data.get("chosenModel").text().map(Entry::Model)),
         "user.message" if data.get("source").is_null() && !data.get("isAutopilotContinuation").is_true() => {
             let mark = if data.get("delivery").is("steering") { Mark::Working } else { Mark::Began };
             Entry::prompt(&data.get("content").exact().unwrap_or_default())
@@ -85,7 +106,14 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
                 data.get("chunkIndex").count() < data.get("chunkCount").count().map(|count| count - 1);
             let goes_on = has_more || data.get("toolRequests").objects().next().is_some();
             let mark = if goes_on { Mark::Working } else { Mark::Ended };
-            Entry::reply(&texts(data.get("content")).join("\n")).into_iter().chain([turn(mark)]).collect()
+            [
+                data.get("model").text().map(Entry::Model),
+                Entry::reply(&texts(data.get("content")).join("\n")),
+                Some(turn(mark)),
+            ]
+            .into_iter()
+            .flatten()
+            .collect()
         }
         "abort" | "session.task_complete" => vec![turn(Mark::Ended)],
         "session.error" => {

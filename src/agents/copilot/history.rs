@@ -10,6 +10,7 @@ use super::workspace::{self, Workspace};
 use crate::base::text;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::Fault;
+use crate::session::Local;
 use crate::session::Session;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
@@ -18,12 +19,18 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let folders = ended::folders(&home.join(SESSIONS), 1, &mut findings);
     let read = |log: &Path| {
         let folder = log.parent().ok_or(Fault::Absent)?;
-        let Workspace { cwd, name, created } = workspace::read(&folder.join(workspace::FILE))?;
-        let header =
-            Session { id: text::last_part(folder), name, cwd, started_at: created, ..Session::default() };
+        let Workspace { cwd, name, branch, created } = workspace::read(&folder.join(workspace::FILE))?;
+        let header = Session {
+            id: text::last_part(folder),
+            name,
+            cwd,
+            started_at: created,
+            local: Local { branch, ..Local::default() },
+            ..Session::default()
+        };
         let report = ended::report(&SPEC, request, header, scan.log(log, &events::FORMAT))?;
         Ok(report.map(|report| SessionReport { resume: spec::resume(scan.context, folder), ..report }))
     };
-    ended::read_logs(&folders, |name| name == EVENTS, since, &mut findings, read);
+    ended::read_logs(&SPEC, &folders, |name| name == EVENTS, since, &mut findings, read);
     findings
 }

@@ -17,6 +17,10 @@ pub static SPEC: AgentSpec = AgentSpec {
     home: |context| context.location(HOME_VARIABLE, ".copilot"),
     variables: &[Variable::id("COPILOT_AGENT_SESSION_ID")],
     headless_flags: &["-p", "--prompt"],
+    row_marks: &[
+        r#""type":"session."#, r#""type":"user."#, r#""type":"assistant."#, r#""type":"system."#,
+        r#""type":"hook."#,
+    ],
     formats: &[&events::FORMAT, &events::PROCESS_LOG],
     process: Rule { executables: &["copilot"], servers: &["--acp", "--headless", "--server"], ..Rule::NONE },
     ..AgentSpec::DEFAULT
@@ -25,5 +29,5 @@ pub static SPEC: AgentSpec = AgentSpec {
 /// How the session in `<home>/session-state/<id>` is resumed.
 pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
     let home = folder.ancestors().nth(2)?;
-    Some(Resume::new("copilot --resume={id}").in_profile(context, HOME_VARIABLE, home, ".copilot"))
+    Some(Resume::from_anywhere("copilot --resume={id}").in_profile(context, HOME_VARIABLE, home, ".copilot"))
 }

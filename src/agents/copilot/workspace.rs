@@ -15,6 +15,7 @@ pub const FILE: &str = "workspace.yaml";
 pub struct Workspace {
     pub cwd: Option<PathBuf>,
     pub name: Option<String>,
+    pub branch: Option<String>,
     pub created: Option<Timestamp>,
 }
 
@@ -27,6 +28,7 @@ pub fn parse(yaml: &str) -> Result<Workspace, Fault> {
     struct Written {
         cwd: Option<PathBuf>,
         name: Option<String>,
+        branch: Option<String>,
         created_at: Option<String>,
     }
     // The parser's message would quote the file.
@@ -34,6 +36,7 @@ pub fn parse(yaml: &str) -> Result<Workspace, Fault> {
         serde_saphyr::from_str(yaml).map_err(|_| Fault::Shape("not a YAML map of texts"))?;
     Ok(Workspace {
         cwd: written.cwd,
+        branch: written.branch.as_deref().and_then(text::clean),
         name: written.name.as_deref().and_then(text::clean),
         created: written.created_at.as_deref().and_then(time::from_rfc3339),
     })

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
+use crate::transcript::LIMIT;
 use crate::transcript::{
     Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Tools, Transcript, Visit, has,
     texts,
@@ -194,4 +195,12 @@ impl Transcript for Chat {
             since,
         )
     }
+}
+
+/// The lines of a chat that an old version kept as one JSON document.
+pub fn document(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
+    let contents = file::read(path, LIMIT)?;
+    let chat = json::object(&contents.text)?;
+    let title = Line { time: None, entries: vec![Entry::Title(chat.get("summary").text())] };
+    Ok(chat.get("messages").objects().map(|message| read(&message)).chain([title]).collect())
 }

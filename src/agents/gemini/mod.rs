@@ -18,12 +18,17 @@ use self::projects::stores;
 use self::spec::SPEC;
 use super::Agent;
 use crate::base::text;
+use crate::base::time;
+use crate::discover::clients::LINGER;
 use crate::discover::pairing::{self, LogCandidate, ProcessFacts, StartMode};
 use crate::discover::recognition::Arguments;
+use crate::discover::recognition::Purpose;
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
 use crate::input::Fault;
 use crate::session::Fields;
+use crate::session::Inferred;
+use crate::session::Status;
 use crate::transcript::{Transcript, first_row};
 
 /// How long after its process a session may begin. Under load it takes about 9 s.
@@ -40,8 +45,14 @@ impl Agent for Gemini {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |_, findings| self.reports(scan, request, findings))
-            .resumed_by(spec::resume(scan.context))
+        processes::if_installed(&SPEC, scan, |_, findings| {
+            let mut reports = self.reports(scan, request, findings);
+            reports.extend(self.served(scan, request, &reports, findings));
+            reports.iter_mut().for_each(|report| {
+                report.resume = report.record.as_ref().map(|chat| spec::resume(scan.context, chat))
+            });
+            reports
+        })
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
@@ -80,6 +91,58 @@ impl Gemini {
             for (report, pairing) in group.into_iter().zip(pairing::follow(&facts, &sessions, STARTUP)) {
                 let screen = screen(&arguments[&report.key]);
                 pairing::adopt(scan, report, pairing, &chats, screen);
+            }
+        }
+        reports
+    }
+
+    /// The sessions of the servers that editors start: the chats with a prompt that no terminal had, since one began.
+    fn served(
+        &self,
+        scan: &Scan,
+        request: &Request,
+        others: &[SessionReport],
+        findings: &mut Findings,
+    ) -> Vec<SessionReport> {
+        if findings.daemons.is_empty() {
+            return Vec::new();
+        }
+        let servers =
+            scan.processes(&SPEC, request).into_iter().filter(|found| found.purpose == Purpose::Server);
+        let servers: Vec<_> =
+            servers.map(|found| SessionReport::of_process(SPEC.name, found.pid, found.process)).collect();
+        let since = servers.iter().filter_map(|server| server.started_at).min().unwrap_or(scan.now);
+        let is_in_use = |chat: &LogCandidate| {
+            let is_recent = chat.summary.status == Status::Busy
+                || chat.summary.last_active > Some(time::before(scan.now, LINGER));
+            is_recent && chat.transcript.summary(Fields::PROMPT).is_ok_and(|summary| summary.prompt.is_some())
+        };
+        let mut reports = Vec::new();
+        for (tmp, slugs) in stores(scan.context, findings) {
+            for (cwd, project) in slugs.into_iter().map(|(cwd, slug)| (cwd, tmp.join(slug))) {
+                let logs = scan.caches.folders.logs_since(&project.join("chats"), since).unwrap_or_default();
+                let typed = (!logs.is_empty())
+                    .then(|| self.inputs.since(&project.join("logs.json"), since))
+                    .flatten()
+                    .unwrap_or_default();
+                for chat in
+                    logs.iter().filter_map(|log| findings.or_warn(log, read_chat(scan, request, log, &[]))?)
+                {
+                    let is_anothers = others.iter().any(|other| other.has_id(&chat.id))
+                        || typed.iter().any(|input| input.process == chat.id);
+                    let earlier =
+                        servers.iter().filter(|server| server.started_at <= chat.summary.last_active);
+                    let server =
+                        earlier.max_by_key(|server| (server.cwd.as_ref() == Some(&cwd), server.started_at));
+                    if let Some(server) = server.filter(|_| !is_anothers && is_in_use(&chat)) {
+                        let mut report = server.clone().in_daemon();
+                        report.identify(chat.id.clone());
+                        (report.cwd, report.started_at, report.inferred) =
+                            (Some(cwd.clone()), Some(chat.began), Inferred::ID);
+                        chat.give_to(scan, &mut report, Screen::Remote);
+                        reports.push(report);
+                    }
+                }
             }
         }
         reports

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::spec::SPEC;
+use super::spec::{SANDBOX_HOME, SPEC};
 use crate::discover::Findings;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
 
-/// Each `tmp` directory with its projects. Under its sandbox on macOS, Gemini has a second one.
+/// Each `tmp` directory with its projects.
 pub fn stores(context: &Context, findings: &mut Findings) -> Vec<(PathBuf, HashMap<PathBuf, String>)> {
     let mut stores = Vec::new();
-    for home in (SPEC.home)(context).into_iter().chain(context.in_home(".cache/.gemini")) {
+    for home in (SPEC.home)(context).into_iter().chain(context.in_home(SANDBOX_HOME)) {
         let index = home.join("projects.json");
         stores.push((home.join("tmp"), findings.or_warn(&index, slugs(&index)).unwrap_or_default()));
     }

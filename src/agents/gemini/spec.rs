@@ -1,5 +1,7 @@
 //! What is constant about Gemini CLI.
 
+use std::path::Path;
+
 use super::chat;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Resume};
@@ -12,6 +14,10 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
     home: |context| Some(context.location(HOME_VARIABLE, "")?.join(".gemini")),
     headless_flags: &["-p", "--prompt"],
+    row_marks: &[
+        r#""sessionId""#, r#""$set""#, r#""$patch""#, r#""type":"user""#, r#""type":"gemini""#,
+        r#""type":"info""#,
+    ],
     formats: &[&chat::FORMAT],
     process: Rule {
         executables: &["gemini"],
@@ -26,12 +32,18 @@ pub static SPEC: AgentSpec = AgentSpec {
             "mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models", "-v",
             "-l", "--list-extensions", "--list-models", "--list-sessions", "--delete-session",
         ],
+        servers: &["--acp", "--experimental-acp"],
         relaunches: true,
         ..Rule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("gemini --resume {id}").with(context, HOME_VARIABLE)
+/// Under its sandbox on macOS, Gemini has a second home.
+pub const SANDBOX_HOME: &str = ".cache/.gemini";
+
+pub fn resume(context: &Context, chat: &Path) -> Resume {
+    let is_sandboxed = context.in_home(SANDBOX_HOME).is_some_and(|home| chat.starts_with(home));
+    Resume::new(if is_sandboxed { "gemini --sandbox --resume {id}" } else { "gemini --resume {id}" })
+        .with(context, HOME_VARIABLE)
 }

@@ -3,16 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::wire;
+use crate::base::time;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::session::Fields;
-use crate::transcript::{Direction, LogFile, LogSummary, ToolKind, Transcript, Visit};
+use crate::session::{Fields, Status};
+use crate::transcript::{Direction, LogFile, LogSummary, Transcript, Visit};
 
 pub const STATE: &str = "state.json";
 pub const WIRE: &str = "agents/main/wire.jsonl";
+
+/// A sub-agent that had been silent for longer when the last turn began or ended is taken to have been killed.
+const SUBAGENT_SILENCE: SignedDuration = SignedDuration::from_mins(10);
 
 /// What a session's `state.json` says.
 #[derive(Default)]
@@ -43,16 +47,22 @@ impl Transcript for Wires {
         self.0.path()
     }
 
-    /// A sub-agent's request for approval is the session's.
+    /// A sub-agent's work is the session's, and so is its request for approval. One in the background outlasts the turn.
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let mut summary = self.0.summary(fields)?;
-        let called =
-            summary.pending.iter().find(|call| call.kind == ToolKind::Subagent).map(|call| call.time);
-        for log in called.map(|time| self.subagents(time.unwrap_or_default())).unwrap_or_default() {
-            if let Ok(theirs) = log.summary(Fields::TURN) {
-                Arc::make_mut(&mut summary)
-                    .pending
-                    .extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
+        let since = summary.since.or(summary.last_active).map(|time| time::before(time, SUBAGENT_SILENCE));
+        for log in since
+            .filter(|_| fields.contains(Fields::CALLS))
+            .map(|since| self.subagents(since))
+            .unwrap_or_default()
+        {
+            if let Ok(theirs) = log.summary(Fields::TURN | Fields::PROMPT)
+                && theirs.status == Status::Busy
+            {
+                let summary = Arc::make_mut(&mut summary);
+                summary.subagents.push(theirs.prompt.clone().unwrap_or_else(|| "a sub-agent".to_owned()));
+                summary.pending.extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
+                summary.status = if summary.pending.is_empty() { summary.status } else { Status::Busy };
             }
         }
         Ok(summary)

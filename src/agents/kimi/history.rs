@@ -29,6 +29,6 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         };
         ended::report(&SPEC, request, header, Wires(scan.log(log, &wire::FORMAT)))
     };
-    ended::read_logs(&folders, |name| name == "wire.jsonl", since, &mut findings, read);
+    ended::read_logs(&SPEC, &folders, |name| name == "wire.jsonl", since, &mut findings, read);
     findings.resumed_by(spec::resume(scan.context))
 }

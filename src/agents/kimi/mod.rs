@@ -18,6 +18,7 @@ use crate::discover::waiting::{self, Screen};
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::{Fault, json, registry};
+use crate::os;
 use crate::os::Pid;
 use crate::session::{Inferred, Note, Status};
 
@@ -90,6 +91,8 @@ fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings)
             }
         }
     }
+    // `kimi acp` hides its arguments too. An editor talks to it through sockets.
+    reports.retain(|report| report.id.is_some() || report.pid.is_some_and(|pid| !os::is_on_sockets(pid)));
     reports
 }
 

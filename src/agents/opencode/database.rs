@@ -1,5 +1,6 @@
 //! opencode's database, which has what was said. Every query goes by an index, newest first.
 
+use rusqlite::ErrorCode;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,14 +11,16 @@ use rusqlite::{Connection, OptionalExtension, Row, Statement};
 use super::message;
 use crate::base::parallel::lock;
 use crate::base::text;
+use crate::base::time;
 use crate::input::Fault;
 use crate::input::json::{self, Object};
 use crate::input::sqlite::{self, Revision};
 use crate::session::Fields;
+use crate::session::Session;
 use crate::transcript::{Direction, Fold, Line, LogSummary, Visit};
 
 /// No other table may be read, since some hold credentials.
-const TABLES: &[&str] = &["session", "message", "part"];
+const TABLES: &[&str] = &["session", "message", "part", "session_v2", "session_message"];
 const OF_MESSAGES: Fields = Fields::TURN
     .union(Fields::PROMPT)
     .union(Fields::REPLY)
@@ -83,6 +86,15 @@ impl Database {
         }
         let read = || file.read(|connection| record(connection, id, fields, MAX_DEPTH));
         answers.entry((id.to_owned(), fields)).or_insert_with(read).clone()
+    }
+
+    pub fn directory(&self, id: &str) -> Option<PathBuf> {
+        self.query(|connection| {
+            connection.query_row("SELECT directory FROM session WHERE id = ?", [id], |row| {
+                Ok(text_in(row, 0).into())
+            })
+        })
+        .ok()
     }
 
     /// The ids of a session's sub-agents that were active at or after `since`.
@@ -177,7 +189,7 @@ fn summary(
 ) -> rusqlite::Result<(LogSummary, Vec<(String, String)>)> {
     let mut fold = Fold::new(fields);
     let mut tasks = Vec::new();
-    if !fields.is_empty() {
+    let mut read = || -> rusqlite::Result<()> {
         let (mut messages, mut parts) = (connection.prepare(MESSAGES)?, connection.prepare(PARTS)?);
         let mut messages = messages.query([id])?;
         while let Some(row) = messages.next()? {
@@ -198,12 +210,32 @@ fn summary(
                 break;
             }
         }
-    }
-    Ok((fold.finish(true, 0), tasks))
+        Ok(())
+    };
+    // What the newest messages gave stands, even if there is no time for the rest.
+    let is_whole = match if fields.is_empty() { Ok(()) } else { read() } {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => false,
+        outcome => outcome.map(|()| true)?,
+    };
+    Ok((fold.finish(is_whole, 0), tasks))
 }
 
 /// Empty for a null, or for any other type.
-fn text_in(row: &Row, column: usize) -> String {
+pub fn text_in(row: &Row, column: usize) -> String {
     let bytes = row.get_ref(column).ok().and_then(|value| value.as_bytes().ok());
     String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned()
+}
+
+/// A session as a query for its id, directory, version, and times of creation and change gives it.
+pub fn header(row: &Row) -> Session {
+    let words = |column: usize| row.get_ref(column).ok()?.as_str().ok();
+    let time = |column: usize| time::from_millis(row.get(column).ok()?);
+    Session {
+        id: words(0).and_then(text::clean),
+        cwd: words(1).map(PathBuf::from),
+        version: words(2).and_then(text::clean),
+        started_at: time(3),
+        updated_at: time(4),
+        ..Session::default()
+    }
 }

@@ -1,17 +1,18 @@
-//! opencode's sessions by its database.
+//! opencode's sessions by its databases. Each release channel has one of its own.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use rusqlite::Row;
 
-use super::database::Database;
+use super::database::{self, Database};
 use super::spec::Flavor;
 use super::transcript::StoredSession;
+use super::v2;
 use super::window::Windows;
-use crate::base::{text, time};
+use crate::discover::unrecognised::Unrecognised;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::input::{Fault, file};
 use crate::session::Session;
 
 const RECENT: &str = "
@@ -21,38 +22,58 @@ const RECENT: &str = "
 pub fn read(flavor: &Flavor, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = (flavor.spec.home)(scan.context) else { return findings };
-    let usual = format!("{}.db", flavor.spec.name);
-    let path = home.join(scan.context.var(flavor.database_variable).unwrap_or(usual.as_ref()));
-    let database = Arc::new(Database::new(&path));
-    let headers = database.query(|connection| {
-        connection.prepare(RECENT)?.query_map([since.as_millisecond()], |row| Ok(header(row)))?.collect()
-    });
-    let headers: Vec<Session> = findings.or_warn(&path, headers).unwrap_or_default();
-    let (windows, resume) = (Windows::new(flavor.spec.name, scan), flavor.resume(scan.context, &path));
-    for header in headers {
-        let Some(id) = header.id.clone() else { continue };
+    let paths = match scan.context.var(flavor.database_variable) {
+        Some(chosen) => vec![home.join(chosen)],
+        None => file::children(&home, |name| name.starts_with(flavor.spec.name) && name.ends_with(".db")),
+    };
+    for path in paths {
+        match read_database(flavor, scan, request, since, &path, &mut findings) {
+            Err(Fault::Unrecognised) => {
+                findings.unrecognised.push(Unrecognised { agent: flavor.spec.name, path, version: None })
+            }
+            outcome => _ = findings.or_warn(&path, outcome),
+        }
+    }
+    findings
+}
+
+fn read_database(
+    flavor: &Flavor,
+    scan: &Scan,
+    request: &Request,
+    since: Timestamp,
+    path: &Path,
+    findings: &mut Findings,
+) -> Result<(), Fault> {
+    let database = Arc::new(Database::new(path));
+    let (windows, resume) = (Windows::new(flavor.spec.name, scan), flavor.resume(scan.context, path));
+    let mut add = |report| {
+        let report: Option<SessionReport> = findings.or_warn(path, report).flatten();
+        findings.reports.extend(report.map(|report| SessionReport { resume: resume.clone(), ..report }));
+    };
+    let newer = v2::headers(&database, since, &[])?;
+    let older: Vec<Session> = match database.query(|connection| {
+        connection
+            .prepare(RECENT)?
+            .query_map([since.as_millisecond()], |row| Ok(database::header(row)))?
+            .collect()
+    }) {
+        Err(Fault::Unrecognised) if newer.is_some() => Vec::new(),
+        headers => headers?,
+    };
+    for header in newer.unwrap_or_default() {
+        let transcript = v2::StoredSession::new(Arc::clone(&database), &header, windows.clone());
+        add(ended::report(&flavor.spec, request, header, transcript));
+    }
+    for header in older {
+        let id = header.id.clone().unwrap_or_default();
         let transcript = StoredSession {
             database: Arc::clone(&database),
             id,
             windows: windows.clone(),
             cwd: header.cwd.clone(),
         };
-        let report =
-            findings.or_warn(&path, ended::report(&flavor.spec, request, header, transcript)).flatten();
-        findings.reports.extend(report.map(|report| SessionReport { resume: resume.clone(), ..report }));
+        add(ended::report(&flavor.spec, request, header, transcript));
     }
-    findings
-}
-
-fn header(row: &Row) -> Session {
-    let words = |column: usize| row.get_ref(column).ok()?.as_str().ok();
-    let time = |column: usize| time::from_millis(row.get(column).ok()?);
-    Session {
-        id: words(0).and_then(text::clean),
-        cwd: words(1).map(PathBuf::from),
-        version: words(2).and_then(text::clean),
-        started_at: time(3),
-        updated_at: time(4),
-        ..Session::default()
-    }
+    Ok(())
 }

@@ -119,7 +119,7 @@ fn event(line: &Pairs<'_>) -> Option<Event> {
         "creating instance" => Event::Started { directory: line.get("directory")?.into_owned().into() },
         "created" => Event::Created {
             session: cleaned("id").filter(|id| id.starts_with("ses_"))?,
-            is_child: line.get("parentID").is_some_and(|parent| parent != "undefined"),
+            parent: cleaned("parentID").filter(|parent| parent != "undefined"),
             version: cleaned("version"),
             directory: line.get("directory").map(|directory| directory.into_owned().into()),
         },

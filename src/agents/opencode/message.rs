@@ -64,7 +64,7 @@ fn reply_entries(message: &Object<'_>, parts: &[Object<'_>]) -> Vec<Entry> {
     entries
 }
 
-fn tokens(usage: &Object<'_>) -> Option<i64> {
+pub fn tokens(usage: &Object<'_>) -> Option<i64> {
     let cache = usage.get("cache").object();
     let counts = [
         usage.get("input"),

@@ -8,8 +8,10 @@ mod message;
 mod run;
 mod spec;
 mod transcript;
+mod v2;
 mod window;
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -25,11 +27,18 @@ use self::window::Windows;
 use super::Agent;
 use crate::base::parallel::lock;
 use crate::base::text;
+use crate::base::time;
+use crate::discover::clients::{self, Client, LINGER};
 use crate::discover::pairing::{self, Pairing};
 use crate::discover::recognition::Arguments;
+use crate::discover::recognition::{AgentProcess, Purpose};
+use crate::discover::status;
+use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, waiting};
 use crate::os::{self, OpenFile};
+use crate::session::Hosting;
 use crate::session::{Fields, Inferred, Key, Status};
+use crate::transcript::Transcript;
 
 const LOG: &str = "log/opencode.log";
 /// How long after its process a run may begin. Under load it takes about 13 s.
@@ -59,12 +68,15 @@ impl Agent for Opencode {
 }
 
 /// A process, and the runs that last wrote through its descriptors of the log.
+#[derive(Clone)]
 struct Writer {
     report: SessionReport,
     database: Option<PathBuf>,
     runs: Vec<String>,
     /// The session that it was told to open.
     resumed: Option<String>,
+    /// It is the server that version 2's terminals share.
+    is_service: bool,
 }
 
 /// A process's key, and the runs that its descriptors lead to.
@@ -93,12 +105,31 @@ impl Opencode {
         findings: &mut Findings,
     ) -> Vec<SessionReport> {
         let mut by_log: BTreeMap<PathBuf, Vec<Writer>> = BTreeMap::new();
-        for (mut report, arguments) in processes::sessions(self.spec(), scan, request, findings) {
-            let Some(pid) = report.pid else { continue };
+        let running = scan.processes(self.spec(), request);
+        let log_of = |open: &[OpenFile]| {
+            open.iter().find(|file| file.path.ends_with(LOG)).map(|file| file.path.clone())
+        };
+        let services = running.iter().filter(|found| found.arguments.has(&["--service"]));
+        let services: Vec<_> = services.filter_map(|found| log_of(&os::open_files(found.pid))).collect();
+        let mut clients = Vec::new();
+        for AgentProcess { pid, process, purpose, arguments } in running {
+            let mut report = SessionReport::of_process(self.spec().name, pid, process);
+            if purpose == Purpose::Server {
+                findings.daemons.push((pid, self.spec().name));
+                report = report.in_daemon();
+            }
             // A process that has another data directory shows it by the files that it has open.
             let open = os::open_files(pid);
+            // Version 2's terminals leave the database to its service.
+            if log_of(&open).is_some_and(|log| services.contains(&log))
+                && purpose == Purpose::Session
+                && open.iter().all(|file| file.path.extension().is_none_or(|extension| extension != "db"))
+            {
+                clients.push(Client { report, resumed: resumed(&arguments) });
+                continue;
+            }
             let logs = || open.iter().filter(|file| file.path.ends_with(LOG));
-            let path = logs().next().map_or_else(|| home.join(LOG), |file| file.path.clone());
+            let path = log_of(&open).unwrap_or_else(|| home.join(LOG));
             let runs = logs().filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?)).collect();
             report.record = Some(path.clone());
             let database = database_path(self.spec().name, &path, &open);
@@ -107,6 +138,7 @@ impl Opencode {
                 database,
                 runs,
                 resumed: resumed(&arguments),
+                is_service: arguments.has(&["--service"]),
             });
         }
         let mut logs = lock(&self.logs);
@@ -114,6 +146,7 @@ impl Opencode {
         let in_use: HashSet<_> =
             by_log.values().flatten().filter_map(|writer| writer.database.clone()).collect();
         lock(&self.databases).retain(|path, _| in_use.contains(path));
+        let mut reports = Vec::new();
         for (path, writers) in &mut by_log {
             let earliest =
                 writers.iter().filter_map(|writer| writer.report.started_at).min().unwrap_or_default();
@@ -124,12 +157,93 @@ impl Opencode {
             findings.or_warn(path, read);
             *known = writers.iter().map(Writer::signature).collect();
             forget_others(runs, writers);
+            for server in writers
+                .extract_if(.., |writer| writer.report.local.hosting == Hosting::Daemon)
+                .collect::<Vec<_>>()
+            {
+                let served = self.served(scan, request, &server, runs, &clients, findings);
+                reports.extend(if server.is_service {
+                    clients::seat(std::mem::take(&mut clients), served)
+                } else {
+                    served
+                });
+            }
             for (writer, run) in identify(runs, writers) {
                 self.describe(scan, request, run, writer, findings);
             }
             findings.directories.extend(path.parent().map(PathBuf::from));
         }
-        by_log.into_values().flatten().map(|writer| writer.report).collect()
+        by_log.into_values().flatten().map(|writer| writer.report).chain(reports).collect()
+    }
+
+    /// The sessions that a server is at work on, or was a short while ago.
+    fn served(
+        &self,
+        scan: &Scan,
+        request: &Request,
+        server: &Writer,
+        runs: &Runs,
+        clients: &[Client],
+        findings: &mut Findings,
+    ) -> Vec<SessionReport> {
+        let (lingered, mut reports) = (time::before(scan.now, LINGER), Vec::new());
+        let own: BTreeSet<_> = server.runs.iter().collect();
+        for (id, run) in own.into_iter().filter_map(|run| runs.by_id.get(run)).flat_map(|run| &run.served) {
+            if run.is_at_work() || run.summary().ended >= Some(lingered) {
+                let mut writer = server.clone();
+                writer.report.identify(id.clone());
+                self.describe(scan, request, run, &mut writer, findings);
+                reports.push(writer.report);
+            }
+        }
+        // Version 2 logs no turns.
+        if let Some(path) = server.database.as_ref().filter(|_| reports.is_empty()) {
+            let since = if server.is_service {
+                server.report.started_at
+            } else {
+                server.report.started_at.max(Some(lingered))
+            };
+            let resumed: Vec<_> = clients.iter().filter_map(|client| client.resumed.as_deref()).collect();
+            let headers = findings
+                .or_warn(path, v2::headers(&self.database(path), since.unwrap_or_default(), &resumed));
+            let sessions: Vec<_> = (headers.flatten().unwrap_or_default().into_iter())
+                .map(|header| {
+                    (
+                        v2::StoredSession::new(
+                            self.database(path),
+                            &header,
+                            Windows::new(self.spec().name, scan),
+                        ),
+                        header,
+                    )
+                })
+                .collect();
+            // The sessions share a process, so one's command must not be taken for another's.
+            let turns: Vec<_> =
+                sessions.iter().filter_map(|(transcript, _)| transcript.summary(Fields::TURN).ok()).collect();
+            let calls: Vec<_> = turns.iter().flat_map(|turn| &turn.pending).collect();
+            for (transcript, header) in sessions {
+                let mut report =
+                    SessionReport { resume: self.flavor.resume(scan.context, path), ..server.report.clone() };
+                report.identify(header.id.clone().unwrap_or_default());
+                status::follow_among(
+                    scan,
+                    request,
+                    &mut report,
+                    transcript,
+                    (Screen::Unhelpful, &calls),
+                    findings,
+                );
+                (report.cwd, report.version, report.started_at) =
+                    (header.cwd, header.version, header.started_at);
+                reports.push(report);
+            }
+        }
+        reports
+    }
+
+    fn database(&self, path: &Path) -> Arc<Database> {
+        Arc::clone(lock(&self.databases).entry(path.to_owned()).or_insert_with(|| Database::new(path).into()))
     }
 
     fn describe(
@@ -150,9 +264,9 @@ impl Opencode {
             report.inferred |= Inferred::ID;
         }
         if let Some((path, id)) = writer.database.as_ref().zip(report.id.clone()) {
-            let mut databases = lock(&self.databases);
-            let database =
-                Arc::clone(databases.entry(path.clone()).or_insert_with(|| Database::new(path).into()));
+            let database = self.database(path);
+            // A server logs a session's directory only as it creates it.
+            report.cwd = report.cwd.take().or_else(|| database.directory(&id));
             let windows = Windows::new(self.spec().name, scan);
             report.transcript =
                 Some(Arc::new(StoredSession { database, id, windows, cwd: report.cwd.clone() }));

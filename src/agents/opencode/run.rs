@@ -2,7 +2,7 @@
 //!
 //! Its events are played oldest first, since only the earlier ones say which session is a subagent's.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
@@ -15,13 +15,14 @@ use crate::transcript::{Call, Gate, LogSummary};
 const NEXT_STEP: SignedDuration = SignedDuration::from_secs(3);
 const MAX_WRITES: usize = 500;
 
+#[derive(Clone)]
 pub enum Event {
     Started {
         directory: PathBuf,
     },
     Created {
         session: String,
-        is_child: bool,
+        parent: Option<String>,
         version: Option<String>,
         directory: Option<PathBuf>,
     },
@@ -70,13 +71,53 @@ pub struct Run {
     summary: LogSummary,
     /// That session's writes, oldest first.
     writes: Vec<Write>,
-    children: HashSet<String>,
+    /// Each sub-agent's session, and whether it is at work.
+    children: HashMap<String, bool>,
+    /// Each top-level session by itself. A server works on several at once.
+    pub served: BTreeMap<String, Run>,
     /// When a step ended in which the user was asked something.
     asked_step_ended: Option<Timestamp>,
 }
 
 impl Run {
     pub fn take(&mut self, time: Timestamp, event: Event) {
+        match &event {
+            Event::Created { parent: Some(session), .. }
+            | Event::Created { session, .. }
+            | Event::Step { session, .. }
+            | Event::Ended { session, .. }
+            | Event::Streaming { session, .. }
+            | Event::Retrying { session, .. } => {
+                let top = self
+                    .served
+                    .iter()
+                    .find(|(_, run)| run.children.contains_key(session))
+                    .map_or(session, |(top, _)| top);
+                self.served.entry(top.clone()).or_default().play(time, event.clone());
+            }
+            // These name no session, so the database must tell whose they are.
+            Event::Permission { .. } | Event::Question => {
+                self.served
+                    .values_mut()
+                    .filter(|run| run.is_at_work())
+                    .for_each(|run| run.play(time, event.clone()));
+            }
+            _ => {}
+        }
+        self.play(time, event);
+    }
+
+    pub fn is_at_work(&self) -> bool {
+        self.summary.status == Status::Busy || self.children.values().any(|is_at_work| *is_at_work)
+    }
+
+    fn play(&mut self, time: Timestamp, event: Event) {
+        if let Event::Step { session, .. } | Event::Ended { session, .. } = &event
+            && let Some(is_at_work) = self.children.get_mut(session)
+        {
+            *is_at_work = matches!(event, Event::Step { .. });
+        }
+        let is_at_work = self.is_at_work();
         let is_own = |session: &String| self.session.as_ref() == Some(session);
         let is_busy = self.summary.status == Status::Busy;
         let asked = |gate| Call { gate, time: Some(time), ..Call::default() };
@@ -85,15 +126,15 @@ impl Run {
                 self.start = Some((time, directory));
                 self.enter(Status::Idle, None, time);
             }
-            Event::Created { session, is_child: true, .. } => _ = self.children.insert(session),
+            Event::Created { session, parent: Some(_), .. } => _ = self.children.insert(session, false),
             Event::Created { session, version, directory, .. } => {
                 self.switch_to(session);
                 self.version = version;
                 self.summary.directory = directory;
             }
             Event::Step { session, is_first } => {
-                self.asked.take_if(|_| !self.children.contains(&session));
-                if !self.children.contains(&session) && (is_first || !is_busy) {
+                self.asked.take_if(|_| !self.children.contains_key(&session));
+                if !self.children.contains_key(&session) && (is_first || !is_busy) {
                     self.switch_to(session);
                     self.enter(Status::Busy, Some("loop"), time);
                 }
@@ -102,13 +143,15 @@ impl Run {
             Event::Ended { session, word, error } if is_own(&session) => {
                 self.enter(Status::Idle, Some(word), time);
                 self.summary.ended = Some(time);
+                // Only a turn that ends by itself leaves its sub-agents running.
+                self.children.values_mut().for_each(|is_at_work| *is_at_work &= word == "exiting loop");
                 self.summary.error = error.map(TurnError::last);
             }
             Event::Streaming { session, model } if is_own(&session) => self.summary.model = Some(model),
             Event::Retrying { session, error } if is_own(&session) && is_busy => {
                 self.summary.error = Some(TurnError { message: error, is_retrying: true });
             }
-            Event::Permission { tool, patterns } if is_busy => {
+            Event::Permission { tool, patterns } if is_at_work => {
                 let mut call = Call { tool, ..asked(Gate::Possible) };
                 if call.is(&["bash"]) {
                     call.command = Some(patterns);
@@ -117,7 +160,7 @@ impl Run {
                 }
                 self.ask(call);
             }
-            Event::Question if is_busy => {
+            Event::Question if is_at_work => {
                 self.ask(Call { tool: Some("question".to_owned()), ..asked(Gate::Question) });
             }
             Event::Answered => self.go_on(),
@@ -137,7 +180,9 @@ impl Run {
     }
 
     pub fn summary(&self) -> LogSummary {
-        LogSummary { writes: Some(self.writes.iter().rev().cloned().collect()), ..self.summary.clone() }
+        let summary =
+            LogSummary { writes: Some(self.writes.iter().rev().cloned().collect()), ..self.summary.clone() };
+        if self.is_at_work() { LogSummary { status: Status::Busy, ended: None, ..summary } } else { summary }
     }
 
     /// A refusal ends the turn without a word: the step that asked ends, and no other follows.
@@ -155,6 +200,7 @@ impl Run {
         if self.session.as_ref() != Some(&session) {
             self.session = Some(session);
             self.writes.clear();
+            self.children.values_mut().for_each(|is_at_work| *is_at_work = false);
             self.summary.directory = None;
         }
     }

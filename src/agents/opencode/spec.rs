@@ -23,14 +23,14 @@ pub static OPENCODE: Flavor = Flavor {
     spec: AgentSpec {
         name: "opencode",
         home: |context| Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join("opencode")),
-        variables: &[Variable::pid("OPENCODE_PID")],
+        variables: &[Variable::id("OPENCODE_SESSION_ID"), Variable::pid("OPENCODE_PID")],
         process: Rule {
             executables: &["opencode"],
             valued: OPENCODE_OPTIONS,
             utilities: &[
                 "attach", "agent", "auth", "completion", "console", "db", "debug", "export", "generate",
                 "github", "import", "mcp", "models", "plug", "plugin", "pr", "providers", "session", "stats",
-                "uninstall", "upgrade", "x", "-v", "--attach",
+                "uninstall", "upgrade", "x", "api", "service", "reload", "pair", "-v", "--attach",
             ],
             servers: &["serve", "web", "acp"],
             ..Rule::NONE
@@ -67,7 +67,7 @@ pub static KILO: Flavor = Flavor {
 impl Flavor {
     /// How a session in this database is resumed.
     pub fn resume(&self, context: &Context, database: &Path) -> Option<Resume> {
-        let resume = Resume::new(self.resume);
+        let resume = Resume::from_anywhere(self.resume);
         Some(if database.ends_with(format!("{0}/{0}.db", self.spec.name)) {
             resume.in_profile(context, DATA_VARIABLE, database.ancestors().nth(2)?, DEFAULT_DATA)
         } else {

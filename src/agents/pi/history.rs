@@ -11,12 +11,11 @@ use crate::transcript::first_row;
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let context = scan.context;
-    let folders = match (context.path_var(SESSIONS_VARIABLE), spec::settings_home(context)) {
-        (Some(flat), _) => vec![flat],
-        (None, Some(home)) => ended::folders(&home.join("sessions"), 1, &mut findings),
-        (None, None) => return findings,
-    };
-    ended::read_logs(&folders, ended::is_jsonl, since, &mut findings, |log| {
+    let Some(home) = spec::settings_home(context) else { return findings };
+    let mut folders = ended::folders(&home.join("sessions"), 1, &mut findings);
+    folders.retain(|_| context.var(SESSIONS_VARIABLE).is_none());
+    folders.extend(spec::flat_directory(context));
+    ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, |log| {
         let header = first_row(log, |row| {
             let id = row.get("id").text().filter(|_| row.get("type").is("session"))?;
             Some((id, row.get("cwd").path(), row.get("timestamp").time()))

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::spec::{ID_VARIABLE, SESSIONS_VARIABLE, SPEC};
+use self::spec::{ID_VARIABLE, SPEC};
 use self::transcript::SessionFile;
 use super::Agent;
 use crate::base::text;
@@ -46,12 +46,12 @@ impl Agent for Pi {
 }
 
 fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings) -> Vec<SessionReport> {
-    let is_flat = scan.context.var(SESSIONS_VARIABLE).is_some();
+    let flat = spec::flat_directory(scan.context);
     let sessions = processes::sessions(&SPEC, scan, request, findings).into_iter();
     let mut reports: Vec<_> = sessions.map(|(report, _)| report).collect();
     let own = identify_caller(scan, request, &mut reports);
     for (cwd, mut group) in processes::by_directory(reports.iter_mut().filter(|report| report.id.is_none())) {
-        let directory = if is_flat { home.to_owned() } else { home.join("sessions").join(slug(&cwd)) };
+        let directory = flat.clone().unwrap_or_else(|| home.join("sessions").join(slug(&cwd)));
         let read = |path: &Path| read_log(scan, request, path, Some(&cwd));
         let mut logs = pairing::recent_logs(scan, &directory, &group, findings, read);
         logs.retain(|log| Some(&log.id) != own.as_ref());

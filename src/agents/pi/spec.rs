@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use super::session;
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Resume, Variable};
+use crate::input::file::{self, MIB};
+use crate::input::json;
 use crate::os::context::Context;
 use crate::session::Status;
 
@@ -20,6 +22,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     // Only extensions ask for approval, and the log does not show that.
     statuses: &[Status::Idle, Status::Busy],
     variables: &[Variable::id(ID_VARIABLE)],
+    row_marks: &[r#""type":"session"#, r#""type":"message""#, r#""parentId""#],
     formats: &[&session::FORMAT],
     process: Rule {
         executables: &["pi"],
@@ -40,6 +43,15 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     ..AgentSpec::DEFAULT
 };
+
+/// The one directory that holds the sessions of all projects, if a variable or a setting names one.
+pub fn flat_directory(context: &Context) -> Option<PathBuf> {
+    let configured = || {
+        let settings = file::read(&settings_home(context)?.join("settings.json"), MIB).ok()?;
+        context.configured_path(&json::object(&settings.text).ok()?.get("sessionDir").exact()?)
+    };
+    context.path_var(SESSIONS_VARIABLE).or_else(configured)
+}
 
 pub fn settings_home(context: &Context) -> Option<PathBuf> {
     context.location(HOME_VARIABLE, ".pi/agent")

@@ -89,7 +89,17 @@ fn follow_interactive(
     let is_running = report.seen().is_some_and(|process| process.state == RunState::Running);
     let still_since =
         waiting::last_output(report).filter(|drawn| is_running && scan.now.duration_since(*drawn) >= SILENCE);
-    let screen = if still_since.is_some() { Screen::Animated } else { Screen::Headless };
+    let is_for_editor = || {
+        report
+            .pid
+            .and_then(|pid| scan.table.program(pid))
+            .is_some_and(|qwen| qwen.words().any(|word| word.ends_with("-acp")))
+    };
+    let screen = match still_since {
+        _ if report.kind.as_deref() == Some("headless") && is_for_editor() => Screen::Remote,
+        Some(_) => Screen::Animated,
+        None => Screen::Headless,
+    };
     follow(scan, request, projects, report, screen, findings);
     if let Some(summary) = report.summary.as_mut()
         && let Some(since) = still_since.max(summary.last_active).filter(|_| still_since.is_some())

@@ -17,6 +17,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     home: |context| context.location(HOME_VARIABLE, ".qwen"),
     variables: &[Variable::id(ID_VARIABLE)],
     headless_flags: &["-p", "--prompt", "--input-format"],
+    row_marks: &[r#""type":"user""#, r#""type":"assistant""#, r#""type":"system""#],
     formats: &[&chat::FORMAT],
     process: Rule {
         scripts: &["qwen-code/cli.js"],

@@ -25,8 +25,11 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-/// How the session in `<home>/logs/session/unified/<id>` is resumed.
+/// How the session in `<home>/logs/session/unified/<id>`, or in a folder that a setting names, is resumed.
 pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
-    let home = folder.ancestors().nth(4)?;
-    Some(Resume::new("vibe --resume {id}").in_profile(context, HOME_VARIABLE, home, ".vibe"))
+    let resume = Resume::new("vibe --resume {id}");
+    Some(match folder.ancestors().nth(2)?.ends_with("logs/session") {
+        true => resume.in_profile(context, HOME_VARIABLE, folder.ancestors().nth(4)?, ".vibe"),
+        false => resume.with(context, HOME_VARIABLE),
+    })
 }

@@ -16,7 +16,7 @@ use crate::input::file;
 use crate::input::git::{self, Worktree};
 use crate::input::script::word::is_known;
 use crate::os;
-use crate::session::{Activity, Checkout, Fields, Lookups, Session, Status, Write};
+use crate::session::{Activity, Checkout, Fields, Lookups, Session, Status, TurnError, Write};
 use crate::transcript::{LIMIT, LogSummary, MAX_WRITES, ShellWrite};
 
 const MAX_LIST: usize = 20;
@@ -39,7 +39,16 @@ pub fn all(
             && let Some(tree) = session.local.place.as_ref().and_then(|place| place.worktree.as_ref())
         {
             let known = checkouts.entry(Arc::as_ptr(tree)).or_insert_with(|| checkout(tree, request.lookups));
-            session.checkout = Some(Arc::clone(known));
+            // An ended session has the branch of its time, or none.
+            let logged =
+                || Arc::new(Checkout { branch: session.local.branch.clone(), ..Checkout::clone(known) });
+            session.checkout = Some(if session.pid.is_none() && !session.is_running() {
+                logged()
+            } else {
+                Arc::clone(known)
+            });
+        } else if let Some(branch) = session.local.branch.clone().filter(|_| !session.is_running()) {
+            session.checkout = Some(Arc::new(Checkout { branch: Some(branch), ..Checkout::default() }));
         }
     }
     if !request.fields.intersects(Fields::ACTIVITY) {
@@ -62,7 +71,7 @@ fn summary(report: &SessionReport, fields: Fields) -> LogSummary {
     let mut wanted = fields & Fields::ACTIVITY.difference(Fields::RECORD);
     if report.summary.is_some() {
         wanted -= Fields::TURN;
-    } else if !matches!(report.status, Status::Busy | Status::Waiting) {
+    } else if !matches!(report.status, Status::Busy | Status::Waiting | Status::Shell) {
         wanted -= Fields::CALLS;
     }
     let mut summary = report.summary.as_deref().cloned().unwrap_or_default();
@@ -94,7 +103,9 @@ fn add_activity(
 ) {
     let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
     // An agent that names its phase says itself what is current.
-    let call = summary.current_call().filter(|_| is_at_work || summary.phase.is_some());
+    let call = summary
+        .current_call()
+        .filter(|_| is_at_work || session.status == Status::Shell || summary.phase.is_some());
     let left =
         |(used, size): (i64, i64)| (1000.0 - 1000.0 * used as f64 / size as f64).round().max(0.0) / 10.0;
     let window = summary.context_window.filter(|size| *size > 0);
@@ -103,7 +114,8 @@ fn add_activity(
         command: call.and_then(|call| text::clean(call.command.as_ref()?)),
         asking: call.filter(|_| session.status == Status::Waiting).and_then(|call| call.asking()),
         // The record may show a new turn before the log does.
-        error: summary.error.filter(|_| !is_at_work || summary.status == Status::Busy),
+        error: (summary.error.filter(|_| !is_at_work || summary.status == Status::Busy))
+            .map(|error| TurnError { is_retrying: error.is_retrying && session.is_running(), ..error }),
         phase: summary.phase,
         instruction: summary.prompt,
         last_reply: summary.reply,
@@ -122,11 +134,10 @@ fn add_activity(
     if summary.has_more_writes {
         session.add_note(format!("only the last {MAX_WRITES} files that it wrote are known"));
     }
-    let cwd = session.cwd.clone().unwrap_or_default();
     if let Some(writes) = summary.writes.filter(|_| request.fields.contains(Fields::WRITES)) {
-        let mut writes = resolved(writes, &cwd, resolver);
+        let mut writes = resolved(writes, session, resolver);
         if !summary.shell_writes.is_empty() {
-            writes.extend(shell_writes(summary.shell_writes, &cwd, scan, &mut lock(resolver)));
+            writes.extend(shell_writes(summary.shell_writes, session, scan, &mut lock(resolver)));
             writes.sort_by_key(|write| Reverse(write.time));
             keep_first_of_each(&mut writes);
         }
@@ -135,7 +146,8 @@ fn add_activity(
     }
     if let Some(claims) = summary.claims {
         let claims = claims.into_iter().map(|path| Write { path, time: None }).collect();
-        let claimed: Vec<_> = resolved(claims, &cwd, resolver).into_iter().map(|claim| claim.path).collect();
+        let claimed: Vec<_> =
+            resolved(claims, session, resolver).into_iter().map(|claim| claim.path).collect();
         activity.claims = Some(shown(session, claimed.iter()));
         activity.claimed = Some(claimed);
     }
@@ -143,9 +155,9 @@ fn add_activity(
 }
 
 /// Makes paths comparable: absolute, with their links resolved, and each once.
-fn resolved(mut writes: Vec<Write>, cwd: &Path, resolver: &Mutex<&mut PathResolver>) -> Vec<Write> {
+fn resolved(mut writes: Vec<Write>, session: &Session, resolver: &Mutex<&mut PathResolver>) -> Vec<Write> {
     for write in &mut writes {
-        let path = cwd.join(&write.path);
+        let path = session.locate(&write.path);
         write.path = lock(resolver).resolve(&path);
     }
     keep_first_of_each(&mut writes);
@@ -160,13 +172,13 @@ fn keep_first_of_each(writes: &mut Vec<Write>) {
 /// A command such as `git restore .` names the session's whole directory, which says nothing of any file.
 fn shell_writes(
     targets: Vec<ShellWrite>,
-    cwd: &Path,
+    session: &Session,
     scan: &Scan,
     resolver: &mut PathResolver,
 ) -> Vec<Write> {
-    let real_cwd = resolver.resolve(cwd);
+    let real_cwd = resolver.resolve(&session.locate(Path::new("")));
     let resolve = |ShellWrite { mut target, period, succeeded }| {
-        target.path = scan.context.seen_from(cwd, &target.path);
+        target.path = session.locate(&scan.context.seen_from(Path::new(""), &target.path));
         let path = resolver.resolve_written(&target);
         let has_changed = || {
             fs::symlink_metadata(&path)

@@ -22,7 +22,7 @@ pub fn logged(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, request: &R
 
 /// Of the present, only the ids that run and the configured projects matter.
 pub fn request_of_running(request: &Request) -> Request {
-    Request { lookups: request.lookups & Lookups::CREWS, ..Request::default() }
+    Request { lookups: request.lookups & (Lookups::CREWS | Lookups::STRAYS), ..Request::default() }
 }
 
 /// Replaces the running sessions in the `findings` with those of the `logged` ones that run no more.
@@ -30,6 +30,7 @@ pub fn replace_running(mut logged: Findings, findings: &mut Findings) {
     findings.reports.retain(|report| report.is_running());
     findings.reports = without(logged.reports, &findings.reports);
     findings.warnings.append(&mut logged.warnings);
+    findings.unrecognised.append(&mut logged.unrecognised);
 }
 
 fn without(mut logged: Vec<SessionReport>, running: &[SessionReport]) -> Vec<SessionReport> {

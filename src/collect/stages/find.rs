@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::containers;
 use crate::agents::Agent;
 use crate::base::error::Warning;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::os::Pid;
+use crate::os::container;
 use crate::session::{Lookups, Query, Scope};
 use crate::supervisors::wolfpack::{self, Wolfpack};
 
@@ -50,6 +52,31 @@ pub fn sessions(
         findings.append(read_in_focus(scan, &others, request, focus));
     }
     findings
+}
+
+/// Adds the sessions that have no record where it was looked for. That takes a search of the process table, which a
+/// plain listing makes only if it has anyway, or if this machine runs containers.
+pub fn strays(
+    scan: &Scan,
+    agents: &[Box<dyn Agent>],
+    query: &Query,
+    request: &Request,
+    findings: &mut Findings,
+) {
+    let is_wanted = request.lookups.contains(Lookups::STRAYS)
+        || matches!(query.scope, Scope::Peers(..) | Scope::Above(_));
+    if matches!(query.scope, Scope::Caller)
+        || !(is_wanted
+            || scan.has_searched()
+            || container::has_runtime(scan.context.path_var("XDG_RUNTIME_DIR")))
+    {
+        return;
+    }
+    for agent in agents.iter().filter(|agent| query.admits(agent.spec().name)) {
+        let mut strays = agent.strays(scan, request, &findings.reports);
+        containers::cross(scan, &mut strays.reports);
+        findings.append(strays);
+    }
 }
 
 fn of_caller(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
@@ -102,7 +129,7 @@ pub fn keep_unreadable(findings: &mut Findings, last: &mut Vec<SessionReport>) {
 
 /// Where there are rows, their notes say this. It matters most where the answer is who is not here.
 pub fn warn_of_sandbox(scan: &Scan, scope: &Scope, findings: &mut Findings) {
-    if (matches!(scope, Scope::Peers(..)) || findings.reports.is_empty())
+    if (matches!(scope, Scope::Peers(..) | Scope::Ended(_)) || findings.reports.is_empty())
         && let Some(reason) = scan.sandbox()
     {
         let cause = format!("{reason}, so sessions that keep no record are missing");

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use crate::base::parallel;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::os::Pid;
-use crate::session::{Hosting, Key, Lookups, Parent};
+use crate::session::{Hosting, Key, Lookups, Parent, Status};
 
 /// What a walk up the process tree may end at.
 #[derive(Clone, Copy)]
@@ -118,5 +118,17 @@ pub fn name_parents(reports: &mut [SessionReport]) {
         if let Some(parent) = report.parent_key().and_then(|key| parents.get(&key)) {
             report.parent = Some(Arc::new(parent.clone()));
         }
+    }
+}
+
+/// A session is at work for as long as one of its sub-agents is, even if that is a row of its own.
+pub fn follow_subagents(reports: &mut [SessionReport]) {
+    let at_work = reports.iter().filter(|report| matches!(report.status, Status::Busy | Status::Waiting));
+    let parents: HashSet<_> = at_work.filter_map(|report| Some((report.parent_key()?, report.pid))).collect();
+    for report in reports
+        .iter_mut()
+        .filter(|report| report.status == Status::Idle && parents.contains(&(report.key, report.pid)))
+    {
+        (report.status, report.local.last_turn) = (Status::Busy, None);
     }
 }

@@ -1,6 +1,7 @@
 //! A file for each stage of a listing.
 
 pub mod caller;
+pub mod containers;
 pub mod departure;
 pub mod describe;
 pub mod ended;
@@ -10,6 +11,7 @@ pub mod health;
 pub mod launcher;
 pub mod lineage;
 pub mod overlap;
+pub mod unrecognised;
 pub mod usage;
 pub mod verify;
 pub mod whoami;

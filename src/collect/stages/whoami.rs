@@ -4,7 +4,7 @@ use crate::base::text;
 use crate::discover::{SessionReport, Variable, VariableSet};
 use crate::os::Pid;
 use crate::os::context::Context;
-use crate::session::{Hosting, Key};
+use crate::session::{Hosting, Key, Status};
 
 /// The `via` of an answer that no variable gave.
 pub const ANCESTOR: &str = "ancestor";
@@ -65,7 +65,13 @@ pub fn identify(reports: &[SessionReport], caller: &Caller<'_>) -> Result<Identi
     let by_variable = answers.max_by_key(|(rank, ..)| *rank).map(|(_, index, via)| (index, via));
     let is_subagent =
         |index: &usize| hosted.iter().any(|other| reports[*index].parent_key() == Some(reports[*other].key));
-    let by_ancestry = only(&hosted.iter().copied().filter(|index| !is_subagent(index)).collect::<Vec<_>>());
+    let own: Vec<_> = hosted.iter().copied().filter(|index| !is_subagent(index)).collect();
+    // Of the sessions in one server, only one that is at work can have started the caller.
+    let is_served_and_busy = |index: &usize| {
+        reports[*index].local.hosting == Hosting::Daemon && reports[*index].status == Status::Busy
+    };
+    let by_ancestry =
+        only(&own).or_else(|| only(&own.iter().copied().filter(is_served_and_busy).collect::<Vec<_>>()));
 
     let matches = matches.iter().flat_map(|(_, matches)| matches);
     let Some((index, via)) = by_variable.or(by_ancestry.map(|index| (index, ANCESTOR))) else {

@@ -80,7 +80,11 @@ impl Candidate {
         Arguments::new(self.program.words().skip(self.first_argument).collect(), self.spec.process.valued)
     }
 
-    fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
+    pub fn pid(&self) -> Pid {
+        self.program.pid
+    }
+
+    pub fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
         let pid = self.program.pid;
         let process = table.process(pid).found().filter(|process| process.state != RunState::Zombie)?;
         // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.

@@ -25,6 +25,8 @@ pub enum Screen {
     Animated,
     /// The agent draws in either case, or has no terminal of its own. Its format marks only calls that end at once.
     Unhelpful,
+    /// An editor asks for it, so only a command or an edit can be told to wait.
+    Remote,
     /// The agent approves every call by itself, or nobody is there to be asked.
     Headless,
 }
@@ -71,6 +73,13 @@ pub fn judge(
         _ if calls.clone().any(|call| call.gate == Gate::Doubtful) => Verdict::Doubtful,
         _ if signs.screen == Screen::Unhelpful || calls.all(|call| call.command.is_some()) => {
             Verdict::SeemsHeld
+        }
+        _ if signs.screen == Screen::Remote => {
+            if pending.iter().all(|call| !call.may_be_held() || !call.writes().is_empty()) {
+                Verdict::SeemsHeld
+            } else {
+                Verdict::Doubtful
+            }
         }
         _ if (signs.silence)().is_some_and(|silence| silence >= SILENCE) => Verdict::SeemsHeld,
         _ => Verdict::Doubtful,

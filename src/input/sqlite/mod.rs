@@ -105,6 +105,6 @@ fn fault(error: rusqlite::Error) -> Fault {
         Some(ErrorCode::OperationInterrupted) => budget::SPENT,
         Some(ErrorCode::TooBig) => Fault::TooLarge { limit: LONGEST_VALUE },
         Some(ErrorCode::SystemIoFailure) => Fault::Io("input/output error".to_owned()),
-        _ => Fault::Shape("its tables are not the expected ones"),
+        _ => Fault::Unrecognised,
     }
 }

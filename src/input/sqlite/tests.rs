@@ -113,7 +113,7 @@ fn only_the_named_tables_can_be_read() {
         "SELECT (SELECT token FROM credential) FROM note",
         "DELETE FROM note RETURNING text",
     ] {
-        assert_eq!(fixture.ask(sql), Err(Fault::Shape("its tables are not the expected ones")), "{sql}");
+        assert_eq!(fixture.ask(sql), Err(Fault::Unrecognised), "{sql}");
     }
 }
 

@@ -101,7 +101,8 @@ fn an_agent_is_named_only_in_its_folder() {
         fs::read_dir(Path::new(ROOT).join("src/agents")).unwrap().map(|entry| entry.unwrap().path());
     let names: Vec<_> =
         folders.filter(|path| path.is_dir()).map(|path| path.file_name().unwrap().to_owned()).collect();
-    let is_name = |word: &str| names.iter().any(|name| name.eq_ignore_ascii_case(word));
+    // One agent's name is also an ordinary word.
+    let is_name = |word: &str| word != "cursor" && names.iter().any(|name| name.eq_ignore_ascii_case(word));
     let mut faults = code();
     faults.retain(|(file, line)| {
         !MAY_NAME_AGENTS.iter().any(|place| file.starts_with(place))

@@ -1,6 +1,8 @@
 //! A session of every agent, each with as much to show as that agent can. A new agent joins them here.
 
-use super::{Claude, StandIn, World, ago, codex, gemini, iso, json, merged, more, opencode, pi, time, wrote};
+use super::{
+    Claude, StandIn, World, ago, codex, gemini, iso, json, merged, more, newer, opencode, pi, time, wrote,
+};
 
 pub struct Everyone {
     /// It waits, has a terminal and a transcript, and is the orchestrator's crew.
@@ -17,6 +19,7 @@ impl World {
         let mut others = vec![nested.process];
         others.extend([autohand, codex, gemini, opencode, pi].map(|start| start(self)));
         others.extend(more::everyone(self));
+        others.extend(newer::everyone(self));
         wolfpack(self);
         Everyone { claude, _others: others }
     }

@@ -6,6 +6,7 @@ mod everyone;
 pub mod gemini;
 pub mod kernel;
 pub mod more;
+pub mod newer;
 pub mod opencode;
 mod outcome;
 pub mod pi;

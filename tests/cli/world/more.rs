@@ -7,7 +7,7 @@ use super::{StandIn, Value, World, ago, iso, json, merged};
 pub const QWEN_TOKEN: &str = "token-that-must-stay-secret";
 
 /// Each agent with its data directory, executable, command line, and a file that it holds open.
-pub const PROCESS_ONLY: [(&str, &str, &str, &str, &str); 9] = [
+pub const PROCESS_ONLY: [(&str, &str, &str, &str, &str); 8] = [
     ("cursor", ".cursor", "node", "agent --use-system-ca /share/cursor-agent/versions/1/index.js", ""),
     ("amp", ".local/share/amp", "amp", "amp", ".cache/amp/logs/cli.log"),
     ("droid", ".factory", "droid", "droid exec hello", ""),
@@ -15,7 +15,6 @@ pub const PROCESS_ONLY: [(&str, &str, &str, &str, &str); 9] = [
     ("kiro", ".kiro", "kiro-cli", "kiro-cli chat", ""),
     ("goose", ".local/share/goose", "goose", "goose session", ".local/share/goose/sessions/sessions.db"),
     ("crush", ".local/share/crush", "crush", "crush -y", "shop/.crush/crush.db"),
-    ("cline", ".cline", ".cline", "cline", ""),
     ("aider", ".aider", "python3.12", "python /bin/aider", ""),
 ];
 

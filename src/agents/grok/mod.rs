@@ -1,0 +1,129 @@
+//! Grok Build, whose process holds `sessions/<directory>/<id>/events.jsonl` open for each of its sessions.
+
+mod folder;
+mod updates;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::agent::Agent;
+use crate::base::text;
+use crate::discover::recognition::{AgentProcess, Purpose, Rule};
+use crate::discover::waiting::Screen;
+use crate::discover::{
+    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, ended, processes, status,
+};
+use crate::input::file::{self, MIB};
+use crate::input::{Fault, json};
+use crate::os::{self, Pid};
+use crate::session::Status;
+use folder::{EVENTS, Folder, UPDATES};
+
+const HOME_VARIABLE: &str = "GROK_HOME";
+
+static SPEC: AgentSpec = AgentSpec {
+    name: "grok",
+    home: |context| context.location(HOME_VARIABLE, ".grok"),
+    variables: &[Variable::id("GROK_SESSION_ID")],
+    headless_flags: &["-p", "--single", "--prompt-file", "--prompt-json"],
+    row_marks: &[r#""sessionUpdate""#],
+    formats: &[&updates::FORMAT, &folder::STATE],
+    // Its utilities, and other programs of this name, hold no session's file.
+    process: Rule {
+        executables: &["grok", "grok-*"],
+        valued: &["-p", "--single", "-r", "--resume", "-m", "--model"],
+        servers: &["agent", "leader"],
+        ..Rule::NONE
+    },
+    ..AgentSpec::DEFAULT
+};
+
+pub struct Grok;
+
+impl Agent for Grok {
+    fn spec(&self) -> &'static AgentSpec {
+        &SPEC
+    }
+
+    fn running(&self, scan: &Scan, request: &Request) -> Findings {
+        let findings = processes::if_installed(&SPEC, scan, |_, findings| {
+            scan.processes(&SPEC, request)
+                .iter()
+                .flat_map(|found| sessions(scan, request, found, findings))
+                .collect()
+        });
+        findings.resumed_by(resume(scan))
+    }
+
+    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+        let mut findings = Findings::default();
+        let Some(home) = (SPEC.home)(scan.context) else { return findings };
+        let folders = ended::folders(&home.join("sessions"), 2, &mut findings);
+        ended::read_logs(
+            &SPEC,
+            &folders,
+            |name| name == UPDATES,
+            since,
+            &mut findings,
+            |log| {
+                let folder = log.parent().ok_or(Fault::Absent)?;
+                ended::report(&SPEC, request, folder::header(folder)?, Folder::new(scan, folder))
+            },
+        );
+        findings.resumed_by(resume(scan))
+    }
+}
+
+fn resume(scan: &Scan) -> Resume {
+    Resume::new("grok --resume {id}").with(scan.context, HOME_VARIABLE)
+}
+
+fn sessions(
+    scan: &Scan,
+    request: &Request,
+    found: &AgentProcess<'_>,
+    findings: &mut Findings,
+) -> Vec<SessionReport> {
+    let open = os::open_files(found.pid);
+    let mut folders: Vec<_> = open
+        .iter()
+        .filter(|file| file.path.ends_with(EVENTS))
+        .filter_map(|file| file.path.parent())
+        .collect();
+    folders.sort();
+    folders.dedup();
+    let mut base = SessionReport::of_process(SPEC.name, found.pid, found.process);
+    if found.purpose == Purpose::Server {
+        findings.daemons.push((found.pid, SPEC.name));
+        base = base.in_daemon();
+    }
+    let shown = folders
+        .first()
+        .filter(|_| folders.len() > 1)
+        .and_then(|folder| shown(folder.ancestors().nth(3)?, found.pid));
+    let session = |folder: &&Path| {
+        let mut report = base.clone();
+        report.identify(text::last_part(folder)?);
+        let header = findings.or_warn(folder, folder::header(folder)).unwrap_or_default();
+        (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
+        status::follow(scan, request, &mut report, Folder::new(scan, folder), Screen::Unhelpful, findings);
+        if found.arguments.has(SPEC.headless_flags) {
+            status::expect_turn(&mut report);
+        }
+        // A session that the terminal has left stays open, and is a row only while it is at work.
+        (shown.as_ref().is_none_or(|id| report.has_id(id)) || report.status != Status::Idle).then_some(report)
+    };
+    folders.iter().filter_map(session).collect()
+}
+
+/// The session that a terminal has opened last.
+fn shown(home: &Path, pid: Pid) -> Option<String> {
+    let contents = file::read(&home.join("active_sessions.json"), MIB).ok()?;
+    let entries = json::array(&contents.text).ok()?.into_iter().map(|entry| entry.object());
+    entries
+        .filter(|entry| entry.get("pid").pid() == Some(pid))
+        .max_by_key(|entry| entry.get("opened_at").time())?
+        .get("session_id")
+        .text()
+}

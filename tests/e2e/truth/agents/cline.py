@@ -1,0 +1,19 @@
+"""Cline."""
+
+from truth.description import Description, Dialog, in_log
+
+UNLOGGED = "not logged until the model answers"
+DESCRIPTION = Description(
+    agent="cline",
+    set_up=lambda test: test.use_cline(),
+    start="cline --auto-approve false",
+    resume="cline --auto-approve false --id {id}",
+    ready="Auto-approve all",
+    find_id=in_log(".cline/data/sessions/*/*.json", r'"session_?[iI]d": *"([^"]+)"'),
+    shell=Dialog(lambda command: ("run_commands", {"commands": [command]}), "[y] Approve", ("y",), ("Escape",)),
+    edit=Dialog(lambda path: ("editor", {"path": path, "new_text": "hi"}), "[y] Approve", ("y",)),
+    new="/clear",
+    quit="/exit",
+    patience=3,
+    declared={"thinking": UNLOGGED, "turn after an error": UNLOGGED, "new session": "only at its next prompt"},
+)
