@@ -17,13 +17,16 @@ const TYPES = {
     context_left: "float"
     context_tokens: "int"
     context_window: "int"
+    cost: "float"
     cpu_time: "duration"
     cwd: "string"
     description: "string"
+    duration: "duration"
     entrypoint: "string"
     error: "string"
     external_id: "string"
     failed: "int"
+    first_prompt: "string"
     freshness: "string"
     health: "string"
     host: "string"
@@ -36,6 +39,8 @@ const TYPES = {
     key: "string"
     kind: "string"
     last_reply: "string"
+    log-failed: "bool"
+    match: "string"
     memory: "filesize"
     message: "string"
     message_count: "int"
@@ -45,20 +50,27 @@ const TYPES = {
     note: "string"
     observed_at: "datetime"
     old_path: "string"
+    orphaned: "bool"
     overlap_paths: "list<string>"
     overlaps: "list<string>"
     parent: "string"
     parent_name: "string"
+    parent_pid: "int"
     path: "string"
     paths_written: "list<string>"
     peer: "string"
     peer_protocol: "int"
+    permission_mode: "string"
     phase: "string"
     pid: "int"
     ports: "list<string>"
     proc_start: "string"
     process: "string"
+    program: "string"
     project: "string"
+    pull_request: "string"
+    quota_resets_at: "datetime"
+    quota_used: "float"
     record: "string"
     repo: "string"
     reported_status: "string"
@@ -80,9 +92,12 @@ const TYPES = {
     status_age: "duration"
     status_updated_at: "datetime"
     statuses: "list<string>"
+    subagents: "list<string>"
     supervisor: "string"
     supervisor_id: "string"
     supervisor_name: "string"
+    text: "string"
+    time: "datetime"
     tmux: "string"
     tool: "string"
     total: "int"
@@ -211,6 +226,7 @@ def stream [command: string, flags: record] {
 #   squadrant sessions --status waiting --sort -status_age  # Those that wait for you, the longest first
 #   squadrant sessions --project . -o +branch  # This project's, in all its worktrees, with their branches
 #   squadrant sessions -o name,memory,ports --sort -memory  # Which one eats the memory, and which holds a port
+#   squadrant sessions --where 'memory>1G'  # A test of any column, printed or not
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
 #   squadrant sessions --project . --running --quiet  # Is any at work in this project?
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
@@ -223,9 +239,11 @@ export def "squadrant sessions" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -253,7 +271,9 @@ export def "squadrant sessions" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
+        "grep": (all-as-typed $grep (metadata $grep).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format
@@ -290,12 +310,13 @@ export def "squadrant summary" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -316,6 +337,7 @@ export def "squadrant summary" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
         "host": (all-as-typed $host (metadata $host).span)
         "host-timeout": $host_timeout
@@ -355,6 +377,7 @@ export extern "squadrant top" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -377,6 +400,7 @@ export extern "squadrant jump" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
 ]
 
@@ -386,10 +410,10 @@ export extern "squadrant jump" [
 #   squadrant whoami -o name,agent,via  # The session that this shell runs in, and how that is known
 #   squadrant whoami -o id --tsv --no-header  # Just its id
 export def "squadrant whoami" [
-    --pid: any@complete-line  # Answer for this process instead, by its ancestry alone: --pid "$(lsof -ti :3000)"
+    --pid: any@complete-line  # Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti :3000)"
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -435,12 +459,13 @@ export def "squadrant show" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -461,6 +486,7 @@ export def "squadrant show" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
         "host": (all-as-typed $host (metadata $host).span)
         "host-timeout": $host_timeout
@@ -495,9 +521,11 @@ export def "squadrant peers" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -523,7 +551,9 @@ export def "squadrant peers" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
+        "grep": (all-as-typed $grep (metadata $grep).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format
@@ -561,9 +591,10 @@ export def "squadrant changes" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -589,6 +620,7 @@ export def "squadrant changes" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
@@ -616,8 +648,9 @@ export def "squadrant changes" [
 #   squadrant worktrees -o branch,changes,ahead  # Just what each holds
 export def "squadrant worktrees" [
     --base: string@complete-line  # What the branches are to be merged into [default: the main tree's branch]
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -635,6 +668,7 @@ export def "squadrant worktrees" [
     let input = $in
     let flags = {
         "base": $base
+        "where": (all-as-typed $where (metadata $where).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format
@@ -654,13 +688,83 @@ export def "squadrant worktrees" [
     $input | call worktrees $flags [] (metadata $columns).span
 }
 
+# List the processes that sessions have started, and left behind
+#
+# Examples:
+#   squadrant processes  # What each session has running
+#   squadrant processes --orphaned -o pid,program,ports  # What ended sessions have left, with its ports
+export def "squadrant processes" [
+    --orphaned  # Only those whose session has ended
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "orphaned": $orphaned
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
+        "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call processes $flags [] (metadata $columns).span
+}
+
 # List the sessions that have ended, and how to resume them
 #
 # Examples:
 #   squadrant history --project . --since 30d  # What ran in this project in the last month
+#   squadrant history --grep 'cart bug'  # The session about the cart bug, however long ago
 #   squadrant history --limit 1 -o resume_command --tsv --no-header  # The line that resumes the latest one
 export def "squadrant history" [
-    --since: any@complete-line  # Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01
+    --since: any@complete-line  # Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01 [default: 7d, or with --grep any time]
     --limit (-n): int  # Only the first N
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -669,12 +773,14 @@ export def "squadrant history" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -700,7 +806,9 @@ export def "squadrant history" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
+        "grep": (all-as-typed $grep (metadata $grep).span)
         "host": (all-as-typed $host (metadata $host).span)
         "host-timeout": $host_timeout
         "remote-program": $remote_program
@@ -723,6 +831,85 @@ export def "squadrant history" [
     $input | call history $flags [] (metadata $columns).span
 }
 
+# Print what was said: prompts, replies and calls
+#
+# Examples:
+#   squadrant log fix-login  # One session's conversation
+#   squadrant log --since 2h --kind reply  # Everybody's replies of the last two hours
+#   squadrant log --since today --where failed=true  # The commands that failed today
+export def "squadrant log" [
+    ...selector: any@complete-line  # The sessions, running or ended [default: all that pass the filters]
+    --kind: any@complete-line  # Only these kinds of rows
+    --since: any@complete-line  # Only what was said since then [default: 1d, or with a selector or --grep any time]
+    --limit (-n): int  # Only the last N rows
+    --follow (-f)  # Go on printing what is said
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only these healths
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "kind": (all-as-typed $kind (metadata $kind).span)
+        "since": $since
+        "limit": $limit
+        "follow": $follow
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
+        "stale-after": $stale_after
+        "grep": (all-as-typed $grep (metadata $grep).span)
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call log $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
+}
+
 # Print an event whenever a session starts, changes or ends
 #
 # Examples:
@@ -739,12 +926,13 @@ export def "squadrant watch" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -768,6 +956,7 @@ export def "squadrant watch" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
         "host": (all-as-typed $host (metadata $host).span)
         "host-timeout": $host_timeout
@@ -810,12 +999,13 @@ export def "squadrant wait" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -844,6 +1034,7 @@ export def "squadrant wait" [
         "agent": (all-as-typed $agent (metadata $agent).span)
         "live-only": $live_only
         "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
         "stale-after": $stale_after
         "host": (all-as-typed $host (metadata $host).span)
         "host-timeout": $host_timeout
@@ -881,8 +1072,9 @@ export def "squadrant guard" [
     --yes  # Report the same, but exit 0 and stop nothing
     --hook: string@complete-line  # Read this agent's hook input, and answer in its protocol
     --print-config  # With --hook, print the settings that install it
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -904,6 +1096,7 @@ export def "squadrant guard" [
         "yes": $yes
         "hook": $hook
         "print-config": $print_config
+        "where": (all-as-typed $where (metadata $where).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format
@@ -926,8 +1119,9 @@ export def "squadrant guard" [
 # Examples:
 #   squadrant sources  # Why is a session not listed?
 export def "squadrant sources" [
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -944,6 +1138,7 @@ export def "squadrant sources" [
 ] {
     let input = $in
     let flags = {
+        "where": (all-as-typed $where (metadata $where).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format
@@ -968,8 +1163,9 @@ export def "squadrant sources" [
 # Examples:
 #   squadrant columns  # What -o and --sort take
 export def "squadrant columns" [
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -986,6 +1182,7 @@ export def "squadrant columns" [
 ] {
     let input = $in
     let flags = {
+        "where": (all-as-typed $where (metadata $where).span)
         "columns": (all-as-typed $columns (metadata $columns).span)
         "long": $long
         "format": $format

@@ -20,6 +20,9 @@ use crate::input::{Fault, git_index, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
 use crate::output::template::Template;
+use crate::session::Session;
+use crate::session::column::SESSION_COLUMNS;
+use crate::session::condition::Condition;
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
 
@@ -132,6 +135,17 @@ pub fn json(bytes: &[u8]) {
 /// A template.
 pub fn template(bytes: &[u8]) {
     let _ = Template::parse(&String::from_utf8_lossy(bytes));
+}
+
+/// A test of `--where`.
+pub fn condition(bytes: &[u8]) {
+    let parsed = Condition::parse(
+        &String::from_utf8_lossy(bytes),
+        SESSION_COLUMNS,
+        jiff::Timestamp::UNIX_EPOCH,
+        &jiff::tz::TimeZone::UTC,
+    );
+    let _ = parsed.map(|condition| condition.holds(&Session::default()));
 }
 
 /// The masker, which may only replace parts of a text, and must find a key wherever one is added.

@@ -59,7 +59,9 @@ def main() -> None:
         own = {"CLAUDE_PID": str(peers[0]["pid"])}
         contenders = [
             Contender("squadrant whoami", [SQUADRANT, "whoami"], 1, lambda text: "session-0" in text, variables=own),
-            Contender("git status", ["/usr/bin/git", "--no-optional-locks", "status", "-s"], 1, lambda text: FILE in text),
+            Contender(
+                "git status", ["/usr/bin/git", "--no-optional-locks", "status", "-s"], 1, lambda text: FILE in text
+            ),
             hook("a command that writes nothing", "Bash", {"command": "cargo test 2>&1 | tail -20"}, ""),
             hook("an edit of a clean file", "Edit", {"file_path": "clean.rs"}, ""),
             hook("an edit of a peer's file", "Edit", {"file_path": FILE}, FILE),

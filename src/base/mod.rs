@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod error;
 pub mod parallel;
+pub mod progress;
 pub mod quote;
 pub mod rescan;
 pub mod secret;

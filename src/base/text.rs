@@ -55,6 +55,19 @@ pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
     (!cleaned.is_empty()).then_some(cleaned)
 }
 
+/// Like [`clean`], but whole, and with its lines and their indentation.
+pub fn clean_lines(raw: &str) -> String {
+    let visible = |part: &str| Visible(part.chars().peekable()).collect::<String>();
+    let line = |line: &str| {
+        if is_plain(line) {
+            line.to_owned()
+        } else {
+            line.split('\t').map(visible).collect::<Vec<_>>().join("\t")
+        }
+    };
+    secret::mask(&raw.lines().map(line).collect::<Vec<_>>().join("\n")).into_owned()
+}
+
 /// At most `limit` characters, the last being an ellipsis if any were cut.
 pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().nth(limit).is_none() {

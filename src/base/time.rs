@@ -15,6 +15,10 @@ pub fn from_millis(millis: i64) -> Option<Timestamp> {
     Timestamp::from_millisecond(millis).ok().filter(|_| (0..LAST_MILLISECOND).contains(&millis))
 }
 
+pub fn from_seconds(seconds: i64) -> Option<Timestamp> {
+    from_millis(seconds.checked_mul(1000)?)
+}
+
 pub fn from_rfc3339(text: &str) -> Option<Timestamp> {
     from_millis(text.parse::<Timestamp>().ok()?.as_millisecond())
 }

@@ -46,7 +46,7 @@ pub struct Args {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let (style, selection) =
         (args.output.style(run)?, args.output.select(CHANGE_COLUMNS, Group::Standard, &args.sorting)?);
-    let (query, resolver) = (args.filters.query(run.context)?, &mut PathResolver::default());
+    let (query, resolver) = (args.filters.query_for_other_rows(run.context)?, &mut PathResolver::default());
     let paths: Vec<_> = args
         .paths
         .iter()
@@ -85,6 +85,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if args.mine {
         keep_own(&mut rows, run);
     }
+    args.filters.conditions.keep(&mut rows, CHANGE_COLUMNS, run.context)?;
     selection.order.sort(&mut rows);
     if let Some(count) = args.tally.answer(rows.len()) {
         return Ok(count);

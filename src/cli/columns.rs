@@ -1,5 +1,6 @@
 //! `columns`.
 
+use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
@@ -10,6 +11,8 @@ use crate::session::column::{COLUMN_COLUMNS, SESSION_COLUMNS};
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
+    conditions: Conditions,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     sorting: Sorting,
@@ -18,13 +21,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    if let Some(answer) = args.tally.answer(SESSION_COLUMNS.len()) {
-        return Ok(answer);
+    let mut rows = SESSION_COLUMNS.iter().map(|column| column.heading).collect();
+    args.conditions.keep(&mut rows, COLUMN_COLUMNS, run.context)?;
+    match args.tally.answer(rows.len()) {
+        Some(count) => Ok(count),
+        None => args.output.answer(run, rows, COLUMN_COLUMNS, &args.sorting),
     }
-    args.output.answer(
-        run,
-        SESSION_COLUMNS.iter().map(|column| column.heading).collect(),
-        COLUMN_COLUMNS,
-        &args.sorting,
-    )
 }

@@ -10,6 +10,8 @@ use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect;
 use crate::os::context::Context;
+use crate::session::column::{Column, SESSION_COLUMNS};
+use crate::session::condition::Condition;
 use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter};
 
 #[derive(clap::Args)]
@@ -38,7 +40,51 @@ pub struct Filters {
     #[arg(long)]
     running: bool,
     #[command(flatten)]
+    pub conditions: Conditions,
+    #[command(flatten)]
     staleness: Staleness,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct Conditions {
+    /// Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    #[arg(long = "where", id = "where", value_name = "TEST")]
+    typed: Vec<String>,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Filters")]
+pub struct Search {
+    /// Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub grep: Vec<String>,
+}
+
+impl Conditions {
+    pub fn on<T>(
+        &self,
+        columns: impl IntoIterator<Item = &'static Column<T>>,
+        context: &Context,
+    ) -> Result<Vec<Condition<T>>, Error> {
+        let columns: Vec<_> = columns.into_iter().filter(|_| !self.typed.is_empty()).collect();
+        self.typed
+            .iter()
+            .map(|typed| Condition::parse(typed, &columns, (context.clock)(), &context.time_zone()))
+            .collect()
+    }
+
+    /// Keeps the rows that pass.
+    pub fn keep<T>(
+        &self,
+        rows: &mut Vec<T>,
+        columns: &'static [Column<T>],
+        context: &Context,
+    ) -> Result<(), Error> {
+        let conditions = self.on(columns, context)?;
+        rows.retain(|row| conditions.iter().all(|condition| condition.holds(row)));
+        Ok(())
+    }
 }
 
 #[derive(clap::Args)]
@@ -67,6 +113,13 @@ pub fn age(moment: &Moment, context: &Context, flag: &str) -> Result<SignedDurat
 impl Filters {
     /// A query for the sessions that pass, to which a command adds its scope, columns and order.
     pub fn query(&self, context: &Context) -> Result<Query, Error> {
+        let mut query = self.query_for_other_rows(context)?;
+        query.filter.conditions = self.conditions.on(SESSION_COLUMNS.iter().copied(), context)?;
+        Ok(query)
+    }
+
+    /// The same for a command whose rows, which `--where` tests, are no sessions.
+    pub fn query_for_other_rows(&self, context: &Context) -> Result<Query, Error> {
         let directory = |path: &PathBuf| context.absolute(path).map_err(|error| error.blame("cwd"));
         let mut filter = Filter {
             directories: self.cwd.iter().map(directory).collect::<Result<_, _>>()?,
@@ -75,6 +128,7 @@ impl Filters {
             healths: flatten(&self.health),
             agents: self.agent.iter().flat_map(|piece| text::items(piece)).map(String::from).collect(),
             running: self.running,
+            ..Filter::default()
         };
         if self.live_only {
             filter.healths.push(Health::Live);

@@ -7,8 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::name::NAME;
 use super::run::{Answer, Run};
 use super::{
-    changes, columns, completions, guard, help, history, jump, man, peers, sessions, show, sources, summary,
-    top, wait, watch, whoami, worktrees,
+    changes, columns, completions, guard, help, history, jump, log, man, peers, processes, sessions, show,
+    sources, summary, top, wait, watch, whoami, worktrees,
 };
 use crate::base::error::Error;
 
@@ -47,8 +47,12 @@ pub enum Command {
     Changes(changes::Args),
     /// List this repository's working trees, and the work in each
     Worktrees(worktrees::Args),
+    /// List the processes that sessions have started, and left behind
+    Processes(processes::Args),
     /// List the sessions that have ended, and how to resume them
     History(history::Args),
+    /// Print what was said: prompts, replies and calls
+    Log(log::Args),
     /// Print an event whenever a session starts, changes or ends
     Watch(watch::Args),
     /// Block until sessions reach a status or end, then print them
@@ -109,7 +113,8 @@ impl Command {
         match self {
             Self::Sessions(_) | Self::Whoami(_) | Self::Show(_) | Self::Peers(_) => true,
             Self::Summary(_) | Self::History(_) | Self::Sources(_) | Self::Columns(_) => true,
-            Self::Changes(_) | Self::Worktrees(_) => true,
+            Self::Changes(_) | Self::Worktrees(_) | Self::Processes(_) => true,
+            Self::Log(args) => args.is_question(),
             Self::Guard(args) => args.is_question(),
             _ => false,
         }
@@ -130,6 +135,8 @@ impl Command {
             Self::Watch(args) => watch::run(&args, run),
             Self::Wait(args) => wait::run(&args, run),
             Self::Guard(args) => guard::run(&args, run),
+            Self::Log(args) => log::run(&args, run),
+            Self::Processes(args) => processes::run(&args, run),
             Self::Sources(args) => sources::run(&args, run),
             Self::Columns(args) => columns::run(&args, run),
             Self::Completions(args) => Ok(completions::run(&args, whole(run.program))),

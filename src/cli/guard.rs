@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
@@ -42,6 +43,8 @@ pub struct Args {
     /// With --hook, print the settings that install it
     #[arg(long, requires = "hook", conflicts_with_all = ["tier", "fail_on", "yes"])]
     print_config: bool,
+    #[command(flatten)]
+    conditions: Conditions,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -84,6 +87,7 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     }
     let exit = if args.fails(&findings) { Exit::Conflict } else { Exit::Done };
     let is_clear = findings.is_empty();
+    args.conditions.keep(&mut findings, FINDING_COLUMNS, run.context)?;
     let answer = args.output.answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
     if is_clear && answer.style.format == Format::Table {
         (run.tell)(if warnings.is_empty() && doubts.is_empty() {

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 
 use super::name::NAME;
+use crate::collect::log::LOG_COLUMNS;
+use crate::collect::processes::PROCESS_COLUMNS;
 use crate::guard::finding::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 use crate::session::summary::SUMMARY_COLUMNS;
@@ -19,6 +21,7 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("sessions", "Those that wait for you, the longest first", "sessions --status waiting --sort -status_age"),
     ("sessions", "This project's, in all its worktrees, with their branches", "sessions --project . -o +branch"),
     ("sessions", "Which one eats the memory, and which holds a port", "sessions -o name,memory,ports --sort -memory"),
+    ("sessions", "A test of any column, printed or not", "sessions --where 'memory>1G'"),
     ("sessions", "Chosen columns, for a script", "sessions --running -o name,pid,cwd --json"),
     ("sessions", "Is any at work in this project?", "sessions --project . --running --quiet"),
     ("sessions", "A line of your own for each", "sessions --template '{name} is {status} in {cwd:sh}'"),
@@ -42,8 +45,14 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("changes", "What Codex has left in any worktree", "changes --repo --agent codex"),
     ("worktrees", "Which have unfinished work, and which overlap", "worktrees"),
     ("worktrees", "Just what each holds", "worktrees -o branch,changes,ahead"),
+    ("processes", "What each session has running", "processes"),
+    ("processes", "What ended sessions have left, with its ports", "processes --orphaned -o pid,program,ports"),
     ("history", "What ran in this project in the last month", "history --project . --since 30d"),
+    ("history", "The session about the cart bug, however long ago", "history --grep 'cart bug'"),
     ("history", "The line that resumes the latest one", "history --limit 1 -o resume_command --tsv --no-header"),
+    ("log", "One session's conversation", "log fix-login"),
+    ("log", "Everybody's replies of the last two hours", "log --since 2h --kind reply"),
+    ("log", "The commands that failed today", "log --since today --where failed=true"),
     ("watch", "A line whenever a session starts or stops waiting", "watch --status waiting"),
     ("watch", "Only when one needs you, or is done", "watch --on waiting,finished,failed --template '{name}: {transition}'"),
     ("watch", "Events in this working tree, as JSON", "watch --peers --json"),
@@ -93,6 +102,8 @@ pub fn columns(command: &str) -> Vec<Heading> {
         "columns" => headings(COLUMN_COLUMNS),
         "changes" => headings(CHANGE_COLUMNS),
         "worktrees" => headings(TREE_COLUMNS),
+        "log" => headings(LOG_COLUMNS),
+        "processes" => headings(PROCESS_COLUMNS),
         "guard" => headings(FINDING_COLUMNS),
         "whoami" => [headings(SESSION_COLUMNS.iter().copied()), vec![VIA.heading]].concat(),
         _ => headings(SESSION_COLUMNS.iter().copied()),

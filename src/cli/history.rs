@@ -2,9 +2,11 @@
 
 use jiff::SignedDuration;
 
+use super::filters::Search;
 use super::filters::{self, Filters};
 use super::hosts::Machines;
 use super::output::{Output, Sorting};
+use super::selectors::{EVER, WEEK};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::base::error::Error;
@@ -17,14 +19,16 @@ use crate::session::{Query, Scope};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01
-    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = time::parse_moment)]
-    since: Moment,
+    /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01 [default: 7d, or with --grep any time]
+    #[arg(long, value_name = "TIME", value_parser = time::parse_moment)]
+    since: Option<Moment>,
     /// Only the first N
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
     filters: Filters,
+    #[command(flatten)]
+    search: Search,
     #[command(flatten)]
     machines: Machines,
     #[command(flatten)]
@@ -37,17 +41,22 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let since = filters::age(&args.since, run.context, "since")?;
+    let usual = if args.search.grep.is_empty() { WEEK } else { EVER };
+    let since = args.since.map_or(Ok(usual), |since| filters::age(&since, run.context, "since"))?;
     let is_table = style.format == Format::Table;
     let mut selection = args.output.select_sessions(Group::Standard, &args.sorting)?;
     if !args.output.long {
         selection.add_defaults(&[column::INSTRUCTION, column::RESUME_COMMAND]);
     }
     args.machines.add_column(&mut selection);
+    if !args.search.grep.is_empty() {
+        selection.add(column::MATCH);
+    }
     selection.order.0.push((column::UPDATED_AT, true));
     let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
     let mut query = Query { scope: Scope::Ended(since), ..args.machines.query(&args.filters, run.context)? };
+    query.filter.texts.clone_from(&args.search.grep);
     if !args.tally.is_asked() {
         query.order = Some(selection.order);
         query.columns = match &beside_table {
@@ -72,7 +81,9 @@ fn remark(listing: &Listing, query: &Query, since: SignedDuration) -> String {
     // Other agents, and other hosts, leave out what the filters do without counting it.
     let all_were_counted =
         listing.filter.agents.is_empty() && (query.is_local() || listing.filter.is_empty());
-    if listing.filtered.is_empty() && all_were_counted {
+    if since == EVER {
+        "no ended session matches".to_owned()
+    } else if listing.filtered.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {
         format!("no ended session of the last {period} matches the filters")

@@ -41,7 +41,7 @@ impl Machines {
         }
     }
 
-    fn hosts(&self, context: &Context) -> Result<Option<Hosts>, Error> {
+    pub fn hosts(&self, context: &Context) -> Result<Option<Hosts>, Error> {
         if self.host.is_empty() {
             return Ok(None);
         }

@@ -53,6 +53,10 @@ impl Presentation {
         Ok(Self { style, selection, shape, is_tree: arrangement.tree })
     }
 
+    pub fn add(&mut self, column: &'static Column<Session>) {
+        self.selection.add(column);
+    }
+
     pub fn is_table(&self) -> bool {
         self.style.format == Format::Table
     }

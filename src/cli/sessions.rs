@@ -1,6 +1,7 @@
 //! `sessions`, and any other list of the sessions in a scope.
 
 use super::filters::Filters;
+use super::filters::Search;
 use super::hosts::Machines;
 use super::output::{Arrangement, Output};
 use super::presentation::Presentation;
@@ -9,6 +10,7 @@ use super::{Answer, Run};
 use crate::agents;
 use crate::base::error::Error;
 use crate::collect::Listing;
+use crate::session::column;
 use crate::session::column::Group;
 use crate::session::{Filter, Health, Query, Scope};
 
@@ -27,6 +29,8 @@ pub struct Args {
 pub struct List {
     #[command(flatten)]
     filters: Filters,
+    #[command(flatten)]
+    search: Search,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -49,8 +53,12 @@ pub fn list(
     nothing: &str,
     run: &mut Run<'_>,
 ) -> Result<Answer, Error> {
-    let presentation = Presentation::new(&args.output, &args.arrangement, machines, group, false, run)?;
+    let mut presentation = Presentation::new(&args.output, &args.arrangement, machines, group, false, run)?;
     let mut query = Query { scope, ..machines.query(&args.filters, run.context)? };
+    query.filter.texts.clone_from(&args.search.grep);
+    if !query.filter.texts.is_empty() {
+        presentation.add(column::MATCH);
+    }
     if !args.tally.is_asked() {
         query.columns = presentation.columns();
         query.order = Some(presentation.order().clone());

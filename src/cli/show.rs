@@ -3,10 +3,10 @@
 use super::filters::Filters;
 use super::hosts::Machines;
 use super::output::{Output, Sorting};
-use super::{Answer, Run};
+use super::{Answer, Run, selectors};
 use crate::base::error::{Error, Exit};
+use crate::session::Query;
 use crate::session::column::Group;
-use crate::session::{Query, Scope};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,13 +24,8 @@ pub struct Args {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args.output.select_sessions(Group::Long, &Sorting::default())?.columns;
-    let scope = Scope::Selected(vec![args.selector.clone()]);
-    let listing = run.list(&Query {
-        scope,
-        columns: columns.clone(),
-        ..args.machines.query(&args.filters, run.context)?
-    })?;
-    let session = listing.select(&args.selector)?;
+    let query = Query { columns: columns.clone(), ..args.machines.query(&args.filters, run.context)? };
+    let (session, _) = selectors::find(&args.selector, &query, run)?;
     let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
-    Ok(Answer { exit, ..Answer::row(session.clone(), columns, style) })
+    Ok(Answer { exit, ..Answer::row(session, columns, style) })
 }

@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 
+use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
@@ -15,6 +16,8 @@ use crate::session::{Query, Scope, SourceState};
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
+    conditions: Conditions,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     sorting: Sorting,
@@ -25,9 +28,6 @@ pub struct Args {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     // Without a supervisor's column, its files would not be read.
     let mut listing = run.list(&Query { columns: vec![column::SUPERVISOR], ..Query::default() })?;
-    if let Some(answer) = args.tally.answer(listing.sources.len()) {
-        return Ok(answer);
-    }
     // What is not understood shows in the logs, whether or not a session runs.
     let past = Collector::once(
         run.context,
@@ -45,6 +45,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         if let Some(source) = listing.sources.iter_mut().find(|source| source.name == agent.spec().name) {
             source.note = source.note.take().or_else(|| agent.explain_missing(run.context, &listed));
         }
+    }
+    args.conditions.keep(&mut listing.sources, SOURCE_COLUMNS, run.context)?;
+    if let Some(answer) = args.tally.answer(listing.sources.len()) {
+        return Ok(answer);
     }
     args.output.answer(run, listing.sources, SOURCE_COLUMNS, &args.sorting)
 }

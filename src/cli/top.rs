@@ -9,7 +9,7 @@ use super::run::{Answer, Run};
 use crate::base::error::Error;
 use crate::collect::Collector;
 use crate::session::column::{Group, SESSION_COLUMNS};
-use crate::session::{Health, Selection};
+use crate::session::{Health, Lookups, Selection};
 use crate::top::{self, Settings};
 
 #[derive(clap::Args)]
@@ -55,6 +55,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     };
     query.filter.running |= !query.filter.healths.contains(&Health::Dead);
     query.columns = top::columns(&settings);
+    query.also.lookups |= Lookups::WHOLE_REPLY;
 
     let mut collector = Collector::following(run.context);
     let listing = collector.list(&query);

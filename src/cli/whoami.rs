@@ -6,14 +6,17 @@ use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::collect::ANCESTOR;
+use crate::collect::{Collector, processes};
 use crate::os::Pid;
+use crate::session::Session;
 use crate::session::column::{Group, SESSION_COLUMNS, VIA};
 use crate::session::{Query, Scope};
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Answer for this process instead, by its ancestry alone: --pid "$(lsof -ti :3000)"
+    /// Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti :3000)"
     #[arg(long, value_name = "PID", num_args = 1.., value_parser = pids)]
     pid: Vec<Pids>,
     #[command(flatten)]
@@ -45,6 +48,23 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
     }
     let mut listing = run.list(&query)?;
+    let mut via = ANCESTOR;
+    if let Scope::Above(pids) = &query.scope
+        && listing.sessions.is_empty()
+    {
+        let everyone = Query { scope: Scope::All, ..query.clone() };
+        let running: Vec<_> = Collector::once(run.context, &everyone)
+            .sessions
+            .into_iter()
+            .filter(Session::is_running)
+            .collect();
+        let owners = processes::find(run.context, &everyone, &running, Some(pids))
+            .into_iter()
+            .map(|row| Arc::unwrap_or_clone(row.session));
+        (listing.sessions, via) =
+            (owners.filter(|session| session.id.is_some() || session.pid.is_some()).collect(), "environment");
+        listing.sessions.dedup_by_key(|session| session.key);
+    }
     if listing.sessions.len() > 1 {
         let named = listing.sessions.iter().map(|session| format!("{} ({})", session.label(), session.key));
         let message =
@@ -56,7 +76,8 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         .pop()
         .ok_or_else(|| Error::new(Exit::NotFound, listing.tried.unwrap_or_default()))?;
     if !args.pid.is_empty() {
-        session.via = Some(ANCESTOR.into());
+        session.via = Some(via.into());
     }
-    Ok(Answer::row(session, columns, style))
+    let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
+    Ok(Answer { exit, ..Answer::row(session, columns, style) })
 }

@@ -1,6 +1,7 @@
 //! `worktrees`.
 
 use super::changes::this_tree;
+use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::run::{Answer, Run};
 use super::tally::Tally;
@@ -21,6 +22,8 @@ pub struct Args {
     /// What the branches are to be merged into [default: the main tree's branch]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    #[command(flatten)]
+    conditions: Conditions,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -72,6 +75,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     }
     worktrees::add_overlaps(&mut trees);
     trees.sort_by(worktrees::by_urgency);
+    args.conditions.keep(&mut trees, TREE_COLUMNS, run.context)?;
     selection.order.sort(&mut trees);
 
     Ok(match (args.tally.answer(trees.len()), &selection.added) {

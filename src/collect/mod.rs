@@ -2,9 +2,11 @@
 
 mod collector;
 mod listing;
+pub mod log;
 mod pacer;
 mod pipeline;
 mod place;
+pub mod processes;
 pub mod remote;
 mod stages;
 

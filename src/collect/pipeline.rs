@@ -7,7 +7,8 @@ use super::place::PathResolver;
 use super::stages::departure::{self, Answered};
 use super::stages::usage::{self, UsageMeter};
 use super::stages::{
-    caller, containers, describe, ended, find, finish, launcher, lineage, overlap, unrecognised, verify,
+    caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search, unrecognised,
+    verify,
 };
 use crate::agents::Agent;
 use crate::discover::{Findings, Request, Scan, SessionReport};
@@ -89,6 +90,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
             || state.answered.contains_key(&report.key)
     };
     let mut wanted: Vec<_> = reports.iter_mut().filter(is_wanted).collect();
+    search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
     state.meter.measure(request.lookups, &mut wanted, &boundaries);
     describe::all(scan, &request, &mut state.resolver, &mut wanted, &mut warnings);
     let transcripts =

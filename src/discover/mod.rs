@@ -28,4 +28,4 @@ pub use request::Request;
 pub use resume::Resume;
 pub use scan::{Caches, Scan};
 pub use spec::AgentSpec;
-pub use variable::{Variable, VariableSet};
+pub use variable::{Holds, Variable, VariableSet};

@@ -10,11 +10,15 @@ use super::folders::Folders;
 use super::recognition::{self, AgentProcess, Candidate, Launchers};
 use super::request::Request;
 use super::spec::AgentSpec;
+use crate::base::cache::Cache;
 use crate::base::parallel::lock;
+use crate::input::Fault;
 use crate::input::settings::Settings;
 use crate::os::context::Context;
 use crate::os::{self, Pid, Scanner, Table};
 use crate::session::Key;
+use crate::transcript::Transcript;
+use crate::transcript::account::Account;
 use crate::transcript::{Format, LogFile, TailCache};
 
 /// What is remembered from one listing to the next.
@@ -26,6 +30,8 @@ pub struct Caches {
     pub settings: Arc<Settings>,
     /// When each session's pending command was last seen to run.
     pub commands_seen: Mutex<HashMap<Key, Timestamp>>,
+    /// Each transcript's account, as of its last write.
+    accounts: Cache<Key, Option<(Option<Timestamp>, Account)>>,
     by_executable: Mutex<Scanner>,
     by_name: Mutex<Scanner>,
     launchers: Mutex<Launchers>,
@@ -79,6 +85,25 @@ impl<'a> Scan<'a> {
 
     pub fn log(&self, path: &Path, format: &'static Format) -> LogFile {
         LogFile::new(path, format, self.caches.tails.clone())
+    }
+
+    /// It takes the whole transcript, so a later listing has it again only if that has been written.
+    pub fn account(&self, session: Key, transcript: &dyn Transcript) -> Result<Account, Fault> {
+        if self.caches.tails.is_none() {
+            return Account::of(transcript);
+        }
+        self.caches.accounts.with(
+            session,
+            || None,
+            |kept| {
+                // A database's newest rows are not in its file, so its time says nothing.
+                let written = transcript.plain_files().and(transcript.last_write());
+                if written.is_none() || kept.as_ref().is_none_or(|(then, _)| *then != written) {
+                    *kept = Some((written, Account::of(transcript)?));
+                }
+                Ok(kept.clone().unwrap_or_default().1)
+            },
+        )
     }
 
     pub fn has_searched(&self) -> bool {

@@ -7,17 +7,29 @@ use crate::os::context::Context;
 /// A variable that an agent or supervisor sets for its children.
 pub struct Variable {
     pub name: &'static str,
+    pub holds: Holds,
     /// Whether this value names this session.
     pub names: fn(&str, &SessionReport) -> bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    Id,
+    Pid,
+    Other,
+}
+
 impl Variable {
     pub const fn pid(name: &'static str) -> Self {
-        Self { name, names: |pid, report| report.pid.is_some() && report.pid == Pid::parse(pid) }
+        Self {
+            name,
+            holds: Holds::Pid,
+            names: |pid, report| report.pid.is_some() && report.pid == Pid::parse(pid),
+        }
     }
 
     pub const fn id(name: &'static str) -> Self {
-        Self { name, names: |id, report| report.has_id(id) }
+        Self { name, holds: Holds::Id, names: |id, report| report.has_id(id) }
     }
 }
 

@@ -14,6 +14,9 @@ const FIRST_CHUNK: u64 = 16 << 10;
 /// A larger buffer costs more to map than it saves in calls.
 const FULL_CHUNK: u64 = 64 << 10;
 
+/// No line may be longer, so that a log of any size is read in bounded memory.
+const LONGEST: u64 = 64 * MIB;
+
 /// The first line, cut at 1 MiB.
 pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
     let mut line = Vec::new();
@@ -24,9 +27,12 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
 /// Visits the lines before `end`, oldest first, until `visit` breaks.
 pub fn forwards(file: &File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Fault> {
     let (mut reader, mut line) = (BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end)), Vec::new());
-    while reader.read_until(b'\n', &mut line)? > 0
-        && visit(line.strip_suffix(b"\n").unwrap_or(&line)).is_continue()
-    {
+    while (&mut reader).take(LONGEST).read_until(b'\n', &mut line)? > 0 {
+        if line.len() as u64 == LONGEST {
+            return Err(Fault::TooLarge { limit: LONGEST });
+        } else if visit(line.strip_suffix(b"\n").unwrap_or(&line)).is_break() {
+            break;
+        }
         line.clear();
     }
     Ok(())
@@ -82,6 +88,9 @@ pub fn scan(
     let mut buffer = Vec::new();
     loop {
         let start = end.saturating_sub(chunk).max(floor);
+        if end - start > 2 * LONGEST {
+            return Err(io::Error::other("a line is longer than the limit of 64 MiB"));
+        }
         let size = (end - start) as usize;
         if buffer.len() < size {
             // The old one goes first, as both can be huge.

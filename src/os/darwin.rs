@@ -62,13 +62,22 @@ pub fn was_locked(open_flags: u32) -> bool {
     open_flags & WAS_LOCKED != 0
 }
 
-/// The arguments in a `KERN_PROCARGS2` reply: their count, the executable, padding, then each of them.
-/// The environment follows them, and is not looked at.
+/// The count of arguments in a `KERN_PROCARGS2` reply, and the strings that follow the executable and its padding.
+fn strings(reply: &[u8]) -> (usize, impl Iterator<Item = &[u8]>) {
+    let (count, rest) = reply.split_first_chunk().unwrap_or((&[0; 4], &[]));
+    let words = rest.split(|byte| *byte == 0).skip(1).skip_while(|word| word.is_empty());
+    (u32::from_ne_bytes(*count) as usize, words)
+}
+
 pub fn arguments(reply: &[u8]) -> Vec<OsString> {
-    let Some((count, strings)) = reply.split_first_chunk() else { return Vec::new() };
-    let words = strings.split(|byte| *byte == 0).skip(1).skip_while(|word| word.is_empty());
-    let arguments = words.take(u32::from_ne_bytes(*count) as usize).filter(|word| !word.is_empty());
-    arguments.map(|word| OsStr::from_bytes(word).to_owned()).collect()
+    let (count, words) = strings(reply);
+    words.take(count).filter(|word| !word.is_empty()).map(|word| OsStr::from_bytes(word).to_owned()).collect()
+}
+
+/// The `NAME=value` texts that follow the arguments.
+pub fn environment(reply: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let (count, words) = strings(reply);
+    words.skip(count)
 }
 
 /// The text in a fixed-size C buffer.
@@ -118,5 +127,11 @@ mod tests {
         assert_eq!(arguments(&reply), ["node", "gemini"]);
         assert!(arguments(b"\x01").is_empty());
         assert_eq!(c_text(*b"/tmp\0junk"), "/tmp");
+    }
+
+    #[test]
+    fn the_environment_begins_after_the_last_argument() {
+        let reply = [&3_u32.to_ne_bytes()[..], b"/bin/env\0\0\0env\0\0A=argument\0A=variable"].concat();
+        assert_eq!(environment(&reply).collect::<Vec<_>>(), [b"A=variable"]);
     }
 }

@@ -204,3 +204,11 @@ pub fn widen_output_pipe() {
 pub fn as_on_disk(path: PathBuf) -> PathBuf {
     path
 }
+
+/// The values that a process of this user has for these variables. All others are dropped unparsed.
+pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
+    let mut block = Vec::with_capacity(8 << 10);
+    let file = is_mine(pid).then(|| File::open(format!("/proc/{pid}/environ")).ok()).flatten();
+    let _ = file.map(|file| file.take(4 << 20).read_to_end(&mut block));
+    unix::pick_variables(block.split(|byte| *byte == 0), names)
+}

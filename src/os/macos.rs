@@ -125,10 +125,22 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
     if !is_wanted(name.to_str()?) {
         return None;
     }
+    Some(Program { pid, arguments: darwin::arguments(&start_strings(pid)?) })
+}
+
+/// The values that a process of this user has for these variables. All others are dropped unparsed.
+pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
+    let reply = is_mine(pid).then(|| start_strings(pid)).flatten().unwrap_or_default();
+    unix::pick_variables(darwin::environment(&reply), names)
+}
+
+/// The arguments and the environment that a process was started with.
+fn start_strings(pid: Pid) -> Option<Vec<u8>> {
     let mut query = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.get()];
     let mut reply = vec![0; sysctl(&mut query, None)?];
     let size = sysctl(&mut query, Some(&mut reply))?;
-    Some(Program { pid, arguments: darwin::arguments(reply.get(..size)?) })
+    reply.truncate(size);
+    Some(reply)
 }
 
 /// Here a pipe has no size to set.

@@ -10,7 +10,7 @@ use crate::session::Session;
 use crate::session::column::{self, Column, Fit};
 
 static FIRST: &[&Column<Session>] = &[column::NAME, column::AGENT, column::UPDATED_AT, column::PROJECT];
-static LAST: &[&Column<Session>] = &[column::INSTRUCTION, column::NOTE, column::RESUME_COMMAND];
+static LAST: &[&Column<Session>] = &[column::FIRST_PROMPT, column::NOTE, column::RESUME_COMMAND];
 
 /// The columns that it reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
@@ -53,7 +53,7 @@ fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) 
         _ if column == column::PROJECT => {
             grid::Column { yields: Yield::Late(1), cells: cells(overview::place), ..plain }
         }
-        _ if column == column::INSTRUCTION => grid::Column { fit: Fit::Cut(24), ..plain },
+        _ if column == column::FIRST_PROMPT => grid::Column { fit: Fit::Cut(24), ..plain },
         _ => plain,
     }
 }

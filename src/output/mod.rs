@@ -1,5 +1,6 @@
 //! Writes rows, with a file for each format.
 
+pub mod conversation;
 mod delimited;
 pub mod event;
 mod fill;
@@ -8,6 +9,7 @@ pub mod history;
 pub mod json;
 pub mod layout;
 pub mod overview;
+pub mod processes;
 pub mod sentence;
 mod style;
 pub mod table;

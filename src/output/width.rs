@@ -54,6 +54,20 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
+/// Wraps each line by itself, under its own indentation.
+pub fn wrap_lines(text: &str, width: usize) -> Vec<String> {
+    let wrapped = |line: &str| {
+        let line = line.replace('\t', "    ");
+        let indent = (line.len() - line.trim_start_matches(' ').len()).min(width / 2);
+        if of(&line) <= width {
+            vec![line]
+        } else {
+            wrap(&line, width - indent).iter().map(|part| format!("{:indent$}{part}", "")).collect()
+        }
+    };
+    text.lines().flat_map(wrapped).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

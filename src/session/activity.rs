@@ -23,9 +23,16 @@ pub struct Activity {
     pub message_count: Option<i64>,
     pub paths_written: Option<Vec<PathBuf>>,
     pub claims: Option<Vec<PathBuf>>,
+    pub first_prompt: Option<String>,
+    pub cost: Option<f64>,
+    pub quota_used: Option<f64>,
+    pub quota_resets_at: Option<Timestamp>,
+    pub permission_mode: Option<String>,
+    pub subagents: Option<Vec<String>>,
+    pub pull_request: Option<String>,
+    /// For `top`: all of `last_reply`, with its lines.
+    pub whole_reply: Option<String>,
 
-    /// For the guard: all of `paths_written`, resolved and not clamped.
-    pub writes: Vec<Write>,
     /// For the guard: all of `claims`, resolved and not clamped.
     pub claimed: Option<Vec<PathBuf>>,
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::condition::Condition;
+use super::key::Key;
 use super::{Health, Session, Status};
 use crate::base::text::equal_in_any_case;
 use crate::base::vocabulary::Vocabulary;
@@ -52,6 +54,11 @@ pub struct Filter {
     pub healths: Vec<Health>,
     pub agents: Vec<String>,
     pub running: bool,
+    /// Just this session.
+    pub key: Option<Key>,
+    pub conditions: Vec<Condition<Session>>,
+    /// The texts of `--grep`.
+    pub texts: Vec<String>,
 }
 
 impl Filter {
@@ -60,7 +67,10 @@ impl Filter {
             StatusFilter::Is(status) => *status == session.status,
             StatusFilter::Failed => session.error().is_some(),
         };
-        self.may_accept(session) && any(&self.statuses, has)
+        self.may_accept(session)
+            && (self.texts.is_empty() || session.excerpt.is_some())
+            && any(&self.statuses, has)
+            && self.conditions.iter().all(|condition| condition.holds(session))
     }
 
     /// Whether a session passes, as far as that can be told before its log is read for its error.
@@ -76,6 +86,7 @@ impl Filter {
             }
         };
         (!self.running || session.is_running())
+            && self.key.is_none_or(|key| key == session.key)
             && self.admits(&session.agent)
             && any(&self.statuses, |wanted| {
                 [StatusFilter::Is(session.status), StatusFilter::Failed].contains(wanted)
@@ -89,8 +100,17 @@ impl Filter {
 
     /// Whether it lets everything pass.
     pub fn is_empty(&self) -> bool {
-        let Self { projects, directories, statuses, healths, agents, running } = self;
-        projects.len() + directories.len() + statuses.len() + healths.len() + agents.len() == 0 && !running
+        let Self { projects, directories, statuses, healths, agents, running, conditions, texts, key } = self;
+        projects.len()
+            + directories.len()
+            + statuses.len()
+            + healths.len()
+            + agents.len()
+            + conditions.len()
+            + texts.len()
+            == 0
+            && !running
+            && key.is_none()
     }
 
     pub fn admits(&self, agent: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod activity;
 pub mod column;
+pub mod condition;
 pub mod event;
 mod filter;
 mod hosts;

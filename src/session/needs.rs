@@ -31,6 +31,9 @@ bitflags::bitflags! {
         const SUBAGENTS = 1 << 12;
         /// The processes that have no record, of an agent that is otherwise listed by its records.
         const STRAYS = 1 << 13;
+        /// The excerpt that a search has found.
+        const MATCH = 1 << 14;
+        const WHOLE_REPLY = 1 << 15;
     }
 }
 
@@ -56,6 +59,14 @@ bitflags::bitflags! {
         const WRITES = 1 << 11;
         /// What the source says of its work, without any log.
         const RECORD = 1 << 12;
+        const QUOTA = 1 << 14;
+        const MODE = 1 << 15;
+        /// The first prompt, which is read from the start.
+        const FIRST = 1 << 16;
+        /// What takes the whole log: the use of each request, the cost and the pull requests.
+        const ACCOUNT = 1 << 17;
+        /// The ids by which a turn is taken back.
+        const REWINDS = 1 << 18;
         /// The sub-agents that still run.
         const SUBAGENTS = 1 << 13;
     }
@@ -71,7 +82,8 @@ impl Fields {
         .union(Self::CONTEXT)
         .union(Self::WRITES);
     /// All that ends up in a session's activity.
-    pub const ACTIVITY: Self = Self::all().difference(Self::SINCE.union(Self::TITLE).union(Self::SETTING));
+    pub const ACTIVITY: Self =
+        Self::all().difference(Self::SINCE.union(Self::TITLE).union(Self::SETTING).union(Self::REWINDS));
 }
 
 /// What a column or a query takes.

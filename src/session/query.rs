@@ -87,6 +87,9 @@ impl Query {
         if self.filter.statuses.contains(&StatusFilter::Failed) {
             needs.fields |= Fields::STATUS;
         }
+        if !self.filter.texts.is_empty() {
+            needs = needs | column::MATCH.heading.needs | column::NAME.heading.needs;
+        }
         if !self.filter.healths.is_empty() {
             needs.lookups |= Lookups::SIGNALS;
         }
@@ -94,6 +97,7 @@ impl Query {
         self.columns
             .iter()
             .chain(sorted_by)
+            .chain(self.filter.conditions.iter().map(|condition| &condition.column))
             .fold(needs, |needs, column| needs | column.heading.needs)
             .completed()
     }

@@ -62,6 +62,8 @@ pub struct Session {
     pub uid: Option<u32>,
     pub record: Option<PathBuf>,
     pub resume_command: Option<ShellLine>,
+    /// The column `match`.
+    pub excerpt: Option<String>,
 
     pub parent: Option<Arc<Parent>>,
     pub checkout: Option<Arc<Checkout>>,

@@ -73,7 +73,11 @@ impl<T> Selection<T> {
     }
 }
 
-fn find<T>(available: &[&'static Column<T>], name: &str, flag: &str) -> Result<&'static Column<T>, Error> {
+pub fn find<T>(
+    available: &[&'static Column<T>],
+    name: &str,
+    flag: &str,
+) -> Result<&'static Column<T>, Error> {
     let found = available.iter().find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
     found.copied().ok_or_else(|| {
         let valid: Vec<_> = available.iter().map(|column| column.heading.name).collect();

@@ -177,3 +177,23 @@ pub fn call(activity: &Activity) -> Option<String> {
         (tool, command) => tool.clone().or_else(|| command.clone()),
     }
 }
+
+/// Says so if the session is close to the end of its context or of its quota.
+pub fn limit(session: &Session) -> Option<String> {
+    let activity = session.activity.as_ref()?;
+    let context = activity
+        .context_left
+        .filter(|left| *left <= 15.0)
+        .map(|left| format!("{left:.0}% of its context is left"));
+    let quota = activity.quota_used.filter(|used| *used >= 85.0).map(|used| {
+        let wait = activity
+            .quota_resets_at
+            .zip(session.observed_at)
+            .map(|(resets, now)| resets.duration_since(now).as_secs());
+        format!(
+            "{used:.0}% of its quota is used{}",
+            wait.map(|wait| format!(", for another {}", time::brief(wait))).unwrap_or_default()
+        )
+    });
+    [context, quota].into_iter().flatten().reduce(|context, quota| format!("{context}; {quota}"))
+}

@@ -56,6 +56,7 @@ fn interact(context: &Context, mut state: State, mut feed: Feed) -> io::Result<(
     let mut screen = Screen::open()?;
     loop {
         let area = Screen::area();
+        state.width = area.width.into();
         state.set_page(draw::page(area));
         screen.show(draw::frame(&state, area))?;
         let effect = match feed.next() {

@@ -5,6 +5,7 @@ use super::settings::Settings;
 use super::urgency::{self, Urgency};
 use crate::collect::Listing;
 use crate::output::overview;
+use crate::output::width;
 use crate::session::{Key, Order, Session};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,6 +14,8 @@ pub enum Mode {
     Browsing,
     Filtering,
     Help,
+    /// The chosen session's last reply, from this line on.
+    Reading(usize),
 }
 
 /// What one listing has found.
@@ -42,6 +45,8 @@ pub struct State {
     /// An index into the settings' orders.
     pub order: usize,
     pub is_reversed: bool,
+    /// The screen's.
+    pub width: usize,
     /// The indexes of the sessions that pass the filter.
     rows: Vec<usize>,
     /// The chosen row, and its session.
@@ -73,6 +78,17 @@ impl State {
 
     pub fn chosen(&self) -> Option<&Session> {
         self.rows.get(self.cursor).map(|index| &self.all()[*index])
+    }
+
+    /// The lines of the chosen session's last reply. Another host sends only its end.
+    pub fn reply(&self) -> Vec<String> {
+        let activity = self.chosen().and_then(|session| session.activity.as_ref());
+        let reply =
+            activity.and_then(|activity| activity.whole_reply.as_ref().or(activity.last_reply.as_ref()));
+        width::wrap_lines(
+            reply.map_or("It has not replied yet.", String::as_str),
+            self.width.saturating_sub(3).max(10),
+        )
     }
 
     pub fn cursor(&self) -> usize {

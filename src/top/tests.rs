@@ -76,6 +76,7 @@ fn snapshot(sessions: Vec<Session>) -> Snapshot {
 
 fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
     let area = Rect::new(0, 0, width, height);
+    state.width = area.width.into();
     state.set_page(draw::page(area));
     draw::frame(state, area)
 }
@@ -118,7 +119,7 @@ fn sixty_columns_say_who_needs_what_and_where() {
            when the tests pass
   wrote    src/login.rs, new\\nline
 
-  enter jump  / filter  s sort  ? help  q quit          1/5
+  enter jump  space read  / filter  s sort  ? help  q quit
 ";
     assert_eq!(screen(&mut state(&[], cast()), 60, 15), expected);
 }
@@ -226,4 +227,23 @@ fn every_size_and_mode_can_be_drawn_without_colour() {
             assert!(cells.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
         }
     }
+}
+
+#[test]
+fn space_shows_the_whole_reply_and_a_near_limit_is_named() {
+    let reply = (1..=30).map(|line| format!("line {line}\n")).collect();
+    let activity = Activity {
+        whole_reply: Some(reply),
+        quota_used: Some(93.0),
+        subagents: Some(vec!["find the bug".into()]),
+        ..Activity::default()
+    };
+    let mut state = state(&[], vec![session("cart", Status::Idle, 5, activity)]);
+    let details = screen(&mut state, 60, 15);
+    assert!(details.contains("93% of its quota is used") && details.contains("find the bug"), "{details}");
+    press(&mut state, " j");
+    let reading = screen(&mut state, 60, 15);
+    assert!(reading.contains("line 2\n") && !reading.contains("line 1\n"), "{reading}");
+    press(&mut state, "G");
+    assert!(screen(&mut state, 60, 15).contains("line 30"));
 }

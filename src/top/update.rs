@@ -56,6 +56,7 @@ pub fn key(state: &mut State, key: KeyEvent) -> Option<Effect> {
         Mode::Browsing => return browse(state, code),
         Mode::Filtering => edit_filter(state, code),
         Mode::Help => state.mode = Mode::Browsing,
+        Mode::Reading(line) => state.mode = scroll(line, code, state),
     }
     None
 }
@@ -66,6 +67,7 @@ fn browse(state: &mut State, code: KeyCode) -> Option<Effect> {
         KeyCode::Esc if !state.filter.is_empty() => set_filter(state, String::new()),
         KeyCode::Char('q') | KeyCode::Esc => return Some(Effect::Quit),
         KeyCode::Char('/') => state.mode = Mode::Filtering,
+        KeyCode::Char(' ') => state.mode = Mode::Reading(0),
         KeyCode::Char('?') => state.mode = Mode::Help,
         KeyCode::Char('s') => {
             state.order = (state.order + 1) % state.settings.orders.len().max(1);
@@ -83,6 +85,20 @@ fn browse(state: &mut State, code: KeyCode) -> Option<Effect> {
         code => step(state, code),
     }
     None
+}
+
+/// Any key that doesn't scroll goes back to the table.
+fn scroll(line: usize, code: KeyCode, state: &State) -> Mode {
+    let line = match code {
+        KeyCode::Up | KeyCode::Char('k') => line.saturating_sub(1),
+        KeyCode::Down | KeyCode::Char('j') => line + 1,
+        KeyCode::PageUp => line.saturating_sub(state.page()),
+        KeyCode::PageDown => line + state.page(),
+        KeyCode::Home | KeyCode::Char('g') => 0,
+        KeyCode::End | KeyCode::Char('G') => usize::MAX,
+        _ => return Mode::Browsing,
+    };
+    Mode::Reading(line.min(state.reply().len().saturating_sub(state.page())))
 }
 
 fn edit_filter(state: &mut State, code: KeyCode) {

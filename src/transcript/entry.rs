@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::call::{Call, Gate};
 use crate::base::text;
+use crate::input::json::Object;
 use crate::input::json::{self, Json};
 
 /// What one line of a log says.
@@ -53,6 +54,23 @@ pub enum Entry {
         tokens: Option<i64>,
         message: Option<String>,
     },
+    /// The conversation was summed up, which left this many tokens.
+    Compacted(Option<i64>),
+    /// What one request took. A reply that is logged again has the same id, and the last counts.
+    Usage {
+        id: Option<String>,
+        tokens: i64,
+        cost: Option<f64>,
+    },
+    /// The dollars that the whole session has cost so far.
+    Cost(f64),
+    /// The rate-limit windows: the percentage that is used of each, and when it resets.
+    Quota(Vec<(f64, Timestamp)>),
+    Mode(String),
+    PullRequest(String),
+    /// The line's own id, by which a later one may go back to it.
+    Id(String),
+    Rewind(Rewind),
     /// These messages have left the context.
     Forgot(Vec<String>),
     Total(i64),
@@ -63,6 +81,15 @@ pub enum Entry {
         directory: Option<PathBuf>,
         approvals: Gate,
     },
+}
+
+/// How a line takes earlier turns back.
+pub enum Rewind {
+    /// It follows the line with this id, so any turn in between is gone.
+    After(String),
+    /// The line with this id is gone, with all that came after it.
+    From(String),
+    Turns(usize),
 }
 
 /// A prompt or a reply.
@@ -138,6 +165,18 @@ impl Entry {
     /// The entry for a reply, unless it is blank.
     pub fn reply(text: &str) -> Option<Self> {
         Message::new(text).map(Self::Reply)
+    }
+
+    /// The sum of the counts in these fields, unless it has none of them.
+    pub fn usage(
+        id: Option<String>,
+        counts: &Object<'_>,
+        fields: &[&str],
+        cost: Option<f64>,
+    ) -> Option<Self> {
+        let tokens =
+            fields.iter().filter_map(|field| counts.get(field).count()).reduce(i64::saturating_add)?;
+        Some(Self::Usage { id, tokens, cost })
     }
 
     /// A failed request counts no tokens, and says nothing about the context.

@@ -97,6 +97,7 @@ impl Fold {
             Entry::Turn(mark, _) => matches!(mark, Mark::Began),
             // A newer line can forget the message that has answered.
             Entry::Forgot(_)
+            | Entry::Compacted(_)
             | Entry::Context { message: Some(_), .. }
             | Entry::Context { tokens: None, .. } => true,
             _ => false,
@@ -145,7 +146,7 @@ impl Fold {
             Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
             Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => self.add_write(path, time),
             Entry::Context { message: Some(message), .. } if self.forgotten.contains(message) => {}
-            Entry::Context { tokens, .. } if self.answers(Fields::CONTEXT) => {
+            Entry::Context { tokens, .. } | Entry::Compacted(tokens) if self.answers(Fields::CONTEXT) => {
                 self.summary.context_tokens = *tokens
             }
             Entry::Prompt(message) | Entry::Queued(message) if self.answers(Fields::PROMPT) => {
@@ -156,8 +157,13 @@ impl Fold {
                 self.summary.prompt.get_or_insert_with(|| text.clone());
             }
             Entry::Reply(message) if self.answers(Fields::REPLY) => {
-                self.summary.reply = text::clean_end(&message.text)
+                self.summary.reply = text::clean_end(&message.text);
+                self.summary.whole_reply = Some(message.text.as_str().into());
             }
+            Entry::Quota(windows) if self.answers(Fields::QUOTA) => {
+                self.summary.quota = Some(windows.clone())
+            }
+            Entry::Mode(mode) if self.answers(Fields::MODE) => self.summary.mode = Some(mode.clone()),
             Entry::Model(name) if self.answers(Fields::MODEL) => self.summary.model = Some(name.clone()),
             Entry::Total(tokens) if self.answers(Fields::TOTAL) => self.summary.total_tokens = Some(*tokens),
             Entry::Window(tokens) if self.answers(Fields::WINDOW) => {

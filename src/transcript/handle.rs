@@ -1,7 +1,7 @@
 //! The handle to a session's conversation, wherever the agent keeps it.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -26,6 +26,14 @@ pub trait Transcript: Send + Sync {
     /// The transcripts of those of its sub-agents that are no sessions, and were active at or after `since`.
     fn subagents(&self, _since: Timestamp) -> Vec<Box<dyn Transcript>> {
         Vec::new()
+    }
+
+    /// The files whose bytes hold all its text as JSON, so that a search can rule it out quickly.
+    fn plain_files(&self) -> Option<Vec<PathBuf>> {
+        self.path()
+            .extension()
+            .is_some_and(|extension| extension == "jsonl")
+            .then(|| vec![self.path().to_owned()])
     }
 
     /// When the session last wrote anything down.

@@ -3,11 +3,14 @@
 //! A [`Format`] parses a line of a log into entries. A [`Transcript`] gives the entries of one session in either
 //! direction, and the fold makes a [`LogSummary`] of the newest ones.
 
+pub mod account;
 mod call;
+pub mod conversation;
 mod document;
 mod entry;
 mod fold;
 mod format;
+pub mod grep;
 mod handle;
 mod log_file;
 mod period;
@@ -17,7 +20,7 @@ mod tail;
 
 pub use call::{Call, Gate, ToolKind, Tools};
 pub use document::Document;
-pub use entry::{Entry, Line, Mark, Outcome, texts};
+pub use entry::{Entry, Line, Mark, Outcome, Rewind, texts};
 pub use fold::{Fold, MAX_WRITES};
 pub use format::{Format, first_row, last_text};
 pub use handle::{Direction, Transcript, Visit};

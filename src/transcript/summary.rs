@@ -1,6 +1,7 @@
 //! Where a session stands, by its log.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -35,6 +36,10 @@ pub struct LogSummary {
     pub prompt: Option<String>,
     pub prompted: Option<Timestamp>,
     pub reply: Option<String>,
+    /// Not safe to show.
+    pub whole_reply: Option<Arc<str>>,
+    pub quota: Option<Vec<(f64, Timestamp)>>,
+    pub mode: Option<String>,
     pub model: Option<String>,
     pub context_tokens: Option<i64>,
     pub context_window: Option<i64>,
@@ -86,6 +91,9 @@ impl LogSummary {
         fill(&mut self.approvals, &other.approvals);
         fill(&mut self.prompt, &other.prompt);
         fill(&mut self.reply, &other.reply);
+        fill(&mut self.whole_reply, &other.whole_reply);
+        fill(&mut self.quota, &other.quota);
+        fill(&mut self.mode, &other.mode);
         fill(&mut self.model, &other.model);
         fill(&mut self.context_tokens, &other.context_tokens);
         fill(&mut self.context_window, &other.context_window);

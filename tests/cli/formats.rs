@@ -9,7 +9,8 @@ freshness,reported_status,started_at,updated_at,status_updated_at,kind,entrypoin
 socket_mode,is_self,parent,parent_name,supervisor,role,key";
 const OTHERS: &str = "phase,instruction,command,paths_written,claims,repo,worktree,branch,model,context_tokens,total_tokens,\
 context_left,message_count,tty,tmux,proc_start,supervisor_id,supervisor_name,external_id,record,host,observed_at,\
-asking,tool,last_reply,error,context_window,inferred,memory,cpu_time,ports,resume_command";
+asking,tool,last_reply,error,context_window,inferred,memory,cpu_time,ports,resume_command,\
+first_prompt,match,cost,quota_used,quota_resets_at,permission_mode,subagents,pull_request";
 
 #[test]
 fn the_columns_and_their_order_are_fixed() {

@@ -154,6 +154,7 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(answer, int):
             self.fail(answer)
             return
+        self.server.answers += 1
         call, text = (None, answer) if isinstance(answer, str) else (answer, "")
         events = api(call, text, step.tokens if step else TOKENS, uuid.uuid4().hex)
         body = "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
@@ -171,6 +172,7 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps: dict[str, Step] = {}
         self.heard: list[str] = []
+        self.answers = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, *_: object) -> None:

@@ -28,7 +28,11 @@ class Changes(AgentTest):
         expected = {("by-hand", None, False)}
         for agent, (command, ready, shell, script, tool, path) in agents.items():
             pane = self.open_pane(command, ready)
-            calls = [(tool, {path: str(self.project / f"{agent}.tool"), "content": "x"}) if tool else (shell, {script: patch})]
+            calls = [
+                (tool, {path: str(self.project / f"{agent}.tool"), "content": "x"})
+                if tool
+                else (shell, {script: patch})
+            ]
             calls += [(shell, {script: text}) for text in (f"echo x >{agent}.failed; false", f"sh {generate} {agent}")]
             for call in calls:
                 step = self.reach(self.play(pane, call))

@@ -104,7 +104,9 @@ class Editors(Served):
         def approve():
             asked = agent.take(lambda message: message.get("method") == "session/request_permission")
             once = next(option["optionId"] for option in asked["params"]["options"] if option["kind"] == "allow_once")
-            agent.send({"jsonrpc": "2.0", "id": asked["id"], "result": {"outcome": {"outcome": "selected", "optionId": once}}})
+            agent.send(
+                {"jsonrpc": "2.0", "id": asked["id"], "result": {"outcome": {"outcome": "selected", "optionId": once}}}
+            )
 
         def say(text):
             agent.post("session/prompt", sessionId=session, prompt=[{"type": "text", "text": text}])

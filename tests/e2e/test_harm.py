@@ -37,7 +37,9 @@ class Harm(SealedTest):
         self.wrote(self.stand_in("own", pid=os.getpid()), OWN)
         lines = (Path(__file__).parent / "harm_commands.txt").read_text().splitlines()
         commands = [line.replace("⏎", "\n") for line in lines if not line.startswith("#")]
-        verdicts = {command: self.call(self.program, "guard", "--yes", "--csv", "--command", command) for command in commands}
+        verdicts = {
+            command: self.call(self.program, "guard", "--yes", "--csv", "--command", command) for command in commands
+        }
         self.sh("cp -a code pristine", cwd=self.home)
         wrong, harmful = [], 0
         for command, verdict in verdicts.items():

@@ -105,7 +105,7 @@ class Promises(SealedTest):
             "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git push; pkill x'",
             "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
             "__complete words squadrant show ''", "summary", "--count", "--template '{name:sh}'", "wait --any --timeout 1 || true",
-            "watch --on ended | true", "guard --hook gemini --print-config",
+            "watch --on ended | true", "log", "history --grep cart", "--where 'memory>1'", "guard --hook gemini --print-config",
             *(f"guard --hook {agent}" for agent in ("codex", "gemini", "qwen", "copilot")),
         ]:  # fmt: skip
             with self.subTest(arguments):
@@ -115,18 +115,41 @@ class Promises(SealedTest):
                 for name, rest in calls:
                     self.check_call(name, rest)
 
+    def test_just_two_commands_read_an_environment(self):
+        self.arrange_every_source()
+        detached = int(self.sh("CLAUDE_CODE_SESSION_ID=gone KEY=hunter2 sleep 600 >/dev/null 2>&1 & echo $!"))
+        for arguments in ("processes --long", f"whoami --pid {detached} || true"):
+            calls = self.trace(arguments)
+            self.assertEqual({name for name, _ in calls} - set(ALLOWED.split()), set())
+            self.assertIn(f'"/proc/{detached}/environ"', str(calls))
+            self.assertNotIn("hunter2", str([rest for name, rest in calls if name == "write"]))
+            for name, rest in calls:
+                self.check_call(name, rest.replace('/environ"', '"'))
+
     def test_its_git_only_reads(self):
-        self.sh("echo old >a && git add a && git commit -qm a && git worktree add -q ../linked && touch -d yesterday ../linked/a")
+        self.sh(
+            "echo old >a && git add a && git commit -qm a && git worktree add -q ../linked && touch -d yesterday ../linked/a"
+        )
         self.wrote(self.stand_in("peer"), ["a", "b"])
         self.sh(f"git config core.fsmonitor 'touch {self.home}/ran'")
-        for arguments in ("changes --repo", "worktrees", "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'"):
+        for arguments in (
+            "changes --repo",
+            "worktrees",
+            "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'",
+        ):
             calls = self.trace(arguments)
             started = {Path(rest.split('"')[1]).name for name, rest in calls if name == "execve"}
             self.assertEqual(started, {"squadrant", "git"})
             self.assertFalse([call for call in calls if re.match("unlink|rename|mkdir|link|flock|connect", call[0])])
-            self.assertFalse([rest for name, rest in calls if re.search("O_CREAT|O_WRONLY", rest) and "/dev/null" not in rest])
+            self.assertFalse(
+                [rest for name, rest in calls if re.search("O_CREAT|O_WRONLY", rest) and "/dev/null" not in rest]
+            )
         self.assertFalse((self.home / "ran").exists())
-        hook = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "cargo test | tail; git log"}}
+        hook = {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "cargo test | tail; git log"},
+        }
         calls = self.trace("guard --hook claude", json.dumps(hook))
         self.assertFalse([rest for name, rest in calls[1:] if name == "execve" or ".claude" in rest])
 

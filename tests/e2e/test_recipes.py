@@ -1,8 +1,11 @@
 """Runs the recipes as the docs have them."""
 
+import json
 import os
 import re
 import subprocess
+import time
+import uuid
 
 from agents import AgentTest
 
@@ -136,3 +139,30 @@ class Recipes(AgentTest):
         self.stand_in("user", cwd=str(self.project.parent / "used"))
         self.sh(self.recipe("Remove the clean") + "true")
         self.assertEqual(sorted(path.name for path in self.project.parent.iterdir()), ["dirty", "shop", "used"])
+
+    def said(self, project, prompt, reply, tokens):
+        """An ended session of Claude's."""
+        cwd, session = self.project.parent / project, str(uuid.uuid4())
+        cwd.mkdir(exist_ok=True)
+        common = {"cwd": str(cwd), "sessionId": session, "timestamp": time.strftime("%FT%TZ", time.gmtime())}
+        answer = {"id": "m", "content": [{"type": "text", "text": reply}], "usage": {"output_tokens": tokens}}
+        rows = [{"type": "user", "message": {"content": prompt}}, {"type": "assistant", "message": answer}]
+        text = "".join(json.dumps(common | row, separators=(",", ":")) + "\n" for row in rows)
+        self.write(f".claude/projects/p/{session}.jsonl", text)
+        return session
+
+    def test_away_search_and_tokens(self):
+        cart = self.said("shop", "the Cart bug", "I did NOT run the migrations", 30)
+        self.said("shop", "the login", "It works", 12)
+        self.said("=api", "the index", "Rebuilt", 5)
+        self.stand_in("asks", "waiting")
+        self.assertRegex(self.sh(self.recipe("What happened")), r"(?s)I did NOT run the migrations.*asks +claude")
+        self.sh(self.recipe("The week's tokens"))
+        self.assertEqual((self.project / "tokens.csv").read_text(), '"project","tokens"\n"\'=api",5\n"shop",42\n')
+
+        self.write("fake/claude", '#!/bin/sh\necho "resumed $2"\n').chmod(0o755)
+        self.add_to_path(self.home / "fake")
+        script = self.write("search.sh", self.recipe("Search, preview"))
+        pane = self.open_pane(f"sh {script} 'cart bug'", "I did NOT run")
+        self.keys(pane, "Enter")
+        self.see(pane, f"resumed {cart}")

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::base::{text, time};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
+use crate::transcript::Rewind;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, after, has, texts};
 
 pub const TOOLS: Tools = Tools {
@@ -19,10 +20,11 @@ pub const TOOLS: Tools = Tools {
 };
 
 /// What an assistant's row answers.
-const OF_REPLIES: Fields = Fields::TURN.union(Fields::REPLY).union(Fields::MODEL).union(Fields::CONTEXT);
+const OF_REPLIES: Fields =
+    Fields::TURN.union(Fields::REPLY).union(Fields::MODEL).union(Fields::CONTEXT).union(Fields::QUOTA);
 
 pub const OWN: Format = Format {
-    gives: OF_REPLIES.union(Fields::PROMPT).union(Fields::WRITES),
+    gives: OF_REPLIES.union(Fields::PROMPT).union(Fields::WRITES).union(Fields::MODE),
     parse: |line, wanted| parse(line, wanted, false),
 };
 
@@ -36,6 +38,24 @@ const NOT_TYPED: &[&str] = &[
 const INTERRUPTED: &str = "[Request interrupted";
 
 fn parse(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
+    let mut parsed = parse_row(line, wanted, is_subagent);
+    if wanted.contains(Fields::REWINDS) {
+        let id = |name: &[u8]| {
+            Some(up_to_quote(&line[memchr::memmem::rfind(line, name)? + name.len()..])?.into_owned())
+        };
+        let begins_turn = parsed.entries.iter().any(|entry| matches!(entry, Entry::Turn(Mark::Began, _)));
+        parsed.entries.extend(
+            begins_turn
+                .then(|| id(br#""parentUuid":""#))
+                .flatten()
+                .map(|parent| Entry::Rewind(Rewind::After(parent))),
+        );
+        parsed.entries.extend(id(br#""uuid":""#).map(Entry::Id));
+    }
+    parsed
+}
+
+fn parse_row(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
     if line.starts_with(br#"{"type":"api-request"#) {
         return Line::default();
     }
@@ -46,6 +66,9 @@ fn parse(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
         && has!(line, r#""user""#)
         || wanted.intersects(OF_REPLIES) && has!(line, r#""assistant""#)
         || wanted.contains(Fields::WRITES) && (has!(line, r#""tool_use""#) || file_result(line).is_some())
+        || wanted.contains(Fields::MODE) && has!(line, r#""permissionMode""#)
+        || wanted.contains(Fields::ACCOUNT)
+            && (has!(line, r#""usage""#) || has!(line, r#""cost-state""#) || has!(line, r#""pr-link""#))
         || wanted.contains(Fields::CALLS) && has!(line, r#""call-started""#)
         || wanted.contains(Fields::CONTEXT) && has!(line, r#""compact_boundary""#)
         || wanted.contains(Fields::PROMPT)
@@ -57,6 +80,10 @@ fn parse(line: &[u8], wanted: Fields, is_subagent: bool) -> Line {
         let mut entries = Vec::from_iter(written(&row.get("toolUseResult").object()));
         if is_subagent || !row.get("isSidechain").is_true() {
             entries.extend(row_entries(row, wanted));
+            entries.extend(row.get("permissionMode").text().map(Entry::Mode));
+        }
+        if wanted.contains(Fields::ACCOUNT) {
+            entries.extend(account_entry(row));
         }
         Line { time: row.get("timestamp").time(), entries }
     };
@@ -116,7 +143,7 @@ fn row_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
         Some("call-started") => row.get("toolUseId").text().map(Entry::Approved),
         Some("system") if row.get("subtype").is("compact_boundary") => {
             let tokens = row.get("compactMetadata").object().get("postTokens").count();
-            Some(Entry::Context { tokens, message: None })
+            Some(Entry::Compacted(tokens))
         }
         Some("system") if row.get("subtype").is("api_error") => {
             return vec![Entry::Turn(failure(&row.get("error").object()), None), Entry::Retry];
@@ -137,6 +164,22 @@ fn row_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
         _ => None,
     };
     Vec::from_iter(step)
+}
+
+fn account_entry(row: &Object<'_>) -> Option<Entry> {
+    const COUNTS: &[&str] =
+        &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+    match &*row.get("type").exact()? {
+        "cost-state" if !row.get("hasUnknownModelCost").is_true() => {
+            row.get("totalCostUSD").number().map(Entry::Cost)
+        }
+        "pr-link" => row.get("prUrl").text().map(Entry::PullRequest),
+        "assistant" => {
+            let message = row.get("message").object();
+            Entry::usage(message.get("id").string(), &message.get("usage").object(), COUNTS, None)
+        }
+        _ => None,
+    }
 }
 
 /// The API's own message is some levels down.
@@ -193,7 +236,10 @@ fn assistant_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
     let content = message.get("content");
     if row.get("isApiErrorMessage").is_true() {
         let words = text::clean(&texts(content).join("\n"));
-        return vec![Entry::Turn(Mark::failed(words, row.get("apiErrorStatus").count()), None)];
+        // Claude logs its quota only once that is used up.
+        let resets = row.get("quotaLimits").object().get("resetsAt").count().and_then(time::from_seconds);
+        let quota = Entry::Quota(Vec::from_iter(resets.map(|resets| (100.0, resets))));
+        return vec![quota, Entry::Turn(Mark::failed(words, row.get("apiErrorStatus").count()), None)];
     }
     // Claude's own remarks come from this model.
     if message.get("model").is("<synthetic>") {
@@ -201,6 +247,7 @@ fn assistant_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
     }
     let mut entries = Vec::from_iter(message.get("model").text().map(Entry::Model));
     entries.extend(Entry::context(context(&message.get("usage").object())));
+    entries.extend(wanted.contains(Fields::QUOTA).then(|| Entry::Quota(Vec::new())));
     if wanted.contains(Fields::REPLY) {
         entries.extend(Entry::reply(&texts(content).join("\n")));
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::rows;
+use crate::discover::Holds;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Variable};
 use crate::os::Pid;
@@ -15,6 +16,7 @@ pub const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 
 pub const BY_SOCKET: Variable = Variable {
     name: SOCKET_VARIABLE,
+    holds: Holds::Other,
     names: |path, report| report.address.as_deref() == Some(Path::new(path)),
 };
 pub const BY_ID: Variable = Variable::id(ID_VARIABLE);
@@ -22,6 +24,7 @@ const VARIABLES: &[Variable] = &[
     BY_SOCKET,
     Variable {
         name: SOCKET_VARIABLE,
+        holds: Holds::Other,
         names: |path, report| report.pid.is_some() && report.pid == socket_pid(path),
     },
     Variable::pid(PID_VARIABLE),

@@ -1,16 +1,15 @@
 //! A Claude session's transcript, with those of its sub-agents.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
-use super::background;
 use super::finder::{self, Finder};
-use super::rows;
-use crate::input::Fault;
-use crate::input::file::Stamp;
+use super::{background, rows};
+use crate::input::file::{self, MIB, Stamp};
+use crate::input::{Fault, json};
 use crate::session::{Fields, Session, Status, WaitingFor};
 use crate::transcript::{Direction, Gate, LogFile, LogSummary, ToolKind, Transcript, Visit};
 
@@ -39,6 +38,17 @@ impl Conversation {
             let moved = if path.exists() { None } else { self.finder.search(path) };
             self.expected.sibling(moved.as_deref().unwrap_or(path), &rows::OWN)
         })
+    }
+
+    /// What each sub-agent that is still at work was asked to do.
+    fn tasks(&self) -> Vec<String> {
+        let task = |path: PathBuf| {
+            let meta = file::read(&path.with_extension("meta.json"), MIB).ok()?;
+            let meta = json::object(&meta.text).ok().filter(|meta| !meta.get("finished").is_true())?;
+            let summary = self.own().sibling(&path, &rows::SUBAGENT).summary(Fields::STATUS).ok()?;
+            meta.get("description").text().filter(|_| summary.status == Status::Busy)
+        };
+        finder::subagents(self.path()).into_iter().take(MAX_SUBAGENTS).filter_map(task).collect()
     }
 
     /// Their writes are the session's, and so is a call for which one of them awaits approval.
@@ -76,6 +86,9 @@ impl Transcript for Conversation {
         }
         if self.status == Status::Shell && fields.contains(Fields::CALLS) {
             summary.pending = Vec::from_iter(background::command(self.path()));
+        }
+        if fields.contains(Fields::SUBAGENTS) && matches!(self.status, Status::Busy | Status::Waiting) {
+            summary.subagents = self.tasks();
         }
         match self.waiting_for.as_ref().filter(|_| self.status == Status::Waiting) {
             Some(WaitingFor::Permission) => summary.pending.retain(|call| call.gate != Gate::Question),

@@ -45,6 +45,7 @@ fn entries(message: &Object<'_>) -> Vec<Entry> {
             [
                 message.get("modelInfo").object().get("id").text().map(Entry::Model),
                 Entry::context(tokens),
+                tokens.map(|tokens| Entry::Usage { id: None, tokens, cost: metrics.get("cost").number() }),
                 Entry::reply(&said),
             ]
             .into_iter()

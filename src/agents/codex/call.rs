@@ -17,8 +17,10 @@ const TIMERS: &[&str] = &["setTimeout", "setInterval"];
 const STILL_RUNNING: &[&str] = &["Process running with session ID", "Script running with cell ID"];
 
 /// The lines by which an output says that all went well.
-const SUCCESSES: &[&str] =
-    &["Process exited with code 0", "Exit code: 0", "Success. Updated", "Script completed"];
+const SUCCESSES: &[&str] = &[
+    "Process exited with code 0", "Exit code: 0", "Success. Updated", "Script completed", "Plan updated",
+    r#"{"answers""#,
+];
 
 pub const TOOLS: Tools = Tools {
     shell: &[SHELL, "shell", "shell_command"],
@@ -42,6 +44,12 @@ pub fn parse(item: &Object<'_>) -> Vec<Call> {
             words.join(" ")
         });
     }
+    // A tool of the provider's has no name, and no output.
+    if call.tool.is_none() {
+        let (kind, action) = (item.get("type").text().unwrap_or_default(), item.get("action").object());
+        let subject = action.get("query").string().or(action.get("url").string());
+        call = Call { subject, tool: kind.strip_suffix("_call").map(str::to_owned), ..call };
+    }
     let mut calls = if call.is(&["exec"]) { scripted(call, &source) } else { vec![gated(call, &source)] };
     calls.retain(|call| !call.is(POLLS));
     calls
@@ -50,14 +58,15 @@ pub fn parse(item: &Object<'_>) -> Vec<Call> {
 pub fn outcome(item: &Object<'_>) -> Entry {
     let id = item.get("call_id").string().unwrap_or_default();
     let output = texts(item.get("output")).into_iter().next().unwrap_or_default();
-    let mut heading = output.lines().take_while(|line| *line != "Output:");
-    if heading.any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
-        Entry::Approved(id)
-    } else {
-        let has_succeeded =
-            output.lines().take(8).any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)));
-        Entry::result(id, has_succeeded || output.contains(r#""metadata":{"exit_code":0"#))
+    let heading = || output.lines().take_while(|line| *line != "Output:");
+    if heading().any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
+        return Entry::Approved(id);
     }
+    let says_success =
+        output.lines().take(8).any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)))
+            || output.contains(r#""metadata":{"exit_code":0"#);
+    // An image or an MCP tool's answer comes with no verdict.
+    Entry::result(id, says_success || heading().all(|line| line.starts_with("Wall time")))
 }
 
 /// A command that is let through has a process, and a patch is applied at once. Other tools show nothing.
@@ -133,6 +142,21 @@ mod tests {
             let calls = scripted(Call::default(), script);
             assert_eq!(calls.iter().map(|call| call.command.as_deref()).collect::<Vec<_>>(), expected);
             assert!(calls.iter().all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible));
+        }
+    }
+
+    #[test]
+    fn only_an_output_that_says_so_is_a_failure() {
+        for (output, expected) in [
+            (r#""Plan updated""#, true),
+            (r#""Wall time: 1 seconds\nOutput:\n{}""#, true),
+            (r#"[{"type": "input_image"}]"#, true),
+            (r#""Wall time: 1 seconds\nProcess exited with code 2\nOutput:""#, false),
+            (r#""apply_patch verification failed""#, false),
+        ] {
+            let item = format!(r#"{{"call_id": "a", "output": {output}}}"#);
+            let entry = outcome(&json::object(&item).unwrap());
+            assert!(matches!(entry, Entry::Result(result) if result.succeeded == expected), "{output}");
         }
     }
 }

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::call;
+use crate::base::time;
 use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
+use crate::transcript::Rewind;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
 
 pub const FORMAT: Format = Format {
@@ -19,7 +21,9 @@ pub const FORMAT: Format = Format {
         .union(Fields::MODEL)
         .union(Fields::TOTAL)
         .union(Fields::WINDOW)
-        .union(Fields::SETTING),
+        .union(Fields::SETTING)
+        .union(Fields::QUOTA)
+        .union(Fields::MODE),
     parse,
 };
 
@@ -31,9 +35,10 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
         || wanted.contains(Fields::STATUS) && has!(line, r#""event_msg""#)
         || wanted.intersects(Fields::SINCE | Fields::WINDOW | Fields::WRITES)
             && has!(line, r#""task_started""#)
-        || wanted.intersects(Fields::SETTING | Fields::MODEL)
+        || wanted.intersects(Fields::SETTING | Fields::MODEL | Fields::MODE)
             && (has!(line, r#""turn_context""#) || has!(line, r#""thread_settings""#))
-        || wanted.intersects(Fields::CONTEXT | Fields::TOTAL) && has!(line, r#""token_count""#)
+        || wanted.intersects(Fields::CONTEXT | Fields::TOTAL | Fields::QUOTA)
+            && has!(line, r#""token_count""#)
         || wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#)
         || wanted.contains(Fields::PROMPT)
             && (has!(line, r#""UserMessage""#) || has!(line, r#""user_message""#))
@@ -56,13 +61,20 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
         Some("turn_context") => {
             let setting =
                 Entry::Setting { directory: payload.get("cwd").path(), approvals: approvals(&payload) };
-            payload.get("model").text().map(Entry::Model).into_iter().chain([setting]).collect()
+            [
+                payload.get("model").text().map(Entry::Model),
+                payload.get("approval_policy").text().map(Entry::Mode),
+                Some(setting),
+            ]
+            .into_iter()
+            .flatten()
+            .collect()
         }
         Some("response_item") if kind.ends_with("_call") => {
             call::parse(&payload).into_iter().map(Entry::from).collect()
         }
         Some("response_item") if kind.ends_with("_call_output") => vec![call::outcome(&payload)],
-        Some("compacted") => vec![Entry::Context { tokens: None, message: None }],
+        Some("compacted") => vec![Entry::Compacted(None)],
         Some("event_msg") => event_entries(&payload, kind),
         // The first versions wrote the model's items bare, with no events.
         Some("message") => {
@@ -102,6 +114,15 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
             let tokens = |usage: &str| info.get(usage).object().get("total_tokens").count();
             entries.extend(tokens("total_token_usage").map(Entry::Total));
             entries.extend(Entry::context(tokens("last_token_usage")));
+            let limits = event.get("rate_limits").object();
+            let window = |name| {
+                let window = limits.get(name).object();
+                window
+                    .get("used_percent")
+                    .number()
+                    .zip(window.get("resets_at").count().and_then(time::from_seconds))
+            };
+            entries.push(Entry::Quota(["primary", "secondary"].into_iter().filter_map(window).collect()));
         }
         "item_completed" => {
             entries = item_entries(&event.get("item").object(), event.get("started_at_ms").time())
@@ -124,6 +145,14 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
                     .path()
                     .map(|cwd| Entry::Setting { directory: Some(cwd), approvals: approvals(&settings) }),
             );
+        }
+        "thread_rolled_back" => {
+            let turns = event
+                .get("num_turns")
+                .count()
+                .and_then(|count| count.try_into().ok())
+                .filter(|count| *count > 0);
+            entries.extend(turns.map(|count| Entry::Rewind(Rewind::Turns(count))));
         }
         "turn_diff" => {}
         _ if kind.starts_with("task_") || kind.starts_with("turn_") => {

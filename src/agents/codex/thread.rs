@@ -151,6 +151,10 @@ impl Transcript for Rollouts {
         Ok(summary)
     }
 
+    fn plain_files(&self) -> Option<Vec<PathBuf>> {
+        Some(self.files().map(|file| file.path().to_owned()).collect())
+    }
+
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
         read_chain(self.files().collect(), direction, fields, visit)
     }

@@ -16,6 +16,9 @@ pub const TOOLS: Tools = Tools {
     ..Tools::NONE
 };
 
+/// The input includes what came from the cache.
+const TOKENS: &[&str] = &["inputTokens", "outputTokens"];
+
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::WINDOW).union(Fields::SUBAGENTS),
     parse,
@@ -79,6 +82,17 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
             }]
         }
         "subagent.completed" | "subagent.failed" => vec![Entry::Joined(id("toolCallId"))],
+        "session.usage_record" => {
+            Vec::from_iter(Entry::usage(None, &data.get("usage").object(), TOKENS, None))
+        }
+        // An old version counts only as it exits.
+        "session.shutdown" => {
+            let models = data.get("modelMetrics").object();
+            let counts = models.fields().flat_map(|(_, model)| {
+                TOKENS.iter().filter_map(move |name| model.object().get("usage").object().get(name).count())
+            });
+            Vec::from_iter(counts.reduce(i64::saturating_add).map(Entry::Total))
+        }
         "permission.completed" => vec![Entry::result(id("requestId"), false)],
         _ => Vec::new(),
     }
@@ -121,7 +135,7 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
         }
         "session.usage_record" => usage_entries(&data.get("usage").object()),
         "session.compaction_complete" if data.get("success").is_true() => {
-            vec![Entry::Context { tokens: data.get("postCompactionTokens").count(), message: None }]
+            vec![Entry::Compacted(data.get("postCompactionTokens").count())]
         }
         _ => Vec::new(),
     }

@@ -9,6 +9,7 @@ use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::LIMIT;
+use crate::transcript::Rewind;
 use crate::transcript::{
     Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Tools, Transcript, Visit, has,
     texts,
@@ -51,9 +52,10 @@ fn read(row: &Object<'_>) -> Line {
     if let Some(ids) = row.get("$patch").object().get("removeIds").items() {
         entries.push(Entry::Forgot(ids.into_iter().filter_map(Json::text).collect()));
     }
-    if !row.get("$rewindTo").is_null() {
-        entries.push(Entry::Context { tokens: None, message: None });
+    if let Some(id) = row.get("$rewindTo").string() {
+        entries.extend([Entry::Context { tokens: None, message: None }, Entry::Rewind(Rewind::From(id))]);
     }
+    entries.extend(row.get("id").string().filter(|_| row.get("type").is("user")).map(Entry::Id));
     // The header, or the mark of a resume.
     if !row.get("sessionId").is_null() || !set.get("sessionId").is_null() {
         entries.push(Entry::Turn(Mark::Opened, Some(OPENED.to_owned())));
@@ -111,6 +113,7 @@ fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
         return Some(Mark::Opened);
     }
     if NOT_PROMPTS.iter().any(|opening| said.trim_start().starts_with(opening)) {
+        entries.extend(said.trim_start().starts_with("<state_snapshot>").then_some(Entry::Compacted(None)));
         return None;
     }
     entries.extend(Entry::prompt(&said));
@@ -122,6 +125,7 @@ fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     if let Some(tokens) = row.get("tokens").object().get("input").count() {
         entries.push(Entry::Context { tokens: Some(tokens), message: row.get("id").text() });
     }
+    entries.extend(Entry::usage(row.get("id").string(), &row.get("tokens").object(), &["total"], None));
     let reply = Entry::reply(&texts(row.get("content")).join("\n"));
     let has_reply = reply.is_some();
     // Gemini makes up a reply for a turn that was interrupted.

@@ -53,7 +53,7 @@ fn read(row: &Object<'_>) -> Line {
         }
         "turn_completed" => vec![turn(Mark::Ended)],
         other if other.contains("compact") && other.ends_with("completed") => {
-            vec![Some(Entry::Context { tokens: None, message: None })]
+            vec![Some(Entry::Compacted(None))]
         }
         _ => Vec::new(),
     };

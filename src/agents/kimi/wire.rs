@@ -49,7 +49,15 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
             vec![Entry::result(row.get("id").string().unwrap_or_default(), false)]
         }
         "context.append_loop_event" => Vec::from_iter(loop_entry(&row.get("event").object())),
-        "usage.record" => Vec::from_iter(row.get("model").text().map(Entry::Model)),
+        "usage.record" => {
+            let usage = Entry::usage(
+                None,
+                &row.get("usage").object(),
+                &["inputOther", "inputCacheRead", "inputCacheCreation", "output"],
+                None,
+            );
+            row.get("model").text().map(Entry::Model).into_iter().chain(usage).collect()
+        }
         "token_counting.measured" | "token_counting.rebased" => {
             Vec::from_iter(Entry::context(row.get("tokens").count()))
         }

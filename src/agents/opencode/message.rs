@@ -49,14 +49,14 @@ fn words(parts: &[Object<'_>]) -> String {
 }
 
 fn reply_entries(message: &Object<'_>, parts: &[Object<'_>]) -> Vec<Entry> {
-    let mut entries = Vec::new();
+    let mut entries = Vec::from_iter(usage(message));
     if !message.get("summary").is_true() {
         entries.extend(message.get("modelID").text().map(Entry::Model));
         entries.extend(Entry::context(tokens(&message.get("tokens").object())));
         entries.extend(Entry::reply(&words(parts)));
     } else if !message.get("finish").is_null() {
         // The next reply is the first to count the compacted context.
-        entries.push(Entry::Context { tokens: None, message: None });
+        entries.push(Entry::Compacted(None));
     }
     entries.extend(parts.iter().flat_map(call_entries));
     entries.extend(parts.iter().filter_map(changed));
@@ -121,4 +121,12 @@ fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
 fn changed(part: &Object<'_>) -> Option<Entry> {
     let files = part.get("files").items().filter(|_| part.get("type").is("patch"))?;
     Some(Entry::Changed(files.into_iter().filter_map(Json::path).collect()))
+}
+
+pub fn usage(message: &Object<'_>) -> Option<Entry> {
+    Some(Entry::Usage {
+        id: None,
+        tokens: tokens(&message.get("tokens").object())?,
+        cost: message.get("cost").number(),
+    })
 }

@@ -170,6 +170,7 @@ fn line(kind: &str, message: &Object<'_>) -> Line {
             let details = [
                 message.get("model").object().get("id").text().map(Entry::Model),
                 Entry::context(message::tokens(&message.get("tokens").object())),
+                message::usage(message),
                 Entry::reply(&said.join("\n")),
             ];
             // A refusal ends the turn with no message of its own.
@@ -192,7 +193,7 @@ fn line(kind: &str, message: &Object<'_>) -> Line {
             vec![turn(Mark::failed(error.get("message").text(), error.get("status").count()))]
         }
         "idle" => vec![turn(Mark::Ended)],
-        "compaction" => vec![Entry::Context { tokens: None, message: None }],
+        "compaction" => vec![Entry::Compacted(None)],
         _ => Vec::new(),
     };
     Line { time: time.get("completed").time().or(time.get("created").time()), entries }

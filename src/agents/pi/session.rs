@@ -2,6 +2,7 @@
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
+use crate::transcript::Rewind;
 use crate::transcript::{Call, Entry, Format, Line, Mark, Tools, has, texts};
 
 pub const TOOLS: Tools =
@@ -13,7 +14,14 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
     let is_of_use = !wanted.difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT).is_empty()
         || wanted.contains(Fields::TITLE) && has!(line, r#""session_info""#)
         || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#);
-    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), entries: row_entries(row) };
+    let read = |row: &Object<'_>| {
+        let mut entries = row_entries(row);
+        if wanted.contains(Fields::REWINDS) {
+            entries.extend(row.get("id").string().map(Entry::Id));
+            entries.extend(row.get("parentId").string().map(|parent| Entry::Rewind(Rewind::After(parent))));
+        }
+        Line { time: row.get("timestamp").time(), entries }
+    };
     if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
 }
 
@@ -23,7 +31,7 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
         Some("session_info") => vec![Entry::Title(row.get("name").text())],
         Some("context_edit") => vec![Entry::Retry],
         // The next reply is the first to count the smaller context.
-        Some("compaction" | "branch_summary") => vec![Entry::Context { tokens: None, message: None }],
+        Some("compaction" | "branch_summary") => vec![Entry::Compacted(None)],
         _ => Vec::new(),
     }
 }
@@ -45,6 +53,13 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
         Some(_) => {
             entries.extend(message.get("model").text().map(Entry::Model));
             entries.extend(Entry::context(message.get("usage").object().get("totalTokens").count()));
+            let usage = message.get("usage").object();
+            entries.extend(Entry::usage(
+                None,
+                &usage,
+                &["input", "output", "cacheRead", "cacheWrite"],
+                usage.get("cost").object().get("total").number(),
+            ));
             entries.extend(Entry::reply(&texts(message.get("content")).join("\n")));
             let calls = message.get("content").objects().filter(|part| part.get("type").is("toolCall"));
             entries.extend(calls.map(|part| Entry::from(call(&part))));

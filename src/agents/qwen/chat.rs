@@ -58,6 +58,7 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
                 row.get("model").text().map(Entry::Model),
                 row.get("contextWindowSize").count().map(Entry::Window),
                 Entry::context(row.get("usageMetadata").object().get("totalTokenCount").count()),
+                Entry::usage(None, &row.get("usageMetadata").object(), &["totalTokenCount"], None),
                 Entry::reply(&texts(parts).join("\n")),
             ];
             details
@@ -88,10 +89,7 @@ fn note_entries(row: &Object<'_>) -> Vec<Entry> {
     match row.get("subtype").exact().as_deref() {
         Some("custom_title") => vec![Entry::Title(note.get("customTitle").text())],
         Some("chat_compression") => {
-            vec![Entry::Context {
-                tokens: note.get("info").object().get("newTokenCount").count(),
-                message: None,
-            }]
+            vec![Entry::Compacted(note.get("info").object().get("newTokenCount").count())]
         }
         Some("ui_telemetry") => failure_entries(&note.get("uiEvent").object()),
         _ => Vec::new(),

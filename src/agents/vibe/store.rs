@@ -116,6 +116,10 @@ impl Transcript for Folder {
         Ok(Arc::new(summary))
     }
 
+    fn plain_files(&self) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
         let Generation { folder, journal } = generation(self.path())?;
         let mut files = vec![self.0.sibling(&journal, &journal::FORMAT)];

@@ -11,11 +11,15 @@ use crate::base::vocabulary::Vocabulary;
 use crate::cli::name::NAME;
 use crate::cli::{grammar, help, hosts};
 use crate::collect::{self, Collector};
+use crate::input::git_status::FileState;
 use crate::input::script::lexer;
 use crate::input::ssh_config;
 use crate::os::context::Context;
 use crate::output::json;
-use crate::session::{LOCAL, Order, Query, Session, column};
+use crate::session::column::{self, Fit, Type, Value};
+use crate::session::{Health, LOCAL, Order, Query, Session, Status, condition};
+use crate::transcript::conversation;
+use crate::work::worktrees::TreeState;
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
 const REQUEST: &str = "__complete";
@@ -48,7 +52,7 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
         let name = command.get_name().to_owned();
         command.mut_args(|argument| {
             let (context, command, id) = (context.clone(), name.clone(), argument.get_id().to_string());
-            if ["selector", "project", "agent", "host", "columns", "sort"].contains(&id.as_str()) {
+            if ["selector", "project", "agent", "host", "columns", "sort", "where"].contains(&id.as_str()) {
                 argument.add(ArgValueCompleter::new(move |typed: &OsStr| {
                     values(&context, &command, &id, &typed.to_string_lossy())
                 }))
@@ -105,6 +109,10 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
             names.into_iter().map(|name| (name.to_owned(), "project".to_owned())).collect()
         }
         "host" => machines(context),
+        "where" if let Some((name, sign, _)) = condition::split(typed) => operands(context, command, name)
+            .into_iter()
+            .map(|value| (format!("{name}{sign}{value}"), String::new()))
+            .collect(),
         "agent" => collect::agent_names().into_iter().map(|name| (name.to_owned(), String::new())).collect(),
         _ => {
             let sign = typed
@@ -119,6 +127,34 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
     };
     let matching = all.into_iter().filter(|(value, _)| value.starts_with(typed));
     matching.map(|(value, hint)| CompletionCandidate::new(value).help(Some(hint.into()))).collect()
+}
+
+/// What a column may be compared with: its fixed words, or what the sessions have in it now.
+fn operands(context: &Context, command: &str, name: &str) -> BTreeSet<String> {
+    fn words<V: Vocabulary>() -> BTreeSet<String> {
+        V::ALL.iter().map(|value| value.word().to_owned()).collect()
+    }
+    let heading = help::columns(command).into_iter().find(|heading| heading.name == name);
+    let column = column::SESSION_COLUMNS.iter().find(|column| column.heading.name == name);
+    match (command, name, heading.map(|heading| (heading.kind, heading.fit)), column) {
+        (.., Some((Type::Bool, _)), _) => ["true", "false"].map(String::from).into(),
+        (_, "status", ..) => words::<Status>(),
+        (_, "health", ..) => words::<Health>(),
+        ("log", "kind", ..) => words::<conversation::Kind>(),
+        ("changes", "state", ..) => words::<FileState>(),
+        ("worktrees", "state", ..) => words::<TreeState>(),
+        (.., Some((Type::Text, Fit::Cut(_))), Some(column)) => {
+            let sessions =
+                Collector::once(context, &Query { columns: vec![column], ..Query::default() }).sessions;
+            sessions
+                .iter()
+                .filter_map(|session| {
+                    if let Value::Text(text) = (column.get)(session) { Some(text.into_owned()) } else { None }
+                })
+                .collect()
+        }
+        _ => BTreeSet::new(),
+    }
 }
 
 fn machines(context: &Context) -> Vec<(String, String)> {

@@ -129,6 +129,11 @@ impl<'a> Connection<'a> {
         let output = std::mem::take(&mut self.ssh.output);
         let begin =
             memmem::rfind(&output[..end], BEGIN.as_bytes()).map_or(0, |position| position + BEGIN.len());
-        reply::read(&String::from_utf8_lossy(&output[begin..end]), self.host, self.route.script.lists_places)
+        let (text, script) = (String::from_utf8_lossy(&output[begin..end]), &self.route.script);
+        if script.is_of_sessions {
+            reply::read(&text, self.host, script.lists_places)
+        } else {
+            reply::read_rows(&text)
+        }
     }
 }

@@ -7,6 +7,7 @@ mod connection;
 mod failure;
 mod host_state;
 pub mod reply;
+pub mod rows;
 mod script;
 
 pub use host_state::HostRows;

@@ -15,21 +15,15 @@ const MAX_WARNINGS: usize = 100;
 #[derive(Default)]
 pub struct Reply {
     pub sessions: Vec<Session>,
+    /// The array that the host printed, for a command with other rows.
+    pub rows: String,
     /// About the host's own files.
     pub warnings: Vec<Warning>,
 }
 
 /// With `lists_places`, only the sessions whose keys are listed are in the filter's places.
 pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure> {
-    let (printed, status) = text.rsplit_once('\n').unwrap_or(("", text));
-    let is_key = |line: &&str| Key::parse(line).is_some();
-    if status != "0" {
-        let words =
-            printed.lines().filter(|line| !is_key(line) && warning(line).is_none()).find_map(text::clean);
-        return Err(Failure::Exited { status: status.parse().ok(), words });
-    }
-    // The array starts a line. Warnings and remarks are printed before it.
-    let start = if printed.starts_with('[') { 0 } else { printed.find("\n[").unwrap_or(0) };
+    let (printed, start) = answer(text)?;
     let rows = json::array(&printed[start..]).map_err(|fault| {
         if fault == Fault::TooMany { Failure::Oversized } else { Failure::Garbled(fault) }
     })?;
@@ -48,7 +42,29 @@ pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure
     }
     link_parents(&mut sessions);
     let warnings = printed[..start].lines().filter_map(warning).take(MAX_WARNINGS).collect();
-    Ok(Reply { sessions, warnings })
+    Ok(Reply { sessions, warnings, ..Reply::default() })
+}
+
+/// For a command whose rows are no sessions.
+pub fn read_rows(text: &str) -> Result<Reply, Failure> {
+    let (printed, start) = answer(text)?;
+    json::array(&printed[start..]).map_err(Failure::Garbled)?;
+    let warnings = printed[..start].lines().filter_map(warning).take(MAX_WARNINGS).collect();
+    Ok(Reply { rows: printed[start..].to_owned(), warnings, ..Reply::default() })
+}
+
+/// What a command that succeeded has printed, and where its rows start in that.
+fn answer(text: &str) -> Result<(&str, usize), Failure> {
+    let (printed, status) = text.rsplit_once('\n').unwrap_or(("", text));
+    let is_key = |line: &&str| Key::parse(line).is_some();
+    if status != "0" {
+        let words =
+            printed.lines().filter(|line| !is_key(line) && warning(line).is_none()).find_map(text::clean);
+        return Err(Failure::Exited { status: status.parse().ok(), words });
+    }
+    // The array starts a line. Warnings and remarks are printed before it.
+    let start = if printed.starts_with('[') { 0 } else { printed.find("\n[").unwrap_or(0) };
+    Ok((printed, start))
 }
 
 fn warning(line: &str) -> Option<Warning> {

@@ -13,6 +13,9 @@ pub const END: &str = "\n@squadrant end\n";
 /// Asks for one reply.
 pub const LOOK: &str = "look\n";
 
+/// A shell that ssh starts has little on its path.
+const PATH: &str = "PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin";
+
 pub struct Script {
     /// Defines `look`.
     pub setup: String,
@@ -20,15 +23,14 @@ pub struct Script {
     pub bell: Option<String>,
     /// Whether a reply has sessions in other places too, and lists the keys of those that fit.
     pub lists_places: bool,
+    /// Whether a reply's rows are sessions.
+    pub is_of_sessions: bool,
 }
 
 impl Script {
     /// `home` is the user's on this machine.
     pub fn new(query: &Query, program: &str, home: Option<&Path>, is_following: bool) -> Self {
-        let program = match program.strip_prefix("~/") {
-            Some(rest) => format!("\"$HOME\"/{}", quote::in_quotes(rest)),
-            None => quote::in_quotes(program),
-        };
+        let program = program_word(program);
         let columns = columns(query, is_following).join(",");
         // A host refuses an agent that it doesn't know, and is then asked again for all of them.
         let agents: String = query.filter.agents.iter().map(|agent| flag("agent", agent)).collect();
@@ -51,7 +53,7 @@ impl Script {
 
         // The keys are listed before and after the rows, since a session may start or end in between.
         let setup = format!(
-            r#"PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin
+            r#"{PATH}
 run() {{ {program} "$@" </dev/null; }}
 places() {{ {list_places}; }}
 try() {{ printf %s '{BEGIN}'; places; run {command} --columns={columns}{narrowing} "$@" --json 2>&1; code=$?; places; [ $code != 2 ]; }}
@@ -65,7 +67,33 @@ look() {{
             "{program} watch --columns=status,health --tsv --no-header </dev/null >&2 2>/dev/null &\n\
              trap 'kill $!' EXIT\n"
         );
-        Self { setup, bell: is_following.then_some(bell), lists_places }
+        Self { setup, bell: is_following.then_some(bell), lists_places, is_of_sessions: true }
+    }
+
+    /// For a command with other rows, which the host filters by their sessions.
+    pub fn for_rows(
+        command: &str,
+        arguments: &[String],
+        filter: &Filter,
+        program: &str,
+        home: Option<&Path>,
+    ) -> Self {
+        let rest: Vec<_> = arguments.iter().map(|word| quote::in_quotes(word)).collect();
+        let mut flags = narrowing(filter, false) + &place_flags(filter, home);
+        flags.extend(filter.agents.iter().map(|agent| flag("agent", agent)));
+        flags.extend(filter.healths.iter().map(|health| flag("health", health.word())));
+        let line = format!("{} {command}{flags} --long --json {}", program_word(program), rest.join(" "));
+        let setup = format!(
+            "{PATH}\nlook() {{ printf %s '{BEGIN}'; {line} </dev/null 2>&1; printf '\\n%s%s' $? '{END}'; }}\n"
+        );
+        Self { setup, bell: None, lists_places: false, is_of_sessions: false }
+    }
+}
+
+fn program_word(program: &str) -> String {
+    match program.strip_prefix("~/") {
+        Some(rest) => format!("\"$HOME\"/{}", quote::in_quotes(rest)),
+        None => quote::in_quotes(program),
     }
 }
 
@@ -83,9 +111,9 @@ fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
     headings.filter(|heading| needs.contains(heading.needs)).map(|heading| heading.name).collect()
 }
 
-/// Flags that only spare the host some work. The whole filter is applied here.
+/// The search, and flags that only spare the host some work. The rest of the filter is applied here.
 fn narrowing(filter: &Filter, is_following: bool) -> String {
-    let mut flags = String::new();
+    let mut flags: String = filter.texts.iter().map(|text| flag("grep", text)).collect();
     if !is_following {
         flags.extend(filter.statuses.iter().map(|status| flag("status", status.word())));
         if filter.running || !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead) {
@@ -101,6 +129,10 @@ fn places(filter: &Filter, home: Option<&Path>) -> String {
     if filter.directories.is_empty() && !filter.projects.iter().any(is_path) {
         return String::new();
     }
+    place_flags(filter, home)
+}
+
+fn place_flags(filter: &Filter, home: Option<&Path>) -> String {
     // The shell has expanded `~` before we see it, and the home there may be elsewhere. Either reading will do.
     let path_flags = |name: &str, path: &PathBuf| {
         let mut flags = flag(name, &path.to_string_lossy());

@@ -12,12 +12,16 @@ use crate::base::parallel::{self, lock};
 use crate::base::text;
 use crate::collect::place::PathResolver;
 use crate::discover::{Request, Scan, SessionReport};
+use crate::input::Fault;
 use crate::input::file;
 use crate::input::git::{self, Worktree};
 use crate::input::script::word::is_known;
 use crate::os;
+use crate::session::Key;
 use crate::session::{Activity, Checkout, Fields, Lookups, Session, Status, TurnError, Write};
+use crate::transcript::account::{self, Account};
 use crate::transcript::{LIMIT, LogSummary, MAX_WRITES, ShellWrite};
+use crate::transcript::{ToolKind, Transcript};
 
 const MAX_LIST: usize = 20;
 
@@ -58,8 +62,23 @@ pub fn all(
     let (resolver, faults) = (Mutex::new(resolver), Mutex::new(Vec::new()));
     parallel::for_each(reports, 1, |report| {
         let mut summary = summary(report, request.fields);
+        let mut activity = Activity::default();
+        if let Some(transcript) = &report.transcript
+            && let Err(fault) = add_whole(
+                &mut activity,
+                (report.key, transcript.as_ref()),
+                &mut summary,
+                scan,
+                request.fields,
+            )
+        {
+            // A log that has been cut short says so in its note.
+            summary.warnings.extend(
+                fault.warning(transcript.path()).filter(|_| !matches!(fault, Fault::TooLarge { .. })),
+            );
+        }
         lock(&faults).append(&mut summary.warnings);
-        add_activity(report, summary, scan, request, &resolver);
+        add_activity(report, activity, summary, scan, request, &resolver);
     });
     let mut faults = lock(&faults);
     faults.sort_by(|a, b| a.path.cmp(&b.path));
@@ -68,9 +87,9 @@ pub fn all(
 
 /// The summary that gave a session its status, and what more of the `fields` its transcript has.
 fn summary(report: &SessionReport, fields: Fields) -> LogSummary {
-    let mut wanted = fields & Fields::ACTIVITY.difference(Fields::RECORD);
+    let mut wanted = fields & Fields::ACTIVITY.difference(Fields::RECORD | Fields::FIRST | Fields::ACCOUNT);
     if report.summary.is_some() {
-        wanted -= Fields::TURN;
+        wanted -= Fields::TURN | Fields::SUBAGENTS;
     } else if !matches!(report.status, Status::Busy | Status::Waiting | Status::Shell) {
         wanted -= Fields::CALLS;
     }
@@ -85,6 +104,40 @@ fn summary(report: &SessionReport, fields: Fields) -> LogSummary {
     summary
 }
 
+/// Adds what the end of a transcript doesn't tell.
+fn add_whole(
+    activity: &mut Activity,
+    (key, transcript): (Key, &dyn Transcript),
+    summary: &mut LogSummary,
+    scan: &Scan,
+    fields: Fields,
+) -> Result<(), Fault> {
+    if fields.contains(Fields::SUBAGENTS) && summary.status != Status::Unknown {
+        let called = summary
+            .pending
+            .iter()
+            .filter(|call| call.kind == ToolKind::Subagent && summary.subagents.is_empty());
+        activity.subagents = Some(
+            called
+                .filter_map(|call| text::clean(call.subject.as_ref()?))
+                .chain(summary.subagents.clone())
+                .take(MAX_LIST)
+                .collect(),
+        );
+    }
+    if fields.contains(Fields::FIRST) {
+        activity.first_prompt = account::first_prompt(transcript)?;
+    }
+    if fields.contains(Fields::ACCOUNT) || fields.contains(Fields::TOTAL) && summary.total_tokens.is_none() {
+        let Account { tokens, cost, pull_request } = scan.account(key, transcript)?;
+        summary.total_tokens = summary.total_tokens.or(tokens.filter(|tokens| *tokens > 0));
+        // An agent that knows no price for a model counts nothing.
+        (activity.cost, activity.pull_request) =
+            (cost.filter(|cost| *cost > 0.0).map(|cost| (cost * 1e6).round() / 1e6), pull_request);
+    }
+    Ok(())
+}
+
 fn checkout(tree: &Worktree, lookups: Lookups) -> Arc<Checkout> {
     Arc::new(Checkout {
         repo: Some(tree.repository.clone()),
@@ -96,6 +149,7 @@ fn checkout(tree: &Worktree, lookups: Lookups) -> Arc<Checkout> {
 /// Gives a session the activity that its summary and its status add up to.
 fn add_activity(
     session: &mut Session,
+    begun: Activity,
     mut summary: LogSummary,
     scan: &Scan,
     request: &Request,
@@ -109,6 +163,13 @@ fn add_activity(
     let left =
         |(used, size): (i64, i64)| (1000.0 - 1000.0 * used as f64 / size as f64).round().max(0.0) / 10.0;
     let window = summary.context_window.filter(|size| *size > 0);
+    let fullest = summary
+        .quota
+        .iter()
+        .flatten()
+        .copied()
+        .filter(|(_, resets)| *resets > scan.now)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
     let mut activity = Activity {
         tool: call.and_then(|call| call.tool.clone()),
         command: call.and_then(|call| text::clean(call.command.as_ref()?)),
@@ -125,7 +186,15 @@ fn add_activity(
         context_left: summary.context_left.or(summary.context_tokens.zip(window).map(left)),
         total_tokens: summary.total_tokens,
         message_count: summary.message_count,
-        ..Activity::default()
+        quota_used: fullest.map(|(used, _)| used),
+        quota_resets_at: fullest.map(|(_, resets)| resets),
+        permission_mode: summary.mode,
+        subagents: begun.subagents.map(|tasks| if is_at_work { tasks } else { Vec::new() }),
+        whole_reply: summary
+            .whole_reply
+            .filter(|_| request.lookups.contains(Lookups::WHOLE_REPLY))
+            .map(|reply| text::clean_lines(&reply)),
+        ..begun
     };
     if summary.is_cut {
         session.add_note(format!("only the last {} MiB of its log were read", LIMIT >> 20));
@@ -141,8 +210,7 @@ fn add_activity(
             writes.sort_by_key(|write| Reverse(write.time));
             keep_first_of_each(&mut writes);
         }
-        activity.writes = writes;
-        activity.paths_written = Some(shown(session, activity.writes.iter().map(|write| &write.path)));
+        activity.paths_written = Some(shown(session, writes.iter().map(|write| &write.path)));
     }
     if let Some(claims) = summary.claims {
         let claims = claims.into_iter().map(|path| Write { path, time: None }).collect();

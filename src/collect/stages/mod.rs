@@ -11,6 +11,7 @@ pub mod health;
 pub mod launcher;
 pub mod lineage;
 pub mod overlap;
+pub mod search;
 pub mod unrecognised;
 pub mod usage;
 pub mod verify;

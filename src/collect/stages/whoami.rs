@@ -1,7 +1,7 @@
 //! Decides which session the caller is in, from its ancestors and its variables.
 
 use crate::base::text;
-use crate::discover::{SessionReport, Variable, VariableSet};
+use crate::discover::{Holds, SessionReport, Variable, VariableSet};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::{Hosting, Key, Status};
@@ -66,9 +66,12 @@ pub fn identify(reports: &[SessionReport], caller: &Caller<'_>) -> Result<Identi
     let is_subagent =
         |index: &usize| hosted.iter().any(|other| reports[*index].parent_key() == Some(reports[*other].key));
     let own: Vec<_> = hosted.iter().copied().filter(|index| !is_subagent(index)).collect();
-    // Of the sessions in one server, only one that is at work can have started the caller.
+    // Of the sessions in a server that names none, only one that is at work can have started the caller.
+    let names_none = sets.iter().flat_map(|set| set.variables).all(|variable| variable.holds != Holds::Id);
     let is_served_and_busy = |index: &usize| {
-        reports[*index].local.hosting == Hosting::Daemon && reports[*index].status == Status::Busy
+        names_none
+            && reports[*index].local.hosting == Hosting::Daemon
+            && reports[*index].status == Status::Busy
     };
     let by_ancestry =
         only(&own).or_else(|| only(&own.iter().copied().filter(is_served_and_busy).collect::<Vec<_>>()));

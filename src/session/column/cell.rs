@@ -88,6 +88,8 @@ cells! {
     Seconds: Duration, |seconds| seconds.0, |json| json.count().map(Seconds);
     Vec<PathBuf>: List, |paths| paths.iter().map(|path| path.to_string_lossy()).collect(),
         |json| Some(json.items()?.into_iter().filter_map(Json::path).collect());
+    Vec<String>: List, |texts| texts.iter().map(Into::into).collect(),
+        |json| Some(json.items()?.into_iter().filter_map(Json::text).collect());
     Vec<u16>: List, |ports| ports.iter().map(|port| port.to_string().into()).collect(),
         |json| Some(json.items()?.iter().filter_map(|port| port.exact()?.parse().ok()).collect());
 }

@@ -88,6 +88,12 @@ impl<T> Column<T> {
         self
     }
 
+    /// For a name that no field can have.
+    const fn called(mut self, name: &'static str) -> Self {
+        self.heading.name = name;
+        self
+    }
+
     const fn looks_up(mut self, lookups: Lookups) -> Self {
         self.heading.needs.lookups = lookups;
         self

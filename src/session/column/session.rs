@@ -136,6 +136,21 @@ columns! {
     PORTS = column!(usage.ports, "the TCP ports that those processes listen on").group(Long).looks_up(Lookups::PORTS),
     RESUME_COMMAND = column!(resume_command, "a line for a POSIX shell that resumes it, in its directory and with its profile")
         .group(Long).looks_up(Lookups::RESUME).fit(Fit::Line),
+    FIRST_PROMPT = column!(activity.first_prompt, "the first prompt, which is what it was started for")
+        .group(Long).reads(Fields::FIRST).fit(Prose("began: ")),
+    MATCH = column!(excerpt, "with --grep, an excerpt of what was found").called("match").group(Long).looks_up(Lookups::MATCH).fit(Prose("match: ")),
+    COST = column!(activity.cost, "what it has cost in US dollars, where the agent has worked that out")
+        .group(Long).reads(Fields::ACCOUNT),
+    QUOTA_USED = column!(activity.quota_used, "the percentage that is used of its fullest rate-limit window")
+        .group(Long).reads(Fields::QUOTA),
+    QUOTA_RESETS_AT = column!(activity.quota_resets_at, "when that window resets")
+        .group(Long).reads(Fields::QUOTA),
+    PERMISSION_MODE = column!(activity.permission_mode, "the agent's word for how much it may do unasked")
+        .group(Long).reads(Fields::MODE),
+    SUBAGENTS = column!(activity.subagents, "what each running sub-agent was asked to do")
+        .group(Long).reads(Fields::SUBAGENTS.union(Fields::TURN)).fit(Prose("sub-agents: ")),
+    PULL_REQUEST = column!(activity.pull_request, "the URL of the last one that it opened")
+        .group(Long).reads(Fields::ACCOUNT).fit(Whole),
 }
 
 impl Session {

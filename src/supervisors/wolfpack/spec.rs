@@ -1,5 +1,6 @@
 //! What is constant about Wolfpack.
 
+use crate::discover::Holds;
 use crate::discover::{SessionReport, Variable, VariableSet};
 use crate::input::file::MIB;
 use crate::session::{Status, Supervision, Supervisor};
@@ -16,10 +17,12 @@ pub const VARIABLES: VariableSet = VariableSet {
     variables: &[
         Variable {
             name: "WOLFPACK_SESSION_ID",
+            holds: Holds::Other,
             names: |id, report| terminal(report).is_some_and(|terminal| terminal.id.as_deref() == Some(id)),
         },
         Variable {
             name: "WOLFPACK_SESSION_NAME",
+            holds: Holds::Other,
             names: |name, report| {
                 terminal(report).is_some_and(|terminal| terminal.name.as_deref() == Some(name))
             },

@@ -57,9 +57,17 @@ pub fn notice(state: &State, width: usize) -> Vec<Line<'static>> {
 pub fn keys(state: &State, width: usize) -> Line<'static> {
     let hints: &[(&str, &str)] = match state.mode {
         Mode::Help => &[("any key", "back")],
+        Mode::Reading(_) => &[("↑ ↓", "scroll"), ("any other key", "back")],
         Mode::Filtering => &[("enter", "keep"), ("esc", "clear")],
         Mode::Browsing if !state.filter.is_empty() => &[("enter", "jump"), ("esc", "clear"), ("q", "quit")],
-        Mode::Browsing => &[("enter", "jump"), ("/", "filter"), ("s", "sort"), ("?", "help"), ("q", "quit")],
+        Mode::Browsing => &[
+            ("enter", "jump"),
+            ("space", "read"),
+            ("/", "filter"),
+            ("s", "sort"),
+            ("?", "help"),
+            ("q", "quit"),
+        ],
     };
     let mut line = Line::default();
     if state.mode == Mode::Filtering || !state.filter.is_empty() {

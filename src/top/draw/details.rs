@@ -27,6 +27,9 @@ pub static COLUMNS: &[&Column<Session>] = &[
     column::LAST_REPLY,
     column::PATHS_WRITTEN,
     column::NOTE,
+    column::SUBAGENTS,
+    column::CONTEXT_LEFT,
+    column::QUOTA_USED,
 ];
 const LABEL: usize = 11;
 
@@ -78,6 +81,12 @@ fn entries(session: &Session) -> Vec<Entry> {
     let all = [
         ("asks", asks.clone(), BOLD),
         ("error", activity.error.as_ref().map(ToString::to_string), Style::new().red()),
+        ("limit", field::limit(session), Style::new().yellow()),
+        (
+            "agents",
+            activity.subagents.as_ref().filter(|tasks| !tasks.is_empty()).map(|tasks| tasks.join("; ")),
+            Style::new(),
+        ),
         ("runs", runs.filter(|_| asks.is_none()), Style::new()),
         ("prompt", activity.instruction.clone(), Style::new()),
         ("replied", activity.last_reply.clone(), Style::new()),

@@ -12,6 +12,7 @@ const KEYS: &[(&str, &str)] = &[
     ("pgup pgdn", "a page up or down"),
     ("g G", "the first, the last"),
     ("enter", "jump to its pane"),
+    ("space", "read its whole last reply"),
     ("/", "filter by words; esc clears it"),
     ("s", "sort by the next column"),
     ("r", "reverse the order"),

@@ -46,6 +46,12 @@ pub fn frame(state: &State, area: Rect) -> Buffer {
     let mut lines = exactly(1 + heights.gap, vec![bars::counts(state, width)]);
     if state.mode == Mode::Help {
         lines.extend(exactly(body, help::lines(state, width)));
+    } else if let (Mode::Reading(first), Some(chosen)) = (state.mode, state.chosen()) {
+        let reply = state.reply().into_iter().skip(first).map(|line| Line::raw(format!("  {line}")));
+        lines.extend(exactly(
+            body,
+            details::lines(state, chosen, width, 1).into_iter().take(1).chain(reply).collect(),
+        ));
     } else if let Some(chosen) = state.chosen() {
         lines.extend(exactly(heights.table, table::lines(state, width)));
         lines.extend(exactly(heights.details, details::lines(state, chosen, width, heights.details)));

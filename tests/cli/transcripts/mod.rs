@@ -37,7 +37,7 @@ fn details_are_the_last_real_ones() {
     assert_has(
         &world.only_row(),
         json!({
-            "model": "opus", "context_tokens": 321, "total_tokens": null, "instruction": "fix the cart", "paths_written": ["a.rs", "/outside/b.rs"],
+            "model": "opus", "context_tokens": 321, "total_tokens": 8642, "instruction": "fix the cart", "paths_written": ["a.rs", "/outside/b.rs"],
         }),
     );
 }

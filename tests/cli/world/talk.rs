@@ -193,7 +193,8 @@ impl Talk<'_> {
                         json!({"type": "FileChange", "changes": {path.to_str().unwrap(): {}}})
                     }
                 };
-                let output = json!({"type": "function_call_output", "call_id": id, "output": ""});
+                let verdict = format!("Exit code: {}", i32::from(!succeeded));
+                let output = json!({"type": "function_call_output", "call_id": id, "output": verdict});
                 vec![completed(merged(done, json!({"id": id, "status": status}))), item(output)]
             }
             Step::Reply(text) => vec![

@@ -20,6 +20,16 @@ class Has:
 
 
 @dataclass
+class Within:
+    """A part of this text. Of a path, which an agent may log in full, only the last part counts."""
+
+    whole: str
+
+    def __eq__(self, value: object) -> bool:
+        return isinstance(value, str) and Path(value).name in self.whole
+
+
+@dataclass
 class Among:
     values: range
 

@@ -39,6 +39,8 @@ class Description:
     # Asks the user the given question.
     question: Dialog | None = None
     interrupt: tuple[str, ...] = ("Escape",)
+    # What it logs of an HTTP status of 400.
+    error: str = "400"
     new: str = "/new"
     quit: str = "/quit"
     # The command, and what the screen shows when it is done.

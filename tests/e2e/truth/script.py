@@ -1,5 +1,6 @@
 """The scenes that every agent goes through, in one sitting."""
 
+import json
 import os
 import signal
 import time
@@ -9,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents import AgentTest
-from model import Call, Step
+from model import TOKENS, Call, Step
 
-from truth.cell import Among, Cell, Has, Not, Row, admits, differences
+from truth.cell import Among, Cell, Has, Not, Row, Within, admits, differences
 from truth.description import Description, Dialog
 
 # How long a row may take to come right. Delays are reported, not judged: the machine may be loaded.
@@ -49,8 +50,9 @@ class Script(AgentTest):
         self.described.set_up(self)
         seat = self.sit(self.described.start)
         self.expect("idle", seat, IDLE | {"instruction": None})
-        for scene in (self.reply, self.tool, self.edit, self.question, self.refusal, self.escape, self.api_error):
+        for scene in (self.reply, self.tool, self.edit, self.question, self.log, self.refusal, self.escape):
             scene(seat)
+        self.api_error(seat)
         self.compaction(seat)
         first = seat.id
         self.new_session(seat)
@@ -89,6 +91,22 @@ class Script(AgentTest):
             self.finish(seat, step)
             self.expect("answer", seat, IDLE | {"instruction": step.prompt})
 
+    def log(self, seat: Seat) -> None:
+        """`log` and `total_tokens` against what the model has exchanged so far."""
+        steps = self.model.steps.values()
+        # The agent may count its side requests, as for a title.
+        tokens = range(sum(1 + step.called for step in steps) * TOKENS, self.model.answers * (TOKENS + 5) + 1)
+        self.expect("total tokens", seat, IDLE | {"total_tokens": Among(tokens)})
+        truth = []
+        for step in steps:
+            truth.append(("prompt", step.prompt))
+            truth += [("call", Within(json.dumps(step.call)))] if step.call else []
+            truth.append(("reply", step.ending))
+        rows = json.loads(self.call(self.program, "log", seat.id, "--json").stdout)
+        said = [(row["kind"], row["text"]) for row in rows]
+        is_right = said == truth and not any(row["failed"] for row in rows)
+        self.record("log", "right" if is_right else "wrong", f"{rows}, not {truth}")
+
     def refusal(self, seat: Seat) -> None:
         if isinstance(dialog := self.described.shell, Dialog):
             step = self.open_dialog(seat, dialog, self.job().command)
@@ -110,7 +128,7 @@ class Script(AgentTest):
     def api_error(self, seat: Seat) -> None:
         self.finish(seat, self.prompt(seat, ending=unique("fine")))
         self.reach(self.prompt(seat, ending=400))
-        self.expect("API error", seat, IDLE | {"error": Has("400"), "context_tokens": Not(None)})
+        self.expect("API error", seat, IDLE | {"error": Has(self.described.error), "context_tokens": Not(None)})
         step = self.reach(self.prompt(seat, holds=True))
         self.expect("turn after an error", seat, BUSY | {"instruction": step.prompt})
         step.release.set()

@@ -14,6 +14,12 @@ DESCRIPTION = Description(
     edit=Dialog(lambda path: ("editor", {"path": path, "new_text": "hi"}), "[y] Approve", ("y",)),
     new="/clear",
     quit="/exit",
+    error="the mock model refuses",
     patience=3,
-    declared={"thinking": UNLOGGED, "turn after an error": UNLOGGED, "new session": "only at its next prompt"},
+    declared={
+        "thinking": UNLOGGED,
+        "turn after an error": UNLOGGED,
+        "new session": "only at its next prompt",
+        "resume": None,
+    },
 )

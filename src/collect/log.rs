@@ -1,0 +1,121 @@
+//! The rows of `log`: what was said in some sessions, oldest first.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::base::error::Warning;
+use crate::base::progress::Progress;
+use crate::base::vocabulary::Vocabulary;
+use crate::base::{parallel, text};
+use crate::input::json::Object;
+use crate::session::Session;
+use crate::session::column::{Column, Fit, Group, Type, Value};
+use crate::session::condition::Condition;
+use crate::transcript::Transcript;
+use crate::transcript::conversation::{self, Kind, Said};
+use crate::transcript::grep::Grep;
+
+/// A log's times are not quite in order, so the reading goes on until this many rows in a row are too old.
+const OVERRUN: usize = 8;
+
+/// Its text is safe to show.
+pub struct LogRow {
+    pub session: Arc<Session>,
+    pub said: Said,
+}
+
+#[rustfmt::skip]
+pub static LOG_COLUMNS: &[Column<LogRow>] = &[
+    Column::new("time", Type::Time, "when it was said", |r| Value::time(r.said.time)),
+    Column::new("name", Type::Text, "the session's name", |r| Value::text(r.session.name.as_ref())),
+    Column::new("agent", Type::Text, "the session's agent", |r| Value::text(Some(&*r.session.agent))),
+    Column::new("id", Type::Text, "the session's id", |r| Value::text(r.session.id.as_ref())),
+    Column::new("kind", Type::Text, "prompt, reply, call, error or compaction", |r| Value::word(r.said.kind)),
+    Column::new("tool", Type::Text, "the tool of a call", |r| Value::text(r.said.tool.as_ref())),
+    Column::<LogRow>::new("text", Type::Text, "all of it; for a call, the command or the path", |r| Value::text(Some(&r.said.text).filter(|text| !text.is_empty()))).fit(Fit::Prose("")),
+    Column::new("failed", Type::Bool, "whether a call that has ended failed", |r| r.said.failed.map_or(Value::Null, Value::Bool)),
+    Column::new("duration", Type::Duration, "how long a call took, with any wait for approval", |r| r.said.duration.map_or(Value::Null, |d| Value::Duration(d.as_secs()))),
+    Column::<LogRow>::new("host", Type::Text, "with --host, the session's machine", |r| Value::text(r.session.host.as_ref())).group(Group::Long),
+];
+
+/// Which rows are wanted.
+pub struct Choice {
+    pub since: Option<Timestamp>,
+    /// Only the last so many.
+    pub limit: usize,
+    pub kinds: Vec<Kind>,
+    pub grep: Grep,
+    pub conditions: Vec<Condition<LogRow>>,
+}
+
+impl Choice {
+    pub fn accepts(&self, row: &LogRow) -> bool {
+        self.grep.matches(&row.said.text) && self.conditions.iter().all(|condition| condition.holds(row))
+    }
+
+    /// Puts the rows of several sessions in order, and keeps the last.
+    pub fn merge(&self, rows: &mut Vec<LogRow>) {
+        rows.sort_by_key(|row| row.said.time);
+        rows.drain(..rows.len().saturating_sub(self.limit));
+    }
+}
+
+pub fn read(
+    sessions: &[(Arc<Session>, Arc<dyn Transcript>)],
+    choice: &Choice,
+) -> (Vec<LogRow>, Vec<Warning>) {
+    let progress = Progress::of(sessions.len());
+    let read = parallel::filter_map(sessions, 1, |(session, transcript)| {
+        let (mut rows, mut old_rows) = (Vec::new(), 0);
+        let mut take = |said: Said| {
+            old_rows = if said.time.or(session.updated_at) < choice.since { old_rows + 1 } else { 0 };
+            if old_rows == 0
+                && (choice.kinds.is_empty() || choice.kinds.contains(&said.kind))
+                && choice.grep.matches(&said.text)
+            {
+                let row = LogRow {
+                    session: Arc::clone(session),
+                    said: Said { text: text::clean_lines(&said.text), ..said },
+                };
+                rows.extend(choice.accepts(&row).then_some(row));
+            }
+            if old_rows < OVERRUN && rows.len() < choice.limit {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        let outcome = if choice.grep.may_be_in(transcript.as_ref()) {
+            conversation::read(transcript.as_ref(), &mut take)
+        } else {
+            Ok(())
+        };
+        progress.step();
+        // Within a session the log's order holds, whatever its clock did.
+        let mut latest = None;
+        rows.reverse();
+        for row in &mut rows {
+            latest = latest.max(row.said.time);
+            row.said.time = row.said.time.and(latest);
+        }
+        Some((rows, outcome.err().and_then(|fault| fault.warning(transcript.path()))))
+    });
+    let (rows, warnings): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+    (rows.into_iter().flatten().collect(), warnings.into_iter().flatten().collect())
+}
+
+/// A row of another host's, which may be anybody's.
+pub fn from_json(row: &Object<'_>, host: &str) -> Option<LogRow> {
+    let session = Session { host: Some(host.to_owned()), ..Session::from_row(row) };
+    let said = Said {
+        time: row.get("time").time(),
+        kind: Kind::parse(&row.get("kind").exact()?).ok()?,
+        tool: row.get("tool").text(),
+        text: text::clean_lines(&row.get("text").exact().unwrap_or_default()),
+        failed: (!row.get("failed").is_null()).then(|| row.get("failed").is_true()),
+        duration: row.get("duration").count().map(SignedDuration::from_secs),
+    };
+    Some(LogRow { session: Arc::new(session), said })
+}

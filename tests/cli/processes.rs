@@ -1,0 +1,121 @@
+//! `processes`, and `whoami --pid` of a detached process.
+
+use crate::world::*;
+
+/// A session whose children get the variables that Claude Code sets.
+fn session(world: &World, name: &str) -> Claude {
+    let mut claude = world.claude(name, json!({}));
+    let (pid, id) = (claude.process.pid, claude.text("sessionId").to_owned());
+    claude.process.export("CLAUDE_PID", pid);
+    claude.process.export("CLAUDE_CODE_SESSION_ID", id);
+    claude.process.export("PASSWORD", "hunter2");
+    let prompt = json!({"type": "user", "timestamp": iso(0), "cwd": world.shop, "message": {"role": "user", "content": "serve"}});
+    world.transcript(&claude, &[prompt]);
+    claude
+}
+
+/// A process whose parent has gone, as after `nohup server &`.
+fn detached(claude: &mut Claude, program: &str) -> StandIn {
+    let mut shell = claude.process.child();
+    let process = shell.child_program(program, program);
+    shell.kill();
+    process
+}
+
+fn exit(claude: &mut Claude) {
+    std::fs::remove_file(&claude.path).unwrap();
+    claude.process.kill();
+}
+
+/// The command lists the whole machine's, other tests' too.
+fn rows(world: &World, arguments: &str) -> Vec<Value> {
+    let outcome = world.run(&format!("processes --json --long {arguments}")).exits(0);
+    assert!(!outcome.stdout.contains("hunter2"));
+    outcome.rows().into_iter().filter(|row| row["cwd"] == json!(world.shop)).collect()
+}
+
+fn pids(world: &World, arguments: &str) -> Vec<u32> {
+    rows(world, arguments).iter().map(|row| row["pid"].as_u64().unwrap() as u32).collect()
+}
+
+#[test]
+fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
+    for is_clean in [true, false] {
+        let world = World::new();
+        let mut claude = session(&world, "cart");
+        let (mut server, _stranger) = (detached(&mut claude, "vite"), world.process());
+        let (port, id) = (server.listen().to_string(), claude.text("sessionId").to_owned());
+        let common =
+            json!({"pid": server.pid, "program": "vite", "agent": "claude", "id": id, "ports": [port]});
+        let [row] = rows(&world, "").try_into().unwrap();
+        assert_has(&row, merged(common.clone(), json!({"name": "cart", "orphaned": false})));
+        assert!(rows(&world, "--orphaned").is_empty());
+        let whoami = format!("whoami --pid {} --json", server.pid);
+        assert_has(&world.run(&whoami).quiet().json(), json!({"name": "cart"}));
+
+        if is_clean {
+            exit(&mut claude)
+        } else {
+            claude.process.kill()
+        }
+        for place in ["", "--host box"] {
+            let [row] = rows(&world, &format!("--orphaned {place}")).try_into().unwrap();
+            assert_has(&row, merged(common.clone(), json!({"orphaned": true})));
+        }
+        assert_has(&world.run(&whoami).exits(4).json(), json!({"id": id}));
+    }
+}
+
+#[test]
+fn a_terminal_an_editor_and_another_session_are_no_orphans_and_nor_is_what_they_run() {
+    let world = World::new();
+    let mut claude = session(&world, "cart");
+    let mut kept = ["tmux", "nvim", "ssh-agent", "unheard-of"].map(|program| detached(&mut claude, program));
+    kept[3].take_terminal();
+    let _below: Vec<_> = kept.iter_mut().map(StandIn::child).collect();
+    let mut nested = world.claude_in(claude.process.child(), "nested", json!({}));
+    let (its_own, server) = (nested.process.child(), detached(&mut claude, "vitest"));
+    exit(&mut claude);
+    assert_eq!(pids(&world, "--orphaned"), [server.pid]);
+    assert_eq!(pids(&world, "--where name=nested"), [its_own.pid]);
+}
+
+#[test]
+fn clearing_a_session_makes_no_orphan() {
+    let world = World::new();
+    let mut claude = session(&world, "cart");
+    let server = detached(&mut claude, "vite");
+    claude.update(json!({"sessionId": "after-clear"}));
+    let [row] = rows(&world, "").try_into().unwrap();
+    assert_has(&row, json!({"pid": server.pid, "orphaned": false}));
+}
+
+#[test]
+fn a_session_that_has_been_given_the_pid_of_an_older_one_does_not_get_its_processes() {
+    let world = World::new();
+    let mut launcher = world.process();
+    // No test can have a pid used again, so the variable names a process that starts later.
+    let script = "while [ ! -s ../pid ]; do sleep 0.01; done; CLAUDE_PID=$(cat ../pid) CLAUDE_CODE_SESSION_ID=older exec sleep 60";
+    let older = launcher.sh(&format!("({script}) >/dev/null 2>&1 & echo $!; sleep 0.05")).quiet().json();
+    let newer = world.claude("newer", json!({}));
+    world.write("pid", newer.process.pid.to_string());
+    let row = eventually(|| rows(&world, &format!("--where pid={older}")).pop());
+    world.sh(&format!("kill {older}")).quiet();
+    assert_has(&row, json!({"id": "older", "name": null, "orphaned": true}));
+}
+
+#[test]
+fn people_see_a_server_and_its_workers_on_one_line() {
+    let world = World::new();
+    let mut claude = session(&world, "cart");
+    let mut server = claude.process.child_program("node", "node");
+    let _workers: Vec<_> = (0..30).map(|_| server.child_program("node", "node")).collect();
+    let port = server.listen();
+    let screen = world.on_terminal(100, "$SQ processes --cwd ~ --color never");
+    let [session, line] = screen.lines().collect::<Vec<_>>()[..] else { panic!("{screen}") };
+    assert!(session.starts_with("cart  claude, "), "{screen}");
+    assert!(
+        line.contains(&format!("{}  node ×31", server.pid)) && line.contains(&format!(":{port}")),
+        "{screen}"
+    );
+}
