@@ -82,6 +82,8 @@ mod tests {
             ("/bin/nodejs", "node /lib/@google/gemini-cli/bundle/gemini.js -p mcp", "gemini", Session),
             ("/opt/gemini", "/opt/gemini /opt/gemini", "gemini", Session),
             ("/bin/node", "pi-rpc", "pi", Session),
+            ("pi", "pi", "pi", Session),
+            ("kimi-code", "kimi-code", "kimi", Session),
             ("/bin/bun", "bun run /lib/pi-coding-agent/dist/bundle/cli.js", "pi", Session),
             ("/bin/node", "node --expose-gc /lib/@qwen-code/qwen-code/cli.js -p mcp", "qwen", Session),
             ("/bin/node", "agent --use-system-ca /share/cursor-agent/versions/1/index.js", "cursor", Session),

@@ -117,9 +117,14 @@ impl<'a> Scan<'a> {
 
     /// Why no other process can be seen, if the caller is in an agent's sandbox.
     pub fn sandbox(&self) -> Option<&'static str> {
-        *self
-            .sandbox
-            .get_or_init(|| self.specs.iter().find_map(|spec| (spec.sandbox)(self.context, &self.table)))
+        *self.sandbox.get_or_init(|| {
+            let named = self.specs.iter().find_map(|spec| (spec.sandbox)(self.context, &self.table));
+            if os::hides_processes() {
+                named.or(Some("a sandbox hides other processes"))
+            } else {
+                named.filter(|_| os::SANDBOXES_RENUMBER)
+            }
+        })
     }
 
     /// This user's processes of an agent. The process table is scanned at most once, and not for an agent

@@ -212,3 +212,11 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
     let _ = file.map(|file| file.take(4 << 20).read_to_end(&mut block));
     unix::pick_variables(block.split(|byte| *byte == 0), names)
 }
+
+/// A sandbox has pids of its own, so a process outside looks like one that is gone.
+pub const SANDBOXES_RENUMBER: bool = true;
+
+/// No call fails in a sandbox here, so only its agent can tell that there is one.
+pub fn hides_processes() -> bool {
+    false
+}

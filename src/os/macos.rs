@@ -15,6 +15,14 @@ use super::{Lookup, OpenFile, Pid, Program, darwin, unix};
 /// A listener whose backlog is full refuses connections, just as one that has gone does.
 pub const BUSY_SOCKETS_REFUSE: bool = true;
 
+/// A sandbox sees the same pids as everybody else, so what it is told of one is true.
+pub const SANDBOXES_RENUMBER: bool = false;
+
+/// Whether a sandbox keeps other processes from being listed or looked at. Outside one, launchd is open to all.
+pub fn hides_processes() -> bool {
+    executable(Pid::INIT).is_none() || !pids().contains(&Pid::INIT)
+}
+
 // The libc crate has neither this nor the struct below.
 /// C: `PROC_PIDFDVNODEPATHINFO`
 const PROC_PIDFDVNODEPATHINFO: c_int = 2;

@@ -1,12 +1,19 @@
-//! Runs a fixed AppleScript on one argument.
+//! Runs a fixed AppleScript on arguments.
 
 use super::Command;
 
-/// The script knows the argument as `wanted`. It is never part of the script's text.
-pub fn command(script: &str, wanted: &str) -> Command {
-    let body = script.trim().lines().map(str::trim);
-    let lines = ["on run {wanted}"].into_iter().chain(body).chain(["end run"]);
-    Command::new("/usr/bin/osascript").with(lines.flat_map(|line| ["-e", line])).with([wanted])
+const PROGRAM: &str = "/usr/bin/osascript";
+
+pub fn is_available() -> bool {
+    std::path::Path::new(PROGRAM).exists()
+}
+
+/// Each argument has the name that the script knows it by, and its value, which is never part of the script's text.
+pub fn command(script: &str, arguments: &[(&str, &str)]) -> Command {
+    let (names, values): (Vec<_>, Vec<_>) = arguments.iter().copied().unzip();
+    let heading = format!("on run {{{}}}", names.join(", "));
+    let lines = [&*heading].into_iter().chain(script.trim().lines().map(str::trim)).chain(["end run"]);
+    Command::new(PROGRAM).with(lines.flat_map(|line| ["-e", line])).with(values)
 }
 
 #[cfg(test)]
@@ -14,7 +21,7 @@ mod tests {
     #[test]
     fn each_line_is_an_option_and_the_argument_comes_last() {
         assert_eq!(
-            super::command("\n  beep\n", "/dev/ttys007").to_string(),
+            super::command("\n  beep\n", &[("wanted", "/dev/ttys007")]).to_string(),
             "/usr/bin/osascript -e 'on run {wanted}' -e beep -e 'end run' /dev/ttys007"
         );
     }

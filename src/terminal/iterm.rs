@@ -22,7 +22,7 @@ error "iTerm2 has no pane on " & wanted
 "#;
 
 pub fn pane(placement: &Placement) -> Pane {
-    Pane::behind(applescript::command(SCRIPT, &placement.tty))
+    Pane::behind(applescript::command(SCRIPT, &[("wanted", &placement.tty)]))
 }
 
 #[cfg(test)]

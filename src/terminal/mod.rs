@@ -2,6 +2,7 @@
 
 mod applescript;
 mod command;
+mod ghostty;
 mod iterm;
 mod kitty;
 mod pane;
@@ -77,6 +78,7 @@ impl<'a> Finder<'a> {
             Kind::Kitty => kitty::pane(&placement, ask),
             Kind::WezTerm => wezterm::pane(&placement, ask),
             Kind::Zellij => zellij::pane(&placement, ask),
+            Kind::Ghostty => ghostty::pane(&placement),
             Kind::ITerm => Ok(iterm::pane(&placement)),
             Kind::TerminalApp => Ok(terminal_app::pane(&placement)),
         };

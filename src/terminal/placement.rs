@@ -10,6 +10,8 @@ use crate::os::{self, Pid, listeners};
 /// Programs that make a terminal and show it inside the one that they run in. Any other, such as an xterm
 /// that was started from a pane, may show it anywhere.
 const INLINE: &[&str] = &["nvim", "vim", "vi", "view", "script", "sudo", "su", "asciinema", "mc"];
+/// Kiro CLI puts such a program around each shell, and names it after both. It has had three names.
+const AROUND_SHELLS: &[&str] = &["kiro-cli-term", "(kiro-cli", "(qterm", "(figterm"];
 /// Programs that show Neovim in a window of their own.
 const WINDOWED: &[&str] = &["neovide", "nvim-qt", "goneovim"];
 
@@ -19,6 +21,7 @@ pub enum Kind {
     Kitty,
     WezTerm,
     Zellij,
+    Ghostty,
     ITerm,
     TerminalApp,
 }
@@ -32,6 +35,7 @@ impl Kind {
             "wezterm" => Some(Self::WezTerm),
             "zellij" => Some(Self::Zellij),
             "iTerm2" | "iTermServer" => Some(Self::ITerm),
+            "ghostty" => Some(Self::Ghostty),
             "Terminal" => Some(Self::TerminalApp),
             _ => None,
         }
@@ -43,6 +47,7 @@ impl Kind {
             Self::Kitty => "kitty",
             Self::WezTerm => "WezTerm",
             Self::Zellij => "zellij",
+            Self::Ghostty => "Ghostty",
             Self::ITerm => "iTerm2",
             Self::TerminalApp => "Terminal.app",
         }
@@ -92,7 +97,9 @@ impl Placement {
                 let (server, root, tty) = (above.pid, root.pid, tty.clone());
                 return Ok(Self { kind, server, executable: None, sockets: Vec::new(), tty, root, job });
             }
-            if !INLINE.contains(&above.name.split('.').next().unwrap_or_default()) {
+            let is_inline = INLINE.contains(&above.name.split('.').next().unwrap_or_default())
+                || AROUND_SHELLS.iter().any(|part| above.name.contains(part));
+            if !is_inline {
                 return Err(format!("it runs in {} on {tty}, which can't be steered", above.name));
             }
             // Neovim's server has no terminal. Its parent, the interface, does.
@@ -141,6 +148,7 @@ mod tests {
             ("claude@a, nvim, nvim@b, sh@b, .kitty-wrapped", Kind::Kitty, "b", 4),
             ("claude@a, sudo@a, sudo@b, vim.basic@c, wezterm-gui", Kind::WezTerm, "c", 4),
             ("claude@a, zsh@a, login@a, iTermServer-3.5., iTerm2", Kind::ITerm, "a", 3),
+            ("claude@a, zsh@a, zsh (kiro-cli-te@b, login@b, ghostty", Kind::Ghostty, "b", 4),
             ("claude@a, zsh@a, login@a, Terminal", Kind::TerminalApp, "a", 3),
         ] {
             assert_eq!(placement(line), Ok((kind, tty.into(), root)), "{line}");

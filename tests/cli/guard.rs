@@ -297,6 +297,15 @@ fn what_all_worktrees_share_has_them_all_as_peers() {
 }
 
 #[test]
+#[cfg(target_os = "macos")]
+fn a_sandbox_is_not_assumed_from_its_variable() {
+    let world = World::new();
+    let _writer = writer(&world, "busy");
+    assert_has(&world.sh("SANDBOX_RUNTIME=1 $SQ peers --json").quiet().rows()[0], json!({"health": "live"}));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn in_claudes_sandbox_nobody_is_said_to_be_absent() {
     let world = World::new();
     for command in ["guard", "peers"] {

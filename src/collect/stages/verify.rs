@@ -10,6 +10,7 @@ use jiff::SignedDuration;
 use super::health;
 use crate::base::parallel;
 use crate::discover::{Evidence, Request, Scan, SessionReport, evidence};
+use crate::os;
 use crate::os::Lookup;
 use crate::session::{Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState};
 
@@ -41,7 +42,8 @@ fn has_left(report: &SessionReport) -> bool {
 
 /// Sets the `process` signal.
 fn process(scan: &Scan, report: &mut SessionReport) {
-    if let Some(reason) = scan.sandbox().filter(|_| report.seen().is_none()) {
+    let is_out_of_sight = report.seen().is_none() && (os::SANDBOXES_RENUMBER || report.pid.is_none());
+    if let Some(reason) = scan.sandbox().filter(|_| is_out_of_sight) {
         report.evidence = Evidence::Unverifiable(reason);
     }
     let lookup = match (report.evidence, report.pid) {

@@ -60,17 +60,21 @@ impl Rule {
     /// Where the agent's own arguments begin in this command line, if it is the agent's.
     pub fn first_argument(&self, executable: &Path, words: &[&str]) -> Option<usize> {
         let (called, rest) = words.split_first()?;
+        // The name stands for an executable that can't be told, as on macOS once an upgrade has deleted it.
+        let is_untold = Path::new(called) == executable;
         let called = name(Path::new(called));
         if self.is_executable(name(executable)) {
             // A single-file build of Node passes itself its own path, where a script's would be.
             let is_repeated = rest.first().is_some_and(|word| Path::new(word) == executable);
             return (!self.utilities.contains(&called)).then_some(1 + usize::from(is_repeated));
         }
+        if self.titles.contains(&called)
+            && (is_interpreter(executable) || is_untold && !words[0].contains('/'))
+        {
+            return Some(1);
+        }
         if !is_interpreter(executable) {
             return None;
-        }
-        if self.titles.contains(&called) {
-            return Some(1);
         }
         let is_run = name(executable) == "bun" && rest.first() == Some(&"run");
         let start = 1 + usize::from(is_run);
