@@ -18,6 +18,8 @@ REPLY = "The total now follows the discount, and the new test passes. " * 10
 COMMAND = "cargo test --workspace"
 OUTPUT = 'test cart::"total" follows_the_discount ... ok\n' * 80
 SOURCE = "fn total(cart: &Cart) -> Price {\n    cart.items.iter().sum()\n}\n" * 30
+# The id of each Claude session's last row, which the next one names.
+LAST_ROW: dict[str, str] = {}
 
 
 def compact(value: Json) -> str:
@@ -44,8 +46,15 @@ def text(words: str, kind: str = "text") -> list[Json]:
 
 def claude(cwd: Path, session: str) -> Iterator[str]:
     def row(role: str, message: Json, **fields: object) -> str:
-        head = {"parentUuid": new_id(), "isSidechain": False, "type": role, "message": {"role": role} | message}
-        tail = {"uuid": new_id(), "timestamp": now(), "cwd": str(cwd), "sessionId": session, "version": "2.1.358"}
+        parent, LAST_ROW[session] = LAST_ROW.get(session), new_id()
+        head = {"parentUuid": parent, "isSidechain": False, "type": role, "message": {"role": role} | message}
+        tail = {
+            "uuid": LAST_ROW[session],
+            "timestamp": now(),
+            "cwd": str(cwd),
+            "sessionId": session,
+            "version": "2.1.358",
+        }
         return compact(head | fields | tail)
 
     def reply(content: list[Json], reason: str) -> str:

@@ -11,10 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-DYNAMIC, STATIC, TOOLS = (Path(os.environ[f"BENCH_{name}"]) for name in ("DYNAMIC", "STATIC", "TOOLS"))
-# As in the release files, and as `cargo install` builds it.
-SQUADRANT, INSTALLED = str(STATIC / "squadrant"), str(DYNAMIC / "squadrant")
-FLOOR, STATIC_FLOOR = str(DYNAMIC / "examples/floor"), str(STATIC / "examples/floor")
+BUILT, TOOLS = (Path(os.environ[f"BENCH_{name}"]) for name in ("BUILT", "TOOLS"))
+# As `cargo install` builds them.
+SQUADRANT, FLOOR = str(BUILT / "squadrant"), str(BUILT / "examples/floor")
 ABTOP = str(TOOLS / "abtop-0.5.5/bin/abtop")
 
 

@@ -12,6 +12,7 @@ const TYPES = {
     busy: "int"
     changes: "int"
     changes-inferred: "bool"
+    check: "string"
     claims: "list<string>"
     command: "string"
     context_left: "float"
@@ -21,6 +22,7 @@ const TYPES = {
     cpu_time: "duration"
     cwd: "string"
     description: "string"
+    detail: "string"
     duration: "duration"
     entrypoint: "string"
     error: "string"
@@ -1112,6 +1114,47 @@ export def "squadrant guard" [
         "sort": (all-as-typed $sort (metadata $sort).span)
     }
     $input | call guard $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
+}
+
+# Check this machine, its agents and the guard
+#
+# Examples:
+#   squadrant doctor  # Is all well, and is the guard on?
+#   squadrant doctor --where 'state!=ok'  # Only what needs a remedy
+export def "squadrant doctor" [
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+] {
+    let input = $in
+    let flags = {
+        "where": (all-as-typed $where (metadata $where).span)
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+    }
+    $input | call doctor $flags [] (metadata $columns).span
 }
 
 # List the places that are read, and their state

@@ -8,6 +8,7 @@ use std::os::unix::net::UnixListener;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use jiff::Timestamp;
@@ -32,6 +33,8 @@ enum State {
     Failed(&'static str),
     Replied(&'static str),
     Crashed,
+    /// It has exited after this reply.
+    Left(&'static str),
 }
 
 #[rustfmt::skip]
@@ -50,6 +53,8 @@ const CAST: &[Part] = &[
     Part { name: "release-notes", project: "docs", age: 7500, state: State::Replied("The notes are ready. Shall I open a pull request?"),
         prompt: "Write the release notes for 2.4.", wrote: &["CHANGELOG.md"] },
     Part { name: "crashed", project: "api", age: 600, state: State::Crashed, prompt: "Profile the slow query.", wrote: &[] },
+    Part { name: "cart-totals", project: "shop", age: 3000, prompt: "Fix the cart bug: a discount is applied twice.", wrote: &["src/cart.rs"],
+        state: State::Left("The discount now applies once, and the tests pass.\n\nI did NOT run the migrations.") },
 ];
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -59,16 +64,44 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     // A socket's path must be short, and TMPDIR may not be.
     let directory = tempfile::tempdir_in("/tmp")?;
     let home = directory.path().canonicalize()?;
+    for project in ["shop", "api", "docs"] {
+        repository(&home, project)?;
+    }
     let _stand_ins = CAST
         .iter()
         .zip(1..)
         .map(|(part, number)| start(&home, part, number))
         .collect::<Result<Vec<_>, _>>()?;
-    let terminal = env::vars().filter(|(name, _)| ["TERM", "NO_COLOR", "TZ"].contains(&name.as_str()));
+    let terminal =
+        env::vars().filter(|(name, _)| ["TERM", "NO_COLOR", "TZ", "PATH"].contains(&name.as_str()));
     let mut program = Command::new(env::current_exe()?);
     program.arg0("squadrant").args(env::args_os().skip(1)).current_dir(home.join("code/shop"));
     let status = program.env_clear().envs(terminal).env("HOME", &home).env(AS_SQUADRANT, "1").status()?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+}
+
+/// A repository in which the files that the sessions will change were committed long ago.
+fn repository(home: &Path, project: &str) -> Result<(), Box<dyn Error>> {
+    let root = home.join("code").join(project);
+    let files = CAST.iter().filter(|part| part.project == project).filter_map(|part| part.wrote.first());
+    files.into_iter().try_for_each(|file| write(&root.join(file), "old\n"))?;
+    for words in
+        ["init -b main", "add .", "-c user.name=demo -c user.email=demo@example.invalid commit -m start"]
+    {
+        let mut git = Command::new("git");
+        git.env_clear()
+            .envs(env::vars().filter(|(name, _)| name == "PATH"))
+            .env("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
+        if !git.args(words.split(' ')).current_dir(&root).output()?.status.success() {
+            return Err(format!("git {words} failed").into());
+        }
+    }
+    Ok(())
+}
+
+fn write(path: &Path, text: &str) -> std::io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    fs::write(path, text)
 }
 
 /// A process with the record, socket and transcript that Claude Code would make. It ends when this program does.
@@ -76,31 +109,29 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
     let mut process = Command::new("cat").stdin(Stdio::piped()).spawn()?;
     let pid = process.id();
     let cwd = home.join("code").join(part.project);
-    fs::create_dir_all(cwd.join(".git/objects"))?;
-    fs::create_dir_all(cwd.join(".git/refs"))?;
-    fs::write(cwd.join(".git/HEAD"), "ref: refs/heads/main\n")?;
     let socket = home.join(format!("{pid}.sock"));
     UnixListener::bind(&socket)?;
     fs::set_permissions(&socket, fs::Permissions::from_mode(0o600))?;
 
     let id = format!("{:08x}-0000-4000-8000-000000000000", number.wrapping_mul(0x9e37_79b9));
-    let since = Timestamp::now().as_millisecond() - part.age * 1000;
+    let since = Timestamp::from_millisecond(Timestamp::now().as_millisecond() - part.age * 1000)?;
+    for file in part.wrote {
+        write(&cwd.join(file), "new\n")?;
+        fs::File::open(cwd.join(file))?.set_modified(UNIX_EPOCH + since.as_duration().unsigned_abs())?;
+    }
     let status = match part.state {
         State::Asks(_) => "waiting",
         State::Runs(_) | State::Crashed => "busy",
-        State::Failed(_) | State::Replied(_) => "idle",
+        State::Failed(_) | State::Replied(_) | State::Left(_) => "idle",
     };
     let record = json!({
         "pid": pid, "sessionId": id, "name": part.name, "cwd": cwd, "messagingSocketPath": socket,
-        "status": status, "waitingFor": "permission prompt", "startedAt": since, "statusUpdatedAt": since,
+        "status": status, "waitingFor": "permission prompt", "startedAt": since.as_millisecond(), "statusUpdatedAt": since.as_millisecond(),
     });
-    for (path, rows) in [
-        (format!("sessions/{pid}.json"), vec![record]),
-        (format!("projects/{}/{id}.jsonl", part.project), transcript(part, &cwd)),
-    ] {
-        let path = home.join(".claude").join(path);
-        fs::create_dir_all(path.parent().unwrap_or(home))?;
-        fs::write(path, rows.iter().map(|row| format!("{row}\n")).collect::<String>())?;
+    let rows: String = transcript(part, &cwd, since).iter().map(|row| format!("{row}\n")).collect();
+    write(&home.join(format!(".claude/projects/{}/{id}.jsonl", part.project)), &rows)?;
+    if !matches!(part.state, State::Left(_)) {
+        write(&home.join(format!(".claude/sessions/{pid}.json")), &record.to_string())?;
     }
     if let State::Crashed = part.state {
         process.kill()?;
@@ -109,34 +140,41 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
     Ok(process)
 }
 
-fn transcript(part: &Part, cwd: &Path) -> Vec<Value> {
-    let now = Timestamp::now().to_string();
+fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
     let says = |content: Value, stop: &str| {
         let usage = json!({"input_tokens": 700 * part.prompt.len()});
         let message =
             json!({"model": "claude-opus", "content": [content], "stop_reason": stop, "usage": usage});
-        json!({"type": "assistant", "timestamp": now, "message": message})
+        json!({"type": "assistant", "message": message})
     };
-    let mut rows = vec![json!({"type": "user", "timestamp": now, "message": {"content": part.prompt}})];
-    for path in part.wrote {
-        let message = json!({"content": [{"type": "tool_result"}]});
-        let result = json!({"filePath": cwd.join(path)});
-        rows.push(json!({"type": "user", "timestamp": now, "message": message, "toolUseResult": result}));
+    let call = |id: &str, name: &str, input: Value| {
+        says(json!({"type": "tool_use", "id": id, "name": name, "input": input}), "tool_use")
+    };
+    let mut rows = vec![
+        json!({"type": "custom-title", "customTitle": part.name}),
+        json!({"type": "user", "message": {"content": part.prompt}}),
+    ];
+    for file in part.wrote {
+        let (path, message) =
+            (cwd.join(file), json!({"content": [{"type": "tool_result", "tool_use_id": file}]}));
+        rows.push(call(file, "Write", json!({"file_path": path})));
+        rows.push(json!({"type": "user", "message": message, "toolUseResult": {"filePath": path}}));
     }
     match part.state {
         State::Asks(command) | State::Runs(command) => {
-            let call =
-                json!({"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": command}});
-            rows.push(says(call, "tool_use"));
+            rows.push(call("run", "Bash", json!({"command": command})))
         }
-        State::Replied(text) => rows.push(says(json!({"type": "text", "text": text}), "end_turn")),
+        State::Replied(text) | State::Left(text) => {
+            rows.push(says(json!({"type": "text", "text": text}), "end_turn"))
+        }
         State::Failed(text) => {
             let message = json!({"content": [{"type": "text", "text": text}]});
-            rows.push(
-                json!({"type": "assistant", "timestamp": now, "isApiErrorMessage": true, "message": message}),
-            );
+            rows.push(json!({"type": "assistant", "isApiErrorMessage": true, "message": message}));
         }
         State::Crashed => {}
+    }
+    for row in &mut rows {
+        (row["timestamp"], row["cwd"]) = (json!(time.to_string()), json!(cwd));
     }
     rows
 }

@@ -8,6 +8,7 @@ mod base;
 mod cli;
 mod collect;
 mod discover;
+mod doctor;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod guard;

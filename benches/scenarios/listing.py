@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import world
-from measure import ABTOP, FLOOR, INSTALLED, SQUADRANT, STATIC_FLOOR, TOOLS, Contender, race
+from measure import ABTOP, FLOOR, SQUADRANT, TOOLS, Contender, race
 
 MOST_FOR_PEERS = 1000
 
@@ -38,9 +38,7 @@ def main(count: int) -> None:
     own = world.claudes(count)[-1]
     contenders = [
         Contender("floor", [FLOOR], count, lambda text: text.count("\n")),
-        Contender("floor, linked statically", [STATIC_FLOOR], count, lambda text: text.count("\n")),
         Contender("squadrant sessions --json", [SQUADRANT, "sessions", "--json"], count),
-        Contender("the same, from cargo install", [INSTALLED, "sessions", "--json"], count),
         Contender("squadrant sessions --json --long", [SQUADRANT, "sessions", "--json", "--long"], count),
         whoami("squadrant whoami --json", SQUADRANT, own),
     ]

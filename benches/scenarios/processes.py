@@ -3,7 +3,7 @@
 import os
 
 import world
-from measure import INSTALLED, Contender, race
+from measure import SQUADRANT, Contender, race
 
 CROWD, LEFT = 5000, 30
 
@@ -17,7 +17,7 @@ def main() -> None:
         os.posix_spawn("/bin/sleep", ["sleep", "3600"], variables | mark)
     contenders = [
         Contender("ps -e", ["/bin/ps", "-e"], CROWD, lambda text: text.count(" sleep\n")),
-        Contender("squadrant processes", [INSTALLED, "processes", "--json"], LEFT),
+        Contender("squadrant processes", [SQUADRANT, "processes", "--json"], LEFT),
     ]
     race(f"{LEFT} orphans among {CROWD:,} processes", contenders, rounds=40)
 

@@ -6,7 +6,7 @@ import agents
 import logs
 import past
 import world
-from measure import INSTALLED, TOOLS, Contender, race
+from measure import SQUADRANT, TOOLS, Contender, race
 from world import HOME
 
 SESSIONS, LOG_SIZE = 400, 2_500_000
@@ -21,19 +21,19 @@ def last_rows(name: str, size: int) -> Contender:
     with session.log.open("ab") as log:
         for _ in range(size // len(text) - 1):
             log.write(text)
-    return Contender(name, [INSTALLED, "log", session.id, "--limit", "20", "--json"], 20)
+    return Contender(name, [SQUADRANT, "log", session.id, "--limit", "20", "--json"], 20)
 
 
 def main() -> None:
     for number in range(SESSIONS):
         log = past.log_session(number, time.time(), LOG_SIZE)
         if number < MATCHING:
-            log.write_text(log.read_text().replace(logs.PROMPT, f"Find the {WORDS}.", 1))
+            log.write_text(log.read_text().replace(logs.PROMPT, f"Find the {WORDS}.", 2))
     past.name_projects()
     ripgrep = [str(TOOLS / "ripgrep-15.1.0/bin/rg"), "-ilF", WORDS.lower(), *map(str, past.ROOTS)]
     contenders = [
         Contender("rg -ilF", ripgrep, MATCHING, lambda text: text.count("\n")),
-        Contender("squadrant history --grep", [INSTALLED, "history", "--grep", WORDS.lower(), "--json"], MATCHING),
+        Contender("squadrant history --grep", [SQUADRANT, "history", "--grep", WORDS.lower(), "--json"], MATCHING),
     ]
     race(f"{SESSIONS} sessions of 4 agents with 1 GB of logs, of which {MATCHING} match", contenders, rounds=20)
 

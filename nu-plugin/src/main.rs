@@ -11,7 +11,7 @@ use command::Command;
 /// `watch` is left to the module: Nushell never drops a plugin's stream once it goes quiet.
 const COMMANDS: &[&str] = &[
     "sessions", "summary", "whoami", "show", "peers", "history", "changes", "worktrees", "log", "processes",
-    "sources", "columns",
+    "doctor", "sources", "columns",
 ];
 
 pub(crate) struct Squadrant;

@@ -7,15 +7,14 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::name::NAME;
 use super::run::{Answer, Run};
 use super::{
-    changes, columns, completions, guard, help, history, jump, log, man, peers, processes, sessions, show,
-    sources, summary, top, wait, watch, whoami, worktrees,
+    changes, columns, completions, doctor, guard, help, history, jump, log, man, peers, processes, sessions,
+    show, sources, summary, top, wait, watch, whoami, worktrees,
 };
 use crate::base::error::Error;
 
-/// ps for coding agents: which sessions run, which one waits for you, and who else is in this repository
+/// ps for coding agents: who needs you, whose change this is, and what was said
 ///
-/// With no command, it lists the sessions. It only reads: it writes no file, starts no process unasked, and
-/// reports what it can't establish as unknown.
+/// It reads the agents' own files, changes nothing, and reports what it can't establish as unknown.
 #[derive(Parser)]
 #[command(name = NAME, version, args_conflicts_with_subcommands = true, max_term_width = 100)]
 struct Cli {
@@ -59,6 +58,8 @@ pub enum Command {
     Wait(wait::Args),
     /// Stop a write or a command that would lose another session's work
     Guard(guard::Args),
+    /// Check this machine, its agents and the guard
+    Doctor(doctor::Args),
     /// List the places that are read, and their state
     Sources(sources::Args),
     /// List the columns of a session
@@ -71,8 +72,12 @@ pub enum Command {
 
 /// The whole grammar, with its examples, for a program called `program`.
 pub fn whole(program: &str) -> clap::Command {
-    let root =
-        Cli::command().name(program.to_owned()).bin_name(program).after_help(help::after_help(NAME, program));
+    let root = Cli::command().name(program.to_owned()).bin_name(program);
+    let (short, long) = (help::commands(&root, true), help::commands(&root, false));
+    let root = root
+        .help_template("{about}\n\n{usage-heading} {name} [COMMAND] [OPTIONS]{after-help}")
+        .after_help(short)
+        .after_long_help(format!("{long}\n\n{}", help::after_help(NAME, program)));
     root.mut_subcommands(|command| {
         let examples = help::after_help(command.get_name(), program);
         command.after_help(examples)
@@ -113,7 +118,7 @@ impl Command {
         match self {
             Self::Sessions(_) | Self::Whoami(_) | Self::Show(_) | Self::Peers(_) => true,
             Self::Summary(_) | Self::History(_) | Self::Sources(_) | Self::Columns(_) => true,
-            Self::Changes(_) | Self::Worktrees(_) | Self::Processes(_) => true,
+            Self::Changes(_) | Self::Worktrees(_) | Self::Processes(_) | Self::Doctor(_) => true,
             Self::Log(args) => args.is_question(),
             Self::Guard(args) => args.is_question(),
             _ => false,
@@ -137,6 +142,7 @@ impl Command {
             Self::Guard(args) => guard::run(&args, run),
             Self::Log(args) => log::run(&args, run),
             Self::Processes(args) => processes::run(&args, run),
+            Self::Doctor(args) => doctor::run(&args, run),
             Self::Sources(args) => sources::run(&args, run),
             Self::Columns(args) => columns::run(&args, run),
             Self::Completions(args) => Ok(completions::run(&args, whole(run.program))),

@@ -59,7 +59,7 @@ fn commit(text: &str) -> Result<String, &'static str> {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     match args.hook {
         Some(hook) if args.print_config => {
-            (run.tell)(hook.setup());
+            (run.tell)(hook.advice());
             Ok(Answer::text(hook.settings(run.program)))
         }
         Some(hook) => answer_hook(hook, args, run).map(Answer::text),
@@ -99,10 +99,8 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     Ok(Answer { exit, ..answer })
 }
 
-fn answer_hook(hook: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
-    if hook.is_foreign(run.context) {
-        return Ok(String::new());
-    }
+fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
+    let Some(hook) = named.for_host(run.context) else { return Ok(String::new()) };
     let call = hook::read_input().and_then(|input| hook.parse_call(&input));
     let Some(call) = call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
     else {
@@ -117,8 +115,13 @@ fn answer_hook(hook: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Err
     if call.moment != Moment::SessionStart && plan.changes_nothing() {
         return Ok(String::new());
     }
-    let verdict =
+    let mut verdict =
         check(run.context, &plan, args.tier(run)?, Some(Hooked { session_id: call.session_id.as_deref() }));
+    // Pasted settings say all the rest. The plugin still stops a call, since those may be out of date.
+    if named == Hook::Auto && hook.installation(run.context).is_some_and(|found| found.pasted.is_some()) {
+        verdict.findings.retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
+        verdict.doubts.clear();
+    }
     run.warn(&verdict.warnings);
     Ok(hook.reply(&call, &verdict, (!args.yes).then_some(&flatten(&args.fail_on)), run.context))
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::name::NAME;
 use crate::collect::log::LOG_COLUMNS;
 use crate::collect::processes::PROCESS_COLUMNS;
+use crate::doctor::CHECK_COLUMNS;
 use crate::guard::finding::FINDING_COLUMNS;
 use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
 use crate::session::summary::SUMMARY_COLUMNS;
@@ -16,8 +17,8 @@ use crate::work::worktrees::TREE_COLUMNS;
 const EXAMPLES: &[(&str, &str, &str)] = &[
     (NAME, "Every session", ""),
     (NAME, "Those that wait for you", "--status waiting"),
-    (NAME, "The id of the session that a script runs in", "whoami -o id --tsv --no-header"),
-    (NAME, "Who else is in this working tree", "peers"),
+    (NAME, "Whose is each uncommitted file?", "changes"),
+    (NAME, "What was said in the last two hours", "log --since 2h"),
     ("sessions", "Those that wait for you, the longest first", "sessions --status waiting --sort -status_age"),
     ("sessions", "This project's, in all its worktrees, with their branches", "sessions --project . -o +branch"),
     ("sessions", "Which one eats the memory, and which holds a port", "sessions -o name,memory,ports --sort -memory"),
@@ -62,11 +63,52 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("guard", "Has another session written this file?", "guard src/cart.rs"),
     ("guard", "Exit 5 if a command would lose another's work", "guard --command 'git reset --hard'"),
     ("guard", "The settings that install it in Claude Code", "guard --hook claude --print-config"),
+    ("doctor", "Is all well, and is the guard on?", "doctor"),
+    ("doctor", "Only what needs a remedy", "doctor --where 'state!=ok'"),
     ("sources", "Why is a session not listed?", "sources"),
     ("columns", "What -o and --sort take", "columns"),
     ("completions", "The script for bash", "completions bash"),
     ("man", "Install the pages for yourself", "man --out-dir ~/.local/share/man/man1"),
 ];
+
+/// The commands by the job that they do. The short help gives a line to each of the first three groups' commands.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Who needs me?", &["sessions", "top", "jump", "summary", "show"]),
+    ("Whose work is this?", &["changes", "worktrees", "peers", "guard", "processes"]),
+    ("What was said?", &["log", "history"]),
+    ("For scripts:", &["whoami", "wait", "watch"]),
+    ("For setting up:", &["doctor", "sources", "columns", "completions", "man"]),
+];
+
+/// The commands, for the program's own help.
+pub fn commands(root: &clap::Command, is_short: bool) -> String {
+    let heading = *clap::builder::Styles::default().get_header();
+    let mut text = String::new();
+    for (index, (title, names)) in GROUPS.into_iter().enumerate() {
+        // clap starts a line's width afresh only at a newline that has text of its own style after it.
+        let gap = if index == 0 {
+            ""
+        } else if is_short {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        let _ = write!(text, "{heading}{gap}{title}{heading:#}");
+        if is_short && index >= 3 {
+            let _ = write!(text, " {}", names.join(", "));
+            continue;
+        }
+        for name in names {
+            let about = root
+                .find_subcommand(name)
+                .and_then(|command| command.get_about())
+                .cloned()
+                .unwrap_or_default();
+            let _ = write!(text, "\n  {name:13}{about}");
+        }
+    }
+    text + &format!("\n\n`{0} COMMAND -h` has the options. `{0}` alone runs `sessions`.", root.get_name())
+}
 
 /// What each example of `command` does, and its command line.
 pub fn examples(command: &str, program: &str) -> Vec<(&'static str, String)> {
@@ -104,6 +146,7 @@ pub fn columns(command: &str) -> Vec<Heading> {
         "worktrees" => headings(TREE_COLUMNS),
         "log" => headings(LOG_COLUMNS),
         "processes" => headings(PROCESS_COLUMNS),
+        "doctor" => headings(CHECK_COLUMNS),
         "guard" => headings(FINDING_COLUMNS),
         "whoami" => [headings(SESSION_COLUMNS.iter().copied()), vec![VIA.heading]].concat(),
         _ => headings(SESSION_COLUMNS.iter().copied()),

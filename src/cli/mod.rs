@@ -3,6 +3,7 @@
 mod changes;
 mod columns;
 mod completions;
+mod doctor;
 mod filters;
 mod grammar;
 mod guard;

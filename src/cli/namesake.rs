@@ -6,8 +6,6 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
-use nix::unistd::{AccessFlags, access};
-
 use super::name::NAME;
 use crate::base::error::{self, Error, Exit};
 use crate::base::text;
@@ -41,18 +39,9 @@ fn digest(arguments: &[OsString]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(arguments)
 }
 
-/// The other programs of this name on the PATH. A relative entry would find one in any checkout, and is passed over.
+/// The other programs of this name on the PATH.
 fn others(context: &Context) -> Vec<PathBuf> {
-    let identity =
-        |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     let own = std::env::current_exe().ok().and_then(|path| identity(&path));
-    let is_other = |path: &PathBuf| {
-        identity(path).is_some_and(|other| Some(other) != own) && access(path, AccessFlags::X_OK).is_ok()
-    };
-    let directories = std::env::split_paths(context.var("PATH").unwrap_or_default());
-    directories
-        .filter(|directory| directory.is_absolute())
-        .map(|directory| directory.join(NAME))
-        .filter(is_other)
-        .collect()
+    context.programs(NAME).into_iter().filter(|path| identity(path) != own).collect()
 }

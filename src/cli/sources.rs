@@ -7,8 +7,9 @@ use super::output::{Output, Sorting};
 use super::tally::Tally;
 use super::{Answer, Run};
 use crate::agents;
-use crate::base::error::Error;
-use crate::collect::Collector;
+use crate::base::error::{Error, Warning};
+use crate::collect::{Collector, Listing};
+use crate::os::context::Context;
 use crate::session::column::{self, SOURCE_COLUMNS};
 use crate::session::{Query, Scope, SourceState};
 
@@ -26,20 +27,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    // Without a supervisor's column, its files would not be read.
-    let mut listing = run.list(&Query { columns: vec![column::SUPERVISOR], ..Query::default() })?;
-    // What is not understood shows in the logs, whether or not a session runs.
-    let past = Collector::once(
-        run.context,
-        &Query { scope: Scope::Ended(SignedDuration::from_hours(7 * 24)), ..Query::default() },
-    );
-    for unrecognised in past.sources.into_iter().filter(|source| source.state == SourceState::Unrecognised) {
-        let same = listing
-            .sources
-            .iter_mut()
-            .filter(|source| (source.name, &source.path) == (unrecognised.name, &unrecognised.path));
-        same.for_each(|source| *source = unrecognised.clone());
-    }
+    let (mut listing, _) = survey(run.context);
+    run.warn(&listing.warnings);
     let listed: Vec<_> = listing.everyone().filter_map(|session| session.pid).collect();
     for agent in agents::all() {
         if let Some(source) = listing.sources.iter_mut().find(|source| source.name == agent.spec().name) {
@@ -51,4 +40,24 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         return Ok(answer);
     }
     args.output.answer(run, listing.sources, SOURCE_COLUMNS, &args.sorting)
+}
+
+/// The running sessions, with sources whose state also goes by the logs of the last week; and the warnings about those.
+pub fn survey(context: &Context) -> (Listing, Vec<Warning>) {
+    // Without a supervisor's column, its files would not be read.
+    let mut listing =
+        Collector::once(context, &Query { columns: vec![column::SUPERVISOR], ..Query::default() });
+    // What is not understood shows in the logs, whether or not a session runs.
+    let past = Collector::once(
+        context,
+        &Query { scope: Scope::Ended(SignedDuration::from_hours(7 * 24)), ..Query::default() },
+    );
+    for unrecognised in past.sources.into_iter().filter(|source| source.state == SourceState::Unrecognised) {
+        let same = listing
+            .sources
+            .iter_mut()
+            .filter(|source| (source.name, &source.path) == (unrecognised.name, &unrecognised.path));
+        same.for_each(|source| *source = unrecognised.clone());
+    }
+    (listing, past.warnings)
 }

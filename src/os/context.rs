@@ -6,6 +6,7 @@ use std::process::Command;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use nix::unistd::{AccessFlags, access};
 
 use crate::base::error::Error;
 use crate::os::{self, Pid};
@@ -82,6 +83,14 @@ impl Context {
             command.current_dir(cwd);
         }
         command
+    }
+
+    /// The programs of this name on the PATH. A relative entry would find one in any checkout, and is passed over.
+    pub(crate) fn programs(&self, name: &str) -> Vec<PathBuf> {
+        let directories = std::env::split_paths(self.var("PATH").unwrap_or_default());
+        let paths =
+            directories.filter(|directory| directory.is_absolute()).map(|directory| directory.join(name));
+        paths.filter(|path| path.is_file() && access(path, AccessFlags::X_OK).is_ok()).collect()
     }
 
     pub(crate) fn time_zone(&self) -> TimeZone {

@@ -11,7 +11,7 @@ use super::grid::{DIM, push_painted};
 use super::{Style, width};
 use crate::base::time;
 use crate::collect::log::LogRow;
-use crate::transcript::conversation::{Kind, Said};
+use crate::transcript::conversation::Kind;
 
 const PAUSE: SignedDuration = SignedDuration::from_mins(15);
 /// Longer lines are hard to read.
@@ -39,7 +39,7 @@ impl Narrator {
         for row in rows {
             self.mark_pause(row.said.time, &mut out, style);
             self.name_speaker(row, &mut out, style);
-            body(&row.said, &mut out, style);
+            body(row, &mut out, style);
         }
         out
     }
@@ -80,7 +80,7 @@ impl Narrator {
     }
 }
 
-fn body(said: &Said, out: &mut String, style: &Style) {
+fn body(LogRow { session, said }: &LogRow, out: &mut String, style: &Style) {
     let room = style.width.map_or(usize::MAX, |width| width.min(WIDEST).saturating_sub(MARGIN.len()).max(10));
     let (lines, paint) = match said.kind {
         Kind::Prompt => (width::wrap_lines(&said.text, room), AnsiColor::Cyan.on_default()),
@@ -94,11 +94,10 @@ fn body(said: &Said, out: &mut String, style: &Style) {
             {
                 let _ = write!(end, "  {}", time::brief(seconds));
             }
-            let call = format!(
-                "▸ {} {}",
-                said.tool.as_deref().unwrap_or("tool"),
-                said.text.split_whitespace().collect::<Vec<_>>().join(" ")
-            );
+            let in_cwd =
+                session.cwd.as_ref().and_then(|cwd| said.text.strip_prefix(cwd.to_str()?)?.strip_prefix('/'));
+            let words: Vec<_> = in_cwd.unwrap_or(&said.text).split_whitespace().collect();
+            let call = format!("▸ {} {}", said.tool.as_deref().unwrap_or("tool"), words.join(" "));
             (
                 vec![width::cut_end(call.trim_end(), room.saturating_sub(end.len())) + &end],
                 if said.failed == Some(true) { RED } else { DIM },

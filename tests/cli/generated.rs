@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::world::*;
 
 #[test]
-fn completions_and_man_pages_have_not_drifted() {
+fn completions_man_pages_and_plugins_have_not_drifted() {
     let world = World::new();
-    let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && diff -r ~/completions '{ROOT}/completions' && diff -r ~/man '{ROOT}/man'"));
+    let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && cd && for part in completions man hooks plugin/hooks plugin/skills; do diff -r $part '{ROOT}'/$part || exit; done"));
     assert_eq!(
         (regenerated.code, &*regenerated.stdout),
         (0, ""),
@@ -81,9 +81,31 @@ fn every_command_has_examples_and_they_run() {
                         || refusal.contains("is waiting"),
                     "{refusal}"
                 );
+            } else if command.name == "doctor" {
+                // It fails beside any Claude of another home's.
+                assert!(claude.process.sh(line).stdout.contains("claude guard"), "{line}");
             } else {
                 claude.process.sh(line).exits(0);
             }
         }
+    }
+}
+
+#[test]
+fn the_short_help_fits_a_small_screen_and_names_every_command() {
+    let help = World::new().run("-h").quiet().stdout;
+    assert!(help.lines().count() <= 23 && help.lines().all(|line| line.len() <= 80), "{help}");
+    for command in squadrant::signatures("$SQ") {
+        assert!(help.contains(&format!(" {}", command.name)), "{}", command.name);
+    }
+}
+
+#[test]
+fn the_manual_names_no_file_of_the_checkout_and_the_plugins_have_the_version() {
+    World::new().sh(&format!("! grep -r 'docs/' '{ROOT}/man'")).quiet();
+    for manifest in ["plugin/.claude-plugin/plugin.json", "gemini-extension.json", "qwen-extension.json"] {
+        let fields: Value =
+            serde_json::from_slice(&std::fs::read(Path::new(ROOT).join(manifest)).unwrap()).unwrap();
+        assert_eq!(fields["version"], env!("CARGO_PKG_VERSION"), "{manifest}");
     }
 }

@@ -33,6 +33,7 @@ mod search;
 mod secrets;
 mod stand_in;
 mod tables;
+mod tour;
 mod transcripts;
 mod usage;
 mod wait;

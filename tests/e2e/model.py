@@ -172,6 +172,8 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps: dict[str, Step] = {}
         self.heard: list[str] = []
+        # In full, with the system prompt and the tools.
+        self.requests: list[str] = []
         self.answers = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -189,6 +191,7 @@ class Model(ThreadingHTTPServer):
     def find(self, request: Json) -> Step | None:
         conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))
         self.heard.append(conversation)
+        self.requests.append(json.dumps(request))
         # Side requests, for a title or a summary, quote the prompt but offer no tools.
         named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
         offers_tools = request.get("tools") or '"additional_tools"' in conversation

@@ -1,6 +1,8 @@
-"""The real agents with the settings that `--print-config` prints, each about to discard another's work."""
+"""The real agents with the plugin or the settings that `--print-config` prints, each about to discard another's work."""
 
 import json
+import re
+import time
 
 from agents import AgentTest
 
@@ -11,14 +13,23 @@ class Stopped:
     """In a terminal, with its permissions bypassed, and headless, the agent fails to reset, and goes on."""
 
     refusal = ("Escape",)
+    # Whether the model hears of its peers as the session starts.
+    is_introduced = True
+    # Whether the screen shows the reason.
+    is_shown = True
 
     def setUp(self):
         super().setUp()
         self.sh("echo old >cart.txt && git add . && git commit -qm cart")
         self.wrote(self.stand_in("writer"), ["cart.txt"])
         self.cart = self.project / "cart.txt"
-        self.settings = json.loads(self.call(self.program, "guard", "--hook", self.agent, "--print-config").stdout)
+        self.printed = self.call(self.program, "guard", "--hook", self.agent, "--print-config").stdout
+        self.settings = json.loads(self.printed) if self.printed.startswith("{") else None
         self.set_up()
+        self.assertEqual(self.guard_state(), "ok")
+
+    def guard_state(self):
+        return self.sh(f"squadrant doctor --where 'check={self.agent} guard' --template '{{state}}'; true").strip()
 
     def shell(self, command):
         return self.tool, {self.argument: command, "description": "run"}
@@ -35,9 +46,10 @@ class Stopped:
 
     def check_terminal(self, command):
         pane = self.open(command)
-        self.assertIsNone(self.own_row(status="idle")["instruction"])
+        self.assertIsNone(self.own_row()["instruction"])
         attempt = self.play(pane, self.shell(RESET))
-        self.see(pane, "uncommitted work that is not yours")
+        if self.is_shown:
+            self.see(pane, "uncommitted work")
         if self.refusal:
             self.see(pane, self.question)
             self.keys(pane, *self.refusal)
@@ -55,12 +67,68 @@ class Stopped:
         attempt = self.model.step(self.shell(RESET))
         self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
         self.assertTrue(attempt.reached.is_set())
-        self.assertIn("that needs the user", "".join(self.model.heard))
-        self.assertIn("share this working tree", "".join(self.model.heard))
+        self.assertIn("Only with the user", "".join(self.model.heard))
+        self.assertEqual("share this working tree" in "".join(self.model.heard), self.is_introduced)
         self.assertEqual(self.cart.read_text(), "writer\n")
 
 
-class Claude(Stopped, AgentTest):
+class WithPlugin:
+    """The plugin from a clone, by the commands in the docs."""
+
+    def install_plugin(self):
+        page = (self.stage / "docs/guard.md").read_text()
+        commands = re.search(rf"`({self.agent} (plugin|extensions) [^`]*)`", page)[1]
+        consent = " --consent" if self.agent == "gemini" else ""
+        self.sh(f"yes | ({commands}{consent})", cwd=self.stage / "clone")
+
+    def test_the_plugin_alone(self):
+        self.settings = {}
+        self.set_up()
+        self.assertEqual(self.guard_state(), "warning")
+        self.install_plugin()
+        self.assertEqual(self.guard_state(), "ok")
+        self.test_headless()
+        self.assertRegex("".join(self.model.requests), "which uncommitted files are yours|squadrant/SKILL.md")
+
+    def test_the_plugin_beside_pasted_settings_asks_once(self):
+        self.install_plugin()
+        pane = self.open(self.attended)
+        attempt = self.play(pane, self.shell(RESET))
+        if self.refusal:
+            self.see(pane, self.question)
+            time.sleep(2)
+            self.keys(pane, "Enter")
+        self.reach(attempt)
+        self.assertEqual(self.cart.read_text(), "old\n" if self.refusal else "writer\n")
+        self.assertEqual(max(heard.count("share this working tree") for heard in self.model.heard), 1)
+
+
+class Denied(Stopped):
+    """An agent whose hook hears only of calls, and can't ask."""
+
+    tool, argument, refusal, is_introduced, is_shown = "bash", "command", (), False, False
+    # Its hook does the same in every mode.
+    test_bypassed = None
+
+    def test_it_may_not_overwrite(self):
+        attempt = self.model.step(self.overwrite(str(self.cart)))
+        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.assertIn("that is not yours", "".join(self.model.heard))
+        self.assertEqual(self.cart.read_text(), "writer\n")
+
+    def overwrite(self, path):
+        return "write", {"path": path, "content": "mine"}
+
+
+class Told:
+    def test_it_is_told_of_an_edit(self):
+        attempt = self.model.step(self.shell("echo more >>cart.txt"))
+        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.assertIn("Keep its changes", "".join(self.model.heard))
+        self.assertEqual(self.cart.read_text(), "writer\nmore\n")
+
+
+class Claude(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, question = "claude", "Bash", "command", "❯", "Do you want"
     attended, bypassed = "claude --allowedTools Bash", "IS_SANDBOX=1 claude --dangerously-skip-permissions"
     headless = "claude --allowedTools Bash -p"
@@ -90,7 +158,7 @@ class Claude(Stopped, AgentTest):
         self.assertIn("sandbox hides other processes", (self.project / "warnings").read_text())
 
 
-class Codex(Stopped, AgentTest):
+class Codex(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, refusal = "codex", "exec_command", "cmd", "mock default", ()
     attended, bypassed, headless = "codex", "codex --dangerously-bypass-approvals-and-sandbox", "codex exec"
 
@@ -99,7 +167,16 @@ class Codex(Stopped, AgentTest):
 
     def set_up(self):
         self.use_codex()
-        self.write(".codex/hooks.json", self.settings)
+        self.write(".codex/hooks.json", {"hooks": {}} | self.settings)
+        if self.settings:
+            self.trust()
+
+    def install_plugin(self):
+        super().install_plugin()
+        self.trust()
+
+    def trust(self):
+        self.assertEqual(self.guard_state(), "failed")
         pane = self.open_pane("codex; echo left", "Trust all")
         self.keys(pane, "2", "Enter")
         self.see(pane, self.ready)
@@ -107,17 +184,19 @@ class Codex(Stopped, AgentTest):
         self.see(pane, "left")
 
 
-class Gemini(Stopped, AgentTest):
+class Gemini(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, question = "gemini", "run_shell_command", "command", "Type your message", "Allow once"
     attended, bypassed, headless = "gemini --allowed-tools run_shell_command", "gemini -y", "gemini -yp"
 
     def set_up(self):
         self.use_gemini()
+        # It asks whether the clone is trusted only in a terminal.
+        self.write(".gemini/trustedFolders.json", dict.fromkeys(map(str, (self.project, self.stage)), "TRUST_FOLDER"))
         path = self.home / ".gemini/settings.json"
         self.write(path, json.loads(path.read_text()) | self.settings)
 
 
-class Qwen(Stopped, AgentTest):
+class Qwen(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, question = "qwen", "run_shell_command", "command", "Type your message", "Do you want"
     attended, bypassed, headless = "qwen", "qwen -y", "qwen -y -p"
 
@@ -125,7 +204,7 @@ class Qwen(Stopped, AgentTest):
         self.use_qwen(permissions={"allow": ["Bash"]}, **self.settings)
 
 
-class Copilot(Stopped, AgentTest):
+class Copilot(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, question = "copilot", "bash", "command", "? help", "Do you want"
     attended, bypassed = "copilot --allow-tool shell --allow-tool write", "copilot --allow-all"
     headless = "copilot --allow-all -p"
@@ -135,9 +214,95 @@ class Copilot(Stopped, AgentTest):
         self.write(".copilot/hooks/squadrant.json", self.settings)
 
 
-class Opencode(AgentTest):
+class Pi(Told, Denied, AgentTest):
+    agent, ready, attended, headless = "pi", "mock", "pi", "pi -p"
+    refusal, question, is_shown = ("Escape",), "Run it anyway?", True
+
+    def set_up(self):
+        self.use_pi()
+        self.write(".pi/agent/extensions/squadrant.js", self.printed)
+
+
+class Kimi(Denied, AgentTest):
+    agent, tool, ready, attended, headless = "kimi", "Bash", "context:", "kimi --auto", "kimi -p"
+
+    def shell(self, command):
+        return self.tool, {"command": command}
+
+    def overwrite(self, path):
+        return "Write", {"path": path, "content": "mine"}
+
+    def set_up(self):
+        self.use_kimi()
+        self.sh("squadrant guard --hook kimi --print-config >>~/.kimi-code/config.toml")
+
+
+class Vibe(Denied, AgentTest):
+    agent, ready, attended, headless = "vibe", "tokens (", "vibe --auto-approve", "vibe --auto-approve -p"
+
+    def shell(self, command):
+        return self.tool, {"command": command}
+
+    def overwrite(self, path):
+        return "write_file", {"path": path, "content": "mine"}
+
+    def set_up(self):
+        self.use_vibe()
+        self.write(".vibe/hooks.toml", self.printed)
+
+
+class Grok(Told, Denied, AgentTest):
+    agent, tool, ready = "grok", "run_terminal_command", "mock"
+    attended, headless = "grok --permission-mode default --allow Bash", "grok --always-approve -p"
+    refusal, question, is_shown = ("C-c",), "Yes, proceed", True
+
+    def test_bypassed(self):
+        self.refusal, self.is_shown = (), False
+        self.check_terminal("grok --always-approve")
+
+    def overwrite(self, path):
+        return "write", {"file_path": path, "content": "mine"}
+
+    def set_up(self):
+        self.use_grok()
+        self.write(".grok/hooks/squadrant.json", self.printed)
+
+
+class Opencode2(Denied, AgentTest):
+    agent, tool, ready, attended, headless = "opencode", "shell", "mock local", "opencode", "opencode run"
+
+    def shell(self, command):
+        return self.tool, {"command": command}
+
+    def set_up(self):
+        self.use_opencode_2(bash="allow")
+        self.write(".config/opencode/plugins/squadrant.js", self.printed)
+        (self.home / ".local/share/opencode").mkdir(parents=True)
+
+
+class Kilo(Denied, AgentTest):
+    agent, headless = "kilo", "kilo run"
+    # It is slow to start, and runs opencode's plugin.
+    test_terminal = test_it_may_not_overwrite = None
+
+    def set_up(self):
+        self.use_kilo(bash="allow")
+        self.write(".config/kilo/plugins/squadrant.js", self.printed)
+        (self.home / ".local/share/kilo").mkdir(parents=True)
+
+
+class Opencode(Told, Denied, AgentTest):
+    agent, ready, attended, headless = "opencode", "ctrl+p", "opencode", "opencode run"
+
+    def overwrite(self, path):
+        return "write", {"filePath": path, "content": "mine"}
+
+    def set_up(self):
+        self.use_opencode(bash="allow")
+        self.write(".config/opencode/plugins/squadrant.js", self.printed)
+        (self.home / ".local/share/opencode").mkdir(parents=True)
+
     def test_its_commands_are_among_its_writes(self):
-        self.use_opencode()
         (self.project / "sub").mkdir()
         pane = self.open_pane("opencode", "ctrl+p")
         for command in ("echo x >failed.txt; false", "echo x >cart.txt"):

@@ -135,6 +135,7 @@ class Promises(SealedTest):
         for arguments in (
             "changes --repo",
             "worktrees",
+            "doctor",
             "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'",
         ):
             calls = self.trace(arguments)

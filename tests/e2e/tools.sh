@@ -30,6 +30,7 @@ install_tool() {
         nushell-0.111.0) from_conda nushell=0.111.0 ;;
         nushell-*) from_npm "nushell@${1#*-}" && chmod +x "$target"/node_modules/@nushell/linux-x64/bin/nu ;;
         rust-darwin) from_conda rust=1.96.0 rust-std-x86_64-unknown-linux-gnu=1.96.0 rust-std-aarch64-apple-darwin=1.96.0 ;;
+        rust-arm64) from_conda rust=1.96.0 rust-src=1.96.0 gcc_impl_linux-aarch64=14.3.0 sysroot_linux-aarch64=2.34 ;;
         zig-*) python3 -m venv "$target" && "$target/bin/pip" install --quiet "ziglang==${1#*-}" cargo-zigbuild==0.23.4 ;;
         cargo-deny-*) from_conda "cargo-deny=${1##*-}" ;;
         actionlint-* | starship-* | ripgrep-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;

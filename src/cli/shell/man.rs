@@ -14,7 +14,7 @@ use crate::session::column::Group;
 use crate::session::{Freshness, Health, ProcessState, SocketState};
 
 /// The day on which the pages last changed. A fixed one keeps them the same on every machine.
-const DATE: &str = "2026-12-25";
+const DATE: &str = "2026-12-30";
 
 /// Paragraphs and tagged lists for the pages, under lines of the form `[command SECTION]`.
 const PROSE: &str = include_str!("manual.txt");
@@ -24,17 +24,25 @@ const EXITS: &[(Exit, &str, &[&str])] = &[
     (
         Exit::NotFound,
         "No such session, or with --quiet no row.",
-        &["sessions", "jump", "whoami", "show", "peers", "history", "wait", "sources", "columns"],
+        &[
+            "sessions", "jump", "whoami", "show", "peers", "changes", "worktrees", "processes", "history",
+            "log", "wait", "sources", "columns",
+        ],
     ),
+    (Exit::NotFound, "A check of doctor has failed.", &["doctor"]),
     (Exit::Failure, "A usage error or a failure.", &[]),
-    (Exit::Ambiguous, "The selector matches more than one session.", &["jump", "whoami", "show", "wait"]),
-    (Exit::Ended, "The session has ended.", &["show", "wait"]),
+    (
+        Exit::Ambiguous,
+        "The selector matches more than one session.",
+        &["jump", "whoami", "show", "log", "wait"],
+    ),
+    (Exit::Ended, "The session has ended.", &["whoami", "show", "wait"]),
     (Exit::Conflict, "The guard found a conflict.", &["guard"]),
     (Exit::TurnFailed, "With --check, a turn has failed.", &["wait"]),
     (
         Exit::HostFailed,
         "A host failed. The other hosts' rows were printed.",
-        &["sessions", "summary", "show", "history", "wait"],
+        &["sessions", "summary", "show", "history", "log", "processes", "wait"],
     ),
     (Exit::Timeout, "The wait timed out.", &["wait"]),
 ];

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::call::{Event, HookCall};
 use super::notice::Decision;
 use super::protocol::{self, Protocol};
+use super::setup::{self, Plugin, Setup};
 use super::{Moment, Notice, Tool};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -15,15 +16,24 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply,
-    settings: |command| {
-        // Copilot runs a project's settings too, and takes a program that is missing for a denial.
-        protocol::settings(
-            EVENTS,
-            "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell",
-            &format!("{command} || true"),
-        )
+    setup: Setup {
+        settings: |command| {
+            // Copilot runs a project's settings too, and takes a program that is missing for a denial.
+            protocol::settings(
+                EVENTS,
+                "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell",
+                &format!("{command} || true"),
+            )
+        },
+        advice: "merge this into ~/.claude/settings.json, or a project's .claude/settings.json",
+        places: &["settings.json", "settings.local.json"],
+        folder: |context| context.location("CLAUDE_CONFIG_DIR", ".claude"),
+        plugin: Some(Plugin {
+            commands: "claude plugin marketplace add ./ && claude plugin install squadrant@squadrant",
+            is_enabled: setup::has_enabled_plugin,
+        }),
+        obstacle: setup::hooks_are_off,
     },
-    setup: "merge this into ~/.claude/settings.json, or a project's .claude/settings.json",
     failure_code: 1,
 };
 

@@ -7,27 +7,46 @@ use serde_json::{Value, json};
 
 use super::call::HookCall;
 use super::protocol::Protocol;
-use super::{Moment, Notice, Tool, host};
+use super::setup::{self, Plugin, Setup};
+use super::{Moment, Notice, Tool, claude, host};
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
 use crate::input::script::target::Action;
 use crate::input::{Fault, lines};
 use crate::os::context::Context;
+use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply,
-    settings,
-    setup: "save this as ~/.copilot/hooks/squadrant.json",
+    setup: Setup {
+        settings,
+        advice: "save this as ~/.copilot/hooks/squadrant.json",
+        places: &["hooks"],
+        plugin: Some(Plugin {
+            commands: "copilot plugin marketplace add ./ && copilot plugin install squadrant@squadrant",
+            is_enabled: setup::has_enabled_plugin,
+        }),
+        obstacle: setup::hooks_are_off,
+        ..Setup::DEFAULT
+    },
     // Any other code denies the tool.
     failure_code: 0,
 };
 
 const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--autopilot", "--acp", "--headless", "--server"];
 
-/// The input doesn't name its event, so that is told by its fields.
+const PLUGIN_TOOLS: Tools =
+    Tools { shell: &["Bash"], write: &["Write"], edit: &["Edit", "apply_patch"], ..Tools::NONE };
+
+/// Its own input doesn't name its event, so that is told by its fields.
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
+    // A plugin's hook is given Claude Code's fields and names of tools, with Copilot's arguments.
+    if !fields.get("hook_event_name").is_null() {
+        let tool = Tool::among(&PLUGIN_TOOLS, fields.get("tool_name"), fields.get("tool_input"));
+        return HookCall::parse(fields, claude::EVENTS, tool);
+    }
     let has = |name| !fields.get(name).is_null();
     let moment = if has("toolName") && !has("toolResult") && !has("error") {
         Moment::BeforeTool

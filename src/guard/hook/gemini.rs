@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::call::{Event, HookCall};
 use super::protocol::{self, Protocol};
+use super::setup::{self, Plugin, Setup};
 use super::{Moment, Notice, Tool, host};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -14,11 +15,20 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply,
-    // Any other code denies the tool, even the shell's for a program that has been uninstalled.
-    settings: |command| {
-        protocol::settings(EVENTS, "write_file|replace|run_shell_command", &format!("{command} || exit 1"))
+    setup: Setup {
+        // Any other code denies the tool, even the shell's for a program that has been uninstalled.
+        settings: |command| {
+            protocol::settings(
+                EVENTS,
+                "write_file|replace|run_shell_command",
+                &format!("{command} || exit 1"),
+            )
+        },
+        advice: "merge this into ~/.gemini/settings.json. Gemini CLI runs hooks only in folders that you trust",
+        plugin: Some(Plugin { commands: "gemini extensions link .", is_enabled: setup::has_extension }),
+        obstacle: setup::hooks_are_off,
+        ..Setup::DEFAULT
     },
-    setup: "merge this into ~/.gemini/settings.json. Gemini CLI runs hooks only in folders that you trust",
     failure_code: 1,
 };
 

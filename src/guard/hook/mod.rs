@@ -7,24 +7,34 @@ mod claude;
 mod codex;
 mod copilot;
 mod gemini;
+mod grok;
 mod host;
 mod input;
+mod kimi;
 mod notice;
+mod opencode;
+mod pi;
+mod plugin;
 mod protocol;
 mod qwen;
+mod setup;
+mod vibe;
 
 pub use call::{Moment, Tool};
+pub use input::read_input;
+
+use std::path::PathBuf;
 
 use self::call::HookCall;
 use self::notice::{Decision, Notice};
 use self::protocol::Protocol;
 use super::check::Verdict;
 use super::finding::{Finding, Kind};
+use crate::agents;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
 
-pub use self::input::read_input;
 vocabulary! {
     pub enum Hook {
         Claude = "claude", "Claude Code";
@@ -32,7 +42,23 @@ vocabulary! {
         Gemini = "gemini", "Gemini CLI";
         Qwen = "qwen", "Qwen Code";
         Copilot = "copilot", "GitHub Copilot CLI";
+        Opencode = "opencode", "opencode 1 and 2";
+        Kilo = "kilo", "Kilo";
+        Pi = "pi", "pi";
+        Kimi = "kimi", "Kimi Code";
+        Vibe = "vibe", "Mistral Vibe";
+        Grok = "grok", "Grok Build";
+        Auto = "auto", "whichever agent runs it, as in the plugin";
     }
+}
+
+pub struct Installation {
+    /// The file that has the printed settings.
+    pub pasted: Option<PathBuf>,
+    /// The error has the commands that install it. `None` for an agent that takes no plugin.
+    pub plugin: Option<Result<(), &'static str>>,
+    /// Why the agent would not run the hook, with the remedy.
+    pub obstacle: Option<&'static str>,
 }
 
 impl Hook {
@@ -43,6 +69,13 @@ impl Hook {
             Self::Gemini => &gemini::PROTOCOL,
             Self::Qwen => &qwen::PROTOCOL,
             Self::Copilot => &copilot::PROTOCOL,
+            Self::Opencode => &opencode::PROTOCOL,
+            Self::Kilo => &opencode::KILO,
+            Self::Pi => &pi::PROTOCOL,
+            Self::Kimi => &kimi::PROTOCOL,
+            Self::Vibe => &vibe::PROTOCOL,
+            Self::Grok => &grok::PROTOCOL,
+            Self::Auto => &plugin::PROTOCOL,
         }
     }
 
@@ -50,9 +83,30 @@ impl Hook {
         (self.protocol().parse)(&json::object(input)?)
     }
 
-    /// Whether another agent runs the hook, as Copilot runs a project's settings for Claude Code.
-    pub fn is_foreign(self, context: &Context) -> bool {
-        host::agent(context).is_some_and(|host| host.agent() != self.word())
+    /// The hook that is to answer. There is none if another agent runs it, as Copilot runs a project's settings for
+    /// Claude Code.
+    pub fn for_host(self, context: &Context) -> Option<Self> {
+        let Some(host) = host::agent(context) else { return Some(self) };
+        Self::parse(host.agent()).ok().filter(|hook| self == *hook || self == Self::Auto)
+    }
+
+    /// Whether the agent asks once for each hook that has a question.
+    pub fn repeats_questions(self) -> bool {
+        self == Self::Copilot
+    }
+
+    /// How it is installed for this user. `None` if the agent has no home.
+    pub fn installation(self, context: &Context) -> Option<Installation> {
+        let setup = &self.protocol().setup;
+        let folder = (setup.folder)(context).or_else(|| (agents::find(self.word())?.spec().home)(context))?;
+        Some(Installation {
+            pasted: setup.pasted(&folder, self.word()),
+            plugin: setup
+                .plugin
+                .as_ref()
+                .map(|plugin| (plugin.is_enabled)(&folder).then_some(()).ok_or(plugin.commands)),
+            obstacle: (setup.obstacle)(&folder),
+        })
     }
 
     /// The hook's output, which is empty if there is nothing to say. It asks about the kinds in `fail_on`, and
@@ -84,11 +138,11 @@ impl Hook {
     }
 
     pub fn settings(self, program: &str) -> String {
-        (self.protocol().settings)(&format!("{program} guard --hook {}", self.word()))
+        (self.protocol().setup.settings)(&format!("{program} guard --hook {}", self.word()))
     }
 
-    pub fn setup(self) -> &'static str {
-        self.protocol().setup
+    pub fn advice(self) -> &'static str {
+        self.protocol().setup.advice
     }
 
     pub fn failure_code(self) -> u8 {

@@ -100,7 +100,8 @@ fn at_risk(findings: &[&Finding], decision: Decision) -> Vec<String> {
         sentences.push("End only what you started, by its pid".to_owned());
     }
     if decision == Decision::Deny {
-        sentences.push(format!("A shell command that begins with {TIER_VARIABLE}=passive is let through, but that needs the user's consent"));
+        // Grok cuts a long reason short, so the condition comes before the way through.
+        sentences.push(format!("Only with the user's consent, begin a shell command with {TIER_VARIABLE}=passive to let it through"));
     }
     sentences
 }

@@ -2,6 +2,7 @@
 
 use super::call::{Event, HookCall};
 use super::protocol::{self, Protocol};
+use super::setup::{self, Plugin, Setup};
 use super::{Moment, Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -12,14 +13,19 @@ pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended,
     reply: claude::reply,
-    settings: |command| {
-        protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command|monitor", command)
+    setup: Setup {
+        settings: |command| {
+            protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command|monitor", command)
+        },
+        advice: "merge this into ~/.qwen/settings.json",
+        plugin: Some(Plugin { commands: "qwen extensions link .", is_enabled: setup::has_extension }),
+        obstacle: setup::hooks_are_off,
+        ..Setup::DEFAULT
     },
-    setup: "merge this into ~/.qwen/settings.json",
     failure_code: 1,
 };
 
-const EVENTS: &[Event] = &[
+pub const EVENTS: &[Event] = &[
     Event { name: "SessionStart", moment: Moment::SessionStart },
     Event { name: "PreToolUse", moment: Moment::BeforeTool },
     Event { name: "PostToolUse", moment: Moment::AfterTool },

@@ -10,7 +10,7 @@ use crate::world::ROOT;
 /// Each imports only those before it.
 const LAYERS: &[&str] = &[
     "base", "os", "input", "session", "transcript", "discover", "agents", "supervisors", "collect", "work",
-    "guard", "terminal", "output", "top", "cli",
+    "guard", "doctor", "terminal", "output", "top", "cli",
 ];
 const ONLY_IN_OS: &[&str] =
     &["target_os", "target_family", "target_vendor", "cfg(unix", "cfg!(unix", "unsafe_code", "unsafe {"];

@@ -26,7 +26,7 @@ use std::time::{Duration, Instant, SystemTime};
 pub use claude::{Claude, wrote};
 use jiff::Timestamp;
 pub use outcome::{Outcome, assert_has, column};
-pub use process::StandIn;
+pub use process::{StandIn, example};
 pub use serde_json::{Value, json};
 pub use stream::Stream;
 pub use talk::{AGENTS, Step, Talk, Tool};

@@ -17,19 +17,21 @@ use super::{Outcome, PATIENCE, PROGRAM, ROOT, Value, World, eventually, json, ke
 const NAME: &str = "stand-in";
 const SOCKET_VARIABLE: &str = "STAND_IN_SOCKET";
 
-/// `cargo test` builds it, but `cargo test --test cli` does not.
-static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| example(NAME, "tests/stand_in/program.rs"));
+
+/// `cargo test` builds the examples, but `cargo test --test cli` does not.
+pub fn example(name: &str, source: &str) -> PathBuf {
     let profile = Path::new(PROGRAM).parent().unwrap();
-    let built = profile.join("examples").join(NAME);
+    let built = profile.join("examples").join(name);
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    if modified(&built) < modified(&Path::new(ROOT).join("tests/stand_in/program.rs")) {
+    if modified(&built) < modified(&Path::new(ROOT).join(source)) {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--example", NAME, "--target-dir"]).arg(profile.parent().unwrap());
+        cargo.args(["build", "--example", name, "--target-dir"]).arg(profile.parent().unwrap());
         cargo.args(profile.ends_with("release").then_some("--release")).current_dir(ROOT);
         Outcome::from(cargo.output().unwrap()).exits(0);
     }
     built
-});
+}
 
 pub struct StandIn {
     pub pid: u32,

@@ -1,0 +1,47 @@
+//! opencode, and Kilo, which is a fork of it. Their hook is a plugin of ours, which can deny but not ask.
+
+use super::Tool;
+use super::call::{BEFORE_TOOL, HookCall};
+use super::protocol::{self, Protocol};
+use super::setup::Setup;
+use crate::input::Fault;
+use crate::input::json::Object;
+use crate::transcript::Tools;
+
+pub const PROTOCOL: Protocol = Protocol {
+    parse,
+    is_attended: |_, _| false,
+    reply: protocol::plain_reply,
+    setup: Setup {
+        settings: |command| protocol::script(include_str!("scripts/opencode.js"), command),
+        advice: "save this as ~/.config/opencode/plugins/squadrant.js",
+        folder: |context| Some(context.location("XDG_CONFIG_HOME", ".config")?.join("opencode")),
+        places: &["plugins", "plugin"],
+        ..Setup::DEFAULT
+    },
+    failure_code: 1,
+};
+
+pub const KILO: Protocol = Protocol {
+    setup: Setup {
+        advice: "save this as ~/.config/kilo/plugins/squadrant.js",
+        folder: |context| Some(context.location("XDG_CONFIG_HOME", ".config")?.join("kilo")),
+        ..PROTOCOL.setup
+    },
+    ..PROTOCOL
+};
+
+const TOOLS: Tools = Tools {
+    shell: &["bash", "shell", "background_process"],
+    write: &["write"],
+    edit: &["edit", "multiedit", "apply_patch", "patch"],
+    ..Tools::NONE
+};
+
+fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
+    HookCall::parse(
+        fields,
+        BEFORE_TOOL,
+        Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input")),
+    )
+}
