@@ -8,7 +8,7 @@ from pathlib import Path
 import logs
 import world
 from measure import SQUADRANT, Contender, race
-from world import DAY, HOME
+from world import DAY
 
 FILES, CHANGED, PEERS, OLD_LOGS = 50_000, 200, 10, 3_000
 LOG_SIZE = 5_000_000

@@ -70,7 +70,7 @@ fn a_commit_or_a_restore_ends_ownership_and_a_stash_does_not() {
 fn a_write_counts_however_many_turns_ago_and_wherever_the_session_started() {
     let world = World::with_commit(&["a"]);
     let claude = world.claude("far", json!({"cwd": world.directory("elsewhere")}));
-    let mut rows = vec![wrote(&world.write("shop/a", "new"))];
+    let mut rows = vec![wrote(world.write("shop/a", "new"))];
     rows.extend(vec![json!({"type": "user", "timestamp": iso(0), "message": {"content": "more"}}); 200]);
     world.transcript(&claude, &rows);
     assert_eq!(changes(&world, ""), ["a modified claude"]);

@@ -28,7 +28,10 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
             let is_compressed = log.extension().is_some_and(|extension| extension == "zst");
             let mut first = if is_compressed { Vec::new() } else { lines::first(log)? };
             if is_compressed {
-                lines::compressed(log, |line| ControlFlow::Break(first.extend(line)))?;
+                lines::compressed(log, |line| {
+                    first.extend(line);
+                    ControlFlow::Break(())
+                })?;
             }
             let Some(header) = json::with_line(&first, |row| header(row, request)).flatten() else {
                 return Ok(None);
