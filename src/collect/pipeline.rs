@@ -15,6 +15,7 @@ use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::session::{Key, Members, Query, Session};
 use crate::supervisors::orchestrator;
 use crate::supervisors::wolfpack::Wolfpack;
+use crate::transcript::grep::Grep;
 
 /// What the stages keep from one listing to the next.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl State {
 }
 
 pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut State) -> Listing {
-    let request = Request::new(query.needs());
+    let request = Request { grep: Grep::new(&query.filter.texts), ..Request::new(query.needs()) };
 
     // Find what the sources say. Logs come first, so that a session that starts meanwhile is not taken for ended.
     let logged = ended::logged(scan, agents, query, &request);

@@ -13,6 +13,7 @@ use super::request::Request;
 use super::spec::AgentSpec;
 use super::unrecognised;
 use crate::base::parallel;
+use crate::base::progress::Progress;
 use crate::input::{Fault, file};
 use crate::session::{Fields, Health, Key, ProcessState, Session};
 use crate::transcript::Transcript;
@@ -25,8 +26,9 @@ pub fn report(
     header: Session,
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
-    let summary = transcript
-        .summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | request.fields & Fields::TITLE)?;
+    let lacks_a_text = !request.grep.may_be_in(&transcript);
+    let title = if lacks_a_text { Fields::empty() } else { request.fields & Fields::TITLE };
+    let summary = transcript.summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | title)?;
     let has_reply = || {
         transcript
             .summary(Fields::REPLY | Fields::CONTEXT)
@@ -51,7 +53,12 @@ pub fn report(
         ..header
     };
     let report = SessionReport::new(session, Evidence::Ended("no process has it"));
-    Ok(Some(SessionReport { transcript: Some(Arc::new(transcript)), summary: Some(summary), ..report }))
+    Ok(Some(SessionReport {
+        transcript: Some(Arc::new(transcript)),
+        summary: Some(summary),
+        lacks_a_text,
+        ..report
+    }))
 }
 
 /// The folders that are `depth` levels below `root`.
@@ -80,7 +87,9 @@ pub fn read_logs(
     let listed = parallel::filter_map(folders, 1, |folder| Some(entries(folder, is_recent)));
     let logs = folders.iter().zip(listed).filter_map(|(folder, logs)| findings.or_warn(folder, logs));
     let logs: Vec<_> = logs.flatten().collect();
-    for (log, report) in logs.iter().zip(parallel::filter_map(&logs, 1, |log| Some(read(log)))) {
+    let progress = Progress::of(logs.len());
+    let reports = parallel::filter_map(&logs, 1, |log| Some(read(log)).inspect(|_| progress.step()));
+    for (log, report) in logs.iter().zip(reports) {
         match findings.or_warn(log, report) {
             Some(Some(report)) => findings.reports.push(report),
             Some(None) => findings.unrecognised.extend(unrecognised::check(spec, log)),

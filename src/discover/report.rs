@@ -26,12 +26,15 @@ pub struct SessionReport {
     /// The part of the transcript's summary that the reader has needed already.
     pub summary: Option<Arc<LogSummary>>,
     pub resume: Option<Resume>,
+    /// Its log is known to lack one of the texts of `--grep`.
+    pub lacks_a_text: bool,
 }
 
 impl SessionReport {
     pub fn new(session: Session, evidence: Evidence) -> Self {
         Self {
             session,
+            lacks_a_text: false,
             evidence,
             found: None,
             heartbeat: None,

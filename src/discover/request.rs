@@ -2,9 +2,12 @@
 
 use crate::os::Pid;
 use crate::session::{Fields, Lookups, Needs};
+use crate::transcript::grep::Grep;
 
 #[derive(Clone, Default)]
 pub struct Request {
+    /// What `--grep` looks for. A log that lacks it need not be searched for its title.
+    pub grep: Grep,
     pub lookups: Lookups,
     pub fields: Fields,
     /// If set, only the sessions in these processes are wanted, and those that the caller's variables name.
@@ -13,7 +16,7 @@ pub struct Request {
 
 impl Request {
     pub fn new(Needs { lookups, fields }: Needs) -> Self {
-        Self { lookups, fields, focus: None }
+        Self { lookups, fields, ..Self::default() }
     }
 
     /// What a running session's log must give before the session can be filtered. The rest can wait.

@@ -12,10 +12,15 @@ use crate::base::text;
 use crate::input::{Fault, file};
 
 const CHUNK: usize = 64 << 10;
+/// The bit that makes a letter lower case. Setting it in every byte, a block at a time, is many times faster than
+/// testing each, and can only let more files through to the real search.
+const LOWER: u8 = 0x20;
+const BLOCK: usize = 16;
 /// How many characters an excerpt has before the match.
 const LEAD: usize = 40;
 
 /// Texts that must all occur.
+#[derive(Clone, Default)]
 pub struct Grep {
     /// In lower case.
     texts: Vec<String>,
@@ -33,7 +38,12 @@ impl Grep {
 
     /// False if the bytes of the transcript's files show that one of the texts is not in it.
     pub fn may_be_in(&self, transcript: &dyn Transcript) -> bool {
-        may_have(transcript, &self.texts)
+        self.texts.is_empty() || may_have(transcript, &self.texts)
+    }
+
+    pub fn matches_any(&self, text: &str) -> bool {
+        let lower = text.to_lowercase();
+        self.texts.iter().any(|wanted| lower.contains(wanted))
     }
 
     /// An excerpt around the first text, if each is in the title or in something that was said.
@@ -78,7 +88,8 @@ fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
     let is_never_escaped = |c: char| c.is_ascii_alphanumeric() || " -_.,:".contains(c);
     let runs =
         texts.iter().filter_map(|text| text.split(|c| !is_never_escaped(c)).max_by_key(|run| run.len()));
-    let mut missing: Vec<_> = runs.filter(|run| !run.is_empty()).map(Finder::new).collect();
+    let finder = |run: &str| Finder::new(&Vec::from_iter(run.bytes().map(|byte| byte | LOWER))).into_owned();
+    let mut missing: Vec<_> = runs.filter(|run| !run.is_empty()).map(finder).collect();
     let Some(files) = transcript.plain_files() else { return true };
     // A file that can't be read is left for the real reading to report.
     files.iter().any(|path| strike_found(path, &mut missing).is_err() || missing.is_empty())
@@ -86,12 +97,15 @@ fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
 
 fn strike_found(path: &Path, missing: &mut Vec<Finder<'_>>) -> Result<(), Fault> {
     let overlap = missing.iter().map(|finder| finder.needle().len()).max().unwrap_or(0);
-    let (mut file, mut buffer, mut kept) = (file::open(path)?.0, vec![0; CHUNK + overlap], 0);
+    let (mut file, mut buffer, mut kept) =
+        (file::open(path)?.0, vec![0; (CHUNK + overlap).next_multiple_of(BLOCK)], 0);
     while !missing.is_empty()
         && let count @ 1.. = file.read(&mut buffer[kept..])?
     {
         let end = kept + count;
-        buffer[kept..end].make_ascii_lowercase();
+        for block in buffer[..end.next_multiple_of(BLOCK)].as_chunks_mut::<BLOCK>().0 {
+            *block = (u128::from_ne_bytes(*block) | u128::from_ne_bytes([LOWER; BLOCK])).to_ne_bytes();
+        }
         missing.retain(|finder| finder.find(&buffer[..end]).is_none());
         kept = overlap.min(end);
         buffer.copy_within(end - kept..end, 0);

@@ -112,7 +112,19 @@ fn entry(line: &[u8]) -> Option<Entry> {
 
 fn event(line: &Pairs<'_>) -> Option<Event> {
     let cleaned = |key: &str| text::clean(&line.get(key)?);
-    let session = || cleaned("session.id");
+    // Most lines name a session, and an id in the usual form has nothing to clean.
+    let is_usual = |id: &str| {
+        id.len() < 40
+            && id
+                .strip_prefix("ses_")
+                .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    };
+    let session = || {
+        line.get("session.id")
+            .filter(|id| is_usual(id))
+            .map(Cow::into_owned)
+            .or_else(|| cleaned("session.id"))
+    };
     // The small model only writes titles.
     let is_main_model = || line.get("small").is_none_or(|small| small != "true");
     Some(match &*line.get("message")? {

@@ -103,7 +103,7 @@ fn read(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
 /// Only the sessions in these processes, and those that the caller's variables name.
 fn read_in_focus(scan: &Scan, agents: &[&dyn Agent], request: &Request, focus: HashSet<Pid>) -> Findings {
     let mut findings =
-        read(scan, agents, &Request { focus: Some(focus.iter().copied().collect()), ..*request });
+        read(scan, agents, &Request { focus: Some(focus.iter().copied().collect()), ..request.clone() });
     let is_named = |report: &SessionReport| {
         scan.spec(&report.agent).is_some_and(|spec| spec.variable_set().may_name(scan.context, report))
     };

@@ -15,7 +15,8 @@ pub fn keep_matching(texts: &[String], reports: &mut Vec<&mut SessionReport>, wa
         // A session that has no title is named for its directory.
         let title =
             report.name.as_deref().filter(|_| report.name != report.cwd.as_deref().and_then(text::last_part));
-        let found = grep.search(title, report.transcript.as_deref());
+        let is_hopeless = report.lacks_a_text && !title.is_some_and(|title| grep.matches_any(title));
+        let found = grep.search(title, report.transcript.as_deref().filter(|_| !is_hopeless));
         progress.step();
         Some(found.map_err(|fault| fault.warning(report.transcript.as_ref()?.path())))
     });
