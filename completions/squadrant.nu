@@ -214,11 +214,11 @@ def call [command: string, flags: record, operands: list, span: record] {
     if ($result.stdout | str starts-with "[") { $parsed | each {|row| typed-row $row $command } } else { typed-row $parsed $command }
 }
 
-def stream [command: string, flags: record] {
+def stream [command: string, flags: record, operands: list, typed: closure] {
     if (wants-text $flags) {
-        ^squadrant $command ...(arguments $flags)
+        ^squadrant $command ...(arguments $flags) -- ...$operands
     } else {
-        ^squadrant $command ...(arguments $flags) --json | lines | each {|line| typed-event ($line | from json) }
+        ^squadrant $command ...(arguments $flags) --json -- ...$operands | lines | each {|line| do $typed ($line | from json) }
     }
 }
 
@@ -909,7 +909,7 @@ export def "squadrant log" [
         "count": $count
         "quiet": $quiet
     }
-    $input | call log $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
+    if $follow { stream log $flags (all-as-typed $selector (metadata $selector).span) {|row| typed-row $row log } } else { $input | call log $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span }
 }
 
 # Print an event whenever a session starts, changes or ends
@@ -977,7 +977,7 @@ export def "squadrant watch" [
         "color": $color
         "sort": (all-as-typed $sort (metadata $sort).span)
     }
-    stream watch $flags
+    stream watch $flags [] {|event| typed-event $event }
 }
 
 # Block until sessions reach a status or end, then print them

@@ -3,10 +3,13 @@
 import json
 import os
 import re
+from datetime import UTC, datetime
 
 from sealed import SealedTest
 
 HOSTILE = 'a "b" $(touch pwned) (touch pwned)'
+ANSWER_AT_ONCE = ("sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns")
+ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor")
 
 
 class Nushell:
@@ -105,11 +108,40 @@ class Nushell:
             with self.subTest(script):
                 self.assertEqual(self.value(script), expected)
 
+    def log_a_failed_call(self):
+        call = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "make"}}
+        result = {"type": "tool_result", "tool_use_id": "a", "is_error": True}
+        rows = [
+            {"type": role, "message": {"role": role, "content": [part]}, "timestamp": datetime.now(UTC).isoformat()}
+            for role, part in (("assistant", call), ("user", result))
+        ]
+        self.write(".claude/projects/p/0123e456-a.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+
+    def test_log(self):
+        self.log_a_failed_call()
+        failures = "squadrant log --since 2h | where kind == call and failed == true | group-by name"
+        self.assertEqual(self.value(f"{failures} | get 'fix cart' | get text"), "[make]")
+        self.assertEqual(
+            self.value("squadrant log 0123e456 -o time,duration | first | describe"),
+            '"record<time: datetime, duration: duration>"',
+        )
+
+    def test_work(self):
+        self.wrote(self.cart, ["cart.rs"])
+        for script, expected in [
+            ("squadrant changes | where written_at > (date now) - 1hr | get name", '["fix cart"]'),
+            ("squadrant worktrees | where changes == 1 | get state", "[active]"),
+            ("squadrant processes --orphaned", "[]"),
+            ("squadrant doctor | where check == git | get state", "[ok]"),
+        ]:
+            with self.subTest(script):
+                self.assertEqual(self.value(script), expected)
+
     def test_errors_and_warnings(self):
         self.assertRegex(
             self.nu("squadrant show nobody", code=1).stderr, r"(?s)show nobody.*[-─] no session matches 'nobody'"
         )
-        self.assertIn("valid columns", self.nu("squadrant sessions -o nme", code=1).stderr)
+        self.assertIn("did you mean name", self.nu("squadrant sessions -o nme", code=1).stderr)
         self.assertIn("valid values", self.nu("squadrant sessions --status asleep", code=1).stderr)
         self.write(".claude/sessions/9.json", "[]")
         done = self.nu("squadrant sessions | length")
@@ -163,23 +195,7 @@ class Completing:
 
 
 class Module(Nushell):
-    offered = (
-        "sessions",
-        "summary",
-        "whoami",
-        "show",
-        "peers",
-        "history",
-        "sources",
-        "columns",
-        "watch",
-        "wait",
-        "guard",
-        "jump",
-        "top",
-        "completions",
-        "man",
-    )
+    offered = (*ANSWER_AT_ONCE, "watch", "wait", "guard", "jump", "top", "completions", "man")
 
     def command(self, script):
         return [
@@ -203,8 +219,13 @@ class Module(Nushell):
         hook = """'{"hook_event_name":"SessionStart"}' | squadrant guard --hook claude"""
         self.assertIn("fix cart", self.nu(hook).stdout)
         self.assertIn("timed out", self.nu("squadrant wait 'fix cart' --until idle --timeout 50ms", code=1).stderr)
+        self.write("code/shop/a.ts", "uncommitted")
         self.assertEqual(self.value("squadrant guard a.ts | where kind == file_collision | get path"), '["a.ts"]')
         self.assertIn(".TH", self.nu("squadrant man").stdout)
+
+    def test_following_a_log(self):
+        self.log_a_failed_call()
+        self.assertEqual(self.value("squadrant log 0123e456 --follow | first | get time | describe"), '"datetime"')
 
 
 class ModuleOn111(Module, SealedTest):
@@ -216,7 +237,7 @@ class ModuleOn115(Completing, Module, SealedTest):
 
 
 class Plugin(Completing, Nushell, SealedTest):
-    offered = Module.offered[:8]
+    offered = ANSWER_AT_ONCE
 
     def command(self, script):
         # The plugin needs no `squadrant` on PATH.

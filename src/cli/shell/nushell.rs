@@ -69,10 +69,17 @@ fn body(command: &Signature) -> String {
     let flags: String = command.flags.iter().map(field).collect();
     let name = &command.name;
     let call = match &command.operand {
-        _ if name == "watch" => format!("stream {name} $flags"),
+        _ if name == "watch" => "stream watch $flags [] {|event| typed-event $event }".to_owned(),
         Some(Flag { name: operand, .. }) => {
             let span = format!("(metadata ${operand}).span");
-            format!("$input | call {name} $flags (all-as-typed ${operand} {span}) {span}")
+            let arguments = format!("{name} $flags (all-as-typed ${operand} {span})");
+            let call = format!("$input | call {arguments} {span}");
+            match name.as_str() {
+                "log" => format!(
+                    "if $follow {{ stream {arguments} {{|row| typed-row $row log }} }} else {{ {call} }}"
+                ),
+                _ => call,
+            }
         }
         None => format!("$input | call {name} $flags [] (metadata $columns).span"),
     };
