@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import time
 
@@ -100,8 +99,7 @@ class New(Lifecycle, AgentTest):
 class Hook(AgentTest):
     def test_two_sessions_in_one_repository(self):
         printed = self.call(self.program, "guard", "--hook", "claude", "--print-config").stdout
-        # Without its flags, the hook has the defaults.
-        self.use_claude("2.1.358", **json.loads(re.sub(r' --tier[^"]*', "", printed)))
+        self.use_claude("2.1.358", **json.loads(printed))
         start = "claude --permission-mode acceptEdits --name"
         cart = f"{self.project}/cart.txt"
         writer = self.open_pane(f"{start} writer", "❯")
@@ -115,10 +113,10 @@ class Hook(AgentTest):
 
         warned = self.open_pane(f"{start} warned", "❯")
         self.reach(edit(warned, "one", "two"))
-        self.see(warned, '"writer" (claude, busy) recently wrote cart.txt')
+        self.see(warned, 'cart.txt of "writer" (claude, busy)')
         heard = "".join(self.model.heard)
-        self.assertIn("is in this working tree", heard)
-        self.assertIn("recently wrote cart.txt", heard)
+        self.assertIn("other agent sessions share this working tree", heard)
+        self.assertIn("another session is working on cart.txt", heard)
         self.assertEqual((self.project / "cart.txt").read_text(), "two")
 
         log = self.scratch / "events"
@@ -131,7 +129,7 @@ class Hook(AgentTest):
             (event["type"], event["peer"]["name"], event["peer"]["status"]),
             ("session_peer_joined", "stopped", "waiting"),
         )
-        self.see(stopped, "holds cart.txt")
+        self.see(stopped, "another session is working on cart.txt")
         self.assertEqual((self.project / "cart.txt").read_text(), "two")
 
         turn.release.set()

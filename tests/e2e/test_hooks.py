@@ -178,7 +178,11 @@ class Codex(WithPlugin, Stopped, AgentTest):
     def trust(self):
         self.assertEqual(self.guard_state(), "failed")
         pane = self.open_pane("codex; echo left", "Trust all")
-        self.keys(pane, "2", "Enter")
+        # The dialog ignores keys for a moment after it appears.
+        self.until(
+            "the dialog to close",
+            lambda: self.keys(pane, "2", "Enter") or time.sleep(3) or "Trust all" not in self.screen(pane),
+        )
         self.see(pane, self.ready)
         self.say(pane, "/quit")
         self.see(pane, "left")

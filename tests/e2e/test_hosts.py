@@ -318,16 +318,16 @@ class Following(WithMachines, SealedTest):
         self.assertEqual(sum("left" in line for line in lines()), 1)
 
     def test_wait_rides_out_a_dropped_connection(self):
-        machine = self.machine("old", script="echo 'error: unrecognized subcommand' >&2; exit 2")
+        machine = self.machine("box")
         cart, docs = self.session_on(machine, "cart", "busy"), self.session_on(machine, "docs", age=60)
-        flags = ["--host", "old", "--host-timeout", "60", "-o", "name,status,health", "--tsv", "--no-header"]
+        flags = ["--host", "box", "--host-timeout", "60", "-o", "name,status,health", "--tsv", "--no-header"]
         finished, said = self.follow("wait", "cart", *flags)
         turned, turn_said = self.follow("wait", "docs", "--next", *flags)
         ended, end_said = self.follow("wait", "cart", "--until", "ended", *flags)
         self.until("three waits", lambda: self.is_followed(3))
         machine.stop()
         for lines in (said, turn_said, end_said):
-            self.expect(lines, "warning: old: ")
+            self.expect(lines, "warning: box: ")
         self.change(cart, status="idle")
         self.change(docs)
         machine.start()
