@@ -86,7 +86,7 @@ fn at_risk(findings: &[&Finding], decision: Decision) -> Vec<String> {
         sentences.push(String::from(match harm {
             Harm::Take => "Stage and commit your own files by name; `squadrant changes --mine` lists them",
             Harm::Stash | Harm::Discard => {
-                "Restore or stash your own files by name, or wait until that work is committed"
+                "Restore or stash, by name, only files that are yours alone, or wait until that work is committed"
             }
             _ => "Read such a file and edit it rather than replace it, or wait until that work is committed",
         }));

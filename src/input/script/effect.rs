@@ -6,7 +6,7 @@ use super::program::{Program, Surroundings};
 use super::signal::{self, Victims};
 use super::target::{Action, Target};
 use super::walk::{self, Operation};
-use super::{git, writes};
+use super::{git, patch, writes};
 
 /// Programs that change no file but those that [`writes`] finds. Any other may be a formatter or a generator.
 #[rustfmt::skip]
@@ -72,6 +72,7 @@ fn add_program(program: &Program<'_>, list: &mut Vec<Effect>) {
     if is_git {
         list.extend(git::requests(program).into_iter().map(Effect::Git));
     }
+    list.extend(patch::undone(program).map(Effect::Git));
     list.extend(signal::victims(program).into_iter().map(Effect::Signal));
     let only_reads =
         is_git && program.arguments.first().is_some_and(|subcommand| READING_GIT.contains(subcommand));

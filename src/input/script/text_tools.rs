@@ -3,6 +3,7 @@
 use regex_lite::RegexBuilder;
 
 use super::options::Options;
+use super::patch;
 use super::program::Program;
 use super::word::UNKNOWN;
 
@@ -13,6 +14,7 @@ pub fn output(program: &Program<'_>) -> Option<String> {
         ("echo", _) => Some(Options::leading(arguments, &[]).1.join(" ")),
         ("printf", [format, values @ ..]) if format.starts_with("%s") => Some(values.join("\n")),
         ("printf", [text]) => Some(text.replace("\\n", "\n")),
+        ("git", _) => patch::printed_by_git(arguments),
         ("mktemp", _) => Some(format!("/tmp/{UNKNOWN}")),
         ("dirname", [path]) => Some(path.rsplit_once('/').map_or(".", |(directory, _)| directory).to_owned()),
         ("basename", [path, suffix @ ..]) => {
