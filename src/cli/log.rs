@@ -1,6 +1,6 @@
 //! `log`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::tally::Tally;
 use crate::base::error::{Error, Exit};
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several};
-use crate::collect::log::{self, Choice, LOG_COLUMNS, LogRow};
+use crate::collect::log::{self, Choice, LOG_COLUMNS, LogRow, Printed};
 use crate::collect::remote::rows;
 use crate::collect::{Collector, Listing};
 use crate::os;
@@ -115,22 +115,15 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let mut style =
         Style { format: if style.format == Format::Json { Format::Jsonl } else { style.format }, ..style };
     let (mut collector, first) = (Collector::following(run.context), choice.since);
-    let identity =
-        |row: &LogRow| (row.session.id.clone(), row.said.time, row.said.kind.word(), row.said.text.clone());
-    let (mut printed, mut looked) = (None::<HashSet<_>>, now);
+    let (mut printed, mut looked) = (None, now);
     loop {
-        // The rows of the last minutes are read again and again, and the first look at them only marks them as printed.
+        // The rows of the last minutes are read again and again. Those from before the start count as printed.
         (choice.since, choice.limit) = (first.max(Some(time::before(looked, LATENESS))), usize::MAX);
         looked = (run.context.clock)();
         let recent = reader.read(&choice, run)?;
-        let known = printed.replace(recent.iter().map(identity).collect());
-        let shown: HashSet<_> = rows.iter().map(identity).collect();
-        let is_new = |row: &LogRow| {
-            known.as_ref().map_or(row.said.time >= Some(now) && !shown.contains(&identity(row)), |known| {
-                !known.contains(&identity(row))
-            })
-        };
-        rows.extend(recent.into_iter().filter(is_new));
+        let earlier = recent.iter().filter(|row| row.said.time < Some(now));
+        let known = printed.get_or_insert_with(|| Printed::of(earlier.chain(&rows)));
+        rows.extend(known.keep_new(recent, choice.since));
         run.print(&answer(std::mem::take(&mut rows), style.clone()))?;
         (style.header, style.excel) = (false, None);
         collector.pause(Duration::MAX);
@@ -175,10 +168,10 @@ impl Reader<'_> {
             }
         }
         if self.args.selector.is_empty() && self.is_local() {
-            self.add(run.list(&self.query)?);
             if !self.query.filter.running {
                 self.add(run.list(&Query { scope: Scope::Ended(age), ..self.query.clone() })?);
             }
+            self.add(run.list(&self.query)?);
         }
         Ok(())
     }
@@ -193,9 +186,7 @@ impl Reader<'_> {
 
     fn insert(&mut self, session: Session, transcript: Arc<dyn Transcript>) {
         let session = Session { host: self.hosts.as_ref().map(|_| LOCAL.to_owned()), ..session };
-        self.sources
-            .entry((session.agent.to_string(), session.id.clone()))
-            .or_insert((Arc::new(session), transcript));
+        self.sources.insert((session.agent.to_string(), session.id.clone()), (Arc::new(session), transcript));
     }
 
     fn read(&mut self, choice: &Choice, run: &mut Run<'_>) -> Result<Vec<LogRow>, Error> {

@@ -1,5 +1,6 @@
 //! The rows of `log`: what was said in some sessions, oldest first.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ pub static LOG_COLUMNS: &[Column<LogRow>] = &[
     Column::new("name", Type::Text, "the session's name", |r| Value::text(r.session.name.as_ref())),
     Column::new("agent", Type::Text, "the session's agent", |r| Value::text(Some(&*r.session.agent))),
     Column::new("id", Type::Text, "the session's id", |r| Value::text(r.session.id.as_ref())),
-    Column::new("kind", Type::Text, "prompt, reply, call, error or compaction", |r| Value::word(r.said.kind)),
+    Column::<LogRow>::new("kind", Type::Text, "prompt, reply, call, error or compaction", |r| Value::word(r.said.kind)).one_of::<Kind>(),
     Column::new("tool", Type::Text, "the tool of a call", |r| Value::text(r.said.tool.as_ref())),
     Column::<LogRow>::new("text", Type::Text, "all of it; for a call, the command or the path", |r| Value::text(Some(&r.said.text).filter(|text| !text.is_empty()))).fit(Fit::Prose("")),
     Column::new("failed", Type::Bool, "whether a call that has ended failed", |r| r.said.failed.map_or(Value::Null, Value::Bool)),
@@ -118,4 +119,59 @@ pub fn from_json(row: &Object<'_>, host: &str) -> Option<LogRow> {
         duration: row.get("duration").count().map(SignedDuration::from_secs),
     };
     Some(LogRow { session: Arc::new(session), said })
+}
+
+/// What a follower has printed of the rows that it still reads again.
+pub struct Printed(HashSet<(Words, Option<Timestamp>)>);
+
+/// Who said what.
+type Words = (Option<String>, &'static str, String);
+
+impl Printed {
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a LogRow>) -> Self {
+        Self(rows.into_iter().map(|row| (words(row), row.said.time)).collect())
+    }
+
+    /// Takes all the rows from `since` on, and gives those that are new.
+    pub fn keep_new(&mut self, mut rows: Vec<LogRow>, since: Option<Timestamp>) -> Vec<LogRow> {
+        let known = std::mem::replace(self, Self::of(&rows)).0;
+        // A row's time can move, as when its message is completed.
+        let gone = known.difference(&self.0).filter(|(_, time)| *time >= since);
+        let mut moved: HashSet<_> = gone.map(|(words, _)| words).collect();
+        rows.retain(|row| !known.contains(&(words(row), row.said.time)) && !moved.remove(&words(row)));
+        rows
+    }
+}
+
+fn words(row: &LogRow) -> Words {
+    (row.session.id.clone(), row.said.kind.word(), row.said.text.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_whose_time_moves_is_not_new_but_a_repeated_one_is() {
+        let replies = |seconds: &[i64]| {
+            let reply = |second: &i64| {
+                let time = Timestamp::from_second(*second).ok();
+                let said = Said {
+                    time,
+                    kind: Kind::Reply,
+                    tool: None,
+                    text: "done".into(),
+                    failed: None,
+                    duration: None,
+                };
+                LogRow { session: Arc::default(), said }
+            };
+            Vec::from_iter(seconds.iter().map(reply))
+        };
+        let mut printed = Printed::of(&replies(&[1]));
+        assert_eq!(printed.keep_new(replies(&[2]), None).len(), 0);
+        assert_eq!(printed.keep_new(replies(&[2, 3]), None).len(), 1);
+        // The first has left the period that is read.
+        assert_eq!(printed.keep_new(replies(&[3, 4]), Timestamp::from_second(3).ok()).len(), 1);
+    }
 }

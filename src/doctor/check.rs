@@ -24,7 +24,7 @@ pub struct Check {
 #[rustfmt::skip]
 pub static CHECK_COLUMNS: &[Column<Check>] = &[
     Column::new("check", Type::Text, "what was checked", |check| Value::text(Some(&check.name))),
-    Column::new("state", Type::Text, "ok, warning or failed", |check| Value::word(check.state)),
+    Column::<Check>::new("state", Type::Text, "ok, warning or failed", |check| Value::word(check.state)).one_of::<State>(),
     Column::<Check>::new("detail", Type::Text, "what was found, and the remedy", |check| Value::text(Some(&check.detail))).fit(Fit::Prose("")),
 ];
 

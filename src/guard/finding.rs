@@ -53,8 +53,8 @@ pub struct Finding {
 
 #[rustfmt::skip]
 pub static FINDING_COLUMNS: &[Column<Finding>] = &[
-    Column::new("kind", Type::Text, "peer_present, git_mutation, file_collision, repo_drift, claim_conflict or work_at_risk",
-        |f| Value::word(f.kind)),
+    Column::<Finding>::new("kind", Type::Text, "peer_present, git_mutation, file_collision, repo_drift, claim_conflict or work_at_risk",
+        |f| Value::word(f.kind)).one_of::<Kind>(),
     Column::<Finding>::new("path", Type::Text, "the path, relative to the working tree when inside it",
         |f| Value::path(f.path.as_ref())).fit(Fit::PATH),
     Column::new("peer", Type::Text, "the other session's name", |f| Value::text(f.peer.as_ref())),

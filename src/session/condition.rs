@@ -66,15 +66,19 @@ impl<T> Condition<T> {
             .find(|(known, _)| *known == sign)
             .map_or(Operator::Equals, |(_, operator)| *operator);
         let (column, value) = (selection::find(columns, name, "where")?, value.trim());
-        let value = ['"', '\'']
-            .into_iter()
-            .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
-            .unwrap_or(value);
+        let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        if quoted.is_none() && has_second_test(value, columns) {
+            return Err(refuse("this is two tests; give each a --where of its own, and both must hold"));
+        }
+        let (value, words) = (quoted.unwrap_or(value), (column.heading.words)());
         let operand = match (operator, column.heading.kind) {
             (Operator::Contains, Type::Text | Type::List) => Ok(Value::text(Some(value.to_lowercase()))),
             (Operator::Contains, _) => Err("~ applies only to text".to_owned()),
             (Operator::Orders(_), _) if value.is_empty() => Err("expected a value".to_owned()),
             _ if value.is_empty() => Ok(Value::Null),
+            _ if !words.is_empty() && !words.iter().any(|word| word.eq_ignore_ascii_case(value)) => {
+                Err(format!("valid values: {}", words.join(", ")))
+            }
             (_, kind) => operand(value, kind, now, zone),
         };
         Ok(Self { column, operator, operand: operand.map_err(|cause| refuse(&cause))? })
@@ -100,6 +104,16 @@ impl<T> Condition<T> {
         };
         fits != matches!(self.operator, Operator::Differs)
     }
+}
+
+/// Whether a value goes on as in `idle and agent=codex`, which as text would silently match nothing.
+fn has_second_test<T>(value: &str, columns: &[&'static Column<T>]) -> bool {
+    let lower = value.to_lowercase();
+    let mut rests =
+        [" and ", " or ", "&&", "||", ","].into_iter().flat_map(|joint| lower.split(joint).skip(1));
+    rests.any(|rest| {
+        split(rest).is_some_and(|(name, ..)| columns.iter().any(|column| column.heading.name == name.trim()))
+    })
 }
 
 fn operand(typed: &str, kind: Type, now: Timestamp, zone: &TimeZone) -> Result<Value<'static>, String> {

@@ -11,7 +11,7 @@ use super::owners::Basis;
 use super::survey::OwnedFile;
 use crate::base::error::Error;
 use crate::input::git::{self, Discovery, Worktree};
-use crate::input::git_status::StatusEntry;
+use crate::input::git_status::{FileState, StatusEntry};
 use crate::session::Session;
 use crate::session::column::{Column, Fit, Group, Type, Value};
 
@@ -28,7 +28,7 @@ pub struct Change {
 #[rustfmt::skip]
 pub static CHANGE_COLUMNS: &[Column<Change>] = &[
     Column::<Change>::new("path", Type::Text, "the file, relative to its working tree", |c| Value::path(Some(&c.status.path))).fit(Fit::PATH),
-    Column::new("state", Type::Text, "modified, added, deleted, renamed, untracked or conflicted", |c| Value::word(c.status.state)),
+    Column::<Change>::new("state", Type::Text, "modified, added, deleted, renamed, untracked or conflicted", |c| Value::word(c.status.state)).one_of::<FileState>(),
     Column::new("staged", Type::Bool, "whether the index has a change of it", |c| Value::Bool(c.status.is_staged)),
     Column::new("name", Type::Text, "the session that wrote it, if one is known to", |c| Value::text(c.session.as_ref().and_then(|s| s.name.as_ref()))),
     Column::new("agent", Type::Text, "that session's agent", |c| Value::text(c.session.as_ref().map(|s| &*s.agent))),

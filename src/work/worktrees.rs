@@ -52,7 +52,7 @@ pub struct Tree {
 pub static TREE_COLUMNS: &[Column<Tree>] = &[
     Column::<Tree>::new("path", Type::Text, "the top of the working tree", |t| Value::path(Some(&t.path))).fit(Fit::PATH),
     Column::new("branch", Type::Text, "its branch, unless HEAD is detached", |t| Value::text(t.branch.as_ref())),
-    Column::new("state", Type::Text, "active, unfinished or clean", |t| Value::word(t.state)),
+    Column::<Tree>::new("state", Type::Text, "active, unfinished or clean", |t| Value::word(t.state)).one_of::<TreeState>(),
     Column::new("sessions", Type::List, "the names of the sessions that run there", |t| Value::list(&t.sessions)),
     Column::new("changes", Type::Int, "how many files are uncommitted", |t| Value::int(t.changes.and_then(|count| i64::try_from(count).ok()))),
     Column::new("ahead", Type::Int, "how many commits it has that the base lacks", |t| Value::int(t.ahead)),

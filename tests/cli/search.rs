@@ -50,6 +50,10 @@ fn where_reads_its_value_by_the_type_of_the_column() {
         }
     }
     assert_eq!(world.run("columns --where name=cost --count").quiet().stdout, "1\n");
+    world.run("--where status=wating").fails(2, "valid values: idle, busy");
+    world.run("log --where kind=calls").fails(2, "valid values: prompt, reply");
+    world.run("--where 'name=old and agent = claude'").fails(2, "this is two tests");
+    world.run("--where 'name=\"old and agent=claude\"' --json").quiet();
     world.run("--where memory").fails(2, "all in one pair of quotes");
     world.run("--where 'memory>lots'").fails(2, "expected a size");
     world.run("--where 'memroy>1G'").fails(2, "memory");

@@ -11,15 +11,12 @@ use crate::base::vocabulary::Vocabulary;
 use crate::cli::name::NAME;
 use crate::cli::{grammar, help, hosts};
 use crate::collect::{self, Collector};
-use crate::input::git_status::FileState;
 use crate::input::script::lexer;
 use crate::input::ssh_config;
 use crate::os::context::Context;
 use crate::output::json;
 use crate::session::column::{self, Fit, Type, Value};
-use crate::session::{Health, LOCAL, Order, Query, Session, Status, condition};
-use crate::transcript::conversation;
-use crate::work::worktrees::TreeState;
+use crate::session::{LOCAL, Order, Query, Session, condition};
 
 /// The first argument with which a script calls the program. It is no part of the public interface.
 const REQUEST: &str = "__complete";
@@ -131,19 +128,13 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
 
 /// What a column may be compared with: its fixed words, or what the sessions have in it now.
 fn operands(context: &Context, command: &str, name: &str) -> BTreeSet<String> {
-    fn words<V: Vocabulary>() -> BTreeSet<String> {
-        V::ALL.iter().map(|value| value.word().to_owned()).collect()
-    }
     let heading = help::columns(command).into_iter().find(|heading| heading.name == name);
     let column = column::SESSION_COLUMNS.iter().find(|column| column.heading.name == name);
-    match (command, name, heading.map(|heading| (heading.kind, heading.fit)), column) {
-        (.., Some((Type::Bool, _)), _) => ["true", "false"].map(String::from).into(),
-        (_, "status", ..) => words::<Status>(),
-        (_, "health", ..) => words::<Health>(),
-        ("log", "kind", ..) => words::<conversation::Kind>(),
-        ("changes", "state", ..) => words::<FileState>(),
-        ("worktrees", "state", ..) => words::<TreeState>(),
-        (.., Some((Type::Text, Fit::Cut(_))), Some(column)) => {
+    let words = heading.map(|heading| (heading.words)()).unwrap_or_default();
+    match (heading.map(|heading| (heading.kind, heading.fit)), column) {
+        _ if !words.is_empty() => words.into_iter().map(String::from).collect(),
+        (Some((Type::Bool, _)), _) => ["true", "false"].map(String::from).into(),
+        (Some((Type::Text, Fit::Cut(_))), Some(column)) => {
             let sessions =
                 Collector::once(context, &Query { columns: vec![column], ..Query::default() }).sessions;
             sessions

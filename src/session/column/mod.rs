@@ -13,6 +13,7 @@ pub use value::{Type, Value};
 
 use super::Needs;
 use super::needs::{Fields, Lookups};
+use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
 
 /// Which commands print a column unasked.
@@ -55,6 +56,8 @@ pub struct Heading {
     /// Whether its value moves by itself, and so is no news.
     pub moves: bool,
     pub description: &'static str,
+    /// All the values that it can have, if they are a few fixed words.
+    pub words: fn() -> Vec<&'static str>,
 }
 
 /// One column of rows of type `T`.
@@ -78,13 +81,26 @@ impl<T> Column<T> {
             Type::Bool | Type::Time => Fit::Whole,
         };
         let moves = matches!(kind, Type::Time | Type::Duration | Type::Size);
-        let heading =
-            Heading { name, kind, group: Group::Standard, needs: Needs::NONE, fit, moves, description };
+        let heading = Heading {
+            name,
+            kind,
+            group: Group::Standard,
+            needs: Needs::NONE,
+            fit,
+            moves,
+            description,
+            words: Vec::new,
+        };
         Self { heading, get, set: |_, _| {} }
     }
 
     pub const fn fit(mut self, fit: Fit) -> Self {
         self.heading.fit = fit;
+        self
+    }
+
+    pub const fn one_of<V: Vocabulary>(mut self) -> Self {
+        self.heading.words = || V::ALL.iter().map(|value| value.word()).collect();
         self
     }
 

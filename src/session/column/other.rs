@@ -2,13 +2,13 @@
 
 use super::{Column, Fit, Group, Heading, Type, Value};
 use crate::base::vocabulary::Vocabulary;
-use crate::session::Source;
+use crate::session::{Source, SourceState};
 
 #[rustfmt::skip]
 pub static SOURCE_COLUMNS: &[Column<Source>] = &[
     Column::new("source", Type::Text, "the agent or supervisor", |s| Value::text(Some(s.name))),
     Column::<Source>::new("path", Type::Text, "where squadrant looks", |s| Value::path(s.path.as_ref())).fit(Fit::PATH),
-    Column::new("state", Type::Text, "ok, absent, unreadable, unrecognised or unsupported", |s| Value::word(s.state)),
+    Column::<Source>::new("state", Type::Text, "ok, absent, unreadable, unrecognised or unsupported", |s| Value::word(s.state)).one_of::<SourceState>(),
     Column::new("sessions", Type::Int, "how many sessions it has", |s| Value::int(i64::try_from(s.sessions).ok())),
     Column::<Source>::new("statuses", Type::List, "the statuses that it can tell",
         |s| Value::List(s.statuses.iter().map(|status| status.word().into()).collect())).fit(Fit::Prose("tells: ")),

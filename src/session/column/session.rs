@@ -7,8 +7,8 @@ use super::Group::{Activity, Long};
 use super::cell::Cell;
 use super::{Column, Type, Value};
 use crate::input::json::Object;
-use crate::session::Session;
 use crate::session::needs::{Fields, Lookups};
+use crate::session::{Freshness, Health, ProcessState, Session, SocketState, Status};
 
 /// The column for a field of the session, or for one in a part that a session may lack.
 macro_rules! column {
@@ -58,8 +58,8 @@ macro_rules! columns {
 columns! {
     NAME = column!(name, "the session's own name, else its supervisor's, else its directory's").reads(Fields::TITLE).looks_up(Lookups::CREWS),
     AGENT = column!(agent, "the agent's name as `sources` has it, or Wolfpack's kind"),
-    STATUS = column!(status, "idle, busy, shell, waiting or unknown"),
-    HEALTH = column!(health, "live, stale, degraded, unknown or dead").looks_up(Lookups::SIGNALS),
+    STATUS = column!(status, "idle, busy, shell, waiting or unknown").one_of::<Status>(),
+    HEALTH = column!(health, "live, stale, degraded, unknown or dead").one_of::<Health>().looks_up(Lookups::SIGNALS),
     PROJECT = column!(project, "the configured project, else the repository's name, else the directory's").looks_up(Lookups::PLACE),
     PID = column!(pid, "the process; sessions in a daemon share one"),
     // Cut short, an id or a key would no longer select its session.
@@ -69,9 +69,9 @@ columns! {
     STATUS_AGE = column!(status_age, "how long it has had this status").reads(Fields::SINCE),
     NOTE = column!(note, "any disagreement or oddity, in plain words").looks_up(Lookups::SIGNALS).fit(Prose("")),
     ADDRESS = column!(address, "its inbox socket or endpoint").fit(Fit::PATH),
-    PROCESS = column!(process, "alive, stopped, zombie, gone, reused or unknown"),
-    SOCKET = column!(socket, "present, missing, invalid, none or unknown").looks_up(Lookups::SIGNALS),
-    FRESHNESS = column!(freshness, "fresh, stale or unknown").looks_up(Lookups::SIGNALS),
+    PROCESS = column!(process, "alive, stopped, zombie, gone, reused or unknown").one_of::<ProcessState>(),
+    SOCKET = column!(socket, "present, missing, invalid, none or unknown").one_of::<SocketState>().looks_up(Lookups::SIGNALS),
+    FRESHNESS = column!(freshness, "fresh, stale or unknown").one_of::<Freshness>().looks_up(Lookups::SIGNALS),
     REPORTED_STATUS = column!(reported_status, "the agent's own word for its status, untouched by health"),
     STARTED_AT = column!(started_at, "when the session started"),
     UPDATED_AT = column!(updated_at, "when the agent last updated it"),
