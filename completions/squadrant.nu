@@ -245,7 +245,7 @@ export def "squadrant sessions" [
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -318,7 +318,7 @@ export def "squadrant summary" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -415,7 +415,7 @@ export def "squadrant whoami" [
     --pid: any@complete-line  # Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti :3000)"
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -467,7 +467,7 @@ export def "squadrant show" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -527,7 +527,7 @@ export def "squadrant peers" [
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -596,7 +596,7 @@ export def "squadrant changes" [
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -652,7 +652,7 @@ export def "squadrant worktrees" [
     --base: string@complete-line  # What the branches are to be merged into [default: the main tree's branch]
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -710,7 +710,7 @@ export def "squadrant processes" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -782,7 +782,7 @@ export def "squadrant history" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -859,7 +859,7 @@ export def "squadrant log" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -934,7 +934,7 @@ export def "squadrant watch" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -1007,7 +1007,7 @@ export def "squadrant wait" [
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -1076,7 +1076,7 @@ export def "squadrant guard" [
     --print-config  # With --hook, print the settings that install it
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -1124,7 +1124,7 @@ export def "squadrant guard" [
 export def "squadrant doctor" [
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -1164,7 +1164,7 @@ export def "squadrant doctor" [
 export def "squadrant sources" [
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv
@@ -1208,7 +1208,7 @@ export def "squadrant sources" [
 export def "squadrant columns" [
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
-    --long (-l)  # Print all columns, such as memory and cost, which the default leaves out
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
     --json  # Short for --format json
     --csv  # Short for --format csv

@@ -79,7 +79,12 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     run.check_agents(&query, &survey.listing)?;
 
     let (filter, now) = (resolver.resolve_filter(&query.filter), survey.listing.now);
-    let is_clean = files.is_empty();
+    let is_clean = files.is_empty() && paths.is_empty();
+    for (typed, path) in args.paths.iter().zip(&paths) {
+        if path.symlink_metadata().is_err() && !files.iter().any(|owned| owned.file.path.starts_with(path)) {
+            (run.tell)(&format!("warning: there is no file called {}", text::show_path(typed)));
+        }
+    }
     let mut rows = changes::rows(files, survey.listing.sessions);
     rows.retain(|row| row.session.as_ref().map_or(filter.is_empty(), |session| filter.accepts(session)));
     if args.mine {

@@ -82,7 +82,7 @@ fn remark(listing: &Listing, query: &Query, since: SignedDuration) -> String {
     let all_were_counted =
         listing.filter.agents.is_empty() && (query.is_local() || listing.filter.is_empty());
     if since == EVER {
-        "no ended session matches".to_owned()
+        "no ended session matches; `sessions --grep` searches the running ones".to_owned()
     } else if listing.filtered.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {

@@ -22,7 +22,7 @@ pub struct Output {
     /// Print exactly these columns; with a leading +, the defaults and these
     #[arg(short = 'o', long, value_name = "LIST", value_delimiter = ',')]
     columns: Vec<String>,
-    /// Print all columns, such as memory and cost, which the default leaves out
+    /// Print all columns, also those left out by default, such as a session's memory
     #[arg(short, long)]
     pub long: bool,
     /// How to print

@@ -85,7 +85,7 @@ fn lines(families: &[Vec<&ProcessRow>], style: &Style) -> String {
         column(Fit::Cut(12), Paint::new(), &programs),
         column(Fit::Number, Paint::new(), &size),
         column(Fit::Cut(6), BOLD, &ports),
-        column(Fit::PATH, DIM, &directory),
+        grid::Column { yields: Yield::Late(0), ..column(Fit::PATH, DIM, &directory) },
     ];
     Grid::new(&columns, &Style { header: false, ..style.clone() }).render()
 }

@@ -116,8 +116,9 @@ fn candidate(session: &Session) -> String {
     let host = session.other_host().map(|host| format!(", on {host}")).unwrap_or_default();
     let pid = session.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
     let cwd = session.cwd.as_deref().map(|cwd| format!(", in {}", text::show_path(cwd))).unwrap_or_default();
+    let start = session.started_at.map(|time| format!(", started {time:.0}")).unwrap_or_default();
     format!(
-        "\n  {}  {} ({}, {}{host}{pid}{cwd})",
+        "\n  {}  {} ({}, {}{host}{pid}{cwd}{start})",
         session.key,
         session.label(),
         session.agent,

@@ -67,6 +67,15 @@ fn a_commit_or_a_restore_ends_ownership_and_a_stash_does_not() {
 }
 
 #[test]
+fn a_path_that_is_mistyped_is_no_all_clear() {
+    let world = World::with_commit(&["gone", "clean"]);
+    world.by_hand("rm gone");
+    world.run("changes gone --json").quiet();
+    world.run("changes gnoe --json").warns("there is no file called gnoe");
+    world.run("changes clean").warns("no uncommitted file matches");
+}
+
+#[test]
 fn a_write_counts_however_many_turns_ago_and_wherever_the_session_started() {
     let world = World::with_commit(&["a"]);
     let claude = world.claude("far", json!({"cwd": world.directory("elsewhere")}));
