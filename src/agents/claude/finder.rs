@@ -87,8 +87,9 @@ fn slug(cwd: &Path) -> String {
 pub fn subagents(own: &Path) -> Vec<PathBuf> {
     let is_subagent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
     let folder = own.with_extension("").join("subagents");
-    let mut paths = file::children(&folder, is_subagent);
-    for workflow in file::children(&folder.join("workflows"), |_| true) {
+    let mut paths = file::children(&folder, |name| is_subagent(name) || name == "workflows");
+    let workflows = paths.extract_if(.., |path| path.ends_with("workflows")).next();
+    for workflow in workflows.iter().flat_map(|folder| file::children(folder, |_| true)) {
         paths.extend(file::children(&workflow, is_subagent));
     }
     let mut dated: Vec<_> =
