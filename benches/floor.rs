@@ -1,7 +1,6 @@
 //! The least that any lister must do: read each record and its process's stat line, and stat its socket.
 //!
 //! With `--processes` it also reads each process's command line, as it takes to find the other agents.
-//! With `--logs` it also reads every transcript, as it takes to find a write that may be anywhere in them.
 //! It prints a line for each session and process, so that the benchmark can count them.
 
 use std::fs::{self, File};
@@ -25,9 +24,6 @@ fn main() -> io::Result<()> {
     if std::env::args().any(|argument| argument == "--processes") {
         read_command_lines(&mut out)?;
     }
-    if std::env::args().any(|argument| argument == "--logs") {
-        read_transcripts(&registry.with_file_name("projects"))?;
-    }
     io::stdout().write_all(&out)
 }
 
@@ -37,17 +33,6 @@ fn read_command_lines(out: &mut Vec<u8>) -> io::Result<()> {
         if let Ok(pid) = entry?.file_name().to_string_lossy().parse::<u32>() {
             read(Path::new(&format!("/proc/{pid}/cmdline")), &mut line)?;
             writeln!(out, "{pid}")?;
-        }
-    }
-    Ok(())
-}
-
-fn read_transcripts(projects: &Path) -> io::Result<()> {
-    let mut chunk = vec![0; 64 << 10];
-    for project in fs::read_dir(projects)? {
-        for transcript in fs::read_dir(project?.path())? {
-            let mut file = File::open(transcript?.path())?;
-            while file.read(&mut chunk)? > 0 {}
         }
     }
     Ok(())
