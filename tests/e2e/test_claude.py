@@ -48,6 +48,7 @@ class Lifecycle:
         self.assertEqual(cleared["pid"], first["pid"])
         self.assertEqual(waiter.wait(10), 4)
 
+        self.row(key=cleared["key"], status="idle")
         os.kill(first["pid"], signal.SIGKILL)
         dead = self.row(key=cleared["key"], health="dead", status="unknown", reported_status="idle")
         self.assertIn(str(first["pid"]), dead["note"])
