@@ -3,6 +3,7 @@
 //! A reader gets a [`Scan`] of the machine and a [`Request`], and returns [`Findings`]: a [`SessionReport`] for
 //! each session. Nothing here knows any agent.
 
+pub mod background;
 pub mod clients;
 pub mod ended;
 pub mod evidence;

@@ -1,5 +1,7 @@
 //! Sessions in the forms that older and newer agents leave, and in those that are not understood.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use crate::world::*;
 
 #[track_caller]
@@ -140,6 +142,28 @@ fn a_sub_agent_that_outlasts_the_turn_keeps_its_session_busy() {
     assert_has(&world.own_rows("")[0], json!({"status": "busy"}));
     append(&talk.log, event("subagent.completed"));
     assert_has(&world.own_rows("")[0], json!({"status": "idle"}));
+}
+
+#[test]
+fn a_sub_agents_record_counts_only_if_this_process_wrote_it() {
+    let world = World::new();
+    let mut talk = world.talk("qwen");
+    talk.log(Step::Prompt("go")).log(Step::Reply("started"));
+    let id = world.own_rows("")[0]["id"].as_str().unwrap().to_owned();
+    let folder = talk.log.ancestors().nth(2).unwrap().join("subagents").join(id);
+    std::fs::create_dir_all(&folder).unwrap();
+    let record = folder.join("agent-1.meta.json");
+    for (status, seconds_ago, expected) in [
+        ("running", -5, json!({"status": "busy", "subagents": ["look"]})),
+        ("running", 3600, json!({"status": "idle", "subagents": []})),
+        // Its result has not been taken up yet.
+        ("completed", -60, json!({"status": "busy"})),
+    ] {
+        std::fs::write(&record, json!({"status": status, "description": "look"}).to_string()).unwrap();
+        let written = UNIX_EPOCH + Duration::from_millis(ago(seconds_ago) as u64);
+        std::fs::File::open(&record).unwrap().set_modified(written).unwrap();
+        assert_has(&world.own_rows("")[0], expected);
+    }
 }
 
 #[test]

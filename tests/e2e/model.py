@@ -192,7 +192,8 @@ class Model(ThreadingHTTPServer):
         conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))
         self.heard.append(conversation)
         self.requests.append(json.dumps(request))
-        # Side requests, for a title or a summary, quote the prompt but offer no tools.
+        # Side requests, for a title or a summary, quote the prompt but offer no tools for work.
         named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
-        offers_tools = request.get("tools") or '"additional_tools"' in conversation
+        tools = [tool for tool in request.get("tools") or [] if '"session_title"' not in json.dumps(tool)]
+        offers_tools = tools or '"additional_tools"' in conversation
         return named[-1] if named and offers_tools and "title" not in json.dumps(request.get("text")) else None

@@ -3,19 +3,17 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::rows;
 use crate::base::text;
+use crate::discover::background::HANDOVER;
 use crate::input::file::MIB;
 use crate::input::{json, lines};
 use crate::session::{Fields, Session, Status};
 use crate::transcript::{Call, Entry, after, has};
 
-/// The record says `idle` for a moment between the sub-agent's end and the turn that takes up its result.
-const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
-
-/// Keeps a session busy through that moment, so that its work finishes once.
+/// Keeps a session busy through the [`HANDOVER`], so that its work finishes once.
 pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
         && session.status_updated_at.is_some_and(|since| now.duration_since(since).abs() < HANDOVER);

@@ -3,12 +3,14 @@
 //! The first terminal hosts its own session, and starts a hub that hosts those of all later ones.
 
 mod messages;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use self::transcript::Messages;
 use super::agent::Agent;
 use crate::base::text;
 use crate::base::time;
@@ -21,7 +23,7 @@ use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
 use crate::session::{Local, Session, Status};
-use crate::transcript::{Document, Gate, LogSummary, Transcript};
+use crate::transcript::{Gate, LogSummary, Transcript};
 
 static SPEC: AgentSpec = AgentSpec {
     name: "cline",
@@ -56,8 +58,10 @@ impl Agent for Cline {
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        read_records(scan, since, |record| ended::report(&SPEC, request, header(record)?, transcript(record)))
-            .resumed_by(resume(scan.context))
+        read_records(scan, since, |record| {
+            ended::report(&SPEC, request, header(record)?, Messages::of(record))
+        })
+        .resumed_by(resume(scan.context))
     }
 }
 
@@ -86,10 +90,6 @@ fn read_records(
     let is_record = |name: &str| name.strip_suffix(".json").is_some_and(|stem| !stem.contains('.'));
     ended::read_logs(&SPEC, &folders, is_record, since, &mut findings, read);
     findings
-}
-
-fn transcript(record: &Path) -> Document {
-    Document { path: record.with_extension("messages.json"), parse: messages::parse }
 }
 
 /// Its pid is that of the process which first had the session.
@@ -170,10 +170,10 @@ fn describe(
     status: Status,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let transcript = transcript(record.record.as_ref()?);
-    findings.directories.extend(transcript.path.parent().map(PathBuf::from));
+    let transcript = Messages::of(record.record.as_ref()?);
+    findings.directories.extend(transcript.path().parent().map(PathBuf::from));
     let logged =
-        findings.or_warn(&transcript.path, transcript.summary(request.status_fields())).unwrap_or_default();
+        findings.or_warn(transcript.path(), transcript.summary(request.status_fields())).unwrap_or_default();
     let is_logged_over = logged.status != Status::Busy;
     let mut summary = LogSummary {
         status,

@@ -1,18 +1,19 @@
 //! A Grok session's folder: the conversation in one log, the state of its turn in another, and its figures beside them.
 
-use jiff::Timestamp;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::updates;
+use jiff::Timestamp;
+
+use super::{subagents, updates};
 use crate::base::text;
 use crate::discover::Scan;
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
 use crate::input::lines;
-use crate::session::{Fields, Local, Session, Status};
+use crate::session::{Fields, Local, Parent, Session, Status};
 use crate::transcript::has;
 use crate::transcript::{
     Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Transcript, Visit,
@@ -43,13 +44,16 @@ fn event(row: &Object<'_>) -> Option<Entry> {
     })
 }
 
-/// What `summary.json` says.
-pub fn header(folder: &Path) -> Result<Session, Fault> {
+/// What `summary.json` says. That names no parent, so `parent_of` is asked for a sub-agent's.
+pub fn header(folder: &Path, parent_of: impl Fn(&str) -> Option<String>) -> Result<Session, Fault> {
     let contents = file::read(&folder.join("summary.json"), MIB)?;
     let fields = json::object(&contents.text)?;
     let info = fields.get("info").object();
+    let id = info.get("id").text();
+    let parent = id.as_deref().filter(|_| fields.get("session_kind").is("subagent")).and_then(parent_of);
     Ok(Session {
-        id: info.get("id").text(),
+        id,
+        parent: Parent::named(parent, None),
         cwd: info.get("cwd").path(),
         name: fields.get("session_summary").text().or(fields.get("generated_title").text()),
         started_at: fields.get("created_at").time(),
@@ -124,5 +128,14 @@ impl Transcript for Folder {
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
         self.0.read(direction, fields, visit)
+    }
+
+    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+        let ended = self.path().parent().map(subagents::ended_beside).unwrap_or_default();
+        self.0.siblings_since(
+            ended.iter().map(|folder| folder.join(UPDATES)).collect(),
+            &updates::FORMAT,
+            since,
+        )
     }
 }

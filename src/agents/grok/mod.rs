@@ -1,9 +1,11 @@
 //! Grok Build, whose process holds `sessions/<directory>/<id>/events.jsonl` open for each of its sessions.
 
 mod folder;
+mod subagents;
 mod updates;
 
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 
@@ -12,12 +14,12 @@ use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose, Rule};
 use crate::discover::waiting::Screen;
 use crate::discover::{
-    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, ended, processes, status,
+    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, background, ended, processes, status,
 };
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::{self, Pid};
-use crate::session::Status;
+use crate::session::{Key, Lookups, Status};
 use folder::{EVENTS, Folder, UPDATES};
 
 const HOME_VARIABLE: &str = "GROK_HOME";
@@ -60,6 +62,7 @@ impl Agent for Grok {
         let mut findings = Findings::default();
         let Some(home) = (SPEC.home)(scan.context) else { return findings };
         let folders = ended::folders(&home.join("sessions"), 2, &mut findings);
+        let parents = LazyLock::new(|| subagents::parents(&folders));
         ended::read_logs(
             &SPEC,
             &folders,
@@ -68,7 +71,11 @@ impl Agent for Grok {
             &mut findings,
             |log| {
                 let folder = log.parent().ok_or(Fault::Absent)?;
-                ended::report(&SPEC, request, folder::header(folder)?, Folder::new(scan, folder))
+                let header = folder::header(folder, |id| parents.get(id).cloned())?;
+                if header.parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
+                    return Ok(None);
+                }
+                ended::report(&SPEC, request, header, Folder::new(scan, folder))
             },
         );
         findings.resumed_by(resume(scan))
@@ -102,17 +109,26 @@ fn sessions(
         .first()
         .filter(|_| folders.len() > 1)
         .and_then(|folder| shown(folder.ancestors().nth(3)?, found.pid));
+    let parents = LazyLock::new(|| subagents::parents(&folders));
     let session = |folder: &&Path| {
         let mut report = base.clone();
         report.identify(text::last_part(folder)?);
-        let header = findings.or_warn(folder, folder::header(folder)).unwrap_or_default();
-        (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
+        let header = findings
+            .or_warn(folder, folder::header(folder, |id| parents.get(id).cloned()))
+            .unwrap_or_default();
+        (report.name, report.cwd, report.parent) =
+            (header.name, header.cwd.or(report.cwd.take()), header.parent);
+        if let Some(parent) = report.parent.as_mut().map(Arc::make_mut) {
+            parent.key = Some(Key::new(SPEC.name, Some(found.pid), &[parent.id.as_deref()]));
+        }
         status::follow(scan, request, &mut report, Folder::new(scan, folder), Screen::Unhelpful, findings);
+        background::follow(&mut report, &subagents::records(folder), scan.now);
         if found.arguments.has(SPEC.headless_flags) {
             status::expect_turn(&mut report);
         }
         // A session that the terminal has left stays open, and is a row only while it is at work.
-        (shown.as_ref().is_none_or(|id| report.has_id(id)) || report.status != Status::Idle).then_some(report)
+        let is_shown = report.parent.is_none() && shown.as_ref().is_none_or(|id| report.has_id(id));
+        (is_shown || report.status != Status::Idle).then_some(report)
     };
     folders.iter().filter_map(session).collect()
 }

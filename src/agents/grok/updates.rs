@@ -30,7 +30,9 @@ fn read(row: &Object<'_>) -> Line {
     let entries = match kind.as_deref().unwrap_or_default() {
         "user_message_chunk" => vec![
             turn(Mark::Began),
-            Entry::prompt(&said()),
+            // What wakes a session, such as a sub-agent's result, is hidden.
+            Entry::prompt(&said())
+                .filter(|_| !update.get("_meta").object().get("hideFromScrollback").is_true()),
             update.get("_meta").object().get("modelId").text().map(Entry::Model),
         ],
         "agent_message_chunk" => vec![Entry::context(meta.get("totalTokens").count()), Entry::reply(&said())],

@@ -52,7 +52,7 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
         }
         Some("assistant") => {
             let calls: Vec<_> =
-                parts.objects().filter_map(|part| call(&part.get("functionCall").object())).collect();
+                parts.objects().filter_map(|part| call(&part.get("functionCall").object(), row)).collect();
             let mark = if calls.is_empty() { Mark::Ended } else { Mark::Working };
             let details = [
                 row.get("model").text().map(Entry::Model),
@@ -72,15 +72,23 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
             let result = row.get("toolCallResult").object();
             let id = result.get("callId").string().unwrap_or_default();
             let mark = if result.get("status").is("cancelled") { Mark::Ended } else { Mark::Working };
-            vec![Entry::result(id, result.get("status").is("success")), turn(mark)]
+            // A sub-agent's result has no status.
+            let has_no_error = |part: Object<'_>| {
+                part.get("functionResponse").object().get("response").object().get("error").is_null()
+            };
+            let status = result.get("status");
+            let succeeded = status.is("success") || status.is_null() && parts.objects().all(has_no_error);
+            vec![Entry::result(id, succeeded), turn(mark)]
         }
         Some("system") => note_entries(row),
         _ => Vec::new(),
     }
 }
 
-fn call(logged: &Object<'_>) -> Option<Call> {
-    let call = Call::new(logged.get("id"), logged.get("name"), &logged.get("args").object(), &TOOLS);
+fn call(logged: &Object<'_>, row: &Object<'_>) -> Option<Call> {
+    let mut call = Call::new(logged.get("id"), logged.get("name"), &logged.get("args").object(), &TOOLS);
+    // A sub-agent may have a worktree of its own.
+    call.directory = call.directory.or_else(|| row.get("cwd").path());
     call.tool.is_some().then_some(call)
 }
 

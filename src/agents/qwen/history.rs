@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::chat::{self, Header};
 use super::spec::{self, SPEC};
+use super::transcript::Chat;
 use crate::discover::{Findings, Request, Scan, ended};
 use crate::session::Session;
 use crate::session::{Local, Lookups};
@@ -24,7 +25,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
             local: Local { branch, ..Local::default() },
             ..Session::default()
         };
-        ended::report(&SPEC, request, header, scan.log(log, &chat::FORMAT))
+        ended::report(&SPEC, request, header, Chat::new(scan, log))
     });
     findings.resumed_by(spec::resume(scan.context))
 }

@@ -4,6 +4,7 @@ mod chat;
 mod history;
 mod record;
 mod spec;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,11 +13,14 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::chat::header;
 use self::spec::{ID_VARIABLE, SPEC};
+use self::transcript::Chat;
 use super::Agent;
 use crate::base::text;
 use crate::discover::recognition::Arguments;
 use crate::discover::waiting::{self, SILENCE, Screen};
-use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, pairing, processes, status};
+use crate::discover::{
+    AgentSpec, Findings, Request, Scan, SessionReport, background, pairing, processes, status,
+};
 use crate::input::{file, registry};
 use crate::os::RunState;
 use crate::session::{Inferred, Status, TurnError};
@@ -72,8 +76,10 @@ fn follow(
     findings: &mut Findings,
 ) {
     if let Some((id, cwd)) = report.id.as_ref().filter(|id| file::is_file_name(id)).zip(report.cwd.as_ref()) {
-        let log = chats(projects, cwd).join(format!("{id}.jsonl"));
-        status::follow(scan, request, report, scan.log(&log, &chat::FORMAT), screen, findings);
+        let chat = Chat::new(scan, &chats(projects, cwd).join(format!("{id}.jsonl")));
+        let records = chat.subagent_records();
+        status::follow(scan, request, report, chat, screen, findings);
+        background::follow(report, &records, scan.now);
     }
 }
 
@@ -105,6 +111,7 @@ fn follow_interactive(
         && let Some(since) = still_since.max(summary.last_active).filter(|_| still_since.is_some())
         && report.session.status == Status::Busy
         && summary.pending.is_empty()
+        && summary.subagents.is_empty()
         && scan.now.duration_since(since) >= SILENCE
     {
         let summary = Arc::make_mut(summary);

@@ -1,0 +1,34 @@
+//! Sub-agents that outlast their session's turn, for agents that keep a record of each.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::report::SessionReport;
+use crate::input::file::{self, MIB, Stamp};
+use crate::input::json;
+use crate::session::Status;
+
+/// A session is idle for a moment between a sub-agent's end and the turn that takes up its result.
+pub const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
+
+/// Keeps a session busy while one of the `records` has the `status` "running", and through the handover.
+pub fn follow(report: &mut SessionReport, records: &[PathBuf], now: Timestamp) {
+    let task = |record: &PathBuf| {
+        // A process that was killed has left its records running.
+        let written = Stamp::at(record).ok()?.modified.filter(|time| Some(*time) >= report.started_at)?;
+        let contents = file::read(record, MIB).ok()?;
+        let fields = json::object(&contents.text).ok()?;
+        let is_handing_over = Some(written) > report.updated_at && now.duration_since(written) < HANDOVER;
+        (fields.get("status").is("running") || is_handing_over)
+            .then(|| fields.get("description").text().unwrap_or_else(|| "a sub-agent".to_owned()))
+    };
+    let tasks: Vec<_> = records.iter().filter_map(task).collect();
+    if let Some(summary) = report.summary.as_mut().filter(|_| !tasks.is_empty()) {
+        Arc::make_mut(summary).subagents = tasks;
+        if report.status == Status::Idle {
+            (report.status, report.local.last_turn) = (Status::Busy, None);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+"""A sub-agent's work is its session's, in the real agents."""
+
+import json
+
+from agents import AgentTest
+
+WRITE = "echo hi > sub.txt"
+
+
+class Subagents(AgentTest):
+    def check(self, pane, shell_call, delegate, is_background=True):
+        """`delegate` makes the call. Its second argument names the turn again, after the sub-agent's prompt."""
+        # Agents drop keys while they start.
+        self.until("a key to show", lambda: self.keys(pane, "Z") or "ZZ" in self.screen(pane))
+        self.keys(pane, "C-u")
+        self.reach(self.play(pane))
+        session = self.until("an id", lambda: self.row(status="idle")["id"])
+        inner, turn = self.model.step(shell_call, holds=True), self.model.step(ending="delegated")
+        turn.call = delegate(inner.prompt, turn.prompt)
+        self.say(pane, turn.prompt)
+        self.reach(inner)
+        if is_background:
+            self.row(id=session, last_reply="delegated")
+        rows = {row["id"]: row for row in self.rows()}
+        self.assertEqual(rows.pop(session)["status"], "busy")
+        self.assertEqual([row["parent"] for row in rows.values()], [session] * len(rows))
+
+        inner.release.set()
+        self.row(id=session, status="idle", instruction=turn.prompt, subagents=[])
+        changes = json.loads(self.sh("squadrant changes --json"))
+        self.assertEqual([(row["path"], row["id"]) for row in changes], [("sub.txt", session)])
+        self.assertEqual(json.loads(self.sh("squadrant history --json")), [])
+
+    def test_qwen(self):
+        self.use_qwen()
+        self.check(
+            self.open_pane("qwen --approval-mode yolo", "Type your message"),
+            ("run_shell_command", {"command": WRITE}),
+            lambda task, turn: ("agent", {"prompt": task, "description": turn}),
+        )
+
+    def test_grok(self):
+        self.use_grok()
+        self.check(
+            self.open_pane("grok --always-approve", "mock"),
+            ("run_terminal_command", {"command": WRITE, "description": "write"}),
+            lambda task, turn: ("spawn_subagent", {"prompt": task, "description": turn}),
+        )
+
+    def test_copilot(self):
+        self.use_copilot()
+        more = {"agent_type": "general-purpose", "name": "sub", "mode": "background"}
+        self.check(
+            self.open_pane("copilot --allow-all", "? help"),
+            ("bash", {"command": WRITE, "description": "write"}),
+            lambda task, turn: ("task", {"prompt": task, "description": turn} | more),
+        )
+
+    def test_kimi(self):
+        self.use_kimi()
+        self.check(
+            self.open_pane("kimi --yolo", "context:"),
+            ("Bash", {"command": WRITE}),
+            lambda task, turn: ("Agent", {"prompt": task, "description": turn, "run_in_background": True}),
+        )
+
+    def test_cline(self):
+        self.use_cline()
+        self.check(
+            self.open_pane("cline", "Auto-approve all"),
+            ("run_commands", {"commands": [WRITE]}),
+            lambda task, turn: ("spawn_agent", {"task": task, "systemPrompt": turn}),
+            is_background=False,
+        )
