@@ -4,11 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import world
 from measure import ABTOP, FLOOR, SQUADRANT, TOOLS, Contender, race
 
 MOST_FOR_PEERS = 1000
+# For this long after a session goes idle, its transcript is searched for sub-agents that still run.
+SETTLING_SECONDS = 2
 
 
 def whoami(label: str, program: str, own: world.Json) -> Contender:
@@ -36,6 +39,7 @@ def against(baseline: str, count: int, own: world.Json) -> list[Contender]:
 
 def main(count: int) -> None:
     own = world.claudes(count)[-1]
+    time.sleep(SETTLING_SECONDS)
     contenders = [
         Contender("floor", [FLOOR], count, lambda text: text.count("\n")),
         Contender("squadrant sessions --json", [SQUADRANT, "sessions", "--json"], count),

@@ -1,9 +1,10 @@
 //! What one session has done to files, by its transcript.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use crate::collect::PathResolver;
@@ -68,16 +69,17 @@ impl Deeds {
         since: Timestamp,
     ) -> Result<Self, Fault> {
         let (mut deeds, mut resolver) = (Self::default(), PathResolver::default());
-        let subagents = transcript.subagents(since);
+        let (subagents, mut touches) = (transcript.subagents(since), HashMap::default());
         for transcript in [transcript].into_iter().chain(subagents.iter().map(AsRef::as_ref)) {
             let last_write = transcript.last_write();
             let mut reader = Reader {
                 deeds: &mut deeds,
+                touches: &mut touches,
                 resolver: &mut resolver,
                 context,
                 session,
                 since,
-                results: HashMap::new(),
+                results: HashMap::default(),
                 time: last_write,
                 turn_end: last_write.filter(|_| !session.is_running() || session.status == Status::Idle),
                 old_lines: 0,
@@ -88,6 +90,10 @@ impl Deeds {
                 Ok(()) | Err(Fault::Absent) => {}
                 Err(fault) => return Err(fault),
             }
+        }
+        for (target, mut touches) in touches {
+            let path = resolve(context, session, &mut resolver, target);
+            deeds.touches.entry(path).or_default().append(&mut touches);
         }
         deeds.sweeps.sort_by_key(|(period, _)| period.start());
         Ok(deeds)
@@ -124,6 +130,8 @@ impl Deeds {
 /// Takes the lines of one transcript, newest first.
 struct Reader<'a> {
     deeds: &'a mut Deeds,
+    /// By the target as the log spells it. A session comes back to its files, so each is resolved once, at the end.
+    touches: &'a mut HashMap<Target, Vec<Touch>>,
     resolver: &'a mut PathResolver,
     context: &'a Context,
     session: &'a Session,
@@ -155,11 +163,11 @@ impl Reader<'_> {
             Entry::Result(Outcome { id, succeeded, time }) => {
                 _ = self.results.entry(id).or_insert((succeeded, time.or(self.time)))
             }
-            Entry::Wrote(path) => self.touch(&Target::new(path, Action::Edit), Means::Tool, just_now),
+            Entry::Wrote(path) => self.touch(Target::new(path, Action::Edit), Means::Tool, just_now),
             Entry::Changed(paths) => {
                 paths
                     .into_iter()
-                    .for_each(|path| self.touch(&Target::new(path, Action::Edit), Means::Listed, just_now));
+                    .for_each(|path| self.touch(Target::new(path, Action::Edit), Means::Listed, just_now));
             }
             Entry::Ran { command, succeeded } => {
                 self.take_call(&command, Period { began: command.time, ..just_now }, succeeded)
@@ -194,18 +202,19 @@ impl Reader<'_> {
             ToolKind::Read if succeeded => Action::Read,
             _ => return,
         };
-        call.paths.iter().for_each(|path| self.touch(&Target::new(path, action), Means::Tool, period));
+        call.paths.iter().for_each(|path| self.touch(Target::new(path, action), Means::Tool, period));
     }
 
     fn take_effect(&mut self, effect: &Effect, period: Period, succeeded: bool) {
         let sweep = match effect {
             Effect::File(target) if !target.is_known() => return,
             Effect::File(target) if !target.is_pattern() => {
-                return self.touch(target, Means::Command { succeeded }, period);
+                return self.touch(target.clone(), Means::Command { succeeded }, period);
             }
             Effect::File(target) if target.action == Action::Read => return,
             Effect::File(target) => {
-                glob::Pattern::new(&self.resolve(target).to_string_lossy()).ok().map(Sweep::Pattern)
+                let pattern = resolve(self.context, self.session, self.resolver, target.clone());
+                glob::Pattern::new(&pattern.to_string_lossy()).ok().map(Sweep::Pattern)
             }
             Effect::Opaque(directory) => Some(Sweep::Anything(self.directory(directory))),
             Effect::Git(request) if request.verb == Verb::Discard && succeeded => {
@@ -228,23 +237,23 @@ impl Reader<'_> {
         self.deeds.sweeps.extend(sweep.map(|sweep| (period, sweep)));
     }
 
-    fn touch(&mut self, target: &Target, means: Means, period: Period) {
+    fn touch(&mut self, target: Target, means: Means, period: Period) {
         if period.ended.is_none_or(|ended| ended >= self.since) {
             let touch = Touch { action: target.action, means, period, is_recursive: target.is_recursive };
-            let path = self.resolve(target);
-            self.deeds.touches.entry(path).or_default().push(touch);
+            self.touches.entry(target).or_default().push(touch);
         }
     }
 
-    fn locate(&self, path: &Path) -> PathBuf {
-        self.session.locate(&self.context.seen_from(Path::new(""), path))
-    }
-
-    fn resolve(&mut self, target: &Target) -> PathBuf {
-        self.resolver.resolve_written(&Target { path: self.locate(&target.path), ..target.clone() })
-    }
-
     fn directory(&mut self, directory: &Path) -> PathBuf {
-        self.resolver.resolve(&self.locate(&known_part(directory)))
+        self.resolver.place(&locate(self.context, self.session, &known_part(directory))).directory.clone()
     }
+}
+
+/// Where a path in a session's log is on this machine.
+fn locate(context: &Context, session: &Session, path: &Path) -> PathBuf {
+    session.locate(&context.seen_from(Path::new(""), path))
+}
+
+fn resolve(context: &Context, session: &Session, resolver: &mut PathResolver, target: Target) -> PathBuf {
+    resolver.resolve_written(&Target { path: locate(context, session, &target.path), ..target })
 }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use self::scanner::{Scanner, Strings};
+use self::scanner::{Scanner, Values};
 use super::Fault;
 use crate::base::{text, time};
 use crate::os::Pid;
@@ -25,16 +25,16 @@ pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 /// The object that `source` starts with. What follows is ignored: a rewrite in place leaves an old tail.
 pub fn object(source: &str) -> Result<Object<'_>, Fault> {
-    fields(source, Strings::Checked)
+    fields(source, Values::Checked)
 }
 
 pub fn array(source: &str) -> Result<Vec<Json<'_>>, Fault> {
-    items(source, Strings::Checked)
+    items(source, Values::Checked)
 }
 
 /// The JSON string that `source` starts with, and its length in bytes.
 pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
-    let string = source.starts_with('"').then(|| Scanner::new(source, Strings::Checked).value().ok())??;
+    let string = source.starts_with('"').then(|| Scanner::new(source, Values::Checked).value().ok())??;
     Some((string, string.0.len()))
 }
 
@@ -43,11 +43,11 @@ pub fn with_line<T>(line: &[u8], visit: impl FnOnce(&Object<'_>) -> T) -> Option
     if memchr::memchr(0, line).is_some() {
         return None;
     }
-    Some(visit(&fields(&text::lossy(line), Strings::Skipped).ok()?))
+    Some(visit(&fields(&text::lossy(line), Values::Skipped).ok()?))
 }
 
-fn fields(source: &str, strings: Strings) -> Result<Object<'_>, Fault> {
-    let mut scanner = Scanner::new(source, strings);
+fn fields(source: &str, values: Values) -> Result<Object<'_>, Fault> {
+    let mut scanner = Scanner::new(source, values);
     if scanner.peek().ok_or(Fault::Empty)? != b'{' {
         return Err(Fault::Shape("not a JSON object"));
     }
@@ -56,8 +56,8 @@ fn fields(source: &str, strings: Strings) -> Result<Object<'_>, Fault> {
     Ok(Object(fields))
 }
 
-fn items(source: &str, strings: Strings) -> Result<Vec<Json<'_>>, Fault> {
-    let mut scanner = Scanner::new(source, strings);
+fn items(source: &str, values: Values) -> Result<Vec<Json<'_>>, Fault> {
+    let mut scanner = Scanner::new(source, values);
     if scanner.peek().ok_or(Fault::Empty)? != b'[' {
         return Err(Fault::Shape("not a JSON array"));
     }
@@ -96,11 +96,11 @@ impl<'a> Json<'a> {
 
     /// An object's fields; none for any other value.
     pub fn object(self) -> Object<'a> {
-        fields(self.0, Strings::Skipped).unwrap_or_default()
+        fields(self.0, Values::Skipped).unwrap_or_default()
     }
 
     pub fn items(self) -> Option<Vec<Json<'a>>> {
-        items(self.0, Strings::Skipped).ok()
+        items(self.0, Values::Skipped).ok()
     }
 
     /// The objects in an array; none for any other value.
@@ -181,12 +181,12 @@ mod tests {
     #[test]
     fn every_part_of_a_text_is_cut_short() {
         let source = r#"{"k\u00e9y":["a\\","\\\"",-1.5e+3,true,null,{}], "é":false}"#;
-        for strings in [Strings::Checked, Strings::Skipped] {
-            let items = fields(source, strings).unwrap().get("kéy").items().unwrap();
+        for values in [Values::Checked, Values::Skipped] {
+            let items = fields(source, values).unwrap().get("kéy").items().unwrap();
             let texts: Vec<_> = items.iter().map(|item| item.0).collect();
             assert_eq!(texts, [r#""a\\""#, r#""\\\"""#, "-1.5e+3", "true", "null", "{}"]);
             for part in (1..source.len()).filter_map(|end| source.get(..end)) {
-                assert_eq!(fields(part, strings).err(), Some(Fault::Cut), "{part}");
+                assert_eq!(fields(part, values).err(), Some(Fault::Cut), "{part}");
             }
         }
     }
@@ -197,5 +197,8 @@ mod tests {
         assert!(object(&nested(127)).is_ok());
         assert_eq!(object(&nested(128)).err(), Some(Fault::TooDeep));
         assert!(object(&format!(r#"{{"a":"\"{}"}}"#, "[".repeat(500))).is_ok());
+        let is_line = |line: &str| with_line(line.as_bytes(), |_| ()).is_some();
+        assert!(is_line(&nested(127)) && !is_line(&nested(128)));
+        assert!(is_line(r#"{"a":{"b":["]}\"{"]},"c":1}"#));
     }
 }

@@ -7,10 +7,10 @@ use std::borrow::Cow;
 use super::{Json, MAX_DEPTH, MAX_MEMBERS};
 use crate::input::Fault;
 
-/// How much is checked of a string that is no key.
+/// How much is checked of a value that is a string, an object or an array.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Strings {
-    /// Its escapes, and that it has no control character.
+pub enum Values {
+    /// All that JSON demands.
     Checked,
     /// Only that it ends.
     Skipped,
@@ -21,7 +21,7 @@ pub struct Stop;
 
 pub struct Scanner<'a> {
     source: &'a str,
-    strings: Strings,
+    values: Values,
     position: usize,
     depth: usize,
     /// How many fields or items have been kept.
@@ -29,8 +29,8 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(source: &'a str, strings: Strings) -> Self {
-        Self { source, strings, position: 0, depth: 0, kept: 0 }
+    pub fn new(source: &'a str, values: Values) -> Self {
+        Self { source, values, position: 0, depth: 0, kept: 0 }
     }
 
     /// Passes over blanks, and gives the byte after them.
@@ -45,8 +45,9 @@ impl<'a> Scanner<'a> {
         let first = self.peek();
         let start = self.position;
         match first {
-            Some(b'"') if self.strings == Strings::Skipped => self.skip_string()?,
+            Some(b'"') if self.values == Values::Skipped => self.skip_string()?,
             Some(b'"') => _ = self.check_string()?,
+            Some(b'{' | b'[') if self.values == Values::Skipped => self.skip_brackets()?,
             Some(b'{') => self.object(None)?,
             Some(b'[') => self.array(None)?,
             Some(b't') => self.word(b"true")?,
@@ -105,7 +106,7 @@ impl<'a> Scanner<'a> {
             }
         }
         self.depth -= 1;
-        self.word(&[closer])
+        self.expect(closer)
     }
 
     /// A key and its colon.
@@ -120,7 +121,7 @@ impl<'a> Scanner<'a> {
             self.source[start + 1..self.position - 1].into()
         };
         self.peek();
-        self.word(b":")?;
+        self.expect(b':')?;
         Ok(key)
     }
 
@@ -132,7 +133,7 @@ impl<'a> Scanner<'a> {
             let rest = self.source.as_bytes()[self.position..].iter();
             self.position += rest.take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count();
             if !self.take(b"\\") {
-                return self.word(b"\"").map(|()| has_escape);
+                return self.expect(b'"').map(|()| has_escape);
             }
             has_escape = true;
             let is_valid = self.take(br#""\/bfnrt"#)
@@ -150,7 +151,29 @@ impl<'a> Scanner<'a> {
             self.position += 1 + memchr::memchr(b'"', rest).unwrap_or(rest.len());
             let backslashes = bytes[..self.position].iter().rev().take_while(|byte| **byte == b'\\').count();
             if backslashes % 2 == 0 || self.byte().is_none() {
-                return self.word(b"\"");
+                return self.expect(b'"');
+            }
+        }
+    }
+
+    /// Passes over the object or array that begins here, by its brackets and strings alone.
+    fn skip_brackets(&mut self) -> Result<(), Stop> {
+        let outside = self.depth;
+        loop {
+            match self.byte().ok_or(Stop)? {
+                b'"' => {
+                    self.skip_string()?;
+                    continue;
+                }
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            self.position += 1;
+            if self.depth == outside {
+                return Ok(());
+            } else if self.depth > MAX_DEPTH {
+                return Err(Stop);
             }
         }
     }
@@ -179,7 +202,15 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self, word: &[u8]) -> Result<(), Stop> {
-        if word.iter().all(|byte| self.take(&[*byte])) { Ok(()) } else { Err(Stop) }
+        word.iter().try_for_each(|byte| self.expect(*byte))
+    }
+
+    fn expect(&mut self, byte: u8) -> Result<(), Stop> {
+        if self.byte() != Some(byte) {
+            return Err(Stop);
+        }
+        self.position += 1;
+        Ok(())
     }
 
     /// Passes over the next byte, if it is one of these.

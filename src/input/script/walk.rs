@@ -165,6 +165,11 @@ impl Walk<'_> {
         let matches_patterns = words.first().and_then(Word::bare) != Some("noglob");
         let mut arguments = Vec::new();
         for word in words {
+            if let Some(text) = word.plain().filter(|_| self.spent < self.budget) {
+                self.spent += text.len() + 1;
+                arguments.push(text.to_owned());
+                continue;
+            }
             let value_of = |part: &Part| match part {
                 Part::Variable { name, .. } => word::parameter(name, |name| self.variable(name)),
                 Part::Output { number: Some(number), .. } if let Some(text) = outputs.get(number) => {

@@ -46,6 +46,11 @@ impl Word {
         }
     }
 
+    /// Its text, if the shell passes that on as it stands, as it does most words.
+    pub fn plain(&self) -> Option<&str> {
+        self.bare().filter(|text| !text.contains(['*', '?', '[', '{']))
+    }
+
     /// Its text without quotes, with nothing expanded.
     pub fn literal(&self) -> String {
         let text = |part: &Part| match part {
