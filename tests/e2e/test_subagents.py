@@ -27,9 +27,28 @@ class Subagents(AgentTest):
 
         inner.release.set()
         self.row(id=session, status="idle", instruction=turn.prompt, subagents=[])
+        # A sub-agent that stays a row keeps its files.
+        owner = next((row["id"] for row in self.rows() if row["parent"] == session), session)
         changes = json.loads(self.sh("squadrant changes --json"))
-        self.assertEqual([(row["path"], row["id"]) for row in changes], [("sub.txt", session)])
+        self.assertEqual([(row["path"], row["id"]) for row in changes], [("sub.txt", owner)])
         self.assertEqual(json.loads(self.sh("squadrant history --json")), [])
+
+    def test_codex(self):
+        self.use_codex()
+        self.check(
+            self.open_pane("codex", "mock default"),
+            ("exec_command", {"cmd": WRITE}),
+            lambda task, turn: ("multi_agent_v1.spawn_agent", {"message": task, "note": turn}),
+        )
+
+    def test_opencode_2(self):
+        self.use_opencode_2()
+        more = {"agent": "general", "background": True}
+        self.check(
+            self.open_pane("opencode", "Ask anything"),
+            ("shell", {"command": WRITE}),
+            lambda task, turn: ("subagent", {"prompt": task, "description": turn} | more),
+        )
 
     def test_qwen(self):
         self.use_qwen()
@@ -62,6 +81,15 @@ class Subagents(AgentTest):
             self.open_pane("kimi --yolo", "context:"),
             ("Bash", {"command": WRITE}),
             lambda task, turn: ("Agent", {"prompt": task, "description": turn, "run_in_background": True}),
+        )
+
+    def test_vibe(self):
+        self.use_vibe()
+        code = 'async function main() {{ return tools.agents.spawn({{name: "sub", message: "{}"}}) }} // {}'
+        self.check(
+            self.open_pane("vibe --auto-approve", "tokens ("),
+            ("bash", {"command": WRITE}),
+            lambda task, turn: ("run_typescript", {"code": code.format(task, turn)}),
         )
 
     def test_cline(self):
