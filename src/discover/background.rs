@@ -8,7 +8,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::report::SessionReport;
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json;
-use crate::session::Status;
 
 /// A session is idle for a moment between a sub-agent's end and the turn that takes up its result.
 pub const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
@@ -27,8 +26,6 @@ pub fn follow(report: &mut SessionReport, records: &[PathBuf], now: Timestamp) {
     let tasks: Vec<_> = records.iter().filter_map(task).collect();
     if let Some(summary) = report.summary.as_mut().filter(|_| !tasks.is_empty()) {
         Arc::make_mut(summary).subagents = tasks;
-        if report.status == Status::Idle {
-            (report.status, report.local.last_turn) = (Status::Busy, None);
-        }
+        report.await_subagents();
     }
 }

@@ -9,7 +9,7 @@ use super::evidence::Evidence;
 use super::resume::Resume;
 use crate::base::text;
 use crate::os::{self, Pid, Process};
-use crate::session::{Hosting, Key, Session};
+use crate::session::{Hosting, Key, Parent, Session};
 use crate::transcript::{LogSummary, Transcript};
 
 /// Dereferences to its session, which the later stages complete. Until then, `name` is only a name that the agent
@@ -69,8 +69,17 @@ impl SessionReport {
 
     /// Gives it an id, in a process that may have other sessions too.
     pub fn identify(&mut self, id: String) {
-        self.key = Key::new(&self.agent, self.pid, &[Some(&id)]);
+        self.key = self.key_of(&id);
         self.id = Some(id);
+    }
+
+    /// Gives it a parent that has been identified in the same process, or none.
+    pub fn set_parent(&mut self, id: Option<String>) {
+        self.parent = id.map(|id| Arc::new(Parent { key: Some(self.key_of(&id)), id: Some(id), name: None }));
+    }
+
+    fn key_of(&self, id: &str) -> Key {
+        Key::new(&self.agent, self.pid, &[Some(id)])
     }
 
     /// Its process, if the reader found it in the process table.

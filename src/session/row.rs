@@ -105,6 +105,13 @@ impl Session {
         self.parent.as_ref()?.key
     }
 
+    /// Makes an idle session busy, as its turn is not over while a sub-agent works for it.
+    pub fn await_subagents(&mut self) {
+        if self.status == Status::Idle {
+            (self.status, self.local.last_turn) = (Status::Busy, None);
+        }
+    }
+
     pub fn branch(&self) -> Option<&str> {
         self.checkout.as_ref()?.branch.as_deref()
     }

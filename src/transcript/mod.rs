@@ -15,6 +15,7 @@ mod handle;
 mod log_file;
 mod period;
 mod search;
+mod subagents;
 mod summary;
 mod tail;
 
@@ -27,4 +28,5 @@ pub use handle::{Direction, Transcript, Visit};
 pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
 pub use period::Period;
 pub(crate) use search::{after, has};
+pub use subagents::with_subagents;
 pub use summary::{LogSummary, ShellWrite};

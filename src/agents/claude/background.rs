@@ -18,8 +18,7 @@ pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
         && session.status_updated_at.is_some_and(|since| now.duration_since(since).abs() < HANDOVER);
     if has_just_stopped && awaits_subagents(log) {
-        session.status = Status::Busy;
-        session.local.last_turn = None;
+        session.await_subagents();
     }
 }
 

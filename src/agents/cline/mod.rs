@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use self::transcript::Messages;
 use super::agent::Agent;
 use crate::base::text;
 use crate::base::time;
@@ -59,7 +58,7 @@ impl Agent for Cline {
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         read_records(scan, since, |record| {
-            ended::report(&SPEC, request, header(record)?, Messages::of(record))
+            ended::report(&SPEC, request, header(record)?, transcript::of(record))
         })
         .resumed_by(resume(scan.context))
     }
@@ -170,7 +169,7 @@ fn describe(
     status: Status,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let transcript = Messages::of(record.record.as_ref()?);
+    let transcript = transcript::of(record.record.as_ref()?);
     findings.directories.extend(transcript.path().parent().map(PathBuf::from));
     let logged =
         findings.or_warn(transcript.path(), transcript.summary(request.status_fields())).unwrap_or_default();

@@ -1,9 +1,6 @@
 //! The entries in a Gemini CLI chat. A message is logged again whenever one of its calls moves on.
 
 use std::path::Path;
-use std::sync::Arc;
-
-use jiff::Timestamp;
 
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
@@ -11,8 +8,7 @@ use crate::session::Fields;
 use crate::transcript::LIMIT;
 use crate::transcript::Rewind;
 use crate::transcript::{
-    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Tools, Transcript, Visit, has,
-    texts,
+    Call, Entry, Format, Gate, Line, LogFile, Mark, Tools, Transcript, has, texts, with_subagents,
 };
 
 pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE), parse };
@@ -173,32 +169,11 @@ fn call(logged: &Object<'_>) -> Call {
 }
 
 /// A session's chat. Those of its sub-agents are in a folder beside it, which is named for its id.
-pub struct Chat {
-    pub log: LogFile,
-    pub id: String,
-}
-
-impl Transcript for Chat {
-    fn path(&self) -> &Path {
-        self.log.path()
-    }
-
-    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        self.log.summary(fields)
-    }
-
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
-        self.log.read(direction, fields, visit)
-    }
-
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        let is_chat = |name: &str| file::is_file_name(&self.id) && name.ends_with(".jsonl");
-        self.log.siblings_since(
-            file::children(&self.path().with_file_name(&self.id), is_chat),
-            &FORMAT,
-            since,
-        )
-    }
+pub fn transcript(log: LogFile, id: String) -> impl Transcript {
+    with_subagents(log, move |own, since| {
+        let is_chat = |name: &str| file::is_file_name(&id) && name.ends_with(".jsonl");
+        own.siblings_since(file::children(&own.path().with_file_name(&id), is_chat), &FORMAT, since)
+    })
 }
 
 /// The lines of a chat that an old version kept as one JSON document.

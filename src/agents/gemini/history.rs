@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::chat::{self, Chat};
+use super::chat;
 use super::projects::stores;
 use super::spec::{self, SPEC};
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
@@ -48,7 +48,9 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
                 header,
                 Document { path: log.to_owned(), parse: chat::document },
             ),
-            false => ended::report(&SPEC, request, header, Chat { log: scan.log(log, &chat::FORMAT), id }),
+            false => {
+                ended::report(&SPEC, request, header, chat::transcript(scan.log(log, &chat::FORMAT), id))
+            }
         };
         Ok(report?.map(|report| SessionReport { resume: Some(spec::resume(scan.context, log)), ..report }))
     });

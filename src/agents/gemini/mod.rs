@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::chat::Chat;
 use self::inputs::{Input, Inputs};
 use self::projects::stores;
 use self::spec::SPEC;
@@ -191,7 +190,7 @@ fn read_chat(
     })?;
     let Some((id, began)) = header else { return Ok(None) };
     let mut chat =
-        LogCandidate::read(request, Chat { log: scan.log(path, &chat::FORMAT), id: id.clone() }, id, began)?;
+        LogCandidate::read(request, chat::transcript(scan.log(path, &chat::FORMAT), id.clone()), id, began)?;
     if typed.iter().any(Input::resumes) {
         // Only its prompt ties a chat that was resumed to an input.
         let asked = scan.log(path, &chat::FORMAT).summary(Fields::PROMPT)?;

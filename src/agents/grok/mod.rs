@@ -5,7 +5,7 @@ mod subagents;
 mod updates;
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 
@@ -19,7 +19,7 @@ use crate::discover::{
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::{self, Pid};
-use crate::session::{Key, Lookups, Status};
+use crate::session::{Lookups, Status};
 use folder::{EVENTS, Folder, UPDATES};
 
 const HOME_VARIABLE: &str = "GROK_HOME";
@@ -116,11 +116,8 @@ fn sessions(
         let header = findings
             .or_warn(folder, folder::header(folder, |id| parents.get(id).cloned()))
             .unwrap_or_default();
-        (report.name, report.cwd, report.parent) =
-            (header.name, header.cwd.or(report.cwd.take()), header.parent);
-        if let Some(parent) = report.parent.as_mut().map(Arc::make_mut) {
-            parent.key = Some(Key::new(SPEC.name, Some(found.pid), &[parent.id.as_deref()]));
-        }
+        (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
+        report.set_parent(header.parent.and_then(|parent| parent.id.clone()));
         status::follow(scan, request, &mut report, Folder::new(scan, folder), Screen::Unhelpful, findings);
         background::follow(&mut report, &subagents::records(folder), scan.now);
         if found.arguments.has(SPEC.headless_flags) {

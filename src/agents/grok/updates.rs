@@ -28,13 +28,12 @@ fn read(row: &Object<'_>) -> Line {
         || update.get("content").object().get("text").exact().unwrap_or_default(),
     );
     let entries = match kind.as_deref().unwrap_or_default() {
-        "user_message_chunk" => vec![
-            turn(Mark::Began),
+        "user_message_chunk" => {
+            let details = update.get("_meta").object();
             // What wakes a session, such as a sub-agent's result, is hidden.
-            Entry::prompt(&said())
-                .filter(|_| !update.get("_meta").object().get("hideFromScrollback").is_true()),
-            update.get("_meta").object().get("modelId").text().map(Entry::Model),
-        ],
+            let prompt = Entry::prompt(&said()).filter(|_| !details.get("hideFromScrollback").is_true());
+            vec![turn(Mark::Began), prompt, details.get("modelId").text().map(Entry::Model)]
+        }
         "agent_message_chunk" => vec![Entry::context(meta.get("totalTokens").count()), Entry::reply(&said())],
         "tool_call" => vec![Some(
             Call::new(

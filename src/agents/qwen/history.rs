@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::chat::{self, Header};
 use super::spec::{self, SPEC};
-use super::transcript::Chat;
+use super::transcript;
 use crate::discover::{Findings, Request, Scan, ended};
 use crate::session::Session;
 use crate::session::{Local, Lookups};
@@ -25,7 +25,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
             local: Local { branch, ..Local::default() },
             ..Session::default()
         };
-        ended::report(&SPEC, request, header, Chat::new(scan, log))
+        ended::report(&SPEC, request, header, transcript::of(scan, log))
     });
     findings.resumed_by(spec::resume(scan.context))
 }

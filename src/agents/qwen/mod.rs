@@ -13,7 +13,6 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::chat::header;
 use self::spec::{ID_VARIABLE, SPEC};
-use self::transcript::Chat;
 use super::Agent;
 use crate::base::text;
 use crate::discover::recognition::Arguments;
@@ -76,10 +75,9 @@ fn follow(
     findings: &mut Findings,
 ) {
     if let Some((id, cwd)) = report.id.as_ref().filter(|id| file::is_file_name(id)).zip(report.cwd.as_ref()) {
-        let chat = Chat::new(scan, &chats(projects, cwd).join(format!("{id}.jsonl")));
-        let records = chat.subagent_records();
-        status::follow(scan, request, report, chat, screen, findings);
-        background::follow(report, &records, scan.now);
+        let chat = chats(projects, cwd).join(format!("{id}.jsonl"));
+        status::follow(scan, request, report, transcript::of(scan, &chat), screen, findings);
+        background::follow(report, &transcript::subagent_records(&chat), scan.now);
     }
 }
 

@@ -6,7 +6,6 @@ mod spec;
 mod store;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -19,7 +18,6 @@ use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
 use crate::input::file::Stamp;
 use crate::os;
-use crate::session::{Key, Parent};
 
 pub struct Vibe;
 
@@ -58,14 +56,7 @@ fn held(
     let mut reports: Vec<_> =
         locks.iter().filter_map(|lock| session(scan, request, shown, &lock.path, findings)).collect();
     for report in reports.iter_mut().filter(|_| locks.len() > 1) {
-        report.parent =
-            report.transcript.as_ref().and_then(|folder| store::parent(folder.path())).map(|id| {
-                Arc::new(Parent {
-                    key: Some(Key::new(NAME, report.pid, &[Some(&id)])),
-                    id: Some(id),
-                    name: None,
-                })
-            });
+        report.set_parent(report.transcript.as_ref().and_then(|folder| store::parent(folder.path())));
     }
     reports
 }

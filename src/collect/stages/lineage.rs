@@ -125,10 +125,7 @@ pub fn name_parents(reports: &mut [SessionReport]) {
 pub fn follow_subagents(reports: &mut [SessionReport]) {
     let at_work = reports.iter().filter(|report| matches!(report.status, Status::Busy | Status::Waiting));
     let parents: HashSet<_> = at_work.filter_map(|report| Some((report.parent_key()?, report.pid))).collect();
-    for report in reports
-        .iter_mut()
-        .filter(|report| report.status == Status::Idle && parents.contains(&(report.key, report.pid)))
-    {
-        (report.status, report.local.last_turn) = (Status::Busy, None);
+    for report in reports.iter_mut().filter(|report| parents.contains(&(report.key, report.pid))) {
+        report.await_subagents();
     }
 }

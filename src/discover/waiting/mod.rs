@@ -33,8 +33,8 @@ pub fn apply(
     report.status_updated_at = summary.since;
     report.updated_at = summary.last_active;
     report.local.last_turn = summary.ended;
-    if summary.status == Status::Idle && !summary.subagents.is_empty() {
-        (report.status, report.local.last_turn) = (Status::Busy, None);
+    if !summary.subagents.is_empty() {
+        report.await_subagents();
     }
     if let Some(call) = summary.current_call().filter(|_| summary.status == Status::Busy) {
         // A process that is stopped or out of sight shows no signs.
