@@ -73,6 +73,7 @@ const TYPES = {
     pull_request: "string"
     quota_resets_at: "datetime"
     quota_used: "float"
+    reason: "string"
     record: "string"
     repo: "string"
     reported_status: "string"

@@ -16,7 +16,7 @@ use crate::input::script::find::{Find, Node};
 use crate::input::script::program::Unseen;
 use crate::input::script::{lexer, walk};
 use crate::input::sqlite::wal;
-use crate::input::{Fault, git_index, git_status, json, lines, ssh_config};
+use crate::input::{Fault, git_diff, git_index, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::usage;
 use crate::output::template::Template;
@@ -162,6 +162,9 @@ pub fn secret(bytes: &[u8]) {
 pub fn git(bytes: &[u8]) {
     git_status::entries(bytes);
     git_status::last_commits(bytes);
+    git_diff::versions(bytes);
+    git_diff::hunks(bytes);
+    git_diff::index_entries(bytes);
     crate::work::worktrees::parse(bytes);
     git_index::entries(bytes, 20, |_, seconds, nanoseconds| _ = git_index::time(seconds, nanoseconds));
 }

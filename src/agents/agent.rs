@@ -1,11 +1,14 @@
 //! What squadrant asks of each agent's reader.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Session;
+use crate::transcript::Transcript;
 
 pub trait Agent: Send + Sync {
     fn spec(&self) -> &'static AgentSpec;
@@ -26,6 +29,11 @@ pub trait Agent: Send + Sync {
     /// Why a process of this agent is not among the `listed` ones, for a user who wonders what is missing.
     fn explain_missing(&self, _context: &Context, _listed: &[Pid]) -> Option<String> {
         None
+    }
+
+    /// Whether a sub-agent that is no row of its own has been given this worktree, and is not done.
+    fn has_subagent_in(&self, _session: &Session, _transcript: &dyn Transcript, _tree: &Path) -> bool {
+        false
     }
 
     /// The process whose terminal shows a session that a daemon hosts. `title_of` gives the title of a process's pane.

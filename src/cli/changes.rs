@@ -53,7 +53,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         .map(|path| Ok(resolver.resolve_link(&run.context.absolute(path)?)))
         .collect::<Result<_, Error>>()?;
     let is_asked = |path: &Path| paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked));
-    let files = uncommitted(args, &paths, is_asked, run)?;
+    let (files, gaps) = uncommitted(args, &paths, is_asked, run)?;
+    for gap in &gaps {
+        (run.tell)(&format!("warning: {gap}"));
+    }
 
     // A session that the filters leave out may still be the reason that a file is not another's.
     let everyone = Query {
@@ -95,7 +98,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if let Some(count) = args.tally.answer(rows.len()) {
         return Ok(count);
     }
-    if style.format == Format::Table && rows.is_empty() {
+    if style.format == Format::Table && rows.is_empty() && gaps.is_empty() {
         (run.tell)(if is_clean { "nothing is uncommitted here" } else { "no uncommitted file matches" });
     }
     Ok(match &selection.added {
@@ -113,22 +116,28 @@ pub fn this_tree(context: &Context) -> Result<Arc<Worktree>, Error> {
     worktree.ok_or_else(|| Error::failure(format!("{} is in no git repository", text::show_path(cwd))))
 }
 
+/// The files, and the reasons why some may be missing.
 fn uncommitted(
     args: &Args,
     paths: &[PathBuf],
     is_asked: impl Fn(&Path) -> bool,
-    run: &mut Run<'_>,
-) -> Result<Vec<File>, Error> {
+    run: &Run<'_>,
+) -> Result<(Vec<File>, Vec<String>), Error> {
     let (git, here, now) = (Git::new(run.context), this_tree(run.context)?, (run.context.clock)());
-    let trees: Vec<Arc<Worktree>> = match args.repo {
-        true => {
-            worktrees::list(git, &here)?.into_iter().filter_map(|tree| tree.worktree).map(Arc::new).collect()
+    let mut trees = Vec::new();
+    let mut gaps = Vec::new();
+    if args.repo {
+        for tree in worktrees::list(git, &here)?.into_iter().filter(|tree| !tree.is_bare) {
+            match tree.worktree {
+                Some(worktree) => trees.push(Arc::new(worktree)),
+                None => gaps.push(format!("the worktree {} is missing", text::show_path(&tree.path))),
+            }
         }
-        false if here.is_bare => {
-            return Err(Error::failure("a bare repository has no files; --repo looks in its worktrees"));
-        }
-        false => vec![here],
-    };
+    } else if here.is_bare {
+        return Err(Error::failure("a bare repository has no files; --repo looks in its worktrees"));
+    } else {
+        trees.push(here);
+    }
     if let Some(path) = paths
         .iter()
         .find(|path| !trees.iter().any(|tree| path.starts_with(&tree.root) || tree.root.starts_with(path)))
@@ -140,12 +149,15 @@ fn uncommitted(
     let mut files = Vec::new();
     for tree in &trees {
         match changes::uncommitted(git, tree, &is_asked, now) {
-            Ok(found) => files.extend(found),
+            Ok(found) => {
+                files.extend(found.files);
+                gaps.extend(found.warning);
+            }
             Err(error) if trees.len() == 1 => return Err(error),
-            Err(error) => (run.tell)(&format!("warning: {error}")),
+            Err(error) => gaps.push(error.to_string()),
         }
     }
-    Ok(files)
+    Ok((files, gaps))
 }
 
 fn keep_own(rows: &mut Vec<Change>, run: &mut Run<'_>) {

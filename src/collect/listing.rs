@@ -33,6 +33,8 @@ pub struct Listing {
     /// The directories in which a write may change a session.
     pub directories: Vec<PathBuf>,
     pub now: Timestamp,
+    /// Why no other process can be seen, if the query asked about those and the caller is in a sandbox.
+    pub sandbox: Option<&'static str>,
     /// The places that peers were looked for in.
     pub here: Vec<Arc<Place>>,
     /// The names of the configured projects.

@@ -12,7 +12,7 @@ use super::stages::{
 };
 use crate::agents::Agent;
 use crate::discover::{Findings, Request, Scan, SessionReport};
-use crate::session::{Key, Members, Query, Session};
+use crate::session::{Key, Lookups, Members, Query, Session};
 use crate::supervisors::orchestrator;
 use crate::supervisors::wolfpack::Wolfpack;
 use crate::transcript::grep::Grep;
@@ -109,6 +109,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
         projects,
         tried,
         now: scan.now,
+        sandbox: if request.lookups.contains(Lookups::STRAYS) { scan.sandbox() } else { None },
         ..Listing::default()
     };
     listing.add(reports.into_iter().map(|report| report.session).collect(), &members, query);

@@ -61,22 +61,15 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn is_commit(&self, directory: &Path, name: &str) -> bool {
-        let verify = || {
-            self.git.run(
-                directory,
-                "rev-parse --verify --quiet --end-of-options",
-                &[format!("{name}^{{commit}}")],
-            )
-        };
-        name == "-" || self.failure.is_none() && verify().is_ok()
+        name == "-" || self.failure.is_none() && self.git.commit(directory, name).is_some()
     }
 
     /// The uncommitted files that the `pathspecs` match in `directory`. `None` if git has failed.
     pub fn status(&mut self, directory: &Path, pathspecs: Vec<OsString>) -> Option<Rc<[StatusEntry]>> {
         let question = (directory.to_owned(), pathspecs);
         if !self.answers.contains_key(&question) {
-            let entries = self.ask(|git| files::status(git, directory, &question.1))?;
-            self.answers.insert(question.clone(), entries.into());
+            let status = self.ask(|git| files::status(git, directory, &question.1))?;
+            self.answers.insert(question.clone(), status.entries.into());
         }
         self.answers.get(&question).cloned()
     }

@@ -14,7 +14,7 @@ use nix::unistd::{self, AccessFlags};
 use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::file::{self, MIB};
-use crate::input::lines;
+use crate::input::{git_status, lines};
 
 const PACKED_REFS_LIMIT: u64 = 64 * MIB;
 /// The placeholder in a repository that keeps its refs in a reftable.
@@ -49,9 +49,9 @@ pub fn discover(directory: &Path) -> Discovery {
         Ok(entry) if entry.is_dir() => open(dot_git, Some(directory)),
         Ok(entry) if entry.is_symlink() && dot_git.is_dir() => open(file::resolve(&dot_git), Some(directory)),
         Ok(entry) if entry.is_file() || dot_git.is_file() => {
-            let git_dir =
-                read(&dot_git).and_then(|text| Some(directory.join(text.strip_prefix("gitdir: ")?)));
-            let found = git_dir.and_then(|git_dir| open(file::resolve(&git_dir), Some(directory)));
+            let git_dir = read_path(&dot_git, "gitdir: ");
+            let found =
+                git_dir.and_then(|git_dir| open(file::resolve(&directory.join(git_dir)), Some(directory)));
             return found.map_or(Discovery::Broken, Discovery::Found);
         }
         _ => None,
@@ -81,10 +81,10 @@ fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
         });
     }
     // Only a linked worktree has these files. A submodule is a repository of its own.
-    let common_dir = file::resolve(&git_dir.join(read(&git_dir.join("commondir"))?));
+    let common_dir = file::resolve(&git_dir.join(read_path(&git_dir.join("commondir"), "")?));
     let root = match top {
         Some(top) => top.to_owned(),
-        None => file::resolve(git_dir.join(read(&git_dir.join("gitdir"))?).parent()?),
+        None => file::resolve(git_dir.join(read_path(&git_dir.join("gitdir"), "")?).parent()?),
     };
     has_store(&common_dir).then(|| Worktree {
         root,
@@ -176,7 +176,7 @@ fn read_head(git_dir: &Path) -> Option<String> {
     match read_short(&path) {
         // With `core.preferSymlinkRefs`, it is a link to its branch.
         Err(Errno::ELOOP) => Some(format!("ref: {}", fs::read_link(&path).ok()?.display())),
-        head => head.ok().flatten(),
+        head => Some(text::lossy(&head.ok()??).into_owned()),
     }
 }
 
@@ -200,20 +200,29 @@ fn packed(common_dir: &Path, name: &str) -> Option<String> {
 }
 
 fn read(path: &Path) -> Option<String> {
+    Some(file::decode(&read_bytes(path)?))
+}
+
+/// The path that follows `prefix` in a file. It need not be UTF-8.
+fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
+    Some(git_status::path(read_bytes(file)?.strip_prefix(prefix.as_bytes())?))
+}
+
+fn read_bytes(path: &Path) -> Option<Vec<u8>> {
     match read_short(path) {
-        Ok(None) | Err(Errno::ELOOP) => Some(file::read(path, MIB).ok()?.text.trim_end().to_owned()),
-        text => text.ok().flatten(),
+        Ok(None) | Err(Errno::ELOOP) => Some(file::read(path, MIB).ok()?.text.trim_end().into()),
+        bytes => bytes.ok().flatten(),
     }
 }
 
 /// Reads a file with one call, since every listing reads these. `None` if it is too long for that.
-fn read_short(path: &Path) -> Result<Option<String>, Errno> {
+fn read_short(path: &Path) -> Result<Option<Vec<u8>>, Errno> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
     let mut bytes = [0; 4096];
     let file = File::from(fcntl::open(path, flags, Mode::empty())?);
     // Reading at an offset takes nothing out of a FIFO.
     let length = file.read_at(&mut bytes, 0).map_err(|_| Errno::EIO)?;
-    Ok((length < bytes.len()).then(|| String::from_utf8_lossy(&bytes[..length]).trim_end().to_owned()))
+    Ok((length < bytes.len()).then(|| bytes[..length].trim_ascii_end().to_vec()))
 }
 
 /// When HEAD last came to another commit or branch, to the second, and the commits before and after.

@@ -104,12 +104,7 @@ pub fn seconds(digits: &[u8]) -> Option<Timestamp> {
     Timestamp::from_second(str::from_utf8(digits).ok()?.trim().parse().ok()?).ok()
 }
 
-/// The paths that a command printed with `-z`.
-pub fn paths(output: &[u8]) -> impl Iterator<Item = PathBuf> {
-    records(output).map(path)
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }
 

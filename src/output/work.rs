@@ -83,14 +83,15 @@ fn files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
 pub fn worktrees(trees: &[Tree], now: Timestamp, style: &Style) -> String {
     let mut columns = Vec::new();
     for column in TREE_COLUMNS {
+        let is_advice = matches!(column.heading.name, "reason" | "resume_command");
         let cell = |tree: &Tree| match (column.get)(tree) {
-            Value::Time(_) => Cell::new(age(tree.updated_at.unwrap_or(now), now), Paint::new()),
+            Value::Time(_) => Cell::new(age(tree.updated_at().unwrap_or(now), now), Paint::new()),
             Value::List(items) if items.len() > MAX_PATHS => {
                 let shown = table::plain(&Value::List(items[..MAX_PATHS].to_vec()));
                 Cell::new(format!("{shown} and {} more", items.len() - MAX_PATHS), Paint::new())
             }
-            // Only abandoned work is worth resuming.
-            _ if column.heading.fit == Fit::Line && tree.state != TreeState::Unfinished => Cell::default(),
+            // Only abandoned work is worth explaining and resuming.
+            _ if is_advice && tree.state() != TreeState::Unfinished => Cell::default(),
             value => table::cell(&value, column.heading.fit, style),
         };
         let mut laid_out = table::column(&column.heading, trees.iter().map(cell).collect());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::files::{self, File};
+use super::files::{self, File, Status};
 use super::git::Git;
 use super::owners::Basis;
 use super::survey::OwnedFile;
@@ -42,19 +42,25 @@ pub static CHANGE_COLUMNS: &[Column<Change>] = &[
     Column::<Change>::new("old_path", Type::Text, "the path that a renamed file had", |c| Value::path(c.status.old_path.as_ref())).fit(Fit::PATH).group(Group::Long),
 ];
 
+pub struct Uncommitted {
+    pub files: Vec<File>,
+    /// Why files may be missing.
+    pub warning: Option<String>,
+}
+
 /// The uncommitted files of a tree that `keep` accepts, and the directories that may hold such files.
 pub fn uncommitted(
     git: Git<'_>,
     tree: &Worktree,
     keep: impl Fn(&Path) -> bool,
     now: Timestamp,
-) -> Result<Vec<File>, Error> {
-    let mut entries = files::status(git, &tree.root, &[""; 0])?;
+) -> Result<Uncommitted, Error> {
+    let Status { mut entries, warning } = files::status(git, &tree.root, &[""; 0])?;
     entries.retain(|entry| {
         let path = tree.root.join(&entry.path);
         (keep(&path) || entry.is_directory) && !(entry.is_directory && is_sibling(tree, &path))
     });
-    files::dated(git, tree, entries, now)
+    Ok(Uncommitted { files: files::dated(git, tree, entries, now)?, warning })
 }
 
 /// Git takes a linked working tree inside another for an untracked directory.

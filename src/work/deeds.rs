@@ -118,6 +118,17 @@ impl Deeds {
         self.touches.range(directory.to_owned()..).take_while(move |(path, _)| path.starts_with(directory))
     }
 
+    /// The files that it has written, and the directories in which it has run a program.
+    pub fn places(&self) -> impl Iterator<Item = &Path> {
+        let written =
+            self.touches.iter().filter(|(_, all)| all.iter().any(|touch| touch.action != Action::Read));
+        let directories = self.sweeps.iter().filter_map(|(_, sweep)| match sweep {
+            Sweep::Anything(directory) | Sweep::Discard(directory) => Some(directory),
+            Sweep::Pattern(_) => None,
+        });
+        written.map(|(path, _)| path).chain(directories).map(PathBuf::as_path)
+    }
+
     /// The commands that ran at this time.
     pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, Sweep)> {
         /// A session has few commands running at once.

@@ -77,14 +77,19 @@ impl File {
     }
 }
 
+pub struct Status {
+    pub entries: Vec<StatusEntry>,
+    /// Why files may be missing.
+    pub warning: Option<String>,
+}
+
 /// The uncommitted and the ignored files that the `pathspecs` match, as seen from `directory`. With none, all of them.
-pub fn status(
-    git: Git<'_>,
-    directory: &Path,
-    pathspecs: &[impl AsRef<OsStr>],
-) -> Result<Vec<StatusEntry>, Error> {
-    let output = git.run(directory, "status --porcelain=v2 -z -uall --ignored=matching --", pathspecs)?;
-    git_status::entries(&output).ok_or_else(|| Error::failure("git's status can't be understood"))
+pub fn status(git: Git<'_>, directory: &Path, pathspecs: &[impl AsRef<OsStr>]) -> Result<Status, Error> {
+    let words = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --";
+    let (output, warning) = git.run_with_warning(directory, words, pathspecs)?;
+    let entries =
+        git_status::entries(&output).ok_or_else(|| Error::failure("git's status can't be understood"))?;
+    Ok(Status { entries, warning })
 }
 
 /// Adds the times to the `entries` of a tree.

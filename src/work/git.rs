@@ -10,11 +10,12 @@ use crate::base::text;
 use crate::os::child_guard::ChildGuard;
 use crate::os::context::Context;
 
-/// Inside a git hook these name one repository, and the others change what a pathspec means.
+/// Inside a git hook the first ones name one repository. The others change what a pathspec means, or what is printed.
 #[rustfmt::skip]
 const UNWANTED: &[&str] = &[
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
     "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+    "GIT_DIFF_OPTS", "GIT_TRACE", "GIT_TRACE2",
 ];
 const VARIABLES: [(&str, &str); 3] =
     [("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")];
@@ -49,6 +50,23 @@ impl<'a> Git<'a> {
         words: &str,
         operands: &[impl AsRef<OsStr>],
     ) -> Result<Vec<u8>, Error> {
+        Ok(self.run_with_warning(directory, words, operands)?.0)
+    }
+
+    /// The id of the commit that `name` means, if it means one.
+    pub fn commit(&self, directory: &Path, name: &str) -> Option<String> {
+        let words = "rev-parse --verify --quiet --end-of-options";
+        let id = self.run(directory, words, &[format!("{name}^{{commit}}")]).ok()?;
+        Some(text::lossy(id.trim_ascii()).into_owned())
+    }
+
+    /// Like [`Self::run`], with git's warning. It succeeds with one where it could not read a directory.
+    pub fn run_with_warning(
+        &self,
+        directory: &Path,
+        words: &str,
+        operands: &[impl AsRef<OsStr>],
+    ) -> Result<(Vec<u8>, Option<String>), Error> {
         let mut command = self.context.command("git");
         UNWANTED.iter().for_each(|name| _ = command.env_remove(name));
         command.envs(VARIABLES).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
@@ -59,14 +77,18 @@ impl<'a> Git<'a> {
             }
             _ => Error::failure(format!("can't start git: {}", error::describe(&cause))),
         })?;
-        let cause = match git.finish(self.deadline) {
-            Some(true) => return Ok(std::mem::take(&mut git.output)),
-            Some(false) => {
-                text::clean(&text::lossy(&git.errors)).unwrap_or_else(|| "it gave no reason".to_owned())
+        let succeeded = git.finish(self.deadline);
+        let place = text::show_path(directory);
+        let said = text::clean(&text::lossy(&git.errors));
+        let cause = match succeeded {
+            Some(true) => {
+                let warning = said.map(|said| format!("git could not read all of {place}: {said}"));
+                return Ok((std::mem::take(&mut git.output), warning));
             }
+            Some(false) => said.unwrap_or_else(|| "it gave no reason".to_owned()),
             None => format!("it took over {} s", self.patience.as_secs()),
         };
-        Err(Error::failure(format!("git failed in {}: {cause}", text::show_path(directory))))
+        Err(Error::failure(format!("git failed in {place}: {cause}")))
     }
 }
 

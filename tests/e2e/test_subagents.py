@@ -33,6 +33,27 @@ class Subagents(AgentTest):
         self.assertEqual([(row["path"], row["id"]) for row in changes], [("sub.txt", owner)])
         self.assertEqual(json.loads(self.sh("squadrant history --json")), [])
 
+    def check_worktree(self, pane, tool):
+        """A sub-agent that only thinks, in a worktree of its own, has no process or file there."""
+        self.until("a key to show", lambda: self.keys(pane, "Z") or "ZZ" in self.screen(pane))
+        self.keys(pane, "C-u")
+        inner, turn = self.model.step(holds=True), self.model.step()
+        more = {"subagent_type": "general-purpose", "isolation": "worktree"}
+        turn.call = tool, {"prompt": inner.prompt, "description": turn.prompt} | more
+        self.say(pane, turn.prompt)
+        self.reach(inner)
+        name = self.row(status="busy")["name"]
+        trees = json.loads(self.sh("squadrant worktrees --json"))
+        self.assertEqual([(tree["state"], tree["sessions"]) for tree in trees], [("active", [name])] * 2)
+
+    def test_claude_in_a_worktree(self):
+        self.use_claude("2.1.358")
+        self.check_worktree(self.open_pane("claude --name lead", "❯"), "Agent")
+
+    def test_qwen_in_a_worktree(self):
+        self.use_qwen()
+        self.check_worktree(self.open_pane("qwen --approval-mode yolo", "Type your message"), "agent")
+
     def test_codex(self):
         self.use_codex()
         self.check(

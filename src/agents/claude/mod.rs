@@ -20,11 +20,12 @@ use self::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SOCKET_VARIABLE, SPEC, so
 use self::transcript::Conversation;
 use super::Agent;
 use crate::discover::{AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable};
-use crate::input::Fault;
 use crate::input::registry::{self, Record};
+use crate::input::{Fault, file};
 use crate::os::Pid;
 use crate::os::context::Context;
-use crate::session::{Lookups, Source};
+use crate::session::{Lookups, Session, Source};
+use crate::transcript::Transcript;
 
 #[derive(Default)]
 pub struct Claude {
@@ -61,6 +62,10 @@ impl Agent for Claude {
             findings.reports.append(&mut recorded);
         }
         findings
+    }
+
+    fn has_subagent_in(&self, _: &Session, transcript: &dyn Transcript, tree: &Path) -> bool {
+        transcript::subagent_worktrees(transcript.path()).iter().any(|own| file::resolve(own) == tree)
     }
 
     fn explain_missing(&self, context: &Context, listed: &[Pid]) -> Option<String> {

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 
 use super::finder::{self, Finder};
 use super::{background, rows};
+use crate::input::Fault;
 use crate::input::file::{self, MIB, Stamp};
-use crate::input::{Fault, json};
+use crate::input::json::{self, Object};
 use crate::session::{Fields, Session, Status, WaitingFor};
 use crate::transcript::{Direction, Gate, LogFile, LogSummary, ToolKind, Transcript, Visit};
 
@@ -43,10 +44,9 @@ impl Conversation {
     /// What each sub-agent that is still at work was asked to do.
     fn tasks(&self) -> Vec<String> {
         let task = |path: PathBuf| {
-            let meta = file::read(&path.with_extension("meta.json"), MIB).ok()?;
-            let meta = json::object(&meta.text).ok().filter(|meta| !meta.get("finished").is_true())?;
+            let description = of_unfinished(&path, |meta| meta.get("description").text())?;
             let summary = self.own().sibling(&path, &rows::SUBAGENT).summary(Fields::STATUS).ok()?;
-            meta.get("description").text().filter(|_| summary.status == Status::Busy)
+            (summary.status == Status::Busy).then_some(description)
         };
         finder::subagents(self.path()).into_iter().take(MAX_SUBAGENTS).filter_map(task).collect()
     }
@@ -70,6 +70,19 @@ impl Conversation {
             writes.sort_by_key(|write| Reverse(write.time));
         }
     }
+}
+
+/// The worktrees of the sub-agents that have one of their own, and are not done. `log` is their session's.
+pub fn subagent_worktrees(log: &Path) -> Vec<PathBuf> {
+    let worktree = |subagent: &PathBuf| of_unfinished(subagent, |meta| meta.get("worktreePath").path());
+    finder::subagents(log).iter().filter_map(worktree).collect()
+}
+
+/// Reads the record beside a sub-agent's log, unless that says that it has finished.
+fn of_unfinished<T>(log: &Path, read: impl FnOnce(&Object<'_>) -> Option<T>) -> Option<T> {
+    let contents = file::read(&log.with_extension("meta.json"), MIB).ok()?;
+    let meta = json::object(&contents.text).ok()?;
+    if meta.get("finished").is_true() { None } else { read(&meta) }
 }
 
 impl Transcript for Conversation {

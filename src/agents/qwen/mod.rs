@@ -20,9 +20,11 @@ use crate::discover::waiting::{self, SILENCE, Screen};
 use crate::discover::{
     AgentSpec, Findings, Request, Scan, SessionReport, background, pairing, processes, status,
 };
-use crate::input::{file, registry};
+use crate::input::file::{self, MIB};
+use crate::input::registry;
 use crate::os::RunState;
-use crate::session::{Inferred, Status, TurnError};
+use crate::session::{Inferred, Session, Status, TurnError};
+use crate::transcript::Transcript;
 
 /// How long after its process a headless run may log its prompt.
 const STARTUP: SignedDuration = SignedDuration::from_secs(60);
@@ -49,6 +51,11 @@ impl Agent for Qwen {
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         history::read(scan, request, since)
+    }
+
+    /// Qwen writes its session's id into each worktree that it makes.
+    fn has_subagent_in(&self, session: &Session, _: &dyn Transcript, tree: &Path) -> bool {
+        file::read(&tree.join(".qwen-session"), MIB).is_ok_and(|marker| session.has_id(marker.text.trim()))
     }
 }
 

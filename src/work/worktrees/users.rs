@@ -1,0 +1,129 @@
+//! The sessions and the programs that work in each tree.
+
+use std::path::{Path, PathBuf};
+
+use super::reason::Reason;
+use super::tree::Tree;
+use crate::agents;
+use crate::base::{parallel, text};
+use crate::collect::Listing;
+use crate::input::Fault;
+use crate::os::context::Context;
+use crate::os::{self, Pid, Table};
+use crate::session::{Session, Status};
+use crate::transcript::Transcript;
+use crate::work::deeds::Deeds;
+
+/// These hold no work. What runs in one is a process of its own.
+const SHELLS: &[&str] =
+    &["sh", "dash", "bash", "zsh", "fish", "nu", "elvish", "ksh", "tcsh", "pwsh", "tmux", "screen", "zellij"];
+
+pub fn add(context: &Context, trees: &mut [Tree], listing: &Listing) {
+    for session in &listing.sessions {
+        if let Some(tree) = session.local.place.as_ref().and_then(|place| around(trees, &place.directory)) {
+            add_resident(tree, session);
+        }
+        if matches!(session.status, Status::Busy | Status::Waiting | Status::Shell)
+            && session.is_running()
+            && let Some(transcript) = listing.transcripts.get(&session.key)
+        {
+            add_visitor(context, trees, session, transcript.as_ref());
+        }
+    }
+    add_processes(context, trees, &listing.sessions);
+    if listing.sandbox.is_some() {
+        for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
+            tree.reasons.push(Reason::ProcessesHidden);
+        }
+    }
+}
+
+/// The innermost tree that a path is in.
+fn around<'a>(trees: &'a mut [Tree], path: &Path) -> Option<&'a mut Tree> {
+    let candidates = trees.iter_mut().filter(|tree| path.starts_with(&tree.listed.path));
+    candidates.max_by_key(|tree| tree.listed.path.as_os_str().len())
+}
+
+fn add_session(tree: &mut Tree, session: &Session) {
+    tree.sessions.insert((session.label().into_owned(), session.key));
+    tree.reasons.push(Reason::Session);
+}
+
+/// Adds a session whose own directory is in the tree.
+fn add_resident(tree: &mut Tree, session: &Session) {
+    if session.is_running() {
+        add_session(tree, session);
+    }
+    let is_later = tree.last_session.as_ref().is_none_or(|last| last.updated_at <= session.updated_at);
+    if session.parent.is_none() && tree.has(session) && is_later {
+        tree.last_session = Some(session.clone());
+    }
+}
+
+/// Adds a session that is in the middle of a turn to the trees in which it or a sub-agent of its works.
+fn add_visitor(context: &Context, trees: &mut [Tree], session: &Session, transcript: &dyn Transcript) {
+    if let Some(agent) = agents::find(&session.agent) {
+        for tree in trees.iter_mut() {
+            if agent.has_subagent_in(session, transcript, &tree.listed.path) {
+                add_session(tree, session);
+            }
+        }
+    }
+    // A session that asks which trees can go is done with them.
+    if session.is_self {
+        return;
+    }
+    // A log that can't be read has had its warning, and the session's commands still show as processes.
+    for path in places_of_turn(context, session, transcript).unwrap_or_default() {
+        if let Some(tree) = around(trees, &path) {
+            add_session(tree, session);
+        }
+    }
+}
+
+fn places_of_turn(context: &Context, session: &Session, log: &dyn Transcript) -> Result<Vec<PathBuf>, Fault> {
+    let Some(since) = session.status_updated_at else { return Ok(Vec::new()) };
+    Ok(Deeds::read(context, session, log, since)?.places().map(Path::to_owned).collect())
+}
+
+/// Adds the processes whose working directory is in a tree.
+fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
+    let table = Table::default();
+    let directories = parallel::filter_map(&os::program_pids(), 64, |pid| Some((*pid, os::cwd(*pid)?)));
+    for (pid, directory) in directories {
+        let Some(tree) = around(trees, &directory) else { continue };
+        if is_part_of_this_command(context, &table, pid, &directory) {
+            continue;
+        }
+        if let Some(session) = session_above(&table, pid, sessions) {
+            add_session(tree, session);
+            continue;
+        }
+        let program = os::executable(pid).and_then(|path| text::last_part(&path));
+        let program = program.unwrap_or_else(|| "a program".to_owned());
+        let is_named = tree.reasons.iter().any(|reason| matches!(reason, Reason::InUse { .. }));
+        if !tree.listed.is_main && !is_named && !SHELLS.contains(&program.as_str()) {
+            tree.reasons.push(Reason::InUse { program, pid });
+        }
+    }
+}
+
+/// Whether a process is this one, one above it, or one in its pipeline.
+fn is_part_of_this_command(context: &Context, table: &Table, pid: Pid, directory: &Path) -> bool {
+    let family = |pid: Pid| table.process(pid).found().map(|process| (process.parent, process.group));
+    let is_in_pipeline =
+        || context.cwd().is_ok_and(|own| own == directory) && context.pid.and_then(family) == family(pid);
+    table.lineage(context.pid).any(|above| above == pid) || is_in_pipeline()
+}
+
+/// The session that has started a process. In a process with several sessions, none can be told.
+fn session_above<'a>(table: &Table, pid: Pid, sessions: &'a [Session]) -> Option<&'a Session> {
+    for above in table.lineage(Some(pid)) {
+        let mut hosted =
+            sessions.iter().filter(|session| session.pid == Some(above) && session.is_verified());
+        if let Some(first) = hosted.next() {
+            return hosted.next().is_none().then_some(first);
+        }
+    }
+    None
+}
