@@ -18,6 +18,8 @@ use crate::input::{file, git_index};
 
 /// How long before a file's last change a write still counts.
 pub const REACH: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// A log rounds its times down, so a write may seem to end before its file was written.
+const LOG_PRECISION: SignedDuration = SignedDuration::from_millis(1);
 /// Git tries each pathspec on each path, so with more it is faster to filter afterwards.
 pub const MAX_PATHSPECS: usize = 300;
 
@@ -113,7 +115,9 @@ pub fn dated(
                 file.written = now;
                 head.max(time::before(now, REACH))
             }
-            _ if file.status.is_ignored => file.written.max(time::before(now, REACH)),
+            _ if file.status.is_ignored => {
+                time::before(file.written, LOG_PRECISION).max(time::before(now, REACH))
+            }
             // A program that saves by renaming makes a file look newer than it is.
             FileState::Untracked => file.since.max(head.min(file.blank.unwrap_or(file.written))),
             _ => file.since.max(file.committed.unwrap_or_default().min(file.changed)),
