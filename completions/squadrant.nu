@@ -697,7 +697,7 @@ export def "squadrant worktrees" [
 #   squadrant processes  # What each session has running
 #   squadrant processes --orphaned -o pid,program,ports  # What ended sessions have left, with its ports
 export def "squadrant processes" [
-    --orphaned  # Only those whose session has ended
+    --orphaned  # Only those whose session has ended, and that nothing uses
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses

@@ -112,7 +112,8 @@ pub fn text(bytes: &[u8]) {
 /// What a terminal's control program answers, and the kernel's table of sockets.
 pub fn terminal(bytes: &[u8]) {
     crate::terminal::fuzz(&String::from_utf8_lossy(bytes));
-    crate::os::listeners::parse_listener(bytes);
+    crate::os::listeners::parse_socket(bytes);
+    let _ = crate::os::connections::unix_diag::parse(bytes, &mut std::collections::HashMap::new());
 }
 
 /// The JSON scanner, which must agree with serde_json on what is valid, and on each value.

@@ -11,12 +11,12 @@ use crate::collect::processes::{self, PROCESS_COLUMNS, ProcessRow};
 use crate::collect::remote::rows;
 use crate::output::{self, Format};
 use crate::session::column::{self, Group};
-use crate::session::{Filter, Hosts, LOCAL, Query};
+use crate::session::{Filter, Hosts, LOCAL, Lookups, Needs, Query};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Only those whose session has ended
+    /// Only those whose session has ended, and that nothing uses
     #[arg(long)]
     orphaned: bool,
     #[command(flatten)]
@@ -40,7 +40,9 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let (hosts, query) = (args.machines.hosts(run.context)?, args.filters.query_for_other_rows(run.context)?);
     let mut rows = if hosts.as_ref().is_none_or(Hosts::has_local) { here(&query, run)? } else { Vec::new() };
     if let Some(hosts) = &hosts {
-        PROCESS_COLUMNS.last().into_iter().for_each(|host| selection.add(host));
+        for host in PROCESS_COLUMNS.iter().filter(|column| column.heading.name == "host") {
+            selection.add(host);
+        }
         rows.iter_mut().for_each(|row| row.host = Some(LOCAL.to_owned()));
         let answers = rows::ask(run.context, hosts, "processes", &[], &query.filter, processes::from_json);
         run.warn(answers.warnings.iter().chain(answers.failures.iter().map(|(warning, _)| warning)));
@@ -55,7 +57,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     }
     if style.format == Format::Table && rows.is_empty() {
         (run.tell)(if args.orphaned {
-            "no ended session has left a process"
+            "no ended session has left an unused process"
         } else {
             "no session has a process running"
         });
@@ -72,11 +74,14 @@ fn here(query: &Query, run: &mut Run<'_>) -> Result<Vec<ProcessRow>, Error> {
     let everyone = Query {
         filter: Filter::default(),
         columns: vec![column::NAME],
-        also: query.needs(),
+        also: query.needs() | Needs { lookups: Lookups::STRAYS, ..Needs::NONE },
         ..query.clone()
     };
     let mut listing = run.list(&everyone)?;
     run.check_agents(query, &listing)?;
+    if let Some(reason) = listing.sandbox {
+        (run.tell)(&format!("warning: {reason}, so those that run outside it are missing"));
+    }
     listing.sessions.retain(|session| session.is_running());
     let filter = PathResolver::default().resolve_filter(&query.filter);
     let mut rows = processes::find(run.context, &everyone, &listing.sessions, None);

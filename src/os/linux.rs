@@ -171,6 +171,15 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
     entries.filter_map(open_file).collect()
 }
 
+/// The inodes of a process's sockets. `None` if this user may not know.
+pub(super) fn socket_inodes(pid: Pid) -> Option<Vec<u64>> {
+    let inode = |entry: fs::DirEntry| {
+        let target = fs::read_link(entry.path()).ok()?;
+        target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
+    };
+    Some(fs::read_dir(format!("/proc/{pid}/fd")).ok()?.flatten().filter_map(inode).collect())
+}
+
 /// Whether `pid` holds an exclusive lock on the file. `/proc/locks` would stall every locker to say so.
 pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
     let info = descriptor_info(pid, file);

@@ -1,6 +1,5 @@
 //! The Unix sockets on which a process listens.
 
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -17,59 +16,48 @@ pub fn of(pid: Pid) -> Vec<PathBuf> {
 
 #[cfg(target_os = "linux")]
 fn as_bound(pid: Pid) -> Vec<PathBuf> {
-    let files = super::open_files(pid);
+    let held = super::linux::socket_inodes(pid).unwrap_or_default();
     let table = std::fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
-    let is_held =
-        |inode: u64| files.iter().any(|file| file.path.as_os_str() == &*format!("socket:[{inode}]"));
-    let listeners = table.split(|byte| *byte == b'\n').filter_map(parse_listener);
-    listeners.filter(|(inode, _)| is_held(*inode)).map(|(_, path)| path).collect()
+    let sockets = table.split(|byte| *byte == b'\n').filter_map(parse_socket);
+    let own = sockets.filter(|socket| socket.is_listening && held.contains(&socket.inode));
+    own.filter_map(|socket| socket.path).collect()
 }
 
-/// The inode and path in a line of `/proc/net/unix`, if that socket listens.
 #[cfg(target_os = "linux")]
-pub fn parse_listener(mut line: &[u8]) -> Option<(u64, PathBuf)> {
+pub struct UnixSocket {
+    pub inode: u64,
+    pub is_listening: bool,
+    pub is_connected: bool,
+    pub path: Option<PathBuf>,
+}
+
+/// Parses a line of `/proc/net/unix`. The path, which comes last, may have spaces.
+#[cfg(target_os = "linux")]
+pub fn parse_socket(mut line: &[u8]) -> Option<UnixSocket> {
     let mut fields = [""; 7];
     for field in &mut fields {
         line = line.trim_ascii_start();
-        let end = memchr::memchr(b' ', line)?;
+        let end = memchr::memchr(b' ', line).unwrap_or(line.len());
         *field = std::str::from_utf8(&line[..end]).ok()?;
-        line = &line[end + 1..];
+        line = line.get(end + 1..).unwrap_or_default();
     }
-    let [_, _, _, "00010000", _, _, inode] = fields else { return None };
-    Some((inode.parse().ok()?, OsStr::from_bytes(line).into()))
+    let [_, _, _, flags, _, state, inode] = fields;
+    Some(UnixSocket {
+        inode: inode.parse().ok()?,
+        is_listening: flags == "00010000",
+        // The first is the state of a connection that has not been accepted yet.
+        is_connected: matches!(state, "02" | "03"),
+        path: (!line.is_empty()).then(|| std::ffi::OsStr::from_bytes(line).into()),
+    })
 }
 
 #[cfg(target_os = "macos")]
-#[allow(unsafe_code)]
 fn as_bound(pid: Pid) -> Vec<PathBuf> {
-    use nix::libc;
-
-    /// C: `PROC_PIDFDSOCKETINFO`
-    const PROC_PIDFDSOCKETINFO: libc::c_int = 3;
-    /// C: `sizeof(struct socket_fdinfo)`
-    const SIZE: usize = 792;
-    /// C: `offsetof(struct socket_fdinfo, psi.soi_family)`
-    const FAMILY: usize = 184;
-    /// C: `offsetof(struct socket_fdinfo, psi.soi_options)`
-    const OPTIONS: usize = 188;
-    /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_un.unsi_addr.ua_sun.sun_path)`
-    const PATH: usize = 282;
-
-    let listener = |descriptor| {
-        // SAFETY: any bytes are valid, and the call is given their number.
-        let info: [u8; SIZE] = unsafe {
-            super::macos::fetch(|buffer, size| {
-                libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDSOCKETINFO, buffer, size)
-            })
-        }
-        .ok()?;
-        let family = i32::from_ne_bytes(*info[FAMILY..].first_chunk()?);
-        let options = i16::from_ne_bytes(*info[OPTIONS..].first_chunk()?);
-        let listens = family == libc::AF_UNIX && i32::from(options) & libc::SO_ACCEPTCONN != 0;
-        let path = info[PATH..].split(|byte| *byte == 0).next()?;
-        listens.then(|| OsStr::from_bytes(path).into())
+    let path = |socket| match socket {
+        super::darwin_socket::Socket::UnixListener(path) => Some(path),
+        _ => None,
     };
-    super::macos::descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(listener).collect()
+    super::macos::sockets(pid).into_iter().filter_map(path).collect()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use std::ptr;
 use nix::errno::Errno;
 use nix::libc;
 
+use super::darwin_socket::{self, Socket, SocketInfo};
 use super::{Lookup, OpenFile, Pid, Program, darwin, unix};
 
 /// A listener whose backlog is full refuses connections, just as one that has gone does.
@@ -212,7 +213,7 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
 }
 
 /// The open descriptors of one `PROX_FDTYPE`.
-pub(super) fn descriptors(pid: Pid, kind: c_int) -> Vec<c_int> {
+fn descriptors(pid: Pid, kind: c_int) -> Vec<c_int> {
     let room = bsd_info(pid).map_or(0, |info| info.pbi_nfiles as usize);
     let mut entries = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; room];
     let size = size_of_val(&entries[..]) as c_int;
@@ -221,6 +222,23 @@ pub(super) fn descriptors(pid: Pid, kind: c_int) -> Vec<c_int> {
         unsafe { libc::proc_pidinfo(pid.get(), libc::PROC_PIDLISTFDS, 0, entries.as_mut_ptr().cast(), size) };
     entries.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
     entries.iter().filter(|entry| entry.proc_fdtype == kind as u32).map(|entry| entry.proc_fd).collect()
+}
+
+/// The process's sockets that listen or are connected.
+pub(super) fn sockets(pid: Pid) -> Vec<Socket> {
+    /// C: `PROC_PIDFDSOCKETINFO`
+    const PROC_PIDFDSOCKETINFO: c_int = 3;
+    let socket = |descriptor| {
+        // SAFETY: any bytes are valid, and the call is given their number.
+        let info: SocketInfo = unsafe {
+            fetch(|buffer, size| {
+                libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDSOCKETINFO, buffer, size)
+            })
+        }
+        .ok()?;
+        darwin_socket::parse(&info)
+    };
+    descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(socket).collect()
 }
 
 pub fn open_files(pid: Pid) -> Vec<OpenFile> {

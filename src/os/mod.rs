@@ -2,10 +2,13 @@
 
 pub mod ancestors;
 pub mod child_guard;
+pub mod connections;
 pub mod container;
 pub mod context;
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
+#[cfg(any(target_os = "macos", test))]
+mod darwin_socket;
 #[cfg(target_os = "linux")]
 mod linux;
 pub mod listeners;

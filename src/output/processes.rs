@@ -24,11 +24,11 @@ pub fn render(rows: &[ProcessRow], style: &Style) -> String {
     sessions.sort_by_key(|rows| Reverse(memory(rows)));
     let mut out = String::new();
     for rows in sessions {
-        let ProcessRow { session, is_orphaned, host, .. } = rows[0];
+        let ProcessRow { session, is_orphaned, host, note, .. } = rows[0];
         let facts = [
             Some(session.agent.to_string()),
             host.as_ref().map(|host| format!("on {host}")),
-            is_orphaned.then(|| "ended".to_owned()),
+            (*is_orphaned || note.is_some()).then(|| "ended".to_owned()),
             Some(size(&rows)),
         ];
         out.push_str(if out.is_empty() { "" } else { "\n" });
@@ -86,6 +86,7 @@ fn lines(families: &[Vec<&ProcessRow>], style: &Style) -> String {
         column(Fit::Number, Paint::new(), &size),
         column(Fit::Cut(6), BOLD, &ports),
         grid::Column { yields: Yield::Late(0), ..column(Fit::PATH, DIM, &directory) },
+        column(Fit::Prose("no orphan: "), DIM, &|family| family[0].note.clone().unwrap_or_default()),
     ];
     Grid::new(&columns, &Style { header: false, ..style.clone() }).render()
 }

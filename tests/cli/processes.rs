@@ -15,9 +15,9 @@ fn session(world: &World, name: &str) -> Claude {
 }
 
 /// A process whose parent has gone, as after `nohup server &`.
-fn detached(claude: &mut Claude, program: &str) -> StandIn {
+fn detached(claude: &mut Claude, command_line: &str) -> StandIn {
     let mut shell = claude.process.child();
-    let process = shell.child_program(program, program);
+    let process = shell.child_program(command_line.split(' ').next().unwrap(), command_line);
     shell.kill();
     process
 }
@@ -78,6 +78,78 @@ fn a_terminal_an_editor_and_another_session_are_no_orphans_and_nor_is_what_they_
     exit(&mut claude);
     assert_eq!(pids(&world, "--orphaned"), [server.pid]);
     assert_eq!(pids(&world, "--where name=nested"), [its_own.pid]);
+}
+
+#[test]
+fn a_browser_and_a_container_engine_are_the_users_but_a_headless_browser_is_an_orphan() {
+    let world = World::new();
+    let mut claude = session(&world, "cart");
+    let _users = ["firefox-esr", "chrome", "dockerd"].map(|program| detached(&mut claude, program));
+    let mut opener = detached(&mut claude, "xdg-open");
+    let _opened = opener.child_program("chromium", "chromium");
+    let mut headless = detached(&mut claude, "chrome --headless=new");
+    let renderer = headless.child_program("chrome", "chrome --type=renderer");
+    exit(&mut claude);
+    assert_eq!(pids(&world, "--orphaned --sort started_at,pid"), [headless.pid, renderer.pid]);
+    assert_eq!(pids(&world, "--where note~yours"), [opener.pid]);
+}
+
+#[test]
+fn a_server_is_no_orphan_while_a_program_is_connected_to_it() {
+    for is_tcp in [true, false] {
+        let world = World::new();
+        let mut claude = session(&world, "cart");
+        let mut wrapper = detached(&mut claude, "npm");
+        let mut server = wrapper.child();
+        let mut database = detached(&mut claude, "postgres");
+        let open = |process: &mut StandIn| {
+            if is_tcp {
+                return process.listen().to_string();
+            }
+            let path = world.home.join(format!("{}.socket", process.pid));
+            process.bind(&path);
+            path.display().to_string()
+        };
+        let address = open(&mut database);
+        server.connect(&mut database, address);
+        exit(&mut claude);
+        assert_eq!(pids(&world, "--orphaned").len(), 3);
+
+        let mut user = world.process();
+        let address = open(&mut server);
+        user.connect(&mut server, address);
+        assert_eq!(column(&rows(&world, ""), "note"), ["a program is connected to it"; 3]);
+        assert!(rows(&world, "--orphaned").is_empty());
+        user.kill();
+        assert_eq!(pids(&world, "--orphaned").len(), 3);
+    }
+}
+
+#[test]
+fn a_program_with_a_window_is_no_orphan() {
+    let world = World::new();
+    let mut claude = session(&world, "cart");
+    let mut viewer = detached(&mut claude, "unheard-of");
+    let mut display = world.process();
+    let socket = world.directory(".X11-unix").join("X0");
+    display.bind(&socket);
+    viewer.connect(&mut display, socket.display());
+    exit(&mut claude);
+    let [row] = rows(&world, "").try_into().unwrap();
+    assert_has(&row, json!({"pid": viewer.pid, "orphaned": false, "note": "it has a window"}));
+    let screen = world.on_terminal(100, "$SQ processes --cwd ~ --color never");
+    assert!(screen.contains("claude, ended") && screen.contains("it has a window"), "{screen}");
+}
+
+#[test]
+fn the_process_of_a_session_in_another_home_is_no_orphan() {
+    let world = World::new();
+    let mut codex = world.program("codex", "codex");
+    codex.export("CODEX_THREAD_ID", "elsewhere");
+    let mut shell = codex.child();
+    let server = shell.child();
+    shell.kill();
+    assert_has(&rows(&world, &format!("--where pid={}", server.pid))[0], json!({"orphaned": false}));
 }
 
 #[test]

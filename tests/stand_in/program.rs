@@ -9,9 +9,9 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 
@@ -58,6 +58,9 @@ impl StandIn {
             "lock" => self.file(text("path")?)?.try_lock()?,
             "close" => _ = self.files.remove(text("path")?).ok_or("it is not open")?,
             "enter" => std::env::set_current_dir(text("path")?)?,
+            "bind" => self.descriptors.push(UnixListener::bind(text("path")?)?.into()),
+            "accept" => self.accept()?,
+            "connect" => self.connect(text("address")?)?,
             "limit" => limit_memory(from_value(request["bytes"].clone())?)?,
             other => return Err(format!("it can't {other}").into()),
         }
@@ -76,6 +79,25 @@ impl StandIn {
         let port = listener.local_addr()?.port();
         self.descriptors.push(listener.into());
         Ok(json!(port))
+    }
+
+    /// Accepts a connection at the socket that it has bound last.
+    fn accept(&mut self) -> Result<(), Box<dyn Error>> {
+        let listener = self.descriptors.last().ok_or("it has no socket")?.try_clone()?;
+        let connection = match UnixListener::from(listener.try_clone()?) {
+            unix if unix.local_addr().is_ok() => unix.accept()?.0.into(),
+            _ => TcpListener::from(listener).accept()?.0.into(),
+        };
+        self.descriptors.push(connection);
+        Ok(())
+    }
+
+    fn connect(&mut self, address: &str) -> io::Result<()> {
+        self.descriptors.push(match address.parse::<u16>() {
+            Ok(port) => TcpStream::connect((Ipv4Addr::LOCALHOST, port))?.into(),
+            Err(_) => UnixStream::connect(address)?.into(),
+        });
+        Ok(())
     }
 
     /// The first terminal that a session's leader opens becomes its controlling one.

@@ -1,60 +1,68 @@
 //! The rows of `processes`: what sessions have started, and what they have left running.
 
+mod in_use;
 mod owner;
+mod row;
+mod user_program;
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+pub use self::row::{PROCESS_COLUMNS, ProcessRow, from_json};
+
+use self::in_use::Leftover;
+use self::owner::{Facts, Mark, Owner, Table};
 use super::collector::Collector;
 use crate::agents;
 use crate::base::{parallel, text};
-use crate::discover::{Holds, recognition};
-use crate::input::json::Object;
+use crate::discover::Holds;
+use crate::discover::recognition::{self, Purpose};
+use crate::os::connections::{Connections, Role};
 use crate::os::context::Context;
 use crate::os::usage::{self, Ports};
 use crate::os::{self, Kernel, Pid, RunState, ancestors};
-use crate::session::column::{Column, Fit, Group, Type, Value};
 use crate::session::{Health, Query, Scope, Session};
-use owner::{Facts, Mark, Owner, Table};
-
-pub struct ProcessRow {
-    pub pid: Pid,
-    pub parent: Option<Pid>,
-    pub program: Option<String>,
-    pub session: Arc<Session>,
-    pub is_orphaned: bool,
-    pub ports: Option<Vec<u16>>,
-    pub memory: Option<i64>,
-    pub cpu_seconds: Option<i64>,
-    pub started_at: Option<Timestamp>,
-    pub cwd: Option<PathBuf>,
-    pub host: Option<String>,
-}
-
-#[rustfmt::skip]
-pub static PROCESS_COLUMNS: &[Column<ProcessRow>] = &[
-    Column::new("pid", Type::Int, "the process", |p| Value::Int(p.pid.get().into())),
-    Column::new("program", Type::Text, "the name of its executable", |p| Value::text(p.program.as_ref())),
-    Column::new("name", Type::Text, "the session that started it", |p| Value::text(p.session.name.as_ref())),
-    Column::new("agent", Type::Text, "that session's agent", |p| Value::text(Some(&*p.session.agent))),
-    Column::new("id", Type::Text, "that session's id", |p| Value::text(p.session.id.as_ref())),
-    Column::new("orphaned", Type::Bool, "whether that session has ended", |p| Value::Bool(p.is_orphaned)),
-    Column::new("ports", Type::List, "the TCP ports that it listens on", |p| p.ports.as_ref().map_or(Value::Null, |ports| Value::list(ports.iter().map(u16::to_string)))),
-    Column::new("memory", Type::Size, "its resident bytes", |p| p.memory.map_or(Value::Null, Value::Size)),
-    Column::new("cpu_time", Type::Duration, "the CPU time that it has used", |p| p.cpu_seconds.map_or(Value::Null, Value::Duration)),
-    Column::new("started_at", Type::Time, "when it started", |p| Value::time(p.started_at)),
-    Column::<ProcessRow>::new("cwd", Type::Text, "its working directory", |p| Value::path(p.cwd.as_ref())).fit(Fit::PATH),
-    Column::<ProcessRow>::new("parent_pid", Type::Int, "the process above it", |p| Value::int(p.parent.map(Pid::get))).group(Group::Long),
-    Column::<ProcessRow>::new("host", Type::Text, "with --host, its machine", |p| Value::text(p.host.as_ref())).group(Group::Long),
-];
 
 /// `sessions` are all that run, with what the `query` needs of each. With `only`, no other process's variables are read.
 pub fn find(context: &Context, query: &Query, sessions: &[Session], only: Option<&[Pid]>) -> Vec<ProcessRow> {
-    let (kernel, specs) = (Kernel::default(), agents::specs());
-    let variables: Vec<_> = specs
+    let kernel = Kernel::default();
+    let processes = read_processes(&kernel, only);
+    let table = table(&processes, sessions);
+    let is_of_interest = |pid: &Pid| {
+        table.lineage(*pid).any(|above| {
+            table.hosts.contains_key(&above)
+                || processes.get(&above).is_some_and(|facts| !facts.marks.is_empty())
+        })
+    };
+    let mut pids: Vec<_> = processes.keys().copied().filter(is_of_interest).collect();
+    pids.retain(|pid| only.map_or(Some(*pid) != context.pid, |only| only.contains(pid)));
+    pids.sort();
+
+    let mut user_programs = HashMap::new();
+    let mut is_user_program =
+        |pid| *user_programs.entry(pid).or_insert_with(|| user_program::is_one(&kernel, pid));
+    let mut owned: Vec<_> =
+        pids.into_iter().filter_map(|pid| Some((pid, table.owner(pid, &mut is_user_program)?))).collect();
+    // A launcher is a part of its agent, and the caller's own shell is never left behind.
+    let agents_and_caller = table.agents.keys().chain(table.hosts.keys()).chain(&context.pid);
+    let launchers: HashSet<_> = agents_and_caller.flat_map(|pid| table.lineage(*pid)).collect();
+    owned.retain(|(pid, owner)| matches!(owner, Owner::Running(_)) || !launchers.contains(pid));
+
+    let since = owned
+        .iter()
+        .filter(|(_, owner)| !matches!(owner, Owner::Running(_) | Owner::Unsure { id: None, .. }))
+        .map(|(pid, _)| processes[pid].started)
+        .min();
+    let mut rows = rows(owned, &processes, &Owners::new(context, query, sessions, since));
+    user_programs.retain(|_, is_one| *is_one);
+    spare_those_in_use(&mut rows, &user_programs.keys().flat_map(|pid| table.lineage(*pid)).collect());
+    rows
+}
+
+fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, Facts> {
+    let variables: Vec<_> = agents::specs()
         .iter()
         .flat_map(|spec| spec.variables.iter().map(|variable| (spec.name, variable)))
         .filter(|(_, variable)| variable.holds != Holds::Other)
@@ -70,66 +78,37 @@ pub fn find(context: &Context, query: &Query, sessions: &[Session], only: Option
         let process = kernel.process(*pid).found().filter(|process| process.state != RunState::Zombie)?;
         let inherited =
             if only.is_none() || above.contains(pid) { os::variables(*pid, &names) } else { Vec::new() };
-        Some((
-            *pid,
-            Facts {
-                parent: process.parent,
-                started: process.started,
-                marks: inherited.into_iter().filter_map(mark).collect(),
-            },
-        ))
+        let marks = inherited.into_iter().filter_map(mark).collect();
+        Some((*pid, Facts { parent: process.parent, started: process.started, marks }))
     };
-    let processes: HashMap<_, _> = parallel::filter_map(&os::program_pids(), 16, look).into_iter().collect();
+    parallel::filter_map(&os::program_pids(), 16, look).into_iter().collect()
+}
 
-    let mut table = Table { processes: &processes, sessions, agents: HashMap::new(), hosts: HashMap::new() };
-    let verified = sessions.iter().enumerate().filter(|(_, session)| session.is_verified());
-    for (index, pid) in verified.filter_map(|(index, session)| Some((index, session.pid?))) {
-        table.hosts.entry(pid).or_default().push(index);
+/// Finds which of the processes are agents, and which sessions each has.
+fn table<'a>(processes: &'a HashMap<Pid, Facts>, sessions: &'a [Session]) -> Table<'a> {
+    let mut table = Table {
+        processes,
+        sessions,
+        agents: HashMap::new(),
+        unlisted_since: HashMap::new(),
+        hosts: HashMap::new(),
+    };
+    for (index, session) in sessions.iter().enumerate() {
+        if let Some(pid) = session.pid.filter(|_| session.is_verified()) {
+            table.hosts.entry(pid).or_default().push(index);
+        }
     }
-    let is_of_interest = |pid: &Pid| {
-        table.lineage(*pid).any(|above| {
-            table.hosts.contains_key(&above)
-                || processes.get(&above).is_some_and(|facts| !facts.marks.is_empty())
-        })
-    };
-    let mut pids: Vec<_> = processes.keys().copied().filter(is_of_interest).collect();
-    let near: HashSet<_> = pids.iter().flat_map(|pid| table.lineage(*pid)).collect();
-    table.agents = near
-        .into_iter()
-        .filter_map(|pid| Some((pid, recognition::recognise(&specs, pid, os::executable)?.agent())))
-        .collect();
-    // A launcher is a part of its agent, and the caller's own shell is never left behind.
-    let launchers: HashSet<_> =
-        table.agents.keys().chain(table.hosts.keys()).flat_map(|agent| table.lineage(*agent)).collect();
-    let callers: HashSet<_> = context.pid.into_iter().flat_map(|pid| table.lineage(pid)).collect();
-    pids.retain(|pid| only.map_or(Some(*pid) != context.pid, |only| only.contains(pid)));
-    pids.sort();
-
-    let mut kept = HashMap::new();
-    let mut is_kept = |pid| *kept.entry(pid).or_insert_with(|| is_kept(&kernel, pid));
-    let mut owned: Vec<_> =
-        pids.into_iter().filter_map(|pid| Some((pid, table.owner(pid, &mut is_kept)?))).collect();
-    owned.retain(|(pid, owner)| {
-        matches!(owner, Owner::Running(_)) || !launchers.contains(pid) && !callers.contains(pid)
-    });
-    let since = owned
-        .iter()
-        .filter(|(_, owner)| !matches!(owner, Owner::Running(_) | Owner::Unsure { id: None, .. }))
-        .map(|(pid, _)| processes[pid].started)
-        .min();
-    rows(owned, &processes, &Owners::new(context, query, sessions, since))
-}
-
-/// Whatever holds the master side of a terminal is a terminal itself. The first process above all others is no program's.
-fn is_kept(kernel: &Kernel, pid: Pid) -> bool {
-    let names = [program(pid), ancestors::short_name(kernel, pid)];
-    pid != Pid::INIT
-        && (names.iter().flatten().any(|name| owner::is_kept_program(name))
-            || os::open_files(pid).iter().any(|file| file.path.ends_with("ptmx")))
-}
-
-fn program(pid: Pid) -> Option<String> {
-    text::last_part(&os::executable(pid)?)
+    let specs = agents::specs();
+    let pids = Vec::from_iter(processes.keys().copied());
+    for agent in parallel::filter_map(&pids, 64, |pid| recognition::recognise(&specs, *pid, os::executable)) {
+        table.agents.insert(agent.pid(), agent.agent());
+        if agent.purpose == Purpose::Session && !table.hosts.contains_key(&agent.pid()) {
+            let started = processes[&agent.pid()].started;
+            let since = table.unlisted_since.entry(agent.agent()).or_insert(started);
+            *since = started.min(*since);
+        }
+    }
+    table
 }
 
 /// The sessions that processes may belong to.
@@ -149,7 +128,7 @@ impl<'a> Owners<'a> {
         Self { running, ended: ended.unwrap_or_default() }
     }
 
-    /// With whether its processes are orphans.
+    /// With whether it is known to have ended.
     fn session(&self, owner: &Owner) -> (Session, bool) {
         let (agent, id) = match owner {
             Owner::Running(index) => return (self.running[*index].clone(), false),
@@ -176,56 +155,54 @@ impl<'a> Owners<'a> {
     }
 }
 
+/// The processes of ended sessions are all orphans here.
 fn rows(owned: Vec<(Pid, Owner)>, processes: &HashMap<Pid, Facts>, owners: &Owners<'_>) -> Vec<ProcessRow> {
     let (mut ports, mut sessions) = (Ports::default(), HashMap::new());
     if !owned.is_empty() {
         ports.refresh();
     }
     let row = |(pid, owner): (Pid, Owner)| {
-        let (session, is_orphaned) = sessions.entry(owner).or_insert_with_key(|owner| {
-            let (session, is_orphaned) = owners.session(owner);
-            (Arc::new(session), is_orphaned)
+        let (session, has_ended) = sessions.entry(owner).or_insert_with_key(|owner| {
+            let (session, has_ended) = owners.session(owner);
+            (Arc::new(session), has_ended)
         });
         let sample = usage::sample(pid)?;
         Some(ProcessRow {
             pid,
             parent: processes[&pid].parent,
-            program: program(pid),
+            program: os::executable(pid).as_deref().and_then(text::last_part),
             session: Arc::clone(session),
-            is_orphaned: *is_orphaned,
-            ports: ports.of(pid).map(|held| Vec::from_iter(std::collections::BTreeSet::from_iter(held))),
+            is_orphaned: *has_ended,
+            ports: ports.of(pid).map(|held| Vec::from_iter(BTreeSet::from_iter(held))),
             memory: sample.resident_bytes.try_into().ok(),
             cpu_seconds: sample.cpu.as_secs().try_into().ok(),
             started_at: Some(processes[&pid].started),
             cwd: os::cwd(pid),
             host: None,
+            note: None,
         })
     };
     owned.into_iter().filter_map(row).collect()
 }
 
-/// A row of another host's, which may be anybody's.
-pub fn from_json(row: &Object<'_>, host: &str) -> Option<ProcessRow> {
-    let session = Session {
-        name: row.get("name").text(),
-        agent: row.get("agent").text()?.into(),
-        id: row.get("id").text(),
-        ..Session::default()
+fn spare_those_in_use(rows: &mut [ProcessRow], above_user_programs: &HashSet<Pid>) {
+    let tables = Connections::default();
+    let leftover = |row: &ProcessRow| {
+        let mut connections = tables.of(row.pid);
+        // A headless browser may connect to the display for its graphics card.
+        if let Some(connections) = &mut connections {
+            connections
+                .retain(|connection| connection.role != Role::Window || !user_program::is_headless(row.pid));
+        }
+        let is_above_user_program = above_user_programs.contains(&row.pid);
+        Leftover { pid: row.pid, parent: row.parent, connections, is_above_user_program }
     };
-    Some(ProcessRow {
-        pid: row.get("pid").pid()?,
-        parent: row.get("parent_pid").pid(),
-        program: row.get("program").text(),
-        session: Arc::new(session),
-        is_orphaned: row.get("orphaned").is_true(),
-        ports: row
-            .get("ports")
-            .items()
-            .map(|ports| ports.iter().filter_map(|port| port.exact()?.parse().ok()).collect()),
-        memory: row.get("memory").count(),
-        cpu_seconds: row.get("cpu_time").count(),
-        started_at: row.get("started_at").time(),
-        cwd: row.get("cwd").path(),
-        host: Some(host.to_owned()),
-    })
+    let leftovers: Vec<_> = rows.iter().filter(|row| row.is_orphaned).map(leftover).collect();
+    let uses = in_use::find(&leftovers);
+    for row in rows {
+        if let Some(how) = uses.get(&row.pid) {
+            row.is_orphaned = false;
+            row.note = Some(how.note().to_owned());
+        }
+    }
 }

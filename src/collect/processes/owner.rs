@@ -8,15 +8,6 @@ use crate::discover::Holds;
 use crate::os::Pid;
 use crate::session::Session;
 
-/// People go on using these when the session that started them is over. A name also fits with more after a mark.
-#[rustfmt::skip]
-const KEPT: &[&str] = &[
-    "tmux", "screen", "zellij", "abduco", "dtach", "mosh", "wolfpack", "herdr", "sshd",
-    "kitty", "alacritty", "wezterm", "ghostty", "foot", "konsole", "xterm", "urxvt", "tilix", "terminator", "gnome-terminal", "ptyxis",
-    "iterm2", "terminal", "warp", "vi", "vim", "gvim", "mvim", "nvim", "neovide", "emacs", "nano", "hx", "helix", "micro", "kak", "code", "codium",
-    "cursor", "windsurf", "zed", "sublime_text", "subl", "idea", "pycharm", "webstorm", "goland", "clion", "rustrover", "xcode", "kate", "gedit",
-    "ssh-agent", "gpg-agent", "keyboxd", "dirmngr", "scdaemon", "gnome-keyring", "keychain", "op", "git-credential",
-];
 /// Deeper than any real process tree.
 const MAX_DEPTH: usize = 1024;
 
@@ -53,6 +44,8 @@ pub struct Table<'a> {
     pub sessions: &'a [Session],
     /// The agents' own processes, with their launchers and daemons.
     pub agents: HashMap<Pid, &'static str>,
+    /// When the oldest process of each agent started that is a session, but has no row.
+    pub unlisted_since: HashMap<&'static str, Timestamp>,
     /// The sessions in each process that has any.
     pub hosts: HashMap<Pid, Vec<usize>>,
 }
@@ -63,8 +56,8 @@ impl Table<'_> {
         std::iter::successors(Some(pid), |pid| self.processes.get(pid)?.parent).take(MAX_DEPTH)
     }
 
-    /// `is_kept` says whether a process is a terminal, an editor or the like.
-    pub fn owner(&self, pid: Pid, is_kept: &mut impl FnMut(Pid) -> bool) -> Option<Owner> {
+    /// `is_user_program` says whether a process is a terminal, an editor or the like.
+    pub fn owner(&self, pid: Pid, is_user_program: &mut impl FnMut(Pid) -> bool) -> Option<Owner> {
         let is_agent = |pid: &Pid| self.hosts.contains_key(pid) || self.agents.contains_key(pid);
         let line: Vec<_> = self.lineage(pid).take_while(|pid| !is_agent(pid)).collect();
         let agent = self.lineage(pid).find(is_agent);
@@ -81,7 +74,7 @@ impl Table<'_> {
                 Some(Owner::Unsure { agent: self.agents.get(&agent).copied()?, id: None })
             }
             // What runs in a terminal that a session has started is the user's, and has only inherited the variables.
-            (_, named) => named.filter(|_| !line.iter().any(|pid| is_kept(*pid))),
+            (_, named) => named.filter(|_| !line.iter().any(|pid| is_user_program(*pid))),
         }
     }
 
@@ -106,7 +99,10 @@ impl Table<'_> {
                 .and_then(|hosted| hosted.first().filter(|_| hosted.len() == 1));
             let may_run = match pid {
                 Some(pid) => is_older(&pid),
-                None => own.clone().any(|(_, session)| session.pid.is_none_or(|pid| is_older(&pid))),
+                None => {
+                    own.clone().any(|(_, session)| session.pid.is_none_or(|pid| is_older(&pid)))
+                        || self.unlisted_since.get(agent).is_some_and(|since| *since <= facts.started)
+                }
             };
             match own
                 .find(|(_, session)| id.is_some() && session.id == id)
@@ -125,11 +121,4 @@ impl Table<'_> {
             Owner::Ended { agent, .. } => (0, None, *agent),
         })
     }
-}
-
-pub fn is_kept_program(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    KEPT.iter().any(|kept| {
-        lower.strip_prefix(kept).is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphabetic()))
-    })
 }

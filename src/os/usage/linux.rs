@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use nix::unistd::{SysconfVar, sysconf};
 
 use super::{Pid, Sample, procfs};
-use crate::os::linux::read_entry;
+use crate::os::linux::{read_entry, socket_inodes};
 
 pub fn sample(pid: Pid) -> Option<Sample> {
     static UNITS: LazyLock<Option<(u64, u64)>> = LazyLock::new(|| {
@@ -51,12 +51,7 @@ impl Ports {
     }
 
     fn look_up(&self, pid: Pid) -> Option<Vec<u16>> {
-        let port = |entry: fs::DirEntry| {
-            let target = fs::read_link(entry.path()).ok()?;
-            let inode = target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?;
-            self.by_inode.get(&inode.parse().ok()?).copied()
-        };
-        Some(fs::read_dir(format!("/proc/{pid}/fd")).ok()?.flatten().filter_map(port).collect())
+        Some(socket_inodes(pid)?.iter().filter_map(|inode| self.by_inode.get(inode).copied()).collect())
     }
 }
 

@@ -6,13 +6,10 @@ use std::ffi::c_int;
 
 use nix::libc;
 
-use super::darwin::{self, SocketInfo};
-use super::{Pid, Sample};
-use crate::os::macos::{descriptors, fetch};
+use super::{Pid, Sample, darwin};
+use crate::os::darwin_socket::Socket;
+use crate::os::macos::{fetch, sockets};
 use crate::os::{Kernel, is_mine};
-
-/// C: `PROC_PIDFDSOCKETINFO`
-const PROC_PIDFDSOCKETINFO: c_int = 3;
 
 unsafe extern "C" {
     /// The libc crate has deprecated its own declaration.
@@ -49,17 +46,7 @@ impl Ports {
 
     /// `None` if this user may not know.
     pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
-        let port = |descriptor| {
-            // SAFETY: any bytes are valid, and the call is given their number.
-            let info: SocketInfo = unsafe {
-                fetch(|buffer, size| {
-                    libc::proc_pidfdinfo(pid.get(), descriptor, PROC_PIDFDSOCKETINFO, buffer, size)
-                })
-            }
-            .ok()?;
-            darwin::listening_port(&info)
-        };
-        is_mine(pid)
-            .then(|| descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(port).collect())
+        let port = |socket| if let Socket::TcpListener(port) = socket { Some(port) } else { None };
+        is_mine(pid).then(|| sockets(pid).into_iter().filter_map(port).collect())
     }
 }

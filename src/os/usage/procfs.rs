@@ -4,7 +4,19 @@ use std::time::Duration;
 
 use super::{Pid, Sample};
 
-const LISTEN: &str = "0A";
+pub struct TcpSocket {
+    pub inode: u64,
+    pub port: u16,
+    pub other_port: u16,
+    pub state: TcpState,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TcpState {
+    Listening,
+    Established,
+    Other,
+}
 
 /// Parses `/proc/<pid>/stat`, which counts in pages and clock ticks.
 pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<Sample> {
@@ -31,12 +43,28 @@ pub fn has_no_tcp_socket(counts: &str) -> bool {
     counts.lines().any(|line| line.starts_with("TCP") && is_zero(line))
 }
 
-/// The inode and port in a line of `/proc/net/tcp` or `tcp6`, if that socket listens.
+/// Parses a line of `/proc/net/tcp` or `tcp6`.
+pub fn parse_tcp_socket(line: &str) -> Option<TcpSocket> {
+    let fields: Vec<_> = line.split_ascii_whitespace().collect();
+    let [_, address, other_address, state, _, _, _, _, _, inode, ..] = fields[..] else { return None };
+    let port = |address: &str| u16::from_str_radix(address.split_once(':')?.1, 16).ok();
+    let state = match state {
+        "0A" => TcpState::Listening,
+        "01" => TcpState::Established,
+        _ => TcpState::Other,
+    };
+    Some(TcpSocket {
+        inode: inode.parse().ok()?,
+        port: port(address)?,
+        other_port: port(other_address)?,
+        state,
+    })
+}
+
+/// The inode and port in such a line, if that socket listens.
 pub fn parse_listener(line: &str) -> Option<(u64, u16)> {
-    let mut fields = line.split_ascii_whitespace();
-    let (_, port) = fields.nth(1)?.split_once(':')?;
-    fields.nth(1).filter(|state| *state == LISTEN)?;
-    Some((fields.nth(5)?.parse().ok()?, u16::from_str_radix(port, 16).ok()?))
+    let socket = parse_tcp_socket(line)?;
+    (socket.state == TcpState::Listening).then_some((socket.inode, socket.port))
 }
 
 #[cfg(test)]

@@ -143,6 +143,17 @@ impl StandIn {
         self.ask(json!({"do": "listen"})).as_u64().unwrap() as u16
     }
 
+    /// Listens on a Unix socket.
+    pub fn bind(&mut self, path: &Path) {
+        self.ask(json!({"do": "bind", "path": path}));
+    }
+
+    /// Connects to the socket that `server` has opened last. Its `address` is a port or a path.
+    pub fn connect(&mut self, server: &mut Self, address: impl ToString) {
+        self.ask(json!({"do": "connect", "address": address.to_string()}));
+        server.ask(json!({"do": "accept"}));
+    }
+
     /// Gets a controlling terminal of its own, which later children share, and returns the device's path.
     pub fn take_terminal(&mut self) -> String {
         self.ask(json!({"do": "take a terminal"})).as_str().unwrap().to_owned()
