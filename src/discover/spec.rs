@@ -31,6 +31,8 @@ pub struct AgentSpec {
     pub row_marks: &'static [&'static str],
     #[cfg_attr(not(fuzzing), expect(dead_code, reason = "only the fuzzers need them all"))]
     pub formats: &'static [&'static Format],
+    /// The ignored files that it puts in its worktrees, which are nobody's work.
+    pub worktree_marks: &'static [&'static str],
 }
 
 impl AgentSpec {
@@ -46,6 +48,7 @@ impl AgentSpec {
         sandbox: |_, _| None,
         row_marks: &[],
         formats: &[],
+        worktree_marks: &[],
     };
 
     pub fn variable_set(&self) -> VariableSet {

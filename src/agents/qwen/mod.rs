@@ -53,9 +53,9 @@ impl Agent for Qwen {
         history::read(scan, request, since)
     }
 
-    /// Qwen writes its session's id into each worktree that it makes.
     fn has_subagent_in(&self, session: &Session, _: &dyn Transcript, tree: &Path) -> bool {
-        file::read(&tree.join(".qwen-session"), MIB).is_ok_and(|marker| session.has_id(marker.text.trim()))
+        file::read(&tree.join(spec::WORKTREE_MARK), MIB)
+            .is_ok_and(|marker| session.has_id(marker.text.trim()))
     }
 }
 

@@ -10,6 +10,8 @@ use crate::os::context::Context;
 pub const NAME: &str = "qwen";
 const HOME_VARIABLE: &str = "QWEN_HOME";
 const RUNTIME_VARIABLE: &str = "QWEN_RUNTIME_DIR";
+/// Holds the id of the session that made the worktree.
+pub const WORKTREE_MARK: &str = ".qwen-session";
 pub const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
 
 pub static SPEC: AgentSpec = AgentSpec {
@@ -39,6 +41,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         relaunches: true,
         ..Rule::NONE
     },
+    worktree_marks: &[WORKTREE_MARK],
     ..AgentSpec::DEFAULT
 };
 

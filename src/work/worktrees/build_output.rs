@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
+use crate::agents;
 use crate::input::file;
 
 /// Only a tool puts files in these directories.
@@ -32,7 +33,7 @@ const OUTPUT_EXTENSIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const OUTPUT_FILES: &[&str] = &[
-    ".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "next-env.d.ts", "Cargo.lock", "package-lock.json", ".qwen-session",
+    ".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "next-env.d.ts", "Cargo.lock", "package-lock.json",
 ];
 const DATA_EXTENSIONS: &[&str] =
     &["env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks"];
@@ -48,7 +49,8 @@ pub fn is_tool_directory(directory: &Path) -> bool {
 
 /// `ignored` is the file itself, or the directory around it that git ignores.
 pub fn is_output_file(path: &Path, ignored: &Path) -> bool {
-    if has_name(path, OUTPUT_FILES) || has_extension(path, OUTPUT_EXTENSIONS) {
+    let is_agents = agents::specs().iter().any(|spec| has_name(path, spec.worktree_marks));
+    if is_agents || has_name(path, OUTPUT_FILES) || has_extension(path, OUTPUT_EXTENSIONS) {
         return true;
     }
     // Some tools have git ignore their files one by one.
