@@ -1,6 +1,7 @@
 //! What every layer uses: errors, text, time, vocabulary and threads.
 
 pub mod cache;
+pub mod caseless;
 pub mod error;
 pub mod parallel;
 pub mod progress;

@@ -31,15 +31,24 @@ pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
-/// Free text as one trimmed, clamped line with no escape sequences, unsafe characters or secrets.
-/// `None` if nothing is left.
+/// A label, such as an id or a branch, as one trimmed, clamped line with no escape sequences, unsafe characters or
+/// marked secrets. `None` if nothing is left.
 pub fn clean(raw: &str) -> Option<String> {
     clean_within(raw, MAX_CHARS)
 }
 
-/// Like [`clean`], but it is the end that is kept, where a closing question stands.
+pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
+    one_line(raw, limit, secret::mask_label)
+}
+
+/// Like [`clean`], for what somebody said or typed. In that, a word that only looks like a secret is masked too.
+pub fn clean_prose(raw: &str) -> Option<String> {
+    one_line(raw, MAX_CHARS, secret::mask)
+}
+
+/// Like [`clean_prose`], but it is the end that is kept, where a closing question stands.
 pub fn clean_end(raw: &str) -> Option<String> {
-    let whole = clean_within(raw, usize::MAX)?;
+    let whole = one_line(raw, usize::MAX, secret::mask)?;
     let mut starts = whole.char_indices().map(|(start, _)| start).rev();
     match (starts.nth(MAX_CHARS - 2), starts.nth(1)) {
         (Some(start), Some(_)) => Some(format!("…{}", &whole[start..])),
@@ -47,25 +56,27 @@ pub fn clean_end(raw: &str) -> Option<String> {
     }
 }
 
-pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
-    // Masking comes after the escapes are gone, which could split a key, and before the clamp, which could cut one.
-    let visible: Cow<'_, str> =
-        if is_plain(raw) { raw.into() } else { Visible(raw.chars().peekable()).collect() };
-    let cleaned = clamp(&secret::mask(visible.trim()), limit).into_owned();
+fn one_line(raw: &str, limit: usize, mask: fn(&str) -> Cow<'_, str>) -> Option<String> {
+    // Masking comes after the escapes are gone, which could split a key. It comes before the lines are joined, since
+    // a line's end also ends a value, and before the clamp, which could cut one.
+    let visible = visible_lines(raw);
+    let masked = mask(visible.trim());
+    let line = if is_plain(&masked) { masked } else { masked.replace(['\n', '\t'], " ").into() };
+    let cleaned = clamp(&line, limit).into_owned();
     (!cleaned.is_empty()).then_some(cleaned)
 }
 
-/// Like [`clean`], but whole, and with its lines and their indentation.
+/// Like [`clean_prose`], but whole, and with its lines and their indentation.
 pub fn clean_lines(raw: &str) -> String {
-    let visible = |part: &str| Visible(part.chars().peekable()).collect::<String>();
-    let line = |line: &str| {
-        if is_plain(line) {
-            line.to_owned()
-        } else {
-            line.split('\t').map(visible).collect::<Vec<_>>().join("\t")
-        }
-    };
-    secret::mask(&raw.lines().map(line).collect::<Vec<_>>().join("\n")).into_owned()
+    secret::mask(&visible_lines(raw)).into_owned()
+}
+
+/// What a terminal would show of a text, with its lines and tabs. Its secrets are still there.
+pub fn visible_lines(raw: &str) -> Cow<'_, str> {
+    if raw.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return raw.into();
+    }
+    Visible(raw.chars().peekable()).collect()
 }
 
 /// At most `limit` characters, the last being an ellipsis if any were cut.
@@ -142,11 +153,7 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
     runs(a).cmp(runs(b))
 }
 
-pub fn equal_in_any_case(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
-}
-
-/// The characters that a terminal would show, on one line.
+/// The characters that a terminal would show.
 struct Visible<'a>(Peekable<Chars<'a>>);
 
 impl Iterator for Visible<'_> {
@@ -156,7 +163,8 @@ impl Iterator for Visible<'_> {
         loop {
             match self.0.next()? {
                 '\r' if self.0.peek() == Some(&'\n') => {}
-                '\t' | '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => return Some(' '),
+                c @ ('\t' | '\n') => return Some(c),
+                '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => return Some(' '),
                 '\u{1b}' => self.skip_escape(),
                 '\u{9b}' => self.skip_sequence('?'),
                 '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => self.skip_string(),
@@ -182,9 +190,9 @@ impl Visible<'_> {
         self.0.next_if(char::is_ascii_graphic);
     }
 
-    /// Skips a title, link or other payload. Its terminator is dropped as any control is.
+    /// Skips a title, link or other payload, at most to the end of its line. Its terminator is dropped as any control is.
     fn skip_string(&mut self) {
-        while self.0.next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}')).is_some() {}
+        while self.0.next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}' | '\n')).is_some() {}
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
 
+use crate::base::caseless;
 use crate::base::error::Error;
 use crate::base::text;
 use crate::base::time::{self, Moment};
@@ -57,8 +58,16 @@ pub struct Conditions {
 #[command(next_help_heading = "Filters")]
 pub struct Search {
     /// Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = search_text)]
     pub grep: Vec<String>,
+}
+
+fn search_text(typed: &str) -> Result<String, &'static str> {
+    if caseless::fold(typed).is_empty() {
+        Err("expected a text with a visible character")
+    } else {
+        Ok(typed.to_owned())
+    }
 }
 
 impl Conditions {

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use super::filters::Filters;
 use super::{Answer, Run};
+use crate::base::caseless;
 use crate::base::error::{Error, Exit};
 use crate::base::text::escape;
 use crate::collect::Listing;
@@ -77,9 +78,9 @@ fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
     if text.is_empty() || !selector::Index::of(sessions).meant(text).is_empty() {
         return listing.select(text);
     }
-    let part = text.to_lowercase();
+    let part = caseless::fold(text);
     let has_part =
-        |session: &&Session| session.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&part));
+        |session: &&Session| session.name.as_ref().is_some_and(|name| caseless::fold(name).contains(&part));
     match &sessions.iter().filter(has_part).collect::<Vec<_>>()[..] {
         [] => listing.select(text),
         [session] => Ok(session),

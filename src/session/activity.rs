@@ -37,6 +37,18 @@ pub struct Activity {
     pub claimed: Option<Vec<PathBuf>>,
 }
 
+impl Activity {
+    /// The texts that somebody said or typed.
+    pub fn prose(&mut self) -> impl Iterator<Item = &mut String> {
+        let texts = [
+            &mut self.instruction, &mut self.command, &mut self.asking, &mut self.last_reply,
+            &mut self.first_prompt, &mut self.whole_reply,
+        ];
+        let error = self.error.as_mut().map(|error| &mut error.message);
+        texts.into_iter().flatten().chain(error).chain(self.subagents.iter_mut().flatten())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
     pub path: PathBuf,

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::column::{Column, Type, Value};
 use super::selection;
+use crate::base::caseless;
 use crate::base::error::Error;
 use crate::base::{text, time};
 
@@ -90,7 +91,7 @@ impl<T> Condition<T> {
                 text.to_lowercase().contains(&**part)
             }
             (Operator::Equals | Operator::Differs, Value::Text(a), Value::Text(b)) => {
-                text::equal_in_any_case(a, b)
+                caseless::are_equal(a, b)
             }
             (Operator::Equals | Operator::Differs, value, operand) => value == operand,
             (Operator::Contains, ..) | (_, Value::Null, _) => false,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::condition::Condition;
 use super::key::Key;
 use super::{Health, Session, Status};
-use crate::base::text::equal_in_any_case;
+use crate::base::caseless;
 use crate::base::vocabulary::Vocabulary;
 
 #[derive(Clone)]
@@ -79,7 +79,7 @@ impl Filter {
         let is_in_remote_place = session.remote.is_some_and(|remote| remote.is_in_place);
         let in_project = |project: &ProjectFilter| match project {
             ProjectFilter::Name(name) => {
-                session.project.as_ref().is_some_and(|project| equal_in_any_case(project, name))
+                session.project.as_ref().is_some_and(|project| caseless::are_equal(project, name))
             }
             ProjectFilter::Path(root) => {
                 is_in_remote_place || place.is_some_and(|place| place.project_root == *root)
@@ -114,7 +114,7 @@ impl Filter {
     }
 
     pub fn admits(&self, agent: &str) -> bool {
-        any(&self.agents, |wanted| equal_in_any_case(wanted, agent))
+        any(&self.agents, |wanted| caseless::are_equal(wanted, agent))
     }
 }
 

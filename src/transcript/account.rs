@@ -75,7 +75,7 @@ pub fn first_prompt(transcript: &dyn Transcript) -> Result<Option<String>, Fault
     let mut found = None;
     transcript.read(Direction::Forward, Fields::PROMPT, &mut |line| {
         found = line.entries.iter().find_map(|entry| {
-            if let Entry::Prompt(message) = entry { text::clean(&message.text) } else { None }
+            if let Entry::Prompt(message) = entry { text::clean_prose(&message.text) } else { None }
         });
         if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;

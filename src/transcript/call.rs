@@ -181,9 +181,9 @@ impl Call {
     pub fn asking(&self) -> Option<String> {
         match (&self.tool, self.command.as_ref().or(self.subject.as_ref())) {
             (Some(tool), Some(about)) if self.gate != Gate::Question => {
-                text::clean(&format!("{tool}: {about}"))
+                text::clean_prose(&format!("{tool}: {about}"))
             }
-            (_, Some(about)) => text::clean(about),
+            (_, Some(about)) => text::clean_prose(about),
             (tool, None) => tool.clone(),
         }
     }

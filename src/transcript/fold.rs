@@ -141,7 +141,7 @@ impl Fold {
             Entry::Spawned { id, task }
                 if self.wanted.contains(Fields::SUBAGENTS) && self.joined.insert(digest(id)) =>
             {
-                self.summary.subagents.extend(text::clean(task));
+                self.summary.subagents.extend(text::clean_prose(task));
             }
             Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
             Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => self.add_write(path, time),
@@ -150,7 +150,8 @@ impl Fold {
                 self.summary.context_tokens = *tokens
             }
             Entry::Prompt(message) | Entry::Queued(message) if self.answers(Fields::PROMPT) => {
-                self.summary.prompt = text::clean(&message.text);
+                self.summary.prompt = text::clean_prose(&message.text);
+                self.summary.whole_prompt = Some(message.text.as_str().into());
                 self.summary.prompted = message.time.or(time);
             }
             Entry::PromptRepeated(text) if self.wanted.contains(Fields::PROMPT) => {

@@ -34,6 +34,8 @@ pub struct LogSummary {
     /// How far the turn's settings let a call be held for approval, if the log says.
     pub approvals: Option<Gate>,
     pub prompt: Option<String>,
+    /// Not safe to show.
+    pub whole_prompt: Option<Arc<str>>,
     pub prompted: Option<Timestamp>,
     pub reply: Option<String>,
     /// Not safe to show.
@@ -90,6 +92,7 @@ impl LogSummary {
         fill(&mut self.directory, &other.directory);
         fill(&mut self.approvals, &other.approvals);
         fill(&mut self.prompt, &other.prompt);
+        fill(&mut self.whole_prompt, &other.whole_prompt);
         fill(&mut self.reply, &other.reply);
         fill(&mut self.whole_reply, &other.whole_reply);
         fill(&mut self.quota, &other.quota);

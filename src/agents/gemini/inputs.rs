@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::chat;
 use crate::base::cache::Cache;
+use crate::base::text;
 use crate::discover::pairing::{LogCandidate, Opening, SessionFacts};
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json;
@@ -65,7 +66,7 @@ fn read(path: &Path, since: Timestamp) -> Option<Arc<[Input]>> {
     let inputs = json::array(&contents.text).ok()?.into_iter().rev().filter_map(|entry| {
         let entry = entry.object();
         let (process, time) = entry.get("sessionId").text().zip(entry.get("timestamp").time())?;
-        Some(Input { process, time, text: entry.get("message").text()? })
+        Some(Input { process, time, text: text::clean_prose(&entry.get("message").exact()?)? })
     });
     Some(inputs.take_while(|input| input.time >= since).collect())
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
+use super::secrets;
 use crate::base::error::Warning;
 use crate::base::parallel::{self, lock};
 use crate::base::text;
@@ -78,7 +79,9 @@ pub fn all(
             );
         }
         lock(&faults).append(&mut summary.warnings);
+        let prompt = summary.whole_prompt.take();
         add_activity(report, activity, summary, scan, request, &resolver);
+        secrets::mask_activity(report, prompt);
     });
     let mut faults = lock(&faults);
     faults.sort_by(|a, b| a.path.cmp(&b.path));
@@ -119,7 +122,7 @@ fn add_whole(
             .filter(|call| call.kind == ToolKind::Subagent && summary.subagents.is_empty());
         activity.subagents = Some(
             called
-                .filter_map(|call| text::clean(call.subject.as_ref()?))
+                .filter_map(|call| text::clean_prose(call.subject.as_ref()?))
                 .chain(summary.subagents.clone())
                 .take(MAX_LIST)
                 .collect(),
@@ -172,7 +175,7 @@ fn add_activity(
         .max_by(|a, b| a.0.total_cmp(&b.0));
     let mut activity = Activity {
         tool: call.and_then(|call| call.tool.clone()),
-        command: call.and_then(|call| text::clean(call.command.as_ref()?)),
+        command: call.and_then(|call| text::clean_prose(call.command.as_ref()?)),
         asking: call.filter(|_| session.status == Status::Waiting).and_then(|call| call.asking()),
         // The record may show a new turn before the log does.
         error: (summary.error.filter(|_| !is_at_work || summary.status == Status::Busy))

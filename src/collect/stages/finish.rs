@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::base::text;
 use crate::collect::place::PathResolver;
 use crate::discover::{Request, Scan, SessionReport};
 use crate::session::{Hosting, Lookups, Seconds, Session, Status};
@@ -15,9 +16,11 @@ pub fn all(scan: &Scan, request: &Request, resolver: &mut PathResolver, reports:
 }
 
 fn settle(report: &mut SessionReport, now: Timestamp) {
-    if report.name.is_none() {
-        report.name = report.best_name();
-    }
+    report.name = match &report.name {
+        // Some agents make a session's name from its first prompt.
+        Some(name) => text::clean_prose(name),
+        None => report.best_name(),
+    };
     let session = &mut report.session;
     if !session.is_running() {
         session.status = Status::Unknown;

@@ -6,6 +6,7 @@ use super::Fit::{self, Prose, Whole};
 use super::Group::{Activity, Long};
 use super::cell::Cell;
 use super::{Column, Type, Value};
+use crate::base::secret;
 use crate::input::json::Object;
 use crate::session::needs::{Fields, Lookups};
 use crate::session::{Freshness, Health, ProcessState, Session, SocketState, Status};
@@ -159,6 +160,11 @@ impl Session {
         let mut session = Self::default();
         for column in SESSION_COLUMNS {
             (column.set)(&mut session, row.get(column.heading.name));
+        }
+        // An older squadrant may have masked less.
+        let said = session.activity.iter_mut().flat_map(|activity| Arc::make_mut(activity).prose());
+        for text in said.chain(&mut session.name).chain(&mut session.excerpt) {
+            *text = secret::mask(text).into_owned();
         }
         session
     }

@@ -1,0 +1,96 @@
+//! Words that look like a secret, and stand a few words from a telling name, however the two are set out.
+
+use std::ops::Range;
+
+use super::name::{self, Kind, Name};
+use super::random::{self, looks_random};
+use super::value::{has_ordinary_shape, is_passphrase, is_value, looks_like_password};
+use super::word::{self, has_mixed_run, is_among, is_hex, is_in_word, is_uuid};
+
+/// How many words may stand between a name and a value that follows it, or one that comes before it.
+const AFTER: usize = 7;
+const BEFORE: usize = 3;
+/// A word after one of these is what that says, whatever else is near.
+const LABELS: &[&str] =
+    &["commit", "sha", "sha256", "id", "session", "branch", "user", "username", "host", "model", "in"];
+
+pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let words: Vec<_> = places(text).collect();
+    // For each word, the kinds of the names that it is near.
+    let mut kinds = vec![Vec::new(); words.len()];
+    for name in names {
+        let earlier = words.partition_point(|word| word.end <= name.place.start);
+        let later = words.partition_point(|word| word.start < name.place.end);
+        let near =
+            (earlier.saturating_sub(BEFORE + 1)..earlier).chain(later..words.len().min(later + AFTER + 1));
+        for index in near {
+            if !kinds[index].contains(&name.kind) {
+                kinds[index].push(name.kind);
+            }
+        }
+    }
+    let mut secrets = Vec::new();
+    for (index, place) in words.iter().enumerate() {
+        let is_labelled = || index > 0 && is_among(LABELS, &text[words[index - 1].clone()]);
+        // A shell's prompt has `user@host:~`.
+        let is_prompt = || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
+        if kinds[index].iter().any(|kind| fits(&text[place.clone()], *kind)) && !is_labelled() && !is_prompt()
+        {
+            secrets.push(place.clone());
+        }
+    }
+    secrets
+}
+
+/// Whether a text has a word that could be a secret, if a name for it stood somewhere else.
+pub fn has_candidate(text: &str) -> bool {
+    let mut words = places(text).flat_map(|place| text[place].split('/'));
+    words.any(|word| fits(word, Kind::Password) || is_passphrase(word))
+}
+
+fn fits(word: &str, kind: Kind) -> bool {
+    // A short run of hex is a commit, a colour or an address.
+    if word.len() < 6
+        || is_hex(word) && word.len() < 16
+        || !is_value(word)
+        || random::has_harmless_prefix(word)
+    {
+        return false;
+    }
+    if is_uuid(word) || is_hex(word) && word.len() == 40 {
+        return matches!(kind, Kind::Token | Kind::NamedKey | Kind::Password);
+    }
+    if is_passphrase(word) {
+        return kind == Kind::Password && word.split('-').count() >= 4 && name::kind_of(word).is_none();
+    }
+    if !looks_like_password(word) || has_ordinary_shape(word) {
+        return false;
+    }
+    match kind {
+        Kind::Password => true,
+        Kind::Login => word.len() >= 7,
+        Kind::Token => looks_random(word) || has_mixed_run(word, 12),
+        Kind::NamedKey | Kind::Key => looks_random(word) || has_mixed_run(word, 20),
+    }
+}
+
+/// The runs of the characters that a password may have, without the punctuation of a sentence.
+fn places(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_in_run = |byte: u8| is_in_word(byte) || b"!@#$%^&*?+~./".contains(&byte);
+    let mut position = 0;
+    std::iter::from_fn(move || {
+        let word = word::next_word(text, position)?;
+        let start = word::run_start(text, position..word.start, is_in_run);
+        position = word::run_end(text, word.end, is_in_run);
+        let mut run = &text[start..position];
+        // In a URL's query, the next field begins.
+        if text[position..].starts_with('=') {
+            run = run.rsplit_once(['&', '?']).map_or(run, |(value, _)| value);
+        }
+        let start = start + run.len() - run.trim_start_matches('*').len();
+        Some(start..start + run.trim_start_matches('*').trim_end_matches(['.', '?', '*']).len())
+    })
+}
