@@ -159,6 +159,12 @@ pub fn secret(bytes: &[u8]) {
     assert!(raw.contains(BODY) || !secret::mask(&format!("{raw} ghp_{BODY}")).contains(BODY));
 }
 
+/// The search's prefilter, which reads any bytes as lines of JSON.
+pub fn prefilter(bytes: &[u8]) {
+    let passes = crate::transcript::prefilter::lets_through(bytes, "ab");
+    assert!(passes || memchr::memmem::find(bytes, b"ab").is_none());
+}
+
 /// What git prints, and its index.
 pub fn git(bytes: &[u8]) {
     git_status::entries(bytes);

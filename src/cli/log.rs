@@ -1,6 +1,7 @@
 //! `log`.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,13 +16,13 @@ use super::tally::Tally;
 use crate::base::error::{Error, Exit};
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several};
-use crate::collect::log::{self, Choice, LOG_COLUMNS, LogRow, Printed};
+use crate::collect::log::{self, Choice, LOG_COLUMNS, LogRow, Printed, Source};
 use crate::collect::remote::rows;
 use crate::collect::{Collector, Listing};
 use crate::os;
 use crate::output::conversation::Narrator;
 use crate::output::{Format, Style};
-use crate::session::column::{self, Group};
+use crate::session::column::{self, Column, Group};
 use crate::session::{Hosts, LOCAL, Query, Scope, Session};
 use crate::transcript::Transcript;
 use crate::transcript::conversation::Kind;
@@ -69,12 +70,9 @@ impl Args {
     }
 }
 
-/// The sessions of this machine that are read, by their agent and id.
-type Sources = HashMap<(String, Option<String>), (Arc<Session>, Arc<dyn Transcript>)>;
-
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, mut selection) =
-        (args.output.style(run)?, args.output.select(LOG_COLUMNS, Group::Standard, &args.sorting)?);
+    let style = args.output.style(run)?;
+    let mut selection = args.output.select(LOG_COLUMNS, Group::Standard, &args.sorting)?;
     let is_for_people = style.format == Format::Table
         && selection.added.as_ref().is_some_and(Vec::is_empty)
         && !args.output.long;
@@ -82,50 +80,133 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     LOG_COLUMNS.last().filter(|_| hosts.is_some()).into_iter().for_each(|host| selection.add(host));
     let usual = (args.selector.is_empty() && args.search.grep.is_empty()).then_some(DAY);
     let age = args.since.map(|since| filters::age(&since, run.context, "since")).transpose()?.or(usual);
-    let mut choice = Choice {
+    let choice = Choice {
         since: age.map(|age| time::before(now, age)),
         limit: args.limit.unwrap_or(usize::MAX),
         kinds: flatten(&args.kind),
         grep: Grep::new(&args.search.grep),
         conditions: args.filters.conditions.on(LOG_COLUMNS, run.context)?,
+        is_following: false,
     };
     let query = Query { columns: vec![column::NAME], ..args.filters.query_for_other_rows(run.context)? };
-    let mut reader = Reader { args, hosts, query, sources: Sources::new(), missing: None };
+    let mut reader = Reader { args, hosts, query, sources: HashMap::new(), missing: None };
     reader.find(age.unwrap_or(EVER), run)?;
-    let mut rows = reader.read(&choice, run)?;
 
-    let mut narrator = Narrator::new(run.context.time_zone(), now, args.selector.len() != 1);
-    let mut answer = |rows: Vec<LogRow>, style: Style| match is_for_people {
-        true => Answer::text(narrator.tell(&rows, &style)),
-        false => Answer::rows(rows, selection.columns.clone(), style),
+    let narrator =
+        is_for_people.then(|| Narrator::new(run.context.time_zone(), now, args.selector.len() != 1));
+    let mut printer = Printer { narrator, columns: selection.columns, style, count: 0 };
+    if args.follow {
+        return follow(&mut reader, choice, &mut printer, run);
+    }
+    if args.tally.is_quiet() && reader.hosts.is_none() {
+        let count = usize::from(has_a_row(&reader, choice, run));
+        return Ok(args.tally.answer(count).unwrap_or_else(|| Answer::text(String::new())));
+    }
+    let is_in_order = args.limit.is_none() && selection.order.0.is_empty() && reader.hosts.is_none();
+    let mut rows = if is_in_order && !args.tally.is_asked() && run.can_stream && printer.can_stream() {
+        stream(&reader, &choice, &mut printer, run)?
+    } else {
+        reader.read(&choice, run)?
     };
-    if !args.follow {
-        if is_for_people && rows.is_empty() && !args.tally.is_asked() {
-            (run.tell)(if age.is_some() {
-                "nothing that fits was said in that time; --since looks further back"
-            } else {
-                "nothing that fits was said"
-            });
-        }
-        selection.order.sort(&mut rows);
-        return Ok(args.tally.answer(rows.len()).unwrap_or_else(|| answer(rows, style)));
+    if is_for_people && rows.is_empty() && printer.count == 0 && !args.tally.is_asked() {
+        (run.tell)(if age.is_some() {
+            "nothing that fits was said in that time; --since looks further back"
+        } else {
+            "nothing that fits was said"
+        });
+    }
+    selection.order.sort(&mut rows);
+    Ok(args.tally.answer(rows.len()).unwrap_or_else(|| printer.answer(rows)))
+}
+
+/// Lays out rows, in one piece or in several.
+struct Printer {
+    /// `None` unless the rows are for people.
+    narrator: Option<Narrator>,
+    columns: Vec<&'static Column<LogRow>>,
+    style: Style,
+    /// How many rows it has been given.
+    count: usize,
+}
+
+impl Printer {
+    /// An array and a table can't be printed in pieces.
+    fn can_stream(&self) -> bool {
+        self.narrator.is_some()
+            || self.style.template.is_some()
+            || !matches!(self.style.format, Format::Json | Format::Table)
     }
 
+    fn answer(&mut self, rows: Vec<LogRow>) -> Answer {
+        self.count += rows.len();
+        let answer = match &mut self.narrator {
+            Some(narrator) => Answer::text(narrator.tell(&rows, &self.style)),
+            None => Answer::rows(rows, self.columns.clone(), self.style.clone()),
+        };
+        self.style.header = false;
+        answer
+    }
+}
+
+fn has_a_row(reader: &Reader<'_>, choice: Choice, run: &mut Run<'_>) -> bool {
+    const AT_ONCE: usize = 8;
+    let choice = Choice { limit: choice.limit.min(1), ..choice };
+    reader.sources().chunks(AT_ONCE).any(|sources| {
+        let (mut rows, warnings) = log::read(sources, &choice);
+        run.warn(&warnings);
+        choice.merge(&mut rows);
+        !rows.is_empty()
+    })
+}
+
+/// Prints each row once no unread session can come before it, and returns those that are left.
+fn stream(
+    reader: &Reader<'_>,
+    choice: &Choice,
+    printer: &mut Printer,
+    run: &mut Run<'_>,
+) -> Result<Vec<LogRow>, Error> {
+    let mut pending = Vec::new();
+    for batch in log::batches(&reader.sources()) {
+        if os::is_reader_gone() {
+            break;
+        }
+        let (rows, warnings) = log::read(&batch.sources, choice);
+        run.warn(&warnings);
+        pending.extend(rows);
+        choice.merge(&mut pending);
+        let ready = pending.partition_point(|row| row.said.time < batch.complete_before);
+        run.print(&printer.answer(pending.drain(..ready).collect()))?;
+    }
+    Ok(pending)
+}
+
+fn follow(
+    reader: &mut Reader<'_>,
+    mut choice: Choice,
+    printer: &mut Printer,
+    run: &mut Run<'_>,
+) -> Result<Answer, Error> {
+    let started = (run.context.clock)();
+    let mut rows = reader.read(&choice, run)?;
     os::succeed_on_interrupt();
-    let mut style =
-        Style { format: if style.format == Format::Json { Format::Jsonl } else { style.format }, ..style };
-    let (mut collector, first) = (Collector::following(run.context), choice.since);
-    let (mut printed, mut looked) = (None, now);
+    if printer.style.format == Format::Json {
+        printer.style.format = Format::Jsonl;
+    }
+    let first = choice.since;
+    choice = Choice { limit: usize::MAX, is_following: true, ..choice };
+    let mut collector = Collector::following(run.context);
+    let mut printed = None;
+    let mut looked = started;
     loop {
         // The rows of the last minutes are read again and again. Those from before the start count as printed.
-        (choice.since, choice.limit) = (first.max(Some(time::before(looked, LATENESS))), usize::MAX);
+        choice.since = first.max(Some(time::before(looked, LATENESS)));
         looked = (run.context.clock)();
         let recent = reader.read(&choice, run)?;
-        let earlier = recent.iter().filter(|row| row.said.time < Some(now));
+        let earlier = recent.iter().filter(|row| row.said.time < Some(started));
         let known = printed.get_or_insert_with(|| Printed::of(earlier.chain(&rows)));
         rows.extend(known.keep_new(recent, choice.since));
-        run.print(&answer(std::mem::take(&mut rows), style.clone()))?;
-        (style.header, style.excel) = (false, None);
+        run.print(&printer.answer(std::mem::take(&mut rows)))?;
         collector.pause(Duration::MAX);
         if os::is_reader_gone() {
             return Ok(Answer::text(String::new()));
@@ -134,7 +215,9 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         if reader.hosts.is_some() {
             std::thread::sleep(Duration::from_secs(2));
         }
-        if args.selector.is_empty() {
+        if reader.args.selector.is_empty() {
+            // An ended session has been read for the last time. If it is resumed, a listing has it again.
+            reader.sources.retain(|_, source| source.session.is_running());
             reader.add(listing);
         }
     }
@@ -144,7 +227,8 @@ struct Reader<'a> {
     args: &'a Args,
     hosts: Option<Hosts>,
     query: Query,
-    sources: Sources,
+    /// The sessions of this machine that are read, by their agent and id.
+    sources: HashMap<(String, Option<String>), Source>,
     /// Why a selector fits nothing here, where another host may have its session.
     missing: Option<Error>,
 }
@@ -186,13 +270,20 @@ impl Reader<'_> {
 
     fn insert(&mut self, session: Session, transcript: Arc<dyn Transcript>) {
         let session = Session { host: self.hosts.as_ref().map(|_| LOCAL.to_owned()), ..session };
-        self.sources.insert((session.agent.to_string(), session.id.clone()), (Arc::new(session), transcript));
+        match self.sources.entry((session.agent.to_string(), session.id.clone())) {
+            Entry::Occupied(known) => known.into_mut().update(session, transcript),
+            Entry::Vacant(slot) => _ = slot.insert(Source::new(session, transcript)),
+        }
+    }
+
+    fn sources(&self) -> Vec<&Source> {
+        let mut sources: Vec<_> = self.sources.values().collect();
+        sources.sort_by_key(|source| source.session.key);
+        sources
     }
 
     fn read(&mut self, choice: &Choice, run: &mut Run<'_>) -> Result<Vec<LogRow>, Error> {
-        let mut sources: Vec<_> = self.sources.values().cloned().collect();
-        sources.sort_by_key(|(session, _)| session.key);
-        let (mut rows, warnings) = log::read(&sources, choice);
+        let (mut rows, warnings) = log::read(&self.sources(), choice);
         run.warn(&warnings);
         if let Some(hosts) = &self.hosts {
             let answers = rows::ask(
@@ -208,7 +299,9 @@ impl Reader<'_> {
                 answers.failures.into_iter().partition(|(_, code)| *code == Some(1));
             run.warn(answers.warnings.iter().chain(failed.iter().map(|(warning, _)| warning)));
             run.lacks_a_host |= !failed.is_empty();
-            if sources.is_empty() && lacking.len() == hosts.others().count() && !self.args.selector.is_empty()
+            if self.sources.is_empty()
+                && lacking.len() == hosts.others().count()
+                && !self.args.selector.is_empty()
             {
                 return Err(self
                     .missing

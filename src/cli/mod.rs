@@ -63,6 +63,7 @@ pub fn main() -> ExitCode {
         default_format: Format::Table,
         tell: &mut tell,
         out: &mut out,
+        can_stream: true,
         lacks_a_host: false,
     };
 

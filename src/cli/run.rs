@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use crate::base::caseless;
 use crate::base::error::{self, Error, Exit, Warning};
 use crate::base::text;
 use crate::collect::{self, Collector, Listing};
@@ -21,6 +22,8 @@ pub struct Run<'a> {
     /// Takes each warning and remark.
     pub tell: &'a mut dyn FnMut(&str),
     pub out: &'a mut dyn Write,
+    /// Whether `out` reaches the user, so that a part of the answer may be printed early.
+    pub can_stream: bool,
     /// Whether the answer rests on a listing in which a host failed.
     pub lacks_a_host: bool,
 }
@@ -44,7 +47,7 @@ impl Run<'_> {
     /// Only a listing shows whether `--agent` has a typo, since Wolfpack's sessions can be of any kind.
     pub fn check_agents(&mut self, query: &Query, listing: &Listing) -> Result<(), Error> {
         for name in &query.filter.agents {
-            let is_it = |known: &str| text::equal_in_any_case(known, name);
+            let is_it = |known: &str| caseless::are_equal(known, name);
             let valid = collect::agent_names();
             if !valid.iter().any(|known| is_it(known))
                 && !listing.everyone().any(|session| is_it(&session.agent))

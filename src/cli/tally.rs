@@ -19,6 +19,10 @@ impl Tally {
         self.count || self.quiet
     }
 
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
     /// The answer for this many rows, if one of the flags is set.
     pub fn answer(&self, rows: usize) -> Option<Answer> {
         if self.quiet {

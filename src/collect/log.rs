@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -10,13 +10,15 @@ use crate::base::error::Warning;
 use crate::base::progress::Progress;
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{parallel, text};
+use crate::input::Fault;
 use crate::input::json::Object;
-use crate::session::Session;
 use crate::session::column::{Column, Fit, Group, Type, Value};
 use crate::session::condition::Condition;
-use crate::transcript::Transcript;
-use crate::transcript::conversation::{self, Kind, Said};
+use crate::session::{Fields, Session};
+use crate::transcript::conversation::{Kind, Said};
 use crate::transcript::grep::Grep;
+use crate::transcript::masked::Masker;
+use crate::transcript::{Direction, Entry, Transcript};
 
 /// A log's times are not quite in order, so the reading goes on until this many rows in a row are too old.
 const OVERRUN: usize = 8;
@@ -49,6 +51,84 @@ pub struct Choice {
     pub kinds: Vec<Kind>,
     pub grep: Grep,
     pub conditions: Vec<Condition<LogRow>>,
+    /// The logs have been read before, and only their last minutes are wanted.
+    pub is_following: bool,
+}
+
+/// A session whose log is read.
+pub struct Source {
+    pub session: Arc<Session>,
+    transcript: Arc<dyn Transcript>,
+    masker: Mutex<Masker>,
+}
+
+impl Source {
+    pub fn new(session: Session, transcript: Arc<dyn Transcript>) -> Self {
+        Self { session: Arc::new(session), transcript, masker: Mutex::default() }
+    }
+
+    /// The same session as a later listing has it.
+    pub fn update(&mut self, session: Session, transcript: Arc<dyn Transcript>) {
+        self.session = Arc::new(session);
+        self.transcript = transcript;
+    }
+
+    /// The time of its first rows. A fork or a resumed session has rows from before its start.
+    fn beginning(&self) -> Option<Timestamp> {
+        let mut times = Vec::new();
+        let read = self.transcript.read(Direction::Forward, Fields::TURN | Fields::PROMPT, &mut |line| {
+            times.extend(line.time);
+            for entry in &line.entries {
+                if let Entry::Prompt(message) = entry {
+                    times.extend(message.time);
+                    return ControlFlow::Break(());
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        // A log that can't be read comes first, and gives its warning there.
+        read.ok().and(times.into_iter().min())
+    }
+
+    /// Its chosen rows, oldest first, as far as they can be read.
+    fn rows(&self, choice: &Choice) -> (Vec<LogRow>, Result<(), Fault>) {
+        let transcript = self.transcript.as_ref();
+        // A follower reads only the end, which takes less than a search of the whole.
+        if !choice.is_following && !choice.grep.may_be_in(transcript) {
+            return (Vec::new(), Ok(()));
+        }
+        let mut masker = parallel::lock(&self.masker);
+        let mut rows = Vec::new();
+        let mut old_rows = 0;
+        let read = masker.read(transcript, &mut |masker, said| {
+            old_rows = if said.time.or(self.session.updated_at) < choice.since { old_rows + 1 } else { 0 };
+            let is_of_kind = choice.kinds.is_empty() || choice.kinds.contains(&said.kind);
+            if old_rows == 0 && is_of_kind && choice.grep.may_match(&said.text) {
+                let said = Said { text: masker.mask(&said.text), ..said };
+                let row = LogRow { session: Arc::clone(&self.session), said };
+                if choice.accepts(&row) {
+                    rows.push(row);
+                }
+            }
+            if old_rows < OVERRUN && rows.len() < choice.limit {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        let masked = masker.finish(transcript, rows.iter_mut().map(|row| &mut row.said.text).collect());
+        // A row may have matched only by a secret that is masked now.
+        rows.retain(|row| choice.accepts(row));
+
+        // Within a session the log's order holds, whatever its clock did.
+        let mut latest = None;
+        rows.reverse();
+        for row in &mut rows {
+            latest = latest.max(row.said.time);
+            row.said.time = row.said.time.and(latest);
+        }
+        (rows, read.and(masked))
+    }
 }
 
 impl Choice {
@@ -58,53 +138,48 @@ impl Choice {
 
     /// Puts the rows of several sessions in order, and keeps the last.
     pub fn merge(&self, rows: &mut Vec<LogRow>) {
-        rows.sort_by_key(|row| row.said.time);
+        rows.sort_by_key(|row| (row.said.time, row.session.key));
         rows.drain(..rows.len().saturating_sub(self.limit));
     }
 }
 
-pub fn read(
-    sessions: &[(Arc<Session>, Arc<dyn Transcript>)],
-    choice: &Choice,
-) -> (Vec<LogRow>, Vec<Warning>) {
-    let progress = Progress::of(sessions.len());
-    let read = parallel::filter_map(sessions, 1, |(session, transcript)| {
-        let (mut rows, mut old_rows) = (Vec::new(), 0);
-        let mut take = |said: Said| {
-            old_rows = if said.time.or(session.updated_at) < choice.since { old_rows + 1 } else { 0 };
-            if old_rows == 0
-                && (choice.kinds.is_empty() || choice.kinds.contains(&said.kind))
-                && choice.grep.matches(&said.text)
-            {
-                let row = LogRow {
-                    session: Arc::clone(session),
-                    said: Said { text: text::clean_lines(&said.text), ..said },
-                };
-                rows.extend(choice.accepts(&row).then_some(row));
-            }
-            if old_rows < OVERRUN && rows.len() < choice.limit {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        };
-        let outcome = if choice.grep.may_be_in(transcript.as_ref()) {
-            conversation::read(transcript.as_ref(), &mut take)
-        } else {
-            Ok(())
-        };
+/// The chosen rows of each session in turn.
+pub fn read(sources: &[&Source], choice: &Choice) -> (Vec<LogRow>, Vec<Warning>) {
+    let progress = Progress::of(sources.len());
+    let read = parallel::filter_map(sources, 1, |source| {
+        let (rows, outcome) = source.rows(choice);
         progress.step();
-        // Within a session the log's order holds, whatever its clock did.
-        let mut latest = None;
-        rows.reverse();
-        for row in &mut rows {
-            latest = latest.max(row.said.time);
-            row.said.time = row.said.time.and(latest);
-        }
-        Some((rows, outcome.err().and_then(|fault| fault.warning(transcript.path()))))
+        Some((rows, outcome.err().and_then(|fault| fault.warning(source.transcript.path()))))
     });
     let (rows, warnings): (Vec<_>, Vec<_>) = read.into_iter().unzip();
     (rows.into_iter().flatten().collect(), warnings.into_iter().flatten().collect())
+}
+
+/// Some sessions that are read together.
+pub struct Batch<'a> {
+    pub sources: Vec<&'a Source>,
+    /// No later batch has a row from before this time. `None` if that is not known.
+    pub complete_before: Option<Timestamp>,
+}
+
+/// The sessions by their beginning, so that the first rows can be printed before the other logs are read.
+/// The batches grow, since a reader that has not left early mostly wants all.
+pub fn batches<'a>(sources: &[&'a Source]) -> Vec<Batch<'a>> {
+    const FIRST_SIZE: usize = 2;
+    if sources.len() <= FIRST_SIZE {
+        return vec![Batch { sources: sources.to_vec(), complete_before: Some(Timestamp::MAX) }];
+    }
+    let mut dated = parallel::filter_map(sources, 4, |source| Some((source.beginning(), *source)));
+    dated.sort_by_key(|(beginning, _)| *beginning);
+    let mut batches = Vec::new();
+    let mut size = FIRST_SIZE;
+    while !dated.is_empty() {
+        let sources = dated.drain(..size.min(dated.len())).map(|(_, source)| source).collect();
+        let complete_before = dated.first().map_or(Some(Timestamp::MAX), |(beginning, _)| *beginning);
+        batches.push(Batch { sources, complete_before });
+        size *= 2;
+    }
+    batches
 }
 
 /// A row of another host's, which may be anybody's.

@@ -9,6 +9,8 @@ use crate::base::text;
 use crate::input::json::Object;
 use crate::input::json::{self, Json};
 
+pub const UNEXPLAINED_FAILURE: &str = "the request failed";
+
 /// What one line of a log says.
 #[derive(Default)]
 pub struct Line {
@@ -209,7 +211,7 @@ impl Mark {
 
     /// A failure, with its HTTP status in front unless the message has it.
     pub fn failed(message: Option<String>, status: Option<i64>) -> Self {
-        let message = message.unwrap_or_else(|| "the request failed".to_owned());
+        let message = message.unwrap_or_else(|| UNEXPLAINED_FAILURE.to_owned());
         match status.map(|status| status.to_string()).filter(|status| !message.contains(status)) {
             Some(status) => Self::Failed(text::clean(&format!("{status} {message}")).unwrap_or(status)),
             None => Self::Failed(message),

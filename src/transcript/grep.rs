@@ -1,49 +1,56 @@
-//! Looks for texts in a conversation, in any letter case.
+//! Looks for texts in a conversation, in any letter case and Unicode form.
 
-use std::io::Read;
 use std::ops::ControlFlow;
-use std::path::Path;
 
-use memchr::memmem::Finder;
+use unicode_segmentation::UnicodeSegmentation;
 
-use super::conversation;
+use super::entry::UNEXPLAINED_FAILURE;
 use super::handle::Transcript;
+use super::masked::Masker;
+use super::prefilter;
+use crate::base::caseless::{self, fold};
+use crate::base::secret::MASK;
 use crate::base::text;
-use crate::input::{Fault, file};
+use crate::input::Fault;
 
-const CHUNK: usize = 64 << 10;
-/// The bit that makes a letter lower case. Setting it in every byte, a block at a time, is many times faster than
-/// testing each, and can only let more files through to the real search.
-const LOWER: u8 = 0x20;
-const BLOCK: usize = 16;
 /// How many characters an excerpt has before the match.
 const LEAD: usize = 40;
 
 /// Texts that must all occur.
 #[derive(Clone, Default)]
 pub struct Grep {
-    /// In lower case.
+    /// Folded.
     texts: Vec<String>,
 }
 
 impl Grep {
     pub fn new(texts: &[String]) -> Self {
-        Self { texts: texts.iter().map(|text| text.to_lowercase()).collect() }
+        Self { texts: texts.iter().map(|text| fold(text)).collect() }
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        let lower = if self.texts.is_empty() { String::new() } else { text.to_lowercase() };
-        self.texts.iter().all(|wanted| lower.contains(wanted))
+        self.texts.is_empty() || {
+            let folded = fold(text);
+            self.texts.iter().all(|wanted| folded.contains(wanted))
+        }
+    }
+
+    pub fn matches_any(&self, text: &str) -> bool {
+        let folded = fold(text);
+        self.texts.iter().any(|wanted| folded.contains(wanted))
+    }
+
+    /// Whether a text may match once it is masked. This spares masking the others.
+    pub fn may_match(&self, raw: &str) -> bool {
+        self.texts.is_empty() || {
+            let folded = fold(raw);
+            self.texts.iter().all(|wanted| has_unmasked_parts(&folded, wanted))
+        }
     }
 
     /// False if the bytes of the transcript's files show that one of the texts is not in it.
     pub fn may_be_in(&self, transcript: &dyn Transcript) -> bool {
         self.texts.is_empty() || may_have(transcript, &self.texts)
-    }
-
-    pub fn matches_any(&self, text: &str) -> bool {
-        let lower = text.to_lowercase();
-        self.texts.iter().any(|wanted| lower.contains(wanted))
     }
 
     /// An excerpt around the first text, if each is in the title or in something that was said.
@@ -52,63 +59,77 @@ impl Grep {
         title: Option<&str>,
         transcript: Option<&dyn Transcript>,
     ) -> Result<Option<String>, Fault> {
-        let (mut missing, mut found) = (self.texts.clone(), None);
-        let mut look = |missing: &mut Vec<String>, raw: &str| {
-            // A secret is no match, or a search would give it away.
-            let has_one = |lower: String| missing.iter().any(|wanted| lower.contains(wanted));
-            if let Some(safe) = has_one(raw.to_lowercase()).then(|| text::clean_lines(raw)) {
-                let lower = safe.to_lowercase();
-                missing.retain(|wanted| !lower.contains(wanted));
-                found = found
-                    .take()
-                    .or_else(|| excerpt(&safe, lower[..lower.find(&self.texts[0])?].chars().count()));
-            }
-        };
-        look(&mut missing, title.unwrap_or_default());
-        if let Some(transcript) =
-            transcript.filter(|transcript| !missing.is_empty() && may_have(*transcript, &missing))
+        let mut found = Vec::from_iter(title.map(String::from));
+        let mut missing = self.texts.clone();
+        strike(&mut missing, title.unwrap_or_default());
+        if let Some(transcript) = transcript
+            && !missing.is_empty()
+            && may_have(transcript, &missing)
         {
-            conversation::read(transcript, &mut |said| {
-                look(&mut missing, &said.text);
-                if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })?;
+            found.extend(rows_with(transcript, missing)?);
         }
-        Ok(found.filter(|_| missing.is_empty()))
+        // A secret is no match, or a search would give it away.
+        let mut missing = self.texts.clone();
+        for text in &found {
+            strike(&mut missing, text);
+        }
+        Ok(if missing.is_empty() {
+            found.iter().find_map(|text| excerpt(text, &self.texts[0]))
+        } else {
+            None
+        })
     }
 }
 
-fn excerpt(text: &str, position: usize) -> Option<String> {
-    let start = position.saturating_sub(LEAD);
-    let part: String = text.chars().skip(start).take(6 * LEAD).collect();
-    text::clean_within(&format!("{}{part}", if start > 0 { "…" } else { "" }), 4 * LEAD)
+/// For each of the texts, the newest row that has it, masked.
+fn rows_with(transcript: &dyn Transcript, mut missing: Vec<String>) -> Result<Vec<String>, Fault> {
+    let mut masker = Masker::default();
+    let mut rows = Vec::new();
+    masker.read(transcript, &mut |masker, said| {
+        let folded = fold(&said.text);
+        if missing.iter().any(|wanted| has_unmasked_parts(&folded, wanted)) {
+            let masked = masker.mask(&said.text);
+            if strike(&mut missing, &masked) {
+                rows.push(masked);
+            }
+        }
+        if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    masker.finish(transcript, rows.iter_mut().collect())?;
+    Ok(rows)
+}
+
+/// Removes the texts that occur in `text`, and says whether there were any.
+fn strike(missing: &mut Vec<String>, text: &str) -> bool {
+    let folded = fold(text);
+    missing.extract_if(.., |wanted| folded.contains(&*wanted)).count() > 0
+}
+
+/// A text that was copied from `log` may have a mask in it.
+fn has_unmasked_parts(folded: &str, wanted: &str) -> bool {
+    wanted.split(MASK).all(|part| folded.contains(part))
 }
 
 fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
-    // An agent may escape any other character.
-    let is_never_escaped = |c: char| c.is_ascii_alphanumeric() || " -_.,:".contains(c);
-    let runs =
-        texts.iter().filter_map(|text| text.split(|c| !is_never_escaped(c)).max_by_key(|run| run.len()));
-    let finder = |run: &str| Finder::new(&Vec::from_iter(run.bytes().map(|byte| byte | LOWER))).into_owned();
-    let mut missing: Vec<_> = runs.filter(|run| !run.is_empty()).map(finder).collect();
     let Some(files) = transcript.plain_files() else { return true };
+    // No log has these words of ours.
+    let is_ours = |text: &String| text.contains(' ') && UNEXPLAINED_FAILURE.contains(text.as_str());
+    let logged: Vec<_> = texts.iter().filter(|text| !is_ours(text)).collect();
     // A file that can't be read is left for the real reading to report.
-    files.iter().any(|path| strike_found(path, &mut missing).is_err() || missing.is_empty())
+    prefilter::may_have(&files, &logged).unwrap_or(true)
 }
 
-fn strike_found(path: &Path, missing: &mut Vec<Finder<'_>>) -> Result<(), Fault> {
-    let overlap = missing.iter().map(|finder| finder.needle().len()).max().unwrap_or(0);
-    let (mut file, mut buffer, mut kept) =
-        (file::open(path)?.0, vec![0; (CHUNK + overlap).next_multiple_of(BLOCK)], 0);
-    while !missing.is_empty()
-        && let count @ 1.. = file.read(&mut buffer[kept..])?
-    {
-        let end = kept + count;
-        for block in buffer[..end.next_multiple_of(BLOCK)].as_chunks_mut::<BLOCK>().0 {
-            *block = (u128::from_ne_bytes(*block) | u128::from_ne_bytes([LOWER; BLOCK])).to_ne_bytes();
-        }
-        missing.retain(|finder| finder.find(&buffer[..end]).is_none());
-        kept = overlap.min(end);
-        buffer.copy_within(end - kept..end, 0);
-    }
-    Ok(())
+/// The part of a text around `wanted`, if that is in it.
+fn excerpt(text: &str, wanted: &str) -> Option<String> {
+    let line = caseless::single_spaced(text);
+    let position = fold(&line).find(wanted)?;
+    // Folding changes lengths, so the match is found again by folding one letter at a time.
+    let mut folded_length = 0;
+    let before = line.graphemes(true).take_while(|letter| {
+        folded_length += if letter.is_ascii() { letter.len() } else { fold(letter).len() };
+        folded_length <= position
+    });
+    let start = before.count().saturating_sub(LEAD);
+    let part: String = line.graphemes(true).skip(start).take(6 * LEAD).collect();
+    text::clean_within(&format!("{}{part}", if start > 0 { "…" } else { "" }), 4 * LEAD)
 }

@@ -19,6 +19,32 @@ fn text(text: &str) -> Value {
 }
 
 #[test]
+fn the_first_rows_are_printed_before_later_sessions_are_read() {
+    let world = World::new();
+    let mut sessions = Vec::new();
+    for number in 0..12 {
+        let claude = world.claude(&format!("s{number}"), json!({}));
+        let prompt =
+            |text: String, age| json!({"type": "user", "timestamp": iso(age), "message": {"content": text}});
+        // The first session goes on until after all the others.
+        let last_age = if number == 0 { 0 } else { 995 - 10 * number };
+        let log = world.transcript(
+            &claude,
+            &[prompt(format!("{number}a"), 1000 - 10 * number), prompt(format!("{number}b"), last_age)],
+        );
+        sessions.push((claude, log));
+    }
+    let texts = column(&world.run("log --json").quiet().rows(), "text");
+    assert_eq!(texts[..3], ["0a", "1a", "1b"]);
+    assert_eq!(world.run("log --csv -o text").quiet().stdout, format!("text\n{}\n", texts.join("\n")));
+
+    // The warning shows when the last log is read.
+    huge(&sessions[11].1);
+    let merged = world.run("log --template '{text}' 2>&1").stdout;
+    assert!(merged.starts_with("0a\n1a\n") && merged.contains("limit of 64"), "{merged}");
+}
+
+#[test]
 fn every_agent_gives_the_same_rows_while_it_runs_and_after() {
     for agent in AGENTS {
         let world = World::new();

@@ -22,6 +22,30 @@ fn grep_finds_what_was_said_in_every_agent_however_it_is_escaped() {
 }
 
 #[test]
+fn grep_finds_what_log_prints_in_any_case_and_form() {
+    let command = "<command-message>review</command-message>\n<command-name>/review</command-name>\n<command-args>cart page</command-args>";
+    for (said, typed) in [
+        ("cafe\u{301}", "CAFÉ"),
+        ("Straße", "STRASSE"),
+        ("İstanbul", "istanbul"),
+        ("ship 👩\u{200d}💻", "👩\u{200d}💻"),
+        ("\x1b[31merr\x1b[0mor: failed", "error: failed"),
+        ("two\n  lines", "two lines"),
+        (command, "/review cart"),
+    ] {
+        let world = World::new();
+        world.talk("claude").log(Step::Prompt(said)).exit();
+        for command in ["log", "history"] {
+            assert_eq!(
+                world.run(&format!("{command} --grep '{typed}' --count")).quiet().stdout,
+                "1\n",
+                "{command} {typed}"
+            );
+        }
+    }
+}
+
+#[test]
 fn where_reads_its_value_by_the_type_of_the_column() {
     let world = World::new();
     let _old =

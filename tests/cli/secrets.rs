@@ -88,3 +88,44 @@ fn a_hosts_text_is_masked_again() {
     let listing = world.run(&format!("--host box --remote-program {} --json", program.display()));
     assert_eq!(column(&listing.quiet().rows(), "name"), ["sk-ant-***"]);
 }
+
+fn said(kind: &str, text: &str) -> Value {
+    json!({"type": kind, "timestamp": iso(0), "message": {"content": [{"type": "text", "text": text}]}})
+}
+
+#[test]
+fn a_secret_that_one_row_gives_away_is_masked_in_the_others() {
+    let world = World::new();
+    let claude = world.claude("cart", json!({}));
+    let rows = [
+        said("assistant", "is it still hunter2madeup?"),
+        said("user", "my password is: hunter2madeup"),
+        said("assistant", "so I typed hunter2madeup, and it worked"),
+    ];
+    world.transcript(&claude, &rows);
+    for command in [
+        "log", "log --limit 1", "log --kind reply --json", "log --grep typed", "--grep typed -o match",
+        "-o last_reply",
+    ] {
+        let printed = world.run(command).quiet().stdout;
+        assert!(printed.contains("typed ***, and") && !printed.contains("madeup"), "{command}: {printed}");
+    }
+    assert_masked(&world.spawn("log -f --limit 1 --json").line());
+    for command in ["log", "sessions"] {
+        assert_eq!(world.run(&format!("{command} --grep hunter2 --count")).quiet().stdout, "0\n");
+        assert_eq!(world.run(&format!("{command} --grep 'is: ***' --count")).quiet().stdout, "1\n");
+    }
+}
+
+#[test]
+fn a_random_word_is_masked_in_what_was_said_but_not_in_an_id_or_a_branch() {
+    let word = "q7Lm2ZxV9cRt4KpB8wJd3HzN";
+    let world = World::new();
+    world.write("shop/.git/HEAD", format!("ref: refs/heads/{word}\n"));
+    let claude = world.claude(&format!("use {word}"), json!({"sessionId": word}));
+    world.transcript(&claude, &[said("user", word)]);
+    for place in ["", "--host box"] {
+        let expected = json!({"name": "use ***", "instruction": "***", "first_prompt": "***", "id": word, "branch": word});
+        assert_has(&world.rows(place)[0], expected);
+    }
+}

@@ -47,6 +47,7 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
         default_format: Format::Json,
         tell: &mut tell,
         out: &mut std::io::sink(),
+        can_stream: false,
         lacks_a_host: false,
     };
     let line: Vec<OsString> =
