@@ -242,7 +242,7 @@ export def "squadrant sessions" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
@@ -313,7 +313,7 @@ export def "squadrant summary" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -380,7 +380,7 @@ export extern "squadrant top" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -403,7 +403,7 @@ export extern "squadrant jump" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
 ]
 
@@ -462,7 +462,7 @@ export def "squadrant show" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -524,7 +524,7 @@ export def "squadrant peers" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
@@ -594,7 +594,7 @@ export def "squadrant changes" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
@@ -651,7 +651,7 @@ export def "squadrant changes" [
 #   squadrant worktrees -o branch,changes,ahead  # Just what each holds
 export def "squadrant worktrees" [
     --base: string@complete-line  # What the branches are to be merged into [default: the main tree's branch]
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -705,7 +705,7 @@ export def "squadrant processes" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -776,7 +776,7 @@ export def "squadrant history" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --host: any@complete-line  # Ask these machines through ssh; local is this one
@@ -853,7 +853,7 @@ export def "squadrant log" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --host: any@complete-line  # Ask these machines through ssh; local is this one
@@ -929,7 +929,7 @@ export def "squadrant watch" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -1002,7 +1002,7 @@ export def "squadrant wait" [
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
     --running  # All but the dead
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -1075,7 +1075,7 @@ export def "squadrant guard" [
     --yes  # Report the same, but exit 0 and stop nothing
     --hook: string@complete-line  # Read this agent's hook input, and answer in its protocol
     --print-config  # With --hook, print the settings that install it
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -1123,7 +1123,7 @@ export def "squadrant guard" [
 #   squadrant doctor  # Is all well, and is the guard on?
 #   squadrant doctor --where 'state!=ok'  # Only what needs a remedy
 export def "squadrant doctor" [
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -1163,7 +1163,7 @@ export def "squadrant doctor" [
 # Examples:
 #   squadrant sources  # Why is a session not listed?
 export def "squadrant sources" [
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -1207,7 +1207,7 @@ export def "squadrant sources" [
 # Examples:
 #   squadrant columns  # What -o and --sort take
 export def "squadrant columns" [
-    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print

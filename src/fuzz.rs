@@ -22,7 +22,7 @@ use crate::os::usage;
 use crate::output::template::Template;
 use crate::session::Session;
 use crate::session::column::SESSION_COLUMNS;
-use crate::session::condition::Condition;
+use crate::session::condition::{Condition, Setting};
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
 
@@ -140,12 +140,14 @@ pub fn template(bytes: &[u8]) {
 
 /// A test of `--where`.
 pub fn condition(bytes: &[u8]) {
-    let parsed = Condition::parse(
-        &String::from_utf8_lossy(bytes),
-        SESSION_COLUMNS,
-        jiff::Timestamp::UNIX_EPOCH,
-        &jiff::tz::TimeZone::UTC,
-    );
+    let setting = Setting {
+        now: Timestamp::UNIX_EPOCH,
+        zone: jiff::tz::TimeZone::UTC,
+        home: Some("/h".into()),
+        cwd: Some("/h".into()),
+        usual_values: |_| vec!["usual"],
+    };
+    let parsed = Condition::parse(&String::from_utf8_lossy(bytes), SESSION_COLUMNS, &setting);
     let _ = parsed.map(|condition| condition.holds(&Session::default()));
 }
 

@@ -12,8 +12,8 @@ use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect;
 use crate::os::context::Context;
 use crate::session::column::{Column, SESSION_COLUMNS};
-use crate::session::condition::Condition;
-use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter};
+use crate::session::condition::{Condition, Setting};
+use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter, WaitingFor};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -49,7 +49,7 @@ pub struct Filters {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Conditions {
-    /// Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!='
+    /// Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     #[arg(long = "where", id = "where", value_name = "TEST")]
     typed: Vec<String>,
 }
@@ -76,11 +76,18 @@ impl Conditions {
         columns: impl IntoIterator<Item = &'static Column<T>>,
         context: &Context,
     ) -> Result<Vec<Condition<T>>, Error> {
-        let columns: Vec<_> = columns.into_iter().filter(|_| !self.typed.is_empty()).collect();
-        self.typed
-            .iter()
-            .map(|typed| Condition::parse(typed, &columns, (context.clock)(), &context.time_zone()))
-            .collect()
+        if self.typed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let columns = Vec::from_iter(columns);
+        let setting = Setting {
+            now: (context.clock)(),
+            zone: context.time_zone(),
+            home: context.home.clone(),
+            cwd: context.cwd().ok().map(Path::to_owned),
+            usual_values,
+        };
+        self.typed.iter().map(|typed| Condition::parse(typed, &columns, &setting)).collect()
     }
 
     /// Keeps the rows that pass.
@@ -93,6 +100,14 @@ impl Conditions {
         let conditions = self.on(columns, context)?;
         rows.retain(|row| conditions.iter().all(|condition| condition.holds(row)));
         Ok(())
+    }
+}
+
+fn usual_values(column: &str) -> Vec<&'static str> {
+    match column {
+        "agent" => collect::agent_names(),
+        "waiting_for" => WaitingFor::KNOWN.iter().map(WaitingFor::words).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -105,10 +105,10 @@ pub enum WaitingFor {
 }
 
 impl WaitingFor {
+    pub const KNOWN: &[Self] = &[Self::Permission, Self::Input, Self::Dialog];
+
     pub fn parse(words: String) -> Self {
-        let known =
-            [Self::Permission, Self::Input, Self::Dialog].into_iter().find(|known| known.words() == words);
-        known.unwrap_or(Self::Other(words))
+        Self::KNOWN.iter().find(|known| known.words() == words).cloned().unwrap_or(Self::Other(words))
     }
 
     pub fn words(&self) -> &str {

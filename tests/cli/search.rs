@@ -62,6 +62,9 @@ fn where_reads_its_value_by_the_type_of_the_column() {
         ("memory>1T", vec![]),
         ("memory>1k' --where 'name=old", vec!["old"]),
         ("model=", vec!["new", "old"]),
+        ("model!=null", vec![]),
+        ("name=old,older", vec!["old"]),
+        ("cwd=~/shop", vec!["new", "old"]),
         (&format!("ports={port}"), vec!["new"]),
     ];
     for (condition, names) in cases {
@@ -78,6 +81,7 @@ fn where_reads_its_value_by_the_type_of_the_column() {
     world.run("log --where kind=calls").fails(2, "valid values: prompt, reply");
     world.run("--where 'name=old and agent = claude'").fails(2, "this is two tests");
     world.run("--where 'name=\"old and agent=claude\"' --json").quiet();
+    world.run("log --where agent=claud").fails(2, "did you mean 'claude'");
     world.run("--where memory").fails(2, "all in one pair of quotes");
     world.run("--where 'memory>lots'").fails(2, "expected a size");
     world.run("--where 'memroy>1G'").fails(2, "memory");

@@ -29,6 +29,7 @@ struct StandIn {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    close_inherited_descriptors();
     let socket = std::env::var_os("STAND_IN_SOCKET").ok_or("only the tests start this program")?;
     let mut test = &UnixStream::connect(socket)?;
     let mut stand_in = StandIn::default();
@@ -42,6 +43,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(())
+}
+
+/// Another test's terminal may have leaked into this process, which would then pass for a terminal itself.
+#[allow(unsafe_code)]
+fn close_inherited_descriptors() {
+    for descriptor in 3..1024 {
+        // SAFETY: nothing in this process owns a descriptor yet.
+        unsafe { nix::libc::close(descriptor) };
+    }
 }
 
 impl StandIn {

@@ -9,7 +9,7 @@ use super::{Column, Type, Value};
 use crate::base::secret;
 use crate::input::json::Object;
 use crate::session::needs::{Fields, Lookups};
-use crate::session::{Freshness, Health, ProcessState, Session, SocketState, Status};
+use crate::session::{Freshness, Health, ProcessState, Role, Session, SocketState, Status, Supervisor};
 
 /// The column for a field of the session, or for one in a part that a session may lack.
 macro_rules! column {
@@ -88,8 +88,8 @@ columns! {
     PARENT = column!(parent = parent.id, "the id of the session that started it").looks_up(Lookups::PARENTS),
     PARENT_NAME = column!(parent_name = parent.name, "the name of the session that started it")
         .reads(Fields::TITLE).looks_up(Lookups::PARENTS.union(Lookups::CREWS)),
-    SUPERVISOR = column!(supervision.supervisor, "wolfpack or squadrant").looks_up(Lookups::CREWS),
-    ROLE = column!(supervision.role, "captain or crew").looks_up(Lookups::CREWS),
+    SUPERVISOR = column!(supervision.supervisor, "wolfpack or squadrant").one_of::<Supervisor>().looks_up(Lookups::CREWS),
+    ROLE = column!(supervision.role, "captain or crew").one_of::<Role>().looks_up(Lookups::CREWS),
     KEY = column!(key, "opaque and unique; the same for as long as that process has that session").fit(Whole),
 
     PHASE = column!(activity.phase, "the step of the turn (Autohand)").group(Activity).reads(Fields::RECORD),
