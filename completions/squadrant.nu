@@ -394,7 +394,7 @@ export extern "squadrant top" [
 #   squadrant jump login  # To a session, by a part of its name
 #   squadrant jump login --print  # The command that would get there
 export extern "squadrant jump" [
-    selector?: string@complete-line  # A session, as for show, or a part of its name [default: the next that waits]
+    selector?: string@complete-line  # A session, as for show, or a part of its name [default: the next that waits, or has the --status]
     --print  # Print the command instead of running it
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory

@@ -14,7 +14,7 @@ use crate::terminal::{self, Finder, Pane};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A session, as for show, or a part of its name [default: the next that waits]
+    /// A session, as for show, or a part of its name [default: the next that waits, or has the --status]
     selector: Option<String>,
     /// Print the command instead of running it
     #[arg(long)]
@@ -34,7 +34,13 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
             let session = select(&listing, text)?;
             (session, finder.pane(session)?)
         }
-        None => next_waiting(&listing.sessions, &mut finder, run)?,
+        None if query.filter.statuses.is_empty() => {
+            let waiting = listing.sessions.iter().filter(|session| session.status == Status::Waiting);
+            next(waiting.collect(), "no session is waiting", &mut finder, run)?
+        }
+        None => {
+            next(listing.sessions.iter().collect(), "no running session has that status", &mut finder, run)?
+        }
     };
     if args.print {
         return Ok(Answer::text(format!("{}\n", pane.command)));
@@ -43,17 +49,17 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     Ok(Answer::text(String::new()))
 }
 
-/// The one after that which the user is looking at, or else the one that has waited longest.
-fn next_waiting<'a>(
-    sessions: &'a [Session],
+/// The candidate after that which the user is looking at, or else the one that has had its status longest.
+fn next<'a>(
+    mut candidates: Vec<&'a Session>,
+    if_none: &str,
     finder: &mut Finder<'_>,
     run: &mut Run<'_>,
 ) -> Result<(&'a Session, Pane), Error> {
-    let mut waiting: Vec<_> = sessions.iter().filter(|session| session.status == Status::Waiting).collect();
-    waiting.sort_by(|a, b| longest_first(a, b).then(a.key.cmp(&b.key)));
+    candidates.sort_by(|a, b| longest_first(a, b).then(a.key.cmp(&b.key)));
     let mut stops: Vec<(&Session, Pane)> = Vec::new();
     let mut failures = Vec::new();
-    for session in waiting {
+    for session in candidates {
         match finder.pane(session) {
             // Sessions that share a pane are one stop.
             Ok(pane) if stops.iter().any(|(_, known)| known.command == pane.command) => {}
@@ -66,7 +72,7 @@ fn next_waiting<'a>(
         (run.tell)(&format!("warning: {failure}"));
     }
     if stops.is_empty() {
-        return Err(fatal.unwrap_or_else(|| Error::new(Exit::NotFound, "no session is waiting")));
+        return Err(fatal.unwrap_or_else(|| Error::new(Exit::NotFound, if_none)));
     }
     let next = stops.iter().position(|(_, pane)| pane.is_current).map_or(0, |current| current + 1);
     Ok(stops.swap_remove(next % stops.len()))

@@ -125,6 +125,11 @@ impl Session {
         self.error().is_some_and(|error| !error.is_retrying)
     }
 
+    /// Whether it has failed, and has not gone on to a new turn or a question since.
+    pub fn is_left_failed(&self) -> bool {
+        self.has_failed() && !matches!(self.status, Status::Busy | Status::Waiting)
+    }
+
     /// What a path in its log means on this machine. A relative one is in the session's directory.
     pub fn locate(&self, path: &Path) -> PathBuf {
         let path = self

@@ -27,7 +27,7 @@ pub static SUMMARY_COLUMNS: &[Column<Summary>] = &[
 ];
 
 impl Summary {
-    pub fn of(sessions: &[Session]) -> Self {
+    pub fn of<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
         let mut summary = Self::default();
         for session in sessions {
             match session.status {
@@ -41,6 +41,14 @@ impl Summary {
             summary.total += 1;
         }
         summary
+    }
+
+    /// Counts each session once, as `top` does. One whose turn has failed doesn't count as idle too.
+    pub fn for_people(sessions: &[Session]) -> Self {
+        let (failed, others): (Vec<_>, Vec<_>) =
+            sessions.iter().partition(|session| session.is_left_failed());
+        let failed = failed.len() as i64;
+        Self { failed, total: sessions.len() as i64, ..Self::of(others) }
     }
 
     /// `2 waiting, 3 busy`: those of these counts that are not 0.

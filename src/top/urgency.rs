@@ -22,9 +22,9 @@ impl Urgency {
     pub fn of(session: &Session) -> Self {
         match session.status {
             _ if !session.is_running() => Self::Dead,
+            _ if session.is_left_failed() => Self::Failed,
             Status::Waiting => Self::Waiting,
             Status::Busy => Self::Busy,
-            _ if session.has_failed() => Self::Failed,
             Status::Shell => Self::Shell,
             Status::Idle => Self::Idle,
             Status::Unknown => Self::Unknown,

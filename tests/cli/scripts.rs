@@ -11,7 +11,7 @@ fn a_summary_counts_the_running() {
     world.transcript(&sessions[3], &[failure()]);
     sessions[4].process.kill();
     for (flags, printed) in [
-        ("", "2 waiting, 1 busy, 1 idle, 1 failed\n"),
+        ("", "2 waiting, 1 busy, 1 failed\n"),
         ("--status busy", "1 busy\n"),
         ("-o total,shell", "4 total\n"),
         ("--csv", "waiting,busy,shell,idle,unknown,failed,total\n2,1,0,1,0,1,4\n"),

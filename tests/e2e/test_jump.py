@@ -1,5 +1,6 @@
 """`jump` in a real tmux."""
 
+import json
 import os
 import signal
 
@@ -47,6 +48,15 @@ class Jump(DeskTest):
         for pane in (first, second, third, first):
             self.keys(window, "F5")
             self.arrives(window, pane)
+
+    def test_a_status_takes_the_place_of_waiting(self):
+        self.pane("new-session", "-s", "work")
+        self.agent_pane("asks", "new-window")
+        target = self.agent_pane("broke", "new-window", status="idle")
+        failure = {"type": "assistant", "isApiErrorMessage": True, "message": {"content": "Overloaded"}}
+        self.write(f".claude/projects/p/{self.row(name='broke')['id']}.jsonl", json.dumps(failure) + "\n")
+        self.assertIn(target, self.jump("--print", "--status", "failed").stdout)
+        self.assertIn("no running session has that status", self.jump("--status", "busy", code=1).stderr)
 
     def test_a_popup_moves_its_own_client(self):
         self.pane("new-session", "-s", "home")
