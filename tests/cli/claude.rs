@@ -203,3 +203,30 @@ fn a_session_stays_busy_until_it_has_taken_up_a_background_subagents_result() {
         assert_has(&world.only_row(), json!({"status": status}));
     }
 }
+
+#[test]
+fn a_teammate_in_its_own_pane_has_a_row_and_its_files_are_guarded() {
+    let world = World::with_commit(&["a"]);
+    let lead = world.claude("lead", json!({}));
+    let team = world.home.file_name().unwrap().to_str().unwrap();
+    world.write(&format!(".claude/teams/{team}/config.json"), "{}");
+    let line =
+        format!("claude --agent-name logs --team-name {team} --parent-session-id {}", lead.text("sessionId"));
+    let teammate = world.program("claude", &line);
+    assert_has(
+        &world.rows_of(&teammate)[0],
+        json!({"name": "logs", "id": null, "parent_name": "lead", "status": "unknown"}),
+    );
+
+    let folder = world.transcript(&lead, &[]).parent().unwrap().to_owned();
+    for (id, name) in [("its-own", "logs"), ("another", "other")] {
+        let write = wrote(world.write(&format!("shop/{name}"), "new"));
+        append(
+            &folder.join(format!("{id}.jsonl")),
+            lines(&[merged(write, json!({"agentName": name, "teamName": team}))]),
+        );
+    }
+    assert_has(&world.rows_of(&teammate)[0], json!({"id": "its-own", "kind": "teammate", "status": "busy"}));
+    let findings = world.run("guard --command 'git add -A' --json").exits(5).stdout;
+    assert!(findings.contains("uncommitted work in logs"), "{findings}");
+}

@@ -54,6 +54,26 @@ class Subagents(AgentTest):
         self.use_qwen()
         self.check_worktree(self.open_pane("qwen --approval-mode yolo", "Type your message"), "agent")
 
+    def test_a_claude_teammate_in_its_own_pane(self):
+        hooks = json.loads(self.sh("squadrant guard --hook claude --print-config"))
+        self.use_claude("2.1.358", skipDangerousModePermissionPrompt=True, **hooks)
+        self.env |= {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1", "IS_SANDBOX": "1"}
+        pane = self.open_pane("claude --dangerously-skip-permissions --teammate-mode tmux", "❯", width=220)
+        lead = self.row(status="idle")["id"]
+        probe, answer = self.probe("whoami")
+        inner = self.model.step(("Bash", {"command": f"{WRITE}; {probe}"}), holds=True)
+        turn = self.model.step()
+        turn.call = "Agent", {"name": "mate", "prompt": inner.prompt, "description": turn.prompt}
+        self.say(pane, turn.prompt)
+        self.reach(inner)
+        mate = self.row(name="mate", parent=lead, status="busy")
+        self.assertEqual(answer()["id"], mate["id"])
+        self.assertIn('"mate"', self.sh("squadrant guard --command 'git add -A'", code=5))
+        self.assertEqual(self.sh("squadrant doctor --where state=failed --tsv --no-header"), "")
+        inner.release.set()
+        self.row(name="mate", status="idle", last_reply="done")
+        self.assertEqual(json.loads(self.sh("squadrant history --json")), [])
+
     def test_codex(self):
         self.use_codex()
         self.check(

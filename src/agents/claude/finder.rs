@@ -70,6 +70,16 @@ pub fn expected(session: &Session) -> Option<PathBuf> {
     Some(registry.with_file_name(format!("projects/{slug}/{id}.jsonl")))
 }
 
+/// The folders in `projects` that may have the transcripts of sessions in `cwd`.
+pub fn folders_of(projects: &Path, cwd: &Path) -> Vec<PathBuf> {
+    let slug = slug(cwd);
+    if slug.len() < SLUG_LENGTH {
+        vec![projects.join(slug)]
+    } else {
+        file::children(projects, |name| name.starts_with(&slug))
+    }
+}
+
 /// Whether a transcript is where a session in `cwd` has it.
 pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
     let folder = transcript.parent().and_then(|folder| folder.file_name()?.to_str());

@@ -7,6 +7,7 @@ mod profiles;
 mod record;
 mod rows;
 mod spec;
+mod teammate;
 mod transcript;
 mod unrecorded;
 
@@ -19,6 +20,7 @@ use self::finder::Finder;
 use self::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SOCKET_VARIABLE, SPEC, socket_pid};
 use self::transcript::Conversation;
 use super::Agent;
+use crate::discover::recognition::AgentProcess;
 use crate::discover::{AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable};
 use crate::input::registry::{self, Record};
 use crate::input::{Fault, file};
@@ -38,7 +40,16 @@ impl Agent for Claude {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let mut findings = self.recorded(scan, request);
+        let registries = profiles::registries(scan.context);
+        let mut findings = self.recorded(scan, request, &registries);
+        if teammate::may_run(&registries) {
+            let recorded = std::mem::take(&mut findings.reports);
+            for found in unrecorded::processes(scan, &recorded) {
+                let teammate = teammate::report(scan, request, &found, &recorded, &mut findings);
+                findings.reports.extend(teammate);
+            }
+            findings.reports.splice(..0, recorded);
+        }
         if request.lookups.contains(Lookups::CALLER) && scan.sandbox().is_none() {
             findings.reports.extend(unrecorded::caller(scan, &findings.reports));
         }
@@ -51,7 +62,12 @@ impl Agent for Claude {
 
     fn strays(&self, scan: &Scan, request: &Request, listed: &[SessionReport]) -> Findings {
         let mut findings = Findings::default();
-        for (pid, process) in unrecorded::processes(scan, listed) {
+        for found in unrecorded::processes(scan, listed) {
+            if let Some(teammate) = teammate::report(scan, request, &found, listed, &mut findings) {
+                findings.reports.push(teammate);
+                continue;
+            }
+            let AgentProcess { pid, process, .. } = found;
             // In a container with a home of its own, its record is there.
             let (registries, name) = unrecorded::in_container(pid).unwrap_or_default();
             let mut recorded = self.read_registries(scan, &registries, |_| Ok(vec![name.clone()])).reports;
@@ -74,12 +90,11 @@ impl Agent for Claude {
 }
 
 impl Claude {
-    fn recorded(&self, scan: &Scan, request: &Request) -> Findings {
-        let registries = profiles::registries(scan.context);
+    fn recorded(&self, scan: &Scan, request: &Request, registries: &[PathBuf]) -> Findings {
         if let Some(focus) = &request.focus {
             // Records are named by pid, so the caller's can usually be opened without a search.
             let names = likely_names(scan.context, focus);
-            let nearby = self.read_registries(scan, &registries, |_| Ok(names.clone()));
+            let nearby = self.read_registries(scan, registries, |_| Ok(names.clone()));
             let is_found = |variable: &Variable| {
                 let value = scan.context.text_var(variable.name);
                 value.is_none_or(|value| nearby.reports.iter().any(|report| (variable.names)(value, report)))
@@ -88,9 +103,7 @@ impl Claude {
                 return nearby;
             }
         }
-        self.read_registries(scan, &registries, |directory| {
-            registry::names(directory, record::is_record_name)
-        })
+        self.read_registries(scan, registries, |directory| registry::names(directory, record::is_record_name))
     }
 
     fn read_registries(

@@ -24,7 +24,7 @@ const OF_REPLIES: Fields =
     Fields::TURN.union(Fields::REPLY).union(Fields::MODEL).union(Fields::CONTEXT).union(Fields::QUOTA);
 
 pub const OWN: Format = Format {
-    gives: OF_REPLIES.union(Fields::PROMPT).union(Fields::WRITES).union(Fields::MODE),
+    gives: OF_REPLIES.union(Fields::PROMPT).union(Fields::WRITES).union(Fields::MODE).union(Fields::SINCE),
     parse: |line, wanted| parse(line, wanted, false),
 };
 

@@ -53,7 +53,8 @@ pub static SPEC: AgentSpec = AgentSpec {
         titles: &["claude"],
         valued: &[
             "-p", "--print", "-r", "--resume", "-n", "--name", "-w", "--worktree", "--model", "--agent",
-            "--settings", "--add-dir",
+            "--settings", "--add-dir", "--agent-id", "--agent-name", "--agent-type", "--team-name",
+            "--parent-session-id",
         ],
         utilities: &[
             "agents", "attach", "auth", "auto-mode", "bg-pty-host", "bg-spare", "config", "daemon", "doctor",

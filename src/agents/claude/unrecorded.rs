@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::profiles;
 use super::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SPEC};
 use crate::base::text;
-use crate::discover::{Scan, SessionReport, Variable, recognition};
+use crate::discover::recognition::{self, AgentProcess};
+use crate::discover::{Scan, SessionReport, Variable};
 use crate::input::file;
+use crate::os::Pid;
 use crate::os::container::{self, Container};
 use crate::os::context::Context;
-use crate::os::{Pid, Process};
 use crate::session::Hosting;
 
 /// The caller's session, where the variables show one that is not among the `recorded`. An older Claude that is
@@ -57,7 +58,7 @@ fn is_installed(context: &Context) -> bool {
 }
 
 /// Claude's processes that are not among the `listed` sessions.
-pub fn processes(scan: &Scan, listed: &[SessionReport]) -> Vec<(Pid, Process)> {
+pub fn processes<'a>(scan: &'a Scan, listed: &[SessionReport]) -> Vec<AgentProcess<'a>> {
     let candidates = if is_installed(scan.context) { scan.candidates() } else { &[] };
     let listed: HashSet<_> = listed.iter().filter_map(|report| report.pid).collect();
     let unlisted =
@@ -70,8 +71,7 @@ pub fn processes(scan: &Scan, listed: &[SessionReport]) -> Vec<(Pid, Process)> {
     };
     unlisted
         .filter_map(|candidate| candidate.confirm(&scan.table))
-        .map(|found| (found.pid, found.process))
-        .filter(|(pid, _)| !has_record(*pid))
+        .filter(|found| !has_record(found.pid))
         .collect()
 }
 
