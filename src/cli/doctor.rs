@@ -3,7 +3,7 @@
 use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::run::{Answer, Run};
-use super::sources;
+use super::{guard, sources};
 use crate::base::error::{Error, Exit};
 use crate::doctor::{self, CHECK_COLUMNS, State};
 
@@ -22,7 +22,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     // The warnings are not printed as they are, since they name projects.
     let (mut listing, past_warnings) = sources::survey(run.context);
     listing.warnings.extend(past_warnings);
-    let mut checks = doctor::examine(run.context, &listing);
+    let mut checks = doctor::examine(run.context, &listing, guard::hooked_agent);
     args.conditions.keep(&mut checks, CHECK_COLUMNS, run.context)?;
     let exit =
         if checks.iter().any(|check| check.state == State::Failed) { Exit::NotFound } else { Exit::Done };

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::FromArgMatches;
+
 use super::filters::Conditions;
 use super::output::{Output, Sorting};
 use super::{Answer, Run};
@@ -118,12 +120,25 @@ fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Er
     let mut verdict =
         check(run.context, &plan, args.tier(run)?, Some(Hooked { session_id: call.session_id.as_deref() }));
     // Pasted settings say all the rest. The plugin still stops a call, since those may be out of date.
-    if named == Hook::Auto && hook.installation(run.context).is_some_and(|found| found.pasted.is_some()) {
+    if named == Hook::Auto
+        && hook.installation(run.context, hooked_agent).is_some_and(|found| found.pasted.is_ok())
+    {
         verdict.findings.retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
         verdict.doubts.clear();
     }
     run.warn(&verdict.warnings);
     Ok(hook.reply(&call, &verdict, (!args.yes).then_some(&flatten(&args.fail_on)), run.context))
+}
+
+/// The agent that a hook's arguments name. The error says why they would stop nothing.
+pub fn hooked_agent(arguments: &[String]) -> Result<&'static str, String> {
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("guard").no_binary_name(true));
+    let parsed = command.try_get_matches_from(arguments).and_then(|matches| Args::from_arg_matches(&matches));
+    match parsed {
+        Ok(Args { yes: true, .. }) => Err("its command has --yes, and so stops nothing".to_owned()),
+        Ok(Args { hook: Some(hook), print_config: false, .. }) => Ok(hook.word()),
+        _ => Err("its command has a wrong argument; run it by hand to see which".to_owned()),
+    }
 }
 
 impl Args {

@@ -2,24 +2,35 @@
 
 use super::check::{self, Check, State};
 use crate::base::vocabulary::Vocabulary;
-use crate::guard::hook::{Hook, Installation};
+use crate::guard::hook::{Hook, HookArguments, Installation, Problem};
 use crate::os::context::Context;
 
 /// `None` for an agent that has no hook.
-pub fn examine(context: &Context, agent: &str) -> Option<Check> {
-    let Installation { pasted, plugin, obstacle } = Hook::parse(agent).ok()?.installation(context)?;
-    let installed = match (plugin, pasted) {
-        (Some(Ok(())), _) => Ok("the plugin is installed".to_owned()),
-        (_, Some(path)) => Ok(format!("it is in {}", check::show(&path, context))),
-        (Some(Err(commands)), None) => Err(format!("in a clone of squadrant, run `{commands}`")),
-        (None, None) => {
-            Err(format!("`squadrant guard --hook {agent} --print-config` prints it, and says where it goes"))
+pub fn examine(context: &Context, agent: &str, read_arguments: HookArguments) -> Option<Check> {
+    let hook = Hook::parse(agent).ok()?;
+    let Installation { pasted, plugin } = hook.installation(context, read_arguments)?;
+    let (state, detail) = match (plugin, pasted) {
+        (Ok(()), _) => (State::Ok, "the plugin is installed".to_owned()),
+        (_, Ok(path)) => (State::Ok, format!("it is in {}", check::show(&path, context))),
+        (Err(Problem::Unchecked(cause)), _) | (_, Err(Problem::Unchecked(cause))) => {
+            (State::Warning, format!("it may not be on: {cause}"))
+        }
+        (Err(Problem::Broken(cause)), _) | (_, Err(Problem::Broken(cause))) => {
+            (State::Failed, format!("it is not on: {cause}"))
+        }
+        (Err(Problem::Absent), Err(Problem::Absent)) => {
+            (State::Warning, format!("it is not installed; {}", remedy(hook)))
         }
     };
-    let (state, detail) = match (installed, obstacle) {
-        (Ok(found), None) => (State::Ok, found),
-        (Ok(found), Some(obstacle)) => (State::Failed, format!("{found}, but {obstacle}")),
-        (Err(remedy), _) => (State::Warning, format!("it is not installed; {remedy}")),
-    };
     Some(Check::new(format!("{agent} guard"), state, detail))
+}
+
+fn remedy(hook: Hook) -> String {
+    match hook.plugin_commands() {
+        Some(commands) => format!("in a clone of squadrant, run `{commands}`"),
+        None => format!(
+            "`squadrant guard --hook {} --print-config` prints it, and says where it goes",
+            hook.word()
+        ),
+    }
 }

@@ -1,6 +1,7 @@
 //! `doctor`: whether squadrant can do its work on this machine. No detail names a session, a project or the user.
 
 mod check;
+mod git;
 mod guards;
 mod readers;
 mod system;
@@ -8,14 +9,16 @@ mod system;
 pub use check::{CHECK_COLUMNS, Check, State};
 
 use crate::collect::Listing;
+use crate::guard::hook::HookArguments;
 use crate::os::context::Context;
 
 /// The `listing` has every running session, and the state of each source.
-pub fn examine(context: &Context, listing: &Listing) -> Vec<Check> {
-    let mut checks = vec![system::own_process(context), system::git(context), system::program(context)];
+pub fn examine(context: &Context, listing: &Listing, read_arguments: HookArguments) -> Vec<Check> {
+    let mut checks =
+        vec![system::own_process(context), git::examine(context, listing), system::program(context)];
     for spec in crate::agents::specs() {
         let own = readers::examine(context, spec, listing);
-        let guard = (!own.is_empty()).then(|| guards::examine(context, spec.name)).flatten();
+        let guard = (!own.is_empty()).then(|| guards::examine(context, spec.name, read_arguments)).flatten();
         checks.extend(own.into_iter().chain(guard));
     }
     checks

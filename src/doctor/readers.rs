@@ -60,17 +60,25 @@ fn rows(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Check
         above.contains(&pid) || ancestors::of(pid).iter().any(|ancestor| listed.contains(&ancestor.pid))
     };
     let missing = recognition::each_process(spec, |found| {
-        (found.purpose == Purpose::Session && !has_row(found.pid)).then(|| found.pid.to_string())
+        (found.purpose == Purpose::Session && !has_row(found.pid))
+            .then_some((found.pid, found.process.terminal))
     });
     if missing.is_empty() {
         return Check::new(name, State::Ok, format!("{} running, and no process without a row", own.len()));
     }
+    let pids: Vec<_> = missing.iter().map(|(pid, _)| pid.to_string()).collect();
     let explained = agents::find(spec.name).and_then(|agent| agent.explain_missing(context, &listed));
-    let guess = || {
-        format!(
-            "pid {} has no row; if it was started with another home or data directory, give squadrant that variable too, and else report this",
-            missing.join(", ")
-        )
-    };
-    Check::new(name, State::Failed, explained.unwrap_or_else(guess))
+    let detail = explained.unwrap_or_else(|| {
+        let remedy = "if it was started with another home or data directory, give squadrant that variable too, and else report this";
+        format!("pid {} has no row; {remedy}", pids.join(", "))
+    });
+    // Agents record nothing while they ask whether to trust a folder or a hook.
+    if missing.iter().all(|(_, terminal)| terminal.is_some()) {
+        return Check::new(
+            name,
+            State::Warning,
+            format!("it may still be showing its first dialog. If not: {detail}"),
+        );
+    }
+    Check::new(name, State::Failed, detail)
 }

@@ -5,10 +5,8 @@ use std::os::unix::process::parent_id;
 use std::path::Path;
 
 use super::check::{Check, State};
-use crate::base::text;
 use crate::os::context::Context;
 use crate::os::{self, Kernel, Pid, usage};
-use crate::work::git::Git;
 
 /// Asks the system about this process, of which the truth is known.
 pub fn own_process(context: &Context) -> Check {
@@ -58,13 +56,6 @@ fn untruths(context: &Context, pid: Pid) -> Vec<&'static str> {
         ("memory", usage::sample(pid).is_some_and(|sample| sample.resident_bytes > 0)),
     ];
     facts.into_iter().filter(|(_, is_true)| !is_true).map(|(what, _)| what).collect()
-}
-
-pub fn git(context: &Context) -> Check {
-    match Git::within(context, std::time::Duration::from_secs(5)).run(Path::new("/"), "version", &[""; 0]) {
-        Ok(version) => Check::new("git", State::Ok, text::lossy(&version)),
-        Err(error) => Check::new("git", State::Failed, format!("{error}; install git")),
-    }
 }
 
 /// A hook calls squadrant by its name, and lets every call through if it finds none.

@@ -46,6 +46,14 @@ impl Context {
         Self::new(std::env::vars_os(), std::env::current_dir().ok(), std::process::id())
     }
 
+    /// The same caller, with one variable set.
+    pub(crate) fn with_variable(&self, name: &str, value: &str) -> Self {
+        let mut context = self.clone();
+        context.variables.retain(|(key, _)| key != name);
+        context.variables.push((name.into(), value.into()));
+        context
+    }
+
     /// A variable's value. An empty one counts as unset, as it does for the agents.
     pub(crate) fn var(&self, name: &str) -> Option<&OsStr> {
         let (_, value) = self.variables.iter().find(|(key, _)| key == name)?;

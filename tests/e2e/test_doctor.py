@@ -38,10 +38,19 @@ class Doctor(SealedTest):
         self.env["PATH"] = str(self.program.parent)
         self.finds("git", "^failed: git is not on the PATH")
         self.env["PATH"] = "/usr/bin"
-        self.finds("PATH", "^warning: hooks find no squadrant")
+        self.assertRegex(self.faults()["PATH"], "^warning: hooks find no squadrant")
+        self.assertRegex(self.faults()["claude guard"], "^warning: .*not on the PATH")
         self.write("other/squadrant", "").chmod(0o755)
         self.env["PATH"] += f":{self.home}/other:{self.program.parent}"
-        self.finds("PATH", "^warning: hooks find another")
+        self.assertRegex(self.faults()["PATH"], "^warning: hooks find another")
+        self.assertRegex(self.faults()["claude guard"], "^warning: .*another program")
+
+    def test_a_git_that_is_too_old_or_refuses_the_repository(self):
+        self.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+        self.finds("git", "^failed: git refuses this repository.*safe.directory")
+        self.write("old/git", "#!/bin/sh\necho git version 2.25.1\n").chmod(0o755)
+        self.add_to_path(self.home / "old")
+        self.finds("git", "^failed: git version 2.25.1 is too old")
 
     def test_a_log_that_is_not_understood(self):
         self.write(".claude/projects/-code-shop/a.jsonl", '{"kind":"novel","version":"9.9.9"}\n' * 9)

@@ -21,7 +21,8 @@ class Stopped:
     def setUp(self):
         super().setUp()
         self.sh("echo old >cart.txt && git add . && git commit -qm cart")
-        self.wrote(self.stand_in("writer"), ["cart.txt"])
+        self.writer = self.stand_in("writer")
+        self.wrote(self.writer, ["cart.txt"])
         self.cart = self.project / "cart.txt"
         self.printed = self.call(self.program, "guard", "--hook", self.agent, "--print-config").stdout
         self.settings = json.loads(self.printed) if self.printed.startswith("{") else None
@@ -75,11 +76,11 @@ class Stopped:
 class WithPlugin:
     """The plugin from a clone, by the commands in the docs."""
 
-    def install_plugin(self):
+    def install_plugin(self, clone=None):
         page = (self.stage / "docs/guard.md").read_text()
         commands = re.search(rf"`({self.agent} (plugin|extensions) [^`]*)`", page)[1]
         consent = " --consent" if self.agent == "gemini" else ""
-        self.sh(f"yes | ({commands}{consent})", cwd=self.stage / "clone")
+        self.sh(f"yes | ({commands}{consent})", cwd=clone or self.stage / "clone")
 
     def test_the_plugin_alone(self):
         self.settings = {}
@@ -171,13 +172,14 @@ class Codex(WithPlugin, Stopped, AgentTest):
         if self.settings:
             self.trust()
 
-    def install_plugin(self):
-        super().install_plugin()
+    def install_plugin(self, clone=None):
+        super().install_plugin(clone)
         self.trust()
 
     def trust(self):
         self.assertEqual(self.guard_state(), "failed")
         pane = self.open_pane("codex; echo left", "Trust all")
+        self.assertEqual(self.sh("squadrant doctor --where 'check=codex sessions' --template '{state}'"), "warning\n")
         # The dialog ignores keys for a moment after it appears.
         self.until(
             "the dialog to close",

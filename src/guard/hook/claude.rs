@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::call::{Event, HookCall};
+use super::installed;
 use super::notice::Decision;
 use super::protocol::{self, Protocol};
-use super::setup::{self, Plugin, Setup};
+use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -26,13 +27,12 @@ pub const PROTOCOL: Protocol = Protocol {
             )
         },
         advice: "merge this into ~/.claude/settings.json, or a project's .claude/settings.json",
-        places: &["settings.json", "settings.local.json"],
-        folder: |context| context.location("CLAUDE_CONFIG_DIR", ".claude"),
+        pasted: installed::claude::pasted,
         plugin: Some(Plugin {
             commands: "claude plugin marketplace add ./ && claude plugin install squadrant@squadrant",
-            is_enabled: setup::has_enabled_plugin,
+            check: installed::claude::plugin,
         }),
-        obstacle: setup::hooks_are_off,
+        ..Setup::DEFAULT
     },
     failure_code: 1,
 };

@@ -6,8 +6,9 @@ use memchr::memmem;
 use serde_json::{Value, json};
 
 use super::call::HookCall;
+use super::installed;
 use super::protocol::Protocol;
-use super::setup::{self, Plugin, Setup};
+use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool, claude, host};
 use crate::input::file::{self, MIB};
 use crate::input::json::{self, Object};
@@ -23,12 +24,11 @@ pub const PROTOCOL: Protocol = Protocol {
     setup: Setup {
         settings,
         advice: "save this as ~/.copilot/hooks/squadrant.json",
-        places: &["hooks"],
+        pasted: installed::copilot::pasted,
         plugin: Some(Plugin {
             commands: "copilot plugin marketplace add ./ && copilot plugin install squadrant@squadrant",
-            is_enabled: setup::has_enabled_plugin,
+            check: installed::copilot::plugin,
         }),
-        obstacle: setup::hooks_are_off,
         ..Setup::DEFAULT
     },
     // Any other code denies the tool.

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::call::{Event, HookCall};
+use super::installed;
 use super::protocol::{self, Protocol};
-use super::setup::{self, Plugin, Setup};
+use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool, host};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -25,8 +26,11 @@ pub const PROTOCOL: Protocol = Protocol {
             )
         },
         advice: "merge this into ~/.gemini/settings.json. Gemini CLI runs hooks only in folders that you trust",
-        plugin: Some(Plugin { commands: "gemini extensions link .", is_enabled: setup::has_extension }),
-        obstacle: setup::hooks_are_off,
+        pasted: |inspection| installed::gemini::GEMINI.pasted(inspection),
+        plugin: Some(Plugin {
+            commands: "gemini extensions link .",
+            check: |inspection| installed::gemini::GEMINI.plugin(inspection),
+        }),
         ..Setup::DEFAULT
     },
     failure_code: 1,

@@ -1,6 +1,7 @@
 //! Grok Build. It takes Claude Code's settings and replies, but has names of its own for its input.
 
 use super::call::{BEFORE_TOOL, HookCall};
+use super::installed;
 use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use super::{Tool, claude, host};
@@ -19,7 +20,7 @@ pub const PROTOCOL: Protocol = Protocol {
             protocol::settings(BEFORE_TOOL, "run_terminal_command|monitor|write|search_replace", command)
         },
         advice: "save this as ~/.grok/hooks/squadrant.json",
-        places: &["hooks"],
+        pasted: installed::grok::pasted,
         ..Setup::DEFAULT
     },
     failure_code: 1,

@@ -1,6 +1,7 @@
 //! Kimi Code. It speaks Claude Code's protocol, but acts only on a denial.
 
 use super::call::{BEFORE_TOOL, HookCall};
+use super::installed;
 use super::protocol::Protocol;
 use super::setup::Setup;
 use super::{Tool, claude};
@@ -19,7 +20,7 @@ pub const PROTOCOL: Protocol = Protocol {
             )
         },
         advice: "append this to ~/.kimi-code/config.toml",
-        places: &["config.toml"],
+        pasted: installed::kimi::pasted,
         ..Setup::DEFAULT
     },
     failure_code: 1,

@@ -10,6 +10,7 @@ mod gemini;
 mod grok;
 mod host;
 mod input;
+mod installed;
 mod kimi;
 mod notice;
 mod opencode;
@@ -22,10 +23,12 @@ mod vibe;
 
 pub use call::{Moment, Tool};
 pub use input::read_input;
+pub use installed::{HookArguments, Problem};
 
 use std::path::PathBuf;
 
 use self::call::HookCall;
+use self::installed::Inspection;
 use self::notice::{Decision, Notice};
 use self::protocol::Protocol;
 use super::check::Verdict;
@@ -53,12 +56,9 @@ vocabulary! {
 }
 
 pub struct Installation {
-    /// The file that has the printed settings.
-    pub pasted: Option<PathBuf>,
-    /// The error has the commands that install it. `None` for an agent that takes no plugin.
-    pub plugin: Option<Result<(), &'static str>>,
-    /// Why the agent would not run the hook, with the remedy.
-    pub obstacle: Option<&'static str>,
+    /// The file in which the printed settings work.
+    pub pasted: Result<PathBuf, Problem>,
+    pub plugin: Result<(), Problem>,
 }
 
 impl Hook {
@@ -96,17 +96,19 @@ impl Hook {
     }
 
     /// How it is installed for this user. `None` if the agent has no home.
-    pub fn installation(self, context: &Context) -> Option<Installation> {
+    pub fn installation(self, context: &Context, read_arguments: HookArguments) -> Option<Installation> {
         let setup = &self.protocol().setup;
         let folder = (setup.folder)(context).or_else(|| (agents::find(self.word())?.spec().home)(context))?;
+        let inspection = Inspection { context, agent: self.word(), folder, read_arguments };
         Some(Installation {
-            pasted: setup.pasted(&folder, self.word()),
-            plugin: setup
-                .plugin
-                .as_ref()
-                .map(|plugin| (plugin.is_enabled)(&folder).then_some(()).ok_or(plugin.commands)),
-            obstacle: (setup.obstacle)(&folder),
+            pasted: (setup.pasted)(&inspection),
+            plugin: setup.plugin.as_ref().map_or(Err(Problem::Absent), |plugin| (plugin.check)(&inspection)),
         })
+    }
+
+    /// The commands that install the plugin in a clone, for an agent that takes one.
+    pub fn plugin_commands(self) -> Option<&'static str> {
+        Some(self.protocol().setup.plugin.as_ref()?.commands)
     }
 
     /// The hook's output, which is empty if there is nothing to say. It asks about the kinds in `fail_on`, and

@@ -2,6 +2,7 @@
 
 use super::Tool;
 use super::call::{BEFORE_TOOL, HookCall};
+use super::installed;
 use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
@@ -13,10 +14,10 @@ pub const PROTOCOL: Protocol = Protocol {
     is_attended: |_, _| false,
     reply: protocol::plain_reply,
     setup: Setup {
-        settings: |command| protocol::script(include_str!("scripts/opencode.js"), command),
+        settings: module,
         advice: "save this as ~/.config/opencode/plugins/squadrant.js",
+        pasted: |inspection| installed::script::in_plugins(inspection, module),
         folder: |context| Some(context.location("XDG_CONFIG_HOME", ".config")?.join("opencode")),
-        places: &["plugins", "plugin"],
         ..Setup::DEFAULT
     },
     failure_code: 1,
@@ -44,4 +45,8 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
         BEFORE_TOOL,
         Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input")),
     )
+}
+
+fn module(command: &str) -> String {
+    protocol::script(include_str!("scripts/opencode.js"), command)
 }

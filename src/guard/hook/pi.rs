@@ -2,6 +2,7 @@
 
 use super::Tool;
 use super::call::{BEFORE_TOOL, HookCall};
+use super::installed;
 use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
@@ -13,9 +14,9 @@ pub const PROTOCOL: Protocol = Protocol {
     is_attended: |_, _| true,
     reply: protocol::plain_reply,
     setup: Setup {
-        settings: |command| protocol::script(include_str!("scripts/pi.js"), command),
+        settings: module,
         advice: "save this as ~/.pi/agent/extensions/squadrant.js",
-        places: &["extensions"],
+        pasted: |inspection| installed::script::in_extensions(inspection, module),
         ..Setup::DEFAULT
     },
     failure_code: 1,
@@ -27,4 +28,8 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let tool = Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input"));
     let is_unattended = !fields.get("has_ui").is_true();
     Ok(HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall { is_unattended, ..call }))
+}
+
+fn module(command: &str) -> String {
+    protocol::script(include_str!("scripts/pi.js"), command)
 }

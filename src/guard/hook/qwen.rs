@@ -1,8 +1,9 @@
 //! Qwen Code. It speaks Claude Code's protocol, but its model hears only after the tool has run.
 
 use super::call::{Event, HookCall};
+use super::installed;
 use super::protocol::{self, Protocol};
-use super::setup::{self, Plugin, Setup};
+use super::setup::{Plugin, Setup};
 use super::{Moment, Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -18,8 +19,11 @@ pub const PROTOCOL: Protocol = Protocol {
             protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command|monitor", command)
         },
         advice: "merge this into ~/.qwen/settings.json",
-        plugin: Some(Plugin { commands: "qwen extensions link .", is_enabled: setup::has_extension }),
-        obstacle: setup::hooks_are_off,
+        pasted: |inspection| installed::gemini::QWEN.pasted(inspection),
+        plugin: Some(Plugin {
+            commands: "qwen extensions link .",
+            check: |inspection| installed::gemini::QWEN.plugin(inspection),
+        }),
         ..Setup::DEFAULT
     },
     failure_code: 1,

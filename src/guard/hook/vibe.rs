@@ -2,6 +2,7 @@
 
 use super::Tool;
 use super::call::{Event, HookCall, Moment};
+use super::installed;
 use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
@@ -17,7 +18,7 @@ pub const PROTOCOL: Protocol = Protocol {
             format!("\n[[hooks]]\nname = \"squadrant\"\ntype = \"pre_tool\"\ncommand = \"{command}\"\n")
         },
         advice: "append this to ~/.vibe/hooks.toml",
-        places: &["hooks.toml"],
+        pasted: installed::vibe::pasted,
         ..Setup::DEFAULT
     },
     failure_code: 1,
