@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
+use crate::input::Fault;
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Session;
@@ -32,8 +33,13 @@ pub trait Agent: Send + Sync {
     }
 
     /// Whether a sub-agent that is no row of its own has been given this worktree, and is not done.
-    fn has_subagent_in(&self, _session: &Session, _transcript: &dyn Transcript, _tree: &Path) -> bool {
-        false
+    fn has_subagent_in(
+        &self,
+        _session: &Session,
+        _transcript: &dyn Transcript,
+        _tree: &Path,
+    ) -> Result<bool, Fault> {
+        Ok(false)
     }
 
     /// The process whose terminal shows a session that a daemon hosts. `title_of` gives the title of a process's pane.

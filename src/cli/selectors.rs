@@ -30,14 +30,21 @@ pub fn find(selector: &str, query: &Query, run: &mut Run<'_>) -> Result<Found, E
     // The session that somebody means is mostly a recent one, and those are found far sooner.
     for period in [WEEK, EVER] {
         let named = Query { scope: Scope::Ended(period), columns: vec![column::NAME], ..query.clone() };
-        let key = match Collector::once(run.context, &named).select(selector) {
+        let ended = Collector::once(run.context, &named);
+        let key = match ended.select(selector) {
             Ok(session) => session.key,
-            Err(error) if error.exit == Exit::NotFound => continue,
-            Err(error) => return Err(error),
+            Err(error) if error.exit != Exit::NotFound => return Err(error),
+            Err(_) if period == EVER => {
+                // The session may be in a log that can't be read.
+                run.warn(ended.warnings.iter().filter(|warning| !listing.warnings.contains(warning)));
+                break;
+            }
+            Err(_) => continue,
         };
         let mut query = Query { scope: named.scope, ..query.clone() };
         query.filter.key = Some(key);
         let mut listing = Collector::once(run.context, &query);
+        run.warn(listing.warnings.iter().filter(|warning| !ended.warnings.contains(warning)));
         return listing
             .sessions
             .pop()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::findings::Findings;
 use super::report::SessionReport;
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json;
@@ -13,11 +14,12 @@ use crate::input::json;
 pub const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
 
 /// Keeps a session busy while one of the `records` has the `status` "running", and through the handover.
-pub fn follow(report: &mut SessionReport, records: &[PathBuf], now: Timestamp) {
+pub fn follow(report: &mut SessionReport, records: &[PathBuf], now: Timestamp, findings: &mut Findings) {
     let task = |record: &PathBuf| {
         // A process that was killed has left its records running.
-        let written = Stamp::at(record).ok()?.modified.filter(|time| Some(*time) >= report.started_at)?;
-        let contents = file::read(record, MIB).ok()?;
+        let stamp = findings.or_warn(record, Stamp::at(record))?;
+        let written = stamp.modified.filter(|time| Some(*time) >= report.started_at)?;
+        let contents = findings.or_warn(record, file::read(record, MIB))?;
         let fields = json::object(&contents.text).ok()?;
         let is_handing_over = Some(written) > report.updated_at && now.duration_since(written) < HANDOVER;
         (fields.get("status").is("running") || is_handing_over)

@@ -1,6 +1,7 @@
 //! Finds the logs that sessions have left, for `history`. Whether a session still runs is decided later.
 
-use std::fs::{self, DirEntry};
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,12 +31,11 @@ pub fn report(
     let title = if lacks_a_text { Fields::empty() } else { request.fields & Fields::TITLE };
     let summary = transcript.summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | title)?;
     let has_reply = || {
-        transcript
-            .summary(Fields::REPLY | Fields::CONTEXT)
-            .is_ok_and(|summary| summary.reply.is_some() || summary.context_tokens.is_some())
+        let summary = transcript.summary(Fields::REPLY | Fields::CONTEXT);
+        summary.map(|summary| summary.reply.is_some() || summary.context_tokens.is_some())
     };
     if header.id.is_none()
-        || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() && !has_reply()
+        || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() && !has_reply()?
     {
         return Ok(None);
     }
@@ -82,7 +82,7 @@ pub fn read_logs(
     read: impl Fn(&Path) -> Result<Option<SessionReport>, Fault> + Sync,
 ) {
     let is_recent = |entry: &DirEntry| {
-        entry.file_name().to_str().is_some_and(&is_log) && written(entry).is_some_and(|time| time >= since)
+        entry.file_name().to_str().is_some_and(&is_log) && file::is_recent(metadata(entry), since)
     };
     let listed = parallel::filter_map(folders, 1, |folder| Some(entries(folder, is_recent)));
     let logs = folders.iter().zip(listed).filter_map(|(folder, logs)| findings.or_warn(folder, logs));
@@ -103,15 +103,23 @@ pub fn is_jsonl(name: &str) -> bool {
 }
 
 fn entries(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>, Fault> {
-    Ok(fs::read_dir(folder)?.flatten().filter(keep).map(|entry| entry.path()).collect())
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        paths.extend(Some(entry?).filter(&keep).map(|entry| entry.path()));
+    }
+    Ok(paths)
 }
 
+/// What can't be seen may be one, and then has its warning when it is listed.
 fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir())
+    match entry.file_type() {
+        Ok(kind) if !kind.is_symlink() => kind.is_dir(),
+        _ => metadata(entry).map_or_else(|error| !file::is_missing(&error), |target| target.is_dir()),
+    }
 }
 
 /// Asking the entry spares the kernel a walk along the whole path.
-fn written(entry: &DirEntry) -> Option<Timestamp> {
-    let own = entry.metadata().ok()?;
-    file::modified(&if own.is_symlink() { fs::metadata(entry.path()).ok()? } else { own })
+fn metadata(entry: &DirEntry) -> io::Result<Metadata> {
+    let own = entry.metadata()?;
+    if own.is_symlink() { fs::metadata(entry.path()) } else { Ok(own) }
 }

@@ -43,7 +43,7 @@ impl Folder {
         }
         Ok(self.schedule.run(|name| {
             let path = directory.join(name);
-            (Stamp::at(&path).ok()?.modified? >= since).then_some(path)
+            file::is_recent(path.metadata(), since).then_some(path)
         }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
@@ -94,10 +94,33 @@ pub fn names(directory: &Path) -> Result<Vec<OsString>, Fault> {
 }
 
 /// The paths in a directory that may well be missing, with a name that `keep` accepts.
-pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-    let names = names(directory).unwrap_or_default();
-    let kept = names.iter().filter(|name| keep(&name.to_string_lossy()));
-    kept.map(|name| directory.join(name)).collect()
+pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, Fault> {
+    let entries = match fs::read_dir(directory) {
+        Err(error) if is_missing(&error) => return Ok(Vec::new()),
+        listed => listed?,
+    };
+    let mut paths = Vec::new();
+    for entry in entries {
+        let name = entry?.file_name();
+        if keep(&name.to_string_lossy()) {
+            paths.push(directory.join(name));
+        }
+    }
+    Ok(paths)
+}
+
+/// Whether a path leads nowhere, as opposed to somewhere that can't be seen.
+pub fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Whether the file with this `metadata` was written at or after `since`. One that can't be seen counts as
+/// recent, so that whoever reads it next reports the cause.
+pub fn is_recent(metadata: io::Result<Metadata>, since: Timestamp) -> bool {
+    match metadata {
+        Ok(metadata) => modified(&metadata) >= Some(since),
+        Err(error) => !is_missing(&error),
+    }
 }
 
 /// A file at one moment. While this stays equal, so does what a file says that is only appended to.

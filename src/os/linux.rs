@@ -225,7 +225,7 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
 /// A sandbox has pids of its own, so a process outside looks like one that is gone.
 pub const SANDBOXES_RENUMBER: bool = true;
 
-/// No call fails in a sandbox here, so only its agent can tell that there is one.
+/// A jail may have no `/proc`. In any other sandbox no call fails, so only its agent can tell that there is one.
 pub fn hides_processes() -> bool {
-    false
+    fs::symlink_metadata("/proc/self").is_err()
 }

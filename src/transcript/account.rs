@@ -26,7 +26,7 @@ impl Account {
     /// With the sub-agents that are no sessions.
     pub fn of(transcript: &dyn Transcript) -> Result<Self, Fault> {
         let (mut account, stated_cost) = Self::own(transcript)?;
-        for subagent in transcript.subagents(Timestamp::UNIX_EPOCH) {
+        for subagent in transcript.subagents(Timestamp::UNIX_EPOCH)? {
             let (theirs, _) = Self::own(subagent.as_ref())?;
             account.add(theirs.tokens.map(|tokens| (tokens, theirs.cost)));
         }

@@ -24,8 +24,8 @@ pub trait Transcript: Send + Sync {
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault>;
 
     /// The transcripts of those of its sub-agents that are no sessions, and were active at or after `since`.
-    fn subagents(&self, _since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        Vec::new()
+    fn subagents(&self, _since: Timestamp) -> Subagents {
+        Ok(Vec::new())
     }
 
     /// The files whose bytes hold all its text as JSON, so that a search can rule it out quickly.
@@ -49,3 +49,5 @@ pub enum Direction {
 }
 
 pub type Visit<'a> = &'a mut dyn FnMut(Line) -> ControlFlow<()>;
+
+pub type Subagents = Result<Vec<Box<dyn Transcript>>, Fault>;

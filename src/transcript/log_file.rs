@@ -46,8 +46,8 @@ impl LogFile {
         format: &'static Format,
         since: Timestamp,
     ) -> Vec<Box<dyn Transcript>> {
-        let logs = paths.iter().map(|path| self.sibling(path, format));
-        logs.filter(|log| log.last_write() >= Some(since)).map(|log| Box::new(log) as _).collect()
+        let recent = paths.iter().filter(|path| file::is_recent(path.metadata(), since));
+        recent.map(|path| Box::new(self.sibling(path, format)) as _).collect()
     }
 
     /// Ignores all from this offset on.

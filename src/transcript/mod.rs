@@ -26,7 +26,7 @@ pub use document::Document;
 pub use entry::{Entry, Line, Mark, Outcome, Rewind, texts};
 pub use fold::{Fold, MAX_WRITES};
 pub use format::{Format, first_row, last_text};
-pub use handle::{Direction, Transcript, Visit};
+pub use handle::{Direction, Subagents, Transcript, Visit};
 pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
 pub use period::Period;
 pub(crate) use search::{after, has};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::handle::{Direction, Transcript, Visit};
+use super::handle::{Direction, Subagents, Transcript, Visit};
 use super::summary::LogSummary;
 use crate::input::Fault;
 use crate::session::Fields;
@@ -14,7 +14,7 @@ use crate::session::Fields;
 pub fn with_subagents<T, F>(own: T, find: F) -> impl Transcript
 where
     T: Transcript,
-    F: Fn(&T, Timestamp) -> Vec<Box<dyn Transcript>> + Send + Sync,
+    F: Fn(&T, Timestamp) -> Subagents + Send + Sync,
 {
     WithSubagents { own, find }
 }
@@ -27,7 +27,7 @@ struct WithSubagents<T, F> {
 impl<T, F> Transcript for WithSubagents<T, F>
 where
     T: Transcript,
-    F: Fn(&T, Timestamp) -> Vec<Box<dyn Transcript>> + Send + Sync,
+    F: Fn(&T, Timestamp) -> Subagents + Send + Sync,
 {
     fn path(&self) -> &Path {
         self.own.path()
@@ -41,7 +41,7 @@ where
         self.own.read(direction, fields, visit)
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+    fn subagents(&self, since: Timestamp) -> Subagents {
         (self.find)(&self.own, since)
     }
 }

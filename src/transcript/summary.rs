@@ -1,6 +1,6 @@
 //! Where a session stands, by its log.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::period::Period;
 use super::{Call, Gate};
 use crate::base::error::Warning;
+use crate::input::Fault;
 use crate::input::script::target::Target;
 use crate::session::{Fields, Status, TurnError, Write};
 
@@ -74,6 +75,11 @@ pub struct ShellWrite {
 }
 
 impl LogSummary {
+    /// The value, if there is one. A fault in a file beside the log costs only a warning.
+    pub fn or_warn<T>(&mut self, path: &Path, result: Result<T, Fault>) -> Option<T> {
+        result.map_err(|fault| self.warnings.extend(fault.warning(path))).ok()
+    }
+
     /// The pending call that would be waiting for the user if any is, else the oldest.
     pub fn current_call(&self) -> Option<&Call> {
         let calls = || self.pending.iter();

@@ -69,7 +69,7 @@ impl Deeds {
         since: Timestamp,
     ) -> Result<Self, Fault> {
         let (mut deeds, mut resolver) = (Self::default(), PathResolver::default());
-        let (subagents, mut touches) = (transcript.subagents(since), HashMap::default());
+        let (subagents, mut touches) = (transcript.subagents(since)?, HashMap::default());
         for transcript in [transcript].into_iter().chain(subagents.iter().map(AsRef::as_ref)) {
             let last_write = transcript.last_write();
             let mut reader = Reader {

@@ -35,6 +35,7 @@ mod stand_in;
 mod tables;
 mod tour;
 mod transcripts;
+mod unreadable;
 mod usage;
 mod wait;
 mod watch;

@@ -230,6 +230,10 @@ fn a_tree_is_active_while_a_turn_or_a_sub_agent_works_in_it() {
     assert_has(&row_of_t(&world), json!({"state": "active", "sessions": ["alice"]}));
     record(true);
     assert_has(&row_of_t(&world), json!({"state": "clean"}));
+    let unreadable = Unreadable::new(&world, &subagents);
+    let reason = column(&[row_of_t(&world)], "reason").remove(0);
+    assert!(reason.contains("the log of alice can't be read"), "{reason}");
+    drop(unreadable);
 
     let call =
         json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "cd ../t && npm test"}});

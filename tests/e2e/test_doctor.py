@@ -34,6 +34,14 @@ class Doctor(SealedTest):
     def test_a_process_table_of_another_namespace(self):
         self.assertRegex(self.faults("unshare", "--pid", "--fork")["processes"], "^failed: .*arguments")
 
+    def test_a_jail_without_a_process_table(self):
+        jail = ("unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh")
+        self.assertRegex(self.faults(*jail)["processes"], "^failed: .*/proc mounted")
+        listing = subprocess.run(
+            [*jail, self.program, "--agent", "codex"], env=self.env, capture_output=True, text=True, check=True
+        )
+        self.assertIn("hides other processes", listing.stderr)
+
     def test_no_git_and_no_program_on_the_path(self):
         self.env["PATH"] = str(self.program.parent)
         self.finds("git", "^failed: git is not on the PATH")

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use crate::base::parallel::{self, lock};
 use crate::base::text;
+use crate::discover::ended::is_jsonl;
+use crate::input::Fault;
 use crate::input::file::{self, Stamp};
 use crate::session::Session;
 
@@ -52,13 +54,13 @@ impl Finder {
 }
 
 fn by_name(projects: &Path, name: &OsStr) -> Option<PathBuf> {
-    let folders = file::children(projects, |_| true);
+    let folders = file::children(projects, |_| true).ok()?;
     parallel::filter_map(&folders, 64, |folder| Some(folder.join(name)).filter(|path| path.exists())).pop()
 }
 
 fn index(projects: &Path) -> impl Iterator<Item = (OsString, Option<PathBuf>)> {
-    let folders = file::children(projects, |_| true).into_iter();
-    let transcripts = folders.flat_map(|folder| file::children(&folder, |name| name.ends_with(".jsonl")));
+    let folders = file::children(projects, |_| true).into_iter().flatten();
+    let transcripts = folders.flat_map(|folder| file::children(&folder, is_jsonl)).flatten();
     transcripts.filter_map(|path| Some((path.file_name()?.to_owned(), Some(path))))
 }
 
@@ -76,7 +78,7 @@ pub fn folders_of(projects: &Path, cwd: &Path) -> Vec<PathBuf> {
     if slug.len() < SLUG_LENGTH {
         vec![projects.join(slug)]
     } else {
-        file::children(projects, |name| name.starts_with(&slug))
+        file::children(projects, |name| name.starts_with(&slug)).unwrap_or_default()
     }
 }
 
@@ -94,18 +96,19 @@ fn slug(cwd: &Path) -> String {
 }
 
 /// The transcripts of a session's subagents, the most recently active first.
-pub fn subagents(own: &Path) -> Vec<PathBuf> {
-    let is_subagent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+pub fn subagents(own: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let is_subagent = |name: &str| name.starts_with("agent-") && is_jsonl(name);
     let folder = own.with_extension("").join("subagents");
-    let mut paths = file::children(&folder, |name| is_subagent(name) || name == "workflows");
+    let mut paths = file::children(&folder, |name| is_subagent(name) || name == "workflows")?;
     let workflows = paths.extract_if(.., |path| path.ends_with("workflows")).next();
-    for workflow in workflows.iter().flat_map(|folder| file::children(folder, |_| true)) {
-        paths.extend(file::children(&workflow, is_subagent));
+    if let Some(workflows) = workflows {
+        for workflow in file::children(&workflows, |_| true)? {
+            paths.extend(file::children(&workflow, is_subagent)?);
+        }
     }
-    let mut dated: Vec<_> =
-        paths.into_iter().filter_map(|path| Some((Stamp::at(&path).ok()?.modified, path))).collect();
-    dated.sort();
-    dated.into_iter().rev().map(|(_, path)| path).collect()
+    paths.sort_by_cached_key(|path| (Stamp::at(path).ok().and_then(|stamp| stamp.modified), path.clone()));
+    paths.reverse();
+    Ok(paths)
 }
 
 #[cfg(test)]

@@ -80,8 +80,8 @@ impl Agent for Claude {
         findings
     }
 
-    fn has_subagent_in(&self, _: &Session, transcript: &dyn Transcript, tree: &Path) -> bool {
-        transcript::subagent_worktrees(transcript.path()).iter().any(|own| file::resolve(own) == tree)
+    fn has_subagent_in(&self, _: &Session, transcript: &dyn Transcript, tree: &Path) -> Result<bool, Fault> {
+        Ok(transcript::subagent_worktrees(transcript.path())?.iter().any(|own| file::resolve(own) == tree))
     }
 
     fn explain_missing(&self, context: &Context, listed: &[Pid]) -> Option<String> {

@@ -14,7 +14,7 @@ pub fn registries(context: &Context) -> Vec<PathBuf> {
     let registry_of = |profile: PathBuf| profile.join("sessions");
     let home = context.home.iter();
     let mut siblings: Vec<_> = home
-        .flat_map(|home| file::children(home, |name| name.starts_with(".claude-")))
+        .flat_map(|home| file::children(home, |name| name.starts_with(".claude-")).unwrap_or_default())
         .map(registry_of)
         .collect();
     // Other tools use the prefix too, so a sibling counts only if it has a registry.

@@ -61,7 +61,7 @@ pub fn report(
 fn find_log(registry: &Path, teammate: &SessionReport, name: &str, team: Option<&str>) -> Option<PathBuf> {
     let mut logs = Vec::new();
     for folder in finder::folders_of(&registry.with_file_name("projects"), teammate.cwd.as_deref()?) {
-        for log in file::children(&folder, |name| name.ends_with(".jsonl")) {
+        for log in file::children(&folder, |name| name.ends_with(".jsonl")).ok()? {
             let written = Stamp::at(&log).ok().and_then(|stamp| stamp.modified);
             if written >= teammate.started_at {
                 logs.push((written, log));

@@ -12,7 +12,7 @@ use crate::input::Fault;
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json::{self, Object};
 use crate::session::{Fields, Session, Status, WaitingFor};
-use crate::transcript::{Direction, Gate, LogFile, LogSummary, ToolKind, Transcript, Visit};
+use crate::transcript::{Direction, Gate, LogFile, LogSummary, Subagents, ToolKind, Transcript, Visit};
 
 /// How many sub-agents a summary reads, the most recently active first.
 const MAX_SUBAGENTS: usize = 16;
@@ -41,22 +41,31 @@ impl Conversation {
         })
     }
 
+    /// The logs of its latest sub-agents. What can't be read costs only a warning in the `summary`.
+    fn subagent_logs(&self, summary: &mut LogSummary) -> Vec<PathBuf> {
+        let mut logs = summary.or_warn(self.path(), finder::subagents(self.path())).unwrap_or_default();
+        logs.truncate(MAX_SUBAGENTS);
+        logs
+    }
+
     /// What each sub-agent that is still at work was asked to do.
-    fn tasks(&self) -> Vec<String> {
+    fn tasks(&self, summary: &mut LogSummary) -> Vec<String> {
+        let logs = self.subagent_logs(summary);
         let task = |path: PathBuf| {
-            let description = of_unfinished(&path, |meta| meta.get("description").text())?;
-            let summary = self.own().sibling(&path, &rows::SUBAGENT).summary(Fields::STATUS).ok()?;
-            (summary.status == Status::Busy).then_some(description)
+            let description = of_unfinished(&path, |meta| meta.get("description").text());
+            let description = summary.or_warn(&path, description)??;
+            let theirs = self.own().sibling(&path, &rows::SUBAGENT).summary(Fields::STATUS);
+            (summary.or_warn(&path, theirs)?.status == Status::Busy).then_some(description)
         };
-        finder::subagents(self.path()).into_iter().take(MAX_SUBAGENTS).filter_map(task).collect()
+        logs.into_iter().filter_map(task).collect()
     }
 
     /// Their writes are the session's, and so is a call for which one of them awaits approval.
     fn add_subagents(&self, fields: Fields, summary: &mut LogSummary) {
         let mut pending = Vec::new();
-        for path in finder::subagents(self.path()).into_iter().take(MAX_SUBAGENTS) {
-            // One that can't be read costs only its own writes.
-            if let Ok(theirs) = self.own().sibling(&path, &rows::SUBAGENT).after(summary).summary(fields) {
+        for path in self.subagent_logs(summary) {
+            let theirs = self.own().sibling(&path, &rows::SUBAGENT).after(summary).summary(fields);
+            if let Some(theirs) = summary.or_warn(&path, theirs) {
                 summary.fill_from(&theirs);
                 pending.extend(theirs.pending.iter().filter(|call| !call.is_approved).cloned());
             }
@@ -73,16 +82,22 @@ impl Conversation {
 }
 
 /// The worktrees of the sub-agents that have one of their own, and are not done. `log` is their session's.
-pub fn subagent_worktrees(log: &Path) -> Vec<PathBuf> {
-    let worktree = |subagent: &PathBuf| of_unfinished(subagent, |meta| meta.get("worktreePath").path());
-    finder::subagents(log).iter().filter_map(worktree).collect()
+pub fn subagent_worktrees(log: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let mut worktrees = Vec::new();
+    for subagent in finder::subagents(log)? {
+        worktrees.extend(of_unfinished(&subagent, |meta| meta.get("worktreePath").path())?);
+    }
+    Ok(worktrees)
 }
 
-/// Reads the record beside a sub-agent's log, unless that says that it has finished.
-fn of_unfinished<T>(log: &Path, read: impl FnOnce(&Object<'_>) -> Option<T>) -> Option<T> {
-    let contents = file::read(&log.with_extension("meta.json"), MIB).ok()?;
-    let meta = json::object(&contents.text).ok()?;
-    if meta.get("finished").is_true() { None } else { read(&meta) }
+/// Reads the record beside a sub-agent's log, unless there is none yet or it says that it has finished.
+fn of_unfinished<T>(log: &Path, read: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
+    let contents = match file::read(&log.with_extension("meta.json"), MIB) {
+        Err(Fault::Absent) => return Ok(None),
+        contents => contents?,
+    };
+    let meta = json::object(&contents.text).ok();
+    Ok(meta.filter(|meta| !meta.get("finished").is_true()).and_then(|meta| read(&meta)))
 }
 
 impl Transcript for Conversation {
@@ -101,7 +116,7 @@ impl Transcript for Conversation {
             summary.pending = Vec::from_iter(background::command(self.path()));
         }
         if fields.contains(Fields::SUBAGENTS) && matches!(self.status, Status::Busy | Status::Waiting) {
-            summary.subagents = self.tasks();
+            summary.subagents = self.tasks(&mut summary);
         }
         match self.waiting_for.as_ref().filter(|_| self.status == Status::Waiting) {
             Some(WaitingFor::Permission) => summary.pending.retain(|call| call.gate != Gate::Question),
@@ -116,13 +131,13 @@ impl Transcript for Conversation {
         self.own().read(direction, fields, visit)
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        self.own().siblings_since(finder::subagents(self.path()), &rows::SUBAGENT, since)
+    fn subagents(&self, since: Timestamp) -> Subagents {
+        Ok(self.own().siblings_since(finder::subagents(self.path())?, &rows::SUBAGENT, since))
     }
 
     fn last_write(&self) -> Option<Timestamp> {
-        let theirs =
-            finder::subagents(self.path()).first().and_then(|newest| Stamp::at(newest).ok()?.modified);
+        let logs = finder::subagents(self.path()).unwrap_or_default();
+        let theirs = logs.first().and_then(|newest| Stamp::at(newest).ok()?.modified);
         self.own().last_write().max(theirs)
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::messages;
-use crate::input::file;
-use crate::transcript::{Document, Transcript, with_subagents};
+use crate::input::{Fault, file};
+use crate::transcript::{Document, Subagents, Transcript, with_subagents};
 
 pub fn of(record: &Path) -> impl Transcript + use<> {
     with_subagents(document(record.with_extension("messages.json")), subagents)
@@ -16,9 +16,9 @@ fn document(path: PathBuf) -> Document {
     Document { path, parse: messages::parse }
 }
 
-fn subagents(own: &Document, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+fn subagents(own: &Document, since: Timestamp) -> Subagents {
     let is_theirs = |name: &str| name.ends_with(".messages.json") && !own.path.ends_with(name);
-    let paths = own.path.parent().map(|folder| file::children(folder, is_theirs));
-    let theirs = paths.into_iter().flatten().map(document);
-    theirs.filter(|log| log.last_write() >= Some(since)).map(|log| Box::new(log) as _).collect()
+    let mut paths = file::children(own.path.parent().ok_or(Fault::Absent)?, is_theirs)?;
+    paths.retain(|path| file::is_recent(path.metadata(), since));
+    Ok(paths.into_iter().map(|path| Box::new(document(path)) as _).collect())
 }

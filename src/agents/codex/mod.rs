@@ -118,7 +118,7 @@ fn hosted_threads(
     // Codex removes a lock as it lets go, so one that is left has been killed or has a holder in disguise.
     let held: HashSet<_> = reports.iter().filter_map(|report| report.id.clone()).collect();
     let is_left = |path: &PathBuf| Lock::at(path).is_some_and(|lock| !held.contains(&lock.id));
-    if file::children(&home.join(LOCKS), |_| true).iter().any(is_left) {
+    if file::children(&home.join(LOCKS), |_| true).map_or(true, |paths| paths.iter().any(is_left)) {
         for found in scan.processes_by_name(&SPEC, request) {
             if running.iter().all(|known| known.pid != found.pid) {
                 reports.extend(held_threads(scan, request, &found, findings));
@@ -175,7 +175,8 @@ fn unseen_threads(
     home: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
-    let paths = file::children(&home.join(LOCKS), |_| true);
+    let locks = home.join(LOCKS);
+    let paths = findings.or_warn(&locks, file::children(&locks, |_| true)).unwrap_or_default();
     let base = SessionReport::new(Session { agent: NAME.into(), ..Session::default() }, Evidence::default());
     paths
         .iter()
@@ -194,7 +195,9 @@ fn locked_thread(
     report.identify(lock.id.clone());
     report.started_at = thread::created(&lock.id);
     report.record = Some(lock.path.to_owned());
-    match open_rollout.or_else(|| thread::find(lock.home, &lock.id).pop()) {
+    let rollouts = open_rollout.map_or_else(|| thread::find(lock.home, &lock.id), |path| Ok(vec![path]));
+    let Some(mut rollouts) = findings.or_warn(&lock.home.join("sessions"), rollouts) else { return report };
+    match rollouts.pop() {
         Some(path) => {
             let read = thread::fill(scan, request, &path, &mut report);
             findings.or_warn(&path, read);

@@ -41,7 +41,7 @@ pub fn ids_in_name(path: &Path) -> impl Iterator<Item = &str> {
 
 /// The rollouts named for `id`, oldest first. They are filed by the local date of their creation,
 /// which is within a day of the one in UTC.
-pub fn find(home: &Path, id: &str) -> Vec<PathBuf> {
+pub fn find(home: &Path, id: &str) -> Result<Vec<PathBuf>, Fault> {
     let mut found = Vec::new();
     for hours in [-24, 0, 24] {
         if let Some(day) =
@@ -50,11 +50,11 @@ pub fn find(home: &Path, id: &str) -> Vec<PathBuf> {
             let directory = home.join(day.strftime("sessions/%Y/%m/%d").to_string());
             found.extend(file::children(&directory, |name| {
                 ids_in_name(Path::new(name)).any(|named| named == id)
-            }));
+            })?);
         }
     }
     found.sort();
-    found
+    Ok(found)
 }
 
 /// Adds what the first line says the thread is, and the summary of its last turn.
@@ -186,7 +186,7 @@ fn base(path: &Path) -> Option<(PathBuf, u64)> {
     .ok()??;
     // The id is a file's own: the last in its name.
     let ending = format!("{id}.jsonl");
-    let mut named = find(home_of(path)?, &id).into_iter();
+    let mut named = find(home_of(path)?, &id).ok()?.into_iter();
     let older = named.find(|older| older != path && older.to_string_lossy().ends_with(&ending))?;
     Some((older, end.try_into().ok()?))
 }

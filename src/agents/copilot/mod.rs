@@ -93,7 +93,8 @@ fn log_began(path: &Path) -> Option<Timestamp> {
 fn shown(scan: &Scan, log: &Path, findings: &mut Findings) -> Option<PathBuf> {
     let summary = findings.or_warn(log, scan.log(log, &PROCESS_LOG).summary(Fields::TITLE))?;
     let id = summary.title.as_ref().filter(|id| file::is_file_name(id))?;
-    Some(log.ancestors().nth(2)?.join(SESSIONS).join(id)).filter(|folder| folder.is_dir())
+    Some(log.ancestors().nth(2)?.join(SESSIONS).join(id))
+        .filter(|folder| !folder.metadata().is_err_and(|error| file::is_missing(&error)))
 }
 
 fn session(

@@ -83,7 +83,7 @@ fn said(row: &Object<'_>) -> Option<Entry> {
 
 /// The directory under `top` that a project's folder is named for. The name has a dash for each slash or other mark.
 fn directory(top: &Path, slug: &str) -> Option<PathBuf> {
-    file::children(top, |_| true).into_iter().find_map(|child| {
+    file::children(top, |_| true).ok()?.into_iter().find_map(|child| {
         let name = text::dashed(Path::new(child.file_name()?));
         match slug.strip_prefix(Some(name.trim_matches('-')).filter(|name| !name.is_empty())?)? {
             "" => Some(child),

@@ -172,7 +172,7 @@ fn call(logged: &Object<'_>) -> Call {
 pub fn transcript(log: LogFile, id: String) -> impl Transcript {
     with_subagents(log, move |own, since| {
         let is_chat = |name: &str| file::is_file_name(&id) && name.ends_with(".jsonl");
-        own.siblings_since(file::children(&own.path().with_file_name(&id), is_chat), &FORMAT, since)
+        Ok(own.siblings_since(file::children(&own.path().with_file_name(&id), is_chat)?, &FORMAT, since))
     })
 }
 

@@ -119,7 +119,9 @@ impl Gemini {
         let mut reports = Vec::new();
         for (tmp, slugs) in stores(scan.context, findings) {
             for (cwd, project) in slugs.into_iter().map(|(cwd, slug)| (cwd, tmp.join(slug))) {
-                let logs = scan.caches.folders.logs_since(&project.join("chats"), since).unwrap_or_default();
+                let chats = project.join("chats");
+                let logs = scan.caches.folders.logs_since(&chats, since);
+                let logs = findings.or_warn(&chats, logs).unwrap_or_default();
                 let typed = (!logs.is_empty())
                     .then(|| self.inputs.since(&project.join("logs.json"), since))
                     .flatten()

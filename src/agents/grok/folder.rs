@@ -16,7 +16,7 @@ use crate::input::lines;
 use crate::session::{Fields, Local, Parent, Session, Status};
 use crate::transcript::has;
 use crate::transcript::{
-    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Transcript, Visit,
+    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Subagents, Transcript, Visit,
 };
 
 pub const EVENTS: &str = "events.jsonl";
@@ -130,12 +130,9 @@ impl Transcript for Folder {
         self.0.read(direction, fields, visit)
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        let ended = self.path().parent().map(subagents::ended_beside).unwrap_or_default();
-        self.0.siblings_since(
-            ended.iter().map(|folder| folder.join(UPDATES)).collect(),
-            &updates::FORMAT,
-            since,
-        )
+    fn subagents(&self, since: Timestamp) -> Subagents {
+        let ended = subagents::ended_beside(self.path().parent().ok_or(Fault::Absent)?)?;
+        let logs = ended.iter().map(|folder| folder.join(UPDATES)).collect();
+        Ok(self.0.siblings_since(logs, &updates::FORMAT, since))
     }
 }

@@ -119,7 +119,8 @@ fn sessions(
         (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
         report.set_parent(header.parent.and_then(|parent| parent.id.clone()));
         status::follow(scan, request, &mut report, Folder::new(scan, folder), Screen::Unhelpful, findings);
-        background::follow(&mut report, &subagents::records(folder), scan.now);
+        let records = findings.or_warn(folder, subagents::records(folder)).unwrap_or_default();
+        background::follow(&mut report, &records, scan.now, findings);
         if found.arguments.has(SPEC.headless_flags) {
             status::expect_turn(&mut report);
         }

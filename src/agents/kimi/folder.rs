@@ -10,7 +10,7 @@ use crate::base::time;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::session::{Fields, Status};
-use crate::transcript::{Direction, LogFile, LogSummary, Transcript, Visit};
+use crate::transcript::{Direction, LogFile, LogSummary, Subagents, Transcript, Visit};
 
 pub const STATE: &str = "state.json";
 pub const WIRE: &str = "agents/main/wire.jsonl";
@@ -49,30 +49,27 @@ impl Transcript for Wires {
 
     /// A sub-agent's work is the session's, and so is its request for approval. One in the background outlasts the turn.
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        let mut summary = self.0.summary(fields)?;
+        let summary = self.0.summary(fields)?;
         let since = summary.since.or(summary.last_active).map(|time| time::before(time, SUBAGENT_SILENCE));
-        for log in since
-            .filter(|_| fields.contains(Fields::CALLS))
-            .map(|since| self.subagents(since))
-            .unwrap_or_default()
-        {
-            if let Ok(theirs) = log.summary(Fields::TURN | Fields::PROMPT)
+        let Some(since) = since.filter(|_| fields.contains(Fields::CALLS)) else { return Ok(summary) };
+        let mut summary = Arc::unwrap_or_clone(summary);
+        for log in summary.or_warn(self.path(), self.subagents(since)).unwrap_or_default() {
+            if let Some(theirs) = summary.or_warn(log.path(), log.summary(Fields::TURN | Fields::PROMPT))
                 && theirs.status == Status::Busy
             {
-                let summary = Arc::make_mut(&mut summary);
                 summary.subagents.push(theirs.prompt.clone().unwrap_or_else(|| "a sub-agent".to_owned()));
                 summary.pending.extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
                 summary.status = if summary.pending.is_empty() { summary.status } else { Status::Busy };
             }
         }
-        Ok(summary)
+        Ok(Arc::new(summary))
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        let folders =
-            self.path().ancestors().nth(2).map(|agents| file::children(agents, |name| name != "main"));
-        let logs = folders.into_iter().flatten().map(|folder| folder.join("wire.jsonl")).collect();
-        self.0.siblings_since(logs, &wire::FORMAT, since)
+    fn subagents(&self, since: Timestamp) -> Subagents {
+        let agents = self.path().ancestors().nth(2).ok_or(Fault::Absent)?;
+        let folders = file::children(agents, |name| name != "main")?;
+        let logs = folders.iter().map(|folder| folder.join("wire.jsonl")).collect();
+        Ok(self.0.siblings_since(logs, &wire::FORMAT, since))
     }
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {

@@ -120,7 +120,8 @@ fn candidates(workspace: &Path, since: Timestamp, findings: &mut Findings) -> Ve
     findings.directories.push(workspace.to_owned());
     let names = findings.or_warn(workspace, file::names(workspace)).unwrap_or_default();
     let candidate = |folder: PathBuf| {
-        let written = Stamp::at(&folder.join(WIRE)).ok()?.modified.filter(|written| *written >= since)?;
+        let wire = Some(folder.join(WIRE)).filter(|wire| file::is_recent(wire.metadata(), since))?;
+        let written = findings.or_warn(&wire, Stamp::at(&wire))?.modified?;
         let path = folder.join(STATE);
         Some(Candidate { state: findings.or_warn(&path, state(&path))?, folder, written })
     };

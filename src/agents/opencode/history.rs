@@ -24,7 +24,10 @@ pub fn read(flavor: &Flavor, scan: &Scan, request: &Request, since: Timestamp) -
     let Some(home) = (flavor.spec.home)(scan.context) else { return findings };
     let paths = match scan.context.var(flavor.database_variable) {
         Some(chosen) => vec![home.join(chosen)],
-        None => file::children(&home, |name| name.starts_with(flavor.spec.name) && name.ends_with(".db")),
+        None => {
+            let is_database = |name: &str| name.starts_with(flavor.spec.name) && name.ends_with(".db");
+            findings.or_warn(&home, file::children(&home, is_database)).unwrap_or_default()
+        }
     };
     for path in paths {
         match read_database(flavor, scan, request, since, &path, &mut findings) {

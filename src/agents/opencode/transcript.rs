@@ -9,7 +9,7 @@ use super::database::{Database, Record};
 use super::window::Windows;
 use crate::input::Fault;
 use crate::session::Fields;
-use crate::transcript::{Direction, LogSummary, Transcript, Visit};
+use crate::transcript::{Direction, LogSummary, Subagents, Transcript, Visit};
 
 #[derive(Clone)]
 pub struct StoredSession {
@@ -37,9 +37,9 @@ impl Transcript for StoredSession {
         Ok(Arc::new(summary))
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
-        let children = self.database.children(&self.id, since).unwrap_or_default();
-        children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect()
+    fn subagents(&self, since: Timestamp) -> Subagents {
+        let children = self.database.children(&self.id, since)?;
+        Ok(children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect())
     }
 
     fn read(&self, direction: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {

@@ -14,7 +14,7 @@ use crate::input::Fault;
 use crate::input::json::{self, Json, Object};
 use crate::session::{Fields, Session, Status};
 use crate::transcript::{
-    Call, Direction, Entry, Fold, Gate, Line, LogSummary, Mark, ToolKind, Tools, Transcript, Visit,
+    Call, Direction, Entry, Fold, Gate, Line, LogSummary, Mark, Subagents, ToolKind, Tools, Transcript, Visit,
 };
 
 const TOOLS: Tools = Tools {
@@ -144,15 +144,15 @@ impl Transcript for StoredSession {
         }
     }
 
-    fn subagents(&self, since: Timestamp) -> Vec<Box<dyn Transcript>> {
+    fn subagents(&self, since: Timestamp) -> Subagents {
         let read = |connection: &Connection| {
             connection
                 .prepare(CHILDREN)?
                 .query_map((&self.id, since.as_millisecond()), |row| Ok(text_in(row, 0)))?
                 .collect()
         };
-        let children: Vec<String> = self.database.query(read).unwrap_or_default();
-        children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect()
+        let children: Vec<String> = self.database.query(read)?;
+        Ok(children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect())
     }
 }
 

@@ -20,6 +20,7 @@ use crate::discover::waiting::{self, SILENCE, Screen};
 use crate::discover::{
     AgentSpec, Findings, Request, Scan, SessionReport, background, pairing, processes, status,
 };
+use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::input::registry;
 use crate::os::RunState;
@@ -53,9 +54,11 @@ impl Agent for Qwen {
         history::read(scan, request, since)
     }
 
-    fn has_subagent_in(&self, session: &Session, _: &dyn Transcript, tree: &Path) -> bool {
-        file::read(&tree.join(spec::WORKTREE_MARK), MIB)
-            .is_ok_and(|marker| session.has_id(marker.text.trim()))
+    fn has_subagent_in(&self, session: &Session, _: &dyn Transcript, tree: &Path) -> Result<bool, Fault> {
+        match file::read(&tree.join(spec::WORKTREE_MARK), MIB) {
+            Err(Fault::Absent) => Ok(false),
+            marker => Ok(session.has_id(marker?.text.trim())),
+        }
     }
 }
 
@@ -84,7 +87,8 @@ fn follow(
     if let Some((id, cwd)) = report.id.as_ref().filter(|id| file::is_file_name(id)).zip(report.cwd.as_ref()) {
         let chat = chats(projects, cwd).join(format!("{id}.jsonl"));
         status::follow(scan, request, report, transcript::of(scan, &chat), screen, findings);
-        background::follow(report, &transcript::subagent_records(&chat), scan.now);
+        let records = findings.or_warn(&chat, transcript::subagent_records(&chat)).unwrap_or_default();
+        background::follow(report, &records, scan.now, findings);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::os::usage::procfs::{self, TcpSocket, TcpState};
 
 /// The tables are read when a process first turns out to have a socket.
 #[derive(Default)]
-pub struct Connections(OnceCell<Tables>);
+pub struct Connections(OnceCell<Option<Tables>>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Address {
@@ -34,7 +34,7 @@ impl Connections {
     pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
         let mut connections = Vec::new();
         for inode in crate::os::linux::socket_inodes(pid)? {
-            let tables = self.0.get_or_init(Tables::read);
+            let tables = self.0.get_or_init(Tables::read).as_ref()?;
             connections.extend(tables.by_inode.get(&inode));
             let served = tables.listeners.get(&inode).and_then(|address| tables.served.get(address));
             connections.extend(served.into_iter().flatten());
@@ -44,16 +44,16 @@ impl Connections {
 }
 
 impl Tables {
-    fn read() -> Self {
+    fn read() -> Option<Self> {
+        let table = |name: &str| fs::read(format!("/proc/net/{name}")).ok();
         // A kernel without IPv6 has no table for it.
-        let table = |name: &str| fs::read(format!("/proc/net/{name}")).unwrap_or_default();
-        let tcp = String::from_utf8_lossy(&[table("tcp"), table("tcp6")].concat()).into_owned();
-        let unix = table("unix");
+        let tcp = [table("tcp")?, table("tcp6").unwrap_or_default()].concat();
+        let (tcp, unix) = (String::from_utf8_lossy(&tcp), table("unix")?);
         let mut tables = Self::default();
         tables.add_tcp(&Vec::from_iter(tcp.lines().filter_map(procfs::parse_tcp_socket)));
         tables
             .add_unix(&Vec::from_iter(unix.split(|byte| *byte == b'\n').filter_map(listeners::parse_socket)));
-        tables
+        Some(tables)
     }
 
     fn add_tcp(&mut self, sockets: &[TcpSocket]) {

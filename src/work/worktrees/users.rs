@@ -1,6 +1,6 @@
 //! The sessions and the programs that work in each tree.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::reason::Reason;
 use super::tree::Tree;
@@ -20,21 +20,27 @@ const SHELLS: &[&str] =
 
 pub fn add(context: &Context, trees: &mut [Tree], listing: &Listing) {
     for session in &listing.sessions {
-        if let Some(tree) = session.local.place.as_ref().and_then(|place| around(trees, &place.directory)) {
-            add_resident(tree, session);
-        }
+        let home = session.local.place.as_ref().and_then(|place| around(trees, &place.directory));
+        let is_resident = home.map(|tree| add_resident(tree, session)).is_some();
         if matches!(session.status, Status::Busy | Status::Waiting | Status::Shell)
             && session.is_running()
             && let Some(transcript) = listing.transcripts.get(&session.key)
+            && let Err(fault) = add_visitor(context, trees, session, transcript.as_ref())
+            && is_resident
         {
-            add_visitor(context, trees, session, transcript.as_ref());
+            let cause = format!("the log of {} can't be read: {fault}", session.label());
+            add_to_linked(trees, &Reason::Unreadable(cause));
         }
     }
     add_processes(context, trees, &listing.sessions);
     if listing.sandbox.is_some() {
-        for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
-            tree.reasons.push(Reason::ProcessesHidden);
-        }
+        add_to_linked(trees, &Reason::ProcessesHidden);
+    }
+}
+
+fn add_to_linked(trees: &mut [Tree], reason: &Reason) {
+    for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
+        tree.reasons.push(reason.clone());
     }
 }
 
@@ -61,29 +67,27 @@ fn add_resident(tree: &mut Tree, session: &Session) {
 }
 
 /// Adds a session that is in the middle of a turn to the trees in which it or a sub-agent of its works.
-fn add_visitor(context: &Context, trees: &mut [Tree], session: &Session, transcript: &dyn Transcript) {
+fn add_visitor(
+    context: &Context,
+    trees: &mut [Tree],
+    session: &Session,
+    log: &dyn Transcript,
+) -> Result<(), Fault> {
     if let Some(agent) = agents::find(&session.agent) {
         for tree in trees.iter_mut() {
-            if agent.has_subagent_in(session, transcript, &tree.listed.path) {
+            if agent.has_subagent_in(session, log, &tree.listed.path)? {
                 add_session(tree, session);
             }
         }
     }
     // A session that asks which trees can go is done with them.
-    if session.is_self {
-        return;
-    }
-    // A log that can't be read has had its warning, and the session's commands still show as processes.
-    for path in places_of_turn(context, session, transcript).unwrap_or_default() {
-        if let Some(tree) = around(trees, &path) {
+    let Some(since) = session.status_updated_at.filter(|_| !session.is_self) else { return Ok(()) };
+    for path in Deeds::read(context, session, log, since)?.places() {
+        if let Some(tree) = around(trees, path) {
             add_session(tree, session);
         }
     }
-}
-
-fn places_of_turn(context: &Context, session: &Session, log: &dyn Transcript) -> Result<Vec<PathBuf>, Fault> {
-    let Some(since) = session.status_updated_at else { return Ok(Vec::new()) };
-    Ok(Deeds::read(context, session, log, since)?.places().map(Path::to_owned).collect())
+    Ok(())
 }
 
 /// Adds the processes whose working directory is in a tree.

@@ -260,3 +260,25 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(Duration::from_millis(5));
     }
 }
+
+/// Until this is dropped, a link to itself stands in place of a file or folder. Not even root can read that.
+pub struct Unreadable {
+    path: PathBuf,
+    aside: PathBuf,
+}
+
+impl Unreadable {
+    pub fn new(world: &World, path: &Path) -> Self {
+        let aside = world.home.join("aside");
+        fs::rename(path, &aside).unwrap();
+        std::os::unix::fs::symlink(path, path).unwrap();
+        Self { path: path.to_owned(), aside }
+    }
+}
+
+impl Drop for Unreadable {
+    fn drop(&mut self) {
+        fs::remove_file(&self.path).unwrap();
+        fs::rename(&self.aside, &self.path).unwrap();
+    }
+}

@@ -48,7 +48,7 @@ pub fn plugin(inspection: &Inspection<'_>) -> Result<(), Problem> {
         return Err(Problem::broken("config.toml turns plugins off; remove features.plugins"));
     }
     let versions = file::children(&inspection.folder.join("plugins/cache/squadrant/squadrant"), |_| true);
-    let hooks = claude::plugin_hooks(versions.iter().max().map(PathBuf::as_path))?;
+    let hooks = claude::plugin_hooks(versions.iter().flatten().max().map(PathBuf::as_path))?;
     check_hooks(inspection, &config, &hooks, &[format!("{PLUGIN}:hooks/hooks.json")])
 }
 

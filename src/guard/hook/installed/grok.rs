@@ -11,7 +11,7 @@ const LAYOUT: Layout =
     Layout { tools: &["run_terminal_command", "write", "search_replace"], ..Layout::USUAL };
 
 pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
-    inspection.find(file::children(&inspection.folder.join("hooks"), |_| true), |path| {
+    inspection.find(file::children(&inspection.folder.join("hooks"), |_| true).unwrap_or_default(), |path| {
         require_extension(path, &["json"])?;
         let hooks = Json::STRICT.read(path)?["hooks"].take();
         if hooks.as_object().is_some_and(|events| !events.values().all(handler::are_groups)) {

@@ -10,13 +10,13 @@ use crate::input::file;
 /// `print` gives the module that runs a command.
 pub fn in_plugins(inspection: &Inspection<'_>, print: fn(&str) -> String) -> Result<PathBuf, Problem> {
     let folders = ["plugins", "plugin"].map(|name| inspection.folder.join(name));
-    let files = folders.iter().flat_map(|folder| file::children(folder, |_| true));
+    let files = folders.iter().flat_map(|folder| file::children(folder, |_| true).unwrap_or_default());
     inspection.find(files.collect(), |path| check(inspection, path, print))
 }
 
 /// For pi, whose extension may also be a directory, and may be excluded in its settings.
 pub fn in_extensions(inspection: &Inspection<'_>, print: fn(&str) -> String) -> Result<PathBuf, Problem> {
-    let entries = file::children(&inspection.folder.join("extensions"), |_| true);
+    let entries = file::children(&inspection.folder.join("extensions"), |_| true).unwrap_or_default();
     let files = entries.into_iter().flat_map(|entry| [entry.join("index.js"), entry.join("index.ts"), entry]);
     inspection.find(files.filter(|path| path.is_file()).collect(), |path| {
         let settings = Json::LENIENT.read_if_valid(&inspection.folder.join("settings.json"));
