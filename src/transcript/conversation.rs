@@ -43,11 +43,13 @@ pub struct Said {
     pub duration: Option<SignedDuration>,
 }
 
-/// Visits what was said, newest first.
+/// Visits what was said in the last `max_lines` of a log, newest first. Returns how many lines that took.
 pub fn read(
     transcript: &dyn Transcript,
+    max_lines: usize,
     visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
-) -> Result<(), Fault> {
+) -> Result<usize, Fault> {
+    let mut lines_read = 0;
     let (mut rewinder, mut teller, mut flow) =
         (Rewinder::default(), Teller::default(), ControlFlow::Continue(()));
     let mut tell =
@@ -55,13 +57,14 @@ pub fn read(
     let fields =
         Fields::TURN | Fields::PROMPT | Fields::REPLY | Fields::CONTEXT | Fields::WRITES | Fields::REWINDS;
     transcript.read(Direction::Backward, fields, &mut |line| {
+        lines_read += 1;
         flow = tell(rewinder.take(line));
-        flow
+        if lines_read < max_lines { flow } else { ControlFlow::Break(()) }
     })?;
     if flow.is_continue() {
         let _ = tell(rewinder.held);
     }
-    Ok(())
+    Ok(lines_read)
 }
 
 /// Takes lines newest first, and passes on those that no later one has taken back.

@@ -8,14 +8,15 @@ use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
 use crate::input::Fault;
 
-/// How many rows before the oldest one that was wanted are searched for secrets.
+/// How many lines before the oldest row that was wanted are searched for secrets.
 const LOOK_BACK: usize = 5000;
 
 /// Masks the rows of one session.
 #[derive(Default)]
 pub struct Masker {
     known: KnownSecrets,
-    /// The rows that were read since the last [`Self::finish`], and how many of those were masked.
+    /// What was read since the last [`Self::finish`], and how many of those rows were masked.
+    lines_read: usize,
     rows_read: usize,
     rows_masked: usize,
     has_read_all: bool,
@@ -30,7 +31,7 @@ impl Masker {
         visit: &mut dyn FnMut(&mut Self, Said) -> ControlFlow<()>,
     ) -> Result<(), Fault> {
         let mut flow = ControlFlow::Continue(());
-        conversation::read(transcript, &mut |said| {
+        self.lines_read = conversation::read(transcript, usize::MAX, &mut |said| {
             self.rows_read += 1;
             // A follower looks back only once, so it must learn from every new row.
             if self.has_looked_back {
@@ -55,7 +56,7 @@ impl Masker {
         let knows_all = self.has_read_all && std::mem::take(&mut self.rows_masked) == rows_read;
         let mut outcome = Ok(());
         if !knows_all && !self.has_looked_back && texts.iter().any(|text| secret::has_candidate(text)) {
-            outcome = self.look_back(transcript, rows_read + LOOK_BACK);
+            outcome = self.look_back(transcript);
         }
         for text in texts {
             *text = self.known.mask(text).into_owned();
@@ -63,12 +64,12 @@ impl Masker {
         outcome
     }
 
-    fn look_back(&mut self, transcript: &dyn Transcript, mut rows_left: usize) -> Result<(), Fault> {
+    fn look_back(&mut self, transcript: &dyn Transcript) -> Result<(), Fault> {
         self.has_looked_back = true;
-        conversation::read(transcript, &mut |said| {
+        conversation::read(transcript, self.lines_read + LOOK_BACK, &mut |said| {
             self.known.learn(&text::visible_lines(&said.text));
-            rows_left -= 1;
-            if rows_left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })
+            ControlFlow::Continue(())
+        })?;
+        Ok(())
     }
 }
