@@ -16,15 +16,29 @@ pub fn fold(raw: &str) -> String {
         return single_spaced(&visible.to_ascii_lowercase());
     }
     let mut folded = String::with_capacity(visible.len());
-    for c in visible.nfkd().default_case_fold().nfkd() {
-        let is_variation_selector = ('\u{fe00}'..='\u{fe0f}').contains(&c);
-        let is_dot_of_i = c == DOT_ABOVE && folded.ends_with('i');
-        if !is_variation_selector && !is_dot_of_i {
-            folded.push(if c == DOTLESS_I { 'i' } else { c });
+    for word in visible.split_inclusive(' ') {
+        if word.is_ascii() {
+            folded.push_str(word);
+        } else {
+            folded.extend(decomposed(word).nfc());
         }
     }
-    // Composed again, `cafe` is no part of `café`, and one Korean syllable no part of another.
-    single_spaced(&folded.nfc().collect::<String>())
+    folded.make_ascii_lowercase();
+    single_spaced(&folded)
+}
+
+/// A word without its case, with each mark apart from its letter. Only once it is composed again is `cafe` no part
+/// of `café`, and one Korean syllable no part of another.
+fn decomposed(word: &str) -> String {
+    let mut letters = String::with_capacity(word.len());
+    for c in word.nfkd().default_case_fold().nfkd() {
+        let is_variation_selector = ('\u{fe00}'..='\u{fe0f}').contains(&c);
+        let is_dot_of_i = c == DOT_ABOVE && letters.ends_with('i');
+        if !is_variation_selector && !is_dot_of_i {
+            letters.push(if c == DOTLESS_I { 'i' } else { c });
+        }
+    }
+    letters
 }
 
 pub fn are_equal(a: &str, b: &str) -> bool {

@@ -1,7 +1,8 @@
 //! Rules a log out of a search by its bytes, at nearly the speed of reading them.
 //!
-//! A row comes from one line of JSON, so that line has each run of ASCII letters and digits that the row has. The
-//! exception is a word with an odd character, such as `ß` or a colour code, and only those words are folded.
+//! A row comes from one line of JSON, so that line has each run of letters and digits that the row has. An ASCII run
+//! stands there as it is, but for its case. The exception is a word with an odd character, such as `ß`, a colour code
+//! or a wanted letter that is not ASCII, and only those words are folded.
 
 use std::io::Read;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use memchr::memmem::Finder;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::caseless::{DOT_ABOVE, fold};
 use crate::base::text;
@@ -22,7 +24,7 @@ const LONGEST_LINE: u64 = 64 * MIB;
 /// only let more files through to the real search.
 const LOWER: u8 = 0x20;
 
-/// The ASCII words of a folded text, the longest first.
+/// The words of a folded text, the longest first.
 struct Words(Vec<Finder<'static>>);
 
 /// False if one of the folded `texts` is in none of the files.
@@ -39,6 +41,8 @@ struct Search {
     missing: Vec<Words>,
     /// The lines that are being searched, with [`LOWER`] set.
     lower: Vec<u8>,
+    /// The letters and marks of the texts that are not ASCII.
+    rare: Vec<char>,
     is_odd: HashMap<char, bool>,
 }
 
@@ -47,7 +51,8 @@ impl Search {
         let mut search = Self::default();
         for text in texts {
             let mut words: Vec<_> =
-                text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+                text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+            search.rare.extend(words.concat().nfd().filter(|c| !c.is_ascii()));
             words.sort_by_key(|word| std::cmp::Reverse(word.len()));
             if !words.is_empty() {
                 search.missing.push(Words(words.iter().map(|word| Finder::new(word).into_owned()).collect()));
@@ -104,7 +109,7 @@ impl Search {
         }
     }
 
-    /// Where the characters are that folding drops, or turns into ASCII letters or digits.
+    /// Where the characters are that folding drops, or turns into what may be wanted.
     fn odd_positions(&mut self, lines: &[u8]) -> Vec<usize> {
         static ESCAPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\\u"));
         const BLOCK: usize = 256;
@@ -131,7 +136,10 @@ impl Search {
     fn is_odd(&mut self, c: char) -> bool {
         *self.is_odd.entry(c).or_insert_with(|| {
             let folded = fold(c.encode_utf8(&mut [0; 4]));
-            c == DOT_ABOVE || folded.is_empty() || folded.contains(|c: char| c.is_ascii_alphanumeric())
+            c == DOT_ABOVE
+                || folded.is_empty()
+                || folded.contains(|c: char| c.is_ascii_alphanumeric())
+                || folded.nfd().any(|part| self.rare.contains(&part))
         })
     }
 }
@@ -203,7 +211,8 @@ mod tests {
     fn no_text_is_ruled_out_of_a_line_that_has_it_however_that_is_escaped() {
         let pieces = [
             "ab", "C", "ß", "İ", "I\u{307}", "ﬁ", "Ａ", "𝐀", "é", "e\u{301}", "\u{200b}", "\x1b[1m",
-            "\x1b]8;;u\x1b\\", " ", "\n", "\"", "\\", "/", "結", "7",
+            "\x1b]8;;u\x1b\\", " ", "\n", "\"", "\\", "/", "結", "7", "\u{2f00}", "ｶﾞ", "\u{301}", "Σ",
+            "\u{1112}", "\u{1161}", "한", "µ",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
@@ -225,5 +234,8 @@ mod tests {
     fn words_on_different_lines_are_ruled_out() {
         assert!(lets_through(b"a\nthe Bug in the CART\n", "cart bug"));
         assert!(!lets_through("cart Straße\nbug".as_bytes(), "cart bug"));
+        assert!(
+            !lets_through("cafe\né 結\n帳".as_bytes(), "café") && !lets_through("結 帳".as_bytes(), "結帳")
+        );
     }
 }
