@@ -84,16 +84,51 @@ fn an_ignored_file_is_work_unless_it_is_build_output_or_a_copy() {
             ("echo 1 >.env", "only copy of .env"),
             ("echo 1 >.env; echo 2 >../shop/.env", "only copy of .env"),
             ("echo 1 >.env; ln -s ../t/.env ../shop", "only copy of .env"),
-            ("mkdir -p data/x; echo 1 >data/x/y; cp -R data ../shop; echo 2 >data/z", "only copy of data"),
-            ("mkdir dist; echo 1 >dist/a.js; echo 1 >dist/dev.db", "only copy of dist"),
+            ("mkdir -p data/x; echo 1 >data/x/y; cp -R data ../shop; echo 2 >data/z", "only copy of data/z"),
+            ("mkdir dist; echo 1 >dist/a.js; echo 1 >dist/dev.db", "only copy of dist/dev.db"),
             ("mkdir out; echo 1 >out/results.csv", "only copy of out"),
             ("mkdir -p src/build; echo 1 >src/build/a.key", "only copy of src/build/a.key"),
             ("echo 1 >.env; cp .env ../shop", ""),
             ("echo 1 >../shop/.env; ln -s ../shop/.env .; mkdir data; touch empty.db", ""),
             ("mkdir dist node_modules; echo 1 >dist/a.js; echo 1 >node_modules/a.db; echo 1 >a.o", ""),
-            ("mkdir cache; echo 1 >cache/CACHEDIR.TAG; echo 1 >cache/a.db; printf '\\177ELF' >app", ""),
+            ("mkdir cache; echo 1 >cache/CACHEDIR.TAG; echo 1 >cache/a.json; printf '\\177ELF' >app", ""),
         ],
     );
+}
+
+#[test]
+fn work_among_build_output_is_found() {
+    let clone = "git clone -q ../shop build/deps/lib; cd build/deps/lib";
+    let environment = "mkdir -p env/lib; echo 1 | tee env/pyvenv.cfg env/CACHEDIR.TAG env/lib/ca.pem";
+    assert_reasons(
+        "build/ cache/ data/ env/",
+        &[
+            ("mkdir cache; echo 1 | tee cache/CACHEDIR.TAG cache/dev.db", "only copy of cache/dev.db"),
+            ("mkdir build; echo 1 | tee build/CMakeCache.txt build/.env", "only copy of build/.env"),
+            ("mkdir build; echo 1 >build/notes.md", "only copy of build/notes.md"),
+            ("mkdir -p build/doc; echo 1 | tee build/README.md build/doc/fonts.md", ""),
+            ("mkdir -p data/target; echo 1 >data/target/labels", "only copy of data/target/labels"),
+            (environment, ""),
+            (&format!("{environment} env/train.py"), "only copy of env/train.py"),
+            (clone, ""),
+            (&format!("{clone}; echo 1 >a"), "only copy of build/deps/lib"),
+            (&format!("{clone}; git commit -q --allow-empty -m fix"), "only copy of build/deps/lib"),
+        ],
+    );
+}
+
+#[test]
+fn a_program_elsewhere_uses_a_tree_through_an_open_file_or_an_argument() {
+    let world = with_trees("t");
+    let mut reader = world.program("reader", "reader");
+    reader.enter(&world.home);
+    reader.append(&world.home.join("t/a"), "");
+    assert_has(&row_of_t(&world), json!({"reason": format!("reader (pid {}) uses it", reader.pid)}));
+    reader.kill();
+    assert_has(&row_of_t(&world), json!({"state": "clean"}));
+    let mut server = world.program("server", "server --root=t/public");
+    server.enter(&world.home);
+    assert_has(&row_of_t(&world), json!({"reason": format!("server (pid {}) uses it", server.pid)}));
 }
 
 #[test]
@@ -204,7 +239,7 @@ fn a_tree_in_which_a_program_runs_is_not_clean() {
     let mut editor = shell.child_program("vim", "vim");
     assert_has(
         &row_of_t(&world),
-        json!({"state": "unfinished", "reason": format!("vim (pid {}) runs there", editor.pid)}),
+        json!({"state": "unfinished", "reason": format!("vim (pid {}) uses it", editor.pid)}),
     );
     editor.kill();
 

@@ -10,21 +10,30 @@ use crate::input::file;
 #[rustfmt::skip]
 const TOOL_DIRECTORIES: &[&str] = &[
     "node_modules", "bower_components", ".pnpm-store", ".next", ".nuxt", ".svelte-kit", ".astro", ".angular", ".docusaurus",
-    ".turbo", ".parcel-cache", ".vite", ".nyc_output", ".husky/_", ".yarn/cache", ".yarn/unplugged", "__pycache__", ".venv",
-    ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", "htmlcov", ".gradle", ".dart_tool",
-    ".zig-cache", "zig-out", ".stack-work", "dist-newstyle", "DerivedData", "Pods", ".direnv",
+    ".turbo", ".nx", ".parcel-cache", ".vite", ".nyc_output", ".husky/_", ".yarn/cache", ".yarn/unplugged", "playwright-report",
+    "storybook-static", "__pycache__", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", "htmlcov",
+    ".gradle", ".dart_tool", ".zig-cache", "zig-out", ".stack-work", "dist-newstyle", "DerivedData", "Pods", ".direnv", ".terraform",
 ];
-/// A directory with one of these files is a cache, a virtual environment or CMake's.
-const TOOL_MARKS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+/// A directory with one of these is a Python environment. People also keep their own files in one.
+const ENVIRONMENT_MARKS: &[&str] = &["pyvenv.cfg", "conda-meta"];
+#[rustfmt::skip]
+const ENVIRONMENT_PARTS: &[&str] = &[
+    "bin", "lib", "lib64", "include", "share", "etc", "man", "ssl", "conda-meta", "pyvenv.cfg", "CACHEDIR.TAG", ".gitignore",
+];
 
 /// Builds write to these directories, but a program that ran there may have left its data too.
-const OUTPUT_DIRECTORIES: &[&str] =
-    &["build", "_build", ".build", "dist", "target", "obj", "coverage", ".cache"];
-/// These names mean the same only beside one of the `MANIFESTS`.
-const PROJECT_OUTPUT_DIRECTORIES: &[&str] = &["out", "bin", "vendor", "deps"];
 #[rustfmt::skip]
-const MANIFESTS: &[&str] = &[
-    "package.json", "composer.json", "Gemfile", "go.mod", "mix.exs", "pom.xml", "build.gradle", "build.gradle.kts", "obj",
+const OUTPUT_DIRECTORIES: &[&str] = &[
+    "build", "_build", ".build", "dist", "target", "obj", "coverage", "test-results", ".cache", ".output", "_site",
+];
+/// So they do to a directory with one of these files.
+const OUTPUT_MARKS: &[&str] = &["CACHEDIR.TAG", "CMakeCache.txt"];
+/// And to these, but only beside one of the files that follow.
+const PROJECT_OUTPUT_DIRECTORIES: &[(&str, &[&str])] = &[
+    ("out", &["package.json", "pom.xml", "build.gradle", "build.gradle.kts"]),
+    ("bin", &["pom.xml", "build.gradle", "build.gradle.kts", "obj"]),
+    ("vendor", &["composer.json", "Gemfile", "go.mod"]),
+    ("deps", &["mix.exs"]),
 ];
 
 #[rustfmt::skip]
@@ -33,38 +42,52 @@ const OUTPUT_EXTENSIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const OUTPUT_FILES: &[&str] = &[
-    ".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "next-env.d.ts", "Cargo.lock", "package-lock.json",
+    ".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "coverage.xml", "coverage.out", "lcov.info", "next-env.d.ts", ".pnp.cjs",
+    ".pnp.loader.mjs", "install-state.gz", "Cargo.lock", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock", "poetry.lock",
 ];
+/// These are work anywhere in a build's directory.
 const DATA_EXTENSIONS: &[&str] =
-    &["env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks"];
+    &["env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks", "bak"];
+/// These are work at its top, where people put their notes and results.
+#[rustfmt::skip]
+const DOCUMENT_EXTENSIONS: &[&str] = &[
+    "md", "sh", "sql", "patch", "diff", "ipynb", "csv", "tsv", "jsonl", "parquet", "xlsx", "pkl", "pt", "ckpt", "safetensors",
+];
+/// Those documents that a build copies there.
+const PACKAGED_DOCUMENTS: &[&str] = &["README.md", "LICENSE.md", "CHANGELOG.md"];
 
 /// How a compiled program begins, on Linux and on macOS.
 const EXECUTABLE_HEADERS: [[u8; 4]; 2] = [*b"\x7fELF", [0xcf, 0xfa, 0xed, 0xfe]];
 
-pub fn is_tool_directory(directory: &Path) -> bool {
-    has_name(directory, TOOL_DIRECTORIES)
-        || has_extension(directory, &["egg-info"])
-        || TOOL_MARKS.iter().any(|mark| directory.join(mark).exists())
+/// Whether a tool has made this file, or all that is in this directory.
+pub fn is_from_a_tool(path: &Path) -> bool {
+    has_name(path, TOOL_DIRECTORIES)
+        || has_extension(path, &["egg-info"])
+        || has_name(path, ENVIRONMENT_PARTS) && is_beside(path, ENVIRONMENT_MARKS)
+        // Some tools have git ignore their files one by one.
+        || path.parent().is_some_and(|parent| has_name(parent, TOOL_DIRECTORIES))
 }
 
-/// `ignored` is the file itself, or the directory around it that git ignores.
-pub fn is_output_file(path: &Path, ignored: &Path) -> bool {
-    let is_agents = agents::specs().iter().any(|spec| has_name(path, spec.worktree_marks));
-    if is_agents || has_name(path, OUTPUT_FILES) || has_extension(path, OUTPUT_EXTENSIONS) {
-        return true;
-    }
-    // Some tools have git ignore their files one by one.
-    if path.parent().is_some_and(|parent| has_name(parent, TOOL_DIRECTORIES)) {
-        return true;
-    }
-    let mut around = path.ancestors().skip(1).take_while(|directory| directory.starts_with(ignored));
-    !is_data(path) && (around.any(is_output_directory) || is_executable(path))
+/// A name counts only if git ignores the directory by that name: `data/target` may well hold labels.
+pub fn is_output_directory(directory: &Path, is_ignored_itself: bool) -> bool {
+    let has = |marks: &[&str]| marks.iter().any(|mark| directory.join(mark).exists());
+    let is_of_project =
+        |(name, manifests): &(&str, &[&str])| directory.ends_with(name) && is_beside(directory, manifests);
+    let is_named =
+        has_name(directory, OUTPUT_DIRECTORIES) || PROJECT_OUTPUT_DIRECTORIES.iter().any(is_of_project);
+    is_ignored_itself && is_named || has(OUTPUT_MARKS) && !has(ENVIRONMENT_MARKS)
 }
 
-fn is_output_directory(directory: &Path) -> bool {
-    let has_manifest = || MANIFESTS.iter().any(|manifest| directory.with_file_name(manifest).exists());
-    has_name(directory, OUTPUT_DIRECTORIES)
-        || has_name(directory, PROJECT_OUTPUT_DIRECTORIES) && has_manifest()
+/// `output` is the build's directory that the file is in, if there is one.
+pub fn is_output_file(path: &Path, output: Option<&Path>) -> bool {
+    if has_name(path, OUTPUT_FILES) || has_extension(path, OUTPUT_EXTENSIONS) {
+        return true;
+    }
+    match output {
+        _ if is_data(path) => false,
+        Some(output) => path.parent() != Some(output) || !is_document(path),
+        None => agents::specs().iter().any(|spec| has_name(path, spec.worktree_marks)) || is_executable(path),
+    }
 }
 
 fn is_data(path: &Path) -> bool {
@@ -72,10 +95,18 @@ fn is_data(path: &Path) -> bool {
     is_settings || has_extension(path, DATA_EXTENSIONS)
 }
 
+fn is_document(path: &Path) -> bool {
+    has_extension(path, DOCUMENT_EXTENSIONS) && !has_name(path, PACKAGED_DOCUMENTS)
+}
+
 fn is_executable(path: &Path) -> bool {
     let mut header = [0; 4];
     file::open(path).is_ok_and(|(mut file, _)| file.read_exact(&mut header).is_ok())
         && EXECUTABLE_HEADERS.contains(&header)
+}
+
+fn is_beside(path: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| path.with_file_name(name).exists())
 }
 
 fn has_name(path: &Path, names: &[&str]) -> bool {

@@ -44,11 +44,8 @@ pub fn unseen_by_status(
     found.search(git, root, Path::new(""), status)?;
     let mut only_copies = Vec::new();
     for path in found.candidates {
-        match only_copy::is_in(root, &path, original) {
-            Ok(true) => only_copies.push(path),
-            Ok(false) => {}
-            Err(fault) => return Err(unreadable(&root.join(path), &fault)),
-        }
+        let only_copy = only_copy::find(git, root, &path, original);
+        only_copies.extend(only_copy.map_err(|fault| unreadable(&root.join(path), &fault))?);
     }
     if !only_copies.is_empty() {
         found.reasons.push(Reason::OnlyCopy(only_copies));
@@ -100,7 +97,7 @@ impl Found {
         if !directory.join(".git").exists() {
             return Ok(());
         }
-        if !git.run(&directory, "rev-list -1 --all --not --remotes", &["--tags"])?.is_empty() {
+        if only_copy::has_own_commit(git, &directory)? {
             self.reasons.push(Reason::Unpushed(relative.to_owned()));
         }
         let status = files::status(git, &directory, &[""; 0])?;

@@ -1,33 +1,65 @@
 //! Whether a file that git has no copy of exists anywhere else, or can be made again.
 
 use std::io::{self, BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::build_output;
+use crate::base::error::Error;
 use crate::input::{Fault, file};
+use crate::work::files::{self, Status};
+use crate::work::git::Git;
 
-/// Whether the file or directory at `relative` below `root` has something that is neither build output nor in `original`.
-pub fn is_in(root: &Path, relative: &Path, original: Option<&Path>) -> Result<bool, Fault> {
-    let top = root.join(relative);
-    let mut walk = WalkDir::new(&top).follow_root_links(false).into_iter();
+/// The first thing at or under `relative` below `root` that is neither build output nor in `original`.
+pub fn find(
+    git: Git<'_>,
+    root: &Path,
+    relative: &Path,
+    original: Option<&Path>,
+) -> Result<Option<PathBuf>, Fault> {
+    let mut walk = WalkDir::new(root.join(relative)).follow_root_links(false).into_iter();
+    let mut output: Option<PathBuf> = None;
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(io::Error::from)?;
-        let path = entry.path();
-        if entry.file_type().is_dir() && build_output::is_tool_directory(path) {
-            walk.skip_current_dir();
-        }
-        // A link, a socket and an empty file have no contents to lose.
-        if !entry.file_type().is_file() || entry.metadata().map_err(io::Error::from)?.len() == 0 {
-            continue;
-        }
-        let is_copy = || path.strip_prefix(root).is_ok_and(|inside| has_original(root, inside, original));
-        if !build_output::is_output_file(path, &top) && !is_copy() {
-            return Ok(true);
+        let (path, kind) = (entry.path(), entry.file_type());
+        let inside = path.strip_prefix(root).unwrap_or(path);
+        output = output.filter(|output| path.starts_with(output));
+        if kind.is_dir() {
+            if build_output::is_from_a_tool(path) {
+                walk.skip_current_dir();
+            } else if output.is_some() && path.join(".git").is_dir() {
+                // Builds clone their dependencies, and people mend those where they are.
+                if !is_untouched_clone(git, path) {
+                    return Ok(Some(inside.to_owned()));
+                }
+                walk.skip_current_dir();
+            } else if output.is_none() && build_output::is_output_directory(path, entry.depth() == 0) {
+                output = Some(path.to_owned());
+            }
+        } else if kind.is_file()
+            && !build_output::is_output_file(path, output.as_deref())
+            && !build_output::is_from_a_tool(path)
+            // Like a link and a socket, an empty file has no contents to lose.
+            && entry.metadata().map_err(io::Error::from)?.len() > 0
+            && !has_original(root, inside, original)
+        {
+            return Ok(Some(inside.to_owned()));
         }
     }
-    Ok(false)
+    Ok(None)
+}
+
+/// Whether a repository has a commit that no remote has.
+pub fn has_own_commit(git: Git<'_>, repository: &Path) -> Result<bool, Error> {
+    Ok(!git.run(repository, "rev-list -1 --all --not --remotes", &["--tags"])?.is_empty())
+}
+
+fn is_untouched_clone(git: Git<'_>, repository: &Path) -> bool {
+    let is_unchanged =
+        |status: Status| status.warning.is_none() && status.entries.iter().all(|entry| entry.is_ignored);
+    has_own_commit(git, repository).is_ok_and(|has_one| !has_one)
+        && files::status(git, repository, &[""; 0]).is_ok_and(is_unchanged)
 }
 
 /// Whether the directory `original` has the same file at `relative` as `root` has.

@@ -30,7 +30,7 @@ pub enum Reason {
     Unpushed(PathBuf),
     /// This other working tree is inside it.
     Contains(PathBuf),
-    /// A program that is no session's has its working directory there.
+    /// A program that is no session's has its working directory or a file there.
     InUse {
         program: String,
         pid: Pid,
@@ -56,7 +56,7 @@ impl fmt::Display for Reason {
             Self::OnlyCopy(paths) => write!(f, "it has the only copy of {}", names(paths)),
             Self::Unpushed(path) => write!(f, "the submodule {} has unpushed commits", text::show_path(path)),
             Self::Contains(path) => write!(f, "it contains the worktree {}", text::show_path(path)),
-            Self::InUse { program, pid } => write!(f, "{program} (pid {pid}) runs there"),
+            Self::InUse { program, pid } => write!(f, "{program} (pid {pid}) uses it"),
             Self::ProcessesHidden => write!(f, "a sandbox hides the processes that may run there"),
             Self::Locked => write!(f, "it is locked"),
         }

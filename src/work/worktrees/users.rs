@@ -1,15 +1,15 @@
 //! The sessions and the programs that work in each tree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::reason::Reason;
 use super::tree::Tree;
 use crate::agents;
 use crate::base::{parallel, text};
 use crate::collect::Listing;
-use crate::input::Fault;
+use crate::input::{Fault, file};
 use crate::os::context::Context;
-use crate::os::{self, Pid, Table};
+use crate::os::{self, Pid, Program, Table};
 use crate::session::{Session, Status};
 use crate::transcript::Transcript;
 use crate::work::deeds::Deeds;
@@ -90,25 +90,59 @@ fn add_visitor(
     Ok(())
 }
 
-/// Adds the processes whose working directory is in a tree.
+/// Adds the processes that use a tree.
 fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
     let table = Table::default();
-    let directories = parallel::filter_map(&os::program_pids(), 64, |pid| Some((*pid, os::cwd(*pid)?)));
-    for (pid, directory) in directories {
-        let Some(tree) = around(trees, &directory) else { continue };
-        if is_part_of_this_command(context, &table, pid, &directory) {
-            continue;
+    // The files of every process take long to list, and matter only for a tree that would else be clean.
+    let unused: Vec<_> = trees
+        .iter()
+        .filter(|tree| !tree.listed.is_main && tree.reasons.is_empty())
+        .map(|tree| tree.listed.path.clone())
+        .collect();
+    let places = |pid: &Pid| {
+        let directory = os::cwd(*pid)?;
+        let files = if unused.is_empty() { Vec::new() } else { files_in(&unused, *pid, &directory) };
+        Some((*pid, directory, files))
+    };
+    for (pid, directory, files) in parallel::filter_map(&os::program_pids(), 64, places) {
+        for path in std::iter::once(&directory).chain(&files) {
+            if let Some(tree) = around(trees, path)
+                && !is_part_of_this_command(context, &table, pid, &directory)
+            {
+                add_process(tree, pid, session_above(&table, pid, sessions));
+            }
         }
-        if let Some(session) = session_above(&table, pid, sessions) {
-            add_session(tree, session);
-            continue;
+    }
+}
+
+/// What a process in `directory` runs, has open or was given as an argument, in any of the `trees`.
+fn files_in(trees: &[PathBuf], pid: Pid, directory: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> = os::open_files(pid).into_iter().map(|file| file.path).collect();
+    files.extend(os::executable(pid));
+    let program = os::program(pid, |_| true);
+    for word in program.iter().flat_map(Program::words) {
+        let argument = Path::new(word.rsplit('=').next().unwrap_or(word));
+        if argument.iter().any(|part| trees.iter().any(|tree| tree.ends_with(part))) {
+            // A virtual environment's Python is a link that leads out of the tree.
+            let path = directory.join(argument);
+            files.extend(path.parent().map(file::resolve));
+            files.push(file::resolve(&path));
         }
-        let program = os::executable(pid).and_then(|path| text::last_part(&path));
-        let program = program.unwrap_or_else(|| "a program".to_owned());
-        let is_named = tree.reasons.iter().any(|reason| matches!(reason, Reason::InUse { .. }));
-        if !tree.listed.is_main && !is_named && !SHELLS.contains(&program.as_str()) {
-            tree.reasons.push(Reason::InUse { program, pid });
-        }
+    }
+    files.retain(|file| trees.iter().any(|tree| file.starts_with(tree)));
+    files
+}
+
+/// `session` is the one that has started it.
+fn add_process(tree: &mut Tree, pid: Pid, session: Option<&Session>) {
+    if let Some(session) = session {
+        return add_session(tree, session);
+    }
+    let program = os::executable(pid).and_then(|path| text::last_part(&path));
+    let program = program.unwrap_or_else(|| "a program".to_owned());
+    let is_named = tree.reasons.iter().any(|reason| matches!(reason, Reason::InUse { .. }));
+    if !tree.listed.is_main && !is_named && !SHELLS.contains(&program.as_str()) {
+        tree.reasons.push(Reason::InUse { program, pid });
     }
 }
 
