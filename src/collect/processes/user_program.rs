@@ -22,6 +22,15 @@ const PROGRAMS: &[&str] = &[
     // Services of the whole desktop, which the first program that needs one starts.
     "dbus-daemon", "dbus-launch", "pipewire", "pulseaudio", "xclip", "xsel", "wl-copy", "tailscaled", "openvpn",
 ];
+/// These names also begin those of people's own programs, such as `code-watch.sh`. So no other word may be joined to them.
+#[rustfmt::skip]
+const ORDINARY_WORDS: &[&str] = &[
+    "screen", "foot", "terminal", "warp", "vi", "nano", "hx", "helix", "micro", "code", "cursor", "zed", "idea", "kate", "op",
+    "docker", "pasta", "zen", "arc", "opera",
+];
+/// Except these, with which they are still the same program.
+const EDITIONS: &[&str] =
+    &["bin", "cli", "insiders", "oss", "editor", "terminal", "desktop", "proxy", "browser", "tunnel"];
 #[rustfmt::skip]
 const BROWSERS: &[&str] = &[
     "firefox", "librewolf", "zen", "chrome", "chromium", "google chrome", "google-chrome", "brave", "msedge", "microsoft edge",
@@ -69,6 +78,29 @@ fn is_mac_application(executable: &Path) -> bool {
 
 fn is_among(names: &[&str], name: &str) -> bool {
     let lower = name.to_lowercase();
-    let mut rests = names.iter().filter_map(|known| lower.strip_prefix(known));
-    rests.any(|rest| !rest.starts_with(char::is_alphabetic))
+    let fits = |known: &&str| match lower.strip_prefix(known) {
+        Some(rest) if ORDINARY_WORDS.contains(known) && rest.starts_with(['-', '_']) => {
+            EDITIONS.contains(&&rest[1..]) || rest[1..].starts_with(|c: char| c.is_ascii_digit())
+        }
+        Some(rest) => !rest.starts_with(char::is_alphabetic),
+        None => false,
+    };
+    names.iter().any(fits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_fits_with_a_version_or_an_edition_but_not_as_a_part_of_another() {
+        for name in [
+            "tmux: server", "Code Helper", "code-insiders", "screen-4.9.1", "vim.basic", "qemu-system-x86_64",
+        ] {
+            assert!(is_among(PROGRAMS, name), "{name}");
+        }
+        for name in ["code-watch.sh", "cursor_sync.sh", "micro-service", "vite", "opencode"] {
+            assert!(!is_among(PROGRAMS, name), "{name}");
+        }
+    }
 }
