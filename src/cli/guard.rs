@@ -16,6 +16,7 @@ use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};
 use crate::guard::hook::{self, Hook, Moment, Tool};
 use crate::guard::plan::{Plan, TIER_VARIABLE};
 use crate::input::script::target::{Action, Target};
+use crate::os::context::Context;
 use crate::output::Format;
 
 #[derive(clap::Args)]
@@ -70,7 +71,7 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 }
 
 fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let tier = args.tier(run)?;
+    let tier = args.tier(run.context)?;
     let command = args.command.as_deref().unwrap_or_default();
     let edit = |path| Target { is_recursive: true, ..Target::new(path, Action::Edit) };
     let plan = Plan::new(
@@ -117,8 +118,12 @@ fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Er
     if call.moment != Moment::SessionStart && plan.changes_nothing() {
         return Ok(String::new());
     }
-    let mut verdict =
-        check(run.context, &plan, args.tier(run)?, Some(Hooked { session_id: call.session_id.as_deref() }));
+    let mut verdict = check(
+        run.context,
+        &plan,
+        args.tier(run.context)?,
+        Some(Hooked { session_id: call.session_id.as_deref() }),
+    );
     // Pasted settings say all the rest. The plugin still stops a call, since those may be out of date.
     if named == Hook::Auto
         && hook.installation(run.context, hooked_agent).is_some_and(|found| found.pasted.is_ok())
@@ -131,13 +136,21 @@ fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Er
 }
 
 /// The agent that a hook's arguments name. The error says why they would stop nothing.
-pub fn hooked_agent(arguments: &[String]) -> Result<&'static str, String> {
+pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static str, String> {
     let command = <Args as clap::Args>::augment_args(clap::Command::new("guard").no_binary_name(true));
     let parsed = command.try_get_matches_from(arguments).and_then(|matches| Args::from_arg_matches(&matches));
-    match parsed {
-        Ok(Args { yes: true, .. }) => Err("its command has --yes, and so stops nothing".to_owned()),
-        Ok(Args { hook: Some(hook), print_config: false, .. }) => Ok(hook.word()),
-        _ => Err("its command has a wrong argument; run it by hand to see which".to_owned()),
+    let wrong = || "its command has a wrong argument; run it by hand to see which".to_owned();
+    let args = parsed.map_err(|_| wrong())?;
+    let hook = args.hook.filter(|_| !args.print_config).ok_or_else(wrong)?;
+    if args.yes {
+        return Err("its command has --yes, and so stops nothing".to_owned());
+    }
+    match (args.tier, args.tier(context)) {
+        (Some(Tier::Passive), _) => Err("its command has --tier passive, and so stops nothing".to_owned()),
+        (_, Ok(Tier::Passive) | Err(_)) => {
+            Err(format!("{TIER_VARIABLE} is passive or invalid, so it stops nothing"))
+        }
+        _ => Ok(hook.word()),
     }
 }
 
@@ -151,8 +164,8 @@ impl Args {
         !self.yes && findings.iter().any(|finding| flatten(&self.fail_on).contains(&finding.kind))
     }
 
-    fn tier(&self, run: &Run<'_>) -> Result<Tier, Error> {
-        let (None, Some(value)) = (self.tier, run.context.var(TIER_VARIABLE)) else {
+    fn tier(&self, context: &Context) -> Result<Tier, Error> {
+        let (None, Some(value)) = (self.tier, context.var(TIER_VARIABLE)) else {
             return Ok(self.tier.unwrap_or(Tier::Warn));
         };
         let value = value.to_string_lossy();

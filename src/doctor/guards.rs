@@ -19,7 +19,7 @@ pub fn examine(context: &Context, agent: &str, read_arguments: HookArguments) ->
             (State::Failed, format!("it is not on: {cause}"))
         }
         (Err(Problem::Absent), Err(Problem::Absent)) => {
-            (State::Warning, format!("it is not installed; {}", remedy(hook)))
+            (State::Warning, format!("it is not installed in your own settings; {}", remedy(hook)))
         }
     };
     Some(Check::new(format!("{agent} guard"), state, detail))

@@ -18,7 +18,7 @@ pub fn own_process(context: &Context) -> Check {
     );
     let wrong = Pid::new(std::process::id().into()).map(|pid| untruths(context, pid)).unwrap_or_default();
     if wrong.is_empty() {
-        return Check::new("processes", State::Ok, format!("{about}; the system tells the truth about it"));
+        return Check::new("processes", State::Ok, format!("{about}; the process table has it right"));
     }
     let remedy = "run it outside any sandbox, with /proc mounted on Linux, and report this if it stays";
     Check::new(

@@ -79,7 +79,7 @@ class Doctor(SealedTest):
 
     def test_a_guard_that_is_missing_or_would_not_run(self):
         for settings, pattern in [
-            ({}, "^warning: it is not installed; .*claude plugin install"),
+            ({}, "^warning: it is not installed in your own settings; .*claude plugin install"),
             ({"permissions": {"allow": ["Bash(squadrant guard --hook claude --print-config)"]}}, "^warning"),
             ({"enabledPlugins": {"squadrant@squadrant": False}}, "^warning"),
             (self.settings | {"disableAllHooks": True}, "^failed: .*turns all hooks off"),

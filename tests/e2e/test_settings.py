@@ -82,10 +82,13 @@ class Claude(WithPlugin, Compared, hooks.Claude):
         yield "off in the project", False, {"code/shop/.claude/settings.local.json": {"disableAllHooks": True}}
         yield "a list of tools", True, {self.file: text.replace("Write|Edit|", "Write,Edit,")}
         yield "by its path", True, {self.file: text.replace("squadrant guard", f"{self.program} guard")}
-        for wrong in ("claude --yes", "codex", "claude --teir warn", "claude >/dev/null"):
+        for wrong in ("claude --yes", "codex", "claude --teir warn", "claude --tier passive", "claude >/dev/null"):
             yield wrong, False, {self.file: text.replace("--hook claude", f"--hook {wrong}")}
         for setting in ({"cleanupPeriodDays": 0}, {"statusLine": "date"}, {"env": {"PATH": "/usr/bin:/bin"}}):
             yield str(setting), False, {self.file: json.loads(text) | setting}
+        for variable in ({"SQUADRANT_AWARENESS": "passive"}, {"SQUADRANT_AWARENESS": "off"}, {"PATH": "/usr/bin:/bin"}):
+            yield f"{variable} in the project", False, {"code/shop/.claude/settings.local.json": {"env": variable}}
+        yield "not simple", True, {self.file: json.loads(text) | {"env": {"CLAUDE_CODE_SIMPLE": "0"}}}
         yield "async", False, self.edited(text, lambda _, __, hook: hook.update({"async": True}))
         yield "a bad sibling", False, self.edited(text, lambda whole, *_: whole["hooks"][self.event].append({}))
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::document::{Json, items};
 use super::handler::{self, Layout, Matching};
 use super::inspection::{Inspection, PLUGIN, Problem};
+use crate::guard::plan::TIER_VARIABLE;
 
 const JSON: Json = Json { byte_order_mark: true, ..Json::STRICT };
 const LAYOUT: Layout = Layout { matching: Matching::ListOrRegex, ..Layout::USUAL };
@@ -105,32 +106,36 @@ fn user_settings(inspection: &Inspection<'_>) -> Result<Value, Problem> {
 }
 
 fn check_hooks(inspection: &Inspection<'_>, settings: &Value, hooks: &Value) -> Result<(), Problem> {
-    if settings["disableAllHooks"] == true || !settings["env"]["CLAUDE_CODE_SIMPLE"].is_null() {
-        return Err(Problem::broken("its settings.json turns all hooks off; remove that setting"));
-    }
-    if inspection
+    let mut context = inspection.context.clone();
+    let projects = inspection
         .project_files(PROJECT_SETTINGS)
-        .iter()
-        .any(|path| JSON.read_if_valid(path)["disableAllHooks"] == true)
-    {
-        return Err(Problem::broken(
-            "this project's settings turn all hooks off; remove disableAllHooks there",
-        ));
+        .into_iter()
+        .map(|path| ("this project's", JSON.read_if_valid(&path)));
+    for (whose, settings) in std::iter::once(("your", settings.clone())).chain(projects) {
+        let turned_off =
+            |name| Err(Problem::broken(format!("{whose} settings turn all hooks off; remove {name} there")));
+        if settings["disableAllHooks"] == true {
+            return turned_off("disableAllHooks");
+        }
+        if is_set(&settings["env"]["CLAUDE_CODE_SIMPLE"]) {
+            return turned_off("CLAUDE_CODE_SIMPLE");
+        }
+        // Hooks get the variables that the settings set.
+        for name in ["PATH", TIER_VARIABLE] {
+            if let Some(value) = settings["env"][name].as_str() {
+                context = context.with_variable(name, value);
+            }
+        }
     }
     for managed in MANAGED_SETTINGS.iter().map(|path| JSON.read_if_valid(Path::new(path))) {
         if managed["disableAllHooks"] == true || managed["allowManagedHooksOnly"] == true {
             return Err(Problem::broken("this machine's managed-settings.json turns your hooks off"));
         }
     }
-    // Hooks get the variables that the settings set.
-    let context = match settings["env"]["PATH"].as_str() {
-        Some(path) => &inspection.context.with_variable("PATH", path),
-        None => inspection.context,
-    };
-    handler::check(
-        &Inspection { context, ..inspection.clone() },
-        &LAYOUT,
-        &handler::in_groups(hooks, &LAYOUT),
-        |_| Ok(()),
-    )
+    let inspection = Inspection { context: &context, ..inspection.clone() };
+    handler::check(&inspection, &LAYOUT, &handler::in_groups(hooks, &LAYOUT), |_| Ok(()))
+}
+
+fn is_set(variable: &Value) -> bool {
+    !variable.is_null() && !["0", "false", ""].iter().any(|unset| variable == unset)
 }

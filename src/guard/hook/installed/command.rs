@@ -22,12 +22,15 @@ pub fn check(inspection: &Inspection<'_>, line: &str) -> Result<(), Problem> {
             ));
         }
     };
-    let named = (inspection.read_arguments)(arguments).map_err(Problem::Broken)?;
+    let named = (inspection.read_arguments)(arguments, inspection.context).map_err(Problem::Broken)?;
     if named != inspection.agent && named != "auto" {
         return Err(Problem::broken(format!(
             "its command is for {named}; write --hook {}",
             inspection.agent
         )));
+    }
+    if ["\"~", "'~", "'$"].iter().any(|start| line.starts_with(start)) {
+        return Err(Problem::broken("its program's path is in quotes, where the shell doesn't expand it"));
     }
     check_program(inspection, program)
 }

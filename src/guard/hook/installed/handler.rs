@@ -132,7 +132,14 @@ pub fn check(
             .map(works)
             .collect();
         if !results.contains(&Ok(())) {
-            let unmatched = || Problem::broken(format!("its matcher leaves out the tool {tool}"));
+            // Agents understand more of regular expressions than squadrant does.
+            let looks_around = |handler: &Handler<'_>| {
+                handler.matcher.as_str().is_some_and(|matcher| matcher.contains("(?"))
+            };
+            let unmatched = || match handlers.iter().any(looks_around) {
+                true => Problem::Unchecked("its matcher is too intricate to check".to_owned()),
+                false => Problem::broken(format!("its matcher leaves out the tool {tool}")),
+            };
             return Err(results.into_iter().find_map(Result::err).unwrap_or_else(unmatched));
         }
     }

@@ -12,7 +12,7 @@ pub const PLUGIN: &str = "squadrant@squadrant";
 pub const LIMIT: u64 = 16 * MIB;
 
 /// Reads the arguments after `guard`, and gives the agent that they name. The error says why they would stop nothing.
-pub type HookArguments = fn(&[String]) -> Result<&'static str, String>;
+pub type HookArguments = fn(&[String], &Context) -> Result<&'static str, String>;
 
 #[derive(Clone)]
 pub struct Inspection<'a> {
