@@ -145,6 +145,7 @@ pub fn condition(bytes: &[u8]) {
         zone: jiff::tz::TimeZone::UTC,
         home: Some("/h".into()),
         cwd: Some("/h".into()),
+        tree: Some("/h".into()),
         usual_values: |_| vec!["usual"],
     };
     let parsed = Condition::parse(&String::from_utf8_lossy(bytes), SESSION_COLUMNS, &setting);

@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect;
+use crate::input::git::{self, Discovery};
 use crate::os::context::Context;
 use crate::session::column::{Column, SESSION_COLUMNS};
 use crate::session::condition::{Condition, Setting};
@@ -85,6 +86,7 @@ impl Conditions {
             zone: context.time_zone(),
             home: context.home.clone(),
             cwd: context.cwd().ok().map(Path::to_owned),
+            tree: context.cwd().ok().and_then(working_tree),
             usual_values,
         };
         self.typed.iter().map(|typed| Condition::parse(typed, &columns, &setting)).collect()
@@ -101,6 +103,13 @@ impl Conditions {
         rows.retain(|row| conditions.iter().all(|condition| condition.holds(row)));
         Ok(())
     }
+}
+
+fn working_tree(directory: &Path) -> Option<PathBuf> {
+    directory.ancestors().find_map(|above| match git::discover(above) {
+        Discovery::Found(tree) => Some(tree.root),
+        _ => None,
+    })
 }
 
 fn usual_values(column: &str) -> Vec<&'static str> {

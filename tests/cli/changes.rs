@@ -197,3 +197,13 @@ fn no_certain_owner_is_wrong_and_no_writer_is_missed() {
     };
     std::thread::scope(|scope| (0..6).for_each(|seed| _ = scope.spawn(move || play(seed))));
 }
+
+#[test]
+fn where_takes_a_path_as_the_shell_would() {
+    let world = World::with_commit(&["src/cart.rs", "cart.rs"]);
+    world.by_hand("echo new | tee cart.rs src/cart.rs");
+    for path in ["src/cart.rs", "~/shop/src/cart.rs", "./cart.rs", "../src/cart.rs", "~/shop/src/"] {
+        let rows = world.sh(&format!("cd src; $SQ changes --json --where 'path={path}'")).rows();
+        assert_eq!(column(&rows, "path"), ["src/cart.rs"], "{path}");
+    }
+}

@@ -1,6 +1,6 @@
 //! What a typed value may mean in a column.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -20,6 +20,8 @@ pub struct Setting {
     pub zone: TimeZone,
     pub home: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
+    /// The top of the working tree around `cwd`.
+    pub tree: Option<PathBuf>,
     /// The values that a column of this name nearly always has, though it can have others.
     pub usual_values: fn(&str) -> Vec<&'static str>,
 }
@@ -49,6 +51,15 @@ impl Setting {
 
 fn is_path(column: &Heading) -> bool {
     matches!(column.fit, Fit::Path(_))
+}
+
+pub fn is_prose(column: &Heading) -> bool {
+    column.kind == Type::Text && matches!(column.fit, Fit::Prose(_) | Fit::Line)
+}
+
+/// As in SQL's `LIKE '%cart%'`.
+pub fn is_like_pattern(typed: &str) -> bool {
+    typed.len() > 1 && typed.starts_with('%') && typed.ends_with('%')
 }
 
 fn text(text: impl Into<String>) -> Operand {
@@ -84,8 +95,13 @@ pub fn readings(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
             "this column is text; write {name}!=null or {name}=null, or put the word in quotes"
         ));
     }
+    if !is_path(column) && !is_prose(column) && (typed.starts_with("~/") || is_like_pattern(typed)) {
+        return Err(format!("write {name}~TEXT for a part of the text, or {name}=~PATTERN without slashes"));
+    }
+    // The table shows a port with a colon.
+    readings.extend(typed.strip_prefix(':').filter(|_| name == "ports").map(text));
     let typed = setting.expand_home(typed, column);
-    if typed.contains(['*', '?']) {
+    if typed.contains(['*', '?', '[']) {
         // A `*` already crosses slashes.
         let pattern = typed.replace("**/", "*").replace("**", "*");
         readings.extend(glob::Pattern::new(&pattern).map(Operand::Glob));
@@ -104,11 +120,14 @@ pub fn readings(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
 /// Some columns have absolute paths, and some have paths within a working tree.
 fn path_readings(typed: &str, setting: &Setting) -> Vec<Operand> {
     let relative: PathBuf = Path::new(typed).components().filter(|part| part.as_os_str() != ".").collect();
-    let absolute = setting.cwd.as_ref().map(|cwd| cwd.join(&relative).components().collect());
+    let absolute = setting.cwd.as_ref().map(|cwd| without_dots(&cwd.join(&relative)));
+    let in_tree =
+        absolute.as_ref().zip(setting.tree.as_ref()).and_then(|(path, tree)| path.strip_prefix(tree).ok());
+    let as_printed = Some(&*relative).filter(|_| in_tree.is_none() || !typed.starts_with("./"));
     let mut readings = Vec::new();
-    for path in std::iter::once(relative.clone()).chain(absolute) {
+    for path in [as_printed, absolute.as_deref(), in_tree].into_iter().flatten() {
         if typed.ends_with('/') {
-            readings.push(Operand::Under(path));
+            readings.push(Operand::Under(path.to_owned()));
         } else {
             readings.push(text(path.to_string_lossy()));
         }
@@ -117,6 +136,18 @@ fn path_readings(typed: &str, setting: &Setting) -> Vec<Operand> {
         readings.push(Operand::LastParts(relative));
     }
     readings
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 /// The usual value that a word is a part of, or a slip of the finger away from.

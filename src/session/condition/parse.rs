@@ -79,6 +79,9 @@ pub fn test(
         Operator::Equals | Operator::Differs if quoted.is_some() => Ok(Test::OneOf(vec![operand::exact(value, column, setting)?])),
         Operator::Equals | Operator::Differs => alternatives(value, column, setting).map(Test::OneOf),
         Operator::Orders(_) if value.is_empty() || value == "null" => Err("expected a value".to_owned()),
+        Operator::Orders(_) if column.kind == Type::List && column.name != "ports" && value.parse::<u64>().is_ok() => {
+            Err(format!("a list's length can't be tested; for one that is not empty, write {}!=null", column.name))
+        }
         Operator::Orders(accepts) => Ok(Test::Orders(accepts, operand::value(value, column, setting)?)),
         _ if !is_text => Err("~, !~ and =~ apply only to text".to_owned()),
         Operator::Matches => regex(value).map(Test::Matches),
@@ -105,12 +108,21 @@ fn has_second_test(value: &str, columns: &[&str]) -> bool {
 
 /// The operands in `a`, `a,b`, `a|b`, `a or b` and `[a, b]`.
 fn alternatives(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<Operand>, String> {
-    let bare = typed.trim_start_matches(['[', '(', '{']).trim_end_matches([']', ')', '}']);
-    let parts: Vec<_> = bare.split([',', '|']).flat_map(|part| part.split(" or ")).map(str::trim).collect();
     // In prose a comma is just a comma.
-    let is_prose = column.kind == Type::Text && matches!(column.fit, Fit::Prose(_) | Fit::Line);
-    if is_prose || parts == [typed] {
+    if operand::is_prose(column) {
         return operand::readings(typed, column, setting);
+    }
+    let brackets = [('[', ']'), ('(', ')'), ('{', '}')];
+    let inner = brackets
+        .into_iter()
+        .find_map(|(opening, closing)| typed.strip_prefix(opening)?.strip_suffix(closing));
+    let bare = inner.unwrap_or(typed);
+    let parts: Vec<_> = bare.split([',', '|']).flat_map(|part| part.split(" or ")).map(str::trim).collect();
+    if parts == [typed] {
+        return operand::readings(typed, column, setting);
+    }
+    if bare.contains('{') {
+        return Err("write each value out, as in *.rs,*.ts".to_owned());
     }
     if column.kind != Type::Text && column.kind != Type::List && has_thousands(typed) {
         return Err("write a number without commas, and a list with a space after each comma".to_owned());
@@ -136,11 +148,11 @@ fn has_thousands(typed: &str) -> bool {
 fn looks_like_pattern(value: &str, column: &Heading) -> bool {
     let value = value.replace(MASK, "");
     let has_alternatives =
-        value.contains('|') && !value.contains(' ') && !matches!(column.fit, Fit::Prose(_));
+        value.contains(['|', ',']) && !value.contains(' ') && !matches!(column.fit, Fit::Prose(_));
     value.starts_with(['^', '*'])
         || value.ends_with(['$', '*'])
         || value.contains(".*")
-        || value.len() > 1 && value.starts_with('%') && value.ends_with('%')
+        || operand::is_like_pattern(&value)
         || has_alternatives
 }
 

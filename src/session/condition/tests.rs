@@ -11,6 +11,7 @@ fn holds(typed: &str) -> Result<bool, String> {
         zone: jiff::tz::TimeZone::UTC,
         home: Some("/home/a".into()),
         cwd: Some("/home/a/code".into()),
+        tree: None,
         usual_values: |column| if column == "agent" { vec!["falcon", "otter"] } else { Vec::new() },
     };
     let session = Session {
@@ -34,6 +35,7 @@ fn each_spelling_of_a_true_test_holds() {
         "agent=otter,falcon", "agent=[otter, 'falcon']", "agent=otter|falcon", "agent=otter or falcon", "agent!=otter,wren",
         "pid=7,1234", "id=9e3779b9", "status=idle,unknown",
         "cwd=~/code/shop", "cwd=~/code/", "cwd=./shop", "cwd=code/shop", "cwd=~/*/shop", "cwd~~/code", "cwd!=~",
+        "cwd=../code/shop", "name=[bc]af*",
     ];
     for typed in tests {
         assert_eq!(holds(typed), Ok(true), "{typed}");
@@ -61,6 +63,11 @@ fn what_would_silently_match_nothing_is_refused_with_the_right_spelling() {
         ("name~^caf", "use =~"),
         ("name~*caf*", "use =~"),
         ("name=~(", "no regular expression"),
+        ("name~caf,tea", "use =~"),
+        ("name=~/caf/", "without slashes"),
+        ("name=%caf%", "name~TEXT"),
+        ("cwd=*.{rs,ts}", "write each value out"),
+        ("paths_written>5", "paths_written!=null"),
         ("pid=1,234", "without commas"),
         ("name='a' or name='b'", "two tests"),
         ("name=a agent=falcon", "two tests"),
