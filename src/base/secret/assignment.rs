@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::name::{self, Kind, Name};
-use super::random;
 use super::value::{
     has_ordinary_shape, is_passphrase, is_value, is_variable_name, literal, looks_like_password,
 };
 use super::word::{before, ends_in_any_case, has_mixed_run, is_hex, is_in_word, is_uuid, run_end};
+use super::{phrase, random};
 
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,9 @@ pub fn value(text: &str, name: &Name) -> Option<Range<usize>> {
     let (link, start) = link(text, name)?;
     let mut range = literal(text, start);
     let is_quoted = range.start > start;
+    if let Some(words) = phrase::at(text, range.start, name.kind).filter(|_| link != Link::Sentence) {
+        return Some(words);
+    }
     if !is_quoted {
         range.end = range.start + unquoted(text, range.clone(), name, link)?.len();
     }
@@ -55,7 +58,7 @@ pub fn value(text: &str, name: &Name) -> Option<Range<usize>> {
         Kind::Token if is_quoted && link != Link::Sentence && !text[start..].starts_with('`') => true,
         _ if link == Link::Sentence && !follows_is(text, start) => false,
         _ if is_password(value) || is_uuid(value) => true,
-        kind => is_plain_secret(value, rest, kind, link),
+        _ => is_plain_secret(value, rest, &text[name.place.clone()], name.kind, link),
     };
     is_secret.then_some(range)
 }
@@ -72,7 +75,19 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
     let rest = &text[sign_start..];
     let signs = ["==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is "];
     let Some(sign) = signs.into_iter().find(|sign| rest.starts_with(sign)) else {
-        let is_argument = word.starts_with("--") || is_variable_name(word) && text[..start].ends_with("ENV ");
+        let is_argument = word.starts_with("--")
+            || is_variable_name(word) && text[..start].ends_with("ENV ")
+            || word == "password" && is_in_netrc(text, start);
+        // As in `define('DB_PASSWORD', 'value')`.
+        let second = skip_blanks(text, sign_start + usize::from(rest.starts_with(',')));
+        if name.kind == Kind::Password
+            && is_variable_name(word)
+            && closed > end
+            && second > sign_start
+            && text[second..].starts_with(['"', '\''])
+        {
+            return Some((Link::Assignment, second));
+        }
         let link = if is_argument { Link::Argument } else { Link::Sentence };
         return (closed == end && sign_start > end).then_some((link, sign_start));
     };
@@ -96,6 +111,12 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         return Some((Link::Assignment, after_type));
     }
     Some((link, value_start))
+}
+
+/// Whether `machine HOST login USER` stands before a position.
+fn is_in_netrc(text: &str, position: usize) -> bool {
+    let earlier = || before(text, position, 128).split_whitespace().rev();
+    earlier().nth(1) == Some("login") && earlier().nth(3) == Some("machine")
 }
 
 fn skip_blanks(text: &str, start: usize) -> usize {
@@ -163,8 +184,15 @@ fn is_quoted_password(text: &str, quote: usize, value: &str, link: Link) -> bool
 }
 
 /// A plain word is a value where no sentence goes on behind it, and it names no variable of the program.
-fn is_plain_secret(value: &str, rest: &str, kind: Kind, link: Link) -> bool {
-    if name::kind_of(value).is_some() && !is_passphrase(value) || value.contains('.') || !value.is_ascii() {
+fn is_plain_secret(value: &str, rest: &str, name: &str, kind: Kind, link: Link) -> bool {
+    // A variable of the environment is set to a text, as in a Compose file, and never to a program's variable.
+    let is_environment = link == Link::Colon && is_variable_name(name);
+    let last_field = value.rsplit('.').next().unwrap_or(value);
+    let is_variable = name::kind_of(last_field).is_some() && !is_passphrase(value) && !is_environment;
+    if is_variable
+        || !value.is_ascii()
+        || value.contains('.') && (link != Link::Colon || value.contains(char::is_uppercase))
+    {
         return false;
     }
     let is_pin = value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
@@ -173,7 +201,9 @@ fn is_plain_secret(value: &str, rest: &str, kind: Kind, link: Link) -> bool {
         _ if kind == Kind::Password && (is_passphrase(value) || is_pin) => true,
         Link::Argument => rest.starts_with("</") || ends_setting(rest),
         Link::Colon => kind == Kind::Password && ends_setting(rest),
-        Link::Assignment | Link::Sentence => false,
+        Link::Assignment | Link::Sentence => {
+            kind == Kind::Password && phrase::is_noun(value) && (rest.is_empty() || rest.starts_with('\n'))
+        }
     }
 }
 

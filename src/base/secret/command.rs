@@ -93,6 +93,17 @@ pub fn url_password(text: &str, position: usize) -> Option<Range<usize>> {
     (!user.contains(['/', '[', '?']) && is_value(&rest[..length])).then_some(start..start + length)
 }
 
+/// The password in `user:password@tcp(host)`, if `word` is that `tcp`.
+pub fn go_dsn_password(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    if !text[word.start..].starts_with("tcp(") {
+        return None;
+    }
+    let login = before(text, word.start, LONGEST_PASSWORD).strip_suffix('@')?;
+    let (_, password) = login.rsplit([' ', '\n', '"', '\'', '`']).next()?.rsplit_once(':')?;
+    let end = word.start - '@'.len_utf8();
+    is_value(password).then_some(end - password.len()..end)
+}
+
 /// The value after `Bearer` or `Basic`, or after any scheme in an `Authorization` header.
 pub fn credentials(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let is = |scheme: &str| text[word.clone()].eq_ignore_ascii_case(scheme);

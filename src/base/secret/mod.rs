@@ -10,6 +10,7 @@ mod key;
 mod known;
 mod name;
 mod nearby;
+mod phrase;
 mod random;
 #[cfg(test)]
 mod tests;
@@ -44,7 +45,8 @@ fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = find_marked(text, &names);
     // A key's prefix stays visible, though it is a part of the random word.
     let ends: HashSet<_> = secrets.iter().map(|secret| secret.end).collect();
-    let unmarked = nearby::find(text, &names).into_iter().chain(random::find(text));
+    let unmarked =
+        nearby::find(text, &names).into_iter().chain(random::find(text)).chain(nearby::generated(text));
     secrets.extend(unmarked.filter(|word| !ends.contains(&word.end)));
     secrets
 }
@@ -64,9 +66,10 @@ fn find_marked(text: &str, names: &[Name]) -> Vec<Range<usize>> {
         let secret = key::with_prefix(text, word.clone())
             .or_else(|| key::private_key(text, word.clone()))
             .or_else(|| command::url_password(text, word.end))
+            .or_else(|| command::go_dsn_password(text, word.clone()))
             .or_else(|| command::credentials(text, word.clone()))
             .or_else(|| command::password_option(text, word.clone(), program?));
-        position = secret.as_ref().map_or(word.end, |secret| secret.end);
+        position = secret.as_ref().map_or(word.end, |secret| secret.end.max(word.end));
         secrets.extend(secret);
     }
     position = 0;

@@ -6,13 +6,16 @@ use super::word::{before, ends_in_any_case, is_among, is_in_word, next_word, run
 
 const PASSWORDS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "requirepass", "passwort", "kennwort", "senha",
-    "wachtwoord",
+    "wachtwoord", "storepass", "keypass",
 ];
 const SHORT_PASSWORDS: &[&str] = &["pass", "pwd", "pw", "passe"];
 const TOKENS: &[&str] = &["token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey"];
-const LOGINS: &[&str] = &["credential", "credentials", "creds", "auth", "login", "passwords", "chpasswd"];
-const KEYS: &[&str] =
-    &["key", "keys", "secrets", "pat", "cookie", "sig", "signature", "salt", "dsn", "psk", "sessionid"];
+const LOGINS: &[&str] =
+    &["credential", "credentials", "creds", "auth", "login", "passwords", "chpasswd", "psk"];
+const KEYS: &[&str] = &[
+    "key", "keys", "secrets", "pat", "cookie", "sig", "signature", "salt", "dsn", "sessionid", "mnemonic",
+    "phrase",
+];
 /// With one of these before it, `key` is no index or column.
 #[rustfmt::skip]
 const KINDS_OF_KEY: &[&str] = &[

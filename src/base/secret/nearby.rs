@@ -4,15 +4,20 @@ use std::ops::Range;
 
 use super::name::{self, Kind, Name};
 use super::random::{self, looks_random};
-use super::value::{has_ordinary_shape, is_passphrase, is_value, looks_like_password};
+use super::value::{
+    LONGEST_PASSWORD, ODD_FOR_A_PASSWORD, PASSWORD_SIGNS, has_both_cases, has_ordinary_shape, is_passphrase,
+    is_value, looks_like_password,
+};
 use super::word::{self, has_mixed_run, is_among, is_hex, is_in_word, is_uuid};
 
 /// How many words may stand between a name and a value that follows it, or one that comes before it.
-const AFTER: usize = 7;
+const AFTER: usize = 9;
 const BEFORE: usize = 3;
 /// A word after one of these is what that says, whatever else is near.
-const LABELS: &[&str] =
-    &["commit", "sha", "sha256", "id", "session", "branch", "user", "username", "host", "model", "in"];
+const LABELS: &[&str] = &[
+    "commit", "sha", "sha256", "id", "session", "branch", "user", "username", "host", "model", "in", "show",
+    "revert", "cherry-pick", "checkout",
+];
 
 pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     if names.is_empty() {
@@ -37,12 +42,30 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
         let is_labelled = || index > 0 && is_among(LABELS, &text[words[index - 1].clone()]);
         // A shell's prompt has `user@host:~`.
         let is_prompt = || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
-        if kinds[index].iter().any(|kind| fits(&text[place.clone()], *kind)) && !is_labelled() && !is_prompt()
-        {
+        // Replies and changelogs put a commit in brackets.
+        let is_commit = || place.len() == 40 && text[..place.start].ends_with('(');
+        let is_harmless = || is_labelled() || is_prompt() || is_commit() && is_hex(&text[place.clone()]);
+        if kinds[index].iter().any(|kind| fits(&text[place.clone()], *kind)) && !is_harmless() {
             secrets.push(place.clone());
         }
     }
     secrets
+}
+
+/// The words that a password manager has made, which need no name. Their signs cut them into short random runs.
+pub fn generated(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_generated = |place: &Range<usize>| {
+        let word = &text[place.clone()];
+        (random::SHORTEST..=LONGEST_PASSWORD).contains(&word.len())
+            && word.contains(PASSWORD_SIGNS)
+            && !word.contains(['/', '.'])
+            // Code has `a&&b`, and a format or a URL has a `%` before each of its codes.
+            && !word.contains("&&")
+            && word.matches('%').count() < 3
+            && has_both_cases(word)
+            && random::score(&word.replace(PASSWORD_SIGNS, "")) >= ODD_FOR_A_PASSWORD
+    };
+    places(text).filter(is_generated)
 }
 
 /// Whether a text has a word that could be a secret, if a name for it stood somewhere else.

@@ -61,6 +61,29 @@ fn a_value_is_masked_however_it_is_set_out() {
     );
 }
 
+#[test]
+fn a_password_of_plain_words_is_masked_where_it_is_named() {
+    for (text, password) in [
+        ("POSTGRES_PASSWORD: @@\n", "my_secret_password"),
+        ("password: @@", "john.smith"),
+        ("app password: @@", "qwxz rtpl mnbv kjhg"),
+        ("SMTP_PASS=@@\nPORT=25", "qwxz rtpl mnbv kjhg"),
+        ("password: @@", "correct horse battery staple"),
+        ("MNEMONIC=\"@@\"", "zoo wrap that toy tent slab rug pond owl nut mix log"),
+        ("[db]\npassword = @@\n", "sunshine"),
+        ("my password is @@", "sunshine"),
+        ("define('DB_PASSWORD', '@@');", "sunshine"),
+        ("machine h login ada password @@", "sunshine"),
+        ("DSN=ada:@@@tcp(db:3306)/shop", "sunshine"),
+        ("{\"password\": \"@@\"}", "%Madeupsecret"),
+        ("keytool -storepass @@ -list", "Summer2024"),
+        ("The password for the staging database on the new server is @@", "Summer2024!"),
+        ("try @@ instead", "bL$ApDcpE!qqpGub6MSn"),
+    ] {
+        assert_eq!(mask(&text.replacen("@@", password, 1)), text.replacen("@@", "***", 1));
+    }
+}
+
 /// Random keys in the alphabets that providers use.
 fn random_keys() -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(7);
@@ -115,6 +138,10 @@ fn prose_code_and_ids_stay_as_they_are() {
         "AbstractSingletonProxyFactoryBean2Test XMLHttpRequestUploadEventTarget cd /home/a/hf_llama2finetune_v2_results",
         "toolu_01SgXq9jZkeHvtdQa29wSz4w, /var/folders/zq/k7x9vq2jw4zb8r5t0000gn/T, dist/index-Bq7xZ2kVw9JfK4mQ.js",
         "sha256:3c6ef372a54ff53a510e527f9b05688c1f83d9ab3c6ef372a54ff53a510e527f, see the password form in src/auth2/Login.tsx",
+        "my password is expired\nthe password is incorrect\npassword: must have eight letters\npassword: req.body.password",
+        "fix token refresh (3c6ef372a54ff53a510e527f9b05688c1f83d9ab); git show 3c6ef372a54ff53a510e527f9b05688c1f83d9ab # token",
+        "printf 'password=%s' x; PASSWORD=%DB_PASSWORD%; need(\"DB_PASSWORD\", \"DB_USER\")",
+        "isLoggedIn&&hasXmlBody, git log --format=%H%x1f%an%x1f%aI%x1f%s",
         "docker run -u 1000:1000 x; mysql -p shop; mkdir -p a",
     ] {
         assert_eq!(mask(text), text);

@@ -11,7 +11,7 @@ const SHORTEST_PASSWORD: usize = 6;
 /// A word that is near a name need not be as random as one that stands alone.
 pub const ODD_FOR_A_PASSWORD: i32 = random::THRESHOLD - 2;
 /// The signs that passwords have, and names in programs don't.
-const PASSWORD_SIGNS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '?'];
+pub const PASSWORD_SIGNS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '?'];
 
 /// What code and examples write where a value would be.
 #[rustfmt::skip]
@@ -53,7 +53,10 @@ pub fn is_value(text: &str) -> bool {
     let is_path = ["./", "../", "~/"].iter().any(|start| text.starts_with(start))
         || text.starts_with('/') && (text.contains('.') || !has_mixed_run(text, 10));
     let is_reference = text.starts_with(['<', '{', '[', '(']) && text.contains(['>', '}', ']', ')'])
-        || text.starts_with(['$', '%', '-', '*']) && !looks_like_password(&text[1..])
+        || text.starts_with(['$', '-', '*']) && !looks_like_password(&text[1..])
+        || text.starts_with('%')
+            && (text.len() < SHORTEST_PASSWORD
+                || text[1..].contains(['%', '(', '{']) && !looks_like_password(text))
         || text.strip_prefix('$').is_some_and(is_variable_name)
         || text.contains("${")
         || text.starts_with("$(")
@@ -72,14 +75,13 @@ pub fn looks_like_password(word: &str) -> bool {
     if word.len() < SHORTEST_PASSWORD || !word.contains(|c: char| c.is_ascii_alphabetic()) {
         return false;
     }
-    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
     let has_inner_sign = word.trim_matches(PASSWORD_SIGNS).contains(PASSWORD_SIGNS);
     // Such as `Summer-2024`.
     let is_word_and_number = matches!(
         word.as_bytes(),
         [b'A'..=b'Z', b'a'..=b'z', _, _, _, _, .., b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
     );
-    if has_inner_sign && has_both_cases || is_word_and_number {
+    if has_inner_sign && has_both_cases(word) || is_word_and_number {
         return true;
     }
     if !word.contains(|c: char| c.is_ascii_digit()) {
@@ -87,6 +89,10 @@ pub fn looks_like_password(word: &str) -> bool {
     }
     word.contains(PASSWORD_SIGNS)
         || without_terms(word).is_none_or(|rest| random::score(&rest) >= ODD_FOR_A_PASSWORD / 2)
+}
+
+pub fn has_both_cases(word: &str) -> bool {
+    word.contains(char::is_uppercase) && word.contains(char::is_lowercase)
 }
 
 /// Whether a word with digits has a shape that explains them: a path, a field, a version, an address or a date.
