@@ -48,7 +48,7 @@ class Promises(SealedTest):
         self.database.executescript("""
             PRAGMA journal_mode = WAL;
             CREATE TABLE session (id, title, model, revert, tokens_input, tokens_output, tokens_reasoning,
-                tokens_cache_read, tokens_cache_write);
+                tokens_cache_read, tokens_cache_write, parent_id, time_updated);
             CREATE TABLE message (id, session_id, time_created, data);
             CREATE TABLE part (id, message_id, data);
             INSERT INTO session (id, title) VALUES ('ses_a', 'stored');
