@@ -82,7 +82,7 @@ class Doctor(SealedTest):
             ({}, "^warning: it is not installed in your own settings; .*claude plugin install"),
             ({"permissions": {"allow": ["Bash(squadrant guard --hook claude --print-config)"]}}, "^warning"),
             ({"enabledPlugins": {"squadrant@squadrant": False}}, "^warning"),
-            (self.settings | {"disableAllHooks": True}, "^failed: .*turns all hooks off"),
+            (self.settings | {"disableAllHooks": True}, "^failed: .*your settings turn all hooks off"),
             (json.dumps(self.settings)[:-1], "^failed: .*not valid JSON"),
         ]:
             self.write(".claude/settings.json", settings)

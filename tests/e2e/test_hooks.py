@@ -170,14 +170,16 @@ class Codex(WithPlugin, Stopped, AgentTest):
         self.use_codex()
         self.write(".codex/hooks.json", {"hooks": {}} | self.settings)
         if self.settings:
+            self.assertEqual(self.guard_state(), "failed")
             self.trust()
 
     def install_plugin(self, clone=None):
         super().install_plugin(clone)
+        # Pasted settings that are trusted keep the guard on while the plugin is not yet.
+        self.assertEqual(self.guard_state(), "ok" if self.settings else "failed")
         self.trust()
 
     def trust(self):
-        self.assertEqual(self.guard_state(), "failed")
         pane = self.open_pane("codex; echo left", "Trust all")
         self.assertEqual(self.sh("squadrant doctor --where 'check=codex sessions' --template '{state}'"), "warning\n")
         # The dialog ignores keys for a moment after it appears.
