@@ -18,7 +18,7 @@ use crate::input::script::{lexer, walk};
 use crate::input::sqlite::wal;
 use crate::input::{Fault, git_diff, git_index, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
-use crate::os::usage;
+use crate::os::{darwin, darwin_socket, usage};
 use crate::output::template::Template;
 use crate::session::Session;
 use crate::session::column::SESSION_COLUMNS;
@@ -39,6 +39,19 @@ pub fn stat(bytes: &[u8]) {
     crate::os::container::mounts(&String::from_utf8_lossy(bytes));
     usage::procfs::parse_sample(bytes, 4096, 100);
     usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
+}
+
+/// What macOS says of a process and of a socket.
+pub fn darwin(bytes: &[u8]) {
+    darwin::process(&padded(bytes));
+    darwin::was_locked(u32::from_ne_bytes(padded(bytes)));
+    assert!(darwin::arguments(bytes).len() + darwin::environment(bytes).count() <= bytes.len());
+    assert!(bytes.starts_with(darwin::c_text(bytes.iter().copied()).as_encoded_bytes()));
+    darwin_socket::parse(&padded(bytes));
+}
+
+fn padded<const SIZE: usize>(bytes: &[u8]) -> [u8; SIZE] {
+    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
 /// The tail of a transcript, which must come apart into exactly its lines.

@@ -5,10 +5,10 @@ pub mod child_guard;
 pub mod connections;
 pub mod container;
 pub mod context;
-#[cfg(any(target_os = "macos", test))]
-mod darwin;
-#[cfg(any(target_os = "macos", test))]
-mod darwin_socket;
+#[cfg(any(target_os = "macos", test, fuzzing))]
+pub mod darwin;
+#[cfg(any(target_os = "macos", test, fuzzing))]
+pub mod darwin_socket;
 #[cfg(target_os = "linux")]
 mod linux;
 pub mod listeners;
