@@ -29,7 +29,9 @@ pub fn value(text: &str, name: &Name) -> Option<Range<usize>> {
     let (link, start) = link(text, name)?;
     let mut range = literal(text, start);
     let is_quoted = range.start > start;
-    if let Some(words) = phrase::at(text, range.start, name.kind).filter(|_| link != Link::Sentence) {
+    if link != Link::Sentence
+        && let Some(words) = phrase::at(text, range.start, name.kind)
+    {
         return Some(words);
     }
     if !is_quoted {
@@ -75,19 +77,16 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
     let rest = &text[sign_start..];
     let signs = ["==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is "];
     let Some(sign) = signs.into_iter().find(|sign| rest.starts_with(sign)) else {
-        let is_argument = word.starts_with("--")
-            || is_variable_name(word) && text[..start].ends_with("ENV ")
-            || word == "password" && is_in_netrc(text, start);
-        // As in `define('DB_PASSWORD', 'value')`.
-        let second = skip_blanks(text, sign_start + usize::from(rest.starts_with(',')));
         if name.kind == Kind::Password
             && is_variable_name(word)
             && closed > end
-            && second > sign_start
-            && text[second..].starts_with(['"', '\''])
+            && let Some(second) = quoted_after_comma(text, sign_start)
         {
             return Some((Link::Assignment, second));
         }
+        let is_argument = word.starts_with("--")
+            || is_variable_name(word) && text[..start].ends_with("ENV ")
+            || word == "password" && is_in_netrc(text, start);
         let link = if is_argument { Link::Argument } else { Link::Sentence };
         return (closed == end && sign_start > end).then_some((link, sign_start));
     };
@@ -111,6 +110,15 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         return Some((Link::Assignment, after_type));
     }
     Some((link, value_start))
+}
+
+/// Where the next argument begins if it is in quotes, as in `define('DB_PASSWORD', 'value')`.
+fn quoted_after_comma(text: &str, position: usize) -> Option<usize> {
+    if !text[position..].starts_with(',') {
+        return None;
+    }
+    let start = skip_blanks(text, position + 1);
+    text[start..].starts_with(['"', '\'']).then_some(start)
 }
 
 /// Whether `machine HOST login USER` stands before a position.

@@ -43,8 +43,9 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
         // A shell's prompt has `user@host:~`.
         let is_prompt = || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
         // Replies and changelogs put a commit in brackets.
-        let is_commit = || place.len() == 40 && text[..place.start].ends_with('(');
-        let is_harmless = || is_labelled() || is_prompt() || is_commit() && is_hex(&text[place.clone()]);
+        let is_commit =
+            || place.len() == 40 && text[..place.start].ends_with('(') && is_hex(&text[place.clone()]);
+        let is_harmless = || is_labelled() || is_prompt() || is_commit();
         if kinds[index].iter().any(|kind| fits(&text[place.clone()], *kind)) && !is_harmless() {
             secrets.push(place.clone());
         }

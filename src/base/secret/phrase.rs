@@ -23,10 +23,11 @@ const SENTENCE_WORDS: &[&str] = &[
 pub fn at(text: &str, start: usize, kind: Kind) -> Option<Range<usize>> {
     let line = &text[start..text.floor_char_boundary(start + LONGEST_PASSWORD)];
     let phrase = line[..run_end(line, 0, |byte| byte.is_ascii_lowercase() || byte == b' ')].trim_end();
-    let rest = text[start + phrase.len()..].strip_prefix('\r').unwrap_or(&text[start + phrase.len()..]);
+    let end = start + phrase.len();
+    let rest = text[end..].strip_prefix('\r').unwrap_or(&text[end..]);
     let words = || phrase.split(' ');
     let is_whole = rest.is_empty() || rest.starts_with(['\n', '"', '\'', '`']);
-    // The best known passphrase begins with `correct`.
+    // The first word may be a sentence's, as in `correct horse battery staple`.
     let is_sentence =
         || words().skip(1).any(|word| SENTENCE_WORDS.contains(&word)) || words().any(is_inflected);
     let is_secret = match words().count() {
@@ -34,7 +35,7 @@ pub fn at(text: &str, start: usize, kind: Kind) -> Option<Range<usize>> {
         WORDS_IN_A_PASSPHRASE.. => kind == Kind::Password && !is_sentence(),
         _ => false,
     };
-    (is_whole && is_secret && words().all(|word| word.len() >= 3)).then_some(start..start + phrase.len())
+    (is_whole && is_secret && words().all(|word| word.len() >= 3)).then_some(start..end)
 }
 
 /// Whether a word could be the password in "the password is WORD", as `sunshine` could and `expired` could not.
