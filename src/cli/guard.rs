@@ -145,13 +145,13 @@ pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static 
     if args.yes {
         return Err("its command has --yes, and so stops nothing".to_owned());
     }
-    match (args.tier, args.tier(context)) {
-        (Some(Tier::Passive), _) => Err("its command has --tier passive, and so stops nothing".to_owned()),
-        (_, Ok(Tier::Passive) | Err(_)) => {
-            Err(format!("{TIER_VARIABLE} is passive or invalid, so it stops nothing"))
-        }
-        _ => Ok(hook.word()),
+    if args.tier == Some(Tier::Passive) {
+        return Err("its command has --tier passive, and so stops nothing".to_owned());
     }
+    if matches!(args.tier(context), Ok(Tier::Passive) | Err(_)) {
+        return Err(format!("{TIER_VARIABLE} is passive or invalid, so it stops nothing"));
+    }
+    Ok(hook.word())
 }
 
 impl Args {

@@ -8,6 +8,7 @@ use super::document::{Json, items};
 use super::handler::{self, Layout, Matching};
 use super::inspection::{Inspection, PLUGIN, Problem};
 use crate::guard::plan::TIER_VARIABLE;
+use crate::os::context::Context;
 
 const JSON: Json = Json { byte_order_mark: true, ..Json::STRICT };
 const LAYOUT: Layout = Layout { matching: Matching::ListOrRegex, ..Layout::USUAL };
@@ -106,26 +107,12 @@ fn user_settings(inspection: &Inspection<'_>) -> Result<Value, Problem> {
 }
 
 fn check_hooks(inspection: &Inspection<'_>, settings: &Value, hooks: &Value) -> Result<(), Problem> {
-    let mut context = inspection.context.clone();
-    let projects = inspection
-        .project_files(PROJECT_SETTINGS)
-        .into_iter()
-        .map(|path| ("this project's", JSON.read_if_valid(&path)));
-    for (whose, settings) in std::iter::once(("your", settings.clone())).chain(projects) {
-        let turned_off =
-            |name| Err(Problem::broken(format!("{whose} settings turn all hooks off; remove {name} there")));
-        if settings["disableAllHooks"] == true {
-            return turned_off("disableAllHooks");
-        }
-        if is_set(&settings["env"]["CLAUDE_CODE_SIMPLE"]) {
-            return turned_off("CLAUDE_CODE_SIMPLE");
-        }
-        // Hooks get the variables that the settings set.
-        for name in ["PATH", TIER_VARIABLE] {
-            if let Some(value) = settings["env"][name].as_str() {
-                context = context.with_variable(name, value);
-            }
-        }
+    check_hooks_are_on(settings, "your")?;
+    let mut context = with_variables_of(settings, inspection.context.clone());
+    for path in inspection.project_files(PROJECT_SETTINGS) {
+        let project = JSON.read_if_valid(&path);
+        check_hooks_are_on(&project, "this project's")?;
+        context = with_variables_of(&project, context);
     }
     for managed in MANAGED_SETTINGS.iter().map(|path| JSON.read_if_valid(Path::new(path))) {
         if managed["disableAllHooks"] == true || managed["allowManagedHooksOnly"] == true {
@@ -134,6 +121,27 @@ fn check_hooks(inspection: &Inspection<'_>, settings: &Value, hooks: &Value) -> 
     }
     let inspection = Inspection { context: &context, ..inspection.clone() };
     handler::check(&inspection, &LAYOUT, &handler::in_groups(hooks, &LAYOUT), |_| Ok(()))
+}
+
+fn check_hooks_are_on(settings: &Value, whose: &str) -> Result<(), Problem> {
+    let name = if settings["disableAllHooks"] == true {
+        "disableAllHooks"
+    } else if is_set(&settings["env"]["CLAUDE_CODE_SIMPLE"]) {
+        "CLAUDE_CODE_SIMPLE"
+    } else {
+        return Ok(());
+    };
+    Err(Problem::broken(format!("{whose} settings turn all hooks off; remove {name} there")))
+}
+
+/// Hooks get the variables that the settings set.
+fn with_variables_of(settings: &Value, mut context: Context) -> Context {
+    for name in ["PATH", TIER_VARIABLE] {
+        if let Some(value) = settings["env"][name].as_str() {
+            context = context.with_variable(name, value);
+        }
+    }
+    context
 }
 
 fn is_set(variable: &Value) -> bool {

@@ -132,18 +132,23 @@ pub fn check(
             .map(works)
             .collect();
         if !results.contains(&Ok(())) {
-            // Agents understand more of regular expressions than squadrant does.
-            let looks_around = |handler: &Handler<'_>| {
-                handler.matcher.as_str().is_some_and(|matcher| matcher.contains("(?"))
-            };
-            let unmatched = || match handlers.iter().any(looks_around) {
-                true => Problem::Unchecked("its matcher is too intricate to check".to_owned()),
-                false => Problem::broken(format!("its matcher leaves out the tool {tool}")),
-            };
-            return Err(results.into_iter().find_map(Result::err).unwrap_or_else(unmatched));
+            return Err(results
+                .into_iter()
+                .find_map(Result::err)
+                .unwrap_or_else(|| unmatched(handlers, tool)));
         }
     }
     Ok(())
+}
+
+/// The problem when no handler's matcher fits a tool.
+fn unmatched(handlers: &[Handler<'_>], tool: &str) -> Problem {
+    // Agents understand more of regular expressions than squadrant does.
+    let mut matchers = handlers.iter().filter_map(|handler| handler.matcher.as_str());
+    if matchers.any(|matcher| matcher.contains("(?")) {
+        return Problem::Unchecked("its matcher is too intricate to check".to_owned());
+    }
+    Problem::broken(format!("its matcher leaves out the tool {tool}"))
 }
 
 fn check_fields(handler: &Handler<'_>, layout: &Layout) -> Result<(), Problem> {
