@@ -22,13 +22,13 @@ const PROGRAMS: &[&str] = &[
     // Services of the whole desktop, which the first program that needs one starts.
     "dbus-daemon", "dbus-launch", "pipewire", "pulseaudio", "xclip", "xsel", "wl-copy", "tailscaled", "openvpn",
 ];
-/// These names also begin those of people's own programs, such as `code-watch.sh`. So no other word may be joined to them.
+/// Programs whose names also begin those of people's own scripts, such as `code-watch.sh`.
 #[rustfmt::skip]
 const ORDINARY_WORDS: &[&str] = &[
     "screen", "foot", "terminal", "warp", "vi", "nano", "hx", "helix", "micro", "code", "cursor", "zed", "idea", "kate", "op",
     "docker", "pasta", "zen", "arc", "opera",
 ];
-/// Except these, with which they are still the same program.
+/// The words that may be joined to one of the `ORDINARY_WORDS`, as in `code-insiders`.
 const EDITIONS: &[&str] =
     &["bin", "cli", "insiders", "oss", "editor", "terminal", "desktop", "proxy", "browser", "tunnel"];
 #[rustfmt::skip]
@@ -78,14 +78,18 @@ fn is_mac_application(executable: &Path) -> bool {
 
 fn is_among(names: &[&str], name: &str) -> bool {
     let lower = name.to_lowercase();
-    let fits = |known: &&str| match lower.strip_prefix(known) {
-        Some(rest) if ORDINARY_WORDS.contains(known) && rest.starts_with(['-', '_']) => {
-            EDITIONS.contains(&&rest[1..]) || rest[1..].starts_with(|c: char| c.is_ascii_digit())
-        }
-        Some(rest) => !rest.starts_with(char::is_alphabetic),
-        None => false,
-    };
-    names.iter().any(fits)
+    names.iter().any(|known| is_same_program(known, &lower))
+}
+
+/// Whether `name` is `known`, perhaps with a version or an edition after it.
+fn is_same_program(known: &str, name: &str) -> bool {
+    let Some(rest) = name.strip_prefix(known) else { return false };
+    if ORDINARY_WORDS.contains(&known)
+        && let Some(joined) = rest.strip_prefix(['-', '_'])
+    {
+        return EDITIONS.contains(&joined) || joined.starts_with(|c: char| c.is_ascii_digit());
+    }
+    !rest.starts_with(char::is_alphabetic)
 }
 
 #[cfg(test)]

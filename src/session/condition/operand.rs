@@ -123,7 +123,8 @@ fn path_readings(typed: &str, setting: &Setting) -> Vec<Operand> {
     let absolute = setting.cwd.as_ref().map(|cwd| without_dots(&cwd.join(&relative)));
     let in_tree =
         absolute.as_ref().zip(setting.tree.as_ref()).and_then(|(path, tree)| path.strip_prefix(tree).ok());
-    let as_printed = Some(&*relative).filter(|_| in_tree.is_none() || !typed.starts_with("./"));
+    // In a subdirectory of a tree, `./a` must not match the `a` at the top.
+    let as_printed = if in_tree.is_some() && typed.starts_with("./") { None } else { Some(&*relative) };
     let mut readings = Vec::new();
     for path in [as_printed, absolute.as_deref(), in_tree].into_iter().flatten() {
         if typed.ends_with('/') {

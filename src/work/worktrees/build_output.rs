@@ -26,9 +26,9 @@ const ENVIRONMENT_PARTS: &[&str] = &[
 const OUTPUT_DIRECTORIES: &[&str] = &[
     "build", "_build", ".build", "dist", "target", "obj", "coverage", "test-results", ".cache", ".output", "_site",
 ];
-/// So they do to a directory with one of these files.
+/// A directory with one of these files is a build's, whatever its name.
 const OUTPUT_MARKS: &[&str] = &["CACHEDIR.TAG", "CMakeCache.txt"];
-/// And to these, but only beside one of the files that follow.
+/// Directories that are a build's only beside one of the files listed with them.
 const PROJECT_OUTPUT_DIRECTORIES: &[(&str, &[&str])] = &[
     ("out", &["package.json", "pom.xml", "build.gradle", "build.gradle.kts"]),
     ("bin", &["pom.xml", "build.gradle", "build.gradle.kts", "obj"]),
@@ -45,15 +45,15 @@ const OUTPUT_FILES: &[&str] = &[
     ".DS_Store", "Thumbs.db", ".eslintcache", ".coverage", "coverage.xml", "coverage.out", "lcov.info", "next-env.d.ts", ".pnp.cjs",
     ".pnp.loader.mjs", "install-state.gz", "Cargo.lock", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock", "poetry.lock",
 ];
-/// These are work anywhere in a build's directory.
+/// Data is work anywhere in a build's directory.
 const DATA_EXTENSIONS: &[&str] =
     &["env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks", "bak"];
-/// These are work at its top, where people put their notes and results.
+/// A document is work at the top of a build's directory, where people put their notes and results.
 #[rustfmt::skip]
 const DOCUMENT_EXTENSIONS: &[&str] = &[
     "md", "sh", "sql", "patch", "diff", "ipynb", "csv", "tsv", "jsonl", "parquet", "xlsx", "pkl", "pt", "ckpt", "safetensors",
 ];
-/// Those documents that a build copies there.
+/// The documents that a build copies into its directory.
 const PACKAGED_DOCUMENTS: &[&str] = &["README.md", "LICENSE.md", "CHANGELOG.md"];
 
 /// How a compiled program begins, on Linux and on macOS.
