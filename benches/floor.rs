@@ -10,14 +10,18 @@ use std::path::Path;
 const SOCKET_KEY: &str = r#""messagingSocketPath":""#;
 
 fn main() -> io::Result<()> {
-    let registry = std::env::home_dir().unwrap_or_default().join(".claude/sessions");
+    let registry = std::env::home_dir()
+        .unwrap_or_default()
+        .join(".claude/sessions");
     let (mut record, mut stat, mut out) = ([0; 4096], [0; 1024], Vec::new());
     for entry in fs::read_dir(&registry)? {
         let path = entry?.path();
         let pid = path.file_stem().unwrap_or_default().to_string_lossy();
         let record = read(&path, &mut record)?;
         read(Path::new(&format!("/proc/{pid}/stat")), &mut stat)?;
-        let socket = record.split_once(SOCKET_KEY).and_then(|(_, rest)| rest.split('"').next());
+        let socket = record
+            .split_once(SOCKET_KEY)
+            .and_then(|(_, rest)| rest.split('"').next());
         fs::metadata(socket.unwrap_or_default())?;
         writeln!(out, "{pid}")?;
     }

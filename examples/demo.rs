@@ -75,24 +75,45 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let terminal =
         env::vars().filter(|(name, _)| ["TERM", "NO_COLOR", "TZ", "PATH"].contains(&name.as_str()));
     let mut program = Command::new(env::current_exe()?);
-    program.arg0("squadrant").args(env::args_os().skip(1)).current_dir(home.join("code/shop"));
-    let status = program.env_clear().envs(terminal).env("HOME", &home).env(AS_SQUADRANT, "1").status()?;
+    program
+        .arg0("squadrant")
+        .args(env::args_os().skip(1))
+        .current_dir(home.join("code/shop"));
+    let status = program
+        .env_clear()
+        .envs(terminal)
+        .env("HOME", &home)
+        .env(AS_SQUADRANT, "1")
+        .status()?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }
 
 /// A repository in which the files that the sessions will change were committed long ago.
 fn repository(home: &Path, project: &str) -> Result<(), Box<dyn Error>> {
     let root = home.join("code").join(project);
-    let files = CAST.iter().filter(|part| part.project == project).filter_map(|part| part.wrote.first());
-    files.into_iter().try_for_each(|file| write(&root.join(file), "old\n"))?;
-    for words in
-        ["init -b main", "add .", "-c user.name=demo -c user.email=demo@example.invalid commit -m start"]
-    {
+    let files = CAST
+        .iter()
+        .filter(|part| part.project == project)
+        .filter_map(|part| part.wrote.first());
+    files
+        .into_iter()
+        .try_for_each(|file| write(&root.join(file), "old\n"))?;
+    for words in [
+        "init -b main",
+        "add .",
+        "-c user.name=demo -c user.email=demo@example.invalid commit -m start",
+    ] {
         let mut git = Command::new("git");
         git.env_clear()
             .envs(env::vars().filter(|(name, _)| name == "PATH"))
             .env("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
-        if !git.args(words.split(' ')).current_dir(&root).output()?.status.success() {
+        if !git
+            .args(words.split(' '))
+            .current_dir(&root)
+            .output()?
+            .status
+            .success()
+        {
             return Err(format!("git {words} failed").into());
         }
     }
@@ -113,11 +134,15 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
     UnixListener::bind(&socket)?;
     fs::set_permissions(&socket, fs::Permissions::from_mode(0o600))?;
 
-    let id = format!("{:08x}-0000-4000-8000-000000000000", number.wrapping_mul(0x9e37_79b9));
+    let id = format!(
+        "{:08x}-0000-4000-8000-000000000000",
+        number.wrapping_mul(0x9e37_79b9)
+    );
     let since = Timestamp::from_millisecond(Timestamp::now().as_millisecond() - part.age * 1000)?;
     for file in part.wrote {
         write(&cwd.join(file), "new\n")?;
-        fs::File::open(cwd.join(file))?.set_modified(UNIX_EPOCH + since.as_duration().unsigned_abs())?;
+        fs::File::open(cwd.join(file))?
+            .set_modified(UNIX_EPOCH + since.as_duration().unsigned_abs())?;
     }
     let status = match part.state {
         State::Asks(_) => "waiting",
@@ -128,10 +153,19 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
         "pid": pid, "sessionId": id, "name": part.name, "cwd": cwd, "messagingSocketPath": socket,
         "status": status, "waitingFor": "permission prompt", "startedAt": since.as_millisecond(), "statusUpdatedAt": since.as_millisecond(),
     });
-    let rows: String = transcript(part, &cwd, since).iter().map(|row| format!("{row}\n")).collect();
-    write(&home.join(format!(".claude/projects/{}/{id}.jsonl", part.project)), &rows)?;
+    let rows: String = transcript(part, &cwd, since)
+        .iter()
+        .map(|row| format!("{row}\n"))
+        .collect();
+    write(
+        &home.join(format!(".claude/projects/{}/{id}.jsonl", part.project)),
+        &rows,
+    )?;
     if !matches!(part.state, State::Left(_)) {
-        write(&home.join(format!(".claude/sessions/{pid}.json")), &record.to_string())?;
+        write(
+            &home.join(format!(".claude/sessions/{pid}.json")),
+            &record.to_string(),
+        )?;
     }
     if let State::Crashed = part.state {
         process.kill()?;
@@ -143,20 +177,24 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
 fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
     let says = |content: Value, stop: &str| {
         let usage = json!({"input_tokens": 700 * part.prompt.len()});
-        let message =
-            json!({"model": "claude-opus", "content": [content], "stop_reason": stop, "usage": usage});
+        let message = json!({"model": "claude-opus", "content": [content], "stop_reason": stop, "usage": usage});
         json!({"type": "assistant", "message": message})
     };
     let call = |id: &str, name: &str, input: Value| {
-        says(json!({"type": "tool_use", "id": id, "name": name, "input": input}), "tool_use")
+        says(
+            json!({"type": "tool_use", "id": id, "name": name, "input": input}),
+            "tool_use",
+        )
     };
     let mut rows = vec![
         json!({"type": "custom-title", "customTitle": part.name}),
         json!({"type": "user", "message": {"content": part.prompt}}),
     ];
     for file in part.wrote {
-        let (path, message) =
-            (cwd.join(file), json!({"content": [{"type": "tool_result", "tool_use_id": file}]}));
+        let (path, message) = (
+            cwd.join(file),
+            json!({"content": [{"type": "tool_result", "tool_use_id": file}]}),
+        );
         rows.push(call(file, "Write", json!({"file_path": path})));
         rows.push(json!({"type": "user", "message": message, "toolUseResult": {"filePath": path}}));
     }

@@ -35,7 +35,13 @@ pub fn broker(bytes: &[u8]) {
 
 /// A process's stat line.
 pub fn stat(bytes: &[u8]) {
-    procfs::parse_stat(bytes, BootClock { booted: Timestamp::UNIX_EPOCH, ticks_per_second: 100 });
+    procfs::parse_stat(
+        bytes,
+        BootClock {
+            booted: Timestamp::UNIX_EPOCH,
+            ticks_per_second: 100,
+        },
+    );
     crate::os::container::mounts(&String::from_utf8_lossy(bytes));
     usage::procfs::parse_sample(bytes, 4096, 100);
     usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
@@ -56,7 +62,9 @@ fn padded<const SIZE: usize>(bytes: &[u8]) -> [u8; SIZE] {
 
 /// The tail of a transcript, which must come apart into exactly its lines.
 pub fn transcript(bytes: &[u8]) {
-    let mut expected = bytes.rsplit(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+    let mut expected = bytes
+        .rsplit(|byte| *byte == b'\n')
+        .filter(|line| !line.is_empty());
     let read_at = |buffer: &mut [u8], offset: u64| (&bytes[offset as usize..]).read_exact(buffer);
     let scanned = lines::scan(0..bytes.len() as u64, u64::MAX, 7, read_at, |line, _| {
         assert_eq!(Some(line), expected.next());
@@ -81,12 +89,19 @@ pub fn log(bytes: &[u8]) {
 
 /// SQLite's write-ahead log. No page may be placed beyond what has been committed.
 pub fn wal(bytes: &[u8]) {
-    let Some((header, frames)) = bytes.split_first_chunk() else { return };
-    let Some(mut index) = wal::Index::new(*header) else { return };
+    let Some((header, frames)) = bytes.split_first_chunk() else {
+        return;
+    };
+    let Some(mut index) = wal::Index::new(*header) else {
+        return;
+    };
     let frame_size = index.frame_size();
     let mut scan = index.scan();
     frames.chunks(frame_size).all(|frame| scan.take(frame));
-    assert!(index.end() <= bytes.len() as u64 && index.locate(0).is_none_or(|offset| offset < index.end()));
+    assert!(
+        index.end() <= bytes.len() as u64
+            && index.locate(0).is_none_or(|offset| offset < index.end())
+    );
 }
 
 /// A shell command, alone and inside a hook's input.
@@ -95,8 +110,13 @@ pub fn shell(bytes: &[u8]) {
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
     Effects::of(&script, "".as_ref(), walk::BUDGET, &mut Unseen);
-    let (words, metadata): (Vec<_>, _) = (script.split(' ').collect(), std::fs::metadata("/").unwrap());
-    Find::parse(&words).visit(&Node { path: "./a", depth: 1, metadata: &metadata });
+    let (words, metadata): (Vec<_>, _) =
+        (script.split(' ').collect(), std::fs::metadata("/").unwrap());
+    Find::parse(&words).visit(&Node {
+        path: "./a",
+        depth: 1,
+        metadata: &metadata,
+    });
     for hook in Hook::ALL {
         let _ = hook.parse_call(&script);
     }
@@ -118,7 +138,9 @@ pub fn text(bytes: &[u8]) {
     if let Some(cleaned) = text::clean(&raw) {
         assert!(!cleaned.contains(text::is_unsafe) && cleaned.chars().count() <= 200);
         // A clamp or a mask changes what follows a name, so a second cleaning may mask more.
-        assert!(text::clean(&cleaned).is_some_and(|again| again == cleaned || again.contains("***")));
+        assert!(
+            text::clean(&cleaned).is_some_and(|again| again == cleaned || again.contains("***"))
+        );
     }
 }
 
@@ -134,7 +156,10 @@ pub fn json(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let scanned = json::object(&text);
     let whole = serde::de::IgnoredAny::deserialize(&mut serde_json::Deserializer::from_str(&text));
-    if !matches!(scanned, Err(Fault::Shape(_) | Fault::TooDeep | Fault::TooMany)) {
+    if !matches!(
+        scanned,
+        Err(Fault::Shape(_) | Fault::TooDeep | Fault::TooMany)
+    ) {
         assert_eq!(scanned.is_ok(), whole.is_ok());
     }
     let count = json::with_line(bytes, |row| row.fields().count());
@@ -142,7 +167,10 @@ pub fn json(bytes: &[u8]) {
     assert_eq!(count, Some(scanned.fields().count()));
     for (key, value) in serde_json::from_str::<serde_json::Map<_, _>>(&text).unwrap_or_default() {
         assert_eq!(scanned.get(&key).exact().as_deref(), value.as_str());
-        assert_eq!(scanned.get(&key).items().map(|items| items.len()), value.as_array().map(Vec::len));
+        assert_eq!(
+            scanned.get(&key).items().map(|items| items.len()),
+            value.as_array().map(Vec::len)
+        );
     }
 }
 
@@ -170,7 +198,12 @@ pub fn secret(bytes: &[u8]) {
     let raw = String::from_utf8_lossy(bytes);
     let masked = secret::mask(&raw);
     let mut original = raw.chars();
-    assert!(masked.chars().filter(|c| *c != '*').all(|kept| original.any(|c| c == kept)));
+    assert!(
+        masked
+            .chars()
+            .filter(|c| *c != '*')
+            .all(|kept| original.any(|c| c == kept))
+    );
     const BODY: &str = "MADEUP0123456789abcdefMADEUP";
     assert!(raw.contains(BODY) || !secret::mask(&format!("{raw} ghp_{BODY}")).contains(BODY));
 }
@@ -189,5 +222,7 @@ pub fn git(bytes: &[u8]) {
     git_diff::hunks(bytes);
     git_diff::index_entries(bytes);
     crate::work::worktrees::parse(bytes);
-    git_index::entries(bytes, 20, |_, seconds, nanoseconds| _ = git_index::time(seconds, nanoseconds));
+    git_index::entries(bytes, 20, |_, seconds, nanoseconds| {
+        _ = git_index::time(seconds, nanoseconds)
+    });
 }

@@ -10,7 +10,11 @@ pub fn context(engine: &EngineInterface) -> Result<Context, LabeledError> {
         .into_iter()
         .filter_map(|(name, value)| Some((name.into(), text(&value)?.into())));
     // The plugin is the shell's child, so it has the same agents above it.
-    Ok(Context::new(variables, engine.get_current_dir().ok().map(Into::into), std::process::id()))
+    Ok(Context::new(
+        variables,
+        engine.get_current_dir().ok().map(Into::into),
+        std::process::id(),
+    ))
 }
 
 /// A variable as a child process would get it.

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use nu_plugin::{DynamicCompletionCall, EngineInterface, EvaluatedCall, SimplePluginCommand};
 use nu_protocol::engine::ArgType;
-use nu_protocol::{Category, DynamicSuggestion, Example, LabeledError, Signature, SyntaxShape, Type, Value};
+use nu_protocol::{
+    Category, DynamicSuggestion, Example, LabeledError, Signature, SyntaxShape, Type, Value,
+};
 use squadrant::{Flag, FlagValue};
 
 use crate::{Squadrant, caller, value};
@@ -16,17 +18,26 @@ pub(crate) struct Command {
 
 impl Command {
     pub fn new(definition: squadrant::Signature) -> Self {
-        Self { name: format!("squadrant {}", definition.name), definition }
+        Self {
+            name: format!("squadrant {}", definition.name),
+            definition,
+        }
     }
 
     /// The call as a command line.
     fn arguments(&self, call: &EvaluatedCall) -> Result<Vec<String>, LabeledError> {
         let mut arguments = vec![self.definition.name.clone()];
-        for Flag { name, value: kind, .. } in &self.definition.flags {
+        for Flag {
+            name, value: kind, ..
+        } in &self.definition.flags
+        {
             if *kind == FlagValue::Switch {
                 if call.has_flag(name)? {
                     // Whether there is a row comes back as a value here, and not as an exit code.
-                    arguments.push(format!("--{}", if name == "quiet" { "count" } else { name }));
+                    arguments.push(format!(
+                        "--{}",
+                        if name == "quiet" { "count" } else { name }
+                    ));
                 }
             } else if let Some(value) = call.get_flag_value(name) {
                 arguments.extend(words(&value)?.iter().map(|word| format!("--{name}={word}")));
@@ -54,18 +65,21 @@ fn shape(kind: FlagValue) -> Option<SyntaxShape> {
     match kind {
         FlagValue::Switch => None,
         // Text comes first, so that what only looks like a number stays as it was typed.
-        FlagValue::Text | FlagValue::Number => {
-            Some(SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]))
-        }
+        FlagValue::Text | FlagValue::Number => Some(SyntaxShape::OneOf(vec![
+            SyntaxShape::String,
+            SyntaxShape::Int,
+        ])),
         FlagValue::List | FlagValue::Paths => Some(SyntaxShape::OneOf(vec![
             SyntaxShape::List(Box::new(SyntaxShape::String)),
             SyntaxShape::List(Box::new(SyntaxShape::Int)),
             SyntaxShape::String,
             SyntaxShape::Int,
         ])),
-        FlagValue::Duration => {
-            Some(SyntaxShape::OneOf(vec![SyntaxShape::Duration, SyntaxShape::String, SyntaxShape::DateTime]))
-        }
+        FlagValue::Duration => Some(SyntaxShape::OneOf(vec![
+            SyntaxShape::Duration,
+            SyntaxShape::String,
+            SyntaxShape::DateTime,
+        ])),
     }
 }
 
@@ -73,10 +87,16 @@ fn shape(kind: FlagValue) -> Option<SyntaxShape> {
 fn labelled(error: &squadrant::Error, call: &EvaluatedCall) -> LabeledError {
     let culprit = match error.argument() {
         Some("selector") => call.positional.first().map(Value::span),
-        flag => flag.and_then(|flag| call.get_flag_value(flag)).map(|value| value.span()),
+        flag => flag
+            .and_then(|flag| call.get_flag_value(flag))
+            .map(|value| value.span()),
     };
     let message = error.to_string();
-    let label = message.split([';', '\n']).next().unwrap_or_default().to_owned();
+    let label = message
+        .split([';', '\n'])
+        .next()
+        .unwrap_or_default()
+        .to_owned();
     LabeledError::new(message).with_label(label, culprit.unwrap_or(call.head))
 }
 
@@ -99,38 +119,65 @@ impl SimplePluginCommand for Command {
             .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
             .collect();
         let is_one = matches!(self.definition.name.as_str(), "whoami" | "show" | "summary");
-        let rows = if is_one { Type::Record(columns) } else { Type::Table(columns) };
+        let rows = if is_one {
+            Type::Record(columns)
+        } else {
+            Type::Table(columns)
+        };
         let outputs = [rows, Type::String, Type::Int, Type::Bool];
         let mut signature = Signature::build(&self.name)
             .category(Category::System)
-            .input_output_types(outputs.into_iter().map(|output| (Type::Nothing, output)).collect());
+            .input_output_types(
+                outputs
+                    .into_iter()
+                    .map(|output| (Type::Nothing, output))
+                    .collect(),
+            );
         if let Some(operand) = &self.definition.operand {
             // Text comes first, so that an id such as 0123e456 stays as it was typed.
             let shape = SyntaxShape::OneOf(vec![SyntaxShape::String, SyntaxShape::Int]);
             signature = match operand.value {
-                FlagValue::Paths | FlagValue::List => signature.rest(&operand.name, shape, &operand.about),
+                FlagValue::Paths | FlagValue::List => {
+                    signature.rest(&operand.name, shape, &operand.about)
+                }
                 _ => signature.required(&operand.name, shape, &operand.about),
             };
         }
-        self.definition.flags.iter().fold(signature, |signature, flag| match shape(flag.value) {
-            Some(shape) => signature.named(&flag.name, shape, &flag.about, flag.short),
-            None => signature.switch(&flag.name, &flag.about, flag.short),
-        })
+        self.definition
+            .flags
+            .iter()
+            .fold(signature, |signature, flag| match shape(flag.value) {
+                Some(shape) => signature.named(&flag.name, shape, &flag.about, flag.short),
+                None => signature.switch(&flag.name, &flag.about, flag.short),
+            })
     }
 
     fn examples(&self) -> Vec<Example<'_>> {
         let pipelines = [
-            ("The sessions that are well", "squadrant sessions | where health == live"),
+            (
+                "The sessions that are well",
+                "squadrant sessions | where health == live",
+            ),
             (
                 "Those that have waited for a while",
                 "squadrant sessions | where status == waiting | where status_age > 5min",
             ),
         ];
-        let pipelines = pipelines.into_iter().filter(|(_, line)| line.starts_with(&self.name));
-        let shared = self.definition.examples.iter().map(|(purpose, line)| (*purpose, line.as_str()));
+        let pipelines = pipelines
+            .into_iter()
+            .filter(|(_, line)| line.starts_with(&self.name));
+        let shared = self
+            .definition
+            .examples
+            .iter()
+            .map(|(purpose, line)| (*purpose, line.as_str()));
         pipelines
             .chain(shared)
-            .map(|(description, example)| Example { example, description, result: None })
+            .map(|(description, example)| Example {
+                example,
+                description,
+                result: None,
+            })
             .collect()
     }
 
@@ -145,8 +192,17 @@ impl SimplePluginCommand for Command {
         for warning in &outcome.warnings {
             let _ = writeln!(io::stderr(), "squadrant: {warning}");
         }
-        let reply = value::reply(outcome.reply.map_err(|error| labelled(&error, call))?, call.head);
-        let count = || reply.as_str().ok().and_then(|text| text.trim().parse().ok()).unwrap_or(0);
+        let reply = value::reply(
+            outcome.reply.map_err(|error| labelled(&error, call))?,
+            call.head,
+        );
+        let count = || {
+            reply
+                .as_str()
+                .ok()
+                .and_then(|text| text.trim().parse().ok())
+                .unwrap_or(0)
+        };
         Ok(if call.has_flag("quiet")? {
             Value::bool(count() > 0, call.head)
         } else if call.has_flag("count")? {
@@ -156,7 +212,10 @@ impl SimplePluginCommand for Command {
         })
     }
 
-    #[expect(deprecated, reason = "Nushell marks plugin completions as experimental")]
+    #[expect(
+        deprecated,
+        reason = "Nushell marks plugin completions as experimental"
+    )]
     fn get_dynamic_completion(
         &self,
         _: &Squadrant,
@@ -171,7 +230,9 @@ impl SimplePluginCommand for Command {
         }
         words.push(typed_so_far(&call).unwrap_or_default());
         let suggestions = squadrant::suggest(&caller::context(engine).ok()?, &words);
-        let values = suggestions.into_iter().filter(|found| !found.value.starts_with("--"));
+        let values = suggestions
+            .into_iter()
+            .filter(|found| !found.value.starts_with("--"));
         Some(
             values
                 .map(|found| DynamicSuggestion {
@@ -186,7 +247,11 @@ impl SimplePluginCommand for Command {
 
 /// The text of the value that the cursor is in.
 fn typed_so_far(call: &DynamicCompletionCall) -> Option<String> {
-    let mut values = call.call.arguments.iter().filter_map(|argument| argument.expr());
+    let mut values = call
+        .call
+        .arguments
+        .iter()
+        .filter_map(|argument| argument.expr());
     let value = values.rfind(|value| (value.span.start..=value.span.end).contains(&call.pos))?;
     let mut typed = value.as_string()?;
     // Nushell adds a placeholder at the cursor, so that the line parses.

@@ -10,8 +10,19 @@ use command::Command;
 
 /// `watch` is left to the module: Nushell never drops a plugin's stream once it goes quiet.
 const COMMANDS: &[&str] = &[
-    "sessions", "summary", "whoami", "show", "peers", "history", "changes", "worktrees", "log", "processes",
-    "doctor", "sources", "columns",
+    "sessions",
+    "summary",
+    "whoami",
+    "show",
+    "peers",
+    "history",
+    "changes",
+    "worktrees",
+    "log",
+    "processes",
+    "doctor",
+    "sources",
+    "columns",
 ];
 
 pub(crate) struct Squadrant;
@@ -25,7 +36,9 @@ impl Plugin for Squadrant {
         let offered = squadrant::signatures("squadrant")
             .into_iter()
             .filter(|signature| COMMANDS.contains(&signature.name.as_str()));
-        offered.map(|signature| Box::new(Command::new(signature)) as _).collect()
+        offered
+            .map(|signature| Box::new(Command::new(signature)) as _)
+            .collect()
     }
 }
 

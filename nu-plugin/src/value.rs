@@ -8,7 +8,10 @@ const NANOSECONDS: i64 = 1_000_000_000;
 
 pub fn reply(reply: Reply, span: Span) -> NuValue {
     match reply {
-        Reply::Rows(rows) => NuValue::list(rows.into_iter().map(|row| record(row, span)).collect(), span),
+        Reply::Rows(rows) => NuValue::list(
+            rows.into_iter().map(|row| record(row, span)).collect(),
+            span,
+        ),
         Reply::Row(row) => record(row, span),
         Reply::Text(text) => NuValue::string(text, span),
     }
@@ -16,7 +19,9 @@ pub fn reply(reply: Reply, span: Span) -> NuValue {
 
 fn record(row: Row, span: Span) -> NuValue {
     NuValue::record(
-        row.into_iter().map(|(name, kind, value)| (name.to_owned(), cell(kind, value, span))).collect(),
+        row.into_iter()
+            .map(|(name, kind, value)| (name.to_owned(), cell(kind, value, span)))
+            .collect(),
         span,
     )
 }
@@ -32,13 +37,22 @@ fn cell(kind: Type, value: Value<'_>, span: Span) -> NuValue {
         (Value::Int(number), _) => NuValue::int(number, span),
         (Value::Float(number), _) => NuValue::float(number, span),
         (Value::Bool(truth), _) => NuValue::bool(truth, span),
-        (Value::Time(millis), _) => {
-            NuValue::date(DateTime::from_timestamp_millis(millis).unwrap_or_default().fixed_offset(), span)
+        (Value::Time(millis), _) => NuValue::date(
+            DateTime::from_timestamp_millis(millis)
+                .unwrap_or_default()
+                .fixed_offset(),
+            span,
+        ),
+        (Value::Duration(seconds), _) => {
+            NuValue::duration(seconds.saturating_mul(NANOSECONDS), span)
         }
-        (Value::Duration(seconds), _) => NuValue::duration(seconds.saturating_mul(NANOSECONDS), span),
-        (Value::List(items), _) => {
-            NuValue::list(items.into_iter().map(|item| NuValue::string(item, span)).collect(), span)
-        }
+        (Value::List(items), _) => NuValue::list(
+            items
+                .into_iter()
+                .map(|item| NuValue::string(item, span))
+                .collect(),
+            span,
+        ),
     }
 }
 

@@ -42,7 +42,11 @@ pub fn all() -> Vec<Box<dyn Agent>> {
         Box::new(antigravity::Antigravity),
         Box::new(cursor::Cursor),
     ];
-    agents.extend(process_only::SPECS.iter().map(|spec| Box::new(process_only::ProcessOnly(spec)) as _));
+    agents.extend(
+        process_only::SPECS
+            .iter()
+            .map(|spec| Box::new(process_only::ProcessOnly(spec)) as _),
+    );
     agents
 }
 
@@ -65,36 +69,108 @@ mod tests {
         let words: Vec<_> = line.split(' ').collect();
         specs().iter().find_map(|spec| {
             let rule = &spec.process;
-            Some((spec.name, rule.purpose(&words[rule.first_argument(Path::new(executable), &words)?..])?))
+            Some((
+                spec.name,
+                rule.purpose(&words[rule.first_argument(Path::new(executable), &words)?..])?,
+            ))
         })
     }
 
     #[test]
     fn an_agent_is_known_however_it_was_installed() {
         for (executable, line, agent, purpose) in [
-            ("/nix/store/a/bin/.codex-wrapped", "/nix/store/a/bin/codex", "codex", Session),
-            ("/opt/codex-aarch64-apple-darwin", "cx -c a=b app-server", "codex", Server),
-            ("/nix/store/a/bin/..opencode-wrapped-wrapped", "opencode", "opencode", Session),
-            ("/nix/store/a/bin/.opencode-wrapped_", "opencode -m session", "opencode", Session),
-            ("/lib/opencode-ai/bin/opencode.exe", "opencode serve", "opencode", Server),
-            ("/bin/node", "node --require a.js /bin/gemini --include-directories skills", "gemini", Session),
-            ("/bin/node-22", "node /nix/store/a/bin/.gemini-wrapped -y", "gemini", Session),
-            ("/bin/nodejs", "node /lib/@google/gemini-cli/bundle/gemini.js -p mcp", "gemini", Session),
+            (
+                "/nix/store/a/bin/.codex-wrapped",
+                "/nix/store/a/bin/codex",
+                "codex",
+                Session,
+            ),
+            (
+                "/opt/codex-aarch64-apple-darwin",
+                "cx -c a=b app-server",
+                "codex",
+                Server,
+            ),
+            (
+                "/nix/store/a/bin/..opencode-wrapped-wrapped",
+                "opencode",
+                "opencode",
+                Session,
+            ),
+            (
+                "/nix/store/a/bin/.opencode-wrapped_",
+                "opencode -m session",
+                "opencode",
+                Session,
+            ),
+            (
+                "/lib/opencode-ai/bin/opencode.exe",
+                "opencode serve",
+                "opencode",
+                Server,
+            ),
+            (
+                "/bin/node",
+                "node --require a.js /bin/gemini --include-directories skills",
+                "gemini",
+                Session,
+            ),
+            (
+                "/bin/node-22",
+                "node /nix/store/a/bin/.gemini-wrapped -y",
+                "gemini",
+                Session,
+            ),
+            (
+                "/bin/nodejs",
+                "node /lib/@google/gemini-cli/bundle/gemini.js -p mcp",
+                "gemini",
+                Session,
+            ),
             ("/opt/gemini", "/opt/gemini /opt/gemini", "gemini", Session),
             ("/bin/node", "pi-rpc", "pi", Session),
             ("pi", "pi", "pi", Session),
             ("kimi-code", "kimi-code", "kimi", Session),
-            ("/bin/bun", "bun run /lib/pi-coding-agent/dist/bundle/cli.js", "pi", Session),
-            ("/bin/node", "node --expose-gc /lib/@qwen-code/qwen-code/cli.js -p mcp", "qwen", Session),
-            ("/bin/node", "agent --use-system-ca /share/cursor-agent/versions/1/index.js", "cursor", Session),
+            (
+                "/bin/bun",
+                "bun run /lib/pi-coding-agent/dist/bundle/cli.js",
+                "pi",
+                Session,
+            ),
+            (
+                "/bin/node",
+                "node --expose-gc /lib/@qwen-code/qwen-code/cli.js -p mcp",
+                "qwen",
+                Session,
+            ),
+            (
+                "/bin/node",
+                "agent --use-system-ca /share/cursor-agent/versions/1/index.js",
+                "cursor",
+                Session,
+            ),
             ("/bin/amp.exe", "amp threads continue T-1", "amp", Session),
             ("/bin/kiro-cli", "kiro-cli chat hello", "kiro", Session),
             ("/bin/goose", "goose session -r -n list", "goose", Session),
             ("/bin/goose", "goose run -t hello", "goose", Session),
-            ("/bin/.cline", "cline --cline-hub-daemon --cwd /", "cline", Server),
-            ("/bin/python3.11", "python -m aider cart.py", "aider", Session),
+            (
+                "/bin/.cline",
+                "cline --cline-hub-daemon --cwd /",
+                "cline",
+                Server,
+            ),
+            (
+                "/bin/python3.11",
+                "python -m aider cart.py",
+                "aider",
+                Session,
+            ),
         ] {
-            assert_eq!(recognised(executable, line), Some((agent, purpose)), "{line}");
+            assert_eq!(
+                recognised(executable, line),
+                Some((agent, purpose)),
+                "{line}"
+            );
         }
     }
 
@@ -116,7 +192,10 @@ mod tests {
             ("/bin/python3", "python /bin/kimi"),
             ("/bin/agent", "agent"),
             ("/bin/node", "agent /srv/index.js"),
-            ("/bin/node", "agent /share/cursor-agent/versions/1/index.js login"),
+            (
+                "/bin/node",
+                "agent /share/cursor-agent/versions/1/index.js login",
+            ),
             ("/bin/kiro", "kiro"),
             ("/bin/kiro-cli-chat", "kiro-cli-chat chat"),
             ("/bin/amp", "amp threads list"),

@@ -4,21 +4,50 @@ use super::Agent;
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
 
-const ONLY_A_PROCESS: AgentSpec = AgentSpec { statuses: &[], ..AgentSpec::DEFAULT };
+const ONLY_A_PROCESS: AgentSpec = AgentSpec {
+    statuses: &[],
+    ..AgentSpec::DEFAULT
+};
 
 pub static SPECS: &[AgentSpec] = &[
     AgentSpec {
         name: "amp",
-        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("amp")),
+        home: |context| {
+            Some(
+                context
+                    .location("XDG_DATA_HOME", ".local/share")?
+                    .join("amp"),
+            )
+        },
         process: Rule {
             executables: &["amp"],
             scripts: &["amp"],
             valued: &[
-                "-x", "--execute", "-m", "--mode", "-l", "--label", "--visibility", "--settings-file",
-                "--log-level", "--log-file", "--mcp-config", "--features", "--executor", "--attach",
-                "--project", "--title",
+                "-x",
+                "--execute",
+                "-m",
+                "--mode",
+                "-l",
+                "--label",
+                "--visibility",
+                "--settings-file",
+                "--log-level",
+                "--log-file",
+                "--mcp-config",
+                "--features",
+                "--executor",
+                "--attach",
+                "--project",
+                "--title",
             ],
-            commands: &["last", "l", "threads/continue/*", "threads/c/*", "t/continue/*", "t/c/*"],
+            commands: &[
+                "last",
+                "l",
+                "threads/continue/*",
+                "threads/c/*",
+                "t/continue/*",
+                "t/c/*",
+            ],
             servers: &["--no-tui"],
             proof: Proof::Holds("amp/logs/cli.log"),
             ..Rule::NONE
@@ -27,14 +56,29 @@ pub static SPECS: &[AgentSpec] = &[
     },
     AgentSpec {
         name: "droid",
-        home: |context| Some(context.location("FACTORY_HOME_OVERRIDE", "")?.join(".factory")),
+        home: |context| {
+            Some(
+                context
+                    .location("FACTORY_HOME_OVERRIDE", "")?
+                    .join(".factory"),
+            )
+        },
         process: Rule {
             executables: &["droid"],
             valued: &[
-                "-r", "--resume", "-w", "--worktree", "--fork", "--cwd", "--auto", "--settings",
+                "-r",
+                "--resume",
+                "-w",
+                "--worktree",
+                "--fork",
+                "--cwd",
+                "--auto",
+                "--settings",
                 "--append-system-prompt",
             ],
-            utilities: &["search", "find", "update", "mcp", "plugin", "computer", "doctor", "help", "-v"],
+            utilities: &[
+                "search", "find", "update", "mcp", "plugin", "computer", "doctor", "help", "-v",
+            ],
             servers: &["daemon", "--input-format"],
             ..Rule::NONE
         },
@@ -45,10 +89,19 @@ pub static SPECS: &[AgentSpec] = &[
         home: |context| context.in_home(".augment"),
         process: Rule {
             scripts: &["auggie", "auggie/augment.mjs"],
-            valued: &["-i", "--instruction", "-m", "--model", "-r", "--resume", "-w", "--workspace-root"],
+            valued: &[
+                "-i",
+                "--instruction",
+                "-m",
+                "--model",
+                "-r",
+                "--resume",
+                "-w",
+                "--workspace-root",
+            ],
             utilities: &[
-                "login", "logout", "token", "account", "mcp", "model", "models", "tools", "rules", "plugin",
-                "upgrade", "session", "-V",
+                "login", "logout", "token", "account", "mcp", "model", "models", "tools", "rules",
+                "plugin", "upgrade", "session", "-V",
             ],
             servers: &["--mcp", "--acp"],
             ..Rule::NONE
@@ -69,13 +122,30 @@ pub static SPECS: &[AgentSpec] = &[
     },
     AgentSpec {
         name: "goose",
-        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("goose")),
+        home: |context| {
+            Some(
+                context
+                    .location("XDG_DATA_HOME", ".local/share")?
+                    .join("goose"),
+            )
+        },
         process: Rule {
             executables: &["goose"],
             valued: &[
-                "-n", "--name", "--session-id", "--id", "--path", "--max-turns", "--max-tool-repetitions",
-                "--with-extension", "--with-builtin", "--with-streamable-http-extension", "--container",
-                "--provider", "--model", "--system",
+                "-n",
+                "--name",
+                "--session-id",
+                "--id",
+                "--path",
+                "--max-turns",
+                "--max-tool-repetitions",
+                "--with-extension",
+                "--with-builtin",
+                "--with-streamable-http-extension",
+                "--container",
+                "--provider",
+                "--model",
+                "--system",
             ],
             commands: &["session", "s", "run/*"],
             servers: &["acp", "serve", "mcp"],
@@ -86,10 +156,25 @@ pub static SPECS: &[AgentSpec] = &[
     },
     AgentSpec {
         name: "crush",
-        home: |context| Some(context.location("XDG_DATA_HOME", ".local/share")?.join("crush")),
+        home: |context| {
+            Some(
+                context
+                    .location("XDG_DATA_HOME", ".local/share")?
+                    .join("crush"),
+            )
+        },
         process: Rule {
             executables: &["crush"],
-            valued: &["-c", "--cwd", "-D", "--data-dir", "-s", "--session", "-H", "--host"],
+            valued: &[
+                "-c",
+                "--cwd",
+                "-D",
+                "--data-dir",
+                "-s",
+                "--session",
+                "-H",
+                "--host",
+            ],
             commands: &["run/*"],
             servers: &["server"],
             proof: Proof::Holds("crush.db"),
@@ -103,8 +188,13 @@ pub static SPECS: &[AgentSpec] = &[
         process: Rule {
             scripts: &["aider"],
             utilities: &[
-                "--list-models", "--models", "--upgrade", "--update", "--just-check-update",
-                "--show-repo-map", "--shell-completions",
+                "--list-models",
+                "--models",
+                "--upgrade",
+                "--update",
+                "--just-check-update",
+                "--show-repo-map",
+                "--shell-completions",
             ],
             ..Rule::NONE
         },

@@ -45,7 +45,9 @@ impl<K: Eq + Hash, V> Generations<K, V> {
             self.previous = std::mem::take(&mut self.current);
             self.began = now;
         }
-        self.current.remove(key).or_else(|| self.previous.remove(key))
+        self.current
+            .remove(key)
+            .or_else(|| self.previous.remove(key))
     }
 }
 
@@ -62,7 +64,9 @@ mod tests {
             began,
         };
         for generation in 1..=2 {
-            let value = cache.take(&"used", began + 2 * generation * GENERATION).unwrap();
+            let value = cache
+                .take(&"used", began + 2 * generation * GENERATION)
+                .unwrap();
             cache.current.insert("used", value);
         }
         assert_eq!((cache.current.len(), cache.previous.len()), (1, 0));

@@ -30,7 +30,11 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(exit: Exit, message: impl Into<String>) -> Self {
-        Self { exit, message: message.into(), argument: None }
+        Self {
+            exit,
+            message: message.into(),
+            argument: None,
+        }
     }
 
     pub(crate) fn failure(message: impl Into<String>) -> Self {
@@ -38,7 +42,10 @@ impl Error {
     }
 
     pub(crate) fn blame(self, argument: &str) -> Self {
-        Self { argument: Some(argument.to_owned()), ..self }
+        Self {
+            argument: Some(argument.to_owned()),
+            ..self
+        }
     }
 
     /// The argument at fault, if one is: a flag's long name without dashes, or `selector`.
@@ -67,7 +74,11 @@ pub struct Warning {
 
 impl Warning {
     pub fn new(path: &Path, cause: impl fmt::Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string(), is_partial: false }
+        Self {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+            is_partial: false,
+        }
     }
 }
 
@@ -80,11 +91,22 @@ impl fmt::Display for Warning {
 /// An I/O error in words, without Rust's "(os error 13)".
 pub fn describe(error: &io::Error) -> String {
     let message = error.to_string();
-    message.split(" (os error").next().unwrap_or_default().to_lowercase()
+    message
+        .split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
 }
 
 /// A failed write to standard output. A reader that has left got all it wanted, so that is success.
 pub fn from_output(error: io::Error) -> Error {
-    let exit = if error.kind() == io::ErrorKind::BrokenPipe { Exit::Done } else { Exit::Failure };
-    Error::new(exit, format!("can't write the output: {}", describe(&error)))
+    let exit = if error.kind() == io::ErrorKind::BrokenPipe {
+        Exit::Done
+    } else {
+        Exit::Failure
+    };
+    Error::new(
+        exit,
+        format!("can't write the output: {}", describe(&error)),
+    )
 }

@@ -9,8 +9,15 @@ const MAX_THREADS: usize = 4;
 
 /// They stay for the next stage, since a new thread can wait milliseconds for a core of its own.
 static HELPERS: LazyLock<Option<Mutex<ThreadPool>>> = LazyLock::new(|| {
-    let cores = thread::available_parallelism().ok().map(usize::from).filter(|cores| *cores > 1)?;
-    ThreadPoolBuilder::new().num_threads(cores.min(MAX_THREADS) - 1).build().ok().map(Mutex::new)
+    let cores = thread::available_parallelism()
+        .ok()
+        .map(usize::from)
+        .filter(|cores| *cores > 1)?;
+    ThreadPoolBuilder::new()
+        .num_threads(cores.min(MAX_THREADS) - 1)
+        .build()
+        .ok()
+        .map(Mutex::new)
 });
 
 /// Calls `work` on every item. `batch` is about as many items as take 100 µs.
@@ -18,7 +25,10 @@ pub fn for_each<T: Send>(items: &mut [T], batch: usize, work: impl Fn(&mut T) + 
     // A thread takes a few batches' time to start.
     let threads = items.len() / (4 * batch);
     // Work that is itself shared out does without, as the helpers may be waiting for a lock that it holds.
-    let Some(helpers) = (threads > 1).then(|| HELPERS.as_ref()?.try_lock().ok()).flatten() else {
+    let Some(helpers) = (threads > 1)
+        .then(|| HELPERS.as_ref()?.try_lock().ok())
+        .flatten()
+    else {
         return items.iter_mut().for_each(work);
     };
     let batches = Mutex::new(items.chunks_mut(batch));

@@ -16,15 +16,20 @@ pub struct Progress {
 
 impl Progress {
     pub fn of(total: usize) -> Self {
-        Self { started: Instant::now(), total, done: AtomicUsize::new(0), is_shown: AtomicBool::new(false) }
+        Self {
+            started: Instant::now(),
+            total,
+            done: AtomicUsize::new(0),
+            is_shown: AtomicBool::new(false),
+        }
     }
 
     pub fn step(&self) {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
         if self.started.elapsed() > PATIENCE && io::stderr().is_terminal() {
             self.is_shown.store(true, Ordering::Relaxed);
-            let _ =
-                io::stderr().write_all(format!("\rsearched {done} of {} sessions", self.total).as_bytes());
+            let _ = io::stderr()
+                .write_all(format!("\rsearched {done} of {} sessions", self.total).as_bytes());
         }
     }
 }

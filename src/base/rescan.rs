@@ -25,7 +25,11 @@ struct Entry<K> {
 
 impl<K> Default for RescanSchedule<K> {
     fn default() -> Self {
-        Self { entries: Vec::new(), next: 0, last_run: None }
+        Self {
+            entries: Vec::new(),
+            next: 0,
+            last_run: None,
+        }
     }
 }
 
@@ -39,7 +43,11 @@ impl<K: Ord + Sync> RescanSchedule<K> {
             while known.next_if(|entry| entry.key < key).is_some() {}
             let entry = known.next_if(|entry| entry.key == key);
             // A newcomer is tested at least once, however long it is until the next run.
-            self.entries.push(entry.unwrap_or(Entry { key, has_passed: true, arrived }));
+            self.entries.push(entry.unwrap_or(Entry {
+                key,
+                has_passed: true,
+                arrived,
+            }));
         }
     }
 
@@ -47,18 +55,24 @@ impl<K: Ord + Sync> RescanSchedule<K> {
     pub fn run<R: Send>(&mut self, test: impl Fn(&K) -> Option<R> + Sync) -> Vec<R> {
         let now = Instant::now();
         let count = self.entries.len();
-        let seconds = self.last_run.map_or(0.0, |last_run| (now - last_run).as_secs_f64());
+        let seconds = self
+            .last_run
+            .map_or(0.0, |last_run| (now - last_run).as_secs_f64());
         let retries = ((seconds * RETRIES_PER_SECOND).ceil() as usize).min(count);
         self.next %= count.max(1);
         let is_due = |index: &usize| {
             let entry = &self.entries[*index];
             entry.has_passed
-                || entry.arrived.is_some_and(|arrived| now - arrived < SETTLING)
+                || entry
+                    .arrived
+                    .is_some_and(|arrived| now - arrived < SETTLING)
                 || (self.next..self.next + retries).contains(index)
                 || index + count < self.next + retries
         };
         let due: Vec<usize> = (0..count).filter(is_due).collect();
-        let passed = parallel::filter_map(&due, 32, |&index| Some((index, test(&self.entries[index].key)?)));
+        let passed = parallel::filter_map(&due, 32, |&index| {
+            Some((index, test(&self.entries[index].key)?))
+        });
         for index in due {
             self.entries[index].has_passed = false;
         }

@@ -61,7 +61,11 @@ fn one_line(raw: &str, limit: usize, mask: fn(&str) -> Cow<'_, str>) -> Option<S
     // a line's end also ends a value, and before the clamp, which could cut one.
     let visible = visible_lines(raw);
     let masked = mask(visible.trim());
-    let line = if is_plain(&masked) { masked } else { masked.replace(['\n', '\t'], " ").into() };
+    let line = if is_plain(&masked) {
+        masked
+    } else {
+        masked.replace(['\n', '\t'], " ").into()
+    };
     let cleaned = clamp(&line, limit).into_owned();
     (!cleaned.is_empty()).then_some(cleaned)
 }
@@ -73,7 +77,10 @@ pub fn clean_lines(raw: &str) -> String {
 
 /// What a terminal would show of a text, with its lines and tabs. Its secrets are still there.
 pub fn visible_lines(raw: &str) -> Cow<'_, str> {
-    if raw.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+    if raw
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
+    {
         return raw.into();
     }
     Visible(raw.chars().peekable()).collect()
@@ -84,7 +91,10 @@ pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.into();
     }
-    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+    text.chars()
+        .take(limit.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 /// Text that must stay recognisable, such as a path, with its unsafe characters spelled out.
@@ -118,7 +128,12 @@ pub fn show_path(path: &Path) -> String {
 
 /// The last part of a path, as free text.
 pub fn last_part(path: &Path) -> Option<String> {
-    clean(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+    clean(
+        &path
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy(),
+    )
 }
 
 /// A path as agents in JavaScript name a folder for it: each UTF-16 unit that is no ASCII letter or digit is a dash.
@@ -135,20 +150,24 @@ pub fn dashed(path: &Path) -> String {
 
 /// The words in one piece of a list. A blank piece is one empty word, so that it is refused by name.
 pub fn items(piece: &str) -> impl Iterator<Item = &str> {
-    piece.split_whitespace().chain(piece.trim().is_empty().then_some(""))
+    piece
+        .split_whitespace()
+        .chain(piece.trim().is_empty().then_some(""))
 }
 
 /// The order of two texts, in which a run of digits counts as a number.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
-            let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
-            if run[0].is_ascii_digit() {
-                (b'0', digits.len(), digits)
-            } else {
-                (run[0].to_ascii_lowercase(), 0, &[][..])
-            }
-        })
+        text.as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+            .map(|run| {
+                let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
+                if run[0].is_ascii_digit() {
+                    (b'0', digits.len(), digits)
+                } else {
+                    (run[0].to_ascii_lowercase(), 0, &[][..])
+                }
+            })
     }
     runs(a).cmp(runs(b))
 }
@@ -186,13 +205,21 @@ impl Visible<'_> {
 
     /// Skips parameters, which run from the space to `last_parameter`, and one final character.
     fn skip_sequence(&mut self, last_parameter: char) {
-        while self.0.next_if(|c| (' '..=last_parameter).contains(c)).is_some() {}
+        while self
+            .0
+            .next_if(|c| (' '..=last_parameter).contains(c))
+            .is_some()
+        {}
         self.0.next_if(char::is_ascii_graphic);
     }
 
     /// Skips a title, link or other payload, at most to the end of its line. Its terminator is dropped as any control is.
     fn skip_string(&mut self) {
-        while self.0.next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}' | '\n')).is_some() {}
+        while self
+            .0
+            .next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}' | '\n'))
+            .is_some()
+        {}
     }
 }
 
@@ -217,10 +244,21 @@ mod tests {
 
     #[test]
     fn neither_an_escape_nor_the_clamp_lets_a_part_of_a_key_through() {
-        assert_eq!(clean("ghp_MADEUP01\x1b[0m\u{200b}23456789abcdef").as_deref(), Some("ghp_***"));
+        assert_eq!(
+            clean("ghp_MADEUP01\x1b[0m\u{200b}23456789abcdef").as_deref(),
+            Some("ghp_***")
+        );
         let (padding, url) = ("a ".repeat(90), "db://ada:correcthorsebattery@db");
-        assert!(clean(&format!("{padding}{url}")).unwrap().ends_with("ada:***@db"));
-        assert!(!clean_end(&format!("{url} {padding} the end")).unwrap().contains("ery"));
+        assert!(
+            clean(&format!("{padding}{url}"))
+                .unwrap()
+                .ends_with("ada:***@db")
+        );
+        assert!(
+            !clean_end(&format!("{url} {padding} the end"))
+                .unwrap()
+                .contains("ery")
+        );
     }
 
     #[test]
@@ -228,11 +266,17 @@ mod tests {
         assert_eq!(clean(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(clean(&"é".repeat(201)), Some("é".repeat(199) + "…"));
         assert_eq!(clean_end(&"é".repeat(200)), Some("é".repeat(200)));
-        assert_eq!(clean_end(&format!("ab{}\n", "é".repeat(199))), Some(format!("…{}", "é".repeat(199))));
+        assert_eq!(
+            clean_end(&format!("ab{}\n", "é".repeat(199))),
+            Some(format!("…{}", "é".repeat(199)))
+        );
     }
 
     #[test]
     fn escaping_spells_out_and_loses_nothing() {
-        assert_eq!(escape("/é\n\x1b[0m\u{202e}\u{e0041}"), r"/é\n\u001b[0m\u202e\udb40\udc41");
+        assert_eq!(
+            escape("/é\n\x1b[0m\u{202e}\u{e0041}"),
+            r"/é\n\u001b[0m\u202e\udb40\udc41"
+        );
     }
 }

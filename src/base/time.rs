@@ -12,7 +12,9 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ToSpan};
 const LAST_MILLISECOND: i64 = 7_258_118_400_000;
 
 pub fn from_millis(millis: i64) -> Option<Timestamp> {
-    Timestamp::from_millisecond(millis).ok().filter(|_| (0..LAST_MILLISECOND).contains(&millis))
+    Timestamp::from_millisecond(millis)
+        .ok()
+        .filter(|_| (0..LAST_MILLISECOND).contains(&millis))
 }
 
 pub fn from_seconds(seconds: i64) -> Option<Timestamp> {
@@ -24,7 +26,13 @@ pub fn from_rfc3339(text: &str) -> Option<Timestamp> {
 }
 
 pub fn from_system(time: SystemTime) -> Option<Timestamp> {
-    from_millis(time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_millis().try_into().ok()?)
+    from_millis(
+        time.duration_since(SystemTime::UNIX_EPOCH)
+            .ok()?
+            .as_millis()
+            .try_into()
+            .ok()?,
+    )
 }
 
 /// Always with milliseconds, so that the text sorts as the times do.
@@ -42,26 +50,35 @@ pub fn local(millis: i64, zone: &TimeZone) -> String {
 
 /// Parses `90`, `1.5s`, `30m`, `1h 30min`, `7D` or `an hour`. A bare number is seconds.
 pub fn parse_duration(text: &str) -> Result<SignedDuration, String> {
-    let duration = span(text)?.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    let duration =
+        span(text)?.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
     duration.ok_or_else(|| "expected a duration such as 500ms, 90s, 30m or 2h".to_owned())
 }
 
 /// `None` for what is no length of time, or a negative one.
 fn span(text: &str) -> Result<Option<Span>, String> {
     let text = text.trim();
-    if text.strip_suffix('M').is_some_and(|number| number.parse::<f64>().is_ok()) {
+    if text
+        .strip_suffix('M')
+        .is_some_and(|number| number.parse::<f64>().is_ok())
+    {
         return Err("M may be minutes or months; write m or mo".to_owned());
     }
     let lower = text.to_lowercase().replace(" and ", " ");
-    let spelled =
-        ["a ", "an ", "one "].iter().find_map(|article| Some(format!("1 {}", lower.strip_prefix(article)?)));
+    let spelled = ["a ", "an ", "one "]
+        .iter()
+        .find_map(|article| Some(format!("1 {}", lower.strip_prefix(article)?)));
     let lower = spelled.unwrap_or(lower);
     // Only hours and shorter units take a fraction in a span.
     let seconds = [("", 1.0), ("d", 86_400.0), ("days", 86_400.0)]
         .iter()
-        .find_map(|(unit, seconds)| Some(lower.strip_suffix(unit)?.trim().parse::<f64>().ok()? * seconds));
+        .find_map(|(unit, seconds)| {
+            Some(lower.strip_suffix(unit)?.trim().parse::<f64>().ok()? * seconds)
+        });
     let span = match seconds {
-        Some(seconds) => SignedDuration::try_from_secs_f64(seconds).and_then(Span::try_from).ok(),
+        Some(seconds) => SignedDuration::try_from_secs_f64(seconds)
+            .and_then(Span::try_from)
+            .ok(),
         None => lower.parse::<Span>().ok(),
     };
     Ok(span.filter(|span| !span.is_negative()))
@@ -90,20 +107,33 @@ pub fn parse_moment(text: &str) -> Result<Moment, String> {
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
     // As seconds, these would be most of a year, or decades, which nobody writes that way.
     if is_number && text.len() == 8 && text.starts_with("20") {
-        return text.parse().map(Moment::Local).map_err(|_| format!("that is no date; {EXPECTED}"));
+        return text
+            .parse()
+            .map(Moment::Local)
+            .map_err(|_| format!("that is no date; {EXPECTED}"));
     }
-    let epoch =
-        text.strip_prefix('@').or((is_number && text.len() == 10 && text.starts_with('1')).then_some(text));
-    if let Some(instant) = epoch.and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok()) {
+    let epoch = text
+        .strip_prefix('@')
+        .or((is_number && text.len() == 10 && text.starts_with('1')).then_some(text));
+    if let Some(instant) =
+        epoch.and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok())
+    {
         return Ok(Moment::Instant(instant));
     }
     let lower = text.to_ascii_lowercase();
-    let length = if lower.ends_with(" ago") { &text[..text.len() - " ago".len()] } else { text };
+    let length = if lower.ends_with(" ago") {
+        &text[..text.len() - " ago".len()]
+    } else {
+        text
+    };
     if let Some(time) = time_of_day(&lower) {
         return Ok(Moment::Clock(time));
     }
     let written = || {
-        text.parse().map(Moment::Instant).or_else(|_| text.replace('/', "-").parse().map(Moment::Local)).ok()
+        text.parse()
+            .map(Moment::Instant)
+            .or_else(|_| text.replace('/', "-").parse().map(Moment::Local))
+            .ok()
     };
     span(length)?
         .map(Moment::Ago)
@@ -122,10 +152,13 @@ fn named_day(text: &str) -> Option<Moment> {
         "now" => Some(Moment::Ago(Span::new())),
         "today" => Some(Moment::DaysAgo(0, time)),
         "yesterday" => Some(Moment::DaysAgo(1, time)),
-        "hour" | "day" | "week" | "month" | "year" => format!("1 {day}").parse().ok().map(Moment::Ago),
+        "hour" | "day" | "week" | "month" | "year" => {
+            format!("1 {day}").parse().ok().map(Moment::Ago)
+        }
         _ => {
-            let weekday =
-                ["%A", "%a"].iter().find_map(|format| strtime::parse(format, day).ok()?.weekday())?;
+            let weekday = ["%A", "%a"]
+                .iter()
+                .find_map(|format| strtime::parse(format, day).ok()?.weekday())?;
             Some(Moment::Weekday(weekday, time))
         }
     }
@@ -147,9 +180,12 @@ impl Moment {
         }
         let now = now.to_zoned_datetime(zone());
         let local = |time: DateTime| {
-            time.to_zoned_datetime(now.time_zone().clone()).ok().map(|time| time.timestamp())
+            time.to_zoned_datetime(now.time_zone().clone())
+                .ok()
+                .map(|time| time.timestamp())
         };
-        let days_ago = |days: i64, time| local(now.date().checked_sub(days.days()).ok()?.to_datetime(time));
+        let days_ago =
+            |days: i64, time| local(now.date().checked_sub(days.days()).ok()?.to_datetime(time));
         let then = match self {
             Self::Ago(span) => now.saturating_sub(span).timestamp(),
             Self::Instant(instant) => instant,
@@ -209,7 +245,12 @@ mod tests {
         // A Wednesday, at noon where the clock is two hours ahead.
         let now = "2026-12-30T10:00:00Z".parse().unwrap();
         let hours = |text| {
-            Some(parse_moment(text).unwrap().age(now, || TimeZone::fixed(jiff::tz::offset(2)))?.as_hours())
+            Some(
+                parse_moment(text)
+                    .unwrap()
+                    .age(now, || TimeZone::fixed(jiff::tz::offset(2)))?
+                    .as_hours(),
+            )
         };
         for (text, expected) in [
             ("7D", 168),
@@ -236,7 +277,15 @@ mod tests {
             assert_eq!(hours(text), Some(expected), "{text}");
         }
         assert_eq!(hours("2027-01-01"), None);
-        for text in ["", "20261399", "01/02/2026", "tomorrow", "ago", "1M ago", "monday week"] {
+        for text in [
+            "",
+            "20261399",
+            "01/02/2026",
+            "tomorrow",
+            "ago",
+            "1M ago",
+            "monday week",
+        ] {
             assert!(parse_moment(text).is_err(), "{text}");
         }
     }

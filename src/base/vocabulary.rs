@@ -15,14 +15,22 @@ pub trait Vocabulary: Copy + Send + Sync + 'static {
 
     /// The value that `text` names, in any letter case.
     fn parse(text: &str) -> Result<Self, String> {
-        let found = Self::ALL.iter().find(|value| value.word().eq_ignore_ascii_case(text.trim()));
-        found.copied().ok_or_else(|| format!("valid values: {}", list(Self::ALL)))
+        let found = Self::ALL
+            .iter()
+            .find(|value| value.word().eq_ignore_ascii_case(text.trim()));
+        found
+            .copied()
+            .ok_or_else(|| format!("valid values: {}", list(Self::ALL)))
     }
 }
 
 /// The words, separated by commas.
 pub fn list<T: Vocabulary>(values: &[T]) -> String {
-    values.iter().map(|value| value.word()).collect::<Vec<_>>().join(", ")
+    values
+        .iter()
+        .map(|value| value.word())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 macro_rules! vocabulary {
@@ -71,7 +79,9 @@ impl<T: Vocabulary> TypedValueParser for Words<T> {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(T::ALL.iter().map(|value| PossibleValue::new(value.word()).help(value.meaning()))))
+        Some(Box::new(T::ALL.iter().map(|value| {
+            PossibleValue::new(value.word()).help(value.meaning())
+        })))
     }
 }
 
@@ -81,7 +91,9 @@ pub struct Several<T>(Vec<T>);
 
 /// All the words of a list.
 pub fn flatten<T: Copy>(list: &[Several<T>]) -> Vec<T> {
-    list.iter().flat_map(|several| several.0.iter().copied()).collect()
+    list.iter()
+        .flat_map(|several| several.0.iter().copied())
+        .collect()
 }
 
 /// Like [`words`], for a flag that takes a list.
@@ -101,7 +113,12 @@ impl<T: Vocabulary> TypedValueParser for Lists<T> {
         flag: Option<&clap::Arg>,
         value: &std::ffi::OsStr,
     ) -> Result<Self::Value, clap::Error> {
-        let parse = |text: &str| text::items(text).map(T::parse).collect::<Result<_, _>>().map(Several);
+        let parse = |text: &str| {
+            text::items(text)
+                .map(T::parse)
+                .collect::<Result<_, _>>()
+                .map(Several)
+        };
         parse.parse_ref(command, flag, value)
     }
 

@@ -21,8 +21,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let mut rows = SESSION_COLUMNS.iter().map(|column| column.heading).collect();
-    args.conditions.keep(&mut rows, COLUMN_COLUMNS, run.context)?;
+    let mut rows = SESSION_COLUMNS
+        .iter()
+        .map(|column| column.heading)
+        .collect();
+    args.conditions
+        .keep(&mut rows, COLUMN_COLUMNS, run.context)?;
     match args.tally.answer(rows.len()) {
         Some(count) => Ok(count),
         None => args.output.answer(run, rows, COLUMN_COLUMNS, &args.sorting),

@@ -23,8 +23,17 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let (mut listing, past_warnings) = sources::survey(run.context);
     listing.warnings.extend(past_warnings);
     let mut checks = doctor::examine(run.context, &listing, guard::hooked_agent);
-    args.conditions.keep(&mut checks, CHECK_COLUMNS, run.context)?;
-    let exit =
-        if checks.iter().any(|check| check.state == State::Failed) { Exit::NotFound } else { Exit::Done };
-    Ok(Answer { exit, ..args.output.answer(run, checks, CHECK_COLUMNS, &args.sorting)? })
+    args.conditions
+        .keep(&mut checks, CHECK_COLUMNS, run.context)?;
+    let exit = if checks.iter().any(|check| check.state == State::Failed) {
+        Exit::NotFound
+    } else {
+        Exit::Done
+    };
+    Ok(Answer {
+        exit,
+        ..args
+            .output
+            .answer(run, checks, CHECK_COLUMNS, &args.sorting)?
+    })
 }

@@ -89,7 +89,10 @@ impl Conditions {
             tree: context.cwd().ok().and_then(working_tree),
             usual_values,
         };
-        self.typed.iter().map(|typed| Condition::parse(typed, &columns, &setting)).collect()
+        self.typed
+            .iter()
+            .map(|typed| Condition::parse(typed, &columns, &setting))
+            .collect()
     }
 
     /// Keeps the rows that pass.
@@ -106,10 +109,12 @@ impl Conditions {
 }
 
 fn working_tree(directory: &Path) -> Option<PathBuf> {
-    directory.ancestors().find_map(|above| match git::discover(above) {
-        Discovery::Found(tree) => Some(tree.root),
-        _ => None,
-    })
+    directory
+        .ancestors()
+        .find_map(|above| match git::discover(above) {
+            Discovery::Found(tree) => Some(tree.root),
+            _ => None,
+        })
 }
 
 fn usual_values(column: &str) -> Vec<&'static str> {
@@ -140,14 +145,18 @@ impl Staleness {
 /// How long ago the `moment` was that came with `flag`.
 pub fn age(moment: &Moment, context: &Context, flag: &str) -> Result<SignedDuration, Error> {
     let age = moment.age((context.clock)(), || context.time_zone());
-    age.ok_or_else(|| Error::failure(format!("--{flag} names a time that has not come yet")).blame(flag))
+    age.ok_or_else(|| {
+        Error::failure(format!("--{flag} names a time that has not come yet")).blame(flag)
+    })
 }
 
 impl Filters {
     /// A query for the sessions that pass, to which a command adds its scope, columns and order.
     pub fn query(&self, context: &Context) -> Result<Query, Error> {
         let mut query = self.query_for_other_rows(context)?;
-        query.filter.conditions = self.conditions.on(SESSION_COLUMNS.iter().copied(), context)?;
+        query.filter.conditions = self
+            .conditions
+            .on(SESSION_COLUMNS.iter().copied(), context)?;
         Ok(query)
     }
 
@@ -156,17 +165,29 @@ impl Filters {
         let directory = |path: &PathBuf| context.absolute(path).map_err(|error| error.blame("cwd"));
         let mut filter = Filter {
             directories: self.cwd.iter().map(directory).collect::<Result<_, _>>()?,
-            projects: self.project.iter().map(|value| project(value, context)).collect::<Result<_, _>>()?,
+            projects: self
+                .project
+                .iter()
+                .map(|value| project(value, context))
+                .collect::<Result<_, _>>()?,
             statuses: flatten(&self.status),
             healths: flatten(&self.health),
-            agents: self.agent.iter().flat_map(|piece| text::items(piece)).map(String::from).collect(),
+            agents: self
+                .agent
+                .iter()
+                .flat_map(|piece| text::items(piece))
+                .map(String::from)
+                .collect(),
             running: self.running,
             ..Filter::default()
         };
         if self.live_only {
             filter.healths.push(Health::Live);
         }
-        Ok(Query { filter, ..self.staleness.query(context)? })
+        Ok(Query {
+            filter,
+            ..self.staleness.query(context)?
+        })
     }
 }
 
@@ -175,5 +196,8 @@ fn project(value: &Path, context: &Context) -> Result<ProjectFilter, Error> {
     if !text.contains('/') && text != "." && text != ".." {
         return Ok(ProjectFilter::Name(text.into_owned()));
     }
-    context.absolute(value).map(ProjectFilter::Path).map_err(|error| error.blame("project"))
+    context
+        .absolute(value)
+        .map(ProjectFilter::Path)
+        .map_err(|error| error.blame("project"))
 }

@@ -7,8 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::name::NAME;
 use super::run::{Answer, Run};
 use super::{
-    changes, columns, completions, doctor, guard, help, history, jump, log, man, peers, processes, sessions,
-    show, sources, summary, top, wait, watch, whoami, worktrees,
+    changes, columns, completions, doctor, guard, help, history, jump, log, man, peers, processes,
+    sessions, show, sources, summary, top, wait, watch, whoami, worktrees,
 };
 use crate::base::error::Error;
 
@@ -89,8 +89,12 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<Command, clap::Err
     parse_in_order(arguments).or_else(|error| {
         let arguments = with_command_first(arguments).unwrap_or_else(|| arguments.to_vec());
         // Help and usage errors are worth the time that the examples and the real name take.
-        parse_in_order(&arguments)
-            .map_err(|_| whole(program).try_get_matches_from(arguments).err().unwrap_or(error))
+        parse_in_order(&arguments).map_err(|_| {
+            whole(program)
+                .try_get_matches_from(arguments)
+                .err()
+                .unwrap_or(error)
+        })
     })
 }
 

@@ -55,8 +55,11 @@ pub struct Args {
 }
 
 fn commit(text: &str) -> Result<String, &'static str> {
-    let is_commit = (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_commit.then(|| text.to_ascii_lowercase()).ok_or("expected a commit id of 4 to 64 hex digits")
+    let is_commit =
+        (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_commit
+        .then(|| text.to_ascii_lowercase())
+        .ok_or("expected a commit id of 4 to 64 hex digits")
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
@@ -73,25 +76,46 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let tier = args.tier(run.context)?;
     let command = args.command.as_deref().unwrap_or_default();
-    let edit = |path| Target { is_recursive: true, ..Target::new(path, Action::Edit) };
+    let edit = |path| Target {
+        is_recursive: true,
+        ..Target::new(path, Action::Edit)
+    };
     let plan = Plan::new(
         run.context.cwd()?.to_owned(),
         args.paths.iter().map(edit).collect(),
         command,
         Path::new(""),
     );
-    let Verdict { here, mut findings, doubts, warnings } = check(run.context, &plan, tier, None);
+    let Verdict {
+        here,
+        mut findings,
+        doubts,
+        warnings,
+    } = check(run.context, &plan, tier, None);
     run.warn(&warnings);
-    doubts.iter().for_each(|doubt| (run.tell)(&format!("warning: {doubt}")));
-    match args.head.as_ref().map(|expected| drift::from_commit(&here, expected)) {
+    doubts
+        .iter()
+        .for_each(|doubt| (run.tell)(&format!("warning: {doubt}")));
+    match args
+        .head
+        .as_ref()
+        .map(|expected| drift::from_commit(&here, expected))
+    {
         Some(Ok(finding)) => findings.extend(finding.filter(|finding| finding.kind.tier() <= tier)),
         Some(Err(cause)) => (run.tell)(&format!("warning: {cause}, so --head was not checked")),
         None => {}
     }
-    let exit = if args.fails(&findings) { Exit::Conflict } else { Exit::Done };
+    let exit = if args.fails(&findings) {
+        Exit::Conflict
+    } else {
+        Exit::Done
+    };
     let is_clear = findings.is_empty();
-    args.conditions.keep(&mut findings, FINDING_COLUMNS, run.context)?;
-    let answer = args.output.answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
+    args.conditions
+        .keep(&mut findings, FINDING_COLUMNS, run.context)?;
+    let answer = args
+        .output
+        .answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
     if is_clear && answer.style.format == Format::Table {
         (run.tell)(if warnings.is_empty() && doubts.is_empty() {
             "no findings: no other session is in this working tree"
@@ -103,13 +127,18 @@ fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 }
 
 fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
-    let Some(hook) = named.for_host(run.context) else { return Ok(String::new()) };
+    let Some(hook) = named.for_host(run.context) else {
+        return Ok(String::new());
+    };
     let call = hook::read_input().and_then(|input| hook.parse_call(&input));
-    let Some(call) = call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
+    let Some(call) =
+        call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
     else {
         return Ok(String::new());
     };
-    let cwd = run.context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
+    let cwd = run
+        .context
+        .absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
     let plan = match &call.tool {
         Tool::Write(targets) => Plan::new(cwd, targets.clone(), "", Path::new("")),
         Tool::Shell { command, directory } => Plan::new(cwd, Vec::new(), command, directory),
@@ -122,23 +151,37 @@ fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Er
         run.context,
         &plan,
         args.tier(run.context)?,
-        Some(Hooked { session_id: call.session_id.as_deref() }),
+        Some(Hooked {
+            session_id: call.session_id.as_deref(),
+        }),
     );
     // Pasted settings say all the rest. The plugin still stops a call, since those may be out of date.
     if named == Hook::Auto
-        && hook.installation(run.context, hooked_agent).is_some_and(|found| found.pasted.is_ok())
+        && hook
+            .installation(run.context, hooked_agent)
+            .is_some_and(|found| found.pasted.is_ok())
     {
-        verdict.findings.retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
+        verdict
+            .findings
+            .retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
         verdict.doubts.clear();
     }
     run.warn(&verdict.warnings);
-    Ok(hook.reply(&call, &verdict, (!args.yes).then_some(&flatten(&args.fail_on)), run.context))
+    Ok(hook.reply(
+        &call,
+        &verdict,
+        (!args.yes).then_some(&flatten(&args.fail_on)),
+        run.context,
+    ))
 }
 
 /// The agent that a hook's arguments name. The error says why they would stop nothing.
 pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static str, String> {
-    let command = <Args as clap::Args>::augment_args(clap::Command::new("guard").no_binary_name(true));
-    let parsed = command.try_get_matches_from(arguments).and_then(|matches| Args::from_arg_matches(&matches));
+    let command =
+        <Args as clap::Args>::augment_args(clap::Command::new("guard").no_binary_name(true));
+    let parsed = command
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Args::from_arg_matches(&matches));
     let wrong = || "its command has a wrong argument; run it by hand to see which".to_owned();
     let args = parsed.map_err(|_| wrong())?;
     let hook = args.hook.filter(|_| !args.print_config).ok_or_else(wrong)?;
@@ -149,7 +192,9 @@ pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static 
         return Err("its command has --tier passive, and so stops nothing".to_owned());
     }
     if matches!(args.tier(context), Ok(Tier::Passive) | Err(_)) {
-        return Err(format!("{TIER_VARIABLE} is passive or invalid, so it stops nothing"));
+        return Err(format!(
+            "{TIER_VARIABLE} is passive or invalid, so it stops nothing"
+        ));
     }
     Ok(hook.word())
 }
@@ -161,7 +206,10 @@ impl Args {
     }
 
     fn fails(&self, findings: &[Finding]) -> bool {
-        !self.yes && findings.iter().any(|finding| flatten(&self.fail_on).contains(&finding.kind))
+        !self.yes
+            && findings
+                .iter()
+                .any(|finding| flatten(&self.fail_on).contains(&finding.kind))
     }
 
     fn tier(&self, context: &Context) -> Result<Tier, Error> {
@@ -170,7 +218,10 @@ impl Args {
         };
         let value = value.to_string_lossy();
         Tier::parse(&value).map_err(|valid| {
-            Error::failure(format!("{TIER_VARIABLE} is '{}'; {valid}", text::escape(&value)))
+            Error::failure(format!(
+                "{TIER_VARIABLE} is '{}'; {valid}",
+                text::escape(&value)
+            ))
         })
     }
 }

@@ -7,7 +7,9 @@ use crate::collect::log::LOG_COLUMNS;
 use crate::collect::processes::PROCESS_COLUMNS;
 use crate::doctor::CHECK_COLUMNS;
 use crate::guard::finding::FINDING_COLUMNS;
-use crate::session::column::{COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA};
+use crate::session::column::{
+    COLUMN_COLUMNS, Column, Heading, SESSION_COLUMNS, SOURCE_COLUMNS, VIA,
+};
 use crate::session::summary::SUMMARY_COLUMNS;
 use crate::work::changes::CHANGE_COLUMNS;
 use crate::work::worktrees::TREE_COLUMNS;
@@ -73,11 +75,20 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
 
 /// The commands by the job that they do. The short help gives a line to each of the first three groups' commands.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Who needs me?", &["sessions", "top", "jump", "summary", "show"]),
-    ("Whose work is this?", &["changes", "worktrees", "peers", "guard", "processes"]),
+    (
+        "Who needs me?",
+        &["sessions", "top", "jump", "summary", "show"],
+    ),
+    (
+        "Whose work is this?",
+        &["changes", "worktrees", "peers", "guard", "processes"],
+    ),
     ("What was said?", &["log", "history"]),
     ("For scripts:", &["whoami", "wait", "watch"]),
-    ("For setting up:", &["doctor", "sources", "columns", "completions", "man"]),
+    (
+        "For setting up:",
+        &["doctor", "sources", "columns", "completions", "man"],
+    ),
 ];
 
 /// The commands, for the program's own help.
@@ -107,14 +118,22 @@ pub fn commands(root: &clap::Command, is_short: bool) -> String {
             let _ = write!(text, "\n  {name:13}{about}");
         }
     }
-    text + &format!("\n\n`{0} COMMAND -h` has the options. `{0}` alone runs `sessions`.", root.get_name())
+    text + &format!(
+        "\n\n`{0} COMMAND -h` has the options. `{0}` alone runs `sessions`.",
+        root.get_name()
+    )
 }
 
 /// What each example of `command` does, and its command line.
 pub fn examples(command: &str, program: &str) -> Vec<(&'static str, String)> {
     let own = EXAMPLES.iter().filter(|(name, ..)| *name == command);
-    own.map(|(_, purpose, arguments)| (*purpose, format!("{program} {arguments}").trim_end().to_owned()))
-        .collect()
+    own.map(|(_, purpose, arguments)| {
+        (
+            *purpose,
+            format!("{program} {arguments}").trim_end().to_owned(),
+        )
+    })
+    .collect()
 }
 
 /// The end of a command's `--help`.
@@ -123,7 +142,11 @@ pub fn after_help(command: &str, program: &str) -> String {
     let mut text = String::new();
     let names: Vec<_> = columns(command).iter().map(|column| column.name).collect();
     if !names.is_empty() && command != NAME {
-        let _ = write!(text, "{heading}Columns:{heading:#}\n  {}\n\n", names.join(", "));
+        let _ = write!(
+            text,
+            "{heading}Columns:{heading:#}\n  {}\n\n",
+            names.join(", ")
+        );
     }
     let _ = write!(text, "{heading}Examples:{heading:#}");
     for (purpose, line) in examples(command, program) {

@@ -41,10 +41,18 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let usual = if args.search.grep.is_empty() { WEEK } else { EVER };
-    let since = args.since.map_or(Ok(usual), |since| filters::age(&since, run.context, "since"))?;
+    let usual = if args.search.grep.is_empty() {
+        WEEK
+    } else {
+        EVER
+    };
+    let since = args.since.map_or(Ok(usual), |since| {
+        filters::age(&since, run.context, "since")
+    })?;
     let is_table = style.format == Format::Table;
-    let mut selection = args.output.select_sessions(Group::Standard, &args.sorting)?;
+    let mut selection = args
+        .output
+        .select_sessions(Group::Standard, &args.sorting)?;
     if !args.output.long {
         selection.add_defaults(&[column::INSTRUCTION, column::RESUME_COMMAND]);
     }
@@ -55,7 +63,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     selection.order.0.push((column::UPDATED_AT, true));
     let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
-    let mut query = Query { scope: Scope::Ended(since), ..args.machines.query(&args.filters, run.context)? };
+    let mut query = Query {
+        scope: Scope::Ended(since),
+        ..args.machines.query(&args.filters, run.context)?
+    };
     query.filter.texts.clone_from(&args.search.grep);
     if !args.tally.is_asked() {
         query.order = Some(selection.order);
@@ -65,15 +76,23 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         };
     }
     let mut listing = run.list(&query)?;
-    if is_table && listing.sessions.is_empty() && listing.failed_hosts.is_empty() && !args.tally.is_asked() {
+    if is_table
+        && listing.sessions.is_empty()
+        && listing.failed_hosts.is_empty()
+        && !args.tally.is_asked()
+    {
         (run.tell)(&remark(&listing, &query, since));
     }
     listing.sessions.truncate(args.limit.unwrap_or(usize::MAX));
-    Ok(match (args.tally.answer(listing.sessions.len()), beside_table) {
-        (Some(count), _) => count,
-        (None, Some(added)) => Answer::text(output::history::render(&listing.sessions, &added, &style)),
-        (None, None) => Answer::rows(listing.sessions, selection.columns, style),
-    })
+    Ok(
+        match (args.tally.answer(listing.sessions.len()), beside_table) {
+            (Some(count), _) => count,
+            (None, Some(added)) => {
+                Answer::text(output::history::render(&listing.sessions, &added, &style))
+            }
+            (None, None) => Answer::rows(listing.sessions, selection.columns, style),
+        },
+    )
 }
 
 fn remark(listing: &Listing, query: &Query, since: SignedDuration) -> String {

@@ -31,7 +31,10 @@ pub struct Machines {
 impl Machines {
     /// A query for the sessions on these machines that pass the filters.
     pub fn query(&self, filters: &Filters, context: &Context) -> Result<Query, Error> {
-        Ok(Query { hosts: self.hosts(context)?, ..filters.query(context)? })
+        Ok(Query {
+            hosts: self.hosts(context)?,
+            ..filters.query(context)?
+        })
     }
 
     /// With `--host`, the host is one of the default columns.
@@ -46,14 +49,25 @@ impl Machines {
             return Ok(None);
         }
         let mut seen = HashSet::new();
-        let names: Vec<_> = self.host.iter().filter(|name| seen.insert(*name)).cloned().collect();
+        let names: Vec<_> = self
+            .host
+            .iter()
+            .filter(|name| seen.insert(*name))
+            .cloned()
+            .collect();
         if names.len() > MAX_CHILDREN {
-            return Err(Error::failure(format!("--host takes at most {MAX_CHILDREN} machines")).blame("host"));
+            return Err(
+                Error::failure(format!("--host takes at most {MAX_CHILDREN} machines"))
+                    .blame("host"),
+            );
         }
         Ok(Some(Hosts {
             names,
             ssh: ssh(context)?,
-            program: self.remote_program.clone().unwrap_or_else(|| NAME.to_owned()),
+            program: self
+                .remote_program
+                .clone()
+                .unwrap_or_else(|| NAME.to_owned()),
             timeout: self.host_timeout.unwrap_or(DEFAULT_TIMEOUT),
         }))
     }
@@ -66,7 +80,8 @@ pub fn host(typed: &str) -> Result<String, &'static str> {
         Err("expected a host's name")
     } else if name.starts_with('-') {
         Err("a host's name can't start with a dash; options for ssh go in SQUADRANT_SSH")
-    } else if name.contains(|c: char| c.is_whitespace() || text::is_unsafe(c) || "'\"`$;&|<>(){}".contains(c))
+    } else if name
+        .contains(|c: char| c.is_whitespace() || text::is_unsafe(c) || "'\"`$;&|<>(){}".contains(c))
     {
         Err("a host's name has no spaces, quotes or shell operators; separate several with commas")
     } else {
@@ -82,8 +97,14 @@ fn timeout(typed: &str) -> Result<Duration, String> {
 }
 
 fn ssh(context: &Context) -> Result<(String, Vec<String>), Error> {
-    let Some(line) = context.var("SQUADRANT_SSH") else { return Ok(("ssh".to_owned(), Vec::new())) };
-    let mut words = line.to_str().and_then(shlex::split).unwrap_or_default().into_iter();
+    let Some(line) = context.var("SQUADRANT_SSH") else {
+        return Ok(("ssh".to_owned(), Vec::new()));
+    };
+    let mut words = line
+        .to_str()
+        .and_then(shlex::split)
+        .unwrap_or_default()
+        .into_iter();
     match words.next() {
         Some(program) => Ok((program, words.collect())),
         None => Err(Error::failure(

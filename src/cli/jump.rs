@@ -24,23 +24,41 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let columns = vec![column::NAME, column::HEALTH, column::STATUS_AGE, column::TTY];
-    let mut query = Query { columns, ..args.filters.query(run.context)? };
+    let columns = vec![
+        column::NAME,
+        column::HEALTH,
+        column::STATUS_AGE,
+        column::TTY,
+    ];
+    let mut query = Query {
+        columns,
+        ..args.filters.query(run.context)?
+    };
     query.filter.running = true;
     let listing = run.list(&query)?;
-    let mut finder = Finder::new(run.context, listing.everyone().collect(), io::stdin().is_terminal());
+    let mut finder = Finder::new(
+        run.context,
+        listing.everyone().collect(),
+        io::stdin().is_terminal(),
+    );
     let (session, pane) = match &args.selector {
         Some(text) => {
             let session = select(&listing, text)?;
             (session, finder.pane(session)?)
         }
         None if query.filter.statuses.is_empty() => {
-            let waiting = listing.sessions.iter().filter(|session| session.status == Status::Waiting);
+            let waiting = listing
+                .sessions
+                .iter()
+                .filter(|session| session.status == Status::Waiting);
             next(waiting.collect(), "no session is waiting", &mut finder, run)?
         }
-        None => {
-            next(listing.sessions.iter().collect(), "no running session has that status", &mut finder, run)?
-        }
+        None => next(
+            listing.sessions.iter().collect(),
+            "no running session has that status",
+            &mut finder,
+            run,
+        )?,
     };
     if args.print {
         return Ok(Answer::text(format!("{}\n", pane.command)));
@@ -67,14 +85,21 @@ fn next<'a>(
             Err(failure) => failures.push(failure),
         }
     }
-    let fatal = if stops.is_empty() { failures.pop() } else { None };
+    let fatal = if stops.is_empty() {
+        failures.pop()
+    } else {
+        None
+    };
     for failure in failures {
         (run.tell)(&format!("warning: {failure}"));
     }
     if stops.is_empty() {
         return Err(fatal.unwrap_or_else(|| Error::new(Exit::NotFound, if_none)));
     }
-    let next = stops.iter().position(|(_, pane)| pane.is_current).map_or(0, |current| current + 1);
+    let next = stops
+        .iter()
+        .position(|(_, pane)| pane.is_current)
+        .map_or(0, |current| current + 1);
     Ok(stops.swap_remove(next % stops.len()))
 }
 
@@ -85,8 +110,12 @@ fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
         return listing.select(text);
     }
     let part = caseless::fold(text);
-    let has_part =
-        |session: &&Session| session.name.as_ref().is_some_and(|name| caseless::fold(name).contains(&part));
+    let has_part = |session: &&Session| {
+        session
+            .name
+            .as_ref()
+            .is_some_and(|name| caseless::fold(name).contains(&part))
+    };
     match &sessions.iter().filter(has_part).collect::<Vec<_>>()[..] {
         [] => listing.select(text),
         [session] => Ok(session),
@@ -94,7 +123,11 @@ fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
             let names: Vec<_> = several.iter().map(|session| session.label()).collect();
             Err(Error::new(
                 Exit::Ambiguous,
-                format!("'{}' is in several names: {}", escape(text), names.join(", ")),
+                format!(
+                    "'{}' is in several names: {}",
+                    escape(text),
+                    names.join(", ")
+                ),
             ))
         }
     }

@@ -72,14 +72,24 @@ impl Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let mut selection = args.output.select(LOG_COLUMNS, Group::Standard, &args.sorting)?;
+    let mut selection = args
+        .output
+        .select(LOG_COLUMNS, Group::Standard, &args.sorting)?;
     let is_for_people = style.format == Format::Table
         && selection.added.as_ref().is_some_and(Vec::is_empty)
         && !args.output.long;
     let (hosts, now) = (args.machines.hosts(run.context)?, (run.context.clock)());
-    LOG_COLUMNS.last().filter(|_| hosts.is_some()).into_iter().for_each(|host| selection.add(host));
+    LOG_COLUMNS
+        .last()
+        .filter(|_| hosts.is_some())
+        .into_iter()
+        .for_each(|host| selection.add(host));
     let usual = (args.selector.is_empty() && args.search.grep.is_empty()).then_some(DAY);
-    let age = args.since.map(|since| filters::age(&since, run.context, "since")).transpose()?.or(usual);
+    let age = args
+        .since
+        .map(|since| filters::age(&since, run.context, "since"))
+        .transpose()?
+        .or(usual);
     let choice = Choice {
         since: age.map(|age| time::before(now, age)),
         limit: args.limit.unwrap_or(usize::MAX),
@@ -88,26 +98,45 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         conditions: args.filters.conditions.on(LOG_COLUMNS, run.context)?,
         is_following: false,
     };
-    let query = Query { columns: vec![column::NAME], ..args.filters.query_for_other_rows(run.context)? };
-    let mut reader = Reader { args, hosts, query, sources: HashMap::new(), missing: None };
+    let query = Query {
+        columns: vec![column::NAME],
+        ..args.filters.query_for_other_rows(run.context)?
+    };
+    let mut reader = Reader {
+        args,
+        hosts,
+        query,
+        sources: HashMap::new(),
+        missing: None,
+    };
     reader.find(age.unwrap_or(EVER), run)?;
 
-    let narrator =
-        is_for_people.then(|| Narrator::new(run.context.time_zone(), now, args.selector.len() != 1));
-    let mut printer = Printer { narrator, columns: selection.columns, style, count: 0 };
+    let narrator = is_for_people
+        .then(|| Narrator::new(run.context.time_zone(), now, args.selector.len() != 1));
+    let mut printer = Printer {
+        narrator,
+        columns: selection.columns,
+        style,
+        count: 0,
+    };
     if args.follow {
         return follow(&mut reader, choice, &mut printer, run);
     }
     if args.tally.is_quiet() && reader.hosts.is_none() {
         let count = usize::from(has_a_row(&reader, choice, run));
-        return Ok(args.tally.answer(count).unwrap_or_else(|| Answer::text(String::new())));
+        return Ok(args
+            .tally
+            .answer(count)
+            .unwrap_or_else(|| Answer::text(String::new())));
     }
-    let is_in_order = args.limit.is_none() && selection.order.0.is_empty() && reader.hosts.is_none();
-    let mut rows = if is_in_order && !args.tally.is_asked() && run.can_stream && printer.can_stream() {
-        stream(&reader, &choice, &mut printer, run)?
-    } else {
-        reader.read(&choice, run)?
-    };
+    let is_in_order =
+        args.limit.is_none() && selection.order.0.is_empty() && reader.hosts.is_none();
+    let mut rows =
+        if is_in_order && !args.tally.is_asked() && run.can_stream && printer.can_stream() {
+            stream(&reader, &choice, &mut printer, run)?
+        } else {
+            reader.read(&choice, run)?
+        };
     if is_for_people && rows.is_empty() && printer.count == 0 && !args.tally.is_asked() {
         (run.tell)(if age.is_some() {
             "nothing that fits was said in that time; --since looks further back"
@@ -116,7 +145,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         });
     }
     selection.order.sort(&mut rows);
-    Ok(args.tally.answer(rows.len()).unwrap_or_else(|| printer.answer(rows)))
+    Ok(args
+        .tally
+        .answer(rows.len())
+        .unwrap_or_else(|| printer.answer(rows)))
 }
 
 /// Lays out rows, in one piece or in several.
@@ -150,7 +182,10 @@ impl Printer {
 
 fn has_a_row(reader: &Reader<'_>, choice: Choice, run: &mut Run<'_>) -> bool {
     const AT_ONCE: usize = 8;
-    let choice = Choice { limit: choice.limit.min(1), ..choice };
+    let choice = Choice {
+        limit: choice.limit.min(1),
+        ..choice
+    };
     reader.sources().chunks(AT_ONCE).any(|sources| {
         let (mut rows, warnings) = log::read(sources, &choice);
         run.warn(&warnings);
@@ -194,7 +229,11 @@ fn follow(
         printer.style.format = Format::Jsonl;
     }
     let first = choice.since;
-    choice = Choice { limit: usize::MAX, is_following: true, ..choice };
+    choice = Choice {
+        limit: usize::MAX,
+        is_following: true,
+        ..choice
+    };
     let mut collector = Collector::following(run.context);
     let mut printed = None;
     let mut looked = started;
@@ -217,7 +256,9 @@ fn follow(
         }
         if reader.args.selector.is_empty() {
             // An ended session has been read for the last time. If it is resumed, a listing has it again.
-            reader.sources.retain(|_, source| source.session.is_running());
+            reader
+                .sources
+                .retain(|_, source| source.session.is_running());
             reader.add(listing);
         }
     }
@@ -239,12 +280,19 @@ impl Reader<'_> {
     }
 
     fn find(&mut self, age: SignedDuration, run: &mut Run<'_>) -> Result<(), Error> {
-        for selector in self.args.selector.iter().filter(|_| self.is_local()).collect::<Vec<_>>() {
+        for selector in self
+            .args
+            .selector
+            .iter()
+            .filter(|_| self.is_local())
+            .collect::<Vec<_>>()
+        {
             match selectors::find(selector, &self.query, run) {
                 Ok((session, Some(transcript))) => self.insert(session, transcript),
-                Ok((session, None)) => {
-                    (run.tell)(&format!("warning: {} has no log that can be read", session.label()))
-                }
+                Ok((session, None)) => (run.tell)(&format!(
+                    "warning: {} has no log that can be read",
+                    session.label()
+                )),
                 Err(error) if self.hosts.is_some() && error.exit == Exit::NotFound => {
                     self.missing = Some(error)
                 }
@@ -253,7 +301,10 @@ impl Reader<'_> {
         }
         if self.args.selector.is_empty() && self.is_local() {
             if !self.query.filter.running {
-                self.add(run.list(&Query { scope: Scope::Ended(age), ..self.query.clone() })?);
+                self.add(run.list(&Query {
+                    scope: Scope::Ended(age),
+                    ..self.query.clone()
+                })?);
             }
             self.add(run.list(&self.query)?);
         }
@@ -261,7 +312,12 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, mut listing: Listing) {
-        for session in listing.sessions.into_iter().filter(|_| self.is_local()).collect::<Vec<_>>() {
+        for session in listing
+            .sessions
+            .into_iter()
+            .filter(|_| self.is_local())
+            .collect::<Vec<_>>()
+        {
             if let Some(transcript) = listing.transcripts.remove(&session.key) {
                 self.insert(session, transcript);
             }
@@ -269,8 +325,14 @@ impl Reader<'_> {
     }
 
     fn insert(&mut self, session: Session, transcript: Arc<dyn Transcript>) {
-        let session = Session { host: self.hosts.as_ref().map(|_| LOCAL.to_owned()), ..session };
-        match self.sources.entry((session.agent.to_string(), session.id.clone())) {
+        let session = Session {
+            host: self.hosts.as_ref().map(|_| LOCAL.to_owned()),
+            ..session
+        };
+        match self
+            .sources
+            .entry((session.agent.to_string(), session.id.clone()))
+        {
             Entry::Occupied(known) => known.into_mut().update(session, transcript),
             Entry::Vacant(slot) => _ = slot.insert(Source::new(session, transcript)),
         }
@@ -295,18 +357,24 @@ impl Reader<'_> {
                 log::from_json,
             );
             // A host that lacks the session says so with 1.
-            let (lacking, failed): (Vec<_>, Vec<_>) =
-                answers.failures.into_iter().partition(|(_, code)| *code == Some(1));
-            run.warn(answers.warnings.iter().chain(failed.iter().map(|(warning, _)| warning)));
+            let (lacking, failed): (Vec<_>, Vec<_>) = answers
+                .failures
+                .into_iter()
+                .partition(|(_, code)| *code == Some(1));
+            run.warn(
+                answers
+                    .warnings
+                    .iter()
+                    .chain(failed.iter().map(|(warning, _)| warning)),
+            );
             run.lacks_a_host |= !failed.is_empty();
             if self.sources.is_empty()
                 && lacking.len() == hosts.others().count()
                 && !self.args.selector.is_empty()
             {
-                return Err(self
-                    .missing
-                    .take()
-                    .unwrap_or_else(|| Error::new(Exit::NotFound, "no session on those hosts matches")));
+                return Err(self.missing.take().unwrap_or_else(|| {
+                    Error::new(Exit::NotFound, "no session on those hosts matches")
+                }));
             }
             rows.extend(answers.rows.into_iter().filter(|row| choice.accepts(row)));
         }
@@ -316,14 +384,31 @@ impl Reader<'_> {
 
     fn remote_arguments(&self, choice: &Choice, now: Timestamp) -> Vec<String> {
         let mut words = Vec::from_iter(
-            choice.since.map(|since| format!("--since={}ms", now.duration_since(since).as_millis())),
+            choice
+                .since
+                .map(|since| format!("--since={}ms", now.duration_since(since).as_millis())),
         );
         words.extend(
             (choice.limit < usize::MAX && choice.conditions.is_empty())
                 .then(|| format!("--limit={}", choice.limit)),
         );
-        words.extend(choice.kinds.iter().map(|kind| format!("--kind={}", kind.word())));
-        words.extend(self.args.search.grep.iter().map(|text| format!("--grep={text}")));
-        words.into_iter().chain(["--".to_owned()]).chain(self.args.selector.clone()).collect()
+        words.extend(
+            choice
+                .kinds
+                .iter()
+                .map(|kind| format!("--kind={}", kind.word())),
+        );
+        words.extend(
+            self.args
+                .search
+                .grep
+                .iter()
+                .map(|text| format!("--grep={text}")),
+        );
+        words
+            .into_iter()
+            .chain(["--".to_owned()])
+            .chain(self.args.selector.clone())
+            .collect()
     }
 }

@@ -18,10 +18,16 @@ pub struct Args {
 
 pub fn run(args: &Args, grammar: clap::Command, run: &Run<'_>) -> Result<Answer, Error> {
     let mut pages = man::pages(grammar);
-    let Some(directory) = &args.out_dir else { return Ok(Answer::text(pages.swap_remove(0).source)) };
+    let Some(directory) = &args.out_dir else {
+        return Ok(Answer::text(pages.swap_remove(0).source));
+    };
     let directory = run.context.absolute(directory)?;
     let failed = |path: &Path, error| {
-        Error::failure(format!("can't write {}: {}", text::show_path(path), error::describe(&error)))
+        Error::failure(format!(
+            "can't write {}: {}",
+            text::show_path(path),
+            error::describe(&error)
+        ))
     };
     fs::create_dir_all(&directory).map_err(|error| failed(&directory, error))?;
     for page in pages {

@@ -54,7 +54,8 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let context = Context::current();
     let program = program_name(&arguments);
-    let mut tell = |message: &str| _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
+    let mut tell =
+        |message: &str| _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
     let mut out = BufWriter::with_capacity(32 << 10, io::stdout().lock());
     let mut run = Run {
         context: &context,
@@ -101,13 +102,24 @@ fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
             let _ = usage.print();
             Ok(Exit::Failure)
         }
-        Err(help) => help.print().map(|()| Exit::Done).map_err(error::from_output),
+        Err(help) => help
+            .print()
+            .map(|()| Exit::Done)
+            .map_err(error::from_output),
     }
 }
 
 fn terminal_width(context: &Context) -> Option<usize> {
     let stdout = io::stdout();
     let measured = || terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0.into());
-    let declared = || context.text_var("COLUMNS")?.parse().ok().filter(|width| *width > 0);
-    stdout.is_terminal().then(|| measured().or_else(declared).unwrap_or(80))
+    let declared = || {
+        context
+            .text_var("COLUMNS")?
+            .parse()
+            .ok()
+            .filter(|width| *width > 0)
+    };
+    stdout
+        .is_terminal()
+        .then(|| measured().or_else(declared).unwrap_or(80))
 }

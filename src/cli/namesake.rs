@@ -21,16 +21,33 @@ const TRIED: &str = "SQUADRANT_HANDED_ON";
 /// If there is no such program, it returns what is to be said in place of the usage error, if anything is.
 pub fn hand_over(context: &Context, program: &str, arguments: &[OsString]) -> Option<Error> {
     let line = format!("{:x}\n", digest(arguments));
-    let tried = context.text_var(TRIED).filter(|tried| tried.starts_with(&line)).unwrap_or(&line);
+    let tried = context
+        .text_var(TRIED)
+        .filter(|tried| tried.starts_with(&line))
+        .unwrap_or(&line);
     let is_untried = |path: &PathBuf| tried.lines().all(|known| Path::new(known) != path);
-    if let Some(next) = others(context).into_iter().find(is_untried).filter(|_| program == NAME) {
+    if let Some(next) = others(context)
+        .into_iter()
+        .find(is_untried)
+        .filter(|_| program == NAME)
+    {
         let mut command = context.command(&next);
-        let failure = command.args(arguments).env(TRIED, format!("{tried}{}\n", next.display())).exec();
-        let message = format!("can't start {}: {}", text::show_path(&next), error::describe(&failure));
+        let failure = command
+            .args(arguments)
+            .env(TRIED, format!("{tried}{}\n", next.display()))
+            .exec();
+        let message = format!(
+            "can't start {}: {}",
+            text::show_path(&next),
+            error::describe(&failure)
+        );
         return Some(Error::new(Exit::NotFound, message));
     }
-    let command = HOOK_COMMANDS.iter().find(|command| arguments[0] == **command)?;
-    let message = format!("`{command}` is a command of the squadrant orchestrator, which is not on the PATH");
+    let command = HOOK_COMMANDS
+        .iter()
+        .find(|command| arguments[0] == **command)?;
+    let message =
+        format!("`{command}` is a command of the squadrant orchestrator, which is not on the PATH");
     Some(Error::new(Exit::NotFound, message))
 }
 
@@ -42,6 +59,12 @@ fn digest(arguments: &[OsString]) -> u64 {
 /// The other programs of this name on the PATH.
 fn others(context: &Context) -> Vec<PathBuf> {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    let own = std::env::current_exe().ok().and_then(|path| identity(&path));
-    context.programs(NAME).into_iter().filter(|path| identity(path) != own).collect()
+    let own = std::env::current_exe()
+        .ok()
+        .and_then(|path| identity(&path));
+    context
+        .programs(NAME)
+        .into_iter()
+        .filter(|path| identity(path) != own)
+        .collect()
 }

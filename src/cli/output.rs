@@ -61,7 +61,12 @@ pub struct Output {
 #[command(next_help_heading = "Output")]
 pub struct Sorting {
     /// Sort by these columns; a leading - reverses one
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     sort: Vec<String>,
 }
 
@@ -111,14 +116,25 @@ impl Output {
         let flags = [
             (self.json, Format::Json),
             (self.tsv || self.template.is_some(), Format::Tsv),
-            (self.csv || self.excel || self.delimiter.is_some(), Format::Csv),
+            (
+                self.csv || self.excel || self.delimiter.is_some(),
+                Format::Csv,
+            ),
         ];
-        self.format.or(flags.into_iter().find_map(|(is_set, format)| is_set.then_some(format)))
+        self.format.or(flags
+            .into_iter()
+            .find_map(|(is_set, format)| is_set.then_some(format)))
     }
 
     pub fn style(&self, run: &Run<'_>) -> Result<Style, Error> {
-        let (context, format) = (run.context, self.chosen_format().unwrap_or(run.default_format));
-        for (flag, is_set) in [("excel", self.excel), ("delimiter", self.delimiter.is_some())] {
+        let (context, format) = (
+            run.context,
+            self.chosen_format().unwrap_or(run.default_format),
+        );
+        for (flag, is_set) in [
+            ("excel", self.excel),
+            ("delimiter", self.delimiter.is_some()),
+        ] {
             if is_set && format != Format::Csv {
                 return Err(Error::failure(format!("--{flag} applies only to CSV")).blame(flag));
             }
@@ -164,11 +180,18 @@ impl Output {
                 &sorting.sort,
             );
         };
-        let names: Vec<_> = template.names().filter(|name| !fields.contains(name)).collect();
+        let names: Vec<_> = template
+            .names()
+            .filter(|name| !fields.contains(name))
+            .collect();
         Selection::exactly(&available, &names, "template", &sorting.sort)
     }
 
-    pub fn select_sessions(&self, group: Group, sorting: &Sorting) -> Result<Selection<Session>, Error> {
+    pub fn select_sessions(
+        &self,
+        group: Group,
+        sorting: &Sorting,
+    ) -> Result<Selection<Session>, Error> {
         self.select(SESSION_COLUMNS.iter().copied(), group, sorting)
     }
 

@@ -50,7 +50,12 @@ impl Presentation {
         } else {
             Shape::Rows
         };
-        Ok(Self { style, selection, shape, is_tree: arrangement.tree })
+        Ok(Self {
+            style,
+            selection,
+            shape,
+            is_tree: arrangement.tree,
+        })
     }
 
     pub fn add(&mut self, column: &'static Column<Session>) {
@@ -80,7 +85,11 @@ impl Presentation {
 
     /// A shortened id must tell its session from the `others` too.
     pub fn answer(self, mut sessions: Vec<Session>, others: &[Session]) -> Answer {
-        let depths = if self.is_tree { arrange_as_tree(&mut sessions) } else { Vec::new() };
+        let depths = if self.is_tree {
+            arrange_as_tree(&mut sessions)
+        } else {
+            Vec::new()
+        };
         match self.shape {
             Shape::Overview => {
                 let short_ids = ShortIds::among(sessions.iter().chain(others));

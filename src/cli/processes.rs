@@ -32,25 +32,53 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, mut selection) =
-        (args.output.style(run)?, args.output.select(PROCESS_COLUMNS, Group::Standard, &args.sorting)?);
+    let (style, mut selection) = (
+        args.output.style(run)?,
+        args.output
+            .select(PROCESS_COLUMNS, Group::Standard, &args.sorting)?,
+    );
     let is_for_people = style.format == Format::Table
         && selection.added.as_ref().is_some_and(Vec::is_empty)
         && !args.output.long;
-    let (hosts, query) = (args.machines.hosts(run.context)?, args.filters.query_for_other_rows(run.context)?);
-    let mut rows = if hosts.as_ref().is_none_or(Hosts::has_local) { here(&query, run)? } else { Vec::new() };
+    let (hosts, query) = (
+        args.machines.hosts(run.context)?,
+        args.filters.query_for_other_rows(run.context)?,
+    );
+    let mut rows = if hosts.as_ref().is_none_or(Hosts::has_local) {
+        here(&query, run)?
+    } else {
+        Vec::new()
+    };
     if let Some(hosts) = &hosts {
-        for host in PROCESS_COLUMNS.iter().filter(|column| column.heading.name == "host") {
+        for host in PROCESS_COLUMNS
+            .iter()
+            .filter(|column| column.heading.name == "host")
+        {
             selection.add(host);
         }
-        rows.iter_mut().for_each(|row| row.host = Some(LOCAL.to_owned()));
-        let answers = rows::ask(run.context, hosts, "processes", &[], &query.filter, processes::from_json);
-        run.warn(answers.warnings.iter().chain(answers.failures.iter().map(|(warning, _)| warning)));
+        rows.iter_mut()
+            .for_each(|row| row.host = Some(LOCAL.to_owned()));
+        let answers = rows::ask(
+            run.context,
+            hosts,
+            "processes",
+            &[],
+            &query.filter,
+            processes::from_json,
+        );
+        run.warn(
+            answers
+                .warnings
+                .iter()
+                .chain(answers.failures.iter().map(|(warning, _)| warning)),
+        );
         run.lacks_a_host = !answers.failures.is_empty();
         rows.extend(answers.rows);
     }
     rows.retain(|row| row.is_orphaned || !args.orphaned);
-    args.filters.conditions.keep(&mut rows, PROCESS_COLUMNS, run.context)?;
+    args.filters
+        .conditions
+        .keep(&mut rows, PROCESS_COLUMNS, run.context)?;
     selection.order.sort(&mut rows);
     if let Some(count) = args.tally.answer(rows.len()) {
         return Ok(count);
@@ -74,13 +102,19 @@ fn here(query: &Query, run: &mut Run<'_>) -> Result<Vec<ProcessRow>, Error> {
     let everyone = Query {
         filter: Filter::default(),
         columns: vec![column::NAME],
-        also: query.needs() | Needs { lookups: Lookups::STRAYS, ..Needs::NONE },
+        also: query.needs()
+            | Needs {
+                lookups: Lookups::STRAYS,
+                ..Needs::NONE
+            },
         ..query.clone()
     };
     let mut listing = run.list(&everyone)?;
     run.check_agents(query, &listing)?;
     if let Some(reason) = listing.sandbox {
-        (run.tell)(&format!("warning: {reason}, so those that run outside it are missing"));
+        (run.tell)(&format!(
+            "warning: {reason}, so those that run outside it are missing"
+        ));
     }
     listing.sessions.retain(|session| session.is_running());
     let filter = PathResolver::default().resolve_filter(&query.filter);

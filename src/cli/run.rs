@@ -52,8 +52,11 @@ impl Run<'_> {
             if !valid.iter().any(|known| is_it(known))
                 && !listing.everyone().any(|session| is_it(&session.agent))
             {
-                let message =
-                    format!("unknown agent '{}'; valid agents: {}", text::escape(name), valid.join(", "));
+                let message = format!(
+                    "unknown agent '{}'; valid agents: {}",
+                    text::escape(name),
+                    valid.join(", ")
+                );
                 return Err(Error::failure(message).blame("agent"));
             }
         }
@@ -61,8 +64,8 @@ impl Run<'_> {
     }
 
     pub fn print(&mut self, answer: &Answer) -> Result<Exit, Error> {
-        let written =
-            output::write(self.out, &answer.printout, &answer.style).and_then(|()| self.out.flush());
+        let written = output::write(self.out, &answer.printout, &answer.style)
+            .and_then(|()| self.out.flush());
         match written.map_err(error::from_output) {
             // A reader that leaves early must not turn a conflict into success.
             Err(error) if error.exit != Exit::Done || answer.exit == Exit::Done => Err(error),
@@ -79,14 +82,26 @@ pub struct Answer {
 
 impl Answer {
     pub fn text(text: String) -> Self {
-        Self { printout: Printout::Text(text), style: Style::default(), exit: Exit::Done }
+        Self {
+            printout: Printout::Text(text),
+            style: Style::default(),
+            exit: Exit::Done,
+        }
     }
 
     pub fn rows<T>(rows: Vec<T>, columns: Vec<&'static Column<T>>, style: Style) -> Self {
-        Self { printout: Printout::Rows(Table::new(rows, columns)), style, exit: Exit::Done }
+        Self {
+            printout: Printout::Rows(Table::new(rows, columns)),
+            style,
+            exit: Exit::Done,
+        }
     }
 
     pub fn row<T>(row: T, columns: Vec<&'static Column<T>>, style: Style) -> Self {
-        Self { printout: Printout::Row(Table::new(vec![row], columns)), style, exit: Exit::Done }
+        Self {
+            printout: Printout::Row(Table::new(vec![row], columns)),
+            style,
+            exit: Exit::Done,
+        }
     }
 }

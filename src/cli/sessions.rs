@@ -40,8 +40,18 @@ pub struct List {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let nothing = format!("no agent sessions found; `{} sources` shows where it looked", run.program);
-    list(&args.list, &args.machines, Scope::All, Group::Standard, &nothing, run)
+    let nothing = format!(
+        "no agent sessions found; `{} sources` shows where it looked",
+        run.program
+    );
+    list(
+        &args.list,
+        &args.machines,
+        Scope::All,
+        Group::Standard,
+        &nothing,
+        run,
+    )
 }
 
 /// Lists a scope, by default with the columns up to `group`. `nothing` is what to say if nobody is in it.
@@ -53,8 +63,12 @@ pub fn list(
     nothing: &str,
     run: &mut Run<'_>,
 ) -> Result<Answer, Error> {
-    let mut presentation = Presentation::new(&args.output, &args.arrangement, machines, group, false, run)?;
-    let mut query = Query { scope, ..machines.query(&args.filters, run.context)? };
+    let mut presentation =
+        Presentation::new(&args.output, &args.arrangement, machines, group, false, run)?;
+    let mut query = Query {
+        scope,
+        ..machines.query(&args.filters, run.context)?
+    };
     query.filter.texts.clone_from(&args.search.grep);
     if !query.filter.texts.is_empty() {
         presentation.add(column::MATCH);
@@ -71,9 +85,13 @@ pub fn list(
         && let Some(remark) = remark(&listing, &query, args.filters.live_only, nothing)
     {
         let is_nobody_here = listing.everyone().next().is_none() && query.hosts.is_none();
-        let agents =
-            agents::all().into_iter().filter(|agent| is_nobody_here && query.admits(agent.spec().name));
-        match agents.filter_map(|agent| agent.explain_missing(run.context, &[])).next() {
+        let agents = agents::all()
+            .into_iter()
+            .filter(|agent| is_nobody_here && query.admits(agent.spec().name));
+        match agents
+            .filter_map(|agent| agent.explain_missing(run.context, &[]))
+            .next()
+        {
             Some(note) => (run.tell)(&format!("{remark}. {note}")),
             None => (run.tell)(&remark),
         }
@@ -85,26 +103,43 @@ pub fn list(
 /// Why a table has fewer rows than a person might expect.
 fn remark(listing: &Listing, query: &Query, live_only: bool, nothing: &str) -> Option<String> {
     let filter = &listing.filter;
-    let count =
-        |number: usize, kind: &str| format!("{number} {kind}session{}", if number == 1 { "" } else { "s" });
-    let lenient = Filter { healths: Vec::new(), running: true, ..filter.clone() };
+    let count = |number: usize, kind: &str| {
+        format!(
+            "{number} {kind}session{}",
+            if number == 1 { "" } else { "s" }
+        )
+    };
+    let lenient = Filter {
+        healths: Vec::new(),
+        running: true,
+        ..filter.clone()
+    };
     let hidden = listing
         .filtered
         .iter()
         .filter(|session| session.health != Health::Live && lenient.accepts(session))
         .count();
     if live_only && hidden > 0 {
-        Some(format!("--live-only hides {}; --running shows all but the dead", count(hidden, "running ")))
+        Some(format!(
+            "--live-only hides {}; --running shows all but the dead",
+            count(hidden, "running ")
+        ))
     } else if !listing.sessions.is_empty() || !listing.failed_hosts.is_empty() {
         None
     } else if !filter.agents.is_empty() || !query.is_local() && !filter.is_empty() {
         // The other sessions were not even counted.
         Some("no session matches the filters".to_owned())
-    } else if listing.filtered.is_empty() && !listing.here.is_empty() && !listing.warnings.is_empty() {
+    } else if listing.filtered.is_empty()
+        && !listing.here.is_empty()
+        && !listing.warnings.is_empty()
+    {
         Some("no peer among the sessions that could be seen".to_owned())
     } else if listing.filtered.is_empty() {
         Some(nothing.to_owned())
     } else {
-        Some(format!("no session matches the filters ({} filtered out)", count(listing.filtered.len(), "")))
+        Some(format!(
+            "no session matches the filters ({} filtered out)",
+            count(listing.filtered.len(), "")
+        ))
     }
 }

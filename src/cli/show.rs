@@ -23,9 +23,22 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let columns = args.output.select_sessions(Group::Long, &Sorting::default())?.columns;
-    let query = Query { columns: columns.clone(), ..args.machines.query(&args.filters, run.context)? };
+    let columns = args
+        .output
+        .select_sessions(Group::Long, &Sorting::default())?
+        .columns;
+    let query = Query {
+        columns: columns.clone(),
+        ..args.machines.query(&args.filters, run.context)?
+    };
     let (session, _) = selectors::find(&args.selector, &query, run)?;
-    let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
-    Ok(Answer { exit, ..Answer::row(session, columns, style) })
+    let exit = if session.is_running() {
+        Exit::Done
+    } else {
+        Exit::Ended
+    };
+    Ok(Answer {
+        exit,
+        ..Answer::row(session, columns, style)
+    })
 }

@@ -29,34 +29,57 @@ pub struct Args {
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let (mut listing, _) = survey(run.context);
     run.warn(&listing.warnings);
-    let listed: Vec<_> = listing.everyone().filter_map(|session| session.pid).collect();
+    let listed: Vec<_> = listing
+        .everyone()
+        .filter_map(|session| session.pid)
+        .collect();
     for agent in agents::all() {
-        if let Some(source) = listing.sources.iter_mut().find(|source| source.name == agent.spec().name) {
-            source.note = source.note.take().or_else(|| agent.explain_missing(run.context, &listed));
+        if let Some(source) = listing
+            .sources
+            .iter_mut()
+            .find(|source| source.name == agent.spec().name)
+        {
+            source.note = source
+                .note
+                .take()
+                .or_else(|| agent.explain_missing(run.context, &listed));
         }
     }
-    args.conditions.keep(&mut listing.sources, SOURCE_COLUMNS, run.context)?;
+    args.conditions
+        .keep(&mut listing.sources, SOURCE_COLUMNS, run.context)?;
     if let Some(answer) = args.tally.answer(listing.sources.len()) {
         return Ok(answer);
     }
-    args.output.answer(run, listing.sources, SOURCE_COLUMNS, &args.sorting)
+    args.output
+        .answer(run, listing.sources, SOURCE_COLUMNS, &args.sorting)
 }
 
 /// The running sessions, with sources whose state also goes by the logs of the last week; and the warnings about those.
 pub fn survey(context: &Context) -> (Listing, Vec<Warning>) {
     // Without a supervisor's column, its files would not be read.
-    let mut listing =
-        Collector::once(context, &Query { columns: vec![column::SUPERVISOR], ..Query::default() });
+    let mut listing = Collector::once(
+        context,
+        &Query {
+            columns: vec![column::SUPERVISOR],
+            ..Query::default()
+        },
+    );
     // What is not understood shows in the logs, whether or not a session runs.
     let past = Collector::once(
         context,
-        &Query { scope: Scope::Ended(SignedDuration::from_hours(7 * 24)), ..Query::default() },
+        &Query {
+            scope: Scope::Ended(SignedDuration::from_hours(7 * 24)),
+            ..Query::default()
+        },
     );
-    for unrecognised in past.sources.into_iter().filter(|source| source.state == SourceState::Unrecognised) {
-        let same = listing
-            .sources
-            .iter_mut()
-            .filter(|source| (source.name, &source.path) == (unrecognised.name, &unrecognised.path));
+    for unrecognised in past
+        .sources
+        .into_iter()
+        .filter(|source| source.state == SourceState::Unrecognised)
+    {
+        let same = listing.sources.iter_mut().filter(|source| {
+            (source.name, &source.path) == (unrecognised.name, &unrecognised.path)
+        });
         same.for_each(|source| *source = unrecognised.clone());
     }
     (listing, past.warnings)

@@ -22,21 +22,40 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
-    let mut selection = args.output.select(SUMMARY_COLUMNS, Group::Standard, &Sorting::default())?;
+    let mut selection =
+        args.output
+            .select(SUMMARY_COLUMNS, Group::Standard, &Sorting::default())?;
     let mut query = args.machines.query(&args.filters, run.context)?;
     query.filter.running = true;
-    let shows_failed = selection.columns.iter().any(|column| column.heading.name == "failed");
+    let shows_failed = selection
+        .columns
+        .iter()
+        .any(|column| column.heading.name == "failed");
     if shows_failed {
         query.columns = vec![column::ERROR];
     }
     let sessions = run.list(&query)?.sessions;
     if style.format != Format::Table || args.output.long {
-        return Ok(Answer::row(Summary::of(&sessions), selection.columns, style));
+        return Ok(Answer::row(
+            Summary::of(&sessions),
+            selection.columns,
+            style,
+        ));
     }
-    let summary = if shows_failed { Summary::for_people(&sessions) } else { Summary::of(&sessions) };
+    let summary = if shows_failed {
+        Summary::for_people(&sessions)
+    } else {
+        Summary::of(&sessions)
+    };
     if selection.added.is_some_and(|added| added.is_empty()) {
-        selection.columns.retain(|column| column.heading.name != "total");
+        selection
+            .columns
+            .retain(|column| column.heading.name != "total");
     }
     let words = summary.in_words(&selection.columns);
-    Ok(Answer::text(if words.is_empty() { words } else { words + "\n" }))
+    Ok(Answer::text(if words.is_empty() {
+        words
+    } else {
+        words + "\n"
+    }))
 }

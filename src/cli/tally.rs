@@ -26,8 +26,15 @@ impl Tally {
     /// The answer for this many rows, if one of the flags is set.
     pub fn answer(&self, rows: usize) -> Option<Answer> {
         if self.quiet {
-            let exit = if rows == 0 { Exit::NotFound } else { Exit::Done };
-            return Some(Answer { exit, ..Answer::text(String::new()) });
+            let exit = if rows == 0 {
+                Exit::NotFound
+            } else {
+                Exit::Done
+            };
+            return Some(Answer {
+                exit,
+                ..Answer::text(String::new())
+            });
         }
         self.count.then(|| Answer::text(format!("{rows}\n")))
     }

@@ -25,7 +25,12 @@ pub struct Args {
     #[arg(short = 'o', long, value_name = "LIST", value_delimiter = ',')]
     columns: Vec<String>,
     /// Sort by these columns, and not by who needs you; a leading - reverses one
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     sort: Vec<String>,
     #[command(flatten)]
     color: Color,
@@ -36,10 +41,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let mut selection = Selection::new(SESSION_COLUMNS, Group::Standard, &args.columns, &args.sort)?;
+    let mut selection =
+        Selection::new(SESSION_COLUMNS, Group::Standard, &args.columns, &args.sort)?;
     args.machines.add_column(&mut selection);
     let mut query = args.machines.query(&args.filters, run.context)?;
-    if run.width.is_none() || !io::stdin().is_terminal() || run.context.text_var("TERM") == Some("dumb") {
+    if run.width.is_none()
+        || !io::stdin().is_terminal()
+        || run.context.text_var("TERM") == Some("dumb")
+    {
         let program = run.program;
         return Err(Error::failure(format!(
             "top needs a terminal; `{program} watch` prints each change as a line"

@@ -24,8 +24,12 @@ use crate::session::until::Goal;
 use crate::session::{Order, Query, Session, Status};
 
 /// A turn is over, or can't go on.
-const DEFAULT_GOALS: &[Goal] =
-    &[Goal::Status(Status::Idle), Goal::Status(Status::Shell), Goal::Status(Status::Waiting), Goal::Ended];
+const DEFAULT_GOALS: &[Goal] = &[
+    Goal::Status(Status::Idle),
+    Goal::Status(Status::Shell),
+    Goal::Status(Status::Waiting),
+    Goal::Ended,
+];
 /// `agent & squadrant wait $!` names a process that has had no time to become a session.
 const JUST_STARTED: SignedDuration = SignedDuration::from_secs(5);
 const STARTUP: SignedDuration = SignedDuration::from_secs(30);
@@ -67,10 +71,18 @@ pub struct Args {
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let is_single = args.selector.len() == 1;
-    let presentation =
-        Presentation::new(&args.output, &args.arrangement, &args.machines, Group::Standard, is_single, run)?;
-    let mut query =
-        Query { columns: presentation.columns(), ..args.machines.query(&args.filters, run.context)? };
+    let presentation = Presentation::new(
+        &args.output,
+        &args.arrangement,
+        &args.machines,
+        Group::Standard,
+        is_single,
+        run,
+    )?;
+    let mut query = Query {
+        columns: presentation.columns(),
+        ..args.machines.query(&args.filters, run.context)?
+    };
     if args.selector.is_empty() && query.filter.is_empty() {
         return Err(Error::failure(
             "name a session to wait for, or give a filter; --running means all of them",
@@ -84,11 +96,18 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 
     let mut exit = Exit::Done;
     for row in rows.iter().filter(|row| args.check && row.has_failed()) {
-        (run.tell)(&format!("'{}' failed: {}", row.label(), row.error().map_or("", |error| &error.message)));
+        (run.tell)(&format!(
+            "'{}' failed: {}",
+            row.label(),
+            row.error().map_or("", |error| &error.message)
+        ));
         exit = Exit::TurnFailed;
     }
     presentation.order().sort(&mut rows);
-    Ok(Answer { exit, ..presentation.answer(rows, &[]) })
+    Ok(Answer {
+        exit,
+        ..presentation.answer(rows, &[])
+    })
 }
 
 struct Wait<'a> {
@@ -103,20 +122,37 @@ struct Wait<'a> {
 
 impl<'a> Wait<'a> {
     fn new(args: &'a Args, query: Query, run: &Run<'_>) -> Self {
-        let goals = if args.until.is_empty() { DEFAULT_GOALS.to_vec() } else { flatten(&args.until) };
-        let targets = args.selector.iter().cloned().map(Target::Expected).collect();
+        let goals = if args.until.is_empty() {
+            DEFAULT_GOALS.to_vec()
+        } else {
+            flatten(&args.until)
+        };
+        let targets = args
+            .selector
+            .iter()
+            .cloned()
+            .map(Target::Expected)
+            .collect();
         let is_newborn = |pid: &Pid| {
             let process = Table::default().process(*pid).found();
-            process
-                .is_some_and(|process| jiff::Timestamp::now().duration_since(process.started) < JUST_STARTED)
+            process.is_some_and(|process| {
+                jiff::Timestamp::now().duration_since(process.started) < JUST_STARTED
+            })
         };
-        let pids = args.selector.iter().filter_map(|text| local_pid(text, &query));
+        let pids = args
+            .selector
+            .iter()
+            .filter_map(|text| local_pid(text, &query));
         let newborn = pids.filter(is_newborn).collect();
         Self {
             args,
             query,
             collector: Collector::following(run.context),
-            progress: Progress { targets, goals, next: args.next },
+            progress: Progress {
+                targets,
+                goals,
+                next: args.next,
+            },
             started: Instant::now(),
             newborn,
         }
@@ -128,8 +164,11 @@ impl<'a> Wait<'a> {
         loop {
             let listing = self.list();
             // After the first listing only the hosts and the sessions' own files matter, and one warning is enough.
-            let own: HashSet<_> =
-                self.progress.followed().filter_map(|followed| followed.row.record.as_ref()).collect();
+            let own: HashSet<_> = self
+                .progress
+                .followed()
+                .filter_map(|followed| followed.row.record.as_ref())
+                .collect();
             let warnings = listing.warnings.iter().filter(|warning| {
                 is_first || own.contains(&warning.path) || listing.failed_hosts.contains(warning)
             });
@@ -151,7 +190,11 @@ impl<'a> Wait<'a> {
             if left.is_zero() {
                 return Err(self.timed_out());
             }
-            self.collector.pause(if self.expects_a_process() { left.min(STARTUP_TICK) } else { left });
+            self.collector.pause(if self.expects_a_process() {
+                left.min(STARTUP_TICK)
+            } else {
+                left
+            });
         }
     }
 
@@ -163,11 +206,19 @@ impl<'a> Wait<'a> {
             query.order = Some(Order::default());
             return self.collector.list(&query);
         }
-        self.collector.list(&Query { scope: self.progress.scope(), ..self.query.clone() })
+        self.collector.list(&Query {
+            scope: self.progress.scope(),
+            ..self.query.clone()
+        })
     }
 
     /// Follows the sessions that have turned up.
-    fn find(&mut self, listing: &Listing, sessions: &Index<'_>, run: &mut Run<'_>) -> Result<(), Error> {
+    fn find(
+        &mut self,
+        listing: &Listing,
+        sessions: &Index<'_>,
+        run: &mut Run<'_>,
+    ) -> Result<(), Error> {
         if self.progress.targets.is_empty() {
             for session in listing.sessions.iter().filter(|session| !session.is_self) {
                 self.check_reachable(session, run)?;
@@ -176,7 +227,9 @@ impl<'a> Wait<'a> {
             return Ok(());
         }
         for index in 0..self.progress.targets.len() {
-            let Target::Expected(selector) = &self.progress.targets[index] else { continue };
+            let Target::Expected(selector) = &self.progress.targets[index] else {
+                continue;
+            };
             let pid = local_pid(selector, &self.query);
             let is_newborn = pid.is_some_and(|pid| self.newborn.contains(&pid));
             let allowance = self.left_of(self.args.appear.or(is_newborn.then_some(STARTUP)));
@@ -185,10 +238,14 @@ impl<'a> Wait<'a> {
                     self.check_reachable(session, run)?;
                     self.progress.begin(session)
                 }
-                (Err(error), Some(_)) if error.exit == Exit::NotFound && pid.is_some_and(is_gone) => {
+                (Err(error), Some(_))
+                    if error.exit == Exit::NotFound && pid.is_some_and(is_gone) =>
+                {
                     self.progress.gone(selector)
                 }
-                (Err(error), Some(left)) if error.exit == Exit::NotFound && !left.is_zero() => continue,
+                (Err(error), Some(left)) if error.exit == Exit::NotFound && !left.is_zero() => {
+                    continue;
+                }
                 (Err(error), _) => return Err(listing.select(selector).err().unwrap_or(error)),
             };
         }
@@ -196,7 +253,9 @@ impl<'a> Wait<'a> {
     }
 
     fn expects_a_process(&self) -> bool {
-        self.progress.expected().any(|selector| local_pid(selector, &self.query).is_some())
+        self.progress
+            .expected()
+            .any(|selector| local_pid(selector, &self.query).is_some())
     }
 
     fn outcome(&self) -> Option<Result<Vec<Session>, Error>> {
@@ -204,7 +263,10 @@ impl<'a> Wait<'a> {
             return match self.left_of(self.args.appear) {
                 Some(left) if !left.is_zero() => None,
                 None if !self.args.any => Some(Ok(Vec::new())),
-                _ => Some(Err(Error::new(Exit::NotFound, "no running session matches the filters"))),
+                _ => Some(Err(Error::new(
+                    Exit::NotFound,
+                    "no running session matches the filters",
+                ))),
             };
         }
         let ended = |name| Error::new(Exit::Ended, format!("'{name}' has ended")).blame("selector");
@@ -212,7 +274,11 @@ impl<'a> Wait<'a> {
     }
 
     fn left_of(&self, allowed: Option<SignedDuration>) -> Option<Duration> {
-        Some(allowed?.unsigned_abs().saturating_sub(self.started.elapsed()))
+        Some(
+            allowed?
+                .unsigned_abs()
+                .saturating_sub(self.started.elapsed()),
+        )
     }
 
     fn timed_out(&self) -> Error {
@@ -220,7 +286,11 @@ impl<'a> Wait<'a> {
         for target in &self.progress.targets {
             match target {
                 Target::Followed(followed) => {
-                    message += &format!("; '{}' is {}", followed.row.label(), followed.row.status.word());
+                    message += &format!(
+                        "; '{}' is {}",
+                        followed.row.label(),
+                        followed.row.status.word()
+                    );
                 }
                 Target::Expected(selector) => {
                     message += &format!("; '{}' has not appeared", text::escape(selector))
@@ -234,9 +304,16 @@ impl<'a> Wait<'a> {
     fn check_reachable(&self, session: &Session, run: &mut Run<'_>) -> Result<(), Error> {
         let goals = flatten(&self.args.until);
         let statuses = collect::statuses(session);
-        let unreachable: Vec<Goal> =
-            goals.iter().copied().filter(|goal| !goal.is_reachable(statuses)).collect();
-        let reported = if statuses.is_empty() { "no status".to_owned() } else { vocabulary::list(statuses) };
+        let unreachable: Vec<Goal> = goals
+            .iter()
+            .copied()
+            .filter(|goal| !goal.is_reachable(statuses))
+            .collect();
+        let reported = if statuses.is_empty() {
+            "no status".to_owned()
+        } else {
+            vocabulary::list(statuses)
+        };
         let problem = format!(
             "{} can't report {}; it reports {reported}",
             session.agent,

@@ -49,21 +49,31 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         &args.sorting,
     )?;
     args.machines.add_column(&mut selection);
-    let mut query =
-        Query { order: Some(selection.order), ..args.machines.query(&args.filters, run.context)? };
+    let mut query = Query {
+        order: Some(selection.order),
+        ..args.machines.query(&args.filters, run.context)?
+    };
     query.filter.running = true;
     if args.peers {
         query.scope = Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree);
     }
     let is_for_people = style.format == Format::Table;
-    let told = if is_for_people { sentence::columns() } else { vec![column::ASKING, column::ERROR] };
+    let told = if is_for_people {
+        sentence::columns()
+    } else {
+        vec![column::ASKING, column::ERROR]
+    };
     query.columns = [selection.columns.clone(), told].concat();
     let mut writer = EventWriter {
         columns: &selection.columns,
         style: &style,
         has_transitions: !on.is_empty(),
         line_writer: LineWriter {
-            shown: selection.added.as_ref().filter(|_| !args.output.long).unwrap_or(&selection.columns),
+            shown: selection
+                .added
+                .as_ref()
+                .filter(|_| !args.output.long)
+                .unwrap_or(&selection.columns),
             style: &style,
             zone: run.context.time_zone(),
             project_width: 0,
@@ -86,7 +96,8 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         }
         for event in event::diff(before.as_ref(), &after, &selection.columns) {
             let mut transitions = event.transitions().into_iter();
-            let transition = transitions.find(|transition| on.is_empty() || on.contains(transition));
+            let transition =
+                transitions.find(|transition| on.is_empty() || on.contains(transition));
             let is_wanted = match &event {
                 _ if !on.is_empty() => transition.is_some(),
                 Event::Updated { changed, .. } => !changed.is_empty() || is_for_people,
@@ -94,7 +105,14 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
             };
             if is_wanted {
                 writer
-                    .write(run.out, &TimedEvent { event, millis, transition })
+                    .write(
+                        run.out,
+                        &TimedEvent {
+                            event,
+                            millis,
+                            transition,
+                        },
+                    )
                     .map_err(error::from_output)?;
             } else if let Event::Error(warning) = event {
                 run.warn([warning]);
@@ -110,11 +128,16 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
 }
 
 fn snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
-    let worktree = listing.here.first().and_then(|here| here.worktree.as_deref());
-    let head = worktree.map_or(Ok(None), git::head).unwrap_or_else(|warning| {
-        listing.warnings.push(warning);
-        None
-    });
+    let worktree = listing
+        .here
+        .first()
+        .and_then(|here| here.worktree.as_deref());
+    let head = worktree
+        .map_or(Ok(None), git::head)
+        .unwrap_or_else(|warning| {
+            listing.warnings.push(warning);
+            None
+        });
     listing.filtered.append(&mut listing.beyond);
     Snapshot {
         view: listing.sessions,

@@ -30,20 +30,34 @@ pub struct Args {
 struct Pids(Vec<Pid>);
 
 fn pids(list: &str) -> Result<Pids, String> {
-    let words = list.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty());
-    let parse = |word| Pid::parse(word).ok_or_else(|| format!("'{}' is not a pid", text::escape(word)));
+    let words = list
+        .split(|c: char| c.is_whitespace() || c == ',')
+        .filter(|word| !word.is_empty());
+    let parse =
+        |word| Pid::parse(word).ok_or_else(|| format!("'{}' is not a pid", text::escape(word)));
     let pids: Vec<_> = words.map(parse).collect::<Result<_, _>>()?;
-    if pids.is_empty() { Err("no pid was given".to_owned()) } else { Ok(Pids(pids)) }
+    if pids.is_empty() {
+        Err("no pid was given".to_owned())
+    } else {
+        Ok(Pids(pids))
+    }
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     let style = args.output.style(run)?;
     let columns = args
         .output
-        .select(SESSION_COLUMNS.iter().copied().chain([VIA]), Group::Standard, &Sorting::default())?
+        .select(
+            SESSION_COLUMNS.iter().copied().chain([VIA]),
+            Group::Standard,
+            &Sorting::default(),
+        )?
         .columns;
-    let mut query =
-        Query { scope: Scope::Caller, columns: columns.clone(), ..args.staleness.query(run.context)? };
+    let mut query = Query {
+        scope: Scope::Caller,
+        columns: columns.clone(),
+        ..args.staleness.query(run.context)?
+    };
     if !args.pid.is_empty() {
         query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
     }
@@ -52,7 +66,10 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if let Scope::Above(pids) = &query.scope
         && listing.sessions.is_empty()
     {
-        let everyone = Query { scope: Scope::All, ..query.clone() };
+        let everyone = Query {
+            scope: Scope::All,
+            ..query.clone()
+        };
         let running: Vec<_> = Collector::once(run.context, &everyone)
             .sessions
             .into_iter()
@@ -61,14 +78,23 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
         let owners = processes::find(run.context, &everyone, &running, Some(pids))
             .into_iter()
             .map(|row| Arc::unwrap_or_clone(row.session));
-        (listing.sessions, via) =
-            (owners.filter(|session| session.id.is_some() || session.pid.is_some()).collect(), "environment");
+        (listing.sessions, via) = (
+            owners
+                .filter(|session| session.id.is_some() || session.pid.is_some())
+                .collect(),
+            "environment",
+        );
         listing.sessions.dedup_by_key(|session| session.key);
     }
     if listing.sessions.len() > 1 {
-        let named = listing.sessions.iter().map(|session| format!("{} ({})", session.label(), session.key));
-        let message =
-            format!("these processes run under several sessions: {}", named.collect::<Vec<_>>().join(", "));
+        let named = listing
+            .sessions
+            .iter()
+            .map(|session| format!("{} ({})", session.label(), session.key));
+        let message = format!(
+            "these processes run under several sessions: {}",
+            named.collect::<Vec<_>>().join(", ")
+        );
         return Err(Error::new(Exit::Ambiguous, message).blame("pid"));
     }
     let mut session = listing
@@ -78,6 +104,13 @@ pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
     if !args.pid.is_empty() {
         session.via = Some(via.into());
     }
-    let exit = if session.is_running() { Exit::Done } else { Exit::Ended };
-    Ok(Answer { exit, ..Answer::row(session, columns, style) })
+    let exit = if session.is_running() {
+        Exit::Done
+    } else {
+        Exit::Ended
+    };
+    Ok(Answer {
+        exit,
+        ..Answer::row(session, columns, style)
+    })
 }

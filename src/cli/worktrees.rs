@@ -27,22 +27,26 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, selection) =
-        (args.output.style(run)?, args.output.select(TREE_COLUMNS, Group::Standard, &args.sorting)?);
+    let (style, selection) = (
+        args.output.style(run)?,
+        args.output
+            .select(TREE_COLUMNS, Group::Standard, &args.sorting)?,
+    );
     let here = this_tree(run.context)?;
     let (mut trees, warnings) = worktrees::examine(run.context, &here, args.base.as_deref())?;
     for failure in trees.iter().flat_map(Tree::failures) {
         (run.tell)(&format!("warning: {failure}"));
     }
     run.warn(&warnings);
-    args.conditions.keep(&mut trees, TREE_COLUMNS, run.context)?;
+    args.conditions
+        .keep(&mut trees, TREE_COLUMNS, run.context)?;
     selection.order.sort(&mut trees);
 
     Ok(match (args.tally.answer(trees.len()), &selection.added) {
         (Some(count), _) => count,
-        (None, Some(_)) if style.format == Format::Table && !args.output.long => {
-            Answer::text(output::work::worktrees(&trees, (run.context.clock)(), &style))
-        }
+        (None, Some(_)) if style.format == Format::Table && !args.output.long => Answer::text(
+            output::work::worktrees(&trees, (run.context.clock)(), &style),
+        ),
         (None, _) => Answer::rows(trees, selection.columns, style),
     })
 }

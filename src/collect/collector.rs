@@ -33,11 +33,23 @@ impl Collector {
 
     /// For listing again and again. A later listing reads only what has changed.
     pub fn following(context: &Context) -> Self {
-        Self::new(context, Caches::for_following(), State::for_following(), Some(Pacer::new()))
+        Self::new(
+            context,
+            Caches::for_following(),
+            State::for_following(),
+            Some(Pacer::new()),
+        )
     }
 
     fn new(context: &Context, caches: Caches, state: State, pacer: Option<Pacer>) -> Self {
-        Self { context: context.clone(), agents: agents::all(), caches, state, remote: None, pacer }
+        Self {
+            context: context.clone(),
+            agents: agents::all(),
+            caches,
+            state,
+            remote: None,
+            pacer,
+        }
     }
 
     /// Sleeps until another listing may show something new, for at most `limit`.
@@ -51,14 +63,20 @@ impl Collector {
 
     /// Other hosts go on being asked what the first query needs, so a later one may only narrow it.
     pub fn list(&mut self, query: &Query) -> Listing {
-        let Some(hosts) = &query.hosts else { return self.list_here(query) };
+        let Some(hosts) = &query.hosts else {
+            return self.list_here(query);
+        };
         // The other hosts come first, so that this machine's rows don't grow old while a slow one is waited for.
         let ask = || RemoteHosts::ask(&self.context, hosts, query, self.pacer.is_some());
         let rows = self.remote.get_or_insert_with(ask).rows();
         let mut listing = if hosts.has_local() {
             self.list_here(query)
         } else {
-            Listing { filter: query.filter.clone(), now: (self.context.clock)(), ..Listing::default() }
+            Listing {
+                filter: query.filter.clone(),
+                now: (self.context.clock)(),
+                ..Listing::default()
+            }
         };
         listing.merge(rows, query);
         listing
@@ -78,15 +96,22 @@ impl Collector {
     }
 
     fn run_pipeline(&mut self, query: &Query) -> Listing {
-        let scan =
-            Scan::new(&self.context, &self.caches, self.agents.iter().map(|agent| agent.spec()).collect());
+        let scan = Scan::new(
+            &self.context,
+            &self.caches,
+            self.agents.iter().map(|agent| agent.spec()).collect(),
+        );
         pipeline::run(&scan, &self.agents, query, &mut self.state)
     }
 }
 
 /// The values that `--agent` always takes. Wolfpack may have sessions of further kinds.
 pub fn agent_names() -> Vec<&'static str> {
-    agents::specs().iter().map(|spec| spec.name).chain(wolfpack::OTHER_KINDS.iter().copied()).collect()
+    agents::specs()
+        .iter()
+        .map(|spec| spec.name)
+        .chain(wolfpack::OTHER_KINDS.iter().copied())
+        .collect()
 }
 
 /// The statuses that a session's source can tell.

@@ -8,7 +8,9 @@ use jiff::Timestamp;
 
 use super::remote::HostRows;
 use crate::base::error::{Error, Exit, Warning};
-use crate::session::{Filter, Key, LOCAL, Members, Place, Query, Session, Source, default_order, selector};
+use crate::session::{
+    Filter, Key, LOCAL, Members, Place, Query, Session, Source, default_order, selector,
+};
 use crate::transcript::Transcript;
 
 #[derive(Default)]
@@ -46,15 +48,19 @@ pub struct Listing {
 impl Listing {
     /// Every session that was read.
     pub fn everyone(&self) -> impl Iterator<Item = &Session> + Clone {
-        self.sessions.iter().chain(&self.filtered).chain(&self.beyond)
+        self.sessions
+            .iter()
+            .chain(&self.filtered)
+            .chain(&self.beyond)
     }
 
     /// Puts each session where the scope and the filter say, and keeps the answer in the query's order.
     pub(super) fn add(&mut self, mut sessions: Vec<Session>, members: &Members<'_>, query: &Query) {
-        self.beyond.extend(sessions.extract_if(.., |session| !members.includes(session)));
-        self.filtered.extend(
-            sessions.extract_if(.., |session| !self.filter.accepts(session) && !members.is_pinned(session)),
-        );
+        self.beyond
+            .extend(sessions.extract_if(.., |session| !members.includes(session)));
+        self.filtered.extend(sessions.extract_if(.., |session| {
+            !self.filter.accepts(session) && !members.is_pinned(session)
+        }));
         sessions.append(&mut self.sessions);
         if let Some(order) = &query.order {
             sessions.sort_unstable_by(|a, b| order.compare(a, b).then_with(|| default_order(a, b)));
@@ -64,8 +70,14 @@ impl Listing {
 
     /// Adds the other hosts' sessions to this machine's.
     pub(super) fn merge(&mut self, remote: HostRows, query: &Query) {
-        for rows in [&mut self.sessions, &mut self.filtered, &mut self.beyond, &mut self.departed] {
-            rows.iter_mut().for_each(|session| session.host = Some(LOCAL.to_owned()));
+        for rows in [
+            &mut self.sessions,
+            &mut self.filtered,
+            &mut self.beyond,
+            &mut self.departed,
+        ] {
+            rows.iter_mut()
+                .for_each(|session| session.host = Some(LOCAL.to_owned()));
         }
         let members = Members::new(&query.scope, &[], remote.sessions.iter());
         self.add(remote.sessions, &members, query);
@@ -76,11 +88,17 @@ impl Listing {
 
     /// The one session in the answer that `selector` means.
     pub fn select(&self, selector: &str) -> Result<&Session, Error> {
-        selector::Index::of(&self.sessions).select(selector).map_err(|error| {
-            match selector::hint(selector, self.everyone()).filter(|_| error.exit == Exit::NotFound) {
-                Some(hint) => Error::new(error.exit, format!("{error}; {hint}")).blame("selector"),
-                None => error,
-            }
-        })
+        selector::Index::of(&self.sessions)
+            .select(selector)
+            .map_err(|error| {
+                match selector::hint(selector, self.everyone())
+                    .filter(|_| error.exit == Exit::NotFound)
+                {
+                    Some(hint) => {
+                        Error::new(error.exit, format!("{error}; {hint}")).blame("selector")
+                    }
+                    None => error,
+                }
+            })
     }
 }

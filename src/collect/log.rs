@@ -64,7 +64,11 @@ pub struct Source {
 
 impl Source {
     pub fn new(session: Session, transcript: Arc<dyn Transcript>) -> Self {
-        Self { session: Arc::new(session), transcript, masker: Mutex::default() }
+        Self {
+            session: Arc::new(session),
+            transcript,
+            masker: Mutex::default(),
+        }
     }
 
     /// The same session as a later listing has it.
@@ -76,16 +80,20 @@ impl Source {
     /// The time of its first rows. A fork or a resumed session has rows from before its start.
     fn beginning(&self) -> Option<Timestamp> {
         let mut times = Vec::new();
-        let read = self.transcript.read(Direction::Forward, Fields::TURN | Fields::PROMPT, &mut |line| {
-            times.extend(line.time);
-            for entry in &line.entries {
-                if let Entry::Prompt(message) = entry {
-                    times.extend(message.time);
-                    return ControlFlow::Break(());
+        let read = self.transcript.read(
+            Direction::Forward,
+            Fields::TURN | Fields::PROMPT,
+            &mut |line| {
+                times.extend(line.time);
+                for entry in &line.entries {
+                    if let Entry::Prompt(message) = entry {
+                        times.extend(message.time);
+                        return ControlFlow::Break(());
+                    }
                 }
-            }
-            ControlFlow::Continue(())
-        });
+                ControlFlow::Continue(())
+            },
+        );
         // A log that can't be read comes first, and gives its warning there.
         read.ok().and(times.into_iter().min())
     }
@@ -101,11 +109,21 @@ impl Source {
         let mut rows = Vec::new();
         let mut old_rows = 0;
         let read = masker.read(transcript, &mut |masker, said| {
-            old_rows = if said.time.or(self.session.updated_at) < choice.since { old_rows + 1 } else { 0 };
+            old_rows = if said.time.or(self.session.updated_at) < choice.since {
+                old_rows + 1
+            } else {
+                0
+            };
             let is_of_kind = choice.kinds.is_empty() || choice.kinds.contains(&said.kind);
             if old_rows == 0 && is_of_kind && choice.grep.may_match(&said.text) {
-                let said = Said { text: masker.mask(&said.text), ..said };
-                let row = LogRow { session: Arc::clone(&self.session), said };
+                let said = Said {
+                    text: masker.mask(&said.text),
+                    ..said
+                };
+                let row = LogRow {
+                    session: Arc::clone(&self.session),
+                    said,
+                };
                 if choice.accepts(&row) {
                     rows.push(row);
                 }
@@ -116,7 +134,10 @@ impl Source {
                 ControlFlow::Break(())
             }
         });
-        let masked = masker.finish(transcript, rows.iter_mut().map(|row| &mut row.said.text).collect());
+        let masked = masker.finish(
+            transcript,
+            rows.iter_mut().map(|row| &mut row.said.text).collect(),
+        );
         // A row may have matched only by a secret that is masked now.
         rows.retain(|row| choice.accepts(row));
 
@@ -133,7 +154,8 @@ impl Source {
 
 impl Choice {
     pub fn accepts(&self, row: &LogRow) -> bool {
-        self.grep.matches(&row.said.text) && self.conditions.iter().all(|condition| condition.holds(row))
+        self.grep.matches(&row.said.text)
+            && self.conditions.iter().all(|condition| condition.holds(row))
     }
 
     /// Puts the rows of several sessions in order, and keeps the last.
@@ -149,10 +171,18 @@ pub fn read(sources: &[&Source], choice: &Choice) -> (Vec<LogRow>, Vec<Warning>)
     let read = parallel::filter_map(sources, 1, |source| {
         let (rows, outcome) = source.rows(choice);
         progress.step();
-        Some((rows, outcome.err().and_then(|fault| fault.warning(source.transcript.path()))))
+        Some((
+            rows,
+            outcome
+                .err()
+                .and_then(|fault| fault.warning(source.transcript.path())),
+        ))
     });
     let (rows, warnings): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-    (rows.into_iter().flatten().collect(), warnings.into_iter().flatten().collect())
+    (
+        rows.into_iter().flatten().collect(),
+        warnings.into_iter().flatten().collect(),
+    )
 }
 
 /// Some sessions that are read together.
@@ -167,16 +197,27 @@ pub struct Batch<'a> {
 pub fn batches<'a>(sources: &[&'a Source]) -> Vec<Batch<'a>> {
     const FIRST_SIZE: usize = 2;
     if sources.len() <= FIRST_SIZE {
-        return vec![Batch { sources: sources.to_vec(), complete_before: Some(Timestamp::MAX) }];
+        return vec![Batch {
+            sources: sources.to_vec(),
+            complete_before: Some(Timestamp::MAX),
+        }];
     }
     let mut dated = parallel::filter_map(sources, 4, |source| Some((source.beginning(), *source)));
     dated.sort_by_key(|(beginning, _)| *beginning);
     let mut batches = Vec::new();
     let mut size = FIRST_SIZE;
     while !dated.is_empty() {
-        let sources = dated.drain(..size.min(dated.len())).map(|(_, source)| source).collect();
-        let complete_before = dated.first().map_or(Some(Timestamp::MAX), |(beginning, _)| *beginning);
-        batches.push(Batch { sources, complete_before });
+        let sources = dated
+            .drain(..size.min(dated.len()))
+            .map(|(_, source)| source)
+            .collect();
+        let complete_before = dated
+            .first()
+            .map_or(Some(Timestamp::MAX), |(beginning, _)| *beginning);
+        batches.push(Batch {
+            sources,
+            complete_before,
+        });
         size *= 2;
     }
     batches
@@ -184,7 +225,10 @@ pub fn batches<'a>(sources: &[&'a Source]) -> Vec<Batch<'a>> {
 
 /// A row of another host's, which may be anybody's.
 pub fn from_json(row: &Object<'_>, host: &str) -> Option<LogRow> {
-    let session = Session { host: Some(host.to_owned()), ..Session::from_row(row) };
+    let session = Session {
+        host: Some(host.to_owned()),
+        ..Session::from_row(row)
+    };
     let said = Said {
         time: row.get("time").time(),
         kind: Kind::parse(&row.get("kind").exact()?).ok()?,
@@ -193,7 +237,10 @@ pub fn from_json(row: &Object<'_>, host: &str) -> Option<LogRow> {
         failed: (!row.get("failed").is_null()).then(|| row.get("failed").is_true()),
         duration: row.get("duration").count().map(SignedDuration::from_secs),
     };
-    Some(LogRow { session: Arc::new(session), said })
+    Some(LogRow {
+        session: Arc::new(session),
+        said,
+    })
 }
 
 /// What a follower has printed of the rows that it still reads again.
@@ -204,7 +251,11 @@ type Words = (Option<String>, &'static str, String);
 
 impl Printed {
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a LogRow>) -> Self {
-        Self(rows.into_iter().map(|row| (words(row), row.said.time)).collect())
+        Self(
+            rows.into_iter()
+                .map(|row| (words(row), row.said.time))
+                .collect(),
+        )
     }
 
     /// Takes all the rows from `since` on, and gives those that are new.
@@ -213,13 +264,19 @@ impl Printed {
         // A row's time can move, as when its message is completed.
         let gone = known.difference(&self.0).filter(|(_, time)| *time >= since);
         let mut moved: HashSet<_> = gone.map(|(words, _)| words).collect();
-        rows.retain(|row| !known.contains(&(words(row), row.said.time)) && !moved.remove(&words(row)));
+        rows.retain(|row| {
+            !known.contains(&(words(row), row.said.time)) && !moved.remove(&words(row))
+        });
         rows
     }
 }
 
 fn words(row: &LogRow) -> Words {
-    (row.session.id.clone(), row.said.kind.word(), row.said.text.clone())
+    (
+        row.session.id.clone(),
+        row.said.kind.word(),
+        row.said.text.clone(),
+    )
 }
 
 #[cfg(test)]
@@ -239,7 +296,10 @@ mod tests {
                     failed: None,
                     duration: None,
                 };
-                LogRow { session: Arc::default(), said }
+                LogRow {
+                    session: Arc::default(),
+                    said,
+                }
             };
             Vec::from_iter(seconds.iter().map(reply))
         };
@@ -247,6 +307,11 @@ mod tests {
         assert_eq!(printed.keep_new(replies(&[2]), None).len(), 0);
         assert_eq!(printed.keep_new(replies(&[2, 3]), None).len(), 1);
         // The first has left the period that is read.
-        assert_eq!(printed.keep_new(replies(&[3, 4]), Timestamp::from_second(3).ok()).len(), 1);
+        assert_eq!(
+            printed
+                .keep_new(replies(&[3, 4]), Timestamp::from_second(3).ok())
+                .len(),
+            1
+        );
     }
 }

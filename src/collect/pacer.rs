@@ -27,19 +27,33 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new() -> Self {
-        Self { notifier: Notifier::new(), directories: Vec::new(), statuses: Vec::new(), fruitless: 0 }
+        Self {
+            notifier: Notifier::new(),
+            directories: Vec::new(),
+            statuses: Vec::new(),
+            fruitless: 0,
+        }
     }
 
     pub fn saw(&mut self, listing: &Listing) {
         self.directories.clone_from(&listing.directories);
-        let statuses: Vec<_> = listing.sessions.iter().map(|session| (session.key, session.status)).collect();
-        self.fruitless = if statuses == self.statuses { self.fruitless.saturating_add(1) } else { 0 };
+        let statuses: Vec<_> = listing
+            .sessions
+            .iter()
+            .map(|session| (session.key, session.status))
+            .collect();
+        self.fruitless = if statuses == self.statuses {
+            self.fruitless.saturating_add(1)
+        } else {
+            0
+        };
         self.statuses = statuses;
     }
 
     pub fn wait(&mut self, limit: Duration) {
         let started = Instant::now();
-        let tick = (TICK_PER_SESSION * self.statuses.len() as u32).clamp(*TICK.start(), *TICK.end());
+        let tick =
+            (TICK_PER_SESSION * self.statuses.len() as u32).clamp(*TICK.start(), *TICK.end());
         if !self.notifier.wait(&self.directories, tick.min(limit)) {
             self.fruitless = 0;
         } else if self.fruitless >= PATIENCE {

@@ -7,8 +7,8 @@ use super::place::PathResolver;
 use super::stages::departure::{self, Answered};
 use super::stages::usage::{self, UsageMeter};
 use super::stages::{
-    caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search, unrecognised,
-    verify,
+    caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search,
+    unrecognised, verify,
 };
 use crate::agents::Agent;
 use crate::discover::{Findings, Request, Scan, SessionReport};
@@ -31,24 +31,40 @@ pub struct State {
 
 impl State {
     pub fn for_following() -> Self {
-        Self { reports: Some(Vec::new()), ..Self::default() }
+        Self {
+            reports: Some(Vec::new()),
+            ..Self::default()
+        }
     }
 
     pub fn remember(&mut self, listing: &Listing) {
         let answered = |session: &Session| {
             let transcript = listing.transcripts.get(&session.key).cloned();
-            (session.key, Answered { session: session.clone(), transcript })
+            (
+                session.key,
+                Answered {
+                    session: session.clone(),
+                    transcript,
+                },
+            )
         };
         self.answered = listing.sessions.iter().map(answered).collect();
     }
 }
 
 pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut State) -> Listing {
-    let request = Request { grep: Grep::new(&query.filter.texts), ..Request::new(query.needs()) };
+    let request = Request {
+        grep: Grep::new(&query.filter.texts),
+        ..Request::new(query.needs())
+    };
 
     // Find what the sources say. Logs come first, so that a session that starts meanwhile is not taken for ended.
     let logged = ended::logged(scan, agents, query, &request);
-    let present = if logged.is_some() { &ended::request_of_running(&request) } else { &request };
+    let present = if logged.is_some() {
+        &ended::request_of_running(&request)
+    } else {
+        &request
+    };
     let terminals = find::terminals(scan, query, &mut state.wolfpack);
     let mut findings = find::sessions(scan, agents, query, present, !terminals.reports.is_empty());
     if let Some(last) = &mut state.reports {
@@ -76,13 +92,23 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     unrecognised::report(scan, &mut findings);
 
     // Settle the cheap columns, by which sessions are chosen.
-    let Findings { mut reports, sources, mut warnings, directories, .. } = findings;
+    let Findings {
+        mut reports,
+        sources,
+        mut warnings,
+        directories,
+        ..
+    } = findings;
     state.resolver.refresh(&projects);
     finish::all(scan, &request, &mut state.resolver, &mut reports);
     launcher::mark(&scan.table, &query.scope, &mut reports);
     let filter = state.resolver.resolve_filter(&query.filter);
     let here = state.resolver.places_of(&query.scope);
-    let members = Members::new(&query.scope, &here, reports.iter().map(|report| &report.session));
+    let members = Members::new(
+        &query.scope,
+        &here,
+        reports.iter().map(|report| &report.session),
+    );
 
     // Add the costly columns. A session that has just left the answer is reported once more, and needs them too.
     let is_wanted = |report: &&mut SessionReport| {
@@ -92,10 +118,20 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     };
     let mut wanted: Vec<_> = reports.iter_mut().filter(is_wanted).collect();
     search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
-    state.meter.measure(request.lookups, &mut wanted, &boundaries);
-    describe::all(scan, &request, &mut state.resolver, &mut wanted, &mut warnings);
-    let transcripts =
-        wanted.iter().filter_map(|report| Some((report.key, report.transcript.clone()?))).collect();
+    state
+        .meter
+        .measure(request.lookups, &mut wanted, &boundaries);
+    describe::all(
+        scan,
+        &request,
+        &mut state.resolver,
+        &mut wanted,
+        &mut warnings,
+    );
+    let transcripts = wanted
+        .iter()
+        .filter_map(|report| Some((report.key, report.transcript.clone()?)))
+        .collect();
     let departed = departure::last_rows(&request, &state.answered, &reports);
 
     // Choose and sort.
@@ -109,11 +145,23 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
         projects,
         tried,
         now: scan.now,
-        sandbox: if request.lookups.contains(Lookups::STRAYS) { scan.sandbox() } else { None },
+        sandbox: if request.lookups.contains(Lookups::STRAYS) {
+            scan.sandbox()
+        } else {
+            None
+        },
         ..Listing::default()
     };
-    listing.add(reports.into_iter().map(|report| report.session).collect(), &members, query);
+    listing.add(
+        reports.into_iter().map(|report| report.session).collect(),
+        &members,
+        query,
+    );
     let mut warned = HashSet::new();
     warnings.retain(|warning| warned.insert(warning.path.clone()));
-    Listing { warnings, here, ..listing }
+    Listing {
+        warnings,
+        here,
+        ..listing
+    }
 }

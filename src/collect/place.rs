@@ -38,11 +38,19 @@ pub struct PathResolver {
 impl PathResolver {
     /// Prepares for a listing with these configured projects.
     pub(super) fn refresh(&mut self, projects: &[Project]) {
-        if self.filled_since.is_none_or(|since| since.elapsed() > LIFETIME) {
-            *self = Self { filled_since: Some(Instant::now()), ..Self::default() };
+        if self
+            .filled_since
+            .is_none_or(|since| since.elapsed() > LIFETIME)
+        {
+            *self = Self {
+                filled_since: Some(Instant::now()),
+                ..Self::default()
+            };
         }
-        let projects =
-            projects.iter().map(|project| (self.resolve(&project.path), project.name.clone())).collect();
+        let projects = projects
+            .iter()
+            .map(|project| (self.resolve(&project.path), project.name.clone()))
+            .collect();
         if projects != self.projects {
             self.projects = projects;
             self.places.clear();
@@ -51,8 +59,13 @@ impl PathResolver {
 
     /// The places that peers are looked for in.
     pub(super) fn places_of(&mut self, scope: &Scope) -> Vec<Arc<Place>> {
-        let Scope::Peers(directories, _) = scope else { return Vec::new() };
-        directories.iter().map(|directory| self.place(directory)).collect()
+        let Scope::Peers(directories, _) = scope else {
+            return Vec::new();
+        };
+        directories
+            .iter()
+            .map(|directory| self.place(directory))
+            .collect()
     }
 
     /// The filter with its paths as sessions' places have them.
@@ -72,9 +85,13 @@ impl PathResolver {
     /// Looks at many directories on all cores, so that their places then cost next to nothing.
     pub(super) fn explore<'a>(&mut self, directories: impl Iterator<Item = &'a Path>) {
         let distinct: HashSet<_> = directories.map(Path::as_os_str).collect();
-        let followed = distinct.into_iter().map(|directory| self.follow(directory.as_ref()));
-        let mut unseen: Vec<_> =
-            followed.filter(|(_, missing)| *missing == 0).map(|(real, _)| real).collect();
+        let followed = distinct
+            .into_iter()
+            .map(|directory| self.follow(directory.as_ref()));
+        let mut unseen: Vec<_> = followed
+            .filter(|(_, missing)| *missing == 0)
+            .map(|(real, _)| real)
+            .collect();
         unseen.retain(|real| is_usable(real) && !self.worktrees.contains_key(real.as_os_str()));
         let discoveries = parallel::filter_map(&unseen, 4, |real| Some(git::discover(real)));
         for (real, discovery) in unseen.iter().zip(discoveries) {
@@ -87,7 +104,10 @@ impl PathResolver {
             return Arc::clone(known);
         }
         let (real, missing) = self.follow(directory);
-        let existing = real.ancestors().nth(missing).filter(|existing| is_usable(existing));
+        let existing = real
+            .ancestors()
+            .nth(missing)
+            .filter(|existing| is_usable(existing));
         let worktree = existing.and_then(|existing| self.worktree(existing));
         let place = Arc::new(locate(real, worktree, &self.projects));
         self.places.insert(directory.into(), Arc::clone(&place));
@@ -101,7 +121,11 @@ impl PathResolver {
 
     /// Like [`Self::resolve`], but a link to a file stands for itself, as it does to git.
     pub fn resolve_link(&mut self, path: &Path) -> PathBuf {
-        self.resolve_target(&Target { path: path.to_owned(), unlinks: !path.is_dir(), ..Target::default() })
+        self.resolve_target(&Target {
+            path: path.to_owned(),
+            unlinks: !path.is_dir(),
+            ..Target::default()
+        })
     }
 
     /// The resolved path, and how many of its last parts do not exist. Those are neither looked up nor remembered.
@@ -134,13 +158,19 @@ impl PathResolver {
 
     /// The resolved path that a command is about to write. The target's own path must be absolute.
     pub fn resolve_target(&mut self, target: &Target) -> PathBuf {
-        self.destination(target, |path, _| fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()))
+        self.destination(target, |path, _| {
+            fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
+        })
     }
 
     /// The resolved path that a command has written. After `mv old new`, `new` may be a directory without having been one.
     pub fn resolve_written(&mut self, target: &Target) -> PathBuf {
         self.destination(target, |path, entry| {
-            if is_known(entry) { fs::symlink_metadata(entry).is_ok() } else { path.is_dir() }
+            if is_known(entry) {
+                fs::symlink_metadata(entry).is_ok()
+            } else {
+                path.is_dir()
+            }
         })
     }
 
@@ -149,9 +179,15 @@ impl PathResolver {
             (Some(parent), Some(name)) if target.unlinks => self.resolve(parent).join(name),
             _ => self.resolve(&target.path),
         };
-        let Some(entry) = target.entry.as_ref().map(|entry| path.join(entry)) else { return path };
+        let Some(entry) = target.entry.as_ref().map(|entry| path.join(entry)) else {
+            return path;
+        };
         let has_slash = target.path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        if has_slash || goes_inside(&path, &entry) { entry } else { path }
+        if has_slash || goes_inside(&path, &entry) {
+            entry
+        } else {
+            path
+        }
     }
 
     fn worktree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {
@@ -176,7 +212,9 @@ impl PathResolver {
 fn look_up(entry: &Path) -> Option<PathBuf> {
     match fs::read_link(entry) {
         Ok(_) => Some(os::as_on_disk(file::resolve(entry))),
-        Err(error) if error.kind() == ErrorKind::InvalidInput => Some(os::as_on_disk(entry.to_owned())),
+        Err(error) if error.kind() == ErrorKind::InvalidInput => {
+            Some(os::as_on_disk(entry.to_owned()))
+        }
         Err(_) => None,
     }
 }
@@ -186,29 +224,47 @@ fn is_usable(path: &Path) -> bool {
     path.is_absolute() && path.as_os_str().len() <= MAX_PATH && !path.starts_with("/proc")
 }
 
-fn locate(directory: PathBuf, worktree: Option<Arc<Worktree>>, projects: &HashMap<PathBuf, String>) -> Place {
+fn locate(
+    directory: PathBuf,
+    worktree: Option<Arc<Worktree>>,
+    projects: &HashMap<PathBuf, String>,
+) -> Place {
     // A linked worktree may be anywhere, and belongs where the same directory of its repository does.
     let in_repository = worktree
         .as_ref()
         .filter(|_| !projects.is_empty())
-        .and_then(|worktree| Some(worktree.repository.join(directory.strip_prefix(&worktree.root).ok()?)));
+        .and_then(|worktree| {
+            Some(
+                worktree
+                    .repository
+                    .join(directory.strip_prefix(&worktree.root).ok()?),
+            )
+        });
     let above = in_repository
         .iter()
         .chain([&directory])
         .filter(|_| !projects.is_empty())
         .flat_map(|path| path.ancestors());
-    let configured =
-        above.filter_map(|path| projects.get_key_value(path)).max_by_key(|(path, _)| path.as_os_str().len());
+    let configured = above
+        .filter_map(|path| projects.get_key_value(path))
+        .max_by_key(|(path, _)| path.as_os_str().len());
     let (project, project_root) = match (configured, &worktree) {
         (Some((path, name)), _) => (Some(name.clone()), path.clone()),
         (None, Some(worktree)) => (repository_name(worktree), worktree.repository.clone()),
         (None, None) => (text::last_part(&directory), directory.clone()),
     };
-    Place { directory, worktree, project, project_root }
+    Place {
+        directory,
+        worktree,
+        project,
+        project_root,
+    }
 }
 
 fn repository_name(worktree: &Worktree) -> Option<String> {
     let name = text::last_part(&worktree.repository)?;
-    let bare_name = name.strip_suffix(".git").filter(|_| worktree.repository == worktree.common_dir);
+    let bare_name = name
+        .strip_suffix(".git")
+        .filter(|_| worktree.repository == worktree.common_dir);
     Some(bare_name.map(String::from).unwrap_or(name))
 }

@@ -20,11 +20,15 @@ pub struct Client {
 /// The rows for these `clients`, and for the daemon's sessions that are at work or that one of them may show.
 /// A client shows the session in its directory that was active last. Until it has one, it is a row itself.
 pub fn seat(mut clients: Vec<Client>, mut hosted: Vec<SessionReport>) -> Vec<SessionReport> {
-    let resumed: Vec<_> = clients.iter().filter_map(|client| client.resumed.clone()).collect();
+    let resumed: Vec<_> = clients
+        .iter()
+        .filter_map(|client| client.resumed.clone())
+        .collect();
     hosted.sort_by_key(|session| Reverse(session.updated_at));
     clients.sort_by_key(|client| client.report.started_at);
     let mut rows = Vec::new();
-    for (cwd, group) in processes::by_directory(clients.iter_mut().map(|client| &mut client.report)) {
+    for (cwd, group) in processes::by_directory(clients.iter_mut().map(|client| &mut client.report))
+    {
         let since = group[0].started_at;
         let may_show = |session: &mut SessionReport| {
             session.cwd.as_ref() == Some(&cwd)
@@ -42,14 +46,19 @@ pub fn seat(mut clients: Vec<Client>, mut hosted: Vec<SessionReport>) -> Vec<Ses
         rows.append(&mut shown);
     }
     rows.extend(
-        hosted.into_iter().filter(|session| matches!(session.status, Status::Busy | Status::Waiting)),
+        hosted
+            .into_iter()
+            .filter(|session| matches!(session.status, Status::Busy | Status::Waiting)),
     );
     rows
 }
 
 fn attach(session: &mut SessionReport, client: &SessionReport) {
     session.local.client = client.pid;
-    session.tty = client.seen().and_then(|process| process.terminal).map(|terminal| terminal.to_string());
+    session.tty = client
+        .seen()
+        .and_then(|process| process.terminal)
+        .map(|terminal| terminal.to_string());
     session.inferred |= Inferred::TTY;
     // It is the client's terminal that shows whether somebody has used it since.
     let hosts = std::mem::replace(&mut session.evidence, client.evidence);

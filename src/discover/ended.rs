@@ -28,7 +28,11 @@ pub fn report(
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
     let lacks_a_text = !request.grep.may_be_in(&transcript);
-    let title = if lacks_a_text { Fields::empty() } else { request.fields & Fields::TITLE };
+    let title = if lacks_a_text {
+        Fields::empty()
+    } else {
+        request.fields & Fields::TITLE
+    };
     let summary = transcript.summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | title)?;
     let has_reply = || {
         let summary = transcript.summary(Fields::REPLY | Fields::CONTEXT);
@@ -46,7 +50,10 @@ pub fn report(
         // A resumed session can run in another directory than it began in.
         cwd: summary.directory.clone().or(header.cwd),
         // Agents touch the logs of sessions that are over, so a time in the log is the better one.
-        updated_at: summary.last_active.or(header.updated_at).or_else(|| transcript.last_write()),
+        updated_at: summary
+            .last_active
+            .or(header.updated_at)
+            .or_else(|| transcript.last_write()),
         record: Some(transcript.path().to_owned()),
         process: ProcessState::Gone,
         health: Health::Dead,
@@ -65,7 +72,9 @@ pub fn report(
 pub fn folders(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBuf> {
     let mut level = vec![root.to_owned()];
     for _ in 0..depth {
-        let listed = level.iter().filter_map(|folder| findings.or_warn(folder, entries(folder, is_folder)));
+        let listed = level
+            .iter()
+            .filter_map(|folder| findings.or_warn(folder, entries(folder, is_folder)));
         level = listed.flatten().collect();
     }
     level
@@ -85,10 +94,14 @@ pub fn read_logs(
         entry.file_name().to_str().is_some_and(&is_log) && file::is_recent(metadata(entry), since)
     };
     let listed = parallel::filter_map(folders, 1, |folder| Some(entries(folder, is_recent)));
-    let logs = folders.iter().zip(listed).filter_map(|(folder, logs)| findings.or_warn(folder, logs));
+    let logs = folders
+        .iter()
+        .zip(listed)
+        .filter_map(|(folder, logs)| findings.or_warn(folder, logs));
     let logs: Vec<_> = logs.flatten().collect();
     let progress = Progress::of(logs.len());
-    let reports = parallel::filter_map(&logs, 1, |log| Some(read(log)).inspect(|_| progress.step()));
+    let reports =
+        parallel::filter_map(&logs, 1, |log| Some(read(log)).inspect(|_| progress.step()));
     for (log, report) in logs.iter().zip(reports) {
         match findings.or_warn(log, report) {
             Some(Some(report)) => findings.reports.push(report),
@@ -114,12 +127,18 @@ fn entries(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBu
 fn is_folder(entry: &DirEntry) -> bool {
     match entry.file_type() {
         Ok(kind) if !kind.is_symlink() => kind.is_dir(),
-        _ => metadata(entry).map_or_else(|error| !file::is_missing(&error), |target| target.is_dir()),
+        _ => {
+            metadata(entry).map_or_else(|error| !file::is_missing(&error), |target| target.is_dir())
+        }
     }
 }
 
 /// Asking the entry spares the kernel a walk along the whole path.
 fn metadata(entry: &DirEntry) -> io::Result<Metadata> {
     let own = entry.metadata()?;
-    if own.is_symlink() { fs::metadata(entry.path()) } else { Ok(own) }
+    if own.is_symlink() {
+        fs::metadata(entry.path())
+    } else {
+        Ok(own)
+    }
 }

@@ -18,7 +18,10 @@ pub enum Evidence {
     /// The process started at this time, give or take the rounding.
     StartTime(Timestamp),
     /// The process started at this tick in another pid namespace, where it has the record's pid.
-    Elsewhere { ticks: u64, is_on_this_machine: bool },
+    Elsewhere {
+        ticks: u64,
+        is_on_this_machine: bool,
+    },
     /// The process was running at this time.
     RunningAt(Timestamp),
     /// Its parent, which would know of its exit, says that it runs and started at this time.
@@ -63,7 +66,9 @@ fn is_same(evidence: Evidence, process: &Process) -> bool {
     match evidence {
         Evidence::StartTicks(ticks) => process.start_ticks == Some(ticks),
         Evidence::StartTime(time) => started_after(time).abs() <= START_TOLERANCE,
-        Evidence::RunningAt(time) | Evidence::Vouched(time) => started_after(time) <= START_TOLERANCE,
+        Evidence::RunningAt(time) | Evidence::Vouched(time) => {
+            started_after(time) <= START_TOLERANCE
+        }
         Evidence::Seen(_) => true,
         Evidence::Unverifiable(_) | Evidence::Elsewhere { .. } | Evidence::Ended(_) => false,
     }
@@ -99,6 +104,9 @@ mod tests {
         ] {
             assert_eq!(process_state(evidence, found), expected, "{evidence:?}");
         }
-        assert_eq!(process_state(Evidence::StartTicks(1), Lookup::Hidden), ProcessState::Unknown);
+        assert_eq!(
+            process_state(Evidence::StartTicks(1), Lookup::Hidden),
+            ProcessState::Unknown
+        );
     }
 }

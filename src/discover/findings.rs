@@ -76,12 +76,16 @@ impl Findings {
 
     /// The value, if there is one. A fault other than absence is a warning.
     pub fn or_warn<T>(&mut self, path: &Path, result: Result<T, Fault>) -> Option<T> {
-        result.map_err(|fault| self.warnings.extend(fault.warning(path))).ok()
+        result
+            .map_err(|fault| self.warnings.extend(fault.warning(path)))
+            .ok()
     }
 
     /// For an agent whose sessions are all resumed in the same way.
     pub fn resumed_by(mut self, resume: Resume) -> Self {
-        self.reports.iter_mut().for_each(|report| report.resume = Some(resume.clone()));
+        self.reports
+            .iter_mut()
+            .for_each(|report| report.resume = Some(resume.clone()));
         self
     }
 }

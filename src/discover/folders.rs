@@ -26,7 +26,10 @@ struct Folder {
 impl Folders {
     /// The `.jsonl` files in `directory` that were written at or after `since`, in the order of their names.
     pub fn logs_since(&self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
-        self.0.with(directory.to_owned(), Folder::default, |folder| folder.logs_since(directory, since))
+        self.0
+            .with(directory.to_owned(), Folder::default, |folder| {
+                folder.logs_since(directory, since)
+            })
     }
 }
 
@@ -34,8 +37,9 @@ impl Folder {
     fn logs_since(&mut self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
         let stamp = Stamp::at(directory)?;
         if self.listed != Some(stamp) {
-            let is_settled =
-                stamp.modified.is_some_and(|time| Timestamp::now().duration_since(time) > SETTLED);
+            let is_settled = stamp
+                .modified
+                .is_some_and(|time| Timestamp::now().duration_since(time) > SETTLED);
             let mut names = file::names(directory)?;
             names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
             self.schedule.fill(names);

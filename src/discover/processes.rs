@@ -39,11 +39,18 @@ pub fn sessions<'a>(
     findings: &mut Findings,
 ) -> Vec<(SessionReport, Arguments<'a>)> {
     let mut sessions = Vec::new();
-    for AgentProcess { pid, process, purpose, arguments } in scan.processes(spec, request) {
+    for AgentProcess {
+        pid,
+        process,
+        purpose,
+        arguments,
+    } in scan.processes(spec, request)
+    {
         match purpose {
-            Purpose::Session => {
-                sessions.push((SessionReport::of_process(spec.name, pid, process), arguments))
-            }
+            Purpose::Session => sessions.push((
+                SessionReport::of_process(spec.name, pid, process),
+                arguments,
+            )),
             Purpose::Server => findings.daemons.push((pid, spec.name)),
         }
     }
@@ -56,18 +63,29 @@ pub fn by_directory<'a>(
 ) -> BTreeMap<PathBuf, Vec<&'a mut SessionReport>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for report in reports {
-        groups.entry(report.cwd.clone().unwrap_or_default()).or_default().push(report);
+        groups
+            .entry(report.cwd.clone().unwrap_or_default())
+            .or_default()
+            .push(report);
     }
     groups
 }
 
 /// The earliest start among these processes.
 pub fn earliest(reports: &[&mut SessionReport]) -> Timestamp {
-    let earliest = reports.iter().filter_map(|report| report.started_at).min().unwrap_or_default();
+    let earliest = reports
+        .iter()
+        .filter_map(|report| report.started_at)
+        .min()
+        .unwrap_or_default();
     earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest)
 }
 
 fn data_directory(path: Option<&Path>) -> Result<&Path, Fault> {
     let path = path.ok_or(Fault::Absent)?;
-    if std::fs::metadata(path)?.is_dir() { Ok(path) } else { Err(Fault::Shape("not a directory")) }
+    if std::fs::metadata(path)?.is_dir() {
+        Ok(path)
+    } else {
+        Err(Fault::Shape("not a directory"))
+    }
 }

@@ -46,9 +46,13 @@ impl SessionReport {
 
     /// A session that is known by its process, with just what the process table says.
     pub fn of_process(agent: &'static str, pid: Pid, process: Process) -> Self {
-        let process = Process { started: os::started(pid, &process), ..process };
-        let start =
-            process.start_ticks.map_or_else(|| process.started.to_string(), |ticks| ticks.to_string());
+        let process = Process {
+            started: os::started(pid, &process),
+            ..process
+        };
+        let start = process
+            .start_ticks
+            .map_or_else(|| process.started.to_string(), |ticks| ticks.to_string());
         let session = Session {
             key: Key::new(agent, Some(pid), &[Some(&start)]),
             agent: agent.into(),
@@ -75,7 +79,13 @@ impl SessionReport {
 
     /// Gives it a parent that has been identified in the same process, or none.
     pub fn set_parent(&mut self, id: Option<String>) {
-        self.parent = id.map(|id| Arc::new(Parent { key: Some(self.key_of(&id)), id: Some(id), name: None }));
+        self.parent = id.map(|id| {
+            Arc::new(Parent {
+                key: Some(self.key_of(&id)),
+                id: Some(id),
+                name: None,
+            })
+        });
     }
 
     fn key_of(&self, id: &str) -> Key {
@@ -92,7 +102,10 @@ impl SessionReport {
 
     /// Its own name, else its supervisor's, else its directory's.
     pub fn best_name(&self) -> Option<String> {
-        let given = self.name.clone().or_else(|| self.supervision.as_ref()?.name.clone());
+        let given = self
+            .name
+            .clone()
+            .or_else(|| self.supervision.as_ref()?.name.clone());
         given.or_else(|| text::last_part(self.cwd.as_ref()?))
     }
 }

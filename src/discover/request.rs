@@ -16,11 +16,18 @@ pub struct Request {
 
 impl Request {
     pub fn new(Needs { lookups, fields }: Needs) -> Self {
-        Self { lookups, fields, ..Self::default() }
+        Self {
+            lookups,
+            fields,
+            ..Self::default()
+        }
     }
 
     /// What a running session's log must give before the session can be filtered. The rest can wait.
     pub fn status_fields(&self) -> Fields {
-        Fields::TURN | Fields::SETTING | Fields::SUBAGENTS | self.fields & (Fields::SINCE | Fields::TITLE)
+        Fields::TURN
+            | Fields::SETTING
+            | Fields::SUBAGENTS
+            | self.fields & (Fields::SINCE | Fields::TITLE)
     }
 }

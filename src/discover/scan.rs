@@ -39,7 +39,10 @@ pub struct Caches {
 
 impl Caches {
     pub fn for_following() -> Self {
-        Self { tails: Some(Arc::default()), ..Self::default() }
+        Self {
+            tails: Some(Arc::default()),
+            ..Self::default()
+        }
     }
 }
 
@@ -118,7 +121,10 @@ impl<'a> Scan<'a> {
     /// Why no other process can be seen, if the caller is in an agent's sandbox.
     pub fn sandbox(&self) -> Option<&'static str> {
         *self.sandbox.get_or_init(|| {
-            let named = self.specs.iter().find_map(|spec| (spec.sandbox)(self.context, &self.table));
+            let named = self
+                .specs
+                .iter()
+                .find_map(|spec| (spec.sandbox)(self.context, &self.table));
             if os::hides_processes() {
                 named.or(Some("a sandbox hides other processes"))
             } else {
@@ -131,21 +137,36 @@ impl<'a> Scan<'a> {
     /// that is out of the request's focus.
     pub fn processes(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
         let recognise = |pid| recognition::recognise(&self.scanned, pid, os::executable);
-        let is_named = spec.variables.iter().any(|variable| self.context.var(variable.name).is_some());
+        let is_named = spec
+            .variables
+            .iter()
+            .any(|variable| self.context.var(variable.name).is_some());
         let is_agent = |pid: &Pid| {
-            *lock(&self.agents).entry(*pid).or_insert_with(|| Some(recognise(*pid)?.agent()))
+            *lock(&self.agents)
+                .entry(*pid)
+                .or_insert_with(|| Some(recognise(*pid)?.agent()))
                 == Some(spec.name)
         };
-        if request.focus.as_ref().is_some_and(|focus| !is_named && !focus.iter().any(is_agent)) {
+        if request
+            .focus
+            .as_ref()
+            .is_some_and(|focus| !is_named && !focus.iter().any(is_agent))
+        {
             return Vec::new();
         }
-        recognition::confirm(spec, self.candidates(), &self.table, &mut lock(&self.caches.launchers))
+        recognition::confirm(
+            spec,
+            self.candidates(),
+            &self.table,
+            &mut lock(&self.caches.launchers),
+        )
     }
 
     /// The processes that look like an agent's, before they are checked.
     pub fn candidates(&self) -> &[Candidate] {
         let recognise = |pid| recognition::recognise(&self.scanned, pid, os::executable);
-        self.by_executable.get_or_init(|| lock(&self.caches.by_executable).find(recognise))
+        self.by_executable
+            .get_or_init(|| lock(&self.caches.by_executable).find(recognise))
     }
 
     /// This user's processes that run under an agent's name, whatever their executable, such as an emulator's.
@@ -155,7 +176,9 @@ impl<'a> Scan<'a> {
             return Vec::new();
         }
         let recognise = |pid| recognition::recognise(&self.scanned, pid, |_| None);
-        let candidates = self.by_name.get_or_init(|| lock(&self.caches.by_name).find(recognise));
+        let candidates = self
+            .by_name
+            .get_or_init(|| lock(&self.caches.by_name).find(recognise));
         recognition::confirm(spec, candidates, &self.table, &mut Launchers::new())
     }
 }

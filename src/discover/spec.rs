@@ -29,7 +29,10 @@ pub struct AgentSpec {
     pub sandbox: fn(&Context, &Table) -> Option<&'static str>,
     /// Each row of its logs has one of these texts. A log in which most have none is not understood.
     pub row_marks: &'static [&'static str],
-    #[cfg_attr(not(fuzzing), expect(dead_code, reason = "only the fuzzers need them all"))]
+    #[cfg_attr(
+        not(fuzzing),
+        expect(dead_code, reason = "only the fuzzers need them all")
+    )]
     pub formats: &'static [&'static Format],
     /// The ignored files that it puts in its worktrees, which are nobody's work.
     pub worktree_marks: &'static [&'static str],
@@ -52,6 +55,10 @@ impl AgentSpec {
     };
 
     pub fn variable_set(&self) -> VariableSet {
-        VariableSet { name: self.name, variables: self.variables, is_supervisor: false }
+        VariableSet {
+            name: self.name,
+            variables: self.variables,
+            is_supervisor: false,
+        }
     }
 }

@@ -34,16 +34,22 @@ pub fn follow_among(
     (screen, others): (Screen, &[&Call]),
     findings: &mut Findings,
 ) {
-    findings.directories.extend(transcript.path().parent().map(Path::to_owned));
+    findings
+        .directories
+        .extend(transcript.path().parent().map(Path::to_owned));
     let summary = transcript.summary(request.status_fields());
     if matches!(summary, Err(Fault::Absent)) {
         report.status = Status::Idle;
         report.status_updated_at = report.started_at;
     }
-    let Some(mut summary) = findings.or_warn(transcript.path(), summary) else { return };
+    let Some(mut summary) = findings.or_warn(transcript.path(), summary) else {
+        return;
+    };
     // A turn that was open when an earlier process was killed stays open in the log.
     if (summary.status == Status::Busy || !summary.subagents.is_empty())
-        && summary.last_active.is_some_and(|time| Some(time) < report.started_at)
+        && summary
+            .last_active
+            .is_some_and(|time| Some(time) < report.started_at)
     {
         let summary = Arc::make_mut(&mut summary);
         *summary = LogSummary {

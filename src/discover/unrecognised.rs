@@ -24,14 +24,31 @@ pub struct Unrecognised {
 
 /// For a log that gave no conversation.
 pub fn check(spec: &AgentSpec, path: &Path) -> Option<Unrecognised> {
-    let is_log = !spec.row_marks.is_empty() && path.extension().is_some_and(|extension| extension == "jsonl");
+    let is_log = !spec.row_marks.is_empty()
+        && path
+            .extension()
+            .is_some_and(|extension| extension == "jsonl");
     let (mut known, mut unknown, mut version) = (0, 0, None);
-    let read = lines::forwards(&is_log.then(|| file::open(path).ok())??.0, 16 * MIB, |line| {
-        let is_known = spec.row_marks.iter().any(|mark| memmem::find(line, mark.as_bytes()).is_some());
-        *(if is_known { &mut known } else { &mut unknown }) += usize::from(!line.trim_ascii().is_empty());
-        version = version.take().or_else(|| json::with_line(line, version_in)?);
-        if known + unknown < SAMPLE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
+    let read = lines::forwards(
+        &is_log.then(|| file::open(path).ok())??.0,
+        16 * MIB,
+        |line| {
+            let is_known = spec
+                .row_marks
+                .iter()
+                .any(|mark| memmem::find(line, mark.as_bytes()).is_some());
+            *(if is_known { &mut known } else { &mut unknown }) +=
+                usize::from(!line.trim_ascii().is_empty());
+            version = version
+                .take()
+                .or_else(|| json::with_line(line, version_in)?);
+            if known + unknown < SAMPLE {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        },
+    );
     (read.is_ok() && unknown >= LEAST && unknown > known).then(|| Unrecognised {
         agent: spec.name,
         path: path.to_owned(),
@@ -42,9 +59,11 @@ pub fn check(spec: &AgentSpec, path: &Path) -> Option<Unrecognised> {
 /// Agents name it in many ways, in the row itself or one level down.
 fn version_in(row: &json::Object<'_>) -> Option<String> {
     let own = |object: &json::Object<'_>| {
-        object
-            .fields()
-            .find_map(|(name, value)| name.to_lowercase().ends_with("version").then(|| value.text())?)
+        object.fields().find_map(|(name, value)| {
+            name.to_lowercase()
+                .ends_with("version")
+                .then(|| value.text())?
+        })
     };
     own(row).or_else(|| row.fields().find_map(|(_, value)| own(&value.object())))
 }

@@ -29,7 +29,11 @@ impl Variable {
     }
 
     pub const fn id(name: &'static str) -> Self {
-        Self { name, holds: Holds::Id, names: |id, report| report.has_id(id) }
+        Self {
+            name,
+            holds: Holds::Id,
+            names: |id, report| report.has_id(id),
+        }
     }
 }
 
@@ -44,10 +48,14 @@ impl VariableSet {
     /// Whether `variable`, as the caller has it, names this session.
     pub fn names(&self, context: &Context, variable: &Variable, report: &SessionReport) -> bool {
         (self.is_supervisor || report.agent == self.name)
-            && context.text_var(variable.name).is_some_and(|value| (variable.names)(value, report))
+            && context
+                .text_var(variable.name)
+                .is_some_and(|value| (variable.names)(value, report))
     }
 
     pub fn may_name(&self, context: &Context, report: &SessionReport) -> bool {
-        self.variables.iter().any(|variable| self.names(context, variable, report))
+        self.variables
+            .iter()
+            .any(|variable| self.names(context, variable, report))
     }
 }

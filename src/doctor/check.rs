@@ -40,7 +40,11 @@ impl Check {
 
 /// A path that names no user: from the home on, or else only its last part.
 pub fn show(path: &Path, context: &Context) -> String {
-    match context.home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
+    match context
+        .home
+        .as_ref()
+        .and_then(|home| path.strip_prefix(home).ok())
+    {
         Some(rest) => format!("~/{}", text::show_path(rest)),
         None => format!("…/{}", text::last_part(path).unwrap_or_default()),
     }

@@ -11,16 +11,20 @@ pub fn examine(context: &Context, agent: &str, read_arguments: HookArguments) ->
     let Installation { pasted, plugin } = hook.installation(context, read_arguments)?;
     let (state, detail) = match (plugin, pasted) {
         (Ok(()), _) => (State::Ok, "the plugin is installed".to_owned()),
-        (_, Ok(path)) => (State::Ok, format!("it is in {}", check::show(&path, context))),
+        (_, Ok(path)) => (
+            State::Ok,
+            format!("it is in {}", check::show(&path, context)),
+        ),
         (Err(Problem::Unchecked(cause)), _) | (_, Err(Problem::Unchecked(cause))) => {
             (State::Warning, format!("it may not be on: {cause}"))
         }
         (Err(Problem::Broken(cause)), _) | (_, Err(Problem::Broken(cause))) => {
             (State::Failed, format!("it is not on: {cause}"))
         }
-        (Err(Problem::Absent), Err(Problem::Absent)) => {
-            (State::Warning, format!("it is not installed in your own settings; {}", remedy(hook)))
-        }
+        (Err(Problem::Absent), Err(Problem::Absent)) => (
+            State::Warning,
+            format!("it is not installed in your own settings; {}", remedy(hook)),
+        ),
     };
     Some(Check::new(format!("{agent} guard"), state, detail))
 }

@@ -14,11 +14,16 @@ use crate::os::context::Context;
 
 /// The `listing` has every running session, and the state of each source.
 pub fn examine(context: &Context, listing: &Listing, read_arguments: HookArguments) -> Vec<Check> {
-    let mut checks =
-        vec![system::own_process(context), git::examine(context, listing), system::program(context)];
+    let mut checks = vec![
+        system::own_process(context),
+        git::examine(context, listing),
+        system::program(context),
+    ];
     for spec in crate::agents::specs() {
         let own = readers::examine(context, spec, listing);
-        let guard = (!own.is_empty()).then(|| guards::examine(context, spec.name, read_arguments)).flatten();
+        let guard = (!own.is_empty())
+            .then(|| guards::examine(context, spec.name, read_arguments))
+            .flatten();
         checks.extend(own.into_iter().chain(guard));
     }
     checks

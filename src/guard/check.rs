@@ -40,20 +40,37 @@ pub struct Hooked<'a> {
 }
 
 pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'_>>) -> Verdict {
-    let tier = if plan.is_waved_through() { Tier::Passive } else { tier };
+    let tier = if plan.is_waved_through() {
+        Tier::Passive
+    } else {
+        tier
+    };
     let mut columns = vec![column::NAME, column::STATUS];
     columns.extend((tier == Tier::Coordinate).then_some(column::CLAIMS));
-    let mut survey =
-        Survey::of_running(context, Query { columns, order: Some(Order::default()), ..Query::default() });
-    let caller =
-        mark_caller(&mut survey.listing.sessions, hooked.as_ref().and_then(|hooked| hooked.session_id));
+    let mut survey = Survey::of_running(
+        context,
+        Query {
+            columns,
+            order: Some(Order::default()),
+            ..Query::default()
+        },
+    );
+    let caller = mark_caller(
+        &mut survey.listing.sessions,
+        hooked.as_ref().and_then(|hooked| hooked.session_id),
+    );
     let mut workspace = Workspace::new(context);
     let here = workspace.resolver.place(&plan.cwd);
     let mut check = Check {
         survey,
         workspace,
         caller,
-        verdict: Verdict { here, findings: Vec::new(), doubts: Vec::new(), warnings: Vec::new() },
+        verdict: Verdict {
+            here,
+            findings: Vec::new(),
+            doubts: Vec::new(),
+            warnings: Vec::new(),
+        },
     };
 
     check.presence();
@@ -64,16 +81,25 @@ pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'
     }
     if hooked.is_some() && tier > Tier::Passive && !plan.changes_nothing() {
         let caller = caller.map(|index| &check.survey.sessions()[index]);
-        let logged =
-            caller.and_then(|caller| Some((caller, check.survey.listing.transcripts.get(&caller.key)?)));
+        let logged = caller
+            .and_then(|caller| Some((caller, check.survey.listing.transcripts.get(&caller.key)?)));
         let drift = logged.and_then(|(caller, log)| {
             drift::since_last_write(context, &check.verdict.here, caller, log.as_ref())
         });
         check.verdict.findings.extend(drift);
     }
-    let Check { survey, mut verdict, .. } = check;
-    verdict.findings.retain(|finding| finding.kind.tier() <= tier);
-    Verdict { warnings: survey.listing.warnings, ..verdict }
+    let Check {
+        survey,
+        mut verdict,
+        ..
+    } = check;
+    verdict
+        .findings
+        .retain(|finding| finding.kind.tier() <= tier);
+    Verdict {
+        warnings: survey.listing.warnings,
+        ..verdict
+    }
 }
 
 /// Of two sessions with the caller's id, only the ancestry can tell which calls.
@@ -82,7 +108,10 @@ fn mark_caller(sessions: &mut [Session], id: Option<&str>) -> Option<usize> {
     let caller = (0..sessions.len())
         .max_by_key(|index| rank(&sessions[*index]))
         .filter(|index| rank(&sessions[*index]) > (false, false));
-    sessions.iter_mut().enumerate().for_each(|(index, session)| session.is_self = Some(index) == caller);
+    sessions
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, session)| session.is_self = Some(index) == caller);
     caller
 }
 
@@ -100,34 +129,41 @@ impl Check<'_> {
             .sessions()
             .iter()
             .filter(|session| is_peer(session, &self.verdict.here, Reach::Worktree));
-        self.verdict
-            .findings
-            .extend(peers.map(|peer| Finding::about(peer, Kind::PeerPresent, "is in this working tree")));
+        self.verdict.findings.extend(
+            peers.map(|peer| Finding::about(peer, Kind::PeerPresent, "is in this working tree")),
+        );
     }
 
     fn git_state(&mut self, plan: &Plan) {
-        let Workspace { context, resolver, .. } = &mut self.workspace;
+        let Workspace {
+            context, resolver, ..
+        } = &mut self.workspace;
         for mutation in &plan.mutations {
             let directory = context.seen_from(&plan.directory, &mutation.directory);
             let place = resolver.place(&directory);
-            if mutation
-                .made
-                .as_ref()
-                .is_some_and(|top| resolver.resolve(&context.seen_from(&plan.directory, top)) != place.tree())
-            {
+            if mutation.made.as_ref().is_some_and(|top| {
+                resolver.resolve(&context.seen_from(&plan.directory, top)) != place.tree()
+            }) {
                 continue;
             }
             let moves_head = mutation
                 .moves_head
                 .as_ref()
                 .is_some_and(|word| word.is_empty() || !directory.join(word).exists());
-            for peer in
-                self.survey.sessions().iter().filter(|session| is_peer(session, &place, mutation.reach))
+            for peer in self
+                .survey
+                .sessions()
+                .iter()
+                .filter(|session| is_peer(session, &place, mutation.reach))
             {
                 let is_here = is_peer(peer, &place, Reach::Worktree);
                 let predicate = format!(
                     "shares the {} that `{}` changes",
-                    if is_here { "working tree" } else { "repository" },
+                    if is_here {
+                        "working tree"
+                    } else {
+                        "repository"
+                    },
                     mutation.subcommand
                 );
                 self.verdict.findings.push(Finding {
@@ -144,35 +180,58 @@ impl Check<'_> {
         let found = OnceCell::new();
         let neighbours = || {
             found
-                .get_or_init(|| neighbours::find(sessions, self.caller.map(|index| &sessions[index])))
+                .get_or_init(|| {
+                    neighbours::find(sessions, self.caller.map(|index| &sessions[index]))
+                })
                 .as_slice()
         };
         let shell = context.text_var("SHELL").unwrap_or_default();
         let has_globstar =
             shell.ends_with("zsh") || shell.ends_with("fish") || plan.command.contains("globstar");
-        let mut surroundings = Real { workspace: &mut self.workspace, neighbours: &neighbours, has_globstar };
-        let command = if plan.may_harm { plan.command.as_str() } else { "" };
-        let Effects { list, is_cut } = Effects::of(command, &plan.directory, walk::BUDGET, &mut surroundings);
+        let mut surroundings = Real {
+            workspace: &mut self.workspace,
+            neighbours: &neighbours,
+            has_globstar,
+        };
+        let command = if plan.may_harm {
+            plan.command.as_str()
+        } else {
+            ""
+        };
+        let Effects { list, is_cut } =
+            Effects::of(command, &plan.directory, walk::BUDGET, &mut surroundings);
         self.verdict
             .doubts
             .extend(is_cut.then(|| "the command is too large to follow to its end".to_owned()));
 
-        let signalled = list
-            .iter()
-            .filter_map(|effect| if let Effect::Signal(victims) = effect { Some(victims) } else { None });
-        let mut hit: Vec<&Neighbour> =
-            signalled.flat_map(|victims| neighbours::among(neighbours(), victims)).collect();
+        let signalled = list.iter().filter_map(|effect| {
+            if let Effect::Signal(victims) = effect {
+                Some(victims)
+            } else {
+                None
+            }
+        });
+        let mut hit: Vec<&Neighbour> = signalled
+            .flat_map(|victims| neighbours::among(neighbours(), victims))
+            .collect();
         hit.sort_by_key(|other| other.session);
         hit.dedup_by_key(|other| other.session);
-        self.verdict.findings.extend(hit.into_iter().map(|Neighbour { session, pid, name, .. }| {
-            Finding::about(
-                &sessions[*session],
-                Kind::WorkAtRisk,
-                &format!("runs {name} (pid {pid}), which this would signal"),
-            )
-        }));
+        self.verdict.findings.extend(hit.into_iter().map(
+            |Neighbour {
+                 session, pid, name, ..
+             }| {
+                Finding::about(
+                    &sessions[*session],
+                    Kind::WorkAtRisk,
+                    &format!("runs {name} (pid {pid}), which this would signal"),
+                )
+            },
+        ));
         let by_tool = plan.targets.iter().map(|target| {
-            Effect::File(Target { path: context.seen_from(&plan.cwd, &target.path), ..target.clone() })
+            Effect::File(Target {
+                path: context.seen_from(&plan.cwd, &target.path),
+                ..target.clone()
+            })
         });
         by_tool.chain(list).collect()
     }
@@ -184,8 +243,10 @@ impl Check<'_> {
             .iter()
             .filter_map(|session| session.local.place.as_ref())
             .chain([&self.verdict.here]);
-        let trees: Vec<_> =
-            places.filter_map(|place| place.worktree.clone()).filter(|tree| !tree.is_bare).collect();
+        let trees: Vec<_> = places
+            .filter_map(|place| place.worktree.clone())
+            .filter(|tree| !tree.is_bare)
+            .collect();
         let steps = steps::of(effects, &plan.command, &trees, &mut self.workspace);
         self.claims(&steps);
         let files = self.workspace.files(self.survey.listing.now);
@@ -193,14 +254,24 @@ impl Check<'_> {
         let mut harms = play(&steps, &owned);
         // Ended sessions are many, and matter only for what is lost, where no running one made the last change.
         let is_explained = |OwnedFile { file, owners }: &OwnedFile| {
-            owners.iter().any(|owner| owner.basis == Basis::Certain && owner.written_at >= file.written)
+            owners
+                .iter()
+                .any(|owner| owner.basis == Basis::Certain && owner.written_at >= file.written)
         };
         let may_lose = owned
             .iter()
             .zip(&harms)
             .any(|(file, harms)| harms.last() >= Some(&Harm::Stash) && !is_explained(file));
         let may_lose_ignored = files.iter().any(|file| file.status.is_ignored)
-            && steps.iter().any(|step| !matches!(step, Step::Write { harm: Harm::Edit | Harm::Blind, .. }));
+            && steps.iter().any(|step| {
+                !matches!(
+                    step,
+                    Step::Write {
+                        harm: Harm::Edit | Harm::Blind,
+                        ..
+                    }
+                )
+            });
         if (may_lose || may_lose_ignored)
             && let Some(since) = survey::earliest(&files)
         {
@@ -215,8 +286,15 @@ impl Check<'_> {
             deeds: &self.survey.deeds,
             caller: self.caller,
         };
-        let harmed = || owned.iter().zip(&harms).filter(|(_, harms)| !harms.is_empty());
-        self.verdict.findings.extend(harmed().flat_map(|(file, harms)| scene.judge(file, harms)));
+        let harmed = || {
+            owned
+                .iter()
+                .zip(&harms)
+                .filter(|(_, harms)| !harms.is_empty())
+        };
+        self.verdict
+            .findings
+            .extend(harmed().flat_map(|(file, harms)| scene.judge(file, harms)));
 
         // A hook runs on every call, so it speaks of a peer that it can't read only where a file has no other explanation.
         let mut suspects: BTreeSet<_> = harmed()
@@ -232,32 +310,44 @@ impl Check<'_> {
         }
         let is_unread = |index: &usize| {
             self.survey.unread.contains(index)
-                || !self.survey.listing.transcripts.contains_key(&scene.sessions[*index].key)
+                || !self
+                    .survey
+                    .listing
+                    .transcripts
+                    .contains_key(&scene.sessions[*index].key)
         };
-        let doubts = suspects
-            .into_iter()
-            .filter(is_unread)
-            .map(|index| format!("what {} wrote can't be read", finding::describe(&scene.sessions[index])));
+        let doubts = suspects.into_iter().filter(is_unread).map(|index| {
+            format!(
+                "what {} wrote can't be read",
+                finding::describe(&scene.sessions[index])
+            )
+        });
         self.verdict.doubts.extend(doubts);
-        let failure = self.workspace.failure.as_ref().filter(|_| !is_hook || harmed().next().is_some());
+        let failure = self
+            .workspace
+            .failure
+            .as_ref()
+            .filter(|_| !is_hook || harmed().next().is_some());
         self.verdict.doubts.extend(failure.map(|failure| {
             format!("every write of a running session was taken for uncommitted, as {failure}")
         }));
     }
 
     fn claims(&mut self, steps: &[Step]) {
-        for peer in self
-            .survey
-            .sessions()
-            .iter()
-            .filter(|session| !session.is_self && session.is_verified() && !session.local.has_lapsed)
-        {
-            let claims = peer.activity.iter().flat_map(|activity| activity.claimed.iter().flatten());
+        for peer in self.survey.sessions().iter().filter(|session| {
+            !session.is_self && session.is_verified() && !session.local.has_lapsed
+        }) {
+            let claims = peer
+                .activity
+                .iter()
+                .flat_map(|activity| activity.claimed.iter().flatten());
             let overlap = |claim: &'_ Path, step: &Step| match step {
                 Step::Write { path, .. } if path.starts_with(claim) => Some(path.clone()),
-                Step::Write { path, is_recursive: true, .. } if claim.starts_with(path) => {
-                    Some(claim.to_owned())
-                }
+                Step::Write {
+                    path,
+                    is_recursive: true,
+                    ..
+                } if claim.starts_with(path) => Some(claim.to_owned()),
                 _ => None,
             };
             for path in claims
@@ -270,14 +360,19 @@ impl Check<'_> {
                     Kind::ClaimConflict,
                     &format!("has claimed {}", text::show_path(shown)),
                 );
-                self.verdict.findings.push(Finding { path: Some(shown.to_owned()), ..finding });
+                self.verdict.findings.push(Finding {
+                    path: Some(shown.to_owned()),
+                    ..finding
+                });
             }
         }
     }
 }
 
 fn play(steps: &[Step], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
-    harm::play(steps, &Vec::from_iter(owned.iter().map(|owned| &owned.file)), |path| {
-        fs::symlink_metadata(path).is_ok()
-    })
+    harm::play(
+        steps,
+        &Vec::from_iter(owned.iter().map(|owned| &owned.file)),
+        |path| fs::symlink_metadata(path).is_ok(),
+    )
 }

@@ -16,11 +16,18 @@ const SECOND: SignedDuration = SignedDuration::from_secs(1);
 
 /// A finding if HEAD is not at the commit whose id begins with `expected`. The error says why that is not known.
 pub fn from_commit(here: &Place, expected: &str) -> Result<Option<Finding>, String> {
-    let worktree = here.worktree.as_deref().ok_or("this is no git repository")?;
-    let actual =
-        git::head(worktree).map_err(|warning| warning.to_string())?.ok_or("this branch has no commit yet")?;
+    let worktree = here
+        .worktree
+        .as_deref()
+        .ok_or("this is no git repository")?;
+    let actual = git::head(worktree)
+        .map_err(|warning| warning.to_string())?
+        .ok_or("this branch has no commit yet")?;
     Ok((!actual.starts_with(expected)).then(|| {
-        Finding::new(Kind::RepoDrift, format!("HEAD has moved from {expected:.12} to {actual:.12}"))
+        Finding::new(
+            Kind::RepoDrift,
+            format!("HEAD has moved from {expected:.12} to {actual:.12}"),
+        )
     }))
 }
 
@@ -31,8 +38,8 @@ pub fn since_last_write(
     caller: &Session,
     transcript: &dyn Transcript,
 ) -> Option<Finding> {
-    let (moved, old, new) =
-        git::last_move(here.worktree.as_deref()?).filter(|(moved, ..)| caller.started_at < Some(*moved))?;
+    let (moved, old, new) = git::last_move(here.worktree.as_deref()?)
+        .filter(|(moved, ..)| caller.started_at < Some(*moved))?;
     let deeds = Deeds::read(context, caller, transcript, time::before(moved, SECOND)).ok()?;
     let message = match old == new {
         true => "somebody else has checked out another branch".to_owned(),
@@ -46,11 +53,17 @@ fn knows_of(deeds: &Deeds, moved: Timestamp) -> bool {
     let may_have_moved_it = |period: &Period| {
         period.has_begun(moved.checked_add(SECOND).unwrap_or(moved)) && has_ended_since(period)
     };
-    deeds.sweeps.iter().any(|(period, _)| may_have_moved_it(period))
+    deeds
+        .sweeps
+        .iter()
+        .any(|(period, _)| may_have_moved_it(period))
         || deeds
             .touches
             .values()
             .flatten()
             .any(|touch| touch.action != Action::Read && has_ended_since(&touch.period))
-        || deeds.staged.iter().any(|(_, period)| has_ended_since(period))
+        || deeds
+            .staged
+            .iter()
+            .any(|(_, period)| has_ended_since(period))
 }

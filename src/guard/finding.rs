@@ -32,7 +32,9 @@ impl Kind {
     pub fn tier(self) -> Tier {
         match self {
             Self::PeerPresent => Tier::Passive,
-            Self::GitMutation | Self::FileCollision | Self::RepoDrift | Self::WorkAtRisk => Tier::Warn,
+            Self::GitMutation | Self::FileCollision | Self::RepoDrift | Self::WorkAtRisk => {
+                Tier::Warn
+            }
             Self::ClaimConflict => Tier::Coordinate,
         }
     }
@@ -64,14 +66,25 @@ pub static FINDING_COLUMNS: &[Column<Finding>] = &[
 
 impl Finding {
     pub fn new(kind: Kind, message: String) -> Self {
-        Self { kind, path: None, peer: None, message, whose: String::new(), harm: None, is_routine: false }
+        Self {
+            kind,
+            path: None,
+            peer: None,
+            message,
+            whose: String::new(),
+            harm: None,
+            is_routine: false,
+        }
     }
 
     /// A sentence that begins with the peer.
     pub fn about(peer: &Session, kind: Kind, predicate: &str) -> Self {
         let whose = describe(peer);
-        Self { peer: Some(peer.label().into_owned()), ..Self::new(kind, format!("{whose} {predicate}")) }
-            .of(whose)
+        Self {
+            peer: Some(peer.label().into_owned()),
+            ..Self::new(kind, format!("{whose} {predicate}"))
+        }
+        .of(whose)
     }
 
     pub fn of(self, whose: String) -> Self {
@@ -81,6 +94,14 @@ impl Finding {
 
 /// A model may read this, so a name, which can be any text, is kept short and in quotes.
 pub fn describe(session: &Session) -> String {
-    let state = if session.is_running() { session.status.word() } else { "ended" };
-    format!("\"{}\" ({}, {state})", text::clamp(&session.label(), 60).replace('"', "'"), session.agent)
+    let state = if session.is_running() {
+        session.status.word()
+    } else {
+        "ended"
+    };
+    format!(
+        "\"{}\" ({}, {state})",
+        text::clamp(&session.label(), 60).replace('"', "'"),
+        session.agent
+    )
 }

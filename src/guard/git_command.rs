@@ -28,28 +28,38 @@ pub struct Mutation {
 
 pub fn mutations(script: &str) -> Vec<Mutation> {
     let (mut found, mut made) = (Vec::new(), Vec::new());
-    walk::walk(script, Path::new(""), walk::BUDGET, &mut Unseen, &mut |operation| {
-        let Operation::Run(program) = operation else { return };
-        if found.len() + made.len() >= MAX_REMEMBERED {
-            return;
-        }
-        made.extend(new_repository(program).as_deref().map(tidy));
-        let Some((subcommand, reach)) = effect(program) else { return };
-        let directory = tidy(program.directory);
-        let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
-        if made.as_deref().is_none_or(word::is_known) {
-            let mutation = Mutation {
-                subcommand,
-                reach,
-                directory: word::known_part(program.directory),
-                made,
-                moves_head: git_effect::moves_head(program),
+    walk::walk(
+        script,
+        Path::new(""),
+        walk::BUDGET,
+        &mut Unseen,
+        &mut |operation| {
+            let Operation::Run(program) = operation else {
+                return;
             };
-            if !found.contains(&mutation) {
-                found.push(mutation);
+            if found.len() + made.len() >= MAX_REMEMBERED {
+                return;
             }
-        }
-    });
+            made.extend(new_repository(program).as_deref().map(tidy));
+            let Some((subcommand, reach)) = effect(program) else {
+                return;
+            };
+            let directory = tidy(program.directory);
+            let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
+            if made.as_deref().is_none_or(word::is_known) {
+                let mutation = Mutation {
+                    subcommand,
+                    reach,
+                    directory: word::known_part(program.directory),
+                    made,
+                    moves_head: git_effect::moves_head(program),
+                };
+                if !found.contains(&mutation) {
+                    found.push(mutation);
+                }
+            }
+        },
+    );
     found
 }
 
@@ -57,7 +67,8 @@ fn effect(program: &Program<'_>) -> Option<(String, Reach)> {
     match (program.name, program.arguments) {
         ("git", [subcommand, arguments @ ..]) => {
             let subcommand = subcommand.to_ascii_lowercase();
-            git_effect::of_git(&subcommand, arguments).map(|reach| (format!("git {subcommand}"), reach))
+            git_effect::of_git(&subcommand, arguments)
+                .map(|reach| (format!("git {subcommand}"), reach))
         }
         ("gh", arguments) => {
             git_effect::of_gh(arguments).map(|(words, reach)| (format!("gh {words}"), reach))
@@ -68,16 +79,35 @@ fn effect(program: &Program<'_>) -> Option<(String, Reach)> {
 
 fn new_repository(program: &Program<'_>) -> Option<PathBuf> {
     let valued = &[
-        "b", "branch", "initial-branch", "o", "origin", "c", "config", "j", "jobs", "depth", "filter",
-        "reference", "template", "separate-git-dir",
+        "b",
+        "branch",
+        "initial-branch",
+        "o",
+        "origin",
+        "c",
+        "config",
+        "j",
+        "jobs",
+        "depth",
+        "filter",
+        "reference",
+        "template",
+        "separate-git-dir",
     ];
-    let name = match (program.name, Options::parse(program.arguments, valued).operands.as_slice()) {
+    let name = match (
+        program.name,
+        Options::parse(program.arguments, valued)
+            .operands
+            .as_slice(),
+    ) {
         ("git", ["init"]) => "",
         ("git", ["init", name] | ["clone", _, name] | ["worktree", "add", name, ..]) => name,
         ("gh", ["repo", "clone", _, name, ..]) => name,
-        ("git", ["clone", source]) | ("gh", ["repo", "clone", source]) => {
-            source.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next()?
-        }
+        ("git", ["clone", source]) | ("gh", ["repo", "clone", source]) => source
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .rsplit(['/', ':'])
+            .next()?,
         _ => return None,
     };
     Some(walk::join(program.directory, name))
@@ -97,7 +127,8 @@ fn tidy(path: &Path) -> PathBuf {
 }
 
 fn is_inside(directory: &Path, top: &Path) -> bool {
-    let is_below = |rest: &Path| rest.is_relative() && !rest.starts_with("..") && !rest.starts_with("~");
+    let is_below =
+        |rest: &Path| rest.is_relative() && !rest.starts_with("..") && !rest.starts_with("~");
     directory.strip_prefix(top).is_ok_and(is_below)
 }
 
@@ -108,7 +139,9 @@ mod tests {
     fn found(script: &str) -> Vec<String> {
         let describe = |mutation: &Mutation| {
             let subcommand = mutation.subcommand.trim_start_matches("git ");
-            format!("{subcommand} {}", mutation.directory.display()).trim().to_owned()
+            format!("{subcommand} {}", mutation.directory.display())
+                .trim()
+                .to_owned()
         };
         mutations(script).iter().map(describe).collect()
     }
@@ -117,7 +150,10 @@ mod tests {
     fn commands_that_change_state_are_found_with_their_directory() {
         for (script, expected) in [
             ("cd x && sudo git -C . stash", "stash x"),
-            ("A=1 env -u B C=2 /usr/bin/git -c a=b --no-pager pull", "pull"),
+            (
+                "A=1 env -u B C=2 /usr/bin/git -c a=b --no-pager pull",
+                "pull",
+            ),
             ("true | git restore . &", "restore"),
             ("(cd a; ls); git clean -fd", "clean"),
             ("echo \"$(cd /r && git revert HEAD)\"", "revert /r"),
@@ -125,15 +161,24 @@ mod tests {
             ("bash -lc 'cd ~/a; git switch b'", "switch ~/a"),
             ("if true; then timeout -k 1 5 git push 2>&1; fi", "push"),
             ("git commit -m --help", "commit"),
-            ("git commit -n -am \"$(cat <<'EOF'\nit's git push)\nEOF\n)\"", "commit"),
+            (
+                "git commit -n -am \"$(cat <<'EOF'\nit's git push)\nEOF\n)\"",
+                "commit",
+            ),
             ("echo $((1 << 2))\n>log git \\\n merge x", "merge"),
-            ("cd a; cd -; pushd b; popd; cd \"$X\"; git branch -D old", "branch"),
+            (
+                "cd a; cd -; pushd b; popd; cd \"$X\"; git branch -D old",
+                "branch",
+            ),
             ("git --git-dir=/o/.git checkout -- -h", "checkout /o/.git"),
             ("cd /nope || git reset --hard", "reset"),
             ("cd /a || exit; git reset", "reset /a"),
             ("cd /a & cd /b | git commit", "commit"),
             ("f() { git commit -m x; }; f", "commit"),
-            ("function f { git symbolic-ref HEAD refs/heads/x; }", "symbolic-ref"),
+            (
+                "function f { git symbolic-ref HEAD refs/heads/x; }",
+                "symbolic-ref",
+            ),
             ("bash <<EOF\ngit reset --hard\nEOF", "reset"),
             ("ls | xargs -n 1 git add", "add"),
             ("echo $'a\\'b'; GIT Commit", "commit"),
@@ -143,10 +188,16 @@ mod tests {
             ("never-heard-of-it --flag value -- git commit", "commit"),
             ("nix develop -c bash -c 'cd a; git pull'", "pull a"),
             (r"find . -name '*.orig' -exec git rm {} \;", "rm"),
-            ("cd ../other && git log && cd \"$OLDPWD\" && git reset", "reset"),
+            (
+                "cd ../other && git log && cd \"$OLDPWD\" && git reset",
+                "reset",
+            ),
             ("((git reset --hard) || true)", "reset"),
             ("git clean -fd -evenv", "clean"),
-            ("git submodule foreach --recursive 'git reset --hard'", "reset"),
+            (
+                "git submodule foreach --recursive 'git reset --hard'",
+                "reset",
+            ),
             ("gh pr checkout 123", "gh pr checkout"),
             ("gh -R a/b pr merge 1 -sd", "gh pr merge"),
             ("case $x in a) git add .;; esac", "add"),
@@ -197,12 +248,19 @@ mod tests {
     #[test]
     fn a_repository_that_the_script_makes_is_noted() {
         for (script, expected) in [
-            ("git clone -b v1 host:a/b.git && git -C b/src checkout v2", Some("b")),
+            (
+                "git clone -b v1 host:a/b.git && git -C b/src checkout v2",
+                Some("b"),
+            ),
             ("git init t && cd ./t && git add .", Some("t")),
             ("git init t && cd t && cd .. && git add .", None),
             ("git init && git -C ../other add .", None),
         ] {
-            assert_eq!(mutations(script)[0].made.as_deref(), expected.map(Path::new), "{script}");
+            assert_eq!(
+                mutations(script)[0].made.as_deref(),
+                expected.map(Path::new),
+                "{script}"
+            );
         }
     }
 }

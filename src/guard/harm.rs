@@ -53,7 +53,11 @@ struct State {
 }
 
 /// The harms to each of the `files`, which are sorted by path. `exists` says whether a path does.
-pub fn play(steps: &[Step], files: &[&File], exists: impl Fn(&Path) -> bool) -> Vec<BTreeSet<Harm>> {
+pub fn play(
+    steps: &[Step],
+    files: &[&File],
+    exists: impl Fn(&Path) -> bool,
+) -> Vec<BTreeSet<Harm>> {
     let mut states: Vec<_> = files.iter().map(|file| State::of(file)).collect();
     let under = |path: &Path| {
         let start = files.partition_point(|file| file.path.as_path() < path);
@@ -61,18 +65,32 @@ pub fn play(steps: &[Step], files: &[&File], exists: impl Fn(&Path) -> bool) -> 
     };
     for step in steps {
         match step {
-            Step::Write { path, harm, is_recursive, source } => {
+            Step::Write {
+                path,
+                harm,
+                is_recursive,
+                source,
+            } => {
                 for index in under(path) {
                     let (file, state) = (files[index], &mut states[index]);
                     let below = file.path.strip_prefix(path).unwrap_or(path);
                     let is_reached = below.as_os_str().is_empty()
-                        || *is_recursive && source.as_ref().is_none_or(|source| exists(&source.join(below)));
-                    if is_reached && !file.is_deleted() && !state.is_stashed && !state.is_committed {
+                        || *is_recursive
+                            && source
+                                .as_ref()
+                                .is_none_or(|source| exists(&source.join(below)));
+                    if is_reached && !file.is_deleted() && !state.is_stashed && !state.is_committed
+                    {
                         state.harms.insert(*harm);
                     }
                 }
             }
-            Step::Git { verb, files: meant, paths, named } => {
+            Step::Git {
+                verb,
+                files: meant,
+                paths,
+                named,
+            } => {
                 for index in paths.iter().flat_map(|path| under(path)) {
                     states[index].take(verb, *meant, named.contains(&files[index].path));
                 }
@@ -111,8 +129,12 @@ impl State {
                 if !is_named {
                     harm(Harm::Take);
                 }
-                (self.is_tracked, self.is_staged, self.is_unstaged, self.is_added) =
-                    (true, true, false, true);
+                (
+                    self.is_tracked,
+                    self.is_staged,
+                    self.is_unstaged,
+                    self.is_added,
+                ) = (true, true, false, true);
             }
             Verb::Commit => {
                 if !is_named && !self.is_added {

@@ -49,8 +49,9 @@ impl Plan {
     /// The way through for a command that the user has agreed to.
     pub fn is_waved_through(&self) -> bool {
         let first = self.command.split_whitespace().next().unwrap_or_default();
-        first
-            .strip_prefix(TIER_VARIABLE)
-            .is_some_and(|rest| rest.replace(['"', '\'', ';'], "").eq_ignore_ascii_case("=passive"))
+        first.strip_prefix(TIER_VARIABLE).is_some_and(|rest| {
+            rest.replace(['"', '\'', ';'], "")
+                .eq_ignore_ascii_case("=passive")
+        })
     }
 }

@@ -27,20 +27,38 @@ impl Scene<'_> {
     /// The other running sessions in the file's working tree.
     pub fn peers_at(&self, file: &File) -> impl Iterator<Item = (usize, &Session)> {
         let is_there = move |session: &Session| {
-            session.local.place.as_ref().is_some_and(|place| *place.tree() == *file.tree)
+            session
+                .local
+                .place
+                .as_ref()
+                .is_some_and(|place| *place.tree() == *file.tree)
         };
-        let others = self.sessions.iter().enumerate().filter(|(index, _)| Some(*index) != self.caller);
+        let others = self
+            .sessions
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| Some(*index) != self.caller);
         others.filter(move |(_, session)| {
             session.is_running() && !session.local.has_lapsed && is_there(session)
         })
     }
 
-    pub fn judge(&self, OwnedFile { file, owners }: &OwnedFile, harms: &BTreeSet<Harm>) -> Vec<Finding> {
+    pub fn judge(
+        &self,
+        OwnedFile { file, owners }: &OwnedFile,
+        harms: &BTreeSet<Harm>,
+    ) -> Vec<Finding> {
         let shown = self.here.relative(&file.path);
-        let at_path = |finding, harm| Finding { path: Some(shown.to_owned()), harm: Some(harm), ..finding };
+        let at_path = |finding, harm| Finding {
+            path: Some(shown.to_owned()),
+            harm: Some(harm),
+            ..finding
+        };
         let (name, mut findings) = (text::show_path(shown), Vec::new());
         if owners.is_empty()
-            && let Some(&harm) = harms.iter().rfind(|harm| matches!(harm, Harm::Stash | Harm::Discard))
+            && let Some(&harm) = harms
+                .iter()
+                .rfind(|harm| matches!(harm, Harm::Stash | Harm::Discard))
             && let Some((_, peer)) = self.peers_at(file).next()
         {
             let finding = Finding::about(
@@ -49,7 +67,10 @@ impl Scene<'_> {
                 &format!("may have written {name}, which this would {}", verb(harm)),
             );
             findings.push(at_path(
-                finding.of(format!("no known session, perhaps {}", finding::describe(peer))),
+                finding.of(format!(
+                    "no known session, perhaps {}",
+                    finding::describe(peer)
+                )),
                 harm,
             ));
         }
@@ -59,17 +80,31 @@ impl Scene<'_> {
             Some(owner.session) != self.caller && (!is_written || owner.basis > Basis::Coincidence)
         }) {
             let (peer, since) = (&self.sessions[owner.session], self.since(file, owner));
-            let about = |kind, predicate: &str, harm| at_path(Finding::about(peer, kind, predicate), harm);
-            let are_partners = self.caller.is_some_and(|caller| are_partners(&self.sessions[caller], peer));
-            if let Some(&harm) = harms.iter().rfind(|harm| !matches!(harm, Harm::Take | Harm::Stash))
+            let about =
+                |kind, predicate: &str, harm| at_path(Finding::about(peer, kind, predicate), harm);
+            let are_partners = self
+                .caller
+                .is_some_and(|caller| are_partners(&self.sessions[caller], peer));
+            if let Some(&harm) = harms
+                .iter()
+                .rfind(|harm| !matches!(harm, Harm::Take | Harm::Stash))
                 && peer.is_running()
                 && !are_partners
                 && since.action < Some(Action::Edit)
             {
-                findings.push(about(Kind::FileCollision, &format!("recently wrote {name}"), harm));
+                findings.push(about(
+                    Kind::FileCollision,
+                    &format!("recently wrote {name}"),
+                    harm,
+                ));
                 // An agent that publishes no claims holds what it wrote for as long as it is at work.
-                let has_claims = peer.activity.as_ref().is_some_and(|activity| activity.claimed.is_some());
-                if matches!(peer.status, Status::Busy | Status::Waiting) && peer.is_verified() && !has_claims
+                let has_claims = peer
+                    .activity
+                    .as_ref()
+                    .is_some_and(|activity| activity.claimed.is_some());
+                if matches!(peer.status, Status::Busy | Status::Waiting)
+                    && peer.is_verified()
+                    && !has_claims
                 {
                     findings.push(about(
                         Kind::ClaimConflict,
@@ -78,12 +113,16 @@ impl Scene<'_> {
                     ));
                 }
             }
-            if let Some(&harm) =
-                harms.iter().rfind(|harm| stops(**harm, peer.is_running(), are_partners, since))
+            if let Some(&harm) = harms
+                .iter()
+                .rfind(|harm| stops(**harm, peer.is_running(), are_partners, since))
             {
                 findings.push(about(
                     Kind::WorkAtRisk,
-                    &format!("has uncommitted work in {name}, which this would {}", verb(harm)),
+                    &format!(
+                        "has uncommitted work in {name}, which this would {}",
+                        verb(harm)
+                    ),
                     harm,
                 ));
             }
@@ -92,14 +131,21 @@ impl Scene<'_> {
     }
 
     fn since(&self, file: &File, owner: &Owner) -> Since {
-        let Some(deeds) = self.caller.map(|caller| &self.deeds[caller]) else { return Since::default() };
+        let Some(deeds) = self.caller.map(|caller| &self.deeds[caller]) else {
+            return Since::default();
+        };
         let is_later = |ended: Option<Timestamp>| ended >= Some(owner.written_at);
-        let done = deeds
-            .of(&file.path)
-            .iter()
-            .filter(|touch| matches!(touch.means, Means::Tool | Means::Command { succeeded: true }));
+        let done = deeds.of(&file.path).iter().filter(|touch| {
+            matches!(
+                touch.means,
+                Means::Tool | Means::Command { succeeded: true }
+            )
+        });
         Since {
-            action: done.filter(|touch| is_later(touch.period.ended)).map(|touch| touch.action).max(),
+            action: done
+                .filter(|touch| is_later(touch.period.ended))
+                .map(|touch| touch.action)
+                .max(),
             has_staged: file.status.is_staged
                 && deeds
                     .staged

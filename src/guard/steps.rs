@@ -29,7 +29,9 @@ pub fn of(
     for effect in effects {
         match effect {
             Effect::File(target) if target.is_known() => steps.extend(on_target(target, workspace)),
-            Effect::Git(request) => steps.extend(on_request(request, command, workspace).unwrap_or_default()),
+            Effect::Git(request) => {
+                steps.extend(on_request(request, command, workspace).unwrap_or_default())
+            }
             _ => {}
         }
     }
@@ -45,8 +47,15 @@ fn on_target(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
         Action::Replace => Harm::Replace,
     };
     let absolute = |path: &Path| workspace.context.seen_from(Path::new("/"), path);
-    let source = target.source.as_deref().map(absolute).filter(|source| source.is_dir());
-    let path = workspace.resolver.resolve_target(&Target { path: absolute(&target.path), ..target.clone() });
+    let source = target
+        .source
+        .as_deref()
+        .map(absolute)
+        .filter(|source| source.is_dir());
+    let path = workspace.resolver.resolve_target(&Target {
+        path: absolute(&target.path),
+        ..target.clone()
+    });
     is_known(&path).then(|| Step::Write {
         path: as_spelled_on_disk(path),
         harm,
@@ -60,35 +69,64 @@ fn as_spelled_on_disk(path: PathBuf) -> PathBuf {
     let inode = |path: &Path| Some(fs::symlink_metadata(path).ok()?.ino());
     let real = || {
         let (name, own) = (path.file_name()?, inode(&path)?);
-        let other =
-            [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter().find(|other| other != name)?;
-        let siblings =
-            fs::read_dir(path.parent().filter(|_| inode(&path.with_file_name(other)) == Some(own))?).ok()?;
-        Some(siblings.flatten().find(|entry| entry.file_name().eq_ignore_ascii_case(name))?.path())
+        let other = [name.to_ascii_uppercase(), name.to_ascii_lowercase()]
+            .into_iter()
+            .find(|other| other != name)?;
+        let siblings = fs::read_dir(
+            path.parent()
+                .filter(|_| inode(&path.with_file_name(other)) == Some(own))?,
+        )
+        .ok()?;
+        Some(
+            siblings
+                .flatten()
+                .find(|entry| entry.file_name().eq_ignore_ascii_case(name))?
+                .path(),
+        )
     };
     real().unwrap_or(path)
 }
 
-fn on_request(request: &Request, command: &str, workspace: &mut Workspace<'_>) -> Option<Vec<Step>> {
-    let directory = workspace
-        .resolver
-        .resolve(&workspace.context.seen_from(Path::new("/"), &word::known_part(&request.directory)));
+fn on_request(
+    request: &Request,
+    command: &str,
+    workspace: &mut Workspace<'_>,
+) -> Option<Vec<Step>> {
+    let directory = workspace.resolver.resolve(
+        &workspace
+            .context
+            .seen_from(Path::new("/"), &word::known_part(&request.directory)),
+    );
     // A directory that is not there yet is a clone's, or a new repository's.
     let tree = workspace.tree(&directory).filter(|_| directory.is_dir())?;
     let (files, pathspecs) = without_commit(request, &directory, workspace)?;
-    let known: Vec<_> =
-        pathspecs.iter().filter(|pathspec| is_known(Path::new(pathspec)) && !pathspec.is_empty()).collect();
+    let known: Vec<_> = pathspecs
+        .iter()
+        .filter(|pathspec| is_known(Path::new(pathspec)) && !pathspec.is_empty())
+        .collect();
     if known.is_empty() && !pathspecs.is_empty() {
         return None;
     }
     let named: Vec<_> = known
         .iter()
         .map(|name| {
-            workspace.resolver.resolve_link(&workspace.context.seen_from(&directory, Path::new(name)))
+            workspace
+                .resolver
+                .resolve_link(&workspace.context.seen_from(&directory, Path::new(name)))
         })
         .collect();
-    let removal = |path, harm| Step::Write { path, harm, is_recursive: true, source: None };
-    let step = |paths, named| Step::Git { verb: request.verb.clone(), files, paths, named };
+    let removal = |path, harm| Step::Write {
+        path,
+        harm,
+        is_recursive: true,
+        source: None,
+    };
+    let step = |paths, named| Step::Git {
+        verb: request.verb.clone(),
+        files,
+        paths,
+        named,
+    };
     // Where git can't say what a pathspec matches, a pattern may match anything.
     let at_most = || {
         if known.is_empty() || known.iter().any(|name| name.contains(['*', '?', '[', ':'])) {
@@ -99,7 +137,10 @@ fn on_request(request: &Request, command: &str, workspace: &mut Workspace<'_>) -
     };
     Some(match &request.verb {
         Verb::Unstash | Verb::DropStash => vec![step(vec![tree.root.clone()], Vec::new())],
-        Verb::RemoveTree => named.into_iter().map(|path| removal(path, Harm::Discard)).collect(),
+        Verb::RemoveTree => named
+            .into_iter()
+            .map(|path| removal(path, Harm::Discard))
+            .collect(),
         Verb::Clean(options) => {
             let operands: Vec<_> = options
                 .iter()
@@ -111,26 +152,47 @@ fn on_request(request: &Request, command: &str, workspace: &mut Workspace<'_>) -
                 .ask(|git| git.run(&directory, "clean -n", &operands))
                 .map(|output| cleaned(&output));
             let paths = listed.map_or_else(at_most, |names| {
-                names.iter().map(|name| workspace.resolver.resolve(&directory.join(name))).collect()
+                names
+                    .iter()
+                    .map(|name| workspace.resolver.resolve(&directory.join(name)))
+                    .collect()
             });
-            paths.into_iter().map(|path| removal(path, Harm::Discard)).collect()
+            paths
+                .into_iter()
+                .map(|path| removal(path, Harm::Discard))
+                .collect()
         }
         _ => {
             // Git refuses the whole command for a path outside its tree.
-            named.iter().all(|path| path.starts_with(&tree.root)).then_some(())?;
+            named
+                .iter()
+                .all(|path| path.starts_with(&tree.root))
+                .then_some(())?;
             let paths = match workspace.status(&directory, known.iter().map(Into::into).collect()) {
                 Some(entries) => {
                     let is_meant = |entry: &&StatusEntry| {
-                        if entry.is_ignored { files == Files::AllAndIgnored } else { !entry.is_directory }
+                        if entry.is_ignored {
+                            files == Files::AllAndIgnored
+                        } else {
+                            !entry.is_directory
+                        }
                     };
                     workspace.gather(&tree, entries.iter().filter(is_meant).cloned());
-                    entries.iter().filter(is_meant).map(|entry| tree.root.join(&entry.path)).collect()
+                    entries
+                        .iter()
+                        .filter(is_meant)
+                        .map(|entry| tree.root.join(&entry.path))
+                        .collect()
                 }
-                None => at_most().into_iter().inspect(|path| workspace.gather_region(path)).collect(),
+                None => at_most()
+                    .into_iter()
+                    .inspect(|path| workspace.gather_region(path))
+                    .collect(),
             };
             // What a pattern or a substitution came to is not named.
             let is_spelled = |path: &PathBuf| {
-                path.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()))
+                path.file_name()
+                    .is_some_and(|name| command.contains(&*name.to_string_lossy()))
             };
             vec![step(paths, named.into_iter().filter(is_spelled).collect())]
         }
@@ -166,7 +228,10 @@ fn cleaned(output: &[u8]) -> Vec<String> {
         line.strip_prefix("Would remove ")
             .map(|name| serde_json::from_str(name).unwrap_or_else(|_| name.to_owned()))
     };
-    String::from_utf8_lossy(output).lines().filter_map(name).collect()
+    String::from_utf8_lossy(output)
+        .lines()
+        .filter_map(name)
+        .collect()
 }
 
 /// Asks git once in each tree about the paths that are written there.
@@ -180,12 +245,23 @@ fn gather(steps: &[Step], trees: &[Arc<Worktree>], workspace: &mut Workspace<'_>
             .push(path.to_owned())
     };
     for step in steps {
-        let Step::Write { path, is_recursive, .. } = step else { continue };
-        let Some(found) = fs::symlink_metadata(path).ok().filter(|found| *is_recursive || !found.is_dir())
+        let Step::Write {
+            path, is_recursive, ..
+        } = step
         else {
             continue;
         };
-        match workspace.tree(if found.is_dir() { path } else { path.parent().unwrap_or(path) }) {
+        let Some(found) = fs::symlink_metadata(path)
+            .ok()
+            .filter(|found| *is_recursive || !found.is_dir())
+        else {
+            continue;
+        };
+        match workspace.tree(if found.is_dir() {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        }) {
             Some(tree) => ask(&tree, path),
             None => workspace.gather_region(path),
         }
@@ -197,18 +273,22 @@ fn gather(steps: &[Step], trees: &[Arc<Worktree>], workspace: &mut Workspace<'_>
     for (root, (tree, mut paths)) in asked {
         paths.sort();
         paths.dedup();
-        let pathspecs: Vec<OsString> =
-            paths.iter().filter(|_| paths.len() <= MAX_PATHSPECS).map(|path| git::literal(path)).collect();
+        let pathspecs: Vec<OsString> = paths
+            .iter()
+            .filter(|_| paths.len() <= MAX_PATHSPECS)
+            .map(|path| git::literal(path))
+            .collect();
         let Some(entries) = workspace.status(&root, pathspecs) else {
             paths.iter().for_each(|path| workspace.gather_region(path));
             continue;
         };
         let is_reached = |entry: &&StatusEntry| {
             entry.is_directory
-                || root
-                    .join(&entry.path)
-                    .ancestors()
-                    .any(|above| paths.binary_search_by(|path| path.as_path().cmp(above)).is_ok())
+                || root.join(&entry.path).ancestors().any(|above| {
+                    paths
+                        .binary_search_by(|path| path.as_path().cmp(above))
+                        .is_ok()
+                })
         };
         workspace.gather(&tree, entries.iter().filter(is_reached).cloned());
     }

@@ -30,10 +30,17 @@ pub struct Real<'a, 'w> {
 
 impl Surroundings for Real<'_, '_> {
     fn matches(&mut self, directory: &Path, pattern: &str) -> Vec<String> {
-        let pattern = if self.has_globstar { pattern.to_owned() } else { pattern.replace("**", "*") };
+        let pattern = if self.has_globstar {
+            pattern.to_owned()
+        } else {
+            pattern.replace("**", "*")
+        };
         let directory = self.absolute(directory, "");
         let escaped = PathBuf::from(Pattern::escape(&directory.to_string_lossy()));
-        let whole = self.workspace.context.seen_from(&escaped, Path::new(&pattern));
+        let whole = self
+            .workspace
+            .context
+            .seen_from(&escaped, Path::new(&pattern));
         let options = MatchOptions {
             require_literal_leading_dot: !pattern
                 .rsplit('/')
@@ -56,11 +63,19 @@ impl Surroundings for Real<'_, '_> {
         let lines = match (program.name, program.arguments) {
             ("find", arguments) => self.find(&Find::parse(arguments), directory),
             ("grep" | "egrep" | "rg", _) => self.search(program, directory)?,
-            ("git", ["grep", arguments @ ..]) => {
-                self.search(&Program { name: "grep", arguments, ..*program }, directory)?
-            }
+            ("git", ["grep", arguments @ ..]) => self.search(
+                &Program {
+                    name: "grep",
+                    arguments,
+                    ..*program
+                },
+                directory,
+            )?,
             ("git", ["rev-parse", "--show-toplevel"]) => {
-                vec![relative(&self.workspace.tree(directory)?.root, Path::new(""))]
+                vec![relative(
+                    &self.workspace.tree(directory)?.root,
+                    Path::new(""),
+                )]
             }
             ("git", [subcommand, arguments @ ..]) => {
                 self.git(subcommand, &Options::parse(arguments, &[]), directory)?
@@ -76,22 +91,44 @@ impl Surroundings for Real<'_, '_> {
                 vec![relative(&self.absolute(directory, name), Path::new(""))]
             }
             // Any other file may be a credential.
-            ("cat", [name]) if ["pid", ".txt", ".list"].iter().any(|ending| name.ends_with(ending)) => {
+            ("cat", [name])
+                if ["pid", ".txt", ".list"]
+                    .iter()
+                    .any(|ending| name.ends_with(ending)) =>
+            {
                 return Some(file::read(&self.absolute(directory, name), MIB).ok()?.text);
             }
             ("pgrep", arguments) => self.pids(Vec::from_iter(signal::matching(arguments))),
-            ("pidof", _) => {
-                self.pids(operands().iter().map(|name| Victims::Named((*name).to_owned())).collect())
-            }
+            ("pidof", _) => self.pids(
+                operands()
+                    .iter()
+                    .map(|name| Victims::Named((*name).to_owned()))
+                    .collect(),
+            ),
             ("lsof" | "fuser", words) => self.pids(
-                words.iter().filter_map(|word| Some(Victims::ListeningOn(signal::port(word)?))).collect(),
+                words
+                    .iter()
+                    .filter_map(|word| Some(Victims::ListeningOn(signal::port(word)?)))
+                    .collect(),
             ),
             ("ps", words) => {
-                let user =
-                    if words.first().is_some_and(|flags| flags.contains(['u', 'f'])) { "user " } else { "" };
+                let user = if words
+                    .first()
+                    .is_some_and(|flags| flags.contains(['u', 'f']))
+                {
+                    "user "
+                } else {
+                    ""
+                };
                 (self.neighbours)()
                     .iter()
-                    .map(|other| format!("{user}{} {}", other.pid, other.command_line.replace('\n', " ")))
+                    .map(|other| {
+                        format!(
+                            "{user}{} {}",
+                            other.pid,
+                            other.command_line.replace('\n', " ")
+                        )
+                    })
                     .collect()
             }
             _ => return None,
@@ -107,7 +144,10 @@ impl Surroundings for Real<'_, '_> {
 impl Real<'_, '_> {
     fn absolute(&self, directory: &Path, name: &str) -> PathBuf {
         let context = self.workspace.context;
-        context.seen_from(&context.seen_from(Path::new("/"), directory), Path::new(name))
+        context.seen_from(
+            &context.seen_from(Path::new("/"), directory),
+            Path::new(name),
+        )
     }
 
     fn pids(&self, wanted: Vec<Victims>) -> Vec<String> {
@@ -129,13 +169,25 @@ impl Real<'_, '_> {
             .tree(&top)
             .and_then(|tree| Some((self.workspace.status(&tree.root, Vec::new())?, tree)));
         let paths: Vec<_> = match status {
-            Some((entries, tree)) => entries.iter().map(|entry| tree.root.join(&entry.path)).collect(),
+            Some((entries, tree)) => entries
+                .iter()
+                .map(|entry| tree.root.join(&entry.path))
+                .collect(),
             None => {
-                let everything = glob::glob(&format!("{}/**/*", Pattern::escape(&top.to_string_lossy())));
-                everything.into_iter().flatten().flatten().take(MAX_NAMES).collect()
+                let everything =
+                    glob::glob(&format!("{}/**/*", Pattern::escape(&top.to_string_lossy())));
+                everything
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .take(MAX_NAMES)
+                    .collect()
             }
         };
-        paths.iter().filter_map(|path| Some(path.strip_prefix(&top).ok()?.to_owned())).collect()
+        paths
+            .iter()
+            .filter_map(|path| Some(path.strip_prefix(&top).ok()?.to_owned()))
+            .collect()
     }
 
     fn find(&mut self, find: &Find<'_>, directory: &Path) -> Vec<String> {
@@ -144,17 +196,26 @@ impl Real<'_, '_> {
             let start = self.absolute(directory, top);
             let candidates = self.candidates(&start);
             let mut pruned: Option<&Path> = None;
-            for below in candidates.iter().flat_map(|path| path.ancestors()).collect::<BTreeSet<_>>() {
+            for below in candidates
+                .iter()
+                .flat_map(|path| path.ancestors())
+                .collect::<BTreeSet<_>>()
+            {
                 let on_disk = if below.as_os_str().is_empty() {
                     start.components().collect()
                 } else {
                     start.join(below)
                 };
-                let Ok(metadata) = fs::symlink_metadata(on_disk) else { continue };
+                let Ok(metadata) = fs::symlink_metadata(on_disk) else {
+                    continue;
+                };
                 if pruned.is_none_or(|pruned| !below.starts_with(pruned)) {
                     let path = spelled(top, below);
-                    let visit =
-                        find.visit(&Node { path: &path, depth: below.iter().count(), metadata: &metadata });
+                    let visit = find.visit(&Node {
+                        path: &path,
+                        depth: below.iter().count(),
+                        metadata: &metadata,
+                    });
                     pruned = visit.is_pruned.then_some(below);
                     found.extend(visit.is_found.then_some(path));
                 }
@@ -173,11 +234,17 @@ impl Real<'_, '_> {
             .flat_map(Pattern::new)
             .collect();
         let mut found = Vec::new();
-        for top in if search.paths.is_empty() { &["."][..] } else { &search.paths } {
+        for top in if search.paths.is_empty() {
+            &["."][..]
+        } else {
+            &search.paths
+        } {
             for below in self.candidates(&self.absolute(directory, top)) {
                 let name = spelled(top, &below);
                 let is_included = globs.is_empty()
-                    || globs.iter().any(|glob| glob.matches(&name) || glob.matches_path(&below));
+                    || globs
+                        .iter()
+                        .any(|glob| glob.matches(&name) || glob.matches_path(&below));
                 let has_match = || {
                     file::read(&self.absolute(directory, &name), 16 * MIB)
                         .is_ok_and(|contents| search.finds(&contents.text))
@@ -190,7 +257,12 @@ impl Real<'_, '_> {
         Some(found)
     }
 
-    fn git(&mut self, subcommand: &str, options: &Options<'_>, directory: &Path) -> Option<Vec<String>> {
+    fn git(
+        &mut self,
+        subcommand: &str,
+        options: &Options<'_>,
+        directory: &Path,
+    ) -> Option<Vec<String>> {
         let is_tracked = |entry: &StatusEntry| entry.state != FileState::Untracked;
         let is_listed: &dyn Fn(&StatusEntry) -> bool = match subcommand {
             "ls-files" if options.has(&["o", "others"]) => {
@@ -199,30 +271,56 @@ impl Real<'_, '_> {
             "ls-files" => &is_tracked,
             "diff" if !options.has(&["name-only"]) => return None,
             "diff" if options.has(&["cached", "staged"]) => &|entry| entry.is_staged,
-            "diff" => &|entry| is_tracked(entry) && (entry.is_unstaged || !options.operands.is_empty()),
+            "diff" => {
+                &|entry| is_tracked(entry) && (entry.is_unstaged || !options.operands.is_empty())
+            }
             "status" => &|_| true,
             _ => return None,
         };
-        let skipped = if subcommand == "diff" { options.dashes.unwrap_or(options.operands.len()) } else { 0 };
-        let (tree, directory) = (self.workspace.tree(directory)?, self.workspace.resolver.resolve(directory));
-        let entries = self
-            .workspace
-            .status(&directory, options.operands[skipped..].iter().map(Into::into).collect())?;
+        let skipped = if subcommand == "diff" {
+            options.dashes.unwrap_or(options.operands.len())
+        } else {
+            0
+        };
+        let (tree, directory) = (
+            self.workspace.tree(directory)?,
+            self.workspace.resolver.resolve(directory),
+        );
+        let entries = self.workspace.status(
+            &directory,
+            options.operands[skipped..].iter().map(Into::into).collect(),
+        )?;
         let line = |entry: &StatusEntry| match subcommand {
-            "ls-files" => {
-                Some(tree.root.join(&entry.path).strip_prefix(&directory).ok()?.display().to_string())
-            }
-            "status" => {
-                Some(format!("{} {}", if is_tracked(entry) { " M" } else { "??" }, entry.path.display()))
-            }
+            "ls-files" => Some(
+                tree.root
+                    .join(&entry.path)
+                    .strip_prefix(&directory)
+                    .ok()?
+                    .display()
+                    .to_string(),
+            ),
+            "status" => Some(format!(
+                "{} {}",
+                if is_tracked(entry) { " M" } else { "??" },
+                entry.path.display()
+            )),
             _ => Some(entry.path.display().to_string()),
         };
-        Some(entries.iter().filter(|entry| !entry.is_ignored && is_listed(entry)).filter_map(line).collect())
+        Some(
+            entries
+                .iter()
+                .filter(|entry| !entry.is_ignored && is_listed(entry))
+                .filter_map(line)
+                .collect(),
+        )
     }
 }
 
 fn relative(path: &Path, directory: &Path) -> String {
-    path.strip_prefix(directory).unwrap_or(path).to_string_lossy().into_owned()
+    path.strip_prefix(directory)
+        .unwrap_or(path)
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn spelled(top: &str, below: &Path) -> String {

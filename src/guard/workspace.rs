@@ -50,14 +50,20 @@ impl<'a> Workspace<'a> {
 
     /// The working tree that a directory is in.
     pub fn tree(&mut self, directory: &Path) -> Option<Arc<Worktree>> {
-        self.resolver.place(directory).worktree.clone().filter(|tree| !tree.is_bare)
+        self.resolver
+            .place(directory)
+            .worktree
+            .clone()
+            .filter(|tree| !tree.is_bare)
     }
 
     pub fn ask<T>(&mut self, question: impl FnOnce(Git<'a>) -> Result<T, Error>) -> Option<T> {
         if self.failure.is_some() {
             return None;
         }
-        question(self.git).map_err(|error| self.failure = Some(error)).ok()
+        question(self.git)
+            .map_err(|error| self.failure = Some(error))
+            .ok()
     }
 
     pub fn is_commit(&self, directory: &Path, name: &str) -> bool {
@@ -65,7 +71,11 @@ impl<'a> Workspace<'a> {
     }
 
     /// The uncommitted files that the `pathspecs` match in `directory`. `None` if git has failed.
-    pub fn status(&mut self, directory: &Path, pathspecs: Vec<OsString>) -> Option<Rc<[StatusEntry]>> {
+    pub fn status(
+        &mut self,
+        directory: &Path,
+        pathspecs: Vec<OsString>,
+    ) -> Option<Rc<[StatusEntry]>> {
         let question = (directory.to_owned(), pathspecs);
         if !self.answers.contains_key(&question) {
             let status = self.ask(|git| files::status(git, directory, &question.1))?;

@@ -40,7 +40,10 @@ impl Fault {
 
     /// Whether a write in progress could explain it.
     pub fn may_be_torn(&self) -> bool {
-        matches!(self, Self::Empty | Self::Cut | Self::Syntax { .. } | Self::Shape(_))
+        matches!(
+            self,
+            Self::Empty | Self::Cut | Self::Syntax { .. } | Self::Shape(_)
+        )
     }
 }
 
@@ -68,9 +71,19 @@ impl fmt::Display for Fault {
             Self::TooLarge { limit } => write!(f, "larger than the limit of {} MiB", limit >> 20),
             Self::Empty => write!(f, "the file is empty"),
             Self::Cut => write!(f, "the JSON is cut short"),
-            Self::Syntax { line, column } => write!(f, "invalid JSON at line {line}, column {column}"),
-            Self::TooDeep => write!(f, "JSON nested deeper than the limit of {}", json::MAX_DEPTH),
-            Self::TooMany => write!(f, "a JSON list longer than the limit of {}", json::MAX_MEMBERS),
+            Self::Syntax { line, column } => {
+                write!(f, "invalid JSON at line {line}, column {column}")
+            }
+            Self::TooDeep => write!(
+                f,
+                "JSON nested deeper than the limit of {}",
+                json::MAX_DEPTH
+            ),
+            Self::TooMany => write!(
+                f,
+                "a JSON list longer than the limit of {}",
+                json::MAX_MEMBERS
+            ),
             Self::NewerVersion => write!(f, "its schema version is unsupported"),
             Self::Unrecognised => write!(f, "its tables are not the expected ones"),
             Self::Shape(cause) => f.write_str(cause),

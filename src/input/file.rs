@@ -34,7 +34,12 @@ pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
 }
 
 /// Reads `name` in an open directory, which spares the kernel a walk along the whole `path`.
-pub fn read_at(directory: impl AsFd, name: &Path, path: &Path, limit: u64) -> Result<Contents, Fault> {
+pub fn read_at(
+    directory: impl AsFd,
+    name: &Path,
+    path: &Path,
+    limit: u64,
+) -> Result<Contents, Fault> {
     let (mut file, metadata) = open_at(directory, name, path)?;
     if metadata.len() > limit {
         return Err(Fault::TooLarge { limit });
@@ -46,7 +51,11 @@ pub fn read_at(directory: impl AsFd, name: &Path, path: &Path, limit: u64) -> Re
     if count as u64 != metadata.len() {
         file.take(limit).read_to_end(&mut bytes)?;
     }
-    Ok(Contents { text: decode(&bytes), uid: metadata.uid(), modified: modified(&metadata) })
+    Ok(Contents {
+        text: decode(&bytes),
+        uid: metadata.uid(),
+        modified: modified(&metadata),
+    })
 }
 
 fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Metadata), Fault> {
@@ -54,23 +63,40 @@ fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Meta
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
     let confined = container::confined(path);
     let file = File::from(
-        match fcntl::openat(directory, confined.as_deref().unwrap_or(name), flags, Mode::empty()) {
+        match fcntl::openat(
+            directory,
+            confined.as_deref().unwrap_or(name),
+            flags,
+            Mode::empty(),
+        ) {
             Err(Errno::ELOOP) => fcntl::open(&link_target(path)?, flags, Mode::empty())?,
             Err(Errno::ENXIO | Errno::EOPNOTSUPP) => return Err(Fault::NotRegular),
             opened => opened?,
         },
     );
     let metadata = file.metadata()?;
-    if metadata.is_file() { Ok((file, metadata)) } else { Err(Fault::NotRegular) }
+    if metadata.is_file() {
+        Ok((file, metadata))
+    } else {
+        Err(Fault::NotRegular)
+    }
 }
 
 /// People link their config files, so links are followed, but not to a key or a process's environment.
 fn link_target(link: &Path) -> Result<PathBuf, Fault> {
     let target = fs::canonicalize(link)?;
-    if target.starts_with("/proc") || target.extension().is_some_and(|extension| extension == "key") {
+    if target.starts_with("/proc")
+        || target
+            .extension()
+            .is_some_and(|extension| extension == "key")
+    {
         return Err(Fault::LinksToSecret);
     }
-    if fs::metadata(&target)?.is_file() { Ok(target) } else { Err(Fault::NotRegular) }
+    if fs::metadata(&target)?.is_file() {
+        Ok(target)
+    } else {
+        Err(Fault::NotRegular)
+    }
 }
 
 /// UTF-8, or the encoding that a byte order mark names. Never fails.
@@ -84,13 +110,19 @@ pub fn modified(metadata: &Metadata) -> Option<Timestamp> {
 
 /// When a file's contents were last written, and when it last changed in any way, as by a rename.
 pub fn change_times(metadata: &Metadata) -> [Timestamp; 2] {
-    let time = |seconds, nanoseconds| Timestamp::new(seconds, nanoseconds as i32).unwrap_or_default();
-    [time(metadata.mtime(), metadata.mtime_nsec()), time(metadata.ctime(), metadata.ctime_nsec())]
+    let time =
+        |seconds, nanoseconds| Timestamp::new(seconds, nanoseconds as i32).unwrap_or_default();
+    [
+        time(metadata.mtime(), metadata.mtime_nsec()),
+        time(metadata.ctime(), metadata.ctime_nsec()),
+    ]
 }
 
 /// The names in a directory, in no order.
 pub fn names(directory: &Path) -> Result<Vec<OsString>, Fault> {
-    fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name())).collect()
+    fs::read_dir(directory)?
+        .map(|entry| Ok(entry?.file_name()))
+        .collect()
 }
 
 /// The paths in a directory that may well be missing, with a name that `keep` accepts.
@@ -111,7 +143,10 @@ pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Result<Vec<Pat
 
 /// Whether a path leads nowhere, as opposed to somewhere that can't be seen.
 pub fn is_missing(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 /// Whether the file with this `metadata` was written at or after `since`. One that can't be seen counts as

@@ -47,31 +47,47 @@ pub fn discover(directory: &Path) -> Discovery {
     let dot_git = directory.join(".git");
     let found = match fs::symlink_metadata(&dot_git) {
         Ok(entry) if entry.is_dir() => open(dot_git, Some(directory)),
-        Ok(entry) if entry.is_symlink() && dot_git.is_dir() => open(file::resolve(&dot_git), Some(directory)),
+        Ok(entry) if entry.is_symlink() && dot_git.is_dir() => {
+            open(file::resolve(&dot_git), Some(directory))
+        }
         Ok(entry) if entry.is_file() || dot_git.is_file() => {
             let git_dir = read_path(&dot_git, "gitdir: ");
-            let found =
-                git_dir.and_then(|git_dir| open(file::resolve(&directory.join(git_dir)), Some(directory)));
+            let found = git_dir
+                .and_then(|git_dir| open(file::resolve(&directory.join(git_dir)), Some(directory)));
             return found.map_or(Discovery::Broken, Discovery::Found);
         }
         _ => None,
     };
     // A `.git` belongs to the tree around it, which the next step up finds.
-    let as_git_dir = || if directory.ends_with(".git") { None } else { open(directory.to_owned(), None) };
-    found.or_else(as_git_dir).map_or(Discovery::Nothing, Discovery::Found)
+    let as_git_dir = || {
+        if directory.ends_with(".git") {
+            None
+        } else {
+            open(directory.to_owned(), None)
+        }
+    };
+    found
+        .or_else(as_git_dir)
+        .map_or(Discovery::Nothing, Discovery::Found)
 }
 
 /// The repository in `git_dir`, if git would accept it. `top` is the directory whose `.git` led there.
 fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
     read_head(&git_dir).filter(|head| reference(head).is_some() || is_commit(head))?;
-    let has = |directory: &Path, name| unistd::access(&directory.join(name), AccessFlags::X_OK).is_ok();
+    let has =
+        |directory: &Path, name| unistd::access(&directory.join(name), AccessFlags::X_OK).is_ok();
     let has_store = |directory: &Path| has(directory, "objects") && has(directory, "refs");
     if has_store(&git_dir) {
         let layout = Layout::of(&git_dir);
-        let tree = layout.worktree.or(top.map(Path::to_owned)).filter(|_| !layout.is_bare);
+        let tree = layout
+            .worktree
+            .or(top.map(Path::to_owned))
+            .filter(|_| !layout.is_bare);
         let is_bare = tree.is_none();
         // With `.git` leading to a bare `.bare`, the directory that holds both is the project.
-        let root = tree.or(top.map(Path::to_owned)).unwrap_or_else(|| git_dir.clone());
+        let root = tree
+            .or(top.map(Path::to_owned))
+            .unwrap_or_else(|| git_dir.clone());
         return Some(Worktree {
             repository: root.clone(),
             root,
@@ -84,7 +100,11 @@ fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
     let common_dir = file::resolve(&git_dir.join(read_path(&git_dir.join("commondir"), "")?));
     let root = match top {
         Some(top) => top.to_owned(),
-        None => file::resolve(git_dir.join(read_path(&git_dir.join("gitdir"), "")?).parent()?),
+        None => file::resolve(
+            git_dir
+                .join(read_path(&git_dir.join("gitdir"), "")?)
+                .parent()?,
+        ),
     };
     has_store(&common_dir).then(|| Worktree {
         root,
@@ -96,11 +116,15 @@ fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
 }
 
 fn main_tree(common_dir: &Path) -> PathBuf {
-    let is_hidden = common_dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_hidden = common_dir
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     match common_dir.parent() {
         Some(parent) if is_hidden => parent.to_owned(),
         // A submodule's files are under its superproject's, and say where its tree is.
-        _ => Layout::of(common_dir).worktree.unwrap_or_else(|| common_dir.to_owned()),
+        _ => Layout::of(common_dir)
+            .worktree
+            .unwrap_or_else(|| common_dir.to_owned()),
     }
 }
 
@@ -115,11 +139,15 @@ impl Layout {
     fn of(git_dir: &Path) -> Self {
         let mut config = read(&git_dir.join("config")).unwrap_or_default();
         if setting(&config, "extensions", "worktreeConfig").is_some_and(is_true) {
-            config = format!("{config}\n{}", read(&git_dir.join("config.worktree")).unwrap_or_default());
+            config = format!(
+                "{config}\n{}",
+                read(&git_dir.join("config.worktree")).unwrap_or_default()
+            );
         }
         Self {
             is_bare: setting(&config, "core", "bare").is_some_and(is_true),
-            worktree: setting(&config, "core", "worktree").map(|tree| file::resolve(&git_dir.join(tree))),
+            worktree: setting(&config, "core", "worktree")
+                .map(|tree| file::resolve(&git_dir.join(tree))),
         }
     }
 }
@@ -144,7 +172,9 @@ fn setting<'a>(config: &'a str, section: &str, name: &str) -> Option<&'a str> {
 }
 
 fn is_true(value: &str) -> bool {
-    ["true", "yes", "on", "1"].iter().any(|word| value.eq_ignore_ascii_case(word))
+    ["true", "yes", "on", "1"]
+        .iter()
+        .any(|word| value.eq_ignore_ascii_case(word))
 }
 
 /// `None` on a detached HEAD, or if it can't be read.
@@ -158,7 +188,9 @@ pub fn head(worktree: &Worktree) -> Result<Option<String>, Warning> {
     let unreadable = |cause| Warning::new(&worktree.git_dir.join("HEAD"), cause);
     let mut value = read_head(&worktree.git_dir).ok_or_else(|| unreadable("it can't be read"))?;
     if value == REFTABLE_HEAD {
-        return Err(unreadable("the refs are in a reftable, which squadrant can't read"));
+        return Err(unreadable(
+            "the refs are in a reftable, which squadrant can't read",
+        ));
     }
     // A branch may stand for another, as deep as git follows that.
     for _ in 0..5 {
@@ -168,7 +200,11 @@ pub fn head(worktree: &Worktree) -> Result<Option<String>, Warning> {
             None => return Ok(None),
         }
     }
-    if is_commit(&value) { Ok(Some(value)) } else { Err(unreadable("it leads to no commit")) }
+    if is_commit(&value) {
+        Ok(Some(value))
+    } else {
+        Err(unreadable("it leads to no commit"))
+    }
 }
 
 fn read_head(git_dir: &Path) -> Option<String> {
@@ -192,9 +228,14 @@ fn reference(head: &str) -> Option<&str> {
 fn packed(common_dir: &Path, name: &str) -> Option<String> {
     let (ending, mut commit) = (format!(" {name}"), None);
     let scanned = lines::backwards(&common_dir.join("packed-refs"), PACKED_REFS_LIMIT, |line| {
-        commit =
-            line.strip_suffix(ending.as_bytes()).map(|commit| String::from_utf8_lossy(commit).into_owned());
-        if commit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        commit = line
+            .strip_suffix(ending.as_bytes())
+            .map(|commit| String::from_utf8_lossy(commit).into_owned());
+        if commit.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     scanned.ok().and(commit)
 }
@@ -205,7 +246,9 @@ fn read(path: &Path) -> Option<String> {
 
 /// The path that follows `prefix` in a file. It need not be UTF-8.
 fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
-    Some(git_status::path(read_bytes(file)?.strip_prefix(prefix.as_bytes())?))
+    Some(git_status::path(
+        read_bytes(file)?.strip_prefix(prefix.as_bytes())?,
+    ))
 }
 
 fn read_bytes(path: &Path) -> Option<Vec<u8>> {
@@ -242,7 +285,11 @@ pub fn last_move(worktree: &Worktree) -> Option<(Timestamp, String, String)> {
                 .and_then(|seconds| Timestamp::from_second(seconds).ok())
                 .map(|time| (time, old.to_owned(), new.to_owned()));
         }
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if found.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     scanned.ok().and(found)
 }

@@ -33,7 +33,9 @@ pub fn versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
     while let Some(record) = records.next() {
         let record = text::lossy(record);
         let fields: Vec<_> = record.trim_start().strip_prefix(':')?.split(' ').collect();
-        let [_old_mode, mode, _old_id, id, _status] = fields[..] else { return None };
+        let [_old_mode, mode, _old_id, id, _status] = fields[..] else {
+            return None;
+        };
         versions.insert(FileVersion {
             path: path(records.next()?),
             mode: mode.to_owned(),
@@ -67,10 +69,18 @@ pub fn index_entries(output: &[u8]) -> Option<Vec<IndexEntry>> {
     let entry = |record: &[u8]| {
         let tab = memchr::memchr(b'\t', record)?;
         let fields: Vec<_> = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();
-        let [tag, mode, id, _stage] = fields[..] else { return None };
-        let version =
-            FileVersion { path: path(&record[tab + 1..]), mode: mode.to_owned(), id: id.to_owned() };
-        Some(IndexEntry { version, is_unwatched: matches!(tag, "h" | "s" | "S") })
+        let [tag, mode, id, _stage] = fields[..] else {
+            return None;
+        };
+        let version = FileVersion {
+            path: path(&record[tab + 1..]),
+            mode: mode.to_owned(),
+            id: id.to_owned(),
+        };
+        Some(IndexEntry {
+            version,
+            is_unwatched: matches!(tag, "h" | "s" | "S"),
+        })
     };
     records(output).map(entry).collect()
 }

@@ -64,7 +64,11 @@ pub fn entries(output: &[u8]) -> Option<Vec<StatusEntry>> {
         let name = *fields.get(count - 1)?;
         let mut entry = StatusEntry::untracked(path(name.strip_suffix(b"/").unwrap_or(name)));
         if let [kind, &[index, tree], submodule, ..] = fields[..] {
-            entry.old_path = if kind == b"2" { Some(path(records.next()?)) } else { None };
+            entry.old_path = if kind == b"2" {
+                Some(path(records.next()?))
+            } else {
+                None
+            };
             entry.state = match (index, tree) {
                 _ if kind == b"u" => FileState::Conflicted,
                 (b'D', _) | (_, b'D') => FileState::Deleted,
@@ -105,7 +109,9 @@ pub fn seconds(digits: &[u8]) -> Option<Timestamp> {
 }
 
 pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+    output
+        .split(|byte| *byte == 0)
+        .filter(|record| !record.is_empty())
 }
 
 pub fn path(bytes: &[u8]) -> PathBuf {
@@ -121,10 +127,15 @@ mod tests {
         let output =
             b"2 R. N... 1 1 1 a a R100 new name\0? old\0? ? x\0! target/\0u UU N... 1 1 1 1 a b c both\0";
         let found = entries(output).unwrap();
-        let paths: Vec<_> = found.iter().map(|entry| entry.path.to_str().unwrap()).collect();
+        let paths: Vec<_> = found
+            .iter()
+            .map(|entry| entry.path.to_str().unwrap())
+            .collect();
         assert_eq!(paths, ["new name", "? x", "target", "both"]);
         assert_eq!(found[0].old_path, Some("? old".into()));
-        assert!(found[2].is_ignored && found[2].is_directory && found[3].state == FileState::Conflicted);
+        assert!(
+            found[2].is_ignored && found[2].is_directory && found[3].state == FileState::Conflicted
+        );
         assert_eq!(entries(b"1 .M\0"), None);
     }
 }

@@ -25,8 +25,15 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
 }
 
 /// Visits the lines before `end`, oldest first, until `visit` breaks.
-pub fn forwards(file: &File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Fault> {
-    let (mut reader, mut line) = (BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end)), Vec::new());
+pub fn forwards(
+    file: &File,
+    end: u64,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), Fault> {
+    let (mut reader, mut line) = (
+        BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end)),
+        Vec::new(),
+    );
     while (&mut reader).take(LONGEST).read_until(b'\n', &mut line)? > 0 {
         if line.len() as u64 == LONGEST {
             return Err(Fault::TooLarge { limit: LONGEST });
@@ -56,7 +63,13 @@ pub fn between(
     limit: u64,
     visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
 ) -> Result<bool, Fault> {
-    match scan(range, limit, FIRST_CHUNK, |buffer, offset| file.read_exact_at(buffer, offset), visit) {
+    match scan(
+        range,
+        limit,
+        FIRST_CHUNK,
+        |buffer, offset| file.read_exact_at(buffer, offset),
+        visit,
+    ) {
         // The file shrank meanwhile.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
         scanned => Ok(scanned?),
@@ -89,7 +102,9 @@ pub fn scan(
     loop {
         let start = end.saturating_sub(chunk).max(floor);
         if end - start > 2 * LONGEST {
-            return Err(io::Error::other("a line is longer than the limit of 64 MiB"));
+            return Err(io::Error::other(
+                "a line is longer than the limit of 64 MiB",
+            ));
         }
         let size = (end - start) as usize;
         if buffer.len() < size {
@@ -108,7 +123,9 @@ pub fn scan(
         }
         if start == floor {
             // A line that the limit cuts is dropped.
-            return Ok(floor == range.start && (rest.is_empty() || visit(rest, start).is_continue()));
+            return Ok(
+                floor == range.start && (rest.is_empty() || visit(rest, start).is_continue())
+            );
         }
         // What is left is the end of a line, to be read again with its beginning.
         if chunk < FULL_CHUNK || rest.len() > size / 2 {
@@ -119,7 +136,10 @@ pub fn scan(
 }
 
 /// Visits the lines of a file that zstd has compressed, oldest first, until `visit` breaks.
-pub fn compressed(path: &Path, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Fault> {
+pub fn compressed(
+    path: &Path,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), Fault> {
     /// A small file can unpack to any size.
     const LIMIT: u64 = 256 * MIB;
     let decoder = ruzstd::decoding::StreamingDecoder::new(file::open(path)?.0)
@@ -128,7 +148,11 @@ pub fn compressed(path: &Path, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) 
     while reader.read_until(b'\n', &mut line)? > 0 && visit(&line).is_continue() {
         line.clear();
     }
-    if reader.get_ref().limit() == 0 { Err(Fault::TooLarge { limit: LIMIT }) } else { Ok(()) }
+    if reader.get_ref().limit() == 0 {
+        Err(Fault::TooLarge { limit: LIMIT })
+    } else {
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -137,12 +161,19 @@ mod tests {
 
     fn tail(text: &str, limit: u64, chunk: u64) -> (Vec<String>, bool) {
         let mut lines = Vec::new();
-        let read_at = |buffer: &mut [u8], offset| (&text.as_bytes()[offset as usize..]).read_exact(buffer);
-        let whole = scan(0..text.len() as u64, limit, chunk, read_at, |line, offset| {
-            assert!(text.as_bytes()[offset as usize..].starts_with(line));
-            lines.push(String::from_utf8_lossy(line).into_owned());
-            ControlFlow::Continue(())
-        });
+        let read_at =
+            |buffer: &mut [u8], offset| (&text.as_bytes()[offset as usize..]).read_exact(buffer);
+        let whole = scan(
+            0..text.len() as u64,
+            limit,
+            chunk,
+            read_at,
+            |line, offset| {
+                assert!(text.as_bytes()[offset as usize..].starts_with(line));
+                lines.push(String::from_utf8_lossy(line).into_owned());
+                ControlFlow::Continue(())
+            },
+        );
         (lines, whole.unwrap())
     }
 
@@ -152,7 +183,10 @@ mod tests {
             let text = "one\na much longer line\n\nlast";
             assert_eq!(
                 tail(text, 99, chunk),
-                (vec!["last".into(), "a much longer line".into(), "one".into()], true)
+                (
+                    vec!["last".into(), "a much longer line".into(), "one".into()],
+                    true
+                )
             );
             assert_eq!(tail(text, 12, chunk), (vec!["last".into()], false));
         }

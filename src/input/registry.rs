@@ -38,7 +38,9 @@ struct Failure {
 
 /// The names in `directory` that `is_record` accepts.
 pub fn names(directory: &Path, is_record: impl Fn(&str) -> bool) -> Result<Vec<String>, Fault> {
-    let names = file::names(directory)?.into_iter().filter_map(|name| name.into_string().ok());
+    let names = file::names(directory)?
+        .into_iter()
+        .filter_map(|name| name.into_string().ok());
     Ok(names.filter(|name| is_record(name)).collect())
 }
 
@@ -51,7 +53,11 @@ pub fn read<T: Send>(
     warnings: &mut Vec<Warning>,
     parse: impl Fn(Record<'_>) -> Result<Option<T>, Fault> + Sync,
 ) -> Result<Vec<T>, Fault> {
-    let handle = fcntl::open(directory, OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty())?;
+    let handle = fcntl::open(
+        directory,
+        OFlag::O_DIRECTORY | OFlag::O_CLOEXEC,
+        Mode::empty(),
+    )?;
     let attempt = |name: &str| {
         let path = directory.join(name);
         let mut modified = None;
@@ -59,20 +65,35 @@ pub fn read<T: Send>(
         let parsed = contents.and_then(|contents| {
             modified = contents.modified;
             let fields = json::object(&contents.text)?;
-            parse(Record { name, path: &path, fields, uid: contents.uid, modified })
+            parse(Record {
+                name,
+                path: &path,
+                fields,
+                uid: contents.uid,
+                modified,
+            })
         });
-        parsed.map_err(|fault| Failure { path, fault, modified })
+        parsed.map_err(|fault| Failure {
+            path,
+            fault,
+            modified,
+        })
     };
 
     let mut results = parallel::filter_map(names, 16, |name| Some(attempt(name)));
     retry_torn(names, &mut results, now, attempt);
 
     let mut failures = Vec::new();
-    let records =
-        results.into_iter().filter_map(|result| result.map_err(|failure| failures.push(failure)).ok()?);
+    let records = results
+        .into_iter()
+        .filter_map(|result| result.map_err(|failure| failures.push(failure)).ok()?);
     let records = records.collect();
     failures.sort_by(|a, b| a.path.cmp(&b.path));
-    warnings.extend(failures.iter().filter_map(|failure| failure.fault.warning(&failure.path)));
+    warnings.extend(
+        failures
+            .iter()
+            .filter_map(|failure| failure.fault.warning(&failure.path)),
+    );
     Ok(records)
 }
 
@@ -83,11 +104,21 @@ fn retry_torn<T>(
     now: Timestamp,
     attempt: impl Fn(&str) -> Result<T, Failure>,
 ) {
-    let is_torn =
-        |result: &Result<T, Failure>| result.as_ref().is_err_and(|failure| failure.fault.may_be_torn());
-    let is_recent =
-        |failure: &Failure| failure.modified.is_some_and(|time| now.duration_since(time).abs() < SETTLED);
-    let mut torn: Vec<_> = names.iter().zip(results).filter(|(_, result)| is_torn(result)).collect();
+    let is_torn = |result: &Result<T, Failure>| {
+        result
+            .as_ref()
+            .is_err_and(|failure| failure.fault.may_be_torn())
+    };
+    let is_recent = |failure: &Failure| {
+        failure
+            .modified
+            .is_some_and(|time| now.duration_since(time).abs() < SETTLED)
+    };
+    let mut torn: Vec<_> = names
+        .iter()
+        .zip(results)
+        .filter(|(_, result)| is_torn(result))
+        .collect();
     let started = Instant::now();
     while !torn.is_empty() && started.elapsed() < PATIENCE {
         std::thread::sleep(RETRY_PAUSE);

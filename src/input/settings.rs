@@ -30,15 +30,19 @@ impl Settings {
             Err(Fault::Absent) => return Ok(None),
             stamp => stamp?,
         };
-        self.0.with((path.to_owned(), question.to_owned()), Option::default, |known| {
-            known.take_if(|(read, _)| *read != stamp);
-            let read = || {
-                let mut text = file::read(path, LIMIT)?.text;
-                json_strip_comments::strip(&mut text)
-                    .map_err(|_| Fault::Shape("a comment in it is not closed"))?;
-                Ok(find(&json::object(&text)?))
-            };
-            known.get_or_insert_with(|| (stamp, read())).1.clone()
-        })
+        self.0.with(
+            (path.to_owned(), question.to_owned()),
+            Option::default,
+            |known| {
+                known.take_if(|(read, _)| *read != stamp);
+                let read = || {
+                    let mut text = file::read(path, LIMIT)?.text;
+                    json_strip_comments::strip(&mut text)
+                        .map_err(|_| Fault::Shape("a comment in it is not closed"))?;
+                    Ok(find(&json::object(&text)?))
+                };
+                known.get_or_insert_with(|| (stamp, read())).1.clone()
+            },
+        )
     }
 }

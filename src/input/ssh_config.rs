@@ -23,7 +23,9 @@ pub fn hosts(home: &Path) -> BTreeSet<String> {
         if seen.len() == MAX_FILES || !seen.insert(path.clone()) {
             continue;
         }
-        let Ok(contents) = file::read(&path, MIB) else { continue };
+        let Ok(contents) = file::read(&path, MIB) else {
+            continue;
+        };
         let config = parse(&contents.text);
         hosts.extend(config.hosts);
         for include in config.includes {
@@ -39,11 +41,17 @@ pub fn hosts(home: &Path) -> BTreeSet<String> {
 pub fn parse(text: &str) -> Config {
     let mut config = Config::default();
     for line in text.lines() {
-        let Some((keyword, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
+        let Some((keyword, rest)) = line.trim().split_once([' ', '\t', '=']) else {
+            continue;
+        };
         let words = shlex::split(rest.trim_start_matches([' ', '\t', '='])).unwrap_or_default();
         if keyword.eq_ignore_ascii_case("host") {
             // A pattern names no machine.
-            config.hosts.extend(words.into_iter().filter(|word| !word.contains(['*', '?', '!'])));
+            config.hosts.extend(
+                words
+                    .into_iter()
+                    .filter(|word| !word.contains(['*', '?', '!'])),
+            );
         } else if keyword.eq_ignore_ascii_case("include") {
             config.includes.extend(words);
         }
@@ -54,7 +62,11 @@ pub fn parse(text: &str) -> Config {
 /// The files that a pattern means in a directory.
 fn expand(directory: &Path, pattern: &str) -> impl Iterator<Item = PathBuf> {
     let whole = Path::new(&glob::Pattern::escape(&directory.to_string_lossy())).join(pattern);
-    glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten().take(MAX_FILES)
+    glob::glob(&whole.to_string_lossy())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(MAX_FILES)
 }
 
 #[cfg(test)]

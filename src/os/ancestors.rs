@@ -24,8 +24,16 @@ pub fn of(first: Pid) -> Vec<Ancestor> {
         && line.len() < MAX_DEPTH
         && let Some((name, parent)) = name_and_parent(&kernel, pid)
     {
-        let tty = kernel.process(pid).found().and_then(|process| process.terminal).map(|tty| tty.to_string());
-        line.push(Ancestor { pid, name: text::clean(&name).unwrap_or_default(), tty });
+        let tty = kernel
+            .process(pid)
+            .found()
+            .and_then(|process| process.terminal)
+            .map(|tty| tty.to_string());
+        line.push(Ancestor {
+            pid,
+            name: text::clean(&name).unwrap_or_default(),
+            tty,
+        });
         next = parent;
     }
     line
@@ -39,7 +47,10 @@ pub fn short_name(kernel: &Kernel, pid: Pid) -> Option<String> {
 #[cfg(target_os = "linux")]
 fn name_and_parent(kernel: &Kernel, pid: Pid) -> Option<(String, Option<Pid>)> {
     let name = std::fs::read(format!("/proc/{pid}/comm")).ok()?;
-    Some((String::from_utf8_lossy(&name).into_owned(), kernel.process(pid).found()?.parent))
+    Some((
+        String::from_utf8_lossy(&name).into_owned(),
+        kernel.process(pid).found()?.parent,
+    ))
 }
 
 /// The short form is the only one that macOS gives for another user's process.
@@ -56,5 +67,8 @@ fn name_and_parent(_: &Kernel, pid: Pid) -> Option<(String, Option<Pid>)> {
     }
     .ok()?;
     let name = super::darwin::c_text(info.pbsi_comm.map(|c| c as u8));
-    Some((name.to_string_lossy().into_owned(), Pid::new(info.pbsi_ppid.into())))
+    Some((
+        name.to_string_lossy().into_owned(),
+        Pid::new(info.pbsi_ppid.into()),
+    ))
 }

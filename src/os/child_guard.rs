@@ -51,16 +51,30 @@ impl ChildGuard {
             #[cfg(target_os = "linux")]
             nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
             // The parent may have died before the kernel was asked to watch it.
-            if unistd::getppid() == parent { Ok(()) } else { Err(Errno::ESRCH.into()) }
+            if unistd::getppid() == parent {
+                Ok(())
+            } else {
+                Err(Errno::ESRCH.into())
+            }
         };
         // SAFETY: the closure makes only system calls, and allocates nothing.
         unsafe { command.pre_exec(detach) };
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
         let group = child.id().cast_signed();
-        let slot = GROUPS
-            .iter()
-            .find(|slot| slot.compare_exchange(FREE, group, Ordering::SeqCst, Ordering::SeqCst).is_ok());
-        let tethered = Self { child, slot, output: Vec::new(), errors: Vec::new() };
+        let slot = GROUPS.iter().find(|slot| {
+            slot.compare_exchange(FREE, group, Ordering::SeqCst, Ordering::SeqCst)
+                .is_ok()
+        });
+        let tethered = Self {
+            child,
+            slot,
+            output: Vec::new(),
+            errors: Vec::new(),
+        };
         if slot.is_none() {
             return Err(Errno::EAGAIN.into());
         }
@@ -88,14 +102,22 @@ impl ChildGuard {
     /// Waits until it writes, or closes a stream. False if it does neither by the deadline, or has closed both.
     pub fn listen(&mut self, deadline: Instant) -> bool {
         let Child { stdout, stderr, .. } = &mut self.child;
-        let streams = stdout.iter().map(AsFd::as_fd).chain(stderr.iter().map(AsFd::as_fd));
-        let mut polled: Vec<_> = streams.map(|stream| PollFd::new(stream, PollFlags::POLLIN)).collect();
+        let streams = stdout
+            .iter()
+            .map(AsFd::as_fd)
+            .chain(stderr.iter().map(AsFd::as_fd));
+        let mut polled: Vec<_> = streams
+            .map(|stream| PollFd::new(stream, PollFlags::POLLIN))
+            .collect();
         let left = deadline.saturating_duration_since(Instant::now());
         let timeout = left.try_into().unwrap_or(PollTimeout::MAX);
         if polled.is_empty() || !matches!(poll(&mut polled, timeout), Ok(1..) | Err(Errno::EINTR)) {
             return false;
         }
-        let is_ready: Vec<_> = polled.iter().map(|stream| stream.any() != Some(false)).collect();
+        let is_ready: Vec<_> = polled
+            .iter()
+            .map(|stream| stream.any() != Some(false))
+            .collect();
         if is_ready.first() == Some(&true) {
             read_some(stdout, &mut self.output);
         }
@@ -137,9 +159,14 @@ impl Drop for ChildGuard {
     fn drop(&mut self) {
         let group = self.child.id().cast_signed();
         // Whoever frees the slot ends the group, so that no pid is signalled after it was reaped.
-        let release =
-            |slot: &AtomicI32| slot.compare_exchange(group, FREE, Ordering::SeqCst, Ordering::SeqCst).is_ok();
-        if self.slot.is_none_or(|slot| slot.load(Ordering::SeqCst) == group) {
+        let release = |slot: &AtomicI32| {
+            slot.compare_exchange(group, FREE, Ordering::SeqCst, Ordering::SeqCst)
+                .is_ok()
+        };
+        if self
+            .slot
+            .is_none_or(|slot| slot.load(Ordering::SeqCst) == group)
+        {
             let _ = signal::killpg(Pid::from_raw(group), Signal::SIGTERM);
             self.hear_out();
         }
@@ -159,7 +186,10 @@ pub fn end_all() {
     if !HAS_SPAWNED.load(Ordering::SeqCst) {
         return;
     }
-    for slot in GROUPS.iter().filter(|slot| slot.load(Ordering::SeqCst) != FREE) {
+    for slot in GROUPS
+        .iter()
+        .filter(|slot| slot.load(Ordering::SeqCst) != FREE)
+    {
         match slot.swap(FREE, Ordering::SeqCst) {
             FREE => {}
             group => end(group),
@@ -196,7 +226,8 @@ fn replace_handlers(old: libc::sighandler_t, new: libc::sighandler_t) {
         // SAFETY: zeroes are a valid `sigaction`, and `new` is the default action or `die`.
         unsafe {
             let mut current: libc::sigaction = std::mem::zeroed();
-            if libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0 && current.sa_sigaction == old
+            if libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+                && current.sa_sigaction == old
             {
                 libc::signal(signal, new);
             }

@@ -28,7 +28,8 @@ pub struct Mount {
 impl Container {
     /// `None` for a process that has our root, or that we may not inspect.
     pub fn of(pid: Pid) -> Option<Self> {
-        static OURS: LazyLock<Option<(u64, u64)>> = LazyLock::new(|| identity(Path::new("/proc/self/root/")));
+        static OURS: LazyLock<Option<(u64, u64)>> =
+            LazyLock::new(|| identity(Path::new("/proc/self/root/")));
         let root = PathBuf::from(format!("/proc/{pid}/root/"));
         let ours = (*OURS)?;
         identity(&root).filter(|theirs| *theirs != ours)?;
@@ -50,11 +51,15 @@ impl Container {
                 )
             });
             paths.find(|path| {
-                identity(path).is_some_and(|here| Some(here) == identity(&within(&root, &theirs.point)))
+                identity(path)
+                    .is_some_and(|here| Some(here) == identity(&within(&root, &theirs.point)))
             })
         };
-        let mut mounts: Vec<_> =
-            read(&pid.to_string()).iter().rev().map(|mount| (mount.point.clone(), shared(mount))).collect();
+        let mut mounts: Vec<_> = read(&pid.to_string())
+            .iter()
+            .rev()
+            .map(|mount| (mount.point.clone(), shared(mount)))
+            .collect();
         mounts.sort_by_key(|(point, _)| std::cmp::Reverse(point.as_os_str().len()));
         Some(Self { root, mounts })
     }
@@ -63,7 +68,11 @@ impl Container {
     pub fn on_host(&self, path: &Path) -> PathBuf {
         let inside = within(&self.root, path);
         let real = Path::new("/").join(inside.strip_prefix(&self.root).unwrap_or(path));
-        match self.mounts.iter().find_map(|(point, shared)| Some((shared, real.strip_prefix(point).ok()?))) {
+        match self
+            .mounts
+            .iter()
+            .find_map(|(point, shared)| Some((shared, real.strip_prefix(point).ok()?)))
+        {
             Some((Some(shared), below)) => shared.join(below).components().collect(),
             _ => inside,
         }
@@ -71,20 +80,27 @@ impl Container {
 
     /// The reverse of [`Self::on_host`].
     pub fn inside(&self, path: &Path) -> Option<PathBuf> {
-        let shared = self
-            .mounts
-            .iter()
-            .filter_map(|(point, shared)| Some(point.join(path.strip_prefix(shared.as_ref()?).ok()?)));
-        shared.chain(path.strip_prefix(&self.root).map(|below| Path::new("/").join(below))).next()
+        let shared = self.mounts.iter().filter_map(|(point, shared)| {
+            Some(point.join(path.strip_prefix(shared.as_ref()?).ok()?))
+        });
+        shared
+            .chain(
+                path.strip_prefix(&self.root)
+                    .map(|below| Path::new("/").join(below)),
+            )
+            .next()
     }
 }
 
 /// A path under `/proc/PID/root` with its links followed as that process would, so that none leads out. `None` for any other.
 pub fn confined(path: &Path) -> Option<PathBuf> {
     let mut parts = path.strip_prefix("/proc").ok()?.iter();
-    let pid =
-        Pid::parse(parts.next()?.to_str()?).filter(|_| parts.next().is_some_and(|part| part == "root"))?;
-    Some(within(Path::new(&format!("/proc/{pid}/root/")), parts.as_path()))
+    let pid = Pid::parse(parts.next()?.to_str()?)
+        .filter(|_| parts.next().is_some_and(|part| part == "root"))?;
+    Some(within(
+        Path::new(&format!("/proc/{pid}/root/")),
+        parts.as_path(),
+    ))
 }
 
 fn within(root: &Path, path: &Path) -> PathBuf {
@@ -108,7 +124,9 @@ fn within(root: &Path, path: &Path) -> PathBuf {
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|found| (found.dev(), found.ino()))
+    fs::metadata(path)
+        .ok()
+        .map(|found| (found.dev(), found.ino()))
 }
 
 /// Parses a `mountinfo`.
@@ -122,9 +140,11 @@ pub fn mounts(table: &str) -> Vec<Mount> {
             .into()
     };
     let mount = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
-        [_, _, device, source, point, ..] => {
-            Some(Mount { device: device.to_owned(), source: path(source), point: path(point) })
-        }
+        [_, _, device, source, point, ..] => Some(Mount {
+            device: device.to_owned(),
+            source: path(source),
+            point: path(point),
+        }),
         _ => None,
     };
     table.lines().filter_map(mount).collect()
@@ -135,7 +155,12 @@ pub fn inner_pid(pid: Pid) -> Option<Pid> {
     let status = fs::read(format!("/proc/{pid}/status")).ok()?;
     let status = String::from_utf8_lossy(&status);
     Pid::parse(
-        status.lines().find_map(|line| line.strip_prefix("NSpid:"))?.split_whitespace().skip(1).last()?,
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("NSpid:"))?
+            .split_whitespace()
+            .skip(1)
+            .last()?,
     )
 }
 
@@ -149,7 +174,9 @@ pub fn sees_all() -> bool {
 /// Whether Docker, Podman or the like has run since the machine started.
 pub fn has_runtime(user_directory: Option<PathBuf>) -> bool {
     let has = |directory: PathBuf| {
-        ["docker.sock", "containerd", "libpod"].iter().any(|name| directory.join(name).exists())
+        ["docker.sock", "containerd", "libpod"]
+            .iter()
+            .any(|name| directory.join(name).exists())
     };
     cfg!(target_os = "linux") && (has("/run".into()) || user_directory.is_some_and(has))
 }
@@ -166,10 +193,18 @@ mod tests {
     #[test]
     fn no_link_leads_out_of_the_root() {
         let root = tempfile::tempdir().unwrap();
-        for (name, target) in [("absolute", "/etc"), ("upward", "../../../etc"), ("loop", "loop")] {
+        for (name, target) in [
+            ("absolute", "/etc"),
+            ("upward", "../../../etc"),
+            ("loop", "loop"),
+        ] {
             std::os::unix::fs::symlink(target, root.path().join(name)).unwrap();
             let reached = within(root.path(), &Path::new("/").join(name).join("passwd"));
-            assert!(reached.starts_with(root.path()) && !reached.exists(), "{}", reached.display());
+            assert!(
+                reached.starts_with(root.path()) && !reached.exists(),
+                "{}",
+                reached.display()
+            );
         }
     }
 }

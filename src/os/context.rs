@@ -43,7 +43,11 @@ impl Context {
 
     /// This process as the caller.
     pub fn current() -> Self {
-        Self::new(std::env::vars_os(), std::env::current_dir().ok(), std::process::id())
+        Self::new(
+            std::env::vars_os(),
+            std::env::current_dir().ok(),
+            std::process::id(),
+        )
     }
 
     /// The same caller, with one variable set.
@@ -80,7 +84,9 @@ impl Context {
     /// A path that a person wrote in a config file. A relative one means nothing to another program.
     pub(crate) fn configured_path(&self, written: &str) -> Option<PathBuf> {
         let path = Path::new(written.trim());
-        self.absolute(path).ok().filter(|_| path.is_absolute() || path.starts_with("~"))
+        self.absolute(path)
+            .ok()
+            .filter(|_| path.is_absolute() || path.starts_with("~"))
     }
 
     /// A program as the caller would start it.
@@ -96,19 +102,29 @@ impl Context {
     /// The programs of this name on the PATH. A relative entry would find one in any checkout, and is passed over.
     pub(crate) fn programs(&self, name: &str) -> Vec<PathBuf> {
         let directories = std::env::split_paths(self.var("PATH").unwrap_or_default());
-        let paths =
-            directories.filter(|directory| directory.is_absolute()).map(|directory| directory.join(name));
-        paths.filter(|path| path.is_file() && access(path, AccessFlags::X_OK).is_ok()).collect()
+        let paths = directories
+            .filter(|directory| directory.is_absolute())
+            .map(|directory| directory.join(name));
+        paths
+            .filter(|path| path.is_file() && access(path, AccessFlags::X_OK).is_ok())
+            .collect()
     }
 
     pub(crate) fn time_zone(&self) -> TimeZone {
-        let named =
-            |name: &str| TimeZone::get(name.trim_start_matches(':')).or_else(|_| TimeZone::posix(name)).ok();
-        self.text_var("TZ").and_then(named).unwrap_or_else(TimeZone::system)
+        let named = |name: &str| {
+            TimeZone::get(name.trim_start_matches(':'))
+                .or_else(|_| TimeZone::posix(name))
+                .ok()
+        };
+        self.text_var("TZ")
+            .and_then(named)
+            .unwrap_or_else(TimeZone::system)
     }
 
     pub(crate) fn cwd(&self) -> Result<&Path, Error> {
-        self.cwd.as_deref().ok_or_else(|| Error::failure("the current directory no longer exists"))
+        self.cwd
+            .as_deref()
+            .ok_or_else(|| Error::failure("the current directory no longer exists"))
     }
 
     /// What a path means to a shell in `directory`.

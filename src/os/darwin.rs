@@ -37,11 +37,22 @@ const PSEUDO_TERMINAL_MAJOR: u32 = 16;
 
 /// The process in a `KERN_PROC_PID` reply. Unlike libproc, that describes other users' processes and zombies too.
 pub fn process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
-    let word = |offset: usize| entry[offset..].first_chunk().copied().map(u32::from_ne_bytes);
+    let word = |offset: usize| {
+        entry[offset..]
+            .first_chunk()
+            .copied()
+            .map(u32::from_ne_bytes)
+    };
     let seconds = i64::from_ne_bytes(*entry[START_SECONDS..].first_chunk()?);
-    let micros = seconds.checked_mul(1_000_000)?.checked_add(word(START_MICROS)?.into())?;
+    let micros = seconds
+        .checked_mul(1_000_000)?
+        .checked_add(word(START_MICROS)?.into())?;
     let device = word(DEVICE)?;
-    let terminal = Terminal { prefix: "/dev/ttys", number: device & 0xff_ffff, digits: 3 };
+    let terminal = Terminal {
+        prefix: "/dev/ttys",
+        number: device & 0xff_ffff,
+        digits: 3,
+    };
     Some(Process {
         state: match entry[STATE] {
             STOPPED => RunState::Stopped,
@@ -65,13 +76,20 @@ pub fn was_locked(open_flags: u32) -> bool {
 /// The count of arguments in a `KERN_PROCARGS2` reply, and the strings that follow the executable and its padding.
 fn strings(reply: &[u8]) -> (usize, impl Iterator<Item = &[u8]>) {
     let (count, rest) = reply.split_first_chunk().unwrap_or((&[0; 4], &[]));
-    let words = rest.split(|byte| *byte == 0).skip(1).skip_while(|word| word.is_empty());
+    let words = rest
+        .split(|byte| *byte == 0)
+        .skip(1)
+        .skip_while(|word| word.is_empty());
     (u32::from_ne_bytes(*count) as usize, words)
 }
 
 pub fn arguments(reply: &[u8]) -> Vec<OsString> {
     let (count, words) = strings(reply);
-    words.take(count).filter(|word| !word.is_empty()).map(|word| OsStr::from_bytes(word).to_owned()).collect()
+    words
+        .take(count)
+        .filter(|word| !word.is_empty())
+        .map(|word| OsStr::from_bytes(word).to_owned())
+        .collect()
 }
 
 /// The `NAME=value` texts that follow the arguments.
@@ -94,9 +112,13 @@ mod tests {
         let mut entry = [0; ENTRY_SIZE];
         entry[START_SECONDS..][..8].copy_from_slice(&5_i64.to_ne_bytes());
         entry[STATE] = state;
-        for (offset, word) in
-            [(START_MICROS, 250_000), (FLAGS, 0x4004), (PARENT, 1), (GROUP, 9), (DEVICE, device)]
-        {
+        for (offset, word) in [
+            (START_MICROS, 250_000),
+            (FLAGS, 0x4004),
+            (PARENT, 1),
+            (GROUP, 9),
+            (DEVICE, device),
+        ] {
             entry[offset..][..4].copy_from_slice(&word.to_ne_bytes());
         }
         entry
@@ -123,7 +145,11 @@ mod tests {
 
     #[test]
     fn arguments_stop_before_the_environment() {
-        let reply = [&2u32.to_ne_bytes()[..], b"/bin/node\0\0\0node\0gemini\0API_KEY=secret\0"].concat();
+        let reply = [
+            &2u32.to_ne_bytes()[..],
+            b"/bin/node\0\0\0node\0gemini\0API_KEY=secret\0",
+        ]
+        .concat();
         assert_eq!(arguments(&reply), ["node", "gemini"]);
         assert!(arguments(b"\x01").is_empty());
         assert_eq!(c_text(*b"/tmp\0junk"), "/tmp");
@@ -131,7 +157,11 @@ mod tests {
 
     #[test]
     fn the_environment_begins_after_the_last_argument() {
-        let reply = [&3_u32.to_ne_bytes()[..], b"/bin/env\0\0\0env\0\0A=argument\0A=variable"].concat();
+        let reply = [
+            &3_u32.to_ne_bytes()[..],
+            b"/bin/env\0\0\0env\0\0A=argument\0A=variable",
+        ]
+        .concat();
         assert_eq!(environment(&reply).collect::<Vec<_>>(), [b"A=variable"]);
     }
 }

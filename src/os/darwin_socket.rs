@@ -41,9 +41,17 @@ const SO_ACCEPTCONN: u16 = 2;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Socket {
     TcpListener(u16),
-    TcpConnection { port: u16, other_port: u16 },
+    TcpConnection {
+        port: u16,
+        other_port: u16,
+    },
     UnixListener(PathBuf),
-    UnixConnection { own: u64, other: u64, path: Option<PathBuf>, other_path: Option<PathBuf> },
+    UnixConnection {
+        own: u64,
+        other: u64,
+        path: Option<PathBuf>,
+        other_path: Option<PathBuf>,
+    },
 }
 
 /// `None` for a socket of any other kind or state.
@@ -59,7 +67,10 @@ fn tcp(info: &SocketInfo) -> Option<Socket> {
     let port = |offset| u16::from_be(u32::from_ne_bytes(field(info, offset)) as u16);
     match u32::from_ne_bytes(field(info, STATE)) {
         TSI_S_LISTEN => Some(Socket::TcpListener(port(PORT))),
-        TSI_S_ESTABLISHED => Some(Socket::TcpConnection { port: port(PORT), other_port: port(OTHER_PORT) }),
+        TSI_S_ESTABLISHED => Some(Socket::TcpConnection {
+            port: port(PORT),
+            other_port: port(OTHER_PORT),
+        }),
         _ => None,
     }
 }
@@ -101,9 +112,22 @@ mod tests {
 
     #[test]
     fn only_a_tcp_socket_that_listens_or_is_connected_has_ports() {
-        let of = |kind, state| socket(&[(256, &[kind]), (264, &[0, 80]), (268, &[11, 184]), (344, &[state])]);
+        let of = |kind, state| {
+            socket(&[
+                (256, &[kind]),
+                (264, &[0, 80]),
+                (268, &[11, 184]),
+                (344, &[state]),
+            ])
+        };
         assert_eq!(of(2, 1), Some(Socket::TcpListener(3000)));
-        assert_eq!(of(2, 4), Some(Socket::TcpConnection { port: 3000, other_port: 80 }));
+        assert_eq!(
+            of(2, 4),
+            Some(Socket::TcpConnection {
+                port: 3000,
+                other_port: 80
+            })
+        );
         assert_eq!(of(2, 5), None, "it is closing");
         assert_eq!(of(1, 1), None, "UDP");
     }
@@ -116,7 +140,12 @@ mod tests {
         );
         assert_eq!(
             socket(&[(256, &[3]), (160, &[7]), (264, &[8]), (537, b"/a")]),
-            Some(Socket::UnixConnection { own: 7, other: 8, path: None, other_path: Some("/a".into()) })
+            Some(Socket::UnixConnection {
+                own: 7,
+                other: 8,
+                path: None,
+                other_path: Some("/a".into())
+            })
         );
     }
 }

@@ -36,19 +36,30 @@ pub struct Kernel {
 
 impl Default for Kernel {
     fn default() -> Self {
-        let uptime = ClockId::CLOCK_BOOTTIME.now().map(std::time::Duration::from).unwrap_or_default();
-        let ticks = sysconf(SysconfVar::CLK_TCK).ok().flatten().and_then(|ticks| ticks.try_into().ok());
+        let uptime = ClockId::CLOCK_BOOTTIME
+            .now()
+            .map(std::time::Duration::from)
+            .unwrap_or_default();
+        let ticks = sysconf(SysconfVar::CLK_TCK)
+            .ok()
+            .flatten()
+            .and_then(|ticks| ticks.try_into().ok());
         let clock = BootClock {
             booted: Timestamp::now().checked_sub(uptime).unwrap_or_default(),
             ticks_per_second: ticks.unwrap_or(100),
         };
-        Self { clock, domain: OnceLock::new() }
+        Self {
+            clock,
+            domain: OnceLock::new(),
+        }
     }
 }
 
 impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {
-        match read_entry(pid, "stat", &mut [0; 1024]).and_then(|line| procfs::parse_stat(line, self.clock)) {
+        match read_entry(pid, "stat", &mut [0; 1024])
+            .and_then(|line| procfs::parse_stat(line, self.clock))
+        {
             Some(process) => Lookup::Found(process),
             None if unix::exists(pid) => Lookup::Hidden,
             None => Lookup::Gone,
@@ -60,7 +71,10 @@ impl Kernel {
         let (machine, namespace) = self.domain.get_or_init(|| {
             let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
             let namespace = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
-            (machine.trim().to_owned(), namespace.to_string_lossy().into_owned())
+            (
+                machine.trim().to_owned(),
+                namespace.to_string_lossy().into_owned(),
+            )
         });
         procfs::is_same_domain(domain, machine, namespace)
     }
@@ -68,7 +82,10 @@ impl Kernel {
 
 /// The kernel makes these small files whole in one read.
 pub(super) fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
-    let count = File::open(format!("/proc/{pid}/{entry}")).ok()?.read(buffer).ok()?;
+    let count = File::open(format!("/proc/{pid}/{entry}"))
+        .ok()?
+        .read(buffer)
+        .ok()?;
     Some(&buffer[..count])
 }
 
@@ -76,9 +93,15 @@ pub(super) fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Opt
 pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
     let mut buffer = [0; 4096];
     let line = read_entry(pid, "cmdline", &mut buffer)?;
-    let words = line.split(|byte| *byte == 0).filter(|word| !word.is_empty()).map(OsStr::from_bytes);
+    let words = line
+        .split(|byte| *byte == 0)
+        .filter(|word| !word.is_empty())
+        .map(OsStr::from_bytes);
     let name = Path::new(words.clone().next()?).file_name()?.to_str()?;
-    is_wanted(name).then(|| Program { pid, arguments: words.map(OsString::from).collect() })
+    is_wanted(name).then(|| Program {
+        pid,
+        arguments: words.map(OsString::from).collect(),
+    })
 }
 
 pub fn is_mine(pid: Pid) -> bool {
@@ -91,7 +114,9 @@ pub fn pids() -> Vec<Pid> {
 
 fn pids_in(directory: &str) -> Vec<Pid> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.filter_map(|entry| Pid::parse(entry.file_name().to_str()?)).collect()
+    entries
+        .filter_map(|entry| Pid::parse(entry.file_name().to_str()?))
+        .collect()
 }
 
 /// All but the kernel's threads, of which a large machine has hundreds.
@@ -110,14 +135,20 @@ pub fn program_pids() -> Vec<Pid> {
 pub fn is_loading(pid: Pid) -> bool {
     let mut buffer = [0; 1024];
     let line = String::from_utf8_lossy(read_entry(pid, "stat", &mut buffer).unwrap_or_default());
-    let fields: Vec<_> = line.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
+    let fields: Vec<_> = line
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect();
     let (faults_of_children, threads) = (fields.get(8), fields.get(17));
     faults_of_children == Some(&"0") && threads != Some(&"1")
 }
 
 /// `None` on a kernel that keeps no such lists. Each thread has one of its own.
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
-    static HAS_LISTS: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+    static HAS_LISTS: LazyLock<bool> =
+        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     if !*HAS_LISTS {
         return None;
     }
@@ -161,12 +192,22 @@ fn link(path: &str) -> Option<PathBuf> {
 /// The paths are those by which the files are reached from here.
 pub fn open_files(pid: Pid) -> Vec<OpenFile> {
     let container = Container::of(pid);
-    let entries = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    let entries = fs::read_dir(format!("/proc/{pid}/fd"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let open_file = |entry: fs::DirEntry| {
         let descriptor = entry.file_name().to_str()?.parse().ok()?;
         let path = fs::read_link(entry.path()).ok()?;
-        let inside = container.as_ref().filter(|_| path.is_absolute() && !path.starts_with("/dev"));
-        Some(OpenFile { path: inside.map(|container| container.on_host(&path)).unwrap_or(path), descriptor })
+        let inside = container
+            .as_ref()
+            .filter(|_| path.is_absolute() && !path.starts_with("/dev"));
+        Some(OpenFile {
+            path: inside
+                .map(|container| container.on_host(&path))
+                .unwrap_or(path),
+            descriptor,
+        })
     };
     entries.filter_map(open_file).collect()
 }
@@ -175,9 +216,20 @@ pub fn open_files(pid: Pid) -> Vec<OpenFile> {
 pub(super) fn socket_inodes(pid: Pid) -> Option<Vec<u64>> {
     let inode = |entry: fs::DirEntry| {
         let target = fs::read_link(entry.path()).ok()?;
-        target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
+        target
+            .to_str()?
+            .strip_prefix("socket:[")?
+            .strip_suffix(']')?
+            .parse()
+            .ok()
     };
-    Some(fs::read_dir(format!("/proc/{pid}/fd")).ok()?.flatten().filter_map(inode).collect())
+    Some(
+        fs::read_dir(format!("/proc/{pid}/fd"))
+            .ok()?
+            .flatten()
+            .filter_map(inode)
+            .collect(),
+    )
 }
 
 /// Whether `pid` holds an exclusive lock on the file. `/proc/locks` would stall every locker to say so.
@@ -185,18 +237,25 @@ pub fn holds_lock(pid: Pid, file: &OpenFile) -> bool {
     let info = descriptor_info(pid, file);
     // gVisor shows neither locks nor inodes, so there an open lock file counts as held.
     let shows_locks = || info.contains("\nino:") || Path::new("/proc/locks").exists();
-    info.lines().any(|line| line.starts_with("lock:") && line.contains("WRITE"))
+    info.lines()
+        .any(|line| line.starts_with("lock:") && line.contains("WRITE"))
         || !info.is_empty() && !shows_locks()
 }
 
 /// Where `pid` is in the file. In one that it appends to, that is the end of what it last wrote.
 pub fn offset(pid: Pid, file: &OpenFile) -> Option<u64> {
-    descriptor_info(pid, file).lines().find_map(|line| line.strip_prefix("pos:"))?.trim().parse().ok()
+    descriptor_info(pid, file)
+        .lines()
+        .find_map(|line| line.strip_prefix("pos:"))?
+        .trim()
+        .parse()
+        .ok()
 }
 
 fn descriptor_info(pid: Pid, file: &OpenFile) -> String {
     let mut buffer = [0; 1024];
-    let info = read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
+    let info =
+        read_entry(pid, &format!("fdinfo/{}", file.descriptor), &mut buffer).unwrap_or_default();
     String::from_utf8_lossy(info).into_owned()
 }
 
@@ -217,7 +276,9 @@ pub fn as_on_disk(path: PathBuf) -> PathBuf {
 /// The values that a process of this user has for these variables. All others are dropped unparsed.
 pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
     let mut block = Vec::with_capacity(8 << 10);
-    let file = is_mine(pid).then(|| File::open(format!("/proc/{pid}/environ")).ok()).flatten();
+    let file = is_mine(pid)
+        .then(|| File::open(format!("/proc/{pid}/environ")).ok())
+        .flatten();
     let _ = file.map(|file| file.take(4 << 20).read_to_end(&mut block));
     unix::pick_variables(block.split(|byte| *byte == 0), names)
 }

@@ -9,7 +9,11 @@ use super::Pid;
 pub fn of(pid: Pid) -> Vec<PathBuf> {
     let anchor = |path: PathBuf| {
         let is_whole = path.is_absolute() || path.as_os_str().as_bytes().starts_with(b"@");
-        if is_whole { Some(path) } else { Some(super::cwd(pid)?.join(path)) }
+        if is_whole {
+            Some(path)
+        } else {
+            Some(super::cwd(pid)?.join(path))
+        }
     };
     as_bound(pid).into_iter().filter_map(anchor).collect()
 }
@@ -57,7 +61,10 @@ fn as_bound(pid: Pid) -> Vec<PathBuf> {
         super::darwin_socket::Socket::UnixListener(path) => Some(path),
         _ => None,
     };
-    super::macos::sockets(pid).into_iter().filter_map(path).collect()
+    super::macos::sockets(pid)
+        .into_iter()
+        .filter_map(path)
+        .collect()
 }
 
 #[cfg(test)]
@@ -71,7 +78,10 @@ mod tests {
         let directory = tempfile::tempdir_in("/tmp").unwrap();
         let path = directory.path().join("my  socket ");
         let listener = UnixListener::bind(&path).unwrap();
-        let _ends = (UnixStream::connect(&path).unwrap(), listener.accept().unwrap());
+        let _ends = (
+            UnixStream::connect(&path).unwrap(),
+            listener.accept().unwrap(),
+        );
         let found = of(Pid::new(std::process::id().into()).unwrap());
         assert_eq!(found.iter().filter(|found| **found == path).count(), 1);
     }

@@ -81,8 +81,15 @@ pub struct Kernel {}
 impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {
         let mut entry = [0; darwin::ENTRY_SIZE];
-        let filled =
-            sysctl(&mut [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid.get()], Some(&mut entry));
+        let filled = sysctl(
+            &mut [
+                libc::CTL_KERN,
+                libc::KERN_PROC,
+                libc::KERN_PROC_PID,
+                pid.get(),
+            ],
+            Some(&mut entry),
+        );
         match darwin::process(&entry).filter(|_| filled == Some(entry.len())) {
             Some(process) => Lookup::Found(process),
             None if unix::exists(pid) => Lookup::Hidden,
@@ -111,17 +118,28 @@ pub(super) unsafe fn fetch<T>(call: impl FnOnce(*mut c_void, c_int) -> c_int) ->
 
 /// How many bytes of `buffer` the reply has filled, or without one how many it needs.
 fn sysctl(query: &mut [c_int], buffer: Option<&mut [u8]>) -> Option<usize> {
-    let (start, mut size) = buffer.map_or((ptr::null_mut(), 0), |buffer| (buffer.as_mut_ptr(), buffer.len()));
+    let (start, mut size) = buffer.map_or((ptr::null_mut(), 0), |buffer| {
+        (buffer.as_mut_ptr(), buffer.len())
+    });
     // SAFETY: `start` is null, or has room for `size` bytes.
     let status = unsafe {
-        libc::sysctl(query.as_mut_ptr(), query.len() as u32, start.cast(), &mut size, ptr::null_mut(), 0)
+        libc::sysctl(
+            query.as_mut_ptr(),
+            query.len() as u32,
+            start.cast(),
+            &mut size,
+            ptr::null_mut(),
+            0,
+        )
     };
     (status == 0).then_some(size)
 }
 
 fn bsd_info(pid: Pid) -> Result<libc::proc_bsdinfo, Errno> {
     // SAFETY: the struct holds only integers, and the call is given its size.
-    unsafe { fetch(|buffer, size| libc::proc_pidinfo(pid.get(), libc::PROC_PIDTBSDINFO, 0, buffer, size)) }
+    unsafe {
+        fetch(|buffer, size| libc::proc_pidinfo(pid.get(), libc::PROC_PIDTBSDINFO, 0, buffer, size))
+    }
 }
 
 fn path_of(vnode: &libc::vnode_info_path) -> PathBuf {
@@ -134,12 +152,18 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
     if !is_wanted(name.to_str()?) {
         return None;
     }
-    Some(Program { pid, arguments: darwin::arguments(&start_strings(pid)?) })
+    Some(Program {
+        pid,
+        arguments: darwin::arguments(&start_strings(pid)?),
+    })
 }
 
 /// The values that a process of this user has for these variables. All others are dropped unparsed.
 pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
-    let reply = is_mine(pid).then(|| start_strings(pid)).flatten().unwrap_or_default();
+    let reply = is_mine(pid)
+        .then(|| start_strings(pid))
+        .flatten()
+        .unwrap_or_default();
     unix::pick_variables(darwin::environment(&reply), names)
 }
 
@@ -174,9 +198,11 @@ pub fn is_loading(pid: Pid) -> bool {
     };
     // SAFETY: the struct holds only integers, and is the one that this version of the call fills.
     let usage: Result<libc::rusage_info_v1, _> = unsafe {
-        fetch(|buffer, size| match libc::proc_pid_rusage(pid.get(), libc::RUSAGE_INFO_V1, buffer.cast()) {
-            0 => size,
-            _ => 0,
+        fetch(|buffer, size| {
+            match libc::proc_pid_rusage(pid.get(), libc::RUSAGE_INFO_V1, buffer.cast()) {
+                0 => size,
+                _ => 0,
+            }
         })
     };
     task.is_ok_and(|task| task.pti_threadnum > 1)
@@ -185,7 +211,9 @@ pub fn is_loading(pid: Pid) -> bool {
 
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
     // SAFETY: the call is given the buffer's size.
-    Some(list_pids(|buffer, size| unsafe { libc::proc_listchildpids(pid.get(), buffer, size) }))
+    Some(list_pids(|buffer, size| unsafe {
+        libc::proc_listchildpids(pid.get(), buffer, size)
+    }))
 }
 
 /// With no buffer, such a call only counts.
@@ -193,13 +221,17 @@ fn list_pids(call: impl Fn(*mut c_void, c_int) -> c_int) -> Vec<Pid> {
     let mut pids: Vec<c_int> = vec![0; call(ptr::null_mut(), 0).max(0) as usize + 64];
     let count = call(pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as c_int);
     pids.truncate(count.max(0) as usize);
-    pids.into_iter().filter_map(|pid| Pid::new(pid.into())).collect()
+    pids.into_iter()
+        .filter_map(|pid| Pid::new(pid.into()))
+        .collect()
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
     // SAFETY: the struct holds only integers, and the call is given its size.
     let info: libc::proc_vnodepathinfo = unsafe {
-        fetch(|buffer, size| libc::proc_pidinfo(pid.get(), libc::PROC_PIDVNODEPATHINFO, 0, buffer, size))
+        fetch(|buffer, size| {
+            libc::proc_pidinfo(pid.get(), libc::PROC_PIDVNODEPATHINFO, 0, buffer, size)
+        })
     }
     .ok()?;
     Some(path_of(&info.pvi_cdir))
@@ -208,20 +240,38 @@ pub fn cwd(pid: Pid) -> Option<PathBuf> {
 pub fn executable(pid: Pid) -> Option<PathBuf> {
     let mut buffer = [0u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
     // SAFETY: the call is given the buffer's size.
-    let length = unsafe { libc::proc_pidpath(pid.get(), buffer.as_mut_ptr().cast(), buffer.len() as u32) };
+    let length =
+        unsafe { libc::proc_pidpath(pid.get(), buffer.as_mut_ptr().cast(), buffer.len() as u32) };
     (length > 0).then(|| darwin::c_text(buffer).into())
 }
 
 /// The open descriptors of one `PROX_FDTYPE`.
 fn descriptors(pid: Pid, kind: c_int) -> Vec<c_int> {
     let room = bsd_info(pid).map_or(0, |info| info.pbi_nfiles as usize);
-    let mut entries = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; room];
+    let mut entries = vec![
+        libc::proc_fdinfo {
+            proc_fd: 0,
+            proc_fdtype: 0
+        };
+        room
+    ];
     let size = size_of_val(&entries[..]) as c_int;
     // SAFETY: the call is given the buffer's size.
-    let filled =
-        unsafe { libc::proc_pidinfo(pid.get(), libc::PROC_PIDLISTFDS, 0, entries.as_mut_ptr().cast(), size) };
+    let filled = unsafe {
+        libc::proc_pidinfo(
+            pid.get(),
+            libc::PROC_PIDLISTFDS,
+            0,
+            entries.as_mut_ptr().cast(),
+            size,
+        )
+    };
     entries.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
-    entries.iter().filter(|entry| entry.proc_fdtype == kind as u32).map(|entry| entry.proc_fd).collect()
+    entries
+        .iter()
+        .filter(|entry| entry.proc_fdtype == kind as u32)
+        .map(|entry| entry.proc_fd)
+        .collect()
 }
 
 /// The process's sockets that listen or are connected.
@@ -238,13 +288,23 @@ pub(super) fn sockets(pid: Pid) -> Vec<Socket> {
         .ok()?;
         darwin_socket::parse(&info)
     };
-    descriptors(pid, libc::PROX_FDTYPE_SOCKET).into_iter().filter_map(socket).collect()
+    descriptors(pid, libc::PROX_FDTYPE_SOCKET)
+        .into_iter()
+        .filter_map(socket)
+        .collect()
 }
 
 pub fn open_files(pid: Pid) -> Vec<OpenFile> {
-    let open_file =
-        |descriptor| Some(OpenFile { path: path_of(&file_info(pid, descriptor)?.vnode), descriptor });
-    descriptors(pid, libc::PROX_FDTYPE_VNODE).into_iter().filter_map(open_file).collect()
+    let open_file = |descriptor| {
+        Some(OpenFile {
+            path: path_of(&file_info(pid, descriptor)?.vnode),
+            descriptor,
+        })
+    };
+    descriptors(pid, libc::PROX_FDTYPE_VNODE)
+        .into_iter()
+        .filter_map(open_file)
+        .collect()
 }
 
 fn file_info(pid: Pid, descriptor: c_int) -> Option<VnodeFdInfoWithPath> {

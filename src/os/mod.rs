@@ -44,7 +44,10 @@ impl Pid {
     pub const INIT: Self = Self(1);
 
     pub fn new(number: i64) -> Option<Self> {
-        i32::try_from(number).ok().filter(|number| *number > 0).map(Self)
+        i32::try_from(number)
+            .ok()
+            .filter(|number| *number > 0)
+            .map(Self)
     }
 
     pub fn parse(digits: &str) -> Option<Self> {
@@ -129,11 +132,16 @@ pub struct OpenFile {
 impl Program {
     /// The last part of the name that it was started under.
     pub fn name(&self) -> &str {
-        self.words().next().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
+        self.words()
+            .next()
+            .and_then(|path| path.rsplit('/').next())
+            .unwrap_or_default()
     }
 
     /// Its command line. A word that is not UTF-8 is empty.
     pub fn words(&self) -> impl Iterator<Item = &str> + Clone {
-        self.arguments.iter().map(|word| word.to_str().unwrap_or_default())
+        self.arguments
+            .iter()
+            .map(|word| word.to_str().unwrap_or_default())
     }
 }

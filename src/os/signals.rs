@@ -17,7 +17,12 @@ pub enum Request {
 #[allow(unsafe_code)]
 pub fn requests() -> io::Result<impl Iterator<Item = Request> + Send> {
     // An earlier handler would be called too, and the one that ends ssh ends this process with it.
-    for fatal in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM] {
+    for fatal in [
+        Signal::SIGHUP,
+        Signal::SIGINT,
+        Signal::SIGQUIT,
+        Signal::SIGTERM,
+    ] {
         // SAFETY: the default action runs no code.
         unsafe { signal::signal(fatal, SigHandler::SigDfl) }?;
     }
@@ -36,7 +41,9 @@ pub fn requests() -> io::Result<impl Iterator<Item = Request> + Send> {
 pub fn suspend_job() {
     let default = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
     // SAFETY: the default action runs no code.
-    let Ok(handler) = (unsafe { signal::sigaction(Signal::SIGTSTP, &default) }) else { return };
+    let Ok(handler) = (unsafe { signal::sigaction(Signal::SIGTSTP, &default) }) else {
+        return;
+    };
     let _ = signal::kill(Pid::from_raw(0), Signal::SIGTSTP);
     // SAFETY: this is the handler that was there.
     let _ = unsafe { signal::sigaction(Signal::SIGTSTP, &handler) };

@@ -35,13 +35,20 @@ impl Table {
     }
 
     pub fn program(&self, pid: Pid) -> Option<Arc<Program>> {
-        lock(&self.programs).entry(pid).or_insert_with(|| super::program(pid, |_| true).map(Arc::new)).clone()
+        lock(&self.programs)
+            .entry(pid)
+            .or_insert_with(|| super::program(pid, |_| true).map(Arc::new))
+            .clone()
     }
 
     /// Whether a process's standard input is a terminal.
     pub fn reads_terminal(&self, pid: Pid) -> bool {
-        let input = super::open_files(pid).into_iter().find(|file| file.descriptor == 0);
-        let device = input.as_ref().and_then(|file| file.path.to_str()?.strip_prefix("/dev/"));
+        let input = super::open_files(pid)
+            .into_iter()
+            .find(|file| file.descriptor == 0);
+        let device = input
+            .as_ref()
+            .and_then(|file| file.path.to_str()?.strip_prefix("/dev/"));
         device.is_some_and(|name| name.starts_with("pts/") || name.starts_with("tty"))
     }
 
@@ -68,8 +75,12 @@ impl Table {
     }
 
     pub fn children(&self, pid: Pid) -> Vec<(Pid, Process)> {
-        let pids = super::children(pid).or_else(|| self.families().get(&pid).cloned()).unwrap_or_default();
-        pids.into_iter().filter_map(|child| Some((child, self.process(child).found()?))).collect()
+        let pids = super::children(pid)
+            .or_else(|| self.families().get(&pid).cloned())
+            .unwrap_or_default();
+        pids.into_iter()
+            .filter_map(|child| Some((child, self.process(child).found()?)))
+            .collect()
     }
 
     fn families(&self) -> &HashMap<Pid, Vec<Pid>> {
@@ -94,7 +105,10 @@ pub struct Scanner {
 impl Scanner {
     /// What `recognise`, which must be the same each time, makes of the processes that it knows.
     pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
-        if self.list_expires.is_none_or(|expiry| Instant::now() > expiry) {
+        if self
+            .list_expires
+            .is_none_or(|expiry| Instant::now() > expiry)
+        {
             let pids = super::program_pids();
             let lifetime = LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
             self.list_expires = Some(Instant::now() + lifetime);

@@ -17,9 +17,21 @@ use super::{Pid, Process};
 /// Linux counts from boot, so a start moves along when the clock jumps ahead, as it does after WSL has slept.
 /// The process's folder is dated when it is first looked at, which a program does as it starts, and stays so.
 pub fn started(pid: Pid, process: &Process) -> Timestamp {
-    let dated = || Timestamp::try_from(std::fs::metadata(format!("/proc/{pid}")).ok()?.modified().ok()?).ok();
+    let dated = || {
+        Timestamp::try_from(
+            std::fs::metadata(format!("/proc/{pid}"))
+                .ok()?
+                .modified()
+                .ok()?,
+        )
+        .ok()
+    };
     let has_jumped = |dated: &Timestamp| process.started.duration_since(*dated).as_secs() > 0;
-    process.start_ticks.and_then(|_| dated()).filter(has_jumped).unwrap_or(process.started)
+    process
+        .start_ticks
+        .and_then(|_| dated())
+        .filter(has_jumped)
+        .unwrap_or(process.started)
 }
 
 /// Signal 0 sends nothing. It finds processes that can't be read, too.
@@ -41,10 +53,12 @@ pub fn account_home() -> Option<PathBuf> {
 }
 
 fn home_in(passwd: &str, user: u32) -> Option<PathBuf> {
-    passwd.lines().find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
-        [_, _, uid, _, _, home, _] if uid.parse() == Ok(user) => Some(home.into()),
-        _ => None,
-    })
+    passwd
+        .lines()
+        .find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
+            [_, _, uid, _, _, home, _] if uid.parse() == Ok(user) => Some(home.into()),
+            _ => None,
+        })
 }
 
 pub fn host_name() -> Option<String> {
@@ -58,7 +72,9 @@ pub fn is_reader_gone() -> bool {
     let mut polled = [PollFd::new(stdout.as_fd(), PollFlags::POLLOUT)];
     let closed = PollFlags::POLLERR | PollFlags::POLLHUP;
     poll(&mut polled, PollTimeout::ZERO).is_ok()
-        && polled[0].revents().is_some_and(|events| events.intersects(closed))
+        && polled[0]
+            .revents()
+            .is_some_and(|events| events.intersects(closed))
 }
 
 /// Makes Ctrl-C and `kill` the normal end of this process, even while it is blocked in a write.
@@ -78,8 +94,13 @@ pub fn succeed_on_interrupt() {
 /// Whether both the standard input and the standard output of `pid` are a terminal.
 pub fn is_on_terminal(pid: Pid) -> bool {
     let is_terminal = |path: &str| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
-    let streams = super::open_files(pid).into_iter().filter(|file| file.descriptor <= 1);
-    streams.filter(|file| file.path.to_str().is_some_and(is_terminal)).count() == 2
+    let streams = super::open_files(pid)
+        .into_iter()
+        .filter(|file| file.descriptor <= 1);
+    streams
+        .filter(|file| file.path.to_str().is_some_and(is_terminal))
+        .count()
+        == 2
 }
 
 /// Whether a process's standard input and output are sockets, as those of Node's children are. Linux only.
@@ -100,7 +121,9 @@ pub(super) fn pick_variables<'a>(
         names.iter().find_map(|name| {
             Some((
                 *name,
-                str::from_utf8(entry.strip_prefix(name.as_bytes())?.strip_prefix(b"=")?).ok()?.to_owned(),
+                str::from_utf8(entry.strip_prefix(name.as_bytes())?.strip_prefix(b"=")?)
+                    .ok()?
+                    .to_owned(),
             ))
         })
     };

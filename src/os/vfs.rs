@@ -37,7 +37,9 @@ pub fn connect(image: Arc<dyn Image>) -> rusqlite::Result<Connection> {
 /// The system's own layer lends its clock. All that touches a file is replaced.
 fn register() {
     // SAFETY: a null name asks for the default layer, which is static, or null if SQLite can't start.
-    let Some(system) = (unsafe { ffi::sqlite3_vfs_find(ptr::null()).as_ref() }) else { return };
+    let Some(system) = (unsafe { ffi::sqlite3_vfs_find(ptr::null()).as_ref() }) else {
+        return;
+    };
     let layer = ffi::sqlite3_vfs {
         zName: NAME.as_ptr(),
         szOsFile: size_of::<Handle>() as c_int,
@@ -89,7 +91,10 @@ unsafe extern "C" fn open(
             (*file).pMethods = ptr::null();
             return ffi::SQLITE_CANTOPEN;
         };
-        file.cast::<Handle>().write(Handle { base: ffi::sqlite3_file { pMethods: &METHODS }, image });
+        file.cast::<Handle>().write(Handle {
+            base: ffi::sqlite3_file { pMethods: &METHODS },
+            image,
+        });
         if let Some(granted) = granted.as_mut() {
             *granted = ffi::SQLITE_OPEN_READONLY;
         }
@@ -103,11 +108,19 @@ unsafe extern "C" fn close(file: *mut ffi::sqlite3_file) -> c_int {
     ffi::SQLITE_OK
 }
 
-unsafe extern "C" fn read(file: *mut ffi::sqlite3_file, to: *mut c_void, count: c_int, offset: i64) -> c_int {
+unsafe extern "C" fn read(
+    file: *mut ffi::sqlite3_file,
+    to: *mut c_void,
+    count: c_int,
+    offset: i64,
+) -> c_int {
     // SAFETY: `open` wrote a handle there, and `to` has room for `count` bytes, which are set before use.
     let (handle, buffer) = unsafe {
         to.write_bytes(0, count as usize);
-        (&*file.cast::<Handle>(), slice::from_raw_parts_mut(to.cast::<u8>(), count as usize))
+        (
+            &*file.cast::<Handle>(),
+            slice::from_raw_parts_mut(to.cast::<u8>(), count as usize),
+        )
     };
     match handle.image.read(buffer, offset as u64) {
         Ok(filled) if filled == buffer.len() => ffi::SQLITE_OK,

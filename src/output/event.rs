@@ -37,7 +37,12 @@ impl EventWriter<'_> {
             if self.has_transitions {
                 names.push(TRANSITION);
             }
-            delimited::write(out, Some(names), std::iter::empty::<[Value<'_>; 0]>(), self.style)?;
+            delimited::write(
+                out,
+                Some(names),
+                std::iter::empty::<[Value<'_>; 0]>(),
+                self.style,
+            )?;
         }
         out.flush()
     }
@@ -47,12 +52,24 @@ impl EventWriter<'_> {
             (Some(template), _) => fill::write(template, out, &self.fields(report), self.style)?,
             (None, Format::Table) => out.write_all(self.line_writer.line(report).as_bytes())?,
             (None, Format::Json | Format::Jsonl) => {
-                writeln!(out, "{}", json::to_string(&InJson { report, columns: self.columns }))?;
+                writeln!(
+                    out,
+                    "{}",
+                    json::to_string(&InJson {
+                        report,
+                        columns: self.columns
+                    })
+                )?;
             }
             (None, Format::Csv | Format::Tsv) => {
                 let fields = self.fields(report).into_iter();
                 let kept = fields.filter(|(name, _)| self.has_transitions || *name != TRANSITION);
-                delimited::write(out, None, [kept.map(|(_, value)| value)].into_iter(), self.style)?;
+                delimited::write(
+                    out,
+                    None,
+                    [kept.map(|(_, value)| value)].into_iter(),
+                    self.style,
+                )?;
             }
         }
         out.flush()
@@ -67,9 +84,15 @@ impl EventWriter<'_> {
         ];
         let mut fields: Vec<_> = LEADING.into_iter().zip(own).collect();
         for column in self.columns {
-            fields.push((column.heading.name, event.peer().map_or(Value::Null, column.get)));
+            fields.push((
+                column.heading.name,
+                event.peer().map_or(Value::Null, column.get),
+            ));
         }
-        fields.push((TRANSITION, report.transition.map_or(Value::Null, Value::word)));
+        fields.push((
+            TRANSITION,
+            report.transition.map_or(Value::Null, Value::word),
+        ));
         fields
     }
 }
@@ -81,9 +104,18 @@ struct InJson<'a> {
 
 impl Serialize for InJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let TimedEvent { event, millis, transition } = self.report;
+        let TimedEvent {
+            event,
+            millis,
+            transition,
+        } = self.report;
         let row = |session| {
-            Object(self.columns.iter().map(|column| (column.heading.name, (column.get)(session))).collect())
+            Object(
+                self.columns
+                    .iter()
+                    .map(|column| (column.heading.name, (column.get)(session)))
+                    .collect(),
+            )
         };
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("type", event.name())?;
@@ -93,7 +125,11 @@ impl Serialize for InJson<'_> {
                 map.serialize_entry("reason", reason.word())?;
                 map.serialize_entry("peer", &row(peer))?;
             }
-            Event::Updated { peer, previous, changed } => {
+            Event::Updated {
+                peer,
+                previous,
+                changed,
+            } => {
                 map.serialize_entry("changed", &column::names(changed))?;
                 map.serialize_entry("peer", &row(peer))?;
                 map.serialize_entry("previous", &row(previous))?;

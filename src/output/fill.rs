@@ -24,7 +24,10 @@ pub fn write(
             }
             Piece::Field(name, quoting) => (name, quoting),
         };
-        let value = fields.iter().find(|(field, _)| field == name).map_or(&Value::Null, |(_, value)| value);
+        let value = fields
+            .iter()
+            .find(|(field, _)| field == name)
+            .map_or(&Value::Null, |(_, value)| value);
         let exact = delimited::exact(value, style);
         line.push_str(&match quoting {
             None => delimited::escape_for_tsv(&exact),

@@ -24,7 +24,10 @@ pub struct Cell {
 
 impl Cell {
     pub fn new(text: impl Into<String>, paint: Paint) -> Self {
-        Self { text: text.into(), paint }
+        Self {
+            text: text.into(),
+            paint,
+        }
     }
 }
 
@@ -46,24 +49,42 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(columns: &'a [Column], style: &'a Style) -> Self {
         let natural = |column: &'a Column| {
-            let texts =
-                column.cells.iter().map(|cell| &cell.text).chain(style.header.then_some(&column.title));
+            let texts = column
+                .cells
+                .iter()
+                .map(|cell| &cell.text)
+                .chain(style.header.then_some(&column.title));
             let width = texts.map(|text| width::of(text)).max().unwrap_or(0);
-            let least =
-                if let Fit::Cut(least) | Fit::Path(least) = column.fit { least.min(width) } else { width };
-            Slot { column, width, least, yields: column.yields }
+            let least = if let Fit::Cut(least) | Fit::Path(least) = column.fit {
+                least.min(width)
+            } else {
+                width
+            };
+            Slot {
+                column,
+                width,
+                least,
+                yields: column.yields,
+            }
         };
-        let (mut slots, mut below): (Vec<_>, _) = (columns.iter().map(natural).collect(), Vec::new());
+        let (mut slots, mut below): (Vec<_>, _) =
+            (columns.iter().map(natural).collect(), Vec::new());
         let limit = style.width.unwrap_or(usize::MAX);
         while layout::total(&slots, |slot| slot.width) > limit
             && slots.len() > 1
-            && let Some(prose) =
-                slots.iter().rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
+            && let Some(prose) = slots
+                .iter()
+                .rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
         {
             below.insert(0, slots.remove(prose).column);
         }
         let is_legible = layout::fit(&mut slots, limit);
-        Self { slots, below, style, is_legible }
+        Self {
+            slots,
+            below,
+            style,
+            is_legible,
+        }
     }
 
     pub fn render(&self) -> String {
@@ -72,7 +93,9 @@ impl<'a> Grid<'a> {
             self.push_row(&mut out, |column| (&column.title, BOLD));
         }
         for row in 0..self.slots.first().map_or(0, |slot| slot.column.cells.len()) {
-            self.push_row(&mut out, |column| (&column.cells[row].text, column.cells[row].paint));
+            self.push_row(&mut out, |column| {
+                (&column.cells[row].text, column.cells[row].paint)
+            });
             for column in &self.below {
                 self.push_below(&mut out, column.fit, &column.cells[row]);
             }
@@ -93,14 +116,23 @@ impl<'a> Grid<'a> {
     }
 
     fn push_below(&self, out: &mut String, fit: Fit, cell: &Cell) {
-        let room = self.style.width.unwrap_or(usize::MAX).saturating_sub(width::of(BELOW));
+        let room = self
+            .style
+            .width
+            .unwrap_or(usize::MAX)
+            .saturating_sub(width::of(BELOW));
         let lines = match fit {
             _ if cell.text.is_empty() => Vec::new(),
             Fit::Prose(label) => width::wrap(&format!("{label}{}", cell.text), room),
             _ => vec![cell.text.clone()],
         };
         for (index, line) in lines.iter().enumerate() {
-            push_painted(out, if index == 0 { BELOW } else { BELOW_CONTINUED }, DIM, self.style);
+            push_painted(
+                out,
+                if index == 0 { BELOW } else { BELOW_CONTINUED },
+                DIM,
+                self.style,
+            );
             push_painted(out, line, cell.paint, self.style);
             out.push('\n');
         }
@@ -108,6 +140,10 @@ impl<'a> Grid<'a> {
 }
 
 pub fn push_painted(out: &mut String, text: &str, paint: Paint, style: &Style) {
-    let paint = if style.color && !text.is_empty() { paint } else { Paint::new() };
+    let paint = if style.color && !text.is_empty() {
+        paint
+    } else {
+        Paint::new()
+    };
     let _ = write!(out, "{paint}{text}{paint:#}");
 }

@@ -9,12 +9,22 @@ use crate::base::time;
 use crate::session::Session;
 use crate::session::column::{self, Column, Fit};
 
-static FIRST: &[&Column<Session>] = &[column::NAME, column::AGENT, column::UPDATED_AT, column::PROJECT];
+static FIRST: &[&Column<Session>] = &[
+    column::NAME,
+    column::AGENT,
+    column::UPDATED_AT,
+    column::PROJECT,
+];
 static LAST: &[&Column<Session>] = &[column::FIRST_PROMPT, column::NOTE, column::RESUME_COMMAND];
 
 /// The columns that it reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    [FIRST, LAST, &[column::OBSERVED_AT, column::REPO, column::WORKTREE]].concat()
+    [
+        FIRST,
+        LAST,
+        &[column::OBSERVED_AT, column::REPO, column::WORKTREE],
+    ]
+    .concat()
 }
 
 /// `added` are the columns that were asked for by name, beside the usual ones.
@@ -25,11 +35,17 @@ pub fn render(sessions: &[Session], added: &[&'static Column<Session>], style: &
     let usual = |columns: &[&Column<Session>]| {
         let columns = columns.iter().filter(|column| !added.contains(column));
         let laid_out = columns.map(|column| lay_out_usual(column, sessions, style));
-        laid_out.filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty())).collect::<Vec<_>>()
+        laid_out
+            .filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty()))
+            .collect::<Vec<_>>()
     };
     let mut columns = usual(FIRST);
     for &column in added {
-        let position = if column == column::HOST { 0 } else { columns.len() };
+        let position = if column == column::HOST {
+            0
+        } else {
+            columns.len()
+        };
         columns.insert(position, lay_out(column, sessions, style));
     }
     columns.extend(usual(LAST));
@@ -43,23 +59,39 @@ fn lay_out(column: &Column<Session>, sessions: &[Session], style: &Style) -> gri
 
 fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) -> grid::Column {
     let cells = |text: fn(&Session) -> String| {
-        sessions.iter().map(|session| Cell::new(text(session), Paint::new())).collect()
+        sessions
+            .iter()
+            .map(|session| Cell::new(text(session), Paint::new()))
+            .collect()
     };
     let plain = lay_out(column, sessions, style);
     match column {
-        _ if column == column::UPDATED_AT => {
-            grid::Column { title: "ACTIVE".to_owned(), fit: Fit::Number, cells: cells(age), ..plain }
-        }
-        _ if column == column::PROJECT => {
-            grid::Column { yields: Yield::Late(1), cells: cells(overview::place), ..plain }
-        }
-        _ if column == column::FIRST_PROMPT => grid::Column { fit: Fit::Cut(24), ..plain },
+        _ if column == column::UPDATED_AT => grid::Column {
+            title: "ACTIVE".to_owned(),
+            fit: Fit::Number,
+            cells: cells(age),
+            ..plain
+        },
+        _ if column == column::PROJECT => grid::Column {
+            yields: Yield::Late(1),
+            cells: cells(overview::place),
+            ..plain
+        },
+        _ if column == column::FIRST_PROMPT => grid::Column {
+            fit: Fit::Cut(24),
+            ..plain
+        },
         _ => plain,
     }
 }
 
 /// By the clock of the session's own machine.
 fn age(session: &Session) -> String {
-    let Some((then, now)) = session.updated_at.zip(session.observed_at) else { return "-".to_owned() };
-    format!("{} ago", time::brief(now.duration_since(then).as_secs().max(0)))
+    let Some((then, now)) = session.updated_at.zip(session.observed_at) else {
+        return "-".to_owned();
+    };
+    format!(
+        "{} ago",
+        time::brief(now.duration_since(then).as_secs().max(0))
+    )
 }

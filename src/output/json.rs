@@ -21,9 +21,18 @@ pub fn lines(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     objects(out, table, ["", ""], "\n")
 }
 
-fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after: &str) -> io::Result<()> {
+fn objects(
+    out: &mut dyn Write,
+    table: &Table,
+    [first, others]: [&str; 2],
+    after: &str,
+) -> io::Result<()> {
     // Escaping each column's name for each row would take a twentieth of a long listing.
-    let keys: Vec<_> = table.headings.iter().map(|heading| format!("\"{}\":", heading.name)).collect();
+    let keys: Vec<_> = table
+        .headings
+        .iter()
+        .map(|heading| format!("\"{}\":", heading.name))
+        .collect();
     let mut line = Vec::new();
     for (index, row) in table.rows().enumerate() {
         line.clear();
@@ -31,7 +40,9 @@ fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after
         for (column, (_, value)) in row.enumerate() {
             line.push(if column == 0 { b'{' } else { b',' });
             line.extend_from_slice(keys[column].as_bytes());
-            Cell(value).serialize(&mut serde_json::Serializer::with_formatter(&mut line, Inert))?;
+            Cell(value).serialize(&mut serde_json::Serializer::with_formatter(
+                &mut line, Inert,
+            ))?;
         }
         line.push(b'}');
         line.extend_from_slice(after.as_bytes());
@@ -43,7 +54,9 @@ fn objects(out: &mut dyn Write, table: &Table, [first, others]: [&str; 2], after
 pub fn to_string(value: &impl Serialize) -> String {
     let mut bytes = Vec::new();
     // Neither a vector nor any of our values can fail.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Inert));
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut bytes, Inert,
+    ));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -71,7 +84,11 @@ pub struct Object<'a>(pub Vec<(&'static str, Value<'a>)>);
 
 impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, Cell(value.clone()))))
+        serializer.collect_map(
+            self.0
+                .iter()
+                .map(|(name, value)| (name, Cell(value.clone()))),
+        )
     }
 }
 
@@ -79,11 +96,19 @@ impl Serialize for Object<'_> {
 struct Inert;
 
 impl Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         out.write_all(text::escape(fragment).as_bytes())
     }
 
-    fn write_char_escape<W: ?Sized + Write>(&mut self, out: &mut W, escape: CharEscape) -> io::Result<()> {
+    fn write_char_escape<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        escape: CharEscape,
+    ) -> io::Result<()> {
         let control = match escape {
             CharEscape::Backspace => 0x08,
             CharEscape::Tab => b'\t',

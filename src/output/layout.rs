@@ -32,7 +32,11 @@ pub struct Slot<C> {
 
 /// The width of a whole row, if each slot takes what `measure` says.
 pub fn total<C>(slots: &[Slot<C>], measure: impl Fn(&Slot<C>) -> usize) -> usize {
-    slots.iter().map(|slot| measure(slot) + GAP).sum::<usize>().saturating_sub(GAP)
+    slots
+        .iter()
+        .map(|slot| measure(slot) + GAP)
+        .sum::<usize>()
+        .saturating_sub(GAP)
 }
 
 /// Makes the slots fit within `limit`, and says whether all that remain are legible.
@@ -41,7 +45,9 @@ pub fn fit<C>(slots: &mut Vec<Slot<C>>, limit: usize) -> bool {
         slots.remove(index);
     }
     let is_legible = total(slots, |slot| slot.least) <= limit;
-    slots.iter_mut().for_each(|slot| slot.width = slot.width.min(limit));
+    slots
+        .iter_mut()
+        .for_each(|slot| slot.width = slot.width.min(limit));
     for _ in limit..total(slots, |slot| slot.width) {
         let cuttable = slots.iter_mut().filter(|slot| slot.width > 1);
         if let Some(widest) = cuttable.max_by_key(|slot| (slot.width > slot.least, slot.width)) {
@@ -64,8 +70,16 @@ fn next_to_yield<C>(slots: &[Slot<C>], limit: usize) -> Option<usize> {
 
 /// A cell's text, cut to `width`, and the spaces before and after it.
 pub fn place(text: &str, fit: Fit, width: usize) -> (usize, String, usize) {
-    let cut = if matches!(fit, Fit::Path(_)) { width::cut_start } else { width::cut_end };
+    let cut = if matches!(fit, Fit::Path(_)) {
+        width::cut_start
+    } else {
+        width::cut_end
+    };
     let text = cut(text, width);
     let padding = width.saturating_sub(width::of(&text));
-    if fit == Fit::Number { (padding, text, 0) } else { (0, text, padding) }
+    if fit == Fit::Number {
+        (padding, text, 0)
+    } else {
+        (0, text, padding)
+    }
 }

@@ -32,12 +32,15 @@ pub enum Printout {
 }
 
 pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Result<()> {
-    if let (Printout::Rows(table) | Printout::Row(table), Some(template)) = (printout, &style.template) {
+    if let (Printout::Rows(table) | Printout::Row(table), Some(template)) =
+        (printout, &style.template)
+    {
         return table.rows().try_for_each(|row| {
             fill::write(
                 template,
                 out,
-                &row.map(|(heading, value)| (heading.name, value)).collect::<Vec<_>>(),
+                &row.map(|(heading, value)| (heading.name, value))
+                    .collect::<Vec<_>>(),
                 style,
             )
         });
@@ -47,10 +50,19 @@ pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Res
         (Printout::Rows(rows), Format::Table) => out.write_all(table::rows(rows, style).as_bytes()),
         (Printout::Row(row), Format::Table) => out.write_all(table::fields(row, style).as_bytes()),
         (Printout::Rows(rows), Format::Json) => json::array(out, rows),
-        (Printout::Rows(rows) | Printout::Row(rows), Format::Json | Format::Jsonl) => json::lines(out, rows),
+        (Printout::Rows(rows) | Printout::Row(rows), Format::Json | Format::Jsonl) => {
+            json::lines(out, rows)
+        }
         (Printout::Rows(rows) | Printout::Row(rows), Format::Csv | Format::Tsv) => {
-            let header = style.header.then(|| rows.headings.iter().map(|heading| heading.name).collect());
-            delimited::write(out, header, rows.rows().map(|row| row.map(|(_, value)| value)), style)
+            let header = style
+                .header
+                .then(|| rows.headings.iter().map(|heading| heading.name).collect());
+            delimited::write(
+                out,
+                header,
+                rows.rows().map(|row| row.map(|(_, value)| value)),
+                style,
+            )
         }
     }
 }

@@ -13,7 +13,9 @@ use crate::session::column::{self, Column, Fit};
 use crate::session::{Health, Inferred, Session, Status};
 
 /// Black on yellow reads the same on dark and light terminals. Yellow text does not.
-const ALERT: Paint = AnsiColor::Black.on_default().bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
+const ALERT: Paint = AnsiColor::Black
+    .on_default()
+    .bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
 const SHORT_ID: usize = 8;
 
 /// Its columns, each with how soon it is left out of a narrow terminal.
@@ -39,7 +41,11 @@ pub fn columns() -> Vec<&'static Column<Session>> {
         column::WORKTREE,
         column::NOTE,
     ];
-    LAYOUT.iter().map(|(column, _)| *column).chain(others).collect()
+    LAYOUT
+        .iter()
+        .map(|(column, _)| *column)
+        .chain(others)
+        .collect()
 }
 
 /// How many characters of an id tell it from all the others.
@@ -48,12 +54,19 @@ pub struct ShortIds(HashMap<String, usize>);
 impl ShortIds {
     /// `sessions` are all that a selector could match, not only those shown.
     pub fn among<'a>(sessions: impl Iterator<Item = &'a Session>) -> Self {
-        let mut ids: Vec<&str> = sessions.filter_map(|session| session.id.as_deref()).collect();
+        let mut ids: Vec<&str> = sessions
+            .filter_map(|session| session.id.as_deref())
+            .collect();
         ids.sort_unstable();
         ids.dedup();
         let mut lengths = HashMap::new();
         for pair in ids.windows(2) {
-            let needed = pair[0].chars().zip(pair[1].chars()).take_while(|(a, b)| a == b).count() + 1;
+            let needed = pair[0]
+                .chars()
+                .zip(pair[1].chars())
+                .take_while(|(a, b)| a == b)
+                .count()
+                + 1;
             for id in pair.iter().filter(|_| needed > SHORT_ID) {
                 let length = lengths.entry((*id).to_owned()).or_default();
                 *length = needed.max(*length);
@@ -63,7 +76,9 @@ impl ShortIds {
     }
 
     fn shorten(&self, id: &str) -> String {
-        id.chars().take(self.0.get(id).copied().unwrap_or(SHORT_ID)).collect()
+        id.chars()
+            .take(self.0.get(id).copied().unwrap_or(SHORT_ID))
+            .collect()
     }
 }
 
@@ -83,7 +98,9 @@ impl Overview<'_> {
             return String::new();
         }
         let is_added = |column| self.added.contains(&column);
-        let all_are_live = sessions.iter().all(|session| session.health == Health::Live);
+        let all_are_live = sessions
+            .iter()
+            .all(|session| session.health == Health::Live);
         let mut columns = Vec::new();
         for &(column, mut yields) in LAYOUT {
             if is_added(column) {
@@ -91,11 +108,22 @@ impl Overview<'_> {
             } else if column == column::HEALTH && all_are_live {
                 yields = Yield::Early(3);
             }
-            columns.push(grid::Column { yields, ..self.lay_out(column, sessions) });
+            columns.push(grid::Column {
+                yields,
+                ..self.lay_out(column, sessions)
+            });
         }
         table::indent(&mut columns[0].cells, depths);
-        for &column in self.added.iter().filter(|added| LAYOUT.iter().all(|(usual, _)| usual != *added)) {
-            let position = if column == column::HOST { 0 } else { columns.len() };
+        for &column in self
+            .added
+            .iter()
+            .filter(|added| LAYOUT.iter().all(|(usual, _)| usual != *added))
+        {
+            let position = if column == column::HOST {
+                0
+            } else {
+                columns.len()
+            };
             columns.insert(position, self.lay_out(column, sessions));
         }
 
@@ -103,10 +131,20 @@ impl Overview<'_> {
         if !is_added(column::ASKING) || !is_added(column::ERROR) {
             optional.push(concerns(sessions));
         }
-        for &column in self.optional.iter().chain([&column::NOTE]).filter(|column| !is_added(column)) {
+        for &column in self
+            .optional
+            .iter()
+            .chain([&column::NOTE])
+            .filter(|column| !is_added(column))
+        {
             optional.push(self.lay_out(column, sessions));
         }
-        optional.retain(|column| column.cells.iter().any(|cell| !matches!(cell.text.as_str(), "" | "-")));
+        optional.retain(|column| {
+            column
+                .cells
+                .iter()
+                .any(|cell| !matches!(cell.text.as_str(), "" | "-"))
+        });
         columns.extend(optional);
         Grid::new(&columns, self.style).render()
     }
@@ -127,26 +165,47 @@ impl Overview<'_> {
                 _ if column == column::PROJECT && session.project.is_some() => {
                     Cell::new(place(session), Paint::new())
                 }
-                Some(id) if column == column::ID => Cell::new(self.short_ids.shorten(id), Paint::new()),
+                Some(id) if column == column::ID => {
+                    Cell::new(self.short_ids.shorten(id), Paint::new())
+                }
                 _ if column == column::NOTE => Cell::new(
-                    session.note.text_of(|note| !note.is_routine()).unwrap_or_default(),
+                    session
+                        .note
+                        .text_of(|note| !note.is_routine())
+                        .unwrap_or_default(),
                     Paint::new(),
                 ),
                 _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
             };
-            if session.is_running() { cell } else { Cell { paint: DIM, ..cell } }
+            if session.is_running() {
+                cell
+            } else {
+                Cell { paint: DIM, ..cell }
+            }
         };
-        grid::Column { cells: sessions.iter().map(cell).collect(), ..laid_out }
+        grid::Column {
+            cells: sessions.iter().map(cell).collect(),
+            ..laid_out
+        }
     }
 }
 
 fn concerns(sessions: &[Session]) -> grid::Column {
     let cell = |session: &Session| {
-        let paint = if session.status == Status::Waiting { BOLD } else { AnsiColor::Red.on_default() };
+        let paint = if session.status == Status::Waiting {
+            BOLD
+        } else {
+            AnsiColor::Red.on_default()
+        };
         Cell::new(concern(session).unwrap_or_default(), paint)
     };
     let cells = sessions.iter().map(cell).collect();
-    grid::Column { title: "NEEDS".to_owned(), fit: Fit::Prose(""), yields: Yield::Never, cells }
+    grid::Column {
+        title: "NEEDS".to_owned(),
+        fit: Fit::Prose(""),
+        yields: Yield::Never,
+        cells,
+    }
 }
 
 /// What a session asks, or why its turn failed.
@@ -158,13 +217,20 @@ pub fn concern(session: &Session) -> Option<String> {
             .or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
     }
     let error = activity?.error.as_ref()?;
-    Some(if session.status == Status::Busy { error.to_string() } else { format!("failed: {error}") })
+    Some(if session.status == Status::Busy {
+        error.to_string()
+    } else {
+        format!("failed: {error}")
+    })
 }
 
 /// The project, and in a linked worktree which one it is.
 pub fn place(session: &Session) -> String {
     let project = session.project.clone().unwrap_or_default();
-    let linked = session.checkout.as_ref().filter(|checkout| checkout.worktree != checkout.repo);
+    let linked = session
+        .checkout
+        .as_ref()
+        .filter(|checkout| checkout.worktree != checkout.repo);
     let Some(tree) = linked.and_then(|checkout| checkout.worktree.as_deref()) else {
         return project;
     };
@@ -178,7 +244,11 @@ pub fn place(session: &Session) -> String {
 }
 
 fn name(session: &Session) -> Cell {
-    let paint = if session.status == Status::Waiting { BOLD } else { Paint::new() };
+    let paint = if session.status == Status::Waiting {
+        BOLD
+    } else {
+        Paint::new()
+    };
     Cell::new(session.name.as_deref().unwrap_or("-"), paint)
 }
 

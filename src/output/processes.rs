@@ -16,7 +16,12 @@ pub fn render(rows: &[ProcessRow], style: &Style) -> String {
     let mut sessions: BTreeMap<_, Vec<&ProcessRow>> = BTreeMap::new();
     rows.iter().for_each(|row| {
         sessions
-            .entry((&row.host, &row.session.agent, &row.session.id, row.session.key))
+            .entry((
+                &row.host,
+                &row.session.agent,
+                &row.session.id,
+                row.session.key,
+            ))
             .or_default()
             .push(row)
     });
@@ -24,7 +29,13 @@ pub fn render(rows: &[ProcessRow], style: &Style) -> String {
     sessions.sort_by_key(|rows| Reverse(memory(rows)));
     let mut out = String::new();
     for rows in sessions {
-        let ProcessRow { session, is_orphaned, host, note, .. } = rows[0];
+        let ProcessRow {
+            session,
+            is_orphaned,
+            host,
+            note,
+            ..
+        } = rows[0];
         let facts = [
             Some(session.agent.to_string()),
             host.as_ref().map(|host| format!("on {host}")),
@@ -34,13 +45,20 @@ pub fn render(rows: &[ProcessRow], style: &Style) -> String {
         out.push_str(if out.is_empty() { "" } else { "\n" });
         grid::push_painted(
             &mut out,
-            session.name.as_deref().or(session.id.as_deref()).unwrap_or("an unknown session"),
+            session
+                .name
+                .as_deref()
+                .or(session.id.as_deref())
+                .unwrap_or("an unknown session"),
             BOLD,
             style,
         );
         grid::push_painted(
             &mut out,
-            &format!("  {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+            &format!(
+                "  {}",
+                facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            ),
             DIM,
             style,
         );
@@ -59,7 +77,10 @@ fn families<'a>(rows: &[&'a ProcessRow]) -> Vec<Vec<&'a ProcessRow>> {
             .take(rows.len())
             .last()
             .unwrap_or(row);
-        families.entry(top.pid).or_insert_with(|| vec![top]).extend((top.pid != row.pid).then_some(*row));
+        families
+            .entry(top.pid)
+            .or_insert_with(|| vec![top])
+            .extend((top.pid != row.pid).then_some(*row));
     }
     let mut families: Vec<_> = families.into_values().collect();
     families.sort_by_key(|family| Reverse(memory(family)));
@@ -71,30 +92,60 @@ fn lines(families: &[Vec<&ProcessRow>], style: &Style) -> String {
         title: String::new(),
         fit,
         yields: Yield::Never,
-        cells: families.iter().map(|family| Cell::new(text(family), paint)).collect(),
+        cells: families
+            .iter()
+            .map(|family| Cell::new(text(family), paint))
+            .collect(),
     };
     let ports = |family: &[&ProcessRow]| {
-        let ports: BTreeSet<_> = family.iter().flat_map(|row| row.ports.iter().flatten()).collect();
-        ports.iter().map(|port| format!(":{port}")).collect::<Vec<_>>().join(" ")
+        let ports: BTreeSet<_> = family
+            .iter()
+            .flat_map(|row| row.ports.iter().flatten())
+            .collect();
+        ports
+            .iter()
+            .map(|port| format!(":{port}"))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let directory = |family: &[&ProcessRow]| {
-        table::under_home(family[0].cwd.as_deref().unwrap_or(Path::new("")), style.home.as_deref())
+        table::under_home(
+            family[0].cwd.as_deref().unwrap_or(Path::new("")),
+            style.home.as_deref(),
+        )
     };
     let columns = [
-        column(Fit::Number, Paint::new(), &|family| format!("{:9}", family[0].pid.get())),
+        column(Fit::Number, Paint::new(), &|family| {
+            format!("{:9}", family[0].pid.get())
+        }),
         column(Fit::Cut(12), Paint::new(), &programs),
         column(Fit::Number, Paint::new(), &size),
         column(Fit::Cut(6), BOLD, &ports),
-        grid::Column { yields: Yield::Late(0), ..column(Fit::PATH, DIM, &directory) },
-        column(Fit::Prose("no orphan: "), DIM, &|family| family[0].note.clone().unwrap_or_default()),
+        grid::Column {
+            yields: Yield::Late(0),
+            ..column(Fit::PATH, DIM, &directory)
+        },
+        column(Fit::Prose("no orphan: "), DIM, &|family| {
+            family[0].note.clone().unwrap_or_default()
+        }),
     ];
-    Grid::new(&columns, &Style { header: false, ..style.clone() }).render()
+    Grid::new(
+        &columns,
+        &Style {
+            header: false,
+            ..style.clone()
+        },
+    )
+    .render()
 }
 
 /// Such as `sh, node ×31`.
 fn programs(family: &[&ProcessRow]) -> String {
     let mut counts: Vec<(&str, usize)> = Vec::new();
-    for name in family.iter().map(|row| row.program.as_deref().unwrap_or("?")) {
+    for name in family
+        .iter()
+        .map(|row| row.program.as_deref().unwrap_or("?"))
+    {
         match counts.iter_mut().find(|(known, _)| *known == name) {
             Some((_, count)) => *count += 1,
             None => counts.push((name, 1)),
@@ -102,13 +153,21 @@ fn programs(family: &[&ProcessRow]) -> String {
     }
     counts
         .iter()
-        .map(|(name, count)| if *count > 1 { format!("{name} ×{count}") } else { (*name).to_owned() })
+        .map(|(name, count)| {
+            if *count > 1 {
+                format!("{name} ×{count}")
+            } else {
+                (*name).to_owned()
+            }
+        })
         .collect::<Vec<_>>()
         .join(", ")
 }
 
 fn memory(rows: &[&ProcessRow]) -> i64 {
-    rows.iter().filter_map(|row| row.memory).fold(0, i64::saturating_add)
+    rows.iter()
+        .filter_map(|row| row.memory)
+        .fold(0, i64::saturating_add)
 }
 
 fn size(rows: &[&ProcessRow]) -> String {

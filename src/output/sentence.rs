@@ -24,8 +24,12 @@ static IN_EVERY_LINE: &[&Column<Session>] = &[
     column::ERROR,
 ];
 /// These only repeat a change that another column shows.
-static ECHOES: &[&Column<Session>] =
-    &[column::REPORTED_STATUS, column::PROCESS, column::SOCKET, column::FRESHNESS];
+static ECHOES: &[&Column<Session>] = &[
+    column::REPORTED_STATUS,
+    column::PROCESS,
+    column::SOCKET,
+    column::FRESHNESS,
+];
 const WIDEST_PROJECT: usize = 24;
 
 /// The columns that a line reads.
@@ -44,26 +48,44 @@ pub struct LineWriter<'a> {
 
 impl LineWriter<'_> {
     pub fn make_room_for(&mut self, sessions: &[Session]) {
-        let widths = sessions.iter().map(|session| width::of(&overview::place(session)).min(WIDEST_PROJECT));
+        let widths = sessions
+            .iter()
+            .map(|session| width::of(&overview::place(session)).min(WIDEST_PROJECT));
         self.project_width = widths.fold(self.project_width, usize::max);
     }
 
     /// Empty for an update that would show no change.
-    pub fn line(&self, TimedEvent { event, millis, transition }: &TimedEvent<'_>) -> String {
+    pub fn line(
+        &self,
+        TimedEvent {
+            event,
+            millis,
+            transition,
+        }: &TimedEvent<'_>,
+    ) -> String {
         let mut details = Vec::new();
-        if let Event::Updated { peer, previous, changed } = event {
+        if let Event::Updated {
+            peer,
+            previous,
+            changed,
+        } = event
+        {
             details = news(peer, previous, changed);
             if details.is_empty() && transition.is_none() {
                 return String::new();
             }
         }
         let verb = match transition {
-            Some(turn @ (Transition::Finished | Transition::Failed)) if event.peer().is_some() => turn.word(),
+            Some(turn @ (Transition::Finished | Transition::Failed)) if event.peer().is_some() => {
+                turn.word()
+            }
             _ => event.name().rsplit('_').next().unwrap_or_default(),
         };
         let clock = time::local(*millis, &self.zone);
-        let project =
-            width::cut_start(&event.peer().map(overview::place).unwrap_or_default(), self.project_width);
+        let project = width::cut_start(
+            &event.peer().map(overview::place).unwrap_or_default(),
+            self.project_width,
+        );
         let padding = " ".repeat(self.project_width.saturating_sub(width::of(&project)));
         let mut parts = vec![
             (clock.rsplit(' ').next().unwrap_or_default().to_owned(), DIM),
@@ -71,14 +93,27 @@ impl LineWriter<'_> {
             (format!("{verb:7}"), Paint::new()),
         ];
         if let Some(peer) = event.peer() {
-            let host = peer.host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
-            parts.push((format!("{} ({}{host})", width::cut_end(&peer.label(), 32), peer.agent), BOLD));
+            let host = peer
+                .host
+                .as_ref()
+                .map(|host| format!(" on {host}"))
+                .unwrap_or_default();
+            parts.push((
+                format!(
+                    "{} ({}{host})",
+                    width::cut_end(&peer.label(), 32),
+                    peer.agent
+                ),
+                BOLD,
+            ));
             if !matches!(event, Event::Left { .. }) {
                 let status = overview::status(peer, false);
                 parts.push((status.text, status.paint));
             }
             let is_told = |column| {
-                column == column::HOST || IN_EVERY_LINE.contains(&column) || event.changed().contains(&column)
+                column == column::HOST
+                    || IN_EVERY_LINE.contains(&column)
+                    || event.changed().contains(&column)
             };
             let asked = self.shown.iter().filter(|column| !is_told(column));
             details.splice(..0, overview::concern(peer));
@@ -118,7 +153,10 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
         news.push(format!("was called {}", previous.label()));
     }
     let is_told = |column| IN_EVERY_LINE.contains(&column) || ECHOES.contains(&column);
-    for &column in changed.iter().filter(|column| !is_told(**column) || **column == column::PROJECT) {
+    for &column in changed
+        .iter()
+        .filter(|column| !is_told(**column) || **column == column::PROJECT)
+    {
         // That a command is over, or a note no longer holds, is plain from what comes next.
         match (column.get)(peer) {
             Value::Null => {}
@@ -132,11 +170,17 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
 
 /// A remark that stays would crowd out the new ones.
 fn new_remarks(peer: &Session, previous: &Session) -> Option<String> {
-    peer.note.text_of(|note| !previous.note.0.contains(note)).map(|new| format!("note: {new}"))
+    peer.note
+        .text_of(|note| !previous.note.0.contains(note))
+        .map(|new| format!("note: {new}"))
 }
 
 fn field(column: &Column<Session>, session: &Session) -> String {
-    format!("{}: {}", column.heading.name, table::plain(&(column.get)(session)))
+    format!(
+        "{}: {}",
+        column.heading.name,
+        table::plain(&(column.get)(session))
+    )
 }
 
 #[cfg(test)]
@@ -148,11 +192,23 @@ mod tests {
 
     #[test]
     fn an_empty_list_and_a_remark_that_stays_are_no_news() {
-        let noted = |note: &str| Session { note: Notes::parse(note), ..Session::default() };
-        assert_eq!(news(&noted("a; b"), &noted("a"), &[column::NOTE]), ["note: b"]);
+        let noted = |note: &str| Session {
+            note: Notes::parse(note),
+            ..Session::default()
+        };
+        assert_eq!(
+            news(&noted("a; b"), &noted("a"), &[column::NOTE]),
+            ["note: b"]
+        );
         assert!(news(&noted("a"), &noted("a; b"), &[column::NOTE]).is_empty());
-        let activity = Some(Arc::new(Activity { paths_written: Some(Vec::new()), ..Activity::default() }));
-        let prompted = Session { activity, ..Session::default() };
+        let activity = Some(Arc::new(Activity {
+            paths_written: Some(Vec::new()),
+            ..Activity::default()
+        }));
+        let prompted = Session {
+            activity,
+            ..Session::default()
+        };
         assert!(news(&prompted, &Session::default(), &[column::PATHS_WRITTEN]).is_empty());
     }
 }

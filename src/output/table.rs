@@ -18,18 +18,29 @@ pub fn rows(table: &Table, style: &Style) -> String {
     if table.is_empty() {
         return String::new();
     }
-    let mut columns: Vec<_> = table.headings.iter().map(|heading| column(heading, Vec::new())).collect();
+    let mut columns: Vec<_> = table
+        .headings
+        .iter()
+        .map(|heading| column(heading, Vec::new()))
+        .collect();
     for row in table.rows() {
         for (column, (_, value)) in columns.iter_mut().zip(row) {
             column.cells.push(cell(&value, column.fit, style));
         }
     }
-    let named = table.headings.iter().position(|heading| heading.name == "name");
+    let named = table
+        .headings
+        .iter()
+        .position(|heading| heading.name == "name");
     if let Some(column) = columns.get_mut(named.unwrap_or(0)) {
         indent(&mut column.cells, &table.depths);
     }
     let grid = Grid::new(&columns, style);
-    if grid.is_legible { grid.render() } else { wrapped_fields(table, style, style.width) }
+    if grid.is_legible {
+        grid.render()
+    } else {
+        wrapped_fields(table, style, style.width)
+    }
 }
 
 /// Puts each cell under its parent's, for the `depths` of a tree.
@@ -42,22 +53,31 @@ pub fn indent(cells: &mut [Cell], depths: &[usize]) {
 }
 
 pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
-    grid::Column { title: heading.name.to_uppercase(), fit: heading.fit, yields: Yield::Never, cells }
+    grid::Column {
+        title: heading.name.to_uppercase(),
+        fit: heading.fit,
+        yields: Yield::Never,
+        cells,
+    }
 }
 
 pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
     match (value, fit) {
         (Value::Null, Fit::Prose(_) | Fit::Line) => Cell::default(),
         (Value::Null, _) => Cell::new("-", DIM),
-        (Value::Text(path), Fit::Path(_)) => {
-            Cell::new(under_home(Path::new(&**path), style.home.as_deref()), Paint::new())
-        }
+        (Value::Text(path), Fit::Path(_)) => Cell::new(
+            under_home(Path::new(&**path), style.home.as_deref()),
+            Paint::new(),
+        ),
         _ => Cell::new(plain(value), Paint::new()),
     }
 }
 
 pub fn under_home(path: &Path, home: Option<&Path>) -> String {
-    match home.filter(|home| home.parent().is_some()).and_then(|home| path.strip_prefix(home).ok()) {
+    match home
+        .filter(|home| home.parent().is_some())
+        .and_then(|home| path.strip_prefix(home).ok())
+    {
         Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
         Some(rest) => format!("~/{}", text::show_path(rest)),
         None => text::show_path(path),
@@ -75,7 +95,9 @@ pub fn plain(value: &Value<'_>) -> String {
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
         Value::Duration(seconds) => time::brief(*seconds),
-        Value::Time(millis) => jiff::Timestamp::from_second(millis / 1000).unwrap_or_default().to_string(),
+        Value::Time(millis) => jiff::Timestamp::from_second(millis / 1000)
+            .unwrap_or_default()
+            .to_string(),
     }
 }
 
@@ -97,7 +119,12 @@ pub fn fields(table: &Table, style: &Style) -> String {
 }
 
 fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String {
-    let label_width = table.headings.iter().map(|heading| width::of(heading.name)).max().unwrap_or(0);
+    let label_width = table
+        .headings
+        .iter()
+        .map(|heading| width::of(heading.name))
+        .max()
+        .unwrap_or(0);
     let mut out = String::new();
     for (index, row) in table.rows().enumerate() {
         if index > 0 {
@@ -115,10 +142,17 @@ fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String 
             }
             let margin = if style.header { label_width + 2 } else { 0 };
             let text = match limit.filter(|limit| *limit > margin && heading.fit != Fit::Line) {
-                Some(limit) => width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", "")),
+                Some(limit) => {
+                    width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", ""))
+                }
                 None => plain(&value),
             };
-            grid::push_painted(&mut out, &text, if is_null { DIM } else { Paint::new() }, style);
+            grid::push_painted(
+                &mut out,
+                &text,
+                if is_null { DIM } else { Paint::new() },
+                style,
+            );
             out.push('\n');
         }
     }
@@ -131,9 +165,12 @@ mod tests {
 
     #[test]
     fn a_size_has_the_unit_that_suits_it() {
-        for (kibibytes, shown) in
-            [(999, "999 KiB"), (1000, "1.0 MiB"), (10_200, "10 MiB"), (3 << 19, "1.5 GiB")]
-        {
+        for (kibibytes, shown) in [
+            (999, "999 KiB"),
+            (1000, "1.0 MiB"),
+            (10_200, "10 MiB"),
+            (3 << 19, "1.5 GiB"),
+        ] {
             assert_eq!(size(kibibytes << 10), shown);
         }
     }

@@ -29,8 +29,9 @@ impl Template {
                 pieces.push(Piece::Text(first));
                 rest = &rest[2..];
             } else if first == '{' {
-                let (field, after) =
-                    rest[1..].split_once('}').ok_or("a { is never closed; write {{ for a brace")?;
+                let (field, after) = rest[1..]
+                    .split_once('}')
+                    .ok_or("a { is never closed; write {{ for a brace")?;
                 pieces.push(match field.split_once(':') {
                     Some((name, quoting)) => {
                         let quoting = Quoting::parse(quoting)

@@ -12,7 +12,10 @@ pub fn cut_end(text: &str, width: usize) -> String {
     if of(text) <= width {
         return text.to_owned();
     }
-    format!("{}…", &text[..fitting(text.graphemes(true), width.saturating_sub(1))])
+    format!(
+        "{}…",
+        &text[..fitting(text.graphemes(true), width.saturating_sub(1))]
+    )
 }
 
 /// The end of `text`, which is the telling part of a path.
@@ -20,7 +23,10 @@ pub fn cut_start(text: &str, width: usize) -> String {
     if of(text) <= width {
         return text.to_owned();
     }
-    format!("…{}", &text[text.len() - fitting(text.graphemes(true).rev(), width.saturating_sub(1))..])
+    format!(
+        "…{}",
+        &text[text.len() - fitting(text.graphemes(true).rev(), width.saturating_sub(1))..]
+    )
 }
 
 /// How many bytes of these graphemes fit.
@@ -41,7 +47,10 @@ fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> usize 
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for mut word in text.split_whitespace() {
-        if let Some(line) = lines.last_mut().filter(|line| of(line) + 1 + of(word) <= width) {
+        if let Some(line) = lines
+            .last_mut()
+            .filter(|line| of(line) + 1 + of(word) <= width)
+        {
             line.extend([" ", word]);
             continue;
         }
@@ -62,7 +71,10 @@ pub fn wrap_lines(text: &str, width: usize) -> Vec<String> {
         if of(&line) <= width {
             vec![line]
         } else {
-            wrap(&line, width - indent).iter().map(|part| format!("{:indent$}{part}", "")).collect()
+            wrap(&line, width - indent)
+                .iter()
+                .map(|part| format!("{:indent$}{part}", ""))
+                .collect()
         }
     };
     text.lines().flat_map(wrapped).collect()

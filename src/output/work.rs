@@ -22,19 +22,35 @@ const MAX_PATHS: usize = 5;
 pub fn changes(rows: &[Change], now: Timestamp, names_trees: bool, style: &Style) -> String {
     let mut groups: BTreeMap<_, Vec<&Change>> = BTreeMap::new();
     for row in rows {
-        let session = row
-            .session
-            .as_ref()
-            .map(|session| (session.is_running(), Reverse((session.label(), session.key))));
-        groups.entry((&row.tree, Reverse(session))).or_default().push(row);
+        let session = row.session.as_ref().map(|session| {
+            (
+                session.is_running(),
+                Reverse((session.label(), session.key)),
+            )
+        });
+        groups
+            .entry((&row.tree, Reverse(session)))
+            .or_default()
+            .push(row);
     }
     let mut out = String::new();
     for rows in groups.values() {
         let (name, about) = match &rows[0].session {
             Some(session) => {
-                let state = if session.is_running() { session.status.word() } else { "ended" };
-                let own = if session.is_self { ", this session" } else { "" };
-                (session.label().into_owned(), format!("  {}, {state}{own}", session.agent))
+                let state = if session.is_running() {
+                    session.status.word()
+                } else {
+                    "ended"
+                };
+                let own = if session.is_self {
+                    ", this session"
+                } else {
+                    ""
+                };
+                (
+                    session.label().into_owned(),
+                    format!("  {}, {state}{own}", session.agent),
+                )
             }
             None => ("no known session".to_owned(), String::new()),
         };
@@ -44,7 +60,10 @@ pub fn changes(rows: &[Change], now: Timestamp, names_trees: bool, style: &Style
         if names_trees {
             grid::push_painted(
                 &mut out,
-                &format!("  in {}", table::under_home(&rows[0].tree, style.home.as_deref())),
+                &format!(
+                    "  in {}",
+                    table::under_home(&rows[0].tree, style.home.as_deref())
+                ),
                 DIM,
                 style,
             );
@@ -69,15 +88,35 @@ fn files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
             (row.is_shared, "shared"),
             (row.is_inferred, "inferred"),
         ];
-        marks.iter().filter(|(holds, _)| *holds).map(|(_, word)| *word).collect::<Vec<_>>().join(", ")
+        marks
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, word)| *word)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let columns = [
-        column(Fit::Whole, Paint::new(), &|row| format!("  {:10}", row.status.state.word())),
-        column(Fit::PATH, Paint::new(), &|row| text::show_path(&row.status.path)),
-        column(Fit::Number, DIM, &|row| row.written_at.map(|time| age(time, now)).unwrap_or_default()),
+        column(Fit::Whole, Paint::new(), &|row| {
+            format!("  {:10}", row.status.state.word())
+        }),
+        column(Fit::PATH, Paint::new(), &|row| {
+            text::show_path(&row.status.path)
+        }),
+        column(Fit::Number, DIM, &|row| {
+            row.written_at
+                .map(|time| age(time, now))
+                .unwrap_or_default()
+        }),
         column(Fit::Whole, Paint::new(), &remarks),
     ];
-    Grid::new(&columns, &Style { header: false, ..style.clone() }).render()
+    Grid::new(
+        &columns,
+        &Style {
+            header: false,
+            ..style.clone()
+        },
+    )
+    .render()
 }
 
 pub fn worktrees(trees: &[Tree], now: Timestamp, style: &Style) -> String {
@@ -88,7 +127,10 @@ pub fn worktrees(trees: &[Tree], now: Timestamp, style: &Style) -> String {
             Value::Time(_) => Cell::new(age(tree.updated_at().unwrap_or(now), now), Paint::new()),
             Value::List(items) if items.len() > MAX_PATHS => {
                 let shown = table::plain(&Value::List(items[..MAX_PATHS].to_vec()));
-                Cell::new(format!("{shown} and {} more", items.len() - MAX_PATHS), Paint::new())
+                Cell::new(
+                    format!("{shown} and {} more", items.len() - MAX_PATHS),
+                    Paint::new(),
+                )
             }
             // Only abandoned work is worth explaining and resuming.
             _ if is_advice && tree.state() != TreeState::Unfinished => Cell::default(),
@@ -101,11 +143,24 @@ pub fn worktrees(trees: &[Tree], now: Timestamp, style: &Style) -> String {
             "branch" | "updated_at" => Yield::Late(1),
             _ => Yield::Never,
         };
-        columns.extend(laid_out.cells.iter().any(|cell| !cell.text.is_empty()).then_some(laid_out));
+        columns.extend(
+            laid_out
+                .cells
+                .iter()
+                .any(|cell| !cell.text.is_empty())
+                .then_some(laid_out),
+        );
     }
-    if trees.is_empty() { String::new() } else { Grid::new(&columns, style).render() }
+    if trees.is_empty() {
+        String::new()
+    } else {
+        Grid::new(&columns, style).render()
+    }
 }
 
 fn age(then: Timestamp, now: Timestamp) -> String {
-    format!("{} ago", time::brief(now.duration_since(then).as_secs().max(0)))
+    format!(
+        "{} ago",
+        time::brief(now.duration_since(then).as_secs().max(0))
+    )
 }

@@ -41,11 +41,19 @@ impl Activity {
     /// The texts that somebody said or typed.
     pub fn prose(&mut self) -> impl Iterator<Item = &mut String> {
         let texts = [
-            &mut self.instruction, &mut self.command, &mut self.asking, &mut self.last_reply,
-            &mut self.first_prompt, &mut self.whole_reply,
+            &mut self.instruction,
+            &mut self.command,
+            &mut self.asking,
+            &mut self.last_reply,
+            &mut self.first_prompt,
+            &mut self.whole_reply,
         ];
         let error = self.error.as_mut().map(|error| &mut error.message);
-        texts.into_iter().flatten().chain(error).chain(self.subagents.iter_mut().flatten())
+        texts
+            .into_iter()
+            .flatten()
+            .chain(error)
+            .chain(self.subagents.iter_mut().flatten())
     }
 }
 
@@ -67,18 +75,29 @@ impl TurnError {
     const RETRYING: &str = "retrying: ";
 
     pub fn last(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_retrying: false }
+        Self {
+            message: message.into(),
+            is_retrying: false,
+        }
     }
 
     /// Reads the `error` column of another host's row.
     pub fn parse(column: &str) -> Self {
         let retried = column.strip_prefix(Self::RETRYING);
-        Self { message: retried.unwrap_or(column).to_owned(), is_retrying: retried.is_some() }
+        Self {
+            message: retried.unwrap_or(column).to_owned(),
+            is_retrying: retried.is_some(),
+        }
     }
 }
 
 impl fmt::Display for TurnError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.is_retrying { Self::RETRYING } else { "" }, self.message)
+        write!(
+            f,
+            "{}{}",
+            if self.is_retrying { Self::RETRYING } else { "" },
+            self.message
+        )
     }
 }

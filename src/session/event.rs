@@ -86,13 +86,19 @@ impl<'a> Event<'a> {
 
     pub fn peer(&self) -> Option<&'a Session> {
         match self {
-            Self::Joined { peer, .. } | Self::Updated { peer, .. } | Self::Left { peer, .. } => Some(peer),
+            Self::Joined { peer, .. } | Self::Updated { peer, .. } | Self::Left { peer, .. } => {
+                Some(peer)
+            }
             Self::Error(_) | Self::Drift { .. } => None,
         }
     }
 
     pub fn changed(&self) -> &[&'static Column<Session>] {
-        if let Self::Updated { changed, .. } = self { changed } else { &[] }
+        if let Self::Updated { changed, .. } = self {
+            changed
+        } else {
+            &[]
+        }
     }
 
     pub fn detail(&self) -> String {
@@ -101,7 +107,10 @@ impl<'a> Event<'a> {
             Self::Updated { changed, .. } => column::names(changed).join("; "),
             Self::Error(failure) => failure.to_string(),
             Self::Drift { previous, current } => {
-                format!("HEAD moved from {:.12} to {current:.12}", previous.unwrap_or("no commit"))
+                format!(
+                    "HEAD moved from {:.12} to {current:.12}",
+                    previous.unwrap_or("no commit")
+                )
             }
         }
     }
@@ -109,15 +118,38 @@ impl<'a> Event<'a> {
     /// What it amounts to, the foremost first. A headless run ends its turn and itself at once.
     pub fn transitions(&self) -> Vec<Transition> {
         let (own, of_turn) = match *self {
-            Self::Joined { peer, reason: Reason::Started, .. } => (
+            Self::Joined {
+                peer,
+                reason: Reason::Started,
+                ..
+            } => (
                 Some(Transition::Started),
-                turn(&Session { status: Status::Idle, ..Session::default() }, peer),
+                turn(
+                    &Session {
+                        status: Status::Idle,
+                        ..Session::default()
+                    },
+                    peer,
+                ),
             ),
-            Self::Joined { peer, previous: Some(previous), .. }
+            Self::Joined {
+                peer,
+                previous: Some(previous),
+                ..
+            }
             | Self::Updated { peer, previous, .. }
-            | Self::Left { peer, previous, reason: Reason::Unmatched } => (None, turn(previous, peer)),
-            Self::Left { reason: Reason::Died, .. } => (Some(Transition::Died), None),
-            Self::Left { peer, previous, .. } => (Some(Transition::Ended), last_turn(previous, peer)),
+            | Self::Left {
+                peer,
+                previous,
+                reason: Reason::Unmatched,
+            } => (None, turn(previous, peer)),
+            Self::Left {
+                reason: Reason::Died,
+                ..
+            } => (Some(Transition::Died), None),
+            Self::Left { peer, previous, .. } => {
+                (Some(Transition::Ended), last_turn(previous, peer))
+            }
             Self::Joined { .. } | Self::Error(_) | Self::Drift { .. } => (None, None),
         };
         own.into_iter().chain(of_turn).collect()
@@ -126,16 +158,24 @@ impl<'a> Event<'a> {
 
 /// How a session's turn has moved between two listings.
 pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
-    let asking = |session: &Session| session.activity.as_ref().and_then(|activity| activity.asking.clone());
+    let asking = |session: &Session| {
+        session
+            .activity
+            .as_ref()
+            .and_then(|activity| activity.asking.clone())
+    };
     match now.status {
         Status::Waiting => {
-            let asks_anew = asking(previous).zip(asking(now)).is_some_and(|(before, now)| before != now);
+            let asks_anew = asking(previous)
+                .zip(asking(now))
+                .is_some_and(|(before, now)| before != now);
             (previous.status != Status::Waiting || asks_anew).then_some(Transition::Waiting)
         }
         Status::Idle | Status::Shell => {
             // Closing a dialog ends no turn, and an old turn that a resumed session brings along is no news.
             let was_at_work = previous.status == Status::Busy
-                || previous.status == Status::Waiting && previous.waiting_for != Some(WaitingFor::Dialog);
+                || previous.status == Status::Waiting
+                    && previous.waiting_for != Some(WaitingFor::Dialog);
             let was_quick = now.id == previous.id && now.local.last_turn > previous.local.last_turn;
             (was_at_work || was_quick).then(|| ending(now))
         }
@@ -145,11 +185,16 @@ pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
 
 /// How the turn ended that a session was still in when it was last seen, if its log says that it did.
 fn last_turn(previous: &Session, last: &Session) -> Option<Transition> {
-    (previous.status == Status::Busy && last.local.last_turn > previous.local.last_turn).then(|| ending(last))
+    (previous.status == Status::Busy && last.local.last_turn > previous.local.last_turn)
+        .then(|| ending(last))
 }
 
 fn ending(session: &Session) -> Transition {
-    if session.has_failed() { Transition::Failed } else { Transition::Finished }
+    if session.has_failed() {
+        Transition::Failed
+    } else {
+        Transition::Finished
+    }
 }
 
 /// What happened between two snapshots. The first one has nothing `before` it.
@@ -158,9 +203,15 @@ pub fn diff<'a>(
     after: &'a Snapshot,
     columns: &[&'static Column<Session>],
 ) -> Vec<Event<'a>> {
-    let known_failures: HashSet<_> =
-        before.iter().flat_map(|before| &before.failures).map(|failure| &failure.path).collect();
-    let failures = after.failures.iter().filter(|failure| !known_failures.contains(&failure.path));
+    let known_failures: HashSet<_> = before
+        .iter()
+        .flat_map(|before| &before.failures)
+        .map(|failure| &failure.path)
+        .collect();
+    let failures = after
+        .failures
+        .iter()
+        .filter(|failure| !known_failures.contains(&failure.path));
     let mut events: Vec<_> = failures.map(Event::Error).collect();
     let Some(before) = before else {
         events.extend(after.view.iter().map(|peer| Event::Joined {
@@ -174,13 +225,24 @@ pub fn diff<'a>(
     let is_in_view = by_key(&after.view);
     let is_outside = by_key(&after.others);
     let has_departed = by_key(&after.departed);
-    for previous in before.view.iter().filter(|session| !is_in_view.contains_key(&session.key)) {
+    for previous in before
+        .view
+        .iter()
+        .filter(|session| !is_in_view.contains_key(&session.key))
+    {
         let (peer, reason) = match is_outside.get(&previous.key) {
             Some(peer) if peer.is_running() => (*peer, Reason::Unmatched),
             Some(peer) => (*peer, Reason::Died),
-            None => (has_departed.get(&previous.key).copied().unwrap_or(previous), Reason::Ended),
+            None => (
+                has_departed.get(&previous.key).copied().unwrap_or(previous),
+                Reason::Ended,
+            ),
         };
-        events.push(Event::Left { peer, previous, reason });
+        events.push(Event::Left {
+            peer,
+            previous,
+            reason,
+        });
     }
 
     let was_in_view = by_key(&before.view);
@@ -189,27 +251,44 @@ pub fn diff<'a>(
         if let Some(previous) = was_in_view.get(&peer.key) {
             let changed = changed(previous, peer, columns);
             if !changed.is_empty() || turn(previous, peer).is_some() {
-                events.push(Event::Updated { peer, previous, changed });
+                events.push(Event::Updated {
+                    peer,
+                    previous,
+                    changed,
+                });
             }
         } else {
-            let previous = was_outside.get(&peer.key).copied().filter(|session| session.is_running());
+            let previous = was_outside
+                .get(&peer.key)
+                .copied()
+                .filter(|session| session.is_running());
             let reason = match previous {
                 Some(_) => Reason::Matched,
                 None if peer.remote.is_some_and(|remote| remote.is_initial) => Reason::Initial,
                 None => Reason::Started,
             };
-            events.push(Event::Joined { peer, previous, reason });
+            events.push(Event::Joined {
+                peer,
+                previous,
+                reason,
+            });
         }
     }
 
     if let Some(current) = after.head.as_deref().filter(|_| before.head != after.head) {
-        events.push(Event::Drift { previous: before.head.as_deref(), current });
+        events.push(Event::Drift {
+            previous: before.head.as_deref(),
+            current,
+        });
     }
     events
 }
 
 fn by_key(sessions: &[Session]) -> HashMap<Key, &Session> {
-    sessions.iter().map(|session| (session.key, session)).collect()
+    sessions
+        .iter()
+        .map(|session| (session.key, session))
+        .collect()
 }
 
 /// What moves by itself is no change.
@@ -224,5 +303,7 @@ fn changed(
         .iter()
         .copied()
         .filter(|column| !(column.heading.moves || note_moves && *column == column::NOTE));
-    steady.filter(|column| (column.get)(previous) != (column.get)(current)).collect()
+    steady
+        .filter(|column| (column.get)(previous) != (column.get)(current))
+        .collect()
 }

@@ -33,7 +33,11 @@ impl Vocabulary for StatusFilter {
     ];
 
     fn word(self) -> &'static str {
-        if let Self::Is(status) = self { status.word() } else { "failed" }
+        if let Self::Is(status) = self {
+            status.word()
+        } else {
+            "failed"
+        }
     }
 
     fn meaning(self) -> &'static str {
@@ -70,7 +74,10 @@ impl Filter {
         self.may_accept(session)
             && (self.texts.is_empty() || session.excerpt.is_some())
             && any(&self.statuses, has)
-            && self.conditions.iter().all(|condition| condition.holds(session))
+            && self
+                .conditions
+                .iter()
+                .all(|condition| condition.holds(session))
     }
 
     /// Whether a session passes, as far as that can be told before its log is read for its error.
@@ -78,9 +85,10 @@ impl Filter {
         let place = session.local.place.as_deref();
         let is_in_remote_place = session.remote.is_some_and(|remote| remote.is_in_place);
         let in_project = |project: &ProjectFilter| match project {
-            ProjectFilter::Name(name) => {
-                session.project.as_ref().is_some_and(|project| caseless::are_equal(project, name))
-            }
+            ProjectFilter::Name(name) => session
+                .project
+                .as_ref()
+                .is_some_and(|project| caseless::are_equal(project, name)),
             ProjectFilter::Path(root) => {
                 is_in_remote_place || place.is_some_and(|place| place.project_root == *root)
             }
@@ -94,13 +102,24 @@ impl Filter {
             && any(&self.healths, |health| *health == session.health)
             && any(&self.projects, in_project)
             && any(&self.directories, |directory| {
-                is_in_remote_place || place.is_some_and(|place| place.directory.starts_with(directory))
+                is_in_remote_place
+                    || place.is_some_and(|place| place.directory.starts_with(directory))
             })
     }
 
     /// Whether it lets everything pass.
     pub fn is_empty(&self) -> bool {
-        let Self { projects, directories, statuses, healths, agents, running, conditions, texts, key } = self;
+        let Self {
+            projects,
+            directories,
+            statuses,
+            healths,
+            agents,
+            running,
+            conditions,
+            texts,
+            key,
+        } = self;
         projects.len()
             + directories.len()
             + statuses.len()

@@ -13,7 +13,11 @@ impl Key {
     pub fn new(agent: &str, pid: Option<Pid>, parts: &[Option<&str>]) -> Self {
         let texts = parts.iter().copied().chain([Some(agent)]);
         let bytes = texts.flat_map(|text| text.unwrap_or_default().bytes().chain([0xff]));
-        let bytes = pid.map_or(0, Pid::get).to_le_bytes().into_iter().chain(bytes);
+        let bytes = pid
+            .map_or(0, Pid::get)
+            .to_le_bytes()
+            .into_iter()
+            .chain(bytes);
         let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
@@ -26,7 +30,9 @@ impl Key {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        u64::from_str_radix(text.strip_prefix('k')?, 16).ok().map(Self)
+        u64::from_str_radix(text.strip_prefix('k')?, 16)
+            .ok()
+            .map(Self)
     }
 }
 

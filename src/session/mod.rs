@@ -33,7 +33,9 @@ pub use note::{Note, Notes};
 pub use order::{Order, default_order, longest_first};
 pub use place::Place;
 pub use query::{Members, Query, Scope};
-pub use row::{Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketMode, Supervision, Usage};
+pub use row::{
+    Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketMode, Supervision, Usage,
+};
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};

@@ -82,8 +82,12 @@ impl Fields {
         .union(Self::CONTEXT)
         .union(Self::WRITES);
     /// All that ends up in a session's activity.
-    pub const ACTIVITY: Self =
-        Self::all().difference(Self::SINCE.union(Self::TITLE).union(Self::SETTING).union(Self::REWINDS));
+    pub const ACTIVITY: Self = Self::all().difference(
+        Self::SINCE
+            .union(Self::TITLE)
+            .union(Self::SETTING)
+            .union(Self::REWINDS),
+    );
 }
 
 /// What a column or a query takes.
@@ -94,7 +98,10 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub const NONE: Self = Self { lookups: Lookups::empty(), fields: Fields::empty() };
+    pub const NONE: Self = Self {
+        lookups: Lookups::empty(),
+        fields: Fields::empty(),
+    };
 
     pub fn contains(self, other: Self) -> bool {
         self.lookups.contains(other.lookups) && self.fields.contains(other.fields)
@@ -103,7 +110,9 @@ impl Needs {
     /// Adds the lookups that the others depend on.
     pub fn completed(mut self) -> Self {
         let lookups = &mut self.lookups;
-        if lookups.intersects(Lookups::REPOSITORY | Lookups::BRANCH) || self.fields.contains(Fields::WRITES) {
+        if lookups.intersects(Lookups::REPOSITORY | Lookups::BRANCH)
+            || self.fields.contains(Fields::WRITES)
+        {
             *lookups |= Lookups::PLACE;
         }
         if lookups.contains(Lookups::PORTS) {
@@ -121,6 +130,9 @@ impl BitOr for Needs {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { lookups: self.lookups | other.lookups, fields: self.fields | other.fields }
+        Self {
+            lookups: self.lookups | other.lookups,
+            fields: self.fields | other.fields,
+        }
     }
 }

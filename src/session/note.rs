@@ -42,8 +42,9 @@ impl Notes {
     /// Reads the `note` column of another host's row.
     pub fn parse(column: &str) -> Self {
         let note = |text: &str| {
-            let routine =
-                [Note::IdFromStart, Note::IdFromActivity].into_iter().find(|note| note.text() == text);
+            let routine = [Note::IdFromStart, Note::IdFromActivity]
+                .into_iter()
+                .find(|note| note.text() == text);
             routine.unwrap_or_else(|| text.into())
         };
         Self(column.split(SEPARATOR).map(note).collect())
@@ -55,7 +56,12 @@ impl Notes {
     }
 
     pub fn text_of(&self, keep: impl Fn(&Note) -> bool) -> Option<String> {
-        let texts: Vec<_> = self.0.iter().filter(|note| keep(note)).map(Note::text).collect();
+        let texts: Vec<_> = self
+            .0
+            .iter()
+            .filter(|note| keep(note))
+            .map(Note::text)
+            .collect();
         (!texts.is_empty()).then(|| texts.join(SEPARATOR))
     }
 }

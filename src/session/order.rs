@@ -23,11 +23,12 @@ impl<T> Clone for Order<T> {
 impl<T> Order<T> {
     /// Nulls are last in either direction.
     pub fn compare(&self, a: &T, b: &T) -> Ordering {
-        let mut orders = self
-            .0
-            .iter()
-            .map(|(column, descending)| nulls_last(&(column.get)(a), &(column.get)(b), *descending));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        let mut orders = self.0.iter().map(|(column, descending)| {
+            nulls_last(&(column.get)(a), &(column.get)(b), *descending)
+        });
+        orders
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
     }
 
     /// Rows that are equal keep their order.
@@ -38,19 +39,35 @@ impl<T> Order<T> {
 
 fn nulls_last(a: &Value<'_>, b: &Value<'_>, descending: bool) -> Ordering {
     let by_value = || if descending { b.order(a) } else { a.order(b) };
-    matches!(a, Value::Null).cmp(&matches!(b, Value::Null)).then_with(by_value)
+    matches!(a, Value::Null)
+        .cmp(&matches!(b, Value::Null))
+        .then_with(by_value)
 }
 
 /// Running before dead, then by project, start and pid.
 pub fn default_order(a: &Session, b: &Session) -> Ordering {
-    let rest =
-        |session: &Session| (session.started_at.is_none(), session.started_at, session.pid, session.key);
+    let rest = |session: &Session| {
+        (
+            session.started_at.is_none(),
+            session.started_at,
+            session.pid,
+            session.key,
+        )
+    };
     (b.is_running().cmp(&a.is_running()))
-        .then_with(|| nulls_last(&Value::text(a.project.as_ref()), &Value::text(b.project.as_ref()), false))
+        .then_with(|| {
+            nulls_last(
+                &Value::text(a.project.as_ref()),
+                &Value::text(b.project.as_ref()),
+                false,
+            )
+        })
         .then_with(|| rest(a).cmp(&rest(b)))
 }
 
 /// By the time in their status. Ages are whole seconds, so alone they would let two rows swap back and forth.
 pub fn longest_first(a: &Session, b: &Session) -> Ordering {
-    b.status_age.cmp(&a.status_age).then(a.status_updated_at.cmp(&b.status_updated_at))
+    b.status_age
+        .cmp(&a.status_age)
+        .then(a.status_updated_at.cmp(&b.status_updated_at))
 }

@@ -32,7 +32,14 @@ pub struct Progress {
 impl Progress {
     /// The target for a session that has just been found.
     pub fn begin(&self, row: &Session) -> Target {
-        judge(Followed { row: row.clone(), pin: Pin::on(row), must_move: self.next }, &self.goals)
+        judge(
+            Followed {
+                row: row.clone(),
+                pin: Pin::on(row),
+                must_move: self.next,
+            },
+            &self.goals,
+        )
     }
 
     /// The target for a process that has gone without a session.
@@ -48,15 +55,28 @@ impl Progress {
     pub fn advance(&mut self, sessions: &Index<'_>, departed: &[Session]) {
         let departed: HashMap<_, _> = departed.iter().map(|last| (last.key, last)).collect();
         for target in &mut self.targets {
-            let Target::Followed(followed) = target else { continue };
-            let Followed { row, pin, must_move } = &mut **followed;
+            let Target::Followed(followed) = target else {
+                continue;
+            };
+            let Followed {
+                row,
+                pin,
+                must_move,
+            } = &mut **followed;
             let now = match pin.find(sessions) {
                 Some(now) => now.clone(),
                 None => until::ended(departed.get(&row.key).copied().unwrap_or(row).clone()),
             };
             pin.follow(&now);
             let must_move = *must_move && !until::has_moved(row, &now);
-            *target = judge(Followed { row: now, pin: pin.clone(), must_move }, &self.goals);
+            *target = judge(
+                Followed {
+                    row: now,
+                    pin: pin.clone(),
+                    must_move,
+                },
+                &self.goals,
+            );
         }
     }
 
@@ -69,7 +89,10 @@ impl Progress {
     pub fn scope(&self) -> Scope {
         Scope::Awaited {
             selectors: self.expected().cloned().collect(),
-            pins: self.followed().map(|followed| followed.pin.clone()).collect(),
+            pins: self
+                .followed()
+                .map(|followed| followed.pin.clone())
+                .collect(),
         }
     }
 

@@ -47,7 +47,10 @@ pub enum Scope {
     /// Those that one of these selectors may mean.
     Selected(Vec<String>),
     /// Those that a wait's selectors mean, where a pid may also be a launcher's, and those that it has pinned.
-    Awaited { selectors: Vec<String>, pins: Vec<Pin> },
+    Awaited {
+        selectors: Vec<String>,
+        pins: Vec<Pin>,
+    },
 }
 
 impl Default for Query {
@@ -75,13 +78,19 @@ impl Query {
             Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {
                 // A message about a selector gives each candidate's name and health.
                 needs = column::NAME.heading.needs | column::HEALTH.heading.needs;
-                let is_terminal = |selector: &String| selector.contains("pts/") || selector.contains("tty");
-                needs.lookups.set(Lookups::TTY, selectors.iter().any(is_terminal));
+                let is_terminal =
+                    |selector: &String| selector.contains("pts/") || selector.contains("tty");
+                needs
+                    .lookups
+                    .set(Lookups::TTY, selectors.iter().any(is_terminal));
             }
         }
         needs = needs | self.also;
         // Ties in an order go by project.
-        if !self.filter.projects.is_empty() || !self.filter.directories.is_empty() || self.order.is_some() {
+        if !self.filter.projects.is_empty()
+            || !self.filter.directories.is_empty()
+            || self.order.is_some()
+        {
             needs.lookups |= Lookups::PLACE;
         }
         if self.filter.statuses.contains(&StatusFilter::Failed) {
@@ -93,25 +102,37 @@ impl Query {
         if !self.filter.healths.is_empty() {
             needs.lookups |= Lookups::SIGNALS;
         }
-        let sorted_by = self.order.iter().flat_map(|order| &order.0).map(|(column, _)| column);
+        let sorted_by = self
+            .order
+            .iter()
+            .flat_map(|order| &order.0)
+            .map(|(column, _)| column);
         self.columns
             .iter()
             .chain(sorted_by)
-            .chain(self.filter.conditions.iter().map(|condition| &condition.column))
+            .chain(
+                self.filter
+                    .conditions
+                    .iter()
+                    .map(|condition| &condition.column),
+            )
             .fold(needs, |needs, column| needs | column.heading.needs)
             .completed()
     }
 
     /// Whether a pid in it can only be one of this machine's.
     pub fn is_local(&self) -> bool {
-        self.hosts.as_ref().is_none_or(|hosts| hosts.others().next().is_none())
+        self.hosts
+            .as_ref()
+            .is_none_or(|hosts| hosts.others().next().is_none())
     }
 
     /// Whether a session of this agent could be in the answer.
     pub fn admits(&self, agent: &str) -> bool {
         match &self.scope {
             Scope::Awaited { selectors, pins } => {
-                pins.iter().any(|pin| pin.admits(agent)) || !selectors.is_empty() && self.filter.admits(agent)
+                pins.iter().any(|pin| pin.admits(agent))
+                    || !selectors.is_empty() && self.filter.admits(agent)
             }
             _ => self.filter.admits(agent),
         }
@@ -135,16 +156,27 @@ impl<'a> Members<'a> {
         here: &'a [Arc<Place>],
         sessions: impl Iterator<Item = &'s Session>,
     ) -> Self {
-        let mut members = Self { scope, here, selected: HashSet::new(), pinned: HashSet::new() };
+        let mut members = Self {
+            scope,
+            here,
+            selected: HashSet::new(),
+            pinned: HashSet::new(),
+        };
         let (selectors, pins) = match scope {
             Scope::Selected(selectors) => (selectors, &[][..]),
             Scope::Awaited { selectors, pins } => (selectors, &pins[..]),
             _ => return members,
         };
         let index = Index::of(sessions);
-        let selected = selectors.iter().flat_map(|selector| index.ways(selector)).flatten();
+        let selected = selectors
+            .iter()
+            .flat_map(|selector| index.ways(selector))
+            .flatten();
         members.selected = selected.map(|session| session.key).collect();
-        members.pinned = pins.iter().filter_map(|pin| Some(pin.find(&index)?.key)).collect();
+        members.pinned = pins
+            .iter()
+            .filter_map(|pin| Some(pin.find(&index)?.key))
+            .collect();
         members
     }
 
@@ -152,7 +184,10 @@ impl<'a> Members<'a> {
         match self.scope {
             Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
             Scope::Caller => session.is_self,
-            Scope::Peers(_, reach) => self.here.iter().any(|place| peers::is_peer(session, place, *reach)),
+            Scope::Peers(_, reach) => self
+                .here
+                .iter()
+                .any(|place| peers::is_peer(session, place, *reach)),
             Scope::Selected(_) | Scope::Awaited { .. } => {
                 self.selected.contains(&session.key) || self.is_pinned(session)
             }

@@ -10,8 +10,8 @@ use super::activity::TurnError;
 use super::note::{Note, Notes};
 use super::state::WaitingFor;
 use super::{
-    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Remote, Role, ShellLine, SocketState,
-    Status, Supervisor,
+    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Remote, Role, ShellLine,
+    SocketState, Status, Supervisor,
 };
 use crate::os::Pid;
 use crate::os::container::Container;
@@ -190,7 +190,13 @@ pub struct Parent {
 impl Parent {
     /// A parent as a source names it.
     pub fn named(id: Option<String>, name: Option<String>) -> Option<Arc<Self>> {
-        (id.is_some() || name.is_some()).then(|| Arc::new(Self { id, name, key: None }))
+        (id.is_some() || name.is_some()).then(|| {
+            Arc::new(Self {
+                id,
+                name,
+                key: None,
+            })
+        })
     }
 }
 

@@ -21,22 +21,39 @@ impl<T> Selection<T> {
         sort: &[String],
     ) -> Result<Self, Error> {
         let names: Vec<_> = names.iter().flat_map(|piece| text::items(piece)).collect();
-        let bare: Vec<_> = names.iter().map(|name| name.strip_prefix('+').unwrap_or(name)).collect();
+        let bare: Vec<_> = names
+            .iter()
+            .map(|name| name.strip_prefix('+').unwrap_or(name))
+            .collect();
         let named = Self::exactly(available, &bare, "columns", sort)?;
         if names.first().is_some_and(|first| !first.starts_with('+')) {
             return Ok(named);
         }
-        let mut columns: Vec<_> =
-            available.iter().copied().filter(|column| column.heading.group <= group).collect();
-        columns.extend(named.columns.iter().filter(|column| column.heading.group > group));
-        Ok(Self { columns, added: Some(named.columns), ..named })
+        let mut columns: Vec<_> = available
+            .iter()
+            .copied()
+            .filter(|column| column.heading.group <= group)
+            .collect();
+        columns.extend(
+            named
+                .columns
+                .iter()
+                .filter(|column| column.heading.group > group),
+        );
+        Ok(Self {
+            columns,
+            added: Some(named.columns),
+            ..named
+        })
     }
 
     /// If the defaults were wanted, makes these columns the last of them.
     pub fn add_defaults(&mut self, more: &[&'static Column<T>]) {
         if self.added.is_some() {
             self.columns.retain(|column| !more.contains(column));
-            let end = self.columns.partition_point(|column| column.heading.group == Group::Standard);
+            let end = self
+                .columns
+                .partition_point(|column| column.heading.group == Group::Standard);
             self.columns.splice(end..end, more.iter().copied());
         }
     }
@@ -66,10 +83,18 @@ impl<T> Selection<T> {
         }
         let mut order = Order::default();
         for name in sort.iter().flat_map(|piece| text::items(piece)) {
-            let column = find(available, name.strip_prefix(['-', '+']).unwrap_or(name), "sort")?;
+            let column = find(
+                available,
+                name.strip_prefix(['-', '+']).unwrap_or(name),
+                "sort",
+            )?;
             order.0.push((column, name.starts_with('-')));
         }
-        Ok(Self { columns, added: None, order })
+        Ok(Self {
+            columns,
+            added: None,
+            order,
+        })
     }
 }
 
@@ -78,7 +103,9 @@ pub fn find<T>(
     name: &str,
     flag: &str,
 ) -> Result<&'static Column<T>, Error> {
-    let found = available.iter().find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
+    let found = available
+        .iter()
+        .find(|column| column.heading.name.eq_ignore_ascii_case(name.trim()));
     found.copied().ok_or_else(|| {
         let valid: Vec<_> = available.iter().map(|column| column.heading.name).collect();
         let help = match nearest(&name.to_lowercase(), &valid)[..] {
@@ -97,7 +124,8 @@ fn nearest<'a>(typed: &str, names: &[&'a str]) -> Vec<&'a str> {
         .map(|name| distance(name))
         .min()
         .filter(|least| *least <= typed.len() / 4 + 1 && typed.len() > 2);
-    let is_near = |name: &&str| Some(distance(name)) == least || typed.len() > 2 && name.contains(typed);
+    let is_near =
+        |name: &&str| Some(distance(name)) == least || typed.len() > 2 && name.contains(typed);
     let mut near: Vec<_> = names.iter().copied().filter(is_near).collect();
     near.sort_by_key(|name| distance(name));
     near.truncate(3);

@@ -21,7 +21,11 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     pub fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
-        let mut index = Self { exact: HashMap::new(), by_id: Vec::new(), by_launcher: HashMap::new() };
+        let mut index = Self {
+            exact: HashMap::new(),
+            by_id: Vec::new(),
+            by_launcher: HashMap::new(),
+        };
         for session in sessions {
             for word in exact_words(session) {
                 let known = index.exact.entry(word).or_default();
@@ -40,22 +44,34 @@ impl<'a> Index<'a> {
 
     /// The sessions that `selector` means: exactly, else by the start of their id, else as the pid that launched them.
     pub fn meant(&self, selector: &str) -> &[&'a Session] {
-        self.ways(selector).into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+        self.ways(selector)
+            .into_iter()
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
     }
 
     /// The sessions that `selector` can mean in each of those ways.
     pub fn ways(&self, selector: &str) -> [&[&'a Session]; 3] {
         // Names are cleaned as they are read, and so lose what joins an emoji.
-        let cleaned =
-            || self.exact.get(text::clean(selector).filter(|_| !text::is_plain(selector))?.as_str());
+        let cleaned = || {
+            self.exact.get(
+                text::clean(selector)
+                    .filter(|_| !text::is_plain(selector))?
+                    .as_str(),
+            )
+        };
         let exact = self.exact.get(selector).or_else(cleaned);
         let id = |session: &&'a Session| session.id.as_deref().unwrap_or_default();
         let later = &self.by_id[self.by_id.partition_point(|session| id(session) < selector)..];
         let is_long_enough = selector.chars().count() >= MIN_PREFIX;
-        let begun =
-            &later[..later.partition_point(|session| is_long_enough && id(session).starts_with(selector))];
+        let begun = &later[..later
+            .partition_point(|session| is_long_enough && id(session).starts_with(selector))];
         let launched = Pid::parse(selector).and_then(|pid| self.by_launcher.get(&pid));
-        [exact.map_or(&[], Vec::as_slice), begun, launched.map_or(&[], Vec::as_slice)]
+        [
+            exact.map_or(&[], Vec::as_slice),
+            begun,
+            launched.map_or(&[], Vec::as_slice),
+        ]
     }
 
     pub fn select(&self, selector: &str) -> Result<&'a Session, Error> {
@@ -76,7 +92,9 @@ fn only<'a>(mut found: Vec<&'a Session>, selector: &str) -> Result<&'a Session, 
             let candidates: String = found.into_iter().map(candidate).collect();
             Error::new(
                 Exit::Ambiguous,
-                format!("'{selector}' matches {count} sessions; choose one by its key:{candidates}"),
+                format!(
+                    "'{selector}' matches {count} sessions; choose one by its key:{candidates}"
+                ),
             )
         }
     };
@@ -85,14 +103,29 @@ fn only<'a>(mut found: Vec<&'a Session>, selector: &str) -> Result<&'a Session, 
 
 fn exact_words(session: &Session) -> impl Iterator<Item = Cow<'_, str>> {
     let supervisors = session.supervision.iter().flat_map(|by| [&by.id, &by.name]);
-    let texts = supervisors.chain([&session.id, &session.name, &session.tty]).filter_map(Option::as_deref);
-    let short_tty = session.tty.as_deref().and_then(|tty| tty.strip_prefix("/dev/"));
-    let numbers = session.pid.map(|pid| pid.to_string()).into_iter().chain([session.key.to_string()]);
-    texts.chain(short_tty).map(Cow::Borrowed).chain(numbers.map(Cow::Owned))
+    let texts = supervisors
+        .chain([&session.id, &session.name, &session.tty])
+        .filter_map(Option::as_deref);
+    let short_tty = session
+        .tty
+        .as_deref()
+        .and_then(|tty| tty.strip_prefix("/dev/"));
+    let numbers = session
+        .pid
+        .map(|pid| pid.to_string())
+        .into_iter()
+        .chain([session.key.to_string()]);
+    texts
+        .chain(short_tty)
+        .map(Cow::Borrowed)
+        .chain(numbers.map(Cow::Owned))
 }
 
 /// What to add to the news that `selector` means none of the sessions that pass the filters.
-pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session> + Clone) -> Option<String> {
+pub fn hint<'a>(
+    selector: &str,
+    everyone: impl Iterator<Item = &'a Session> + Clone,
+) -> Option<String> {
     if !Index::of(everyone.clone()).meant(selector).is_empty() {
         return Some("the filters leave it out".to_owned());
     }
@@ -113,10 +146,23 @@ pub fn hint<'a>(selector: &str, everyone: impl Iterator<Item = &'a Session> + Cl
 }
 
 fn candidate(session: &Session) -> String {
-    let host = session.other_host().map(|host| format!(", on {host}")).unwrap_or_default();
-    let pid = session.pid.map(|pid| format!(", pid {pid}")).unwrap_or_default();
-    let cwd = session.cwd.as_deref().map(|cwd| format!(", in {}", text::show_path(cwd))).unwrap_or_default();
-    let start = session.started_at.map(|time| format!(", started {time:.0}")).unwrap_or_default();
+    let host = session
+        .other_host()
+        .map(|host| format!(", on {host}"))
+        .unwrap_or_default();
+    let pid = session
+        .pid
+        .map(|pid| format!(", pid {pid}"))
+        .unwrap_or_default();
+    let cwd = session
+        .cwd
+        .as_deref()
+        .map(|cwd| format!(", in {}", text::show_path(cwd)))
+        .unwrap_or_default();
+    let start = session
+        .started_at
+        .map(|time| format!(", started {time:.0}"))
+        .unwrap_or_default();
     format!(
         "\n  {}  {} ({}, {}{host}{pid}{cwd}{start})",
         session.key,

@@ -10,7 +10,11 @@ pub struct ShellLine(String);
 
 impl ShellLine {
     /// Runs `command`, which is shell text already, in `directory` and with these variables set or unset.
-    pub fn new(directory: &Path, variables: &[(&str, Option<PathBuf>)], command: &str) -> Option<Self> {
+    pub fn new(
+        directory: &Path,
+        variables: &[(&str, Option<PathBuf>)],
+        command: &str,
+    ) -> Option<Self> {
         let mut line = String::from(" && ");
         for (name, value) in variables {
             match value {
@@ -18,7 +22,11 @@ impl ShellLine {
                 None => line += &format!("env -u {name} "),
             }
         }
-        Some(Self(format!("cd {}{line}{}", word(directory)?, command.replace(" && ", &line))))
+        Some(Self(format!(
+            "cd {}{line}{}",
+            word(directory)?,
+            command.replace(" && ", &line)
+        )))
     }
 
     /// One that has been printed. Cleaning or cutting it would make it another command, so it is whole or nothing.
@@ -35,6 +43,10 @@ impl ShellLine {
 fn word(path: &Path) -> Option<String> {
     let bytes = path.as_os_str().as_bytes();
     // The slash keeps a newline at the end of a directory's name.
-    let path = if bytes.ends_with(b"\n") { path.join("") } else { path.to_owned() };
+    let path = if bytes.ends_with(b"\n") {
+        path.join("")
+    } else {
+        path.to_owned()
+    };
     (!bytes.contains(&0)).then(|| quote::word(path))
 }

@@ -108,7 +108,11 @@ impl WaitingFor {
     pub const KNOWN: &[Self] = &[Self::Permission, Self::Input, Self::Dialog];
 
     pub fn parse(words: String) -> Self {
-        Self::KNOWN.iter().find(|known| known.words() == words).cloned().unwrap_or(Self::Other(words))
+        Self::KNOWN
+            .iter()
+            .find(|known| known.words() == words)
+            .cloned()
+            .unwrap_or(Self::Other(words))
     }
 
     pub fn words(&self) -> &str {

@@ -13,8 +13,11 @@ pub fn arrange_as_tree(sessions: &mut [Session]) -> Vec<usize> {
         children.entry(parent).or_default().push(session.key);
     }
     let roots = children.remove(&None).unwrap_or_default().into_iter();
-    let mut pending: Vec<_> =
-        roots.chain(sessions.iter().map(|session| session.key)).rev().map(|key| (key, 0)).collect();
+    let mut pending: Vec<_> = roots
+        .chain(sessions.iter().map(|session| session.key))
+        .rev()
+        .map(|key| (key, 0))
+        .collect();
     let mut positions = HashMap::new();
     let mut depths = Vec::new();
     while let Some((key, depth)) = pending.pop() {

@@ -44,7 +44,11 @@ impl Vocabulary for Goal {
 impl Goal {
     /// The one that a session is at.
     pub fn of(session: &Session) -> Self {
-        if session.is_running() { Self::Status(session.status) } else { Self::Ended }
+        if session.is_running() {
+            Self::Status(session.status)
+        } else {
+            Self::Ended
+        }
     }
 
     /// Whether an agent that can tell these statuses ever gets here.
@@ -88,11 +92,17 @@ impl Pin {
 
     /// The session that it holds, among those of an index.
     pub fn find<'a>(&self, index: &Index<'a>) -> Option<&'a Session> {
-        let words = [Some(self.key.to_string()), self.pid.map(|pid| pid.to_string()), self.id.clone()];
-        words
-            .iter()
-            .flatten()
-            .find_map(|word| index.ways(word)[0].iter().copied().find(|now| self.holds(now)))
+        let words = [
+            Some(self.key.to_string()),
+            self.pid.map(|pid| pid.to_string()),
+            self.id.clone(),
+        ];
+        words.iter().flatten().find_map(|word| {
+            index.ways(word)[0]
+                .iter()
+                .copied()
+                .find(|now| self.holds(now))
+        })
     }
 
     fn holds(&self, now: &Session) -> bool {
@@ -100,10 +110,14 @@ impl Pin {
             return false;
         }
         if self.is_terminal {
-            return now.supervision.as_ref().is_some_and(|terminal| terminal.id == self.id);
+            return now
+                .supervision
+                .as_ref()
+                .is_some_and(|terminal| terminal.id == self.id);
         }
         let is_same_process = self.pid.is_some() && now.pid == self.pid && now.agent == self.agent;
-        is_same_process || now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
+        is_same_process
+            || now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
     }
 
     /// Narrows the pin to what has become known about its session.

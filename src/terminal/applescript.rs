@@ -12,8 +12,13 @@ pub fn is_available() -> bool {
 pub fn command(script: &str, arguments: &[(&str, &str)]) -> Command {
     let (names, values): (Vec<_>, Vec<_>) = arguments.iter().copied().unzip();
     let heading = format!("on run {{{}}}", names.join(", "));
-    let lines = [&*heading].into_iter().chain(script.trim().lines().map(str::trim)).chain(["end run"]);
-    Command::new(PROGRAM).with(lines.flat_map(|line| ["-e", line])).with(values)
+    let lines = [&*heading]
+        .into_iter()
+        .chain(script.trim().lines().map(str::trim))
+        .chain(["end run"]);
+    Command::new(PROGRAM)
+        .with(lines.flat_map(|line| ["-e", line]))
+        .with(values)
 }
 
 #[cfg(test)]

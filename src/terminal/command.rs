@@ -27,30 +27,47 @@ pub struct Command {
 
 impl Command {
     pub(super) fn new(program: impl Into<PathBuf>) -> Self {
-        Self { variable: None, program: program.into(), arguments: Vec::new() }
+        Self {
+            variable: None,
+            program: program.into(),
+            arguments: Vec::new(),
+        }
     }
 
     /// This command with more arguments.
     pub(super) fn with(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut longer = self.clone();
-        longer.arguments.extend(arguments.into_iter().map(|word| word.as_ref().to_owned()));
+        longer
+            .arguments
+            .extend(arguments.into_iter().map(|word| word.as_ref().to_owned()));
         longer
     }
 
     pub(super) fn with_variable(self, name: &'static str, value: &Path) -> Self {
-        Self { variable: Some((name, value.into())), ..self }
+        Self {
+            variable: Some((name, value.into())),
+            ..self
+        }
     }
 
     /// Runs it unseen, within the deadline, and gives what it printed.
     pub(super) fn output(&self) -> Result<String, Obstacle> {
         let deadline = Instant::now() + PATIENCE;
         let (mut child, stdout, stderr) = self.start().map_err(|error| self.trouble(&error))?;
-        let finish = || Ok((read(stdout, deadline)?, read(stderr, deadline)?, wait(&mut child, deadline)?));
+        let finish = || {
+            Ok((
+                read(stdout, deadline)?,
+                read(stderr, deadline)?,
+                wait(&mut child, deadline)?,
+            ))
+        };
         match finish() {
             Ok((answer, _, true)) => Ok(answer),
             Ok((_, complaint, false)) => {
-                let words =
-                    complaint.lines().find_map(text::clean).unwrap_or_else(|| "no reason given".into());
+                let words = complaint
+                    .lines()
+                    .find_map(text::clean)
+                    .unwrap_or_else(|| "no reason given".into());
                 Err(format!("{} failed: {words}", self.name()))
             }
             Err(error) => {
@@ -65,10 +82,19 @@ impl Command {
     pub(super) fn hand_over(&self) -> Result<(), Obstacle> {
         let name = self.name();
         if !io::stdin().is_terminal() {
-            return Err(format!("its {name} has no client, and there is no terminal here to attach one"));
+            return Err(format!(
+                "its {name} has no client, and there is no terminal here to attach one"
+            ));
         }
-        let status = self.prepare().status().map_err(|error| self.trouble(&error))?;
-        if status.success() { Ok(()) } else { Err(format!("{name} failed ({status})")) }
+        let status = self
+            .prepare()
+            .status()
+            .map_err(|error| self.trouble(&error))?;
+        if status.success() {
+            Ok(())
+        } else {
+            Err(format!("{name} failed ({status})"))
+        }
     }
 
     fn prepare(&self) -> process::Command {
@@ -82,7 +108,10 @@ impl Command {
         let (stdout, their_stdout) = UnixStream::pair()?;
         let (stderr, their_stderr) = UnixStream::pair()?;
         let mut command = self.prepare();
-        command.stdin(Stdio::null()).stdout(OwnedFd::from(their_stdout)).stderr(OwnedFd::from(their_stderr));
+        command
+            .stdin(Stdio::null())
+            .stdout(OwnedFd::from(their_stdout))
+            .stderr(OwnedFd::from(their_stderr));
         Ok((command.spawn()?, stdout, stderr))
     }
 
@@ -101,7 +130,9 @@ impl Command {
 }
 
 fn time_left(deadline: Instant) -> io::Result<Duration> {
-    deadline.checked_duration_since(Instant::now()).ok_or_else(|| io::ErrorKind::TimedOut.into())
+    deadline
+        .checked_duration_since(Instant::now())
+        .ok_or_else(|| io::ErrorKind::TimedOut.into())
 }
 
 fn read(mut stream: UnixStream, deadline: Instant) -> io::Result<String> {
@@ -137,7 +168,9 @@ impl fmt::Display for Command {
             write!(f, "{name}={} ", quote::word(value))?;
         }
         f.write_str(&quote::word(self.program.as_os_str()))?;
-        self.arguments.iter().try_for_each(|word| write!(f, " {}", quote::word(word)))
+        self.arguments
+            .iter()
+            .try_for_each(|word| write!(f, " {}", quote::word(word)))
     }
 }
 
@@ -158,7 +191,10 @@ mod tests {
 
     #[test]
     fn every_failure_names_its_cause() {
-        assert_eq!(sh("printf '\\n\\033[1mno server\\n' >&2; exit 1").unwrap_err(), "sh failed: no server");
+        assert_eq!(
+            sh("printf '\\n\\033[1mno server\\n' >&2; exit 1").unwrap_err(),
+            "sh failed: no server"
+        );
         assert_eq!(sh("exec sleep 60").unwrap_err(), "sh gave no answer in 2 s");
         let missing = Command::new("/nowhere/tmux").output().unwrap_err();
         assert_eq!(missing, "tmux can't be run: no such file or directory");

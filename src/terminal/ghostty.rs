@@ -34,7 +34,10 @@ pub fn pane(placement: &Placement) -> Result<Pane, Obstacle> {
 /// The pane's first process is `login`, which is root's, and its job is the shell.
 fn focus(placement: &Placement) -> Pane {
     let directory = os::cwd(placement.job.unwrap_or(placement.root)).unwrap_or_default();
-    let arguments = [("wanted", &*placement.tty), ("itsDirectory", &directory.to_string_lossy())];
+    let arguments = [
+        ("wanted", &*placement.tty),
+        ("itsDirectory", &directory.to_string_lossy()),
+    ];
     Pane::behind(applescript::command(SCRIPT, &arguments))
 }
 
@@ -45,9 +48,12 @@ mod tests {
 
     #[test]
     fn the_script_focuses_the_terminal_with_the_tty() {
-        let line = focus(&Placement::example(Kind::Ghostty, &[])).command.to_string();
+        let line = focus(&Placement::example(Kind::Ghostty, &[]))
+            .command
+            .to_string();
         assert!(
-            line.contains("on run {wanted, itsDirectory}") && line.contains("'end run' /dev/pts/7 "),
+            line.contains("on run {wanted, itsDirectory}")
+                && line.contains("'end run' /dev/pts/7 "),
             "{line}"
         );
     }

@@ -32,8 +32,13 @@ mod tests {
 
     #[test]
     fn the_script_selects_the_session_with_the_tty() {
-        let line = pane(&Placement::example(Kind::ITerm, &[])).command.to_string();
-        assert!(line.contains("-e 'if tty of aSession is wanted then' -e 'select aSession'"), "{line}");
+        let line = pane(&Placement::example(Kind::ITerm, &[]))
+            .command
+            .to_string();
+        assert!(
+            line.contains("-e 'if tty of aSession is wanted then' -e 'select aSession'"),
+            "{line}"
+        );
         assert!(line.ends_with(" /dev/pts/7"), "{line}");
     }
 }

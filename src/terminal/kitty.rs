@@ -9,22 +9,32 @@ use crate::input::json::{self, Json, Object};
 
 pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
     // `--single-instance` has a socket of its own.
-    let socket = placement.sockets.iter().find(|path| !path.to_string_lossy().contains("kitty-ipc-"));
+    let socket = placement
+        .sockets
+        .iter()
+        .find(|path| !path.to_string_lossy().contains("kitty-ipc-"));
     let mut address = OsString::from("unix:");
-    address.push(socket.ok_or("it has no socket: set allow_remote_control and listen_on in kitty.conf")?);
-    let kitty = placement.program("kitty").with(["@", "--to"]).with([address]);
+    address.push(
+        socket.ok_or("it has no socket: set allow_remote_control and listen_on in kitty.conf")?,
+    );
+    let kitty = placement
+        .program("kitty")
+        .with(["@", "--to"])
+        .with([address]);
 
     // The answer also holds each window's environment, which is never looked at.
     let answer = ask(&kitty.with(["ls"]))?;
-    let frames =
-        json::array(&answer).map_err(|fault| format!("its list of windows is unreadable: {fault}"))?;
+    let frames = json::array(&answer)
+        .map_err(|fault| format!("its list of windows is unreadable: {fault}"))?;
     let mut matching = Vec::new();
     for frame in frames.into_iter().map(Json::object) {
         for tab in objects(&frame, "tabs") {
-            for window in
-                objects(&tab, "windows").filter(|window| window.get("pid").pid() == Some(placement.root))
+            for window in objects(&tab, "windows")
+                .filter(|window| window.get("pid").pid() == Some(placement.root))
             {
-                let is_current = [&frame, &tab, &window].iter().all(|part| part.get("is_focused").is_true());
+                let is_current = [&frame, &tab, &window]
+                    .iter()
+                    .all(|part| part.get("is_focused").is_true());
                 matching.extend(window.get("id").count().map(|id| Pane {
                     is_current,
                     title: window.get("title").text(),
@@ -37,7 +47,12 @@ pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
 }
 
 fn objects<'a>(parent: &Object<'a>, key: &str) -> impl Iterator<Item = Object<'a>> + use<'a> {
-    parent.get(key).items().into_iter().flatten().map(Json::object)
+    parent
+        .get(key)
+        .items()
+        .into_iter()
+        .flatten()
+        .map(Json::object)
 }
 
 #[cfg(test)]
@@ -48,10 +63,15 @@ mod tests {
     #[test]
     fn the_window_is_the_one_that_started_the_root() {
         let placement = Placement::example(Kind::Kitty, &["@kitty-ipc-0", "@my kitty"]);
-        let answer =
-            r#"[{"tabs": [{"windows": [{"id": 1, "pid": 21}]}, {"windows": [{"id": 4, "pid": 20}]}]}]"#;
+        let answer = r#"[{"tabs": [{"windows": [{"id": 1, "pid": 21}]}, {"windows": [{"id": 4, "pid": 20}]}]}]"#;
         let found = pane(&placement, &mut |_| Ok(answer.into())).unwrap();
-        assert_eq!(found.command.to_string(), "kitty @ --to 'unix:@my kitty' focus-window --match id:4");
-        assert_eq!(pane(&placement, &mut |_| Ok("[7]".into())).unwrap_err(), "in none of its windows");
+        assert_eq!(
+            found.command.to_string(),
+            "kitty @ --to 'unix:@my kitty' focus-window --match id:4"
+        );
+        assert_eq!(
+            pane(&placement, &mut |_| Ok("[7]".into())).unwrap_err(),
+            "in none of its windows"
+        );
     }
 }

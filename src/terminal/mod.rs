@@ -39,13 +39,27 @@ pub struct Finder<'a> {
 impl<'a> Finder<'a> {
     /// `has_terminal` says whether a multiplexer could be attached to right here.
     pub fn new(context: &Context, everyone: Vec<&'a Session>, has_terminal: bool) -> Self {
-        let lineage = context.pid.into_iter().flat_map(ancestors::of).map(|ancestor| ancestor.pid).collect();
+        let lineage = context
+            .pid
+            .into_iter()
+            .flat_map(ancestors::of)
+            .map(|ancestor| ancestor.pid)
+            .collect();
         let tmux = context.text_var("TMUX").map(str::to_owned);
-        Self { everyone, caller: Caller { lineage, tmux, has_terminal }, answers: HashMap::new() }
+        Self {
+            everyone,
+            caller: Caller {
+                lineage,
+                tmux,
+                has_terminal,
+            },
+            answers: HashMap::new(),
+        }
     }
 
     pub fn pane(&mut self, session: &Session) -> Result<Pane, Error> {
-        self.find(session).map_err(|obstacle| failure(session, &obstacle))
+        self.find(session)
+            .map_err(|obstacle| failure(session, &obstacle))
     }
 
     fn find(&mut self, session: &Session) -> Result<Pane, Obstacle> {
@@ -53,16 +67,21 @@ impl<'a> Finder<'a> {
             return Err("it has ended".into());
         }
         // Its pid would mean some other process here.
-        let is_elsewhere = |host: &&String| *host != "local" && Some(*host) != os::host_name().as_ref();
+        let is_elsewhere =
+            |host: &&String| *host != "local" && Some(*host) != os::host_name().as_ref();
         if let Some(host) = session.host.as_ref().filter(is_elsewhere) {
             return Err(format!("it runs on {host}"));
         }
-        let pid =
-            session.pid.filter(|_| session.is_verified()).ok_or("its process can't be seen from here")?;
-        if let Some(agent) = agents::find(&session.agent).filter(|_| session.local.hosting == Hosting::Daemon)
+        let pid = session
+            .pid
+            .filter(|_| session.is_verified())
+            .ok_or("its process can't be seen from here")?;
+        if let Some(agent) =
+            agents::find(&session.agent).filter(|_| session.local.hosting == Hosting::Daemon)
         {
-            let client =
-                agent.client_of(session, &self.everyone.clone(), &mut |pid| self.pane_of(pid).ok()?.title)?;
+            let client = agent.client_of(session, &self.everyone.clone(), &mut |pid| {
+                self.pane_of(pid).ok()?.title
+            })?;
             return self.pane_of(client);
         }
         self.pane_of(pid)
@@ -71,7 +90,10 @@ impl<'a> Finder<'a> {
     fn pane_of(&mut self, pid: Pid) -> Result<Pane, Obstacle> {
         let placement = Placement::of(pid)?;
         let ask = &mut |command: &Command| {
-            self.answers.entry(command.clone()).or_insert_with(|| command.output()).clone()
+            self.answers
+                .entry(command.clone())
+                .or_insert_with(|| command.output())
+                .clone()
         };
         let found = match placement.kind {
             Kind::Tmux => tmux::pane(&placement, &self.caller, ask),
@@ -82,8 +104,13 @@ impl<'a> Finder<'a> {
             Kind::ITerm => Ok(iterm::pane(&placement)),
             Kind::TerminalApp => Ok(terminal_app::pane(&placement)),
         };
-        let mut pane = found
-            .map_err(|why| format!("it runs in {} on {}, but {why}", placement.kind.name(), placement.tty))?;
+        let mut pane = found.map_err(|why| {
+            format!(
+                "it runs in {} on {}, but {why}",
+                placement.kind.name(),
+                placement.tty
+            )
+        })?;
         // tmux knows better: a command may run in a pane that no client shows.
         if placement.kind != Kind::Tmux {
             pane.is_current |= self.caller.lineage.contains(&placement.root);
@@ -94,7 +121,11 @@ impl<'a> Finder<'a> {
 
 /// Brings `pane`, which is that of `session`, to the front.
 pub fn go(session: &Session, pane: &Pane) -> Result<(), Error> {
-    let done = if pane.attaches { pane.command.hand_over() } else { pane.command.output().map(drop) };
+    let done = if pane.attaches {
+        pane.command.hand_over()
+    } else {
+        pane.command.output().map(drop)
+    };
     done.map_err(|obstacle| failure(session, &obstacle))
 }
 

@@ -19,7 +19,12 @@ pub struct Pane {
 
 impl Pane {
     pub fn behind(command: Command) -> Self {
-        Self { command, attaches: false, is_current: false, title: None }
+        Self {
+            command,
+            attaches: false,
+            is_current: false,
+            title: None,
+        }
     }
 }
 

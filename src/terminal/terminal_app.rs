@@ -37,9 +37,17 @@ mod tests {
 
     #[test]
     fn the_script_selects_the_tab_with_the_tty() {
-        let line = pane(&Placement::example(Kind::TerminalApp, &[])).command.to_string();
-        assert!(line.contains("com.apple.Terminal") && line.contains("if tty of aTab is wanted"), "{line}");
-        assert!(line.contains("-e try -e 'set itsTabs") && line.contains("frontmost of window id"), "{line}");
+        let line = pane(&Placement::example(Kind::TerminalApp, &[]))
+            .command
+            .to_string();
+        assert!(
+            line.contains("com.apple.Terminal") && line.contains("if tty of aTab is wanted"),
+            "{line}"
+        );
+        assert!(
+            line.contains("-e try -e 'set itsTabs") && line.contains("frontmost of window id"),
+            "{line}"
+        );
         assert!(line.ends_with(" /dev/pts/7"), "{line}");
     }
 }

@@ -39,7 +39,10 @@ pub struct Server<'a> {
 }
 
 pub fn pane(placement: &Placement, caller: &Caller, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    let socket = placement.sockets.first().ok_or("its socket can't be found")?;
+    let socket = placement
+        .sockets
+        .first()
+        .ok_or("its socket can't be found")?;
     let tmux = placement.program("tmux").with(["-S"]).with([socket]);
     // Without -u, titles lose all but ASCII under LANG=C.
     let answer = ask(&tmux.with(["-u"]).with(QUESTION))?;
@@ -47,15 +50,27 @@ pub fn pane(placement: &Placement, caller: &Caller, ask: Ask<'_>) -> Result<Pane
 
     let own_session = session_in(caller.tmux.as_deref(), placement.server);
     let is_inside = own_session.is_some() || caller.lineage.contains(&placement.server);
-    let client =
-        server.client_of(caller, own_session.as_deref()).filter(|_| is_inside || !caller.has_terminal);
-    let listed = server.pane(placement.root, client).ok_or("in none of its panes: perhaps in a popup")?;
+    let client = server
+        .client_of(caller, own_session.as_deref())
+        .filter(|_| is_inside || !caller.has_terminal);
+    let listed = server
+        .pane(placement.root, client)
+        .ok_or("in none of its panes: perhaps in a popup")?;
     let target = format!("{}:{}.{}", listed.session, listed.window, listed.id);
     let command = match client {
         Some(client) => tmux.with(["switch-client", "-Z", "-c", client.name, "-t", &target]),
         None if is_inside => return Err("no client is attached to it".into()),
         // Attaching alone would leave the pane hidden behind a zoomed one.
-        None => tmux.with(["select-pane", "-Z", "-t", &target, ";", "attach-session", "-t", &target]),
+        None => tmux.with([
+            "select-pane",
+            "-Z",
+            "-t",
+            &target,
+            ";",
+            "attach-session",
+            "-t",
+            &target,
+        ]),
     };
     Ok(Pane {
         command,
@@ -78,7 +93,13 @@ impl<'a> Server<'a> {
         for (kind, rest) in answer.lines().filter_map(|line| line.split_once(' ')) {
             match (kind, &rest.splitn(5, ' ').collect::<Vec<_>>()[..]) {
                 ("pane", &[root, session, window, id, title]) => {
-                    server.panes.push(Listed { root: Pid::parse(root), session, window, id, title });
+                    server.panes.push(Listed {
+                        root: Pid::parse(root),
+                        session,
+                        window,
+                        id,
+                        title,
+                    });
                 }
                 ("client", &[activity, session, pane, name]) => {
                     server.clients.push(Client {
@@ -97,8 +118,10 @@ impl<'a> Server<'a> {
 
     /// The client that the user sits at. A popup or a key binding has no pane, only a session.
     fn client_of(&self, caller: &Caller, own_session: Option<&str>) -> Option<&Client<'a>> {
-        let own_pane =
-            self.panes.iter().find(|pane| pane.root.is_some_and(|root| caller.lineage.contains(&root)));
+        let own_pane = self
+            .panes
+            .iter()
+            .find(|pane| pane.root.is_some_and(|root| caller.lineage.contains(&root)));
         self.clients.iter().max_by_key(|client| {
             let shows_caller = match own_pane {
                 Some(pane) => pane.id == client.pane,
@@ -110,10 +133,18 @@ impl<'a> Server<'a> {
 
     /// In the client's own session if that has it, and else in one that moves nobody else.
     fn pane(&self, root: Pid, client: Option<&Client<'_>>) -> Option<&Listed<'a>> {
-        self.panes.iter().filter(|pane| pane.root == Some(root)).min_by_key(|pane| {
-            let is_own = client.is_some_and(|client| client.session == pane.session);
-            (!is_own, self.clients.iter().any(|other| other.session == pane.session))
-        })
+        self.panes
+            .iter()
+            .filter(|pane| pane.root == Some(root))
+            .min_by_key(|pane| {
+                let is_own = client.is_some_and(|client| client.session == pane.session);
+                (
+                    !is_own,
+                    self.clients
+                        .iter()
+                        .any(|other| other.session == pane.session),
+                )
+            })
     }
 }
 
@@ -127,18 +158,37 @@ mod tests {
         pane 40 $2 @5 %5 \nclient 100 $0 %0 /dev/a\nclient 100 $2 %5 /dev/b\nclient 100 $2 %5 /dev/c\nlatest /dev/b\n";
 
     fn way(lineage: &[i64], tmux: Option<&str>, has_terminal: bool) -> String {
-        let lineage = lineage.iter().filter_map(|number| Pid::new(*number)).collect();
-        let caller = Caller { lineage, tmux: tmux.map(Into::into), has_terminal };
-        let found =
-            pane(&Placement::example(Kind::Tmux, &["/s"]), &caller, &mut |_| Ok(ANSWER.into())).unwrap();
+        let lineage = lineage
+            .iter()
+            .filter_map(|number| Pid::new(*number))
+            .collect();
+        let caller = Caller {
+            lineage,
+            tmux: tmux.map(Into::into),
+            has_terminal,
+        };
+        let found = pane(
+            &Placement::example(Kind::Tmux, &["/s"]),
+            &caller,
+            &mut |_| Ok(ANSWER.into()),
+        )
+        .unwrap();
         found.command.to_string()
     }
 
     #[test]
     fn the_callers_client_moves_and_no_other() {
         let in_own_session = "tmux -S /s switch-client -Z -c /dev/a -t '$0:@1.%2'";
-        assert_eq!(way(&[30, 10], Some("/s,10,2"), true), in_own_session, "a pane outweighs $TMUX");
-        assert_eq!(way(&[99, 10], Some("/s,10,0"), true), in_own_session, "a popup");
+        assert_eq!(
+            way(&[30, 10], Some("/s,10,2"), true),
+            in_own_session,
+            "a pane outweighs $TMUX"
+        );
+        assert_eq!(
+            way(&[99, 10], Some("/s,10,0"), true),
+            in_own_session,
+            "a popup"
+        );
         let in_free_session = "tmux -S /s switch-client -Z -c /dev/b -t '$1:@1.%2'";
         assert_eq!(way(&[40, 10], None, true), in_free_session);
         assert_eq!(way(&[], None, false), in_free_session, "a desktop's hotkey");

@@ -10,16 +10,25 @@ pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
     let mut sockets = placement.sockets.iter();
     let socket = sockets.find(|path| path.file_stem().is_some_and(|stem| stem != "agent"));
     let socket = socket.ok_or("its socket can't be found")?;
-    let wezterm = placement.program("wezterm").with_variable("WEZTERM_UNIX_SOCKET", socket);
+    let wezterm = placement
+        .program("wezterm")
+        .with_variable("WEZTERM_UNIX_SOCKET", socket);
     let cli = wezterm.with(["cli", "--no-auto-start"]);
 
     let answer = ask(&cli.with(["list", "--format", "json"]))?;
-    let panes = json::array(&answer).map_err(|fault| format!("its list of panes is unreadable: {fault}"))?;
-    let matching = panes.into_iter().map(Json::object).filter(|pane| pane.get("tty_name").is(&placement.tty));
+    let panes = json::array(&answer)
+        .map_err(|fault| format!("its list of panes is unreadable: {fault}"))?;
+    let matching = panes
+        .into_iter()
+        .map(Json::object)
+        .filter(|pane| pane.get("tty_name").is(&placement.tty));
     let pane = only(matching).ok_or("no single pane has that terminal")?;
     let id = pane.get("pane_id").count().ok_or("its pane has no id")?;
     let command = cli.with(["activate-pane", "--pane-id", &id.to_string()]);
-    Ok(Pane { title: pane.get("title").text(), ..Pane::behind(command) })
+    Ok(Pane {
+        title: pane.get("title").text(),
+        ..Pane::behind(command)
+    })
 }
 
 #[cfg(test)]

@@ -34,8 +34,16 @@ impl Feed {
         let requests = signals::requests()?;
         spawn(&sender, move |sender| follow(collector, &query, sender))?;
         spawn(&sender, move |sender| read_keys(&permitted, sender))?;
-        spawn(&sender, move |sender| requests.map(answer).try_for_each(|event| sender.send(event).ok()))?;
-        Ok(Self { events, permits, is_reading: false })
+        spawn(&sender, move |sender| {
+            requests
+                .map(answer)
+                .try_for_each(|event| sender.send(event).ok())
+        })?;
+        Ok(Self {
+            events,
+            permits,
+            is_reading: false,
+        })
     }
 
     pub fn next(&mut self) -> Event {
@@ -54,14 +62,18 @@ fn spawn(
     work: impl FnOnce(&SyncSender<Event>) -> Option<()> + Send + 'static,
 ) -> io::Result<()> {
     let sender = sender.clone();
-    thread::Builder::new().spawn(move || work(&sender)).map(drop)
+    thread::Builder::new()
+        .spawn(move || work(&sender))
+        .map(drop)
 }
 
 fn follow(mut collector: Collector, query: &Query, sender: &SyncSender<Event>) -> Option<()> {
     // A hang-up sends no signal to a process outside the terminal's session.
     while !os::is_reader_gone() {
         collector.pause(Duration::MAX);
-        sender.send(Event::Listing(collector.list(query).into())).ok()?;
+        sender
+            .send(Event::Listing(collector.list(query).into()))
+            .ok()?;
     }
     sender.send(Event::Effect(Effect::Quit)).ok()
 }

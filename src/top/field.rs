@@ -38,9 +38,19 @@ pub struct Field {
 
 /// The usual columns and those that `-o +LIST` adds, or exactly those of `-o LIST`.
 pub fn choose(selection: &Selection<Session>) -> Vec<Field> {
-    let named = |column: &&'static Column<Session>| Field { column: Some(column), spare: 0, is_named: true };
-    let Some(added) = &selection.added else { return selection.columns.iter().map(named).collect() };
-    let usual = USUAL.iter().map(|&(column, spare)| Field { column: Some(column), spare, is_named: false });
+    let named = |column: &&'static Column<Session>| Field {
+        column: Some(column),
+        spare: 0,
+        is_named: true,
+    };
+    let Some(added) = &selection.added else {
+        return selection.columns.iter().map(named).collect();
+    };
+    let usual = USUAL.iter().map(|&(column, spare)| Field {
+        column: Some(column),
+        spare,
+        is_named: false,
+    });
     let mut fields: Vec<_> = usual.collect();
     for field in added.iter().map(named) {
         match fields.iter_mut().find(|usual| usual.column == field.column) {
@@ -48,7 +58,11 @@ pub fn choose(selection: &Selection<Session>) -> Vec<Field> {
             None => fields.push(field),
         }
     }
-    fields.push(Field { column: None, spare: 0, is_named: true });
+    fields.push(Field {
+        column: None,
+        spare: 0,
+        is_named: true,
+    });
     fields
 }
 
@@ -111,16 +125,31 @@ impl Field {
 
     /// What gives way early also stays in the background.
     fn style(&self) -> Style {
-        if self.spare > 20 { Style::new().dim() } else { Style::new() }
+        if self.spare > 20 {
+            Style::new().dim()
+        } else {
+            Style::new()
+        }
     }
 }
 
 /// The status has one width for all the common cases, so that the columns after it keep still.
 fn status(session: &Session) -> String {
     let urgency = Urgency::of(session);
-    let doubt = if session.inferred.contains(Inferred::STATUS) { "?" } else { "" };
-    let age = session.status_age.map(|age| time::brief(age.0)).unwrap_or_default();
-    format!("{} {:9}{age:>3}", urgency.mark(), format!("{}{doubt}", urgency.word()))
+    let doubt = if session.inferred.contains(Inferred::STATUS) {
+        "?"
+    } else {
+        ""
+    };
+    let age = session
+        .status_age
+        .map(|age| time::brief(age.0))
+        .unwrap_or_default();
+    format!(
+        "{} {:9}{age:>3}",
+        urgency.mark(),
+        format!("{}{doubt}", urgency.word())
+    )
 }
 
 pub fn tokens(count: i64) -> String {
@@ -143,10 +172,13 @@ pub fn doing(session: &Session) -> Option<String> {
             session.health.word(),
             session.note.text().as_deref().unwrap_or("no reason known")
         )),
-        Urgency::Busy => error.or_else(|| call(&now)).or_else(|| now.instruction.clone()),
-        Urgency::Shell | Urgency::Idle => {
-            now.last_reply.as_deref().map(|reply| last_sentence(reply).to_owned())
-        }
+        Urgency::Busy => error
+            .or_else(|| call(&now))
+            .or_else(|| now.instruction.clone()),
+        Urgency::Shell | Urgency::Idle => now
+            .last_reply
+            .as_deref()
+            .map(|reply| last_sentence(reply).to_owned()),
         _ => session.note.text(),
     }
 }
@@ -156,7 +188,11 @@ fn last_sentence(reply: &str) -> &str {
     const ENOUGH: usize = 24;
     let mut starts = reply.rmatch_indices(['.', '?', '!']);
     starts
-        .find_map(|(at, _)| reply[at + 1..].strip_prefix(' ').filter(|rest| rest.len() >= ENOUGH))
+        .find_map(|(at, _)| {
+            reply[at + 1..]
+                .strip_prefix(' ')
+                .filter(|rest| rest.len() >= ENOUGH)
+        })
         .unwrap_or(reply)
 }
 
@@ -185,15 +221,22 @@ pub fn limit(session: &Session) -> Option<String> {
         .context_left
         .filter(|left| *left <= 15.0)
         .map(|left| format!("{left:.0}% of its context is left"));
-    let quota = activity.quota_used.filter(|used| *used >= 85.0).map(|used| {
-        let wait = activity
-            .quota_resets_at
-            .zip(session.observed_at)
-            .map(|(resets, now)| resets.duration_since(now).as_secs());
-        format!(
-            "{used:.0}% of its quota is used{}",
-            wait.map(|wait| format!(", for another {}", time::brief(wait))).unwrap_or_default()
-        )
-    });
-    [context, quota].into_iter().flatten().reduce(|context, quota| format!("{context}; {quota}"))
+    let quota = activity
+        .quota_used
+        .filter(|used| *used >= 85.0)
+        .map(|used| {
+            let wait = activity
+                .quota_resets_at
+                .zip(session.observed_at)
+                .map(|(resets, now)| resets.duration_since(now).as_secs());
+            format!(
+                "{used:.0}% of its quota is used{}",
+                wait.map(|wait| format!(", for another {}", time::brief(wait)))
+                    .unwrap_or_default()
+            )
+        });
+    [context, quota]
+        .into_iter()
+        .flatten()
+        .reduce(|context, quota| format!("{context}; {quota}"))
 }

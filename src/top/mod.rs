@@ -81,20 +81,38 @@ fn interact(context: &Context, mut state: State, mut feed: Feed) -> io::Result<(
 }
 
 fn jump(context: &Context, state: &State, screen: &mut Screen) -> Result<(), Error> {
-    let session = state.chosen().ok_or_else(|| Error::failure("there is no session to jump to"))?;
+    let session = state
+        .chosen()
+        .ok_or_else(|| Error::failure("there is no session to jump to"))?;
     if let Some(host) = session.other_host() {
-        let whereabouts = session.tmux.as_ref().map(|pane| format!(", in tmux's {pane}"));
-        let whereabouts =
-            whereabouts.or_else(|| Some(format!(", on {}", session.tty.as_ref()?))).unwrap_or_default();
-        return Err(Error::failure(format!("'{}' is on {host}{whereabouts}", session.label())));
+        let whereabouts = session
+            .tmux
+            .as_ref()
+            .map(|pane| format!(", in tmux's {pane}"));
+        let whereabouts = whereabouts
+            .or_else(|| Some(format!(", on {}", session.tty.as_ref()?)))
+            .unwrap_or_default();
+        return Err(Error::failure(format!(
+            "'{}' is on {host}{whereabouts}",
+            session.label()
+        )));
     }
     let everyone = state.snapshot.sessions.iter().chain(&state.snapshot.others);
-    let everyone = everyone.filter(|other| other.other_host().is_none()).collect();
+    let everyone = everyone
+        .filter(|other| other.other_host().is_none())
+        .collect();
     let pane = Finder::new(context, everyone, true).pane(session)?;
     let go = || terminal::go(session, &pane);
-    if pane.attaches { screen.lend(go).map_err(broken_terminal)? } else { go() }
+    if pane.attaches {
+        screen.lend(go).map_err(broken_terminal)?
+    } else {
+        go()
+    }
 }
 
 fn broken_terminal(error: io::Error) -> Error {
-    Error::failure(format!("can't use the terminal: {}", error::describe(&error)))
+    Error::failure(format!(
+        "can't use the terminal: {}",
+        error::describe(&error)
+    ))
 }

@@ -7,8 +7,8 @@ use ratatui_core::buffer::Buffer;
 use ratatui_core::layout::Rect;
 use ratatui_crossterm::CrosstermBackend;
 use ratatui_crossterm::crossterm::terminal::{
-    self, BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EnableLineWrap, EndSynchronizedUpdate,
-    EnterAlternateScreen, LeaveAlternateScreen,
+    self, BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EnableLineWrap,
+    EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
 };
 use ratatui_crossterm::crossterm::{cursor, execute, queue, style};
 
@@ -42,7 +42,12 @@ impl Screen {
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
         // Without wrapping, a character that is wider than expected can't push the rows down.
-        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            DisableLineWrap,
+            cursor::Hide
+        )
     }
 
     /// Gives the terminal back for as long as `other` runs.
@@ -102,6 +107,11 @@ fn send(bytes: &[u8]) -> io::Result<()> {
 
 /// After a hang-up there is nothing left to restore, so errors don't matter.
 fn give_back() {
-    let _ = execute!(io::stdout(), cursor::Show, EnableLineWrap, LeaveAlternateScreen);
+    let _ = execute!(
+        io::stdout(),
+        cursor::Show,
+        EnableLineWrap,
+        LeaveAlternateScreen
+    );
     let _ = terminal::disable_raw_mode();
 }

@@ -21,15 +21,29 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(selection: &Selection<Session>) -> Self {
-        Self { fields: field::choose(selection), orders: orders(selection), ..Self::default() }
+        Self {
+            fields: field::choose(selection),
+            orders: orders(selection),
+            ..Self::default()
+        }
     }
 
     /// The columns that are shown, searched or sorted by, beside those of the details.
     pub fn columns(&self) -> Vec<&'static Column<Session>> {
-        let mut columns =
-            vec![column::PROJECT, column::REPO, column::WORKTREE, column::HEALTH, column::STATUS_AGE];
+        let mut columns = vec![
+            column::PROJECT,
+            column::REPO,
+            column::WORKTREE,
+            column::HEALTH,
+            column::STATUS_AGE,
+        ];
         columns.extend(self.fields.iter().filter_map(|field| field.column));
-        columns.extend(self.orders.iter().flat_map(|order| &order.0).map(|(column, _)| *column));
+        columns.extend(
+            self.orders
+                .iter()
+                .flat_map(|order| &order.0)
+                .map(|(column, _)| *column),
+        );
         columns
     }
 }
@@ -42,7 +56,13 @@ fn orders(selection: &Selection<Session>) -> Vec<Order<Session>> {
     }
     let columns = match &selection.added {
         Some(added) => [
-            vec![column::NAME, column::PROJECT, column::AGENT, column::STATUS_AGE, column::MEMORY],
+            vec![
+                column::NAME,
+                column::PROJECT,
+                column::AGENT,
+                column::STATUS_AGE,
+                column::MEMORY,
+            ],
             added.clone(),
         ]
         .concat(),
@@ -50,7 +70,9 @@ fn orders(selection: &Selection<Session>) -> Vec<Order<Session>> {
     };
     // Numbers go largest first.
     orders.extend(
-        columns.into_iter().map(|column| Order(vec![(column, matches!(column.heading.fit, Fit::Number))])),
+        columns
+            .into_iter()
+            .map(|column| Order(vec![(column, matches!(column.heading.fit, Fit::Number))])),
     );
     orders
 }

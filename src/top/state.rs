@@ -30,7 +30,11 @@ pub struct Snapshot {
 impl From<Listing> for Snapshot {
     fn from(listing: Listing) -> Self {
         let warnings = listing.warnings.iter().map(ToString::to_string).collect();
-        Self { sessions: listing.sessions, others: listing.filtered, warnings }
+        Self {
+            sessions: listing.sessions,
+            others: listing.filtered,
+            warnings,
+        }
     }
 }
 
@@ -59,7 +63,11 @@ pub struct State {
 
 impl State {
     pub fn new(settings: Settings, snapshot: Snapshot) -> Self {
-        let mut state = Self { settings, snapshot, ..Self::default() };
+        let mut state = Self {
+            settings,
+            snapshot,
+            ..Self::default()
+        };
         state.arrange();
         state
     }
@@ -73,7 +81,11 @@ impl State {
     }
 
     pub fn current_order(&self) -> Order<Session> {
-        self.settings.orders.get(self.order).cloned().unwrap_or_default()
+        self.settings
+            .orders
+            .get(self.order)
+            .cloned()
+            .unwrap_or_default()
     }
 
     pub fn chosen(&self) -> Option<&Session> {
@@ -83,8 +95,12 @@ impl State {
     /// The lines of the chosen session's last reply. Another host sends only its end.
     pub fn reply(&self) -> Vec<String> {
         let activity = self.chosen().and_then(|session| session.activity.as_ref());
-        let reply =
-            activity.and_then(|activity| activity.whole_reply.as_ref().or(activity.last_reply.as_ref()));
+        let reply = activity.and_then(|activity| {
+            activity
+                .whole_reply
+                .as_ref()
+                .or(activity.last_reply.as_ref())
+        });
         width::wrap_lines(
             reply.map_or("It has not replied yet.", String::as_str),
             self.width.saturating_sub(3).max(10),
@@ -112,8 +128,12 @@ impl State {
             sessions.reverse();
         }
         let filter = self.filter.to_lowercase();
-        self.rows = (0..sessions.len()).filter(|index| passes(&sessions[*index], &filter)).collect();
-        let kept = self.rows().position(|session| Some(session.key) == self.choice);
+        self.rows = (0..sessions.len())
+            .filter(|index| passes(&sessions[*index], &filter))
+            .collect();
+        let kept = self
+            .rows()
+            .position(|session| Some(session.key) == self.choice);
         self.choose(kept.unwrap_or(self.cursor));
     }
 
@@ -128,8 +148,10 @@ impl State {
     pub fn set_page(&mut self, page: usize) {
         self.page = page.max(1);
         let last_start = self.rows.len().saturating_sub(self.page);
-        self.scroll =
-            self.scroll.min(last_start).clamp((self.cursor + 1).saturating_sub(self.page), self.cursor);
+        self.scroll = self
+            .scroll
+            .min(last_start)
+            .clamp((self.cursor + 1).saturating_sub(self.page), self.cursor);
     }
 }
 
@@ -139,7 +161,12 @@ fn passes(session: &Session, filter: &str) -> bool {
         return true;
     }
     let place = overview::place(session);
-    let named = [session.name.as_deref(), Some(&place), session.branch(), session.host.as_deref()];
+    let named = [
+        session.name.as_deref(),
+        Some(&place),
+        session.branch(),
+        session.host.as_deref(),
+    ];
     let mut texts: Vec<&str> = named.into_iter().flatten().collect();
     texts.extend([&*session.agent, Urgency::of(session).word()]);
     let doing = field::doing(session);

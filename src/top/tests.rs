@@ -14,7 +14,8 @@ use super::update::{self, Effect};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
 use crate::session::{
-    Activity, Bytes, Health, Inferred, Key, Notes, Seconds, Selection, Session, Status, TurnError, Usage,
+    Activity, Bytes, Health, Inferred, Key, Notes, Seconds, Selection, Session, Status, TurnError,
+    Usage,
 };
 
 fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
@@ -45,19 +46,29 @@ fn cast() -> Vec<Session> {
             "notes",
             Status::Idle,
             7200,
-            Activity { last_reply: some("Done. Shall I open a pull request?"), ..Activity::default() },
+            Activity {
+                last_reply: some("Done. Shall I open a pull request?"),
+                ..Activity::default()
+            },
         ),
         session(
             "結帳修正",
             Status::Busy,
             40,
-            Activity { tool: some("Bash"), command: some("make"), ..Activity::default() },
+            Activity {
+                tool: some("Bash"),
+                command: some("make"),
+                ..Activity::default()
+            },
         ),
         session(
             "deploy",
             Status::Idle,
             90,
-            Activity { error: Some(TurnError::last("429 rate limit")), ..Activity::default() },
+            Activity {
+                error: Some(TurnError::last("429 rate limit")),
+                ..Activity::default()
+            },
         ),
         session("review", Status::Waiting, 5, Activity::default()),
         session("fix-login", Status::Waiting, 150, asks),
@@ -67,11 +78,20 @@ fn cast() -> Vec<Session> {
 fn state(columns: &[&str], sessions: Vec<Session>) -> State {
     let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
     let selection = Selection::new(SESSION_COLUMNS, Group::Standard, &names, &[]).unwrap();
-    State::new(Settings { home: Some("/home/me".into()), ..Settings::new(&selection) }, snapshot(sessions))
+    State::new(
+        Settings {
+            home: Some("/home/me".into()),
+            ..Settings::new(&selection)
+        },
+        snapshot(sessions),
+    )
 }
 
 fn snapshot(sessions: Vec<Session>) -> Snapshot {
-    Snapshot { sessions, ..Snapshot::default() }
+    Snapshot {
+        sessions,
+        ..Snapshot::default()
+    }
 }
 
 fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
@@ -83,7 +103,10 @@ fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
 
 fn screen(state: &mut State, width: u16, height: u16) -> String {
     let mut text = String::new();
-    for row in frame(state, width, height).content.chunks(width.max(1).into()) {
+    for row in frame(state, width, height)
+        .content
+        .chunks(width.max(1).into())
+    {
         let mut line = String::new();
         while let Some(cell) = row.get(width::of(&line)) {
             line.push_str(cell.symbol());
@@ -95,12 +118,23 @@ fn screen(state: &mut State, width: u16, height: u16) -> String {
 
 fn press(state: &mut State, keys: &str) {
     for key in keys.chars() {
-        update::key(state, if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into());
+        update::key(
+            state,
+            if key == '\n' {
+                KeyCode::Enter
+            } else {
+                KeyCode::Char(key)
+            }
+            .into(),
+        );
     }
 }
 
 fn names(state: &State) -> Vec<&str> {
-    state.rows().filter_map(|session| session.name.as_deref()).collect()
+    state
+        .rows()
+        .filter_map(|session| session.name.as_deref())
+        .collect()
 }
 
 #[test]
@@ -128,7 +162,10 @@ fn sixty_columns_say_who_needs_what_and_where() {
 fn the_choice_stays_on_its_session_and_else_on_its_row() {
     let mut state = state(&[], cast());
     press(&mut state, "jjs");
-    assert_eq!(names(&state), ["deploy", "fix-login", "notes", "review", "結帳修正"]);
+    assert_eq!(
+        names(&state),
+        ["deploy", "fix-login", "notes", "review", "結帳修正"]
+    );
     assert_eq!(state.chosen().unwrap().label(), "deploy");
     update::listing(&mut state, snapshot(cast().split_off(3)));
     assert_eq!(state.chosen().unwrap().label(), "fix-login");
@@ -136,19 +173,30 @@ fn the_choice_stays_on_its_session_and_else_on_its_row() {
 
 #[test]
 fn the_column_that_is_sorted_by_does_not_give_way() {
-    let usage = Usage { memory: Some(Bytes(5 << 20)), ..Usage::default() };
-    let weighed = Session { usage: Some(usage.into()), ..cast().remove(0) };
+    let usage = Usage {
+        memory: Some(Bytes(5 << 20)),
+        ..Usage::default()
+    };
+    let weighed = Session {
+        usage: Some(usage.into()),
+        ..cast().remove(0)
+    };
     let mut state = state(&[], vec![weighed]);
     assert!(!screen(&mut state, 60, 15).contains("MiB"));
     press(&mut state, "sssss");
     let shown = screen(&mut state, 60, 15);
-    assert!(shown.contains("by memory") && shown.contains("5.0 MiB"), "{shown}");
+    assert!(
+        shown.contains("by memory") && shown.contains("5.0 MiB"),
+        "{shown}"
+    );
 }
 
 #[test]
 fn the_mark_of_an_inferred_status_keeps_clear_of_its_age() {
-    let guessed =
-        Session { inferred: Inferred::STATUS, ..session("a", Status::Waiting, 10, Activity::default()) };
+    let guessed = Session {
+        inferred: Inferred::STATUS,
+        ..session("a", Status::Waiting, 10, Activity::default())
+    };
     assert!(screen(&mut state(&[], vec![guessed]), 60, 15).contains("! waiting? 10s"));
 }
 
@@ -166,10 +214,20 @@ fn a_filter_takes_every_word_and_no_key_as_a_command() {
 #[test]
 fn what_is_cut_keeps_a_replys_end_and_a_prompts_start() {
     let long = Some(format!("first {}last?", "word ".repeat(38)));
-    let activity = Activity { instruction: long.clone(), last_reply: long, ..Activity::default() };
-    let shown = screen(&mut state(&[], vec![session("a", Status::Idle, 0, activity)]), 40, 15);
+    let activity = Activity {
+        instruction: long.clone(),
+        last_reply: long,
+        ..Activity::default()
+    };
+    let shown = screen(
+        &mut state(&[], vec![session("a", Status::Idle, 0, activity)]),
+        40,
+        15,
+    );
     assert!(
-        shown.contains("prompt   first word") && shown.contains("replied  …") && shown.contains("last?"),
+        shown.contains("prompt   first word")
+            && shown.contains("replied  …")
+            && shown.contains("last?"),
         "{shown}"
     );
 }
@@ -177,10 +235,21 @@ fn what_is_cut_keeps_a_replys_end_and_a_prompts_start() {
 #[test]
 fn a_status_that_may_not_hold_says_why() {
     let note = Notes::one("the process is stopped");
-    let stopped = Session { health: Health::Degraded, note, ..cast().remove(1) };
-    assert!(screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped"));
+    let stopped = Session {
+        health: Health::Degraded,
+        note,
+        ..cast().remove(1)
+    };
+    assert!(
+        screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped")
+    );
     let note = Notes::one("no answer");
-    let unseen = Session { health: Health::Unknown, status: Status::Waiting, note, ..cast().remove(1) };
+    let unseen = Session {
+        health: Health::Unknown,
+        status: Status::Waiting,
+        note,
+        ..cast().remove(1)
+    };
     assert!(screen(&mut state(&[], vec![unseen]), 80, 15).contains("unknown: no answer"));
 }
 
@@ -198,33 +267,55 @@ fn it_rings_for_a_question_or_a_finished_turn_alone() {
     ] {
         let listing = |status| vec![session("a", status, 0, Activity::default())];
         let effect = update::listing(&mut state(&[], listing(before)), snapshot(listing(after)));
-        assert_eq!(effect == Some(Effect::Ring), rings, "{before:?} to {after:?}");
+        assert_eq!(
+            effect == Some(Effect::Ring),
+            rings,
+            "{before:?} to {after:?}"
+        );
     }
 }
 
 #[test]
 fn the_choice_is_in_view_among_a_thousand() {
-    let many = (0..1000).map(|age| session(&format!("s{age}"), Status::Idle, age, Activity::default()));
+    let many =
+        (0..1000).map(|age| session(&format!("s{age}"), Status::Idle, age, Activity::default()));
     let mut state = state(&[], many.collect());
     assert!(screen(&mut state, 80, 24).contains("─ ↓ 988 more ─\n"));
     press(&mut state, "Gk");
     let shown = screen(&mut state, 80, 24);
-    assert!(shown.contains("› s998 ") && shown.contains("  s999 ") && shown.contains("999/1000"), "{shown}");
+    assert!(
+        shown.contains("› s998 ") && shown.contains("  s999 ") && shown.contains("999/1000"),
+        "{shown}"
+    );
 }
 
 #[test]
 fn every_size_and_mode_can_be_drawn_without_colour() {
-    let all: Vec<_> = SESSION_COLUMNS.iter().map(|column| column.heading.name).collect();
-    for (columns, keys) in [(&[][..], ""), (&all, ""), (&[], "?"), (&[], "/結"), (&[], "/none")] {
+    let all: Vec<_> = SESSION_COLUMNS
+        .iter()
+        .map(|column| column.heading.name)
+        .collect();
+    for (columns, keys) in [
+        (&[][..], ""),
+        (&all, ""),
+        (&[], "?"),
+        (&[], "/結"),
+        (&[], "/none"),
+    ] {
         let mut state = state(columns, cast());
         press(&mut state, keys);
         state.snapshot.warnings = vec!["a: b".into(); 2];
         state.failure = keys.is_empty().then(|| "no way ".repeat(20));
-        for (width, height) in
-            (0..16).chain([60, 250]).flat_map(|width| [0, 1, 2, 5, 14, 30].map(|height| (width, height)))
+        for (width, height) in (0..16)
+            .chain([60, 250])
+            .flat_map(|width| [0, 1, 2, 5, 14, 30].map(|height| (width, height)))
         {
             let cells = frame(&mut state, width, height).content;
-            assert!(cells.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
+            assert!(
+                cells
+                    .iter()
+                    .all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset))
+            );
         }
     }
 }
@@ -240,10 +331,16 @@ fn space_shows_the_whole_reply_and_a_near_limit_is_named() {
     };
     let mut state = state(&[], vec![session("cart", Status::Idle, 5, activity)]);
     let details = screen(&mut state, 60, 15);
-    assert!(details.contains("93% of its quota is used") && details.contains("find the bug"), "{details}");
+    assert!(
+        details.contains("93% of its quota is used") && details.contains("find the bug"),
+        "{details}"
+    );
     press(&mut state, " j");
     let reading = screen(&mut state, 60, 15);
-    assert!(reading.contains("line 2\n") && !reading.contains("line 1\n"), "{reading}");
+    assert!(
+        reading.contains("line 2\n") && !reading.contains("line 1\n"),
+        "{reading}"
+    );
     press(&mut state, "G");
     assert!(screen(&mut state, 60, 15).contains("line 30"));
 }

@@ -27,8 +27,12 @@ pub fn listing(state: &mut State, snapshot: Snapshot) -> Option<Effect> {
 
 /// Whether a session has begun to wait, or has finished a turn.
 fn has_news(before: &Snapshot, after: &[Session]) -> bool {
-    let known: HashMap<_, _> =
-        before.sessions.iter().chain(&before.others).map(|row| (row.key, row)).collect();
+    let known: HashMap<_, _> = before
+        .sessions
+        .iter()
+        .chain(&before.others)
+        .map(|row| (row.key, row))
+        .collect();
     after.iter().any(|now| match known.get(&now.key) {
         Some(previous) => event::turn(previous, now).is_some(),
         None => now.status == Status::Waiting,

@@ -78,5 +78,8 @@ pub fn by_need(a: &Session, b: &Session) -> Ordering {
         Urgency::Shell | Urgency::Idle => longest_first(a, b),
         _ => Ordering::Equal,
     };
-    urgency.cmp(&Urgency::of(b)).then_with(by_age).then_with(|| default_order(a, b))
+    urgency
+        .cmp(&Urgency::of(b))
+        .then_with(by_age)
+        .then_with(|| default_order(a, b))
 }

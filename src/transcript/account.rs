@@ -30,7 +30,10 @@ impl Account {
             let (theirs, _) = Self::own(subagent.as_ref())?;
             account.add(theirs.tokens.map(|tokens| (tokens, theirs.cost)));
         }
-        Ok(Self { cost: stated_cost.or(account.cost), ..account })
+        Ok(Self {
+            cost: stated_cost.or(account.cost),
+            ..account
+        })
     }
 
     /// With the cost that the agent has stated for everything, unless it has gone on since.
@@ -60,13 +63,21 @@ impl Account {
             ControlFlow::Continue(())
         })?;
         account.add(open.into_values());
-        Ok((Self { tokens: account.tokens.or(stated_total), ..account }, stated_cost))
+        Ok((
+            Self {
+                tokens: account.tokens.or(stated_total),
+                ..account
+            },
+            stated_cost,
+        ))
     }
 
     fn add(&mut self, usages: impl IntoIterator<Item = (i64, Option<f64>)>) {
         for (tokens, cost) in usages {
             self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(tokens));
-            self.cost = cost.map(|cost| cost + self.cost.unwrap_or(0.0)).or(self.cost);
+            self.cost = cost
+                .map(|cost| cost + self.cost.unwrap_or(0.0))
+                .or(self.cost);
         }
     }
 }
@@ -75,9 +86,17 @@ pub fn first_prompt(transcript: &dyn Transcript) -> Result<Option<String>, Fault
     let mut found = None;
     transcript.read(Direction::Forward, Fields::PROMPT, &mut |line| {
         found = line.entries.iter().find_map(|entry| {
-            if let Entry::Prompt(message) = entry { text::clean_prose(&message.text) } else { None }
+            if let Entry::Prompt(message) = entry {
+                text::clean_prose(&message.text)
+            } else {
+                None
+            }
         });
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if found.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     Ok(found)
 }

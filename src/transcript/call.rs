@@ -63,7 +63,10 @@ impl Tools {
             (self.subagent, ToolKind::Subagent),
             (self.question, ToolKind::Question),
         ];
-        kinds.iter().find(|(names, _)| names.contains(&name)).map_or(ToolKind::Other, |(_, kind)| *kind)
+        kinds
+            .iter()
+            .find(|(names, _)| names.contains(&name))
+            .map_or(ToolKind::Other, |(_, kind)| *kind)
     }
 
     pub fn gate(&self, name: &str) -> Gate {
@@ -113,13 +116,23 @@ pub struct Call {
 impl Call {
     /// Agents name their tools' arguments much alike. File contents and other arguments are left out.
     pub fn new(id: Json<'_>, tool: Json<'_>, arguments: &Object<'_>, tools: &Tools) -> Self {
-        const PATHS: &[&str] =
-            &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"];
+        const PATHS: &[&str] = &[
+            "file_path",
+            "filePath",
+            "path",
+            "notebook_path",
+            "absolute_path",
+            "target_file",
+        ];
         let first = |names: &[&str]| names.iter().find_map(|name| arguments.get(name).string());
-        let questions: Vec<_> =
-            arguments.get("questions").objects().filter_map(|asked| asked.get("question").string()).collect();
-        let question =
-            Some(questions.join(" ")).filter(|_| !questions.is_empty()).or_else(|| first(&["question"]));
+        let questions: Vec<_> = arguments
+            .get("questions")
+            .objects()
+            .filter_map(|asked| asked.get("question").string())
+            .collect();
+        let question = Some(questions.join(" "))
+            .filter(|_| !questions.is_empty())
+            .or_else(|| first(&["question"]));
         let call = Self {
             id: id.string().unwrap_or_default(),
             command: first(&["command", "cmd"]),
@@ -135,17 +148,29 @@ impl Call {
 
     pub fn of_tool(self, name: &str, tools: &Tools) -> Self {
         let tool = (!name.is_empty()).then(|| name.to_owned());
-        Self { tool, kind: tools.kind(name), gate: tools.gate(name), ..self }
+        Self {
+            tool,
+            kind: tools.kind(name),
+            gate: tools.gate(name),
+            ..self
+        }
     }
 
     /// A request to the user, which some agents log beside the call that it is about.
     pub fn request(id: Json<'_>, tool: Json<'_>, arguments: &Object<'_>, gate: Gate) -> Self {
-        Self { gate, ..Self::new(id, tool, arguments, &Tools::NONE) }
+        Self {
+            gate,
+            ..Self::new(id, tool, arguments, &Tools::NONE)
+        }
     }
 
     /// The files that a write or edit tool has written if it succeeds.
     pub fn writes(&self) -> &[PathBuf] {
-        if matches!(self.kind, ToolKind::Write | ToolKind::Edit) { &self.paths } else { &[] }
+        if matches!(self.kind, ToolKind::Write | ToolKind::Edit) {
+            &self.paths
+        } else {
+            &[]
+        }
     }
 
     /// What a shell command does, as far as its text tells. What a pattern matched at the time can't be known now.
@@ -161,11 +186,16 @@ impl Call {
 
     /// The files that a shell command names and writes, the last first.
     pub fn shell_writes(&self) -> impl Iterator<Item = &Target> {
-        self.effects().writes().rev().filter(|target| !target.is_pattern())
+        self.effects()
+            .writes()
+            .rev()
+            .filter(|target| !target.is_pattern())
     }
 
     pub fn is(&self, tools: &[&str]) -> bool {
-        self.tool.as_deref().is_some_and(|tool| tools.contains(&tool))
+        self.tool
+            .as_deref()
+            .is_some_and(|tool| tools.contains(&tool))
     }
 
     pub fn may_be_held(&self) -> bool {

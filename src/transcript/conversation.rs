@@ -50,16 +50,31 @@ pub fn read(
     visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
 ) -> Result<usize, Fault> {
     let mut lines_read = 0;
-    let (mut rewinder, mut teller, mut flow) =
-        (Rewinder::default(), Teller::default(), ControlFlow::Continue(()));
-    let mut tell =
-        |lines: Vec<Line>| lines.into_iter().flat_map(|line| teller.take(line)).try_for_each(&mut *visit);
-    let fields =
-        Fields::TURN | Fields::PROMPT | Fields::REPLY | Fields::CONTEXT | Fields::WRITES | Fields::REWINDS;
+    let (mut rewinder, mut teller, mut flow) = (
+        Rewinder::default(),
+        Teller::default(),
+        ControlFlow::Continue(()),
+    );
+    let mut tell = |lines: Vec<Line>| {
+        lines
+            .into_iter()
+            .flat_map(|line| teller.take(line))
+            .try_for_each(&mut *visit)
+    };
+    let fields = Fields::TURN
+        | Fields::PROMPT
+        | Fields::REPLY
+        | Fields::CONTEXT
+        | Fields::WRITES
+        | Fields::REWINDS;
     transcript.read(Direction::Backward, fields, &mut |line| {
         lines_read += 1;
         flow = tell(rewinder.take(line));
-        if lines_read < max_lines { flow } else { ControlFlow::Break(()) }
+        if lines_read < max_lines {
+            flow
+        } else {
+            ControlFlow::Break(())
+        }
     })?;
     if flow.is_continue() {
         let _ = tell(rewinder.held);
@@ -77,9 +92,16 @@ struct Rewinder {
 
 impl Rewinder {
     fn take(&mut self, mut line: Line) -> Vec<Line> {
-        let has_prompt = |line: &Line| line.entries.iter().any(|entry| matches!(entry, Entry::Prompt(_)));
-        let is =
-            |wanted: &str| line.entries.iter().any(|entry| matches!(entry, Entry::Id(id) if id == wanted));
+        let has_prompt = |line: &Line| {
+            line.entries
+                .iter()
+                .any(|entry| matches!(entry, Entry::Prompt(_)))
+        };
+        let is = |wanted: &str| {
+            line.entries
+                .iter()
+                .any(|entry| matches!(entry, Entry::Id(id) if id == wanted))
+        };
         match &mut self.rewind {
             Some(Rewind::After(id)) if is(id) => {
                 // Between two turns there may be rows off to the side, such as the results of parallel calls.
@@ -92,14 +114,24 @@ impl Rewinder {
                 if let Rewind::Turns(count) = rewind {
                     *count -= usize::from(has_prompt(&line));
                 }
-                self.held
-                    .extend(line.entries.iter().any(|entry| !matches!(entry, Entry::Id(_))).then_some(line));
+                self.held.extend(
+                    line.entries
+                        .iter()
+                        .any(|entry| !matches!(entry, Entry::Id(_)))
+                        .then_some(line),
+                );
                 return Vec::new();
             }
             _ => {}
         }
-        let mut rewinds = line.entries.extract_if(.., |entry| matches!(entry, Entry::Rewind(_)));
-        self.rewind = if let Some(Entry::Rewind(rewind)) = rewinds.next() { Some(rewind) } else { None };
+        let mut rewinds = line
+            .entries
+            .extract_if(.., |entry| matches!(entry, Entry::Rewind(_)));
+        self.rewind = if let Some(Entry::Rewind(rewind)) = rewinds.next() {
+            Some(rewind)
+        } else {
+            None
+        };
         drop(rewinds);
         self.held.push(line);
         std::mem::take(&mut self.held)
@@ -127,10 +159,17 @@ struct Teller {
 impl Teller {
     fn take(&mut self, line: Line) -> Vec<Said> {
         if self.told.len() + self.results.len() + self.exits.len() > MAX_REMEMBERED {
-            *self = Self { time: self.time, ..Self::default() };
+            *self = Self {
+                time: self.time,
+                ..Self::default()
+            };
         }
         self.time = line.time.or(self.time);
-        line.entries.into_iter().rev().filter_map(|entry| self.tell(entry)).collect()
+        line.entries
+            .into_iter()
+            .rev()
+            .filter_map(|entry| self.tell(entry))
+            .collect()
     }
 
     fn is_new(&mut self, what: impl Hash) -> bool {
@@ -153,7 +192,9 @@ impl Teller {
                 self.is_new((Kind::Prompt as u8, message.time.or(now), &message.text))
                     .then(|| said(Kind::Prompt, message))
             }
-            Entry::Queued(message) => self.is_new(&message.text).then(|| said(Kind::Prompt, message)),
+            Entry::Queued(message) => self
+                .is_new(&message.text)
+                .then(|| said(Kind::Prompt, message)),
             // A reply is logged again as it grows, and once more as the turn's last word.
             Entry::Reply(message) => {
                 let is_new = self.is_new((message.time.or(now), &message.text))
@@ -164,34 +205,52 @@ impl Teller {
             Entry::Turn(Mark::Failed(text), _) if !std::mem::take(&mut self.is_retry) => {
                 Some(said(Kind::Error, Message { text, time: None }))
             }
-            Entry::Compacted(_) => Some(said(Kind::Compaction, Message { text: String::new(), time: None })),
+            Entry::Compacted(_) => Some(said(
+                Kind::Compaction,
+                Message {
+                    text: String::new(),
+                    time: None,
+                },
+            )),
             other => {
                 self.note(other);
                 None
             }
         }?;
-        self.reply = if told.kind == Kind::Reply { told.text.clone() } else { String::new() };
+        self.reply = if told.kind == Kind::Reply {
+            told.text.clone()
+        } else {
+            String::new()
+        };
         Some(told)
     }
 
     fn note(&mut self, entry: Entry) {
         match entry {
             Entry::Retry => self.is_retry = true,
-            Entry::Result(Outcome { id, succeeded, time }) => {
-                _ = self.results.entry(id).or_insert((succeeded, time.or(self.time)))
+            Entry::Result(Outcome {
+                id,
+                succeeded,
+                time,
+            }) => {
+                _ = self
+                    .results
+                    .entry(id)
+                    .or_insert((succeeded, time.or(self.time)))
             }
-            Entry::Ran { command, succeeded } => {
-                self.exits.extend(command.command.map(|command| (command, succeeded)))
-            }
+            Entry::Ran { command, succeeded } => self
+                .exits
+                .extend(command.command.map(|command| (command, succeeded))),
             _ => {}
         }
     }
 
     fn call(&mut self, call: Call) -> Option<Said> {
         // Some agents log a request to the user beside the call that it is about.
-        let is_request =
-            call.gate == Gate::Approval || call.gate == Gate::Question && call.kind != ToolKind::Question;
-        if is_request || !call.id.is_empty() && !self.is_new((&call.id, &call.tool, &call.command)) {
+        let is_request = call.gate == Gate::Approval
+            || call.gate == Gate::Question && call.kind != ToolKind::Question;
+        if is_request || !call.id.is_empty() && !self.is_new((&call.id, &call.tool, &call.command))
+        {
             return None;
         }
         let (time, result) = (call.time.or(self.time), self.results.get(&call.id).copied());
@@ -200,16 +259,23 @@ impl Teller {
             .as_ref()
             .and_then(|command| self.exits.remove(command))
             .or(result.map(|(succeeded, _)| succeeded));
-        let paths = Some(call.paths.iter().map(|path| text::show_path(path)).collect::<Vec<_>>().join(" "))
-            .filter(|paths| !paths.is_empty());
+        let paths = Some(
+            call.paths
+                .iter()
+                .map(|path| text::show_path(path))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+        .filter(|paths| !paths.is_empty());
         Some(Said {
             time,
             kind: Kind::Call,
             tool: call.tool,
             text: call.command.or(paths).or(call.subject).unwrap_or_default(),
             failed: succeeded.map(|succeeded| !succeeded),
-            duration: result
-                .and_then(|(_, ended)| Some(ended?.duration_since(time?).max(SignedDuration::ZERO))),
+            duration: result.and_then(|(_, ended)| {
+                Some(ended?.duration_since(time?).max(SignedDuration::ZERO))
+            }),
         })
     }
 }

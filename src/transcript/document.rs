@@ -23,7 +23,9 @@ impl Transcript for Document {
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let mut fold = Fold::new(fields);
-        self.read(Direction::Backward, fold.wanted(), &mut |line| fold.take(&line))?;
+        self.read(Direction::Backward, fold.wanted(), &mut |line| {
+            fold.take(&line)
+        })?;
         Ok(Arc::new(fold.finish(true, 0)))
     }
 

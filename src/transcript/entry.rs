@@ -135,8 +135,12 @@ pub fn texts(content: Json<'_>) -> Vec<String> {
     if let Some(text) = content.exact() {
         return vec![text.into_owned()];
     }
-    let spoken = content.objects().filter(|part| !part.get("thought").is_true());
-    spoken.filter_map(|part| Some(part.get("text").exact()?.into_owned())).collect()
+    let spoken = content
+        .objects()
+        .filter(|part| !part.get("thought").is_true());
+    spoken
+        .filter_map(|part| Some(part.get("text").exact()?.into_owned()))
+        .collect()
 }
 
 impl Entry {
@@ -146,7 +150,11 @@ impl Entry {
     }
 
     pub fn result(id: String, succeeded: bool) -> Self {
-        Self::Result(Outcome { id, succeeded, time: None })
+        Self::Result(Outcome {
+            id,
+            succeeded,
+            time: None,
+        })
     }
 
     /// Gives the entry a time of its own, for a line that holds several moments.
@@ -161,7 +169,11 @@ impl Entry {
     }
 
     pub fn queued(self) -> Self {
-        if let Self::Prompt(message) = self { Self::Queued(message) } else { self }
+        if let Self::Prompt(message) = self {
+            Self::Queued(message)
+        } else {
+            self
+        }
     }
 
     /// The entry for a reply, unless it is blank.
@@ -176,22 +188,30 @@ impl Entry {
         fields: &[&str],
         cost: Option<f64>,
     ) -> Option<Self> {
-        let tokens =
-            fields.iter().filter_map(|field| counts.get(field).count()).reduce(i64::saturating_add)?;
+        let tokens = fields
+            .iter()
+            .filter_map(|field| counts.get(field).count())
+            .reduce(i64::saturating_add)?;
         Some(Self::Usage { id, tokens, cost })
     }
 
     /// A failed request counts no tokens, and says nothing about the context.
     pub fn context(tokens: Option<i64>) -> Option<Self> {
         let tokens = tokens.filter(|tokens| *tokens > 0)?;
-        Some(Self::Context { tokens: Some(tokens), message: None })
+        Some(Self::Context {
+            tokens: Some(tokens),
+            message: None,
+        })
     }
 }
 
 impl Message {
     fn new(text: &str) -> Option<Self> {
         let text = text.trim();
-        (!text.is_empty()).then(|| Self { text: text.to_owned(), time: None })
+        (!text.is_empty()).then(|| Self {
+            text: text.to_owned(),
+            time: None,
+        })
     }
 }
 
@@ -203,17 +223,36 @@ impl Mark {
         };
         let body = json::object(body).unwrap_or_default();
         let inner = body.get("error").object();
-        let field = |name| if inner.get(name).is_null() { body.get(name) } else { inner.get(name) };
-        let leading = before.split([' ', ':']).next().and_then(|digits| digits.parse().ok());
-        let status = leading.or(field("code").count()).or(field("status").count());
-        Self::failed(field("message").text().or_else(|| text::clean(said)), status)
+        let field = |name| {
+            if inner.get(name).is_null() {
+                body.get(name)
+            } else {
+                inner.get(name)
+            }
+        };
+        let leading = before
+            .split([' ', ':'])
+            .next()
+            .and_then(|digits| digits.parse().ok());
+        let status = leading
+            .or(field("code").count())
+            .or(field("status").count());
+        Self::failed(
+            field("message").text().or_else(|| text::clean(said)),
+            status,
+        )
     }
 
     /// A failure, with its HTTP status in front unless the message has it.
     pub fn failed(message: Option<String>, status: Option<i64>) -> Self {
         let message = message.unwrap_or_else(|| UNEXPLAINED_FAILURE.to_owned());
-        match status.map(|status| status.to_string()).filter(|status| !message.contains(status)) {
-            Some(status) => Self::Failed(text::clean(&format!("{status} {message}")).unwrap_or(status)),
+        match status
+            .map(|status| status.to_string())
+            .filter(|status| !message.contains(status))
+        {
+            Some(status) => {
+                Self::Failed(text::clean(&format!("{status} {message}")).unwrap_or(status))
+            }
             None => Self::Failed(message),
         }
     }

@@ -60,7 +60,14 @@ impl Fold {
             wanted |= Fields::STATUS;
         }
         let writes = wanted.contains(Fields::WRITES).then(Vec::new);
-        Self { summary: LogSummary { writes, ..LogSummary::default() }, wanted, ..Self::default() }
+        Self {
+            summary: LogSummary {
+                writes,
+                ..LogSummary::default()
+            },
+            wanted,
+            ..Self::default()
+        }
     }
 
     /// The fields that no entry has given yet.
@@ -75,7 +82,11 @@ impl Fold {
         for entry in line.entries.iter().rev() {
             self.take_entry(entry, line.time);
         }
-        if self.wanted.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.wanted.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     /// Cuts the next line down to what a later fold of the grown log could still use, and says whether that is anything.
@@ -98,7 +109,9 @@ impl Fold {
             // A newer line can forget the message that has answered.
             Entry::Forgot(_)
             | Entry::Compacted(_)
-            | Entry::Context { message: Some(_), .. }
+            | Entry::Context {
+                message: Some(_), ..
+            }
             | Entry::Context { tokens: None, .. } => true,
             _ => false,
         });
@@ -132,10 +145,24 @@ impl Fold {
                 if self.wanted.contains(Fields::CALLS) {
                     self.ran.extend(command.command.clone());
                 }
-                self.add_targets(command, Period { began: command.time, ended: time }, *succeeded);
+                self.add_targets(
+                    command,
+                    Period {
+                        began: command.time,
+                        ended: time,
+                    },
+                    *succeeded,
+                );
             }
-            Entry::Result(Outcome { id, succeeded, time: own }) => {
-                _ = self.results.entry(digest(id)).or_insert((*succeeded, own.or(time)))
+            Entry::Result(Outcome {
+                id,
+                succeeded,
+                time: own,
+            }) => {
+                _ = self
+                    .results
+                    .entry(digest(id))
+                    .or_insert((*succeeded, own.or(time)))
             }
             Entry::Joined(id) => _ = self.joined.insert(digest(id)),
             Entry::Spawned { id, task }
@@ -144,9 +171,16 @@ impl Fold {
                 self.summary.subagents.extend(text::clean_prose(task));
             }
             Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
-            Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => self.add_write(path, time),
-            Entry::Context { message: Some(message), .. } if self.forgotten.contains(message) => {}
-            Entry::Context { tokens, .. } | Entry::Compacted(tokens) if self.answers(Fields::CONTEXT) => {
+            Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => {
+                self.add_write(path, time)
+            }
+            Entry::Context {
+                message: Some(message),
+                ..
+            } if self.forgotten.contains(message) => {}
+            Entry::Context { tokens, .. } | Entry::Compacted(tokens)
+                if self.answers(Fields::CONTEXT) =>
+            {
                 self.summary.context_tokens = *tokens
             }
             Entry::Prompt(message) | Entry::Queued(message) if self.answers(Fields::PROMPT) => {
@@ -164,14 +198,25 @@ impl Fold {
             Entry::Quota(windows) if self.answers(Fields::QUOTA) => {
                 self.summary.quota = Some(windows.clone())
             }
-            Entry::Mode(mode) if self.answers(Fields::MODE) => self.summary.mode = Some(mode.clone()),
-            Entry::Model(name) if self.answers(Fields::MODEL) => self.summary.model = Some(name.clone()),
-            Entry::Total(tokens) if self.answers(Fields::TOTAL) => self.summary.total_tokens = Some(*tokens),
+            Entry::Mode(mode) if self.answers(Fields::MODE) => {
+                self.summary.mode = Some(mode.clone())
+            }
+            Entry::Model(name) if self.answers(Fields::MODEL) => {
+                self.summary.model = Some(name.clone())
+            }
+            Entry::Total(tokens) if self.answers(Fields::TOTAL) => {
+                self.summary.total_tokens = Some(*tokens)
+            }
             Entry::Window(tokens) if self.answers(Fields::WINDOW) => {
                 self.summary.context_window = Some(*tokens)
             }
-            Entry::Title(title) if self.answers(Fields::TITLE) => self.summary.title.clone_from(title),
-            Entry::Setting { directory, approvals } if self.answers(Fields::SETTING) => {
+            Entry::Title(title) if self.answers(Fields::TITLE) => {
+                self.summary.title.clone_from(title)
+            }
+            Entry::Setting {
+                directory,
+                approvals,
+            } if self.answers(Fields::SETTING) => {
                 self.summary.directory.clone_from(directory);
                 self.summary.approvals = Some(*approvals);
             }
@@ -191,7 +236,10 @@ impl Fold {
                 _ => Status::Idle,
             };
             if let Mark::Failed(message) = mark {
-                self.summary.error = Some(TurnError { message: message.clone(), is_retrying: is_retry });
+                self.summary.error = Some(TurnError {
+                    message: message.clone(),
+                    is_retrying: is_retry,
+                });
             }
             if !goes_on {
                 self.summary.since = time;
@@ -220,13 +268,20 @@ impl Fold {
         if !call.id.is_empty() && !self.calls.insert(digest((&call.id, &call.command))) {
             return;
         }
-        let ran = self.ran.iter().position(|command| call.command.as_ref() == Some(command));
+        let ran = self
+            .ran
+            .iter()
+            .position(|command| call.command.as_ref() == Some(command));
         let has_run = ran.map(|index| self.ran.swap_remove(index)).is_some();
         let began = call.time.or(time);
         match self.results.get(&digest(&call.id)).copied() {
             None if self.wanted.contains(Fields::CALLS) && !has_run => {
                 let is_approved = call.is_approved || self.approved.contains(&digest(&call.id));
-                self.summary.pending.push(Call { is_approved, time: began, ..call.clone() });
+                self.summary.pending.push(Call {
+                    is_approved,
+                    time: began,
+                    ..call.clone()
+                });
                 self.add_targets(call, Period { began, ended: None }, false);
             }
             Some((succeeded, ended)) if self.wanted.contains(Fields::WRITES) => {
@@ -249,7 +304,11 @@ impl Fold {
         }
         for target in call.shell_writes() {
             if self.is_new_write(digest((target, succeeded))) {
-                self.summary.shell_writes.push(ShellWrite { target: target.clone(), period, succeeded });
+                self.summary.shell_writes.push(ShellWrite {
+                    target: target.clone(),
+                    period,
+                    succeeded,
+                });
             }
         }
     }
@@ -266,7 +325,10 @@ impl Fold {
 
     fn add_write(&mut self, path: &Path, time: Option<Timestamp>) {
         if self.is_new_write(digest(path.as_os_str())) {
-            self.summary.writes.get_or_insert_default().push(Write { path: path.to_owned(), time });
+            self.summary.writes.get_or_insert_default().push(Write {
+                path: path.to_owned(),
+                time,
+            });
         }
     }
 }
@@ -278,12 +340,21 @@ mod tests {
 
     fn summary(entries: Vec<Entry>) -> LogSummary {
         let mut fold = Fold::new(Fields::ACTIVITY);
-        let _ = fold.take(&Line { time: None, entries });
+        let _ = fold.take(&Line {
+            time: None,
+            entries,
+        });
         fold.finish(true, 0)
     }
 
     fn call(id: &str) -> Entry {
-        Call { id: id.to_owned(), kind: ToolKind::Edit, paths: vec![id.into()], ..Call::default() }.into()
+        Call {
+            id: id.to_owned(),
+            kind: ToolKind::Edit,
+            paths: vec![id.into()],
+            ..Call::default()
+        }
+        .into()
     }
 
     fn result(id: &str, succeeded: bool) -> Entry {
@@ -297,11 +368,26 @@ mod tests {
     #[test]
     fn only_the_open_turn_has_pending_calls_and_only_a_success_writes() {
         let earlier = [mark(Mark::Began), call("lost"), mark(Mark::Ended)];
-        let open =
-            [mark(Mark::Began), call("a"), call("b"), call("c"), result("a", true), result("c", false)];
+        let open = [
+            mark(Mark::Began),
+            call("a"),
+            call("b"),
+            call("c"),
+            result("a", true),
+            result("c", false),
+        ];
         let told = summary(earlier.into_iter().chain(open).collect());
-        assert_eq!(told.pending.iter().map(|call| &call.id).collect::<Vec<_>>(), ["b"]);
-        assert_eq!(told.writes.unwrap(), [Write { path: "a".into(), time: None }]);
+        assert_eq!(
+            told.pending.iter().map(|call| &call.id).collect::<Vec<_>>(),
+            ["b"]
+        );
+        assert_eq!(
+            told.writes.unwrap(),
+            [Write {
+                path: "a".into(),
+                time: None
+            }]
+        );
     }
 
     #[test]
@@ -309,12 +395,26 @@ mod tests {
         let failed = || mark(Mark::Failed("500".to_owned()));
         for (entries, status, error) in [
             (vec![mark(Mark::Began), failed()], Status::Idle, Some("500")),
-            (vec![failed(), Entry::Retry], Status::Busy, Some("retrying: 500")),
-            (vec![failed(), Entry::Retry, failed()], Status::Idle, Some("500")),
+            (
+                vec![failed(), Entry::Retry],
+                Status::Busy,
+                Some("retrying: 500"),
+            ),
+            (
+                vec![failed(), Entry::Retry, failed()],
+                Status::Idle,
+                Some("500"),
+            ),
             (vec![failed(), mark(Mark::Began)], Status::Busy, None),
         ] {
             let told = summary(entries);
-            assert_eq!((told.status, told.error.map(|error| error.to_string()).as_deref()), (status, error));
+            assert_eq!(
+                (
+                    told.status,
+                    told.error.map(|error| error.to_string()).as_deref()
+                ),
+                (status, error)
+            );
         }
     }
 }

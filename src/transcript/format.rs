@@ -18,7 +18,10 @@ pub struct Format {
 }
 
 /// Hands `visit` a log's first row, if that is whole.
-pub fn first_row<T>(path: &Path, visit: impl FnOnce(&Object<'_>) -> Option<T>) -> Result<Option<T>, Fault> {
+pub fn first_row<T>(
+    path: &Path,
+    visit: impl FnOnce(&Object<'_>) -> Option<T>,
+) -> Result<Option<T>, Fault> {
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
 }
 
@@ -27,7 +30,11 @@ pub fn last_text(path: &Path, field: &str) -> Option<String> {
     let mut found = None;
     let read = lines::backwards(path, MIB, |line| {
         found = json::with_line(line, |row| row.get(field).text()).flatten();
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if found.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     read.ok().and(found)
 }

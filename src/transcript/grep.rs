@@ -25,7 +25,9 @@ pub struct Grep {
 
 impl Grep {
     pub fn new(texts: &[String]) -> Self {
-        Self { texts: texts.iter().map(|text| fold(text)).collect() }
+        Self {
+            texts: texts.iter().map(|text| fold(text)).collect(),
+        }
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -44,7 +46,9 @@ impl Grep {
     pub fn may_match(&self, raw: &str) -> bool {
         self.texts.is_empty() || {
             let folded = fold(raw);
-            self.texts.iter().all(|wanted| has_unmasked_parts(&folded, wanted))
+            self.texts
+                .iter()
+                .all(|wanted| has_unmasked_parts(&folded, wanted))
         }
     }
 
@@ -87,13 +91,20 @@ fn rows_with(transcript: &dyn Transcript, mut missing: Vec<String>) -> Result<Ve
     let mut rows = Vec::new();
     masker.read(transcript, &mut |masker, said| {
         let folded = fold(&said.text);
-        if missing.iter().any(|wanted| has_unmasked_parts(&folded, wanted)) {
+        if missing
+            .iter()
+            .any(|wanted| has_unmasked_parts(&folded, wanted))
+        {
             let masked = masker.mask(&said.text);
             if strike(&mut missing, &masked) {
                 rows.push(masked);
             }
         }
-        if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if missing.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     masker.finish(transcript, rows.iter_mut().collect())?;
     Ok(rows)
@@ -102,7 +113,10 @@ fn rows_with(transcript: &dyn Transcript, mut missing: Vec<String>) -> Result<Ve
 /// Removes the texts that occur in `text`, and says whether there were any.
 fn strike(missing: &mut Vec<String>, text: &str) -> bool {
     let folded = fold(text);
-    missing.extract_if(.., |wanted| folded.contains(&*wanted)).count() > 0
+    missing
+        .extract_if(.., |wanted| folded.contains(&*wanted))
+        .count()
+        > 0
 }
 
 /// A text that was copied from `log` may have a mask in it.
@@ -111,7 +125,9 @@ fn has_unmasked_parts(folded: &str, wanted: &str) -> bool {
 }
 
 fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
-    let Some(files) = transcript.plain_files() else { return true };
+    let Some(files) = transcript.plain_files() else {
+        return true;
+    };
     // No log has these words of ours.
     let is_ours = |text: &String| text.contains(' ') && UNEXPLAINED_FAILURE.contains(text.as_str());
     let logged: Vec<_> = texts.iter().filter(|text| !is_ours(text)).collect();
@@ -126,10 +142,17 @@ fn excerpt(text: &str, wanted: &str) -> Option<String> {
     // Folding changes lengths, so the match is found again by folding one letter at a time.
     let mut folded_length = 0;
     let before = line.graphemes(true).take_while(|letter| {
-        folded_length += if letter.is_ascii() { letter.len() } else { fold(letter).len() };
+        folded_length += if letter.is_ascii() {
+            letter.len()
+        } else {
+            fold(letter).len()
+        };
         folded_length <= position
     });
     let start = before.count().saturating_sub(LEAD);
     let part: String = line.graphemes(true).skip(start).take(6 * LEAD).collect();
-    text::clean_within(&format!("{}{part}", if start > 0 { "…" } else { "" }), 4 * LEAD)
+    text::clean_within(
+        &format!("{}{part}", if start > 0 { "…" } else { "" }),
+        4 * LEAD,
+    )
 }

@@ -31,7 +31,15 @@ pub struct LogFile {
 
 impl LogFile {
     pub fn new(path: &Path, format: &'static Format, tails: Option<Arc<TailCache>>) -> Self {
-        Self { part: Part { path: path.to_owned(), end: None, limit: LIMIT }, format, tails }
+        Self {
+            part: Part {
+                path: path.to_owned(),
+                end: None,
+                limit: LIMIT,
+            },
+            format,
+            tails,
+        }
     }
 
     /// Another file of the same session.
@@ -46,8 +54,12 @@ impl LogFile {
         format: &'static Format,
         since: Timestamp,
     ) -> Vec<Box<dyn Transcript>> {
-        let recent = paths.iter().filter(|path| file::is_recent(path.metadata(), since));
-        recent.map(|path| Box::new(self.sibling(path, format)) as _).collect()
+        let recent = paths
+            .iter()
+            .filter(|path| file::is_recent(path.metadata(), since));
+        recent
+            .map(|path| Box::new(self.sibling(path, format)) as _)
+            .collect()
     }
 
     /// Ignores all from this offset on.
@@ -72,9 +84,9 @@ impl Transcript for LogFile {
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let (part, fields) = (&self.part, fields & self.format.gives);
         match &self.tails {
-            Some(tails) => tails
-                .0
-                .with((part.clone(), fields), Tail::default, |tail| tail.summary(part, self.format, fields)),
+            Some(tails) => tails.0.with((part.clone(), fields), Tail::default, |tail| {
+                tail.summary(part, self.format, fields)
+            }),
             None => tail::read_once(part, self.format, fields).map(Arc::new),
         }
     }
@@ -85,7 +97,9 @@ impl Transcript for LogFile {
         let mut take = |line: &[u8]| visit((self.format.parse)(line, fields));
         match direction {
             Direction::Forward => lines::forwards(&file, end, take),
-            Direction::Backward => lines::between(&file, 0..end, u64::MAX, |line, _| take(line)).map(drop),
+            Direction::Backward => {
+                lines::between(&file, 0..end, u64::MAX, |line, _| take(line)).map(drop)
+            }
         }
     }
 }
@@ -134,13 +148,19 @@ mod tests {
             std::fs::write(folder.path().join(name), text).unwrap();
             LogFile::new(&folder.path().join(name), &PROMPTS, None)
         };
-        let chain = vec![log("new", &format!("c\n{long}\n")), log("old", "a\nb\nrewound\n").ending_at(4)];
-        for (direction, expected) in
-            [(Direction::Forward, ["a", "b", "c", &long]), (Direction::Backward, [&long, "c", "b", "a"])]
-        {
+        let chain = vec![
+            log("new", &format!("c\n{long}\n")),
+            log("old", "a\nb\nrewound\n").ending_at(4),
+        ];
+        for (direction, expected) in [
+            (Direction::Forward, ["a", "b", "c", &long]),
+            (Direction::Backward, [&long, "c", "b", "a"]),
+        ] {
             let mut texts = Vec::new();
             let mut visit = |line: Line| {
-                let [Entry::Prompt(message)] = &line.entries[..] else { panic!("each line is a prompt") };
+                let [Entry::Prompt(message)] = &line.entries[..] else {
+                    panic!("each line is a prompt")
+                };
                 texts.push(message.text.clone());
                 ControlFlow::Continue(())
             };

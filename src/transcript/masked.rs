@@ -47,15 +47,24 @@ impl Masker {
     /// Masks the secrets that a text gives away by itself.
     pub fn mask(&mut self, raw: &str) -> String {
         self.rows_masked += 1;
-        self.known.learn(text::visible_lines(raw).trim_end_matches('\n')).into_owned()
+        self.known
+            .learn(text::visible_lines(raw).trim_end_matches('\n'))
+            .into_owned()
     }
 
     /// Masks in the kept `texts` the secrets that other rows give away.
-    pub fn finish(&mut self, transcript: &dyn Transcript, texts: Vec<&mut String>) -> Result<(), Fault> {
+    pub fn finish(
+        &mut self,
+        transcript: &dyn Transcript,
+        texts: Vec<&mut String>,
+    ) -> Result<(), Fault> {
         let rows_read = std::mem::take(&mut self.rows_read);
         let knows_all = self.has_read_all && std::mem::take(&mut self.rows_masked) == rows_read;
         let mut outcome = Ok(());
-        if !knows_all && !self.has_looked_back && texts.iter().any(|text| secret::has_candidate(text)) {
+        if !knows_all
+            && !self.has_looked_back
+            && texts.iter().any(|text| secret::has_candidate(text))
+        {
             outcome = self.look_back(transcript);
         }
         for text in texts {

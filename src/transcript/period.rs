@@ -19,13 +19,20 @@ pub struct Period {
 impl Period {
     /// Whether a file with this time may have got it during the period.
     pub fn covers(self, time: Timestamp) -> bool {
-        self.has_begun(time) && self.ended.is_none_or(|ended| time.duration_since(ended) <= ROUNDING)
+        self.has_begun(time)
+            && self
+                .ended
+                .is_none_or(|ended| time.duration_since(ended) <= ROUNDING)
     }
 
     /// Whether a file with this time may have got it during the period or after it.
     pub fn has_begun(self, time: Timestamp) -> bool {
         // Some file systems keep only whole seconds.
-        let lag = if time.subsec_nanosecond() == 0 { UNTIMED } else { LAG };
+        let lag = if time.subsec_nanosecond() == 0 {
+            UNTIMED
+        } else {
+            LAG
+        };
         match (self.began, self.ended) {
             (Some(began), _) => began.duration_since(time) <= lag,
             (None, ended) => ended.is_some_and(|ended| ended.duration_since(time) <= UNTIMED + lag),

@@ -50,12 +50,21 @@ impl Search {
     fn new(texts: &[&String]) -> Self {
         let mut search = Self::default();
         for text in texts {
-            let mut words: Vec<_> =
-                text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-            search.rare.extend(words.concat().nfd().filter(|c| !c.is_ascii()));
+            let mut words: Vec<_> = text
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+                .collect();
+            search
+                .rare
+                .extend(words.concat().nfd().filter(|c| !c.is_ascii()));
             words.sort_by_key(|word| std::cmp::Reverse(word.len()));
             if !words.is_empty() {
-                search.missing.push(Words(words.iter().map(|word| Finder::new(word).into_owned()).collect()));
+                search.missing.push(Words(
+                    words
+                        .iter()
+                        .map(|word| Finder::new(word).into_owned())
+                        .collect(),
+                ));
             }
         }
         search
@@ -71,14 +80,17 @@ impl Search {
                 self.strike_found(&buffer[..filled]);
                 break;
             }
-            let newline = memchr::memrchr(b'\n', &buffer[filled..filled + count]).map(|index| filled + index);
+            let newline =
+                memchr::memrchr(b'\n', &buffer[filled..filled + count]).map(|index| filled + index);
             filled += count;
             if let Some(newline) = newline {
                 self.strike_found(&buffer[..newline]);
                 buffer.copy_within(newline + 1..filled, 0);
                 filled -= newline + 1;
             } else if filled as u64 >= LONGEST_LINE {
-                return Err(Fault::TooLarge { limit: LONGEST_LINE });
+                return Err(Fault::TooLarge {
+                    limit: LONGEST_LINE,
+                });
             }
             buffer.resize(buffer.len().max(filled + CHUNK / 2), 0);
         }
@@ -88,7 +100,8 @@ impl Search {
     fn strike_found(&mut self, lines: &[u8]) {
         self.lower.clear();
         self.lower.extend(lines.iter().map(|byte| byte | LOWER));
-        self.missing.retain(|words| !words.are_on_a_line(lines, &self.lower));
+        self.missing
+            .retain(|words| !words.are_on_a_line(lines, &self.lower));
 
         let mut odd = self.odd_positions(lines).into_iter().peekable();
         while let Some(&first) = odd.peek() {
@@ -103,7 +116,9 @@ impl Search {
                 }
             }
             let is_there = |word: &Finder<'_>| {
-                word.find(folded.as_bytes()).or_else(|| word.find(&self.lower[line.clone()])).is_some()
+                word.find(folded.as_bytes())
+                    .or_else(|| word.find(&self.lower[line.clone()]))
+                    .is_some()
             };
             self.missing.retain(|words| !words.0.iter().all(is_there));
         }
@@ -122,9 +137,15 @@ impl Search {
                 positions.push(position);
             }
         }
-        for (number, block) in lines.chunks(BLOCK).enumerate().filter(|(_, block)| !block.is_ascii()) {
+        for (number, block) in lines
+            .chunks(BLOCK)
+            .enumerate()
+            .filter(|(_, block)| !block.is_ascii())
+        {
             for position in (number * BLOCK..).take(block.len()) {
-                if lines[position] >= 0xc0 && first_char(&lines[position..]).is_some_and(|c| self.is_odd(c)) {
+                if lines[position] >= 0xc0
+                    && first_char(&lines[position..]).is_some_and(|c| self.is_odd(c))
+                {
                     positions.push(position);
                 }
             }
@@ -149,7 +170,10 @@ impl Words {
         let mut start = 0;
         while let Some(offset) = self.0[0].find(&lower[start..]) {
             let line = line_around(lines, start + offset);
-            if self.0[1..].iter().all(|word| word.find(&lower[line.clone()]).is_some()) {
+            if self.0[1..]
+                .iter()
+                .all(|word| word.find(&lower[line.clone()]).is_some())
+            {
                 return true;
             }
             start = line.end;
@@ -210,21 +234,55 @@ mod tests {
     #[test]
     fn no_text_is_ruled_out_of_a_line_that_has_it_however_that_is_escaped() {
         let pieces = [
-            "ab", "C", "ß", "İ", "I\u{307}", "ﬁ", "Ａ", "𝐀", "é", "e\u{301}", "\u{200b}", "\x1b[1m",
-            "\x1b]8;;u\x1b\\", " ", "\n", "\"", "\\", "/", "結", "7", "\u{2f00}", "ｶﾞ", "\u{301}", "Σ",
-            "\u{1112}", "\u{1161}", "한", "µ",
+            "ab",
+            "C",
+            "ß",
+            "İ",
+            "I\u{307}",
+            "ﬁ",
+            "Ａ",
+            "𝐀",
+            "é",
+            "e\u{301}",
+            "\u{200b}",
+            "\x1b[1m",
+            "\x1b]8;;u\x1b\\",
+            " ",
+            "\n",
+            "\"",
+            "\\",
+            "/",
+            "結",
+            "7",
+            "\u{2f00}",
+            "ｶﾞ",
+            "\u{301}",
+            "Σ",
+            "\u{1112}",
+            "\u{1161}",
+            "한",
+            "µ",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let text: String = (0..6).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String = (0..6)
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             let plain = serde_json::to_string(&text).unwrap();
             let mut ascii = String::new();
             for c in plain.chars() {
-                if c.is_ascii() { ascii.push(c) } else { text::push_unicode_escape(&mut ascii, c) }
+                if c.is_ascii() {
+                    ascii.push(c)
+                } else {
+                    text::push_unicode_escape(&mut ascii, c)
+                }
             }
-            for line in
-                [serde_json::to_string(&plain).unwrap(), serde_json::to_string(&ascii).unwrap(), plain, ascii]
-            {
+            for line in [
+                serde_json::to_string(&plain).unwrap(),
+                serde_json::to_string(&ascii).unwrap(),
+                plain,
+                ascii,
+            ] {
                 assert!(lets_through(line.as_bytes(), &text), "{line}");
             }
         }
@@ -235,7 +293,8 @@ mod tests {
         assert!(lets_through(b"a\nthe Bug in the CART\n", "cart bug"));
         assert!(!lets_through("cart Straße\nbug".as_bytes(), "cart bug"));
         assert!(
-            !lets_through("cafe\né 結\n帳".as_bytes(), "café") && !lets_through("結 帳".as_bytes(), "結帳")
+            !lets_through("cafe\né 結\n帳".as_bytes(), "café")
+                && !lets_through("結 帳".as_bytes(), "結帳")
         );
     }
 }

@@ -77,13 +77,17 @@ pub struct ShellWrite {
 impl LogSummary {
     /// The value, if there is one. A fault in a file beside the log costs only a warning.
     pub fn or_warn<T>(&mut self, path: &Path, result: Result<T, Fault>) -> Option<T> {
-        result.map_err(|fault| self.warnings.extend(fault.warning(path))).ok()
+        result
+            .map_err(|fault| self.warnings.extend(fault.warning(path)))
+            .ok()
     }
 
     /// The pending call that would be waiting for the user if any is, else the oldest.
     pub fn current_call(&self) -> Option<&Call> {
         let calls = || self.pending.iter();
-        let waiting = calls().find(|call| call.is_held()).or_else(|| calls().find(|call| call.may_be_held()));
+        let waiting = calls()
+            .find(|call| call.is_held())
+            .or_else(|| calls().find(|call| call.may_be_held()));
         waiting.or(self.pending.first())
     }
 
@@ -108,7 +112,9 @@ impl LogSummary {
         fill(&mut self.context_window, &other.context_window);
         fill(&mut self.total_tokens, &other.total_tokens);
         if let Some(writes) = &other.writes {
-            self.writes.get_or_insert_default().extend_from_slice(writes);
+            self.writes
+                .get_or_insert_default()
+                .extend_from_slice(writes);
         }
         self.shell_writes.extend_from_slice(&other.shell_writes);
         self.has_more_writes |= other.has_more_writes;

@@ -27,7 +27,9 @@ pub struct Part {
 /// The summary that a fresh [`Tail`] would tell, without the cost of keeping its lines.
 pub fn read_once(part: &Part, format: &Format, fields: Fields) -> Result<LogSummary, Fault> {
     let (file, metadata) = file::open(&part.path)?;
-    let end = part.end.map_or(metadata.len(), |end| end.min(metadata.len()));
+    let end = part
+        .end
+        .map_or(metadata.len(), |end| end.min(metadata.len()));
     let (mut fold, mut start) = (Fold::new(fields), end);
     let is_whole = lines::between(&file, 0..end, part.limit, |bytes, offset| {
         start = offset;
@@ -63,7 +65,10 @@ impl Tail {
         let (file, metadata) = file::open(&part.path)?;
         let stamp = Stamp::of(&metadata);
         let end = part.end.map_or(stamp.length, |end| end.min(stamp.length));
-        let has_grown = self.last.as_ref().is_some_and(|(last, _)| last.inode == stamp.inode)
+        let has_grown = self
+            .last
+            .as_ref()
+            .is_some_and(|(last, _)| last.inode == stamp.inode)
             && self.covered.end < end
             && self.seam.ends_with(b"\n")
             && self.seam == seam(&file, self.covered.end);
@@ -73,7 +78,11 @@ impl Tail {
 
         let mut fold = Fold::new(fields);
         let is_whole = self.read(&file, end, part.limit, format, &mut fold)?;
-        let bytes_read = if is_whole { end } else { (end - self.covered.start).min(part.limit) };
+        let bytes_read = if is_whole {
+            end
+        } else {
+            (end - self.covered.start).min(part.limit)
+        };
         let summary = Arc::new(fold.finish(is_whole, bytes_read));
         self.seam = seam(&file, end);
         self.last = Some((stamp, Arc::clone(&summary)));
@@ -137,7 +146,8 @@ impl Tail {
 
 fn seam(file: &File, end: u64) -> Vec<u8> {
     let mut bytes = vec![0; end.min(SEAM) as usize];
-    file.read_exact_at(&mut bytes, end.saturating_sub(SEAM)).map_or(Vec::new(), |()| bytes)
+    file.read_exact_at(&mut bytes, end.saturating_sub(SEAM))
+        .map_or(Vec::new(), |()| bytes)
 }
 
 #[cfg(test)]
@@ -151,7 +161,11 @@ mod tests {
     use crate::transcript::entry::{Entry, Mark};
 
     fn whole(path: &Path) -> Part {
-        Part { path: path.to_owned(), end: None, limit: u64::MAX }
+        Part {
+            path: path.to_owned(),
+            end: None,
+            limit: u64::MAX,
+        }
     }
 
     static PARSED: AtomicUsize = AtomicUsize::new(0);
@@ -165,7 +179,10 @@ mod tests {
                 Some(("model", name)) => vec![Entry::Model(name.to_owned())],
                 _ => Vec::new(),
             };
-            Line { time: None, entries }
+            Line {
+                time: None,
+                entries,
+            }
         },
     };
 
@@ -176,17 +193,36 @@ mod tests {
             parse: |line, _| {
                 let (word, id) = str::from_utf8(line).unwrap().split_once(' ').unwrap();
                 let id = id.to_owned();
-                let call = Call { id: id.clone(), kind: ToolKind::Shell, ..Call::default() };
+                let call = Call {
+                    id: id.clone(),
+                    kind: ToolKind::Shell,
+                    ..Call::default()
+                };
                 let entry = match word {
                     "began" => Entry::Turn(Mark::Began, None),
-                    "edit" => Call { kind: ToolKind::Edit, paths: vec![id.into()], ..call }.into(),
-                    "shell" => Call { command: Some(format!("rm {id}")), ..call }.into(),
+                    "edit" => Call {
+                        kind: ToolKind::Edit,
+                        paths: vec![id.into()],
+                        ..call
+                    }
+                    .into(),
+                    "shell" => Call {
+                        command: Some(format!("rm {id}")),
+                        ..call
+                    }
+                    .into(),
                     "ok" => Entry::result(id, true),
-                    "context" => Entry::Context { tokens: id.parse().ok(), message: Some(id) },
+                    "context" => Entry::Context {
+                        tokens: id.parse().ok(),
+                        message: Some(id),
+                    },
                     "forget" => Entry::Forgot(vec![id]),
                     _ => Entry::Model(id),
                 };
-                Line { time: None, entries: vec![entry] }
+                Line {
+                    time: None,
+                    entries: vec![entry],
+                }
             },
         };
         let mut log = tempfile::NamedTempFile::new().unwrap();
@@ -196,9 +232,15 @@ mod tests {
             let words = ["began", "edit", "ok", "shell", "model", "context", "forget"];
             for word in words.iter().take(if turn % 3 == 2 { 7 } else { 6 }) {
                 writeln!(log, "{word} {turn}").unwrap();
-                let (kept, once) = (tail.summary(&part, &TURNS, fields), read_once(&part, &TURNS, fields));
+                let (kept, once) = (
+                    tail.summary(&part, &TURNS, fields),
+                    read_once(&part, &TURNS, fields),
+                );
                 let (kept, once) = (kept.unwrap(), once.unwrap());
-                kept.pending.iter().chain(&once.pending).for_each(|call| _ = call.effects());
+                kept.pending
+                    .iter()
+                    .chain(&once.pending)
+                    .for_each(|call| _ = call.effects());
                 assert_eq!(format!("{kept:?}"), format!("{once:?}"));
             }
         }
@@ -210,9 +252,21 @@ mod tests {
         let mut tail = Tail::default();
         for (contents, expected, parsed) in [
             ("model old\nmodel a\nprompt one\n", ("a", "one"), 2),
-            ("model old\nmodel a\nprompt one\nnoise\nprompt two\n", ("a", "two"), 2),
-            ("model old\nmodel a\nprompt one\nnoise\nprompt two\nprom", ("a", "two"), 1),
-            ("model old\nmodel a\nprompt one\nnoise\nprompt two\nprompt three\n", ("a", "three"), 5),
+            (
+                "model old\nmodel a\nprompt one\nnoise\nprompt two\n",
+                ("a", "two"),
+                2,
+            ),
+            (
+                "model old\nmodel a\nprompt one\nnoise\nprompt two\nprom",
+                ("a", "two"),
+                1,
+            ),
+            (
+                "model old\nmodel a\nprompt one\nnoise\nprompt two\nprompt three\n",
+                ("a", "three"),
+                5,
+            ),
             (
                 "model b\nprompt four\nand then much more noise than there was in all the file before\n",
                 ("b", "four"),
@@ -220,8 +274,16 @@ mod tests {
             ),
         ] {
             std::fs::write(log.path(), contents).unwrap();
-            let summary = tail.summary(&whole(log.path()), &WORDS, Fields::PROMPT | Fields::MODEL).unwrap();
-            assert_eq!((summary.model.as_deref().unwrap(), summary.prompt.as_deref().unwrap()), expected);
+            let summary = tail
+                .summary(&whole(log.path()), &WORDS, Fields::PROMPT | Fields::MODEL)
+                .unwrap();
+            assert_eq!(
+                (
+                    summary.model.as_deref().unwrap(),
+                    summary.prompt.as_deref().unwrap()
+                ),
+                expected
+            );
             assert_eq!(PARSED.swap(0, Ordering::Relaxed), parsed, "{contents}");
         }
     }

@@ -55,12 +55,18 @@ pub fn uncommitted(
     keep: impl Fn(&Path) -> bool,
     now: Timestamp,
 ) -> Result<Uncommitted, Error> {
-    let Status { mut entries, warning } = files::status(git, &tree.root, &[""; 0])?;
+    let Status {
+        mut entries,
+        warning,
+    } = files::status(git, &tree.root, &[""; 0])?;
     entries.retain(|entry| {
         let path = tree.root.join(&entry.path);
         (keep(&path) || entry.is_directory) && !(entry.is_directory && is_sibling(tree, &path))
     });
-    Ok(Uncommitted { files: files::dated(git, tree, entries, now)?, warning })
+    Ok(Uncommitted {
+        files: files::dated(git, tree, entries, now)?,
+        warning,
+    })
 }
 
 /// Git takes a linked working tree inside another for an untracked directory.

@@ -15,7 +15,9 @@ use crate::input::script::target::{Action, Target};
 use crate::input::script::word::known_part;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
-use crate::transcript::{Call, Direction, Entry, Line, Mark, Outcome, Period, ToolKind, Transcript};
+use crate::transcript::{
+    Call, Direction, Entry, Line, Mark, Outcome, Period, ToolKind, Transcript,
+};
 
 /// A log's times are not quite in order, so the reading goes on until this many lines in a row are too old.
 const OVERRUN: usize = 32;
@@ -70,7 +72,10 @@ impl Deeds {
     ) -> Result<Self, Fault> {
         let (mut deeds, mut resolver) = (Self::default(), PathResolver::default());
         let (subagents, mut touches) = (transcript.subagents(since)?, HashMap::default());
-        for transcript in [transcript].into_iter().chain(subagents.iter().map(AsRef::as_ref)) {
+        for transcript in [transcript]
+            .into_iter()
+            .chain(subagents.iter().map(AsRef::as_ref))
+        {
             let last_write = transcript.last_write();
             let mut reader = Reader {
                 deeds: &mut deeds,
@@ -81,12 +86,15 @@ impl Deeds {
                 since,
                 results: HashMap::default(),
                 time: last_write,
-                turn_end: last_write.filter(|_| !session.is_running() || session.status == Status::Idle),
+                turn_end: last_write
+                    .filter(|_| !session.is_running() || session.status == Status::Idle),
                 old_lines: 0,
             };
-            match transcript
-                .read(Direction::Backward, Fields::WRITES | Fields::TURN, &mut |line| reader.take(line))
-            {
+            match transcript.read(
+                Direction::Backward,
+                Fields::WRITES | Fields::TURN,
+                &mut |line| reader.take(line),
+            ) {
                 Ok(()) | Err(Fault::Absent) => {}
                 Err(fault) => return Err(fault),
             }
@@ -114,27 +122,43 @@ impl Deeds {
     }
 
     /// The paths at or under a directory.
-    pub fn under<'a>(&'a self, directory: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<Touch>)> {
-        self.touches.range(directory.to_owned()..).take_while(move |(path, _)| path.starts_with(directory))
+    pub fn under<'a>(
+        &'a self,
+        directory: &'a Path,
+    ) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<Touch>)> {
+        self.touches
+            .range(directory.to_owned()..)
+            .take_while(move |(path, _)| path.starts_with(directory))
     }
 
     /// The files that it has written, and the directories in which it has run a program.
     pub fn places(&self) -> impl Iterator<Item = &Path> {
-        let written =
-            self.touches.iter().filter(|(_, all)| all.iter().any(|touch| touch.action != Action::Read));
+        let written = self
+            .touches
+            .iter()
+            .filter(|(_, all)| all.iter().any(|touch| touch.action != Action::Read));
         let directories = self.sweeps.iter().filter_map(|(_, sweep)| match sweep {
             Sweep::Anything(directory) | Sweep::Discard(directory) => Some(directory),
             Sweep::Pattern(_) => None,
         });
-        written.map(|(path, _)| path).chain(directories).map(PathBuf::as_path)
+        written
+            .map(|(path, _)| path)
+            .chain(directories)
+            .map(PathBuf::as_path)
     }
 
     /// The commands that ran at this time.
     pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, Sweep)> {
         /// A session has few commands running at once.
         const AT_ONCE: usize = 256;
-        let end = self.sweeps.partition_point(|(period, _)| period.has_begun(time));
-        self.sweeps[..end].iter().rev().take(AT_ONCE).filter(move |(period, _)| period.covers(time))
+        let end = self
+            .sweeps
+            .partition_point(|(period, _)| period.has_begun(time));
+        self.sweeps[..end]
+            .iter()
+            .rev()
+            .take(AT_ONCE)
+            .filter(move |(period, _)| period.covers(time))
     }
 }
 
@@ -159,39 +183,79 @@ impl Reader<'_> {
     fn take(&mut self, line: Line) -> ControlFlow<()> {
         if let Some(time) = line.time {
             self.time = Some(time);
-            self.old_lines = if time < self.since { self.old_lines + 1 } else { 0 };
+            self.old_lines = if time < self.since {
+                self.old_lines + 1
+            } else {
+                0
+            };
         }
-        line.entries.into_iter().rev().for_each(|entry| self.take_entry(entry));
-        if self.old_lines < OVERRUN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        line.entries
+            .into_iter()
+            .rev()
+            .for_each(|entry| self.take_entry(entry));
+        if self.old_lines < OVERRUN {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 
     fn take_entry(&mut self, entry: Entry) {
-        let just_now = Period { began: None, ended: self.time };
+        let just_now = Period {
+            began: None,
+            ended: self.time,
+        };
         match entry {
             Entry::Turn(Mark::Began | Mark::Ended | Mark::Failed(_) | Mark::Opened, _) => {
                 self.turn_end = self.time
             }
-            Entry::Result(Outcome { id, succeeded, time }) => {
-                _ = self.results.entry(id).or_insert((succeeded, time.or(self.time)))
+            Entry::Result(Outcome {
+                id,
+                succeeded,
+                time,
+            }) => {
+                _ = self
+                    .results
+                    .entry(id)
+                    .or_insert((succeeded, time.or(self.time)))
             }
-            Entry::Wrote(path) => self.touch(Target::new(path, Action::Edit), Means::Tool, just_now),
+            Entry::Wrote(path) => {
+                self.touch(Target::new(path, Action::Edit), Means::Tool, just_now)
+            }
             Entry::Changed(paths) => {
-                paths
-                    .into_iter()
-                    .for_each(|path| self.touch(Target::new(path, Action::Edit), Means::Listed, just_now));
+                paths.into_iter().for_each(|path| {
+                    self.touch(Target::new(path, Action::Edit), Means::Listed, just_now)
+                });
             }
-            Entry::Ran { command, succeeded } => {
-                self.take_call(&command, Period { began: command.time, ..just_now }, succeeded)
-            }
+            Entry::Ran { command, succeeded } => self.take_call(
+                &command,
+                Period {
+                    began: command.time,
+                    ..just_now
+                },
+                succeeded,
+            ),
             Entry::Call(call) => {
                 let began = call.time.or(self.time);
                 match self.results.get(&call.id) {
-                    Some(&(succeeded, ended)) => {
-                        self.take_call(&call, Period { began, ended: ended.max(began) }, succeeded)
-                    }
+                    Some(&(succeeded, ended)) => self.take_call(
+                        &call,
+                        Period {
+                            began,
+                            ended: ended.max(began),
+                        },
+                        succeeded,
+                    ),
                     // A call that awaits approval has done nothing.
                     None if self.session.status == Status::Waiting && self.turn_end.is_none() => {}
-                    None => self.take_call(&call, Period { began, ended: self.turn_end }, false),
+                    None => self.take_call(
+                        &call,
+                        Period {
+                            began,
+                            ended: self.turn_end,
+                        },
+                        false,
+                    ),
                 }
             }
             _ => {}
@@ -213,7 +277,9 @@ impl Reader<'_> {
             ToolKind::Read if succeeded => Action::Read,
             _ => return,
         };
-        call.paths.iter().for_each(|path| self.touch(Target::new(path, action), Means::Tool, period));
+        call.paths
+            .iter()
+            .for_each(|path| self.touch(Target::new(path, action), Means::Tool, period));
     }
 
     fn take_effect(&mut self, effect: &Effect, period: Period, succeeded: bool) {
@@ -225,7 +291,9 @@ impl Reader<'_> {
             Effect::File(target) if target.action == Action::Read => return,
             Effect::File(target) => {
                 let pattern = resolve(self.context, self.session, self.resolver, target.clone());
-                glob::Pattern::new(&pattern.to_string_lossy()).ok().map(Sweep::Pattern)
+                glob::Pattern::new(&pattern.to_string_lossy())
+                    .ok()
+                    .map(Sweep::Pattern)
             }
             Effect::Opaque(directory) => Some(Sweep::Anything(self.directory(directory))),
             Effect::Git(request) if request.verb == Verb::Discard && succeeded => {
@@ -233,10 +301,13 @@ impl Reader<'_> {
             }
             Effect::Git(request) if request.verb == Verb::Add && succeeded => {
                 let directory = self.directory(&request.directory);
-                let named = request
-                    .pathspecs
-                    .iter()
-                    .map(|name| if name.contains(['*', '?', '\0', ':']) { "" } else { name });
+                let named = request.pathspecs.iter().map(|name| {
+                    if name.contains(['*', '?', '\0', ':']) {
+                        ""
+                    } else {
+                        name
+                    }
+                });
                 let everything = request.pathspecs.is_empty().then_some("/");
                 let paths = named
                     .chain(everything)
@@ -250,13 +321,21 @@ impl Reader<'_> {
 
     fn touch(&mut self, target: Target, means: Means, period: Period) {
         if period.ended.is_none_or(|ended| ended >= self.since) {
-            let touch = Touch { action: target.action, means, period, is_recursive: target.is_recursive };
+            let touch = Touch {
+                action: target.action,
+                means,
+                period,
+                is_recursive: target.is_recursive,
+            };
             self.touches.entry(target).or_default().push(touch);
         }
     }
 
     fn directory(&mut self, directory: &Path) -> PathBuf {
-        self.resolver.place(&locate(self.context, self.session, &known_part(directory))).directory.clone()
+        self.resolver
+            .place(&locate(self.context, self.session, &known_part(directory)))
+            .directory
+            .clone()
     }
 }
 
@@ -265,6 +344,14 @@ fn locate(context: &Context, session: &Session, path: &Path) -> PathBuf {
     session.locate(&context.seen_from(Path::new(""), path))
 }
 
-fn resolve(context: &Context, session: &Session, resolver: &mut PathResolver, target: Target) -> PathBuf {
-    resolver.resolve_written(&Target { path: locate(context, session, &target.path), ..target })
+fn resolve(
+    context: &Context,
+    session: &Session,
+    resolver: &mut PathResolver,
+    target: Target,
+) -> PathBuf {
+    resolver.resolve_written(&Target {
+        path: locate(context, session, &target.path),
+        ..target
+    })
 }

@@ -47,7 +47,9 @@ pub struct File {
 impl File {
     pub fn new(tree: &Arc<Path>, status: StatusEntry) -> Self {
         let path = tree.join(&status.path);
-        let found = path.ancestors().find_map(|path| fs::symlink_metadata(path).ok());
+        let found = path
+            .ancestors()
+            .find_map(|path| fs::symlink_metadata(path).ok());
         let [written, changed] = found.as_ref().map(file::change_times).unwrap_or_default();
         let born = found.and_then(|found| time::from_system(found.created().ok()?));
         Self {
@@ -66,8 +68,15 @@ impl File {
     }
 
     pub fn region(path: &Path, now: Timestamp) -> Self {
-        let status = StatusEntry { state: FileState::Modified, ..StatusEntry::untracked(path.to_owned()) };
-        Self { is_region: true, since: time::before(now, REACH), ..Self::new(&Path::new("/").into(), status) }
+        let status = StatusEntry {
+            state: FileState::Modified,
+            ..StatusEntry::untracked(path.to_owned())
+        };
+        Self {
+            is_region: true,
+            since: time::before(now, REACH),
+            ..Self::new(&Path::new("/").into(), status)
+        }
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -86,11 +95,15 @@ pub struct Status {
 }
 
 /// The uncommitted and the ignored files that the `pathspecs` match, as seen from `directory`. With none, all of them.
-pub fn status(git: Git<'_>, directory: &Path, pathspecs: &[impl AsRef<OsStr>]) -> Result<Status, Error> {
+pub fn status(
+    git: Git<'_>,
+    directory: &Path,
+    pathspecs: &[impl AsRef<OsStr>],
+) -> Result<Status, Error> {
     let words = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --";
     let (output, warning) = git.run_with_warning(directory, words, pathspecs)?;
-    let entries =
-        git_status::entries(&output).ok_or_else(|| Error::failure("git's status can't be understood"))?;
+    let entries = git_status::entries(&output)
+        .ok_or_else(|| Error::failure("git's status can't be understood"))?;
     Ok(Status { entries, warning })
 }
 
@@ -102,7 +115,10 @@ pub fn dated(
     now: Timestamp,
 ) -> Result<Vec<File>, Error> {
     let root = Arc::from(tree.root.as_path());
-    let mut files: Vec<_> = entries.into_iter().map(|entry| File::new(&root, entry)).collect();
+    let mut files: Vec<_> = entries
+        .into_iter()
+        .map(|entry| File::new(&root, entry))
+        .collect();
     let Some((head, hash)) = (!files.is_empty()).then(|| head(git, &tree.root)).flatten() else {
         return Ok(files);
     };
@@ -120,7 +136,9 @@ pub fn dated(
             }
             // A program that saves by renaming makes a file look newer than it is.
             FileState::Untracked => file.since.max(head.min(file.blank.unwrap_or(file.written))),
-            _ => file.since.max(file.committed.unwrap_or_default().min(file.changed)),
+            _ => file
+                .since
+                .max(file.committed.unwrap_or_default().min(file.changed)),
         };
     }
     add_index_times(tree, hash, &mut files);
@@ -141,7 +159,12 @@ fn last_commits(
     head: Timestamp,
 ) -> Result<HashMap<PathBuf, Timestamp>, Error> {
     let tracked: Vec<_> = files.iter().filter(|file| file.is_tracked()).collect();
-    let Some(since) = tracked.iter().map(|file| file.since).min().filter(|since| *since <= head) else {
+    let Some(since) = tracked
+        .iter()
+        .map(|file| file.since)
+        .min()
+        .filter(|since| *since <= head)
+    else {
         return Ok(HashMap::new());
     };
     let named = tracked.iter().filter(|_| tracked.len() <= MAX_PATHSPECS);
@@ -151,7 +174,9 @@ fn last_commits(
         git_status::LOG_FORMAT,
         since.as_second()
     );
-    Ok(git_status::last_commits(&git.run(root, &words, &pathspecs)?))
+    Ok(git_status::last_commits(
+        &git.run(root, &words, &pathspecs)?,
+    ))
 }
 
 /// Where nothing is staged, the index tells when a file was last as in the commit, such as after `git restore`.
@@ -159,7 +184,12 @@ fn add_index_times(tree: &Worktree, hash: usize, files: &mut [File]) {
     let mut unstaged: foldhash::HashMap<Vec<u8>, &mut File> = files
         .iter_mut()
         .filter(|file| file.is_tracked() && !file.status.is_staged && !file.status.is_directory)
-        .map(|file| (file.status.path.as_os_str().as_encoded_bytes().to_vec(), file))
+        .map(|file| {
+            (
+                file.status.path.as_os_str().as_encoded_bytes().to_vec(),
+                file,
+            )
+        })
         .collect();
     let mut index = Vec::new();
     if !unstaged.is_empty()

@@ -17,12 +17,19 @@ const UNWANTED: &[&str] = &[
     "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
     "GIT_DIFF_OPTS", "GIT_TRACE", "GIT_TRACE2",
 ];
-const VARIABLES: [(&str, &str); 3] =
-    [("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")];
+const VARIABLES: [(&str, &str); 3] = [
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("LC_ALL", "C"),
+];
 /// The first two would start programs that the repository names. The others would change what is printed.
 const SETTINGS: &[&str] = &[
-    "core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "log.showRoot=true",
-    "status.renames=true", "core.quotePath=false",
+    "core.fsmonitor=false",
+    "log.showSignature=false",
+    "log.follow=false",
+    "log.showRoot=true",
+    "status.renames=true",
+    "core.quotePath=false",
 ];
 
 #[derive(Clone, Copy)]
@@ -40,7 +47,11 @@ impl<'a> Git<'a> {
     }
 
     pub fn within(context: &'a Context, patience: Duration) -> Self {
-        Self { context, patience, deadline: Instant::now() + patience }
+        Self {
+            context,
+            patience,
+            deadline: Instant::now() + patience,
+        }
     }
 
     /// What `git WORDS OPERANDS` prints in `directory`. The `words` are separated by spaces.
@@ -56,7 +67,9 @@ impl<'a> Git<'a> {
     /// The id of the commit that `name` means, if it means one.
     pub fn commit(&self, directory: &Path, name: &str) -> Option<String> {
         let words = "rev-parse --verify --quiet --end-of-options";
-        let id = self.run(directory, words, &[format!("{name}^{{commit}}")]).ok()?;
+        let id = self
+            .run(directory, words, &[format!("{name}^{{commit}}")])
+            .ok()?;
         Some(text::lossy(id.trim_ascii()).into_owned())
     }
 
@@ -68,9 +81,17 @@ impl<'a> Git<'a> {
         operands: &[impl AsRef<OsStr>],
     ) -> Result<(Vec<u8>, Option<String>), Error> {
         let mut command = self.context.command("git");
-        UNWANTED.iter().for_each(|name| _ = command.env_remove(name));
-        command.envs(VARIABLES).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command.arg("-C").arg(directory).args(words.split(' ')).args(operands);
+        UNWANTED
+            .iter()
+            .for_each(|name| _ = command.env_remove(name));
+        command
+            .envs(VARIABLES)
+            .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        command
+            .arg("-C")
+            .arg(directory)
+            .args(words.split(' '))
+            .args(operands);
         let mut git = ChildGuard::spawn(&mut command).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => {
                 Error::failure("git is not on the PATH, and only git can tell what is uncommitted")
@@ -94,5 +115,7 @@ impl<'a> Git<'a> {
 
 /// The pathspec for just this path.
 pub fn literal(path: &Path) -> std::ffi::OsString {
-    [":(literal)".as_ref(), path.as_os_str()].into_iter().collect()
+    [":(literal)".as_ref(), path.as_os_str()]
+        .into_iter()
+        .collect()
 }

@@ -37,7 +37,11 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     let made_last_change = |by: fn(&Write) -> bool| {
         writes
             .iter()
-            .filter(|writes| writes.iter().any(|write| by(write) && is_last_change(file, write.touch.period)))
+            .filter(|writes| {
+                writes
+                    .iter()
+                    .any(|write| by(write) && is_last_change(file, write.touch.period))
+            })
             .count()
     };
     let is_by_tool = made_last_change(|write| write.touch.means == Means::Tool) > 0;
@@ -45,17 +49,26 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     let was_discarded = file.blank.is_some_and(|blank| {
         let mut sweeps = sessions.iter().flat_map(|deeds| deeds.sweeps_at(blank));
         file.is_tracked()
-            && sweeps.any(|(_, sweep)| matches!(sweep, Sweep::Discard(at) if at.starts_with(&file.tree)))
+            && sweeps
+                .any(|(_, sweep)| matches!(sweep, Sweep::Discard(at) if at.starts_with(&file.tree)))
     });
     let basis = |Write { touch, is_exact }: &Write| match touch.means {
         Means::Tool if is_last_change(file, touch.period) => Some(Basis::Certain),
         Means::Command { .. } if is_last_change(file, touch.period) && !is_by_tool => {
-            Some(if namers == 1 { Basis::Certain } else { Basis::Likely })
+            Some(if namers == 1 {
+                Basis::Certain
+            } else {
+                Basis::Likely
+            })
         }
         Means::Tool => survival(file, touch.period, was_discarded),
         // That a later change hides this one leaves its exit code as the evidence.
         Means::Command { succeeded: true } if *is_exact => {
-            let most = if touch.action == Action::Blind { Basis::Likely } else { Basis::Certain };
+            let most = if touch.action == Action::Blind {
+                Basis::Likely
+            } else {
+                Basis::Certain
+            };
             Some(survival(file, touch.period, was_discarded)?.min(most))
         }
         Means::Command { .. } => None,
@@ -63,9 +76,16 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     };
     let owner = |(session, writes): (usize, &Vec<Write>)| {
         let end = |write: &Write| write.touch.period.ended.unwrap_or(file.written);
-        let counted: Vec<_> = writes.iter().filter_map(|write| Some((basis(write)?, end(write)))).collect();
+        let counted: Vec<_> = writes
+            .iter()
+            .filter_map(|write| Some((basis(write)?, end(write))))
+            .collect();
         let written_at = counted.iter().map(|(_, time)| *time).max()?;
-        Some(Owner { session, basis: counted.iter().map(|(basis, _)| *basis).max()?, written_at })
+        Some(Owner {
+            session,
+            basis: counted.iter().map(|(basis, _)| *basis).max()?,
+            written_at,
+        })
     };
     let mut owners: Vec<_> = writes.iter().enumerate().filter_map(owner).collect();
     // An agent's own list also has what others wrote meanwhile.
@@ -76,7 +96,11 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
         && let Some(session) = only_one_at_work(file, sessions)
         && owners.iter().all(|owner| owner.session != session)
     {
-        owners.push(Owner { session, basis: Basis::Coincidence, written_at: file.written });
+        owners.push(Owner {
+            session,
+            basis: Basis::Coincidence,
+            written_at: file.written,
+        });
         owners.sort_by_key(|owner| owner.session);
     }
     owners
@@ -90,7 +114,10 @@ struct Write {
 
 fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
     let old_path = file.status.old_path.as_ref().map(|old| file.tree.join(old));
-    let mut exact: Vec<&Touch> = deeds.under(&file.path).flat_map(|(_, touches)| touches).collect();
+    let mut exact: Vec<&Touch> = deeds
+        .under(&file.path)
+        .flat_map(|(_, touches)| touches)
+        .collect();
     exact.extend(old_path.iter().flat_map(|old| deeds.of(old)));
     let above = file
         .path
@@ -98,22 +125,43 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
         .skip(1)
         .flat_map(|directory| deeds.of(directory))
         .filter(|touch| touch.is_recursive);
-    let mut writes: Vec<_> = exact.into_iter().map(|touch| Write { touch: *touch, is_exact: true }).collect();
+    let mut writes: Vec<_> = exact
+        .into_iter()
+        .map(|touch| Write {
+            touch: *touch,
+            is_exact: true,
+        })
+        .collect();
     // What was in a directory that went is gone with it.
-    writes.extend(above.map(|touch| Write { touch: *touch, is_exact: file.is_deleted() }));
-    for (period, sweep) in deeds.sweeps_at(file.written).chain(deeds.sweeps_at(file.changed)) {
+    writes.extend(above.map(|touch| Write {
+        touch: *touch,
+        is_exact: file.is_deleted(),
+    }));
+    for (period, sweep) in deeds
+        .sweeps_at(file.written)
+        .chain(deeds.sweeps_at(file.changed))
+    {
         if let Sweep::Pattern(pattern) = sweep
-            && file.path.ancestors().any(|path| pattern.matches_path_with(path, AS_THE_SHELL))
+            && file
+                .path
+                .ancestors()
+                .any(|path| pattern.matches_path_with(path, AS_THE_SHELL))
         {
             let means = Means::Command { succeeded: false };
             writes.push(Write {
-                touch: Touch { action: Action::Blind, means, period: *period, is_recursive: false },
+                touch: Touch {
+                    action: Action::Blind,
+                    means,
+                    period: *period,
+                    is_recursive: false,
+                },
                 is_exact: false,
             });
         }
     }
     writes.retain(|write| {
-        write.touch.action != Action::Read && (!file.status.is_ignored || write.touch.means == Means::Tool)
+        write.touch.action != Action::Read
+            && (!file.status.is_ignored || write.touch.means == Means::Tool)
     });
     writes
 }
@@ -124,20 +172,26 @@ fn is_last_change(file: &File, period: Period) -> bool {
 
 /// How sure it is that a write before the file's last change is still in it, and uncommitted.
 fn survival(file: &File, period: Period, was_discarded: bool) -> Option<Basis> {
-    let ended = period
-        .end()
-        .filter(|ended| *ended >= file.since && file.committed.is_none_or(|committed| *ended >= committed))?;
+    let ended = period.end().filter(|ended| {
+        *ended >= file.since && file.committed.is_none_or(|committed| *ended >= committed)
+    })?;
     let may_be_committed = file
         .committed
         .is_some_and(|committed| ended.duration_since(committed) < SignedDuration::from_secs(1));
     match file.blank {
-        Some(blank) if !file.is_tracked() => {
-            Some(if ended >= blank { Basis::Certain } else { Basis::Likely })
-        }
+        Some(blank) if !file.is_tracked() => Some(if ended >= blank {
+            Basis::Certain
+        } else {
+            Basis::Likely
+        }),
         Some(blank) if !period.has_begun(blank) => Some(Basis::Certain),
         // A stash may have taken the write away and brought it back.
         Some(_) => (!may_be_committed && !was_discarded).then_some(Basis::Likely),
-        None => Some(if may_be_committed { Basis::Likely } else { Basis::Certain }),
+        None => Some(if may_be_committed {
+            Basis::Likely
+        } else {
+            Basis::Certain
+        }),
     }
 }
 
@@ -148,7 +202,13 @@ fn only_one_at_work(file: &File, sessions: &[Deeds]) -> Option<usize> {
             .sweeps_at(file.written)
             .any(|(_, sweep)| matches!(sweep, Sweep::Anything(at) if at.starts_with(&file.tree)))
     };
-    let mut at_work = sessions.iter().enumerate().filter(|(_, deeds)| was_at_work(deeds));
+    let mut at_work = sessions
+        .iter()
+        .enumerate()
+        .filter(|(_, deeds)| was_at_work(deeds));
     let has_own_time = !file.is_deleted() && !file.status.is_ignored && !file.is_region;
-    at_work.next().filter(|_| has_own_time && at_work.next().is_none()).map(|(session, _)| session)
+    at_work
+        .next()
+        .filter(|_| has_own_time && at_work.next().is_none())
+        .map(|(session, _)| session)
 }

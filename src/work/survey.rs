@@ -41,11 +41,20 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// The `query` says what to know of each session.
     pub fn of_running(context: &'a Context, mut query: Query) -> Self {
-        query.also.lookups |=
-            Lookups::PLACE | Lookups::CALLER | Lookups::PARENTS | Lookups::SUBAGENTS | Lookups::STRAYS;
+        query.also.lookups |= Lookups::PLACE
+            | Lookups::CALLER
+            | Lookups::PARENTS
+            | Lookups::SUBAGENTS
+            | Lookups::STRAYS;
         let mut listing = Collector::once(context, &query);
         listing.sessions.retain(Session::is_running);
-        Self { context, query, listing, deeds: Vec::new(), unread: Vec::new() }
+        Self {
+            context,
+            query,
+            listing,
+            deeds: Vec::new(),
+            unread: Vec::new(),
+        }
     }
 
     pub fn sessions(&self) -> &[Session] {
@@ -54,12 +63,29 @@ impl<'a> Survey<'a> {
 
     /// Adds the ended sessions that were active at or after `since`.
     pub fn add_ended(&mut self, since: Timestamp) {
-        let scope = Scope::Ended(self.listing.now.duration_since(since) + SignedDuration::from_secs(2));
-        let mut ended = Collector::once(self.context, &Query { scope, ..self.query.clone() });
-        let known: HashSet<_> = self.sessions().iter().map(|session| (&session.agent, &session.id)).collect();
-        ended.sessions.retain(|session| !known.contains(&(&session.agent, &session.id)));
-        ended.sessions.sort_by_key(|session| (session.updated_at, session.key));
-        ended.warnings.retain(|warning| !self.listing.warnings.contains(warning));
+        let scope =
+            Scope::Ended(self.listing.now.duration_since(since) + SignedDuration::from_secs(2));
+        let mut ended = Collector::once(
+            self.context,
+            &Query {
+                scope,
+                ..self.query.clone()
+            },
+        );
+        let known: HashSet<_> = self
+            .sessions()
+            .iter()
+            .map(|session| (&session.agent, &session.id))
+            .collect();
+        ended
+            .sessions
+            .retain(|session| !known.contains(&(&session.agent, &session.id)));
+        ended
+            .sessions
+            .sort_by_key(|session| (session.updated_at, session.key));
+        ended
+            .warnings
+            .retain(|warning| !self.listing.warnings.contains(warning));
         self.listing.sessions.append(&mut ended.sessions);
         self.listing.transcripts.extend(ended.transcripts);
         self.listing.warnings.append(&mut ended.warnings);
@@ -73,8 +99,10 @@ impl<'a> Survey<'a> {
         files.dedup_by(|a, b| a.path == b.path && a.is_region);
         parallel::filter_map(&files, 16, |file| {
             let owners = owners::of(file, &self.deeds);
-            (!(file.status.is_ignored || file.is_region) || !owners.is_empty())
-                .then(|| OwnedFile { file: file.clone(), owners })
+            (!(file.status.is_ignored || file.is_region) || !owners.is_empty()).then(|| OwnedFile {
+                file: file.clone(),
+                owners,
+            })
         })
     }
 
@@ -82,10 +110,18 @@ impl<'a> Survey<'a> {
     fn read_deeds(&mut self, files: &[File]) {
         let first = self.deeds.len();
         let since = |session: &Session| {
-            files.iter().filter(|file| may_explain(session, file)).map(|file| file.since).min()
+            files
+                .iter()
+                .filter(|file| may_explain(session, file))
+                .map(|file| file.since)
+                .min()
         };
         let read = parallel::filter_map(&self.sessions()[first..], 1, |session| {
-            let Some((transcript, since)) = self.listing.transcripts.get(&session.key).zip(since(session))
+            let Some((transcript, since)) = self
+                .listing
+                .transcripts
+                .get(&session.key)
+                .zip(since(session))
             else {
                 return Some(Ok(Deeds::default()));
             };
@@ -113,60 +149,102 @@ impl<'a> Survey<'a> {
     fn heir(&self, child: usize) -> Option<usize> {
         let parent = |child: &usize| {
             let child = &self.sessions()[*child];
-            let id = child.parent.as_ref().filter(|_| !child.is_running())?.id.as_ref()?;
-            self.sessions().iter().position(|session| session.has_id(id))
+            let id = child
+                .parent
+                .as_ref()
+                .filter(|_| !child.is_running())?
+                .id
+                .as_ref()?;
+            self.sessions()
+                .iter()
+                .position(|session| session.has_id(id))
         };
-        std::iter::successors(parent(&child), parent).take(16).last().filter(|heir| *heir != child)
+        std::iter::successors(parent(&child), parent)
+            .take(16)
+            .last()
+            .filter(|heir| *heir != child)
     }
 
     /// A region or an ignored directory stands for the files in it that were written.
     fn unfold(&self, file: &File) -> Vec<File> {
         if file.is_region {
-            let running = self.deeds.iter().zip(self.sessions()).filter(|(_, session)| session.is_running());
-            let touched: BTreeSet<_> =
-                running.flat_map(|(deeds, _)| deeds.under(&file.path)).map(|(path, _)| path).collect();
+            let running = self
+                .deeds
+                .iter()
+                .zip(self.sessions())
+                .filter(|(_, session)| session.is_running());
+            let touched: BTreeSet<_> = running
+                .flat_map(|(deeds, _)| deeds.under(&file.path))
+                .map(|(path, _)| path)
+                .collect();
             let existing = touched
                 .into_iter()
                 .filter(|path| fs::symlink_metadata(path).is_ok_and(|found| !found.is_dir()));
-            return existing.map(|path| File::region(path, self.listing.now)).collect();
+            return existing
+                .map(|path| File::region(path, self.listing.now))
+                .collect();
         } else if !(file.status.is_ignored && file.status.is_directory) {
             return vec![file.clone()];
         }
         let touched = self.deeds.iter().flat_map(|deeds| deeds.under(&file.path));
         let written: BTreeSet<&PathBuf> = touched
             .filter(|(_, touches)| {
-                touches.iter().any(|touch| touch.means == Means::Tool && touch.action != Action::Read)
+                touches
+                    .iter()
+                    .any(|touch| touch.means == Means::Tool && touch.action != Action::Read)
             })
             .map(|(path, _)| path)
             .collect();
         // A working tree inside it, such as one of Claude Code's, keeps its own account.
         let is_here = |path: &&PathBuf| {
-            let mut between = path.ancestors().take_while(|above| above.starts_with(&file.path));
+            let mut between = path
+                .ancestors()
+                .take_while(|above| above.starts_with(&file.path));
             fs::symlink_metadata(path).is_ok() && !between.any(|above| above.join(".git").exists())
         };
-        let inside =
-            written.into_iter().filter(is_here).filter_map(|path| path.strip_prefix(&file.tree).ok());
+        let inside = written
+            .into_iter()
+            .filter(is_here)
+            .filter_map(|path| path.strip_prefix(&file.tree).ok());
         let entry = |path: &std::path::Path| StatusEntry {
             is_ignored: true,
             ..StatusEntry::untracked(path.to_owned())
         };
-        inside.map(|path| File { since: file.since, ..File::new(&file.tree, entry(path)) }).collect()
+        inside
+            .map(|path| File {
+                since: file.since,
+                ..File::new(&file.tree, entry(path))
+            })
+            .collect()
     }
 }
 
 /// The time from which an ended session may have written one of the files.
 pub fn earliest(files: &[File]) -> Option<Timestamp> {
-    files.iter().filter(|file| !file.is_region).map(|file| file.since).min()
+    files
+        .iter()
+        .filter(|file| !file.is_region)
+        .map(|file| file.since)
+        .min()
 }
 
 fn may_explain(session: &Session, file: &File) -> bool {
     if session.is_running() {
         return true;
     }
-    let is_near = |directory: &PathBuf| directory.starts_with(&file.tree) || file.tree.starts_with(directory);
-    let is_near = session.local.place.as_ref().is_some_and(|place| is_near(&place.directory));
-    let since =
-        if is_near { file.since } else { file.since.max(time::before(file.written, REACH_FROM_OUTSIDE)) };
+    let is_near =
+        |directory: &PathBuf| directory.starts_with(&file.tree) || file.tree.starts_with(directory);
+    let is_near = session
+        .local
+        .place
+        .as_ref()
+        .is_some_and(|place| is_near(&place.directory));
+    let since = if is_near {
+        file.since
+    } else {
+        file.since
+            .max(time::before(file.written, REACH_FROM_OUTSIDE))
+    };
     session.updated_at >= Some(time::before(since, SKEW))
         && session
             .started_at

@@ -25,7 +25,11 @@ fn reply(world: &World, me: &mut Talk<'_>, command: &str) -> String {
 fn assert_stops(world: &World, me: &mut Talk<'_>, stopped: &[&str], passed: &[&str]) {
     for command in stopped.iter().chain(passed) {
         let reply = reply(world, me, command);
-        assert_eq!(reply.contains("permissionDecision"), stopped.contains(command), "{command}: {reply}");
+        assert_eq!(
+            reply.contains("permissionDecision"),
+            stopped.contains(command),
+            "{command}: {reply}"
+        );
     }
 }
 
@@ -34,14 +38,26 @@ fn a_running_sessions_file_may_only_be_edited_or_staged_by_name() {
     let world = world();
     let (mut me, _peer) = scene(&world);
     let stopped = [
-        "sed -i s/a/b/ new", "git add -A", "git commit -am x", "git stash", "git checkout .", "git clean -f",
-        "mv new x", "git add n*",
+        "sed -i s/a/b/ new",
+        "git add -A",
+        "git commit -am x",
+        "git stash",
+        "git checkout .",
+        "git clean -f",
+        "mv new x",
+        "git add n*",
     ];
     assert_stops(
         &world,
         &mut me,
         &stopped,
-        &["echo >>new", "git add new && git commit -m x", "git restore mine", "cargo fmt", "git reset"],
+        &[
+            "echo >>new",
+            "git add new && git commit -m x",
+            "git restore mine",
+            "cargo fmt",
+            "git reset",
+        ],
     );
     world.run("guard --command 'git reset --hard'").exits(5);
     world.by_hand("git add tracked");
@@ -58,7 +74,12 @@ fn nobody_is_asked_twice_about_one_change() {
     let world = world();
     let (mut me, mut peer) = scene(&world);
     me.run("git add -A").run("echo mine >new");
-    assert_stops(&world, &mut me, &["rm tracked"], &["git commit -m x", "rm new"]);
+    assert_stops(
+        &world,
+        &mut me,
+        &["rm tracked"],
+        &["git commit -m x", "rm new"],
+    );
     peer.write("new");
     assert_stops(&world, &mut me, &["rm new"], &[]);
 }
@@ -73,7 +94,12 @@ fn an_ended_sessions_file_is_the_callers_once_it_has_been_read() {
         "sed -i s/a/b/ new",
         "git stash; git reset --hard; git stash pop",
     ];
-    assert_stops(&world, &mut me, &["git reset --hard", "rm new", "git stash; git stash drop"], &passed);
+    assert_stops(
+        &world,
+        &mut me,
+        &["git reset --hard", "rm new", "git stash; git stash drop"],
+        &passed,
+    );
     me.run("cat tracked");
     assert_stops(&world, &mut me, &["rm new"], &["git reset --hard"]);
 }
@@ -87,7 +113,11 @@ fn two_that_commit_as_they_go_are_never_stopped_and_hear_once_that_head_has_move
     peer.run("git add new; git commit -qam x");
     assert!(reply(&world, &mut me, "echo mine >tracked").contains("somebody else has moved HEAD"));
     me.run("echo mine >tracked");
-    for command in ["git add -A && git commit -m x && git push", "rm new", "git reset --hard"] {
+    for command in [
+        "git add -A && git commit -m x && git push",
+        "rm new",
+        "git reset --hard",
+    ] {
         assert_eq!(reply(&world, &mut me, command), "");
     }
 }
@@ -114,9 +144,18 @@ fn a_session_and_its_child_share_their_files_but_discard_none() {
         ("git checkout .", 5),
         (&format!("kill {}", child.process.pid), 0),
     ] {
-        parent.process.sh(&format!("$SQ guard --command '{command}'")).exits(code);
+        parent
+            .process
+            .sh(&format!("$SQ guard --command '{command}'"))
+            .exits(code);
     }
-    child.process.sh(&format!("$SQ guard --command 'kill {}'", parent.process.pid)).exits(5);
+    child
+        .process
+        .sh(&format!(
+            "$SQ guard --command 'kill {}'",
+            parent.process.pid
+        ))
+        .exits(5);
 }
 
 #[test]
@@ -126,16 +165,26 @@ fn an_ignored_file_another_worktree_and_a_place_outside_git_are_protected() {
         "echo .env >.git/info/exclude; echo build >>.git/info/exclude; git worktree add -q ../linked",
     );
     let (mut me, mut peer) = scene(&world);
-    peer.write(".env").write("build/plan").write("../linked/work").write("../notes/plan");
+    peer.write(".env")
+        .write("build/plan")
+        .write("../linked/work")
+        .write("../notes/plan");
     let stopped = [
-        "rm .env", "git clean -fX .env", "rm build/plan", "rm -rf build",
-        "git worktree remove --force ../linked", "rm -r ../notes",
+        "rm .env",
+        "git clean -fX .env",
+        "rm build/plan",
+        "rm -rf build",
+        "git worktree remove --force ../linked",
+        "rm -r ../notes",
     ];
     assert_stops(
         &world,
         &mut me,
         &stopped,
-        &["rm -f build/other ../notes/other", "git worktree remove ../linked"],
+        &[
+            "rm -f build/other ../notes/other",
+            "git worktree remove ../linked",
+        ],
     );
 }
 
@@ -152,7 +201,12 @@ fn a_signal_to_a_peer_is_stopped() {
         "ps aux | grep codex | awk '{print $2}' | xargs kill",
         "kill -- -1",
     ];
-    assert_stops(&world, &mut me, &stopped, &[&probe, &own, "pkill no-such-program", "kill %1"]);
+    assert_stops(
+        &world,
+        &mut me,
+        &stopped,
+        &[&probe, &own, "pkill no-such-program", "kill %1"],
+    );
 }
 
 #[test]
@@ -162,10 +216,13 @@ fn in_doubt_it_protects_or_says_so() {
     world.by_hand("git commit -qm x tracked");
     for broken in ["exit 1", "exec /bin/sleep 60"] {
         world.script("bin/git", broken);
-        me.sh("PATH=~/bin $SQ guard --command 'git reset --hard'").exits(5).says("taken for uncommitted");
+        me.sh("PATH=~/bin $SQ guard --command 'git reset --hard'")
+            .exits(5)
+            .says("taken for uncommitted");
     }
     // A command that writes nothing doesn't wait for git.
-    me.sh("PATH=~/bin $SQ guard --json --command 'ls; cargo test'").quiet();
+    me.sh("PATH=~/bin $SQ guard --json --command 'ls; cargo test'")
+        .quiet();
     assert!(reply(&world, &mut me, &"true; ".repeat(20_000)).contains("too large to follow"));
 
     let _unread = world.talk("pi");

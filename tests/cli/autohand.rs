@@ -17,8 +17,7 @@ fn every_generation_of_the_record_is_read() {
 
     let paths: Vec<_> = (0..30).map(|number| format!("src/{number}.ts")).collect();
     let activity = json!({"phase": "waiting_input", "instruction": "é".repeat(300), "command": "ls\x1b[2J", "pathsWritten": paths, "claims": ["./a", 7]});
-    let communication =
-        json!({"protocol": 1, "instanceId": "i", "alias": "builder", "endpoint": world.socket("peer.sock")});
+    let communication = json!({"protocol": 1, "instanceId": "i", "alias": "builder", "endpoint": world.socket("peer.sock")});
     world.autohand(
         process.pid,
         "s",
@@ -48,7 +47,10 @@ fn a_missed_heartbeat_is_stale_and_no_peer_and_the_file_stays() {
     let world = World::new();
     let mut process = world.process();
     let path = world.autohand(process.pid, "s", json!({"updatedAt": iso(120)}));
-    assert_has(&world.only_row(), json!({"health": "stale", "note": "no heartbeat for 2m"}));
+    assert_has(
+        &world.only_row(),
+        json!({"health": "stale", "note": "no heartbeat for 2m"}),
+    );
     assert!(world.run("peers --json").quiet().rows().is_empty());
     process.kill();
     assert_has(&world.only_row(), json!({"health": "dead"}));

@@ -19,7 +19,9 @@ fn secret_beside(path: &Path) -> PathBuf {
 }
 
 fn capped(world: &World, arguments: &str) -> Outcome {
-    world.process().sh_within(MEMORY_CAP, &format!("exec $SQ {arguments}"))
+    world
+        .process()
+        .sh_within(MEMORY_CAP, &format!("exec $SQ {arguments}"))
 }
 
 #[test]
@@ -27,25 +29,52 @@ fn each_kind_of_bad_file_costs_one_warning() {
     type Spoil = fn(&Path);
     let kinds: &[(Spoil, &str)] = &[
         (|path| fs::write(path, "").unwrap(), "empty"),
-        (|path| fs::write(path, r#"{"token":"hunter2"#).unwrap(), "cut short"),
-        (|path| fs::write(path, r#""hunter2""#).unwrap(), "not a JSON object"),
-        (|path| fs::write(path, "{hunter2}").unwrap(), "invalid JSON at line 1"),
-        (|path| fs::write(path, r#"{"a":"#.repeat(100_000)).unwrap(), "deeper than the limit of 128"),
+        (
+            |path| fs::write(path, r#"{"token":"hunter2"#).unwrap(),
+            "cut short",
+        ),
+        (
+            |path| fs::write(path, r#""hunter2""#).unwrap(),
+            "not a JSON object",
+        ),
+        (
+            |path| fs::write(path, "{hunter2}").unwrap(),
+            "invalid JSON at line 1",
+        ),
+        (
+            |path| fs::write(path, r#"{"a":"#.repeat(100_000)).unwrap(),
+            "deeper than the limit of 128",
+        ),
         (huge, "larger than the limit"),
         (fifo, "not a regular file"),
         (|path| fs::create_dir(path).unwrap(), "not a regular file"),
-        (|path| symlink("/dev/zero", path).unwrap(), "not a regular file"),
+        (
+            |path| symlink("/dev/zero", path).unwrap(),
+            "not a regular file",
+        ),
         (|path| symlink(path, path).unwrap(), "symbolic links"),
-        (|path| symlink(secret_beside(path), path).unwrap(), "may hold secrets"),
+        (
+            |path| symlink(secret_beside(path), path).unwrap(),
+            "may hold secrets",
+        ),
         #[cfg(target_os = "linux")]
-        (|path| symlink("/proc/self/environ", path).unwrap(), "may hold secrets"),
+        (
+            |path| symlink("/proc/self/environ", path).unwrap(),
+            "may hold secrets",
+        ),
     ];
     let files = [
-        ".claude/sessions/7.json", ".autohand/active-agents/a.json", ".config/squadrant/config.json",
-        ".config/squadrant/state/shop/task.json", ".wolfpack/config.json",
+        ".claude/sessions/7.json",
+        ".autohand/active-agents/a.json",
+        ".config/squadrant/config.json",
+        ".config/squadrant/state/shop/task.json",
+        ".wolfpack/config.json",
         "Dev/.wolfpack/session-identities.json",
     ];
-    for (file, (spoil, cause)) in files.iter().flat_map(|file| kinds.iter().map(move |kind| (file, kind))) {
+    for (file, (spoil, cause)) in files
+        .iter()
+        .flat_map(|file| kinds.iter().map(move |kind| (file, kind)))
+    {
         let world = World::new();
         let _good = world.claude("good", json!({}));
         let path = world.write(file, "");
@@ -63,10 +92,19 @@ fn a_transcript_of_any_size_or_kind_keeps_its_row() {
     let claude = world.claude("cart", json!({}));
     let path = world.transcript(&claude, &[]);
     huge(&path);
-    assert_has(&capped(&world, "--json --long").quiet().rows()[0], json!({"health": "live", "model": null}));
+    assert_has(
+        &capped(&world, "--json --long").quiet().rows()[0],
+        json!({"health": "live", "model": null}),
+    );
     fs::remove_file(&path).unwrap();
     fifo(&path);
-    assert_eq!(capped(&world, "--json --long").warns("not a regular file").rows().len(), 1);
+    assert_eq!(
+        capped(&world, "--json --long")
+            .warns("not a regular file")
+            .rows()
+            .len(),
+        1
+    );
     world.run("--json").quiet();
 }
 
@@ -87,7 +125,11 @@ fn invalid_unicode_never_costs_a_row() {
     let record = claude.record.to_string();
     let (before, after) = record.split_once("NAME").unwrap();
     for name in [&br"deploy \ud83d"[..], b"deploy \xff"] {
-        fs::write(&claude.path, [before.as_bytes(), name, after.as_bytes()].concat()).unwrap();
+        fs::write(
+            &claude.path,
+            [before.as_bytes(), name, after.as_bytes()].concat(),
+        )
+        .unwrap();
         assert_has(&world.only_row(), json!({"name": "deploy \u{fffd}"}));
     }
 }
@@ -100,9 +142,18 @@ fn only_records_are_opened() {
         fifo(&world.directory(".claude/sessions").join(name));
     }
     assert!(world.rows("").is_empty());
-    symlink(world.write("secret.key", r#"{"name":"hunter2"}"#), world.home.join(".claude/sessions/7.json"))
-        .unwrap();
-    assert!(world.run("--json").warns("may hold secrets").rows().is_empty());
+    symlink(
+        world.write("secret.key", r#"{"name":"hunter2"}"#),
+        world.home.join(".claude/sessions/7.json"),
+    )
+    .unwrap();
+    assert!(
+        world
+            .run("--json")
+            .warns("may hold secrets")
+            .rows()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -110,7 +161,13 @@ fn a_pid_out_of_range_and_an_id_with_a_separator_go_nowhere() {
     let world = World::new();
     for pid in ["0", "4294967297"] {
         let path = world.write(&format!(".claude/sessions/{pid}.json"), "{}");
-        assert!(world.run("--json").warns("not a valid pid").rows().is_empty());
+        assert!(
+            world
+                .run("--json")
+                .warns("not a valid pid")
+                .rows()
+                .is_empty()
+        );
         fs::remove_file(path).unwrap();
     }
     let claude = world.claude("cart", json!({"sessionId": "../escaped"}));
@@ -123,24 +180,48 @@ fn a_pid_out_of_range_and_an_id_with_a_separator_go_nowhere() {
 fn a_closed_pipe_is_silent_and_a_failed_write_is_exit_2() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
-    for arguments in ["sessions", "--json", "--csv", "--tsv", "man", "--help", "watch --json"] {
+    for arguments in [
+        "sessions",
+        "--json",
+        "--csv",
+        "--tsv",
+        "man",
+        "--help",
+        "watch --json",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        Outcome::from(world.command(PROGRAM).args(arguments.split(' ')).stdout(writer).output().unwrap())
-            .quiet();
-        world.sh(&format!("{NO_FILE_MAY_GROW}; $SQ {arguments} >~/out")).fails(2, "file too large");
+        Outcome::from(
+            world
+                .command(PROGRAM)
+                .args(arguments.split(' '))
+                .stdout(writer)
+                .output()
+                .unwrap(),
+        )
+        .quiet();
+        world
+            .sh(&format!("{NO_FILE_MAY_GROW}; $SQ {arguments} >~/out"))
+            .fails(2, "file too large");
         #[cfg(target_os = "linux")]
-        world.run(&format!("{arguments} >/dev/full")).fails(2, "no space left");
+        world
+            .run(&format!("{arguments} >/dev/full"))
+            .fails(2, "no space left");
     }
-    world.sh(&format!("{NO_FILE_MAY_GROW}; $SQ show nobody 2>~/out")).exits(1);
+    world
+        .sh(&format!("{NO_FILE_MAY_GROW}; $SQ show nobody 2>~/out"))
+        .exits(1);
 }
 
 #[test]
 fn a_deleted_directory_matters_only_where_it_is_needed() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
-    let from_nowhere =
-        |arguments| world.sh(&format!("mkdir ~/gone; cd ~/gone; rmdir ~/gone; exec $SQ {arguments}"));
+    let from_nowhere = |arguments| {
+        world.sh(&format!(
+            "mkdir ~/gone; cd ~/gone; rmdir ~/gone; exec $SQ {arguments}"
+        ))
+    };
     assert_eq!(from_nowhere("--json").quiet().rows().len(), 1);
     for arguments in ["--project .", "peers", "guard a"] {
         from_nowhere(arguments).fails(2, "the current directory no longer exists");
@@ -152,7 +233,10 @@ fn a_registry_that_is_no_directory_is_unreadable() {
     let world = World::new();
     world.write(".claude/sessions", "");
     assert_has(
-        &world.run("sources --json").warns(".claude/sessions: not a directory").rows()[0],
+        &world
+            .run("sources --json")
+            .warns(".claude/sessions: not a directory")
+            .rows()[0],
         json!({"source": "claude", "state": "unreadable"}),
     );
 }

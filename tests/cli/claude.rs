@@ -34,9 +34,15 @@ fn a_killed_session_is_dead_whatever_it_left_behind() {
     let mut claude = world.claude("cart", json!({}));
     let key = world.only_row()["key"].clone();
     claude.process.signal(Signal::SIGKILL, "Z");
-    assert_has(&world.only_row(), json!({"health": "dead", "process": "zombie"}));
+    assert_has(
+        &world.only_row(),
+        json!({"health": "dead", "process": "zombie"}),
+    );
     claude.process.kill();
-    let note = format!("pid {} is gone, but its socket is still there", claude.process.pid);
+    let note = format!(
+        "pid {} is gone, but its socket is still there",
+        claude.process.pid
+    );
     assert_has(
         &world.only_row(),
         json!({"health": "dead", "status": "unknown", "reported_status": "idle", "status_age": null, "note": note, "key": key}),
@@ -49,14 +55,20 @@ fn a_stopped_process_is_degraded() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
     claude.process.signal(Signal::SIGSTOP, "T");
-    assert_has(&world.only_row(), json!({"health": "degraded", "process": "stopped", "status": "idle"}));
+    assert_has(
+        &world.only_row(),
+        json!({"health": "degraded", "process": "stopped", "status": "idle"}),
+    );
 }
 
 #[test]
 fn a_pid_with_another_start_is_reused() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({"procStart": "1"}));
-    assert_has(&world.only_row(), json!({"health": "dead", "process": "reused", "tty": null}));
+    assert_has(
+        &world.only_row(),
+        json!({"health": "dead", "process": "reused", "tty": null}),
+    );
     claude.update(json!({"procStart": null}));
     assert_has(&world.only_row(), json!({"health": "live"}));
     age_file(&claude.path, 3600);
@@ -68,11 +80,15 @@ fn a_start_date_is_utc_in_any_time_zone() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
     let start = claude.process.started();
-    for (date, health) in
-        [(start.strftime(kernel::LSTART).to_string(), "live"), ("Mon Mar  2 10:00:00 2026".into(), "dead")]
-    {
+    for (date, health) in [
+        (start.strftime(kernel::LSTART).to_string(), "live"),
+        ("Mon Mar  2 10:00:00 2026".into(), "dead"),
+    ] {
         claude.update(json!({"procStart": date}));
-        assert_has(&world.sh("TZ=Asia/Tokyo $SQ --json").quiet().rows()[0], json!({"health": health}));
+        assert_has(
+            &world.sh("TZ=Asia/Tokyo $SQ --json").quiet().rows()[0],
+            json!({"health": health}),
+        );
     }
 }
 
@@ -87,11 +103,15 @@ fn another_pid_namespace_is_unknown_and_this_one_is_checked() {
         claude.update(json!({"pidDomain": domain}));
         // Only from the first namespace of the same machine is it certain that the process is gone.
         let row = world.only_row();
-        let sees_all =
-            std::fs::read_link("/proc/self/ns/pid").is_ok_and(|link| link.ends_with("pid:[4026531836]"));
-        let is_gone =
-            sees_all && domain.split(':').nth(1) == here.split(':').nth(1) && !domain.contains("::");
-        assert_has(&row, json!({"health": if is_gone { "dead" } else { "unknown" }}));
+        let sees_all = std::fs::read_link("/proc/self/ns/pid")
+            .is_ok_and(|link| link.ends_with("pid:[4026531836]"));
+        let is_gone = sees_all
+            && domain.split(':').nth(1) == here.split(':').nth(1)
+            && !domain.contains("::");
+        assert_has(
+            &row,
+            json!({"health": if is_gone { "dead" } else { "unknown" }}),
+        );
     }
 }
 
@@ -105,13 +125,23 @@ fn only_busy_goes_stale_and_only_while_no_transcript_moves() {
         &world.only_row(),
         json!({"health": "stale", "note": "busy, but it has written nothing for over 30m"}),
     );
-    assert_has(&world.rows("--stale-after 2h")[0], json!({"health": "live"}));
+    assert_has(
+        &world.rows("--stale-after 2h")[0],
+        json!({"health": "live"}),
+    );
 
     let transcript = world.transcript(&claude, &[]);
     assert_has(&world.only_row(), json!({"health": "live"}));
     age_file(&transcript, 3000);
     assert_has(&world.only_row(), json!({"health": "stale"}));
-    world.write(transcript.with_extension("").join("subagents/agent-1.jsonl").to_str().unwrap(), "");
+    world.write(
+        transcript
+            .with_extension("")
+            .join("subagents/agent-1.jsonl")
+            .to_str()
+            .unwrap(),
+        "",
+    );
     assert_has(&world.only_row(), json!({"health": "live"}));
 }
 
@@ -119,7 +149,11 @@ fn only_busy_goes_stale_and_only_while_no_transcript_moves() {
 fn the_socket_is_a_signal() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
-    fs::set_permissions(claude.text("messagingSocketPath"), fs::Permissions::from_mode(0o666)).unwrap();
+    fs::set_permissions(
+        claude.text("messagingSocketPath"),
+        fs::Permissions::from_mode(0o666),
+    )
+    .unwrap();
     assert_has(
         &world.only_row(),
         json!({"health": "live", "note": "other users can reach its socket (mode 666)"}),
@@ -130,7 +164,10 @@ fn the_socket_is_a_signal() {
         (json!(null), "none", "live"),
     ] {
         claude.update(json!({"messagingSocketPath": address}));
-        assert_has(&world.only_row(), json!({"socket": socket, "health": health}));
+        assert_has(
+            &world.only_row(),
+            json!({"socket": socket, "health": health}),
+        );
     }
 }
 
@@ -138,7 +175,10 @@ fn the_socket_is_a_signal() {
 fn a_missing_or_new_status_is_unknown_and_new_types_are_null() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({"status": null}));
-    assert_has(&world.only_row(), json!({"health": "live", "status": "unknown", "freshness": "unknown"}));
+    assert_has(
+        &world.only_row(),
+        json!({"health": "live", "status": "unknown", "freshness": "unknown"}),
+    );
     claude.update(json!({"status": "dreaming", "name": {"a": 1}, "startedAt": [], "updatedAt": 1e300, "peerProtocol": "two", "novel": 1}));
     assert_has(
         &world.only_row(),
@@ -152,19 +192,33 @@ fn a_missing_or_new_status_is_unknown_and_new_types_are_null() {
 fn every_profile_is_read_once() {
     let world = World::new();
     let mut sessions = Vec::new();
-    for (name, profile) in [("a", ".claude"), ("b", ".claude-work"), ("c", "elsewhere"), ("d", "listed")] {
+    for (name, profile) in [
+        ("a", ".claude"),
+        ("b", ".claude-work"),
+        ("c", "elsewhere"),
+        ("d", "listed"),
+    ] {
         let claude = world.claude(name, json!({}));
         fs::rename(
             &claude.path,
-            world.directory(&format!("{profile}/sessions")).join(claude.path.file_name().unwrap()),
+            world
+                .directory(&format!("{profile}/sessions"))
+                .join(claude.path.file_name().unwrap()),
         )
         .unwrap();
         sessions.push(claude);
     }
-    symlink(world.home.join(".claude-work"), world.home.join(".claude-link")).unwrap();
+    symlink(
+        world.home.join(".claude-work"),
+        world.home.join(".claude-link"),
+    )
+    .unwrap();
     world.write(".claude-notes", "not a profile");
     let listing = world.sh("cp -r ~/.claude ~/.claude-copy; CLAUDE_CONFIG_DIR=~/elsewhere SQUADRANT_CLAUDE_DIRS='~/listed/::~/.claude' $SQ --json --sort name");
-    assert_eq!(column(&listing.quiet().rows(), "name"), ["a", "b", "c", "d"]);
+    assert_eq!(
+        column(&listing.quiet().rows(), "name"),
+        ["a", "b", "c", "d"]
+    );
 }
 
 #[test]
@@ -210,8 +264,10 @@ fn a_teammate_in_its_own_pane_has_a_row_and_its_files_are_guarded() {
     let lead = world.claude("lead", json!({}));
     let team = world.home.file_name().unwrap().to_str().unwrap();
     world.write(&format!(".claude/teams/{team}/config.json"), "{}");
-    let line =
-        format!("claude --agent-name logs --team-name {team} --parent-session-id {}", lead.text("sessionId"));
+    let line = format!(
+        "claude --agent-name logs --team-name {team} --parent-session-id {}",
+        lead.text("sessionId")
+    );
     let teammate = world.program("claude", &line);
     assert_has(
         &world.rows_of(&teammate)[0],
@@ -226,7 +282,13 @@ fn a_teammate_in_its_own_pane_has_a_row_and_its_files_are_guarded() {
             lines(&[merged(write, json!({"agentName": name, "teamName": team}))]),
         );
     }
-    assert_has(&world.rows_of(&teammate)[0], json!({"id": "its-own", "kind": "teammate", "status": "busy"}));
-    let findings = world.run("guard --command 'git add -A' --json").exits(5).stdout;
+    assert_has(
+        &world.rows_of(&teammate)[0],
+        json!({"id": "its-own", "kind": "teammate", "status": "busy"}),
+    );
+    let findings = world
+        .run("guard --command 'git add -A' --json")
+        .exits(5)
+        .stdout;
     assert!(findings.contains("uncommitted work in logs"), "{findings}");
 }

@@ -14,11 +14,18 @@ fn a_daemon_has_a_row_for_each_held_lock() {
         daemon.open(&lock_path(&world, "unheld"));
     }
     world.socket(
-        world.directory(".codex/app-server-control").join("app-server-control.sock").to_str().unwrap(),
+        world
+            .directory(".codex/app-server-control")
+            .join("app-server-control.sock")
+            .to_str()
+            .unwrap(),
     );
     world.write_lines(
         ".codex/session_index.jsonl",
-        &[json!({"id": root, "thread_name": "old"}), json!({"id": root, "thread_name": "cart"})],
+        &[
+            json!({"id": root, "thread_name": "old"}),
+            json!({"id": root, "thread_name": "cart"}),
+        ],
     );
     let changed = |path: &str, status: &str| {
         event(
@@ -68,10 +75,14 @@ fn a_daemon_has_a_row_for_each_held_lock() {
     );
     assert_has(&third, json!({"id": fresh, "status": "idle", "cwd": null}));
     world.write("shop/a.rs", "");
-    assert!(column(&world.run("guard a.rs --json").rows(), "kind").contains(&"file_collision".into()));
+    assert!(
+        column(&world.run("guard a.rs --json").rows(), "kind").contains(&"file_collision".into())
+    );
 
     assert_has(
-        &daemon.sh(&format!("CODEX_THREAD_ID={sub} $SQ whoami --json")).json(),
+        &daemon
+            .sh(&format!("CODEX_THREAD_ID={sub} $SQ whoami --json"))
+            .json(),
         json!({"id": sub, "via": "CODEX_THREAD_ID"}),
     );
     daemon.sh("$SQ whoami").fails(1, "has 3 sessions");
@@ -85,18 +96,31 @@ fn status_survives_a_long_turn_and_a_changed_format() {
     let mut host = start(&world, "--no-daemon");
     let id = hold(&world, &mut host, 3);
     let started = || event("task_started", json!({}));
-    let output =
-        json!({"type": "response_item", "payload": {"type": "message", "text": "x".repeat(3 << 20)}});
+    let output = json!({"type": "response_item", "payload": {"type": "message", "text": "x".repeat(3 << 20)}});
     for (rows, status) in [
         (vec![started(), output.clone(), output], "busy"),
         (vec![started(), event("turn_aborted", json!({}))], "idle"),
-        (vec![started(), event("turn_finished", json!({}))], "unknown"),
+        (
+            vec![started(), event("turn_finished", json!({}))],
+            "unknown",
+        ),
         (vec![json!({"novel": 1})], "unknown"),
     ] {
         rollout(&world, &id, json!({}), &rows);
-        assert_has(&world.rows_of(&host)[0], json!({"status": status, "cwd": world.shop}));
+        assert_has(
+            &world.rows_of(&host)[0],
+            json!({"status": status, "cwd": world.shop}),
+        );
     }
-    age_file(&rollout(&world, &id, json!({}), &[merged(started(), json!({"timestamp": iso(600)}))]), 600);
+    age_file(
+        &rollout(
+            &world,
+            &id,
+            json!({}),
+            &[merged(started(), json!({"timestamp": iso(600)}))],
+        ),
+        600,
+    );
     assert_has(
         &world.rows_of(&host)[0],
         json!({"status": "unknown", "note": "its last turn was cut off before this process started"}),
@@ -113,7 +137,11 @@ fn without_a_lock_only_exec_is_a_row() {
         ("-m exec", 0),
         ("-c a=b exec --ephemeral", 1),
     ] {
-        assert_eq!(world.rows_of(&start(&world, arguments)).len(), count, "{arguments}");
+        assert_eq!(
+            world.rows_of(&start(&world, arguments)).len(),
+            count,
+            "{arguments}"
+        );
     }
 }
 
@@ -135,5 +163,8 @@ fn the_walk_stops_at_the_daemon() {
     let mut daemon = claude.process.child_program("codex", "codex app-server");
     daemon.sh("$SQ whoami").fails(1, "has 0 sessions");
     let id = hold(&world, &mut daemon, 3);
-    assert_has(&daemon.sh("$SQ whoami --json").json(), json!({"id": id, "parent": null}));
+    assert_has(
+        &daemon.sh("$SQ whoami --json").json(),
+        json!({"id": id, "parent": null}),
+    );
 }

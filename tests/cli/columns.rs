@@ -7,12 +7,21 @@ fn compare_every_column(query: &str) {
     let world = World::new();
     let mut everyone = world.everyone();
     let mut list = |columns: &str| {
-        everyone.claude.process.sh(&format!("$SQ sessions --json {query} {columns}")).exits(0).rows()
+        everyone
+            .claude
+            .process
+            .sh(&format!("$SQ sessions --json {query} {columns}"))
+            .exits(0)
+            .rows()
     };
     let mut long = list("--long");
     assert!(long.len() >= 4, "{long:#?}");
     for name in column(&world.run("columns --json").quiet().rows(), "name") {
-        let values = |rows: &[Value]| rows.iter().map(|row| row[&name].clone()).collect::<Vec<_>>();
+        let values = |rows: &[Value]| {
+            rows.iter()
+                .map(|row| row[&name].clone())
+                .collect::<Vec<_>>()
+        };
         let (before, alone) = (values(&long), values(&list(&format!("-o {name}"))));
         if alone == before {
             continue;
@@ -57,10 +66,13 @@ fn those_comparisons_cover_every_agent() {
     let rows = world.own_rows("");
     for source in world.run("sources --json").exits(0).rows() {
         let name = &source["source"];
-        let has_it =
-            |row: &Value| row["id"].is_string() && (row["agent"] == *name || row["supervisor"] == *name);
+        let has_it = |row: &Value| {
+            row["id"].is_string() && (row["agent"] == *name || row["supervisor"] == *name)
+        };
         assert!(
-            source["note"].as_str().is_some_and(|note| note.contains("process alone"))
+            source["note"]
+                .as_str()
+                .is_some_and(|note| note.contains("process alone"))
                 || rows.iter().any(has_it),
             "give {name} a session in tests/cli/world/everyone.rs"
         );
@@ -72,10 +84,19 @@ fn tokens_are_found_in_the_turn_before_the_open_one() {
     let world = World::new();
     let mut host = codex::start(&world, "--no-daemon");
     let id = codex::hold(&world, &mut host, 1);
-    let rows = [codex::prompt(&world, "one"), codex::reply(900), codex::prompt(&world, "two")];
+    let rows = [
+        codex::prompt(&world, "one"),
+        codex::reply(900),
+        codex::prompt(&world, "two"),
+    ];
     codex::rollout(&world, &id, json!({}), &rows.concat());
     for columns in ["total_tokens", "total_tokens,paths_written"] {
-        let [row] = world.run(&format!("--json --cwd ~ -o {columns}")).exits(0).rows().try_into().unwrap();
+        let [row] = world
+            .run(&format!("--json --cwd ~ -o {columns}"))
+            .exits(0)
+            .rows()
+            .try_into()
+            .unwrap();
         assert_has(&row, json!({"total_tokens": 900}));
     }
 }
@@ -84,10 +105,16 @@ fn tokens_are_found_in_the_turn_before_the_open_one() {
 fn ties_are_broken_alike_whatever_is_shown() {
     let world = World::new();
     let _sessions = [("old", "zoo", 100), ("new", "api", 1)].map(|(name, cwd, age)| {
-        world.claude(name, json!({"cwd": world.directory(cwd), "startedAt": ago(age)}))
+        world.claude(
+            name,
+            json!({"cwd": world.directory(cwd), "startedAt": ago(age)}),
+        )
     });
     for columns in ["name", "name,project"] {
-        let rows = world.run(&format!("--json --sort status -o {columns}")).quiet().rows();
+        let rows = world
+            .run(&format!("--json --sort status -o {columns}"))
+            .quiet()
+            .rows();
         assert_eq!(column(&rows, "name"), ["new", "old"], "{columns}");
     }
 }

@@ -10,11 +10,20 @@ fn a_turn_shows_its_prompt_its_call_its_writes_and_its_reply() {
     for agent in AGENTS {
         let world = World::new();
         let mut talk = world.talk(agent);
-        let shows = |expected| assert_has(&world.own_rows("")[0], merged(json!({"agent": agent}), expected));
+        let shows = |expected| {
+            assert_has(
+                &world.own_rows("")[0],
+                merged(json!({"agent": agent}), expected),
+            )
+        };
         let (written, refused) = (world.shop.join("a.rs"), world.shop.join("refused.rs"));
         talk.log(Step::Prompt("fix\nit"));
-        for (tool, succeeded) in [(Tool::Write(&written), true), (Tool::Write(&refused), false)] {
-            talk.log(Step::Call(tool)).log(Step::Result(tool, succeeded));
+        for (tool, succeeded) in [
+            (Tool::Write(&written), true),
+            (Tool::Write(&refused), false),
+        ] {
+            talk.log(Step::Call(tool))
+                .log(Step::Result(tool, succeeded));
         }
         let shell = Tool::Shell("echo >b.rs");
         talk.log(Step::Call(shell));
@@ -46,7 +55,10 @@ fn a_session_that_has_exited_is_in_the_history_with_its_writes_and_its_line() {
             row,
             json!({"agent": agent, "id": talk.id, "instruction": "go", "paths_written": ["a.rs"]}),
         );
-        assert!(row["resume_command"].as_str().unwrap().ends_with(&talk.id), "{row}");
+        assert!(
+            row["resume_command"].as_str().unwrap().ends_with(&talk.id),
+            "{row}"
+        );
     }
 }
 

@@ -38,11 +38,18 @@ fn help_and_scripts_follow_the_name_that_it_runs_under() {
     let world = World::new();
     std::os::unix::fs::symlink(PROGRAM, world.home.join("sq")).unwrap();
     for arguments in [
-        "--help", "show --help", "completions bash", "completions zsh", "completions fish",
+        "--help",
+        "show --help",
+        "completions bash",
+        "completions zsh",
+        "completions fish",
         "completions nushell",
     ] {
         let text = world.sh(&format!("~/sq {arguments}")).quiet().stdout;
-        assert!(text.contains("sq ") && !text.contains("squadrant "), "{text}");
+        assert!(
+            text.contains("sq ") && !text.contains("squadrant "),
+            "{text}"
+        );
     }
     world.sh("~/sq show x").fails(1, "sq: no session");
 }
@@ -53,7 +60,10 @@ fn a_commands_help_opens_with_its_line_in_the_list() {
     let list = world.run("--help").quiet().stdout;
     for command in squadrant::signatures("$SQ") {
         let help = world.run(&format!("{} -h", command.name)).quiet().stdout;
-        let entry = list.lines().find_map(|line| line.strip_prefix(&format!("  {} ", command.name))).unwrap();
+        let entry = list
+            .lines()
+            .find_map(|line| line.strip_prefix(&format!("  {} ", command.name)))
+            .unwrap();
         assert_eq!(help.lines().next(), Some(entry.trim()));
     }
 }
@@ -64,12 +74,21 @@ fn every_command_has_examples_and_they_run() {
     let mut claude = world.claude("fix-login", json!({}));
     world.bait();
     for command in squadrant::signatures("$SQ") {
-        assert!(world.run(&format!("{} --help", command.name)).quiet().stdout.contains("Examples:\n  # "));
+        assert!(
+            world
+                .run(&format!("{} --help", command.name))
+                .quiet()
+                .stdout
+                .contains("Examples:\n  # ")
+        );
         for (_, line) in &command.examples {
             // `watch` runs until it is interrupted, and `--next` until the session moves.
             if command.name == "watch" || line.contains("--next") {
-                let mut stream =
-                    Stream::start(world.command("/bin/sh").args(["-c", &format!("exec {line} 2>&1")]));
+                let mut stream = Stream::start(
+                    world
+                        .command("/bin/sh")
+                        .args(["-c", &format!("exec {line} 2>&1")]),
+                );
                 while !stream.line().contains(BAIT) {}
                 assert!(stream.is_running(), "{line}");
             } else if ["top", "jump"].contains(&&*command.name) {
@@ -83,7 +102,10 @@ fn every_command_has_examples_and_they_run() {
                 );
             } else if command.name == "doctor" {
                 // It fails beside any Claude of another home's.
-                assert!(claude.process.sh(line).stdout.contains("claude guard"), "{line}");
+                assert!(
+                    claude.process.sh(line).stdout.contains("claude guard"),
+                    "{line}"
+                );
             } else {
                 claude.process.sh(line).exits(0);
             }
@@ -94,18 +116,32 @@ fn every_command_has_examples_and_they_run() {
 #[test]
 fn the_short_help_fits_a_small_screen_and_names_every_command() {
     let help = World::new().run("-h").quiet().stdout;
-    assert!(help.lines().count() <= 23 && help.lines().all(|line| line.len() <= 80), "{help}");
+    assert!(
+        help.lines().count() <= 23 && help.lines().all(|line| line.len() <= 80),
+        "{help}"
+    );
     for command in squadrant::signatures("$SQ") {
-        assert!(help.contains(&format!(" {}", command.name)), "{}", command.name);
+        assert!(
+            help.contains(&format!(" {}", command.name)),
+            "{}",
+            command.name
+        );
     }
 }
 
 #[test]
 fn the_manual_names_no_file_of_the_checkout_and_the_plugins_have_the_version() {
-    World::new().sh(&format!("! grep -r 'docs/' '{ROOT}/man'")).quiet();
-    for manifest in ["plugin/.claude-plugin/plugin.json", "gemini-extension.json", "qwen-extension.json"] {
+    World::new()
+        .sh(&format!("! grep -r 'docs/' '{ROOT}/man'"))
+        .quiet();
+    for manifest in [
+        "plugin/.claude-plugin/plugin.json",
+        "gemini-extension.json",
+        "qwen-extension.json",
+    ] {
         let fields: Value =
-            serde_json::from_slice(&std::fs::read(Path::new(ROOT).join(manifest)).unwrap()).unwrap();
+            serde_json::from_slice(&std::fs::read(Path::new(ROOT).join(manifest)).unwrap())
+                .unwrap();
         assert_eq!(fields["version"], env!("CARGO_PKG_VERSION"), "{manifest}");
     }
 }

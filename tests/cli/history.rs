@@ -15,21 +15,39 @@ fn prompt(cwd: &Path, text: &str, seconds_ago: i64) -> Value {
 }
 
 fn transcript(world: &World, profile: &str, cwd: &Path, id: &str, rows: &[Value]) -> PathBuf {
-    let slug = cwd.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let slug = cwd
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     world.write_lines(&format!("{profile}/projects/{slug}/{id}.jsonl"), rows)
 }
 
 /// An ended Claude session in `shop`.
 fn ended(world: &World, id: &str, seconds_ago: i64) -> PathBuf {
-    transcript(world, ".claude", &world.shop, id, &[prompt(&world.shop, "go", seconds_ago)])
+    transcript(
+        world,
+        ".claude",
+        &world.shop,
+        id,
+        &[prompt(&world.shop, "go", seconds_ago)],
+    )
 }
 
 fn ids(world: &World, arguments: &str) -> Vec<String> {
-    column(&world.run(&format!("history --json {arguments}")).exits(0).rows(), "id")
+    column(
+        &world
+            .run(&format!("history --json {arguments}"))
+            .exits(0)
+            .rows(),
+        "id",
+    )
 }
 
 fn pi_session(world: &World, id: &str, seconds_ago: i64) {
-    let said = pi::message(time(seconds_ago), json!({"role": "user", "content": "for pi"}));
+    let said = pi::message(
+        time(seconds_ago),
+        json!({"role": "user", "content": "for pi"}),
+    );
     pi::session(world, id, time(seconds_ago), &[said]);
 }
 
@@ -46,7 +64,10 @@ fn opencode_sessions(world: &World) {
         CREATE TABLE part AS SELECT id, id AS message_id, '{said}' AS data FROM message;"#
     );
     let path = world.directory(".local/share/opencode").join("opencode.db");
-    rusqlite::Connection::open(path).unwrap().execute_batch(&rows).unwrap();
+    rusqlite::Connection::open(path)
+        .unwrap()
+        .execute_batch(&rows)
+        .unwrap();
 }
 
 #[test]
@@ -57,15 +78,34 @@ fn every_agent_has_its_ended_sessions_and_its_line() {
         json!({"type": "custom-title", "customTitle": "mine"}),
         json!({"type": "ai-title", "aiTitle": "its"}),
     ];
-    let rows =
-        [&[prompt(&world.shop, "first", 90), prompt(&world.shop, "for claude", 60)], &titles[..]].concat();
+    let rows = [
+        &[
+            prompt(&world.shop, "first", 90),
+            prompt(&world.shop, "for claude", 60),
+        ],
+        &titles[..],
+    ]
+    .concat();
     transcript(&world, ".claude", &world.shop, "c1", &rows);
-    gemini::chat(&world, "g1", time(50), &[gemini::message("user", "for gemini")]);
+    gemini::chat(
+        &world,
+        "g1",
+        time(50),
+        &[gemini::message("user", "for gemini")],
+    );
     pi_session(&world, "p1", 30);
     let turn = [codex::prompt(&world, "for codex"), codex::reply(900)].concat();
     codex::rollout(&world, "x1", json!({"timestamp": iso(9)}), &turn);
-    codex::rollout(&world, "helper", json!({"thread_source": "subagent"}), &turn);
-    world.write_lines(".codex/session_index.jsonl", &[json!({"id": "x1", "thread_name": "named"})]);
+    codex::rollout(
+        &world,
+        "helper",
+        json!({"thread_source": "subagent"}),
+        &turn,
+    );
+    world.write_lines(
+        ".codex/session_index.jsonl",
+        &[json!({"id": "x1", "thread_name": "named"})],
+    );
     opencode_sessions(&world);
 
     let rows = world.run("history --json --sort agent").exits(0).rows();
@@ -82,9 +122,15 @@ fn every_agent_has_its_ended_sessions_and_its_line() {
             row,
             json!({"agent": agent, "id": id, "name": name, "instruction": format!("for {agent}")}),
         );
-        assert_has(row, json!({"health": "dead", "status": "unknown", "pid": null, "project": "shop"}));
+        assert_has(
+            row,
+            json!({"health": "dead", "status": "unknown", "pid": null, "project": "shop"}),
+        );
         assert_eq!(row["resume_command"], format!("cd {shop} && {command}"));
-        assert!(row["started_at"].is_string() && row["updated_at"].is_string(), "{row}");
+        assert!(
+            row["started_at"].is_string() && row["updated_at"].is_string(),
+            "{row}"
+        );
     }
 }
 
@@ -99,9 +145,15 @@ fn the_period_goes_by_the_times_in_a_log_and_the_newest_comes_first() {
     assert_eq!(ids(&world, "--since 7000000d --limit 2"), ["a", "b"]);
     assert_eq!(ids(&world, "--sort -id -n 1"), ["c"]);
     assert_eq!(ids(&world, "--project elsewhere"), [""; 0]);
-    world.run("history --since 1h").warns("no ended session was active in the last 1h");
-    world.run("history --project elsewhere").warns("matches the filters");
-    world.run("history --since soon").fails(2, "expected a duration");
+    world
+        .run("history --since 1h")
+        .warns("no ended session was active in the last 1h");
+    world
+        .run("history --project elsewhere")
+        .warns("matches the filters");
+    world
+        .run("history --since soon")
+        .fails(2, "expected a duration");
 }
 
 #[test]
@@ -111,13 +163,39 @@ fn what_runs_what_was_never_prompted_and_subagents_are_left_out() {
     ended(&world, "running", 5);
     let own = ended(&world, "twice", 60);
     world.directory(".claude-copy/sessions");
-    transcript(&world, ".claude-copy", &world.shop, "twice", &[prompt(&world.shop, "go", 90)]);
-    transcript(&world, ".claude", &world.shop, "unused", &[prompt(&world.shop, "<command-name>/exit", 5)]);
-    let delegated = [merged(prompt(&world.shop, "help", 5), json!({"isSidechain": true}))];
+    transcript(
+        &world,
+        ".claude-copy",
+        &world.shop,
+        "twice",
+        &[prompt(&world.shop, "go", 90)],
+    );
+    transcript(
+        &world,
+        ".claude",
+        &world.shop,
+        "unused",
+        &[prompt(&world.shop, "<command-name>/exit", 5)],
+    );
+    let delegated = [merged(
+        prompt(&world.shop, "help", 5),
+        json!({"isSidechain": true}),
+    )];
     transcript(&world, ".claude", &world.shop, "agent-1", &delegated);
-    transcript(&world, ".claude", &world.shop, "twice/subagents/agent-2", &delegated);
+    transcript(
+        &world,
+        ".claude",
+        &world.shop,
+        "twice/subagents/agent-2",
+        &delegated,
+    );
     gemini::chat(&world, "opened", time(50), &[]);
-    let [row] = world.run("history --json -l").exits(0).rows().try_into().unwrap();
+    let [row] = world
+        .run("history --json -l")
+        .exits(0)
+        .rows()
+        .try_into()
+        .unwrap();
     assert_has(&row, json!({"id": "twice", "record": own}));
 
     let line = format!("cd {} && claude --resume running", world.shop.display());
@@ -132,21 +210,50 @@ fn a_session_that_an_unidentified_process_may_have_is_not_called_ended() {
     let _processes = [pi::start(&world), pi::start(&world)];
     pi_session(&world, "either", 0);
     pi_session(&world, "before", 600);
-    let [row] = world.run("history --json").exits(0).rows().try_into().unwrap();
+    let [row] = world
+        .run("history --json")
+        .exits(0)
+        .rows()
+        .try_into()
+        .unwrap();
     assert_eq!(row["id"], "before");
-    assert!(row["note"].as_str().unwrap().contains("may have resumed it"), "{row}");
+    assert!(
+        row["note"]
+            .as_str()
+            .unwrap()
+            .contains("may have resumed it"),
+        "{row}"
+    );
 }
 
 #[test]
 fn claude_resumes_where_its_transcript_is_filed() {
     let world = World::new();
-    let (below, tree) = (world.shop.join("src"), world.shop.join(".claude/worktrees/x"));
+    let (below, tree) = (
+        world.shop.join("src"),
+        world.shop.join(".claude/worktrees/x"),
+    );
     let start = prompt(&world.shop, "go", 60);
-    transcript(&world, ".claude", &world.shop, "stayed", &[start.clone(), prompt(&below, "after cd", 9)]);
+    transcript(
+        &world,
+        ".claude",
+        &world.shop,
+        "stayed",
+        &[start.clone(), prompt(&below, "after cd", 9)],
+    );
     let moved = json!({"type": "relocated", "relocatedCwd": tree});
-    transcript(&world, ".claude", &tree, "moved", &[start, moved, prompt(&tree.join("src"), "after cd", 5)]);
+    transcript(
+        &world,
+        ".claude",
+        &tree,
+        "moved",
+        &[start, moved, prompt(&tree.join("src"), "after cd", 5)],
+    );
     let rows = world.run("history --json").quiet().rows();
-    assert_eq!([&rows[0]["cwd"], &rows[1]["cwd"]], [&json!(tree), &json!(world.shop)]);
+    assert_eq!(
+        [&rows[0]["cwd"], &rows[1]["cwd"]],
+        [&json!(tree), &json!(world.shop)]
+    );
 }
 
 #[test]
@@ -154,12 +261,21 @@ fn the_line_chooses_the_profile() {
     let world = World::new();
     let home = world.home.display();
     ended(&world, "plain", 9);
-    transcript(&world, "work", &world.shop, "other", &[prompt(&world.shop, "go", 5)]);
+    transcript(
+        &world,
+        "work",
+        &world.shop,
+        "other",
+        &[prompt(&world.shop, "go", 5)],
+    );
     pi_session(&world, "p1", 30);
     fs::rename(world.home.join(".pi/agent"), world.home.join("pi")).unwrap();
     let script = "CLAUDE_CONFIG_DIR=~/work PI_CODING_AGENT_DIR=../shop/../pi $SQ history --json";
     let lines = column(&world.sh(script).exits(0).rows(), "resume_command");
-    let commands: Vec<_> = lines.iter().map(|line| line.split_once(" && ").unwrap().1).collect();
+    let commands: Vec<_> = lines
+        .iter()
+        .map(|line| line.split_once(" && ").unwrap().1)
+        .collect();
     assert_eq!(
         commands,
         [
@@ -173,28 +289,60 @@ fn the_line_chooses_the_profile() {
 #[test]
 fn no_directory_becomes_a_command_in_any_format() {
     let names = [
-        "a b", "it's; touch hit #", "$(touch hit)`touch hit`", "\\'; touch hit #", "%s\n-x\n",
+        "a b",
+        "it's; touch hit #",
+        "$(touch hit)`touch hit`",
+        "\\'; touch hit #",
+        "%s\n-x\n",
         "é\t\x1b[2J\u{202e}",
     ];
     for name in names {
         let world = World::new();
-        let agent =
-            world.write("bin/claude", "#!/bin/sh\nprintf '%s|' \"$PWD\" \"$CLAUDE_CONFIG_DIR\" \"$@\"\n");
+        let agent = world.write(
+            "bin/claude",
+            "#!/bin/sh\nprintf '%s|' \"$PWD\" \"$CLAUDE_CONFIG_DIR\" \"$@\"\n",
+        );
         fs::set_permissions(agent, fs::Permissions::from_mode(0o755)).unwrap();
-        let (directory, profile) = (world.directory(name), format!(".claude-{}", name.trim_end()));
+        let (directory, profile) = (
+            world.directory(name),
+            format!(".claude-{}", name.trim_end()),
+        );
         world.directory(&format!("{profile}/sessions"));
-        transcript(&world, &profile, &directory, "c1", &[prompt(&directory, "go", 5)]);
+        transcript(
+            &world,
+            &profile,
+            &directory,
+            "c1",
+            &[prompt(&directory, "go", 5)],
+        );
 
-        let line = column(&world.run("history --json").quiet().rows(), "resume_command").remove(0);
+        let line = column(
+            &world.run("history --json").quiet().rows(),
+            "resume_command",
+        )
+        .remove(0);
         assert!(!line.contains(char::is_control), "{line:?}");
-        let expected = format!("{}|{}|--resume|c1|", directory.display(), world.home.join(profile).display());
-        assert_eq!(world.sh(&format!("PATH=~/bin:$PATH; {line}")).quiet().stdout, expected);
+        let expected = format!(
+            "{}|{}|--resume|c1|",
+            directory.display(),
+            world.home.join(profile).display()
+        );
+        assert_eq!(
+            world
+                .sh(&format!("PATH=~/bin:$PATH; {line}"))
+                .quiet()
+                .stdout,
+            expected
+        );
         for format in ["tsv", "csv", "table"] {
             world.sh(&format!(
                 "PATH=~/bin:$PATH; $SQ history -o resume_command --no-header --format {format} | sh"
             ));
         }
-        assert!(!world.shop.join("hit").exists() && !directory.join("hit").exists(), "{name:?}");
+        assert!(
+            !world.shop.join("hit").exists() && !directory.join("hit").exists(),
+            "{name:?}"
+        );
     }
 }
 
@@ -205,20 +353,43 @@ fn what_could_be_taken_for_an_option_gets_no_line() {
         ended(&world, id, 5);
     }
     for (id, cwd) in [("relative", "-P"), ("cut", "/a\0b")] {
-        transcript(&world, ".claude", Path::new(cwd), id, &[prompt(Path::new(cwd), "go", 5)]);
+        transcript(
+            &world,
+            ".claude",
+            Path::new(cwd),
+            id,
+            &[prompt(Path::new(cwd), "go", 5)],
+        );
     }
-    assert_eq!(column(&world.run("history --json").quiet().rows(), "resume_command"), ["null"; 6]);
+    assert_eq!(
+        column(
+            &world.run("history --json").quiet().rows(),
+            "resume_command"
+        ),
+        ["null"; 6]
+    );
 }
 
 #[test]
 fn a_bad_log_costs_no_other_row() {
     let world = World::new();
     let good = ended(&world, "good", 5);
-    fs::write(good.with_file_name("noise.jsonl"), b"\xff\0{\"type\":\"user\"\n").unwrap();
+    fs::write(
+        good.with_file_name("noise.jsonl"),
+        b"\xff\0{\"type\":\"user\"\n",
+    )
+    .unwrap();
     let _ = fs::write(good.with_file_name(OsStr::from_bytes(b"\xff.jsonl")), "");
     world.write(".claude/projects/.DS_Store", "");
-    nix::unistd::mkfifo(&good.with_file_name("pipe.jsonl"), nix::sys::stat::Mode::S_IRWXU).unwrap();
-    let rows = world.run("history --json").warns("pipe.jsonl: not a regular file").rows();
+    nix::unistd::mkfifo(
+        &good.with_file_name("pipe.jsonl"),
+        nix::sys::stat::Mode::S_IRWXU,
+    )
+    .unwrap();
+    let rows = world
+        .run("history --json")
+        .warns("pipe.jsonl: not a regular file")
+        .rows();
     assert_eq!(column(&rows, "id"), ["good"]);
 }
 
@@ -233,8 +404,18 @@ fn since_takes_times_as_people_type_them() {
         );
     }
     let date = iso(5 * 86_400)[..10].to_owned();
-    for since in ["yesterday", "Monday", "2 days ago", "7D", &date, &date.replace('-', "")] {
-        let rows = world.run(&format!("history --since '{since}' --json")).quiet().rows();
+    for since in [
+        "yesterday",
+        "Monday",
+        "2 days ago",
+        "7D",
+        &date,
+        &date.replace('-', ""),
+    ] {
+        let rows = world
+            .run(&format!("history --since '{since}' --json"))
+            .quiet()
+            .rows();
         assert_eq!(column(&rows, "id"), ["recent"], "{since}");
     }
 }
@@ -243,13 +424,18 @@ fn since_takes_times_as_people_type_them() {
 fn a_resume_line_survives_tsv_whatever_the_directory_is_called() {
     let world = World::new();
     world.script("bin/claude", "pwd");
-    for name in ["back\\slash", "می\u{200c}خواهم", "👩\u{200d}💻 it's", "tab\there", "$(false)"] {
+    for name in [
+        "back\\slash",
+        "می\u{200c}خواهم",
+        "👩\u{200d}💻 it's",
+        "tab\there",
+        "$(false)",
+    ] {
         let directory = world.directory(name);
-        let row =
-            json!({"type": "user", "cwd": directory, "timestamp": iso(0), "message": {"content": "go"}});
+        let row = json!({"type": "user", "cwd": directory, "timestamp": iso(0), "message": {"content": "go"}});
         world.write_lines(".claude/projects/shop/a.jsonl", &[row]);
-        let resumed =
-            world.sh(r#"PATH=~/bin:$PATH; eval "$($SQ history --tsv --no-header -o resume_command)""#);
+        let resumed = world
+            .sh(r#"PATH=~/bin:$PATH; eval "$($SQ history --tsv --no-header -o resume_command)""#);
         assert_eq!(resumed.quiet().stdout, format!("{}\n", directory.display()));
     }
 }

@@ -13,8 +13,13 @@ fn writer(world: &World) -> Claude {
 
 /// From a caller that has no terminal.
 fn hook(world: &World, agent: &str, input: Value) -> Outcome {
-    world.write("input", merged(json!({"cwd": world.shop}), input).to_string());
-    world.sh(&format!("cd /; $SQ guard --hook {agent} <~/input")).quiet()
+    world.write(
+        "input",
+        merged(json!({"cwd": world.shop}), input).to_string(),
+    );
+    world
+        .sh(&format!("cd /; $SQ guard --hook {agent} <~/input"))
+        .quiet()
 }
 
 fn call(event: &str, tool: &str, arguments: Value) -> Value {
@@ -30,26 +35,62 @@ fn each_tool_that_writes_is_told_or_denied_where_nobody_can_be_asked() {
     let (to_user, to_model) = ("/systemMessage", "/hookSpecificOutput/additionalContext");
     let denied = "/hookSpecificOutput/permissionDecisionReason";
     let copilot = |tool, arguments| {
-        let field = if tool == "edit" { "/additionalContext" } else { "/permissionDecisionReason" };
-        ("copilot", json!({"toolName": tool, "toolArgs": arguments}), field)
+        let field = if tool == "edit" {
+            "/additionalContext"
+        } else {
+            "/permissionDecisionReason"
+        };
+        (
+            "copilot",
+            json!({"toolName": tool, "toolArgs": arguments}),
+            field,
+        )
     };
     for (agent, input, field) in [
-        ("codex", call("PreToolUse", "apply_patch", json!({"command": patch})), denied),
-        ("codex", call("PreToolUse", "Bash", json!({"command": "rm -r src"})), denied),
-        ("gemini", call("BeforeTool", "replace", file.clone()), to_user),
-        ("gemini", call("AfterTool", "write_file", file.clone()), to_model),
+        (
+            "codex",
+            call("PreToolUse", "apply_patch", json!({"command": patch})),
+            denied,
+        ),
+        (
+            "codex",
+            call("PreToolUse", "Bash", json!({"command": "rm -r src"})),
+            denied,
+        ),
         (
             "gemini",
-            call("BeforeTool", "run_shell_command", json!({"command": "rm cart.rs", "dir_path": "src"})),
+            call("BeforeTool", "replace", file.clone()),
+            to_user,
+        ),
+        (
+            "gemini",
+            call("AfterTool", "write_file", file.clone()),
+            to_model,
+        ),
+        (
+            "gemini",
+            call(
+                "BeforeTool",
+                "run_shell_command",
+                json!({"command": "rm cart.rs", "dir_path": "src"}),
+            ),
             "/reason",
         ),
         ("qwen", call("PreToolUse", "edit", file.clone()), to_user),
         (
             "qwen",
-            call("PostToolUse", "run_shell_command", json!({"command": ">cart.rs", "directory": "src"})),
+            call(
+                "PostToolUse",
+                "run_shell_command",
+                json!({"command": ">cart.rs", "directory": "src"}),
+            ),
             to_model,
         ),
-        ("qwen", call("PreToolUse", "monitor", json!({"command": "rm -r src"})), denied),
+        (
+            "qwen",
+            call("PreToolUse", "monitor", json!({"command": "rm -r src"})),
+            denied,
+        ),
         copilot("create", json!({"path": "src/cart.rs"})),
         copilot("edit", json!(r#"{"path":"src/cart.rs"}"#)),
         copilot("apply_patch", json!(patch)),
@@ -57,10 +98,17 @@ fn each_tool_that_writes_is_told_or_denied_where_nobody_can_be_asked() {
     ] {
         let reply = hook(&world, agent, input.clone()).json();
         assert!(
-            reply.pointer(field).and_then(Value::as_str).is_some_and(|text| text.contains(WARNING)),
+            reply
+                .pointer(field)
+                .and_then(Value::as_str)
+                .is_some_and(|text| text.contains(WARNING)),
             "{input}"
         );
-        assert_eq!(reply.to_string().contains(r#""deny""#), field.ends_with("eason"), "{reply}");
+        assert_eq!(
+            reply.to_string().contains(r#""deny""#),
+            field.ends_with("eason"),
+            "{reply}"
+        );
         assert!(!reply.to_string().contains(r#""ask""#), "{reply}");
     }
 }
@@ -70,13 +118,20 @@ fn each_model_is_told_at_the_start_who_is_here() {
     let world = World::new();
     let _peer = writer(&world);
     for agent in AGENTS {
-        let reply =
-            hook(&world, agent, json!({"hook_event_name": "SessionStart", "source": "startup"})).stdout;
+        let reply = hook(
+            &world,
+            agent,
+            json!({"hook_event_name": "SessionStart", "source": "startup"}),
+        )
+        .stdout;
         assert!(
             reply.contains("additionalContext") && reply.contains("share this working tree"),
             "{agent}: {reply}"
         );
-        assert_eq!(hook(&world, agent, json!({"hook_event_name": "Stop"})).stdout, "");
+        assert_eq!(
+            hook(&world, agent, json!({"hook_event_name": "Stop"})).stdout,
+            ""
+        );
     }
 }
 
@@ -91,20 +146,44 @@ fn no_input_or_mistake_blocks_a_tool() {
             json!({"toolName": "bash", "toolArgs": arguments}),
         )
     };
-    let odd = [json!(7), json!("$(".repeat(100_000)), json!("rm \0 x/;".repeat(9000))].map(shell);
+    let odd = [
+        json!(7),
+        json!("$(".repeat(100_000)),
+        json!("rm \0 x/;".repeat(9000)),
+    ]
+    .map(shell);
     for agent in AGENTS {
         let failure = if agent == "copilot" { 0 } else { 1 };
-        for script in
-            ["echo nonsense |", "echo '{}' |", "echo '{\"a\":' |", "</dev/null", "</dev/zero", "<&-"]
-        {
-            world.sh(&format!("{script} $SQ guard --hook {agent}")).fails(failure, "hook's input");
+        for script in [
+            "echo nonsense |",
+            "echo '{}' |",
+            "echo '{\"a\":' |",
+            "</dev/null",
+            "</dev/zero",
+            "<&-",
+        ] {
+            world
+                .sh(&format!("{script} $SQ guard --hook {agent}"))
+                .fails(failure, "hook's input");
         }
-        for flags in ["guard --hook AGENT --teir warn", "guard --hok AGENT", "gaurd --hook=AGENT"] {
-            world.run(&flags.replace("AGENT", agent)).fails(failure, "\n");
+        for flags in [
+            "guard --hook AGENT --teir warn",
+            "guard --hok AGENT",
+            "gaurd --hook=AGENT",
+        ] {
+            world
+                .run(&flags.replace("AGENT", agent))
+                .fails(failure, "\n");
         }
-        world.run(&format!("guard --tier {agent}")).fails(2, "--tier");
+        world
+            .run(&format!("guard --tier {agent}"))
+            .fails(2, "--tier");
         for input in &odd {
-            assert!(!hook(&world, agent, input.clone()).stdout.contains("ecision"));
+            assert!(
+                !hook(&world, agent, input.clone())
+                    .stdout
+                    .contains("ecision")
+            );
         }
     }
 }
@@ -113,24 +192,41 @@ fn no_input_or_mistake_blocks_a_tool() {
 fn an_input_that_is_never_closed_is_answered() {
     let world = World::new();
     let _peer = writer(&world);
-    world.write("input", call("PreToolUse", "Edit", json!({"file_path": "src/cart.rs"})).to_string());
+    world.write(
+        "input",
+        call("PreToolUse", "Edit", json!({"file_path": "src/cart.rs"})).to_string(),
+    );
     let script = "mkfifo ~/pipe; exec 3<>~/pipe; cat ~/input >&3; $SQ guard --hook claude <&3";
-    assert!(world.sh(script).quiet().json()["systemMessage"].as_str().unwrap().contains(WARNING));
+    assert!(
+        world.sh(script).quiet().json()["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains(WARNING)
+    );
 }
 
 #[test]
 fn the_printed_settings_outlive_the_program() {
     let world = World::new();
     for agent in AGENTS {
-        let printed = world.run(&format!("guard --hook {agent} --print-config")).exits(0);
-        assert!(printed.stderr.contains(&format!("~/.{agent}/")), "{}", printed.stderr);
+        let printed = world
+            .run(&format!("guard --hook {agent} --print-config"))
+            .exits(0);
+        assert!(
+            printed.stderr.contains(&format!("~/.{agent}/")),
+            "{}",
+            printed.stderr
+        );
         let hooks = &printed.json()["hooks"];
         let entry = &hooks[match agent {
             "gemini" => "BeforeTool",
             "copilot" => "preToolUse",
             _ => "PreToolUse",
         }][0];
-        let command = entry["bash"].as_str().or(entry["hooks"][0]["command"].as_str()).unwrap();
+        let command = entry["bash"]
+            .as_str()
+            .or(entry["hooks"][0]["command"].as_str())
+            .unwrap();
         assert!(command.contains(&format!("--hook {agent}")), "{command}");
         let without_the_program = world.sh(&format!("PATH=/nowhere; {command}"));
         without_the_program.exits(match agent {
@@ -146,7 +242,10 @@ fn the_printed_settings_outlive_the_program() {
 fn a_hook_that_another_agent_runs_blocks_nothing() {
     let world = World::new();
     let _peer = writer(&world);
-    world.write("input", call("PreToolUse", "Bash", json!({"command": "rm -r src"})).to_string());
+    world.write(
+        "input",
+        call("PreToolUse", "Bash", json!({"command": "rm -r src"})).to_string(),
+    );
     let mut copilot = world.talk("copilot");
     assert_eq!(
         copilot
@@ -161,8 +260,18 @@ fn a_hook_that_another_agent_runs_blocks_nothing() {
 fn a_hooks_words_are_no_prompt_of_geminis() {
     let world = World::new();
     let mut talk = world.talk("gemini");
-    talk.log(Step::Prompt("<hook_context>squadrant: others are here</hook_context>"));
-    assert_has(&world.own_rows("")[0], json!({"status": "idle", "instruction": null}));
-    talk.log(Step::Prompt("<hook_context>squadrant: others are here</hook_context>\n\ngo"));
-    assert_has(&world.own_rows("")[0], json!({"status": "busy", "instruction": "go"}));
+    talk.log(Step::Prompt(
+        "<hook_context>squadrant: others are here</hook_context>",
+    ));
+    assert_has(
+        &world.own_rows("")[0],
+        json!({"status": "idle", "instruction": null}),
+    );
+    talk.log(Step::Prompt(
+        "<hook_context>squadrant: others are here</hook_context>\n\ngo",
+    ));
+    assert_has(
+        &world.own_rows("")[0],
+        json!({"status": "busy", "instruction": "go"}),
+    );
 }

@@ -23,21 +23,39 @@ fn ssh(world: &World) -> String {
 }
 
 fn run(world: &World, arguments: &str) -> Outcome {
-    world.sh(&format!("SQUADRANT_SSH=\"{}\" exec $SQ {arguments}", ssh(world)))
+    world.sh(&format!(
+        "SQUADRANT_SSH=\"{}\" exec $SQ {arguments}",
+        ssh(world)
+    ))
 }
 
 #[test]
 fn rows_are_merged_and_host_is_the_last_default_column() {
     let here = World::new();
     let (there, name) = machine();
-    let _claudes = [here.claude("b", json!({})), there.claude("a", json!({})), there.claude("c", json!({}))];
-    let rows = run(&here, &format!("--host local,{name} --sort name --json")).quiet().rows();
+    let _claudes = [
+        here.claude("b", json!({})),
+        there.claude("a", json!({})),
+        there.claude("c", json!({})),
+    ];
+    let rows = run(&here, &format!("--host local,{name} --sort name --json"))
+        .quiet()
+        .rows();
     assert_eq!(column(&rows, "host"), [&name, "local", &name]);
 
-    let header =
-        |flags: &str| run(&here, &format!("--csv {flags}")).stdout.lines().next().unwrap().to_owned();
+    let header = |flags: &str| {
+        run(&here, &format!("--csv {flags}"))
+            .stdout
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    };
     assert_eq!(header("--host local"), header("") + ",host");
-    assert_eq!(header("--host local -o +branch"), header("") + ",branch,host");
+    assert_eq!(
+        header("--host local -o +branch"),
+        header("") + ",branch,host"
+    );
     assert_eq!(header("--host local --long"), header("--long"));
     assert_eq!(header("--host local -o name"), "name");
 }
@@ -50,7 +68,10 @@ fn ssh_gets_the_host_as_an_operand_and_local_needs_none() {
     let (_there, name) = machine();
     run(&here, &format!("--host {name} --json")).quiet();
     let arguments = std::fs::read_to_string(here.home.join("arguments")).unwrap();
-    assert!(arguments.contains("\nBatchMode=yes\n") && arguments.ends_with(&format!("\n--\n{name}\nsh\n")));
+    assert!(
+        arguments.contains("\nBatchMode=yes\n")
+            && arguments.ends_with(&format!("\n--\n{name}\nsh\n"))
+    );
 }
 
 #[test]
@@ -68,16 +89,32 @@ fn bad_flags_are_usage_errors() {
         run(&world, arguments).fails(2, cause);
     }
     assert!(!world.home.join("arguments").exists());
-    world.sh("SQUADRANT_SSH=\"ssh 'a\" $SQ --host a").fails(2, "SQUADRANT_SSH is not a command");
+    world
+        .sh("SQUADRANT_SSH=\"ssh 'a\" $SQ --host a")
+        .fails(2, "SQUADRANT_SSH is not a command");
 }
 
 #[test]
 fn a_failed_host_is_exit_7_even_where_nothing_matched() {
     let world = World::new();
-    for arguments in ["", "--quiet", "show cart", "summary", "wait cart", "wait --running"] {
-        let outcome = world.sh(&format!("SQUADRANT_SSH=/nowhere/ssh $SQ {arguments} --host a"));
-        let outcome = outcome.exits(7).says("a: /nowhere/ssh is not installed here");
-        assert!(!outcome.stderr.contains("no agent sessions found"), "{outcome:?}");
+    for arguments in [
+        "",
+        "--quiet",
+        "show cart",
+        "summary",
+        "wait cart",
+        "wait --running",
+    ] {
+        let outcome = world.sh(&format!(
+            "SQUADRANT_SSH=/nowhere/ssh $SQ {arguments} --host a"
+        ));
+        let outcome = outcome
+            .exits(7)
+            .says("a: /nowhere/ssh is not installed here");
+        assert!(
+            !outcome.stderr.contains("no agent sessions found"),
+            "{outcome:?}"
+        );
     }
 }
 
@@ -86,10 +123,25 @@ fn a_host_program_gets_the_rows_with_its_callers_variables() {
     let here = World::new();
     let (there, name) = machine();
     let _claude = there.claude("cart", json!({}));
-    let variables = [("HOME", here.home.display().to_string()), ("SQUADRANT_SSH", ssh(&here))];
-    let variables = variables.into_iter().chain([("PATH", "/usr/bin:/bin".to_owned())]);
-    let context = Context::new(variables.map(|(name, value)| (name.into(), value.into())), None, 1);
-    let outcome = squadrant::ask(&context, &[format!("--host={name},{name}/shop"), "--columns=name".into()]);
+    let variables = [
+        ("HOME", here.home.display().to_string()),
+        ("SQUADRANT_SSH", ssh(&here)),
+    ];
+    let variables = variables
+        .into_iter()
+        .chain([("PATH", "/usr/bin:/bin".to_owned())]);
+    let context = Context::new(
+        variables.map(|(name, value)| (name.into(), value.into())),
+        None,
+        1,
+    );
+    let outcome = squadrant::ask(
+        &context,
+        &[
+            format!("--host={name},{name}/shop"),
+            "--columns=name".into(),
+        ],
+    );
     assert!(matches!(outcome.reply, Ok(Reply::Rows(rows)) if rows.len() == 1));
     assert!(
         matches!(&outcome.warnings[..], [warning] if warning.contains("shop: squadrant is not installed")),
@@ -101,11 +153,22 @@ fn a_host_program_gets_the_rows_with_its_callers_variables() {
 #[test]
 fn hosts_complete_from_the_ssh_config() {
     let world = World::new();
-    world.write(".ssh/config", "Host gpu1 gpu2 *.corp -x\nInclude conf.d/*/*.conf\n");
+    world.write(
+        ".ssh/config",
+        "Host gpu1 gpu2 *.corp -x\nInclude conf.d/*/*.conf\n",
+    );
     world.write(".ssh/conf.d/home/a.conf", "Host laptop\n");
     let complete = |typed: &str| {
-        let lines = world.run(&format!("__complete words squadrant watch --host '{typed}'")).quiet().stdout;
-        lines.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect::<Vec<_>>()
+        let lines = world
+            .run(&format!(
+                "__complete words squadrant watch --host '{typed}'"
+            ))
+            .quiet()
+            .stdout;
+        lines
+            .lines()
+            .map(|line| line.split('\t').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(complete(""), ["local", "gpu1", "gpu2", "laptop"]);
     assert_eq!(complete("local,g"), ["local,gpu1", "local,gpu2"]);
@@ -118,10 +181,16 @@ fn a_refused_key_is_not_offered_again_while_other_hosts_are_retried() {
         case $2 in key) echo 'Permission denied (publickey).';; known) echo 'Host key verification failed.';; esac >&2
         exit 255"#;
     let ssh = world.script("ssh", ssh);
-    let _watch = Stream::start(
-        world.command(PROGRAM).env("SQUADRANT_SSH", ssh).args(["watch", "--host", "key,known,down"]),
-    );
-    let tries = |host| std::fs::read(world.home.join(host)).unwrap_or_default().len();
+    let _watch = Stream::start(world.command(PROGRAM).env("SQUADRANT_SSH", ssh).args([
+        "watch",
+        "--host",
+        "key,known,down",
+    ]));
+    let tries = |host| {
+        std::fs::read(world.home.join(host))
+            .unwrap_or_default()
+            .len()
+    };
     eventually(|| (tries("down") >= 3 && tries("key") > 0 && tries("known") > 0).then_some(()));
     assert_eq!((tries("key"), tries("known")), (1, 1));
 }
@@ -131,7 +200,9 @@ fn a_huge_array_from_a_host_is_refused_in_little_memory() {
     let world = World::new();
     world.write("array", format!("[{}0]\n", "0,".repeat(30_000_000)));
     world.script("huge", "cat ~/array");
-    let outcome = world.process().sh_within(MEMORY_CAP, "$SQ --host box --remote-program ~/huge --json");
+    let outcome = world
+        .process()
+        .sh_within(MEMORY_CAP, "$SQ --host box --remote-program ~/huge --json");
     outcome.exits(7).says("over the limit");
 }
 
@@ -140,11 +211,29 @@ fn an_agent_that_a_host_does_not_know_is_no_failure() {
     let here = World::new();
     let (there, name) = machine();
     let _claude = there.claude("cart", json!({}));
-    let program =
-        there.script("picky", &format!("case $* in *--agent*) exit 2;; esac; exec '{PROGRAM}' \"$@\""));
-    let flags = format!("--host {name} --remote-program {} --json", program.display());
-    assert_eq!(column(&run(&here, &format!("{flags} --agent claude")).quiet().rows(), "name"), ["cart"]);
-    assert!(run(&here, &format!("{flags} --agent pi")).quiet().rows().is_empty());
+    let program = there.script(
+        "picky",
+        &format!("case $* in *--agent*) exit 2;; esac; exec '{PROGRAM}' \"$@\""),
+    );
+    let flags = format!(
+        "--host {name} --remote-program {} --json",
+        program.display()
+    );
+    assert_eq!(
+        column(
+            &run(&here, &format!("{flags} --agent claude"))
+                .quiet()
+                .rows(),
+            "name"
+        ),
+        ["cart"]
+    );
+    assert!(
+        run(&here, &format!("{flags} --agent pi"))
+            .quiet()
+            .rows()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -152,9 +241,20 @@ fn a_host_that_is_too_old_gets_one_message() {
     let here = World::new();
     let (there, name) = machine();
     let program = there.script("old", &format!("exec '{PROGRAM}' \"$@\" --columns=not_yet"));
-    let outcome =
-        run(&here, &format!("--host {name} --remote-program {} --json", program.display())).exits(7);
-    assert!(outcome.stderr.ends_with("is too old for this command; upgrade it\n"), "{outcome:?}");
+    let outcome = run(
+        &here,
+        &format!(
+            "--host {name} --remote-program {} --json",
+            program.display()
+        ),
+    )
+    .exits(7);
+    assert!(
+        outcome
+            .stderr
+            .ends_with("is too old for this command; upgrade it\n"),
+        "{outcome:?}"
+    );
     assert_eq!(outcome.stderr.lines().count(), 1);
 }
 
@@ -162,9 +262,16 @@ fn a_host_that_is_too_old_gets_one_message() {
 fn a_guessed_status_stays_a_guess() {
     let here = World::new();
     let (there, name) = machine();
-    let row =
-        json!([{"key": "k1", "agent": "kimi", "status": "idle", "health": "live", "inferred": ["status"]}]);
-    let program = there.script("guessing", &format!("case $* in *inferred*) echo '{row}';; esac"));
-    let table = run(&here, &format!("--host {name} --remote-program {}", program.display())).quiet().stdout;
+    let row = json!([{"key": "k1", "agent": "kimi", "status": "idle", "health": "live", "inferred": ["status"]}]);
+    let program = there.script(
+        "guessing",
+        &format!("case $* in *inferred*) echo '{row}';; esac"),
+    );
+    let table = run(
+        &here,
+        &format!("--host {name} --remote-program {}", program.display()),
+    )
+    .quiet()
+    .stdout;
     assert!(table.contains("idle?"), "{table}");
 }

@@ -14,7 +14,9 @@ fn ask(world: &World, line: &str) -> Result<Reply, Error> {
     let arguments: Vec<_> = line.split_whitespace().map(String::from).collect();
     let (sender, reply) = mpsc::channel();
     std::thread::spawn(move || _ = sender.send(squadrant::ask(&context, &arguments).reply));
-    reply.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("`{line}` did not return"))
+    reply
+        .recv_timeout(PATIENCE)
+        .unwrap_or_else(|_| panic!("`{line}` did not return"))
 }
 
 #[test]
@@ -22,10 +24,15 @@ fn it_answers_the_commands_that_return_rows() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
     for line in ["", "sessions", "peers", "sources", "columns", "guard a.rs"] {
-        assert!(matches!(ask(&world, line), Ok(Reply::Rows(rows)) if !rows.is_empty()), "{line}");
+        assert!(
+            matches!(ask(&world, line), Ok(Reply::Rows(rows)) if !rows.is_empty()),
+            "{line}"
+        );
     }
     assert!(matches!(ask(&world, "show cart"), Ok(Reply::Row(_))));
-    assert!(matches!(ask(&world, "-o name --csv"), Ok(Reply::Text(text)) if text == "name\ncart\n"));
+    assert!(
+        matches!(ask(&world, "-o name --csv"), Ok(Reply::Text(text)) if text == "name\ncart\n")
+    );
 }
 
 #[test]
@@ -41,8 +48,15 @@ fn it_refuses_those_that_return_none_or_have_a_side_effect() {
         "completions bash",
         "guard --hook claude",
     ] {
-        let error = ask(&world, line).err().unwrap_or_else(|| panic!("`{line}` was run"));
-        assert!(error.to_string().contains("only the commands that return rows"), "{line}: {error}");
+        let error = ask(&world, line)
+            .err()
+            .unwrap_or_else(|| panic!("`{line}` was run"));
+        assert!(
+            error
+                .to_string()
+                .contains("only the commands that return rows"),
+            "{line}: {error}"
+        );
     }
     assert_eq!(pages.read_dir().unwrap().count(), 0);
 }

@@ -18,7 +18,10 @@ fn a_heartbeat_that_only_grows_older_is_no_change() {
     // Once the second has joined, all that the look before it found has been reported.
     let _witnesses = ["first", "second"].map(|name| {
         let witness = world.claude(name, json!({}));
-        assert_has(&watch.event(), json!({"type": "session_peer_joined", "reason": "started"}));
+        assert_has(
+            &watch.event(),
+            json!({"type": "session_peer_joined", "reason": "started"}),
+        );
         witness
     });
 }
@@ -29,9 +32,14 @@ fn a_clean_exit_in_the_middle_of_a_look_is_no_death() {
     // A long log widens the gap between the reading of a record and the probing of its process.
     let opencode = opencode::start(&world, "");
     opencode::begin(&world, "a", opencode.started());
-    let line = format!("timestamp={} level=INFO run=a message=loop session.id=ses_a step=1\n", iso(0));
+    let line = format!(
+        "timestamp={} level=INFO run=a message=loop session.id=ses_a step=1\n",
+        iso(0)
+    );
     append(&opencode::log_path(&world), line.repeat(10_000));
-    let sessions: Vec<_> = (0..15).map(|number| world.claude(&number.to_string(), json!({}))).collect();
+    let sessions: Vec<_> = (0..15)
+        .map(|number| world.claude(&number.to_string(), json!({})))
+        .collect();
     let watch = world.spawn("watch --json --cwd ~");
     watch.change();
     for (pause, mut claude) in (0..).step_by(3).zip(sessions) {
@@ -39,7 +47,9 @@ fn a_clean_exit_in_the_middle_of_a_look_is_no_death() {
         sleep(Duration::from_millis(pause));
         fs::remove_file(&claude.path).unwrap();
         claude.process.kill();
-        let left = eventually(|| Some(watch.change()).filter(|event| event["type"] == "session_peer_left"));
+        let left = eventually(|| {
+            Some(watch.change()).filter(|event| event["type"] == "session_peer_left")
+        });
         assert_has(&left, json!({"reason": "ended"}));
     }
 }
@@ -53,7 +63,10 @@ fn a_bad_log_is_one_warning_whatever_is_asked_of_it() {
     fs::remove_file(&rollout).unwrap();
     fs::create_dir(&rollout).unwrap();
     for columns in ["-o name", "-o name,model", "--long"] {
-        world.run(&format!("--json {columns}")).warns("not a regular file").says(&id);
+        world
+            .run(&format!("--json {columns}"))
+            .warns("not a regular file")
+            .says(&id);
     }
 }
 
@@ -64,7 +77,9 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
     let claude = world.claude("cart", json!({}));
     world.transcript(&claude, &[wrote(world.write("shop/cart.rs", ""))]);
     // Root may read anything, so then another user runs a copy that it can reach.
-    world.sh("cp $SQ ~/squadrant && chmod -R a+rX ~ && chmod 0 ~/.claude/projects").quiet();
+    world
+        .sh("cp $SQ ~/squadrant && chmod -R a+rX ~ && chmod 0 ~/.claude/projects")
+        .quiet();
     let mut guard = world.command(world.home.join("squadrant"));
     if nix::unistd::geteuid().is_root() {
         guard.uid(NOBODY).gid(NOBODY);
@@ -72,12 +87,21 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
     let outcome = Outcome::from(guard.args(["guard", "cart.rs", "--json"]).output().unwrap());
     world.sh("chmod 700 ~/.claude/projects").quiet();
     assert_eq!(
-        column(&outcome.says("permission denied").says("wrote can't be read").exits(0).rows(), "kind"),
+        column(
+            &outcome
+                .says("permission denied")
+                .says("wrote can't be read")
+                .exits(0)
+                .rows(),
+            "kind"
+        ),
         ["peer_present"]
     );
 }
 
 #[test]
 fn a_word_in_a_command_is_no_flag() {
-    World::new().run("guard --command claude --tier nope").fails(2, "--tier");
+    World::new()
+        .run("guard --command claude --tier nope")
+        .fails(2, "--tier");
 }

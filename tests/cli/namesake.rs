@@ -6,15 +6,25 @@ use crate::world::*;
 
 /// Runs the program by its name, with these directories of the home first on the PATH.
 fn run(world: &World, directories: &str, arguments: &str) -> Outcome {
-    world.sh(&format!("PATH=${{SQ%/*}}:{directories}:$PATH; echo input | squadrant {arguments}"))
+    world.sh(&format!(
+        "PATH=${{SQ%/*}}:{directories}:$PATH; echo input | squadrant {arguments}"
+    ))
 }
 
 #[test]
 fn a_command_that_is_not_ours_goes_to_the_next_program() {
     let world = World::new();
     world.script("npm/squadrant", r#"printf '[%s]' "$@"; cat; exit 9"#);
-    assert_eq!(run(&world, "$HOME/npm", "hooks claude 'a b'").exits(9).stdout, "[hooks][claude][a b]input\n");
-    assert_eq!(run(&world, "$HOME/npm", "sessions --json").quiet().json(), json!([]));
+    assert_eq!(
+        run(&world, "$HOME/npm", "hooks claude 'a b'")
+            .exits(9)
+            .stdout,
+        "[hooks][claude][a b]input\n"
+    );
+    assert_eq!(
+        run(&world, "$HOME/npm", "sessions --json").quiet().json(),
+        json!([])
+    );
     run(&world, "$HOME/npm", "sessions --nonsense").fails(2, "--nonsense");
 }
 

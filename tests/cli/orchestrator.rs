@@ -7,22 +7,41 @@ fn task(world: &World, project: &str, id: &str, fields: Value) {
         json!({"id": id, "name": "fix-login", "project": project, "state": "working", "cwd": world.shop}),
         fields,
     );
-    world.write(&format!(".config/squadrant/state/{project}/{id}.json"), task.to_string());
+    world.write(
+        &format!(".config/squadrant/state/{project}/{id}.json"),
+        task.to_string(),
+    );
 }
 
 #[test]
 fn a_crew_resolves_to_its_socket() {
     let world = World::new();
-    let [shop, api, _bystander] = ["one", "two", "same-directory"].map(|name| world.claude(name, json!({})));
-    task(&world, "shop", "t1", json!({"messagingSocketPath": shop.text("messagingSocketPath")}));
+    let [shop, api, _bystander] =
+        ["one", "two", "same-directory"].map(|name| world.claude(name, json!({})));
+    task(
+        &world,
+        "shop",
+        "t1",
+        json!({"messagingSocketPath": shop.text("messagingSocketPath")}),
+    );
     task(
         &world,
         "shop",
         "t0",
         json!({"messagingSocketPath": shop.text("messagingSocketPath"), "state": "done", "name": "earlier"}),
     );
-    task(&world, "api", "t2", json!({"sessionId": api.text("sessionId"), "pid": api.process.pid}));
-    task(&world, "api", "t3", json!({"sessionId": shop.text("sessionId"), "pid": 1}));
+    task(
+        &world,
+        "api",
+        "t2",
+        json!({"sessionId": api.text("sessionId"), "pid": api.process.pid}),
+    );
+    task(
+        &world,
+        "api",
+        "t3",
+        json!({"sessionId": shop.text("sessionId"), "pid": 1}),
+    );
     task(&world, "shop", "t4", json!({"name": "no-session"}));
 
     let rows = world.rows("--sort name");
@@ -32,7 +51,10 @@ fn a_crew_resolves_to_its_socket() {
         json!({"supervisor": "squadrant", "role": "crew", "supervisor_name": "fix-login", "project": "api"}),
     );
     world.run("show fix-login").exits(3);
-    let address = world.run("show fix-login --project shop -o address --tsv --no-header").quiet().stdout;
+    let address = world
+        .run("show fix-login --project shop -o address --tsv --no-header")
+        .quiet()
+        .stdout;
     assert_eq!(address.trim(), shop.text("messagingSocketPath"));
 }
 
@@ -40,12 +62,20 @@ fn a_crew_resolves_to_its_socket() {
 fn a_captain_is_known_by_its_socket_or_its_id() {
     let world = World::new();
     let projects = json!({"my shop": {"path": "/a", "captainName": "boss"}, "web": {"path": "/b", "captainName": "web-captain"}});
-    world.write(".config/squadrant/config.json", json!({"projects": projects}).to_string());
-    let _by_socket =
-        world.claude("a", json!({"messagingSocketPath": world.socket("squadrant-captain-my-shop.sock")}));
+    world.write(
+        ".config/squadrant/config.json",
+        json!({"projects": projects}).to_string(),
+    );
+    let _by_socket = world.claude(
+        "a",
+        json!({"messagingSocketPath": world.socket("squadrant-captain-my-shop.sock")}),
+    );
     let [live, noted] = ["b", "c"].map(|name| world.claude(name, json!({})));
     let entry = json!({"project": "web", "role": "captain", "pid": live.process.pid, "sessionId": live.text("sessionId")});
-    world.write(".config/squadrant/state/liveness.json", json!([entry]).to_string());
+    world.write(
+        ".config/squadrant/state/liveness.json",
+        json!([entry]).to_string(),
+    );
     world.write(
         ".config/squadrant/state/api/captain.json",
         json!({"sessionId": noted.text("sessionId")}).to_string(),
@@ -54,5 +84,8 @@ fn a_captain_is_known_by_its_socket_or_its_id() {
     let rows = world.rows("--sort name");
     assert_eq!(column(&rows, "role"), ["captain"; 3]);
     assert_eq!(column(&rows, "project"), ["my shop", "web", "api"]);
-    assert_eq!(column(&rows, "supervisor_name"), ["boss", "web-captain", "null"]);
+    assert_eq!(
+        column(&rows, "supervisor_name"),
+        ["boss", "web-captain", "null"]
+    );
 }

@@ -29,13 +29,22 @@ fn exit(claude: &mut Claude) {
 
 /// The command lists the whole machine's, other tests' too.
 fn rows(world: &World, arguments: &str) -> Vec<Value> {
-    let outcome = world.run(&format!("processes --json --long {arguments}")).exits(0);
+    let outcome = world
+        .run(&format!("processes --json --long {arguments}"))
+        .exits(0);
     assert!(!outcome.stdout.contains("hunter2"));
-    outcome.rows().into_iter().filter(|row| row["cwd"] == json!(world.shop)).collect()
+    outcome
+        .rows()
+        .into_iter()
+        .filter(|row| row["cwd"] == json!(world.shop))
+        .collect()
 }
 
 fn pids(world: &World, arguments: &str) -> Vec<u32> {
-    rows(world, arguments).iter().map(|row| row["pid"].as_u64().unwrap() as u32).collect()
+    rows(world, arguments)
+        .iter()
+        .map(|row| row["pid"].as_u64().unwrap() as u32)
+        .collect()
 }
 
 #[test]
@@ -44,11 +53,16 @@ fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
         let world = World::new();
         let mut claude = session(&world, "cart");
         let (mut server, _stranger) = (detached(&mut claude, "vite"), world.process());
-        let (port, id) = (server.listen().to_string(), claude.text("sessionId").to_owned());
-        let common =
-            json!({"pid": server.pid, "program": "vite", "agent": "claude", "id": id, "ports": [port]});
+        let (port, id) = (
+            server.listen().to_string(),
+            claude.text("sessionId").to_owned(),
+        );
+        let common = json!({"pid": server.pid, "program": "vite", "agent": "claude", "id": id, "ports": [port]});
         let [row] = rows(&world, "").try_into().unwrap();
-        assert_has(&row, merged(common.clone(), json!({"name": "cart", "orphaned": false})));
+        assert_has(
+            &row,
+            merged(common.clone(), json!({"name": "cart", "orphaned": false})),
+        );
         assert!(rows(&world, "--orphaned").is_empty());
         let whoami = format!("whoami --pid {} --json", server.pid);
         assert_has(&world.run(&whoami).quiet().json(), json!({"name": "cart"}));
@@ -59,7 +73,9 @@ fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
             claude.process.kill()
         }
         for place in ["", "--host box"] {
-            let [row] = rows(&world, &format!("--orphaned {place}")).try_into().unwrap();
+            let [row] = rows(&world, &format!("--orphaned {place}"))
+                .try_into()
+                .unwrap();
             assert_has(&row, merged(common.clone(), json!({"orphaned": true})));
         }
         assert_has(&world.run(&whoami).exits(4).json(), json!({"id": id}));
@@ -70,7 +86,8 @@ fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
 fn a_terminal_an_editor_and_another_session_are_no_orphans_and_nor_is_what_they_run() {
     let world = World::new();
     let mut claude = session(&world, "cart");
-    let mut kept = ["tmux", "nvim", "ssh-agent", "unheard-of"].map(|program| detached(&mut claude, program));
+    let mut kept =
+        ["tmux", "nvim", "ssh-agent", "unheard-of"].map(|program| detached(&mut claude, program));
     kept[3].take_terminal();
     let _below: Vec<_> = kept.iter_mut().map(StandIn::child).collect();
     let mut nested = world.claude_in(claude.process.child(), "nested", json!({}));
@@ -90,7 +107,10 @@ fn a_browser_and_a_container_engine_are_the_users_but_a_headless_browser_is_an_o
     let mut headless = detached(&mut claude, "chrome --headless=new");
     let renderer = headless.child_program("chrome", "chrome --type=renderer");
     exit(&mut claude);
-    assert_eq!(pids(&world, "--orphaned --sort started_at,pid"), [headless.pid, renderer.pid]);
+    assert_eq!(
+        pids(&world, "--orphaned --sort started_at,pid"),
+        [headless.pid, renderer.pid]
+    );
     assert_eq!(pids(&world, "--where note~yours"), [opener.pid]);
 }
 
@@ -118,7 +138,10 @@ fn a_server_is_no_orphan_while_a_program_is_connected_to_it() {
         let mut user = world.process();
         let address = open(&mut server);
         user.connect(&mut server, address);
-        assert_eq!(column(&rows(&world, ""), "note"), ["a program is connected to it"; 3]);
+        assert_eq!(
+            column(&rows(&world, ""), "note"),
+            ["a program is connected to it"; 3]
+        );
         assert!(rows(&world, "--orphaned").is_empty());
         user.kill();
         assert_eq!(pids(&world, "--orphaned").len(), 3);
@@ -136,9 +159,15 @@ fn a_program_with_a_window_is_no_orphan() {
     viewer.connect(&mut display, socket.display());
     exit(&mut claude);
     let [row] = rows(&world, "").try_into().unwrap();
-    assert_has(&row, json!({"pid": viewer.pid, "orphaned": false, "note": "it has a window"}));
+    assert_has(
+        &row,
+        json!({"pid": viewer.pid, "orphaned": false, "note": "it has a window"}),
+    );
     let screen = world.on_terminal(100, "$SQ processes --cwd ~ --color never");
-    assert!(screen.contains("claude, ended") && screen.contains("it has a window"), "{screen}");
+    assert!(
+        screen.contains("claude, ended") && screen.contains("it has a window"),
+        "{screen}"
+    );
 }
 
 #[test]
@@ -149,7 +178,10 @@ fn the_process_of_a_session_in_another_home_is_no_orphan() {
     let mut shell = codex.child();
     let server = shell.child();
     shell.kill();
-    assert_has(&rows(&world, &format!("--where pid={}", server.pid))[0], json!({"orphaned": false}));
+    assert_has(
+        &rows(&world, &format!("--where pid={}", server.pid))[0],
+        json!({"orphaned": false}),
+    );
 }
 
 #[test]
@@ -168,7 +200,10 @@ fn a_session_that_has_been_given_the_pid_of_an_older_one_does_not_get_its_proces
     let mut launcher = world.process();
     // No test can have a pid used again, so the variable names a process that starts later.
     let script = "while [ ! -s ../pid ]; do sleep 0.01; done; CLAUDE_PID=$(cat ../pid) CLAUDE_CODE_SESSION_ID=older exec sleep 60";
-    let older = launcher.sh(&format!("({script}) >/dev/null 2>&1 & echo $!; sleep 0.05")).quiet().json();
+    let older = launcher
+        .sh(&format!("({script}) >/dev/null 2>&1 & echo $!; sleep 0.05"))
+        .quiet()
+        .json();
     let newer = world.claude("newer", json!({}));
     world.write("pid", newer.process.pid.to_string());
     let row = eventually(|| rows(&world, &format!("--where pid={older}")).pop());
@@ -181,10 +216,14 @@ fn people_see_a_server_and_its_workers_on_one_line() {
     let world = World::new();
     let mut claude = session(&world, "cart");
     let mut server = claude.process.child_program("node", "node");
-    let _workers: Vec<_> = (0..30).map(|_| server.child_program("node", "node")).collect();
+    let _workers: Vec<_> = (0..30)
+        .map(|_| server.child_program("node", "node"))
+        .collect();
     let port = server.listen();
     let screen = world.on_terminal(100, "$SQ processes --cwd ~ --color never");
-    let [session, line] = screen.lines().collect::<Vec<_>>()[..] else { panic!("{screen}") };
+    let [session, line] = screen.lines().collect::<Vec<_>>()[..] else {
+        panic!("{screen}")
+    };
     assert!(session.starts_with("cart  claude, "), "{screen}");
     assert!(
         line.contains(&format!("{}  node ×31", server.pid)) && line.contains(&format!(":{port}")),

@@ -22,7 +22,10 @@ fn each_kind_of_working_tree_is_read() {
     );
 
     world.git_dir("shop/.git/modules/lib");
-    world.write("shop/.git/modules/lib/HEAD", format!("{}\n", "a".repeat(40)));
+    world.write(
+        "shop/.git/modules/lib/HEAD",
+        format!("{}\n", "a".repeat(40)),
+    );
     world.write("shop/lib/.git", "gitdir: ../.git/modules/lib\r\n");
     assert_has(
         &place(&world, &world.shop.join("lib")),
@@ -33,12 +36,24 @@ fn each_kind_of_working_tree_is_read() {
     world.write("api.git/worktrees/w/HEAD", "a".repeat(40));
     world.write("api.git/worktrees/w/commondir", "../..");
     world.write("w/.git", "gitdir: ../api.git/worktrees/w");
-    assert_has(&place(&world, &world.home.join("w")), json!({"project": "api", "branch": null}));
+    assert_has(
+        &place(&world, &world.home.join("w")),
+        json!({"project": "api", "branch": null}),
+    );
 
     world.write("shop/.git/HEAD", "ref: refs/heads/.invalid\n");
-    assert_has(&place(&world, &world.shop), json!({"project": "shop", "branch": null}));
-    assert_has(&place(&world, Path::new("/no/such/notes")), json!({"project": "notes", "repo": null}));
-    assert_has(&place(&world, Path::new("relative")), json!({"project": "relative", "repo": null}));
+    assert_has(
+        &place(&world, &world.shop),
+        json!({"project": "shop", "branch": null}),
+    );
+    assert_has(
+        &place(&world, Path::new("/no/such/notes")),
+        json!({"project": "notes", "repo": null}),
+    );
+    assert_has(
+        &place(&world, Path::new("relative")),
+        json!({"project": "relative", "repo": null}),
+    );
 }
 
 #[test]
@@ -51,7 +66,11 @@ fn a_path_means_that_project_and_all_its_worktrees() {
         world.claude("namesake", json!({"cwd": world.repository("other/shop")})),
     ];
     for project in [".", "../link", "~/fix/", "'~/link/src/..'"] {
-        assert_eq!(world.names(&format!("--project {project}")), ["by-link", "linked"], "{project}");
+        assert_eq!(
+            world.names(&format!("--project {project}")),
+            ["by-link", "linked"],
+            "{project}"
+        );
     }
     assert_eq!(world.names("--project shop").len(), 3);
     assert_eq!(world.names("--cwd ~/link"), ["by-link"]);

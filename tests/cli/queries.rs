@@ -75,7 +75,10 @@ fn a_selector_is_exact_before_it_is_a_prefix() {
     let world = World::new();
     let first = world.claude("cart", json!({"sessionId": "abcd-1111"}));
     let _second = world.claude("abcd", json!({"sessionId": "ffff-2222"}));
-    let key = world.run("show cart -o key --tsv --no-header").quiet().stdout;
+    let key = world
+        .run("show cart -o key --tsv --no-header")
+        .quiet()
+        .stdout;
     for (selector, name) in [
         ("abcd-1111", "cart"),
         ("abcd-", "cart"),
@@ -90,7 +93,9 @@ fn a_selector_is_exact_before_it_is_a_prefix() {
         );
     }
     world.run("show fff").fails(1, "no session matches 'fff'");
-    world.run("show cart --status busy").fails(1, "no session matches");
+    world
+        .run("show cart --status busy")
+        .fails(1, "no session matches");
 }
 
 #[test]
@@ -100,8 +105,14 @@ fn a_restarted_session_outranks_its_leftover() {
     old.process.kill();
     let _new = world.claude("new", json!({"sessionId": "same"}));
     assert_eq!(column(&world.rows(""), "health"), ["live", "dead"]);
-    assert_has(&world.run("show same --json").quiet().json(), json!({"name": "new", "note": null}));
-    assert_has(&world.run("show old --json").exits(4).json(), json!({"health": "dead"}));
+    assert_has(
+        &world.run("show same --json").quiet().json(),
+        json!({"name": "new", "note": null}),
+    );
+    assert_has(
+        &world.run("show old --json").exits(4).json(),
+        json!({"health": "dead"}),
+    );
 }
 
 #[test]
@@ -144,20 +155,29 @@ fn lists_may_have_spaces_and_failed_is_a_status() {
     let world = World::new();
     let claudes = [("a", "idle"), ("b", "busy"), ("c", "idle")]
         .map(|(name, status)| world.claude(name, json!({"status": status})));
-    let failure =
-        json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": "overloaded"}});
+    let failure = json!({"type": "assistant", "isApiErrorMessage": true, "message": {"content": "overloaded"}});
     world.transcript(&claudes[2], &[failure]);
     assert_eq!(world.names("--status failed"), ["c"]);
     assert_eq!(world.names("--status 'busy, failed'"), ["b", "c"]);
-    assert_eq!(world.run("--status busy -o 'name, status' --csv").quiet().stdout, "name,status\nb,busy\n");
+    assert_eq!(
+        world
+            .run("--status busy -o 'name, status' --csv")
+            .quiet()
+            .stdout,
+        "name,status\nb,busy\n"
+    );
 }
 
 #[test]
 fn a_flag_that_would_do_nothing_is_refused_and_a_slip_gets_a_suggestion() {
     let world = World::new();
-    for arguments in
-        ["show a --sort name", "summary --tree", "whoami --sort name", "history --tree", "--tree --json"]
-    {
+    for arguments in [
+        "show a --sort name",
+        "summary --tree",
+        "whoami --sort name",
+        "history --tree",
+        "--tree --json",
+    ] {
         world.run(arguments).exits(2);
     }
     world.run("-o stauts").fails(2, "did you mean status");

@@ -14,11 +14,18 @@ fn a_summary_counts_the_running() {
         ("", "2 waiting, 1 busy, 1 failed\n"),
         ("--status busy", "1 busy\n"),
         ("-o total,shell", "4 total\n"),
-        ("--csv", "waiting,busy,shell,idle,unknown,failed,total\n2,1,0,1,0,1,4\n"),
+        (
+            "--csv",
+            "waiting,busy,shell,idle,unknown,failed,total\n2,1,0,1,0,1,4\n",
+        ),
         ("--json -o total", "{\"total\":4}\n"),
         ("--template '{waiting}/{total}'", "2/4\n"),
     ] {
-        assert_eq!(world.run(&format!("summary {flags}")).quiet().stdout, printed, "{flags}");
+        assert_eq!(
+            world.run(&format!("summary {flags}")).quiet().stdout,
+            printed,
+            "{flags}"
+        );
     }
 }
 
@@ -30,7 +37,10 @@ pub fn failure() -> Value {
 #[test]
 fn count_and_quiet_say_only_how_many() {
     let world = World::new();
-    let _sessions = [world.claude("a", json!({})), world.claude("b", json!({"status": "busy"}))];
+    let _sessions = [
+        world.claude("a", json!({})),
+        world.claude("b", json!({"status": "busy"})),
+    ];
     for (arguments, printed, code) in [
         ("--count", "2\n", 0),
         ("peers --count --status busy --json", "1\n", 0),
@@ -40,7 +50,11 @@ fn count_and_quiet_say_only_how_many() {
         ("sources -q", "", 0),
     ] {
         let outcome = world.run(arguments).exits(code);
-        assert_eq!((&*outcome.stdout, &*outcome.stderr), (printed, ""), "{arguments}");
+        assert_eq!(
+            (&*outcome.stdout, &*outcome.stderr),
+            (printed, ""),
+            "{arguments}"
+        );
     }
 }
 
@@ -49,17 +63,35 @@ fn a_template_quotes_for_its_reader() {
     let world = World::new();
     let cwd = "/it's\n$(a) \\b\x1b";
     let _claude = world.claude("=#[x] 'y'", json!({"cwd": cwd}));
-    let line = |template: &str| world.run(&format!("--template '{template}'")).quiet().stdout;
-    assert_eq!(line("{{{NAME}}} {cwd} <{role}>"), "{=#[x] 'y'} /it's\\n$(a) \\\\b\\u001b <>\n");
-    assert_eq!(line("{name:tmux} {role:json} {name:json}"), "=##[x] 'y' null \"=#[x] 'y'\"\n");
+    let line = |template: &str| {
+        world
+            .run(&format!("--template '{template}'"))
+            .quiet()
+            .stdout
+    };
+    assert_eq!(
+        line("{{{NAME}}} {cwd} <{role}>"),
+        "{=#[x] 'y'} /it's\\n$(a) \\\\b\\u001b <>\n"
+    );
+    assert_eq!(
+        line("{name:tmux} {role:json} {name:json}"),
+        "=##[x] 'y' null \"=#[x] 'y'\"\n"
+    );
     let words = line("{name:sh} {cwd:sh} {role:sh}");
     assert_eq!(words.lines().count(), 1);
-    assert_eq!(world.sh(&format!("printf '<%s>' {words}")).quiet().stdout, format!("<=#[x] 'y'><{cwd}><>"));
+    assert_eq!(
+        world.sh(&format!("printf '<%s>' {words}")).quiet().stdout,
+        format!("<=#[x] 'y'><{cwd}><>")
+    );
 
-    for (template, cause) in
-        [("{nme}", "unknown column 'nme'"), ("{name", "never closed"), ("{name:zsh}", "sh, tmux, json")]
-    {
-        world.run(&format!("--template '{template}'")).fails(2, cause);
+    for (template, cause) in [
+        ("{nme}", "unknown column 'nme'"),
+        ("{name", "never closed"),
+        ("{name:zsh}", "sh, tmux, json"),
+    ] {
+        world
+            .run(&format!("--template '{template}'"))
+            .fails(2, cause);
     }
     world.run("--template x --json").exits(2);
 }
@@ -69,8 +101,10 @@ fn a_selector_may_be_a_terminal_and_a_near_miss_gets_a_hint() {
     let world = World::new();
     let mut process = world.process();
     let terminal = process.take_terminal();
-    let _sessions =
-        [world.claude_in(process, "fix-login", json!({})), world.claude("lab 👩\u{200d}🔬", json!({}))];
+    let _sessions = [
+        world.claude_in(process, "fix-login", json!({})),
+        world.claude("lab 👩\u{200d}🔬", json!({})),
+    ];
     for selector in [&terminal, terminal.trim_start_matches("/dev/")] {
         assert_has(
             &world.run(&format!("show {selector} --json")).quiet().json(),
@@ -79,10 +113,20 @@ fn a_selector_may_be_a_terminal_and_a_near_miss_gets_a_hint() {
     }
     world.run("show 'lab 👩\u{200d}🔬'").quiet();
     for near in ["fix-logn", "Fix-Login", "login"] {
-        world.run(&format!("show {near}")).fails(1, "did you mean 'fix-login'?");
+        world
+            .run(&format!("show {near}"))
+            .fails(1, "did you mean 'fix-login'?");
     }
-    world.run("show fix-login --status busy").fails(1, "the filters leave it out");
-    assert!(!world.run("show checkout").exits(1).stderr.contains("did you mean"));
+    world
+        .run("show fix-login --status busy")
+        .fails(1, "the filters leave it out");
+    assert!(
+        !world
+            .run("show checkout")
+            .exits(1)
+            .stderr
+            .contains("did you mean")
+    );
 }
 
 #[test]
@@ -90,7 +134,10 @@ fn flags_may_come_before_the_command() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
     assert_eq!(
-        world.run("--tsv --null peers show cart -o name,role").quiet().stdout,
+        world
+            .run("--tsv --null peers show cart -o name,role")
+            .quiet()
+            .stdout,
         "name\trole\ncart\tpeers\n"
     );
     world.run("--status busy whoami").fails(2, "--status");
@@ -100,7 +147,18 @@ fn flags_may_come_before_the_command() {
 fn rows_that_are_too_wide_are_wrapped() {
     let world = World::new();
     let claude = world.claude("fix-login", json!({}));
-    world.transcript(&claude, &[wrote(world.write("shop/src/checkout/payment/provider/cart.rs", ""))]);
-    let screen = world.on_terminal(30, "NO_COLOR=1 $SQ guard src/checkout/payment/provider/cart.rs");
-    assert!(screen.contains("cart.rs") && screen.lines().all(|line| line.chars().count() <= 30), "{screen}");
+    world.transcript(
+        &claude,
+        &[wrote(
+            world.write("shop/src/checkout/payment/provider/cart.rs", ""),
+        )],
+    );
+    let screen = world.on_terminal(
+        30,
+        "NO_COLOR=1 $SQ guard src/checkout/payment/provider/cart.rs",
+    );
+    assert!(
+        screen.contains("cart.rs") && screen.lines().all(|line| line.chars().count() <= 30),
+        "{screen}"
+    );
 }

@@ -7,16 +7,39 @@ fn grep_finds_what_was_said_in_every_agent_however_it_is_escaped() {
     for agent in AGENTS {
         let world = World::new();
         let mut talk = world.talk(agent);
-        talk.log(Step::Prompt("the \"Cart\" bug in München")).log(Step::Reply("a/b is fixed"));
+        talk.log(Step::Prompt("the \"Cart\" bug in München"))
+            .log(Step::Reply("a/b is fixed"));
         let found = |arguments: &str| {
-            column(&world.run(&format!("{arguments} --cwd ~ --json")).exits(0).rows(), "match")
+            column(
+                &world
+                    .run(&format!("{arguments} --cwd ~ --json"))
+                    .exits(0)
+                    .rows(),
+                "match",
+            )
         };
-        assert_eq!(found("sessions --grep '\"cart\" BUG'"), ["the \"Cart\" bug in München"], "{agent}");
+        assert_eq!(
+            found("sessions --grep '\"cart\" BUG'"),
+            ["the \"Cart\" bug in München"],
+            "{agent}"
+        );
         talk.exit();
-        assert_eq!(found("history --grep A/B --grep MÜNCHEN"), ["a/b is fixed"], "{agent}");
-        assert_eq!(found("history --grep A/B --host box"), ["a/b is fixed"], "{agent}");
+        assert_eq!(
+            found("history --grep A/B --grep MÜNCHEN"),
+            ["a/b is fixed"],
+            "{agent}"
+        );
+        assert_eq!(
+            found("history --grep A/B --host box"),
+            ["a/b is fixed"],
+            "{agent}"
+        );
         for absent in ["cart --grep absent", "timestamp", "c.rt"] {
-            assert_eq!(found(&format!("history --grep {absent}")), [""; 0], "{agent}");
+            assert_eq!(
+                found(&format!("history --grep {absent}")),
+                [""; 0],
+                "{agent}"
+            );
         }
     }
 }
@@ -37,7 +60,10 @@ fn grep_finds_what_log_prints_in_any_case_and_form() {
         world.talk("claude").log(Step::Prompt(said)).exit();
         for command in ["log", "history"] {
             assert_eq!(
-                world.run(&format!("{command} --grep '{typed}' --count")).quiet().stdout,
+                world
+                    .run(&format!("{command} --grep '{typed}' --count"))
+                    .quiet()
+                    .stdout,
                 "1\n",
                 "{command} {typed}"
             );
@@ -48,10 +74,14 @@ fn grep_finds_what_log_prints_in_any_case_and_form() {
 #[test]
 fn where_reads_its_value_by_the_type_of_the_column() {
     let world = World::new();
-    let _old =
-        world.claude("old", json!({"version": "2.1.9", "status": "idle", "statusUpdatedAt": ago(600)}));
-    let mut new =
-        world.claude("new", json!({"version": "2.1.100", "status": "busy", "statusUpdatedAt": ago(0)}));
+    let _old = world.claude(
+        "old",
+        json!({"version": "2.1.9", "status": "idle", "statusUpdatedAt": ago(600)}),
+    );
+    let mut new = world.claude(
+        "new",
+        json!({"version": "2.1.100", "status": "busy", "statusUpdatedAt": ago(0)}),
+    );
     let port = new.process.listen();
     let cases = [
         ("version>=2.1.99", vec!["new"]),
@@ -70,20 +100,42 @@ fn where_reads_its_value_by_the_type_of_the_column() {
     for (condition, names) in cases {
         for place in ["", "--host box"] {
             let rows = world
-                .run(&format!("--where '{condition}' -o name --sort name --json {place}"))
+                .run(&format!(
+                    "--where '{condition}' -o name --sort name --json {place}"
+                ))
                 .quiet()
                 .rows();
             assert_eq!(column(&rows, "name"), names, "{condition} {place}");
         }
     }
-    assert_eq!(world.run("columns --where name=cost --count").quiet().stdout, "1\n");
-    world.run("--where status=wating").fails(2, "valid values: idle, busy");
-    world.run("log --where kind=calls").fails(2, "valid values: prompt, reply");
-    world.run("--where 'name=old and agent = claude'").fails(2, "this is two tests");
-    world.run("--where 'name=\"old and agent=claude\"' --json").quiet();
-    world.run("log --where agent=claud").fails(2, "did you mean 'claude'");
-    world.run("--where memory").fails(2, "all in one pair of quotes");
-    world.run("--where 'memory>lots'").fails(2, "expected a size");
+    assert_eq!(
+        world
+            .run("columns --where name=cost --count")
+            .quiet()
+            .stdout,
+        "1\n"
+    );
+    world
+        .run("--where status=wating")
+        .fails(2, "valid values: idle, busy");
+    world
+        .run("log --where kind=calls")
+        .fails(2, "valid values: prompt, reply");
+    world
+        .run("--where 'name=old and agent = claude'")
+        .fails(2, "this is two tests");
+    world
+        .run("--where 'name=\"old and agent=claude\"' --json")
+        .quiet();
+    world
+        .run("log --where agent=claud")
+        .fails(2, "did you mean 'claude'");
+    world
+        .run("--where memory")
+        .fails(2, "all in one pair of quotes");
+    world
+        .run("--where 'memory>lots'")
+        .fails(2, "expected a size");
     world.run("--where 'memroy>1G'").fails(2, "memory");
 }
 
@@ -97,10 +149,16 @@ fn a_reply_that_is_logged_in_parts_counts_once_and_a_sub_agent_counts_too() {
     };
     let link = json!({"type": "pr-link", "prUrl": "https://example.org/pull/7"});
     let mode = json!({"type": "permission-mode", "permissionMode": "plan"});
-    let log = world.transcript(&claude, &[link, part("a", 1), part("a", 1000), part("b", 2000), mode]);
+    let log = world.transcript(
+        &claude,
+        &[link, part("a", 1), part("a", 1000), part("b", 2000), mode],
+    );
     let subagents = log.with_extension("").join("subagents");
     std::fs::create_dir_all(&subagents).unwrap();
-    append(&subagents.join("agent-1.jsonl"), lines(&[merged(part("c", 4000), json!({"isSidechain": true}))]));
+    append(
+        &subagents.join("agent-1.jsonl"),
+        lines(&[merged(part("c", 4000), json!({"isSidechain": true}))]),
+    );
     assert_has(
         &world.only_row(),
         json!({"total_tokens": 7333, "cost": null, "pull_request": "https://example.org/pull/7", "permission_mode": "plan"}),
@@ -111,8 +169,7 @@ fn a_reply_that_is_logged_in_parts_counts_once_and_a_sub_agent_counts_too() {
 fn the_quota_is_that_of_the_fullest_window_that_has_not_been_reset() {
     let world = World::new();
     let talk = world.talk("codex");
-    let window =
-        |used: f64, seconds_ago: i64| json!({"used_percent": used, "resets_at": ago(seconds_ago) / 1000});
+    let window = |used: f64, seconds_ago: i64| json!({"used_percent": used, "resets_at": ago(seconds_ago) / 1000});
     let quota = |primary: Value, secondary: Value| {
         let limits = json!({"rate_limits": {"primary": primary, "secondary": secondary}});
         append(&talk.log, lines(&[codex::event("token_count", limits)]));
@@ -131,6 +188,13 @@ fn a_total_that_is_stated_at_each_exit_includes_the_runs_before_it() {
         let usage = json!({"inputTokens": input, "outputTokens": 5, "cacheReadTokens": 50});
         json!({"type": "session.shutdown", "data": {"modelMetrics": {"m": {"usage": usage}}}})
     };
-    append(&talk.log, lines(&[exit(100), exit(300), json!({"type": "session.resume", "data": {}})]));
+    append(
+        &talk.log,
+        lines(&[
+            exit(100),
+            exit(300),
+            json!({"type": "session.resume", "data": {}}),
+        ]),
+    );
     assert_has(&world.own_rows("")[0], json!({"total_tokens": 305}));
 }

@@ -31,12 +31,19 @@ fn assert_masked(text: &str) {
 fn every_format_and_command_masks() {
     let world = World::new();
     let mut claude = leaky(&world);
-    let formats =
-        ["", "--long", "--long --json", "--long --format jsonl", "--long --csv --excel", "--long --tsv"];
+    let formats = [
+        "",
+        "--long",
+        "--long --json",
+        "--long --format jsonl",
+        "--long --csv --excel",
+        "--long --tsv",
+    ];
     let show = format!("show {}", claude.process.pid);
     for command in ["sessions", "peers", &show, "sessions --host box"] {
-        for format in
-            formats.into_iter().chain(["--template '{name} {instruction:sh} {asking} {last_reply}'"])
+        for format in formats
+            .into_iter()
+            .chain(["--template '{name} {instruction:sh} {asking} {last_reply}'"])
         {
             assert_masked(&world.run(&format!("{command} {format}")).exits(0).stdout);
         }
@@ -65,10 +72,21 @@ fn every_hook_masks_a_peers_name() {
         ("codex", input("PreToolUse", "Bash")),
         ("gemini", input("BeforeTool", "run_shell_command")),
         ("qwen", input("PreToolUse", "run_shell_command")),
-        ("copilot", json!({"toolName": "bash", "toolArgs": {"command": "rm cart.rs"}})),
+        (
+            "copilot",
+            json!({"toolName": "bash", "toolArgs": {"command": "rm cart.rs"}}),
+        ),
     ] {
-        world.write("input", merged(input, json!({"cwd": world.shop})).to_string());
-        assert_masked(&world.run(&format!("guard --hook {agent} <~/input")).quiet().stdout);
+        world.write(
+            "input",
+            merged(input, json!({"cwd": world.shop})).to_string(),
+        );
+        assert_masked(
+            &world
+                .run(&format!("guard --hook {agent} <~/input"))
+                .quiet()
+                .stdout,
+        );
     }
 }
 
@@ -76,7 +94,12 @@ fn every_hook_masks_a_peers_name() {
 fn completions_mask() {
     let world = World::new();
     let _claude = leaky(&world);
-    assert_masked(&world.run("__complete words squadrant show ''").quiet().stdout);
+    assert_masked(
+        &world
+            .run("__complete words squadrant show ''")
+            .quiet()
+            .stdout,
+    );
 }
 
 #[test]
@@ -85,7 +108,10 @@ fn a_hosts_text_is_masked_again() {
     let _claude = world.claude("PLACEHOLDER", json!({}));
     let program = format!("\"$SQ\" \"$@\" | sed s/PLACEHOLDER/{}/", key());
     let program = world.script("unmasked", &program);
-    let listing = world.run(&format!("--host box --remote-program {} --json", program.display()));
+    let listing = world.run(&format!(
+        "--host box --remote-program {} --json",
+        program.display()
+    ));
     assert_eq!(column(&listing.quiet().rows(), "name"), ["sk-ant-***"]);
 }
 
@@ -104,16 +130,35 @@ fn a_secret_that_one_row_gives_away_is_masked_in_the_others() {
     ];
     world.transcript(&claude, &rows);
     for command in [
-        "log", "log --limit 1", "log --kind reply --json", "log --grep typed", "--grep typed -o match",
+        "log",
+        "log --limit 1",
+        "log --kind reply --json",
+        "log --grep typed",
+        "--grep typed -o match",
         "-o last_reply",
     ] {
         let printed = world.run(command).quiet().stdout;
-        assert!(printed.contains("typed ***, and") && !printed.contains("madeup"), "{command}: {printed}");
+        assert!(
+            printed.contains("typed ***, and") && !printed.contains("madeup"),
+            "{command}: {printed}"
+        );
     }
     assert_masked(&world.spawn("log -f --limit 1 --json").line());
     for command in ["log", "sessions"] {
-        assert_eq!(world.run(&format!("{command} --grep hunter2 --count")).quiet().stdout, "0\n");
-        assert_eq!(world.run(&format!("{command} --grep 'is: ***' --count")).quiet().stdout, "1\n");
+        assert_eq!(
+            world
+                .run(&format!("{command} --grep hunter2 --count"))
+                .quiet()
+                .stdout,
+            "0\n"
+        );
+        assert_eq!(
+            world
+                .run(&format!("{command} --grep 'is: ***' --count"))
+                .quiet()
+                .stdout,
+            "1\n"
+        );
     }
 }
 

@@ -36,7 +36,10 @@ fn its_children_inherit_from_it_and_end_alone() {
     parent.enter(&world.home);
     parent.export("WORD", "hello");
     let mut child = parent.child();
-    assert_eq!(child.sh("echo $WORD; pwd").quiet().stdout, format!("hello\n{}\n", world.home.display()));
+    assert_eq!(
+        child.sh("echo $WORD; pwd").quiet().stdout,
+        format!("hello\n{}\n", world.home.display())
+    );
     child.kill();
     parent.sh("exit 3").exits(3);
 }

@@ -13,7 +13,10 @@ const WIDEST_PID: u32 = 9_999_999;
 fn record(id: &str, hours: i64, fields: Value) -> Value {
     let since = ago(hours * HOUR + HOUR / 2);
     let id = format!("{id}-0000-4000-8000-000000000000");
-    merged(json!({"sessionId": id, "startedAt": since, "statusUpdatedAt": since}), fields)
+    merged(
+        json!({"sessionId": id, "startedAt": since, "statusUpdatedAt": since}),
+        fields,
+    )
 }
 
 fn prompt(text: &str) -> Value {
@@ -25,32 +28,51 @@ fn cast(world: &World) -> Vec<StandIn> {
     let asks = json!({"status": "waiting", "waitingFor": "permission prompt"});
     let mut waiting = world.claude("fix-login", record("7f3a9c1e", 5, asks));
     let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "rm -rf build"}});
-    let reply =
-        json!({"type": "assistant", "message": {"role": "assistant", "model": "opus", "content": [call]}});
+    let reply = json!({"type": "assistant", "message": {"role": "assistant", "model": "opus", "content": [call]}});
     world.transcript(
         &waiting,
-        &[prompt("Find out why the login form forgets the password, and fix it"), reply],
+        &[
+            prompt("Find out why the login form forgets the password, and fix it"),
+            reply,
+        ],
     );
 
     let linked = json!({"status": "busy", "cwd": world.worktree("shop-checkout", "checkout")});
-    let busy = world.claude_in(waiting.process.child(), "結帳修正", record("c05d22b8", 1, linked));
-    let written = ["src/cart.rs", "src/total.rs"].map(|path| wrote(Path::new(busy.text("cwd")).join(path)));
-    world.transcript(&busy, &[&[prompt("修正結帳頁面的總額")], &written[..]].concat());
+    let busy = world.claude_in(
+        waiting.process.child(),
+        "結帳修正",
+        record("c05d22b8", 1, linked),
+    );
+    let written =
+        ["src/cart.rs", "src/total.rs"].map(|path| wrote(Path::new(busy.text("cwd")).join(path)));
+    world.transcript(
+        &busy,
+        &[&[prompt("修正結帳頁面的總額")], &written[..]].concat(),
+    );
 
     world.repository("docs");
-    let deep =
-        json!({"cwd": world.directory("docs/site/content/releases/drafts"), "messagingSocketPath": "/gone"});
-    let idle = world.claude("write-the-release-notes-for-the-spring", record("19be6f04", 30, deep));
+    let deep = json!({"cwd": world.directory("docs/site/content/releases/drafts"), "messagingSocketPath": "/gone"});
+    let idle = world.claude(
+        "write-the-release-notes-for-the-spring",
+        record("19be6f04", 30, deep),
+    );
 
     let crashed = record(
         "5a60d3f2",
         2,
         json!({"pid": WIDEST_PID, "name": "crashed", "status": "busy", "cwd": world.repository("api")}),
     );
-    world.write(&format!(".claude/sessions/{WIDEST_PID}.json"), crashed.to_string());
+    world.write(
+        &format!(".claude/sessions/{WIDEST_PID}.json"),
+        crashed.to_string(),
+    );
 
     let autohand = world.process();
-    world.autohand(autohand.pid, "e4417a5d", json!({"activity": {"instruction": "Migrate the database"}}));
+    world.autohand(
+        autohand.pid,
+        "e4417a5d",
+        json!({"activity": {"instruction": "Migrate the database"}}),
+    );
     vec![waiting.process, busy.process, idle.process, autohand]
 }
 
@@ -61,12 +83,19 @@ fn assert_table(name: &str, arguments: &str) {
     let mut tables = String::new();
     for width in WIDTHS {
         let screen = world.on_terminal(width, &format!("$SQ {arguments} --color never"));
-        tables += &format!("{:-<1$}\n{screen}\n", format!("{width} columns "), usize::from(width));
+        tables += &format!(
+            "{:-<1$}\n{screen}\n",
+            format!("{width} columns "),
+            usize::from(width)
+        );
     }
     tables += &format!("piped\n{}", world.run(arguments).quiet().stdout);
     tables = tables.replace(world.home.to_str().unwrap(), "/home");
     for (process, letter) in processes.iter().zip('a'..) {
-        tables = tables.replace(&format!(" {:>7} ", process.pid), &format!("   pid {letter} "));
+        tables = tables.replace(
+            &format!(" {:>7} ", process.pid),
+            &format!("   pid {letter} "),
+        );
     }
 
     insta::assert_snapshot!(name, tables);
@@ -89,5 +118,8 @@ fn added_columns() {
 
 #[test]
 fn chosen_columns() {
-    assert_table("chosen", "-o name,status,status_age,cwd,instruction,paths_written");
+    assert_table(
+        "chosen",
+        "-o name,status,status_age,cwd,instruction,paths_written",
+    );
 }

@@ -18,10 +18,16 @@ const OF_ENDED: &[&str] = &[
 
 /// What the agents keep in the home, but for the files that a process has open, which can't be moved unnoticed.
 fn their_paths(world: &World, held: &[&str]) -> Vec<PathBuf> {
-    let found =
-        world.sh("cd; find .[a-z]* ! -name .gitconfig ! -type s ! -name '*-shm' ! -name '*-wal'").exits(0);
+    let found = world
+        .sh("cd; find .[a-z]* ! -name .gitconfig ! -type s ! -name '*-shm' ! -name '*-wal'")
+        .exits(0);
     let is_held = |path: &&str| held.iter().any(|part| path.contains(part));
-    found.stdout.lines().filter(|path| !is_held(path)).map(|path| world.home.join(path)).collect()
+    found
+        .stdout
+        .lines()
+        .filter(|path| !is_held(path))
+        .map(|path| world.home.join(path))
+        .collect()
 }
 
 #[track_caller]
@@ -35,7 +41,11 @@ fn assert_no_silent_loss(world: &World, paths: &[impl AsRef<Path>], questions: &
             let part = ask(question);
             if part.stdout != whole.stdout {
                 losses += 1;
-                assert!(part.stderr.contains("symbolic links"), "{}: {question}: {part:?}", path.display());
+                assert!(
+                    part.stderr.contains("symbolic links"),
+                    "{}: {question}: {part:?}",
+                    path.display()
+                );
             }
         }
     }
@@ -44,11 +54,18 @@ fn assert_no_silent_loss(world: &World, paths: &[impl AsRef<Path>], questions: &
 
 #[test]
 fn an_answer_stays_the_same_or_comes_with_a_warning() {
-    let held = ["thread-writer-locks", ".copilot/logs", "session/active", "kilo/log"];
+    let held = [
+        "thread-writer-locks",
+        ".copilot/logs",
+        "session/active",
+        "kilo/log",
+    ];
     for agent in AGENTS {
         let world = World::with_commit(&["a.rs"]);
         let mut talk = world.talk(agent);
-        talk.log(Step::Prompt("mend the kettle")).write("a.rs").log(Step::Reply("done"));
+        talk.log(Step::Prompt("mend the kettle"))
+            .write("a.rs")
+            .log(Step::Reply("done"));
         assert_no_silent_loss(&world, &their_paths(&world, &held), OF_RUNNING, &talk.id);
         talk.exit();
         assert_no_silent_loss(&world, &their_paths(&world, &[]), OF_ENDED, &talk.id);
@@ -59,11 +76,17 @@ fn an_answer_stays_the_same_or_comes_with_a_warning() {
 fn so_does_one_that_rests_on_a_sub_agent() {
     let world = World::with_commit(&["a.rs"]);
     let mut talk = world.talk("claude");
-    let (folder, file) = (talk.log.with_extension("").join("subagents"), world.write("shop/a.rs", "new"));
+    let (folder, file) = (
+        talk.log.with_extension("").join("subagents"),
+        world.write("shop/a.rs", "new"),
+    );
     talk.log(Step::Prompt("mend the kettle"));
     std::fs::create_dir_all(&folder).unwrap();
     let log = folder.join("agent-1.jsonl");
-    append(&log, lines(&[merged(wrote(&file), json!({"timestamp": iso(0)}))]));
+    append(
+        &log,
+        lines(&[merged(wrote(&file), json!({"timestamp": iso(0)}))]),
+    );
     assert_no_silent_loss(&world, &[&folder, &log], OF_RUNNING, &talk.id);
     talk.exit();
     assert_no_silent_loss(&world, &[&folder, &log], OF_ENDED, &talk.id);

@@ -11,7 +11,10 @@ use crate::world::*;
 #[track_caller]
 fn expect(watch: &Stream, kind: &str, name: &str, adds: Value) -> Value {
     let event = watch.change();
-    assert_has(&event, merged(adds, json!({"type": format!("session_peer_{kind}")})));
+    assert_has(
+        &event,
+        merged(adds, json!({"type": format!("session_peer_{kind}")})),
+    );
     assert_eq!(event["peer"]["name"], name, "{event}");
     event
 }
@@ -27,8 +30,16 @@ fn a_session_joins_changes_and_leaves() {
     let second = world.claude("second", json!({}));
     expect(&watch, "joined", "second", json!({"reason": "started"}));
     first.update(json!({"status": "busy"}));
-    let update = expect(&watch, "updated", "first", json!({"changed": ["status", "reported_status"]}));
-    assert_eq!((&update["previous"]["status"], &update["peer"]["status"]), (&json!("idle"), &json!("busy")));
+    let update = expect(
+        &watch,
+        "updated",
+        "first",
+        json!({"changed": ["status", "reported_status"]}),
+    );
+    assert_eq!(
+        (&update["previous"]["status"], &update["peer"]["status"]),
+        (&json!("idle"), &json!("busy"))
+    );
     world.transcript(&first, &[wrote(world.shop.join("a"))]);
     eventually(|| (watch.change()["peer"]["paths_written"] == json!(["a"])).then_some(()));
 
@@ -41,8 +52,10 @@ fn a_session_joins_changes_and_leaves() {
 #[test]
 fn filters_match_and_unmatch() {
     let world = World::new();
-    let (_waiting, mut cart) =
-        (world.claude("w", json!({"status": "waiting"})), world.claude("cart", json!({})));
+    let (_waiting, mut cart) = (
+        world.claude("w", json!({"status": "waiting"})),
+        world.claude("cart", json!({})),
+    );
     let watch = world.spawn("watch --json --status waiting");
     expect(&watch, "joined", "w", json!({"reason": "initial"}));
     cart.update(json!({"status": "waiting"}));
@@ -78,9 +91,15 @@ fn a_broken_record_is_one_error_and_its_session_stays_until_it_dies() {
         json!({"type": "session_awareness_error", "path": cart.path, "recoverable": true}),
     );
     let _later = world.claude("later", json!({}));
-    assert_has(&watch.event(), json!({"type": "session_peer_joined", "reason": "started"}));
+    assert_has(
+        &watch.event(),
+        json!({"type": "session_peer_joined", "reason": "started"}),
+    );
     cart.process.kill();
-    assert_has(&watch.event(), json!({"type": "session_peer_left", "reason": "died"}));
+    assert_has(
+        &watch.event(),
+        json!({"type": "session_peer_left", "reason": "died"}),
+    );
 }
 
 #[test]
@@ -91,8 +110,11 @@ fn thousands_of_torn_writes_give_no_departure_and_the_right_final_state() {
     watch.event();
     let file = fs::File::options().write(true).open(&cart.path).unwrap();
     for round in 0..5000 {
-        let text =
-            merged(cart.record.clone(), json!({"status": (["busy", "waiting"][round % 2])})).to_string();
+        let text = merged(
+            cart.record.clone(),
+            json!({"status": (["busy", "waiting"][round % 2])}),
+        )
+        .to_string();
         let (head, tail) = text.as_bytes().split_at(round % text.len());
         file.set_len(0).unwrap();
         file.write_all_at(head, 0).unwrap();
@@ -106,23 +128,42 @@ fn thousands_of_torn_writes_give_no_departure_and_the_right_final_state() {
 #[test]
 fn peers_only_and_drift() {
     let world = World::new();
-    let _sessions =
-        [world.claude("far", json!({"cwd": world.repository("api")})), world.claude("near", json!({}))];
+    let _sessions = [
+        world.claude("far", json!({"cwd": world.repository("api")})),
+        world.claude("near", json!({})),
+    ];
     let [old, new] = ["a", "b"].map(|digit| digit.repeat(40));
-    world.write("shop/.git/packed-refs", format!("# pack-refs\n{old} refs/heads/main\n"));
+    world.write(
+        "shop/.git/packed-refs",
+        format!("# pack-refs\n{old} refs/heads/main\n"),
+    );
     let watch = world.spawn("watch --peers --json");
     expect(&watch, "joined", "near", json!({}));
     world.write("shop/.git/refs/heads/main", &new);
-    assert_has(&watch.event(), json!({"type": "repo_drift", "previous": old, "current": new}));
+    assert_has(
+        &watch.event(),
+        json!({"type": "repo_drift", "previous": old, "current": new}),
+    );
 }
 
 #[test]
 fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
     let world = World::new();
-    let _claude = world.claude("cart", json!({"status": "waiting", "waitingFor": "dialog open"}));
+    let _claude = world.claude(
+        "cart",
+        json!({"status": "waiting", "waitingFor": "dialog open"}),
+    );
     let mut watch = world.spawn("watch -o +status,branch");
-    assert!(watch.line().ends_with("joined   cart (claude)  ! waiting  dialog open; branch: main; initial"));
-    kill(nix::unistd::Pid::from_raw(watch.child.id() as i32), Signal::SIGINT).unwrap();
+    assert!(
+        watch
+            .line()
+            .ends_with("joined   cart (claude)  ! waiting  dialog open; branch: main; initial")
+    );
+    kill(
+        nix::unistd::Pid::from_raw(watch.child.id() as i32),
+        Signal::SIGINT,
+    )
+    .unwrap();
     assert_eq!(watch.code(), 0);
 
     let mut pipeline = world.spawn("watch --csv -o name | head -2");
@@ -135,19 +176,36 @@ fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
 #[cfg(target_os = "linux")]
 fn a_reader_may_pause_for_more_events_than_a_pipe_usually_holds() {
     let world = World::new();
-    let _claudes: Vec<_> = (0..40).map(|number| world.claude(&format!("s{number}"), json!({}))).collect();
+    let _claudes: Vec<_> = (0..40)
+        .map(|number| world.claude(&format!("s{number}"), json!({})))
+        .collect();
     let template = format!("{{name}} {}", "x".repeat(2500));
     let mut command = world.command(env!("CARGO_BIN_EXE_squadrant"));
     let piped = std::process::Stdio::piped();
-    let mut watch = command.args(["watch", "--template", &template]).stdout(piped).spawn().unwrap();
+    let mut watch = command
+        .args(["watch", "--template", &template])
+        .stdout(piped)
+        .spawn()
+        .unwrap();
     // Nothing is read, so only a watch whose writes don't block gets to count all this as written.
     let written = || {
         let counts = std::fs::read_to_string(format!("/proc/{}/io", watch.id())).ok()?;
-        counts.lines().find_map(|line| line.strip_prefix("wchar: ")?.parse::<u64>().ok())
+        counts
+            .lines()
+            .find_map(|line| line.strip_prefix("wchar: ")?.parse::<u64>().ok())
     };
     eventually(|| written().filter(|bytes| *bytes > 40 * 2500));
     watch.kill().unwrap();
-    assert_eq!(watch.wait_with_output().unwrap().stdout.iter().filter(|byte| **byte == b'\n').count(), 40);
+    assert_eq!(
+        watch
+            .wait_with_output()
+            .unwrap()
+            .stdout
+            .iter()
+            .filter(|byte| **byte == b'\n')
+            .count(),
+        40
+    );
 }
 
 #[test]
@@ -155,8 +213,8 @@ fn on_reports_only_those_transitions() {
     let world = World::new();
     let mut cart = world.claude("cart", json!({"status": "busy"}));
     world.bait();
-    let watch =
-        world.spawn("watch --on waiting,finished,failed,died --template '{name} {transition} {error}'");
+    let watch = world
+        .spawn("watch --on waiting,finished,failed,died --template '{name} {transition} {error}'");
     assert!(watch.warning().contains(BAIT));
     let _new = world.claude("new", json!({"status": "waiting"}));
     assert_eq!(watch.line(), "new waiting ");
@@ -175,12 +233,18 @@ fn the_transition_is_the_last_field() {
     let world = World::new();
     let mut cart = world.claude("cart", json!({}));
     let json = world.spawn("watch --json -o status");
-    assert!(json.line().ends_with(r#""reason":"initial","peer":{"status":"idle"},"transition":null}"#));
+    assert!(
+        json.line()
+            .ends_with(r#""reason":"initial","peer":{"status":"idle"},"transition":null}"#)
+    );
     world.bait();
     let tsv = world.spawn("watch --tsv -o name --on waiting");
     assert_eq!(tsv.line(), "type\ttimestamp\tdetail\tname\ttransition");
     cart.update(json!({"status": "waiting"}));
-    assert_has(&json.change(), json!({"changed": ["status"], "transition": "waiting"}));
+    assert_has(
+        &json.change(),
+        json!({"changed": ["status"], "transition": "waiting"}),
+    );
     assert!(tsv.line().ends_with("\t\tcart\twaiting"));
 }
 
@@ -189,12 +253,19 @@ fn a_line_for_people_has_the_project_and_always_a_change() {
     let world = World::new();
     let mut cart = world.claude("cart", json!({"status": "dreaming"}));
     let watch = world.spawn("watch");
-    assert!(watch.line().ends_with("  shop  joined   cart (claude)  unknown  initial"));
+    assert!(
+        watch
+            .line()
+            .ends_with("  shop  joined   cart (claude)  unknown  initial")
+    );
     let witness = world.spawn("watch --json");
     witness.event();
     cart.update(json!({"status": "musing"}));
     assert_has(&witness.change(), json!({"changed": ["reported_status"]}));
     cart.update(json!({"status": "busy", "name": "basket"}));
     let line = watch.line();
-    assert!(line.ends_with("updated  basket (claude)  busy  was unknown; was called cart"), "{line}");
+    assert!(
+        line.ends_with("updated  basket (claude)  busy  was unknown; was called cart"),
+        "{line}"
+    );
 }

@@ -4,7 +4,9 @@ use crate::world::*;
 
 fn with_trees(names: &str) -> World {
     let world = World::with_commit(&["a", "b"]);
-    world.by_hand(&format!("for name in {names}; do git worktree add -q ../$name; done"));
+    world.by_hand(&format!(
+        "for name in {names}; do git worktree add -q ../$name; done"
+    ));
     world
 }
 
@@ -18,27 +20,46 @@ fn abandoned_work_comes_first_and_overlaps_are_named() {
     world.by_hand("echo 1 >../busy/a; cd ../left; echo 2 >a; git commit -qam x; cd ../merged; echo 3 >b; git commit -qam y");
     world.by_hand("git merge -q --squash merged; git commit -qm squashed");
     let rows = world.run("worktrees --json").quiet().rows();
-    assert_eq!(column(&rows, "state"), ["unfinished", "active", "clean", "clean"]);
+    assert_eq!(
+        column(&rows, "state"),
+        ["unfinished", "active", "clean", "clean"]
+    );
     assert_has(
         &rows[0],
         json!({"branch": "left", "changes": 0, "ahead": 1, "behind": 1, "overlaps": ["busy"], "overlap_paths": ["a"]}),
     );
-    assert!(rows[0]["resume_command"].as_str().unwrap().contains(gone.text("sessionId")));
+    assert!(
+        rows[0]["resume_command"]
+            .as_str()
+            .unwrap()
+            .contains(gone.text("sessionId"))
+    );
     assert_has(
         &rows[1],
         json!({"path": world.home.join("busy"), "sessions": ["alice"], "changes": 1, "overlaps": ["left"]}),
     );
-    assert!(world.on_terminal(80, "$SQ worktrees --color=never").contains("also changed elsewhere: a"));
+    assert!(
+        world
+            .on_terminal(80, "$SQ worktrees --color=never")
+            .contains("also changed elsewhere: a")
+    );
     assert_eq!(
-        column(&world.run("changes --repo --json").quiet().rows(), "worktree"),
+        column(
+            &world.run("changes --repo --json").quiet().rows(),
+            "worktree"
+        ),
         [world.home.join("busy").to_str().unwrap()]
     );
 
     assert_has(
-        &world.run("worktrees --json --base left --sort branch").rows()[1],
+        &world
+            .run("worktrees --json --base left --sort branch")
+            .rows()[1],
         json!({"branch": "left", "state": "clean", "ahead": 0}),
     );
-    world.run("worktrees --base=--all").fails(2, "names no commit");
+    world
+        .run("worktrees --base=--all")
+        .fails(2, "names no commit");
 }
 
 #[test]
@@ -48,10 +69,18 @@ fn a_tree_is_clean_only_if_nothing_in_it_could_be_lost() {
     world.write("shop/.git/info/exclude", ".env");
     let mut talk = world.talk("claude");
     talk.log(Step::Prompt("go")).write("../secret/.env").exit();
-    let rows = world.run("worktrees --json --sort branch").warns("git failed in").rows();
-    assert_eq!(column(&rows, "state"), ["unfinished", "clean", "clean", "unfinished"]);
+    let rows = world
+        .run("worktrees --json --sort branch")
+        .warns("git failed in")
+        .rows();
     assert_eq!(
-        rows.iter().map(|row| row["changes"].as_i64()).collect::<Vec<_>>(),
+        column(&rows, "state"),
+        ["unfinished", "clean", "clean", "unfinished"]
+    );
+    assert_eq!(
+        rows.iter()
+            .map(|row| row["changes"].as_i64())
+            .collect::<Vec<_>>(),
         [None, Some(0), Some(0), Some(1)]
     );
 }
@@ -60,7 +89,9 @@ fn a_tree_is_clean_only_if_nothing_in_it_could_be_lost() {
 #[track_caller]
 fn row_of_t(world: &World) -> Value {
     let rows = world.run("worktrees --json").exits(0).rows();
-    rows.into_iter().find(|row| row["path"] == json!(world.home.join("t"))).unwrap()
+    rows.into_iter()
+        .find(|row| row["path"] == json!(world.home.join("t")))
+        .unwrap()
 }
 
 /// Runs each script in a new tree `~/t`. Its row must then have this reason, or be clean if that is empty.
@@ -70,9 +101,16 @@ fn assert_reasons(ignored: &str, cases: &[(&str, &str)]) {
         world.write("shop/.git/info/exclude", ignored.replace(' ', "\n"));
         world.by_hand(&format!("cd ../t; {script}"));
         let row = row_of_t(&world);
-        let state = if reason.is_empty() { "clean" } else { "unfinished" };
+        let state = if reason.is_empty() {
+            "clean"
+        } else {
+            "unfinished"
+        };
         assert_eq!(row["state"], state, "{script}: {row}");
-        assert!(row["reason"].as_str().unwrap_or_default().contains(reason), "{script}: {row}");
+        assert!(
+            row["reason"].as_str().unwrap_or_default().contains(reason),
+            "{script}: {row}"
+        );
     }
 }
 
@@ -84,14 +122,32 @@ fn an_ignored_file_is_work_unless_it_is_build_output_or_a_copy() {
             ("echo 1 >.env", "only copy of .env"),
             ("echo 1 >.env; echo 2 >../shop/.env", "only copy of .env"),
             ("echo 1 >.env; ln -s ../t/.env ../shop", "only copy of .env"),
-            ("mkdir -p data/x; echo 1 >data/x/y; cp -R data ../shop; echo 2 >data/z", "only copy of data/z"),
-            ("mkdir dist; echo 1 >dist/a.js; echo 1 >dist/dev.db", "only copy of dist/dev.db"),
+            (
+                "mkdir -p data/x; echo 1 >data/x/y; cp -R data ../shop; echo 2 >data/z",
+                "only copy of data/z",
+            ),
+            (
+                "mkdir dist; echo 1 >dist/a.js; echo 1 >dist/dev.db",
+                "only copy of dist/dev.db",
+            ),
             ("mkdir out; echo 1 >out/results.csv", "only copy of out"),
-            ("mkdir -p src/build; echo 1 >src/build/a.key", "only copy of src/build/a.key"),
+            (
+                "mkdir -p src/build; echo 1 >src/build/a.key",
+                "only copy of src/build/a.key",
+            ),
             ("echo 1 >.env; cp .env ../shop", ""),
-            ("echo 1 >../shop/.env; ln -s ../shop/.env .; mkdir data; touch empty.db", ""),
-            ("mkdir dist node_modules; echo 1 >dist/a.js; echo 1 >node_modules/a.db; echo 1 >a.o", ""),
-            ("mkdir cache; echo 1 >cache/CACHEDIR.TAG; echo 1 >cache/a.json; printf '\\177ELF' >app", ""),
+            (
+                "echo 1 >../shop/.env; ln -s ../shop/.env .; mkdir data; touch empty.db",
+                "",
+            ),
+            (
+                "mkdir dist node_modules; echo 1 >dist/a.js; echo 1 >node_modules/a.db; echo 1 >a.o",
+                "",
+            ),
+            (
+                "mkdir cache; echo 1 >cache/CACHEDIR.TAG; echo 1 >cache/a.json; printf '\\177ELF' >app",
+                "",
+            ),
         ],
     );
 }
@@ -99,20 +155,45 @@ fn an_ignored_file_is_work_unless_it_is_build_output_or_a_copy() {
 #[test]
 fn work_among_build_output_is_found() {
     let clone = "git clone -q ../shop build/deps/lib; cd build/deps/lib";
-    let environment = "mkdir -p env/lib; echo 1 | tee env/pyvenv.cfg env/CACHEDIR.TAG env/lib/ca.pem";
+    let environment =
+        "mkdir -p env/lib; echo 1 | tee env/pyvenv.cfg env/CACHEDIR.TAG env/lib/ca.pem";
     assert_reasons(
         "build/ cache/ data/ env/",
         &[
-            ("mkdir cache; echo 1 | tee cache/CACHEDIR.TAG cache/dev.db", "only copy of cache/dev.db"),
-            ("mkdir build; echo 1 | tee build/CMakeCache.txt build/.env", "only copy of build/.env"),
-            ("mkdir build; echo 1 >build/notes.md", "only copy of build/notes.md"),
-            ("mkdir -p build/doc; echo 1 | tee build/README.md build/doc/fonts.md", ""),
-            ("mkdir -p data/target; echo 1 >data/target/labels", "only copy of data/target/labels"),
+            (
+                "mkdir cache; echo 1 | tee cache/CACHEDIR.TAG cache/dev.db",
+                "only copy of cache/dev.db",
+            ),
+            (
+                "mkdir build; echo 1 | tee build/CMakeCache.txt build/.env",
+                "only copy of build/.env",
+            ),
+            (
+                "mkdir build; echo 1 >build/notes.md",
+                "only copy of build/notes.md",
+            ),
+            (
+                "mkdir -p build/doc; echo 1 | tee build/README.md build/doc/fonts.md",
+                "",
+            ),
+            (
+                "mkdir -p data/target; echo 1 >data/target/labels",
+                "only copy of data/target/labels",
+            ),
             (environment, ""),
-            (&format!("{environment} env/train.py"), "only copy of env/train.py"),
+            (
+                &format!("{environment} env/train.py"),
+                "only copy of env/train.py",
+            ),
             (clone, ""),
-            (&format!("{clone}; echo 1 >a"), "only copy of build/deps/lib"),
-            (&format!("{clone}; git commit -q --allow-empty -m fix"), "only copy of build/deps/lib"),
+            (
+                &format!("{clone}; echo 1 >a"),
+                "only copy of build/deps/lib",
+            ),
+            (
+                &format!("{clone}; git commit -q --allow-empty -m fix"),
+                "only copy of build/deps/lib",
+            ),
         ],
     );
 }
@@ -123,12 +204,18 @@ fn a_program_elsewhere_uses_a_tree_through_an_open_file_or_an_argument() {
     let mut reader = world.program("reader", "reader");
     reader.enter(&world.home);
     reader.append(&world.home.join("t/a"), "");
-    assert_has(&row_of_t(&world), json!({"reason": format!("reader (pid {}) uses it", reader.pid)}));
+    assert_has(
+        &row_of_t(&world),
+        json!({"reason": format!("reader (pid {}) uses it", reader.pid)}),
+    );
     reader.kill();
     assert_has(&row_of_t(&world), json!({"state": "clean"}));
     let mut server = world.program("server", "server --root=t/public");
     server.enter(&world.home);
-    assert_has(&row_of_t(&world), json!({"reason": format!("server (pid {}) uses it", server.pid)}));
+    assert_has(
+        &row_of_t(&world),
+        json!({"reason": format!("server (pid {}) uses it", server.pid)}),
+    );
 }
 
 #[test]
@@ -149,7 +236,10 @@ fn work_that_git_status_does_not_show_is_found() {
                 "git update-index --assume-unchanged a; git update-index --skip-worktree b; echo 1 >a; echo 1 >b",
                 "only copy of a, b",
             ),
-            ("git update-index --assume-unchanged a; git update-index --skip-worktree b; rm b", ""),
+            (
+                "git update-index --assume-unchanged a; git update-index --skip-worktree b; rm b",
+                "",
+            ),
             (
                 "git checkout -q --detach; echo 1 >a; git commit -qam a; git revert --no-edit HEAD",
                 "detached HEAD",
@@ -158,9 +248,15 @@ fn work_that_git_status_does_not_show_is_found() {
             ("git worktree lock .", "it is locked"),
             ("mv ../t ../moved", "its directory is missing"),
             ("rm .git; git init -q", "its directory is missing"),
-            ("git -C ../shop checkout -q --orphan new", "name one with --base"),
+            (
+                "git -C ../shop checkout -q --orphan new",
+                "name one with --base",
+            ),
             (&format!("{submodule}; {merge}"), ""),
-            (&format!("{submodule}; {merge}; echo 1 >lib/new"), "1 file is uncommitted"),
+            (
+                &format!("{submodule}; {merge}; echo 1 >lib/new"),
+                "1 file is uncommitted",
+            ),
             (
                 &format!(
                     "{submodule}; git -C lib commit -q --allow-empty -m more; git update-index lib; git commit -q --amend -m lib; {merge}"
@@ -182,15 +278,27 @@ fn a_branch_stays_merged_when_the_base_changes_the_same_file() {
         "",
         &[
             (&format!("{start}; {squash}; on_base later"), ""),
-            (&format!("{start}; on_base earlier; {squash}; on_base later"), ""),
-            (&format!("{start}; on_base earlier; {pick} t~1 t; on_base later"), ""),
+            (
+                &format!("{start}; on_base earlier; {squash}; on_base later"),
+                "",
+            ),
+            (
+                &format!("{start}; on_base earlier; {pick} t~1 t; on_base later"),
+                "",
+            ),
             (&format!("{start}; on_base earlier"), "1 file is not merged"),
-            (&format!("{start}; on_base earlier; {pick} t~1"), "1 file is not merged"),
+            (
+                &format!("{start}; on_base earlier; {pick} t~1"),
+                "1 file is not merged",
+            ),
             (
                 &format!("{start}; {squash}; on_base later; echo three >>a; git commit -qam three"),
                 "1 file is not merged",
             ),
-            (&format!("{start}; {squash}; chmod +x a; git commit -qam mode"), "1 file is not merged"),
+            (
+                &format!("{start}; {squash}; chmod +x a; git commit -qam mode"),
+                "1 file is not merged",
+            ),
         ],
     );
 }
@@ -200,16 +308,24 @@ fn a_tree_with_a_newline_in_its_name_is_read() {
     let world = with_trees("");
     world.by_hand("git worktree add -q -b odd '../a\nb'; echo 1 >'../a\nb/new'");
     let rows = world.run("worktrees --json").quiet().rows();
-    assert_has(&rows[0], json!({"path": world.home.join("a\nb"), "changes": 1}));
+    assert_has(
+        &rows[0],
+        json!({"path": world.home.join("a\nb"), "changes": 1}),
+    );
 }
 
 #[test]
 fn a_bare_repository_is_the_base_even_if_git_may_not_run_in_it() {
     let world = with_trees("");
     world.by_hand("git clone -q --bare . ../bare; git -C ../bare worktree add -q ../t");
-    world.by_hand("git config --global safe.bareRepository explicit; cd ../t; echo 1 >a; git commit -qam a");
+    world.by_hand(
+        "git config --global safe.bareRepository explicit; cd ../t; echo 1 >a; git commit -qam a",
+    );
     let rows = world.sh("cd ../t; $SQ worktrees --json").quiet().rows();
-    assert_has(&rows[0], json!({"state": "unfinished", "ahead": 1, "reason": "1 file is not merged"}));
+    assert_has(
+        &rows[0],
+        json!({"state": "unfinished", "ahead": 1, "reason": "1 file is not merged"}),
+    );
 }
 
 #[test]
@@ -222,9 +338,14 @@ fn what_git_could_not_read_is_not_called_clean() {
     );
     let rows = world.sh("PATH=~/bin:$PATH $SQ worktrees --json").rows();
     assert_eq!(column(&rows, "state"), ["unfinished"; 3]);
-    let changes =
-        world.sh("PATH=~/bin:$PATH $SQ changes --repo").says("could not open").says("gone is missing");
-    assert!(!changes.stderr.contains("nothing is uncommitted"), "{changes:?}");
+    let changes = world
+        .sh("PATH=~/bin:$PATH $SQ changes --repo")
+        .says("could not open")
+        .says("gone is missing");
+    assert!(
+        !changes.stderr.contains("nothing is uncommitted"),
+        "{changes:?}"
+    );
 }
 
 #[test]
@@ -234,7 +355,13 @@ fn a_tree_in_which_a_program_runs_is_not_clean() {
     let mut shell = world.program("bash", "bash");
     shell.enter(&tree);
     assert_has(&row_of_t(&world), json!({"state": "clean", "reason": null}));
-    assert_eq!(world.sh("cd ../t; $SQ worktrees --where state=clean --count | cat").quiet().stdout, "2\n");
+    assert_eq!(
+        world
+            .sh("cd ../t; $SQ worktrees --where state=clean --count | cat")
+            .quiet()
+            .stdout,
+        "2\n"
+    );
 
     let mut editor = shell.child_program("vim", "vim");
     assert_has(
@@ -246,13 +373,19 @@ fn a_tree_in_which_a_program_runs_is_not_clean() {
     let mut alice = world.claude("alice", json!({}));
     let mut command = alice.process.child();
     command.enter(&tree);
-    assert_has(&row_of_t(&world), json!({"state": "active", "sessions": ["alice"]}));
+    assert_has(
+        &row_of_t(&world),
+        json!({"state": "active", "sessions": ["alice"]}),
+    );
 }
 
 #[test]
 fn a_tree_is_active_while_a_turn_or_a_sub_agent_works_in_it() {
     let world = with_trees("t");
-    let mut alice = world.claude("alice", json!({"status": "busy", "statusUpdatedAt": ago(60)}));
+    let mut alice = world.claude(
+        "alice",
+        json!({"status": "busy", "statusUpdatedAt": ago(60)}),
+    );
     let log = world.transcript(&alice, &[]);
     let subagents = log.with_extension("").join("subagents");
     std::fs::create_dir_all(&subagents).unwrap();
@@ -262,18 +395,29 @@ fn a_tree_is_active_while_a_turn_or_a_sub_agent_works_in_it() {
         std::fs::write(subagents.join("agent-1.meta.json"), meta.to_string()).unwrap();
     };
     record(false);
-    assert_has(&row_of_t(&world), json!({"state": "active", "sessions": ["alice"]}));
+    assert_has(
+        &row_of_t(&world),
+        json!({"state": "active", "sessions": ["alice"]}),
+    );
     record(true);
     assert_has(&row_of_t(&world), json!({"state": "clean"}));
     let unreadable = Unreadable::new(&world, &subagents);
     let reason = column(&[row_of_t(&world)], "reason").remove(0);
-    assert!(reason.contains("the log of alice can't be read"), "{reason}");
+    assert!(
+        reason.contains("the log of alice can't be read"),
+        "{reason}"
+    );
     drop(unreadable);
 
-    let call =
-        json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "cd ../t && npm test"}});
-    append(&log, lines(&[json!({"type": "assistant", "timestamp": iso(9), "message": {"content": [call]}})]));
-    assert_has(&row_of_t(&world), json!({"state": "active", "sessions": ["alice"]}));
+    let call = json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "cd ../t && npm test"}});
+    append(
+        &log,
+        lines(&[json!({"type": "assistant", "timestamp": iso(9), "message": {"content": [call]}})]),
+    );
+    assert_has(
+        &row_of_t(&world),
+        json!({"state": "active", "sessions": ["alice"]}),
+    );
     alice.update(json!({"status": "idle"}));
     assert_has(&row_of_t(&world), json!({"state": "clean"}));
 }

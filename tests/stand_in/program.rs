@@ -56,7 +56,11 @@ fn close_inherited_descriptors() {
 
 impl StandIn {
     fn obey(&mut self, request: &Value) -> Reply {
-        let text = |field: &str| request[field].as_str().ok_or(format!("the request has no {field}"));
+        let text = |field: &str| {
+            request[field]
+                .as_str()
+                .ok_or(format!("the request has no {field}"))
+        };
         match text("do")? {
             "run" => return run(command(request)?),
             "start" => return start(command(request)?),
@@ -64,11 +68,15 @@ impl StandIn {
             "listen" => return self.listen(),
             "take a terminal" => return self.take_terminal(),
             "measure" => return peak_memory_of_children(),
-            "append" => self.file(text("path")?)?.write_all(text("text")?.as_bytes())?,
+            "append" => self
+                .file(text("path")?)?
+                .write_all(text("text")?.as_bytes())?,
             "lock" => self.file(text("path")?)?.try_lock()?,
             "close" => _ = self.files.remove(text("path")?).ok_or("it is not open")?,
             "enter" => std::env::set_current_dir(text("path")?)?,
-            "bind" => self.descriptors.push(UnixListener::bind(text("path")?)?.into()),
+            "bind" => self
+                .descriptors
+                .push(UnixListener::bind(text("path")?)?.into()),
             "accept" => self.accept()?,
             "connect" => self.connect(text("address")?)?,
             "limit" => limit_memory(from_value(request["bytes"].clone())?)?,
@@ -79,7 +87,10 @@ impl StandIn {
 
     fn file(&mut self, path: &str) -> io::Result<&File> {
         if !self.files.contains_key(path) {
-            self.files.insert(path.to_owned(), File::options().create(true).append(true).open(path)?);
+            self.files.insert(
+                path.to_owned(),
+                File::options().create(true).append(true).open(path)?,
+            );
         }
         Ok(&self.files[path])
     }
@@ -93,7 +104,11 @@ impl StandIn {
 
     /// Accepts a connection at the socket that it has bound last.
     fn accept(&mut self) -> Result<(), Box<dyn Error>> {
-        let listener = self.descriptors.last().ok_or("it has no socket")?.try_clone()?;
+        let listener = self
+            .descriptors
+            .last()
+            .ok_or("it has no socket")?
+            .try_clone()?;
         let connection = match UnixListener::from(listener.try_clone()?) {
             unix if unix.local_addr().is_ok() => unix.accept()?.0.into(),
             _ => TcpListener::from(listener).accept()?.0.into(),
@@ -115,7 +130,8 @@ impl StandIn {
         let terminal = nix::pty::openpty(None, None)?;
         let device = unistd::ttyname(&terminal.slave)?;
         unistd::setsid()?;
-        self.descriptors.push(File::options().read(true).write(true).open(&device)?.into());
+        self.descriptors
+            .push(File::options().read(true).write(true).open(&device)?.into());
         // Unlike the original, the clone is not inherited.
         self.descriptors.push(terminal.master.try_clone()?);
         Ok(json!(device))
@@ -145,15 +161,30 @@ fn command(request: &Value) -> Result<Command, Box<dyn Error>> {
     let words: Vec<String> = from_value(request["words"].clone())?;
     let variables: HashMap<String, String> = from_value(request["variables"].clone())?;
     let (name, arguments) = words.split_first().ok_or("the command line is empty")?;
-    let mut command = Command::new(request["executable"].as_str().ok_or("the request has no executable")?);
-    command.arg0(name).args(arguments).env_remove("STAND_IN_SOCKET").envs(variables);
+    let mut command = Command::new(
+        request["executable"]
+            .as_str()
+            .ok_or("the request has no executable")?,
+    );
+    command
+        .arg0(name)
+        .args(arguments)
+        .env_remove("STAND_IN_SOCKET")
+        .envs(variables);
     Ok(command)
 }
 
 fn run(mut command: Command) -> Reply {
     let output = command.output()?;
-    let code = output.status.code().or(output.status.signal().map(|signal| 128 + signal));
-    Ok(json!([code, String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?]))
+    let code = output
+        .status
+        .code()
+        .or(output.status.signal().map(|signal| 128 + signal));
+    Ok(json!([
+        code,
+        String::from_utf8(output.stdout)?,
+        String::from_utf8(output.stderr)?
+    ]))
 }
 
 fn start(mut command: Command) -> Reply {
@@ -166,10 +197,16 @@ fn start(mut command: Command) -> Reply {
 /// macOS maps gigabytes of shared libraries into every process, so there the tests only measure.
 fn limit_memory(bytes: u64) -> nix::Result<()> {
     use nix::sys::resource::{Resource, setrlimit};
-    if cfg!(target_os = "linux") { setrlimit(Resource::RLIMIT_AS, bytes, bytes) } else { Ok(()) }
+    if cfg!(target_os = "linux") {
+        setrlimit(Resource::RLIMIT_AS, bytes, bytes)
+    } else {
+        Ok(())
+    }
 }
 
 fn peak_memory_of_children() -> Reply {
     let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    Ok(json!(getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * unit))
+    Ok(json!(
+        getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * unit
+    ))
 }

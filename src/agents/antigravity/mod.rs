@@ -17,12 +17,18 @@ static SPEC: AgentSpec = AgentSpec {
     statuses: &[Status::Idle, Status::Busy],
     row_marks: &[r#""step_index""#],
     formats: &[&FORMAT],
-    process: Rule { executables: &["agy"], ..Rule::NONE },
+    process: Rule {
+        executables: &["agy"],
+        ..Rule::NONE
+    },
     ..AgentSpec::DEFAULT
 };
 
 const FORMAT: Format = Format {
-    gives: Fields::TURN.union(Fields::SINCE).union(Fields::PROMPT).union(Fields::REPLY),
+    gives: Fields::TURN
+        .union(Fields::SINCE)
+        .union(Fields::PROMPT)
+        .union(Fields::REPLY),
     parse: |line, _| json::with_line(line, step).unwrap_or_default(),
 };
 
@@ -38,16 +44,22 @@ impl Agent for Antigravity {
             let mut reports = Vec::new();
             for (mut report, _) in processes::sessions(&SPEC, scan, request, findings) {
                 let open = report.pid.map(os::open_files).unwrap_or_default();
-                let locks = open
-                    .iter()
-                    .filter(|file| file.path.parent().is_some_and(|folder| folder.ends_with("presence")));
+                let locks = open.iter().filter(|file| {
+                    file.path
+                        .parent()
+                        .is_some_and(|folder| folder.ends_with("presence"))
+                });
                 match locks
-                    .filter_map(|lock| text::clean(lock.path.file_name()?.to_str()?.strip_suffix(".lock")?))
+                    .filter_map(|lock| {
+                        text::clean(lock.path.file_name()?.to_str()?.strip_suffix(".lock")?)
+                    })
                     .next()
                 {
                     Some(id) => {
-                        let log =
-                            home.join("brain").join(&id).join(".system_generated/logs/transcript.jsonl");
+                        let log = home
+                            .join("brain")
+                            .join(&id)
+                            .join(".system_generated/logs/transcript.jsonl");
                         report.identify(id);
                         status::follow(
                             scan,
@@ -69,7 +81,10 @@ impl Agent for Antigravity {
 }
 
 fn step(row: &Object<'_>) -> Line {
-    let (kind, content) = (row.get("type").text(), row.get("content").exact().unwrap_or_default());
+    let (kind, content) = (
+        row.get("type").text(),
+        row.get("content").exact().unwrap_or_default(),
+    );
     let (said, mark) = match kind.as_deref() {
         Some("USER_INPUT") => (
             content

@@ -36,13 +36,23 @@ impl Agent for Autohand {
     fn running(&self, scan: &Scan, _: &Request) -> Findings {
         let mut findings = Findings::default();
         let directory = (SPEC.home)(scan.context).map(|home| home.join("active-agents"));
-        let reports = directory.as_deref().ok_or(Fault::Absent).and_then(|directory| {
-            let names = registry::names(directory, |name| name.ends_with(".json"))?;
-            registry::read(directory, &names, scan.now, &mut findings.warnings, |record| {
-                parse(&record).map(Some)
-            })
-        });
-        findings.add(Source::new(NAME, directory.as_deref(), SPEC.statuses), reports);
+        let reports = directory
+            .as_deref()
+            .ok_or(Fault::Absent)
+            .and_then(|directory| {
+                let names = registry::names(directory, |name| name.ends_with(".json"))?;
+                registry::read(
+                    directory,
+                    &names,
+                    scan.now,
+                    &mut findings.warnings,
+                    |record| parse(&record).map(Some),
+                )
+            });
+        findings.add(
+            Source::new(NAME, directory.as_deref(), SPEC.statuses),
+            reports,
+        );
         findings.directories.extend(directory);
         findings
     }
@@ -60,7 +70,14 @@ fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
     let reported_status = fields.get("status").text();
     let summary = summary(fields);
     let session = Session {
-        key: Key::new(NAME, pid, &[id.as_deref(), communication.get("instanceId").exact().as_deref()]),
+        key: Key::new(
+            NAME,
+            pid,
+            &[
+                id.as_deref(),
+                communication.get("instanceId").exact().as_deref(),
+            ],
+        ),
         agent: NAME.into(),
         id,
         name: communication.get("alias").text(),
@@ -89,10 +106,16 @@ fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
     let evidence = pid
         .and(record.modified)
         .and_then(|beat| beat.checked_add(CLOCK_STEP).ok())
-        .map_or(Evidence::Unverifiable("its record has no valid pid"), Evidence::RunningAt);
+        .map_or(
+            Evidence::Unverifiable("its record has no valid pid"),
+            Evidence::RunningAt,
+        );
     let report = SessionReport::new(session, evidence);
     let summary = Arc::new(summary);
-    let transcript = Arc::new(Activity { record: record.path.to_owned(), summary: Arc::clone(&summary) });
+    let transcript = Arc::new(Activity {
+        record: record.path.to_owned(),
+        summary: Arc::clone(&summary),
+    });
     Ok(SessionReport {
         heartbeat: Some(HEARTBEAT_LIMIT),
         summary: Some(summary),
@@ -105,19 +128,33 @@ fn summary(fields: &Object<'_>) -> LogSummary {
     let activity = fields.get("activity").object();
     let command = activity.get("command").text();
     let written = paths(activity.get("pathsWritten"));
-    let total = fields.get("sessionTokensUsed").count().or(fields.get("tokensUsed").count());
+    let total = fields
+        .get("sessionTokensUsed")
+        .count()
+        .or(fields.get("tokensUsed").count());
     LogSummary {
         phase: activity.get("phase").text(),
         prompt: activity.get("instruction").text(),
         pending: command
             .into_iter()
-            .map(|command| Call { command: Some(command), ..Call::default() })
+            .map(|command| Call {
+                command: Some(command),
+                ..Call::default()
+            })
             .collect(),
-        writes: written.map(|paths| paths.into_iter().map(|path| Write { path, time: None }).collect()),
+        writes: written.map(|paths| {
+            paths
+                .into_iter()
+                .map(|path| Write { path, time: None })
+                .collect()
+        }),
         claims: paths(activity.get("claims")),
         model: fields.get("model").text(),
         total_tokens: total.filter(|_| !fields.get("tokensUsageStatus").is("unavailable")),
-        context_left: fields.get("contextPercent").number().filter(|percent| (0.0..=100.0).contains(percent)),
+        context_left: fields
+            .get("contextPercent")
+            .number()
+            .filter(|percent| (0.0..=100.0).contains(percent)),
         message_count: fields.get("messageCount").count(),
         ..LogSummary::default()
     }
@@ -151,7 +188,10 @@ impl Transcript for Activity {
             .iter()
             .map(|write| Entry::Wrote(write.path.clone()));
         let prompt = self.summary.prompt.as_deref().and_then(Entry::prompt);
-        let _ = visit(Line { time: None, entries: prompt.into_iter().chain(writes).collect() });
+        let _ = visit(Line {
+            time: None,
+            entries: prompt.into_iter().chain(writes).collect(),
+        });
         Ok(())
     }
 }

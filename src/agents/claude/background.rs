@@ -16,7 +16,9 @@ use crate::transcript::{Call, Entry, after, has};
 /// Keeps a session busy through the [`HANDOVER`], so that its work finishes once.
 pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
-        && session.status_updated_at.is_some_and(|since| now.duration_since(since).abs() < HANDOVER);
+        && session
+            .status_updated_at
+            .is_some_and(|since| now.duration_since(since).abs() < HANDOVER);
     if has_just_stopped && awaits_subagents(log) {
         session.await_subagents();
     }
@@ -30,7 +32,8 @@ fn awaits_subagents(log: &Path) -> bool {
         if !has!(line, r#""subtype":"turn_duration""#) {
             return ControlFlow::Continue(());
         }
-        pending = json::with_line(line, |row| row.get("pendingBackgroundAgentCount").count()).flatten();
+        pending =
+            json::with_line(line, |row| row.get("pendingBackgroundAgentCount").count()).flatten();
         ControlFlow::Break(())
     });
     pending > Some(0)
@@ -45,11 +48,17 @@ pub fn command(log: &Path) -> Option<Call> {
         } else if has!(line, r#""run_in_background":true"#) {
             let mut entries = (rows::OWN.parse)(line, Fields::CALLS).entries.into_iter();
             found = entries.find_map(|entry| match entry {
-                Entry::Call(call) if call.command.is_some() && !reports.contains(&call.id) => Some(*call),
+                Entry::Call(call) if call.command.is_some() && !reports.contains(&call.id) => {
+                    Some(*call)
+                }
                 _ => None,
             });
         }
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if found.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     read.ok().and(found)
 }

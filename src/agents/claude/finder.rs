@@ -37,7 +37,10 @@ impl Finder {
         let projects = expected.parent()?.parent()?;
         let mut all = lock(&self.0);
         all.retain(|_, searches| searches.began.elapsed() < SEARCH_LIFETIME);
-        let fresh = || Searches { began: Instant::now(), results: HashMap::new() };
+        let fresh = || Searches {
+            began: Instant::now(),
+            results: HashMap::new(),
+        };
         let results = &mut all.entry(projects.to_owned()).or_insert_with(fresh).results;
         if !results.contains_key(name) {
             match results.len() {
@@ -55,12 +58,17 @@ impl Finder {
 
 fn by_name(projects: &Path, name: &OsStr) -> Option<PathBuf> {
     let folders = file::children(projects, |_| true).ok()?;
-    parallel::filter_map(&folders, 64, |folder| Some(folder.join(name)).filter(|path| path.exists())).pop()
+    parallel::filter_map(&folders, 64, |folder| {
+        Some(folder.join(name)).filter(|path| path.exists())
+    })
+    .pop()
 }
 
 fn index(projects: &Path) -> impl Iterator<Item = (OsString, Option<PathBuf>)> {
     let folders = file::children(projects, |_| true).into_iter().flatten();
-    let transcripts = folders.flat_map(|folder| file::children(&folder, is_jsonl)).flatten();
+    let transcripts = folders
+        .flat_map(|folder| file::children(&folder, is_jsonl))
+        .flatten();
     transcripts.filter_map(|path| Some((path.file_name()?.to_owned(), Some(path))))
 }
 
@@ -84,7 +92,9 @@ pub fn folders_of(projects: &Path, cwd: &Path) -> Vec<PathBuf> {
 
 /// Whether a transcript is where a session in `cwd` has it.
 pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
-    let folder = transcript.parent().and_then(|folder| folder.file_name()?.to_str());
+    let folder = transcript
+        .parent()
+        .and_then(|folder| folder.file_name()?.to_str());
     folder.is_some_and(|folder| folder.get(..SLUG_LENGTH).unwrap_or(folder) == slug(cwd))
 }
 
@@ -100,13 +110,20 @@ pub fn subagents(own: &Path) -> Result<Vec<PathBuf>, Fault> {
     let is_subagent = |name: &str| name.starts_with("agent-") && is_jsonl(name);
     let folder = own.with_extension("").join("subagents");
     let mut paths = file::children(&folder, |name| is_subagent(name) || name == "workflows")?;
-    let workflows = paths.extract_if(.., |path| path.ends_with("workflows")).next();
+    let workflows = paths
+        .extract_if(.., |path| path.ends_with("workflows"))
+        .next();
     if let Some(workflows) = workflows {
         for workflow in file::children(&workflows, |_| true)? {
             paths.extend(file::children(&workflow, is_subagent)?);
         }
     }
-    paths.sort_by_cached_key(|path| (Stamp::at(path).ok().and_then(|stamp| stamp.modified), path.clone()));
+    paths.sort_by_cached_key(|path| {
+        (
+            Stamp::at(path).ok().and_then(|stamp| stamp.modified),
+            path.clone(),
+        )
+    });
     paths.reverse();
     Ok(paths)
 }

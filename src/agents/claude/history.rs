@@ -27,19 +27,31 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp, finder: &Arc<Finde
     for registry in profiles::registries(scan.context) {
         let resume = profiles::resume(scan.context, &registry);
         let folders = ended::folders(&registry.with_file_name("projects"), 1, &mut findings);
-        ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, |log| {
-            let header = header(log, request)?;
-            let transcript = Conversation::new(scan.log(log, &rows::OWN), finder, &header);
-            let report = ended::report(&SPEC, request, header, transcript)?;
-            Ok(report.map(|report| SessionReport { resume: Some(resume.clone()), ..report }))
-        });
+        ended::read_logs(
+            &SPEC,
+            &folders,
+            ended::is_jsonl,
+            since,
+            &mut findings,
+            |log| {
+                let header = header(log, request)?;
+                let transcript = Conversation::new(scan.log(log, &rows::OWN), finder, &header);
+                let report = ended::report(&SPEC, request, header, transcript)?;
+                Ok(report.map(|report| SessionReport {
+                    resume: Some(resume.clone()),
+                    ..report
+                }))
+            },
+        );
     }
     findings
 }
 
 fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
-    let mut header =
-        Session { id: log.file_stem().and_then(|stem| text::clean(stem.to_str()?)), ..Session::default() };
+    let mut header = Session {
+        id: log.file_stem().and_then(|stem| text::clean(stem.to_str()?)),
+        ..Session::default()
+    };
     lines::forwards(&file::open(log)?.0, LIMIT, |line| {
         json::with_line(line, |row| {
             header.started_at = header.started_at.or(row.get("timestamp").time());
@@ -47,9 +59,17 @@ fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
             header.entrypoint = row.get("entrypoint").text();
             header.version = row.get("version").text();
         });
-        if header.cwd.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if header.cwd.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
-    if !header.cwd.as_ref().is_some_and(|cwd| finder::is_filed_under(log, cwd)) {
+    if !header
+        .cwd
+        .as_ref()
+        .is_some_and(|cwd| finder::is_filed_under(log, cwd))
+    {
         header.cwd = moved_to(log)?.or(header.cwd);
     }
     if request.fields.contains(Fields::TITLE) {
@@ -69,9 +89,17 @@ fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
 fn moved_to(log: &Path) -> Result<Option<PathBuf>, Fault> {
     let mut found = None;
     lines::backwards(log, LIMIT, |line| {
-        let directory = json::with_line(line, |row| row.get("relocatedCwd").path().or(row.get("cwd").path()));
-        found = directory.flatten().filter(|directory| finder::is_filed_under(log, directory));
-        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let directory = json::with_line(line, |row| {
+            row.get("relocatedCwd").path().or(row.get("cwd").path())
+        });
+        found = directory
+            .flatten()
+            .filter(|directory| finder::is_filed_under(log, directory));
+        if found.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     Ok(found)
 }
@@ -87,7 +115,11 @@ fn title(log: &Path, reach: usize) -> Result<Option<String>, Fault> {
             });
         }
         passed += line.len().min(LONG_LINE);
-        if given.is_some() || passed > reach { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if given.is_some() || passed > reach {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     Ok(given.or(generated))
 }

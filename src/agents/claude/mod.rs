@@ -21,7 +21,9 @@ use self::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SOCKET_VARIABLE, SPEC, so
 use self::transcript::Conversation;
 use super::Agent;
 use crate::discover::recognition::AgentProcess;
-use crate::discover::{AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable};
+use crate::discover::{
+    AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable,
+};
 use crate::input::registry::{self, Record};
 use crate::input::{Fault, file};
 use crate::os::Pid;
@@ -51,7 +53,9 @@ impl Agent for Claude {
             findings.reports.splice(..0, recorded);
         }
         if request.lookups.contains(Lookups::CALLER) && scan.sandbox().is_none() {
-            findings.reports.extend(unrecorded::caller(scan, &findings.reports));
+            findings
+                .reports
+                .extend(unrecorded::caller(scan, &findings.reports));
         }
         findings
     }
@@ -70,7 +74,9 @@ impl Agent for Claude {
             let AgentProcess { pid, process, .. } = found;
             // In a container with a home of its own, its record is there.
             let (registries, name) = unrecorded::in_container(pid).unwrap_or_default();
-            let mut recorded = self.read_registries(scan, &registries, |_| Ok(vec![name.clone()])).reports;
+            let mut recorded = self
+                .read_registries(scan, &registries, |_| Ok(vec![name.clone()]))
+                .reports;
             recorded.retain(|report| matches!(report.evidence, Evidence::Elsewhere { ticks, .. } if Some(ticks) == process.start_ticks));
             if recorded.is_empty() && request.lookups.contains(Lookups::STRAYS) {
                 recorded.push(SessionReport::of_process(NAME, pid, process));
@@ -80,8 +86,15 @@ impl Agent for Claude {
         findings
     }
 
-    fn has_subagent_in(&self, _: &Session, transcript: &dyn Transcript, tree: &Path) -> Result<bool, Fault> {
-        Ok(transcript::subagent_worktrees(transcript.path())?.iter().any(|own| file::resolve(own) == tree))
+    fn has_subagent_in(
+        &self,
+        _: &Session,
+        transcript: &dyn Transcript,
+        tree: &Path,
+    ) -> Result<bool, Fault> {
+        Ok(transcript::subagent_worktrees(transcript.path())?
+            .iter()
+            .any(|own| file::resolve(own) == tree))
     }
 
     fn explain_missing(&self, context: &Context, listed: &[Pid]) -> Option<String> {
@@ -97,13 +110,20 @@ impl Claude {
             let nearby = self.read_registries(scan, registries, |_| Ok(names.clone()));
             let is_found = |variable: &Variable| {
                 let value = scan.context.text_var(variable.name);
-                value.is_none_or(|value| nearby.reports.iter().any(|report| (variable.names)(value, report)))
+                value.is_none_or(|value| {
+                    nearby
+                        .reports
+                        .iter()
+                        .any(|report| (variable.names)(value, report))
+                })
             };
             if is_found(&BY_SOCKET) && is_found(&BY_ID) {
                 return nearby;
             }
         }
-        self.read_registries(scan, registries, |directory| registry::names(directory, record::is_record_name))
+        self.read_registries(scan, registries, |directory| {
+            registry::names(directory, record::is_record_name)
+        })
     }
 
     fn read_registries(
@@ -119,8 +139,9 @@ impl Claude {
                 let report = record::parse(&found, |domain| scan.table.is_local_domain(domain))?;
                 Ok(report.map(|report| self.complete(scan, report, &resume)))
             };
-            let reports = list(directory)
-                .and_then(|names| registry::read(directory, &names, scan.now, &mut findings.warnings, parse));
+            let reports = list(directory).and_then(|names| {
+                registry::read(directory, &names, scan.now, &mut findings.warnings, parse)
+            });
             findings.add(Source::new(NAME, Some(directory), SPEC.statuses), reports);
             findings.directories.push(directory.clone());
         }
@@ -130,10 +151,14 @@ impl Claude {
     fn complete(&self, scan: &Scan, mut report: SessionReport, resume: &Resume) -> SessionReport {
         if let Some(expected) = finder::expected(&report) {
             background::bridge_handover(&mut report, &expected, scan.now);
-            let transcript = Conversation::new(scan.log(&expected, &rows::OWN), &self.finder, &report);
+            let transcript =
+                Conversation::new(scan.log(&expected, &rows::OWN), &self.finder, &report);
             report.transcript = Some(Arc::new(transcript));
         }
-        SessionReport { resume: Some(resume.clone()), ..report }
+        SessionReport {
+            resume: Some(resume.clone()),
+            ..report
+        }
     }
 }
 
@@ -142,7 +167,11 @@ fn likely_names(context: &Context, focus: &[Pid]) -> Vec<String> {
         context.text_var(PID_VARIABLE).and_then(Pid::parse),
         context.text_var(SOCKET_VARIABLE).and_then(socket_pid),
     ];
-    let mut pids: Vec<Pid> = focus.iter().copied().chain(hinted.into_iter().flatten()).collect();
+    let mut pids: Vec<Pid> = focus
+        .iter()
+        .copied()
+        .chain(hinted.into_iter().flatten())
+        .collect();
     pids.sort();
     pids.dedup();
     pids.iter().map(|pid| format!("{pid}.json")).collect()

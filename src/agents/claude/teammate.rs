@@ -19,9 +19,9 @@ use crate::transcript::has;
 
 /// Whether a profile has a team, so that a search of the process table may find a teammate.
 pub fn may_run(registries: &[PathBuf]) -> bool {
-    registries
-        .iter()
-        .any(|registry| file::names(&registry.with_file_name("teams")).is_ok_and(|names| !names.is_empty()))
+    registries.iter().any(|registry| {
+        file::names(&registry.with_file_name("teams")).is_ok_and(|names| !names.is_empty())
+    })
 }
 
 /// The report of a process, if it is a teammate in one of our profiles. Its lead is among the `listed` sessions, unless that has ended.
@@ -34,21 +34,40 @@ pub fn report(
 ) -> Option<SessionReport> {
     let name = found.arguments.value(&["--agent-name"])?;
     let lead_id = text::clean(found.arguments.value(&["--parent-session-id"])?);
-    let lead = listed.iter().find(|report| report.agent == NAME && report.id == lead_id);
+    let lead = listed
+        .iter()
+        .find(|report| report.agent == NAME && report.id == lead_id);
 
     let mut report = SessionReport::of_process(NAME, found.pid, found.process);
     report.name = text::clean(name);
     report.kind = Some("teammate".to_owned());
-    report.parent = Some(Arc::new(Parent { id: lead_id, name: None, key: lead.map(|lead| lead.key) }));
+    report.parent = Some(Arc::new(Parent {
+        id: lead_id,
+        name: None,
+        key: lead.map(|lead| lead.key),
+    }));
 
     let team = found.arguments.value(&["--team-name"]);
     for registry in profiles::registries(scan.context) {
         if let Some(path) = find_log(&registry, &report, name, team) {
-            report.id = path.file_stem().and_then(|stem| text::clean(&stem.to_string_lossy()));
+            report.id = path
+                .file_stem()
+                .and_then(|stem| text::clean(&stem.to_string_lossy()));
             let log = scan.log(&path, &rows::OWN);
             // A teammate's requests for approval are shown by its lead.
-            status::follow(scan, request, &mut report, log.clone(), Screen::Headless, findings);
-            report.transcript = Some(Arc::new(Conversation::new(log, &Arc::<Finder>::default(), &report)));
+            status::follow(
+                scan,
+                request,
+                &mut report,
+                log.clone(),
+                Screen::Headless,
+                findings,
+            );
+            report.transcript = Some(Arc::new(Conversation::new(
+                log,
+                &Arc::<Finder>::default(),
+                &report,
+            )));
             report.resume = Some(profiles::resume(scan.context, &registry));
             report.record = Some(path);
             break;
@@ -58,9 +77,17 @@ pub fn report(
 }
 
 /// The newest log in the teammate's directory whose rows have its name.
-fn find_log(registry: &Path, teammate: &SessionReport, name: &str, team: Option<&str>) -> Option<PathBuf> {
+fn find_log(
+    registry: &Path,
+    teammate: &SessionReport,
+    name: &str,
+    team: Option<&str>,
+) -> Option<PathBuf> {
     let mut logs = Vec::new();
-    for folder in finder::folders_of(&registry.with_file_name("projects"), teammate.cwd.as_deref()?) {
+    for folder in finder::folders_of(
+        &registry.with_file_name("projects"),
+        teammate.cwd.as_deref()?,
+    ) {
         for log in file::children(&folder, |name| name.ends_with(".jsonl")).ok()? {
             let written = Stamp::at(&log).ok().and_then(|stamp| stamp.modified);
             if written >= teammate.started_at {
@@ -69,7 +96,10 @@ fn find_log(registry: &Path, teammate: &SessionReport, name: &str, team: Option<
         }
     }
     logs.sort();
-    logs.into_iter().rev().map(|(_, log)| log).find(|log| is_of(log, name, team))
+    logs.into_iter()
+        .rev()
+        .map(|(_, log)| log)
+        .find(|log| is_of(log, name, team))
 }
 
 /// Goes by the newest message, since the rows between the messages have no names.
@@ -85,7 +115,11 @@ fn is_of(log: &Path, name: &str, team: Option<&str>) -> bool {
             })
             .flatten();
         }
-        if is_its_own.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if is_its_own.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     is_its_own == Some(true)
 }

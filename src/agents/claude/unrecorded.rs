@@ -26,7 +26,11 @@ pub fn caller(scan: &Scan, recorded: &[SessionReport]) -> Option<SessionReport> 
     // A value that names a recorded session was inherited from that one.
     let own = |variable: Variable| {
         let value = scan.context.text_var(variable.name);
-        value.filter(|value| !recorded.iter().any(|report| (variable.names)(value, report)))
+        value.filter(|value| {
+            !recorded
+                .iter()
+                .any(|report| (variable.names)(value, report))
+        })
     };
     let mut report = SessionReport::of_process(NAME, pid, scan.table.process(pid).found()?);
     if let Some(id) = own(BY_ID).and_then(text::clean) {
@@ -59,10 +63,15 @@ fn is_installed(context: &Context) -> bool {
 
 /// Claude's processes that are not among the `listed` sessions.
 pub fn processes<'a>(scan: &'a Scan, listed: &[SessionReport]) -> Vec<AgentProcess<'a>> {
-    let candidates = if is_installed(scan.context) { scan.candidates() } else { &[] };
+    let candidates = if is_installed(scan.context) {
+        scan.candidates()
+    } else {
+        &[]
+    };
     let listed: HashSet<_> = listed.iter().filter_map(|report| report.pid).collect();
-    let unlisted =
-        candidates.iter().filter(|candidate| candidate.agent() == NAME && !listed.contains(&candidate.pid()));
+    let unlisted = candidates
+        .iter()
+        .filter(|candidate| candidate.agent() == NAME && !listed.contains(&candidate.pid()));
     // A terminal whose session has become a job has a record, and no session.
     let has_record = |pid: Pid| {
         profiles::registries(scan.context)
@@ -79,9 +88,14 @@ pub fn processes<'a>(scan: &'a Scan, listed: &[SessionReport]) -> Vec<AgentProce
 pub fn in_container(pid: Pid) -> Option<(Vec<PathBuf>, String)> {
     let (inner, container) = (container::inner_pid(pid)?, Container::of(pid)?);
     let users = file::names(&container.on_host(Path::new("/home"))).unwrap_or_default();
-    let homes = users.iter().map(|user| Path::new("/home").join(user)).chain(["/root".into()]);
+    let homes = users
+        .iter()
+        .map(|user| Path::new("/home").join(user))
+        .chain(["/root".into()]);
     Some((
-        homes.map(|home| container.on_host(&home.join(".claude/sessions"))).collect(),
+        homes
+            .map(|home| container.on_host(&home.join(".claude/sessions")))
+            .collect(),
         format!("{inner}.json"),
     ))
 }

@@ -17,7 +17,9 @@ use crate::discover::clients::{self, Client};
 use crate::discover::evidence::START_TOLERANCE;
 use crate::discover::recognition::{Purpose, Rule};
 use crate::discover::waiting::{self, Screen};
-use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, SessionReport, ended, processes};
+use crate::discover::{
+    AgentSpec, Findings, Request, Resume, Scan, SessionReport, ended, processes,
+};
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
@@ -26,17 +28,54 @@ use crate::transcript::{Gate, LogSummary, Transcript};
 
 static SPEC: AgentSpec = AgentSpec {
     name: "cline",
-    home: |context| context.path_var("CLINE_DATA_DIR").or_else(|| context.location("CLINE_DIR", ".cline")),
+    home: |context| {
+        context
+            .path_var("CLINE_DATA_DIR")
+            .or_else(|| context.location("CLINE_DIR", ".cline"))
+    },
     process: Rule {
         executables: &["cline"],
         valued: &[
-            "-c", "--cwd", "-P", "--provider", "-k", "--key", "-m", "--model", "-s", "--system", "-t",
-            "--timeout", "--id", "--config", "--data-dir", "--hooks-dir", "--auto-approve", "--thinking",
+            "-c",
+            "--cwd",
+            "-P",
+            "--provider",
+            "-k",
+            "--key",
+            "-m",
+            "--model",
+            "-s",
+            "--system",
+            "-t",
+            "--timeout",
+            "--id",
+            "--config",
+            "--data-dir",
+            "--hooks-dir",
+            "--auto-approve",
+            "--thinking",
             "--compaction",
         ],
         utilities: &[
-            "auth", "config", "plugin", "skill", "connect", "mcp", "doctor", "history", "h", "hook",
-            "schedule", "hub", "dashboard", "update", "version", "kanban", "-V", "--update", "--kanban",
+            "auth",
+            "config",
+            "plugin",
+            "skill",
+            "connect",
+            "mcp",
+            "doctor",
+            "history",
+            "h",
+            "hook",
+            "schedule",
+            "hub",
+            "dashboard",
+            "update",
+            "version",
+            "kanban",
+            "-V",
+            "--update",
+            "--kanban",
         ],
         servers: &["--cline-hub-daemon", "--acp"],
         ..Rule::NONE
@@ -65,7 +104,9 @@ impl Agent for Cline {
 }
 
 fn resume(context: &Context) -> Resume {
-    Resume::new("cline --id {id}").with(context, "CLINE_DIR").with(context, "CLINE_DATA_DIR")
+    Resume::new("cline --id {id}")
+        .with(context, "CLINE_DIR")
+        .with(context, "CLINE_DATA_DIR")
 }
 
 fn sessions_directory(context: &Context) -> Option<PathBuf> {
@@ -74,7 +115,9 @@ fn sessions_directory(context: &Context) -> Option<PathBuf> {
             .path_var("CLINE_DATA_DIR")
             .or_else(|| Some(context.location("CLINE_DIR", ".cline")?.join("data")))
     };
-    context.path_var("CLINE_SESSION_DATA_DIR").or_else(|| Some(data()?.join("sessions")))
+    context
+        .path_var("CLINE_SESSION_DATA_DIR")
+        .or_else(|| Some(data()?.join("sessions")))
 }
 
 fn read_records(
@@ -86,7 +129,10 @@ fn read_records(
     let folders = sessions_directory(scan.context)
         .map(|root| ended::folders(&root, 1, &mut findings))
         .unwrap_or_default();
-    let is_record = |name: &str| name.strip_suffix(".json").is_some_and(|stem| !stem.contains('.'));
+    let is_record = |name: &str| {
+        name.strip_suffix(".json")
+            .is_some_and(|stem| !stem.contains('.'))
+    };
     ended::read_logs(&SPEC, &folders, is_record, since, &mut findings, read);
     findings
 }
@@ -100,7 +146,11 @@ fn header(record: &Path) -> Result<Session, Fault> {
         id: fields.get("session_id").text(),
         name: metadata.get("title").text(),
         cwd: fields.get("cwd").path(),
-        version: metadata.get("sessionHistoryOrigin").object().get("version").text(),
+        version: metadata
+            .get("sessionHistoryOrigin")
+            .object()
+            .get("version")
+            .text(),
         started_at: fields.get("started_at").time(),
         updated_at: contents.modified,
         reported_status: fields.get("status").text(),
@@ -118,27 +168,44 @@ fn reports(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Sessi
     for found in scan.processes(&SPEC, request) {
         let report = SessionReport::of_process(SPEC.name, found.pid, found.process);
         match found.purpose {
-            Purpose::Session => clients
-                .push(Client { report, resumed: found.arguments.value(&["--id"]).and_then(text::clean) }),
+            Purpose::Session => clients.push(Client {
+                report,
+                resumed: found.arguments.value(&["--id"]).and_then(text::clean),
+            }),
             Purpose::Server => hubs.push(report.in_daemon()),
         }
     }
-    findings.daemons.extend(hubs.iter().filter_map(|hub| Some((hub.pid?, SPEC.name))));
-    let starts =
-        clients.iter().map(|client| &client.report).chain(&hubs).filter_map(|report| report.started_at);
-    let Some(since) = starts.min() else { return Vec::new() };
+    findings
+        .daemons
+        .extend(hubs.iter().filter_map(|hub| Some((hub.pid?, SPEC.name))));
+    let starts = clients
+        .iter()
+        .map(|client| &client.report)
+        .chain(&hubs)
+        .filter_map(|report| report.started_at);
+    let Some(since) = starts.min() else {
+        return Vec::new();
+    };
     let recorded = |record: &Path| {
         Ok(Some(SessionReport {
-            session: Session { record: Some(record.to_owned()), ..header(record)? },
+            session: Session {
+                record: Some(record.to_owned()),
+                ..header(record)?
+            },
             ..SessionReport::default()
         }))
     };
     let mut records = read_records(scan, time::before(since, START_TOLERANCE), recorded);
     findings.warnings.append(&mut records.warnings);
-    records.reports.sort_by_key(|record| std::cmp::Reverse(record.updated_at));
+    records
+        .reports
+        .sort_by_key(|record| std::cmp::Reverse(record.updated_at));
 
     let (mut own, mut hosted) = (Vec::new(), Vec::new());
-    for SessionReport { session: record, .. } in records.reports {
+    for SessionReport {
+        session: record, ..
+    } in records.reports
+    {
         let status = match record.reported_status.as_deref() {
             Some("running" | "pending") => Status::Busy,
             Some("idle") => Status::Idle,
@@ -149,12 +216,27 @@ fn reports(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Sessi
                 || client.resumed.is_some() && client.resumed == record.id
         };
         let hub = hubs.iter().find(|hub| {
-            hub.pid == record.local.client && clients.iter().all(|client| client.resumed != record.id)
+            hub.pid == record.local.client
+                && clients.iter().all(|client| client.resumed != record.id)
         });
         if let Some(hub) = hub {
-            hosted.extend(describe(scan, request, hub.clone(), record, status, findings));
+            hosted.extend(describe(
+                scan,
+                request,
+                hub.clone(),
+                record,
+                status,
+                findings,
+            ));
         } else if let Some(index) = clients.iter().position(is_host) {
-            own.extend(describe(scan, request, clients.remove(index).report, record, status, findings));
+            own.extend(describe(
+                scan,
+                request,
+                clients.remove(index).report,
+                record,
+                status,
+                findings,
+            ));
         }
     }
     own.extend(clients::seat(clients, hosted));
@@ -170,9 +252,15 @@ fn describe(
     findings: &mut Findings,
 ) -> Option<SessionReport> {
     let transcript = transcript::of(record.record.as_ref()?);
-    findings.directories.extend(transcript.path().parent().map(PathBuf::from));
-    let logged =
-        findings.or_warn(transcript.path(), transcript.summary(request.status_fields())).unwrap_or_default();
+    findings
+        .directories
+        .extend(transcript.path().parent().map(PathBuf::from));
+    let logged = findings
+        .or_warn(
+            transcript.path(),
+            transcript.summary(request.status_fields()),
+        )
+        .unwrap_or_default();
     let is_logged_over = logged.status != Status::Busy;
     let mut summary = LogSummary {
         status,
@@ -185,9 +273,12 @@ fn describe(
         report.add_note("its newest prompt is not logged until the model answers");
     }
     if status == Status::Idle {
-        (summary.since, summary.ended, summary.pending) = (record.updated_at, record.updated_at, Vec::new());
+        (summary.since, summary.ended, summary.pending) =
+            (record.updated_at, record.updated_at, Vec::new());
     } else if summary.word.as_deref() == Some("pending") {
-        summary.pending.resize_with(summary.pending.len().max(1), Default::default);
+        summary
+            .pending
+            .resize_with(summary.pending.len().max(1), Default::default);
         summary
             .pending
             .iter_mut()

@@ -13,12 +13,18 @@ pub fn of(record: &Path) -> impl Transcript + use<> {
 }
 
 fn document(path: PathBuf) -> Document {
-    Document { path, parse: messages::parse }
+    Document {
+        path,
+        parse: messages::parse,
+    }
 }
 
 fn subagents(own: &Document, since: Timestamp) -> Subagents {
     let is_theirs = |name: &str| name.ends_with(".messages.json") && !own.path.ends_with(name);
     let mut paths = file::children(own.path.parent().ok_or(Fault::Absent)?, is_theirs)?;
     paths.retain(|path| file::is_recent(path.metadata(), since));
-    Ok(paths.into_iter().map(|path| Box::new(document(path)) as _).collect())
+    Ok(paths
+        .into_iter()
+        .map(|path| Box::new(document(path)) as _)
+        .collect())
 }

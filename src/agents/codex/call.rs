@@ -14,11 +14,18 @@ const POLLS: &[&str] = &["wait", "write_stdin"];
 /// With one of these, a script can take long without a process to show for it.
 const TIMERS: &[&str] = &["setTimeout", "setInterval"];
 /// How the output of a command or a script begins that has not ended.
-const STILL_RUNNING: &[&str] = &["Process running with session ID", "Script running with cell ID"];
+const STILL_RUNNING: &[&str] = &[
+    "Process running with session ID",
+    "Script running with cell ID",
+];
 
 /// The lines by which an output says that all went well.
 const SUCCESSES: &[&str] = &[
-    "Process exited with code 0", "Exit code: 0", "Success. Updated", "Script completed", "Plan updated",
+    "Process exited with code 0",
+    "Exit code: 0",
+    "Success. Updated",
+    "Script completed",
+    "Plan updated",
     r#"{"answers""#,
 ];
 
@@ -26,13 +33,22 @@ pub const TOOLS: Tools = Tools {
     shell: &[SHELL, "shell", "shell_command"],
     edit: &[PATCH],
     question: &["request_user_input"],
-    never_held: &["update_plan", "view_image", "request_user_input_async", "wait_agent"],
+    never_held: &[
+        "update_plan",
+        "view_image",
+        "request_user_input_async",
+        "wait_agent",
+    ],
     gate: Gate::Doubtful,
     ..Tools::NONE
 };
 
 pub fn parse(item: &Object<'_>) -> Vec<Call> {
-    let source = item.get("arguments").exact().or(item.get("input").exact()).unwrap_or_default();
+    let source = item
+        .get("arguments")
+        .exact()
+        .or(item.get("input").exact())
+        .unwrap_or_default();
     let arguments = json::object(&source).unwrap_or_default();
     let mut call = Call::new(item.get("call_id"), item.get("name"), &arguments, &TOOLS);
     // The oldest shell tool took a program's words, of which the last is the script.
@@ -46,50 +62,96 @@ pub fn parse(item: &Object<'_>) -> Vec<Call> {
     }
     // A tool of the provider's has no name, and no output.
     if call.tool.is_none() {
-        let (kind, action) = (item.get("type").text().unwrap_or_default(), item.get("action").object());
+        let (kind, action) = (
+            item.get("type").text().unwrap_or_default(),
+            item.get("action").object(),
+        );
         let subject = action.get("query").string().or(action.get("url").string());
-        call = Call { subject, tool: kind.strip_suffix("_call").map(str::to_owned), ..call };
+        call = Call {
+            subject,
+            tool: kind.strip_suffix("_call").map(str::to_owned),
+            ..call
+        };
     }
-    let mut calls = if call.is(&["exec"]) { scripted(call, &source) } else { vec![gated(call, &source)] };
+    let mut calls = if call.is(&["exec"]) {
+        scripted(call, &source)
+    } else {
+        vec![gated(call, &source)]
+    };
     calls.retain(|call| !call.is(POLLS));
     calls
 }
 
 pub fn outcome(item: &Object<'_>) -> Entry {
     let id = item.get("call_id").string().unwrap_or_default();
-    let output = texts(item.get("output")).into_iter().next().unwrap_or_default();
+    let output = texts(item.get("output"))
+        .into_iter()
+        .next()
+        .unwrap_or_default();
     let heading = || output.lines().take_while(|line| *line != "Output:");
     if heading().any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
         return Entry::Approved(id);
     }
-    let says_success =
-        output.lines().take(8).any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)))
-            || output.contains(r#""metadata":{"exit_code":0"#);
+    let says_success = output
+        .lines()
+        .take(8)
+        .any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)))
+        || output.contains(r#""metadata":{"exit_code":0"#);
     // An image or an MCP tool's answer comes with no verdict.
-    Entry::result(id, says_success || heading().all(|line| line.starts_with("Wall time")))
+    Entry::result(
+        id,
+        says_success || heading().all(|line| line.starts_with("Wall time")),
+    )
 }
 
 /// A command that is let through has a process, and a patch is applied at once. Other tools show nothing.
 fn gated(call: Call, source: &str) -> Call {
-    if call.is(&[PATCH]) || call.command.as_ref().is_some_and(|command| command.starts_with(PATCH)) {
+    if call.is(&[PATCH])
+        || call
+            .command
+            .as_ref()
+            .is_some_and(|command| command.starts_with(PATCH))
+    {
         // The patch itself is a file's contents.
         let subject = patched_file(call.command.as_deref().unwrap_or(source));
         let paths = patch::targets(call.command.as_deref().unwrap_or(source))
             .into_iter()
             .map(|target| target.path)
             .collect();
-        return Call { command: None, subject, paths, gate: Gate::Possible, ..call.of_tool(PATCH, &TOOLS) };
+        return Call {
+            command: None,
+            subject,
+            paths,
+            gate: Gate::Possible,
+            ..call.of_tool(PATCH, &TOOLS)
+        };
     }
-    if call.kind == ToolKind::Shell { Call { gate: Gate::Possible, ..call } } else { call }
+    if call.kind == ToolKind::Shell {
+        Call {
+            gate: Gate::Possible,
+            ..call
+        }
+    } else {
+        call
+    }
 }
 
 /// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
 fn scripted(whole: Call, script: &str) -> Vec<Call> {
     let part = |site: &str| {
-        let (name, rest) = site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+        let (name, rest) =
+            site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
         let arguments = rest.strip_prefix('(')?;
-        let command = if name == SHELL { command_in(arguments) } else { None };
-        let call = Call { command, ..whole.clone() }.of_tool(&text::clean(name)?, &TOOLS);
+        let command = if name == SHELL {
+            command_in(arguments)
+        } else {
+            None
+        };
+        let call = Call {
+            command,
+            ..whole.clone()
+        }
+        .of_tool(&text::clean(name)?, &TOOLS);
         Some(gated(call, script))
     };
     let mut calls: Vec<_> = script
@@ -105,12 +167,22 @@ fn scripted(whole: Call, script: &str) -> Vec<Call> {
 
 /// The literal in `{cmd: ".."}`.
 fn command_in(arguments: &str) -> Option<String> {
-    let after_key = arguments.split_once("cmd").filter(|(before, _)| !before.contains(IN_SCRIPT))?.1;
-    let literal = after_key.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')?.trim_start();
+    let after_key = arguments
+        .split_once("cmd")
+        .filter(|(before, _)| !before.contains(IN_SCRIPT))?
+        .1;
+    let literal = after_key
+        .trim_start_matches(['"', '\''])
+        .trim_start()
+        .strip_prefix(':')?
+        .trim_start();
     if let Some((string, _)) = json::leading_string(literal) {
         return string.string();
     }
-    let quote = literal.chars().next().filter(|quote| matches!(quote, '\'' | '`'))?;
+    let quote = literal
+        .chars()
+        .next()
+        .filter(|quote| matches!(quote, '\'' | '`'))?;
     let mut command = String::new();
     let mut chars = literal.chars().skip(1);
     loop {
@@ -134,14 +206,36 @@ mod tests {
     #[test]
     fn the_commands_are_taken_out_of_a_script() {
         for (script, expected) in [
-            (r#"text(await tools.exec_command({cmd:"echo \"a\""}))"#, &[Some(r#"echo "a""#)][..]),
-            (r#"await tools.exec_command({ "cmd": 'it\'s', x: 1 })"#, &[Some("it's")]),
-            ("tools.exec_command({cmd: `make`}); tools.exec_command({cmd: built})", &[Some("make"), None]),
-            ("tools.exec_command({cmd: 'python tools.py (a)'})", &[Some("python tools.py (a)")]),
+            (
+                r#"text(await tools.exec_command({cmd:"echo \"a\""}))"#,
+                &[Some(r#"echo "a""#)][..],
+            ),
+            (
+                r#"await tools.exec_command({ "cmd": 'it\'s', x: 1 })"#,
+                &[Some("it's")],
+            ),
+            (
+                "tools.exec_command({cmd: `make`}); tools.exec_command({cmd: built})",
+                &[Some("make"), None],
+            ),
+            (
+                "tools.exec_command({cmd: 'python tools.py (a)'})",
+                &[Some("python tools.py (a)")],
+            ),
         ] {
             let calls = scripted(Call::default(), script);
-            assert_eq!(calls.iter().map(|call| call.command.as_deref()).collect::<Vec<_>>(), expected);
-            assert!(calls.iter().all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible));
+            assert_eq!(
+                calls
+                    .iter()
+                    .map(|call| call.command.as_deref())
+                    .collect::<Vec<_>>(),
+                expected
+            );
+            assert!(
+                calls
+                    .iter()
+                    .all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible)
+            );
         }
     }
 
@@ -151,12 +245,18 @@ mod tests {
             (r#""Plan updated""#, true),
             (r#""Wall time: 1 seconds\nOutput:\n{}""#, true),
             (r#"[{"type": "input_image"}]"#, true),
-            (r#""Wall time: 1 seconds\nProcess exited with code 2\nOutput:""#, false),
+            (
+                r#""Wall time: 1 seconds\nProcess exited with code 2\nOutput:""#,
+                false,
+            ),
             (r#""apply_patch verification failed""#, false),
         ] {
             let item = format!(r#"{{"call_id": "a", "output": {output}}}"#);
             let entry = outcome(&json::object(&item).unwrap());
-            assert!(matches!(entry, Entry::Result(result) if result.succeeded == expected), "{output}");
+            assert!(
+                matches!(entry, Entry::Result(result) if result.succeeded == expected),
+                "{output}"
+            );
         }
     }
 }

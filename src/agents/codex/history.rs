@@ -16,7 +16,10 @@ use crate::transcript::Document;
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let mut homes = Vec::from_iter(
-        scan.context.in_home(DEFAULT_HOME).into_iter().chain(scan.context.path_var(HOME_VARIABLE)),
+        scan.context
+            .in_home(DEFAULT_HOME)
+            .into_iter()
+            .chain(scan.context.path_var(HOME_VARIABLE)),
     );
     homes.dedup();
     for home in homes {
@@ -26,7 +29,11 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         let is_log = |name: &str| ended::is_jsonl(name.trim_end_matches(".zst"));
         ended::read_logs(&SPEC, &folders, is_log, since, &mut findings, |log| {
             let is_compressed = log.extension().is_some_and(|extension| extension == "zst");
-            let mut first = if is_compressed { Vec::new() } else { lines::first(log)? };
+            let mut first = if is_compressed {
+                Vec::new()
+            } else {
+                lines::first(log)?
+            };
             if is_compressed {
                 lines::compressed(log, |line| {
                     first.extend(line);
@@ -42,9 +49,17 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
                     &SPEC,
                     request,
                     header,
-                    Document { path: log.to_owned(), parse: rollout::compressed },
+                    Document {
+                        path: log.to_owned(),
+                        parse: rollout::compressed,
+                    },
                 ),
-                false => ended::report(&SPEC, request, header, Rollouts(scan.log(log, &rollout::FORMAT))),
+                false => ended::report(
+                    &SPEC,
+                    request,
+                    header,
+                    Rollouts(scan.log(log, &rollout::FORMAT)),
+                ),
             };
             Ok(report?.map(|report| SessionReport { resume, ..report }))
         });
@@ -61,12 +76,23 @@ fn header(row: &Object<'_>, request: &Request) -> Option<Session> {
     } else {
         Some(row).filter(|row| row.get("type").is_null())?
     };
-    let is_subagent =
-        meta.get("thread_source").is("subagent") || !meta.get("source").object().get("subagent").is_null();
-    let id =
-        meta.get("id").text().filter(|_| !is_subagent || request.lookups.contains(Lookups::SUBAGENTS))?;
-    let spawn = meta.get("source").object().get("subagent").object().get("thread_spawn").object();
-    let parent = meta.get("parent_thread_id").text().or_else(|| spawn.get("parent_thread_id").text());
+    let is_subagent = meta.get("thread_source").is("subagent")
+        || !meta.get("source").object().get("subagent").is_null();
+    let id = meta
+        .get("id")
+        .text()
+        .filter(|_| !is_subagent || request.lookups.contains(Lookups::SUBAGENTS))?;
+    let spawn = meta
+        .get("source")
+        .object()
+        .get("subagent")
+        .object()
+        .get("thread_spawn")
+        .object();
+    let parent = meta
+        .get("parent_thread_id")
+        .text()
+        .or_else(|| spawn.get("parent_thread_id").text());
     Some(Session {
         cwd: meta.get("cwd").path(),
         kind: meta.get("thread_source").text(),
@@ -74,7 +100,10 @@ fn header(row: &Object<'_>, request: &Request) -> Option<Session> {
         version: meta.get("cli_version").text(),
         started_at: thread::created(&id).or(meta.get("timestamp").time()),
         id: Some(id),
-        local: Local { branch: meta.get("git").object().get("branch").text(), ..Local::default() },
+        local: Local {
+            branch: meta.get("git").object().get("branch").text(),
+            ..Local::default()
+        },
         parent: Parent::named(parent, None),
         ..Session::default()
     })

@@ -15,9 +15,19 @@ pub struct Lock<'a> {
 
 impl<'a> Lock<'a> {
     pub fn at(path: &'a Path) -> Option<Self> {
-        let directory = path.parent().filter(|directory| directory.ends_with(LOCKS))?;
+        let directory = path
+            .parent()
+            .filter(|directory| directory.ends_with(LOCKS))?;
         // `.coordination.lock` is no thread.
-        let id = path.file_name()?.to_str()?.strip_suffix(".lock").filter(|id| !id.starts_with('.'))?;
-        Some(Self { path, home: directory.parent()?, id: text::clean(id)? })
+        let id = path
+            .file_name()?
+            .to_str()?
+            .strip_suffix(".lock")
+            .filter(|id| !id.starts_with('.'))?;
+        Some(Self {
+            path,
+            home: directory.parent()?,
+            id: text::clean(id)?,
+        })
     }
 }

@@ -116,7 +116,10 @@ fn hosted_threads(
         reports.extend(threads);
     }
     // Codex removes a lock as it lets go, so one that is left has been killed or has a holder in disguise.
-    let held: HashSet<_> = reports.iter().filter_map(|report| report.id.clone()).collect();
+    let held: HashSet<_> = reports
+        .iter()
+        .filter_map(|report| report.id.clone())
+        .collect();
     let is_left = |path: &PathBuf| Lock::at(path).is_some_and(|lock| !held.contains(&lock.id));
     if file::children(&home.join(LOCKS), |_| true).map_or(true, |paths| paths.iter().any(is_left)) {
         for found in scan.processes_by_name(&SPEC, request) {
@@ -144,17 +147,28 @@ fn held_threads(
         findings.daemons.push((pid, NAME));
     }
     let files = os::open_files(pid);
-    let locks = files.iter().filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)));
+    let locks = files
+        .iter()
+        .filter_map(|open| Lock::at(&open.path).filter(|_| os::holds_lock(pid, open)));
     let mut rollouts: Vec<_> = files.iter().map(|open| &open.path).collect();
     rollouts.sort();
-    let newest: HashMap<_, _> =
-        rollouts.into_iter().flat_map(|path| thread::ids_in_name(path).map(move |id| (id, path))).collect();
+    let newest: HashMap<_, _> = rollouts
+        .into_iter()
+        .flat_map(|path| thread::ids_in_name(path).map(move |id| (id, path)))
+        .collect();
     let mut reports = Vec::new();
     for lock in locks {
         let open_rollout = newest.get(&*lock.id).copied().cloned();
-        base.address =
-            (host == Host::Daemon).then(|| lock.home.join("app-server-control/app-server-control.sock"));
-        reports.push(locked_thread(scan, request, &lock, open_rollout, base.clone(), findings));
+        base.address = (host == Host::Daemon)
+            .then(|| lock.home.join("app-server-control/app-server-control.sock"));
+        reports.push(locked_thread(
+            scan,
+            request,
+            &lock,
+            open_rollout,
+            base.clone(),
+            findings,
+        ));
     }
     reports
 }
@@ -176,11 +190,28 @@ fn unseen_threads(
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let locks = home.join(LOCKS);
-    let paths = findings.or_warn(&locks, file::children(&locks, |_| true)).unwrap_or_default();
-    let base = SessionReport::new(Session { agent: NAME.into(), ..Session::default() }, Evidence::default());
+    let paths = findings
+        .or_warn(&locks, file::children(&locks, |_| true))
+        .unwrap_or_default();
+    let base = SessionReport::new(
+        Session {
+            agent: NAME.into(),
+            ..Session::default()
+        },
+        Evidence::default(),
+    );
     paths
         .iter()
-        .filter_map(|path| Some(locked_thread(scan, request, &Lock::at(path)?, None, base.clone(), findings)))
+        .filter_map(|path| {
+            Some(locked_thread(
+                scan,
+                request,
+                &Lock::at(path)?,
+                None,
+                base.clone(),
+                findings,
+            ))
+        })
         .collect()
 }
 
@@ -195,18 +226,27 @@ fn locked_thread(
     report.identify(lock.id.clone());
     report.started_at = thread::created(&lock.id);
     report.record = Some(lock.path.to_owned());
-    let rollouts = open_rollout.map_or_else(|| thread::find(lock.home, &lock.id), |path| Ok(vec![path]));
-    let Some(mut rollouts) = findings.or_warn(&lock.home.join("sessions"), rollouts) else { return report };
+    let rollouts =
+        open_rollout.map_or_else(|| thread::find(lock.home, &lock.id), |path| Ok(vec![path]));
+    let Some(mut rollouts) = findings.or_warn(&lock.home.join("sessions"), rollouts) else {
+        return report;
+    };
     match rollouts.pop() {
         Some(path) => {
             let read = thread::fill(scan, request, &path, &mut report);
             findings.or_warn(&path, read);
-            findings.directories.extend(path.parent().map(PathBuf::from));
+            findings
+                .directories
+                .extend(path.parent().map(PathBuf::from));
             report.resume = thread::resume(scan.context, &report, &path);
             report.transcript = Some(Arc::new(Rollouts(scan.log(&path, &rollout::FORMAT))));
         }
         None => {
-            report.status = if report.pid.is_some() { Status::Idle } else { Status::Unknown };
+            report.status = if report.pid.is_some() {
+                Status::Idle
+            } else {
+                Status::Unknown
+            };
             report.add_note("no rollout yet: Codex writes one at the first prompt");
         }
     }
@@ -221,7 +261,10 @@ fn note_detached(reports: &mut [SessionReport], terminals: &[Option<PathBuf>]) {
     if !terminals.is_subset(&occupied) {
         return;
     }
-    for report in reports.iter_mut().filter(|report| report.address.is_some() && report.parent.is_none()) {
+    for report in reports
+        .iter_mut()
+        .filter(|report| report.address.is_some() && report.parent.is_none())
+    {
         if terminals.is_empty() || report.cwd.is_some() && !terminals.contains(&report.cwd) {
             report.add_note("no terminal is attached");
         }
@@ -230,9 +273,14 @@ fn note_detached(reports: &mut [SessionReport], terminals: &[Option<PathBuf>]) {
 
 /// Links sub-agents to their parents' rows.
 fn relate(reports: &mut [SessionReport]) {
-    let keys: HashMap<_, _> =
-        reports.iter().filter_map(|report| Some((report.id.clone()?, report.key))).collect();
-    for parent in reports.iter_mut().filter_map(|report| report.parent.as_mut().map(Arc::make_mut)) {
+    let keys: HashMap<_, _> = reports
+        .iter()
+        .filter_map(|report| Some((report.id.clone()?, report.key)))
+        .collect();
+    for parent in reports
+        .iter_mut()
+        .filter_map(|report| report.parent.as_mut().map(Arc::make_mut))
+    {
         parent.key = parent.id.as_ref().and_then(|id| keys.get(id).copied());
     }
 }
@@ -241,9 +289,14 @@ fn relate(reports: &mut [SessionReport]) {
 fn judge(scan: &Scan, reports: &mut [SessionReport]) {
     let summaries = reports.iter().filter_map(|report| report.summary.clone());
     let summaries: Vec<_> = summaries.collect();
-    let calls: Vec<&Call> = summaries.iter().flat_map(|summary| &summary.pending).collect();
+    let calls: Vec<&Call> = summaries
+        .iter()
+        .flat_map(|summary| &summary.pending)
+        .collect();
     for report in reports {
-        let Some(summary) = report.summary.take() else { continue };
+        let Some(summary) = report.summary.take() else {
+            continue;
+        };
         waiting::apply(scan, report, summary, Screen::Unhelpful, &calls);
     }
 }

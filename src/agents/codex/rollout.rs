@@ -50,8 +50,15 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
                 || has!(line, r#"_end""#)
                 || has!(line, r#"_call"#))
         || line.starts_with(br#"{"type":"message""#);
-    let read = |row: &Object<'_>| Line { time: row.get("timestamp").time(), entries: row_entries(row) };
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+    let read = |row: &Object<'_>| Line {
+        time: row.get("timestamp").time(),
+        entries: row_entries(row),
+    };
+    if is_of_use {
+        json::with_line(line, read).unwrap_or_default()
+    } else {
+        Line::default()
+    }
 }
 
 fn row_entries(row: &Object<'_>) -> Vec<Entry> {
@@ -59,8 +66,10 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
     let kind = payload.get("type").text().unwrap_or_default();
     match row.get("type").exact().as_deref() {
         Some("turn_context") => {
-            let setting =
-                Entry::Setting { directory: payload.get("cwd").path(), approvals: approvals(&payload) };
+            let setting = Entry::Setting {
+                directory: payload.get("cwd").path(),
+                approvals: approvals(&payload),
+            };
             [
                 payload.get("model").text().map(Entry::Model),
                 payload.get("approval_policy").text().map(Entry::Mode),
@@ -94,7 +103,11 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
 fn approvals(context: &Object<'_>) -> Gate {
     let reviewer = context.get("approvals_reviewer");
     let is_automatic = !reviewer.is_null() && !reviewer.is("user");
-    if context.get("approval_policy").is("never") || is_automatic { Gate::Open } else { Gate::Possible }
+    if context.get("approval_policy").is("never") || is_automatic {
+        Gate::Open
+    } else {
+        Gate::Possible
+    }
 }
 
 fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
@@ -105,7 +118,9 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
             entries.push(Entry::Turn(Mark::Began, Some(kind)));
         }
         "task_complete" => {
-            entries.extend(Entry::reply(&texts(event.get("last_agent_message")).join("\n")));
+            entries.extend(Entry::reply(
+                &texts(event.get("last_agent_message")).join("\n"),
+            ));
             entries.push(Entry::Turn(ending(event), Some(kind)));
         }
         "turn_aborted" => entries.push(Entry::Turn(Mark::Ended, Some(kind))),
@@ -122,14 +137,24 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
                     .number()
                     .zip(window.get("resets_at").count().and_then(time::from_seconds))
             };
-            entries.push(Entry::Quota(["primary", "secondary"].into_iter().filter_map(window).collect()));
+            entries.push(Entry::Quota(
+                ["primary", "secondary"]
+                    .into_iter()
+                    .filter_map(window)
+                    .collect(),
+            ));
         }
         "item_completed" => {
-            entries = item_entries(&event.get("item").object(), event.get("started_at_ms").time())
+            entries = item_entries(
+                &event.get("item").object(),
+                event.get("started_at_ms").time(),
+            )
         }
         // A thread that began before 0.147 has these in place of items, also once a newer version resumes it.
         "user_message" => entries.extend(prompt(&event.get("message").exact().unwrap_or_default())),
-        "agent_message" => entries.extend(Entry::reply(&event.get("message").exact().unwrap_or_default())),
+        "agent_message" => entries.extend(Entry::reply(
+            &event.get("message").exact().unwrap_or_default(),
+        )),
         "patch_apply_end" if event.get("success").is_true() => entries = change_entries(event),
         "exec_command_end" => entries.extend(
             event
@@ -139,12 +164,10 @@ fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
         ),
         "thread_settings_applied" => {
             let settings = event.get("thread_settings").object();
-            entries.extend(
-                settings
-                    .get("cwd")
-                    .path()
-                    .map(|cwd| Entry::Setting { directory: Some(cwd), approvals: approvals(&settings) }),
-            );
+            entries.extend(settings.get("cwd").path().map(|cwd| Entry::Setting {
+                directory: Some(cwd),
+                approvals: approvals(&settings),
+            }));
         }
         "thread_rolled_back" => {
             let turns = event
@@ -169,7 +192,9 @@ fn ending(event: &Object<'_>) -> Mark {
     }
     let error = event.get("error").object();
     let causes = error.get("codex_error_info").object();
-    let status = causes.fields().find_map(|(_, cause)| cause.object().get("http_status_code").count());
+    let status = causes
+        .fields()
+        .find_map(|(_, cause)| cause.object().get("http_status_code").count());
     match status {
         Some(_) => Mark::failed(error.get("message").text(), status),
         None => Mark::refused(&error.get("message").exact().unwrap_or_default()),
@@ -179,7 +204,9 @@ fn ending(event: &Object<'_>) -> Mark {
 fn item_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
     match item.get("type").exact().as_deref() {
         Some("UserMessage") => Vec::from_iter(prompt(&texts(item.get("content")).join("\n"))),
-        Some("AgentMessage") => Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n"))),
+        Some("AgentMessage") => {
+            Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n")))
+        }
         Some("CommandExecution") => command_entries(item, began),
         Some("FileChange") if item.get("status").is("completed") => change_entries(item),
         Some("Plan") => Vec::from_iter(Entry::reply(&item.get("text").exact().unwrap_or_default())),
@@ -205,7 +232,12 @@ pub fn proposed_plan(path: &Path) -> Option<String> {
     let read = lines::backwards(path, MIB, |line| {
         if has!(line, r#""type":"Plan""#) {
             plan = json::with_line(line, |row| {
-                row.get("payload").object().get("item").object().get("text").string()
+                row.get("payload")
+                    .object()
+                    .get("item")
+                    .object()
+                    .get("text")
+                    .string()
             })
             .flatten();
         }
@@ -230,7 +262,11 @@ pub fn compressed(path: &Path, fields: Fields) -> Result<Vec<Line>, Fault> {
 }
 
 fn command_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
-    let Some(script) = item.get("command").items().and_then(|words| words.last()?.exact()) else {
+    let Some(script) = item
+        .get("command")
+        .items()
+        .and_then(|words| words.last()?.exact())
+    else {
         return Vec::new();
     };
     let directory = item.get("cwd").exact().map(|url| path_of(&url));
@@ -241,11 +277,16 @@ fn command_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
         time: began,
         ..Call::default()
     };
-    vec![Entry::Ran { command: Box::new(command), succeeded: item.get("exit_code").count() == Some(0) }]
+    vec![Entry::Ran {
+        command: Box::new(command),
+        succeeded: item.get("exit_code").count() == Some(0),
+    }]
 }
 
 /// The path in a `file:` URL. Anything else is a path already.
 fn path_of(url: &str) -> PathBuf {
-    let Some(encoded) = url.strip_prefix("file://") else { return url.into() };
+    let Some(encoded) = url.strip_prefix("file://") else {
+        return url.into();
+    };
     OsString::from_vec(percent_encoding::percent_decode_str(encoded).collect()).into()
 }

@@ -21,20 +21,47 @@ pub static SPEC: AgentSpec = AgentSpec {
     // Codex starts this with the first script.
     helpers: &["codex-code-mode-host"],
     sandbox: |_, table| {
-        let is_inside = table.program(Pid::INIT).is_some_and(|init| init.name() == "codex-linux-sandbox");
+        let is_inside = table
+            .program(Pid::INIT)
+            .is_some_and(|init| init.name() == "codex-linux-sandbox");
         is_inside.then_some("Codex's sandbox hides other processes")
     },
-    row_marks: &[r#""session_meta""#, r#""event_msg""#, r#""response_item""#, r#""turn_context""#],
+    row_marks: &[
+        r#""session_meta""#,
+        r#""event_msg""#,
+        r#""response_item""#,
+        r#""turn_context""#,
+    ],
     formats: &[&rollout::FORMAT],
     // npm's launcher, `node …/codex`, fits no rule.
     process: Rule {
         executables: &["codex", "codex-*"],
         valued: &[
-            "-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a",
-            "--ask-for-approval", "-C", "--cd", "-i", "--image", "--enable", "--disable", "--add-dir",
+            "-c",
+            "--config",
+            "-m",
+            "--model",
+            "-p",
+            "--profile",
+            "-s",
+            "--sandbox",
+            "-a",
+            "--ask-for-approval",
+            "-C",
+            "--cd",
+            "-i",
+            "--image",
+            "--enable",
+            "--disable",
+            "--add-dir",
             "--local-provider",
         ],
-        utilities: &["codex-linux-sandbox", "codex-execve-wrapper", "codex-code-mode-host", "apply_patch"],
+        utilities: &[
+            "codex-linux-sandbox",
+            "codex-execve-wrapper",
+            "codex-code-mode-host",
+            "apply_patch",
+        ],
         servers: &["app-server", "mcp-server"],
         ..Rule::NONE
     },
@@ -44,6 +71,14 @@ pub static SPEC: AgentSpec = AgentSpec {
 /// Any one home is reason enough to look. A held lock's path then shows which home it is in.
 fn home(context: &Context) -> Option<PathBuf> {
     let chosen = context.path_var(HOME_VARIABLE);
-    let usual = || context.in_home(DEFAULT_HOME).filter(|home| chosen.is_none() || home.is_dir());
-    chosen.clone().filter(|home| home.is_dir()).or_else(usual).or(chosen)
+    let usual = || {
+        context
+            .in_home(DEFAULT_HOME)
+            .filter(|home| chosen.is_none() || home.is_dir())
+    };
+    chosen
+        .clone()
+        .filter(|home| home.is_dir())
+        .or_else(usual)
+        .or(chosen)
 }

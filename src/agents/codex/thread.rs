@@ -32,8 +32,11 @@ pub fn created(id: &str) -> Option<Timestamp> {
 /// The ids in `rollout-<time>-<id>.jsonl`, which has `_<a further id>` after a rewind.
 pub fn ids_in_name(path: &Path) -> impl Iterator<Item = &str> {
     const UUID_LENGTH: usize = 36;
-    let stem =
-        path.file_name().and_then(|name| name.to_str()?.strip_prefix("rollout-")?.strip_suffix(".jsonl"));
+    let stem = path.file_name().and_then(|name| {
+        name.to_str()?
+            .strip_prefix("rollout-")?
+            .strip_suffix(".jsonl")
+    });
     stem.into_iter()
         .flat_map(|stem| stem.split('_'))
         .filter_map(|part| part.get(part.len().checked_sub(UUID_LENGTH)?..))
@@ -58,9 +61,17 @@ pub fn find(home: &Path, id: &str) -> Result<Vec<PathBuf>, Fault> {
 }
 
 /// Adds what the first line says the thread is, and the summary of its last turn.
-pub fn fill(scan: &Scan, request: &Request, path: &Path, report: &mut SessionReport) -> Result<(), Fault> {
+pub fn fill(
+    scan: &Scan,
+    request: &Request,
+    path: &Path,
+    report: &mut SessionReport,
+) -> Result<(), Fault> {
     first_row(path, |row| {
-        let meta = row.get("type").is("session_meta").then(|| row.get("payload").object())?;
+        let meta = row
+            .get("type")
+            .is("session_meta")
+            .then(|| row.get("payload").object())?;
         report.cwd = meta.get("cwd").path().or(report.cwd.take());
         report.name = meta.get("agent_nickname").text();
         report.parent = Parent::named(meta.get("parent_thread_id").text(), None);
@@ -79,7 +90,8 @@ pub fn fill(scan: &Scan, request: &Request, path: &Path, report: &mut SessionRep
     }
     let host = report.seen();
     let predates_host = |time: Option<Timestamp>| {
-        host.zip(time).is_some_and(|(host, time)| host.started.duration_since(time) > START_TOLERANCE)
+        host.zip(time)
+            .is_some_and(|(host, time)| host.started.duration_since(time) > START_TOLERANCE)
     };
     // Resuming a thread that was killed in mid-turn writes no end to that turn.
     if summary.status == Status::Busy
@@ -162,18 +174,25 @@ impl Transcript for Rollouts {
 
 /// A rollout is `<home>/sessions/<year>/<month>/<day>/<name>`, or is in the archive.
 pub fn home_of(rollout: &Path) -> Option<&Path> {
-    rollout.ancestors().nth(if is_archived(rollout) { 2 } else { 5 })
+    rollout
+        .ancestors()
+        .nth(if is_archived(rollout) { 2 } else { 5 })
 }
 
 fn is_archived(rollout: &Path) -> bool {
-    rollout.parent().is_some_and(|folder| folder.ends_with(ARCHIVE))
+    rollout
+        .parent()
+        .is_some_and(|folder| folder.ends_with(ARCHIVE))
 }
 
 /// A sub-agent is its parent's to resume.
 pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Resume> {
     let home = home_of(rollout).filter(|_| session.kind.as_deref() != Some("subagent"))?;
-    let command =
-        if is_archived(rollout) { "codex unarchive {id} && codex resume {id}" } else { "codex resume {id}" };
+    let command = if is_archived(rollout) {
+        "codex unarchive {id} && codex resume {id}"
+    } else {
+        "codex resume {id}"
+    };
     Some(Resume::from_anywhere(command).in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
 }
 
@@ -181,7 +200,9 @@ pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Re
 fn base(path: &Path) -> Option<(PathBuf, u64)> {
     let (id, end) = first_row(path, |row| {
         let base = row.get("payload").object().get("history_base").object();
-        base.get("thread_id").text().zip(base.get("end_byte_offset").count())
+        base.get("thread_id")
+            .text()
+            .zip(base.get("end_byte_offset").count())
     })
     .ok()??;
     // The id is a file's own: the last in its name.
@@ -198,7 +219,9 @@ mod tests {
     #[test]
     fn only_a_version_7_id_has_a_time() {
         assert_eq!(
-            created("018f0000-0001-7000-8000-000000000000").unwrap().as_millisecond(),
+            created("018f0000-0001-7000-8000-000000000000")
+                .unwrap()
+                .as_millisecond(),
             0x018f_0000_0001
         );
         assert_eq!(created("018f0000-0001-4000-8000-000000000000"), None);

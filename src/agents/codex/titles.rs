@@ -22,23 +22,35 @@ impl TitleCache {
     pub fn fill(&self, reports: &mut [SessionReport], findings: &mut Findings) {
         let mut by_index: HashMap<PathBuf, Vec<&mut SessionReport>> = HashMap::new();
         for report in reports {
-            if let Some(home) = report.transcript.as_ref().and_then(|rollout| thread::home_of(rollout.path()))
+            if let Some(home) = report
+                .transcript
+                .as_ref()
+                .and_then(|rollout| thread::home_of(rollout.path()))
             {
-                by_index.entry(home.join("session_index.jsonl")).or_default().push(report);
+                by_index
+                    .entry(home.join("session_index.jsonl"))
+                    .or_default()
+                    .push(report);
             }
         }
         for (index, reports) in by_index {
-            let Some(stamp) = findings.or_warn(&index, Stamp::at(&index)) else { continue };
-            self.0.with(index.clone(), Default::default, |(read, titles)| {
-                let ids: Vec<&str> = reports.iter().filter_map(|report| report.id.as_deref()).collect();
-                if *read != stamp || !ids.iter().all(|id| titles.contains_key(*id)) {
-                    (*read, *titles) = (stamp, read_titles(&index, &ids, findings));
-                }
-                for report in reports {
-                    let title = report.id.as_ref().and_then(|id| titles.get(id)?.clone());
-                    report.name = title.or(report.name.take());
-                }
-            });
+            let Some(stamp) = findings.or_warn(&index, Stamp::at(&index)) else {
+                continue;
+            };
+            self.0
+                .with(index.clone(), Default::default, |(read, titles)| {
+                    let ids: Vec<&str> = reports
+                        .iter()
+                        .filter_map(|report| report.id.as_deref())
+                        .collect();
+                    if *read != stamp || !ids.iter().all(|id| titles.contains_key(*id)) {
+                        (*read, *titles) = (stamp, read_titles(&index, &ids, findings));
+                    }
+                    for report in reports {
+                        let title = report.id.as_ref().and_then(|id| titles.get(id)?.clone());
+                        report.name = title.or(report.name.take());
+                    }
+                });
         }
     }
 }
@@ -53,7 +65,11 @@ fn read_titles(index: &Path, ids: &[&str], findings: &mut Findings) -> Titles {
                 untitled -= usize::from(slot.is_some());
             }
         });
-        if untitled == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if untitled == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     findings.or_warn(index, read);
     titles

@@ -20,23 +20,36 @@ pub const TOOLS: Tools = Tools {
 const TOKENS: &[&str] = &["inputTokens", "outputTokens"];
 
 pub const FORMAT: Format = Format {
-    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::WINDOW).union(Fields::SUBAGENTS),
+    gives: Fields::COMMON
+        .union(Fields::MODEL)
+        .union(Fields::WINDOW)
+        .union(Fields::SUBAGENTS),
     parse,
 };
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use =
-        !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty() || has!(line, r#""user.message""#);
+    let is_of_use = !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty()
+        || has!(line, r#""user.message""#);
     let read = |row: &Object<'_>| {
-        let (kind, data) = (row.get("type").text().unwrap_or_default(), row.get("data").object());
+        let (kind, data) = (
+            row.get("type").text().unwrap_or_default(),
+            row.get("data").object(),
+        );
         let is_own = row.get("agentId").is_null();
         let mut entries = call_entries(&kind, &data);
         if is_own {
             entries.extend(own_entries(&kind, &data));
         }
-        Line { time: row.get("timestamp").time().filter(|_| !entries.is_empty()), entries }
+        Line {
+            time: row.get("timestamp").time().filter(|_| !entries.is_empty()),
+            entries,
+        }
     };
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+    if is_of_use {
+        json::with_line(line, read).unwrap_or_default()
+    } else {
+        Line::default()
+    }
 }
 
 /// A request for approval is a call of its own, since it may be logged before the call that it is about.
@@ -45,32 +58,63 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
     match kind {
         "tool.execution_start" => {
             let arguments = data.get("arguments").object();
-            let mut call = Call::new(data.get("toolCallId"), data.get("toolName"), &arguments, &TOOLS);
+            let mut call = Call::new(
+                data.get("toolCallId"),
+                data.get("toolName"),
+                &arguments,
+                &TOOLS,
+            );
             if call.is(&["apply_patch"]) {
-                let text =
-                    data.get("arguments").exact().or(arguments.get("input").exact()).unwrap_or_default();
-                call.paths = patch::targets(&text).into_iter().map(|target| target.path).collect();
+                let text = data
+                    .get("arguments")
+                    .exact()
+                    .or(arguments.get("input").exact())
+                    .unwrap_or_default();
+                call.paths = patch::targets(&text)
+                    .into_iter()
+                    .map(|target| target.path)
+                    .collect();
             } else if call.kind == ToolKind::Question {
                 call.subject = call.subject.or_else(|| arguments.get("message").text());
             }
             vec![call.into()]
         }
         "tool.execution_complete" => {
-            let has_failed =
-                data.get("shellExecution").object().get("exitCode").number().is_some_and(|code| code != 0.0);
-            let result = Entry::result(id("toolCallId"), data.get("success").is_true() && !has_failed);
-            let edited = data.get("fileEdits").objects().filter_map(|edit| edit.get("path").path());
+            let has_failed = data
+                .get("shellExecution")
+                .object()
+                .get("exitCode")
+                .number()
+                .is_some_and(|code| code != 0.0);
+            let result = Entry::result(
+                id("toolCallId"),
+                data.get("success").is_true() && !has_failed,
+            );
+            let edited = data
+                .get("fileEdits")
+                .objects()
+                .filter_map(|edit| edit.get("path").path());
             edited.map(Entry::Wrote).chain([result]).collect()
         }
         "permission.requested" => {
             let request = data.get("permissionRequest").object();
-            let mut call =
-                Call::request(data.get("requestId"), request.get("kind"), &request, Gate::Approval);
+            let mut call = Call::request(
+                data.get("requestId"),
+                request.get("kind"),
+                &request,
+                Gate::Approval,
+            );
             call.command = request.get("fullCommandText").string();
-            call.subject =
-                request.get("fileName").text().or(call.subject).or_else(|| request.get("toolName").text());
+            call.subject = request
+                .get("fileName")
+                .text()
+                .or(call.subject)
+                .or_else(|| request.get("toolName").text());
             // A sub-agent in the background may ask after the turn has ended.
-            vec![Entry::Turn(Mark::Working, Some(kind.to_owned())), call.into()]
+            vec![
+                Entry::Turn(Mark::Working, Some(kind.to_owned())),
+                call.into(),
+            ]
         }
         "subagent.started" => {
             let task = ["agentDescription", "agentDisplayName", "agentName"]
@@ -82,14 +126,19 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
             }]
         }
         "subagent.completed" | "subagent.failed" => vec![Entry::Joined(id("toolCallId"))],
-        "session.usage_record" => {
-            Vec::from_iter(Entry::usage(None, &data.get("usage").object(), TOKENS, None))
-        }
+        "session.usage_record" => Vec::from_iter(Entry::usage(
+            None,
+            &data.get("usage").object(),
+            TOKENS,
+            None,
+        )),
         // An old version counts only as it exits.
         "session.shutdown" => {
             let models = data.get("modelMetrics").object();
             let counts = models.fields().flat_map(|(_, model)| {
-                TOKENS.iter().filter_map(move |name| model.object().get("usage").object().get(name).count())
+                TOKENS
+                    .iter()
+                    .filter_map(move |name| model.object().get("usage").object().get(name).count())
             });
             Vec::from_iter(counts.reduce(i64::saturating_add).map(Entry::Total))
         }
@@ -102,12 +151,23 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
     let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
     match kind {
         "session.start" | "session.resume" => vec![turn(Mark::Opened)],
-        "session.model_change" => {
-            Vec::from_iter(data.get("newModel").text().filter(|model| model != "auto").map(Entry::Model))
+        "session.model_change" => Vec::from_iter(
+            data.get("newModel")
+                .text()
+                .filter(|model| model != "auto")
+                .map(Entry::Model),
+        ),
+        "session.auto_mode_resolved" => {
+            Vec::from_iter(data.get("chosenModel").text().map(Entry::Model))
         }
-        "session.auto_mode_resolved" => Vec::from_iter(data.get("chosenModel").text().map(Entry::Model)),
-        "user.message" if data.get("source").is_null() && !data.get("isAutopilotContinuation").is_true() => {
-            let mark = if data.get("delivery").is("steering") { Mark::Working } else { Mark::Began };
+        "user.message"
+            if data.get("source").is_null() && !data.get("isAutopilotContinuation").is_true() =>
+        {
+            let mark = if data.get("delivery").is("steering") {
+                Mark::Working
+            } else {
+                Mark::Began
+            };
             Entry::prompt(&data.get("content").exact().unwrap_or_default())
                 .into_iter()
                 .chain([turn(mark)])
@@ -116,8 +176,8 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
         "assistant.turn_start" => vec![turn(Mark::Working)],
         // `assistant.turn_end` follows every step of a turn, and so says nothing.
         "assistant.message" => {
-            let has_more =
-                data.get("chunkIndex").count() < data.get("chunkCount").count().map(|count| count - 1);
+            let has_more = data.get("chunkIndex").count()
+                < data.get("chunkCount").count().map(|count| count - 1);
             let goes_on = has_more || data.get("toolRequests").objects().next().is_some();
             let mark = if goes_on { Mark::Working } else { Mark::Ended };
             [
@@ -131,7 +191,10 @@ fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
         }
         "abort" | "session.task_complete" => vec![turn(Mark::Ended)],
         "session.error" => {
-            vec![turn(Mark::failed(data.get("message").text(), data.get("statusCode").count()))]
+            vec![turn(Mark::failed(
+                data.get("message").text(),
+                data.get("statusCode").count(),
+            ))]
         }
         "session.usage_record" => usage_entries(&data.get("usage").object()),
         "session.compaction_complete" if data.get("success").is_true() => {
@@ -151,9 +214,20 @@ fn usage_entries(usage: &Object<'_>) -> Vec<Entry> {
         return Vec::new();
     }
     let output = usage.get("outputTokens").count().unwrap_or(0);
-    let context = Entry::context(usage.get("inputTokens").count().map(|input| input.saturating_add(output)));
-    let (model, window) = (usage.get("model").text(), usage.get("maxPromptTokens").count());
-    [model.map(Entry::Model), window.map(Entry::Window), context].into_iter().flatten().collect()
+    let context = Entry::context(
+        usage
+            .get("inputTokens")
+            .count()
+            .map(|input| input.saturating_add(output)),
+    );
+    let (model, window) = (
+        usage.get("model").text(),
+        usage.get("maxPromptTokens").count(),
+    );
+    [model.map(Entry::Model), window.map(Entry::Window), context]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The process's own log, whose title is the id of the session on its screen.
@@ -161,7 +235,12 @@ pub const PROCESS_LOG: Format = Format {
     gives: Fields::TITLE,
     parse: |line, _| {
         let line = String::from_utf8_lossy(line);
-        let shown = line.split_once("] Registering foreground session: ").map(|(_, id)| text::clean(id));
-        Line { time: None, entries: Vec::from_iter(shown.map(Entry::Title)) }
+        let shown = line
+            .split_once("] Registering foreground session: ")
+            .map(|(_, id)| text::clean(id));
+        Line {
+            time: None,
+            entries: Vec::from_iter(shown.map(Entry::Title)),
+        }
     },
 };

@@ -49,25 +49,37 @@ fn sessions(
     found: &AgentProcess<'_>,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
-    let open: Vec<_> = os::open_files(found.pid).into_iter().map(|file| file.path).collect();
+    let open: Vec<_> = os::open_files(found.pid)
+        .into_iter()
+        .map(|file| file.path)
+        .collect();
     let hold = format!("inuse.{}.hold", found.pid);
-    let held = open.iter().filter(|path| path.ends_with(&hold)).filter_map(|path| path.parent());
+    let held = open
+        .iter()
+        .filter(|path| path.ends_with(&hold))
+        .filter_map(|path| path.parent());
     // Copilot holds the folder that it was unpacked to in the same way.
-    let (folders, packages): (Vec<_>, Vec<_>) =
-        held.partition(|folder| folder.parent().is_some_and(|parent| parent.ends_with(SESSIONS)));
+    let (folders, packages): (Vec<_>, Vec<_>) = held.partition(|folder| {
+        folder
+            .parent()
+            .is_some_and(|parent| parent.ends_with(SESSIONS))
+    });
     let mut folders: Vec<_> = folders.into_iter().map(Path::to_owned).collect();
     let log = open.iter().find_map(|path| Some((path, log_began(path)?)));
 
     let mut base = SessionReport::of_process(NAME, found.pid, found.process);
-    base.version = packages.first().and_then(|package| text::last_part(package));
+    base.version = packages
+        .first()
+        .and_then(|package| text::last_part(package));
     base.started_at = log.map(|(_, began)| began).or(base.started_at);
     if found.purpose == Purpose::Server {
         base.local.hosting = Hosting::Daemon;
         findings.daemons.push((found.pid, NAME));
     }
     // A resumed session is held only from its first prompt.
-    let shown =
-        log.filter(|_| found.purpose == Purpose::Session).and_then(|(log, _)| shown(scan, log, findings));
+    let shown = log
+        .filter(|_| found.purpose == Purpose::Session)
+        .and_then(|(log, _)| shown(scan, log, findings));
     folders.extend(shown.clone().filter(|shown| !folders.contains(shown)));
     let reports = folders.iter().filter_map(|folder| {
         let mut report = session(scan, request, folder, base.clone(), findings)?;
@@ -85,7 +97,11 @@ fn sessions(
 
 /// The time in the name of a process's log, `process-<milliseconds>-<pid>.log`.
 fn log_began(path: &Path) -> Option<Timestamp> {
-    let name = path.file_name()?.to_str()?.strip_prefix("process-")?.strip_suffix(".log")?;
+    let name = path
+        .file_name()?
+        .to_str()?
+        .strip_prefix("process-")?
+        .strip_suffix(".log")?;
     time::from_millis(name.split_once('-')?.0.parse().ok()?)
 }
 
@@ -93,8 +109,11 @@ fn log_began(path: &Path) -> Option<Timestamp> {
 fn shown(scan: &Scan, log: &Path, findings: &mut Findings) -> Option<PathBuf> {
     let summary = findings.or_warn(log, scan.log(log, &PROCESS_LOG).summary(Fields::TITLE))?;
     let id = summary.title.as_ref().filter(|id| file::is_file_name(id))?;
-    Some(log.ancestors().nth(2)?.join(SESSIONS).join(id))
-        .filter(|folder| !folder.metadata().is_err_and(|error| file::is_missing(&error)))
+    Some(log.ancestors().nth(2)?.join(SESSIONS).join(id)).filter(|folder| {
+        !folder
+            .metadata()
+            .is_err_and(|error| file::is_missing(&error))
+    })
 }
 
 fn session(
@@ -106,13 +125,22 @@ fn session(
 ) -> Option<SessionReport> {
     report.identify(text::last_part(folder)?);
     let record = folder.join(workspace::FILE);
-    let workspace = findings.or_warn(&record, workspace::read(&record)).unwrap_or_default();
+    let workspace = findings
+        .or_warn(&record, workspace::read(&record))
+        .unwrap_or_default();
     report.name = workspace.name;
     report.cwd = workspace.cwd.or(report.cwd.take());
     report.started_at = report.started_at.max(workspace.created);
     report.record = Some(record);
     report.resume = spec::resume(scan.context, folder);
     let transcript = scan.log(&folder.join(EVENTS), &events::FORMAT);
-    status::follow(scan, request, &mut report, transcript, Screen::Unhelpful, findings);
+    status::follow(
+        scan,
+        request,
+        &mut report,
+        transcript,
+        Screen::Unhelpful,
+        findings,
+    );
     Some(report)
 }

@@ -18,16 +18,28 @@ pub static SPEC: AgentSpec = AgentSpec {
     variables: &[Variable::id("COPILOT_AGENT_SESSION_ID")],
     headless_flags: &["-p", "--prompt"],
     row_marks: &[
-        r#""type":"session."#, r#""type":"user."#, r#""type":"assistant."#, r#""type":"system."#,
+        r#""type":"session."#,
+        r#""type":"user."#,
+        r#""type":"assistant."#,
+        r#""type":"system."#,
         r#""type":"hook."#,
     ],
     formats: &[&events::FORMAT, &events::PROCESS_LOG],
-    process: Rule { executables: &["copilot"], servers: &["--acp", "--headless", "--server"], ..Rule::NONE },
+    process: Rule {
+        executables: &["copilot"],
+        servers: &["--acp", "--headless", "--server"],
+        ..Rule::NONE
+    },
     ..AgentSpec::DEFAULT
 };
 
 /// How the session in `<home>/session-state/<id>` is resumed.
 pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
     let home = folder.ancestors().nth(2)?;
-    Some(Resume::from_anywhere("copilot --resume={id}").in_profile(context, HOME_VARIABLE, home, ".copilot"))
+    Some(Resume::from_anywhere("copilot --resume={id}").in_profile(
+        context,
+        HOME_VARIABLE,
+        home,
+        ".copilot",
+    ))
 }

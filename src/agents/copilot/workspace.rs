@@ -55,8 +55,14 @@ mod tests {
             ("|-\n  one\n\n  cwd: two", "one cwd: two"),
             ("one\n  two", "one two"),
         ] {
-            let workspace = parse(&format!("client_name: cli\nname: {written}\ncwd: /shop\n")).unwrap();
-            let words = workspace.name.unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+            let workspace =
+                parse(&format!("client_name: cli\nname: {written}\ncwd: /shop\n")).unwrap();
+            let words = workspace
+                .name
+                .unwrap()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
             assert_eq!((&*words, workspace.cwd), (name, Some("/shop".into())));
         }
     }

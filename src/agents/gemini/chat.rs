@@ -11,7 +11,10 @@ use crate::transcript::{
     Call, Entry, Format, Gate, Line, LogFile, Mark, Tools, Transcript, has, texts, with_subagents,
 };
 
-pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE), parse };
+pub const FORMAT: Format = Format {
+    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
+    parse,
+};
 
 /// The word for a chat that was opened or resumed, and has had no turn since.
 pub const OPENED: &str = "started";
@@ -21,7 +24,14 @@ pub const TOOLS: Tools = Tools {
     edit: &["replace"],
     read: &["read_file"],
     question: &["ask_user"],
-    never_held: &["read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_todos"],
+    never_held: &[
+        "read_file",
+        "read_many_files",
+        "list_directory",
+        "glob",
+        "grep_search",
+        "write_todos",
+    ],
     gate: Gate::Possible,
     subagent: &["invoke_agent"],
 };
@@ -33,10 +43,16 @@ const NOT_PROMPTS: &[&str] = &["I ran the following shell command:", "<state_sna
 const PASTED: &str = "--- Content from referenced files ---";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted.difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT).is_empty()
+    let is_of_use = !wanted
+        .difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT)
+        .is_empty()
         || wanted.contains(Fields::TITLE) && has!(line, r#""summary""#)
         || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#);
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+    if is_of_use {
+        json::with_line(line, read).unwrap_or_default()
+    } else {
+        Line::default()
+    }
 }
 
 fn read(row: &Object<'_>) -> Line {
@@ -46,12 +62,25 @@ fn read(row: &Object<'_>) -> Line {
         entries.push(Entry::Title(Some(summary)));
     }
     if let Some(ids) = row.get("$patch").object().get("removeIds").items() {
-        entries.push(Entry::Forgot(ids.into_iter().filter_map(Json::text).collect()));
+        entries.push(Entry::Forgot(
+            ids.into_iter().filter_map(Json::text).collect(),
+        ));
     }
     if let Some(id) = row.get("$rewindTo").string() {
-        entries.extend([Entry::Context { tokens: None, message: None }, Entry::Rewind(Rewind::From(id))]);
+        entries.extend([
+            Entry::Context {
+                tokens: None,
+                message: None,
+            },
+            Entry::Rewind(Rewind::From(id)),
+        ]);
     }
-    entries.extend(row.get("id").string().filter(|_| row.get("type").is("user")).map(Entry::Id));
+    entries.extend(
+        row.get("id")
+            .string()
+            .filter(|_| row.get("type").is("user"))
+            .map(Entry::Id),
+    );
     // The header, or the mark of a resume.
     if !row.get("sessionId").is_null() || !set.get("sessionId").is_null() {
         entries.push(Entry::Turn(Mark::Opened, Some(OPENED.to_owned())));
@@ -61,7 +90,11 @@ fn read(row: &Object<'_>) -> Line {
             entries.push(Entry::Turn(mark, kind));
         }
     }
-    let time = set.get("lastUpdated").time().or(row.get("timestamp").time()).or(row.get("startTime").time());
+    let time = set
+        .get("lastUpdated")
+        .time()
+        .or(row.get("timestamp").time())
+        .or(row.get("startTime").time());
     Line { time, entries }
 }
 
@@ -89,11 +122,24 @@ fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
             let error = part.object().get("response").object().get("error").exact();
             error.is_some_and(|error| error.starts_with("[Operation Cancelled]"))
         };
-        return Some(if responses.iter().all(is_cancelled) { Mark::Ended } else { Mark::Working });
+        return Some(if responses.iter().all(is_cancelled) {
+            Mark::Ended
+        } else {
+            Mark::Working
+        });
     }
     let shown = row.get("displayContent");
-    let mut parts = texts(if shown.is_null() { row.get("content") } else { shown });
-    parts.truncate(parts.iter().position(|part| part.trim() == PASTED).unwrap_or(parts.len()));
+    let mut parts = texts(if shown.is_null() {
+        row.get("content")
+    } else {
+        shown
+    });
+    parts.truncate(
+        parts
+            .iter()
+            .position(|part| part.trim() == PASTED)
+            .unwrap_or(parts.len()),
+    );
     let said = parts.join("\n");
     // What a hook tells the model stands before the prompt, or alone.
     let said = match said
@@ -108,8 +154,15 @@ fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
     if row.get("id").is(CONTEXT_MESSAGE) || said.starts_with("<session_context>") {
         return Some(Mark::Opened);
     }
-    if NOT_PROMPTS.iter().any(|opening| said.trim_start().starts_with(opening)) {
-        entries.extend(said.trim_start().starts_with("<state_snapshot>").then_some(Entry::Compacted(None)));
+    if NOT_PROMPTS
+        .iter()
+        .any(|opening| said.trim_start().starts_with(opening))
+    {
+        entries.extend(
+            said.trim_start()
+                .starts_with("<state_snapshot>")
+                .then_some(Entry::Compacted(None)),
+        );
         return None;
     }
     entries.extend(Entry::prompt(&said));
@@ -119,9 +172,17 @@ fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
 fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     entries.extend(row.get("model").text().map(Entry::Model));
     if let Some(tokens) = row.get("tokens").object().get("input").count() {
-        entries.push(Entry::Context { tokens: Some(tokens), message: row.get("id").text() });
+        entries.push(Entry::Context {
+            tokens: Some(tokens),
+            message: row.get("id").text(),
+        });
     }
-    entries.extend(Entry::usage(row.get("id").string(), &row.get("tokens").object(), &["total"], None));
+    entries.extend(Entry::usage(
+        row.get("id").string(),
+        &row.get("tokens").object(),
+        &["total"],
+        None,
+    ));
     let reply = Entry::reply(&texts(row.get("content")).join("\n"));
     let has_reply = reply.is_some();
     // Gemini makes up a reply for a turn that was interrupted.
@@ -131,7 +192,10 @@ fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     let calls: Vec<_> = row.get("toolCalls").objects().collect();
     for logged in &calls {
         let call = call(logged);
-        if ["success", "error", "cancelled"].iter().any(|state| logged.get("status").is(state)) {
+        if ["success", "error", "cancelled"]
+            .iter()
+            .any(|state| logged.get("status").is(state))
+        {
             // A call that has ended has the time of its end, and its message still that of its start.
             let result = Entry::result(call.id.clone(), has_succeeded(logged)).at(call.time);
             entries.extend([Entry::from(call).at(None), result]);
@@ -150,16 +214,30 @@ fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
 /// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.
 fn has_succeeded(logged: &Object<'_>) -> bool {
     let names_exit_code = |part: Object<'_>| {
-        let response = part.get("functionResponse").object().get("response").object();
-        response.get("output").exact().is_some_and(|output| output.contains("\nExit Code: "))
+        let response = part
+            .get("functionResponse")
+            .object()
+            .get("response")
+            .object();
+        response
+            .get("output")
+            .exact()
+            .is_some_and(|output| output.contains("\nExit Code: "))
     };
-    let has_failed =
-        || logged.get("name").is("run_shell_command") && logged.get("result").objects().any(names_exit_code);
+    let has_failed = || {
+        logged.get("name").is("run_shell_command")
+            && logged.get("result").objects().any(names_exit_code)
+    };
     logged.get("status").is("success") && !has_failed()
 }
 
 fn call(logged: &Object<'_>) -> Call {
-    let mut call = Call::new(logged.get("id"), logged.get("name"), &logged.get("args").object(), &TOOLS);
+    let mut call = Call::new(
+        logged.get("id"),
+        logged.get("name"),
+        &logged.get("args").object(),
+        &TOOLS,
+    );
     call.time = logged.get("timestamp").time();
     // The path that the model gave may be one that Gemini has corrected.
     if let Some(path) = logged.get("resultDisplay").object().get("filePath").path() {
@@ -172,7 +250,11 @@ fn call(logged: &Object<'_>) -> Call {
 pub fn transcript(log: LogFile, id: String) -> impl Transcript {
     with_subagents(log, move |own, since| {
         let is_chat = |name: &str| file::is_file_name(&id) && name.ends_with(".jsonl");
-        Ok(own.siblings_since(file::children(&own.path().with_file_name(&id), is_chat)?, &FORMAT, since))
+        Ok(own.siblings_since(
+            file::children(&own.path().with_file_name(&id), is_chat)?,
+            &FORMAT,
+            since,
+        ))
     })
 }
 
@@ -180,6 +262,14 @@ pub fn transcript(log: LogFile, id: String) -> impl Transcript {
 pub fn document(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, LIMIT)?;
     let chat = json::object(&contents.text)?;
-    let title = Line { time: None, entries: vec![Entry::Title(chat.get("summary").text())] };
-    Ok(chat.get("messages").objects().map(|message| read(&message)).chain([title]).collect())
+    let title = Line {
+        time: None,
+        entries: vec![Entry::Title(chat.get("summary").text())],
+    };
+    Ok(chat
+        .get("messages")
+        .objects()
+        .map(|message| read(&message))
+        .chain([title])
+        .collect())
 }

@@ -28,7 +28,10 @@ pub struct Input {
 
 impl Input {
     fn is(&self, commands: &[&str]) -> bool {
-        self.text.split(' ').next().is_some_and(|word| commands.contains(&word))
+        self.text
+            .split(' ')
+            .next()
+            .is_some_and(|word| commands.contains(&word))
     }
 
     fn clears(&self) -> bool {
@@ -63,11 +66,22 @@ impl Inputs {
 
 fn read(path: &Path, since: Timestamp) -> Option<Arc<[Input]>> {
     let contents = file::read(path, LIMIT).ok()?;
-    let inputs = json::array(&contents.text).ok()?.into_iter().rev().filter_map(|entry| {
-        let entry = entry.object();
-        let (process, time) = entry.get("sessionId").text().zip(entry.get("timestamp").time())?;
-        Some(Input { process, time, text: text::clean_prose(&entry.get("message").exact()?)? })
-    });
+    let inputs = json::array(&contents.text)
+        .ok()?
+        .into_iter()
+        .rev()
+        .filter_map(|entry| {
+            let entry = entry.object();
+            let (process, time) = entry
+                .get("sessionId")
+                .text()
+                .zip(entry.get("timestamp").time())?;
+            Some(Input {
+                process,
+                time,
+                text: text::clean_prose(&entry.get("message").exact()?)?,
+            })
+        });
     Some(inputs.take_while(|input| input.time >= since).collect())
 }
 
@@ -79,7 +93,11 @@ pub fn session_facts(chats: &[LogCandidate], inputs: &[Input]) -> Vec<SessionFac
         let follows = |chat: &LogCandidate| {
             (SignedDuration::ZERO..CLEARING).contains(&chat.began.duration_since(input.time))
         };
-        match chats.iter().filter(|chat| follows(chat)).min_by_key(|chat| chat.began) {
+        match chats
+            .iter()
+            .filter(|chat| follows(chat))
+            .min_by_key(|chat| chat.began)
+        {
             Some(chat) => _ = cleared.entry(&chat.id).or_insert(input),
             None => sessions.push(SessionFacts {
                 began: input.time,
@@ -92,8 +110,14 @@ pub fn session_facts(chats: &[LogCandidate], inputs: &[Input]) -> Vec<SessionFac
     }
     for (session, chat) in sessions.iter_mut().zip(chats) {
         let clear = cleared.get(&chat.id).copied();
-        let last = inputs.iter().find(|input| leads_to(input, chat, inputs)).into_iter().chain(clear);
-        session.user = last.max_by_key(|input| input.time).map(|input| input.process.clone());
+        let last = inputs
+            .iter()
+            .find(|input| leads_to(input, chat, inputs))
+            .into_iter()
+            .chain(clear);
+        session.user = last
+            .max_by_key(|input| input.time)
+            .map(|input| input.process.clone());
         session.maker = Some(chat.id.clone());
         session.opening = match (clear, &session.user) {
             (Some(_), _) => Opening::Later,
@@ -104,7 +128,9 @@ pub fn session_facts(chats: &[LogCandidate], inputs: &[Input]) -> Vec<SessionFac
             Some(user) => inputs
                 .iter()
                 .find(|input| input.process == *user)
-                .is_some_and(|last| last.is(&["/quit", "/exit"]) && last.time >= session.last_active),
+                .is_some_and(|last| {
+                    last.is(&["/quit", "/exit"]) && last.time >= session.last_active
+                }),
             None => chat.summary.ended.is_some(),
         };
     }
@@ -116,11 +142,16 @@ fn leads_to(input: &Input, chat: &LogCandidate, inputs: &[Input]) -> bool {
     let summary = &chat.summary;
     let before_the_end = |input: &&Input| summary.last_active.is_some_and(|end| input.time <= end);
     let is_last_of_its_process = || {
-        let mut same = inputs.iter().filter(before_the_end).filter(|other| other.process == input.process);
+        let mut same = inputs
+            .iter()
+            .filter(before_the_end)
+            .filter(|other| other.process == input.process);
         same.next().is_some_and(|last| last.time == input.time)
     };
-    let is_its_prompt = summary.prompt.as_ref() == Some(&input.text) && Some(input.time) <= summary.prompted;
-    let was_just_resumed = summary.word.as_deref() == Some(chat::OPENED) && summary.prompt.is_some();
+    let is_its_prompt =
+        summary.prompt.as_ref() == Some(&input.text) && Some(input.time) <= summary.prompted;
+    let was_just_resumed =
+        summary.word.as_deref() == Some(chat::OPENED) && summary.prompt.is_some();
     before_the_end(&input)
         && input.time >= chat.began
         && (input.process == chat.id

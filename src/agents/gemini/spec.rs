@@ -15,7 +15,11 @@ pub static SPEC: AgentSpec = AgentSpec {
     home: |context| Some(context.location(HOME_VARIABLE, "")?.join(".gemini")),
     headless_flags: &["-p", "--prompt"],
     row_marks: &[
-        r#""sessionId""#, r#""$set""#, r#""$patch""#, r#""type":"user""#, r#""type":"gemini""#,
+        r#""sessionId""#,
+        r#""$set""#,
+        r#""$patch""#,
+        r#""type":"user""#,
+        r#""type":"gemini""#,
         r#""type":"info""#,
     ],
     formats: &[&chat::FORMAT],
@@ -23,14 +27,45 @@ pub static SPEC: AgentSpec = AgentSpec {
         executables: &["gemini"],
         scripts: &["gemini", "gemini-cli/gemini.js", "gemini-cli/dist/index.js"],
         valued: &[
-            "-m", "--model", "-p", "--prompt", "-i", "--prompt-interactive", "-r", "--resume", "-e",
-            "--extensions", "-w", "--worktree", "-o", "--output-format", "--approval-mode", "--policy",
-            "--admin-policy", "--allowed-mcp-server-names", "--allowed-tools", "--session-file",
-            "--session-id", "--include-directories",
+            "-m",
+            "--model",
+            "-p",
+            "--prompt",
+            "-i",
+            "--prompt-interactive",
+            "-r",
+            "--resume",
+            "-e",
+            "--extensions",
+            "-w",
+            "--worktree",
+            "-o",
+            "--output-format",
+            "--approval-mode",
+            "--policy",
+            "--admin-policy",
+            "--allowed-mcp-server-names",
+            "--allowed-tools",
+            "--session-file",
+            "--session-id",
+            "--include-directories",
         ],
         utilities: &[
-            "mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models", "-v",
-            "-l", "--list-extensions", "--list-models", "--list-sessions", "--delete-session",
+            "mcp",
+            "extensions",
+            "extension",
+            "skills",
+            "skill",
+            "hooks",
+            "hook",
+            "gemma",
+            "models",
+            "-v",
+            "-l",
+            "--list-extensions",
+            "--list-models",
+            "--list-sessions",
+            "--delete-session",
         ],
         servers: &["--acp", "--experimental-acp"],
         relaunches: true,
@@ -43,7 +78,13 @@ pub static SPEC: AgentSpec = AgentSpec {
 pub const SANDBOX_HOME: &str = ".cache/.gemini";
 
 pub fn resume(context: &Context, chat: &Path) -> Resume {
-    let is_sandboxed = context.in_home(SANDBOX_HOME).is_some_and(|home| chat.starts_with(home));
-    Resume::new(if is_sandboxed { "gemini --sandbox --resume {id}" } else { "gemini --resume {id}" })
-        .with(context, HOME_VARIABLE)
+    let is_sandboxed = context
+        .in_home(SANDBOX_HOME)
+        .is_some_and(|home| chat.starts_with(home));
+    Resume::new(if is_sandboxed {
+        "gemini --sandbox --resume {id}"
+    } else {
+        "gemini --resume {id}"
+    })
+    .with(context, HOME_VARIABLE)
 }

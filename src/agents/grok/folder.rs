@@ -16,7 +16,8 @@ use crate::input::lines;
 use crate::session::{Fields, Local, Parent, Session, Status};
 use crate::transcript::has;
 use crate::transcript::{
-    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Subagents, Transcript, Visit,
+    Call, Direction, Entry, Format, Gate, Line, LogFile, LogSummary, Mark, Subagents, Transcript,
+    Visit,
 };
 
 pub const EVENTS: &str = "events.jsonl";
@@ -26,8 +27,11 @@ pub const UPDATES: &str = "updates.jsonl";
 pub const STATE: Format = Format {
     gives: Fields::TURN,
     parse: |line, _| {
-        json::with_line(line, |row| Line { time: row.get("ts").time(), entries: Vec::from_iter(event(row)) })
-            .unwrap_or_default()
+        json::with_line(line, |row| Line {
+            time: row.get("ts").time(),
+            entries: Vec::from_iter(event(row)),
+        })
+        .unwrap_or_default()
     },
 };
 
@@ -36,9 +40,13 @@ fn event(row: &Object<'_>) -> Option<Entry> {
     Some(match &*row.get("type").exact()? {
         "turn_started" => Entry::Turn(Mark::Began, None),
         "turn_ended" => Entry::Turn(Mark::Ended, row.get("outcome").text()),
-        "permission_requested" => {
-            Call { id: tool()?, tool: tool(), gate: Gate::Approval, ..Call::default() }.into()
+        "permission_requested" => Call {
+            id: tool()?,
+            tool: tool(),
+            gate: Gate::Approval,
+            ..Call::default()
         }
+        .into(),
         "permission_resolved" => Entry::result(tool()?, false),
         _ => return None,
     })
@@ -50,14 +58,23 @@ pub fn header(folder: &Path, parent_of: impl Fn(&str) -> Option<String>) -> Resu
     let fields = json::object(&contents.text)?;
     let info = fields.get("info").object();
     let id = info.get("id").text();
-    let parent = id.as_deref().filter(|_| fields.get("session_kind").is("subagent")).and_then(parent_of);
+    let parent = id
+        .as_deref()
+        .filter(|_| fields.get("session_kind").is("subagent"))
+        .and_then(parent_of);
     Ok(Session {
         id,
         parent: Parent::named(parent, None),
         cwd: info.get("cwd").path(),
-        name: fields.get("session_summary").text().or(fields.get("generated_title").text()),
+        name: fields
+            .get("session_summary")
+            .text()
+            .or(fields.get("generated_title").text()),
         started_at: fields.get("created_at").time(),
-        local: Local { branch: fields.get("head_branch").text(), ..Local::default() },
+        local: Local {
+            branch: fields.get("head_branch").text(),
+            ..Local::default()
+        },
         ..Session::default()
     })
 }
@@ -72,21 +89,36 @@ impl Folder {
     /// When its terminal last saw a turn end. Only the log that all sessions share has one that was taken back.
     fn completed(&self) -> Option<Timestamp> {
         let (id, mut found) = (text::last_part(self.path().parent()?)?, None);
-        let read =
-            lines::backwards(&self.path().ancestors().nth(4)?.join("logs/unified.jsonl"), MIB, |line| {
+        let read = lines::backwards(
+            &self.path().ancestors().nth(4)?.join("logs/unified.jsonl"),
+            MIB,
+            |line| {
                 if has!(line, r#""agent response complete""#) {
-                    found =
-                        json::with_line(line, |row| row.get("ts").time().filter(|_| row.get("sid").is(&id)))
-                            .flatten();
+                    found = json::with_line(line, |row| {
+                        row.get("ts").time().filter(|_| row.get("sid").is(&id))
+                    })
+                    .flatten();
                 }
-                if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+                if found.is_some() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            },
+        );
         read.ok().and(found)
     }
 
     fn figure(&self, name: &str, find: impl Fn(&Object<'_>) -> Option<i64>) -> Option<i64> {
-        find(&json::object(&file::read(&self.path().with_file_name(name), 16 * MIB).ok()?.text).ok()?)
-            .filter(|figure| *figure > 0)
+        find(
+            &json::object(
+                &file::read(&self.path().with_file_name(name), 16 * MIB)
+                    .ok()?
+                    .text,
+            )
+            .ok()?,
+        )
+        .filter(|figure| *figure > 0)
     }
 }
 
@@ -98,30 +130,41 @@ impl Transcript for Folder {
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let mut summary = Arc::unwrap_or_clone(self.0.summary(fields)?);
         if summary.status == Status::Busy
-            && let Ok(state) =
-                self.0.sibling(&self.path().with_file_name(EVENTS), &STATE).summary(Fields::TURN)
+            && let Ok(state) = self
+                .0
+                .sibling(&self.path().with_file_name(EVENTS), &STATE)
+                .summary(Fields::TURN)
         {
-            let asked = summary
-                .pending
-                .iter_mut()
-                .find(|call| state.pending.iter().any(|request| request.tool == call.tool));
+            let asked = summary.pending.iter_mut().find(|call| {
+                state
+                    .pending
+                    .iter()
+                    .any(|request| request.tool == call.tool)
+            });
             asked
                 .into_iter()
                 .filter(|call| call.gate == Gate::Open)
                 .for_each(|call| call.gate = Gate::Approval);
             let ended = state.ended.or_else(|| self.completed());
             if ended.is_some() && ended >= summary.last_active {
-                summary =
-                    LogSummary { status: Status::Idle, since: ended, ended, pending: Vec::new(), ..summary };
+                summary = LogSummary {
+                    status: Status::Idle,
+                    since: ended,
+                    ended,
+                    pending: Vec::new(),
+                    ..summary
+                };
             }
         }
         if fields.contains(Fields::WINDOW) {
-            summary.context_window =
-                self.figure("signals.json", |signals| signals.get("contextWindowTokens").count());
+            summary.context_window = self.figure("signals.json", |signals| {
+                signals.get("contextWindowTokens").count()
+            });
         }
         if fields.contains(Fields::TOTAL) {
-            summary.total_tokens =
-                self.figure("usage.json", |usage| usage.get("session").object().get("totalTokens").count());
+            summary.total_tokens = self.figure("usage.json", |usage| {
+                usage.get("session").object().get("totalTokens").count()
+            });
         }
         Ok(Arc::new(summary))
     }

@@ -14,7 +14,8 @@ use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose, Rule};
 use crate::discover::waiting::Screen;
 use crate::discover::{
-    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, background, ended, processes, status,
+    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, background, ended,
+    processes, status,
 };
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
@@ -60,7 +61,9 @@ impl Agent for Grok {
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         let mut findings = Findings::default();
-        let Some(home) = (SPEC.home)(scan.context) else { return findings };
+        let Some(home) = (SPEC.home)(scan.context) else {
+            return findings;
+        };
         let folders = ended::folders(&home.join("sessions"), 2, &mut findings);
         let parents = LazyLock::new(|| subagents::parents(&folders));
         ended::read_logs(
@@ -114,12 +117,24 @@ fn sessions(
         let mut report = base.clone();
         report.identify(text::last_part(folder)?);
         let header = findings
-            .or_warn(folder, folder::header(folder, |id| parents.get(id).cloned()))
+            .or_warn(
+                folder,
+                folder::header(folder, |id| parents.get(id).cloned()),
+            )
             .unwrap_or_default();
         (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
         report.set_parent(header.parent.and_then(|parent| parent.id.clone()));
-        status::follow(scan, request, &mut report, Folder::new(scan, folder), Screen::Unhelpful, findings);
-        let records = findings.or_warn(folder, subagents::records(folder)).unwrap_or_default();
+        status::follow(
+            scan,
+            request,
+            &mut report,
+            Folder::new(scan, folder),
+            Screen::Unhelpful,
+            findings,
+        );
+        let records = findings
+            .or_warn(folder, subagents::records(folder))
+            .unwrap_or_default();
         background::follow(&mut report, &records, scan.now, findings);
         if found.arguments.has(SPEC.headless_flags) {
             status::expect_turn(&mut report);
@@ -134,7 +149,10 @@ fn sessions(
 /// The session that a terminal has opened last.
 fn shown(home: &Path, pid: Pid) -> Option<String> {
     let contents = file::read(&home.join("active_sessions.json"), MIB).ok()?;
-    let entries = json::array(&contents.text).ok()?.into_iter().map(|entry| entry.object());
+    let entries = json::array(&contents.text)
+        .ok()?
+        .into_iter()
+        .map(|entry| entry.object());
     entries
         .filter(|entry| entry.get("pid").pid() == Some(pid))
         .max_by_key(|entry| entry.get("opened_at").time())?

@@ -14,16 +14,26 @@ fn entries(session: &Path) -> Result<Vec<PathBuf>, Fault> {
 }
 
 pub fn records(session: &Path) -> Result<Vec<PathBuf>, Fault> {
-    Ok(entries(session)?.iter().map(|entry| entry.join(RECORD)).collect())
+    Ok(entries(session)?
+        .iter()
+        .map(|entry| entry.join(RECORD))
+        .collect())
 }
 
 /// The id of each sub-agent of these sessions, with its parent's.
 pub fn parents(sessions: &[impl AsRef<Path>]) -> HashMap<String, String> {
     let of_one = |session: &Path| {
         let pair = |entry: &PathBuf| text::last_part(entry).zip(text::last_part(session));
-        entries(session).iter().flatten().filter_map(pair).collect::<Vec<_>>()
+        entries(session)
+            .iter()
+            .flatten()
+            .filter_map(pair)
+            .collect::<Vec<_>>()
     };
-    sessions.iter().flat_map(|session| of_one(session.as_ref())).collect()
+    sessions
+        .iter()
+        .flat_map(|session| of_one(session.as_ref()))
+        .collect()
 }
 
 /// The folders of a session's sub-agents that are no rows any more, if they worked in its directory.
@@ -35,8 +45,14 @@ pub fn ended_beside(session: &Path) -> Result<Vec<PathBuf>, Fault> {
             read => read?,
         };
         // A record that is being rewritten belongs to a sub-agent that runs.
-        let has_ended = json::object(&contents.text).is_ok_and(|record| !record.get("status").is("running"));
-        folders.extend(entry.file_name().filter(|_| has_ended).map(|id| session.with_file_name(id)));
+        let has_ended =
+            json::object(&contents.text).is_ok_and(|record| !record.get("status").is("running"));
+        folders.extend(
+            entry
+                .file_name()
+                .filter(|_| has_ended)
+                .map(|id| session.with_file_name(id)),
+        );
     }
     Ok(folders)
 }

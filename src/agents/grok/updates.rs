@@ -21,20 +21,38 @@ pub const FORMAT: Format = Format {
 
 fn read(row: &Object<'_>) -> Line {
     let parameters = row.get("params").object();
-    let (update, meta) = (parameters.get("update").object(), parameters.get("_meta").object());
+    let (update, meta) = (
+        parameters.get("update").object(),
+        parameters.get("_meta").object(),
+    );
     let kind = update.get("sessionUpdate").text();
     let (turn, said) = (
         |mark| Some(Entry::Turn(mark, kind.clone())),
-        || update.get("content").object().get("text").exact().unwrap_or_default(),
+        || {
+            update
+                .get("content")
+                .object()
+                .get("text")
+                .exact()
+                .unwrap_or_default()
+        },
     );
     let entries = match kind.as_deref().unwrap_or_default() {
         "user_message_chunk" => {
             let details = update.get("_meta").object();
             // What wakes a session, such as a sub-agent's result, is hidden.
-            let prompt = Entry::prompt(&said()).filter(|_| !details.get("hideFromScrollback").is_true());
-            vec![turn(Mark::Began), prompt, details.get("modelId").text().map(Entry::Model)]
+            let prompt =
+                Entry::prompt(&said()).filter(|_| !details.get("hideFromScrollback").is_true());
+            vec![
+                turn(Mark::Began),
+                prompt,
+                details.get("modelId").text().map(Entry::Model),
+            ]
         }
-        "agent_message_chunk" => vec![Entry::context(meta.get("totalTokens").count()), Entry::reply(&said())],
+        "agent_message_chunk" => vec![
+            Entry::context(meta.get("totalTokens").count()),
+            Entry::reply(&said()),
+        ],
         "tool_call" => vec![Some(
             Call::new(
                 update.get("toolCallId"),
@@ -44,10 +62,22 @@ fn read(row: &Object<'_>) -> Line {
             )
             .into(),
         )],
-        "tool_call_update" if update.get("status").is("completed") || update.get("status").is("failed") => {
+        "tool_call_update"
+            if update.get("status").is("completed") || update.get("status").is("failed") =>
+        {
             let succeeded = update.get("status").is("completed")
-                && update.get("rawOutput").object().get("exit_code").number().is_none_or(|code| code == 0.0);
-            vec![update.get("toolCallId").string().map(|id| Entry::result(id, succeeded))]
+                && update
+                    .get("rawOutput")
+                    .object()
+                    .get("exit_code")
+                    .number()
+                    .is_none_or(|code| code == 0.0);
+            vec![
+                update
+                    .get("toolCallId")
+                    .string()
+                    .map(|id| Entry::result(id, succeeded)),
+            ]
         }
         "turn_completed" if update.get("stop_reason").is("error") => {
             vec![turn(Mark::failed(update.get("agent_result").text(), None))]
@@ -59,5 +89,11 @@ fn read(row: &Object<'_>) -> Line {
         _ => Vec::new(),
     };
     let entries: Vec<_> = entries.into_iter().flatten().collect();
-    Line { time: meta.get("agentTimestampMs").time().filter(|_| !entries.is_empty()), entries }
+    Line {
+        time: meta
+            .get("agentTimestampMs")
+            .time()
+            .filter(|_| !entries.is_empty()),
+        entries,
+    }
 }

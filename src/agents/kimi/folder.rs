@@ -32,10 +32,14 @@ pub fn state(path: &Path) -> Result<State, Fault> {
     let contents = file::read(path, MIB)?;
     let fields = json::object(&contents.text)?;
     Ok(State {
-        title: fields.get("title").text().filter(|title| title != "New Session"),
+        title: fields
+            .get("title")
+            .text()
+            .filter(|title| title != "New Session"),
         cwd: fields.get("cwd").path(),
         created: fields.get("createdAt").time(),
-        is_finished_run: fields.get("lastPrompt").is_null() && !fields.get("lastTurnReason").is_null(),
+        is_finished_run: fields.get("lastPrompt").is_null()
+            && !fields.get("lastTurnReason").is_null(),
     })
 }
 
@@ -50,16 +54,36 @@ impl Transcript for Wires {
     /// A sub-agent's work is the session's, and so is its request for approval. One in the background outlasts the turn.
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let summary = self.0.summary(fields)?;
-        let since = summary.since.or(summary.last_active).map(|time| time::before(time, SUBAGENT_SILENCE));
-        let Some(since) = since.filter(|_| fields.contains(Fields::CALLS)) else { return Ok(summary) };
+        let since = summary
+            .since
+            .or(summary.last_active)
+            .map(|time| time::before(time, SUBAGENT_SILENCE));
+        let Some(since) = since.filter(|_| fields.contains(Fields::CALLS)) else {
+            return Ok(summary);
+        };
         let mut summary = Arc::unwrap_or_clone(summary);
-        for log in summary.or_warn(self.path(), self.subagents(since)).unwrap_or_default() {
-            if let Some(theirs) = summary.or_warn(log.path(), log.summary(Fields::TURN | Fields::PROMPT))
+        for log in summary
+            .or_warn(self.path(), self.subagents(since))
+            .unwrap_or_default()
+        {
+            if let Some(theirs) =
+                summary.or_warn(log.path(), log.summary(Fields::TURN | Fields::PROMPT))
                 && theirs.status == Status::Busy
             {
-                summary.subagents.push(theirs.prompt.clone().unwrap_or_else(|| "a sub-agent".to_owned()));
-                summary.pending.extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
-                summary.status = if summary.pending.is_empty() { summary.status } else { Status::Busy };
+                summary.subagents.push(
+                    theirs
+                        .prompt
+                        .clone()
+                        .unwrap_or_else(|| "a sub-agent".to_owned()),
+                );
+                summary
+                    .pending
+                    .extend(theirs.pending.iter().filter(|call| call.is_held()).cloned());
+                summary.status = if summary.pending.is_empty() {
+                    summary.status
+                } else {
+                    Status::Busy
+                };
             }
         }
         Ok(Arc::new(summary))
@@ -68,7 +92,10 @@ impl Transcript for Wires {
     fn subagents(&self, since: Timestamp) -> Subagents {
         let agents = self.path().ancestors().nth(2).ok_or(Fault::Absent)?;
         let folders = file::children(agents, |name| name != "main")?;
-        let logs = folders.iter().map(|folder| folder.join("wire.jsonl")).collect();
+        let logs = folders
+            .iter()
+            .map(|folder| folder.join("wire.jsonl"))
+            .collect();
         Ok(self.0.siblings_since(logs, &wire::FORMAT, since))
     }
 

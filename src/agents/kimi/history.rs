@@ -14,12 +14,22 @@ use crate::session::Session;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let Some(home) = (SPEC.home)(scan.context) else { return findings };
+    let Some(home) = (SPEC.home)(scan.context) else {
+        return findings;
+    };
     let sessions = ended::folders(&home.join("sessions"), 2, &mut findings);
-    let folders: Vec<_> = sessions.iter().map(|session| session.join("agents/main")).collect();
+    let folders: Vec<_> = sessions
+        .iter()
+        .map(|session| session.join("agents/main"))
+        .collect();
     let read = |log: &Path| {
         let folder = log.ancestors().nth(3).ok_or(Fault::Absent)?;
-        let State { title, cwd, created, .. } = state(&folder.join(STATE))?;
+        let State {
+            title,
+            cwd,
+            created,
+            ..
+        } = state(&folder.join(STATE))?;
         let header = Session {
             id: text::last_part(folder),
             name: title,
@@ -29,6 +39,13 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         };
         ended::report(&SPEC, request, header, Wires(scan.log(log, &wire::FORMAT)))
     };
-    ended::read_logs(&SPEC, &folders, |name| name == "wire.jsonl", since, &mut findings, read);
+    ended::read_logs(
+        &SPEC,
+        &folders,
+        |name| name == "wire.jsonl",
+        since,
+        &mut findings,
+        read,
+    );
     findings.resumed_by(spec::resume(scan.context))
 }

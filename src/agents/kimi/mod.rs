@@ -40,8 +40,10 @@ impl Agent for Kimi {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |home, findings| reports(scan, request, home, findings))
-            .resumed_by(spec::resume(scan.context))
+        processes::if_installed(&SPEC, scan, |home, findings| {
+            reports(scan, request, home, findings)
+        })
+        .resumed_by(spec::resume(scan.context))
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
@@ -49,20 +51,32 @@ impl Agent for Kimi {
     }
 }
 
-fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings) -> Vec<SessionReport> {
-    let mut reports: Vec<_> =
-        processes::sessions(&SPEC, scan, request, findings).into_iter().map(|(report, _)| report).collect();
+fn reports(
+    scan: &Scan,
+    request: &Request,
+    home: &Path,
+    findings: &mut Findings,
+) -> Vec<SessionReport> {
+    let mut reports: Vec<_> = processes::sessions(&SPEC, scan, request, findings)
+        .into_iter()
+        .map(|(report, _)| report)
+        .collect();
     if reports.is_empty() {
         return reports;
     }
     let servers = servers(scan, &home.join("server/instances"), findings);
     reports.retain(|report| {
         !servers.iter().any(|(pid, beat)| {
-            report.pid == Some(*pid) && report.started_at.is_none_or(|start| start - START_TOLERANCE <= *beat)
+            report.pid == Some(*pid)
+                && report
+                    .started_at
+                    .is_none_or(|start| start - START_TOLERANCE <= *beat)
         })
     });
     let index = home.join("workspaces.json");
-    let workspaces = findings.or_warn(&index, workspaces(&index)).unwrap_or_default();
+    let workspaces = findings
+        .or_warn(&index, workspaces(&index))
+        .unwrap_or_default();
     for (cwd, group) in processes::by_directory(&mut reports) {
         let folder = workspaces
             .iter()
@@ -92,16 +106,22 @@ fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings)
         }
     }
     // `kimi acp` hides its arguments too. An editor talks to it through sockets.
-    reports.retain(|report| report.id.is_some() || report.pid.is_some_and(|pid| !os::is_on_sockets(pid)));
+    reports.retain(|report| {
+        report.id.is_some() || report.pid.is_some_and(|pid| !os::is_on_sockets(pid))
+    });
     reports
 }
 
 /// `kimi web` hides its arguments as every Kimi does, but registers itself.
 fn servers(scan: &Scan, directory: &Path, findings: &mut Findings) -> Vec<(Pid, Timestamp)> {
     let servers = registry::names(directory, |name| name.ends_with(".json")).and_then(|names| {
-        registry::read(directory, &names, scan.now, &mut findings.warnings, |record| {
-            Ok(record.fields.get("pid").pid().zip(record.modified))
-        })
+        registry::read(
+            directory,
+            &names,
+            scan.now,
+            &mut findings.warnings,
+            |record| Ok(record.fields.get("pid").pid().zip(record.modified)),
+        )
     });
     findings.or_warn(directory, servers).unwrap_or_default()
 }
@@ -118,24 +138,39 @@ fn workspaces(index: &Path) -> Result<Vec<(PathBuf, String)>, Fault> {
 
 fn candidates(workspace: &Path, since: Timestamp, findings: &mut Findings) -> Vec<Candidate> {
     findings.directories.push(workspace.to_owned());
-    let names = findings.or_warn(workspace, file::names(workspace)).unwrap_or_default();
+    let names = findings
+        .or_warn(workspace, file::names(workspace))
+        .unwrap_or_default();
     let candidate = |folder: PathBuf| {
-        let wire = Some(folder.join(WIRE)).filter(|wire| file::is_recent(wire.metadata(), since))?;
+        let wire =
+            Some(folder.join(WIRE)).filter(|wire| file::is_recent(wire.metadata(), since))?;
         let written = findings.or_warn(&wire, Stamp::at(&wire))?.modified?;
         let path = folder.join(STATE);
-        Some(Candidate { state: findings.or_warn(&path, state(&path))?, folder, written })
+        Some(Candidate {
+            state: findings.or_warn(&path, state(&path))?,
+            folder,
+            written,
+        })
     };
-    names.into_iter().map(|name| workspace.join(name)).filter_map(candidate).collect()
+    names
+        .into_iter()
+        .map(|name| workspace.join(name))
+        .filter_map(candidate)
+        .collect()
 }
 
 fn may_be_of(candidate: &Candidate, report: &SessionReport) -> bool {
     // A run with `-p` draws nothing while it works, and begins its session as it starts.
     let began_with_it = |created: Timestamp| {
-        report.started_at.is_some_and(|start| (start..start + 3 * DRAWING).contains(&created))
+        report
+            .started_at
+            .is_some_and(|start| (start..start + 3 * DRAWING).contains(&created))
     };
-    let was_drawn =
-        waiting::last_output(report).is_none_or(|drawn| candidate.written.duration_since(drawn) < DRAWING);
-    report.started_at.is_none_or(|start| start - START_TOLERANCE <= candidate.written)
+    let was_drawn = waiting::last_output(report)
+        .is_none_or(|drawn| candidate.written.duration_since(drawn) < DRAWING);
+    report
+        .started_at
+        .is_none_or(|start| start - START_TOLERANCE <= candidate.written)
         && !candidate.state.is_finished_run
         && (was_drawn || candidate.state.created.is_some_and(began_with_it))
 }
@@ -153,5 +188,12 @@ fn adopt(
     report.inferred |= Inferred::ID;
     report.add_note(Note::IdFromActivity);
     let transcript = Wires(scan.log(&session.folder.join(WIRE), &wire::FORMAT));
-    status::follow(scan, request, report, transcript, Screen::Unhelpful, findings);
+    status::follow(
+        scan,
+        request,
+        report,
+        transcript,
+        Screen::Unhelpful,
+        findings,
+    );
 }

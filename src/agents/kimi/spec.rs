@@ -12,11 +12,19 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
     home: |context| context.location(HOME_VARIABLE, ".kimi-code"),
     row_marks: &[
-        r#""type":"metadata""#, r#""type":"turn."#, r#""type":"context."#, r#""type":"config."#,
-        r#""type":"tools."#, r#""type":"permission."#,
+        r#""type":"metadata""#,
+        r#""type":"turn."#,
+        r#""type":"context."#,
+        r#""type":"config."#,
+        r#""type":"tools."#,
+        r#""type":"permission."#,
     ],
     formats: &[&wire::FORMAT],
-    process: Rule { executables: &["kimi"], titles: &["kimi-code"], ..Rule::NONE },
+    process: Rule {
+        executables: &["kimi"],
+        titles: &["kimi-code"],
+        ..Rule::NONE
+    },
     ..AgentSpec::DEFAULT
 };
 

@@ -13,16 +13,26 @@ pub const TOOLS: Tools = Tools {
     ..Tools::NONE
 };
 
-pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL), parse };
+pub const FORMAT: Format = Format {
+    gives: Fields::COMMON.union(Fields::MODEL),
+    parse,
+};
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use =
-        !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty() || has!(line, r#""type":"turn."#);
+    let is_of_use = !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty()
+        || has!(line, r#""type":"turn."#);
     let read = |row: &Object<'_>| Line {
-        time: row.get("time").time().or_else(|| row.get("created_at").time()),
+        time: row
+            .get("time")
+            .time()
+            .or_else(|| row.get("created_at").time()),
         entries: row_entries(row),
     };
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+    if is_of_use {
+        json::with_line(line, read).unwrap_or_default()
+    } else {
+        Line::default()
+    }
 }
 
 fn row_entries(row: &Object<'_>) -> Vec<Entry> {
@@ -46,17 +56,30 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
         "turn.ended" => vec![turn(Mark::Ended)],
         "interaction.request" => vec![request(row).into()],
         "interaction.resolved" => {
-            vec![Entry::result(row.get("id").string().unwrap_or_default(), false)]
+            vec![Entry::result(
+                row.get("id").string().unwrap_or_default(),
+                false,
+            )]
         }
         "context.append_loop_event" => Vec::from_iter(loop_entry(&row.get("event").object())),
         "usage.record" => {
             let usage = Entry::usage(
                 None,
                 &row.get("usage").object(),
-                &["inputOther", "inputCacheRead", "inputCacheCreation", "output"],
+                &[
+                    "inputOther",
+                    "inputCacheRead",
+                    "inputCacheCreation",
+                    "output",
+                ],
                 None,
             );
-            row.get("model").text().map(Entry::Model).into_iter().chain(usage).collect()
+            row.get("model")
+                .text()
+                .map(Entry::Model)
+                .into_iter()
+                .chain(usage)
+                .collect()
         }
         "token_counting.measured" | "token_counting.rebased" => {
             Vec::from_iter(Entry::context(row.get("tokens").count()))
@@ -69,8 +92,16 @@ fn row_entries(row: &Object<'_>) -> Vec<Entry> {
 fn request(row: &Object<'_>) -> Call {
     let request = row.get("request").object();
     if row.get("kind").is("question") {
-        let call = Call::request(row.get("id"), request.get("toolName"), &request, Gate::Question);
-        return Call { tool: Some("AskUserQuestion".to_owned()), ..call };
+        let call = Call::request(
+            row.get("id"),
+            request.get("toolName"),
+            &request,
+            Gate::Question,
+        );
+        return Call {
+            tool: Some("AskUserQuestion".to_owned()),
+            ..call
+        };
     }
     let mut call = Call::request(
         row.get("id"),
@@ -91,7 +122,15 @@ fn loop_entry(event: &Object<'_>) -> Option<Entry> {
         "content.part" => Entry::reply(&texts(event.get("part").object().get("text")).join("\n")),
         "tool.call" => {
             let arguments = event.get("args").object();
-            Some(Call::new(event.get("toolCallId"), event.get("name"), &arguments, &TOOLS).into())
+            Some(
+                Call::new(
+                    event.get("toolCallId"),
+                    event.get("name"),
+                    &arguments,
+                    &TOOLS,
+                )
+                .into(),
+            )
         }
         "tool.result" => Some(Entry::result(
             event.get("toolCallId").exact()?.into_owned(),

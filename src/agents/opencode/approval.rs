@@ -10,14 +10,27 @@ use crate::transcript::{Call, Gate, LogSummary};
 /// A call may be stored a moment after it has asked.
 const STORING: SignedDuration = SignedDuration::from_millis(500);
 /// Once approved, these end at once.
-const BRIEF: &[&str] = &["edit", "write", "apply_patch", "read", "list", "todowrite", "skill", "task"];
+const BRIEF: &[&str] = &[
+    "edit",
+    "write",
+    "apply_patch",
+    "read",
+    "list",
+    "todowrite",
+    "skill",
+    "task",
+];
 
 /// The summary of a run's turn. `stored` is the database's, if that could be read.
 pub fn settled(run: &Run, stored: Option<LogSummary>, now: Timestamp) -> LogSummary {
     let mut summary = run.summary();
     let refused = match run.asked.zip(stored) {
         Some((asked, stored)) if stored.status == Status::Busy => {
-            summary.pending = stored.pending.into_iter().map(|call| gated(call, asked, &summary)).collect();
+            summary.pending = stored
+                .pending
+                .into_iter()
+                .map(|call| gated(call, asked, &summary))
+                .collect();
             None
         }
         Some((asked, stored)) if stored.ended >= Some(asked) => stored.ended,
@@ -38,12 +51,25 @@ pub fn settled(run: &Run, stored: Option<LogSummary>, now: Timestamp) -> LogSumm
 
 fn gated(mut call: Call, asked: Timestamp, logged: &LogSummary) -> Call {
     // An edit goes on until the language server has seen it.
-    let mut writes = logged.writes.iter().flatten().take_while(|write| write.time >= Some(asked));
-    call.is_approved |=
-        writes.any(|write| call.subject.as_ref().is_some_and(|file| write.path.ends_with(file)));
+    let mut writes = logged
+        .writes
+        .iter()
+        .flatten()
+        .take_while(|write| write.time >= Some(asked));
+    call.is_approved |= writes.any(|write| {
+        call.subject
+            .as_ref()
+            .is_some_and(|file| write.path.ends_with(file))
+    });
     if call.gate == Gate::Open {
-        let is_asked_about = call.time.is_some_and(|time| time.duration_since(asked) < STORING);
-        call.gate = if is_asked_about && call.command.is_some() { Gate::Approval } else { Gate::Possible };
+        let is_asked_about = call
+            .time
+            .is_some_and(|time| time.duration_since(asked) < STORING);
+        call.gate = if is_asked_about && call.command.is_some() {
+            Gate::Approval
+        } else {
+            Gate::Possible
+        };
         call.time = call.time.max(Some(asked));
     }
     call

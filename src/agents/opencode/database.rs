@@ -20,7 +20,13 @@ use crate::session::Session;
 use crate::transcript::{Direction, Fold, Line, LogSummary, Visit};
 
 /// No other table may be read, since some hold credentials.
-const TABLES: &[&str] = &["session", "message", "part", "session_v2", "session_message"];
+const TABLES: &[&str] = &[
+    "session",
+    "message",
+    "part",
+    "session_v2",
+    "session_message",
+];
 const OF_MESSAGES: Fields = Fields::TURN
     .union(Fields::PROMPT)
     .union(Fields::REPLY)
@@ -37,7 +43,8 @@ const SESSION: &str = "
     FROM session WHERE id = ?";
 const MESSAGES: &str =
     "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
-const MESSAGE_IDS: &str = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
+const MESSAGE_IDS: &str =
+    "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
 const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
 const CHILDREN: &str = "SELECT id FROM session WHERE parent_id = ? AND time_updated >= ?";
 const PARTS: &str = "SELECT data FROM part WHERE message_id = ? ORDER BY id";
@@ -69,7 +76,10 @@ impl Database {
             revision: None,
             answers: HashMap::new(),
         };
-        Self { path: path.to_owned(), open: Mutex::new(open) }
+        Self {
+            path: path.to_owned(),
+            open: Mutex::new(open),
+        }
     }
 
     pub fn query<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
@@ -78,14 +88,21 @@ impl Database {
 
     /// `None` for a session that it doesn't have.
     pub fn record(&self, id: &str, fields: Fields) -> Result<Option<Record>, Fault> {
-        let Open { file, revision, answers } = &mut *lock(&self.open);
+        let Open {
+            file,
+            revision,
+            answers,
+        } = &mut *lock(&self.open);
         let current = Some(file.revision()?);
         if *revision != current {
             *revision = current;
             answers.clear();
         }
         let read = || file.read(|connection| record(connection, id, fields, MAX_DEPTH));
-        answers.entry((id.to_owned(), fields)).or_insert_with(read).clone()
+        answers
+            .entry((id.to_owned(), fields))
+            .or_insert_with(read)
+            .clone()
     }
 
     pub fn directory(&self, id: &str) -> Option<PathBuf> {
@@ -110,7 +127,10 @@ impl Database {
     /// Visits a session's messages. Each batch is a query of its own, so no session is too long for the time limit.
     pub fn read(&self, id: &str, direction: Direction, visit: Visit<'_>) -> Result<(), Fault> {
         let mut ids: Vec<String> = self.query(|connection| {
-            let undone = connection.query_row(SESSION, [id], |row| Ok(undone(row))).optional()?.flatten();
+            let undone = connection
+                .query_row(SESSION, [id], |row| Ok(undone(row)))
+                .optional()?
+                .flatten();
             let mut ids: Vec<_> = connection
                 .prepare(MESSAGE_IDS)?
                 .query_map([id], |row| Ok(text_in(row, 0)))?
@@ -123,10 +143,13 @@ impl Database {
         }
         for batch in ids.chunks(BATCH) {
             let lines: Vec<Line> = self.query(|connection| {
-                let (mut messages, mut parts) = (connection.prepare(MESSAGE)?, connection.prepare(PARTS)?);
+                let (mut messages, mut parts) =
+                    (connection.prepare(MESSAGE)?, connection.prepare(PARTS)?);
                 let line = |id: &String| {
-                    let data =
-                        messages.query_row([id], |row| Ok(text_in(row, 0))).optional()?.unwrap_or_default();
+                    let data = messages
+                        .query_row([id], |row| Ok(text_in(row, 0)))
+                        .optional()?
+                        .unwrap_or_default();
                     Ok(message::line(
                         &json::object(&data).unwrap_or_default(),
                         &objects(&parts_of(&mut parts, id)?),
@@ -144,15 +167,23 @@ impl Database {
 
 /// The first message that `/undo` has taken back. Those stay in place until the next prompt.
 fn undone(session: &Row) -> Option<String> {
-    json::object(&text_in(session, 2)).ok()?.get("messageID").text()
+    json::object(&text_in(session, 2))
+        .ok()?
+        .get("messageID")
+        .text()
 }
 
 fn parts_of(query: &mut Statement<'_>, message: &str) -> rusqlite::Result<Vec<String>> {
-    query.query_map([message], |row| Ok(text_in(row, 0)))?.collect()
+    query
+        .query_map([message], |row| Ok(text_in(row, 0)))?
+        .collect()
 }
 
 fn objects(sources: &[String]) -> Vec<Object<'_>> {
-    sources.iter().filter_map(|source| json::object(source).ok()).collect()
+    sources
+        .iter()
+        .filter_map(|source| json::object(source).ok())
+        .collect()
 }
 
 fn record(
@@ -161,8 +192,17 @@ fn record(
     fields: Fields,
     depth: usize,
 ) -> rusqlite::Result<Option<Record>> {
-    let columns = |row: &Row| Ok((text_in(row, 0), text_in(row, 1), undone(row), row.get(3).ok()));
-    let Some((title, model, undone, total)) = connection.query_row(SESSION, [id], columns).optional()? else {
+    let columns = |row: &Row| {
+        Ok((
+            text_in(row, 0),
+            text_in(row, 1),
+            undone(row),
+            row.get(3).ok(),
+        ))
+    };
+    let Some((title, model, undone, total)) =
+        connection.query_row(SESSION, [id], columns).optional()?
+    else {
         return Ok(None);
     };
     let (mut summary, tasks) = summary(connection, id, fields & OF_MESSAGES, undone)?;
@@ -177,7 +217,10 @@ fn record(
     summary.title = text::clean(&title).filter(|title| !title.starts_with("New session - "));
     summary.total_tokens = total.filter(|tokens| *tokens > 0);
     let model = json::object(&model).unwrap_or_default();
-    Ok(Some(Record { summary, choice: model.get("providerID").text().zip(model.get("id").text()) }))
+    Ok(Some(Record {
+        summary,
+        choice: model.get("providerID").text().zip(model.get("id").text()),
+    }))
 }
 
 /// With the id of each task that is running, and that of its session.
@@ -222,7 +265,10 @@ fn summary(
 
 /// Empty for a null, or for any other type.
 pub fn text_in(row: &Row, column: usize) -> String {
-    let bytes = row.get_ref(column).ok().and_then(|value| value.as_bytes().ok());
+    let bytes = row
+        .get_ref(column)
+        .ok()
+        .and_then(|value| value.as_bytes().ok());
     String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned()
 }
 

@@ -21,19 +21,26 @@ const RECENT: &str = "
 
 pub fn read(flavor: &Flavor, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let Some(home) = (flavor.spec.home)(scan.context) else { return findings };
+    let Some(home) = (flavor.spec.home)(scan.context) else {
+        return findings;
+    };
     let paths = match scan.context.var(flavor.database_variable) {
         Some(chosen) => vec![home.join(chosen)],
         None => {
-            let is_database = |name: &str| name.starts_with(flavor.spec.name) && name.ends_with(".db");
-            findings.or_warn(&home, file::children(&home, is_database)).unwrap_or_default()
+            let is_database =
+                |name: &str| name.starts_with(flavor.spec.name) && name.ends_with(".db");
+            findings
+                .or_warn(&home, file::children(&home, is_database))
+                .unwrap_or_default()
         }
     };
     for path in paths {
         match read_database(flavor, scan, request, since, &path, &mut findings) {
-            Err(Fault::Unrecognised) => {
-                findings.unrecognised.push(Unrecognised { agent: flavor.spec.name, path, version: None })
-            }
+            Err(Fault::Unrecognised) => findings.unrecognised.push(Unrecognised {
+                agent: flavor.spec.name,
+                path,
+                version: None,
+            }),
             outcome => _ = findings.or_warn(&path, outcome),
         }
     }
@@ -49,10 +56,16 @@ fn read_database(
     findings: &mut Findings,
 ) -> Result<(), Fault> {
     let database = Arc::new(Database::new(path));
-    let (windows, resume) = (Windows::new(flavor.spec.name, scan), flavor.resume(scan.context, path));
+    let (windows, resume) = (
+        Windows::new(flavor.spec.name, scan),
+        flavor.resume(scan.context, path),
+    );
     let mut add = |report| {
         let report: Option<SessionReport> = findings.or_warn(path, report).flatten();
-        findings.reports.extend(report.map(|report| SessionReport { resume: resume.clone(), ..report }));
+        findings.reports.extend(report.map(|report| SessionReport {
+            resume: resume.clone(),
+            ..report
+        }));
     };
     let newer = v2::headers(&database, since, &[])?;
     let older: Vec<Session> = match database.query(|connection| {

@@ -39,7 +39,9 @@ impl Runs {
     ) -> Result<(), Fault> {
         let (file, metadata) = file::open(path)?;
         let stamp = Stamp::of(&metadata);
-        let read = self.read.filter(|(last, end)| last.inode == stamp.inode && *end <= stamp.length);
+        let read = self
+            .read
+            .filter(|(last, end)| last.inode == stamp.inode && *end <= stamp.length);
         if read.is_none() {
             self.by_id.clear();
         }
@@ -51,7 +53,9 @@ impl Runs {
         if read.is_none_or(|(last, _)| last != stamp) {
             let start = read.map_or(0, |(_, end)| end);
             let end = lines::whole_end(&file, start..stamp.length)?;
-            entries(&file, start..end, since)?.into_iter().for_each(|entry| self.take(entry));
+            entries(&file, start..end, since)?
+                .into_iter()
+                .for_each(|entry| self.take(entry));
             self.read = Some((stamp, end));
         }
         Ok(())
@@ -74,7 +78,9 @@ fn entries(file: &File, part: Range<u64>, since: Timestamp) -> Result<Vec<Entry>
     let mut entries = Vec::new();
     lines::between(file, part, LIMIT, |line, _| {
         match entry(line) {
-            Some(entry) if since.duration_since(entry.time) > DISORDER => return ControlFlow::Break(()),
+            Some(entry) if since.duration_since(entry.time) > DISORDER => {
+                return ControlFlow::Break(());
+            }
             Some(entry) if entry.event.is_some() => entries.push(entry),
             _ => {}
         }
@@ -87,10 +93,15 @@ fn entries(file: &File, part: Range<u64>, since: Timestamp) -> Result<Vec<Entry>
 /// The run that wrote the line which ends at `offset`.
 pub fn run_ending_at(path: &Path, offset: u64) -> Option<String> {
     let mut run = None;
-    let read = lines::between(&file::open(path).ok()?.0, 0..offset, LONGEST_LINE, |line, _| {
-        run = entry(line).map(|entry| entry.run);
-        ControlFlow::Break(())
-    });
+    let read = lines::between(
+        &file::open(path).ok()?.0,
+        0..offset,
+        LONGEST_LINE,
+        |line, _| {
+            run = entry(line).map(|entry| entry.run);
+            ControlFlow::Break(())
+        },
+    );
     read.ok().and(run)
 }
 
@@ -128,35 +139,62 @@ fn event(line: &Pairs<'_>) -> Option<Event> {
     // The small model only writes titles.
     let is_main_model = || line.get("small").is_none_or(|small| small != "true");
     Some(match &*line.get("message")? {
-        "creating instance" => Event::Started { directory: line.get("directory")?.into_owned().into() },
+        "creating instance" => Event::Started {
+            directory: line.get("directory")?.into_owned().into(),
+        },
         "created" => Event::Created {
             session: cleaned("id").filter(|id| id.starts_with("ses_"))?,
             parent: cleaned("parentID").filter(|parent| parent != "undefined"),
             version: cleaned("version"),
-            directory: line.get("directory").map(|directory| directory.into_owned().into()),
+            directory: line
+                .get("directory")
+                .map(|directory| directory.into_owned().into()),
         },
         "loop" => match session() {
-            Some(session) => {
-                Event::Step { session, is_first: line.get("step").is_some_and(|step| step == "0") }
-            }
+            Some(session) => Event::Step {
+                session,
+                is_first: line.get("step").is_some_and(|step| step == "0"),
+            },
             None => Event::Unrecognised,
         },
-        "exiting loop" => Event::Ended { session: session()?, word: "exiting loop", error: None },
-        "cancel" => Event::Ended { session: session()?, word: "cancel", error: None },
+        "exiting loop" => Event::Ended {
+            session: session()?,
+            word: "exiting loop",
+            error: None,
+        },
+        "cancel" => Event::Ended {
+            session: session()?,
+            word: "cancel",
+            error: None,
+        },
         "process" => {
             let error = cleaned("error").filter(|error| error != "Aborted")?;
-            Event::Ended { session: session()?, word: "error", error: Some(error) }
+            Event::Ended {
+                session: session()?,
+                word: "error",
+                error: Some(error),
+            }
         }
-        "stream error" if is_main_model() => {
-            Event::Retrying { session: session()?, error: cleaned("error.error")? }
-        }
-        "stream" if is_main_model() => Event::Streaming { session: session()?, model: cleaned("modelID")? },
+        "stream error" if is_main_model() => Event::Retrying {
+            session: session()?,
+            error: cleaned("error.error")?,
+        },
+        "stream" if is_main_model() => Event::Streaming {
+            session: session()?,
+            model: cleaned("modelID")?,
+        },
         "asking" if cleaned("id").is_some_and(|id| id.starts_with("que_")) => Event::Question,
         "asking" => {
             let patterns = line.get("patterns").unwrap_or_default();
-            let patterns: Vec<_> =
-                json::array(&patterns).into_iter().flatten().filter_map(|pattern| pattern.exact()).collect();
-            Event::Permission { tool: cleaned("permission"), patterns: patterns.join("; ") }
+            let patterns: Vec<_> = json::array(&patterns)
+                .into_iter()
+                .flatten()
+                .filter_map(|pattern| pattern.exact())
+                .collect();
+            Event::Permission {
+                tool: cleaned("permission"),
+                patterns: patterns.join("; "),
+            }
         }
         "replied" => Event::Answered,
         "rejected" => Event::Dismissed,
@@ -188,7 +226,9 @@ impl<'a> Pairs<'a> {
     /// The first value of `key`.
     fn get(&self, key: &str) -> Option<Cow<'a, str>> {
         let (_, value) = self.0.iter().find(|(name, _)| *name == key)?;
-        json::leading_string(value).map_or(Some(value.trim_ascii_end().into()), |(string, _)| string.exact())
+        json::leading_string(value).map_or(Some(value.trim_ascii_end().into()), |(string, _)| {
+            string.exact()
+        })
     }
 }
 

@@ -16,36 +16,55 @@ pub const TOOLS: Tools = Tools {
 };
 
 /// A call fails with one of these when the user declines it, and the turn ends there.
-const REFUSALS: &[&str] =
-    &["The user rejected permission to use this specific tool call.", "The user dismissed this question"];
+const REFUSALS: &[&str] = &[
+    "The user rejected permission to use this specific tool call.",
+    "The user dismissed this question",
+];
 
 pub fn needs_parts(message: &Object<'_>, wanted: Fields) -> bool {
-    let in_parts =
-        if message.get("role").is("user") { Fields::PROMPT } else { Fields::REPLY | Fields::WRITES };
+    let in_parts = if message.get("role").is("user") {
+        Fields::PROMPT
+    } else {
+        Fields::REPLY | Fields::WRITES
+    };
     wanted.intersects(in_parts | Fields::TURN)
 }
 
 pub fn line(message: &Object<'_>, parts: &[Object<'_>]) -> Line {
     let time = message.get("time").object();
     let entries = if message.get("role").is("user") {
-        [Entry::Turn(Mark::Began, None)].into_iter().chain(Entry::prompt(&words(parts))).collect()
+        [Entry::Turn(Mark::Began, None)]
+            .into_iter()
+            .chain(Entry::prompt(&words(parts)))
+            .collect()
     } else {
         reply_entries(message, parts)
     };
-    Line { time: time.get("completed").time().or(time.get("created").time()), entries }
+    Line {
+        time: time.get("completed").time().or(time.get("created").time()),
+        entries,
+    }
 }
 
 /// The id of a call that runs a sub-agent, and that of the sub-agent's session.
 pub fn running_task(part: &Object<'_>) -> Option<(String, String)> {
     let state = part.get("state").object();
     let session = state.get("metadata").object().get("sessionId").text();
-    part.get("callID").text().zip(session).filter(|_| state.get("status").is("running"))
+    part.get("callID")
+        .text()
+        .zip(session)
+        .filter(|_| state.get("status").is("running"))
 }
 
 /// Synthetic text is a file or an output that opencode has pasted in.
 fn words(parts: &[Object<'_>]) -> String {
-    let spoken = parts.iter().filter(|part| part.get("type").is("text") && !part.get("synthetic").is_true());
-    spoken.filter_map(|part| part.get("text").exact()).collect::<Vec<_>>().join("\n")
+    let spoken = parts
+        .iter()
+        .filter(|part| part.get("type").is("text") && !part.get("synthetic").is_true());
+    spoken
+        .filter_map(|part| part.get("text").exact())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn reply_entries(message: &Object<'_>, parts: &[Object<'_>]) -> Vec<Entry> {
@@ -73,41 +92,69 @@ pub fn tokens(usage: &Object<'_>) -> Option<i64> {
         cache.get("read"),
         cache.get("write"),
     ];
-    counts.into_iter().filter_map(|count| count.count()).reduce(i64::saturating_add)
+    counts
+        .into_iter()
+        .filter_map(|count| count.count())
+        .reduce(i64::saturating_add)
 }
 
 /// A call is `running` while it awaits approval too, but a command has no `metadata` until it starts.
 fn call_entries(part: &Object<'_>) -> Vec<Entry> {
     let state = part.get("state").object();
-    let (status, metadata, time) = (state.get("status"), state.get("metadata"), state.get("time").object());
+    let (status, metadata, time) = (
+        state.get("status"),
+        state.get("metadata"),
+        state.get("time").object(),
+    );
     if status.is_null() || status.is("pending") {
         return Vec::new();
     }
-    let mut call = Call::new(part.get("callID"), part.get("tool"), &state.get("input").object(), &TOOLS);
+    let mut call = Call::new(
+        part.get("callID"),
+        part.get("tool"),
+        &state.get("input").object(),
+        &TOOLS,
+    );
     // Kilo notes there each rule that lets a call pass, and may still ask under the next.
-    let is_only_noted = metadata.object().fields().map(|(key, _)| key).eq(["approval"]);
+    let is_only_noted = metadata
+        .object()
+        .fields()
+        .map(|(key, _)| key)
+        .eq(["approval"]);
     call.is_approved = !metadata.is_null() && !is_only_noted;
     if let Some(text) = state.get("input").object().get("patchText").exact() {
-        call.paths = patch::targets(&text).into_iter().map(|target| target.path).collect();
+        call.paths = patch::targets(&text)
+            .into_iter()
+            .map(|target| target.path)
+            .collect();
     }
     let succeeded = match call.kind {
         ToolKind::Shell => metadata.object().get("exit").count() == Some(0),
         _ => status.is("completed"),
     };
-    let result =
-        (!status.is("running")).then(|| Entry::result(call.id.clone(), succeeded).at(time.get("end").time()));
-    [Entry::from(call).at(time.get("start").time())].into_iter().chain(result).collect()
+    let result = (!status.is("running"))
+        .then(|| Entry::result(call.id.clone(), succeeded).at(time.get("end").time()));
+    [Entry::from(call).at(time.get("start").time())]
+        .into_iter()
+        .chain(result)
+        .collect()
 }
 
 fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
     let error = message.get("error").object();
-    let is_refused =
-        |part: &Object<'_>| REFUSALS.iter().any(|words| part.get("state").object().get("error").is(words));
+    let is_refused = |part: &Object<'_>| {
+        REFUSALS
+            .iter()
+            .any(|words| part.get("state").object().get("error").is(words))
+    };
     if error.get("name").is("MessageAbortedError") {
         Mark::Ended
     } else if !message.get("error").is_null() {
         let data = error.get("data").object();
-        Mark::failed(data.get("message").text().or(error.get("name").text()), data.get("statusCode").count())
+        Mark::failed(
+            data.get("message").text().or(error.get("name").text()),
+            data.get("statusCode").count(),
+        )
     } else if message.get("time").object().get("completed").is_null()
         || message.get("finish").is("tool-calls") && !parts.iter().any(is_refused)
     {
@@ -119,8 +166,13 @@ fn mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
 
 /// opencode compares snapshots of the tree around each step.
 fn changed(part: &Object<'_>) -> Option<Entry> {
-    let files = part.get("files").items().filter(|_| part.get("type").is("patch"))?;
-    Some(Entry::Changed(files.into_iter().filter_map(Json::path).collect()))
+    let files = part
+        .get("files")
+        .items()
+        .filter(|_| part.get("type").is("patch"))?;
+    Some(Entry::Changed(
+        files.into_iter().filter_map(Json::path).collect(),
+    ))
 }
 
 pub fn usage(message: &Object<'_>) -> Option<Entry> {

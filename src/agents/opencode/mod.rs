@@ -90,11 +90,18 @@ impl Writer {
 
 impl Opencode {
     pub fn original() -> Self {
-        Self { flavor: &spec::OPENCODE, logs: Mutex::default(), databases: Mutex::default() }
+        Self {
+            flavor: &spec::OPENCODE,
+            logs: Mutex::default(),
+            databases: Mutex::default(),
+        }
     }
 
     pub fn kilo() -> Self {
-        Self { flavor: &spec::KILO, ..Self::original() }
+        Self {
+            flavor: &spec::KILO,
+            ..Self::original()
+        }
     }
 
     fn reports(
@@ -107,12 +114,24 @@ impl Opencode {
         let mut by_log: BTreeMap<PathBuf, Vec<Writer>> = BTreeMap::new();
         let running = scan.processes(self.spec(), request);
         let log_of = |open: &[OpenFile]| {
-            open.iter().find(|file| file.path.ends_with(LOG)).map(|file| file.path.clone())
+            open.iter()
+                .find(|file| file.path.ends_with(LOG))
+                .map(|file| file.path.clone())
         };
-        let services = running.iter().filter(|found| found.arguments.has(&["--service"]));
-        let services: Vec<_> = services.filter_map(|found| log_of(&os::open_files(found.pid))).collect();
+        let services = running
+            .iter()
+            .filter(|found| found.arguments.has(&["--service"]));
+        let services: Vec<_> = services
+            .filter_map(|found| log_of(&os::open_files(found.pid)))
+            .collect();
         let mut clients = Vec::new();
-        for AgentProcess { pid, process, purpose, arguments } in running {
+        for AgentProcess {
+            pid,
+            process,
+            purpose,
+            arguments,
+        } in running
+        {
             let mut report = SessionReport::of_process(self.spec().name, pid, process);
             if purpose == Purpose::Server {
                 findings.daemons.push((pid, self.spec().name));
@@ -123,14 +142,23 @@ impl Opencode {
             // Version 2's terminals leave the database to its service.
             if log_of(&open).is_some_and(|log| services.contains(&log))
                 && purpose == Purpose::Session
-                && open.iter().all(|file| file.path.extension().is_none_or(|extension| extension != "db"))
+                && open.iter().all(|file| {
+                    file.path
+                        .extension()
+                        .is_none_or(|extension| extension != "db")
+                })
             {
-                clients.push(Client { report, resumed: resumed(&arguments) });
+                clients.push(Client {
+                    report,
+                    resumed: resumed(&arguments),
+                });
                 continue;
             }
             let logs = || open.iter().filter(|file| file.path.ends_with(LOG));
             let path = log_of(&open).unwrap_or_else(|| home.join(LOG));
-            let runs = logs().filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?)).collect();
+            let runs = logs()
+                .filter_map(|file| log::run_ending_at(&path, os::offset(pid, file)?))
+                .collect();
             report.record = Some(path.clone());
             let database = database_path(self.spec().name, &path, &open);
             by_log.entry(path).or_default().push(Writer {
@@ -143,17 +171,30 @@ impl Opencode {
         }
         let mut logs = lock(&self.logs);
         logs.retain(|path, _| by_log.contains_key(path));
-        let in_use: HashSet<_> =
-            by_log.values().flatten().filter_map(|writer| writer.database.clone()).collect();
+        let in_use: HashSet<_> = by_log
+            .values()
+            .flatten()
+            .filter_map(|writer| writer.database.clone())
+            .collect();
         lock(&self.databases).retain(|path, _| in_use.contains(path));
         let mut reports = Vec::new();
         for (path, writers) in &mut by_log {
-            let earliest =
-                writers.iter().filter_map(|writer| writer.report.started_at).min().unwrap_or_default();
+            let earliest = writers
+                .iter()
+                .filter_map(|writer| writer.report.started_at)
+                .min()
+                .unwrap_or_default();
             let (runs, known) = logs.entry(path.clone()).or_default();
-            let newcomers = writers.iter().filter(|writer| !known.contains(&writer.signature()));
-            let read =
-                runs.update(path, earliest, newcomers.filter_map(|writer| writer.report.started_at).min());
+            let newcomers = writers
+                .iter()
+                .filter(|writer| !known.contains(&writer.signature()));
+            let read = runs.update(
+                path,
+                earliest,
+                newcomers
+                    .filter_map(|writer| writer.report.started_at)
+                    .min(),
+            );
             findings.or_warn(path, read);
             *known = writers.iter().map(Writer::signature).collect();
             forget_others(runs, writers);
@@ -171,9 +212,16 @@ impl Opencode {
             for (writer, run) in identify(runs, writers) {
                 self.describe(scan, request, run, writer, findings);
             }
-            findings.directories.extend(path.parent().map(PathBuf::from));
+            findings
+                .directories
+                .extend(path.parent().map(PathBuf::from));
         }
-        by_log.into_values().flatten().map(|writer| writer.report).chain(reports).collect()
+        by_log
+            .into_values()
+            .flatten()
+            .map(|writer| writer.report)
+            .chain(reports)
+            .collect()
     }
 
     /// The sessions that a server is at work on, or was a short while ago.
@@ -188,7 +236,11 @@ impl Opencode {
     ) -> Vec<SessionReport> {
         let (lingered, mut reports) = (time::before(scan.now, LINGER), Vec::new());
         let own: BTreeSet<_> = server.runs.iter().collect();
-        for (id, run) in own.into_iter().filter_map(|run| runs.by_id.get(run)).flat_map(|run| &run.served) {
+        for (id, run) in own
+            .into_iter()
+            .filter_map(|run| runs.by_id.get(run))
+            .flat_map(|run| &run.served)
+        {
             if run.is_at_work() || run.summary().ended >= Some(lingered) {
                 let mut writer = server.clone();
                 writer.report.identify(id.clone());
@@ -203,9 +255,14 @@ impl Opencode {
             } else {
                 server.report.started_at.max(Some(lingered))
             };
-            let resumed: Vec<_> = clients.iter().filter_map(|client| client.resumed.as_deref()).collect();
-            let headers = findings
-                .or_warn(path, v2::headers(&self.database(path), since.unwrap_or_default(), &resumed));
+            let resumed: Vec<_> = clients
+                .iter()
+                .filter_map(|client| client.resumed.as_deref())
+                .collect();
+            let headers = findings.or_warn(
+                path,
+                v2::headers(&self.database(path), since.unwrap_or_default(), &resumed),
+            );
             let sessions: Vec<_> = (headers.flatten().unwrap_or_default().into_iter())
                 .map(|header| {
                     (
@@ -219,12 +276,16 @@ impl Opencode {
                 })
                 .collect();
             // The sessions share a process, so one's command must not be taken for another's.
-            let turns: Vec<_> =
-                sessions.iter().filter_map(|(transcript, _)| transcript.summary(Fields::TURN).ok()).collect();
+            let turns: Vec<_> = sessions
+                .iter()
+                .filter_map(|(transcript, _)| transcript.summary(Fields::TURN).ok())
+                .collect();
             let calls: Vec<_> = turns.iter().flat_map(|turn| &turn.pending).collect();
             for (transcript, header) in sessions {
-                let mut report =
-                    SessionReport { resume: self.flavor.resume(scan.context, path), ..server.report.clone() };
+                let mut report = SessionReport {
+                    resume: self.flavor.resume(scan.context, path),
+                    ..server.report.clone()
+                };
                 report.identify(header.id.clone().unwrap_or_default());
                 status::follow_among(
                     scan,
@@ -243,7 +304,11 @@ impl Opencode {
     }
 
     fn database(&self, path: &Path) -> Arc<Database> {
-        Arc::clone(lock(&self.databases).entry(path.to_owned()).or_insert_with(|| Database::new(path).into()))
+        Arc::clone(
+            lock(&self.databases)
+                .entry(path.to_owned())
+                .or_insert_with(|| Database::new(path).into()),
+        )
     }
 
     fn describe(
@@ -268,34 +333,47 @@ impl Opencode {
             // A server logs a session's directory only as it creates it.
             report.cwd = report.cwd.take().or_else(|| database.directory(&id));
             let windows = Windows::new(self.spec().name, scan);
-            report.transcript =
-                Some(Arc::new(StoredSession { database, id, windows, cwd: report.cwd.clone() }));
+            report.transcript = Some(Arc::new(StoredSession {
+                database,
+                id,
+                windows,
+                cwd: report.cwd.clone(),
+            }));
             report.resume = self.flavor.resume(scan.context, path);
         }
         // The database is opened only if something is needed of it.
         let transcript = report.transcript.clone();
         let mut stored = |fields: Fields| {
             let transcript = transcript.as_ref().filter(|_| !fields.is_empty())?;
-            findings.or_warn(transcript.path(), transcript.summary(fields)).map(Arc::unwrap_or_clone)
+            findings
+                .or_warn(transcript.path(), transcript.summary(fields))
+                .map(Arc::unwrap_or_clone)
         };
         report.name = stored(request.fields & Fields::TITLE).and_then(|stored| stored.title);
-        let summary = approval::settled(run, run.asked.and_then(|_| stored(Fields::TURN)), scan.now);
+        let summary =
+            approval::settled(run, run.asked.and_then(|_| stored(Fields::TURN)), scan.now);
         let screen = approval::screen(&summary);
         waiting::apply(scan, report, Arc::new(summary), screen, &[]);
         pairing::doubt_switch(report);
 
         // The log has the turn, but neither a call that needed no approval nor a failure's HTTP status.
-        let Some(summary) = report.summary.as_mut().map(Arc::make_mut) else { return };
+        let Some(summary) = report.summary.as_mut().map(Arc::make_mut) else {
+            return;
+        };
         if summary.status == Status::Busy
             && summary.pending.is_empty()
             && request.fields.contains(Fields::CALLS)
         {
-            summary.pending = stored(Fields::TURN).map(|stored| stored.pending).unwrap_or_default();
+            summary.pending = stored(Fields::TURN)
+                .map(|stored| stored.pending)
+                .unwrap_or_default();
         } else if summary.status == Status::Idle
             && summary.error.is_some()
             && request.fields.contains(Fields::STATUS)
         {
-            summary.error = stored(Fields::STATUS).and_then(|stored| stored.error).or(summary.error.take());
+            summary.error = stored(Fields::STATUS)
+                .and_then(|stored| stored.error)
+                .or(summary.error.take());
         }
     }
 }
@@ -303,13 +381,22 @@ impl Opencode {
 /// The one that it has open, since a variable or a release channel can give it another name.
 fn database_path(name: &str, log: &Path, open: &[OpenFile]) -> Option<PathBuf> {
     let usual = log.ancestors().nth(2)?.join(format!("{name}.db"));
-    let held: Vec<_> = open.iter().filter_map(|file| file.path.to_str()?.strip_suffix("-shm")).collect();
-    Some(if let [only] = held[..] { only.into() } else { usual })
+    let held: Vec<_> = open
+        .iter()
+        .filter_map(|file| file.path.to_str()?.strip_suffix("-shm"))
+        .collect();
+    Some(if let [only] = held[..] {
+        only.into()
+    } else {
+        usual
+    })
 }
 
 /// A fork gets an id of its own.
 fn resumed(arguments: &Arguments<'_>) -> Option<String> {
-    let id = arguments.value(&["-s", "--session"]).filter(|id| id.starts_with("ses_"))?;
+    let id = arguments
+        .value(&["-s", "--session"])
+        .filter(|id| id.starts_with("ses_"))?;
     text::clean(id).filter(|_| !arguments.has(&["--fork", "--cloud-fork"]))
 }
 
@@ -318,13 +405,19 @@ fn forget_others(runs: &mut Runs, writers: &[Writer]) {
     let named: HashSet<_> = writers.iter().flat_map(|writer| &writer.runs).collect();
     let mut starts: HashMap<_, Vec<_>> = HashMap::new();
     for report in writers.iter().map(|writer| &writer.report) {
-        starts.entry(report.cwd.as_ref()).or_default().extend(report.started_at);
+        starts
+            .entry(report.cwd.as_ref())
+            .or_default()
+            .extend(report.started_at);
     }
     let began_with_one = |(began, directory): &(Timestamp, PathBuf)| {
         let is_near = |started: &Timestamp| began.duration_since(*started).abs() < 2 * STARTUP;
-        starts.get(&Some(directory)).is_some_and(|starts| starts.iter().any(is_near))
+        starts
+            .get(&Some(directory))
+            .is_some_and(|starts| starts.iter().any(is_near))
     };
-    runs.by_id.retain(|id, run| named.contains(id) || run.start.as_ref().is_some_and(began_with_one));
+    runs.by_id
+        .retain(|id, run| named.contains(id) || run.start.as_ref().is_some_and(began_with_one));
 }
 
 /// Gives each process its run, which names its session: exactly where a descriptor shows it, else by its start.
@@ -334,29 +427,42 @@ fn identify<'a, 'w>(runs: &'a Runs, writers: &'w mut [Writer]) -> Vec<(&'w mut W
     let mut by_directory: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for writer in writers {
         // The interface has a descriptor and a run of its own, in which nothing happens.
-        let own = writer.runs.iter().filter_map(|id| runs.by_id.get_key_value(id));
+        let own = writer
+            .runs
+            .iter()
+            .filter_map(|id| runs.by_id.get_key_value(id));
         match own.max_by_key(|(_, run)| run.session.is_some()) {
             Some((id, run)) => {
                 taken.insert(id);
                 found.push((writer, run));
             }
-            None => {
-                by_directory.entry(writer.report.cwd.clone().unwrap_or_default()).or_default().push(writer)
-            }
+            None => by_directory
+                .entry(writer.report.cwd.clone().unwrap_or_default())
+                .or_default()
+                .push(writer),
         }
     }
     for (cwd, group) in by_directory {
         let mut here = Vec::new();
         let mut beginnings = Vec::new();
         for (_, run) in runs.by_id.iter().filter(|(id, _)| !taken.contains(id)) {
-            if let Some((began, _)) = run.start.as_ref().filter(|(_, directory)| *directory == cwd) {
+            if let Some((began, _)) = run
+                .start
+                .as_ref()
+                .filter(|(_, directory)| *directory == cwd)
+            {
                 here.push(run);
                 beginnings.push(*began);
             }
         }
-        let starts: Vec<_> =
-            group.iter().map(|writer| writer.report.started_at.unwrap_or_default()).collect();
-        for (writer, pairing) in group.into_iter().zip(pairing::pair(&starts, &beginnings, STARTUP)) {
+        let starts: Vec<_> = group
+            .iter()
+            .map(|writer| writer.report.started_at.unwrap_or_default())
+            .collect();
+        for (writer, pairing) in group
+            .into_iter()
+            .zip(pairing::pair(&starts, &beginnings, STARTUP))
+        {
             match pairing {
                 Pairing::Found(index) => {
                     if here[index].session.is_some() {
@@ -365,7 +471,9 @@ fn identify<'a, 'w>(runs: &'a Runs, writers: &'w mut [Writer]) -> Vec<(&'w mut W
                     }
                     found.push((writer, here[index]));
                 }
-                Pairing::Nothing => writer.report.add_note("no id: its start is not in the log's tail"),
+                Pairing::Nothing => writer
+                    .report
+                    .add_note("no id: its start is not in the log's tail"),
                 _ => writer.report.add_note(pairing.note()),
             }
         }

@@ -82,7 +82,10 @@ pub struct Run {
 impl Run {
     pub fn take(&mut self, time: Timestamp, event: Event) {
         match &event {
-            Event::Created { parent: Some(session), .. }
+            Event::Created {
+                parent: Some(session),
+                ..
+            }
             | Event::Created { session, .. }
             | Event::Step { session, .. }
             | Event::Ended { session, .. }
@@ -93,7 +96,10 @@ impl Run {
                     .iter()
                     .find(|(_, run)| run.children.contains_key(session))
                     .map_or(session, |(top, _)| top);
-                self.served.entry(top.clone()).or_default().play(time, event.clone());
+                self.served
+                    .entry(top.clone())
+                    .or_default()
+                    .play(time, event.clone());
             }
             // These name no session, so the database must tell whose they are.
             Event::Permission { .. } | Event::Question => {
@@ -120,39 +126,67 @@ impl Run {
         let is_at_work = self.is_at_work();
         let is_own = |session: &String| self.session.as_ref() == Some(session);
         let is_busy = self.summary.status == Status::Busy;
-        let asked = |gate| Call { gate, time: Some(time), ..Call::default() };
+        let asked = |gate| Call {
+            gate,
+            time: Some(time),
+            ..Call::default()
+        };
         match event {
             Event::Started { directory } if self.start.is_none() => {
                 self.start = Some((time, directory));
                 self.enter(Status::Idle, None, time);
             }
-            Event::Created { session, parent: Some(_), .. } => _ = self.children.insert(session, false),
-            Event::Created { session, version, directory, .. } => {
+            Event::Created {
+                session,
+                parent: Some(_),
+                ..
+            } => _ = self.children.insert(session, false),
+            Event::Created {
+                session,
+                version,
+                directory,
+                ..
+            } => {
                 self.switch_to(session);
                 self.version = version;
                 self.summary.directory = directory;
             }
             Event::Step { session, is_first } => {
-                self.asked.take_if(|_| !self.children.contains_key(&session));
+                self.asked
+                    .take_if(|_| !self.children.contains_key(&session));
                 if !self.children.contains_key(&session) && (is_first || !is_busy) {
                     self.switch_to(session);
                     self.enter(Status::Busy, Some("loop"), time);
                 }
                 self.go_on();
             }
-            Event::Ended { session, word, error } if is_own(&session) => {
+            Event::Ended {
+                session,
+                word,
+                error,
+            } if is_own(&session) => {
                 self.enter(Status::Idle, Some(word), time);
                 self.summary.ended = Some(time);
                 // Only a turn that ends by itself leaves its sub-agents running.
-                self.children.values_mut().for_each(|is_at_work| *is_at_work &= word == "exiting loop");
+                self.children
+                    .values_mut()
+                    .for_each(|is_at_work| *is_at_work &= word == "exiting loop");
                 self.summary.error = error.map(TurnError::last);
             }
-            Event::Streaming { session, model } if is_own(&session) => self.summary.model = Some(model),
+            Event::Streaming { session, model } if is_own(&session) => {
+                self.summary.model = Some(model)
+            }
             Event::Retrying { session, error } if is_own(&session) && is_busy => {
-                self.summary.error = Some(TurnError { message: error, is_retrying: true });
+                self.summary.error = Some(TurnError {
+                    message: error,
+                    is_retrying: true,
+                });
             }
             Event::Permission { tool, patterns } if is_at_work => {
-                let mut call = Call { tool, ..asked(Gate::Possible) };
+                let mut call = Call {
+                    tool,
+                    ..asked(Gate::Possible)
+                };
                 if call.is(&["bash"]) {
                     call.command = Some(patterns);
                 } else {
@@ -161,7 +195,10 @@ impl Run {
                 self.ask(call);
             }
             Event::Question if is_at_work => {
-                self.ask(Call { tool: Some("question".to_owned()), ..asked(Gate::Question) });
+                self.ask(Call {
+                    tool: Some("question".to_owned()),
+                    ..asked(Gate::Question)
+                });
             }
             Event::Answered => self.go_on(),
             Event::Tracking | Event::Dismissed if !self.summary.pending.is_empty() => {
@@ -170,8 +207,12 @@ impl Run {
             }
             Event::Wrote(path) => {
                 self.writes.retain(|write| write.path != path);
-                self.writes.push(Write { path, time: Some(time) });
-                self.writes.drain(..self.writes.len().saturating_sub(MAX_WRITES));
+                self.writes.push(Write {
+                    path,
+                    time: Some(time),
+                });
+                self.writes
+                    .drain(..self.writes.len().saturating_sub(MAX_WRITES));
             }
             Event::Unrecognised => self.enter(Status::Unknown, None, time),
             _ => {}
@@ -180,14 +221,25 @@ impl Run {
     }
 
     pub fn summary(&self) -> LogSummary {
-        let summary =
-            LogSummary { writes: Some(self.writes.iter().rev().cloned().collect()), ..self.summary.clone() };
-        if self.is_at_work() { LogSummary { status: Status::Busy, ended: None, ..summary } } else { summary }
+        let summary = LogSummary {
+            writes: Some(self.writes.iter().rev().cloned().collect()),
+            ..self.summary.clone()
+        };
+        if self.is_at_work() {
+            LogSummary {
+                status: Status::Busy,
+                ended: None,
+                ..summary
+            }
+        } else {
+            summary
+        }
     }
 
     /// A refusal ends the turn without a word: the step that asked ends, and no other follows.
     pub fn refused(&self, now: Timestamp) -> Option<Timestamp> {
-        self.asked_step_ended.filter(|time| now.duration_since(*time) > NEXT_STEP)
+        self.asked_step_ended
+            .filter(|time| now.duration_since(*time) > NEXT_STEP)
     }
 
     fn ask(&mut self, call: Call) {
@@ -200,7 +252,9 @@ impl Run {
         if self.session.as_ref() != Some(&session) {
             self.session = Some(session);
             self.writes.clear();
-            self.children.values_mut().for_each(|is_at_work| *is_at_work = false);
+            self.children
+                .values_mut()
+                .for_each(|is_at_work| *is_at_work = false);
             self.summary.directory = None;
         }
     }

@@ -9,8 +9,17 @@ use crate::os::context::Context;
 const DATA_VARIABLE: &str = "XDG_DATA_HOME";
 const DEFAULT_DATA: &str = ".local/share";
 const OPENCODE_OPTIONS: &[&str] = &[
-    "-m", "--model", "-s", "--session", "--agent", "--prompt", "--port", "--hostname", "--log-level",
-    "--cors", "--mdns-domain",
+    "-m",
+    "--model",
+    "-s",
+    "--session",
+    "--agent",
+    "--prompt",
+    "--port",
+    "--hostname",
+    "--log-level",
+    "--cors",
+    "--mdns-domain",
 ];
 
 pub struct Flavor {
@@ -22,15 +31,49 @@ pub struct Flavor {
 pub static OPENCODE: Flavor = Flavor {
     spec: AgentSpec {
         name: "opencode",
-        home: |context| Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join("opencode")),
-        variables: &[Variable::id("OPENCODE_SESSION_ID"), Variable::pid("OPENCODE_PID")],
+        home: |context| {
+            Some(
+                context
+                    .location(DATA_VARIABLE, DEFAULT_DATA)?
+                    .join("opencode"),
+            )
+        },
+        variables: &[
+            Variable::id("OPENCODE_SESSION_ID"),
+            Variable::pid("OPENCODE_PID"),
+        ],
         process: Rule {
             executables: &["opencode"],
             valued: OPENCODE_OPTIONS,
             utilities: &[
-                "attach", "agent", "auth", "completion", "console", "db", "debug", "export", "generate",
-                "github", "import", "mcp", "models", "plug", "plugin", "pr", "providers", "session", "stats",
-                "uninstall", "upgrade", "x", "api", "service", "reload", "pair", "-v", "--attach",
+                "attach",
+                "agent",
+                "auth",
+                "completion",
+                "console",
+                "db",
+                "debug",
+                "export",
+                "generate",
+                "github",
+                "import",
+                "mcp",
+                "models",
+                "plug",
+                "plugin",
+                "pr",
+                "providers",
+                "session",
+                "stats",
+                "uninstall",
+                "upgrade",
+                "x",
+                "api",
+                "service",
+                "reload",
+                "pair",
+                "-v",
+                "--attach",
             ],
             servers: &["serve", "web", "acp"],
             ..Rule::NONE
@@ -50,9 +93,33 @@ pub static KILO: Flavor = Flavor {
             executables: &["kilo"],
             valued: OPENCODE_OPTIONS,
             utilities: &[
-                "attach", "agent", "auth", "cloud", "completion", "config", "console", "db", "debug",
-                "export", "github", "help", "import", "mcp", "models", "plugin", "pr", "profile", "remote",
-                "roll-call", "session", "stats", "uninstall", "upgrade", "worktree", "-v", "--attach",
+                "attach",
+                "agent",
+                "auth",
+                "cloud",
+                "completion",
+                "config",
+                "console",
+                "db",
+                "debug",
+                "export",
+                "github",
+                "help",
+                "import",
+                "mcp",
+                "models",
+                "plugin",
+                "pr",
+                "profile",
+                "remote",
+                "roll-call",
+                "session",
+                "stats",
+                "uninstall",
+                "upgrade",
+                "worktree",
+                "-v",
+                "--attach",
             ],
             servers: &["serve", "web", "acp", "daemon"],
             proof: Proof::Holds("kilo/log/opencode.log"),
@@ -68,10 +135,19 @@ impl Flavor {
     /// How a session in this database is resumed.
     pub fn resume(&self, context: &Context, database: &Path) -> Option<Resume> {
         let resume = Resume::from_anywhere(self.resume);
-        Some(if database.ends_with(format!("{0}/{0}.db", self.spec.name)) {
-            resume.in_profile(context, DATA_VARIABLE, database.ancestors().nth(2)?, DEFAULT_DATA)
-        } else {
-            resume.with(context, DATA_VARIABLE).setting(self.database_variable, database)
-        })
+        Some(
+            if database.ends_with(format!("{0}/{0}.db", self.spec.name)) {
+                resume.in_profile(
+                    context,
+                    DATA_VARIABLE,
+                    database.ancestors().nth(2)?,
+                    DEFAULT_DATA,
+                )
+            } else {
+                resume
+                    .with(context, DATA_VARIABLE)
+                    .setting(self.database_variable, database)
+            },
+        )
     }
 }

@@ -25,9 +25,16 @@ impl Transcript for StoredSession {
     }
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        let Record { mut summary, choice } = self.database.record(&self.id, fields)?.ok_or(Fault::Absent)?;
-        if let Some(((provider, model), cwd)) =
-            choice.zip(self.cwd.as_ref()).filter(|_| fields.contains(Fields::WINDOW))
+        let Record {
+            mut summary,
+            choice,
+        } = self
+            .database
+            .record(&self.id, fields)?
+            .ok_or(Fault::Absent)?;
+        if let Some(((provider, model), cwd)) = choice
+            .zip(self.cwd.as_ref())
+            .filter(|_| fields.contains(Fields::WINDOW))
         {
             match self.windows.find(cwd, &provider, &model) {
                 Ok(size) => summary.context_window = size,
@@ -39,7 +46,10 @@ impl Transcript for StoredSession {
 
     fn subagents(&self, since: Timestamp) -> Subagents {
         let children = self.database.children(&self.id, since)?;
-        Ok(children.into_iter().map(|id| Box::new(Self { id, ..self.clone() }) as _).collect())
+        Ok(children
+            .into_iter()
+            .map(|id| Box::new(Self { id, ..self.clone() }) as _)
+            .collect())
     }
 
     fn read(&self, direction: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {

@@ -18,12 +18,20 @@ pub struct Windows {
 
 impl Windows {
     pub fn new(name: &'static str, scan: &Scan) -> Self {
-        let global = scan.context.location("XDG_CONFIG_HOME", ".config").map(|config| config.join(name));
+        let global = scan
+            .context
+            .location("XDG_CONFIG_HOME", ".config")
+            .map(|config| config.join(name));
         let catalogue = scan
             .context
             .location("XDG_CACHE_HOME", ".cache")
             .map(|cache| cache.join(name).join("models.json"));
-        Self { name, files: Arc::clone(&scan.caches.settings), global, catalogue }
+        Self {
+            name,
+            files: Arc::clone(&scan.caches.settings),
+            global,
+            catalogue,
+        }
     }
 
     /// The nearest settings count first, and the catalogue that it has fetched last.
@@ -33,20 +41,32 @@ impl Windows {
             let model = provider.object().get("models").object().get(model).object();
             model.get("limit").object().get("context").count()
         };
-        let configured = |settings: &Object<'_>| limit(settings.get("provider").object().get(provider));
-        let project = cwd.ancestors().position(|directory| directory.join(".git").exists());
-        let local = cwd.ancestors().take(project.map_or(usize::MAX, |depth| depth + 1));
-        let local = local.flat_map(|directory| [directory.join(format!(".{name}")), directory.to_owned()]);
+        let configured =
+            |settings: &Object<'_>| limit(settings.get("provider").object().get(provider));
+        let project = cwd
+            .ancestors()
+            .position(|directory| directory.join(".git").exists());
+        let local = cwd
+            .ancestors()
+            .take(project.map_or(usize::MAX, |depth| depth + 1));
+        let local =
+            local.flat_map(|directory| [directory.join(format!(".{name}")), directory.to_owned()]);
         for directory in local.chain(self.global.clone()) {
-            for path in ["jsonc", "json"].map(|extension| directory.join(name).with_extension(extension)) {
-                let size =
-                    self.files.number(&path, &key, configured).map_err(|fault| Warning::new(&path, fault))?;
+            for path in
+                ["jsonc", "json"].map(|extension| directory.join(name).with_extension(extension))
+            {
+                let size = self
+                    .files
+                    .number(&path, &key, configured)
+                    .map_err(|fault| Warning::new(&path, fault))?;
                 if size.is_some() {
                     return Ok(size);
                 }
             }
         }
-        let Some(path) = &self.catalogue else { return Ok(None) };
+        let Some(path) = &self.catalogue else {
+            return Ok(None);
+        };
         self.files
             .number(path, &key, |providers| limit(providers.get(provider)))
             .map_err(|fault| Warning::new(path, fault))

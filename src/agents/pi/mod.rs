@@ -36,8 +36,10 @@ impl Agent for Pi {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |home, findings| reports(scan, request, home, findings))
-            .resumed_by(spec::resume(scan.context))
+        processes::if_installed(&SPEC, scan, |home, findings| {
+            reports(scan, request, home, findings)
+        })
+        .resumed_by(spec::resume(scan.context))
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
@@ -45,17 +47,29 @@ impl Agent for Pi {
     }
 }
 
-fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings) -> Vec<SessionReport> {
+fn reports(
+    scan: &Scan,
+    request: &Request,
+    home: &Path,
+    findings: &mut Findings,
+) -> Vec<SessionReport> {
     let flat = spec::flat_directory(scan.context);
     let sessions = processes::sessions(&SPEC, scan, request, findings).into_iter();
     let mut reports: Vec<_> = sessions.map(|(report, _)| report).collect();
     let own = identify_caller(scan, request, &mut reports);
-    for (cwd, mut group) in processes::by_directory(reports.iter_mut().filter(|report| report.id.is_none())) {
-        let directory = flat.clone().unwrap_or_else(|| home.join("sessions").join(slug(&cwd)));
+    for (cwd, mut group) in
+        processes::by_directory(reports.iter_mut().filter(|report| report.id.is_none()))
+    {
+        let directory = flat
+            .clone()
+            .unwrap_or_else(|| home.join("sessions").join(slug(&cwd)));
         let read = |path: &Path| read_log(scan, request, path, Some(&cwd));
         let mut logs = pairing::recent_logs(scan, &directory, &group, findings, read);
         logs.retain(|log| Some(&log.id) != own.as_ref());
-        let facts: Vec<_> = group.iter().map(|report| pairing::process_facts(report)).collect();
+        let facts: Vec<_> = group
+            .iter()
+            .map(|report| pairing::process_facts(report))
+            .collect();
         let pairings = pairing::follow(&facts, &opening::session_facts(&logs, &facts), STARTUP);
         for (report, pairing) in group.iter_mut().zip(pairings) {
             pairing::adopt(scan, report, pairing, &logs, Screen::Unhelpful);
@@ -66,19 +80,32 @@ fn reports(scan: &Scan, request: &Request, home: &Path, findings: &mut Findings)
 }
 
 fn slug(cwd: &Path) -> PathBuf {
-    format!("--{}--", cwd.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-")).into()
+    format!(
+        "--{}--",
+        cwd.to_string_lossy()
+            .trim_start_matches('/')
+            .replace(['/', '\\', ':'], "-")
+    )
+    .into()
 }
 
 /// pi tells its shell which session it is in, so nothing has to be inferred for the pi above the caller.
-fn identify_caller(scan: &Scan, request: &Request, reports: &mut [SessionReport]) -> Option<String> {
+fn identify_caller(
+    scan: &Scan,
+    request: &Request,
+    reports: &mut [SessionReport],
+) -> Option<String> {
     let id = text::clean(scan.context.text_var(ID_VARIABLE)?)?;
     let position = |pid| reports.iter().position(|report| report.pid == Some(pid));
     let nearest = scan.caller_lineage().find_map(position)?;
-    let file = scan
-        .context
-        .path_var("PI_SESSION_FILE")
-        .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    match file.and_then(|path| read_log(scan, request, &path, None).ok()?).filter(|log| log.id == id) {
+    let file = scan.context.path_var("PI_SESSION_FILE").filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "jsonl")
+    });
+    match file
+        .and_then(|path| read_log(scan, request, &path, None).ok()?)
+        .filter(|log| log.id == id)
+    {
         Some(log) => log.give_to(scan, &mut reports[nearest], Screen::Unhelpful),
         None => reports[nearest].id = Some(id.clone()),
     }
@@ -95,12 +122,19 @@ fn read_log(
     let header = first_row(path, |row| {
         let is_here = row.get("type").is("session")
             && cwd.is_none_or(|cwd| row.get("cwd").path().as_deref() == Some(cwd));
-        row.get("id").text().zip(row.get("timestamp").time()).filter(|_| is_here)
+        row.get("id")
+            .text()
+            .zip(row.get("timestamp").time())
+            .filter(|_| is_here)
     })?;
-    let Some((id, began)) = header else { return Ok(None) };
+    let Some((id, began)) = header else {
+        return Ok(None);
+    };
     let mut log = LogCandidate::read(request, SessionFile::new(scan, path), id, began)?;
-    let has_just_ended =
-        log.summary.ended.is_some_and(|time| scan.now.duration_since(time).abs() < RETRY_DELAY);
+    let has_just_ended = log
+        .summary
+        .ended
+        .is_some_and(|time| scan.now.duration_since(time).abs() < RETRY_DELAY);
     if log.summary.error.is_some() && has_just_ended {
         let summary = Arc::make_mut(&mut log.summary);
         summary.status = Status::Busy;

@@ -5,24 +5,45 @@ use crate::session::Fields;
 use crate::transcript::Rewind;
 use crate::transcript::{Call, Entry, Format, Line, Mark, Tools, has, texts};
 
-pub const TOOLS: Tools =
-    Tools { shell: &["bash"], write: &["write"], edit: &["edit"], read: &["read"], ..Tools::NONE };
+pub const TOOLS: Tools = Tools {
+    shell: &["bash"],
+    write: &["write"],
+    edit: &["edit"],
+    read: &["read"],
+    ..Tools::NONE
+};
 
-pub const FORMAT: Format = Format { gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE), parse };
+pub const FORMAT: Format = Format {
+    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
+    parse,
+};
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted.difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT).is_empty()
+    let is_of_use = !wanted
+        .difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT)
+        .is_empty()
         || wanted.contains(Fields::TITLE) && has!(line, r#""session_info""#)
         || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#);
     let read = |row: &Object<'_>| {
         let mut entries = row_entries(row);
         if wanted.contains(Fields::REWINDS) {
             entries.extend(row.get("id").string().map(Entry::Id));
-            entries.extend(row.get("parentId").string().map(|parent| Entry::Rewind(Rewind::After(parent))));
+            entries.extend(
+                row.get("parentId")
+                    .string()
+                    .map(|parent| Entry::Rewind(Rewind::After(parent))),
+            );
         }
-        Line { time: row.get("timestamp").time(), entries }
+        Line {
+            time: row.get("timestamp").time(),
+            entries,
+        }
     };
-    if is_of_use { json::with_line(line, read).unwrap_or_default() } else { Line::default() }
+    if is_of_use {
+        json::with_line(line, read).unwrap_or_default()
+    } else {
+        Line::default()
+    }
 }
 
 fn row_entries(row: &Object<'_>) -> Vec<Entry> {
@@ -43,7 +64,9 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
         None | Some("system" | "bashExecution" | "custom") => {}
         Some("user") => {
             entries.push(Entry::Turn(Mark::Began, role));
-            entries.extend(Entry::prompt(&as_typed(&texts(message.get("content")).join("\n"))));
+            entries.extend(Entry::prompt(&as_typed(
+                &texts(message.get("content")).join("\n"),
+            )));
         }
         Some("toolResult") => {
             let id = message.get("toolCallId").string().unwrap_or_default();
@@ -52,7 +75,9 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
         }
         Some(_) => {
             entries.extend(message.get("model").text().map(Entry::Model));
-            entries.extend(Entry::context(message.get("usage").object().get("totalTokens").count()));
+            entries.extend(Entry::context(
+                message.get("usage").object().get("totalTokens").count(),
+            ));
             let usage = message.get("usage").object();
             entries.extend(Entry::usage(
                 None,
@@ -61,13 +86,18 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
                 usage.get("cost").object().get("total").number(),
             ));
             entries.extend(Entry::reply(&texts(message.get("content")).join("\n")));
-            let calls = message.get("content").objects().filter(|part| part.get("type").is("toolCall"));
+            let calls = message
+                .get("content")
+                .objects()
+                .filter(|part| part.get("type").is("toolCall"));
             entries.extend(calls.map(|part| Entry::from(call(&part))));
             let reason = message.get("stopReason").text();
             let mark = match reason.as_deref() {
                 Some("toolUse") => Mark::Working,
                 Some("stop" | "aborted" | "length") => Mark::Ended,
-                Some("error") => Mark::refused(&message.get("errorMessage").exact().unwrap_or_default()),
+                Some("error") => {
+                    Mark::refused(&message.get("errorMessage").exact().unwrap_or_default())
+                }
                 _ => Mark::Unrecognised,
             };
             entries.push(Entry::Turn(mark, reason.or(role)));
@@ -77,15 +107,24 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
 }
 
 fn call(part: &Object<'_>) -> Call {
-    Call::new(part.get("id"), part.get("name"), &part.get("arguments").object(), &TOOLS)
+    Call::new(
+        part.get("id"),
+        part.get("name"),
+        &part.get("arguments").object(),
+        &TOOLS,
+    )
 }
 
 /// pi puts the text of each `@file`, or of a skill, in front of what was typed.
 fn as_typed(message: &str) -> String {
-    if let Some((name, rest)) = message.strip_prefix("<skill name=\"").and_then(|rest| rest.split_once('"')) {
+    if let Some((name, rest)) = message
+        .strip_prefix("<skill name=\"")
+        .and_then(|rest| rest.split_once('"'))
+    {
         return format!(
             "/skill:{name} {}",
-            rest.rsplit_once("</skill>").map_or("", |(_, typed)| typed.trim())
+            rest.rsplit_once("</skill>")
+                .map_or("", |(_, typed)| typed.trim())
         );
     }
     match message.rsplit_once("</file>") {

@@ -18,7 +18,11 @@ pub const ID_VARIABLE: &str = "PI_SESSION_ID";
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.path_var(SESSIONS_VARIABLE).or_else(|| settings_home(context)),
+    home: |context| {
+        context
+            .path_var(SESSIONS_VARIABLE)
+            .or_else(|| settings_home(context))
+    },
     // Only extensions ask for approval, and the log does not show that.
     statuses: &[Status::Idle, Status::Busy],
     variables: &[Variable::id(ID_VARIABLE)],
@@ -26,16 +30,53 @@ pub static SPEC: AgentSpec = AgentSpec {
     formats: &[&session::FORMAT],
     process: Rule {
         executables: &["pi"],
-        scripts: &["pi-coding-agent/cli.js", "pi-coding-agent/rpc-entry.js", "pi"],
+        scripts: &[
+            "pi-coding-agent/cli.js",
+            "pi-coding-agent/rpc-entry.js",
+            "pi",
+        ],
         titles: &["pi", "pi-rpc"],
         valued: &[
-            "--provider", "--model", "--api-key", "--system-prompt", "--append-system-prompt", "--mode",
-            "--session", "--session-id", "--fork", "--session-dir", "--agent-dir", "-n", "--name",
-            "--models", "-t", "--tools", "-xt", "--exclude-tools", "--thinking", "-e", "--extension",
-            "--skill", "--prompt-template", "--theme", "--use-theme", "--tui-mode", "-p", "--print",
+            "--provider",
+            "--model",
+            "--api-key",
+            "--system-prompt",
+            "--append-system-prompt",
+            "--mode",
+            "--session",
+            "--session-id",
+            "--fork",
+            "--session-dir",
+            "--agent-dir",
+            "-n",
+            "--name",
+            "--models",
+            "-t",
+            "--tools",
+            "-xt",
+            "--exclude-tools",
+            "--thinking",
+            "-e",
+            "--extension",
+            "--skill",
+            "--prompt-template",
+            "--theme",
+            "--use-theme",
+            "--tui-mode",
+            "-p",
+            "--print",
         ],
         utilities: &[
-            "install", "remove", "uninstall", "update", "list", "config", "auth", "mcp", "-v", "--export",
+            "install",
+            "remove",
+            "uninstall",
+            "update",
+            "list",
+            "config",
+            "auth",
+            "mcp",
+            "-v",
+            "--export",
             "--list-models",
         ],
         proof: Proof::Beside("package.json"),
@@ -48,7 +89,12 @@ pub static SPEC: AgentSpec = AgentSpec {
 pub fn flat_directory(context: &Context) -> Option<PathBuf> {
     let configured = || {
         let settings = file::read(&settings_home(context)?.join("settings.json"), MIB).ok()?;
-        context.configured_path(&json::object(&settings.text).ok()?.get("sessionDir").exact()?)
+        context.configured_path(
+            &json::object(&settings.text)
+                .ok()?
+                .get("sessionDir")
+                .exact()?,
+        )
     };
     context.path_var(SESSIONS_VARIABLE).or_else(configured)
 }
@@ -58,5 +104,7 @@ pub fn settings_home(context: &Context) -> Option<PathBuf> {
 }
 
 pub fn resume(context: &Context) -> Resume {
-    Resume::new("pi --session {id}").with(context, HOME_VARIABLE).with(context, SESSIONS_VARIABLE)
+    Resume::new("pi --session {id}")
+        .with(context, HOME_VARIABLE)
+        .with(context, SESSIONS_VARIABLE)
 }

@@ -20,7 +20,11 @@ pub struct SessionFile {
 impl SessionFile {
     pub fn new(scan: &Scan, path: &Path) -> Self {
         let models = spec::settings_home(scan.context).map(|home| home.join("models.json"));
-        Self { log: scan.log(path, &session::FORMAT), models, settings: Arc::clone(&scan.caches.settings) }
+        Self {
+            log: scan.log(path, &session::FORMAT),
+            models,
+            settings: Arc::clone(&scan.caches.settings),
+        }
     }
 }
 
@@ -30,12 +34,19 @@ impl Transcript for SessionFile {
     }
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        let Some(models) = self.models.as_ref().filter(|_| fields.contains(Fields::WINDOW)) else {
+        let Some(models) = self
+            .models
+            .as_ref()
+            .filter(|_| fields.contains(Fields::WINDOW))
+        else {
             return self.log.summary(fields);
         };
         let mut summary = Arc::unwrap_or_clone(self.log.summary(fields | Fields::MODEL)?);
         if let Some(model) = &summary.model {
-            match self.settings.number(models, model, |settings| window(settings, model)) {
+            match self
+                .settings
+                .number(models, model, |settings| window(settings, model))
+            {
                 Ok(size) => summary.context_window = size,
                 Err(fault) => summary.warnings.extend(fault.warning(models)),
             }
@@ -51,9 +62,12 @@ impl Transcript for SessionFile {
 /// The size that the user has given a model of their own, unless providers differ on it.
 fn window(settings: &Object<'_>, model: &str) -> Option<i64> {
     let providers = settings.get("providers").object();
-    let models = providers.fields().flat_map(|(_, provider)| provider.object().get("models").objects());
-    let mut sizes =
-        models.filter(|entry| entry.get("id").is(model)).map(|entry| entry.get("contextWindow").count());
+    let models = providers
+        .fields()
+        .flat_map(|(_, provider)| provider.object().get("models").objects());
+    let mut sizes = models
+        .filter(|entry| entry.get("id").is(model))
+        .map(|entry| entry.get("contextWindow").count());
     let size = sizes.next()?;
     size.filter(|_| sizes.all(|other| other == size))
 }

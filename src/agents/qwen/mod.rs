@@ -54,7 +54,12 @@ impl Agent for Qwen {
         history::read(scan, request, since)
     }
 
-    fn has_subagent_in(&self, session: &Session, _: &dyn Transcript, tree: &Path) -> Result<bool, Fault> {
+    fn has_subagent_in(
+        &self,
+        session: &Session,
+        _: &dyn Transcript,
+        tree: &Path,
+    ) -> Result<bool, Fault> {
         match file::read(&tree.join(spec::WORKTREE_MARK), MIB) {
             Err(Fault::Absent) => Ok(false),
             marker => Ok(session.has_id(marker?.text.trim())),
@@ -69,9 +74,13 @@ fn chats(projects: &Path, cwd: &Path) -> PathBuf {
 fn registered(scan: &Scan, directory: &Path, findings: &mut Findings) -> Vec<SessionReport> {
     findings.directories.push(directory.to_owned());
     let reports = registry::names(directory, record::is_record_name).and_then(|names| {
-        registry::read(directory, &names, scan.now, &mut findings.warnings, |found| {
-            record::parse(&found, &scan.table).map(Some)
-        })
+        registry::read(
+            directory,
+            &names,
+            scan.now,
+            &mut findings.warnings,
+            |found| record::parse(&found, &scan.table).map(Some),
+        )
     });
     findings.or_warn(directory, reports).unwrap_or_default()
 }
@@ -84,10 +93,24 @@ fn follow(
     screen: Screen,
     findings: &mut Findings,
 ) {
-    if let Some((id, cwd)) = report.id.as_ref().filter(|id| file::is_file_name(id)).zip(report.cwd.as_ref()) {
+    if let Some((id, cwd)) = report
+        .id
+        .as_ref()
+        .filter(|id| file::is_file_name(id))
+        .zip(report.cwd.as_ref())
+    {
         let chat = chats(projects, cwd).join(format!("{id}.jsonl"));
-        status::follow(scan, request, report, transcript::of(scan, &chat), screen, findings);
-        let records = findings.or_warn(&chat, transcript::subagent_records(&chat)).unwrap_or_default();
+        status::follow(
+            scan,
+            request,
+            report,
+            transcript::of(scan, &chat),
+            screen,
+            findings,
+        );
+        let records = findings
+            .or_warn(&chat, transcript::subagent_records(&chat))
+            .unwrap_or_default();
         background::follow(report, &records, scan.now, findings);
     }
 }
@@ -101,9 +124,11 @@ fn follow_interactive(
     report: &mut SessionReport,
     findings: &mut Findings,
 ) {
-    let is_running = report.seen().is_some_and(|process| process.state == RunState::Running);
-    let still_since =
-        waiting::last_output(report).filter(|drawn| is_running && scan.now.duration_since(*drawn) >= SILENCE);
+    let is_running = report
+        .seen()
+        .is_some_and(|process| process.state == RunState::Running);
+    let still_since = waiting::last_output(report)
+        .filter(|drawn| is_running && scan.now.duration_since(*drawn) >= SILENCE);
     let is_for_editor = || {
         report
             .pid
@@ -117,7 +142,9 @@ fn follow_interactive(
     };
     follow(scan, request, projects, report, screen, findings);
     if let Some(summary) = report.summary.as_mut()
-        && let Some(since) = still_since.max(summary.last_active).filter(|_| still_since.is_some())
+        && let Some(since) = still_since
+            .max(summary.last_active)
+            .filter(|_| still_since.is_some())
         && report.session.status == Status::Busy
         && summary.pending.is_empty()
         && summary.subagents.is_empty()
@@ -125,7 +152,10 @@ fn follow_interactive(
     {
         let summary = Arc::make_mut(summary);
         summary.status = Status::Idle;
-        summary.error = summary.error.take().map(|error| TurnError::last(error.message));
+        summary.error = summary
+            .error
+            .take()
+            .map(|error| TurnError::last(error.message));
         report.status = Status::Idle;
         report.status_updated_at = Some(since);
         report.local.last_turn = Some(since);
@@ -142,21 +172,36 @@ fn headless(
 ) -> Vec<SessionReport> {
     let mut reports = Vec::new();
     for (mut report, arguments) in processes::sessions(&SPEC, scan, request, findings) {
-        let has_record = registered.iter().any(|other| other.pid == report.pid && other.seen().is_some());
+        let has_record = registered
+            .iter()
+            .any(|other| other.pid == report.pid && other.seen().is_some());
         if !has_record && is_headless(scan, &report, &arguments) {
             report.kind = Some("headless".to_owned());
             report.id = told_id(&arguments);
             reports.push(report);
         }
     }
-    let nearest = scan
-        .caller_lineage()
-        .find(|pid| registered.iter().chain(&reports).any(|report| report.pid == Some(*pid)));
+    let nearest = scan.caller_lineage().find(|pid| {
+        registered
+            .iter()
+            .chain(&reports)
+            .any(|report| report.pid == Some(*pid))
+    });
     if let Some(report) = reports.iter_mut().find(|report| report.pid == nearest) {
-        report.id = scan.context.text_var(ID_VARIABLE).and_then(text::clean).or(report.id.take());
+        report.id = scan
+            .context
+            .text_var(ID_VARIABLE)
+            .and_then(text::clean)
+            .or(report.id.take());
     }
-    let taken: Vec<_> = registered.iter().chain(&reports).filter_map(|report| report.id.clone()).collect();
-    for (cwd, mut group) in processes::by_directory(reports.iter_mut().filter(|report| report.id.is_none())) {
+    let taken: Vec<_> = registered
+        .iter()
+        .chain(&reports)
+        .filter_map(|report| report.id.clone())
+        .collect();
+    for (cwd, mut group) in
+        processes::by_directory(reports.iter_mut().filter(|report| report.id.is_none()))
+    {
         infer_ids(scan, &chats(projects, &cwd), &mut group, &taken, findings);
     }
     for report in &mut reports {
@@ -170,14 +215,25 @@ fn headless(
 fn is_headless(scan: &Scan, report: &SessionReport, arguments: &Arguments<'_>) -> bool {
     let has_prompt = arguments.has(SPEC.headless_flags) || arguments.subcommand().is_some();
     has_prompt && !arguments.has(&["-i", "--prompt-interactive"])
-        || report.pid.is_some_and(|pid| !scan.table.reads_terminal(pid))
+        || report
+            .pid
+            .is_some_and(|pid| !scan.table.reads_terminal(pid))
 }
 
 /// A fork gets an id of its own, and a session can also be resumed by its title.
 fn told_id(arguments: &Arguments<'_>) -> Option<String> {
-    let resumed = || arguments.value(&["-r", "--resume"]).filter(|_| !arguments.has(&["--fork-session"]));
-    let is_uuid = |id: &&str| id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-    arguments.value(&["--session-id"]).or_else(resumed).filter(is_uuid).map(String::from)
+    let resumed = || {
+        arguments
+            .value(&["-r", "--resume"])
+            .filter(|_| !arguments.has(&["--fork-session"]))
+    };
+    let is_uuid =
+        |id: &&str| id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    arguments
+        .value(&["--session-id"])
+        .or_else(resumed)
+        .filter(is_uuid)
+        .map(String::from)
 }
 
 fn infer_ids(
@@ -188,15 +244,28 @@ fn infer_ids(
     findings: &mut Findings,
 ) {
     findings.directories.push(chats.to_owned());
-    let recent = scan.caches.folders.logs_since(chats, processes::earliest(group));
+    let recent = scan
+        .caches
+        .folders
+        .logs_since(chats, processes::earliest(group));
     let mut logs = findings.or_warn(chats, recent).unwrap_or_default();
     // An interactive session leaves this file behind.
     logs.retain(|log| !log.with_extension("runtime.json").exists());
-    let headers = logs.iter().filter_map(|log| findings.or_warn(log, header(log))?);
-    let (ids, began): (Vec<_>, Vec<_>) =
-        headers.filter(|header| !taken.contains(&header.id)).map(|header| (header.id, header.began)).unzip();
-    let starts: Vec<_> = group.iter().map(|report| report.started_at.unwrap_or_default()).collect();
-    for (report, pairing) in group.iter_mut().zip(pairing::pair(&starts, &began, STARTUP)) {
+    let headers = logs
+        .iter()
+        .filter_map(|log| findings.or_warn(log, header(log))?);
+    let (ids, began): (Vec<_>, Vec<_>) = headers
+        .filter(|header| !taken.contains(&header.id))
+        .map(|header| (header.id, header.began))
+        .unzip();
+    let starts: Vec<_> = group
+        .iter()
+        .map(|report| report.started_at.unwrap_or_default())
+        .collect();
+    for (report, pairing) in group
+        .iter_mut()
+        .zip(pairing::pair(&starts, &began, STARTUP))
+    {
         report.add_note(pairing.note());
         report.id = pairing.found().map(|index| ids[index].clone());
         report.inferred.set(Inferred::ID, pairing.found().is_some());

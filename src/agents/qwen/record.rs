@@ -20,20 +20,29 @@ pub fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault>
     if fields.get("schemaVersion").count() > Some(1) {
         return Err(Fault::NewerVersion);
     }
-    let pid = fields.get("pid").pid().ok_or(Fault::Shape("it has no valid pid"))?;
+    let pid = fields
+        .get("pid")
+        .pid()
+        .ok_or(Fault::Shape("it has no valid pid"))?;
     let id = fields.get("sessionId").text();
     let proc_start = fields.get("procStart").text();
     // `procStart` is `<boot id>:<ticks>` on Linux, and null elsewhere.
-    let ticks = proc_start.as_ref().and_then(|start| start.rsplit(':').next()?.parse().ok());
+    let ticks = proc_start
+        .as_ref()
+        .and_then(|start| start.rsplit(':').next()?.parse().ok());
     let is_foreign = |inode| !table.is_local_domain(&format!("linux::pid:[{inode}]"));
-    let mut evidence =
-        ticks.map(Evidence::StartTicks).or(record.modified.map(Evidence::RunningAt)).unwrap_or_default();
+    let mut evidence = ticks
+        .map(Evidence::StartTicks)
+        .or(record.modified.map(Evidence::RunningAt))
+        .unwrap_or_default();
     if fields.get("pidNs").count().is_some_and(is_foreign) {
         evidence = Evidence::Unverifiable("it runs in another pid namespace or on another machine");
     }
     // The record has no status, and the signs of one are in the process.
     let lookup = table.process(pid);
-    if let Some(process) = lookup.found().filter(|_| evidence::process_state(evidence, lookup).is_verified())
+    if let Some(process) = lookup
+        .found()
+        .filter(|_| evidence::process_state(evidence, lookup).is_verified())
     {
         evidence = Evidence::Seen(process);
     }
@@ -44,7 +53,11 @@ pub fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault>
         name: fields.get("name").text(),
         pid: Some(pid),
         local: Local {
-            hosting: if record.name.contains('-') { Hosting::Daemon } else { Hosting::Own },
+            hosting: if record.name.contains('-') {
+                Hosting::Daemon
+            } else {
+                Hosting::Own
+            },
             ..Local::default()
         },
         cwd: fields.get("cwd").path(),

@@ -19,23 +19,69 @@ pub static SPEC: AgentSpec = AgentSpec {
     home: |context| context.location(HOME_VARIABLE, ".qwen"),
     variables: &[Variable::id(ID_VARIABLE)],
     headless_flags: &["-p", "--prompt", "--input-format"],
-    row_marks: &[r#""type":"user""#, r#""type":"assistant""#, r#""type":"system""#],
+    row_marks: &[
+        r#""type":"user""#,
+        r#""type":"assistant""#,
+        r#""type":"system""#,
+    ],
     formats: &[&chat::FORMAT],
     process: Rule {
         scripts: &["qwen-code/cli.js"],
         valued: &[
-            "-m", "--model", "-p", "--prompt", "-i", "--prompt-interactive", "-r", "--resume", "-e",
-            "--extensions", "-o", "--output-format", "--input-format", "--approval-mode", "--auth-type",
-            "--session-id", "--worktree", "--proxy", "--fallback-model", "--system-prompt",
-            "--append-system-prompt", "--output-style", "--channel", "--mcp-config", "--add-dir",
-            "--include-directories", "--allowed-tools", "--core-tools", "--exclude-tools",
-            "--allowed-mcp-server-names", "--openai-api-key", "--openai-base-url", "--openai-logging-dir",
-            "--json-fd", "--json-file", "--input-file", "--max-session-turns", "--max-subagent-depth",
+            "-m",
+            "--model",
+            "-p",
+            "--prompt",
+            "-i",
+            "--prompt-interactive",
+            "-r",
+            "--resume",
+            "-e",
+            "--extensions",
+            "-o",
+            "--output-format",
+            "--input-format",
+            "--approval-mode",
+            "--auth-type",
+            "--session-id",
+            "--worktree",
+            "--proxy",
+            "--fallback-model",
+            "--system-prompt",
+            "--append-system-prompt",
+            "--output-style",
+            "--channel",
+            "--mcp-config",
+            "--add-dir",
+            "--include-directories",
+            "--allowed-tools",
+            "--core-tools",
+            "--exclude-tools",
+            "--allowed-mcp-server-names",
+            "--openai-api-key",
+            "--openai-base-url",
+            "--openai-logging-dir",
+            "--json-fd",
+            "--json-file",
+            "--input-file",
+            "--max-session-turns",
+            "--max-subagent-depth",
             "--sandbox-image",
         ],
         utilities: &[
-            "auth", "board", "channel", "extensions", "hooks", "mcp", "review", "sandbox", "sessions",
-            "update", "-v", "-l", "--list-extensions",
+            "auth",
+            "board",
+            "channel",
+            "extensions",
+            "hooks",
+            "mcp",
+            "review",
+            "sandbox",
+            "sessions",
+            "update",
+            "-v",
+            "-l",
+            "--list-extensions",
         ],
         servers: &["serve", "--acp"],
         relaunches: true,
@@ -46,9 +92,15 @@ pub static SPEC: AgentSpec = AgentSpec {
 };
 
 pub fn projects(context: &Context, home: &Path) -> PathBuf {
-    context.path_var(RUNTIME_VARIABLE).as_deref().unwrap_or(home).join("projects")
+    context
+        .path_var(RUNTIME_VARIABLE)
+        .as_deref()
+        .unwrap_or(home)
+        .join("projects")
 }
 
 pub fn resume(context: &Context) -> Resume {
-    Resume::new("qwen --resume {id}").with(context, HOME_VARIABLE).with(context, RUNTIME_VARIABLE)
+    Resume::new("qwen --resume {id}")
+        .with(context, HOME_VARIABLE)
+        .with(context, RUNTIME_VARIABLE)
 }

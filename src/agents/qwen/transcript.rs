@@ -18,6 +18,10 @@ pub fn subagent_records(chat: &Path) -> Result<Vec<PathBuf>, Fault> {
 }
 
 fn subagent_files(chat: &Path, ending: &str) -> Result<Vec<PathBuf>, Fault> {
-    let Some((project, id)) = chat.ancestors().nth(2).zip(chat.file_stem()) else { return Ok(Vec::new()) };
-    file::children(&project.join("subagents").join(id), |name| name.ends_with(ending))
+    let Some((project, id)) = chat.ancestors().nth(2).zip(chat.file_stem()) else {
+        return Ok(Vec::new());
+    };
+    file::children(&project.join("subagents").join(id), |name| {
+        name.ends_with(ending)
+    })
 }

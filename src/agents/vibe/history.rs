@@ -15,8 +15,13 @@ use crate::session::{Lookups, Parent, Session};
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let Some(home) = (SPEC.home)(scan.context) else { return findings };
-    let roots = [Some(home.join("logs/session")), save_directory(scan.context, &home)];
+    let Some(home) = (SPEC.home)(scan.context) else {
+        return findings;
+    };
+    let roots = [
+        Some(home.join("logs/session")),
+        save_directory(scan.context, &home),
+    ];
     let folders: Vec<_> = roots
         .iter()
         .flatten()
@@ -28,7 +33,9 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         if parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
             return Ok(None);
         }
-        let Meta { title, cwd, began, .. } = store::meta(path)?;
+        let Meta {
+            title, cwd, began, ..
+        } = store::meta(path)?;
         let header = Session {
             id: text::last_part(folder),
             name: title,
@@ -38,9 +45,19 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
             ..Session::default()
         };
         let report = ended::report(&SPEC, request, header, Folder::new(scan, folder))?;
-        Ok(report.map(|report| SessionReport { resume: spec::resume(scan.context, folder), ..report }))
+        Ok(report.map(|report| SessionReport {
+            resume: spec::resume(scan.context, folder),
+            ..report
+        }))
     };
-    ended::read_logs(&SPEC, &folders, |name| name == store::META, since, &mut findings, read);
+    ended::read_logs(
+        &SPEC,
+        &folders,
+        |name| name == store::META,
+        since,
+        &mut findings,
+        read,
+    );
     findings
 }
 
@@ -48,7 +65,11 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
 fn save_directory(context: &Context, home: &Path) -> Option<PathBuf> {
     let settings = file::read(&home.join("config.toml"), MIB).ok()?;
     let value = settings.text.lines().find_map(|line| {
-        line.trim().trim_start_matches("session_logging.").strip_prefix("save_dir")?.trim().strip_prefix('=')
+        line.trim()
+            .trim_start_matches("session_logging.")
+            .strip_prefix("save_dir")?
+            .trim()
+            .strip_prefix('=')
     })?;
     context.configured_path(value.split(['"', '\'']).nth(1)?)
 }

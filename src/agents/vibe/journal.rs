@@ -17,13 +17,22 @@ pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::TOTAL),
     parse: |line, _| {
         let is_of_use = has!(line, r#""projection_delta""#) || has!(line, r#""type":"callback_"#);
-        if is_of_use { json::with_line(line, record).unwrap_or_default() } else { Line::default() }
+        if is_of_use {
+            json::with_line(line, record).unwrap_or_default()
+        } else {
+            Line::default()
+        }
     },
 };
 
 pub const SNAPSHOT: Format = Format {
-    gives: Fields::TURN.union(Fields::SINCE).union(Fields::CONTEXT).union(Fields::TOTAL),
-    parse: |line, _| json::with_line(line, |row| envelope(&row.get("snapshot").object())).unwrap_or_default(),
+    gives: Fields::TURN
+        .union(Fields::SINCE)
+        .union(Fields::CONTEXT)
+        .union(Fields::TOTAL),
+    parse: |line, _| {
+        json::with_line(line, |row| envelope(&row.get("snapshot").object())).unwrap_or_default()
+    },
 };
 
 pub const CHUNK: Format = Format {
@@ -33,7 +42,10 @@ pub const CHUNK: Format = Format {
         let entries = json::array(&text).unwrap_or_default();
         Line {
             time: None,
-            entries: entries.into_iter().flat_map(|entry| entry_entries(&entry.object())).collect(),
+            entries: entries
+                .into_iter()
+                .flat_map(|entry| entry_entries(&entry.object()))
+                .collect(),
         }
     },
 };
@@ -43,9 +55,14 @@ pub const LIMITS: Format = Format {
     gives: Fields::WINDOW,
     parse: |line, _| {
         let text = String::from_utf8_lossy(line);
-        let after = text.split_once(r#""token_threshold":"#).map(|(_, after)| after);
+        let after = text
+            .split_once(r#""token_threshold":"#)
+            .map(|(_, after)| after);
         let tokens = after.and_then(|after| after.split([',', '}']).next()?.parse().ok());
-        Line { time: None, entries: Vec::from_iter(tokens.map(Entry::Window)) }
+        Line {
+            time: None,
+            entries: Vec::from_iter(tokens.map(Entry::Window)),
+        }
     },
 };
 
@@ -55,8 +72,14 @@ fn record(row: &Object<'_>) -> Line {
     match row.get("type").exact().as_deref().unwrap_or_default() {
         "projection_delta" => {
             for change in payload.get("delta").objects() {
-                line.entries.extend(entry_entries(&change.get("entry").object()));
-                line.entries.extend(change.get("entries").objects().flat_map(|entry| entry_entries(&entry)));
+                line.entries
+                    .extend(entry_entries(&change.get("entry").object()));
+                line.entries.extend(
+                    change
+                        .get("entries")
+                        .objects()
+                        .flat_map(|entry| entry_entries(&entry)),
+                );
                 let Line { time, entries } = envelope(&change.get("state").object());
                 line.time = time.or(line.time);
                 line.entries.extend(entries);
@@ -67,50 +90,74 @@ fn record(row: &Object<'_>) -> Line {
             line.time = callback.get("createdAt").time();
             line.entries.extend(request(&callback));
         }
-        _ => line
-            .entries
-            .extend(payload.get("callback_id").exact().map(|id| Entry::result(id.into_owned(), false))),
+        _ => line.entries.extend(
+            payload
+                .get("callback_id")
+                .exact()
+                .map(|id| Entry::result(id.into_owned(), false)),
+        ),
     }
     line
 }
 
 /// The session's state, without its history.
 fn envelope(state: &Object<'_>) -> Line {
-    let (session, turn) = (state.get("session").object(), state.get("latestTurn").object());
+    let (session, turn) = (
+        state.get("session").object(),
+        state.get("latestTurn").object(),
+    );
     let word = session.get("status").object().get("type").text();
     let error = turn.get("error").object();
     let mark = match word.as_deref() {
         None => return Line::default(),
         Some("running" | "blocked") => Mark::Working,
-        Some("failed") => {
-            Mark::failed(error.get("message").text(), error.get("details").object().get("httpStatus").count())
-        }
+        Some("failed") => Mark::failed(
+            error.get("message").text(),
+            error.get("details").object().get("httpStatus").count(),
+        ),
         Some("idle") if state.get("latestTurn").is_null() => Mark::Opened,
         Some("idle") => Mark::Ended,
         Some(_) => Mark::Unrecognised,
     };
     let tokens = |usage| session.get(usage).object().get("totalTokens").count();
-    let context =
-        Entry::Context { tokens: tokens("contextUsage").filter(|tokens| *tokens > 0), message: None };
-    let entries =
-        [Entry::Turn(mark, word), context].into_iter().chain(tokens("tokenUsage").map(Entry::Total));
+    let context = Entry::Context {
+        tokens: tokens("contextUsage").filter(|tokens| *tokens > 0),
+        message: None,
+    };
+    let entries = [Entry::Turn(mark, word), context]
+        .into_iter()
+        .chain(tokens("tokenUsage").map(Entry::Total));
     Line {
-        time: turn.get("completedAt").time().or_else(|| session.get("updatedAt").time()),
+        time: turn
+            .get("completedAt")
+            .time()
+            .or_else(|| session.get("updatedAt").time()),
         entries: entries.collect(),
     }
 }
 
 fn entry_entries(entry: &Object<'_>) -> Vec<Entry> {
-    let (content, created) =
-        (entry.get("content"), entry.get("createdAt").time().or(entry.get("updatedAt").time()));
-    match (entry.get("type").exact().as_deref(), entry.get("role").exact().as_deref()) {
+    let (content, created) = (
+        entry.get("content"),
+        entry
+            .get("createdAt")
+            .time()
+            .or(entry.get("updatedAt").time()),
+    );
+    match (
+        entry.get("type").exact().as_deref(),
+        entry.get("role").exact().as_deref(),
+    ) {
         (Some("message"), Some("user")) => {
             let prompt = texts(content)
                 .first()
                 .and_then(|prompt| Entry::prompt(prompt))
                 .map(|prompt| prompt.at(created));
             match entry.get("source").exact().as_deref() {
-                Some("turn_start") => prompt.into_iter().chain([Entry::Turn(Mark::Began, None)]).collect(),
+                Some("turn_start") => prompt
+                    .into_iter()
+                    .chain([Entry::Turn(Mark::Began, None)])
+                    .collect(),
                 Some("turn_steer") => Vec::from_iter(prompt),
                 _ => Vec::new(),
             }
@@ -121,11 +168,13 @@ fn entry_entries(entry: &Object<'_>) -> Vec<Entry> {
         (Some("effect"), _) => {
             let call = call(entry, &entry.get("detail").object());
             let succeeded = entry.get("state").object().get("status").is("completed");
-            let result = entry
-                .get("generationStatus")
-                .is("completed")
-                .then(|| Entry::result(call.id.clone(), succeeded).at(entry.get("updatedAt").time()));
-            [Entry::from(call).at(created)].into_iter().chain(result).collect()
+            let result = entry.get("generationStatus").is("completed").then(|| {
+                Entry::result(call.id.clone(), succeeded).at(entry.get("updatedAt").time())
+            });
+            [Entry::from(call).at(created)]
+                .into_iter()
+                .chain(result)
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -134,7 +183,12 @@ fn entry_entries(entry: &Object<'_>) -> Vec<Entry> {
 fn call(entry: &Object<'_>, effect: &Object<'_>) -> Call {
     // The model knows `file_system.bash` as `bash`.
     let name = effect.get("toolName").text().unwrap_or_default();
-    let call = Call::new(entry.get("id"), effect.get("toolName"), &effect.get("input").object(), &TOOLS);
+    let call = Call::new(
+        entry.get("id"),
+        effect.get("toolName"),
+        &effect.get("input").object(),
+        &TOOLS,
+    );
     call.of_tool(name.trim_start_matches("file_system."), &TOOLS)
 }
 

@@ -31,8 +31,16 @@ impl Agent for Vibe {
             let running = scan.processes(&SPEC, request);
             let mut reports = Vec::new();
             for holder in &running {
-                let terminal = running.iter().find(|found| Some(found.pid) == holder.process.parent);
-                reports.extend(held(scan, request, holder, terminal.unwrap_or(holder), findings));
+                let terminal = running
+                    .iter()
+                    .find(|found| Some(found.pid) == holder.process.parent);
+                reports.extend(held(
+                    scan,
+                    request,
+                    holder,
+                    terminal.unwrap_or(holder),
+                    findings,
+                ));
             }
             reports
         })
@@ -53,17 +61,27 @@ fn held(
 ) -> Vec<SessionReport> {
     let mut locks = os::open_files(holder.pid);
     locks.retain(|file| is_lock(&file.path) && os::holds_lock(holder.pid, file));
-    let mut reports: Vec<_> =
-        locks.iter().filter_map(|lock| session(scan, request, shown, &lock.path, findings)).collect();
+    let mut reports: Vec<_> = locks
+        .iter()
+        .filter_map(|lock| session(scan, request, shown, &lock.path, findings))
+        .collect();
     for report in reports.iter_mut().filter(|_| locks.len() > 1) {
-        report.set_parent(report.transcript.as_ref().and_then(|folder| store::parent(folder.path())));
+        report.set_parent(
+            report
+                .transcript
+                .as_ref()
+                .and_then(|folder| store::parent(folder.path())),
+        );
     }
     reports
 }
 
 fn is_lock(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "lock")
-        && path.parent().is_some_and(|folder| folder.ends_with("active"))
+    path.extension()
+        .is_some_and(|extension| extension == "lock")
+        && path
+            .parent()
+            .is_some_and(|folder| folder.ends_with("active"))
 }
 
 fn session(
@@ -73,20 +91,37 @@ fn session(
     lock: &Path,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let folder = lock.ancestors().nth(2)?.join(SESSIONS).join(lock.file_stem()?);
+    let folder = lock
+        .ancestors()
+        .nth(2)?
+        .join(SESSIONS)
+        .join(lock.file_stem()?);
     let id = text::last_part(&folder)?;
     let record = folder.join(store::META);
-    let meta = findings.or_warn(&record, store::meta(&record)).unwrap_or_default();
+    let meta = findings
+        .or_warn(&record, store::meta(&record))
+        .unwrap_or_default();
     let mut report = SessionReport::of_process(NAME, found.pid, found.process);
-    let taken = Stamp::at(&lock.with_extension("lock.json")).ok().and_then(|stamp| stamp.modified);
+    let taken = Stamp::at(&lock.with_extension("lock.json"))
+        .ok()
+        .and_then(|stamp| stamp.modified);
     report.identify(id);
     report.name = meta.title;
     report.cwd = meta.cwd.or(report.cwd.take());
     report.started_at = taken.or(report.started_at);
     report.record = Some(lock.to_owned());
     report.resume = spec::resume(scan.context, &folder);
-    findings.directories.extend([lock.parent()?.to_owned(), folder.join("journal")]);
-    status::follow(scan, request, &mut report, Folder::new(scan, &folder), Screen::Unhelpful, findings);
+    findings
+        .directories
+        .extend([lock.parent()?.to_owned(), folder.join("journal")]);
+    status::follow(
+        scan,
+        request,
+        &mut report,
+        Folder::new(scan, &folder),
+        Screen::Unhelpful,
+        findings,
+    );
     if found.arguments.has(SPEC.headless_flags) {
         status::expect_turn(&mut report);
     }

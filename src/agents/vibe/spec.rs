@@ -15,7 +15,12 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
     home: |context| context.location(HOME_VARIABLE, ".vibe"),
     headless_flags: &["-p", "--prompt", "--prompt-file"],
-    formats: &[&journal::FORMAT, &journal::SNAPSHOT, &journal::CHUNK, &journal::LIMITS],
+    formats: &[
+        &journal::FORMAT,
+        &journal::SNAPSHOT,
+        &journal::CHUNK,
+        &journal::LIMITS,
+    ],
     process: Rule {
         executables: &["vibe-rs", "vibe-acp", "vibe-app-server"],
         scripts: &["vibe", "vibe-acp", "vibe-app-server"],

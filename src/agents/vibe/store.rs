@@ -39,16 +39,27 @@ pub fn meta(path: &Path) -> Result<Meta, Fault> {
     let config = fields.get("config").object();
     Ok(Meta {
         title: fields.get("title").text(),
-        cwd: fields.get("environment").object().get("working_directory").path(),
+        cwd: fields
+            .get("environment")
+            .object()
+            .get("working_directory")
+            .path(),
         began: fields.get("start_time").time(),
-        model: config.get("model_name").text().or_else(|| config.get("active_model").text()),
+        model: config
+            .get("model_name")
+            .text()
+            .or_else(|| config.get("active_model").text()),
     })
 }
 
 fn generation(session: &Path) -> Result<Generation, Fault> {
     let contents = file::read(&session.join("CURRENT"), MIB)?;
-    let sequence = json::object(&contents.text)?.get("snapshot_sequence").count();
-    let sequence = sequence.ok_or(Fault::Shape("its CURRENT names no snapshot"))?.unsigned_abs();
+    let sequence = json::object(&contents.text)?
+        .get("snapshot_sequence")
+        .count();
+    let sequence = sequence
+        .ok_or(Fault::Shape("its CURRENT names no snapshot"))?
+        .unsigned_abs();
     Ok(Generation {
         folder: session.join(format!("generations/{sequence:016}")),
         journal: session.join(format!("journal/{:016}.jsonl", sequence + 1)),
@@ -59,7 +70,10 @@ fn generation(session: &Path) -> Result<Generation, Fault> {
 pub fn parent(session: &Path) -> Option<String> {
     let contents = file::read(&generation(session).ok()?.folder.join(RUNTIME), 16 * MIB).ok()?;
     let identity = json::object(&contents.text).ok()?.get("identity").object();
-    identity.get("parent_session_id").text().filter(|_| identity.get("kind").is("subagent"))
+    identity
+        .get("parent_session_id")
+        .text()
+        .filter(|_| identity.get("kind").is("subagent"))
 }
 
 /// A session's transcript. The log that it holds is never read, and only lends its path and its cache.
@@ -82,14 +96,19 @@ impl Transcript for Folder {
         let Generation { folder, journal } = generation(session)?;
         let read = |path: &Path, format, fields| self.0.sibling(path, format).summary(fields);
         let mut summary = match read(&journal, &journal::FORMAT, fields) {
-            Err(Fault::Absent) => {
-                LogSummary { unanswered: fields & journal::FORMAT.gives, ..LogSummary::default() }
-            }
+            Err(Fault::Absent) => LogSummary {
+                unanswered: fields & journal::FORMAT.gives,
+                ..LogSummary::default()
+            },
             other => LogSummary::clone(&*other?),
         };
         let mut wanted = summary.unanswered;
         if wanted.intersects(Fields::STATUS | Fields::CONTEXT | Fields::TOTAL) {
-            let snapshot = read(&folder.join("projection-state.json"), &journal::SNAPSHOT, wanted)?;
+            let snapshot = read(
+                &folder.join("projection-state.json"),
+                &journal::SNAPSHOT,
+                wanted,
+            )?;
             let newer = std::mem::replace(&mut summary, LogSummary::clone(&snapshot));
             summary = if wanted.contains(Fields::STATUS) {
                 merged(summary, &newer)
@@ -98,7 +117,11 @@ impl Transcript for Folder {
             };
         }
         wanted &= OF_HISTORY;
-        for chunk in if wanted.is_empty() { Vec::new() } else { chunks(session, &folder, RECENT_CHUNKS)? } {
+        for chunk in if wanted.is_empty() {
+            Vec::new()
+        } else {
+            chunks(session, &folder, RECENT_CHUNKS)?
+        } {
             let older = read(&chunk, &journal::CHUNK, wanted)?;
             summary.fill_from(&older);
             wanted = older.unanswered;
@@ -132,7 +155,9 @@ impl Transcript for Folder {
     }
 
     fn last_write(&self) -> Option<Timestamp> {
-        Stamp::at(&generation(self.path()).ok()?.journal).ok()?.modified
+        Stamp::at(&generation(self.path()).ok()?.journal)
+            .ok()?
+            .modified
     }
 }
 
@@ -150,7 +175,13 @@ fn chunks(session: &Path, generation: &Path, most: usize) -> Result<Vec<PathBuf>
         .get("chunks")
         .items()
         .unwrap_or_default();
-    let names =
-        listed.into_iter().rev().filter_map(|name| name.exact()).filter(|name| file::is_file_name(name));
-    Ok(names.take(most).map(|name| session.join(format!("chunks/{name}.json"))).collect())
+    let names = listed
+        .into_iter()
+        .rev()
+        .filter_map(|name| name.exact())
+        .filter(|name| file::is_file_name(name));
+    Ok(names
+        .take(most)
+        .map(|name| session.join(format!("chunks/{name}.json")))
+        .collect())
 }

@@ -39,8 +39,9 @@ pub fn value(text: &str, name: &Name) -> Option<Range<usize>> {
     }
     let value = &text[range.clone()];
     let rest = &text[range.end..];
-    let is_count =
-        name.kind != Kind::Password && value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_digit());
+    let is_count = name.kind != Kind::Password
+        && value.len() < 12
+        && value.bytes().all(|byte| byte.is_ascii_digit());
     let is_pattern = value.starts_with(".*") || value.starts_with(".+") || value.starts_with('|');
     let has_space = value.contains(char::is_whitespace);
     if !is_value(value)
@@ -57,7 +58,9 @@ pub fn value(text: &str, name: &Name) -> Option<Range<usize>> {
         _ if link == Link::Setting => true,
         _ if is_variable_name(value) => false,
         Kind::Password if is_quoted => is_quoted_password(text, start, value, link),
-        Kind::Token if is_quoted && link != Link::Sentence && !text[start..].starts_with('`') => true,
+        Kind::Token if is_quoted && link != Link::Sentence && !text[start..].starts_with('`') => {
+            true
+        }
         _ if link == Link::Sentence && !follows_is(text, start) => false,
         _ if is_password(value) || is_uuid(value) => true,
         _ => is_plain_secret(value, rest, &text[name.place.clone()], name.kind, link),
@@ -75,7 +78,9 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
     let closed = run_end(text, end, |byte| b"\\\"'`*]".contains(&byte));
     let sign_start = skip_blanks(text, closed);
     let rest = &text[sign_start..];
-    let signs = ["==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is "];
+    let signs = [
+        "==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is ",
+    ];
     let Some(sign) = signs.into_iter().find(|sign| rest.starts_with(sign)) else {
         if name.kind == Kind::Password
             && is_variable_name(word)
@@ -87,7 +92,11 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         let is_argument = word.starts_with("--")
             || is_variable_name(word) && text[..start].ends_with("ENV ")
             || word == "password" && is_in_netrc(text, start);
-        let link = if is_argument { Link::Argument } else { Link::Sentence };
+        let link = if is_argument {
+            Link::Argument
+        } else {
+            Link::Sentence
+        };
         return (closed == end && sign_start > end).then_some((link, sign_start));
     };
     let after_sign = sign_start + sign.len();
@@ -102,7 +111,12 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         _ => Link::Assignment,
     };
     // Markdown's `**Name:**` closes after its colon.
-    let after_bold = after_sign + if text[after_sign..].starts_with("** ") { 2 } else { 0 };
+    let after_bold = after_sign
+        + if text[after_sign..].starts_with("** ") {
+            2
+        } else {
+            0
+        };
     let value_start = run_end(text, after_bold, |byte| byte.is_ascii_whitespace());
     if link == Link::Colon
         && let Some(after_type) = after_type(text, value_start)
@@ -133,7 +147,9 @@ fn skip_blanks(text: &str, start: usize) -> usize {
 
 /// Where the value begins in `name: Type = value`, if a type begins at `start`.
 fn after_type(text: &str, start: usize) -> Option<usize> {
-    let end = run_end(text, start, |byte| is_in_word(byte) || b"&[]".contains(&byte));
+    let end = run_end(text, start, |byte| {
+        is_in_word(byte) || b"&[]".contains(&byte)
+    });
     text[end..].starts_with(" = ").then_some(end + " = ".len())
 }
 
@@ -142,8 +158,9 @@ fn unquoted<'a>(text: &'a str, word: Range<usize>, name: &Name, link: Link) -> O
     let whole = &text[word];
     let is_in_query = text[..name.place.start].ends_with(['?', '&']);
     // A password may hold any sign, and Django's keys have brackets.
-    let ends =
-        |c: char| c == '&' && is_in_query || c == ',' && name.kind != Kind::Password || "，。、".contains(c);
+    let ends = |c: char| {
+        c == '&' && is_in_query || c == ',' && name.kind != Kind::Password || "，。、".contains(c)
+    };
     let value = whole.split(ends).next()?.split("</").next()?;
     let bare = value.split(['(', '[', '{', '<']).next()?;
     if bare.len() < value.len()
@@ -196,7 +213,8 @@ fn is_plain_secret(value: &str, rest: &str, name: &str, kind: Kind, link: Link) 
     // A variable of the environment is set to a text, as in a Compose file, and never to a program's variable.
     let is_environment = link == Link::Colon && is_variable_name(name);
     let last_field = value.rsplit('.').next().unwrap_or(value);
-    let is_variable = name::kind_of(last_field).is_some() && !is_passphrase(value) && !is_environment;
+    let is_variable =
+        name::kind_of(last_field).is_some() && !is_passphrase(value) && !is_environment;
     if is_variable
         || !value.is_ascii()
         || value.contains('.') && (link != Link::Colon || value.contains(char::is_uppercase))
@@ -210,7 +228,9 @@ fn is_plain_secret(value: &str, rest: &str, name: &str, kind: Kind, link: Link) 
         Link::Argument => rest.starts_with("</") || ends_setting(rest),
         Link::Colon => kind == Kind::Password && ends_setting(rest),
         Link::Assignment | Link::Sentence => {
-            kind == Kind::Password && phrase::is_noun(value) && (rest.is_empty() || rest.starts_with('\n'))
+            kind == Kind::Password
+                && phrase::is_noun(value)
+                && (rest.is_empty() || rest.starts_with('\n'))
         }
     }
 }
@@ -219,5 +239,7 @@ fn is_plain_secret(value: &str, rest: &str, name: &str, kind: Kind, link: Link) 
 fn ends_setting(rest: &str) -> bool {
     let next = rest.trim_start_matches(' ');
     let after_word = &next[run_end(next, 0, is_in_word)..];
-    next.is_empty() || next.starts_with(['\n', '\r', '-', '&', '|', ';']) || after_word.starts_with(": ")
+    next.is_empty()
+        || next.starts_with(['\n', '\r', '-', '&', '|', ';'])
+        || after_word.starts_with(": ")
 }

@@ -28,7 +28,9 @@ impl Program {
             "curl" => Self::Curl,
             "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "7z" => Self::Mysql,
             "sshpass" => Self::Sshpass,
-            "login" | "mongo" | "mongosh" | "mongodump" | "cqlsh" | "cypher-shell" => Self::Option("-p"),
+            "login" | "mongo" | "mongosh" | "mongodump" | "cqlsh" | "cypher-shell" => {
+                Self::Option("-p")
+            }
             "sqlcmd" | "zip" | "unzip" | "mosquitto_pub" | "mosquitto_sub" => Self::Option("-P"),
             "redis-cli" => Self::Option("-a"),
             "ldapsearch" => Self::Option("-w"),
@@ -41,9 +43,16 @@ impl Program {
 pub fn password_option(text: &str, word: Range<usize>, program: Program) -> Option<Range<usize>> {
     let option = &text[word.clone()];
     let letters = option.strip_prefix('-')?;
-    let next = || literal(text, run_end(text, word.end, |byte| byte == b' ' || byte == b'='));
+    let next = || {
+        literal(
+            text,
+            run_end(text, word.end, |byte| byte == b' ' || byte == b'='),
+        )
+    };
     let value = match program {
-        Program::Curl if option == "--user" || letters.ends_with('u') && !letters.starts_with('-') => {
+        Program::Curl
+            if option == "--user" || letters.ends_with('u') && !letters.starts_with('-') =>
+        {
             let both = next();
             // Some services take a key as the user, and no password.
             let (user, password) = text[both.clone()].split_once(':')?;
@@ -64,8 +73,9 @@ pub fn password_option(text: &str, word: Range<usize>, program: Program) -> Opti
         Program::Option(own) if option == own => {
             let value = next();
             let password = &text[value.clone()];
-            ((looks_like_password(password) || is_passphrase(password)) && !password.contains([':', '/']))
-                .then_some(value)?
+            ((looks_like_password(password) || is_passphrase(password))
+                && !password.contains([':', '/']))
+            .then_some(value)?
         }
         _ => return None,
     };
@@ -87,8 +97,14 @@ pub fn url_password(text: &str, position: usize) -> Option<Range<usize>> {
     let (user, rest) = rest.split_once(':')?;
     let (first_part, _) = rest.split_once('/').unwrap_or((rest, ""));
     // A password may hold an `@` or a slash, but digits before a slash are a port.
-    let is_port = first_part.split([',', ')', '?', '#']).next()?.bytes().all(|byte| byte.is_ascii_digit());
-    let length = first_part.rfind('@').or_else(|| rest.find('@').filter(|_| !is_port))?;
+    let is_port = first_part
+        .split([',', ')', '?', '#'])
+        .next()?
+        .bytes()
+        .all(|byte| byte.is_ascii_digit());
+    let length = first_part
+        .rfind('@')
+        .or_else(|| rest.find('@').filter(|_| !is_port))?;
     let start = user_start + user.len() + 1;
     (!user.contains(['/', '[', '?']) && is_value(&rest[..length])).then_some(start..start + length)
 }
@@ -99,7 +115,10 @@ pub fn go_dsn_password(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         return None;
     }
     let login = before(text, word.start, LONGEST_PASSWORD).strip_suffix('@')?;
-    let (_, password) = login.rsplit([' ', '\n', '"', '\'', '`']).next()?.rsplit_once(':')?;
+    let (_, password) = login
+        .rsplit([' ', '\n', '"', '\'', '`'])
+        .next()?
+        .rsplit_once(':')?;
     let end = word.start - '@'.len_utf8();
     is_value(password).then_some(end - password.len()..end)
 }
@@ -114,7 +133,9 @@ pub fn credentials(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     if start == word.end {
         return None;
     }
-    let end = run_end(text, start, |byte| is_in_word(byte) || b"._~+/=:|".contains(&byte));
+    let end = run_end(text, start, |byte| {
+        is_in_word(byte) || b"._~+/=:|".contains(&byte)
+    });
     let value = text[start..end].trim_end_matches(['.', ':']);
     let before = before(text, word.start, 32).trim_end_matches([' ', ':', '=', '"', '\'', '\\']);
     let is_secret = if !is_value(value) {

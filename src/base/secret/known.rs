@@ -38,12 +38,20 @@ impl KnownSecrets {
         if self.secrets.is_empty() {
             return text.into();
         }
-        super::replace(text, (0..text.len()).filter_map(|start| self.secret_at(text, start)).collect())
+        super::replace(
+            text,
+            (0..text.len())
+                .filter_map(|start| self.secret_at(text, start))
+                .collect(),
+        )
     }
 
     fn secret_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
         let lengths = self.lengths.get(text.as_bytes()[start..].first_chunk()?)?;
         let mut places = lengths.iter().rev().map(|length| start..start + length);
-        places.find(|place| text.get(place.clone()).is_some_and(|part| self.secrets.contains(part)))
+        places.find(|place| {
+            text.get(place.clone())
+                .is_some_and(|part| self.secrets.contains(part))
+        })
     }
 }

@@ -33,7 +33,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// Like [`mask`], for an id, a branch or the like, which may well look random.
 pub fn mask_label(text: &str) -> Cow<'_, str> {
-    if is_too_plain(text) { text.into() } else { replace(text, find_marked(text, &name::all(text))) }
+    if is_too_plain(text) {
+        text.into()
+    } else {
+        replace(text, find_marked(text, &name::all(text)))
+    }
 }
 
 /// The places of the secrets, in no order. They may overlap.
@@ -45,15 +49,20 @@ fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = find_marked(text, &names);
     // A key's prefix stays visible, though it is a part of the random word.
     let ends: HashSet<_> = secrets.iter().map(|secret| secret.end).collect();
-    let unmarked =
-        nearby::find(text, &names).into_iter().chain(random::find(text)).chain(nearby::generated(text));
+    let unmarked = nearby::find(text, &names)
+        .into_iter()
+        .chain(random::find(text))
+        .chain(nearby::generated(text));
     secrets.extend(unmarked.filter(|word| !ends.contains(&word.end)));
     secrets
 }
 
 /// Most texts are a status, a version or a short name.
 fn is_too_plain(text: &str) -> bool {
-    text.len() < key::SHORTEST_KEY && text.bytes().all(|byte| word::is_in_word(byte) || byte == b'.')
+    text.len() < key::SHORTEST_KEY
+        && text
+            .bytes()
+            .all(|byte| word::is_in_word(byte) || byte == b'.')
 }
 
 /// The secrets that have a prefix, a place in a command, or one of the `names` right before them.
@@ -69,7 +78,9 @@ fn find_marked(text: &str, names: &[Name]) -> Vec<Range<usize>> {
             .or_else(|| command::go_dsn_password(text, word.clone()))
             .or_else(|| command::credentials(text, word.clone()))
             .or_else(|| command::password_option(text, word.clone(), program?));
-        position = secret.as_ref().map_or(word.end, |secret| secret.end.max(word.end));
+        position = secret
+            .as_ref()
+            .map_or(word.end, |secret| secret.end.max(word.end));
         secrets.extend(secret);
     }
     position = 0;

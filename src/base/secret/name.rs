@@ -5,15 +5,50 @@ use std::ops::Range;
 use super::word::{before, ends_in_any_case, is_among, is_in_word, next_word, run_end};
 
 const PASSWORDS: &[&str] = &[
-    "password", "passwd", "passphrase", "passcode", "requirepass", "passwort", "kennwort", "senha",
-    "wachtwoord", "storepass", "keypass",
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "requirepass",
+    "passwort",
+    "kennwort",
+    "senha",
+    "wachtwoord",
+    "storepass",
+    "keypass",
 ];
 const SHORT_PASSWORDS: &[&str] = &["pass", "pwd", "pw", "passe"];
-const TOKENS: &[&str] = &["token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey"];
-const LOGINS: &[&str] =
-    &["credential", "credentials", "creds", "auth", "login", "passwords", "chpasswd", "psk"];
+const TOKENS: &[&str] = &[
+    "token",
+    "secret",
+    "apikey",
+    "secretkey",
+    "accesskey",
+    "privatekey",
+    "authkey",
+];
+const LOGINS: &[&str] = &[
+    "credential",
+    "credentials",
+    "creds",
+    "auth",
+    "login",
+    "passwords",
+    "chpasswd",
+    "psk",
+];
 const KEYS: &[&str] = &[
-    "key", "keys", "secrets", "pat", "cookie", "sig", "signature", "salt", "dsn", "sessionid", "mnemonic",
+    "key",
+    "keys",
+    "secrets",
+    "pat",
+    "cookie",
+    "sig",
+    "signature",
+    "salt",
+    "dsn",
+    "sessionid",
+    "mnemonic",
     "phrase",
 ];
 /// With one of these before it, `key` is no index or column.
@@ -34,8 +69,16 @@ const ATTRIBUTES: &[&str] = &[
     "count", "length", "size", "limit", "ttl", "expiry", "expires", "version", "stdin", "env", "arn", "ref",
 ];
 /// Without their first letter, which may be a capital.
-const FOREIGN_PASSWORDS: &[&str] =
-    &["ароль", "ontraseña", "asło", "ösenord", "密码", "密碼", "パスワード", "비밀번호"];
+const FOREIGN_PASSWORDS: &[&str] = &[
+    "ароль",
+    "ontraseña",
+    "asło",
+    "ösenord",
+    "密码",
+    "密碼",
+    "パスワード",
+    "비밀번호",
+];
 const FOREIGN_TOKENS: &[&str] = &["окен", "люч", "密钥", "令牌", "トークン", "キー", "토큰"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,10 +108,18 @@ pub fn all(text: &str) -> Vec<Name> {
         names.extend(kind_at(text, word.clone()).map(|kind| Name { place: word, kind }));
     }
     if !text.is_ascii() {
-        for (words, kind) in [(FOREIGN_PASSWORDS, Kind::Password), (FOREIGN_TOKENS, Kind::Token)] {
-            let found =
-                words.iter().filter(|word| text.contains(**word)).flat_map(|word| text.match_indices(word));
-            names.extend(found.map(|(start, word)| Name { place: start..start + word.len(), kind }));
+        for (words, kind) in [
+            (FOREIGN_PASSWORDS, Kind::Password),
+            (FOREIGN_TOKENS, Kind::Token),
+        ] {
+            let found = words
+                .iter()
+                .filter(|word| text.contains(**word))
+                .flat_map(|word| text.match_indices(word));
+            names.extend(found.map(|(start, word)| Name {
+                place: start..start + word.len(),
+                kind,
+            }));
         }
         names.sort_by_key(|name| name.place.start);
     }
@@ -79,8 +130,13 @@ fn kind_at(text: &str, word: Range<usize>) -> Option<Kind> {
     let name = &text[word.clone()];
     // In prose, the word before `key` tells which kind is meant.
     let follows = |words: &[&str]| {
-        let earlier = before(text, word.start, 16).strip_suffix(' ').unwrap_or_default();
-        is_among(words, earlier.rsplit([' ', '\n']).next().unwrap_or_default())
+        let earlier = before(text, word.start, 16)
+            .strip_suffix(' ')
+            .unwrap_or_default();
+        is_among(
+            words,
+            earlier.rsplit([' ', '\n']).next().unwrap_or_default(),
+        )
     };
     match name {
         "key" | "Key" if follows(KINDS_OF_KEY) || follows(&["the", "my", "our", "this", "new"]) => {
@@ -108,7 +164,9 @@ pub fn kind_of(name: &str) -> Option<Kind> {
             (Some(Kind::NamedKey), Some(Kind::Token)) => kind,
             (Some(own), _) => Some(own),
             (None, None) => None,
-            _ if is_among(QUALIFIERS, part) || part.bytes().all(|byte| byte.is_ascii_digit()) => kind,
+            _ if is_among(QUALIFIERS, part) || part.bytes().all(|byte| byte.is_ascii_digit()) => {
+                kind
+            }
             _ if is_among(ATTRIBUTES, part) => None,
             (None, Some(Kind::Password | Kind::Login)) => Some(Kind::Login),
             (None, Some(Kind::Token | Kind::NamedKey | Kind::Key)) => Some(Kind::NamedKey),
@@ -125,15 +183,25 @@ fn kind_of_part(part: &str, previous: &str, name: &str) -> Option<Kind> {
     if ends_in(PASSWORDS) {
         Some(Kind::Password)
     } else if is_among(SHORT_PASSWORDS, part) {
-        let is_setting =
-            !previous.is_empty() && !name.contains(|c: char| c.is_ascii_lowercase()) || name == "Pwd";
-        Some(if is_setting { Kind::Password } else { Kind::Login })
-    } else if ends_in(TOKENS) || part.eq_ignore_ascii_case("key") && is_among(KINDS_OF_KEY, previous) {
+        let is_setting = !previous.is_empty() && !name.contains(|c: char| c.is_ascii_lowercase())
+            || name == "Pwd";
+        Some(if is_setting {
+            Kind::Password
+        } else {
+            Kind::Login
+        })
+    } else if ends_in(TOKENS)
+        || part.eq_ignore_ascii_case("key") && is_among(KINDS_OF_KEY, previous)
+    {
         Some(Kind::Token)
     } else if is_among(LOGINS, part) {
         Some(Kind::Login)
     } else if is_among(KEYS, part) {
-        Some(if previous.is_empty() { Kind::Key } else { Kind::NamedKey })
+        Some(if previous.is_empty() {
+            Kind::Key
+        } else {
+            Kind::NamedKey
+        })
     } else {
         None
     }
@@ -142,7 +210,8 @@ fn kind_of_part(part: &str, previous: &str, name: &str) -> Option<Kind> {
 /// The words of a name in any of the usual styles: `db_password`, `db-password` and `dbPassword`.
 fn parts(name: &str) -> impl Iterator<Item = &str> {
     let pieces = name.split(['_', '-']).map(str::as_bytes);
-    let parts =
-        pieces.flat_map(|piece| piece.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase())));
+    let parts = pieces.flat_map(|piece| {
+        piece.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()))
+    });
     parts.filter_map(|part| str::from_utf8(part).ok())
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::name::{self, Kind, Name};
 use super::random::{self, looks_random};
 use super::value::{
-    LONGEST_PASSWORD, ODD_FOR_A_PASSWORD, PASSWORD_SIGNS, has_both_cases, has_ordinary_shape, is_passphrase,
-    is_value, looks_like_password,
+    LONGEST_PASSWORD, ODD_FOR_A_PASSWORD, PASSWORD_SIGNS, has_both_cases, has_ordinary_shape,
+    is_passphrase, is_value, looks_like_password,
 };
 use super::word::{self, has_mixed_run, is_among, is_hex, is_in_word, is_uuid};
 
@@ -15,8 +15,21 @@ const AFTER: usize = 9;
 const BEFORE: usize = 3;
 /// A word after one of these is what that says, whatever else is near.
 const LABELS: &[&str] = &[
-    "commit", "sha", "sha256", "id", "session", "branch", "user", "username", "host", "model", "in", "show",
-    "revert", "cherry-pick", "checkout",
+    "commit",
+    "sha",
+    "sha256",
+    "id",
+    "session",
+    "branch",
+    "user",
+    "username",
+    "host",
+    "model",
+    "in",
+    "show",
+    "revert",
+    "cherry-pick",
+    "checkout",
 ];
 
 pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
@@ -29,8 +42,8 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     for name in names {
         let earlier = words.partition_point(|word| word.end <= name.place.start);
         let later = words.partition_point(|word| word.start < name.place.end);
-        let near =
-            (earlier.saturating_sub(BEFORE + 1)..earlier).chain(later..words.len().min(later + AFTER + 1));
+        let near = (earlier.saturating_sub(BEFORE + 1)..earlier)
+            .chain(later..words.len().min(later + AFTER + 1));
         for index in near {
             if !kinds[index].contains(&name.kind) {
                 kinds[index].push(name.kind);
@@ -41,12 +54,18 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     for (index, place) in words.iter().enumerate() {
         let is_labelled = || index > 0 && is_among(LABELS, &text[words[index - 1].clone()]);
         // A shell's prompt has `user@host:~`.
-        let is_prompt = || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
+        let is_prompt =
+            || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
         // Replies and changelogs put a commit in brackets.
-        let is_commit =
-            || place.len() == 40 && text[..place.start].ends_with('(') && is_hex(&text[place.clone()]);
+        let is_commit = || {
+            place.len() == 40 && text[..place.start].ends_with('(') && is_hex(&text[place.clone()])
+        };
         let is_harmless = || is_labelled() || is_prompt() || is_commit();
-        if kinds[index].iter().any(|kind| fits(&text[place.clone()], *kind)) && !is_harmless() {
+        if kinds[index]
+            .iter()
+            .any(|kind| fits(&text[place.clone()], *kind))
+            && !is_harmless()
+        {
             secrets.push(place.clone());
         }
     }
@@ -88,7 +107,9 @@ fn fits(word: &str, kind: Kind) -> bool {
         return matches!(kind, Kind::Token | Kind::NamedKey | Kind::Password);
     }
     if is_passphrase(word) {
-        return kind == Kind::Password && word.split('-').count() >= 4 && name::kind_of(word).is_none();
+        return kind == Kind::Password
+            && word.split('-').count() >= 4
+            && name::kind_of(word).is_none();
     }
     if !looks_like_password(word) || has_ordinary_shape(word) {
         return false;
@@ -115,6 +136,13 @@ fn places(text: &str) -> impl Iterator<Item = Range<usize>> {
             run = run.rsplit_once(['&', '?']).map_or(run, |(value, _)| value);
         }
         let start = start + run.len() - run.trim_start_matches('*').len();
-        Some(start..start + run.trim_start_matches('*').trim_end_matches(['.', '?', '*']).len())
+        Some(
+            start
+                ..start
+                    + run
+                        .trim_start_matches('*')
+                        .trim_end_matches(['.', '?', '*'])
+                        .len(),
+        )
     })
 }

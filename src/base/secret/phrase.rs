@@ -22,7 +22,8 @@ const SENTENCE_WORDS: &[&str] = &[
 /// The words from `start` to the end of the line or the quotes, if they are a secret. An app password is four such words.
 pub fn at(text: &str, start: usize, kind: Kind) -> Option<Range<usize>> {
     let line = &text[start..text.floor_char_boundary(start + LONGEST_PASSWORD)];
-    let phrase = line[..run_end(line, 0, |byte| byte.is_ascii_lowercase() || byte == b' ')].trim_end();
+    let phrase =
+        line[..run_end(line, 0, |byte| byte.is_ascii_lowercase() || byte == b' ')].trim_end();
     let end = start + phrase.len();
     let rest = text[end..].strip_prefix('\r').unwrap_or(&text[end..]);
     let words = || phrase.split(' ');
@@ -47,5 +48,8 @@ pub fn is_noun(word: &str) -> bool {
 }
 
 fn is_inflected(word: &str) -> bool {
-    word.len() > 5 && ["ed", "ing", "ble", "ly"].iter().any(|ending| word.ends_with(ending))
+    word.len() > 5
+        && ["ed", "ing", "ble", "ly"]
+            .iter()
+            .any(|ending| word.ends_with(ending))
 }

@@ -26,8 +26,8 @@ const HARMLESS_PREFIXES: &[&str] = &[
 ];
 /// What stands before an id or a checksum.
 const HARMLESS_LABELS: &[&str] = &[
-    "sha256", "sha512", "sha", "md5", "hash", "checksum", "digest", "etag", "commit", "trace", "h1", "_id",
-    " id", "\"id",
+    "sha256", "sha512", "sha", "md5", "hash", "checksum", "digest", "etag", "commit", "trace",
+    "h1", "_id", " id", "\"id",
 ];
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -43,7 +43,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         if text[..start].ends_with('.') && is_in_url(text, start) {
-            secrets.extend(segments(text, start..end).filter(|segment| is_secret(text, segment.clone())));
+            secrets.extend(
+                segments(text, start..end).filter(|segment| is_secret(text, segment.clone())),
+            );
         } else if !is_path(text, start..end) && is_secret(text, start..end) {
             // Some keys have several parts.
             let is_in_key = |byte| is_in_run(byte) || byte == b'.' || byte == b'~';
@@ -87,12 +89,17 @@ fn oddness(first: u8, second: u8) -> i32 {
         && second.is_ascii_alphabetic()
         && !(first.is_ascii_lowercase() && second.is_ascii_uppercase());
     let followers = || FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')].as_bytes();
-    if is_one_word && followers().contains(&second.to_ascii_lowercase()) { -1 } else { 1 }
+    if is_one_word && followers().contains(&second.to_ascii_lowercase()) {
+        -1
+    } else {
+        1
+    }
 }
 
 fn is_secret(text: &str, place: Range<usize>) -> bool {
     let word = &text[place.clone()];
-    let label = before(text, place.start, 24).trim_end_matches([' ', ':', '=', '"', '\'', '`', '(', '/']);
+    let label =
+        before(text, place.start, 24).trim_end_matches([' ', ':', '=', '"', '\'', '`', '(', '/']);
     let is_harmless = has_harmless_prefix(word)
         || HARMLESS_LABELS.iter().any(|known| ends_in_any_case(label, known))
         || is_ulid(word)
@@ -105,9 +112,12 @@ fn is_secret(text: &str, place: Range<usize>) -> bool {
         hex.len() >= 32 && hex.len() != 40 && has_mixed_run(hex, 32)
     };
     let parts = || word.split(['-', '_', '/', '+']);
-    let others: Vec<_> = parts().filter(|part| !is_hex(part.trim_start_matches("0x"))).collect();
+    let others: Vec<_> = parts()
+        .filter(|part| !is_hex(part.trim_start_matches("0x")))
+        .collect();
     let others = others.join("-");
-    !is_harmless && (parts().any(is_hex_key) || others.len() >= SHORTEST - 4 && looks_random(&others))
+    !is_harmless
+        && (parts().any(is_hex_key) || others.len() >= SHORTEST - 4 && looks_random(&others))
 }
 
 fn is_path(text: &str, place: Range<usize>) -> bool {
@@ -119,13 +129,19 @@ fn is_path(text: &str, place: Range<usize>) -> bool {
 pub fn has_ordinary_directory(word: &str) -> bool {
     let is_ordinary = |part: &str| {
         part.len() >= 3
-            && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || matches!(byte, b'-' | b'_'))
+            && part
+                .bytes()
+                .skip(1)
+                .all(|byte| byte.is_ascii_lowercase() || matches!(byte, b'-' | b'_'))
     };
     word.contains('/') && word.split('/').any(is_ordinary)
 }
 
 fn is_in_url(text: &str, position: usize) -> bool {
-    before(text, position, 128).rsplit(char::is_whitespace).next().is_some_and(|start| start.contains("://"))
+    before(text, position, 128)
+        .rsplit(char::is_whitespace)
+        .next()
+        .is_some_and(|start| start.contains("://"))
 }
 
 fn segments(text: &str, place: Range<usize>) -> impl Iterator<Item = Range<usize>> {
@@ -138,7 +154,9 @@ fn segments(text: &str, place: Range<usize>) -> impl Iterator<Item = Range<usize
 }
 
 pub fn has_harmless_prefix(word: &str) -> bool {
-    HARMLESS_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+    HARMLESS_PREFIXES
+        .iter()
+        .any(|prefix| word.starts_with(prefix))
 }
 
 fn is_ulid(word: &str) -> bool {
@@ -147,7 +165,9 @@ fn is_ulid(word: &str) -> bool {
 
 /// Whether a file's extension follows.
 fn has_extension(rest: &str) -> bool {
-    let Some(extension) = rest.strip_prefix('.') else { return false };
+    let Some(extension) = rest.strip_prefix('.') else {
+        return false;
+    };
     let length = word::run_end(extension, 0, is_in_word);
     (1..=5).contains(&length) && extension.starts_with(|c: char| c.is_ascii_lowercase())
 }

@@ -9,32 +9,86 @@ const RANDOM: &str = "MADEUP0123456789abcdefMADEUP";
 fn each_kind_of_secret_is_masked() {
     for (text, expected) in [
         ("use sk-ant-api03-@@ now", "use sk-ant-*** now"),
-        ("(ghp_@@), é\\nglpat-@@ a%20hf_@@", "(ghp_***), é\\nglpat-*** a%20hf_***"),
+        (
+            "(ghp_@@), é\\nglpat-@@ a%20hf_@@",
+            "(ghp_***), é\\nglpat-*** a%20hf_***",
+        ),
         ("deploy-with-sk-proj-@@", "deploy-with-sk-proj-***"),
-        ("AKIAMADEUPMADEUPMADE, 12345678:AA@@01234", "AKIA***, 12345678:***"),
+        (
+            "AKIAMADEUPMADEUPMADE, 12345678:AA@@01234",
+            "AKIA***, 12345678:***",
+        ),
         ("it is eyJ@@.eyJ@@.a-b_c.", "it is eyJ***."),
-        ("https://hooks.slack.com/services/T01/B02/@@", "https://hooks.slack.com/services/***"),
+        (
+            "https://hooks.slack.com/services/T01/B02/@@",
+            "https://hooks.slack.com/services/***",
+        ),
         (
             "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\n@@\nab==\n-----END RSA PRIVATE KEY----- ok",
             "-----BEGIN RSA PRIVATE KEY-----***-----END RSA PRIVATE KEY----- ok",
         ),
-        ("-----BEGIN PRIVATE KEY----- @@ @@ is cut", "-----BEGIN PRIVATE KEY-----***is cut"),
-        ("-H 'Authorization: Bearer opaque' u", "-H 'Authorization: Bearer ***' u"),
+        (
+            "-----BEGIN PRIVATE KEY----- @@ @@ is cut",
+            "-----BEGIN PRIVATE KEY-----***is cut",
+        ),
+        (
+            "-H 'Authorization: Bearer opaque' u",
+            "-H 'Authorization: Bearer ***' u",
+        ),
         ("Authorization: token @@", "Authorization: token ***"),
-        ("send bearer a1b2c3d4e5. Basic dXNlcjpwYXNz", "send bearer ***. Basic ***"),
-        ("postgres://ada:p@ss@db/shop redis://:a/b@db", "postgres://ada:***@db/shop redis://:***@db"),
-        ("PGPASSWORD=horse psql; export API_KEY='a-b'", "PGPASSWORD=*** psql; export API_KEY='***'"),
-        ("DB_PASS=\"two words\" PIN_PASSWORD=1234", "DB_PASS=\"***\" PIN_PASSWORD=***"),
-        ("AWS_SECRET_ACCESS_KEY=/@@/x+y STRIPE_KEY=@@", "AWS_SECRET_ACCESS_KEY=*** STRIPE_KEY=***"),
-        ("--api-key @@ --token=abc --password horse", "--api-key *** --token=*** --password ***"),
-        (r#"{"apiKey": "abc", \"client_secret\":\"x\"}"#, r#"{"apiKey": "***", \"client_secret\":\"***\"}"#),
-        ("password: horse\nuser: ada\nx-api-key: @@", "password: ***\nuser: ada\nx-api-key: ***"),
-        ("/cb?access_token=abc&key=@@&page=2", "/cb?access_token=***&key=***&page=2"),
-        ("the password is 4821, пароль 19840321Q.x", "the password is ***, пароль ***"),
-        ("my password is hunter2, thanks", "my password is ***, thanks"),
+        (
+            "send bearer a1b2c3d4e5. Basic dXNlcjpwYXNz",
+            "send bearer ***. Basic ***",
+        ),
+        (
+            "postgres://ada:p@ss@db/shop redis://:a/b@db",
+            "postgres://ada:***@db/shop redis://:***@db",
+        ),
+        (
+            "PGPASSWORD=horse psql; export API_KEY='a-b'",
+            "PGPASSWORD=*** psql; export API_KEY='***'",
+        ),
+        (
+            "DB_PASS=\"two words\" PIN_PASSWORD=1234",
+            "DB_PASS=\"***\" PIN_PASSWORD=***",
+        ),
+        (
+            "AWS_SECRET_ACCESS_KEY=/@@/x+y STRIPE_KEY=@@",
+            "AWS_SECRET_ACCESS_KEY=*** STRIPE_KEY=***",
+        ),
+        (
+            "--api-key @@ --token=abc --password horse",
+            "--api-key *** --token=*** --password ***",
+        ),
+        (
+            r#"{"apiKey": "abc", \"client_secret\":\"x\"}"#,
+            r#"{"apiKey": "***", \"client_secret\":\"***\"}"#,
+        ),
+        (
+            "password: horse\nuser: ada\nx-api-key: @@",
+            "password: ***\nuser: ada\nx-api-key: ***",
+        ),
+        (
+            "/cb?access_token=abc&key=@@&page=2",
+            "/cb?access_token=***&key=***&page=2",
+        ),
+        (
+            "the password is 4821, пароль 19840321Q.x",
+            "the password is ***, пароль ***",
+        ),
+        (
+            "my password is hunter2, thanks",
+            "my password is ***, thanks",
+        ),
         ("TOKEN=0b5a7c1e-5d0f-4a55-9a0e-3f1c2d7b8e64", "TOKEN=***"),
-        ("curl -u ada:horse u; mysql -phunter2 shop", "curl -u ada:*** u; mysql -p*** shop"),
-        ("sshpass -p horse ssh -p 22 box", "sshpass -p *** ssh -p 22 box"),
+        (
+            "curl -u ada:horse u; mysql -phunter2 shop",
+            "curl -u ada:*** u; mysql -p*** shop",
+        ),
+        (
+            "sshpass -p horse ssh -p 22 box",
+            "sshpass -p *** ssh -p 22 box",
+        ),
     ] {
         assert_eq!(mask(&text.replace("@@", RANDOM)), expected, "{text}");
         assert_eq!(mask(expected), expected, "a second time");
@@ -44,15 +98,33 @@ fn each_kind_of_secret_is_masked() {
 #[test]
 fn a_value_is_masked_however_it_is_set_out() {
     for text in [
-        "my password is: @@", "The password is `@@`.", "**Password:** `@@`", "DB_PASSWORD_PROD=@@",
-        "db.password = @@", "- name: DB_PASSWORD\n  value: @@", "<password>@@</password>",
-        "Server=db;Pwd=@@;", "| SMTP_PASS | @@ |", "CREATE USER ada WITH PASSWORD '@@';",
-        "os.getenv(\"PGPASSWORD\", \"@@\")", "${DB_PASS:-@@}", "ENV DB_PASSWORD @@",
-        "password: str = \"@@\"", "use @@ as the password", "login with ada / @@", "curl -su ada:@@ u",
-        "redis-cli -a @@ ping", "echo '@@' | sudo -S ls", "Пароль: @@", "密码是@@",
+        "my password is: @@",
+        "The password is `@@`.",
+        "**Password:** `@@`",
+        "DB_PASSWORD_PROD=@@",
+        "db.password = @@",
+        "- name: DB_PASSWORD\n  value: @@",
+        "<password>@@</password>",
+        "Server=db;Pwd=@@;",
+        "| SMTP_PASS | @@ |",
+        "CREATE USER ada WITH PASSWORD '@@';",
+        "os.getenv(\"PGPASSWORD\", \"@@\")",
+        "${DB_PASS:-@@}",
+        "ENV DB_PASSWORD @@",
+        "password: str = \"@@\"",
+        "use @@ as the password",
+        "login with ada / @@",
+        "curl -su ada:@@ u",
+        "redis-cli -a @@ ping",
+        "echo '@@' | sudo -S ls",
+        "Пароль: @@",
+        "密码是@@",
     ] {
         for password in ["hunter2madeup", "Tiger-garden-2041", "x7#Kq9!mZ2"] {
-            assert_eq!(mask(&text.replace("@@", password)), text.replace("@@", "***"));
+            assert_eq!(
+                mask(&text.replace("@@", password)),
+                text.replace("@@", "***")
+            );
         }
     }
     assert_eq!(
@@ -69,7 +141,10 @@ fn a_password_of_plain_words_is_masked_where_it_is_named() {
         ("app password: @@", "qwxz rtpl mnbv kjhg"),
         ("SMTP_PASS=@@\nPORT=25", "qwxz rtpl mnbv kjhg"),
         ("password: @@", "correct horse battery staple"),
-        ("MNEMONIC=\"@@\"", "zoo wrap that toy tent slab rug pond owl nut mix log"),
+        (
+            "MNEMONIC=\"@@\"",
+            "zoo wrap that toy tent slab rug pond owl nut mix log",
+        ),
         ("[db]\npassword = @@\n", "sunshine"),
         ("my password is @@", "sunshine"),
         ("define('DB_PASSWORD', '@@');", "sunshine"),
@@ -77,10 +152,16 @@ fn a_password_of_plain_words_is_masked_where_it_is_named() {
         ("DSN=ada:@@@tcp(db:3306)/shop", "sunshine"),
         ("{\"password\": \"@@\"}", "%Madeupsecret"),
         ("keytool -storepass @@ -list", "Summer2024"),
-        ("The password for the staging database on the new server is @@", "Summer2024!"),
+        (
+            "The password for the staging database on the new server is @@",
+            "Summer2024!",
+        ),
         ("try @@ instead", "bL$ApDcpE!qqpGub6MSn"),
     ] {
-        assert_eq!(mask(&text.replacen("@@", password, 1)), text.replacen("@@", "***", 1));
+        assert_eq!(
+            mask(&text.replacen("@@", password, 1)),
+            text.replacen("@@", "***", 1)
+        );
     }
 }
 
@@ -99,7 +180,11 @@ fn random_keys() -> Vec<String> {
     ];
     let mut keys = Vec::new();
     for (alphabet, length) in formats.repeat(200) {
-        keys.push((0..length).map(|_| char::from(random.choice(alphabet.bytes()).unwrap())).collect());
+        keys.push(
+            (0..length)
+                .map(|_| char::from(random.choice(alphabet.bytes()).unwrap()))
+                .collect(),
+        );
     }
     keys
 }
@@ -107,7 +192,10 @@ fn random_keys() -> Vec<String> {
 #[test]
 fn nearly_every_random_key_is_masked_without_a_name() {
     let keys = random_keys();
-    let leaked = keys.iter().filter(|key| mask(&format!("try {key} instead.")) != "try *** instead.").count();
+    let leaked = keys
+        .iter()
+        .filter(|key| mask(&format!("try {key} instead.")) != "try *** instead.")
+        .count();
     assert!(leaked * 50 < keys.len(), "{leaked} of {}", keys.len());
     assert!(keys.iter().all(|key| mask_label(key) == key.as_str()));
 }
@@ -115,8 +203,13 @@ fn nearly_every_random_key_is_masked_without_a_name() {
 #[test]
 fn a_secret_that_was_learnt_is_masked_anywhere_unless_it_is_an_ordinary_word() {
     let mut known = KnownSecrets::default();
-    known.learn("DB_PASSWORD=hunter2madeup POSTGRES_PASSWORD=postgres, the password is blue-horse-staple");
-    assert_eq!(known.mask("é hunter2madeup, xblue-horse-staple postgres"), "é ***, x*** postgres");
+    known.learn(
+        "DB_PASSWORD=hunter2madeup POSTGRES_PASSWORD=postgres, the password is blue-horse-staple",
+    );
+    assert_eq!(
+        known.mask("é hunter2madeup, xblue-horse-staple postgres"),
+        "é ***, x*** postgres"
+    );
 }
 
 #[test]

@@ -32,12 +32,26 @@ const TERMS: &[&str] = &[
 /// The text in the quotes that open at `start`, or else the shell word there.
 pub fn literal(text: &str, start: usize) -> Range<usize> {
     let rest = &text[start..text.floor_char_boundary(start + LONGEST_PASSWORD)];
-    let quotes =
-        [("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("«", "»"), ("**", "**")];
+    let quotes = [
+        ("\\\"", "\\\""),
+        ("\"", "\""),
+        ("'", "'"),
+        ("`", "`"),
+        ("“", "”"),
+        ("«", "»"),
+        ("**", "**"),
+    ];
     let mut skipped = 0;
-    if let Some((opening, closing)) = quotes.into_iter().find(|(opening, _)| rest.starts_with(opening)) {
+    if let Some((opening, closing)) = quotes
+        .into_iter()
+        .find(|(opening, _)| rest.starts_with(opening))
+    {
         skipped = opening.len();
-        if let Some(length) = rest[skipped..].lines().next().and_then(|line| line.find(closing)) {
+        if let Some(length) = rest[skipped..]
+            .lines()
+            .next()
+            .and_then(|line| line.find(closing))
+        {
             return start + skipped..start + skipped + length;
         }
     }
@@ -45,14 +59,21 @@ pub fn literal(text: &str, start: usize) -> Range<usize> {
     let end = start + run_end(rest, skipped, is_in_value);
     // Only a key is this long, and it is then masked whole, so nothing is read twice.
     let is_cut = end == start + rest.len() && random::looks_random(rest);
-    start + skipped..if is_cut { run_end(text, end, is_in_value) } else { end }
+    start + skipped..if is_cut {
+        run_end(text, end, is_in_value)
+    } else {
+        end
+    }
 }
 
 /// Whether this is a value itself, and no path, placeholder or reference to one.
 pub fn is_value(text: &str) -> bool {
-    let is_path = ["./", "../", "~/"].iter().any(|start| text.starts_with(start))
+    let is_path = ["./", "../", "~/"]
+        .iter()
+        .any(|start| text.starts_with(start))
         || text.starts_with('/') && (text.contains('.') || !has_mixed_run(text, 10));
-    let is_reference = text.starts_with(['<', '{', '[', '(']) && text.contains(['>', '}', ']', ')'])
+    let is_reference = text.starts_with(['<', '{', '[', '('])
+        && text.contains(['>', '}', ']', ')'])
         || text.starts_with(['$', '-', '*']) && !looks_like_password(&text[1..])
         || text.starts_with('%')
             && (text.len() < SHORTEST_PASSWORD
@@ -61,8 +82,10 @@ pub fn is_value(text: &str) -> bool {
         || text.contains("${")
         || text.starts_with("$(")
         || text.starts_with(')');
-    let is_example =
-        text.contains(MASK) || text.ends_with("...") || text.ends_with('…') || text.starts_with("YOUR_");
+    let is_example = text.contains(MASK)
+        || text.ends_with("...")
+        || text.ends_with('…')
+        || text.starts_with("YOUR_");
     text.contains(char::is_alphanumeric)
         && !is_path
         && !is_reference
@@ -79,7 +102,18 @@ pub fn looks_like_password(word: &str) -> bool {
     // Such as `Summer-2024`.
     let is_word_and_number = matches!(
         word.as_bytes(),
-        [b'A'..=b'Z', b'a'..=b'z', _, _, _, _, .., b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
+        [
+            b'A'..=b'Z',
+            b'a'..=b'z',
+            _,
+            _,
+            _,
+            _,
+            ..,
+            b'0'..=b'9',
+            b'0'..=b'9',
+            b'0'..=b'9'
+        ]
     );
     if has_inner_sign && has_both_cases(word) || is_word_and_number {
         return true;
@@ -97,23 +131,34 @@ pub fn has_both_cases(word: &str) -> bool {
 
 /// Whether a word with digits has a shape that explains them: a path, a field, a version, an address or a date.
 pub fn has_ordinary_shape(word: &str) -> bool {
-    let last_part = word.rsplit_once('.').map_or("", |(_, last)| last.split(':').next().unwrap_or(last));
+    let last_part = word
+        .rsplit_once('.')
+        .map_or("", |(_, last)| last.split(':').next().unwrap_or(last));
     let is_name = last_part.len() >= 2 && last_part.starts_with(char::is_alphabetic);
     let is_extension = is_name && last_part.len() <= 4 && !last_part.contains(char::is_uppercase);
-    let is_field = is_name && last_part.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
-    let has_dotted_number =
-        word.as_bytes().windows(3).any(|part| matches!(part, [b'0'..=b'9', b'.', b'0'..=b'9' | b'.']));
-    let is_date = matches!(word.as_bytes(), [b'1' | b'2', _, _, _, b'-', b'0' | b'1', _, b'-', ..]);
+    let is_field = is_name
+        && last_part
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let has_dotted_number = word
+        .as_bytes()
+        .windows(3)
+        .any(|part| matches!(part, [b'0'..=b'9', b'.', b'0'..=b'9' | b'.']));
+    let is_date = matches!(
+        word.as_bytes(),
+        [b'1' | b'2', _, _, _, b'-', b'0' | b'1', _, b'-', ..]
+    );
     let words = word
         .split(['-', '_'])
         .filter(|part| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase()));
-    let is_slug =
-        words.filter(|part| random::score(part) <= 1).count() >= 2 && !word.contains(char::is_uppercase);
+    let is_slug = words.filter(|part| random::score(part) <= 1).count() >= 2
+        && !word.contains(char::is_uppercase);
     is_extension
         || is_date
         || random::has_ordinary_directory(word)
         || word.contains("**")
-        || (is_field || has_dotted_number || is_slug || word.contains('/')) && !random::looks_random(word)
+        || (is_field || has_dotted_number || is_slug || word.contains('/'))
+            && !random::looks_random(word)
 }
 
 /// What is left of a word without its technical terms, versions and sizes. `None` if it has any other number.
@@ -134,7 +179,9 @@ fn without_terms(word: &str) -> Option<String> {
         numbers += 1;
         let is_explained = match kept.pop() {
             Some(b"-" | b"_" | b".") => true,
-            Some(letters) => TERMS.iter().any(|term| letters.eq_ignore_ascii_case(term.as_bytes())),
+            Some(letters) => TERMS
+                .iter()
+                .any(|term| letters.eq_ignore_ascii_case(term.as_bytes())),
             // A size has its unit after it.
             None => piece.len() <= 4 && word.len() - piece.len() <= SHORTEST_PASSWORD,
         };
@@ -153,13 +200,15 @@ pub fn is_distinctive(secret: &str) -> bool {
 
 /// Such as `correct-horse-battery`, with or without its dashes.
 pub fn is_passphrase(word: &str) -> bool {
-    let is_word = |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_word =
+        |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
     let is_long_word = word.len() >= 16 && word.bytes().all(|byte| byte.is_ascii_lowercase());
     is_long_word || word.split('-').count() >= 3 && word.split('-').all(is_word)
 }
 
 pub fn is_variable_name(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+    text.bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         && !has_mixed_run(text, 8)
         && text.starts_with(|c: char| !c.is_ascii_digit())
 }

@@ -10,12 +10,21 @@ pub fn is_in_word(byte: u8) -> bool {
 
 /// Where the run of bytes that begins at `start` ends. `belongs` must treat all bytes beyond ASCII alike.
 pub fn run_end(text: &str, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    start + text.as_bytes()[start..].iter().take_while(|byte| belongs(**byte)).count()
+    start
+        + text.as_bytes()[start..]
+            .iter()
+            .take_while(|byte| belongs(**byte))
+            .count()
 }
 
 /// Where the run of bytes begins that reaches to the end of the `stretch`.
 pub fn run_start(text: &str, stretch: Range<usize>, belongs: impl Fn(u8) -> bool) -> usize {
-    stretch.end - text.as_bytes()[stretch].iter().rev().take_while(|byte| belongs(**byte)).count()
+    stretch.end
+        - text.as_bytes()[stretch]
+            .iter()
+            .rev()
+            .take_while(|byte| belongs(**byte))
+            .count()
 }
 
 /// The next run of ASCII letters, digits, `_` and `-`.
@@ -46,11 +55,14 @@ pub fn ends_in_any_case(text: &str, ending: &str) -> bool {
 
 /// Whether a text has a run of this many letters and digits that mixes the two, or the two cases.
 pub fn has_mixed_run(text: &str, length: usize) -> bool {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| run.len() >= length).any(|run| {
-        let count = |test: fn(&u8) -> bool| run.bytes().filter(test).count();
-        let (digits, upper) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
-        digits > 0 && digits < run.len() || run.len() >= 20 && (run.len() / 4..run.len()).contains(&upper)
-    })
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|run| run.len() >= length)
+        .any(|run| {
+            let count = |test: fn(&u8) -> bool| run.bytes().filter(test).count();
+            let (digits, upper) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+            digits > 0 && digits < run.len()
+                || run.len() >= 20 && (run.len() / 4..run.len()).contains(&upper)
+        })
 }
 
 pub fn is_hex(text: &str) -> bool {

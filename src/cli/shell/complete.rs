@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 
-use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
+use clap_complete::engine::{
+    self, ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter,
+};
 use serde_json::json;
 
 use crate::base::text;
@@ -36,10 +38,15 @@ impl Suggestion {
     /// The value as one Nushell string, which nothing in it can break out of.
     pub fn quoted_for_nushell(&self) -> String {
         let is_bare = |c: char| c.is_alphanumeric() || "_-+,./~".contains(c);
-        if self.value.chars().all(is_bare) && !["true", "false", "null"].contains(&self.value.as_str()) {
+        if self.value.chars().all(is_bare)
+            && !["true", "false", "null"].contains(&self.value.as_str())
+        {
             return self.value.clone();
         }
-        format!("\"{}\"", self.value.replace('\\', r"\\").replace('"', "\\\""))
+        format!(
+            "\"{}\"",
+            self.value.replace('\\', r"\\").replace('"', "\\\"")
+        )
     }
 }
 
@@ -48,8 +55,13 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
     let with_values = |command: clap::Command| {
         let name = command.get_name().to_owned();
         command.mut_args(|argument| {
-            let (context, command, id) = (context.clone(), name.clone(), argument.get_id().to_string());
-            if ["selector", "project", "agent", "host", "columns", "sort", "where"].contains(&id.as_str()) {
+            let (context, command, id) =
+                (context.clone(), name.clone(), argument.get_id().to_string());
+            if [
+                "selector", "project", "agent", "host", "columns", "sort", "where",
+            ]
+            .contains(&id.as_str())
+            {
                 argument.add(ArgValueCompleter::new(move |typed: &OsStr| {
                     values(&context, &command, &id, &typed.to_string_lossy())
                 }))
@@ -61,8 +73,12 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
     let mut grammar = grammar::whole(NAME);
     grammar.build();
     let mut grammar = with_values(grammar).mut_subcommands(with_values);
-    let (line, last) = (words.iter().map(Into::into).collect(), words.len().saturating_sub(1));
-    let candidates = engine::complete(&mut grammar, line, last, context.cwd().ok()).unwrap_or_default();
+    let (line, last) = (
+        words.iter().map(Into::into).collect(),
+        words.len().saturating_sub(1),
+    );
+    let candidates =
+        engine::complete(&mut grammar, line, last, context.cwd().ok()).unwrap_or_default();
     let suggestion = |candidate: &CompletionCandidate| Suggestion {
         value: candidate.get_value().to_string_lossy().into_owned(),
         hint: candidate
@@ -70,8 +86,11 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
             .and_then(|help| text::clean(help.to_string().lines().next()?))
             .unwrap_or_default(),
     };
-    let mut suggestions: Vec<_> =
-        candidates.iter().map(suggestion).filter(|found| !found.value.contains(text::is_unsafe)).collect();
+    let mut suggestions: Vec<_> = candidates
+        .iter()
+        .map(suggestion)
+        .filter(|found| !found.value.contains(text::is_unsafe))
+        .collect();
     // Flags are offered once a dash is typed, or where nothing else fits.
     let is_flag = |found: &Suggestion| found.value.starts_with('-');
     if words.last().is_some_and(String::is_empty) && !suggestions.iter().all(is_flag) {
@@ -81,7 +100,12 @@ pub fn suggest(context: &Context, words: &[String]) -> Vec<Suggestion> {
 }
 
 /// The values of one argument that start with `typed`. Warnings are dropped: they would land in the prompt.
-fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<CompletionCandidate> {
+fn values(
+    context: &Context,
+    command: &str,
+    argument: &str,
+    typed: &str,
+) -> Vec<CompletionCandidate> {
     let query = Query {
         columns: vec![column::NAME, column::PROJECT],
         order: Some(Order::default()),
@@ -103,14 +127,22 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
                 .filter_map(|session| session.project.as_ref())
                 .chain(&listing.projects)
                 .collect();
-            names.into_iter().map(|name| (name.to_owned(), "project".to_owned())).collect()
+            names
+                .into_iter()
+                .map(|name| (name.to_owned(), "project".to_owned()))
+                .collect()
         }
         "host" => machines(context),
-        "where" if let Some((name, sign, _)) = condition::split(typed) => operands(context, command, name)
+        "where" if let Some((name, sign, _)) = condition::split(typed) => {
+            operands(context, command, name)
+                .into_iter()
+                .map(|value| (format!("{name}{sign}{value}"), String::new()))
+                .collect()
+        }
+        "agent" => collect::agent_names()
             .into_iter()
-            .map(|value| (format!("{name}{sign}{value}"), String::new()))
+            .map(|name| (name.to_owned(), String::new()))
             .collect(),
-        "agent" => collect::agent_names().into_iter().map(|name| (name.to_owned(), String::new())).collect(),
         _ => {
             let sign = typed
                 .get(..1)
@@ -118,29 +150,52 @@ fn values(context: &Context, command: &str, argument: &str, typed: &str) -> Vec<
                 .unwrap_or_default();
             help::columns(command)
                 .iter()
-                .map(|column| (format!("{sign}{}", column.name), column.description.to_owned()))
+                .map(|column| {
+                    (
+                        format!("{sign}{}", column.name),
+                        column.description.to_owned(),
+                    )
+                })
                 .collect()
         }
     };
-    let matching = all.into_iter().filter(|(value, _)| value.starts_with(typed));
-    matching.map(|(value, hint)| CompletionCandidate::new(value).help(Some(hint.into()))).collect()
+    let matching = all
+        .into_iter()
+        .filter(|(value, _)| value.starts_with(typed));
+    matching
+        .map(|(value, hint)| CompletionCandidate::new(value).help(Some(hint.into())))
+        .collect()
 }
 
 /// What a column may be compared with: its fixed words, or what the sessions have in it now.
 fn operands(context: &Context, command: &str, name: &str) -> BTreeSet<String> {
-    let heading = help::columns(command).into_iter().find(|heading| heading.name == name);
-    let column = column::SESSION_COLUMNS.iter().find(|column| column.heading.name == name);
+    let heading = help::columns(command)
+        .into_iter()
+        .find(|heading| heading.name == name);
+    let column = column::SESSION_COLUMNS
+        .iter()
+        .find(|column| column.heading.name == name);
     let words = heading.map(|heading| (heading.words)()).unwrap_or_default();
     match (heading.map(|heading| (heading.kind, heading.fit)), column) {
         _ if !words.is_empty() => words.into_iter().map(String::from).collect(),
         (Some((Type::Bool, _)), _) => ["true", "false"].map(String::from).into(),
         (Some((Type::Text, Fit::Cut(_))), Some(column)) => {
-            let sessions =
-                Collector::once(context, &Query { columns: vec![column], ..Query::default() }).sessions;
+            let sessions = Collector::once(
+                context,
+                &Query {
+                    columns: vec![column],
+                    ..Query::default()
+                },
+            )
+            .sessions;
             sessions
                 .iter()
                 .filter_map(|session| {
-                    if let Value::Text(text) = (column.get)(session) { Some(text.into_owned()) } else { None }
+                    if let Value::Text(text) = (column.get)(session) {
+                        Some(text.into_owned())
+                    } else {
+                        None
+                    }
                 })
                 .collect()
         }
@@ -150,7 +205,12 @@ fn operands(context: &Context, command: &str, name: &str) -> BTreeSet<String> {
 
 fn machines(context: &Context) -> Vec<(String, String)> {
     let mut machines = vec![(LOCAL.to_owned(), "this machine".to_owned())];
-    for name in context.home.as_deref().map(ssh_config::hosts).unwrap_or_default() {
+    for name in context
+        .home
+        .as_deref()
+        .map(ssh_config::hosts)
+        .unwrap_or_default()
+    {
         if name != LOCAL && hosts::host(&name).is_ok() {
             machines.push((name, String::new()));
         }
@@ -166,43 +226,77 @@ fn selectors(sessions: &[Session], typed: &str) -> Vec<(String, String)> {
     }
     let selectors = sessions.iter().flat_map(|session| {
         let supervised = session.supervision.as_ref().and_then(|by| by.name.clone());
-        let (pid, key) = (session.pid.map(|pid| pid.to_string()), session.key.to_string());
-        let ways = [session.name.clone(), supervised, session.id.clone(), pid, Some(key.clone())];
+        let (pid, key) = (
+            session.pid.map(|pid| pid.to_string()),
+            session.key.to_string(),
+        );
+        let ways = [
+            session.name.clone(),
+            supervised,
+            session.id.clone(),
+            pid,
+            Some(key.clone()),
+        ];
         // A name that starts with a dash would be read as a flag.
-        let first = ways.into_iter().flatten().find(|way| way.starts_with(typed) && !way.starts_with('-'));
-        let state = if session.is_running() { session.status.word() } else { session.health.word() };
+        let first = ways
+            .into_iter()
+            .flatten()
+            .find(|way| way.starts_with(typed) && !way.starts_with('-'));
+        let state = if session.is_running() {
+            session.status.word()
+        } else {
+            session.health.word()
+        };
         let hint = format!("{}, {state}", session.agent);
         let needs_key = typed.is_empty() && namesakes[&session.name] > 1;
         let by_key = needs_key.then(|| (key, format!("{hint}, {}", session.label())));
         first.map(|way| (way, hint)).into_iter().chain(by_key)
     });
     let mut seen = BTreeSet::new();
-    selectors.filter(|(value, _)| seen.insert(value.clone())).collect()
+    selectors
+        .filter(|(value, _)| seen.insert(value.clone()))
+        .collect()
 }
 
 /// The answer to a completion script, if `arguments` are one's request.
 pub fn reply(arguments: &[OsString], context: &Context) -> Option<String> {
-    let [_, request, rest @ ..] = arguments else { return None };
+    let [_, request, rest @ ..] = arguments else {
+        return None;
+    };
     if request != REQUEST {
         return None;
     }
-    let rest: Vec<String> = rest.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let rest: Vec<String> = rest
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let lines = |words: &[String]| {
-        suggest(context, words).iter().map(|found| format!("{}\t{}\n", found.value, found.hint)).collect()
+        suggest(context, words)
+            .iter()
+            .map(|found| format!("{}\t{}\n", found.value, found.hint))
+            .collect()
     };
-    Some(match rest.split_first().map(|(dialect, rest)| (dialect.as_str(), rest))? {
-        ("words", words) => lines(words),
-        ("line", [line]) => lines(&lexer::unfinished(line).0),
-        ("bash", [line, word, mode]) => for_bash(context, line, word, mode == BASH_LISTS),
-        ("nushell", [line]) => for_nushell(&suggest(context, &lexer::unfinished(line).0)),
-        _ => return None,
-    })
+    Some(
+        match rest
+            .split_first()
+            .map(|(dialect, rest)| (dialect.as_str(), rest))?
+        {
+            ("words", words) => lines(words),
+            ("line", [line]) => lines(&lexer::unfinished(line).0),
+            ("bash", [line, word, mode]) => for_bash(context, line, word, mode == BASH_LISTS),
+            ("nushell", [line]) => for_nushell(&suggest(context, &lexer::unfinished(line).0)),
+            _ => return None,
+        },
+    )
 }
 
 /// bash replaces only `fragment`, the part of the word after a quote, `=` or `:`, and quotes nothing itself.
 fn for_bash(context: &Context, line: &str, fragment: &str, only_lists: bool) -> String {
     let (words, quote) = lexer::unfinished(line);
-    let kept = lexer::unfinished(line.strip_suffix(fragment).unwrap_or(line)).0.pop().unwrap_or_default();
+    let kept = lexer::unfinished(line.strip_suffix(fragment).unwrap_or(line))
+        .0
+        .pop()
+        .unwrap_or_default();
     let suggestions = suggest(context, &words);
     let reply = |found: &Suggestion| match found.value.strip_prefix(&kept)? {
         rest if only_lists && suggestions.len() > 1 && !found.hint.is_empty() => {
@@ -220,7 +314,9 @@ fn quote_for_bash(text: &str, open_quote: Option<char>) -> String {
         (Some('"'), '!') => r#""\!""#.to_owned(),
         (Some('"'), '"' | '$' | '`' | '\\') => format!("\\{c}"),
         (None, '~') if index == 0 && text.starts_with("~/") => c.to_string(),
-        (None, c) if c.is_ascii() && !c.is_ascii_alphanumeric() && !"_-+,./".contains(c) => format!("\\{c}"),
+        (None, c) if c.is_ascii() && !c.is_ascii_alphanumeric() && !"_-+,./".contains(c) => {
+            format!("\\{c}")
+        }
         (_, c) => c.to_string(),
     };
     text.char_indices().map(quote).collect()

@@ -50,8 +50,11 @@ pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
         can_stream: false,
         lacks_a_host: false,
     };
-    let line: Vec<OsString> =
-        [NAME].into_iter().chain(arguments.iter().map(String::as_str)).map(Into::into).collect();
+    let line: Vec<OsString> = [NAME]
+        .into_iter()
+        .chain(arguments.iter().map(String::as_str))
+        .map(Into::into)
+        .collect();
     let answer = match grammar::parse(NAME, &line) {
         Ok(cli) if cli.is_question() => cli.run(&mut run),
         Ok(_) => Err(Error::failure(
@@ -81,7 +84,10 @@ pub fn signatures(program: &str) -> Vec<Signature> {
 fn rows(table: &Table) -> Vec<Row> {
     table
         .rows()
-        .map(|row| row.map(|(heading, value)| (heading.name, heading.kind, owned(value))).collect())
+        .map(|row| {
+            row.map(|(heading, value)| (heading.name, heading.kind, owned(value)))
+                .collect()
+        })
         .collect()
 }
 
@@ -103,12 +109,20 @@ fn owned(value: Value<'_>) -> Value<'static> {
 /// clap's message without its usage line, and the flag that it is about.
 fn usage_error(usage: &clap::Error) -> Error {
     let rendered = usage.to_string();
-    let error =
-        Error::failure(rendered.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default());
+    let error = Error::failure(
+        rendered
+            .trim_start_matches("error: ")
+            .split("\n\n")
+            .next()
+            .unwrap_or_default(),
+    );
     match usage.get(ContextKind::InvalidArg) {
-        Some(ContextValue::String(flag)) => {
-            error.blame(flag.trim_start_matches('-').split(' ').next().unwrap_or_default())
-        }
+        Some(ContextValue::String(flag)) => error.blame(
+            flag.trim_start_matches('-')
+                .split(' ')
+                .next()
+                .unwrap_or_default(),
+        ),
         _ => error,
     }
 }

@@ -16,12 +16,18 @@ pub fn module(program: &str, commands: &[Signature]) -> String {
             }
         }
     }
-    let types: String =
-        types.iter().map(|(name, kind)| format!("    {name}: \"{}\"\n", kind.word())).collect();
+    let types: String = types
+        .iter()
+        .map(|(name, kind)| format!("    {name}: \"{}\"\n", kind.word()))
+        .collect();
     let helpers = include_str!("scripts/nushell.in")
         .replace("@TYPES@", &types)
         .replace("@TEXT_FLAGS@", &TEXT_FLAGS.join(" "));
-    helpers + &commands.iter().map(|command| definition(command, program)).collect::<String>()
+    helpers
+        + &commands
+            .iter()
+            .map(|command| definition(command, program))
+            .collect::<String>()
 }
 
 fn definition(command: &Signature, program: &str) -> String {
@@ -34,7 +40,10 @@ fn definition(command: &Signature, program: &str) -> String {
     let is_programs_own = command.columns.is_empty() || name == "top";
     let keyword = if is_programs_own { "extern" } else { "def" };
     let _ = writeln!(out, "export {keyword} \"{program} {name}\" [");
-    if let Some(Flag { name, about, value, .. }) = &command.operand {
+    if let Some(Flag {
+        name, about, value, ..
+    }) = &command.operand
+    {
         let parameter = match value {
             FlagValue::Paths => format!("...{name}: path"),
             FlagValue::List => format!("...{name}: any@complete-line"),
@@ -44,7 +53,10 @@ fn definition(command: &Signature, program: &str) -> String {
         let _ = writeln!(out, "    {parameter}  # {about}");
     }
     for flag in &command.flags {
-        let short = flag.short.map(|letter| format!(" (-{letter})")).unwrap_or_default();
+        let short = flag
+            .short
+            .map(|letter| format!(" (-{letter})"))
+            .unwrap_or_default();
         let shape = match flag.value {
             FlagValue::Switch => "",
             FlagValue::Number => ": int",
@@ -53,7 +65,11 @@ fn definition(command: &Signature, program: &str) -> String {
         };
         let _ = writeln!(out, "    --{}{short}{shape}  # {}", flag.name, flag.about);
     }
-    out + &if is_programs_own { "]\n".to_owned() } else { format!("] {{\n{}}}\n", body(command)) }
+    out + &if is_programs_own {
+        "]\n".to_owned()
+    } else {
+        format!("] {{\n{}}}\n", body(command))
+    }
 }
 
 fn body(command: &Signature) -> String {
@@ -61,7 +77,10 @@ fn body(command: &Signature) -> String {
         let variable = format!("${}", flag.name.replace('-', "_"));
         match flag.value {
             FlagValue::List => {
-                format!("        \"{}\": (all-as-typed {variable} (metadata {variable}).span)\n", flag.name)
+                format!(
+                    "        \"{}\": (all-as-typed {variable} (metadata {variable}).span)\n",
+                    flag.name
+                )
             }
             _ => format!("        \"{}\": {variable}\n", flag.name),
         }

@@ -6,8 +6,16 @@ use crate::cli::help;
 use crate::session::column::Type;
 
 /// Asking for one of these gets the command's text instead of typed rows.
-pub(super) const TEXT_FLAGS: &[&str] =
-    &["format", "json", "csv", "tsv", "excel", "delimiter", "template", "hook"];
+pub(super) const TEXT_FLAGS: &[&str] = &[
+    "format",
+    "json",
+    "csv",
+    "tsv",
+    "excel",
+    "delimiter",
+    "template",
+    "hook",
+];
 
 /// One command.
 pub struct Signature {
@@ -61,21 +69,30 @@ pub fn of(grammar: clap::Command) -> Vec<Signature> {
     grammar.build();
     let signature = |command: &clap::Command| Signature {
         name: command.get_name().to_owned(),
-        about: command.get_about().map(ToString::to_string).unwrap_or_default(),
+        about: command
+            .get_about()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
         operand: command.get_positionals().next().map(flag),
         flags: command
             .get_arguments()
             .filter(|argument| argument.get_long().is_some_and(|long| long != "help"))
             .map(flag)
             .collect(),
-        columns: help::columns(command.get_name()).iter().map(|column| (column.name, column.kind)).collect(),
+        columns: help::columns(command.get_name())
+            .iter()
+            .map(|column| (column.name, column.kind))
+            .collect(),
         examples: help::examples(command.get_name(), program),
     };
     grammar.get_subcommands().map(signature).collect()
 }
 
 fn flag(argument: &Arg) -> Flag {
-    let placeholder = argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str());
+    let placeholder = argument
+        .get_value_names()
+        .and_then(<[_]>::first)
+        .map(|name| name.as_str());
     let value = match (argument.get_action(), placeholder) {
         (ArgAction::Append, Some("PATH")) if argument.is_positional() => FlagValue::Paths,
         (ArgAction::Append, _) => FlagValue::List,
@@ -85,9 +102,15 @@ fn flag(argument: &Arg) -> Flag {
         _ => FlagValue::Switch,
     };
     Flag {
-        name: argument.get_long().unwrap_or(argument.get_id().as_str()).to_owned(),
+        name: argument
+            .get_long()
+            .unwrap_or(argument.get_id().as_str())
+            .to_owned(),
         short: argument.get_short(),
-        about: argument.get_help().map(ToString::to_string).unwrap_or_default(),
+        about: argument
+            .get_help()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
         value,
     }
 }

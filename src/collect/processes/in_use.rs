@@ -41,7 +41,10 @@ pub fn find(leftovers: &[Leftover]) -> HashMap<Pid, Use> {
     let mut holders: HashMap<End, Vec<Pid>> = HashMap::new();
     for leftover in leftovers {
         for connection in leftover.connections.iter().flatten() {
-            holders.entry(connection.own).or_default().push(families[&leftover.pid]);
+            holders
+                .entry(connection.own)
+                .or_default()
+                .push(families[&leftover.pid]);
         }
     }
 
@@ -79,7 +82,10 @@ pub fn find(leftovers: &[Leftover]) -> HashMap<Pid, Use> {
         uses.entry(family).or_insert(how);
         used.extend(needs.remove(&family).unwrap_or_default());
     }
-    families.into_iter().filter_map(|(pid, family)| Some((pid, *uses.get(&family)?))).collect()
+    families
+        .into_iter()
+        .filter_map(|(pid, family)| Some((pid, *uses.get(&family)?)))
+        .collect()
 }
 
 /// The topmost leftover above each one, which may be itself.
@@ -87,10 +93,21 @@ fn families(leftovers: &[Leftover]) -> HashMap<Pid, Pid> {
     let pids: HashSet<_> = leftovers.iter().map(|leftover| leftover.pid).collect();
     let parents: HashMap<_, _> = leftovers
         .iter()
-        .filter_map(|leftover| Some((leftover.pid, leftover.parent.filter(|parent| pids.contains(parent))?)))
+        .filter_map(|leftover| {
+            Some((
+                leftover.pid,
+                leftover.parent.filter(|parent| pids.contains(parent))?,
+            ))
+        })
         .collect();
-    let top = |pid| std::iter::successors(Some(pid), |pid| parents.get(pid).copied()).take(pids.len()).last();
-    pids.iter().map(|pid| (*pid, top(*pid).unwrap_or(*pid))).collect()
+    let top = |pid| {
+        std::iter::successors(Some(pid), |pid| parents.get(pid).copied())
+            .take(pids.len())
+            .last()
+    };
+    pids.iter()
+        .map(|pid| (*pid, top(*pid).unwrap_or(*pid)))
+        .collect()
 }
 
 #[cfg(test)]
@@ -112,8 +129,11 @@ mod tests {
             connections: Some(sockets.iter().map(connection).collect()),
             is_above_user_program: false,
         });
-        let mut uses =
-            Vec::from_iter(find(&Vec::from_iter(leftovers)).into_iter().map(|(pid, how)| (pid.get(), how)));
+        let mut uses = Vec::from_iter(
+            find(&Vec::from_iter(leftovers))
+                .into_iter()
+                .map(|(pid, how)| (pid.get(), how)),
+        );
         uses.sort_by_key(|(pid, _)| *pid);
         uses
     }
@@ -124,7 +144,10 @@ mod tests {
         let server = (11, 10, &[(1, 99, Role::Server), (2, 3, Role::Client)][..]);
         let database = (20, 1, &[(3, 2, Role::Server)][..]);
         let crawler = (30, 1, &[(4, 98, Role::Client)][..]);
-        assert_eq!(used(&[shell, server, database, crawler]), [10, 11, 20].map(|pid| (pid, Use::Client)));
+        assert_eq!(
+            used(&[shell, server, database, crawler]),
+            [10, 11, 20].map(|pid| (pid, Use::Client))
+        );
     }
 
     #[test]
@@ -137,8 +160,12 @@ mod tests {
 
     #[test]
     fn a_process_that_cannot_be_inspected_is_no_orphan() {
-        let hidden =
-            Leftover { pid: Pid::INIT, parent: None, connections: None, is_above_user_program: false };
+        let hidden = Leftover {
+            pid: Pid::INIT,
+            parent: None,
+            connections: None,
+            is_above_user_program: false,
+        };
         assert_eq!(find(&[hidden])[&Pid::INIT], Use::Unknown);
     }
 }

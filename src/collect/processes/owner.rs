@@ -61,26 +61,36 @@ impl Table<'_> {
         let is_agent = |pid: &Pid| self.hosts.contains_key(pid) || self.agents.contains_key(pid);
         let line: Vec<_> = self.lineage(pid).take_while(|pid| !is_agent(pid)).collect();
         let agent = self.lineage(pid).find(is_agent);
-        let hosted = agent.and_then(|agent| self.hosts.get(&agent)).map_or(&[][..], Vec::as_slice);
+        let hosted = agent
+            .and_then(|agent| self.hosts.get(&agent))
+            .map_or(&[][..], Vec::as_slice);
         // A child that has cleared its variables is its parent's.
-        let marked =
-            line.iter().filter_map(|pid| self.processes.get(pid)).find(|facts| !facts.marks.is_empty());
+        let marked = line
+            .iter()
+            .filter_map(|pid| self.processes.get(pid))
+            .find(|facts| !facts.marks.is_empty());
         let named = marked.and_then(|facts| self.named_by(facts));
         match (hosted, named) {
             _ if line.is_empty() => None,
             ([only], _) => Some(Owner::Running(*only)),
-            (_, Some(Owner::Running(index))) if hosted.contains(&index) => Some(Owner::Running(index)),
-            _ if let Some(agent) = agent => {
-                Some(Owner::Unsure { agent: self.agents.get(&agent).copied()?, id: None })
+            (_, Some(Owner::Running(index))) if hosted.contains(&index) => {
+                Some(Owner::Running(index))
             }
+            _ if let Some(agent) = agent => Some(Owner::Unsure {
+                agent: self.agents.get(&agent).copied()?,
+                id: None,
+            }),
             // What runs in a terminal that a session has started is the user's, and has only inherited the variables.
             (_, named) => named.filter(|_| !line.iter().any(|pid| is_user_program(*pid))),
         }
     }
 
     fn named_by(&self, facts: &Facts) -> Option<Owner> {
-        let is_older =
-            |pid: &Pid| self.processes.get(pid).is_some_and(|agent| agent.started <= facts.started);
+        let is_older = |pid: &Pid| {
+            self.processes
+                .get(pid)
+                .is_some_and(|agent| agent.started <= facts.started)
+        };
         let agents: HashSet<_> = facts.marks.iter().map(|mark| mark.agent).collect();
         let owner = |agent: &'static str| {
             let value = |holds| {
@@ -90,8 +100,15 @@ impl Table<'_> {
                     .find(|mark| mark.agent == agent && mark.holds == holds)
                     .map(|mark| mark.value.clone())
             };
-            let (id, pid) = (value(Holds::Id), value(Holds::Pid).and_then(|pid| Pid::parse(&pid)));
-            let mut own = self.sessions.iter().enumerate().filter(|(_, session)| session.agent == agent);
+            let (id, pid) = (
+                value(Holds::Id),
+                value(Holds::Pid).and_then(|pid| Pid::parse(&pid)),
+            );
+            let mut own = self
+                .sessions
+                .iter()
+                .enumerate()
+                .filter(|(_, session)| session.agent == agent);
             // After `/clear` the agent's process has another session. A newer process has only taken its pid.
             let by_pid = pid
                 .filter(is_older)
@@ -100,8 +117,12 @@ impl Table<'_> {
             let may_run = match pid {
                 Some(pid) => is_older(&pid),
                 None => {
-                    own.clone().any(|(_, session)| session.pid.is_none_or(|pid| is_older(&pid)))
-                        || self.unlisted_since.get(agent).is_some_and(|since| *since <= facts.started)
+                    own.clone()
+                        .any(|(_, session)| session.pid.is_none_or(|pid| is_older(&pid)))
+                        || self
+                            .unlisted_since
+                            .get(agent)
+                            .is_some_and(|since| *since <= facts.started)
                 }
             };
             match own
@@ -115,10 +136,13 @@ impl Table<'_> {
             }
         };
         // An agent that was started by another hands on the variables of both. In doubt it is no orphan.
-        agents.into_iter().map(owner).max_by_key(|owner| match owner {
-            Owner::Running(index) => (2, self.sessions[*index].started_at, ""),
-            Owner::Unsure { agent, .. } => (1, None, *agent),
-            Owner::Ended { agent, .. } => (0, None, *agent),
-        })
+        agents
+            .into_iter()
+            .map(owner)
+            .max_by_key(|owner| match owner {
+                Owner::Running(index) => (2, self.sessions[*index].started_at, ""),
+                Owner::Unsure { agent, .. } => (1, None, *agent),
+                Owner::Ended { agent, .. } => (0, None, *agent),
+            })
     }
 }

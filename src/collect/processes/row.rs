@@ -58,10 +58,12 @@ pub fn from_json(row: &Object<'_>, host: &str) -> Option<ProcessRow> {
         program: row.get("program").text(),
         session: Arc::new(session),
         is_orphaned: row.get("orphaned").is_true(),
-        ports: row
-            .get("ports")
-            .items()
-            .map(|ports| ports.iter().filter_map(|port| port.exact()?.parse().ok()).collect()),
+        ports: row.get("ports").items().map(|ports| {
+            ports
+                .iter()
+                .filter_map(|port| port.exact()?.parse().ok())
+                .collect()
+        }),
         memory: row.get("memory").count(),
         cpu_seconds: row.get("cpu_time").count(),
         started_at: row.get("started_at").time(),

@@ -29,8 +29,9 @@ const ORDINARY_WORDS: &[&str] = &[
     "docker", "pasta", "zen", "arc", "opera",
 ];
 /// The words that may be joined to one of the `ORDINARY_WORDS`, as in `code-insiders`.
-const EDITIONS: &[&str] =
-    &["bin", "cli", "insiders", "oss", "editor", "terminal", "desktop", "proxy", "browser", "tunnel"];
+const EDITIONS: &[&str] = &[
+    "bin", "cli", "insiders", "oss", "editor", "terminal", "desktop", "proxy", "browser", "tunnel",
+];
 #[rustfmt::skip]
 const BROWSERS: &[&str] = &[
     "firefox", "librewolf", "zen", "chrome", "chromium", "google chrome", "google-chrome", "brave", "msedge", "microsoft edge",
@@ -48,26 +49,36 @@ pub fn is_one(kernel: &Kernel, pid: Pid) -> bool {
     // A script's short name is its own, and an MCP server may well be named for the browser that it drives.
     let is_desktop_program = name.as_ref().is_some_and(|name| is_among(BROWSERS, name))
         || executable.as_deref().is_some_and(is_mac_application);
-    [name, ancestors::short_name(kernel, pid)].iter().flatten().any(|name| is_among(PROGRAMS, name))
+    [name, ancestors::short_name(kernel, pid)]
+        .iter()
+        .flatten()
+        .any(|name| is_among(PROGRAMS, name))
         || is_desktop_program && !is_headless(pid)
         || holds_a_terminal(pid)
 }
 
 /// Whether a process is a browser that was started without a window, or one of its helpers.
 pub fn is_headless(pid: Pid) -> bool {
-    let is_flag = |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with("headless");
+    let is_flag =
+        |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with("headless");
     ancestors::of(pid).iter().any(|above| {
         // Chrome joins its arguments into one.
         let line = os::program(above.pid, |_| true);
-        let has_flag = line.is_some_and(|line| line.words().flat_map(str::split_whitespace).any(is_flag));
-        let name = os::executable(above.pid).as_deref().and_then(text::last_part).unwrap_or_default();
+        let has_flag =
+            line.is_some_and(|line| line.words().flat_map(str::split_whitespace).any(is_flag));
+        let name = os::executable(above.pid)
+            .as_deref()
+            .and_then(text::last_part)
+            .unwrap_or_default();
         name.contains("headless") || has_flag && is_among(BROWSERS, &name)
     })
 }
 
 /// Whatever holds the master side of a terminal is a terminal itself.
 fn holds_a_terminal(pid: Pid) -> bool {
-    os::open_files(pid).iter().any(|file| file.path.ends_with("ptmx"))
+    os::open_files(pid)
+        .iter()
+        .any(|file| file.path.ends_with("ptmx"))
 }
 
 /// A framework build of Python is packed as an application too.
@@ -83,7 +94,9 @@ fn is_among(names: &[&str], name: &str) -> bool {
 
 /// Whether `name` is `known`, perhaps with a version or an edition after it.
 fn is_same_program(known: &str, name: &str) -> bool {
-    let Some(rest) = name.strip_prefix(known) else { return false };
+    let Some(rest) = name.strip_prefix(known) else {
+        return false;
+    };
     if ORDINARY_WORDS.contains(&known)
         && let Some(joined) = rest.strip_prefix(['-', '_'])
     {
@@ -99,11 +112,22 @@ mod tests {
     #[test]
     fn a_name_fits_with_a_version_or_an_edition_but_not_as_a_part_of_another() {
         for name in [
-            "tmux: server", "Code Helper", "code-insiders", "screen-4.9.1", "vim.basic", "qemu-system-x86_64",
+            "tmux: server",
+            "Code Helper",
+            "code-insiders",
+            "screen-4.9.1",
+            "vim.basic",
+            "qemu-system-x86_64",
         ] {
             assert!(is_among(PROGRAMS, name), "{name}");
         }
-        for name in ["code-watch.sh", "cursor_sync.sh", "micro-service", "vite", "opencode"] {
+        for name in [
+            "code-watch.sh",
+            "cursor_sync.sh",
+            "micro-service",
+            "vite",
+            "opencode",
+        ] {
             assert!(!is_among(PROGRAMS, name), "{name}");
         }
     }

@@ -22,7 +22,11 @@ const FIRST_RETRY: Duration = Duration::from_millis(200);
 
 /// These come before the user's config, and undo what it may have for interactive logins.
 const OPTIONS: &[&str] = &[
-    "BatchMode=yes", "RemoteCommand=none", "ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no",
+    "BatchMode=yes",
+    "RemoteCommand=none",
+    "ClearAllForwardings=yes",
+    "ForwardAgent=no",
+    "ForwardX11=no",
     "PermitLocalCommand=no",
     // A master that is there is used. To become one would mean to outlive squadrant, or to cut off its users.
     "ControlMaster=no",
@@ -71,25 +75,43 @@ impl<'a> Connection<'a> {
         let (program, arguments) = &route.hosts.ssh;
         let mut command = route.context.command(program);
         // BatchMode doesn't reach a jump host, which without a terminal would ask in a window.
-        command.env("SSH_ASKPASS_REQUIRE", "never").args(arguments).arg("-T");
+        command
+            .env("SSH_ASKPASS_REQUIRE", "never")
+            .args(arguments)
+            .arg("-T");
         // Our own deadline comes first. These end an ssh that a SIGKILL has left behind.
         let seconds = route.hosts.timeout.as_secs() + 2;
-        let limits = [format!("ConnectTimeout={seconds}"), format!("ServerAliveInterval={seconds}")];
-        for option in OPTIONS.iter().copied().chain(limits.iter().map(String::as_str)) {
+        let limits = [
+            format!("ConnectTimeout={seconds}"),
+            format!("ServerAliveInterval={seconds}"),
+        ];
+        for option in OPTIONS
+            .iter()
+            .copied()
+            .chain(limits.iter().map(String::as_str))
+        {
             command.args(["-o", option]);
         }
-        let mut ssh = ChildGuard::spawn(command.args(["--", host, "sh"])).map_err(Failure::Start)?;
+        let mut ssh =
+            ChildGuard::spawn(command.args(["--", host, "sh"])).map_err(Failure::Start)?;
         ssh.tell(&route.script.setup);
         ssh.tell(LOOK);
         if route.script.bell.is_none() {
             ssh.close_input();
         }
-        Ok(Self { route, host, ssh, asked: Instant::now(), has_rung: false })
+        Ok(Self {
+            route,
+            host,
+            ssh,
+            asked: Instant::now(),
+            has_rung: false,
+        })
     }
 
     /// Only for a host that has answered: another program of the same name may mean anything by `watch`.
     pub fn install_bell(&mut self) {
-        self.ssh.tell(self.route.script.bell.as_deref().unwrap_or_default());
+        self.ssh
+            .tell(self.route.script.bell.as_deref().unwrap_or_default());
     }
 
     /// Waits until it is time to ask again, and says whether something has happened.
@@ -119,7 +141,9 @@ impl<'a> Connection<'a> {
             }
             if self.ssh.has_closed_output() {
                 self.ssh.hear_out();
-                return Err(Failure::Closed(String::from_utf8_lossy(&self.ssh.errors).into_owned()));
+                return Err(Failure::Closed(
+                    String::from_utf8_lossy(&self.ssh.errors).into_owned(),
+                ));
             }
             if !self.ssh.listen(deadline) {
                 return Err(Failure::Silent);
@@ -127,9 +151,12 @@ impl<'a> Connection<'a> {
         };
         self.has_rung = std::mem::take(&mut self.ssh.errors).len() > rung;
         let output = std::mem::take(&mut self.ssh.output);
-        let begin =
-            memmem::rfind(&output[..end], BEGIN.as_bytes()).map_or(0, |position| position + BEGIN.len());
-        let (text, script) = (String::from_utf8_lossy(&output[begin..end]), &self.route.script);
+        let begin = memmem::rfind(&output[..end], BEGIN.as_bytes())
+            .map_or(0, |position| position + BEGIN.len());
+        let (text, script) = (
+            String::from_utf8_lossy(&output[begin..end]),
+            &self.route.script,
+        );
         if script.is_of_sessions {
             reply::read(&text, self.host, script.lists_places)
         } else {

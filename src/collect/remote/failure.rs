@@ -43,21 +43,32 @@ const DIAGNOSES: &[(&str, &str)] = &[
 
 /// What ssh says when a login has failed. sshd locks an address out after a few of those, the right key included.
 const REFUSALS: &[&str] = &[
-    "Permission denied (", "Too many authentication failures", "Host key verification failed",
+    "Permission denied (",
+    "Too many authentication failures",
+    "Host key verification failed",
     "HOST IDENTIFICATION HAS CHANGED",
 ];
 
 /// What ssh says when the server hangs up before it has introduced itself.
-const REBUFFS: &[&str] = &["exchange_identification: ", "banner exchange: Connection to"];
+const REBUFFS: &[&str] = &[
+    "exchange_identification: ",
+    "banner exchange: Connection to",
+];
 
 /// What squadrant says of a command, a flag, a value or a column that it doesn't have.
-const TOO_OLD: &[&str] =
-    &["unrecognized subcommand", "unexpected argument", "invalid value", "unknown column"];
+const TOO_OLD: &[&str] = &[
+    "unrecognized subcommand",
+    "unexpected argument",
+    "invalid value",
+    "unknown column",
+];
 
 impl Failure {
     /// Whether the server turned the connection away, as sshd does while more than ten are logging in.
     pub fn is_rebuff(&self) -> bool {
-        let Self::Closed(said) = self else { return false };
+        let Self::Closed(said) = self else {
+            return false;
+        };
         diagnose(said).is_none() && REBUFFS.iter().any(|sign| said.contains(sign))
     }
 
@@ -78,7 +89,11 @@ impl Failure {
                 )
             }
             Self::Start(error) => {
-                format!("can't start {}: {}", text::escape(&hosts.ssh.0), error::describe(error))
+                format!(
+                    "can't start {}: {}",
+                    text::escape(&hosts.ssh.0),
+                    error::describe(error)
+                )
             }
             Self::Closed(_) if self.is_rebuff() => {
                 format!(
@@ -87,7 +102,9 @@ impl Failure {
             }
             Self::Closed(said) => match (diagnose(said), last_words(said)) {
                 (Some(diagnosis), _) => diagnosis.replace("HOST", host),
-                (None, Some(words)) => format!("the connection ended ({words}); try `ssh {host} sh`"),
+                (None, Some(words)) => {
+                    format!("the connection ended ({words}); try `ssh {host} sh`")
+                }
                 (None, None) => format!("the connection ended; try `ssh {host} sh`"),
             },
             Self::Silent => {
@@ -100,25 +117,42 @@ impl Failure {
                 "its answer is over the limit of {} MiB or {MAX_MEMBERS} rows; ask for fewer columns or sessions",
                 LIMIT >> 20
             ),
-            Self::Exited { status: Some(127), .. } => {
+            Self::Exited {
+                status: Some(127), ..
+            } => {
                 format!(
                     "{program} is not installed there; install it, or give its path with --remote-program"
                 )
             }
-            Self::Exited { words: Some(words), .. } if TOO_OLD.iter().any(|sign| words.contains(sign)) => {
+            Self::Exited {
+                words: Some(words), ..
+            } if TOO_OLD.iter().any(|sign| words.contains(sign)) => {
                 format!("its {program} is too old for this command; upgrade it")
             }
             // The words of its argument parser, which are not those of ours.
-            Self::Exited { words: Some(words), .. } if words.starts_with("error: unknown ") => {
-                format!("another program answered, probably the npm package squadrant; {other_name}")
+            Self::Exited {
+                words: Some(words), ..
+            } if words.starts_with("error: unknown ") => {
+                format!(
+                    "another program answered, probably the npm package squadrant; {other_name}"
+                )
             }
             Self::Exited { status, words } => {
-                let status = status.map(|status| format!(" with status {status}")).unwrap_or_default();
-                let words = words.as_ref().map(|words| format!(" ({words})")).unwrap_or_default();
+                let status = status
+                    .map(|status| format!(" with status {status}"))
+                    .unwrap_or_default();
+                let words = words
+                    .as_ref()
+                    .map(|words| format!(" ({words})"))
+                    .unwrap_or_default();
                 format!("{program} failed there{status}{words}; try `ssh {host} {program}`")
             }
             Self::Garbled(fault) => {
-                let fault = if *fault == Fault::Empty { &Fault::Shape("it is empty") } else { fault };
+                let fault = if *fault == Fault::Empty {
+                    &Fault::Shape("it is empty")
+                } else {
+                    fault
+                };
                 format!(
                     "its answer is not squadrant's ({fault}); if {program} is another program there, {other_name}"
                 )
@@ -128,12 +162,19 @@ impl Failure {
 }
 
 fn diagnose(said: &str) -> Option<&'static str> {
-    DIAGNOSES.iter().find(|(sign, _)| said.contains(sign)).map(|(_, diagnosis)| *diagnosis)
+    DIAGNOSES
+        .iter()
+        .find(|(sign, _)| said.contains(sign))
+        .map(|(_, diagnosis)| *diagnosis)
 }
 
 /// The bell's lines, which are events of `watch`, are none of ssh's.
 fn last_words(said: &str) -> Option<String> {
-    let words = said.lines().rev().filter(|line| !line.contains('\t')).find_map(text::clean)?;
+    let words = said
+        .lines()
+        .rev()
+        .filter(|line| !line.contains('\t'))
+        .find_map(text::clean)?;
     Some(words.trim_end_matches('.').to_owned())
 }
 
@@ -147,7 +188,12 @@ mod tests {
 
     fn explain(said: &str) -> String {
         let ssh = ("ssh".to_owned(), Vec::new());
-        let hosts = Hosts { names: Vec::new(), ssh, program: "squadrant".into(), timeout: Duration::ZERO };
+        let hosts = Hosts {
+            names: Vec::new(),
+            ssh,
+            program: "squadrant".into(),
+            timeout: Duration::ZERO,
+        };
         Failure::Closed(said.to_owned()).explain(&hosts, "box")
     }
 

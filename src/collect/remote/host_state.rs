@@ -55,15 +55,24 @@ impl HostState {
     }
 
     pub fn take(&mut self, reply: Reply, now: Instant) {
-        let mut known: HashMap<_, _> =
-            self.entries.drain(..).map(|entry| (entry.session.key, entry)).collect();
+        let mut known: HashMap<_, _> = self
+            .entries
+            .drain(..)
+            .map(|entry| (entry.session.key, entry))
+            .collect();
         for mut session in reply.sessions {
             let before = known.remove(&session.key).map(|entry| entry.session);
-            session.local.last_turn = before.as_ref().and_then(|before| last_turn(before, &session));
+            session.local.last_turn = before
+                .as_ref()
+                .and_then(|before| last_turn(before, &session));
             if let Some(remote) = &mut session.remote {
                 remote.is_initial = !self.has_answered;
             }
-            self.entries.push(Entry { session, heard: now, presence: Presence::Listed });
+            self.entries.push(Entry {
+                session,
+                heard: now,
+                presence: Presence::Listed,
+            });
         }
         for mut entry in known.into_values() {
             let record = entry.session.record.as_ref();
@@ -89,7 +98,9 @@ impl HostState {
 
     /// Whether the next reply will settle if a session has ended.
     pub fn has_doubts(&self) -> bool {
-        self.entries.iter().any(|entry| entry.presence == Presence::Missed)
+        self.entries
+            .iter()
+            .any(|entry| entry.presence == Presence::Missed)
     }
 
     pub fn add_to(&self, rows: &mut HostRows, now: Instant) {
@@ -97,7 +108,9 @@ impl HostState {
             let mut session = entry.session.clone();
             // The age is the host's own, and no clock is compared with another.
             let since = now.duration_since(entry.heard).as_secs();
-            session.status_age = session.status_age.map(|age| Seconds(age.0.saturating_add_unsigned(since)));
+            session.status_age = session
+                .status_age
+                .map(|age| Seconds(age.0.saturating_add_unsigned(since)));
             if self.failure.is_some() {
                 doubt(&mut session, "its host is not answering");
             } else if entry.presence == Presence::Unreadable {
@@ -107,10 +120,12 @@ impl HostState {
         }
         for warning in &self.warnings {
             let path = format!("{}:{}", self.host, warning.path.display());
-            rows.warnings.push(Warning::new(Path::new(&path), &warning.cause));
+            rows.warnings
+                .push(Warning::new(Path::new(&path), &warning.cause));
         }
         if let Some(cause) = &self.failure {
-            rows.failures.push(Warning::new(Path::new(&self.host), cause));
+            rows.failures
+                .push(Warning::new(Path::new(&self.host), cause));
         }
     }
 }
@@ -160,7 +175,10 @@ mod tests {
     }
 
     fn after(state: &mut HostState, warnings: &str, rows: &Value) -> Option<Session> {
-        state.take(reply::read(&format!("{warnings}{rows}\n0"), "box", false).unwrap(), Instant::now());
+        state.take(
+            reply::read(&format!("{warnings}{rows}\n0"), "box", false).unwrap(),
+            Instant::now(),
+        );
         listed(state, Instant::now()).sessions.pop()
     }
 
@@ -171,10 +189,16 @@ mod tests {
         state.lose("gone".into());
         let lost = listed(&state, state.entries[0].heard + Duration::from_secs(30));
         let session = &lost.sessions[0];
-        assert_eq!((session.status, session.health), (Status::Idle, Health::Unknown));
+        assert_eq!(
+            (session.status, session.health),
+            (Status::Idle, Health::Unknown)
+        );
         assert_eq!(session.status_age, Some(Seconds(90)));
         assert_eq!(lost.failures[0].to_string(), "box: gone");
-        assert_eq!(after(&mut state, "", &row("a", 1)).unwrap().health, Health::Live);
+        assert_eq!(
+            after(&mut state, "", &row("a", 1)).unwrap().health,
+            Health::Live
+        );
     }
 
     #[test]
@@ -192,8 +216,11 @@ mod tests {
         for (earlier, expected) in [("", Some(Health::Unknown)), (TORN, None)] {
             let mut state = HostState::new("box");
             after(&mut state, earlier, &row("a", 1));
-            let last =
-                (0..5).map(|_| after(&mut state, TORN, &json!([]))).collect::<Vec<_>>().pop().flatten();
+            let last = (0..5)
+                .map(|_| after(&mut state, TORN, &json!([])))
+                .collect::<Vec<_>>()
+                .pop()
+                .flatten();
             assert_eq!(last.map(|session| session.health), expected);
         }
     }
@@ -201,8 +228,16 @@ mod tests {
     #[test]
     fn a_turn_between_two_replies_is_seen_and_a_rename_is_none() {
         let mut state = HostState::new("box");
-        let mut turn = |name, set_at| after(&mut state, "", &row(name, set_at)).unwrap().local.last_turn;
+        let mut turn = |name, set_at| {
+            after(&mut state, "", &row(name, set_at))
+                .unwrap()
+                .local
+                .last_turn
+        };
         assert_eq!([turn("a", 1), turn("a", 1), turn("b", 2)], [None; 3]);
-        assert_eq!([turn("b", 3), turn("c", 4)], [Timestamp::from_millisecond(3).ok(); 2]);
+        assert_eq!(
+            [turn("b", 3), turn("c", 4)],
+            [Timestamp::from_millisecond(3).ok(); 2]
+        );
     }
 }

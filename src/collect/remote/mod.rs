@@ -47,16 +47,29 @@ impl RemoteHosts {
     pub fn ask(context: &Context, hosts: &Hosts, query: &Query, follows: bool) -> Self {
         child_guard::prepare();
         let script = Script::new(query, &hosts.program, context.home.as_deref(), follows);
-        let route = Arc::new(Route { context: context.clone(), hosts: hosts.clone(), script });
+        let route = Arc::new(Route {
+            context: context.clone(),
+            hosts: hosts.clone(),
+            script,
+        });
         // Nothing is sent: each thread drops its end when it has a first outcome.
         let (pending, settled) = mpsc::channel::<()>();
         let (announcer, news) = mpsc::sync_channel(1);
         let start = |host: &String| {
             let state = Arc::new(Mutex::new(HostState::new(host)));
-            let worker =
-                HostWorker { route: Arc::clone(&route), host: host.clone(), state: Arc::downgrade(&state) };
+            let worker = HostWorker {
+                route: Arc::clone(&route),
+                host: host.clone(),
+                state: Arc::downgrade(&state),
+            };
             let (pending, announcer) = (pending.clone(), announcer.clone());
-            let work = move || if follows { worker.follow(&announcer, Some(pending)) } else { worker.ask() };
+            let work = move || {
+                if follows {
+                    worker.follow(&announcer, Some(pending))
+                } else {
+                    worker.ask()
+                }
+            };
             if let Err(error) = thread::Builder::new().spawn(work) {
                 lock(&state).lose(Failure::Start(error).explain(hosts, host));
             }
@@ -65,7 +78,11 @@ impl RemoteHosts {
         let states = hosts.others().map(start).collect();
         drop(pending);
         let _ = settled.recv();
-        Self { has_local: hosts.has_local(), states, news }
+        Self {
+            has_local: hosts.has_local(),
+            states,
+            news,
+        }
     }
 
     /// Sleeps until a host has news or the ages have moved on, for at most `limit`.
@@ -100,7 +117,11 @@ impl HostWorker {
     }
 
     /// Keeps one connection, and makes another when that is lost. It ends when the state is gone.
-    fn follow(&self, announcer: &mpsc::SyncSender<()>, mut pending: Option<mpsc::Sender<()>>) -> Option<()> {
+    fn follow(
+        &self,
+        announcer: &mpsc::SyncSender<()>,
+        mut pending: Option<mpsc::Sender<()>>,
+    ) -> Option<()> {
         let mut announce = || {
             drop(pending.take());
             let _ = announcer.try_send(());
@@ -116,7 +137,11 @@ impl HostWorker {
             };
             self.lose(&failure)?;
             announce();
-            thread::sleep(if failure.is_refusal() { REFUSAL_PAUSE } else { pause });
+            thread::sleep(if failure.is_refusal() {
+                REFUSAL_PAUSE
+            } else {
+                pause
+            });
             pause = LONGEST_PAUSE.min(pause * 2);
         }
     }

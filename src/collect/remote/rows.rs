@@ -29,15 +29,33 @@ pub fn ask<T>(
     read: fn(&Object<'_>, &str) -> Option<T>,
 ) -> Answers<T> {
     child_guard::prepare();
-    let script = Script::for_rows(command, arguments, filter, &hosts.program, context.home.as_deref());
-    let route = &Route { context: context.clone(), hosts: hosts.clone(), script };
-    let mut answers = Answers { rows: Vec::new(), warnings: Vec::new(), failures: Vec::new() };
+    let script = Script::for_rows(
+        command,
+        arguments,
+        filter,
+        &hosts.program,
+        context.home.as_deref(),
+    );
+    let route = &Route {
+        context: context.clone(),
+        hosts: hosts.clone(),
+        script,
+    };
+    let mut answers = Answers {
+        rows: Vec::new(),
+        warnings: Vec::new(),
+        failures: Vec::new(),
+    };
     thread::scope(|scope| {
         let start = |host| {
-            thread::Builder::new()
-                .spawn_scoped(scope, move || Connection::open(route, host).map(|(_, reply)| reply))
+            thread::Builder::new().spawn_scoped(scope, move || {
+                Connection::open(route, host).map(|(_, reply)| reply)
+            })
         };
-        let workers: Vec<_> = hosts.others().map(|host| (host, start(host.as_str()))).collect();
+        let workers: Vec<_> = hosts
+            .others()
+            .map(|host| (host, start(host.as_str())))
+            .collect();
         for (host, worker) in workers {
             match worker
                 .map_err(Failure::Start)
@@ -51,7 +69,10 @@ pub fn ask<T>(
                             .filter_map(|row| read(&row.object(), host)),
                     );
                     let own = |warning: &Warning| {
-                        Warning::new(Path::new(&format!("{host}:{}", warning.path.display())), &warning.cause)
+                        Warning::new(
+                            Path::new(&format!("{host}:{}", warning.path.display())),
+                            &warning.cause,
+                        )
                     };
                     answers.warnings.extend(reply.warnings.iter().map(own));
                 }
@@ -61,9 +82,10 @@ pub fn ask<T>(
                     } else {
                         None
                     };
-                    answers
-                        .failures
-                        .push((Warning::new(Path::new(host), failure.explain(hosts, host)), code));
+                    answers.failures.push((
+                        Warning::new(Path::new(host), failure.explain(hosts, host)),
+                        code,
+                    ));
                 }
             }
         }

@@ -33,7 +33,12 @@ impl Script {
         let program = program_word(program);
         let columns = columns(query, is_following).join(",");
         // A host refuses an agent that it doesn't know, and is then asked again for all of them.
-        let agents: String = query.filter.agents.iter().map(|agent| flag("agent", agent)).collect();
+        let agents: String = query
+            .filter
+            .agents
+            .iter()
+            .map(|agent| flag("agent", agent))
+            .collect();
         let again = if agents.is_empty() { "" } else { " || try" };
         let narrowing = narrowing(&query.filter, is_following);
         let mut command = match query.scope {
@@ -46,7 +51,8 @@ impl Script {
         let lists_places = is_following && !places.is_empty();
         let mut list_places = ":".to_owned();
         if lists_places {
-            list_places = format!("run sessions{places} --columns=key --tsv --no-header 2>/dev/null");
+            list_places =
+                format!("run sessions{places} --columns=key --tsv --no-header 2>/dev/null");
         } else {
             command += &places;
         }
@@ -67,7 +73,12 @@ look() {{
             "{program} watch --columns=status,health --tsv --no-header </dev/null >&2 2>/dev/null &\n\
              trap 'kill $!' EXIT\n"
         );
-        Self { setup, bell: is_following.then_some(bell), lists_places, is_of_sessions: true }
+        Self {
+            setup,
+            bell: is_following.then_some(bell),
+            lists_places,
+            is_of_sessions: true,
+        }
     }
 
     /// For a command with other rows, which the host filters by their sessions.
@@ -78,15 +89,32 @@ look() {{
         program: &str,
         home: Option<&Path>,
     ) -> Self {
-        let rest: Vec<_> = arguments.iter().map(|word| quote::in_quotes(word)).collect();
+        let rest: Vec<_> = arguments
+            .iter()
+            .map(|word| quote::in_quotes(word))
+            .collect();
         let mut flags = narrowing(filter, false) + &place_flags(filter, home);
         flags.extend(filter.agents.iter().map(|agent| flag("agent", agent)));
-        flags.extend(filter.healths.iter().map(|health| flag("health", health.word())));
-        let line = format!("{} {command}{flags} --long --json {}", program_word(program), rest.join(" "));
+        flags.extend(
+            filter
+                .healths
+                .iter()
+                .map(|health| flag("health", health.word())),
+        );
+        let line = format!(
+            "{} {command}{flags} --long --json {}",
+            program_word(program),
+            rest.join(" ")
+        );
         let setup = format!(
             "{PATH}\nlook() {{ printf %s '{BEGIN}'; {line} </dev/null 2>&1; printf '\\n%s%s' $? '{END}'; }}\n"
         );
-        Self { setup, bell: None, lists_places: false, is_of_sessions: false }
+        Self {
+            setup,
+            bell: None,
+            lists_places: false,
+            is_of_sessions: false,
+        }
     }
 }
 
@@ -108,14 +136,22 @@ fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
         needs = needs | column::STATUS_AGE.heading.needs | column::NAME.heading.needs;
     }
     let headings = SESSION_COLUMNS.iter().map(|column| &column.heading);
-    headings.filter(|heading| needs.contains(heading.needs)).map(|heading| heading.name).collect()
+    headings
+        .filter(|heading| needs.contains(heading.needs))
+        .map(|heading| heading.name)
+        .collect()
 }
 
 /// The search, and flags that only spare the host some work. The rest of the filter is applied here.
 fn narrowing(filter: &Filter, is_following: bool) -> String {
     let mut flags: String = filter.texts.iter().map(|text| flag("grep", text)).collect();
     if !is_following {
-        flags.extend(filter.statuses.iter().map(|status| flag("status", status.word())));
+        flags.extend(
+            filter
+                .statuses
+                .iter()
+                .map(|status| flag("status", status.word())),
+        );
         if filter.running || !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead) {
             flags += " --running";
         }
@@ -145,7 +181,14 @@ fn place_flags(filter: &Filter, home: Option<&Path>) -> String {
         ProjectFilter::Name(name) => flag("project", name),
         ProjectFilter::Path(path) => path_flags("project", path),
     });
-    projects.chain(filter.directories.iter().map(|path| path_flags("cwd", path))).collect()
+    projects
+        .chain(
+            filter
+                .directories
+                .iter()
+                .map(|path| path_flags("cwd", path)),
+        )
+        .collect()
 }
 
 fn flag(name: &str, value: &str) -> String {
@@ -159,12 +202,26 @@ mod tests {
 
     #[test]
     fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
-        let asked = |wanted: &[_]| columns(&Query { columns: wanted.to_vec(), ..Query::default() }, false);
+        let asked = |wanted: &[_]| {
+            columns(
+                &Query {
+                    columns: wanted.to_vec(),
+                    ..Query::default()
+                },
+                false,
+            )
+        };
         let few = asked(&[column::PID, column::HOST, column::IS_SELF]);
         assert!(
-            ["key", "agent", "status", "health", "inferred", "pid"].iter().all(|name| few.contains(name))
+            ["key", "agent", "status", "health", "inferred", "pid"]
+                .iter()
+                .all(|name| few.contains(name))
         );
-        assert!(!["name", "instruction", "branch", "host", "is_self"].iter().any(|name| few.contains(name)));
+        assert!(
+            !["name", "instruction", "branch", "host", "is_self"]
+                .iter()
+                .any(|name| few.contains(name))
+        );
         assert!(asked(&[column::INSTRUCTION]).contains(&"instruction"));
     }
 
@@ -181,7 +238,10 @@ mod tests {
 
     #[test]
     fn a_path_in_the_home_also_means_the_same_in_the_home_there() {
-        let mut filter = Filter { projects: vec![ProjectFilter::Name("shop".into())], ..Filter::default() };
+        let mut filter = Filter {
+            projects: vec![ProjectFilter::Name("shop".into())],
+            ..Filter::default()
+        };
         let home = Some(Path::new("/home/me"));
         assert_eq!(places(&filter, home), "");
         filter.directories = vec!["/home/me/it's".into(), "/srv".into()];

@@ -14,13 +14,18 @@ pub fn cross(scan: &Scan, reports: &mut [SessionReport]) {
     let ticks_of = |pid: &Pid| Some((scan.table.process(*pid).found()?.start_ticks?, *pid));
     let starts = LazyCell::new(|| parallel::filter_map(&os::pids(), 32, ticks_of));
     for report in reports {
-        if let Evidence::Elsewhere { ticks, is_on_this_machine } = report.evidence {
+        if let Evidence::Elsewhere {
+            ticks,
+            is_on_this_machine,
+        } = report.evidence
+        {
             // A namespace's number is soon used again, but no other process has both that pid and that start.
-            match starts
-                .iter()
-                .find(|(started, pid)| *started == ticks && container::inner_pid(*pid) == report.pid)
-            {
-                Some((_, pid)) => (report.pid, report.evidence) = (Some(*pid), Evidence::StartTicks(ticks)),
+            match starts.iter().find(|(started, pid)| {
+                *started == ticks && container::inner_pid(*pid) == report.pid
+            }) {
+                Some((_, pid)) => {
+                    (report.pid, report.evidence) = (Some(*pid), Evidence::StartTicks(ticks))
+                }
                 None => {
                     let has_ended = is_on_this_machine && container::sees_all();
                     report.evidence = if has_ended {
@@ -34,11 +39,14 @@ pub fn cross(scan: &Scan, reports: &mut [SessionReport]) {
         } else if report.seen().is_none() {
             continue;
         }
-        let Some(container) = report.pid.and_then(Container::of) else { continue };
+        let Some(container) = report.pid.and_then(Container::of) else {
+            continue;
+        };
         report.cwd = report.cwd.as_deref().map(|cwd| container.on_host(cwd));
         // An address beside one of the process's open files is a path of this machine already, and may be a link.
-        let address =
-            |path: &Path| container.on_host(&container.inside(path).unwrap_or_else(|| path.to_owned()));
+        let address = |path: &Path| {
+            container.on_host(&container.inside(path).unwrap_or_else(|| path.to_owned()))
+        };
         report.address = report.address.as_deref().map(address);
         // Its resume line would run on this machine, where its paths are others.
         report.resume = None;

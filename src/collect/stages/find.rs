@@ -40,14 +40,24 @@ pub fn sessions(
     if matches!(query.scope, Scope::Caller) && !has_terminals {
         return of_caller(scan, &agents, request);
     }
-    let (wanted, others): (Vec<_>, Vec<_>) =
-        agents.iter().partition(|agent| has_terminals || query.admits(agent.spec().name));
+    let (wanted, others): (Vec<_>, Vec<_>) = agents
+        .iter()
+        .partition(|agent| has_terminals || query.admits(agent.spec().name));
     let mut findings = read(scan, &wanted, request);
-    if !others.is_empty() && request.lookups.intersects(Lookups::CALLER | Lookups::PARENTS) {
+    if !others.is_empty()
+        && request
+            .lookups
+            .intersects(Lookups::CALLER | Lookups::PARENTS)
+    {
         // The other agents matter only as the caller's session, or as somebody's parent.
         let mut focus: HashSet<Pid> = scan.caller_lineage().collect();
         if request.lookups.contains(Lookups::PARENTS) {
-            focus.extend(findings.reports.iter().flat_map(|report| scan.table.lineage(report.pid).skip(1)));
+            focus.extend(
+                findings
+                    .reports
+                    .iter()
+                    .flat_map(|report| scan.table.lineage(report.pid).skip(1)),
+            );
         }
         findings.append(read_in_focus(scan, &others, request, focus));
     }
@@ -72,7 +82,10 @@ pub fn strays(
     {
         return;
     }
-    for agent in agents.iter().filter(|agent| query.admits(agent.spec().name)) {
+    for agent in agents
+        .iter()
+        .filter(|agent| query.admits(agent.spec().name))
+    {
         let mut strays = agent.strays(scan, request, &findings.reports);
         containers::cross(scan, &mut strays.reports);
         findings.append(strays);
@@ -83,12 +96,20 @@ fn of_caller(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings 
     let mut focus: HashSet<_> = scan.caller_lineage().collect();
     let nearby = read_in_focus(scan, agents, request, focus.clone());
     // A variable may lead elsewhere, and that session's parent is among its own ancestors.
-    let elsewhere: Vec<_> =
-        nearby.reports.iter().filter_map(|report| report.pid).filter(|pid| !focus.contains(pid)).collect();
+    let elsewhere: Vec<_> = nearby
+        .reports
+        .iter()
+        .filter_map(|report| report.pid)
+        .filter(|pid| !focus.contains(pid))
+        .collect();
     if elsewhere.is_empty() || !request.lookups.contains(Lookups::PARENTS) {
         return nearby;
     }
-    focus.extend(elsewhere.into_iter().flat_map(|pid| scan.table.lineage(Some(pid))));
+    focus.extend(
+        elsewhere
+            .into_iter()
+            .flat_map(|pid| scan.table.lineage(Some(pid))),
+    );
     read_in_focus(scan, agents, request, focus)
 }
 
@@ -101,19 +122,36 @@ fn read(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
 }
 
 /// Only the sessions in these processes, and those that the caller's variables name.
-fn read_in_focus(scan: &Scan, agents: &[&dyn Agent], request: &Request, focus: HashSet<Pid>) -> Findings {
-    let mut findings =
-        read(scan, agents, &Request { focus: Some(focus.iter().copied().collect()), ..request.clone() });
+fn read_in_focus(
+    scan: &Scan,
+    agents: &[&dyn Agent],
+    request: &Request,
+    focus: HashSet<Pid>,
+) -> Findings {
+    let mut findings = read(
+        scan,
+        agents,
+        &Request {
+            focus: Some(focus.iter().copied().collect()),
+            ..request.clone()
+        },
+    );
     let is_named = |report: &SessionReport| {
-        scan.spec(&report.agent).is_some_and(|spec| spec.variable_set().may_name(scan.context, report))
+        scan.spec(&report.agent)
+            .is_some_and(|spec| spec.variable_set().may_name(scan.context, report))
     };
-    findings.reports.retain(|report| report.pid.is_none_or(|pid| focus.contains(&pid)) || is_named(report));
+    findings
+        .reports
+        .retain(|report| report.pid.is_none_or(|pid| focus.contains(&pid)) || is_named(report));
     findings
 }
 
 /// Takes a session whose record can't be read just now to be as it was among the `last` reports, and updates those.
 pub fn keep_unreadable(findings: &mut Findings, last: &mut Vec<SessionReport>) {
-    let failures = findings.warnings.iter().filter(|warning| !warning.is_partial);
+    let failures = findings
+        .warnings
+        .iter()
+        .filter(|warning| !warning.is_partial);
     let failures: HashSet<_> = failures.map(|warning| &*warning.path).collect();
     if !failures.is_empty() {
         let found: HashSet<_> = findings.reports.iter().map(|report| report.key).collect();
@@ -133,6 +171,8 @@ pub fn warn_of_sandbox(scan: &Scan, scope: &Scope, findings: &mut Findings) {
         && let Some(reason) = scan.sandbox()
     {
         let cause = format!("{reason}, so sessions that keep no record are missing");
-        findings.warnings.push(Warning::new(Path::new("the process table"), cause));
+        findings
+            .warnings
+            .push(Warning::new(Path::new("the process table"), cause));
     }
 }

@@ -7,11 +7,20 @@ use crate::collect::place::PathResolver;
 use crate::discover::{Request, Scan, SessionReport};
 use crate::session::{Hosting, Lookups, Seconds, Session, Status};
 
-pub fn all(scan: &Scan, request: &Request, resolver: &mut PathResolver, reports: &mut [SessionReport]) {
-    reports.iter_mut().for_each(|report| settle(report, scan.now));
+pub fn all(
+    scan: &Scan,
+    request: &Request,
+    resolver: &mut PathResolver,
+    reports: &mut [SessionReport],
+) {
+    reports
+        .iter_mut()
+        .for_each(|report| settle(report, scan.now));
     if request.lookups.contains(Lookups::PLACE) {
         resolver.explore(reports.iter().filter_map(|report| report.cwd.as_deref()));
-        reports.iter_mut().for_each(|report| locate(report, resolver));
+        reports
+            .iter_mut()
+            .for_each(|report| locate(report, resolver));
     }
 }
 
@@ -25,17 +34,27 @@ fn settle(report: &mut SessionReport, now: Timestamp) {
     if !session.is_running() {
         session.status = Status::Unknown;
     }
-    let since = session.status_updated_at.filter(|_| session.status != Status::Unknown);
+    let since = session
+        .status_updated_at
+        .filter(|_| session.status != Status::Unknown);
     session.status_age = since.map(|since| Seconds(now.duration_since(since).as_secs().max(0)));
-    session.waiting_for.take_if(|_| session.status != Status::Waiting);
+    session
+        .waiting_for
+        .take_if(|_| session.status != Status::Waiting);
     session.observed_at = Some(now);
     if session.local.hosting != Hosting::Daemon {
-        session.tty = report.found.and_then(|process| process.terminal).map(|terminal| terminal.to_string());
+        session.tty = report
+            .found
+            .and_then(|process| process.terminal)
+            .map(|terminal| terminal.to_string());
     }
 }
 
 fn locate(session: &mut Session, resolver: &mut PathResolver) {
     session.local.place = session.cwd.as_deref().map(|cwd| resolver.place(cwd));
-    let assigned = session.supervision.as_ref().and_then(|by| by.project.clone());
+    let assigned = session
+        .supervision
+        .as_ref()
+        .and_then(|by| by.project.clone());
     session.project = assigned.or_else(|| session.local.place.as_ref()?.project.clone());
 }

@@ -13,7 +13,9 @@ pub fn of(session: &Session) -> Health {
     match (session.process, session.socket, session.freshness) {
         (ProcessState::Gone | ProcessState::Zombie | ProcessState::Reused, ..) => Health::Dead,
         (ProcessState::Unknown, ..) => Health::Unknown,
-        (ProcessState::Stopped, ..) | (_, SocketState::Missing | SocketState::Invalid, _) => Health::Degraded,
+        (ProcessState::Stopped, ..) | (_, SocketState::Missing | SocketState::Invalid, _) => {
+            Health::Degraded
+        }
         (.., Freshness::Stale) => Health::Stale,
         _ => Health::Live,
     }
@@ -31,14 +33,21 @@ pub fn freshness(
         (Some(heartbeat), Some(beat), _) => is_older(beat, heartbeat),
         (Some(_), None, _) | (None, _, Status::Unknown) => return Freshness::Unknown,
         (None, _, Status::Busy) => {
-            let logged = report.summary.as_ref().and_then(|summary| summary.last_active);
+            let logged = report
+                .summary
+                .as_ref()
+                .and_then(|summary| summary.last_active);
             let moved = report.status_updated_at.or(report.updated_at).max(logged);
             moved.is_some_and(|time| is_older(time, stale_after))
                 && last_write().is_none_or(|written| is_older(written, stale_after))
         }
         (None, ..) => false,
     };
-    if is_stale { Freshness::Stale } else { Freshness::Fresh }
+    if is_stale {
+        Freshness::Stale
+    } else {
+        Freshness::Fresh
+    }
 }
 
 /// What is odd about a session's signals, in plain words.
@@ -77,9 +86,9 @@ fn socket_note(session: &Session) -> Option<String> {
     match (session.socket, session.socket_mode) {
         (SocketState::Missing, _) => Some("its socket is missing".to_owned()),
         (SocketState::Invalid, _) => Some("its address is not a socket".to_owned()),
-        (SocketState::Present, Some(SocketMode(mode))) if mode & OPEN_TO_OTHERS != 0 => {
-            Some(format!("other users can reach its socket (mode {mode:03o})"))
-        }
+        (SocketState::Present, Some(SocketMode(mode))) if mode & OPEN_TO_OTHERS != 0 => Some(
+            format!("other users can reach its socket (mode {mode:03o})"),
+        ),
         _ => None,
     }
 }
@@ -87,9 +96,15 @@ fn socket_note(session: &Session) -> Option<String> {
 fn staleness_note(report: &SessionReport, now: Timestamp, stale_after: SignedDuration) -> String {
     match (report.heartbeat, report.updated_at) {
         (Some(_), Some(beat)) => {
-            format!("no heartbeat for {}", time::brief(now.duration_since(beat).as_secs()))
+            format!(
+                "no heartbeat for {}",
+                time::brief(now.duration_since(beat).as_secs())
+            )
         }
-        _ => format!("busy, but it has written nothing for over {}", time::brief(stale_after.as_secs())),
+        _ => format!(
+            "busy, but it has written nothing for over {}",
+            time::brief(stale_after.as_secs())
+        ),
     }
 }
 
@@ -105,12 +120,30 @@ mod tests {
     #[test]
     fn a_long_turn_is_fresh_while_its_log_moves() {
         let busy = |active| SessionReport {
-            session: Session { status: Status::Busy, status_updated_at: Some(at(0)), ..Session::default() },
-            summary: Some(LogSummary { last_active: Some(at(active)), ..LogSummary::default() }.into()),
+            session: Session {
+                status: Status::Busy,
+                status_updated_at: Some(at(0)),
+                ..Session::default()
+            },
+            summary: Some(
+                LogSummary {
+                    last_active: Some(at(active)),
+                    ..LogSummary::default()
+                }
+                .into(),
+            ),
             ..SessionReport::default()
         };
         for (active, expected) in [(95, Freshness::Fresh), (50, Freshness::Stale)] {
-            assert_eq!(freshness(&busy(active), at(100), SignedDuration::from_secs(10), || None), expected);
+            assert_eq!(
+                freshness(
+                    &busy(active),
+                    at(100),
+                    SignedDuration::from_secs(10),
+                    || None
+                ),
+                expected
+            );
         }
     }
 
@@ -118,11 +151,21 @@ mod tests {
     fn a_heartbeat_is_stale_only_past_its_limit() {
         let beat = |second| SessionReport {
             heartbeat: Some(SignedDuration::from_secs(15)),
-            session: Session { updated_at: Some(at(second)), ..Session::default() },
+            session: Session {
+                updated_at: Some(at(second)),
+                ..Session::default()
+            },
             ..SessionReport::default()
         };
-        for (second, expected) in [(85, Freshness::Fresh), (84, Freshness::Stale), (500, Freshness::Fresh)] {
-            assert_eq!(freshness(&beat(second), at(100), SignedDuration::MAX, || None), expected);
+        for (second, expected) in [
+            (85, Freshness::Fresh),
+            (84, Freshness::Stale),
+            (500, Freshness::Fresh),
+        ] {
+            assert_eq!(
+                freshness(&beat(second), at(100), SignedDuration::MAX, || None),
+                expected
+            );
         }
     }
 }

@@ -17,7 +17,11 @@ pub fn drop_copies(reports: &mut Vec<SessionReport>) {
 pub fn note_shared_ids(reports: &mut [SessionReport]) {
     let mut first_with = HashMap::with_capacity(reports.len());
     let mut others = HashMap::new();
-    for (index, report) in reports.iter().enumerate().filter(|(_, report)| report.is_running()) {
+    for (index, report) in reports
+        .iter()
+        .enumerate()
+        .filter(|(_, report)| report.is_running())
+    {
         let Some(id) = &report.id else { continue };
         let first = *first_with.entry((&report.agent, id)).or_insert(index);
         if first != index {
@@ -25,15 +29,26 @@ pub fn note_shared_ids(reports: &mut [SessionReport]) {
             others.insert(index, reports[first].pid);
         }
     }
-    for (index, report) in reports.iter().enumerate().filter(|(_, report)| !report.is_running()) {
-        if let Some(heir) = report.id.as_ref().and_then(|id| first_with.get(&(&report.agent, id))) {
+    for (index, report) in reports
+        .iter()
+        .enumerate()
+        .filter(|(_, report)| !report.is_running())
+    {
+        if let Some(heir) = report
+            .id
+            .as_ref()
+            .and_then(|id| first_with.get(&(&report.agent, id)))
+        {
             others.insert(index, reports[*heir].pid);
         }
     }
     for (index, other) in others {
         let other = other.map_or("another session".to_owned(), |pid| format!("pid {pid}"));
-        let relation =
-            if reports[index].is_running() { "its id is shared with" } else { "it was resumed as" };
+        let relation = if reports[index].is_running() {
+            "its id is shared with"
+        } else {
+            "it was resumed as"
+        };
         reports[index].add_note(format!("{relation} {other}"));
     }
 }

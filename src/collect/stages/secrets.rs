@@ -9,12 +9,22 @@ use crate::session::Fields;
 
 /// `prompt` is the session's last, whole, if it has been read. A reply or a command often repeats a password from it.
 pub fn mask_activity(report: &mut SessionReport, prompt: Option<Arc<str>>) {
-    let Some(activity) = report.session.activity.as_mut().map(Arc::make_mut) else { return };
+    let Some(activity) = report.session.activity.as_mut().map(Arc::make_mut) else {
+        return;
+    };
     if !activity.prose().any(|text| secret::has_candidate(text)) {
         return;
     }
     // A log that can't be read has had its warning.
-    let read_prompt = || report.transcript.as_ref()?.summary(Fields::PROMPT).ok()?.whole_prompt.clone();
+    let read_prompt = || {
+        report
+            .transcript
+            .as_ref()?
+            .summary(Fields::PROMPT)
+            .ok()?
+            .whole_prompt
+            .clone()
+    };
     let mut known = KnownSecrets::default();
     if let Some(prompt) = prompt.or_else(read_prompt) {
         known.learn(&text::visible_lines(&prompt));

@@ -24,17 +24,21 @@ pub fn boundaries(
     found: &[SessionReport],
 ) -> HashSet<Pid> {
     let processes = |reports: &[SessionReport]| {
-        let agents =
-            reports.iter().filter(|report| report.is_verified() && report.local.hosting != Hosting::Terminal);
+        let agents = reports
+            .iter()
+            .filter(|report| report.is_verified() && report.local.hosting != Hosting::Terminal);
         agents
             .filter(|report| report.local.hosting != Hosting::Unlisted)
             .filter_map(|report| report.pid)
             .collect()
     };
-    if !request.lookups.contains(Lookups::USAGE) || found.iter().all(|report| !report.is_verified()) {
+    if !request.lookups.contains(Lookups::USAGE) || found.iter().all(|report| !report.is_verified())
+    {
         return HashSet::new();
     }
-    if !matches!(query.scope, Scope::Caller) && scan.specs.iter().all(|spec| query.admits(spec.name)) {
+    if !matches!(query.scope, Scope::Caller)
+        && scan.specs.iter().all(|spec| query.admits(spec.name))
+    {
         return processes(found);
     }
     let (query, request) = (Query::default(), Request::default());
@@ -71,10 +75,17 @@ impl UsageMeter {
         if std::mem::replace(&mut self.lookups, lookups) != lookups {
             self.trees.clear();
         }
-        let sessions: Vec<_> = reports.iter_mut().filter(|report| report.is_verified()).collect();
+        let sessions: Vec<_> = reports
+            .iter_mut()
+            .filter(|report| report.is_verified())
+            .collect();
         let roots: HashSet<_> = sessions.iter().filter_map(|session| session.pid).collect();
         self.trees.retain(|root, _| roots.contains(root));
-        let is_due = |root: &Pid| self.trees.get(root).is_none_or(|last| last.taken.elapsed() > LIFETIME);
+        let is_due = |root: &Pid| {
+            self.trees
+                .get(root)
+                .is_none_or(|last| last.taken.elapsed() > LIFETIME)
+        };
         let due: Vec<_> = roots.into_iter().filter(is_due).collect();
         if !due.is_empty() {
             self.census.refresh();
@@ -82,8 +93,12 @@ impl UsageMeter {
                 self.ports.refresh();
             }
         }
-        let tree_of =
-            |root: &Pid| Some((Instant::now(), self.census.tree(*root, |pid| boundaries.contains(&pid))));
+        let tree_of = |root: &Pid| {
+            Some((
+                Instant::now(),
+                self.census.tree(*root, |pid| boundaries.contains(&pid)),
+            ))
+        };
         for (&root, (taken, tree)) in due.iter().zip(parallel::filter_map(&due, 4, tree_of)) {
             let last = self.trees.remove(&root);
             if let Some(measurement) = self.add_up(&tree, taken, last) {
@@ -91,7 +106,9 @@ impl UsageMeter {
             }
         }
         for session in sessions {
-            session.usage = session.pid.and_then(|pid| Some(Arc::clone(&self.trees.get(&pid)?.usage)));
+            session.usage = session
+                .pid
+                .and_then(|pid| Some(Arc::clone(&self.trees.get(&pid)?.usage)));
         }
     }
 
@@ -103,9 +120,18 @@ impl UsageMeter {
     ) -> Option<Measurement> {
         let (&(root, _), below) = tree.split_first()?;
         let cpu: Duration = tree.iter().map(|(_, sample)| sample.cpu).sum();
-        let mut ports = self.lookups.contains(Lookups::PORTS).then(|| self.ports.of(root)).flatten();
+        let mut ports = self
+            .lookups
+            .contains(Lookups::PORTS)
+            .then(|| self.ports.of(root))
+            .flatten();
         if let Some(ports) = &mut ports {
-            ports.extend(below.iter().filter_map(|(pid, _)| self.ports.of(*pid)).flatten());
+            ports.extend(
+                below
+                    .iter()
+                    .filter_map(|(pid, _)| self.ports.of(*pid))
+                    .flatten(),
+            );
             ports.sort_unstable();
             ports.dedup();
         }
@@ -114,10 +140,18 @@ impl UsageMeter {
             memory: resident_bytes.try_into().ok().map(Bytes),
             cpu_time: cpu.as_secs().try_into().ok().map(Seconds),
             // A process that leaves the tree takes its time along.
-            cpu_percent: last
-                .map(|last| 100.0 * cpu.saturating_sub(last.cpu).div_duration_f64(taken - last.taken)),
+            cpu_percent: last.map(|last| {
+                100.0
+                    * cpu
+                        .saturating_sub(last.cpu)
+                        .div_duration_f64(taken - last.taken)
+            }),
             ports,
         };
-        Some(Measurement { taken, cpu, usage: Arc::new(usage) })
+        Some(Measurement {
+            taken,
+            cpu,
+            usage: Arc::new(usage),
+        })
     }
 }

@@ -12,9 +12,16 @@ use crate::base::parallel;
 use crate::discover::{Evidence, Request, Scan, SessionReport, evidence};
 use crate::os;
 use crate::os::Lookup;
-use crate::session::{Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState};
+use crate::session::{
+    Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
+};
 
-pub fn all(scan: &Scan, request: &Request, stale_after: SignedDuration, reports: &mut Vec<SessionReport>) {
+pub fn all(
+    scan: &Scan,
+    request: &Request,
+    stale_after: SignedDuration,
+    reports: &mut Vec<SessionReport>,
+) {
     parallel::for_each(reports, 16, |report| {
         process(scan, report);
         let wants_signals = request.lookups.contains(Lookups::SIGNALS);
@@ -22,7 +29,8 @@ pub fn all(scan: &Scan, request: &Request, stale_after: SignedDuration, reports:
             socket(report);
             let last_write = || report.transcript.as_ref()?.last_write();
             report.freshness = health::freshness(report, scan.now, stale_after, last_write);
-            report.local.has_lapsed = report.heartbeat.is_some() && report.freshness == Freshness::Stale;
+            report.local.has_lapsed =
+                report.heartbeat.is_some() && report.freshness == Freshness::Stale;
         }
         report.health = health::of(report);
         if wants_signals {
@@ -37,12 +45,16 @@ pub fn all(scan: &Scan, request: &Request, stale_after: SignedDuration, reports:
 fn has_left(report: &SessionReport) -> bool {
     !report.is_running()
         && report.local.hosting != Hosting::Terminal
-        && report.record.as_ref().is_some_and(|record| record.try_exists().is_ok_and(|exists| !exists))
+        && report
+            .record
+            .as_ref()
+            .is_some_and(|record| record.try_exists().is_ok_and(|exists| !exists))
 }
 
 /// Sets the `process` signal.
 fn process(scan: &Scan, report: &mut SessionReport) {
-    let is_out_of_sight = report.seen().is_none() && (os::SANDBOXES_RENUMBER || report.pid.is_none());
+    let is_out_of_sight =
+        report.seen().is_none() && (os::SANDBOXES_RENUMBER || report.pid.is_none());
     if let Some(reason) = scan.sandbox().filter(|_| is_out_of_sight) {
         report.evidence = Evidence::Unverifiable(reason);
     }
@@ -57,10 +69,14 @@ fn process(scan: &Scan, report: &mut SessionReport) {
 
 /// Sets the `socket` signal. Connecting could disturb the agent, so the socket is only looked at.
 fn socket(session: &mut Session) {
-    let Some(address) = &session.address else { return };
+    let Some(address) = &session.address else {
+        return;
+    };
     (session.socket, session.socket_mode) = match examine(address) {
         // A process that is out of sight may have a `/tmp` of its own.
-        (SocketState::Missing, _) if session.process == ProcessState::Unknown => (SocketState::Unknown, None),
+        (SocketState::Missing, _) if session.process == ProcessState::Unknown => {
+            (SocketState::Unknown, None)
+        }
         examined => examined,
     };
 }

@@ -30,9 +30,12 @@ impl Pairing {
         match self {
             Self::Found(_) => Note::IdFromStart,
             Self::Moved(_) => Note::IdFromActivity,
-            Self::Nothing => "no id: no session was logged as it started (no prompt yet, or resumed)".into(),
+            Self::Nothing => {
+                "no id: no session was logged as it started (no prompt yet, or resumed)".into()
+            }
             Self::Ambiguous => {
-                "no id: it can't be told from another that started here at about the same time".into()
+                "no id: it can't be told from another that started here at about the same time"
+                    .into()
             }
             Self::MayHaveSwitched => "no id: it may have switched to another session".into(),
         }
@@ -41,32 +44,48 @@ impl Pairing {
 
 /// A pairing for each process start. A process's first session begins within `window` of it.
 pub fn pair(starts: &[Timestamp], began: &[Timestamp], window: SignedDuration) -> Vec<Pairing> {
-    settle(starts.len(), began.len(), |process, session| began_with(starts[process], began[session], window))
+    settle(starts.len(), began.len(), |process, session| {
+        began_with(starts[process], began[session], window)
+    })
 }
 
 pub fn began_with(started: Timestamp, began: Timestamp, window: SignedDuration) -> bool {
     (-START_TOLERANCE..=window).contains(&began.duration_since(started))
 }
 
-pub fn settle(processes: usize, sessions: usize, fits: impl Fn(usize, usize) -> bool) -> Vec<Pairing> {
+pub fn settle(
+    processes: usize,
+    sessions: usize,
+    fits: impl Fn(usize, usize) -> bool,
+) -> Vec<Pairing> {
     let mut pairings = vec![Pairing::Nothing; processes];
     let mut open: Vec<usize> = (0..processes).collect();
     let mut free: Vec<usize> = (0..sessions).collect();
     // Each process that is settled may leave the next with just one session that fits.
     loop {
         let is_only_for = |process: usize, session: usize| {
-            fits(process, session) && open.iter().all(|other| *other == process || !fits(*other, session))
+            fits(process, session)
+                && open
+                    .iter()
+                    .all(|other| *other == process || !fits(*other, session))
         };
         let settled = open.iter().find_map(|&process| {
-            let mut own = free.iter().filter(|session| is_only_for(process, **session));
+            let mut own = free
+                .iter()
+                .filter(|session| is_only_for(process, **session));
             Some((process, *own.next()?)).filter(|_| own.next().is_none())
         });
-        let Some((process, session)) = settled else { break };
+        let Some((process, session)) = settled else {
+            break;
+        };
         pairings[process] = Pairing::Found(session);
         open.retain(|other| *other != process);
         free.retain(|other| *other != session);
     }
-    for &process in open.iter().filter(|process| free.iter().any(|session| fits(**process, *session))) {
+    for &process in open
+        .iter()
+        .filter(|process| free.iter().any(|session| fits(**process, *session)))
+    {
         pairings[process] = Pairing::Ambiguous;
     }
     pairings
@@ -79,7 +98,11 @@ mod tests {
 
     fn paired(starts: &[i64], began: &[i64]) -> Vec<Pairing> {
         let at = |seconds: &[i64]| {
-            Vec::from_iter(seconds.iter().map(|second| Timestamp::from_second(*second).unwrap()))
+            Vec::from_iter(
+                seconds
+                    .iter()
+                    .map(|second| Timestamp::from_second(*second).unwrap()),
+            )
         };
         pair(&at(starts), &at(began), SignedDuration::from_secs(30))
     }
@@ -95,6 +118,10 @@ mod tests {
         assert_eq!(paired(&[100, 101], &[105, 106]), [Ambiguous, Ambiguous]);
         assert_eq!(paired(&[100, 101], &[105]), [Ambiguous, Ambiguous]);
         assert_eq!(paired(&[100], &[105, 106]), [Ambiguous]);
-        assert_eq!(paired(&[100], &[500]), [Nothing], "the newest file is not enough");
+        assert_eq!(
+            paired(&[100], &[500]),
+            [Nothing],
+            "the newest file is not enough"
+        );
     }
 }

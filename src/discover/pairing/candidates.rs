@@ -37,7 +37,12 @@ impl LogCandidate {
         began: Timestamp,
     ) -> Result<Self, Fault> {
         let summary = transcript.summary(request.status_fields())?;
-        Ok(Self { transcript: Arc::new(transcript), id, began, summary })
+        Ok(Self {
+            transcript: Arc::new(transcript),
+            id,
+            began,
+            summary,
+        })
     }
 
     pub fn facts(&self) -> SessionFacts {
@@ -69,20 +74,39 @@ pub fn recent_logs(
     findings: &mut Findings,
     read: impl Fn(&Path) -> Result<Option<LogCandidate>, Fault>,
 ) -> Vec<LogCandidate> {
-    let recent = scan.caches.folders.logs_since(directory, processes::earliest(reports));
+    let recent = scan
+        .caches
+        .folders
+        .logs_since(directory, processes::earliest(reports));
     let paths = findings.or_warn(directory, recent).unwrap_or_default();
     findings.directories.push(directory.to_owned());
-    paths.iter().filter_map(|path| findings.or_warn(path, read(path))?).collect()
+    paths
+        .iter()
+        .filter_map(|path| findings.or_warn(path, read(path))?)
+        .collect()
 }
 
 pub fn process_facts(report: &SessionReport) -> ProcessFacts {
     // A program under an editor can inherit a controlling terminal that it never opens.
-    let terminal = report.seen().and_then(|process| process.terminal).map(|terminal| terminal.to_string());
-    let has_open =
-        |(pid, terminal): (Pid, String)| os::open_files(pid).iter().any(|file| file.path == *terminal);
-    let drawn =
-        if report.pid.zip(terminal).is_some_and(has_open) { waiting::last_output(report) } else { None };
-    ProcessFacts { started: report.started_at.unwrap_or_default(), drawn, ..ProcessFacts::default() }
+    let terminal = report
+        .seen()
+        .and_then(|process| process.terminal)
+        .map(|terminal| terminal.to_string());
+    let has_open = |(pid, terminal): (Pid, String)| {
+        os::open_files(pid)
+            .iter()
+            .any(|file| file.path == *terminal)
+    };
+    let drawn = if report.pid.zip(terminal).is_some_and(has_open) {
+        waiting::last_output(report)
+    } else {
+        None
+    };
+    ProcessFacts {
+        started: report.started_at.unwrap_or_default(),
+        drawn,
+        ..ProcessFacts::default()
+    }
 }
 
 /// Gives a report the log that it is paired with. An index beyond the `logs` is a session that has none.
@@ -106,10 +130,12 @@ pub fn adopt(
 
 /// For an agent that leaves no trace of a move to another session until the next prompt.
 pub fn doubt_switch(report: &mut SessionReport) {
-    let idle_since =
-        report.status_updated_at.filter(|_| report.status == Status::Idle && report.id.is_some());
-    let was_used =
-        |since| waiting::last_output(report).is_some_and(|drawn| drawn.duration_since(since) > DRAWING);
+    let idle_since = report
+        .status_updated_at
+        .filter(|_| report.status == Status::Idle && report.id.is_some());
+    let was_used = |since| {
+        waiting::last_output(report).is_some_and(|drawn| drawn.duration_since(since) > DRAWING)
+    };
     if idle_since.is_some_and(was_used) {
         report.add_note("a move to another session would show only at its next prompt");
     }

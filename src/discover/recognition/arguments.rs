@@ -15,17 +15,24 @@ impl<'a> Arguments<'a> {
 
     /// Whether one of these options is given, with or without a value.
     pub fn has(&self, options: List) -> bool {
-        self.words
-            .iter()
-            .any(|word| word.starts_with('-') && options.contains(&word.split('=').next().unwrap_or(word)))
+        self.words.iter().any(|word| {
+            word.starts_with('-') && options.contains(&word.split('=').next().unwrap_or(word))
+        })
     }
 
     /// The value of the first of these options that is given.
     pub fn value(&self, options: List) -> Option<&'a str> {
-        self.words.iter().enumerate().find_map(|(index, word)| match word.split_once('=') {
-            Some((option, value)) => options.contains(&option).then_some(value),
-            None => self.words.get(index + 1).copied().filter(|_| options.contains(word)),
-        })
+        self.words
+            .iter()
+            .enumerate()
+            .find_map(|(index, word)| match word.split_once('=') {
+                Some((option, value)) => options.contains(&option).then_some(value),
+                None => self
+                    .words
+                    .get(index + 1)
+                    .copied()
+                    .filter(|_| options.contains(word)),
+            })
     }
 
     /// The words that are neither options nor their values, each with its position.
@@ -44,6 +51,9 @@ impl<'a> Arguments<'a> {
 
     /// Whether the subcommand, or one of the options, is in the list.
     pub fn has_any(&self, list: List) -> bool {
-        self.has(list) || self.subcommand().is_some_and(|command| list.contains(&command))
+        self.has(list)
+            || self
+                .subcommand()
+                .is_some_and(|command| list.contains(&command))
     }
 }

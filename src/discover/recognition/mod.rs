@@ -46,15 +46,25 @@ pub fn each_process<T>(
     visit: impl FnMut(&AgentProcess<'_>) -> Option<T>,
 ) -> Vec<T> {
     let candidates = Scanner::default().find(|pid| recognise(&[spec], pid, os::executable));
-    confirm(spec, &candidates, &Table::default(), &mut Launchers::new()).iter().filter_map(visit).collect()
+    confirm(spec, &candidates, &Table::default(), &mut Launchers::new())
+        .iter()
+        .filter_map(visit)
+        .collect()
 }
 
 /// Most processes are ruled out by their executable, which takes one system call.
-pub fn recognise(specs: &[&'static AgentSpec], pid: Pid, executable_of: ExecutableOf) -> Option<Candidate> {
+pub fn recognise(
+    specs: &[&'static AgentSpec],
+    pid: Pid,
+    executable_of: ExecutableOf,
+) -> Option<Candidate> {
     let executable = executable_of(pid);
     let may_fit = |path: &PathBuf| rule::may_fit(specs.iter().map(|spec| &spec.process), path);
     // A process with privileges of its own hides its executable even from its user.
-    if !executable.as_ref().map_or_else(|| os::is_mine(pid), may_fit) {
+    if !executable
+        .as_ref()
+        .map_or_else(|| os::is_mine(pid), may_fit)
+    {
         return None;
     }
     let program = os::program(pid, |_| true)?;
@@ -62,13 +72,25 @@ pub fn recognise(specs: &[&'static AgentSpec], pid: Pid, executable_of: Executab
     let executable = executable.or_else(|| words.first().map(PathBuf::from))?;
     let (spec, first_argument, purpose) = specs.iter().find_map(|&spec| {
         let first_argument = spec.process.first_argument(&executable, &words)?;
-        Some((spec, first_argument, spec.process.purpose(&words[first_argument..])?))
+        Some((
+            spec,
+            first_argument,
+            spec.process.purpose(&words[first_argument..])?,
+        ))
     })?;
     let is_proven = match spec.process.proof {
-        Proof::Beside(name) if !rule::is_interpreter(&executable) => executable.with_file_name(name).exists(),
+        Proof::Beside(name) if !rule::is_interpreter(&executable) => {
+            executable.with_file_name(name).exists()
+        }
         _ => true,
     };
-    is_proven.then_some(Candidate { spec, program, first_argument, purpose, executable_of })
+    is_proven.then_some(Candidate {
+        spec,
+        program,
+        first_argument,
+        purpose,
+        executable_of,
+    })
 }
 
 impl Candidate {
@@ -77,7 +99,10 @@ impl Candidate {
     }
 
     pub fn arguments(&self) -> Arguments<'_> {
-        Arguments::new(self.program.words().skip(self.first_argument).collect(), self.spec.process.valued)
+        Arguments::new(
+            self.program.words().skip(self.first_argument).collect(),
+            self.spec.process.valued,
+        )
     }
 
     pub fn pid(&self) -> Pid {
@@ -86,11 +111,17 @@ impl Candidate {
 
     pub fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
         let pid = self.program.pid;
-        let process = table.process(pid).found().filter(|process| process.state != RunState::Zombie)?;
+        let process = table
+            .process(pid)
+            .found()
+            .filter(|process| process.state != RunState::Zombie)?;
         // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
-        let is_spawning = process.is_fork && self.is_agent(process.parent) || !self.is_agent(Some(pid));
+        let is_spawning =
+            process.is_fork && self.is_agent(process.parent) || !self.is_agent(Some(pid));
         let is_proven = || match self.spec.process.proof {
-            Proof::Holds(file) => os::open_files(pid).iter().any(|open| open.path.ends_with(file)),
+            Proof::Holds(file) => os::open_files(pid)
+                .iter()
+                .any(|open| open.path.ends_with(file)),
             _ => true,
         };
         (os::is_mine(pid) && !is_spawning && is_proven()).then_some(AgentProcess {
@@ -102,7 +133,8 @@ impl Candidate {
     }
 
     fn is_agent(&self, pid: Option<Pid>) -> bool {
-        pid.and_then(|pid| recognise(&[self.spec], pid, self.executable_of)).is_some()
+        pid.and_then(|pid| recognise(&[self.spec], pid, self.executable_of))
+            .is_some()
     }
 }
 
@@ -113,8 +145,14 @@ pub fn confirm<'a>(
     table: &Table,
     launchers: &mut Launchers,
 ) -> Vec<AgentProcess<'a>> {
-    let own: Vec<_> = candidates.iter().filter(|candidate| candidate.agent() == spec.name).collect();
-    let mut running: Vec<_> = own.iter().filter_map(|candidate| candidate.confirm(table)).collect();
+    let own: Vec<_> = candidates
+        .iter()
+        .filter(|candidate| candidate.agent() == spec.name)
+        .collect();
+    let mut running: Vec<_> = own
+        .iter()
+        .filter_map(|candidate| candidate.confirm(table))
+        .collect();
     if spec.process.relaunches {
         remove_launchers(&mut running, launchers.entry(spec.name).or_default());
     }
@@ -126,20 +164,29 @@ pub fn confirm<'a>(
 pub type Launchers = HashMap<&'static str, HashSet<Pid>>;
 
 fn remove_launchers(running: &mut Vec<AgentProcess<'_>>, known: &mut HashSet<Pid>) {
-    let groups: HashMap<_, _> = running.iter().map(|found| (found.pid, found.process.group)).collect();
+    let groups: HashMap<_, _> = running
+        .iter()
+        .map(|found| (found.pid, found.process.group))
+        .collect();
     // A tool's shell has a process group of its own.
     let launcher = |child: &AgentProcess<'_>| {
-        child.process.parent.filter(|pid| groups.get(pid) == Some(&child.process.group))
+        child
+            .process
+            .parent
+            .filter(|pid| groups.get(pid) == Some(&child.process.group))
     };
     known.retain(|pid| groups.contains_key(pid));
     known.extend(running.iter().filter_map(launcher));
-    running
-        .retain(|found| !known.contains(&found.pid) && (launcher(found).is_some() || !may_yet_launch(found)));
+    running.retain(|found| {
+        !known.contains(&found.pid) && (launcher(found).is_some() || !may_yet_launch(found))
+    });
 }
 
 /// A launcher loads for seconds before it starts its child. A session soon starts some program, such as git.
 fn may_yet_launch(found: &AgentProcess<'_>) -> bool {
-    let age = jiff::Timestamp::now().duration_since(found.process.started).unsigned_abs();
+    let age = jiff::Timestamp::now()
+        .duration_since(found.process.started)
+        .unsigned_abs();
     std::thread::sleep(BOOT.saturating_sub(age));
     age < LOADING && os::is_loading(found.pid)
 }

@@ -5,8 +5,16 @@ use std::path::Path;
 use super::arguments::{Arguments, List};
 
 /// Node's, Bun's and Python's options that take the next word.
-const INTERPRETER_OPTIONS: &[&str] =
-    &["-r", "--require", "--import", "--loader", "--preload", "--env-file", "-W", "-X"];
+const INTERPRETER_OPTIONS: &[&str] = &[
+    "-r",
+    "--require",
+    "--import",
+    "--loader",
+    "--preload",
+    "--env-file",
+    "-W",
+    "-X",
+];
 
 pub struct Rule {
     /// The names of its own executable. One that ends in `*` is the start of a name.
@@ -65,7 +73,9 @@ impl Rule {
         let called = name(Path::new(called));
         if self.is_executable(name(executable)) {
             // A single-file build of Node passes itself its own path, where a script's would be.
-            let is_repeated = rest.first().is_some_and(|word| Path::new(word) == executable);
+            let is_repeated = rest
+                .first()
+                .is_some_and(|word| Path::new(word) == executable);
             return (!self.utilities.contains(&called)).then_some(1 + usize::from(is_repeated));
         }
         if self.titles.contains(&called)
@@ -78,8 +88,11 @@ impl Rule {
         }
         let is_run = name(executable) == "bun" && rest.first() == Some(&"run");
         let start = 1 + usize::from(is_run);
-        let script =
-            start + Arguments::new(words[start..].to_vec(), INTERPRETER_OPTIONS).operands().next()?.0;
+        let script = start
+            + Arguments::new(words[start..].to_vec(), INTERPRETER_OPTIONS)
+                .operands()
+                .next()?
+                .0;
         self.is_script(words[script]).then_some(script + 1)
     }
 
@@ -92,11 +105,15 @@ impl Rule {
         if arguments.has_any(self.servers) {
             return Some(Purpose::Server);
         }
-        let given = arguments.operands().map(|(_, word)| format!("{word}/")).collect::<String>();
+        let given = arguments
+            .operands()
+            .map(|(_, word)| format!("{word}/"))
+            .collect::<String>();
         let fits = |command: &str| {
-            command
-                .strip_suffix('*')
-                .map_or_else(|| given.strip_suffix('/') == Some(command), |start| given.starts_with(start))
+            command.strip_suffix('*').map_or_else(
+                || given.strip_suffix('/') == Some(command),
+                |start| given.starts_with(start),
+            )
         };
         (given.is_empty() || self.commands.is_empty() || self.commands.iter().copied().any(fits))
             .then_some(Purpose::Session)
@@ -104,17 +121,23 @@ impl Rule {
 
     fn is_executable(&self, name: &str) -> bool {
         let fits = |pattern: &str| {
-            pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
+            pattern
+                .strip_suffix('*')
+                .map_or(pattern == name, |start| name.starts_with(start))
         };
         self.executables.iter().copied().any(fits)
     }
 
     fn is_script(&self, script: &str) -> bool {
         let path = Path::new(script);
-        self.scripts.iter().any(|&pattern| match pattern.split_once('/') {
-            Some((package, file)) => path.ends_with(file) && path.iter().any(|part| part == package),
-            None => name(path) == pattern,
-        })
+        self.scripts
+            .iter()
+            .any(|&pattern| match pattern.split_once('/') {
+                Some((package, file)) => {
+                    path.ends_with(file) && path.iter().any(|part| part == package)
+                }
+                None => name(path) == pattern,
+            })
     }
 }
 
@@ -136,10 +159,14 @@ fn names_interpreter(name: &str) -> bool {
 
 /// A file's name without what packagers add to it, as Nix does in `.codex-wrapped_`.
 fn name(path: &Path) -> &str {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let name = path
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
     let mut name = name.trim_start_matches('.').trim_end_matches('_');
-    while let Some(shorter) =
-        ["-wrapped", "-unwrapped", ".exe"].iter().find_map(|added| name.strip_suffix(added))
+    while let Some(shorter) = ["-wrapped", "-unwrapped", ".exe"]
+        .iter()
+        .find_map(|added| name.strip_suffix(added))
     {
         name = shorter;
     }

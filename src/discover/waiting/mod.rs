@@ -36,25 +36,44 @@ pub fn apply(
     if !summary.subagents.is_empty() {
         report.await_subagents();
     }
-    if let Some(call) = summary.current_call().filter(|_| summary.status == Status::Busy) {
+    if let Some(call) = summary
+        .current_call()
+        .filter(|_| summary.status == Status::Busy)
+    {
         // A process that is stopped or out of sight shows no signs.
-        let process = report.seen().filter(|process| process.state == RunState::Running);
-        let last_progress = call.time.map(|time| time.max(summary.last_active.unwrap_or(time)));
+        let process = report
+            .seen()
+            .filter(|process| process.state == RunState::Running);
+        let last_progress = call
+            .time
+            .map(|time| time.max(summary.last_active.unwrap_or(time)));
         let signs = Signs {
-            standstill: process.and(last_progress).map(|time| scan.now.duration_since(time)),
+            standstill: process
+                .and(last_progress)
+                .map(|time| scan.now.duration_since(time)),
             screen: screen_of(report, screen, &summary),
             command: || children::command_of(scan, report, &summary.pending, others),
             silence: || Some(scan.now.duration_since(last_output(report)?)),
         };
         match rule::judge(&summary.pending, signs) {
             Verdict::Runs => {}
-            Verdict::Doubtful => report.add_note("a tool call is pending, so it may be waiting for approval"),
+            Verdict::Doubtful => {
+                report.add_note("a tool call is pending, so it may be waiting for approval")
+            }
             Verdict::Held => hold(report, call),
             Verdict::SeemsHeld => {
                 hold(report, call);
                 report.inferred |= Inferred::STATUS;
-                if summary.pending.iter().filter(|call| call.may_be_held()).count() > 1 {
-                    report.add_note("several calls are pending, and it may be asking about a later one");
+                if summary
+                    .pending
+                    .iter()
+                    .filter(|call| call.may_be_held())
+                    .count()
+                    > 1
+                {
+                    report.add_note(
+                        "several calls are pending, and it may be asking about a later one",
+                    );
                 }
             }
         }
@@ -65,17 +84,25 @@ pub fn apply(
 fn hold(report: &mut SessionReport, call: &Call) {
     report.status = Status::Waiting;
     report.status_updated_at = call.time;
-    report.waiting_for =
-        Some(if call.gate == Gate::Question { WaitingFor::Input } else { WaitingFor::Permission });
+    report.waiting_for = Some(if call.gate == Gate::Question {
+        WaitingFor::Input
+    } else {
+        WaitingFor::Permission
+    });
 }
 
 fn screen_of(report: &SessionReport, screen: Screen, summary: &LogSummary) -> Screen {
-    let has_terminal = report.seen().is_some_and(|process| process.terminal.is_some());
-    let never_asks = summary.approvals == Some(Gate::Open) || screen == Screen::Animated && !has_terminal;
+    let has_terminal = report
+        .seen()
+        .is_some_and(|process| process.terminal.is_some());
+    let never_asks =
+        summary.approvals == Some(Gate::Open) || screen == Screen::Animated && !has_terminal;
     if never_asks { Screen::Headless } else { screen }
 }
 
 /// When a session last wrote to its terminal.
 pub fn last_output(report: &SessionReport) -> Option<Timestamp> {
-    Stamp::at(Path::new(&report.seen()?.terminal?.to_string())).ok()?.modified
+    Stamp::at(Path::new(&report.seen()?.terminal?.to_string()))
+        .ok()?
+        .modified
 }

@@ -75,7 +75,10 @@ pub fn judge(
             Verdict::SeemsHeld
         }
         _ if signs.screen == Screen::Remote => {
-            if pending.iter().all(|call| !call.may_be_held() || !call.writes().is_empty()) {
+            if pending
+                .iter()
+                .all(|call| !call.may_be_held() || !call.writes().is_empty())
+            {
                 Verdict::SeemsHeld
             } else {
                 Verdict::Doubtful
@@ -94,10 +97,22 @@ mod tests {
 
     #[test]
     fn calls_seem_held_only_when_nothing_shows_that_one_runs() {
-        let tool = |gate| Call { gate, ..Call::default() };
-        let shell = |gate| Call { command: Some("make".to_owned()), ..tool(gate) };
+        let tool = |gate| Call {
+            gate,
+            ..Call::default()
+        };
+        let shell = |gate| Call {
+            command: Some("make".to_owned()),
+            ..tool(gate)
+        };
         for (pending, standstill, command, silence, expected) in [
-            (vec![shell(Gate::Possible), tool(Gate::Question)], 0, Command::Runs, 0, Held),
+            (
+                vec![shell(Gate::Possible), tool(Gate::Question)],
+                0,
+                Command::Runs,
+                0,
+                Held,
+            ),
             (vec![shell(Gate::Open)], 60, Absent, 60, Runs),
             (vec![shell(Gate::Possible)], 1, Absent, 1, Runs),
             (vec![shell(Gate::Possible)], 2, Absent, 1, SeemsHeld),
@@ -105,9 +120,27 @@ mod tests {
             (vec![shell(Gate::Possible)], 60, MayRun, 60, Doubtful),
             (vec![tool(Gate::Possible)], 60, Absent, 7, Doubtful),
             (vec![tool(Gate::Possible)], 60, Absent, 10, SeemsHeld),
-            (vec![tool(Gate::Open), shell(Gate::Possible)], 2, Absent, 1, SeemsHeld),
-            (vec![shell(Gate::Possible), tool(Gate::Possible)], 60, Absent, 7, Doubtful),
-            (vec![shell(Gate::Possible), tool(Gate::Doubtful)], 60, Absent, 60, Doubtful),
+            (
+                vec![tool(Gate::Open), shell(Gate::Possible)],
+                2,
+                Absent,
+                1,
+                SeemsHeld,
+            ),
+            (
+                vec![shell(Gate::Possible), tool(Gate::Possible)],
+                60,
+                Absent,
+                7,
+                Doubtful,
+            ),
+            (
+                vec![shell(Gate::Possible), tool(Gate::Doubtful)],
+                60,
+                Absent,
+                60,
+                Doubtful,
+            ),
         ] {
             let signs = Signs {
                 standstill: Some(SignedDuration::from_secs(standstill)),
@@ -115,7 +148,11 @@ mod tests {
                 command: || command,
                 silence: || Some(SignedDuration::from_secs(silence)),
             };
-            assert_eq!(judge(&pending, signs), expected, "{pending:?} after {standstill} s");
+            assert_eq!(
+                judge(&pending, signs),
+                expected,
+                "{pending:?} after {standstill} s"
+            );
         }
     }
 }

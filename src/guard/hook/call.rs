@@ -37,7 +37,10 @@ pub enum Tool {
 }
 
 /// For an agent that tells its hook nothing else.
-pub const BEFORE_TOOL: &[Event] = &[Event { name: "PreToolUse", moment: Moment::BeforeTool }];
+pub const BEFORE_TOOL: &[Event] = &[Event {
+    name: "PreToolUse",
+    moment: Moment::BeforeTool,
+}];
 
 pub struct Event {
     pub name: &'static str,
@@ -47,14 +50,23 @@ pub struct Event {
 impl HookCall {
     /// From the fields that Claude Code began and most others took over.
     pub fn parse(fields: &Object<'_>, events: &[Event], tool: Tool) -> Result<Option<Self>, Fault> {
-        let name = fields.get("hook_event_name").exact().ok_or(Fault::Shape("it has no hook_event_name"))?;
-        Ok(events.iter().find(|event| event.name == name).map(|event| Self {
-            moment: event.moment,
-            session_id: fields.get("session_id").text().or(fields.get("sessionId").text()),
-            cwd: fields.get("cwd").path(),
-            tool,
-            is_unattended: false,
-        }))
+        let name = fields
+            .get("hook_event_name")
+            .exact()
+            .ok_or(Fault::Shape("it has no hook_event_name"))?;
+        Ok(events
+            .iter()
+            .find(|event| event.name == name)
+            .map(|event| Self {
+                moment: event.moment,
+                session_id: fields
+                    .get("session_id")
+                    .text()
+                    .or(fields.get("sessionId").text()),
+                cwd: fields.get("cwd").path(),
+                tool,
+                is_unattended: false,
+            }))
     }
 }
 
@@ -63,9 +75,19 @@ impl Tool {
     pub fn among(tools: &Tools, name: Json<'_>, input: Json<'_>) -> Self {
         let arguments = input.object();
         let call = Call::new(arguments.get("id"), name, &arguments, tools);
-        let targets = |action| Self::Write(call.paths.iter().map(|path| Target::new(path, action)).collect());
-        let patch =
-            || [arguments.get("patchText"), arguments.get("input"), input].into_iter().find_map(Json::exact);
+        let targets = |action| {
+            Self::Write(
+                call.paths
+                    .iter()
+                    .map(|path| Target::new(path, action))
+                    .collect(),
+            )
+        };
+        let patch = || {
+            [arguments.get("patchText"), arguments.get("input"), input]
+                .into_iter()
+                .find_map(Json::exact)
+        };
         match call.kind {
             ToolKind::Write => targets(Action::Replace),
             ToolKind::Edit if call.paths.is_empty() => Self::patch(patch().as_deref()),
@@ -79,7 +101,12 @@ impl Tool {
     }
 
     pub fn write(arguments: &Object<'_>, path: &str, action: Action) -> Self {
-        Self::Write(Vec::from_iter(arguments.get(path).path().map(|path| Target::new(path, action))))
+        Self::Write(Vec::from_iter(
+            arguments
+                .get(path)
+                .path()
+                .map(|path| Target::new(path, action)),
+        ))
     }
 
     pub fn patch(text: Option<&str>) -> Self {

@@ -38,8 +38,14 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 pub const EVENTS: &[Event] = &[
-    Event { name: "SessionStart", moment: Moment::SessionStart },
-    Event { name: "PreToolUse", moment: Moment::BeforeTool },
+    Event {
+        name: "SessionStart",
+        moment: Moment::SessionStart,
+    },
+    Event {
+        name: "PreToolUse",
+        moment: Moment::BeforeTool,
+    },
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
@@ -55,11 +61,16 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     };
     // In `dontAsk`, whatever would be asked is refused.
     let is_unattended = fields.get("permission_mode").is("dontAsk");
-    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
+    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall {
+        is_unattended,
+        ..call
+    }))
 }
 
 fn is_attended(_: &HookCall, context: &Context) -> bool {
-    let is_sdk = context.text_var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk-"));
+    let is_sdk = context
+        .text_var("CLAUDE_CODE_ENTRYPOINT")
+        .is_some_and(|entry| entry.starts_with("sdk-"));
     !is_sdk && context.text_var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0")
 }
 

@@ -35,16 +35,31 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 0,
 };
 
-const UNATTENDED_FLAGS: &[&str] = &["-p", "--prompt", "--autopilot", "--acp", "--headless", "--server"];
+const UNATTENDED_FLAGS: &[&str] = &[
+    "-p",
+    "--prompt",
+    "--autopilot",
+    "--acp",
+    "--headless",
+    "--server",
+];
 
-const PLUGIN_TOOLS: Tools =
-    Tools { shell: &["Bash"], write: &["Write"], edit: &["Edit", "apply_patch"], ..Tools::NONE };
+const PLUGIN_TOOLS: Tools = Tools {
+    shell: &["Bash"],
+    write: &["Write"],
+    edit: &["Edit", "apply_patch"],
+    ..Tools::NONE
+};
 
 /// Its own input doesn't name its event, so that is told by its fields.
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     // A plugin's hook is given Claude Code's fields and names of tools, with Copilot's arguments.
     if !fields.get("hook_event_name").is_null() {
-        let tool = Tool::among(&PLUGIN_TOOLS, fields.get("tool_name"), fields.get("tool_input"));
+        let tool = Tool::among(
+            &PLUGIN_TOOLS,
+            fields.get("tool_name"),
+            fields.get("tool_input"),
+        );
         return HookCall::parse(fields, claude::EVENTS, tool);
     }
     let has = |name| !fields.get(name).is_null();
@@ -77,9 +92,23 @@ fn tool(fields: &Object<'_>) -> Tool {
         Some("str_replace_editor") if arguments.get("command").is("view") => Tool::Other,
         Some(name @ ("create" | "edit" | "str_replace_editor")) => {
             let creates = name == "create" || arguments.get("command").is("create");
-            Tool::write(&arguments, "path", if creates { Action::Replace } else { Action::Edit })
+            Tool::write(
+                &arguments,
+                "path",
+                if creates {
+                    Action::Replace
+                } else {
+                    Action::Edit
+                },
+            )
         }
-        Some("apply_patch") => Tool::patch(arguments.get("input").exact().as_deref().or(text.as_deref())),
+        Some("apply_patch") => Tool::patch(
+            arguments
+                .get("input")
+                .exact()
+                .as_deref()
+                .or(text.as_deref()),
+        ),
         Some("bash") => Tool::shell(&arguments, "cwd"),
         _ => Tool::Other,
     }
@@ -91,23 +120,33 @@ fn is_attended(call: &HookCall, context: &Context) -> bool {
 
 /// A key turns autopilot on, and then a question is a denial. Each prompt records the mode that it was sent in.
 fn is_on_autopilot(call: &HookCall, context: &Context) -> Option<bool> {
-    let home = context.path_var("COPILOT_HOME").or_else(|| Some(context.home.as_ref()?.join(".copilot")))?;
-    let id = call.session_id.as_deref().filter(|id| file::is_file_name(id))?;
+    let home = context
+        .path_var("COPILOT_HOME")
+        .or_else(|| Some(context.home.as_ref()?.join(".copilot")))?;
+    let id = call
+        .session_id
+        .as_deref()
+        .filter(|id| file::is_file_name(id))?;
     let mut is_on = None;
-    let scanned =
-        lines::backwards(&home.join("session-state").join(id).join("events.jsonl"), 64 * MIB, |line| {
+    let scanned = lines::backwards(
+        &home.join("session-state").join(id).join("events.jsonl"),
+        64 * MIB,
+        |line| {
             if memmem::find(line, br#""agentMode":""#).is_none() {
                 return ControlFlow::Continue(());
             }
             is_on = Some(memmem::find(line, br#""agentMode":"autopilot""#).is_some());
             ControlFlow::Break(())
-        });
+        },
+    );
     scanned.ok().and(is_on)
 }
 
 fn reply(_: Moment, notice: Notice) -> Value {
     match notice.decision.word() {
-        Some(decision) => json!({"permissionDecision": decision, "permissionDecisionReason": notice.text}),
+        Some(decision) => {
+            json!({"permissionDecision": decision, "permissionDecisionReason": notice.text})
+        }
         None => json!({"additionalContext": notice.text}),
     }
 }

@@ -37,9 +37,18 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 const EVENTS: &[Event] = &[
-    Event { name: "SessionStart", moment: Moment::SessionStart },
-    Event { name: "BeforeTool", moment: Moment::BeforeTool },
-    Event { name: "AfterTool", moment: Moment::AfterTool },
+    Event {
+        name: "SessionStart",
+        moment: Moment::SessionStart,
+    },
+    Event {
+        name: "BeforeTool",
+        moment: Moment::BeforeTool,
+    },
+    Event {
+        name: "AfterTool",
+        moment: Moment::AfterTool,
+    },
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
@@ -55,9 +64,14 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
 
 /// A headless run waits for ever for the answer, and a prompt without a flag may make one.
 fn is_attended(_: &HookCall, context: &Context) -> bool {
-    let is_ci = ["CI", "GITHUB_ACTIONS"].iter().any(|name| context.text_var(name) == Some("true"));
-    let has_prompt = host::agent(context).is_some_and(|gemini| gemini.arguments().subcommand().is_some());
-    !is_ci && !has_prompt && host::is_interactive(context, &["-p", "--prompt", "--acp", "--experimental-acp"])
+    let is_ci = ["CI", "GITHUB_ACTIONS"]
+        .iter()
+        .any(|name| context.text_var(name) == Some("true"));
+    let has_prompt =
+        host::agent(context).is_some_and(|gemini| gemini.arguments().subcommand().is_some());
+    !is_ci
+        && !has_prompt
+        && host::is_interactive(context, &["-p", "--prompt", "--acp", "--experimental-acp"])
 }
 
 fn reply(moment: Moment, notice: Notice) -> Value {

@@ -12,12 +12,19 @@ use crate::transcript::Tools;
 pub const PROTOCOL: Protocol = Protocol {
     parse,
     is_attended: |_, context| {
-        host::is_interactive(context, &["-p", "--single", "--prompt-file", "--prompt-json"])
+        host::is_interactive(
+            context,
+            &["-p", "--single", "--prompt-file", "--prompt-json"],
+        )
     },
     reply: claude::reply,
     setup: Setup {
         settings: |command| {
-            protocol::settings(BEFORE_TOOL, "run_terminal_command|monitor|write|search_replace", command)
+            protocol::settings(
+                BEFORE_TOOL,
+                "run_terminal_command|monitor|write|search_replace",
+                command,
+            )
         },
         advice: "save this as ~/.grok/hooks/squadrant.json",
         pasted: installed::grok::pasted,
@@ -36,7 +43,13 @@ const TOOLS: Tools = Tools {
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let tool = Tool::among(&TOOLS, fields.get("toolName"), fields.get("toolInput"));
     // Where permissions are bypassed, its interface answers every question with yes.
-    let is_unattended =
-        ["dontAsk", "bypassPermissions"].iter().any(|mode| fields.get("permissionMode").is(mode));
-    Ok(HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall { is_unattended, ..call }))
+    let is_unattended = ["dontAsk", "bypassPermissions"]
+        .iter()
+        .any(|mode| fields.get("permissionMode").is(mode));
+    Ok(
+        HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall {
+            is_unattended,
+            ..call
+        }),
+    )
 }

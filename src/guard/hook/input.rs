@@ -24,7 +24,10 @@ pub fn read_input() -> Result<String, Fault> {
     let started = Instant::now();
     let (mut bytes, mut chunk) = (Vec::new(), vec![0; 16 << 10]);
     while let Some(left) = PATIENCE.checked_sub(started.elapsed())
-        && poll(&mut [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)], timeout(left))? > 0
+        && poll(
+            &mut [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)],
+            timeout(left),
+        )? > 0
     {
         match unistd::read(&stdin, &mut chunk)? {
             0 => break,
@@ -34,7 +37,11 @@ pub fn read_input() -> Result<String, Fault> {
             return Err(Fault::TooLarge { limit: LIMIT });
         }
     }
-    if bytes.is_empty() { Err(Fault::Shape("there is none")) } else { Ok(file::decode(&bytes)) }
+    if bytes.is_empty() {
+        Err(Fault::Shape("there is none"))
+    } else {
+        Ok(file::decode(&bytes))
+    }
 }
 
 fn timeout(left: Duration) -> PollTimeout {

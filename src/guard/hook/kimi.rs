@@ -26,7 +26,12 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 1,
 };
 
-const TOOLS: Tools = Tools { shell: &["Bash"], write: &["Write"], edit: &["Edit"], ..Tools::NONE };
+const TOOLS: Tools = Tools {
+    shell: &["Bash"],
+    write: &["Write"],
+    edit: &["Edit"],
+    ..Tools::NONE
+};
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     HookCall::parse(

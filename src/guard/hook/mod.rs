@@ -86,8 +86,12 @@ impl Hook {
     /// The hook that is to answer. There is none if another agent runs it, as Copilot runs a project's settings for
     /// Claude Code.
     pub fn for_host(self, context: &Context) -> Option<Self> {
-        let Some(host) = host::agent(context) else { return Some(self) };
-        Self::parse(host.agent()).ok().filter(|hook| self == *hook || self == Self::Auto)
+        let Some(host) = host::agent(context) else {
+            return Some(self);
+        };
+        Self::parse(host.agent())
+            .ok()
+            .filter(|hook| self == *hook || self == Self::Auto)
     }
 
     /// Whether the agent asks once for each hook that has a question.
@@ -96,13 +100,26 @@ impl Hook {
     }
 
     /// How it is installed for this user. `None` if the agent has no home.
-    pub fn installation(self, context: &Context, read_arguments: HookArguments) -> Option<Installation> {
+    pub fn installation(
+        self,
+        context: &Context,
+        read_arguments: HookArguments,
+    ) -> Option<Installation> {
         let setup = &self.protocol().setup;
-        let folder = (setup.folder)(context).or_else(|| (agents::find(self.word())?.spec().home)(context))?;
-        let inspection = Inspection { context, agent: self.word(), folder, read_arguments };
+        let folder = (setup.folder)(context)
+            .or_else(|| (agents::find(self.word())?.spec().home)(context))?;
+        let inspection = Inspection {
+            context,
+            agent: self.word(),
+            folder,
+            read_arguments,
+        };
         Some(Installation {
             pasted: (setup.pasted)(&inspection),
-            plugin: setup.plugin.as_ref().map_or(Err(Problem::Absent), |plugin| (plugin.check)(&inspection)),
+            plugin: setup
+                .plugin
+                .as_ref()
+                .map_or(Err(Problem::Absent), |plugin| (plugin.check)(&inspection)),
         })
     }
 
@@ -127,16 +144,22 @@ impl Hook {
             kind => !finding.is_routine || is_asked_for(kind),
         };
         let findings: Vec<_> = verdict.findings.iter().filter(is_news).collect();
-        let must_stop = fail_on.is_some() && findings.iter().any(|finding| finding.kind == Kind::WorkAtRisk);
+        let must_stop = fail_on.is_some()
+            && findings
+                .iter()
+                .any(|finding| finding.kind == Kind::WorkAtRisk);
         let should_ask = must_stop || findings.iter().any(|finding| is_asked_for(finding.kind));
-        let decision = match should_ask && !call.is_unattended && (self.protocol().is_attended)(call, context)
-        {
-            true => Decision::Ask,
-            false if must_stop => Decision::Deny,
-            false => Decision::Tell,
-        };
+        let decision =
+            match should_ask && !call.is_unattended && (self.protocol().is_attended)(call, context)
+            {
+                true => Decision::Ask,
+                false if must_stop => Decision::Deny,
+                false => Decision::Tell,
+            };
         let notice = Notice::of(call.moment, &findings, &verdict.doubts, decision);
-        notice.map(|notice| format!("{}\n", (self.protocol().reply)(call.moment, notice))).unwrap_or_default()
+        notice
+            .map(|notice| format!("{}\n", (self.protocol().reply)(call.moment, notice)))
+            .unwrap_or_default()
     }
 
     pub fn settings(self, program: &str) -> String {

@@ -38,11 +38,23 @@ pub struct Notice {
 
 impl Notice {
     /// `None` if there is nothing to say.
-    pub fn of(moment: Moment, findings: &[&Finding], doubts: &[String], decision: Decision) -> Option<Self> {
-        let of_kind = |kind| findings.iter().copied().filter(move |finding| finding.kind == kind);
+    pub fn of(
+        moment: Moment,
+        findings: &[&Finding],
+        doubts: &[String],
+        decision: Decision,
+    ) -> Option<Self> {
+        let of_kind = |kind| {
+            findings
+                .iter()
+                .copied()
+                .filter(move |finding| finding.kind == kind)
+        };
         let mut sentences = if moment == Moment::SessionStart {
             let peers = some(
-                of_kind(Kind::PeerPresent).map(|finding| finding.whose.clone()).collect(),
+                of_kind(Kind::PeerPresent)
+                    .map(|finding| finding.whose.clone())
+                    .collect(),
                 MAX_SESSIONS,
                 ", ",
             );
@@ -50,21 +62,38 @@ impl Notice {
         } else if of_kind(Kind::WorkAtRisk).next().is_some() {
             at_risk(&of_kind(Kind::WorkAtRisk).collect::<Vec<_>>(), decision)
         } else {
-            let files: Vec<_> = of_kind(Kind::FileCollision).chain(of_kind(Kind::ClaimConflict)).collect();
+            let files: Vec<_> = of_kind(Kind::FileCollision)
+                .chain(of_kind(Kind::ClaimConflict))
+                .collect();
             let git = some(
-                of_kind(Kind::GitMutation).map(|finding| finding.message.clone()).collect(),
+                of_kind(Kind::GitMutation)
+                    .map(|finding| finding.message.clone())
+                    .collect(),
                 MAX_SESSIONS,
                 "; ",
             );
-            let files = (!files.is_empty())
-                .then(|| format!("another session is working on {}. Keep its changes", by_session(&files)));
-            files.into_iter().chain((!git.is_empty()).then_some(git)).collect()
+            let files = (!files.is_empty()).then(|| {
+                format!(
+                    "another session is working on {}. Keep its changes",
+                    by_session(&files)
+                )
+            });
+            files
+                .into_iter()
+                .chain((!git.is_empty()).then_some(git))
+                .collect()
         };
         sentences.extend(
-            doubts.iter().take(MAX_SESSIONS).map(|doubt| format!("The check is not complete: {doubt}")),
+            doubts
+                .iter()
+                .take(MAX_SESSIONS)
+                .map(|doubt| format!("The check is not complete: {doubt}")),
         );
-        let is_aside = moment != Moment::BeforeTool || sentences.is_empty() && decision == Decision::Tell;
-        sentences.extend(of_kind(Kind::RepoDrift).map(|finding| format!("Note that {}", finding.message)));
+        let is_aside =
+            moment != Moment::BeforeTool || sentences.is_empty() && decision == Decision::Tell;
+        sentences.extend(
+            of_kind(Kind::RepoDrift).map(|finding| format!("Note that {}", finding.message)),
+        );
         (!sentences.is_empty()).then(|| Self {
             text: format!("squadrant: {}.", sentences.join(". ")),
             decision,
@@ -93,7 +122,10 @@ fn at_risk(findings: &[&Finding], decision: Decision) -> Vec<String> {
     }
     if !signals.is_empty() {
         sentences.push(some(
-            signals.iter().map(|finding| finding.message.clone()).collect(),
+            signals
+                .iter()
+                .map(|finding| finding.message.clone())
+                .collect(),
             MAX_SESSIONS,
             "; ",
         ));
@@ -110,8 +142,15 @@ fn at_risk(findings: &[&Finding], decision: Decision) -> Vec<String> {
 fn by_session(findings: &[&Finding]) -> String {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for finding in findings {
-        let path =
-            text::clamp(&finding.path.as_deref().map(text::show_path).unwrap_or_default(), 120).to_string();
+        let path = text::clamp(
+            &finding
+                .path
+                .as_deref()
+                .map(text::show_path)
+                .unwrap_or_default(),
+            120,
+        )
+        .to_string();
         match groups.iter_mut().find(|(whose, _)| *whose == finding.whose) {
             Some((_, paths)) => paths.push(path),
             None => groups.push((&finding.whose, vec![path])),
@@ -131,6 +170,10 @@ fn by_session(findings: &[&Finding]) -> String {
 fn some(mut items: Vec<String>, most: usize, separator: &str) -> String {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert(item.clone()));
-    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
+    let more = if items.len() > most {
+        format!(" and {} more", items.len() - most)
+    } else {
+        String::new()
+    };
     items[..items.len().min(most)].join(separator) + &more
 }

@@ -17,7 +17,13 @@ pub const PROTOCOL: Protocol = Protocol {
         settings: module,
         advice: "save this as ~/.config/opencode/plugins/squadrant.js",
         pasted: |inspection| installed::script::in_plugins(inspection, module),
-        folder: |context| Some(context.location("XDG_CONFIG_HOME", ".config")?.join("opencode")),
+        folder: |context| {
+            Some(
+                context
+                    .location("XDG_CONFIG_HOME", ".config")?
+                    .join("opencode"),
+            )
+        },
         ..Setup::DEFAULT
     },
     failure_code: 1,

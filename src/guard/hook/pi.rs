@@ -22,12 +22,22 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 1,
 };
 
-const TOOLS: Tools = Tools { shell: &["bash"], write: &["write"], edit: &["edit"], ..Tools::NONE };
+const TOOLS: Tools = Tools {
+    shell: &["bash"],
+    write: &["write"],
+    edit: &["edit"],
+    ..Tools::NONE
+};
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     let tool = Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input"));
     let is_unattended = !fields.get("has_ui").is_true();
-    Ok(HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall { is_unattended, ..call }))
+    Ok(
+        HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall {
+            is_unattended,
+            ..call
+        }),
+    )
 }
 
 fn module(command: &str) -> String {

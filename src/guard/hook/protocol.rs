@@ -23,7 +23,11 @@ pub struct Protocol {
 /// A reply with no more than the decision, if there is one, and the text.
 pub fn plain_reply(_: Moment, notice: Notice) -> Value {
     let mut reply = json!({"reason": notice.text});
-    notice.decision.word().into_iter().for_each(|decision| reply["decision"] = json!(decision));
+    notice
+        .decision
+        .word()
+        .into_iter()
+        .for_each(|decision| reply["decision"] = json!(decision));
     reply
 }
 
@@ -48,5 +52,8 @@ pub fn settings(events: &[Event], tools: &str, command: &str) -> String {
 
 /// A module in JavaScript for the agent to load, whose `check` runs this command.
 pub fn script(body: &str, command: &str) -> String {
-    format!("{}\n{body}", include_str!("scripts/check.js").replace("{command}", command))
+    format!(
+        "{}\n{body}",
+        include_str!("scripts/check.js").replace("{command}", command)
+    )
 }

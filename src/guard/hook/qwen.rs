@@ -16,7 +16,11 @@ pub const PROTOCOL: Protocol = Protocol {
     reply: claude::reply,
     setup: Setup {
         settings: |command| {
-            protocol::settings(EVENTS, "write_file|edit|notebook_edit|run_shell_command|monitor", command)
+            protocol::settings(
+                EVENTS,
+                "write_file|edit|notebook_edit|run_shell_command|monitor",
+                command,
+            )
         },
         advice: "merge this into ~/.qwen/settings.json",
         pasted: |inspection| installed::gemini::QWEN.pasted(inspection),
@@ -30,9 +34,18 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 pub const EVENTS: &[Event] = &[
-    Event { name: "SessionStart", moment: Moment::SessionStart },
-    Event { name: "PreToolUse", moment: Moment::BeforeTool },
-    Event { name: "PostToolUse", moment: Moment::AfterTool },
+    Event {
+        name: "SessionStart",
+        moment: Moment::SessionStart,
+    },
+    Event {
+        name: "PreToolUse",
+        moment: Moment::BeforeTool,
+    },
+    Event {
+        name: "PostToolUse",
+        moment: Moment::AfterTool,
+    },
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
@@ -46,7 +59,10 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     };
     // A sub-agent may run in the background, where a question is a denial.
     let is_unattended = fields.get("agent_id").text().is_some();
-    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall { is_unattended, ..call }))
+    Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall {
+        is_unattended,
+        ..call
+    }))
 }
 
 /// A prompt without any flag also makes a run headless, but only an interactive one has the socket.

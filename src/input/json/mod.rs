@@ -34,7 +34,9 @@ pub fn array(source: &str) -> Result<Vec<Json<'_>>, Fault> {
 
 /// The JSON string that `source` starts with, and its length in bytes.
 pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
-    let string = source.starts_with('"').then(|| Scanner::new(source, Values::Checked).value().ok())??;
+    let string = source
+        .starts_with('"')
+        .then(|| Scanner::new(source, Values::Checked).value().ok())??;
     Some((string, string.0.len()))
 }
 
@@ -52,7 +54,9 @@ fn fields(source: &str, values: Values) -> Result<Object<'_>, Fault> {
         return Err(Fault::Shape("not a JSON object"));
     }
     let mut fields = Vec::with_capacity(24);
-    scanner.object(Some(&mut fields)).map_err(|_| scanner.fault())?;
+    scanner
+        .object(Some(&mut fields))
+        .map_err(|_| scanner.fault())?;
     Ok(Object(fields))
 }
 
@@ -62,14 +66,19 @@ fn items(source: &str, values: Values) -> Result<Vec<Json<'_>>, Fault> {
         return Err(Fault::Shape("not a JSON array"));
     }
     let mut items = Vec::new();
-    scanner.array(Some(&mut items)).map_err(|_| scanner.fault())?;
+    scanner
+        .array(Some(&mut items))
+        .map_err(|_| scanner.fault())?;
     Ok(items)
 }
 
 impl<'a> Object<'a> {
     /// The last field of that name, as in JavaScript; null if there is none.
     pub fn get(&self, key: &str) -> Json<'a> {
-        self.0.iter().rfind(|(name, _)| name == key).map_or(Json("null"), |(_, value)| *value)
+        self.0
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map_or(Json("null"), |(_, value)| *value)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
@@ -110,7 +119,9 @@ impl<'a> Json<'a> {
 
     /// Like [`Self::exact`], unless the string is empty.
     pub fn string(self) -> Option<String> {
-        self.exact().filter(|text| !text.is_empty()).map(Cow::into_owned)
+        self.exact()
+            .filter(|text| !text.is_empty())
+            .map(Cow::into_owned)
     }
 
     /// A string as free text, cleaned and clamped.
@@ -123,13 +134,20 @@ impl<'a> Json<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        self.0.parse().ok().filter(|number: &f64| number.is_finite())
+        self.0
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
     }
 
     /// A number that can't be negative, without its fraction.
     pub fn count(self) -> Option<i64> {
         let whole = self.0.parse().ok();
-        let fractional = || self.number().filter(|number| number.abs() < 1e18).map(|number| number as i64);
+        let fractional = || {
+            self.number()
+                .filter(|number| number.abs() < 1e18)
+                .map(|number| number as i64)
+        };
         whole.or_else(fractional).filter(|count| *count >= 0)
     }
 
@@ -152,7 +170,8 @@ mod tests {
 
     #[test]
     fn odd_fields_are_absent_and_the_rest_stays() {
-        let source = r#"{"a":1,"a":2,"big":1e999,"name":["x"],"\ud800":0,"cut":"go \ud83d!\n"} tail"#;
+        let source =
+            r#"{"a":1,"a":2,"big":1e999,"name":["x"],"\ud800":0,"cut":"go \ud83d!\n"} tail"#;
         let fields = object(source).unwrap();
         assert_eq!(fields.get("a").count(), Some(2));
         assert_eq!(fields.get("big").count(), None);
@@ -184,7 +203,10 @@ mod tests {
         for values in [Values::Checked, Values::Skipped] {
             let items = fields(source, values).unwrap().get("kéy").items().unwrap();
             let texts: Vec<_> = items.iter().map(|item| item.0).collect();
-            assert_eq!(texts, [r#""a\\""#, r#""\\\"""#, "-1.5e+3", "true", "null", "{}"]);
+            assert_eq!(
+                texts,
+                [r#""a\\""#, r#""\\\"""#, "-1.5e+3", "true", "null", "{}"]
+            );
             for part in (1..source.len()).filter_map(|end| source.get(..end)) {
                 assert_eq!(fields(part, values).err(), Some(Fault::Cut), "{part}");
             }

@@ -30,7 +30,13 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(source: &'a str, values: Values) -> Self {
-        Self { source, values, position: 0, depth: 0, kept: 0 }
+        Self {
+            source,
+            values,
+            position: 0,
+            depth: 0,
+            kept: 0,
+        }
     }
 
     /// Passes over blanks, and gives the byte after them.
@@ -59,7 +65,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over the object that begins here, and keeps its `fields` if they are wanted.
-    pub fn object(&mut self, mut fields: Option<&mut Vec<(Cow<'a, str>, Json<'a>)>>) -> Result<(), Stop> {
+    pub fn object(
+        &mut self,
+        mut fields: Option<&mut Vec<(Cow<'a, str>, Json<'a>)>>,
+    ) -> Result<(), Stop> {
         self.members(b'}', |scanner| {
             let key = scanner.key()?;
             let value = scanner.value()?;
@@ -85,7 +94,11 @@ impl<'a> Scanner<'a> {
 
     fn count_member(&mut self) -> Result<(), Stop> {
         self.kept += 1;
-        if self.kept > MAX_MEMBERS { Err(Stop) } else { Ok(()) }
+        if self.kept > MAX_MEMBERS {
+            Err(Stop)
+        } else {
+            Ok(())
+        }
     }
 
     fn members(
@@ -116,7 +129,9 @@ impl<'a> Scanner<'a> {
         }
         let start = self.position;
         let key = if self.check_string()? {
-            Json(&self.source[start..self.position]).exact().unwrap_or_default()
+            Json(&self.source[start..self.position])
+                .exact()
+                .unwrap_or_default()
         } else {
             self.source[start + 1..self.position - 1].into()
         };
@@ -131,7 +146,9 @@ impl<'a> Scanner<'a> {
         self.position += 1;
         loop {
             let rest = self.source.as_bytes()[self.position..].iter();
-            self.position += rest.take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count();
+            self.position += rest
+                .take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\'))
+                .count();
             if !self.take(b"\\") {
                 return self.expect(b'"').map(|()| has_escape);
             }
@@ -149,7 +166,11 @@ impl<'a> Scanner<'a> {
         loop {
             let rest = &bytes[self.position + 1..];
             self.position += 1 + memchr::memchr(b'"', rest).unwrap_or(rest.len());
-            let backslashes = bytes[..self.position].iter().rev().take_while(|byte| **byte == b'\\').count();
+            let backslashes = bytes[..self.position]
+                .iter()
+                .rev()
+                .take_while(|byte| **byte == b'\\')
+                .count();
             if backslashes % 2 == 0 || self.byte().is_none() {
                 return self.expect(b'"');
             }
@@ -198,7 +219,11 @@ impl<'a> Scanner<'a> {
         while self.byte().is_some_and(|byte| byte.is_ascii_digit()) {
             self.position += 1;
         }
-        if self.position == start { Err(Stop) } else { Ok(()) }
+        if self.position == start {
+            Err(Stop)
+        } else {
+            Ok(())
+        }
     }
 
     fn word(&mut self, word: &[u8]) -> Result<(), Stop> {

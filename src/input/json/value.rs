@@ -16,7 +16,9 @@ impl<'a> Json<'a> {
         if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
             return Some(inner.into());
         }
-        serde_json::from_str::<Lossy>(self.0).ok().map(|lossy| lossy.0)
+        serde_json::from_str::<Lossy>(self.0)
+            .ok()
+            .map(|lossy| lossy.0)
     }
 }
 

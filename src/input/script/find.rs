@@ -12,7 +12,16 @@ use super::program::FIND_ACTIONS;
 const MAX_DEPTH: usize = 32;
 /// The tests that take no value.
 const BARE: &[&str] = &[
-    "-depth", "-d", "-xdev", "-mount", "-follow", "-true", "-readable", "-writable", "-executable", "-ls",
+    "-depth",
+    "-d",
+    "-xdev",
+    "-mount",
+    "-follow",
+    "-true",
+    "-readable",
+    "-writable",
+    "-executable",
+    "-ls",
     "-daystart",
 ];
 
@@ -42,9 +51,19 @@ impl<'a> Find<'a> {
             .iter()
             .take_while(|word| matches!(**word, "-E" | "-H" | "-L" | "-P" | "-x" | "-s"))
             .count();
-        let count = arguments[flags..].iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count();
+        let count = arguments[flags..]
+            .iter()
+            .take_while(|word| !word.starts_with(['-', '(', '!']))
+            .count();
         let (tops, expression) = arguments[flags..].split_at(count);
-        Self { tops: if tops.is_empty() { vec!["."] } else { tops.to_vec() }, expression }
+        Self {
+            tops: if tops.is_empty() {
+                vec!["."]
+            } else {
+                tops.to_vec()
+            },
+            expression,
+        }
     }
 
     pub fn visit(&self, node: &Node<'_>) -> Visit {
@@ -54,11 +73,19 @@ impl<'a> Find<'a> {
                 .find(|pair| pair[0] == name)
                 .and_then(|pair| pair[1].parse::<usize>().ok())
         };
-        let mut evaluation = Evaluation { rest: self.expression, node, visit: Visit::default(), nesting: 0 };
+        let mut evaluation = Evaluation {
+            rest: self.expression,
+            node,
+            visit: Visit::default(),
+            nesting: 0,
+        };
         if limit("-mindepth").is_none_or(|least| node.depth >= least) {
             let holds = evaluation.any(true);
-            evaluation.visit.is_found |=
-                holds && !self.expression.iter().any(|word| FIND_ACTIONS.contains(word));
+            evaluation.visit.is_found |= holds
+                && !self
+                    .expression
+                    .iter()
+                    .any(|word| FIND_ACTIONS.contains(word));
         }
         evaluation.visit.is_pruned |= limit("-maxdepth").is_some_and(|most| node.depth >= most);
         evaluation.visit
@@ -89,10 +116,16 @@ impl<'a> Evaluation<'a> {
     fn all(&mut self, is_live: bool) -> bool {
         let mut holds = true;
         while !matches!(self.rest, [] | ["-o" | "-or" | ")", ..]) {
-            let negations = self.rest.iter().take_while(|word| matches!(**word, "!" | "-not")).count();
+            let negations = self
+                .rest
+                .iter()
+                .take_while(|word| matches!(**word, "!" | "-not"))
+                .count();
             self.rest = &self.rest[negations..];
             // A test that is not understood lets the file pass, so that none is missed.
-            holds &= self.test(is_live && holds).is_none_or(|result| result == (negations % 2 == 0));
+            holds &= self
+                .test(is_live && holds)
+                .is_none_or(|result| result == (negations % 2 == 0));
         }
         holds
     }
@@ -101,9 +134,23 @@ impl<'a> Evaluation<'a> {
         let Node { path, metadata, .. } = *self.node;
         let matches = |pattern: &str, text: &str, case_sensitive| {
             let pattern = Pattern::new(&pattern.replace("**", "*")).ok()?;
-            Some(pattern.matches_with(text, MatchOptions { case_sensitive, ..MatchOptions::new() }))
+            Some(pattern.matches_with(
+                text,
+                MatchOptions {
+                    case_sensitive,
+                    ..MatchOptions::new()
+                },
+            ))
         };
-        let age = || metadata.modified().ok()?.elapsed().ok().as_ref().map(Duration::as_secs);
+        let age = || {
+            metadata
+                .modified()
+                .ok()?
+                .elapsed()
+                .ok()
+                .as_ref()
+                .map(Duration::as_secs)
+        };
         match self.next() {
             "(" if self.nesting < MAX_DEPTH => {
                 self.nesting += 1;
@@ -122,12 +169,19 @@ impl<'a> Evaluation<'a> {
                 self.visit.is_found |= is_live;
                 Some(true)
             }
-            test @ ("-name" | "-iname") => matches(self.next(), path.rsplit('/').next()?, test == "-name"),
-            test @ ("-path" | "-wholename" | "-ipath") => matches(self.next(), path, test != "-ipath"),
+            test @ ("-name" | "-iname") => {
+                matches(self.next(), path.rsplit('/').next()?, test == "-name")
+            }
+            test @ ("-path" | "-wholename" | "-ipath") => {
+                matches(self.next(), path, test != "-ipath")
+            }
             "-regex" => Some(
                 Regex::new(&format!(
                     "^({})$",
-                    self.next().replace(r"\(", "(").replace(r"\)", ")").replace(r"\|", "|")
+                    self.next()
+                        .replace(r"\(", "(")
+                        .replace(r"\)", ")")
+                        .replace(r"\|", "|")
                 ))
                 .ok()?
                 .is_match(path),

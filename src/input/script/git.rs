@@ -49,7 +49,17 @@ pub struct Request {
 pub fn valued(subcommand: &str) -> &'static [&'static str] {
     match subcommand {
         "branch" => &["u", "set-upstream-to", "sort", "format", "points-at"],
-        "tag" => &["m", "message", "F", "file", "u", "n?", "sort", "format", "points-at"],
+        "tag" => &[
+            "m",
+            "message",
+            "F",
+            "file",
+            "u",
+            "n?",
+            "sort",
+            "format",
+            "points-at",
+        ],
         "clean" => &["e", "exclude"],
         "push" => &["o", "push-option"],
         "fetch" => &["depth", "j", "jobs", "o"],
@@ -58,21 +68,30 @@ pub fn valued(subcommand: &str) -> &'static [&'static str] {
         "subtree" => &["P", "prefix", "m", "message", "b", "branch"],
         "notes" => &["ref", "m", "message"],
         "commit" => &["m", "message", "F", "file", "C", "c", "S?", "u?"],
-        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" => &["m", "message", "s", "X", "x?", "S?"],
+        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" => {
+            &["m", "message", "s", "X", "x?", "S?"]
+        }
         "restore" => &["s", "source"],
         _ => &["m", "message"],
     }
 }
 
 pub fn requests(program: &Program<'_>) -> Vec<Request> {
-    let [subcommand, arguments @ ..] = program.arguments else { return Vec::new() };
+    let [subcommand, arguments @ ..] = program.arguments else {
+        return Vec::new();
+    };
     let options = Options::parse(arguments, valued(subcommand));
-    let (operands, has) = (options.operands.as_slice(), |names: &[&str]| options.has(names));
+    let (operands, has) = (options.operands.as_slice(), |names: &[&str]| {
+        options.has(names)
+    });
     let request = |verb, files, pathspecs: &[&str]| Request {
         verb,
         files,
         directory: program.directory.to_owned(),
-        pathspecs: pathspecs.iter().map(|pathspec| (*pathspec).to_owned()).collect(),
+        pathspecs: pathspecs
+            .iter()
+            .map(|pathspec| (*pathspec).to_owned())
+            .collect(),
         may_name_commit: false,
     };
     let after_dashes = &operands[options.dashes.unwrap_or(0)..];
@@ -82,9 +101,15 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
         "add" | "stage" | "clean" | "rm" | "read-tree" if has(&["n"]) => return Vec::new(),
         "add" | "stage" if has(&["N", "intent-to-add"]) => return Vec::new(),
         "add" | "stage" if has(&["u", "update"]) => request(Verb::Add, Files::Tracked, operands),
-        "add" | "stage" if has(&["A", "all"]) || !operands.is_empty() => {
-            request(Verb::Add, if is_forced { Files::AllAndIgnored } else { Files::All }, operands)
-        }
+        "add" | "stage" if has(&["A", "all"]) || !operands.is_empty() => request(
+            Verb::Add,
+            if is_forced {
+                Files::AllAndIgnored
+            } else {
+                Files::All
+            },
+            operands,
+        ),
         "commit" if has(&["a", "all"]) => request(Verb::Commit, Files::Tracked, &[]),
         "commit" if has(&["i", "include"]) => {
             return vec![
@@ -104,32 +129,67 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
             request(Verb::Unstage, Files::Staged, operands)
         }
         "restore" if operands.is_empty() => return Vec::new(),
-        "restore" if has(&["S", "staged", "s", "source"]) => request(Verb::Discard, Files::Tracked, operands),
+        "restore" if has(&["S", "staged", "s", "source"]) => {
+            request(Verb::Discard, Files::Tracked, operands)
+        }
         "restore" => request(Verb::Discard, Files::Unstaged, operands),
         "checkout" if options.dashes.is_some() && !after_dashes.is_empty() => request(
             Verb::Discard,
-            if options.dashes == Some(0) { Files::Unstaged } else { Files::Tracked },
+            if options.dashes == Some(0) {
+                Files::Unstaged
+            } else {
+                Files::Tracked
+            },
             after_dashes,
         ),
-        "checkout" | "switch" if (is_forced || has(&["discard-changes"])) && operands.len() <= 1 => Request {
-            may_name_commit: true,
-            ..request(Verb::Discard, Files::Tracked, if *subcommand == "switch" { &[] } else { operands })
-        },
-        "checkout" if !operands.is_empty() && !has(&["b", "B", "orphan", "t", "track", "detach"]) => {
-            Request { may_name_commit: true, ..request(Verb::Discard, Files::Unstaged, operands) }
+        "checkout" | "switch"
+            if (is_forced || has(&["discard-changes"])) && operands.len() <= 1 =>
+        {
+            Request {
+                may_name_commit: true,
+                ..request(
+                    Verb::Discard,
+                    Files::Tracked,
+                    if *subcommand == "switch" {
+                        &[]
+                    } else {
+                        operands
+                    },
+                )
+            }
+        }
+        "checkout"
+            if !operands.is_empty() && !has(&["b", "B", "orphan", "t", "track", "detach"]) =>
+        {
+            Request {
+                may_name_commit: true,
+                ..request(Verb::Discard, Files::Unstaged, operands)
+            }
         }
         "checkout-index" if is_forced => request(Verb::Discard, Files::Unstaged, operands),
-        "read-tree" if has(&["u"]) && has(&["reset"]) => request(Verb::Discard, Files::Tracked, &[]),
+        "read-tree" if has(&["u"]) && has(&["reset"]) => {
+            request(Verb::Discard, Files::Tracked, &[])
+        }
         "rebase" | "am" if has(&["abort", "skip"]) => request(Verb::Discard, Files::Tracked, &[]),
-        "merge" | "cherry-pick" | "revert" if has(&["abort"]) => request(Verb::Discard, Files::Staged, &[]),
+        "merge" | "cherry-pick" | "revert" if has(&["abort"]) => {
+            request(Verb::Discard, Files::Staged, &[])
+        }
         "rm" if is_forced && !has(&["cached"]) && !operands.is_empty() => {
             request(Verb::Discard, Files::Tracked, operands)
         }
         "clean" if is_forced || has(&["i", "interactive"]) => {
-            let flags =
-                ["d", "x", "X"].into_iter().filter(|flag| has(&[flag])).map(|flag| format!("-{flag}"));
-            let excluded = options.values(&["e", "exclude"]).map(|pattern| format!("--exclude={pattern}"));
-            request(Verb::Clean(flags.chain(excluded).collect()), Files::AllAndIgnored, operands)
+            let flags = ["d", "x", "X"]
+                .into_iter()
+                .filter(|flag| has(&[flag]))
+                .map(|flag| format!("-{flag}"));
+            let excluded = options
+                .values(&["e", "exclude"])
+                .map(|pattern| format!("--exclude={pattern}"));
+            request(
+                Verb::Clean(flags.chain(excluded).collect()),
+                Files::AllAndIgnored,
+                operands,
+            )
         }
         "stash" => {
             let pathspecs = match operands {
@@ -137,7 +197,9 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
                 [] | ["save", ..] => &[],
                 ["push", pathspecs @ ..] => pathspecs,
                 ["pop" | "apply", ..] => return vec![request(Verb::Unstash, Files::Tracked, &[])],
-                ["drop" | "clear", ..] => return vec![request(Verb::DropStash, Files::Tracked, &[])],
+                ["drop" | "clear", ..] => {
+                    return vec![request(Verb::DropStash, Files::Tracked, &[])];
+                }
                 _ => return Vec::new(),
             };
             let choices: [(&[&str], _); 4] = [
@@ -148,7 +210,10 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
             ];
             request(
                 Verb::Stash,
-                choices.iter().find(|(flags, _)| has(flags)).map_or(Files::Tracked, |(_, files)| *files),
+                choices
+                    .iter()
+                    .find(|(flags, _)| has(flags))
+                    .map_or(Files::Tracked, |(_, files)| *files),
                 pathspecs,
             )
         }

@@ -7,9 +7,26 @@ use crate::input::script::target::Target;
 
 /// With none of these, a program writes no file.
 const WRITES: &[&str] = &[
-    "write_text", "write_bytes", "writeFile", "createWriteStream", "File.write", "IO.write", "Bun.write",
-    "writeTextFile", "file_put_contents", "inplace=True", "truncate", "unlink", "os.remove", "rename",
-    "os.replace", "shutil.", "rmSync", "copyFile", "File.delete", "FileUtils.",
+    "write_text",
+    "write_bytes",
+    "writeFile",
+    "createWriteStream",
+    "File.write",
+    "IO.write",
+    "Bun.write",
+    "writeTextFile",
+    "file_put_contents",
+    "inplace=True",
+    "truncate",
+    "unlink",
+    "os.remove",
+    "rename",
+    "os.replace",
+    "shutil.",
+    "rmSync",
+    "copyFile",
+    "File.delete",
+    "FileUtils.",
 ];
 /// The modes of `open` that overwrite.
 const MODES: &[&str] = &["w", "wb", "wt", "w+", "r+", "rb+", "r+b", ">"];
@@ -17,15 +34,22 @@ const MODES: &[&str] = &["w", "wb", "wt", "w+", "r+", "rb+", "r+b", ">"];
 const RECURSIVE: &[&str] = &["rmtree", "rmSync", "rm_r", "shutil.move"];
 
 pub fn targets(program: &Program<'_>) -> Vec<Target> {
-    let flags: &[&str] = match program.name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+    let flags: &[&str] = match program
+        .name
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    {
         "python" => &["c"],
         "node" | "bun" | "perl" | "ruby" => &["e", "eval", "E"],
         "php" => &["r"],
         _ => return Vec::new(),
     };
     let options = Options::parse(program.arguments, flags);
-    let on_input = program.input.filter(|_| matches!(options.operands[..], [] | ["-", ..]));
-    let Some(code) = options.value(flags).or(on_input) else { return Vec::new() };
+    let on_input = program
+        .input
+        .filter(|_| matches!(options.operands[..], [] | ["-", ..]));
+    let Some(code) = options.value(flags).or(on_input) else {
+        return Vec::new();
+    };
     let literals = literals(code);
     let is_mode = |(before, text, _): &Literal<'_>| {
         MODES.contains(text) && before.trim_end().ends_with([',', '=', '('])
@@ -38,8 +62,15 @@ pub fn targets(program: &Program<'_>) -> Vec<Target> {
         .filter(|literal| !is_only_read(literal) && !is_mode(literal))
         .map(|(_, text, _)| *text);
     let is_recursive = RECURSIVE.iter().any(|call| code.contains(call));
-    let paths = spelled.chain(options.operands).filter(|text| may_be_path(text));
-    paths.map(|path| Target { is_recursive, ..Target::new(path, Action::Blind) }).collect()
+    let paths = spelled
+        .chain(options.operands)
+        .filter(|text| may_be_path(text));
+    paths
+        .map(|path| Target {
+            is_recursive,
+            ..Target::new(path, Action::Blind)
+        })
+        .collect()
 }
 
 /// The code before a string, the string, and the code after it.

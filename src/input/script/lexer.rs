@@ -56,8 +56,21 @@ pub fn steps(script: &str) -> (Vec<Step>, bool) {
 
 /// The words of the command that a line ends in, the last one unfinished, and the quote that is open.
 pub fn unfinished(line: &str) -> (Vec<String>, Option<char>) {
-    let Frame { command, word, quote, .. } = Lexer::run(line).frame;
-    (command.words.iter().chain([&word.unwrap_or_default()]).map(Word::literal).collect(), quote)
+    let Frame {
+        command,
+        word,
+        quote,
+        ..
+    } = Lexer::run(line).frame;
+    (
+        command
+            .words
+            .iter()
+            .chain([&word.unwrap_or_default()])
+            .map(Word::literal)
+            .collect(),
+        quote,
+    )
 }
 
 /// What the next word is, if not an argument.
@@ -105,7 +118,10 @@ struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     fn run(text: &'a str) -> Self {
-        let mut lexer = Self { rest: text, ..Self::default() };
+        let mut lexer = Self {
+            rest: text,
+            ..Self::default()
+        };
         while lexer.word_count + lexer.steps.len() < MAX_WORDS
             && let Some(c) = lexer.next()
         {
@@ -147,7 +163,13 @@ impl<'a> Lexer<'a> {
             }
             '(' if self.skip_arithmetic() => {}
             // The list of `name=(a b)`.
-            '(' if self.frame.word.as_ref().and_then(Word::bare).is_some_and(|word| word.ends_with('=')) => {
+            '(' if self
+                .frame
+                .word
+                .as_ref()
+                .and_then(Word::bare)
+                .is_some_and(|word| word.ends_with('=')) =>
+            {
                 let list = self.take_while(|c| c != ')');
                 self.accept(")");
                 self.add(Part::Quoted(if list.contains('$') {
@@ -184,7 +206,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
+        let (taken, rest) = self
+            .rest
+            .split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
     }
@@ -201,7 +225,10 @@ impl<'a> Lexer<'a> {
     fn add_variable(&mut self, name: &str) {
         // Even in quotes, a list is several words.
         let is_quoted = self.frame.quote.is_some() && !name.ends_with("[@]") && name != "@";
-        self.add(Part::Variable { name: name.to_owned(), is_quoted });
+        self.add(Part::Variable {
+            name: name.to_owned(),
+            is_quoted,
+        });
     }
 
     fn is_in_test(&self) -> bool {
@@ -209,7 +236,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn escape(&mut self) {
-        let Some(c) = self.next().filter(|c| *c != '\n') else { return };
+        let Some(c) = self.next().filter(|c| *c != '\n') else {
+            return;
+        };
         if self.frame.quote.is_some() && !"$`\"\\".contains(c) {
             self.word().push('\\', true);
         }
@@ -220,7 +249,10 @@ impl<'a> Lexer<'a> {
     fn dollar(&mut self) {
         if self.accept("(") {
             if self.skip_arithmetic() {
-                self.add(Part::Output { number: None, is_quoted: true })
+                self.add(Part::Output {
+                    number: None,
+                    is_quoted: true,
+                })
             } else {
                 self.substitute(')')
             }
@@ -246,13 +278,18 @@ impl<'a> Lexer<'a> {
     fn escaped_string(&mut self) {
         while let Some(c) = self.next().filter(|c| *c != '\'') {
             let escaped = if c == '\\' { self.next() } else { None };
-            self.word().push(escaped.map_or(c, |c| if c == 'n' { '\n' } else { c }), true);
+            self.word()
+                .push(escaped.map_or(c, |c| if c == 'n' { '\n' } else { c }), true);
         }
     }
 
     /// After a `(`, skips `(..))`. With anything between the last two, these are subshells.
     fn skip_arithmetic(&mut self) -> bool {
-        let Some(inner) = self.rest.strip_prefix('(').filter(|_| self.outer.len() < MAX_DEPTH) else {
+        let Some(inner) = self
+            .rest
+            .strip_prefix('(')
+            .filter(|_| self.outer.len() < MAX_DEPTH)
+        else {
             return false;
         };
         let mut depth = 0;
@@ -273,11 +310,15 @@ impl<'a> Lexer<'a> {
 
     fn redirect(&mut self, direction: char) {
         // The 2 of `2>` is no argument.
-        self.frame.word.take_if(|word| word.bare().is_some_and(is_descriptor));
+        self.frame
+            .word
+            .take_if(|word| word.bare().is_some_and(is_descriptor));
         self.end_word();
         self.frame.redirect = Some(match direction {
             '<' if self.accept("<<") => Redirect::HereString,
-            '<' if self.accept("<") => Redirect::HereDocument { skips_tabs: self.accept("-") },
+            '<' if self.accept("<") => Redirect::HereDocument {
+                skips_tabs: self.accept("-"),
+            },
             '>' if self.accept(">") => Redirect::Append,
             '>' if self.accept("&") => Redirect::Duplicate,
             '<' => Redirect::Input,
@@ -292,7 +333,11 @@ impl<'a> Lexer<'a> {
             let (text, mut length) = (self.rest, 0);
             for line in text.split_inclusive('\n') {
                 self.rest = &text[length + line.len()..];
-                let text = if skips_tabs { line.trim_start_matches('\t') } else { line };
+                let text = if skips_tabs {
+                    line.trim_start_matches('\t')
+                } else {
+                    line
+                };
                 if text.trim_end_matches(['\r', '\n']) == closing {
                     break;
                 }
@@ -311,7 +356,11 @@ impl<'a> Lexer<'a> {
     fn enter(&mut self, closer: char, substitution: Option<usize>) {
         if self.outer.len() < MAX_DEPTH {
             self.outer.push(take(&mut self.frame));
-            self.frame = Frame { closer: Some(closer), substitution, ..Frame::default() };
+            self.frame = Frame {
+                closer: Some(closer),
+                substitution,
+                ..Frame::default()
+            };
             self.steps.push(Step::Enter(substitution));
         } else {
             self.is_too_deep = true;
@@ -323,13 +372,18 @@ impl<'a> Lexer<'a> {
         let substitution = self.frame.substitution;
         self.frame = self.outer.pop().unwrap_or_default();
         if substitution.is_some() {
-            self.add(Part::Output { number: substitution, is_quoted: self.frame.quote.is_some() });
+            self.add(Part::Output {
+                number: substitution,
+                is_quoted: self.frame.quote.is_some(),
+            });
         }
         self.steps.push(Step::Leave);
     }
 
     fn end_word(&mut self) {
-        let Some(word) = self.frame.word.take() else { return };
+        let Some(word) = self.frame.word.take() else {
+            return;
+        };
         self.word_count += 1;
         let frame = &mut self.frame;
         match frame.redirect.take() {
@@ -337,7 +391,9 @@ impl<'a> Lexer<'a> {
             Some(Redirect::Duplicate) if word.bare().is_some_and(is_descriptor) => {}
             Some(Redirect::Output | Redirect::Duplicate) => frame.command.outputs.push(word),
             Some(Redirect::Append) => frame.command.appends.push(word),
-            Some(Redirect::HereDocument { skips_tabs }) => frame.documents.push((word.literal(), skips_tabs)),
+            Some(Redirect::HereDocument { skips_tabs }) => {
+                frame.documents.push((word.literal(), skips_tabs))
+            }
             Some(Redirect::HereString) => frame.command.input = Some(word.literal()),
             None => {
                 match word.bare() {
@@ -354,8 +410,13 @@ impl<'a> Lexer<'a> {
         self.end_word();
         self.frame.redirect = None;
         self.frame.is_test = false;
-        let command = Command { ending, ..take(&mut self.frame.command) };
-        if [&command.words, &command.outputs, &command.appends].iter().all(|words| words.is_empty())
+        let command = Command {
+            ending,
+            ..take(&mut self.frame.command)
+        };
+        if [&command.words, &command.outputs, &command.appends]
+            .iter()
+            .all(|words| words.is_empty())
             && self.frame.documents.is_empty()
         {
             return;

@@ -59,8 +59,13 @@ impl<'a> Options<'a> {
         for (index, letter) in word.char_indices().skip(1).take(52) {
             let (name, joined) = word[index..].split_at(letter.len_utf8());
             if valued.contains(&name) {
-                return self.given.push((name, if joined.is_empty() { next() } else { joined }));
-            } else if valued.iter().any(|known| known.strip_suffix('?') == Some(name)) {
+                return self
+                    .given
+                    .push((name, if joined.is_empty() { next() } else { joined }));
+            } else if valued
+                .iter()
+                .any(|known| known.strip_suffix('?') == Some(name))
+            {
                 return self.given.push((name, joined));
             }
             self.given.push((name, ""));
@@ -77,12 +82,17 @@ impl<'a> Options<'a> {
     }
 
     pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
-        self.given.iter().filter(move |(name, _)| names.contains(name)).map(|(_, value)| *value)
+        self.given
+            .iter()
+            .filter(move |(name, _)| names.contains(name))
+            .map(|(_, value)| *value)
     }
 
     /// Whether the first operand is one of these words.
     pub fn action_is(&self, words: &[&str]) -> bool {
-        self.operands.first().is_some_and(|action| words.contains(action))
+        self.operands
+            .first()
+            .is_some_and(|action| words.contains(action))
     }
 }
 

@@ -7,18 +7,30 @@ use super::target::{Action, Target};
 use super::word::UNKNOWN;
 
 /// The options with which git prints or checks a diff's figures, and not the diff.
-const SUMMARIES: &[&str] = &["name-only", "name-status", "stat", "numstat", "summary", "check"];
+const SUMMARIES: &[&str] = &[
+    "name-only",
+    "name-status",
+    "stat",
+    "numstat",
+    "summary",
+    "check",
+];
 
 /// The files that a patch adds, changes, removes or moves a file to.
 pub fn targets(patch: &str) -> Vec<Target> {
     let mut targets: Vec<Target> = Vec::new();
-    for (action, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
+    for (action, path) in patch
+        .lines()
+        .filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
+    {
         if let Some(moved) = targets.last_mut().filter(|_| action == "Move to") {
             moved.action = Action::Replace;
         }
         match action {
             "Update File" => targets.push(Target::new(path.trim(), Action::Edit)),
-            "Add File" | "Delete File" | "Move to" => targets.push(Target::new(path.trim(), Action::Replace)),
+            "Add File" | "Delete File" | "Move to" => {
+                targets.push(Target::new(path.trim(), Action::Replace))
+            }
             _ => {}
         }
     }
@@ -27,7 +39,9 @@ pub fn targets(patch: &str) -> Vec<Target> {
 
 /// Stands for the diff that git would print: a header for each of its pathspecs, as git gives one for each file.
 pub fn printed_by_git(arguments: &[&str]) -> Option<String> {
-    let [subcommand @ ("diff" | "show"), arguments @ ..] = arguments else { return None };
+    let [subcommand @ ("diff" | "show"), arguments @ ..] = arguments else {
+        return None;
+    };
     let options = Options::parse(arguments, &[]);
     let side = if options.has(&["R"]) { 'a' } else { 'b' };
     let pathspecs = match &options.operands[options.dashes.unwrap_or(0)..] {
@@ -37,7 +51,12 @@ pub fn printed_by_git(arguments: &[&str]) -> Option<String> {
         [] => &[":/"],
         pathspecs => pathspecs,
     };
-    Some(pathspecs.iter().map(|pathspec| format!("+++ {side}/{pathspec}\n")).collect())
+    Some(
+        pathspecs
+            .iter()
+            .map(|pathspec| format!("+++ {side}/{pathspec}\n"))
+            .collect(),
+    )
 }
 
 /// What `git apply` or `patch` discards by undoing a diff. One that it reads from a file may be of any file.
@@ -50,7 +69,11 @@ pub fn undone(program: &Program<'_>) -> Option<Request> {
     };
     let is_reversed = options.has(&["R", "reverse"]);
     let header = if is_reversed { "+++ b/" } else { "+++ a/" };
-    let named = program.input.unwrap_or_default().lines().filter_map(|line| line.strip_prefix(header));
+    let named = program
+        .input
+        .unwrap_or_default()
+        .lines()
+        .filter_map(|line| line.strip_prefix(header));
     let pathspecs: Vec<_> = match options.operands.first() {
         Some(file) if is_reversed && program.name == "patch" => vec![(*file).to_owned()],
         _ => named.map(String::from).collect(),

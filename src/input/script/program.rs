@@ -33,11 +33,14 @@ impl Surroundings for Unseen {
 
     /// The simplest uses of `find` are patterns.
     fn output(&mut self, program: &Program<'_>) -> Option<String> {
-        let search = program.arguments.split(|word| FIND_ACTIONS.contains(word)).next();
+        let search = program
+            .arguments
+            .split(|word| FIND_ACTIONS.contains(word))
+            .next();
         match search.filter(|_| program.name == "find")? {
-            [top, "-name", name] | [top, "-type", _, "-name", name] | [top, "-name", name, "-type", _] => {
-                Some(format!("{top}/**/{name}"))
-            }
+            [top, "-name", name]
+            | [top, "-type", _, "-name", name]
+            | [top, "-name", name, "-type", _] => Some(format!("{top}/**/{name}")),
             [top] | [top, "-type", "f"] => Some(format!("{top}/**/*")),
             _ => None,
         }
@@ -49,4 +52,6 @@ impl Surroundings for Unseen {
 }
 
 /// What `find` does to the files that it has found.
-pub const FIND_ACTIONS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir", "-delete", "-print", "-print0"];
+pub const FIND_ACTIONS: &[&str] = &[
+    "-exec", "-execdir", "-ok", "-okdir", "-delete", "-print", "-print0",
+];

@@ -25,7 +25,10 @@ pub enum Inner<'a> {
 
 impl Inner<'_> {
     fn script(text: String) -> Self {
-        Self::Script { text, parameters: Vec::new() }
+        Self::Script {
+            text,
+            parameters: Vec::new(),
+        }
     }
 }
 
@@ -44,12 +47,29 @@ struct Runner {
 }
 
 const fn runner(programs: &'static [&'static str], valued: &'static [&'static str]) -> Runner {
-    Runner { programs, verbs: &[], valued, directory: &[], script: &[], operands: 0 }
+    Runner {
+        programs,
+        verbs: &[],
+        valued,
+        directory: &[],
+        script: &[],
+        operands: 0,
+    }
 }
 
 const RUNNERS: &[Runner] = &[
     runner(
-        &["builtin", "noglob", "command", "nohup", "setsid", "chronic", "unbuffer", "busybox", "caffeinate"],
+        &[
+            "builtin",
+            "noglob",
+            "command",
+            "nohup",
+            "setsid",
+            "chronic",
+            "unbuffer",
+            "busybox",
+            "caffeinate",
+        ],
         &[],
     ),
     runner(&["exec"], &["a"]),
@@ -60,7 +80,19 @@ const RUNNERS: &[Runner] = &[
     runner(
         &["xargs"],
         &[
-            "I", "J", "n", "P", "L", "d", "a", "E", "s", "i?", "max-args", "max-procs", "delimiter",
+            "I",
+            "J",
+            "n",
+            "P",
+            "L",
+            "d",
+            "a",
+            "E",
+            "s",
+            "i?",
+            "max-args",
+            "max-procs",
+            "delimiter",
             "arg-file",
         ],
     ),
@@ -69,38 +101,144 @@ const RUNNERS: &[Runner] = &[
         script: &["S", "split-string"],
         ..runner(&["env"], &["u", "unset"])
     },
-    Runner { directory: &["D", "chdir"], ..runner(&["sudo"], &["u", "user", "g", "group", "h", "p"]) },
-    Runner { operands: 1, ..runner(&["timeout"], &["k", "kill-after", "s", "signal"]) },
-    Runner { operands: 1, script: &["c", "command"], ..runner(&["flock"], &["w", "timeout", "E"]) },
-    Runner { operands: 1, script: &["c", "command"], ..runner(&["su", "script"], &["s"]) },
-    Runner { operands: 1, script: &["run", "command"], ..runner(&["nix-shell"], &["p"]) },
-    Runner { operands: 1, verbs: &["exec"], ..runner(&["direnv"], &[]) },
+    Runner {
+        directory: &["D", "chdir"],
+        ..runner(&["sudo"], &["u", "user", "g", "group", "h", "p"])
+    },
+    Runner {
+        operands: 1,
+        ..runner(&["timeout"], &["k", "kill-after", "s", "signal"])
+    },
+    Runner {
+        operands: 1,
+        script: &["c", "command"],
+        ..runner(&["flock"], &["w", "timeout", "E"])
+    },
+    Runner {
+        operands: 1,
+        script: &["c", "command"],
+        ..runner(&["su", "script"], &["s"])
+    },
+    Runner {
+        operands: 1,
+        script: &["run", "command"],
+        ..runner(&["nix-shell"], &["p"])
+    },
+    Runner {
+        operands: 1,
+        verbs: &["exec"],
+        ..runner(&["direnv"], &[])
+    },
     Runner {
         verbs: &["run"],
         directory: &["directory"],
-        ..runner(&["uv"], &["with", "p", "python", "project", "group", "extra"])
+        ..runner(
+            &["uv"],
+            &["with", "p", "python", "project", "group", "extra"],
+        )
     },
     Runner {
         verbs: &["run"],
         ..runner(
-            &["poetry", "pipenv", "pdm", "hatch", "pixi", "conda", "mamba", "micromamba"],
+            &[
+                "poetry",
+                "pipenv",
+                "pdm",
+                "hatch",
+                "pixi",
+                "conda",
+                "mamba",
+                "micromamba",
+            ],
             &["n", "name", "p", "e"],
         )
     },
-    Runner { verbs: &["exec"], directory: &["C", "dir"], ..runner(&["bundle", "pnpm", "yarn"], &[]) },
+    Runner {
+        verbs: &["exec"],
+        directory: &["C", "dir"],
+        ..runner(&["bundle", "pnpm", "yarn"], &[])
+    },
 ];
 
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish"];
 
 /// Programs that only talk about their arguments, or run them on another machine.
 const NOT_RUNNERS: &[&str] = &[
-    "echo", "printf", ":", "true", "false", "test", "[", "[[", "case", "for", "select", "man", "help",
-    "info", "tldr", "which", "type", "whereis", "whatis", "apropos", "hash", "alias", "complete", "grep",
-    "egrep", "fgrep", "rg", "ag", "ack", "fd", "ls", "cat", "head", "tail", "wc", "sed", "awk", "jq",
-    "touch", "mkdir", "rm", "cp", "mv", "tee", "logger", "say", "notify-send", "history", "pgrep", "pkill",
-    "apt", "apt-get", "apk", "dnf", "yum", "pacman", "brew", "gh", "squadrant", "ssh", "mosh", "docker",
-    "podman", "nerdctl", "kubectl", "oc", "lxc", "incus", "vagrant", "multipass", "limactl", "adb", "gcloud",
-    "heroku", "fly",
+    "echo",
+    "printf",
+    ":",
+    "true",
+    "false",
+    "test",
+    "[",
+    "[[",
+    "case",
+    "for",
+    "select",
+    "man",
+    "help",
+    "info",
+    "tldr",
+    "which",
+    "type",
+    "whereis",
+    "whatis",
+    "apropos",
+    "hash",
+    "alias",
+    "complete",
+    "grep",
+    "egrep",
+    "fgrep",
+    "rg",
+    "ag",
+    "ack",
+    "fd",
+    "ls",
+    "cat",
+    "head",
+    "tail",
+    "wc",
+    "sed",
+    "awk",
+    "jq",
+    "touch",
+    "mkdir",
+    "rm",
+    "cp",
+    "mv",
+    "tee",
+    "logger",
+    "say",
+    "notify-send",
+    "history",
+    "pgrep",
+    "pkill",
+    "apt",
+    "apt-get",
+    "apk",
+    "dnf",
+    "yum",
+    "pacman",
+    "brew",
+    "gh",
+    "squadrant",
+    "ssh",
+    "mosh",
+    "docker",
+    "podman",
+    "nerdctl",
+    "kubectl",
+    "oc",
+    "lxc",
+    "incus",
+    "vagrant",
+    "multipass",
+    "limactl",
+    "adb",
+    "gcloud",
+    "heroku",
+    "fly",
 ];
 
 /// What the program runs, and the directory that it first changes to. `None` if it runs nothing.
@@ -108,13 +246,20 @@ pub fn inner<'a>(running: &Program<'a>) -> Option<(Inner<'a>, &'a str)> {
     let (program, arguments) = (running.name, running.arguments);
     match program {
         "eval" => Some((Inner::script(arguments.join(" ")), "")),
-        "watch" => Some((Inner::script(Options::leading(arguments, &["n", "interval"]).1.join(" ")), "")),
+        "watch" => Some((
+            Inner::script(Options::leading(arguments, &["n", "interval"]).1.join(" ")),
+            "",
+        )),
         "trap" => Some((Inner::script((*arguments.first()?).to_owned()), "")),
         "git" => each_submodule(arguments),
         _ if SHELLS.contains(&program) => shell(arguments).map(|inner| (inner, "")),
-        _ => match RUNNERS.iter().find(|runner| runner.programs.contains(&program)) {
+        _ => match RUNNERS
+            .iter()
+            .find(|runner| runner.programs.contains(&program))
+        {
             Some(runner)
-                if runner.verbs.is_empty() || arguments.iter().any(|word| runner.verbs.contains(word)) =>
+                if runner.verbs.is_empty()
+                    || arguments.iter().any(|word| runner.verbs.contains(word)) =>
             {
                 runner.inner(running)
             }
@@ -151,7 +296,11 @@ fn piped<'a>(words: &[&'a str], options: &Options<'a>, input: Option<&'a str>) -
     if let Some(placeholder) = options.value(&["I", "J", "i", "replace"]) {
         return Inner::EachLine {
             words: words.to_vec(),
-            placeholder: if placeholder.is_empty() { "{}" } else { placeholder },
+            placeholder: if placeholder.is_empty() {
+                "{}"
+            } else {
+                placeholder
+            },
         };
     }
     let names: Vec<_> = match input.filter(|_| !options.has(&["a", "arg-file"])) {
@@ -160,15 +309,20 @@ fn piped<'a>(words: &[&'a str], options: &Options<'a>, input: Option<&'a str>) -
         None => vec![UNKNOWN],
     };
     // With no names, a command that would run with none does nothing to any file.
-    Inner::Arguments(if names.is_empty() { names } else { [words, &names].concat() })
+    Inner::Arguments(if names.is_empty() {
+        names
+    } else {
+        [words, &names].concat()
+    })
 }
 
 fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
     match Options::leading(arguments, &["o", "O"]) {
         (options, _) if options.has(&["n"]) => None,
-        (options, [script, parameters @ ..]) if options.has(&["c"]) => {
-            Some(Inner::Script { text: (*script).to_owned(), parameters: parameters.to_vec() })
-        }
+        (options, [script, parameters @ ..]) if options.has(&["c"]) => Some(Inner::Script {
+            text: (*script).to_owned(),
+            parameters: parameters.to_vec(),
+        }),
         (options, operands) => {
             (options.has(&["s"]) || matches!(operands, [] | ["-", ..])).then_some(Inner::Input)
         }
@@ -176,16 +330,26 @@ fn shell<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
 }
 
 fn each_submodule<'a>(arguments: &[&'a str]) -> Option<(Inner<'a>, &'a str)> {
-    let ["submodule", rest @ ..] = arguments else { return None };
-    let ["foreach", rest @ ..] = Options::leading(rest, &[]).1 else { return None };
-    Some((Inner::script(Options::leading(rest, &[]).1.join(" ")), UNKNOWN))
+    let ["submodule", rest @ ..] = arguments else {
+        return None;
+    };
+    let ["foreach", rest @ ..] = Options::leading(rest, &[]).1 else {
+        return None;
+    };
+    Some((
+        Inner::script(Options::leading(rest, &[]).1.join(" ")),
+        UNKNOWN,
+    ))
 }
 
 /// Runners are too many to list. A word such as `rm` is often a subcommand, but these are always programs.
 fn unlisted<'a>(arguments: &[&'a str]) -> Option<Inner<'a>> {
     let is_program =
         |word: &&str| matches!(base_name(word), "git" | "gh") || SHELLS.contains(&base_name(word));
-    let start = arguments.iter().position(is_program).filter(|start| start + 1 < arguments.len())?;
+    let start = arguments
+        .iter()
+        .position(is_program)
+        .filter(|start| start + 1 < arguments.len())?;
     Some(Inner::Words(arguments[start..].to_vec()))
 }
 

@@ -24,18 +24,30 @@ pub fn victims(program: &Program<'_>) -> Vec<Victims> {
             (*signal, rest)
         }
         [first, rest @ ..]
-            if let Some(signal) = first.strip_prefix('-').filter(|name| is_signal(name, program.name)) =>
+            if let Some(signal) = first
+                .strip_prefix('-')
+                .filter(|name| is_signal(name, program.name)) =>
         {
             (signal, rest)
         }
         rest => ("", rest),
     };
     let ports = |words: &[&str]| {
-        Vec::from_iter(words.iter().filter_map(|word| Some(Victims::ListeningOn(port(word)?))))
+        Vec::from_iter(
+            words
+                .iter()
+                .filter_map(|word| Some(Victims::ListeningOn(port(word)?))),
+        )
     };
     match (program.name, rest) {
         // These signals only test for a process, or let it go on.
-        _ if matches!(signal.trim_start_matches("SIG"), "0" | "CONT" | "WINCH" | "l" | "L") => Vec::new(),
+        _ if matches!(
+            signal.trim_start_matches("SIG"),
+            "0" | "CONT" | "WINCH" | "l" | "L"
+        ) =>
+        {
+            Vec::new()
+        }
         ("kill", _) => rest
             .iter()
             .filter(|word| **word != "--")
@@ -48,9 +60,8 @@ pub fn victims(program: &Program<'_>) -> Vec<Victims> {
             .map(|name| Victims::Named(name.to_owned()))
             .collect(),
         ("fuser", _) if Options::parse(rest, &[]).has(&["k", "kill"]) => ports(rest),
-        ("kill-port", _) | ("npx" | "bunx", ["kill-port", ..] | ["-y" | "--yes", "kill-port", ..]) => {
-            ports(rest)
-        }
+        ("kill-port", _)
+        | ("npx" | "bunx", ["kill-port", ..] | ["-y" | "--yes", "kill-port", ..]) => ports(rest),
         _ => Vec::new(),
     }
 }
@@ -63,18 +74,32 @@ fn is_signal(name: &str, program: &str) -> bool {
 
 /// What `pkill` or `pgrep` looks for. `None` with a parent or a group, which narrows it to a family that the caller knows.
 pub fn matching(arguments: &[&str]) -> Option<Victims> {
-    let options = Options::parse(arguments, &["u", "U", "P", "g", "G", "s", "t", "d", "F", "signal"]);
-    let mut pattern = (*options.operands.first().filter(|_| !options.has(&["P", "g", "s", "F"]))?).to_owned();
+    let options = Options::parse(
+        arguments,
+        &["u", "U", "P", "g", "G", "s", "t", "d", "F", "signal"],
+    );
+    let mut pattern = (*options
+        .operands
+        .first()
+        .filter(|_| !options.has(&["P", "g", "s", "F"]))?)
+    .to_owned();
     if options.has(&["x", "exact"]) {
         pattern = format!("^({pattern})$");
     }
     if options.has(&["i", "ignore-case"]) {
         pattern.insert_str(0, "(?i)");
     }
-    Some(Victims::Matching { pattern, in_command_line: options.has(&["f", "full"]) })
+    Some(Victims::Matching {
+        pattern,
+        in_command_line: options.has(&["f", "full"]),
+    })
 }
 
 /// The number in `3000`, `3000/tcp`, `:3000` or `-tiTCP:3000`.
 pub fn port(word: &str) -> Option<u16> {
-    word.rsplit(':').next()?.trim_end_matches("/tcp").parse().ok()
+    word.rsplit(':')
+        .next()?
+        .trim_end_matches("/tcp")
+        .parse()
+        .ok()
 }

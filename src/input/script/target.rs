@@ -34,16 +34,28 @@ pub struct Target {
 
 impl Target {
     pub fn new(path: impl Into<PathBuf>, action: Action) -> Self {
-        Self { path: path.into(), action, ..Self::default() }
+        Self {
+            path: path.into(),
+            action,
+            ..Self::default()
+        }
     }
 
     pub fn removed(path: &str, is_recursive: bool) -> Self {
-        Self { unlinks: !path.ends_with('/'), is_recursive, ..Self::new(path, Action::Replace) }
+        Self {
+            unlinks: !path.ends_with('/'),
+            is_recursive,
+            ..Self::new(path, Action::Replace)
+        }
     }
 
     pub fn is_pattern(&self) -> bool {
-        let has_wildcard =
-            |path: &Path| path.as_os_str().as_encoded_bytes().iter().any(|byte| b"*?".contains(byte));
+        let has_wildcard = |path: &Path| {
+            path.as_os_str()
+                .as_encoded_bytes()
+                .iter()
+                .any(|byte| b"*?".contains(byte))
+        };
         has_wildcard(&self.path) || self.entry.as_deref().is_some_and(has_wildcard)
     }
 

@@ -9,31 +9,56 @@ use super::word::UNKNOWN;
 
 /// `None` for any other program. A filter that is not followed passes everything, so that no name is missed.
 pub fn output(program: &Program<'_>) -> Option<String> {
-    let Program { name, arguments, input, .. } = *program;
+    let Program {
+        name,
+        arguments,
+        input,
+        ..
+    } = *program;
     match (name, arguments) {
         ("echo", _) => Some(Options::leading(arguments, &[]).1.join(" ")),
         ("printf", [format, values @ ..]) if format.starts_with("%s") => Some(values.join("\n")),
         ("printf", [text]) => Some(text.replace("\\n", "\n")),
         ("git", _) => patch::printed_by_git(arguments),
         ("mktemp", _) => Some(format!("/tmp/{UNKNOWN}")),
-        ("dirname", [path]) => Some(path.rsplit_once('/').map_or(".", |(directory, _)| directory).to_owned()),
+        ("dirname", [path]) => Some(
+            path.rsplit_once('/')
+                .map_or(".", |(directory, _)| directory)
+                .to_owned(),
+        ),
         ("basename", [path, suffix @ ..]) => {
             let name = path.rsplit('/').next()?;
-            Some(suffix.first().and_then(|suffix| name.strip_suffix(suffix)).unwrap_or(name).to_owned())
+            Some(
+                suffix
+                    .first()
+                    .and_then(|suffix| name.strip_suffix(suffix))
+                    .unwrap_or(name)
+                    .to_owned(),
+            )
         }
-        ("cat", []) | ("sort" | "uniq" | "head" | "tail" | "tr" | "tee", _) => input.map(String::from),
+        ("cat", []) | ("sort" | "uniq" | "head" | "tail" | "tr" | "tee", _) => {
+            input.map(String::from)
+        }
         ("awk", [script]) => {
-            let number: usize =
-                script.replace(' ', "").strip_prefix("{print$")?.strip_suffix('}')?.parse().ok()?;
-            let column =
-                |line: &str| Some(format!("{}\n", line.split_whitespace().nth(number.checked_sub(1)?)?));
+            let number: usize = script
+                .replace(' ', "")
+                .strip_prefix("{print$")?
+                .strip_suffix('}')?
+                .parse()
+                .ok()?;
+            let column = |line: &str| {
+                Some(format!(
+                    "{}\n",
+                    line.split_whitespace().nth(number.checked_sub(1)?)?
+                ))
+            };
             Some(input?.lines().filter_map(column).collect())
         }
         ("grep" | "egrep", _) => {
             let search = Search::parse(program).filter(|search| search.paths.is_empty())?;
-            let kept = input?
-                .lines()
-                .filter(|line| line.contains(['\0', '*']) || search.finds(line) != search.is_inverted);
+            let kept = input?.lines().filter(|line| {
+                line.contains(['\0', '*']) || search.finds(line) != search.is_inverted
+            });
             Some(kept.map(|line| format!("{line}\n")).collect())
         }
         _ => None,
@@ -52,7 +77,19 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn parse(program: &Program<'a>) -> Option<Self> {
         let valued = [
-            "e", "regexp", "f", "m", "A", "B", "C", "g", "glob", "t", "type", "include", "exclude",
+            "e",
+            "regexp",
+            "f",
+            "m",
+            "A",
+            "B",
+            "C",
+            "g",
+            "glob",
+            "t",
+            "type",
+            "include",
+            "exclude",
             "exclude-dir",
         ];
         let mut options = Options::parse(program.arguments, &valued);
@@ -67,9 +104,13 @@ impl<'a> Search<'a> {
             _ if is_basic => from_basic(pattern),
             _ => (*pattern).to_owned(),
         };
-        let mut builder = RegexBuilder::new(&patterns.iter().map(extended).collect::<Vec<_>>().join("|"));
-        let pattern =
-            builder.case_insensitive(options.has(&["i", "ignore-case"])).multi_line(true).build().ok();
+        let mut builder =
+            RegexBuilder::new(&patterns.iter().map(extended).collect::<Vec<_>>().join("|"));
+        let pattern = builder
+            .case_insensitive(options.has(&["i", "ignore-case"]))
+            .multi_line(true)
+            .build()
+            .ok();
         Some(Self {
             is_inverted: pattern.is_some() && options.has(&["v", "invert-match"]),
             pattern,
@@ -79,7 +120,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn finds(&self, text: &str) -> bool {
-        self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
+        self.pattern
+            .as_ref()
+            .is_none_or(|pattern| pattern.is_match(text))
     }
 }
 

@@ -19,8 +19,18 @@ pub const BUDGET: usize = 4 << 20;
 /// What a command costs of that, however short.
 const COMMAND_COST: usize = 256;
 
-const KEYWORDS: &[&str] = &["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
-const GIT_VALUED: &[&str] = &["C", "c", "git-dir", "work-tree", "namespace", "super-prefix", "config-env"];
+const KEYWORDS: &[&str] = &[
+    "!", "{", "if", "then", "elif", "else", "while", "until", "do",
+];
+const GIT_VALUED: &[&str] = &[
+    "C",
+    "c",
+    "git-dir",
+    "work-tree",
+    "namespace",
+    "super-prefix",
+    "config-env",
+];
 
 /// What a script does. A path is relative to the script's own directory, absolute, or under `~`. Any path or
 /// argument may hold [`UNKNOWN`].
@@ -117,13 +127,17 @@ impl Walk<'_> {
                     continue;
                 }
                 Step::Leave => {
-                    let Some((shell, number, earlier)) = subshells.pop() else { continue };
+                    let Some((shell, number, earlier)) = subshells.pop() else {
+                        continue;
+                    };
                     outputs.extend(number.zip(self.printed.take()));
                     (self.shell, piped) = (shell, earlier);
                     continue;
                 }
             };
-            let directory = unmoved.take().unwrap_or_else(|| self.shell.directory.clone());
+            let directory = unmoved
+                .take()
+                .unwrap_or_else(|| self.shell.directory.clone());
             for file in self.expand(&command.outputs, &outputs) {
                 (self.visit)(Operation::Overwrite(join(&directory, &file)));
             }
@@ -136,11 +150,15 @@ impl Walk<'_> {
             // A here-document is seldom more than copied, which is cheap.
             self.spent += input.as_ref().map_or(0, |text| text.len() / 16);
             let is_substituted = subshells.iter().any(|(_, number, _)| number.is_some());
-            (self.printed, self.is_captured) =
-                (None, is_captured || is_substituted || command.ending == Ending::Pipe);
+            (self.printed, self.is_captured) = (
+                None,
+                is_captured || is_substituted || command.ending == Ending::Pipe,
+            );
             let is_while = command.words.first().and_then(Word::bare) == Some("while");
             match (words.as_slice(), command.ending) {
-                (["for", name, "in", values @ ..], _) => self.repeat(name, values, take_body(&mut steps)),
+                (["for", name, "in", values @ ..], _) => {
+                    self.repeat(name, values, take_body(&mut steps))
+                }
                 ([.., name], _)
                     if is_while
                         && words.contains(&"read")
@@ -172,20 +190,32 @@ impl Walk<'_> {
             }
             let value_of = |part: &Part| match part {
                 Part::Variable { name, .. } => word::parameter(name, |name| self.variable(name)),
-                Part::Output { number: Some(number), .. } if let Some(text) = outputs.get(number) => {
-                    text.trim_end().to_owned()
-                }
+                Part::Output {
+                    number: Some(number),
+                    ..
+                } if let Some(text) = outputs.get(number) => text.trim_end().to_owned(),
                 _ => UNKNOWN.to_owned(),
             };
-            let Some(expanded) = (self.spent < self.budget).then(|| word.expand(value_of)).flatten() else {
+            let Some(expanded) = (self.spent < self.budget)
+                .then(|| word.expand(value_of))
+                .flatten()
+            else {
                 self.is_whole = false;
                 arguments.push(UNKNOWN.to_owned());
                 continue;
             };
-            for Argument { text, pattern, is_pattern } in expanded {
+            for Argument {
+                text,
+                pattern,
+                is_pattern,
+            } in expanded
+            {
                 let is_matched = is_pattern && matches_patterns && self.spent < self.budget;
-                let names = is_matched.then(|| self.surroundings.matches(&self.shell.directory, &pattern));
-                let names = names.filter(|names| !names.is_empty()).unwrap_or_else(|| vec![text]);
+                let names =
+                    is_matched.then(|| self.surroundings.matches(&self.shell.directory, &pattern));
+                let names = names
+                    .filter(|names| !names.is_empty())
+                    .unwrap_or_else(|| vec![text]);
                 self.spent += names.iter().map(|name| name.len() + 1).sum::<usize>()
                     + usize::from(is_matched) * COMMAND_COST;
                 arguments.extend(names);
@@ -229,13 +259,18 @@ impl Walk<'_> {
     }
 
     fn run(&mut self, words: &[&str], directory: &Path, input: Option<&str>) {
-        let (assignments, words) =
-            words.split_at(words.iter().map_while(|word| word::assignment(word)).count());
+        let (assignments, words) = words.split_at(
+            words
+                .iter()
+                .map_while(|word| word::assignment(word))
+                .count(),
+        );
         let assignments = assignments.iter().filter_map(|word| word::assignment(word));
         let [program, arguments @ ..] = words else {
             return assignments.for_each(|(name, value)| self.set(name, value));
         };
-        let repository = assignments.filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE"].contains(name));
+        let repository =
+            assignments.filter(|(name, _)| ["GIT_DIR", "GIT_WORK_TREE"].contains(name));
         let directory = &join(directory, repository.max().map_or("", |(_, path)| path));
         let operands = || Options::parse(arguments, &[]).operands;
         match runner::base_name(program).to_ascii_lowercase().as_str() {
@@ -244,7 +279,9 @@ impl Walk<'_> {
                 self.shell.pushed.push(directory.clone());
                 self.change_to(operands().first().unwrap_or(&UNKNOWN), directory);
             }
-            "popd" => self.shell.directory = self.shell.pushed.pop().unwrap_or_else(|| directory.clone()),
+            "popd" => {
+                self.shell.directory = self.shell.pushed.pop().unwrap_or_else(|| directory.clone())
+            }
             "pwd" => self.printed = Some(anchored(directory)),
             "export" | "local" | "declare" | "readonly" => {
                 arguments
@@ -254,23 +291,47 @@ impl Walk<'_> {
             }
             "read" | "unset" => operands().iter().for_each(|name| self.set(name, UNKNOWN)),
             "git" => self.git(arguments, directory, input),
-            "find" => self.find(&Program { name: "find", arguments, directory, input }),
-            name => self.start(&Program { name, arguments, directory, input }),
+            "find" => self.find(&Program {
+                name: "find",
+                arguments,
+                directory,
+                input,
+            }),
+            name => self.start(&Program {
+                name,
+                arguments,
+                directory,
+                input,
+            }),
         }
     }
 
     fn change_to(&mut self, target: &str, from: &Path) {
-        let target = if target == "-" { self.shell.previous.clone() } else { join(from, target) };
+        let target = if target == "-" {
+            self.shell.previous.clone()
+        } else {
+            join(from, target)
+        };
         self.shell.previous = replace(&mut self.shell.directory, target);
     }
 
     fn git(&mut self, arguments: &[&str], directory: &Path, input: Option<&str>) {
         let (options, arguments) = Options::leading(arguments, GIT_VALUED);
         if !options.has(&["h", "help", "v", "version"]) {
-            let moves =
-                options.values(&["C"]).chain(options.value(&["work-tree"]).or(options.value(&["git-dir"])));
-            let directory = &moves.fold(directory.to_owned(), |directory, path| join(&directory, path));
-            self.start(&Program { name: "git", arguments, directory, input });
+            let moves = options.values(&["C"]).chain(
+                options
+                    .value(&["work-tree"])
+                    .or(options.value(&["git-dir"])),
+            );
+            let directory = &moves.fold(directory.to_owned(), |directory, path| {
+                join(&directory, path)
+            });
+            self.start(&Program {
+                name: "git",
+                arguments,
+                directory,
+                input,
+            });
         }
     }
 
@@ -281,14 +342,20 @@ impl Walk<'_> {
             if *word == "-delete" {
                 commands.push(&["rm", "-d", "{}"]);
             } else if word.starts_with("-exec") || word.starts_with("-ok") {
-                let end = rest.iter().position(|word| matches!(*word, ";" | "+")).unwrap_or(rest.len());
+                let end = rest
+                    .iter()
+                    .position(|word| matches!(*word, ";" | "+"))
+                    .unwrap_or(rest.len());
                 commands.extend(rest.split_off(..end));
             }
         }
         if commands.is_empty() {
             return self.start(find);
         }
-        let found = self.surroundings.output(find).unwrap_or_else(|| UNKNOWN.to_owned());
+        let found = self
+            .surroundings
+            .output(find)
+            .unwrap_or_else(|| UNKNOWN.to_owned());
         for words in commands {
             self.for_each_line(words, "{}", &found, find.directory);
         }
@@ -298,12 +365,24 @@ impl Walk<'_> {
     fn for_each_line(&mut self, words: &[&str], placeholder: &str, lines: &str, directory: &Path) {
         let mut printed = Some(String::new());
         for line in lines.lines() {
-            self.spent += words.iter().map(|word| word.len() + line.len()).sum::<usize>();
+            self.spent += words
+                .iter()
+                .map(|word| word.len() + line.len())
+                .sum::<usize>();
             self.nest(|walk| {
-                let words: Vec<_> = words.iter().map(|word| word.replacen(placeholder, line, 4)).collect();
-                walk.run(&Vec::from_iter(words.iter().map(String::as_str)), directory, None);
+                let words: Vec<_> = words
+                    .iter()
+                    .map(|word| word.replacen(placeholder, line, 4))
+                    .collect();
+                walk.run(
+                    &Vec::from_iter(words.iter().map(String::as_str)),
+                    directory,
+                    None,
+                );
             });
-            printed = printed.zip(self.printed.take()).map(|(all, own)| all + own.trim_end() + "\n");
+            printed = printed
+                .zip(self.printed.take())
+                .map(|(all, own)| all + own.trim_end() + "\n");
         }
         self.printed = printed;
     }
@@ -311,7 +390,8 @@ impl Walk<'_> {
     fn start(&mut self, program: &Program<'_>) {
         let Some((inner, directory)) = runner::inner(program) else {
             if self.is_captured {
-                self.printed = text_tools::output(program).or_else(|| self.surroundings.output(program));
+                self.printed =
+                    text_tools::output(program).or_else(|| self.surroundings.output(program));
             }
             return (self.visit)(Operation::Run(program));
         };
@@ -320,7 +400,12 @@ impl Walk<'_> {
             Inner::Words(words) => self.nest(|walk| walk.run(&words, &directory, program.input)),
             Inner::Arguments(words) => self.nest(|walk| walk.run(&words, &directory, None)),
             Inner::EachLine { words, placeholder } => {
-                self.for_each_line(&words, placeholder, program.input.unwrap_or(UNKNOWN), &directory);
+                self.for_each_line(
+                    &words,
+                    placeholder,
+                    program.input.unwrap_or(UNKNOWN),
+                    &directory,
+                );
             }
             Inner::Script { text, parameters } => {
                 let outer = self.shell.variables.clone();
@@ -329,7 +414,12 @@ impl Walk<'_> {
                     .iter()
                     .enumerate()
                     .for_each(|(number, value)| self.set(&number.to_string(), value));
-                self.set("@", &parameters.get(1..).map_or(UNKNOWN.to_owned(), |all| all.join("\n")));
+                self.set(
+                    "@",
+                    &parameters
+                        .get(1..)
+                        .map_or(UNKNOWN.to_owned(), |all| all.join("\n")),
+                );
                 self.script(&text, &directory);
                 self.shell.variables = outer;
             }
@@ -341,7 +431,12 @@ impl Walk<'_> {
     fn script(&mut self, script: &str, directory: &Path) {
         let (directory, variables) = (directory.to_owned(), self.shell.variables.clone());
         self.spent += script.len() / 16 + variables.len() * 16;
-        let inner = Shell { previous: directory.clone(), directory, pushed: Vec::new(), variables };
+        let inner = Shell {
+            previous: directory.clone(),
+            directory,
+            pushed: Vec::new(),
+            variables,
+        };
         let outer = replace(&mut self.shell, inner);
         self.nest(|walk| {
             let (steps, is_whole) = lexer::steps(script);
@@ -372,7 +467,9 @@ fn keyword_count(command: &Command) -> usize {
 fn take_body<'s>(steps: &mut &'s [Step]) -> &'s [Step] {
     let mut depth = 0;
     let is_end = |step: &Step| {
-        let Step::Command(command) = step else { return false };
+        let Step::Command(command) = step else {
+            return false;
+        };
         match command.words.first().and_then(Word::bare) {
             Some("do") => depth += 1,
             Some("done") => depth -= 1,

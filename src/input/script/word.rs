@@ -48,7 +48,8 @@ impl Word {
 
     /// Its text, if the shell passes that on as it stands, as it does most words.
     pub fn plain(&self) -> Option<&str> {
-        self.bare().filter(|text| !text.contains(['*', '?', '[', '{']))
+        self.bare()
+            .filter(|text| !text.contains(['*', '?', '[', '{']))
     }
 
     /// Its text without quotes, with nothing expanded.
@@ -63,7 +64,8 @@ impl Word {
 
     /// The arguments that it becomes, before patterns are matched. `None` if they are too large to follow.
     pub fn expand(&self, value_of: impl Fn(&Part) -> String) -> Option<Vec<Argument>> {
-        let is_assignment = matches!(self.0.first(), Some(Part::Bare(text)) if assignment(text).is_some());
+        let is_assignment =
+            matches!(self.0.first(), Some(Part::Bare(text)) if assignment(text).is_some());
         let (mut variants, mut size) = (vec![Arguments::default()], 0);
         for part in &self.0 {
             match part {
@@ -82,9 +84,9 @@ impl Word {
                         .zip(endings.iter().cycle())
                         .for_each(|(start, end)| start.push(end, true));
                 }
-                Part::Bare(text) | Part::Quoted(text) => {
-                    variants.iter_mut().for_each(|start| start.push(text, false))
-                }
+                Part::Bare(text) | Part::Quoted(text) => variants
+                    .iter_mut()
+                    .for_each(|start| start.push(text, false)),
                 Part::Variable { is_quoted, .. } | Part::Output { is_quoted, .. } => {
                     let value = value_of(part);
                     size += value.len() * variants.len();
@@ -96,12 +98,18 @@ impl Word {
                     variants.iter_mut().for_each(|start| push(start, &value));
                 }
             }
-            let literal = variants[0].open.as_ref().map_or(0, |open| open.text.len()) * (variants.len() - 1);
+            let literal =
+                variants[0].open.as_ref().map_or(0, |open| open.text.len()) * (variants.len() - 1);
             if size + literal > MAX_EXPANSION || variants.len() > MAX_ALTERNATIVES {
                 return None;
             }
         }
-        Some(variants.into_iter().flat_map(|Arguments { done, open }| done.into_iter().chain(open)).collect())
+        Some(
+            variants
+                .into_iter()
+                .flat_map(|Arguments { done, open }| done.into_iter().chain(open))
+                .collect(),
+        )
     }
 }
 
@@ -125,7 +133,11 @@ impl Arguments {
     fn push(&mut self, text: &str, is_bare: bool) {
         let open = self.open.get_or_insert_default();
         open.text.push_str(text);
-        open.pattern.push_str(&if is_bare { text.replace("[^", "[!") } else { glob::Pattern::escape(text) });
+        open.pattern.push_str(&if is_bare {
+            text.replace("[^", "[!")
+        } else {
+            glob::Pattern::escape(text)
+        });
         open.is_pattern |= is_bare && text.contains(['*', '?', '[']);
     }
 
@@ -150,9 +162,12 @@ fn alternatives(text: &str) -> Option<Vec<String>> {
     let (mut done, mut open) = (Vec::new(), vec![text.to_owned()]);
     while let Some(text) = open.pop() {
         match first_braces(&text).filter(|_| text.len() <= MAX_PATH) {
-            Some((before, items, after)) => {
-                open.extend(items.iter().rev().map(|item| format!("{before}{item}{after}")))
-            }
+            Some((before, items, after)) => open.extend(
+                items
+                    .iter()
+                    .rev()
+                    .map(|item| format!("{before}{item}{after}")),
+            ),
             None => done.push(text),
         }
         if done.len() + open.len() > MAX_ALTERNATIVES {
@@ -164,46 +179,63 @@ fn alternatives(text: &str) -> Option<Vec<String>> {
 
 /// The text before the first innermost list in braces, its items, and the text after it.
 fn first_braces(text: &str) -> Option<(&str, Vec<String>, &str)> {
-    text.match_indices('}').take(MAX_ALTERNATIVES).find_map(|(end, _)| {
-        let (before, list) = text[..end].rsplit_once('{')?;
-        let items = match list
-            .split_once("..")
-            .and_then(|(from, to)| from.parse::<u32>().ok().zip(to.parse().ok()))
-        {
-            Some((from, to)) => {
-                (from..=to).take(MAX_ALTERNATIVES + 1).map(|number| number.to_string()).collect()
-            }
-            None if list.contains(',') => list.split(',').map(String::from).collect(),
-            None => return None,
-        };
-        Some((before, items, &text[end + 1..]))
-    })
+    text.match_indices('}')
+        .take(MAX_ALTERNATIVES)
+        .find_map(|(end, _)| {
+            let (before, list) = text[..end].rsplit_once('{')?;
+            let items = match list
+                .split_once("..")
+                .and_then(|(from, to)| from.parse::<u32>().ok().zip(to.parse().ok()))
+            {
+                Some((from, to)) => (from..=to)
+                    .take(MAX_ALTERNATIVES + 1)
+                    .map(|number| number.to_string())
+                    .collect(),
+                None if list.contains(',') => list.split(',').map(String::from).collect(),
+                None => return None,
+            };
+            Some((before, items, &text[end + 1..]))
+        })
 }
 
 /// The name and the value in `name=value`.
 pub fn assignment(word: &str) -> Option<(&str, &str)> {
-    word.split_once('=').filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    word.split_once('=')
+        .filter(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 /// The value of `${name}`, `${name%suffix}`, `${name#prefix}` or `${name:-default}`.
 pub fn parameter(spelled: &str, lookup: impl Fn(&str) -> String) -> String {
-    let (name, operator) = spelled.split_at(spelled.find(['%', '#', ':', '/', '[']).unwrap_or(spelled.len()));
+    let (name, operator) = spelled.split_at(
+        spelled
+            .find(['%', '#', ':', '/', '['])
+            .unwrap_or(spelled.len()),
+    );
     let value = lookup(name);
     if operator.is_empty() {
         return value;
     }
     let pattern = operator.trim_start_matches(['%', '#']);
-    let mut cuts: Vec<_> =
-        (0..=value.len().min(MAX_PATH)).filter(|cut| value.is_char_boundary(*cut)).collect();
+    let mut cuts: Vec<_> = (0..=value.len().min(MAX_PATH))
+        .filter(|cut| value.is_char_boundary(*cut))
+        .collect();
     if operator.starts_with("##") || operator.starts_with('%') && !operator.starts_with("%%") {
         cuts.reverse();
     }
     let fits = |text: &str| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
     let rest = match operator.chars().next() {
         _ if matches!(operator, "[@]" | "[*]") => None,
-        _ if value.contains(UNKNOWN) || operator.contains('$') || operator.len() > 64 => Some(UNKNOWN),
-        Some('%') => cuts.iter().find(|cut| fits(&value[**cut..])).map(|cut| &value[..*cut]),
-        Some('#') => cuts.iter().find(|cut| fits(&value[..**cut])).map(|cut| &value[*cut..]),
+        _ if value.contains(UNKNOWN) || operator.contains('$') || operator.len() > 64 => {
+            Some(UNKNOWN)
+        }
+        Some('%') => cuts
+            .iter()
+            .find(|cut| fits(&value[**cut..]))
+            .map(|cut| &value[..*cut]),
+        Some('#') => cuts
+            .iter()
+            .find(|cut| fits(&value[..**cut]))
+            .map(|cut| &value[*cut..]),
         _ if operator.starts_with(":-") => value.is_empty().then_some(&operator[2..]),
         _ if operator.starts_with(":?") => None,
         _ => Some(UNKNOWN),
@@ -217,5 +249,8 @@ pub fn is_known(path: &Path) -> bool {
 
 /// A change of directory that can't be followed is taken to stay where it is.
 pub fn known_part(directory: &Path) -> PathBuf {
-    directory.components().take_while(|part| is_known(part.as_ref())).collect()
+    directory
+        .components()
+        .take_while(|part| is_known(part.as_ref()))
+        .collect()
 }

@@ -14,11 +14,25 @@ pub fn targets(program: &Program<'_>) -> Vec<Target> {
     let (action, paths) = match program.name {
         _ if program.arguments.contains(&"--help") => return Vec::new(),
         "rm" | "unlink" | "trash" | "rimraf" => return removed(program.name, &parse(&[])),
-        "cp" | "mv" | "ln" => return copied(program.name, &parse(&["t", "target-directory", "S", "suffix"])),
+        "cp" | "mv" | "ln" => {
+            return copied(
+                program.name,
+                &parse(&["t", "target-directory", "S", "suffix"]),
+            );
+        }
         "install" => {
             return copied(
                 "install",
-                &parse(&["t", "target-directory", "m", "mode", "o", "owner", "g", "group"]),
+                &parse(&[
+                    "t",
+                    "target-directory",
+                    "m",
+                    "mode",
+                    "o",
+                    "owner",
+                    "g",
+                    "group",
+                ]),
             );
         }
         "rsync" => return synced(&parse(&["e", "exclude", "include", "filter", "f"])),
@@ -33,29 +47,55 @@ pub fn targets(program: &Program<'_>) -> Vec<Target> {
         }
         "tee" | "sponge" if parse(&[]).has(&["a", "append"]) => (Action::Edit, parse(&[]).operands),
         "tee" | "sponge" => (Action::Replace, parse(&[]).operands),
-        "shred" | "truncate" => (Action::Replace, parse(&["n", "s", "size", "r", "reference"]).operands),
-        "dd" => {
-            (Action::Replace, program.arguments.iter().filter_map(|word| word.strip_prefix("of=")).collect())
-        }
-        "sort" => (Action::Replace, output(&["o", "output"], &["o", "output", "k", "t", "S", "T"])),
+        "shred" | "truncate" => (
+            Action::Replace,
+            parse(&["n", "s", "size", "r", "reference"]).operands,
+        ),
+        "dd" => (
+            Action::Replace,
+            program
+                .arguments
+                .iter()
+                .filter_map(|word| word.strip_prefix("of="))
+                .collect(),
+        ),
+        "sort" => (
+            Action::Replace,
+            output(&["o", "output"], &["o", "output", "k", "t", "S", "T"]),
+        ),
         "curl" => (
             Action::Replace,
             output(
                 &["o", "output"],
-                &["o", "output", "X", "H", "d", "u", "A", "F", "w", "b", "c", "e", "m", "x"],
+                &[
+                    "o", "output", "X", "H", "d", "u", "A", "F", "w", "b", "c", "e", "m", "x",
+                ],
             ),
         ),
         "wget" => (
             Action::Replace,
-            output(&["O", "output-document"], &["O", "output-document", "o", "a", "P", "U"]),
+            output(
+                &["O", "output-document"],
+                &["O", "output-document", "o", "a", "P", "U"],
+            ),
         ),
-        "patch" => {
-            (Action::Edit, patched(parse(&["p", "i", "input", "o", "output", "d", "F", "r", "z", "B"])))
-        }
+        "patch" => (
+            Action::Edit,
+            patched(parse(&[
+                "p", "i", "input", "o", "output", "d", "F", "r", "z", "B",
+            ])),
+        ),
         "sed" | "gsed" => {
             let options = parse(&["e", "expression", "f", "file", "l", "i?", "I?"]);
             if options.has(&["i", "I", "in-place"]) {
-                (Action::Blind, edited(options, &["i", "I", "in-place"], &["e", "expression", "f", "file"]))
+                (
+                    Action::Blind,
+                    edited(
+                        options,
+                        &["i", "I", "in-place"],
+                        &["e", "expression", "f", "file"],
+                    ),
+                )
             } else {
                 (Action::Read, options.operands)
             }
@@ -66,27 +106,40 @@ pub fn targets(program: &Program<'_>) -> Vec<Target> {
         {
             (Action::Blind, edited(options, &["i"], &["e", "E"]))
         }
-        "awk" | "gawk" if program.arguments.contains(&"inplace") => {
-            (Action::Blind, edited(parse(&["i", "f", "F", "v"]), &["i"], &["f"]))
+        "awk" | "gawk" if program.arguments.contains(&"inplace") => (
+            Action::Blind,
+            edited(parse(&["i", "f", "F", "v"]), &["i"], &["f"]),
+        ),
+        "cat" | "head" | "tail" | "nl" | "bat" | "less" | "awk" | "jq" => {
+            (Action::Read, parse(&[]).operands)
         }
-        "cat" | "head" | "tail" | "nl" | "bat" | "less" | "awk" | "jq" => (Action::Read, parse(&[]).operands),
         _ => return inline::targets(program),
     };
-    paths.into_iter().map(|path| Target::new(path, action)).collect()
+    paths
+        .into_iter()
+        .map(|path| Target::new(path, action))
+        .collect()
 }
 
 fn removed(program: &str, options: &Options<'_>) -> Vec<Target> {
-    let is_recursive = matches!(program, "trash" | "rimraf") || options.has(&["r", "R", "recursive"]);
-    options.operands.iter().map(|path| Target::removed(path, is_recursive)).collect()
+    let is_recursive =
+        matches!(program, "trash" | "rimraf") || options.has(&["r", "R", "recursive"]);
+    options
+        .operands
+        .iter()
+        .map(|path| Target::removed(path, is_recursive))
+        .collect()
 }
 
 fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
-    let (destination, sources) =
-        match (options.value(&["t", "target-directory"]), options.operands.as_slice()) {
-            (Some(directory), sources) => (directory, sources),
-            (None, [sources @ .., destination]) => (*destination, sources),
-            (None, []) => return Vec::new(),
-        };
+    let (destination, sources) = match (
+        options.value(&["t", "target-directory"]),
+        options.operands.as_slice(),
+    ) {
+        (Some(directory), sources) => (directory, sources),
+        (None, [sources @ .., destination]) => (*destination, sources),
+        (None, []) => return Vec::new(),
+    };
     let overwrites = match program {
         "ln" => options.has(&["f", "force"]),
         "install" => !options.has(&["d", "directory"]),
@@ -97,13 +150,20 @@ fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
         if program == "mv" {
             targets.push(Target::removed(source, true));
         }
-        let name = Path::new(source).file_name().filter(|_| !source.ends_with("/."));
-        targets.extend(overwrites.then(|| Target {
-            is_recursive: program == "mv" || options.has(&["r", "R", "a", "recursive", "archive"]),
-            entry: name.filter(|_| !options.has(&["T", "no-target-directory"])).map(PathBuf::from),
-            source: Some(source.into()),
-            unlinks: program == "ln",
-            ..Target::new(destination, Action::Replace)
+        let name = Path::new(source)
+            .file_name()
+            .filter(|_| !source.ends_with("/."));
+        targets.extend(overwrites.then(|| {
+            Target {
+                is_recursive: program == "mv"
+                    || options.has(&["r", "R", "a", "recursive", "archive"]),
+                entry: name
+                    .filter(|_| !options.has(&["T", "no-target-directory"]))
+                    .map(PathBuf::from),
+                source: Some(source.into()),
+                unlinks: program == "ln",
+                ..Target::new(destination, Action::Replace)
+            }
         }));
     }
     targets
@@ -111,22 +171,35 @@ fn copied(program: &str, options: &Options<'_>) -> Vec<Target> {
 
 /// To rsync, a slash after the source means its contents.
 fn synced(options: &Options<'_>) -> Vec<Target> {
-    let [sources @ .., destination] = options.operands.as_slice() else { return Vec::new() };
+    let [sources @ .., destination] = options.operands.as_slice() else {
+        return Vec::new();
+    };
     let target = |source: &&str| Target {
         is_recursive: true,
-        entry: Path::new(source).file_name().filter(|_| !source.ends_with('/')).map(PathBuf::from),
+        entry: Path::new(source)
+            .file_name()
+            .filter(|_| !source.ends_with('/'))
+            .map(PathBuf::from),
         source: (!options.has(&["delete"]) && !source.contains(':')).then(|| source.into()),
         ..Target::new(destination, Action::Replace)
     };
     let changes_files = !options.has(&["n", "dry-run"]) && !destination.contains(':');
-    sources.iter().filter(|_| changes_files).map(target).collect()
+    sources
+        .iter()
+        .filter(|_| changes_files)
+        .map(target)
+        .collect()
 }
 
 /// The files of a program such as `sed`, whose first operand is its script unless an option gives that.
 fn edited<'a>(mut options: Options<'a>, in_place: &[&str], script: &[&str]) -> Vec<&'a str> {
-    let Some(suffix) = options.value(in_place) else { return Vec::new() };
+    let Some(suffix) = options.value(in_place) else {
+        return Vec::new();
+    };
     // On macOS the suffix is a word of its own.
-    if suffix.is_empty() && options.action_is(&[".bak", ".orig"]) || options.operands.first() == Some(&"") {
+    if suffix.is_empty() && options.action_is(&[".bak", ".orig"])
+        || options.operands.first() == Some(&"")
+    {
         options.operands.remove(0);
     }
     let skipped = usize::from(!options.has(script));
@@ -137,19 +210,33 @@ fn patched(options: Options<'_>) -> Vec<&str> {
     if options.has(&["dry-run", "d"]) {
         return Vec::new();
     }
-    options.value(&["o", "output"]).or(options.operands.first().copied()).into_iter().collect()
+    options
+        .value(&["o", "output"])
+        .or(options.operands.first().copied())
+        .into_iter()
+        .collect()
 }
 
 /// The files that git itself moves, removes or shows by name. What it discards is a [`super::git::Request`].
 fn git(arguments: &[&str]) -> Vec<Target> {
-    let [subcommand, arguments @ ..] = arguments else { return Vec::new() };
+    let [subcommand, arguments @ ..] = arguments else {
+        return Vec::new();
+    };
     let options = Options::parse(arguments, &[]);
-    let paths = options.operands.iter().filter(|path| !path.starts_with(':'));
+    let paths = options
+        .operands
+        .iter()
+        .filter(|path| !path.starts_with(':'));
     match *subcommand {
         _ if options.has(&["h", "n", "dry-run", "cached"]) => Vec::new(),
         "mv" => copied("mv", &options),
         // Unless it is forced, git refuses to remove a file that has changed.
-        "rm" => paths.map(|path| Target { action: Action::Edit, ..Target::removed(path, true) }).collect(),
+        "rm" => paths
+            .map(|path| Target {
+                action: Action::Edit,
+                ..Target::removed(path, true)
+            })
+            .collect(),
         "diff" if !options.has(&["stat", "name-only"]) => {
             paths.map(|path| Target::new(path, Action::Read)).collect()
         }

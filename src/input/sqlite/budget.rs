@@ -21,7 +21,10 @@ pub struct Budget {
 
 impl Budget {
     pub fn start() -> Self {
-        Self { worked: worked(), started: Instant::now() }
+        Self {
+            worked: worked(),
+            started: Instant::now(),
+        }
     }
 
     pub fn is_spent(self) -> bool {
@@ -31,5 +34,8 @@ impl Budget {
 }
 
 fn worked() -> Duration {
-    ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Duration::from).unwrap_or_default()
+    ClockId::CLOCK_THREAD_CPUTIME_ID
+        .now()
+        .map(Duration::from)
+        .unwrap_or_default()
 }

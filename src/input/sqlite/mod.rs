@@ -39,7 +39,12 @@ pub struct Database {
 impl Database {
     /// Opens nothing yet. No query can read a table that is not among `tables`.
     pub fn new(path: PathBuf, tables: &'static [&'static str]) -> Self {
-        Self { path, tables, snapshot: None, connection: None }
+        Self {
+            path,
+            tables,
+            snapshot: None,
+            connection: None,
+        }
     }
 
     /// While this stays the same, so does every answer.
@@ -48,7 +53,10 @@ impl Database {
     }
 
     /// Runs `query` on the last commit, and again if the owner moved pages meanwhile.
-    pub fn read<T>(&mut self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
+    pub fn read<T>(
+        &mut self,
+        query: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Fault> {
         let budget = Budget::start();
         for _ in 0..ATTEMPTS {
             let snapshot = self.refresh(budget)?;
@@ -62,7 +70,11 @@ impl Database {
     }
 
     fn refresh(&mut self, budget: Budget) -> Result<Arc<Snapshot>, Fault> {
-        if let Some(snapshot) = self.snapshot.as_ref().filter(|snapshot| snapshot.is_current()) {
+        if let Some(snapshot) = self
+            .snapshot
+            .as_ref()
+            .filter(|snapshot| snapshot.is_current())
+        {
             return Ok(snapshot.clone());
         }
         let earlier = self.snapshot.take();
@@ -73,7 +85,11 @@ impl Database {
         Ok(self.snapshot.insert(snapshot).clone())
     }
 
-    fn connect(&mut self, snapshot: &Arc<Snapshot>, budget: Budget) -> rusqlite::Result<&Connection> {
+    fn connect(
+        &mut self,
+        snapshot: &Arc<Snapshot>,
+        budget: Budget,
+    ) -> rusqlite::Result<&Connection> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
             None => confine(vfs::connect(snapshot.clone())?, self.tables)?,
@@ -85,7 +101,10 @@ impl Database {
 }
 
 /// The schema is as untrusted as the rows: a view could give a table of credentials a harmless name.
-fn confine(mut connection: Connection, tables: &'static [&'static str]) -> rusqlite::Result<Connection> {
+fn confine(
+    mut connection: Connection,
+    tables: &'static [&'static str],
+) -> rusqlite::Result<Connection> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE as i32)?;
@@ -103,7 +122,9 @@ fn fault(error: rusqlite::Error) -> Fault {
         Some(ErrorCode::NotADatabase) => Fault::Shape("not an SQLite database"),
         Some(ErrorCode::DatabaseCorrupt) => Fault::Shape("the database is corrupt"),
         Some(ErrorCode::OperationInterrupted) => budget::SPENT,
-        Some(ErrorCode::TooBig) => Fault::TooLarge { limit: LONGEST_VALUE },
+        Some(ErrorCode::TooBig) => Fault::TooLarge {
+            limit: LONGEST_VALUE,
+        },
         Some(ErrorCode::SystemIoFailure) => Fault::Io("input/output error".to_owned()),
         _ => Fault::Unrecognised,
     }

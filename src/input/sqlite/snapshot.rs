@@ -36,16 +36,23 @@ impl Snapshot {
         let taken = Timestamp::now();
         let (main, metadata) = file::open(path)?;
         let main_stamp = Stamp::of(&metadata);
-        let mut snapshot =
-            Self { path: path.to_owned(), main, main_stamp, log: None, log_stamp: None, taken };
+        let mut snapshot = Self {
+            path: path.to_owned(),
+            main,
+            main_stamp,
+            log: None,
+            log_stamp: None,
+            taken,
+        };
         let (log, metadata) = match file::open(&log_path(path)) {
             Err(Fault::Absent) => return Ok(snapshot),
             opened => opened?,
         };
         snapshot.log_stamp = Some(Stamp::of(&metadata));
         if let Some(mut index) = header(&log).and_then(Index::new) {
-            if let Some(known) =
-                earlier.and_then(Self::index).filter(|known| known.header() == index.header())
+            if let Some(known) = earlier
+                .and_then(Self::index)
+                .filter(|known| known.header() == index.header())
             {
                 index = known.clone();
             }
@@ -56,13 +63,19 @@ impl Snapshot {
     }
 
     pub fn revision(&self) -> Revision {
-        Revision(self.main_stamp, self.index().map(|index| (index.header(), index.end())))
+        Revision(
+            self.main_stamp,
+            self.index().map(|index| (index.header(), index.end())),
+        )
     }
 
     /// Whether nothing has been written since, which takes no read to tell.
     pub fn is_current(&self) -> bool {
-        let had_settled =
-            |stamp: Stamp| stamp.modified.is_some_and(|time| self.taken.duration_since(time) > CLOCK_GRAIN);
+        let had_settled = |stamp: Stamp| {
+            stamp
+                .modified
+                .is_some_and(|time| self.taken.duration_since(time) > CLOCK_GRAIN)
+        };
         self.log_stamp.is_none_or(had_settled)
             && Stamp::at(&log_path(&self.path)).ok() == self.log_stamp
             && Stamp::at(&self.path) == Ok(self.main_stamp)
@@ -70,8 +83,13 @@ impl Snapshot {
 
     /// Whether its pages are still in place. New frames leave them be; a checkpoint or a new log doesn't.
     pub fn is_intact(&self) -> bool {
-        self.main.metadata().is_ok_and(|metadata| Stamp::of(&metadata) == self.main_stamp)
-            && self.log.as_ref().is_none_or(|(log, index)| header(log) == Some(index.header()))
+        self.main
+            .metadata()
+            .is_ok_and(|metadata| Stamp::of(&metadata) == self.main_stamp)
+            && self
+                .log
+                .as_ref()
+                .is_none_or(|(log, index)| header(log) == Some(index.header()))
     }
 
     fn index(&self) -> Option<&Index> {
@@ -81,7 +99,9 @@ impl Snapshot {
 
 impl Image for Snapshot {
     fn size(&self) -> u64 {
-        self.index().and_then(Index::database_size).unwrap_or(self.main_stamp.length)
+        self.index()
+            .and_then(Index::database_size)
+            .unwrap_or(self.main_stamp.length)
     }
 
     /// SQLite never asks for more than one page at a time.
@@ -97,7 +117,11 @@ impl Image for Snapshot {
 
 /// SQLite keeps the log beside the file itself, not beside a link to it.
 fn log_path(database: &Path) -> PathBuf {
-    let mut path = if database.is_symlink() { file::resolve(database) } else { database.to_owned() };
+    let mut path = if database.is_symlink() {
+        file::resolve(database)
+    } else {
+        database.to_owned()
+    };
     path.as_mut_os_string().push("-wal");
     path
 }
@@ -114,7 +138,11 @@ fn catch_up(index: &mut Index, log: &File, budget: Budget) -> Result<(), Fault> 
     let mut scan = index.scan();
     while !budget.is_spent() {
         let count = log.read_at(&mut frames, scan.offset())?;
-        if count == 0 || !frames[..count].chunks(frame_size).all(|frame| scan.take(frame)) {
+        if count == 0
+            || !frames[..count]
+                .chunks(frame_size)
+                .all(|frame| scan.take(frame))
+        {
             return Ok(());
         }
     }

@@ -19,7 +19,11 @@ impl Fixture {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("a.db");
         let owner = Connection::open(&path).unwrap();
-        let fixture = Self { folder, owner, database: Database::new(path, &["note", "alias"]) };
+        let fixture = Self {
+            folder,
+            owner,
+            database: Database::new(path, &["note", "alias"]),
+        };
         fixture.write(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
              CREATE TABLE note (text); CREATE TABLE credential (token); INSERT INTO note VALUES ('first');
@@ -33,7 +37,8 @@ impl Fixture {
     }
 
     fn ask(&mut self, sql: &str) -> Result<String, Fault> {
-        self.database.read(|connection| connection.query_row(sql, [], |row| row.get(0)))
+        self.database
+            .read(|connection| connection.query_row(sql, [], |row| row.get(0)))
     }
 
     fn newest(&mut self) -> Result<String, Fault> {
@@ -41,14 +46,22 @@ impl Fixture {
     }
 
     fn file(&self, name: &str) -> File {
-        File::options().write(true).open(self.folder.path().join(name)).unwrap()
+        File::options()
+            .write(true)
+            .open(self.folder.path().join(name))
+            .unwrap()
     }
 }
 
 #[test]
 fn every_commit_is_seen_through_checkpoints_and_new_logs() {
     let mut fixture = Fixture::new();
-    for (round, mode) in ["PASSIVE", "RESTART", "TRUNCATE"].iter().cycle().take(30).enumerate() {
+    for (round, mode) in ["PASSIVE", "RESTART", "TRUNCATE"]
+        .iter()
+        .cycle()
+        .take(30)
+        .enumerate()
+    {
         let text = round.to_string().repeat(round * 500 + 1);
         fixture.write(&format!("INSERT INTO note VALUES ('{text}')"));
         assert_eq!(fixture.newest().as_ref(), Ok(&text));
@@ -64,9 +77,14 @@ fn the_revision_moves_with_commits_alone() {
     let mut fixture = Fixture::new();
     let before = fixture.database.revision().unwrap();
     // A small cache spills the open transaction into the log.
-    fixture.write("PRAGMA cache_size = 1; BEGIN; INSERT INTO note VALUES (zeroblob(900000)), ('second')");
+    fixture.write(
+        "PRAGMA cache_size = 1; BEGIN; INSERT INTO note VALUES (zeroblob(900000)), ('second')",
+    );
     assert!(fixture.file("a.db-wal").metadata().unwrap().len() > 500_000);
-    assert_eq!((fixture.database.revision(), fixture.newest()), (Ok(before), Ok("first".into())));
+    assert_eq!(
+        (fixture.database.revision(), fixture.newest()),
+        (Ok(before), Ok("first".into()))
+    );
     fixture.write("COMMIT");
     assert_ne!(fixture.database.revision(), Ok(before));
     assert_eq!(fixture.newest(), Ok("second".into()));
@@ -77,17 +95,23 @@ fn a_torn_frame_ends_the_log() {
     let mut fixture = Fixture::new();
     fixture.write("INSERT INTO note VALUES ('torn')");
     let log = fixture.file("a.db-wal");
-    log.write_all_at(b"?", log.metadata().unwrap().len() - 100).unwrap();
+    log.write_all_at(b"?", log.metadata().unwrap().len() - 100)
+        .unwrap();
     assert_eq!(fixture.newest(), Ok("first".into()));
 }
 
 #[test]
 fn a_checkpoint_under_a_query_makes_it_start_over() {
-    let Fixture { folder: _folder, owner, mut database } = Fixture::new();
+    let Fixture {
+        folder: _folder,
+        owner,
+        mut database,
+    } = Fixture::new();
     let attempts = Cell::new(0);
     let answer = database.read(|connection| {
         if attempts.replace(attempts.get() + 1) == 0 {
-            owner.execute_batch("UPDATE note SET text = 'moved'; PRAGMA wal_checkpoint(TRUNCATE)")?;
+            owner
+                .execute_batch("UPDATE note SET text = 'moved'; PRAGMA wal_checkpoint(TRUNCATE)")?;
         }
         connection.query_row("SELECT text FROM note", [], |row| row.get::<_, String>(0))
     });
@@ -133,10 +157,19 @@ fn damage_is_named() {
     let mut fixture = Fixture::new();
     fixture.owner = Connection::open_in_memory().unwrap();
     let path = fixture.folder.path().join("a.db");
-    fixture.file("a.db").write_all_at(&[0xff; 4096], 4096).unwrap();
-    assert_eq!(fixture.newest(), Err(Fault::Shape("the database is corrupt")));
+    fixture
+        .file("a.db")
+        .write_all_at(&[0xff; 4096], 4096)
+        .unwrap();
+    assert_eq!(
+        fixture.newest(),
+        Err(Fault::Shape("the database is corrupt"))
+    );
     fs::write(&path, "some other file ".repeat(99)).unwrap();
-    assert_eq!(fixture.newest(), Err(Fault::Shape("not an SQLite database")));
+    assert_eq!(
+        fixture.newest(),
+        Err(Fault::Shape("not an SQLite database"))
+    );
     fs::remove_file(&path).unwrap();
     assert_eq!(fixture.newest(), Err(Fault::Absent));
 }

@@ -38,8 +38,16 @@ impl Index {
             && page_size.is_power_of_two()
             && (512..=65536).contains(&page_size)
             && checksum == [word(&header, 24), word(&header, 28)];
-        let committed = Position { offset: HEADER as u64, checksum };
-        is_valid.then(|| Self { header, pages: HashMap::new(), page_count: None, committed })
+        let committed = Position {
+            offset: HEADER as u64,
+            checksum,
+        };
+        is_valid.then(|| Self {
+            header,
+            pages: HashMap::new(),
+            page_count: None,
+            committed,
+        })
     }
 
     /// A log that starts over gets a new one.
@@ -71,7 +79,11 @@ impl Index {
     }
 
     pub fn scan(&mut self) -> Scan<'_> {
-        Scan { position: self.committed, index: self, uncommitted: Vec::new() }
+        Scan {
+            position: self.committed,
+            index: self,
+            uncommitted: Vec::new(),
+        }
     }
 }
 
@@ -92,8 +104,12 @@ impl Scan<'_> {
         if sum != [word(frame, 16), word(frame, 20)] {
             return false;
         }
-        self.uncommitted.push((word(frame, 0), self.position.offset + FRAME_HEADER as u64));
-        self.position = Position { offset: self.position.offset + frame.len() as u64, checksum: sum };
+        self.uncommitted
+            .push((word(frame, 0), self.position.offset + FRAME_HEADER as u64));
+        self.position = Position {
+            offset: self.position.offset + frame.len() as u64,
+            checksum: sum,
+        };
         // Only a commit says how large the database is.
         let page_count = word(frame, 4);
         if page_count > 0 {
@@ -113,8 +129,11 @@ fn word(bytes: &[u8], at: usize) -> u32 {
 fn checksum(header: &[u8; HEADER], [mut first, mut second]: [u32; 2], bytes: &[u8]) -> [u32; 2] {
     let is_big_endian = header[3] & 1 == 1;
     for pair in bytes.as_chunks::<8>().0 {
-        let pair =
-            if is_big_endian { u64::from_be_bytes(*pair).rotate_left(32) } else { u64::from_le_bytes(*pair) };
+        let pair = if is_big_endian {
+            u64::from_be_bytes(*pair).rotate_left(32)
+        } else {
+            u64::from_le_bytes(*pair)
+        };
         first = first.wrapping_add(pair as u32).wrapping_add(second);
         second = second.wrapping_add((pair >> 32) as u32).wrapping_add(first);
     }

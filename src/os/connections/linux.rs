@@ -36,7 +36,10 @@ impl Connections {
         for inode in crate::os::linux::socket_inodes(pid)? {
             let tables = self.0.get_or_init(Tables::read).as_ref()?;
             connections.extend(tables.by_inode.get(&inode));
-            let served = tables.listeners.get(&inode).and_then(|address| tables.served.get(address));
+            let served = tables
+                .listeners
+                .get(&inode)
+                .and_then(|address| tables.served.get(address));
             connections.extend(served.into_iter().flatten());
         }
         Some(connections)
@@ -50,21 +53,31 @@ impl Tables {
         let tcp = [table("tcp")?, table("tcp6").unwrap_or_default()].concat();
         let (tcp, unix) = (String::from_utf8_lossy(&tcp), table("unix")?);
         let mut tables = Self::default();
-        tables.add_tcp(&Vec::from_iter(tcp.lines().filter_map(procfs::parse_tcp_socket)));
-        tables
-            .add_unix(&Vec::from_iter(unix.split(|byte| *byte == b'\n').filter_map(listeners::parse_socket)));
+        tables.add_tcp(&Vec::from_iter(
+            tcp.lines().filter_map(procfs::parse_tcp_socket),
+        ));
+        tables.add_unix(&Vec::from_iter(
+            unix.split(|byte| *byte == b'\n')
+                .filter_map(listeners::parse_socket),
+        ));
         Some(tables)
     }
 
     fn add_tcp(&mut self, sockets: &[TcpSocket]) {
-        let listening = sockets.iter().filter(|socket| socket.state == TcpState::Listening);
+        let listening = sockets
+            .iter()
+            .filter(|socket| socket.state == TcpState::Listening);
         let ports: HashSet<_> = listening.map(|socket| socket.port).collect();
         for socket in sockets {
             let address = Address::Port(socket.port);
             match socket.state {
                 TcpState::Listening => _ = self.listeners.insert(socket.inode, address),
                 TcpState::Established => {
-                    let role = if ports.contains(&socket.port) { Role::Server } else { Role::Client };
+                    let role = if ports.contains(&socket.port) {
+                        Role::Server
+                    } else {
+                        Role::Client
+                    };
                     self.add(
                         socket.inode,
                         Some(address),
@@ -79,15 +92,18 @@ impl Tables {
     fn add_unix(&mut self, sockets: &[UnixSocket]) {
         // Where the kernel doesn't tell, each client is taken for a stranger.
         let peers = unix_diag::peers().unwrap_or_default();
-        let paths: HashMap<_, _> =
-            sockets.iter().map(|socket| (socket.inode, socket.path.as_deref())).collect();
+        let paths: HashMap<_, _> = sockets
+            .iter()
+            .map(|socket| (socket.inode, socket.path.as_deref()))
+            .collect();
         for socket in sockets {
             let address = socket.path.clone().map(Address::Path);
             let other = peers.get(&socket.inode).copied();
             // A socket stays connected when its peer has been closed, which then has no inode.
             if socket.is_connected && other != Some(0) {
                 let other_path = other.and_then(|other| *paths.get(&other)?);
-                let connection = Connection::unix(socket.inode, other, socket.path.as_deref(), other_path);
+                let connection =
+                    Connection::unix(socket.inode, other, socket.path.as_deref(), other_path);
                 self.add(socket.inode, address, connection);
             } else if let Some(address) = address
                 && socket.is_listening

@@ -17,16 +17,32 @@ impl Connections {
         // A worker serves the port of the process above it.
         let parent = Kernel::default().process(pid).found()?.parent;
         let above = parent.map(macos::sockets).unwrap_or_default();
-        let is_served =
-            |port| sockets.iter().chain(&above).any(|socket| *socket == Socket::TcpListener(port));
+        let is_served = |port| {
+            sockets
+                .iter()
+                .chain(&above)
+                .any(|socket| *socket == Socket::TcpListener(port))
+        };
         let connection = |socket: &Socket| match socket {
             Socket::TcpConnection { port, other_port } => {
-                let role = if is_served(*port) { Role::Server } else { Role::Client };
+                let role = if is_served(*port) {
+                    Role::Server
+                } else {
+                    Role::Client
+                };
                 Some(Connection::tcp(*port, *other_port, role))
             }
-            Socket::UnixConnection { own, other, path, other_path } => {
-                Some(Connection::unix(*own, Some(*other), path.as_deref(), other_path.as_deref()))
-            }
+            Socket::UnixConnection {
+                own,
+                other,
+                path,
+                other_path,
+            } => Some(Connection::unix(
+                *own,
+                Some(*other),
+                path.as_deref(),
+                other_path.as_deref(),
+            )),
             Socket::TcpListener(_) | Socket::UnixListener(_) => None,
         };
         Some(sockets.iter().filter_map(connection).collect())

@@ -44,8 +44,15 @@ pub struct Connection {
 
 impl Connection {
     fn tcp(port: u16, other_port: u16, role: Role) -> Self {
-        let other = End::Tcp { port: other_port, other_port: port };
-        Self { own: End::Tcp { port, other_port }, other: Some(other), role }
+        let other = End::Tcp {
+            port: other_port,
+            other_port: port,
+        };
+        Self {
+            own: End::Tcp { port, other_port },
+            other: Some(other),
+            role,
+        }
     }
 
     /// An accepted socket has its listener's path, and a client's has none.
@@ -57,11 +64,20 @@ impl Connection {
         } else {
             Role::Client
         };
-        Self { own: End::Unix(own), other: other.map(End::Unix), role }
+        Self {
+            own: End::Unix(own),
+            other: other.map(End::Unix),
+            role,
+        }
     }
 }
 
 fn is_display(socket: &Path) -> bool {
-    let is_wayland = socket.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"wayland-"));
-    is_wayland || socket.parent().is_some_and(|directory| directory.ends_with(".X11-unix"))
+    let is_wayland = socket
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"wayland-"));
+    is_wayland
+        || socket
+            .parent()
+            .is_some_and(|directory| directory.ends_with(".X11-unix"))
 }

@@ -18,8 +18,12 @@ const REQUEST: usize = HEADER + 24;
 /// The inode of each connected socket's peer, by its own.
 pub fn peers() -> nix::Result<HashMap<u64, u64>> {
     let protocol = SockProtocol::NetlinkSockDiag;
-    let kernel =
-        socket::socket(AddressFamily::Netlink, SockType::Datagram, SockFlag::SOCK_CLOEXEC, protocol)?;
+    let kernel = socket::socket(
+        AddressFamily::Netlink,
+        SockType::Datagram,
+        SockFlag::SOCK_CLOEXEC,
+        protocol,
+    )?;
     socket::send(kernel.as_raw_fd(), &request(), MsgFlags::empty())?;
     let mut peers = HashMap::new();
     let mut buffer = vec![0; 32 << 10];
@@ -47,13 +51,16 @@ fn request() -> [u8; REQUEST] {
 /// Adds the sockets in one datagram of the reply. A message of any other type ends the reply.
 pub fn parse(mut datagram: &[u8], peers: &mut HashMap<u64, u64>) -> ControlFlow<()> {
     while let Some(length) = u32_at(datagram, 0) {
-        let Some((message, rest)) = datagram.split_at_checked(length as usize) else { break };
+        let Some((message, rest)) = datagram.split_at_checked(length as usize) else {
+            break;
+        };
         if u16_at(message, 4) != Some(SOCK_DIAG_BY_FAMILY) {
             return ControlFlow::Break(());
         }
         // The peer is the first attribute, since no other was asked for.
         if u16_at(message, 2 * HEADER + 2) == Some(UNIX_DIAG_PEER)
-            && let Some((own, peer)) = u32_at(message, HEADER + 4).zip(u32_at(message, 2 * HEADER + 4))
+            && let Some((own, peer)) =
+                u32_at(message, HEADER + 4).zip(u32_at(message, 2 * HEADER + 4))
         {
             peers.insert(own.into(), peer.into());
         }

@@ -25,7 +25,9 @@ pub fn generation(directory: &Metadata) -> Option<SystemTime> {
 
 impl Watcher {
     pub fn new() -> Option<Self> {
-        Inotify::init(InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK).ok().map(Self)
+        Inotify::init(InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK)
+            .ok()
+            .map(Self)
     }
 
     pub fn watch(&self, directory: &Path, _watched: usize) -> Option<Watch> {
@@ -39,8 +41,13 @@ impl Watcher {
     /// Says whether something has changed.
     pub fn wait(&self, limit: Duration) -> bool {
         // Rounded up, so that the rest of a timeout is slept through.
-        let timeout = PollTimeout::try_from(limit + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX);
-        poll(&mut [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)], timeout).is_ok_and(|ready| ready > 0)
+        let timeout =
+            PollTimeout::try_from(limit + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX);
+        poll(
+            &mut [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)],
+            timeout,
+        )
+        .is_ok_and(|ready| ready > 0)
     }
 
     /// Forgets the changes so far. A writer that never rests must not keep it here.

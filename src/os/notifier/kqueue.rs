@@ -38,16 +38,23 @@ impl Watcher {
         let mut files = Vec::new();
         for entry in fs::read_dir(directory).ok()?.flatten() {
             // Beside Claude's records lie its sockets' keys, which are never opened.
-            let is_log = entry
-                .path()
-                .extension()
-                .is_some_and(|ending| ["json", "jsonl", "log"].iter().any(|known| ending == *known));
+            let is_log = entry.path().extension().is_some_and(|ending| {
+                ["json", "jsonl", "log"]
+                    .iter()
+                    .any(|known| ending == *known)
+            });
             if is_log && let Some(found) = entry.metadata().ok().filter(Metadata::is_file) {
                 files.push((found.modified().ok(), entry.path()));
             }
         }
         files.sort();
-        watch.extend(files.iter().rev().take(FILES_IN_EACH).filter_map(|(_, path)| self.open(path)));
+        watch.extend(
+            files
+                .iter()
+                .rev()
+                .take(FILES_IN_EACH)
+                .filter_map(|(_, path)| self.open(path)),
+        );
         Some(watch)
     }
 
@@ -76,10 +83,22 @@ impl Watcher {
 
     /// Says whether something has changed.
     pub fn wait(&self, limit: Duration) -> bool {
-        let timeout = libc::timespec { tv_sec: limit.as_secs() as i64, tv_nsec: limit.subsec_nanos().into() };
-        let blank = KEvent::new(0, EventFilter::EVFILT_VNODE, EvFlags::empty(), FilterFlag::empty(), 0, 0);
+        let timeout = libc::timespec {
+            tv_sec: limit.as_secs() as i64,
+            tv_nsec: limit.subsec_nanos().into(),
+        };
+        let blank = KEvent::new(
+            0,
+            EventFilter::EVFILT_VNODE,
+            EvFlags::empty(),
+            FilterFlag::empty(),
+            0,
+            0,
+        );
         let mut events = [blank; MAX_DIRECTORIES * (FILES_IN_EACH + 1)];
-        self.0.kevent(&[], &mut events, Some(timeout)).is_ok_and(|count| count > 0)
+        self.0
+            .kevent(&[], &mut events, Some(timeout))
+            .is_ok_and(|count| count > 0)
     }
 
     /// Forgets the changes so far.

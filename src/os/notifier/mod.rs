@@ -31,7 +31,10 @@ pub struct Notifier {
 
 impl Notifier {
     pub fn new() -> Self {
-        Self { watcher: Watcher::new(), watched: HashMap::new() }
+        Self {
+            watcher: Watcher::new(),
+            watched: HashMap::new(),
+        }
     }
 
     /// Waits for a change in `directories`, for at most `limit`. Says whether it was told of one.
@@ -54,12 +57,19 @@ impl Notifier {
 
     /// Watches exactly those of `directories` that exist. Says whether one of them is new.
     fn follow(&mut self, directories: &[PathBuf]) -> bool {
-        let Some(watcher) = &self.watcher else { return false };
+        let Some(watcher) = &self.watcher else {
+            return false;
+        };
         let identify = |path: &PathBuf| {
-            fs::metadata(path).ok().map(|found| (path.clone(), (found.ino(), system::generation(&found))))
+            fs::metadata(path)
+                .ok()
+                .map(|found| (path.clone(), (found.ino(), system::generation(&found))))
         };
         let wanted: HashMap<_, _> = directories.iter().filter_map(identify).collect();
-        for (_, (_, watch)) in self.watched.extract_if(|path, (known, _)| wanted.get(path) != Some(known)) {
+        for (_, (_, watch)) in self
+            .watched
+            .extract_if(|path, (known, _)| wanted.get(path) != Some(known))
+        {
             watcher.unwatch(watch);
         }
         let known = self.watched.len();

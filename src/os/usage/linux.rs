@@ -16,7 +16,11 @@ pub fn sample(pid: Pid) -> Option<Sample> {
         unit(SysconfVar::PAGE_SIZE).zip(unit(SysconfVar::CLK_TCK))
     });
     let (page_bytes, ticks_per_second) = (*UNITS)?;
-    procfs::parse_sample(read_entry(pid, "stat", &mut [0; 1024])?, page_bytes, ticks_per_second)
+    procfs::parse_sample(
+        read_entry(pid, "stat", &mut [0; 1024])?,
+        page_bytes,
+        ticks_per_second,
+    )
 }
 
 /// The TCP ports that are listened on in this network namespace.
@@ -51,7 +55,12 @@ impl Ports {
     }
 
     fn look_up(&self, pid: Pid) -> Option<Vec<u16>> {
-        Some(socket_inodes(pid)?.iter().filter_map(|inode| self.by_inode.get(inode).copied()).collect())
+        Some(
+            socket_inodes(pid)?
+                .iter()
+                .filter_map(|inode| self.by_inode.get(inode).copied())
+                .collect(),
+        )
     }
 }
 
@@ -64,9 +73,17 @@ fn listeners(suffix: &str) -> Vec<(u64, u16)> {
     if counts.as_deref().is_some_and(procfs::has_no_tcp_socket) {
         return Vec::new();
     }
-    let Ok(table) = File::open(format!("/proc/net/tcp{suffix}")) else { return Vec::new() };
-    let lines = BufReader::with_capacity(128, table).lines().skip(1).map_while(Result::ok);
+    let Ok(table) = File::open(format!("/proc/net/tcp{suffix}")) else {
+        return Vec::new();
+    };
+    let lines = BufReader::with_capacity(128, table)
+        .lines()
+        .skip(1)
+        .map_while(Result::ok);
     let sockets = lines.map(|line| procfs::parse_listener(&line));
     // gVisor has no counts, and lists sockets in any order.
-    sockets.take_while(|listener| listener.is_some() || counts.is_none()).flatten().collect()
+    sockets
+        .take_while(|listener| listener.is_some() || counts.is_none())
+        .flatten()
+        .collect()
 }

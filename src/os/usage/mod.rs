@@ -50,26 +50,46 @@ impl Census {
     }
 
     fn children(&self, pid: Pid) -> Vec<Pid> {
-        let children =
-            if self.parents.is_empty() { super::children(pid) } else { self.children.get(&pid).cloned() };
+        let children = if self.parents.is_empty() {
+            super::children(pid)
+        } else {
+            self.children.get(&pid).cloned()
+        };
         children.unwrap_or_default()
     }
 
     fn list(&mut self) {
         let pids = super::pids();
-        let newcomers: Vec<_> = pids.iter().copied().filter(|pid| !self.parents.contains_key(pid)).collect();
+        let newcomers: Vec<_> = pids
+            .iter()
+            .copied()
+            .filter(|pid| !self.parents.contains_key(pid))
+            .collect();
         if newcomers.is_empty() && pids.len() == self.parents.len() {
             return;
         }
         let known = std::mem::take(&mut self.parents);
-        self.parents = pids.iter().filter_map(|pid| Some((*pid, *known.get(pid)?))).collect();
+        self.parents = pids
+            .iter()
+            .filter_map(|pid| Some((*pid, *known.get(pid)?)))
+            .collect();
         // An orphan has been adopted, perhaps within its tree.
         let is_orphan = |pid: &&Pid| {
-            self.parents.get(pid).copied().flatten().is_some_and(|parent| !self.parents.contains_key(&parent))
+            self.parents
+                .get(pid)
+                .copied()
+                .flatten()
+                .is_some_and(|parent| !self.parents.contains_key(&parent))
         };
-        let unknown: Vec<_> = pids.iter().filter(is_orphan).copied().chain(newcomers).collect();
+        let unknown: Vec<_> = pids
+            .iter()
+            .filter(is_orphan)
+            .copied()
+            .chain(newcomers)
+            .collect();
         let parent_of = |pid: &Pid| Some((*pid, sample(*pid).and_then(|sample| sample.parent)));
-        self.parents.extend(parallel::filter_map(&unknown, 32, parent_of));
+        self.parents
+            .extend(parallel::filter_map(&unknown, 32, parent_of));
 
         self.children.clear();
         for (pid, parent) in &self.parents {
@@ -87,7 +107,8 @@ impl Census {
             for child in self.children(parent) {
                 if child != root
                     && !is_apart(child)
-                    && let Some(sample) = sample(child).filter(|sample| sample.parent == Some(parent))
+                    && let Some(sample) =
+                        sample(child).filter(|sample| sample.parent == Some(parent))
                 {
                     tree.push((child, sample));
                 }

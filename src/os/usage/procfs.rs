@@ -22,7 +22,9 @@ pub enum TcpState {
 pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<Sample> {
     // The name, in field 2, may itself hold ") ".
     let after_name = &line[memchr::memrchr(b')', line)? + 1..];
-    let mut fields = std::str::from_utf8(after_name).ok()?.split_ascii_whitespace();
+    let mut fields = std::str::from_utf8(after_name)
+        .ok()?
+        .split_ascii_whitespace();
     let parent = Pid::parse(fields.nth(1)?);
     // In user and in kernel mode, for itself and for its children.
     let mut ticks: u64 = 0;
@@ -39,14 +41,23 @@ pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Opti
 
 /// Whether `/proc/net/sockstat` or `sockstat6` counts none that listens or is connected.
 pub fn has_no_tcp_socket(counts: &str) -> bool {
-    let is_zero = |line: &str| line.split_ascii_whitespace().skip(1).take(2).eq(["inuse", "0"]);
-    counts.lines().any(|line| line.starts_with("TCP") && is_zero(line))
+    let is_zero = |line: &str| {
+        line.split_ascii_whitespace()
+            .skip(1)
+            .take(2)
+            .eq(["inuse", "0"])
+    };
+    counts
+        .lines()
+        .any(|line| line.starts_with("TCP") && is_zero(line))
 }
 
 /// Parses a line of `/proc/net/tcp` or `tcp6`.
 pub fn parse_tcp_socket(line: &str) -> Option<TcpSocket> {
     let fields: Vec<_> = line.split_ascii_whitespace().collect();
-    let [_, address, other_address, state, _, _, _, _, _, inode, ..] = fields[..] else { return None };
+    let [_, address, other_address, state, _, _, _, _, _, inode, ..] = fields[..] else {
+        return None;
+    };
     let port = |address: &str| u16::from_str_radix(address.split_once(':')?.1, 16).ok();
     let state = match state {
         "0A" => TcpState::Listening,
@@ -74,15 +85,20 @@ mod tests {
     #[test]
     fn a_sample_sums_four_times_and_counts_pages() {
         let line = b"7 (a) 1 2) S 3 5 5 0 -1 0 11 12 13 14 100 20 4 1 20 0 1 0 250 999999 30 1 2\n";
-        let expected =
-            Sample { parent: Pid::new(3), resident_bytes: 30 << 14, cpu: Duration::from_millis(1250) };
+        let expected = Sample {
+            parent: Pid::new(3),
+            resident_bytes: 30 << 14,
+            cpu: Duration::from_millis(1250),
+        };
         assert_eq!(parse_sample(line, 1 << 14, 100), Some(expected));
         assert_eq!(parse_sample(&line[..50], 1 << 14, 100), None);
     }
 
     #[test]
     fn only_a_count_of_zero_rules_a_table_out() {
-        assert!(has_no_tcp_socket("sockets: used 4\nTCP: inuse 0 orphan 0 tw 2 alloc 1 mem 0\n"));
+        assert!(has_no_tcp_socket(
+            "sockets: used 4\nTCP: inuse 0 orphan 0 tw 2 alloc 1 mem 0\n"
+        ));
         assert!(has_no_tcp_socket("TCP6: inuse 0\nUDP6: inuse 3\n"));
         assert!(!has_no_tcp_socket("TCP6: inuse 10\nUDP6: inuse 0\n"));
         assert!(!has_no_tcp_socket(""));
@@ -96,8 +112,14 @@ mod tests {
             )
         };
         assert_eq!(parse_listener(&line("0100007F", "0A")), Some((4711, 3000)));
-        assert_eq!(parse_listener(&line(&"0".repeat(32), "0A")), Some((4711, 3000)));
+        assert_eq!(
+            parse_listener(&line(&"0".repeat(32), "0A")),
+            Some((4711, 3000))
+        );
         assert_eq!(parse_listener(&line("0100007F", "01")), None);
-        assert_eq!(parse_listener("  sl  local_address rem_address   st tx_queue"), None);
+        assert_eq!(
+            parse_listener("  sl  local_address rem_address   st tx_queue"),
+            None
+        );
     }
 }

@@ -98,11 +98,20 @@ impl Cell for Inferred {
     const TYPE: Type = Type::List;
 
     fn value(&self) -> Value<'_> {
-        Value::List(self.iter_names().map(|(name, _)| name.to_lowercase().into()).collect())
+        Value::List(
+            self.iter_names()
+                .map(|(name, _)| name.to_lowercase().into())
+                .collect(),
+        )
     }
 
     fn read(json: Json<'_>) -> Option<Self> {
-        Some(json.items()?.iter().filter_map(|name| Self::from_name(&name.exact()?.to_uppercase())).collect())
+        Some(
+            json.items()?
+                .iter()
+                .filter_map(|name| Self::from_name(&name.exact()?.to_uppercase()))
+                .collect(),
+        )
     }
 }
 

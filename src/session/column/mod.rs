@@ -91,7 +91,11 @@ impl<T> Column<T> {
             description,
             words: Vec::new,
         };
-        Self { heading, get, set: |_, _| {} }
+        Self {
+            heading,
+            get,
+            set: |_, _| {},
+        }
     }
 
     pub const fn fit(mut self, fit: Fit) -> Self {

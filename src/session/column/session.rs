@@ -9,16 +9,21 @@ use super::{Column, Type, Value};
 use crate::base::secret;
 use crate::input::json::Object;
 use crate::session::needs::{Fields, Lookups};
-use crate::session::{Freshness, Health, ProcessState, Role, Session, SocketState, Status, Supervisor};
+use crate::session::{
+    Freshness, Health, ProcessState, Role, Session, SocketState, Status, Supervisor,
+};
 
 /// The column for a field of the session, or for one in a part that a session may lack.
 macro_rules! column {
     ($field:ident, $description:expr) => {
         Column::<Session> {
             set: |session, json| session.$field = Cell::read(json).unwrap_or_default(),
-            ..Column::new(stringify!($field), type_of(|s| Some(&s.$field)), $description, |s: &Session| {
-                s.$field.value()
-            })
+            ..Column::new(
+                stringify!($field),
+                type_of(|s| Some(&s.$field)),
+                $description,
+                |s: &Session| s.$field.value(),
+            )
         }
     };
     ($part:ident.$field:ident, $description:expr) => {
@@ -35,7 +40,11 @@ macro_rules! column {
                 stringify!($name),
                 type_of(|s| Some(&s.$part.as_ref()?.$field)),
                 $description,
-                |s: &Session| s.$part.as_ref().map_or(Value::Null, |part| part.$field.value()),
+                |s: &Session| {
+                    s.$part
+                        .as_ref()
+                        .map_or(Value::Null, |part| part.$field.value())
+                },
             )
         }
     };
@@ -46,7 +55,8 @@ const fn type_of<C: Cell>(_field: fn(&Session) -> Option<&C>) -> Type {
 }
 
 /// Only `whoami` has this one.
-pub static VIA: &Column<Session> = &column!(via, "the variable that named the session, or ancestor");
+pub static VIA: &Column<Session> =
+    &column!(via, "the variable that named the session, or ancestor");
 
 /// Gives each column a constant of its own, and lists them all.
 macro_rules! columns {
@@ -162,7 +172,10 @@ impl Session {
             (column.set)(&mut session, row.get(column.heading.name));
         }
         // An older squadrant may have masked less.
-        let said = session.activity.iter_mut().flat_map(|activity| Arc::make_mut(activity).prose());
+        let said = session
+            .activity
+            .iter_mut()
+            .flat_map(|activity| Arc::make_mut(activity).prose());
         for text in said.chain(&mut session.name).chain(&mut session.excerpt) {
             *text = secret::mask(text).into_owned();
         }
@@ -189,7 +202,10 @@ mod tests {
             ("supervisor", _) => text("squadrant"),
             ("role", _) => text("crew"),
             ("key", _) => text("k00000000000abcd"),
-            ("ports", _) => (json!(["80", "3000"]), Value::List(vec!["80".into(), "3000".into()])),
+            ("ports", _) => (
+                json!(["80", "3000"]),
+                Value::List(vec!["80".into(), "3000".into()]),
+            ),
             (_, Type::Text) => text("é \"x\""),
             (_, Type::Int) => (json!(7), Value::Int(7)),
             (_, Type::Size) => (json!(7), Value::Size(7)),
@@ -197,7 +213,10 @@ mod tests {
             (_, Type::Bool) => (json!(true), Value::Bool(true)),
             (_, Type::Time) => (json!("1970-01-01T00:00:01.002Z"), Value::Time(1002)),
             (_, Type::Duration) => (json!(90), Value::Duration(90)),
-            (_, Type::List) => (json!(["id", "tty"]), Value::List(vec!["id".into(), "tty".into()])),
+            (_, Type::List) => (
+                json!(["id", "tty"]),
+                Value::List(vec!["id".into(), "tty".into()]),
+            ),
         }
     }
 
@@ -205,11 +224,16 @@ mod tests {
     fn every_column_comes_back_from_json_and_disturbs_no_other() {
         for column in SESSION_COLUMNS {
             let (written, value) = sample(column.heading.name, column.heading.kind);
-            let session =
-                Session::from_row(&json::object(&json!({column.heading.name: written}).to_string()).unwrap());
+            let session = Session::from_row(
+                &json::object(&json!({column.heading.name: written}).to_string()).unwrap(),
+            );
             for other in SESSION_COLUMNS {
                 let empty = Session::default();
-                let expected = if std::ptr::eq(other, column) { value.clone() } else { (other.get)(&empty) };
+                let expected = if std::ptr::eq(other, column) {
+                    value.clone()
+                } else {
+                    (other.get)(&empty)
+                };
                 assert_eq!(
                     (other.get)(&session),
                     expected,

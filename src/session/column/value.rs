@@ -77,7 +77,10 @@ impl<'a> Value<'a> {
             (Self::Text(a), Self::Text(b)) if a == b => Ordering::Equal,
             (Self::Text(a), Self::Text(b)) => {
                 let lower = |byte: u8| byte.to_ascii_lowercase();
-                a.bytes().map(lower).cmp(b.bytes().map(lower)).then_with(|| a.cmp(b))
+                a.bytes()
+                    .map(lower)
+                    .cmp(b.bytes().map(lower))
+                    .then_with(|| a.cmp(b))
             }
             (Self::Int(a), Self::Int(b))
             | (Self::Size(a), Self::Size(b))
@@ -87,7 +90,9 @@ impl<'a> Value<'a> {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
             (Self::List(a), Self::List(b)) => {
                 let mut orders = a.iter().zip(b).map(|(a, b)| text::natural_order(a, b));
-                orders.find(|order| order.is_ne()).unwrap_or_else(|| a.cmp(b))
+                orders
+                    .find(|order| order.is_ne())
+                    .unwrap_or_else(|| a.cmp(b))
             }
             _ => Ordering::Equal,
         }

@@ -28,12 +28,19 @@ pub struct Condition<T: 'static> {
 
 impl<T> Clone for Condition<T> {
     fn clone(&self) -> Self {
-        Self { test: self.test.clone(), ..*self }
+        Self {
+            test: self.test.clone(),
+            ..*self
+        }
     }
 }
 
 impl<T> Condition<T> {
-    pub fn parse(typed: &str, columns: &[&'static Column<T>], setting: &Setting) -> Result<Self, Error> {
+    pub fn parse(
+        typed: &str,
+        columns: &[&'static Column<T>],
+        setting: &Setting,
+    ) -> Result<Self, Error> {
         let refuse = |cause: &str| {
             Error::failure(format!("--where '{}': {cause}", text::escape(typed))).blame("where")
         };
@@ -47,13 +54,19 @@ impl<T> Condition<T> {
         let operator = Operator::of(sign).map_err(|cause| refuse(&cause))?;
         let test = parse::test(operator, value.trim(), &column.heading, &names, setting)
             .map_err(|cause| refuse(&cause))?;
-        Ok(Self { column, test, is_negated: matches!(operator, Operator::Differs | Operator::Lacks) })
+        Ok(Self {
+            column,
+            test,
+            is_negated: matches!(operator, Operator::Differs | Operator::Lacks),
+        })
     }
 
     pub fn holds(&self, row: &T) -> bool {
         let passes = match (self.column.get)(row) {
             Value::List(items) if items.is_empty() => self.passes(&Value::Null),
-            Value::List(items) => items.into_iter().any(|item| self.passes(&Value::Text(item))),
+            Value::List(items) => items
+                .into_iter()
+                .any(|item| self.passes(&Value::Text(item))),
             value => self.passes(&value),
         };
         passes != self.is_negated
@@ -78,7 +91,9 @@ fn fits(operand: &Operand, value: &Value<'_>) -> bool {
         require_literal_leading_dot: false,
     };
     match (operand, value) {
-        (Operand::Value(Value::Text(wanted)), Value::Text(text)) => caseless::are_equal(wanted, text),
+        (Operand::Value(Value::Text(wanted)), Value::Text(text)) => {
+            caseless::are_equal(wanted, text)
+        }
         (Operand::Value(wanted), _) => wanted == value,
         (Operand::Glob(pattern), Value::Text(text)) => pattern.matches_with(text, ANY_CASE),
         (Operand::Prefix(start), Value::Text(text)) => text.starts_with(start),

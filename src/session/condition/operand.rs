@@ -41,7 +41,9 @@ pub enum Operand {
 impl Setting {
     pub(super) fn expand_home(&self, typed: &str, column: &Heading) -> String {
         match (typed.strip_prefix('~'), &self.home) {
-            (Some(rest), Some(home)) if is_path(column) && (rest.is_empty() || rest.starts_with('/')) => {
+            (Some(rest), Some(home))
+                if is_path(column) && (rest.is_empty() || rest.starts_with('/')) =>
+            {
                 format!("{}{rest}", home.display())
             }
             _ => typed.to_owned(),
@@ -73,7 +75,10 @@ pub fn exact(typed: &str, column: &Heading, setting: &Setting) -> Result<Operand
     }
     let value = value(typed, column, setting)?;
     if column.kind == Type::Time && typed.parse::<Timestamp>().is_err() {
-        return Err(format!("a time is exact to the millisecond, so compare it: {}>={typed}", column.name));
+        return Err(format!(
+            "a time is exact to the millisecond, so compare it: {}>={typed}",
+            column.name
+        ));
     }
     Ok(Operand::Value(value))
 }
@@ -95,18 +100,28 @@ pub fn readings(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
             "this column is text; write {name}!=null or {name}=null, or put the word in quotes"
         ));
     }
-    if !is_path(column) && !is_prose(column) && (typed.starts_with("~/") || is_like_pattern(typed)) {
-        return Err(format!("write {name}~TEXT for a part of the text, or {name}=~PATTERN without slashes"));
+    if !is_path(column) && !is_prose(column) && (typed.starts_with("~/") || is_like_pattern(typed))
+    {
+        return Err(format!(
+            "write {name}~TEXT for a part of the text, or {name}=~PATTERN without slashes"
+        ));
     }
     // The table shows a port with a colon.
-    readings.extend(typed.strip_prefix(':').filter(|_| name == "ports").map(text));
+    readings.extend(
+        typed
+            .strip_prefix(':')
+            .filter(|_| name == "ports")
+            .map(text),
+    );
     let typed = setting.expand_home(typed, column);
     if typed.contains(['*', '?', '[']) {
         // A `*` already crosses slashes.
         let pattern = typed.replace("**/", "*").replace("**", "*");
         readings.extend(glob::Pattern::new(&pattern).map(Operand::Glob));
     } else if let Some(meant) = mistyped(&typed, &(setting.usual_values)(name)) {
-        return Err(format!("did you mean '{meant}'? If not, put the value in quotes"));
+        return Err(format!(
+            "did you mean '{meant}'? If not, put the value in quotes"
+        ));
     }
     if name == "id" && typed.len() >= SHORTEST_ID {
         readings.push(Operand::Prefix(typed.clone()));
@@ -119,14 +134,29 @@ pub fn readings(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
 
 /// Some columns have absolute paths, and some have paths within a working tree.
 fn path_readings(typed: &str, setting: &Setting) -> Vec<Operand> {
-    let relative: PathBuf = Path::new(typed).components().filter(|part| part.as_os_str() != ".").collect();
-    let absolute = setting.cwd.as_ref().map(|cwd| without_dots(&cwd.join(&relative)));
-    let in_tree =
-        absolute.as_ref().zip(setting.tree.as_ref()).and_then(|(path, tree)| path.strip_prefix(tree).ok());
+    let relative: PathBuf = Path::new(typed)
+        .components()
+        .filter(|part| part.as_os_str() != ".")
+        .collect();
+    let absolute = setting
+        .cwd
+        .as_ref()
+        .map(|cwd| without_dots(&cwd.join(&relative)));
+    let in_tree = absolute
+        .as_ref()
+        .zip(setting.tree.as_ref())
+        .and_then(|(path, tree)| path.strip_prefix(tree).ok());
     // In a subdirectory of a tree, `./a` must not match the `a` at the top.
-    let as_printed = if in_tree.is_some() && typed.starts_with("./") { None } else { Some(&*relative) };
+    let as_printed = if in_tree.is_some() && typed.starts_with("./") {
+        None
+    } else {
+        Some(&*relative)
+    };
     let mut readings = Vec::new();
-    for path in [as_printed, absolute.as_deref(), in_tree].into_iter().flatten() {
+    for path in [as_printed, absolute.as_deref(), in_tree]
+        .into_iter()
+        .flatten()
+    {
         if typed.ends_with('/') {
             readings.push(Operand::Under(path.to_owned()));
         } else {
@@ -159,7 +189,11 @@ fn mistyped(typed: &str, usual: &[&'static str]) -> Option<&'static str> {
             || typed.len() > 3
                 && (typed.starts_with(value) || strsim::damerau_levenshtein(&typed, value) == 1)
     };
-    if usual.contains(&typed.as_str()) { None } else { usual.iter().copied().find(is_near) }
+    if usual.contains(&typed.as_str()) {
+        None
+    } else {
+        usual.iter().copied().find(is_near)
+    }
 }
 
 /// A value of the column's type.
@@ -170,14 +204,23 @@ pub fn value(typed: &str, column: &Heading, setting: &Setting) -> Result<Value<'
     }
     Ok(match column.kind {
         Type::Text | Type::List => Value::Text(setting.expand_home(typed, column).into()),
-        Type::Int => {
-            Value::Int(scaled(typed, 1000.0).ok_or("expected a number, such as 200 or 50k")?.round() as i64)
+        Type::Int => Value::Int(
+            scaled(typed, 1000.0)
+                .ok_or("expected a number, such as 200 or 50k")?
+                .round() as i64,
+        ),
+        Type::Size => {
+            Value::Size(scaled(typed, 1024.0).ok_or("expected a size, such as 500M or 1G")? as i64)
         }
-        Type::Size => Value::Size(scaled(typed, 1024.0).ok_or("expected a size, such as 500M or 1G")? as i64),
         Type::Float => {
             Value::Float(scaled(typed.trim_matches(['%', '$']), 1000.0).ok_or("expected a number")?)
         }
-        Type::Bool => Value::Bool(typed.to_lowercase().parse().map_err(|_| "expected true or false")?),
+        Type::Bool => Value::Bool(
+            typed
+                .to_lowercase()
+                .parse()
+                .map_err(|_| "expected true or false")?,
+        ),
         Type::Duration => Value::Duration(time::parse_duration(typed)?.as_secs()),
         Type::Time => Value::time(Some(moment(typed, setting)?)),
     })
@@ -188,7 +231,16 @@ fn moment(typed: &str, Setting { now, zone, .. }: &Setting) -> Result<Timestamp,
     if let Some(age) = time::parse_moment(typed)?.age(*now, || zone.clone()) {
         return Ok(time::before(*now, age));
     }
-    let local = || Some(typed.parse::<DateTime>().ok()?.to_zoned_datetime(zone.clone()).ok()?.timestamp());
+    let local = || {
+        Some(
+            typed
+                .parse::<DateTime>()
+                .ok()?
+                .to_zoned_datetime(zone.clone())
+                .ok()?
+                .timestamp(),
+        )
+    };
     typed
         .parse()
         .ok()
@@ -200,7 +252,10 @@ fn moment(typed: &str, Setting { now, zone, .. }: &Setting) -> Result<Timestamp,
 fn scaled(typed: &str, base: f64) -> Option<f64> {
     let lower = typed.to_lowercase().replace('_', "");
     let bare = lower.trim_end_matches('b').trim_end_matches('i');
-    let power = "kmgt".chars().position(|unit| bare.ends_with(unit)).map_or(0, |index| index + 1);
+    let power = "kmgt"
+        .chars()
+        .position(|unit| bare.ends_with(unit))
+        .map_or(0, |index| index + 1);
     let number: f64 = bare[..bare.len() - power.min(1)].trim().parse().ok()?;
     Some(number * base.powi(power as i32)).filter(|number| number.is_finite())
 }

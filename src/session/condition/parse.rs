@@ -10,8 +10,9 @@ use crate::base::secret::MASK;
 use crate::session::column::{Fit, Heading, Type, Value};
 
 /// Of two that begin alike, the longer stands first.
-const SIGNS: &[&str] =
-    &["===", "!==", "==", "=~", "=>", "=<", "!=", "!~", "<>", "<=", ">=", "~=", "=", "<", ">", "~"];
+const SIGNS: &[&str] = &[
+    "===", "!==", "==", "=~", "=>", "=<", "!=", "!~", "<>", "<=", ">=", "~=", "=", "<", ">", "~",
+];
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
 
 #[derive(Clone, Copy)]
@@ -95,14 +96,19 @@ pub fn test(
 /// The text within one pair of quotes.
 fn unquote(typed: &str) -> Option<&str> {
     QUOTES.into_iter().find_map(|(opening, closing)| {
-        typed.strip_prefix(opening)?.strip_suffix(closing).filter(|inner| !inner.contains(closing))
+        typed
+            .strip_prefix(opening)?
+            .strip_suffix(closing)
+            .filter(|inner| !inner.contains(closing))
     })
 }
 
 /// Whether a value goes on as in `idle and agent=codex`.
 fn has_second_test(value: &str, columns: &[&str]) -> bool {
     let lower = value.to_lowercase();
-    let mut rests = lower.match_indices([' ', '&', '|', ',', ';']).map(|(joint, _)| &lower[joint + 1..]);
+    let mut rests = lower
+        .match_indices([' ', '&', '|', ',', ';'])
+        .map(|(joint, _)| &lower[joint + 1..]);
     rests.any(|rest| split(rest).is_some_and(|(name, ..)| columns.contains(&name.trim())))
 }
 
@@ -117,7 +123,11 @@ fn alternatives(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
         .into_iter()
         .find_map(|(opening, closing)| typed.strip_prefix(opening)?.strip_suffix(closing));
     let bare = inner.unwrap_or(typed);
-    let parts: Vec<_> = bare.split([',', '|']).flat_map(|part| part.split(" or ")).map(str::trim).collect();
+    let parts: Vec<_> = bare
+        .split([',', '|'])
+        .flat_map(|part| part.split(" or "))
+        .map(str::trim)
+        .collect();
     if parts == [typed] {
         return operand::readings(typed, column, setting);
     }
@@ -125,7 +135,9 @@ fn alternatives(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
         return Err("write each value out, as in *.rs,*.ts".to_owned());
     }
     if column.kind != Type::Text && column.kind != Type::List && has_thousands(typed) {
-        return Err("write a number without commas, and a list with a space after each comma".to_owned());
+        return Err(
+            "write a number without commas, and a list with a space after each comma".to_owned(),
+        );
     }
     let mut operands = Vec::new();
     for part in parts.into_iter().filter(|part| !part.is_empty()) {

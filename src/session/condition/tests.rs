@@ -12,7 +12,13 @@ fn holds(typed: &str) -> Result<bool, String> {
         home: Some("/home/a".into()),
         cwd: Some("/home/a/code".into()),
         tree: None,
-        usual_values: |column| if column == "agent" { vec!["falcon", "otter"] } else { Vec::new() },
+        usual_values: |column| {
+            if column == "agent" {
+                vec!["falcon", "otter"]
+            } else {
+                Vec::new()
+            }
+        },
     };
     let session = Session {
         name: Some("Café, again".into()),
@@ -22,7 +28,8 @@ fn holds(typed: &str) -> Result<bool, String> {
         cwd: Some("/home/a/code/shop".into()),
         ..Session::default()
     };
-    let condition = Condition::parse(typed, SESSION_COLUMNS, &setting).map_err(|error| error.to_string())?;
+    let condition =
+        Condition::parse(typed, SESSION_COLUMNS, &setting).map_err(|error| error.to_string())?;
     Ok(condition.holds(&session))
 }
 
@@ -45,8 +52,14 @@ fn each_spelling_of_a_true_test_holds() {
 #[test]
 fn a_false_test_does_not() {
     for typed in [
-        "error!=null", "error='null'", "name='caf*'", "agent!=otter,falcon", "agent='falco'", "id=9e3",
-        "cwd=~/code", "cwd=.",
+        "error!=null",
+        "error='null'",
+        "name='caf*'",
+        "agent!=otter,falcon",
+        "agent='falco'",
+        "id=9e3",
+        "cwd=~/code",
+        "cwd=.",
     ] {
         assert_eq!(holds(typed), Ok(false), "{typed}");
     }
@@ -73,6 +86,10 @@ fn what_would_silently_match_nothing_is_refused_with_the_right_spelling() {
         ("name=a agent=falcon", "two tests"),
         ("status=idle,wating", "valid values"),
     ] {
-        assert!(holds(typed).is_err_and(|error| error.contains(advice)), "{typed}: {:?}", holds(typed));
+        assert!(
+            holds(typed).is_err_and(|error| error.contains(advice)),
+            "{typed}: {:?}",
+            holds(typed)
+        );
     }
 }

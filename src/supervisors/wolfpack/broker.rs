@@ -37,9 +37,16 @@ pub enum Answer {
 
 /// A service and a shell can differ on `XDG_RUNTIME_DIR`, so both defaults are tried.
 fn sockets(context: &Context) -> Vec<PathBuf> {
-    let runtime = context.path_var("XDG_RUNTIME_DIR").map(|directory| directory.join("wolfpack-broker.sock"));
-    let defaults: Vec<_> = runtime.into_iter().chain(context.in_home(".wolfpack/broker.sock")).collect();
-    let chosen = context.path_var("WOLFPACK_BROKER_SOCKET").filter(|chosen| !defaults.contains(chosen));
+    let runtime = context
+        .path_var("XDG_RUNTIME_DIR")
+        .map(|directory| directory.join("wolfpack-broker.sock"));
+    let defaults: Vec<_> = runtime
+        .into_iter()
+        .chain(context.in_home(".wolfpack/broker.sock"))
+        .collect();
+    let chosen = context
+        .path_var("WOLFPACK_BROKER_SOCKET")
+        .filter(|chosen| !defaults.contains(chosen));
     chosen.into_iter().chain(defaults).collect()
 }
 
@@ -47,7 +54,10 @@ pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
     let deadline = Instant::now() + PATIENCE;
     let mut answer = Answer::Absent;
     for path in sockets(context) {
-        let source = Source { note: Some("broker".to_owned()), ..Source::new(NAME, Some(&path), &[]) };
+        let source = Source {
+            note: Some("broker".to_owned()),
+            ..Source::new(NAME, Some(&path), &[])
+        };
         match list(&path, deadline, &mut findings.warnings) {
             Ok(Some(terminals)) => {
                 findings.record(source, Ok(terminals.len()));
@@ -55,7 +65,11 @@ pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
             }
             Ok(None) => {
                 let note = Some("the broker is not running; its socket is left over".to_owned());
-                findings.sources.push(Source { state: SourceState::Unreadable, note, ..source });
+                findings.sources.push(Source {
+                    state: SourceState::Unreadable,
+                    note,
+                    ..source
+                });
                 answer = Answer::Refused;
             }
             Err(Fault::Absent) => findings.sources.push(source),
@@ -85,18 +99,33 @@ fn list(
         connected => connected.map_err(explain)?,
     };
     let length = (REQUEST.len() as u32).to_be_bytes();
-    stream.write_all(&[&[REQUEST_FRAME], &length[..], REQUEST.as_bytes()].concat()).map_err(explain)?;
+    stream
+        .write_all(&[&[REQUEST_FRAME], &length[..], REQUEST.as_bytes()].concat())
+        .map_err(explain)?;
 
     let text = read_reply(BufReader::new(Timed { stream, deadline }))?;
     let reply = json::object(&text)?;
-    let entries =
-        reply.get("payload").object().get("sessions").items().filter(|_| reply.get("status").is("ok"));
+    let entries = reply
+        .get("payload")
+        .object()
+        .get("sessions")
+        .items()
+        .filter(|_| reply.get("status").is("ok"));
     let entries = entries.ok_or(Fault::Shape("the broker answered with no list of sessions"))?;
-    Ok(Some(parse_entries(&entries, path, Some(metadata.uid()), warnings, entry::from_broker)))
+    Ok(Some(parse_entries(
+        &entries,
+        path,
+        Some(metadata.uid()),
+        warnings,
+        entry::from_broker,
+    )))
 }
 
 /// Whether a refused connection means that nobody listens. On macOS a hung broker refuses too, once its backlog is full.
-fn refusal(busy_sockets_refuse: bool, is_broker_running: impl FnOnce() -> bool) -> Result<(), Fault> {
+fn refusal(
+    busy_sockets_refuse: bool,
+    is_broker_running: impl FnOnce() -> bool,
+) -> Result<(), Fault> {
     if busy_sockets_refuse && is_broker_running() {
         Err(Fault::Shape("the broker runs, but takes no connection"))
     } else {
@@ -112,8 +141,12 @@ fn is_broker_running() -> bool {
 
 /// A plain connect would block for as long as a hung broker's backlog stays full.
 fn connect(path: &Path) -> io::Result<UnixStream> {
-    let stream =
-        UnixStream::from(socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::empty(), None)?);
+    let stream = UnixStream::from(socket::socket(
+        AddressFamily::Unix,
+        SockType::Stream,
+        SockFlag::empty(),
+        None,
+    )?);
     stream.set_nonblocking(true)?;
     socket::connect(stream.as_raw_fd(), &UnixAddr::new(path)?)?;
     stream.set_nonblocking(false)?;
@@ -144,8 +177,12 @@ pub fn read_reply(mut stream: impl Read) -> Result<String, Fault> {
 
 fn explain(error: io::Error) -> Fault {
     match error.kind() {
-        ErrorKind::WouldBlock | ErrorKind::TimedOut => Fault::Shape("the broker did not answer in time"),
-        ErrorKind::UnexpectedEof => Fault::Shape("the broker hung up before its reply was complete"),
+        ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+            Fault::Shape("the broker did not answer in time")
+        }
+        ErrorKind::UnexpectedEof => {
+            Fault::Shape("the broker hung up before its reply was complete")
+        }
         _ => error.into(),
     }
 }

@@ -35,16 +35,28 @@ pub fn from_identity(entry: &Object<'_>) -> Option<SessionReport> {
 
 /// An entry of the broker's list. Its `command` may hold a prompt and is not read; of its `env`, four values are.
 pub fn from_broker(entry: &Object<'_>) -> Option<SessionReport> {
-    let pairs: Vec<_> =
-        entry.get("env").items().into_iter().flatten().filter_map(|pair| pair.items()).collect();
-    let variable =
-        |name: &str| pairs.iter().rfind(|pair| pair.first().is_some_and(|key| key.is(name)))?.get(1)?.exact();
+    let pairs: Vec<_> = entry
+        .get("env")
+        .items()
+        .into_iter()
+        .flatten()
+        .filter_map(|pair| pair.items())
+        .collect();
+    let variable = |name: &str| {
+        pairs
+            .iter()
+            .rfind(|pair| pair.first().is_some_and(|key| key.is(name)))?
+            .get(1)?
+            .exact()
+    };
     let cleaned = |name: &str| text::clean(&variable(name)?);
     let pid = entry.get("pid").pid();
     let started_at = entry.get("started_at_ms").time();
     let external_id = variable("WOLFPACK_EXTERNAL_AGENT_ID");
     let evidence = match pid {
-        _ if entry.get("alive").is_false() => Evidence::Ended("Wolfpack's broker says that it has exited"),
+        _ if entry.get("alive").is_false() => {
+            Evidence::Ended("Wolfpack's broker says that it has exited")
+        }
         Some(_) => Evidence::Vouched(started_at.unwrap_or(jiff::Timestamp::MAX)),
         None => Evidence::Unverifiable("Wolfpack's broker gives no pid for it"),
     };
@@ -52,7 +64,10 @@ pub fn from_broker(entry: &Object<'_>) -> Option<SessionReport> {
         pid,
         cwd: entry.get("cwd").path(),
         started_at,
-        parent: Parent::named(cleaned("WOLFPACK_PARENT_SESSION_ID"), cleaned("WOLFPACK_PARENT_SESSION_NAME")),
+        parent: Parent::named(
+            cleaned("WOLFPACK_PARENT_SESSION_ID"),
+            cleaned("WOLFPACK_PARENT_SESSION_NAME"),
+        ),
         ..terminal(
             entry.get("id").text()?,
             entry.get("name").text(),
@@ -69,16 +84,25 @@ pub fn complete(recorded: &mut SessionReport, live: &SessionReport) {
     recorded.pid = live.pid;
     recorded.evidence = live.evidence;
     recorded.cwd = recorded.cwd.take().or_else(|| live.cwd.clone());
-    if let (Some(recorded), Some(live)) =
-        (recorded.supervision.as_mut().map(Arc::make_mut), &live.supervision)
-    {
+    if let (Some(recorded), Some(live)) = (
+        recorded.supervision.as_mut().map(Arc::make_mut),
+        &live.supervision,
+    ) {
         recorded.wrapper = live.wrapper;
         recorded.name = recorded.name.take().or_else(|| live.name.clone());
-        recorded.external_id = recorded.external_id.take().or_else(|| live.external_id.clone());
+        recorded.external_id = recorded
+            .external_id
+            .take()
+            .or_else(|| live.external_id.clone());
     }
 }
 
-fn terminal(id: String, name: Option<String>, kind: Option<String>, external_id: Option<&str>) -> Session {
+fn terminal(
+    id: String,
+    name: Option<String>,
+    kind: Option<String>,
+    external_id: Option<&str>,
+) -> Session {
     let supervision = Supervision {
         id: Some(id.clone()),
         name,
@@ -90,7 +114,10 @@ fn terminal(id: String, name: Option<String>, kind: Option<String>, external_id:
         key: Key::new(NAME, None, &[Some(&id)]),
         agent: kind.map_or("unknown".into(), Into::into),
         id: Some(id),
-        local: Local { hosting: Hosting::Terminal, ..Local::default() },
+        local: Local {
+            hosting: Hosting::Terminal,
+            ..Local::default()
+        },
         supervision: Some(Arc::new(supervision)),
         ..Session::default()
     }
@@ -103,7 +130,11 @@ fn redact(id: &str) -> Option<String> {
     match units.len() {
         0 => None,
         length @ ..=10 => Some("*".repeat(length.max(4))),
-        length => text::clean(&format!("{}...{}", part(&units[..6]), part(&units[length - 4..]))),
+        length => text::clean(&format!(
+            "{}...{}",
+            part(&units[..6]),
+            part(&units[length - 4..])
+        )),
     }
 }
 
@@ -137,7 +168,10 @@ pub fn parse_entries(
             entries.len() - reports.len(),
             entries.len()
         );
-        warnings.push(Warning { is_partial: true, ..Warning::new(origin, cause) });
+        warnings.push(Warning {
+            is_partial: true,
+            ..Warning::new(origin, cause)
+        });
     }
     reports
 }

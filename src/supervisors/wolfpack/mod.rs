@@ -41,7 +41,10 @@ impl Wolfpack {
             .ok_or(Fault::Absent)
             .and_then(|path| read_identities(path, &mut findings.warnings));
         findings.add(
-            Source { note: Some("identity file".to_owned()), ..Source::new(NAME, path.as_deref(), STATUSES) },
+            Source {
+                note: Some("identity file".to_owned()),
+                ..Source::new(NAME, path.as_deref(), STATUSES)
+            },
             recorded,
         );
 
@@ -53,11 +56,17 @@ impl Wolfpack {
             (answer, _) => join(recorded, answer),
         };
         self.last = Some(findings.reports.clone());
-        if findings.reports.iter().any(|terminal| !matches!(terminal.evidence, Evidence::Ended(_))) {
+        if findings
+            .reports
+            .iter()
+            .any(|terminal| !matches!(terminal.evidence, Evidence::Ended(_)))
+        {
             status::fill(scan, &mut findings);
         }
         if !findings.reports.is_empty() {
-            findings.directories.extend(path.as_deref().and_then(Path::parent).map(PathBuf::from));
+            findings
+                .directories
+                .extend(path.as_deref().and_then(Path::parent).map(PathBuf::from));
         }
         findings
     }
@@ -70,40 +79,70 @@ fn identity_file(context: &Context, findings: &mut Findings) -> Option<PathBuf> 
         let dev_dir = file::read(&path, LIMIT).and_then(|contents| {
             let config = json::object(&contents.text)?;
             // Wolfpack ignores the whole config unless it has a port.
-            let has_port = config.get("port").count().is_some_and(|port| (1..=65_535).contains(&port));
+            let has_port = config
+                .get("port")
+                .count()
+                .is_some_and(|port| (1..=65_535).contains(&port));
             let dev_dir = config
                 .get("devDir")
                 .exact()
                 .and_then(|dir| context.configured_path(&dir))
                 .filter(|_| has_port);
-            dev_dir.ok_or(Fault::Shape("it needs an absolute devDir and a port from 1 to 65535"))
+            dev_dir.ok_or(Fault::Shape(
+                "it needs an absolute devDir and a port from 1 to 65535",
+            ))
         });
         findings.or_warn(&path, dev_dir)
     };
-    context.path_var("WOLFPACK_SESSION_IDENTITY_PATH").or_else(|| {
-        let dev_dir = context
-            .path_var("WOLFPACK_DEV_DIR")
-            .or_else(&mut configured)
-            .or_else(|| context.in_home("Dev"))?;
-        Some(dev_dir.join(".wolfpack/session-identities.json"))
-    })
+    context
+        .path_var("WOLFPACK_SESSION_IDENTITY_PATH")
+        .or_else(|| {
+            let dev_dir = context
+                .path_var("WOLFPACK_DEV_DIR")
+                .or_else(&mut configured)
+                .or_else(|| context.in_home("Dev"))?;
+            Some(dev_dir.join(".wolfpack/session-identities.json"))
+        })
 }
 
 fn read_identities(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<SessionReport>, Fault> {
     let contents = file::read(path, LIMIT)?;
-    let entries = versioned(&contents.text)?.items().ok_or(Fault::Shape("it has no list of sessions"))?;
-    Ok(parse_entries(&entries, path, Some(contents.uid), warnings, entry::from_identity))
+    let entries = versioned(&contents.text)?
+        .items()
+        .ok_or(Fault::Shape("it has no list of sessions"))?;
+    Ok(parse_entries(
+        &entries,
+        path,
+        Some(contents.uid),
+        warnings,
+        entry::from_identity,
+    ))
 }
 
 /// Joins the file's terminals with the broker's. In memory mode only the broker has them.
 fn join(mut recorded: Vec<SessionReport>, answer: Answer) -> Vec<SessionReport> {
     let (listed, unlisted) = match answer {
-        Answer::Listed(terminals) => (terminals, Evidence::Ended("Wolfpack's broker no longer lists it")),
-        Answer::Failed => (Vec::new(), Evidence::Unverifiable("Wolfpack's broker gave no usable answer")),
-        Answer::Refused => (Vec::new(), Evidence::Ended("Wolfpack's broker is not running")),
-        Answer::Absent => (Vec::new(), Evidence::Unverifiable("there is no Wolfpack broker to ask")),
+        Answer::Listed(terminals) => (
+            terminals,
+            Evidence::Ended("Wolfpack's broker no longer lists it"),
+        ),
+        Answer::Failed => (
+            Vec::new(),
+            Evidence::Unverifiable("Wolfpack's broker gave no usable answer"),
+        ),
+        Answer::Refused => (
+            Vec::new(),
+            Evidence::Ended("Wolfpack's broker is not running"),
+        ),
+        Answer::Absent => (
+            Vec::new(),
+            Evidence::Unverifiable("there is no Wolfpack broker to ask"),
+        ),
     };
-    let running: HashMap<_, _> = listed.iter().map(|terminal| (terminal.key, terminal)).collect();
+    let running: HashMap<_, _> = listed
+        .iter()
+        .map(|terminal| (terminal.key, terminal))
+        .collect();
     for terminal in &mut recorded {
         terminal.evidence = unlisted;
         if let Some(live) = running.get(&terminal.key) {
@@ -111,6 +150,10 @@ fn join(mut recorded: Vec<SessionReport>, answer: Answer) -> Vec<SessionReport> 
         }
     }
     let known: HashSet<_> = recorded.iter().map(|terminal| terminal.key).collect();
-    recorded.extend(listed.into_iter().filter(|terminal| !known.contains(&terminal.key)));
+    recorded.extend(
+        listed
+            .into_iter()
+            .filter(|terminal| !known.contains(&terminal.key)),
+    );
     recorded
 }

@@ -18,7 +18,9 @@ pub const VARIABLES: VariableSet = VariableSet {
         Variable {
             name: "WOLFPACK_SESSION_ID",
             holds: Holds::Other,
-            names: |id, report| terminal(report).is_some_and(|terminal| terminal.id.as_deref() == Some(id)),
+            names: |id, report| {
+                terminal(report).is_some_and(|terminal| terminal.id.as_deref() == Some(id))
+            },
         },
         Variable {
             name: "WOLFPACK_SESSION_NAME",
@@ -32,5 +34,8 @@ pub const VARIABLES: VariableSet = VariableSet {
 
 /// A session's place in Wolfpack, if it has one.
 fn terminal(report: &SessionReport) -> Option<&Supervision> {
-    report.supervision.as_deref().filter(|by| by.supervisor == Some(Supervisor::Wolfpack))
+    report
+        .supervision
+        .as_deref()
+        .filter(|by| by.supervisor == Some(Supervisor::Wolfpack))
 }

@@ -21,16 +21,22 @@ struct ReportedStatus {
 }
 
 pub fn fill(scan: &Scan, findings: &mut Findings) {
-    let path =
-        scan.context.location("WOLFPACK_AGENT_RUNTIME_STATE_PATH", ".wolfpack/agent-runtime-state.json");
+    let path = scan.context.location(
+        "WOLFPACK_AGENT_RUNTIME_STATE_PATH",
+        ".wolfpack/agent-runtime-state.json",
+    );
     let recorded = path.and_then(|path| {
-        let reports = file::read(&path, LIMIT).and_then(|contents| recorded_reports(&contents.text));
+        let reports =
+            file::read(&path, LIMIT).and_then(|contents| recorded_reports(&contents.text));
         findings.or_warn(&path, reports)
     });
     let mut recorded = recorded.unwrap_or_default();
     for index in 0..findings.reports.len() {
         let terminal = &findings.reports[index];
-        let (Some(id), false) = (terminal.id.clone(), matches!(terminal.evidence, Evidence::Ended(_))) else {
+        let (Some(id), false) = (
+            terminal.id.clone(),
+            matches!(terminal.evidence, Evidence::Ended(_)),
+        ) else {
             continue;
         };
         let manifest = terminal
@@ -39,7 +45,8 @@ pub fn fill(scan: &Scan, findings: &mut Findings) {
             .filter(|cwd| cwd.is_absolute())
             .map(|cwd| cwd.join(".wolfpack/agent-status.json"));
         // An agent may be writing it just now, and the state file still has its last word.
-        let direct = manifest.and_then(|path| manifest_report(&file::read(&path, LIMIT).ok()?, &id));
+        let direct =
+            manifest.and_then(|path| manifest_report(&file::read(&path, LIMIT).ok()?, &id));
         let reports = direct.into_iter().chain(recorded.remove(&id));
         if let Some(report) = reports
             .filter(|report| scan.now.duration_since(report.observed) <= RECENT)
@@ -60,8 +67,9 @@ fn recorded_reports(text: &str) -> Result<HashMap<String, ReportedStatus>, Fault
 
 /// Other authorities only watch the screen or the process, and a quiet screen is not an idle agent.
 fn recorded_report(entry: &Object<'_>) -> Option<ReportedStatus> {
-    let is_agents_word =
-        ["manifest", "lifecycle"].iter().any(|authority| entry.get("authority").is(authority));
+    let is_agents_word = ["manifest", "lifecycle"]
+        .iter()
+        .any(|authority| entry.get("authority").is(authority));
     let is_fresh = entry.get("freshness").is("fresh") && !entry.get("stale").is_true();
     let report = ReportedStatus {
         state: entry.get("state").text()?,
@@ -74,10 +82,16 @@ fn recorded_report(entry: &Object<'_>) -> Option<ReportedStatus> {
 /// All the terminals of a project share this file, so it counts only for the one that it names.
 fn manifest_report(contents: &file::Contents, id: &str) -> Option<ReportedStatus> {
     let manifest = json::object(&contents.text).ok()?;
-    let is_semantic =
-        manifest.get("capabilities").items()?.iter().any(|capability| capability.is("semantic-state"));
-    let report =
-        ReportedStatus { state: manifest.get("state").text()?, observed: contents.modified?, changed: None };
+    let is_semantic = manifest
+        .get("capabilities")
+        .items()?
+        .iter()
+        .any(|capability| capability.is("semantic-state"));
+    let report = ReportedStatus {
+        state: manifest.get("state").text()?,
+        observed: contents.modified?,
+        changed: None,
+    };
     (is_semantic && manifest.get("runId").is(id)).then_some(report)
 }
 

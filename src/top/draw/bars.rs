@@ -18,7 +18,10 @@ pub fn counts(state: &State, width: usize) -> Line<'static> {
     let mut line = Line::default();
     for (urgency, count) in counts {
         let padding = if urgency == Urgency::Waiting { " " } else { "" };
-        let part = Span::styled(format!("{padding}{count} {}{padding}", urgency.word()), urgency.style());
+        let part = Span::styled(
+            format!("{padding}{count} {}{padding}", urgency.word()),
+            urgency.style(),
+        );
         if line.width() + 2 + part.width() <= width {
             line.extend([Span::raw("  "), part]);
         }
@@ -32,9 +35,19 @@ pub fn counts(state: &State, width: usize) -> Line<'static> {
 
 fn order(state: &State) -> String {
     let columns = state.current_order().0;
-    let names: Vec<_> = columns.iter().map(|(column, _)| column.heading.name).collect();
-    let by = if names.is_empty() { "need".to_owned() } else { names.join(", ") };
-    format!("by {by}{}", if state.is_reversed { ", reversed" } else { "" })
+    let names: Vec<_> = columns
+        .iter()
+        .map(|(column, _)| column.heading.name)
+        .collect();
+    let by = if names.is_empty() {
+        "need".to_owned()
+    } else {
+        names.join(", ")
+    };
+    format!(
+        "by {by}{}",
+        if state.is_reversed { ", reversed" } else { "" }
+    )
 }
 
 /// A failed jump, whole, or else the first warning.
@@ -42,7 +55,9 @@ pub fn notice(state: &State, width: usize) -> Vec<Line<'static>> {
     let room = width.saturating_sub(3);
     if let Some(failure) = &state.failure {
         let lines = width::wrap(failure, room).into_iter();
-        return lines.map(|line| Line::styled(format!("  {line}"), Style::new().red().bold())).collect();
+        return lines
+            .map(|line| Line::styled(format!("  {line}"), Style::new().red().bold()))
+            .collect();
     }
     let label = match state.snapshot.warnings.len() {
         0 => return Vec::new(),
@@ -50,8 +65,14 @@ pub fn notice(state: &State, width: usize) -> Vec<Line<'static>> {
         count => format!("{count} warnings (?): "),
     };
     // Its cause is at its end.
-    let warning = width::cut_start(&state.snapshot.warnings[0], room.saturating_sub(label.len()));
-    vec![Line::styled(format!("  {label}{warning}"), Style::new().magenta())]
+    let warning = width::cut_start(
+        &state.snapshot.warnings[0],
+        room.saturating_sub(label.len()),
+    );
+    vec![Line::styled(
+        format!("  {label}{warning}"),
+        Style::new().magenta(),
+    )]
 }
 
 pub fn keys(state: &State, width: usize) -> Line<'static> {
@@ -59,7 +80,9 @@ pub fn keys(state: &State, width: usize) -> Line<'static> {
         Mode::Help => &[("any key", "back")],
         Mode::Reading(_) => &[("↑ ↓", "scroll"), ("any other key", "back")],
         Mode::Filtering => &[("enter", "keep"), ("esc", "clear")],
-        Mode::Browsing if !state.filter.is_empty() => &[("enter", "jump"), ("esc", "clear"), ("q", "quit")],
+        Mode::Browsing if !state.filter.is_empty() => {
+            &[("enter", "jump"), ("esc", "clear"), ("q", "quit")]
+        }
         Mode::Browsing => &[
             ("enter", "jump"),
             ("space", "read"),
@@ -73,7 +96,11 @@ pub fn keys(state: &State, width: usize) -> Line<'static> {
     if state.mode == Mode::Filtering || !state.filter.is_empty() {
         let typed = width::cut_start(&state.filter, width.saturating_sub(5));
         line.push_span(Span::styled(format!("  /{typed}"), BOLD));
-        let cursor = if state.mode == Mode::Filtering { Style::new().reversed() } else { Style::new() };
+        let cursor = if state.mode == Mode::Filtering {
+            Style::new().reversed()
+        } else {
+            Style::new()
+        };
         line.push_span(Span::styled(" ", cursor));
     }
     for (key, action) in hints {
@@ -82,14 +109,24 @@ pub fn keys(state: &State, width: usize) -> Line<'static> {
         }
     }
     let count = state.rows().len();
-    let position = if count == 0 { String::new() } else { format!("{}/{count}", state.cursor() + 1) };
+    let position = if count == 0 {
+        String::new()
+    } else {
+        format!("{}/{count}", state.cursor() + 1)
+    };
     with_right(line, &position, width)
 }
 
 /// Adds a remark at the right edge, if there is room.
 fn with_right(mut line: Line<'static>, remark: &str, width: usize) -> Line<'static> {
-    if let Some(gap) = width.checked_sub(line.width() + remark.len() + 1).filter(|gap| *gap >= 2) {
-        line.extend([Span::raw(" ".repeat(gap)), Span::styled(remark.to_owned(), DIM)]);
+    if let Some(gap) = width
+        .checked_sub(line.width() + remark.len() + 1)
+        .filter(|gap| *gap >= 2)
+    {
+        line.extend([
+            Span::raw(" ".repeat(gap)),
+            Span::styled(remark.to_owned(), DIM),
+        ]);
     }
     line
 }

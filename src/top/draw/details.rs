@@ -74,17 +74,33 @@ fn abridge(entry: &Entry, room: usize, most: usize) -> Vec<String> {
 
 fn entries(session: &Session) -> Vec<Entry> {
     let activity = session.activity.clone().unwrap_or_default();
-    let asks = activity.asking.clone().or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
+    let asks = activity
+        .asking
+        .clone()
+        .or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
     let runs = field::call(&activity);
-    let paths: Vec<_> = activity.paths_written.iter().flatten().map(|path| text::show_path(path)).collect();
+    let paths: Vec<_> = activity
+        .paths_written
+        .iter()
+        .flatten()
+        .map(|path| text::show_path(path))
+        .collect();
     let wrote = (!paths.is_empty()).then(|| paths.join(", "));
     let all = [
         ("asks", asks.clone(), BOLD),
-        ("error", activity.error.as_ref().map(ToString::to_string), Style::new().red()),
+        (
+            "error",
+            activity.error.as_ref().map(ToString::to_string),
+            Style::new().red(),
+        ),
         ("limit", field::limit(session), Style::new().yellow()),
         (
             "agents",
-            activity.subagents.as_ref().filter(|tasks| !tasks.is_empty()).map(|tasks| tasks.join("; ")),
+            activity
+                .subagents
+                .as_ref()
+                .filter(|tasks| !tasks.is_empty())
+                .map(|tasks| tasks.join("; ")),
             Style::new(),
         ),
         ("runs", runs.filter(|_| asks.is_none()), Style::new()),
@@ -93,7 +109,15 @@ fn entries(session: &Session) -> Vec<Entry> {
         ("wrote", wrote, Style::new()),
         ("note", session.note.text(), DIM),
     ];
-    all.into_iter().filter_map(|(label, text, style)| Some(Entry { label, text: text?, style })).collect()
+    all.into_iter()
+        .filter_map(|(label, text, style)| {
+            Some(Entry {
+                label,
+                text: text?,
+                style,
+            })
+        })
+        .collect()
 }
 
 /// A rule that bears its name, as many facts as fit, and the number of rows that are out of view below.
@@ -101,17 +125,32 @@ fn rule(state: &State, session: &Session, width: usize) -> Line<'static> {
     let activity = session.activity.clone().unwrap_or_default();
     let name = width::cut_end(&session.label(), width.saturating_sub(4));
     let mut line = Line::from(vec![Span::styled("─ ", DIM), Span::styled(name, BOLD)]);
-    let directory = session.cwd.as_ref().map(|cwd| table::under_home(cwd, state.settings.home.as_deref()));
+    let directory = session
+        .cwd
+        .as_ref()
+        .map(|cwd| table::under_home(cwd, state.settings.home.as_deref()));
     let facts = [
         directory.map(|path| width::cut_start(&path, width / 2)),
         session.branch().map(str::to_owned),
         Some(session.agent.to_string()),
         activity.model.clone(),
-        activity.context_tokens.map(|count| format!("{} tokens", field::tokens(count))),
-        session.tty.as_ref().map(|tty| tty.trim_start_matches("/dev/").to_owned()),
+        activity
+            .context_tokens
+            .map(|count| format!("{} tokens", field::tokens(count))),
+        session
+            .tty
+            .as_ref()
+            .map(|tty| tty.trim_start_matches("/dev/").to_owned()),
     ];
-    let below = state.rows().len().saturating_sub(state.scroll() + state.page());
-    let more = if below > 0 { format!(" ↓ {below} more ─") } else { String::new() };
+    let below = state
+        .rows()
+        .len()
+        .saturating_sub(state.scroll() + state.page());
+    let more = if below > 0 {
+        format!(" ↓ {below} more ─")
+    } else {
+        String::new()
+    };
     let width = width.saturating_sub(width::of(&more));
     for fact in facts.into_iter().flatten() {
         if line.width() + width::of(&fact) + 5 <= width {
@@ -119,7 +158,10 @@ fn rule(state: &State, session: &Session, width: usize) -> Line<'static> {
         }
     }
     line.push_span(Span::styled(
-        format!(" {}{more}", "─".repeat(width.saturating_sub(line.width() + 1))),
+        format!(
+            " {}{more}",
+            "─".repeat(width.saturating_sub(line.width() + 1))
+        ),
         DIM,
     ));
     line

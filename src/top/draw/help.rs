@@ -21,7 +21,10 @@ const KEYS: &[(&str, &str)] = &[
 
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     let key = |&(keys, action): &(&str, &'static str)| {
-        Line::from(vec![Span::styled(format!("  {keys:12}"), BOLD), Span::raw(action)])
+        Line::from(vec![
+            Span::styled(format!("  {keys:12}"), BOLD),
+            Span::raw(action),
+        ])
     };
     let mut lines: Vec<_> = KEYS.iter().map(key).collect();
     lines.extend([
@@ -32,7 +35,9 @@ pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     for warning in &state.snapshot.warnings {
         let wrapped = width::wrap(&format!("warning: {warning}"), width.saturating_sub(3));
         lines.extend(
-            wrapped.into_iter().map(|line| Line::styled(format!("  {line}"), Style::new().magenta())),
+            wrapped
+                .into_iter()
+                .map(|line| Line::styled(format!("  {line}"), Style::new().magenta())),
         );
     }
     lines

@@ -28,10 +28,19 @@ impl Heights {
     fn of(area: Rect) -> Self {
         let height = usize::from(area.height);
         let gap = usize::from(height >= 20);
-        let details = if height >= 14 { (height / 3 - 1).clamp(5, 12) } else { 0 };
+        let details = if height >= 14 {
+            (height / 3 - 1).clamp(5, 12)
+        } else {
+            0
+        };
         let notice = usize::from(height >= 5);
         // The first and the last line are the bars.
-        Self { gap, table: height.saturating_sub(2 + gap + details + notice), details, notice }
+        Self {
+            gap,
+            table: height.saturating_sub(2 + gap + details + notice),
+            details,
+            notice,
+        }
     }
 }
 
@@ -47,14 +56,25 @@ pub fn frame(state: &State, area: Rect) -> Buffer {
     if state.mode == Mode::Help {
         lines.extend(exactly(body, help::lines(state, width)));
     } else if let (Mode::Reading(first), Some(chosen)) = (state.mode, state.chosen()) {
-        let reply = state.reply().into_iter().skip(first).map(|line| Line::raw(format!("  {line}")));
+        let reply = state
+            .reply()
+            .into_iter()
+            .skip(first)
+            .map(|line| Line::raw(format!("  {line}")));
         lines.extend(exactly(
             body,
-            details::lines(state, chosen, width, 1).into_iter().take(1).chain(reply).collect(),
+            details::lines(state, chosen, width, 1)
+                .into_iter()
+                .take(1)
+                .chain(reply)
+                .collect(),
         ));
     } else if let Some(chosen) = state.chosen() {
         lines.extend(exactly(heights.table, table::lines(state, width)));
-        lines.extend(exactly(heights.details, details::lines(state, chosen, width, heights.details)));
+        lines.extend(exactly(
+            heights.details,
+            details::lines(state, chosen, width, heights.details),
+        ));
     } else {
         lines.extend(exactly(body, nothing(state, width, body)));
     }
@@ -85,12 +105,21 @@ fn nothing(state: &State, width: usize, height: usize) -> Vec<Line<'static>> {
     let (fact, hint) = if !state.all().is_empty() {
         ("No session matches.", "Esc clears the filter.")
     } else if state.settings.is_narrowed {
-        ("No session fits the filters.", "One that does will appear here.")
+        (
+            "No session fits the filters.",
+            "One that does will appear here.",
+        )
     } else {
-        ("No agent is running.", "Start one, and it will appear here.")
+        (
+            "No agent is running.",
+            "Start one, and it will appear here.",
+        )
     };
     let mut lines = vec![Line::default(); height.saturating_sub(2) / 2];
-    lines.extend([Line::raw(format!("{fact:^width$}")), Line::styled(format!("{hint:^width$}"), DIM)]);
+    lines.extend([
+        Line::raw(format!("{fact:^width$}")),
+        Line::styled(format!("{hint:^width$}"), DIM),
+    ]);
     lines
 }
 

@@ -20,9 +20,20 @@ pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     }
     slots.retain(|slot| slot.width >= 3);
     let mut lines = vec![line(&slots, |field| Span::styled(field.title(), DIM))];
-    for (index, session) in state.rows().enumerate().skip(state.scroll()).take(state.page()) {
-        let row = line(&slots, |field| field.cell(session, state.settings.home.as_deref()));
-        lines.push(if index == state.cursor() { highlight(row, width) } else { row });
+    for (index, session) in state
+        .rows()
+        .enumerate()
+        .skip(state.scroll())
+        .take(state.page())
+    {
+        let row = line(&slots, |field| {
+            field.cell(session, state.settings.home.as_deref())
+        });
+        lines.push(if index == state.cursor() {
+            highlight(row, width)
+        } else {
+            row
+        });
     }
     lines
 }
@@ -32,10 +43,21 @@ fn measure(state: &State, screen: usize) -> Vec<Slot<Field>> {
     let order = state.current_order();
     let slot = |field: &Field| {
         let Some(column) = field.column else {
-            return Some(Slot { column: *field, width: 0, least: 0, yields: Yield::Never });
+            return Some(Slot {
+                column: *field,
+                width: 0,
+                least: 0,
+                yields: Yield::Never,
+            });
         };
-        let cells = state.all().iter().map(|session| field.cell(session, state.settings.home.as_deref()));
-        let widest = cells.map(|cell| cell.width()).max().filter(|widest| *widest > 0 || field.is_named)?;
+        let cells = state
+            .all()
+            .iter()
+            .map(|session| field.cell(session, state.settings.home.as_deref()));
+        let widest = cells
+            .map(|cell| cell.width())
+            .max()
+            .filter(|widest| *widest > 0 || field.is_named)?;
         let most = match field.fit() {
             _ if field.is_named => usize::MAX,
             Fit::Cut(_) if column == column::NAME => (screen / 5).clamp(14, 36),
@@ -44,10 +66,23 @@ fn measure(state: &State, screen: usize) -> Vec<Slot<Field>> {
         };
         // An order makes no sense without its column.
         let is_sorted_by = order.0.iter().any(|(other, _)| *other == column);
-        let yields = if is_sorted_by || field.spare == 0 { Yield::Never } else { Yield::Spare(field.spare) };
+        let yields = if is_sorted_by || field.spare == 0 {
+            Yield::Never
+        } else {
+            Yield::Spare(field.spare)
+        };
         let width = widest.min(most).max(field.title().len());
-        let least = if matches!(field.fit(), Fit::Whole | Fit::Number) { width } else { width.min(4) };
-        Some(Slot { column: *field, width, least, yields })
+        let least = if matches!(field.fit(), Fit::Whole | Fit::Number) {
+            width
+        } else {
+            width.min(4)
+        };
+        Some(Slot {
+            column: *field,
+            width,
+            least,
+            yields,
+        })
     };
     state.settings.fields.iter().filter_map(slot).collect()
 }
@@ -58,7 +93,11 @@ fn line(slots: &[Slot<Field>], cell: impl Fn(&Field) -> Span<'static>) -> Line<'
     for slot in slots {
         let cell = cell(&slot.column);
         let (before, text, after) = layout::place(&cell.content, slot.column.fit(), slot.width);
-        line.extend([blank(before), Span::styled(format!(" {text} "), cell.style), blank(after)]);
+        line.extend([
+            blank(before),
+            Span::styled(format!(" {text} "), cell.style),
+            blank(after),
+        ]);
     }
     line
 }
@@ -68,7 +107,9 @@ fn highlight(mut row: Line<'static>, width: usize) -> Line<'static> {
     row.push_span(blank(width.saturating_sub(row.width())));
     row.spans[0] = Span::raw("›");
     for span in row.spans.iter_mut().filter(|span| span.style.bg.is_none()) {
-        span.style = Style::new().reversed().add_modifier(span.style.add_modifier & Modifier::BOLD);
+        span.style = Style::new()
+            .reversed()
+            .add_modifier(span.style.add_modifier & Modifier::BOLD);
     }
     row
 }

@@ -30,8 +30,19 @@ const OUTPUT_DIRECTORIES: &[&str] = &[
 const OUTPUT_MARKS: &[&str] = &["CACHEDIR.TAG", "CMakeCache.txt"];
 /// Directories that are a build's only beside one of the files listed with them.
 const PROJECT_OUTPUT_DIRECTORIES: &[(&str, &[&str])] = &[
-    ("out", &["package.json", "pom.xml", "build.gradle", "build.gradle.kts"]),
-    ("bin", &["pom.xml", "build.gradle", "build.gradle.kts", "obj"]),
+    (
+        "out",
+        &[
+            "package.json",
+            "pom.xml",
+            "build.gradle",
+            "build.gradle.kts",
+        ],
+    ),
+    (
+        "bin",
+        &["pom.xml", "build.gradle", "build.gradle.kts", "obj"],
+    ),
     ("vendor", &["composer.json", "Gemfile", "go.mod"]),
     ("deps", &["mix.exs"]),
 ];
@@ -46,8 +57,9 @@ const OUTPUT_FILES: &[&str] = &[
     ".pnp.loader.mjs", "install-state.gz", "Cargo.lock", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock", "poetry.lock",
 ];
 /// Data is work anywhere in a build's directory.
-const DATA_EXTENSIONS: &[&str] =
-    &["env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks", "bak"];
+const DATA_EXTENSIONS: &[&str] = &[
+    "env", "db", "sqlite", "sqlite3", "duckdb", "pem", "key", "keystore", "jks", "bak",
+];
 /// A document is work at the top of a build's directory, where people put their notes and results.
 #[rustfmt::skip]
 const DOCUMENT_EXTENSIONS: &[&str] = &[
@@ -71,10 +83,11 @@ pub fn is_from_a_tool(path: &Path) -> bool {
 /// A name counts only if git ignores the directory by that name: `data/target` may well hold labels.
 pub fn is_output_directory(directory: &Path, is_ignored_itself: bool) -> bool {
     let has = |marks: &[&str]| marks.iter().any(|mark| directory.join(mark).exists());
-    let is_of_project =
-        |(name, manifests): &(&str, &[&str])| directory.ends_with(name) && is_beside(directory, manifests);
-    let is_named =
-        has_name(directory, OUTPUT_DIRECTORIES) || PROJECT_OUTPUT_DIRECTORIES.iter().any(is_of_project);
+    let is_of_project = |(name, manifests): &(&str, &[&str])| {
+        directory.ends_with(name) && is_beside(directory, manifests)
+    };
+    let is_named = has_name(directory, OUTPUT_DIRECTORIES)
+        || PROJECT_OUTPUT_DIRECTORIES.iter().any(is_of_project);
     is_ignored_itself && is_named || has(OUTPUT_MARKS) && !has(ENVIRONMENT_MARKS)
 }
 
@@ -86,12 +99,19 @@ pub fn is_output_file(path: &Path, output: Option<&Path>) -> bool {
     match output {
         _ if is_data(path) => false,
         Some(output) => path.parent() != Some(output) || !is_document(path),
-        None => agents::specs().iter().any(|spec| has_name(path, spec.worktree_marks)) || is_executable(path),
+        None => {
+            agents::specs()
+                .iter()
+                .any(|spec| has_name(path, spec.worktree_marks))
+                || is_executable(path)
+        }
     }
 }
 
 fn is_data(path: &Path) -> bool {
-    let is_settings = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
+    let is_settings = path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
     is_settings || has_extension(path, DATA_EXTENSIONS)
 }
 
@@ -114,5 +134,6 @@ fn has_name(path: &Path, names: &[&str]) -> bool {
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own == *extension))
 }

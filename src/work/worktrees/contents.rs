@@ -28,7 +28,9 @@ const PAUSED: &[(&str, &str)] = &[
 /// A paused command may hold work that no ref does, such as an autostash.
 pub fn paused_operation(tree: &Worktree) -> Result<Option<Reason>, Error> {
     let names = file::names(&tree.git_dir).map_err(|fault| unreadable(&tree.git_dir, &fault))?;
-    let paused = PAUSED.iter().find(|(mark, _)| names.iter().any(|name| name == mark));
+    let paused = PAUSED
+        .iter()
+        .find(|(mark, _)| names.iter().any(|name| name == mark));
     Ok(paused.map(|(_, command)| Reason::Paused(command)))
 }
 
@@ -71,7 +73,8 @@ impl Found {
     ) -> Result<(), Error> {
         let directory = root.join(prefix);
         let ignored = status.iter().filter(|entry| entry.is_ignored);
-        self.candidates.extend(ignored.map(|entry| prefix.join(&entry.path)));
+        self.candidates
+            .extend(ignored.map(|entry| prefix.join(&entry.path)));
 
         let output = git.run(&directory, "ls-files --stage -v", &["-z"])?;
         let index = git_diff::index_entries(&output)
@@ -92,7 +95,12 @@ impl Found {
     }
 
     /// A linked tree has its own clone of each submodule, which goes with the tree.
-    fn search_submodule(&mut self, git: Git<'_>, root: &Path, relative: &Path) -> Result<(), Error> {
+    fn search_submodule(
+        &mut self,
+        git: Git<'_>,
+        root: &Path,
+        relative: &Path,
+    ) -> Result<(), Error> {
         let directory = root.join(relative);
         if !directory.join(".git").exists() {
             return Ok(());
@@ -107,7 +115,11 @@ impl Found {
 }
 
 /// The paths of those `versions` that the files in `directory` differ from.
-fn edited<'a>(git: Git<'_>, directory: &Path, versions: &'a [FileVersion]) -> Result<Vec<&'a Path>, Error> {
+fn edited<'a>(
+    git: Git<'_>,
+    directory: &Path,
+    versions: &'a [FileVersion],
+) -> Result<Vec<&'a Path>, Error> {
     let mut edited = Vec::new();
     for chunk in versions.chunks(MAX_PATHSPECS) {
         let paths: Vec<_> = chunk.iter().map(|version| &version.path).collect();

@@ -44,14 +44,20 @@ pub fn parse(output: &[u8]) -> Vec<ListedTree> {
     let mut trees = Vec::new();
     let mut lines = output.split(|byte| *byte == b'\n').peekable();
     while let Some(first) = lines.next() {
-        let Some(start) = first.strip_prefix(b"worktree ") else { continue };
+        let Some(start) = first.strip_prefix(b"worktree ") else {
+            continue;
+        };
         let mut path = start.to_vec();
-        while let Some(rest) = lines.next_if(|line| !line.starts_with(b"HEAD ") && *line != b"bare") {
+        while let Some(rest) = lines.next_if(|line| !line.starts_with(b"HEAD ") && *line != b"bare")
+        {
             path.push(b'\n');
             path.extend(rest);
         }
-        let mut tree =
-            ListedTree { path: git_status::path(&path), is_main: trees.is_empty(), ..ListedTree::default() };
+        let mut tree = ListedTree {
+            path: git_status::path(&path),
+            is_main: trees.is_empty(),
+            ..ListedTree::default()
+        };
         while let Some(line) = lines.next_if(|line| !line.is_empty()) {
             add_attribute(&mut tree, &text::lossy(line));
         }
@@ -79,8 +85,15 @@ pub fn base(
     named: Option<&str>,
 ) -> Result<Option<String>, Error> {
     if let Some(name) = named {
-        let unknown = || format!("--base '{}' names no commit in this repository", text::escape(name));
-        let commit = git.commit(&here.root, name).ok_or_else(|| Error::failure(unknown()).blame("base"))?;
+        let unknown = || {
+            format!(
+                "--base '{}' names no commit in this repository",
+                text::escape(name)
+            )
+        };
+        let commit = git
+            .commit(&here.root, name)
+            .ok_or_else(|| Error::failure(unknown()).blame("base"))?;
         return Ok(Some(commit));
     }
     Ok(match trees.first() {

@@ -42,8 +42,15 @@ pub fn examine(
     let now = (context.clock)();
     let listed = list(git, here)?;
     let base = list::base(git, here, &listed, named_base)?;
-    let mut trees: Vec<Tree> = listed.into_iter().filter(|tree| !tree.is_bare).map(Tree::new).collect();
-    let main = trees.iter().find(|tree| tree.listed.is_main).map(|tree| tree.listed.path.clone());
+    let mut trees: Vec<Tree> = listed
+        .into_iter()
+        .filter(|tree| !tree.is_bare)
+        .map(Tree::new)
+        .collect();
+    let main = trees
+        .iter()
+        .find(|tree| tree.listed.is_main)
+        .map(|tree| tree.listed.path.clone());
 
     parallel::for_each(&mut trees, 1, |tree| {
         if let Err(error) = check_files(git, tree, main.as_deref(), now) {
@@ -63,7 +70,12 @@ pub fn examine(
 }
 
 /// Looks at what is in a tree's directory. `main` is the main tree's, unless the repository is bare.
-fn check_files(git: Git<'_>, tree: &mut Tree, main: Option<&Path>, now: Timestamp) -> Result<(), Error> {
+fn check_files(
+    git: Git<'_>,
+    tree: &mut Tree,
+    main: Option<&Path>,
+    now: Timestamp,
+) -> Result<(), Error> {
     if tree.listed.is_locked {
         tree.reasons.push(Reason::Locked);
     }
@@ -73,12 +85,18 @@ fn check_files(git: Git<'_>, tree: &mut Tree, main: Option<&Path>, now: Timestam
     };
     tree.reasons.extend(contents::paused_operation(worktree)?);
     let uncommitted = changes::uncommitted(git, worktree, |_| true, now)?;
-    tree.reasons.extend(uncommitted.warning.map(Reason::Unreadable));
+    tree.reasons
+        .extend(uncommitted.warning.map(Reason::Unreadable));
     let files = tree.files.insert(uncommitted.files);
     // Git never removes the main tree, so what lies only there is in no danger.
     if !tree.listed.is_main {
         let entries: Vec<_> = files.iter().map(|file| file.status.clone()).collect();
-        tree.reasons.extend(contents::unseen_by_status(git, &worktree.root, &entries, main)?);
+        tree.reasons.extend(contents::unseen_by_status(
+            git,
+            &worktree.root,
+            &entries,
+            main,
+        )?);
     }
     Ok(())
 }
@@ -91,9 +109,18 @@ fn count_changes<'a>(
     now: Timestamp,
 ) -> Survey<'a> {
     let columns = vec![column::NAME, column::UPDATED_AT, column::RESUME_COMMAND];
-    let mut survey = Survey::of_running(context, Query { columns, ..Query::default() });
+    let mut survey = Survey::of_running(
+        context,
+        Query {
+            columns,
+            ..Query::default()
+        },
+    );
     let all_files = trees.iter().flat_map(|tree| tree.files.iter().flatten());
-    let ignored: Vec<File> = all_files.filter(|file| file.status.is_ignored).cloned().collect();
+    let ignored: Vec<File> = all_files
+        .filter(|file| file.status.is_ignored)
+        .cloned()
+        .collect();
 
     // An ended session matters if it may have written an ignored file, or is the one to resume.
     let mut times = Vec::from_iter(survey::earliest(&ignored));
@@ -106,9 +133,15 @@ fn count_changes<'a>(
         survey.add_ended(since);
     }
 
-    let written: Vec<File> = survey.attribute(&ignored).into_iter().map(|owned| owned.file).collect();
+    let written: Vec<File> = survey
+        .attribute(&ignored)
+        .into_iter()
+        .map(|owned| owned.file)
+        .collect();
     for tree in trees {
-        let Some(files) = &mut tree.files else { continue };
+        let Some(files) = &mut tree.files else {
+            continue;
+        };
         files.retain(|file| !file.status.is_ignored);
         let original = main.filter(|_| !tree.listed.is_main);
         for file in written.iter().filter(|file| *file.tree == tree.listed.path) {

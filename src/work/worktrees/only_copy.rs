@@ -18,7 +18,9 @@ pub fn find(
     relative: &Path,
     original: Option<&Path>,
 ) -> Result<Option<PathBuf>, Fault> {
-    let mut walk = WalkDir::new(root.join(relative)).follow_root_links(false).into_iter();
+    let mut walk = WalkDir::new(root.join(relative))
+        .follow_root_links(false)
+        .into_iter();
     let mut output: Option<PathBuf> = None;
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(io::Error::from)?;
@@ -34,7 +36,9 @@ pub fn find(
                     return Ok(Some(inside.to_owned()));
                 }
                 walk.skip_current_dir();
-            } else if output.is_none() && build_output::is_output_directory(path, entry.depth() == 0) {
+            } else if output.is_none()
+                && build_output::is_output_directory(path, entry.depth() == 0)
+            {
                 output = Some(path.to_owned());
             }
         } else if kind.is_file()
@@ -52,21 +56,27 @@ pub fn find(
 
 /// Whether a repository has a commit that no remote has.
 pub fn has_own_commit(git: Git<'_>, repository: &Path) -> Result<bool, Error> {
-    Ok(!git.run(repository, "rev-list -1 --all --not --remotes", &["--tags"])?.is_empty())
+    Ok(!git
+        .run(repository, "rev-list -1 --all --not --remotes", &["--tags"])?
+        .is_empty())
 }
 
 fn is_untouched_clone(git: Git<'_>, repository: &Path) -> bool {
-    let is_unchanged =
-        |status: Status| status.warning.is_none() && status.entries.iter().all(|entry| entry.is_ignored);
+    let is_unchanged = |status: Status| {
+        status.warning.is_none() && status.entries.iter().all(|entry| entry.is_ignored)
+    };
     has_own_commit(git, repository).is_ok_and(|has_one| !has_one)
         && files::status(git, repository, &[""; 0]).is_ok_and(is_unchanged)
 }
 
 /// Whether the directory `original` has the same file at `relative` as `root` has.
 pub fn has_original(root: &Path, relative: &Path, original: Option<&Path>) -> bool {
-    let Some(original) = original.map(|directory| directory.join(relative)) else { return false };
+    let Some(original) = original.map(|directory| directory.join(relative)) else {
+        return false;
+    };
     // A link that leads back into the tree would dangle once that is gone.
-    !file::resolve(&original).starts_with(root) && are_equal(&root.join(relative), &original) == Ok(true)
+    !file::resolve(&original).starts_with(root)
+        && are_equal(&root.join(relative), &original) == Ok(true)
 }
 
 fn are_equal(one: &Path, other: &Path) -> Result<bool, Fault> {

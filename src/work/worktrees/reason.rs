@@ -52,9 +52,16 @@ impl fmt::Display for Reason {
             Self::Uncommitted(count) => write!(f, "{} uncommitted", files(*count)),
             Self::Unmerged(count) => write!(f, "{} not merged", files(*count)),
             Self::DetachedCommits => write!(f, "it has commits on a detached HEAD"),
-            Self::NoBase => write!(f, "the base has no commit to compare with; name one with --base"),
+            Self::NoBase => write!(
+                f,
+                "the base has no commit to compare with; name one with --base"
+            ),
             Self::OnlyCopy(paths) => write!(f, "it has the only copy of {}", names(paths)),
-            Self::Unpushed(path) => write!(f, "the submodule {} has unpushed commits", text::show_path(path)),
+            Self::Unpushed(path) => write!(
+                f,
+                "the submodule {} has unpushed commits",
+                text::show_path(path)
+            ),
             Self::Contains(path) => write!(f, "it contains the worktree {}", text::show_path(path)),
             Self::InUse { program, pid } => write!(f, "{program} (pid {pid}) uses it"),
             Self::ProcessesHidden => write!(f, "a sandbox hides the processes that may run there"),
@@ -64,11 +71,19 @@ impl fmt::Display for Reason {
 }
 
 fn files(count: usize) -> String {
-    if count == 1 { "1 file is".to_owned() } else { format!("{count} files are") }
+    if count == 1 {
+        "1 file is".to_owned()
+    } else {
+        format!("{count} files are")
+    }
 }
 
 fn names(paths: &[PathBuf]) -> String {
-    let shown: Vec<_> = paths.iter().take(MAX_NAMES).map(|path| text::show_path(path)).collect();
+    let shown: Vec<_> = paths
+        .iter()
+        .take(MAX_NAMES)
+        .map(|path| text::show_path(path))
+        .collect();
     match paths.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

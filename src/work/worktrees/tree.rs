@@ -62,7 +62,10 @@ pub static TREE_COLUMNS: &[Column<Tree>] = &[
 
 impl Tree {
     pub(super) fn new(listed: ListedTree) -> Self {
-        Self { listed, ..Self::default() }
+        Self {
+            listed,
+            ..Self::default()
+        }
     }
 
     pub fn state(&self) -> TreeState {
@@ -90,7 +93,11 @@ impl Tree {
     }
 
     pub(super) fn has(&self, session: &Session) -> bool {
-        session.local.place.as_ref().is_some_and(|place| place.tree() == self.listed.path)
+        session
+            .local
+            .place
+            .as_ref()
+            .is_some_and(|place| place.tree() == self.listed.path)
     }
 
     /// Its last commit, or the last write to an uncommitted file that git doesn't ignore as a whole directory.
@@ -101,21 +108,43 @@ impl Tree {
     }
 
     pub fn updated_at(&self) -> Option<Timestamp> {
-        self.last_change().max(self.last_session.as_ref().and_then(|session| session.updated_at))
+        self.last_change().max(
+            self.last_session
+                .as_ref()
+                .and_then(|session| session.updated_at),
+        )
     }
 
     fn resume_command(&self) -> Option<&str> {
-        Some(self.last_session.as_ref()?.resume_command.as_ref()?.as_str())
+        Some(
+            self.last_session
+                .as_ref()?
+                .resume_command
+                .as_ref()?
+                .as_str(),
+        )
     }
 
     fn label(&self) -> String {
-        self.listed.branch.clone().or_else(|| text::last_part(&self.listed.path)).unwrap_or_default()
+        self.listed
+            .branch
+            .clone()
+            .or_else(|| text::last_part(&self.listed.path))
+            .unwrap_or_default()
     }
 
     /// The files that it changes, committed or not.
     fn changed_paths(&self) -> BTreeSet<PathBuf> {
-        let uncommitted = self.files.iter().flatten().filter(|file| !file.status.is_ignored);
-        uncommitted.map(|file| &file.status.path).chain(&self.unmerged).cloned().collect()
+        let uncommitted = self
+            .files
+            .iter()
+            .flatten()
+            .filter(|file| !file.status.is_ignored);
+        uncommitted
+            .map(|file| &file.status.path)
+            .chain(&self.unmerged)
+            .cloned()
+            .collect()
     }
 }
 
@@ -142,7 +171,9 @@ pub fn add_overlaps(trees: &mut [Tree]) {
     for (path, changers) in changers.iter().filter(|(_, changers)| changers.len() > 1) {
         for &own in changers {
             let others = changers.iter().filter(|other| **other != own);
-            trees[own].overlaps.extend(others.map(|other| labels[*other].clone()));
+            trees[own]
+                .overlaps
+                .extend(others.map(|other| labels[*other].clone()));
             trees[own].overlap_paths.insert(path.clone());
         }
     }
@@ -151,5 +182,8 @@ pub fn add_overlaps(trees: &mut [Tree]) {
 /// Abandoned work first, then what will conflict, then the most recent.
 pub fn by_urgency(a: &Tree, b: &Tree) -> Ordering {
     let need = |tree: &Tree| (tree.state(), tree.overlaps.is_empty());
-    need(a).cmp(&need(b)).then(b.updated_at().cmp(&a.updated_at())).then(a.listed.path.cmp(&b.listed.path))
+    need(a)
+        .cmp(&need(b))
+        .then(b.updated_at().cmp(&a.updated_at()))
+        .then(a.listed.path.cmp(&b.listed.path))
 }

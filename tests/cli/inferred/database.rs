@@ -30,7 +30,13 @@ fn unfinished() -> Value {
 }
 
 fn finished(fields: Value) -> Value {
-    merged(merged(unfinished(), json!({"finish": "stop", "time": {"completed": ago(0)}})), fields)
+    merged(
+        merged(
+            unfinished(),
+            json!({"finish": "stop", "time": {"completed": ago(0)}}),
+        ),
+        fields,
+    )
 }
 
 fn call(tool: &str, input: Value, state: Value) -> Value {
@@ -43,16 +49,24 @@ fn call(tool: &str, input: Value, state: Value) -> Value {
 fn two_in_one_directory_are_told_apart_by_what_each_wrote() {
     let world = World::new();
     let mut both = [0, 1].map(|_| opencode::start(&world, ""));
-    for message in [format!("\"creating instance\" directory={}", world.shop.display()), "loop step=0".into()]
-    {
+    for message in [
+        format!("\"creating instance\" directory={}", world.shop.display()),
+        "loop step=0".into(),
+    ] {
         for process in &mut both {
-            let line =
-                format!("timestamp={} run={1} message={message} session.id=ses_{1}\n", iso(0), process.pid);
+            let line = format!(
+                "timestamp={} run={1} message={message} session.id=ses_{1}\n",
+                iso(0),
+                process.pid
+            );
             process.append(&opencode::log_path(&world), &line);
         }
     }
     for process in &both {
-        assert_has(&world.rows_of(process)[0], json!({"id": format!("ses_{}", process.pid), "inferred": []}));
+        assert_has(
+            &world.rows_of(process)[0],
+            json!({"id": format!("ses_{}", process.pid), "inferred": []}),
+        );
     }
 }
 
@@ -62,7 +76,10 @@ fn a_resumed_session_is_known_before_its_first_prompt() {
     let process = opencode::start(&world, "-s ses_a");
     opencode::begin(&world, "own", process.started());
     let _database = Database::new(&world, "Fix the cart");
-    only(&world, json!({"id": "ses_a", "name": "Fix the cart", "status": "idle", "inferred": ["id"]}));
+    only(
+        &world,
+        json!({"id": "ses_a", "name": "Fix the cart", "status": "idle", "inferred": ["id"]}),
+    );
     log(&world, "run=own message=loop session.id=ses_b step=0");
     only(&world, json!({"id": "ses_b", "name": "shop"}));
 }
@@ -72,27 +89,61 @@ fn the_database_has_what_was_said_and_counted() {
     let world = World::new();
     let (_process, database) = busy(&world);
     let pasted = merged(text("password=dummy"), json!({"synthetic": true}));
-    database.message("ses_a", 1, json!({"role": "user"}), &[text("explain @db.conf"), pasted]);
+    database.message(
+        "ses_a",
+        1,
+        json!({"role": "user"}),
+        &[text("explain @db.conf"), pasted],
+    );
     let tokens = json!({"input": 400, "output": 50, "cache": {"read": 50}});
-    database.message("ses_a", 2, finished(json!({"tokens": tokens})), &[text("Shall I go on?")]);
+    database.message(
+        "ses_a",
+        2,
+        finished(json!({"tokens": tokens})),
+        &[text("Shall I go on?")],
+    );
     log(&world, "run=own message=\"exiting loop\" session.id=ses_a");
-    let said =
-        json!({"instruction": "explain @db.conf", "last_reply": "Shall I go on?", "context_tokens": 500});
-    only(&world, merged(said.clone(), json!({"name": "Fix the cart", "total_tokens": 999, "model": "big"})));
+    let said = json!({"instruction": "explain @db.conf", "last_reply": "Shall I go on?", "context_tokens": 500});
+    only(
+        &world,
+        merged(
+            said.clone(),
+            json!({"name": "Fix the cart", "total_tokens": 999, "model": "big"}),
+        ),
+    );
 
     let models = |size: u32| json!({"local": {"models": {"big": {"limit": {"context": size}}}}});
     world.write(".cache/opencode/models.json", models(1000).to_string());
     only(&world, json!({"context_window": 1000, "context_left": 50}));
-    world.write("shop/opencode.jsonc", format!("{{ /* a */ \"provider\": {}, // ours\n}}", models(2000)));
+    world.write(
+        "shop/opencode.jsonc",
+        format!("{{ /* a */ \"provider\": {}, // ours\n}}", models(2000)),
+    );
     only(&world, json!({"context_window": 2000, "context_left": 75}));
 
-    database.message("ses_a", 3, json!({"role": "user"}), &[json!({"type": "compaction"})]);
-    database.message("ses_a", 4, finished(json!({"summary": true, "tokens": tokens})), &[text("A summary.")]);
+    database.message(
+        "ses_a",
+        3,
+        json!({"role": "user"}),
+        &[json!({"type": "compaction"})],
+    );
+    database.message(
+        "ses_a",
+        4,
+        finished(json!({"summary": true, "tokens": tokens})),
+        &[text("A summary.")],
+    );
     only(
         &world,
         json!({"context_tokens": null, "last_reply": "Shall I go on?", "instruction": "explain @db.conf"}),
     );
-    database.connection.execute("UPDATE session SET revert = ?", [r#"{"messageID":"msg_003"}"#]).unwrap();
+    database
+        .connection
+        .execute(
+            "UPDATE session SET revert = ?",
+            [r#"{"messageID":"msg_003"}"#],
+        )
+        .unwrap();
     only(&world, said);
 }
 
@@ -100,11 +151,20 @@ fn the_database_has_what_was_said_and_counted() {
 fn a_failure_has_its_http_status() {
     let world = World::new();
     let (_process, database) = busy(&world);
-    log(&world, "run=own message=\"stream error\" session.id=ses_a small=false error.error=\"slow down\"");
-    only(&world, json!({"status": "busy", "error": "retrying: slow down"}));
+    log(
+        &world,
+        "run=own message=\"stream error\" session.id=ses_a small=false error.error=\"slow down\"",
+    );
+    only(
+        &world,
+        json!({"status": "busy", "error": "retrying: slow down"}),
+    );
     let error = json!({"name": "APIError", "data": {"message": "slow down", "statusCode": 429}});
     database.message("ses_a", 2, finished(json!({"error": error})), &[]);
-    log(&world, "run=own message=process session.id=ses_a error=\"slow down\"");
+    log(
+        &world,
+        "run=own message=process session.id=ses_a error=\"slow down\"",
+    );
     only(&world, json!({"status": "idle", "error": "429 slow down"}));
 }
 
@@ -114,31 +174,53 @@ fn the_database_has_the_answer_to_a_request_for_approval() {
     let (_process, database) = busy(&world);
     let bash = |state| [call("bash", json!({"command": "make && rm x"}), state)];
     database.message("ses_a", 2, unfinished(), &bash(json!({"metadata": {}})));
-    only(&world, json!({"status": "busy", "tool": "bash", "command": "make && rm x"}));
+    only(
+        &world,
+        json!({"status": "busy", "tool": "bash", "command": "make && rm x"}),
+    );
 
-    log(&world, r#"run=own message=asking id=per_1 permission=bash patterns="[\"rm x\"]""#);
+    log(
+        &world,
+        r#"run=own message=asking id=per_1 permission=bash patterns="[\"rm x\"]""#,
+    );
     // The call is stored a moment after it has asked.
-    database.message("ses_a", 2, unfinished(), &bash(json!({"time": {"start": ago(0) + 20}})));
+    database.message(
+        "ses_a",
+        2,
+        unfinished(),
+        &bash(json!({"time": {"start": ago(0) + 20}})),
+    );
     eventually(|| (world.own_rows("")[0]["status"] == "waiting").then_some(()));
     only(
         &world,
         json!({"status": "waiting", "waiting_for": "permission prompt", "asking": "bash: make && rm x"}),
     );
-    let noted = json!({"time": {"start": ago(0) - 60_000}, "metadata": {"approval": {"source": "global"}}});
+    let noted =
+        json!({"time": {"start": ago(0) - 60_000}, "metadata": {"approval": {"source": "global"}}});
     database.message("ses_a", 2, unfinished(), &bash(noted));
     only(&world, json!({"status": "waiting"}));
-    database.message("ses_a", 2, unfinished(), &bash(json!({"metadata": {"output": ""}})));
-    only(&world, json!({"status": "busy", "asking": null, "command": "make && rm x"}));
+    database.message(
+        "ses_a",
+        2,
+        unfinished(),
+        &bash(json!({"metadata": {"output": ""}})),
+    );
+    only(
+        &world,
+        json!({"status": "busy", "asking": null, "command": "make && rm x"}),
+    );
 
-    let refusal =
-        json!({"status": "error", "error": "The user rejected permission to use this specific tool call."});
+    let refusal = json!({"status": "error", "error": "The user rejected permission to use this specific tool call."});
     database.message(
         "ses_a",
         2,
         finished(json!({"finish": "tool-calls", "time": {"completed": ago(-1)}})),
         &bash(refusal),
     );
-    only(&world, json!({"status": "idle", "error": null, "command": null}));
+    only(
+        &world,
+        json!({"status": "idle", "error": null, "command": null}),
+    );
 }
 
 #[test]
@@ -150,11 +232,23 @@ fn a_sub_agents_question_is_the_sessions() {
         "ses_a",
         2,
         unfinished(),
-        &[call("task", json!({}), json!({"metadata": {"sessionId": "ses_sub"}}))],
+        &[call(
+            "task",
+            json!({}),
+            json!({"metadata": {"sessionId": "ses_sub"}}),
+        )],
     );
-    let question = call("question", json!({"questions": [{"question": "Which colour?"}]}), json!({}));
+    let question = call(
+        "question",
+        json!({"questions": [{"question": "Which colour?"}]}),
+        json!({}),
+    );
     database.message("ses_sub", 3, unfinished(), &[question]);
-    for line in ["created id=ses_sub parentID=ses_a", "asking id=que_1", "loop session.id=ses_sub step=1"] {
+    for line in [
+        "created id=ses_sub parentID=ses_a",
+        "asking id=que_1",
+        "loop session.id=ses_sub step=1",
+    ] {
         log(&world, &format!("run=own message={line}"));
     }
     only(
@@ -169,11 +263,22 @@ fn a_bad_database_costs_one_warning_and_only_if_it_is_needed() {
     let (_process, Database { path, connection }) = busy(&world);
     drop(connection);
     huge(&path);
-    let listing = world.process().sh_within(MEMORY_CAP, "$SQ --json --long --cwd ~").quiet();
-    assert_has(&listing.rows()[0], json!({"name": "Fix the cart", "instruction": "fix it"}));
+    let listing = world
+        .process()
+        .sh_within(MEMORY_CAP, "$SQ --json --long --cwd ~")
+        .quiet();
+    assert_has(
+        &listing.rows()[0],
+        json!({"name": "Fix the cart", "instruction": "fix it"}),
+    );
 
     fs::write(&path, "anything else ".repeat(99)).unwrap();
-    let listing = world.run("--json --long --cwd ~").warns("opencode.db: not an SQLite database");
-    assert_has(&listing.rows()[0], json!({"id": "ses_a", "status": "busy", "instruction": null}));
+    let listing = world
+        .run("--json --long --cwd ~")
+        .warns("opencode.db: not an SQLite database");
+    assert_has(
+        &listing.rows()[0],
+        json!({"id": "ses_a", "status": "busy", "instruction": null}),
+    );
     world.run("--cwd ~ -o id,status").quiet();
 }

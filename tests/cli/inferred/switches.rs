@@ -36,7 +36,9 @@ fn gemini_is_followed_by_what_was_typed() {
     let at = |tenths: i64| after(&agent, tenths * 100);
     let mut inputs = Vec::new();
     let mut typed = |text: &str, tenths| {
-        inputs.push(json!({"sessionId": "first", "message": text, "timestamp": at(tenths).to_string()}));
+        inputs.push(
+            json!({"sessionId": "first", "message": text, "timestamp": at(tenths).to_string()}),
+        );
         world.write(".gemini/tmp/shop/logs.json", json!(inputs).to_string());
     };
     typed("go", 1);
@@ -51,7 +53,10 @@ fn gemini_is_followed_by_what_was_typed() {
 
     typed("/resume", 7);
     let mut old = gemini_turn("long ago", time(9000)).to_vec();
-    old.extend([json!({"$set": {"sessionId": "old"}}), json!({"$set": {"lastUpdated": at(8).to_string()}})]);
+    old.extend([
+        json!({"$set": {"sessionId": "old"}}),
+        json!({"$set": {"lastUpdated": at(8).to_string()}}),
+    ]);
     chat(&world, "old", time(9000), &old);
     has_id(&world, &agent, Some("old"));
     typed("go on", 9);
@@ -65,8 +70,7 @@ fn a_gemini_chat_that_lost_its_header_is_known_by_its_name() {
     let world = World::new();
     world.directory(".gemini");
     let [agent, _shell] = in_terminal(&world, "node /bin/gemini");
-    let input =
-        json!({"sessionId": "0123abcd-rest", "message": "go", "timestamp": after(&agent, 100).to_string()});
+    let input = json!({"sessionId": "0123abcd-rest", "message": "go", "timestamp": after(&agent, 100).to_string()});
     world.write(".gemini/tmp/shop/logs.json", json!([input]).to_string());
     let path = chat(&world, "0123abcd", agent.started(), &[]);
     std::fs::write(path, lines(&gemini_turn("go", after(&agent, 200)))).unwrap();
@@ -77,7 +81,10 @@ fn a_gemini_chat_that_lost_its_header_is_known_by_its_name() {
 fn pi_session(world: &World, id: &str, began: Timestamp, pause: i64) {
     let prompted = began + SignedDuration::from_millis(pause);
     let ready = json!({"type": "model_change", "timestamp": began.to_string()});
-    let turn = [json!({"role": "user", "content": "go"}), json!({"role": "assistant", "stopReason": "stop"})];
+    let turn = [
+        json!({"role": "user", "content": "go"}),
+        json!({"role": "assistant", "stopReason": "stop"}),
+    ];
     let [prompt, reply] = turn.map(|message| pi::message(prompted, message));
     pi::session(world, id, began, &[ready, prompt, reply]);
 }
@@ -87,14 +94,25 @@ fn pi_is_followed_by_the_counter_in_its_ids() {
     let world = World::new();
     world.directory(".pi/agent");
     let [agent, _shell] = in_terminal(&world, "pi");
-    pi_session(&world, "019b0000-0001-7fff-8fff-000000000000", after(&agent, 100), 30);
+    pi_session(
+        &world,
+        "019b0000-0001-7fff-8fff-000000000000",
+        after(&agent, 100),
+        30,
+    );
     has_id(&world, &agent, None);
-    for (id, began) in
-        [("019b0000-0002-7aaa-8aaa-000000000001", 0), ("019b0000-0003-7aaa-8aaa-000000000002", 1000)]
-    {
+    for (id, began) in [
+        ("019b0000-0002-7aaa-8aaa-000000000001", 0),
+        ("019b0000-0003-7aaa-8aaa-000000000002", 1000),
+    ] {
         pi_session(&world, id, after(&agent, began), 900);
         has_id(&world, &agent, Some(id));
     }
-    pi_session(&world, "019b0000-0004-7eee-8eee-000000000000", after(&agent, 2000), 30);
+    pi_session(
+        &world,
+        "019b0000-0004-7eee-8eee-000000000000",
+        after(&agent, 2000),
+        30,
+    );
     has_id(&world, &agent, Some("019b0000-0003-7aaa-8aaa-000000000002"));
 }

@@ -17,7 +17,10 @@ fn replied(model: &str, content: Value) -> Value {
 fn details_are_the_last_real_ones() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
-    assert_has(&world.only_row(), json!({"model": null, "paths_written": null}));
+    assert_has(
+        &world.only_row(),
+        json!({"model": null, "paths_written": null}),
+    );
     let path = world.transcript(&claude, &[
         said(json!("older")),
         wrote(world.shop.join("a.rs")),
@@ -50,19 +53,29 @@ fn a_row_may_hold_one_result_or_several_and_one_with_a_hole_holds_none() {
     let path = world.transcript(&claude, &[said(json!("go")), replied("opus", json!(calls))]);
     // The keys are in Claude's order, which decides how a row is read.
     let answer = |ids: &[&str], file: &str| {
-        let parts: Vec<_> = ids.iter().map(|id| json!({"tool_use_id": id, "type": "tool_result"})).collect();
+        let parts: Vec<_> = ids
+            .iter()
+            .map(|id| json!({"tool_use_id": id, "type": "tool_result"}))
+            .collect();
         let message = format!(r#"{{"role":"user","content":{}}}"#, json!(parts));
         append(
             &path,
-            format!(r#"{{"type":"user","message":{message},"toolUseResult":{{"filePath":"/{file}"}}}}"#)
-                + "\n",
+            format!(
+                r#"{{"type":"user","message":{message},"toolUseResult":{{"filePath":"/{file}"}}}}"#
+            ) + "\n",
         );
     };
     answer(&["a", "b"], "one");
-    assert_has(&world.only_row(), json!({"tool": "c", "paths_written": ["/one"]}));
+    assert_has(
+        &world.only_row(),
+        json!({"tool": "c", "paths_written": ["/one"]}),
+    );
     answer(&["c"], "two");
     answer(&["d"], "th\0\0ee");
-    assert_has(&world.only_row(), json!({"tool": null, "paths_written": ["/two", "/one"]}));
+    assert_has(
+        &world.only_row(),
+        json!({"tool": null, "paths_written": ["/two", "/one"]}),
+    );
 }
 
 #[test]
@@ -72,7 +85,11 @@ fn a_moved_transcript_is_found_with_its_subagents() {
     let at = |name: &str, age| merged(wrote(world.shop.join(name)), json!({"timestamp": iso(age)}));
     world.write_lines(
         ".claude/projects/-moved/s1.jsonl",
-        &[at("first", 30), at("third", 10), json!({"type": "last-prompt", "lastPrompt": "go"})],
+        &[
+            at("first", 30),
+            at("third", 10),
+            json!({"type": "last-prompt", "lastPrompt": "go"}),
+        ],
     );
     world.write_lines(
         ".claude/projects/-moved/s1/subagents/agent-a.jsonl",
@@ -89,14 +106,29 @@ fn a_log_is_read_back_by_turns_and_only_so_far() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
     let filler = json!({"filler": "x".repeat(3 << 20)});
-    let path = world.transcript(&claude, &[wrote("/old"), filler.clone(), wrote("/recent"), filler]);
-    assert_has(&world.only_row(), json!({"paths_written": ["/recent", "/old"]}));
+    let path = world.transcript(
+        &claude,
+        &[wrote("/old"), filler.clone(), wrote("/recent"), filler],
+    );
+    assert_has(
+        &world.only_row(),
+        json!({"paths_written": ["/recent", "/old"]}),
+    );
 
     append(
         &path,
-        lines(&[vec![said(json!("go")), wrote("/in-reach")], vec![said(json!("go")); 49]].concat()),
+        lines(
+            &[
+                vec![said(json!("go")), wrote("/in-reach")],
+                vec![said(json!("go")); 49],
+            ]
+            .concat(),
+        ),
     );
-    assert_has(&world.only_row(), json!({"paths_written": ["/in-reach"], "note": null}));
+    assert_has(
+        &world.only_row(),
+        json!({"paths_written": ["/in-reach"], "note": null}),
+    );
     huge(&path);
     assert_has(
         &world.only_row(),

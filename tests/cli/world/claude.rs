@@ -26,16 +26,26 @@ impl World {
             "status": "idle", "kind": "interactive", "version": "2.1.358",
             "messagingSocketPath": self.socket(&format!("{pid}.sock")),
         });
-        let mut claude =
-            Claude { process, record, path: self.directory(".claude/sessions").join(format!("{pid}.json")) };
+        let mut claude = Claude {
+            process,
+            record,
+            path: self
+                .directory(".claude/sessions")
+                .join(format!("{pid}.json")),
+        };
         claude.update(fields);
         claude
     }
 
     /// Writes a Claude session's transcript where Claude would.
     pub fn transcript(&self, claude: &Claude, rows: &[Value]) -> PathBuf {
-        let slug = claude.text("cwd").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        self.write_lines(&format!(".claude/projects/{slug}/{}.jsonl", claude.text("sessionId")), rows)
+        let slug = claude
+            .text("cwd")
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        self.write_lines(
+            &format!(".claude/projects/{slug}/{}.jsonl", claude.text("sessionId")),
+            rows,
+        )
     }
 }
 

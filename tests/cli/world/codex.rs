@@ -11,7 +11,9 @@ pub fn start(world: &World, arguments: &str) -> StandIn {
 }
 
 pub fn lock_path(world: &World, id: &str) -> PathBuf {
-    world.directory(".codex/thread-writer-locks").join(format!("{id}.lock"))
+    world
+        .directory(".codex/thread-writer-locks")
+        .join(format!("{id}.lock"))
 }
 
 /// Has `host` lock a new thread, and returns its id. The ids of a host sort by `number`.
@@ -39,8 +41,7 @@ pub fn prompt(world: &World, text: &str) -> Vec<Value> {
 
 /// The rows with which a turn ends well.
 pub fn reply(total_tokens: u64) -> Vec<Value> {
-    let message =
-        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]});
+    let message = json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]});
     let info = json!({"total_token_usage": {"total_tokens": total_tokens}, "last_token_usage": {"total_tokens": 40}});
     vec![
         json!({"timestamp": iso(0), "type": "response_item", "payload": message}),
@@ -56,5 +57,8 @@ pub fn rollout(world: &World, id: &str, meta: Value, rows: &[Value]) -> PathBuf 
         meta,
     );
     let rows = [&[json!({"type": "session_meta", "payload": meta})], rows].concat();
-    world.write_lines(&format!(".codex/sessions/2025/12/09/rollout-2025-12-09T00-00-00-{id}.jsonl"), &rows)
+    world.write_lines(
+        &format!(".codex/sessions/2025/12/09/rollout-2025-12-09T00-00-00-{id}.jsonl"),
+        &rows,
+    )
 }

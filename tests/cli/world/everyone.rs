@@ -1,7 +1,8 @@
 //! A session of every agent, each with as much to show as that agent can. A new agent joins them here.
 
 use super::{
-    Claude, StandIn, World, ago, codex, gemini, iso, json, merged, more, newer, opencode, pi, time, wrote,
+    Claude, StandIn, World, ago, codex, gemini, iso, json, merged, more, newer, opencode, pi, time,
+    wrote,
 };
 
 pub struct Everyone {
@@ -13,15 +14,21 @@ pub struct Everyone {
 impl World {
     pub fn everyone(&self) -> Everyone {
         let mut claude = crew(self);
-        let nested = json!({"status": "busy", "cwd": self.worktree("fix", "fix"), "startedAt": ago(50)});
+        let nested =
+            json!({"status": "busy", "cwd": self.worktree("fix", "fix"), "startedAt": ago(50)});
         let nested = self.claude_in(claude.process.child(), "nested", nested);
-        self.claude("crashed", json!({"cwd": self.repository("api")})).process.kill();
+        self.claude("crashed", json!({"cwd": self.repository("api")}))
+            .process
+            .kill();
         let mut others = vec![nested.process];
         others.extend([autohand, codex, gemini, opencode, pi].map(|start| start(self)));
         others.extend(more::everyone(self));
         others.extend(newer::everyone(self));
         wolfpack(self);
-        Everyone { claude, _others: others }
+        Everyone {
+            claude,
+            _others: others,
+        }
     }
 }
 
@@ -34,7 +41,8 @@ fn crew(world: &World) -> Claude {
         "peerProtocol": 1, "nameSource": "user", "tmux": "a:@1.%2",
     });
     let claude = world.claude_in(process, "cart", record);
-    let call = json!({"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "make"}});
+    let call =
+        json!({"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "make"}});
     let reply = json!({"role": "assistant", "model": "opus", "usage": {"input_tokens": 70}, "content": [{"type": "text", "text": "On it."}, call]});
     world.transcript(
         &claude,
@@ -61,8 +69,7 @@ fn codex(world: &World) -> StandIn {
     let mut host = codex::start(world, "--no-daemon");
     let id = codex::hold(world, &mut host, 1);
     let path = world.shop.join("codex.rs");
-    let change =
-        json!({"type": "FileChange", "status": "completed", "changes": {path.to_str().unwrap(): {}}});
+    let change = json!({"type": "FileChange", "status": "completed", "changes": {path.to_str().unwrap(): {}}});
     let rows = [
         codex::prompt(world, "one"),
         vec![codex::event("item_completed", json!({"item": change}))],
@@ -104,7 +111,8 @@ fn opencode(world: &World) -> StandIn {
 
 fn pi(world: &World) -> StandIn {
     let process = pi::start(world);
-    let call = json!({"type": "toolCall", "id": "a", "name": "write", "arguments": {"path": "pi.rs"}});
+    let call =
+        json!({"type": "toolCall", "id": "a", "name": "write", "arguments": {"path": "pi.rs"}});
     let messages = [
         json!({"role": "user", "content": "one"}),
         json!({"role": "assistant", "stopReason": "toolUse", "model": "m", "usage": {"totalTokens": 60}, "content": [call]}),
@@ -112,7 +120,12 @@ fn pi(world: &World) -> StandIn {
         json!({"role": "assistant", "stopReason": "stop", "content": [{"type": "text", "text": "done"}]}),
         json!({"role": "user", "content": "two"}),
     ];
-    pi::session(world, "pi", process.started(), &messages.map(|message| pi::message(time(0), message)));
+    pi::session(
+        world,
+        "pi",
+        process.started(),
+        &messages.map(|message| pi::message(time(0), message)),
+    );
     process
 }
 

@@ -17,7 +17,10 @@ pub fn chat(world: &World, id: &str, began: Timestamp, rows: &[Value]) -> PathBu
     let projects = json!({"projects": {world.shop.to_str().unwrap(): "shop"}});
     world.write(".gemini/projects.json", projects.to_string());
     let header = json!({"sessionId": id, "startTime": began.to_string(), "kind": "main"});
-    world.write_lines(&format!(".gemini/tmp/shop/chats/session-{id}.jsonl"), &[&[header], rows].concat())
+    world.write_lines(
+        &format!(".gemini/tmp/shop/chats/session-{id}.jsonl"),
+        &[&[header], rows].concat(),
+    )
 }
 
 pub fn message(kind: &str, content: &str) -> Value {

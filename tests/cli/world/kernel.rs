@@ -18,7 +18,13 @@ mod linux {
 
     fn stat_field(pid: u32, number: usize) -> Option<String> {
         let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        Some(stat.rsplit_once(") ")?.1.split(' ').nth(number - 3)?.to_owned())
+        Some(
+            stat.rsplit_once(") ")?
+                .1
+                .split(' ')
+                .nth(number - 3)?
+                .to_owned(),
+        )
     }
 
     pub fn state(pid: u32) -> Option<String> {
@@ -40,7 +46,10 @@ mod linux {
         let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
         let (machine, namespace) = (machine.trim(), fs::read_link("/proc/self/ns/pid").unwrap());
         let elsewhere = vec![format!("linux:{machine}:pid:[1]"), "darwin".into()];
-        (format!("linux:{machine}:{}", namespace.display()), elsewhere)
+        (
+            format!("linux:{machine}:{}", namespace.display()),
+            elsewhere,
+        )
     }
 }
 
@@ -54,8 +63,13 @@ mod macos {
 
     fn ps(pid: u32, field: &str) -> String {
         let mut ps = Command::new("/bin/ps");
-        ps.env_clear().env("TZ", "UTC").args(["-o", &format!("{field}="), "-p", &pid.to_string()]);
-        String::from_utf8(ps.output().unwrap().stdout).unwrap().trim().to_owned()
+        ps.env_clear()
+            .env("TZ", "UTC")
+            .args(["-o", &format!("{field}="), "-p", &pid.to_string()]);
+        String::from_utf8(ps.output().unwrap().stdout)
+            .unwrap()
+            .trim()
+            .to_owned()
     }
 
     pub fn state(pid: u32) -> Option<String> {
@@ -68,7 +82,9 @@ mod macos {
     }
 
     pub fn started(pid: u32) -> Timestamp {
-        Offset::UTC.to_timestamp(DateTime::strptime(super::LSTART, proc_start(pid)).unwrap()).unwrap()
+        Offset::UTC
+            .to_timestamp(DateTime::strptime(super::LSTART, proc_start(pid)).unwrap())
+            .unwrap()
     }
 
     /// Claude's `pidDomain` here, and some that are elsewhere.

@@ -50,7 +50,11 @@ impl World {
         // A socket's path must be short, and TMPDIR may not be.
         let directory = tempfile::tempdir_in("/tmp").unwrap();
         let home = directory.path().canonicalize().unwrap();
-        let world = Self { shop: home.join("shop"), home, _directory: directory };
+        let world = Self {
+            shop: home.join("shop"),
+            home,
+            _directory: directory,
+        };
         world.repository("shop");
         world
     }
@@ -70,9 +74,15 @@ impl World {
     /// A linked worktree of `shop`, as `git worktree add` leaves it.
     pub fn worktree(&self, relative: &str, branch: &str) -> PathBuf {
         let git_dir = format!("shop/.git/worktrees/{branch}");
-        self.write(&format!("{git_dir}/HEAD"), format!("ref: refs/heads/{branch}\n"));
+        self.write(
+            &format!("{git_dir}/HEAD"),
+            format!("ref: refs/heads/{branch}\n"),
+        );
         self.write(&format!("{git_dir}/commondir"), "../..\n");
-        self.write(&format!("{relative}/.git"), format!("gitdir: {}/{git_dir}\n", self.home.display()));
+        self.write(
+            &format!("{relative}/.git"),
+            format!("gitdir: {}/{git_dir}\n", self.home.display()),
+        );
         self.home.join(relative)
     }
 
@@ -90,9 +100,17 @@ impl World {
 
     /// An executable shell script.
     pub fn script(&self, relative: &str, body: &str) -> PathBuf {
-        let (text, path) = (self.write("script", format!("#!/bin/sh\n{body}\n")), self.write(relative, ""));
+        let (text, path) = (
+            self.write("script", format!("#!/bin/sh\n{body}\n")),
+            self.write(relative, ""),
+        );
         // A child of another test could inherit our descriptor of the file, which would make it busy.
-        self.sh(&format!("rm {0} && cp {1} {0} && chmod +x {0}", path.display(), text.display())).quiet();
+        self.sh(&format!(
+            "rm {0} && cp {1} {0} && chmod +x {0}",
+            path.display(),
+            text.display()
+        ))
+        .quiet();
         path
     }
 
@@ -115,12 +133,19 @@ impl World {
             "mode": "interactive", "status": "working", "startedAt": iso(600), "updatedAt": iso(-3600),
             "messageCount": 4, "contextPercent": 62.5, "tokensUsed": 100,
         });
-        self.write(&format!(".autohand/active-agents/{id}.json"), merged(record, fields).to_string())
+        self.write(
+            &format!(".autohand/active-agents/{id}.json"),
+            merged(record, fields).to_string(),
+        )
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env_clear().env("HOME", &self.home).env("PATH", "/usr/bin:/bin").env("SQ", PROGRAM);
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", "/usr/bin:/bin")
+            .env("SQ", PROGRAM);
         // No test reaches a network: every host is this home.
         command.env("SQUADRANT_SSH", "sh -c 'PATH=$PATH:${SQ%/*} exec sh' ssh");
         command.current_dir(&self.shop).stdin(Stdio::null());
@@ -129,7 +154,13 @@ impl World {
 
     /// Runs a shell script, in which `$SQ` is the program.
     pub fn sh(&self, script: &str) -> Outcome {
-        let run = || self.command("/bin/sh").args(["-c", script]).output().unwrap().into();
+        let run = || {
+            self.command("/bin/sh")
+                .args(["-c", script])
+                .output()
+                .unwrap()
+                .into()
+        };
         Outcome::despite_load(run).within(&self.home)
     }
 
@@ -139,7 +170,10 @@ impl World {
     }
 
     pub fn spawn(&self, arguments: &str) -> Stream {
-        Stream::start(self.command("/bin/sh").args(["-c", &format!("exec $SQ {arguments}")]))
+        Stream::start(
+            self.command("/bin/sh")
+                .args(["-c", &format!("exec $SQ {arguments}")]),
+        )
     }
 
     /// Spawns the program, and returns once it has taken its first look.
@@ -162,13 +196,22 @@ impl World {
 
     /// What a script that succeeds prints on a terminal of this width.
     pub fn on_terminal(&self, width: u16, script: &str) -> String {
-        let size = nix::pty::Winsize { ws_row: 50, ws_col: width, ws_xpixel: 0, ws_ypixel: 0 };
+        let size = nix::pty::Winsize {
+            ws_row: 50,
+            ws_col: width,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
         let terminal = nix::pty::openpty(&size, None).unwrap();
         // Other tests' children may inherit the terminal, so its closing can't mark the end.
         let script = format!("trap 'echo END' EXIT; set -e; {script}");
         let mut shell = self.command("/bin/sh");
-        let child =
-            shell.args(["-c", &script]).stdout(terminal.slave).stderr(Stdio::piped()).spawn().unwrap();
+        let child = shell
+            .args(["-c", &script])
+            .stdout(terminal.slave)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut master, mut screen) = (fs::File::from(terminal.master), Vec::new());
         while !screen.ends_with(b"END\r\n") {
             let mut byte = [0];
@@ -176,24 +219,33 @@ impl World {
             screen.extend(byte);
         }
         Outcome::from(child.wait_with_output().unwrap()).exits(0);
-        String::from_utf8(screen).unwrap().replace("END\r\n", "").replace('\r', "")
+        String::from_utf8(screen)
+            .unwrap()
+            .replace("END\r\n", "")
+            .replace('\r', "")
     }
 
     /// Every column of the sessions in this home. Once an agent's data directory exists, all its processes
     /// on the machine are found: the developer's and other tests' too.
     pub fn own_rows(&self, arguments: &str) -> Vec<Value> {
-        self.run(&format!("sessions --json --long --cwd ~ {arguments}")).exits(0).rows()
+        self.run(&format!("sessions --json --long --cwd ~ {arguments}"))
+            .exits(0)
+            .rows()
     }
 
     /// Every column of the sessions in one process, by id. They need have no directory.
     pub fn rows_of(&self, process: &StandIn) -> Vec<Value> {
         let rows = self.run("--json --long --sort id").exits(0).rows();
-        rows.into_iter().filter(|row| row["pid"] == process.pid).collect()
+        rows.into_iter()
+            .filter(|row| row["pid"] == process.pid)
+            .collect()
     }
 
     /// Every column of a listing that gives no warning.
     pub fn rows(&self, arguments: &str) -> Vec<Value> {
-        self.run(&format!("sessions --json --long {arguments}")).quiet().rows()
+        self.run(&format!("sessions --json --long {arguments}"))
+            .quiet()
+            .rows()
     }
 
     pub fn names(&self, arguments: &str) -> Vec<String> {
@@ -220,13 +272,23 @@ pub fn lines(rows: &[Value]) -> String {
 }
 
 pub fn append(path: &Path, contents: impl AsRef<[u8]>) {
-    let mut file = fs::File::options().create(true).append(true).open(path).unwrap();
+    let mut file = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .unwrap();
     file.write_all(contents.as_ref()).unwrap();
 }
 
 /// Pads a file to 4 GiB with zeros, which take no room.
 pub fn huge(path: &Path) {
-    fs::File::options().create(true).append(true).open(path).unwrap().set_len(4 << 30).unwrap();
+    fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .unwrap()
+        .set_len(4 << 30)
+        .unwrap();
 }
 
 pub fn ago(seconds: i64) -> i64 {
@@ -243,7 +305,8 @@ pub fn iso(seconds_ago: i64) -> String {
 
 pub fn age_file(path: &Path, seconds: u64) {
     let file = fs::File::options().write(true).open(path).unwrap();
-    file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(seconds))
+        .unwrap();
 }
 
 /// Long enough for a loaded machine. It only ever runs out in a test that fails.
@@ -272,7 +335,10 @@ impl Unreadable {
         let aside = world.home.join("aside");
         fs::rename(path, &aside).unwrap();
         std::os::unix::fs::symlink(path, path).unwrap();
-        Self { path: path.to_owned(), aside }
+        Self {
+            path: path.to_owned(),
+            aside,
+        }
     }
 }
 

@@ -8,13 +8,37 @@ pub const QWEN_TOKEN: &str = "token-that-must-stay-secret";
 
 /// Each agent with its data directory, executable, command line, and a file that it holds open.
 pub const PROCESS_ONLY: [(&str, &str, &str, &str, &str); 8] = [
-    ("cursor", ".cursor", "node", "agent --use-system-ca /share/cursor-agent/versions/1/index.js", ""),
-    ("amp", ".local/share/amp", "amp", "amp", ".cache/amp/logs/cli.log"),
+    (
+        "cursor",
+        ".cursor",
+        "node",
+        "agent --use-system-ca /share/cursor-agent/versions/1/index.js",
+        "",
+    ),
+    (
+        "amp",
+        ".local/share/amp",
+        "amp",
+        "amp",
+        ".cache/amp/logs/cli.log",
+    ),
     ("droid", ".factory", "droid", "droid exec hello", ""),
     ("auggie", ".augment", "node", "node /bin/auggie", ""),
     ("kiro", ".kiro", "kiro-cli", "kiro-cli chat", ""),
-    ("goose", ".local/share/goose", "goose", "goose session", ".local/share/goose/sessions/sessions.db"),
-    ("crush", ".local/share/crush", "crush", "crush -y", "shop/.crush/crush.db"),
+    (
+        "goose",
+        ".local/share/goose",
+        "goose",
+        "goose session",
+        ".local/share/goose/sessions/sessions.db",
+    ),
+    (
+        "crush",
+        ".local/share/crush",
+        "crush",
+        "crush -y",
+        "shop/.crush/crush.db",
+    ),
     ("aider", ".aider", "python3.12", "python /bin/aider", ""),
 ];
 
@@ -33,8 +57,14 @@ pub fn process_only(world: &World) -> Vec<StandIn> {
 /// A `copilot` that shows the session `id`, and holds nothing yet.
 pub fn copilot(world: &World, id: &str) -> StandIn {
     let mut process = world.program("copilot", "copilot");
-    let log = world.directory(".copilot/logs").join(format!("process-{}-{}.log", ago(5), process.pid));
-    process.append(&log, &format!("{} [INFO] Registering foreground session: {id}\n", iso(0)));
+    let log =
+        world
+            .directory(".copilot/logs")
+            .join(format!("process-{}-{}.log", ago(5), process.pid));
+    process.append(
+        &log,
+        &format!("{} [INFO] Registering foreground session: {id}\n", iso(0)),
+    );
     process
 }
 
@@ -49,7 +79,11 @@ pub fn copilot_session(world: &World, id: &str, events: &[Value]) -> PathBuf {
 
 pub fn copilot_hold(world: &World, process: &mut StandIn, id: &str) {
     let name = format!("inuse.{}.hold", process.pid);
-    process.lock(&world.directory(&format!(".copilot/session-state/{id}")).join(name));
+    process.lock(
+        &world
+            .directory(&format!(".copilot/session-state/{id}"))
+            .join(name),
+    );
 }
 
 pub fn copilot_event(kind: &str, data: Value) -> Value {
@@ -59,7 +93,10 @@ pub fn copilot_event(kind: &str, data: Value) -> Value {
 /// A `qwen` that has not registered.
 pub fn qwen(world: &World, arguments: &str) -> StandIn {
     world.directory(".qwen");
-    world.program("node", &format!("node --expose-gc /lib/qwen-code/cli.js {arguments}"))
+    world.program(
+        "node",
+        &format!("node --expose-gc /lib/qwen-code/cli.js {arguments}"),
+    )
 }
 
 pub fn qwen_record(world: &World, process: &StandIn, id: &str, fields: Value) {
@@ -67,14 +104,24 @@ pub fn qwen_record(world: &World, process: &StandIn, id: &str, fields: Value) {
         "schemaVersion": 1, "pid": process.pid, "sessionId": id, "cwd": world.shop, "name": "shop-f4",
         "startedAt": ago(60), "qwenVersion": "0.24.4", "kind": "tui", "ipcToken": QWEN_TOKEN,
     });
-    world.write(&format!(".qwen/sessions/{}.json", process.pid), merged(record, fields).to_string());
+    world.write(
+        &format!(".qwen/sessions/{}.json", process.pid),
+        merged(record, fields).to_string(),
+    );
 }
 
 /// Each row is given its session, its directory and, unless it has one, the time.
 pub fn qwen_chat(world: &World, id: &str, rows: &[Value]) -> PathBuf {
     let common = json!({"sessionId": id, "cwd": world.shop, "timestamp": iso(0)});
-    let rows: Vec<_> = rows.iter().map(|row| merged(common.clone(), row.clone())).collect();
-    let slug = world.shop.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| merged(common.clone(), row.clone()))
+        .collect();
+    let slug = world
+        .shop
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     world.write_lines(&format!(".qwen/projects/{slug}/chats/{id}.jsonl"), &rows)
 }
 
@@ -98,14 +145,25 @@ pub fn vibe_session(world: &World, id: &str, entries: &[Value], journal: &[Value
     let environment = json!({"working_directory": world.shop});
     write(
         "meta.json",
-        &[json!({"title": "cart", "environment": environment, "config": {"model_name": "devstral"}})],
+        &[
+            json!({"title": "cart", "environment": environment, "config": {"model_name": "devstral"}}),
+        ],
     );
     write("CURRENT", &[json!({"snapshot_sequence": 7})]);
     write("chunks/c.json", &[json!(entries)]);
     let generation = |name| format!("generations/0000000000000007/{name}.json");
-    write(&generation("manifest"), &[json!({"projection_state": {"chunks": ["c"]}})]);
-    write(&generation("projection-state"), &[json!({"snapshot": vibe_state("idle")})]);
-    write(&generation("runtime-state"), &[json!({"compaction": {"token_threshold": 1000}})]);
+    write(
+        &generation("manifest"),
+        &[json!({"projection_state": {"chunks": ["c"]}})],
+    );
+    write(
+        &generation("projection-state"),
+        &[json!({"snapshot": vibe_state("idle")})],
+    );
+    write(
+        &generation("runtime-state"),
+        &[json!({"compaction": {"token_threshold": 1000}})],
+    );
     write("journal/0000000000000008.jsonl", journal)
 }
 
@@ -136,7 +194,10 @@ pub fn kimi_session(world: &World, id: &str, state: Value, rows: &[Value]) -> Pa
         &format!("{folder}/state.json"),
         merged(json!({"cwd": world.shop, "title": "cart"}), state).to_string(),
     );
-    let rows: Vec<_> = rows.iter().map(|row| merged(json!({"time": ago(-2)}), row.clone())).collect();
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| merged(json!({"time": ago(-2)}), row.clone()))
+        .collect();
     world.write_lines(&format!("{folder}/agents/main/wire.jsonl"), &rows)
 }
 
@@ -147,26 +208,53 @@ pub fn kimi_prompt(text: &str) -> Value {
 /// A `kilo` that is in the middle of a turn of the session `id`.
 pub fn kilo(world: &World, id: &str) -> StandIn {
     let mut process = world.program("kilo", "kilo");
-    let log = world.directory(".local/share/kilo/log").join("opencode.log");
+    let log = world
+        .directory(".local/share/kilo/log")
+        .join("opencode.log");
     for fields in [
-        format!("message=\"creating instance\" directory={}", world.shop.display()),
+        format!(
+            "message=\"creating instance\" directory={}",
+            world.shop.display()
+        ),
         format!("message=created id={id} version=7.7.9 parentID=undefined"),
         format!("message=loop session.id={id} step=0"),
     ] {
-        process.append(&log, &format!("timestamp={:.3} level=INFO run=k {fields}\n", process.started()));
+        process.append(
+            &log,
+            &format!(
+                "timestamp={:.3} level=INFO run=k {fields}\n",
+                process.started()
+            ),
+        );
     }
     process
 }
 
 /// A session of each, named for its agent.
 pub fn everyone(world: &World) -> Vec<StandIn> {
-    let mut processes =
-        vec![copilot(world, "copilot"), qwen(world, ""), kimi(world), kilo(world, "ses_kilo")];
-    copilot_session(world, "copilot", &[copilot_event("user.message", json!({"content": "one"}))]);
+    let mut processes = vec![
+        copilot(world, "copilot"),
+        qwen(world, ""),
+        kimi(world),
+        kilo(world, "ses_kilo"),
+    ];
+    copilot_session(
+        world,
+        "copilot",
+        &[copilot_event("user.message", json!({"content": "one"}))],
+    );
     qwen_record(world, &processes[1], "qwen", json!({}));
     qwen_chat(world, "qwen", &[qwen_said("user", json!({"text": "one"}))]);
     kimi_session(world, "kimi", json!({}), &[kimi_prompt("one")]);
     processes.extend(vibe(world, "vibe"));
-    vibe_session(world, "vibe", &[vibe_message("user", "one"), vibe_message("assistant", "done")], &[]);
+    vibe_session(
+        world,
+        "vibe",
+        &[
+            vibe_message("user", "one"),
+            vibe_message("assistant", "done"),
+        ],
+        &[],
+    );
     processes
 }

@@ -8,7 +8,8 @@ pub fn grok(world: &World) -> StandIn {
         &format!("{folder}/summary.json"),
         json!({"info": {"id": "grok", "cwd": world.shop}, "head_branch": "then"}).to_string(),
     );
-    let update = |update| json!({"params": {"update": update, "_meta": {"agentTimestampMs": ago(-2)}}});
+    let update =
+        |update| json!({"params": {"update": update, "_meta": {"agentTimestampMs": ago(-2)}}});
     let updates = [
         update(json!({"sessionUpdate": "user_message_chunk", "content": {"text": "one"}})),
         update(
@@ -27,13 +28,15 @@ pub fn grok(world: &World) -> StandIn {
 pub fn cline(world: &World) -> StandIn {
     let process = world.program("cline", "cline");
     let record = json!({"session_id": "cline", "pid": process.pid, "status": "pending", "cwd": world.shop, "metadata": {"git": {"branch": "then"}}});
-    let call =
-        json!({"type": "tool_use", "id": "c", "name": "run_commands", "input": {"commands": ["make"]}});
+    let call = json!({"type": "tool_use", "id": "c", "name": "run_commands", "input": {"commands": ["make"]}});
     let messages = [
         json!({"role": "user", "content": "<user_input mode=\"act\">one</user_input>"}),
         json!({"role": "assistant", "content": [call]}),
     ];
-    world.write(".cline/data/sessions/cline/cline.messages.json", json!({"messages": messages}).to_string());
+    world.write(
+        ".cline/data/sessions/cline/cline.messages.json",
+        json!({"messages": messages}).to_string(),
+    );
     world.write(".cline/data/sessions/cline/cline.json", record.to_string());
     process
 }
@@ -42,7 +45,10 @@ pub fn antigravity(world: &World) -> StandIn {
     let (mut process, home) = (world.program("agy", "agy"), ".gemini/antigravity-cli");
     process.lock(&world.write(&format!("{home}/presence/agy.lock"), ""));
     let step = json!({"step_index": 0, "type": "USER_INPUT", "created_at": iso(-2), "content": "<USER_REQUEST>\none\n</USER_REQUEST>\n<MORE>"});
-    world.write_lines(&format!("{home}/brain/agy/.system_generated/logs/transcript.jsonl"), &[step]);
+    world.write_lines(
+        &format!("{home}/brain/agy/.system_generated/logs/transcript.jsonl"),
+        &[step],
+    );
     process
 }
 

@@ -14,18 +14,29 @@ pub fn start(world: &World, arguments: &str) -> StandIn {
 }
 
 pub fn log_path(world: &World) -> PathBuf {
-    world.directory(".local/share/opencode/log").join("opencode.log")
+    world
+        .directory(".local/share/opencode/log")
+        .join("opencode.log")
 }
 
 /// Logs the start of a run in `shop`. It is a process's own if it began when that started.
 pub fn begin(world: &World, run: &str, began: Timestamp) {
-    let fields = format!("run={run} message=\"creating instance\" directory={}", world.shop.display());
-    append(&log_path(world), format!("timestamp={began:.3} level=INFO {fields}\n"));
+    let fields = format!(
+        "run={run} message=\"creating instance\" directory={}",
+        world.shop.display()
+    );
+    append(
+        &log_path(world),
+        format!("timestamp={began:.3} level=INFO {fields}\n"),
+    );
 }
 
 /// Logs a line with these `key=value` fields.
 pub fn log(world: &World, fields: &str) {
-    append(&log_path(world), format!("timestamp={:.3} level=INFO {fields}\n", Timestamp::now()));
+    append(
+        &log_path(world),
+        format!("timestamp={:.3} level=INFO {fields}\n", Timestamp::now()),
+    );
 }
 
 /// opencode's database, held open as opencode holds it, so that its rows are in the write-ahead log.
@@ -44,8 +55,13 @@ impl Database {
 
     /// An empty one, of opencode or of its fork.
     pub fn of(world: &World, agent: &str) -> Self {
-        let path = world.directory(&format!(".local/share/{agent}")).join(format!("{agent}.db"));
-        let database = Self { connection: Connection::open(&path).unwrap(), path };
+        let path = world
+            .directory(&format!(".local/share/{agent}"))
+            .join(format!("{agent}.db"));
+        let database = Self {
+            connection: Connection::open(&path).unwrap(),
+            path,
+        };
         let (shop, now) = (world.shop.display(), ago(0));
         let schema = format!("
             PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
@@ -63,7 +79,10 @@ impl Database {
     pub fn session(&self, id: &str, title: &str) {
         let model = json!({"providerID": "local", "id": "big"}).to_string();
         self.connection
-            .execute("INSERT INTO session (id, title, model) VALUES (?, ?, ?)", [id, title, &model])
+            .execute(
+                "INSERT INTO session (id, title, model) VALUES (?, ?, ?)",
+                [id, title, &model],
+            )
             .unwrap();
     }
 
@@ -72,9 +91,14 @@ impl Database {
         let id = format!("msg_{number:03}");
         let transaction = self.connection.unchecked_transaction().unwrap();
         transaction
-            .execute("REPLACE INTO message VALUES (?, ?, ?, ?)", (&id, session, number, data.to_string()))
+            .execute(
+                "REPLACE INTO message VALUES (?, ?, ?, ?)",
+                (&id, session, number, data.to_string()),
+            )
             .unwrap();
-        transaction.execute("DELETE FROM part WHERE message_id = ?", [&id]).unwrap();
+        transaction
+            .execute("DELETE FROM part WHERE message_id = ?", [&id])
+            .unwrap();
         for (index, part) in parts.iter().enumerate() {
             transaction
                 .execute(
@@ -83,7 +107,12 @@ impl Database {
                 )
                 .unwrap();
         }
-        transaction.execute("UPDATE session SET time_updated = ? WHERE id = ?", (ago(0), session)).unwrap();
+        transaction
+            .execute(
+                "UPDATE session SET time_updated = ? WHERE id = ?",
+                (ago(0), session),
+            )
+            .unwrap();
         transaction.commit().unwrap();
     }
 }

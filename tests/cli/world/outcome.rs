@@ -15,14 +15,19 @@ pub struct Outcome {
 impl From<Output> for Outcome {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
 impl Outcome {
     /// Runs a command again if a broker was late, as any can be under load. One that is hung is late each time.
     pub fn despite_load(mut run: impl FnMut() -> Self) -> Self {
-        let is_on_time = |outcome: &Self| !outcome.stderr.contains("the broker did not answer in time");
+        let is_on_time =
+            |outcome: &Self| !outcome.stderr.contains("the broker did not answer in time");
         (0..5).map(|_| run()).find(is_on_time).unwrap_or_else(run)
     }
 
@@ -35,7 +40,11 @@ impl Outcome {
                 && !line.contains(home.to_str().unwrap())
                 && !line.contains("~/")
         };
-        self.stderr = self.stderr.split_inclusive('\n').filter(|line| !is_foreign(line)).collect();
+        self.stderr = self
+            .stderr
+            .split_inclusive('\n')
+            .filter(|line| !is_foreign(line))
+            .collect();
         self
     }
 
@@ -90,5 +99,7 @@ pub fn assert_has(row: &Value, expected: Value) {
 }
 
 pub fn column(rows: &[Value], name: &str) -> Vec<String> {
-    rows.iter().map(|row| row[name].as_str().unwrap_or("null").to_owned()).collect()
+    rows.iter()
+        .map(|row| row[name].as_str().unwrap_or("null").to_owned())
+        .collect()
 }

@@ -14,9 +14,13 @@ pub fn start(world: &World) -> StandIn {
 
 /// Writes a session in `shop`. It is a process's own if it began when that started.
 pub fn session(world: &World, id: &str, began: Timestamp, rows: &[Value]) -> PathBuf {
-    let header = json!({"type": "session", "id": id, "timestamp": began.to_string(), "cwd": world.shop});
+    let header =
+        json!({"type": "session", "id": id, "timestamp": began.to_string(), "cwd": world.shop});
     let slug = world.shop.to_str().unwrap().replace('/', "-");
-    world.write_lines(&format!(".pi/agent/sessions/-{slug}--/t_{id}.jsonl"), &[&[header], rows].concat())
+    world.write_lines(
+        &format!(".pi/agent/sessions/-{slug}--/t_{id}.jsonl"),
+        &[&[header], rows].concat(),
+    )
 }
 
 pub fn message(time: Timestamp, message: Value) -> Value {

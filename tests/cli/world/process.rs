@@ -26,8 +26,12 @@ pub fn example(name: &str, source: &str) -> PathBuf {
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     if modified(&built) < modified(&Path::new(ROOT).join(source)) {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--example", name, "--target-dir"]).arg(profile.parent().unwrap());
-        cargo.args(profile.ends_with("release").then_some("--release")).current_dir(ROOT);
+        cargo
+            .args(["build", "--example", name, "--target-dir"])
+            .arg(profile.parent().unwrap());
+        cargo
+            .args(profile.ends_with("release").then_some("--release"))
+            .current_dir(ROOT);
         Outcome::from(cargo.output().unwrap()).exits(0);
     }
     built
@@ -53,7 +57,10 @@ impl World {
     pub fn program(&self, executable: &str, command_line: &str) -> StandIn {
         let (door, mut words) = (Door::new(), command_line.split_whitespace());
         let mut command = self.command(installed(&self.home, executable));
-        command.arg0(words.next().unwrap()).args(words).env(SOCKET_VARIABLE, &door.path);
+        command
+            .arg0(words.next().unwrap())
+            .args(words)
+            .env(SOCKET_VARIABLE, &door.path);
         let child = command.stdout(Stdio::null()).spawn().unwrap();
         door.admit(child.id(), Some(child), &self.home)
     }
@@ -85,11 +92,14 @@ impl StandIn {
     #[track_caller]
     pub fn sh(&mut self, script: &str) -> Outcome {
         let words = ["sh", "-c", script];
-        let request =
-            json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
+        let request = json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
         let run = || {
             let (code, stdout, stderr) = serde_json::from_value(self.ask(request.clone())).unwrap();
-            Outcome { code, stdout, stderr }
+            Outcome {
+                code,
+                stdout,
+                stderr,
+            }
         };
         Outcome::despite_load(run).within(&self.home)
     }
@@ -156,7 +166,10 @@ impl StandIn {
 
     /// Gets a controlling terminal of its own, which later children share, and returns the device's path.
     pub fn take_terminal(&mut self) -> String {
-        self.ask(json!({"do": "take a terminal"})).as_str().unwrap().to_owned()
+        self.ask(json!({"do": "take a terminal"}))
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// When it started, by the kernel. A log that begins then fits it, however slow the test is.
@@ -180,13 +193,20 @@ impl StandIn {
             child.wait().unwrap();
         } else {
             kill(Pid::from_raw(self.pid as i32), Signal::SIGKILL).unwrap();
-            eventually(|| kernel::state(self.pid).is_none_or(|state| state == "Z").then_some(()));
+            eventually(|| {
+                kernel::state(self.pid)
+                    .is_none_or(|state| state == "Z")
+                    .then_some(())
+            });
         }
     }
 
     #[track_caller]
     fn ask(&mut self, request: Value) -> Value {
-        self.connection.get_mut().write_all(format!("{request}\n").as_bytes()).unwrap();
+        self.connection
+            .get_mut()
+            .write_all(format!("{request}\n").as_bytes())
+            .unwrap();
         let mut line = String::new();
         let read = self.connection.read_line(&mut line);
         assert!(matches!(read, Ok(1..)), "no reply to {request}: {read:?}");
@@ -214,7 +234,14 @@ fn installed(home: &Path, name: &str) -> PathBuf {
     if !copy.exists() {
         std::fs::create_dir_all(home.join("bin")).unwrap();
         // If this process wrote it, another test's child could inherit it open, and Linux would not run it.
-        Outcome::from(Command::new("/bin/cp").arg(&*BUILT).arg(&copy).output().unwrap()).quiet();
+        Outcome::from(
+            Command::new("/bin/cp")
+                .arg(&*BUILT)
+                .arg(&copy)
+                .output()
+                .unwrap(),
+        )
+        .quiet();
     }
     copy
 }
@@ -230,7 +257,11 @@ impl Door {
     fn new() -> Self {
         let directory = tempfile::tempdir_in("/tmp").unwrap();
         let path = directory.path().join("door");
-        Self { listener: UnixListener::bind(&path).unwrap(), path, _directory: directory }
+        Self {
+            listener: UnixListener::bind(&path).unwrap(),
+            path,
+            _directory: directory,
+        }
     }
 
     fn admit(self, pid: u32, child: Option<Child>, home: &Path) -> StandIn {
@@ -239,6 +270,13 @@ impl Door {
         stream.set_nonblocking(false).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let connection = BufReader::new(stream);
-        StandIn { pid, child, is_killed: false, connection, variables: BTreeMap::new(), home: home.into() }
+        StandIn {
+            pid,
+            child,
+            is_killed: false,
+            connection,
+            variables: BTreeMap::new(),
+            home: home.into(),
+        }
     }
 }

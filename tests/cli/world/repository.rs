@@ -17,7 +17,9 @@ impl World {
             ".gitconfig",
             "[user]\nname = t\nemail = t@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
         );
-        files.iter().for_each(|path| _ = world.write(&format!("shop/{path}"), "old\n"));
+        files
+            .iter()
+            .for_each(|path| _ = world.write(&format!("shop/{path}"), "old\n"));
         world.by_hand(&format!(
             "git init -q; git add -A; GIT_COMMITTER_DATE='{} +0000' git commit -qm first",
             ago(3600) / 1000
@@ -54,8 +56,10 @@ impl Talk<'_> {
 
     /// Runs a script below its process, as its tools and hooks are run.
     pub fn sh(&mut self, script: &str) -> Outcome {
-        let process =
-            self.claude.as_mut().map_or_else(|| &mut self.processes[0], |claude| &mut claude.process);
+        let process = self
+            .claude
+            .as_mut()
+            .map_or_else(|| &mut self.processes[0], |claude| &mut claude.process);
         process.sh(script).within(&self.world.home)
     }
 }

@@ -14,16 +14,30 @@ pub struct Stream {
 
 impl Stream {
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (stdout, stderr) = (follow(child.stdout.take().unwrap()), follow(child.stderr.take().unwrap()));
-        Self { child, stdout, stderr }
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (stdout, stderr) = (
+            follow(child.stdout.take().unwrap()),
+            follow(child.stderr.take().unwrap()),
+        );
+        Self {
+            child,
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
     pub fn line(&self) -> String {
         match self.stdout.recv_timeout(PATIENCE) {
             Ok(line) => line,
-            Err(error) => panic!("no line ({error}); it said {:?}", self.stderr.recv_timeout(PATIENCE / 30)),
+            Err(error) => panic!(
+                "no line ({error}); it said {:?}",
+                self.stderr.recv_timeout(PATIENCE / 30)
+            ),
         }
     }
 
@@ -32,7 +46,10 @@ impl Stream {
     pub fn warning(&self) -> String {
         match self.stderr.recv_timeout(PATIENCE) {
             Ok(line) => line,
-            Err(error) => panic!("no warning ({error}); it printed {:?}", self.stdout.try_recv()),
+            Err(error) => panic!(
+                "no warning ({error}); it printed {:?}",
+                self.stdout.try_recv()
+            ),
         }
     }
 
@@ -57,16 +74,24 @@ impl Stream {
     /// Waits for its end.
     #[track_caller]
     pub fn code(&mut self) -> i32 {
-        eventually(|| self.child.try_wait().unwrap()).code().unwrap()
+        eventually(|| self.child.try_wait().unwrap())
+            .code()
+            .unwrap()
     }
 
     /// Waits for its end, and gives all that has not been read yet.
     #[track_caller]
     pub fn outcome(mut self) -> Outcome {
         let rest = |lines: &Receiver<String>| {
-            std::iter::from_fn(|| lines.recv_timeout(PATIENCE).ok()).map(|line| line + "\n").collect()
+            std::iter::from_fn(|| lines.recv_timeout(PATIENCE).ok())
+                .map(|line| line + "\n")
+                .collect()
         };
-        Outcome { code: self.code(), stdout: rest(&self.stdout), stderr: rest(&self.stderr) }
+        Outcome {
+            code: self.code(),
+            stdout: rest(&self.stdout),
+            stderr: rest(&self.stderr),
+        }
     }
 }
 
@@ -82,7 +107,10 @@ impl Drop for Stream {
 fn follow(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = mpsc::channel();
     std::thread::spawn(move || {
-        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        BufReader::new(pipe)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
     });
     lines
 }

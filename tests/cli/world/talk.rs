@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{
-    Claude, StandIn, Value, World, age_file, ago, append, codex, gemini, iso, json, lines, merged, more,
-    opencode, pi, time,
+    Claude, StandIn, Value, World, age_file, ago, append, codex, gemini, iso, json, lines, merged,
+    more, opencode, pi, time,
 };
 
-pub const AGENTS: [&str; 10] =
-    ["claude", "codex", "opencode", "gemini", "pi", "copilot", "qwen", "vibe", "kimi", "kilo"];
+pub const AGENTS: [&str; 10] = [
+    "claude", "codex", "opencode", "gemini", "pi", "copilot", "qwen", "vibe", "kimi", "kilo",
+];
 
 #[derive(Clone, Copy)]
 pub enum Tool<'a> {
@@ -49,8 +50,10 @@ impl World {
     /// A running session in `shop` that has had no prompt yet.
     pub fn talk(&self, agent: &'static str) -> Talk<'_> {
         // Some agents' processes lead other tests to this home, so an id must be unique on the machine.
-        let mut id =
-            format!("ses_{agent}_{}", &self.home.file_name().unwrap().to_str().unwrap()[".tmp".len()..]);
+        let mut id = format!(
+            "ses_{agent}_{}",
+            &self.home.file_name().unwrap().to_str().unwrap()[".tmp".len()..]
+        );
         let (mut claude, mut database) = (None, None);
         let mut processes = Vec::new();
         let log = match agent {
@@ -66,10 +69,20 @@ impl World {
             }
             "opencode" | "kilo" => {
                 processes.push(self.program(agent, agent));
-                database.insert(opencode::Database::of(self, agent)).session(&id, agent);
-                let log = self.directory(&format!(".local/share/{agent}/log")).join("opencode.log");
-                let fields = format!("message=\"creating instance\" directory={}", self.shop.display());
-                processes[0].append(&log, &format!("timestamp={:.3} level=INFO run=r {fields}\n", time(0)));
+                database
+                    .insert(opencode::Database::of(self, agent))
+                    .session(&id, agent);
+                let log = self
+                    .directory(&format!(".local/share/{agent}/log"))
+                    .join("opencode.log");
+                let fields = format!(
+                    "message=\"creating instance\" directory={}",
+                    self.shop.display()
+                );
+                processes[0].append(
+                    &log,
+                    &format!("timestamp={:.3} level=INFO run=r {fields}\n", time(0)),
+                );
                 log
             }
             "gemini" => {
@@ -91,7 +104,10 @@ impl World {
             }
             "vibe" => {
                 processes.extend(more::vibe(self, &id));
-                age_file(&self.write(&format!(".vibe/logs/session/active/{id}.lock.json"), ""), 60);
+                age_file(
+                    &self.write(&format!(".vibe/logs/session/active/{id}.lock.json"), ""),
+                    60,
+                );
                 more::vibe_session(self, &id, &[], &[])
             }
             "kimi" => {
@@ -100,8 +116,21 @@ impl World {
             }
             _ => panic!("no such agent: {agent}"),
         };
-        let pid = claude.as_ref().map_or_else(|| processes[0].pid, |claude| claude.process.pid);
-        Talk { world: self, agent, id, pid, log, processes, claude, database, count: 0, called: 0 }
+        let pid = claude
+            .as_ref()
+            .map_or_else(|| processes[0].pid, |claude| claude.process.pid);
+        Talk {
+            world: self,
+            agent,
+            id,
+            pid,
+            log,
+            processes,
+            claude,
+            database,
+            count: 0,
+            called: 0,
+        }
     }
 }
 
@@ -113,9 +142,15 @@ impl Talk<'_> {
         }
         let id = &format!("c{}", self.count);
         let (common, rows) = match self.agent {
-            "claude" => (json!({"timestamp": iso(0), "cwd": self.world.shop}), self.claude_rows(step, id)),
+            "claude" => (
+                json!({"timestamp": iso(0), "cwd": self.world.shop}),
+                self.claude_rows(step, id),
+            ),
             "codex" => (json!({}), self.codex_rows(step, id)),
-            "gemini" => (json!({"id": id, "timestamp": iso(0)}), vec![self.gemini_row(step, id)]),
+            "gemini" => (
+                json!({"id": id, "timestamp": iso(0)}),
+                vec![self.gemini_row(step, id)],
+            ),
             "pi" => (json!({}), vec![pi::message(time(0), pi_message(step, id))]),
             "copilot" => (json!({}), vec![copilot_event(step, id)]),
             "qwen" => (
@@ -128,7 +163,12 @@ impl Talk<'_> {
         };
         append(
             &self.log,
-            lines(&rows.into_iter().map(|row| merged(common.clone(), row)).collect::<Vec<_>>()),
+            lines(
+                &rows
+                    .into_iter()
+                    .map(|row| merged(common.clone(), row))
+                    .collect::<Vec<_>>(),
+            ),
         );
         self
     }
@@ -140,35 +180,62 @@ impl Talk<'_> {
             claude.process.kill();
         }
         if self.agent == "qwen" {
-            fs::remove_file(self.world.home.join(format!(".qwen/sessions/{}.json", self.pid))).unwrap();
+            fs::remove_file(
+                self.world
+                    .home
+                    .join(format!(".qwen/sessions/{}.json", self.pid)),
+            )
+            .unwrap();
         }
-        self.processes.drain(..).rev().for_each(|mut process| process.kill());
+        self.processes
+            .drain(..)
+            .rev()
+            .for_each(|mut process| process.kill());
     }
 
     fn claude_rows(&mut self, step: Step<'_>, id: &str) -> Vec<Value> {
-        let status = if matches!(step, Step::Reply(_) | Step::Failure(_)) { "idle" } else { "busy" };
-        self.claude.as_mut().unwrap().update(json!({"status": status}));
+        let status = if matches!(step, Step::Reply(_) | Step::Failure(_)) {
+            "idle"
+        } else {
+            "busy"
+        };
+        self.claude
+            .as_mut()
+            .unwrap()
+            .update(json!({"status": status}));
         let said = |role: &str, content: Value| json!({"type": role, "message": {"role": role, "id": id, "content": content}});
         vec![match step {
             Step::Prompt(text) => said("user", json!(text)),
             Step::Call(tool) => {
                 let (name, input) = tool.spelled("Write", "file_path", "Bash");
-                said("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]))
+                said(
+                    "assistant",
+                    json!([{"type": "tool_use", "id": id, "name": name, "input": input}]),
+                )
             }
-            Step::Result(_, succeeded) => {
-                said("user", json!([{"type": "tool_result", "tool_use_id": id, "is_error": !succeeded}]))
-            }
+            Step::Result(_, succeeded) => said(
+                "user",
+                json!([{"type": "tool_result", "tool_use_id": id, "is_error": !succeeded}]),
+            ),
             Step::Reply(text) => {
                 json!({"type": "assistant", "message": {"id": id, "content": parts(text), "stop_reason": "end_turn"}})
             }
-            Step::Failure(text) => merged(said("assistant", parts(text)), json!({"isApiErrorMessage": true})),
+            Step::Failure(text) => merged(
+                said("assistant", parts(text)),
+                json!({"isApiErrorMessage": true}),
+            ),
         }]
     }
 
     fn codex_rows(&self, step: Step<'_>, id: &str) -> Vec<Value> {
-        let item = |payload| json!({"timestamp": iso(0), "type": "response_item", "payload": payload});
-        let completed =
-            |item| codex::event("item_completed", json!({"item": item, "started_at_ms": self.called}));
+        let item =
+            |payload| json!({"timestamp": iso(0), "type": "response_item", "payload": payload});
+        let completed = |item| {
+            codex::event(
+                "item_completed",
+                json!({"item": item, "started_at_ms": self.called}),
+            )
+        };
         match step {
             Step::Prompt(text) => codex::prompt(self.world, text),
             Step::Call(Tool::Shell(command)) => {
@@ -178,7 +245,10 @@ impl Talk<'_> {
                 )]
             }
             Step::Call(Tool::Write(path)) => {
-                let patch = format!("*** Begin Patch\n*** Add File: {}\n+x\n*** End Patch", path.display());
+                let patch = format!(
+                    "*** Begin Patch\n*** Add File: {}\n+x\n*** End Patch",
+                    path.display()
+                );
                 vec![item(
                     json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch}),
                 )]
@@ -194,14 +264,21 @@ impl Talk<'_> {
                     }
                 };
                 let verdict = format!("Exit code: {}", i32::from(!succeeded));
-                let output = json!({"type": "function_call_output", "call_id": id, "output": verdict});
-                vec![completed(merged(done, json!({"id": id, "status": status}))), item(output)]
+                let output =
+                    json!({"type": "function_call_output", "call_id": id, "output": verdict});
+                vec![
+                    completed(merged(done, json!({"id": id, "status": status}))),
+                    item(output),
+                ]
             }
             Step::Reply(text) => vec![
                 completed(json!({"type": "AgentMessage", "content": parts(text)})),
                 codex::event("task_complete", json!({"last_agent_message": text})),
             ],
-            Step::Failure(text) => vec![codex::event("task_complete", json!({"error": {"message": text}}))],
+            Step::Failure(text) => vec![codex::event(
+                "task_complete",
+                json!({"error": {"message": text}}),
+            )],
         }
     }
 
@@ -215,7 +292,9 @@ impl Talk<'_> {
         match step {
             Step::Prompt(text) => json!({"type": "user", "content": text}),
             Step::Call(tool) => calling(tool, "scheduled"),
-            Step::Result(tool, succeeded) => calling(tool, if succeeded { "success" } else { "error" }),
+            Step::Result(tool, succeeded) => {
+                calling(tool, if succeeded { "success" } else { "error" })
+            }
             Step::Reply(text) => json!({"type": "gemini", "content": text}),
             Step::Failure(text) => json!({"type": "error", "content": text}),
         }
@@ -232,7 +311,10 @@ impl Talk<'_> {
             Step::Result(tool, succeeded) => {
                 let state = json!({"status": if succeeded { "completed" } else { "failed" }});
                 (
-                    merged(effect(tool), json!({"generationStatus": "completed", "state": state})),
+                    merged(
+                        effect(tool),
+                        json!({"generationStatus": "completed", "state": state}),
+                    ),
                     "running",
                     None,
                 )
@@ -240,7 +322,10 @@ impl Talk<'_> {
             Step::Reply(text) => (more::vibe_message("assistant", text), "idle", None),
             Step::Failure(text) => (json!({}), "failed", Some(text)),
         };
-        let entry = merged(entry, json!({"id": id, "createdAt": self.called, "updatedAt": ago(0)}));
+        let entry = merged(
+            entry,
+            json!({"id": id, "createdAt": self.called, "updatedAt": ago(0)}),
+        );
         let state = json!({"session": {"status": {"type": status}, "updatedAt": ago(0)}, "latestTurn": {"error": {"message": error}}});
         json!({"type": "projection_delta", "payload": {"delta": [{"entry": entry}, {"state": state}]}})
     }
@@ -250,15 +335,21 @@ impl Talk<'_> {
         let session = &self.id;
         let calling = |tool: Tool<'_>, state: Value| {
             let (name, input) = tool.spelled("write", "filePath", "bash");
-            let state = merged(json!({"input": input, "time": {"start": self.called, "end": ago(0)}}), state);
+            let state = merged(
+                json!({"input": input, "time": {"start": self.called, "end": ago(0)}}),
+                state,
+            );
             json!({"type": "tool", "tool": name, "callID": id, "state": state})
         };
-        let done = json!({"role": "assistant", "time": {"created": self.called, "completed": ago(0)}});
+        let done =
+            json!({"role": "assistant", "time": {"created": self.called, "completed": ago(0)}});
         let unfinished = json!({"role": "assistant", "time": {"created": self.called}});
         let (message, part, logged) = match step {
-            Step::Prompt(text) => {
-                (merged(unfinished, json!({"role": "user"})), parts(text)[0].clone(), "loop step=0".into())
-            }
+            Step::Prompt(text) => (
+                merged(unfinished, json!({"role": "user"})),
+                parts(text)[0].clone(),
+                "loop step=0".into(),
+            ),
             Step::Call(tool) => (
                 unfinished,
                 calling(tool, json!({"status": "running", "metadata": {}})),
@@ -267,7 +358,11 @@ impl Talk<'_> {
             Step::Result(tool, succeeded) => {
                 let status = if succeeded { "completed" } else { "error" };
                 let state = json!({"status": status, "metadata": {"exit": i32::from(!succeeded)}});
-                (merged(done, json!({"finish": "tool-calls"})), calling(tool, state), "loop step=1".into())
+                (
+                    merged(done, json!({"finish": "tool-calls"})),
+                    calling(tool, state),
+                    "loop step=1".into(),
+                )
             }
             Step::Reply(text) => (done, parts(text)[0].clone(), "\"exiting loop\"".into()),
             Step::Failure(text) => (
@@ -276,9 +371,16 @@ impl Talk<'_> {
                 format!("process error={}", json!(text)),
             ),
         };
-        self.database.as_ref().unwrap().message(session, self.count.try_into().unwrap(), message, &[part]);
-        let line =
-            format!("timestamp={:.3} level=INFO run=r message={logged} session.id={session}\n", time(0));
+        self.database.as_ref().unwrap().message(
+            session,
+            self.count.try_into().unwrap(),
+            message,
+            &[part],
+        );
+        let line = format!(
+            "timestamp={:.3} level=INFO run=r message={logged} session.id={session}\n",
+            time(0)
+        );
         self.processes[0].append(&self.log, &line);
         self
     }
@@ -286,7 +388,12 @@ impl Talk<'_> {
 
 impl Tool<'_> {
     /// The tool's name and arguments, for an agent with these names.
-    fn spelled(self, write: &'static str, path_field: &str, shell: &'static str) -> (&'static str, Value) {
+    fn spelled(
+        self,
+        write: &'static str,
+        path_field: &str,
+        shell: &'static str,
+    ) -> (&'static str, Value) {
         match self {
             Self::Write(path) => (write, json!({path_field: path})),
             Self::Shell(command) => (shell, json!({"command": command})),
@@ -306,9 +413,15 @@ fn pi_message(step: Step<'_>, id: &str) -> Value {
             let call = json!({"type": "toolCall", "id": id, "name": name, "arguments": arguments});
             json!({"role": "assistant", "stopReason": "toolUse", "content": [call]})
         }
-        Step::Result(_, succeeded) => json!({"role": "toolResult", "toolCallId": id, "isError": !succeeded}),
-        Step::Reply(text) => json!({"role": "assistant", "stopReason": "stop", "content": parts(text)}),
-        Step::Failure(text) => json!({"role": "assistant", "stopReason": "error", "errorMessage": text}),
+        Step::Result(_, succeeded) => {
+            json!({"role": "toolResult", "toolCallId": id, "isError": !succeeded})
+        }
+        Step::Reply(text) => {
+            json!({"role": "assistant", "stopReason": "stop", "content": parts(text)})
+        }
+        Step::Failure(text) => {
+            json!({"role": "assistant", "stopReason": "error", "errorMessage": text})
+        }
     }
 }
 
@@ -317,11 +430,15 @@ fn copilot_event(step: Step<'_>, id: &str) -> Value {
         Step::Prompt(text) => ("user.message", json!({"content": text})),
         Step::Call(tool) => {
             let (name, arguments) = tool.spelled("create", "path", "bash");
-            ("tool.execution_start", json!({"toolCallId": id, "toolName": name, "arguments": arguments}))
+            (
+                "tool.execution_start",
+                json!({"toolCallId": id, "toolName": name, "arguments": arguments}),
+            )
         }
-        Step::Result(_, succeeded) => {
-            ("tool.execution_complete", json!({"toolCallId": id, "success": succeeded}))
-        }
+        Step::Result(_, succeeded) => (
+            "tool.execution_complete",
+            json!({"toolCallId": id, "success": succeeded}),
+        ),
         Step::Reply(text) => ("assistant.message", json!({"content": text})),
         Step::Failure(text) => ("session.error", json!({"message": text})),
     };
@@ -333,7 +450,10 @@ fn qwen_row(step: Step<'_>, id: &str) -> Value {
         Step::Prompt(text) => more::qwen_said("user", json!({"text": text})),
         Step::Call(tool) => {
             let (name, args) = tool.spelled("write_file", "file_path", "run_shell_command");
-            more::qwen_said("assistant", json!({"functionCall": {"id": id, "name": name, "args": args}}))
+            more::qwen_said(
+                "assistant",
+                json!({"functionCall": {"id": id, "name": name, "args": args}}),
+            )
         }
         Step::Result(_, succeeded) => {
             json!({"type": "tool_result", "toolCallResult": {"callId": id, "status": if succeeded { "success" } else { "error" }}})
@@ -352,10 +472,14 @@ fn kimi_rows(step: Step<'_>, id: &str) -> Vec<Value> {
         Step::Prompt(text) => vec![more::kimi_prompt(text)],
         Step::Call(tool) => {
             let (name, args) = tool.spelled("Write", "path", "Bash");
-            vec![event(json!({"type": "tool.call", "toolCallId": id, "name": name, "args": args}))]
+            vec![event(
+                json!({"type": "tool.call", "toolCallId": id, "name": name, "args": args}),
+            )]
         }
         Step::Result(_, succeeded) => {
-            vec![event(json!({"type": "tool.result", "toolCallId": id, "result": {"isError": !succeeded}}))]
+            vec![event(
+                json!({"type": "tool.result", "toolCallId": id, "result": {"isError": !succeeded}}),
+            )]
         }
         Step::Reply(text) => vec![
             event(json!({"type": "content.part", "part": {"text": text}})),

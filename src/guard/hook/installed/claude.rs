@@ -10,8 +10,14 @@ use super::inspection::{Inspection, PLUGIN, Problem};
 use crate::guard::plan::TIER_VARIABLE;
 use crate::os::context::Context;
 
-const JSON: Json = Json { byte_order_mark: true, ..Json::STRICT };
-const LAYOUT: Layout = Layout { matching: Matching::ListOrRegex, ..Layout::USUAL };
+const JSON: Json = Json {
+    byte_order_mark: true,
+    ..Json::STRICT
+};
+const LAYOUT: Layout = Layout {
+    matching: Matching::ListOrRegex,
+    ..Layout::USUAL
+};
 pub const PROJECT_SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
 const MANAGED_SETTINGS: &[&str] = &[
     "/etc/claude-code/managed-settings.json",
@@ -37,9 +43,17 @@ const TYPED_SETTINGS: &[(Test, &[&str])] = &[
 ];
 
 fn is_permission_mode(mode: &Value) -> bool {
-    ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
-        .iter()
-        .any(|known| mode == known)
+    [
+        "default",
+        "manual",
+        "acceptEdits",
+        "plan",
+        "auto",
+        "dontAsk",
+        "bypassPermissions",
+    ]
+    .iter()
+    .any(|known| mode == known)
 }
 
 pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
@@ -56,20 +70,30 @@ pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
 }
 
 pub fn plugin(inspection: &Inspection<'_>) -> Result<(), Problem> {
-    if Json::LENIENT.read_if_valid(&inspection.folder.join("settings.json"))["enabledPlugins"][PLUGIN] != true
+    if Json::LENIENT.read_if_valid(&inspection.folder.join("settings.json"))["enabledPlugins"]
+        [PLUGIN]
+        != true
     {
         return Err(Problem::Absent);
     }
     let settings = user_settings(inspection)?;
     let known = JSON.read_if_valid(&inspection.folder.join("plugins/known_marketplaces.json"));
     let installed = JSON.read_if_valid(&inspection.folder.join("plugins/installed_plugins.json"));
-    let for_user = items(&installed["plugins"][PLUGIN]).iter().find(|entry| entry["scope"] == "user");
-    let copy = for_user.and_then(|entry| entry["installPath"].as_str()).map(PathBuf::from);
-    let root = local_plugin(&settings["extraKnownMarketplaces"]).or(local_plugin(&known)).or(copy);
+    let for_user = items(&installed["plugins"][PLUGIN])
+        .iter()
+        .find(|entry| entry["scope"] == "user");
+    let copy = for_user
+        .and_then(|entry| entry["installPath"].as_str())
+        .map(PathBuf::from);
+    let root = local_plugin(&settings["extraKnownMarketplaces"])
+        .or(local_plugin(&known))
+        .or(copy);
     let hooks = plugin_hooks(root.as_deref())?;
     let mut projects = inspection.project_files(PROJECT_SETTINGS).into_iter();
     if projects.any(|path| JSON.read_if_valid(&path)["enabledPlugins"][PLUGIN] == false) {
-        return Err(Problem::broken("this project's settings disable the plugin"));
+        return Err(Problem::broken(
+            "this project's settings disable the plugin",
+        ));
     }
     check_hooks(inspection, &settings, &hooks)
 }
@@ -86,17 +110,25 @@ pub fn local_plugin(marketplaces: &Value) -> Option<PathBuf> {
 
 /// The hooks of the plugin in the directory `root`.
 pub fn plugin_hooks(root: Option<&Path>) -> Result<Value, Problem> {
-    match root.map(|root| root.join("hooks/hooks.json")).filter(|path| path.is_file()) {
+    match root
+        .map(|root| root.join("hooks/hooks.json"))
+        .filter(|path| path.is_file())
+    {
         Some(path) => Ok(Json::STRICT.read(&path)?["hooks"].take()),
-        None => Err(Problem::broken("the plugin is enabled, but its files are gone; install it again")),
+        None => Err(Problem::broken(
+            "the plugin is enabled, but its files are gone; install it again",
+        )),
     }
 }
 
 fn user_settings(inspection: &Inspection<'_>) -> Result<Value, Problem> {
     let settings = JSON.read(&inspection.folder.join("settings.json"))?;
     for (is_valid, names) in TYPED_SETTINGS {
-        let is_wrong =
-            |name: &&&str| settings.pointer(&format!("/{name}")).is_some_and(|value| !is_valid(value));
+        let is_wrong = |name: &&&str| {
+            settings
+                .pointer(&format!("/{name}"))
+                .is_some_and(|value| !is_valid(value))
+        };
         if let Some(name) = names.iter().find(is_wrong) {
             return Err(Problem::broken(format!(
                 "Claude ignores all of settings.json, since `{name}` is invalid"
@@ -106,7 +138,11 @@ fn user_settings(inspection: &Inspection<'_>) -> Result<Value, Problem> {
     Ok(settings)
 }
 
-fn check_hooks(inspection: &Inspection<'_>, settings: &Value, hooks: &Value) -> Result<(), Problem> {
+fn check_hooks(
+    inspection: &Inspection<'_>,
+    settings: &Value,
+    hooks: &Value,
+) -> Result<(), Problem> {
     check_hooks_are_on(settings, "your")?;
     let mut context = with_variables_of(settings, inspection.context.clone());
     for path in inspection.project_files(PROJECT_SETTINGS) {
@@ -114,13 +150,26 @@ fn check_hooks(inspection: &Inspection<'_>, settings: &Value, hooks: &Value) -> 
         check_hooks_are_on(&project, "this project's")?;
         context = with_variables_of(&project, context);
     }
-    for managed in MANAGED_SETTINGS.iter().map(|path| JSON.read_if_valid(Path::new(path))) {
+    for managed in MANAGED_SETTINGS
+        .iter()
+        .map(|path| JSON.read_if_valid(Path::new(path)))
+    {
         if managed["disableAllHooks"] == true || managed["allowManagedHooksOnly"] == true {
-            return Err(Problem::broken("this machine's managed-settings.json turns your hooks off"));
+            return Err(Problem::broken(
+                "this machine's managed-settings.json turns your hooks off",
+            ));
         }
     }
-    let inspection = Inspection { context: &context, ..inspection.clone() };
-    handler::check(&inspection, &LAYOUT, &handler::in_groups(hooks, &LAYOUT), |_| Ok(()))
+    let inspection = Inspection {
+        context: &context,
+        ..inspection.clone()
+    };
+    handler::check(
+        &inspection,
+        &LAYOUT,
+        &handler::in_groups(hooks, &LAYOUT),
+        |_| Ok(()),
+    )
 }
 
 fn check_hooks_are_on(settings: &Value, whose: &str) -> Result<(), Problem> {
@@ -131,7 +180,9 @@ fn check_hooks_are_on(settings: &Value, whose: &str) -> Result<(), Problem> {
     } else {
         return Ok(());
     };
-    Err(Problem::broken(format!("{whose} settings turn all hooks off; remove {name} there")))
+    Err(Problem::broken(format!(
+        "{whose} settings turn all hooks off; remove {name} there"
+    )))
 }
 
 /// Hooks get the variables that the settings set.

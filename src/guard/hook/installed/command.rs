@@ -15,31 +15,46 @@ pub fn check(inspection: &Inspection<'_>, line: &str) -> Result<(), Problem> {
     let words = shlex::split(line).unwrap_or_default();
     let is_simple = !line.contains(['|', '&', ';', '<', '>', '`', '(', '\n']);
     let (program, arguments) = match &words[..] {
-        [program, command, arguments @ ..] if command == "guard" && is_simple => (program, arguments),
+        [program, command, arguments @ ..] if command == "guard" && is_simple => {
+            (program, arguments)
+        }
         _ => {
             return Err(Problem::Unchecked(
-                "its command is more than a plain `squadrant guard`, and can't be checked".to_owned(),
+                "its command is more than a plain `squadrant guard`, and can't be checked"
+                    .to_owned(),
             ));
         }
     };
-    let named = (inspection.read_arguments)(arguments, inspection.context).map_err(Problem::Broken)?;
+    let named =
+        (inspection.read_arguments)(arguments, inspection.context).map_err(Problem::Broken)?;
     if named != inspection.agent && named != "auto" {
         return Err(Problem::broken(format!(
             "its command is for {named}; write --hook {}",
             inspection.agent
         )));
     }
-    if ["\"~", "'~", "'$"].iter().any(|start| line.starts_with(start)) {
-        return Err(Problem::broken("its program's path is in quotes, where the shell doesn't expand it"));
+    if ["\"~", "'~", "'$"]
+        .iter()
+        .any(|start| line.starts_with(start))
+    {
+        return Err(Problem::broken(
+            "its program's path is in quotes, where the shell doesn't expand it",
+        ));
     }
     check_program(inspection, program)
 }
 
 fn check_program(inspection: &Inspection<'_>, program: &str) -> Result<(), Problem> {
     let found = if program.contains('/') {
-        let path =
-            ["$HOME/", "${HOME}/"].iter().fold(program.to_owned(), |path, home| path.replacen(home, "~/", 1));
-        let path = inspection.context.configured_path(&path).filter(|path| path.is_file());
+        let path = ["$HOME/", "${HOME}/"]
+            .iter()
+            .fold(program.to_owned(), |path, home| {
+                path.replacen(home, "~/", 1)
+            });
+        let path = inspection
+            .context
+            .configured_path(&path)
+            .filter(|path| path.is_file());
         path.ok_or_else(|| Problem::broken("its command names a program that is not there"))?
     } else {
         let first = inspection.context.programs(program).into_iter().next();
@@ -50,5 +65,7 @@ fn check_program(inspection: &Inspection<'_>, program: &str) -> Result<(), Probl
     if own.is_some() && real(&found) == own {
         return Ok(());
     }
-    Err(Problem::Unchecked("it runs another program than this one".to_owned()))
+    Err(Problem::Unchecked(
+        "it runs another program than this one".to_owned(),
+    ))
 }

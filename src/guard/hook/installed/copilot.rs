@@ -17,22 +17,43 @@ const LAYOUT: Layout = Layout {
     fields: &["type", "bash", "command", "powershell", "matcher"],
     second: 1.0,
 };
-const PROJECT_SETTINGS: &[&str] = &[".github/copilot/settings.json", ".github/copilot/settings.local.json"];
+const PROJECT_SETTINGS: &[&str] = &[
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+];
 
 pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
     let settings = inspection.folder.join("settings.json");
-    let hook_files = WalkDir::new(inspection.folder.join("hooks")).sort_by_file_name().into_iter().flatten();
-    let files = hook_files.map(|entry| entry.into_path()).chain([settings.clone()]);
+    let hook_files = WalkDir::new(inspection.folder.join("hooks"))
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let files = hook_files
+        .map(|entry| entry.into_path())
+        .chain([settings.clone()]);
     inspection.find(files.collect(), |path| {
         require_extension(path, &["json"])?;
-        let file = if path == settings { Json::LENIENT } else { Json::STRICT }.read(path)?;
+        let file = if path == settings {
+            Json::LENIENT
+        } else {
+            Json::STRICT
+        }
+        .read(path)?;
         if !file["version"].is_null() && file["version"] != 1 {
-            return Err(Problem::broken(format!("the version in {} must be 1", name(path))));
+            return Err(Problem::broken(format!(
+                "the version in {} must be 1",
+                name(path)
+            )));
         }
         check_switches(inspection, &file)?;
         let hooks = items(&file["hooks"][LAYOUT.event]).iter();
         let commands = hooks.filter(|hook| hook["type"].is_null() || hook["type"] == "command");
-        handler::check(inspection, &LAYOUT, &handler::in_list(commands, "matcher"), |_| Ok(()))
+        handler::check(
+            inspection,
+            &LAYOUT,
+            &handler::in_list(commands, "matcher"),
+            |_| Ok(()),
+        )
     })
 }
 
@@ -41,21 +62,33 @@ pub fn plugin(inspection: &Inspection<'_>) -> Result<(), Problem> {
     if settings["enabledPlugins"][PLUGIN] != true {
         return Err(Problem::Absent);
     }
-    let copy = inspection.folder.join("installed-plugins/squadrant/squadrant");
+    let copy = inspection
+        .folder
+        .join("installed-plugins/squadrant/squadrant");
     let root = claude::local_plugin(&settings["extraKnownMarketplaces"]).unwrap_or(copy);
     let hooks = claude::plugin_hooks(Some(&root))?;
     check_switches(inspection, &settings)?;
     // A plugin's hooks are in Claude Code's layout.
-    handler::check(inspection, &Layout::USUAL, &handler::in_groups(&hooks, &Layout::USUAL), |_| Ok(()))
+    handler::check(
+        inspection,
+        &Layout::USUAL,
+        &handler::in_groups(&hooks, &Layout::USUAL),
+        |_| Ok(()),
+    )
 }
 
 /// Copilot obeys a project's settings for Claude Code too.
 fn check_switches(inspection: &Inspection<'_>, own_file: &Value) -> Result<(), Problem> {
     if own_file["disableAllHooks"] == true {
-        return Err(Problem::broken("its file turns all hooks off; remove disableAllHooks"));
+        return Err(Problem::broken(
+            "its file turns all hooks off; remove disableAllHooks",
+        ));
     }
     let projects = inspection.project_files(&[PROJECT_SETTINGS, claude::PROJECT_SETTINGS].concat());
-    if projects.iter().any(|path| Json::LENIENT.read_if_valid(path)["disableAllHooks"] == true) {
+    if projects
+        .iter()
+        .any(|path| Json::LENIENT.read_if_valid(path)["disableAllHooks"] == true)
+    {
         return Err(Problem::broken(
             "this project's settings turn all hooks off; remove disableAllHooks there",
         ));

@@ -17,13 +17,26 @@ pub struct Json {
 }
 
 impl Json {
-    pub const STRICT: Self = Self { byte_order_mark: false, comments: false, trailing_commas: false };
-    pub const LENIENT: Self = Self { byte_order_mark: true, comments: true, trailing_commas: true };
+    pub const STRICT: Self = Self {
+        byte_order_mark: false,
+        comments: false,
+        trailing_commas: false,
+    };
+    pub const LENIENT: Self = Self {
+        byte_order_mark: true,
+        comments: true,
+        trailing_commas: true,
+    };
 
     /// Of two equal keys the last counts, as in JavaScript.
     pub fn read(self, path: &Path) -> Result<Value, Problem> {
         let text = text(path, self.byte_order_mark)?;
-        let invalid = |line| Problem::broken(format!("{} is not valid JSON; mend line {line}", name(path)));
+        let invalid = |line| {
+            Problem::broken(format!(
+                "{} is not valid JSON; mend line {line}",
+                name(path)
+            ))
+        };
         if !self.comments {
             return serde_json::from_str(&text).map_err(|error| invalid(error.line()));
         }
@@ -39,7 +52,8 @@ impl Json {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        jsonc_parser::parse_to_serde_value(&text, &options).map_err(|error| invalid(error.line_display()))
+        jsonc_parser::parse_to_serde_value(&text, &options)
+            .map_err(|error| invalid(error.line_display()))
     }
 
     /// Null for a file that is missing or invalid, since that sets nothing.
@@ -51,16 +65,24 @@ impl Json {
 pub fn toml(path: &Path) -> Result<Value, Problem> {
     let text = text(path, true)?;
     toml::from_str(&text).map_err(|error| {
-        let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
-        Problem::broken(format!("{} is not valid TOML; mend line {line}", name(path)))
+        let line = 1 + text[..error.span().map_or(0, |span| span.start)]
+            .matches('\n')
+            .count();
+        Problem::broken(format!(
+            "{} is not valid TOML; mend line {line}",
+            name(path)
+        ))
     })
 }
 
 pub fn text(path: &Path, takes_byte_order_mark: bool) -> Result<String, Problem> {
-    let bytes =
-        bytes(path).map_err(|fault| Problem::broken(format!("{} can't be read: {fault}", name(path))))?;
+    let bytes = bytes(path)
+        .map_err(|fault| Problem::broken(format!("{} can't be read: {fault}", name(path))))?;
     if !takes_byte_order_mark && encoding_rs::Encoding::for_bom(&bytes).is_some() {
-        return Err(Problem::broken(format!("{} has a byte order mark; save it as plain UTF-8", name(path))));
+        return Err(Problem::broken(format!(
+            "{} has a byte order mark; save it as plain UTF-8",
+            name(path)
+        )));
     }
     Ok(file::decode(&bytes))
 }

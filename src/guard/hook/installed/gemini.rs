@@ -23,7 +23,10 @@ pub struct Variant {
 }
 
 pub const GEMINI: Variant = Variant {
-    json: Json { comments: true, ..Json::STRICT },
+    json: Json {
+        comments: true,
+        ..Json::STRICT
+    },
     layout: Layout {
         event: "BeforeTool",
         tools: &["run_shell_command", "write_file", "replace"],
@@ -42,14 +45,20 @@ pub const GEMINI: Variant = Variant {
 };
 
 pub const QWEN: Variant = Variant {
-    json: Json { trailing_commas: false, ..Json::LENIENT },
+    json: Json {
+        trailing_commas: false,
+        ..Json::LENIENT
+    },
     layout: Layout {
         tools: &["run_shell_command", "write_file", "edit"],
         matching: Matching::StarOrRegex,
         ..Layout::USUAL
     },
     project_settings: ".qwen/settings.json",
-    system_settings: &["/etc/qwen-code/settings.json", "/Library/Application Support/QwenCode/settings.json"],
+    system_settings: &[
+        "/etc/qwen-code/settings.json",
+        "/Library/Application Support/QwenCode/settings.json",
+    ],
     install_record: ".qwen-extension-install.json",
     plugin_directory: "plugin",
     switch: ("/disableAllHooks", true),
@@ -58,7 +67,9 @@ pub const QWEN: Variant = Variant {
 impl Variant {
     pub fn pasted(&self, inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
         let path = inspection.folder.join("settings.json");
-        inspection.find(vec![path], |path| self.check_hooks(inspection, &self.json.read(path)?["hooks"]))
+        inspection.find(vec![path], |path| {
+            self.check_hooks(inspection, &self.json.read(path)?["hooks"])
+        })
     }
 
     pub fn plugin(&self, inspection: &Inspection<'_>) -> Result<(), Problem> {
@@ -66,52 +77,92 @@ impl Variant {
         if !extension.is_dir() {
             return Err(Problem::Absent);
         }
-        let rules = self.json.read_if_valid(&extension.with_file_name("extension-enablement.json"));
-        let mut directories =
-            inspection.context.home.as_deref().into_iter().chain(inspection.context.cwd().ok());
+        let rules = self
+            .json
+            .read_if_valid(&extension.with_file_name("extension-enablement.json"));
+        let mut directories = inspection
+            .context
+            .home
+            .as_deref()
+            .into_iter()
+            .chain(inspection.context.cwd().ok());
         if directories.any(|directory| is_disabled(&rules["squadrant"]["overrides"], directory)) {
             return Err(Problem::broken(format!(
                 "the extension is disabled; run `{} extensions enable squadrant`",
                 inspection.agent
             )));
         }
-        let record = self.json.read_if_valid(&extension.join(self.install_record));
+        let record = self
+            .json
+            .read_if_valid(&extension.join(self.install_record));
         let root = match record["source"].as_str() {
             Some(source) if record["type"] == "link" => PathBuf::from(source),
             _ => extension,
         };
-        self.check_hooks(inspection, &claude::plugin_hooks(Some(&root.join(self.plugin_directory)))?)
+        self.check_hooks(
+            inspection,
+            &claude::plugin_hooks(Some(&root.join(self.plugin_directory)))?,
+        )
     }
 
     fn check_hooks(&self, inspection: &Inspection<'_>, hooks: &Value) -> Result<(), Problem> {
         let user = inspection.folder.join("settings.json");
-        let mut layers =
-            vec![("its settings.json", if user.exists() { self.json.read(&user)? } else { Value::Null })];
+        let mut layers = vec![(
+            "its settings.json",
+            if user.exists() {
+                self.json.read(&user)?
+            } else {
+                Value::Null
+            },
+        )];
         for path in inspection.project_files(&[self.project_settings]) {
-            layers.push(("this project's settings.json", self.json.read_if_valid(&path)));
+            layers.push((
+                "this project's settings.json",
+                self.json.read_if_valid(&path),
+            ));
         }
         for path in self.system_settings {
-            layers.push(("this machine's settings.json", self.json.read_if_valid(Path::new(path))));
+            layers.push((
+                "this machine's settings.json",
+                self.json.read_if_valid(Path::new(path)),
+            ));
         }
         let is_enabled = |handler: &Handler<'_>| {
             let (switch, off) = self.switch;
             let name = handler.fields["name"].as_str().unwrap_or(handler.command);
             for (layer, settings) in &layers {
                 if settings.pointer(switch).is_some_and(|value| *value == off) {
-                    return Err(Problem::broken(format!("{layer} turns all hooks off; remove that setting")));
+                    return Err(Problem::broken(format!(
+                        "{layer} turns all hooks off; remove that setting"
+                    )));
                 }
-                if items(&settings["hooksConfig"]["disabled"]).iter().any(|disabled| disabled == name) {
-                    return Err(Problem::broken(format!("{layer} has it in hooksConfig.disabled")));
+                if items(&settings["hooksConfig"]["disabled"])
+                    .iter()
+                    .any(|disabled| disabled == name)
+                {
+                    return Err(Problem::broken(format!(
+                        "{layer} has it in hooksConfig.disabled"
+                    )));
                 }
             }
             Ok(())
         };
-        handler::check(inspection, &self.layout, &handler::in_groups(hooks, &self.layout), is_enabled)
+        handler::check(
+            inspection,
+            &self.layout,
+            &handler::in_groups(hooks, &self.layout),
+            is_enabled,
+        )
     }
 }
 
 /// The last rule that covers a directory decides. A rule is a path that may end in `*`, and disables if it begins with `!`.
 fn is_disabled(rules: &Value, directory: &Path) -> bool {
-    let covers = |rule: &&str| directory.starts_with(rule.trim_start_matches('!').trim_end_matches('*'));
-    items(rules).iter().filter_map(Value::as_str).rfind(covers).is_some_and(|rule| rule.starts_with('!'))
+    let covers =
+        |rule: &&str| directory.starts_with(rule.trim_start_matches('!').trim_end_matches('*'));
+    items(rules)
+        .iter()
+        .filter_map(Value::as_str)
+        .rfind(covers)
+        .is_some_and(|rule| rule.starts_with('!'))
 }

@@ -63,7 +63,9 @@ pub fn in_groups<'a>(hooks: &'a Value, layout: &Layout) -> Vec<Handler<'a>> {
     let mut handlers = Vec::new();
     for (group_index, group) in items(&hooks[layout.event]).iter().enumerate() {
         for (index, fields) in items(&group["hooks"]).iter().enumerate() {
-            if let Some(command) = fields["command"].as_str().filter(|command| mentions_hook(command))
+            if let Some(command) = fields["command"]
+                .as_str()
+                .filter(|command| mentions_hook(command))
                 && fields["type"] == "command"
             {
                 handlers.push(Handler {
@@ -96,15 +98,20 @@ pub fn in_list<'a>(hooks: impl IntoIterator<Item = &'a Value>, matcher: &str) ->
 pub fn are_groups(groups: &Value) -> bool {
     let is_handler = |fields: &Value| match fields["type"].as_str() {
         Some("command") => {
-            fields["command"].is_string() && (fields["timeout"].is_null() || fields["timeout"].is_number())
+            fields["command"].is_string()
+                && (fields["timeout"].is_null() || fields["timeout"].is_number())
         }
         kind => matches!(kind, Some("prompt" | "agent" | "http" | "mcp_tool")),
     };
     let is_group = |group: &Value| {
-        let has_handlers = group["hooks"].as_array().is_some_and(|handlers| handlers.iter().all(is_handler));
+        let has_handlers = group["hooks"]
+            .as_array()
+            .is_some_and(|handlers| handlers.iter().all(is_handler));
         has_handlers && (group["matcher"].is_null() || group["matcher"].is_string())
     };
-    groups.as_array().is_some_and(|groups| groups.iter().all(is_group))
+    groups
+        .as_array()
+        .is_some_and(|groups| groups.iter().all(is_group))
 }
 
 /// Passes if each tool has a handler that works. `is_enabled` is the agent's own further test of one.
@@ -144,7 +151,9 @@ pub fn check(
 /// The problem when no handler's matcher fits a tool.
 fn unmatched(handlers: &[Handler<'_>], tool: &str) -> Problem {
     // Agents understand more of regular expressions than squadrant does.
-    let mut matchers = handlers.iter().filter_map(|handler| handler.matcher.as_str());
+    let mut matchers = handlers
+        .iter()
+        .filter_map(|handler| handler.matcher.as_str());
     if matchers.any(|matcher| matcher.contains("(?")) {
         return Problem::Unchecked("its matcher is too intricate to check".to_owned());
     }
@@ -155,7 +164,9 @@ fn check_fields(handler: &Handler<'_>, layout: &Layout) -> Result<(), Problem> {
     for (name, value) in handler.fields.as_object().into_iter().flatten() {
         if name.starts_with("timeout") {
             if value.as_f64().is_none_or(|timeout| timeout < layout.second) {
-                return Err(Problem::broken("its timeout is no number, or less than a second"));
+                return Err(Problem::broken(
+                    "its timeout is no number, or less than a second",
+                ));
             }
         } else if !layout.fields.contains(&name.as_str())
             && !HARMLESS_FIELDS.contains(&name.as_str())
@@ -171,10 +182,14 @@ fn check_fields(handler: &Handler<'_>, layout: &Layout) -> Result<(), Problem> {
 }
 
 fn fits(matcher: &Value, matching: Matching, tool: &str) -> bool {
-    let Some(matcher) = matcher.as_str() else { return matcher.is_null() };
+    let Some(matcher) = matcher.as_str() else {
+        return matcher.is_null();
+    };
     let has = |pattern: &str| Regex::new(pattern).is_ok_and(|regex| regex.is_match(tool));
     let is_list = |separators: &[char]| {
-        matcher.chars().all(|c| c.is_alphanumeric() || c == '_' || separators.contains(&c))
+        matcher
+            .chars()
+            .all(|c| c.is_alphanumeric() || c == '_' || separators.contains(&c))
     };
     let lists = |separators: &[char]| matcher.split(separators).any(|name| name == tool);
     match matching {

@@ -51,7 +51,10 @@ impl Inspection<'_> {
             let checked = match file::read(&path, LIMIT) {
                 Ok(contents) if mentions_hook(&contents.text) => check(&path),
                 Ok(_) | Err(Fault::Absent | Fault::NotRegular) => continue,
-                Err(fault) => Err(Problem::Unchecked(format!("{} can't be read: {fault}", name(&path)))),
+                Err(fault) => Err(Problem::Unchecked(format!(
+                    "{} can't be read: {fault}",
+                    name(&path)
+                ))),
             };
             match checked {
                 Ok(()) => return Ok(path),
@@ -63,10 +66,16 @@ impl Inspection<'_> {
 
     /// The files at these paths in the current directory, and at the top of its repository.
     pub fn project_files(&self, relative: &[&str]) -> Vec<PathBuf> {
-        let Ok(cwd) = self.context.cwd() else { return Vec::new() };
-        let top = cwd.ancestors().find(|directory| directory.join(".git").exists());
+        let Ok(cwd) = self.context.cwd() else {
+            return Vec::new();
+        };
+        let top = cwd
+            .ancestors()
+            .find(|directory| directory.join(".git").exists());
         let directories = [Some(cwd), top].into_iter().flatten();
-        directories.flat_map(|directory| relative.iter().map(|path| directory.join(path))).collect()
+        directories
+            .flat_map(|directory| relative.iter().map(|path| directory.join(path)))
+            .collect()
     }
 }
 
@@ -74,7 +83,12 @@ impl Inspection<'_> {
 pub fn mentions_hook(text: &str) -> bool {
     let mut uses = text.split("--hook").skip(1);
     text.contains("guard")
-        && uses.any(|rest| !rest.split_whitespace().take(2).any(|word| word.starts_with("--print-config")))
+        && uses.any(|rest| {
+            !rest
+                .split_whitespace()
+                .take(2)
+                .any(|word| word.starts_with("--print-config"))
+        })
 }
 
 /// A file's own name, since its path may name a project.
@@ -84,7 +98,10 @@ pub fn name(path: &Path) -> String {
 
 /// For an agent that loads only the files with one of these extensions.
 pub fn require_extension(path: &Path, extensions: &[&str]) -> Result<(), Problem> {
-    if path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension)) {
+    if path
+        .extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+    {
         return Ok(());
     }
     Err(Problem::broken(format!(

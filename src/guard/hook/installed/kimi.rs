@@ -8,7 +8,11 @@ use super::document::{self, items};
 use super::handler::{self, Layout, Matching};
 use super::inspection::{Inspection, Problem};
 
-const LAYOUT: Layout = Layout { matching: Matching::Regex, fields: FIELDS, ..Layout::USUAL };
+const LAYOUT: Layout = Layout {
+    matching: Matching::Regex,
+    fields: FIELDS,
+    ..Layout::USUAL
+};
 const FIELDS: &[&str] = &["event", "matcher", "command", "timeout"];
 #[rustfmt::skip]
 const EVENTS: &[&str] = &[
@@ -27,12 +31,20 @@ pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
             ));
         }
         let before_tool = hooks.iter().filter(|hook| hook["event"] == LAYOUT.event);
-        handler::check(inspection, &LAYOUT, &handler::in_list(before_tool, "matcher"), |_| Ok(()))
+        handler::check(
+            inspection,
+            &LAYOUT,
+            &handler::in_list(before_tool, "matcher"),
+            |_| Ok(()),
+        )
     })
 }
 
 fn is_valid(hook: &Value) -> bool {
-    let has_known_fields =
-        hook.as_object().is_some_and(|fields| fields.keys().all(|name| FIELDS.contains(&name.as_str())));
-    has_known_fields && hook["command"].is_string() && EVENTS.iter().any(|event| hook["event"] == *event)
+    let has_known_fields = hook
+        .as_object()
+        .is_some_and(|fields| fields.keys().all(|name| FIELDS.contains(&name.as_str())));
+    has_known_fields
+        && hook["command"].is_string()
+        && EVENTS.iter().any(|event| hook["event"] == *event)
 }

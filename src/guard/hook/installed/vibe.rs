@@ -24,6 +24,11 @@ pub fn pasted(inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
             .iter()
             .filter(|hook| hook["name"].as_str().is_some_and(|name| names.insert(name)));
         let before_tool = named.filter(|hook| hook["type"] == LAYOUT.event);
-        handler::check(inspection, &LAYOUT, &handler::in_list(before_tool, "match"), |_| Ok(()))
+        handler::check(
+            inspection,
+            &LAYOUT,
+            &handler::in_list(before_tool, "match"),
+            |_| Ok(()),
+        )
     })
 }
