@@ -2,14 +2,13 @@
 
 use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use super::name::NAME;
 use crate::base::error::{self, Error, Exit};
 use crate::base::text;
 use crate::os::context::Context;
+use crate::os::{self, files::FileId};
 
 /// The orchestrator's hooks run these. Claude Code takes exit 2, a usage error's, for a block.
 const HOOK_COMMANDS: &[&str] = &["hooks", "crew"];
@@ -32,10 +31,10 @@ pub fn hand_over(context: &Context, program: &str, arguments: &[OsString]) -> Op
         .filter(|_| program == NAME)
     {
         let mut command = context.command(&next);
-        let failure = command
+        command
             .args(arguments)
-            .env(TRIED, format!("{tried}{}\n", next.display()))
-            .exec();
+            .env(TRIED, format!("{tried}{}\n", next.display()));
+        let failure = os::exec(&mut command);
         let message = format!(
             "can't start {}: {}",
             text::show_path(&next),
@@ -58,7 +57,7 @@ fn digest(arguments: &[OsString]) -> u64 {
 
 /// The other programs of this name on the PATH.
 fn others(context: &Context) -> Vec<PathBuf> {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    let identity = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
     let own = std::env::current_exe()
         .ok()
         .and_then(|path| identity(&path));

@@ -1,7 +1,6 @@
 //! The checks of the machine.
 
 use std::fs::File;
-use std::os::unix::process::parent_id;
 use std::path::Path;
 
 use super::check::{Check, State};
@@ -44,7 +43,7 @@ fn untruths(context: &Context, pid: Pid) -> Vec<&'static str> {
     let facts = [
         (
             "parent",
-            process.is_some_and(|process| process.parent == Pid::new(parent_id().into())),
+            process.is_some_and(|process| process.parent == os::parent_pid()),
         ),
         (
             "start time",

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +14,7 @@ use crate::input::script::effect::Effect;
 use crate::input::script::git::{Files, Request, Verb};
 use crate::input::script::target::{Action, Target};
 use crate::input::script::word::{self, is_known};
+use crate::os::files::inode;
 use crate::work::files::MAX_PATHSPECS;
 use crate::work::git;
 
@@ -66,7 +66,7 @@ fn on_target(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
 
 /// A file system that ignores case finds a file under any spelling, and git under just one.
 fn as_spelled_on_disk(path: PathBuf) -> PathBuf {
-    let inode = |path: &Path| Some(fs::symlink_metadata(path).ok()?.ino());
+    let inode = |path: &Path| Some(inode(&fs::symlink_metadata(path).ok()?));
     let real = || {
         let (name, own) = (path.file_name()?, inode(&path)?);
         let other = [name.to_ascii_uppercase(), name.to_ascii_lowercase()]

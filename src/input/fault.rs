@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use nix::errno::Errno;
-
 use super::json;
 use crate::base::error::Warning;
+use crate::os::files::OpenError;
 
 /// No variant quotes the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,9 +55,12 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl From<Errno> for Fault {
-    fn from(errno: Errno) -> Self {
-        io::Error::from(errno).into()
+impl From<OpenError> for Fault {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Link | OpenError::Special => Self::NotRegular,
+            OpenError::Other(error) => error.into(),
+        }
     }
 }
 

@@ -3,18 +3,14 @@
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use jiff::Timestamp;
-use nix::errno::Errno;
-use nix::fcntl::{self, AT_FDCWD, OFlag};
-use nix::sys::stat::Mode;
 
 use super::Fault;
 use crate::base::time;
 use crate::os::container;
+use crate::os::files::{self, Directory, OpenError};
 
 pub const MIB: u64 = 1 << 20;
 
@@ -26,21 +22,30 @@ pub struct Contents {
 }
 
 pub fn open(path: &Path) -> Result<(File, Metadata), Fault> {
-    open_at(AT_FDCWD, path, path)
+    let confined = container::confined(path);
+    let opened = files::open_no_follow(confined.as_deref().unwrap_or(path));
+    regular_file(opened, path)
 }
 
 pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
-    read_at(AT_FDCWD, path, path, limit)
+    let (file, metadata) = open(path)?;
+    read_whole(file, &metadata, limit)
 }
 
-/// Reads `name` in an open directory, which spares the kernel a walk along the whole `path`.
-pub fn read_at(
-    directory: impl AsFd,
+/// Reads `name` in an open directory. `path` is the whole path of the same file.
+pub fn read_in(
+    directory: &Directory,
     name: &Path,
     path: &Path,
     limit: u64,
 ) -> Result<Contents, Fault> {
-    let (mut file, metadata) = open_at(directory, name, path)?;
+    let confined = container::confined(path);
+    let opened = directory.open_no_follow(confined.as_deref().unwrap_or(name));
+    let (file, metadata) = regular_file(opened, path)?;
+    read_whole(file, &metadata, limit)
+}
+
+fn read_whole(mut file: File, metadata: &Metadata, limit: u64) -> Result<Contents, Fault> {
     if metadata.len() > limit {
         return Err(Fault::TooLarge { limit });
     }
@@ -53,27 +58,17 @@ pub fn read_at(
     }
     Ok(Contents {
         text: decode(&bytes),
-        uid: metadata.uid(),
-        modified: modified(&metadata),
+        uid: files::owner(metadata),
+        modified: modified(metadata),
     })
 }
 
-fn open_at(directory: impl AsFd, name: &Path, path: &Path) -> Result<(File, Metadata), Fault> {
-    // Without O_NONBLOCK, opening a FIFO waits for a writer.
-    let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
-    let confined = container::confined(path);
-    let file = File::from(
-        match fcntl::openat(
-            directory,
-            confined.as_deref().unwrap_or(name),
-            flags,
-            Mode::empty(),
-        ) {
-            Err(Errno::ELOOP) => fcntl::open(&link_target(path)?, flags, Mode::empty())?,
-            Err(Errno::ENXIO | Errno::EOPNOTSUPP) => return Err(Fault::NotRegular),
-            opened => opened?,
-        },
-    );
+/// Follows the link that kept `path` from opening, and refuses all but a regular file.
+fn regular_file(opened: Result<File, OpenError>, path: &Path) -> Result<(File, Metadata), Fault> {
+    let file = match opened {
+        Err(OpenError::Link) => files::open_no_follow(&link_target(path)?)?,
+        opened => opened?,
+    };
     let metadata = file.metadata()?;
     if metadata.is_file() {
         Ok((file, metadata))
@@ -110,12 +105,7 @@ pub fn modified(metadata: &Metadata) -> Option<Timestamp> {
 
 /// When a file's contents were last written, and when it last changed in any way, as by a rename.
 pub fn change_times(metadata: &Metadata) -> [Timestamp; 2] {
-    let time =
-        |seconds, nanoseconds| Timestamp::new(seconds, nanoseconds as i32).unwrap_or_default();
-    [
-        time(metadata.mtime(), metadata.mtime_nsec()),
-        time(metadata.ctime(), metadata.ctime_nsec()),
-    ]
+    [files::write_time(metadata), files::change_time(metadata)]
 }
 
 /// The names in a directory, in no order.
@@ -165,16 +155,16 @@ pub struct Stamp {
     pub length: u64,
     pub modified: Option<Timestamp>,
     /// Finer than `modified`, and moved by a change of permissions too.
-    changed: (i64, i64),
+    changed: Timestamp,
 }
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         Self {
-            inode: metadata.ino(),
+            inode: files::inode(metadata),
             length: metadata.len(),
             modified: modified(metadata),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
+            changed: files::change_time(metadata),
         }
     }
 

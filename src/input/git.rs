@@ -1,20 +1,17 @@
 //! Reads working trees, branches and commits from git's files, by git's own rules.
 
-use std::fs::{self, File};
+use std::fs::{self};
 use std::ops::ControlFlow;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use nix::errno::Errno;
-use nix::fcntl::{self, OFlag};
-use nix::sys::stat::Mode;
-use nix::unistd::{self, AccessFlags};
 
 use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::file::{self, MIB};
-use crate::input::{git_status, lines};
+use crate::input::lines;
+use crate::os::files::path_from_bytes;
+use crate::os::files::{self, OpenError};
 
 const PACKED_REFS_LIMIT: u64 = 64 * MIB;
 /// The placeholder in a repository that keeps its refs in a reftable.
@@ -74,8 +71,7 @@ pub fn discover(directory: &Path) -> Discovery {
 /// The repository in `git_dir`, if git would accept it. `top` is the directory whose `.git` led there.
 fn open(git_dir: PathBuf, top: Option<&Path>) -> Option<Worktree> {
     read_head(&git_dir).filter(|head| reference(head).is_some() || is_commit(head))?;
-    let has =
-        |directory: &Path, name| unistd::access(&directory.join(name), AccessFlags::X_OK).is_ok();
+    let has = |directory: &Path, name| files::may_execute(&directory.join(name));
     let has_store = |directory: &Path| has(directory, "objects") && has(directory, "refs");
     if has_store(&git_dir) {
         let layout = Layout::of(&git_dir);
@@ -211,7 +207,7 @@ fn read_head(git_dir: &Path) -> Option<String> {
     let path = git_dir.join("HEAD");
     match read_short(&path) {
         // With `core.preferSymlinkRefs`, it is a link to its branch.
-        Err(Errno::ELOOP) => Some(format!("ref: {}", fs::read_link(&path).ok()?.display())),
+        Err(OpenError::Link) => Some(format!("ref: {}", fs::read_link(&path).ok()?.display())),
         head => Some(text::lossy(&head.ok()??).into_owned()),
     }
 }
@@ -246,25 +242,24 @@ fn read(path: &Path) -> Option<String> {
 
 /// The path that follows `prefix` in a file. It need not be UTF-8.
 fn read_path(file: &Path, prefix: &str) -> Option<PathBuf> {
-    Some(git_status::path(
+    Some(path_from_bytes(
         read_bytes(file)?.strip_prefix(prefix.as_bytes())?,
     ))
 }
 
 fn read_bytes(path: &Path) -> Option<Vec<u8>> {
     match read_short(path) {
-        Ok(None) | Err(Errno::ELOOP) => Some(file::read(path, MIB).ok()?.text.trim_end().into()),
+        Ok(None) | Err(OpenError::Link) => Some(file::read(path, MIB).ok()?.text.trim_end().into()),
         bytes => bytes.ok().flatten(),
     }
 }
 
 /// Reads a file with one call, since every listing reads these. `None` if it is too long for that.
-fn read_short(path: &Path) -> Result<Option<Vec<u8>>, Errno> {
-    let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+fn read_short(path: &Path) -> Result<Option<Vec<u8>>, OpenError> {
     let mut bytes = [0; 4096];
-    let file = File::from(fcntl::open(path, flags, Mode::empty())?);
+    let file = files::open_no_follow(path)?;
     // Reading at an offset takes nothing out of a FIFO.
-    let length = file.read_at(&mut bytes, 0).map_err(|_| Errno::EIO)?;
+    let length = files::read_at(&file, &mut bytes, 0).map_err(OpenError::Other)?;
     Ok((length < bytes.len()).then(|| bytes[..length].trim_ascii_end().to_vec()))
 }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::git_status::{path, records};
+use super::git_status::records;
 use crate::base::text;
+use crate::os::files::path_from_bytes;
 
 /// A file with one mode and content. Those of a deleted file are zeros.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +38,7 @@ pub fn versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
             return None;
         };
         versions.insert(FileVersion {
-            path: path(records.next()?),
+            path: path_from_bytes(records.next()?),
             mode: mode.to_owned(),
             id: id.to_owned(),
         });
@@ -73,7 +74,7 @@ pub fn index_entries(output: &[u8]) -> Option<Vec<IndexEntry>> {
             return None;
         };
         let version = FileVersion {
-            path: path(&record[tab + 1..]),
+            path: path_from_bytes(&record[tab + 1..]),
             mode: mode.to_owned(),
             id: id.to_owned(),
         };

@@ -1,13 +1,12 @@
 //! What `git status` and `git log` print.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use crate::base::vocabulary::vocabulary;
+use crate::os::files;
 
 vocabulary! {
     pub enum FileState {
@@ -62,10 +61,12 @@ pub fn entries(output: &[u8]) -> Option<Vec<StatusEntry>> {
         };
         let fields: Vec<_> = record.splitn(count, |byte| *byte == b' ').collect();
         let name = *fields.get(count - 1)?;
-        let mut entry = StatusEntry::untracked(path(name.strip_suffix(b"/").unwrap_or(name)));
+        let mut entry = StatusEntry::untracked(files::path_from_bytes(
+            name.strip_suffix(b"/").unwrap_or(name),
+        ));
         if let [kind, &[index, tree], submodule, ..] = fields[..] {
             entry.old_path = if kind == b"2" {
-                Some(path(records.next()?))
+                Some(files::path_from_bytes(records.next()?))
             } else {
                 None
             };
@@ -97,7 +98,9 @@ pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
         if let Some(digits) = record.strip_prefix(b"/") {
             time = seconds(digits);
         } else if let Some(time) = time {
-            let last = commits.entry(path(record)).or_insert(time);
+            let last = commits
+                .entry(files::path_from_bytes(record))
+                .or_insert(time);
             *last = time.max(*last);
         }
     }
@@ -112,10 +115,6 @@ pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|byte| *byte == 0)
         .filter(|record| !record.is_empty())
-}
-
-pub fn path(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::{ControlFlow, Range};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::Fault;
 use super::file::{self, MIB};
+use crate::os::files;
 
 /// Most questions are answered by a log's last few lines, so the first read is small.
 const FIRST_CHUNK: u64 = 16 << 10;
@@ -67,7 +67,7 @@ pub fn between(
         range,
         limit,
         FIRST_CHUNK,
-        |buffer, offset| file.read_exact_at(buffer, offset),
+        |buffer, offset| files::read_exact_at(file, buffer, offset),
         visit,
     ) {
         // The file shrank meanwhile.
@@ -79,7 +79,7 @@ pub fn between(
 /// Where the whole lines in a `range` end. A last one without its newline is still being written.
 pub fn whole_end(file: &File, range: Range<u64>) -> Result<u64, Fault> {
     let (mut last_byte, mut end) = ([b'\n'], range.end);
-    file.read_at(&mut last_byte, end.saturating_sub(1))?;
+    files::read_at(file, &mut last_byte, end.saturating_sub(1))?;
     if last_byte != *b"\n" {
         between(file, range, 64 * MIB, |_, offset| {
             end = offset;

@@ -1,18 +1,16 @@
 //! Reads a directory of small JSON records that their agents rewrite in place.
 
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
-use nix::fcntl::{self, OFlag};
-use nix::sys::stat::Mode;
 
 use super::Fault;
 use super::file::{self, MIB};
 use super::json::{self, Object};
 use crate::base::error::Warning;
 use crate::base::parallel;
+use crate::os::files::Directory;
 
 const RECORD_LIMIT: u64 = MIB;
 /// How long a writer gets to finish. One that lost its core between truncating and writing needs this.
@@ -53,15 +51,11 @@ pub fn read<T: Send>(
     warnings: &mut Vec<Warning>,
     parse: impl Fn(Record<'_>) -> Result<Option<T>, Fault> + Sync,
 ) -> Result<Vec<T>, Fault> {
-    let handle = fcntl::open(
-        directory,
-        OFlag::O_DIRECTORY | OFlag::O_CLOEXEC,
-        Mode::empty(),
-    )?;
+    let handle = Directory::open(directory)?;
     let attempt = |name: &str| {
         let path = directory.join(name);
         let mut modified = None;
-        let contents = file::read_at(handle.as_fd(), name.as_ref(), &path, RECORD_LIMIT);
+        let contents = file::read_in(&handle, name.as_ref(), &path, RECORD_LIMIT);
         let parsed = contents.and_then(|contents| {
             modified = contents.modified;
             let fields = json::object(&contents.text)?;

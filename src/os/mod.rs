@@ -9,6 +9,7 @@ pub mod context;
 pub mod darwin;
 #[cfg(any(target_os = "macos", test, fuzzing))]
 pub mod darwin_socket;
+pub mod files;
 #[cfg(target_os = "linux")]
 mod linux;
 pub mod listeners;
@@ -18,6 +19,7 @@ pub mod notifier;
 #[cfg(target_os = "linux")]
 pub mod procfs;
 pub mod signals;
+pub mod streams;
 mod table;
 mod unix;
 pub mod usage;

@@ -2,12 +2,16 @@
 
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::process::{CommandExt, parent_id};
 use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{self, SigHandler, Signal};
+use nix::time::ClockId;
 use nix::unistd::{self, Uid, User};
 
 use super::{Pid, Process};
@@ -37,6 +41,24 @@ pub fn started(pid: Pid, process: &Process) -> Timestamp {
 /// Signal 0 sends nothing. It finds processes that can't be read, too.
 pub(super) fn exists(pid: Pid) -> bool {
     signal::kill(unistd::Pid::from_raw(pid.get()), None) != Err(Errno::ESRCH)
+}
+
+/// The pid of this program's parent.
+pub fn parent_pid() -> Option<Pid> {
+    Pid::new(parent_id().into())
+}
+
+/// The processor time that the calling thread has used.
+pub fn thread_cpu_time() -> Duration {
+    match ClockId::CLOCK_THREAD_CPUTIME_ID.now() {
+        Ok(time) => time.into(),
+        Err(_) => Duration::ZERO,
+    }
+}
+
+/// Replaces this program with another. Returns only if that fails.
+pub fn exec(command: &mut Command) -> io::Error {
+    command.exec()
 }
 
 pub fn user_id() -> u32 {

@@ -1,6 +1,5 @@
 //! A line for a POSIX shell, in which a path stays one word whatever is in it.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::base::{quote, text};
@@ -41,7 +40,7 @@ impl ShellLine {
 
 /// `None` for what can be no argument.
 fn word(path: &Path) -> Option<String> {
-    let bytes = path.as_os_str().as_bytes();
+    let bytes = path.as_os_str().as_encoded_bytes();
     // The slash keeps a newline at the end of a directory's name.
     let path = if bytes.ends_with(b"\n") {
         path.join("")

@@ -2,14 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Read};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crate::base::{error, quote, text};
+use crate::os::streams::{self, LocalStream};
 
 /// Why there is no way to a pane, as the end of a sentence.
 pub type Obstacle = String;
@@ -103,15 +102,14 @@ impl Command {
         command
     }
 
-    /// Its output goes to sockets, which unlike pipes can be read with a time limit.
-    fn start(&self) -> io::Result<(Child, UnixStream, UnixStream)> {
-        let (stdout, their_stdout) = UnixStream::pair()?;
-        let (stderr, their_stderr) = UnixStream::pair()?;
+    fn start(&self) -> io::Result<(Child, LocalStream, LocalStream)> {
+        let (stdout, their_stdout) = streams::child_output()?;
+        let (stderr, their_stderr) = streams::child_output()?;
         let mut command = self.prepare();
         command
             .stdin(Stdio::null())
-            .stdout(OwnedFd::from(their_stdout))
-            .stderr(OwnedFd::from(their_stderr));
+            .stdout(their_stdout)
+            .stderr(their_stderr);
         Ok((command.spawn()?, stdout, stderr))
     }
 
@@ -135,7 +133,7 @@ fn time_left(deadline: Instant) -> io::Result<Duration> {
         .ok_or_else(|| io::ErrorKind::TimedOut.into())
 }
 
-fn read(mut stream: UnixStream, deadline: Instant) -> io::Result<String> {
+fn read(mut stream: LocalStream, deadline: Instant) -> io::Result<String> {
     let mut bytes = Vec::new();
     let mut chunk = [0; 8192];
     while bytes.len() <= MAX_ANSWER {

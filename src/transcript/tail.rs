@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::ops::{ControlFlow, Range};
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use super::fold::Fold;
 use super::{Format, Line, LogSummary};
 use crate::input::file::{self, Stamp};
 use crate::input::{Fault, lines};
+use crate::os::files;
 use crate::session::Fields;
 
 const SEAM: u64 = 64;
@@ -146,8 +146,7 @@ impl Tail {
 
 fn seam(file: &File, end: u64) -> Vec<u8> {
     let mut bytes = vec![0; end.min(SEAM) as usize];
-    file.read_exact_at(&mut bytes, end.saturating_sub(SEAM))
-        .map_or(Vec::new(), |()| bytes)
+    files::read_exact_at(file, &mut bytes, end.saturating_sub(SEAM)).map_or(Vec::new(), |()| bytes)
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::discover::Resume;
 use crate::input::file;
 use crate::os::context::Context;
+use crate::os::files::FileId;
 
 /// The `sessions` directory of every profile, each real one once.
 pub fn registries(context: &Context) -> Vec<PathBuf> {
@@ -43,7 +43,7 @@ pub fn registries(context: &Context) -> Vec<PathBuf> {
         all.retain(|path| {
             seen.insert(
                 fs::metadata(path)
-                    .map(|real| (real.dev(), real.ino()))
+                    .map(|real| FileId::of(&real))
                     .map_err(|_| path.clone()),
             )
         });

@@ -1,8 +1,6 @@
 //! The entries in a Codex rollout.
 
-use std::ffi::OsString;
 use std::ops::ControlFlow;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -12,6 +10,7 @@ use crate::base::time;
 use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
+use crate::os::files;
 use crate::session::Fields;
 use crate::transcript::Rewind;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
@@ -288,5 +287,6 @@ fn path_of(url: &str) -> PathBuf {
     let Some(encoded) = url.strip_prefix("file://") else {
         return url.into();
     };
-    OsString::from_vec(percent_encoding::percent_decode_str(encoded).collect()).into()
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(encoded).collect();
+    files::path_from_bytes(&bytes)
 }

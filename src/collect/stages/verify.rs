@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
 use jiff::SignedDuration;
@@ -12,6 +11,7 @@ use crate::base::parallel;
 use crate::discover::{Evidence, Request, Scan, SessionReport, evidence};
 use crate::os;
 use crate::os::Lookup;
+use crate::os::files;
 use crate::session::{
     Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
 };
@@ -86,9 +86,10 @@ fn examine(address: &Path) -> (SocketState, Option<SocketMode>) {
         return (SocketState::Unknown, None);
     }
     match fs::metadata(address) {
-        Ok(found) if found.file_type().is_socket() => {
-            (SocketState::Present, Some(SocketMode(found.mode() & 0o777)))
-        }
+        Ok(found) if files::is_socket(&found) => (
+            SocketState::Present,
+            Some(SocketMode(files::permissions(&found))),
+        ),
         Ok(_) => (SocketState::Invalid, None),
         Err(error) => match error.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => (SocketState::Missing, None),

@@ -1,35 +1,26 @@
 //! Reads a hook's input, without keeping the agent waiting for one that never ends.
 
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
-
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::unistd;
 
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
+use crate::os::streams;
 
 const LIMIT: u64 = 32 * MIB;
 /// After this long, what has come is all that is used.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn read_input() -> Result<String, Fault> {
-    let stdin = io::stdin();
-    if stdin.is_terminal() {
+    if io::stdin().is_terminal() {
         return Err(Fault::Shape(
             "it is a terminal, not an agent. --print-config shows how to install the hook",
         ));
     }
     let started = Instant::now();
     let (mut bytes, mut chunk) = (Vec::new(), vec![0; 16 << 10]);
-    while let Some(left) = PATIENCE.checked_sub(started.elapsed())
-        && poll(
-            &mut [PollFd::new(stdin.as_fd(), PollFlags::POLLIN)],
-            timeout(left),
-        )? > 0
-    {
-        match unistd::read(&stdin, &mut chunk)? {
+    while let Some(left) = PATIENCE.checked_sub(started.elapsed()) {
+        match streams::read_stdin(&mut chunk, left)? {
             0 => break,
             count => bytes.extend_from_slice(&chunk[..count]),
         }
@@ -42,8 +33,4 @@ pub fn read_input() -> Result<String, Fault> {
     } else {
         Ok(file::decode(&bytes))
     }
-}
-
-fn timeout(left: Duration) -> PollTimeout {
-    left.try_into().unwrap_or(PollTimeout::MAX)
 }

@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use nix::time::ClockId;
-
 use crate::input::Fault;
+use crate::os;
 
 /// Counted in the thread's own processor time, so that a loaded machine loses no values.
 const WORK: Duration = Duration::from_millis(250);
@@ -22,20 +21,13 @@ pub struct Budget {
 impl Budget {
     pub fn start() -> Self {
         Self {
-            worked: worked(),
+            worked: os::thread_cpu_time(),
             started: Instant::now(),
         }
     }
 
     pub fn is_spent(self) -> bool {
         let elapsed = self.started.elapsed();
-        elapsed > WAIT || elapsed > WORK && worked().saturating_sub(self.worked) > WORK
+        elapsed > WAIT || elapsed > WORK && os::thread_cpu_time().saturating_sub(self.worked) > WORK
     }
-}
-
-fn worked() -> Duration {
-    ClockId::CLOCK_THREAD_CPUTIME_ID
-        .now()
-        .map(Duration::from)
-        .unwrap_or_default()
 }

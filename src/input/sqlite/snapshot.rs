@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -11,6 +10,7 @@ use super::budget::{self, Budget};
 use super::wal::{self, Index};
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
+use crate::os::files;
 use crate::os::vfs::Image;
 
 /// Two writes this close together may leave the same time on a file.
@@ -109,9 +109,9 @@ impl Image for Snapshot {
         if let Some((log, index)) = &self.log
             && let Some(offset) = index.locate(offset)
         {
-            return log.read_at(buffer, offset);
+            return files::read_at(log, buffer, offset);
         }
-        self.main.read_at(buffer, offset)
+        files::read_at(&self.main, buffer, offset)
     }
 }
 
@@ -128,7 +128,7 @@ fn log_path(database: &Path) -> PathBuf {
 
 fn header(log: &File) -> Option<[u8; wal::HEADER]> {
     let mut header = [0; wal::HEADER];
-    log.read_exact_at(&mut header, 0).ok()?;
+    files::read_exact_at(log, &mut header, 0).ok()?;
     Some(header)
 }
 
@@ -137,7 +137,7 @@ fn catch_up(index: &mut Index, log: &File, budget: Budget) -> Result<(), Fault> 
     let mut frames = vec![0; frame_size * FRAMES_A_READ];
     let mut scan = index.scan();
     while !budget.is_spent() {
-        let count = log.read_at(&mut frames, scan.offset())?;
+        let count = files::read_at(log, &mut frames, scan.offset())?;
         if count == 0
             || !frames[..count]
                 .chunks(frame_size)

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
+use std::io::{Seek, SeekFrom, Write};
 
 use tempfile::TempDir;
 
@@ -53,6 +53,11 @@ impl Fixture {
     }
 }
 
+fn overwrite(mut file: &File, offset: u64, bytes: &[u8]) {
+    file.seek(SeekFrom::Start(offset)).unwrap();
+    file.write_all(bytes).unwrap();
+}
+
 #[test]
 fn every_commit_is_seen_through_checkpoints_and_new_logs() {
     let mut fixture = Fixture::new();
@@ -95,8 +100,7 @@ fn a_torn_frame_ends_the_log() {
     let mut fixture = Fixture::new();
     fixture.write("INSERT INTO note VALUES ('torn')");
     let log = fixture.file("a.db-wal");
-    log.write_all_at(b"?", log.metadata().unwrap().len() - 100)
-        .unwrap();
+    overwrite(&log, log.metadata().unwrap().len() - 100, b"?");
     assert_eq!(fixture.newest(), Ok("first".into()));
 }
 
@@ -157,10 +161,7 @@ fn damage_is_named() {
     let mut fixture = Fixture::new();
     fixture.owner = Connection::open_in_memory().unwrap();
     let path = fixture.folder.path().join("a.db");
-    fixture
-        .file("a.db")
-        .write_all_at(&[0xff; 4096], 4096)
-        .unwrap();
+    overwrite(&fixture.file("a.db"), 4096, &[0xff; 4096]);
     assert_eq!(
         fixture.newest(),
         Err(Fault::Shape("the database is corrupt"))

@@ -2,21 +2,17 @@
 
 use std::fs;
 use std::io::{self, BufReader, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-
-use nix::sys::socket::{self, AddressFamily, SockFlag, SockType, UnixAddr};
 
 use super::entry::{self, parse_entries};
 use super::spec::{LIMIT, NAME};
 use crate::base::error::Warning;
 use crate::discover::{Findings, SessionReport};
 use crate::input::{Fault, json};
-use crate::os;
 use crate::os::context::Context;
+use crate::os::streams::{self, LocalStream};
+use crate::os::{self, files};
 use crate::session::{Source, SourceState};
 
 /// For all sockets together. It leaves the rest of a listing room within a quarter of a second.
@@ -89,10 +85,10 @@ fn list(
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Vec<SessionReport>>, Fault> {
     let metadata = fs::metadata(path)?;
-    if !metadata.file_type().is_socket() {
+    if !files::is_socket(&metadata) {
         return Err(Fault::Shape("not a socket"));
     }
-    let mut stream = match connect(path) {
+    let mut stream = match streams::connect_without_waiting(path) {
         Err(error) if error.kind() == ErrorKind::ConnectionRefused => {
             return refusal(os::BUSY_SOCKETS_REFUSE, is_broker_running).map(|()| None);
         }
@@ -115,7 +111,7 @@ fn list(
     Ok(Some(parse_entries(
         &entries,
         path,
-        Some(metadata.uid()),
+        Some(files::owner(&metadata)),
         warnings,
         entry::from_broker,
     )))
@@ -137,20 +133,6 @@ fn is_broker_running() -> bool {
     os::pids()
         .into_iter()
         .any(|pid| os::is_mine(pid) && os::program(pid, |name| name == "wolfpack-broker").is_some())
-}
-
-/// A plain connect would block for as long as a hung broker's backlog stays full.
-fn connect(path: &Path) -> io::Result<UnixStream> {
-    let stream = UnixStream::from(socket::socket(
-        AddressFamily::Unix,
-        SockType::Stream,
-        SockFlag::empty(),
-        None,
-    )?);
-    stream.set_nonblocking(true)?;
-    socket::connect(stream.as_raw_fd(), &UnixAddr::new(path)?)?;
-    stream.set_nonblocking(false)?;
-    Ok(stream)
 }
 
 /// The response to the request. A frame is a kind, a big-endian length and a payload; events may come first.
@@ -189,7 +171,7 @@ fn explain(error: io::Error) -> Fault {
 
 /// A stream with one deadline for all its reads, so that a trickle can't stretch the wait.
 struct Timed {
-    stream: UnixStream,
+    stream: LocalStream,
     deadline: Instant,
 }
 

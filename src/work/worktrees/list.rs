@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use crate::base::error::Error;
 use crate::base::text;
+use crate::input::file;
 use crate::input::git::{self, Discovery, Worktree};
-use crate::input::{file, git_status};
+use crate::os::files::path_from_bytes;
 use crate::work::git::Git;
 
 #[derive(Default)]
@@ -54,7 +55,7 @@ pub fn parse(output: &[u8]) -> Vec<ListedTree> {
             path.extend(rest);
         }
         let mut tree = ListedTree {
-            path: git_status::path(&path),
+            path: path_from_bytes(&path),
             is_main: trees.is_empty(),
             ..ListedTree::default()
         };

@@ -34,6 +34,13 @@ const ONLY_IN_OS: &[&str] = &[
     "cfg!(unix",
     "unsafe_code",
     "unsafe {",
+    "cfg(windows",
+    "cfg!(windows",
+    "std::os",
+    "nix::",
+    "libc::",
+    "signal_hook",
+    "windows_sys",
 ];
 
 /// Every line of code but for comments and unit tests, with its file's path below `src/`.

@@ -1,0 +1,126 @@
+//! What the standard library can't do with files in a portable way.
+
+use std::ffi::OsStr;
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use nix::errno::Errno;
+use nix::fcntl::{self, AT_FDCWD, OFlag};
+use nix::sys::stat::Mode;
+use nix::unistd::{self, AccessFlags};
+
+#[derive(Debug)]
+pub enum OpenError {
+    /// The path ends in a symbolic link.
+    Link,
+    /// The path names a socket, or a device that is not there.
+    Special,
+    Other(io::Error),
+}
+
+impl From<Errno> for OpenError {
+    fn from(errno: Errno) -> Self {
+        match errno {
+            Errno::ELOOP => Self::Link,
+            Errno::ENXIO | Errno::EOPNOTSUPP => Self::Special,
+            _ => Self::Other(errno.into()),
+        }
+    }
+}
+
+/// Opens a file for reading. Never follows a final link, waits for a FIFO's writer, or takes a
+/// terminal.
+pub fn open_no_follow(path: &Path) -> Result<File, OpenError> {
+    open_in(AT_FDCWD, path)
+}
+
+fn open_in(directory: impl AsFd, path: &Path) -> Result<File, OpenError> {
+    let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+    Ok(fcntl::openat(directory, path, flags, Mode::empty())?.into())
+}
+
+/// An open directory. Opening a file through it spares the kernel a walk along the whole path.
+pub struct Directory(OwnedFd);
+
+impl Directory {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let flags = OFlag::O_DIRECTORY | OFlag::O_CLOEXEC;
+        Ok(Self(fcntl::open(path, flags, Mode::empty())?))
+    }
+
+    /// Like [`open_no_follow`], for a name in this directory.
+    pub fn open_no_follow(&self, name: &Path) -> Result<File, OpenError> {
+        open_in(&self.0, name)
+    }
+}
+
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(buffer, offset)
+}
+
+/// A file's identity, which is the same under all of its names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+        }
+    }
+}
+
+pub fn inode(metadata: &Metadata) -> u64 {
+    metadata.ino()
+}
+
+/// The id of the user who owns a file.
+pub fn owner(metadata: &Metadata) -> u32 {
+    metadata.uid()
+}
+
+/// The permission bits for the owner, the group and others.
+pub fn permissions(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o777
+}
+
+pub fn is_socket(metadata: &Metadata) -> bool {
+    metadata.file_type().is_socket()
+}
+
+/// When a file's contents were last written, to the nanosecond.
+pub fn write_time(metadata: &Metadata) -> Timestamp {
+    timestamp(metadata.mtime(), metadata.mtime_nsec())
+}
+
+/// When a file last changed in any way, as by a rename or a change of permissions.
+pub fn change_time(metadata: &Metadata) -> Timestamp {
+    timestamp(metadata.ctime(), metadata.ctime_nsec())
+}
+
+fn timestamp(seconds: i64, nanoseconds: i64) -> Timestamp {
+    Timestamp::new(seconds, nanoseconds as i32).unwrap_or_default()
+}
+
+/// Whether this user may run a file, or enter a directory.
+pub fn may_execute(path: &Path) -> bool {
+    unistd::access(path, AccessFlags::X_OK).is_ok()
+}
+
+/// A path from the bytes that a program printed or stored.
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
