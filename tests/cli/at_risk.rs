@@ -1,4 +1,4 @@
-//! The guard's one rule, in real git. The end-to-end suite runs hundreds of commands to see which do harm.
+//! The guard's one rule, in real git. `command_lines/` runs hundreds of commands against it.
 
 use crate::world::*;
 

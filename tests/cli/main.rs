@@ -7,6 +7,7 @@ mod changes;
 mod claude;
 mod codex;
 mod columns;
+mod command_lines;
 mod every_agent;
 mod formats;
 mod forms;

@@ -1,73 +1,9 @@
-"""Real git is the judge: of which commands change something, and of what a repository is."""
+"""Real git is the judge of what a repository is."""
 
 import json
 import subprocess
-from pathlib import Path
 
 from sealed import SealedTest
-
-# A dirty tree that is behind its remote, with something of each kind that a command could change.
-REPOSITORY = """
-git config --global protocol.file.allow always
-git config --global init.defaultBranch main
-git config --global core.checkStat minimal && git config --global core.trustCtime false
-git init -q ../other && (cd ../other && echo 1 >o.txt && git add . && git commit -qm other)
-mkdir docs && echo 1 | tee a.txt b.txt docs/d.txt && printf '*.log\nbuild\n' >.gitignore
-git submodule -q add "$PWD/../other" lib && git add . && git commit -qm one && git tag v1
-git switch -qc topic && echo 1 >topic.txt && git add . && git commit -qm topic
-git format-patch -1 --stdout >../topic.patch
-git switch -q main && echo 2 >b.txt && git commit -qam two && git branch merged
-git init -q --bare ../origin.git && git remote add origin ../origin.git
-git commit -q --allow-empty -m ahead && git push -qu origin main && git reset -q HEAD~1
-git worktree add -q --detach ../linked && git worktree add -q --detach ../spare
-echo 2 >docs/d.txt && git stash -q
-echo 2 | tee a.txt new.txt staged.txt x.log lib/o.txt && git add staged.txt
-find .. -name '*.sample' -delete && cp -a .. ~/pristine
-"""
-
-# What a session in the same working tree sees, and after SHARED, what one in any other sees too.
-STATE = """
-git rev-parse HEAD --symbolic-full-name HEAD; git ls-files -sv; git status --porcelain --ignored | grep -v build/
-git diff --submodule=diff; git -C ../origin.git show-ref; git worktree list | cut -d' ' -f1; ls .git | grep BISECT
-echo SHARED; git show-ref | grep -v refs/remotes; git stash list --format=%H
-"""
-
-
-class Commands(SealedTest):
-    def bash(self, script):
-        options = {"env": self.env, "cwd": self.project, "stdin": subprocess.DEVNULL, "timeout": 60}
-        return subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=False, **options)
-
-    def test_verdicts_agree_with_what_git_did(self):
-        self.sh("set -e" + REPOSITORY)
-        self.stand_in("here")
-        self.stand_in("linked", cwd=str(self.project.parent / "linked"))
-        before = self.bash(STATE).stdout
-        lines = (Path(__file__).parent / "git_commands.txt").read_text().splitlines()
-        commands = [line for line in lines if line and not line.startswith("#")]
-        wrong = {"miss": [], "false alarm": [], "miss in another worktree": []}
-        changing = 0
-        for command in commands:
-            findings = json.loads(self.call(self.program, "guard", "--yes", "--json", "--command", command).stdout)
-            warned = {finding["peer"] for finding in findings if finding["kind"] == "git_mutation"}
-            ran = self.bash(command)
-            after = self.bash(STATE).stdout
-            changing += after != before
-            if (after != before) != ("here" in warned):
-                wrong["false alarm" if warned else "miss"].append(f"{command}  # {ran.stderr.strip()[:80]}")
-            if self.loses_shared_state(before, after) and "linked" not in warned:
-                wrong["miss in another worktree"].append(command)
-            self.sh("rm -rf code && cp -a pristine code", cwd=self.home)
-        print(f"{len(commands)} command lines, of which {changing} changed something")
-        self.assertEqual(wrong, {kind: [] for kind in wrong})
-        self.assertTrue(100 < changing < len(commands) - 100)
-
-    @staticmethod
-    def loses_shared_state(before, after):
-        """Whether a ref or an entry of the stash is gone or has moved. The tree's own branch is its own affair."""
-        old, new = (set(state.split("SHARED")[1].splitlines()) for state in (before, after))
-        return any(not line.endswith("refs/heads/main") for line in old - new)
-
 
 # Each makes its layout in an empty directory, beside `origin`, and names the directories to look from.
 LAYOUTS = {

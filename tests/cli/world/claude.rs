@@ -47,6 +47,18 @@ impl World {
             rows,
         )
     }
+
+    /// Has a Claude session write its name into these files of `shop`, and log only that.
+    pub fn write_as(&self, claude: &Claude, files: &[&str]) {
+        let mut rows = Vec::new();
+        for file in files {
+            let path = self.shop.join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(&path, format!("{}\n", claude.text("name"))).unwrap();
+            rows.push(wrote(path));
+        }
+        self.transcript(claude, &rows);
+    }
 }
 
 impl Claude {

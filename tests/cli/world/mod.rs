@@ -145,6 +145,7 @@ impl World {
             .env_clear()
             .env("HOME", &self.home)
             .env("PATH", "/usr/bin:/bin")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("SQ", PROGRAM);
         // No test reaches a network: every host is this home.
         command.env("SQUADRANT_SSH", "sh -c 'PATH=$PATH:${SQ%/*} exec sh' ssh");
@@ -180,8 +181,14 @@ impl World {
     /// It shows that by warning of a broken record, which is there only until then.
     #[track_caller]
     pub fn spawn_settled(&self, arguments: &str) -> Stream {
+        self.spawn_script_settled(&format!("exec $SQ {arguments}"))
+    }
+
+    /// Like [`Self::spawn_settled`], for a script that runs the program.
+    #[track_caller]
+    pub fn spawn_script_settled(&self, script: &str) -> Stream {
         let bait = self.bait();
-        let stream = self.spawn(arguments);
+        let stream = Stream::start(self.command("/bin/sh").args(["-c", script]));
         while !stream.warning().contains(BAIT) {}
         fs::remove_file(bait).unwrap();
         stream

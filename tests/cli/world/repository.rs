@@ -9,17 +9,33 @@ fn tick() {
     std::thread::sleep(Duration::from_millis(25));
 }
 
+/// Git can commit and add a local submodule, and starts nothing in the background.
+const GIT_CONFIG: &str = r#"
+[user]
+name = t
+email = t@example.invalid
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"#;
+
 impl World {
+    pub fn configure_git(&self) {
+        self.write(".gitconfig", GIT_CONFIG);
+    }
+
     /// `shop` has these files in a commit of an hour ago.
     pub fn with_commit(files: &[&str]) -> Self {
         let world = Self::new();
-        world.write(
-            ".gitconfig",
-            "[user]\nname = t\nemail = t@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
-        );
-        files
-            .iter()
-            .for_each(|path| _ = world.write(&format!("shop/{path}"), "old\n"));
+        world.configure_git();
+        for path in files {
+            world.write(&format!("shop/{path}"), "old\n");
+        }
         world.by_hand(&format!(
             "git init -q; git add -A; GIT_COMMITTER_DATE='{} +0000' git commit -qm first",
             ago(3600) / 1000
