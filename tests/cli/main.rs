@@ -19,6 +19,7 @@ mod hosts;
 mod inferred;
 mod launching;
 mod layers;
+mod layouts;
 mod library;
 mod log;
 mod looks;

@@ -181,19 +181,3 @@ class Promises(SealedTest):
             [path for path in opened("--json") if "/.claude/projects/" in path and path.endswith(".jsonl")]
         )
         self.assertFalse([path for path in opened("whoami") for other in others if f"/proc/{other['pid']}/" in path])
-
-    def test_real_worktrees_and_submodules(self):
-        self.sh(
-            "git init -q -b trunk ../lib && git -C ../lib commit -q --allow-empty -m start && git worktree add -q ../fix -b fix/login"
-            " && git -c protocol.file.allow=always submodule -q add ../lib && git -C lib worktree add -q --detach ../../lib-fix"
-        )
-        for directory, expected in [
-            ("fix", ("shop", "shop", "fix/login")),
-            ("shop/lib", ("lib", "shop/lib", "trunk")),
-            ("lib-fix", ("lib", "shop/lib", None)),
-        ]:
-            self.stand_in(directory, cwd=str(self.project.parent / directory))
-            row = self.row(name=directory)
-            self.assertEqual(
-                (row["project"], os.path.relpath(row["repo"], self.project.parent), row["branch"]), expected
-            )
