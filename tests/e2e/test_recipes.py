@@ -1,4 +1,4 @@
-"""Runs the recipes as the docs have them."""
+"""Runs the recipes as the docs have them. tests/cli/recipes.rs has those that need only git and a shell."""
 
 import json
 import os
@@ -101,44 +101,6 @@ class Recipes(AgentTest):
             self.assertEqual((run.returncode, len(lines)), (code, 3), lines)
             self.assertRegex(lines[0], ": done$")
             self.assertIn(str(status), lines[2])
-
-    def test_socket_turn_and_spreadsheet(self):
-        record = self.stand_in("fix-login")
-        self.assertEqual(
-            self.sh(self.recipe("A session's socket")), f"fix-login listens on {record['messagingSocketPath']}\n"
-        )
-        turn = self.settle(self.start(self.recipe("Wait for")))
-        self.write(f".claude/sessions/{record['pid']}.json", record | {"status": "waiting"})
-        self.assertEqual(turn.stdout.readline(), "fix-login is waiting\n")
-        self.sh(self.recipe("A spreadsheet"))
-        self.assertIn("\nfix-login,claude,waiting,shop,", (self.project / "sessions.csv").read_text())
-
-    def test_pre_commit(self):
-        self.write("code/shop/.git/hooks/pre-commit", self.recipe("A pre-commit")).chmod(0o755)
-        record = self.stand_in("writer", "busy")
-        row = {"toolUseResult": {"filePath": str(self.write("code/shop/my cart.rs", "x"))}}
-        self.write(f".claude/projects/p/{record['sessionId']}.jsonl", row)
-        self.assertIn("holds my cart.rs", self.call("sh", "-c", "git add . && git commit -m x", code=1).stderr)
-        self.write(f".claude/sessions/{record['pid']}.json", record | {"status": "idle"})
-        self.sh("git commit -m x")
-
-    def test_commit_and_review(self):
-        self.sh("echo a >old; echo b >theirs; echo .env >.gitignore; git add .; git commit -qm files")
-        own, peer = self.stand_in("own", pid=os.getpid()), self.stand_in("fix-login")
-        self.sh("git mv old moved")
-        self.wrote(own, ["it's $(mine) *", ".env", "moved"])
-        self.wrote(peer, ["theirs", "new of theirs"])
-        self.sh("git add theirs; echo a >moved; git add moved")
-        self.sh(self.recipe("Commit only"))
-        self.assertEqual(self.sh("git show --format= --name-only --no-renames"), "it's $(mine) *\nmoved\nold\n")
-        diff = self.call("sh", "-c", self.recipe("Review one") + "true").stdout
-        self.assertEqual(re.findall(r"^\+fix.*", diff, re.MULTILINE), ["+fix-login"] * 2)
-
-    def test_remove_clean_worktrees(self):
-        self.sh("for name in done dirty used; do git worktree add -q ../$name; done; touch ../dirty/new")
-        self.stand_in("user", cwd=str(self.project.parent / "used"))
-        self.sh(self.recipe("Remove the clean") + "true")
-        self.assertEqual(sorted(path.name for path in self.project.parent.iterdir()), ["dirty", "shop", "used"])
 
     def said(self, project, prompt, reply, tokens):
         """An ended session of Claude's."""
