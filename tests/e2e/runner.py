@@ -3,6 +3,8 @@
 A test sees no other process and no network, and all that it started ends with its namespace. Tests mostly
 wait, so several run at once: two for each processor, or E2E_JOBS. A real agent can miss a key on a machine
 so loaded, so a test that drives one has a second try, alone, if it fails. Both tries are reported.
+
+Usage: runner.py TOOLS BUILT [PATTERN]..   (BUILT is a directory with squadrant and nu_plugin_squadrant)
 """
 
 import os
