@@ -37,6 +37,7 @@ class Outcome:
     passed: bool
     seconds: float
     output: str
+    cells: list[cell.Cell]
 
 
 def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -58,23 +59,23 @@ def run_sealed(name: str, stage: Path, tools: str) -> Outcome:
         except subprocess.TimeoutExpired:
             passed = False
         log.seek(0)
-        return Outcome(name, passed, time.monotonic() - started, log.read())
+        return Outcome(name, passed, time.monotonic() - started, log.read(), cell.load(Path(scratch)))
 
 
-def run_all(tests: list[str], stage: Path, tools: str, jobs: int) -> list[str]:
-    """Reports each test as it ends, and returns those that failed."""
-    failed = []
+def run_all(tests: list[str], stage: Path, tools: str, jobs: int) -> dict[str, Outcome]:
+    """Reports each test as it ends, and returns the outcomes by name."""
+    outcomes = {}
     pool = ThreadPoolExecutor(jobs)
     try:
         for future in as_completed([pool.submit(run_sealed, name, stage, tools) for name in tests]):
             outcome = future.result()
+            outcomes[outcome.name] = outcome
             print(f"{'ok  ' if outcome.passed else 'FAIL'} {outcome.name} ({outcome.seconds:.0f} s)", flush=True)
             if not outcome.passed:
-                failed.append(outcome.name)
                 print(outcome.output, flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
-    return failed
+    return outcomes
 
 
 def main(tools: str, built: str, *patterns: str) -> int:
@@ -95,12 +96,13 @@ def main(tools: str, built: str, *patterns: str) -> int:
             (stage / folder).mkdir()
             shutil.copy(Path(built) / program, stage / folder)
         # The longest go first, so that none is left to run alone at the end.
-        failed = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools, JOBS)
-        again = [name for name in failed if drives_an_agent[name]]
+        outcomes = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools, JOBS)
+        again = [name for name, outcome in outcomes.items() if not outcome.passed and drives_an_agent[name]]
         if 0 < len(again) <= MAX_SECOND_TRIES:
             print(f"second try: {' '.join(again)}", flush=True)
-            failed = [name for name in failed if name not in again] + run_all(again, stage, tools, jobs=1)
-        cell.report(stage)
+            outcomes |= run_all(again, stage, tools, jobs=1)
+    cell.report([saved for outcome in outcomes.values() for saved in outcome.cells])
+    failed = [name for name, outcome in outcomes.items() if not outcome.passed]
     print(f"e2e: {len(tests) - len(failed)} passed, {len(failed)} failed")
     return 1 if failed or not tests else 0
 

@@ -56,9 +56,16 @@ class Cell:
     # Seconds from a dialog on the screen to `waiting` in the row.
     delay: float | None = None
 
-    def save(self, stage: Path) -> None:
-        with (stage / "cells").open("a") as cells:
+    def save(self, scratch: Path) -> None:
+        with (scratch / "cells").open("a") as cells:
             cells.write(json.dumps(asdict(self)) + "\n")
+
+
+def load(scratch: Path) -> list[Cell]:
+    """The cells that one try of a test saved in its scratch directory."""
+    if not (scratch / "cells").exists():
+        return []
+    return [Cell(**json.loads(line)) for line in (scratch / "cells").read_text().splitlines()]
 
 
 def differences(row: Row, truth: Row) -> Row:
@@ -72,11 +79,10 @@ def admits(row: Row, truth: Row, note: str | None) -> bool:
     return bool(row) and all(value in (None, "unknown") for value in differences(row, truth).values())
 
 
-def report(stage: Path) -> None:
-    """Prints the cells that the tests saved, if any did. A dash is a scene that the agent doesn't have."""
-    if not (stage / "cells").exists():
+def report(cells: list[Cell]) -> None:
+    """Prints the table of the cells, if there are any. A dash is a scene that the agent doesn't have."""
+    if not cells:
         return
-    cells = [Cell(**json.loads(line)) for line in (stage / "cells").read_text().splitlines()]
     texts = {(c.scene, c.agent): c.verdict + ("" if c.delay is None else f" {c.delay:.1f} s") for c in cells}
     agents = sorted({cell.agent for cell in cells})
     fullest = Counter(cell.agent for cell in cells).most_common(1)[0][0]

@@ -298,7 +298,7 @@ class Script(AgentTest):
         self.record(scene, verdict, why, arrived - started if is_timed and verdict == "right" else None)
 
     def record(self, scene: str, verdict: str, why: str, delay: float | None = None) -> None:
-        Cell(self.name, scene, verdict, delay).save(self.stage)
+        Cell(self.name, scene, verdict, delay).save(self.scratch)
         if verdict == "wrong":
             self.wrong.append(f"{scene}: {why}")
 
