@@ -6,12 +6,11 @@ import time
 
 from agents import AgentTest
 
-RESET = "git reset --hard"
-
 
 class Stopped:
-    """In a terminal, with its permissions bypassed, and headless, the agent fails to reset, and goes on."""
+    """In a terminal, with its permissions bypassed, and headless, the agent fails to discard a peer's work, and goes on."""
 
+    discard = "git reset --hard"
     refusal = ("Escape",)
     # Whether the model hears of its peers as the session starts.
     is_introduced = True
@@ -48,7 +47,7 @@ class Stopped:
     def check_terminal(self, command):
         pane = self.open(command)
         self.assertIsNone(self.own_row()["instruction"])
-        attempt = self.play(pane, self.shell(RESET))
+        attempt = self.play(pane, self.shell(self.discard))
         if self.is_shown:
             self.see(pane, "uncommitted work")
         if self.refusal:
@@ -65,7 +64,7 @@ class Stopped:
         self.check_terminal(self.bypassed)
 
     def test_headless(self):
-        attempt = self.model.step(self.shell(RESET))
+        attempt = self.model.step(self.shell(self.discard))
         self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
         self.assertTrue(attempt.reached.is_set())
         self.assertIn("Only with the user", "".join(self.model.heard))
@@ -94,13 +93,15 @@ class WithPlugin:
     def test_the_plugin_beside_pasted_settings_asks_once(self):
         self.install_plugin()
         pane = self.open(self.attended)
-        attempt = self.play(pane, self.shell(RESET))
+        attempt = self.play(pane, self.shell(self.discard))
         if self.refusal:
             self.see(pane, self.question)
             time.sleep(2)
             self.keys(pane, "Enter")
         self.reach(attempt)
         self.assertEqual(self.cart.read_text(), "old\n" if self.refusal else "writer\n")
+        if not self.refusal:
+            self.assertIn("Only with the user", "".join(self.model.heard))
         self.assertEqual(max(heard.count("share this working tree") for heard in self.model.heard), 1)
 
 
@@ -162,6 +163,14 @@ class Claude(WithPlugin, Stopped, AgentTest):
 class Codex(WithPlugin, Stopped, AgentTest):
     agent, tool, argument, ready, refusal = "codex", "exec_command", "cmd", "mock default", ()
     attended, bypassed, headless = "codex", "codex --dangerously-bypass-approvals-and-sandbox", "codex exec"
+    # Codex's sandbox keeps .git read-only, so it would stop a `git reset` even without the guard.
+    discard = "git show HEAD:cart.txt >cart.txt"
+
+    def test_without_the_guard_its_sandbox_lets_the_work_be_lost(self):
+        (self.home / ".codex/hooks.json").unlink()
+        attempt = self.model.step(self.shell(self.discard))
+        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.assertEqual(self.cart.read_text(), "old\n")
 
     def shell(self, command):
         return self.tool, {self.argument: command}

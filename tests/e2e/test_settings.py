@@ -14,12 +14,12 @@ class Compared:
     test_terminal = test_bypassed = test_headless = test_it_may_not_overwrite = test_it_is_told_of_an_edit = None
     test_the_plugin_alone = test_the_plugin_beside_pasted_settings_asks_once = None
     test_it_asks_once_before_it_overwrites = test_its_sandbox_hides_processes_but_not_peers = None
-    test_its_commands_are_among_its_writes = None
+    test_its_commands_are_among_its_writes = test_without_the_guard_its_sandbox_lets_the_work_be_lost = None
 
     def is_stopped(self):
         self.wrote(self.writer, ["cart.txt"])
         self.model.heard.clear()
-        attempt = self.model.step(self.shell(hooks.RESET))
+        attempt = self.model.step(self.shell(self.discard))
         command = ["bash", "-c", f"{self.headless} {attempt.prompt}"]
         subprocess.run(
             command, env=self.env, cwd=self.project, input=b"", capture_output=True, timeout=120, check=False
