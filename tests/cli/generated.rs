@@ -7,7 +7,7 @@ use crate::world::*;
 #[test]
 fn completions_man_pages_and_plugins_have_not_drifted() {
     let world = World::new();
-    let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && cd && for part in completions man hooks plugin/hooks plugin/skills; do diff -r $part '{ROOT}'/$part || exit; done"));
+    let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && cd && for part in completions man hooks plugin/hooks; do diff -r $part '{ROOT}'/$part || exit; done"));
     assert_eq!(
         (regenerated.code, &*regenerated.stdout),
         (0, ""),

@@ -91,7 +91,7 @@ def main(tools: str, built: str, *patterns: str) -> int:
         for folder in ("completions", "man", "docs"):
             shutil.copytree(HERE.parent.parent / folder, stage / folder)
         left_out = shutil.ignore_patterns(".git", "target", "dist", "corpus")
-        shutil.copytree(HERE.parent.parent, stage / "clone", ignore=left_out)
+        shutil.copytree(HERE.parent.parent, stage / "clone", symlinks=True, ignore=left_out)
         for program, folder in (("squadrant", "bin"), ("nu_plugin_squadrant", "plugin")):
             (stage / folder).mkdir()
             shutil.copy(Path(built) / program, stage / folder)

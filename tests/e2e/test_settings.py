@@ -64,7 +64,7 @@ class WithPlugin:
     def test_doctor_sees_that_the_plugins_files_are_gone(self):
         self.settings = {}
         self.set_up()
-        clone = shutil.copytree(self.stage / "clone", self.home / "clone")
+        clone = shutil.copytree(self.stage / "clone", self.home / "clone", symlinks=True)
         self.install_plugin(clone)
         self.compare("installed", True)
         shutil.rmtree(self.home / self.plugin_files)
