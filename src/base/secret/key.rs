@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::random;
-use super::value::ODD_FOR_A_PASSWORD;
+use super::password::ODD_FOR_A_PASSWORD;
+use super::randomness;
 use super::word::{has_mixed_run, is_in_word, run_end};
 
 pub const SHORTEST_KEY: usize = 18;
@@ -77,7 +77,7 @@ pub fn with_prefix(text: &str, word: Range<usize>) -> Option<Range<usize>> {
                 .filter(|prefix| prefix.as_bytes()[0] == whole.as_bytes()[at]);
             fitting.find_map(|prefix| whole[at..].strip_prefix(prefix))
         })?;
-    (body.len() >= 16 && (has_mixed_run(body, 16) || random::score(body) >= ODD_FOR_A_PASSWORD))
+    (body.len() >= 16 && (has_mixed_run(body, 16) || randomness::score(body) >= ODD_FOR_A_PASSWORD))
         .then(|| word.end - body.len()..word.end)
 }
 

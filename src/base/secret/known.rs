@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use super::value::{LONGEST_PASSWORD, is_distinctive};
+use super::password::{LONGEST_PASSWORD, is_distinctive};
 
 /// No distinctive secret is shorter.
 type Start = [u8; 6];

@@ -6,14 +6,20 @@
 
 mod assignment;
 mod command;
+mod harmless;
+mod header;
 mod key;
 mod known;
 mod name;
 mod nearby;
+mod password;
 mod phrase;
 mod random;
+mod randomness;
+mod syntax;
 #[cfg(test)]
 mod tests;
+mod url;
 mod value;
 mod word;
 
@@ -52,7 +58,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
     let unmarked = nearby::find(text, &names)
         .into_iter()
         .chain(random::find(text))
-        .chain(nearby::generated(text));
+        .chain(random::generated(text));
     secrets.extend(unmarked.filter(|word| !ends.contains(&word.end)));
     secrets
 }
@@ -74,9 +80,9 @@ fn find_marked(text: &str, names: &[Name]) -> Vec<Range<usize>> {
         program = command::Program::named(&text[word.clone()]).or(program);
         let secret = key::with_prefix(text, word.clone())
             .or_else(|| key::private_key(text, word.clone()))
-            .or_else(|| command::url_password(text, word.end))
-            .or_else(|| command::go_dsn_password(text, word.clone()))
-            .or_else(|| command::credentials(text, word.clone()))
+            .or_else(|| url::url_password(text, word.end))
+            .or_else(|| url::go_dsn_password(text, word.clone()))
+            .or_else(|| header::credentials(text, word.clone()))
             .or_else(|| command::password_option(text, word.clone(), program?));
         position = secret
             .as_ref()

@@ -1,14 +1,13 @@
-//! Words that look like a secret, and stand a few words from a telling name, however the two are set out.
+//! Finds words that look like a secret and stand a few words from a secret's name.
 
 use std::ops::Range;
 
+use super::harmless::{has_harmless_prefix, has_ordinary_shape};
 use super::name::{self, Kind, Name};
-use super::random::{self, looks_random};
-use super::value::{
-    LONGEST_PASSWORD, ODD_FOR_A_PASSWORD, PASSWORD_SIGNS, has_both_cases, has_ordinary_shape,
-    is_passphrase, is_value, looks_like_password,
-};
-use super::word::{self, has_mixed_run, is_among, is_hex, is_in_word, is_uuid};
+use super::password::{is_passphrase, looks_like_password, places};
+use super::randomness::looks_random;
+use super::value::is_value;
+use super::word::{has_mixed_run, is_among, is_hex, is_uuid};
 
 /// How many words may stand between a name and a value that follows it, or one that comes before it.
 const AFTER: usize = 9;
@@ -72,22 +71,6 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     secrets
 }
 
-/// The words that a password manager has made, which need no name. Their signs cut them into short random runs.
-pub fn generated(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_generated = |place: &Range<usize>| {
-        let word = &text[place.clone()];
-        (random::SHORTEST..=LONGEST_PASSWORD).contains(&word.len())
-            && word.contains(PASSWORD_SIGNS)
-            && !word.contains(['/', '.'])
-            // Code has `a&&b`, and a format or a URL has a `%` before each of its codes.
-            && !word.contains("&&")
-            && word.matches('%').count() < 3
-            && has_both_cases(word)
-            && random::score(&word.replace(PASSWORD_SIGNS, "")) >= ODD_FOR_A_PASSWORD
-    };
-    places(text).filter(is_generated)
-}
-
 /// Whether a text has a word that could be a secret, if a name for it stood somewhere else.
 pub fn has_candidate(text: &str) -> bool {
     let mut words = places(text).flat_map(|place| text[place].split('/'));
@@ -99,7 +82,7 @@ fn fits(word: &str, kind: Kind) -> bool {
     if word.len() < 6
         || is_hex(word) && word.len() < 16
         || !is_value(word)
-        || random::has_harmless_prefix(word)
+        || has_harmless_prefix(word)
     {
         return false;
     }
@@ -120,29 +103,4 @@ fn fits(word: &str, kind: Kind) -> bool {
         Kind::Token => looks_random(word) || has_mixed_run(word, 12),
         Kind::NamedKey | Kind::Key => looks_random(word) || has_mixed_run(word, 20),
     }
-}
-
-/// The runs of the characters that a password may have, without the punctuation of a sentence.
-fn places(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_in_run = |byte: u8| is_in_word(byte) || b"!@#$%^&*?+~./".contains(&byte);
-    let mut position = 0;
-    std::iter::from_fn(move || {
-        let word = word::next_word(text, position)?;
-        let start = word::run_start(text, position..word.start, is_in_run);
-        position = word::run_end(text, word.end, is_in_run);
-        let mut run = &text[start..position];
-        // In a URL's query, the next field begins.
-        if text[position..].starts_with('=') {
-            run = run.rsplit_once(['&', '?']).map_or(run, |(value, _)| value);
-        }
-        let start = start + run.len() - run.trim_start_matches('*').len();
-        Some(
-            start
-                ..start
-                    + run
-                        .trim_start_matches('*')
-                        .trim_end_matches(['.', '?', '*'])
-                        .len(),
-        )
-    })
 }

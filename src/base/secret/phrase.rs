@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::name::Kind;
-use super::value::LONGEST_PASSWORD;
+use super::password::LONGEST_PASSWORD;
 use super::word::run_end;
 
 const WORDS_IN_A_PASSPHRASE: usize = 4;
