@@ -3,77 +3,98 @@
 use std::ops::Range;
 
 use super::password::{is_passphrase, looks_like_password};
-use super::value::{is_value, literal};
+use super::value::{is_real_value, read_value};
 use super::word::{has_mixed_run, run_end};
 
-/// How the program that was named last takes a password.
+/// The option with which a program takes a password.
 #[derive(Clone, Copy)]
-pub enum Program {
+pub enum PasswordOption {
     /// `-u user:password`, where other letters may come before the `u`.
     Curl,
-    /// `-ppassword`
-    Mysql,
+    /// `-ppassword`.
+    Attached,
+    /// `sshpass -p password`. A later `-p` is the port for ssh.
     Sshpass,
-    /// In the word after this option, which other programs use for other things.
-    Option(&'static str),
+    /// The word after this option. Other programs use the same option for other things, so the
+    /// word must look like a password.
+    Separate(&'static str),
 }
 
-impl Program {
-    pub fn named(word: &str) -> Option<Self> {
-        Some(match word {
-            "curl" => Self::Curl,
-            "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "7z" => Self::Mysql,
-            "sshpass" => Self::Sshpass,
+impl PasswordOption {
+    pub fn for_program(program: &str) -> Option<Self> {
+        match program {
+            "curl" => Some(Self::Curl),
+            "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "7z" => Some(Self::Attached),
+            "sshpass" => Some(Self::Sshpass),
             "login" | "mongo" | "mongosh" | "mongodump" | "cqlsh" | "cypher-shell" => {
-                Self::Option("-p")
+                Some(Self::Separate("-p"))
             }
-            "sqlcmd" | "zip" | "unzip" | "mosquitto_pub" | "mosquitto_sub" => Self::Option("-P"),
-            "redis-cli" => Self::Option("-a"),
-            "ldapsearch" => Self::Option("-w"),
+            "sqlcmd" | "zip" | "unzip" | "mosquitto_pub" | "mosquitto_sub" => {
+                Some(Self::Separate("-P"))
+            }
+            "redis-cli" => Some(Self::Separate("-a")),
+            "ldapsearch" => Some(Self::Separate("-w")),
+            _ => None,
+        }
+    }
+
+    /// Finds the password, if `word` is this option.
+    pub fn find_password(self, text: &str, word: Range<usize>) -> Option<Range<usize>> {
+        let option = &text[word.clone()];
+        if !option.starts_with('-') {
+            return None;
+        }
+        let password = match self {
+            Self::Curl if is_curl_user_option(option) => find_curl_password(text, word.end)?,
+            Self::Attached if option.starts_with("-p") => {
+                find_attached_password(text, word.start + "-p".len())?
+            }
+            Self::Sshpass if option == "-p" && text[..word.start].ends_with("sshpass ") => {
+                read_argument(text, word.end)
+            }
+            Self::Separate(expected) if option == expected => {
+                find_separate_password(text, word.end)?
+            }
             _ => return None,
-        })
+        };
+        is_real_value(&text[password.clone()]).then_some(password)
     }
 }
 
-/// The password that the option `word` gives to a program.
-pub fn password_option(text: &str, word: Range<usize>, program: Program) -> Option<Range<usize>> {
-    let option = &text[word.clone()];
-    let letters = option.strip_prefix('-')?;
-    let next = || {
-        literal(
-            text,
-            run_end(text, word.end, |byte| byte == b' ' || byte == b'='),
-        )
-    };
-    let value = match program {
-        Program::Curl
-            if option == "--user" || letters.ends_with('u') && !letters.starts_with('-') =>
-        {
-            let both = next();
-            // Some services take a key as the user, and no password.
-            let (user, password) = text[both.clone()].split_once(':')?;
-            if password.is_empty() {
-                both.start..both.start + user.len()
-            } else {
-                both.end - password.len()..both.end
-            }
-        }
-        Program::Sshpass if option == "-p" && text[..word.start].ends_with("sshpass ") => next(),
-        Program::Mysql if option.starts_with("-p") => {
-            let rest = literal(text, word.start + 2);
-            // `-print` and `-p8080` are other programs'.
-            let is_quoted = rest.start > word.start + 2;
-            let value = &text[rest.clone()];
-            (is_quoted || has_mixed_run(value, 2) || value.len() >= 8).then_some(rest)?
-        }
-        Program::Option(own) if option == own => {
-            let value = next();
-            let password = &text[value.clone()];
-            ((looks_like_password(password) || is_passphrase(password))
-                && !password.contains([':', '/']))
-            .then_some(value)?
-        }
-        _ => return None,
-    };
-    is_value(&text[value.clone()]).then_some(value)
+fn is_curl_user_option(option: &str) -> bool {
+    option == "--user" || (option.ends_with('u') && !option.starts_with("--"))
+}
+
+fn find_curl_password(text: &str, option_end: usize) -> Option<Range<usize>> {
+    let argument = read_argument(text, option_end);
+    let (user, password) = text[argument.clone()].split_once(':')?;
+    if password.is_empty() {
+        // Some services take a key as the user, and no password.
+        Some(argument.start..argument.start + user.len())
+    } else {
+        Some(argument.end - password.len()..argument.end)
+    }
+}
+
+fn find_attached_password(text: &str, start: usize) -> Option<Range<usize>> {
+    let range = read_value(text, start);
+    let is_quoted = range.start > start;
+    let value = &text[range.clone()];
+    // The option may be another program's, such as `-print` or `-p8080`.
+    let is_password = is_quoted || has_mixed_run(value, 2) || value.len() >= 8;
+    is_password.then_some(range)
+}
+
+fn find_separate_password(text: &str, option_end: usize) -> Option<Range<usize>> {
+    let range = read_argument(text, option_end);
+    let value = &text[range.clone()];
+    let is_password =
+        (looks_like_password(value) || is_passphrase(value)) && !value.contains([':', '/']);
+    is_password.then_some(range)
+}
+
+/// Reads the argument of the option that ends at `option_end`.
+fn read_argument(text: &str, option_end: usize) -> Range<usize> {
+    let start = run_end(text, option_end, |byte| byte == b' ' || byte == b'=');
+    read_value(text, start)
 }

@@ -1,8 +1,14 @@
-//! Finds the secrets in free text, in time that is linear in its length.
+//! Masks the secrets in free text, in time that is linear in its length.
 //!
-//! A secret is known by its prefix, by its place in a command, by a telling name that it is given to or stands near,
-//! or by looking random. Prose and source code use the same names, so the weaker the name, the more its value must look
-//! like a secret.
+//! A secret is recognised in one of these ways:
+//!
+//! - by its prefix (`key`);
+//! - by its place in a URL, a header or a command line (`url`, `header`, `command`);
+//! - by a name such as `DB_PASSWORD` that it is given to (`assignment`) or stands near (`nearby`);
+//! - by looking random (`random`).
+//!
+//! Prose and source code use the same names. So the weaker a name is as evidence, the more its
+//! value must look like a secret.
 
 mod assignment;
 mod command;
@@ -27,72 +33,60 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use command::PasswordOption;
 pub use known::KnownSecrets;
-use name::Name;
+use name::SecretName;
 pub use nearby::has_candidate;
 pub use word::MASK;
 
-/// What somebody said or typed, with `***` in place of each secret.
+/// Replaces each secret with `***`, in a text that somebody said or typed.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    replace(text, find(text))
+    replace_with_mask(text, find_secrets(text))
 }
 
-/// Like [`mask`], for an id, a branch or the like, which may well look random.
+/// Like [`mask`], for a label such as an id or a branch, which is not masked for looking random.
 pub fn mask_label(text: &str) -> Cow<'_, str> {
-    if is_too_plain(text) {
-        text.into()
-    } else {
-        replace(text, find_marked(text, &name::all(text)))
+    if is_too_plain_for_a_secret(text) {
+        return text.into();
     }
+    let names = name::find_names(text);
+    replace_with_mask(text, find_marked_secrets(text, &names))
 }
 
-/// The places of the secrets, in no order. They may overlap.
-fn find(text: &str) -> Vec<Range<usize>> {
-    if text.len() < random::SHORTEST && is_too_plain(text) {
+/// Returns the ranges of all secrets, in no order. They may overlap.
+fn find_secrets(text: &str) -> Vec<Range<usize>> {
+    if text.len() < random::MIN_LENGTH && is_too_plain_for_a_secret(text) {
         return Vec::new();
     }
-    let names = name::all(text);
-    let mut secrets = find_marked(text, &names);
-    // A key's prefix stays visible, though it is a part of the random word.
-    let ends: HashSet<_> = secrets.iter().map(|secret| secret.end).collect();
-    let unmarked = nearby::find(text, &names)
+    let names = name::find_names(text);
+    let mut secrets = find_marked_secrets(text, &names);
+    let marked_ends: HashSet<_> = secrets.iter().map(|secret| secret.end).collect();
+    let unmarked = nearby::find_secrets_near(text, &names)
         .into_iter()
-        .chain(random::find(text))
-        .chain(random::generated(text));
-    secrets.extend(unmarked.filter(|word| !ends.contains(&word.end)));
+        .chain(random::find_random_keys(text))
+        .chain(random::find_generated_passwords(text));
+    for word in unmarked {
+        // A key with a known prefix is also a random word, but its prefix must stay visible.
+        if !marked_ends.contains(&word.end) {
+            secrets.push(word);
+        }
+    }
     secrets
 }
 
-/// Most texts are a status, a version or a short name.
-fn is_too_plain(text: &str) -> bool {
-    text.len() < key::SHORTEST_KEY
-        && text
-            .bytes()
-            .all(|byte| word::is_in_word(byte) || byte == b'.')
+/// A quick test that rules out most texts, since most are a status, a version or a short name.
+fn is_too_plain_for_a_secret(text: &str) -> bool {
+    let is_plain = |byte| word::is_word_byte(byte) || byte == b'.';
+    text.len() < key::MIN_KEY_LENGTH && text.bytes().all(is_plain)
 }
 
-/// The secrets that have a prefix, a place in a command, or one of the `names` right before them.
-fn find_marked(text: &str, names: &[Name]) -> Vec<Range<usize>> {
-    let mut secrets = Vec::new();
+/// Finds the secrets that are marked by a prefix, by their place, or by a name right before them.
+fn find_marked_secrets(text: &str, names: &[SecretName]) -> Vec<Range<usize>> {
+    let mut secrets = find_by_prefix_or_place(text);
     let mut position = 0;
-    let mut program = None;
-    while let Some(word) = word::next_word(text, position) {
-        program = command::Program::named(&text[word.clone()]).or(program);
-        let secret = key::with_prefix(text, word.clone())
-            .or_else(|| key::private_key(text, word.clone()))
-            .or_else(|| url::url_password(text, word.end))
-            .or_else(|| url::go_dsn_password(text, word.clone()))
-            .or_else(|| header::credentials(text, word.clone()))
-            .or_else(|| command::password_option(text, word.clone(), program?));
-        position = secret
-            .as_ref()
-            .map_or(word.end, |secret| secret.end.max(word.end));
-        secrets.extend(secret);
-    }
-    position = 0;
     for name in names {
-        if name.place.start >= position
-            && let Some(value) = assignment::value(text, name)
+        if name.range.start >= position
+            && let Some(value) = assignment::find_assigned_secret(text, name)
         {
             position = value.end;
             secrets.push(value);
@@ -101,20 +95,44 @@ fn find_marked(text: &str, names: &[Name]) -> Vec<Range<usize>> {
     secrets
 }
 
-fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+fn find_by_prefix_or_place(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    let mut position = 0;
+    // The password option of the program that the text named last.
+    let mut option = None;
+    while let Some(word) = word::next_word(text, position) {
+        position = word.end;
+        option = PasswordOption::for_program(&text[word.clone()]).or(option);
+        let secret = key::find_prefixed_key(text, word.clone())
+            .or_else(|| key::find_private_key(text, word.clone()))
+            .or_else(|| url::find_url_password(text, word.end))
+            .or_else(|| url::find_go_dsn_password(text, word.clone()))
+            .or_else(|| header::find_credentials(text, word.clone()))
+            .or_else(|| option?.find_password(text, word.clone()));
+        if let Some(secret) = secret {
+            position = position.max(secret.end);
+            secrets.push(secret);
+        }
+    }
+    secrets
+}
+
+/// Replaces the `secrets` with the mask. Secrets that touch or overlap share one mask.
+fn replace_with_mask(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return text.into();
     }
     secrets.sort_by_key(|secret| secret.start);
     let mut masked = String::with_capacity(text.len());
-    let mut copied = 0;
+    let mut position = 0;
     for secret in secrets {
-        if secret.start > copied || masked.is_empty() {
-            masked.push_str(&text[copied..secret.start]);
+        let is_first = masked.is_empty();
+        if is_first || secret.start > position {
+            masked.push_str(&text[position..secret.start]);
             masked.push_str(MASK);
         }
-        copied = copied.max(secret.end);
+        position = position.max(secret.end);
     }
-    masked.push_str(&text[copied..]);
+    masked.push_str(&text[position..]);
     masked.into()
 }

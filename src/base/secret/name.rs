@@ -1,217 +1,224 @@
-//! The names that tell of a secret, such as `DB_PASSWORD_PROD` and `apiKey`.
+//! Finds the names that suggest a secret, such as `DB_PASSWORD_PROD` and `apiKey`.
 
 use std::ops::Range;
 
-use super::word::{before, ends_in_any_case, is_among, is_in_word, next_word, run_end};
+use super::word::{
+    ends_with_any, is_all_digits, is_one_of, is_word_byte, leading_run, next_word, text_before,
+};
 
-const PASSWORDS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "requirepass",
-    "passwort",
-    "kennwort",
-    "senha",
-    "wachtwoord",
-    "storepass",
-    "keypass",
-];
-const SHORT_PASSWORDS: &[&str] = &["pass", "pwd", "pw", "passe"];
-const TOKENS: &[&str] = &[
-    "token",
-    "secret",
-    "apikey",
-    "secretkey",
-    "accesskey",
-    "privatekey",
-    "authkey",
-];
-const LOGINS: &[&str] = &[
-    "credential",
-    "credentials",
-    "creds",
-    "auth",
-    "login",
-    "passwords",
-    "chpasswd",
-    "psk",
-];
-const KEYS: &[&str] = &[
-    "key",
-    "keys",
-    "secrets",
-    "pat",
-    "cookie",
-    "sig",
-    "signature",
-    "salt",
-    "dsn",
-    "sessionid",
-    "mnemonic",
-    "phrase",
-];
-/// With one of these before it, `key` is no index or column.
 #[rustfmt::skip]
-const KINDS_OF_KEY: &[&str] = &[
-    "api", "access", "secret", "private", "auth", "master", "signing", "encryption", "license", "account", "subscription", "app",
+const PASSWORD_WORDS: &[&str] = &[
+    "password", "passwd", "passphrase", "passcode", "requirepass", "passwort", "kennwort", "senha",
+    "wachtwoord", "storepass", "keypass",
 ];
-/// After a telling word, these only say which secret is meant.
+const SHORT_PASSWORD_WORDS: &[&str] = &["pass", "pwd", "pw", "passe"];
+#[rustfmt::skip]
+const TOKEN_WORDS: &[&str] = &[
+    "token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey",
+];
+#[rustfmt::skip]
+const LOGIN_WORDS: &[&str] = &[
+    "credential", "credentials", "creds", "auth", "login", "passwords", "chpasswd", "psk",
+];
+#[rustfmt::skip]
+const KEY_WORDS: &[&str] = &[
+    "key", "keys", "secrets", "pat", "cookie", "sig", "signature", "salt", "dsn", "sessionid",
+    "mnemonic", "phrase",
+];
+/// After one of these words, `key` is a secret, and not an index or a column.
+#[rustfmt::skip]
+const KEY_PURPOSES: &[&str] = &[
+    "api", "access", "secret", "private", "auth", "master", "signing", "encryption", "license",
+    "account", "subscription", "app",
+];
+/// In prose, `key` is a secret after one of these words too.
+const DETERMINERS: &[&str] = &["the", "my", "our", "this", "new"];
+/// These words only say which secret is meant, as in `PASSWORD_PROD`.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
-    "prod", "production", "prd", "staging", "stage", "dev", "development", "test", "local", "live", "qa", "ci", "sandbox", "old",
-    "new", "backup", "admin", "root", "db", "value", "base", "b64", "base64", "hex", "plain", "confirm", "confirmation",
+    "prod", "production", "prd", "staging", "stage", "dev", "development", "test", "local", "live",
+    "qa", "ci", "sandbox", "old", "new", "backup", "admin", "root", "db", "value", "base", "b64",
+    "base64", "hex", "plain", "confirm", "confirmation",
 ];
-/// After a telling word, these name something other than the secret.
+/// These words name something other than the secret, as in `PASSWORD_FILE`.
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
-    "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "kind", "format", "algorithm", "alg", "field", "header",
-    "count", "length", "size", "limit", "ttl", "expiry", "expires", "version", "stdin", "env", "arn", "ref",
+    "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "type", "kind", "format",
+    "algorithm", "alg", "field", "header", "count", "length", "size", "limit", "ttl", "expiry",
+    "expires", "version", "stdin", "env", "arn", "ref",
 ];
-/// Without their first letter, which may be a capital.
-const FOREIGN_PASSWORDS: &[&str] = &[
-    "ароль",
-    "ontraseña",
-    "asło",
-    "ösenord",
-    "密码",
-    "密碼",
-    "パスワード",
-    "비밀번호",
+/// "Password" in other languages. A first letter that may be a capital is left out.
+#[rustfmt::skip]
+const FOREIGN_PASSWORD_WORDS: &[&str] = &[
+    "ароль", "ontraseña", "asło", "ösenord", "密码", "密碼", "パスワード", "비밀번호",
 ];
-const FOREIGN_TOKENS: &[&str] = &["окен", "люч", "密钥", "令牌", "トークン", "キー", "토큰"];
+/// "Token" and "key" in other languages, written in the same way.
+const FOREIGN_TOKEN_WORDS: &[&str] = &["окен", "люч", "密钥", "令牌", "トークン", "キー", "토큰"];
 
+/// The kind of secret that a name suggests, which decides what its value must look like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Its value may be any text, even a plain word.
+pub enum NameKind {
+    /// Such as `DB_PASSWORD`. The value may be any text, even a plain word.
     Password,
+    /// Such as `GITHUB_TOKEN` or `apiKey`. The value has no spaces, and is not a count.
     Token,
-    /// It may as well name something else, so its value must look like a password: `pass`, `login`, `PASSWORD_RESET`.
+    /// Such as `pass`, `login` or `PASSWORD_RESET`. These names have other uses, so the value must
+    /// look like a password.
     Login,
-    /// Such as `STRIPE_KEY`, and `SORT_KEY`. Its value must look random, or be a UUID or a hash.
+    /// Such as `STRIPE_KEY`, but also `SORT_KEY`. The value must look random, or be a UUID or a
+    /// hash.
     NamedKey,
-    /// It may as well be a map's key, so its value must look random, and be no UUID or commit.
-    Key,
+    /// Such as `key` alone, which may be a map's key. The value must look random, and be neither a
+    /// UUID nor a commit.
+    BareKey,
 }
 
-pub struct Name {
-    pub place: Range<usize>,
-    pub kind: Kind,
+/// A word in a text that suggests a secret.
+pub struct SecretName {
+    pub range: Range<usize>,
+    pub kind: NameKind,
 }
 
-/// The telling names in a text, in their order.
-pub fn all(text: &str) -> Vec<Name> {
+/// Returns the names in a text, in their order.
+pub fn find_names(text: &str) -> Vec<SecretName> {
     let mut names = Vec::new();
     let mut position = 0;
-    while let Some(word) = next_word(text, position) {
-        position = word.end;
-        names.extend(kind_at(text, word.clone()).map(|kind| Name { place: word, kind }));
+    while let Some(range) = next_word(text, position) {
+        position = range.end;
+        if let Some(kind) = classify_in_context(text, range.clone()) {
+            names.push(SecretName { range, kind });
+        }
     }
     if !text.is_ascii() {
-        for (words, kind) in [
-            (FOREIGN_PASSWORDS, Kind::Password),
-            (FOREIGN_TOKENS, Kind::Token),
-        ] {
-            let found = words
-                .iter()
-                .filter(|word| text.contains(**word))
-                .flat_map(|word| text.match_indices(word));
-            names.extend(found.map(|(start, word)| Name {
-                place: start..start + word.len(),
-                kind,
-            }));
-        }
-        names.sort_by_key(|name| name.place.start);
+        push_occurrences(text, FOREIGN_PASSWORD_WORDS, NameKind::Password, &mut names);
+        push_occurrences(text, FOREIGN_TOKEN_WORDS, NameKind::Token, &mut names);
+        names.sort_by_key(|name| name.range.start);
     }
     names
 }
 
-fn kind_at(text: &str, word: Range<usize>) -> Option<Kind> {
-    let name = &text[word.clone()];
-    // In prose, the word before `key` tells which kind is meant.
-    let follows = |words: &[&str]| {
-        let earlier = before(text, word.start, 16)
-            .strip_suffix(' ')
-            .unwrap_or_default();
-        is_among(
-            words,
-            earlier.rsplit([' ', '\n']).next().unwrap_or_default(),
-        )
-    };
-    match name {
-        "key" | "Key" if follows(KINDS_OF_KEY) || follows(&["the", "my", "our", "this", "new"]) => {
-            Some(Kind::Token)
+fn push_occurrences(text: &str, words: &[&str], kind: NameKind, names: &mut Vec<SecretName>) {
+    for word in words {
+        // `contains` is faster than `match_indices`, and most texts have none of the words.
+        if !text.contains(word) {
+            continue;
         }
-        "-S" if follows(&["sudo"]) => Some(Kind::Password),
-        "BY" | "by" if follows(&["identified"]) => Some(Kind::Password),
-        "Sec-WebSocket-Key" => None,
-        _ if name.starts_with("--no-") => None,
-        // In prose too, a `token count` is no token.
-        _ => kind_of(name).filter(|_| !is_among(ATTRIBUTES, following_word(text, word.end))),
+        for (start, _) in text.match_indices(word) {
+            let range = start..start + word.len();
+            names.push(SecretName { range, kind });
+        }
     }
 }
 
-fn following_word(text: &str, position: usize) -> &str {
-    let rest = text[position..].strip_prefix(' ').unwrap_or_default();
-    &rest[..run_end(rest, 0, is_in_word)]
+/// Like [`classify`], but also takes the words before and after the name into account.
+fn classify_in_context(text: &str, range: Range<usize>) -> Option<NameKind> {
+    let name = &text[range.clone()];
+    let follows = |words: &[&str]| is_one_of(previous_word(text, range.start), words);
+    match name {
+        "key" | "Key" if follows(KEY_PURPOSES) || follows(DETERMINERS) => Some(NameKind::Token),
+        // `sudo -S` reads a password from a pipe, and SQL has `IDENTIFIED BY 'password'`.
+        "-S" if follows(&["sudo"]) => Some(NameKind::Password),
+        "BY" | "by" if follows(&["identified"]) => Some(NameKind::Password),
+        "Sec-WebSocket-Key" => None,
+        _ if name.starts_with("--no-") => None,
+        _ => {
+            let kind = classify(name)?;
+            // A `token count` is not a token.
+            if is_one_of(following_word(text, range.end), ATTRIBUTES) {
+                return None;
+            }
+            Some(kind)
+        }
+    }
 }
 
-pub fn kind_of(name: &str) -> Option<Kind> {
+/// Returns the word that ends one space before `position`, which is empty if there is none.
+fn previous_word(text: &str, position: usize) -> &str {
+    const LOOK_BEHIND: usize = 16;
+    let before = text_before(text, position, LOOK_BEHIND);
+    let before_space = before.strip_suffix(' ').unwrap_or_default();
+    before_space.rsplit([' ', '\n']).next().unwrap_or_default()
+}
+
+/// Returns the word that starts one space after `position`, which is empty if there is none.
+fn following_word(text: &str, position: usize) -> &str {
+    let after_space = text[position..].strip_prefix(' ').unwrap_or_default();
+    leading_run(after_space, is_word_byte)
+}
+
+/// Returns the kind of secret that a name suggests. Its later parts override its earlier ones.
+pub fn classify(name: &str) -> Option<NameKind> {
     let mut kind = None;
-    let mut previous = "";
-    for part in parts(name) {
-        kind = match (kind_of_part(part, previous, name), kind) {
-            (Some(Kind::NamedKey), Some(Kind::Token)) => kind,
-            (Some(own), _) => Some(own),
+    let mut previous_part = "";
+    for part in split_name(name) {
+        kind = match (kind, classify_part(part, previous_part, name)) {
+            // `TOKEN_KEY` is still a token.
+            (Some(NameKind::Token), Some(NameKind::NamedKey)) => Some(NameKind::Token),
+            (_, Some(part_kind)) => Some(part_kind),
+            (Some(earlier), None) => apply_suffix(earlier, part),
             (None, None) => None,
-            _ if is_among(QUALIFIERS, part) || part.bytes().all(|byte| byte.is_ascii_digit()) => {
-                kind
-            }
-            _ if is_among(ATTRIBUTES, part) => None,
-            (None, Some(Kind::Password | Kind::Login)) => Some(Kind::Login),
-            (None, Some(Kind::Token | Kind::NamedKey | Kind::Key)) => Some(Kind::NamedKey),
         };
-        previous = part;
+        previous_part = part;
     }
     kind
 }
 
-fn kind_of_part(part: &str, previous: &str, name: &str) -> Option<Kind> {
-    let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
-    // `PGPASSWORD` and `authtoken` have no mark between their words.
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| ends_in_any_case(part, ending));
-    if ends_in(PASSWORDS) {
-        Some(Kind::Password)
-    } else if is_among(SHORT_PASSWORDS, part) {
-        let is_setting = !previous.is_empty() && !name.contains(|c: char| c.is_ascii_lowercase())
-            || name == "Pwd";
-        Some(if is_setting {
-            Kind::Password
-        } else {
-            Kind::Login
-        })
-    } else if ends_in(TOKENS)
-        || part.eq_ignore_ascii_case("key") && is_among(KINDS_OF_KEY, previous)
-    {
-        Some(Kind::Token)
-    } else if is_among(LOGINS, part) {
-        Some(Kind::Login)
-    } else if is_among(KEYS, part) {
-        Some(if previous.is_empty() {
-            Kind::Key
-        } else {
-            Kind::NamedKey
-        })
-    } else {
-        None
+/// Returns the kind of a name that goes on with `suffix`, a part that suggests no secret itself.
+fn apply_suffix(kind: NameKind, suffix: &str) -> Option<NameKind> {
+    if is_one_of(suffix, QUALIFIERS) || is_all_digits(suffix) {
+        return Some(kind);
+    }
+    if is_one_of(suffix, ATTRIBUTES) {
+        return None;
+    }
+    // An unknown suffix, as in `PASSWORD_RESET`, makes the name weaker evidence.
+    match kind {
+        NameKind::Password | NameKind::Login => Some(NameKind::Login),
+        NameKind::Token | NameKind::NamedKey | NameKind::BareKey => Some(NameKind::NamedKey),
     }
 }
 
-/// The words of a name in any of the usual styles: `db_password`, `db-password` and `dbPassword`.
-fn parts(name: &str) -> impl Iterator<Item = &str> {
-    let pieces = name.split(['_', '-']).map(str::as_bytes);
-    let parts = pieces.flat_map(|piece| {
-        piece.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()))
-    });
-    parts.filter_map(|part| str::from_utf8(part).ok())
+fn classify_part(part: &str, previous_part: &str, name: &str) -> Option<NameKind> {
+    let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
+    let has_word_before = !previous_part.is_empty();
+    // Endings count, because `PGPASSWORD` and `authtoken` have no mark between their words.
+    if ends_with_any(part, PASSWORD_WORDS) {
+        return Some(NameKind::Password);
+    }
+    if is_one_of(part, SHORT_PASSWORD_WORDS) {
+        // `DB_PASS` and a connection string's `Pwd` are passwords. `PWD` and `test_pass` are not.
+        let is_uppercase = !name.contains(|c: char| c.is_ascii_lowercase());
+        if (has_word_before && is_uppercase) || name == "Pwd" {
+            return Some(NameKind::Password);
+        }
+        return Some(NameKind::Login);
+    }
+    if ends_with_any(part, TOKEN_WORDS)
+        || (part.eq_ignore_ascii_case("key") && is_one_of(previous_part, KEY_PURPOSES))
+    {
+        return Some(NameKind::Token);
+    }
+    if is_one_of(part, LOGIN_WORDS) {
+        return Some(NameKind::Login);
+    }
+    if !is_one_of(part, KEY_WORDS) {
+        return None;
+    }
+    if has_word_before {
+        Some(NameKind::NamedKey)
+    } else {
+        Some(NameKind::BareKey)
+    }
+}
+
+/// Splits a name in any of the usual styles: `db_password`, `db-password` or `dbPassword`.
+fn split_name(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['_', '-']).flat_map(split_camel_case)
+}
+
+fn split_camel_case(name: &str) -> impl Iterator<Item = &str> {
+    let is_same_word = |a: &u8, b: &u8| !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    name.as_bytes()
+        .chunk_by(is_same_word)
+        .filter_map(|word| str::from_utf8(word).ok())
 }

@@ -3,104 +3,110 @@
 use std::ops::Range;
 
 use super::harmless::{has_harmless_prefix, has_ordinary_shape};
-use super::name::{self, Kind, Name};
-use super::password::{is_passphrase, looks_like_password, places};
+use super::name::{self, NameKind, SecretName};
+use super::password::{MIN_PASSWORD_LENGTH, is_passphrase, looks_like_password, password_runs};
 use super::randomness::looks_random;
-use super::value::is_value;
-use super::word::{has_mixed_run, is_among, is_hex, is_uuid};
+use super::value::is_real_value;
+use super::word::{has_mixed_run, is_commit_id, is_hex, is_one_of, is_uuid};
 
-/// How many words may stand between a name and a value that follows it, or one that comes before it.
-const AFTER: usize = 9;
-const BEFORE: usize = 3;
-/// A word after one of these is what that says, whatever else is near.
+/// How many words may stand between a name and a secret that follows it.
+const MAX_GAP_AFTER_NAME: usize = 9;
+/// How many words may stand between a name and a secret that comes before it.
+const MAX_GAP_BEFORE_NAME: usize = 3;
+/// A shorter run of hex digits is a commit, a colour or an address.
+const MIN_HEX_SECRET_LENGTH: usize = 16;
+
+/// These labels say what the next word is, whichever names are near.
+#[rustfmt::skip]
 const LABELS: &[&str] = &[
-    "commit",
-    "sha",
-    "sha256",
-    "id",
-    "session",
-    "branch",
-    "user",
-    "username",
-    "host",
-    "model",
-    "in",
-    "show",
-    "revert",
-    "cherry-pick",
-    "checkout",
+    "commit", "sha", "sha256", "id", "session", "branch", "user", "username", "host", "model", "in",
+    "show", "revert", "cherry-pick", "checkout",
 ];
 
-pub fn find(text: &str, names: &[Name]) -> Vec<Range<usize>> {
+pub fn find_secrets_near(text: &str, names: &[SecretName]) -> Vec<Range<usize>> {
     if names.is_empty() {
         return Vec::new();
     }
-    let words: Vec<_> = places(text).collect();
-    // For each word, the kinds of the names that it is near.
-    let mut kinds = vec![Vec::new(); words.len()];
-    for name in names {
-        let earlier = words.partition_point(|word| word.end <= name.place.start);
-        let later = words.partition_point(|word| word.start < name.place.end);
-        let near = (earlier.saturating_sub(BEFORE + 1)..earlier)
-            .chain(later..words.len().min(later + AFTER + 1));
-        for index in near {
-            if !kinds[index].contains(&name.kind) {
-                kinds[index].push(name.kind);
-            }
-        }
-    }
+    let words: Vec<_> = password_runs(text).collect();
+    let nearby_kinds = kinds_near_each_word(&words, names);
     let mut secrets = Vec::new();
-    for (index, place) in words.iter().enumerate() {
-        let is_labelled = || index > 0 && is_among(LABELS, &text[words[index - 1].clone()]);
-        // A shell's prompt has `user@host:~`.
-        let is_prompt =
-            || text[place.end..].starts_with(":~") || text[place.end..].starts_with(":/");
-        // Replies and changelogs put a commit in brackets.
-        let is_commit = || {
-            place.len() == 40 && text[..place.start].ends_with('(') && is_hex(&text[place.clone()])
-        };
-        let is_harmless = || is_labelled() || is_prompt() || is_commit();
-        if kinds[index]
-            .iter()
-            .any(|kind| fits(&text[place.clone()], *kind))
-            && !is_harmless()
-        {
-            secrets.push(place.clone());
+    for (index, range) in words.iter().enumerate() {
+        let word = &text[range.clone()];
+        let mut kinds = nearby_kinds[index].iter();
+        if !kinds.any(|kind| could_be_secret(word, *kind)) {
+            continue;
+        }
+        let follows_label = index > 0 && is_one_of(&text[words[index - 1].clone()], LABELS);
+        if !follows_label && !is_shell_prompt(text, range) && !is_cited_commit(text, range) {
+            secrets.push(range.clone());
         }
     }
     secrets
 }
 
-/// Whether a text has a word that could be a secret, if a name for it stood somewhere else.
+/// Whether a text has a word that could be a secret, if its name stood in another text.
 pub fn has_candidate(text: &str) -> bool {
-    let mut words = places(text).flat_map(|place| text[place].split('/'));
-    words.any(|word| fits(word, Kind::Password) || is_passphrase(word))
+    password_runs(text)
+        .flat_map(|range| text[range].split('/'))
+        .any(|word| could_be_secret(word, NameKind::Password) || is_passphrase(word))
 }
 
-fn fits(word: &str, kind: Kind) -> bool {
-    // A short run of hex is a commit, a colour or an address.
-    if word.len() < 6
-        || is_hex(word) && word.len() < 16
-        || !is_value(word)
+/// Returns, for each word, the kinds of the names that are near it.
+fn kinds_near_each_word(words: &[Range<usize>], names: &[SecretName]) -> Vec<Vec<NameKind>> {
+    let mut kinds = vec![Vec::new(); words.len()];
+    for name in names {
+        let name_start = words.partition_point(|word| word.end <= name.range.start);
+        let name_end = words.partition_point(|word| word.start < name.range.end);
+        let before = name_start.saturating_sub(MAX_GAP_BEFORE_NAME + 1)..name_start;
+        let after = name_end..words.len().min(name_end + MAX_GAP_AFTER_NAME + 1);
+        for index in before.chain(after) {
+            if !kinds[index].contains(&name.kind) {
+                kinds[index].push(name.kind);
+            }
+        }
+    }
+    kinds
+}
+
+/// Whether a word is the `user@host` of a shell's prompt, such as `user@host:~`.
+fn is_shell_prompt(text: &str, word: &Range<usize>) -> bool {
+    let rest = &text[word.end..];
+    rest.starts_with(":~") || rest.starts_with(":/")
+}
+
+/// Whether a word is a commit in brackets, as replies and changelogs cite one.
+fn is_cited_commit(text: &str, word: &Range<usize>) -> bool {
+    text[..word.start].ends_with('(') && is_commit_id(&text[word.clone()])
+}
+
+/// Whether a word could be the secret that a name of this kind stands for.
+fn could_be_secret(word: &str, kind: NameKind) -> bool {
+    if word.len() < MIN_PASSWORD_LENGTH
+        || (is_hex(word) && word.len() < MIN_HEX_SECRET_LENGTH)
+        || !is_real_value(word)
         || has_harmless_prefix(word)
     {
         return false;
     }
-    if is_uuid(word) || is_hex(word) && word.len() == 40 {
-        return matches!(kind, Kind::Token | Kind::NamedKey | Kind::Password);
+    if is_uuid(word) || is_commit_id(word) {
+        return matches!(
+            kind,
+            NameKind::Token | NameKind::NamedKey | NameKind::Password
+        );
     }
     if is_passphrase(word) {
-        return kind == Kind::Password
+        return kind == NameKind::Password
             && word.split('-').count() >= 4
-            && name::kind_of(word).is_none();
+            && name::classify(word).is_none();
     }
     if !looks_like_password(word) || has_ordinary_shape(word) {
         return false;
     }
+    // The weaker the name is as evidence, the more the word must show.
     match kind {
-        Kind::Password => true,
-        Kind::Login => word.len() >= 7,
-        Kind::Token => looks_random(word) || has_mixed_run(word, 12),
-        Kind::NamedKey | Kind::Key => looks_random(word) || has_mixed_run(word, 20),
+        NameKind::Password => true,
+        NameKind::Login => word.len() > MIN_PASSWORD_LENGTH,
+        NameKind::Token => looks_random(word) || has_mixed_run(word, 12),
+        NameKind::NamedKey | NameKind::BareKey => looks_random(word) || has_mixed_run(word, 20),
     }
 }

@@ -2,131 +2,135 @@
 
 use std::ops::Range;
 
-use super::randomness;
-use super::word::{self, is_in_word};
+use super::randomness::{looks_slightly_random, looks_somewhat_random};
+use super::word::{self, has_both_cases, is_all_lowercase, is_word_byte};
 
-/// No password is longer, and the bound keeps the search for its end linear.
-pub const LONGEST_PASSWORD: usize = 256;
-
-pub const SHORTEST_PASSWORD: usize = 6;
-
-/// A word that is near a name need not be as random as one that stands alone.
-pub const ODD_FOR_A_PASSWORD: i32 = randomness::THRESHOLD - 2;
-
-/// The signs that passwords have, and names in programs don't.
-pub const PASSWORD_SIGNS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '?'];
+/// No password is longer. The bound keeps the search for the end of one linear.
+pub const MAX_PASSWORD_LENGTH: usize = 256;
+pub const MIN_PASSWORD_LENGTH: usize = 6;
+/// The symbols that passwords have, and names in programs don't.
+pub const PASSWORD_SYMBOLS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '?'];
 
 /// A number after one of these makes a technical term, as in `base64` and `Uint8Array`.
 #[rustfmt::skip]
-const TERMS: &[&str] = &[
-    "base", "b", "utf", "int", "uint", "float", "f", "i", "u", "sha", "md", "crc", "blake", "aes", "rsa", "ed", "ecdsa", "secp", "curve",
-    "chacha", "poly", "argon", "pbkdf", "pkcs", "hs", "rs", "es", "x", "p", "erc", "eip", "bip", "rfc", "iso", "oauth", "auth", "fido",
-    "saml", "tls", "http", "ipv", "v", "s", "ec", "k", "e", "h", "web", "win", "arm", "amd", "python", "sqlite", "psycopg", "gpt", "neo",
-    "log", "step", "line", "phase", "round", "pass", "user", "test", "token", "key",
+const TERM_STEMS: &[&str] = &[
+    "base", "b", "utf", "int", "uint", "float", "f", "i", "u", "sha", "md", "crc", "blake", "aes",
+    "rsa", "ed", "ecdsa", "secp", "curve", "chacha", "poly", "argon", "pbkdf", "pkcs", "hs", "rs",
+    "es", "x", "p", "erc", "eip", "bip", "rfc", "iso", "oauth", "auth", "fido", "saml", "tls",
+    "http", "ipv", "v", "s", "ec", "k", "e", "h", "web", "win", "arm", "amd", "python", "sqlite",
+    "psycopg", "gpt", "neo", "log", "step", "line", "phase", "round", "pass", "user", "test",
+    "token", "key",
 ];
 
-/// Whether a word mixes letters with digits or signs as a password does, and no term or name in a program would.
+/// Whether a word mixes letters with digits or symbols as a password does, and as no technical term
+/// or name in a program would.
 pub fn looks_like_password(word: &str) -> bool {
-    if word.len() < SHORTEST_PASSWORD || !word.contains(|c: char| c.is_ascii_alphabetic()) {
+    if word.len() < MIN_PASSWORD_LENGTH || !word.contains(|c: char| c.is_ascii_alphabetic()) {
         return false;
     }
-    let has_inner_sign = word.trim_matches(PASSWORD_SIGNS).contains(PASSWORD_SIGNS);
-    // Such as `Summer-2024`.
-    let is_word_and_number = matches!(
-        word.as_bytes(),
-        [
-            b'A'..=b'Z',
-            b'a'..=b'z',
-            _,
-            _,
-            _,
-            _,
-            ..,
-            b'0'..=b'9',
-            b'0'..=b'9',
-            b'0'..=b'9'
-        ]
-    );
-    if has_inner_sign && has_both_cases(word) || is_word_and_number {
+    if (has_inner_symbol(word) && has_both_cases(word)) || is_word_and_number(word) {
         return true;
     }
     if !word.contains(|c: char| c.is_ascii_digit()) {
-        return randomness::score(word) >= ODD_FOR_A_PASSWORD;
+        return looks_somewhat_random(word);
     }
-    word.contains(PASSWORD_SIGNS)
-        || without_terms(word).is_none_or(|rest| randomness::score(&rest) >= ODD_FOR_A_PASSWORD / 2)
+    word.contains(PASSWORD_SYMBOLS) || !is_technical_name(word)
 }
 
-pub fn has_both_cases(word: &str) -> bool {
-    word.contains(char::is_uppercase) && word.contains(char::is_lowercase)
+fn has_inner_symbol(word: &str) -> bool {
+    word.trim_matches(PASSWORD_SYMBOLS)
+        .contains(PASSWORD_SYMBOLS)
 }
 
-/// What is left of a word without its technical terms, versions and sizes. `None` if it has any other number.
-fn without_terms(word: &str) -> Option<String> {
+/// Whether a word is capitalised and ends in three digits or more, such as `Summer-2024`.
+fn is_word_and_number(word: &str) -> bool {
+    const MIN_LENGTH: usize = 9;
+    let bytes = word.as_bytes();
+    bytes.len() >= MIN_LENGTH
+        && bytes[0].is_ascii_uppercase()
+        && bytes[1].is_ascii_lowercase()
+        && bytes[bytes.len() - 3..].iter().all(u8::is_ascii_digit)
+}
+
+/// Whether each number in a word belongs to a technical term, a version or a size, and the rest of
+/// the word is ordinary.
+fn is_technical_name(word: &str) -> bool {
     const MAX_NUMBERS: usize = 3;
-    let is_one_piece = |a: &u8, b: &u8| {
-        a.is_ascii_digit() && b.is_ascii_digit()
-            || a.is_ascii_alphabetic() && b.is_ascii_lowercase()
-            || a.is_ascii_uppercase() && b.is_ascii_uppercase()
-    };
-    let mut kept: Vec<&[u8]> = Vec::new();
+    let mut other_pieces: Vec<&[u8]> = Vec::new();
     let mut numbers = 0;
-    for piece in word.as_bytes().chunk_by(is_one_piece) {
+    for piece in word.as_bytes().chunk_by(|a, b| is_same_piece(*a, *b)) {
         if !piece[0].is_ascii_digit() {
-            kept.push(piece);
+            other_pieces.push(piece);
             continue;
         }
         numbers += 1;
-        let is_explained = match kept.pop() {
+        let is_explained = match other_pieces.pop() {
             Some(b"-" | b"_" | b".") => true,
-            Some(letters) => TERMS
-                .iter()
-                .any(|term| letters.eq_ignore_ascii_case(term.as_bytes())),
-            // A size has its unit after it.
-            None => piece.len() <= 4 && word.len() - piece.len() <= SHORTEST_PASSWORD,
+            Some(letters) => is_term_stem(letters),
+            // A number at the start is a size, if only a short unit follows it.
+            None => piece.len() <= 4 && word.len() - piece.len() <= MIN_PASSWORD_LENGTH,
         };
         if !is_explained || numbers > MAX_NUMBERS {
-            return None;
+            return false;
         }
-        kept.push(b" ");
+        // The space keeps the letters around the term from being scored as a pair.
+        other_pieces.push(b" ");
     }
-    Some(String::from_utf8_lossy(&kept.concat()).into_owned())
+    !looks_slightly_random(&String::from_utf8_lossy(&other_pieces.concat()))
 }
 
-/// Whether a secret is unlike any ordinary word, so that it is the same secret wherever it occurs.
-pub fn is_distinctive(secret: &str) -> bool {
-    looks_like_password(secret) || is_passphrase(secret)
+/// Whether two neighbouring bytes are in the same number, or in the same word of a name.
+fn is_same_piece(first: u8, second: u8) -> bool {
+    (first.is_ascii_digit() && second.is_ascii_digit())
+        || (first.is_ascii_alphabetic() && second.is_ascii_lowercase())
+        || (first.is_ascii_uppercase() && second.is_ascii_uppercase())
 }
 
-/// Such as `correct-horse-battery`, with or without its dashes.
+fn is_term_stem(letters: &[u8]) -> bool {
+    TERM_STEMS
+        .iter()
+        .any(|stem| letters.eq_ignore_ascii_case(stem.as_bytes()))
+}
+
+/// Whether a word is several words in one, such as `correct-horse-battery`, with or without dashes.
 pub fn is_passphrase(word: &str) -> bool {
-    let is_word =
-        |part: &str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let is_long_word = word.len() >= 16 && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    is_long_word || word.split('-').count() >= 3 && word.split('-').all(is_word)
+    const MIN_LENGTH_WITHOUT_DASHES: usize = 16;
+    const MIN_WORDS: usize = 3;
+    if word.len() >= MIN_LENGTH_WITHOUT_DASHES && is_all_lowercase(word) {
+        return true;
+    }
+    word.split('-').count() >= MIN_WORDS && word.split('-').all(is_passphrase_word)
 }
 
-/// The runs of the characters that a password may have, without the punctuation of a sentence.
-pub fn places(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_in_run = |byte: u8| is_in_word(byte) || b"!@#$%^&*?+~./".contains(&byte);
+fn is_passphrase_word(part: &str) -> bool {
+    part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Returns the runs of the characters that a password may have, without a sentence's punctuation.
+pub fn password_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let word = word::next_word(text, position)?;
-        let start = word::run_start(text, position..word.start, is_in_run);
-        position = word::run_end(text, word.end, is_in_run);
-        let mut run = &text[start..position];
-        // In a URL's query, the next field begins.
-        if text[position..].starts_with('=') {
-            run = run.rsplit_once(['&', '?']).map_or(run, |(value, _)| value);
-        }
-        let start = start + run.len() - run.trim_start_matches('*').len();
-        Some(
-            start
-                ..start
-                    + run
-                        .trim_start_matches('*')
-                        .trim_end_matches(['.', '?', '*'])
-                        .len(),
-        )
+        let start = word::run_start(text, position..word.start, is_password_byte);
+        position = word::run_end(text, word.end, is_password_byte);
+        Some(trim_run(text, start..position))
     })
+}
+
+fn is_password_byte(byte: u8) -> bool {
+    is_word_byte(byte) || b"!@#$%^&*?+~./".contains(&byte)
+}
+
+/// Removes from a run the Markdown stars and the punctuation around it.
+fn trim_run(text: &str, range: Range<usize>) -> Range<usize> {
+    let mut run = &text[range.clone()];
+    // In a URL's query, the run goes on into the name of the next field.
+    if text[range.end..].starts_with('=')
+        && let Some((value, _next_field)) = run.rsplit_once(['&', '?'])
+    {
+        run = value;
+    }
+    let after_stars = run.trim_start_matches('*');
+    let start = range.start + (run.len() - after_stars.len());
+    start..start + after_stars.trim_end_matches(['.', '?', '*']).len()
 }

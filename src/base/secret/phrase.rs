@@ -1,55 +1,77 @@
-//! Passwords that are made of ordinary words, as opposed to a sentence about a password.
+//! Tells a password that is made of ordinary words from a sentence about a password.
 
 use std::ops::Range;
 
-use super::name::Kind;
-use super::password::LONGEST_PASSWORD;
-use super::word::run_end;
+use super::name::NameKind;
+use super::password::{MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH};
+use super::word::{is_all_lowercase, leading_run, text_after};
 
-const WORDS_IN_A_PASSPHRASE: usize = 4;
-/// A wallet's recovery phrase is known by its length, whatever its words.
-const WORDS_IN_A_SEED: usize = 12;
+/// An app password has this many words.
+const MIN_PASSPHRASE_WORDS: usize = 4;
+/// A wallet's recovery phrase is recognised by its length, whatever its words are.
+const MIN_RECOVERY_WORDS: usize = 12;
+const MAX_RECOVERY_WORD_LENGTH: usize = 8;
+const MIN_WORD_LENGTH: usize = 3;
 
-/// Words that make a sentence, or say how a password is.
+/// Words that join a sentence, or that describe a password.
 #[rustfmt::skip]
 const SENTENCE_WORDS: &[&str] = &[
-    "the", "and", "not", "for", "with", "that", "this", "was", "are", "has", "have", "from", "you", "your", "can", "will", "must",
-    "should", "please", "never", "only", "when", "cannot", "correct", "incorrect", "invalid", "secure", "insecure", "strong", "different",
-    "hidden", "unknown", "present", "absent", "blank", "plaintext", "random", "default", "mandatory", "necessary", "temporary", "public",
-    "private", "enough", "important", "sensitive", "written", "forgotten", "identical",
+    "the", "and", "not", "for", "with", "that", "this", "was", "are", "has", "have", "from", "you",
+    "your", "can", "will", "must", "should", "please", "never", "only", "when", "cannot", "correct",
+    "incorrect", "invalid", "secure", "insecure", "strong", "different", "hidden", "unknown",
+    "present", "absent", "blank", "plaintext", "random", "default", "mandatory", "necessary",
+    "temporary", "public", "private", "enough", "important", "sensitive", "written", "forgotten",
+    "identical",
 ];
 
-/// The words from `start` to the end of the line or the quotes, if they are a secret. An app password is four such words.
-pub fn at(text: &str, start: usize, kind: Kind) -> Option<Range<usize>> {
-    let line = &text[start..text.floor_char_boundary(start + LONGEST_PASSWORD)];
-    let phrase =
-        line[..run_end(line, 0, |byte| byte.is_ascii_lowercase() || byte == b' ')].trim_end();
+/// Finds a secret of lowercase words that runs from `start` to the end of its line or its quotes.
+pub fn find_secret_phrase(text: &str, start: usize, kind: NameKind) -> Option<Range<usize>> {
+    let window = text_after(text, start, MAX_PASSWORD_LENGTH);
+    let phrase = leading_run(window, |byte| byte.is_ascii_lowercase() || byte == b' ').trim_end();
     let end = start + phrase.len();
-    let rest = text[end..].strip_prefix('\r').unwrap_or(&text[end..]);
-    let words = || phrase.split(' ');
-    let is_whole = rest.is_empty() || rest.starts_with(['\n', '"', '\'', '`']);
-    // The first word may be a sentence's, as in `correct horse battery staple`.
-    let is_sentence =
-        || words().skip(1).any(|word| SENTENCE_WORDS.contains(&word)) || words().any(is_inflected);
-    let is_secret = match words().count() {
-        WORDS_IN_A_SEED.. => words().all(|word| word.len() <= 8),
-        WORDS_IN_A_PASSPHRASE.. => kind == Kind::Password && !is_sentence(),
-        _ => false,
-    };
-    (is_whole && is_secret && words().all(|word| word.len() >= 3)).then_some(start..end)
+    if is_end_of_value(&text[end..]) && is_secret_phrase(phrase, kind) {
+        Some(start..end)
+    } else {
+        None
+    }
 }
 
-/// Whether a word could be the password in "the password is WORD", as `sunshine` could and `expired` could not.
-pub fn is_noun(word: &str) -> bool {
-    word.len() >= 6
-        && word.bytes().all(|byte| byte.is_ascii_lowercase())
+fn is_end_of_value(rest: &str) -> bool {
+    let rest = rest.strip_prefix('\r').unwrap_or(rest);
+    rest.is_empty() || rest.starts_with(['\n', '"', '\'', '`'])
+}
+
+fn is_secret_phrase(phrase: &str, kind: NameKind) -> bool {
+    if phrase.split(' ').any(|word| word.len() < MIN_WORD_LENGTH) {
+        return false;
+    }
+    match phrase.split(' ').count() {
+        MIN_RECOVERY_WORDS.. => phrase
+            .split(' ')
+            .all(|word| word.len() <= MAX_RECOVERY_WORD_LENGTH),
+        MIN_PASSPHRASE_WORDS.. => kind == NameKind::Password && !is_sentence(phrase),
+        _ => false,
+    }
+}
+
+fn is_sentence(phrase: &str) -> bool {
+    // A passphrase may start with a sentence word, as `correct horse battery staple` does.
+    let mut later_words = phrase.split(' ').skip(1);
+    later_words.any(|word| SENTENCE_WORDS.contains(&word)) || phrase.split(' ').any(is_inflected)
+}
+
+/// Whether a word could be the password in "the password is WORD". `sunshine` could, and `expired`
+/// could not.
+pub fn could_be_password(word: &str) -> bool {
+    word.len() >= MIN_PASSWORD_LENGTH
+        && is_all_lowercase(word)
         && !SENTENCE_WORDS.contains(&word)
         && !is_inflected(word)
 }
 
+/// Whether a word ends as a participle, an adjective or an adverb does.
 fn is_inflected(word: &str) -> bool {
-    word.len() > 5
-        && ["ed", "ing", "ble", "ly"]
-            .iter()
-            .any(|ending| word.ends_with(ending))
+    const ENDINGS: [&str; 4] = ["ed", "ing", "ble", "ly"];
+    // A short word such as `bring` or `table` only happens to end that way.
+    word.len() > 5 && ENDINGS.iter().any(|ending| word.ends_with(ending))
 }

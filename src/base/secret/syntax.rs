@@ -2,107 +2,145 @@
 
 use std::ops::Range;
 
-use super::name::{Kind, Name};
-use super::value::is_variable_name;
-use super::word::{before, is_in_word, run_end};
+use super::name::{NameKind, SecretName};
+use super::value::is_env_name;
+use super::word::{is_word_byte, run_end, text_before};
 
-/// What stands between a name and its value.
+/// How a value is attached to its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    /// `NAME=value` and `--name=value`, in which the value is never a program's variable.
+pub enum ValueSyntax {
+    /// `NAME=value` or `--name=value`, in which the value is never a program's variable.
     Setting,
     /// `name=value`, which may also be a keyword argument.
     Joined,
-    /// `--name value`, `ENV NAME value` and `<name>value</name>`.
+    /// `--name value`, `ENV NAME value` or `<name>value</name>`.
     Argument,
-    /// `name = value`, and the like in other languages.
+    /// `name = value`, or the like in another language.
     Assignment,
+    /// `name: value`.
     Colon,
-    /// `name is value`, and a name with no sign after it.
+    /// `name is value`, or a name with only a space after it.
     Sentence,
 }
 
-/// How a value follows the name, and where it begins.
-pub fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
-    let Range { start, end } = name.place;
-    let word = &text[start..end];
-    if text[..start].ends_with('<') && text[end..].starts_with('>') {
-        return Some((Link::Argument, end + 1));
-    }
-    let closed = run_end(text, end, |byte| b"\\\"'`*]".contains(&byte));
-    let sign_start = skip_blanks(text, closed);
-    let rest = &text[sign_start..];
-    let signs = [
-        "==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is ",
-    ];
-    let Some(sign) = signs.into_iter().find(|sign| rest.starts_with(sign)) else {
-        if name.kind == Kind::Password
-            && is_variable_name(word)
-            && closed > end
-            && let Some(second) = quoted_after_comma(text, sign_start)
-        {
-            return Some((Link::Assignment, second));
-        }
-        let is_argument = word.starts_with("--")
-            || is_variable_name(word) && text[..start].ends_with("ENV ")
-            || word == "password" && is_in_netrc(text, start);
-        let link = if is_argument {
-            Link::Argument
-        } else {
-            Link::Sentence
-        };
-        return (closed == end && sign_start > end).then_some((link, sign_start));
-    };
-    let after_sign = sign_start + sign.len();
-    let link = match sign {
-        "==" | "::" => return None,
-        "=" if sign_start == end && (word.starts_with('-') || is_variable_name(word)) => {
-            return Some((Link::Setting, after_sign));
-        }
-        "=" if sign_start == end => return Some((Link::Joined, after_sign)),
-        ":" | "：" | "是" | "is:" => Link::Colon,
-        "is " => Link::Sentence,
-        _ => Link::Assignment,
-    };
-    // Markdown's `**Name:**` closes after its colon.
-    let after_bold = after_sign
-        + if text[after_sign..].starts_with("** ") {
-            2
-        } else {
-            0
-        };
-    let value_start = run_end(text, after_bold, |byte| byte.is_ascii_whitespace());
-    if link == Link::Colon
-        && let Some(after_type) = after_type(text, value_start)
-    {
-        return Some((Link::Assignment, after_type));
-    }
-    Some((link, value_start))
+/// Where the value of a name starts, and how it is attached.
+pub struct ValueStart {
+    pub syntax: ValueSyntax,
+    /// The position of the value, or of its opening quote.
+    pub position: usize,
 }
 
-/// Where the next argument begins if it is in quotes, as in `define('DB_PASSWORD', 'value')`.
-fn quoted_after_comma(text: &str, position: usize) -> Option<usize> {
-    if !text[position..].starts_with(',') {
+impl ValueStart {
+    fn new(syntax: ValueSyntax, position: usize) -> Self {
+        Self { syntax, position }
+    }
+}
+
+/// The operators that may follow a name. The first that matches counts, so longer ones come first.
+/// `是` is Chinese for "is".
+const OPERATORS: [&str; 12] = [
+    "==", "::", "=>", ":=", ":-", "?=", "=", ":", "：", "是", "is:", "is ",
+];
+
+pub fn find_value_start(text: &str, name: &SecretName) -> Option<ValueStart> {
+    let Range { start, end } = name.range;
+    if text[..start].ends_with('<') && text[end..].starts_with('>') {
+        return Some(ValueStart::new(ValueSyntax::Argument, end + ">".len()));
+    }
+    // The name may be in quotes, in brackets or in bold.
+    let after_quotes = run_end(text, end, |byte| b"\\\"'`*]".contains(&byte));
+    let next = skip_blanks(text, after_quotes);
+    let rest = &text[next..];
+    if let Some(operator) = OPERATORS.iter().find(|op| rest.starts_with(**op)) {
+        return find_after_operator(text, name, next..next + operator.len());
+    }
+    if after_quotes > end {
+        return find_second_argument(text, name, next);
+    }
+    if next == end {
         return None;
     }
-    let start = skip_blanks(text, position + 1);
-    text[start..].starts_with(['"', '\'']).then_some(start)
+    let syntax = if takes_next_word(text, name) {
+        ValueSyntax::Argument
+    } else {
+        ValueSyntax::Sentence
+    };
+    Some(ValueStart::new(syntax, next))
+}
+
+fn find_after_operator(
+    text: &str,
+    name: &SecretName,
+    operator: Range<usize>,
+) -> Option<ValueStart> {
+    let syntax = match &text[operator.clone()] {
+        "==" | "::" => return None,
+        "=" if operator.start == name.range.end => {
+            let word = &text[name.range.clone()];
+            let syntax = if word.starts_with('-') || is_env_name(word) {
+                ValueSyntax::Setting
+            } else {
+                ValueSyntax::Joined
+            };
+            // No space is skipped here: in `NAME= word`, the value is empty.
+            return Some(ValueStart::new(syntax, operator.end));
+        }
+        ":" | "：" | "是" | "is:" => ValueSyntax::Colon,
+        "is " => ValueSyntax::Sentence,
+        _ => ValueSyntax::Assignment,
+    };
+    let mut position = operator.end;
+    // Markdown's `**Name:**` closes after its colon.
+    if text[position..].starts_with("** ") {
+        position += "**".len();
+    }
+    position = run_end(text, position, |byte| byte.is_ascii_whitespace());
+    if syntax == ValueSyntax::Colon
+        && let Some(after_type) = skip_type_annotation(text, position)
+    {
+        return Some(ValueStart::new(ValueSyntax::Assignment, after_type));
+    }
+    Some(ValueStart::new(syntax, position))
+}
+
+/// Finds the value in `define('DB_PASSWORD', 'value')`, if `position` is at that comma.
+fn find_second_argument(text: &str, name: &SecretName, position: usize) -> Option<ValueStart> {
+    if name.kind != NameKind::Password
+        || !is_env_name(&text[name.range.clone()])
+        || !text[position..].starts_with(',')
+    {
+        return None;
+    }
+    let start = skip_blanks(text, position + ",".len());
+    if !text[start..].starts_with(['"', '\'']) {
+        return None;
+    }
+    Some(ValueStart::new(ValueSyntax::Assignment, start))
+}
+
+/// Whether a name is a flag, a variable in a Dockerfile or the `password` of a `.netrc` file.
+fn takes_next_word(text: &str, name: &SecretName) -> bool {
+    let word = &text[name.range.clone()];
+    word.starts_with("--")
+        || (is_env_name(word) && text[..name.range.start].ends_with("ENV "))
+        || (word == "password" && follows_netrc_login(text, name.range.start))
 }
 
 /// Whether `machine HOST login USER` stands before a position.
-fn is_in_netrc(text: &str, position: usize) -> bool {
-    let earlier = || before(text, position, 128).split_whitespace().rev();
-    earlier().nth(1) == Some("login") && earlier().nth(3) == Some("machine")
+fn follows_netrc_login(text: &str, position: usize) -> bool {
+    const LOOK_BEHIND: usize = 128;
+    let before = text_before(text, position, LOOK_BEHIND);
+    let mut keywords = before.split_whitespace().rev().skip(1).step_by(2);
+    keywords.next() == Some("login") && keywords.next() == Some("machine")
 }
 
 fn skip_blanks(text: &str, start: usize) -> usize {
     run_end(text, start, |byte| byte == b' ' || byte == b'\t')
 }
 
-/// Where the value begins in `name: Type = value`, if a type begins at `start`.
-fn after_type(text: &str, start: usize) -> Option<usize> {
-    let end = run_end(text, start, |byte| {
-        is_in_word(byte) || b"&[]".contains(&byte)
-    });
+/// Returns where the value begins in `name: Type = value`, if that type begins at `start`.
+fn skip_type_annotation(text: &str, start: usize) -> Option<usize> {
+    let is_in_type = |byte| is_word_byte(byte) || b"&[]".contains(&byte);
+    let end = run_end(text, start, is_in_type);
     text[end..].starts_with(" = ").then_some(end + " = ".len())
 }

@@ -1,4 +1,4 @@
-//! Texts with secrets, and texts without.
+//! Tests masking on texts with secrets, and on texts without.
 
 use super::*;
 
@@ -165,26 +165,27 @@ fn a_password_of_plain_words_is_masked_where_it_is_named() {
     }
 }
 
-/// Random keys in the alphabets that providers use.
+/// Makes random keys in the alphabets that providers use.
 fn random_keys() -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(7);
     let letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-    let (base64, url_safe) = (format!("{letters}+/"), format!("{letters}-_"));
+    let base64 = format!("{letters}+/");
+    let url_safe = format!("{letters}-_");
+    let capitals_and_digits = &letters[26..];
     let formats = [
         (letters, 24),
         (letters, 40),
         (&base64, 40),
         (&url_safe, 43),
         ("0123456789abcdef", 32),
-        (&letters[26..], 32),
+        (capitals_and_digits, 32),
     ];
     let mut keys = Vec::new();
     for (alphabet, length) in formats.repeat(200) {
-        keys.push(
-            (0..length)
-                .map(|_| char::from(random.choice(alphabet.bytes()).unwrap()))
-                .collect(),
-        );
+        let key = (0..length)
+            .map(|_| char::from(random.choice(alphabet.bytes()).unwrap()))
+            .collect();
+        keys.push(key);
     }
     keys
 }

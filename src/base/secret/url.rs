@@ -2,47 +2,61 @@
 
 use std::ops::Range;
 
-use super::password::LONGEST_PASSWORD;
-use super::value::is_value;
-use super::word::{before, has_mixed_run, is_in_word};
+use super::password::MAX_PASSWORD_LENGTH;
+use super::value::is_real_value;
+use super::word::{has_mixed_run, is_all_digits, is_word_byte, text_after, text_before};
 
-/// The password in `://user:password@`, behind the scheme that ends at `position`.
-pub fn url_password(text: &str, position: usize) -> Option<Range<usize>> {
-    let rest = text[position..].strip_prefix("://")?;
-    let rest = &rest[..rest.floor_char_boundary(LONGEST_PASSWORD)];
-    let rest = rest.split([' ', '\t', '\n', '"', '\'', '`', '<']).next()?;
-    let user_start = position + "://".len();
-    // Git hosts take a token in place of the user.
-    if let Some((token, _)) = rest.split_once('@')
-        && token.bytes().all(is_in_word)
-    {
-        return has_mixed_run(token, 20).then_some(user_start..user_start + token.len());
+/// Finds the password in `://user:password@`, if that follows `scheme_end`.
+pub fn find_url_password(text: &str, scheme_end: usize) -> Option<Range<usize>> {
+    if !text[scheme_end..].starts_with("://") {
+        return None;
     }
-    let (user, rest) = rest.split_once(':')?;
-    let (first_part, _) = rest.split_once('/').unwrap_or((rest, ""));
-    // A password may hold an `@` or a slash, but digits before a slash are a port.
-    let is_port = first_part
-        .split([',', ')', '?', '#'])
-        .next()?
-        .bytes()
-        .all(|byte| byte.is_ascii_digit());
-    let length = first_part
-        .rfind('@')
-        .or_else(|| rest.find('@').filter(|_| !is_port))?;
-    let start = user_start + user.len() + 1;
-    (!user.contains(['/', '[', '?']) && is_value(&rest[..length])).then_some(start..start + length)
+    let user_start = scheme_end + "://".len();
+    let window = text_after(text, user_start, MAX_PASSWORD_LENGTH);
+    let url = window
+        .split([' ', '\t', '\n', '"', '\'', '`', '<'])
+        .next()?;
+
+    // Git hosts take a token in place of the user.
+    if let Some((user, _)) = url.split_once('@')
+        && user.bytes().all(is_word_byte)
+    {
+        let is_token = has_mixed_run(user, 20);
+        return is_token.then_some(user_start..user_start + user.len());
+    }
+
+    let (user, after_user) = url.split_once(':')?;
+    let password = password_before_host(after_user)?;
+    if user.contains(['/', '[', '?']) || !is_real_value(password) {
+        return None;
+    }
+    let start = user_start + user.len() + ":".len();
+    Some(start..start + password.len())
 }
 
-/// The password in `user:password@tcp(host)`, if `word` is that `tcp`.
-pub fn go_dsn_password(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+/// Returns the password in `password@host/path`. The password may itself hold an `@` or a slash.
+fn password_before_host(rest: &str) -> Option<&str> {
+    let before_slash = rest.split('/').next()?;
+    if let Some((password, _host)) = before_slash.rsplit_once('@') {
+        return Some(password);
+    }
+    // Digits before a slash are a port, so a later `@` is in the path.
+    let port = before_slash.split([',', ')', '?', '#']).next()?;
+    if is_all_digits(port) {
+        return None;
+    }
+    let (password, _host) = rest.split_once('@')?;
+    Some(password)
+}
+
+/// Finds the password in Go's `user:password@tcp(host)`, if `word` is that `tcp`.
+pub fn find_go_dsn_password(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     if !text[word.start..].starts_with("tcp(") {
         return None;
     }
-    let login = before(text, word.start, LONGEST_PASSWORD).strip_suffix('@')?;
-    let (_, password) = login
-        .rsplit([' ', '\n', '"', '\'', '`'])
-        .next()?
-        .rsplit_once(':')?;
-    let end = word.start - '@'.len_utf8();
-    is_value(password).then_some(end - password.len()..end)
+    let before = text_before(text, word.start, MAX_PASSWORD_LENGTH).strip_suffix('@')?;
+    let login = before.rsplit([' ', '\n', '"', '\'', '`']).next()?;
+    let (_user, password) = login.rsplit_once(':')?;
+    let end = word.start - "@".len();
+    is_real_value(password).then_some(end - password.len()..end)
 }

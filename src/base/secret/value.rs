@@ -2,85 +2,106 @@
 
 use std::ops::Range;
 
-use super::password::{LONGEST_PASSWORD, SHORTEST_PASSWORD, looks_like_password};
-use super::randomness;
-use super::word::{MASK, has_mixed_run, is_among, run_end};
+use super::password::{MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, looks_like_password};
+use super::randomness::looks_random;
+use super::word::{MASK, has_mixed_run, is_one_of, run_end, starts_with_any, text_after};
 
-/// What code and examples write where a value would be.
+/// The words that code and examples write where a value would be.
 #[rustfmt::skip]
-const NO_VALUES: &[&str] = &[
-    "true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "string", "str", "text", "bool", "boolean",
-    "required", "optional", "include", "omit", "inherit", "read", "write", "token", "key", "secret", "password", "bearer",
-    "basic",
+const KEYWORDS: &[&str] = &[
+    "true", "false", "null", "nil", "none", "undefined", "yes", "no", "on", "off", "string", "str",
+    "text", "bool", "boolean", "required", "optional", "include", "omit", "inherit", "read",
+    "write", "token", "key", "secret", "password", "bearer", "basic",
 ];
 
-/// The text in the quotes that open at `start`, or else the shell word there.
-pub fn literal(text: &str, start: usize) -> Range<usize> {
-    let rest = &text[start..text.floor_char_boundary(start + LONGEST_PASSWORD)];
-    let quotes = [
-        ("\\\"", "\\\""),
-        ("\"", "\""),
-        ("'", "'"),
-        ("`", "`"),
-        ("“", "”"),
-        ("«", "»"),
-        ("**", "**"),
-    ];
-    let mut skipped = 0;
-    if let Some((opening, closing)) = quotes
+/// Each opening quote with its closing quote.
+const QUOTES: [(&str, &str); 7] = [
+    ("\\\"", "\\\""),
+    ("\"", "\""),
+    ("'", "'"),
+    ("`", "`"),
+    ("“", "”"),
+    ("«", "»"),
+    ("**", "**"),
+];
+
+/// Returns the text within the quotes that open at `start`, or else the shell word there.
+///
+/// The range begins after `start` only if there is an opening quote.
+pub fn read_value(text: &str, start: usize) -> Range<usize> {
+    let window = text_after(text, start, MAX_PASSWORD_LENGTH);
+    let mut quote_length = 0;
+    if let Some((opening, closing)) = QUOTES
         .into_iter()
-        .find(|(opening, _)| rest.starts_with(opening))
+        .find(|(opening, _)| window.starts_with(opening))
     {
-        skipped = opening.len();
-        if let Some(length) = rest[skipped..]
-            .lines()
-            .next()
-            .and_then(|line| line.find(closing))
-        {
-            return start + skipped..start + skipped + length;
+        quote_length = opening.len();
+        let line = window[quote_length..].lines().next().unwrap_or_default();
+        if let Some(length) = line.find(closing) {
+            let value_start = start + quote_length;
+            return value_start..value_start + length;
         }
     }
-    let is_in_value = |byte: u8| !byte.is_ascii_whitespace() && !b"\"'`\\;".contains(&byte);
-    let end = start + run_end(rest, skipped, is_in_value);
-    // Only a key is this long, and it is then masked whole, so nothing is read twice.
-    let is_cut = end == start + rest.len() && randomness::looks_random(rest);
-    start + skipped..if is_cut {
-        run_end(text, end, is_in_value)
-    } else {
-        end
+    let length = run_end(window, quote_length, is_shell_word_byte);
+    let mut end = start + length;
+    // Only a key is longer than the window. A key is masked whole, so nothing is read twice.
+    if length == window.len() && looks_random(window) {
+        end = run_end(text, end, is_shell_word_byte);
+    }
+    start + quote_length..end
+}
+
+fn is_shell_word_byte(byte: u8) -> bool {
+    !byte.is_ascii_whitespace() && !b"\"'`\\;".contains(&byte)
+}
+
+/// Whether a text is a value itself, and not a path, a placeholder or a reference to a value.
+pub fn is_real_value(text: &str) -> bool {
+    text.contains(char::is_alphanumeric)
+        && !is_path(text)
+        && !is_reference(text)
+        && !is_placeholder(text)
+        && !is_one_of(text, KEYWORDS)
+}
+
+fn is_path(text: &str) -> bool {
+    if text.starts_with('/') {
+        // A key in base64 may start with a slash too.
+        return text.contains('.') || !has_mixed_run(text, 10);
+    }
+    starts_with_any(text, &["./", "../", "~/"])
+}
+
+/// Whether a text is code that stands for a value, such as `$TOKEN`, `<yours>` or `%s`.
+fn is_reference(text: &str) -> bool {
+    if text.contains("${") {
+        return true;
+    }
+    match text.as_bytes().first() {
+        Some(b'<' | b'{' | b'[' | b'(') => text.contains(['>', '}', ']', ')']),
+        Some(b')') => true,
+        // A password may start with one of the symbols below too.
+        Some(b'$') => {
+            let name = &text[1..];
+            name.starts_with('(') || is_env_name(name) || !looks_like_password(name)
+        }
+        Some(b'-' | b'*') => !looks_like_password(&text[1..]),
+        Some(b'%') => {
+            text.len() < MIN_PASSWORD_LENGTH
+                || (text[1..].contains(['%', '(', '{']) && !looks_like_password(text))
+        }
+        _ => false,
     }
 }
 
-/// Whether this is a value itself, and no path, placeholder or reference to one.
-pub fn is_value(text: &str) -> bool {
-    let is_path = ["./", "../", "~/"]
-        .iter()
-        .any(|start| text.starts_with(start))
-        || text.starts_with('/') && (text.contains('.') || !has_mixed_run(text, 10));
-    let is_reference = text.starts_with(['<', '{', '[', '('])
-        && text.contains(['>', '}', ']', ')'])
-        || text.starts_with(['$', '-', '*']) && !looks_like_password(&text[1..])
-        || text.starts_with('%')
-            && (text.len() < SHORTEST_PASSWORD
-                || text[1..].contains(['%', '(', '{']) && !looks_like_password(text))
-        || text.strip_prefix('$').is_some_and(is_variable_name)
-        || text.contains("${")
-        || text.starts_with("$(")
-        || text.starts_with(')');
-    let is_example = text.contains(MASK)
-        || text.ends_with("...")
-        || text.ends_with('…')
-        || text.starts_with("YOUR_");
-    text.contains(char::is_alphanumeric)
-        && !is_path
-        && !is_reference
-        && !is_example
-        && !is_among(NO_VALUES, text)
+fn is_placeholder(text: &str) -> bool {
+    text.contains(MASK) || text.ends_with("...") || text.ends_with('…') || text.starts_with("YOUR_")
 }
 
-pub fn is_variable_name(text: &str) -> bool {
-    text.bytes()
-        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+/// Whether a text is written like the name of an environment variable, such as `GITHUB_TOKEN`.
+pub fn is_env_name(text: &str) -> bool {
+    let is_in_name = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
+    text.bytes().all(is_in_name)
         && !has_mixed_run(text, 8)
         && text.starts_with(|c: char| !c.is_ascii_digit())
 }
