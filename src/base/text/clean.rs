@@ -6,72 +6,81 @@ use std::path::Path;
 use super::visible::{is_plain, visible_lines};
 use crate::base::secret;
 
-/// The most characters that a piece of an agent's free text keeps.
+/// The most characters that are kept of a piece of an agent's free text.
 const MAX_CHARS: usize = 200;
 
-/// A label, such as an id or a branch, as one trimmed, clamped line with no escape sequences, unsafe characters or
-/// marked secrets. `None` if nothing is left.
+/// Cleans a label, such as an id or a branch, into one trimmed line of limited length. Returns
+/// `None` if nothing is left.
+///
+/// Escape sequences and unsafe characters are removed. Secrets are masked, but a word is not taken
+/// for one only because it looks random.
 pub fn clean(raw: &str) -> Option<String> {
     clean_within(raw, MAX_CHARS)
 }
 
-pub fn clean_within(raw: &str, limit: usize) -> Option<String> {
-    one_line(raw, limit, secret::mask_label)
+/// Like [`clean`], with another limit on the length.
+pub fn clean_within(raw: &str, max_chars: usize) -> Option<String> {
+    clean_to_one_line(raw, max_chars, secret::mask_label)
 }
 
-/// Like [`clean`], for what somebody said or typed. In that, a word that only looks like a secret is masked too.
+/// Like [`clean`], for a text that somebody said or typed. Words that look random are masked too.
 pub fn clean_prose(raw: &str) -> Option<String> {
-    one_line(raw, MAX_CHARS, secret::mask)
+    clean_to_one_line(raw, MAX_CHARS, secret::mask)
 }
 
-/// Like [`clean_prose`], but it is the end that is kept, where a closing question stands.
+/// Like [`clean_prose`], but keeps the end of a long text, where a closing question stands.
 pub fn clean_end(raw: &str) -> Option<String> {
-    let whole = one_line(raw, usize::MAX, secret::mask)?;
-    let mut starts = whole.char_indices().map(|(start, _)| start).rev();
-    match (starts.nth(MAX_CHARS - 2), starts.nth(1)) {
-        (Some(start), Some(_)) => Some(format!("…{}", &whole[start..])),
-        _ => Some(whole),
+    let line = clean_to_one_line(raw, usize::MAX, secret::mask)?;
+    if !is_longer_than(&line, MAX_CHARS) {
+        return Some(line);
     }
+    let kept_chars = MAX_CHARS - 1;
+    let (start, _) = line.char_indices().nth_back(kept_chars - 1)?;
+    Some(format!("…{}", &line[start..]))
 }
 
-/// Like [`clean_prose`], but whole, and with its lines and their indentation.
+/// Like [`clean_prose`], but keeps the whole text, with its lines and their indentation.
 pub fn clean_lines(raw: &str) -> String {
     secret::mask(&visible_lines(raw)).into_owned()
 }
 
-/// The last part of a path, as free text.
+/// Returns the last part of a path, cleaned as a label.
 pub fn last_part(path: &Path) -> Option<String> {
-    clean(
-        &path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy(),
-    )
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    clean(&name.to_string_lossy())
 }
 
-fn one_line(raw: &str, limit: usize, mask: fn(&str) -> Cow<'_, str>) -> Option<String> {
-    // Masking comes after the escapes are gone, which could split a key. It comes before the lines are joined, since
-    // a line's end also ends a value, and before the clamp, which could cut one.
+fn clean_to_one_line(
+    raw: &str,
+    max_chars: usize,
+    mask: fn(&str) -> Cow<'_, str>,
+) -> Option<String> {
+    // The order matters. Escape sequences go before masking, since one could split a key. Lines are
+    // joined after it, since a line's end also ends a value. The clamp could cut a key, so it is
+    // last.
     let visible = visible_lines(raw);
-    let masked = mask(visible.trim());
-    let line = if is_plain(&masked) {
-        masked
-    } else {
-        masked.replace(['\n', '\t'], " ").into()
-    };
-    let cleaned = clamp(&line, limit).into_owned();
-    (!cleaned.is_empty()).then_some(cleaned)
+    let mut line = mask(visible.trim());
+    if !is_plain(&line) {
+        line = line.replace(['\n', '\t'], " ").into();
+    }
+    if line.is_empty() {
+        return None;
+    }
+    Some(clamp(&line, max_chars).into_owned())
 }
 
-/// At most `limit` characters, the last being an ellipsis if any were cut.
-pub fn clamp(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit || text.chars().nth(limit).is_none() {
+/// Cuts a text to at most `max_chars` characters. If any were cut, the last one is an ellipsis.
+pub fn clamp(text: &str, max_chars: usize) -> Cow<'_, str> {
+    if !is_longer_than(text, max_chars) {
         return text.into();
     }
-    text.chars()
-        .take(limit.saturating_sub(1))
-        .chain(['…'])
-        .collect()
+    let kept = text.chars().take(max_chars.saturating_sub(1));
+    kept.chain(['…']).collect()
+}
+
+fn is_longer_than(text: &str, chars: usize) -> bool {
+    // The length in bytes rules out most texts without counting.
+    text.len() > chars && text.chars().nth(chars).is_some()
 }
 
 #[cfg(test)]
@@ -99,17 +108,12 @@ mod tests {
             clean("ghp_MADEUP01\x1b[0m\u{200b}23456789abcdef").as_deref(),
             Some("ghp_***")
         );
-        let (padding, url) = ("a ".repeat(90), "db://ada:correcthorsebattery@db");
-        assert!(
-            clean(&format!("{padding}{url}"))
-                .unwrap()
-                .ends_with("ada:***@db")
-        );
-        assert!(
-            !clean_end(&format!("{url} {padding} the end"))
-                .unwrap()
-                .contains("ery")
-        );
+        let padding = "a ".repeat(90);
+        let url = "db://ada:correcthorsebattery@db";
+        let start_kept = clean(&format!("{padding}{url}")).unwrap();
+        assert!(start_kept.ends_with("ada:***@db"));
+        let end_kept = clean_end(&format!("{url} {padding} the end")).unwrap();
+        assert!(!end_kept.contains("ery"));
     }
 
     #[test]

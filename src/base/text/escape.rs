@@ -6,31 +6,32 @@ use std::path::Path;
 
 use super::visible::{is_plain, is_unsafe};
 
-/// Text that must stay recognisable, such as a path, with its unsafe characters spelled out.
+/// Replaces each unsafe character with an escape such as `\n` or `\u001b`.
 pub fn escape(raw: &str) -> Cow<'_, str> {
     if is_plain(raw) || !raw.contains(is_unsafe) {
         return raw.into();
     }
-    let mut shown = String::with_capacity(raw.len());
+    let mut escaped = String::with_capacity(raw.len());
     for c in raw.chars() {
         match c {
-            '\t' => shown.push_str("\\t"),
-            '\n' => shown.push_str("\\n"),
-            '\r' => shown.push_str("\\r"),
-            c if is_unsafe(c) => push_unicode_escape(&mut shown, c),
-            c => shown.push(c),
+            '\t' => escaped.push_str("\\t"),
+            '\n' => escaped.push_str("\\n"),
+            '\r' => escaped.push_str("\\r"),
+            c if is_unsafe(c) => push_unicode_escape(&mut escaped, c),
+            c => escaped.push(c),
         }
     }
-    shown.into()
+    escaped.into()
 }
 
-/// Appends `\uXXXX`, twice for a character beyond the basic plane, as JSON has it.
+/// Appends `\uXXXX` as JSON writes it: twice for a character beyond the basic plane.
 pub fn push_unicode_escape(out: &mut String, c: char) {
     for unit in c.encode_utf16(&mut [0; 2]) {
         let _ = write!(out, "\\u{unit:04x}");
     }
 }
 
+/// Returns a path as it is shown in a message, with its unsafe characters escaped.
 pub fn show_path(path: &Path) -> String {
     escape(&path.to_string_lossy()).into_owned()
 }

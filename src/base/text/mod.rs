@@ -16,41 +16,71 @@ pub use visible::{is_plain, is_unsafe, visible_lines};
 
 /// Like `String::from_utf8_lossy`, but several times faster on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => String::from_utf8_lossy(bytes),
+    }
 }
 
-/// A path as agents in JavaScript name a folder for it: each UTF-16 unit that is no ASCII letter or digit is a dash.
+/// Returns the name of the folder that agents written in JavaScript keep for a path. Each UTF-16
+/// unit that is not an ASCII letter or digit becomes a dash.
 pub fn dashed(path: &Path) -> String {
     let mut name = String::with_capacity(path.as_os_str().len());
     for c in lossy(path.as_os_str().as_encoded_bytes()).chars() {
-        name.push(if c.is_ascii_alphanumeric() { c } else { '-' });
-        if c.len_utf16() == 2 {
-            name.push('-');
+        if c.is_ascii_alphanumeric() {
+            name.push(c);
+        } else {
+            name.extend(std::iter::repeat_n('-', c.len_utf16()));
         }
     }
     name
 }
 
-/// The words in one piece of a list. A blank piece is one empty word, so that it is refused by name.
-pub fn items(piece: &str) -> impl Iterator<Item = &str> {
-    piece
-        .split_whitespace()
-        .chain(piece.trim().is_empty().then_some(""))
+/// Splits the text between two commas of a list into words. A blank text gives one empty word, so
+/// that the caller reports it as an unknown word.
+pub fn items(text: &str) -> impl Iterator<Item = &str> {
+    let mut words = text.split_whitespace();
+    let first = words.next().unwrap_or("");
+    std::iter::once(first).chain(words)
 }
 
-/// The order of two texts, in which a run of digits counts as a number.
+/// Compares two texts so that `a2` comes before `a10`. The case of ASCII letters is ignored.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
-    fn runs(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
-            .map(|run| {
-                let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
-                if run[0].is_ascii_digit() {
-                    (b'0', digits.len(), digits)
-                } else {
-                    (run[0].to_ascii_lowercase(), 0, &[][..])
-                }
-            })
+    natural_sort_keys(a).cmp(natural_sort_keys(b))
+}
+
+/// The sort key of a run of digits, or of any other single byte. The fields are compared in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NaturalSortKey<'a> {
+    /// The byte in lowercase. Every number has `0` here.
+    byte: u8,
+    /// A number with more digits is greater.
+    digit_count: usize,
+    /// The digits of a number, without leading zeros.
+    digits: &'a [u8],
+}
+
+impl<'a> NaturalSortKey<'a> {
+    fn new(run: &'a [u8]) -> Self {
+        if !run[0].is_ascii_digit() {
+            return Self {
+                byte: run[0].to_ascii_lowercase(),
+                digit_count: 0,
+                digits: &[],
+            };
+        }
+        let leading_zeros = run.iter().take_while(|byte| **byte == b'0').count();
+        let digits = &run[leading_zeros..];
+        Self {
+            byte: b'0',
+            digit_count: digits.len(),
+            digits,
+        }
     }
-    runs(a).cmp(runs(b))
+}
+
+fn natural_sort_keys(text: &str) -> impl Iterator<Item = NaturalSortKey<'_>> {
+    text.as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+        .map(NaturalSortKey::new)
 }

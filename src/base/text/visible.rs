@@ -2,48 +2,72 @@
 
 use std::borrow::Cow;
 use std::iter::Peekable;
+use std::ops::RangeInclusive;
 use std::str::Chars;
+
+const BELL: char = '\u{7}';
+const ESCAPE: char = '\u{1b}';
+/// The one-character form of `ESC [`.
+const CONTROL_SEQUENCE_INTRODUCER: char = '\u{9b}';
+/// The one-character form of `ESC \`.
+const STRING_TERMINATOR: char = '\u{9c}';
+
+/// The characters between `ESC [` and the final one, such as the `1;31` of `ESC [ 1;31 m`.
+const CONTROL_SEQUENCE_PARAMETERS: RangeInclusive<char> = ' '..='?';
+/// The characters between a bare `ESC` and the final one, such as the `(` of `ESC ( B`.
+const ESCAPE_INTERMEDIATES: RangeInclusive<char> = ' '..='/';
 
 /// Whether a character can drive a terminal, reorder text or hide in it.
 pub fn is_unsafe(c: char) -> bool {
     c.is_control()
         || matches!(c,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}'
-            | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
-            | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+            '\u{ad}' // soft hyphen
+            | '\u{34f}' // combining grapheme joiner
+            | '\u{61c}' // Arabic letter mark
+            | '\u{180e}' // Mongolian vowel separator
+            | '\u{200b}'..='\u{200f}' // zero-width characters and direction marks
+            | '\u{2028}'..='\u{202e}' // line separators and direction overrides
+            | '\u{2060}'..='\u{206f}' // invisible operators and direction isolates
+            | '\u{feff}' // byte order mark
+            | '\u{fff9}'..='\u{fffb}' // interlinear annotations
+            | '\u{e0000}'..='\u{e007f}' // tags
+        )
 }
 
-/// The quick test that lets almost all text skip the slow paths.
+/// Whether a text is all printable ASCII. This quick test lets almost all text skip the slow paths.
 pub fn is_plain(text: &str) -> bool {
     text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
-/// What a terminal would show of a text, with its lines and tabs. Its secrets are still there.
+/// Returns what a terminal would show of a text, with its lines and tabs. Secrets are not masked.
 pub fn visible_lines(raw: &str) -> Cow<'_, str> {
-    if raw
-        .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
-    {
+    let is_kept = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    if raw.bytes().all(is_kept) {
         return raw.into();
     }
-    Visible(raw.chars().peekable()).collect()
+    let chars = raw.chars().peekable();
+    VisibleChars { chars }.collect()
 }
 
-/// The characters that a terminal would show.
-struct Visible<'a>(Peekable<Chars<'a>>);
+/// Iterates over a text without its escape sequences and unsafe characters.
+struct VisibleChars<'a> {
+    chars: Peekable<Chars<'a>>,
+}
 
-impl Iterator for Visible<'_> {
+impl Iterator for VisibleChars<'_> {
     type Item = char;
 
     fn next(&mut self) -> Option<char> {
         loop {
-            match self.0.next()? {
-                '\r' if self.0.peek() == Some(&'\n') => {}
+            match self.chars.next()? {
+                '\r' if self.chars.peek() == Some(&'\n') => {}
                 c @ ('\t' | '\n') => return Some(c),
+                // Any other kind of line break becomes a space.
                 '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => return Some(' '),
-                '\u{1b}' => self.skip_escape(),
-                '\u{9b}' => self.skip_sequence('?'),
-                '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => self.skip_string(),
+                ESCAPE => self.skip_after_escape(),
+                CONTROL_SEQUENCE_INTRODUCER => self.skip_sequence(CONTROL_SEQUENCE_PARAMETERS),
+                // These are the one-character forms of `ESC P`, `ESC X`, `ESC ]`, `ESC ^`, `ESC _`.
+                '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => self.skip_control_string(),
                 c if is_unsafe(c) => {}
                 c => return Some(c),
             }
@@ -51,31 +75,28 @@ impl Iterator for Visible<'_> {
     }
 }
 
-impl Visible<'_> {
-    fn skip_escape(&mut self) {
-        match self.0.next_if(|c| "[]PX^_".contains(*c)) {
-            Some('[') => self.skip_sequence('?'),
-            Some(_) => self.skip_string(),
-            None => self.skip_sequence('/'),
+impl VisibleChars<'_> {
+    fn skip_after_escape(&mut self) {
+        match self.chars.next_if(|c| "[]PX^_".contains(*c)) {
+            Some('[') => self.skip_sequence(CONTROL_SEQUENCE_PARAMETERS),
+            Some(_) => self.skip_control_string(),
+            None => self.skip_sequence(ESCAPE_INTERMEDIATES),
         }
     }
 
-    /// Skips parameters, which run from the space to `last_parameter`, and one final character.
-    fn skip_sequence(&mut self, last_parameter: char) {
-        while self
-            .0
-            .next_if(|c| (' '..=last_parameter).contains(c))
-            .is_some()
-        {}
-        self.0.next_if(char::is_ascii_graphic);
+    /// Skips any number of `parameters`, and one final character.
+    fn skip_sequence(&mut self, parameters: RangeInclusive<char>) {
+        self.skip_while(|c| parameters.contains(c));
+        self.chars.next_if(char::is_ascii_graphic);
     }
 
-    /// Skips a title, link or other payload, at most to the end of its line. Its terminator is dropped as any control is.
-    fn skip_string(&mut self) {
-        while self
-            .0
-            .next_if(|c| !matches!(c, '\u{7}' | '\u{1b}' | '\u{9c}' | '\n'))
-            .is_some()
-        {}
+    /// Skips a title, a link or another payload, at most to the end of its line. The terminator is
+    /// left for `next`, which drops it like any other control character.
+    fn skip_control_string(&mut self) {
+        self.skip_while(|c| !matches!(*c, BELL | ESCAPE | STRING_TERMINATOR | '\n'));
+    }
+
+    fn skip_while(&mut self, is_skipped: impl Fn(&char) -> bool) {
+        while self.chars.next_if(&is_skipped).is_some() {}
     }
 }
