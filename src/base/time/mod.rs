@@ -12,13 +12,17 @@ use jiff::{SignedDuration, Timestamp};
 pub use duration::{brief, parse_duration};
 pub use moment::{Moment, parse_moment};
 
-/// The year 2200. Nushell counts nanoseconds in 64 bits, so it can't hold times much later.
-const LAST_MILLISECOND: i64 = 7_258_118_400_000;
+/// The start of the year 2200. Nushell counts nanoseconds in 64 bits, so it can't hold times that
+/// are much later.
+const MAX_MILLIS: i64 = 7_258_118_400_000;
 
+/// Converts milliseconds since 1970. Like the other conversions here, it accepts only times between
+/// 1970 and 2200.
 pub fn from_millis(millis: i64) -> Option<Timestamp> {
-    Timestamp::from_millisecond(millis)
-        .ok()
-        .filter(|_| (0..LAST_MILLISECOND).contains(&millis))
+    if !(0..MAX_MILLIS).contains(&millis) {
+        return None;
+    }
+    Timestamp::from_millisecond(millis).ok()
 }
 
 pub fn from_seconds(seconds: i64) -> Option<Timestamp> {
@@ -26,33 +30,31 @@ pub fn from_seconds(seconds: i64) -> Option<Timestamp> {
 }
 
 pub fn from_rfc3339(text: &str) -> Option<Timestamp> {
-    from_millis(text.parse::<Timestamp>().ok()?.as_millisecond())
+    let time: Timestamp = text.parse().ok()?;
+    from_millis(time.as_millisecond())
 }
 
 pub fn from_system(time: SystemTime) -> Option<Timestamp> {
-    from_millis(
-        time.duration_since(SystemTime::UNIX_EPOCH)
-            .ok()?
-            .as_millis()
-            .try_into()
-            .ok()?,
-    )
+    let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    from_millis(since_epoch.as_millis().try_into().ok()?)
 }
 
-/// Always with milliseconds, so that the text sorts as the times do.
+/// Formats a time in UTC. The milliseconds are always there, so that the texts sort as the times
+/// do.
 pub fn rfc3339(millis: i64) -> String {
     const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
-    PRINTER.timestamp_to_string(&Timestamp::from_millisecond(millis).unwrap_or_default())
+    let time = Timestamp::from_millisecond(millis).unwrap_or_default();
+    PRINTER.timestamp_to_string(&time)
 }
 
-/// A time on the clock in `zone`, as spreadsheets and people read it.
+/// Formats a time on the clock of `zone`, as spreadsheets and people read it.
 pub fn local(millis: i64, zone: &TimeZone) -> String {
-    zone.to_datetime(Timestamp::from_millisecond(millis).unwrap_or_default())
-        .strftime("%Y-%m-%d %H:%M:%S")
-        .to_string()
+    let time = Timestamp::from_millisecond(millis).unwrap_or_default();
+    let on_clock = zone.to_datetime(time);
+    on_clock.strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
-/// The time that lies `span` before another, or the earliest that there is.
-pub fn before(time: Timestamp, span: SignedDuration) -> Timestamp {
-    time.checked_sub(span).unwrap_or(Timestamp::MIN)
+/// Subtracts a duration from a time, stopping at the earliest time that there is.
+pub fn before(time: Timestamp, duration: SignedDuration) -> Timestamp {
+    time.checked_sub(duration).unwrap_or(Timestamp::MIN)
 }

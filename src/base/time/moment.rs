@@ -3,123 +3,174 @@
 use jiff::civil::{DateTime, Time, Weekday};
 use jiff::fmt::strtime;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ToSpan};
+use jiff::{SignedDuration, Span, Timestamp, ToSpan, ZonedDateTime};
 
-use super::duration::span;
+use super::duration::{parse_span, reject_ambiguous_unit, to_fixed_duration};
 
-/// A time in the past, as a person names it.
+const EXPECTED: &str =
+    "expected a duration such as 2h or 7d, a date such as 2026-12-01, a weekday, or yesterday";
+
+/// A time in the past, as a person names it. Dates and times of day are on the local clock.
 #[derive(Clone, Copy, Debug)]
 pub enum Moment {
     Ago(Span),
-    Instant(Timestamp),
-    /// On the local clock, as are those below.
-    Local(DateTime),
-    /// This time of day, so many days back.
-    DaysAgo(i64, Time),
-    /// The last such day before today.
-    Weekday(Weekday, Time),
-    /// The last time that the clock showed this.
-    Clock(Time),
+    Timestamp(Timestamp),
+    DateTime(DateTime),
+    /// A time of day, a number of days before today.
+    DaysAgo {
+        days: i64,
+        time: Time,
+    },
+    /// A time of day, on the last such weekday before today.
+    Weekday {
+        weekday: Weekday,
+        time: Time,
+    },
+    /// The last time that the clock showed this time of day.
+    TimeOfDay(Time),
 }
 
 impl Moment {
-    /// How long before `now` it was. `None` if it lies ahead.
+    /// Returns how long before `now` the moment was, or `None` if it is in the future.
+    ///
+    /// `zone` is called only if the answer depends on the time zone.
     pub fn age(self, now: Timestamp, zone: impl FnOnce() -> TimeZone) -> Option<SignedDuration> {
         if let Self::Ago(span) = self
-            && let Ok(duration) = span.to_duration(SpanRelativeTo::days_are_24_hours())
+            && let Some(duration) = to_fixed_duration(span)
         {
             return Some(duration);
         }
-        let now = now.to_zoned_datetime(zone());
-        let local = |time: DateTime| {
-            time.to_zoned_datetime(now.time_zone().clone())
-                .ok()
-                .map(|time| time.timestamp())
-        };
-        let days_ago =
-            |days: i64, time| local(now.date().checked_sub(days.days()).ok()?.to_datetime(time));
-        let then = match self {
-            Self::Ago(span) => now.saturating_sub(span).timestamp(),
-            Self::Instant(instant) => instant,
-            Self::Local(time) => local(time)?,
-            Self::DaysAgo(days, time) => days_ago(days, time)?,
-            Self::Weekday(day, time) => {
-                // On a Monday, "since Monday" is more often a week than this morning, and a week misses nothing.
-                let days = now.weekday().since(day);
-                days_ago(if days == 0 { 7 } else { days.into() }, time)?
+        let then = self.to_timestamp(&now.to_zoned_datetime(zone()))?;
+        let age = now.duration_since(then);
+        if age.is_negative() { None } else { Some(age) }
+    }
+
+    fn to_timestamp(self, now: &ZonedDateTime) -> Option<Timestamp> {
+        match self {
+            Self::Ago(span) => Some(now.saturating_sub(span).timestamp()),
+            Self::Timestamp(timestamp) => Some(timestamp),
+            Self::DateTime(local) => local_to_timestamp(local, now.time_zone()),
+            Self::DaysAgo { days, time } => days_before(now, days, time),
+            Self::Weekday { weekday, time } => {
+                let days = match now.weekday().since(weekday) {
+                    // On a Monday, "since Monday" more often means a week ago than this morning,
+                    // and the longer period misses nothing.
+                    0 => 7,
+                    days => i64::from(days),
+                };
+                days_before(now, days, time)
             }
-            Self::Clock(time) => days_ago(i64::from(time > now.time()), time)?,
-        };
-        Some(now.timestamp().duration_since(then)).filter(|age| !age.is_negative())
+            Self::TimeOfDay(time) => {
+                let days = if time > now.time() { 1 } else { 0 };
+                days_before(now, days, time)
+            }
+        }
     }
 }
 
-/// Parses a duration, `2 days ago`, `yesterday 14:00`, `monday`, `9am`, `2026-12-01`, or an RFC 3339 time.
+fn days_before(now: &ZonedDateTime, days: i64, time: Time) -> Option<Timestamp> {
+    let date = now.date().checked_sub(days.days()).ok()?;
+    local_to_timestamp(date.to_datetime(time), now.time_zone())
+}
+
+fn local_to_timestamp(local: DateTime, zone: &TimeZone) -> Option<Timestamp> {
+    let zoned = local.to_zoned_datetime(zone.clone()).ok()?;
+    Some(zoned.timestamp())
+}
+
+/// Parses a duration, `2 days ago`, `yesterday 14:00`, `monday`, `9am`, `2026-12-01`, a Unix time
+/// or an RFC 3339 time.
 pub fn parse_moment(text: &str) -> Result<Moment, String> {
-    const EXPECTED: &str =
-        "expected a duration such as 2h or 7d, a date such as 2026-12-01, a weekday, or yesterday";
     let text = text.trim();
-    let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-    // As seconds, these would be most of a year, or decades, which nobody writes that way.
-    if is_number && text.len() == 8 && text.starts_with("20") {
-        return text
-            .parse()
-            .map(Moment::Local)
-            .map_err(|_| format!("that is no date; {EXPECTED}"));
+    // A bare number is a duration in seconds, unless it looks like a date or a Unix time. Those
+    // would be most of a year, or decades, which nobody writes in seconds.
+    if is_compact_date(text) {
+        return match text.parse() {
+            Ok(date) => Ok(Moment::DateTime(date)),
+            Err(_) => Err(format!("invalid date; {EXPECTED}")),
+        };
     }
-    let epoch = text
-        .strip_prefix('@')
-        .or((is_number && text.len() == 10 && text.starts_with('1')).then_some(text));
-    if let Some(instant) =
-        epoch.and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok())
-    {
-        return Ok(Moment::Instant(instant));
+    if let Some(timestamp) = parse_unix_time(text) {
+        return Ok(Moment::Timestamp(timestamp));
     }
-    let lower = text.to_ascii_lowercase();
-    let length = if lower.ends_with(" ago") {
-        &text[..text.len() - " ago".len()]
-    } else {
-        text
+    let lowercase = text.to_ascii_lowercase();
+    if let Some(time) = parse_time_of_day(&lowercase) {
+        return Ok(Moment::TimeOfDay(time));
+    }
+    let duration = match lowercase.strip_suffix(" ago") {
+        // The original letter case is needed, to tell `M` from `m`.
+        Some(duration) => &text[..duration.len()],
+        None => text,
     };
-    if let Some(time) = time_of_day(&lower) {
-        return Ok(Moment::Clock(time));
-    }
-    let written = || {
-        text.parse()
-            .map(Moment::Instant)
-            .or_else(|_| text.replace('/', "-").parse().map(Moment::Local))
-            .ok()
-    };
-    span(length)?
+    reject_ambiguous_unit(duration)?;
+    parse_span(duration)
         .map(Moment::Ago)
-        .or_else(|| named_day(&lower))
-        .or_else(written)
+        .or_else(|| parse_named_day(&lowercase))
+        .or_else(|| parse_date(text))
         .ok_or_else(|| EXPECTED.to_owned())
 }
 
-fn named_day(text: &str) -> Option<Moment> {
+/// Whether a text looks like `20261201`.
+fn is_compact_date(text: &str) -> bool {
+    text.len() == "YYYYMMDD".len() && text.starts_with("20") && is_all_digits(text)
+}
+
+/// Parses `@SECONDS`, or ten digits that start with 1, as Unix times from 2001 to 2033 do.
+fn parse_unix_time(text: &str) -> Option<Timestamp> {
+    let seconds = match text.strip_prefix('@') {
+        Some(seconds) => seconds,
+        None if text.len() == 10 && text.starts_with('1') && is_all_digits(text) => text,
+        None => return None,
+    };
+    Timestamp::from_second(seconds.parse().ok()?).ok()
+}
+
+fn is_all_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Parses an RFC 3339 time, or a local date with dashes or slashes and an optional time.
+fn parse_date(text: &str) -> Option<Moment> {
+    if let Ok(timestamp) = text.parse() {
+        return Some(Moment::Timestamp(timestamp));
+    }
+    let local = text.replace('/', "-").parse().ok()?;
+    Some(Moment::DateTime(local))
+}
+
+/// Parses `today`, `yesterday at 5pm`, `last week`, `monday 9:00` and the like.
+fn parse_named_day(text: &str) -> Option<Moment> {
     let text = text.strip_prefix("last ").unwrap_or(text);
     let (day, time) = match text.split_once(' ') {
-        Some((day, time)) => (day, time_of_day(time.trim().trim_start_matches("at "))?),
+        Some((day, rest)) => {
+            let time = rest.trim().trim_start_matches("at ");
+            (day, parse_time_of_day(time)?)
+        }
         None => (text, Time::midnight()),
     };
     match day {
         "now" => Some(Moment::Ago(Span::new())),
-        "today" => Some(Moment::DaysAgo(0, time)),
-        "yesterday" => Some(Moment::DaysAgo(1, time)),
+        "today" => Some(Moment::DaysAgo { days: 0, time }),
+        "yesterday" => Some(Moment::DaysAgo { days: 1, time }),
         "hour" | "day" | "week" | "month" | "year" => {
-            format!("1 {day}").parse().ok().map(Moment::Ago)
+            let span = format!("1 {day}").parse().ok()?;
+            Some(Moment::Ago(span))
         }
         _ => {
-            let weekday = ["%A", "%a"]
-                .iter()
-                .find_map(|format| strtime::parse(format, day).ok()?.weekday())?;
-            Some(Moment::Weekday(weekday, time))
+            let weekday = parse_weekday(day)?;
+            Some(Moment::Weekday { weekday, time })
         }
     }
 }
 
-fn time_of_day(text: &str) -> Option<Time> {
+/// Parses the full or abbreviated name of a weekday.
+fn parse_weekday(text: &str) -> Option<Weekday> {
+    ["%A", "%a"]
+        .iter()
+        .find_map(|format| strtime::parse(format, text).ok()?.weekday())
+}
+
+fn parse_time_of_day(text: &str) -> Option<Time> {
     ["%H:%M", "%H:%M:%S", "%I%P", "%I %P", "%I:%M%P", "%I:%M %P"]
         .iter()
         .find_map(|format| Time::strptime(format, text).ok())
@@ -133,13 +184,10 @@ mod tests {
     fn a_moment_is_read_on_the_local_clock() {
         // A Wednesday, at noon where the clock is two hours ahead.
         let now = "2026-12-30T10:00:00Z".parse().unwrap();
+        let zone = || TimeZone::fixed(jiff::tz::offset(2));
         let hours = |text| {
-            Some(
-                parse_moment(text)
-                    .unwrap()
-                    .age(now, || TimeZone::fixed(jiff::tz::offset(2)))?
-                    .as_hours(),
-            )
+            let age = parse_moment(text).unwrap().age(now, zone)?;
+            Some(age.as_hours())
         };
         for (text, expected) in [
             ("7D", 168),
