@@ -1,4 +1,4 @@
-//! A map that forgets what nobody asks for, so that a command which runs for weeks stays small.
+//! A map that forgets unused entries, so that a command which runs for weeks stays small.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -7,15 +7,16 @@ use std::time::{Duration, Instant};
 
 use super::parallel::lock;
 
-/// An entry that is not used lasts between one and two of these.
-const GENERATION: Duration = Duration::from_secs(5);
+/// An entry that is not used is forgotten after one to two generations.
+const GENERATION_LENGTH: Duration = Duration::from_secs(5);
 
 pub struct Cache<K, V>(Mutex<Generations<K, V>>);
 
 struct Generations<K, V> {
     current: HashMap<K, V>,
     previous: HashMap<K, V>,
-    began: Instant,
+    /// When the current generation started.
+    started_at: Instant,
 }
 
 impl<K, V> Default for Cache<K, V> {
@@ -23,16 +24,18 @@ impl<K, V> Default for Cache<K, V> {
         Self(Mutex::new(Generations {
             current: HashMap::new(),
             previous: HashMap::new(),
-            began: Instant::now(),
+            started_at: Instant::now(),
         }))
     }
 }
 
 impl<K: Eq + Hash, V> Cache<K, V> {
-    /// Lends `work` the entry for `key`, which `new` makes if there is none. Other threads are not held up meanwhile.
-    pub fn with<R>(&self, key: K, new: impl FnOnce() -> V, work: impl FnOnce(&mut V) -> R) -> R {
-        let known = lock(&self.0).take(&key, Instant::now());
-        let mut value = known.unwrap_or_else(new);
+    /// Calls `work` with the entry for `key`, which `create` makes if there is none.
+    ///
+    /// The entry is out of the map meanwhile, so that other threads need not wait for the lock.
+    pub fn with<R>(&self, key: K, create: impl FnOnce() -> V, work: impl FnOnce(&mut V) -> R) -> R {
+        let cached = lock(&self.0).take(&key, Instant::now());
+        let mut value = cached.unwrap_or_else(create);
         let result = work(&mut value);
         lock(&self.0).current.insert(key, value);
         result
@@ -40,10 +43,11 @@ impl<K: Eq + Hash, V> Cache<K, V> {
 }
 
 impl<K: Eq + Hash, V> Generations<K, V> {
+    /// Removes an entry, after starting a new generation if one is due.
     fn take(&mut self, key: &K, now: Instant) -> Option<V> {
-        if now - self.began > GENERATION {
+        if now - self.started_at > GENERATION_LENGTH {
             self.previous = std::mem::take(&mut self.current);
-            self.began = now;
+            self.started_at = now;
         }
         self.current
             .remove(key)
@@ -57,15 +61,15 @@ mod tests {
 
     #[test]
     fn only_what_is_used_outlasts_two_generations() {
-        let began = Instant::now();
+        let started_at = Instant::now();
         let mut cache = Generations {
             current: HashMap::from([("used", 1), ("unused", 2)]),
             previous: HashMap::new(),
-            began,
+            started_at,
         };
         for generation in 1..=2 {
             let value = cache
-                .take(&"used", began + 2 * generation * GENERATION)
+                .take(&"used", started_at + 2 * generation * GENERATION_LENGTH)
                 .unwrap();
             cache.current.insert("used", value);
         }

@@ -1,4 +1,4 @@
-//! Compares texts as people read them: in any letter case and Unicode form, and however they are spaced.
+//! Compares texts as people read them, ignoring letter case, Unicode form and spacing.
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
@@ -9,7 +9,7 @@ use super::text;
 pub const DOT_ABOVE: char = '\u{307}';
 const DOTLESS_I: char = 'ı';
 
-/// The form that all spellings of a text share. Each run of white space is one space.
+/// Returns the form that all spellings of a text share. Each run of white space becomes one space.
 pub fn fold(raw: &str) -> String {
     let visible = text::visible_lines(raw);
     if visible.is_ascii() {
@@ -20,31 +20,41 @@ pub fn fold(raw: &str) -> String {
         if word.is_ascii() {
             folded.push_str(word);
         } else {
-            folded.extend(decomposed(word).nfc());
+            // The marks are composed again, or else `cafe` would be found in `café`, and one Korean
+            // syllable in another.
+            folded.extend(fold_and_decompose(word).nfc());
         }
     }
     folded.make_ascii_lowercase();
     single_spaced(&folded)
 }
 
-/// A word without its case, with each mark apart from its letter. Only once it is composed again is `cafe` no part
-/// of `café`, and one Korean syllable no part of another.
-fn decomposed(word: &str) -> String {
+/// Folds the case of a word, and separates each mark from its letter.
+fn fold_and_decompose(word: &str) -> String {
     let mut letters = String::with_capacity(word.len());
     for c in word.nfkd().default_case_fold().nfkd() {
         let is_variation_selector = ('\u{fe00}'..='\u{fe0f}').contains(&c);
         let is_dot_of_i = c == DOT_ABOVE && letters.ends_with('i');
-        if !is_variation_selector && !is_dot_of_i {
-            letters.push(if c == DOTLESS_I { 'i' } else { c });
+        if is_variation_selector || is_dot_of_i {
+            continue;
         }
+        letters.push(if c == DOTLESS_I { 'i' } else { c });
     }
     letters
 }
 
+/// Whether two texts differ only in spelling. Two ASCII texts may differ only in letter case.
 pub fn are_equal(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || !(a.is_ascii() && b.is_ascii()) && fold(a) == fold(b)
+    if a.eq_ignore_ascii_case(b) {
+        return true;
+    }
+    if a.is_ascii() && b.is_ascii() {
+        return false;
+    }
+    fold(a) == fold(b)
 }
 
+/// Replaces each run of white space with one space.
 pub fn single_spaced(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for c in text.chars() {
@@ -74,6 +84,7 @@ mod tests {
         ] {
             assert_eq!(fold(one), fold(other));
         }
-        assert!(!fold("café").contains("cafe") && !fold("한").contains(&fold("하")));
+        assert!(!fold("café").contains("cafe"));
+        assert!(!fold("한").contains(&fold("하")));
     }
 }

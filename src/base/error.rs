@@ -1,4 +1,4 @@
-//! How a command ends: exit codes, errors and warnings.
+//! The exit codes, errors and warnings that a command can end with.
 
 use std::fmt;
 use std::io;
@@ -20,7 +20,7 @@ pub enum Exit {
     Timeout = 124,
 }
 
-/// Why a command has no answer. Its `Display` is the message for the user.
+/// The reason why a command failed. `Display` gives the message for the user.
 #[derive(Debug)]
 pub struct Error {
     pub(crate) exit: Exit,
@@ -41,6 +41,7 @@ impl Error {
         Self::new(Exit::Failure, message)
     }
 
+    /// Names the argument at fault, so that a shell can point at it.
     pub(crate) fn blame(self, argument: &str) -> Self {
         Self {
             argument: Some(argument.to_owned()),
@@ -48,7 +49,7 @@ impl Error {
         }
     }
 
-    /// The argument at fault, if one is: a flag's long name without dashes, or `selector`.
+    /// The argument at fault, if there is one: a flag's long name without dashes, or `selector`.
     pub fn argument(&self) -> Option<&str> {
         self.argument.as_deref()
     }
@@ -62,13 +63,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A file that could not be used. It costs that file's rows and nothing else.
+/// A file that could not be used. Only the rows from that file are lost.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Warning {
     pub path: PathBuf,
-    /// Never quotes the file, which may hold secrets.
+    /// The cause never quotes the file, which may hold secrets.
     pub cause: String,
-    /// The rest of the file was read, so a session that it no longer has is really gone.
+    /// Whether the rest of the file was read, so that a session missing from it is really gone.
     pub is_partial: bool,
 }
 
@@ -88,25 +89,23 @@ impl fmt::Display for Warning {
     }
 }
 
-/// An I/O error in words, without Rust's "(os error 13)".
+/// Returns an I/O error in lowercase words, without Rust's "(os error 13)".
 pub fn describe(error: &io::Error) -> String {
     let message = error.to_string();
-    message
-        .split(" (os error")
-        .next()
-        .unwrap_or_default()
-        .to_lowercase()
+    match message.split_once(" (os error") {
+        Some((words, _code)) => words.to_lowercase(),
+        None => message.to_lowercase(),
+    }
 }
 
-/// A failed write to standard output. A reader that has left got all it wanted, so that is success.
+/// Converts a failed write to standard output. A broken pipe counts as success, because the reader
+/// has all that it wanted.
 pub fn from_output(error: io::Error) -> Error {
     let exit = if error.kind() == io::ErrorKind::BrokenPipe {
         Exit::Done
     } else {
         Exit::Failure
     };
-    Error::new(
-        exit,
-        format!("can't write the output: {}", describe(&error)),
-    )
+    let message = format!("can't write the output: {}", describe(&error));
+    Error::new(exit, message)
 }

@@ -1,4 +1,4 @@
-//! What every layer uses: errors, text, time, vocabulary and threads.
+//! The basics that every layer uses: errors, text, secrets, time, vocabulary and threads.
 
 pub mod cache;
 pub mod caseless;

@@ -1,12 +1,15 @@
-//! Shows on the terminal how far a long job is.
+//! Shows on the terminal how far a long search has come.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-/// A shorter job is over before anybody wonders.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// Progress is shown only once a search has taken this long.
+const SHOW_AFTER: Duration = Duration::from_secs(1);
+/// Returns to the start of the line, and erases it.
+const CLEAR_LINE: &[u8] = b"\r\x1b[K";
 
+/// A count of the searched sessions on standard error, which is erased when it is dropped.
 pub struct Progress {
     started: Instant,
     total: usize,
@@ -24,12 +27,14 @@ impl Progress {
         }
     }
 
+    /// Counts one more session as searched.
     pub fn step(&self) {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-        if self.started.elapsed() > PATIENCE && io::stderr().is_terminal() {
+        if self.started.elapsed() > SHOW_AFTER && io::stderr().is_terminal() {
             self.is_shown.store(true, Ordering::Relaxed);
-            let _ = io::stderr()
-                .write_all(format!("\rsearched {done} of {} sessions", self.total).as_bytes());
+            // A single write keeps the lines of several threads apart.
+            let line = format!("\rsearched {done} of {} sessions", self.total);
+            let _ = io::stderr().write_all(line.as_bytes());
         }
     }
 }
@@ -37,7 +42,7 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         if *self.is_shown.get_mut() {
-            let _ = io::stderr().write_all(b"\r\x1b[K");
+            let _ = io::stderr().write_all(CLEAR_LINE);
         }
     }
 }

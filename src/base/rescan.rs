@@ -1,87 +1,122 @@
-//! Finds the few among thousands of things that pass a costly test, again and again, at a bounded cost.
+//! Repeatedly finds the few among thousands of items that pass a costly test, at a bounded cost.
 
 use std::time::{Duration, Instant};
 
 use super::parallel;
 
-/// How many that have failed are tried again each second. Nothing announces that one has changed.
+/// How many failed items are tested again each second, since nothing announces a change in one.
 const RETRIES_PER_SECOND: f64 = 200.0;
-/// A newcomer is often not yet what it will be: a process runs its program a moment after it starts.
-const SETTLING: Duration = Duration::from_secs(3);
+/// How long a new item is tested in every run. A process, for one, runs its program only a moment
+/// after it starts.
+const SETTLING_TIME: Duration = Duration::from_secs(3);
+const BATCH_SIZE: usize = 32;
 
+/// Remembers which items passed the test, and decides which to test in the next run.
 pub struct RescanSchedule<K> {
     /// Sorted by key.
-    entries: Vec<Entry<K>>,
-    /// Where the next round of retries begins.
-    next: usize,
+    items: Vec<ScheduledItem<K>>,
+    /// The index at which the next run's retries begin.
+    next_retry: usize,
     last_run: Option<Instant>,
 }
 
-struct Entry<K> {
+struct ScheduledItem<K> {
     key: K,
-    has_passed: bool,
-    arrived: Option<Instant>,
+    last_result: TestResult,
+    /// When the item appeared. `None` if it was there before the first run.
+    added_at: Option<Instant>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TestResult {
+    Untested,
+    Passed,
+    Failed,
+}
+
+impl<K> ScheduledItem<K> {
+    /// Whether the item must be tested even if it is not its turn for a retry.
+    fn is_due(&self, now: Instant) -> bool {
+        let is_settling = self.added_at.is_some_and(|at| now - at < SETTLING_TIME);
+        self.last_result != TestResult::Failed || is_settling
+    }
 }
 
 impl<K> Default for RescanSchedule<K> {
     fn default() -> Self {
         Self {
-            entries: Vec::new(),
-            next: 0,
+            items: Vec::new(),
+            next_retry: 0,
             last_run: None,
         }
     }
 }
 
 impl<K: Ord + Sync> RescanSchedule<K> {
-    /// Sets what there is now.
+    /// Replaces the set of keys. A key that was there before keeps its last result.
     pub fn fill(&mut self, mut keys: Vec<K>) {
         keys.sort_unstable();
-        let arrived = self.last_run.map(|_| Instant::now());
-        let mut known = std::mem::take(&mut self.entries).into_iter().peekable();
+        let added_at = self.last_run.map(|_| Instant::now());
+        let mut old_items = std::mem::take(&mut self.items).into_iter().peekable();
         for key in keys {
-            while known.next_if(|entry| entry.key < key).is_some() {}
-            let entry = known.next_if(|entry| entry.key == key);
-            // A newcomer is tested at least once, however long it is until the next run.
-            self.entries.push(entry.unwrap_or(Entry {
-                key,
-                has_passed: true,
-                arrived,
-            }));
+            // Both lists are sorted, so the old items with a smaller key are gone.
+            while old_items.next_if(|item| item.key < key).is_some() {}
+            let item = match old_items.next_if(|item| item.key == key) {
+                Some(item) => item,
+                None => ScheduledItem {
+                    key,
+                    last_result: TestResult::Untested,
+                    added_at,
+                },
+            };
+            self.items.push(item);
         }
     }
 
-    /// Tests those that passed last time, the newcomers, and the next few of the rest.
+    /// Tests the items that passed last time, the new ones, and the next few of the rest. Returns
+    /// what `test` gave for those that passed.
     pub fn run<R: Send>(&mut self, test: impl Fn(&K) -> Option<R> + Sync) -> Vec<R> {
         let now = Instant::now();
-        let count = self.entries.len();
-        let seconds = self
-            .last_run
-            .map_or(0.0, |last_run| (now - last_run).as_secs_f64());
-        let retries = ((seconds * RETRIES_PER_SECOND).ceil() as usize).min(count);
-        self.next %= count.max(1);
-        let is_due = |index: &usize| {
-            let entry = &self.entries[*index];
-            entry.has_passed
-                || entry
-                    .arrived
-                    .is_some_and(|arrived| now - arrived < SETTLING)
-                || (self.next..self.next + retries).contains(index)
-                || index + count < self.next + retries
-        };
-        let due: Vec<usize> = (0..count).filter(is_due).collect();
-        let passed = parallel::filter_map(&due, 32, |&index| {
-            Some((index, test(&self.entries[index].key)?))
+        let due = self.take_due_indices(now);
+        let passed = parallel::filter_map(&due, BATCH_SIZE, |&index| {
+            let result = test(&self.items[index].key)?;
+            Some((index, result))
         });
         for index in due {
-            self.entries[index].has_passed = false;
+            self.items[index].last_result = TestResult::Failed;
         }
-        for (index, _) in &passed {
-            self.entries[*index].has_passed = true;
+        let mut results = Vec::with_capacity(passed.len());
+        for (index, result) in passed {
+            self.items[index].last_result = TestResult::Passed;
+            results.push(result);
         }
-        self.next += retries;
         self.last_run = Some(now);
-        passed.into_iter().map(|(_, result)| result).collect()
+        results
+    }
+
+    /// Chooses the items for this run, and moves the turn for retries on.
+    fn take_due_indices(&mut self, now: Instant) -> Vec<usize> {
+        let count = self.items.len();
+        let first_retry = self.next_retry % count.max(1);
+        let retries = first_retry..first_retry + self.retries_allowed(now).min(count);
+        self.next_retry = retries.end;
+
+        let mut due = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            // The retries wrap around from the last item to the first.
+            let is_retried = retries.contains(&index) || retries.contains(&(index + count));
+            if is_retried || item.is_due(now) {
+                due.push(index);
+            }
+        }
+        due
+    }
+
+    fn retries_allowed(&self, now: Instant) -> usize {
+        let Some(last_run) = self.last_run else {
+            return 0;
+        };
+        ((now - last_run).as_secs_f64() * RETRIES_PER_SECOND).ceil() as usize
     }
 }
 

@@ -1,38 +1,39 @@
 //! Enums whose values are words of the public interface, each defined once with its meaning.
 
+use std::ffi::OsStr;
 use std::marker::PhantomData;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 
 use super::text;
 
+/// An enum whose values users read and type as words. The `vocabulary!` macro implements it.
 pub trait Vocabulary: Copy + Send + Sync + 'static {
     const ALL: &'static [Self];
 
     fn word(self) -> &'static str;
 
+    /// The explanation that help and completions show beside the word.
     fn meaning(self) -> &'static str;
 
-    /// The value that `text` names, in any letter case.
+    /// Finds the value that `text` names, in any letter case.
     fn parse(text: &str) -> Result<Self, String> {
-        let found = Self::ALL
-            .iter()
-            .find(|value| value.word().eq_ignore_ascii_case(text.trim()));
-        found
-            .copied()
-            .ok_or_else(|| format!("valid values: {}", list(Self::ALL)))
+        for value in Self::ALL {
+            if value.word().eq_ignore_ascii_case(text.trim()) {
+                return Ok(*value);
+            }
+        }
+        Err(format!("valid values: {}", list(Self::ALL)))
     }
 }
 
-/// The words, separated by commas.
+/// Joins the words of the values with commas.
 pub fn list<T: Vocabulary>(values: &[T]) -> String {
-    values
-        .iter()
-        .map(|value| value.word())
-        .collect::<Vec<_>>()
-        .join(", ")
+    let words: Vec<_> = values.iter().map(|value| value.word()).collect();
+    words.join(", ")
 }
 
+/// Defines an enum that implements [`Vocabulary`], from lines of `Variant = "word", "meaning";`.
 macro_rules! vocabulary {
     ($(#[$meta:meta])* $visibility:vis enum $name:ident {
         $($(#[$variant_meta:meta])* $variant:ident = $word:literal, $meaning:literal;)+
@@ -58,68 +59,72 @@ macro_rules! vocabulary {
 }
 pub(crate) use vocabulary;
 
-/// Lets a flag take a vocabulary's words, and offer them in help and completions.
-#[derive(Clone)]
-pub struct Words<T>(PhantomData<T>);
-
-pub fn words<T>() -> Words<T> {
-    Words(PhantomData)
+/// Returns the parser for a flag that takes one word of a vocabulary.
+pub fn words<T>() -> WordParser<T> {
+    WordParser(PhantomData)
 }
 
-impl<T: Vocabulary> TypedValueParser for Words<T> {
+/// Parses a flag's value as a word of a vocabulary, and offers the words in help and completions.
+#[derive(Clone)]
+pub struct WordParser<T>(PhantomData<T>);
+
+impl<T: Vocabulary> TypedValueParser for WordParser<T> {
     type Value = T;
 
     fn parse_ref(
         &self,
         command: &clap::Command,
         flag: Option<&clap::Arg>,
-        value: &std::ffi::OsStr,
+        value: &OsStr,
     ) -> Result<T, clap::Error> {
         T::parse.parse_ref(command, flag, value)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(T::ALL.iter().map(|value| {
-            PossibleValue::new(value.word()).help(value.meaning())
-        })))
+        let values = T::ALL
+            .iter()
+            .map(|value| PossibleValue::new(value.word()).help(value.meaning()));
+        Some(Box::new(values))
     }
 }
 
-/// The words between two commas of a list, which may be separated by spaces too.
+/// The words between two commas of a list. There may be several, since spaces separate words too.
 #[derive(Clone)]
 pub struct Several<T>(Vec<T>);
 
-/// All the words of a list.
+impl<T: Vocabulary> Several<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        let values: Result<_, _> = text::items(text).map(T::parse).collect();
+        values.map(Self)
+    }
+}
+
+/// Returns all the words of a list.
 pub fn flatten<T: Copy>(list: &[Several<T>]) -> Vec<T> {
     list.iter()
-        .flat_map(|several| several.0.iter().copied())
+        .flat_map(|group| group.0.iter().copied())
         .collect()
 }
 
-/// Like [`words`], for a flag that takes a list.
-pub fn several<T>() -> Lists<T> {
-    Lists(words())
+/// Returns the parser for a flag that takes a list of a vocabulary's words.
+pub fn several<T>() -> WordListParser<T> {
+    WordListParser(words())
 }
 
+/// Like [`WordParser`], for the words between two commas of a list.
 #[derive(Clone)]
-pub struct Lists<T>(Words<T>);
+pub struct WordListParser<T>(WordParser<T>);
 
-impl<T: Vocabulary> TypedValueParser for Lists<T> {
+impl<T: Vocabulary> TypedValueParser for WordListParser<T> {
     type Value = Several<T>;
 
     fn parse_ref(
         &self,
         command: &clap::Command,
         flag: Option<&clap::Arg>,
-        value: &std::ffi::OsStr,
+        value: &OsStr,
     ) -> Result<Self::Value, clap::Error> {
-        let parse = |text: &str| {
-            text::items(text)
-                .map(T::parse)
-                .collect::<Result<_, _>>()
-                .map(Several)
-        };
-        parse.parse_ref(command, flag, value)
+        Several::parse.parse_ref(command, flag, value)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
