@@ -71,7 +71,7 @@ pub fn transcript(bytes: &[u8]) {
         std::ops::ControlFlow::Continue(())
     });
     assert!(scanned.is_ok() && expected.next().is_none());
-    for format in agents::specs().iter().flat_map(|spec| spec.formats) {
+    for format in agents::all().iter().flat_map(|agent| agent.formats()) {
         let mut fold = Fold::new(format.gives);
         let _ = bytes
             .rsplit(|byte| *byte == b'\n')

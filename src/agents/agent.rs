@@ -9,10 +9,16 @@ use crate::input::Fault;
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Session;
-use crate::transcript::Transcript;
+use crate::transcript::{Format, Transcript};
 
 pub trait Agent: Send + Sync {
     fn spec(&self) -> &'static AgentSpec;
+
+    /// The formats of the agent's logs, for the fuzzers.
+    #[cfg_attr(not(fuzzing), expect(dead_code))]
+    fn formats(&self) -> &'static [&'static Format] {
+        &[]
+    }
 
     /// The sessions that the agent's files and processes show. Whether each still runs is checked later.
     fn running(&self, scan: &Scan, request: &Request) -> Findings;

@@ -7,7 +7,7 @@ use super::variable::{Variable, VariableSet};
 use crate::os::Table;
 use crate::os::context::Context;
 use crate::session::Status;
-use crate::transcript::Format;
+use crate::transcript::Tools;
 
 pub struct AgentSpec {
     /// The value of the `agent` column.
@@ -29,11 +29,8 @@ pub struct AgentSpec {
     pub sandbox: fn(&Context, &Table) -> Option<&'static str>,
     /// Each row of its logs has one of these texts. A log in which most have none is not understood.
     pub row_marks: &'static [&'static str],
-    #[cfg_attr(
-        not(fuzzing),
-        expect(dead_code, reason = "only the fuzzers need them all")
-    )]
-    pub formats: &'static [&'static Format],
+    /// The tools that its model can call.
+    pub tools: Tools,
     /// The ignored files that it puts in its worktrees, which are nobody's work.
     pub worktree_marks: &'static [&'static str],
 }
@@ -50,7 +47,7 @@ impl AgentSpec {
         helpers: &[],
         sandbox: |_, _| None,
         row_marks: &[],
-        formats: &[],
+        tools: Tools::NONE,
         worktree_marks: &[],
     };
 

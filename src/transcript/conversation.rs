@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use jiff::{SignedDuration, Timestamp};
 
-use super::call::{Call, Gate, ToolKind};
+use super::call::Call;
 use super::entry::{Entry, Line, Mark, Message, Outcome, Rewind};
 use super::handle::{Direction, Transcript};
+use super::tools::{Gate, ToolKind};
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::input::Fault;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::call::{Call, Gate};
+use super::call::Call;
+use super::tools::Gate;
 use crate::base::text;
 use crate::input::json::Object;
 use crate::input::json::{self, Json};

@@ -336,7 +336,7 @@ impl Fold {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::transcript::call::ToolKind;
+    use crate::transcript::ToolKind;
 
     fn summary(entries: Vec<Entry>) -> LogSummary {
         let mut fold = Fold::new(Fields::ACTIVITY);

@@ -20,8 +20,9 @@ mod search;
 mod subagents;
 mod summary;
 mod tail;
+pub mod tools;
 
-pub use call::{Call, Gate, ToolKind, Tools};
+pub use call::Call;
 pub use document::Document;
 pub use entry::{Entry, Line, Mark, Outcome, Rewind, texts};
 pub use fold::{Fold, MAX_WRITES};
@@ -32,3 +33,4 @@ pub use period::Period;
 pub(crate) use search::{after, has};
 pub use subagents::with_subagents;
 pub use summary::{LogSummary, ShellWrite};
+pub use tools::{Gate, ToolKind, Tools};

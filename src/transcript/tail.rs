@@ -156,8 +156,8 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::transcript::call::{Call, ToolKind};
     use crate::transcript::entry::{Entry, Mark};
+    use crate::transcript::{Call, ToolKind};
 
     fn whole(path: &Path) -> Part {
         Part {

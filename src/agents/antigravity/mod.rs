@@ -16,7 +16,6 @@ static SPEC: AgentSpec = AgentSpec {
     // A request for approval is not logged.
     statuses: &[Status::Idle, Status::Busy],
     row_marks: &[r#""step_index""#],
-    formats: &[&FORMAT],
     process: Rule {
         executables: &["agy"],
         ..Rule::NONE
@@ -37,6 +36,11 @@ pub struct Antigravity;
 impl Agent for Antigravity {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

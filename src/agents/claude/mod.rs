@@ -29,6 +29,7 @@ use crate::input::{Fault, file};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::{Lookups, Session, Source};
+use crate::transcript::Format;
 use crate::transcript::Transcript;
 
 #[derive(Default)]
@@ -39,6 +40,11 @@ pub struct Claude {
 impl Agent for Claude {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&rows::OWN, &rows::SUBAGENT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -2,22 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::spec::SPEC;
 use crate::base::{text, time};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::transcript::Rewind;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, after, has, texts};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["Bash", "Monitor", "PowerShell"],
-    write: &["Write"],
-    edit: &["Edit", "MultiEdit", "NotebookEdit"],
-    read: &["Read"],
-    subagent: &["Agent", "Task"],
-    question: &["AskUserQuestion"],
-    gate: Gate::Possible,
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Line, Mark, after, has, texts};
 
 /// What an assistant's row answers.
 const OF_REPLIES: Fields = Fields::TURN
@@ -370,8 +360,8 @@ fn assistant_entries(row: &Object<'_>, wanted: Fields) -> Vec<Entry> {
         let call = Call::new(
             part.get("id"),
             part.get("name"),
-            &part.get("input").object(),
-            &TOOLS,
+            part.get("input"),
+            &SPEC.tools,
         );
         // Claude's shell stays where the last command left it.
         entries.push(

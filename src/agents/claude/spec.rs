@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::rows;
 use crate::discover::Holds;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Variable};
 use crate::os::Pid;
 use crate::session::Status;
+use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "claude";
 pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
@@ -30,6 +30,25 @@ const VARIABLES: &[Variable] = &[
     Variable::pid(PID_VARIABLE),
     BY_ID,
 ];
+
+const PATH: Names = &["file_path"];
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::write("Write", PATH),
+        Tool::edit("Edit", PATH),
+        Tool::edit("MultiEdit", PATH),
+        Tool::edit("NotebookEdit", &["notebook_path"]),
+        Tool::shell("Bash", &["command"], &["cwd"]),
+        Tool::shell("Monitor", &["command"], &["cwd"]),
+        Tool::shell("PowerShell", &["command"], &["cwd"]),
+        Tool::read("Read", PATH),
+        Tool::subagent("Agent"),
+        Tool::subagent("Task"),
+        Tool::question("AskUserQuestion"),
+    ],
+    gate: Gate::Possible,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -56,7 +75,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"last-prompt""#,
         r#""type":"agent-"#,
     ],
-    formats: &[&rows::OWN, &rows::SUBAGENT],
+    tools: TOOLS,
     process: Rule {
         executables: &["claude"],
         scripts: &["claude", "claude-code/cli.js"],

@@ -2,19 +2,12 @@
 
 use std::path::Path;
 
+use super::spec::SPEC;
 use crate::base::text;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, LIMIT, Line, Mark, Tools, texts};
-
-const TOOLS: Tools = Tools {
-    shell: &["run_commands"],
-    edit: &["editor"],
-    subagent: &["spawn_agent"],
-    question: &["ask_question"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, LIMIT, Line, Mark, texts};
 
 pub fn parse(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, LIMIT)?;
@@ -116,7 +109,12 @@ fn tool_entry(part: &Object<'_>) -> Option<Entry> {
     Some(
         Call {
             command: commands,
-            ..Call::new(part.get("id"), part.get("name"), &input, &TOOLS)
+            ..Call::new(
+                part.get("id"),
+                part.get("name"),
+                part.get("input"),
+                &SPEC.tools,
+            )
         }
         .into(),
     )

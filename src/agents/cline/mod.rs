@@ -3,6 +3,7 @@
 //! The first terminal hosts its own session, and starts a hub that hosts those of all later ones.
 
 mod messages;
+mod spec;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -10,12 +11,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use self::spec::SPEC;
 use super::agent::Agent;
 use crate::base::text;
 use crate::base::time;
 use crate::discover::clients::{self, Client};
 use crate::discover::evidence::START_TOLERANCE;
-use crate::discover::recognition::{Purpose, Rule};
+use crate::discover::recognition::Purpose;
 use crate::discover::waiting::{self, Screen};
 use crate::discover::{
     AgentSpec, Findings, Request, Resume, Scan, SessionReport, ended, processes,
@@ -25,63 +27,6 @@ use crate::input::{Fault, json};
 use crate::os::context::Context;
 use crate::session::{Local, Session, Status};
 use crate::transcript::{Gate, LogSummary, Transcript};
-
-static SPEC: AgentSpec = AgentSpec {
-    name: "cline",
-    home: |context| {
-        context
-            .path_var("CLINE_DATA_DIR")
-            .or_else(|| context.location("CLINE_DIR", ".cline"))
-    },
-    process: Rule {
-        executables: &["cline"],
-        valued: &[
-            "-c",
-            "--cwd",
-            "-P",
-            "--provider",
-            "-k",
-            "--key",
-            "-m",
-            "--model",
-            "-s",
-            "--system",
-            "-t",
-            "--timeout",
-            "--id",
-            "--config",
-            "--data-dir",
-            "--hooks-dir",
-            "--auto-approve",
-            "--thinking",
-            "--compaction",
-        ],
-        utilities: &[
-            "auth",
-            "config",
-            "plugin",
-            "skill",
-            "connect",
-            "mcp",
-            "doctor",
-            "history",
-            "h",
-            "hook",
-            "schedule",
-            "hub",
-            "dashboard",
-            "update",
-            "version",
-            "kanban",
-            "-V",
-            "--update",
-            "--kanban",
-        ],
-        servers: &["--cline-hub-daemon", "--acp"],
-        ..Rule::NONE
-    },
-    ..AgentSpec::DEFAULT
-};
 
 pub struct Cline;
 

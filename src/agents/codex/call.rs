@@ -1,16 +1,13 @@
 //! Codex's tool calls. In code mode each is a script, which calls the tools in turn.
 
+use super::spec::{PATCH_TOOL, SHELL_TOOL, SPEC};
 use crate::base::text;
 use crate::input::json::{self, Object};
 use crate::input::script::patch;
-use crate::transcript::{Call, Entry, Gate, ToolKind, Tools, texts};
+use crate::transcript::{Call, Entry, ToolKind, texts};
 
 const IN_SCRIPT: &str = "tools.";
 const MAX_PARTS: usize = 32;
-const SHELL: &str = "exec_command";
-const PATCH: &str = "apply_patch";
-/// These only ask after a command or a script that is still running.
-const POLLS: &[&str] = &["wait", "write_stdin"];
 /// With one of these, a script can take long without a process to show for it.
 const TIMERS: &[&str] = &["setTimeout", "setInterval"];
 /// How the output of a command or a script begins that has not ended.
@@ -29,28 +26,14 @@ const SUCCESSES: &[&str] = &[
     r#"{"answers""#,
 ];
 
-pub const TOOLS: Tools = Tools {
-    shell: &[SHELL, "shell", "shell_command"],
-    edit: &[PATCH],
-    question: &["request_user_input"],
-    never_held: &[
-        "update_plan",
-        "view_image",
-        "request_user_input_async",
-        "wait_agent",
-    ],
-    gate: Gate::Doubtful,
-    ..Tools::NONE
-};
-
 pub fn parse(item: &Object<'_>) -> Vec<Call> {
-    let source = item
-        .get("arguments")
-        .exact()
-        .or(item.get("input").exact())
-        .unwrap_or_default();
+    let input = match item.get("arguments") {
+        arguments if arguments.is_null() => item.get("input"),
+        arguments => arguments,
+    };
+    let mut call = Call::new(item.get("call_id"), item.get("name"), input, &SPEC.tools);
+    let source = input.exact().unwrap_or_default();
     let arguments = json::object(&source).unwrap_or_default();
-    let mut call = Call::new(item.get("call_id"), item.get("name"), &arguments, &TOOLS);
     // The oldest shell tool took a program's words, of which the last is the script.
     if let Some(words) = arguments.get("command").items() {
         let words: Vec<_> = words.into_iter().filter_map(|word| word.exact()).collect();
@@ -73,12 +56,12 @@ pub fn parse(item: &Object<'_>) -> Vec<Call> {
             ..call
         };
     }
-    let mut calls = if call.is(&["exec"]) {
+    let mut calls = if call.kind == ToolKind::Script {
         scripted(call, &source)
     } else {
-        vec![gated(call, &source)]
+        vec![with_patched_files(call, &source)]
     };
-    calls.retain(|call| !call.is(POLLS));
+    calls.retain(|call| call.kind != ToolKind::Poll);
     calls
 }
 
@@ -104,36 +87,21 @@ pub fn outcome(item: &Object<'_>) -> Entry {
     )
 }
 
-/// A command that is let through has a process, and a patch is applied at once. Other tools show nothing.
-fn gated(call: Call, source: &str) -> Call {
-    if call.is(&[PATCH])
-        || call
-            .command
-            .as_ref()
-            .is_some_and(|command| command.starts_with(PATCH))
-    {
-        // The patch itself is a file's contents.
-        let subject = patched_file(call.command.as_deref().unwrap_or(source));
-        let paths = patch::targets(call.command.as_deref().unwrap_or(source))
-            .into_iter()
-            .map(|target| target.path)
-            .collect();
-        return Call {
-            command: None,
-            subject,
-            paths,
-            gate: Gate::Possible,
-            ..call.of_tool(PATCH, &TOOLS)
-        };
+/// Names the files of a call that applies a patch: as a tool, in a script or as a shell command.
+fn with_patched_files(mut call: Call, source: &str) -> Call {
+    let patch = match &call.command {
+        Some(command) if command.starts_with(PATCH_TOOL) => command,
+        None if call.is_named(PATCH_TOOL) => source,
+        _ => return call,
+    };
+    call.subject = patched_file(patch);
+    if call.paths.is_empty() {
+        let targets = patch::targets(patch);
+        call.paths = targets.into_iter().map(|target| target.path).collect();
     }
-    if call.kind == ToolKind::Shell {
-        Call {
-            gate: Gate::Possible,
-            ..call
-        }
-    } else {
-        call
-    }
+    // A patch holds the contents of files, and so is not kept.
+    call.command = None;
+    call.with_tool(PATCH_TOOL, &SPEC.tools)
 }
 
 /// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
@@ -142,7 +110,7 @@ fn scripted(whole: Call, script: &str) -> Vec<Call> {
         let (name, rest) =
             site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
         let arguments = rest.strip_prefix('(')?;
-        let command = if name == SHELL {
+        let command = if name == SHELL_TOOL {
             command_in(arguments)
         } else {
             None
@@ -151,8 +119,8 @@ fn scripted(whole: Call, script: &str) -> Vec<Call> {
             command,
             ..whole.clone()
         }
-        .of_tool(&text::clean(name)?, &TOOLS);
-        Some(gated(call, script))
+        .with_tool(&text::clean(name)?, &SPEC.tools);
+        Some(with_patched_files(call, script))
     };
     let mut calls: Vec<_> = script
         .match_indices(IN_SCRIPT)
@@ -202,6 +170,7 @@ fn patched_file(patch: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::transcript::Gate;
 
     #[test]
     fn the_commands_are_taken_out_of_a_script() {
@@ -234,7 +203,7 @@ mod tests {
             assert!(
                 calls
                     .iter()
-                    .all(|call| call.is(&[SHELL]) && call.gate == Gate::Possible)
+                    .all(|call| call.is_named(SHELL_TOOL) && call.gate == Gate::Possible)
             );
         }
     }

@@ -29,6 +29,7 @@ use crate::input::file;
 use crate::os::{self, Pid};
 use crate::session::{Fields, Hosting, Session, Status};
 use crate::transcript::Call;
+use crate::transcript::Format;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Host {
@@ -50,6 +51,11 @@ pub struct Codex {
 impl Agent for Codex {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&rollout::FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -1,20 +1,10 @@
 //! The entries in a session's `events.jsonl`, in which its sub-agents write too.
 
+use super::spec::SPEC;
 use crate::base::text;
 use crate::input::json::{self, Object};
-use crate::input::script::patch;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, Tools, has, texts};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["bash"],
-    write: &["create"],
-    edit: &["edit", "apply_patch"],
-    read: &["view"],
-    subagent: &["task"],
-    question: &["ask_user"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
 
 /// The input includes what came from the cache.
 const TOKENS: &[&str] = &["inputTokens", "outputTokens"];
@@ -57,24 +47,14 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
     let id = |field| data.get(field).string().unwrap_or_default();
     match kind {
         "tool.execution_start" => {
-            let arguments = data.get("arguments").object();
             let mut call = Call::new(
                 data.get("toolCallId"),
                 data.get("toolName"),
-                &arguments,
-                &TOOLS,
+                data.get("arguments"),
+                &SPEC.tools,
             );
-            if call.is(&["apply_patch"]) {
-                let text = data
-                    .get("arguments")
-                    .exact()
-                    .or(arguments.get("input").exact())
-                    .unwrap_or_default();
-                call.paths = patch::targets(&text)
-                    .into_iter()
-                    .map(|target| target.path)
-                    .collect();
-            } else if call.kind == ToolKind::Question {
+            if call.kind == ToolKind::Question {
+                let arguments = data.get("arguments").object();
                 call.subject = call.subject.or_else(|| arguments.get("message").text());
             }
             vec![call.into()]
@@ -101,7 +81,7 @@ fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
             let mut call = Call::request(
                 data.get("requestId"),
                 request.get("kind"),
-                &request,
+                data.get("permissionRequest"),
                 Gate::Approval,
             );
             call.command = request.get("fullCommandText").string();

@@ -19,6 +19,7 @@ use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, process
 use crate::input::file;
 use crate::os;
 use crate::session::{Fields, Hosting};
+use crate::transcript::Format;
 use crate::transcript::Transcript;
 
 pub struct Copilot;
@@ -26,6 +27,11 @@ pub struct Copilot;
 impl Agent for Copilot {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&events::FORMAT, &events::PROCESS_LOG];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -2,15 +2,38 @@
 
 use std::path::Path;
 
-use super::events;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Resume, Variable};
 use crate::os::context::Context;
+use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "copilot";
 pub const HOME_VARIABLE: &str = "COPILOT_HOME";
 pub const SESSIONS: &str = "session-state";
 pub const EVENTS: &str = "events.jsonl";
+
+const PATH: Names = &["path", "file_path"];
+const PATCH: Names = &["input", "patchText"];
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::shell("bash", &["command"], &["cwd"]),
+        Tool::write("create", PATH),
+        Tool::edit("edit", PATH),
+        Tool::patch("apply_patch", PATCH),
+        Tool::read("view", PATH),
+        Tool::read("str_replace_editor", PATH).when("command", "view"),
+        Tool::write("str_replace_editor", PATH).when("command", "create"),
+        Tool::edit("str_replace_editor", PATH),
+        Tool::subagent("task"),
+        Tool::question("ask_user"),
+        // A plugin's hook is told Claude Code's names of tools, with Copilot's arguments.
+        Tool::shell("Bash", &["command"], &["cwd"]),
+        Tool::write("Write", PATH),
+        Tool::edit("Edit", PATH).or_patch(PATCH),
+    ],
+    gate: Gate::Open,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -24,7 +47,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"system."#,
         r#""type":"hook."#,
     ],
-    formats: &[&events::FORMAT, &events::PROCESS_LOG],
+    tools: TOOLS,
     process: Rule {
         executables: &["copilot"],
         servers: &["--acp", "--headless", "--server"],

@@ -49,7 +49,6 @@ static SPEC: AgentSpec = AgentSpec {
     },
     statuses: &[],
     row_marks: &[r#""role""#, r#""turn_ended""#],
-    formats: &[&FORMAT],
     ..AgentSpec::DEFAULT
 };
 
@@ -67,6 +66,11 @@ pub struct Cursor;
 impl Agent for Cursor {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::spec::SPEC;
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::LIMIT;
 use crate::transcript::Rewind;
 use crate::transcript::{
-    Call, Entry, Format, Gate, Line, LogFile, Mark, Tools, Transcript, has, texts, with_subagents,
+    Call, Entry, Format, Line, LogFile, Mark, Transcript, has, texts, with_subagents,
 };
 
 pub const FORMAT: Format = Format {
@@ -18,23 +19,6 @@ pub const FORMAT: Format = Format {
 
 /// The word for a chat that was opened or resumed, and has had no turn since.
 pub const OPENED: &str = "started";
-pub const TOOLS: Tools = Tools {
-    shell: &["run_shell_command"],
-    write: &["write_file"],
-    edit: &["replace"],
-    read: &["read_file"],
-    question: &["ask_user"],
-    never_held: &[
-        "read_file",
-        "read_many_files",
-        "list_directory",
-        "glob",
-        "grep_search",
-        "write_todos",
-    ],
-    gate: Gate::Possible,
-    subagent: &["invoke_agent"],
-};
 /// The id of the message with which Gemini opens every chat. Nobody typed it.
 const CONTEXT_MESSAGE: &str = "d04923d38bb0f6017037e74183378ef4";
 /// These are logged as the user's messages, and start no turn.
@@ -235,8 +219,8 @@ fn call(logged: &Object<'_>) -> Call {
     let mut call = Call::new(
         logged.get("id"),
         logged.get("name"),
-        &logged.get("args").object(),
-        &TOOLS,
+        logged.get("args"),
+        &SPEC.tools,
     );
     call.time = logged.get("timestamp").time();
     // The path that the model gave may be one that Gemini has corrected.

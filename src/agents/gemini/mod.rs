@@ -28,6 +28,7 @@ use crate::input::Fault;
 use crate::session::Fields;
 use crate::session::Inferred;
 use crate::session::Status;
+use crate::transcript::Format;
 use crate::transcript::{Transcript, first_row};
 
 /// How long after its process a session may begin. Under load it takes about 9 s.
@@ -41,6 +42,11 @@ pub struct Gemini {
 impl Agent for Gemini {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&chat::FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -2,13 +2,34 @@
 
 use std::path::Path;
 
-use super::chat;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Resume};
 use crate::os::context::Context;
+use crate::transcript::tools::{Gate, Tool, Tools};
 
 pub const NAME: &str = "gemini";
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::write("write_file", &["file_path"]),
+        Tool::edit("replace", &["file_path"]),
+        Tool::shell(
+            "run_shell_command",
+            &["command"],
+            &["dir_path", "directory"],
+        ),
+        Tool::read("read_file", &["file_path", "absolute_path"]).needs_no_approval(),
+        Tool::subagent("invoke_agent"),
+        Tool::question("ask_user"),
+        Tool::other("read_many_files").needs_no_approval(),
+        Tool::other("list_directory").needs_no_approval(),
+        Tool::other("glob").needs_no_approval(),
+        Tool::other("grep_search").needs_no_approval(),
+        Tool::other("write_todos").needs_no_approval(),
+    ],
+    gate: Gate::Possible,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -22,7 +43,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"gemini""#,
         r#""type":"info""#,
     ],
-    formats: &[&chat::FORMAT],
+    tools: TOOLS,
     process: Rule {
         executables: &["gemini"],
         scripts: &["gemini", "gemini-cli/gemini.js", "gemini-cli/dist/index.js"],

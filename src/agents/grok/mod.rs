@@ -1,6 +1,7 @@
 //! Grok Build, whose process holds `sessions/<directory>/<id>/events.jsonl` open for each of its sessions.
 
 mod folder;
+mod spec;
 mod subagents;
 mod updates;
 
@@ -9,44 +10,31 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 
+use self::spec::{HOME_VARIABLE, SPEC};
 use super::agent::Agent;
 use crate::base::text;
-use crate::discover::recognition::{AgentProcess, Purpose, Rule};
+use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::waiting::Screen;
 use crate::discover::{
-    AgentSpec, Findings, Request, Resume, Scan, SessionReport, Variable, background, ended,
-    processes, status,
+    AgentSpec, Findings, Request, Resume, Scan, SessionReport, background, ended, processes, status,
 };
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::{self, Pid};
 use crate::session::{Lookups, Status};
+use crate::transcript::Format;
 use folder::{EVENTS, Folder, UPDATES};
-
-const HOME_VARIABLE: &str = "GROK_HOME";
-
-static SPEC: AgentSpec = AgentSpec {
-    name: "grok",
-    home: |context| context.location(HOME_VARIABLE, ".grok"),
-    variables: &[Variable::id("GROK_SESSION_ID")],
-    headless_flags: &["-p", "--single", "--prompt-file", "--prompt-json"],
-    row_marks: &[r#""sessionUpdate""#],
-    formats: &[&updates::FORMAT, &folder::STATE],
-    // Its utilities, and other programs of this name, hold no session's file.
-    process: Rule {
-        executables: &["grok", "grok-*"],
-        valued: &["-p", "--single", "-r", "--resume", "-m", "--model"],
-        servers: &["agent", "leader"],
-        ..Rule::NONE
-    },
-    ..AgentSpec::DEFAULT
-};
 
 pub struct Grok;
 
 impl Agent for Grok {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&updates::FORMAT, &folder::STATE];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -1,18 +1,9 @@
 //! The entries in a Grok session's `updates.jsonl`, whose rows are those of the Agent Client Protocol.
 
+use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Line, Mark, Tools};
-
-const TOOLS: Tools = Tools {
-    shell: &["run_terminal_command", "monitor"],
-    write: &["write"],
-    edit: &["search_replace"],
-    read: &["read_file"],
-    subagent: &["spawn_subagent"],
-    question: &["ask_user_question", "exit_plan_mode"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Line, Mark};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL),
@@ -57,8 +48,8 @@ fn read(row: &Object<'_>) -> Line {
             Call::new(
                 update.get("toolCallId"),
                 update.get("title"),
-                &update.get("rawInput").object(),
-                &TOOLS,
+                update.get("rawInput"),
+                &SPEC.tools,
             )
             .into(),
         )],

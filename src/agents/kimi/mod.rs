@@ -21,6 +21,7 @@ use crate::input::{Fault, json, registry};
 use crate::os;
 use crate::os::Pid;
 use crate::session::{Inferred, Note, Status};
+use crate::transcript::Format;
 
 /// Kimi draws whatever it logs, and Linux moves a terminal's time only every 8 s.
 const DRAWING: SignedDuration = SignedDuration::from_secs(10);
@@ -37,6 +38,11 @@ struct Candidate {
 impl Agent for Kimi {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&wire::FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

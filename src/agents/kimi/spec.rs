@@ -1,12 +1,26 @@
 //! What is constant about Kimi Code.
 
-use super::wire;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Resume};
 use crate::os::context::Context;
+use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "kimi";
 const HOME_VARIABLE: &str = "KIMI_CODE_HOME";
+
+const PATH: Names = &["path", "file_path"];
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::shell("Bash", &["command"], &["cwd"]),
+        Tool::write("Write", PATH),
+        Tool::edit("Edit", PATH),
+        Tool::read("Read", PATH),
+        Tool::subagent("Agent"),
+        Tool::subagent("AgentSwarm"),
+    ],
+    gate: Gate::Open,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -19,7 +33,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"tools."#,
         r#""type":"permission."#,
     ],
-    formats: &[&wire::FORMAT],
+    tools: TOOLS,
     process: Rule {
         executables: &["kimi"],
         titles: &["kimi-code"],

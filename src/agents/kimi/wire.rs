@@ -1,17 +1,9 @@
 //! The entries in a session's `wire.jsonl`.
 
+use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, has, texts};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["Bash"],
-    write: &["Write"],
-    edit: &["Edit"],
-    read: &["Read"],
-    subagent: &["Agent", "AgentSwarm"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL),
@@ -95,7 +87,7 @@ fn request(row: &Object<'_>) -> Call {
         let call = Call::request(
             row.get("id"),
             request.get("toolName"),
-            &request,
+            row.get("request"),
             Gate::Question,
         );
         return Call {
@@ -106,7 +98,7 @@ fn request(row: &Object<'_>) -> Call {
     let mut call = Call::request(
         row.get("id"),
         request.get("toolName"),
-        &request.get("display").object(),
+        request.get("display"),
         Gate::Approval,
     );
     call.subject = call.subject.or_else(|| request.get("action").text());
@@ -120,18 +112,15 @@ fn request(row: &Object<'_>) -> Call {
 fn loop_entry(event: &Object<'_>) -> Option<Entry> {
     match &*event.get("type").exact()? {
         "content.part" => Entry::reply(&texts(event.get("part").object().get("text")).join("\n")),
-        "tool.call" => {
-            let arguments = event.get("args").object();
-            Some(
-                Call::new(
-                    event.get("toolCallId"),
-                    event.get("name"),
-                    &arguments,
-                    &TOOLS,
-                )
-                .into(),
+        "tool.call" => Some(
+            Call::new(
+                event.get("toolCallId"),
+                event.get("name"),
+                event.get("args"),
+                &SPEC.tools,
             )
-        }
+            .into(),
+        ),
         "tool.result" => Some(Entry::result(
             event.get("toolCallId").exact()?.into_owned(),
             !event.get("result").object().get("isError").is_true(),

@@ -3,23 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::run::Run;
+use super::spec::TOOLS;
 use crate::discover::waiting::Screen;
 use crate::session::Status;
 use crate::transcript::{Call, Gate, LogSummary};
 
 /// A call may be stored a moment after it has asked.
 const STORING: SignedDuration = SignedDuration::from_millis(500);
-/// Once approved, these end at once.
-const BRIEF: &[&str] = &[
-    "edit",
-    "write",
-    "apply_patch",
-    "read",
-    "list",
-    "todowrite",
-    "skill",
-    "task",
-];
 
 /// The summary of a run's turn. `stored` is the database's, if that could be read.
 pub fn settled(run: &Run, stored: Option<LogSummary>, now: Timestamp) -> LogSummary {
@@ -78,7 +68,13 @@ fn gated(mut call: Call, asked: Timestamp, logged: &LogSummary) -> Call {
 /// Only a call that can run for long without a process needs the terminal to tell.
 pub fn screen(summary: &LogSummary) -> Screen {
     let mut calls = summary.pending.iter().filter(|call| call.may_be_held());
-    if calls.all(|call| call.command.is_some() || call.is(BRIEF)) {
+    if calls.all(|call| {
+        call.command.is_some()
+            || call
+                .tool
+                .as_deref()
+                .is_some_and(|tool| TOOLS.is_brief(tool))
+    }) {
         Screen::Unhelpful
     } else {
         Screen::Animated

@@ -1,19 +1,9 @@
 //! The entries in one of opencode's messages, with its parts.
 
+use super::spec::{BASH_TOOL, TOOLS};
 use crate::input::json::{Json, Object};
-use crate::input::script::patch;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, Mark, ToolKind, Tools};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["bash"],
-    write: &["write"],
-    edit: &["edit", "multiedit", "apply_patch"],
-    read: &["read"],
-    subagent: &["task"],
-    question: &["question"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Gate, Line, Mark};
 
 /// A call fails with one of these when the user declines it, and the turn ends there.
 const REFUSALS: &[&str] = &[
@@ -112,7 +102,7 @@ fn call_entries(part: &Object<'_>) -> Vec<Entry> {
     let mut call = Call::new(
         part.get("callID"),
         part.get("tool"),
-        &state.get("input").object(),
+        state.get("input"),
         &TOOLS,
     );
     // Kilo notes there each rule that lets a call pass, and may still ask under the next.
@@ -122,15 +112,14 @@ fn call_entries(part: &Object<'_>) -> Vec<Entry> {
         .map(|(key, _)| key)
         .eq(["approval"]);
     call.is_approved = !metadata.is_null() && !is_only_noted;
-    if let Some(text) = state.get("input").object().get("patchText").exact() {
-        call.paths = patch::targets(&text)
-            .into_iter()
-            .map(|target| target.path)
-            .collect();
+    // Whether this call awaits approval is in opencode's log, and not in its database.
+    if call.gate != Gate::Question {
+        call.gate = Gate::Open;
     }
-    let succeeded = match call.kind {
-        ToolKind::Shell => metadata.object().get("exit").count() == Some(0),
-        _ => status.is("completed"),
+    let succeeded = if call.is_named(BASH_TOOL) {
+        metadata.object().get("exit").count() == Some(0)
+    } else {
+        status.is("completed")
     };
     let result = (!status.is("running"))
         .then(|| Entry::result(call.id.clone(), succeeded).at(time.get("end").time()));

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::spec::BASH_TOOL;
 use crate::base::text;
 use crate::session::{Status, TurnError, Write};
 use crate::transcript::{Call, Gate, LogSummary};
@@ -187,7 +188,7 @@ impl Run {
                     tool,
                     ..asked(Gate::Possible)
                 };
-                if call.is(&["bash"]) {
+                if call.is_named(BASH_TOOL) {
                     call.command = Some(patterns);
                 } else {
                     call.subject = text::clean(&patterns);

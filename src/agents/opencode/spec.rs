@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Resume, Variable};
 use crate::os::context::Context;
+use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 const DATA_VARIABLE: &str = "XDG_DATA_HOME";
 const DEFAULT_DATA: &str = ".local/share";
@@ -21,6 +22,39 @@ const OPENCODE_OPTIONS: &[&str] = &[
     "--cors",
     "--mdns-domain",
 ];
+
+pub const BASH_TOOL: &str = "bash";
+const PATH: Names = &["filePath", "path"];
+
+/// The tools of opencode 1, OpenCode 2 and Kilo. The gates are those of OpenCode 2: once let
+/// through, a command has a process, and a tool for files ends at once. The others log when they
+/// ask.
+pub const TOOLS: Tools = Tools {
+    list: &[
+        shell(BASH_TOOL),
+        shell("shell"),
+        shell("background_process"),
+        Tool::write("write", PATH).with_gate(Gate::Possible).brief(),
+        Tool::edit("edit", PATH).with_gate(Gate::Possible).brief(),
+        Tool::edit("multiedit", PATH),
+        Tool::patch("apply_patch", &["patchText"]).brief(),
+        Tool::patch("patch", &["patchText"]).with_gate(Gate::Possible),
+        Tool::read("read", PATH).with_gate(Gate::Possible).brief(),
+        Tool::subagent("task").brief(),
+        Tool::subagent("subagent").needs_no_approval(),
+        Tool::question("question"),
+        Tool::other("glob").needs_no_approval(),
+        Tool::other("grep").needs_no_approval(),
+        Tool::other("list").brief(),
+        Tool::other("skill").brief(),
+        Tool::other("todowrite").brief(),
+    ],
+    gate: Gate::Doubtful,
+};
+
+const fn shell(name: &'static str) -> Tool {
+    Tool::shell(name, &["command"], &["workdir", "cwd"]).with_gate(Gate::Possible)
+}
 
 pub struct Flavor {
     pub spec: AgentSpec,
@@ -42,6 +76,7 @@ pub static OPENCODE: Flavor = Flavor {
             Variable::id("OPENCODE_SESSION_ID"),
             Variable::pid("OPENCODE_PID"),
         ],
+        tools: TOOLS,
         process: Rule {
             executables: &["opencode"],
             valued: OPENCODE_OPTIONS,
@@ -89,6 +124,7 @@ pub static KILO: Flavor = Flavor {
         name: "kilo",
         home: |context| Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join("kilo")),
         variables: &[Variable::pid("KILO_PID")],
+        tools: TOOLS,
         process: Rule {
             executables: &["kilo"],
             valued: OPENCODE_OPTIONS,

@@ -8,26 +8,16 @@ use rusqlite::Connection;
 
 use super::database::{self, Database, text_in};
 use super::message;
+use super::spec::TOOLS;
 use super::window::Windows;
 use crate::base::text;
 use crate::input::Fault;
 use crate::input::json::{self, Json, Object};
 use crate::session::{Fields, Session, Status};
 use crate::transcript::{
-    Call, Direction, Entry, Fold, Gate, Line, LogSummary, Mark, Subagents, ToolKind, Tools,
-    Transcript, Visit,
+    Call, Direction, Entry, Fold, Line, LogSummary, Mark, Subagents, Transcript, Visit,
 };
 
-const TOOLS: Tools = Tools {
-    shell: &["shell"],
-    write: &["write"],
-    edit: &["edit", "patch"],
-    read: &["read"],
-    subagent: &["subagent"],
-    question: &["question"],
-    never_held: &["glob", "grep", "subagent"],
-    gate: Gate::Doubtful,
-};
 const BATCH: usize = 16;
 
 const HEADERS: &str = "
@@ -277,19 +267,7 @@ fn call_entries(part: &Object<'_>) -> Vec<Entry> {
     {
         return Vec::new();
     }
-    let mut call = Call::new(
-        part.get("id"),
-        part.get("name"),
-        &state.get("input").object(),
-        &TOOLS,
-    );
-    // Once let through, a command has a process, and these others end at once.
-    if matches!(
-        call.kind,
-        ToolKind::Shell | ToolKind::Write | ToolKind::Edit | ToolKind::Read
-    ) {
-        call.gate = Gate::Possible;
-    }
+    let call = Call::new(part.get("id"), part.get("name"), state.get("input"), &TOOLS);
     let succeeded = state.get("status").is("completed")
         && state
             .get("metadata")

@@ -20,6 +20,7 @@ use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
 use crate::input::Fault;
 use crate::session::Status;
+use crate::transcript::Format;
 use crate::transcript::first_row;
 
 /// How long after its process a session may begin.
@@ -33,6 +34,11 @@ pub struct Pi;
 impl Agent for Pi {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&session::FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -1,17 +1,10 @@
 //! The entries in a pi session file.
 
+use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::Rewind;
-use crate::transcript::{Call, Entry, Format, Line, Mark, Tools, has, texts};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["bash"],
-    write: &["write"],
-    edit: &["edit"],
-    read: &["read"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Line, Mark, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
@@ -110,8 +103,8 @@ fn call(part: &Object<'_>) -> Call {
     Call::new(
         part.get("id"),
         part.get("name"),
-        &part.get("arguments").object(),
-        &TOOLS,
+        part.get("arguments"),
+        &SPEC.tools,
     )
 }
 

@@ -2,19 +2,31 @@
 
 use std::path::PathBuf;
 
-use super::session;
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Resume, Variable};
 use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::os::context::Context;
 use crate::session::Status;
+use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "pi";
 pub const HOME_VARIABLE: &str = "PI_CODING_AGENT_DIR";
 /// Names one directory that holds the sessions of all projects, side by side.
 pub const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
 pub const ID_VARIABLE: &str = "PI_SESSION_ID";
+
+const PATH: Names = &["path", "file_path"];
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::shell("bash", &["command"], &[]),
+        Tool::write("write", PATH),
+        Tool::edit("edit", PATH),
+        Tool::read("read", PATH),
+    ],
+    gate: Gate::Open,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -27,7 +39,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     statuses: &[Status::Idle, Status::Busy],
     variables: &[Variable::id(ID_VARIABLE)],
     row_marks: &[r#""type":"session"#, r#""type":"message""#, r#""parentId""#],
-    formats: &[&session::FORMAT],
+    tools: TOOLS,
     process: Rule {
         executables: &["pi"],
         scripts: &[

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::spec::SPEC;
 use crate::input::Fault;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, Tools, first_row, has, texts};
+use crate::transcript::{Call, Entry, Format, Line, Mark, first_row, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON
@@ -15,25 +16,6 @@ pub const FORMAT: Format = Format {
         .union(Fields::WINDOW)
         .union(Fields::TITLE),
     parse,
-};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["run_shell_command", "monitor"],
-    write: &["write_file"],
-    edit: &["edit", "notebook_edit"],
-    read: &["read_file"],
-    subagent: &["agent", "task"],
-    question: &["ask_user_question"],
-    // A sub-agent's calls may ask, but its spinner turns meanwhile.
-    never_held: &[
-        "read_file",
-        "list_directory",
-        "glob",
-        "grep_search",
-        "todo_write",
-        "tool_search",
-    ],
-    gate: Gate::Possible,
 };
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
@@ -145,8 +127,8 @@ fn call(logged: &Object<'_>, row: &Object<'_>) -> Option<Call> {
     let mut call = Call::new(
         logged.get("id"),
         logged.get("name"),
-        &logged.get("args").object(),
-        &TOOLS,
+        logged.get("args"),
+        &SPEC.tools,
     );
     // A sub-agent may have a worktree of its own.
     call.directory = call.directory.or_else(|| row.get("cwd").path());

@@ -25,6 +25,7 @@ use crate::input::file::{self, MIB};
 use crate::input::registry;
 use crate::os::RunState;
 use crate::session::{Inferred, Session, Status, TurnError};
+use crate::transcript::Format;
 use crate::transcript::Transcript;
 
 /// How long after its process a headless run may log its prompt.
@@ -35,6 +36,11 @@ pub struct Qwen;
 impl Agent for Qwen {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[&chat::FORMAT];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

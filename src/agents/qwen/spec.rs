@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::chat;
 use crate::discover::recognition::Rule;
 use crate::discover::{AgentSpec, Resume, Variable};
 use crate::os::context::Context;
+use crate::transcript::tools::{Gate, Tool, Tools};
 
 pub const NAME: &str = "qwen";
 const HOME_VARIABLE: &str = "QWEN_HOME";
@@ -13,6 +13,27 @@ const RUNTIME_VARIABLE: &str = "QWEN_RUNTIME_DIR";
 /// Holds the id of the session that made the worktree.
 pub const WORKTREE_MARK: &str = ".qwen-session";
 pub const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
+
+const TOOLS: Tools = Tools {
+    list: &[
+        Tool::write("write_file", &["file_path"]),
+        Tool::edit("edit", &["file_path"]),
+        Tool::edit("notebook_edit", &["notebook_path"]),
+        Tool::shell("run_shell_command", &["command"], &["directory"]),
+        Tool::shell("monitor", &["command"], &["directory"]),
+        Tool::read("read_file", &["file_path", "absolute_path"]).needs_no_approval(),
+        // A sub-agent's calls may ask, but its spinner turns meanwhile.
+        Tool::subagent("agent"),
+        Tool::subagent("task"),
+        Tool::question("ask_user_question"),
+        Tool::other("list_directory").needs_no_approval(),
+        Tool::other("glob").needs_no_approval(),
+        Tool::other("grep_search").needs_no_approval(),
+        Tool::other("todo_write").needs_no_approval(),
+        Tool::other("tool_search").needs_no_approval(),
+    ],
+    gate: Gate::Possible,
+};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
@@ -24,7 +45,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"assistant""#,
         r#""type":"system""#,
     ],
-    formats: &[&chat::FORMAT],
+    tools: TOOLS,
     process: Rule {
         scripts: &["qwen-code/cli.js"],
         valued: &[

@@ -1,17 +1,9 @@
 //! The entries in a session's journal, and in the files that it is folded into, each of which is one line.
 
+use super::spec::{SPEC, short_tool_name};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, Tools, has, texts};
-
-pub const TOOLS: Tools = Tools {
-    shell: &["bash"],
-    write: &["write_file"],
-    edit: &["edit", "search_replace"],
-    read: &["read_file"],
-    subagent: &["task"],
-    ..Tools::NONE
-};
+use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::TOTAL),
@@ -181,15 +173,9 @@ fn entry_entries(entry: &Object<'_>) -> Vec<Entry> {
 }
 
 fn call(entry: &Object<'_>, effect: &Object<'_>) -> Call {
-    // The model knows `file_system.bash` as `bash`.
-    let name = effect.get("toolName").text().unwrap_or_default();
-    let call = Call::new(
-        entry.get("id"),
-        effect.get("toolName"),
-        &effect.get("input").object(),
-        &TOOLS,
-    );
-    call.of_tool(name.trim_start_matches("file_system."), &TOOLS)
+    let name = effect.get("toolName").text();
+    let name = name.map(|name| short_tool_name(&name).to_owned());
+    Call::named(entry.get("id"), name, effect.get("input"), &SPEC.tools)
 }
 
 /// A request is a call of its own, beside the one that it is about.
@@ -206,7 +192,7 @@ fn request(callback: &Object<'_>) -> Option<Entry> {
             ..Call::request(
                 callback.get("id"),
                 detail.get("kind"),
-                &detail.get("request").object(),
+                detail.get("request"),
                 Gate::Question,
             )
         },

@@ -18,12 +18,23 @@ use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
 use crate::input::file::Stamp;
 use crate::os;
+use crate::transcript::Format;
 
 pub struct Vibe;
 
 impl Agent for Vibe {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn formats(&self) -> &'static [&'static Format] {
+        const FORMATS: &[&Format] = &[
+            &journal::FORMAT,
+            &journal::SNAPSHOT,
+            &journal::CHUNK,
+            &journal::LIMITS,
+        ];
+        FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::agents;
 use crate::input::Fault;
 use crate::input::json::{Json, Object};
-use crate::input::script::patch;
-use crate::input::script::target::{Action, Target};
-use crate::transcript::{Call, ToolKind, Tools};
+use crate::input::script::target::Target;
+use crate::transcript::ToolKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
@@ -71,52 +71,20 @@ impl HookCall {
 }
 
 impl Tool {
-    /// For an agent whose arguments have the usual names. Those of a patch tool may be just its text.
-    pub fn among(tools: &Tools, name: Json<'_>, input: Json<'_>) -> Self {
-        let arguments = input.object();
-        let call = Call::new(arguments.get("id"), name, &arguments, tools);
-        let targets = |action| {
-            Self::Write(
-                call.paths
-                    .iter()
-                    .map(|path| Target::new(path, action))
-                    .collect(),
-            )
+    pub fn among(agent: &str, name: Json<'_>, arguments: Json<'_>) -> Self {
+        let Some(agent) = agents::find(agent) else {
+            return Self::Other;
         };
-        let patch = || {
-            [arguments.get("patchText"), arguments.get("input"), input]
-                .into_iter()
-                .find_map(Json::exact)
-        };
-        match call.kind {
-            ToolKind::Write => targets(Action::Replace),
-            ToolKind::Edit if call.paths.is_empty() => Self::patch(patch().as_deref()),
-            ToolKind::Edit => targets(Action::Edit),
+        let name = name.exact().unwrap_or_default();
+        let name = name.trim_start_matches("file_system.");
+        let input = agent.spec().tools.parse_input(name, arguments);
+        match input.kind {
+            ToolKind::Write | ToolKind::Edit => Self::Write(input.files),
             ToolKind::Shell => Self::Shell {
-                command: call.command.unwrap_or_default(),
-                directory: call.directory.unwrap_or_default(),
+                command: input.command.unwrap_or_default(),
+                directory: input.directory.unwrap_or_default(),
             },
             _ => Self::Other,
-        }
-    }
-
-    pub fn write(arguments: &Object<'_>, path: &str, action: Action) -> Self {
-        Self::Write(Vec::from_iter(
-            arguments
-                .get(path)
-                .path()
-                .map(|path| Target::new(path, action)),
-        ))
-    }
-
-    pub fn patch(text: Option<&str>) -> Self {
-        Self::Write(patch::targets(text.unwrap_or_default()))
-    }
-
-    pub fn shell(arguments: &Object<'_>, directory: &str) -> Self {
-        Self::Shell {
-            command: arguments.get("command").exact().unwrap_or_default().into(),
-            directory: arguments.get(directory).path().unwrap_or_default(),
         }
     }
 }

@@ -10,7 +10,6 @@ use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -49,16 +48,11 @@ pub const EVENTS: &[Event] = &[
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let arguments = fields.get("tool_input").object();
-    let tool = match fields.get("tool_name").exact().as_deref() {
-        // Cursor can load Claude's settings, but has its own tools and answers.
-        _ if !fields.get("cursor_version").is_null() => return Ok(None),
-        Some("Write") => Tool::write(&arguments, "file_path", Action::Replace),
-        Some("Edit" | "MultiEdit") => Tool::write(&arguments, "file_path", Action::Edit),
-        Some("NotebookEdit") => Tool::write(&arguments, "notebook_path", Action::Edit),
-        Some("Bash" | "Monitor" | "PowerShell") => Tool::shell(&arguments, "cwd"),
-        _ => Tool::Other,
-    };
+    // Cursor can load Claude's settings, but has its own tools and answers.
+    if !fields.get("cursor_version").is_null() {
+        return Ok(None);
+    }
+    let tool = Tool::among("claude", fields.get("tool_name"), fields.get("tool_input"));
     // In `dontAsk`, whatever would be asked is refused.
     let is_unattended = fields.get("permission_mode").is("dontAsk");
     Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall {

@@ -27,12 +27,10 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let arguments = fields.get("tool_input").object();
-    let tool = match fields.get("tool_name").exact().as_deref() {
-        _ if fields.get("tool_target_is_remote").is_true() => Tool::Other,
-        Some("apply_patch") => Tool::patch(arguments.get("command").exact().as_deref()),
-        Some("Bash") => Tool::shell(&arguments, "workdir"),
-        _ => Tool::Other,
+    let tool = if fields.get("tool_target_is_remote").is_true() {
+        Tool::Other
+    } else {
+        Tool::among("codex", fields.get("tool_name"), fields.get("tool_input"))
     };
     HookCall::parse(fields, EVENTS, tool)
 }

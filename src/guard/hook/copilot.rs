@@ -11,11 +11,9 @@ use super::protocol::Protocol;
 use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool, claude, host};
 use crate::input::file::{self, MIB};
-use crate::input::json::{self, Object};
-use crate::input::script::target::Action;
+use crate::input::json::Object;
 use crate::input::{Fault, lines};
 use crate::os::context::Context;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -44,22 +42,11 @@ const UNATTENDED_FLAGS: &[&str] = &[
     "--server",
 ];
 
-const PLUGIN_TOOLS: Tools = Tools {
-    shell: &["Bash"],
-    write: &["Write"],
-    edit: &["Edit", "apply_patch"],
-    ..Tools::NONE
-};
-
 /// Its own input doesn't name its event, so that is told by its fields.
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     // A plugin's hook is given Claude Code's fields and names of tools, with Copilot's arguments.
     if !fields.get("hook_event_name").is_null() {
-        let tool = Tool::among(
-            &PLUGIN_TOOLS,
-            fields.get("tool_name"),
-            fields.get("tool_input"),
-        );
+        let tool = Tool::among("copilot", fields.get("tool_name"), fields.get("tool_input"));
         return HookCall::parse(fields, claude::EVENTS, tool);
     }
     let has = |name| !fields.get(name).is_null();
@@ -76,42 +63,9 @@ fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
         moment,
         session_id: fields.get("sessionId").text(),
         cwd: fields.get("cwd").path(),
-        tool: tool(fields),
+        tool: Tool::among("copilot", fields.get("toolName"), fields.get("toolArgs")),
         is_unattended: false,
     }))
-}
-
-fn tool(fields: &Object<'_>) -> Tool {
-    // The arguments may also be a string: of JSON, or a patch.
-    let text = fields.get("toolArgs").exact();
-    let arguments = match &text {
-        Some(text) => json::object(text).unwrap_or_default(),
-        None => fields.get("toolArgs").object(),
-    };
-    match fields.get("toolName").exact().as_deref() {
-        Some("str_replace_editor") if arguments.get("command").is("view") => Tool::Other,
-        Some(name @ ("create" | "edit" | "str_replace_editor")) => {
-            let creates = name == "create" || arguments.get("command").is("create");
-            Tool::write(
-                &arguments,
-                "path",
-                if creates {
-                    Action::Replace
-                } else {
-                    Action::Edit
-                },
-            )
-        }
-        Some("apply_patch") => Tool::patch(
-            arguments
-                .get("input")
-                .exact()
-                .as_deref()
-                .or(text.as_deref()),
-        ),
-        Some("bash") => Tool::shell(&arguments, "cwd"),
-        _ => Tool::Other,
-    }
 }
 
 fn is_attended(call: &HookCall, context: &Context) -> bool {

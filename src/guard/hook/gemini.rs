@@ -9,7 +9,6 @@ use super::setup::{Plugin, Setup};
 use super::{Moment, Notice, Tool, host};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -52,13 +51,7 @@ const EVENTS: &[Event] = &[
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let arguments = fields.get("tool_input").object();
-    let tool = match fields.get("tool_name").exact().as_deref() {
-        Some("write_file") => Tool::write(&arguments, "file_path", Action::Replace),
-        Some("replace") => Tool::write(&arguments, "file_path", Action::Edit),
-        Some("run_shell_command") => Tool::shell(&arguments, "dir_path"),
-        _ => Tool::Other,
-    };
+    let tool = Tool::among("gemini", fields.get("tool_name"), fields.get("tool_input"));
     HookCall::parse(fields, EVENTS, tool)
 }
 

@@ -7,7 +7,6 @@ use super::setup::Setup;
 use super::{Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -33,15 +32,8 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 1,
 };
 
-const TOOLS: Tools = Tools {
-    shell: &["run_terminal_command", "monitor"],
-    write: &["write"],
-    edit: &["search_replace"],
-    ..Tools::NONE
-};
-
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let tool = Tool::among(&TOOLS, fields.get("toolName"), fields.get("toolInput"));
+    let tool = Tool::among("grok", fields.get("toolName"), fields.get("toolInput"));
     // Where permissions are bypassed, its interface answers every question with yes.
     let is_unattended = ["dontAsk", "bypassPermissions"]
         .iter()

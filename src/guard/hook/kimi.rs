@@ -7,7 +7,6 @@ use super::setup::Setup;
 use super::{Tool, claude};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -26,17 +25,10 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 1,
 };
 
-const TOOLS: Tools = Tools {
-    shell: &["Bash"],
-    write: &["Write"],
-    edit: &["Edit"],
-    ..Tools::NONE
-};
-
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     HookCall::parse(
         fields,
         BEFORE_TOOL,
-        Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input")),
+        Tool::among("kimi", fields.get("tool_name"), fields.get("tool_input")),
     )
 }

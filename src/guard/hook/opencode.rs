@@ -7,7 +7,6 @@ use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -38,18 +37,15 @@ pub const KILO: Protocol = Protocol {
     ..PROTOCOL
 };
 
-const TOOLS: Tools = Tools {
-    shell: &["bash", "shell", "background_process"],
-    write: &["write"],
-    edit: &["edit", "multiedit", "apply_patch", "patch"],
-    ..Tools::NONE
-};
-
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     HookCall::parse(
         fields,
         BEFORE_TOOL,
-        Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input")),
+        Tool::among(
+            "opencode",
+            fields.get("tool_name"),
+            fields.get("tool_input"),
+        ),
     )
 }
 

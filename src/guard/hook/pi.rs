@@ -7,7 +7,6 @@ use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -22,15 +21,8 @@ pub const PROTOCOL: Protocol = Protocol {
     failure_code: 1,
 };
 
-const TOOLS: Tools = Tools {
-    shell: &["bash"],
-    write: &["write"],
-    edit: &["edit"],
-    ..Tools::NONE
-};
-
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let tool = Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input"));
+    let tool = Tool::among("pi", fields.get("tool_name"), fields.get("tool_input"));
     let is_unattended = !fields.get("has_ui").is_true();
     Ok(
         HookCall::parse(fields, BEFORE_TOOL, tool)?.map(|call| HookCall {

@@ -7,7 +7,6 @@ use super::setup::{Plugin, Setup};
 use super::{Moment, Tool, claude, host};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::input::script::target::Action;
 use crate::os::context::Context;
 
 pub const PROTOCOL: Protocol = Protocol {
@@ -49,14 +48,7 @@ pub const EVENTS: &[Event] = &[
 ];
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
-    let arguments = fields.get("tool_input").object();
-    let tool = match fields.get("tool_name").exact().as_deref() {
-        Some("write_file") => Tool::write(&arguments, "file_path", Action::Replace),
-        Some("edit") => Tool::write(&arguments, "file_path", Action::Edit),
-        Some("notebook_edit") => Tool::write(&arguments, "notebook_path", Action::Edit),
-        Some("run_shell_command" | "monitor") => Tool::shell(&arguments, "directory"),
-        _ => Tool::Other,
-    };
+    let tool = Tool::among("qwen", fields.get("tool_name"), fields.get("tool_input"));
     // A sub-agent may run in the background, where a question is a denial.
     let is_unattended = fields.get("agent_id").text().is_some();
     Ok(HookCall::parse(fields, EVENTS, tool)?.map(|call| HookCall {

@@ -7,7 +7,6 @@ use super::protocol::{self, Protocol};
 use super::setup::Setup;
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::transcript::Tools;
 
 pub const PROTOCOL: Protocol = Protocol {
     parse,
@@ -30,22 +29,11 @@ const EVENTS: &[Event] = &[Event {
     name: "pre_tool",
     moment: Moment::BeforeTool,
 }];
-const TOOLS: Tools = Tools {
-    shell: &["bash", "file_system.bash", "process.start"],
-    write: &["write_file", "file_system.write_file"],
-    edit: &[
-        "edit",
-        "search_replace",
-        "file_system.edit",
-        "file_system.search_replace",
-    ],
-    ..Tools::NONE
-};
 
 fn parse(fields: &Object<'_>) -> Result<Option<HookCall>, Fault> {
     HookCall::parse(
         fields,
         EVENTS,
-        Tool::among(&TOOLS, fields.get("tool_name"), fields.get("tool_input")),
+        Tool::among("vibe", fields.get("tool_name"), fields.get("tool_input")),
     )
 }

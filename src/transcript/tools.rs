@@ -1,0 +1,360 @@
+//! The table of an agent's tools, which both its reader and its hook use.
+
+use std::path::PathBuf;
+
+use crate::input::json::{self, Json, Object};
+use crate::input::script::patch;
+use crate::input::script::target::{Action, Target};
+
+/// The names that one argument has had in an agent's versions. The first that is present counts.
+pub type Names = &'static [&'static str];
+
+/// The names that agents commonly give a shell command. These serve for tools in no table.
+pub const USUAL_COMMAND: Names = &["command", "cmd"];
+pub const USUAL_DIRECTORY: Names = &["workdir", "dir_path", "directory", "cwd"];
+pub const USUAL_PATH: Names = &[
+    "file_path",
+    "filePath",
+    "path",
+    "notebook_path",
+    "absolute_path",
+    "target_file",
+];
+/// Other arguments that say what a call is about, the most telling first.
+const USUAL_SUBJECT: Names = &["url", "query", "pattern", "description", "plan"];
+
+/// What a tool does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Runs a command on this machine.
+    Shell,
+    /// Creates or replaces a whole file.
+    Write,
+    /// Changes parts of files.
+    Edit,
+    Read,
+    Subagent,
+    Question,
+    /// Runs a script that calls other tools.
+    Script,
+    /// Asks after an earlier call that is still running.
+    Poll,
+    #[default]
+    Other,
+}
+
+impl ToolKind {
+    /// The action of such a tool on the files that it names.
+    pub fn file_action(self) -> Option<Action> {
+        match self {
+            Self::Write => Some(Action::Replace),
+            Self::Edit => Some(Action::Edit),
+            Self::Read => Some(Action::Read),
+            _ => None,
+        }
+    }
+
+    pub fn may_write(self) -> bool {
+        matches!(self, Self::Shell | Self::Write | Self::Edit)
+    }
+}
+
+/// Whether the user has to act before a call goes on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gate {
+    /// The call needs no approval, or the agent logs a request of its own when it does.
+    #[default]
+    Open,
+    /// The call may await approval, but nothing outside the agent shows whether it does.
+    Doubtful,
+    /// The call may await approval, and the agent's children or terminal will show that.
+    Possible,
+    /// The agent says that it awaits approval.
+    Approval,
+    /// The call is a question to the user.
+    Question,
+}
+
+/// One row of the table: what a tool does, and where its arguments are.
+#[derive(Clone, Copy)]
+pub struct Tool {
+    pub name: &'static str,
+    pub kind: ToolKind,
+    command: Names,
+    directory: Names,
+    path: Names,
+    patch: Names,
+    /// The argument and value for which this row holds, if the tool does several things.
+    condition: Option<(&'static str, &'static str)>,
+    /// The tool's gate, if it is not the table's.
+    gate: Option<Gate>,
+    /// Once approved, a call ends at once.
+    is_brief: bool,
+    /// Whether the agent tells its hook of the tool under this name.
+    reaches_hook: bool,
+}
+
+impl Tool {
+    /// A tool whose arguments have the usual names.
+    pub const fn new(name: &'static str, kind: ToolKind) -> Self {
+        Self {
+            name,
+            kind,
+            command: USUAL_COMMAND,
+            directory: USUAL_DIRECTORY,
+            path: USUAL_PATH,
+            patch: &[],
+            condition: None,
+            gate: None,
+            is_brief: false,
+            reaches_hook: true,
+        }
+    }
+
+    pub const fn shell(name: &'static str, command: Names, directory: Names) -> Self {
+        Self {
+            command,
+            directory,
+            path: &[],
+            ..Self::new(name, ToolKind::Shell)
+        }
+    }
+
+    pub const fn write(name: &'static str, path: Names) -> Self {
+        Self::on_file(name, ToolKind::Write, path)
+    }
+
+    pub const fn edit(name: &'static str, path: Names) -> Self {
+        Self::on_file(name, ToolKind::Edit, path)
+    }
+
+    pub const fn read(name: &'static str, path: Names) -> Self {
+        Self::on_file(name, ToolKind::Read, path)
+    }
+
+    /// A tool that applies a patch. The patch may also stand in place of all arguments.
+    pub const fn patch(name: &'static str, patch: Names) -> Self {
+        Self::edit(name, &[]).or_patch(patch)
+    }
+
+    pub const fn subagent(name: &'static str) -> Self {
+        Self::new(name, ToolKind::Subagent)
+    }
+
+    pub const fn question(name: &'static str) -> Self {
+        Self::new(name, ToolKind::Question).with_gate(Gate::Question)
+    }
+
+    pub const fn other(name: &'static str) -> Self {
+        Self::new(name, ToolKind::Other)
+    }
+
+    const fn on_file(name: &'static str, kind: ToolKind, path: Names) -> Self {
+        Self {
+            command: &[],
+            directory: &[],
+            path,
+            ..Self::new(name, kind)
+        }
+    }
+
+    /// The tool takes a patch when it is given no path.
+    pub const fn or_patch(self, patch: Names) -> Self {
+        Self { patch, ..self }
+    }
+
+    /// The row holds only for calls in which `argument` has this value.
+    pub const fn when(self, argument: &'static str, value: &'static str) -> Self {
+        Self {
+            condition: Some((argument, value)),
+            ..self
+        }
+    }
+
+    pub const fn with_gate(self, gate: Gate) -> Self {
+        Self {
+            gate: Some(gate),
+            ..self
+        }
+    }
+
+    pub const fn needs_no_approval(self) -> Self {
+        self.with_gate(Gate::Open)
+    }
+
+    pub const fn brief(self) -> Self {
+        Self {
+            is_brief: true,
+            ..self
+        }
+    }
+
+    /// The tool has this name in the agent's log, and another in its hook's input.
+    pub const fn only_in_log(self) -> Self {
+        Self {
+            reaches_hook: false,
+            ..self
+        }
+    }
+
+    fn holds_for(&self, name: &str, arguments: &Object<'_>) -> bool {
+        match self.condition {
+            Some((argument, value)) => self.name == name && arguments.get(argument).is(value),
+            None => self.name == name,
+        }
+    }
+
+    /// The files that a call names. `bare_text` is its input, if that is a string.
+    fn files(&self, arguments: &Object<'_>, bare_text: Option<&str>) -> Vec<Target> {
+        if let Some(path) = first_string(arguments, self.path) {
+            let action = self.kind.file_action().unwrap_or(Action::Read);
+            return vec![Target::new(path, action)];
+        }
+        if self.patch.is_empty() {
+            return Vec::new();
+        }
+        let in_argument = first_string(arguments, self.patch);
+        patch::targets(in_argument.as_deref().or(bare_text).unwrap_or_default())
+    }
+}
+
+/// The tools of one agent.
+pub struct Tools {
+    /// The usual tool of each kind stands before its rarer variants.
+    pub list: &'static [Tool],
+    /// The gate of a tool that has none of its own, or is not in the list.
+    pub gate: Gate,
+}
+
+/// What a call asks of its tool. The texts are whole, and not safe to show.
+#[derive(Debug, Default)]
+pub struct ToolInput {
+    pub kind: ToolKind,
+    pub gate: Gate,
+    pub command: Option<String>,
+    /// Where the command runs, if not in the session's directory.
+    pub directory: Option<PathBuf>,
+    pub files: Vec<Target>,
+    /// What the call is about, for people: the question, a file, an address or a pattern.
+    pub subject: Option<String>,
+}
+
+impl Tools {
+    pub const NONE: Self = Self {
+        list: &[],
+        gate: Gate::Open,
+    };
+
+    /// Reads a call's arguments: an object, or a string that holds an object or a patch.
+    pub fn parse_input(&self, name: &str, arguments: Json<'_>) -> ToolInput {
+        let bare_text = arguments.exact();
+        let arguments = match &bare_text {
+            Some(text) => json::object(text).unwrap_or_default(),
+            None => arguments.object(),
+        };
+        let tool = self.find(name, &arguments);
+        ToolInput {
+            kind: tool.kind,
+            gate: tool.gate.unwrap_or(self.gate),
+            command: first_string(&arguments, tool.command),
+            directory: first_string(&arguments, tool.directory).map(PathBuf::from),
+            files: tool.files(&arguments, bare_text.as_deref()),
+            subject: subject(&arguments),
+        }
+    }
+
+    pub fn kind(&self, name: &str) -> ToolKind {
+        self.find(name, &Object::default()).kind
+    }
+
+    pub fn gate(&self, name: &str) -> Gate {
+        let tool = self.find(name, &Object::default());
+        tool.gate.unwrap_or(self.gate)
+    }
+
+    pub fn is_brief(&self, name: &str) -> bool {
+        self.find(name, &Object::default()).is_brief
+    }
+
+    /// The tools that a hook should be run for.
+    pub fn guarded(&self) -> impl Iterator<Item = &'static Tool> {
+        self.list
+            .iter()
+            .filter(|tool| tool.reaches_hook && tool.kind.may_write())
+    }
+
+    fn find(&self, name: &str, arguments: &Object<'_>) -> &'static Tool {
+        static UNLISTED: Tool = Tool::other("");
+        self.list
+            .iter()
+            .find(|tool| tool.holds_for(name, arguments))
+            .unwrap_or(&UNLISTED)
+    }
+}
+
+fn first_string(arguments: &Object<'_>, names: Names) -> Option<String> {
+    names.iter().find_map(|name| arguments.get(name).string())
+}
+
+fn subject(arguments: &Object<'_>) -> Option<String> {
+    let questions: Vec<_> = arguments
+        .get("questions")
+        .objects()
+        .filter_map(|asked| asked.get("question").string())
+        .collect();
+    if !questions.is_empty() {
+        return Some(questions.join(" "));
+    }
+    first_string(arguments, &["question"])
+        .or_else(|| first_string(arguments, USUAL_PATH))
+        .or_else(|| first_string(arguments, USUAL_SUBJECT))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TOOLS: Tools = Tools {
+        list: &[
+            Tool::shell("sh", &["script"], &["in"]),
+            Tool::read("editor", &["at"]).when("mode", "view"),
+            Tool::edit("editor", &["at"]).or_patch(&["diff"]),
+        ],
+        gate: Gate::Possible,
+    };
+
+    fn input(name: &str, arguments: &str) -> ToolInput {
+        let row = format!(r#"{{"arguments": {arguments}}}"#);
+        TOOLS.parse_input(name, json::object(&row).unwrap().get("arguments"))
+    }
+
+    #[test]
+    fn a_listed_tool_is_read_by_its_own_names() {
+        let shell = input("sh", r#"{"script": "make", "cwd": "a", "in": "b"}"#);
+        assert_eq!(shell.kind, ToolKind::Shell);
+        assert_eq!(shell.command.as_deref(), Some("make"));
+        assert_eq!(shell.directory, Some("b".into()));
+    }
+
+    #[test]
+    fn an_unlisted_tool_is_read_by_the_usual_names() {
+        let other = input("mcp", r#"{"command": "deploy", "url": "a.test"}"#);
+        assert_eq!((other.kind, other.gate), (ToolKind::Other, Gate::Possible));
+        assert_eq!(other.command.as_deref(), Some("deploy"));
+        assert_eq!(other.subject.as_deref(), Some("a.test"));
+    }
+
+    #[test]
+    fn files_are_found_in_every_form_of_arguments() {
+        for (arguments, action) in [
+            (r#"{"at": "a"}"#, Action::Edit),
+            (r#"{"at": "a", "mode": "view"}"#, Action::Read),
+            (r#""{\"at\": \"a\"}""#, Action::Edit),
+            (r#"{"diff": "*** Add File: a"}"#, Action::Replace),
+            (r#""*** Update File: a""#, Action::Edit),
+        ] {
+            let files = input("editor", arguments).files;
+            assert_eq!(files, [Target::new("a", action)], "{arguments}");
+        }
+    }
+}
