@@ -12,6 +12,7 @@ mod doctor;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod guard;
+mod hook;
 mod input;
 mod os;
 mod output;

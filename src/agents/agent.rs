@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
+use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::os::Pid;
 use crate::os::context::Context;
@@ -13,6 +14,11 @@ use crate::transcript::{Format, Transcript};
 
 pub trait Agent: Send + Sync {
     fn spec(&self) -> &'static AgentSpec;
+
+    /// The protocol of the agent's hook, if the guard can be installed in it.
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        None
+    }
 
     /// The formats of the agent's logs, for the fuzzers.
     #[cfg_attr(not(fuzzing), expect(dead_code))]

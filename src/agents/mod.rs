@@ -18,6 +18,7 @@ mod qwen;
 mod vibe;
 
 use crate::discover::AgentSpec;
+use crate::hook::HookProtocol;
 
 pub use agent::Agent;
 #[cfg(fuzzing)]
@@ -53,6 +54,14 @@ pub fn all() -> Vec<Box<dyn Agent>> {
 pub fn specs() -> Vec<&'static AgentSpec> {
     all().iter().map(|agent| agent.spec()).collect()
 }
+
+/// The protocol of each agent that has a hook.
+pub fn hooks() -> Vec<&'static dyn HookProtocol> {
+    all().iter().filter_map(|agent| agent.hook()).collect()
+}
+
+/// An unknown agent that runs the plugin has taken it as one for Claude Code, and is answered so.
+pub const FALLBACK_HOOK: &dyn HookProtocol = &claude::hook::ClaudeHook;
 
 pub fn find(name: &str) -> Option<Box<dyn Agent>> {
     all().into_iter().find(|agent| agent.spec().name == name)

@@ -12,6 +12,7 @@ mod git_effect;
 mod harm;
 pub mod hook;
 mod neighbours;
+mod notice;
 pub mod plan;
 mod rule;
 mod steps;

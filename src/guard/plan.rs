@@ -8,7 +8,7 @@ use crate::input::script::program::Unseen;
 use crate::input::script::target::{Action, Target};
 use crate::input::script::walk;
 
-pub const TIER_VARIABLE: &str = "SQUADRANT_AWARENESS";
+pub use crate::hook::TIER_VARIABLE;
 
 pub struct Plan {
     /// The caller's directory.

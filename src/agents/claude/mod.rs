@@ -3,6 +3,8 @@
 mod background;
 mod finder;
 mod history;
+pub mod hook;
+pub mod installation;
 mod profiles;
 mod record;
 mod rows;
@@ -24,6 +26,7 @@ use crate::discover::recognition::AgentProcess;
 use crate::discover::{
     AgentSpec, Evidence, Findings, Request, Resume, Scan, SessionReport, Variable,
 };
+use crate::hook::HookProtocol;
 use crate::input::registry::{self, Record};
 use crate::input::{Fault, file};
 use crate::os::Pid;
@@ -40,6 +43,10 @@ pub struct Claude {
 impl Agent for Claude {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::ClaudeHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

@@ -5,6 +5,8 @@
 mod call;
 mod client;
 mod history;
+mod hook;
+mod installation;
 mod lock;
 mod rollout;
 mod spec;
@@ -25,6 +27,7 @@ use super::Agent;
 use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::waiting::{self, Screen};
 use crate::discover::{AgentSpec, Evidence, Findings, Request, Scan, SessionReport, processes};
+use crate::hook::HookProtocol;
 use crate::input::file;
 use crate::os::{self, Pid};
 use crate::session::{Fields, Hosting, Session, Status};
@@ -51,6 +54,10 @@ pub struct Codex {
 impl Agent for Codex {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::CodexHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

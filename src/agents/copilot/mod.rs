@@ -2,6 +2,8 @@
 
 mod events;
 mod history;
+mod hook;
+mod installation;
 mod spec;
 mod workspace;
 
@@ -16,6 +18,7 @@ use crate::base::{text, time};
 use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
+use crate::hook::HookProtocol;
 use crate::input::file;
 use crate::os;
 use crate::session::{Fields, Hosting};
@@ -27,6 +30,10 @@ pub struct Copilot;
 impl Agent for Copilot {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::CopilotHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

@@ -2,7 +2,9 @@
 
 mod chat;
 mod history;
+mod hook;
 mod inputs;
+pub mod installation;
 mod projects;
 mod spec;
 
@@ -24,6 +26,7 @@ use crate::discover::recognition::Arguments;
 use crate::discover::recognition::Purpose;
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
+use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::session::Fields;
 use crate::session::Inferred;
@@ -42,6 +45,10 @@ pub struct Gemini {
 impl Agent for Gemini {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::GeminiHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

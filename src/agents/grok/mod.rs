@@ -1,6 +1,8 @@
 //! Grok Build, whose process holds `sessions/<directory>/<id>/events.jsonl` open for each of its sessions.
 
 mod folder;
+mod hook;
+mod installation;
 mod spec;
 mod subagents;
 mod updates;
@@ -18,6 +20,7 @@ use crate::discover::waiting::Screen;
 use crate::discover::{
     AgentSpec, Findings, Request, Resume, Scan, SessionReport, background, ended, processes, status,
 };
+use crate::hook::HookProtocol;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::{self, Pid};
@@ -30,6 +33,10 @@ pub struct Grok;
 impl Agent for Grok {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::GrokHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

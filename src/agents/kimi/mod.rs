@@ -2,6 +2,8 @@
 
 mod folder;
 mod history;
+mod hook;
+mod installation;
 mod spec;
 mod wire;
 
@@ -16,6 +18,7 @@ use crate::base::text;
 use crate::discover::evidence::START_TOLERANCE;
 use crate::discover::waiting::{self, Screen};
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
+use crate::hook::HookProtocol;
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::{Fault, json, registry};
 use crate::os;
@@ -38,6 +41,10 @@ struct Candidate {
 impl Agent for Kimi {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::KimiHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

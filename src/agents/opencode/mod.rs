@@ -3,6 +3,7 @@
 mod approval;
 mod database;
 mod history;
+mod hook;
 pub mod log;
 mod message;
 mod run;
@@ -21,6 +22,7 @@ use jiff::{SignedDuration, Timestamp};
 use log::Runs;
 use run::Run;
 
+use self::hook::OpencodeHook;
 use self::spec::Flavor;
 use self::transcript::StoredSession;
 use self::window::Windows;
@@ -35,6 +37,7 @@ use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::status;
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, waiting};
+use crate::hook::HookProtocol;
 use crate::os::{self, OpenFile};
 use crate::session::Hosting;
 use crate::session::{Fields, Inferred, Key, Status};
@@ -46,6 +49,7 @@ const STARTUP: SignedDuration = SignedDuration::from_secs(40);
 
 pub struct Opencode {
     flavor: &'static Flavor,
+    hook: &'static OpencodeHook,
     /// The runs in each log, and the processes that were found to write to it.
     logs: Mutex<HashMap<PathBuf, (Runs, HashSet<Signature>)>>,
     databases: Mutex<HashMap<PathBuf, Arc<Database>>>,
@@ -54,6 +58,10 @@ pub struct Opencode {
 impl Agent for Opencode {
     fn spec(&self) -> &'static AgentSpec {
         &self.flavor.spec
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(self.hook)
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
@@ -92,6 +100,7 @@ impl Opencode {
     pub fn original() -> Self {
         Self {
             flavor: &spec::OPENCODE,
+            hook: &hook::OPENCODE,
             logs: Mutex::default(),
             databases: Mutex::default(),
         }
@@ -100,6 +109,7 @@ impl Opencode {
     pub fn kilo() -> Self {
         Self {
             flavor: &spec::KILO,
+            hook: &hook::KILO,
             ..Self::original()
         }
     }

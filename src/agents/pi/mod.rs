@@ -1,6 +1,8 @@
 //! pi, which writes a session file from the first prompt on, and records no pid.
 
 mod history;
+mod hook;
+mod installation;
 mod opening;
 mod session;
 mod spec;
@@ -18,6 +20,7 @@ use crate::base::text;
 use crate::discover::pairing::{self, LogCandidate};
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes};
+use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::session::Status;
 use crate::transcript::Format;
@@ -34,6 +37,10 @@ pub struct Pi;
 impl Agent for Pi {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::PiHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

@@ -2,6 +2,8 @@
 
 mod chat;
 mod history;
+mod hook;
+mod installation;
 mod record;
 mod spec;
 mod transcript;
@@ -20,6 +22,7 @@ use crate::discover::waiting::{self, SILENCE, Screen};
 use crate::discover::{
     AgentSpec, Findings, Request, Scan, SessionReport, background, pairing, processes, status,
 };
+use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::input::registry;
@@ -36,6 +39,10 @@ pub struct Qwen;
 impl Agent for Qwen {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::QwenHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

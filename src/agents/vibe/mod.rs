@@ -1,6 +1,8 @@
 //! Mistral Vibe, whose server holds a lock on `active/<id>.lock` for each session. A terminal starts a server of its own.
 
 mod history;
+mod hook;
+mod installation;
 mod journal;
 mod spec;
 mod store;
@@ -16,6 +18,7 @@ use crate::base::text;
 use crate::discover::recognition::AgentProcess;
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport, processes, status};
+use crate::hook::HookProtocol;
 use crate::input::file::Stamp;
 use crate::os;
 use crate::transcript::Format;
@@ -25,6 +28,10 @@ pub struct Vibe;
 impl Agent for Vibe {
     fn spec(&self) -> &'static AgentSpec {
         &SPEC
+    }
+
+    fn hook(&self) -> Option<&'static dyn HookProtocol> {
+        Some(&hook::VibeHook)
     }
 
     fn formats(&self) -> &'static [&'static Format] {

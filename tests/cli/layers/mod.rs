@@ -15,6 +15,7 @@ const LAYERS: &[&str] = &[
     "session",
     "transcript",
     "discover",
+    "hook",
     "agents",
     "supervisors",
     "collect",
@@ -153,7 +154,7 @@ fn a_circle_is_seen_through_groups_children_and_re_exports() {
 /// Where an agent's name may stand outside `agents/`: its hook's protocol, and the help for people.
 const MAY_NAME_AGENTS: &[&str] = &[
     "agents",
-    "guard/hook",
+    "guard/hook.rs",
     "cli/help.rs",
     "session/column/session.rs",
     "top/tests.rs",

@@ -1,0 +1,52 @@
+//! Grok Build's hook. Grok takes Claude Code's settings and replies, but names its input otherwise.
+
+use std::path::PathBuf;
+
+use super::installation;
+use super::spec::SPEC;
+use crate::discover::AgentSpec;
+use crate::hook::installed::{Inspection, Problem};
+use crate::hook::{EventName, HookCall, HookProtocol, PRE_TOOL_USE, host, settings};
+use crate::input::Fault;
+use crate::input::json::Object;
+use crate::os::context::Context;
+
+const EVENTS: &[EventName] = &[PRE_TOOL_USE];
+
+pub struct GrokHook;
+
+impl HookProtocol for GrokHook {
+    fn spec(&self) -> &'static AgentSpec {
+        &SPEC
+    }
+
+    fn description(&self) -> &'static str {
+        "Grok Build"
+    }
+
+    fn parse(&self, input: &Object<'_>) -> Result<Option<HookCall>, Fault> {
+        let name = input.get("toolName").exact().unwrap_or_default();
+        let tool = SPEC.tools.parse_input(&name, input.get("toolInput"));
+        // Where permissions are bypassed, Grok answers every question with yes.
+        let mode = input.get("permissionMode");
+        let is_unattended = mode.is("dontAsk") || mode.is("bypassPermissions");
+        let call = HookCall::parse_with_tool(input, EVENTS, tool)?;
+        Ok(call.map(|call| call.unattended_if(is_unattended)))
+    }
+
+    fn can_ask(&self, _call: &HookCall, context: &Context) -> bool {
+        host::is_interactive(context, SPEC.headless_flags)
+    }
+
+    fn settings(&self, command: &str) -> String {
+        settings::grouped_json(EVENTS, &settings::matcher(&SPEC.tools), command)
+    }
+
+    fn advice(&self) -> &'static str {
+        "save this as ~/.grok/hooks/squadrant.json"
+    }
+
+    fn check_settings(&self, inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
+        installation::check_settings(inspection)
+    }
+}

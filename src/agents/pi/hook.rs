@@ -1,0 +1,67 @@
+//! pi's hook. It is an extension of ours, which asks wherever pi has a user interface.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::installation;
+use super::spec::SPEC;
+use crate::discover::AgentSpec;
+use crate::hook::installed::{Inspection, Problem, script};
+use crate::hook::{HookCall, HookEvent, HookProtocol, Notice, PRE_TOOL_USE, reply, settings};
+use crate::input::Fault;
+use crate::input::json::Object;
+use crate::os::context::Context;
+
+pub struct PiHook;
+
+impl HookProtocol for PiHook {
+    fn spec(&self) -> &'static AgentSpec {
+        &SPEC
+    }
+
+    fn description(&self) -> &'static str {
+        "pi"
+    }
+
+    fn parse(&self, input: &Object<'_>) -> Result<Option<HookCall>, Fault> {
+        let has_ui = input.get("has_ui").is_true();
+        let call = HookCall::parse(input, &[PRE_TOOL_USE], &SPEC.tools)?;
+        Ok(call.map(|call| call.unattended_if(!has_ui)))
+    }
+
+    fn can_ask(&self, _call: &HookCall, _context: &Context) -> bool {
+        true
+    }
+
+    fn reply(&self, _event: HookEvent, notice: &Notice) -> Value {
+        reply::decision_and_reason(notice)
+    }
+
+    fn settings(&self, command: &str) -> String {
+        extension(command)
+    }
+
+    fn advice(&self) -> &'static str {
+        "save this as ~/.pi/agent/extensions/squadrant.js"
+    }
+
+    fn check_settings(&self, inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
+        inspection.find_working(installation::extension_files(inspection), check_extension)
+    }
+}
+
+fn extension(command: &str) -> String {
+    let names: Vec<_> = SPEC
+        .tools
+        .guarded()
+        .map(|tool| format!("\"{}\"", tool.name))
+        .collect();
+    let body = include_str!("hook.js").replace("{tools}", &names.join(", "));
+    settings::javascript_module(&body, command)
+}
+
+fn check_extension(inspection: &Inspection<'_>, path: &Path) -> Result<(), Problem> {
+    installation::check_not_excluded(inspection, path)?;
+    script::check(inspection, path, extension)
+}
