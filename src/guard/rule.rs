@@ -9,7 +9,8 @@ use super::harm::Harm;
 use crate::base::text;
 use crate::input::script::target::Action;
 use crate::session::{Place, Session, Status};
-use crate::work::deeds::{Deeds, Means};
+use crate::transcript::access::AccessSource;
+use crate::work::deeds::Deeds;
 use crate::work::files::File;
 use crate::work::owners::{Basis, Owner};
 use crate::work::survey::OwnedFile;
@@ -137,8 +138,8 @@ impl Scene<'_> {
         let is_later = |ended: Option<Timestamp>| ended >= Some(owner.written_at);
         let done = deeds.of(&file.path).iter().filter(|touch| {
             matches!(
-                touch.means,
-                Means::Tool | Means::Command { succeeded: true }
+                touch.source,
+                AccessSource::Tool | AccessSource::Command { succeeded: true }
             )
         });
         Since {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::tools::{Gate, ToolKind, Tools};
 use crate::base::text;
 use crate::input::json::Json;
-use crate::input::script::effect::Effects;
+use crate::input::script::effect::{Effect, Effects};
 use crate::input::script::program::Unseen;
 use crate::input::script::target::Target;
 use crate::input::script::walk;
@@ -95,12 +95,30 @@ impl Call {
         })
     }
 
-    /// The files that a shell command names and writes, the last first.
-    pub fn shell_writes(&self) -> impl Iterator<Item = &Target> {
+    /// The files that a shell command names outright, and not by a pattern or a variable.
+    pub fn command_targets(&self) -> impl DoubleEndedIterator<Item = &Target> {
         self.effects()
-            .writes()
-            .rev()
-            .filter(|target| !target.is_pattern())
+            .list
+            .iter()
+            .filter_map(|effect| match effect {
+                Effect::File(target) if target.is_known() && !target.is_pattern() => Some(target),
+                _ => None,
+            })
+    }
+
+    /// Whether the call names a file that it may write.
+    pub fn names_a_write(&self) -> bool {
+        let mut by_command = self.effects().writes();
+        !self.writes().is_empty() || by_command.any(|target| !target.is_pattern())
+    }
+
+    /// Whether this is no call of a tool, but a request to the user about one.
+    pub fn is_request(&self) -> bool {
+        match self.gate {
+            Gate::Approval => true,
+            Gate::Question => self.kind != ToolKind::Question,
+            _ => false,
+        }
     }
 
     pub fn is_named(&self, tool: &str) -> bool {

@@ -1,26 +1,33 @@
-//! A conversation as a person would read it: each prompt, reply and call once, and none that was taken back.
+//! A conversation as a person would read it.
+//!
+//! Each prompt, reply and call stands once, and none that was taken back.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
+use std::mem;
 use std::ops::ControlFlow;
 
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
+use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 
 use super::call::Call;
-use super::entry::{Entry, Line, Mark, Message, Outcome, Rewind};
+use super::entry::{Entry, Line, Mark};
 use super::handle::{Direction, Transcript};
-use super::tools::{Gate, ToolKind};
+use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
+use super::rewind::Rewinder;
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::input::Fault;
 use crate::session::Fields;
 
-/// How many lines back the point is looked for that a turn goes on from.
-const MAX_REWIND: usize = 5000;
-/// What is remembered to tell a repetition is forgotten at this size, which bounds the memory.
+/// To bound the memory, all that is remembered of newer lines is forgotten at this size.
 const MAX_REMEMBERED: usize = 100_000;
+
+const FIELDS: Fields = Fields::TURN
+    .union(Fields::PROMPT)
+    .union(Fields::REPLY)
+    .union(Fields::CONTEXT)
+    .union(Fields::WRITES)
+    .union(Fields::REWINDS);
 
 vocabulary! {
     pub enum Kind {
@@ -32,45 +39,45 @@ vocabulary! {
     }
 }
 
+/// One row of a conversation.
 #[derive(Clone, Debug)]
 pub struct Said {
     pub time: Option<Timestamp>,
     pub kind: Kind,
     pub tool: Option<String>,
-    /// Whole, and not safe to show.
+    /// The whole text, which is not safe to show.
     pub text: String,
-    /// Of a call that has ended.
+    /// Whether a call failed, once it has ended.
     pub failed: Option<bool>,
     pub duration: Option<SignedDuration>,
 }
 
-/// Visits what was said in the last `max_lines` of a log, newest first. Returns how many lines that took.
+impl Said {
+    fn new(kind: Kind, text: String, time: Option<Timestamp>) -> Self {
+        Self {
+            time,
+            kind,
+            tool: None,
+            text,
+            failed: None,
+            duration: None,
+        }
+    }
+}
+
+/// Visits the messages in the last `max_lines` of a log, newest first. Returns the lines read.
 pub fn read(
     transcript: &dyn Transcript,
     max_lines: usize,
     visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
 ) -> Result<usize, Fault> {
+    let mut rewinder = Rewinder::default();
+    let mut deduplicator = Deduplicator::default();
     let mut lines_read = 0;
-    let (mut rewinder, mut teller, mut flow) = (
-        Rewinder::default(),
-        Teller::default(),
-        ControlFlow::Continue(()),
-    );
-    let mut tell = |lines: Vec<Line>| {
-        lines
-            .into_iter()
-            .flat_map(|line| teller.take(line))
-            .try_for_each(&mut *visit)
-    };
-    let fields = Fields::TURN
-        | Fields::PROMPT
-        | Fields::REPLY
-        | Fields::CONTEXT
-        | Fields::WRITES
-        | Fields::REWINDS;
-    transcript.read(Direction::Backward, fields, &mut |line| {
+    let mut flow = ControlFlow::Continue(());
+    transcript.read(Direction::Backward, FIELDS, &mut |line| {
         lines_read += 1;
-        flow = tell(rewinder.take(line));
+        flow = deduplicator.visit_lines(rewinder.take(line), visit);
         if lines_read < max_lines {
             flow
         } else {
@@ -78,205 +85,136 @@ pub fn read(
         }
     })?;
     if flow.is_continue() {
-        let _ = tell(rewinder.held);
+        let _ = deduplicator.visit_lines(rewinder.finish(), visit);
     }
     Ok(lines_read)
 }
 
-/// Takes lines newest first, and passes on those that no later one has taken back.
+/// Takes lines newest first, and makes one message of what a log has several times.
 #[derive(Default)]
-struct Rewinder {
-    rewind: Option<Rewind>,
-    /// The lines since the rewind, which are gone if its point is found.
-    held: Vec<Line>,
-}
-
-impl Rewinder {
-    fn take(&mut self, mut line: Line) -> Vec<Line> {
-        let has_prompt = |line: &Line| {
-            line.entries
-                .iter()
-                .any(|entry| matches!(entry, Entry::Prompt(_)))
-        };
-        let is = |wanted: &str| {
-            line.entries
-                .iter()
-                .any(|entry| matches!(entry, Entry::Id(id) if id == wanted))
-        };
-        match &mut self.rewind {
-            Some(Rewind::After(id)) if is(id) => {
-                // Between two turns there may be rows off to the side, such as the results of parallel calls.
-                let is_rewound = self.held.iter().any(has_prompt);
-                self.held.retain(|_| !is_rewound);
-            }
-            Some(Rewind::From(id)) if is(id) => return self.drop_held(),
-            Some(Rewind::Turns(1)) if has_prompt(&line) => return self.drop_held(),
-            Some(rewind) if self.held.len() < MAX_REWIND => {
-                if let Rewind::Turns(count) = rewind {
-                    *count -= usize::from(has_prompt(&line));
-                }
-                self.held.extend(
-                    line.entries
-                        .iter()
-                        .any(|entry| !matches!(entry, Entry::Id(_)))
-                        .then_some(line),
-                );
-                return Vec::new();
-            }
-            _ => {}
-        }
-        let mut rewinds = line
-            .entries
-            .extract_if(.., |entry| matches!(entry, Entry::Rewind(_)));
-        self.rewind = if let Some(Entry::Rewind(rewind)) = rewinds.next() {
-            Some(rewind)
-        } else {
-            None
-        };
-        drop(rewinds);
-        self.held.push(line);
-        std::mem::take(&mut self.held)
-    }
-
-    fn drop_held(&mut self) -> Vec<Line> {
-        *self = Self::default();
-        Vec::new()
-    }
-}
-
-#[derive(Default)]
-struct Teller {
-    /// Of this line, or else of the nearest newer one.
+struct Deduplicator {
+    /// The time of the current line, or else of the nearest newer one.
     time: Option<Timestamp>,
-    results: HashMap<String, (bool, Option<Timestamp>)>,
-    /// How each of a script's commands ended, by its text.
-    exits: HashMap<String, bool>,
-    told: HashSet<u64>,
-    /// The reply that was told last, if nothing else has been since.
-    reply: String,
-    is_retry: bool,
+    calls: CallJoiner,
+    seen: HashSet<Digest>,
+    /// The text of the last message that was given, if that was a reply.
+    newer_reply: Option<String>,
+    /// A newer entry has said that the failure before it was tried again.
+    is_retrying: bool,
 }
 
-impl Teller {
-    fn take(&mut self, line: Line) -> Vec<Said> {
-        if self.told.len() + self.results.len() + self.exits.len() > MAX_REMEMBERED {
-            *self = Self {
-                time: self.time,
-                ..Self::default()
-            };
+impl Deduplicator {
+    fn visit_lines(
+        &mut self,
+        lines: Vec<Line>,
+        visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for line in lines {
+            self.begin_line(line.time);
+            for entry in line.entries.into_iter().rev() {
+                if let Some(message) = self.take(entry) {
+                    self.newer_reply = match message.kind {
+                        Kind::Reply => Some(message.text.clone()),
+                        _ => None,
+                    };
+                    visit(message)?;
+                }
+            }
         }
-        self.time = line.time.or(self.time);
-        line.entries
-            .into_iter()
-            .rev()
-            .filter_map(|entry| self.tell(entry))
-            .collect()
+        ControlFlow::Continue(())
     }
 
-    fn is_new(&mut self, what: impl Hash) -> bool {
-        self.told.insert(FixedState::default().hash_one(what))
+    fn begin_line(&mut self, time: Option<Timestamp>) {
+        let time = time.or(self.time);
+        if self.seen.len() + self.calls.size() > MAX_REMEMBERED {
+            *self = Self::default();
+        }
+        self.time = time;
     }
 
-    fn tell(&mut self, entry: Entry) -> Option<Said> {
-        let now = self.time;
-        let said = |kind, Message { text, time }| Said {
-            time: time.or(now),
-            kind,
-            tool: None,
-            text,
-            failed: None,
-            duration: None,
-        };
-        let told = match entry {
-            Entry::Prompt(message) => {
-                self.is_new(&message.text);
-                self.is_new((Kind::Prompt as u8, message.time.or(now), &message.text))
-                    .then(|| said(Kind::Prompt, message))
-            }
-            Entry::Queued(message) => self
-                .is_new(&message.text)
-                .then(|| said(Kind::Prompt, message)),
-            // A reply is logged again as it grows, and once more as the turn's last word.
-            Entry::Reply(message) => {
-                let is_new = self.is_new((message.time.or(now), &message.text))
-                    && !self.reply.starts_with(&message.text);
-                is_new.then(|| said(Kind::Reply, message))
-            }
-            Entry::Call(call) => self.call(*call),
-            Entry::Turn(Mark::Failed(text), _) if !std::mem::take(&mut self.is_retry) => {
-                Some(said(Kind::Error, Message { text, time: None }))
-            }
-            Entry::Compacted(_) => Some(said(
-                Kind::Compaction,
-                Message {
-                    text: String::new(),
-                    time: None,
-                },
+    fn take(&mut self, entry: Entry) -> Option<Said> {
+        if let Some(joined) = self.calls.take(&entry, self.time) {
+            return call_message(&joined);
+        }
+        match entry {
+            Entry::Prompt(prompt) => self.take_prompt(prompt.text, prompt.time.or(self.time)),
+            // A queued prompt counts only if it was not logged again when its turn came.
+            Entry::Queued(prompt) if self.is_new(&prompt.text) => Some(Said::new(
+                Kind::Prompt,
+                prompt.text,
+                prompt.time.or(self.time),
             )),
-            other => {
-                self.note(other);
+            Entry::Reply(reply) => self.take_reply(reply.text, reply.time.or(self.time)),
+            Entry::Retry => {
+                self.is_retrying = true;
                 None
             }
-        }?;
-        self.reply = if told.kind == Kind::Reply {
-            told.text.clone()
-        } else {
-            String::new()
-        };
-        Some(told)
-    }
-
-    fn note(&mut self, entry: Entry) {
-        match entry {
-            Entry::Retry => self.is_retry = true,
-            Entry::Result(Outcome {
-                id,
-                succeeded,
-                time,
-            }) => {
-                _ = self
-                    .results
-                    .entry(id)
-                    .or_insert((succeeded, time.or(self.time)))
-            }
-            Entry::Ran { command, succeeded } => self
-                .exits
-                .extend(command.command.map(|command| (command, succeeded))),
-            _ => {}
+            Entry::Turn(Mark::Failed(text), _) => self.take_failure(text),
+            Entry::Compacted(_) => Some(Said::new(Kind::Compaction, String::new(), self.time)),
+            _ => None,
         }
     }
 
-    fn call(&mut self, call: Call) -> Option<Said> {
-        // Some agents log a request to the user beside the call that it is about.
-        let is_request = call.gate == Gate::Approval
-            || call.gate == Gate::Question && call.kind != ToolKind::Question;
-        if is_request || !call.id.is_empty() && !self.is_new((&call.id, &call.tool, &call.command))
-        {
+    fn take_prompt(&mut self, text: String, time: Option<Timestamp>) -> Option<Said> {
+        // The text alone is remembered for its queued copy. The user may well repeat a prompt.
+        self.seen.insert(digest(&text));
+        if !self.is_new((Kind::Prompt as u8, time, &text)) {
             return None;
         }
-        let (time, result) = (call.time.or(self.time), self.results.get(&call.id).copied());
-        let succeeded = call
-            .command
-            .as_ref()
-            .and_then(|command| self.exits.remove(command))
-            .or(result.map(|(succeeded, _)| succeeded));
-        let paths = Some(
-            call.paths
-                .iter()
-                .map(|path| text::show_path(path))
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-        .filter(|paths| !paths.is_empty());
-        Some(Said {
-            time,
-            kind: Kind::Call,
-            tool: call.tool,
-            text: call.command.or(paths).or(call.subject).unwrap_or_default(),
-            failed: succeeded.map(|succeeded| !succeeded),
-            duration: result.and_then(|(_, ended)| {
-                Some(ended?.duration_since(time?).max(SignedDuration::ZERO))
-            }),
-        })
+        Some(Said::new(Kind::Prompt, text, time))
+    }
+
+    /// A reply may be logged again as it grows, and once more as the turn's last word.
+    fn take_reply(&mut self, text: String, time: Option<Timestamp>) -> Option<Said> {
+        let newer_reply = self.newer_reply.as_deref();
+        let has_grown = newer_reply.is_some_and(|newer| newer.starts_with(&text));
+        if !self.is_new((time, &text)) || has_grown {
+            return None;
+        }
+        Some(Said::new(Kind::Reply, text, time))
+    }
+
+    fn take_failure(&mut self, text: String) -> Option<Said> {
+        if mem::take(&mut self.is_retrying) {
+            return None;
+        }
+        Some(Said::new(Kind::Error, text, self.time))
+    }
+
+    fn is_new(&mut self, identity: impl Hash) -> bool {
+        self.seen.insert(digest(identity))
+    }
+}
+
+fn call_message(joined: &JoinedCall<'_>) -> Option<Said> {
+    let call = joined.call;
+    if joined.occurrence != Occurrence::Newest || call.is_request() {
+        return None;
+    }
+    Some(Said {
+        time: joined.began,
+        kind: Kind::Call,
+        tool: call.tool.clone(),
+        text: call_text(call),
+        failed: joined.failed(),
+        duration: joined.duration(),
+    })
+}
+
+/// The call's command, or else its files, or else its subject.
+fn call_text(call: &Call) -> String {
+    if let Some(command) = &call.command {
+        return command.clone();
+    }
+    let paths: Vec<_> = call
+        .paths
+        .iter()
+        .map(|path| text::show_path(path))
+        .collect();
+    let paths = paths.join(" ");
+    if paths.is_empty() {
+        call.subject.clone().unwrap_or_default()
+    } else {
+        paths
     }
 }

@@ -87,6 +87,7 @@ pub enum Entry {
 }
 
 /// How a line takes earlier turns back.
+#[derive(Clone)]
 pub enum Rewind {
     /// It follows the line with this id, so any turn in between is gone.
     After(String),

@@ -1,70 +1,60 @@
-//! Makes a summary of entries that come newest first.
+//! Makes a summary of a log from its entries, which it takes newest first.
 //!
-//! The newest entry that gives a field decides it for good. So a value is the same wherever the reading stops.
+//! The newest entry that gives a field decides it for good. So a value is the same wherever the
+//! reading stops.
 
-use std::hash::{BuildHasher, Hash};
 use std::ops::ControlFlow;
-use std::path::Path;
 
-use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::entry::Outcome;
-use super::period::Period;
-use super::summary::ShellWrite;
-use super::{Call, Entry, Line, LogSummary, Mark};
+use super::access::{self, FileAccess};
+use super::call::Call;
+use super::entry::{Entry, Line, Mark};
+use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
+use super::recent_writes::RecentWrites;
+use super::summary::LogSummary;
 use crate::base::text;
-use crate::session::{Fields, Status, TurnError, Write};
+use crate::session::{Fields, Status, TurnError};
 
 /// How many turns back a write counts as recent.
 const RECENT_TURNS: usize = 50;
 /// How many turns back a sub-agent that still runs is looked for.
 const SUBAGENT_TURNS: usize = 3;
-/// How many files count at the most. A loop can name thousands in one line.
-pub const MAX_WRITES: usize = 20_000;
-/// Models call tools in batches, and the next waits for the last. Behind this many results nothing is pending.
-const BATCH: usize = 16;
-
-/// Stands for an id, of which a fold meets thousands.
-type Digest = u64;
-
-fn digest(id: impl Hash) -> Digest {
-    FixedState::default().hash_one(id)
-}
+/// A model calls tools in batches, and each batch waits for the last. So no call is pending behind
+/// this many that have ended.
+const MAX_BATCH: usize = 16;
 
 #[derive(Default)]
 pub struct Fold {
     summary: LogSummary,
+    /// The fields that no entry has given yet.
     wanted: Fields,
-    /// Whether each call that has been answered succeeded, and when. A result comes after its call, so it is met first.
-    results: HashMap<Digest, (bool, Option<Timestamp>)>,
-    approved: HashSet<Digest>,
-    joined: HashSet<Digest>,
-    /// A log may repeat a call as it goes on, and the newest version counts. A script's commands share its id.
-    calls: HashSet<Digest>,
-    written: HashSet<Digest>,
-    ran: Vec<String>,
-    forgotten: HashSet<String>,
+    calls: CallJoiner,
+    writes: RecentWrites,
+    /// The sub-agents that are done, or are in the summary already.
+    known_subagents: HashSet<Digest>,
+    /// The messages that have left the context.
+    forgotten_messages: HashSet<String>,
+    /// A newer entry has said that the failure before it is being tried again.
     is_retrying: bool,
+    /// How many beginnings of turns have been passed.
     turns: usize,
 }
 
 impl Fold {
     pub fn new(mut wanted: Fields) -> Self {
-        // A command that still runs may have written already.
+        let mut summary = LogSummary::default();
         if wanted.contains(Fields::WRITES) {
+            summary.writes = Some(Vec::new());
+            // A command that still runs may have written already.
             wanted |= Fields::CALLS;
         }
         if wanted.intersects(Fields::CALLS | Fields::SINCE) {
             wanted |= Fields::STATUS;
         }
-        let writes = wanted.contains(Fields::WRITES).then(Vec::new);
         Self {
-            summary: LogSummary {
-                writes,
-                ..LogSummary::default()
-            },
+            summary,
             wanted,
             ..Self::default()
         }
@@ -75,6 +65,7 @@ impl Fold {
         self.wanted
     }
 
+    /// Takes the next older line. Breaks once all fields are known.
     pub fn take(&mut self, line: &Line) -> ControlFlow<()> {
         if self.wanted.contains(Fields::STATUS) {
             self.summary.last_active = self.summary.last_active.max(line.time);
@@ -90,7 +81,6 @@ impl Fold {
     }
 
     /// Cuts the next line down to what a later fold of the grown log could still use, and says whether that is anything.
-    /// Most of a tail is kept only for its writes, and to go through the rest again is most of a listing's time.
     pub fn prune(&self, line: &mut Line) -> bool {
         line.entries.retain(|entry| match entry {
             Entry::Prompt(_) | Entry::Queued(_) => self.wanted.contains(Fields::PROMPT),
@@ -102,9 +92,7 @@ impl Fold {
         }
         line.entries.retain(|entry| match entry {
             Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
-            Entry::Call(call) | Entry::Ran { command: call, .. } => {
-                !call.writes().is_empty() || call.shell_writes().next().is_some()
-            }
+            Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
             Entry::Turn(mark, _) => matches!(mark, Mark::Began),
             // A newer line can forget the message that has answered.
             Entry::Forgot(_)
@@ -118,72 +106,62 @@ impl Fold {
         !line.entries.is_empty()
     }
 
-    pub fn finish(mut self, is_whole: bool, bytes_read: u64) -> LogSummary {
-        self.summary.pending.reverse();
+    /// `is_whole` says whether the reading reached the log's first line.
+    pub fn finish(self, is_whole: bool, bytes_read: u64) -> LogSummary {
+        let mut summary = self.summary;
+        summary.pending.reverse();
+        if let Some(writes) = &mut summary.writes {
+            *writes = self.writes.by_tools;
+        }
         LogSummary {
+            shell_writes: self.writes.by_commands,
+            has_more_writes: self.writes.is_full,
             unanswered: self.wanted,
             is_cut: !is_whole && !self.wanted.is_empty(),
             bytes_read,
-            ..self.summary
+            ..summary
         }
     }
 
-    /// Says whether `field` was still wanted.
-    fn answers(&mut self, field: Fields) -> bool {
+    /// Marks a field as known. Says whether it was still wanted, and so is for this entry to give.
+    fn claim(&mut self, field: Fields) -> bool {
         let was_wanted = self.wanted.contains(field);
         self.wanted.remove(field);
         was_wanted
     }
 
     fn take_entry(&mut self, entry: &Entry, time: Option<Timestamp>) {
+        if let Some(joined) = self.calls.take(entry, time) {
+            return self.take_call(&joined);
+        }
         match entry {
-            Entry::Turn(mark, word) => self.take_mark(mark, word, time),
-            Entry::Call(call) => self.take_call(call, time),
+            Entry::Turn(mark, word) => self.take_mark(mark, word.as_deref(), time),
             Entry::Retry => self.is_retrying = true,
-            Entry::Approved(id) => _ = self.approved.insert(digest(id)),
-            Entry::Ran { command, succeeded } => {
-                if self.wanted.contains(Fields::CALLS) {
-                    self.ran.extend(command.command.clone());
-                }
-                self.add_targets(
-                    command,
-                    Period {
-                        began: command.time,
-                        ended: time,
-                    },
-                    *succeeded,
-                );
+            Entry::Wrote(_) if self.wanted.contains(Fields::WRITES) => {
+                self.take_accesses(access::reported(entry, time));
             }
-            Entry::Result(Outcome {
-                id,
-                succeeded,
-                time: own,
-            }) => {
-                _ = self
-                    .results
-                    .entry(digest(id))
-                    .or_insert((*succeeded, own.or(time)))
+            Entry::Joined(id) => {
+                self.known_subagents.insert(digest(id));
             }
-            Entry::Joined(id) => _ = self.joined.insert(digest(id)),
-            Entry::Spawned { id, task }
-                if self.wanted.contains(Fields::SUBAGENTS) && self.joined.insert(digest(id)) =>
-            {
-                self.summary.subagents.extend(text::clean_prose(task));
-            }
-            Entry::Forgot(messages) => self.forgotten.extend(messages.iter().cloned()),
-            Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => {
-                self.add_write(path, time)
-            }
+            Entry::Spawned { id, task } => self.take_subagent(id, task),
+            Entry::Forgot(messages) => self.forgotten_messages.extend(messages.iter().cloned()),
+            _ => self.take_value(entry, time),
+        }
+    }
+
+    /// Takes an entry that gives one field outright.
+    fn take_value(&mut self, entry: &Entry, time: Option<Timestamp>) {
+        match entry {
             Entry::Context {
                 message: Some(message),
                 ..
-            } if self.forgotten.contains(message) => {}
+            } if self.forgotten_messages.contains(message) => {}
             Entry::Context { tokens, .. } | Entry::Compacted(tokens)
-                if self.answers(Fields::CONTEXT) =>
+                if self.claim(Fields::CONTEXT) =>
             {
-                self.summary.context_tokens = *tokens
+                self.summary.context_tokens = *tokens;
             }
-            Entry::Prompt(message) | Entry::Queued(message) if self.answers(Fields::PROMPT) => {
+            Entry::Prompt(message) | Entry::Queued(message) if self.claim(Fields::PROMPT) => {
                 self.summary.prompt = text::clean_prose(&message.text);
                 self.summary.whole_prompt = Some(message.text.as_str().into());
                 self.summary.prompted = message.time.or(time);
@@ -191,32 +169,32 @@ impl Fold {
             Entry::PromptRepeated(text) if self.wanted.contains(Fields::PROMPT) => {
                 self.summary.prompt.get_or_insert_with(|| text.clone());
             }
-            Entry::Reply(message) if self.answers(Fields::REPLY) => {
+            Entry::Reply(message) if self.claim(Fields::REPLY) => {
                 self.summary.reply = text::clean_end(&message.text);
                 self.summary.whole_reply = Some(message.text.as_str().into());
             }
-            Entry::Quota(windows) if self.answers(Fields::QUOTA) => {
-                self.summary.quota = Some(windows.clone())
+            Entry::Quota(windows) if self.claim(Fields::QUOTA) => {
+                self.summary.quota = Some(windows.clone());
             }
-            Entry::Mode(mode) if self.answers(Fields::MODE) => {
-                self.summary.mode = Some(mode.clone())
+            Entry::Mode(mode) if self.claim(Fields::MODE) => {
+                self.summary.mode = Some(mode.clone());
             }
-            Entry::Model(name) if self.answers(Fields::MODEL) => {
-                self.summary.model = Some(name.clone())
+            Entry::Model(name) if self.claim(Fields::MODEL) => {
+                self.summary.model = Some(name.clone());
             }
-            Entry::Total(tokens) if self.answers(Fields::TOTAL) => {
-                self.summary.total_tokens = Some(*tokens)
+            Entry::Total(tokens) if self.claim(Fields::TOTAL) => {
+                self.summary.total_tokens = Some(*tokens);
             }
-            Entry::Window(tokens) if self.answers(Fields::WINDOW) => {
-                self.summary.context_window = Some(*tokens)
+            Entry::Window(tokens) if self.claim(Fields::WINDOW) => {
+                self.summary.context_window = Some(*tokens);
             }
-            Entry::Title(title) if self.answers(Fields::TITLE) => {
-                self.summary.title.clone_from(title)
+            Entry::Title(title) if self.claim(Fields::TITLE) => {
+                self.summary.title.clone_from(title);
             }
             Entry::Setting {
                 directory,
                 approvals,
-            } if self.answers(Fields::SETTING) => {
+            } if self.claim(Fields::SETTING) => {
                 self.summary.directory.clone_from(directory);
                 self.summary.approvals = Some(*approvals);
             }
@@ -224,111 +202,93 @@ impl Fold {
         }
     }
 
-    fn take_mark(&mut self, mark: &Mark, word: &Option<String>, time: Option<Timestamp>) {
-        let is_retry = self.is_retrying && matches!(mark, Mark::Failed(_));
-        self.is_retrying = false;
-        let goes_on = is_retry || matches!(mark, Mark::Began | Mark::Working);
-        if self.answers(Fields::STATUS) {
-            self.summary.word.clone_from(word);
-            self.summary.status = match mark {
-                _ if goes_on => Status::Busy,
-                Mark::Unrecognised => Status::Unknown,
-                _ => Status::Idle,
-            };
-            if let Mark::Failed(message) = mark {
-                self.summary.error = Some(TurnError {
-                    message: message.clone(),
-                    is_retrying: is_retry,
-                });
-            }
-            if !goes_on {
-                self.summary.since = time;
-                self.summary.ended = time.filter(|_| matches!(mark, Mark::Ended | Mark::Failed(_)));
-                self.summary.pending.clear();
-            }
+    fn take_subagent(&mut self, id: &str, task: &str) {
+        if self.wanted.contains(Fields::SUBAGENTS) && self.known_subagents.insert(digest(id)) {
+            self.summary.subagents.extend(text::clean_prose(task));
         }
+    }
+
+    fn take_mark(&mut self, mark: &Mark, word: Option<&str>, time: Option<Timestamp>) {
+        let status = match mark {
+            Mark::Began | Mark::Working => Status::Busy,
+            Mark::Failed(_) if self.is_retrying => Status::Busy,
+            Mark::Opened | Mark::Ended | Mark::Failed(_) => Status::Idle,
+            Mark::Unrecognised => Status::Unknown,
+        };
+        if self.claim(Fields::STATUS) {
+            self.summary.word = word.map(str::to_owned);
+            self.set_status(status, mark, time);
+        }
+        self.is_retrying = false;
         if matches!(mark, Mark::Opened) || self.turns >= SUBAGENT_TURNS {
             self.wanted.remove(Fields::SUBAGENTS);
         }
         if matches!(mark, Mark::Began) {
-            if self.answers(Fields::SINCE) {
-                self.summary.since = time;
-            }
-            self.wanted.remove(Fields::CALLS);
-            self.turns += 1;
-            if self.turns == RECENT_TURNS {
-                self.wanted.remove(Fields::WRITES);
-            }
-        } else if !goes_on {
+            self.take_beginning(time);
+        } else if status != Status::Busy {
+            // All that is older belongs to a turn that is over.
             self.wanted.remove(Fields::CALLS | Fields::SINCE);
         }
     }
 
-    fn take_call(&mut self, call: &Call, time: Option<Timestamp>) {
-        if !call.id.is_empty() && !self.calls.insert(digest((&call.id, &call.command))) {
+    /// Sets the status from the newest mark.
+    fn set_status(&mut self, status: Status, mark: &Mark, time: Option<Timestamp>) {
+        self.summary.status = status;
+        if let Mark::Failed(message) = mark {
+            self.summary.error = Some(TurnError {
+                message: message.clone(),
+                is_retrying: self.is_retrying,
+            });
+        }
+        if status == Status::Busy {
             return;
         }
-        let ran = self
-            .ran
-            .iter()
-            .position(|command| call.command.as_ref() == Some(command));
-        let has_run = ran.map(|index| self.ran.swap_remove(index)).is_some();
-        let began = call.time.or(time);
-        match self.results.get(&digest(&call.id)).copied() {
-            None if self.wanted.contains(Fields::CALLS) && !has_run => {
-                let is_approved = call.is_approved || self.approved.contains(&digest(&call.id));
-                self.summary.pending.push(Call {
-                    is_approved,
-                    time: began,
-                    ..call.clone()
-                });
-                self.add_targets(call, Period { began, ended: None }, false);
-            }
-            Some((succeeded, ended)) if self.wanted.contains(Fields::WRITES) => {
-                let ended = ended.max(began);
-                self.add_targets(call, Period { began, ended }, succeeded);
-                for path in call.writes().iter().filter(|_| succeeded) {
-                    self.add_write(path, ended);
-                }
-            }
-            _ => {}
+        self.summary.since = time;
+        self.summary.pending.clear();
+        if matches!(mark, Mark::Ended | Mark::Failed(_)) {
+            self.summary.ended = time;
         }
-        if self.calls.len() > self.summary.pending.len() + BATCH {
+    }
+
+    fn take_beginning(&mut self, time: Option<Timestamp>) {
+        if self.claim(Fields::SINCE) {
+            self.summary.since = time;
+        }
+        self.wanted.remove(Fields::CALLS);
+        self.turns += 1;
+        if self.turns == RECENT_TURNS {
+            self.wanted.remove(Fields::WRITES);
+        }
+    }
+
+    fn take_call(&mut self, joined: &JoinedCall<'_>) {
+        if joined.occurrence == Occurrence::Older {
+            return;
+        }
+        let is_pending = self.wanted.contains(Fields::CALLS) && !joined.has_ended();
+        if is_pending {
+            self.summary.pending.push(Call {
+                is_approved: joined.is_approved,
+                time: joined.began,
+                ..joined.call.clone()
+            });
+        }
+        // A call of an earlier turn that has no result was abandoned.
+        let may_have_run = is_pending || joined.end.is_some();
+        if may_have_run && self.wanted.contains(Fields::WRITES) {
+            self.take_accesses(access::of_call(joined));
+        }
+        if self.calls.call_count() > self.summary.pending.len() + MAX_BATCH {
             self.wanted.remove(Fields::CALLS);
         }
     }
 
-    fn add_targets(&mut self, call: &Call, period: Period, succeeded: bool) {
-        if !self.wanted.contains(Fields::WRITES) {
-            return;
+    fn take_accesses(&mut self, accesses: Vec<FileAccess<'_>>) {
+        for access in accesses {
+            self.writes.take(access);
         }
-        for target in call.shell_writes() {
-            if self.is_new_write(digest((target, succeeded))) {
-                self.summary.shell_writes.push(ShellWrite {
-                    target: target.clone(),
-                    period,
-                    succeeded,
-                });
-            }
-        }
-    }
-
-    /// Only the newest write of each path counts.
-    fn is_new_write(&mut self, path: Digest) -> bool {
-        if self.written.len() == MAX_WRITES {
-            self.summary.has_more_writes = true;
+        if self.writes.is_full {
             self.wanted.remove(Fields::WRITES);
-            return false;
-        }
-        self.written.insert(path)
-    }
-
-    fn add_write(&mut self, path: &Path, time: Option<Timestamp>) {
-        if self.is_new_write(digest(path.as_os_str())) {
-            self.summary.writes.get_or_insert_default().push(Write {
-                path: path.to_owned(),
-                time,
-            });
         }
     }
 }
@@ -336,6 +296,7 @@ impl Fold {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::session::Write;
     use crate::transcript::ToolKind;
 
     fn summary(entries: Vec<Entry>) -> LogSummary {
@@ -376,13 +337,17 @@ mod tests {
             result("a", true),
             result("c", false),
         ];
-        let told = summary(earlier.into_iter().chain(open).collect());
+        let folded = summary(earlier.into_iter().chain(open).collect());
         assert_eq!(
-            told.pending.iter().map(|call| &call.id).collect::<Vec<_>>(),
+            folded
+                .pending
+                .iter()
+                .map(|call| &call.id)
+                .collect::<Vec<_>>(),
             ["b"]
         );
         assert_eq!(
-            told.writes.unwrap(),
+            folded.writes.unwrap(),
             [Write {
                 path: "a".into(),
                 time: None
@@ -407,11 +372,11 @@ mod tests {
             ),
             (vec![failed(), mark(Mark::Began)], Status::Busy, None),
         ] {
-            let told = summary(entries);
+            let folded = summary(entries);
             assert_eq!(
                 (
-                    told.status,
-                    told.error.map(|error| error.to_string()).as_deref()
+                    folded.status,
+                    folded.error.map(|error| error.to_string()).as_deref()
                 ),
                 (status, error)
             );

@@ -3,6 +3,7 @@
 //! A [`Format`] parses a line of a log into entries. A [`Transcript`] gives the entries of one session in either
 //! direction, and the fold makes a [`LogSummary`] of the newest ones.
 
+pub mod access;
 pub mod account;
 mod call;
 pub mod conversation;
@@ -12,10 +13,13 @@ mod fold;
 mod format;
 pub mod grep;
 mod handle;
+mod join;
 mod log_file;
 pub mod masked;
 mod period;
 pub mod prefilter;
+mod recent_writes;
+mod rewind;
 mod search;
 mod subagents;
 mod summary;
@@ -24,12 +28,14 @@ pub mod tools;
 
 pub use call::Call;
 pub use document::Document;
-pub use entry::{Entry, Line, Mark, Outcome, Rewind, texts};
-pub use fold::{Fold, MAX_WRITES};
+pub use entry::{Entry, Line, Mark, Rewind, texts};
+pub use fold::Fold;
 pub use format::{Format, first_row, last_text};
 pub use handle::{Direction, Subagents, Transcript, Visit};
+pub use join::{CallJoiner, JoinedCall};
 pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
 pub use period::Period;
+pub use recent_writes::MAX_WRITES;
 pub(crate) use search::{after, has};
 pub use subagents::with_subagents;
 pub use summary::{LogSummary, ShellWrite};

@@ -15,28 +15,16 @@ use crate::input::script::target::{Action, Target};
 use crate::input::script::word::known_part;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
-use crate::transcript::{
-    Call, Direction, Entry, Line, Mark, Outcome, Period, ToolKind, Transcript,
-};
+use crate::transcript::access::{self, AccessSource, FileAccess};
+use crate::transcript::{CallJoiner, Direction, Entry, JoinedCall, Line, Mark, Period, Transcript};
 
 /// A log's times are not quite in order, so the reading goes on until this many lines in a row are too old.
 const OVERRUN: usize = 32;
 
-/// How the log shows that a session touched a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means {
-    /// A tool that succeeded.
-    Tool,
-    /// A shell command that names it.
-    Command { succeeded: bool },
-    /// The agent saw it change during a command.
-    Listed,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub action: Action,
-    pub means: Means,
+    pub source: AccessSource,
     pub period: Period,
     /// If the path is a directory, all that is under it counts.
     pub is_recursive: bool,
@@ -84,7 +72,7 @@ impl Deeds {
                 context,
                 session,
                 since,
-                results: HashMap::default(),
+                calls: CallJoiner::default(),
                 time: last_write,
                 turn_end: last_write
                     .filter(|_| !session.is_running() || session.status == Status::Idle),
@@ -171,7 +159,7 @@ struct Reader<'a> {
     context: &'a Context,
     session: &'a Session,
     since: Timestamp,
-    results: HashMap<String, (bool, Option<Timestamp>)>,
+    calls: CallJoiner,
     /// Of this line, or else of the nearest newer one.
     time: Option<Timestamp>,
     /// When a call that has no result was over at the latest. `None` in a turn that is still open.
@@ -189,10 +177,9 @@ impl Reader<'_> {
                 0
             };
         }
-        line.entries
-            .into_iter()
-            .rev()
-            .for_each(|entry| self.take_entry(entry));
+        for entry in line.entries.iter().rev() {
+            self.take_entry(entry);
+        }
         if self.old_lines < OVERRUN {
             ControlFlow::Continue(())
         } else {
@@ -200,94 +187,46 @@ impl Reader<'_> {
         }
     }
 
-    fn take_entry(&mut self, entry: Entry) {
-        let just_now = Period {
-            began: None,
-            ended: self.time,
-        };
-        match entry {
-            Entry::Turn(Mark::Began | Mark::Ended | Mark::Failed(_) | Mark::Opened, _) => {
-                self.turn_end = self.time
-            }
-            Entry::Result(Outcome {
-                id,
-                succeeded,
-                time,
-            }) => {
-                _ = self
-                    .results
-                    .entry(id)
-                    .or_insert((succeeded, time.or(self.time)))
-            }
-            Entry::Wrote(path) => {
-                self.touch(Target::new(path, Action::Edit), Means::Tool, just_now)
-            }
-            Entry::Changed(paths) => {
-                paths.into_iter().for_each(|path| {
-                    self.touch(Target::new(path, Action::Edit), Means::Listed, just_now)
-                });
-            }
-            Entry::Ran { command, succeeded } => self.take_call(
-                &command,
-                Period {
-                    began: command.time,
-                    ..just_now
-                },
-                succeeded,
-            ),
-            Entry::Call(call) => {
-                let began = call.time.or(self.time);
-                match self.results.get(&call.id) {
-                    Some(&(succeeded, ended)) => self.take_call(
-                        &call,
-                        Period {
-                            began,
-                            ended: ended.max(began),
-                        },
-                        succeeded,
-                    ),
-                    // A call that awaits approval has done nothing.
-                    None if self.session.status == Status::Waiting && self.turn_end.is_none() => {}
-                    None => self.take_call(
-                        &call,
-                        Period {
-                            began,
-                            ended: self.turn_end,
-                        },
-                        false,
-                    ),
-                }
-            }
-            _ => {}
+    fn take_entry(&mut self, entry: &Entry) {
+        if let Entry::Turn(Mark::Began | Mark::Ended | Mark::Failed(_) | Mark::Opened, _) = entry {
+            self.turn_end = self.time;
+        }
+        for access in access::reported(entry, self.time) {
+            self.touch(access);
+        }
+        if let Some(joined) = self.calls.take(entry, self.time) {
+            self.take_call(&joined);
         }
     }
 
-    fn take_call(&mut self, call: &Call, period: Period, succeeded: bool) {
-        let action = match call.kind {
-            _ if period.ended.is_some_and(|ended| ended < self.since) => return,
-            ToolKind::Shell => {
-                return call
-                    .effects()
-                    .list
-                    .iter()
-                    .for_each(|effect| self.take_effect(effect, period, succeeded));
+    fn take_call(&mut self, joined: &JoinedCall<'_>) {
+        let mut period = joined.period();
+        if joined.end.is_none() {
+            // A call that awaits approval has done nothing.
+            if self.session.status == Status::Waiting && self.turn_end.is_none() {
+                return;
             }
-            ToolKind::Write if succeeded => Action::Replace,
-            ToolKind::Edit if succeeded => Action::Edit,
-            ToolKind::Read if succeeded => Action::Read,
-            _ => return,
-        };
-        call.paths
-            .iter()
-            .for_each(|path| self.touch(Target::new(path, action), Means::Tool, period));
+            period.ended = self.turn_end;
+        }
+        if !self.is_recent(period) {
+            return;
+        }
+        for access in access::of_call(joined) {
+            self.touch(FileAccess { period, ..access });
+        }
+        for effect in &joined.call.effects().list {
+            self.take_effect(effect, period, joined.has_succeeded());
+        }
     }
 
+    fn is_recent(&self, period: Period) -> bool {
+        period.ended.is_none_or(|ended| ended >= self.since)
+    }
+
+    /// Takes what a command may have done to files that it doesn't name outright.
     fn take_effect(&mut self, effect: &Effect, period: Period, succeeded: bool) {
         let sweep = match effect {
-            Effect::File(target) if !target.is_known() => return,
-            Effect::File(target) if !target.is_pattern() => {
-                return self.touch(target.clone(), Means::Command { succeeded }, period);
-            }
+            Effect::File(target) if !target.is_known() || !target.is_pattern() => return,
             Effect::File(target) if target.action == Action::Read => return,
             Effect::File(target) => {
                 let pattern = resolve(self.context, self.session, self.resolver, target.clone());
@@ -319,16 +258,18 @@ impl Reader<'_> {
         self.deeds.sweeps.extend(sweep.map(|sweep| (period, sweep)));
     }
 
-    fn touch(&mut self, target: Target, means: Means, period: Period) {
-        if period.ended.is_none_or(|ended| ended >= self.since) {
-            let touch = Touch {
-                action: target.action,
-                means,
-                period,
-                is_recursive: target.is_recursive,
-            };
-            self.touches.entry(target).or_default().push(touch);
+    fn touch(&mut self, access: FileAccess<'_>) {
+        if !self.is_recent(access.period) {
+            return;
         }
+        let target = access.target.into_owned();
+        let touch = Touch {
+            action: target.action,
+            source: access.source,
+            period: access.period,
+            is_recursive: target.is_recursive,
+        };
+        self.touches.entry(target).or_default().push(touch);
     }
 
     fn directory(&mut self, directory: &Path) -> PathBuf {

@@ -2,10 +2,11 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::{Deeds, Means, Sweep, Touch};
+use super::deeds::{Deeds, Sweep, Touch};
 use super::files::File;
 use crate::input::script::target::Action;
 use crate::transcript::Period;
+use crate::transcript::access::AccessSource;
 
 const AS_THE_SHELL: glob::MatchOptions = glob::MatchOptions {
     case_sensitive: true,
@@ -44,26 +45,26 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
             })
             .count()
     };
-    let is_by_tool = made_last_change(|write| write.touch.means == Means::Tool) > 0;
-    let namers = made_last_change(|write| write.touch.means != Means::Listed);
+    let is_by_tool = made_last_change(|write| write.touch.source == AccessSource::Tool) > 0;
+    let namers = made_last_change(|write| write.touch.source != AccessSource::Observed);
     let was_discarded = file.blank.is_some_and(|blank| {
         let mut sweeps = sessions.iter().flat_map(|deeds| deeds.sweeps_at(blank));
         file.is_tracked()
             && sweeps
                 .any(|(_, sweep)| matches!(sweep, Sweep::Discard(at) if at.starts_with(&file.tree)))
     });
-    let basis = |Write { touch, is_exact }: &Write| match touch.means {
-        Means::Tool if is_last_change(file, touch.period) => Some(Basis::Certain),
-        Means::Command { .. } if is_last_change(file, touch.period) && !is_by_tool => {
+    let basis = |Write { touch, is_exact }: &Write| match touch.source {
+        AccessSource::Tool if is_last_change(file, touch.period) => Some(Basis::Certain),
+        AccessSource::Command { .. } if is_last_change(file, touch.period) && !is_by_tool => {
             Some(if namers == 1 {
                 Basis::Certain
             } else {
                 Basis::Likely
             })
         }
-        Means::Tool => survival(file, touch.period, was_discarded),
+        AccessSource::Tool => survival(file, touch.period, was_discarded),
         // That a later change hides this one leaves its exit code as the evidence.
-        Means::Command { succeeded: true } if *is_exact => {
+        AccessSource::Command { succeeded: true } if *is_exact => {
             let most = if touch.action == Action::Blind {
                 Basis::Likely
             } else {
@@ -71,8 +72,10 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
             };
             Some(survival(file, touch.period, was_discarded)?.min(most))
         }
-        Means::Command { .. } => None,
-        Means::Listed => survival(file, touch.period, was_discarded).map(|_| Basis::Coincidence),
+        AccessSource::Command { .. } => None,
+        AccessSource::Observed => {
+            survival(file, touch.period, was_discarded).map(|_| Basis::Coincidence)
+        }
     };
     let owner = |(session, writes): (usize, &Vec<Write>)| {
         let end = |write: &Write| write.touch.period.ended.unwrap_or(file.written);
@@ -147,11 +150,11 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
                 .ancestors()
                 .any(|path| pattern.matches_path_with(path, AS_THE_SHELL))
         {
-            let means = Means::Command { succeeded: false };
+            let source = AccessSource::Command { succeeded: false };
             writes.push(Write {
                 touch: Touch {
                     action: Action::Blind,
-                    means,
+                    source,
                     period: *period,
                     is_recursive: false,
                 },
@@ -161,7 +164,7 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
     }
     writes.retain(|write| {
         write.touch.action != Action::Read
-            && (!file.status.is_ignored || write.touch.means == Means::Tool)
+            && (!file.status.is_ignored || write.touch.source == AccessSource::Tool)
     });
     writes
 }

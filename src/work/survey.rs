@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::{Deeds, Means};
+use super::deeds::Deeds;
 use super::files::File;
 use super::owners::{self, Owner};
 use crate::base::error::Warning;
@@ -16,6 +16,7 @@ use crate::input::git_status::StatusEntry;
 use crate::input::script::target::Action;
 use crate::os::context::Context;
 use crate::session::{Lookups, Query, Scope, Session};
+use crate::transcript::access::AccessSource;
 
 /// How long before a file's last change a session that started outside its tree may have ended.
 const REACH_FROM_OUTSIDE: SignedDuration = SignedDuration::from_hours(24);
@@ -191,7 +192,7 @@ impl<'a> Survey<'a> {
             .filter(|(_, touches)| {
                 touches
                     .iter()
-                    .any(|touch| touch.means == Means::Tool && touch.action != Action::Read)
+                    .any(|touch| touch.source == AccessSource::Tool && touch.action != Action::Read)
             })
             .map(|(path, _)| path)
             .collect();

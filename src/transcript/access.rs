@@ -1,0 +1,78 @@
+//! What a log shows that a session did to files.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::entry::Entry;
+use super::join::JoinedCall;
+use super::period::Period;
+use crate::input::script::target::{Action, Target};
+
+/// How the log shows that a session read or wrote a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessSource {
+    /// A tool for files succeeded on it.
+    Tool,
+    /// A shell command names the file. One that failed, or still runs, may have written it too.
+    Command { succeeded: bool },
+    /// The agent saw the file change while a command ran, whoever changed it.
+    Observed,
+}
+
+/// One read or write of a file, whose path is as the log spells it.
+#[derive(Debug)]
+pub struct FileAccess<'a> {
+    pub target: Cow<'a, Target>,
+    pub source: AccessSource,
+    pub period: Period,
+}
+
+impl FileAccess<'_> {
+    fn new(path: &Path, action: Action, source: AccessSource, period: Period) -> Self {
+        Self {
+            target: Cow::Owned(Target::new(path, action)),
+            source,
+            period,
+        }
+    }
+}
+
+/// The files that a call has read or written. Those of a command come last first.
+pub fn of_call<'a>(joined: &JoinedCall<'a>) -> Vec<FileAccess<'a>> {
+    let call = joined.call;
+    let period = joined.period();
+    let succeeded = joined.has_succeeded();
+    let mut accesses = Vec::new();
+    if succeeded && let Some(action) = call.kind.file_action() {
+        for path in &call.paths {
+            accesses.push(FileAccess::new(path, action, AccessSource::Tool, period));
+        }
+    }
+    for target in call.command_targets().rev() {
+        accesses.push(FileAccess {
+            target: Cow::Borrowed(target),
+            source: AccessSource::Command { succeeded },
+            period,
+        });
+    }
+    accesses
+}
+
+/// The writes that an agent reports apart from any call, in an entry with this `time`.
+pub fn reported(entry: &Entry, time: Option<Timestamp>) -> Vec<FileAccess<'static>> {
+    let (paths, source) = match entry {
+        Entry::Wrote(path) => (std::slice::from_ref(path), AccessSource::Tool),
+        Entry::Changed(paths) => (paths.as_slice(), AccessSource::Observed),
+        _ => return Vec::new(),
+    };
+    let period = Period {
+        began: None,
+        ended: time,
+    };
+    paths
+        .iter()
+        .map(|path| FileAccess::new(path, Action::Edit, source, period))
+        .collect()
+}
