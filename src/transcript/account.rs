@@ -11,9 +11,10 @@ use crate::base::text;
 use crate::input::Fault;
 use crate::session::Fields;
 
-/// A reply is logged again only while it is among the last few.
-const OPEN_REPLIES: usize = 1024;
+/// An agent logs a reply again only while it is among the last few, so no more are remembered.
+const MAX_OPEN_REPLIES: usize = 1024;
 
+/// What a session has used up, and the pull request that it opened last.
 #[derive(Clone, Default)]
 pub struct Account {
     pub tokens: Option<i64>,
@@ -23,80 +24,97 @@ pub struct Account {
 }
 
 impl Account {
-    /// With the sub-agents that are no sessions.
+    /// Reads a whole transcript, and those of its sub-agents that are no sessions.
     pub fn of(transcript: &dyn Transcript) -> Result<Self, Fault> {
-        let (mut account, stated_cost) = Self::own(transcript)?;
+        let counter = UsageCounter::read(transcript)?;
+        let mut totals = counter.totals;
         for subagent in transcript.subagents(Timestamp::UNIX_EPOCH)? {
-            let (theirs, _) = Self::own(subagent.as_ref())?;
-            account.add(theirs.tokens.map(|tokens| (tokens, theirs.cost)));
-        }
-        Ok(Self {
-            cost: stated_cost.or(account.cost),
-            ..account
-        })
-    }
-
-    /// With the cost that the agent has stated for everything, unless it has gone on since.
-    fn own(transcript: &dyn Transcript) -> Result<(Self, Option<f64>), Fault> {
-        let (mut account, mut stated_cost, mut stated_total) = (Self::default(), None, None);
-        let mut open = HashMap::new();
-        transcript.read(Direction::Forward, Fields::ACCOUNT, &mut |line| {
-            for entry in line.entries {
-                match entry {
-                    Entry::Usage { id, tokens, cost } => {
-                        stated_cost = stated_cost.filter(|_| tokens == 0);
-                        let Some(id) = id else {
-                            account.add([(tokens, cost)]);
-                            continue;
-                        };
-                        if open.len() >= OPEN_REPLIES && !open.contains_key(&id) {
-                            account.add(open.drain().map(|(_, usage)| usage));
-                        }
-                        open.insert(id, (tokens, cost));
-                    }
-                    Entry::Total(tokens) => stated_total = Some(tokens),
-                    Entry::Cost(dollars) => stated_cost = Some(dollars),
-                    Entry::PullRequest(url) => account.pull_request = Some(url),
-                    _ => {}
-                }
+            let theirs = UsageCounter::read(subagent.as_ref())?.totals;
+            if let Some(tokens) = theirs.tokens {
+                totals.add(tokens, theirs.cost);
             }
-            ControlFlow::Continue(())
-        })?;
-        account.add(open.into_values());
-        Ok((
-            Self {
-                tokens: account.tokens.or(stated_total),
-                ..account
-            },
-            stated_cost,
-        ))
+        }
+        totals.cost = counter.stated_cost.or(totals.cost);
+        Ok(totals)
     }
 
-    fn add(&mut self, usages: impl IntoIterator<Item = (i64, Option<f64>)>) {
-        for (tokens, cost) in usages {
-            self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(tokens));
-            self.cost = cost
-                .map(|cost| cost + self.cost.unwrap_or(0.0))
-                .or(self.cost);
+    fn add(&mut self, tokens: i64, cost: Option<f64>) {
+        self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(tokens));
+        if let Some(cost) = cost {
+            self.cost = Some(self.cost.unwrap_or(0.0) + cost);
         }
     }
 }
 
+/// Adds up the requests in one transcript, oldest first.
+#[derive(Default)]
+struct UsageCounter {
+    totals: Account,
+    /// The tokens and cost of the replies that may yet be logged again, by their id.
+    open_replies: HashMap<String, (i64, Option<f64>)>,
+    /// The agent's own total of tokens, which serves if it logs none for each request.
+    stated_tokens: Option<i64>,
+    /// The agent's own total cost, sub-agents included, unless a request has followed it.
+    stated_cost: Option<f64>,
+}
+
+impl UsageCounter {
+    fn read(transcript: &dyn Transcript) -> Result<Self, Fault> {
+        let mut counter = Self::default();
+        transcript.read(Direction::Forward, Fields::ACCOUNT, &mut |line| {
+            for entry in line.entries {
+                counter.take(entry);
+            }
+            ControlFlow::Continue(())
+        })?;
+        counter.close_replies();
+        counter.totals.tokens = counter.totals.tokens.or(counter.stated_tokens);
+        Ok(counter)
+    }
+
+    fn take(&mut self, entry: Entry) {
+        match entry {
+            Entry::Usage { id, tokens, cost } => self.take_request(id, tokens, cost),
+            Entry::Total(tokens) => self.stated_tokens = Some(tokens),
+            Entry::Cost(dollars) => self.stated_cost = Some(dollars),
+            Entry::PullRequest(url) => self.totals.pull_request = Some(url),
+            _ => {}
+        }
+    }
+
+    fn take_request(&mut self, id: Option<String>, tokens: i64, cost: Option<f64>) {
+        if tokens != 0 {
+            self.stated_cost = None;
+        }
+        let Some(id) = id else {
+            return self.totals.add(tokens, cost);
+        };
+        if self.open_replies.len() >= MAX_OPEN_REPLIES && !self.open_replies.contains_key(&id) {
+            self.close_replies();
+        }
+        self.open_replies.insert(id, (tokens, cost));
+    }
+
+    fn close_replies(&mut self) {
+        for (_, (tokens, cost)) in self.open_replies.drain() {
+            self.totals.add(tokens, cost);
+        }
+    }
+}
+
+/// The session's first prompt, safe to show.
 pub fn first_prompt(transcript: &dyn Transcript) -> Result<Option<String>, Fault> {
     let mut found = None;
     transcript.read(Direction::Forward, Fields::PROMPT, &mut |line| {
-        found = line.entries.iter().find_map(|entry| {
-            if let Entry::Prompt(message) = entry {
-                text::clean_prose(&message.text)
-            } else {
-                None
+        for entry in &line.entries {
+            if let Entry::Prompt(prompt) = entry
+                && let Some(text) = text::clean_prose(&prompt.text)
+            {
+                found = Some(text);
+                return ControlFlow::Break(());
             }
-        });
-        if found.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
         }
+        ControlFlow::Continue(())
     })?;
     Ok(found)
 }

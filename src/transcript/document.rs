@@ -12,7 +12,7 @@ use crate::session::Fields;
 
 pub struct Document {
     pub path: PathBuf,
-    /// Its lines, oldest first.
+    /// Parses the whole file into lines, oldest first.
     pub parse: fn(&Path, Fields) -> Result<Vec<Line>, Fault>,
 }
 

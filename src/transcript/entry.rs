@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use super::call::Call;
 use super::tools::Gate;
 use crate::base::text;
-use crate::input::json::Object;
-use crate::input::json::{self, Json};
+use crate::input::json::{self, Json, Object};
 
+/// The message for a failure of which the log gives no cause.
 pub const UNEXPLAINED_FAILURE: &str = "the request failed";
 
 /// What one line of a log says.
@@ -20,27 +20,29 @@ pub struct Line {
     pub entries: Vec<Entry>,
 }
 
+/// One thing that happened in a session.
 pub enum Entry {
     /// Where the turn stands, with the agent's own word for it.
     Turn(Mark, Option<String>),
-    /// The failure before this is being tried again.
+    /// The request that has just failed is being tried again.
     Retry,
     /// What the user typed.
-    Prompt(Message),
-    /// A copy of the prompt that may lag, and so counts only if the prompt itself is out of reach.
+    Prompt(TimedText),
+    /// A copy of the last prompt. It may be out of date, and so counts only if no prompt is found.
     PromptRepeated(String),
     /// What the user typed during a turn. It may be logged again as a prompt when its turn comes.
-    Queued(Message),
-    Reply(Message),
+    Queued(TimedText),
+    Reply(TimedText),
     Call(Box<Call>),
     /// The call with this id has been let through, and runs.
     Approved(String),
-    /// One shell command of a call has ended. The call may go on with others.
+    /// One shell command of a call has ended. A call that is a script may go on with others.
     Ran {
         command: Box<Call>,
         succeeded: bool,
     },
-    Result(Outcome),
+    Result(CallResult),
+    /// The agent says that one of its tools has written this file.
     Wrote(PathBuf),
     /// The agent saw these files change while a command ran, whoever changed them.
     Changed(Vec<PathBuf>),
@@ -52,14 +54,15 @@ pub enum Entry {
     /// The sub-agent with this id is done.
     Joined(String),
     Model(String),
-    /// The tokens in the context, if they are known after this entry. A message with an id can be forgotten.
+    /// The tokens in the context after this entry, if they are known. The count is void once a
+    /// later [`Entry::Forgot`] names its message.
     Context {
         tokens: Option<i64>,
         message: Option<String>,
     },
-    /// The conversation was summed up, which left this many tokens.
+    /// The conversation was replaced by a summary, which left this many tokens in the context.
     Compacted(Option<i64>),
-    /// What one request took. A reply that is logged again has the same id, and the last counts.
+    /// What one request to the model used. Of several entries with one id, the last counts.
     Usage {
         id: Option<String>,
         tokens: i64,
@@ -69,17 +72,22 @@ pub enum Entry {
     Cost(f64),
     /// The rate-limit windows: the percentage that is used of each, and when it resets.
     Quota(Vec<(f64, Timestamp)>),
+    /// The agent's permission mode.
     Mode(String),
+    /// The address of a pull request that the session has opened.
     PullRequest(String),
-    /// The line's own id, by which a later one may go back to it.
+    /// The line's own id, to which a later [`Rewind`] may refer.
     Id(String),
     Rewind(Rewind),
     /// These messages have left the context.
     Forgot(Vec<String>),
+    /// The tokens that the whole session has used so far.
     Total(i64),
+    /// The size of the model's context window, in tokens.
     Window(i64),
-    /// `None` takes an earlier title away.
+    /// The session's title. `None` removes an earlier one.
     Title(Option<String>),
+    /// The settings under which a turn runs.
     Setting {
         directory: Option<PathBuf>,
         approvals: Gate,
@@ -89,27 +97,28 @@ pub enum Entry {
 /// How a line takes earlier turns back.
 #[derive(Clone)]
 pub enum Rewind {
-    /// It follows the line with this id, so any turn in between is gone.
+    /// The line follows the one with this id, so any turn in between is gone.
     After(String),
     /// The line with this id is gone, with all that came after it.
     From(String),
+    /// This many turns are gone.
     Turns(usize),
 }
 
-/// A prompt or a reply.
-pub struct Message {
-    /// Whole, and not safe to show.
+/// The text of a prompt or a reply.
+pub struct TimedText {
+    /// The whole text, which is not safe to show.
     pub text: String,
-    /// When it was said, if its line has another time.
+    /// When the text was written, if its line has another time.
     pub time: Option<Timestamp>,
 }
 
 /// How a call ended.
-pub struct Outcome {
+pub struct CallResult {
     /// The call's id.
     pub id: String,
     pub succeeded: bool,
-    /// When it ended, if its line has another time.
+    /// When the call ended, if its line has another time.
     pub time: Option<Timestamp>,
 }
 
@@ -119,10 +128,11 @@ pub enum Mark {
     Opened,
     Began,
     Working,
-    /// With a reply, a refusal or Escape.
+    /// The turn is over, after a reply, a refusal or Escape.
     Ended,
+    /// The turn is over, because of this error.
     Failed(String),
-    /// A new kind of event, so nothing can be said.
+    /// The log has an event that squadrant doesn't know, so the status is unknown.
     Unrecognised,
 }
 
@@ -137,10 +147,9 @@ pub fn texts(content: Json<'_>) -> Vec<String> {
     if let Some(text) = content.exact() {
         return vec![text.into_owned()];
     }
-    let spoken = content
+    content
         .objects()
-        .filter(|part| !part.get("thought").is_true());
-    spoken
+        .filter(|part| !part.get("thought").is_true())
         .filter_map(|part| Some(part.get("text").exact()?.into_owned()))
         .collect()
 }
@@ -148,11 +157,11 @@ pub fn texts(content: Json<'_>) -> Vec<String> {
 impl Entry {
     /// The entry for a prompt, unless it is blank.
     pub fn prompt(text: &str) -> Option<Self> {
-        Message::new(text).map(Self::Prompt)
+        TimedText::new(text).map(Self::Prompt)
     }
 
     pub fn result(id: String, succeeded: bool) -> Self {
-        Self::Result(Outcome {
+        Self::Result(CallResult {
             id,
             succeeded,
             time: None,
@@ -164,12 +173,13 @@ impl Entry {
         match &mut self {
             Self::Prompt(message) | Self::Reply(message) => message.time = time,
             Self::Call(call) => call.time = time,
-            Self::Result(outcome) => outcome.time = time,
+            Self::Result(result) => result.time = time,
             _ => {}
         }
         self
     }
 
+    /// Marks a prompt as one that was typed during a turn.
     pub fn queued(self) -> Self {
         if let Self::Prompt(message) = self {
             Self::Queued(message)
@@ -180,10 +190,10 @@ impl Entry {
 
     /// The entry for a reply, unless it is blank.
     pub fn reply(text: &str) -> Option<Self> {
-        Message::new(text).map(Self::Reply)
+        TimedText::new(text).map(Self::Reply)
     }
 
-    /// The sum of the counts in these fields, unless it has none of them.
+    /// The entry for a request that used the sum of these `fields` of `counts`, if it has any.
     pub fn usage(
         id: Option<String>,
         counts: &Object<'_>,
@@ -197,7 +207,7 @@ impl Entry {
         Some(Self::Usage { id, tokens, cost })
     }
 
-    /// A failed request counts no tokens, and says nothing about the context.
+    /// The entry for the size of the context. A failed request counts 0 tokens, and gives none.
     pub fn context(tokens: Option<i64>) -> Option<Self> {
         let tokens = tokens.filter(|tokens| *tokens > 0)?;
         Some(Self::Context {
@@ -207,10 +217,13 @@ impl Entry {
     }
 }
 
-impl Message {
+impl TimedText {
     fn new(text: &str) -> Option<Self> {
         let text = text.trim();
-        (!text.is_empty()).then(|| Self {
+        if text.is_empty() {
+            return None;
+        }
+        Some(Self {
             text: text.to_owned(),
             time: None,
         })
@@ -218,44 +231,41 @@ impl Message {
 }
 
 impl Mark {
-    /// A failure in words that may quote the API's reply, such as `{"error":{"code":400,"message":".."}}`.
-    pub fn refused(said: &str) -> Self {
-        let Some((before, body)) = said.find('{').map(|start| said.split_at(start)) else {
-            return Self::failed(text::clean(said), None);
+    /// A failure whose text may quote the API's reply, as in `400 {"error":{"message":".."}}`.
+    pub fn from_api_error(error: &str) -> Self {
+        let Some(start) = error.find('{') else {
+            return Self::failed(text::clean(error), None);
         };
+        let (before, body) = error.split_at(start);
         let body = json::object(body).unwrap_or_default();
-        let inner = body.get("error").object();
-        let field = |name| {
-            if inner.get(name).is_null() {
-                body.get(name)
-            } else {
-                inner.get(name)
-            }
-        };
-        let leading = before
-            .split([' ', ':'])
-            .next()
-            .and_then(|digits| digits.parse().ok());
-        let status = leading
-            .or(field("code").count())
-            .or(field("status").count());
-        Self::failed(
-            field("message").text().or_else(|| text::clean(said)),
-            status,
-        )
+        let first_word = before.split([' ', ':']).next().unwrap_or_default();
+        let status = first_word
+            .parse()
+            .ok()
+            .or_else(|| error_field(&body, "code").count())
+            .or_else(|| error_field(&body, "status").count());
+        let message = error_field(&body, "message").text();
+        Self::failed(message.or_else(|| text::clean(error)), status)
     }
 
-    /// A failure, with its HTTP status in front unless the message has it.
+    /// A failure, with its HTTP status in front unless the message has that already.
     pub fn failed(message: Option<String>, status: Option<i64>) -> Self {
         let message = message.unwrap_or_else(|| UNEXPLAINED_FAILURE.to_owned());
-        match status
-            .map(|status| status.to_string())
-            .filter(|status| !message.contains(status))
-        {
-            Some(status) => {
+        match status.map(|status| status.to_string()) {
+            Some(status) if !message.contains(&status) => {
                 Self::Failed(text::clean(&format!("{status} {message}")).unwrap_or(status))
             }
-            None => Self::Failed(message),
+            _ => Self::Failed(message),
         }
+    }
+}
+
+/// A field of an API's reply, which is either in its `error` object or at its top.
+fn error_field<'a>(body: &Object<'a>, name: &str) -> Json<'a> {
+    let nested = body.get("error").object().get(name);
+    if nested.is_null() {
+        body.get(name)
+    } else {
+        nested
     }
 }

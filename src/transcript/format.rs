@@ -9,11 +9,12 @@ use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
 
+/// How the lines of one kind of log are parsed.
 pub struct Format {
     /// The fields that such a log has. No other is searched for.
     pub gives: Fields,
-    /// Parses one line. Most lines are of no interest and many are huge, so it may skip any that has none of
-    /// the `wanted` fields.
+    /// Parses one line. Many lines are huge, so the parser may skip any that has none of the
+    /// `wanted` fields.
     pub parse: fn(line: &[u8], wanted: Fields) -> Line,
 }
 
@@ -25,7 +26,7 @@ pub fn first_row<T>(
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
 }
 
-/// The text that the newest row with this field has in it, if that is near the log's end.
+/// The text of `field` in the newest row that has it, within the last MiB of a log.
 pub fn last_text(path: &Path, field: &str) -> Option<String> {
     let mut found = None;
     let read = lines::backwards(path, MIB, |line| {
@@ -36,5 +37,5 @@ pub fn last_text(path: &Path, field: &str) -> Option<String> {
             ControlFlow::Continue(())
         }
     });
-    read.ok().and(found)
+    if read.is_ok() { found } else { None }
 }

@@ -13,13 +13,16 @@ use crate::base::secret::MASK;
 use crate::base::text;
 use crate::input::Fault;
 
-/// How many characters an excerpt has before the match.
-const LEAD: usize = 40;
+/// How many characters an excerpt has before the match, and how many in all.
+const EXCERPT_LEAD: usize = 40;
+const EXCERPT_LENGTH: usize = 160;
+/// An excerpt is cut from this many characters, since cleaning may drop some.
+const EXCERPT_SOURCE_LENGTH: usize = 240;
 
 /// Texts that must all occur.
 #[derive(Clone, Default)]
 pub struct Grep {
-    /// Folded.
+    /// The texts, with their case and Unicode form folded.
     texts: Vec<String>,
 }
 
@@ -31,10 +34,11 @@ impl Grep {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.texts.is_empty() || {
-            let folded = fold(text);
-            self.texts.iter().all(|wanted| folded.contains(wanted))
+        if self.texts.is_empty() {
+            return true;
         }
+        let folded = fold(text);
+        self.texts.iter().all(|wanted| folded.contains(wanted))
     }
 
     pub fn matches_any(&self, text: &str) -> bool {
@@ -44,12 +48,13 @@ impl Grep {
 
     /// Whether a text may match once it is masked. This spares masking the others.
     pub fn may_match(&self, raw: &str) -> bool {
-        self.texts.is_empty() || {
-            let folded = fold(raw);
-            self.texts
-                .iter()
-                .all(|wanted| has_unmasked_parts(&folded, wanted))
+        if self.texts.is_empty() {
+            return true;
         }
+        let folded = fold(raw);
+        self.texts
+            .iter()
+            .all(|wanted| has_unmasked_parts(&folded, wanted))
     }
 
     /// False if the bytes of the transcript's files show that one of the texts is not in it.
@@ -57,7 +62,7 @@ impl Grep {
         self.texts.is_empty() || may_have(transcript, &self.texts)
     }
 
-    /// An excerpt around the first text, if each is in the title or in something that was said.
+    /// An excerpt around the first text, if each text is in the title or in some message.
     pub fn search(
         &self,
         title: Option<&str>,
@@ -65,39 +70,45 @@ impl Grep {
     ) -> Result<Option<String>, Fault> {
         let mut found = Vec::from_iter(title.map(String::from));
         let mut missing = self.texts.clone();
-        strike(&mut missing, title.unwrap_or_default());
+        remove_found(&mut missing, title.unwrap_or_default());
         if let Some(transcript) = transcript
             && !missing.is_empty()
             && may_have(transcript, &missing)
         {
-            found.extend(rows_with(transcript, missing)?);
+            found.extend(messages_with(transcript, missing)?);
         }
-        // A secret is no match, or a search would give it away.
+        // Masking may have taken a match away since. A search must not confirm a secret.
+        if !self.are_all_in(&found) {
+            return Ok(None);
+        }
+        Ok(found.iter().find_map(|text| excerpt(text, &self.texts[0])))
+    }
+
+    fn are_all_in(&self, found: &[String]) -> bool {
         let mut missing = self.texts.clone();
-        for text in &found {
-            strike(&mut missing, text);
+        for text in found {
+            remove_found(&mut missing, text);
         }
-        Ok(if missing.is_empty() {
-            found.iter().find_map(|text| excerpt(text, &self.texts[0]))
-        } else {
-            None
-        })
+        missing.is_empty()
     }
 }
 
-/// For each of the texts, the newest row that has it, masked.
-fn rows_with(transcript: &dyn Transcript, mut missing: Vec<String>) -> Result<Vec<String>, Fault> {
+/// For each of the `missing` texts, the newest message that has it, masked.
+fn messages_with(
+    transcript: &dyn Transcript,
+    mut missing: Vec<String>,
+) -> Result<Vec<String>, Fault> {
     let mut masker = Masker::default();
-    let mut rows = Vec::new();
-    masker.read(transcript, &mut |masker, said| {
-        let folded = fold(&said.text);
+    let mut found = Vec::new();
+    masker.read(transcript, &mut |masker, message| {
+        let folded = fold(&message.text);
         if missing
             .iter()
             .any(|wanted| has_unmasked_parts(&folded, wanted))
         {
-            let masked = masker.mask(&said.text);
-            if strike(&mut missing, &masked) {
-                rows.push(masked);
+            let masked = masker.mask(&message.text);
+            if remove_found(&mut missing, &masked) {
+                found.push(masked);
             }
         }
         if missing.is_empty() {
@@ -106,20 +117,19 @@ fn rows_with(transcript: &dyn Transcript, mut missing: Vec<String>) -> Result<Ve
             ControlFlow::Continue(())
         }
     })?;
-    masker.finish(transcript, rows.iter_mut().collect())?;
-    Ok(rows)
+    masker.finish(transcript, found.iter_mut().collect())?;
+    Ok(found)
 }
 
-/// Removes the texts that occur in `text`, and says whether there were any.
-fn strike(missing: &mut Vec<String>, text: &str) -> bool {
+/// Removes from `missing` the texts that occur in `text`, and says whether there were any.
+fn remove_found(missing: &mut Vec<String>, text: &str) -> bool {
     let folded = fold(text);
-    missing
-        .extract_if(.., |wanted| folded.contains(&*wanted))
-        .count()
-        > 0
+    let count = missing.len();
+    missing.retain(|wanted| !folded.contains(wanted));
+    missing.len() < count
 }
 
-/// A text that was copied from `log` may have a mask in it.
+/// A text that the user copied from `log` may have a mask in it, which no log has.
 fn has_unmasked_parts(folded: &str, wanted: &str) -> bool {
     wanted.split(MASK).all(|part| folded.contains(part))
 }
@@ -128,31 +138,44 @@ fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
     let Some(files) = transcript.plain_files() else {
         return true;
     };
-    // No log has these words of ours.
-    let is_ours = |text: &String| text.contains(' ') && UNEXPLAINED_FAILURE.contains(text.as_str());
-    let logged: Vec<_> = texts.iter().filter(|text| !is_ours(text)).collect();
+    let logged: Vec<_> = texts.iter().filter(|text| !is_our_wording(text)).collect();
     // A file that can't be read is left for the real reading to report.
     prefilter::may_have(&files, &logged).unwrap_or(true)
+}
+
+/// Whether a text is part of a message that squadrant supplies, and so is in no log.
+fn is_our_wording(text: &str) -> bool {
+    text.contains(' ') && UNEXPLAINED_FAILURE.contains(text)
 }
 
 /// The part of a text around `wanted`, if that is in it.
 fn excerpt(text: &str, wanted: &str) -> Option<String> {
     let line = caseless::single_spaced(text);
-    let position = fold(&line).find(wanted)?;
-    // Folding changes lengths, so the match is found again by folding one letter at a time.
+    let folded_offset = fold(&line).find(wanted)?;
+    let start = letters_before(&line, folded_offset).saturating_sub(EXCERPT_LEAD);
+    let ellipsis = if start > 0 { "…" } else { "" };
+    let part: String = line
+        .graphemes(true)
+        .skip(start)
+        .take(EXCERPT_SOURCE_LENGTH)
+        .collect();
+    text::clean_within(&format!("{ellipsis}{part}"), EXCERPT_LENGTH)
+}
+
+/// How many letters of a line come before an offset in its folded form, whose length may differ.
+fn letters_before(line: &str, folded_offset: usize) -> usize {
     let mut folded_length = 0;
-    let before = line.graphemes(true).take_while(|letter| {
+    let mut count = 0;
+    for letter in line.graphemes(true) {
         folded_length += if letter.is_ascii() {
             letter.len()
         } else {
             fold(letter).len()
         };
-        folded_length <= position
-    });
-    let start = before.count().saturating_sub(LEAD);
-    let part: String = line.graphemes(true).skip(start).take(6 * LEAD).collect();
-    text::clean_within(
-        &format!("{}{part}", if start > 0 { "…" } else { "" }),
-        4 * LEAD,
-    )
+        if folded_length > folded_offset {
+            break;
+        }
+        count += 1;
+    }
+    count
 }

@@ -12,28 +12,32 @@ use crate::input::Fault;
 use crate::input::file::Stamp;
 use crate::session::Fields;
 
-/// A file, a chain of files, a folder or a part of a database.
+/// A session's conversation: a file, a chain of files, a folder or a part of a database.
 pub trait Transcript: Send + Sync {
-    /// What a warning about it names.
+    /// The path that a warning about the transcript names.
     fn path(&self) -> &Path;
 
-    /// Reads from the end, as far as the `fields` take.
+    /// Reads from the end, until the `fields` are known.
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault>;
 
     /// Visits every line that may have one of the `fields`, until `visit` breaks.
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault>;
 
-    /// The transcripts of those of its sub-agents that are no sessions, and were active at or after `since`.
+    /// The transcripts of the sub-agents that have no row of their own, and were active at or
+    /// after `since`.
     fn subagents(&self, _since: Timestamp) -> Subagents {
         Ok(Vec::new())
     }
 
-    /// The files whose bytes hold all its text as JSON, so that a search can rule it out quickly.
+    /// The files that hold all the text as JSON, if there are such. A search can rule a transcript
+    /// out by their bytes alone.
     fn plain_files(&self) -> Option<Vec<PathBuf>> {
-        self.path()
-            .extension()
-            .is_some_and(|extension| extension == "jsonl")
-            .then(|| vec![self.path().to_owned()])
+        let path = self.path();
+        if path.extension()? == "jsonl" {
+            Some(vec![path.to_owned()])
+        } else {
+            None
+        }
     }
 
     /// When the session last wrote anything down.
@@ -48,6 +52,7 @@ pub enum Direction {
     Backward,
 }
 
+/// Takes each line of a transcript, and says whether to go on.
 pub type Visit<'a> = &'a mut dyn FnMut(Line) -> ControlFlow<()>;
 
 pub type Subagents = Result<Vec<Box<dyn Transcript>>, Fault>;

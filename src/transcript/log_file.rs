@@ -9,22 +9,22 @@ use jiff::Timestamp;
 use super::format::Format;
 use super::handle::{Direction, Transcript, Visit};
 use super::summary::LogSummary;
-use super::tail::{self, Part, Tail};
+use super::tail::{self, LogPart, Tail};
 use crate::base::cache::Cache;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
 
-/// How much of one session's logs is read for a summary at the most.
+/// The most that is read of one session's logs for a summary.
 pub const LIMIT: u64 = 64 * MIB;
 
-/// The ends of the logs that have been read, so that the next listing parses only what was appended.
+/// The parsed ends of logs, so that the next listing parses only what was appended.
 #[derive(Default)]
-pub struct TailCache(Cache<(Part, Fields), Tail>);
+pub struct TailCache(Cache<(LogPart, Fields), Tail>);
 
 #[derive(Clone)]
 pub struct LogFile {
-    part: Part,
+    part: LogPart,
     format: &'static Format,
     tails: Option<Arc<TailCache>>,
 }
@@ -32,7 +32,7 @@ pub struct LogFile {
 impl LogFile {
     pub fn new(path: &Path, format: &'static Format, tails: Option<Arc<TailCache>>) -> Self {
         Self {
-            part: Part {
+            part: LogPart {
                 path: path.to_owned(),
                 end: None,
                 limit: LIMIT,
@@ -47,28 +47,29 @@ impl LogFile {
         Self::new(path, format, self.tails.clone())
     }
 
-    /// Those of these files that were written at or after `since`.
+    /// The transcripts in those of the `paths` that were written at or after `since`.
     pub fn siblings_since(
         &self,
         paths: Vec<PathBuf>,
         format: &'static Format,
         since: Timestamp,
     ) -> Vec<Box<dyn Transcript>> {
-        let recent = paths
-            .iter()
-            .filter(|path| file::is_recent(path.metadata(), since));
-        recent
-            .map(|path| Box::new(self.sibling(path, format)) as _)
-            .collect()
+        let mut siblings: Vec<Box<dyn Transcript>> = Vec::new();
+        for path in paths {
+            if file::is_recent(path.metadata(), since) {
+                siblings.push(Box::new(self.sibling(&path, format)));
+            }
+        }
+        siblings
     }
 
-    /// Ignores all from this offset on.
+    /// Ignores the file from this offset on.
     pub fn ending_at(mut self, offset: u64) -> Self {
         self.part.end = Some(offset);
         self
     }
 
-    /// Limits a summary to what the session's other files have left of [`LIMIT`].
+    /// Limits a summary to what is left of [`LIMIT`] after that of the session's other files.
     pub fn after(mut self, others: &LogSummary) -> Self {
         // Whole MiB keep the cache's key the same from one listing to the next.
         self.part.limit = LIMIT.saturating_sub(others.bytes_read.next_multiple_of(MIB));
@@ -82,7 +83,8 @@ impl Transcript for LogFile {
     }
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        let (part, fields) = (&self.part, fields & self.format.gives);
+        let part = &self.part;
+        let fields = fields & self.format.gives;
         match &self.tails {
             Some(tails) => tails.0.with((part.clone(), fields), Tail::default, |tail| {
                 tail.summary(part, self.format, fields)
@@ -93,18 +95,19 @@ impl Transcript for LogFile {
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
         let (file, metadata) = file::open(self.path())?;
-        let end = self.part.end.unwrap_or(u64::MAX).min(metadata.len());
+        let end = self.part.end_within(metadata.len());
         let mut take = |line: &[u8]| visit((self.format.parse)(line, fields));
         match direction {
             Direction::Forward => lines::forwards(&file, end, take),
             Direction::Backward => {
-                lines::between(&file, 0..end, u64::MAX, |line, _| take(line)).map(drop)
+                lines::between(&file, 0..end, u64::MAX, |line, _| take(line))?;
+                Ok(())
             }
         }
     }
 }
 
-/// Reads several files, given newest first, as one transcript. One that is missing is skipped.
+/// Reads several files, given newest first, as one transcript. A missing file is skipped.
 pub fn read_chain(
     mut files: Vec<LogFile>,
     direction: Direction,
@@ -120,8 +123,9 @@ pub fn read_chain(
             flow = visit(line);
             flow
         });
-        if flow.is_break() || read.as_ref().is_err_and(|fault| *fault != Fault::Absent) {
-            return read;
+        match read {
+            Ok(()) | Err(Fault::Absent) if flow.is_continue() => {}
+            _ => return read,
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! Conversations, in words that fit every agent.
 //!
-//! A [`Format`] parses a line of a log into entries. A [`Transcript`] gives the entries of one session in either
-//! direction, and the fold makes a [`LogSummary`] of the newest ones.
+//! A [`Format`] parses a line of a log into entries, and a [`Transcript`] gives the entries of one
+//! session in either direction. [`CallJoiner`] joins each call to its result. From those, [`Fold`]
+//! makes a [`LogSummary`], and [`conversation`] the rows of `log`.
 
 pub mod access;
 pub mod account;

@@ -6,13 +6,15 @@ use jiff::{SignedDuration, Timestamp};
 const LAG: SignedDuration = SignedDuration::from_millis(12);
 /// Logs cut their times off at milliseconds.
 const ROUNDING: SignedDuration = SignedDuration::from_millis(1);
-/// How long a tool is taken to have run whose log has only its end.
-const UNTIMED: SignedDuration = SignedDuration::from_secs(1);
+/// Some file systems keep only whole seconds.
+const COARSE_LAG: SignedDuration = SignedDuration::from_secs(1);
+/// How long a call is taken to have run if the log has only its end.
+const ASSUMED_DURATION: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Period {
     pub began: Option<Timestamp>,
-    /// `None` while it still runs.
+    /// `None` while the call still runs.
     pub ended: Option<Timestamp>,
 }
 
@@ -27,22 +29,24 @@ impl Period {
 
     /// Whether a file with this time may have got it during the period or after it.
     pub fn has_begun(self, time: Timestamp) -> bool {
-        // Some file systems keep only whole seconds.
         let lag = if time.subsec_nanosecond() == 0 {
-            UNTIMED
+            COARSE_LAG
         } else {
             LAG
         };
         match (self.began, self.ended) {
             (Some(began), _) => began.duration_since(time) <= lag,
-            (None, ended) => ended.is_some_and(|ended| ended.duration_since(time) <= UNTIMED + lag),
+            (None, Some(ended)) => ended.duration_since(time) <= ASSUMED_DURATION + lag,
+            (None, None) => false,
         }
     }
 
+    /// The earliest time that is known.
     pub fn start(self) -> Option<Timestamp> {
         self.began.or(self.ended)
     }
 
+    /// The latest time that is known.
     pub fn end(self) -> Option<Timestamp> {
         self.ended.or(self.began)
     }

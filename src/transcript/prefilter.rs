@@ -1,9 +1,11 @@
 //! Rules a log out of a search by its bytes, at nearly the speed of reading them.
 //!
-//! A row comes from one line of JSON, so that line has each run of letters and digits that the row has. An ASCII run
-//! stands there as it is, but for its case. The exception is a word with an odd character, such as `ß`, a colour code
-//! or a wanted letter that is not ASCII, and only those words are folded.
+//! A message comes from one line of JSON, so that line has each word that the message has. An ASCII
+//! word stands there as it is, apart from its case. Only a word with an *odd* character can look
+//! otherwise: one that folding drops or turns into a wanted letter, such as a colour code or `ß`.
+//! So only those words are decoded and folded.
 
+use std::cmp::Reverse;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -20,71 +22,103 @@ use crate::input::file::{self, MIB};
 
 const CHUNK: usize = 64 << 10;
 const LONGEST_LINE: u64 = 64 * MIB;
-/// The bit that makes a letter lower case. Setting it in every byte is many times faster than testing each, and can
-/// only let more files through to the real search.
-const LOWER: u8 = 0x20;
-
-/// The words of a folded text, the longest first.
-struct Words(Vec<Finder<'static>>);
+/// The bit that makes a letter lower case. Setting it in every byte is many times faster than
+/// testing each, and can only let more files through to the real search.
+const LOWER_CASE_BIT: u8 = 0x20;
+/// Text is tested for being ASCII in blocks of this size, which is much faster than by the byte.
+const ASCII_BLOCK: usize = 256;
+/// The first byte of a UTF-8 character that is not ASCII is at least this.
+const FIRST_LEAD_BYTE: u8 = 0xc0;
 
 /// False if one of the folded `texts` is in none of the files.
 pub fn may_have(files: &[PathBuf], texts: &[&String]) -> Result<bool, Fault> {
-    let mut search = Search::new(texts);
+    let mut prefilter = Prefilter::new(texts);
     for path in files {
-        search.read(path)?;
+        prefilter.read(path)?;
     }
-    Ok(search.missing.is_empty())
+    Ok(prefilter.missing.is_empty())
+}
+
+/// The words of one folded text, the longest first. There is at least one.
+struct WantedText(Vec<Finder<'static>>);
+
+impl WantedText {
+    /// Whether one of the `lines` has all the words. `lower` is those lines in lower case.
+    fn is_on_a_line(&self, lines: &[u8], lower: &[u8]) -> bool {
+        let longest = &self.0[0];
+        let others = &self.0[1..];
+        let mut start = 0;
+        while let Some(offset) = longest.find(&lower[start..]) {
+            let line = line_around(lines, start + offset);
+            start = line.end;
+            let line = &lower[line];
+            if others.iter().all(|word| word.find(line).is_some()) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether each word is in a line itself, or among that line's folded words.
+    fn is_in_either(&self, line: &[u8], folded_words: &[u8]) -> bool {
+        let mut words = self.0.iter();
+        words.all(|word| word.find(folded_words).is_some() || word.find(line).is_some())
+    }
 }
 
 #[derive(Default)]
-struct Search {
-    missing: Vec<Words>,
-    /// The lines that are being searched, with [`LOWER`] set.
+struct Prefilter {
+    /// The texts that no line has had yet.
+    missing: Vec<WantedText>,
+    /// The lines that are being searched, with [`LOWER_CASE_BIT`] set.
     lower: Vec<u8>,
-    /// The letters and marks of the texts that are not ASCII.
-    rare: Vec<char>,
-    is_odd: HashMap<char, bool>,
+    /// The letters and marks in the texts that are not ASCII.
+    wanted_non_ascii: Vec<char>,
+    /// The cache of [`Self::is_odd`].
+    oddness: HashMap<char, bool>,
 }
 
-impl Search {
+impl Prefilter {
     fn new(texts: &[&String]) -> Self {
-        let mut search = Self::default();
+        let mut prefilter = Self::default();
         for text in texts {
-            let mut words: Vec<_> = text
-                .split(|c: char| !c.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .collect();
-            search
-                .rare
-                .extend(words.concat().nfd().filter(|c| !c.is_ascii()));
-            words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-            if !words.is_empty() {
-                search.missing.push(Words(
-                    words
-                        .iter()
-                        .map(|word| Finder::new(word).into_owned())
-                        .collect(),
-                ));
-            }
+            prefilter.add(text);
         }
-        search
+        prefilter
     }
 
+    fn add(&mut self, text: &str) {
+        let mut words: Vec<_> = text
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        if words.is_empty() {
+            return;
+        }
+        let letters = words.concat();
+        self.wanted_non_ascii
+            .extend(letters.nfd().filter(|c| !c.is_ascii()));
+        words.sort_by_key(|word| Reverse(word.len()));
+        let finders = words.iter().map(|word| Finder::new(word).into_owned());
+        self.missing.push(WantedText(finders.collect()));
+    }
+
+    /// Searches a file, some whole lines at a time, until no text is missing.
     fn read(&mut self, path: &Path) -> Result<(), Fault> {
-        let mut file = file::open(path)?.0;
+        let (mut file, _) = file::open(path)?;
         let mut buffer = vec![0; CHUNK];
         let mut filled = 0;
         while !self.missing.is_empty() {
             let count = file.read(&mut buffer[filled..])?;
             if count == 0 {
-                self.strike_found(&buffer[..filled]);
+                self.search(&buffer[..filled]);
                 break;
             }
-            let newline =
-                memchr::memrchr(b'\n', &buffer[filled..filled + count]).map(|index| filled + index);
-            filled += count;
-            if let Some(newline) = newline {
-                self.strike_found(&buffer[..newline]);
+            let fresh = filled..filled + count;
+            filled = fresh.end;
+            if let Some(index) = memchr::memrchr(b'\n', &buffer[fresh.clone()]) {
+                let newline = fresh.start + index;
+                self.search(&buffer[..newline]);
                 buffer.copy_within(newline + 1..filled, 0);
                 filled -= newline + 1;
             } else if filled as u64 >= LONGEST_LINE {
@@ -97,53 +131,43 @@ impl Search {
         Ok(())
     }
 
-    fn strike_found(&mut self, lines: &[u8]) {
+    /// Removes from `missing` each text that one of the lines may have.
+    fn search(&mut self, lines: &[u8]) {
         self.lower.clear();
-        self.lower.extend(lines.iter().map(|byte| byte | LOWER));
+        self.lower
+            .extend(lines.iter().map(|byte| byte | LOWER_CASE_BIT));
         self.missing
-            .retain(|words| !words.are_on_a_line(lines, &self.lower));
+            .retain(|text| !text.is_on_a_line(lines, &self.lower));
 
-        let mut odd = self.odd_positions(lines).into_iter().peekable();
-        while let Some(&first) = odd.peek() {
+        let odd_positions = self.odd_positions(lines);
+        let mut rest = odd_positions.as_slice();
+        while let Some(&first) = rest.first() {
             let line = line_around(lines, first);
-            let mut folded = String::new();
-            let mut folded_up_to = 0;
-            while let Some(position) = odd.next_if(|position| *position < line.end) {
-                if position >= folded_up_to {
-                    let word = word_around(lines, position);
-                    folded_up_to = word.end;
-                    push_folded(&lines[word], &mut folded);
-                }
-            }
-            let is_there = |word: &Finder<'_>| {
-                word.find(folded.as_bytes())
-                    .or_else(|| word.find(&self.lower[line.clone()]))
-                    .is_some()
-            };
-            self.missing.retain(|words| !words.0.iter().all(is_there));
+            let in_line;
+            (in_line, rest) = rest.split_at(rest.partition_point(|position| *position < line.end));
+            let folded = fold_words_at(lines, in_line);
+            let line = &self.lower[line];
+            self.missing
+                .retain(|text| !text.is_in_either(line, folded.as_bytes()));
         }
     }
 
-    /// Where the characters are that folding drops, or turns into what may be wanted.
+    /// Where the odd characters are, in order, whether they are escaped or not.
     fn odd_positions(&mut self, lines: &[u8]) -> Vec<usize> {
         static ESCAPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\\u"));
-        const BLOCK: usize = 256;
         let mut positions = Vec::new();
         for position in ESCAPE.find_iter(lines) {
-            // Half of a surrogate pair is no character, and may belong to an odd one.
-            if escaped(&lines[position..])
-                .is_some_and(|unit| char::from_u32(unit).is_none_or(|c| self.is_odd(c)))
-            {
+            if self.is_odd_escape(&lines[position..]) {
                 positions.push(position);
             }
         }
-        for (number, block) in lines
-            .chunks(BLOCK)
-            .enumerate()
-            .filter(|(_, block)| !block.is_ascii())
-        {
-            for position in (number * BLOCK..).take(block.len()) {
-                if lines[position] >= 0xc0
+        for (number, block) in lines.chunks(ASCII_BLOCK).enumerate() {
+            if block.is_ascii() {
+                continue;
+            }
+            let start = number * ASCII_BLOCK;
+            for position in start..start + block.len() {
+                if lines[position] >= FIRST_LEAD_BYTE
                     && first_char(&lines[position..]).is_some_and(|c| self.is_odd(c))
                 {
                     positions.push(position);
@@ -154,47 +178,60 @@ impl Search {
         positions
     }
 
+    fn is_odd_escape(&mut self, bytes: &[u8]) -> bool {
+        let Some(unit) = escaped_unit(bytes) else {
+            return false;
+        };
+        match char::from_u32(unit) {
+            Some(c) => self.is_odd(c),
+            // Half of a surrogate pair is no character, and may belong to an odd one.
+            None => true,
+        }
+    }
+
     fn is_odd(&mut self, c: char) -> bool {
-        *self.is_odd.entry(c).or_insert_with(|| {
+        *self.oddness.entry(c).or_insert_with(|| {
             let folded = fold(c.encode_utf8(&mut [0; 4]));
             c == DOT_ABOVE
                 || folded.is_empty()
                 || folded.contains(|c: char| c.is_ascii_alphanumeric())
-                || folded.nfd().any(|part| self.rare.contains(&part))
+                || folded
+                    .nfd()
+                    .any(|part| self.wanted_non_ascii.contains(&part))
         })
     }
 }
 
-impl Words {
-    fn are_on_a_line(&self, lines: &[u8], lower: &[u8]) -> bool {
-        let mut start = 0;
-        while let Some(offset) = self.0[0].find(&lower[start..]) {
-            let line = line_around(lines, start + offset);
-            if self.0[1..]
-                .iter()
-                .all(|word| word.find(&lower[line.clone()]).is_some())
-            {
-                return true;
-            }
-            start = line.end;
+/// The words that have one of these ascending `positions`, decoded and folded.
+fn fold_words_at(lines: &[u8], positions: &[usize]) -> String {
+    let mut folded = String::new();
+    let mut folded_up_to = 0;
+    for &position in positions {
+        if position >= folded_up_to {
+            let word = word_around(lines, position);
+            folded_up_to = word.end;
+            push_folded(&lines[word], &mut folded);
         }
-        false
     }
+    folded
 }
 
 fn line_around(lines: &[u8], position: usize) -> Range<usize> {
-    let start = memchr::memrchr(b'\n', &lines[..position]).map_or(0, |newline| newline + 1);
-    start..memchr::memchr(b'\n', &lines[position..]).map_or(lines.len(), |length| position + length)
+    let (before, after) = lines.split_at(position);
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let length_after = memchr::memchr(b'\n', after).unwrap_or(after.len());
+    start..position + length_after
 }
 
 fn word_around(lines: &[u8], position: usize) -> Range<usize> {
-    let start = memchr::memrchr3(b' ', b'"', b'\n', &lines[..position]).map_or(0, |end| end + 1);
-    start
-        ..memchr::memchr3(b' ', b'"', b'\n', &lines[position..])
-            .map_or(lines.len(), |length| position + length)
+    let (before, after) = lines.split_at(position);
+    let start = memchr::memrchr3(b' ', b'"', b'\n', before).map_or(0, |separator| separator + 1);
+    let length_after = memchr::memchr3(b' ', b'"', b'\n', after).unwrap_or(after.len());
+    start..position + length_after
 }
 
-/// Appends a part of a JSON string, decoded and folded. A call's arguments may be JSON within JSON.
+/// Appends a part of a JSON string, decoded and folded. It is decoded twice if need be, since a
+/// call's arguments may be JSON within JSON.
 fn push_folded(word: &[u8], folded: &mut String) {
     let mut word = text::lossy(word).into_owned();
     for _level in 0..2 {
@@ -210,7 +247,7 @@ fn push_folded(word: &[u8], folded: &mut String) {
 }
 
 /// The UTF-16 unit in the `\uXXXX` at the start.
-fn escaped(bytes: &[u8]) -> Option<u32> {
+fn escaped_unit(bytes: &[u8]) -> Option<u32> {
     u32::from_str_radix(str::from_utf8(bytes.get(2..6)?).ok()?, 16).ok()
 }
 
@@ -222,9 +259,9 @@ fn first_char(bytes: &[u8]) -> Option<char> {
 /// Whether the prefilter lets through a line that has a text, for the fuzzer and the tests.
 #[cfg(any(test, fuzzing))]
 pub fn lets_through(line: &[u8], wanted: &str) -> bool {
-    let mut search = Search::new(&[&fold(wanted)]);
-    search.strike_found(line);
-    search.missing.is_empty()
+    let mut prefilter = Prefilter::new(&[&fold(wanted)]);
+    prefilter.search(line);
+    prefilter.missing.is_empty()
 }
 
 #[cfg(test)]

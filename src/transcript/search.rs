@@ -11,6 +11,7 @@ macro_rules! after {
     }};
 }
 
+/// Whether a line has `word`.
 macro_rules! has {
     ($line:expr, $word:literal) => {
         $crate::transcript::after!($line, $word).is_some()

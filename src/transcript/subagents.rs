@@ -10,17 +10,17 @@ use super::summary::LogSummary;
 use crate::input::Fault;
 use crate::session::Fields;
 
-/// The transcript `own`, with `find` as its [`Transcript::subagents`].
-pub fn with_subagents<T, F>(own: T, find: F) -> impl Transcript
+/// The `parent` transcript, with `find` as its [`Transcript::subagents`].
+pub fn with_subagents<T, F>(parent: T, find: F) -> impl Transcript
 where
     T: Transcript,
     F: Fn(&T, Timestamp) -> Subagents + Send + Sync,
 {
-    WithSubagents { own, find }
+    WithSubagents { parent, find }
 }
 
 struct WithSubagents<T, F> {
-    own: T,
+    parent: T,
     find: F,
 }
 
@@ -30,18 +30,18 @@ where
     F: Fn(&T, Timestamp) -> Subagents + Send + Sync,
 {
     fn path(&self) -> &Path {
-        self.own.path()
+        self.parent.path()
     }
 
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
-        self.own.summary(fields)
+        self.parent.summary(fields)
     }
 
     fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
-        self.own.read(direction, fields, visit)
+        self.parent.read(direction, fields, visit)
     }
 
     fn subagents(&self, since: Timestamp) -> Subagents {
-        (self.find)(&self.own, since)
+        (self.find)(&self.parent, since)
     }
 }

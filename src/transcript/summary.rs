@@ -12,12 +12,14 @@ use crate::input::Fault;
 use crate::input::script::target::Target;
 use crate::session::{Fields, Status, TurnError, Write};
 
+/// Where a session stands, by the newest entries of its log.
 #[derive(Clone, Debug, Default)]
 pub struct LogSummary {
-    /// Idle, busy or unknown. Whether a busy session waits is for `waiting` to say.
+    /// Idle, busy or unknown. `discover::waiting` decides whether a busy session is waiting.
     pub status: Status,
-    /// The agent's own word for that.
+    /// The agent's own word for the status.
     pub word: Option<String>,
+    /// When the session came to this status.
     pub since: Option<Timestamp>,
     /// When the last turn ended, if it is over.
     pub ended: Option<Timestamp>,
@@ -32,37 +34,41 @@ pub struct LogSummary {
 
     pub title: Option<String>,
     pub directory: Option<PathBuf>,
-    /// How far the turn's settings let a call be held for approval, if the log says.
+    /// The most that the turn's settings allow a call to wait for approval, if the log says.
     pub approvals: Option<Gate>,
     pub prompt: Option<String>,
-    /// Not safe to show.
+    /// The prompt as it was typed, which is not safe to show.
     pub whole_prompt: Option<Arc<str>>,
+    /// When the prompt was typed.
     pub prompted: Option<Timestamp>,
     pub reply: Option<String>,
-    /// Not safe to show.
+    /// The reply as it was written, which is not safe to show.
     pub whole_reply: Option<Arc<str>>,
+    /// For each rate limit, the percentage that is used and when it resets.
     pub quota: Option<Vec<(f64, Timestamp)>>,
     pub mode: Option<String>,
     pub model: Option<String>,
     pub context_tokens: Option<i64>,
     pub context_window: Option<i64>,
-    /// Only where the agent gives the percentage itself.
+    /// The percentage of the context that is free, if the agent gives that itself.
     pub context_left: Option<f64>,
     pub total_tokens: Option<i64>,
     pub message_count: Option<i64>,
-    /// Newest first, as the log spells them.
+    /// The files that tools have written, newest first, as the log spells them.
     pub writes: Option<Vec<Write>>,
-    /// What its shell commands named, newest first.
+    /// The files that shell commands have named and may have written, newest first.
     pub shell_writes: Vec<ShellWrite>,
+    /// The files that the session has claimed for itself.
     pub claims: Option<Vec<PathBuf>>,
 
-    /// What was asked and not found.
+    /// The fields that were wanted and not found.
     pub unanswered: Fields,
     /// Whether the reading stopped at its limit.
     pub is_cut: bool,
+    /// Whether writes were left out, because there are too many.
     pub has_more_writes: bool,
     pub bytes_read: u64,
-    /// About the further files that it rests on, such as settings.
+    /// Faults in other files that were read for the summary, such as settings.
     pub warnings: Vec<Warning>,
 }
 
@@ -77,21 +83,23 @@ pub struct ShellWrite {
 impl LogSummary {
     /// The value, if there is one. A fault in a file beside the log costs only a warning.
     pub fn or_warn<T>(&mut self, path: &Path, result: Result<T, Fault>) -> Option<T> {
-        result
-            .map_err(|fault| self.warnings.extend(fault.warning(path)))
-            .ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(fault) => {
+                self.warnings.extend(fault.warning(path));
+                None
+            }
+        }
     }
 
-    /// The pending call that would be waiting for the user if any is, else the oldest.
+    /// The pending call that is likeliest to be waiting for the user, or else the oldest.
     pub fn current_call(&self) -> Option<&Call> {
-        let calls = || self.pending.iter();
-        let waiting = calls()
-            .find(|call| call.is_held())
-            .or_else(|| calls().find(|call| call.may_be_held()));
-        waiting.or(self.pending.first())
+        let held = self.pending.iter().find(|call| call.is_held());
+        held.or_else(|| self.pending.iter().find(|call| call.may_be_held()))
+            .or(self.pending.first())
     }
 
-    /// Takes the details that it lacks from another account of the session, and that one's writes.
+    /// Fills the missing details from another summary of the session, and adds that one's writes.
     pub fn fill_from(&mut self, other: &Self) {
         fn fill<T: Clone>(slot: &mut Option<T>, other: &Option<T>) {
             if slot.is_none() {

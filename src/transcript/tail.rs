@@ -1,6 +1,7 @@
 //! The end of one log, parsed as far back as it has been needed.
 
 use std::fs::File;
+use std::mem;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,48 +13,57 @@ use crate::input::{Fault, lines};
 use crate::os::files;
 use crate::session::Fields;
 
-const SEAM: u64 = 64;
+/// How many bytes are compared to tell a file that has grown from one that was rewritten.
+const SEAM_LENGTH: u64 = 64;
 
 /// A log, or its beginning.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct LogPart {
     pub path: PathBuf,
-    /// Where it ends, if before the file does.
+    /// Where the part ends, if before the file does.
     pub end: Option<u64>,
-    /// How much of it may be read.
+    /// How many bytes may be read, counted from the end.
     pub limit: u64,
 }
 
-/// The summary that a fresh [`Tail`] would tell, without the cost of keeping its lines.
-pub fn read_once(part: &Part, format: &Format, fields: Fields) -> Result<LogSummary, Fault> {
+impl LogPart {
+    /// Where the part ends in a file of this length.
+    pub fn end_within(&self, length: u64) -> u64 {
+        self.end.unwrap_or(length).min(length)
+    }
+}
+
+/// The summary that a new [`Tail`] would give, without the cost of keeping its lines.
+pub fn read_once(part: &LogPart, format: &Format, fields: Fields) -> Result<LogSummary, Fault> {
     let (file, metadata) = file::open(&part.path)?;
-    let end = part
-        .end
-        .map_or(metadata.len(), |end| end.min(metadata.len()));
-    let (mut fold, mut start) = (Fold::new(fields), end);
+    let end = part.end_within(metadata.len());
+    let mut fold = Fold::new(fields);
+    let mut start = end;
     let is_whole = lines::between(&file, 0..end, part.limit, |bytes, offset| {
         start = offset;
         fold.take(&(format.parse)(bytes, fold.wanted()))
     })?;
-    Ok(fold.finish(is_whole, if is_whole { end } else { end - start }))
+    let bytes_read = if is_whole { end } else { end - start };
+    Ok(fold.finish(is_whole, bytes_read))
 }
 
+/// The parsed end of a log that is being followed.
 #[derive(Default)]
 pub struct Tail {
     /// The file as it was last seen, and its summary then.
     last: Option<(Stamp, Arc<LogSummary>)>,
     /// The bytes that have been parsed.
-    covered: Range<u64>,
-    /// The last of those, by which a file that has grown is told from one that was rewritten.
+    parsed: Range<u64>,
+    /// A copy of the last few of those bytes.
     seam: Vec<u8>,
-    /// The lines in them that say anything, newest first, each with its offset.
+    /// The lines in those bytes that say anything, newest first, each with its offset.
     lines: Vec<(u64, Line)>,
 }
 
 impl Tail {
     pub fn summary(
         &mut self,
-        part: &Part,
+        part: &LogPart,
         format: &Format,
         fields: Fields,
     ) -> Result<Arc<LogSummary>, Fault> {
@@ -64,34 +74,38 @@ impl Tail {
         }
         let (file, metadata) = file::open(&part.path)?;
         let stamp = Stamp::of(&metadata);
-        let end = part.end.map_or(stamp.length, |end| end.min(stamp.length));
-        let has_grown = self
-            .last
-            .as_ref()
-            .is_some_and(|(last, _)| last.inode == stamp.inode)
-            && self.covered.end < end
-            && self.seam.ends_with(b"\n")
-            && self.seam == seam(&file, self.covered.end);
-        if !has_grown {
+        let end = part.end_within(stamp.length);
+        if !self.was_appended_to(&file, stamp, end) {
             *self = Self::default();
         }
 
         let mut fold = Fold::new(fields);
-        let is_whole = self.read(&file, end, part.limit, format, &mut fold)?;
+        let is_whole = self.feed(&file, end, part.limit, format, &mut fold)?;
         let bytes_read = if is_whole {
             end
         } else {
-            (end - self.covered.start).min(part.limit)
+            (end - self.parsed.start).min(part.limit)
         };
         let summary = Arc::new(fold.finish(is_whole, bytes_read));
-        self.seam = seam(&file, end);
+        self.seam = read_seam(&file, end);
         self.last = Some((stamp, Arc::clone(&summary)));
         Ok(summary)
     }
 
-    /// Gives the fold what is new, then what is known, then what is older still, for as long as it asks.
-    /// Says whether that reached the first line.
-    fn read(
+    /// Whether the file still has the whole lines that were parsed, and more after them.
+    fn was_appended_to(&self, file: &File, stamp: Stamp, end: u64) -> bool {
+        let Some((last_stamp, _)) = &self.last else {
+            return false;
+        };
+        last_stamp.inode == stamp.inode
+            && self.parsed.end < end
+            && self.seam.ends_with(b"\n")
+            && self.seam == read_seam(file, self.parsed.end)
+    }
+
+    /// Gives the fold the new lines, then the kept ones, then older ones, for as long as it asks.
+    /// Says whether that reached the log's first line.
+    fn feed(
         &mut self,
         file: &File,
         end: u64,
@@ -99,42 +113,41 @@ impl Tail {
         format: &Format,
         fold: &mut Fold,
     ) -> Result<bool, Fault> {
-        let known = std::mem::replace(&mut self.covered, end..end);
-        let known_lines = std::mem::take(&mut self.lines);
-        if !self.parse(file, known.end, limit, format, fold)? {
+        let kept = mem::replace(&mut self.parsed, end..end);
+        let kept_lines = mem::take(&mut self.lines);
+        if !self.parse_back_to(kept.end, file, limit, format, fold)? {
             return Ok(false);
         }
-        let floor = end.saturating_sub(limit);
-        self.lines.reserve(known_lines.len());
-        for (offset, line) in known_lines {
-            if offset < floor {
-                return Ok(false);
-            }
-            if self.take(offset, line, fold).is_break() {
+        let lowest_offset = end.saturating_sub(limit);
+        self.lines.reserve(kept_lines.len());
+        for (offset, line) in kept_lines {
+            if offset < lowest_offset || self.take(offset, line, fold).is_break() {
                 return Ok(false);
             }
         }
-        self.covered.start = known.start;
-        self.parse(file, 0, known.start.saturating_sub(floor), format, fold)
+        self.parsed.start = kept.start;
+        let limit_left = kept.start.saturating_sub(lowest_offset);
+        self.parse_back_to(0, file, limit_left, format, fold)
     }
 
-    /// Extends what is covered back to `start`, and says whether it got there.
-    fn parse(
+    /// Parses older lines, and says whether that reached the offset `start`.
+    fn parse_back_to(
         &mut self,
-        file: &File,
         start: u64,
+        file: &File,
         limit: u64,
         format: &Format,
         fold: &mut Fold,
     ) -> Result<bool, Fault> {
-        lines::between(file, start..self.covered.start, limit, |bytes, offset| {
-            self.take(offset, (format.parse)(bytes, fold.wanted()), fold)
+        lines::between(file, start..self.parsed.start, limit, |bytes, offset| {
+            let line = (format.parse)(bytes, fold.wanted());
+            self.take(offset, line, fold)
         })
     }
 
-    /// Gives the fold the next older line, and keeps it for the next listing.
+    /// Gives the fold the next older line, and keeps that line for the next listing.
     fn take(&mut self, offset: u64, mut line: Line, fold: &mut Fold) -> ControlFlow<()> {
-        self.covered.start = offset;
+        self.parsed.start = offset;
         if !fold.prune(&mut line) {
             return ControlFlow::Continue(());
         }
@@ -144,9 +157,14 @@ impl Tail {
     }
 }
 
-fn seam(file: &File, end: u64) -> Vec<u8> {
-    let mut bytes = vec![0; end.min(SEAM) as usize];
-    files::read_exact_at(file, &mut bytes, end.saturating_sub(SEAM)).map_or(Vec::new(), |()| bytes)
+/// The last bytes before `end`. Empty if they can't be read.
+fn read_seam(file: &File, end: u64) -> Vec<u8> {
+    let start = end.saturating_sub(SEAM_LENGTH);
+    let mut bytes = vec![0; (end - start) as usize];
+    match files::read_exact_at(file, &mut bytes, start) {
+        Ok(()) => bytes,
+        Err(_) => Vec::new(),
+    }
 }
 
 #[cfg(test)]
@@ -159,8 +177,8 @@ mod tests {
     use crate::transcript::entry::{Entry, Mark};
     use crate::transcript::{Call, ToolKind};
 
-    fn whole(path: &Path) -> Part {
-        Part {
+    fn whole(path: &Path) -> LogPart {
+        LogPart {
             path: path.to_owned(),
             end: None,
             limit: u64::MAX,
@@ -225,21 +243,19 @@ mod tests {
             },
         };
         let mut log = tempfile::NamedTempFile::new().unwrap();
-        let (part, mut tail) = (whole(log.path()), Tail::default());
+        let part = whole(log.path());
+        let mut tail = Tail::default();
         let fields = Fields::WRITES | Fields::MODEL | Fields::CONTEXT;
         for turn in 0..60 {
             let words = ["began", "edit", "ok", "shell", "model", "context", "forget"];
             for word in words.iter().take(if turn % 3 == 2 { 7 } else { 6 }) {
                 writeln!(log, "{word} {turn}").unwrap();
-                let (kept, once) = (
-                    tail.summary(&part, &TURNS, fields),
-                    read_once(&part, &TURNS, fields),
-                );
-                let (kept, once) = (kept.unwrap(), once.unwrap());
-                kept.pending
-                    .iter()
-                    .chain(&once.pending)
-                    .for_each(|call| _ = call.effects());
+                let kept = tail.summary(&part, &TURNS, fields).unwrap();
+                let once = read_once(&part, &TURNS, fields).unwrap();
+                // The cache of effects is part of what is compared.
+                for call in kept.pending.iter().chain(&once.pending) {
+                    call.effects();
+                }
                 assert_eq!(format!("{kept:?}"), format!("{once:?}"));
             }
         }

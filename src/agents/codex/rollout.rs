@@ -196,7 +196,7 @@ fn ending(event: &Object<'_>) -> Mark {
         .find_map(|(_, cause)| cause.object().get("http_status_code").count());
     match status {
         Some(_) => Mark::failed(error.get("message").text(), status),
-        None => Mark::refused(&error.get("message").exact().unwrap_or_default()),
+        None => Mark::from_api_error(&error.get("message").exact().unwrap_or_default()),
     }
 }
 

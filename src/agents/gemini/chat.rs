@@ -87,7 +87,7 @@ fn message(row: &Object<'_>, kind: Option<&str>, entries: &mut Vec<Entry>) -> Op
     match kind {
         Some("user") => users(row, entries),
         Some("gemini") => Some(models(row, entries)),
-        Some("error") => Some(Mark::refused(&texts(row.get("content")).join("\n"))),
+        Some("error") => Some(Mark::from_api_error(&texts(row.get("content")).join("\n"))),
         Some("info") if row.get("content").is("Request cancelled.") => Some(Mark::Ended),
         Some("info" | "warning") => None,
         _ => Some(Mark::Unrecognised),

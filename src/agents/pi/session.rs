@@ -89,7 +89,7 @@ fn message_entries(message: &Object<'_>) -> Vec<Entry> {
                 Some("toolUse") => Mark::Working,
                 Some("stop" | "aborted" | "length") => Mark::Ended,
                 Some("error") => {
-                    Mark::refused(&message.get("errorMessage").exact().unwrap_or_default())
+                    Mark::from_api_error(&message.get("errorMessage").exact().unwrap_or_default())
                 }
                 _ => Mark::Unrecognised,
             };
