@@ -12,6 +12,7 @@ use crate::os::context::Context;
 use crate::session::Session;
 use crate::transcript::{Format, Transcript};
 
+/// The reader of one agent's files and processes.
 pub trait Agent: Send + Sync {
     fn spec(&self) -> &'static AgentSpec;
 
@@ -26,25 +27,28 @@ pub trait Agent: Send + Sync {
         &[]
     }
 
-    /// The sessions that the agent's files and processes show. Whether each still runs is checked later.
+    /// The sessions that the agent's files and processes show. Whether each still runs is checked
+    /// later.
     fn running(&self, scan: &Scan, request: &Request) -> Findings;
 
-    /// The sessions that were active at or after `since`, whether or not they still run, but no sub-agent.
+    /// The sessions that were active at or after `since`, whether or not they still run. Sub-agents
+    /// are left out.
     fn ended(&self, _scan: &Scan, _request: &Request, _since: Timestamp) -> Findings {
         Findings::default()
     }
 
-    /// The sessions that only a search of the process table finds, for an agent that is otherwise listed by its records.
+    /// For an agent that is listed by its records: the sessions that have none, which only a search
+    /// of the process table finds.
     fn strays(&self, _scan: &Scan, _request: &Request, _listed: &[SessionReport]) -> Findings {
         Findings::default()
     }
 
-    /// Why a process of this agent is not among the `listed` ones, for a user who wonders what is missing.
+    /// Why a process of this agent is not among the `listed` ones, for a user who misses a row.
     fn explain_missing(&self, _context: &Context, _listed: &[Pid]) -> Option<String> {
         None
     }
 
-    /// Whether a sub-agent that is no row of its own has been given this worktree, and is not done.
+    /// Whether a sub-agent without a row of its own is still at work in this worktree.
     fn has_subagent_in(
         &self,
         _session: &Session,
@@ -54,7 +58,8 @@ pub trait Agent: Send + Sync {
         Ok(false)
     }
 
-    /// The process whose terminal shows a session that a daemon hosts. `title_of` gives the title of a process's pane.
+    /// The process whose terminal shows a session that a daemon hosts, or why there is none.
+    /// `title_of` gives the title of a process's pane.
     fn client_of(
         &self,
         session: &Session,

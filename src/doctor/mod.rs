@@ -1,4 +1,6 @@
-//! `doctor`: whether squadrant can do its work on this machine. No detail names a session, a project or the user.
+//! `doctor`: whether squadrant can do its work on this machine.
+//!
+//! People paste its output into bug reports, so no detail names a session, a project or the user.
 
 mod check;
 mod git;
@@ -20,11 +22,12 @@ pub fn examine(context: &Context, listing: &Listing, read_arguments: HookArgumen
         system::program(context),
     ];
     for spec in crate::agents::specs() {
-        let own = readers::examine(context, spec, listing);
-        let guard = (!own.is_empty())
-            .then(|| guards::examine(context, spec.name, read_arguments))
-            .flatten();
-        checks.extend(own.into_iter().chain(guard));
+        let of_reader = readers::examine(context, spec, listing);
+        // An agent that is not installed has no checks.
+        if !of_reader.is_empty() {
+            checks.extend(of_reader);
+            checks.extend(guards::examine(context, spec.name, read_arguments));
+        }
     }
     checks
 }

@@ -26,16 +26,27 @@ pub fn first_row<T>(
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
 }
 
+/// The first answer of `find`, which is given the lines in a log's last `limit` bytes, newest first.
+pub fn find_last<T>(
+    path: &Path,
+    limit: u64,
+    mut find: impl FnMut(&[u8]) -> Option<T>,
+) -> Result<Option<T>, Fault> {
+    let mut found = None;
+    lines::backwards(path, limit, |line| {
+        found = find(line);
+        match found {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
+    })?;
+    Ok(found)
+}
+
 /// The text of `field` in the newest row that has it, within the last MiB of a log.
 pub fn last_text(path: &Path, field: &str) -> Option<String> {
-    let mut found = None;
-    let read = lines::backwards(path, MIB, |line| {
-        found = json::with_line(line, |row| row.get(field).text()).flatten();
-        if found.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+    let found = find_last(path, MIB, |line| {
+        json::with_line(line, |row| row.get(field).text())?
     });
-    if read.is_ok() { found } else { None }
+    found.ok().flatten()
 }

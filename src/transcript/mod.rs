@@ -31,7 +31,7 @@ pub use call::Call;
 pub use document::Document;
 pub use entry::{Entry, Line, Mark, Rewind, texts};
 pub use fold::Fold;
-pub use format::{Format, first_row, last_text};
+pub use format::{Format, find_last, first_row, last_text};
 pub use handle::{Direction, Subagents, Transcript, Visit};
 pub use join::{CallJoiner, JoinedCall};
 pub use log_file::{LIMIT, LogFile, TailCache, read_chain};

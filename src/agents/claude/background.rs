@@ -1,6 +1,5 @@
-//! A Claude session whose turn has left sub-agents or commands running in the background.
+//! The sub-agents and commands that a turn has left running in the background.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -9,11 +8,14 @@ use super::rows;
 use crate::base::text;
 use crate::discover::background::HANDOVER;
 use crate::input::file::MIB;
-use crate::input::{json, lines};
+use crate::input::json;
 use crate::session::{Fields, Session, Status};
-use crate::transcript::{Call, Entry, after, has};
+use crate::transcript::{Call, Entry, after, find_last, has};
 
-/// Keeps a session busy through the [`HANDOVER`], so that its work finishes once.
+/// The id of a call is no longer than this.
+const MAX_ID_LENGTH: usize = 64;
+
+/// Keeps a session busy through the [`HANDOVER`], so that its work is seen to finish only once.
 pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
         && session
@@ -24,41 +26,49 @@ pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     }
 }
 
-/// Whether the last turn to end left a sub-agent running.
+/// Whether the last turn that ended left a sub-agent running. If the log can't be read, the
+/// record's status stands.
 fn awaits_subagents(log: &Path) -> bool {
-    let mut pending = None;
-    // A log that can't be read leaves the record's word standing.
-    let _ = lines::backwards(log, MIB, |line| {
-        if !has!(line, r#""subtype":"turn_duration""#) {
-            return ControlFlow::Continue(());
+    let last_turn = find_last(log, MIB, |line| {
+        if has!(line, r#""subtype":"turn_duration""#) {
+            Some(pending_subagents(line))
+        } else {
+            None
         }
-        pending =
-            json::with_line(line, |row| row.get("pendingBackgroundAgentCount").count()).flatten();
-        ControlFlow::Break(())
     });
-    pending > Some(0)
+    matches!(last_turn, Ok(Some(count)) if count > 0)
 }
 
-/// The newest command that was sent to the background, and has not reported its end.
-pub fn command(log: &Path) -> Option<Call> {
-    let (mut reports, mut found) = (String::new(), None);
-    let read = lines::backwards(log, 8 * MIB, |line| {
-        if let Some(report) = after!(line, "<tool-use-id>") {
-            reports += &text::lossy(&report[..report.len().min(64)]);
+fn pending_subagents(line: &[u8]) -> i64 {
+    let count = json::with_line(line, |row| row.get("pendingBackgroundAgentCount").count());
+    count.flatten().unwrap_or(0)
+}
+
+/// The newest command that was sent to the background, and whose end has not been reported.
+pub fn running_command(log: &Path) -> Option<Call> {
+    // The text after this tag in each report of an end, which begins with the call's id.
+    let mut ended_ids = String::new();
+    let found = find_last(log, 8 * MIB, |line| {
+        if let Some(rest) = after!(line, "<tool-use-id>") {
+            ended_ids += &text::lossy(&rest[..rest.len().min(MAX_ID_LENGTH)]);
+            None
         } else if has!(line, r#""run_in_background":true"#) {
-            let mut entries = (rows::OWN.parse)(line, Fields::CALLS).entries.into_iter();
-            found = entries.find_map(|entry| match entry {
-                Entry::Call(call) if call.command.is_some() && !reports.contains(&call.id) => {
-                    Some(*call)
-                }
-                _ => None,
-            });
-        }
-        if found.is_some() {
-            ControlFlow::Break(())
+            first_command_not_in(line, &ended_ids)
         } else {
-            ControlFlow::Continue(())
+            None
         }
     });
-    read.ok().and(found)
+    found.ok().flatten()
+}
+
+fn first_command_not_in(line: &[u8], ended_ids: &str) -> Option<Call> {
+    for entry in (rows::SESSION.parse)(line, Fields::CALLS).entries {
+        if let Entry::Call(call) = entry
+            && call.command.is_some()
+            && !ended_ids.contains(&call.id)
+        {
+            return Some(*call);
+        }
+    }
+    None
 }

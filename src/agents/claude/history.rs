@@ -1,4 +1,4 @@
-//! Claude's sessions by their transcripts, `<profile>/projects/<slug of the cwd>/<id>.jsonl`.
+//! Lists Claude's sessions by their transcripts, `<profile>/projects/<slug of the cwd>/<id>.jsonl`.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -6,26 +6,40 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::finder::{self, Finder};
+use super::finder::{self, TranscriptFinder};
 use super::spec::SPEC;
-use super::transcript::Conversation;
+use super::transcript::ClaudeTranscript;
 use super::{profiles, rows};
 use crate::base::text;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::{Fault, file, json, lines};
 use crate::session::{Fields, Lookups, Session};
-use crate::transcript::{LIMIT, has, last_text};
+use crate::transcript::{LIMIT, find_last, has, last_text};
 
-/// Claude repeats a title within this many bytes, if no line counts as longer than `LONG_LINE`.
-const TITLE_REACH: usize = 96 << 10;
-/// The first version that does.
-const REPEATS_TITLES: &str = "2.1.100";
+/// From this version on, Claude repeats a session's title as the log grows.
+const FIRST_VERSION_TO_REPEAT_TITLES: &str = "2.1.100";
+/// The title is then within this many bytes of the end, if no line counts for over `LONG_LINE`.
+const TITLE_DISTANCE: usize = 96 << 10;
 const LONG_LINE: usize = 16 << 10;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp, finder: &Arc<Finder>) -> Findings {
+pub fn read(
+    scan: &Scan,
+    request: &Request,
+    since: Timestamp,
+    finder: &Arc<TranscriptFinder>,
+) -> Findings {
     let mut findings = Findings::default();
     for registry in profiles::registries(scan.context) {
         let resume = profiles::resume(scan.context, &registry);
+        let read_log = |log: &Path| -> Result<Option<SessionReport>, Fault> {
+            let header = read_header(log, request)?;
+            let transcript = ClaudeTranscript::new(scan.log(log, &rows::SESSION), finder, &header);
+            let mut report = ended::report(&SPEC, request, header, transcript)?;
+            if let Some(report) = &mut report {
+                report.resume = Some(resume.clone());
+            }
+            Ok(report)
+        };
         let folders = ended::folders(&registry.with_file_name("projects"), 1, &mut findings);
         ended::read_logs(
             &SPEC,
@@ -33,51 +47,22 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp, finder: &Arc<Finde
             ended::is_jsonl,
             since,
             &mut findings,
-            |log| {
-                let header = header(log, request)?;
-                let transcript = Conversation::new(scan.log(log, &rows::OWN), finder, &header);
-                let report = ended::report(&SPEC, request, header, transcript)?;
-                Ok(report.map(|report| SessionReport {
-                    resume: Some(resume.clone()),
-                    ..report
-                }))
-            },
+            read_log,
         );
     }
     findings
 }
 
-fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
-    let mut header = Session {
-        id: log.file_stem().and_then(|stem| text::clean(stem.to_str()?)),
-        ..Session::default()
-    };
-    lines::forwards(&file::open(log)?.0, LIMIT, |line| {
-        json::with_line(line, |row| {
-            header.started_at = header.started_at.or(row.get("timestamp").time());
-            header.cwd = row.get("cwd").path();
-            header.entrypoint = row.get("entrypoint").text();
-            header.version = row.get("version").text();
-        });
-        if header.cwd.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })?;
-    if !header
-        .cwd
-        .as_ref()
-        .is_some_and(|cwd| finder::is_filed_under(log, cwd))
-    {
-        header.cwd = moved_to(log)?.or(header.cwd);
+/// The parts of a session's row that no summary of its log gives.
+fn read_header(log: &Path, request: &Request) -> Result<Session, Fault> {
+    let mut header = read_first_rows(log)?;
+    let first_directory = header.cwd.as_deref();
+    let has_moved = !first_directory.is_some_and(|cwd| finder::is_filed_under(log, cwd));
+    if has_moved && let Some(directory) = find_new_directory(log)? {
+        header.cwd = Some(directory);
     }
     if request.fields.contains(Fields::TITLE) {
-        let repeats_it = header
-            .version
-            .as_ref()
-            .is_some_and(|version| text::natural_order(version, REPEATS_TITLES).is_ge());
-        header.name = title(log, if repeats_it { TITLE_REACH } else { usize::MAX })?;
+        header.name = find_title(log, header.version.as_deref())?;
     }
     if request.lookups.contains(Lookups::BRANCH) {
         header.local.branch = last_text(log, "gitBranch").filter(|branch| branch != "HEAD");
@@ -85,41 +70,64 @@ fn header(log: &Path, request: &Request) -> Result<Session, Fault> {
     Ok(header)
 }
 
-/// A transcript follows its session into a worktree. A row's own directory also follows the shell's `cd`.
-fn moved_to(log: &Path) -> Result<Option<PathBuf>, Fault> {
-    let mut found = None;
-    lines::backwards(log, LIMIT, |line| {
-        let directory = json::with_line(line, |row| {
-            row.get("relocatedCwd").path().or(row.get("cwd").path())
+/// Reads up to the first row that names a directory.
+fn read_first_rows(log: &Path) -> Result<Session, Fault> {
+    let mut header = Session {
+        id: log.file_stem().and_then(|stem| text::clean(stem.to_str()?)),
+        ..Session::default()
+    };
+    let (file, _) = file::open(log)?;
+    lines::forwards(&file, LIMIT, |line| {
+        json::with_line(line, |row| {
+            header.started_at = header.started_at.or(row.get("timestamp").time());
+            header.cwd = row.get("cwd").path();
+            header.entrypoint = row.get("entrypoint").text();
+            header.version = row.get("version").text();
         });
-        found = directory
-            .flatten()
-            .filter(|directory| finder::is_filed_under(log, directory));
-        if found.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+        match header.cwd {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
         }
     })?;
-    Ok(found)
+    Ok(header)
 }
 
-/// The name that the user gave it, else the model's.
-fn title(log: &Path, reach: usize) -> Result<Option<String>, Fault> {
-    let (mut given, mut generated, mut passed) = (None, None, 0);
+/// The directory of a session whose log has followed it into a worktree. A row's `cwd` also follows
+/// the shell's `cd`, so it counts only if the log is filed under it.
+fn find_new_directory(log: &Path) -> Result<Option<PathBuf>, Fault> {
+    find_last(log, LIMIT, |line| {
+        let directory = json::with_line(line, |row| {
+            row.get("relocatedCwd").path().or(row.get("cwd").path())
+        })?;
+        directory.filter(|directory| finder::is_filed_under(log, directory))
+    })
+}
+
+/// The name that the user gave the session, or else the one that the model made up.
+fn find_title(log: &Path, version: Option<&str>) -> Result<Option<String>, Fault> {
+    let is_near_end = version.is_some_and(repeats_titles);
+    let mut given = None;
+    let mut generated = None;
+    let mut distance = 0;
     lines::backwards(log, LIMIT, |line| {
         if line.len() < LONG_LINE && has!(line, r#"-title""#) {
             json::with_line(line, |row| {
                 given = row.get("customTitle").text();
-                generated = generated.take().or(row.get("aiTitle").text());
+                if generated.is_none() {
+                    generated = row.get("aiTitle").text();
+                }
             });
         }
-        passed += line.len().min(LONG_LINE);
-        if given.is_some() || passed > reach {
+        distance += line.len().min(LONG_LINE);
+        if given.is_some() || (is_near_end && distance > TITLE_DISTANCE) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     })?;
     Ok(given.or(generated))
+}
+
+fn repeats_titles(version: &str) -> bool {
+    text::natural_order(version, FIRST_VERSION_TO_REPEAT_TITLES).is_ge()
 }

@@ -1,63 +1,66 @@
 //! Claude's profiles, of which a user may have several.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+use super::spec::{DEFAULT_HOME, HOME_VARIABLE};
 use crate::discover::Resume;
 use crate::input::file;
 use crate::os::context::Context;
 use crate::os::files::FileId;
 
-/// The `sessions` directory of every profile, each real one once.
+/// The `sessions` directory of every profile, each once.
 pub fn registries(context: &Context) -> Vec<PathBuf> {
-    let registry_of = |profile: PathBuf| profile.join("sessions");
-    let home = context.home.iter();
-    let mut siblings: Vec<_> = home
-        .flat_map(|home| {
-            file::children(home, |name| name.starts_with(".claude-")).unwrap_or_default()
-        })
-        .map(registry_of)
-        .collect();
-    // Other tools use the prefix too, so a sibling counts only if it has a registry.
-    siblings.retain(|registry| registry.is_dir());
-    siblings.sort();
-    let listed = std::env::split_paths(context.var("SQUADRANT_CLAUDE_DIRS").unwrap_or_default());
-    let listed = listed
-        .filter(|path| !path.as_os_str().is_empty())
-        .filter_map(|path| context.absolute(&path).ok());
-    let named = context
-        .path_var("CLAUDE_CONFIG_DIR")
-        .into_iter()
-        .chain(listed)
-        .map(registry_of);
-
-    let mut all: Vec<_> = context
-        .in_home(".claude/sessions")
-        .into_iter()
-        .chain(siblings)
-        .chain(named)
-        .collect();
-    if all.len() > 1 {
-        let mut seen = HashSet::new();
-        all.retain(|path| {
-            seen.insert(
-                fs::metadata(path)
-                    .map(|real| FileId::of(&real))
-                    .map_err(|_| path.clone()),
-            )
-        });
+    let mut profiles = Vec::from_iter(context.in_home(DEFAULT_HOME));
+    profiles.extend(sibling_profiles(context));
+    profiles.extend(context.path_var(HOME_VARIABLE));
+    profiles.extend(listed_profiles(context));
+    let mut registries: Vec<_> = profiles.iter().map(|profile| registry(profile)).collect();
+    if registries.len() > 1 {
+        remove_duplicates(&mut registries);
     }
-    all
+    registries
+}
+
+fn registry(profile: &Path) -> PathBuf {
+    profile.join("sessions")
+}
+
+/// The profiles that people keep beside the default one, such as `~/.claude-work`.
+fn sibling_profiles(context: &Context) -> Vec<PathBuf> {
+    let Some(home) = &context.home else {
+        return Vec::new();
+    };
+    let siblings = file::children(home, |name| name.starts_with(".claude-"));
+    let mut siblings = siblings.unwrap_or_default();
+    // Other tools use the prefix too, so a sibling counts only if it has a registry.
+    siblings.retain(|profile| registry(profile).is_dir());
+    siblings.sort();
+    siblings
+}
+
+fn listed_profiles(context: &Context) -> Vec<PathBuf> {
+    let list = context.var("SQUADRANT_CLAUDE_DIRS").unwrap_or_default();
+    env::split_paths(list)
+        .filter(|path| !path.as_os_str().is_empty())
+        .filter_map(|path| context.absolute(&path).ok())
+        .collect()
+}
+
+/// Keeps the first of the paths that lead to one directory, or that are missing and spelled alike.
+fn remove_duplicates(paths: &mut Vec<PathBuf>) {
+    let mut existing = HashSet::new();
+    let mut missing = HashSet::new();
+    paths.retain(|path| match fs::metadata(path) {
+        Ok(metadata) => existing.insert(FileId::of(&metadata)),
+        Err(_) => missing.insert(path.clone()),
+    });
 }
 
 /// How a session of the profile with this registry is resumed.
 pub fn resume(context: &Context, registry: &Path) -> Resume {
     let profile = registry.parent().unwrap_or(registry);
-    Resume::from_anywhere("claude --resume {id}").in_profile(
-        context,
-        "CLAUDE_CONFIG_DIR",
-        profile,
-        ".claude",
-    )
+    let resume = Resume::from_anywhere("claude --resume {id}");
+    resume.in_profile(context, HOME_VARIABLE, profile, DEFAULT_HOME)
 }

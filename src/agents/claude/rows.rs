@@ -16,7 +16,7 @@ const OF_REPLIES: Fields = Fields::TURN
     .union(Fields::CONTEXT)
     .union(Fields::QUOTA);
 
-pub const OWN: Format = Format {
+pub const SESSION: Format = Format {
     gives: OF_REPLIES
         .union(Fields::PROMPT)
         .union(Fields::WRITES)

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use crate::discover::Holds;
 use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Variable};
+use crate::discover::{AgentSpec, Holds, Variable};
 use crate::os::Pid;
+use crate::os::context::Context;
 use crate::session::Status;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "claude";
+pub const HOME_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+pub const DEFAULT_HOME: &str = ".claude";
 pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
 pub const PID_VARIABLE: &str = "CLAUDE_PID";
 pub const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
@@ -52,14 +54,11 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.location("CLAUDE_CONFIG_DIR", ".claude"),
+    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
     statuses: &[Status::Idle, Status::Busy, Status::Shell, Status::Waiting],
     variables: VARIABLES,
     has_registry: true,
-    sandbox: |context, _| {
-        (context.text_var("SANDBOX_RUNTIME") == Some("1"))
-            .then_some("Claude Code's sandbox hides other processes")
-    },
+    sandbox: |context, _| sandbox(context),
     row_marks: &[
         r#""type":"user""#,
         r#""type":"assistant""#,
@@ -137,6 +136,13 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     ..AgentSpec::DEFAULT
 };
+
+fn sandbox(context: &Context) -> Option<&'static str> {
+    match context.text_var("SANDBOX_RUNTIME") {
+        Some("1") => Some("Claude Code's sandbox hides other processes"),
+        _ => None,
+    }
+}
 
 /// The pid in a socket's default name. A socket may be called anything else.
 pub fn socket_pid(path: &str) -> Option<Pid> {

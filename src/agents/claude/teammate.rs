@@ -1,30 +1,48 @@
 //! A teammate that runs in a pane of its own. It writes no record, and is known by its arguments.
 
-use std::ops::ControlFlow;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::finder::{self, Finder};
 use super::spec::NAME;
-use super::transcript::Conversation;
-use super::{profiles, rows};
+use super::transcript::ClaudeTranscript;
+use super::{finder, profiles, rows, unrecorded};
 use crate::base::text;
+use crate::discover::ended::is_jsonl;
 use crate::discover::recognition::AgentProcess;
 use crate::discover::waiting::Screen;
 use crate::discover::{Findings, Request, Scan, SessionReport, status};
 use crate::input::file::{self, MIB, Stamp};
-use crate::input::{json, lines};
+use crate::input::json::{self, Object};
 use crate::session::Parent;
-use crate::transcript::has;
+use crate::transcript::{find_last, has};
 
-/// Whether a profile has a team, so that a search of the process table may find a teammate.
-pub fn may_run(registries: &[PathBuf]) -> bool {
+/// How a teammate is named, both on its command line and in the rows of its log.
+#[derive(Clone, Copy)]
+struct TeammateName<'a> {
+    name: &'a str,
+    team: Option<&'a str>,
+}
+
+/// Whether any profile has a team. Only then is a search of the process table worth its cost.
+pub fn has_teams(registries: &[PathBuf]) -> bool {
     registries.iter().any(|registry| {
         file::names(&registry.with_file_name("teams")).is_ok_and(|names| !names.is_empty())
     })
 }
 
-/// The report of a process, if it is a teammate in one of our profiles. Its lead is among the `listed` sessions, unless that has ended.
+/// Adds the running teammates after the sessions that have a record.
+pub fn add_all(scan: &Scan, request: &Request, findings: &mut Findings) {
+    let mut reports = mem::take(&mut findings.reports);
+    let mut teammates = Vec::new();
+    for found in unrecorded::processes(scan, &reports) {
+        teammates.extend(report(scan, request, &found, &reports, findings));
+    }
+    reports.append(&mut teammates);
+    findings.reports = reports;
+}
+
+/// The report of a process, if that is a teammate whose lead is `listed` or whose log is ours.
 pub fn report(
     scan: &Scan,
     request: &Request,
@@ -32,94 +50,98 @@ pub fn report(
     listed: &[SessionReport],
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let name = found.arguments.value(&["--agent-name"])?;
+    let name = TeammateName {
+        name: found.arguments.value(&["--agent-name"])?,
+        team: found.arguments.value(&["--team-name"]),
+    };
     let lead_id = text::clean(found.arguments.value(&["--parent-session-id"])?);
     let lead = listed
         .iter()
         .find(|report| report.agent == NAME && report.id == lead_id);
 
     let mut report = SessionReport::of_process(NAME, found.pid, found.process);
-    report.name = text::clean(name);
+    report.name = text::clean(name.name);
     report.kind = Some("teammate".to_owned());
     report.parent = Some(Arc::new(Parent {
         id: lead_id,
         name: None,
         key: lead.map(|lead| lead.key),
     }));
-
-    let team = found.arguments.value(&["--team-name"]);
     for registry in profiles::registries(scan.context) {
-        if let Some(path) = find_log(&registry, &report, name, team) {
-            report.id = path
-                .file_stem()
-                .and_then(|stem| text::clean(&stem.to_string_lossy()));
-            let log = scan.log(&path, &rows::OWN);
-            // A teammate's requests for approval are shown by its lead.
-            status::follow(
-                scan,
-                request,
-                &mut report,
-                log.clone(),
-                Screen::Headless,
-                findings,
-            );
-            report.transcript = Some(Arc::new(Conversation::new(
-                log,
-                &Arc::<Finder>::default(),
-                &report,
-            )));
+        if let Some(path) = find_log(&registry, &report, name) {
+            attach_log(scan, request, &mut report, path, findings);
             report.resume = Some(profiles::resume(scan.context, &registry));
-            report.record = Some(path);
             break;
         }
     }
-    (lead.is_some() || report.id.is_some()).then_some(report)
+    if lead.is_none() && report.id.is_none() {
+        return None;
+    }
+    Some(report)
 }
 
-/// The newest log in the teammate's directory whose rows have its name.
-fn find_log(
-    registry: &Path,
-    teammate: &SessionReport,
-    name: &str,
-    team: Option<&str>,
-) -> Option<PathBuf> {
+fn attach_log(
+    scan: &Scan,
+    request: &Request,
+    report: &mut SessionReport,
+    path: PathBuf,
+    findings: &mut Findings,
+) {
+    report.id = path
+        .file_stem()
+        .and_then(|stem| text::clean(&stem.to_string_lossy()));
+    let log = scan.log(&path, &rows::SESSION);
+    // A teammate's requests for approval are shown by its lead, and not on its own screen.
+    status::follow(
+        scan,
+        request,
+        report,
+        log.clone(),
+        Screen::Headless,
+        findings,
+    );
+    let transcript = ClaudeTranscript::new(log, &Arc::default(), report);
+    report.transcript = Some(Arc::new(transcript));
+    report.record = Some(path);
+}
+
+/// The newest log for the teammate's directory whose rows have the teammate's name.
+fn find_log(registry: &Path, teammate: &SessionReport, name: TeammateName<'_>) -> Option<PathBuf> {
+    let projects = registry.with_file_name("projects");
+    let started = teammate.started_at?;
     let mut logs = Vec::new();
-    for folder in finder::folders_of(
-        &registry.with_file_name("projects"),
-        teammate.cwd.as_deref()?,
-    ) {
-        for log in file::children(&folder, |name| name.ends_with(".jsonl")).ok()? {
-            let written = Stamp::at(&log).ok().and_then(|stamp| stamp.modified);
-            if written >= teammate.started_at {
+    for folder in finder::folders_for(&projects, teammate.cwd.as_deref()?) {
+        for log in file::children(&folder, is_jsonl).ok()? {
+            if let Ok(stamp) = Stamp::at(&log)
+                && let Some(written) = stamp.modified
+                && written >= started
+            {
                 logs.push((written, log));
             }
         }
     }
     logs.sort();
-    logs.into_iter()
-        .rev()
-        .map(|(_, log)| log)
-        .find(|log| is_of(log, name, team))
+    let mut newest_first = logs.into_iter().rev().map(|(_, log)| log);
+    newest_first.find(|log| is_log_of(log, name))
 }
 
-/// Goes by the newest message, since the rows between the messages have no names.
-fn is_of(log: &Path, name: &str, team: Option<&str>) -> bool {
-    let mut is_its_own = None;
-    // A log that can't be read leaves the teammate without an id.
-    let _ = lines::backwards(log, 64 * MIB, |line| {
-        if has!(line, r#""message":"#) {
-            is_its_own = json::with_line(line, |row| {
-                let is_message = row.get("type").is("user") || row.get("type").is("assistant");
-                let is_of_team = team.is_none_or(|team| row.get("teamName").is(team));
-                is_message.then(|| row.get("agentName").is(name) && is_of_team)
-            })
-            .flatten();
+/// The newest message decides, since the rows between the messages have no names. A log that can't
+/// be read leaves the teammate without an id.
+fn is_log_of(log: &Path, name: TeammateName<'_>) -> bool {
+    let newest_has_name = find_last(log, 64 * MIB, |line| {
+        if !has!(line, r#""message":"#) {
+            return None;
         }
-        if is_its_own.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        json::with_line(line, |row| message_has_name(row, name))?
     });
-    is_its_own == Some(true)
+    newest_has_name == Ok(Some(true))
+}
+
+/// Gives `None` for a row that is no message.
+fn message_has_name(row: &Object<'_>, name: TeammateName<'_>) -> Option<bool> {
+    if !row.get("type").is("user") && !row.get("type").is("assistant") {
+        return None;
+    }
+    let is_in_team = name.team.is_none_or(|team| row.get("teamName").is(team));
+    Some(is_in_team && row.get("agentName").is(name.name))
 }
