@@ -1,0 +1,77 @@
+//! The results of Claude's tools, and the files that those name.
+
+use std::borrow::Cow;
+
+use crate::base::{text, time};
+use crate::input::json::{self, Json, Object};
+use crate::session::Fields;
+use crate::transcript::{Entry, Line, Mark, after, has};
+
+/// A message's role stands within this many bytes of the start of its line.
+const ROLE_DISTANCE: usize = 1024;
+
+/// Reads a row that holds just one result by searching its bytes, and gives `None` for any other.
+///
+/// Such rows are most of a log, can be megabytes long, and have only a few fields that matter. No
+/// word that is searched for can be inside a string, since its quotes would be escaped there.
+pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
+    if !has!(&line[..line.len().min(ROLE_DISTANCE)], r#""role":"user""#) {
+        return None;
+    }
+    let rest = after!(line, r#""type":"tool_result""#)?;
+    if has!(rest, r#""type":"tool_result""#) {
+        return None;
+    }
+    let mut parsed = Line::default();
+    if let Some(id) = after!(line, r#""tool_use_id":""#).and_then(up_to_quote) {
+        let succeeded = !has!(line, r#""is_error":true"#);
+        parsed
+            .entries
+            .push(Entry::result(id.into_owned(), succeeded));
+    }
+    parsed.entries.push(Entry::Turn(Mark::Working, None));
+    if wanted.contains(Fields::WRITES) {
+        if let Some(result) = find_file_result(line) {
+            let written = json::with_line(result, written_files);
+            parsed.entries.extend(written.flatten());
+        }
+        let timestamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
+        parsed.time = timestamp.and_then(|text| time::from_rfc3339(&text));
+    }
+    Some(parsed)
+}
+
+/// The text before the first quote.
+pub fn up_to_quote(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let end = memchr::memchr(b'"', bytes)?;
+    Some(text::lossy(&bytes[..end]))
+}
+
+/// The line from its `toolUseResult` on, if that may name a file that the tool has written.
+pub fn find_file_result(line: &[u8]) -> Option<&[u8]> {
+    let result = after!(line, r#""toolUseResult":"#)?;
+    let is_of_read = result.starts_with(br#"{"type":"text","file":"#);
+    if is_of_read {
+        return None;
+    }
+    let names_file = has!(result, r#""filePath""#)
+        || has!(result, r#""notebook_path""#)
+        || has!(result, r#""changedFiles""#);
+    if names_file { Some(result) } else { None }
+}
+
+/// The entry for the files that a `toolUseResult` says were written or changed.
+pub fn written_files(result: &Object<'_>) -> Option<Entry> {
+    let command_diff = result.get("bashEditDiff").object();
+    if let Some(changed) = command_diff.get("changedFiles").items() {
+        let paths = changed.into_iter().filter_map(Json::path);
+        return Some(Entry::Changed(paths.collect()));
+    }
+    // The results of code lookups and of plans name a file too.
+    if !result.get("operation").is_null() || !result.get("plan").is_null() {
+        return None;
+    }
+    let path = result.get("filePath").path();
+    let path = path.or_else(|| result.get("notebook_path").path())?;
+    Some(Entry::Wrote(path))
+}
