@@ -1,6 +1,6 @@
 //! Sub-agents that outlast their session's turn, for agents that keep a record of each.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -10,36 +10,50 @@ use super::report::SessionReport;
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json;
 
-/// A session is idle for a moment between a sub-agent's end and the turn that takes up its result.
+/// How long a session may look idle between a sub-agent's end and the turn that takes its result.
 pub const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
 
-/// Keeps a session busy while one of the `records` has the `status` "running", and through the handover.
+/// Keeps a session busy while one of its sub-agents runs, and through the [`HANDOVER`].
+/// Each of the `records` is a sub-agent's JSON file, with a `status` and a `description`.
 pub fn follow(
     report: &mut SessionReport,
     records: &[PathBuf],
     now: Timestamp,
     findings: &mut Findings,
 ) {
-    let task = |record: &PathBuf| {
-        // A process that was killed has left its records running.
-        let stamp = findings.or_warn(record, Stamp::at(record))?;
-        let written = stamp
-            .modified
-            .filter(|time| Some(*time) >= report.started_at)?;
-        let contents = findings.or_warn(record, file::read(record, MIB))?;
-        let fields = json::object(&contents.text).ok()?;
-        let is_handing_over =
-            Some(written) > report.updated_at && now.duration_since(written) < HANDOVER;
-        (fields.get("status").is("running") || is_handing_over).then(|| {
-            fields
-                .get("description")
-                .text()
-                .unwrap_or_else(|| "a sub-agent".to_owned())
-        })
-    };
-    let tasks: Vec<_> = records.iter().filter_map(task).collect();
-    if let Some(summary) = report.summary.as_mut().filter(|_| !tasks.is_empty()) {
+    let tasks: Vec<_> = records
+        .iter()
+        .filter_map(|record| read_active_task(record, report, now, findings))
+        .collect();
+    if tasks.is_empty() {
+        return;
+    }
+    if let Some(summary) = &mut report.summary {
         Arc::make_mut(summary).subagents = tasks;
         report.await_subagents();
     }
+}
+
+/// The description of a sub-agent's task, if the sub-agent runs or is handing over its result.
+fn read_active_task(
+    record: &Path,
+    report: &SessionReport,
+    now: Timestamp,
+    findings: &mut Findings,
+) -> Option<String> {
+    let written = findings.or_warn(record, Stamp::at(record))?.modified?;
+    // An earlier process that was killed leaves records that still say "running".
+    if report.started_at.is_some_and(|started| written < started) {
+        return None;
+    }
+    let contents = findings.or_warn(record, file::read(record, MIB))?;
+    let fields = json::object(&contents.text).ok()?;
+
+    let is_newer_than_log = report.updated_at.is_none_or(|updated| written > updated);
+    let is_handing_over = is_newer_than_log && now.duration_since(written) < HANDOVER;
+    if !fields.get("status").is("running") && !is_handing_over {
+        return None;
+    }
+    let description = fields.get("description").text();
+    Some(description.unwrap_or_else(|| "a sub-agent".to_owned()))
 }

@@ -1,67 +1,90 @@
-//! For an agent whose terminals are clients of one daemon, which doesn't say who shows which session.
+//! Works out which terminal shows which session, for agents whose terminals share one daemon.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::report::SessionReport;
 use super::{pairing, processes};
 use crate::session::{Inferred, Status};
 
-/// A server doesn't say when an editor closes a session, so each stays a row for this long after its last turn.
+/// How long a server's session stays a row after its last turn. A server doesn't say when an
+/// editor closes a session.
 pub const LINGER: SignedDuration = SignedDuration::from_hours(1);
 
-/// A terminal, and the session that it was told to open.
+/// An agent's process in a terminal, which shows a session that runs in the daemon.
 pub struct Client {
     pub report: SessionReport,
+    /// The id of the session that the client was told to open.
     pub resumed: Option<String>,
 }
 
-/// The rows for these `clients`, and for the daemon's sessions that are at work or that one of them may show.
-/// A client shows the session in its directory that was active last. Until it has one, it is a row itself.
+/// The rows for a daemon's `clients` and for the sessions that are `hosted` in it.
+///
+/// A client is taken to show the session in its directory that was active last. A client without
+/// a session is a row itself. A session without a client is a row only during a turn.
 pub fn seat(mut clients: Vec<Client>, mut hosted: Vec<SessionReport>) -> Vec<SessionReport> {
-    let resumed: Vec<_> = clients
+    let resumed_ids: Vec<_> = clients
         .iter()
         .filter_map(|client| client.resumed.clone())
         .collect();
     hosted.sort_by_key(|session| Reverse(session.updated_at));
     clients.sort_by_key(|client| client.report.started_at);
+
     let mut rows = Vec::new();
-    for (cwd, group) in processes::by_directory(clients.iter_mut().map(|client| &mut client.report))
-    {
-        let since = group[0].started_at;
-        let may_show = |session: &mut SessionReport| {
-            session.cwd.as_ref() == Some(&cwd)
-                && (session.updated_at >= since || resumed.iter().any(|id| session.has_id(id)))
-        };
-        let mut shown: Vec<_> = hosted.extract_if(.., may_show).take(group.len()).collect();
-        if let ([client], [session]) = (&group[..], &mut shown[..]) {
-            attach(session, client);
+    let client_reports = clients.iter_mut().map(|client| &mut client.report);
+    for (directory, clients_here) in processes::by_directory(client_reports) {
+        let first_start = clients_here[0].started_at;
+        let mut shown: Vec<_> = hosted
+            .extract_if(.., |session| {
+                may_be_shown(session, &directory, first_start, &resumed_ids)
+            })
+            .take(clients_here.len())
+            .collect();
+        // With several clients in a directory, nothing tells which terminal has which session.
+        if clients_here.len() == 1 && shown.len() == 1 {
+            attach_client(&mut shown[0], clients_here[0]);
         }
-        for client in group.into_iter().skip(shown.len()) {
-            (client.status, client.status_updated_at) = (Status::Idle, client.started_at);
+        for client in clients_here.into_iter().skip(shown.len()) {
+            client.status = Status::Idle;
+            client.status_updated_at = client.started_at;
             client.add_note("no id until its first prompt");
             rows.push(client.clone());
         }
         rows.append(&mut shown);
     }
-    rows.extend(
-        hosted
-            .into_iter()
-            .filter(|session| matches!(session.status, Status::Busy | Status::Waiting)),
-    );
+
+    hosted.retain(|session| matches!(session.status, Status::Busy | Status::Waiting));
+    rows.append(&mut hosted);
     rows
 }
 
-fn attach(session: &mut SessionReport, client: &SessionReport) {
+/// Whether a client in `directory` may show this session. The first one there started at
+/// `first_start`.
+fn may_be_shown(
+    session: &SessionReport,
+    directory: &Path,
+    first_start: Option<Timestamp>,
+    resumed_ids: &[String],
+) -> bool {
+    if session.cwd.as_deref() != Some(directory) {
+        return false;
+    }
+    let was_active_since = match first_start {
+        Some(start) => session.updated_at.is_some_and(|updated| updated >= start),
+        None => true,
+    };
+    was_active_since || resumed_ids.iter().any(|id| session.has_id(id))
+}
+
+/// Gives a session the pid and the terminal of the client that shows it.
+fn attach_client(session: &mut SessionReport, client: &SessionReport) {
     session.local.client = client.pid;
-    session.tty = client
-        .seen()
-        .and_then(|process| process.terminal)
-        .map(|terminal| terminal.to_string());
+    session.tty = client.terminal_path();
     session.inferred |= Inferred::TTY;
-    // It is the client's terminal that shows whether somebody has used it since.
-    let hosts = std::mem::replace(&mut session.evidence, client.evidence);
+    // The check looks at the terminal of the process in the evidence, which must be the client.
+    let daemon_evidence = std::mem::replace(&mut session.evidence, client.evidence);
     pairing::doubt_switch(session);
-    session.evidence = hosts;
+    session.evidence = daemon_evidence;
 }

@@ -1,4 +1,6 @@
-//! Finds the logs that sessions have left, for `history`. Whether a session still runs is decided later.
+//! Finds the logs that sessions have left, for `history`.
+//!
+//! A later stage decides which of these sessions still run.
 
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
@@ -17,10 +19,10 @@ use crate::base::parallel;
 use crate::base::progress::Progress;
 use crate::input::{Fault, file};
 use crate::session::{Fields, Health, Key, ProcessState, Session};
-use crate::transcript::Transcript;
+use crate::transcript::{LogSummary, Transcript};
 
-/// The report of a session with this `header`, which is what its first lines or its record say.
-/// `None` if nothing was ever said in it.
+/// Builds the report of an ended session. The `header` is what its first lines or its record say.
+/// Returns `None` if the session has no id or no conversation.
 pub fn report(
     spec: &AgentSpec,
     request: &Request,
@@ -28,19 +30,12 @@ pub fn report(
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
     let lacks_a_text = !request.grep.may_be_in(&transcript);
-    let title = if lacks_a_text {
-        Fields::empty()
-    } else {
-        request.fields & Fields::TITLE
-    };
-    let summary = transcript.summary(Fields::STATUS | Fields::PROMPT | Fields::SETTING | title)?;
-    let has_reply = || {
-        let summary = transcript.summary(Fields::REPLY | Fields::CONTEXT);
-        summary.map(|summary| summary.reply.is_some() || summary.context_tokens.is_some())
-    };
-    if header.id.is_none()
-        || summary.prompt.is_none() && !summary.is_cut && header.parent.is_none() && !has_reply()?
-    {
+    let mut fields = Fields::STATUS | Fields::PROMPT | Fields::SETTING;
+    if !lacks_a_text {
+        fields |= request.fields & Fields::TITLE;
+    }
+    let summary = transcript.summary(fields)?;
+    if header.id.is_none() || !has_conversation(&header, &summary, &transcript)? {
         return Ok(None);
     }
     let session = Session {
@@ -49,7 +44,7 @@ pub fn report(
         name: header.name.or_else(|| summary.title.clone()),
         // A resumed session can run in another directory than it began in.
         cwd: summary.directory.clone().or(header.cwd),
-        // Agents touch the logs of sessions that are over, so a time in the log is the better one.
+        // Agents touch the logs of ended sessions, so a time in the log is better than the file's.
         updated_at: summary
             .last_active
             .or(header.updated_at)
@@ -59,29 +54,44 @@ pub fn report(
         health: Health::Dead,
         ..header
     };
-    let report = SessionReport::new(session, Evidence::Ended("no process has it"));
     Ok(Some(SessionReport {
         transcript: Some(Arc::new(transcript)),
         summary: Some(summary),
         lacks_a_text,
-        ..report
+        ..SessionReport::new(session, Evidence::Ended("no process has it"))
     }))
+}
+
+/// Whether anything was said in a session. A sub-agent's session counts, as does a log that was
+/// read only in part.
+fn has_conversation(
+    header: &Session,
+    summary: &LogSummary,
+    transcript: &impl Transcript,
+) -> Result<bool, Fault> {
+    if summary.prompt.is_some() || summary.is_cut || header.parent.is_some() {
+        return Ok(true);
+    }
+    let replies = transcript.summary(Fields::REPLY | Fields::CONTEXT)?;
+    Ok(replies.reply.is_some() || replies.context_tokens.is_some())
 }
 
 /// The folders that are `depth` levels below `root`.
 pub fn folders(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBuf> {
     let mut level = vec![root.to_owned()];
     for _ in 0..depth {
-        let listed = level
-            .iter()
-            .filter_map(|folder| findings.or_warn(folder, entries(folder, is_folder)));
-        level = listed.flatten().collect();
+        let mut next_level = Vec::new();
+        for folder in &level {
+            let children = findings.or_warn(folder, list(folder, may_be_folder));
+            next_level.extend(children.unwrap_or_default());
+        }
+        level = next_level;
     }
     level
 }
 
-/// Adds the session that `read` finds in each file of the `folders` that has a log's name and was written at or
-/// after `since`. Older ones are never opened.
+/// Adds to `findings` the session that `read` finds in each log in the `folders`.
+/// A log that was last written before `since` is never opened.
 pub fn read_logs(
     spec: &AgentSpec,
     folders: &[PathBuf],
@@ -90,23 +100,18 @@ pub fn read_logs(
     findings: &mut Findings,
     read: impl Fn(&Path) -> Result<Option<SessionReport>, Fault> + Sync,
 ) {
-    let is_recent = |entry: &DirEntry| {
-        entry.file_name().to_str().is_some_and(&is_log) && file::is_recent(metadata(entry), since)
-    };
-    let listed = parallel::filter_map(folders, 1, |folder| Some(entries(folder, is_recent)));
-    let logs = folders
-        .iter()
-        .zip(listed)
-        .filter_map(|(folder, logs)| findings.or_warn(folder, logs));
-    let logs: Vec<_> = logs.flatten().collect();
+    let logs = list_recent_logs(folders, is_log, since, findings);
     let progress = Progress::of(logs.len());
-    let reports =
-        parallel::filter_map(&logs, 1, |log| Some(read(log)).inspect(|_| progress.step()));
-    for (log, report) in logs.iter().zip(reports) {
-        match findings.or_warn(log, report) {
-            Some(Some(report)) => findings.reports.push(report),
-            Some(None) => findings.unrecognised.extend(unrecognised::check(spec, log)),
-            None => {}
+    let outcomes = parallel::filter_map(&logs, 1, |log| {
+        let outcome = read(log);
+        progress.step();
+        Some(outcome)
+    });
+    for (log, outcome) in logs.iter().zip(outcomes) {
+        match outcome {
+            Ok(Some(report)) => findings.reports.push(report),
+            Ok(None) => findings.unrecognised.extend(unrecognised::check(spec, log)),
+            Err(fault) => findings.warnings.extend(fault.warning(log)),
         }
     }
 }
@@ -115,30 +120,56 @@ pub fn is_jsonl(name: &str) -> bool {
     name.ends_with(".jsonl")
 }
 
-fn entries(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>, Fault> {
+fn list_recent_logs(
+    folders: &[PathBuf],
+    is_log: impl Fn(&str) -> bool + Sync,
+    since: Timestamp,
+    findings: &mut Findings,
+) -> Vec<PathBuf> {
+    let is_recent_log = |entry: &DirEntry| {
+        entry.file_name().to_str().is_some_and(&is_log)
+            && file::is_recent(target_metadata(entry), since)
+    };
+    let listings = parallel::filter_map(folders, 1, |folder| Some(list(folder, is_recent_log)));
+    let mut logs = Vec::new();
+    for (folder, listing) in folders.iter().zip(listings) {
+        logs.extend(findings.or_warn(folder, listing).unwrap_or_default());
+    }
+    logs
+}
+
+/// The paths of the entries in `folder` that `keep` accepts.
+fn list(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>, Fault> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
-        paths.extend(Some(entry?).filter(&keep).map(|entry| entry.path()));
+        let entry = entry?;
+        if keep(&entry) {
+            paths.push(entry.path());
+        }
     }
     Ok(paths)
 }
 
-/// What can't be seen may be one, and then has its warning when it is listed.
-fn is_folder(entry: &DirEntry) -> bool {
-    match entry.file_type() {
-        Ok(kind) if !kind.is_symlink() => kind.is_dir(),
-        _ => {
-            metadata(entry).map_or_else(|error| !file::is_missing(&error), |target| target.is_dir())
-        }
+/// An entry that can't be inspected counts as a folder, so that listing it gives a warning.
+fn may_be_folder(entry: &DirEntry) -> bool {
+    if let Ok(kind) = entry.file_type()
+        && !kind.is_symlink()
+    {
+        return kind.is_dir();
+    }
+    match target_metadata(entry) {
+        Ok(target) => target.is_dir(),
+        Err(error) => !file::is_missing(&error),
     }
 }
 
-/// Asking the entry spares the kernel a walk along the whole path.
-fn metadata(entry: &DirEntry) -> io::Result<Metadata> {
-    let own = entry.metadata()?;
-    if own.is_symlink() {
+/// The metadata of an entry, or of the file that it links to.
+fn target_metadata(entry: &DirEntry) -> io::Result<Metadata> {
+    // Asking the entry first spares the kernel a walk along the whole path.
+    let metadata = entry.metadata()?;
+    if metadata.is_symlink() {
         fs::metadata(entry.path())
     } else {
-        Ok(own)
+        Ok(metadata)
     }
 }

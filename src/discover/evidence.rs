@@ -5,9 +5,11 @@ use jiff::{SignedDuration, Timestamp};
 use crate::os::{Lookup, Process, RunState};
 use crate::session::ProcessState;
 
-/// Start times are rounded to seconds, once for the boot and once for the process.
+/// How far a process's start time may be off. It is rounded to seconds twice: once for the boot
+/// and once for the process.
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 
+/// The reason that is shown for a process whose pid means nothing here.
 pub const ELSEWHERE: &str = "it runs in another pid namespace or on another machine";
 
 /// What a source knows of a session's process.
@@ -24,13 +26,13 @@ pub enum Evidence {
     },
     /// The process was running at this time.
     RunningAt(Timestamp),
-    /// Its parent, which would know of its exit, says that it runs and started at this time.
+    /// The process's parent, which would know of an exit, says that it has run since this time.
     Vouched(Timestamp),
-    /// The process was found in the process table just now.
+    /// The process was found in the process table during this listing.
     Seen(Process),
     /// The process can't be checked, for this reason.
     Unverifiable(&'static str),
-    /// The process has ended, as this shows.
+    /// The process is known to have ended, for this reason.
     Ended(&'static str),
 }
 
@@ -40,34 +42,31 @@ impl Default for Evidence {
     }
 }
 
-/// The state of a session's process, given what has its pid now.
+/// The state of a session's process. The `lookup` is what the kernel says about its pid.
 pub fn process_state(evidence: Evidence, lookup: Lookup) -> ProcessState {
     match (evidence, lookup) {
         (Evidence::Unverifiable(_) | Evidence::Elsewhere { .. }, _) => ProcessState::Unknown,
-        (Evidence::Ended(_), _) => ProcessState::Gone,
-        // The parent may well be right, about a pid namespace of its own.
-        (Evidence::Vouched(_), Lookup::Found(process)) if !is_same(evidence, &process) => {
-            ProcessState::Unknown
-        }
-        (_, Lookup::Found(process)) if !is_same(evidence, &process) => ProcessState::Reused,
-        (_, Lookup::Found(process)) => match process.state {
+        (Evidence::Ended(_), _) | (_, Lookup::Gone) => ProcessState::Gone,
+        // A hidden process can't be compared with the evidence, so it may be any.
+        (_, Lookup::Hidden) => ProcessState::Unknown,
+        (_, Lookup::Found(process)) if describes(evidence, &process) => match process.state {
             RunState::Running => ProcessState::Alive,
             RunState::Stopped => ProcessState::Stopped,
             RunState::Zombie => ProcessState::Zombie,
         },
-        // The pid may be anybody's by now.
-        (_, Lookup::Hidden) => ProcessState::Unknown,
-        (_, Lookup::Gone) => ProcessState::Gone,
+        // The parent may be right too, if it runs in a pid namespace of its own.
+        (Evidence::Vouched(_), Lookup::Found(_)) => ProcessState::Unknown,
+        (_, Lookup::Found(_)) => ProcessState::Reused,
     }
 }
 
-fn is_same(evidence: Evidence, process: &Process) -> bool {
-    let started_after = |time| process.started.duration_since(time);
+/// Whether the evidence is about this process, and not an earlier one with the same pid.
+fn describes(evidence: Evidence, process: &Process) -> bool {
     match evidence {
         Evidence::StartTicks(ticks) => process.start_ticks == Some(ticks),
-        Evidence::StartTime(time) => started_after(time).abs() <= START_TOLERANCE,
+        Evidence::StartTime(time) => process.started.duration_since(time).abs() <= START_TOLERANCE,
         Evidence::RunningAt(time) | Evidence::Vouched(time) => {
-            started_after(time) <= START_TOLERANCE
+            process.started.duration_since(time) <= START_TOLERANCE
         }
         Evidence::Seen(_) => true,
         Evidence::Unverifiable(_) | Evidence::Elsewhere { .. } | Evidence::Ended(_) => false,

@@ -10,21 +10,24 @@ use crate::input::Fault;
 use crate::os::Pid;
 use crate::session::{Source, SourceState};
 
+/// A reader's reports, with its warnings and the places where it looked.
 #[derive(Clone, Default)]
 pub struct Findings {
     pub reports: Vec<SessionReport>,
     pub sources: Vec<Source>,
     pub warnings: Vec<Warning>,
-    /// Processes that serve many sessions, with their agent. What started one says nothing about what runs in it.
+    /// The processes that serve many sessions, each with its agent's name. The session that
+    /// started a daemon is not the parent of the sessions in it.
     pub daemons: Vec<(Pid, &'static str)>,
-    /// Directories in which a write may change a session.
+    /// The directories to watch, since a write in one may change a session.
     pub directories: Vec<PathBuf>,
-    /// The logs and databases that have a form which their agent's reader doesn't know.
+    /// The logs and databases in a form that their agent's reader doesn't know.
     pub unrecognised: Vec<Unrecognised>,
 }
 
 impl Findings {
-    /// Records how reading `source` went: its count of sessions, or a fault, which is also a warning.
+    /// Lists `source` with how reading it went: the number of its sessions, or a fault.
+    /// A fault other than absence is also a warning.
     pub fn record(&mut self, mut source: Source, outcome: Result<usize, Fault>) {
         match outcome {
             Ok(sessions) => {
@@ -46,16 +49,18 @@ impl Findings {
         self.sources.push(source);
     }
 
-    /// Takes the sessions that `source` gave, or records why it gave none.
+    /// Lists `source` as [`Self::record`] does, and keeps the reports that it gave.
     pub fn add(&mut self, source: Source, reports: Result<Vec<SessionReport>, Fault>) {
-        let count = reports.map(|reports| {
-            let count = reports.len();
-            self.add_reports(reports);
-            count
-        });
-        self.record(source, count);
+        match reports {
+            Ok(reports) => {
+                self.record(source, Ok(reports.len()));
+                self.add_reports(reports);
+            }
+            Err(fault) => self.record(source, Err(fault)),
+        }
     }
 
+    /// Adds all that another reader found.
     pub fn append(&mut self, mut other: Self) {
         self.add_reports(other.reports);
         self.sources.append(&mut other.sources);
@@ -67,25 +72,29 @@ impl Findings {
 
     fn add_reports(&mut self, mut reports: Vec<SessionReport>) {
         if self.reports.is_empty() {
-            // Spares a copy of what is usually the only large batch.
+            // The first batch is usually the only large one, so it is not copied.
             self.reports = reports;
         } else {
             self.reports.append(&mut reports);
         }
     }
 
-    /// The value, if there is one. A fault other than absence is a warning.
+    /// Like `result.ok()`, but a fault other than absence becomes a warning about `path`.
     pub fn or_warn<T>(&mut self, path: &Path, result: Result<T, Fault>) -> Option<T> {
-        result
-            .map_err(|fault| self.warnings.extend(fault.warning(path)))
-            .ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(fault) => {
+                self.warnings.extend(fault.warning(path));
+                None
+            }
+        }
     }
 
-    /// For an agent whose sessions are all resumed in the same way.
+    /// Gives every report the same way to be resumed.
     pub fn resumed_by(mut self, resume: Resume) -> Self {
-        self.reports
-            .iter_mut()
-            .for_each(|report| report.resume = Some(resume.clone()));
+        for report in &mut self.reports {
+            report.resume = Some(resume.clone());
+        }
         self
     }
 }

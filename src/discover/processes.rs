@@ -1,4 +1,4 @@
-//! For the readers of agents that keep no registry, and are found in the process table.
+//! The steps that are shared by the readers that find their sessions in the process table.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::evidence::START_TOLERANCE;
 use super::findings::Findings;
-use super::recognition::{AgentProcess, Arguments, Purpose};
+use super::recognition::{Arguments, Purpose};
 use super::report::SessionReport;
 use super::request::Request;
 use super::scan::Scan;
@@ -15,14 +15,16 @@ use super::spec::AgentSpec;
 use crate::input::Fault;
 use crate::session::Source;
 
-/// The findings of an agent, whose `reports` are made of its home directory. Without that, no process is looked for.
+/// Calls `find_reports` with the agent's home directory, if that exists, and lists it as a source.
+/// So an agent that is not installed costs no search of the process table.
 pub fn if_installed(
     spec: &AgentSpec,
     scan: &Scan,
-    reports: impl FnOnce(&Path, &mut Findings) -> Vec<SessionReport>,
+    find_reports: impl FnOnce(&Path, &mut Findings) -> Vec<SessionReport>,
 ) -> Findings {
-    let (mut findings, home) = (Findings::default(), (spec.home)(scan.context));
-    let reports = data_directory(home.as_deref()).map(|home| reports(home, &mut findings));
+    let mut findings = Findings::default();
+    let home = (spec.home)(scan.context);
+    let reports = require_directory(home.as_deref()).map(|home| find_reports(home, &mut findings));
     let mut source = Source::new(spec.name, home.as_deref(), spec.statuses);
     if spec.statuses.is_empty() {
         source.note = Some("known by its process alone, which gives no id or status".to_owned());
@@ -31,7 +33,17 @@ pub fn if_installed(
     findings
 }
 
-/// A report for each of an agent's processes that is a session. Its servers are noted as such.
+fn require_directory(path: Option<&Path>) -> Result<&Path, Fault> {
+    let path = path.ok_or(Fault::Absent)?;
+    if std::fs::metadata(path)?.is_dir() {
+        Ok(path)
+    } else {
+        Err(Fault::Shape("not a directory"))
+    }
+}
+
+/// A report for each of an agent's processes that is a session, with the process's arguments.
+/// The agent's servers are added to the daemons in `findings`.
 pub fn sessions<'a>(
     spec: &AgentSpec,
     scan: &'a Scan,
@@ -39,19 +51,13 @@ pub fn sessions<'a>(
     findings: &mut Findings,
 ) -> Vec<(SessionReport, Arguments<'a>)> {
     let mut sessions = Vec::new();
-    for AgentProcess {
-        pid,
-        process,
-        purpose,
-        arguments,
-    } in scan.processes(spec, request)
-    {
-        match purpose {
-            Purpose::Session => sessions.push((
-                SessionReport::of_process(spec.name, pid, process),
-                arguments,
-            )),
-            Purpose::Server => findings.daemons.push((pid, spec.name)),
+    for found in scan.processes(spec, request) {
+        match found.purpose {
+            Purpose::Session => {
+                let report = SessionReport::of_process(spec.name, found.pid, found.process);
+                sessions.push((report, found.arguments));
+            }
+            Purpose::Server => findings.daemons.push((found.pid, spec.name)),
         }
     }
     sessions
@@ -63,29 +69,15 @@ pub fn by_directory<'a>(
 ) -> BTreeMap<PathBuf, Vec<&'a mut SessionReport>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for report in reports {
-        groups
-            .entry(report.cwd.clone().unwrap_or_default())
-            .or_default()
-            .push(report);
+        let directory = report.cwd.clone().unwrap_or_default();
+        groups.entry(directory).or_default().push(report);
     }
     groups
 }
 
-/// The earliest start among these processes.
+/// The earliest time at which one of these processes may have started.
 pub fn earliest(reports: &[&mut SessionReport]) -> Timestamp {
-    let earliest = reports
-        .iter()
-        .filter_map(|report| report.started_at)
-        .min()
-        .unwrap_or_default();
+    let starts = reports.iter().filter_map(|report| report.started_at);
+    let earliest = starts.min().unwrap_or_default();
     earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest)
-}
-
-fn data_directory(path: Option<&Path>) -> Result<&Path, Fault> {
-    let path = path.ok_or(Fault::Absent)?;
-    if std::fs::metadata(path)?.is_dir() {
-        Ok(path)
-    } else {
-        Err(Fault::Shape("not a directory"))
-    }
 }

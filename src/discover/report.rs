@@ -12,21 +12,23 @@ use crate::os::{self, Pid, Process};
 use crate::session::{Hosting, Key, Parent, Session};
 use crate::transcript::{LogSummary, Transcript};
 
-/// Dereferences to its session, which the later stages complete. Until then, `name` is only a name that the agent
-/// or its user gave, and `status` is the source's word even for a session that has died.
+/// A session as its source describes it, with what the later stages need to check and complete it.
+///
+/// A report dereferences to its session. Until those stages have run, `name` is set only if the
+/// agent or the user gave one, and `status` is the source's word even for a session that has died.
 #[derive(Clone, Default)]
 pub struct SessionReport {
     pub session: Session,
     pub evidence: Evidence,
-    /// Its process, once the evidence has been checked.
+    /// The session's process, once it has been verified against the evidence.
     pub found: Option<Process>,
     /// The longest that `updated_at` may stand still, for an agent with a heartbeat.
     pub heartbeat: Option<SignedDuration>,
     pub transcript: Option<Arc<dyn Transcript>>,
-    /// The part of the transcript's summary that the reader has needed already.
+    /// The part of the transcript's summary that the reader has read already.
     pub summary: Option<Arc<LogSummary>>,
     pub resume: Option<Resume>,
-    /// Its log is known to lack one of the texts of `--grep`.
+    /// Whether the log is known to lack one of the texts that `--grep` looks for.
     pub lacks_a_text: bool,
 }
 
@@ -34,25 +36,24 @@ impl SessionReport {
     pub fn new(session: Session, evidence: Evidence) -> Self {
         Self {
             session,
-            lacks_a_text: false,
             evidence,
             found: None,
             heartbeat: None,
             transcript: None,
             summary: None,
             resume: None,
+            lacks_a_text: false,
         }
     }
 
-    /// A session that is known by its process, with just what the process table says.
-    pub fn of_process(agent: &'static str, pid: Pid, process: Process) -> Self {
-        let process = Process {
-            started: os::started(pid, &process),
-            ..process
+    /// The report of a session that was found in the process table, with just what that says.
+    pub fn of_process(agent: &'static str, pid: Pid, mut process: Process) -> Self {
+        process.started = os::started(pid, &process);
+        // The start is part of the key, since a later process may get the same pid.
+        let start = match process.start_ticks {
+            Some(ticks) => ticks.to_string(),
+            None => process.started.to_string(),
         };
-        let start = process
-            .start_ticks
-            .map_or_else(|| process.started.to_string(), |ticks| ticks.to_string());
         let session = Session {
             key: Key::new(agent, Some(pid), &[Some(&start)]),
             agent: agent.into(),
@@ -65,34 +66,36 @@ impl SessionReport {
         Self::new(session, Evidence::Seen(process))
     }
 
-    /// The process is a daemon, whose directory and terminal say nothing of a session in it.
+    /// Marks the process as a daemon, whose directory and terminal are not its sessions'.
     pub fn in_daemon(mut self) -> Self {
-        (self.cwd, self.local.hosting) = (None, Hosting::Daemon);
+        self.cwd = None;
+        self.local.hosting = Hosting::Daemon;
         self
     }
 
-    /// Gives it an id, in a process that may have other sessions too.
+    /// Sets the id, and a key that tells the session from the others in the same process.
     pub fn identify(&mut self, id: String) {
-        self.key = self.key_of(&id);
+        self.key = self.key_for_id(&id);
         self.id = Some(id);
     }
 
-    /// Gives it a parent that has been identified in the same process, or none.
+    /// Sets the parent to the session in the same process that was given this id by
+    /// [`Self::identify`]. `None` clears the parent.
     pub fn set_parent(&mut self, id: Option<String>) {
         self.parent = id.map(|id| {
             Arc::new(Parent {
-                key: Some(self.key_of(&id)),
+                key: Some(self.key_for_id(&id)),
                 id: Some(id),
                 name: None,
             })
         });
     }
 
-    fn key_of(&self, id: &str) -> Key {
+    fn key_for_id(&self, id: &str) -> Key {
         Key::new(&self.agent, self.pid, &[Some(id)])
     }
 
-    /// Its process, if the reader found it in the process table.
+    /// The session's process, if the reader found it in the process table.
     pub fn seen(&self) -> Option<Process> {
         match self.evidence {
             Evidence::Seen(process) => Some(process),
@@ -100,13 +103,18 @@ impl SessionReport {
         }
     }
 
-    /// Its own name, else its supervisor's, else its directory's.
+    /// The path of the controlling terminal of the process that the reader found.
+    pub(super) fn terminal_path(&self) -> Option<String> {
+        let terminal = self.seen()?.terminal?;
+        Some(terminal.to_string())
+    }
+
+    /// The session's own name, else the name that its supervisor gave it, else its directory's.
     pub fn best_name(&self) -> Option<String> {
-        let given = self
-            .name
+        self.name
             .clone()
-            .or_else(|| self.supervision.as_ref()?.name.clone());
-        given.or_else(|| text::last_part(self.cwd.as_ref()?))
+            .or_else(|| self.supervision.as_ref()?.name.clone())
+            .or_else(|| text::last_part(self.cwd.as_ref()?))
     }
 }
 

@@ -1,33 +1,35 @@
-//! What is wanted of the readers.
+//! What a listing asks of the readers.
 
 use crate::os::Pid;
 use crate::session::{Fields, Lookups, Needs};
 use crate::transcript::grep::Grep;
 
+/// The needs of a query, as a reader is given them. A reader may skip whatever is not asked for.
 #[derive(Clone, Default)]
 pub struct Request {
-    /// What `--grep` looks for. A log that lacks it need not be searched for its title.
+    /// The texts that `--grep` looks for. A log that lacks one need not be searched for its title.
     pub grep: Grep,
     pub lookups: Lookups,
     pub fields: Fields,
-    /// If set, only the sessions in these processes are wanted, and those that the caller's variables name.
+    /// If set, the only sessions that are wanted are those in these processes, and those that the
+    /// caller's variables name.
     pub focus: Option<Vec<Pid>>,
 }
 
 impl Request {
-    pub fn new(Needs { lookups, fields }: Needs) -> Self {
+    pub fn new(needs: Needs) -> Self {
         Self {
-            lookups,
-            fields,
+            lookups: needs.lookups,
+            fields: needs.fields,
             ..Self::default()
         }
     }
 
-    /// What a running session's log must give before the session can be filtered. The rest can wait.
+    /// The fields of a running session's log that are needed to filter the session. The others are
+    /// read later, and only for the sessions that are chosen.
     pub fn status_fields(&self) -> Fields {
-        Fields::TURN
-            | Fields::SETTING
-            | Fields::SUBAGENTS
-            | self.fields & (Fields::SINCE | Fields::TITLE)
+        let always = Fields::TURN | Fields::SETTING | Fields::SUBAGENTS;
+        let if_requested = Fields::SINCE | Fields::TITLE;
+        always | (self.fields & if_requested)
     }
 }

@@ -1,63 +1,46 @@
-//! How an agent is told to take a session up again.
+//! Builds the shell line that resumes a session.
 
 use std::path::{Path, PathBuf};
 
 use crate::os::context::Context;
 use crate::session::{Session, ShellLine};
 
+/// How an agent is told to resume a session.
 #[derive(Clone)]
 pub struct Resume {
-    /// The agent's command, in which `{id}` stands for the session.
+    /// The agent's command, in which `{id}` stands for the session's id.
     command: &'static str,
-    /// Those that choose its profile. `None` unsets one.
+    /// The environment variables that choose the agent's profile. `None` unsets a variable.
     variables: Vec<(&'static str, Option<PathBuf>)>,
-    needs_its_directory: bool,
+    works_from_anywhere: bool,
 }
 
 impl Resume {
+    /// For an agent that finds a session only from the session's own directory.
+    /// In `command`, `{id}` stands for the session's id.
     pub fn new(command: &'static str) -> Self {
         Self {
             command,
             variables: Vec::new(),
-            needs_its_directory: true,
+            works_from_anywhere: false,
         }
     }
 
     /// For an agent that finds a session by its id from any directory.
     pub fn from_anywhere(command: &'static str) -> Self {
         Self {
-            needs_its_directory: false,
+            works_from_anywhere: true,
             ..Self::new(command)
         }
     }
 
-    /// `None` unless the session has a directory, and an id that no program could take for an option or a path.
-    pub fn line(&self, session: &Session) -> Option<ShellLine> {
-        let id = session.id.as_deref().filter(|id| is_plain_id(id))?;
-        let directory = session
-            .cwd
-            .as_deref()
-            .filter(|directory| directory.is_absolute())?;
-        // A worktree that has been removed leaves the session to be resumed from above it.
-        let above = directory
-            .ancestors()
-            .find(|above| self.needs_its_directory || above.is_dir());
-        let directory = above
-            .filter(|above| above.parent().is_some())
-            .unwrap_or(directory);
-        ShellLine::new(
-            directory,
-            &self.variables,
-            &self.command.replace("{id}", id),
-        )
-    }
-
+    /// Sets `variable` to `path` in the line.
     pub fn setting(mut self, variable: &'static str, path: &Path) -> Self {
         self.variables.push((variable, Some(path.to_owned())));
         self
     }
 
-    /// Keeps a variable of the caller's by which the session was found, if it is set.
+    /// Passes on the caller's value of `variable`, if it has one, since that led to the session.
     pub fn with(mut self, context: &Context, variable: &'static str) -> Self {
         if let Some(path) = context.path_var(variable) {
             self.variables.push((variable, Some(path)));
@@ -65,7 +48,8 @@ impl Resume {
         self
     }
 
-    /// For an agent of which several profiles are read. Without `variable`, it uses `default` in the home directory.
+    /// Sets or unsets `variable` so that the agent uses `profile`. Without the variable, the agent
+    /// uses the directory `default` in the home directory.
     pub fn in_profile(
         mut self,
         context: &Context,
@@ -73,22 +57,44 @@ impl Resume {
         profile: &Path,
         default: &str,
     ) -> Self {
-        let chosen = context.path_var(variable);
-        if chosen.as_deref() == Some(profile)
-            || context.in_home(default).as_deref() != Some(profile)
-        {
+        let callers_profile = context.path_var(variable);
+        let is_callers = callers_profile.as_deref() == Some(profile);
+        if is_callers || context.in_home(default).as_deref() != Some(profile) {
             self.variables.push((variable, Some(profile.to_owned())));
-        } else if chosen.is_some() {
+        } else if callers_profile.is_some() {
             // To some agents, naming the default profile is not the same as naming none.
             self.variables.push((variable, None));
         }
         self
     }
+
+    /// The line that resumes `session`. `None` unless it has an absolute directory and a plain id.
+    pub fn line(&self, session: &Session) -> Option<ShellLine> {
+        let id = session.id.as_deref()?;
+        let cwd = session.cwd.as_deref()?;
+        if !is_plain_id(id) || !cwd.is_absolute() {
+            return None;
+        }
+        let directory = if self.works_from_anywhere {
+            // The session's directory may be a worktree that has been removed.
+            nearest_existing_directory(cwd).unwrap_or(cwd)
+        } else {
+            cwd
+        };
+        let command = self.command.replace("{id}", id);
+        ShellLine::new(directory, &self.variables, &command)
+    }
 }
 
+/// `path` itself or the nearest directory above it that exists, unless that is the root.
+fn nearest_existing_directory(path: &Path) -> Option<&Path> {
+    let existing = path.ancestors().find(|ancestor| ancestor.is_dir())?;
+    let is_root = existing.parent().is_none();
+    if is_root { None } else { Some(existing) }
+}
+
+/// Whether no program could take this id for an option or a path.
 fn is_plain_id(id: &str) -> bool {
-    id.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && id
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    id.starts_with(|c: char| c.is_ascii_alphanumeric()) && id.chars().all(is_allowed)
 }

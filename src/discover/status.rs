@@ -1,7 +1,8 @@
 //! Takes the status from a transcript, for agents that say exactly which session a process has.
 
-use std::path::Path;
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::findings::Findings;
 use super::report::SessionReport;
@@ -10,10 +11,9 @@ use super::scan::Scan;
 use super::waiting::{self, Screen};
 use crate::input::Fault;
 use crate::session::{Inferred, Status};
-use crate::transcript::Call;
-use crate::transcript::{LogSummary, Transcript};
+use crate::transcript::{Call, LogSummary, Transcript};
 
-/// Gives a report its transcript, and the status in that. There is no transcript before the first prompt.
+/// Gives a report its transcript, and the title and status that are read from that.
 pub fn follow(
     scan: &Scan,
     request: &Request,
@@ -25,50 +25,67 @@ pub fn follow(
     follow_among(scan, request, report, transcript, (screen, &[]), findings);
 }
 
-/// Like [`follow`], beside the pending calls of all the sessions in its process.
+/// Like [`follow`], for a session that shares its process with others. The `process_calls` are the
+/// pending calls of all the sessions in that process.
 pub fn follow_among(
     scan: &Scan,
     request: &Request,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    (screen, others): (Screen, &[&Call]),
+    (screen, process_calls): (Screen, &[&Call]),
     findings: &mut Findings,
 ) {
-    findings
-        .directories
-        .extend(transcript.path().parent().map(Path::to_owned));
-    let summary = transcript.summary(request.status_fields());
-    if matches!(summary, Err(Fault::Absent)) {
-        report.status = Status::Idle;
-        report.status_updated_at = report.started_at;
+    if let Some(directory) = transcript.path().parent() {
+        findings.directories.push(directory.to_owned());
     }
-    let Some(mut summary) = findings.or_warn(transcript.path(), summary) else {
-        return;
+    let mut summary = match transcript.summary(request.status_fields()) {
+        Ok(summary) => summary,
+        // A session has no transcript before its first prompt.
+        Err(Fault::Absent) => {
+            report.status = Status::Idle;
+            report.status_updated_at = report.started_at;
+            return;
+        }
+        Err(fault) => {
+            findings.warnings.extend(fault.warning(transcript.path()));
+            return;
+        }
     };
-    // A turn that was open when an earlier process was killed stays open in the log.
-    if (summary.status == Status::Busy || !summary.subagents.is_empty())
-        && summary
-            .last_active
-            .is_some_and(|time| Some(time) < report.started_at)
+    if let Some(started) = report.started_at
+        && has_turn_from_before(&summary, started)
     {
-        let summary = Arc::make_mut(&mut summary);
-        *summary = LogSummary {
-            status: Status::Idle,
-            since: report.started_at,
-            pending: Vec::new(),
-            subagents: Vec::new(),
-            error: None,
-            ..summary.clone()
-        };
+        close_turn(Arc::make_mut(&mut summary), started);
     }
-    report.name = summary.title.clone().or(report.name.take());
+    if let Some(title) = &summary.title {
+        report.name = Some(title.clone());
+    }
     report.transcript = Some(Arc::new(transcript));
-    waiting::apply(scan, report, summary, screen, others);
+    waiting::apply(scan, report, summary, screen, process_calls);
 }
 
-/// A headless run has a turn to take, so it is not idle before it has logged that.
+/// Whether the log ends in a turn that is older than the process. Such a turn was open when an
+/// earlier process was killed, and stays open in the log.
+fn has_turn_from_before(summary: &LogSummary, process_start: Timestamp) -> bool {
+    let is_open = summary.status == Status::Busy || !summary.subagents.is_empty();
+    is_open && summary.last_active.is_some_and(|time| time < process_start)
+}
+
+fn close_turn(summary: &mut LogSummary, idle_since: Timestamp) {
+    summary.status = Status::Idle;
+    summary.since = Some(idle_since);
+    summary.pending.clear();
+    summary.subagents.clear();
+    summary.error = None;
+}
+
+/// Turns `idle` into `unknown` for a headless run that has not yet logged its turn. Such a run is
+/// started with a prompt, so it is never idle before that turn.
 pub fn expect_turn(report: &mut SessionReport) {
-    if report.status == Status::Idle && report.local.last_turn < report.started_at {
+    let Some(started) = report.started_at else {
+        return;
+    };
+    let has_had_turn = report.local.last_turn.is_some_and(|ended| ended >= started);
+    if report.status == Status::Idle && !has_had_turn {
         report.status = Status::Unknown;
         report.inferred.remove(Inferred::STATUS);
     }

@@ -1,4 +1,4 @@
-//! Tells a log that is not understood from one that just has nothing to say.
+//! Tells a log that is not understood from one that just has no conversation.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -7,63 +7,96 @@ use memchr::memmem;
 
 use super::spec::AgentSpec;
 use crate::input::file::{self, MIB};
-use crate::input::{json, lines};
+use crate::input::json::{self, Object};
+use crate::input::lines;
 
-/// How many of a log's first rows are looked at.
-const SAMPLE: usize = 64;
+/// How much of the start of a log is sampled.
+const MAX_SAMPLE_ROWS: usize = 64;
+const MAX_SAMPLE_BYTES: u64 = 16 * MIB;
 /// A row or two of a new kind are no cause for a warning.
-const LEAST: usize = 4;
+const MIN_UNKNOWN_ROWS: usize = 4;
 
+/// A log or a database in a form that its agent's reader doesn't know.
 #[derive(Clone)]
 pub struct Unrecognised {
     pub agent: &'static str,
     pub path: PathBuf,
-    /// Of the agent that wrote it.
+    /// The version of the agent that wrote the log, if the log names it.
     pub version: Option<String>,
 }
 
-/// For a log that gave no conversation.
+/// Examines a log in which no conversation was found. The log is unrecognised if most of its first
+/// rows have none of the agent's row marks.
 pub fn check(spec: &AgentSpec, path: &Path) -> Option<Unrecognised> {
-    let is_log = !spec.row_marks.is_empty()
-        && path
-            .extension()
-            .is_some_and(|extension| extension == "jsonl");
-    let (mut known, mut unknown, mut version) = (0, 0, None);
-    let read = lines::forwards(
-        &is_log.then(|| file::open(path).ok())??.0,
-        16 * MIB,
-        |line| {
-            let is_known = spec
-                .row_marks
-                .iter()
-                .any(|mark| memmem::find(line, mark.as_bytes()).is_some());
-            *(if is_known { &mut known } else { &mut unknown }) +=
-                usize::from(!line.trim_ascii().is_empty());
-            version = version
-                .take()
-                .or_else(|| json::with_line(line, version_in)?);
-            if known + unknown < SAMPLE {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        },
-    );
-    (read.is_ok() && unknown >= LEAST && unknown > known).then(|| Unrecognised {
+    if spec.row_marks.is_empty() || path.extension()? != "jsonl" {
+        return None;
+    }
+    let (log, _) = file::open(path).ok()?;
+    let mut sample = RowSample::default();
+    let read = lines::forwards(&log, MAX_SAMPLE_BYTES, |line| {
+        sample.add(line, spec.row_marks);
+        if sample.is_full() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    if read.is_err() || !sample.is_mostly_unknown() {
+        return None;
+    }
+    Some(Unrecognised {
         agent: spec.name,
         path: path.to_owned(),
-        version,
+        version: sample.version,
     })
 }
 
-/// Agents name it in many ways, in the row itself or one level down.
-fn version_in(row: &json::Object<'_>) -> Option<String> {
-    let own = |object: &json::Object<'_>| {
-        object.fields().find_map(|(name, value)| {
-            name.to_lowercase()
-                .ends_with("version")
-                .then(|| value.text())?
-        })
-    };
-    own(row).or_else(|| row.fields().find_map(|(_, value)| own(&value.object())))
+/// What the first rows of a log have shown.
+#[derive(Default)]
+struct RowSample {
+    known_rows: usize,
+    unknown_rows: usize,
+    version: Option<String>,
+}
+
+impl RowSample {
+    fn add(&mut self, line: &[u8], row_marks: &[&str]) {
+        if line.trim_ascii().is_empty() {
+            return;
+        }
+        let has_mark = |mark: &&str| memmem::find(line, mark.as_bytes()).is_some();
+        if row_marks.iter().any(has_mark) {
+            self.known_rows += 1;
+        } else {
+            self.unknown_rows += 1;
+        }
+        if self.version.is_none() {
+            self.version = json::with_line(line, find_version).flatten();
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.known_rows + self.unknown_rows >= MAX_SAMPLE_ROWS
+    }
+
+    fn is_mostly_unknown(&self) -> bool {
+        self.unknown_rows >= MIN_UNKNOWN_ROWS && self.unknown_rows > self.known_rows
+    }
+}
+
+/// Agents put their version in the row itself or one level down.
+fn find_version(row: &Object<'_>) -> Option<String> {
+    if let Some(version) = version_field(row) {
+        return Some(version);
+    }
+    row.fields()
+        .find_map(|(_, value)| version_field(&value.object()))
+}
+
+/// The first text in a field with a name such as `version`, `cli_version` or `appVersion`.
+fn version_field(object: &Object<'_>) -> Option<String> {
+    object
+        .fields()
+        .filter(|(name, _)| name.to_lowercase().ends_with("version"))
+        .find_map(|(_, value)| value.text())
 }

@@ -4,22 +4,27 @@ use super::report::SessionReport;
 use crate::os::Pid;
 use crate::os::context::Context;
 
-/// A variable that an agent or supervisor sets for its children.
+/// An environment variable that an agent or supervisor sets for its children.
 pub struct Variable {
     pub name: &'static str,
     pub holds: Holds,
-    /// Whether this value names this session.
+    /// Tells whether a value of the variable names a session.
     pub names: fn(&str, &SessionReport) -> bool,
 }
 
+/// The kind of value that a [`Variable`] has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
+    /// The session's id.
     Id,
+    /// The pid of the session's process.
     Pid,
+    /// Something else that leads to the session, such as its supervisor's name for it.
     Other,
 }
 
 impl Variable {
+    /// A variable that holds the pid of the session's process.
     pub const fn pid(name: &'static str) -> Self {
         Self {
             name,
@@ -28,6 +33,7 @@ impl Variable {
         }
     }
 
+    /// A variable that holds the session's id.
     pub const fn id(name: &'static str) -> Self {
         Self {
             name,
@@ -39,20 +45,25 @@ impl Variable {
 
 /// The variables of one agent or supervisor.
 pub struct VariableSet {
+    /// The name of the agent or supervisor.
     pub name: &'static str,
     pub variables: &'static [Variable],
+    /// A supervisor's variables can name a session of any agent, and an agent's only its own.
     pub is_supervisor: bool,
 }
 
 impl VariableSet {
-    /// Whether `variable`, as the caller has it, names this session.
+    /// Whether the caller's value of `variable` names this session.
     pub fn names(&self, context: &Context, variable: &Variable, report: &SessionReport) -> bool {
-        (self.is_supervisor || report.agent == self.name)
-            && context
-                .text_var(variable.name)
-                .is_some_and(|value| (variable.names)(value, report))
+        if !self.is_supervisor && report.agent != self.name {
+            return false;
+        }
+        context
+            .text_var(variable.name)
+            .is_some_and(|value| (variable.names)(value, report))
     }
 
+    /// Whether the caller's value of any of these variables names this session.
     pub fn may_name(&self, context: &Context, report: &SessionReport) -> bool {
         self.variables
             .iter()
