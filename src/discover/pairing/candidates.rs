@@ -1,4 +1,4 @@
-//! The logs that a process may have written, and what becomes of its report once it is paired.
+//! Gathers the facts that pairing needs, and puts its result in a process's report.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::by_start::Pairing;
-use super::succession::{ProcessFacts, SessionFacts};
+use super::facts::{ProcessFacts, SessionFacts};
 use crate::discover::findings::Findings;
 use crate::discover::processes;
 use crate::discover::report::SessionReport;
@@ -14,13 +14,14 @@ use crate::discover::request::Request;
 use crate::discover::scan::Scan;
 use crate::discover::waiting::{self, Screen};
 use crate::input::Fault;
-use crate::os::{self, Pid};
+use crate::os;
 use crate::session::{Inferred, Status};
 use crate::transcript::{LogSummary, Transcript};
 
 /// An agent has drawn the end of a turn within this time of logging it.
-const DRAWING: SignedDuration = SignedDuration::from_secs(2);
+const DRAW_DELAY: SignedDuration = SignedDuration::from_secs(2);
 
+/// A session's log, which a running process may have written.
 #[derive(Clone)]
 pub struct LogCandidate {
     pub transcript: Arc<dyn Transcript>,
@@ -30,6 +31,7 @@ pub struct LogCandidate {
 }
 
 impl LogCandidate {
+    /// Reads as much of the transcript as the session's status takes.
     pub fn read(
         request: &Request,
         transcript: impl Transcript + 'static,
@@ -45,9 +47,13 @@ impl LogCandidate {
         })
     }
 
+    /// The facts that every agent's log gives. A reader adds those that only its own agent logs.
     pub fn facts(&self) -> SessionFacts {
         let last_active = self.summary.last_active.unwrap_or(self.began);
-        let rested = (self.summary.status != Status::Busy).then_some(last_active);
+        let rested = match self.summary.status {
+            Status::Busy => None,
+            _ => Some(last_active),
+        };
         SessionFacts {
             id: self.id.clone(),
             began: self.began,
@@ -57,6 +63,7 @@ impl LogCandidate {
         }
     }
 
+    /// Gives a process's report this session's id, title, transcript and status.
     pub fn give_to(self, scan: &Scan, report: &mut SessionReport, screen: Screen) {
         report.id = Some(self.id);
         report.name.clone_from(&self.summary.title);
@@ -66,7 +73,8 @@ impl LogCandidate {
     }
 }
 
-/// The logs in `directory` that one of the `reports` may have written. Older ones are never opened.
+/// Reads the logs in `directory` that the process of one of the `reports` may have written.
+/// Older logs are never opened.
 pub fn recent_logs(
     scan: &Scan,
     directory: &Path,
@@ -74,30 +82,19 @@ pub fn recent_logs(
     findings: &mut Findings,
     read: impl Fn(&Path) -> Result<Option<LogCandidate>, Fault>,
 ) -> Vec<LogCandidate> {
-    let recent = scan
-        .caches
-        .folders
-        .logs_since(directory, processes::earliest(reports));
-    let paths = findings.or_warn(directory, recent).unwrap_or_default();
     findings.directories.push(directory.to_owned());
+    let since = processes::earliest(reports);
+    let listing = scan.caches.folders.logs_since(directory, since);
+    let paths = findings.or_warn(directory, listing).unwrap_or_default();
     paths
         .iter()
-        .filter_map(|path| findings.or_warn(path, read(path))?)
+        .filter_map(|path| findings.or_warn(path, read(path)).flatten())
         .collect()
 }
 
+/// The facts that every agent's process gives. A reader adds what the arguments say.
 pub fn process_facts(report: &SessionReport) -> ProcessFacts {
-    // A program under an editor can inherit a controlling terminal that it never opens.
-    let terminal = report
-        .seen()
-        .and_then(|process| process.terminal)
-        .map(|terminal| terminal.to_string());
-    let has_open = |(pid, terminal): (Pid, String)| {
-        os::open_files(pid)
-            .iter()
-            .any(|file| file.path == *terminal)
-    };
-    let drawn = if report.pid.zip(terminal).is_some_and(has_open) {
+    let drawn = if has_terminal_open(report) {
         waiting::last_output(report)
     } else {
         None
@@ -109,7 +106,19 @@ pub fn process_facts(report: &SessionReport) -> ProcessFacts {
     }
 }
 
-/// Gives a report the log that it is paired with. An index beyond the `logs` is a session that has none.
+/// A program under an editor can inherit a controlling terminal that it never opens.
+fn has_terminal_open(report: &SessionReport) -> bool {
+    let (Some(pid), Some(terminal)) = (report.pid, report.terminal_path()) else {
+        return false;
+    };
+    let open_files = os::open_files(pid);
+    open_files
+        .iter()
+        .any(|file| file.path == Path::new(&terminal))
+}
+
+/// Gives a report the log that it is paired with, or a note on why it has none. An index beyond the
+/// `logs` stands for a session that has no log.
 pub fn adopt(
     scan: &Scan,
     report: &mut SessionReport,
@@ -117,26 +126,29 @@ pub fn adopt(
     logs: &[LogCandidate],
     screen: Screen,
 ) {
-    match pairing.found().map(|index| logs.get(index)) {
-        Some(Some(log)) => {
-            report.add_note(pairing.note());
-            report.inferred |= Inferred::ID;
-            log.clone().give_to(scan, report, screen);
-        }
-        Some(None) => report.add_note("no id: it has moved to a session that has no log"),
-        None => report.add_note(pairing.note()),
-    }
+    let Some(index) = pairing.found() else {
+        report.add_note(pairing.note());
+        return;
+    };
+    let Some(log) = logs.get(index) else {
+        report.add_note("no id: it has moved to a session that has no log");
+        return;
+    };
+    report.add_note(pairing.note());
+    report.inferred |= Inferred::ID;
+    log.clone().give_to(scan, report, screen);
 }
 
-/// For an agent that leaves no trace of a move to another session until the next prompt.
+/// Notes that an idle session may have been left, if its terminal has been used since its last
+/// turn. Some agents leave no trace of a switch to another session until the next prompt.
 pub fn doubt_switch(report: &mut SessionReport) {
-    let idle_since = report
-        .status_updated_at
-        .filter(|_| report.status == Status::Idle && report.id.is_some());
-    let was_used = |since| {
-        waiting::last_output(report).is_some_and(|drawn| drawn.duration_since(since) > DRAWING)
-    };
-    if idle_since.is_some_and(was_used) {
+    if report.status != Status::Idle || report.id.is_none() {
+        return;
+    }
+    if let Some(idle_since) = report.status_updated_at
+        && let Some(drawn) = waiting::last_output(report)
+        && drawn.duration_since(idle_since) > DRAW_DELAY
+    {
         report.add_note("a move to another session would show only at its next prompt");
     }
 }

@@ -1,188 +1,253 @@
-//! Follows a process from its first session to later ones, to which it switches with `/clear` or a resume.
+//! Follows a process from its first session to those that it switches to with `/clear` or a resume.
 //!
-//! From outside, such a move looks much like another process that came and went. The terminal tells
-//! some apart: an agent draws whenever its session moves on. What the agent logs tells others.
+//! From outside, a switch looks much like another process that came and went. Two things tell them
+//! apart: an agent draws on its terminal whenever its session goes on, and some agents leave a mark
+//! of the process in their logs. "Gemini CLI and pi" in `docs/sources.md` has the rule for users.
+
+use std::cmp::Ordering;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Pairing;
-use super::by_start::{began_with, settle};
+use super::by_start::{Pairing, began_together, pair_by_elimination};
+use super::facts::{Opening, ProcessFacts, SessionFacts, StartMode};
 
-/// Linux moves a terminal's time only every 8 s.
-const TERMINAL_GRAIN: SignedDuration = SignedDuration::from_secs(10);
+/// How far a terminal's time may lag behind its last output. Linux moves it only every 8 s.
+const TERMINAL_LAG: SignedDuration = SignedDuration::from_secs(10);
 
-/// A process that is running.
-#[derive(Default)]
-pub struct ProcessFacts {
-    pub started: Timestamp,
-    /// When it last wrote to its terminal, if it is used from one.
-    pub drawn: Option<Timestamp>,
-    pub mode: StartMode,
+/// A process with the session that it started with.
+struct PairedProcess<'a> {
+    facts: &'a ProcessFacts,
+    first: Pairing,
+    first_session: Option<&'a SessionFacts>,
 }
 
-#[derive(Default, PartialEq, Eq)]
-pub enum StartMode {
-    #[default]
-    Fresh,
-    /// With this id, if it was given one.
-    Resuming(Option<String>),
-    /// The process exits after one turn.
-    OneShot,
+/// A session that a process may have switched to.
+#[derive(Clone, Copy)]
+struct Switch {
+    session: usize,
+    likelihood: Likelihood,
 }
 
-/// A session that was logged.
-#[derive(Default)]
-pub struct SessionFacts {
-    pub id: String,
-    pub began: Timestamp,
-    /// `None` while a turn is open.
-    pub rested: Option<Timestamp>,
-    pub last_active: Timestamp,
-    pub opening: Opening,
-    /// Its process has exited.
-    pub is_abandoned: bool,
-    /// A mark of the process that opened it.
-    pub maker: Option<String>,
-    /// A mark of the process that used it last.
-    pub user: Option<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Opening {
-    #[default]
-    Unknown,
-    /// As a process started.
-    First,
-    /// By a process that had had another.
-    Later,
-}
-
-/// How well a session fits a process that did not start with it.
+/// How likely a process is to have switched to a session.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    No,
-    Maybe,
+enum Likelihood {
+    RuledOut,
+    Possible,
     Likely,
-    Sure,
+    Certain,
 }
 
-/// The session that each process is in. A process's first one begins within `window` of it.
+/// The session that each process is in. A process's first session begins within `window` after it
+/// starts.
 pub fn follow(
     processes: &[ProcessFacts],
     sessions: &[SessionFacts],
     window: SignedDuration,
 ) -> Vec<Pairing> {
-    let may_be_first = |process: usize, session: usize| {
-        processes[process].may_have_opened(&sessions[session], window)
-    };
-    let firsts = settle(processes.len(), sessions.len(), may_be_first);
-    let first_of = |process: usize| firsts[process].found().map(|session| &sessions[session]);
-    let marks: Vec<_> = (0..processes.len())
-        .map(|process| first_of(process)?.maker.as_deref())
-        .collect();
-    let is_somebodys_first = |session: usize| {
-        let may_have = |(process, first): (usize, &Pairing)| {
-            first.found() == Some(session)
-                || *first == Pairing::Ambiguous && may_be_first(process, session)
-        };
-        firsts.iter().enumerate().any(may_have)
-    };
-    let later: Vec<_> = (0..sessions.len())
-        .filter(|session| !is_somebodys_first(*session))
+    let processes = pair_with_first_sessions(processes, sessions, window);
+    let unclaimed = unclaimed_sessions(&processes, sessions, window);
+    let switches: Vec<_> = processes
+        .iter()
+        .map(|process| newest_switch(process, &processes, sessions, &unclaimed))
         .collect();
 
-    // For each process, the session that it may have moved to last.
-    let newest_move = |(index, process): (usize, &ProcessFacts)| {
-        let since = first_of(index).map_or(process.started, |first| {
-            first.last_active.max(process.started)
+    let mut pairings = Vec::new();
+    for (index, process) in processes.iter().enumerate() {
+        pairings.push(match switches[index] {
+            Some(switch) if process.first != Pairing::Ambiguous => {
+                let rival = strongest_rival(&switches, index, switch.session);
+                decide_switch(process.first, switch, rival)
+            }
+            _ => process.first,
         });
-        let active = later
-            .iter()
-            .copied()
-            .filter(|session| sessions[*session].last_active > since);
-        let fits = active.map(|session| {
-            (
-                session,
-                process.fit(&sessions[session], firsts[index], marks[index], &marks),
-            )
-        });
-        fits.filter(|(_, fit)| *fit > Fit::No)
-            .max_by_key(|(session, _)| sessions[*session].last_active)
-    };
-    let moves: Vec<_> = processes.iter().enumerate().map(newest_move).collect();
-
-    let decide = |process: usize| {
-        let Some((session, fit)) = moves[process].filter(|_| firsts[process] != Pairing::Ambiguous)
-        else {
-            return firsts[process];
-        };
-        let others = moves
-            .iter()
-            .enumerate()
-            .filter(|(other, _)| *other != process)
-            .filter_map(|(_, to)| *to);
-        let rival = others
-            .filter(|(theirs, _)| *theirs == session)
-            .map(|(_, fit)| fit)
-            .max()
-            .unwrap_or(Fit::No);
-        match fit.max(rival) {
-            Fit::Likely | Fit::Sure if fit > rival => Pairing::Moved(session),
-            Fit::Likely | Fit::Sure if fit < rival => firsts[process],
-            _ => Pairing::MayHaveSwitched,
-        }
-    };
-    (0..processes.len()).map(decide).collect()
+    }
+    pairings
 }
 
-impl ProcessFacts {
-    fn may_have_opened(&self, session: &SessionFacts, window: SignedDuration) -> bool {
-        let is_anothers = self.drawn.is_some() && session.is_abandoned
-            || session.rested.is_some_and(|end| self.was_still(end));
-        let began_with_it = began_with(self.started, session.began, window);
-        match &self.mode {
-            StartMode::Resuming(id) => id.as_ref() == Some(&session.id),
-            _ => began_with_it && session.opening != Opening::Later && !is_anothers,
+fn pair_with_first_sessions<'a>(
+    processes: &'a [ProcessFacts],
+    sessions: &'a [SessionFacts],
+    window: SignedDuration,
+) -> Vec<PairedProcess<'a>> {
+    let firsts = pair_by_elimination(processes.len(), sessions.len(), |process, session| {
+        may_have_started_with(&processes[process], &sessions[session], window)
+    });
+    let mut paired = Vec::new();
+    for (facts, first) in processes.iter().zip(firsts) {
+        paired.push(PairedProcess {
+            facts,
+            first,
+            first_session: first.found().map(|index| &sessions[index]),
+        });
+    }
+    paired
+}
+
+/// Whether a session may be a process's first: the one that it was told to resume, or one that
+/// began as it started and is not another process's.
+fn may_have_started_with(
+    process: &ProcessFacts,
+    session: &SessionFacts,
+    window: SignedDuration,
+) -> bool {
+    if let StartMode::Resuming(id) = &process.mode {
+        return id.as_ref() == Some(&session.id);
+    }
+    let is_finished_run = process.drawn.is_some() && session.is_abandoned;
+    let ended_unseen = session
+        .rested
+        .is_some_and(|end| was_terminal_still(process, end));
+    began_together(process.started, session.began, window)
+        && session.opening != Opening::Later
+        && !is_finished_run
+        && !ended_unseen
+}
+
+/// Whether a process has a terminal, and has drawn nothing there since well before `time`.
+fn was_terminal_still(process: &ProcessFacts, time: Timestamp) -> bool {
+    process
+        .drawn
+        .is_some_and(|drawn| time.duration_since(drawn) > TERMINAL_LAG)
+}
+
+/// The indices of the sessions that are no running process's first, not even an ambiguous one's.
+fn unclaimed_sessions(
+    processes: &[PairedProcess<'_>],
+    sessions: &[SessionFacts],
+    window: SignedDuration,
+) -> Vec<usize> {
+    let mut unclaimed = Vec::new();
+    for (index, session) in sessions.iter().enumerate() {
+        let is_claimed = processes.iter().any(|process| match process.first {
+            Pairing::Ambiguous => may_have_started_with(process.facts, session, window),
+            first => first.found() == Some(index),
+        });
+        if !is_claimed {
+            unclaimed.push(index);
+        }
+    }
+    unclaimed
+}
+
+/// Of the `unclaimed` sessions that a process may have switched to, the one that was active last.
+fn newest_switch(
+    process: &PairedProcess<'_>,
+    all_processes: &[PairedProcess<'_>],
+    sessions: &[SessionFacts],
+    unclaimed: &[usize],
+) -> Option<Switch> {
+    let earliest_switch = match process.first_session {
+        Some(first) => first.last_active.max(process.facts.started),
+        None => process.facts.started,
+    };
+    let mut switches = Vec::new();
+    for &index in unclaimed {
+        let session = &sessions[index];
+        if session.last_active <= earliest_switch {
+            continue;
+        }
+        let likelihood = switch_likelihood(process, session, all_processes);
+        if likelihood != Likelihood::RuledOut {
+            switches.push(Switch {
+                session: index,
+                likelihood,
+            });
+        }
+    }
+    switches
+        .into_iter()
+        .max_by_key(|switch| sessions[switch.session].last_active)
+}
+
+/// How likely a process is to have switched to a session that it did not start with.
+fn switch_likelihood(
+    process: &PairedProcess<'_>,
+    session: &SessionFacts,
+    all_processes: &[PairedProcess<'_>],
+) -> Likelihood {
+    let facts = process.facts;
+    let predates_process = session.began < facts.started;
+
+    // A one-shot run can resume an older session, but never goes on to a new one.
+    if facts.mode == StartMode::OneShot && !predates_process {
+        return Likelihood::RuledOut;
+    }
+    // A session that went on while a process's terminal was still is not that process's.
+    if was_terminal_still(facts, session.last_active) {
+        return Likelihood::RuledOut;
+    }
+    if let Some(likelihood) = likelihood_by_mark(process, session, all_processes) {
+        return likelihood;
+    }
+
+    if let Some(drawn) = facts.drawn {
+        let began_in_later_process = session.opening == Opening::First && !predates_process;
+        if session.is_abandoned || began_in_later_process {
+            return Likelihood::RuledOut;
+        }
+        let went_on_with_terminal = session
+            .rested
+            .is_none_or(|end| drawn.duration_since(end) < TERMINAL_LAG);
+        if went_on_with_terminal {
+            return Likelihood::Likely;
         }
     }
 
-    /// Whether it has drawn nothing since well before `time`.
-    fn was_still(&self, time: Timestamp) -> bool {
-        self.drawn
-            .is_some_and(|drawn| time.duration_since(drawn) > TERMINAL_GRAIN)
+    // A process that began no session of its own is the likely one to have resumed this.
+    let looks_resumed = predates_process || session.user.is_some();
+    if process.first == Pairing::Nothing && looks_resumed {
+        Likelihood::Likely
+    } else {
+        Likelihood::Possible
     }
+}
 
-    /// `own` is its mark, which is among the `marks` of all that run.
-    fn fit(
-        &self,
-        session: &SessionFacts,
-        first: Pairing,
-        own: Option<&str>,
-        marks: &[Option<&str>],
-    ) -> Fit {
-        let mark = session.user.as_deref().or(session.maker.as_deref());
-        let is_older = session.began < self.started;
-        let is_anothers =
-            mark.is_some() && marks.contains(&mark) || own.is_some() && session.user.is_some();
-        let came_and_went = session.is_abandoned || session.opening == Opening::First && !is_older;
-        let drew_as_it_ended = |drawn: Timestamp| {
-            session
-                .rested
-                .is_none_or(|end| drawn.duration_since(end) < TERMINAL_GRAIN)
-        };
-        if self.mode == StartMode::OneShot && !is_older || self.was_still(session.last_active) {
-            Fit::No
-        } else if own.is_some() && mark == own {
-            Fit::Sure
-        } else if is_anothers || self.drawn.is_some() && came_and_went {
-            Fit::No
-        } else if self.drawn.is_some_and(drew_as_it_ended)
-            || first == Pairing::Nothing && (is_older || session.user.is_some())
+/// What the marks of processes in the logs say about a switch, if they settle it.
+fn likelihood_by_mark(
+    process: &PairedProcess<'_>,
+    session: &SessionFacts,
+    all_processes: &[PairedProcess<'_>],
+) -> Option<Likelihood> {
+    let mark = session.user.as_deref().or(session.maker.as_deref())?;
+    if process.mark() == Some(mark) {
+        return Some(Likelihood::Certain);
+    }
+    let is_in_another = all_processes.iter().any(|other| other.mark() == Some(mark));
+    let was_last_used_by_another = process.mark().is_some() && session.user.is_some();
+    (is_in_another || was_last_used_by_another).then_some(Likelihood::RuledOut)
+}
+
+impl PairedProcess<'_> {
+    /// The mark that this process leaves in logs, which is known from its first session.
+    fn mark(&self) -> Option<&str> {
+        self.first_session?.maker.as_deref()
+    }
+}
+
+/// The greatest likelihood with which another process than this one has switched to `session`.
+fn strongest_rival(switches: &[Option<Switch>], process: usize, session: usize) -> Likelihood {
+    let mut strongest = Likelihood::RuledOut;
+    for (other, switch) in switches.iter().enumerate() {
+        if let Some(switch) = switch
+            && other != process
+            && switch.session == session
         {
-            Fit::Likely
-        } else {
-            Fit::Maybe
+            strongest = strongest.max(switch.likelihood);
         }
+    }
+    strongest
+}
+
+/// A session goes to the one process that is likeliest to have switched to it, if that is likely at
+/// all. The others stay in their `first` sessions. Where two fit alike, neither gets an id.
+fn decide_switch(first: Pairing, switch: Switch, rival: Likelihood) -> Pairing {
+    if switch.likelihood.max(rival) < Likelihood::Likely {
+        return Pairing::MayHaveSwitched;
+    }
+    match switch.likelihood.cmp(&rival) {
+        Ordering::Greater => Pairing::Moved(switch.session),
+        Ordering::Less => first,
+        Ordering::Equal => Pairing::MayHaveSwitched,
     }
 }
 
@@ -203,113 +268,113 @@ mod tests {
         }
     }
 
-    fn session(began: i64, ended: i64, maker: &str) -> SessionFacts {
-        let maker = Some(maker.to_owned());
+    fn session(began: i64, ended: i64, mark: &str) -> SessionFacts {
         SessionFacts {
             began: at(began),
             rested: Some(at(ended)),
             last_active: at(ended),
-            maker,
+            maker: Some(mark.to_owned()),
             ..SessionFacts::default()
         }
     }
 
-    fn followed(processes: &[ProcessFacts], sessions: &[SessionFacts]) -> Vec<Pairing> {
-        follow(processes, sessions, SignedDuration::from_secs(30))
+    fn finished_run(began: i64) -> SessionFacts {
+        SessionFacts {
+            is_abandoned: true,
+            ..session(began, began + 1, "run")
+        }
+    }
+
+    #[track_caller]
+    fn check(processes: &[ProcessFacts], sessions: &[SessionFacts], expected: &[Pairing]) {
+        let window = SignedDuration::from_secs(30);
+        assert_eq!(follow(processes, sessions, window), expected);
     }
 
     #[test]
     fn a_later_session_is_judged_by_the_terminal() {
         let sessions = [session(101, 200, "own"), session(500, 600, "other")];
-        for (drawn, expected) in [(200, Found(0)), (595, Moved(1)), (900, MayHaveSwitched)] {
-            assert_eq!(
-                followed(&[process(100, drawn)], &sessions),
-                [expected],
-                "drawn at {drawn}"
-            );
-        }
-        assert_eq!(
-            followed(
-                &[ProcessFacts {
-                    drawn: None,
-                    ..process(100, 0)
-                }],
-                &sessions
-            ),
-            [MayHaveSwitched]
-        );
-        assert_eq!(
-            followed(
-                &[process(100, 700)],
-                &[session(101, 700, "own"), session(500, 600, "other")]
-            ),
-            [Found(0)]
-        );
+        check(&[process(100, 200)], &sessions, &[Found(0)]);
+        check(&[process(100, 595)], &sessions, &[Moved(1)]);
+        check(&[process(100, 900)], &sessions, &[MayHaveSwitched]);
+
+        let without_terminal = ProcessFacts {
+            drawn: None,
+            ..process(100, 0)
+        };
+        check(&[without_terminal], &sessions, &[MayHaveSwitched]);
     }
 
     #[test]
-    fn a_mark_tells_whose_it_is() {
+    fn a_first_session_that_was_active_last_is_kept() {
+        let sessions = [session(101, 700, "own"), session(500, 600, "other")];
+        check(&[process(100, 700)], &sessions, &[Found(0)]);
+    }
+
+    #[test]
+    fn a_mark_tells_which_process_has_a_session() {
+        let processes = [process(100, 900), process(300, 600)];
         let sessions = [
             session(101, 200, "a"),
             session(301, 400, "b"),
             session(500, 600, "a"),
         ];
-        assert_eq!(
-            followed(&[process(100, 900), process(300, 600)], &sessions),
-            [Moved(2), Found(1)]
-        );
+        check(&processes, &sessions, &[Moved(2), Found(1)]);
     }
 
     #[test]
-    fn a_run_that_has_ended_is_nobodys() {
-        let run = |began| SessionFacts {
-            is_abandoned: true,
-            ..session(began, began + 1, "run")
-        };
-        assert_eq!(followed(&[process(100, 104)], &[run(103)]), [Nothing]);
-        assert_eq!(
-            followed(
-                &[process(100, 600)],
-                &[session(101, 200, "own"), run(103), run(599)]
-            ),
-            [Found(0)]
-        );
+    fn a_finished_run_belongs_to_no_process() {
+        check(&[process(100, 104)], &[finished_run(103)], &[Nothing]);
+
+        let sessions = [
+            session(101, 200, "own"),
+            finished_run(103),
+            finished_run(599),
+        ];
+        check(&[process(100, 600)], &sessions, &[Found(0)]);
     }
 
     #[test]
-    fn an_older_session_that_moves_on_was_resumed() {
-        assert_eq!(
-            followed(&[process(100, 900)], &[session(10, 200, "old")]),
-            [Moved(0)]
-        );
-        assert_eq!(
-            followed(&[process(100, 100)], &[session(10, 200, "old")]),
-            [Nothing]
-        );
-        assert_eq!(
-            followed(
-                &[process(100, 200), process(150, 200)],
-                &[session(10, 200, "old")]
-            ),
-            [MayHaveSwitched; 2]
-        );
+    fn an_older_session_that_goes_on_was_resumed() {
+        let sessions = [session(10, 200, "old")];
+        check(&[process(100, 900)], &sessions, &[Moved(0)]);
+        check(&[process(100, 100)], &sessions, &[Nothing]);
+
+        let both_drew = [process(100, 200), process(150, 200)];
+        check(&both_drew, &sessions, &[MayHaveSwitched; 2]);
     }
 
     #[test]
     fn two_that_started_together_differ_only_once_one_is_still() {
-        assert_eq!(
-            followed(
-                &[process(100, 200), process(101, 200)],
-                &[session(102, 200, "a")]
-            ),
-            [Ambiguous; 2]
-        );
-        assert_eq!(
-            followed(
-                &[process(100, 102), process(101, 200)],
-                &[session(102, 200, "a")]
-            ),
-            [Nothing, Found(0)]
-        );
+        let sessions = [session(102, 200, "a")];
+        let both_drew = [process(100, 200), process(101, 200)];
+        check(&both_drew, &sessions, &[Ambiguous; 2]);
+
+        let first_is_still = [process(100, 102), process(101, 200)];
+        check(&first_is_still, &sessions, &[Nothing, Found(0)]);
+    }
+
+    #[test]
+    fn a_session_goes_to_the_one_likeliest_process() {
+        use Likelihood::{Certain, Likely, Possible, RuledOut};
+        // The likelihood for this process, the likelihood for its rival, and this one's pairing.
+        #[rustfmt::skip]
+        let cases = [
+            (Likely,   RuledOut, Moved(1)),
+            (Likely,   Possible, Moved(1)),
+            (Certain,  Likely,   Moved(1)),
+            (Possible, Likely,   Found(0)),
+            (Likely,   Certain,  Found(0)),
+            (Likely,   Likely,   MayHaveSwitched),
+            (Possible, RuledOut, MayHaveSwitched),
+        ];
+        for (row, (likelihood, rival, expected)) in cases.into_iter().enumerate() {
+            let switch = Switch {
+                session: 1,
+                likelihood,
+            };
+            let pairing = decide_switch(Found(0), switch, rival);
+            assert_eq!(pairing, expected, "row {row}");
+        }
     }
 }
