@@ -1,6 +1,6 @@
 //! Tells a tool call that waits for the user from one that runs, for agents that log both alike.
 //!
-//! When in doubt it says busy.
+//! This file gathers the signs, and `rule.rs` judges them. In doubt, a session is busy.
 
 mod children;
 mod rule;
@@ -8,9 +8,9 @@ mod rule;
 use std::path::Path;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use self::rule::{Signs, Verdict};
+use self::rule::{CallSigns, CallState};
 use super::report::SessionReport;
 use super::scan::Scan;
 use crate::input::file::Stamp;
@@ -19,14 +19,16 @@ use crate::session::{Inferred, Status, WaitingFor};
 use crate::transcript::{Call, Gate, LogSummary};
 
 pub use self::rule::{SILENCE, Screen};
-/// Gives a report the status that its summary and the signs add up to.
-/// `others` are the pending calls of all sessions in its process.
+
+/// Gives a report its summary and the status in that, or `waiting` if a pending call waits.
+///
+/// In a process with several sessions, `process_calls` has the pending calls of them all.
 pub fn apply(
     scan: &Scan,
     report: &mut SessionReport,
     summary: Arc<LogSummary>,
     screen: Screen,
-    others: &[&Call],
+    process_calls: &[&Call],
 ) {
     report.status = summary.status;
     report.reported_status.clone_from(&summary.word);
@@ -36,73 +38,80 @@ pub fn apply(
     if !summary.subagents.is_empty() {
         report.await_subagents();
     }
-    if let Some(call) = summary
-        .current_call()
-        .filter(|_| summary.status == Status::Busy)
+    if summary.status == Status::Busy
+        && let Some(call) = summary.current_call()
     {
-        // A process that is stopped or out of sight shows no signs.
-        let process = report
-            .seen()
-            .filter(|process| process.state == RunState::Running);
-        let last_progress = call
-            .time
-            .map(|time| time.max(summary.last_active.unwrap_or(time)));
-        let signs = Signs {
-            standstill: process
-                .and(last_progress)
-                .map(|time| scan.now.duration_since(time)),
-            screen: screen_of(report, screen, &summary),
-            command: || children::command_of(scan, report, &summary.pending, others),
-            silence: || Some(scan.now.duration_since(last_output(report)?)),
+        let signs = CallSigns {
+            log_still_for: log_still_for(scan, report, &summary, call),
+            screen: effective_screen(report, screen, &summary),
+            command: || children::command_state(scan, report, &summary.pending, process_calls),
+            terminal_still_for: || last_output(report).map(|time| scan.now.duration_since(time)),
         };
-        match rule::judge(&summary.pending, signs) {
-            Verdict::Runs => {}
-            Verdict::Doubtful => {
-                report.add_note("a tool call is pending, so it may be waiting for approval")
-            }
-            Verdict::Held => hold(report, call),
-            Verdict::SeemsHeld => {
-                hold(report, call);
-                report.inferred |= Inferred::STATUS;
-                if summary
-                    .pending
-                    .iter()
-                    .filter(|call| call.may_be_held())
-                    .count()
-                    > 1
-                {
-                    report.add_note(
-                        "several calls are pending, and it may be asking about a later one",
-                    );
-                }
-            }
-        }
+        let state = rule::judge(&summary.pending, signs);
+        show_call_state(report, state, call, &summary.pending);
     }
     report.summary = Some(summary);
 }
 
-fn hold(report: &mut SessionReport, call: &Call) {
-    report.status = Status::Waiting;
-    report.status_updated_at = call.time;
-    report.waiting_for = Some(if call.gate == Gate::Question {
-        WaitingFor::Input
-    } else {
-        WaitingFor::Permission
-    });
+/// When a session last wrote to its terminal.
+pub fn last_output(report: &SessionReport) -> Option<Timestamp> {
+    let terminal = report.terminal_path()?;
+    Stamp::at(Path::new(&terminal)).ok()?.modified
 }
 
-fn screen_of(report: &SessionReport, screen: Screen, summary: &LogSummary) -> Screen {
+/// The time since the call or any later line was logged. `None` for a process that is stopped or
+/// out of sight, whose log stands still whether or not the call waits.
+fn log_still_for(
+    scan: &Scan,
+    report: &SessionReport,
+    summary: &LogSummary,
+    call: &Call,
+) -> Option<SignedDuration> {
+    if report.seen()?.state != RunState::Running {
+        return None;
+    }
+    let called = call.time?;
+    let last_active = summary.last_active.unwrap_or(called);
+    Some(scan.now.duration_since(called.max(last_active)))
+}
+
+/// The agent's usual `screen`, unless this session approves everything or has nobody to ask.
+fn effective_screen(report: &SessionReport, screen: Screen, summary: &LogSummary) -> Screen {
+    let approves_everything = summary.approvals == Some(Gate::Open);
     let has_terminal = report
         .seen()
         .is_some_and(|process| process.terminal.is_some());
-    let never_asks =
-        summary.approvals == Some(Gate::Open) || screen == Screen::Animated && !has_terminal;
-    if never_asks { Screen::Headless } else { screen }
+    if approves_everything || (screen == Screen::Animated && !has_terminal) {
+        Screen::Headless
+    } else {
+        screen
+    }
 }
 
-/// When a session last wrote to its terminal.
-pub fn last_output(report: &SessionReport) -> Option<Timestamp> {
-    Stamp::at(Path::new(&report.seen()?.terminal?.to_string()))
-        .ok()?
-        .modified
+/// Puts the state of the `pending` calls in the report. `call` is the one that would be waiting.
+fn show_call_state(report: &mut SessionReport, state: CallState, call: &Call, pending: &[Call]) {
+    match state {
+        CallState::Runs => {}
+        CallState::MayWait => {
+            report.add_note("a tool call is pending, so it may be waiting for approval");
+        }
+        CallState::SeemsToWait => {
+            mark_waiting(report, call);
+            report.inferred |= Inferred::STATUS;
+            if pending.iter().filter(|call| call.may_be_held()).count() > 1 {
+                report
+                    .add_note("several calls are pending, and it may be asking about a later one");
+            }
+        }
+        CallState::Waits => mark_waiting(report, call),
+    }
+}
+
+fn mark_waiting(report: &mut SessionReport, call: &Call) {
+    report.status = Status::Waiting;
+    report.status_updated_at = call.time;
+    report.waiting_for = match call.gate {
+        Gate::Question => Some(WaitingFor::Input),
+        _ => Some(WaitingFor::Permission),
+    };
 }

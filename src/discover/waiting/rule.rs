@@ -1,158 +1,186 @@
-//! What the signs of a session's pending calls add up to.
+//! The rule that decides whether a session's pending calls wait for the user.
+//!
+//! "Status" in `docs/sources.md` states the same rule for users.
 
 use jiff::SignedDuration;
 
 use crate::transcript::{Call, Gate};
 
-/// A command that needs no approval has started by then, and the end of one has been logged.
-pub const GRACE: SignedDuration = SignedDuration::from_secs(2);
-/// Linux moves a terminal's time only every 8 s, so a spinner can look that still.
+/// Within this time, a command that needs no approval starts, and the end of one is logged.
+pub const COMMAND_DELAY: SignedDuration = SignedDuration::from_secs(2);
+/// A terminal that has been still for this long shows no spinner. Linux moves a terminal's time
+/// only every 8 s.
 pub const SILENCE: SignedDuration = SignedDuration::from_secs(10);
 
+/// Whether the pending calls wait for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum CallState {
     Runs,
-    Doubtful,
-    /// By the rules here, and not by the agent's word.
-    SeemsHeld,
-    Held,
+    /// The signs don't settle it.
+    MayWait,
+    /// The signs show that a call waits, though the agent doesn't say so.
+    SeemsToWait,
+    /// The agent says that a call waits.
+    Waits,
 }
 
-/// How an agent shows that a call other than a shell command runs.
+/// What an agent's terminal tells about a pending call that is no shell command.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
-    /// The agent draws a spinner, and nothing while it waits.
+    /// The agent draws a spinner while the call runs, and nothing while it waits.
     Animated,
-    /// The agent draws in either case, or has no terminal of its own. Its format marks only calls that end at once.
+    /// The agent draws in either case, or has no terminal of its own. So its format marks a call
+    /// as one that may wait only if the call would otherwise end at once.
     Unhelpful,
-    /// An editor asks for it, so only a command or an edit can be told to wait.
+    /// An editor asks the user, so only a command or an edit can be seen to wait.
     Remote,
     /// The agent approves every call by itself, or nobody is there to be asked.
     Headless,
 }
 
-/// Whether the command of a pending call runs.
+/// Whether a process has started for the command of a pending call, from least to most certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Command {
-    Absent,
-    /// A process has started that may as well be another session's.
+pub enum CommandState {
+    NotStarted,
+    /// A process has started, but it may be another session's.
     MayRun,
     Runs,
 }
 
-/// What can be seen from outside. The costly signs are looked up only if they matter.
-pub struct Signs<C, S> {
-    /// Time since the last line of the log.
-    pub standstill: Option<SignedDuration>,
+/// What can be seen of a session from outside. The costly signs are functions, which are called
+/// only if they matter.
+pub struct CallSigns<C, T>
+where
+    C: FnOnce() -> CommandState,
+    T: FnOnce() -> Option<SignedDuration>,
+{
+    /// The time since the last line of the log, if that tells anything.
+    pub log_still_for: Option<SignedDuration>,
     pub screen: Screen,
     pub command: C,
-    /// Time since the last terminal output.
-    pub silence: S,
+    /// The time since the last output to the terminal.
+    pub terminal_still_for: T,
 }
 
-/// Calls come in batches whose results may all be logged at the end, so one that is slow speaks for all.
+/// Judges the `pending` calls together. The results of a batch may all be logged at its end, so
+/// one slow call keeps the others pending too.
 pub fn judge(
     pending: &[Call],
-    signs: Signs<impl FnOnce() -> Command, impl FnOnce() -> Option<SignedDuration>>,
-) -> Verdict {
-    let mut calls = pending.iter().filter(|call| call.may_be_held());
-    if calls.clone().any(Call::is_held) {
-        return Verdict::Held;
+    signs: CallSigns<impl FnOnce() -> CommandState, impl FnOnce() -> Option<SignedDuration>>,
+) -> CallState {
+    let gated_calls = || pending.iter().filter(|call| call.may_be_held());
+
+    if gated_calls().any(Call::is_held) {
+        return CallState::Waits;
     }
-    if calls.clone().next().is_none() || signs.screen == Screen::Headless {
-        return Verdict::Runs;
+    if gated_calls().next().is_none() || signs.screen == Screen::Headless {
+        return CallState::Runs;
     }
-    match signs.standstill {
-        None => return Verdict::Doubtful,
-        Some(standstill) if standstill < GRACE => return Verdict::Runs,
-        Some(_) => {}
+
+    // A call waits only if the log has stood still, and no process has started for the call.
+    let Some(log_still_for) = signs.log_still_for else {
+        return CallState::MayWait;
+    };
+    if log_still_for < COMMAND_DELAY {
+        return CallState::Runs;
     }
     match (signs.command)() {
-        Command::Runs => Verdict::Runs,
-        Command::MayRun => Verdict::Doubtful,
-        _ if calls.clone().any(|call| call.gate == Gate::Doubtful) => Verdict::Doubtful,
-        _ if signs.screen == Screen::Unhelpful || calls.all(|call| call.command.is_some()) => {
-            Verdict::SeemsHeld
-        }
-        _ if signs.screen == Screen::Remote => {
-            if pending
-                .iter()
-                .all(|call| !call.may_be_held() || !call.writes().is_empty())
-            {
-                Verdict::SeemsHeld
-            } else {
-                Verdict::Doubtful
-            }
-        }
-        _ if (signs.silence)().is_some_and(|silence| silence >= SILENCE) => Verdict::SeemsHeld,
-        _ => Verdict::Doubtful,
+        CommandState::Runs => return CallState::Runs,
+        CommandState::MayRun => return CallState::MayWait,
+        CommandState::NotStarted => {}
+    }
+    if gated_calls().any(|call| call.gate == Gate::Doubtful) {
+        return CallState::MayWait;
+    }
+    if gated_calls().all(|call| call.command.is_some()) {
+        return CallState::SeemsToWait;
+    }
+
+    // Any other tool runs inside the agent, so it takes one more sign.
+    let seems_to_wait = match signs.screen {
+        Screen::Animated => (signs.terminal_still_for)().is_some_and(|still| still >= SILENCE),
+        Screen::Unhelpful => true,
+        Screen::Remote => gated_calls().all(|call| !call.writes().is_empty()),
+        Screen::Headless => false,
+    };
+    if seems_to_wait {
+        CallState::SeemsToWait
+    } else {
+        CallState::MayWait
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Command::{Absent, MayRun};
-    use super::Verdict::{Doubtful, Held, Runs, SeemsHeld};
+    use super::CallState::{MayWait, Runs, SeemsToWait, Waits};
+    use super::CommandState::{MayRun, NotStarted};
     use super::*;
+    use crate::transcript::Gate::{Doubtful, Open, Possible, Question};
 
-    #[test]
-    fn calls_seem_held_only_when_nothing_shows_that_one_runs() {
-        let tool = |gate| Call {
+    fn tool(gate: Gate) -> Call {
+        Call {
             gate,
             ..Call::default()
-        };
-        let shell = |gate| Call {
+        }
+    }
+
+    fn shell(gate: Gate) -> Call {
+        Call {
             command: Some("make".to_owned()),
             ..tool(gate)
-        };
-        for (pending, standstill, command, silence, expected) in [
-            (
-                vec![shell(Gate::Possible), tool(Gate::Question)],
-                0,
-                Command::Runs,
-                0,
-                Held,
-            ),
-            (vec![shell(Gate::Open)], 60, Absent, 60, Runs),
-            (vec![shell(Gate::Possible)], 1, Absent, 1, Runs),
-            (vec![shell(Gate::Possible)], 2, Absent, 1, SeemsHeld),
-            (vec![shell(Gate::Possible)], 60, Command::Runs, 60, Runs),
-            (vec![shell(Gate::Possible)], 60, MayRun, 60, Doubtful),
-            (vec![tool(Gate::Possible)], 60, Absent, 7, Doubtful),
-            (vec![tool(Gate::Possible)], 60, Absent, 10, SeemsHeld),
-            (
-                vec![tool(Gate::Open), shell(Gate::Possible)],
-                2,
-                Absent,
-                1,
-                SeemsHeld,
-            ),
-            (
-                vec![shell(Gate::Possible), tool(Gate::Possible)],
-                60,
-                Absent,
-                7,
-                Doubtful,
-            ),
-            (
-                vec![shell(Gate::Possible), tool(Gate::Doubtful)],
-                60,
-                Absent,
-                60,
-                Doubtful,
-            ),
-        ] {
-            let signs = Signs {
-                standstill: Some(SignedDuration::from_secs(standstill)),
+        }
+    }
+
+    #[test]
+    fn calls_seem_to_wait_only_when_nothing_shows_that_one_runs() {
+        // The calls, the log's still seconds, the command, the terminal's still seconds, the state.
+        #[rustfmt::skip]
+        let cases = [
+            (vec![shell(Possible), tool(Question)],  0, CommandState::Runs,  0, Waits),
+            (vec![shell(Open)],                     60, NotStarted,         60, Runs),
+            (vec![shell(Possible)],                  1, NotStarted,          1, Runs),
+            (vec![shell(Possible)],                  2, NotStarted,          1, SeemsToWait),
+            (vec![shell(Possible)],                 60, CommandState::Runs, 60, Runs),
+            (vec![shell(Possible)],                 60, MayRun,             60, MayWait),
+            (vec![tool(Possible)],                  60, NotStarted,          7, MayWait),
+            (vec![tool(Possible)],                  60, NotStarted,         10, SeemsToWait),
+            (vec![tool(Open), shell(Possible)],      2, NotStarted,          1, SeemsToWait),
+            (vec![shell(Possible), tool(Possible)], 60, NotStarted,          7, MayWait),
+            (vec![shell(Possible), tool(Doubtful)], 60, NotStarted,         60, MayWait),
+        ];
+        for (pending, log_seconds, command, terminal_seconds, expected) in cases {
+            let signs = CallSigns {
+                log_still_for: Some(SignedDuration::from_secs(log_seconds)),
                 screen: Screen::Animated,
                 command: || command,
-                silence: || Some(SignedDuration::from_secs(silence)),
+                terminal_still_for: || Some(SignedDuration::from_secs(terminal_seconds)),
             };
-            assert_eq!(
-                judge(&pending, signs),
-                expected,
-                "{pending:?} after {standstill} s"
-            );
+            let state = judge(&pending, signs);
+            assert_eq!(state, expected, "{pending:?} after {log_seconds} s");
+        }
+    }
+
+    #[test]
+    fn the_screen_decides_for_a_call_that_is_no_command() {
+        // The call, the screen, the log's still seconds, the state.
+        #[rustfmt::skip]
+        let cases = [
+            (tool(Possible),  Screen::Animated,  Some(60), MayWait),
+            (tool(Possible),  Screen::Unhelpful, Some(60), SeemsToWait),
+            (tool(Possible),  Screen::Unhelpful, None,     MayWait),
+            (tool(Possible),  Screen::Remote,    Some(60), MayWait),
+            (shell(Possible), Screen::Remote,    Some(60), SeemsToWait),
+            (shell(Possible), Screen::Headless,  Some(60), Runs),
+            (tool(Question),  Screen::Headless,  None,     Waits),
+        ];
+        for (row, (call, screen, log_seconds, expected)) in cases.into_iter().enumerate() {
+            let signs = CallSigns {
+                log_still_for: log_seconds.map(SignedDuration::from_secs),
+                screen,
+                command: || NotStarted,
+                terminal_still_for: || None,
+            };
+            assert_eq!(judge(&[call], signs), expected, "row {row}");
         }
     }
 }
