@@ -10,44 +10,53 @@ use crate::base::rescan::RescanSchedule;
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
 
-/// A folder that changed this recently may change again within the same tick of the file system's clock.
-const SETTLED: SignedDuration = SignedDuration::from_secs(1);
+/// A folder that changed more recently than this may change again within the same tick of the
+/// file system's clock, and its stamp would not show that.
+const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(1);
+
+/// The names in each folder of logs, kept from one listing to the next.
+#[derive(Default)]
+pub struct LogFolders(Cache<PathBuf, LogFolder>);
 
 #[derive(Default)]
-pub struct Folders(Cache<PathBuf, Folder>);
-
-#[derive(Default)]
-struct Folder {
-    /// The folder as it was when its names were listed, if it had settled by then.
-    listed: Option<Stamp>,
-    schedule: RescanSchedule<OsString>,
+struct LogFolder {
+    /// The folder's stamp when its names were listed. `None` if they must be listed again.
+    listed_stamp: Option<Stamp>,
+    names: RescanSchedule<OsString>,
 }
 
-impl Folders {
-    /// The `.jsonl` files in `directory` that were written at or after `since`, in the order of their names.
+impl LogFolders {
+    /// The `.jsonl` files in `directory` that were written at or after `since`, sorted by name.
     pub fn logs_since(&self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
-        self.0
-            .with(directory.to_owned(), Folder::default, |folder| {
-                folder.logs_since(directory, since)
-            })
+        let key = directory.to_owned();
+        self.0.with(key, LogFolder::default, |folder| {
+            folder.refresh_names(directory)?;
+            Ok(folder.recent_logs(directory, since))
+        })
     }
 }
 
-impl Folder {
-    fn logs_since(&mut self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
+impl LogFolder {
+    /// Lists the folder, unless it is known not to have changed.
+    fn refresh_names(&mut self, directory: &Path) -> Result<(), Fault> {
         let stamp = Stamp::at(directory)?;
-        if self.listed != Some(stamp) {
-            let is_settled = stamp
-                .modified
-                .is_some_and(|time| Timestamp::now().duration_since(time) > SETTLED);
-            let mut names = file::names(directory)?;
-            names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
-            self.schedule.fill(names);
-            self.listed = is_settled.then_some(stamp);
+        if self.listed_stamp == Some(stamp) {
+            return Ok(());
         }
-        Ok(self.schedule.run(|name| {
+        let has_settled = stamp
+            .modified
+            .is_some_and(|time| Timestamp::now().duration_since(time) > SETTLING_TIME);
+        let mut names = file::names(directory)?;
+        names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
+        self.names.fill(names);
+        self.listed_stamp = has_settled.then_some(stamp);
+        Ok(())
+    }
+
+    fn recent_logs(&mut self, directory: &Path, since: Timestamp) -> Vec<PathBuf> {
+        self.names.run(|name| {
             let path = directory.join(name);
             file::is_recent(path.metadata(), since).then_some(path)
-        }))
+        })
     }
 }

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use jiff::Timestamp;
 
-use super::folders::Folders;
-use super::recognition::{self, AgentProcess, Candidate, Launchers};
+use super::folders::LogFolders;
+use super::recognition::{self, AgentProcess, Candidate, KnownLaunchers};
 use super::request::Request;
 use super::spec::AgentSpec;
 use crate::base::cache::Cache;
@@ -21,31 +21,43 @@ use crate::transcript::Transcript;
 use crate::transcript::account::Account;
 use crate::transcript::{Format, LogFile, TailCache};
 
-/// What is remembered from one listing to the next.
+/// What is remembered from one listing to the next. The default suits a single listing.
 #[derive(Default)]
 pub struct Caches {
-    /// `None` if there will be no next listing.
+    /// How far each log has been parsed. `None` if there will be no next listing.
     tails: Option<Arc<TailCache>>,
-    pub folders: Folders,
+    pub folders: LogFolders,
     pub settings: Arc<Settings>,
     /// When each session's pending command was last seen to run.
-    pub commands_seen: Mutex<HashMap<Key, Timestamp>>,
-    /// Each transcript's account, as of its last write.
-    accounts: Cache<Key, Option<(Option<Timestamp>, Account)>>,
-    by_executable: Mutex<Scanner>,
-    by_name: Mutex<Scanner>,
-    launchers: Mutex<Launchers>,
+    pub(super) command_last_seen: Mutex<HashMap<Key, Timestamp>>,
+    accounts: Cache<Key, Option<CachedAccount>>,
+    scanner_by_executable: Mutex<Scanner>,
+    scanner_by_name: Mutex<Scanner>,
+    launchers: Mutex<KnownLaunchers>,
 }
 
 impl Caches {
+    /// The caches for a command that lists repeatedly, such as `watch`.
     pub fn for_following() -> Self {
         Self {
             tails: Some(Arc::default()),
             ..Self::default()
         }
     }
+
+    fn has_next_listing(&self) -> bool {
+        self.tails.is_some()
+    }
 }
 
+/// What a session had used when its transcript was last read.
+struct CachedAccount {
+    account: Account,
+    last_write: Option<Timestamp>,
+}
+
+/// The environment, the clock and the process table for one listing.
+///
 /// Each part is looked up when it is first asked for, and then stays as it was.
 pub struct Scan<'a> {
     pub context: &'a Context,
@@ -53,64 +65,54 @@ pub struct Scan<'a> {
     pub now: Timestamp,
     pub table: Table,
     pub specs: Vec<&'static AgentSpec>,
-    /// The agents that are found in the process table.
-    scanned: Vec<&'static AgentSpec>,
+    /// The agents that a search of the process table looks for.
+    searched_specs: Vec<&'static AgentSpec>,
     /// The agent, if any, of each process in a request's focus.
-    agents: Mutex<HashMap<Pid, Option<&'static str>>>,
-    by_executable: OnceLock<Vec<Candidate>>,
-    by_name: OnceLock<Vec<Candidate>>,
+    agent_by_pid: Mutex<HashMap<Pid, Option<&'static str>>>,
+    candidates_by_executable: OnceLock<Vec<Candidate>>,
+    candidates_by_name: OnceLock<Vec<Candidate>>,
     sandbox: OnceLock<Option<&'static str>>,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(context: &'a Context, caches: &'a Caches, specs: Vec<&'static AgentSpec>) -> Self {
+        let searched_specs = specs
+            .iter()
+            .copied()
+            .filter(|spec| !spec.has_registry || !spec.process.executables.is_empty())
+            .collect();
         Self {
             context,
             caches,
             now: (context.clock)(),
             table: Table::default(),
-            scanned: specs
-                .iter()
-                .copied()
-                .filter(|spec| !spec.process.executables.is_empty() || !spec.has_registry)
-                .collect(),
             specs,
-            agents: Mutex::default(),
-            by_executable: OnceLock::new(),
-            by_name: OnceLock::new(),
+            searched_specs,
+            agent_by_pid: Mutex::default(),
+            candidates_by_executable: OnceLock::new(),
+            candidates_by_name: OnceLock::new(),
             sandbox: OnceLock::new(),
         }
     }
 
+    /// The spec of the agent with this name.
     pub fn spec(&self, agent: &str) -> Option<&'static AgentSpec> {
         self.specs.iter().copied().find(|spec| spec.name == agent)
     }
 
+    /// A handle to the log at `path`. A later listing parses only what has been appended to it.
     pub fn log(&self, path: &Path, format: &'static Format) -> LogFile {
         LogFile::new(path, format, self.caches.tails.clone())
     }
 
-    /// It takes the whole transcript, so a later listing has it again only if that has been written.
+    /// What a session has used. Adding that up reads the whole transcript, so a later listing does
+    /// it again only if the transcript has been written to.
     pub fn account(&self, session: Key, transcript: &dyn Transcript) -> Result<Account, Fault> {
-        if self.caches.tails.is_none() {
+        if !self.caches.has_next_listing() {
             return Account::of(transcript);
         }
-        self.caches.accounts.with(
-            session,
-            || None,
-            |kept| {
-                // A database's newest rows are not in its file, so its time says nothing.
-                let written = transcript.plain_files().and(transcript.last_write());
-                if written.is_none() || kept.as_ref().is_none_or(|(then, _)| *then != written) {
-                    *kept = Some((written, Account::of(transcript)?));
-                }
-                Ok(kept.clone().unwrap_or_default().1)
-            },
-        )
-    }
-
-    pub fn has_searched(&self) -> bool {
-        self.by_executable.get().is_some()
+        let accounts = &self.caches.accounts;
+        accounts.with(session, || None, |cached| read_account(transcript, cached))
     }
 
     /// The caller's process and those above it, nearest first.
@@ -118,67 +120,105 @@ impl<'a> Scan<'a> {
         self.table.lineage(self.context.pid)
     }
 
-    /// Why no other process can be seen, if the caller is in an agent's sandbox.
+    /// Why no other process can be seen, if the caller is in a sandbox.
     pub fn sandbox(&self) -> Option<&'static str> {
-        *self.sandbox.get_or_init(|| {
-            let named = self
-                .specs
-                .iter()
-                .find_map(|spec| (spec.sandbox)(self.context, &self.table));
-            if os::hides_processes() {
-                named.or(Some("a sandbox hides other processes"))
-            } else {
-                named.filter(|_| os::SANDBOXES_RENUMBER)
-            }
-        })
+        *self.sandbox.get_or_init(|| self.detect_sandbox())
     }
 
-    /// This user's processes of an agent. The process table is scanned at most once, and not for an agent
-    /// that is out of the request's focus.
-    pub fn processes(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
-        let recognise = |pid| recognition::recognise(&self.scanned, pid, os::executable);
-        let is_named = spec
-            .variables
+    fn detect_sandbox(&self) -> Option<&'static str> {
+        let agents_sandbox = self
+            .specs
             .iter()
-            .any(|variable| self.context.var(variable.name).is_some());
-        let is_agent = |pid: &Pid| {
-            *lock(&self.agents)
-                .entry(*pid)
-                .or_insert_with(|| Some(recognise(*pid)?.agent()))
-                == Some(spec.name)
-        };
-        if request
-            .focus
-            .as_ref()
-            .is_some_and(|focus| !is_named && !focus.iter().any(is_agent))
+            .find_map(|spec| (spec.sandbox)(self.context, &self.table));
+        if os::hides_processes() {
+            Some(agents_sandbox.unwrap_or("a sandbox hides other processes"))
+        } else if os::SANDBOXES_RENUMBER {
+            agents_sandbox
+        } else {
+            None
+        }
+    }
+
+    /// This user's processes of an agent. The process table is searched at most once, and not for
+    /// an agent that is out of the request's focus.
+    pub fn processes(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
+        if let Some(focus) = &request.focus
+            && !self.is_in_focus(spec, focus)
         {
             return Vec::new();
         }
-        recognition::confirm(
-            spec,
-            self.candidates(),
-            &self.table,
-            &mut lock(&self.caches.launchers),
-        )
+        let candidates = self.candidates();
+        let mut launchers = lock(&self.caches.launchers);
+        recognition::confirm_all(spec, candidates, &self.table, &mut launchers)
     }
 
-    /// The processes that look like an agent's, before they are checked.
+    /// Whether the caller has one of this agent's variables, or a process in `focus` is the agent.
+    fn is_in_focus(&self, spec: &AgentSpec, focus: &[Pid]) -> bool {
+        let has_variable = spec
+            .variables
+            .iter()
+            .any(|variable| self.context.var(variable.name).is_some());
+        let is_this_agent = |pid: &Pid| self.agent_of(*pid) == Some(spec.name);
+        has_variable || focus.iter().any(is_this_agent)
+    }
+
+    fn agent_of(&self, pid: Pid) -> Option<&'static str> {
+        *lock(&self.agent_by_pid).entry(pid).or_insert_with(|| {
+            let candidate = recognition::recognise(&self.searched_specs, pid, os::executable)?;
+            Some(candidate.agent())
+        })
+    }
+
+    /// The processes whose executable and arguments are any agent's, before they are confirmed.
     pub fn candidates(&self) -> &[Candidate] {
-        let recognise = |pid| recognition::recognise(&self.scanned, pid, os::executable);
-        self.by_executable
-            .get_or_init(|| lock(&self.caches.by_executable).find(recognise))
+        let recognise = |pid| recognition::recognise(&self.searched_specs, pid, os::executable);
+        self.candidates_by_executable
+            .get_or_init(|| lock(&self.caches.scanner_by_executable).find(recognise))
     }
 
-    /// This user's processes that run under an agent's name, whatever their executable, such as an emulator's.
-    /// This reads every command line, and a name proves little, so it is for a reader that has other proof.
+    /// Whether the process table has been searched already, so that [`Self::candidates`] is free.
+    pub fn has_searched(&self) -> bool {
+        self.candidates_by_executable.get().is_some()
+    }
+
+    /// This user's processes that run under an agent's name, even if their executable is another,
+    /// such as an emulator's.
+    ///
+    /// This reads every command line, and a name proves little. So it suits only a reader that has
+    /// other proof.
     pub fn processes_by_name(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
         if request.focus.is_some() {
             return Vec::new();
         }
-        let recognise = |pid| recognition::recognise(&self.scanned, pid, |_| None);
+        let no_executable = |_| None;
+        let recognise = |pid| recognition::recognise(&self.searched_specs, pid, no_executable);
         let candidates = self
-            .by_name
-            .get_or_init(|| lock(&self.caches.by_name).find(recognise));
-        recognition::confirm(spec, candidates, &self.table, &mut Launchers::new())
+            .candidates_by_name
+            .get_or_init(|| lock(&self.caches.scanner_by_name).find(recognise));
+        let mut launchers = KnownLaunchers::default();
+        recognition::confirm_all(spec, candidates, &self.table, &mut launchers)
     }
+}
+
+/// The `cached` account if the transcript is unchanged, or else a new one, which is then cached.
+fn read_account(
+    transcript: &dyn Transcript,
+    cached: &mut Option<CachedAccount>,
+) -> Result<Account, Fault> {
+    // A database's newest rows are not in its main file, so that file's time says nothing.
+    let has_plain_files = transcript.plain_files().is_some();
+    let last_write = transcript.last_write();
+    if let Some(cached) = cached
+        && has_plain_files
+        && last_write.is_some()
+        && cached.last_write == last_write
+    {
+        return Ok(cached.account.clone());
+    }
+    let account = Account::of(transcript)?;
+    *cached = Some(CachedAccount {
+        account: account.clone(),
+        last_write: if has_plain_files { last_write } else { None },
+    });
+    Ok(account)
 }

@@ -1,59 +1,61 @@
-//! What an agent was told on its command line. That is for recognising it, never for showing.
+//! Reads an agent's command line, in order to recognise it. The words are never shown.
 
-pub type List = &'static [&'static str];
+/// A constant list of options, subcommands or file names.
+pub type NameList = &'static [&'static str];
 
+/// The words of a command line after the program's name.
 pub struct Arguments<'a> {
     words: Vec<&'a str>,
     /// The options that take the next word as their value.
-    valued: List,
+    options_with_value: NameList,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(words: Vec<&'a str>, valued: List) -> Self {
-        Self { words, valued }
+    pub fn new(words: Vec<&'a str>, options_with_value: NameList) -> Self {
+        Self {
+            words,
+            options_with_value,
+        }
     }
 
     /// Whether one of these options is given, with or without a value.
-    pub fn has(&self, options: List) -> bool {
+    pub fn has(&self, options: NameList) -> bool {
         self.words.iter().any(|word| {
-            word.starts_with('-') && options.contains(&word.split('=').next().unwrap_or(word))
+            let name = word.split('=').next().unwrap_or(word);
+            word.starts_with('-') && options.contains(&name)
         })
     }
 
-    /// The value of the first of these options that is given.
-    pub fn value(&self, options: List) -> Option<&'a str> {
-        self.words
-            .iter()
-            .enumerate()
-            .find_map(|(index, word)| match word.split_once('=') {
-                Some((option, value)) => options.contains(&option).then_some(value),
-                None => self
-                    .words
-                    .get(index + 1)
-                    .copied()
-                    .filter(|_| options.contains(word)),
-            })
+    /// The value of the first of these options that is given, as `--name=value` or `--name value`.
+    pub fn value(&self, options: NameList) -> Option<&'a str> {
+        for (index, word) in self.words.iter().enumerate() {
+            match word.split_once('=') {
+                Some((name, value)) if options.contains(&name) => return Some(value),
+                None if options.contains(word) => return self.words.get(index + 1).copied(),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// The words that are neither options nor their values, each with its position.
     pub fn operands(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let is_value = |index: usize| index > 0 && self.valued.contains(&self.words[index - 1]);
-        self.words
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(move |(index, word)| !word.starts_with('-') && !is_value(*index))
+        let words = self.words.iter().copied().enumerate();
+        words.filter(|(index, word)| !word.starts_with('-') && !self.is_value_at(*index))
     }
 
+    fn is_value_at(&self, index: usize) -> bool {
+        index > 0 && self.options_with_value.contains(&self.words[index - 1])
+    }
+
+    /// The first operand.
     pub fn subcommand(&self) -> Option<&'a str> {
-        Some(self.operands().next()?.1)
+        let (_, word) = self.operands().next()?;
+        Some(word)
     }
 
-    /// Whether the subcommand, or one of the options, is in the list.
-    pub fn has_any(&self, list: List) -> bool {
-        self.has(list)
-            || self
-                .subcommand()
-                .is_some_and(|command| list.contains(&command))
+    /// Whether one of the options, or the subcommand, is among these `names`.
+    pub fn has_any(&self, names: NameList) -> bool {
+        self.has(names) || self.subcommand().is_some_and(|word| names.contains(&word))
     }
 }

@@ -1,9 +1,10 @@
 //! Recognises one process as an agent's, and confirms that it is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::arguments::Arguments;
-use super::rule::{self, Proof, Purpose};
+use super::executable::{is_interpreter, program_name};
+use super::rule::{Proof, Purpose};
 use crate::discover::spec::AgentSpec;
 use crate::os::{self, Pid, Process, Program, RunState, Table};
 
@@ -11,16 +12,17 @@ use crate::os::{self, Pid, Process, Program, RunState, Table};
 pub struct Candidate {
     spec: &'static AgentSpec,
     program: Program,
-    /// Where the agent's own arguments begin, behind those of its interpreter.
+    /// The index at which the agent's own arguments begin, after those of its interpreter.
     first_argument: usize,
     pub purpose: Purpose,
-    executable_of: ExecutableOf,
+    find_executable: FindExecutable,
 }
 
-/// Where this gives nothing, the name that the process runs under stands for its executable.
-type ExecutableOf = fn(Pid) -> Option<PathBuf>;
+/// Looks up a process's executable. If this gives `None`, the first word of the process's command
+/// line stands in for it.
+type FindExecutable = fn(Pid) -> Option<PathBuf>;
 
-/// A candidate that has been checked: it is this user's, it runs, and it is no launcher.
+/// A candidate that has been confirmed as a running agent of this user's.
 pub struct AgentProcess<'a> {
     pub pid: Pid,
     pub process: Process,
@@ -28,79 +30,102 @@ pub struct AgentProcess<'a> {
     pub arguments: Arguments<'a>,
 }
 
-/// Most processes are ruled out by their executable, which takes one system call.
+/// Tells which of the agents in `specs` a process is, if any.
+///
+/// This runs for every process on the machine. Most are ruled out by their executable, which takes
+/// one system call.
 pub fn recognise(
     specs: &[&'static AgentSpec],
     pid: Pid,
-    executable_of: ExecutableOf,
+    find_executable: FindExecutable,
 ) -> Option<Candidate> {
-    let executable = executable_of(pid);
-    let may_fit = |path: &PathBuf| rule::may_fit(specs.iter().map(|spec| &spec.process), path);
-    // A process with privileges of its own hides its executable even from its user.
-    if !executable
-        .as_ref()
-        .map_or_else(|| os::is_mine(pid), may_fit)
-    {
+    let executable = find_executable(pid);
+    let may_be_agent = match &executable {
+        Some(path) => may_run_agent(specs, path),
+        // A process with privileges of its own hides its executable even from its user.
+        None => os::is_mine(pid),
+    };
+    if !may_be_agent {
         return None;
     }
+
     let program = os::program(pid, |_| true)?;
     let words: Vec<_> = program.words().collect();
-    let executable = executable.or_else(|| words.first().map(PathBuf::from))?;
-    let (spec, first_argument, purpose) = specs.iter().find_map(|&spec| {
-        let first_argument = spec.process.first_argument(&executable, &words)?;
-        Some((
-            spec,
-            first_argument,
-            spec.process.purpose(&words[first_argument..])?,
-        ))
-    })?;
-    let is_proven = match spec.process.proof {
-        Proof::Beside(name) if !rule::is_interpreter(&executable) => {
-            executable.with_file_name(name).exists()
-        }
-        _ => true,
+    let executable = match executable {
+        Some(path) => path,
+        None => PathBuf::from(words.first()?),
     };
-    is_proven.then_some(Candidate {
-        spec,
-        program,
-        first_argument,
-        purpose,
-        executable_of,
-    })
+    for &spec in specs {
+        let rule = &spec.process;
+        if let Some(first_argument) = rule.first_argument(&executable, &words)
+            && let Some(purpose) = rule.purpose(&words[first_argument..])
+        {
+            if lacks_file_beside(&rule.proof, &executable) {
+                return None;
+            }
+            return Some(Candidate {
+                spec,
+                program,
+                first_argument,
+                purpose,
+                find_executable,
+            });
+        }
+    }
+    None
+}
+
+/// Whether the command line of a process with this executable is worth reading.
+fn may_run_agent(specs: &[&AgentSpec], executable: &Path) -> bool {
+    let name = program_name(executable);
+    is_interpreter(name) || specs.iter().any(|spec| spec.process.is_executable(name))
+}
+
+/// Whether the `proof` asks for a file beside the agent's own executable, and that is missing.
+fn lacks_file_beside(proof: &Proof, executable: &Path) -> bool {
+    let Proof::Beside(name) = proof else {
+        return false;
+    };
+    !is_interpreter(program_name(executable)) && !executable.with_file_name(name).exists()
+}
+
+/// Whether the `proof` asks for an open file, and the process has no such file open.
+fn lacks_open_file(proof: &Proof, pid: Pid) -> bool {
+    let Proof::Holds(suffix) = proof else {
+        return false;
+    };
+    let open_files = os::open_files(pid);
+    !open_files.iter().any(|file| file.path.ends_with(suffix))
 }
 
 impl Candidate {
+    /// The agent's name.
     pub fn agent(&self) -> &'static str {
         self.spec.name
-    }
-
-    pub fn arguments(&self) -> Arguments<'_> {
-        Arguments::new(
-            self.program.words().skip(self.first_argument).collect(),
-            self.spec.process.valued,
-        )
     }
 
     pub fn pid(&self) -> Pid {
         self.program.pid
     }
 
+    /// The agent's own arguments, without its interpreter's.
+    pub fn arguments(&self) -> Arguments<'_> {
+        let words = self.program.words().skip(self.first_argument).collect();
+        Arguments::new(words, self.spec.process.valued)
+    }
+
+    /// Checks that the process still runs, is this user's, and really is the agent.
     pub fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
-        let pid = self.program.pid;
-        let process = table
-            .process(pid)
-            .found()
-            .filter(|process| process.state != RunState::Zombie)?;
-        // Each command that an agent runs is a copy of it for an instant, and may have moved on since the scan.
-        let is_spawning =
-            process.is_fork && self.is_agent(process.parent) || !self.is_agent(Some(pid));
-        let is_proven = || match self.spec.process.proof {
-            Proof::Holds(file) => os::open_files(pid)
-                .iter()
-                .any(|open| open.path.ends_with(file)),
-            _ => true,
-        };
-        (os::is_mine(pid) && !is_spawning && is_proven()).then_some(AgentProcess {
+        let pid = self.pid();
+        let process = table.process(pid).found()?;
+        if process.state == RunState::Zombie
+            || self.is_starting_command(&process)
+            || !os::is_mine(pid)
+            || lacks_open_file(&self.spec.process.proof, pid)
+        {
+            return None;
+        }
+        Some(AgentProcess {
             pid,
             process,
             purpose: self.purpose,
@@ -108,8 +133,14 @@ impl Candidate {
         })
     }
 
-    fn is_agent(&self, pid: Option<Pid>) -> bool {
-        pid.and_then(|pid| recognise(&[self.spec], pid, self.executable_of))
-            .is_some()
+    /// Whether this is a command that the agent runs. Each is a copy of the agent for an instant,
+    /// and may have become its own program since it was recognised.
+    fn is_starting_command(&self, process: &Process) -> bool {
+        let is_copy = process.is_fork && process.parent.is_some_and(|pid| self.is_same_agent(pid));
+        is_copy || !self.is_same_agent(self.pid())
+    }
+
+    fn is_same_agent(&self, pid: Pid) -> bool {
+        recognise(&[self.spec], pid, self.find_executable).is_some()
     }
 }

@@ -1,49 +1,50 @@
-//! Tells which agent a process is, by its executable and its arguments. The name that the kernel keeps is
-//! of no use: Node 24 calls every process `MainThread`.
+//! Tells which agent a process is, by its executable and its arguments.
+//!
+//! The name that the kernel keeps is of no use: Node 24 calls every process `MainThread`.
+//!
+//! There are two steps. [`recognise`] is cheap enough for every process on the machine, and gives
+//! a [`Candidate`]. [`confirm_all`] checks the few candidates, and gives each [`AgentProcess`].
 
 mod arguments;
 mod candidate;
+mod executable;
 mod launchers;
 mod rule;
 
-use self::launchers::remove_launchers;
 use super::spec::AgentSpec;
 use crate::os::{self, Scanner, Table};
 
 pub use arguments::Arguments;
 pub use candidate::{AgentProcess, Candidate, recognise};
-pub use launchers::Launchers;
+pub(super) use launchers::KnownLaunchers;
 pub use rule::{Proof, Purpose, Rule};
 
-/// This user's processes of one agent, by a scan of their own.
+/// Searches the process table afresh for this user's processes of one agent, and collects what
+/// `visit` makes of each. A reader that has a `Scan` asks that instead.
 pub fn each_process<T>(
     spec: &'static AgentSpec,
     visit: impl FnMut(&AgentProcess<'_>) -> Option<T>,
 ) -> Vec<T> {
     let candidates = Scanner::default().find(|pid| recognise(&[spec], pid, os::executable));
-    confirm(spec, &candidates, &Table::default(), &mut Launchers::new())
-        .iter()
-        .filter_map(visit)
-        .collect()
+    let mut launchers = KnownLaunchers::default();
+    let processes = confirm_all(spec, &candidates, &Table::default(), &mut launchers);
+    processes.iter().filter_map(visit).collect()
 }
 
-/// The processes of one agent among the candidates.
-pub fn confirm<'a>(
+/// The confirmed processes of one agent among the `candidates`, without its launchers.
+pub(super) fn confirm_all<'a>(
     spec: &AgentSpec,
     candidates: &'a [Candidate],
     table: &Table,
-    launchers: &mut Launchers,
+    launchers: &mut KnownLaunchers,
 ) -> Vec<AgentProcess<'a>> {
-    let own: Vec<_> = candidates
+    let mut running: Vec<_> = candidates
         .iter()
         .filter(|candidate| candidate.agent() == spec.name)
-        .collect();
-    let mut running: Vec<_> = own
-        .iter()
         .filter_map(|candidate| candidate.confirm(table))
         .collect();
     if spec.process.relaunches {
-        remove_launchers(&mut running, launchers.entry(spec.name).or_default());
+        launchers.remove_from(spec.name, &mut running);
     }
     running
 }

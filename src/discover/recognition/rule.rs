@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::arguments::{Arguments, List};
+use super::arguments::{Arguments, NameList};
+use super::executable::{is_interpreter, program_name};
 
-/// Node's, Bun's and Python's options that take the next word.
-const INTERPRETER_OPTIONS: &[&str] = &[
+/// Node's, Bun's and Python's options that take the next word as their value.
+const INTERPRETER_OPTIONS: NameList = &[
     "-r",
     "--require",
     "--import",
@@ -16,43 +17,53 @@ const INTERPRETER_OPTIONS: &[&str] = &[
     "-X",
 ];
 
+/// The options with which any agent prints something and exits.
+const HELP_OPTIONS: NameList = &["-h", "--help", "--version"];
+
+/// The executables and command lines by which an agent's processes are recognised.
 pub struct Rule {
-    /// The names of its own executable. One that ends in `*` is the start of a name.
-    pub executables: List,
-    /// The scripts that an interpreter runs it from: each a name, or a package and a file in it.
-    pub scripts: List,
-    /// The names that it writes over its interpreter's command line.
-    pub titles: List,
-    /// The options that take the next word, which is then no subcommand.
-    pub valued: List,
-    /// The subcommands, options and other names under which it has no session.
-    pub utilities: List,
-    /// For an agent that takes no prompt there, the only subcommands that are sessions. A slash parts one from
-    /// the next, and a last `/*` stands for any further words.
-    pub commands: List,
-    /// The subcommands and options with which it serves other programs.
-    pub servers: List,
-    /// Whether it starts itself again, so that only the innermost process is the session.
+    /// The names of the agent's own executable. A name that ends in `*` is a prefix.
+    pub executables: NameList,
+    /// The scripts that an interpreter runs the agent from. Each is a name, or `package/file` for
+    /// a file somewhere below a package's directory.
+    pub scripts: NameList,
+    /// The process titles that the agent writes over its interpreter's command line.
+    pub titles: NameList,
+    /// The options that take the next word as their value, so that it is no subcommand.
+    pub valued: NameList,
+    /// The subcommands, options and other program names with which the agent has no session.
+    pub utilities: NameList,
+    /// If not empty, the only subcommands that start a session, for an agent that takes no prompt
+    /// as an operand. `a/b` is the subcommand `a b`, and `a/*` is `a` with any further words.
+    pub commands: NameList,
+    /// The subcommands and options with which the agent serves other programs.
+    pub servers: NameList,
+    /// Whether the agent starts itself again, so that only the innermost process is the session.
     pub relaunches: bool,
     pub proof: Proof,
 }
 
-/// What tells it from another program of the same name.
+/// What tells an agent from another program of the same name.
 pub enum Proof {
+    /// The name is proof enough.
     Needless,
-    /// Its own executable has a file of this name beside it.
+    /// The agent's own executable has a file of this name beside it.
     Beside(&'static str),
     /// The process has a file open whose path ends like this.
     Holds(&'static str),
 }
 
+/// What an agent's process is there for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
+    /// The process was started for a conversation of its own.
     Session,
+    /// The process runs sessions for other programs, such as editors.
     Server,
 }
 
 impl Rule {
+    /// The rule that matches no process.
     pub const NONE: Self = Self {
         executables: &[],
         scripts: &[],
@@ -65,110 +76,102 @@ impl Rule {
         proof: Proof::Needless,
     };
 
-    /// Where the agent's own arguments begin in this command line, if it is the agent's.
+    /// The index in `words` at which the agent's own arguments begin, or `None` if this command
+    /// line is not the agent's.
     pub fn first_argument(&self, executable: &Path, words: &[&str]) -> Option<usize> {
-        let (called, rest) = words.split_first()?;
-        // The name stands for an executable that can't be told, as on macOS once an upgrade has deleted it.
-        let is_untold = Path::new(called) == executable;
-        let called = name(Path::new(called));
-        if self.is_executable(name(executable)) {
+        let (first_word, rest) = words.split_first()?;
+        let called_as = program_name(Path::new(first_word));
+        let executable_name = program_name(executable);
+
+        if self.is_executable(executable_name) {
+            if self.utilities.contains(&called_as) {
+                return None;
+            }
             // A single-file build of Node passes itself its own path, where a script's would be.
-            let is_repeated = rest
-                .first()
-                .is_some_and(|word| Path::new(word) == executable);
-            return (!self.utilities.contains(&called)).then_some(1 + usize::from(is_repeated));
+            let repeats_path = rest.first().map(Path::new) == Some(executable);
+            return Some(if repeats_path { 2 } else { 1 });
         }
-        if self.titles.contains(&called)
-            && (is_interpreter(executable) || is_untold && !words[0].contains('/'))
-        {
+
+        let is_interpreted = is_interpreter(executable_name);
+        // The first word stands in for an executable that is unknown, as on macOS once an upgrade
+        // has deleted it.
+        let has_only_title = Path::new(first_word) == executable && !first_word.contains('/');
+        if self.titles.contains(&called_as) && (is_interpreted || has_only_title) {
             return Some(1);
         }
-        if !is_interpreter(executable) {
+
+        if !is_interpreted {
             return None;
         }
-        let is_run = name(executable) == "bun" && rest.first() == Some(&"run");
-        let start = 1 + usize::from(is_run);
-        let script = start
-            + Arguments::new(words[start..].to_vec(), INTERPRETER_OPTIONS)
-                .operands()
-                .next()?
-                .0;
+        let script = script_index(executable_name, words)?;
         self.is_script(words[script]).then_some(script + 1)
     }
 
-    /// `None` for a utility.
+    /// What the agent does with these arguments. `None` if it runs as a utility.
     pub fn purpose(&self, words: &[&str]) -> Option<Purpose> {
         let arguments = Arguments::new(words.to_vec(), self.valued);
-        if arguments.has(&["-h", "--help", "--version"]) || arguments.has_any(self.utilities) {
-            return None;
+        if arguments.has(HELP_OPTIONS) || arguments.has_any(self.utilities) {
+            None
+        } else if arguments.has_any(self.servers) {
+            Some(Purpose::Server)
+        } else if self.starts_session(&arguments) {
+            Some(Purpose::Session)
+        } else {
+            None
         }
-        if arguments.has_any(self.servers) {
-            return Some(Purpose::Server);
-        }
-        let given = arguments
-            .operands()
-            .map(|(_, word)| format!("{word}/"))
-            .collect::<String>();
-        let fits = |command: &str| {
-            command.strip_suffix('*').map_or_else(
-                || given.strip_suffix('/') == Some(command),
-                |start| given.starts_with(start),
-            )
-        };
-        (given.is_empty() || self.commands.is_empty() || self.commands.iter().copied().any(fits))
-            .then_some(Purpose::Session)
     }
 
-    fn is_executable(&self, name: &str) -> bool {
-        let fits = |pattern: &str| {
-            pattern
-                .strip_suffix('*')
-                .map_or(pattern == name, |start| name.starts_with(start))
-        };
-        self.executables.iter().copied().any(fits)
+    /// Whether the operands are among the [`Self::commands`], or need not be.
+    fn starts_session(&self, arguments: &Arguments<'_>) -> bool {
+        if self.commands.is_empty() || arguments.subcommand().is_none() {
+            return true;
+        }
+        // Each operand ends in a slash, so that `a/*` matches `a` alone, but not `ab`.
+        let mut operands = String::new();
+        for (_, word) in arguments.operands() {
+            operands.push_str(word);
+            operands.push('/');
+        }
+        self.commands
+            .iter()
+            .any(|command| match command.strip_suffix('*') {
+                Some(prefix) => operands.starts_with(prefix),
+                None => operands.strip_suffix('/') == Some(command),
+            })
+    }
+
+    /// Whether a program with this name is the agent's own executable.
+    pub(super) fn is_executable(&self, name: &str) -> bool {
+        self.executables
+            .iter()
+            .any(|&pattern| match pattern.strip_suffix('*') {
+                Some(prefix) => name.starts_with(prefix),
+                None => name == pattern,
+            })
     }
 
     fn is_script(&self, script: &str) -> bool {
         let path = Path::new(script);
         self.scripts
             .iter()
-            .any(|&pattern| match pattern.split_once('/') {
-                Some((package, file)) => {
-                    path.ends_with(file) && path.iter().any(|part| part == package)
-                }
-                None => name(path) == pattern,
-            })
+            .any(|pattern| matches_script(pattern, path))
     }
 }
 
-/// Whether a process of this executable is worth reading the command line of.
-pub fn may_fit<'a>(mut rules: impl Iterator<Item = &'a Rule>, executable: &Path) -> bool {
-    let name = name(executable);
-    names_interpreter(name) || rules.any(|rule| rule.is_executable(name))
+/// The index of the script in an interpreter's command line.
+fn script_index(interpreter: &str, words: &[&str]) -> Option<usize> {
+    let is_bun_run = interpreter == "bun" && words.get(1) == Some(&"run");
+    let skipped = if is_bun_run { 2 } else { 1 };
+    let arguments = Arguments::new(words[skipped..].to_vec(), INTERPRETER_OPTIONS);
+    let (position, _) = arguments.operands().next()?;
+    Some(skipped + position)
 }
 
-/// Whether only the command line says what this executable runs. Some installers name each by its version.
-pub fn is_interpreter(executable: &Path) -> bool {
-    names_interpreter(name(executable))
-}
-
-fn names_interpreter(name: &str) -> bool {
-    let family = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    matches!(family, "node" | "nodejs" | "bun" | "python" | "Python" | "")
-}
-
-/// A file's name without what packagers add to it, as Nix does in `.codex-wrapped_`.
-fn name(path: &Path) -> &str {
-    let name = path
-        .file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default();
-    let mut name = name.trim_start_matches('.').trim_end_matches('_');
-    while let Some(shorter) = ["-wrapped", "-unwrapped", ".exe"]
-        .iter()
-        .find_map(|added| name.strip_suffix(added))
-    {
-        name = shorter;
+fn matches_script(pattern: &str, script: &Path) -> bool {
+    match pattern.split_once('/') {
+        Some((package, file)) => {
+            script.ends_with(file) && script.iter().any(|part| part == package)
+        }
+        None => program_name(script) == pattern,
     }
-    name
 }

@@ -91,7 +91,7 @@ fn classify_child(
 /// Counts a command as running for a moment after it was last seen. A command that has just ended
 /// is still pending in the log, but waits for nobody.
 fn keep_running_until_logged(scan: &Scan, session: Key, state: CommandState) -> CommandState {
-    let mut last_seen = lock(&scan.caches.commands_seen);
+    let mut last_seen = lock(&scan.caches.command_last_seen);
     last_seen.retain(|_, seen| scan.now.duration_since(*seen) < COMMAND_DELAY);
     if state == CommandState::Runs {
         last_seen.insert(session, scan.now);
