@@ -1,104 +1,136 @@
-//! Finds the session that each assignment was given to.
+//! Finds the session that an assignment was given to.
 
 use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::Path;
 
 use super::assignment::Assignment;
+use crate::discover::SessionReport;
 use crate::discover::evidence::START_TOLERANCE;
-use crate::discover::{Scan, SessionReport};
+use crate::os::{Pid, Table};
 
-/// The index of the one session that each assignment names: by socket, else by id and pid, else by its process, and never by directory.
-pub fn holders<'a>(
-    scan: &Scan,
-    assignments: &'a [Assignment],
-    reports: &[SessionReport],
-) -> Vec<(&'a Assignment, usize)> {
-    let (mut by_socket, mut by_id) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    for (index, report) in reports
-        .iter()
-        .enumerate()
-        .filter(|_| !assignments.is_empty())
-    {
-        report
-            .address
+/// The indices of the reports, by each thing that an assignment may name.
+pub struct SessionIndex<'a> {
+    reports: &'a [SessionReport],
+    by_socket: Indices<&'a Path>,
+    by_id: Indices<&'a str>,
+    by_pid: Indices<Pid>,
+    by_port: Indices<i64>,
+}
+
+impl<'a> SessionIndex<'a> {
+    /// Finding a session's port takes its command line, so that is read only if one of the
+    /// `assignments` needs it.
+    pub fn new(table: &Table, reports: &'a [SessionReport], assignments: &[Assignment]) -> Self {
+        let needs_ports = assignments
             .iter()
-            .for_each(|socket| by_socket.entry(socket).or_default().push(index));
-        report
-            .id
-            .iter()
-            .for_each(|id| by_id.entry(id).or_default().push(index));
-    }
-    let (mut by_pid, mut by_port) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    let has_ports = assignments
-        .iter()
-        .any(|assignment| assignment.is_open && assignment.port.is_some());
-    for (index, pid) in reports
-        .iter()
-        .enumerate()
-        .filter(|_| !assignments.is_empty())
-        .filter_map(|(index, report)| Some((index, report.pid?)))
-    {
-        // A launcher, such as npm's, may stand between the orchestrator and the agent.
-        [
-            Some(pid),
-            reports[index].found.and_then(|process| process.parent),
-        ]
-        .into_iter()
-        .for_each(|pid| by_pid.entry(pid).or_default().push(index));
-        let program = has_ports.then(|| scan.table.program(pid)).flatten();
-        let port = program.and_then(|program| {
-            program
-                .words()
-                .skip_while(|word| *word != "--port")
-                .nth(1)?
-                .parse::<i64>()
-                .ok()
-        });
-        by_port.entry(port).or_default().push(index);
-    }
-    let is_running = |index: &usize| reports[*index].is_running();
-    let holder = |assignment: &'a Assignment| {
-        let mut named = assignment
-            .socket
-            .as_ref()
-            .and_then(|socket| by_socket.get(socket))
-            .cloned()
-            .unwrap_or_default();
-        if !named.iter().any(is_running) {
-            let with_id = assignment
-                .session_id
-                .as_ref()
-                .and_then(|id| by_id.get(id))
-                .into_iter()
-                .flatten();
-            named.extend(with_id.filter(|index| {
-                assignment
-                    .pid
-                    .is_none_or(|pid| reports[**index].pid == Some(pid))
-            }));
-        }
-        if named.is_empty() && assignment.is_open && assignment.is_crew {
-            let by_process = assignment
-                .port
-                .and_then(|port| by_port.get(&Some(port)))
-                .or(assignment.pid.and_then(|pid| by_pid.get(&Some(pid))));
-            let is_newer = |index: &&usize| {
-                reports[**index]
-                    .found
-                    .zip(assignment.created)
-                    .is_some_and(|(process, created)| {
-                        created.duration_since(process.started) <= START_TOLERANCE
-                    })
+            .any(|assignment| assignment.is_open && assignment.port.is_some());
+        let mut sessions = Self {
+            reports,
+            by_socket: Indices::new(),
+            by_id: Indices::new(),
+            by_pid: Indices::new(),
+            by_port: Indices::new(),
+        };
+        for (index, report) in reports.iter().enumerate() {
+            sessions.by_socket.add(report.address.as_deref(), index);
+            sessions.by_id.add(report.id.as_deref(), index);
+            let Some(pid) = report.pid else {
+                continue;
             };
-            named.extend(by_process.into_iter().flatten().filter(is_newer));
+            sessions.by_pid.add(Some(pid), index);
+            // A launcher, such as npm's, may stand between the orchestrator and the agent.
+            let parent = report.found.and_then(|process| process.parent);
+            sessions.by_pid.add(parent, index);
+            if needs_ports {
+                sessions.by_port.add(port_argument(table, pid), index);
+            }
         }
-        if named.iter().any(is_running) {
-            named.retain(is_running);
+        sessions
+    }
+
+    /// The index of the one session that an assignment names: by its socket, else by its id, else
+    /// by its port or process, and never by its directory. A running session beats an ended one.
+    pub fn find_assignee(&self, assignment: &Assignment) -> Option<usize> {
+        let mut matches = self.by_socket.get(assignment.socket.as_deref()).to_vec();
+        if !self.is_any_running(&matches) {
+            matches.extend(self.matches_by_id(assignment));
         }
-        let first = *named.first()?;
-        named
+        if matches.is_empty() && assignment.is_open && assignment.is_crew {
+            matches = self.matches_by_process(assignment);
+        }
+        if self.is_any_running(&matches) {
+            matches.retain(|&index| self.reports[index].is_running());
+        }
+        // One session can match in several ways.
+        matches.dedup();
+        match matches[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    fn is_any_running(&self, indices: &[usize]) -> bool {
+        indices
             .iter()
-            .all(|index| *index == first)
-            .then_some((assignment, first))
-    };
-    assignments.iter().filter_map(holder).collect()
+            .any(|&index| self.reports[index].is_running())
+    }
+
+    /// The sessions with the assignment's session id, and with its pid too if it has one.
+    fn matches_by_id(&self, assignment: &Assignment) -> Vec<usize> {
+        let mut matches = self.by_id.get(assignment.session_id.as_deref()).to_vec();
+        if assignment.pid.is_some() {
+            matches.retain(|&index| self.reports[index].pid == assignment.pid);
+        }
+        matches
+    }
+
+    /// The sessions on the assignment's port, or else in its process. Ports and pids are reused, so
+    /// a process that is older than the assignment does not count.
+    fn matches_by_process(&self, assignment: &Assignment) -> Vec<usize> {
+        let Some(created) = assignment.created else {
+            return Vec::new();
+        };
+        let mut matches = self.by_port.get(assignment.port).to_vec();
+        if matches.is_empty() {
+            matches = self.by_pid.get(assignment.pid).to_vec();
+        }
+        matches.retain(|&index| match self.reports[index].found {
+            Some(process) => created.duration_since(process.started) <= START_TOLERANCE,
+            None => false,
+        });
+        matches
+    }
+}
+
+/// The number after `--port` in a process's command line.
+fn port_argument(table: &Table, pid: Pid) -> Option<i64> {
+    let program = table.program(pid)?;
+    let value = program
+        .words()
+        .skip_while(|word| *word != "--port")
+        .nth(1)?;
+    value.parse().ok()
+}
+
+/// The indices that have each key. An unknown key, `None`, is never stored and matches nothing.
+struct Indices<K>(HashMap<K, Vec<usize>>);
+
+impl<K: Eq + Hash> Indices<K> {
+    fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    fn add(&mut self, key: Option<K>, index: usize) {
+        if let Some(key) = key {
+            self.0.entry(key).or_default().push(index);
+        }
+    }
+
+    fn get(&self, key: Option<K>) -> &[usize] {
+        match key.and_then(|key| self.0.get(&key)) {
+            Some(indices) => indices,
+            None => &[],
+        }
+    }
 }

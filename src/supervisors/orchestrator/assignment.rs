@@ -1,11 +1,11 @@
-//! The captains and crews in the orchestrator's state.
+//! Reads the jobs of captains and crews from the orchestrator's state.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::config::Project;
+use super::config::ProjectIndex;
+use crate::base::error::Warning;
 use crate::base::text;
 use crate::discover::{Findings, SessionReport};
 use crate::input::file::{self, MIB};
@@ -13,11 +13,16 @@ use crate::input::json::{self, Object};
 use crate::input::{Fault, registry};
 use crate::os::Pid;
 
+/// The states of a task that is over.
+const CLOSED_STATES: &[&str] = &["done", "failed", "cancelled"];
+
 /// A captain's or crew's job, and what identifies the session that does it.
 #[derive(Default)]
 pub struct Assignment {
+    /// Whether the job is a crew's task, as opposed to a captain's job.
     pub is_crew: bool,
     pub task_id: Option<String>,
+    /// The name of the crew. A captain's name is in the config.
     pub name: Option<String>,
     pub project: Option<String>,
     pub socket: Option<PathBuf>,
@@ -25,101 +30,113 @@ pub struct Assignment {
     pub pid: Option<Pid>,
     /// The port that an opencode crew was told to listen on.
     pub port: Option<i64>,
+    /// Whether the job is still to be finished.
     pub is_open: bool,
     pub created: Option<Timestamp>,
 }
 
-pub fn assignments(
-    state: &Path,
+/// Reads the state's directory, which has `liveness.json` and a directory for each project.
+pub fn read_state(
+    directory: &Path,
     now: Timestamp,
     findings: &mut Findings,
 ) -> Result<Vec<Assignment>, Fault> {
     let mut assignments = Vec::new();
-    for name in file::names(state)? {
-        let path = state.join(&name);
+    for name in file::names(directory)? {
+        let path = directory.join(&name);
         let found = if name == "liveness.json" {
-            file::read(&path, MIB).and_then(|contents| {
-                Ok(json::array(&contents.text)?
-                    .iter()
-                    .filter_map(|entry| live_captain(&entry.object()))
-                    .collect())
-            })
+            read_live_captains(&path)
         } else if path.is_dir() {
-            let project = text::last_part(&path);
-            registry::names(&path, |name| name.ends_with(".json")).and_then(|names| {
-                registry::read(&path, &names, now, &mut findings.warnings, |record| {
-                    Ok(Some(assignment(
-                        record.name,
-                        &record.fields,
-                        project.as_deref(),
-                    )))
-                })
-            })
+            read_project_directory(&path, now, &mut findings.warnings)
         } else {
             continue;
         };
-        assignments.extend(findings.or_warn(&path, found).into_iter().flatten());
+        assignments.extend(findings.or_warn(&path, found).unwrap_or_default());
     }
     Ok(assignments)
 }
 
-/// A file in a project's directory: a crew's task, or the captain's own note.
-fn assignment(file_name: &str, fields: &Object<'_>, directory: Option<&str>) -> Assignment {
-    let is_crew = file_name != "captain.json";
+fn read_live_captains(path: &Path) -> Result<Vec<Assignment>, Fault> {
+    let contents = file::read(path, MIB)?;
+    let captains = json::array(&contents.text)?
+        .into_iter()
+        .map(|entry| entry.object())
+        .filter(|entry| entry.get("role").is("captain"))
+        .map(|entry| parse_job(&entry))
+        .collect();
+    Ok(captains)
+}
+
+/// A project's directory has the captain's record, and one for each crew's task.
+fn read_project_directory(
+    directory: &Path,
+    now: Timestamp,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Assignment>, Fault> {
+    let project = text::last_part(directory);
+    let names = registry::names(directory, |name| name.ends_with(".json"))?;
+    registry::read(directory, &names, now, warnings, |record| {
+        let mut assignment = match record.name {
+            "captain.json" => parse_job(&record.fields),
+            _ => parse_crew_task(&record.fields),
+        };
+        if assignment.project.is_none() {
+            assignment.project.clone_from(&project);
+        }
+        Ok(Some(assignment))
+    })
+}
+
+/// Parses the fields that every job has, which are all that a captain's has.
+fn parse_job(fields: &Object<'_>) -> Assignment {
+    let state = fields.get("state");
+    let session_id = fields.get("sessionId").text();
     Assignment {
-        is_crew,
-        task_id: fields.get("id").text().filter(|_| is_crew),
-        name: fields.get("name").text().filter(|_| is_crew),
-        project: fields.get("project").text().or(directory.map(String::from)),
+        is_crew: false,
+        task_id: None,
+        name: None,
+        project: fields.get("project").text(),
         socket: fields.get("messagingSocketPath").path(),
-        session_id: fields.get("sessionId").text().or_else(|| {
-            fields
-                .get("attempts")
-                .objects()
-                .next_back()?
-                .get("resumeRef")
-                .text()
-        }),
-        port: fields.get("serverPort").count(),
+        session_id: session_id.or_else(|| session_of_last_attempt(fields)),
         pid: fields.get("pid").pid(),
-        is_open: !["done", "failed", "cancelled"]
-            .iter()
-            .any(|state| fields.get("state").is(state)),
+        port: fields.get("serverPort").count(),
+        is_open: !CLOSED_STATES.iter().any(|closed| state.is(closed)),
         created: fields.get("createdAt").time(),
     }
 }
 
-fn live_captain(entry: &Object<'_>) -> Option<Assignment> {
-    entry
-        .get("role")
-        .is("captain")
-        .then(|| assignment("captain.json", entry, None))
+fn parse_crew_task(fields: &Object<'_>) -> Assignment {
+    Assignment {
+        is_crew: true,
+        task_id: fields.get("id").text(),
+        name: fields.get("name").text(),
+        ..parse_job(fields)
+    }
 }
 
-/// A captain's socket is `squadrant-captain-<project>.sock`, which holds even after `/clear` changes its id.
+fn session_of_last_attempt(fields: &Object<'_>) -> Option<String> {
+    let last_attempt = fields.get("attempts").objects().next_back()?;
+    last_attempt.get("resumeRef").text()
+}
+
+/// The job of a session whose socket is `squadrant-captain-<project>.sock`. That name still shows a
+/// captain after `/clear` has changed its id.
 pub fn captain_by_socket(
     report: &SessionReport,
-    by_name: &HashMap<&str, &Project>,
-    by_slug: &HashMap<String, &Project>,
+    projects: &ProjectIndex<'_>,
 ) -> Option<Assignment> {
-    let file_name = report.address.as_ref()?.file_name()?.to_str()?;
+    let socket = report.address.as_ref()?;
+    let file_name = socket.file_name()?.to_str()?;
     let name = file_name
         .strip_prefix("squadrant-captain-")?
         .strip_suffix(".sock")?;
-    let configured = by_name.get(name).or_else(|| by_slug.get(&slug(name)));
-    let project = configured
-        .map(|project| project.name.clone())
-        .or_else(|| text::clean(name));
+    let project = match projects.find_similar(name) {
+        Some(project) => Some(project.name.clone()),
+        None => text::clean(name),
+    };
     Some(Assignment {
         project,
-        socket: report.address.clone(),
+        socket: Some(socket.clone()),
         ..Assignment::default()
     })
-}
-
-pub fn slug(name: &str) -> String {
-    name.split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-")
 }

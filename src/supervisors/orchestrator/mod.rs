@@ -1,4 +1,6 @@
-//! The squadrant orchestrator, whose config names projects and whose state names captains and crews.
+//! The squadrant orchestrator, with projects in its config, and captains and crews in its state.
+//!
+//! A captain is the session that leads a project, and a crew is a session that does one task.
 
 mod assignee;
 mod assignment;
@@ -6,52 +8,63 @@ mod config;
 
 pub use config::Project;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use self::assignee::holders;
-use self::assignment::{Assignment, assignments, captain_by_socket, slug};
-use self::config::{NAME, projects};
-use crate::discover::{Findings, Request, Scan};
+use self::assignee::SessionIndex;
+use self::assignment::Assignment;
+use self::config::{NAME, ProjectIndex};
+use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::input::Fault;
 use crate::session::{Lookups, Role, Source, Supervision, Supervisor};
 
-/// Marks the captains and crews if the request needs them, and gives the configured projects.
+/// Marks the captains and crews among the reports in `findings`, and returns the configured
+/// projects. Nothing is read unless the request needs it.
 pub fn read(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Project> {
     if !request.lookups.contains(Lookups::CREWS) {
         return Vec::new();
     }
-    let projects = projects(scan.context, findings);
-    assign(scan, &projects, findings);
+    let projects = config::read_projects(scan.context, findings);
+    mark_captains_and_crews(scan, &ProjectIndex::new(&projects), findings);
     projects
 }
 
-/// Marks the sessions that are captains and crews.
-fn assign(scan: &Scan, projects: &[Project], findings: &mut Findings) {
-    let context = scan.context;
-    let state = context.in_home(".config/squadrant/state");
-    let found = state
-        .as_deref()
-        .ok_or(Fault::Absent)
-        .and_then(|state| assignments(state, (context.clock)(), findings));
-    let mut assignments = Vec::new();
-    let outcome = found.map(|recorded| assignments.extend(recorded));
-    let by_name: HashMap<_, _> = projects
-        .iter()
-        .map(|project| (project.name.as_str(), project))
-        .collect();
-    let by_slug = projects
-        .iter()
-        .rev()
-        .map(|project| (slug(&project.name), project))
-        .collect();
-    assignments.extend(
-        findings
-            .reports
-            .iter()
-            .filter_map(|report| captain_by_socket(report, &by_name, &by_slug)),
-    );
-    // Later assignments replace earlier ones, so a session that is given a second task shows the present one.
+fn mark_captains_and_crews(scan: &Scan, projects: &ProjectIndex<'_>, findings: &mut Findings) {
+    let state_directory = scan.context.in_home(".config/squadrant/state");
+    let recorded = match &state_directory {
+        Some(directory) => assignment::read_state(directory, (scan.context.clock)(), findings),
+        None => Err(Fault::Absent),
+    };
+    let fault = recorded.as_ref().err().cloned();
+
+    // A captain is known by its socket even if the state can't be read.
+    let mut assignments = recorded.unwrap_or_default();
+    for report in &findings.reports {
+        assignments.extend(assignment::captain_by_socket(report, projects));
+    }
+    apply_assignments(scan, assignments, projects, &mut findings.reports);
+
+    let source = Source {
+        note: Some("captains and crews".to_owned()),
+        ..Source::new(NAME, state_directory.as_deref(), &[])
+    };
+    let outcome = match fault {
+        Some(fault) => Err(fault),
+        None => Ok(count_with_role(&findings.reports)),
+    };
+    findings.record(source, outcome);
+}
+
+fn apply_assignments(
+    scan: &Scan,
+    mut assignments: Vec<Assignment>,
+    projects: &ProjectIndex<'_>,
+    reports: &mut [SessionReport],
+) {
+    if assignments.is_empty() {
+        return;
+    }
+    // A later assignment replaces an earlier one, so a session that was given a second task shows
+    // the present one.
     assignments.sort_by_key(|assignment| {
         (
             assignment.is_crew,
@@ -60,55 +73,43 @@ fn assign(scan: &Scan, projects: &[Project], findings: &mut Findings) {
             assignment.created,
         )
     });
-    for (assignment, index) in holders(scan, &assignments, &findings.reports) {
-        let holder = &mut findings.reports[index];
-        let wrapper = holder
-            .supervision
-            .as_ref()
-            .and_then(|terminal| terminal.wrapper);
-        holder.supervision = Some(Arc::new(Supervision {
-            wrapper,
-            ..supervision(assignment, &by_name)
-        }));
-    }
-    let assigned = findings
-        .reports
+    let sessions = SessionIndex::new(&scan.table, reports, &assignments);
+    let assignees: Vec<_> = assignments
         .iter()
-        .filter(|report| {
-            report
-                .supervision
-                .as_ref()
-                .is_some_and(|by| by.role.is_some())
-        })
-        .count();
-    let source = Source {
-        note: Some("captains and crews".to_owned()),
-        ..Source::new(NAME, state.as_deref(), &[])
-    };
-    findings.record(source, outcome.map(|()| assigned));
+        .map(|assignment| sessions.find_assignee(assignment))
+        .collect();
+    for (assignment, assignee) in assignments.iter().zip(assignees) {
+        if let Some(index) = assignee {
+            assign(&mut reports[index], assignment, projects);
+        }
+    }
 }
 
-fn supervision(assignment: &Assignment, projects: &HashMap<&str, &Project>) -> Supervision {
-    let captain = || {
-        projects
-            .get(assignment.project.as_deref()?)?
-            .captain
-            .clone()
-    };
-    Supervision {
-        role: Some(if assignment.is_crew {
-            Role::Crew
-        } else {
-            Role::Captain
-        }),
-        id: assignment.task_id.clone(),
-        name: if assignment.is_crew {
-            assignment.name.clone()
-        } else {
-            captain()
-        },
-        project: assignment.project.clone(),
+/// Makes the orchestrator a session's supervisor.
+fn assign(report: &mut SessionReport, assignment: &Assignment, projects: &ProjectIndex<'_>) {
+    let mut supervision = Supervision {
         supervisor: Some(Supervisor::Squadrant),
+        id: assignment.task_id.clone(),
+        project: assignment.project.clone(),
+        // The session may run in one of Wolfpack's terminals as well.
+        wrapper: report.supervision.as_ref().and_then(|old| old.wrapper),
         ..Supervision::default()
+    };
+    if assignment.is_crew {
+        supervision.role = Some(Role::Crew);
+        supervision.name.clone_from(&assignment.name);
+    } else {
+        supervision.role = Some(Role::Captain);
+        let project = assignment.project.as_deref();
+        supervision.name = project.and_then(|name| projects.captain_name(name));
     }
+    report.supervision = Some(Arc::new(supervision));
+}
+
+fn count_with_role(reports: &[SessionReport]) -> usize {
+    reports
+        .iter()
+        .filter_map(|report| report.supervision.as_ref())
+        .filter(|supervision| supervision.role.is_some())
+        .count()
 }
