@@ -1,7 +1,10 @@
-//! Turns Wolfpack's entries into sessions. No external id leaves this file in the clear.
+//! Turns Wolfpack's entries into sessions. No external id leaves this file unredacted.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::spec::NAME;
 use crate::base::error::Warning;
@@ -11,10 +14,63 @@ use crate::input::Fault;
 use crate::input::json::{self, Json, Object};
 use crate::session::{Hosting, Key, Local, Parent, Session, Supervision, Supervisor};
 
-/// An entry of the identity file.
+/// The only version of Wolfpack's state files that is understood.
+const SCHEMA_VERSION: i64 = 1;
+
+/// Wolfpack shows this many characters at the start and at the end of an external id.
+const SHOWN_AT_START: usize = 6;
+const SHOWN_AT_END: usize = 4;
+/// An id that is too short for that becomes at least this many stars.
+const MIN_STARS: usize = 4;
+
+/// The `sessions` field of one of Wolfpack's state files.
+pub fn parse_state_file(text: &str) -> Result<Json<'_>, Fault> {
+    let state = json::object(text)?;
+    if state.get("schemaVersion").count() == Some(SCHEMA_VERSION) {
+        Ok(state.get("sessions"))
+    } else {
+        Err(Fault::NewerVersion)
+    }
+}
+
+/// Parses the entries that came from the file or socket at `origin`, which the user `uid` owns.
+/// Bad entries are skipped, with one warning for them all.
+pub fn parse_entries(
+    entries: &[Json<'_>],
+    origin: &Path,
+    uid: Option<u32>,
+    warnings: &mut Vec<Warning>,
+    parse: fn(&Object<'_>) -> Option<SessionReport>,
+) -> Vec<SessionReport> {
+    let mut reports = Vec::new();
+    for entry in entries {
+        if let Some(mut report) = parse(&entry.object()) {
+            report.record = Some(origin.to_owned());
+            report.uid = uid;
+            reports.push(report);
+        }
+    }
+    let total = entries.len();
+    let skipped = total - reports.len();
+    if skipped > 0 {
+        let cause = format!("skipped {skipped} of {total} entries, which have no session id");
+        warnings.push(Warning {
+            is_partial: true,
+            ..Warning::new(origin, cause)
+        });
+    }
+    reports
+}
+
+/// Parses an entry of the identity file, which says nothing about the terminal's process.
 pub fn from_identity(entry: &Object<'_>) -> Option<SessionReport> {
+    let identity = TerminalIdentity {
+        id: entry.get("wolfpackSessionId").text()?,
+        name: entry.get("wolfpackSessionName").text(),
+        agent_kind: entry.get("agentKind").text(),
+        external_id: entry.get("externalAgent").object().get("id").exact(),
+    };
     let parent = entry.get("parentSession").object();
-    let external_id = entry.get("externalAgent").object().get("id").exact();
     let session = Session {
         cwd: entry.get("projectPath").path(),
         started_at: entry.get("createdAt").time(),
@@ -23,157 +79,139 @@ pub fn from_identity(entry: &Object<'_>) -> Option<SessionReport> {
             parent.get("wolfpackSessionId").text(),
             parent.get("wolfpackSessionName").text(),
         ),
-        ..terminal(
-            entry.get("wolfpackSessionId").text()?,
-            entry.get("wolfpackSessionName").text(),
-            entry.get("agentKind").text(),
-            external_id.as_deref(),
-        )
+        ..identity.into_session()
     };
     Some(SessionReport::new(session, Evidence::default()))
 }
 
-/// An entry of the broker's list. Its `command` may hold a prompt and is not read; of its `env`, four values are.
+/// Parses an entry of the broker's list. The entry's `command` may hold a prompt, so it is not
+/// read, and only four variables of its `env` are.
 pub fn from_broker(entry: &Object<'_>) -> Option<SessionReport> {
-    let pairs: Vec<_> = entry
-        .get("env")
-        .items()
-        .into_iter()
-        .flatten()
-        .filter_map(|pair| pair.items())
-        .collect();
-    let variable = |name: &str| {
-        pairs
-            .iter()
-            .rfind(|pair| pair.first().is_some_and(|key| key.is(name)))?
-            .get(1)?
-            .exact()
+    let environment = TerminalEnvironment::parse(entry.get("env"));
+    let identity = TerminalIdentity {
+        id: entry.get("id").text()?,
+        name: entry.get("name").text(),
+        agent_kind: environment.text("WOLFPACK_AGENT_KIND"),
+        external_id: environment.exact("WOLFPACK_EXTERNAL_AGENT_ID"),
     };
-    let cleaned = |name: &str| text::clean(&variable(name)?);
     let pid = entry.get("pid").pid();
     let started_at = entry.get("started_at_ms").time();
-    let external_id = variable("WOLFPACK_EXTERNAL_AGENT_ID");
-    let evidence = match pid {
-        _ if entry.get("alive").is_false() => {
-            Evidence::Ended("Wolfpack's broker says that it has exited")
-        }
-        Some(_) => Evidence::Vouched(started_at.unwrap_or(jiff::Timestamp::MAX)),
-        None => Evidence::Unverifiable("Wolfpack's broker gives no pid for it"),
-    };
     let mut session = Session {
         pid,
         cwd: entry.get("cwd").path(),
         started_at,
         parent: Parent::named(
-            cleaned("WOLFPACK_PARENT_SESSION_ID"),
-            cleaned("WOLFPACK_PARENT_SESSION_NAME"),
+            environment.text("WOLFPACK_PARENT_SESSION_ID"),
+            environment.text("WOLFPACK_PARENT_SESSION_NAME"),
         ),
-        ..terminal(
-            entry.get("id").text()?,
-            entry.get("name").text(),
-            cleaned("WOLFPACK_AGENT_KIND"),
-            external_id.as_deref(),
-        )
+        ..identity.into_session()
     };
     Arc::make_mut(session.supervision.as_mut()?).wrapper = pid;
+
+    let evidence = if entry.get("alive").is_false() {
+        Evidence::Ended("Wolfpack's broker says that it has exited")
+    } else if pid.is_none() {
+        Evidence::Unverifiable("Wolfpack's broker gives no pid for it")
+    } else {
+        // Without a start time, any process that has the pid is accepted.
+        Evidence::Vouched(started_at.unwrap_or(Timestamp::MAX))
+    };
     Some(SessionReport::new(session, evidence))
 }
 
-/// Adds to a recorded terminal what the broker knows of it.
-pub fn complete(recorded: &mut SessionReport, live: &SessionReport) {
+/// Adds what the broker knows of a terminal to the identity file's report of it.
+pub fn merge_from_broker(recorded: &mut SessionReport, live: &SessionReport) {
     recorded.pid = live.pid;
     recorded.evidence = live.evidence;
-    recorded.cwd = recorded.cwd.take().or_else(|| live.cwd.clone());
-    if let (Some(recorded), Some(live)) = (
-        recorded.supervision.as_mut().map(Arc::make_mut),
-        &live.supervision,
-    ) {
+    fill_if_missing(&mut recorded.cwd, &live.cwd);
+    if let Some(recorded) = &mut recorded.supervision
+        && let Some(live) = &live.supervision
+    {
+        let recorded = Arc::make_mut(recorded);
         recorded.wrapper = live.wrapper;
-        recorded.name = recorded.name.take().or_else(|| live.name.clone());
-        recorded.external_id = recorded
-            .external_id
-            .take()
-            .or_else(|| live.external_id.clone());
+        fill_if_missing(&mut recorded.name, &live.name);
+        fill_if_missing(&mut recorded.external_id, &live.external_id);
     }
 }
 
-fn terminal(
+fn fill_if_missing<T: Clone>(value: &mut Option<T>, fallback: &Option<T>) {
+    if value.is_none() {
+        value.clone_from(fallback);
+    }
+}
+
+/// What both the identity file and the broker say about a terminal.
+struct TerminalIdentity<'a> {
     id: String,
     name: Option<String>,
-    kind: Option<String>,
-    external_id: Option<&str>,
-) -> Session {
-    let supervision = Supervision {
-        id: Some(id.clone()),
-        name,
-        external_id: external_id.and_then(redact),
-        supervisor: Some(Supervisor::Wolfpack),
-        ..Supervision::default()
-    };
-    Session {
-        key: Key::new(NAME, None, &[Some(&id)]),
-        agent: kind.map_or("unknown".into(), Into::into),
-        id: Some(id),
-        local: Local {
-            hosting: Hosting::Terminal,
-            ..Local::default()
-        },
-        supervision: Some(Arc::new(supervision)),
-        ..Session::default()
+    agent_kind: Option<String>,
+    /// The agent's own id for its session, before it is redacted.
+    external_id: Option<Cow<'a, str>>,
+}
+
+impl TerminalIdentity<'_> {
+    fn into_session(self) -> Session {
+        let supervision = Supervision {
+            id: Some(self.id.clone()),
+            name: self.name,
+            external_id: self.external_id.as_deref().and_then(redact),
+            supervisor: Some(Supervisor::Wolfpack),
+            ..Supervision::default()
+        };
+        Session {
+            key: Key::new(NAME, None, &[Some(&self.id)]),
+            agent: match self.agent_kind {
+                Some(kind) => kind.into(),
+                None => "unknown".into(),
+            },
+            id: Some(self.id),
+            local: Local {
+                hosting: Hosting::Terminal,
+                ..Local::default()
+            },
+            supervision: Some(Arc::new(supervision)),
+            ..Session::default()
+        }
     }
 }
 
-/// Wolfpack's own rule, which counts UTF-16 units.
+/// A terminal's variables, which the broker lists as `[name, value]` pairs.
+struct TerminalEnvironment<'a> {
+    pairs: Vec<Vec<Json<'a>>>,
+}
+
+impl<'a> TerminalEnvironment<'a> {
+    fn parse(list: Json<'a>) -> Self {
+        let items = list.items().unwrap_or_default();
+        let pairs = items.into_iter().filter_map(Json::items).collect();
+        Self { pairs }
+    }
+
+    /// The last value that is listed for a variable.
+    fn exact(&self, name: &str) -> Option<Cow<'a, str>> {
+        let has_name = |pair: &&Vec<Json<'a>>| pair.first().is_some_and(|key| key.is(name));
+        let pair = self.pairs.iter().rfind(has_name)?;
+        pair.get(1)?.exact()
+    }
+
+    /// The same value, cleaned so that it can be shown.
+    fn text(&self, name: &str) -> Option<String> {
+        text::clean(&self.exact(name)?)
+    }
+}
+
+/// Hides the middle of an id by Wolfpack's own rule, which counts UTF-16 units.
 fn redact(id: &str) -> Option<String> {
     let units: Vec<u16> = id.trim().encode_utf16().collect();
-    let part = String::from_utf16_lossy;
-    match units.len() {
-        0 => None,
-        length @ ..=10 => Some("*".repeat(length.max(4))),
-        length => text::clean(&format!(
-            "{}...{}",
-            part(&units[..6]),
-            part(&units[length - 4..])
-        )),
+    if units.is_empty() {
+        return None;
     }
-}
-
-/// The `sessions` of one of Wolfpack's state files.
-pub fn versioned(text: &str) -> Result<Json<'_>, Fault> {
-    let top = json::object(text)?;
-    if top.get("schemaVersion").count() == Some(1) {
-        Ok(top.get("sessions"))
-    } else {
-        Err(Fault::NewerVersion)
+    if units.len() <= SHOWN_AT_START + SHOWN_AT_END {
+        return Some("*".repeat(units.len().max(MIN_STARS)));
     }
-}
-
-/// A bad entry costs only itself, and all of them together one warning.
-pub fn parse_entries(
-    entries: &[Json<'_>],
-    origin: &Path,
-    uid: Option<u32>,
-    warnings: &mut Vec<Warning>,
-    parse: fn(&Object<'_>) -> Option<SessionReport>,
-) -> Vec<SessionReport> {
-    let parsed = entries.iter().filter_map(|entry| parse(&entry.object()));
-    let mut reports: Vec<_> = parsed.collect();
-    for report in &mut reports {
-        report.record = Some(origin.to_owned());
-        report.uid = uid;
-    }
-    if reports.len() < entries.len() {
-        let cause = format!(
-            "skipped {} of {} entries, for want of a session id",
-            entries.len() - reports.len(),
-            entries.len()
-        );
-        warnings.push(Warning {
-            is_partial: true,
-            ..Warning::new(origin, cause)
-        });
-    }
-    reports
+    let start = String::from_utf16_lossy(&units[..SHOWN_AT_START]);
+    let end = String::from_utf16_lossy(&units[units.len() - SHOWN_AT_END..]);
+    text::clean(&format!("{start}...{end}"))
 }
 
 #[cfg(test)]

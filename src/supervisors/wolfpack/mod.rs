@@ -1,159 +1,102 @@
 //! Wolfpack, which runs agents in terminals of its own.
 //!
-//! Its identity file names the terminals but is pruned lazily. Only its broker knows which ones run.
+//! Wolfpack's identity file names the terminals, but keeps some that have ended. Only its broker
+//! knows which ones run.
 
 mod broker;
 mod entry;
+mod identity_file;
 mod spec;
 mod status;
 
 pub use spec::{OTHER_KINDS, STATUSES, VARIABLES};
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use broker::Answer;
-
-use self::entry::{parse_entries, versioned};
-use self::spec::{LIMIT, NAME};
-use crate::base::error::Warning;
+use self::broker::Answer;
+use self::spec::NAME;
 use crate::discover::{Evidence, Findings, Scan, SessionReport};
-use crate::input::{Fault, file, json};
-use crate::os::context::Context;
+use crate::input::Fault;
 use crate::session::Source;
 
 #[cfg(fuzzing)]
 pub use broker::read_reply;
 
+/// The reader of Wolfpack's terminals, which is kept from one listing to the next.
 #[derive(Default)]
 pub struct Wolfpack {
-    /// The terminals of the last listing, which stand while the broker is silent.
-    last: Option<Vec<SessionReport>>,
+    /// The terminals of the last listing, which are repeated while the broker fails to answer.
+    last_terminals: Option<Vec<SessionReport>>,
 }
 
 impl Wolfpack {
     /// A session for each terminal, whether or not an agent runs in it.
     pub fn read(&mut self, scan: &Scan) -> Findings {
         let mut findings = Findings::default();
-        let path = identity_file(scan.context, &mut findings);
-        let recorded = path
-            .as_deref()
-            .ok_or(Fault::Absent)
-            .and_then(|path| read_identities(path, &mut findings.warnings));
-        findings.add(
-            Source {
-                note: Some("identity file".to_owned()),
-                ..Source::new(NAME, path.as_deref(), STATUSES)
-            },
-            recorded,
-        );
-
+        let path = identity_file::locate(scan.context, &mut findings);
+        let recorded = read_recorded(path.as_deref(), &mut findings);
         let answer = broker::ask(scan.context, &mut findings);
-        let recorded = std::mem::take(&mut findings.reports);
-        findings.reports = match (answer, &self.last) {
+
+        findings.reports = match (answer, &self.last_terminals) {
             // The file alone says neither which terminals run nor which agents are in them.
-            (Answer::Failed, Some(last)) => last.clone(),
+            (Answer::Failed, Some(last_terminals)) => last_terminals.clone(),
             (answer, _) => join(recorded, answer),
         };
-        self.last = Some(findings.reports.clone());
-        if findings
-            .reports
-            .iter()
-            .any(|terminal| !matches!(terminal.evidence, Evidence::Ended(_)))
+        self.last_terminals = Some(findings.reports.clone());
+
+        status::add_reported_statuses(scan, &mut findings);
+        if !findings.reports.is_empty()
+            && let Some(directory) = path.as_deref().and_then(Path::parent)
         {
-            status::fill(scan, &mut findings);
-        }
-        if !findings.reports.is_empty() {
-            findings
-                .directories
-                .extend(path.as_deref().and_then(Path::parent).map(PathBuf::from));
+            findings.directories.push(directory.to_owned());
         }
         findings
     }
 }
 
-/// Sessions are not given `WOLFPACK_DEV_DIR`, so from inside one the config is what leads to the file.
-fn identity_file(context: &Context, findings: &mut Findings) -> Option<PathBuf> {
-    let mut configured = || {
-        let path = context.in_home(".wolfpack/config.json")?;
-        let dev_dir = file::read(&path, LIMIT).and_then(|contents| {
-            let config = json::object(&contents.text)?;
-            // Wolfpack ignores the whole config unless it has a port.
-            let has_port = config
-                .get("port")
-                .count()
-                .is_some_and(|port| (1..=65_535).contains(&port));
-            let dev_dir = config
-                .get("devDir")
-                .exact()
-                .and_then(|dir| context.configured_path(&dir))
-                .filter(|_| has_port);
-            dev_dir.ok_or(Fault::Shape(
-                "it needs an absolute devDir and a port from 1 to 65535",
-            ))
-        });
-        findings.or_warn(&path, dev_dir)
+/// Reads the terminals in the identity file, and lists that as a source.
+fn read_recorded(path: Option<&Path>, findings: &mut Findings) -> Vec<SessionReport> {
+    let recorded = match path {
+        Some(path) => identity_file::read(path, &mut findings.warnings),
+        None => Err(Fault::Absent),
     };
-    context
-        .path_var("WOLFPACK_SESSION_IDENTITY_PATH")
-        .or_else(|| {
-            let dev_dir = context
-                .path_var("WOLFPACK_DEV_DIR")
-                .or_else(&mut configured)
-                .or_else(|| context.in_home("Dev"))?;
-            Some(dev_dir.join(".wolfpack/session-identities.json"))
-        })
+    let source = Source {
+        note: Some("identity file".to_owned()),
+        ..Source::new(NAME, path, STATUSES)
+    };
+    findings.add(source, recorded);
+    std::mem::take(&mut findings.reports)
 }
 
-fn read_identities(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<SessionReport>, Fault> {
-    let contents = file::read(path, LIMIT)?;
-    let entries = versioned(&contents.text)?
-        .items()
-        .ok_or(Fault::Shape("it has no list of sessions"))?;
-    Ok(parse_entries(
-        &entries,
-        path,
-        Some(contents.uid),
-        warnings,
-        entry::from_identity,
-    ))
-}
-
-/// Joins the file's terminals with the broker's. In memory mode only the broker has them.
+/// Joins the file's terminals with the broker's. In Wolfpack's memory mode only the broker has any.
 fn join(mut recorded: Vec<SessionReport>, answer: Answer) -> Vec<SessionReport> {
-    let (listed, unlisted) = match answer {
-        Answer::Listed(terminals) => (
-            terminals,
-            Evidence::Ended("Wolfpack's broker no longer lists it"),
-        ),
-        Answer::Failed => (
-            Vec::new(),
-            Evidence::Unverifiable("Wolfpack's broker gave no usable answer"),
-        ),
-        Answer::Refused => (
-            Vec::new(),
-            Evidence::Ended("Wolfpack's broker is not running"),
-        ),
-        Answer::Absent => (
-            Vec::new(),
-            Evidence::Unverifiable("there is no Wolfpack broker to ask"),
-        ),
-    };
-    let running: HashMap<_, _> = listed
-        .iter()
-        .map(|terminal| (terminal.key, terminal))
-        .collect();
     for terminal in &mut recorded {
-        terminal.evidence = unlisted;
-        if let Some(live) = running.get(&terminal.key) {
-            entry::complete(terminal, live);
+        terminal.evidence = evidence_if_unlisted(&answer);
+    }
+    let Answer::Listed(mut listed) = answer else {
+        return recorded;
+    };
+
+    let listed_by_key: HashMap<_, _> = listed.iter().map(|live| (live.key, live)).collect();
+    for terminal in &mut recorded {
+        if let Some(live) = listed_by_key.get(&terminal.key) {
+            entry::merge_from_broker(terminal, live);
         }
     }
-    let known: HashSet<_> = recorded.iter().map(|terminal| terminal.key).collect();
-    recorded.extend(
-        listed
-            .into_iter()
-            .filter(|terminal| !known.contains(&terminal.key)),
-    );
+
+    let recorded_keys: HashSet<_> = recorded.iter().map(|terminal| terminal.key).collect();
+    listed.retain(|live| !recorded_keys.contains(&live.key));
+    recorded.append(&mut listed);
     recorded
+}
+
+/// What the broker's answer says about a terminal that is not in it.
+fn evidence_if_unlisted(answer: &Answer) -> Evidence {
+    match answer {
+        Answer::Listed(_) => Evidence::Ended("Wolfpack's broker no longer lists it"),
+        Answer::Refused => Evidence::Ended("Wolfpack's broker is not running"),
+        Answer::Failed => Evidence::Unverifiable("Wolfpack's broker gave no usable answer"),
+        Answer::Absent => Evidence::Unverifiable("there is no Wolfpack broker to ask"),
+    }
 }

@@ -1,16 +1,18 @@
 //! What is constant about Wolfpack.
 
-use crate::discover::Holds;
-use crate::discover::{SessionReport, Variable, VariableSet};
+use crate::discover::{Holds, SessionReport, Variable, VariableSet};
 use crate::input::file::MIB;
 use crate::session::{Status, Supervision, Supervisor};
 
 pub const NAME: &str = "wolfpack";
+/// The most that is read of one of Wolfpack's files, or of its broker's reply.
 pub const LIMIT: u64 = 16 * MIB;
-/// The kinds of session that are no agent.
+/// Wolfpack's kinds of session that are not agents.
 pub const OTHER_KINDS: &[&str] = &["shell", "custom"];
+/// The statuses that an agent can report to Wolfpack.
 pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy, Status::Waiting];
 
+/// The variables that Wolfpack sets in each of its terminals.
 pub const VARIABLES: VariableSet = VariableSet {
     name: NAME,
     is_supervisor: true,
@@ -18,24 +20,26 @@ pub const VARIABLES: VariableSet = VariableSet {
         Variable {
             name: "WOLFPACK_SESSION_ID",
             holds: Holds::Other,
-            names: |id, report| {
-                terminal(report).is_some_and(|terminal| terminal.id.as_deref() == Some(id))
-            },
+            names: has_terminal_id,
         },
         Variable {
             name: "WOLFPACK_SESSION_NAME",
             holds: Holds::Other,
-            names: |name, report| {
-                terminal(report).is_some_and(|terminal| terminal.name.as_deref() == Some(name))
-            },
+            names: has_terminal_name,
         },
     ],
 };
 
-/// A session's place in Wolfpack, if it has one.
-fn terminal(report: &SessionReport) -> Option<&Supervision> {
-    report
-        .supervision
-        .as_deref()
-        .filter(|by| by.supervisor == Some(Supervisor::Wolfpack))
+fn has_terminal_id(id: &str, report: &SessionReport) -> bool {
+    terminal_of(report).is_some_and(|terminal| terminal.id.as_deref() == Some(id))
+}
+
+fn has_terminal_name(name: &str, report: &SessionReport) -> bool {
+    terminal_of(report).is_some_and(|terminal| terminal.name.as_deref() == Some(name))
+}
+
+/// The Wolfpack terminal that a session runs in, if any.
+fn terminal_of(report: &SessionReport) -> Option<&Supervision> {
+    let supervision = report.supervision.as_deref();
+    supervision.filter(|supervision| supervision.supervisor == Some(Supervisor::Wolfpack))
 }
