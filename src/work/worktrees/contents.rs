@@ -1,20 +1,20 @@
-//! What a working tree holds that `git status` doesn't count as uncommitted.
+//! Finds the work in a tree that `git status` doesn't count as uncommitted.
 
 use std::path::{Path, PathBuf};
 
-use super::only_copy;
 use super::reason::Reason;
+use super::{inner_repository, only_copy};
 use crate::base::error::Error;
 use crate::base::text;
 use crate::input::git::Worktree;
 use crate::input::git_diff::{self, FileVersion};
 use crate::input::git_status::StatusEntry;
 use crate::input::{Fault, file};
-use crate::work::files::{self, MAX_PATHSPECS};
+use crate::work::files::MAX_PATHSPECS;
 use crate::work::git::Git;
 
-/// What git keeps in its directory while a command is paused, with that command.
-const PAUSED: &[(&str, &str)] = &[
+/// The files that git keeps in its directory while a command is paused, each with that command.
+const PAUSE_MARKS: &[(&str, &str)] = &[
     ("rebase-merge", "rebase"),
     ("rebase-apply", "rebase or am"),
     ("MERGE_HEAD", "merge"),
@@ -25,97 +25,103 @@ const PAUSED: &[(&str, &str)] = &[
     ("BISECT_LOG", "bisect"),
 ];
 
-/// A paused command may hold work that no ref does, such as an autostash.
-pub fn paused_operation(tree: &Worktree) -> Result<Option<Reason>, Error> {
-    let names = file::names(&tree.git_dir).map_err(|fault| unreadable(&tree.git_dir, &fault))?;
-    let paused = PAUSED
-        .iter()
-        .find(|(mark, _)| names.iter().any(|name| name == mark));
-    Ok(paused.map(|(_, command)| Reason::Paused(command)))
+/// The git command that is paused in a tree, if any. It may hold work that no ref does, such as an
+/// autostash.
+pub fn find_paused_command(tree: &Worktree) -> Result<Option<Reason>, Error> {
+    let names = file::names(&tree.git_dir).map_err(|fault| read_error(&tree.git_dir, &fault))?;
+    for (mark, command) in PAUSE_MARKS {
+        if names.iter().any(|name| name == mark) {
+            return Ok(Some(Reason::Paused(command)));
+        }
+    }
+    Ok(None)
 }
 
-/// Ignored files, edits that git was told to overlook, and submodules' commits. `status` is the tree's own.
-/// A file that the directory `original` has as well is safe.
-pub fn unseen_by_status(
+/// Finds ignored files, edits that git was told to overlook, and unpushed commits of submodules in
+/// the tree at `root`, whose `status` is given. A file that the `main_tree` has too is safe.
+pub fn find_hidden_work(
     git: Git<'_>,
     root: &Path,
     status: &[StatusEntry],
-    original: Option<&Path>,
+    main_tree: Option<&Path>,
 ) -> Result<Vec<Reason>, Error> {
-    let mut found = Found::default();
-    found.search(git, root, Path::new(""), status)?;
+    let mut search = HiddenWorkSearch {
+        git,
+        root,
+        outside_git: Vec::new(),
+        reasons: Vec::new(),
+    };
+    search.visit_repository(Path::new(""), status)?;
+
     let mut only_copies = Vec::new();
-    for path in found.candidates {
-        let only_copy = only_copy::find(git, root, &path, original);
-        only_copies.extend(only_copy.map_err(|fault| unreadable(&root.join(path), &fault))?);
+    for path in &search.outside_git {
+        let only_copy = only_copy::find(git, root, path, main_tree)
+            .map_err(|fault| read_error(&root.join(path), &fault))?;
+        only_copies.extend(only_copy);
     }
+    let mut reasons = search.reasons;
     if !only_copies.is_empty() {
-        found.reasons.push(Reason::OnlyCopy(only_copies));
+        reasons.push(Reason::OnlyCopy(only_copies));
     }
-    Ok(found.reasons)
+    Ok(reasons)
 }
 
-#[derive(Default)]
-struct Found {
+/// A walk through a tree's repository and its submodules. All paths are relative to `root`.
+struct HiddenWorkSearch<'a> {
+    git: Git<'a>,
+    root: &'a Path,
     /// The files and directories that git has no copy of.
-    candidates: Vec<PathBuf>,
+    outside_git: Vec<PathBuf>,
     reasons: Vec<Reason>,
 }
 
-impl Found {
-    /// Searches the repository at `prefix` below `root`, and its submodules.
-    fn search(
-        &mut self,
-        git: Git<'_>,
-        root: &Path,
-        prefix: &Path,
-        status: &[StatusEntry],
-    ) -> Result<(), Error> {
-        let directory = root.join(prefix);
-        let ignored = status.iter().filter(|entry| entry.is_ignored);
-        self.candidates
-            .extend(ignored.map(|entry| prefix.join(&entry.path)));
+impl HiddenWorkSearch<'_> {
+    /// Searches the repository at `prefix`, whose `status` is given, and its submodules.
+    fn visit_repository(&mut self, prefix: &Path, status: &[StatusEntry]) -> Result<(), Error> {
+        for entry in status.iter().filter(|entry| entry.is_ignored) {
+            self.outside_git.push(prefix.join(&entry.path));
+        }
 
-        let output = git.run(&directory, "ls-files --stage -v", &["-z"])?;
+        let directory = self.root.join(prefix);
+        let output = self.git.run(&directory, "ls-files --stage -v", &["-z"])?;
         let index = git_diff::index_entries(&output)
             .ok_or_else(|| Error::failure("git's index can't be understood"))?;
-        let mut unwatched = Vec::new();
+        // These are the files that are marked as assume-unchanged or skip-worktree.
+        let mut overlooked = Vec::new();
         for entry in index {
-            let relative = prefix.join(&entry.version.path);
+            let path = prefix.join(&entry.version.path);
             if entry.version.is_submodule() {
-                self.search_submodule(git, root, &relative)?;
-            } else if entry.is_unwatched && root.join(&relative).is_file() {
-                unwatched.push(entry.version);
+                self.visit_submodule(&path)?;
+            } else if entry.is_unwatched && self.root.join(&path).is_file() {
+                overlooked.push(entry.version);
             }
         }
-        for path in edited(git, &directory, &unwatched)? {
-            self.candidates.push(prefix.join(path));
+        for path in find_edited(self.git, &directory, &overlooked)? {
+            self.outside_git.push(prefix.join(path));
         }
         Ok(())
     }
 
-    /// A linked tree has its own clone of each submodule, which goes with the tree.
-    fn search_submodule(
-        &mut self,
-        git: Git<'_>,
-        root: &Path,
-        relative: &Path,
-    ) -> Result<(), Error> {
-        let directory = root.join(relative);
-        if !directory.join(".git").exists() {
+    /// A linked tree has its own clone of each submodule, which is removed with the tree.
+    fn visit_submodule(&mut self, path: &Path) -> Result<(), Error> {
+        let directory = self.root.join(path);
+        let is_checked_out = directory.join(".git").exists();
+        if !is_checked_out {
             return Ok(());
         }
-        if only_copy::has_own_commit(git, &directory)? {
-            self.reasons.push(Reason::Unpushed(relative.to_owned()));
+        if inner_repository::has_unpushed_commit(self.git, &directory)? {
+            self.reasons.push(Reason::Unpushed(path.to_owned()));
         }
-        let status = files::status(git, &directory, &[""; 0])?;
-        self.reasons.extend(status.warning.map(Reason::Unreadable));
-        self.search(git, root, relative, &status.entries)
+        let status = inner_repository::status(self.git, &directory)?;
+        if let Some(warning) = status.warning {
+            self.reasons.push(Reason::Unreadable(warning));
+        }
+        self.visit_repository(path, &status.entries)
     }
 }
 
-/// The paths of those `versions` that the files in `directory` differ from.
-fn edited<'a>(
+/// The paths of the files in `directory` that differ from their `versions` in the index.
+fn find_edited<'a>(
     git: Git<'_>,
     directory: &Path,
     versions: &'a [FileVersion],
@@ -125,9 +131,9 @@ fn edited<'a>(
         let paths: Vec<_> = chunk.iter().map(|version| &version.path).collect();
         let output = git.run(directory, "hash-object --", &paths)?;
         let output = text::lossy(&output);
-        let mut ids = output.lines();
+        let mut actual_ids = output.lines();
         for version in chunk {
-            if ids.next() != Some(&version.id) {
+            if actual_ids.next() != Some(&version.id) {
                 edited.push(version.path.as_path());
             }
         }
@@ -135,6 +141,6 @@ fn edited<'a>(
     Ok(edited)
 }
 
-fn unreadable(path: &Path, fault: &Fault) -> Error {
+fn read_error(path: &Path, fault: &Fault) -> Error {
     Error::failure(format!("can't read {}: {fault}", text::show_path(path)))
 }

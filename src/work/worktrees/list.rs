@@ -9,67 +9,77 @@ use crate::input::git::{self, Discovery, Worktree};
 use crate::os::files::path_from_bytes;
 use crate::work::git::Git;
 
+/// An entry of `git worktree list`.
 #[derive(Default)]
 pub struct ListedTree {
     pub path: PathBuf,
+    /// `None` if HEAD is detached.
     pub branch: Option<String>,
-    /// `None` before the first commit.
+    /// The id of the commit that is checked out. `None` before the first commit.
     pub head: Option<String>,
     pub is_main: bool,
     pub is_bare: bool,
     pub is_locked: bool,
-    /// `None` if it is a bare repository, or if no tree of this repository is at its path.
+    /// The tree as it is on disk. `None` for a bare repository, or if no tree of this repository is
+    /// at the path.
     pub worktree: Option<Worktree>,
 }
 
 /// The working trees of the repository that `here` belongs to, the main one first.
 pub fn list(git: Git<'_>, here: &Worktree) -> Result<Vec<ListedTree>, Error> {
-    let mut trees = parse(&git.run(&here.root, "worktree list", &["--porcelain"])?);
+    let output = git.run(&here.root, "worktree list", &["--porcelain"])?;
+    let mut trees = parse(&output);
     for tree in trees.iter_mut().filter(|tree| !tree.is_bare) {
-        // Of a submodule, git names its own directory.
+        // For a submodule's main tree, git lists its git directory instead.
         if tree.is_main {
             tree.path.clone_from(&here.repository);
         }
-        if let Discovery::Found(found) = git::discover(&file::resolve(&tree.path))
-            && found.common_dir == here.common_dir
+        if let Discovery::Found(on_disk) = git::discover(&file::resolve(&tree.path))
+            && on_disk.common_dir == here.common_dir
         {
-            tree.path.clone_from(&found.root);
-            tree.worktree = Some(found);
+            tree.path.clone_from(&on_disk.root);
+            tree.worktree = Some(on_disk);
         }
     }
     Ok(trees)
 }
 
-/// Parses `worktree list --porcelain`. Its `-z` came only with git 2.36, so a path may go on over several lines.
+/// Parses the output of `git worktree list --porcelain`.
 pub fn parse(output: &[u8]) -> Vec<ListedTree> {
     let mut trees = Vec::new();
     let mut lines = output.split(|byte| *byte == b'\n').peekable();
-    while let Some(first) = lines.next() {
-        let Some(start) = first.strip_prefix(b"worktree ") else {
+    while let Some(line) = lines.next() {
+        let Some(path) = line.strip_prefix(b"worktree ") else {
             continue;
         };
-        let mut path = start.to_vec();
-        while let Some(rest) = lines.next_if(|line| !line.starts_with(b"HEAD ") && *line != b"bare")
-        {
+        // The option `-z` came only with git 2.36, so a path with a newline spans several lines.
+        let mut path = path.to_vec();
+        while let Some(more) = lines.next_if(|line| !is_first_attribute(line)) {
             path.push(b'\n');
-            path.extend(rest);
+            path.extend(more);
         }
         let mut tree = ListedTree {
             path: path_from_bytes(&path),
             is_main: trees.is_empty(),
             ..ListedTree::default()
         };
-        while let Some(line) = lines.next_if(|line| !line.is_empty()) {
-            add_attribute(&mut tree, &text::lossy(line));
+        while let Some(attribute) = lines.next_if(|line| !line.is_empty()) {
+            add_attribute(&mut tree, &text::lossy(attribute));
         }
         trees.push(tree);
     }
     trees
 }
 
+/// Whether this is the line that follows a tree's path.
+fn is_first_attribute(line: &[u8]) -> bool {
+    line.starts_with(b"HEAD ") || line == b"bare"
+}
+
 fn add_attribute(tree: &mut ListedTree, line: &str) {
     let (name, value) = line.split_once(' ').unwrap_or((line, ""));
     match name {
+        // Before the first commit, the id is all zeros.
         "HEAD" if value.contains(|digit| digit != '0') => tree.head = Some(value.to_owned()),
         "branch" => tree.branch = value.strip_prefix("refs/heads/").map(String::from),
         "bare" => tree.is_bare = true,
@@ -78,29 +88,23 @@ fn add_attribute(tree: &mut ListedTree, line: &str) {
     }
 }
 
-/// The commit that `named` means, or else the main tree's. `None` if that has none.
-pub fn base(
-    git: Git<'_>,
-    here: &Worktree,
-    trees: &[ListedTree],
-    named: Option<&str>,
-) -> Result<Option<String>, Error> {
-    if let Some(name) = named {
-        let unknown = || {
-            format!(
-                "--base '{}' names no commit in this repository",
-                text::escape(name)
-            )
-        };
-        let commit = git
-            .commit(&here.root, name)
-            .ok_or_else(|| Error::failure(unknown()).blame("base"))?;
-        return Ok(Some(commit));
-    }
-    Ok(match trees.first() {
-        // Under `safe.bareRepository=explicit`, git refuses to run in a bare repository's own directory.
-        Some(main) if main.is_bare => git.commit(&here.root, "main-worktree/HEAD"),
-        Some(main) => main.head.clone(),
-        None => None,
+/// The id of the commit that the user named with `--base`.
+pub fn named_base(git: Git<'_>, here: &Worktree, name: &str) -> Result<String, Error> {
+    git.commit(&here.root, name).ok_or_else(|| {
+        let name = text::escape(name);
+        let message = format!("--base '{name}' names no commit in this repository");
+        Error::failure(message).blame("base")
     })
+}
+
+/// The id of the main tree's commit, if it has one.
+pub fn default_base(git: Git<'_>, here: &Worktree, trees: &[ListedTree]) -> Option<String> {
+    let main = trees.first()?;
+    if main.is_bare {
+        // Under `safe.bareRepository=explicit`, git refuses to run in a bare repository's own
+        // directory, so it is asked from here.
+        git.commit(&here.root, "main-worktree/HEAD")
+    } else {
+        main.head.clone()
+    }
 }

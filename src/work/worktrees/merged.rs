@@ -13,8 +13,14 @@ use crate::input::git_status;
 use crate::work::files::MAX_PATHSPECS;
 use crate::work::git::{self, Git};
 
-/// Adds to a tree what it has committed that `base` lacks. `directory` is any of the repository's.
-pub fn compare(
+/// The options for patches that are compared. They have one line of context, since a merge without
+/// a conflict keeps the line on each side of a change, and perhaps no more.
+const PATCH_OPTIONS: &str = "-p -U1 --inter-hunk-context=0 --diff-algorithm=myers \
+                             --no-color --no-ext-diff --no-textconv --no-renames";
+
+/// Records in a tree what it has committed that `base` lacks. Git is run in `directory`, which may
+/// be any of the repository's trees.
+pub fn compare_with_base(
     git: Git<'_>,
     directory: &Path,
     tree: &mut Tree,
@@ -23,20 +29,22 @@ pub fn compare(
     let Some(head) = &tree.listed.head else {
         return Ok(());
     };
-    tree.committed_at = git_status::seconds(&git.run(directory, "log -1 --format=%ct", &[head])?);
+    let commit_time = git.run(directory, "log -1 --format=%ct", &[head])?;
+    tree.committed_at = git_status::seconds(&commit_time);
     let Some(base) = base else {
         tree.reasons.push(Reason::NoBase);
         return Ok(());
     };
-    let comparison = Comparison {
+
+    let comparison = BaseComparison {
         git,
         directory,
         base,
         head,
     };
-    let ahead = comparison.count("--right-only")?;
+    let ahead = comparison.count_ahead()?;
     tree.ahead = Some(ahead);
-    tree.behind = Some(comparison.count("--left-only")?);
+    tree.behind = Some(comparison.count_behind()?);
     if ahead == 0 {
         return Ok(());
     }
@@ -50,113 +58,126 @@ pub fn compare(
     Ok(())
 }
 
-struct Comparison<'a> {
+/// A tree's `head` and the `base`, as commit ids. Their merge base is called the fork.
+struct BaseComparison<'a> {
     git: Git<'a>,
     directory: &'a Path,
     base: &'a str,
     head: &'a str,
 }
 
-impl Comparison<'_> {
-    /// Counts the commits that only one side has. The base is on the left.
-    fn count(&self, options: &str) -> Result<i64, Error> {
-        let range = format!("{}...{}", self.base, self.head);
-        let output = self.git.run(
-            self.directory,
-            &format!("rev-list --count {options}"),
-            &[range],
-        )?;
-        text::lossy(&output)
-            .trim()
-            .parse()
-            .map_err(|_| Error::failure("git's count can't be understood"))
+impl BaseComparison<'_> {
+    /// The number of commits that only the tree has.
+    fn count_ahead(&self) -> Result<i64, Error> {
+        self.count_commits("--right-only")
     }
 
+    /// The number of commits that only the base has.
+    fn count_behind(&self) -> Result<i64, Error> {
+        self.count_commits("--left-only")
+    }
+
+    /// Whether the base has an equivalent of each of the tree's commits.
+    fn is_rebased(&self) -> Result<bool, Error> {
+        Ok(self.count_commits("--right-only --cherry-pick")? == 0)
+    }
+
+    /// Counts the commits in `base...head` that these options of `rev-list` choose.
+    fn count_commits(&self, options: &str) -> Result<i64, Error> {
+        let command = format!("rev-list --count {options}");
+        let range = format!("{}...{}", self.base, self.head);
+        let output = self.git.run(self.directory, &command, &[range])?;
+        let count = text::lossy(&output).trim().parse();
+        count.map_err(|_| Error::failure("git's count can't be understood"))
+    }
+
+    /// The files that the tree has changed in a way that the base has never had.
     fn unmerged_paths(&self) -> Result<BTreeSet<PathBuf>, Error> {
-        let mut unmerged = self.changes_since(self.base)?;
-        // Unrelated histories have no merge base, and then all that differs is unmerged.
-        if let Ok(output) = self
-            .git
-            .run(self.directory, "merge-base", &[self.base, self.head])
-        {
-            let fork = text::lossy(output.trim_ascii());
-            let own = self.changes_since(&fork)?;
-            unmerged.retain(|version| own.contains(version));
-            self.drop_what_the_base_has_had(&fork, &mut unmerged)?;
+        let mut unmerged = self.differences_from(self.base)?;
+        // Unrelated histories have no fork, and then all that differs is unmerged.
+        if let Some(fork) = self.find_fork() {
+            let changed_by_tree = self.differences_from(&fork)?;
+            unmerged.retain(|version| changed_by_tree.contains(version));
+            self.remove_merged(&fork, &mut unmerged)?;
         }
         Ok(unmerged.into_iter().map(|version| version.path).collect())
     }
 
-    /// The tree's version of each file in which it differs from a commit.
-    fn changes_since(&self, commit: &str) -> Result<BTreeSet<FileVersion>, Error> {
-        let output = self
-            .git
-            .run(self.directory, "diff-tree -r -z", &[commit, self.head])?;
-        versions(&output)
+    fn find_fork(&self) -> Option<String> {
+        let commits = [self.base, self.head];
+        let output = self.git.run(self.directory, "merge-base", &commits).ok()?;
+        Some(text::lossy(output.trim_ascii()).into_owned())
     }
 
-    /// A change stays merged when the base goes on to change the same file.
-    fn drop_what_the_base_has_had(
-        &self,
-        fork: &str,
-        unmerged: &mut BTreeSet<FileVersion>,
-    ) -> Result<(), Error> {
+    /// The tree's version of each file in which it differs from `commit`.
+    fn differences_from(&self, commit: &str) -> Result<BTreeSet<FileVersion>, Error> {
+        let commits = [commit, self.head];
+        parse_versions(&self.git.run(self.directory, "diff-tree -r -z", &commits)?)
+    }
+
+    /// Removes the changes that the base has had since the fork. A change stays merged when the
+    /// base goes on to change the same file.
+    fn remove_merged(&self, fork: &str, unmerged: &mut BTreeSet<FileVersion>) -> Result<(), Error> {
         if unmerged.is_empty() {
             return Ok(());
         }
-        let range = format!("{fork}..{}", self.base);
-        let mut operands = vec![OsString::from(&range), "--".into()];
-        if unmerged.len() <= MAX_PATHSPECS {
-            operands.extend(unmerged.iter().map(|version| git::literal(&version.path)));
-        }
-        let words = "log --format= --raw -z --no-abbrev --no-renames --full-history";
-        let on_base = versions(&self.git.run(self.directory, words, &operands)?)?;
+        let on_base = self.versions_on_base(fork, unmerged)?;
         unmerged.retain(|version| !on_base.contains(version));
+        if unmerged.is_empty() {
+            return Ok(());
+        }
 
-        // Where the base had changed a file before the merge too, it never had the tree's version of it.
+        // If the base had changed a file before the merge too, it never had the tree's version of
+        // that file. Then only the patches can show the merge.
         let changed_on_base: BTreeSet<_> = on_base.iter().map(|version| &version.path).collect();
         let may_be_merged = unmerged
             .iter()
             .all(|version| changed_on_base.contains(&version.path));
-        if !unmerged.is_empty()
-            && may_be_merged
-            && (self.is_rebased()? || self.is_squashed(fork, &range, unmerged)?)
-        {
+        if may_be_merged && (self.is_rebased()? || self.is_squashed(fork, unmerged)?) {
             unmerged.clear();
         }
         Ok(())
     }
 
-    /// Whether the base has an equivalent of each commit.
-    fn is_rebased(&self) -> Result<bool, Error> {
-        Ok(self.count("--right-only --cherry-pick")? == 0)
-    }
-
-    /// Whether a commit in the `range` changes the same lines as the tree does, for each of the files.
-    fn is_squashed(
+    /// Every version of these `files` that the base has had since the fork. If there are too many
+    /// files to name, the versions of all others are there too.
+    fn versions_on_base(
         &self,
         fork: &str,
-        range: &str,
         files: &BTreeSet<FileVersion>,
-    ) -> Result<bool, Error> {
-        // A merge without a conflict keeps the line on each side of a change, and perhaps no more.
-        const PATCH: &str = "-p -U1 --inter-hunk-context=0 --diff-algorithm=myers --no-color --no-ext-diff --no-textconv --no-renames";
+    ) -> Result<BTreeSet<FileVersion>, Error> {
+        let range = format!("{fork}..{}", self.base);
+        let mut operands = vec![OsString::from(range), OsString::from("--")];
+        if files.len() <= MAX_PATHSPECS {
+            operands.extend(files.iter().map(|file| git::literal(&file.path)));
+        }
+        let command = "log --format= --raw -z --no-abbrev --no-renames --full-history";
+        parse_versions(&self.git.run(self.directory, command, &operands)?)
+    }
+
+    /// Whether, for each of the `files`, one commit of the base changes the same lines as all the
+    /// tree's commits together.
+    fn is_squashed(&self, fork: &str, files: &BTreeSet<FileVersion>) -> Result<bool, Error> {
+        let diff_of_tree = format!("diff-tree {fork} {}", self.head);
+        let log_of_base = format!("log --format= --full-history {fork}..{}", self.base);
         for file in files {
-            let path = [git::literal(&file.path)];
-            let patch = |command: String| {
-                self.git
-                    .run(self.directory, &format!("{command} {PATCH} --"), &path)
-            };
-            let own = git_diff::hunks(&patch(format!("diff-tree {fork} {}", self.head))?).concat();
-            let on_base = git_diff::hunks(&patch(format!("log --format= --full-history {range}"))?);
-            if own.is_empty() || !on_base.contains(&own) {
+            let tree_change = git_diff::hunks(&self.patches(&diff_of_tree, &file.path)?).concat();
+            let base_changes = git_diff::hunks(&self.patches(&log_of_base, &file.path)?);
+            if tree_change.is_empty() || !base_changes.contains(&tree_change) {
                 return Ok(false);
             }
         }
         Ok(true)
     }
+
+    /// The patches that a git `command` prints for one file.
+    fn patches(&self, command: &str, path: &Path) -> Result<Vec<u8>, Error> {
+        let command = format!("{command} {PATCH_OPTIONS} --");
+        let pathspec = git::literal(path);
+        self.git.run(self.directory, &command, &[pathspec])
+    }
 }
 
-fn versions(output: &[u8]) -> Result<BTreeSet<FileVersion>, Error> {
+fn parse_versions(output: &[u8]) -> Result<BTreeSet<FileVersion>, Error> {
     git_diff::versions(output).ok_or_else(|| Error::failure("git's diff can't be understood"))
 }

@@ -3,98 +3,108 @@
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::build_output;
-use crate::base::error::Error;
+use super::{build_output, inner_repository};
 use crate::input::{Fault, file};
-use crate::work::files::{self, Status};
 use crate::work::git::Git;
 
-/// The first thing at or under `relative` below `root` that is neither build output nor in `original`.
+/// Finds the first thing at or below `relative`, in the tree at `root`, that would be lost with the
+/// tree. Build output would not be, nor a file that the `main_tree` has too.
+///
+/// The path that is returned is relative to `root`.
 pub fn find(
     git: Git<'_>,
     root: &Path,
     relative: &Path,
-    original: Option<&Path>,
+    main_tree: Option<&Path>,
 ) -> Result<Option<PathBuf>, Fault> {
     let mut walk = WalkDir::new(root.join(relative))
         .follow_root_links(false)
         .into_iter();
-    let mut output: Option<PathBuf> = None;
+    // The build's directory that the walk is in, if any.
+    let mut output_directory: Option<PathBuf> = None;
     while let Some(entry) = walk.next() {
         let entry = entry.map_err(io::Error::from)?;
-        let (path, kind) = (entry.path(), entry.file_type());
-        let inside = path.strip_prefix(root).unwrap_or(path);
-        output = output.filter(|output| path.starts_with(output));
-        if kind.is_dir() {
-            if build_output::is_from_a_tool(path) {
-                walk.skip_current_dir();
-            } else if output.is_some() && path.join(".git").is_dir() {
-                // Builds clone their dependencies, and people mend those where they are.
-                if !is_untouched_clone(git, path) {
-                    return Ok(Some(inside.to_owned()));
-                }
-                walk.skip_current_dir();
-            } else if output.is_none()
-                && build_output::is_output_directory(path, entry.depth() == 0)
+        let path = entry.path();
+        let path_in_tree = path.strip_prefix(root).unwrap_or(path);
+        output_directory = output_directory.filter(|directory| path.starts_with(directory));
+
+        if !entry.file_type().is_dir() {
+            if may_hold_work(&entry, output_directory.as_deref())?
+                && !has_copy_in_main_tree(root, path_in_tree, main_tree)
             {
-                output = Some(path.to_owned());
+                return Ok(Some(path_in_tree.to_owned()));
             }
-        } else if kind.is_file()
-            && !build_output::is_output_file(path, output.as_deref())
-            && !build_output::is_from_a_tool(path)
-            // Like a link and a socket, an empty file has no contents to lose.
-            && entry.metadata().map_err(io::Error::from)?.len() > 0
-            && !has_original(root, inside, original)
-        {
-            return Ok(Some(inside.to_owned()));
+        } else if build_output::is_made_by_tool(path) {
+            walk.skip_current_dir();
+        } else if output_directory.is_none() {
+            if is_output_directory(&entry) {
+                output_directory = Some(path.to_owned());
+            }
+        } else if path.join(".git").is_dir() {
+            // Builds clone their dependencies, and people mend those where they are.
+            if !inner_repository::is_untouched(git, path) {
+                return Ok(Some(path_in_tree.to_owned()));
+            }
+            walk.skip_current_dir();
         }
     }
     Ok(None)
 }
 
-/// Whether a repository has a commit that no remote has.
-pub fn has_own_commit(git: Git<'_>, repository: &Path) -> Result<bool, Error> {
-    Ok(!git
-        .run(repository, "rev-list -1 --all --not --remotes", &["--tags"])?
-        .is_empty())
+/// A directory's name counts only if git ignores the directory by that name, so that the walk began
+/// there. In an ignored `data`, the directory `data/target` may well hold labels.
+fn is_output_directory(entry: &DirEntry) -> bool {
+    let is_ignored_by_name = entry.depth() == 0;
+    (is_ignored_by_name && build_output::is_named_as_output(entry.path()))
+        || build_output::is_marked_as_output(entry.path())
 }
 
-fn is_untouched_clone(git: Git<'_>, repository: &Path) -> bool {
-    let is_unchanged = |status: Status| {
-        status.warning.is_none() && status.entries.iter().all(|entry| entry.is_ignored)
-    };
-    has_own_commit(git, repository).is_ok_and(|has_one| !has_one)
-        && files::status(git, repository, &[""; 0]).is_ok_and(is_unchanged)
-}
-
-/// Whether the directory `original` has the same file at `relative` as `root` has.
-pub fn has_original(root: &Path, relative: &Path, original: Option<&Path>) -> bool {
-    let Some(original) = original.map(|directory| directory.join(relative)) else {
-        return false;
-    };
-    // A link that leads back into the tree would dangle once that is gone.
-    !file::resolve(&original).starts_with(root)
-        && are_equal(&root.join(relative), &original) == Ok(true)
-}
-
-fn are_equal(one: &Path, other: &Path) -> Result<bool, Fault> {
-    let (one, one_metadata) = file::open(one)?;
-    let (other, other_metadata) = file::open(other)?;
-    if one_metadata.len() != other_metadata.len() {
+/// Whether an entry is a file with contents that no build or tool made. A link, a socket and an
+/// empty file have no contents to lose.
+fn may_hold_work(entry: &DirEntry, output_directory: Option<&Path>) -> io::Result<bool> {
+    if !entry.file_type().is_file()
+        || build_output::is_output_file(entry.path(), output_directory)
+        || build_output::is_made_by_tool(entry.path())
+    {
         return Ok(false);
     }
-    let mut one = BufReader::new(one);
-    let mut other = BufReader::new(other);
+    Ok(entry.metadata()?.len() > 0)
+}
+
+/// Whether the `main_tree` has the same file at `relative` as the tree at `root` has.
+pub fn has_copy_in_main_tree(root: &Path, relative: &Path, main_tree: Option<&Path>) -> bool {
+    let Some(main_tree) = main_tree else {
+        return false;
+    };
+    let copy = main_tree.join(relative);
+    // A link that leads back into the tree would dangle once the tree is gone.
+    if file::resolve(&copy).starts_with(root) {
+        return false;
+    }
+    have_same_contents(&root.join(relative), &copy).unwrap_or(false)
+}
+
+fn have_same_contents(left: &Path, right: &Path) -> Result<bool, Fault> {
+    let (left, left_metadata) = file::open(left)?;
+    let (right, right_metadata) = file::open(right)?;
+    if left_metadata.len() != right_metadata.len() {
+        return Ok(false);
+    }
+    let mut left = BufReader::new(left);
+    let mut right = BufReader::new(right);
     loop {
-        let ours = one.fill_buf()?;
-        let theirs = other.fill_buf()?;
-        let length = ours.len().min(theirs.len());
-        if length == 0 || ours[..length] != theirs[..length] {
-            return Ok(ours.is_empty() && theirs.is_empty());
+        let left_bytes = left.fill_buf()?;
+        let right_bytes = right.fill_buf()?;
+        let length = left_bytes.len().min(right_bytes.len());
+        if length == 0 {
+            return Ok(left_bytes.is_empty() && right_bytes.is_empty());
         }
-        one.consume(length);
-        other.consume(length);
+        if left_bytes[..length] != right_bytes[..length] {
+            return Ok(false);
+        }
+        left.consume(length);
+        right.consume(length);
     }
 }

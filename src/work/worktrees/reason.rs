@@ -6,36 +6,39 @@ use std::path::PathBuf;
 use crate::base::text;
 use crate::os::Pid;
 
-/// More names would bury the table.
+/// How many files a reason names. More would bury the table.
 const MAX_NAMES: usize = 3;
 
-/// The variants are in the order in which they are shown.
+/// A reason not to remove a tree. The variants are in the order in which they are shown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
+    /// A running session works in the tree.
     Session,
+    /// The tree's directory is not where git lists it.
     Missing,
     /// A check failed, with this message.
     Unreadable(String),
     /// Git has stopped in the middle of this command.
     Paused(&'static str),
+    /// This many files are uncommitted.
     Uncommitted(usize),
-    /// The base lacks its changes to this many files.
+    /// The base lacks the tree's changes to this many files.
     Unmerged(usize),
-    /// It has commits that the base lacks, and no branch that would keep them.
+    /// The tree has commits that the base lacks, and no branch that would keep them.
     DetachedCommits,
+    /// The main tree has no commit to compare with, and no base was named.
     NoBase,
-    /// Files that git has no copy of, and doesn't list as uncommitted.
+    /// Git has no copy of these files, and doesn't list them as uncommitted.
     OnlyCopy(Vec<PathBuf>),
     /// This submodule has commits that no remote has.
     Unpushed(PathBuf),
-    /// This other working tree is inside it.
+    /// This other working tree is inside the tree.
     Contains(PathBuf),
-    /// A program that is no session's has its working directory or a file there.
-    InUse {
-        program: String,
-        pid: Pid,
-    },
+    /// A program that no session started has its working directory or a file in the tree.
+    InUse { program: String, pid: Pid },
+    /// The caller is in a sandbox, and can't see which programs use the tree.
     ProcessesHidden,
+    /// The tree was locked with `git worktree lock`.
     Locked,
 }
 
@@ -45,18 +48,19 @@ impl fmt::Display for Reason {
             Self::Session => write!(f, "a session works there"),
             Self::Missing => write!(
                 f,
-                "its directory is missing; run `git worktree repair` where it has moved to, or `git worktree prune`"
+                "its directory is missing; run `git worktree repair` where it has moved to, \
+                 or `git worktree prune`"
             ),
             Self::Unreadable(message) => write!(f, "{message}"),
             Self::Paused(command) => write!(f, "git {command} is in progress"),
-            Self::Uncommitted(count) => write!(f, "{} uncommitted", files(*count)),
-            Self::Unmerged(count) => write!(f, "{} not merged", files(*count)),
+            Self::Uncommitted(count) => write!(f, "{} uncommitted", files_are(*count)),
+            Self::Unmerged(count) => write!(f, "{} not merged", files_are(*count)),
             Self::DetachedCommits => write!(f, "it has commits on a detached HEAD"),
             Self::NoBase => write!(
                 f,
                 "the base has no commit to compare with; name one with --base"
             ),
-            Self::OnlyCopy(paths) => write!(f, "it has the only copy of {}", names(paths)),
+            Self::OnlyCopy(paths) => write!(f, "it has the only copy of {}", list_paths(paths)),
             Self::Unpushed(path) => write!(
                 f,
                 "the submodule {} has unpushed commits",
@@ -70,7 +74,8 @@ impl fmt::Display for Reason {
     }
 }
 
-fn files(count: usize) -> String {
+/// The start of a sentence about `count` files.
+fn files_are(count: usize) -> String {
     if count == 1 {
         "1 file is".to_owned()
     } else {
@@ -78,7 +83,7 @@ fn files(count: usize) -> String {
     }
 }
 
-fn names(paths: &[PathBuf]) -> String {
+fn list_paths(paths: &[PathBuf]) -> String {
     let shown: Vec<_> = paths
         .iter()
         .take(MAX_NAMES)

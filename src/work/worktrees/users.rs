@@ -1,6 +1,8 @@
-//! The sessions and the programs that work in each tree.
+//! Finds the sessions and the other programs that work in each tree.
 
 use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::reason::Reason;
 use super::tree::Tree;
@@ -14,143 +16,158 @@ use crate::session::{Session, Status};
 use crate::transcript::Transcript;
 use crate::work::deeds::Deeds;
 
-/// These hold no work. What runs in one is a process of its own.
+/// Shells and terminal multiplexers hold no work. Whatever runs in one is a process of its own.
 const SHELLS: &[&str] = &[
     "sh", "dash", "bash", "zsh", "fish", "nu", "elvish", "ksh", "tcsh", "pwsh", "tmux", "screen",
     "zellij",
 ];
 
-pub fn add(context: &Context, trees: &mut [Tree], listing: &Listing) {
+/// How many processes a thread inspects at a time.
+const PROCESS_BATCH: usize = 64;
+
+/// Records in each tree the sessions and the programs that use it.
+pub fn add_all(context: &Context, trees: &mut [Tree], listing: &Listing) {
     for session in &listing.sessions {
-        let home = session
-            .local
-            .place
-            .as_ref()
-            .and_then(|place| around(trees, &place.directory));
-        let is_resident = home.map(|tree| add_resident(tree, session)).is_some();
-        if matches!(
-            session.status,
-            Status::Busy | Status::Waiting | Status::Shell
-        ) && session.is_running()
-            && let Some(transcript) = listing.transcripts.get(&session.key)
-            && let Err(fault) = add_visitor(context, trees, session, transcript.as_ref())
-            && is_resident
-        {
-            let cause = format!("the log of {} can't be read: {fault}", session.label());
-            add_to_linked(trees, &Reason::Unreadable(cause));
-        }
+        add_session(context, trees, session, listing);
     }
     add_processes(context, trees, &listing.sessions);
     if listing.sandbox.is_some() {
-        add_to_linked(trees, &Reason::ProcessesHidden);
+        add_to_linked_trees(trees, &Reason::ProcessesHidden);
     }
 }
 
-fn add_to_linked(trees: &mut [Tree], reason: &Reason) {
-    for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
-        tree.reasons.push(reason.clone());
+/// Adds a session to the tree that its directory is in, and to those that its open turn works in.
+fn add_session(context: &Context, trees: &mut [Tree], session: &Session, listing: &Listing) {
+    let mut is_in_this_repository = false;
+    if let Some(place) = &session.local.place
+        && let Some(tree) = innermost_tree(trees, &place.directory)
+    {
+        add_to_own_tree(tree, session);
+        is_in_this_repository = true;
+    }
+
+    let is_at_work = matches!(
+        session.status,
+        Status::Busy | Status::Waiting | Status::Shell
+    );
+    if !is_at_work || !session.is_running() {
+        return;
+    }
+    let Some(transcript) = listing.transcripts.get(&session.key) else {
+        return;
+    };
+    let outcome = add_to_visited_trees(context, trees, session, transcript.as_ref());
+    if is_in_this_repository && let Err(fault) = outcome {
+        // The session may be working in any of the trees.
+        let message = format!("the log of {} can't be read: {fault}", session.label());
+        add_to_linked_trees(trees, &Reason::Unreadable(message));
     }
 }
 
-/// The innermost tree that a path is in.
-fn around<'a>(trees: &'a mut [Tree], path: &Path) -> Option<&'a mut Tree> {
-    let candidates = trees
-        .iter_mut()
-        .filter(|tree| path.starts_with(&tree.listed.path));
-    candidates.max_by_key(|tree| tree.listed.path.as_os_str().len())
-}
-
-fn add_session(tree: &mut Tree, session: &Session) {
-    tree.sessions
-        .insert((session.label().into_owned(), session.key));
-    tree.reasons.push(Reason::Session);
-}
-
-/// Adds a session whose own directory is in the tree.
-fn add_resident(tree: &mut Tree, session: &Session) {
+/// Adds a session whose own directory is in the tree. It may also be the one to resume there.
+fn add_to_own_tree(tree: &mut Tree, session: &Session) {
     if session.is_running() {
-        add_session(tree, session);
+        mark_active(tree, session);
     }
-    let is_later = tree
-        .last_session
-        .as_ref()
-        .is_none_or(|last| last.updated_at <= session.updated_at);
-    if session.parent.is_none() && tree.has(session) && is_later {
+    let is_latest = match &tree.last_session {
+        Some(last) => last_activity(session) >= last_activity(last),
+        None => true,
+    };
+    if is_latest && session.parent.is_none() && tree.has(session) {
         tree.last_session = Some(session.clone());
     }
 }
 
-/// Adds a session that is in the middle of a turn to the trees in which it or a sub-agent of its works.
-fn add_visitor(
+fn last_activity(session: &Session) -> Timestamp {
+    session.updated_at.unwrap_or(Timestamp::MIN)
+}
+
+/// Adds a session to the trees in which its open turn, or one of its sub-agents, works.
+fn add_to_visited_trees(
     context: &Context,
     trees: &mut [Tree],
     session: &Session,
-    log: &dyn Transcript,
+    transcript: &dyn Transcript,
 ) -> Result<(), Fault> {
     if let Some(agent) = agents::find(&session.agent) {
         for tree in trees.iter_mut() {
-            if agent.has_subagent_in(session, log, &tree.listed.path)? {
-                add_session(tree, session);
+            if agent.has_subagent_in(session, transcript, &tree.listed.path)? {
+                mark_active(tree, session);
             }
         }
     }
-    // A session that asks which trees can go is done with them.
-    let Some(since) = session.status_updated_at.filter(|_| !session.is_self) else {
+    // A session that asks which trees can be removed is done with them.
+    if session.is_self {
+        return Ok(());
+    }
+    let Some(since) = session.status_updated_at else {
         return Ok(());
     };
-    for path in Deeds::read(context, session, log, since)?.places() {
-        if let Some(tree) = around(trees, path) {
-            add_session(tree, session);
+    for path in Deeds::read(context, session, transcript, since)?.places() {
+        if let Some(tree) = innermost_tree(trees, path) {
+            mark_active(tree, session);
         }
     }
     Ok(())
 }
 
-/// Adds the processes that use a tree.
+/// The paths that a process uses.
+struct ProcessPaths {
+    pid: Pid,
+    cwd: PathBuf,
+    files: Vec<PathBuf>,
+}
+
+/// Adds each process to the trees that it has its directory or a file in.
 fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
-    let table = Table::default();
-    // The files of every process take long to list, and matter only for a tree that would else be clean.
-    let unused: Vec<_> = trees
+    // Listing every process's files is slow, and matters only for a tree that is clean so far.
+    let clean_trees: Vec<_> = trees
         .iter()
         .filter(|tree| !tree.listed.is_main && tree.reasons.is_empty())
         .map(|tree| tree.listed.path.clone())
         .collect();
-    let places = |pid: &Pid| {
-        let directory = os::cwd(*pid)?;
-        let files = if unused.is_empty() {
-            Vec::new()
-        } else {
-            files_in(&unused, *pid, &directory)
-        };
-        Some((*pid, directory, files))
-    };
-    for (pid, directory, files) in parallel::filter_map(&os::program_pids(), 64, places) {
-        for path in std::iter::once(&directory).chain(&files) {
-            if let Some(tree) = around(trees, path)
-                && !is_part_of_this_command(context, &table, pid, &directory)
-            {
-                add_process(tree, pid, session_above(&table, pid, sessions));
+    let processes = parallel::filter_map(&os::program_pids(), PROCESS_BATCH, |&pid| {
+        let cwd = os::cwd(pid)?;
+        let files = files_used_in(&clean_trees, pid, &cwd);
+        Some(ProcessPaths { pid, cwd, files })
+    });
+
+    let table = Table::default();
+    for process in &processes {
+        for path in std::iter::once(&process.cwd).chain(&process.files) {
+            let Some(tree) = innermost_tree(trees, path) else {
+                continue;
+            };
+            if is_part_of_this_command(context, &table, process) {
+                continue;
+            }
+            match session_above(&table, process.pid, sessions) {
+                Some(session) => mark_active(tree, session),
+                None => mark_in_use(tree, process.pid),
             }
         }
     }
 }
 
-/// What a process in `directory` runs, has open or was given as an argument, in any of the `trees`.
-fn files_in(trees: &[PathBuf], pid: Pid, directory: &Path) -> Vec<PathBuf> {
+/// The paths in the `trees` that a process runs, has open or was given as an argument.
+fn files_used_in(trees: &[PathBuf], pid: Pid, cwd: &Path) -> Vec<PathBuf> {
+    if trees.is_empty() {
+        return Vec::new();
+    }
     let mut files: Vec<_> = os::open_files(pid)
         .into_iter()
         .map(|file| file.path)
         .collect();
     files.extend(os::executable(pid));
+
     let program = os::program(pid, |_| true);
     for word in program.iter().flat_map(Program::words) {
-        let argument = Path::new(word.rsplit('=').next().unwrap_or(word));
-        if argument
-            .iter()
-            .any(|part| trees.iter().any(|tree| tree.ends_with(part)))
-        {
-            // A virtual environment's Python is a link that leads out of the tree.
-            let path = directory.join(argument);
+        let after_equals_sign = word.rsplit('=').next().unwrap_or(word);
+        let argument = Path::new(after_equals_sign);
+        if mentions_any_tree(argument, trees) {
+            let path = cwd.join(argument);
+            // The directory counts too, since a virtual environment's Python is a link that leads
+            // out of the tree.
             files.extend(path.parent().map(file::resolve));
             files.push(file::resolve(&path));
         }
@@ -159,46 +176,75 @@ fn files_in(trees: &[PathBuf], pid: Pid, directory: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// `session` is the one that has started it.
-fn add_process(tree: &mut Tree, pid: Pid, session: Option<&Session>) {
-    if let Some(session) = session {
-        return add_session(tree, session);
+/// Whether a part of `path` is the name of a tree's directory. Only such a path is worth resolving.
+fn mentions_any_tree(path: &Path, trees: &[PathBuf]) -> bool {
+    path.iter()
+        .any(|part| trees.iter().any(|tree| tree.ends_with(part)))
+}
+
+/// Whether a process is this one, one above it, or one in its pipeline.
+fn is_part_of_this_command(context: &Context, table: &Table, process: &ProcessPaths) -> bool {
+    if table.lineage(context.pid).any(|pid| pid == process.pid) {
+        return true;
     }
-    let program = os::executable(pid).and_then(|path| text::last_part(&path));
-    let program = program.unwrap_or_else(|| "a program".to_owned());
-    let is_named = tree
+    // The commands of a pipeline share their directory, their parent and their process group.
+    let parent_and_group = |pid: Pid| {
+        let found = table.process(pid).found()?;
+        Some((found.parent, found.group))
+    };
+    context.cwd().is_ok_and(|cwd| cwd == process.cwd)
+        && context.pid.and_then(parent_and_group) == parent_and_group(process.pid)
+}
+
+/// The session that started a process. `None` too if the nearest agent above it has several.
+fn session_above<'a>(table: &Table, pid: Pid, sessions: &'a [Session]) -> Option<&'a Session> {
+    for ancestor in table.lineage(Some(pid)) {
+        let mut hosted = sessions
+            .iter()
+            .filter(|session| session.pid == Some(ancestor) && session.is_verified());
+        match (hosted.next(), hosted.next()) {
+            (None, _) => {}
+            (Some(only), None) => return Some(only),
+            (Some(_), Some(_)) => return None,
+        }
+    }
+    None
+}
+
+/// The innermost tree that a path is in.
+fn innermost_tree<'a>(trees: &'a mut [Tree], path: &Path) -> Option<&'a mut Tree> {
+    trees
+        .iter_mut()
+        .filter(|tree| path.starts_with(&tree.listed.path))
+        .max_by_key(|tree| tree.listed.path.as_os_str().len())
+}
+
+fn mark_active(tree: &mut Tree, session: &Session) {
+    let name = session.label().into_owned();
+    tree.sessions.insert((name, session.key));
+    tree.reasons.push(Reason::Session);
+}
+
+/// Records that a process of no session's uses a linked tree. Only the first such process is named.
+fn mark_in_use(tree: &mut Tree, pid: Pid) {
+    let is_marked = tree
         .reasons
         .iter()
         .any(|reason| matches!(reason, Reason::InUse { .. }));
-    if !tree.listed.is_main && !is_named && !SHELLS.contains(&program.as_str()) {
+    if tree.listed.is_main || is_marked {
+        return;
+    }
+    let program = os::executable(pid)
+        .and_then(|path| text::last_part(&path))
+        .unwrap_or_else(|| "a program".to_owned());
+    if !SHELLS.contains(&program.as_str()) {
         tree.reasons.push(Reason::InUse { program, pid });
     }
 }
 
-/// Whether a process is this one, one above it, or one in its pipeline.
-fn is_part_of_this_command(context: &Context, table: &Table, pid: Pid, directory: &Path) -> bool {
-    let family = |pid: Pid| {
-        table
-            .process(pid)
-            .found()
-            .map(|process| (process.parent, process.group))
-    };
-    let is_in_pipeline = || {
-        context.cwd().is_ok_and(|own| own == directory)
-            && context.pid.and_then(family) == family(pid)
-    };
-    table.lineage(context.pid).any(|above| above == pid) || is_in_pipeline()
-}
-
-/// The session that has started a process. In a process with several sessions, none can be told.
-fn session_above<'a>(table: &Table, pid: Pid, sessions: &'a [Session]) -> Option<&'a Session> {
-    for above in table.lineage(Some(pid)) {
-        let mut hosted = sessions
-            .iter()
-            .filter(|session| session.pid == Some(above) && session.is_verified());
-        if let Some(first) = hosted.next() {
-            return hosted.next().is_none().then_some(first);
-        }
+/// Adds a reason to every tree but the main one.
+fn add_to_linked_trees(trees: &mut [Tree], reason: &Reason) {
+    for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
+        tree.reasons.push(reason.clone());
     }
-    None
 }

@@ -1,0 +1,80 @@
+//! Counts each tree's uncommitted files. An ignored file counts only if a session wrote it.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::only_copy;
+use super::reason::Reason;
+use super::tree::Tree;
+use crate::base::time;
+use crate::work::files::{File, REACH};
+use crate::work::survey::{self, Survey};
+
+/// Leaves in each tree only the files that count, and adds their number as a reason.
+/// This adds the ended sessions that matter to the `survey`.
+pub fn count(
+    trees: &mut [Tree],
+    survey: &mut Survey<'_>,
+    main_tree: Option<&Path>,
+    now: Timestamp,
+) {
+    let ignored: Vec<File> = trees
+        .iter()
+        .flat_map(|tree| tree.files.iter().flatten())
+        .filter(|file| file.status.is_ignored)
+        .cloned()
+        .collect();
+    if let Some(since) = history_needed_since(trees, &ignored, survey, now) {
+        survey.add_ended(since);
+    }
+    let written_by_sessions: Vec<File> = survey
+        .attribute(&ignored)
+        .into_iter()
+        .map(|owned| owned.file)
+        .collect();
+    for tree in trees {
+        count_in_tree(tree, &written_by_sessions, main_tree);
+    }
+}
+
+/// How far back ended sessions matter. One may have written an `ignored` file, or be the session to
+/// resume in a tree where none runs.
+fn history_needed_since(
+    trees: &[Tree],
+    ignored: &[File],
+    survey: &Survey<'_>,
+    now: Timestamp,
+) -> Option<Timestamp> {
+    let mut times = Vec::new();
+    times.extend(survey::earliest(ignored));
+    for tree in trees {
+        let has_session = survey.sessions().iter().any(|session| tree.has(session));
+        if !has_session {
+            let last_change = tree.last_change().unwrap_or(now);
+            times.push(time::before(last_change, REACH));
+        }
+    }
+    times.into_iter().min()
+}
+
+/// `written_by_sessions` has the ignored files, of all trees, that a session wrote.
+fn count_in_tree(tree: &mut Tree, written_by_sessions: &[File], main_tree: Option<&Path>) {
+    let Some(files) = &mut tree.files else {
+        return;
+    };
+    files.retain(|file| !file.status.is_ignored);
+    for file in written_by_sessions {
+        if *file.tree != tree.listed.path {
+            continue;
+        }
+        let is_copy = !tree.listed.is_main
+            && only_copy::has_copy_in_main_tree(&file.tree, &file.status.path, main_tree);
+        if !is_copy {
+            files.push(file.clone());
+        }
+    }
+    if !files.is_empty() {
+        tree.reasons.push(Reason::Uncommitted(files.len()));
+    }
+}
