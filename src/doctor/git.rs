@@ -5,63 +5,81 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::check::{Check, State};
+use crate::base::error::Error;
 use crate::base::text;
 use crate::collect::{Listing, PathResolver};
 use crate::os::context::Context;
 use crate::work::git::Git;
 
-/// The first that has `rev-parse --end-of-options`.
-const OLDEST: &str = "2.30";
+/// The first version that has `rev-parse --end-of-options`.
+const MIN_VERSION: &str = "2.30";
+/// The time that each run of git is given.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn examine(context: &Context, listing: &Listing) -> Check {
-    let failed = |detail: String| Check::new("git", State::Failed, detail);
-    let version = match Git::within(context, TIMEOUT).run(Path::new("/"), "version", &[""; 0]) {
-        Ok(output) => text::lossy(output.trim_ascii()).into_owned(),
+    let version = match installed_version(context) {
+        Ok(version) => version,
         Err(error) => return failed(format!("{error}; install git")),
     };
     let number = version.strip_prefix("git version ").unwrap_or_default();
-    if text::natural_order(number, OLDEST).is_lt() {
+    if text::natural_order(number, MIN_VERSION).is_lt() {
         return failed(format!(
-            "{version} is too old; install git {OLDEST} or later"
+            "{version} is too old; install git {MIN_VERSION} or later"
         ));
     }
-    match refusal(context, listing) {
-        Some(cause) => failed(cause),
+    match find_failure(context, listing) {
+        Some(detail) => failed(detail),
         None => Check::new("git", State::Ok, version),
     }
 }
 
-/// Why git fails in the current repository, or in a running session's. Its own message would name the project.
-fn refusal(context: &Context, listing: &Listing) -> Option<String> {
-    let running = listing.everyone().filter(|session| session.is_running());
-    let directories = context
-        .cwd()
-        .ok()
-        .map(|cwd| (cwd, "this repository"))
-        .into_iter();
-    let directories = directories.chain(
-        running.filter_map(|session| Some((session.cwd.as_deref()?, "a session's repository"))),
-    );
+fn failed(detail: String) -> Check {
+    Check::new("git", State::Failed, detail)
+}
+
+/// What `git version` prints.
+fn installed_version(context: &Context) -> Result<String, Error> {
+    let no_operands: &[&str] = &[];
+    let output = Git::within(context, TIMEOUT).run(Path::new("/"), "version", no_operands)?;
+    Ok(text::lossy(output.trim_ascii()).into_owned())
+}
+
+/// Runs git in the current repository and in each running session's, and explains any failure.
+fn find_failure(context: &Context, listing: &Listing) -> Option<String> {
+    let mut directories = Vec::new();
+    if let Ok(cwd) = context.cwd() {
+        directories.push((cwd, "this repository"));
+    }
+    for session in listing.everyone().filter(|session| session.is_running()) {
+        if let Some(cwd) = session.cwd.as_deref() {
+            directories.push((cwd, "a session's repository"));
+        }
+    }
+
     let mut resolver = PathResolver::default();
-    let mut checked = BTreeSet::new();
-    for (directory, which) in directories {
+    let mut checked_roots = BTreeSet::new();
+    for (directory, description) in directories {
         let Some(tree) = resolver.place(directory).worktree.clone() else {
             continue;
         };
-        if !tree.is_bare
-            && checked.insert(tree.root.clone())
-            && let Err(error) =
-                Git::within(context, TIMEOUT).run(&tree.root, "rev-parse", &["--git-dir"])
-        {
-            return Some(if error.to_string().contains("dubious ownership") {
-                format!(
-                    "git refuses {which}, since another user owns it; add it to git's safe.directory"
-                )
-            } else {
-                format!("git fails in {which}; `git status` there says why")
-            });
+        if tree.is_bare || !checked_roots.insert(tree.root.clone()) {
+            continue;
+        }
+        let git = Git::within(context, TIMEOUT);
+        if let Err(error) = git.run(&tree.root, "rev-parse", &["--git-dir"]) {
+            return Some(explain_failure(&error, description));
         }
     }
     None
+}
+
+/// Git's own message would name the project, so it is not passed on.
+fn explain_failure(error: &Error, repository: &str) -> String {
+    if error.to_string().contains("dubious ownership") {
+        format!(
+            "git refuses {repository}, since another user owns it; add it to git's safe.directory"
+        )
+    } else {
+        format!("git fails in {repository}; `git status` there says why")
+    }
 }

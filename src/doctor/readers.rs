@@ -11,111 +11,160 @@ use crate::os::context::Context;
 use crate::os::{Pid, ancestors};
 use crate::session::{Source, SourceState};
 
-/// None for an agent that is not installed.
+/// How many different causes of warnings a check names.
+const MAX_CAUSES: usize = 3;
+
+/// The checks of one agent's reader. An agent that is not installed has none.
 pub fn examine(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Vec<Check> {
-    let is_own = |source: &&Source| source.name == spec.name && source.state != SourceState::Absent;
-    let sources: Vec<_> = listing.sources.iter().filter(is_own).collect();
-    if sources.is_empty() && !(spec.home)(context).is_some_and(|home| home.exists()) {
+    let sources: Vec<_> = listing
+        .sources
+        .iter()
+        .filter(|source| source.name == spec.name && source.state != SourceState::Absent)
+        .collect();
+    if sources.is_empty() && !has_home(context, spec) {
         return Vec::new();
     }
     vec![
-        logs(context, spec, &sources, listing),
-        rows(context, spec, listing),
+        check_logs(context, spec, &sources, listing),
+        check_sessions(context, spec, listing),
     ]
 }
 
-fn logs(context: &Context, spec: &AgentSpec, sources: &[&Source], listing: &Listing) -> Check {
-    let has = |state| sources.iter().find(|source| source.state == state);
-    // A log's path names its project, so only the causes are given.
-    let homes: Vec<_> = sources
-        .iter()
-        .filter_map(|source| source.path.clone())
-        .chain((spec.home)(context))
-        .collect();
-    let own = listing
-        .warnings
-        .iter()
-        .filter(|warning| homes.iter().any(|home| warning.path.starts_with(home)));
-    let causes: BTreeSet<_> = own.map(|warning| &*warning.cause).collect();
-    let causes = Vec::from_iter(causes.into_iter().take(3)).join("; ");
-    let (state, detail) = if has(SourceState::Unrecognised).is_some() {
-        (
-            State::Failed,
-            format!("a log is not understood ({causes}); upgrade squadrant, or report this"),
-        )
-    } else if let Some(path) = has(SourceState::Unreadable).and_then(|source| source.path.as_ref())
-    {
-        (
-            State::Failed,
-            format!(
-                "{} can't be read ({causes}); mend or remove it",
-                check::show(path, context)
-            ),
-        )
-    } else if !causes.is_empty() {
-        (
-            State::Warning,
-            format!("a file can't be used ({causes}); `squadrant` or `squadrant history` names it"),
-        )
-    } else if spec.statuses.is_empty() {
-        (State::Ok, "it is known by its process".to_owned())
-    } else {
-        (
-            State::Ok,
-            "those of the last week are understood".to_owned(),
-        )
-    };
-    Check::new(format!("{} logs", spec.name), state, detail)
+fn has_home(context: &Context, spec: &AgentSpec) -> bool {
+    (spec.home)(context).is_some_and(|home| home.exists())
 }
 
-fn rows(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Check {
+/// Checks that the agent's `sources` could be read and were understood.
+fn check_logs(
+    context: &Context,
+    spec: &AgentSpec,
+    sources: &[&Source],
+    listing: &Listing,
+) -> Check {
+    let name = format!("{} logs", spec.name);
+    let causes = warning_causes(context, spec, sources, listing);
+    let find_source = |state| sources.iter().find(|source| source.state == state);
+
+    if find_source(SourceState::Unrecognised).is_some() {
+        let detail =
+            format!("a log is not understood ({causes}); upgrade squadrant, or report this");
+        return Check::new(name, State::Failed, detail);
+    }
+    if let Some(source) = find_source(SourceState::Unreadable)
+        && let Some(path) = &source.path
+    {
+        let path = check::show(path, context);
+        let detail = format!("{path} can't be read ({causes}); mend or remove it");
+        return Check::new(name, State::Failed, detail);
+    }
+    if !causes.is_empty() {
+        let detail =
+            format!("a file can't be used ({causes}); `squadrant` or `squadrant history` names it");
+        return Check::new(name, State::Warning, detail);
+    }
+    let detail = if spec.statuses.is_empty() {
+        "no logs are read, since this agent is known by its process alone"
+    } else {
+        "the logs of the last week are understood"
+    };
+    Check::new(name, State::Ok, detail)
+}
+
+/// The causes of the warnings about an agent's files, in one line. The paths are left out, since a
+/// log's path names its project.
+fn warning_causes(
+    context: &Context,
+    spec: &AgentSpec,
+    sources: &[&Source],
+    listing: &Listing,
+) -> String {
+    let mut roots: Vec<_> = sources
+        .iter()
+        .filter_map(|source| source.path.clone())
+        .collect();
+    roots.extend((spec.home)(context));
+
+    let mut causes = BTreeSet::new();
+    for warning in &listing.warnings {
+        if roots.iter().any(|root| warning.path.starts_with(root)) {
+            causes.insert(&*warning.cause);
+        }
+    }
+    let shown: Vec<_> = causes.into_iter().take(MAX_CAUSES).collect();
+    shown.join("; ")
+}
+
+/// A session's process for which the listing has no row.
+struct UnlistedProcess {
+    pid: Pid,
+    has_terminal: bool,
+}
+
+/// Checks that each of the agent's processes has a row in the listing.
+fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Check {
     let name = format!("{} sessions", spec.name);
-    let own: Vec<_> = listing
+    let running: Vec<_> = listing
         .everyone()
         .filter(|session| session.agent == spec.name && session.is_running())
         .collect();
-    let listed: Vec<_> = own
-        .iter()
-        .flat_map(|session| [session.pid, session.local.client])
-        .flatten()
-        .collect();
-    // A launcher is above its session, and a helper below it.
-    let above: HashSet<_> = listed
+    let mut listed_pids = Vec::new();
+    for session in &running {
+        listed_pids.extend(session.pid);
+        listed_pids.extend(session.local.client);
+    }
+
+    let unlisted = find_unlisted(spec, &listed_pids);
+    if unlisted.is_empty() {
+        let detail = format!("{} running, and no process without a row", running.len());
+        return Check::new(name, State::Ok, detail);
+    }
+    let detail = agents::find(spec.name)
+        .and_then(|agent| agent.explain_missing(context, &listed_pids))
+        .unwrap_or_else(|| general_explanation(&unlisted));
+    // Agents record nothing while they ask whether to trust a folder or a hook.
+    if unlisted.iter().all(|process| process.has_terminal) {
+        let detail = format!("it may still be showing its first dialog. If not: {detail}");
+        return Check::new(name, State::Warning, detail);
+    }
+    Check::new(name, State::Failed, detail)
+}
+
+/// The agent's session processes that are not listed. A launcher above a listed process counts as
+/// listed, and so does a helper below one.
+fn find_unlisted(spec: &'static AgentSpec, listed_pids: &[Pid]) -> Vec<UnlistedProcess> {
+    let listed_or_above: HashSet<_> = listed_pids
         .iter()
         .flat_map(|pid| ancestors::of(*pid))
         .map(|ancestor| ancestor.pid)
         .collect();
-    let has_row = |pid: Pid| {
-        above.contains(&pid)
-            || ancestors::of(pid)
-                .iter()
-                .any(|ancestor| listed.contains(&ancestor.pid))
-    };
-    let missing = recognition::each_process(spec, |found| {
-        (found.purpose == Purpose::Session && !has_row(found.pid))
-            .then_some((found.pid, found.process.terminal))
-    });
-    if missing.is_empty() {
-        return Check::new(
-            name,
-            State::Ok,
-            format!("{} running, and no process without a row", own.len()),
-        );
-    }
-    let pids: Vec<_> = missing.iter().map(|(pid, _)| pid.to_string()).collect();
-    let explained =
-        agents::find(spec.name).and_then(|agent| agent.explain_missing(context, &listed));
-    let detail = explained.unwrap_or_else(|| {
-        let remedy = "if it was started with another home or data directory, give squadrant that variable too, and else report this";
-        format!("pid {} has no row; {remedy}", pids.join(", "))
-    });
-    // Agents record nothing while they ask whether to trust a folder or a hook.
-    if missing.iter().all(|(_, terminal)| terminal.is_some()) {
-        return Check::new(
-            name,
-            State::Warning,
-            format!("it may still be showing its first dialog. If not: {detail}"),
-        );
-    }
-    Check::new(name, State::Failed, detail)
+    recognition::each_process(spec, |found| {
+        if found.purpose != Purpose::Session
+            || listed_or_above.contains(&found.pid)
+            || is_below_any(found.pid, listed_pids)
+        {
+            return None;
+        }
+        Some(UnlistedProcess {
+            pid: found.pid,
+            has_terminal: found.process.terminal.is_some(),
+        })
+    })
+}
+
+fn is_below_any(pid: Pid, others: &[Pid]) -> bool {
+    ancestors::of(pid)
+        .iter()
+        .any(|ancestor| others.contains(&ancestor.pid))
+}
+
+fn general_explanation(unlisted: &[UnlistedProcess]) -> String {
+    let pids: Vec<_> = unlisted
+        .iter()
+        .map(|process| process.pid.to_string())
+        .collect();
+    format!(
+        "pid {} has no row; if it was started with another home or data directory, \
+         set the same variable for squadrant, and otherwise report this",
+        pids.join(", ")
+    )
 }

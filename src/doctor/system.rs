@@ -1,113 +1,113 @@
 //! The checks of the machine.
 
+use std::env;
 use std::fs::File;
 use std::path::Path;
 
 use super::check::{Check, State};
+use crate::discover::evidence::START_TOLERANCE;
 use crate::os::context::Context;
 use crate::os::{self, Kernel, Pid, usage};
 
-/// Asks the system about this process, of which the truth is known.
+/// Checks the process table by asking it about this process, of which the truth is known.
 pub fn own_process(context: &Context) -> Check {
-    let about = format!(
+    let build = format!(
         "squadrant {} on {} {}",
         env!("CARGO_PKG_VERSION"),
-        std::env::consts::OS,
-        std::env::consts::ARCH
+        env::consts::OS,
+        env::consts::ARCH
     );
-    let wrong = Pid::new(std::process::id().into())
-        .map(|pid| untruths(context, pid))
-        .unwrap_or_default();
-    if wrong.is_empty() {
-        return Check::new(
-            "processes",
-            State::Ok,
-            format!("{about}; the process table has it right"),
-        );
+    let wrong_facts = match Pid::new(std::process::id().into()) {
+        Some(pid) => find_wrong_facts(context, pid),
+        None => Vec::new(),
+    };
+    if wrong_facts.is_empty() {
+        let detail = format!("{build}; the process table describes this process correctly");
+        return Check::new("processes", State::Ok, detail);
     }
-    let remedy =
-        "run it outside any sandbox, with /proc mounted on Linux, and report this if it stays";
-    Check::new(
-        "processes",
-        State::Failed,
-        format!(
-            "{about}; the system is wrong or silent about its {}; {remedy}",
-            wrong.join(", ")
-        ),
-    )
+    let detail = format!(
+        "{build}; the system gives a wrong answer or none for this process's {}; \
+         run it outside any sandbox, with /proc mounted on Linux, and report this if it persists",
+        wrong_facts.join(", ")
+    );
+    Check::new("processes", State::Failed, detail)
 }
 
-fn untruths(context: &Context, pid: Pid) -> Vec<&'static str> {
+/// The names of the facts about this process that the system gets wrong or doesn't give.
+fn find_wrong_facts(context: &Context, pid: Pid) -> Vec<&'static str> {
     let process = Kernel::default().process(pid).found();
-    let held = File::open("/dev/null");
+    let latest_start = (context.clock)() + START_TOLERANCE;
+    let knows_parent = process.is_some_and(|process| process.parent == os::parent_pid());
+    let knows_start = process.is_some_and(|process| process.started <= latest_start);
     let facts = [
-        (
-            "parent",
-            process.is_some_and(|process| process.parent == os::parent_pid()),
-        ),
-        (
-            "start time",
-            process.is_some_and(|process| {
-                process.started <= (context.clock)() + jiff::SignedDuration::from_secs(2)
-            }),
-        ),
-        (
-            "place in the process table",
-            os::pids().contains(&pid) && !os::hides_processes(),
-        ),
+        ("parent", knows_parent),
+        ("start time", knows_start),
+        ("place in the process table", is_in_process_table(pid)),
         ("owner", os::is_mine(pid)),
-        (
-            "executable",
-            os::executable(pid).is_some_and(|path| path.is_file()),
-        ),
-        (
-            "arguments",
-            os::program(pid, |_| true).is_some_and(|program| {
-                program.words().next() == std::env::args_os().next().unwrap_or_default().to_str()
-            }),
-        ),
-        (
-            "directory",
-            std::env::current_dir().map_or(true, |own| os::cwd(pid) == Some(own)),
-        ),
-        (
-            "open files",
-            held.is_err()
-                || os::open_files(pid)
-                    .iter()
-                    .any(|file| file.path == Path::new("/dev/null")),
-        ),
-        (
-            "memory",
-            usage::sample(pid).is_some_and(|sample| sample.resident_bytes > 0),
-        ),
+        ("executable", knows_executable(pid)),
+        ("arguments", knows_arguments(pid)),
+        ("directory", knows_directory(pid)),
+        ("open files", knows_open_files(pid)),
+        ("memory", knows_memory(pid)),
     ];
     facts
         .into_iter()
-        .filter(|(_, is_true)| !is_true)
-        .map(|(what, _)| what)
+        .filter(|(_, is_right)| !is_right)
+        .map(|(name, _)| name)
         .collect()
 }
 
-/// A hook calls squadrant by its name, and lets every call through if it finds none.
-pub fn program(context: &Context) -> Check {
-    let own = std::env::current_exe()
-        .and_then(|path| path.canonicalize())
-        .ok();
-    let (state, detail) = match context
-        .programs("squadrant")
-        .first()
-        .map(|first| first.canonicalize().ok())
-    {
-        Some(first) if first == own => (State::Ok, "hooks find this program"),
-        Some(_) => (
-            State::Warning,
-            "hooks find another squadrant first; put this one's directory earlier on the PATH",
-        ),
-        None => (
-            State::Warning,
-            "hooks find no squadrant, and so stop nothing; add this one's directory to the PATH",
-        ),
+fn is_in_process_table(pid: Pid) -> bool {
+    os::pids().contains(&pid) && !os::hides_processes()
+}
+
+fn knows_executable(pid: Pid) -> bool {
+    os::executable(pid).is_some_and(|path| path.is_file())
+}
+
+fn knows_arguments(pid: Pid) -> bool {
+    let Some(program) = os::program(pid, |_| true) else {
+        return false;
     };
-    Check::new("PATH", state, detail)
+    let first_argument = env::args_os().next().unwrap_or_default();
+    program.words().next() == first_argument.to_str()
+}
+
+fn knows_directory(pid: Pid) -> bool {
+    match env::current_dir() {
+        Ok(directory) => os::cwd(pid) == Some(directory),
+        // There is nothing to compare the answer with.
+        Err(_) => true,
+    }
+}
+
+/// Opens a file and looks for it among the open ones. The check passes if the file can't be opened.
+fn knows_open_files(pid: Pid) -> bool {
+    let path = Path::new("/dev/null");
+    let Ok(_held_open) = File::open(path) else {
+        return true;
+    };
+    os::open_files(pid).iter().any(|file| file.path == path)
+}
+
+fn knows_memory(pid: Pid) -> bool {
+    usage::sample(pid).is_some_and(|sample| sample.resident_bytes > 0)
+}
+
+/// Checks that the first squadrant on the `PATH` is this one. A hook calls squadrant by its name,
+/// and lets every call through if there is none.
+pub fn program(context: &Context) -> Check {
+    let this_program = env::current_exe().and_then(|path| path.canonicalize()).ok();
+    let programs = context.programs("squadrant");
+    let Some(first) = programs.first() else {
+        let detail =
+            "hooks find no squadrant, and so stop nothing; add this one's directory to the PATH";
+        return Check::new("PATH", State::Warning, detail);
+    };
+    if first.canonicalize().ok() != this_program {
+        let detail =
+            "hooks find another squadrant first; put this one's directory earlier on the PATH";
+        return Check::new("PATH", State::Warning, detail);
+    }
+    Check::new("PATH", State::Ok, "hooks find this program")
 }
