@@ -1,4 +1,4 @@
-//! Asks Wolfpack's broker for its sessions. This is squadrant's only connection, and it changes nothing.
+//! Asks Wolfpack's broker for its sessions, over the only connection that squadrant makes.
 
 use std::fs;
 use std::io::{self, BufReader, ErrorKind, Read, Write};
@@ -15,57 +15,54 @@ use crate::os::streams::{self, LocalStream};
 use crate::os::{self, files};
 use crate::session::{Source, SourceState};
 
-/// For all sockets together. It leaves the rest of a listing room within a quarter of a second.
-const PATIENCE: Duration = Duration::from_millis(230);
+/// The time for all sockets together. The rest of a listing still fits in a quarter of a second.
+const TIMEOUT: Duration = Duration::from_millis(230);
 
+/// The only request that is ever sent. It changes nothing.
 const REQUEST: &str = r#"{"id":1,"method":"list_sessions","params":{}}"#;
+const REQUEST_ID: i64 = 1;
+
+// A frame is a byte for its kind, the length of its payload in four big-endian bytes, and that
+// payload.
+const FRAME_HEADER_LENGTH: usize = 5;
 const REQUEST_FRAME: u8 = 1;
 const RESPONSE_FRAME: u8 = 2;
 const LAST_FRAME_KIND: u8 = 5;
 
+/// The result of asking the broker.
 pub enum Answer {
+    /// The broker listed these terminals.
     Listed(Vec<SessionReport>),
     /// The socket is there, and nobody listens: the broker has died, and its sessions with it.
     Refused,
+    /// The broker may be running, but gave no usable answer.
     Failed,
+    /// There is no socket.
     Absent,
 }
 
-/// A service and a shell can differ on `XDG_RUNTIME_DIR`, so both defaults are tried.
-fn sockets(context: &Context) -> Vec<PathBuf> {
-    let runtime = context
-        .path_var("XDG_RUNTIME_DIR")
-        .map(|directory| directory.join("wolfpack-broker.sock"));
-    let defaults: Vec<_> = runtime
-        .into_iter()
-        .chain(context.in_home(".wolfpack/broker.sock"))
-        .collect();
-    let chosen = context
-        .path_var("WOLFPACK_BROKER_SOCKET")
-        .filter(|chosen| !defaults.contains(chosen));
-    chosen.into_iter().chain(defaults).collect()
+/// The result of asking at one socket that exists.
+enum SocketAnswer {
+    Listed(Vec<SessionReport>),
+    Refused,
 }
 
+/// Tries each socket until a broker answers or fails, and records each one tried in `findings`.
 pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let mut answer = Answer::Absent;
-    for path in sockets(context) {
-        let source = Source {
-            note: Some("broker".to_owned()),
-            ..Source::new(NAME, Some(&path), &[])
-        };
-        match list(&path, deadline, &mut findings.warnings) {
-            Ok(Some(terminals)) => {
+    for path in socket_paths(context) {
+        let mut source = Source::new(NAME, Some(&path), &[]);
+        source.note = Some("broker".to_owned());
+        match ask_socket(&path, deadline, &mut findings.warnings) {
+            Ok(SocketAnswer::Listed(terminals)) => {
                 findings.record(source, Ok(terminals.len()));
                 return Answer::Listed(terminals);
             }
-            Ok(None) => {
-                let note = Some("the broker is not running; its socket is left over".to_owned());
-                findings.sources.push(Source {
-                    state: SourceState::Unreadable,
-                    note,
-                    ..source
-                });
+            Ok(SocketAnswer::Refused) => {
+                source.state = SourceState::Unreadable;
+                source.note = Some("the broker is not running; its socket is left over".to_owned());
+                findings.sources.push(source);
                 answer = Answer::Refused;
             }
             Err(Fault::Absent) => findings.sources.push(source),
@@ -78,68 +75,85 @@ pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
     answer
 }
 
-/// The broker's terminals, or `None` if it refuses the connection.
-fn list(
+/// Where the broker may listen. A service and a shell can differ on `XDG_RUNTIME_DIR`, so both
+/// defaults are tried.
+fn socket_paths(context: &Context) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    if let Some(directory) = context.path_var("XDG_RUNTIME_DIR") {
+        paths.push(directory.join("wolfpack-broker.sock"));
+    }
+    if let Some(path) = context.in_home(".wolfpack/broker.sock") {
+        paths.push(path);
+    }
+    if let Some(chosen) = context.path_var("WOLFPACK_BROKER_SOCKET")
+        && !paths.contains(&chosen)
+    {
+        paths.insert(0, chosen);
+    }
+    paths
+}
+
+fn ask_socket(
     path: &Path,
     deadline: Instant,
     warnings: &mut Vec<Warning>,
-) -> Result<Option<Vec<SessionReport>>, Fault> {
+) -> Result<SocketAnswer, Fault> {
     let metadata = fs::metadata(path)?;
     if !files::is_socket(&metadata) {
         return Err(Fault::Shape("not a socket"));
     }
     let mut stream = match streams::connect_without_waiting(path) {
+        Ok(stream) => stream,
         Err(error) if error.kind() == ErrorKind::ConnectionRefused => {
-            return refusal(os::BUSY_SOCKETS_REFUSE, is_broker_running).map(|()| None);
+            return interpret_refusal(os::BUSY_SOCKETS_REFUSE, is_broker_running);
         }
-        connected => connected.map_err(explain)?,
+        Err(error) => return Err(to_fault(error)),
     };
-    let length = (REQUEST.len() as u32).to_be_bytes();
-    stream
-        .write_all(&[&[REQUEST_FRAME], &length[..], REQUEST.as_bytes()].concat())
-        .map_err(explain)?;
+    stream.write_all(&request_frame()).map_err(to_fault)?;
+    let text = read_reply(BufReader::new(TimedStream { stream, deadline }))?;
 
-    let text = read_reply(BufReader::new(Timed { stream, deadline }))?;
     let reply = json::object(&text)?;
-    let entries = reply
-        .get("payload")
-        .object()
-        .get("sessions")
-        .items()
-        .filter(|_| reply.get("status").is("ok"));
-    let entries = entries.ok_or(Fault::Shape("the broker answered with no list of sessions"))?;
-    Ok(Some(parse_entries(
-        &entries,
-        path,
-        Some(files::owner(&metadata)),
-        warnings,
-        entry::from_broker,
-    )))
+    let entries = match reply.get("payload").object().get("sessions").items() {
+        Some(entries) if reply.get("status").is("ok") => entries,
+        _ => return Err(Fault::Shape("the broker answered with no list of sessions")),
+    };
+    let owner = Some(files::owner(&metadata));
+    let terminals = parse_entries(&entries, path, owner, warnings, entry::from_broker);
+    Ok(SocketAnswer::Listed(terminals))
 }
 
-/// Whether a refused connection means that nobody listens. On macOS a hung broker refuses too, once its backlog is full.
-fn refusal(
+/// A refused connection usually means that nobody listens. On macOS a hung broker refuses too,
+/// once its backlog is full.
+fn interpret_refusal(
     busy_sockets_refuse: bool,
     is_broker_running: impl FnOnce() -> bool,
-) -> Result<(), Fault> {
+) -> Result<SocketAnswer, Fault> {
     if busy_sockets_refuse && is_broker_running() {
         Err(Fault::Shape("the broker runs, but takes no connection"))
     } else {
-        Ok(())
+        Ok(SocketAnswer::Refused)
     }
 }
 
 fn is_broker_running() -> bool {
-    os::pids()
-        .into_iter()
-        .any(|pid| os::is_mine(pid) && os::program(pid, |name| name == "wolfpack-broker").is_some())
+    for pid in os::pids() {
+        if os::is_mine(pid) && os::program(pid, |name| name == "wolfpack-broker").is_some() {
+            return true;
+        }
+    }
+    false
 }
 
-/// The response to the request. A frame is a kind, a big-endian length and a payload; events may come first.
+fn request_frame() -> Vec<u8> {
+    let length = (REQUEST.len() as u32).to_be_bytes();
+    [&[REQUEST_FRAME], &length[..], REQUEST.as_bytes()].concat()
+}
+
+/// Reads frames up to the response to the request, and returns its text. Events may come first.
 pub fn read_reply(mut stream: impl Read) -> Result<String, Fault> {
     loop {
-        let mut header = [0; 5];
-        stream.read_exact(&mut header).map_err(explain)?;
+        let mut header = [0; FRAME_HEADER_LENGTH];
+        stream.read_exact(&mut header).map_err(to_fault)?;
         let [kind, length @ ..] = header;
         let length = u64::from(u32::from_be_bytes(length));
         if !(REQUEST_FRAME..=LAST_FRAME_KIND).contains(&kind) {
@@ -149,15 +163,15 @@ pub fn read_reply(mut stream: impl Read) -> Result<String, Fault> {
             return Err(Fault::TooLarge { limit: LIMIT });
         }
         let mut payload = vec![0; length as usize];
-        stream.read_exact(&mut payload).map_err(explain)?;
+        stream.read_exact(&mut payload).map_err(to_fault)?;
         let text = String::from_utf8_lossy(&payload);
-        if kind == RESPONSE_FRAME && json::object(&text)?.get("id").count() == Some(1) {
+        if kind == RESPONSE_FRAME && json::object(&text)?.get("id").count() == Some(REQUEST_ID) {
             return Ok(text.into_owned());
         }
     }
 }
 
-fn explain(error: io::Error) -> Fault {
+fn to_fault(error: io::Error) -> Fault {
     match error.kind() {
         ErrorKind::WouldBlock | ErrorKind::TimedOut => {
             Fault::Shape("the broker did not answer in time")
@@ -170,19 +184,19 @@ fn explain(error: io::Error) -> Fault {
 }
 
 /// A stream with one deadline for all its reads, so that a trickle can't stretch the wait.
-struct Timed {
+struct TimedStream {
     stream: LocalStream,
     deadline: Instant,
 }
 
-impl Read for Timed {
+impl Read for TimedStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.deadline.saturating_duration_since(Instant::now());
-        if left.is_zero() {
+        let time_left = self.deadline.saturating_duration_since(Instant::now());
+        if time_left.is_zero() {
             return Err(ErrorKind::TimedOut.into());
         }
-        // macOS refuses this once the broker has hung up, and then the read can't block.
-        let _ = self.stream.set_read_timeout(Some(left));
+        // macOS refuses a timeout once the broker has hung up, and then the read can't block.
+        let _ = self.stream.set_read_timeout(Some(time_left));
         self.stream.read(buffer)
     }
 }
@@ -193,7 +207,8 @@ mod tests {
 
     #[test]
     fn a_refusal_is_a_death_unless_a_running_broker_could_have_given_it() {
-        assert!(refusal(false, || true).is_ok() && refusal(true, || false).is_ok());
-        assert!(refusal(true, || true).is_err());
+        assert!(interpret_refusal(false, || true).is_ok());
+        assert!(interpret_refusal(true, || false).is_ok());
+        assert!(interpret_refusal(true, || true).is_err());
     }
 }
