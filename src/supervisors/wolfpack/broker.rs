@@ -15,8 +15,12 @@ use crate::os::streams::{self, LocalStream};
 use crate::os::{self, files};
 use crate::session::{Source, SourceState};
 
-/// The time for all sockets together. The rest of a listing still fits in a quarter of a second.
+/// The broker's time to answer, from when it has the request. A listing waits for one broker at
+/// most, and so still fits in a quarter of a second.
 const TIMEOUT: Duration = Duration::from_millis(230);
+/// The most that is read after the deadline, so that a flood of events ends. A socket's buffer is
+/// smaller by default.
+const OVERDUE_BYTES_LIMIT: usize = 256 << 10;
 
 /// The only request that is ever sent. It changes nothing.
 const REQUEST: &str = r#"{"id":1,"method":"list_sessions","params":{}}"#;
@@ -49,12 +53,11 @@ enum SocketAnswer {
 
 /// Tries each socket until a broker answers or fails, and records each one tried in `findings`.
 pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
-    let deadline = Instant::now() + TIMEOUT;
     let mut answer = Answer::Absent;
     for path in socket_paths(context) {
         let mut source = Source::new(NAME, Some(&path), &[]);
         source.note = Some("broker".to_owned());
-        match ask_socket(&path, deadline, &mut findings.warnings) {
+        match ask_socket(&path, &mut findings.warnings) {
             Ok(SocketAnswer::Listed(terminals)) => {
                 findings.record(source, Ok(terminals.len()));
                 return Answer::Listed(terminals);
@@ -93,11 +96,7 @@ fn socket_paths(context: &Context) -> Vec<PathBuf> {
     paths
 }
 
-fn ask_socket(
-    path: &Path,
-    deadline: Instant,
-    warnings: &mut Vec<Warning>,
-) -> Result<SocketAnswer, Fault> {
+fn ask_socket(path: &Path, warnings: &mut Vec<Warning>) -> Result<SocketAnswer, Fault> {
     let metadata = fs::metadata(path)?;
     if !files::is_socket(&metadata) {
         return Err(Fault::Shape("not a socket"));
@@ -110,7 +109,7 @@ fn ask_socket(
         Err(error) => return Err(to_fault(error)),
     };
     stream.write_all(&request_frame()).map_err(to_fault)?;
-    let text = read_reply(BufReader::new(TimedStream { stream, deadline }))?;
+    let text = read_reply(BufReader::new(TimedStream::new(stream, TIMEOUT)))?;
 
     let reply = json::object(&text)?;
     let entries = match reply.get("payload").object().get("sessions").items() {
@@ -187,13 +186,37 @@ fn to_fault(error: io::Error) -> Fault {
 struct TimedStream {
     stream: LocalStream,
     deadline: Instant,
+    /// How much has been read since the deadline.
+    overdue_bytes: usize,
+}
+
+impl TimedStream {
+    fn new(stream: LocalStream, timeout: Duration) -> Self {
+        Self {
+            stream,
+            deadline: Instant::now() + timeout,
+            overdue_bytes: 0,
+        }
+    }
+
+    /// Reads what has already arrived, without waiting. On a busy machine the deadline can pass
+    /// while this process is off the CPU, although the broker answered in time.
+    fn read_overdue(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.overdue_bytes >= OVERDUE_BYTES_LIMIT {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        self.stream.set_nonblocking(true)?;
+        let length = self.stream.read(buffer)?;
+        self.overdue_bytes += length;
+        Ok(length)
+    }
 }
 
 impl Read for TimedStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let time_left = self.deadline.saturating_duration_since(Instant::now());
         if time_left.is_zero() {
-            return Err(ErrorKind::TimedOut.into());
+            return self.read_overdue(buffer);
         }
         // macOS refuses a timeout once the broker has hung up, and then the read can't block.
         let _ = self.stream.set_read_timeout(Some(time_left));
@@ -210,5 +233,30 @@ mod tests {
         assert!(interpret_refusal(false, || true).is_ok());
         assert!(interpret_refusal(true, || false).is_ok());
         assert!(interpret_refusal(true, || true).is_err());
+    }
+
+    #[test]
+    fn after_the_deadline_only_what_has_arrived_is_read() {
+        let (ours, mut broker) = LocalStream::pair().unwrap();
+        broker.write_all(b"reply").unwrap();
+        let mut stream = TimedStream::new(ours, Duration::ZERO);
+        let mut arrived = Vec::new();
+        let error = stream.read_to_end(&mut arrived).unwrap_err();
+        assert_eq!(arrived, b"reply");
+        assert_eq!(error.kind(), ErrorKind::WouldBlock);
+    }
+
+    #[test]
+    fn after_the_deadline_a_flood_is_cut_off() {
+        let (ours, mut broker) = LocalStream::pair().unwrap();
+        let mut stream = TimedStream::new(ours, Duration::ZERO);
+        let mut chunk = [0; 1024];
+        for _ in 0..OVERDUE_BYTES_LIMIT / chunk.len() {
+            broker.write_all(&chunk).unwrap();
+            stream.read_exact(&mut chunk).unwrap();
+        }
+        broker.write_all(&chunk).unwrap();
+        let error = stream.read(&mut chunk).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TimedOut);
     }
 }
