@@ -1,6 +1,7 @@
 //! Wolfpack's files, and a broker that speaks its protocol well or badly.
 
 use std::io::{Read, Write};
+use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use crate::world::*;
@@ -28,6 +29,8 @@ fn serve(world: &World, answer: impl Fn(&mut UnixStream) + Send + 'static) {
             {
                 answer(&mut stream);
             }
+            // Closing is not enough: a child that another test is starting holds a copy until its exec.
+            let _ = stream.shutdown(Shutdown::Both);
         }
     });
 }
@@ -54,15 +57,6 @@ fn identities(world: &World, sessions: Value) {
         "Dev/.wolfpack/session-identities.json",
         json!({"schemaVersion": 1, "sessions": sessions}).to_string(),
     );
-}
-
-/// A watch that the broker has answered in time, and its first event.
-fn watch(world: &World, arguments: &str) -> (Stream, Value) {
-    eventually(|| {
-        let watch = world.spawn(&format!("watch --json {arguments}"));
-        let first = watch.event();
-        (first["type"] == "session_peer_joined").then_some((watch, first))
-    })
 }
 
 #[test]
@@ -233,7 +227,7 @@ fn no_output_holds_an_external_id_a_command_or_an_environment() {
     assert_eq!(column(&world.rows(""), "external_id"), ["conv-0...cdef"; 2]);
     let listings =
         ["-l", "-l --csv", "-l --json"].map(|arguments| world.run(arguments).quiet().stdout);
-    let first_event = watch(&world, "-l").1.to_string();
+    let first_event = world.spawn("watch --json -l").event().to_string();
     let mut all = world.run("sources").quiet().stdout;
     for output in listings.iter().chain([&first_event]) {
         assert!(output.contains("conv-0...cdef"), "{output}");
@@ -397,8 +391,8 @@ fn a_broker_that_falls_silent_adds_no_session_to_a_watch() {
         }
     });
 
-    let (watch, first) = watch(&world, "-o name,status,supervisor_name");
-    assert_eq!(first["peer"]["name"], "cart");
+    let watch = world.spawn("watch --json -o name,status,supervisor_name");
+    assert_eq!(watch.event()["peer"]["name"], "cart");
     world.write("silence", "");
     assert_has(&watch.event(), json!({"type": "session_awareness_error"}));
     claude.update(json!({"status": "busy"}));

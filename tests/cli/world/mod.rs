@@ -155,14 +155,8 @@ impl World {
 
     /// Runs a shell script, in which `$SQ` is the program.
     pub fn sh(&self, script: &str) -> Outcome {
-        let run = || {
-            self.command("/bin/sh")
-                .args(["-c", script])
-                .output()
-                .unwrap()
-                .into()
-        };
-        Outcome::despite_load(run).within(&self.home)
+        let output = self.command("/bin/sh").args(["-c", script]).output();
+        Outcome::from(output.unwrap()).within(&self.home)
     }
 
     /// Runs the program. The arguments are written as in a shell.

@@ -24,13 +24,6 @@ impl From<Output> for Outcome {
 }
 
 impl Outcome {
-    /// Runs a command again if a broker was late, as any can be under load. One that is hung is late each time.
-    pub fn despite_load(mut run: impl FnMut() -> Self) -> Self {
-        let is_on_time =
-            |outcome: &Self| !outcome.stderr.contains("the broker did not answer in time");
-        (0..5).map(|_| run()).find(is_on_time).unwrap_or_else(run)
-    }
-
     /// Drops the warnings about the logs of another home's Codex or opencode, which their processes give away.
     pub fn within(mut self, home: &Path) -> Self {
         let is_foreign = |line: &str| {

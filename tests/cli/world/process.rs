@@ -93,15 +93,13 @@ impl StandIn {
     pub fn sh(&mut self, script: &str) -> Outcome {
         let words = ["sh", "-c", script];
         let request = json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
-        let run = || {
-            let (code, stdout, stderr) = serde_json::from_value(self.ask(request.clone())).unwrap();
-            Outcome {
-                code,
-                stdout,
-                stderr,
-            }
+        let (code, stdout, stderr) = serde_json::from_value(self.ask(request)).unwrap();
+        let outcome = Outcome {
+            code,
+            stdout,
+            stderr,
         };
-        Outcome::despite_load(run).within(&self.home)
+        outcome.within(&self.home)
     }
 
     /// Like [`Self::sh`], and neither this script nor one before it may take `bytes` of memory.
