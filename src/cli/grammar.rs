@@ -4,12 +4,13 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::name::NAME;
-use super::run::{Answer, Run};
-use super::{
-    changes, columns, completions, doctor, guard, help, history, jump, log, man, peers, processes,
+use super::commands::{
+    changes, columns, completions, doctor, guard, history, jump, log, man, peers, processes,
     sessions, show, sources, summary, top, wait, watch, whoami, worktrees,
 };
+use super::help;
+use super::name::NAME;
+use super::run::{Answer, Run};
 use crate::base::error::Error;
 
 /// ps for coding agents: who needs you, whose change this is, and what was said

@@ -1,38 +1,16 @@
 //! The command line: a file for each command, and `main`, which runs one.
 
-mod changes;
-mod columns;
-mod completions;
-mod doctor;
-mod filters;
+mod commands;
+mod flags;
 mod grammar;
-mod guard;
 pub mod help;
-mod history;
 mod hook_failure;
-mod hosts;
-mod jump;
-mod log;
-mod man;
 mod name;
 mod namesake;
-mod output;
-mod peers;
 mod presentation;
-mod processes;
 mod run;
 mod selectors;
-mod sessions;
 pub mod shell;
-mod show;
-mod sources;
-mod summary;
-mod tally;
-mod top;
-mod wait;
-mod watch;
-mod whoami;
-mod worktrees;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -1,9 +1,9 @@
 //! How a command's sessions are printed, and the columns which that takes.
 
-use super::hosts::Machines;
-use super::output::{Arrangement, Output};
-use super::{Answer, Run};
 use crate::base::error::Error;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Arrangement, Output};
+use crate::cli::{Answer, Run};
 use crate::output::overview::{self, Overview, ShortIds};
 use crate::output::{Format, Printout, Style};
 use crate::session::column::{self, Column, Group};

@@ -10,8 +10,9 @@ use serde_json::json;
 
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
+use crate::cli::flags::hosts;
 use crate::cli::name::NAME;
-use crate::cli::{grammar, help, hosts};
+use crate::cli::{grammar, help};
 use crate::collect::{self, Collector};
 use crate::input::script::lexer;
 use crate::input::ssh_config;

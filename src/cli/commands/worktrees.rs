@@ -1,11 +1,11 @@
 //! `worktrees`.
 
 use super::changes::this_tree;
-use super::filters::Conditions;
-use super::output::{Output, Sorting};
-use super::run::{Answer, Run};
-use super::tally::Tally;
 use crate::base::error::Error;
+use crate::cli::flags::filters::Conditions;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::run::{Answer, Run};
 use crate::output::{self, Format};
 use crate::session::column::Group;
 use crate::work::worktrees::{self, TREE_COLUMNS, Tree};

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::filters::Filters;
-use super::output::{Output, Sorting};
-use super::run::{Answer, Run};
-use super::tally::Tally;
 use crate::base::error::{Error, Exit};
 use crate::base::text;
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::run::{Answer, Run};
 use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::os::context::Context;

@@ -1,10 +1,10 @@
 //! `columns`.
 
-use super::filters::Conditions;
-use super::output::{Output, Sorting};
-use super::tally::Tally;
-use super::{Answer, Run};
 use crate::base::error::Error;
+use crate::cli::flags::filters::Conditions;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::{Answer, Run};
 use crate::session::column::{COLUMN_COLUMNS, SESSION_COLUMNS};
 
 #[derive(clap::Args)]

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::{Answer, Run};
 use crate::base::error::{self, Error};
 use crate::base::vocabulary::{Several, flatten, several};
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::{Answer, Run};
 use crate::collect::{Collector, Listing};
 use crate::input::git;
 use crate::os;

@@ -1,10 +1,10 @@
 //! `whoami`.
 
-use super::filters::Staleness;
-use super::output::{Output, Sorting};
-use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
+use crate::cli::flags::filters::Staleness;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::{Answer, Run};
 use crate::collect::ANCESTOR;
 use crate::collect::{Collector, processes};
 use crate::os::Pid;

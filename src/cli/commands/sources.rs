@@ -2,12 +2,12 @@
 
 use jiff::SignedDuration;
 
-use super::filters::Conditions;
-use super::output::{Output, Sorting};
-use super::tally::Tally;
-use super::{Answer, Run};
 use crate::agents;
 use crate::base::error::{Error, Warning};
+use crate::cli::flags::filters::Conditions;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::{Answer, Run};
 use crate::collect::{Collector, Listing};
 use crate::os::context::Context;
 use crate::session::column::{self, SOURCE_COLUMNS};

@@ -1,7 +1,7 @@
 //! The flags that ask only how many rows there are, or whether there is one.
 
-use super::Answer;
 use crate::base::error::Exit;
+use crate::cli::Answer;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]

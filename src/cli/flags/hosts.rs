@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::filters::Filters;
-use super::name::NAME;
 use crate::base::error::Error;
 use crate::base::{text, time};
+use crate::cli::flags::filters::Filters;
+use crate::cli::name::NAME;
 use crate::os::child_guard::MAX_CHILDREN;
 use crate::os::context::Context;
 use crate::session::{Hosts, Query, Selection, Session, column};

@@ -2,15 +2,15 @@
 
 use jiff::SignedDuration;
 
-use super::filters::Search;
-use super::filters::{self, Filters};
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::selectors::{EVER, WEEK};
-use super::tally::Tally;
-use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::base::time::{self, Moment};
+use crate::cli::flags::filters::Search;
+use crate::cli::flags::filters::{self, Filters};
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::selectors::{EVER, WEEK};
+use crate::cli::{Answer, Run};
 use crate::collect::Listing;
 use crate::output::{self, Format};
 use crate::session::column::{self, Group};

@@ -1,10 +1,10 @@
 //! `summary`.
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::{Answer, Run};
 use crate::base::error::Error;
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::{Answer, Run};
 use crate::output::Format;
 use crate::session::column::{self, Group};
 use crate::session::summary::{SUMMARY_COLUMNS, Summary};

@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::filters::{self, Filters, Search};
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::run::{Answer, Run};
-use super::selectors::{self, EVER};
-use super::tally::Tally;
 use crate::base::error::{Error, Exit};
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several};
+use crate::cli::flags::filters::{self, Filters, Search};
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::run::{Answer, Run};
+use crate::cli::selectors::{self, EVER};
 use crate::collect::log::{self, Choice, LOG_COLUMNS, LogRow, Printed, Source};
 use crate::collect::remote::rows;
 use crate::collect::{Collector, Listing};

@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::{Arrangement, Output};
-use super::presentation::Presentation;
-use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::vocabulary::{self, Vocabulary};
 use crate::base::vocabulary::{Several, flatten, several};
 use crate::base::{text, time};
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Arrangement, Output};
+use crate::cli::presentation::Presentation;
+use crate::cli::{Answer, Run};
 use crate::collect;
 use crate::collect::{Collector, Listing};
 use crate::os::{Lookup, Pid, RunState, Table};

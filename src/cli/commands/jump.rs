@@ -2,11 +2,11 @@
 
 use std::io::{self, IsTerminal};
 
-use super::filters::Filters;
-use super::{Answer, Run};
 use crate::base::caseless;
 use crate::base::error::{Error, Exit};
 use crate::base::text::escape;
+use crate::cli::flags::filters::Filters;
+use crate::cli::{Answer, Run};
 use crate::collect::Listing;
 use crate::session::{Query, Session, Status, column, longest_first, selector};
 use crate::terminal::{self, Finder, Pane};

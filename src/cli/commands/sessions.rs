@@ -1,14 +1,14 @@
 //! `sessions`, and any other list of the sessions in a scope.
 
-use super::filters::Filters;
-use super::filters::Search;
-use super::hosts::Machines;
-use super::output::{Arrangement, Output};
-use super::presentation::Presentation;
-use super::tally::Tally;
-use super::{Answer, Run};
 use crate::agents;
 use crate::base::error::Error;
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::filters::Search;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Arrangement, Output};
+use crate::cli::flags::tally::Tally;
+use crate::cli::presentation::Presentation;
+use crate::cli::{Answer, Run};
 use crate::collect::Listing;
 use crate::session::column;
 use crate::session::column::Group;

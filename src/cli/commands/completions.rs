@@ -1,7 +1,7 @@
 //! `completions`.
 
-use super::Answer;
 use crate::base::vocabulary::words;
+use crate::cli::Answer;
 use crate::cli::shell::{self, Shell};
 
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 //! The flags that choose columns, order and format.
 
-use super::{Answer, Run};
 use crate::base::error::Error;
 use crate::base::vocabulary::{vocabulary, words};
+use crate::cli::{Answer, Run};
 use crate::output::template::Template;
 use crate::output::{Format, Style};
 use crate::session::column::{Column, Group, SESSION_COLUMNS};

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Answer, Run};
 use crate::base::error::{self, Error};
 use crate::base::text;
 use crate::cli::shell::man;
+use crate::cli::{Answer, Run};
 
 #[derive(clap::Args)]
 #[group(skip)]

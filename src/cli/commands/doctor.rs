@@ -1,10 +1,10 @@
 //! `doctor`.
 
-use super::filters::Conditions;
-use super::output::{Output, Sorting};
-use super::run::{Answer, Run};
 use super::{guard, sources};
 use crate::base::error::{Error, Exit};
+use crate::cli::flags::filters::Conditions;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::run::{Answer, Run};
 use crate::doctor::{self, CHECK_COLUMNS, State};
 
 #[derive(clap::Args)]

@@ -1,8 +1,9 @@
 //! `peers`.
 
-use super::hosts::Machines;
-use super::{Answer, Run, sessions};
+use super::sessions;
 use crate::base::error::Error;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::{Answer, Run};
 use crate::session::Scope;
 use crate::session::column::Group;
 use crate::session::peers::Reach;

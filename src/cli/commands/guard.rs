@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::FromArgMatches;
 
-use super::filters::Conditions;
-use super::output::{Output, Sorting};
-use super::{Answer, Run};
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
+use crate::cli::flags::filters::Conditions;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::{Answer, Run};
 use crate::guard::check::{Hooked, Verdict, check};
 use crate::guard::drift;
 use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};

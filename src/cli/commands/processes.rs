@@ -1,11 +1,11 @@
 //! `processes`.
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::run::{Answer, Run};
-use super::tally::Tally;
 use crate::base::error::Error;
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::flags::tally::Tally;
+use crate::cli::run::{Answer, Run};
 use crate::collect::PathResolver;
 use crate::collect::processes::{self, PROCESS_COLUMNS, ProcessRow};
 use crate::collect::remote::rows;

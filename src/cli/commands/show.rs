@@ -1,10 +1,10 @@
 //! `show`.
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::{Output, Sorting};
-use super::{Answer, Run, selectors};
 use crate::base::error::{Error, Exit};
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::{Output, Sorting};
+use crate::cli::{Answer, Run, selectors};
 use crate::session::Query;
 use crate::session::column::Group;
 

@@ -2,11 +2,11 @@
 
 use std::io::{self, IsTerminal};
 
-use super::filters::Filters;
-use super::hosts::Machines;
-use super::output::Color;
-use super::run::{Answer, Run};
 use crate::base::error::Error;
+use crate::cli::flags::filters::Filters;
+use crate::cli::flags::hosts::Machines;
+use crate::cli::flags::output::Color;
+use crate::cli::run::{Answer, Run};
 use crate::collect::Collector;
 use crate::session::column::{Group, SESSION_COLUMNS};
 use crate::session::{Health, Lookups, Selection};
