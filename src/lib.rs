@@ -1,7 +1,8 @@
-//! `ps` for coding agents: which sessions run, which one waits for you, and who else is in this repository.
+//! `ps` for coding agents: which sessions run, which one waits for you, and who else is in this
+//! repository.
 //!
-//! This library is what the `squadrant` command and its Nushell plugin share, and offers only what they
-//! need. Scripts should read the command's JSON instead.
+//! This library is what the `squadrant` command and its Nushell plugin share, and offers only what
+//! they need. Scripts should read the command's JSON instead.
 
 mod agents;
 mod base;
@@ -24,9 +25,9 @@ mod transcript;
 mod work;
 
 pub use base::error::Error;
-pub use cli::main;
-pub use cli::shell::complete::{Suggestion, suggest};
-pub use cli::shell::embed::{Outcome, Reply, Row, ask, signatures};
+pub use cli::shell::embed::{CommandOutcome, Reply, Row, ask, signatures};
 pub use cli::shell::signature::{Flag, FlagValue, Signature};
+pub use cli::shell::suggest::{Suggestion, suggest};
+pub use cli::{Returns, main};
 pub use os::context::Context;
 pub use session::column::{Type, Value};

@@ -7,16 +7,16 @@ use nu_protocol::engine::ArgType;
 use nu_protocol::{
     Category, DynamicSuggestion, Example, LabeledError, Signature, SyntaxShape, Type, Value,
 };
-use squadrant::{Flag, FlagValue};
+use squadrant::{Flag, FlagValue, Returns};
 
 use crate::{Squadrant, caller, value};
 
-pub(crate) struct Command {
+pub(crate) struct RowCommand {
     name: String,
     definition: squadrant::Signature,
 }
 
-impl Command {
+impl RowCommand {
     pub fn new(definition: squadrant::Signature) -> Self {
         Self {
             name: format!("squadrant {}", definition.name),
@@ -100,7 +100,7 @@ fn labelled(error: &squadrant::Error, call: &EvaluatedCall) -> LabeledError {
     LabeledError::new(message).with_label(label, culprit.unwrap_or(call.head))
 }
 
-impl SimplePluginCommand for Command {
+impl SimplePluginCommand for RowCommand {
     type Plugin = Squadrant;
 
     fn name(&self) -> &str {
@@ -118,8 +118,7 @@ impl SimplePluginCommand for Command {
             .iter()
             .map(|(name, kind)| ((*name).to_owned(), value::nu_type(*kind)))
             .collect();
-        let is_one = matches!(self.definition.name.as_str(), "whoami" | "show" | "summary");
-        let rows = if is_one {
+        let rows = if self.definition.returns == Returns::OneRow {
             Type::Record(columns)
         } else {
             Type::Table(columns)

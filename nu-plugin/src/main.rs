@@ -6,24 +6,7 @@ mod value;
 
 use nu_plugin::{MsgPackSerializer, Plugin, PluginCommand, serve_plugin};
 
-use command::Command;
-
-/// `watch` is left to the module: Nushell never drops a plugin's stream once it goes quiet.
-const COMMANDS: &[&str] = &[
-    "sessions",
-    "summary",
-    "whoami",
-    "show",
-    "peers",
-    "history",
-    "changes",
-    "worktrees",
-    "log",
-    "processes",
-    "doctor",
-    "sources",
-    "columns",
-];
+use command::RowCommand;
 
 pub(crate) struct Squadrant;
 
@@ -33,12 +16,13 @@ impl Plugin for Squadrant {
     }
 
     fn commands(&self) -> Vec<Box<dyn PluginCommand<Plugin = Self>>> {
-        let offered = squadrant::signatures("squadrant")
-            .into_iter()
-            .filter(|signature| COMMANDS.contains(&signature.name.as_str()));
-        offered
-            .map(|signature| Box::new(Command::new(signature)) as _)
-            .collect()
+        let mut commands: Vec<Box<dyn PluginCommand<Plugin = Self>>> = Vec::new();
+        for signature in squadrant::signatures("squadrant") {
+            if signature.is_in_plugin {
+                commands.push(Box::new(RowCommand::new(signature)));
+            }
+        }
+        commands
     }
 }
 

@@ -1,103 +1,127 @@
-//! The command line: a file for each command, and `main`, which runs one.
+//! The command line. `commands/` has a file for each command, and `main` runs one of them.
 
+mod answer;
+mod command;
 mod commands;
 mod flags;
 mod grammar;
-pub mod help;
+mod help;
 mod hook_failure;
+mod invocation;
 mod name;
 mod namesake;
-mod presentation;
-mod run;
+mod plan;
 mod selectors;
+mod session_plan;
 pub mod shell;
+mod spec;
 
-use std::ffi::OsString;
+pub use spec::Returns;
+
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::Subcommand;
 
-use self::grammar::Command;
+use self::answer::Answer;
+use self::commands::AnyCommand;
+use self::invocation::Invocation;
 use self::name::program_name;
+use self::shell::complete;
 use crate::base::error::{self, Error, Exit};
 use crate::os::child_guard;
 use crate::os::context::Context;
-use crate::output::Format;
+use crate::output::OutputFormat;
 
-pub use run::{Answer, Run};
+const OUTPUT_BUFFER_BYTES: usize = 32 * 1024;
+/// The width of a terminal that can't be measured.
+const DEFAULT_WIDTH: usize = 80;
 
 /// Runs the command line of this process, on its standard streams.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let context = Context::current();
     let program = program_name(&arguments);
-    let mut tell =
-        |message: &str| _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
-    let mut out = BufWriter::with_capacity(32 << 10, io::stdout().lock());
-    let mut run = Run {
+    let mut print_message = |message: &str| {
+        let _ = io::stderr().write_all(format!("{program}: {message}\n").as_bytes());
+    };
+    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
+    let mut invocation = Invocation {
         context: &context,
         program,
+        build_grammar: grammar::build,
         width: terminal_width(&context),
-        default_format: Format::Table,
-        tell: &mut tell,
+        default_format: OutputFormat::Table,
+        on_message: &mut print_message,
         out: &mut out,
         can_stream: true,
         lacks_a_host: false,
     };
 
-    let exit = execute(&arguments, &mut run).unwrap_or_else(|error| {
-        if error.exit != Exit::Done {
-            (run.tell)(&error.to_string());
+    let exit = match execute(&arguments, &mut invocation) {
+        Ok(exit) => exit,
+        // The reader has closed the pipe, which needs no message.
+        Err(error) if error.exit == Exit::Done => Exit::Done,
+        Err(error) => {
+            invocation.tell(&error.to_string());
+            error.exit
         }
-        error.exit
-    });
+    };
     child_guard::end_all();
     ExitCode::from(match exit {
-        // What is missing, or seems to have ended, may well be on that host.
-        Exit::Done | Exit::NotFound | Exit::Ended if run.lacks_a_host => Exit::HostFailed as u8,
-        Exit::Failure => hook_failure::code(&arguments).unwrap_or(exit as u8),
+        // A session that is missing, or seems to have ended, may well be on the host that failed.
+        Exit::Done | Exit::NotFound | Exit::Ended if invocation.lacks_a_host => {
+            Exit::HostFailed as u8
+        }
+        Exit::Failure => hook_failure::exit_code(&arguments).unwrap_or(exit as u8),
         _ => exit as u8,
     })
 }
 
-fn execute(arguments: &[OsString], run: &mut Run<'_>) -> Result<Exit, Error> {
-    if let Some(reply) = crate::cli::shell::complete::reply(arguments, run.context) {
-        return run.print(&Answer::text(reply));
+fn execute(arguments: &[OsString], invocation: &mut Invocation<'_>) -> Result<Exit, Error> {
+    if let Some(reply) = complete::reply(arguments, invocation.context) {
+        return invocation.print(&Answer::text(reply));
     }
-    if let Some(first) = arguments.get(1).map(|word| word.to_string_lossy())
-        && !(first.starts_with('-') || first == "help" || Command::has_subcommand(&first))
-        && let Some(error) = namesake::hand_over(run.context, run.program, &arguments[1..])
+    if arguments
+        .get(1)
+        .is_some_and(|word| is_foreign_command(word))
     {
-        return Err(error);
+        namesake::hand_over(invocation.context, invocation.program, &arguments[1..])?;
     }
-    match grammar::parse(run.program, arguments) {
+    match grammar::parse(invocation.program, arguments) {
         Ok(command) => {
-            let answer = command.run(run)?;
-            run.print(&answer)
+            let answer = command.run(invocation)?;
+            invocation.print(&answer)
         }
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             Ok(Exit::Failure)
         }
-        Err(help) => help
-            .print()
-            .map(|()| Exit::Done)
-            .map_err(error::from_output),
+        // clap returns `--help` and `--version` as errors too.
+        Err(help) => {
+            help.print().map_err(error::from_output)?;
+            Ok(Exit::Done)
+        }
     }
 }
 
+fn is_foreign_command(first_argument: &OsStr) -> bool {
+    let word = first_argument.to_string_lossy();
+    !word.starts_with('-') && word != "help" && !AnyCommand::has_subcommand(&word)
+}
+
+/// Returns `None` if standard output is no terminal.
 fn terminal_width(context: &Context) -> Option<usize> {
     let stdout = io::stdout();
-    let measured = || terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0.into());
-    let declared = || {
-        context
-            .text_var("COLUMNS")?
-            .parse()
-            .ok()
-            .filter(|width| *width > 0)
-    };
-    stdout
-        .is_terminal()
-        .then(|| measured().or_else(declared).unwrap_or(80))
+    if !stdout.is_terminal() {
+        return None;
+    }
+    if let Some((width, _)) = terminal_size::terminal_size_of(&stdout) {
+        return Some(width.0.into());
+    }
+    match context.text_var("COLUMNS").map(str::parse) {
+        Some(Ok(width)) if width > 0 => Some(width),
+        _ => Some(DEFAULT_WIDTH),
+    }
 }

@@ -5,16 +5,18 @@ use std::path::Path;
 
 pub const NAME: &str = "squadrant";
 
-/// The name that the program runs under. It goes into shell scripts, so an odd one is not used.
+/// The name that the program runs under. An odd name is not used, since it goes into shell scripts.
 pub fn program_name(arguments: &[OsString]) -> &str {
     let name = arguments
         .first()
         .and_then(|path| Path::new(path).file_name()?.to_str());
-    let is_plain = |name: &&str| {
-        name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    name.filter(is_plain).unwrap_or(NAME)
+    match name {
+        Some(name) if is_plain(name) => name,
+        _ => NAME,
+    }
+}
+
+fn is_plain(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
 }

@@ -10,60 +10,63 @@ use crate::base::text;
 use crate::os::context::Context;
 use crate::os::{self, files::FileId};
 
-/// The orchestrator's hooks run these. Claude Code takes exit 2, a usage error's, for a block.
+/// The orchestrator's hooks run these. They must not end in a usage error, since Claude Code takes
+/// its exit code, 2, for a block.
 const HOOK_COMMANDS: &[&str] = &["hooks", "crew"];
-/// The command line that is being handed on, then each program that it has been handed to.
-/// The next on the PATH may be a second copy of this program, or a shim that leads back to it.
-const TRIED: &str = "SQUADRANT_HANDED_ON";
+/// Holds a digest of the arguments, then each program that they have been handed to, a line each.
+/// The next program on the PATH may be a second copy of this one, or a shim that leads back to it.
+const HANDED_ON_VARIABLE: &str = "SQUADRANT_HANDED_ON";
 
-/// Replaces this process with the next `squadrant` on the PATH, for `arguments` that begin with none of our commands.
-/// If there is no such program, it returns what is to be said in place of the usage error, if anything is.
-pub fn hand_over(context: &Context, program: &str, arguments: &[OsString]) -> Option<Error> {
-    let line = format!("{:x}\n", digest(arguments));
-    let tried = context
-        .text_var(TRIED)
-        .filter(|tried| tried.starts_with(&line))
-        .unwrap_or(&line);
-    let is_untried = |path: &PathBuf| tried.lines().all(|known| Path::new(known) != path);
-    if let Some(next) = others(context)
-        .into_iter()
-        .find(is_untried)
-        .filter(|_| program == NAME)
+/// Replaces this process with the next `squadrant` on the PATH, for `arguments` that begin with
+/// none of our commands. Returns `Ok` if there is no such program, and a usage error should follow.
+pub fn hand_over(context: &Context, program: &str, arguments: &[OsString]) -> Result<(), Error> {
+    let digest_line = format!("{:x}\n", digest(arguments));
+    let handed_on = match context.text_var(HANDED_ON_VARIABLE) {
+        Some(value) if value.starts_with(&digest_line) => value,
+        _ => &digest_line,
+    };
+    if program == NAME
+        && let Some(next) = find_untried_program(context, handed_on)
     {
         let mut command = context.command(&next);
-        command
-            .args(arguments)
-            .env(TRIED, format!("{tried}{}\n", next.display()));
+        command.args(arguments);
+        command.env(
+            HANDED_ON_VARIABLE,
+            format!("{handed_on}{}\n", next.display()),
+        );
         let failure = os::exec(&mut command);
         let message = format!(
             "can't start {}: {}",
             text::show_path(&next),
             error::describe(&failure)
         );
-        return Some(Error::new(Exit::NotFound, message));
+        return Err(Error::new(Exit::NotFound, message));
     }
-    let command = HOOK_COMMANDS
-        .iter()
-        .find(|command| arguments[0] == **command)?;
-    let message =
-        format!("`{command}` is a command of the squadrant orchestrator, which is not on the PATH");
-    Some(Error::new(Exit::NotFound, message))
+    if let Some(command) = HOOK_COMMANDS.iter().find(|name| arguments[0] == **name) {
+        let message = format!(
+            "`{command}` is a command of the squadrant orchestrator, which is not on the PATH"
+        );
+        return Err(Error::new(Exit::NotFound, message));
+    }
+    Ok(())
 }
 
-/// The arguments may hold a prompt, which has no place in the environment.
+/// The arguments may hold a prompt, so only their digest goes into the environment.
 fn digest(arguments: &[OsString]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(arguments)
 }
 
-/// The other programs of this name on the PATH.
-fn others(context: &Context) -> Vec<PathBuf> {
-    let identity = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
-    let own = std::env::current_exe()
-        .ok()
-        .and_then(|path| identity(&path));
+/// Finds another program of this name on the PATH that is not among the lines of `handed_on`.
+fn find_untried_program(context: &Context, handed_on: &str) -> Option<PathBuf> {
+    let this_program = std::env::current_exe().ok().and_then(|path| file_id(&path));
+    let was_tried = |path: &Path| handed_on.lines().any(|line| Path::new(line) == path);
     context
         .programs(NAME)
         .into_iter()
-        .filter(|path| identity(path) != own)
-        .collect()
+        .find(|path| file_id(path) != this_program && !was_tried(path))
+}
+
+fn file_id(path: &Path) -> Option<FileId> {
+    let metadata = path.metadata().ok()?;
+    Some(FileId::of(&metadata))
 }

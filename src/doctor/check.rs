@@ -5,7 +5,9 @@ use std::path::Path;
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::os::context::Context;
-use crate::session::column::{Column, Fit, Type, Value};
+use crate::session::column::{Fit, columns, field};
+
+const MAX_DETAIL_CHARS: usize = 400;
 
 vocabulary! {
     pub enum State {
@@ -21,31 +23,30 @@ pub struct Check {
     pub detail: String,
 }
 
-#[rustfmt::skip]
-pub static CHECK_COLUMNS: &[Column<Check>] = &[
-    Column::new("check", Type::Text, "what was checked", |check| Value::text(Some(&check.name))),
-    Column::<Check>::new("state", Type::Text, "ok, warning or failed", |check| Value::word(check.state)).one_of::<State>(),
-    Column::<Check>::new("detail", Type::Text, "what was found, and the remedy", |check| Value::text(Some(&check.detail))).fit(Fit::Prose("")),
-];
+columns! {
+    pub static CHECK_COLUMNS for Check;
+
+    CHECK = field!(check = name, "what was checked"),
+    STATE = field!(state, "ok, warning or failed"),
+    DETAIL = field!(detail, "what was found, and the remedy").fit(Fit::Prose("")),
+}
 
 impl Check {
     pub fn new(name: impl Into<String>, state: State, detail: impl AsRef<str>) -> Self {
         Self {
             name: name.into(),
             state,
-            detail: text::clean_within(detail.as_ref(), 400).unwrap_or_default(),
+            detail: text::clean_within(detail.as_ref(), MAX_DETAIL_CHARS).unwrap_or_default(),
         }
     }
 }
 
-/// A path that names no user: from the home on, or else only its last part.
+/// Shows a path without the user's name: from `~` if it is in the home, else only its last part.
 pub fn show(path: &Path, context: &Context) -> String {
-    match context
-        .home
-        .as_ref()
-        .and_then(|home| path.strip_prefix(home).ok())
+    if let Some(home) = &context.home
+        && let Ok(rest) = path.strip_prefix(home)
     {
-        Some(rest) => format!("~/{}", text::show_path(rest)),
-        None => format!("…/{}", text::last_part(path).unwrap_or_default()),
+        return format!("~/{}", text::show_path(rest));
     }
+    format!("…/{}", text::last_part(path).unwrap_or_default())
 }

@@ -1,11 +1,14 @@
-//! What the guard reports.
+//! A finding of the guard, which is also a row of `guard`.
+
+use std::path::PathBuf;
 
 use super::harm::Harm;
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::session::Session;
-use crate::session::column::{Column, Fit, Type, Value};
-use std::path::PathBuf;
+use crate::session::column::{Fit, columns, field};
+
+const MAX_NAME_CHARS: usize = 60;
 
 vocabulary! {
     /// Each tier includes those before it.
@@ -29,6 +32,7 @@ vocabulary! {
 }
 
 impl Kind {
+    /// The lowest tier that reports findings of this kind.
     pub fn tier(self) -> Tier {
         match self {
             Self::PeerPresent => Tier::Passive,
@@ -43,26 +47,26 @@ impl Kind {
 pub struct Finding {
     pub kind: Kind,
     pub path: Option<PathBuf>,
+    /// The other session's name.
     pub peer: Option<String>,
     pub message: String,
     /// The peer, as a sentence names it.
     pub whose: String,
     /// What the call would do to the path.
     pub harm: Option<Harm>,
-    /// It is everyday work, such as a commit, which a hook doesn't mention unasked.
+    /// Whether the call is everyday work, such as a commit, which a hook doesn't mention unasked.
     pub is_routine: bool,
 }
 
-#[rustfmt::skip]
-pub static FINDING_COLUMNS: &[Column<Finding>] = &[
-    Column::<Finding>::new("kind", Type::Text, "peer_present, git_mutation, file_collision, repo_drift, claim_conflict or work_at_risk",
-        |f| Value::word(f.kind)).one_of::<Kind>(),
-    Column::<Finding>::new("path", Type::Text, "the path, relative to the working tree when inside it",
-        |f| Value::path(f.path.as_ref())).fit(Fit::PATH),
-    Column::new("peer", Type::Text, "the other session's name", |f| Value::text(f.peer.as_ref())),
-    Column::<Finding>::new("message", Type::Text, "the finding in plain words", |f| Value::text(Some(&f.message)))
-        .fit(Fit::Prose("")),
-];
+columns! {
+    pub static FINDING_COLUMNS for Finding;
+
+    KIND = field!(kind,
+        "peer_present, git_mutation, file_collision, repo_drift, claim_conflict or work_at_risk"),
+    PATH = field!(path, "the path, relative to the working tree when inside it").fit(Fit::PATH),
+    PEER = field!(peer, "the other session's name"),
+    MESSAGE = field!(message, "the finding in plain words").fit(Fit::Prose("")),
+}
 
 impl Finding {
     pub fn new(kind: Kind, message: String) -> Self {
@@ -77,31 +81,31 @@ impl Finding {
         }
     }
 
-    /// A sentence that begins with the peer.
+    /// A finding whose message is the peer, followed by the `predicate`.
     pub fn about(peer: &Session, kind: Kind, predicate: &str) -> Self {
         let whose = describe(peer);
+        let message = format!("{whose} {predicate}");
         Self {
             peer: Some(peer.label().into_owned()),
-            ..Self::new(kind, format!("{whose} {predicate}"))
+            whose,
+            ..Self::new(kind, message)
         }
-        .of(whose)
     }
 
+    /// Replaces the words by which a sentence names the peer.
     pub fn of(self, whose: String) -> Self {
         Self { whose, ..self }
     }
 }
 
-/// A model may read this, so a name, which can be any text, is kept short and in quotes.
+/// Names a session in a sentence. A model may read that, and a name can be any text, so the name is
+/// kept short and in quotes.
 pub fn describe(session: &Session) -> String {
+    let name = text::clamp(&session.label(), MAX_NAME_CHARS).replace('"', "'");
     let state = if session.is_running() {
         session.status.word()
     } else {
         "ended"
     };
-    format!(
-        "\"{}\" ({}, {state})",
-        text::clamp(&session.label(), 60).replace('"', "'"),
-        session.agent
-    )
+    format!("\"{name}\" ({}, {state})", session.agent)
 }

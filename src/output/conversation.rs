@@ -20,7 +20,7 @@ const MARGIN: &str = "       ";
 const RED: Paint = AnsiColor::Red.on_default();
 
 /// Remembers what it has told, so that a conversation can be told as it goes on.
-pub struct Narrator {
+pub struct ConversationLayout {
     zone: TimeZone,
     names_sessions: bool,
     day: Date,
@@ -29,7 +29,7 @@ pub struct Narrator {
     speaker: Option<(String, bool)>,
 }
 
-impl Narrator {
+impl ConversationLayout {
     pub fn new(zone: TimeZone, now: Timestamp, names_sessions: bool) -> Self {
         Self {
             day: zone.to_datetime(now).date(),
@@ -40,7 +40,7 @@ impl Narrator {
         }
     }
 
-    pub fn tell(&mut self, rows: &[LogRow], style: &Style) -> String {
+    pub fn render(&mut self, rows: &[LogRow], style: &Style) -> String {
         let mut out = String::new();
         for row in rows {
             self.mark_pause(row.said.time, &mut out, style);

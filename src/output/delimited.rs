@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Style;
-use super::style::Format;
+use super::style::OutputFormat;
 use crate::base::{text, time};
 use crate::session::column::Value;
 
@@ -23,7 +23,7 @@ pub fn write<'a>(
     let mut records = header
         .into_iter()
         .chain(rows.map(|row| row.into_iter().map(|value| cell(&value, style)).collect()));
-    if style.format == Format::Tsv {
+    if style.format == OutputFormat::Tsv {
         return records.try_for_each(|record| writeln!(out, "{}", record.join("\t")));
     }
     let terminator = if style.excel.is_some() {
@@ -50,7 +50,7 @@ fn cell(value: &Value<'_>, style: &Style) -> String {
     if !matches!(value, Value::Text(_) | Value::List(_)) {
         return exact;
     }
-    let escaped = if style.format == Format::Tsv {
+    let escaped = if style.format == OutputFormat::Tsv {
         escape_for_tsv(&exact)
     } else {
         text::escape(&exact).into_owned()

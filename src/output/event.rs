@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::json::{self, Cell, Object};
-use super::sentence::LineWriter;
-use super::style::Format;
+use super::sentence::SentenceLayout;
+use super::style::OutputFormat;
 use super::{Style, delimited, fill};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
@@ -14,28 +14,35 @@ use crate::session::column::{self, Column, Value};
 use crate::session::event::{Event, TimedEvent, Transition};
 
 /// The fields that are an event's own in CSV, TSV and a template, before the session's columns.
-pub const LEADING: [&str; 3] = ["type", "timestamp", "detail"];
+pub const LEADING_FIELDS: [&str; 3] = ["type", "timestamp", "detail"];
 /// The one that comes after them.
-pub const TRANSITION: &str = "transition";
+pub const TRANSITION_FIELD: &str = "transition";
 
 pub struct EventWriter<'a> {
     pub columns: &'a [&'static Column<Session>],
     pub style: &'a Style,
     /// Whether CSV and TSV have the transition.
     pub has_transitions: bool,
-    pub line_writer: LineWriter<'a>,
+    pub sentences: SentenceLayout<'a>,
 }
 
 impl EventWriter<'_> {
-    pub fn begin(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Lets the lines for people align with those of these sessions.
+    pub fn make_room_for(&mut self, sessions: &[Session]) {
+        if self.style.format == OutputFormat::Table {
+            self.sentences.make_room_for(sessions);
+        }
+    }
+
+    pub fn write_header(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.style.template.is_none()
-            && matches!(self.style.format, Format::Csv | Format::Tsv)
+            && matches!(self.style.format, OutputFormat::Csv | OutputFormat::Tsv)
             && self.style.header
         {
-            let mut names = LEADING.to_vec();
+            let mut names = LEADING_FIELDS.to_vec();
             names.extend(self.columns.iter().map(|column| column.heading.name));
             if self.has_transitions {
-                names.push(TRANSITION);
+                names.push(TRANSITION_FIELD);
             }
             delimited::write(
                 out,
@@ -47,11 +54,11 @@ impl EventWriter<'_> {
         out.flush()
     }
 
-    pub fn write(&mut self, out: &mut dyn Write, report: &TimedEvent<'_>) -> io::Result<()> {
+    pub fn write(&self, out: &mut dyn Write, report: &TimedEvent<'_>) -> io::Result<()> {
         match (&self.style.template, self.style.format) {
             (Some(template), _) => fill::write(template, out, &self.fields(report), self.style)?,
-            (None, Format::Table) => out.write_all(self.line_writer.line(report).as_bytes())?,
-            (None, Format::Json | Format::Jsonl) => {
+            (None, OutputFormat::Table) => out.write_all(self.sentences.line(report).as_bytes())?,
+            (None, OutputFormat::Json | OutputFormat::Jsonl) => {
                 writeln!(
                     out,
                     "{}",
@@ -61,9 +68,10 @@ impl EventWriter<'_> {
                     })
                 )?;
             }
-            (None, Format::Csv | Format::Tsv) => {
+            (None, OutputFormat::Csv | OutputFormat::Tsv) => {
                 let fields = self.fields(report).into_iter();
-                let kept = fields.filter(|(name, _)| self.has_transitions || *name != TRANSITION);
+                let kept =
+                    fields.filter(|(name, _)| self.has_transitions || *name != TRANSITION_FIELD);
                 delimited::write(
                     out,
                     None,
@@ -82,7 +90,7 @@ impl EventWriter<'_> {
             Value::Time(report.millis),
             Value::Text(event.detail().into()),
         ];
-        let mut fields: Vec<_> = LEADING.into_iter().zip(own).collect();
+        let mut fields: Vec<_> = LEADING_FIELDS.into_iter().zip(own).collect();
         for column in self.columns {
             fields.push((
                 column.heading.name,
@@ -90,7 +98,7 @@ impl EventWriter<'_> {
             ));
         }
         fields.push((
-            TRANSITION,
+            TRANSITION_FIELD,
             report.transition.map_or(Value::Null, Value::word),
         ));
         fields
@@ -144,7 +152,7 @@ impl Serialize for InJson<'_> {
                 map.serialize_entry("current", current)?;
             }
         }
-        map.serialize_entry(TRANSITION, &transition.map(Transition::word))?;
+        map.serialize_entry(TRANSITION_FIELD, &transition.map(Transition::word))?;
         map.end()
     }
 }

@@ -6,10 +6,10 @@ use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use crate::base::{text, time};
-use crate::session::column::{Table, Value};
+use crate::session::column::{RowTable, Value};
 
 /// An array with one object a line.
-pub fn array(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+pub fn array(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
     if table.is_empty() {
         return out.write_all(b"[]\n");
     }
@@ -17,13 +17,13 @@ pub fn array(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     out.write_all(b"\n]\n")
 }
 
-pub fn lines(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+pub fn lines(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
     objects(out, table, ["", ""], "\n")
 }
 
 fn objects(
     out: &mut dyn Write,
-    table: &Table,
+    table: &RowTable,
     [first, others]: [&str; 2],
     after: &str,
 ) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! Writes rows, with a file for each format.
 
+pub mod changes;
 pub mod conversation;
 mod delimited;
 pub mod event;
@@ -15,19 +16,19 @@ mod style;
 pub mod table;
 pub mod template;
 pub mod width;
-pub mod work;
+pub mod worktrees;
 
-pub use style::{Format, Style};
+pub use style::{OutputFormat, Style};
 
 use std::io::{self, Write};
 
-use crate::session::column::Table;
+use crate::session::column::RowTable;
 
 /// What a command has to print.
 pub enum Printout {
-    Rows(Table),
+    Rows(RowTable),
     /// Exactly one row: an object in JSON, and a field a line for people.
-    Row(Table),
+    Row(RowTable),
     Text(String),
 }
 
@@ -47,13 +48,17 @@ pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Res
     }
     match (printout, style.format) {
         (Printout::Text(text), _) => out.write_all(text.as_bytes()),
-        (Printout::Rows(rows), Format::Table) => out.write_all(table::rows(rows, style).as_bytes()),
-        (Printout::Row(row), Format::Table) => out.write_all(table::fields(row, style).as_bytes()),
-        (Printout::Rows(rows), Format::Json) => json::array(out, rows),
-        (Printout::Rows(rows) | Printout::Row(rows), Format::Json | Format::Jsonl) => {
+        (Printout::Rows(rows), OutputFormat::Table) => {
+            out.write_all(table::rows(rows, style).as_bytes())
+        }
+        (Printout::Row(row), OutputFormat::Table) => {
+            out.write_all(table::fields(row, style).as_bytes())
+        }
+        (Printout::Rows(rows), OutputFormat::Json) => json::array(out, rows),
+        (Printout::Rows(rows) | Printout::Row(rows), OutputFormat::Json | OutputFormat::Jsonl) => {
             json::lines(out, rows)
         }
-        (Printout::Rows(rows) | Printout::Row(rows), Format::Csv | Format::Tsv) => {
+        (Printout::Rows(rows) | Printout::Row(rows), OutputFormat::Csv | OutputFormat::Tsv) => {
             let header = style
                 .header
                 .then(|| rows.headings.iter().map(|heading| heading.name).collect());

@@ -12,7 +12,7 @@ use crate::session::event::{Event, TimedEvent, Transition};
 use crate::session::{Session, Status};
 
 /// The columns that a line has anyway.
-static IN_EVERY_LINE: &[&Column<Session>] = &[
+pub static IN_EVERY_SENTENCE: &[&Column<Session>] = &[
     column::NAME,
     column::AGENT,
     column::PROJECT,
@@ -32,12 +32,7 @@ static ECHOES: &[&Column<Session>] = &[
 ];
 const WIDEST_PROJECT: usize = 24;
 
-/// The columns that a line reads.
-pub fn columns() -> Vec<&'static Column<Session>> {
-    IN_EVERY_LINE.to_vec()
-}
-
-pub struct LineWriter<'a> {
+pub struct SentenceLayout<'a> {
     /// The columns that were asked for by name, and are on every line.
     pub shown: &'a [&'static Column<Session>],
     pub style: &'a Style,
@@ -46,7 +41,16 @@ pub struct LineWriter<'a> {
     pub project_width: usize,
 }
 
-impl LineWriter<'_> {
+impl<'a> SentenceLayout<'a> {
+    pub fn new(shown: &'a [&'static Column<Session>], style: &'a Style, zone: TimeZone) -> Self {
+        Self {
+            shown,
+            style,
+            zone,
+            project_width: 0,
+        }
+    }
+
     pub fn make_room_for(&mut self, sessions: &[Session]) {
         let widths = sessions
             .iter()
@@ -112,7 +116,7 @@ impl LineWriter<'_> {
             }
             let is_told = |column| {
                 column == column::HOST
-                    || IN_EVERY_LINE.contains(&column)
+                    || IN_EVERY_SENTENCE.contains(&column)
                     || event.changed().contains(&column)
             };
             let asked = self.shown.iter().filter(|column| !is_told(column));
@@ -152,7 +156,7 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
     if peer.name != previous.name {
         news.push(format!("was called {}", previous.label()));
     }
-    let is_told = |column| IN_EVERY_LINE.contains(&column) || ECHOES.contains(&column);
+    let is_told = |column| IN_EVERY_SENTENCE.contains(&column) || ECHOES.contains(&column);
     for &column in changed
         .iter()
         .filter(|column| !is_told(**column) || **column == column::PROJECT)

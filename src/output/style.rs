@@ -9,7 +9,7 @@ use crate::base::vocabulary::vocabulary;
 
 vocabulary! {
     #[derive(Default)]
-    pub enum Format {
+    pub enum OutputFormat {
         #[default]
         Table = "table", "for people; its layout may change";
         Json = "json", "an array, or one object for one session";
@@ -21,7 +21,7 @@ vocabulary! {
 
 #[derive(Clone, Default)]
 pub struct Style {
-    pub format: Format,
+    pub format: OutputFormat,
     /// Whether a flag chose the format.
     pub is_chosen: bool,
     /// A template takes the place of the format.

@@ -8,13 +8,13 @@ use super::grid::{self, BOLD, Cell, DIM, Grid};
 use super::layout::Yield;
 use super::{Style, width};
 use crate::base::{text, time};
-use crate::session::column::{Fit, Heading, Table, Value};
+use crate::session::column::{Fit, Heading, RowTable, Value};
 
 /// Deeper rows are indented no further, so that their names stay in view.
 const MAX_INDENT: usize = 8;
 
 /// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
-pub fn rows(table: &Table, style: &Style) -> String {
+pub fn rows(table: &RowTable, style: &Style) -> String {
     if table.is_empty() {
         return String::new();
     }
@@ -101,6 +101,14 @@ pub fn plain(value: &Value<'_>) -> String {
     }
 }
 
+/// Such as `5m ago`.
+pub fn ago(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
+    format!(
+        "{} ago",
+        time::brief(now.duration_since(then).as_secs().max(0))
+    )
+}
+
 /// Three digits at the most, and a tenth where there is only one.
 fn size(bytes: i64) -> String {
     let mut amount = bytes as f64 / 1024.0;
@@ -114,11 +122,11 @@ fn size(bytes: i64) -> String {
 }
 
 /// Nothing is cut here: these are the values that people copy.
-pub fn fields(table: &Table, style: &Style) -> String {
+pub fn fields(table: &RowTable, style: &Style) -> String {
     wrapped_fields(table, style, None)
 }
 
-fn wrapped_fields(table: &Table, style: &Style, limit: Option<usize>) -> String {
+fn wrapped_fields(table: &RowTable, style: &Style, limit: Option<usize>) -> String {
     let label_width = table
         .headings
         .iter()

@@ -50,7 +50,7 @@ impl Template {
     }
 
     /// The fields that it names.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn field_names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|piece| match piece {
             Piece::Field(name, _) => Some(name.as_str()),
             Piece::Text(_) => None,

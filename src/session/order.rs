@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Session;
 use super::column::{Column, Value};
 
-/// The columns to sort by, each with whether it is descending.
+/// The columns to sort by. Each has `true` beside it if it is sorted in descending order.
 pub struct Order<T: 'static>(pub Vec<(&'static Column<T>, bool)>);
 
 impl<T> Default for Order<T> {
@@ -21,14 +21,35 @@ impl<T> Clone for Order<T> {
 }
 
 impl<T> Order<T> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &'static Column<T>> {
+        self.0.iter().map(|(column, _)| *column)
+    }
+
+    /// Adds a column that decides between rows that are equal so far, the highest value first.
+    pub fn then_descending(&mut self, column: &'static Column<T>) {
+        self.0.push((column, true));
+    }
+
     /// Nulls are last in either direction.
     pub fn compare(&self, a: &T, b: &T) -> Ordering {
-        let mut orders = self.0.iter().map(|(column, descending)| {
-            nulls_last(&(column.get)(a), &(column.get)(b), *descending)
-        });
-        orders
-            .find(|order| order.is_ne())
-            .unwrap_or(Ordering::Equal)
+        for &(column, is_descending) in &self.0 {
+            let value_a = (column.get)(a);
+            let value_b = (column.get)(b);
+            let by_value = if is_descending {
+                value_b.compare(&value_a)
+            } else {
+                value_a.compare(&value_b)
+            };
+            let order = nulls_last(&value_a, &value_b).then(by_value);
+            if order.is_ne() {
+                return order;
+            }
+        }
+        Ordering::Equal
     }
 
     /// Rows that are equal keep their order.
@@ -37,35 +58,32 @@ impl<T> Order<T> {
     }
 }
 
-fn nulls_last(a: &Value<'_>, b: &Value<'_>, descending: bool) -> Ordering {
-    let by_value = || if descending { b.order(a) } else { a.order(b) };
-    matches!(a, Value::Null)
-        .cmp(&matches!(b, Value::Null))
-        .then_with(by_value)
+fn nulls_last(a: &Value<'_>, b: &Value<'_>) -> Ordering {
+    matches!(a, Value::Null).cmp(&matches!(b, Value::Null))
 }
 
-/// Running before dead, then by project, start and pid.
+/// Puts running sessions before dead ones, and then goes by project, start and pid.
 pub fn default_order(a: &Session, b: &Session) -> Ordering {
-    let rest = |session: &Session| {
-        (
-            session.started_at.is_none(),
-            session.started_at,
-            session.pid,
-            session.key,
-        )
-    };
-    (b.is_running().cmp(&a.is_running()))
-        .then_with(|| {
-            nulls_last(
-                &Value::text(a.project.as_ref()),
-                &Value::text(b.project.as_ref()),
-                false,
-            )
-        })
-        .then_with(|| rest(a).cmp(&rest(b)))
+    let running_first = b.is_running().cmp(&a.is_running());
+    running_first
+        .then_with(|| by_project(a, b))
+        .then_with(|| by_start(a, b))
+        .then_with(|| (a.pid, a.key).cmp(&(b.pid, b.key)))
 }
 
-/// By the time in their status. Ages are whole seconds, so alone they would let two rows swap back and forth.
+fn by_project(a: &Session, b: &Session) -> Ordering {
+    let project_a = Value::text(a.project.as_ref());
+    let project_b = Value::text(b.project.as_ref());
+    nulls_last(&project_a, &project_b).then_with(|| project_a.compare(&project_b))
+}
+
+fn by_start(a: &Session, b: &Session) -> Ordering {
+    let unknown_last = a.started_at.is_none().cmp(&b.started_at.is_none());
+    unknown_last.then(a.started_at.cmp(&b.started_at))
+}
+
+/// Puts first the session that has had its status longest. Ages are whole seconds, so alone they
+/// would let two rows swap back and forth.
 pub fn longest_first(a: &Session, b: &Session) -> Ordering {
     b.status_age
         .cmp(&a.status_age)

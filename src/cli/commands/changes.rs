@@ -1,24 +1,26 @@
-//! `changes`.
+//! `changes` lists the uncommitted files, and the session that changed each.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::cli::flags::filters::Filters;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
-use crate::cli::run::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{CountFlags, FilterFlags, OutputFlags, SortFlags};
+use crate::cli::help;
+use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::plan::RowFlags;
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::os::context::Context;
-use crate::output::{self, Format};
-use crate::session::column::{self, Group};
-use crate::session::{Filter, Query};
+use crate::output;
+use crate::session::{Filter, Query, column};
 use crate::work::changes::{self, CHANGE_COLUMNS, Change};
 use crate::work::files::File;
 use crate::work::git::Git;
-use crate::work::survey::{self, Survey};
+use crate::work::survey::{self, OwnedFile, Survey};
 use crate::work::worktrees;
 
 #[derive(clap::Args)]
@@ -34,180 +36,237 @@ pub struct Args {
     #[arg(long)]
     mine: bool,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    sorting: Sorting,
+    sort: SortFlags,
     #[command(flatten)]
-    tally: Tally,
+    count: CountFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, selection) = (
-        args.output.style(run)?,
-        args.output
-            .select(CHANGE_COLUMNS, Group::Standard, &args.sorting)?,
-    );
-    let (query, resolver) = (
-        args.filters.query_for_other_rows(run.context)?,
-        &mut PathResolver::default(),
-    );
-    let paths: Vec<_> = args
-        .paths
-        .iter()
-        .map(|path| Ok(resolver.resolve_link(&run.context.absolute(path)?)))
-        .collect::<Result<_, Error>>()?;
-    let is_asked =
-        |path: &Path| paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked));
-    let (files, gaps) = uncommitted(args, &paths, is_asked, run)?;
-    for gap in &gaps {
-        (run.tell)(&format!("warning: {gap}"));
-    }
-
-    // A session that the filters leave out may still be the reason that a file is not another's.
-    let everyone = Query {
-        filter: Filter::default(),
-        columns: vec![column::NAME, column::STATUS],
-        also: query.needs(),
-        ..query.clone()
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoseWork,
+        rank: 1,
+        description: "\
+            Lists the uncommitted files of this working tree, with a row for each session that \
+            wrote one after its last commit. A file that only changed during a session's shell \
+            command is marked as inferred. It runs git, which takes no lock.",
+        examples: &[
+            Example::new("Whose is each uncommitted file?", "changes"),
+            Example::new("Who changed this one?", "changes src/cart.rs"),
+            help::CHANGES_BY_AGENT_EXAMPLE,
+        ],
+        columns: || column::headings(CHANGE_COLUMNS),
+        ..CommandSpec::ROWS
     };
-    let mut survey = Survey::of_running(run.context, everyone);
-    if args.mine && !survey.sessions().iter().any(|session| session.is_self) {
-        return Err(Error::new(
-            Exit::NotFound,
-            "--mine needs a session, and this command runs in none",
-        )
-        .blame("mine"));
-    }
-    if let Some(since) = survey::earliest(&files) {
-        survey.add_ended(since);
-    }
-    let mut files = survey.attribute(&files);
-    files.retain(|owned| {
-        is_asked(&owned.file.path)
-            || paths
-                .iter()
-                .any(|asked| asked.starts_with(&owned.file.path))
-    });
-    run.warn(&survey.listing.warnings);
-    run.check_agents(&query, &survey.listing)?;
 
-    let (filter, now) = (resolver.resolve_filter(&query.filter), survey.listing.now);
-    let is_clean = files.is_empty() && paths.is_empty();
-    for (typed, path) in args.paths.iter().zip(&paths) {
-        if path.symlink_metadata().is_err()
-            && !files.iter().any(|owned| owned.file.path.starts_with(path))
-        {
-            (run.tell)(&format!(
-                "warning: there is no file called {}",
-                text::show_path(typed)
-            ));
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let flags = RowFlags {
+            conditions: Some(&self.filters.conditions),
+            sort: Some(&self.sort),
+            count: Some(&self.count),
+            ..RowFlags::new(&self.output)
+        };
+        let mut plan = flags.plan(CHANGE_COLUMNS, invocation)?;
+        let context = invocation.context;
+        let query = self.filters.query_without_where(context)?;
+        let mut resolver = PathResolver::default();
+        let asked = AskedPaths::resolve(&self.paths, &mut resolver, context)?;
+        let uncommitted = self.find_uncommitted(&asked, context)?;
+        invocation.warn_all(&uncommitted.gaps);
+
+        let mut survey = self.survey_sessions(&query, &uncommitted.files, context)?;
+        let mut files = survey.attribute(&uncommitted.files);
+        files.retain(|owned| asked.overlap(&owned.file.path));
+        invocation.warn_all(&survey.listing.warnings);
+        check_agent_names(&query, &survey.listing)?;
+        self.warn_of_missing_paths(&asked, &files, invocation);
+
+        if uncommitted.gaps.is_empty() {
+            plan.set_remark_if_empty(if files.is_empty() && self.paths.is_empty() {
+                "nothing is uncommitted here"
+            } else {
+                "no uncommitted file matches"
+            });
         }
-    }
-    let mut rows = changes::rows(files, survey.listing.sessions);
-    rows.retain(|row| {
-        row.session
-            .as_ref()
-            .map_or(filter.is_empty(), |session| filter.accepts(session))
-    });
-    if args.mine {
-        keep_own(&mut rows, run);
-    }
-    args.filters
-        .conditions
-        .keep(&mut rows, CHANGE_COLUMNS, run.context)?;
-    selection.order.sort(&mut rows);
-    if let Some(count) = args.tally.answer(rows.len()) {
-        return Ok(count);
-    }
-    if style.format == Format::Table && rows.is_empty() && gaps.is_empty() {
-        (run.tell)(if is_clean {
-            "nothing is uncommitted here"
-        } else {
-            "no uncommitted file matches"
+        let now = survey.listing.now;
+        let names_trees = self.repo;
+        plan.set_layout(move |rows, style| output::changes::render(rows, now, names_trees, style));
+
+        let filter = resolver.resolve_filter(&query.filter);
+        let mut rows = changes::rows(files, survey.listing.sessions);
+        rows.retain(|row| match &row.session {
+            Some(session) => filter.accepts(session),
+            None => filter.is_empty(),
         });
-    }
-    Ok(match &selection.added {
-        Some(added) if style.format == Format::Table && added.is_empty() && !args.output.long => {
-            Answer::text(output::work::changes(&rows, now, args.repo, &style))
+        if self.mine {
+            keep_callers_files(&mut rows, invocation);
         }
-        _ => Answer::rows(rows, selection.columns, style),
-    })
+        Ok(plan.answer(rows, invocation))
+    }
+}
+
+/// The paths on the command line, resolved. Having none means all files.
+struct AskedPaths(Vec<PathBuf>);
+
+impl AskedPaths {
+    fn resolve(
+        typed: &[PathBuf],
+        resolver: &mut PathResolver,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let mut paths = Vec::new();
+        for path in typed {
+            paths.push(resolver.resolve_link(&context.absolute(path)?));
+        }
+        Ok(Self(paths))
+    }
+
+    /// Whether `path` is one of them, or lies under one.
+    fn cover(&self, path: &Path) -> bool {
+        self.0.is_empty() || self.0.iter().any(|asked| path.starts_with(asked))
+    }
+
+    /// Like [`Self::cover`], but `path` may also be a directory above one, as git lists a submodule.
+    fn overlap(&self, path: &Path) -> bool {
+        self.cover(path) || self.0.iter().any(|asked| asked.starts_with(path))
+    }
+
+    fn check_within(&self, trees: &[Arc<Worktree>]) -> Result<(), Error> {
+        for path in &self.0 {
+            let meets = |root: &Path| path.starts_with(root) || root.starts_with(path);
+            if !trees.iter().any(|tree| meets(&tree.root)) {
+                let message = format!("{} is outside this working tree", text::show_path(path));
+                return Err(Error::failure(message).blame("paths"));
+            }
+        }
+        Ok(())
+    }
+}
+
+struct UncommittedFiles {
+    files: Vec<File>,
+    /// The reasons why files may be missing.
+    gaps: Vec<String>,
+}
+
+impl Args {
+    fn find_uncommitted(
+        &self,
+        asked: &AskedPaths,
+        context: &Context,
+    ) -> Result<UncommittedFiles, Error> {
+        let git = Git::new(context);
+        let here = current_tree(context)?;
+        let now = (context.clock)();
+        let mut gaps = Vec::new();
+        let trees = if self.repo {
+            list_worktrees(git, &here, &mut gaps)?
+        } else if here.is_bare {
+            return Err(Error::failure(
+                "a bare repository has no files; --repo looks in its worktrees",
+            ));
+        } else {
+            vec![here]
+        };
+        asked.check_within(&trees)?;
+
+        let mut files = Vec::new();
+        for tree in &trees {
+            match changes::uncommitted(git, tree, |path| asked.cover(path), now) {
+                Ok(found) => {
+                    files.extend(found.files);
+                    gaps.extend(found.warning);
+                }
+                Err(error) if trees.len() == 1 => return Err(error),
+                Err(error) => gaps.push(error.to_string()),
+            }
+        }
+        Ok(UncommittedFiles { files, gaps })
+    }
+
+    /// Finds every session that may have changed the files, running or ended.
+    fn survey_sessions<'a>(
+        &self,
+        query: &Query,
+        files: &[File],
+        context: &'a Context,
+    ) -> Result<Survey<'a>, Error> {
+        // A session that the filters leave out may still be the reason that a file is not another's.
+        let everyone = Query {
+            filter: Filter::default(),
+            columns: vec![column::NAME, column::STATUS],
+            also: query.needs(),
+            ..query.clone()
+        };
+        let mut survey = Survey::of_running(context, everyone);
+        if self.mine && !survey.sessions().iter().any(|session| session.is_self) {
+            let message = "--mine needs a session, and this command runs in none";
+            return Err(Error::new(Exit::NotFound, message).blame("mine"));
+        }
+        if let Some(since) = survey::earliest(files) {
+            survey.add_ended(since);
+        }
+        Ok(survey)
+    }
+
+    fn warn_of_missing_paths(
+        &self,
+        asked: &AskedPaths,
+        files: &[OwnedFile],
+        invocation: &mut Invocation<'_>,
+    ) {
+        for (typed, path) in self.paths.iter().zip(&asked.0) {
+            let exists = path.symlink_metadata().is_ok();
+            // A deleted file has a row, though it doesn't exist.
+            if !exists && !files.iter().any(|owned| owned.file.path.starts_with(path)) {
+                invocation.warn(format!(
+                    "there is no file called {}",
+                    text::show_path(typed)
+                ));
+            }
+        }
+    }
 }
 
 /// The working tree or the bare repository that the caller is in.
-pub fn this_tree(context: &Context) -> Result<Arc<Worktree>, Error> {
+pub fn current_tree(context: &Context) -> Result<Arc<Worktree>, Error> {
     let cwd = context.cwd()?;
     let worktree = PathResolver::default().place(cwd).worktree.clone();
     worktree
         .ok_or_else(|| Error::failure(format!("{} is in no git repository", text::show_path(cwd))))
 }
 
-/// The files, and the reasons why some may be missing.
-fn uncommitted(
-    args: &Args,
-    paths: &[PathBuf],
-    is_asked: impl Fn(&Path) -> bool,
-    run: &Run<'_>,
-) -> Result<(Vec<File>, Vec<String>), Error> {
-    let (git, here, now) = (
-        Git::new(run.context),
-        this_tree(run.context)?,
-        (run.context.clock)(),
-    );
+/// Lists the repository's working trees, and notes in `gaps` each that is missing.
+fn list_worktrees(
+    git: Git<'_>,
+    here: &Worktree,
+    gaps: &mut Vec<String>,
+) -> Result<Vec<Arc<Worktree>>, Error> {
     let mut trees = Vec::new();
-    let mut gaps = Vec::new();
-    if args.repo {
-        for tree in worktrees::list(git, &here)?
-            .into_iter()
-            .filter(|tree| !tree.is_bare)
-        {
-            match tree.worktree {
-                Some(worktree) => trees.push(Arc::new(worktree)),
-                None => gaps.push(format!(
-                    "the worktree {} is missing",
-                    text::show_path(&tree.path)
-                )),
+    for listed in worktrees::list(git, here)? {
+        if listed.is_bare {
+            continue;
+        }
+        match listed.worktree {
+            Some(worktree) => trees.push(Arc::new(worktree)),
+            None => {
+                let path = text::show_path(&listed.path);
+                gaps.push(format!("the worktree {path} is missing"));
             }
         }
-    } else if here.is_bare {
-        return Err(Error::failure(
-            "a bare repository has no files; --repo looks in its worktrees",
-        ));
-    } else {
-        trees.push(here);
     }
-    if let Some(path) = paths.iter().find(|path| {
-        !trees
-            .iter()
-            .any(|tree| path.starts_with(&tree.root) || tree.root.starts_with(path))
-    }) {
-        return Err(Error::failure(format!(
-            "{} is outside this working tree",
-            text::show_path(path)
-        ))
-        .blame("paths"));
-    }
-    let mut files = Vec::new();
-    for tree in &trees {
-        match changes::uncommitted(git, tree, &is_asked, now) {
-            Ok(found) => {
-                files.extend(found.files);
-                gaps.extend(found.warning);
-            }
-            Err(error) if trees.len() == 1 => return Err(error),
-            Err(error) => gaps.push(error.to_string()),
-        }
-    }
-    Ok((files, gaps))
+    Ok(trees)
 }
 
-fn keep_own(rows: &mut Vec<Change>, run: &mut Run<'_>) {
+/// Keeps the files that only the calling session changed.
+fn keep_callers_files(rows: &mut Vec<Change>, invocation: &mut Invocation<'_>) {
     rows.retain(|row| row.session.as_ref().is_some_and(|session| session.is_self));
     for row in rows.extract_if(.., |row| row.is_shared) {
-        (run.tell)(&format!(
-            "warning: {} is left out, since another session changed it too",
+        invocation.warn(format!(
+            "{} is left out, since another session changed it too",
             text::show_path(&row.status.path)
         ));
     }

@@ -1,34 +1,35 @@
-//! `columns`.
+//! `columns` lists the columns of a session.
 
 use crate::base::error::Error;
-use crate::cli::flags::filters::Conditions;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
-use crate::cli::{Answer, Run};
-use crate::session::column::{COLUMN_COLUMNS, SESSION_COLUMNS};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::StandaloneRowFlags;
+use crate::cli::invocation::Invocation;
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
+use crate::session::column::{self, COLUMN_COLUMNS, SESSION_COLUMNS};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    conditions: Conditions,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    sorting: Sorting,
-    #[command(flatten)]
-    tally: Tally,
+    flags: StandaloneRowFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let mut rows = SESSION_COLUMNS
-        .iter()
-        .map(|column| column.heading)
-        .collect();
-    args.conditions
-        .keep(&mut rows, COLUMN_COLUMNS, run.context)?;
-    match args.tally.answer(rows.len()) {
-        Some(count) => Ok(count),
-        None => args.output.answer(run, rows, COLUMN_COLUMNS, &args.sorting),
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::ForSettingUp,
+        rank: 3,
+        description: "\
+            Lists the columns that a session has, which are the names that --columns and --sort \
+            take.",
+        examples: &[Example::new("What -o and --sort take", "columns")],
+        columns: || column::headings(COLUMN_COLUMNS),
+        reads_agents: false,
+        ..CommandSpec::ROWS
+    };
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let plan = self.flags.plan(COLUMN_COLUMNS, invocation)?;
+        Ok(plan.answer(column::headings(SESSION_COLUMNS), invocation))
     }
 }

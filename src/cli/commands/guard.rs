@@ -1,4 +1,4 @@
-//! `guard`, on the command line and as an agent's hook.
+//! `guard` checks a write or a command, on the command line or as an agent's hook.
 
 use std::path::{Path, PathBuf};
 
@@ -7,17 +7,21 @@ use clap::FromArgMatches;
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
-use crate::cli::flags::filters::Conditions;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::{Answer, Run};
-use crate::guard::check::{Hooked, Verdict, check};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{OutputFlags, SortFlags, WhereFlags};
+use crate::cli::help;
+use crate::cli::invocation::Invocation;
+use crate::cli::plan::RowFlags;
+use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
+use crate::guard::check::{Hooked, check};
 use crate::guard::drift;
 use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};
 use crate::guard::hook::{self, Hook, Moment, Tool};
 use crate::guard::plan::{Plan, TIER_VARIABLE};
 use crate::input::script::target::{Action, Target};
 use crate::os::context::Context;
-use crate::output::Format;
+use crate::session::column;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -29,162 +33,223 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     command: Option<String>,
     /// The commit that HEAD should still be at
-    #[arg(long, value_name = "SHA", value_parser = commit)]
+    #[arg(long, value_name = "SHA", value_parser = parse_commit_id)]
     head: Option<String>,
     /// How much to check [default: $SQUADRANT_AWARENESS, else warn]
     #[arg(long, value_parser = words::<Tier>())]
     tier: Option<Tier>,
     /// Exit 5 on findings of these kinds. A hook asks about them, and always stops for work_at_risk
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>(), default_value = "work_at_risk,claim_conflict")]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>())]
+    #[arg(default_value = "work_at_risk,claim_conflict")]
     fail_on: Vec<Several<Kind>>,
     /// Report the same, but exit 0 and stop nothing
     #[arg(long)]
     yes: bool,
     /// Read this agent's hook input, and answer in its protocol
-    #[arg(long, value_name = "AGENT", value_parser = words::<Hook>(), conflicts_with_all = ["paths", "command", "head"])]
+    #[arg(long, value_name = "AGENT", value_parser = words::<Hook>())]
+    #[arg(conflicts_with_all = ["paths", "command", "head"])]
     hook: Option<Hook>,
     /// With --hook, print the settings that install it
     #[arg(long, requires = "hook", conflicts_with_all = ["tier", "fail_on", "yes"])]
     print_config: bool,
     #[command(flatten)]
-    conditions: Conditions,
+    conditions: WhereFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    sorting: Sorting,
+    sort: SortFlags,
 }
 
-fn commit(text: &str) -> Result<String, &'static str> {
-    let is_commit =
-        (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_commit
-        .then(|| text.to_ascii_lowercase())
-        .ok_or("expected a commit id of 4 to 64 hex digits")
-}
-
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    match args.hook {
-        Some(hook) if args.print_config => {
-            (run.tell)(hook.advice());
-            Ok(Answer::text(hook.settings(run.program)))
-        }
-        Some(hook) => answer_hook(hook, args, run).map(Answer::text),
-        None => answer(args, run),
-    }
-}
-
-fn answer(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let tier = args.tier(run.context)?;
-    let command = args.command.as_deref().unwrap_or_default();
-    let edit = |path| Target {
-        is_recursive: true,
-        ..Target::new(path, Action::Edit)
-    };
-    let plan = Plan::new(
-        run.context.cwd()?.to_owned(),
-        args.paths.iter().map(edit).collect(),
-        command,
-        Path::new(""),
-    );
-    let Verdict {
-        here,
-        mut findings,
-        doubts,
-        warnings,
-    } = check(run.context, &plan, tier, None);
-    run.warn(&warnings);
-    doubts
-        .iter()
-        .for_each(|doubt| (run.tell)(&format!("warning: {doubt}")));
-    match args
-        .head
-        .as_ref()
-        .map(|expected| drift::from_commit(&here, expected))
-    {
-        Some(Ok(finding)) => findings.extend(finding.filter(|finding| finding.kind.tier() <= tier)),
-        Some(Err(cause)) => (run.tell)(&format!("warning: {cause}, so --head was not checked")),
-        None => {}
-    }
-    let exit = if args.fails(&findings) {
-        Exit::Conflict
+fn parse_commit_id(typed: &str) -> Result<String, &'static str> {
+    if (4..=64).contains(&typed.len()) && typed.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        Ok(typed.to_ascii_lowercase())
     } else {
-        Exit::Done
-    };
-    let is_clear = findings.is_empty();
-    args.conditions
-        .keep(&mut findings, FINDING_COLUMNS, run.context)?;
-    let answer = args
-        .output
-        .answer(run, findings, FINDING_COLUMNS, &args.sorting)?;
-    if is_clear && answer.style.format == Format::Table {
-        (run.tell)(if warnings.is_empty() && doubts.is_empty() {
-            "no findings: no other session is in this working tree"
-        } else {
-            "no findings among the sessions that could be seen"
-        });
+        Err("expected a commit id of 4 to 64 hex digits")
     }
-    Ok(Answer { exit, ..answer })
 }
 
-fn answer_hook(named: Hook, args: &Args, run: &mut Run<'_>) -> Result<String, Error> {
-    let Some(hook) = named.for_host(run.context) else {
-        return Ok(String::new());
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoseWork,
+        rank: 4,
+        description: "\
+            Checks paths that are about to be written, and a shell command that is about to run, \
+            against the other sessions, and prints its findings as rows.\n\n\
+            With --hook it is an agent's hook, and stops a call that would lose or take another \
+            session's uncommitted work. The agent asks you where it can, and elsewhere denies \
+            the call. A shell command that begins with SQUADRANT_AWARENESS=passive is let \
+            through.",
+        examples: &[
+            Example::new(
+                "Has another session written this file?",
+                "guard src/cart.rs",
+            ),
+            Example::new(
+                "Exit 5 if a command would lose another's work",
+                "guard --command 'git reset --hard'",
+            ),
+            help::INSTALL_GUARD_EXAMPLE,
+        ],
+        columns: || column::headings(FINDING_COLUMNS),
+        // A plugin has no exit code with which to report a conflict.
+        is_in_plugin: false,
+        exits: &[ExitMeaning::new(
+            Exit::Conflict,
+            "The guard found a conflict.",
+        )],
+        ..CommandSpec::ROWS
     };
-    let call = hook::read_input().and_then(|input| hook.parse_call(&input));
-    let Some(call) =
-        call.map_err(|fault| Error::failure(format!("can't use the hook's input: {fault}")))?
-    else {
-        return Ok(String::new());
-    };
-    let cwd = run
-        .context
-        .absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
-    let plan = match &call.tool {
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        match self.hook {
+            Some(hook) if self.print_config => {
+                invocation.tell(hook.advice());
+                Ok(Answer::text(hook.settings(invocation.program)))
+            }
+            Some(hook) => self.answer_hook(hook, invocation),
+            None => self.print_findings(invocation),
+        }
+    }
+
+    /// A hook reads standard input, and answers with no rows.
+    fn can_be_embedded(&self) -> bool {
+        self.hook.is_none()
+    }
+}
+
+impl Args {
+    fn print_findings(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let context = invocation.context;
+        let tier = self.tier(context)?;
+        let flags = RowFlags {
+            conditions: Some(&self.conditions),
+            sort: Some(&self.sort),
+            ..RowFlags::new(&self.output)
+        };
+        let mut row_plan = flags.plan(FINDING_COLUMNS, invocation)?;
+
+        let verdict = check(context, &self.planned_call(context)?, tier, None);
+        invocation.warn_all(&verdict.warnings);
+        invocation.warn_all(&verdict.doubts);
+        let mut findings = verdict.findings;
+        if let Some(expected) = &self.head {
+            match drift::from_commit(&verdict.here, expected) {
+                Ok(Some(finding)) if finding.kind.tier() <= tier => findings.push(finding),
+                Ok(_) => {}
+                Err(cause) => invocation.warn(format!("{cause}, so --head was not checked")),
+            }
+        }
+
+        if findings.is_empty() {
+            let saw_everything = verdict.warnings.is_empty() && verdict.doubts.is_empty();
+            row_plan.set_remark_if_empty(if saw_everything {
+                "no findings: no other session is in this working tree"
+            } else {
+                "no findings among the sessions that could be seen"
+            });
+        }
+        let exit = self.exit_for(&findings);
+        Ok(row_plan.answer(findings, invocation).with_exit(exit))
+    }
+
+    /// The writes and the shell command that the arguments announce.
+    fn planned_call(&self, context: &Context) -> Result<Plan, Error> {
+        let edit = |path| Target {
+            is_recursive: true,
+            ..Target::new(path, Action::Edit)
+        };
+        let edits = self.paths.iter().map(edit).collect();
+        let command = self.command.as_deref().unwrap_or_default();
+        let cwd = context.cwd()?.to_owned();
+        Ok(Plan::new(cwd, edits, command, Path::new("")))
+    }
+
+    fn answer_hook(&self, named: Hook, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let context = invocation.context;
+        let Some(hook) = named.for_host(context) else {
+            return Ok(Answer::nothing());
+        };
+        let call = match hook::read_input().and_then(|input| hook.parse_call(&input)) {
+            Ok(Some(call)) => call,
+            Ok(None) => return Ok(Answer::nothing()),
+            Err(fault) => {
+                let message = format!("can't use the hook's input: {fault}");
+                return Err(Error::failure(message));
+            }
+        };
+        let cwd = context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
+        let plan = plan_of_tool(&call.tool, cwd);
+        if call.moment != Moment::SessionStart && plan.changes_nothing() {
+            return Ok(Answer::nothing());
+        }
+
+        let hooked = Hooked {
+            session_id: call.session_id.as_deref(),
+        };
+        let mut verdict = check(context, &plan, self.tier(context)?, Some(hooked));
+        // A hook that was installed by hand also runs, and reports the other findings. The plugin's
+        // hook still stops a call, since those settings may be out of date.
+        let is_plugin = named == Hook::Auto;
+        if is_plugin && is_installed_by_hand(hook, context) {
+            verdict
+                .findings
+                .retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
+            verdict.doubts.clear();
+        }
+        invocation.warn_all(&verdict.warnings);
+
+        let fail_on = flatten(&self.fail_on);
+        let stops_for = if self.yes { None } else { Some(&fail_on[..]) };
+        let reply = hook.reply(&call, &verdict, stops_for, context);
+        Ok(Answer::text(reply))
+    }
+
+    fn exit_for(&self, findings: &[Finding]) -> Exit {
+        let fail_on = flatten(&self.fail_on);
+        let has_conflict = findings.iter().any(|found| fail_on.contains(&found.kind));
+        if has_conflict && !self.yes {
+            Exit::Conflict
+        } else {
+            Exit::Done
+        }
+    }
+
+    fn tier(&self, context: &Context) -> Result<Tier, Error> {
+        if let Some(tier) = self.tier {
+            return Ok(tier);
+        }
+        let Some(value) = context.var(TIER_VARIABLE) else {
+            return Ok(Tier::Warn);
+        };
+        let value = value.to_string_lossy();
+        Tier::parse(&value).map_err(|valid| {
+            let value = text::escape(&value);
+            Error::failure(format!("{TIER_VARIABLE} is '{value}'; {valid}"))
+        })
+    }
+}
+
+fn plan_of_tool(tool: &Tool, cwd: PathBuf) -> Plan {
+    match tool {
         Tool::Write(targets) => Plan::new(cwd, targets.clone(), "", Path::new("")),
         Tool::Shell { command, directory } => Plan::new(cwd, Vec::new(), command, directory),
         Tool::Other => Plan::new(cwd, Vec::new(), "", Path::new("")),
-    };
-    if call.moment != Moment::SessionStart && plan.changes_nothing() {
-        return Ok(String::new());
     }
-    let mut verdict = check(
-        run.context,
-        &plan,
-        args.tier(run.context)?,
-        Some(Hooked {
-            session_id: call.session_id.as_deref(),
-        }),
-    );
-    // Pasted settings say all the rest. The plugin still stops a call, since those may be out of date.
-    if named == Hook::Auto
-        && hook
-            .installation(run.context, hooked_agent)
-            .is_some_and(|found| found.pasted.is_ok())
-    {
-        verdict
-            .findings
-            .retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
-        verdict.doubts.clear();
-    }
-    run.warn(&verdict.warnings);
-    Ok(hook.reply(
-        &call,
-        &verdict,
-        (!args.yes).then_some(&flatten(&args.fail_on)),
-        run.context,
-    ))
 }
 
-/// The agent that a hook's arguments name. The error says why they would stop nothing.
+fn is_installed_by_hand(hook: Hook, context: &Context) -> bool {
+    let installation = hook.installation(context, hooked_agent);
+    installation.is_some_and(|found| found.pasted.is_ok())
+}
+
+/// The agent that an installed hook's arguments name. The error says why they would stop nothing.
 pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static str, String> {
-    let command =
-        <Args as clap::Args>::augment_args(clap::Command::new("guard").no_binary_name(true));
-    let parsed = command
-        .try_get_matches_from(arguments)
-        .and_then(|matches| Args::from_arg_matches(&matches));
-    let wrong = || "its command has a wrong argument; run it by hand to see which".to_owned();
-    let args = parsed.map_err(|_| wrong())?;
-    let hook = args.hook.filter(|_| !args.print_config).ok_or_else(wrong)?;
+    const WRONG_ARGUMENT: &str = "its command has a wrong argument; run it by hand to see which";
+    let args = parse_arguments(arguments).map_err(|_| WRONG_ARGUMENT)?;
+    let hook = match args.hook {
+        Some(hook) if !args.print_config => hook,
+        _ => return Err(WRONG_ARGUMENT.to_owned()),
+    };
     if args.yes {
         return Err("its command has --yes, and so stops nothing".to_owned());
     }
@@ -199,29 +264,8 @@ pub fn hooked_agent(arguments: &[String], context: &Context) -> Result<&'static 
     Ok(hook.word())
 }
 
-impl Args {
-    /// A hook reads standard input, and answers with no rows.
-    pub fn is_question(&self) -> bool {
-        self.hook.is_none()
-    }
-
-    fn fails(&self, findings: &[Finding]) -> bool {
-        !self.yes
-            && findings
-                .iter()
-                .any(|finding| flatten(&self.fail_on).contains(&finding.kind))
-    }
-
-    fn tier(&self, context: &Context) -> Result<Tier, Error> {
-        let (None, Some(value)) = (self.tier, context.var(TIER_VARIABLE)) else {
-            return Ok(self.tier.unwrap_or(Tier::Warn));
-        };
-        let value = value.to_string_lossy();
-        Tier::parse(&value).map_err(|valid| {
-            Error::failure(format!(
-                "{TIER_VARIABLE} is '{}'; {valid}",
-                text::escape(&value)
-            ))
-        })
-    }
+fn parse_arguments(arguments: &[String]) -> Result<Args, clap::Error> {
+    let command = clap::Command::new("guard").no_binary_name(true);
+    let matches = <Args as clap::Args>::augment_args(command).try_get_matches_from(arguments)?;
+    Args::from_arg_matches(&matches)
 }

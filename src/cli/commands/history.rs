@@ -1,108 +1,132 @@
-//! `history`.
+//! `history` lists the sessions that have ended.
 
 use jiff::SignedDuration;
 
 use crate::base::error::Error;
 use crate::base::time::{self, Moment};
-use crate::cli::flags::filters::Search;
-use crate::cli::flags::filters::{self, Filters};
-use crate::cli::flags::hosts::Machines;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{
+    self, CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags,
+};
+use crate::cli::help;
+use crate::cli::invocation::Invocation;
+use crate::cli::plan::{RowFlags, RowPlan, View};
 use crate::cli::selectors::{EVER, WEEK};
-use crate::cli::{Answer, Run};
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::Listing;
-use crate::output::{self, Format};
-use crate::session::column::{self, Group};
-use crate::session::{Query, Scope};
+use crate::output;
+use crate::session::column::{self, SESSION_COLUMNS};
+use crate::session::{Query, Scope, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01 [default: 7d, or with --grep any time]
+    /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01 [default: 7d,
+    /// or with --grep any time]
     #[arg(long, value_name = "TIME", value_parser = time::parse_moment)]
     since: Option<Moment>,
     /// Only the first N
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
     #[command(flatten)]
-    search: Search,
+    search: GrepFlags,
     #[command(flatten)]
-    machines: Machines,
+    hosts: HostFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    sorting: Sorting,
+    sort: SortFlags,
     #[command(flatten)]
-    tally: Tally,
+    count: CountFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let style = args.output.style(run)?;
-    let usual = if args.search.grep.is_empty() {
-        WEEK
-    } else {
-        EVER
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhatWasSaid,
+        rank: 2,
+        description: help::HISTORY_DESCRIPTION,
+        examples: &[
+            Example::new(
+                "What ran in this project in the last month",
+                "history --project . --since 30d",
+            ),
+            Example::new(
+                "The session about the cart bug, however long ago",
+                "history --grep 'cart bug'",
+            ),
+            Example::new(
+                "The line that resumes the latest one",
+                "history --limit 1 -o resume_command --tsv --no-header",
+            ),
+        ],
+        columns: || column::headings(SESSION_COLUMNS),
+        ..CommandSpec::ROWS
     };
-    let since = args.since.map_or(Ok(usual), |since| {
-        filters::age(&since, run.context, "since")
-    })?;
-    let is_table = style.format == Format::Table;
-    let mut selection = args
-        .output
-        .select_sessions(Group::Standard, &args.sorting)?;
-    if !args.output.long {
-        selection.add_defaults(&[column::INSTRUCTION, column::RESUME_COMMAND]);
-    }
-    args.machines.add_column(&mut selection);
-    if !args.search.grep.is_empty() {
-        selection.add(column::MATCH);
-    }
-    selection.order.0.push((column::UPDATED_AT, true));
-    let beside_table = selection.added.filter(|_| is_table && !args.output.long);
 
-    let mut query = Query {
-        scope: Scope::Ended(since),
-        ..args.machines.query(&args.filters, run.context)?
-    };
-    query.filter.texts.clone_from(&args.search.grep);
-    if !args.tally.is_asked() {
-        query.order = Some(selection.order);
-        query.columns = match &beside_table {
-            Some(added) => [added.clone(), output::history::columns()].concat(),
-            None => selection.columns.clone(),
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let period = match &self.since {
+            Some(since) => flags::age_of(since, "since", invocation.context)?,
+            None if self.search.grep.is_empty() => WEEK,
+            None => EVER,
         };
+        let mut plan = self.plan(invocation)?;
+        let mut query = plan.query_sessions(&self.filters, invocation.context)?;
+        query.scope = Scope::Ended(period);
+        query.filter.texts.clone_from(&self.search.grep);
+        let needed_columns = if plan.view == View::Columns {
+            plan.selection.columns.clone()
+        } else {
+            [plan.added_columns(), &output::history::columns()].concat()
+        };
+        plan.hand_to_collector(&mut query, needed_columns);
+
+        let mut listing = invocation.list(&query)?;
+        if listing.sessions.is_empty() && listing.failed_hosts.is_empty() {
+            plan.set_remark_if_empty(explain_empty(&listing, &query, period));
+        }
+        if let Some(limit) = self.limit {
+            listing.sessions.truncate(limit);
+        }
+        Ok(plan.answer(listing.sessions, invocation))
     }
-    let mut listing = run.list(&query)?;
-    if is_table
-        && listing.sessions.is_empty()
-        && listing.failed_hosts.is_empty()
-        && !args.tally.is_asked()
-    {
-        (run.tell)(&remark(&listing, &query, since));
-    }
-    listing.sessions.truncate(args.limit.unwrap_or(usize::MAX));
-    Ok(
-        match (args.tally.answer(listing.sessions.len()), beside_table) {
-            (Some(count), _) => count,
-            (None, Some(added)) => {
-                Answer::text(output::history::render(&listing.sessions, &added, &style))
-            }
-            (None, None) => Answer::rows(listing.sessions, selection.columns, style),
-        },
-    )
 }
 
-fn remark(listing: &Listing, query: &Query, since: SignedDuration) -> String {
-    let period = time::brief(since.as_secs());
-    // Other agents, and other hosts, leave out what the filters do without counting it.
+impl Args {
+    fn plan(&self, invocation: &Invocation<'_>) -> Result<RowPlan<Session>, Error> {
+        let flags = RowFlags {
+            hosts: Some(&self.hosts),
+            sort: Some(&self.sort),
+            count: Some(&self.count),
+            ..RowFlags::new(&self.output)
+        };
+        let mut plan = flags.plan(SESSION_COLUMNS, invocation)?;
+        let selection = &mut plan.selection;
+        if !self.output.long {
+            selection.add_defaults(&[column::INSTRUCTION, column::RESUME_COMMAND]);
+        }
+        if !self.search.grep.is_empty() {
+            selection.add(column::MATCH);
+        }
+        selection.order.then_descending(column::UPDATED_AT);
+
+        let added = plan.added_columns().to_vec();
+        plan.set_layout_with_added(move |rows, style| output::history::render(rows, &added, style));
+        Ok(plan)
+    }
+}
+
+fn explain_empty(listing: &Listing, query: &Query, period: SignedDuration) -> String {
+    if period == EVER {
+        return "no ended session matches; `sessions --grep` searches the running ones".to_owned();
+    }
+    // The sessions that `--agent`, or another host, leaves out are not counted as filtered.
     let all_were_counted =
         listing.filter.agents.is_empty() && (query.is_local() || listing.filter.is_empty());
-    if since == EVER {
-        "no ended session matches; `sessions --grep` searches the running ones".to_owned()
-    } else if listing.filtered.is_empty() && all_were_counted {
+    let period = time::brief(period.as_secs());
+    if listing.filtered.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {
         format!("no ended session of the last {period} matches the filters")

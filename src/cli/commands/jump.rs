@@ -1,134 +1,154 @@
-//! `jump`.
+//! `jump` brings a session's pane to the front.
 
 use std::io::{self, IsTerminal};
 
 use crate::base::caseless;
 use crate::base::error::{Error, Exit};
 use crate::base::text::escape;
-use crate::cli::flags::filters::Filters;
-use crate::cli::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::FilterFlags;
+use crate::cli::invocation::Invocation;
+use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::collect::Listing;
-use crate::session::{Query, Session, Status, column, longest_first, selector};
+use crate::session::{Session, Status, column, longest_first, selector};
 use crate::terminal::{self, Finder, Pane};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A session, as for show, or a part of its name [default: the next that waits, or has the --status]
+    /// A session, as for show, or a part of its name [default: the next that waits, or has the
+    /// --status]
     selector: Option<String>,
     /// Print the command instead of running it
     #[arg(long)]
     print: bool,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let columns = vec![
-        column::NAME,
-        column::HEALTH,
-        column::STATUS_AGE,
-        column::TTY,
-    ];
-    let mut query = Query {
-        columns,
-        ..args.filters.query(run.context)?
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoNeedsMe,
+        rank: 3,
+        description: "\
+            Brings a session's pane to the front, by running its terminal's control program. It \
+            can steer tmux, zellij, kitty and WezTerm, and on macOS iTerm2, Terminal.app and \
+            Ghostty. With no selector it goes to the session that has waited longest.",
+        examples: &[
+            Example::new("To whoever has waited longest; again for the next", "jump"),
+            Example::new("To a session, by a part of its name", "jump login"),
+            Example::new("The command that would get there", "jump login --print"),
+        ],
+        exits: &[ExitMeaning::NOT_FOUND, ExitMeaning::AMBIGUOUS],
+        ..CommandSpec::NO_ROWS
     };
-    query.filter.running = true;
-    let listing = run.list(&query)?;
-    let mut finder = Finder::new(
-        run.context,
-        listing.everyone().collect(),
-        io::stdin().is_terminal(),
-    );
-    let (session, pane) = match &args.selector {
-        Some(text) => {
-            let session = select(&listing, text)?;
-            (session, finder.pane(session)?)
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let mut query = self.filters.query(invocation.context)?;
+        query.filter.running = true;
+        query.columns = vec![
+            column::NAME,
+            column::HEALTH,
+            column::STATUS_AGE,
+            column::TTY,
+        ];
+        let listing = invocation.list(&query)?;
+        let mut finder = Finder::new(
+            invocation.context,
+            listing.everyone().collect(),
+            io::stdin().is_terminal(),
+        );
+
+        let destination = if let Some(selector) = &self.selector {
+            let session = select(&listing, selector)?;
+            let pane = finder.pane(session)?;
+            Destination { session, pane }
+        } else {
+            let mut candidates: Vec<_> = listing.sessions.iter().collect();
+            let mut if_none = "no running session has that status";
+            if query.filter.statuses.is_empty() {
+                candidates.retain(|session| session.status == Status::Waiting);
+                if_none = "no session is waiting";
+            }
+            let destinations = find_destinations(candidates, &mut finder, invocation)?;
+            choose_next(destinations).ok_or_else(|| Error::new(Exit::NotFound, if_none))?
+        };
+
+        if self.print {
+            return Ok(Answer::text(format!("{}\n", destination.pane.command)));
         }
-        None if query.filter.statuses.is_empty() => {
-            let waiting = listing
-                .sessions
-                .iter()
-                .filter(|session| session.status == Status::Waiting);
-            next(waiting.collect(), "no session is waiting", &mut finder, run)?
-        }
-        None => next(
-            listing.sessions.iter().collect(),
-            "no running session has that status",
-            &mut finder,
-            run,
-        )?,
-    };
-    if args.print {
-        return Ok(Answer::text(format!("{}\n", pane.command)));
+        terminal::go(destination.session, &destination.pane)?;
+        Ok(Answer::nothing())
     }
-    terminal::go(session, &pane)?;
-    Ok(Answer::text(String::new()))
 }
 
-/// The candidate after that which the user is looking at, or else the one that has had its status longest.
-fn next<'a>(
+struct Destination<'a> {
+    session: &'a Session,
+    pane: Pane,
+}
+
+/// Finds the candidates' panes, starting with the session that has had its status longest. A pane
+/// that can't be found costs a warning, or is an error if there is no other.
+fn find_destinations<'a>(
     mut candidates: Vec<&'a Session>,
-    if_none: &str,
     finder: &mut Finder<'_>,
-    run: &mut Run<'_>,
-) -> Result<(&'a Session, Pane), Error> {
+    invocation: &mut Invocation<'_>,
+) -> Result<Vec<Destination<'a>>, Error> {
     candidates.sort_by(|a, b| longest_first(a, b).then(a.key.cmp(&b.key)));
-    let mut stops: Vec<(&Session, Pane)> = Vec::new();
+    let mut found: Vec<Destination<'_>> = Vec::new();
     let mut failures = Vec::new();
     for session in candidates {
         match finder.pane(session) {
-            // Sessions that share a pane are one stop.
-            Ok(pane) if stops.iter().any(|(_, known)| known.command == pane.command) => {}
-            Ok(pane) => stops.push((session, pane)),
+            // Sessions that share a pane are one destination.
+            Ok(pane) if found.iter().any(|known| known.pane.command == pane.command) => {}
+            Ok(pane) => found.push(Destination { session, pane }),
             Err(failure) => failures.push(failure),
         }
     }
-    let fatal = if stops.is_empty() {
-        failures.pop()
-    } else {
-        None
-    };
-    for failure in failures {
-        (run.tell)(&format!("warning: {failure}"));
+    if found.is_empty()
+        && let Some(last_failure) = failures.pop()
+    {
+        invocation.warn_all(failures);
+        return Err(last_failure);
     }
-    if stops.is_empty() {
-        return Err(fatal.unwrap_or_else(|| Error::new(Exit::NotFound, if_none)));
-    }
-    let next = stops
-        .iter()
-        .position(|(_, pane)| pane.is_current)
-        .map_or(0, |current| current + 1);
-    Ok(stops.swap_remove(next % stops.len()))
+    invocation.warn_all(failures);
+    Ok(found)
 }
 
-/// What no selector of `show` means may be a part of a name, in any case.
+/// Chooses the destination after the one that the user is looking at, or else the first.
+fn choose_next(destinations: Vec<Destination<'_>>) -> Option<Destination<'_>> {
+    let next = match destinations.iter().position(|place| place.pane.is_current) {
+        Some(current) => (current + 1) % destinations.len(),
+        None => 0,
+    };
+    destinations.into_iter().nth(next)
+}
+
+/// Selects as `show` does. A text that means nothing there may be a part of a name, in any case.
 fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
     let sessions = &listing.sessions;
     if text.is_empty() || !selector::Index::of(sessions).meant(text).is_empty() {
         return listing.select(text);
     }
     let part = caseless::fold(text);
-    let has_part = |session: &&Session| {
-        session
-            .name
-            .as_ref()
-            .is_some_and(|name| caseless::fold(name).contains(&part))
-    };
-    match &sessions.iter().filter(has_part).collect::<Vec<_>>()[..] {
+    let matching: Vec<_> = sessions
+        .iter()
+        .filter(|session| name_contains(session, &part))
+        .collect();
+    match matching[..] {
         [] => listing.select(text),
         [session] => Ok(session),
-        several => {
-            let names: Vec<_> = several.iter().map(|session| session.label()).collect();
-            Err(Error::new(
-                Exit::Ambiguous,
-                format!(
-                    "'{}' is in several names: {}",
-                    escape(text),
-                    names.join(", ")
-                ),
-            ))
+        _ => {
+            let names: Vec<_> = matching.iter().map(|session| session.label()).collect();
+            let names = names.join(", ");
+            let message = format!("'{}' is in several names: {names}", escape(text));
+            Err(Error::new(Exit::Ambiguous, message))
         }
     }
+}
+
+fn name_contains(session: &Session, folded_part: &str) -> bool {
+    let name = session.name.as_ref();
+    name.is_some_and(|name| caseless::fold(name).contains(folded_part))
 }

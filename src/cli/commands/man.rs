@@ -1,12 +1,15 @@
-//! `man`, the one command that writes files, and only when it is told where.
+//! `man` prints the manual. It is the one command that writes files, and only where it is told to.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::base::error::{self, Error};
 use crate::base::text;
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::invocation::Invocation;
 use crate::cli::shell::man;
-use crate::cli::{Answer, Run};
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -16,23 +19,37 @@ pub struct Args {
     out_dir: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, grammar: clap::Command, run: &Run<'_>) -> Result<Answer, Error> {
-    let mut pages = man::pages(grammar);
-    let Some(directory) = &args.out_dir else {
-        return Ok(Answer::text(pages.swap_remove(0).source));
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::ForSettingUp,
+        rank: 5,
+        description: "\
+            Prints the source of the main page. With --out-dir it writes all pages.",
+        examples: &[Example::new(
+            "Install the pages for yourself",
+            "man --out-dir ~/.local/share/man/man1",
+        )],
+        reads_agents: false,
+        ..CommandSpec::NO_ROWS
     };
-    let directory = run.context.absolute(directory)?;
-    let failed = |path: &Path, error| {
-        Error::failure(format!(
-            "can't write {}: {}",
-            text::show_path(path),
-            error::describe(&error)
-        ))
-    };
-    fs::create_dir_all(&directory).map_err(|error| failed(&directory, error))?;
-    for page in pages {
-        let path = directory.join(page.file_name);
-        fs::write(&path, page.source).map_err(|error| failed(&path, error))?;
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let mut pages = man::pages(invocation.grammar());
+        let Some(directory) = &self.out_dir else {
+            let main_page = pages.swap_remove(0);
+            return Ok(Answer::text(main_page.source));
+        };
+        let directory = invocation.context.absolute(directory)?;
+        fs::create_dir_all(&directory).map_err(|error| write_error(&directory, &error))?;
+        for page in pages {
+            let path = directory.join(page.file_name);
+            fs::write(&path, page.source).map_err(|error| write_error(&path, &error))?;
+        }
+        Ok(Answer::nothing())
     }
-    Ok(Answer::text(String::new()))
+}
+
+fn write_error(path: &Path, error: &io::Error) -> Error {
+    let path = text::show_path(path);
+    Error::failure(format!("can't write {path}: {}", error::describe(error)))
 }

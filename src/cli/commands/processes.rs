@@ -1,17 +1,17 @@
-//! `processes`.
+//! `processes` lists the processes that sessions have started.
 
 use crate::base::error::Error;
-use crate::cli::flags::filters::Filters;
-use crate::cli::flags::hosts::Machines;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
-use crate::cli::run::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::SessionRowFlags;
+use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::PathResolver;
 use crate::collect::processes::{self, PROCESS_COLUMNS, ProcessRow};
-use crate::collect::remote::rows;
-use crate::output::{self, Format};
-use crate::session::column::{self, Group};
-use crate::session::{Filter, Hosts, LOCAL, Lookups, Needs, Query};
+use crate::collect::remote::rows::RemoteRow;
+use crate::input::json::Object;
+use crate::output;
+use crate::session::{Filter, Lookups, Query, Session, column};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -20,105 +20,77 @@ pub struct Args {
     #[arg(long)]
     orphaned: bool,
     #[command(flatten)]
-    filters: Filters,
-    #[command(flatten)]
-    machines: Machines,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    sorting: Sorting,
-    #[command(flatten)]
-    tally: Tally,
+    flags: SessionRowFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, mut selection) = (
-        args.output.style(run)?,
-        args.output
-            .select(PROCESS_COLUMNS, Group::Standard, &args.sorting)?,
-    );
-    let is_for_people = style.format == Format::Table
-        && selection.added.as_ref().is_some_and(Vec::is_empty)
-        && !args.output.long;
-    let (hosts, query) = (
-        args.machines.hosts(run.context)?,
-        args.filters.query_for_other_rows(run.context)?,
-    );
-    let mut rows = if hosts.as_ref().is_none_or(Hosts::has_local) {
-        here(&query, run)?
-    } else {
-        Vec::new()
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoseWork,
+        rank: 5,
+        description: "\
+            Lists the processes that a session started and that still run. It reads the \
+            variables that name a session from your own processes, and ends nothing. A process \
+            is orphaned if its session has ended and nothing uses it. A terminal, an editor, a \
+            browser with a window, a container engine and a server with a client are in use.",
+        examples: &[
+            Example::new("What each session has running", "processes"),
+            Example::new(
+                "What ended sessions have left, with its ports",
+                "processes --orphaned -o pid,program,ports",
+            ),
+        ],
+        columns: || column::headings(PROCESS_COLUMNS),
+        ..CommandSpec::ROWS
     };
-    if let Some(hosts) = &hosts {
-        for host in PROCESS_COLUMNS
-            .iter()
-            .filter(|column| column.heading.name == "host")
-        {
-            selection.add(host);
-        }
-        rows.iter_mut()
-            .for_each(|row| row.host = Some(LOCAL.to_owned()));
-        let answers = rows::ask(
-            run.context,
-            hosts,
-            "processes",
-            &[],
-            &query.filter,
-            processes::from_json,
-        );
-        run.warn(
-            answers
-                .warnings
-                .iter()
-                .chain(answers.failures.iter().map(|(warning, _)| warning)),
-        );
-        run.lacks_a_host = !answers.failures.is_empty();
-        rows.extend(answers.rows);
-    }
-    rows.retain(|row| row.is_orphaned || !args.orphaned);
-    args.filters
-        .conditions
-        .keep(&mut rows, PROCESS_COLUMNS, run.context)?;
-    selection.order.sort(&mut rows);
-    if let Some(count) = args.tally.answer(rows.len()) {
-        return Ok(count);
-    }
-    if style.format == Format::Table && rows.is_empty() {
-        (run.tell)(if args.orphaned {
-            "no ended session has left an unused process"
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let mut plan = self.flags.plan(PROCESS_COLUMNS, invocation)?;
+        plan.set_layout(output::processes::render);
+        let query = self.flags.filters.query_without_where(invocation.context)?;
+        let mut rows = plan.gather(&query.filter, &[], invocation, |invocation| {
+            find_local(&query, invocation)
+        })?;
+        if self.orphaned {
+            rows.retain(|row| row.is_orphaned);
+            plan.set_remark_if_empty("no ended session has left an unused process");
         } else {
-            "no session has a process running"
-        });
+            plan.set_remark_if_empty("no session has a process running");
+        }
+        Ok(plan.answer(rows, invocation))
     }
-    Ok(if is_for_people {
-        Answer::text(output::processes::render(&rows, &style))
-    } else {
-        Answer::rows(rows, selection.columns, style)
-    })
 }
 
-fn here(query: &Query, run: &mut Run<'_>) -> Result<Vec<ProcessRow>, Error> {
+impl RemoteRow for ProcessRow {
+    const COMMAND: &str = "processes";
+
+    fn from_json(row: &Object<'_>) -> Option<Self> {
+        processes::from_json(row)
+    }
+
+    fn set_host(&mut self, host: &str) {
+        self.host = Some(host.to_owned());
+    }
+}
+
+fn find_local(query: &Query, invocation: &mut Invocation<'_>) -> Result<Vec<ProcessRow>, Error> {
     // A session that the filters leave out still keeps its processes from being orphans.
-    let everyone = Query {
+    let mut everyone = Query {
         filter: Filter::default(),
         columns: vec![column::NAME],
-        also: query.needs()
-            | Needs {
-                lookups: Lookups::STRAYS,
-                ..Needs::NONE
-            },
+        also: query.needs(),
         ..query.clone()
     };
-    let mut listing = run.list(&everyone)?;
-    run.check_agents(query, &listing)?;
+    everyone.also.lookups |= Lookups::STRAYS;
+    let mut listing = invocation.list(&everyone)?;
+    check_agent_names(query, &listing)?;
     if let Some(reason) = listing.sandbox {
-        (run.tell)(&format!(
-            "warning: {reason}, so those that run outside it are missing"
+        invocation.warn(format!(
+            "{reason}, so those that run outside it are missing"
         ));
     }
-    listing.sessions.retain(|session| session.is_running());
+    listing.sessions.retain(Session::is_running);
     let filter = PathResolver::default().resolve_filter(&query.filter);
-    let mut rows = processes::find(run.context, &everyone, &listing.sessions, None);
+    let mut rows = processes::find(invocation.context, &everyone, &listing.sessions, None);
     rows.retain(|row| filter.accepts(&row.session));
     Ok(rows)
 }

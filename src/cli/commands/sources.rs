@@ -1,13 +1,13 @@
-//! `sources`.
-
-use jiff::SignedDuration;
+//! `sources` lists the places that are read, and their state.
 
 use crate::agents;
 use crate::base::error::{Error, Warning};
-use crate::cli::flags::filters::Conditions;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
-use crate::cli::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::StandaloneRowFlags;
+use crate::cli::invocation::Invocation;
+use crate::cli::selectors::WEEK;
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::{Collector, Listing};
 use crate::os::context::Context;
 use crate::session::column::{self, SOURCE_COLUMNS};
@@ -17,70 +17,83 @@ use crate::session::{Query, Scope, SourceState};
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    conditions: Conditions,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    sorting: Sorting,
-    #[command(flatten)]
-    tally: Tally,
+    flags: StandaloneRowFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (mut listing, _) = survey(run.context);
-    run.warn(&listing.warnings);
-    let listed: Vec<_> = listing
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::ForSettingUp,
+        rank: 2,
+        description: "\
+            Lists every place that is read, whether it is there, how many sessions it has, and \
+            which statuses it can tell.",
+        examples: &[Example::new("Why is a session not listed?", "sources")],
+        columns: || column::headings(SOURCE_COLUMNS),
+        ..CommandSpec::ROWS
+    };
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let plan = self.flags.plan(SOURCE_COLUMNS, invocation)?;
+        let mut listing = examine(invocation.context).listing;
+        invocation.warn_all(&listing.warnings);
+        note_missing_sessions(&mut listing, invocation.context);
+        Ok(plan.answer(listing.sources, invocation))
+    }
+}
+
+pub struct ExaminedSources {
+    /// The running sessions. The state of each source also goes by its logs of the last week.
+    pub listing: Listing,
+    /// The warnings about those logs.
+    pub past_warnings: Vec<Warning>,
+}
+
+pub fn examine(context: &Context) -> ExaminedSources {
+    // A supervisor's files are read only if a column needs them.
+    let running = Query {
+        columns: vec![column::SUPERVISOR],
+        ..Query::default()
+    };
+    let mut listing = Collector::once(context, &running);
+
+    // An unknown format shows in the logs, whether or not a session runs.
+    let last_week = Query {
+        scope: Scope::Ended(WEEK),
+        ..Query::default()
+    };
+    let past = Collector::once(context, &last_week);
+    for past_source in &past.sources {
+        if past_source.state != SourceState::Unrecognised {
+            continue;
+        }
+        for source in &mut listing.sources {
+            if source.name == past_source.name && source.path == past_source.path {
+                source.clone_from(past_source);
+            }
+        }
+    }
+    ExaminedSources {
+        listing,
+        past_warnings: past.warnings,
+    }
+}
+
+/// Lets each agent say why a session of its own may be missing, where its source has no note yet.
+fn note_missing_sessions(listing: &mut Listing, context: &Context) {
+    let listed_pids: Vec<_> = listing
         .everyone()
         .filter_map(|session| session.pid)
         .collect();
     for agent in agents::all() {
-        if let Some(source) = listing
+        let name = agent.spec().name;
+        let source = listing
             .sources
             .iter_mut()
-            .find(|source| source.name == agent.spec().name)
+            .find(|source| source.name == name);
+        if let Some(source) = source
+            && source.note.is_none()
         {
-            source.note = source
-                .note
-                .take()
-                .or_else(|| agent.explain_missing(run.context, &listed));
+            source.note = agent.explain_missing(context, &listed_pids);
         }
     }
-    args.conditions
-        .keep(&mut listing.sources, SOURCE_COLUMNS, run.context)?;
-    if let Some(answer) = args.tally.answer(listing.sources.len()) {
-        return Ok(answer);
-    }
-    args.output
-        .answer(run, listing.sources, SOURCE_COLUMNS, &args.sorting)
-}
-
-/// The running sessions, with sources whose state also goes by the logs of the last week; and the warnings about those.
-pub fn survey(context: &Context) -> (Listing, Vec<Warning>) {
-    // Without a supervisor's column, its files would not be read.
-    let mut listing = Collector::once(
-        context,
-        &Query {
-            columns: vec![column::SUPERVISOR],
-            ..Query::default()
-        },
-    );
-    // What is not understood shows in the logs, whether or not a session runs.
-    let past = Collector::once(
-        context,
-        &Query {
-            scope: Scope::Ended(SignedDuration::from_hours(7 * 24)),
-            ..Query::default()
-        },
-    );
-    for unrecognised in past
-        .sources
-        .into_iter()
-        .filter(|source| source.state == SourceState::Unrecognised)
-    {
-        let same = listing.sources.iter_mut().filter(|source| {
-            (source.name, &source.path) == (unrecognised.name, &unrecognised.path)
-        });
-        same.for_each(|source| *source = unrecognised.clone());
-    }
-    (listing, past.warnings)
 }

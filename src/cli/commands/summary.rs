@@ -1,61 +1,80 @@
-//! `summary`.
+//! `summary` counts the running sessions by status.
 
 use crate::base::error::Error;
-use crate::cli::flags::filters::Filters;
-use crate::cli::flags::hosts::Machines;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::{Answer, Run};
-use crate::output::Format;
-use crate::session::column::{self, Group};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags};
+use crate::cli::invocation::Invocation;
+use crate::cli::plan::{RowFlags, View};
+use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
+use crate::session::column::{self, Column};
 use crate::session::summary::{SUMMARY_COLUMNS, Summary};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
     #[command(flatten)]
-    machines: Machines,
+    hosts: HostFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let style = args.output.style(run)?;
-    let mut selection =
-        args.output
-            .select(SUMMARY_COLUMNS, Group::Standard, &Sorting::default())?;
-    let mut query = args.machines.query(&args.filters, run.context)?;
-    query.filter.running = true;
-    let shows_failed = selection
-        .columns
-        .iter()
-        .any(|column| column.heading.name == "failed");
-    if shows_failed {
-        query.columns = vec![column::ERROR];
-    }
-    let sessions = run.list(&query)?.sessions;
-    if style.format != Format::Table || args.output.long {
-        return Ok(Answer::row(
-            Summary::of(&sessions),
-            selection.columns,
-            style,
-        ));
-    }
-    let summary = if shows_failed {
-        Summary::for_people(&sessions)
-    } else {
-        Summary::of(&sessions)
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoNeedsMe,
+        rank: 4,
+        description: "\
+            Counts the running sessions that pass the filters, by status. It prints nothing when \
+            none runs.",
+        examples: &[
+            Example::new("For a prompt: nothing when none runs", "summary"),
+            Example::new(
+                "For a status bar",
+                "summary --template '{waiting} of {total}'",
+            ),
+        ],
+        columns: || column::headings(&all_columns()),
+        returns: Returns::OneRow,
+        ..CommandSpec::ROWS
     };
-    if selection.added.is_some_and(|added| added.is_empty()) {
-        selection
-            .columns
-            .retain(|column| column.heading.name != "total");
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let flags = RowFlags {
+            hosts: Some(&self.hosts),
+            ..RowFlags::new(&self.output)
+        };
+        let plan = flags.plan(&all_columns(), invocation)?;
+        let mut query = plan.query_sessions(&self.filters, invocation.context)?;
+        query.filter.running = true;
+        let counts_failed = column::names(&plan.selection.columns).contains(&"failed");
+        if counts_failed {
+            query.columns = vec![column::ERROR];
+        }
+        let sessions = invocation.list(&query)?.sessions;
+        if !plan.prints_table() || self.output.long {
+            return Ok(plan.answer_one(Summary::of(&sessions)));
+        }
+
+        // People get one line, such as `2 waiting, 3 busy`.
+        let summary = if counts_failed {
+            Summary::for_people(&sessions)
+        } else {
+            Summary::of(&sessions)
+        };
+        let mut columns = plan.selection.columns;
+        if plan.view == View::Layout {
+            columns.retain(|column| column.heading.name != "total");
+        }
+        let mut line = summary.in_words(&columns);
+        if !line.is_empty() {
+            line.push('\n');
+        }
+        Ok(Answer::text(line))
     }
-    let words = summary.in_words(&selection.columns);
-    Ok(Answer::text(if words.is_empty() {
-        words
-    } else {
-        words + "\n"
-    }))
+}
+
+fn all_columns() -> Vec<&'static Column<Summary>> {
+    SUMMARY_COLUMNS.iter().collect()
 }

@@ -1,15 +1,16 @@
-//! `top`.
+//! `top` starts the live view.
 
 use std::io::{self, IsTerminal};
 
 use crate::base::error::Error;
-use crate::cli::flags::filters::Filters;
-use crate::cli::flags::hosts::Machines;
-use crate::cli::flags::output::Color;
-use crate::cli::run::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{ColorFlags, FilterFlags, HostFlags};
+use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::Collector;
-use crate::session::column::{Group, SESSION_COLUMNS};
-use crate::session::{Health, Lookups, Selection};
+use crate::session::column::{self, Group, SESSION_COLUMNS};
+use crate::session::{Health, Lookups, Query, Selection};
 use crate::top::{self, Settings};
 
 #[derive(clap::Args)]
@@ -25,50 +26,75 @@ pub struct Args {
     #[arg(short = 'o', long, value_name = "LIST", value_delimiter = ',')]
     columns: Vec<String>,
     /// Sort by these columns, and not by who needs you; a leading - reverses one
-    #[arg(
-        long,
-        value_name = "LIST",
-        value_delimiter = ',',
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true)]
     sort: Vec<String>,
     #[command(flatten)]
-    color: Color,
+    color: ColorFlags,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
     #[command(flatten)]
-    machines: Machines,
+    hosts: HostFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let mut selection =
-        Selection::new(SESSION_COLUMNS, Group::Standard, &args.columns, &args.sort)?;
-    args.machines.add_column(&mut selection);
-    let mut query = args.machines.query(&args.filters, run.context)?;
-    if run.width.is_none()
-        || !io::stdin().is_terminal()
-        || run.context.text_var("TERM") == Some("dumb")
-    {
-        let program = run.program;
-        return Err(Error::failure(format!(
-            "top needs a terminal; `{program} watch` prints each change as a line"
-        )));
-    }
-    let settings = Settings {
-        rings_bell: args.bell,
-        quits_on_jump: args.quit_on_jump,
-        has_color: args.color.is_on(run),
-        home: run.context.home.clone(),
-        is_narrowed: !query.filter.is_empty(),
-        ..Settings::new(&selection)
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoNeedsMe,
+        rank: 2,
+        description: "\
+            Shows the sessions live in a terminal, those that need you first. Enter jumps to \
+            one, Space shows its last reply, ? lists the keys, and q quits.",
+        examples: &[
+            Example::new("The live view", "top"),
+            Example::new(
+                "This project's, with a bell when one needs you",
+                "top --project . --bell",
+            ),
+            Example::new("For a tmux popup", "top --quit-on-jump"),
+        ],
+        columns: || column::headings(SESSION_COLUMNS),
+        ..CommandSpec::NO_ROWS
     };
-    query.filter.running |= !query.filter.healths.contains(&Health::Dead);
-    query.columns = top::columns(&settings);
-    query.also.lookups |= Lookups::WHOLE_REPLY;
 
-    let mut collector = Collector::following(run.context);
-    let listing = collector.list(&query);
-    run.check_agents(&query, &listing)?;
-    top::run(run.context, settings, collector, query, listing)?;
-    Ok(Answer::text(String::new()))
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let context = invocation.context;
+        let mut selection =
+            Selection::new(SESSION_COLUMNS, Group::Standard, &self.columns, &self.sort)?;
+        self.hosts.add_host_column(&mut selection, SESSION_COLUMNS);
+        let mut query = Query {
+            hosts: self.hosts.hosts(context)?,
+            ..self.filters.query(context)?
+        };
+        if !has_terminal(invocation) {
+            let program = invocation.program;
+            return Err(Error::failure(format!(
+                "top needs a terminal; `{program} watch` prints each change as a line"
+            )));
+        }
+        let settings = Settings {
+            rings_bell: self.bell,
+            quits_on_jump: self.quit_on_jump,
+            has_color: self.color.is_on(invocation),
+            home: context.home.clone(),
+            is_narrowed: !query.filter.is_empty(),
+            ..Settings::new(&selection)
+        };
+        if !query.filter.healths.contains(&Health::Dead) {
+            query.filter.running = true;
+        }
+        query.columns = top::columns(&settings);
+        query.also.lookups |= Lookups::WHOLE_REPLY;
+
+        let mut collector = Collector::following(context);
+        let listing = collector.list(&query);
+        check_agent_names(&query, &listing)?;
+        top::run(context, settings, collector, query, listing)?;
+        Ok(Answer::nothing())
+    }
+}
+
+fn has_terminal(invocation: &Invocation<'_>) -> bool {
+    invocation.width.is_some()
+        && io::stdin().is_terminal()
+        && invocation.context.text_var("TERM") != Some("dumb")
 }

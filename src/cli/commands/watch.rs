@@ -1,23 +1,25 @@
-//! `watch`.
+//! `watch` prints an event whenever a session starts, changes or ends.
 
 use std::time::Duration;
 
 use crate::base::error::{self, Error};
 use crate::base::vocabulary::{Several, flatten, several};
-use crate::cli::flags::filters::Filters;
-use crate::cli::flags::hosts::Machines;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::{Answer, Run};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags};
+use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
 use crate::collect::{Collector, Listing};
 use crate::input::git;
 use crate::os;
-use crate::output::Format;
-use crate::output::event::{EventWriter, LEADING, TRANSITION};
-use crate::output::sentence::{self, LineWriter};
+use crate::os::context::Context;
+use crate::output::event::{EventWriter, LEADING_FIELDS, TRANSITION_FIELD};
+use crate::output::sentence::{self, SentenceLayout};
+use crate::output::{OutputFormat, Style};
 use crate::session::column::{self, Group, SESSION_COLUMNS};
 use crate::session::event::{self, Event, Snapshot, TimedEvent, Transition};
 use crate::session::peers::Reach;
-use crate::session::{Query, Scope};
+use crate::session::{Query, Scope, Selection, Session};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,118 +28,173 @@ pub struct Args {
     #[arg(long, conflicts_with = "host")]
     peers: bool,
     /// Report only these transitions, and nothing at the start
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Transition>())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = several::<Transition>())]
     on: Vec<Several<Transition>>,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterFlags,
     #[command(flatten)]
-    machines: Machines,
+    hosts: HostFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    sorting: Sorting,
+    sort: SortFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let style = args.output.style(run)?;
-    let on = flatten(&args.on);
-    let fields = [&LEADING[..], &[TRANSITION]].concat();
-    let mut selection = args.output.select_beside(
-        &fields,
-        SESSION_COLUMNS.iter().copied(),
-        Group::Activity,
-        &args.sorting,
-    )?;
-    args.machines.add_column(&mut selection);
-    let mut query = Query {
-        order: Some(selection.order),
-        ..args.machines.query(&args.filters, run.context)?
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::ForScripts,
+        rank: 3,
+        description: "\
+            Prints a line whenever a session starts, changes or ends, until it is interrupted or \
+            its reader goes away.",
+        examples: &[
+            Example::new(
+                "A line whenever a session starts or stops waiting",
+                "watch --status waiting",
+            ),
+            Example::new(
+                "Only when one needs you, or is done",
+                "watch --on waiting,finished,failed --template '{name}: {transition}'",
+            ),
+            Example::new(
+                "Events in this working tree, as JSON",
+                "watch --peers --json",
+            ),
+        ],
+        columns: || column::headings(SESSION_COLUMNS),
+        returns: Returns::Events,
+        // Nushell never drops a plugin's stream once it goes quiet, so only the module has `watch`.
+        is_in_plugin: false,
+        ..CommandSpec::ROWS
     };
-    query.filter.running = true;
-    if args.peers {
-        query.scope = Scope::Peers(vec![run.context.cwd()?.to_owned()], Reach::Worktree);
-    }
-    let is_for_people = style.format == Format::Table;
-    let told = if is_for_people {
-        sentence::columns()
-    } else {
-        vec![column::ASKING, column::ERROR]
-    };
-    query.columns = [selection.columns.clone(), told].concat();
-    let mut writer = EventWriter {
-        columns: &selection.columns,
-        style: &style,
-        has_transitions: !on.is_empty(),
-        line_writer: LineWriter {
-            shown: selection
-                .added
-                .as_ref()
-                .filter(|_| !args.output.long)
-                .unwrap_or(&selection.columns),
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let context = invocation.context;
+        let style = self.output.style(invocation)?;
+        let selection = self.select_columns()?;
+        let query = self.query(&selection, &style, context)?;
+        let named_columns = match &selection.added {
+            Some(added) if !self.output.long => added,
+            _ => &selection.columns,
+        };
+        let mut writer = EventWriter {
+            columns: &selection.columns,
             style: &style,
-            zone: run.context.time_zone(),
-            project_width: 0,
-        },
-    };
-    os::succeed_on_interrupt();
-    // Nothing is looked at while a write blocks, so a reader's pause could hide a short turn.
-    os::widen_output_pipe();
+            has_transitions: !self.on.is_empty(),
+            sentences: SentenceLayout::new(named_columns, &style, context.time_zone()),
+        };
+        os::succeed_on_interrupt();
+        // Nothing is looked at while a write blocks, so a reader's pause could hide a short turn.
+        os::widen_output_pipe();
 
-    let mut collector = Collector::following(run.context);
-    let mut listing = collector.list(&query);
-    run.check_agents(&query, &listing)?;
-    writer.begin(run.out).map_err(error::from_output)?;
-    let mut before = None;
-    loop {
-        let millis = listing.now.as_millisecond();
-        let after = snapshot(listing, before.as_ref());
-        if is_for_people {
-            writer.line_writer.make_room_for(&after.view);
-        }
-        for event in event::diff(before.as_ref(), &after, &selection.columns) {
-            let mut transitions = event.transitions().into_iter();
-            let transition =
-                transitions.find(|transition| on.is_empty() || on.contains(transition));
-            let is_wanted = match &event {
-                _ if !on.is_empty() => transition.is_some(),
-                Event::Updated { changed, .. } => !changed.is_empty() || is_for_people,
-                _ => true,
-            };
-            if is_wanted {
-                writer
-                    .write(
-                        run.out,
-                        &TimedEvent {
-                            event,
-                            millis,
-                            transition,
-                        },
-                    )
-                    .map_err(error::from_output)?;
-            } else if let Event::Error(warning) = event {
-                run.warn([warning]);
+        let mut collector = Collector::following(context);
+        let mut listing = collector.list(&query);
+        check_agent_names(&query, &listing)?;
+        writer
+            .write_header(invocation.out)
+            .map_err(error::from_output)?;
+        let transitions = flatten(&self.on);
+        let mut before = None;
+        loop {
+            let millis = listing.now.as_millisecond();
+            let after = take_snapshot(listing, before.as_ref());
+            writer.make_room_for(&after.view);
+            for event in event::diff(before.as_ref(), &after, &selection.columns) {
+                report(event, millis, &transitions, &writer, invocation)?;
             }
+            collector.pause(Duration::MAX);
+            if os::is_reader_gone() {
+                return Ok(Answer::nothing());
+            }
+            listing = collector.list(&query);
+            before = Some(after);
         }
-        collector.pause(Duration::MAX);
-        if os::is_reader_gone() {
-            return Ok(Answer::text(String::new()));
-        }
-        listing = collector.list(&query);
-        before = Some(after);
     }
 }
 
-fn snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
-    let worktree = listing
-        .here
-        .first()
-        .and_then(|here| here.worktree.as_deref());
-    let head = worktree
-        .map_or(Ok(None), git::head)
-        .unwrap_or_else(|warning| {
-            listing.warnings.push(warning);
-            None
-        });
+impl Args {
+    fn select_columns(&self) -> Result<Selection<Session>, Error> {
+        let event_fields = [&LEADING_FIELDS[..], &[TRANSITION_FIELD]].concat();
+        let sort = Some(&self.sort);
+        let mut selection =
+            self.output
+                .select(SESSION_COLUMNS, Group::Activity, sort, &event_fields)?;
+        self.hosts.add_host_column(&mut selection, SESSION_COLUMNS);
+        Ok(selection)
+    }
+
+    fn query(
+        &self,
+        selection: &Selection<Session>,
+        style: &Style,
+        context: &Context,
+    ) -> Result<Query, Error> {
+        let mut query = Query {
+            hosts: self.hosts.hosts(context)?,
+            columns: selection.columns.clone(),
+            order: Some(selection.order.clone()),
+            ..self.filters.query(context)?
+        };
+        query.filter.running = true;
+        if self.peers {
+            query.scope = Scope::Peers(vec![context.cwd()?.to_owned()], Reach::Worktree);
+        }
+        if style.format == OutputFormat::Table {
+            query.columns.extend(sentence::IN_EVERY_SENTENCE);
+        } else {
+            query.columns.extend([column::ASKING, column::ERROR]);
+        }
+        Ok(query)
+    }
+}
+
+/// Writes an event if it is wanted. `wanted_transitions` is the list of `--on`, and may be empty.
+fn report(
+    event: Event<'_>,
+    millis: i64,
+    wanted_transitions: &[Transition],
+    writer: &EventWriter<'_>,
+    invocation: &mut Invocation<'_>,
+) -> Result<(), Error> {
+    let wants_all = wanted_transitions.is_empty();
+    let transition = event
+        .transitions()
+        .into_iter()
+        .find(|transition| wants_all || wanted_transitions.contains(transition));
+    let is_wanted = if !wants_all {
+        transition.is_some()
+    } else if let Event::Updated { changed, .. } = &event {
+        // A line for people shows more than the chosen columns.
+        !changed.is_empty() || writer.style.format == OutputFormat::Table
+    } else {
+        true
+    };
+    if is_wanted {
+        let timed = TimedEvent {
+            event,
+            millis,
+            transition,
+        };
+        writer
+            .write(invocation.out, &timed)
+            .map_err(error::from_output)?;
+    } else if let Event::Error(warning) = event {
+        invocation.warn(warning);
+    }
+    Ok(())
+}
+
+fn take_snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
+    let mut head = None;
+    if let Some(place) = listing.here.first()
+        && let Some(worktree) = &place.worktree
+    {
+        match git::head(worktree) {
+            Ok(found) => head = found,
+            Err(warning) => listing.warnings.push(warning),
+        }
+    }
     listing.filtered.append(&mut listing.beyond);
     Snapshot {
         view: listing.sessions,

@@ -1,116 +1,143 @@
-//! `whoami`.
+//! `whoami` prints the session that the caller, or another process, runs in.
+
+use std::sync::Arc;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::cli::flags::filters::Staleness;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::{Answer, Run};
-use crate::collect::ANCESTOR;
-use crate::collect::{Collector, processes};
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::{OutputFlags, StaleFlags};
+use crate::cli::invocation::Invocation;
+use crate::cli::plan::RowFlags;
+use crate::cli::selectors;
+use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection, Returns};
+use crate::collect::{ANCESTOR, Collector, processes};
 use crate::os::Pid;
-use crate::session::Session;
-use crate::session::column::{Group, SESSION_COLUMNS, VIA};
-use crate::session::{Query, Scope};
-use std::sync::Arc;
+use crate::os::context::Context;
+use crate::session::{Query, Scope, Session, column};
+
+/// The column `via` of a session that was found by another process's variables.
+const ENVIRONMENT: &str = "environment";
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti :3000)"
-    #[arg(long, value_name = "PID", num_args = 1.., value_parser = pids)]
-    pid: Vec<Pids>,
+    /// Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti
+    /// :3000)"
+    #[arg(long, value_name = "PID", num_args = 1.., value_parser = parse_pids)]
+    pid: Vec<PidList>,
     #[command(flatten)]
-    staleness: Staleness,
+    staleness: StaleFlags,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
 }
 
-/// As `lsof -t` and `pgrep` print them, or with commas.
 #[derive(Clone)]
-struct Pids(Vec<Pid>);
+struct PidList(Vec<Pid>);
 
-fn pids(list: &str) -> Result<Pids, String> {
-    let words = list
-        .split(|c: char| c.is_whitespace() || c == ',')
-        .filter(|word| !word.is_empty());
-    let parse =
-        |word| Pid::parse(word).ok_or_else(|| format!("'{}' is not a pid", text::escape(word)));
-    let pids: Vec<_> = words.map(parse).collect::<Result<_, _>>()?;
+/// Reads pids as `lsof -t` and `pgrep` print them, or with commas between them.
+fn parse_pids(list: &str) -> Result<PidList, String> {
+    let mut pids = Vec::new();
+    let words = list.split(|c: char| c.is_whitespace() || c == ',');
+    for word in words.filter(|word| !word.is_empty()) {
+        match Pid::parse(word) {
+            Some(pid) => pids.push(pid),
+            None => return Err(format!("'{}' is not a pid", text::escape(word))),
+        }
+    }
     if pids.is_empty() {
-        Err("no pid was given".to_owned())
-    } else {
-        Ok(Pids(pids))
+        return Err("no pid was given".to_owned());
+    }
+    Ok(PidList(pids))
+}
+
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::ForScripts,
+        rank: 1,
+        description: "\
+            Prints the session that this command, or another process, runs under. It goes by the \
+            nearest agent above the process, and by the variables that agents give to their \
+            commands.",
+        examples: &[
+            Example::new(
+                "The session that this shell runs in, and how that is known",
+                "whoami -o name,agent,via",
+            ),
+            Example::new("Just its id", "whoami -o id --tsv --no-header"),
+        ],
+        columns: || column::headings(&column::whoami_columns()),
+        returns: Returns::OneRow,
+        exits: &[
+            ExitMeaning::NOT_FOUND,
+            ExitMeaning::AMBIGUOUS,
+            ExitMeaning::ENDED,
+        ],
+        ..CommandSpec::ROWS
+    };
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let plan = RowFlags::new(&self.output).plan(&column::whoami_columns(), invocation)?;
+        let pids: Vec<Pid> = self.pid.iter().flat_map(|list| list.0.clone()).collect();
+        let mut query = self.staleness.query(invocation.context)?;
+        query.columns = plan.selection.columns.clone();
+        query.scope = if pids.is_empty() {
+            Scope::Caller
+        } else {
+            Scope::Above(pids.clone())
+        };
+
+        let listing = invocation.list(&query)?;
+        let mut sessions = listing.sessions;
+        if !pids.is_empty() {
+            let mut via = ANCESTOR;
+            if sessions.is_empty() {
+                sessions = find_by_variables(&pids, &query, invocation.context);
+                via = ENVIRONMENT;
+            }
+            for session in &mut sessions {
+                session.via = Some(via.into());
+            }
+        }
+        if sessions.len() > 1 {
+            return Err(ambiguous(&sessions));
+        }
+        let Some(session) = sessions.pop() else {
+            return Err(Error::new(
+                Exit::NotFound,
+                listing.tried.unwrap_or_default(),
+            ));
+        };
+        let exit = selectors::exit_for(&session);
+        Ok(plan.answer_one(session).with_exit(exit))
     }
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let style = args.output.style(run)?;
-    let columns = args
-        .output
-        .select(
-            SESSION_COLUMNS.iter().copied().chain([VIA]),
-            Group::Standard,
-            &Sorting::default(),
-        )?
-        .columns;
-    let mut query = Query {
-        scope: Scope::Caller,
-        columns: columns.clone(),
-        ..args.staleness.query(run.context)?
+/// Finds the sessions that the processes' environments name, for those that have left their parent.
+fn find_by_variables(pids: &[Pid], query: &Query, context: &Context) -> Vec<Session> {
+    let everyone = Query {
+        scope: Scope::All,
+        ..query.clone()
     };
-    if !args.pid.is_empty() {
-        query.scope = Scope::Above(args.pid.iter().flat_map(|pids| pids.0.clone()).collect());
-    }
-    let mut listing = run.list(&query)?;
-    let mut via = ANCESTOR;
-    if let Scope::Above(pids) = &query.scope
-        && listing.sessions.is_empty()
-    {
-        let everyone = Query {
-            scope: Scope::All,
-            ..query.clone()
-        };
-        let running: Vec<_> = Collector::once(run.context, &everyone)
-            .sessions
-            .into_iter()
-            .filter(Session::is_running)
-            .collect();
-        let owners = processes::find(run.context, &everyone, &running, Some(pids))
-            .into_iter()
-            .map(|row| Arc::unwrap_or_clone(row.session));
-        (listing.sessions, via) = (
-            owners
-                .filter(|session| session.id.is_some() || session.pid.is_some())
-                .collect(),
-            "environment",
-        );
-        listing.sessions.dedup_by_key(|session| session.key);
-    }
-    if listing.sessions.len() > 1 {
-        let named = listing
-            .sessions
-            .iter()
-            .map(|session| format!("{} ({})", session.label(), session.key));
-        let message = format!(
-            "these processes run under several sessions: {}",
-            named.collect::<Vec<_>>().join(", ")
-        );
-        return Err(Error::new(Exit::Ambiguous, message).blame("pid"));
-    }
-    let mut session = listing
-        .sessions
-        .pop()
-        .ok_or_else(|| Error::new(Exit::NotFound, listing.tried.unwrap_or_default()))?;
-    if !args.pid.is_empty() {
-        session.via = Some(via.into());
-    }
-    let exit = if session.is_running() {
-        Exit::Done
-    } else {
-        Exit::Ended
-    };
-    Ok(Answer {
-        exit,
-        ..Answer::row(session, columns, style)
-    })
+    let mut running = Collector::once(context, &everyone).sessions;
+    running.retain(Session::is_running);
+    let mut sessions: Vec<_> = processes::find(context, &everyone, &running, Some(pids))
+        .into_iter()
+        .map(|row| Arc::unwrap_or_clone(row.session))
+        .filter(|session| session.id.is_some() || session.pid.is_some())
+        .collect();
+    sessions.dedup_by_key(|session| session.key);
+    sessions
+}
+
+fn ambiguous(sessions: &[Session]) -> Error {
+    let names: Vec<_> = sessions
+        .iter()
+        .map(|session| format!("{} ({})", session.label(), session.key))
+        .collect();
+    let message = format!(
+        "these processes run under several sessions: {}",
+        names.join(", ")
+    );
+    Error::new(Exit::Ambiguous, message).blame("pid")
 }

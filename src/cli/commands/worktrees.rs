@@ -1,13 +1,14 @@
-//! `worktrees`.
+//! `worktrees` lists this repository's working trees, and the work in each.
 
-use super::changes::this_tree;
+use super::changes::current_tree;
 use crate::base::error::Error;
-use crate::cli::flags::filters::Conditions;
-use crate::cli::flags::output::{Output, Sorting};
-use crate::cli::flags::tally::Tally;
-use crate::cli::run::{Answer, Run};
-use crate::output::{self, Format};
-use crate::session::column::Group;
+use crate::cli::answer::Answer;
+use crate::cli::command::CliCommand;
+use crate::cli::flags::StandaloneRowFlags;
+use crate::cli::invocation::Invocation;
+use crate::cli::spec::{CommandSpec, Example, HelpSection};
+use crate::output;
+use crate::session::column;
 use crate::work::worktrees::{self, TREE_COLUMNS, Tree};
 
 #[derive(clap::Args)]
@@ -17,36 +18,38 @@ pub struct Args {
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     #[command(flatten)]
-    conditions: Conditions,
-    #[command(flatten)]
-    output: Output,
-    #[command(flatten)]
-    sorting: Sorting,
-    #[command(flatten)]
-    tally: Tally,
+    flags: StandaloneRowFlags,
 }
 
-pub fn run(args: &Args, run: &mut Run<'_>) -> Result<Answer, Error> {
-    let (style, selection) = (
-        args.output.style(run)?,
-        args.output
-            .select(TREE_COLUMNS, Group::Standard, &args.sorting)?,
-    );
-    let here = this_tree(run.context)?;
-    let (mut trees, warnings) = worktrees::examine(run.context, &here, args.base.as_deref())?;
-    for failure in trees.iter().flat_map(Tree::failures) {
-        (run.tell)(&format!("warning: {failure}"));
-    }
-    run.warn(&warnings);
-    args.conditions
-        .keep(&mut trees, TREE_COLUMNS, run.context)?;
-    selection.order.sort(&mut trees);
+impl CliCommand for Args {
+    const SPEC: CommandSpec = CommandSpec {
+        section: HelpSection::WhoseWork,
+        rank: 2,
+        description: "\
+            Lists the working trees of this repository. A tree is active if a session works \
+            there. It is clean if every check shows that removing it loses nothing. Any other is \
+            unfinished, comes first, and has a reason.",
+        examples: &[
+            Example::new("Which have unfinished work, and which overlap", "worktrees"),
+            Example::new("Just what each holds", "worktrees -o branch,changes,ahead"),
+        ],
+        columns: || column::headings(TREE_COLUMNS),
+        ..CommandSpec::ROWS
+    };
 
-    Ok(match (args.tally.answer(trees.len()), &selection.added) {
-        (Some(count), _) => count,
-        (None, Some(_)) if style.format == Format::Table && !args.output.long => Answer::text(
-            output::work::worktrees(&trees, (run.context.clock)(), &style),
-        ),
-        (None, _) => Answer::rows(trees, selection.columns, style),
-    })
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+        let context = invocation.context;
+        let mut plan = self.flags.plan(TREE_COLUMNS, invocation)?;
+        let here = current_tree(context)?;
+        let (trees, warnings) = worktrees::examine(context, &here, self.base.as_deref())?;
+        invocation.warn_all(trees.iter().flat_map(Tree::failures));
+        invocation.warn_all(&warnings);
+
+        let now = (context.clock)();
+        // The layout has every column, so `-o +LIST` adds nothing to it.
+        plan.set_layout_with_added(move |trees, style| {
+            output::worktrees::render(trees, now, style)
+        });
+        Ok(plan.answer(trees, invocation))
+    }
 }

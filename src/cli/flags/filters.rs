@@ -4,21 +4,20 @@ use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
 
+use super::conditions::WhereFlags;
 use crate::base::caseless;
 use crate::base::error::Error;
 use crate::base::text;
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, flatten, several};
 use crate::collect;
-use crate::input::git::{self, Discovery};
 use crate::os::context::Context;
-use crate::session::column::{Column, SESSION_COLUMNS};
-use crate::session::condition::{Condition, Setting};
-use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter, WaitingFor};
+use crate::session::column::SESSION_COLUMNS;
+use crate::session::{Filter, Health, ProjectFilter, Query, StatusFilter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
-pub struct Filters {
+pub struct FilterFlags {
     /// Only this project: its name, or a path in it (with a /, or . or ..)
     #[arg(long, value_name = "NAME|PATH")]
     project: Vec<PathBuf>,
@@ -26,7 +25,8 @@ pub struct Filters {
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath)]
     cwd: Vec<PathBuf>,
     /// Only these statuses
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<StatusFilter>())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = several::<StatusFilter>())]
     status: Vec<Several<StatusFilter>>,
     /// Only these healths
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Health>())]
@@ -42,28 +42,72 @@ pub struct Filters {
     #[arg(long)]
     running: bool,
     #[command(flatten)]
-    pub conditions: Conditions,
+    pub conditions: WhereFlags,
     #[command(flatten)]
-    staleness: Staleness,
+    staleness: StaleFlags,
+}
+
+impl FilterFlags {
+    /// A query for the sessions that pass. A command adds its scope, columns and order.
+    pub fn query(&self, context: &Context) -> Result<Query, Error> {
+        let mut query = self.query_without_where(context)?;
+        query.filter.conditions = self.conditions.parse(SESSION_COLUMNS, context)?;
+        Ok(query)
+    }
+
+    /// The same query for a command in which `--where` tests other rows than sessions.
+    pub fn query_without_where(&self, context: &Context) -> Result<Query, Error> {
+        Ok(Query {
+            filter: self.filter(context)?,
+            ..self.staleness.query(context)?
+        })
+    }
+
+    fn filter(&self, context: &Context) -> Result<Filter, Error> {
+        let mut filter = Filter {
+            statuses: flatten(&self.status),
+            healths: flatten(&self.health),
+            running: self.running,
+            ..Filter::default()
+        };
+        for path in &self.cwd {
+            let directory = context.absolute(path).map_err(|error| error.blame("cwd"))?;
+            filter.directories.push(directory);
+        }
+        for project in &self.project {
+            filter.projects.push(project_filter(project, context)?);
+        }
+        for list in &self.agent {
+            filter.agents.extend(text::items(list).map(String::from));
+        }
+        if self.live_only {
+            filter.healths.push(Health::Live);
+        }
+        Ok(filter)
+    }
+}
+
+fn project_filter(value: &Path, context: &Context) -> Result<ProjectFilter, Error> {
+    let text = value.to_string_lossy();
+    let is_path = text.contains('/') || text == "." || text == "..";
+    if !is_path {
+        return Ok(ProjectFilter::Name(text.into_owned()));
+    }
+    context
+        .absolute(value)
+        .map(ProjectFilter::Path)
+        .map_err(|error| error.blame("project"))
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
-pub struct Conditions {
-    /// Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    #[arg(long = "where", id = "where", value_name = "TEST")]
-    typed: Vec<String>,
-}
-
-#[derive(clap::Args, Default)]
-#[command(next_help_heading = "Filters")]
-pub struct Search {
+pub struct GrepFlags {
     /// Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = search_text)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = parse_search_text)]
     pub grep: Vec<String>,
 }
 
-fn search_text(typed: &str) -> Result<String, &'static str> {
+fn parse_search_text(typed: &str) -> Result<String, &'static str> {
     if caseless::fold(typed).is_empty() {
         Err("expected a text with a visible character")
     } else {
@@ -71,133 +115,28 @@ fn search_text(typed: &str) -> Result<String, &'static str> {
     }
 }
 
-impl Conditions {
-    pub fn on<T>(
-        &self,
-        columns: impl IntoIterator<Item = &'static Column<T>>,
-        context: &Context,
-    ) -> Result<Vec<Condition<T>>, Error> {
-        if self.typed.is_empty() {
-            return Ok(Vec::new());
-        }
-        let columns = Vec::from_iter(columns);
-        let setting = Setting {
-            now: (context.clock)(),
-            zone: context.time_zone(),
-            home: context.home.clone(),
-            cwd: context.cwd().ok().map(Path::to_owned),
-            tree: context.cwd().ok().and_then(working_tree),
-            usual_values,
-        };
-        self.typed
-            .iter()
-            .map(|typed| Condition::parse(typed, &columns, &setting))
-            .collect()
-    }
-
-    /// Keeps the rows that pass.
-    pub fn keep<T>(
-        &self,
-        rows: &mut Vec<T>,
-        columns: &'static [Column<T>],
-        context: &Context,
-    ) -> Result<(), Error> {
-        let conditions = self.on(columns, context)?;
-        rows.retain(|row| conditions.iter().all(|condition| condition.holds(row)));
-        Ok(())
-    }
-}
-
-fn working_tree(directory: &Path) -> Option<PathBuf> {
-    directory
-        .ancestors()
-        .find_map(|above| match git::discover(above) {
-            Discovery::Found(tree) => Some(tree.root),
-            _ => None,
-        })
-}
-
-fn usual_values(column: &str) -> Vec<&'static str> {
-    match column {
-        "agent" => collect::agent_names(),
-        "waiting_for" => WaitingFor::KNOWN.iter().map(WaitingFor::words).collect(),
-        _ => Vec::new(),
-    }
-}
-
 #[derive(clap::Args)]
-pub struct Staleness {
+pub struct StaleFlags {
     /// Call a busy session stale once it has written nothing for this long [default: 30m]
     #[arg(long, value_name = "DURATION", value_parser = time::parse_moment)]
     stale_after: Option<Moment>,
 }
 
-impl Staleness {
+impl StaleFlags {
+    /// A query for all sessions.
     pub fn query(&self, context: &Context) -> Result<Query, Error> {
         let mut query = Query::default();
         if let Some(moment) = &self.stale_after {
-            query.stale_after = age(moment, context, "stale-after")?;
+            query.stale_after = age_of(moment, "stale-after", context)?;
         }
         Ok(query)
     }
 }
 
-/// How long ago the `moment` was that came with `flag`.
-pub fn age(moment: &Moment, context: &Context, flag: &str) -> Result<SignedDuration, Error> {
+/// How long ago the `moment` was. The error names the `flag` that it came with.
+pub fn age_of(moment: &Moment, flag: &str, context: &Context) -> Result<SignedDuration, Error> {
     let age = moment.age((context.clock)(), || context.time_zone());
     age.ok_or_else(|| {
         Error::failure(format!("--{flag} names a time that has not come yet")).blame(flag)
     })
-}
-
-impl Filters {
-    /// A query for the sessions that pass, to which a command adds its scope, columns and order.
-    pub fn query(&self, context: &Context) -> Result<Query, Error> {
-        let mut query = self.query_for_other_rows(context)?;
-        query.filter.conditions = self
-            .conditions
-            .on(SESSION_COLUMNS.iter().copied(), context)?;
-        Ok(query)
-    }
-
-    /// The same for a command whose rows, which `--where` tests, are no sessions.
-    pub fn query_for_other_rows(&self, context: &Context) -> Result<Query, Error> {
-        let directory = |path: &PathBuf| context.absolute(path).map_err(|error| error.blame("cwd"));
-        let mut filter = Filter {
-            directories: self.cwd.iter().map(directory).collect::<Result<_, _>>()?,
-            projects: self
-                .project
-                .iter()
-                .map(|value| project(value, context))
-                .collect::<Result<_, _>>()?,
-            statuses: flatten(&self.status),
-            healths: flatten(&self.health),
-            agents: self
-                .agent
-                .iter()
-                .flat_map(|piece| text::items(piece))
-                .map(String::from)
-                .collect(),
-            running: self.running,
-            ..Filter::default()
-        };
-        if self.live_only {
-            filter.healths.push(Health::Live);
-        }
-        Ok(Query {
-            filter,
-            ..self.staleness.query(context)?
-        })
-    }
-}
-
-fn project(value: &Path, context: &Context) -> Result<ProjectFilter, Error> {
-    let text = value.to_string_lossy();
-    if !text.contains('/') && text != "." && text != ".." {
-        return Ok(ProjectFilter::Name(text.into_owned()));
-    }
-    context
-        .absolute(value)
-        .map(ProjectFilter::Path)
-        .map_err(|error| error.blame("project"))
 }

@@ -1,17 +1,19 @@
-//! Runs a command for a host program, and returns its rows and warnings as data.
+//! Runs a command inside another program, and returns its rows and warnings as data.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
+use std::io;
 
 use clap::error::{ContextKind, ContextValue};
 
 use super::signature::{self, Signature};
 use crate::base::error::{self, Error};
+use crate::cli::answer::Answer;
+use crate::cli::grammar;
+use crate::cli::invocation::Invocation;
 use crate::cli::name::NAME;
-use crate::cli::{Run, grammar};
 use crate::os::context::Context;
-use crate::output::{self, Format, Printout};
-use crate::session::column::{Table, Type, Value};
+use crate::output::{self, OutputFormat, Printout};
+use crate::session::column::{RowTable, Type, Value};
 
 /// One row: each column's name, type and value.
 pub type Row = Vec<(&'static str, Type, Value<'static>)>;
@@ -20,14 +22,14 @@ pub type Row = Vec<(&'static str, Type, Value<'static>)>;
 pub enum Reply {
     /// Any number of rows.
     Rows(Vec<Row>),
-    /// One session.
+    /// The row of a command that has exactly one.
     Row(Row),
     /// The text that the command prints, if a flag chose a format.
     Text(String),
 }
 
 /// How a command went.
-pub struct Outcome {
+pub struct CommandOutcome {
     /// The answer, or why there is none.
     pub reply: Result<Reply, Error>,
     /// What the command would print on standard error. There can be warnings beside an error.
@@ -36,93 +38,76 @@ pub struct Outcome {
 
 /// Runs a command line such as `["sessions", "--status=idle"]` for the caller in `context`.
 ///
-/// Only the commands that answer at once with rows and have no side effect are run. Any other is an error.
-pub fn ask(context: &Context, arguments: &[String]) -> Outcome {
+/// Only the commands that answer at once with rows and have no side effect are run. Any other is
+/// an error.
+pub fn ask(context: &Context, arguments: &[String]) -> CommandOutcome {
     let mut warnings = Vec::new();
-    let mut tell = |message: &str| warnings.push(message.to_owned());
-    let mut run = Run {
+    let mut invocation = Invocation {
         context,
         program: NAME,
+        build_grammar: grammar::build,
         width: None,
-        default_format: Format::Json,
-        tell: &mut tell,
-        out: &mut std::io::sink(),
+        default_format: OutputFormat::Json,
+        on_message: &mut |message| warnings.push(message.to_owned()),
+        out: &mut io::sink(),
         can_stream: false,
         lacks_a_host: false,
     };
-    let line: Vec<OsString> = [NAME]
-        .into_iter()
-        .chain(arguments.iter().map(String::as_str))
-        .map(Into::into)
-        .collect();
-    let answer = match grammar::parse(NAME, &line) {
-        Ok(cli) if cli.is_question() => cli.run(&mut run),
-        Ok(_) => Err(Error::failure(
+    let reply = run(arguments, &mut invocation).and_then(into_reply);
+    CommandOutcome { reply, warnings }
+}
+
+/// Every command, for a program called `program`.
+pub fn signatures(program: &str) -> Vec<Signature> {
+    signature::from_grammar(grammar::build(program))
+}
+
+fn run(arguments: &[String], invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    let mut line = vec![OsString::from(NAME)];
+    line.extend(arguments.iter().map(OsString::from));
+    let command = grammar::parse(NAME, &line).map_err(|usage| usage_error(&usage))?;
+    if !command.can_be_embedded() {
+        return Err(Error::failure(
             "only the commands that return rows at once can be asked; run the program for this one",
-        )),
-        Err(usage) => Err(usage_error(&usage)),
-    };
-    let reply = answer.and_then(|answer| match &answer.printout {
-        Printout::Rows(table) if !answer.style.is_chosen => Ok(Reply::Rows(rows(table))),
-        Printout::Row(table) if !answer.style.is_chosen => {
-            Ok(Reply::Row(rows(table).pop().unwrap_or_default()))
+        ));
+    }
+    command.run(invocation)
+}
+
+fn into_reply(answer: Answer) -> Result<Reply, Error> {
+    let wants_text = answer.style.is_chosen;
+    match &answer.printout {
+        Printout::Rows(table) if !wants_text => Ok(Reply::Rows(owned_rows(table))),
+        Printout::Row(table) if !wants_text => {
+            Ok(Reply::Row(owned_rows(table).pop().unwrap_or_default()))
         }
         printout => {
             let mut text = Vec::new();
             output::write(&mut text, printout, &answer.style).map_err(error::from_output)?;
             Ok(Reply::Text(String::from_utf8_lossy(&text).into_owned()))
         }
-    });
-    Outcome { reply, warnings }
-}
-
-/// Every command, for a program called `program`.
-pub fn signatures(program: &str) -> Vec<Signature> {
-    signature::of(grammar::whole(program))
-}
-
-fn rows(table: &Table) -> Vec<Row> {
-    table
-        .rows()
-        .map(|row| {
-            row.map(|(heading, value)| (heading.name, heading.kind, owned(value)))
-                .collect()
-        })
-        .collect()
-}
-
-fn owned(value: Value<'_>) -> Value<'static> {
-    let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
-    match value {
-        Value::Null => Value::Null,
-        Value::Text(text) => Value::Text(own(text)),
-        Value::List(items) => Value::List(items.into_iter().map(own).collect()),
-        Value::Int(number) => Value::Int(number),
-        Value::Size(bytes) => Value::Size(bytes),
-        Value::Float(number) => Value::Float(number),
-        Value::Bool(truth) => Value::Bool(truth),
-        Value::Time(millis) => Value::Time(millis),
-        Value::Duration(seconds) => Value::Duration(seconds),
     }
 }
 
-/// clap's message without its usage line, and the flag that it is about.
+fn owned_rows(table: &RowTable) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for row in table.rows() {
+        let cells = row.map(|(heading, value)| (heading.name, heading.kind, value.into_owned()));
+        rows.push(cells.collect());
+    }
+    rows
+}
+
+/// Keeps clap's message without its usage line, and blames the flag that the message is about.
 fn usage_error(usage: &clap::Error) -> Error {
     let rendered = usage.to_string();
-    let error = Error::failure(
-        rendered
-            .trim_start_matches("error: ")
-            .split("\n\n")
-            .next()
-            .unwrap_or_default(),
-    );
-    match usage.get(ContextKind::InvalidArg) {
-        Some(ContextValue::String(flag)) => error.blame(
-            flag.trim_start_matches('-')
-                .split(' ')
-                .next()
-                .unwrap_or_default(),
-        ),
-        _ => error,
-    }
+    let message = rendered.trim_start_matches("error: ");
+    let first_paragraph = message.split("\n\n").next().unwrap_or_default();
+    let error = Error::failure(first_paragraph);
+    let Some(ContextValue::String(flag)) = usage.get(ContextKind::InvalidArg) else {
+        return error;
+    };
+    // clap writes the flag as `--status <LIST>`.
+    let name = flag.trim_start_matches('-').split(' ').next();
+    error.blame(name.unwrap_or_default())
 }

@@ -1,339 +1,238 @@
 //! Generates the manual pages.
 
-use std::fmt::Write;
-
+use clap::builder::StyledStr;
 use clap::{Arg, Command};
 
+use super::roff::Roff;
 use crate::agents;
-use crate::base::error::Exit;
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::help;
-use crate::cli::name::NAME;
-use crate::output::width;
-use crate::session::column::Group;
+use crate::cli::spec::{CommandSpec, ExitMeaning, Grammar, Returns, Specs};
+use crate::session::column::{Group, Heading};
 use crate::session::{Freshness, Health, ProcessState, SocketState};
 
 /// The day on which the pages last changed. A fixed one keeps them the same on every machine.
 const DATE: &str = "2026-12-30";
 
-/// Paragraphs and tagged lists for the pages, under lines of the form `[command SECTION]`.
-const PROSE: &str = include_str!("manual.txt");
+/// The sections that are about the whole program, each under a line of the form `[TITLE]`.
+const SHARED_SECTIONS: &str = include_str!("manual.txt");
 
-const EXITS: &[(Exit, &str, &[&str])] = &[
-    (
-        Exit::Done,
-        "Done. An empty list and a closed pipe count as done.",
-        &[],
-    ),
-    (
-        Exit::NotFound,
-        "No such session, or with --quiet no row.",
-        &[
-            "sessions",
-            "jump",
-            "whoami",
-            "show",
-            "peers",
-            "changes",
-            "worktrees",
-            "processes",
-            "history",
-            "log",
-            "wait",
-            "sources",
-            "columns",
-        ],
-    ),
-    (Exit::NotFound, "A check of doctor has failed.", &["doctor"]),
-    (Exit::Failure, "A usage error or a failure.", &[]),
-    (
-        Exit::Ambiguous,
-        "The selector matches more than one session.",
-        &["jump", "whoami", "show", "log", "wait"],
-    ),
-    (
-        Exit::Ended,
-        "The session has ended.",
-        &["whoami", "show", "wait"],
-    ),
-    (Exit::Conflict, "The guard found a conflict.", &["guard"]),
-    (
-        Exit::TurnFailed,
-        "With --check, a turn has failed.",
-        &["wait"],
-    ),
-    (
-        Exit::HostFailed,
-        "A host failed. The other hosts' rows were printed.",
-        &[
-            "sessions",
-            "summary",
-            "show",
-            "history",
-            "log",
-            "processes",
-            "wait",
-        ],
-    ),
-    (Exit::Timeout, "The wait timed out.", &["wait"]),
+const COLUMN_GROUPS: [(Group, &str); 3] = [
+    (Group::Standard, "Standard"),
+    (Group::Activity, "Activity, added by peers and watch"),
+    (Group::Long, "Long"),
 ];
 
-pub struct Page {
+pub struct ManPage {
     pub file_name: String,
     pub source: String,
 }
 
 /// The main page, then one for each command.
-pub fn pages(grammar: Command) -> Vec<Page> {
-    let mut root = grammar.disable_help_subcommand(true);
+pub fn pages(Grammar { root, specs }: Grammar) -> Vec<ManPage> {
+    let mut root = root.disable_help_subcommand(true);
     root.build();
-    let commands = root
-        .get_subcommands()
-        .map(|command| page(&root, command, command.get_name()));
-    [page(&root, &root, NAME)]
-        .into_iter()
-        .chain(commands)
-        .collect()
+    let mut pages = vec![main_page(&root, specs)];
+    for command in root.get_subcommands() {
+        let spec = specs.get(command.get_name());
+        pages.push(command_page(root.get_name(), command, spec));
+    }
+    pages
 }
 
-fn page(root: &Command, command: &Command, topic: &str) -> Page {
-    let (program, is_main) = (root.get_name(), topic == NAME);
-    let title = if is_main {
-        program.to_owned()
-    } else {
-        format!("{program}-{topic}")
-    };
-    let mut roff = Roff(format!(
-        ".TH {} 1 {DATE} \"{program} {}\"\n",
-        title.to_uppercase(),
-        env!("CARGO_PKG_VERSION")
-    ));
-    let about = command
-        .get_about()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    roff.section("NAME").text(&format!("{title} - {about}"));
-    roff.section("SYNOPSIS").verbatim(
-        command
-            .clone()
-            .render_usage()
-            .to_string()
-            .trim_start_matches("Usage:")
-            .lines()
-            .map(str::trim),
-    );
-    roff.prose(topic, "DESCRIPTION");
-    if is_main {
-        roff.section("COMMANDS");
-        root.get_subcommands().for_each(|command| {
-            roff.item(
-                command.get_name(),
-                &command
-                    .get_about()
-                    .map(ToString::to_string)
-                    .unwrap_or_default(),
-            )
-        });
+fn main_page(root: &Command, specs: Specs) -> ManPage {
+    let program = root.get_name();
+    let mut roff = begin_page(program, program, root);
+    add_shared_section(&mut roff, "DESCRIPTION");
+    roff.section("COMMANDS");
+    let mut exits = Vec::new();
+    let mut other_pages = Vec::new();
+    for command in root.get_subcommands() {
+        let name = command.get_name();
+        roff.item(name, &help::summary(command));
+        exits.extend(exits_of(command, specs.get(name)));
+        other_pages.push(format!("{program}-{name}(1)"));
     }
-    roff.section("OPTIONS");
-    command
-        .get_arguments()
-        .for_each(|argument| roff.option(argument));
-    if command
-        .get_arguments()
-        .any(|argument| argument.get_id() == "host")
-    {
-        roff.prose(NAME, "MACHINES");
-    }
-    roff.columns(topic);
-    if help::columns(topic)
-        .iter()
-        .any(|column| column.name == "health")
-    {
-        roff.health();
-    }
-    if !matches!(topic, "columns" | "completions" | "man") {
-        roff.prose(NAME, "ENVIRONMENT");
-        roff.prose(NAME, "FILES");
-    }
-    roff.section("EXIT STATUS");
-    for (exit, meaning, _) in EXITS
-        .iter()
-        .filter(|(.., only)| is_main || only.is_empty() || only.contains(&topic))
-    {
-        roff.item(&(*exit as u8).to_string(), meaning);
-    }
-    roff.section("EXAMPLES");
-    for (purpose, line) in help::examples(topic, program) {
-        roff.request(".TP").text(purpose).verbatim([line.as_str()]);
-    }
-    let others: Vec<_> = root
-        .get_subcommands()
-        .map(|command| format!("{program}-{}(1)", command.get_name()))
-        .collect();
-    roff.section("SEE ALSO").text(&if is_main {
-        others.join(", ")
-    } else {
-        format!("{program}(1)")
-    });
-    Page {
+    add_reference(&mut roff, root, specs.program);
+    add_exits(&mut roff, exits);
+    add_examples(&mut roff, specs.program, program);
+    end_page(roff, program, &other_pages.join(", "))
+}
+
+fn command_page(program: &str, command: &Command, spec: &CommandSpec) -> ManPage {
+    let title = format!("{program}-{}", command.get_name());
+    let mut roff = begin_page(program, &title, command);
+    roff.section("DESCRIPTION");
+    roff.paragraphs(spec.description);
+    add_reference(&mut roff, command, spec);
+    add_exits(&mut roff, exits_of(command, spec));
+    add_examples(&mut roff, spec, program);
+    end_page(roff, &title, &format!("{program}(1)"))
+}
+
+fn begin_page(program: &str, title: &str, command: &Command) -> Roff {
+    let mut roff = Roff::default();
+    let version = env!("CARGO_PKG_VERSION");
+    let heading = title.to_uppercase();
+    roff.raw_line(&format!(".TH {heading} 1 {DATE} \"{program} {version}\""));
+    roff.section("NAME");
+    roff.text(&format!("{title} - {}", help::summary(command)));
+    roff.section("SYNOPSIS");
+    let usage = command.clone().render_usage().to_string();
+    roff.verbatim(usage.trim_start_matches("Usage:").lines().map(str::trim));
+    roff
+}
+
+fn end_page(mut roff: Roff, title: &str, see_also: &str) -> ManPage {
+    roff.section("SEE ALSO");
+    roff.text(see_also);
+    ManPage {
         file_name: format!("{title}.1"),
-        source: roff.0,
+        source: roff.into_source(),
     }
 }
 
-/// A page's source, as it grows.
-struct Roff(String);
-
-impl Roff {
-    fn request(&mut self, line: &str) -> &mut Self {
-        let _ = writeln!(self.0, "{line}");
-        self
+/// Adds the options, the columns, and the sections that explain them.
+fn add_reference(roff: &mut Roff, command: &Command, spec: &CommandSpec) {
+    roff.section("OPTIONS");
+    for argument in command.get_arguments() {
+        add_option(roff, argument);
     }
-
-    fn section(&mut self, title: &str) -> &mut Self {
-        self.request(&format!(".SH {title}"))
+    if has_flag(command, "host") {
+        add_shared_section(roff, "MACHINES");
     }
+    let columns = (spec.columns)();
+    if !columns.is_empty() {
+        add_columns(roff, &columns);
+    }
+    if columns.iter().any(|column| column.name == "health") {
+        add_health(roff);
+    }
+    if spec.reads_agents {
+        add_shared_section(roff, "ENVIRONMENT");
+        add_shared_section(roff, "FILES");
+    }
+}
 
-    /// Short source lines keep mandoc's lint quiet. The reader's formatter refills them.
-    fn text(&mut self, text: &str) -> &mut Self {
-        width::wrap(text, 66)
+fn has_flag(command: &Command, id: &str) -> bool {
+    command.get_arguments().any(|flag| flag.get_id() == id)
+}
+
+fn add_option(roff: &mut Roff, argument: &Arg) {
+    roff.item(&option_tag(argument), &plain_help(argument.get_help()));
+    if !argument.get_action().takes_values() {
+        return;
+    }
+    if let [default] = argument.get_default_values() {
+        roff.text(&format!("[default: {}]", default.to_string_lossy()));
+    }
+    for value in argument.get_possible_values() {
+        roff.raw_line(".br");
+        roff.text(&format!(
+            "{}: {}",
+            value.get_name(),
+            plain_help(value.get_help())
+        ));
+    }
+}
+
+/// Such as `-o, --columns LIST`, or just `PATH` for a positional argument.
+fn option_tag(argument: &Arg) -> String {
+    let mut names = Vec::new();
+    if let Some(letter) = argument.get_short() {
+        names.push(format!("-{letter}"));
+    }
+    if let Some(long) = argument.get_long() {
+        names.push(format!("--{long}"));
+    }
+    let mut tag = names.join(", ");
+    if argument.get_action().takes_values()
+        && let Some([value_name, ..]) = argument.get_value_names()
+    {
+        tag += &format!(" {value_name}");
+    }
+    tag.trim().to_owned()
+}
+
+fn plain_help(help: Option<&StyledStr>) -> String {
+    help.map(ToString::to_string).unwrap_or_default()
+}
+
+fn add_columns(roff: &mut Roff, columns: &[Heading]) {
+    roff.section("COLUMNS");
+    for (group, title) in COLUMN_GROUPS {
+        let members: Vec<_> = columns
             .iter()
-            .fold(self, |roff, line| roff.request(&escape(line)))
-    }
-
-    fn verbatim<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) -> &mut Self {
-        lines
-            .into_iter()
-            .fold(self.request(".nf"), |roff, line| {
-                roff.request(&escape(line))
-            })
-            .request(".fi")
-    }
-
-    fn item(&mut self, tag: &str, meaning: &str) {
-        self.request(".TP")
-            .request(&format!(".B \"{}\"", escape(tag)))
-            .text(meaning);
-    }
-
-    fn option(&mut self, argument: &Arg) {
-        let takes_value = argument.get_action().takes_values();
-        let flags = argument
-            .get_short()
-            .map(|letter| format!("-{letter}"))
-            .into_iter()
-            .chain(argument.get_long().map(|long| format!("--{long}")));
-        let value = argument
-            .get_value_names()
-            .and_then(|names| names.first())
-            .filter(|_| takes_value)
-            .map(|name| format!(" {name}"));
-        let tag = flags.collect::<Vec<_>>().join(", ") + &value.unwrap_or_default();
-        self.item(
-            tag.trim(),
-            &argument
-                .get_help()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-        );
-        if let (true, [default]) = (takes_value, argument.get_default_values()) {
-            self.text(&format!("[default: {}]", default.to_string_lossy()));
+            .filter(|column| column.group == group)
+            .collect();
+        let is_only_group = members.len() == columns.len();
+        if !members.is_empty() && !is_only_group {
+            roff.subsection(title);
         }
-        for value in argument
-            .get_possible_values()
-            .iter()
-            .filter(|_| takes_value)
-        {
-            self.request(".br").text(&format!(
-                "{}: {}",
-                value.get_name(),
-                value
-                    .get_help()
-                    .map(ToString::to_string)
-                    .unwrap_or_default()
-            ));
-        }
-    }
-
-    fn columns(&mut self, topic: &str) {
-        let columns = help::columns(topic);
-        if columns.is_empty() {
-            return;
-        }
-        self.section("COLUMNS");
-        for (group, title) in [
-            (Group::Standard, "Standard"),
-            (Group::Activity, "Activity, added by peers and watch"),
-            (Group::Long, "Long"),
-        ] {
-            for (index, column) in columns
-                .iter()
-                .filter(|column| column.group == group)
-                .enumerate()
-            {
-                if index == 0 && columns.iter().any(|column| column.group != group) {
-                    self.request(&format!(".SS {title}"));
-                }
-                self.item(
-                    column.name,
-                    &format!("{} ({})", column.description, column.kind.word()),
-                );
-            }
-        }
-    }
-
-    fn health(&mut self) {
-        self.section("HEALTH").text(
-            "Health is the worst that three signals say. Every row that is not live has a note.",
-        );
-        self.words::<Health>("health");
-        self.words::<ProcessState>("process");
-        self.words::<SocketState>("socket");
-        self.words::<Freshness>("freshness");
-    }
-
-    fn words<T: Vocabulary>(&mut self, column: &str) {
-        self.request(&format!(".SS {column}"));
-        T::ALL
-            .iter()
-            .for_each(|value| self.item(value.word(), value.meaning()));
-    }
-
-    /// A section of [`PROSE`], if it has that one. A paragraph of the form `tag :: text` is a list item.
-    fn prose(&mut self, topic: &str, section: &str) {
-        let Some((_, rest)) = PROSE.split_once(&format!("[{topic} {section}]\n")) else {
-            return;
-        };
-        self.section(section);
-        let prose = rest.split("\n[").next().unwrap_or_default().replace(
-            "{agents}",
-            &agents::specs()
-                .iter()
-                .map(|spec| spec.name)
-                .collect::<Vec<_>>()
-                .join(", "),
-        );
-        for (index, paragraph) in prose.split("\n\n").enumerate() {
-            match paragraph.split_once(" :: ") {
-                Some((tag, meaning)) => self.item(tag, meaning),
-                None if index == 0 => _ = self.text(paragraph),
-                None => _ = self.request(".PP").text(paragraph),
-            }
+        for column in members {
+            let meaning = format!("{} ({})", column.description, column.kind.word());
+            roff.item(column.name, &meaning);
         }
     }
 }
 
-fn escape(line: &str) -> String {
-    let escaped = line
-        .replace('\\', r"\e")
-        .replace('-', r"\-")
-        .replace('\'', r"\(aq")
-        .replace('~', r"\(ti")
-        .replace('"', r"\(dq");
-    if escaped.starts_with('.') {
-        format!(r"\&{escaped}")
-    } else {
-        escaped
+fn add_health(roff: &mut Roff) {
+    roff.section("HEALTH");
+    roff.text("Health is the worst that three signals say. Every row that is not live has a note.");
+    add_words::<Health>(roff, "health");
+    add_words::<ProcessState>(roff, "process");
+    add_words::<SocketState>(roff, "socket");
+    add_words::<Freshness>(roff, "freshness");
+}
+
+fn add_words<V: Vocabulary>(roff: &mut Roff, column: &str) {
+    roff.subsection(column);
+    for value in V::ALL {
+        roff.item(value.word(), value.meaning());
     }
+}
+
+/// The command's own exit codes, and those that follow from its flags.
+fn exits_of(command: &Command, spec: &CommandSpec) -> Vec<ExitMeaning> {
+    let mut exits = vec![ExitMeaning::DONE, ExitMeaning::FAILURE];
+    if has_flag(command, "quiet") {
+        exits.push(ExitMeaning::NOT_FOUND);
+    }
+    // A live view goes on when a host fails.
+    let prints_once = matches!(spec.returns, Returns::Rows | Returns::OneRow);
+    if has_flag(command, "host") && prints_once {
+        exits.push(ExitMeaning::HOST_FAILED);
+    }
+    exits.extend(spec.exits);
+    exits
+}
+
+fn add_exits(roff: &mut Roff, mut exits: Vec<ExitMeaning>) {
+    roff.section("EXIT STATUS");
+    exits.sort_by_key(|entry| entry.exit as u8);
+    for (index, entry) in exits.iter().enumerate() {
+        let is_repeat = exits[..index].contains(entry);
+        if !is_repeat {
+            roff.item(&(entry.exit as u8).to_string(), entry.meaning);
+        }
+    }
+}
+
+fn add_examples(roff: &mut Roff, spec: &CommandSpec, program: &str) {
+    roff.section("EXAMPLES");
+    for example in spec.examples {
+        roff.raw_line(".TP");
+        roff.text(example.purpose);
+        roff.verbatim([example.command_line(program).as_str()]);
+    }
+}
+
+fn add_shared_section(roff: &mut Roff, title: &str) {
+    let Some((_, rest)) = SHARED_SECTIONS.split_once(&format!("[{title}]\n")) else {
+        return;
+    };
+    let text = rest.split("\n[").next().unwrap_or_default();
+    let agent_names: Vec<_> = agents::specs().iter().map(|spec| spec.name).collect();
+    roff.section(title);
+    roff.paragraphs(&text.replace("{agents}", &agent_names.join(", ")));
 }

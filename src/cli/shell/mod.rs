@@ -1,15 +1,19 @@
-//! What makes squadrant native in a shell, all derived from the grammar and the column tables.
+//! Completions, man pages and Nushell's commands, all derived from the grammar and the specs.
 
 pub mod complete;
 pub mod embed;
 pub mod man;
 mod nushell;
+mod roff;
 pub mod signature;
+pub mod suggest;
+mod values;
 
+use super::spec::Grammar;
 use crate::base::vocabulary::vocabulary;
 
 vocabulary! {
-    pub enum Shell {
+    pub enum CompletionShell {
         Bash = "bash", "a completion script";
         Zsh = "zsh", "a completion script";
         Fish = "fish", "a completion script";
@@ -19,17 +23,17 @@ vocabulary! {
     }
 }
 
-/// Each script only hands the line to the program. clap_complete's own scripts would put a session's
-/// name on the command line unquoted.
-pub fn script(shell: Shell, grammar: clap::Command) -> String {
-    let program = &grammar.get_name().to_owned();
+/// The script that a shell loads. Each only hands the line to the program, because clap_complete's
+/// own scripts would put a session's name on the command line unquoted.
+pub fn script(shell: CompletionShell, grammar: Grammar) -> String {
+    let program = grammar.root.get_name().to_owned();
     let template = match shell {
-        Shell::Bash => include_str!("scripts/bash.in"),
-        Shell::Zsh => include_str!("scripts/zsh.in"),
-        Shell::Fish => include_str!("scripts/fish.in"),
-        Shell::Elvish => include_str!("scripts/elvish.in"),
-        Shell::Powershell => include_str!("scripts/powershell.in"),
-        Shell::Nushell => &nushell::module(program, &signature::of(grammar)),
+        CompletionShell::Bash => include_str!("scripts/bash.in"),
+        CompletionShell::Zsh => include_str!("scripts/zsh.in"),
+        CompletionShell::Fish => include_str!("scripts/fish.in"),
+        CompletionShell::Elvish => include_str!("scripts/elvish.in"),
+        CompletionShell::Powershell => include_str!("scripts/powershell.in"),
+        CompletionShell::Nushell => &nushell::module(&program, &signature::from_grammar(grammar)),
     };
-    template.replace("@PROGRAM@", program)
+    template.replace("@PROGRAM@", &program)
 }

@@ -3,45 +3,38 @@
 use clap::{Arg, ArgAction};
 
 use crate::cli::help;
+use crate::cli::spec::{CommandSpec, Grammar, Returns};
 use crate::session::column::Type;
-
-/// Asking for one of these gets the command's text instead of typed rows.
-pub(super) const TEXT_FLAGS: &[&str] = &[
-    "format",
-    "json",
-    "csv",
-    "tsv",
-    "excel",
-    "delimiter",
-    "template",
-    "hook",
-];
 
 /// One command.
 pub struct Signature {
-    /// Its name, without the program's.
+    /// The command's name, without the program's.
     pub name: String,
-    /// What it does.
+    /// What the command does.
     pub about: String,
-    /// Its positional argument, if it has one.
+    /// The positional argument, if there is one.
     pub operand: Option<Flag>,
-    /// Its flags.
+    /// The flags, without `--help`.
     pub flags: Vec<Flag>,
-    /// Every column that it can return.
+    /// Every column that the command can return.
     pub columns: Vec<(&'static str, Type)>,
+    /// Whether the command returns rows, one row, events or none of those.
+    pub returns: Returns,
+    /// Whether the Nushell plugin offers the command. The module has every command.
+    pub is_in_plugin: bool,
     /// What each example does, and its command line.
     pub examples: Vec<(&'static str, String)>,
 }
 
 /// One flag or positional argument.
 pub struct Flag {
-    /// Its long name, without dashes.
+    /// The long name, without dashes.
     pub name: String,
-    /// Its letter.
+    /// The letter of the short form.
     pub short: Option<char>,
-    /// What it does.
+    /// What the flag does.
     pub about: String,
-    /// What it takes.
+    /// What the flag takes.
     pub value: FlagValue,
 }
 
@@ -62,36 +55,45 @@ pub enum FlagValue {
     Duration,
 }
 
-/// Every command of the grammar.
-pub fn of(grammar: clap::Command) -> Vec<Signature> {
-    let program = &grammar.get_name().to_owned();
-    let mut grammar = grammar.disable_help_subcommand(true);
-    grammar.build();
-    let signature = |command: &clap::Command| Signature {
-        name: command.get_name().to_owned(),
-        about: command
-            .get_about()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
-        operand: command.get_positionals().next().map(flag),
-        flags: command
-            .get_arguments()
-            .filter(|argument| argument.get_long().is_some_and(|long| long != "help"))
-            .map(flag)
-            .collect(),
-        columns: help::columns(command.get_name())
-            .iter()
-            .map(|column| (column.name, column.kind))
-            .collect(),
-        examples: help::examples(command.get_name(), program),
-    };
-    grammar.get_subcommands().map(signature).collect()
+pub fn from_grammar(Grammar { root, specs }: Grammar) -> Vec<Signature> {
+    let mut root = root.disable_help_subcommand(true);
+    root.build();
+    root.get_subcommands()
+        .map(|command| to_signature(command, specs.get(command.get_name()), root.get_name()))
+        .collect()
 }
 
-fn flag(argument: &Arg) -> Flag {
+fn to_signature(command: &clap::Command, spec: &CommandSpec, program: &str) -> Signature {
+    let flags = command
+        .get_arguments()
+        .filter(|argument| argument.get_long().is_some_and(|long| long != "help"))
+        .map(to_flag)
+        .collect();
+    let columns = (spec.columns)()
+        .iter()
+        .map(|column| (column.name, column.kind))
+        .collect();
+    let examples = spec
+        .examples
+        .iter()
+        .map(|example| (example.purpose, example.command_line(program)))
+        .collect();
+    Signature {
+        name: command.get_name().to_owned(),
+        about: help::summary(command),
+        operand: command.get_positionals().next().map(to_flag),
+        flags,
+        columns,
+        returns: spec.returns,
+        is_in_plugin: spec.is_in_plugin,
+        examples,
+    }
+}
+
+fn to_flag(argument: &Arg) -> Flag {
     let placeholder = argument
         .get_value_names()
-        .and_then(<[_]>::first)
+        .and_then(|names| names.first())
         .map(|name| name.as_str());
     let value = match (argument.get_action(), placeholder) {
         (ArgAction::Append, Some("PATH")) if argument.is_positional() => FlagValue::Paths,

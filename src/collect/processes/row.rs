@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::input::json::Object;
 use crate::os::Pid;
 use crate::session::Session;
-use crate::session::column::{Column, Fit, Group, Type, Value};
+use crate::session::column::{FieldType, Fit, Group, Value, columns, computed, field};
 
 pub struct ProcessRow {
     pub pid: Pid,
@@ -22,30 +22,34 @@ pub struct ProcessRow {
     pub started_at: Option<Timestamp>,
     pub cwd: Option<PathBuf>,
     pub host: Option<String>,
-    /// Why it is no orphan, though its session has ended.
+    /// Why the process is no orphan, though its session has ended.
     pub note: Option<String>,
 }
 
-#[rustfmt::skip]
-pub static PROCESS_COLUMNS: &[Column<ProcessRow>] = &[
-    Column::new("pid", Type::Int, "the process", |p| Value::Int(p.pid.get().into())),
-    Column::new("program", Type::Text, "the name of its executable", |p| Value::text(p.program.as_ref())),
-    Column::new("name", Type::Text, "the session that started it", |p| Value::text(p.session.name.as_ref())),
-    Column::new("agent", Type::Text, "that session's agent", |p| Value::text(Some(&*p.session.agent))),
-    Column::new("id", Type::Text, "that session's id", |p| Value::text(p.session.id.as_ref())),
-    Column::new("orphaned", Type::Bool, "whether that session has ended, and nothing uses the process", |p| Value::Bool(p.is_orphaned)),
-    Column::new("ports", Type::List, "the TCP ports that it listens on", |p| p.ports.as_ref().map_or(Value::Null, |ports| Value::list(ports.iter().map(u16::to_string)))),
-    Column::new("memory", Type::Size, "its resident bytes", |p| p.memory.map_or(Value::Null, Value::Size)),
-    Column::new("cpu_time", Type::Duration, "the CPU time that it has used", |p| p.cpu_seconds.map_or(Value::Null, Value::Duration)),
-    Column::new("started_at", Type::Time, "when it started", |p| Value::time(p.started_at)),
-    Column::<ProcessRow>::new("cwd", Type::Text, "its working directory", |p| Value::path(p.cwd.as_ref())).fit(Fit::PATH),
-    Column::<ProcessRow>::new("parent_pid", Type::Int, "the process above it", |p| Value::int(p.parent.map(Pid::get))).group(Group::Long),
-    Column::<ProcessRow>::new("host", Type::Text, "with --host, its machine", |p| Value::text(p.host.as_ref())).group(Group::Long),
-    Column::<ProcessRow>::new("note", Type::Text, "why it is no orphan, though its session has ended", |p| Value::text(p.note.as_ref())).group(Group::Long),
-];
+columns! {
+    pub static PROCESS_COLUMNS for ProcessRow;
 
-/// A row of another host's, which may be anybody's.
-pub fn from_json(row: &Object<'_>, host: &str) -> Option<ProcessRow> {
+    PID = field!(pid, "the process"),
+    PROGRAM = field!(program, "the name of its executable"),
+    NAME = computed!(name: Text, "the session that started it", |row| row.session.name.to_value()),
+    AGENT = computed!(agent: Text, "that session's agent", |row| row.session.agent.to_value()),
+    ID = computed!(id: Text, "that session's id", |row| row.session.id.to_value()),
+    ORPHANED = field!(orphaned = is_orphaned,
+        "whether that session has ended, and nothing uses the process"),
+    PORTS = field!(ports, "the TCP ports that it listens on"),
+    MEMORY = computed!(memory: Size, "its resident bytes",
+        |row| row.memory.map_or(Value::Null, Value::Size)),
+    CPU_TIME = computed!(cpu_time: Duration, "the CPU time that it has used",
+        |row| row.cpu_seconds.map_or(Value::Null, Value::Duration)),
+    STARTED_AT = field!(started_at, "when it started"),
+    CWD = field!(cwd, "its working directory").fit(Fit::PATH),
+    PARENT_PID = field!(parent_pid = parent, "the process above it").group(Group::Long),
+    HOST = field!(host, "with --host, its machine").group(Group::Long),
+    NOTE = field!(note, "why it is no orphan, though its session has ended").group(Group::Long),
+}
+
+/// Reads a row of another host's untrusted JSON. A row without a pid or an agent is dropped.
+pub fn from_json(row: &Object<'_>) -> Option<ProcessRow> {
     let session = Session {
         name: row.get("name").text(),
         agent: row.get("agent").text()?.into(),
@@ -58,17 +62,12 @@ pub fn from_json(row: &Object<'_>, host: &str) -> Option<ProcessRow> {
         program: row.get("program").text(),
         session: Arc::new(session),
         is_orphaned: row.get("orphaned").is_true(),
-        ports: row.get("ports").items().map(|ports| {
-            ports
-                .iter()
-                .filter_map(|port| port.exact()?.parse().ok())
-                .collect()
-        }),
+        ports: Vec::from_json(row.get("ports")),
         memory: row.get("memory").count(),
         cpu_seconds: row.get("cpu_time").count(),
         started_at: row.get("started_at").time(),
         cwd: row.get("cwd").path(),
-        host: Some(host.to_owned()),
+        host: None,
         note: row.get("note").text(),
     })
 }

@@ -77,6 +77,14 @@ impl Failure {
         matches!(self, Self::Closed(said) if REFUSALS.iter().any(|sign| said.contains(sign)))
     }
 
+    /// The exit code of the program there, if it ran and failed.
+    pub fn exit_code(&self) -> Option<u8> {
+        match self {
+            Self::Exited { status, .. } => *status,
+            _ => None,
+        }
+    }
+
     /// The cause and the remedy.
     pub fn explain(&self, hosts: &Hosts, host: &str) -> String {
         let program = text::escape(&hosts.program);

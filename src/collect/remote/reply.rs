@@ -21,6 +21,17 @@ pub struct Reply {
     pub warnings: Vec<Warning>,
 }
 
+impl Reply {
+    /// The warnings, with each path as `HOST:PATH`.
+    pub fn warnings_on(&self, host: &str) -> Vec<Warning> {
+        let on_host = |warning: &Warning| {
+            let path = format!("{host}:{}", warning.path.display());
+            Warning::new(Path::new(&path), &warning.cause)
+        };
+        self.warnings.iter().map(on_host).collect()
+    }
+}
+
 /// With `lists_places`, only the sessions whose keys are listed are in the filter's places.
 pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure> {
     let (printed, start) = answer(text)?;

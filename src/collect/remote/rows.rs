@@ -5,6 +5,7 @@ use std::thread;
 
 use super::connection::{Connection, Route};
 use super::failure::Failure;
+use super::reply::Reply;
 use super::script::Script;
 use crate::base::error::Warning;
 use crate::input::json::{self, Object};
@@ -12,83 +13,90 @@ use crate::os::child_guard;
 use crate::os::context::Context;
 use crate::session::{Filter, Hosts};
 
-pub struct Answers<T> {
-    pub rows: Vec<T>,
-    pub warnings: Vec<Warning>,
-    /// Each host that gave no rows, with its command's exit code if that ran.
-    pub failures: Vec<(Warning, Option<i32>)>,
+/// A row that other machines can be asked for.
+pub trait RemoteRow: Sized {
+    /// The command that prints these rows.
+    const COMMAND: &str;
+
+    /// Reads an untrusted row of that command's JSON. `None` drops the row.
+    fn from_json(row: &Object<'_>) -> Option<Self>;
+
+    fn set_host(&mut self, host: &str);
 }
 
-/// Runs `command` on each host, and has `read` make a row of each of its objects.
-pub fn ask<T>(
+/// What all the hosts have answered.
+pub struct RemoteRows<T> {
+    pub rows: Vec<T>,
+    /// The hosts' warnings about their own files.
+    pub warnings: Vec<Warning>,
+    pub failed_hosts: Vec<FailedHost>,
+}
+
+/// A host that gave no rows.
+pub struct FailedHost {
+    pub warning: Warning,
+    /// `None` if the command did not run there.
+    pub exit_code: Option<u8>,
+}
+
+/// Runs the rows' command on each host, with the flags for `filter` and then the `arguments`.
+pub fn ask<T: RemoteRow>(
     context: &Context,
     hosts: &Hosts,
-    command: &str,
-    arguments: &[String],
     filter: &Filter,
-    read: fn(&Object<'_>, &str) -> Option<T>,
-) -> Answers<T> {
+    arguments: &[String],
+) -> RemoteRows<T> {
     child_guard::prepare();
-    let script = Script::for_rows(
-        command,
-        arguments,
-        filter,
-        &hosts.program,
-        context.home.as_deref(),
-    );
-    let route = &Route {
+    let home = context.home.as_deref();
+    let route = Route {
         context: context.clone(),
         hosts: hosts.clone(),
-        script,
+        script: Script::for_rows(T::COMMAND, arguments, filter, &hosts.program, home),
     };
-    let mut answers = Answers {
+    let mut remote = RemoteRows {
         rows: Vec::new(),
         warnings: Vec::new(),
-        failures: Vec::new(),
+        failed_hosts: Vec::new(),
     };
+    for (host, reply) in hosts.others().zip(ask_all_at_once(&route)) {
+        match reply {
+            Ok(reply) => remote.add_reply(host, &reply),
+            Err(failure) => remote.failed_hosts.push(FailedHost {
+                warning: Warning::new(Path::new(host), failure.explain(hosts, host)),
+                exit_code: failure.exit_code(),
+            }),
+        }
+    }
+    remote
+}
+
+/// The hosts' replies, in the hosts' order.
+fn ask_all_at_once(route: &Route) -> Vec<Result<Reply, Failure>> {
     thread::scope(|scope| {
-        let start = |host| {
-            thread::Builder::new().spawn_scoped(scope, move || {
-                Connection::open(route, host).map(|(_, reply)| reply)
-            })
-        };
-        let workers: Vec<_> = hosts
-            .others()
-            .map(|host| (host, start(host.as_str())))
-            .collect();
-        for (host, worker) in workers {
-            match worker
-                .map_err(Failure::Start)
-                .and_then(|worker| worker.join().unwrap_or(Err(Failure::Silent)))
-            {
-                Ok(reply) => {
-                    answers.rows.extend(
-                        json::array(&reply.rows)
-                            .into_iter()
-                            .flatten()
-                            .filter_map(|row| read(&row.object(), host)),
-                    );
-                    let own = |warning: &Warning| {
-                        Warning::new(
-                            Path::new(&format!("{host}:{}", warning.path.display())),
-                            &warning.cause,
-                        )
-                    };
-                    answers.warnings.extend(reply.warnings.iter().map(own));
-                }
-                Err(failure) => {
-                    let code = if let Failure::Exited { status, .. } = &failure {
-                        status.map(i32::from)
-                    } else {
-                        None
-                    };
-                    answers.failures.push((
-                        Warning::new(Path::new(host), failure.explain(hosts, host)),
-                        code,
-                    ));
-                }
+        let mut workers = Vec::new();
+        for host in route.hosts.others() {
+            let ask = move || Connection::open(route, host).map(|(_, reply)| reply);
+            workers.push(thread::Builder::new().spawn_scoped(scope, ask));
+        }
+        let mut replies = Vec::new();
+        for worker in workers {
+            replies.push(match worker {
+                Ok(worker) => worker.join().unwrap_or(Err(Failure::Silent)),
+                Err(error) => Err(Failure::Start(error)),
+            });
+        }
+        replies
+    })
+}
+
+impl<T: RemoteRow> RemoteRows<T> {
+    fn add_reply(&mut self, host: &str, reply: &Reply) {
+        for item in json::array(&reply.rows).unwrap_or_default() {
+            if let Some(mut row) = T::from_json(&item.object()) {
+                row.set_host(host);
+                self.rows.push(row);
             }
         }
-    });
-    answers
+        self.warnings.extend(reply.warnings_on(host));
+    }
 }

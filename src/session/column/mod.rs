@@ -1,35 +1,45 @@
-//! Columns: the one definition from which every format, help text and completion derives.
+//! Defines a column once, for every format, help text and completion.
 
-mod cell;
-mod other;
+mod declare;
+mod field_type;
+mod headings;
 mod session;
+mod sources;
 mod table;
 mod value;
 
-pub use other::{COLUMN_COLUMNS, SOURCE_COLUMNS};
+pub(crate) use declare::{columns, computed, field};
+pub use field_type::FieldType;
+pub use headings::COLUMN_COLUMNS;
 pub use session::*;
-pub use table::Table;
-pub use value::{Type, Value};
+pub use sources::SOURCE_COLUMNS;
+pub use table::RowTable;
+pub use value::{ListItems, Type, Value};
 
 use super::Needs;
 use super::needs::{Fields, Lookups};
 use crate::base::vocabulary::Vocabulary;
-use crate::input::json::Json;
+use crate::input::json::{Json, Object};
 
-/// Which commands print a column unasked.
+/// A table cuts a column of text no narrower than this, unless the column has another [`Fit`].
+const NARROWEST_TEXT: usize = 17;
+
+/// Which commands print a column by default. Each group includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     Standard,
     /// Added by `peers` and `watch`.
     Activity,
+    /// Added by `--long`.
     Long,
 }
 
-/// How a column of a table yields when space is short.
+/// How a column of a table gives way when the terminal is narrow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fit {
+    /// Keeps its whole width.
     Whole,
-    /// Like `Whole`, and aligned to the right.
+    /// Keeps its whole width, and is aligned to the right.
     Number,
     /// May be cut at the end, down to this width.
     Cut(usize),
@@ -45,27 +55,29 @@ impl Fit {
     pub const PATH: Self = Self::Path(16);
 }
 
-/// What a column is, apart from how to get its value.
+/// All that is known of a column without the type of its rows.
 #[derive(Clone, Copy)]
 pub struct Heading {
     pub name: &'static str,
     pub kind: Type,
+    /// What the items are, if the column is a list.
+    pub items: ListItems,
     pub group: Group,
     pub needs: Needs,
     pub fit: Fit,
-    /// Whether its value moves by itself, and so is no news.
+    /// Whether the value changes all the time, so that `watch` reports no change of it.
     pub moves: bool,
     pub description: &'static str,
-    /// All the values that it can have, if they are a few fixed words.
+    /// All the values that the column can have, if they are a few fixed words.
     pub words: fn() -> Vec<&'static str>,
 }
 
-/// One column of rows of type `T`.
+/// One column of rows of type `T`. [`columns!`] declares a table of them.
 pub struct Column<T> {
     pub heading: Heading,
     pub get: for<'a> fn(&'a T) -> Value<'a>,
-    /// Takes the value from a row of JSON. Only sessions are ever read back.
-    pub set: fn(&mut T, Json<'_>),
+    /// Stores a value from another host's JSON in the row. A computed column does nothing here.
+    set: fn(&mut T, Json<'_>),
 }
 
 impl<T> Column<T> {
@@ -77,17 +89,17 @@ impl<T> Column<T> {
     ) -> Self {
         let fit = match kind {
             Type::Int | Type::Size | Type::Float | Type::Duration => Fit::Number,
-            Type::Text | Type::List => Fit::Cut(17),
+            Type::Text | Type::List => Fit::Cut(NARROWEST_TEXT),
             Type::Bool | Type::Time => Fit::Whole,
         };
-        let moves = matches!(kind, Type::Time | Type::Duration | Type::Size);
         let heading = Heading {
             name,
             kind,
+            items: ListItems::Texts,
             group: Group::Standard,
             needs: Needs::NONE,
             fit,
-            moves,
+            moves: matches!(kind, Type::Time | Type::Duration | Type::Size),
             description,
             words: Vec::new,
         };
@@ -103,14 +115,14 @@ impl<T> Column<T> {
         self
     }
 
-    pub const fn one_of<V: Vocabulary>(mut self) -> Self {
-        self.heading.words = || V::ALL.iter().map(|value| value.word()).collect();
+    pub const fn group(mut self, group: Group) -> Self {
+        self.heading.group = group;
         self
     }
 
-    /// For a name that no field can have.
-    const fn called(mut self, name: &'static str) -> Self {
-        self.heading.name = name;
+    /// Says that a computed column has only the words of `V`. A field's type says that itself.
+    pub const fn one_of<V: Vocabulary>(mut self) -> Self {
+        self.heading.words = value::words::<V>;
         self
     }
 
@@ -123,11 +135,6 @@ impl<T> Column<T> {
         self.heading.needs.fields = fields;
         self
     }
-
-    pub const fn group(mut self, group: Group) -> Self {
-        self.heading.group = group;
-        self
-    }
 }
 
 impl<T> PartialEq for Column<T> {
@@ -138,4 +145,17 @@ impl<T> PartialEq for Column<T> {
 
 pub fn names<T>(columns: &[&Column<T>]) -> Vec<&'static str> {
     columns.iter().map(|column| column.heading.name).collect()
+}
+
+pub fn headings<T>(columns: &[&Column<T>]) -> Vec<Heading> {
+    columns.iter().map(|column| column.heading).collect()
+}
+
+/// Reads a row back from squadrant's own JSON. A field that is missing or odd keeps its default.
+pub fn parse_row<T: Default>(columns: &[&Column<T>], object: &Object<'_>) -> T {
+    let mut row = T::default();
+    for column in columns {
+        (column.set)(&mut row, object.get(column.heading.name));
+    }
+    row
 }

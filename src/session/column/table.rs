@@ -1,49 +1,56 @@
-//! Rows of any kind, ready to print.
+//! Rows of any type, ready to print.
 
 use super::{Column, Heading, Value};
 
 /// Rows and the columns chosen for them. A value is made only when it is asked for.
-pub struct Table {
+pub struct RowTable {
     pub headings: Vec<Heading>,
-    /// How deep each row is in a tree. Empty if they form none.
+    /// How deep each row is in a tree. Empty if the rows form no tree.
     pub depths: Vec<usize>,
-    rows: Box<dyn Rows>,
+    values: Box<dyn Values>,
 }
 
-trait Rows {
-    fn len(&self) -> usize;
-    fn value(&self, row: usize, column: usize) -> Value<'_>;
+/// Hides the type of the rows, so that each format is compiled once.
+trait Values {
+    fn row_count(&self) -> usize;
+    fn get(&self, row: usize, column: usize) -> Value<'_>;
 }
 
-impl<T> Rows for (Vec<T>, Vec<&'static Column<T>>) {
-    fn len(&self) -> usize {
-        self.0.len()
+struct TypedRows<T: 'static> {
+    rows: Vec<T>,
+    columns: Vec<&'static Column<T>>,
+}
+
+impl<T> Values for TypedRows<T> {
+    fn row_count(&self) -> usize {
+        self.rows.len()
     }
 
-    fn value(&self, row: usize, column: usize) -> Value<'_> {
-        (self.1[column].get)(&self.0[row])
+    fn get(&self, row: usize, column: usize) -> Value<'_> {
+        (self.columns[column].get)(&self.rows[row])
     }
 }
 
-impl Table {
+impl RowTable {
     pub fn new<T>(rows: Vec<T>, columns: Vec<&'static Column<T>>) -> Self {
         Self {
-            headings: columns.iter().map(|column| column.heading).collect(),
+            headings: super::headings(&columns),
             depths: Vec::new(),
-            rows: Box::new((rows, columns)),
+            values: Box::new(TypedRows { rows, columns }),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rows.len() == 0
+        self.values.row_count() == 0
     }
 
+    /// Each row, as its values with their headings.
     pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Heading, Value<'_>)>> {
-        (0..self.rows.len()).map(move |row| {
-            self.headings
-                .iter()
-                .enumerate()
-                .map(move |(column, heading)| (heading, self.rows.value(row, column)))
-        })
+        (0..self.values.row_count()).map(|row| self.row(row))
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = (&Heading, Value<'_>)> {
+        let headings = self.headings.iter().enumerate();
+        headings.map(move |(column, heading)| (heading, self.values.get(row, column)))
     }
 }

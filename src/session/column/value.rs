@@ -23,7 +23,19 @@ vocabulary! {
     }
 }
 
-/// One cell.
+/// What the items of a list are. All are held as text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ListItems {
+    Texts,
+    /// TCP ports, which are numbers, and which a table shows after a colon.
+    Ports,
+}
+
+pub(super) fn words<V: Vocabulary>() -> Vec<&'static str> {
+    V::ALL.iter().map(|value| value.word()).collect()
+}
+
+/// The value of one column in one row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'a> {
     /// Absent, or not known.
@@ -42,7 +54,7 @@ pub enum Value<'a> {
     Time(i64),
     /// Whole seconds.
     Duration(i64),
-    /// Exact paths.
+    /// Texts, or exact paths.
     List(Vec<Cow<'a, str>>),
 }
 
@@ -71,30 +83,53 @@ impl<'a> Value<'a> {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
-    /// The order of two values of one column. Text sorts without regard to ASCII case.
-    pub(crate) fn order(&self, other: &Self) -> Ordering {
+    /// Copies any borrowed text, so that the value can outlive its row.
+    pub(crate) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+            Self::List(items) => Value::list(items.into_iter().map(Cow::into_owned)),
+            Self::Int(number) => Value::Int(number),
+            Self::Size(bytes) => Value::Size(bytes),
+            Self::Float(number) => Value::Float(number),
+            Self::Bool(truth) => Value::Bool(truth),
+            Self::Time(millis) => Value::Time(millis),
+            Self::Duration(seconds) => Value::Duration(seconds),
+        }
+    }
+
+    /// Compares two values of one column.
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
         match (self, other) {
-            (Self::Text(a), Self::Text(b)) if a == b => Ordering::Equal,
-            (Self::Text(a), Self::Text(b)) => {
-                let lower = |byte: u8| byte.to_ascii_lowercase();
-                a.bytes()
-                    .map(lower)
-                    .cmp(b.bytes().map(lower))
-                    .then_with(|| a.cmp(b))
-            }
+            (Self::Text(a), Self::Text(b)) => compare_texts(a, b),
             (Self::Int(a), Self::Int(b))
             | (Self::Size(a), Self::Size(b))
             | (Self::Time(a), Self::Time(b))
             | (Self::Duration(a), Self::Duration(b)) => a.cmp(b),
             (Self::Float(a), Self::Float(b)) => a.total_cmp(b),
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
-            (Self::List(a), Self::List(b)) => {
-                let mut orders = a.iter().zip(b).map(|(a, b)| text::natural_order(a, b));
-                orders
-                    .find(|order| order.is_ne())
-                    .unwrap_or_else(|| a.cmp(b))
-            }
+            (Self::List(a), Self::List(b)) => compare_lists(a, b),
             _ => Ordering::Equal,
         }
     }
+}
+
+/// ASCII case only decides between texts that are otherwise equal.
+fn compare_texts(a: &str, b: &str) -> Ordering {
+    if a == b {
+        return Ordering::Equal;
+    }
+    let lower_a = a.bytes().map(|byte| byte.to_ascii_lowercase());
+    let lower_b = b.bytes().map(|byte| byte.to_ascii_lowercase());
+    lower_a.cmp(lower_b).then_with(|| a.cmp(b))
+}
+
+fn compare_lists(a: &[Cow<'_, str>], b: &[Cow<'_, str>]) -> Ordering {
+    for (item_a, item_b) in a.iter().zip(b) {
+        let order = text::natural_order(item_a, item_b);
+        if order.is_ne() {
+            return order;
+        }
+    }
+    a.cmp(b)
 }

@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 use std::path::Path;
 
 pub use operand::Setting;
-pub use parse::split;
+pub use parse::{TypedTest, split};
 
 use self::operand::Operand;
 use self::parse::{Operator, Test};
@@ -44,7 +44,12 @@ impl<T> Condition<T> {
         let refuse = |cause: &str| {
             Error::failure(format!("--where '{}': {cause}", text::escape(typed))).blame("where")
         };
-        let Some((name, sign, value)) = split(typed) else {
+        let Some(TypedTest {
+            column: name,
+            sign,
+            value,
+        }) = split(typed)
+        else {
             return Err(refuse(
                 "expected a column, one of = != < <= > >= ~ !~ =~, and a value, all in one pair of quotes",
             ));
@@ -108,6 +113,6 @@ fn fits(operand: &Operand, value: &Value<'_>) -> bool {
 fn order(value: &Value<'_>, limit: &Value<'_>) -> Ordering {
     match (value, limit) {
         (Value::Text(a), Value::Text(b)) => text::natural_order(a, b),
-        _ => value.order(limit),
+        _ => value.compare(limit),
     }
 }

@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use crate::base::time;
-use crate::session::column::{Fit, Heading, Type, Value};
+use crate::session::column::{Fit, Heading, ListItems, Type, Value};
 
 /// How null is written in JSON, in other languages, and in our tables.
 const NULLS: &[&str] = &["null", "nil", "none", "-"];
@@ -110,7 +110,7 @@ pub fn readings(typed: &str, column: &Heading, setting: &Setting) -> Result<Vec<
     readings.extend(
         typed
             .strip_prefix(':')
-            .filter(|_| name == "ports")
+            .filter(|_| column.items == ListItems::Ports)
             .map(text),
     );
     let typed = setting.expand_home(typed, column);

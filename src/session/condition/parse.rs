@@ -7,7 +7,7 @@ use regex_lite::{Regex, RegexBuilder};
 use super::operand::{self, Operand, Setting};
 use crate::base::caseless;
 use crate::base::secret::MASK;
-use crate::session::column::{Fit, Heading, Type, Value};
+use crate::session::column::{Fit, Heading, ListItems, Type, Value};
 
 /// Of two that begin alike, the longer stands first.
 const SIGNS: &[&str] = &[
@@ -34,13 +34,27 @@ pub enum Test {
     Matches(Regex),
 }
 
-/// The column's name, the operator and the value in a condition.
-pub fn split(typed: &str) -> Option<(&str, &'static str, &str)> {
-    let (name, rest) = typed.split_at(typed.find(['!', '<', '>', '=', '~'])?);
+/// The three parts of a test, as they were typed.
+pub struct TypedTest<'a> {
+    pub column: &'a str,
+    pub sign: &'static str,
+    pub value: &'a str,
+}
+
+/// Splits a test at its operator. Returns `None` if it has none.
+pub fn split(typed: &str) -> Option<TypedTest<'_>> {
+    let (column, rest) = typed.split_at(typed.find(['!', '<', '>', '=', '~'])?);
     // In `cwd=~/code`, the tilde is the home directory.
-    let is_home = rest == "=~" || rest.starts_with("=~/");
-    let mut signs = SIGNS.iter().filter(|sign| !(is_home && **sign == "=~"));
-    signs.find_map(|sign| Some((name, *sign, rest.strip_prefix(sign)?)))
+    let sign = if rest == "=~" || rest.starts_with("=~/") {
+        "="
+    } else {
+        SIGNS.iter().find(|sign| rest.starts_with(**sign))?
+    };
+    Some(TypedTest {
+        column,
+        sign,
+        value: &rest[sign.len()..],
+    })
 }
 
 impl Operator {
@@ -80,7 +94,7 @@ pub fn test(
         Operator::Equals | Operator::Differs if quoted.is_some() => Ok(Test::OneOf(vec![operand::exact(value, column, setting)?])),
         Operator::Equals | Operator::Differs => alternatives(value, column, setting).map(Test::OneOf),
         Operator::Orders(_) if value.is_empty() || value == "null" => Err("expected a value".to_owned()),
-        Operator::Orders(_) if column.kind == Type::List && column.name != "ports" && value.parse::<u64>().is_ok() => {
+        Operator::Orders(_) if column.kind == Type::List && column.items != ListItems::Ports && value.parse::<u64>().is_ok() => {
             Err(format!("a list's length can't be tested; for one that is not empty, write {}!=null", column.name))
         }
         Operator::Orders(accepts) => Ok(Test::Orders(accepts, operand::value(value, column, setting)?)),
@@ -109,7 +123,7 @@ fn has_second_test(value: &str, columns: &[&str]) -> bool {
     let mut rests = lower
         .match_indices([' ', '&', '|', ',', ';'])
         .map(|(joint, _)| &lower[joint + 1..]);
-    rests.any(|rest| split(rest).is_some_and(|(name, ..)| columns.contains(&name.trim())))
+    rests.any(|rest| split(rest).is_some_and(|test| columns.contains(&test.column.trim())))
 }
 
 /// The operands in `a`, `a,b`, `a|b`, `a or b` and `[a, b]`.

@@ -10,7 +10,7 @@ use super::list::ListedTree;
 use super::reason::Reason;
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
-use crate::session::column::{Column, Fit, Type, Value};
+use crate::session::column::{Fit, Value, columns, computed, field};
 use crate::session::{Key, Session};
 use crate::work::files::File;
 
@@ -34,31 +34,43 @@ pub struct Tree {
     pub(super) files: Option<Vec<File>>,
     pub(super) ahead: Option<i64>,
     pub(super) behind: Option<i64>,
-    /// The files to which it has committed changes that the base lacks.
+    /// The files in which the tree has committed changes that the base lacks.
     pub(super) unmerged: BTreeSet<PathBuf>,
     pub(super) committed_at: Option<Timestamp>,
     pub(super) last_session: Option<Session>,
+    /// The other trees that change a file which this one changes, by their labels.
     overlaps: BTreeSet<String>,
+    /// The files that other trees change too.
     overlap_paths: BTreeSet<PathBuf>,
 }
 
-#[rustfmt::skip]
-pub static TREE_COLUMNS: &[Column<Tree>] = &[
-    Column::<Tree>::new("path", Type::Text, "the top of the working tree", |t| Value::path(Some(&t.listed.path))).fit(Fit::PATH),
-    Column::new("branch", Type::Text, "its branch, unless HEAD is detached", |t| Value::text(t.listed.branch.as_ref())),
-    Column::<Tree>::new("state", Type::Text, "active, unfinished or clean", |t| Value::word(t.state())).one_of::<TreeState>(),
-    Column::new("sessions", Type::List, "the names of the sessions that work there", |t| Value::list(t.sessions.iter().map(|(name, _)| name))),
-    Column::new("changes", Type::Int, "how many files are uncommitted", |t| Value::int(t.files.as_ref().map(|files| files.len() as i64))),
-    Column::new("ahead", Type::Int, "how many commits it has that the base lacks", |t| Value::int(t.ahead)),
-    Column::new("behind", Type::Int, "how many commits of the base it lacks", |t| Value::int(t.behind)),
-    Column::new("overlaps", Type::List, "the other trees' branches that change a file that it changes", |t| Value::list(&t.overlaps)),
-    Column::<Tree>::new("overlap_paths", Type::List, "those files", |t| Value::list(t.overlap_paths.iter().map(|path| path.to_string_lossy())))
+columns! {
+    pub static TREE_COLUMNS for Tree;
+
+    PATH = field!(path = listed.path, "the top of the working tree").fit(Fit::PATH),
+    BRANCH = field!(branch = listed.branch, "its branch, unless HEAD is detached"),
+    STATE = computed!(state: Text, "active, unfinished or clean", |tree| Value::word(tree.state()))
+        .one_of::<TreeState>(),
+    SESSIONS = computed!(sessions: List, "the names of the sessions that work there",
+        |tree| Value::list(tree.sessions.iter().map(|(name, _)| name))),
+    CHANGES = computed!(changes: Int, "how many files are uncommitted",
+        |tree| Value::int(tree.files.as_ref().map(|files| files.len() as i64))),
+    AHEAD = field!(ahead, "how many commits it has that the base lacks"),
+    BEHIND = field!(behind, "how many commits of the base it lacks"),
+    OVERLAPS = computed!(overlaps: List,
+        "the other trees' branches that change a file that it changes",
+        |tree| Value::list(&tree.overlaps)),
+    OVERLAP_PATHS = computed!(overlap_paths: List, "those files",
+        |tree| Value::list(tree.overlap_paths.iter().map(|path| path.to_string_lossy())))
         .fit(Fit::Prose("also changed elsewhere: ")),
-    Column::new("updated_at", Type::Time, "its last commit, change or session's activity", |t| Value::time(t.updated_at())),
-    Column::<Tree>::new("resume_command", Type::Text, "the shell line that resumes its last session", |t| Value::text(t.resume_command()))
+    UPDATED_AT = computed!(updated_at: Time, "its last commit, change or session's activity",
+        |tree| Value::time(tree.updated_at())),
+    RESUME_COMMAND = computed!(resume_command: Text, "the shell line that resumes its last session",
+        |tree| Value::text(tree.resume_command()))
         .fit(Fit::Line),
-    Column::<Tree>::new("reason", Type::Text, "why it is not clean", |t| Value::text(t.reason())).fit(Fit::Prose("")),
-];
+    REASON = computed!(reason: Text, "why it is not clean", |tree| Value::text(tree.reason()))
+        .fit(Fit::Prose("")),
+}
 
 impl Tree {
     pub(super) fn new(listed: ListedTree) -> Self {
@@ -79,9 +91,12 @@ impl Tree {
     }
 
     fn reason(&self) -> Option<String> {
+        if self.reasons.is_empty() {
+            return None;
+        }
         let distinct = BTreeSet::from_iter(&self.reasons);
         let sentences: Vec<_> = distinct.iter().map(ToString::to_string).collect();
-        (!sentences.is_empty()).then(|| sentences.join("; "))
+        Some(sentences.join("; "))
     }
 
     /// The messages of the checks that failed.
@@ -92,63 +107,59 @@ impl Tree {
         })
     }
 
+    /// Whether the session's working directory is in this tree.
     pub(super) fn has(&self, session: &Session) -> bool {
-        session
-            .local
-            .place
-            .as_ref()
-            .is_some_and(|place| place.tree() == self.listed.path)
+        let place = session.local.place.as_ref();
+        place.is_some_and(|place| place.tree() == self.listed.path)
     }
 
-    /// Its last commit, or the last write to an uncommitted file that git doesn't ignore as a whole directory.
+    /// The time of the last commit, or of a later write to an uncommitted file. A directory that
+    /// git ignores as a whole doesn't count.
     pub(super) fn last_change(&self) -> Option<Timestamp> {
-        let files = self.files.iter().flatten();
-        let dated = files.filter(|file| !(file.status.is_ignored && file.status.is_directory));
-        self.committed_at.max(dated.map(|file| file.written).max())
+        let last_write = self
+            .uncommitted_files()
+            .filter(|file| !(file.status.is_ignored && file.status.is_directory))
+            .map(|file| file.written)
+            .max();
+        self.committed_at.max(last_write)
     }
 
     pub fn updated_at(&self) -> Option<Timestamp> {
-        self.last_change().max(
-            self.last_session
-                .as_ref()
-                .and_then(|session| session.updated_at),
-        )
+        let last_session = self.last_session.as_ref();
+        let last_activity = last_session.and_then(|session| session.updated_at);
+        self.last_change().max(last_activity)
     }
 
     fn resume_command(&self) -> Option<&str> {
-        Some(
-            self.last_session
-                .as_ref()?
-                .resume_command
-                .as_ref()?
-                .as_str(),
-        )
+        let line = self.last_session.as_ref()?.resume_command.as_ref()?;
+        Some(line.as_str())
     }
 
+    /// The tree's branch, or else the name of its directory.
     fn label(&self) -> String {
-        self.listed
-            .branch
-            .clone()
-            .or_else(|| text::last_part(&self.listed.path))
-            .unwrap_or_default()
+        match &self.listed.branch {
+            Some(branch) => branch.clone(),
+            None => text::last_part(&self.listed.path).unwrap_or_default(),
+        }
     }
 
-    /// The files that it changes, committed or not.
+    fn uncommitted_files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().flatten()
+    }
+
+    /// The files that the tree changes, committed or not.
     fn changed_paths(&self) -> BTreeSet<PathBuf> {
-        let uncommitted = self
-            .files
-            .iter()
-            .flatten()
-            .filter(|file| !file.status.is_ignored);
-        uncommitted
-            .map(|file| &file.status.path)
-            .chain(&self.unmerged)
-            .cloned()
-            .collect()
+        let mut paths = self.unmerged.clone();
+        for file in self.uncommitted_files() {
+            if !file.status.is_ignored {
+                paths.insert(file.status.path.clone());
+            }
+        }
+        paths
     }
 }
 
-/// Removing a tree would remove the trees inside it too.
+/// Gives a reason to each tree that has another inside it, since removing it would remove both.
 pub fn add_nesting(trees: &mut [Tree]) {
     let paths: Vec<_> = trees.iter().map(|tree| tree.listed.path.clone()).collect();
     for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
@@ -160,30 +171,32 @@ pub fn add_nesting(trees: &mut [Tree]) {
     }
 }
 
+/// Notes in each tree which of its changed files other trees change too.
 pub fn add_overlaps(trees: &mut [Tree]) {
     let labels: Vec<_> = trees.iter().map(Tree::label).collect();
-    let mut changers: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    let mut trees_by_path: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
     for (index, tree) in trees.iter().enumerate() {
         for path in tree.changed_paths() {
-            changers.entry(path).or_default().push(index);
+            trees_by_path.entry(path).or_default().push(index);
         }
     }
-    for (path, changers) in changers.iter().filter(|(_, changers)| changers.len() > 1) {
-        for &own in changers {
-            let others = changers.iter().filter(|other| **other != own);
-            trees[own]
-                .overlaps
-                .extend(others.map(|other| labels[*other].clone()));
-            trees[own].overlap_paths.insert(path.clone());
+    trees_by_path.retain(|_, indices| indices.len() > 1);
+    for (path, indices) in &trees_by_path {
+        for &index in indices {
+            let tree = &mut trees[index];
+            tree.overlap_paths.insert(path.clone());
+            for &other in indices.iter().filter(|other| **other != index) {
+                tree.overlaps.insert(labels[other].clone());
+            }
         }
     }
 }
 
-/// Abandoned work first, then what will conflict, then the most recent.
+/// Puts abandoned work first, then the trees that will conflict, then the most recent.
 pub fn by_urgency(a: &Tree, b: &Tree) -> Ordering {
-    let need = |tree: &Tree| (tree.state(), tree.overlaps.is_empty());
-    need(a)
-        .cmp(&need(b))
+    a.state()
+        .cmp(&b.state())
+        .then(a.overlaps.is_empty().cmp(&b.overlaps.is_empty()))
         .then(b.updated_at().cmp(&a.updated_at()))
         .then(a.listed.path.cmp(&b.listed.path))
 }

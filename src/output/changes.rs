@@ -1,4 +1,4 @@
-//! The default tables of `changes` and `worktrees`.
+//! The default table of `changes`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,17 +9,13 @@ use jiff::Timestamp;
 use super::grid::{self, BOLD, Cell, DIM, Grid};
 use super::layout::Yield;
 use super::{Style, table};
+use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
-use crate::base::{text, time};
-use crate::session::column::{Fit, Value};
+use crate::session::column::Fit;
 use crate::work::changes::Change;
-use crate::work::worktrees::{TREE_COLUMNS, Tree, TreeState};
-
-/// A longer list of files would bury the table.
-const MAX_PATHS: usize = 5;
 
 /// The files under their sessions: running ones first, and nobody's files last.
-pub fn changes(rows: &[Change], now: Timestamp, names_trees: bool, style: &Style) -> String {
+pub fn render(rows: &[Change], now: Timestamp, names_trees: bool, style: &Style) -> String {
     let mut groups: BTreeMap<_, Vec<&Change>> = BTreeMap::new();
     for row in rows {
         let session = row.session.as_ref().map(|session| {
@@ -104,7 +100,7 @@ fn files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
         }),
         column(Fit::Number, DIM, &|row| {
             row.written_at
-                .map(|time| age(time, now))
+                .map(|time| table::ago(time, now))
                 .unwrap_or_default()
         }),
         column(Fit::Whole, Paint::new(), &remarks),
@@ -117,50 +113,4 @@ fn files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
         },
     )
     .render()
-}
-
-pub fn worktrees(trees: &[Tree], now: Timestamp, style: &Style) -> String {
-    let mut columns = Vec::new();
-    for column in TREE_COLUMNS {
-        let is_advice = matches!(column.heading.name, "reason" | "resume_command");
-        let cell = |tree: &Tree| match (column.get)(tree) {
-            Value::Time(_) => Cell::new(age(tree.updated_at().unwrap_or(now), now), Paint::new()),
-            Value::List(items) if items.len() > MAX_PATHS => {
-                let shown = table::plain(&Value::List(items[..MAX_PATHS].to_vec()));
-                Cell::new(
-                    format!("{shown} and {} more", items.len() - MAX_PATHS),
-                    Paint::new(),
-                )
-            }
-            // Only abandoned work is worth explaining and resuming.
-            _ if is_advice && tree.state() != TreeState::Unfinished => Cell::default(),
-            value => table::cell(&value, column.heading.fit, style),
-        };
-        let mut laid_out = table::column(&column.heading, trees.iter().map(cell).collect());
-        laid_out.title = laid_out.title.replace("_AT", "");
-        laid_out.yields = match column.heading.name {
-            "behind" => Yield::Early(1),
-            "branch" | "updated_at" => Yield::Late(1),
-            _ => Yield::Never,
-        };
-        columns.extend(
-            laid_out
-                .cells
-                .iter()
-                .any(|cell| !cell.text.is_empty())
-                .then_some(laid_out),
-        );
-    }
-    if trees.is_empty() {
-        String::new()
-    } else {
-        Grid::new(&columns, style).render()
-    }
-}
-
-fn age(then: Timestamp, now: Timestamp) -> String {
-    format!(
-        "{} ago",
-        time::brief(now.duration_since(then).as_secs().max(0))
-    )
 }
