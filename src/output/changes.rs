@@ -1,116 +1,105 @@
-//! The default table of `changes`.
+//! The default table of `changes`: the files under the sessions that changed them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use anstyle::Style as Paint;
 use jiff::Timestamp;
 
-use super::grid::{self, BOLD, Cell, DIM, Grid};
-use super::layout::Yield;
+use super::grid::{self, GridColumn};
+use super::paint::{BOLD, DIM, PLAIN, push_painted};
 use super::{Style, table};
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
+use crate::session::Session;
 use crate::session::column::Fit;
 use crate::work::changes::Change;
 
-/// The files under their sessions: running ones first, and nobody's files last.
+/// With `names_trees`, each heading also says which working tree the files are in.
 pub fn render(rows: &[Change], now: Timestamp, names_trees: bool, style: &Style) -> String {
-    let mut groups: BTreeMap<_, Vec<&Change>> = BTreeMap::new();
-    for row in rows {
-        let session = row.session.as_ref().map(|session| {
-            (
-                session.is_running(),
-                Reverse((session.label(), session.key)),
-            )
-        });
-        groups
-            .entry((&row.tree, Reverse(session)))
-            .or_default()
-            .push(row);
-    }
     let mut out = String::new();
-    for rows in groups.values() {
-        let (name, about) = match &rows[0].session {
+    for group in group_by_tree_and_session(rows) {
+        let first = group[0];
+        if !out.is_empty() {
+            out.push('\n');
+        }
+        match &first.session {
             Some(session) => {
-                let state = if session.is_running() {
-                    session.status.word()
-                } else {
-                    "ended"
-                };
-                let own = if session.is_self {
-                    ", this session"
-                } else {
-                    ""
-                };
-                (
-                    session.label().into_owned(),
-                    format!("  {}, {state}{own}", session.agent),
-                )
+                push_painted(&mut out, &session.label(), BOLD, style);
+                push_painted(&mut out, &format!("  {}", describe(session)), DIM, style);
             }
-            None => ("no known session".to_owned(), String::new()),
-        };
-        out.push_str(if out.is_empty() { "" } else { "\n" });
-        grid::push_painted(&mut out, &name, BOLD, style);
-        grid::push_painted(&mut out, &about, DIM, style);
+            None => push_painted(&mut out, "no known session", BOLD, style),
+        }
         if names_trees {
-            grid::push_painted(
-                &mut out,
-                &format!(
-                    "  in {}",
-                    table::under_home(&rows[0].tree, style.home.as_deref())
-                ),
-                DIM,
-                style,
-            );
+            let tree = table::under_home(&first.tree, style.home.as_deref());
+            push_painted(&mut out, &format!("  in {tree}"), DIM, style);
         }
         out.push('\n');
-        out += &files(rows, now, style);
+        out += &render_files(&group, now, style);
     }
     out
 }
 
-fn files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
-    let column = |fit, paint, text: &dyn Fn(&Change) -> String| grid::Column {
-        title: String::new(),
-        fit,
-        yields: Yield::Never,
-        cells: rows.iter().map(|row| Cell::new(text(row), paint)).collect(),
+/// In each tree, running sessions come first, then ended ones, and nobody's files last.
+fn group_by_tree_and_session(rows: &[Change]) -> Vec<Vec<&Change>> {
+    let mut groups: BTreeMap<_, Vec<&Change>> = BTreeMap::new();
+    for row in rows {
+        let session = row.session.as_deref();
+        let is_nobodys = session.is_none();
+        let place =
+            session.map(|session| (Reverse(session.is_running()), session.label(), session.key));
+        groups
+            .entry((&row.tree, is_nobodys, place))
+            .or_default()
+            .push(row);
+    }
+    groups.into_values().collect()
+}
+
+/// The session's agent and state.
+fn describe(session: &Session) -> String {
+    let state = if session.is_running() {
+        session.status.word()
+    } else {
+        "ended"
     };
-    let remarks = |row: &Change| {
-        let marks = [
-            (row.status.is_staged, "staged"),
-            (row.status.is_ignored, "ignored"),
-            (row.is_shared, "shared"),
-            (row.is_inferred, "inferred"),
-        ];
-        marks
-            .iter()
-            .filter(|(holds, _)| *holds)
-            .map(|(_, word)| *word)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    if session.is_self {
+        format!("{}, {state}, this session", session.agent)
+    } else {
+        format!("{}, {state}", session.agent)
+    }
+}
+
+fn render_files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
+    let states = rows
+        .iter()
+        .map(|row| format!("  {:10}", row.status.state.word()));
+    let paths = rows.iter().map(|row| text::show_path(&row.status.path));
+    let ages = rows.iter().map(|row| match row.written_at {
+        Some(time) => table::ago(time, now),
+        None => String::new(),
+    });
     let columns = [
-        column(Fit::Whole, Paint::new(), &|row| {
-            format!("  {:10}", row.status.state.word())
-        }),
-        column(Fit::PATH, Paint::new(), &|row| {
-            text::show_path(&row.status.path)
-        }),
-        column(Fit::Number, DIM, &|row| {
-            row.written_at
-                .map(|time| table::ago(time, now))
-                .unwrap_or_default()
-        }),
-        column(Fit::Whole, Paint::new(), &remarks),
+        GridColumn::untitled(Fit::Whole, PLAIN, states),
+        GridColumn::untitled(Fit::PATH, PLAIN, paths),
+        GridColumn::untitled(Fit::Number, DIM, ages),
+        GridColumn::untitled(Fit::Whole, PLAIN, rows.iter().map(|row| remarks(row))),
     ];
-    Grid::new(
-        &columns,
-        &Style {
-            header: false,
-            ..style.clone()
-        },
-    )
-    .render()
+    grid::render_without_header(&columns, style)
+}
+
+fn remarks(row: &Change) -> String {
+    let mut words = Vec::new();
+    if row.status.is_staged {
+        words.push("staged");
+    }
+    if row.status.is_ignored {
+        words.push("ignored");
+    }
+    if row.is_shared {
+        words.push("shared");
+    }
+    if row.is_inferred {
+        words.push("inferred");
+    }
+    words.join(", ")
 }

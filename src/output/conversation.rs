@@ -1,167 +1,192 @@
-//! The rows of `log` as a conversation, for people.
+//! Shows the rows of `log` as a conversation, for people.
 
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style as Paint};
+use anstyle::AnsiColor;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::grid::{DIM, push_painted};
+use super::paint::{DIM, PLAIN, Paint, RED, push_painted};
 use super::{Style, width};
 use crate::base::time;
 use crate::collect::log::LogRow;
+use crate::session::Session;
 use crate::transcript::conversation::Kind;
 
-const PAUSE: SignedDuration = SignedDuration::from_mins(15);
+/// A silence of this length is marked with a line.
+const LONG_PAUSE: SignedDuration = SignedDuration::from_mins(15);
+/// The duration of a shorter call is not shown.
+const SLOW_CALL_SECONDS: i64 = 2;
 /// Longer lines are hard to read.
-const WIDEST: usize = 120;
+const MAX_LINE_WIDTH: usize = 120;
+const MIN_TEXT_WIDTH: usize = 10;
+const MAX_NAME_WIDTH: usize = 50;
+/// Text stands under the speaker's name, to the right of the time.
 const MARGIN: &str = "       ";
-const RED: Paint = AnsiColor::Red.on_default();
+const USER_PAINT: Paint = AnsiColor::Cyan.on_default();
+const AGENT_PAINT: Paint = AnsiColor::Green.on_default();
 
-/// Remembers what it has told, so that a conversation can be told as it goes on.
+/// Remembers the last row, so that a conversation can be printed in pieces.
 pub struct ConversationLayout {
     zone: TimeZone,
+    /// Whether each speaker has the session's name beside it.
     names_sessions: bool,
-    day: Date,
-    time: Option<Timestamp>,
-    /// The session and the speaker of the last row.
-    speaker: Option<(String, bool)>,
+    last_day: Date,
+    last_time: Option<Timestamp>,
+    last_speaker: Option<Speaker>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Speaker {
+    User,
+    Agent {
+        host: Option<String>,
+        session_id: Option<String>,
+    },
 }
 
 impl ConversationLayout {
     pub fn new(zone: TimeZone, now: Timestamp, names_sessions: bool) -> Self {
         Self {
-            day: zone.to_datetime(now).date(),
+            last_day: zone.to_datetime(now).date(),
             zone,
             names_sessions,
-            time: None,
-            speaker: None,
+            last_time: None,
+            last_speaker: None,
         }
     }
 
     pub fn render(&mut self, rows: &[LogRow], style: &Style) -> String {
         let mut out = String::new();
         for row in rows {
-            self.mark_pause(row.said.time, &mut out, style);
-            self.name_speaker(row, &mut out, style);
-            body(row, &mut out, style);
+            if let Some(time) = row.said.time {
+                self.push_divider(&mut out, time, style);
+            }
+            self.push_speaker(&mut out, row, style);
+            push_text(&mut out, row, style);
         }
         out
     }
 
-    fn mark_pause(&mut self, time: Option<Timestamp>, out: &mut String, style: &Style) {
-        let Some(time) = time else { return };
-        let (day, pause) = (
-            self.zone.to_datetime(time).date(),
-            self.time
-                .replace(time)
-                .map(|last| time.duration_since(last)),
-        );
-        let mark = match pause {
-            _ if day != std::mem::replace(&mut self.day, day) => {
-                day.strftime("%A %-d %B %Y").to_string()
-            }
-            Some(pause) if pause >= PAUSE => format!("{} later", time::brief(pause.as_secs())),
-            _ => return,
-        };
-        out.push_str(if self.speaker.take().is_some() {
-            "\n"
+    /// Marks a new day or a long pause, if one comes before this time.
+    fn push_divider(&mut self, out: &mut String, time: Timestamp, style: &Style) {
+        let day = self.zone.to_datetime(time).date();
+        let is_new_day = day != self.last_day;
+        let pause = self.last_time.map(|last| time.duration_since(last));
+        self.last_day = day;
+        self.last_time = Some(time);
+
+        let label = if is_new_day {
+            day.strftime("%A %-d %B %Y").to_string()
+        } else if let Some(pause) = pause
+            && pause >= LONG_PAUSE
+        {
+            format!("{} later", time::brief(pause.as_secs()))
         } else {
-            ""
-        });
-        push_painted(out, &format!("── {mark} ──"), DIM, style);
+            return;
+        };
+        if self.last_speaker.is_some() {
+            out.push('\n');
+        }
+        self.last_speaker = None;
+        push_painted(out, &format!("── {label} ──"), DIM, style);
         out.push_str("\n\n");
     }
 
-    fn name_speaker(&mut self, LogRow { session, said }: &LogRow, out: &mut String, style: &Style) {
-        let is_user = said.kind == Kind::Prompt;
-        let last = self
-            .speaker
-            .replace((format!("{:?}{:?}", session.host, session.id), is_user));
-        if last == self.speaker && !is_user {
+    /// Names the speaker of each prompt, and an agent when it begins to speak.
+    fn push_speaker(&mut self, out: &mut String, row: &LogRow, style: &Style) {
+        let session = &row.session;
+        let is_user = row.said.kind == Kind::Prompt;
+        let speaker = if is_user {
+            Speaker::User
+        } else {
+            Speaker::Agent {
+                host: session.host.clone(),
+                session_id: session.id.clone(),
+            }
+        };
+        if !is_user && self.last_speaker.as_ref() == Some(&speaker) {
             return;
         }
-        out.push_str(if last.is_some() { "\n" } else { "" });
-        let clock = said
-            .time
-            .map(|time| self.zone.to_datetime(time).strftime("%H:%M").to_string());
-        push_painted(
-            out,
-            &format!("{:5}  ", clock.unwrap_or_default()),
-            DIM,
-            style,
-        );
-        let (name, color) = if is_user {
-            ("you", AnsiColor::Cyan)
-        } else {
-            (&*session.agent, AnsiColor::Green)
+        if self.last_speaker.is_some() {
+            out.push('\n');
+        }
+        self.last_speaker = Some(speaker);
+
+        let clock = match row.said.time {
+            Some(time) => self.zone.to_datetime(time).strftime("%H:%M").to_string(),
+            None => String::new(),
         };
-        push_painted(out, name, color.on_default().bold(), style);
+        push_painted(out, &format!("{clock:5}  "), DIM, style);
+        if is_user {
+            push_painted(out, "you", USER_PAINT.bold(), style);
+        } else {
+            push_painted(out, &session.agent, AGENT_PAINT.bold(), style);
+        }
         if self.names_sessions {
-            let host = session
-                .host
-                .as_ref()
-                .map(|host| format!(" on {host}"))
-                .unwrap_or_default();
-            push_painted(
-                out,
-                &format!("  {}{host}", width::cut_end(&session.label(), 50)),
-                DIM,
-                style,
-            );
+            push_painted(out, &format!("  {}", name_and_host(session)), DIM, style);
         }
         out.push('\n');
     }
 }
 
-fn body(LogRow { session, said }: &LogRow, out: &mut String, style: &Style) {
-    let room = style.width.map_or(usize::MAX, |width| {
-        width.min(WIDEST).saturating_sub(MARGIN.len()).max(10)
-    });
-    let (lines, paint) = match said.kind {
-        Kind::Prompt => (
-            width::wrap_lines(&said.text, room),
-            AnsiColor::Cyan.on_default(),
-        ),
-        Kind::Reply => (width::wrap_lines(&said.text, room), Paint::new()),
-        Kind::Error => (
-            width::wrap_lines(&format!("error: {}", said.text), room),
-            RED,
-        ),
+fn name_and_host(session: &Session) -> String {
+    let name = width::cut_end(&session.label(), MAX_NAME_WIDTH);
+    match &session.host {
+        Some(host) => format!("{name} on {host}"),
+        None => name,
+    }
+}
+
+fn push_text(out: &mut String, row: &LogRow, style: &Style) {
+    let room = text_width(style);
+    let text = &row.said.text;
+    let (lines, paint) = match row.said.kind {
+        Kind::Prompt => (width::wrap_lines(text, room), USER_PAINT),
+        Kind::Reply => (width::wrap_lines(text, room), PLAIN),
+        Kind::Error => (width::wrap_lines(&format!("error: {text}"), room), RED),
         Kind::Compaction => (vec!["(the conversation was compacted)".to_owned()], DIM),
-        Kind::Call => {
-            let mut end = String::from(if said.failed == Some(true) {
-                "  failed"
-            } else {
-                ""
-            });
-            if let Some(seconds) = said
-                .duration
-                .map(|duration| duration.as_secs())
-                .filter(|seconds| *seconds >= 2)
-            {
-                let _ = write!(end, "  {}", time::brief(seconds));
-            }
-            let in_cwd = session
-                .cwd
-                .as_ref()
-                .and_then(|cwd| said.text.strip_prefix(cwd.to_str()?)?.strip_prefix('/'));
-            let words: Vec<_> = in_cwd.unwrap_or(&said.text).split_whitespace().collect();
-            let call = format!(
-                "▸ {} {}",
-                said.tool.as_deref().unwrap_or("tool"),
-                words.join(" ")
-            );
-            (
-                vec![width::cut_end(call.trim_end(), room.saturating_sub(end.len())) + &end],
-                if said.failed == Some(true) { RED } else { DIM },
-            )
-        }
+        Kind::Call if row.said.failed == Some(true) => (vec![call_line(row, room)], RED),
+        Kind::Call => (vec![call_line(row, room)], DIM),
     };
     for line in lines {
-        out.push_str(if line.is_empty() { "" } else { MARGIN });
-        push_painted(out, &line, paint, style);
+        if !line.is_empty() {
+            out.push_str(MARGIN);
+            push_painted(out, &line, paint, style);
+        }
         out.push('\n');
     }
+}
+
+fn text_width(style: &Style) -> usize {
+    let Some(terminal_width) = style.width else {
+        return usize::MAX;
+    };
+    let line_width = terminal_width.min(MAX_LINE_WIDTH);
+    line_width.saturating_sub(MARGIN.len()).max(MIN_TEXT_WIDTH)
+}
+
+/// Such as `▸ Bash cargo test  failed  12s`. Only the command or the path is cut.
+fn call_line(LogRow { session, said }: &LogRow, room: usize) -> String {
+    let mut outcome = String::new();
+    if said.failed == Some(true) {
+        outcome.push_str("  failed");
+    }
+    if let Some(duration) = said.duration
+        && duration.as_secs() >= SLOW_CALL_SECONDS
+    {
+        let _ = write!(outcome, "  {}", time::brief(duration.as_secs()));
+    }
+    let text = strip_cwd(&said.text, session).unwrap_or(&said.text);
+    let words: Vec<_> = text.split_whitespace().collect();
+    let tool = said.tool.as_deref().unwrap_or("tool");
+    let call = format!("▸ {tool} {}", words.join(" "));
+    width::cut_end(call.trim_end(), room.saturating_sub(outcome.len())) + &outcome
+}
+
+/// The rest of a text that starts with a path in the session's directory.
+fn strip_cwd<'a>(text: &'a str, session: &Session) -> Option<&'a str> {
+    let cwd = session.cwd.as_ref()?.to_str()?;
+    text.strip_prefix(cwd)?.strip_prefix('/')
 }

@@ -2,29 +2,64 @@
 
 use std::io::{self, Write};
 
-use super::Style;
-use super::style::OutputFormat;
+use super::style::{OutputFormat, Style};
 use crate::base::{text, time};
-use crate::session::column::Value;
+use crate::session::column::{RowTable, Value};
 
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 const FORMULA_STARTS: &[char] = &['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r'];
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub fn write<'a>(
+pub fn write_table(out: &mut dyn Write, table: &RowTable, style: &Style) -> io::Result<()> {
+    let mut header = None;
+    if style.header {
+        write_byte_order_mark(out, style)?;
+        header = Some(
+            table
+                .headings
+                .iter()
+                .map(|heading| heading.name.to_owned())
+                .collect(),
+        );
+    }
+    let rows = table
+        .rows()
+        .map(|row| to_record(row.map(|(_, value)| value), style));
+    write_records(out, header.into_iter().chain(rows), style)
+}
+
+/// Writes the header alone, for rows that [`write_row`] adds later.
+pub fn write_header(out: &mut dyn Write, names: &[&str], style: &Style) -> io::Result<()> {
+    write_byte_order_mark(out, style)?;
+    let header = names.iter().map(ToString::to_string).collect();
+    write_records(out, [header], style)
+}
+
+fn write_byte_order_mark(out: &mut dyn Write, style: &Style) -> io::Result<()> {
+    if style.excel.is_some() {
+        out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    }
+    Ok(())
+}
+
+pub fn write_row<'a>(
     out: &mut dyn Write,
-    header: Option<Vec<&str>>,
-    rows: impl Iterator<Item = impl IntoIterator<Item = Value<'a>>>,
+    values: impl Iterator<Item = Value<'a>>,
     style: &Style,
 ) -> io::Result<()> {
-    if style.excel.is_some() && header.is_some() {
-        out.write_all("\u{feff}".as_bytes())?;
-    }
-    let header = header.map(|names| names.into_iter().map(String::from).collect::<Vec<_>>());
-    let mut records = header
-        .into_iter()
-        .chain(rows.map(|row| row.into_iter().map(|value| cell(&value, style)).collect()));
+    write_records(out, [to_record(values, style)], style)
+}
+
+fn write_records(
+    out: &mut dyn Write,
+    records: impl IntoIterator<Item = Vec<String>>,
+    style: &Style,
+) -> io::Result<()> {
     if style.format == OutputFormat::Tsv {
-        return records.try_for_each(|record| writeln!(out, "{}", record.join("\t")));
+        for record in records {
+            writeln!(out, "{}", record.join("\t"))?;
+        }
+        return Ok(());
     }
     let terminator = if style.excel.is_some() {
         csv::Terminator::CRLF
@@ -35,27 +70,35 @@ pub fn write<'a>(
         .delimiter(style.delimiter)
         .terminator(terminator)
         .from_writer(out);
-    // The caller has to see a closed pipe as what it is.
-    records
-        .try_for_each(|record| writer.write_record(record))
-        .map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        })?;
+    for record in records {
+        writer.write_record(record).map_err(into_io_error)?;
+    }
     writer.flush()
 }
 
-fn cell(value: &Value<'_>, style: &Style) -> String {
-    let exact = exact(value, style);
+/// Unwraps an I/O error, so that the caller can recognise a closed pipe.
+fn into_io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+fn to_record<'a>(values: impl Iterator<Item = Value<'a>>, style: &Style) -> Vec<String> {
+    values.map(|value| escaped_text(&value, style)).collect()
+}
+
+fn escaped_text(value: &Value<'_>, style: &Style) -> String {
+    let raw = unescaped_text(value, style);
     if !matches!(value, Value::Text(_) | Value::List(_)) {
-        return exact;
+        return raw;
     }
     let escaped = if style.format == OutputFormat::Tsv {
-        escape_for_tsv(&exact)
+        escape_for_tsv(&raw)
     } else {
-        text::escape(&exact).into_owned()
+        text::escape(&raw).into_owned()
     };
-    if exact.starts_with(FORMULA_STARTS) {
+    if raw.starts_with(FORMULA_STARTS) {
         format!("'{escaped}")
     } else {
         escaped
@@ -66,18 +109,17 @@ pub fn escape_for_tsv(raw: &str) -> String {
     text::escape(&raw.replace('\\', r"\\")).into_owned()
 }
 
-/// A value as text, with nothing escaped.
-pub fn exact(value: &Value<'_>, style: &Style) -> String {
-    match (value, &style.excel) {
-        (Value::Null, _) => style.null.clone(),
-        (Value::Text(raw), _) => raw.to_string(),
-        (Value::List(items), _) => items.join("; "),
-        (Value::Int(number) | Value::Size(number) | Value::Duration(number), _) => {
-            number.to_string()
-        }
-        (Value::Float(number), _) => number.to_string(),
-        (Value::Bool(truth), _) => truth.to_string(),
-        (Value::Time(millis), Some(zone)) => time::local(*millis, zone),
-        (Value::Time(millis), None) => time::rfc3339(*millis),
+pub fn unescaped_text(value: &Value<'_>, style: &Style) -> String {
+    match value {
+        Value::Null => style.null.clone(),
+        Value::Text(raw) => raw.to_string(),
+        Value::List(items) => items.join("; "),
+        Value::Int(number) | Value::Size(number) | Value::Duration(number) => number.to_string(),
+        Value::Float(number) => number.to_string(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Time(millis) => match &style.excel {
+            Some(zone) => time::local(*millis, zone),
+            None => time::rfc3339(*millis),
+        },
     }
 }

@@ -1,21 +1,20 @@
-//! The events of `watch`, a line each.
+//! Writes the events of `watch`, a line each, in any format.
 
 use std::io::{self, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::json::{self, Cell, Object};
+use super::json::{self, JsonValue};
 use super::sentence::SentenceLayout;
-use super::style::OutputFormat;
-use super::{Style, delimited, fill};
+use super::{OutputFormat, Style, delimited, fill};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
 use crate::session::column::{self, Column, Value};
 use crate::session::event::{Event, TimedEvent, Transition};
 
-/// The fields that are an event's own in CSV, TSV and a template, before the session's columns.
+/// The event's own fields in CSV, TSV and a template. They come before the session's columns.
 pub const LEADING_FIELDS: [&str; 3] = ["type", "timestamp", "detail"];
-/// The one that comes after them.
+/// The event's field that comes after the session's columns.
 pub const TRANSITION_FIELD: &str = "transition";
 
 pub struct EventWriter<'a> {
@@ -34,101 +33,82 @@ impl EventWriter<'_> {
         }
     }
 
+    /// Writes the header, in the formats that have one.
     pub fn write_header(&self, out: &mut dyn Write) -> io::Result<()> {
-        if self.style.template.is_none()
-            && matches!(self.style.format, OutputFormat::Csv | OutputFormat::Tsv)
-            && self.style.header
-        {
+        let is_delimited = self.style.template.is_none()
+            && matches!(self.style.format, OutputFormat::Csv | OutputFormat::Tsv);
+        if is_delimited && self.style.header {
             let mut names = LEADING_FIELDS.to_vec();
-            names.extend(self.columns.iter().map(|column| column.heading.name));
+            names.extend(column::names(self.columns));
             if self.has_transitions {
                 names.push(TRANSITION_FIELD);
             }
-            delimited::write(
-                out,
-                Some(names),
-                std::iter::empty::<[Value<'_>; 0]>(),
-                self.style,
-            )?;
+            delimited::write_header(out, &names, self.style)?;
         }
         out.flush()
     }
 
-    pub fn write(&self, out: &mut dyn Write, report: &TimedEvent<'_>) -> io::Result<()> {
-        match (&self.style.template, self.style.format) {
-            (Some(template), _) => fill::write(template, out, &self.fields(report), self.style)?,
-            (None, OutputFormat::Table) => out.write_all(self.sentences.line(report).as_bytes())?,
-            (None, OutputFormat::Json | OutputFormat::Jsonl) => {
-                writeln!(
-                    out,
-                    "{}",
-                    json::to_string(&InJson {
-                        report,
-                        columns: self.columns
-                    })
-                )?;
+    pub fn write(&self, out: &mut dyn Write, timed: &TimedEvent<'_>) -> io::Result<()> {
+        if let Some(template) = &self.style.template {
+            fill::write_line(out, template, &self.fields(timed), self.style)?;
+            return out.flush();
+        }
+        match self.style.format {
+            OutputFormat::Table => {
+                if let Some(line) = self.sentences.line(timed) {
+                    writeln!(out, "{line}")?;
+                }
             }
-            (None, OutputFormat::Csv | OutputFormat::Tsv) => {
-                let fields = self.fields(report).into_iter();
-                let kept =
-                    fields.filter(|(name, _)| self.has_transitions || *name != TRANSITION_FIELD);
-                delimited::write(
-                    out,
-                    None,
-                    [kept.map(|(_, value)| value)].into_iter(),
-                    self.style,
-                )?;
+            OutputFormat::Json | OutputFormat::Jsonl => {
+                let columns = self.columns;
+                writeln!(out, "{}", json::to_string(&JsonEvent { timed, columns }))?;
+            }
+            OutputFormat::Csv | OutputFormat::Tsv => {
+                let mut fields = self.fields(timed);
+                if !self.has_transitions {
+                    fields.retain(|(name, _)| *name != TRANSITION_FIELD);
+                }
+                let values = fields.into_iter().map(|(_, value)| value);
+                delimited::write_row(out, values, self.style)?;
             }
         }
         out.flush()
     }
 
-    fn fields<'a>(&self, report: &TimedEvent<'a>) -> Vec<(&'static str, Value<'a>)> {
-        let event = &report.event;
-        let own = [
+    fn fields<'a>(&self, timed: &TimedEvent<'a>) -> Vec<(&'static str, Value<'a>)> {
+        let event = &timed.event;
+        let leading_values = [
             Value::Text(event.name().into()),
-            Value::Time(report.millis),
+            Value::Time(timed.millis),
             Value::Text(event.detail().into()),
         ];
-        let mut fields: Vec<_> = LEADING_FIELDS.into_iter().zip(own).collect();
+        let mut fields: Vec<_> = LEADING_FIELDS.into_iter().zip(leading_values).collect();
         for column in self.columns {
-            fields.push((
-                column.heading.name,
-                event.peer().map_or(Value::Null, column.get),
-            ));
+            let value = event.peer().map_or(Value::Null, column.get);
+            fields.push((column.heading.name, value));
         }
-        fields.push((
-            TRANSITION_FIELD,
-            report.transition.map_or(Value::Null, Value::word),
-        ));
+        let transition = timed.transition.map_or(Value::Null, Value::word);
+        fields.push((TRANSITION_FIELD, transition));
         fields
     }
 }
 
-struct InJson<'a> {
-    report: &'a TimedEvent<'a>,
+struct JsonEvent<'a> {
+    timed: &'a TimedEvent<'a>,
     columns: &'a [&'static Column<Session>],
 }
 
-impl Serialize for InJson<'_> {
+impl Serialize for JsonEvent<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let TimedEvent {
-            event,
-            millis,
-            transition,
-        } = self.report;
-        let row = |session| {
-            Object(
-                self.columns
-                    .iter()
-                    .map(|column| (column.heading.name, (column.get)(session)))
-                    .collect(),
-            )
+        let timed = self.timed;
+        let row = |session| JsonSession {
+            session,
+            columns: self.columns,
         };
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("type", event.name())?;
-        map.serialize_entry("timestamp", &Cell(Value::Time(*millis)))?;
-        match event {
+        map.serialize_entry("type", timed.event.name())?;
+        map.serialize_entry("timestamp", &JsonValue(&Value::Time(timed.millis)))?;
+        match &timed.event {
             Event::Joined { peer, reason, .. } | Event::Left { peer, reason, .. } => {
                 map.serialize_entry("reason", reason.word())?;
                 map.serialize_entry("peer", &row(peer))?;
@@ -152,7 +132,23 @@ impl Serialize for InJson<'_> {
                 map.serialize_entry("current", current)?;
             }
         }
-        map.serialize_entry(TRANSITION_FIELD, &transition.map(Transition::word))?;
+        map.serialize_entry(TRANSITION_FIELD, &timed.transition.map(Transition::word))?;
+        map.end()
+    }
+}
+
+struct JsonSession<'a> {
+    session: &'a Session,
+    columns: &'a [&'static Column<Session>],
+}
+
+impl Serialize for JsonSession<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.columns.len()))?;
+        for column in self.columns {
+            let value = (column.get)(self.session);
+            map.serialize_entry(column.heading.name, &JsonValue(&value))?;
+        }
         map.end()
     }
 }

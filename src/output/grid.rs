@@ -2,81 +2,111 @@
 //!
 //! When space is short, prose moves under its row, and `layout` fits the rest.
 
-use std::fmt::Write;
-
-use anstyle::Style as Paint;
+use std::iter;
 
 use super::layout::{self, GAP, Slot, Yield};
+use super::paint::{BOLD, DIM, PLAIN, Paint, push_painted};
 use super::{Style, width};
-use crate::session::column::Fit;
+use crate::session::column::{Fit, Heading};
 
+/// These start the first and the further lines of a cell that has moved under its row.
 const BELOW: &str = "  └ ";
 const BELOW_CONTINUED: &str = "    ";
 
-pub const BOLD: Paint = Paint::new().bold();
-pub const DIM: Paint = Paint::new().dimmed();
-
 #[derive(Default)]
-pub struct Cell {
+pub struct GridCell {
     pub text: String,
     pub paint: Paint,
 }
 
-impl Cell {
+impl GridCell {
     pub fn new(text: impl Into<String>, paint: Paint) -> Self {
         Self {
             text: text.into(),
             paint,
         }
     }
+
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::new(text, PLAIN)
+    }
 }
 
-pub struct Column {
+pub struct GridColumn {
     pub title: String,
     pub fit: Fit,
     pub yields: Yield,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<GridCell>,
+}
+
+impl GridColumn {
+    pub fn new(heading: &Heading, cells: Vec<GridCell>) -> Self {
+        Self {
+            title: heading.name.to_uppercase(),
+            fit: heading.fit,
+            yields: Yield::Never,
+            cells,
+        }
+    }
+
+    /// A column for a grid without a header, with one paint for all its texts.
+    pub fn untitled(fit: Fit, paint: Paint, texts: impl Iterator<Item = String>) -> Self {
+        Self {
+            title: String::new(),
+            fit,
+            yields: Yield::Never,
+            cells: texts.map(|text| GridCell::new(text, paint)).collect(),
+        }
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.cells.iter().any(|cell| !cell.text.is_empty())
+    }
+
+    fn can_move_below(&self) -> bool {
+        matches!(self.fit, Fit::Prose(_) | Fit::Line)
+    }
+
+    /// The room that the column takes if nothing is cut.
+    fn measure(&self, style: &Style) -> Slot<&Self> {
+        let widths = self.cells.iter().map(|cell| width::of(&cell.text));
+        let mut width = widths.max().unwrap_or(0);
+        if style.header {
+            width = width.max(width::of(&self.title));
+        }
+        let least = match self.fit {
+            Fit::Cut(least) | Fit::Path(least) => least.min(width),
+            _ => width,
+        };
+        Slot {
+            column: self,
+            width,
+            least,
+            yields: self.yields,
+        }
+    }
 }
 
 pub struct Grid<'a> {
-    slots: Vec<Slot<&'a Column>>,
-    below: Vec<&'a Column>,
+    slots: Vec<Slot<&'a GridColumn>>,
+    /// The columns whose cells have moved under their rows.
+    below: Vec<&'a GridColumn>,
     style: &'a Style,
-    /// Whether it fits without cutting a column further than it allows.
+    /// Whether the grid fits without cutting a column further than that column allows.
     pub is_legible: bool,
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(columns: &'a [Column], style: &'a Style) -> Self {
-        let natural = |column: &'a Column| {
-            let texts = column
-                .cells
-                .iter()
-                .map(|cell| &cell.text)
-                .chain(style.header.then_some(&column.title));
-            let width = texts.map(|text| width::of(text)).max().unwrap_or(0);
-            let least = if let Fit::Cut(least) | Fit::Path(least) = column.fit {
-                least.min(width)
-            } else {
-                width
-            };
-            Slot {
-                column,
-                width,
-                least,
-                yields: column.yields,
-            }
-        };
-        let (mut slots, mut below): (Vec<_>, _) =
-            (columns.iter().map(natural).collect(), Vec::new());
+    pub fn new(columns: &'a [GridColumn], style: &'a Style) -> Self {
         let limit = style.width.unwrap_or(usize::MAX);
-        while layout::total(&slots, |slot| slot.width) > limit
-            && slots.len() > 1
-            && let Some(prose) = slots
-                .iter()
-                .rposition(|slot| matches!(slot.column.fit, Fit::Prose(_) | Fit::Line))
-        {
-            below.insert(0, slots.remove(prose).column);
+        let mut slots: Vec<_> = columns.iter().map(|column| column.measure(style)).collect();
+        let mut below = Vec::new();
+        while slots.len() > 1 && layout::total(&slots, |slot| slot.width) > limit {
+            let Some(last_prose) = slots.iter().rposition(|slot| slot.column.can_move_below())
+            else {
+                break;
+            };
+            below.insert(0, slots.remove(last_prose).column);
         }
         let is_legible = layout::fit(&mut slots, limit);
         Self {
@@ -90,12 +120,18 @@ impl<'a> Grid<'a> {
     pub fn render(&self) -> String {
         let mut out = String::new();
         if self.style.header {
-            self.push_row(&mut out, |column| (&column.title, BOLD));
+            for slot in &self.slots {
+                self.push_cell(&mut out, slot, &slot.column.title, BOLD);
+            }
+            end_line(&mut out);
         }
-        for row in 0..self.slots.first().map_or(0, |slot| slot.column.cells.len()) {
-            self.push_row(&mut out, |column| {
-                (&column.cells[row].text, column.cells[row].paint)
-            });
+        let row_count = self.slots.first().map_or(0, |slot| slot.column.cells.len());
+        for row in 0..row_count {
+            for slot in &self.slots {
+                let cell = &slot.column.cells[row];
+                self.push_cell(&mut out, slot, &cell.text, cell.paint);
+            }
+            end_line(&mut out);
             for column in &self.below {
                 self.push_below(&mut out, column.fit, &column.cells[row]);
             }
@@ -103,47 +139,42 @@ impl<'a> Grid<'a> {
         out
     }
 
-    fn push_row(&self, out: &mut String, cell: impl Fn(&'a Column) -> (&'a str, Paint)) {
-        for slot in &self.slots {
-            let (text, paint) = cell(slot.column);
-            let (before, text, after) = layout::place(text, slot.column.fit, slot.width);
-            out.extend(std::iter::repeat_n(' ', before));
-            push_painted(out, &text, paint, self.style);
-            out.extend(std::iter::repeat_n(' ', after + GAP));
-        }
-        out.truncate(out.trim_end_matches(' ').len());
-        out.push('\n');
+    fn push_cell(&self, out: &mut String, slot: &Slot<&GridColumn>, text: &str, paint: Paint) {
+        let (before, text, after) = layout::place(text, slot.column.fit, slot.width);
+        out.extend(iter::repeat_n(' ', before));
+        push_painted(out, &text, paint, self.style);
+        out.extend(iter::repeat_n(' ', after + GAP));
     }
 
-    fn push_below(&self, out: &mut String, fit: Fit, cell: &Cell) {
-        let room = self
-            .style
-            .width
-            .unwrap_or(usize::MAX)
-            .saturating_sub(width::of(BELOW));
+    fn push_below(&self, out: &mut String, fit: Fit, cell: &GridCell) {
+        if cell.text.is_empty() {
+            return;
+        }
+        let limit = self.style.width.unwrap_or(usize::MAX);
+        let room = limit.saturating_sub(width::of(BELOW));
         let lines = match fit {
-            _ if cell.text.is_empty() => Vec::new(),
             Fit::Prose(label) => width::wrap(&format!("{label}{}", cell.text), room),
             _ => vec![cell.text.clone()],
         };
         for (index, line) in lines.iter().enumerate() {
-            push_painted(
-                out,
-                if index == 0 { BELOW } else { BELOW_CONTINUED },
-                DIM,
-                self.style,
-            );
+            let margin = if index == 0 { BELOW } else { BELOW_CONTINUED };
+            push_painted(out, margin, DIM, self.style);
             push_painted(out, line, cell.paint, self.style);
             out.push('\n');
         }
     }
 }
 
-pub fn push_painted(out: &mut String, text: &str, paint: Paint, style: &Style) {
-    let paint = if style.color && !text.is_empty() {
-        paint
-    } else {
-        Paint::new()
+fn end_line(out: &mut String) {
+    out.truncate(out.trim_end_matches(' ').len());
+    out.push('\n');
+}
+
+/// Renders the lines that stand under a heading of their own, such as a session's name.
+pub fn render_without_header(columns: &[GridColumn], style: &Style) -> String {
+    let style = Style {
+        header: false,
+        ..style.clone()
     };
-    let _ = write!(out, "{paint}{text}{paint:#}");
+    Grid::new(columns, &style).render()
 }

@@ -1,30 +1,26 @@
 //! The default table of ended sessions: what was it, how long ago, and how do I get it back?
 
-use anstyle::Style as Paint;
-
-use super::grid::{self, Cell, Grid};
+use super::grid::{Grid, GridCell, GridColumn};
 use super::layout::Yield;
 use super::{Style, overview, table};
-use crate::base::time;
 use crate::session::Session;
 use crate::session::column::{self, Column, Fit};
 
-static FIRST: &[&Column<Session>] = &[
+/// The usual columns before those that were asked for by name.
+static LEADING: &[&Column<Session>] = &[
     column::NAME,
     column::AGENT,
     column::UPDATED_AT,
     column::PROJECT,
 ];
-static LAST: &[&Column<Session>] = &[column::FIRST_PROMPT, column::NOTE, column::RESUME_COMMAND];
+/// The usual columns after those.
+static TRAILING: &[&Column<Session>] =
+    &[column::FIRST_PROMPT, column::NOTE, column::RESUME_COMMAND];
 
-/// The columns that it reads.
+/// The columns that the table reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    [
-        FIRST,
-        LAST,
-        &[column::OBSERVED_AT, column::REPO, column::WORKTREE],
-    ]
-    .concat()
+    let for_age_and_place = [column::OBSERVED_AT, column::REPO, column::WORKTREE];
+    [LEADING, TRAILING, &for_age_and_place].concat()
 }
 
 /// `added` are the columns that were asked for by name, beside the usual ones.
@@ -32,66 +28,61 @@ pub fn render(sessions: &[Session], added: &[&'static Column<Session>], style: &
     if sessions.is_empty() {
         return String::new();
     }
-    let usual = |columns: &[&Column<Session>]| {
-        let columns = columns.iter().filter(|column| !added.contains(column));
-        let laid_out = columns.map(|column| lay_out_usual(column, sessions, style));
-        laid_out
-            .filter(|column| column.cells.iter().any(|cell| !cell.text.is_empty()))
-            .collect::<Vec<_>>()
-    };
-    let mut columns = usual(FIRST);
+    let mut columns = usual_columns(LEADING, added, sessions, style);
     for &column in added {
-        let position = if column == column::HOST {
-            0
+        let laid_out = lay_out(column, sessions, style);
+        if column == column::HOST {
+            columns.insert(0, laid_out);
         } else {
-            columns.len()
-        };
-        columns.insert(position, lay_out(column, sessions, style));
+            columns.push(laid_out);
+        }
     }
-    columns.extend(usual(LAST));
+    columns.extend(usual_columns(TRAILING, added, sessions, style));
     Grid::new(&columns, style).render()
 }
 
-fn lay_out(column: &Column<Session>, sessions: &[Session], style: &Style) -> grid::Column {
-    let cell = |session| table::cell(&(column.get)(session), column.heading.fit, style);
-    table::column(&column.heading, sessions.iter().map(cell).collect())
+/// Lays out those of the `usual` columns that have some text, and were not asked for by name.
+fn usual_columns(
+    usual: &[&Column<Session>],
+    added: &[&Column<Session>],
+    sessions: &[Session],
+    style: &Style,
+) -> Vec<GridColumn> {
+    usual
+        .iter()
+        .filter(|column| !added.contains(column))
+        .map(|column| lay_out_usual(column, sessions, style))
+        .filter(GridColumn::has_text)
+        .collect()
 }
 
-fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) -> grid::Column {
-    let cells = |text: fn(&Session) -> String| {
-        sessions
-            .iter()
-            .map(|session| Cell::new(text(session), Paint::new()))
-            .collect()
-    };
-    let plain = lay_out(column, sessions, style);
-    match column {
-        _ if column == column::UPDATED_AT => grid::Column {
-            title: "ACTIVE".to_owned(),
-            fit: Fit::Number,
-            cells: cells(age),
-            ..plain
-        },
-        _ if column == column::PROJECT => grid::Column {
-            yields: Yield::Late(1),
-            cells: cells(overview::place),
-            ..plain
-        },
-        _ if column == column::FIRST_PROMPT => grid::Column {
-            fit: Fit::Cut(24),
-            ..plain
-        },
-        _ => plain,
+fn lay_out(column: &Column<Session>, sessions: &[Session], style: &Style) -> GridColumn {
+    let cells = sessions
+        .iter()
+        .map(|session| table::cell(&(column.get)(session), column.heading.fit, style));
+    GridColumn::new(&column.heading, cells.collect())
+}
+
+fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) -> GridColumn {
+    let mut laid_out = lay_out(column, sessions, style);
+    if column == column::UPDATED_AT {
+        laid_out.title = "ACTIVE".to_owned();
+        laid_out.fit = Fit::Number;
+        laid_out.cells = sessions.iter().map(age).map(GridCell::plain).collect();
+    } else if column == column::PROJECT {
+        let places = sessions.iter().map(overview::place);
+        laid_out.yields = Yield::Late(1);
+        laid_out.cells = places.map(GridCell::plain).collect();
+    } else if column == column::FIRST_PROMPT {
+        laid_out.fit = Fit::Cut(24);
     }
+    laid_out
 }
 
-/// By the clock of the session's own machine.
+/// How long ago the session was last active, by the clock of its own machine.
 fn age(session: &Session) -> String {
-    let Some((then, now)) = session.updated_at.zip(session.observed_at) else {
-        return "-".to_owned();
-    };
-    format!(
-        "{} ago",
-        time::brief(now.duration_since(then).as_secs().max(0))
-    )
+    match (session.updated_at, session.observed_at) {
+        (Some(then), Some(now)) => table::ago(then, now),
+        _ => "-".to_owned(),
+    }
 }

@@ -6,66 +6,83 @@ use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 use crate::base::{text, time};
-use crate::session::column::{RowTable, Value};
+use crate::session::column::{Heading, RowTable, Value};
 
-/// An array with one object a line.
-pub fn array(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
+/// Writes an array with one object a line.
+pub fn write_array(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
     if table.is_empty() {
         return out.write_all(b"[]\n");
     }
-    objects(out, table, ["[\n", ",\n"], "")?;
+    let mut encoder = RowEncoder::new(table);
+    for (index, row) in table.rows().enumerate() {
+        out.write_all(if index == 0 { b"[\n" } else { b",\n" })?;
+        out.write_all(encoder.encode(row)?)?;
+    }
     out.write_all(b"\n]\n")
 }
 
-pub fn lines(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
-    objects(out, table, ["", ""], "\n")
-}
-
-fn objects(
-    out: &mut dyn Write,
-    table: &RowTable,
-    [first, others]: [&str; 2],
-    after: &str,
-) -> io::Result<()> {
-    // Escaping each column's name for each row would take a twentieth of a long listing.
-    let keys: Vec<_> = table
-        .headings
-        .iter()
-        .map(|heading| format!("\"{}\":", heading.name))
-        .collect();
-    let mut line = Vec::new();
-    for (index, row) in table.rows().enumerate() {
-        line.clear();
-        line.extend_from_slice(if index == 0 { first } else { others }.as_bytes());
-        for (column, (_, value)) in row.enumerate() {
-            line.push(if column == 0 { b'{' } else { b',' });
-            line.extend_from_slice(keys[column].as_bytes());
-            Cell(value).serialize(&mut serde_json::Serializer::with_formatter(
-                &mut line, Inert,
-            ))?;
-        }
-        line.push(b'}');
-        line.extend_from_slice(after.as_bytes());
-        out.write_all(&line)?;
+pub fn write_lines(out: &mut dyn Write, table: &RowTable) -> io::Result<()> {
+    let mut encoder = RowEncoder::new(table);
+    for row in table.rows() {
+        let line = encoder.encode(row)?;
+        // A line is written in one piece, so that a reader of the pipe never waits for its end.
+        line.push(b'\n');
+        out.write_all(line)?;
     }
     Ok(())
 }
 
+/// Turns the rows of one table into objects.
+struct RowEncoder {
+    /// Each column's `"name":`. Escaping those for each row would take 5% of a long listing.
+    keys: Vec<String>,
+    buffer: Vec<u8>,
+}
+
+impl RowEncoder {
+    fn new(table: &RowTable) -> Self {
+        let names = table.headings.iter().map(|heading| heading.name);
+        Self {
+            keys: names.map(|name| format!("\"{name}\":")).collect(),
+            buffer: Vec::new(),
+        }
+    }
+
+    fn encode<'a>(
+        &mut self,
+        row: impl Iterator<Item = (&'a Heading, Value<'a>)>,
+    ) -> io::Result<&mut Vec<u8>> {
+        self.buffer.clear();
+        for (column, (_, value)) in row.enumerate() {
+            self.buffer.push(if column == 0 { b'{' } else { b',' });
+            self.buffer.extend_from_slice(self.keys[column].as_bytes());
+            append(&mut self.buffer, &JsonValue(&value))?;
+        }
+        self.buffer.push(b'}');
+        Ok(&mut self.buffer)
+    }
+}
+
+fn append(buffer: &mut Vec<u8>, value: &impl Serialize) -> serde_json::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        buffer,
+        TerminalSafe,
+    ))
+}
+
 pub fn to_string(value: &impl Serialize) -> String {
     let mut bytes = Vec::new();
-    // Neither a vector nor any of our values can fail.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut bytes, Inert,
-    ));
+    // Writing to a vector can't fail, and neither can any of our values.
+    let _ = append(&mut bytes, value);
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// A value as JSON has it.
-pub struct Cell<'a>(pub Value<'a>);
+/// A column's value as JSON has it.
+pub struct JsonValue<'a>(pub &'a Value<'a>);
 
-impl Serialize for Cell<'_> {
+impl Serialize for JsonValue<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0 {
+        match self.0 {
             Value::Null => serializer.serialize_none(),
             Value::Bool(truth) => serializer.serialize_bool(*truth),
             Value::Int(number) | Value::Size(number) | Value::Duration(number) => {
@@ -79,23 +96,10 @@ impl Serialize for Cell<'_> {
     }
 }
 
-/// Named values, in their order.
-pub struct Object<'a>(pub Vec<(&'static str, Value<'a>)>);
+/// Escapes every character that could affect a terminal. serde_json escapes only the C0 controls.
+struct TerminalSafe;
 
-impl Serialize for Object<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(
-            self.0
-                .iter()
-                .map(|(name, value)| (name, Cell(value.clone()))),
-        )
-    }
-}
-
-/// serde_json escapes only the C0 controls. This escapes every character that could affect a terminal.
-struct Inert;
-
-impl Formatter for Inert {
+impl Formatter for TerminalSafe {
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
@@ -104,6 +108,7 @@ impl Formatter for Inert {
         out.write_all(text::escape(fragment).as_bytes())
     }
 
+    /// Writes every control in the same form: `\u000a`, and not `\n`.
     fn write_char_escape<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
@@ -120,7 +125,7 @@ impl Formatter for Inert {
         CompactFormatter.write_char_escape(out, CharEscape::AsciiControl(control))
     }
 
-    /// A whole number has no `.0`.
+    /// Writes a whole number without `.0`.
     fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
         write!(out, "{number}")
     }

@@ -1,4 +1,4 @@
-//! Writes rows, with a file for each format.
+//! Writes rows. There is a file for each format, and one for each command's layout for people.
 
 pub mod changes;
 pub mod conversation;
@@ -10,6 +10,7 @@ pub mod history;
 pub mod json;
 pub mod layout;
 pub mod overview;
+mod paint;
 pub mod processes;
 pub mod sentence;
 mod style;
@@ -27,47 +28,27 @@ use crate::session::column::RowTable;
 /// What a command has to print.
 pub enum Printout {
     Rows(RowTable),
-    /// Exactly one row: an object in JSON, and a field a line for people.
+    /// Exactly one row: an object in JSON, and a line for each field for people.
     Row(RowTable),
     Text(String),
 }
 
 pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Result<()> {
-    if let (Printout::Rows(table) | Printout::Row(table), Some(template)) =
-        (printout, &style.template)
-    {
-        return table.rows().try_for_each(|row| {
-            fill::write(
-                template,
-                out,
-                &row.map(|(heading, value)| (heading.name, value))
-                    .collect::<Vec<_>>(),
-                style,
-            )
-        });
+    let (rows, is_single) = match printout {
+        Printout::Text(text) => return out.write_all(text.as_bytes()),
+        Printout::Rows(rows) => (rows, false),
+        Printout::Row(row) => (row, true),
+    };
+    if let Some(template) = &style.template {
+        return fill::write_rows(out, template, rows, style);
     }
-    match (printout, style.format) {
-        (Printout::Text(text), _) => out.write_all(text.as_bytes()),
-        (Printout::Rows(rows), OutputFormat::Table) => {
-            out.write_all(table::rows(rows, style).as_bytes())
+    match style.format {
+        OutputFormat::Table if is_single => {
+            out.write_all(table::render_one(rows, style).as_bytes())
         }
-        (Printout::Row(row), OutputFormat::Table) => {
-            out.write_all(table::fields(row, style).as_bytes())
-        }
-        (Printout::Rows(rows), OutputFormat::Json) => json::array(out, rows),
-        (Printout::Rows(rows) | Printout::Row(rows), OutputFormat::Json | OutputFormat::Jsonl) => {
-            json::lines(out, rows)
-        }
-        (Printout::Rows(rows) | Printout::Row(rows), OutputFormat::Csv | OutputFormat::Tsv) => {
-            let header = style
-                .header
-                .then(|| rows.headings.iter().map(|heading| heading.name).collect());
-            delimited::write(
-                out,
-                header,
-                rows.rows().map(|row| row.map(|(_, value)| value)),
-                style,
-            )
-        }
+        OutputFormat::Table => out.write_all(table::render(rows, style).as_bytes()),
+        OutputFormat::Json if !is_single => json::write_array(out, rows),
+        OutputFormat::Json | OutputFormat::Jsonl => json::write_lines(out, rows),
+        OutputFormat::Csv | OutputFormat::Tsv => delimited::write_table(out, rows, style),
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use anstyle::{AnsiColor, Color, Style as Paint};
+use anstyle::{AnsiColor, Color};
 
-use super::grid::{self, BOLD, Cell, DIM, Grid};
+use super::grid::{Grid, GridCell, GridColumn};
 use super::layout::Yield;
+use super::paint::{BOLD, DIM, PLAIN, Paint, RED};
 use super::{Style, table};
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{text, time};
@@ -16,10 +17,10 @@ use crate::session::{Health, Inferred, Session, Status};
 const ALERT: Paint = AnsiColor::Black
     .on_default()
     .bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
-const SHORT_ID: usize = 8;
+const SHORT_ID_CHARS: usize = 8;
 
-/// Its columns, each with how soon it is left out of a narrow terminal.
-static LAYOUT: &[(&Column<Session>, Yield)] = &[
+/// The usual columns, each with how soon it is left out of a narrow terminal.
+static USUAL_COLUMNS: &[(&Column<Session>, Yield)] = &[
     (column::NAME, Yield::Never),
     (column::AGENT, Yield::Late(2)),
     (column::STATUS, Yield::Never),
@@ -30,9 +31,10 @@ static LAYOUT: &[(&Column<Session>, Yield)] = &[
     (column::CWD, Yield::Late(3)),
 ];
 
-/// The columns that it reads.
+/// The columns that the table reads.
 pub fn columns() -> Vec<&'static Column<Session>> {
-    let others = [
+    let mut columns: Vec<_> = USUAL_COLUMNS.iter().map(|(column, _)| *column).collect();
+    columns.extend([
         column::STATUS_AGE,
         column::WAITING_FOR,
         column::ASKING,
@@ -40,16 +42,15 @@ pub fn columns() -> Vec<&'static Column<Session>> {
         column::REPO,
         column::WORKTREE,
         column::NOTE,
-    ];
-    LAYOUT
-        .iter()
-        .map(|(column, _)| *column)
-        .chain(others)
-        .collect()
+    ]);
+    columns
 }
 
-/// How many characters of an id tell it from all the others.
-pub struct ShortIds(HashMap<String, usize>);
+/// Shortens each id as far as it can still be told from all the others.
+pub struct ShortIds {
+    /// The ids that need more than the usual number of characters, and how many each needs.
+    longer: HashMap<String, usize>,
+}
 
 impl ShortIds {
     /// `sessions` are all that a selector could match, not only those shown.
@@ -59,27 +60,29 @@ impl ShortIds {
             .collect();
         ids.sort_unstable();
         ids.dedup();
-        let mut lengths = HashMap::new();
+        // In sorted order, the id that is most like another is next to it.
+        let mut longer = HashMap::new();
         for pair in ids.windows(2) {
-            let needed = pair[0]
-                .chars()
-                .zip(pair[1].chars())
-                .take_while(|(a, b)| a == b)
-                .count()
-                + 1;
-            for id in pair.iter().filter(|_| needed > SHORT_ID) {
-                let length = lengths.entry((*id).to_owned()).or_default();
+            let needed = common_prefix_chars(pair[0], pair[1]) + 1;
+            if needed <= SHORT_ID_CHARS {
+                continue;
+            }
+            for &id in pair {
+                let length = longer.entry(id.to_owned()).or_default();
                 *length = needed.max(*length);
             }
         }
-        Self(lengths)
+        Self { longer }
     }
 
     fn shorten(&self, id: &str) -> String {
-        id.chars()
-            .take(self.0.get(id).copied().unwrap_or(SHORT_ID))
-            .collect()
+        let length = self.longer.get(id).copied().unwrap_or(SHORT_ID_CHARS);
+        id.chars().take(length).collect()
     }
+}
+
+fn common_prefix_chars(a: &str, b: &str) -> usize {
+    a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count()
 }
 
 pub struct Overview<'a> {
@@ -92,188 +95,199 @@ pub struct Overview<'a> {
 }
 
 impl Overview<'_> {
-    /// `depths` are those of a tree, or empty.
+    /// `depths` is empty unless the sessions form a tree.
     pub fn render(&self, sessions: &[Session], depths: &[usize]) -> String {
         if sessions.is_empty() {
             return String::new();
         }
-        let is_added = |column| self.added.contains(&column);
+        let mut columns = self.usual_columns(sessions);
+        table::indent_as_tree(&mut columns[0].cells, depths);
+        for &column in self.added {
+            let is_usual = USUAL_COLUMNS.iter().any(|(usual, _)| *usual == column);
+            if column == column::HOST {
+                columns.insert(0, self.lay_out(column, sessions));
+            } else if !is_usual {
+                columns.push(self.lay_out(column, sessions));
+            }
+        }
+        columns.extend(self.optional_columns(sessions));
+        Grid::new(&columns, self.style).render()
+    }
+
+    fn is_added(&self, column: &Column<Session>) -> bool {
+        self.added.contains(&column)
+    }
+
+    fn usual_columns(&self, sessions: &[Session]) -> Vec<GridColumn> {
         let all_are_live = sessions
             .iter()
             .all(|session| session.health == Health::Live);
         let mut columns = Vec::new();
-        for &(column, mut yields) in LAYOUT {
-            if is_added(column) {
-                yields = Yield::Never;
+        for &(column, yields) in USUAL_COLUMNS {
+            let mut laid_out = self.lay_out(column, sessions);
+            laid_out.yields = if self.is_added(column) {
+                Yield::Never
             } else if column == column::HEALTH && all_are_live {
-                yields = Yield::Early(3);
-            }
-            columns.push(grid::Column {
-                yields,
-                ..self.lay_out(column, sessions)
-            });
-        }
-        table::indent(&mut columns[0].cells, depths);
-        for &column in self
-            .added
-            .iter()
-            .filter(|added| LAYOUT.iter().all(|(usual, _)| usual != *added))
-        {
-            let position = if column == column::HOST {
-                0
+                Yield::Early(3)
             } else {
-                columns.len()
+                yields
             };
-            columns.insert(position, self.lay_out(column, sessions));
+            columns.push(laid_out);
         }
-
-        let mut optional = Vec::new();
-        if !is_added(column::ASKING) || !is_added(column::ERROR) {
-            optional.push(concerns(sessions));
-        }
-        for &column in self
-            .optional
-            .iter()
-            .chain([&column::NOTE])
-            .filter(|column| !is_added(column))
-        {
-            optional.push(self.lay_out(column, sessions));
-        }
-        optional.retain(|column| {
-            column
-                .cells
-                .iter()
-                .any(|cell| !matches!(cell.text.as_str(), "" | "-"))
-        });
-        columns.extend(optional);
-        Grid::new(&columns, self.style).render()
+        columns
     }
 
-    fn lay_out(&self, column: &Column<Session>, sessions: &[Session]) -> grid::Column {
-        let mut laid_out = table::column(&column.heading, Vec::new());
-        match column {
-            _ if column == column::CWD => laid_out.fit = Fit::Path(12),
-            _ if column == column::PROJECT => laid_out.fit = Fit::Path(16),
-            _ if column == column::AGENT => laid_out.fit = Fit::Cut(10),
-            _ => {}
+    fn optional_columns(&self, sessions: &[Session]) -> Vec<GridColumn> {
+        let mut columns = Vec::new();
+        let would_only_repeat = self.is_added(column::ASKING) && self.is_added(column::ERROR);
+        if !would_only_repeat {
+            columns.push(needs_column(sessions));
         }
-        let cell = |session: &Session| {
-            let cell = match &session.id {
-                _ if column == column::NAME => name(session),
-                _ if column == column::STATUS => status(session, true),
-                _ if column == column::HEALTH => return health(session.health),
-                _ if column == column::PROJECT && session.project.is_some() => {
-                    Cell::new(place(session), Paint::new())
-                }
-                Some(id) if column == column::ID => {
-                    Cell::new(self.short_ids.shorten(id), Paint::new())
-                }
-                _ if column == column::NOTE => Cell::new(
-                    session
-                        .note
-                        .text_of(|note| !note.is_routine())
-                        .unwrap_or_default(),
-                    Paint::new(),
-                ),
-                _ => table::cell(&(column.get)(session), laid_out.fit, self.style),
-            };
-            if session.is_running() {
-                cell
-            } else {
-                Cell { paint: DIM, ..cell }
+        for &column in self.optional.iter().chain([&column::NOTE]) {
+            if !self.is_added(column) {
+                columns.push(self.lay_out(column, sessions));
             }
-        };
-        grid::Column {
-            cells: sessions.iter().map(cell).collect(),
-            ..laid_out
+        }
+        columns.retain(has_a_value);
+        columns
+    }
+
+    fn lay_out(&self, column: &Column<Session>, sessions: &[Session]) -> GridColumn {
+        let mut laid_out = GridColumn::new(&column.heading, Vec::with_capacity(sessions.len()));
+        if column == column::CWD {
+            laid_out.fit = Fit::Path(12);
+        } else if column == column::PROJECT {
+            laid_out.fit = Fit::PATH;
+        } else if column == column::AGENT {
+            laid_out.fit = Fit::Cut(10);
+        }
+        for session in sessions {
+            let mut cell = self.cell(column, laid_out.fit, session);
+            // In a dead session's row, only the health keeps its colour.
+            if !session.is_running() && column != column::HEALTH {
+                cell.paint = DIM;
+            }
+            laid_out.cells.push(cell);
+        }
+        laid_out
+    }
+
+    fn cell(&self, column: &Column<Session>, fit: Fit, session: &Session) -> GridCell {
+        if column == column::NAME {
+            name_cell(session)
+        } else if column == column::STATUS {
+            status_cell_with_age(session)
+        } else if column == column::HEALTH {
+            health_cell(session.health)
+        } else if column == column::PROJECT && session.project.is_some() {
+            GridCell::plain(place(session))
+        } else if column == column::ID
+            && let Some(id) = &session.id
+        {
+            GridCell::plain(self.short_ids.shorten(id))
+        } else if column == column::NOTE {
+            let notes = session.note.text_of(|note| !note.is_routine());
+            GridCell::plain(notes.unwrap_or_default())
+        } else {
+            table::cell(&(column.get)(session), fit, self.style)
         }
     }
 }
 
-fn concerns(sessions: &[Session]) -> grid::Column {
-    let cell = |session: &Session| {
-        let paint = if session.status == Status::Waiting {
-            BOLD
-        } else {
-            AnsiColor::Red.on_default()
-        };
-        Cell::new(concern(session).unwrap_or_default(), paint)
-    };
-    let cells = sessions.iter().map(cell).collect();
-    grid::Column {
+fn has_a_value(column: &GridColumn) -> bool {
+    let mut texts = column.cells.iter().map(|cell| cell.text.as_str());
+    texts.any(|text| !matches!(text, "" | "-"))
+}
+
+fn needs_column(sessions: &[Session]) -> GridColumn {
+    GridColumn {
         title: "NEEDS".to_owned(),
         fit: Fit::Prose(""),
         yields: Yield::Never,
-        cells,
+        cells: sessions.iter().map(needs_cell).collect(),
     }
+}
+
+fn needs_cell(session: &Session) -> GridCell {
+    let is_waiting = session.status == Status::Waiting;
+    let paint = if is_waiting { BOLD } else { RED };
+    GridCell::new(concern(session).unwrap_or_default(), paint)
 }
 
 /// What a session asks, or why its turn failed.
 pub fn concern(session: &Session) -> Option<String> {
     let activity = session.activity.as_deref();
     if session.status == Status::Waiting {
-        return activity
-            .and_then(|activity| activity.asking.clone())
-            .or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
+        if let Some(asking) = activity.and_then(|activity| activity.asking.as_ref()) {
+            return Some(asking.clone());
+        }
+        return Some(session.waiting_for.as_ref()?.words().to_owned());
     }
     let error = activity?.error.as_ref()?;
-    Some(if session.status == Status::Busy {
+    let is_retrying = session.status == Status::Busy;
+    Some(if is_retrying {
         error.to_string()
     } else {
         format!("failed: {error}")
     })
 }
 
-/// The project, and in a linked worktree which one it is.
+/// The session's project. In a linked worktree, the tree's name follows it.
 pub fn place(session: &Session) -> String {
     let project = session.project.clone().unwrap_or_default();
-    let linked = session
-        .checkout
-        .as_ref()
-        .filter(|checkout| checkout.worktree != checkout.repo);
-    let Some(tree) = linked.and_then(|checkout| checkout.worktree.as_deref()) else {
-        return project;
-    };
-    // Some tools give each worktree the project's name, in a directory of its own.
-    let mut names = tree.ancestors().take(2).filter_map(text::last_part);
-    match names.find(|name| *name != project) {
+    match linked_tree_name(session, &project) {
         Some(name) if name.starts_with(&project) => name,
         Some(name) => format!("{project}/{name}"),
         None => project,
     }
 }
 
-fn name(session: &Session) -> Cell {
-    let paint = if session.status == Status::Waiting {
-        BOLD
-    } else {
-        Paint::new()
-    };
-    Cell::new(session.name.as_deref().unwrap_or("-"), paint)
+fn linked_tree_name(session: &Session, project: &str) -> Option<String> {
+    let checkout = session.checkout.as_ref()?;
+    if checkout.worktree == checkout.repo {
+        return None;
+    }
+    // Some tools give each worktree the project's name, in a directory of its own.
+    let tree_and_parent = checkout.worktree.as_deref()?.ancestors().take(2);
+    tree_and_parent
+        .filter_map(text::last_part)
+        .find(|name| name != project)
 }
 
-pub fn status(session: &Session, with_age: bool) -> Cell {
+fn name_cell(session: &Session) -> GridCell {
+    let is_waiting = session.status == Status::Waiting;
+    let paint = if is_waiting { BOLD } else { PLAIN };
+    GridCell::new(session.name.as_deref().unwrap_or("-"), paint)
+}
+
+pub fn status_cell(session: &Session) -> GridCell {
     let (mark, paint) = match session.status {
         // The mark stands out where there is no colour.
         Status::Waiting => ("! ", ALERT),
         Status::Busy | Status::Shell => ("", BOLD),
-        Status::Idle | Status::Unknown => ("", Paint::new()),
+        Status::Idle | Status::Unknown => ("", PLAIN),
     };
     let mut text = format!("{mark}{}", session.status.word());
     if session.inferred.contains(Inferred::STATUS) {
         text.push('?');
     }
-    if let Some(age) = session.status_age.filter(|_| with_age) {
-        text.extend([" ", &time::brief(age.0)]);
-    }
-    Cell::new(text, paint)
+    GridCell::new(text, paint)
 }
 
-fn health(health: Health) -> Cell {
+fn status_cell_with_age(session: &Session) -> GridCell {
+    let mut cell = status_cell(session);
+    if let Some(age) = session.status_age {
+        cell.text.push(' ');
+        cell.text += &time::brief(age.0);
+    }
+    cell
+}
+
+fn health_cell(health: Health) -> GridCell {
     let color = match health {
         Health::Live => AnsiColor::Green,
         Health::Stale | Health::Degraded | Health::Unknown => AnsiColor::Magenta,
         Health::Dead => AnsiColor::Red,
     };
-    Cell::new(health.word(), color.on_default())
+    GridCell::new(health.word(), color.on_default())
 }

@@ -1,9 +1,10 @@
-//! An event as a line for people.
+//! Shows an event of `watch` as a line for people.
 
-use anstyle::Style as Paint;
 use jiff::tz::TimeZone;
 
-use super::grid::{BOLD, DIM, push_painted};
+use super::grid::GridCell;
+use super::layout::GAP;
+use super::paint::{BOLD, DIM, push_painted};
 use super::{Style, overview, table, width};
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
@@ -11,7 +12,7 @@ use crate::session::column::{self, Column, Value};
 use crate::session::event::{Event, TimedEvent, Transition};
 use crate::session::{Session, Status};
 
-/// The columns that a line has anyway.
+/// The columns that a line shows, whatever was asked for.
 pub static IN_EVERY_SENTENCE: &[&Column<Session>] = &[
     column::NAME,
     column::AGENT,
@@ -23,28 +24,29 @@ pub static IN_EVERY_SENTENCE: &[&Column<Session>] = &[
     column::ASKING,
     column::ERROR,
 ];
-/// These only repeat a change that another column shows.
-static ECHOES: &[&Column<Session>] = &[
+/// These columns only repeat a change that another column shows.
+static REDUNDANT: &[&Column<Session>] = &[
     column::REPORTED_STATUS,
     column::PROCESS,
     column::SOCKET,
     column::FRESHNESS,
 ];
-const WIDEST_PROJECT: usize = 24;
+const MAX_PROJECT_WIDTH: usize = 24;
+const MAX_NAME_WIDTH: usize = 32;
 
 pub struct SentenceLayout<'a> {
     /// The columns that were asked for by name, and are on every line.
-    pub shown: &'a [&'static Column<Session>],
-    pub style: &'a Style,
-    pub zone: TimeZone,
-    /// That of the widest project so far, so that the lines align.
-    pub project_width: usize,
+    named: &'a [&'static Column<Session>],
+    style: &'a Style,
+    zone: TimeZone,
+    /// The width of the widest project so far, so that the lines align.
+    project_width: usize,
 }
 
 impl<'a> SentenceLayout<'a> {
-    pub fn new(shown: &'a [&'static Column<Session>], style: &'a Style, zone: TimeZone) -> Self {
+    pub fn new(named: &'a [&'static Column<Session>], style: &'a Style, zone: TimeZone) -> Self {
         Self {
-            shown,
+            named,
             style,
             zone,
             project_width: 0,
@@ -52,98 +54,115 @@ impl<'a> SentenceLayout<'a> {
     }
 
     pub fn make_room_for(&mut self, sessions: &[Session]) {
-        let widths = sessions
-            .iter()
-            .map(|session| width::of(&overview::place(session)).min(WIDEST_PROJECT));
-        self.project_width = widths.fold(self.project_width, usize::max);
+        for session in sessions {
+            let needed = width::of(&overview::place(session)).min(MAX_PROJECT_WIDTH);
+            self.project_width = self.project_width.max(needed);
+        }
     }
 
-    /// Empty for an update that would show no change.
-    pub fn line(
-        &self,
-        TimedEvent {
-            event,
-            millis,
-            transition,
-        }: &TimedEvent<'_>,
-    ) -> String {
-        let mut details = Vec::new();
-        if let Event::Updated {
-            peer,
-            previous,
-            changed,
-        } = event
-        {
-            details = news(peer, previous, changed);
-            if details.is_empty() && transition.is_none() {
-                return String::new();
+    /// Returns `None` for an update that would show no change.
+    pub fn line(&self, timed: &TimedEvent<'_>) -> Option<String> {
+        let event = &timed.event;
+        let news = match event {
+            Event::Updated {
+                peer,
+                previous,
+                changed,
+            } => {
+                let news = news(peer, previous, changed);
+                if news.is_empty() && timed.transition.is_none() {
+                    return None;
+                }
+                news
             }
-        }
-        let verb = match transition {
-            Some(turn @ (Transition::Finished | Transition::Failed)) if event.peer().is_some() => {
-                turn.word()
-            }
-            _ => event.name().rsplit('_').next().unwrap_or_default(),
+            _ => Vec::new(),
         };
-        let clock = time::local(*millis, &self.zone);
-        let project = width::cut_start(
-            &event.peer().map(overview::place).unwrap_or_default(),
-            self.project_width,
-        );
-        let padding = " ".repeat(self.project_width.saturating_sub(width::of(&project)));
+
         let mut parts = vec![
-            (clock.rsplit(' ').next().unwrap_or_default().to_owned(), DIM),
-            (project + &padding, Paint::new()),
-            (format!("{verb:7}"), Paint::new()),
+            GridCell::new(self.time_of_day(timed.millis), DIM),
+            GridCell::plain(self.padded_project(event.peer())),
+            GridCell::plain(format!("{:7}", verb(timed))),
         ];
         if let Some(peer) = event.peer() {
-            let host = peer
-                .host
-                .as_ref()
-                .map(|host| format!(" on {host}"))
-                .unwrap_or_default();
-            parts.push((
-                format!(
-                    "{} ({}{host})",
-                    width::cut_end(&peer.label(), 32),
-                    peer.agent
-                ),
-                BOLD,
-            ));
+            parts.push(GridCell::new(name_and_agent(peer), BOLD));
             if !matches!(event, Event::Left { .. }) {
-                let status = overview::status(peer, false);
-                parts.push((status.text, status.paint));
+                parts.push(overview::status_cell(peer));
             }
-            let is_told = |column| {
-                column == column::HOST
+        }
+        parts.push(GridCell::plain(self.details(event, news)));
+        Some(self.join_within_width(&parts))
+    }
+
+    fn time_of_day(&self, millis: i64) -> String {
+        let date_and_time = time::local(millis, &self.zone);
+        date_and_time
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    }
+
+    fn padded_project(&self, peer: Option<&Session>) -> String {
+        let project = peer.map(overview::place).unwrap_or_default();
+        let project = width::cut_start(&project, self.project_width);
+        let padding = self.project_width.saturating_sub(width::of(&project));
+        project + &" ".repeat(padding)
+    }
+
+    /// What the session needs, what has changed, the named columns, and the event's own detail.
+    fn details(&self, event: &Event<'_>, news: Vec<String>) -> String {
+        let mut details = Vec::new();
+        if let Some(peer) = event.peer() {
+            details.extend(overview::concern(peer));
+            details.extend(news);
+            for &column in self.named {
+                let is_shown_already = column == column::HOST
                     || IN_EVERY_SENTENCE.contains(&column)
-                    || event.changed().contains(&column)
-            };
-            let asked = self.shown.iter().filter(|column| !is_told(column));
-            details.splice(..0, overview::concern(peer));
-            details.extend(asked.map(|column| field(column, peer)));
+                    || event.changed().contains(&column);
+                if !is_shown_already {
+                    details.push(named_value(column, peer));
+                }
+            }
         }
         if !matches!(event, Event::Updated { .. }) {
             details.push(event.detail());
         }
-        parts.push((details.join("; "), Paint::new()));
-        self.fitted(&parts)
+        details.join("; ")
     }
 
-    fn fitted(&self, parts: &[(String, Paint)]) -> String {
+    fn join_within_width(&self, parts: &[GridCell]) -> String {
         let mut line = String::new();
         let mut room = self.style.width.unwrap_or(usize::MAX);
-        for (text, paint) in parts.iter().filter(|(text, _)| !text.is_empty()) {
+        for part in parts.iter().filter(|part| !part.text.is_empty()) {
             if room == 0 {
                 break;
             }
             if !line.is_empty() {
-                line.push_str("  ");
+                line.push_str(&" ".repeat(GAP));
             }
-            push_painted(&mut line, &width::cut_end(text, room), *paint, self.style);
-            room = room.saturating_sub(width::of(text) + 2);
+            let text = width::cut_end(&part.text, room);
+            push_painted(&mut line, &text, part.paint, self.style);
+            room = room.saturating_sub(width::of(&part.text) + GAP);
         }
-        line + "\n"
+        line
+    }
+}
+
+/// How a turn ended, or else the last word of the event's name, such as `joined`.
+fn verb(timed: &TimedEvent<'_>) -> &'static str {
+    match timed.transition {
+        Some(end @ (Transition::Finished | Transition::Failed)) if timed.event.peer().is_some() => {
+            end.word()
+        }
+        _ => timed.event.name().rsplit('_').next().unwrap_or_default(),
+    }
+}
+
+fn name_and_agent(session: &Session) -> String {
+    let name = width::cut_end(&session.label(), MAX_NAME_WIDTH);
+    match &session.host {
+        Some(host) => format!("{name} ({} on {host})", session.agent),
+        None => format!("{name} ({})", session.agent),
     }
 }
 
@@ -156,35 +175,31 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
     if peer.name != previous.name {
         news.push(format!("was called {}", previous.label()));
     }
-    let is_told = |column| IN_EVERY_SENTENCE.contains(&column) || ECHOES.contains(&column);
-    for &column in changed
-        .iter()
-        .filter(|column| !is_told(**column) || **column == column::PROJECT)
-    {
-        // That a command is over, or a note no longer holds, is plain from what comes next.
+    for &column in changed {
+        let is_evident = IN_EVERY_SENTENCE.contains(&column) || REDUNDANT.contains(&column);
+        if is_evident && column != column::PROJECT {
+            continue;
+        }
+        // A value that is gone, such as a command that is over, is plain from what comes next.
         match (column.get)(peer) {
             Value::Null => {}
             Value::List(items) if items.is_empty() => {}
-            _ if column == column::NOTE => news.extend(new_remarks(peer, previous)),
-            _ => news.push(field(column, peer)),
+            _ if column == column::NOTE => news.extend(new_notes(peer, previous)),
+            _ => news.push(named_value(column, peer)),
         }
     }
     news
 }
 
-/// A remark that stays would crowd out the new ones.
-fn new_remarks(peer: &Session, previous: &Session) -> Option<String> {
-    peer.note
-        .text_of(|note| !previous.note.0.contains(note))
-        .map(|new| format!("note: {new}"))
+/// Leaves out the notes that the session had before, which would crowd out the new ones.
+fn new_notes(peer: &Session, previous: &Session) -> Option<String> {
+    let new = peer.note.text_of(|note| !previous.note.0.contains(note))?;
+    Some(format!("note: {new}"))
 }
 
-fn field(column: &Column<Session>, session: &Session) -> String {
-    format!(
-        "{}: {}",
-        column.heading.name,
-        table::plain(&(column.get)(session))
-    )
+fn named_value(column: &Column<Session>, session: &Session) -> String {
+    let value = table::plain(&(column.get)(session));
+    format!("{}: {value}", column.heading.name)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! How to write.
+//! The settings that say how rows are written.
 
 use std::path::PathBuf;
 
@@ -26,8 +26,9 @@ pub struct Style {
     pub is_chosen: bool,
     /// A template takes the place of the format.
     pub template: Option<Template>,
+    /// Whether the names of the columns are written.
     pub header: bool,
-    /// What stands for null in CSV and TSV.
+    /// The text that stands for null in CSV and TSV.
     pub null: String,
     pub delimiter: u8,
     /// For a spreadsheet: a byte order mark, CRLF, and times in this zone.
@@ -35,6 +36,6 @@ pub struct Style {
     pub color: bool,
     /// The terminal's width. A pipe has none, and nothing in it is cut.
     pub width: Option<usize>,
-    /// Shown as `~` in a table.
+    /// The directory that a table shows as `~`.
     pub home: Option<PathBuf>,
 }

@@ -1,11 +1,12 @@
-//! Any rows as a table for people, and one row as a field a line.
+//! Shows any rows to people: as a table, or with a line for each field.
 
 use std::path::Path;
 
-use anstyle::Style as Paint;
+use jiff::Timestamp;
 
-use super::grid::{self, BOLD, Cell, DIM, Grid};
-use super::layout::Yield;
+use super::grid::{Grid, GridCell, GridColumn};
+use super::layout::GAP;
+use super::paint::{BOLD, DIM, PLAIN, push_painted};
 use super::{Style, width};
 use crate::base::{text, time};
 use crate::session::column::{Fit, Heading, RowTable, Value};
@@ -13,75 +14,117 @@ use crate::session::column::{Fit, Heading, RowTable, Value};
 /// Deeper rows are indented no further, so that their names stay in view.
 const MAX_INDENT: usize = 8;
 
-/// Falls back on a field a line when the terminal is too narrow for the columns that were asked for.
-pub fn rows(table: &RowTable, style: &Style) -> String {
+/// Renders a table, or a line for each field if the terminal is too narrow for the columns.
+pub fn render(table: &RowTable, style: &Style) -> String {
     if table.is_empty() {
         return String::new();
     }
     let mut columns: Vec<_> = table
         .headings
         .iter()
-        .map(|heading| column(heading, Vec::new()))
+        .map(|heading| GridColumn::new(heading, Vec::new()))
         .collect();
     for row in table.rows() {
         for (column, (_, value)) in columns.iter_mut().zip(row) {
             column.cells.push(cell(&value, column.fit, style));
         }
     }
-    let named = table
+    // A tree shows in the names, or else in the first column.
+    let name_index = table
         .headings
         .iter()
         .position(|heading| heading.name == "name");
-    if let Some(column) = columns.get_mut(named.unwrap_or(0)) {
-        indent(&mut column.cells, &table.depths);
+    if let Some(column) = columns.get_mut(name_index.unwrap_or(0)) {
+        indent_as_tree(&mut column.cells, &table.depths);
     }
     let grid = Grid::new(&columns, style);
     if grid.is_legible {
         grid.render()
     } else {
-        wrapped_fields(table, style, style.width)
+        render_fields(table, style, style.width)
     }
 }
 
-/// Puts each cell under its parent's, for the `depths` of a tree.
-pub fn indent(cells: &mut [Cell], depths: &[usize]) {
-    for (cell, depth) in cells.iter_mut().zip(depths) {
-        if let Some(above) = depth.checked_sub(1) {
-            cell.text = format!("{}└─ {}", "   ".repeat(above.min(MAX_INDENT)), cell.text);
+/// Renders a single row with a line for each field. Nothing is wrapped, since people copy these.
+pub fn render_one(table: &RowTable, style: &Style) -> String {
+    render_fields(table, style, None)
+}
+
+fn render_fields(table: &RowTable, style: &Style, wrap_at: Option<usize>) -> String {
+    let mut margin = 0;
+    if style.header {
+        let label_widths = table.headings.iter().map(|heading| width::of(heading.name));
+        margin = label_widths.max().unwrap_or(0) + GAP;
+    }
+    let mut out = String::new();
+    for (index, row) in table.rows().enumerate() {
+        if index > 0 {
+            out.push('\n');
+        }
+        for (heading, value) in row {
+            let is_null = value == Value::Null;
+            if style.header {
+                let label = format!("{:margin$}", heading.name);
+                push_painted(&mut out, &label, if is_null { DIM } else { BOLD }, style);
+            }
+            let text = field_text(heading, &value, margin, wrap_at);
+            push_painted(&mut out, &text, if is_null { DIM } else { PLAIN }, style);
+            out.push('\n');
+        }
+    }
+    out
+}
+
+/// The value, with each further line indented by `margin`.
+fn field_text(
+    heading: &Heading,
+    value: &Value<'_>,
+    margin: usize,
+    wrap_at: Option<usize>,
+) -> String {
+    let text = plain(value);
+    match wrap_at {
+        Some(limit) if limit > margin && heading.fit != Fit::Line => {
+            let line_break = format!("\n{:margin$}", "");
+            width::wrap(&text, limit - margin).join(&line_break)
+        }
+        _ => text,
+    }
+}
+
+/// Puts each cell under its parent's. `depths` is empty if the rows form no tree.
+pub fn indent_as_tree(cells: &mut [GridCell], depths: &[usize]) {
+    for (cell, &depth) in cells.iter_mut().zip(depths) {
+        if depth > 0 {
+            let margin = "   ".repeat(MAX_INDENT.min(depth - 1));
+            cell.text = format!("{margin}└─ {}", cell.text);
         }
     }
 }
 
-pub fn column(heading: &Heading, cells: Vec<Cell>) -> grid::Column {
-    grid::Column {
-        title: heading.name.to_uppercase(),
-        fit: heading.fit,
-        yields: Yield::Never,
-        cells,
-    }
-}
-
-pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> Cell {
+pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> GridCell {
     match (value, fit) {
-        (Value::Null, Fit::Prose(_) | Fit::Line) => Cell::default(),
-        (Value::Null, _) => Cell::new("-", DIM),
-        (Value::Text(path), Fit::Path(_)) => Cell::new(
-            under_home(Path::new(&**path), style.home.as_deref()),
-            Paint::new(),
-        ),
-        _ => Cell::new(plain(value), Paint::new()),
+        (Value::Null, Fit::Prose(_) | Fit::Line) => GridCell::default(),
+        (Value::Null, _) => GridCell::new("-", DIM),
+        (Value::Text(path), Fit::Path(_)) => {
+            GridCell::plain(under_home(Path::new(&**path), style.home.as_deref()))
+        }
+        _ => GridCell::plain(plain(value)),
     }
 }
 
+/// Shows a path with `~` for the home, unless the home is `/`.
 pub fn under_home(path: &Path, home: Option<&Path>) -> String {
-    match home
-        .filter(|home| home.parent().is_some())
-        .and_then(|home| path.strip_prefix(home).ok())
+    if let Some(home) = home
+        && home.parent().is_some()
+        && let Ok(rest) = path.strip_prefix(home)
     {
-        Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
-        Some(rest) => format!("~/{}", text::show_path(rest)),
-        None => text::show_path(path),
+        if rest.as_os_str().is_empty() {
+            return "~".to_owned();
+        }
+        return format!("~/{}", text::show_path(rest));
     }
+    text::show_path(path)
 }
 
 /// A value as a person reads it.
@@ -95,76 +138,33 @@ pub fn plain(value: &Value<'_>) -> String {
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
         Value::Duration(seconds) => time::brief(*seconds),
-        Value::Time(millis) => jiff::Timestamp::from_second(millis / 1000)
-            .unwrap_or_default()
-            .to_string(),
+        Value::Time(millis) => {
+            let whole_second = Timestamp::from_second(millis / 1000);
+            whole_second.unwrap_or_default().to_string()
+        }
     }
 }
 
 /// Such as `5m ago`.
-pub fn ago(then: jiff::Timestamp, now: jiff::Timestamp) -> String {
-    format!(
-        "{} ago",
-        time::brief(now.duration_since(then).as_secs().max(0))
-    )
+pub fn ago(then: Timestamp, now: Timestamp) -> String {
+    let seconds = now.duration_since(then).as_secs().max(0);
+    format!("{} ago", time::brief(seconds))
 }
 
-/// Three digits at the most, and a tenth where there is only one.
-fn size(bytes: i64) -> String {
+/// Shows bytes with three digits at the most. An amount below ten gets a decimal.
+pub fn size(bytes: i64) -> String {
     let mut amount = bytes as f64 / 1024.0;
     for unit in ["KiB", "MiB", "GiB"] {
+        // The limits are the amounts that would be rounded up to 10.0 and to 1000.
+        if amount < 9.95 {
+            return format!("{amount:.1} {unit}");
+        }
         if amount < 999.5 {
-            return format!("{amount:.*} {unit}", usize::from(amount < 9.95));
+            return format!("{amount:.0} {unit}");
         }
         amount /= 1024.0;
     }
     format!("{amount:.1} TiB")
-}
-
-/// Nothing is cut here: these are the values that people copy.
-pub fn fields(table: &RowTable, style: &Style) -> String {
-    wrapped_fields(table, style, None)
-}
-
-fn wrapped_fields(table: &RowTable, style: &Style, limit: Option<usize>) -> String {
-    let label_width = table
-        .headings
-        .iter()
-        .map(|heading| width::of(heading.name))
-        .max()
-        .unwrap_or(0);
-    let mut out = String::new();
-    for (index, row) in table.rows().enumerate() {
-        if index > 0 {
-            out.push('\n');
-        }
-        for (heading, value) in row {
-            let is_null = value == Value::Null;
-            if style.header {
-                grid::push_painted(
-                    &mut out,
-                    &format!("{:label_width$}  ", heading.name),
-                    if is_null { DIM } else { BOLD },
-                    style,
-                );
-            }
-            let margin = if style.header { label_width + 2 } else { 0 };
-            let text = match limit.filter(|limit| *limit > margin && heading.fit != Fit::Line) {
-                Some(limit) => {
-                    width::wrap(&plain(&value), limit - margin).join(&format!("\n{:margin$}", ""))
-                }
-                None => plain(&value),
-            };
-            grid::push_painted(
-                &mut out,
-                &text,
-                if is_null { DIM } else { Paint::new() },
-                style,
-            );
-            out.push('\n');
-        }
-    }
-    out
 }
 
 #[cfg(test)]

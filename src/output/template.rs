@@ -1,9 +1,9 @@
-//! `--template`: a line of the user's own for each row or event.
+//! Parses `--template`, which is a line of the user's own for each row or event.
 
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
-    /// Who reads a value.
+    /// How a value is quoted, by the program that will read it.
     pub enum Quoting {
         Sh = "sh", "one word of a POSIX shell";
         Tmux = "tmux", "text in a tmux format";
@@ -12,13 +12,19 @@ vocabulary! {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
-    Text(char),
-    Field(String, Option<Quoting>),
+pub enum TemplatePiece {
+    Literal(char),
+    /// `{name}` or `{name:quoting}`.
+    Field {
+        name: String,
+        quoting: Option<Quoting>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Template(pub Vec<Piece>);
+pub struct Template {
+    pub pieces: Vec<TemplatePiece>,
+}
 
 impl Template {
     pub fn parse(source: &str) -> Result<Self, String> {
@@ -26,34 +32,41 @@ impl Template {
         let mut rest = source;
         while let Some(first) = rest.chars().next() {
             if rest.starts_with("{{") || rest.starts_with("}}") {
-                pieces.push(Piece::Text(first));
+                pieces.push(TemplatePiece::Literal(first));
                 rest = &rest[2..];
             } else if first == '{' {
                 let (field, after) = rest[1..]
                     .split_once('}')
                     .ok_or("a { is never closed; write {{ for a brace")?;
-                pieces.push(match field.split_once(':') {
-                    Some((name, quoting)) => {
-                        let quoting = Quoting::parse(quoting)
-                            .map_err(|valid| format!("unknown quoting after the colon; {valid}"))?;
-                        Piece::Field(name.trim().to_ascii_lowercase(), Some(quoting))
-                    }
-                    None => Piece::Field(field.trim().to_ascii_lowercase(), None),
-                });
+                pieces.push(parse_field(field)?);
                 rest = after;
             } else {
-                pieces.push(Piece::Text(first));
+                pieces.push(TemplatePiece::Literal(first));
                 rest = &rest[first.len_utf8()..];
             }
         }
-        Ok(Self(pieces))
+        Ok(Self { pieces })
     }
 
-    /// The fields that it names.
     pub fn field_names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| match piece {
-            Piece::Field(name, _) => Some(name.as_str()),
-            Piece::Text(_) => None,
+        self.pieces.iter().filter_map(|piece| match piece {
+            TemplatePiece::Field { name, .. } => Some(name.as_str()),
+            TemplatePiece::Literal(_) => None,
         })
     }
+}
+
+/// Parses the text between two braces.
+fn parse_field(field: &str) -> Result<TemplatePiece, String> {
+    let (name, quoting) = match field.split_once(':') {
+        Some((name, word)) => match Quoting::parse(word) {
+            Ok(quoting) => (name, Some(quoting)),
+            Err(valid) => return Err(format!("unknown quoting after the colon; {valid}")),
+        },
+        None => (field, None),
+    };
+    Ok(TemplatePiece::Field {
+        name: name.trim().to_ascii_lowercase(),
+        quoting,
+    })
 }

@@ -7,30 +7,26 @@ pub fn of(text: &str) -> usize {
     text.width()
 }
 
-/// The start of `text`, with an ellipsis if it had to be cut.
+/// Keeps the start of `text`, with an ellipsis if the end had to be cut.
 pub fn cut_end(text: &str, width: usize) -> String {
     if of(text) <= width {
         return text.to_owned();
     }
-    format!(
-        "{}…",
-        &text[..fitting(text.graphemes(true), width.saturating_sub(1))]
-    )
+    let kept = fitting_bytes(text.graphemes(true), width.saturating_sub(1));
+    format!("{}…", &text[..kept])
 }
 
-/// The end of `text`, which is the telling part of a path.
+/// Keeps the end of `text`, which is the telling part of a path.
 pub fn cut_start(text: &str, width: usize) -> String {
     if of(text) <= width {
         return text.to_owned();
     }
-    format!(
-        "…{}",
-        &text[text.len() - fitting(text.graphemes(true).rev(), width.saturating_sub(1))..]
-    )
+    let kept = fitting_bytes(text.graphemes(true).rev(), width.saturating_sub(1));
+    format!("…{}", &text[text.len() - kept..])
 }
 
-/// How many bytes of these graphemes fit.
-fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> usize {
+/// The length in bytes of as many of these graphemes as fit in `width`.
+fn fitting_bytes<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> usize {
     let mut bytes = 0;
     let mut used = 0;
     for grapheme in graphemes {
@@ -43,41 +39,44 @@ fn fitting<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> usize 
     bytes
 }
 
-/// Breaks between words, and inside one that is longer than a line.
+/// Breaks the text between words, and inside a word that is longer than a line.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for mut word in text.split_whitespace() {
-        if let Some(line) = lines
-            .last_mut()
-            .filter(|line| of(line) + 1 + of(word) <= width)
-        {
-            line.extend([" ", word]);
-            continue;
-        }
-        while let Some(first) = word.graphemes(true).next() {
-            let (line, rest) = word.split_at(fitting(word.graphemes(true), width).max(first.len()));
-            lines.push(line.to_owned());
-            word = rest;
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if of(line) + 1 + of(word) <= width => line.extend([" ", word]),
+            _ => push_on_new_lines(&mut lines, word, width),
         }
     }
     lines
 }
 
+fn push_on_new_lines(lines: &mut Vec<String>, word: &str, width: usize) {
+    let mut rest = word;
+    while let Some(first) = rest.graphemes(true).next() {
+        // Each line takes at least one grapheme, even one that doesn't fit.
+        let length = fitting_bytes(rest.graphemes(true), width).max(first.len());
+        lines.push(rest[..length].to_owned());
+        rest = &rest[length..];
+    }
+}
+
 /// Wraps each line by itself, under its own indentation.
 pub fn wrap_lines(text: &str, width: usize) -> Vec<String> {
-    let wrapped = |line: &str| {
+    let mut lines = Vec::new();
+    for line in text.lines() {
         let line = line.replace('\t', "    ");
-        let indent = (line.len() - line.trim_start_matches(' ').len()).min(width / 2);
         if of(&line) <= width {
-            vec![line]
-        } else {
-            wrap(&line, width - indent)
-                .iter()
-                .map(|part| format!("{:indent$}{part}", ""))
-                .collect()
+            lines.push(line);
+            continue;
         }
-    };
-    text.lines().flat_map(wrapped).collect()
+        let leading_spaces = line.len() - line.trim_start_matches(' ').len();
+        let indent = leading_spaces.min(width / 2);
+        for part in wrap(&line, width - indent) {
+            lines.push(format!("{:indent$}{part}", ""));
+        }
+    }
+    lines
 }
 
 #[cfg(test)]

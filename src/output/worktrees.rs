@@ -1,53 +1,57 @@
 //! The default table of `worktrees`.
 
-use anstyle::Style as Paint;
 use jiff::Timestamp;
 
-use super::grid::{Cell, Grid};
+use super::grid::{Grid, GridCell, GridColumn};
 use super::layout::Yield;
-use super::table::ago;
 use super::{Style, table};
-use crate::session::column::Value;
+use crate::session::column::{Column, Value};
 use crate::work::worktrees::{TREE_COLUMNS, Tree, TreeState};
 
-/// A longer list of files would bury the table.
-const MAX_PATHS: usize = 5;
+/// A longer list would bury the table.
+const MAX_LIST_ITEMS: usize = 5;
 
 pub fn render(trees: &[Tree], now: Timestamp, style: &Style) -> String {
-    let mut columns = Vec::new();
-    for column in TREE_COLUMNS {
-        let is_advice = matches!(column.heading.name, "reason" | "resume_command");
-        let cell = |tree: &Tree| match (column.get)(tree) {
-            Value::Time(_) => Cell::new(ago(tree.updated_at().unwrap_or(now), now), Paint::new()),
-            Value::List(items) if items.len() > MAX_PATHS => {
-                let shown = table::plain(&Value::List(items[..MAX_PATHS].to_vec()));
-                Cell::new(
-                    format!("{shown} and {} more", items.len() - MAX_PATHS),
-                    Paint::new(),
-                )
-            }
-            // Only abandoned work is worth explaining and resuming.
-            _ if is_advice && tree.state() != TreeState::Unfinished => Cell::default(),
-            value => table::cell(&value, column.heading.fit, style),
-        };
-        let mut laid_out = table::column(&column.heading, trees.iter().map(cell).collect());
-        laid_out.title = laid_out.title.replace("_AT", "");
-        laid_out.yields = match column.heading.name {
-            "behind" => Yield::Early(1),
-            "branch" | "updated_at" => Yield::Late(1),
-            _ => Yield::Never,
-        };
-        columns.extend(
-            laid_out
-                .cells
-                .iter()
-                .any(|cell| !cell.text.is_empty())
-                .then_some(laid_out),
-        );
-    }
     if trees.is_empty() {
-        String::new()
-    } else {
-        Grid::new(&columns, style).render()
+        return String::new();
+    }
+    let columns: Vec<_> = TREE_COLUMNS
+        .iter()
+        .map(|column| lay_out(column, trees, now, style))
+        .filter(GridColumn::has_text)
+        .collect();
+    Grid::new(&columns, style).render()
+}
+
+fn lay_out(column: &Column<Tree>, trees: &[Tree], now: Timestamp, style: &Style) -> GridColumn {
+    let cells = trees.iter().map(|tree| cell(column, tree, now, style));
+    let mut laid_out = GridColumn::new(&column.heading, cells.collect());
+    match column.heading.name {
+        "behind" => laid_out.yields = Yield::Early(1),
+        "branch" => laid_out.yields = Yield::Late(1),
+        "updated_at" => {
+            laid_out.title = "UPDATED".to_owned();
+            laid_out.yields = Yield::Late(1);
+        }
+        _ => {}
+    }
+    laid_out
+}
+
+fn cell(column: &Column<Tree>, tree: &Tree, now: Timestamp, style: &Style) -> GridCell {
+    // Only abandoned work is worth explaining and resuming.
+    let is_advice = matches!(column.heading.name, "reason" | "resume_command");
+    if is_advice && tree.state() != TreeState::Unfinished {
+        return GridCell::default();
+    }
+    match (column.get)(tree) {
+        Value::Time(_) => GridCell::plain(table::ago(tree.updated_at().unwrap_or(now), now)),
+        Value::List(mut items) if items.len() > MAX_LIST_ITEMS => {
+            let hidden = items.len() - MAX_LIST_ITEMS;
+            items.truncate(MAX_LIST_ITEMS);
+            let shown = table::plain(&Value::List(items));
+            GridCell::plain(format!("{shown} and {hidden} more"))
+        }
+        value => table::cell(&value, column.heading.fit, style),
     }
 }
