@@ -72,6 +72,22 @@ pub struct Heading {
     pub words: fn() -> Vec<&'static str>,
 }
 
+impl Heading {
+    /// Whether the column has a text, or a list of them.
+    pub fn holds_text(&self) -> bool {
+        matches!(self.kind, Type::Text | Type::List)
+    }
+
+    pub fn is_path(&self) -> bool {
+        matches!(self.fit, Fit::Path(_))
+    }
+
+    /// Whether the column has sentences or a command line, and not a name.
+    pub fn is_prose(&self) -> bool {
+        self.kind == Type::Text && matches!(self.fit, Fit::Prose(_) | Fit::Line)
+    }
+}
+
 /// One column of rows of type `T`. [`columns!`] declares a table of them.
 pub struct Column<T> {
     pub heading: Heading,

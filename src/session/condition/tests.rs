@@ -12,12 +12,9 @@ fn holds(typed: &str) -> Result<bool, String> {
         home: Some("/home/a".into()),
         cwd: Some("/home/a/code".into()),
         tree: None,
-        usual_values: |column| {
-            if column == "agent" {
-                vec!["falcon", "otter"]
-            } else {
-                Vec::new()
-            }
+        usual_values: |column| match column {
+            "agent" => vec!["falcon", "otter"],
+            _ => Vec::new(),
         },
     };
     let session = Session {
@@ -37,12 +34,15 @@ fn holds(typed: &str) -> Result<bool, String> {
 fn each_spelling_of_a_true_test_holds() {
     #[rustfmt::skip]
     let tests = [
-        "error=", "error=null", "error == NULL", "error=''", "cost=none", "name!=null", "name<>alice", "name!==alice",
-        "name=cafe\u{301}, again", "name=“Café, again”", "name=caf*", "name~CAFÉ", "name!~tea", "name=~^caf|tea", "error!~x",
-        "agent=otter,falcon", "agent=[otter, 'falcon']", "agent=otter|falcon", "agent=otter or falcon", "agent!=otter,wren",
+        "error=", "error=null", "error == NULL", "error=''", "cost=none",
+        "name!=null", "name<>alice", "name!==alice",
+        "name=cafe\u{301}, again", "name=“Café, again”", "name=caf*", "name=[bc]af*",
+        "name~CAFÉ", "name!~tea", "name=~^caf|tea", "error!~x",
+        "agent=otter,falcon", "agent=[otter, 'falcon']", "agent=otter|falcon",
+        "agent=otter or falcon", "agent!=otter,wren",
         "pid=7,1234", "id=9e3779b9", "status=idle,unknown",
-        "cwd=~/code/shop", "cwd=~/code/", "cwd=./shop", "cwd=code/shop", "cwd=~/*/shop", "cwd~~/code", "cwd!=~",
-        "cwd=../code/shop", "name=[bc]af*",
+        "cwd=~/code/shop", "cwd=~/code/", "cwd=./shop", "cwd=code/shop", "cwd=../code/shop",
+        "cwd=~/*/shop", "cwd~~/code", "cwd!=~",
     ];
     for typed in tests {
         assert_eq!(holds(typed), Ok(true), "{typed}");
@@ -86,10 +86,7 @@ fn what_would_silently_match_nothing_is_refused_with_the_right_spelling() {
         ("name=a agent=falcon", "two tests"),
         ("status=idle,wating", "valid values"),
     ] {
-        assert!(
-            holds(typed).is_err_and(|error| error.contains(advice)),
-            "{typed}: {:?}",
-            holds(typed)
-        );
+        let error = holds(typed).expect_err(typed);
+        assert!(error.contains(advice), "{typed}: {error}");
     }
 }
