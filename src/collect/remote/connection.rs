@@ -1,69 +1,86 @@
 //! One ssh to one host, with `sh` at its other end.
 
 use std::hash::{BuildHasher, RandomState};
-use std::thread;
+use std::process::Command;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use memchr::memmem;
 
-use super::failure::{Failure, LIMIT};
-use super::reply::{self, Reply};
-use super::script::{BEGIN, END, LOOK, Script};
+use super::failure::{HostFailure, MAX_REPLY_BYTES};
+use super::reply::{self, HostReply};
+use super::script::{ASK, BEGIN, END, HostScript, ReplyKind};
 use crate::os::child_guard::ChildGuard;
 use crate::os::context::Context;
 use crate::session::Hosts;
 
-/// A followed host is asked at least this often. Polling catches changes that the remote `watch` misses.
-const TICK: Duration = Duration::from_secs(2);
-/// And at most this often.
-const REST: Duration = Duration::from_millis(100);
-/// The pause after a server has turned a connection away. It doubles.
-const FIRST_RETRY: Duration = Duration::from_millis(200);
+/// A followed host is asked at least this often, to catch the changes that its `watch` misses.
+const MAX_INTERVAL: Duration = Duration::from_secs(2);
+/// A followed host is asked at most this often.
+const MIN_INTERVAL: Duration = Duration::from_millis(100);
+/// The first pause after a server has turned a connection away. Each further one is twice as long.
+const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 /// These come before the user's config, and undo what it may have for interactive logins.
-const OPTIONS: &[&str] = &[
+const SSH_OPTIONS: &[&str] = &[
     "BatchMode=yes",
     "RemoteCommand=none",
     "ClearAllForwardings=yes",
     "ForwardAgent=no",
     "ForwardX11=no",
     "PermitLocalCommand=no",
-    // A master that is there is used. To become one would mean to outlive squadrant, or to cut off its users.
+    // An existing master is used. A new one would have to outlive squadrant, or cut off its users.
     "ControlMaster=no",
 ];
 
 /// How the hosts of a query are reached, and what they are asked.
-pub struct Route {
+pub struct HostRoute {
     pub context: Context,
     pub hosts: Hosts,
-    pub script: Script,
+    pub script: HostScript,
 }
 
-pub struct Connection<'a> {
-    route: &'a Route,
+impl HostRoute {
+    fn ssh_command(&self, host: &str) -> Command {
+        let (program, arguments) = &self.hosts.ssh;
+        let mut command = self.context.command(program);
+        // BatchMode doesn't reach a jump host, which without a terminal would ask in a window.
+        command.env("SSH_ASKPASS_REQUIRE", "never");
+        command.args(arguments).arg("-T");
+        for option in SSH_OPTIONS {
+            command.args(["-o", option]);
+        }
+        // Our own deadline comes first. These limits end an ssh that a SIGKILL has left behind.
+        let seconds = self.hosts.timeout.as_secs() + 2;
+        command.args(["-o", &format!("ConnectTimeout={seconds}")]);
+        command.args(["-o", &format!("ServerAliveInterval={seconds}")]);
+        command.args(["--", host, "sh"]);
+        command
+    }
+}
+
+pub struct SshConnection<'a> {
+    route: &'a HostRoute,
     host: &'a str,
     ssh: ChildGuard,
-    asked: Instant,
-    /// Something has come on standard error since the last question.
-    has_rung: bool,
+    last_asked: Instant,
+    /// Whether the host's watcher reported a change while the last reply was on its way.
+    has_pending_change: bool,
 }
 
-impl<'a> Connection<'a> {
+impl<'a> SshConnection<'a> {
     /// Connects and takes the first reply, within the timeout.
-    pub fn open(route: &'a Route, host: &'a str) -> Result<(Self, Reply), Failure> {
+    pub fn open(route: &'a HostRoute, host: &'a str) -> Result<(Self, HostReply), HostFailure> {
         let deadline = Instant::now() + route.hosts.timeout;
-        let mut pause = FIRST_RETRY;
+        let mut pause = FIRST_RETRY_PAUSE;
         loop {
-            let mut connection = Self::start(route, host)?;
-            let failure = match connection.receive(deadline) {
-                Ok(reply) => return Ok((connection, reply)),
+            let failure = match Self::try_once(route, host, deadline) {
+                Ok(opened) => return Ok(opened),
                 Err(failure) => failure,
             };
-            drop(connection);
-            // Those that a busy server has turned away together must not come back together.
-            let share = 0.5 + (RandomState::new().hash_one(host) % 1000) as f64 / 1000.0;
-            let delay = pause.mul_f64(share);
-            if !failure.is_rebuff() || Instant::now() + delay * 2 > deadline {
+            let delay = with_jitter(pause, host);
+            let has_time = Instant::now() + delay * 2 <= deadline;
+            if !failure.is_turned_away() || !has_time {
                 return Err(failure);
             }
             thread::sleep(delay);
@@ -71,96 +88,97 @@ impl<'a> Connection<'a> {
         }
     }
 
-    fn start(route: &'a Route, host: &'a str) -> Result<Self, Failure> {
-        let (program, arguments) = &route.hosts.ssh;
-        let mut command = route.context.command(program);
-        // BatchMode doesn't reach a jump host, which without a terminal would ask in a window.
-        command
-            .env("SSH_ASKPASS_REQUIRE", "never")
-            .args(arguments)
-            .arg("-T");
-        // Our own deadline comes first. These end an ssh that a SIGKILL has left behind.
-        let seconds = route.hosts.timeout.as_secs() + 2;
-        let limits = [
-            format!("ConnectTimeout={seconds}"),
-            format!("ServerAliveInterval={seconds}"),
-        ];
-        for option in OPTIONS
-            .iter()
-            .copied()
-            .chain(limits.iter().map(String::as_str))
-        {
-            command.args(["-o", option]);
-        }
+    fn try_once(
+        route: &'a HostRoute,
+        host: &'a str,
+        deadline: Instant,
+    ) -> Result<(Self, HostReply), HostFailure> {
         let mut ssh =
-            ChildGuard::spawn(command.args(["--", host, "sh"])).map_err(Failure::Start)?;
+            ChildGuard::spawn(&mut route.ssh_command(host)).map_err(HostFailure::Start)?;
         ssh.tell(&route.script.setup);
-        ssh.tell(LOOK);
-        if route.script.bell.is_none() {
+        ssh.tell(ASK);
+        let is_followed = route.script.watcher.is_some();
+        if !is_followed {
             ssh.close_input();
         }
-        Ok(Self {
+        let mut connection = Self {
             route,
             host,
             ssh,
-            asked: Instant::now(),
-            has_rung: false,
-        })
+            last_asked: Instant::now(),
+            has_pending_change: false,
+        };
+        let reply = connection.receive(deadline)?;
+        Ok((connection, reply))
     }
 
-    /// Only for a host that has answered: another program of the same name may mean anything by `watch`.
-    pub fn install_bell(&mut self) {
-        self.ssh
-            .tell(self.route.script.bell.as_deref().unwrap_or_default());
+    /// Starts `watch` on the host. That must have answered first, since another program of the same
+    /// name may mean anything by `watch`.
+    pub fn start_watcher(&mut self) {
+        if let Some(watcher) = &self.route.script.watcher {
+            self.ssh.tell(watcher);
+        }
     }
 
-    /// Waits until it is time to ask again, and says whether something has happened.
-    pub fn wait_for_bell(&mut self) -> bool {
-        let deadline = Instant::now() + TICK;
-        self.has_rung || self.ssh.listen(deadline)
+    /// Waits until it is time to ask again, and says whether the watcher has reported a change.
+    pub fn wait_for_change(&mut self) -> bool {
+        self.has_pending_change || self.ssh.listen(Instant::now() + MAX_INTERVAL)
     }
 
-    pub fn ask_again(&mut self) -> Result<Reply, Failure> {
-        thread::sleep(REST.saturating_sub(self.asked.elapsed()));
-        self.asked = Instant::now();
-        self.ssh.tell(LOOK);
-        self.receive(self.asked + self.route.hosts.timeout)
+    pub fn ask_again(&mut self) -> Result<HostReply, HostFailure> {
+        thread::sleep(MIN_INTERVAL.saturating_sub(self.last_asked.elapsed()));
+        self.last_asked = Instant::now();
+        self.ssh.tell(ASK);
+        self.receive(self.last_asked + self.route.hosts.timeout)
     }
 
-    fn receive(&mut self, deadline: Instant) -> Result<Reply, Failure> {
-        let rung = self.ssh.errors.len();
+    fn receive(&mut self, deadline: Instant) -> Result<HostReply, HostFailure> {
+        // The watcher writes to standard error.
+        let errors_before = self.ssh.errors.len();
+        let end = self.read_to_end_mark(deadline)?;
+        let errors = mem::take(&mut self.ssh.errors);
+        self.has_pending_change = errors.len() > errors_before;
+
+        let output = mem::take(&mut self.ssh.output);
+        let begin = match memmem::rfind(&output[..end], BEGIN.as_bytes()) {
+            Some(position) => position + BEGIN.len(),
+            None => 0,
+        };
+        let text = String::from_utf8_lossy(&output[begin..end]);
+        match self.route.script.reply_kind {
+            ReplyKind::Sessions { lists_places } => reply::read(&text, self.host, lists_places),
+            ReplyKind::OtherRows => reply::read_rows(&text),
+        }
+    }
+
+    /// Reads until the output has the mark that ends a reply, and returns the mark's position.
+    fn read_to_end_mark(&mut self, deadline: Instant) -> Result<usize, HostFailure> {
         let mut searched = 0;
-        let end = loop {
-            let ChildGuard { output, errors, .. } = &self.ssh;
+        loop {
+            let output = &self.ssh.output;
             if let Some(position) = memmem::find(&output[searched..], END.as_bytes()) {
-                break searched + position;
+                return Ok(searched + position);
             }
+            // The start of the mark may have come already.
             searched = output.len().saturating_sub(END.len());
-            if output.len() + errors.len() > LIMIT {
-                return Err(Failure::Oversized);
+            if output.len() + self.ssh.errors.len() > MAX_REPLY_BYTES {
+                return Err(HostFailure::Oversized);
             }
             if self.ssh.has_closed_output() {
                 self.ssh.hear_out();
-                return Err(Failure::Closed(
-                    String::from_utf8_lossy(&self.ssh.errors).into_owned(),
-                ));
+                let stderr = String::from_utf8_lossy(&self.ssh.errors).into_owned();
+                return Err(HostFailure::Closed(stderr));
             }
             if !self.ssh.listen(deadline) {
-                return Err(Failure::Silent);
+                return Err(HostFailure::TimedOut);
             }
-        };
-        self.has_rung = std::mem::take(&mut self.ssh.errors).len() > rung;
-        let output = std::mem::take(&mut self.ssh.output);
-        let begin = memmem::rfind(&output[..end], BEGIN.as_bytes())
-            .map_or(0, |position| position + BEGIN.len());
-        let (text, script) = (
-            String::from_utf8_lossy(&output[begin..end]),
-            &self.route.script,
-        );
-        if script.is_of_sessions {
-            reply::read(&text, self.host, script.lists_places)
-        } else {
-            reply::read_rows(&text)
         }
     }
+}
+
+/// Scales the pause by a random factor between 0.5 and 1.5, so that connections which a busy server
+/// has turned away together don't come back together.
+fn with_jitter(pause: Duration, host: &str) -> Duration {
+    let thousandths = RandomState::new().hash_one(host) % 1000;
+    pause.mul_f64(0.5 + thousandths as f64 / 1000.0)
 }

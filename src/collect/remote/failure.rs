@@ -8,54 +8,88 @@ use crate::input::file::MIB;
 use crate::input::json::MAX_MEMBERS;
 use crate::session::Hosts;
 
-/// The most bytes in one reply.
-pub const LIMIT: usize = 64 * MIB as usize;
+pub const MAX_REPLY_BYTES: usize = 64 * MIB as usize;
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum HostFailure {
     /// ssh could not be started.
     Start(io::Error),
     /// ssh ended before the reply did, with this on its standard error.
     Closed(String),
-    Silent,
+    TimedOut,
     Oversized,
-    /// The program there failed, and these were its first words.
+    /// The program there failed.
     Exited {
         status: Option<u8>,
-        words: Option<String>,
+        /// The first line of its error.
+        message: Option<String>,
     },
+    /// The reply is not what squadrant prints.
     Garbled(Fault),
 }
 
-/// What ssh says, and what that means. A jump host's trouble ends in a closed connection too, so order matters.
-#[rustfmt::skip]
+/// The exit code with which a shell says that it found no such program.
+const COMMAND_NOT_FOUND: u8 = 127;
+const IF_OTHER_PROGRAM: &str = "name this one with --remote-program";
+
+/// Pieces of ssh's messages, each with its cause and remedy. The first that occurs decides, since
+/// a jump host's trouble ends in a closed connection too.
 const DIAGNOSES: &[(&str, &str)] = &[
-    ("Could not resolve hostname", "no such host; check the name, or add it to ~/.ssh/config"),
-    ("HOST IDENTIFICATION HAS CHANGED", "its host key has changed; `ssh HOST` says more"),
-    ("Host key verification failed", "its host key, or its jump host's, is not known; run `ssh HOST` once to check it"),
-    ("Permission denied (", "no key was accepted, and squadrant never prompts; load one with ssh-add, or install one with ssh-copy-id"),
-    ("Too many authentication failures", "no key was accepted; name the right one as IdentityFile in ~/.ssh/config"),
-    ("open failed", "its jump host can't reach it; try `ssh HOST`"),
-    ("Connection refused", "the connection was refused; check that it runs sshd, and on which port"),
-    ("No route to host", "it can't be reached; check that it is up"),
-    ("Network is unreachable", "it can't be reached; check the network"),
+    (
+        "Could not resolve hostname",
+        "no such host; check the name, or add it to ~/.ssh/config",
+    ),
+    (
+        "HOST IDENTIFICATION HAS CHANGED",
+        "its host key has changed; `ssh HOST` says more",
+    ),
+    (
+        "Host key verification failed",
+        "its host key, or its jump host's, is not known; run `ssh HOST` once to check it",
+    ),
+    (
+        "Permission denied (",
+        "no key was accepted, and squadrant never prompts; \
+         load one with ssh-add, or install one with ssh-copy-id",
+    ),
+    (
+        "Too many authentication failures",
+        "no key was accepted; name the right one as IdentityFile in ~/.ssh/config",
+    ),
+    (
+        "open failed",
+        "its jump host can't reach it; try `ssh HOST`",
+    ),
+    (
+        "Connection refused",
+        "the connection was refused; check that it runs sshd, and on which port",
+    ),
+    (
+        "No route to host",
+        "it can't be reached; check that it is up",
+    ),
+    (
+        "Network is unreachable",
+        "it can't be reached; check the network",
+    ),
 ];
 
-/// What ssh says when a login has failed. sshd locks an address out after a few of those, the right key included.
-const REFUSALS: &[&str] = &[
+/// ssh says these when a login has failed. After a few of those, sshd locks the address out, even
+/// with the right key.
+const LOGIN_FAILURES: &[&str] = &[
     "Permission denied (",
     "Too many authentication failures",
     "Host key verification failed",
     "HOST IDENTIFICATION HAS CHANGED",
 ];
 
-/// What ssh says when the server hangs up before it has introduced itself.
-const REBUFFS: &[&str] = &[
+/// ssh says these when the server hangs up before it has introduced itself.
+const EARLY_HANG_UPS: &[&str] = &[
     "exchange_identification: ",
     "banner exchange: Connection to",
 ];
 
-/// What squadrant says of a command, a flag, a value or a column that it doesn't have.
+/// squadrant says these of a command, a flag, a value or a column that it doesn't have.
 const TOO_OLD: &[&str] = &[
     "unrecognized subcommand",
     "unexpected argument",
@@ -63,18 +97,20 @@ const TOO_OLD: &[&str] = &[
     "unknown column",
 ];
 
-impl Failure {
-    /// Whether the server turned the connection away, as sshd does while more than ten are logging in.
-    pub fn is_rebuff(&self) -> bool {
-        let Self::Closed(said) = self else {
-            return false;
-        };
-        diagnose(said).is_none() && REBUFFS.iter().any(|sign| said.contains(sign))
+impl HostFailure {
+    /// Whether the server turned the connection away, as sshd does while more than ten log in.
+    pub fn is_turned_away(&self) -> bool {
+        match self {
+            Self::Closed(stderr) => {
+                diagnose(stderr).is_none() && contains_any(stderr, EARLY_HANG_UPS)
+            }
+            _ => false,
+        }
     }
 
-    /// Whether the host refused our key, or we its own.
-    pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::Closed(said) if REFUSALS.iter().any(|sign| said.contains(sign)))
+    /// Whether the host refused our key, or we refused the host's.
+    pub fn is_login_failure(&self) -> bool {
+        matches!(self, Self::Closed(stderr) if contains_any(stderr, LOGIN_FAILURES))
     }
 
     /// The exit code of the program there, if it ran and failed.
@@ -88,102 +124,102 @@ impl Failure {
     /// The cause and the remedy.
     pub fn explain(&self, hosts: &Hosts, host: &str) -> String {
         let program = text::escape(&hosts.program);
-        let other_name = "name this one with --remote-program";
         match self {
-            Self::Start(error) if error.kind() == io::ErrorKind::NotFound => {
-                format!(
-                    "{} is not installed here; install OpenSSH, or set SQUADRANT_SSH",
-                    text::escape(&hosts.ssh.0)
-                )
-            }
-            Self::Start(error) => {
-                format!(
-                    "can't start {}: {}",
-                    text::escape(&hosts.ssh.0),
-                    error::describe(error)
-                )
-            }
-            Self::Closed(_) if self.is_rebuff() => {
-                format!(
-                    "it, or its jump host, keeps turning the connection away; try `ssh {host}`, or fewer hosts"
-                )
-            }
-            Self::Closed(said) => match (diagnose(said), last_words(said)) {
-                (Some(diagnosis), _) => diagnosis.replace("HOST", host),
-                (None, Some(words)) => {
-                    format!("the connection ended ({words}); try `ssh {host} sh`")
-                }
-                (None, None) => format!("the connection ended; try `ssh {host} sh`"),
-            },
-            Self::Silent => {
-                format!(
-                    "no answer in {}s; try `ssh {host}`, or a longer --host-timeout",
-                    hosts.timeout.as_secs_f64()
-                )
-            }
-            Self::Oversized => format!(
-                "its answer is over the limit of {} MiB or {MAX_MEMBERS} rows; ask for fewer columns or sessions",
-                LIMIT >> 20
+            Self::Start(error) => explain_start(error, &text::escape(&hosts.ssh.0)),
+            Self::Closed(_) if self.is_turned_away() => format!(
+                "it, or its jump host, keeps turning the connection away; \
+                 try `ssh {host}`, or fewer hosts"
             ),
-            Self::Exited {
-                status: Some(127), ..
-            } => {
+            Self::Closed(stderr) => explain_closed(stderr, host),
+            Self::TimedOut => {
+                let seconds = hosts.timeout.as_secs_f64();
+                format!("no answer in {seconds}s; try `ssh {host}`, or a longer --host-timeout")
+            }
+            Self::Oversized => {
+                let mebibytes = MAX_REPLY_BYTES / MIB as usize;
                 format!(
-                    "{program} is not installed there; install it, or give its path with --remote-program"
+                    "its answer is over the limit of {mebibytes} MiB or {MAX_MEMBERS} rows; \
+                     ask for fewer columns or sessions"
                 )
             }
-            Self::Exited {
-                words: Some(words), ..
-            } if TOO_OLD.iter().any(|sign| words.contains(sign)) => {
-                format!("its {program} is too old for this command; upgrade it")
-            }
-            // The words of its argument parser, which are not those of ours.
-            Self::Exited {
-                words: Some(words), ..
-            } if words.starts_with("error: unknown ") => {
-                format!(
-                    "another program answered, probably the npm package squadrant; {other_name}"
-                )
-            }
-            Self::Exited { status, words } => {
-                let status = status
-                    .map(|status| format!(" with status {status}"))
-                    .unwrap_or_default();
-                let words = words
-                    .as_ref()
-                    .map(|words| format!(" ({words})"))
-                    .unwrap_or_default();
-                format!("{program} failed there{status}{words}; try `ssh {host} {program}`")
+            Self::Exited { status, message } => {
+                explain_exit(*status, message.as_deref(), &program, host)
             }
             Self::Garbled(fault) => {
-                let fault = if *fault == Fault::Empty {
-                    &Fault::Shape("it is empty")
-                } else {
-                    fault
+                // The usual words for this fault speak of a file.
+                let fault = match fault {
+                    Fault::Empty => &Fault::Shape("it is empty"),
+                    other => other,
                 };
                 format!(
-                    "its answer is not squadrant's ({fault}); if {program} is another program there, {other_name}"
+                    "its answer is not squadrant's ({fault}); \
+                     if {program} is another program there, {IF_OTHER_PROGRAM}"
                 )
             }
         }
     }
 }
 
-fn diagnose(said: &str) -> Option<&'static str> {
-    DIAGNOSES
-        .iter()
-        .find(|(sign, _)| said.contains(sign))
-        .map(|(_, diagnosis)| *diagnosis)
+fn explain_start(error: &io::Error, ssh: &str) -> String {
+    if error.kind() == io::ErrorKind::NotFound {
+        format!("{ssh} is not installed here; install OpenSSH, or set SQUADRANT_SSH")
+    } else {
+        format!("can't start {ssh}: {}", error::describe(error))
+    }
 }
 
-/// The bell's lines, which are events of `watch`, are none of ssh's.
-fn last_words(said: &str) -> Option<String> {
-    let words = said
+fn explain_closed(stderr: &str, host: &str) -> String {
+    if let Some(diagnosis) = diagnose(stderr) {
+        return diagnosis.replace("HOST", host);
+    }
+    match last_message(stderr) {
+        Some(message) => format!("the connection ended ({message}); try `ssh {host} sh`"),
+        None => format!("the connection ended; try `ssh {host} sh`"),
+    }
+}
+
+fn explain_exit(status: Option<u8>, message: Option<&str>, program: &str, host: &str) -> String {
+    if status == Some(COMMAND_NOT_FOUND) {
+        return format!(
+            "{program} is not installed there; install it, or give its path with --remote-program"
+        );
+    }
+    if message.is_some_and(|message| contains_any(message, TOO_OLD)) {
+        return format!("its {program} is too old for this command; upgrade it");
+    }
+    // The npm package's argument parser begins its errors like this, and ours does not.
+    if message.is_some_and(|message| message.starts_with("error: unknown ")) {
+        return format!(
+            "another program answered, probably the npm package squadrant; {IF_OTHER_PROGRAM}"
+        );
+    }
+    let mut cause = format!("{program} failed there");
+    if let Some(status) = status {
+        cause += &format!(" with status {status}");
+    }
+    if let Some(message) = message {
+        cause += &format!(" ({message})");
+    }
+    format!("{cause}; try `ssh {host} {program}`")
+}
+
+fn contains_any(text: &str, pieces: &[&str]) -> bool {
+    pieces.iter().any(|piece| text.contains(piece))
+}
+
+fn diagnose(stderr: &str) -> Option<&'static str> {
+    let (_, diagnosis) = DIAGNOSES.iter().find(|(piece, _)| stderr.contains(piece))?;
+    Some(diagnosis)
+}
+
+/// The last line from ssh itself. The lines with a tab are the events of the host's `watch`.
+fn last_message(stderr: &str) -> Option<String> {
+    let line = stderr
         .lines()
         .rev()
         .filter(|line| !line.contains('\t'))
         .find_map(text::clean)?;
-    Some(words.trim_end_matches('.').to_owned())
+    Some(line.trim_end_matches('.').to_owned())
 }
 
 #[cfg(test)]
@@ -194,7 +230,7 @@ mod tests {
 
     const HUNG_UP: &str = "kex_exchange_identification: Connection closed by remote host\r\n";
 
-    fn explain(said: &str) -> String {
+    fn explain(stderr: &str) -> String {
         let ssh = ("ssh".to_owned(), Vec::new());
         let hosts = Hosts {
             names: Vec::new(),
@@ -202,15 +238,15 @@ mod tests {
             program: "squadrant".into(),
             timeout: Duration::ZERO,
         };
-        Failure::Closed(said.to_owned()).explain(&hosts, "box")
+        HostFailure::Closed(stderr.to_owned()).explain(&hosts, "box")
     }
 
     #[test]
     fn a_jump_host_that_refuses_the_key_is_not_tried_again() {
-        assert!(Failure::Closed(HUNG_UP.to_owned()).is_rebuff());
-        let said = format!("me@gate: Permission denied (publickey).\r\n{HUNG_UP}");
-        assert!(!Failure::Closed(said.clone()).is_rebuff());
-        assert!(explain(&said).starts_with("no key was accepted"));
+        assert!(HostFailure::Closed(HUNG_UP.to_owned()).is_turned_away());
+        let stderr = format!("me@gate: Permission denied (publickey).\r\n{HUNG_UP}");
+        assert!(!HostFailure::Closed(stderr.clone()).is_turned_away());
+        assert!(explain(&stderr).starts_with("no key was accepted"));
     }
 
     #[test]

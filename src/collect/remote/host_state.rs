@@ -1,4 +1,6 @@
-//! What is known of one host: its last reply, and whether that still holds. A session ends only on the host's word.
+//! Holds one host's last reply, and knows whether that is still true.
+//!
+//! A session ends only when its host says so, and never because the host is silent.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,7 +8,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::reply::Reply;
+use super::reply::{self, HostReply};
 use crate::base::error::Warning;
 use crate::session::{Freshness, Health, Notes, ProcessState, Seconds, Session, Status};
 
@@ -15,31 +17,32 @@ use crate::session::{Freshness, Health, Notes, ProcessState, Seconds, Session, S
 pub struct HostRows {
     pub sessions: Vec<Session>,
     pub warnings: Vec<Warning>,
-    /// One for each host that is not answering.
+    /// A warning for each host that is not answering.
     pub failures: Vec<Warning>,
 }
 
 pub struct HostState {
     host: String,
-    entries: Vec<Entry>,
+    sessions: Vec<KnownSession>,
+    /// The warnings in the last reply.
     warnings: Vec<Warning>,
-    /// Why it is not answering.
+    /// Why the host is not answering.
     failure: Option<String>,
     has_answered: bool,
 }
 
-struct Entry {
+struct KnownSession {
     session: Session,
-    heard: Instant,
+    last_listed: Instant,
     presence: Presence,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Presence {
     Listed,
-    /// One reply lacks it, as one does while its record is being replaced.
-    Missed,
-    /// The host can no longer read its record.
+    /// One reply lacks the session, which happens while its record is being replaced.
+    MissedOnce,
+    /// The host has stopped being able to read the session's record.
     Unreadable,
 }
 
@@ -47,81 +50,90 @@ impl HostState {
     pub fn new(host: &str) -> Self {
         Self {
             host: host.to_owned(),
-            entries: Vec::new(),
+            sessions: Vec::new(),
             warnings: Vec::new(),
             failure: None,
             has_answered: false,
         }
     }
 
-    pub fn take(&mut self, reply: Reply, now: Instant) {
-        let mut known: HashMap<_, _> = self
-            .entries
+    pub fn record_reply(&mut self, reply: HostReply, now: Instant) {
+        let mut unlisted: HashMap<_, _> = self
+            .sessions
             .drain(..)
-            .map(|entry| (entry.session.key, entry))
+            .map(|known| (known.session.key, known))
             .collect();
         for mut session in reply.sessions {
-            let before = known.remove(&session.key).map(|entry| entry.session);
-            session.local.last_turn = before
-                .as_ref()
-                .and_then(|before| last_turn(before, &session));
+            if let Some(before) = unlisted.remove(&session.key) {
+                session.local.last_turn = last_turn(&before.session, &session);
+            }
             if let Some(remote) = &mut session.remote {
                 remote.is_initial = !self.has_answered;
             }
-            self.entries.push(Entry {
+            self.sessions.push(KnownSession {
                 session,
-                heard: now,
+                last_listed: now,
                 presence: Presence::Listed,
             });
         }
-        for mut entry in known.into_values() {
-            let record = entry.session.record.as_ref();
-            let is_named =
-                |warnings: &[Warning]| warnings.iter().any(|warning| Some(&warning.path) == record);
-            entry.presence = match entry.presence {
-                Presence::Unreadable if is_named(&reply.warnings) => Presence::Unreadable,
-                // A fault that was there while the session was listed is not what hides it.
-                _ if is_named(&reply.warnings) && !is_named(&self.warnings) => Presence::Unreadable,
-                Presence::Listed | Presence::Unreadable => Presence::Missed,
-                Presence::Missed => continue,
-            };
-            self.entries.push(entry);
+        for known in unlisted.into_values() {
+            if let Some(presence) = self.presence_when_unlisted(&known, &reply.warnings) {
+                self.sessions.push(KnownSession { presence, ..known });
+            }
         }
         self.warnings = reply.warnings;
         self.failure = None;
         self.has_answered = true;
     }
 
-    pub fn lose(&mut self, cause: String) {
+    /// Judges a session that a reply with these `warnings` lacks. Returns `None` if it has ended.
+    fn presence_when_unlisted(
+        &self,
+        known: &KnownSession,
+        warnings: &[Warning],
+    ) -> Option<Presence> {
+        if has_warning_about(warnings, &known.session) {
+            // A fault that was there while the session was listed is not what hides it.
+            let is_new_fault = !has_warning_about(&self.warnings, &known.session);
+            if is_new_fault || known.presence == Presence::Unreadable {
+                return Some(Presence::Unreadable);
+            }
+        }
+        match known.presence {
+            Presence::Listed | Presence::Unreadable => Some(Presence::MissedOnce),
+            Presence::MissedOnce => None,
+        }
+    }
+
+    pub fn record_failure(&mut self, cause: String) {
         self.failure = Some(cause);
     }
 
-    /// Whether the next reply will settle if a session has ended.
-    pub fn has_doubts(&self) -> bool {
-        self.entries
+    /// Whether a session may have ended, which the next reply will settle.
+    pub fn has_missed_session(&self) -> bool {
+        self.sessions
             .iter()
-            .any(|entry| entry.presence == Presence::Missed)
+            .any(|known| known.presence == Presence::MissedOnce)
     }
 
     pub fn add_to(&self, rows: &mut HostRows, now: Instant) {
-        for entry in &self.entries {
-            let mut session = entry.session.clone();
-            // The age is the host's own, and no clock is compared with another.
-            let since = now.duration_since(entry.heard).as_secs();
-            session.status_age = session
-                .status_age
-                .map(|age| Seconds(age.0.saturating_add_unsigned(since)));
+        for known in &self.sessions {
+            let mut session = known.session.clone();
+            // The age is the host's own plus the time since, so no two clocks are compared.
+            if let Some(Seconds(age)) = &mut session.status_age {
+                let elapsed = now.duration_since(known.last_listed);
+                *age = age.saturating_add_unsigned(elapsed.as_secs());
+            }
             if self.failure.is_some() {
-                doubt(&mut session, "its host is not answering");
-            } else if entry.presence == Presence::Unreadable {
-                doubt(&mut session, "its record can't be read");
+                mark_as_unknown(&mut session, "its host is not answering");
+            } else if known.presence == Presence::Unreadable {
+                mark_as_unknown(&mut session, "its record can't be read");
             }
             rows.sessions.push(session);
         }
         for warning in &self.warnings {
-            let path = format!("{}:{}", self.host, warning.path.display());
             rows.warnings
-                .push(Warning::new(Path::new(&path), &warning.cause));
+                .push(reply::warning_on_host(warning, &self.host));
         }
         if let Some(cause) = &self.failure {
             rows.failures
@@ -130,11 +142,19 @@ impl HostState {
     }
 }
 
-/// A session at rest whose status was set again has had a turn, unless it was renamed, which sets it too.
+fn has_warning_about(warnings: &[Warning], session: &Session) -> bool {
+    let record = session.record.as_ref();
+    warnings.iter().any(|warning| Some(&warning.path) == record)
+}
+
+/// When the session's last turn ended. A session at rest whose status was set again has had a turn
+/// between the two replies, unless it was renamed, which sets the status too.
 fn last_turn(before: &Session, now: &Session) -> Option<Timestamp> {
     let is_at_rest = matches!(now.status, Status::Idle | Status::Shell);
-    let was_set_again =
-        before.status_updated_at.is_some() && now.status_updated_at > before.status_updated_at;
+    let was_set_again = match (before.status_updated_at, now.status_updated_at) {
+        (Some(earlier), Some(later)) => later > earlier,
+        _ => false,
+    };
     if is_at_rest && was_set_again && now.name == before.name {
         return now.status_updated_at;
     }
@@ -142,13 +162,13 @@ fn last_turn(before: &Session, now: &Session) -> Option<Timestamp> {
 }
 
 /// The session keeps its last status, so that an outage is no turn and ends no wait.
-fn doubt(session: &mut Session, why: &str) {
+fn mark_as_unknown(session: &mut Session, cause: &str) {
     if session.is_running() {
         session.health = Health::Unknown;
         session.process = ProcessState::Unknown;
         session.freshness = Freshness::Unknown;
         session.local.has_lapsed = false;
-        session.note = Notes::one(format!("{why}; this is its last known row"));
+        session.note = Notes::one(format!("{cause}; this is its last known row"));
     }
 }
 
@@ -159,7 +179,6 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::collect::remote::reply;
 
     const TORN: &str = "squadrant: warning: /r.json: the JSON is cut short\n";
 
@@ -175,10 +194,8 @@ mod tests {
     }
 
     fn after(state: &mut HostState, warnings: &str, rows: &Value) -> Option<Session> {
-        state.take(
-            reply::read(&format!("{warnings}{rows}\n0"), "box", false).unwrap(),
-            Instant::now(),
-        );
+        let reply = reply::read(&format!("{warnings}{rows}\n0"), "box", false).unwrap();
+        state.record_reply(reply, Instant::now());
         listed(state, Instant::now()).sessions.pop()
     }
 
@@ -186,8 +203,11 @@ mod tests {
     fn a_lost_hosts_session_keeps_its_status_and_goes_on_ageing() {
         let mut state = HostState::new("box");
         after(&mut state, "", &row("a", 1));
-        state.lose("gone".into());
-        let lost = listed(&state, state.entries[0].heard + Duration::from_secs(30));
+        state.record_failure("gone".into());
+        let lost = listed(
+            &state,
+            state.sessions[0].last_listed + Duration::from_secs(30),
+        );
         let session = &lost.sessions[0];
         assert_eq!(
             (session.status, session.health),
@@ -205,8 +225,8 @@ mod tests {
     fn a_session_has_ended_when_two_replies_lack_it() {
         let mut state = HostState::new("box");
         after(&mut state, "", &row("a", 1));
-        assert!(after(&mut state, "", &json!([])).is_some() && state.has_doubts());
-        assert!(after(&mut state, "", &row("a", 1)).is_some() && !state.has_doubts());
+        assert!(after(&mut state, "", &json!([])).is_some() && state.has_missed_session());
+        assert!(after(&mut state, "", &row("a", 1)).is_some() && !state.has_missed_session());
         assert!(after(&mut state, "", &json!([])).is_some());
         assert!(after(&mut state, "", &json!([])).is_none());
     }
@@ -216,11 +236,10 @@ mod tests {
         for (earlier, expected) in [("", Some(Health::Unknown)), (TORN, None)] {
             let mut state = HostState::new("box");
             after(&mut state, earlier, &row("a", 1));
-            let last = (0..5)
-                .map(|_| after(&mut state, TORN, &json!([])))
-                .collect::<Vec<_>>()
-                .pop()
-                .flatten();
+            let mut last = None;
+            for _ in 0..5 {
+                last = after(&mut state, TORN, &json!([]));
+            }
             assert_eq!(last.map(|session| session.health), expected);
         }
     }

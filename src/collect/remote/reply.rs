@@ -1,155 +1,160 @@
-//! Reads a host's reply, which may be anybody's: the program's warnings and JSON, keys, and last its exit status.
+//! Reads a host's untrusted reply.
+//!
+//! A reply has the program's warnings, its JSON array, and last its exit status. Lines with
+//! sessions' keys may stand before and after the array.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::failure::Failure;
+use super::failure::HostFailure;
 use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::{Fault, json};
 use crate::session::{Freshness, Hosting, Key, Remote, Session, Supervisor};
 
 const MAX_WARNINGS: usize = 100;
+const MAX_PATH_CHARS: usize = 1024;
+/// The keys are listed twice.
+const MAX_KEYS: usize = 2 * json::MAX_MEMBERS;
 
 #[derive(Default)]
-pub struct Reply {
+pub struct HostReply {
     pub sessions: Vec<Session>,
-    /// The array that the host printed, for a command with other rows.
+    /// The array that the host printed, for a command whose rows are no sessions.
     pub rows: String,
-    /// About the host's own files.
+    /// The host's warnings about its own files.
     pub warnings: Vec<Warning>,
 }
 
-impl Reply {
-    /// The warnings, with each path as `HOST:PATH`.
-    pub fn warnings_on(&self, host: &str) -> Vec<Warning> {
-        let on_host = |warning: &Warning| {
-            let path = format!("{host}:{}", warning.path.display());
-            Warning::new(Path::new(&path), &warning.cause)
-        };
-        self.warnings.iter().map(on_host).collect()
-    }
-}
-
-/// With `lists_places`, only the sessions whose keys are listed are in the filter's places.
-pub fn read(text: &str, host: &str, lists_places: bool) -> Result<Reply, Failure> {
-    let (printed, start) = answer(text)?;
-    let rows = json::array(&printed[start..]).map_err(|fault| {
-        if fault == Fault::TooMany {
-            Failure::Oversized
-        } else {
-            Failure::Garbled(fault)
-        }
+/// Reads a reply with sessions. With `lists_places`, only the sessions whose keys it lists are in
+/// the filter's projects and directories.
+pub fn read(text: &str, host: &str, lists_places: bool) -> Result<HostReply, HostFailure> {
+    let printed = check_exit_status(text)?;
+    let (messages, array) = split_at_array(printed);
+    let rows = json::array(array).map_err(|fault| match fault {
+        Fault::TooMany => HostFailure::Oversized,
+        other => HostFailure::Garbled(other),
     })?;
-    let in_place: HashSet<Key> = printed
+    let listed_keys: HashSet<Key> = printed
         .lines()
         .filter_map(Key::parse)
-        .take(2 * json::MAX_MEMBERS)
+        .take(MAX_KEYS)
         .collect();
+
     let mut seen = HashSet::new();
     let mut sessions = Vec::new();
     for row in rows {
-        let session = Session::from_row(&row.object());
+        let mut session = Session::from_row(&row.object());
         if session.key == Key::default() || session.agent.is_empty() {
-            return Err(Failure::Garbled(Fault::Shape("a row is not a session")));
+            return Err(HostFailure::Garbled(Fault::Shape("a row is not a session")));
         }
-        if seen.insert(session.key) {
-            let is_in_place = !lists_places || in_place.contains(&session.key);
-            sessions.push(adopt(session, host, is_in_place));
+        if !seen.insert(session.key) {
+            continue;
         }
+        session.remote = Some(Remote {
+            is_in_place: !lists_places || listed_keys.contains(&session.key),
+            is_initial: false,
+        });
+        assign_to_host(&mut session, host);
+        restore_hidden_fields(&mut session);
+        sessions.push(session);
     }
     link_parents(&mut sessions);
-    let warnings = printed[..start]
-        .lines()
-        .filter_map(warning)
-        .take(MAX_WARNINGS)
-        .collect();
-    Ok(Reply {
+    Ok(HostReply {
         sessions,
-        warnings,
-        ..Reply::default()
+        warnings: parse_warnings(messages),
+        ..HostReply::default()
     })
 }
 
-/// For a command whose rows are no sessions.
-pub fn read_rows(text: &str) -> Result<Reply, Failure> {
-    let (printed, start) = answer(text)?;
-    json::array(&printed[start..]).map_err(Failure::Garbled)?;
-    let warnings = printed[..start]
-        .lines()
-        .filter_map(warning)
-        .take(MAX_WARNINGS)
-        .collect();
-    Ok(Reply {
-        rows: printed[start..].to_owned(),
-        warnings,
-        ..Reply::default()
+/// Reads the reply to a command whose rows are no sessions.
+pub fn read_rows(text: &str) -> Result<HostReply, HostFailure> {
+    let (messages, array) = split_at_array(check_exit_status(text)?);
+    json::array(array).map_err(HostFailure::Garbled)?;
+    Ok(HostReply {
+        rows: array.to_owned(),
+        warnings: parse_warnings(messages),
+        ..HostReply::default()
     })
 }
 
-/// What a command that succeeded has printed, and where its rows start in that.
-fn answer(text: &str) -> Result<(&str, usize), Failure> {
+/// A host's warning with its path as `HOST:PATH`.
+pub fn warning_on_host(warning: &Warning, host: &str) -> Warning {
+    let path = format!("{host}:{}", warning.path.display());
+    Warning::new(Path::new(&path), &warning.cause)
+}
+
+/// Returns all that the command printed, if the reply's last line says that it succeeded.
+fn check_exit_status(text: &str) -> Result<&str, HostFailure> {
     let (printed, status) = text.rsplit_once('\n').unwrap_or(("", text));
-    let is_key = |line: &&str| Key::parse(line).is_some();
-    if status != "0" {
-        let words = printed
-            .lines()
-            .filter(|line| !is_key(line) && warning(line).is_none())
-            .find_map(text::clean);
-        return Err(Failure::Exited {
-            status: status.parse().ok(),
-            words,
-        });
+    if status == "0" {
+        return Ok(printed);
     }
-    // The array starts a line. Warnings and remarks are printed before it.
-    let start = if printed.starts_with('[') {
-        0
-    } else {
-        printed.find("\n[").unwrap_or(0)
-    };
-    Ok((printed, start))
+    let message = printed
+        .lines()
+        .filter(|line| Key::parse(line).is_none() && parse_warning(line).is_none())
+        .find_map(text::clean);
+    Err(HostFailure::Exited {
+        status: status.parse().ok(),
+        message,
+    })
 }
 
-fn warning(line: &str) -> Option<Warning> {
-    let (path, cause) = line.split_once(": warning: ")?.1.split_once(": ")?;
-    Some(Warning::new(
-        Path::new(&text::clean_within(path, 1024)?),
-        text::clean(cause)?,
-    ))
+/// Splits the warnings and remarks from the array, which starts a line.
+fn split_at_array(printed: &str) -> (&str, &str) {
+    if printed.starts_with('[') {
+        return ("", printed);
+    }
+    printed.split_at(printed.find("\n[").unwrap_or(0))
 }
 
-/// Makes a host's row one of ours, with as much of what no column holds as the columns give away.
-fn adopt(mut session: Session, host: &str, is_in_place: bool) -> Session {
+fn parse_warnings(messages: &str) -> Vec<Warning> {
+    let warnings = messages.lines().filter_map(parse_warning);
+    warnings.take(MAX_WARNINGS).collect()
+}
+
+/// Parses `PROGRAM: warning: PATH: CAUSE`.
+fn parse_warning(line: &str) -> Option<Warning> {
+    let (_program, warning) = line.split_once(": warning: ")?;
+    let (path, cause) = warning.split_once(": ")?;
+    let path = text::clean_within(path, MAX_PATH_CHARS)?;
+    Some(Warning::new(Path::new(&path), text::clean(cause)?))
+}
+
+/// Keeps a row from posing as the caller, or as a session of another host.
+fn assign_to_host(session: &mut Session, host: &str) {
     session.key = session.key.on(host);
     session.host = Some(host.to_owned());
     session.is_self = false;
-    session.remote = Some(Remote {
-        is_in_place,
-        is_initial: false,
-    });
-    session.local.has_lapsed = session.freshness == Freshness::Stale;
-    let by = session.supervision.as_deref();
-    if by.is_some_and(|by| by.supervisor == Some(Supervisor::Wolfpack) && by.id == session.id) {
-        session.local.hosting = Hosting::Terminal;
-    }
-    session
 }
 
-/// A row names its parent by id. If two running sessions have that id, it stays without one.
+/// Works out the fields that have no column, as far as the columns give them away.
+fn restore_hidden_fields(session: &mut Session) {
+    session.local.has_lapsed = session.freshness == Freshness::Stale;
+    if let Some(supervision) = &session.supervision
+        && supervision.supervisor == Some(Supervisor::Wolfpack)
+        && supervision.id == session.id
+    {
+        session.local.hosting = Hosting::Terminal;
+    }
+}
+
+/// A row names its parent by id. If two running sessions have that id, the row stays unlinked.
 fn link_parents(sessions: &mut [Session]) {
-    let mut owners: HashMap<String, Option<Key>> = HashMap::new();
+    let mut keys_by_id: HashMap<String, Vec<Key>> = HashMap::new();
     for session in sessions.iter().filter(|session| session.is_running()) {
         if let Some(id) = &session.id {
-            owners
-                .entry(id.clone())
-                .and_modify(|owner| *owner = None)
-                .or_insert(Some(session.key));
+            keys_by_id.entry(id.clone()).or_default().push(session.key);
         }
     }
     for session in sessions {
-        if let Some(parent) = session.parent.as_mut().map(Arc::make_mut) {
-            parent.key = parent.id.as_ref().and_then(|id| *owners.get(id)?);
+        if let Some(parent) = &mut session.parent
+            && let Some(id) = &parent.id
+            && let Some(keys) = keys_by_id.get(id)
+            && let [only_key] = keys[..]
+        {
+            Arc::make_mut(parent).key = Some(only_key);
         }
     }
 }
@@ -166,7 +171,8 @@ mod tests {
 
     #[test]
     fn a_row_is_cleaned_and_can_pose_neither_as_the_caller_nor_as_another_host() {
-        let row = json!({"key": "k1", "agent": "x\u{1b}[2J", "name": "a\u{202e}\nb", "is_self": true, "host": "local"});
+        let row = json!({"key": "k1", "agent": "x\u{1b}[2J", "name": "a\u{202e}\nb",
+            "is_self": true, "host": "local"});
         let [session] = &sessions(&json!([row, row]), "box")[..] else {
             panic!("one key is one session")
         };
@@ -232,16 +238,19 @@ mod tests {
             assert!(
                 matches!(
                     read(&format!("{printed}\n0"), "box", false),
-                    Err(Failure::Garbled(_))
+                    Err(HostFailure::Garbled(_))
                 ),
                 "{printed}"
             );
         }
         let many = format!("[{}0]\n0", "0,".repeat(json::MAX_MEMBERS));
-        assert!(matches!(read(&many, "box", false), Err(Failure::Oversized)));
+        assert!(matches!(
+            read(&many, "box", false),
+            Err(HostFailure::Oversized)
+        ));
         assert!(matches!(
             read("[]\n1", "box", false),
-            Err(Failure::Exited {
+            Err(HostFailure::Exited {
                 status: Some(1),
                 ..
             })

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::thread;
 
-use super::connection::{Connection, Route};
-use super::failure::Failure;
-use super::reply::Reply;
-use super::script::Script;
+use super::connection::{HostRoute, SshConnection};
+use super::failure::HostFailure;
+use super::reply::{HostReply, warning_on_host};
+use super::script::HostScript;
 use crate::base::error::Warning;
 use crate::input::json::{self, Object};
 use crate::os::child_guard;
@@ -48,10 +48,10 @@ pub fn ask<T: RemoteRow>(
 ) -> RemoteRows<T> {
     child_guard::prepare();
     let home = context.home.as_deref();
-    let route = Route {
+    let route = HostRoute {
         context: context.clone(),
         hosts: hosts.clone(),
-        script: Script::for_rows(T::COMMAND, arguments, filter, &hosts.program, home),
+        script: HostScript::for_rows(T::COMMAND, arguments, filter, &hosts.program, home),
     };
     let mut remote = RemoteRows {
         rows: Vec::new(),
@@ -71,18 +71,18 @@ pub fn ask<T: RemoteRow>(
 }
 
 /// The hosts' replies, in the hosts' order.
-fn ask_all_at_once(route: &Route) -> Vec<Result<Reply, Failure>> {
+fn ask_all_at_once(route: &HostRoute) -> Vec<Result<HostReply, HostFailure>> {
     thread::scope(|scope| {
         let mut workers = Vec::new();
         for host in route.hosts.others() {
-            let ask = move || Connection::open(route, host).map(|(_, reply)| reply);
+            let ask = move || SshConnection::open(route, host).map(|(_, reply)| reply);
             workers.push(thread::Builder::new().spawn_scoped(scope, ask));
         }
         let mut replies = Vec::new();
         for worker in workers {
             replies.push(match worker {
-                Ok(worker) => worker.join().unwrap_or(Err(Failure::Silent)),
-                Err(error) => Err(Failure::Start(error)),
+                Ok(worker) => worker.join().unwrap_or(Err(HostFailure::TimedOut)),
+                Err(error) => Err(HostFailure::Start(error)),
             });
         }
         replies
@@ -90,13 +90,15 @@ fn ask_all_at_once(route: &Route) -> Vec<Result<Reply, Failure>> {
 }
 
 impl<T: RemoteRow> RemoteRows<T> {
-    fn add_reply(&mut self, host: &str, reply: &Reply) {
+    fn add_reply(&mut self, host: &str, reply: &HostReply) {
         for item in json::array(&reply.rows).unwrap_or_default() {
             if let Some(mut row) = T::from_json(&item.object()) {
                 row.set_host(host);
                 self.rows.push(row);
             }
         }
-        self.warnings.extend(reply.warnings_on(host));
+        for warning in &reply.warnings {
+            self.warnings.push(warning_on_host(warning, host));
+        }
     }
 }

@@ -1,87 +1,101 @@
-//! What a host's `sh` is told. It goes to standard input, since login shells differ in how they read a quote.
+//! Writes the script for a host's `sh`.
+//!
+//! The script goes to standard input, since login shells differ in how they read a quote.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::base::quote;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::column::{self, SESSION_COLUMNS};
 use crate::session::{Filter, Health, Lookups, ProjectFilter, Query, Scope};
 
-/// A reply is what stands between these, after all that the login shell's files have printed.
+/// A reply stands between these marks, after all that the login shell's files have printed.
 pub const BEGIN: &str = "\n@squadrant begin\n";
 pub const END: &str = "\n@squadrant end\n";
-/// Asks for one reply.
-pub const LOOK: &str = "look\n";
+/// The line that asks for one reply.
+pub const ASK: &str = "look\n";
 
 /// A shell that ssh starts has little on its path.
-const PATH: &str = "PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin";
+const EXTEND_PATH: &str =
+    "PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin";
 
-pub struct Script {
-    /// Defines `look`.
+pub struct HostScript {
+    /// Defines the shell function that [`ASK`] calls.
     pub setup: String,
-    /// For a host that is followed: makes it write to standard error whenever a status changes.
-    pub bell: Option<String>,
-    /// Whether a reply has sessions in other places too, and lists the keys of those that fit.
-    pub lists_places: bool,
-    /// Whether a reply's rows are sessions.
-    pub is_of_sessions: bool,
+    /// For a host that is followed: starts a `watch` that reports each change on standard error.
+    pub watcher: Option<String>,
+    pub reply_kind: ReplyKind,
 }
 
-impl Script {
+#[derive(Clone, Copy)]
+pub enum ReplyKind {
+    Sessions {
+        /// Whether the reply also has sessions outside the filter's projects and directories, and
+        /// lists the keys of those inside.
+        lists_places: bool,
+    },
+    OtherRows,
+}
+
+impl HostScript {
     /// `home` is the user's on this machine.
-    pub fn new(query: &Query, program: &str, home: Option<&Path>, is_following: bool) -> Self {
-        let program = program_word(program);
-        let columns = columns(query, is_following).join(",");
-        // A host refuses an agent that it doesn't know, and is then asked again for all of them.
-        let agents: String = query
-            .filter
-            .agents
-            .iter()
-            .map(|agent| flag("agent", agent))
-            .collect();
-        let again = if agents.is_empty() { "" } else { " || try" };
-        let narrowing = narrowing(&query.filter, is_following);
+    pub fn for_sessions(
+        query: &Query,
+        program: &str,
+        home: Option<&Path>,
+        is_following: bool,
+    ) -> Self {
+        let program = quote_program(program);
         let mut command = match query.scope {
             Scope::Ended(since) => format!("history --since={}ms", since.as_millis()),
             _ => format!("sessions --stale-after={}ms", query.stale_after.as_millis()),
         };
-
-        // One who follows must tell a session that has moved away from one that has ended.
-        let places = places(&query.filter, home);
+        // A follower must tell a session that has moved away from one that has ended. So it gets
+        // the sessions of all places, and a separate list of those that are in the wanted ones.
+        let places = place_flags_if_any_path(&query.filter, home);
         let lists_places = is_following && !places.is_empty();
-        let mut list_places = ":".to_owned();
-        if lists_places {
-            list_places =
-                format!("run sessions{places} --columns=key --tsv --no-header 2>/dev/null");
+        let list_keys = if lists_places {
+            format!("run sessions{places} --columns=key --tsv --no-header 2>/dev/null")
         } else {
             command += &places;
-        }
+            ":".to_owned()
+        };
+        command += &format!(" --columns={}", columns(query, is_following).join(","));
+        command += &narrowing_flags(&query.filter, is_following);
 
-        // The keys are listed before and after the rows, since a session may start or end in between.
+        // A host refuses an agent that it doesn't know, and is then asked again for all agents.
+        let attempts = if query.filter.agents.is_empty() {
+            "try".to_owned()
+        } else {
+            format!("try{} || try", agent_flags(&query.filter))
+        };
+        // The keys are listed before and after the rows, since a session may start or end between.
         let setup = format!(
-            r#"{PATH}
+            r#"{EXTEND_PATH}
 run() {{ {program} "$@" </dev/null; }}
-places() {{ {list_places}; }}
-try() {{ printf %s '{BEGIN}'; places; run {command} --columns={columns}{narrowing} "$@" --json 2>&1; code=$?; places; [ $code != 2 ]; }}
+places() {{ {list_keys}; }}
+try() {{
+    printf %s '{BEGIN}'
+    places
+    run {command} "$@" --json 2>&1
+    code=$?
+    places
+    [ $code != 2 ]
+}}
 look() {{
-    try{agents}{again}
+    {attempts}
     printf '\n%s%s' $code '{END}'
 }}
 "#
         );
-        let bell = format!(
-            "{program} watch --columns=status,health --tsv --no-header </dev/null >&2 2>/dev/null &\n\
-             trap 'kill $!' EXIT\n"
-        );
         Self {
             setup,
-            bell: is_following.then_some(bell),
-            lists_places,
-            is_of_sessions: true,
+            watcher: is_following.then(|| watcher(&program)),
+            reply_kind: ReplyKind::Sessions { lists_places },
         }
     }
 
-    /// For a command with other rows, which the host filters by their sessions.
+    /// For a command whose rows are no sessions. The host filters them by their sessions.
     pub fn for_rows(
         command: &str,
         arguments: &[String],
@@ -89,36 +103,43 @@ look() {{
         program: &str,
         home: Option<&Path>,
     ) -> Self {
-        let rest: Vec<_> = arguments
-            .iter()
-            .map(|word| quote::in_quotes(word))
-            .collect();
-        let mut flags = narrowing(filter, false) + &place_flags(filter, home);
-        flags.extend(filter.agents.iter().map(|agent| flag("agent", agent)));
-        flags.extend(
-            filter
-                .healths
-                .iter()
-                .map(|health| flag("health", health.word())),
-        );
-        let line = format!(
-            "{} {command}{flags} --long --json {}",
-            program_word(program),
-            rest.join(" ")
-        );
+        let mut line = format!("{} {command}", quote_program(program));
+        line += &narrowing_flags(filter, false);
+        line += &place_flags(filter, home);
+        line += &agent_flags(filter);
+        for health in &filter.healths {
+            line += &flag("health", health.word());
+        }
+        line += " --long --json";
+        for argument in arguments {
+            line += &format!(" {}", quote::in_quotes(argument));
+        }
         let setup = format!(
-            "{PATH}\nlook() {{ printf %s '{BEGIN}'; {line} </dev/null 2>&1; printf '\\n%s%s' $? '{END}'; }}\n"
+            r#"{EXTEND_PATH}
+look() {{
+    printf %s '{BEGIN}'
+    {line} </dev/null 2>&1
+    printf '\n%s%s' $? '{END}'
+}}
+"#
         );
         Self {
             setup,
-            bell: None,
-            lists_places: false,
-            is_of_sessions: false,
+            watcher: None,
+            reply_kind: ReplyKind::OtherRows,
         }
     }
 }
 
-fn program_word(program: &str) -> String {
+fn watcher(program: &str) -> String {
+    format!(
+        "{program} watch --columns=status,health --tsv --no-header </dev/null >&2 2>/dev/null &\n\
+         trap 'kill $!' EXIT\n"
+    )
+}
+
+/// Quotes the program's path, in which `~/` means the home on that host.
+fn quote_program(program: &str) -> String {
     match program.strip_prefix("~/") {
         Some(rest) => format!("\"$HOME\"/{}", quote::in_quotes(rest)),
         None => quote::in_quotes(program),
@@ -127,40 +148,48 @@ fn program_word(program: &str) -> String {
 
 /// The columns that cost a host no look-up beyond those that the query needs.
 fn columns(query: &Query, is_following: bool) -> Vec<&'static str> {
-    // Only `health` says which sessions run, and `inferred` which values are guesses. The caller and the
-    // host's name are known here.
+    // Only `health` says which sessions run, and only `inferred` which values are guesses.
     let mut needs = query.needs() | column::HEALTH.heading.needs | column::INFERRED.heading.needs;
+    // The caller and the host's name are known here.
     needs.lookups -= Lookups::CALLER | Lookups::HOST;
     if is_following {
         // These columns show a turn that began and ended between two replies.
         needs = needs | column::STATUS_AGE.heading.needs | column::NAME.heading.needs;
     }
-    let headings = SESSION_COLUMNS.iter().map(|column| &column.heading);
-    headings
-        .filter(|heading| needs.contains(heading.needs))
-        .map(|heading| heading.name)
+    SESSION_COLUMNS
+        .iter()
+        .filter(|column| needs.contains(column.heading.needs))
+        .map(|column| column.heading.name)
         .collect()
 }
 
-/// The search, and flags that only spare the host some work. The rest of the filter is applied here.
-fn narrowing(filter: &Filter, is_following: bool) -> String {
+/// The search, and flags that only spare the host some work. The whole filter is applied here too.
+fn narrowing_flags(filter: &Filter, is_following: bool) -> String {
     let mut flags: String = filter.texts.iter().map(|text| flag("grep", text)).collect();
-    if !is_following {
-        flags.extend(
-            filter
-                .statuses
-                .iter()
-                .map(|status| flag("status", status.word())),
-        );
-        if filter.running || !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead) {
-            flags += " --running";
-        }
+    // A follower must also hear of the sessions that leave the filter.
+    if is_following {
+        return flags;
+    }
+    for status in &filter.statuses {
+        flags += &flag("status", status.word());
+    }
+    let excludes_dead = !filter.healths.is_empty() && !filter.healths.contains(&Health::Dead);
+    if filter.running || excludes_dead {
+        flags += " --running";
     }
     flags
 }
 
-/// The flags for the filter's projects and directories, if there is a path among them.
-fn places(filter: &Filter, home: Option<&Path>) -> String {
+fn agent_flags(filter: &Filter) -> String {
+    filter
+        .agents
+        .iter()
+        .map(|agent| flag("agent", agent))
+        .collect()
+}
+
+/// Only the host can resolve a path. Projects' names alone are compared here.
+fn place_flags_if_any_path(filter: &Filter, home: Option<&Path>) -> String {
     let is_path = |project: &ProjectFilter| matches!(project, ProjectFilter::Path(_));
     if filter.directories.is_empty() && !filter.projects.iter().any(is_path) {
         return String::new();
@@ -168,29 +197,34 @@ fn places(filter: &Filter, home: Option<&Path>) -> String {
     place_flags(filter, home)
 }
 
+/// The flags for the filter's projects and directories.
 fn place_flags(filter: &Filter, home: Option<&Path>) -> String {
-    // The shell has expanded `~` before we see it, and the home there may be elsewhere. Either reading will do.
-    let path_flags = |name: &str, path: &PathBuf| {
-        let mut flags = flag(name, &path.to_string_lossy());
-        if let Some(rest) = home.and_then(|home| path.strip_prefix(home).ok()) {
-            flags += &flag(name, &format!("~/{}", rest.to_string_lossy()));
-        }
-        flags
-    };
-    let projects = filter.projects.iter().map(|project| match project {
-        ProjectFilter::Name(name) => flag("project", name),
-        ProjectFilter::Path(path) => path_flags("project", path),
-    });
-    projects
-        .chain(
-            filter
-                .directories
-                .iter()
-                .map(|path| path_flags("cwd", path)),
-        )
-        .collect()
+    let mut flags = String::new();
+    for project in &filter.projects {
+        flags += &match project {
+            ProjectFilter::Name(name) => flag("project", name),
+            ProjectFilter::Path(path) => path_flags("project", path, home),
+        };
+    }
+    for directory in &filter.directories {
+        flags += &path_flags("cwd", directory, home);
+    }
+    flags
 }
 
+/// A path in the home is sent in both forms. The shell has expanded `~` before we see it, and the
+/// host's home may be elsewhere.
+fn path_flags(name: &str, path: &Path, home: Option<&Path>) -> String {
+    let mut flags = flag(name, &path.to_string_lossy());
+    if let Some(home) = home
+        && let Ok(rest) = path.strip_prefix(home)
+    {
+        flags += &flag(name, &format!("~/{}", rest.to_string_lossy()));
+    }
+    flags
+}
+
+/// One flag with its quoted value, after a space.
 fn flag(name: &str, value: &str) -> String {
     format!(" --{name}={}", quote::in_quotes(value))
 }
@@ -203,37 +237,34 @@ mod tests {
     #[test]
     fn a_host_is_asked_for_no_look_up_that_the_query_does_not_need() {
         let asked = |wanted: &[_]| {
-            columns(
-                &Query {
-                    columns: wanted.to_vec(),
-                    ..Query::default()
-                },
-                false,
-            )
+            let query = Query {
+                columns: wanted.to_vec(),
+                ..Query::default()
+            };
+            columns(&query, false)
         };
         let few = asked(&[column::PID, column::HOST, column::IS_SELF]);
-        assert!(
-            ["key", "agent", "status", "health", "inferred", "pid"]
-                .iter()
-                .all(|name| few.contains(name))
-        );
-        assert!(
-            !["name", "instruction", "branch", "host", "is_self"]
-                .iter()
-                .any(|name| few.contains(name))
-        );
+        for name in ["key", "agent", "status", "health", "inferred", "pid"] {
+            assert!(few.contains(&name), "{name}");
+        }
+        for name in ["name", "instruction", "branch", "host", "is_self"] {
+            assert!(!few.contains(&name), "{name}");
+        }
         assert!(asked(&[column::INSTRUCTION]).contains(&"instruction"));
     }
 
     #[test]
-    fn one_who_follows_is_told_of_sessions_that_leave_the_filter() {
+    fn a_follower_is_told_of_sessions_that_leave_the_filter() {
         let filter = Filter {
             statuses: vec![StatusFilter::Is(Status::Busy)],
             healths: vec![Health::Live],
             ..Filter::default()
         };
-        assert_eq!(narrowing(&filter, false), " --status='busy' --running");
-        assert_eq!(narrowing(&filter, true), "");
+        assert_eq!(
+            narrowing_flags(&filter, false),
+            " --status='busy' --running"
+        );
+        assert_eq!(narrowing_flags(&filter, true), "");
     }
 
     #[test]
@@ -243,10 +274,10 @@ mod tests {
             ..Filter::default()
         };
         let home = Some(Path::new("/home/me"));
-        assert_eq!(places(&filter, home), "");
+        assert_eq!(place_flags_if_any_path(&filter, home), "");
         filter.directories = vec!["/home/me/it's".into(), "/srv".into()];
         assert_eq!(
-            places(&filter, home),
+            place_flags_if_any_path(&filter, home),
             r#" --project='shop' --cwd='/home/me/it'"'"'s' --cwd='~/it'"'"'s' --cwd='/srv'"#
         );
     }
