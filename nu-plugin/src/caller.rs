@@ -1,4 +1,5 @@
-//! The calling shell's environment and directory. The plugin's own are those of the moment it started.
+//! Asks Nushell for the caller's environment and directory. The plugin's own are those of the
+//! moment when it started.
 
 use nu_plugin::EngineInterface;
 use nu_protocol::{LabeledError, Value};
@@ -8,19 +9,19 @@ pub fn context(engine: &EngineInterface) -> Result<Context, LabeledError> {
     let variables = engine
         .get_env_vars()?
         .into_iter()
-        .filter_map(|(name, value)| Some((name.into(), text(&value)?.into())));
+        .filter_map(|(name, value)| Some((name.into(), variable_text(&value)?.into())));
+    let cwd = engine.get_current_dir().ok().map(Into::into);
     // The plugin is the shell's child, so it has the same agents above it.
-    Ok(Context::new(
-        variables,
-        engine.get_current_dir().ok().map(Into::into),
-        std::process::id(),
-    ))
+    Ok(Context::new(variables, cwd, std::process::id()))
 }
 
-/// A variable as a child process would get it.
-fn text(value: &Value) -> Option<String> {
+/// A variable's value as a child process would get it.
+fn variable_text(value: &Value) -> Option<String> {
     match value.as_list() {
-        Ok(items) => Some(items.iter().filter_map(text).collect::<Vec<_>>().join(":")),
+        Ok(items) => {
+            let texts: Vec<_> = items.iter().filter_map(variable_text).collect();
+            Some(texts.join(":"))
+        }
         Err(_) => value.coerce_string().ok(),
     }
 }

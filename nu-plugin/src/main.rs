@@ -1,7 +1,9 @@
 //! The Nushell plugin: squadrant's listings as typed tables, straight from the library.
 
+mod arguments;
 mod caller;
 mod command;
+mod signature;
 mod value;
 
 use nu_plugin::{MsgPackSerializer, Plugin, PluginCommand, serve_plugin};

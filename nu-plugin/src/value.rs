@@ -4,55 +4,48 @@ use chrono::DateTime;
 use nu_protocol::{Span, Type as NuType, Value as NuValue};
 use squadrant::{Reply, Row, Type, Value};
 
-const NANOSECONDS: i64 = 1_000_000_000;
+const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
-pub fn reply(reply: Reply, span: Span) -> NuValue {
+pub fn from_reply(reply: Reply, span: Span) -> NuValue {
     match reply {
-        Reply::Rows(rows) => NuValue::list(
-            rows.into_iter().map(|row| record(row, span)).collect(),
-            span,
-        ),
-        Reply::Row(row) => record(row, span),
+        Reply::Rows(rows) => {
+            let records = rows.into_iter().map(|row| from_row(row, span));
+            NuValue::list(records.collect(), span)
+        }
+        Reply::Row(row) => from_row(row, span),
         Reply::Text(text) => NuValue::string(text, span),
     }
 }
 
-fn record(row: Row, span: Span) -> NuValue {
-    NuValue::record(
-        row.into_iter()
-            .map(|(name, kind, value)| (name.to_owned(), cell(kind, value, span)))
-            .collect(),
-        span,
-    )
+fn from_row(row: Row, span: Span) -> NuValue {
+    let fields = row
+        .into_iter()
+        .map(|(name, kind, value)| (name.to_owned(), from_value(value, kind, span)));
+    NuValue::record(fields.collect(), span)
 }
 
-fn cell(kind: Type, value: Value<'_>, span: Span) -> NuValue {
-    match (value, kind) {
+fn from_value(value: Value<'_>, kind: Type, span: Span) -> NuValue {
+    match value {
         // `=~` and `in` fail on null, so absent text and lists are empty instead.
-        (Value::Null, Type::Text) => NuValue::string("", span),
-        (Value::Null, Type::List) => NuValue::list(Vec::new(), span),
-        (Value::Null, _) => NuValue::nothing(span),
-        (Value::Text(text), _) => NuValue::string(text, span),
-        (Value::Size(bytes), _) => NuValue::filesize(bytes, span),
-        (Value::Int(number), _) => NuValue::int(number, span),
-        (Value::Float(number), _) => NuValue::float(number, span),
-        (Value::Bool(truth), _) => NuValue::bool(truth, span),
-        (Value::Time(millis), _) => NuValue::date(
-            DateTime::from_timestamp_millis(millis)
-                .unwrap_or_default()
-                .fixed_offset(),
-            span,
-        ),
-        (Value::Duration(seconds), _) => {
-            NuValue::duration(seconds.saturating_mul(NANOSECONDS), span)
+        Value::Null if kind == Type::Text => NuValue::string("", span),
+        Value::Null if kind == Type::List => NuValue::list(Vec::new(), span),
+        Value::Null => NuValue::nothing(span),
+        Value::Text(text) => NuValue::string(text, span),
+        Value::Size(bytes) => NuValue::filesize(bytes, span),
+        Value::Int(number) => NuValue::int(number, span),
+        Value::Float(number) => NuValue::float(number, span),
+        Value::Bool(truth) => NuValue::bool(truth, span),
+        Value::Time(millis) => {
+            let time = DateTime::from_timestamp_millis(millis).unwrap_or_default();
+            NuValue::date(time.fixed_offset(), span)
         }
-        (Value::List(items), _) => NuValue::list(
-            items
-                .into_iter()
-                .map(|item| NuValue::string(item, span))
-                .collect(),
-            span,
-        ),
+        Value::Duration(seconds) => {
+            NuValue::duration(seconds.saturating_mul(NANOSECONDS_PER_SECOND), span)
+        }
+        Value::List(items) => {
+            let texts = items.into_iter().map(|item| NuValue::string(item, span));
+            NuValue::list(texts.collect(), span)
+        }
     }
 }
 

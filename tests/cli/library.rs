@@ -1,4 +1,4 @@
-//! `ask`, which runs a command inside a host program.
+//! Tests `ask`, which runs a command inside another program.
 
 use std::sync::mpsc;
 
@@ -6,21 +6,24 @@ use squadrant::{Context, Error, Reply};
 
 use crate::world::*;
 
-/// On a thread of its own, because a command that is wrongly let through may never return.
+/// Asks on another thread, because a command that is wrongly let through may never return.
 #[track_caller]
 fn ask(world: &World, line: &str) -> Result<Reply, Error> {
     let variables = [("HOME".into(), world.home.clone().into())];
     let context = Context::new(variables, Some(world.shop.clone()), std::process::id());
     let arguments: Vec<_> = line.split_whitespace().map(String::from).collect();
     let (sender, reply) = mpsc::channel();
-    std::thread::spawn(move || _ = sender.send(squadrant::ask(&context, &arguments).reply));
+    std::thread::spawn(move || {
+        let outcome = squadrant::ask(&context, &arguments);
+        let _ = sender.send(outcome.reply);
+    });
     reply
         .recv_timeout(PATIENCE)
         .unwrap_or_else(|_| panic!("`{line}` did not return"))
 }
 
 #[test]
-fn it_answers_the_commands_that_return_rows() {
+fn ask_answers_the_commands_that_return_rows() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
     for line in ["", "sessions", "peers", "sources", "columns", "guard a.rs"] {
@@ -36,7 +39,7 @@ fn it_answers_the_commands_that_return_rows() {
 }
 
 #[test]
-fn it_refuses_those_that_return_none_or_have_a_side_effect() {
+fn ask_refuses_the_commands_that_return_none_or_have_a_side_effect() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
     let pages = world.directory("pages");
@@ -48,9 +51,9 @@ fn it_refuses_those_that_return_none_or_have_a_side_effect() {
         "completions bash",
         "guard --hook claude",
     ] {
-        let error = ask(&world, line)
-            .err()
-            .unwrap_or_else(|| panic!("`{line}` was run"));
+        let Err(error) = ask(&world, line) else {
+            panic!("`{line}` was run");
+        };
         assert!(
             error
                 .to_string()
