@@ -1,15 +1,15 @@
-//! What a command gives back: what to print, how to print it, and the exit code.
+//! A command's answer: the rows or text to print, their style, and the exit code.
 
 use crate::base::error::Exit;
 use crate::output::{Printout, Style};
 
-pub struct Answer {
+pub struct CommandAnswer {
     pub printout: Printout,
     pub style: Style,
     pub exit: Exit,
 }
 
-impl Answer {
+impl CommandAnswer {
     pub fn new(printout: Printout, style: Style) -> Self {
         Self {
             printout,

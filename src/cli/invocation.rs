@@ -1,9 +1,9 @@
-//! What a command is given: the caller's context, and the streams to write to.
+//! Gives a running command the caller's context, and the streams to write to.
 
 use std::fmt::Display;
 use std::io::Write;
 
-use super::answer::Answer;
+use super::answer::CommandAnswer;
 use super::spec::Grammar;
 use crate::base::caseless;
 use crate::base::error::{self, Error, Exit};
@@ -73,7 +73,7 @@ impl Invocation<'_> {
     }
 
     /// Prints the answer, and returns its exit code.
-    pub fn print(&mut self, answer: &Answer) -> Result<Exit, Error> {
+    pub fn print(&mut self, answer: &CommandAnswer) -> Result<Exit, Error> {
         let written = output::write(self.out, &answer.printout, &answer.style)
             .and_then(|()| self.out.flush());
         let Err(error) = written.map_err(error::from_output) else {

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-use self::answer::Answer;
+use self::answer::CommandAnswer;
 use self::commands::AnyCommand;
 use self::invocation::Invocation;
 use self::name::program_name;
@@ -81,7 +81,7 @@ pub fn main() -> ExitCode {
 
 fn execute(arguments: &[OsString], invocation: &mut Invocation<'_>) -> Result<Exit, Error> {
     if let Some(reply) = complete::reply(arguments, invocation.context) {
-        return invocation.print(&Answer::text(reply));
+        return invocation.print(&CommandAnswer::text(reply));
     }
     if arguments
         .get(1)

@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use super::answer::Answer;
+use super::answer::CommandAnswer;
 use super::flags::{
     CountFlags, FilterFlags, HostFlags, OutputFlags, SessionRowFlags, SortFlags,
     StandaloneRowFlags, WhereFlags,
@@ -115,7 +115,7 @@ impl SessionRowFlags {
     }
 }
 
-/// What the flags leave to a command's layout for people.
+/// Whether the flags let a command use its layout for people.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum View {
     /// A table, with no column named: the layout decides.
@@ -187,7 +187,7 @@ impl<T> RowPlan<T> {
     }
 
     /// Filters, counts, sorts and renders the rows. They keep their order unless `--sort` is given.
-    pub fn answer(mut self, mut rows: Vec<T>, invocation: &mut Invocation<'_>) -> Answer {
+    pub fn answer(mut self, mut rows: Vec<T>, invocation: &mut Invocation<'_>) -> CommandAnswer {
         rows.retain(|row| self.accepts(row));
         if let Some(answer) = self.count.answer(rows.len()) {
             return answer;
@@ -204,9 +204,9 @@ impl<T> RowPlan<T> {
     }
 
     /// Renders the only row of a command that has exactly one.
-    pub fn answer_one(self, row: T) -> Answer {
+    pub fn answer_one(self, row: T) -> CommandAnswer {
         let table = RowTable::new(vec![row], self.selection.columns);
-        Answer::new(Printout::Row(table), self.style)
+        CommandAnswer::new(Printout::Row(table), self.style)
     }
 
     /// Whether [`Self::render`] may be given a few rows at a time. A JSON array, an aligned table,
@@ -218,13 +218,13 @@ impl<T> RowPlan<T> {
     }
 
     /// Renders rows as they are. Only the first call gives a header.
-    pub fn render(&mut self, rows: Vec<T>) -> Answer {
+    pub fn render(&mut self, rows: Vec<T>) -> CommandAnswer {
         self.has_rendered_rows |= !rows.is_empty();
         let answer = match &mut self.layout {
-            Some(layout) => Answer::text(layout(&rows, &self.style)),
+            Some(layout) => CommandAnswer::text(layout(&rows, &self.style)),
             None => {
                 let table = RowTable::new(rows, self.selection.columns.clone());
-                Answer::new(Printout::Rows(table), self.style.clone())
+                CommandAnswer::new(Printout::Rows(table), self.style.clone())
             }
         };
         self.style.header = false;

@@ -1,6 +1,6 @@
 //! Adds to a [`RowPlan`] what only running sessions have: the overview, and `--tree`.
 
-use super::answer::Answer;
+use super::answer::CommandAnswer;
 use super::flags::TreeFlags;
 use super::plan::{RowPlan, View};
 use crate::base::error::Error;
@@ -71,7 +71,7 @@ impl SessionPlan {
 
     /// Counts, sorts and renders the sessions. `others` are those that are not printed, from which
     /// a shortened id must tell its session too.
-    pub fn answer(mut self, mut sessions: Vec<Session>, others: &[Session]) -> Answer {
+    pub fn answer(mut self, mut sessions: Vec<Session>, others: &[Session]) -> CommandAnswer {
         if let Some(answer) = self.rows.count.answer(sessions.len()) {
             return answer;
         }
@@ -89,7 +89,7 @@ impl SessionPlan {
                     optional: &self.optional_columns(),
                     style: &self.rows.style,
                 };
-                Answer::text(overview.render(&sessions, &depths))
+                CommandAnswer::text(overview.render(&sessions, &depths))
             }
             SessionShape::Columns => {
                 let mut answer = self.rows.render(sessions);
@@ -100,7 +100,7 @@ impl SessionPlan {
             }
             SessionShape::Single => match sessions.pop() {
                 Some(session) => self.rows.answer_one(session),
-                None => Answer::nothing(),
+                None => CommandAnswer::nothing(),
             },
         }
     }

@@ -1,4 +1,4 @@
-//! What a command says of itself. Its help, completions, man page and Nushell forms come from this.
+//! Describes a command, for its help, completions, man page and Nushell.
 
 use crate::base::error::Exit;
 use crate::session::column::Heading;
@@ -46,7 +46,7 @@ impl CommandSpec {
     };
 }
 
-/// What a command gives to a program that runs it.
+/// The form of a command's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Returns {
     /// Any number of rows.

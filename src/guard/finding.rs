@@ -24,10 +24,13 @@ vocabulary! {
     pub enum Kind {
         PeerPresent = "peer_present", "another session is in this working tree";
         GitMutation = "git_mutation", "the command changes git state that a peer shares";
-        FileCollision = "file_collision", "a peer has uncommitted changes in the path, and the caller has not written it since";
+        FileCollision = "file_collision",
+            "a peer has uncommitted changes in the path, and the caller has not written it since";
         RepoDrift = "repo_drift", "HEAD is no longer at --head";
-        ClaimConflict = "claim_conflict", "a peer claims the path, or wrote it and is still at work";
-        WorkAtRisk = "work_at_risk", "the call would lose or take another session's uncommitted work, or end its process";
+        ClaimConflict = "claim_conflict",
+            "a peer claims the path, or wrote it and is still at work";
+        WorkAtRisk = "work_at_risk",
+            "the call would lose or take another session's uncommitted work, or end its process";
     }
 }
 

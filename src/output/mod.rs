@@ -25,7 +25,7 @@ use std::io::{self, Write};
 
 use crate::session::column::RowTable;
 
-/// What a command has to print.
+/// The rows or the text that a command has to print.
 pub enum Printout {
     Rows(RowTable),
     /// Exactly one row: an object in JSON, and a line for each field for people.

@@ -214,7 +214,7 @@ fn needs_cell(session: &Session) -> GridCell {
     GridCell::new(concern(session).unwrap_or_default(), paint)
 }
 
-/// What a session asks, or why its turn failed.
+/// The session's question, or the reason why its turn failed.
 pub fn concern(session: &Session) -> Option<String> {
     let activity = session.activity.as_deref();
     if session.status == Status::Waiting {

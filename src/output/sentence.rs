@@ -109,7 +109,7 @@ impl<'a> SentenceLayout<'a> {
         project + &" ".repeat(padding)
     }
 
-    /// What the session needs, what has changed, the named columns, and the event's own detail.
+    /// Joins the session's concern, the changes, the named columns, and the event's own detail.
     fn details(&self, event: &Event<'_>, news: Vec<String>) -> String {
         let mut details = Vec::new();
         if let Some(peer) = event.peer() {
@@ -166,7 +166,7 @@ fn name_and_agent(session: &Session) -> String {
     }
 }
 
-/// What has changed, in words.
+/// Puts the changes of a session into words.
 fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec<String> {
     let mut news = Vec::new();
     if peer.status != previous.status && peer.status != Status::Waiting {

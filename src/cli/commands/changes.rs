@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{CountFlags, FilterFlags, OutputFlags, SortFlags};
 use crate::cli::help;
@@ -62,7 +62,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             conditions: Some(&self.filters.conditions),
             sort: Some(&self.sort),
@@ -124,12 +124,12 @@ impl AskedPaths {
         Ok(Self(paths))
     }
 
-    /// Whether `path` is one of them, or lies under one.
+    /// Whether `path` is one of the asked paths, or lies under one.
     fn cover(&self, path: &Path) -> bool {
         self.0.is_empty() || self.0.iter().any(|asked| path.starts_with(asked))
     }
 
-    /// Like [`Self::cover`], but `path` may also be a directory above one, as git lists a submodule.
+    /// Like [`Self::cover`], but `path` may also lie above one. Git lists a submodule as a whole.
     fn overlap(&self, path: &Path) -> bool {
         self.cover(path) || self.0.iter().any(|asked| asked.starts_with(path))
     }
@@ -194,7 +194,7 @@ impl Args {
         files: &[File],
         context: &'a Context,
     ) -> Result<Survey<'a>, Error> {
-        // A session that the filters leave out may still be the reason that a file is not another's.
+        // The filters must not hide a file's owner, or the file might seem to be another session's.
         let everyone = Query {
             filter: Filter::default(),
             columns: vec![column::NAME, column::STATUS],

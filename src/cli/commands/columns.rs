@@ -1,7 +1,7 @@
 //! `columns` lists the columns of a session.
 
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::StandaloneRowFlags;
 use crate::cli::invocation::Invocation;
@@ -28,7 +28,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let plan = self.flags.plan(COLUMN_COLUMNS, invocation)?;
         Ok(plan.answer(column::headings(SESSION_COLUMNS), invocation))
     }

@@ -2,7 +2,7 @@
 
 use crate::base::error::Error;
 use crate::base::vocabulary::words;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::invocation::Invocation;
 use crate::cli::shell::{self, CompletionShell};
@@ -29,8 +29,8 @@ impl CliCommand for Args {
         ..CommandSpec::NO_ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let script = shell::script(self.shell, invocation.grammar());
-        Ok(Answer::text(script))
+        Ok(CommandAnswer::text(script))
     }
 }

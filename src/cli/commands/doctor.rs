@@ -2,7 +2,7 @@
 
 use super::{guard, sources};
 use crate::base::error::{Error, Exit};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{OutputFlags, SortFlags, WhereFlags};
 use crate::cli::invocation::Invocation;
@@ -43,7 +43,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             conditions: Some(&self.conditions),
             sort: Some(&self.sort),

@@ -7,7 +7,7 @@ use clap::FromArgMatches;
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{OutputFlags, SortFlags, WhereFlags};
 use crate::cli::help;
@@ -100,11 +100,11 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         match self.hook {
             Some(hook) if self.print_config => {
                 invocation.tell(hook.advice());
-                Ok(Answer::text(hook.settings(invocation.program)))
+                Ok(CommandAnswer::text(hook.settings(invocation.program)))
             }
             Some(hook) => self.answer_hook(hook, invocation),
             None => self.print_findings(invocation),
@@ -118,7 +118,7 @@ impl CliCommand for Args {
 }
 
 impl Args {
-    fn print_findings(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn print_findings(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let tier = self.tier(context)?;
         let flags = RowFlags {
@@ -164,14 +164,18 @@ impl Args {
         Ok(Plan::new(cwd, edits, command, Path::new("")))
     }
 
-    fn answer_hook(&self, named: Hook, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn answer_hook(
+        &self,
+        named: Hook,
+        invocation: &mut Invocation<'_>,
+    ) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let Some(hook) = named.for_host(context) else {
-            return Ok(Answer::nothing());
+            return Ok(CommandAnswer::nothing());
         };
         let call = match hook::read_input().and_then(|input| hook.parse_call(&input)) {
             Ok(Some(call)) => call,
-            Ok(None) => return Ok(Answer::nothing()),
+            Ok(None) => return Ok(CommandAnswer::nothing()),
             Err(fault) => {
                 let message = format!("can't use the hook's input: {fault}");
                 return Err(Error::failure(message));
@@ -180,7 +184,7 @@ impl Args {
         let cwd = context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
         let plan = plan_of_tool(&call.tool, cwd);
         if call.moment != Moment::SessionStart && plan.changes_nothing() {
-            return Ok(Answer::nothing());
+            return Ok(CommandAnswer::nothing());
         }
 
         let hooked = Hooked {
@@ -201,7 +205,7 @@ impl Args {
         let fail_on = flatten(&self.fail_on);
         let stops_for = if self.yes { None } else { Some(&fail_on[..]) };
         let reply = hook.reply(&call, &verdict, stops_for, context);
-        Ok(Answer::text(reply))
+        Ok(CommandAnswer::text(reply))
     }
 
     fn exit_for(&self, findings: &[Finding]) -> Exit {

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use crate::base::error::Error;
 use crate::base::time::{self, Moment};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
     self, CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags,
@@ -66,7 +66,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let period = match &self.since {
             Some(since) => flags::age_of(since, "since", invocation.context)?,
             None if self.search.grep.is_empty() => WEEK,

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use crate::base::caseless;
 use crate::base::error::{Error, Exit};
 use crate::base::text::escape;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::FilterFlags;
 use crate::cli::invocation::Invocation;
@@ -44,7 +44,7 @@ impl CliCommand for Args {
         ..CommandSpec::NO_ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let mut query = self.filters.query(invocation.context)?;
         query.filter.running = true;
         query.columns = vec![
@@ -76,10 +76,13 @@ impl CliCommand for Args {
         };
 
         if self.print {
-            return Ok(Answer::text(format!("{}\n", destination.pane.command)));
+            return Ok(CommandAnswer::text(format!(
+                "{}\n",
+                destination.pane.command
+            )));
         }
         terminal::go(destination.session, &destination.pane)?;
-        Ok(Answer::nothing())
+        Ok(CommandAnswer::nothing())
     }
 }
 

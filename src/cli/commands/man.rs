@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use crate::base::error::{self, Error};
 use crate::base::text;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::invocation::Invocation;
 use crate::cli::shell::man;
@@ -33,11 +33,11 @@ impl CliCommand for Args {
         ..CommandSpec::NO_ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let mut pages = man::pages(invocation.grammar());
         let Some(directory) = &self.out_dir else {
             let main_page = pages.swap_remove(0);
-            return Ok(Answer::text(main_page.source));
+            return Ok(CommandAnswer::text(main_page.source));
         };
         let directory = invocation.context.absolute(directory)?;
         fs::create_dir_all(&directory).map_err(|error| write_error(&directory, &error))?;
@@ -45,7 +45,7 @@ impl CliCommand for Args {
             let path = directory.join(page.file_name);
             fs::write(&path, page.source).map_err(|error| write_error(&path, &error))?;
         }
-        Ok(Answer::nothing())
+        Ok(CommandAnswer::nothing())
     }
 }
 

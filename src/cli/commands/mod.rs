@@ -21,7 +21,7 @@ mod watch;
 mod whoami;
 mod worktrees;
 
-use super::answer::Answer;
+use super::answer::CommandAnswer;
 use super::command::CliCommand;
 use super::invocation::Invocation;
 use super::spec::CommandSpec;
@@ -41,7 +41,7 @@ macro_rules! commands {
             &[$((stringify!($module), &$module::Args::SPEC)),+];
 
         impl AnyCommand {
-            pub fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+            pub fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
                 match self {
                     $(Self::$variant(args) => args.run(invocation),)+
                 }

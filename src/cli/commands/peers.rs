@@ -2,7 +2,7 @@
 
 use super::sessions::{ListFlags, ListRequest};
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::invocation::Invocation;
 use crate::cli::spec::{CommandSpec, Example, HelpSection};
@@ -41,7 +41,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let cwd = invocation.context.cwd()?;
         let (reach, if_nobody) = if self.repo {
             (Reach::Repository, "no other session is in this repository")

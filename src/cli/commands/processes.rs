@@ -1,7 +1,7 @@
 //! `processes` lists the processes that sessions have started.
 
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::SessionRowFlags;
 use crate::cli::invocation::{Invocation, check_agent_names};
@@ -43,7 +43,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let mut plan = self.flags.plan(PROCESS_COLUMNS, invocation)?;
         plan.set_layout(output::processes::render);
         let query = self.flags.filters.query_without_where(invocation.context)?;

@@ -2,7 +2,7 @@
 
 use crate::agents;
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
     CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags, TreeFlags,
@@ -73,7 +73,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let program = invocation.program;
         let request = ListRequest {
             scope: Scope::All,
@@ -105,12 +105,12 @@ pub struct ListFlags {
     count: CountFlags,
 }
 
-/// What differs between `sessions` and `peers`.
+/// The parts that differ between `sessions` and `peers`.
 pub struct ListRequest<'a> {
     pub scope: Scope,
     pub hosts: Option<&'a HostFlags>,
     pub default_columns: Group,
-    /// What a person is told if no session is in the scope.
+    /// The remark that a person gets if no session is in the scope.
     pub if_nobody: &'a str,
 }
 
@@ -119,7 +119,7 @@ impl ListFlags {
         &self,
         request: ListRequest<'_>,
         invocation: &mut Invocation<'_>,
-    ) -> Result<Answer, Error> {
+    ) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             hosts: request.hosts,
             sort: Some(&self.sort),

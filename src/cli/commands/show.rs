@@ -1,7 +1,7 @@
 //! `show` prints every column of one session.
 
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags};
 use crate::cli::invocation::Invocation;
@@ -49,7 +49,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             hosts: Some(&self.hosts),
             default_columns: Group::Long,

@@ -2,7 +2,7 @@
 
 use crate::agents;
 use crate::base::error::{Error, Warning};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::StandaloneRowFlags;
 use crate::cli::invocation::Invocation;
@@ -32,7 +32,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let plan = self.flags.plan(SOURCE_COLUMNS, invocation)?;
         let mut listing = examine(invocation.context).listing;
         invocation.warn_all(&listing.warnings);

@@ -1,7 +1,7 @@
 //! `summary` counts the running sessions by status.
 
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags};
 use crate::cli::invocation::Invocation;
@@ -40,7 +40,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             hosts: Some(&self.hosts),
             ..RowFlags::new(&self.output)
@@ -71,7 +71,7 @@ impl CliCommand for Args {
         if !line.is_empty() {
             line.push('\n');
         }
-        Ok(Answer::text(line))
+        Ok(CommandAnswer::text(line))
     }
 }
 

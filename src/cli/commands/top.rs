@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{ColorFlags, FilterFlags, HostFlags};
 use crate::cli::invocation::{Invocation, check_agent_names};
@@ -56,7 +56,7 @@ impl CliCommand for Args {
         ..CommandSpec::NO_ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let mut selection =
             Selection::new(SESSION_COLUMNS, Group::Standard, &self.columns, &self.sort)?;
@@ -89,7 +89,7 @@ impl CliCommand for Args {
         let listing = collector.list(&query);
         check_agent_names(&query, &listing)?;
         top::run(context, settings, collector, query, listing)?;
-        Ok(Answer::nothing())
+        Ok(CommandAnswer::nothing())
     }
 }
 

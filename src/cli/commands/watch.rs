@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::base::error::{self, Error};
 use crate::base::vocabulary::{Several, flatten, several};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags};
 use crate::cli::invocation::{Invocation, check_agent_names};
@@ -69,7 +69,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let style = self.output.style(invocation)?;
         let selection = self.select_columns()?;
@@ -105,7 +105,7 @@ impl CliCommand for Args {
             }
             collector.pause(Duration::MAX);
             if os::is_reader_gone() {
-                return Ok(Answer::nothing());
+                return Ok(CommandAnswer::nothing());
             }
             listing = collector.list(&query);
             before = Some(after);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{OutputFlags, StaleFlags};
 use crate::cli::invocation::Invocation;
@@ -76,7 +76,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let plan = RowFlags::new(&self.output).plan(&column::whoami_columns(), invocation)?;
         let pids: Vec<Pid> = self.pid.iter().flat_map(|list| list.0.clone()).collect();
         let mut query = self.staleness.query(invocation.context)?;

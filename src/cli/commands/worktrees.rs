@@ -2,7 +2,7 @@
 
 use super::changes::current_tree;
 use crate::base::error::Error;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::StandaloneRowFlags;
 use crate::cli::invocation::Invocation;
@@ -37,7 +37,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let mut plan = self.flags.plan(TREE_COLUMNS, invocation)?;
         let here = current_tree(context)?;

@@ -1,7 +1,7 @@
 //! The flags that ask only how many rows there are, or whether there is one.
 
 use crate::base::error::Exit;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Output")]
@@ -20,21 +20,21 @@ impl CountFlags {
     }
 
     /// The answer for this many rows, if one of the flags is set.
-    pub fn answer(self, row_count: usize) -> Option<Answer> {
+    pub fn answer(self, row_count: usize) -> Option<CommandAnswer> {
         if self.quiet {
             Some(Self::quiet_answer(row_count > 0))
         } else if self.count {
-            Some(Answer::text(format!("{row_count}\n")))
+            Some(CommandAnswer::text(format!("{row_count}\n")))
         } else {
             None
         }
     }
 
-    pub fn quiet_answer(has_a_row: bool) -> Answer {
+    pub fn quiet_answer(has_a_row: bool) -> CommandAnswer {
         if has_a_row {
-            Answer::nothing()
+            CommandAnswer::nothing()
         } else {
-            Answer::nothing().with_exit(Exit::NotFound)
+            CommandAnswer::nothing().with_exit(Exit::NotFound)
         }
     }
 }

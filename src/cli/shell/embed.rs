@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ContextValue};
 
 use super::signature::{self, Signature};
 use crate::base::error::{self, Error};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::grammar;
 use crate::cli::invocation::Invocation;
 use crate::cli::name::NAME;
@@ -18,7 +18,7 @@ use crate::session::column::{RowTable, Type, Value};
 /// One row: each column's name, type and value.
 pub type Row = Vec<(&'static str, Type, Value<'static>)>;
 
-/// What a command answered.
+/// A command's answer, as data.
 pub enum Reply {
     /// Any number of rows.
     Rows(Vec<Row>),
@@ -32,7 +32,7 @@ pub enum Reply {
 pub struct CommandOutcome {
     /// The answer, or why there is none.
     pub reply: Result<Reply, Error>,
-    /// What the command would print on standard error. There can be warnings beside an error.
+    /// The lines that the command would print on standard error, even beside an error.
     pub warnings: Vec<String>,
 }
 
@@ -62,7 +62,7 @@ pub fn signatures(program: &str) -> Vec<Signature> {
     signature::from_grammar(grammar::build(program))
 }
 
-fn run(arguments: &[String], invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+fn run(arguments: &[String], invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
     let mut line = vec![OsString::from(NAME)];
     line.extend(arguments.iter().map(OsString::from));
     let command = grammar::parse(NAME, &line).map_err(|usage| usage_error(&usage))?;
@@ -74,7 +74,7 @@ fn run(arguments: &[String], invocation: &mut Invocation<'_>) -> Result<Answer, 
     command.run(invocation)
 }
 
-fn into_reply(answer: Answer) -> Result<Reply, Error> {
+fn into_reply(answer: CommandAnswer) -> Result<Reply, Error> {
     let wants_text = answer.style.is_chosen;
     match &answer.printout {
         Printout::Rows(table) if !wants_text => Ok(Reply::Rows(owned_rows(table))),

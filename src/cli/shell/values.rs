@@ -16,7 +16,7 @@ use crate::session::column::{self, Fit, Heading, SESSION_COLUMNS, Type, Value};
 use crate::session::condition::{self, TypedTest};
 use crate::session::{LOCAL, Order, Query, Session};
 
-/// What an argument's value is.
+/// The kinds of value that squadrant completes itself.
 #[derive(Clone, Copy)]
 pub enum ValueKind {
     Selector,

@@ -12,7 +12,7 @@ use super::reply::{self, HostReply};
 use crate::base::error::Warning;
 use crate::session::{Freshness, Health, Notes, ProcessState, Seconds, Session, Status};
 
-/// What the other machines have said.
+/// The sessions and warnings of all the other machines.
 #[derive(Default)]
 pub struct HostRows {
     pub sessions: Vec<Session>,

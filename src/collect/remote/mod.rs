@@ -1,7 +1,7 @@
 //! Asks other machines through the user's ssh, all at once, with a thread for each.
 //!
-//! `script` writes what a host's `sh` is told, `connection` carries it, and `reply` reads what comes
-//! back. `worker` is a host's thread, and `host_state` holds what is known between two replies.
+//! `script` writes what a host's `sh` is told, `connection` carries it, and `reply` reads the
+//! answer. `worker` is a host's thread, and `host_state` holds what is known between two replies.
 //! `rows` asks for rows that are no sessions.
 
 mod connection;

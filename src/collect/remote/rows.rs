@@ -24,7 +24,7 @@ pub trait RemoteRow: Sized {
     fn set_host(&mut self, host: &str);
 }
 
-/// What all the hosts have answered.
+/// The rows and warnings of all the other machines.
 pub struct RemoteRows<T> {
     pub rows: Vec<T>,
     /// The hosts' warnings about their own files.

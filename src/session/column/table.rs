@@ -7,11 +7,11 @@ pub struct RowTable {
     pub headings: Vec<Heading>,
     /// How deep each row is in a tree. Empty if the rows form no tree.
     pub depths: Vec<usize>,
-    values: Box<dyn Values>,
+    values: Box<dyn UntypedRows>,
 }
 
 /// Hides the type of the rows, so that each format is compiled once.
-trait Values {
+trait UntypedRows {
     fn row_count(&self) -> usize;
     fn get(&self, row: usize, column: usize) -> Value<'_>;
 }
@@ -21,7 +21,7 @@ struct TypedRows<T: 'static> {
     columns: Vec<&'static Column<T>>,
 }
 
-impl<T> Values for TypedRows<T> {
+impl<T> UntypedRows for TypedRows<T> {
     fn row_count(&self) -> usize {
         self.rows.len()
     }

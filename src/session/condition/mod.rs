@@ -1,7 +1,7 @@
 //! `--where`: a test of one column, whose value is read by the column's type.
 //!
-//! A test that is misread matches nothing, and says nothing. So each form that people type is either
-//! understood, or refused with the right spelling.
+//! A test that is misread matches nothing, and says nothing. So each form that people type is
+//! either understood, or refused with the right spelling.
 
 mod literal;
 mod operand;

@@ -71,7 +71,7 @@ impl Operator {
     }
 }
 
-/// What a value is tested for, before any negation.
+/// The test of a row's value, before any negation.
 #[derive(Clone)]
 pub enum Predicate {
     OneOf(Vec<Operand>),

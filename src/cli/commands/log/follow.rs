@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::reader::LogReader;
 use crate::base::error::Error;
 use crate::base::time;
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowPlan;
 use crate::collect::Collector;
@@ -26,7 +26,7 @@ pub fn follow(
     mut filter: LogFilter,
     mut plan: RowPlan<LogRow>,
     invocation: &mut Invocation<'_>,
-) -> Result<Answer, Error> {
+) -> Result<CommandAnswer, Error> {
     let clock = invocation.context.clock;
     let started = clock();
     let mut unprinted = reader.read(&filter, invocation)?;
@@ -51,7 +51,7 @@ pub fn follow(
 
         collector.pause(Duration::MAX);
         if os::is_reader_gone() {
-            return Ok(Answer::nothing());
+            return Ok(CommandAnswer::nothing());
         }
         let listing = collector.list(&reader.query);
         if plan.hosts.is_some() {

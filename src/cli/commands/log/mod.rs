@@ -11,7 +11,7 @@ use self::reader::LogReader;
 use crate::base::error::Error;
 use crate::base::time::{self, Moment};
 use crate::base::vocabulary::{Several, flatten, several};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
     self, CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags,
@@ -89,7 +89,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let now = (context.clock)();
         let period = self.period(context)?;

@@ -96,7 +96,7 @@ impl<'a> LogReader<'a> {
         if !self.selectors.is_empty() || !self.reads_this_machine() {
             return;
         }
-        // An ended session has been read for the last time. A listing has it again if it is resumed.
+        // An ended session has been read to its end. A listing has it again if it is resumed.
         self.sources.retain(|_, source| source.session.is_running());
         self.add_listing(listing);
     }

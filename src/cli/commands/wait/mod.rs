@@ -4,7 +4,7 @@ mod waiter;
 
 use self::waiter::{WaitFlags, Waiter};
 use crate::base::error::{Error, Exit};
-use crate::cli::answer::Answer;
+use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags, TreeFlags};
 use crate::cli::invocation::Invocation;
@@ -65,7 +65,7 @@ impl CliCommand for Args {
         ..CommandSpec::ROWS
     };
 
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<Answer, Error> {
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let flags = RowFlags {
             hosts: Some(&self.hosts),
             sort: Some(&self.sort),
