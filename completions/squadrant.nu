@@ -231,19 +231,19 @@ def stream [command: string, flags: record, operands: list, typed: closure] {
 #   squadrant sessions -o name,memory,ports --sort -memory  # Which one eats the memory, and which holds a port
 #   squadrant sessions --where 'memory>1G'  # A test of any column, printed or not
 #   squadrant sessions --running -o name,pid,cwd --json  # Chosen columns, for a script
-#   squadrant sessions --project . --running --quiet  # Is any at work in this project?
+#   squadrant sessions --project . --running --quiet  # Is any session running in this project?
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
 #   squadrant sessions --host local,devbox,gpu1  # On this machine and two others, through ssh
 export def "squadrant sessions" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
@@ -309,12 +309,12 @@ export def "squadrant summary" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
@@ -376,12 +376,12 @@ export extern "squadrant top" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
@@ -399,12 +399,12 @@ export extern "squadrant jump" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
 ]
 
 # Print the session that this command runs inside
@@ -414,7 +414,7 @@ export extern "squadrant jump" [
 #   squadrant whoami -o id --tsv --no-header  # Just its id
 export def "squadrant whoami" [
     --pid: any@complete-line  # Answer for this process instead, by its ancestors or its variables: --pid "$(lsof -ti :3000)"
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -458,12 +458,12 @@ export def "squadrant show" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
@@ -520,12 +520,12 @@ export def "squadrant peers" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
@@ -590,12 +590,12 @@ export def "squadrant changes" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
     --format: string@complete-line  # How to print
@@ -650,7 +650,7 @@ export def "squadrant changes" [
 #   squadrant worktrees  # Which have unfinished work, and which overlap
 #   squadrant worktrees -o branch,changes,ahead  # Just what each holds
 export def "squadrant worktrees" [
-    --base: string@complete-line  # What the branches are to be merged into [default: the main tree's branch]
+    --base: string@complete-line  # The branch or commit that the trees are compared with [default: the main tree's branch]
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
     --long (-l)  # Print all columns, also those left out by default, such as a session's memory
@@ -697,16 +697,16 @@ export def "squadrant worktrees" [
 #   squadrant processes  # What each session has running
 #   squadrant processes --orphaned -o pid,program,ports  # What ended sessions have left, with its ports
 export def "squadrant processes" [
-    --orphaned  # Only those whose session has ended, and that nothing uses
+    --orphaned  # Only unused processes whose session has ended
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
@@ -772,12 +772,12 @@ export def "squadrant history" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -845,16 +845,16 @@ export def "squadrant log" [
     --kind: any@complete-line  # Only these kinds of rows
     --since: any@complete-line  # Only what was said since then [default: 1d, or with a selector or --grep any time]
     --limit (-n): int  # Only the last N rows
-    --follow (-f)  # Go on printing what is said
+    --follow (-f)  # Keep printing new rows as they are logged
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --grep: any@complete-line  # Only where this text occurs, in any letter case: in a title, a prompt, a reply or a call
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
@@ -925,12 +925,12 @@ export def "squadrant watch" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
@@ -990,7 +990,7 @@ export def "squadrant watch" [
 export def "squadrant wait" [
     ...selector: any@complete-line  # Sessions, as for show, or the pids that launched them; with none, all that pass the filters
     --until: any@complete-line  # Stop at any of these states [default: idle,shell,waiting,ended]
-    --any  # Stop as soon as one of the sessions gets there
+    --any  # Stop as soon as one of the sessions reaches such a state
     --next  # First wait for the status to change, as after sending a prompt
     --appear: any@complete-line  # Allow this long for a session to appear
     --check  # Exit 6 if a turn failed
@@ -998,12 +998,12 @@ export def "squadrant wait" [
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
-    --health: any@complete-line  # Only these healths
+    --health: any@complete-line  # Only sessions with one of these health values
     --agent: any@complete-line  # Only these agents
     --live-only  # The same as --health live
-    --running  # All but the dead
+    --running  # Only sessions that are not dead
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
-    --stale-after: any@complete-line  # Call a busy session stale once it has written nothing for this long [default: 30m]
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
     --host: any@complete-line  # Ask these machines through ssh; local is this one
     --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
     --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]

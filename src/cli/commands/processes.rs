@@ -16,7 +16,7 @@ use crate::session::{Filter, Lookups, Query, Session, column};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Only those whose session has ended, and that nothing uses
+    /// Only unused processes whose session has ended
     #[arg(long)]
     orphaned: bool,
     #[command(flatten)]

@@ -57,7 +57,7 @@ impl CliCommand for Args {
                 "sessions --running -o name,pid,cwd --json",
             ),
             Example::new(
-                "Is any at work in this project?",
+                "Is any session running in this project?",
                 "sessions --project . --running --quiet",
             ),
             Example::new(

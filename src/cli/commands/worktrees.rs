@@ -14,7 +14,7 @@ use crate::work::worktrees::{self, TREE_COLUMNS, Tree};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// What the branches are to be merged into [default: the main tree's branch]
+    /// The branch or commit that the trees are compared with [default: the main tree's branch]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     #[command(flatten)]

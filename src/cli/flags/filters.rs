@@ -28,7 +28,7 @@ pub struct FilterFlags {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = several::<StatusFilter>())]
     status: Vec<Several<StatusFilter>>,
-    /// Only these healths
+    /// Only sessions with one of these health values
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Health>())]
     health: Vec<Several<Health>>,
     /// Only these agents
@@ -38,7 +38,7 @@ pub struct FilterFlags {
     /// The same as --health live
     #[arg(long)]
     pub live_only: bool,
-    /// All but the dead
+    /// Only sessions that are not dead
     #[arg(long)]
     running: bool,
     #[command(flatten)]
@@ -117,7 +117,7 @@ fn parse_search_text(typed: &str) -> Result<String, &'static str> {
 
 #[derive(clap::Args)]
 pub struct StaleFlags {
-    /// Call a busy session stale once it has written nothing for this long [default: 30m]
+    /// Mark a busy session as stale once it has written nothing for this long [default: 30m]
     #[arg(long, value_name = "DURATION", value_parser = time::parse_moment)]
     stale_after: Option<Moment>,
 }
@@ -136,7 +136,5 @@ impl StaleFlags {
 /// How long ago the `moment` was. The error names the `flag` that it came with.
 pub fn age_of(moment: &Moment, flag: &str, context: &Context) -> Result<SignedDuration, Error> {
     let age = moment.age((context.clock)(), || context.time_zone());
-    age.ok_or_else(|| {
-        Error::failure(format!("--{flag} names a time that has not come yet")).blame(flag)
-    })
+    age.ok_or_else(|| Error::failure(format!("--{flag} names a time in the future")).blame(flag))
 }

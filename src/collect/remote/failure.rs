@@ -127,7 +127,7 @@ impl HostFailure {
         match self {
             Self::Start(error) => explain_start(error, &text::escape(&hosts.ssh.0)),
             Self::Closed(_) if self.is_turned_away() => format!(
-                "it, or its jump host, keeps turning the connection away; \
+                "the host or its jump host keeps closing the connection; \
                  try `ssh {host}`, or fewer hosts"
             ),
             Self::Closed(stderr) => explain_closed(stderr, host),

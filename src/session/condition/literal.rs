@@ -51,7 +51,7 @@ fn parse_time(typed: &str, setting: &Setting) -> Result<Timestamp, String> {
         return Ok(instant);
     }
     parse_local_time(typed, &setting.zone)
-        .ok_or_else(|| "that time has not come yet; give it as a date".to_owned())
+        .ok_or_else(|| "that time is in the future; give it as a date".to_owned())
 }
 
 fn parse_local_time(typed: &str, zone: &TimeZone) -> Option<Timestamp> {

@@ -234,5 +234,5 @@ fn looks_like_pattern(value: &str, column: &Heading) -> bool {
 
 fn parse_regex(pattern: &str) -> Result<Regex, String> {
     let built = RegexBuilder::new(pattern).case_insensitive(true).build();
-    built.map_err(|error| format!("that is no regular expression ({error}); use ~ for plain text"))
+    built.map_err(|error| format!("invalid regular expression ({error}); use ~ for plain text"))
 }

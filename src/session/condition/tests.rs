@@ -75,7 +75,7 @@ fn what_would_silently_match_nothing_is_refused_with_the_right_spelling() {
         ("version=>2", "write >="),
         ("name~^caf", "use =~"),
         ("name~*caf*", "use =~"),
-        ("name=~(", "no regular expression"),
+        ("name=~(", "invalid regular expression"),
         ("name~caf,tea", "use =~"),
         ("name=~/caf/", "without slashes"),
         ("name=%caf%", "name~TEXT"),

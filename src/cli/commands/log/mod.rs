@@ -47,7 +47,7 @@ pub struct Args {
     /// Only the last N rows
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
-    /// Go on printing what is said
+    /// Keep printing new rows as they are logged
     #[arg(short, long, conflicts_with_all = ["count", "quiet", "sort"])]
     follow: bool,
     #[command(flatten)]
@@ -106,9 +106,9 @@ impl CliCommand for Args {
             let mut layout = ConversationLayout::new(context.time_zone(), now, names_sessions);
             plan.set_layout(move |rows, style| layout.render(rows, style));
             plan.set_remark_if_empty(if period.is_some() {
-                "nothing that fits was said in that time; --since looks further back"
+                "no prompt, reply or call matches in that period; --since looks further back"
             } else {
-                "nothing that fits was said"
+                "no prompt, reply or call matches"
             });
         }
 

@@ -42,7 +42,7 @@ pub struct WaitFlags {
     /// Stop at any of these states [default: idle,shell,waiting,ended]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Goal>())]
     until: Vec<Several<Goal>>,
-    /// Stop as soon as one of the sessions gets there
+    /// Stop as soon as one of the sessions reaches such a state
     #[arg(long)]
     any: bool,
     /// First wait for the status to change, as after sending a prompt
