@@ -80,32 +80,6 @@ impl Fold {
         }
     }
 
-    /// Cuts the next line down to what a later fold of the grown log could still use, and says whether that is anything.
-    pub fn prune(&self, line: &mut Line) -> bool {
-        line.entries.retain(|entry| match entry {
-            Entry::Prompt(_) | Entry::Queued(_) => self.wanted.contains(Fields::PROMPT),
-            Entry::Reply(_) => self.wanted.contains(Fields::REPLY),
-            _ => true,
-        });
-        if !(Fields::WRITES | Fields::TITLE).contains(self.wanted) {
-            return line.time.is_some() || !line.entries.is_empty();
-        }
-        line.entries.retain(|entry| match entry {
-            Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
-            Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
-            Entry::Turn(mark, _) => matches!(mark, Mark::Began),
-            // A newer line can forget the message that has answered.
-            Entry::Forgot(_)
-            | Entry::Compacted(_)
-            | Entry::Context {
-                message: Some(_), ..
-            }
-            | Entry::Context { tokens: None, .. } => true,
-            _ => false,
-        });
-        !line.entries.is_empty()
-    }
-
     /// `is_whole` says whether the reading reached the log's first line.
     pub fn finish(self, is_whole: bool, bytes_read: u64) -> LogSummary {
         let mut summary = self.summary;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::fold::Fold;
-use super::{Format, Line, LogSummary};
+use super::{Entry, Format, Line, LogSummary, Mark};
 use crate::input::file::{self, Stamp};
 use crate::input::{Fault, lines};
 use crate::os::files;
@@ -148,12 +148,44 @@ impl Tail {
     /// Gives the fold the next older line, and keeps that line for the next listing.
     fn take(&mut self, offset: u64, mut line: Line, fold: &mut Fold) -> ControlFlow<()> {
         self.parsed.start = offset;
-        if !fold.prune(&mut line) {
+        if !prune(&mut line, fold.wanted()) {
             return ControlFlow::Continue(());
         }
         let flow = fold.take(&line);
         self.lines.push((offset, line));
         flow
+    }
+}
+
+/// Removes the entries that no later fold of this log can use, and says whether the line is still
+/// worth keeping. `wanted` is what the newer lines have not given.
+///
+/// Most of a tail is kept only for its writes. Without this, `watch` takes a fifth more time and
+/// memory beside growing logs.
+fn prune(line: &mut Line, wanted: Fields) -> bool {
+    if (Fields::WRITES | Fields::TITLE).contains(wanted) {
+        line.entries.retain(matters_in_old_line);
+        return !line.entries.is_empty();
+    }
+    line.entries.retain(|entry| match entry {
+        Entry::Prompt(_) | Entry::Queued(_) => wanted.contains(Fields::PROMPT),
+        Entry::Reply(_) => wanted.contains(Fields::REPLY),
+        _ => true,
+    });
+    line.time.is_some() || !line.entries.is_empty()
+}
+
+/// Whether a fold can use an entry in a line of which only the writes and the title are wanted.
+fn matters_in_old_line(entry: &Entry) -> bool {
+    match entry {
+        Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
+        Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
+        // The fold counts the turns, to know when a write is no longer recent.
+        Entry::Turn(mark, _) => matches!(mark, Mark::Began),
+        // A future line can take back the message that gave the size of the context.
+        Entry::Forgot(_) | Entry::Compacted(_) => true,
+        Entry::Context { tokens, message } => message.is_some() || tokens.is_none(),
+        _ => false,
     }
 }
 
@@ -174,7 +206,6 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::transcript::entry::{Entry, Mark};
     use crate::transcript::{Call, ToolKind};
 
     fn whole(path: &Path) -> LogPart {

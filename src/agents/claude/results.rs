@@ -12,8 +12,9 @@ const ROLE_DISTANCE: usize = 1024;
 
 /// Reads a row that holds just one result by searching its bytes, and gives `None` for any other.
 ///
-/// Such rows are most of a log, can be megabytes long, and have only a few fields that matter. No
-/// word that is searched for can be inside a string, since its quotes would be escaped there.
+/// Such rows are most of a log, and have only a few fields that matter: parsing them as JSON
+/// doubles the hook's time beside long turns. No word that is searched for can be inside a string,
+/// since its quotes would be escaped there.
 pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     if !has!(&line[..line.len().min(ROLE_DISTANCE)], r#""role":"user""#) {
         return None;
