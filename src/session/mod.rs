@@ -7,14 +7,18 @@ pub mod event;
 mod filter;
 mod hosts;
 mod key;
+mod local;
 mod needs;
 mod note;
 mod order;
+mod parts;
 pub mod peers;
+mod pin;
 mod place;
 pub mod progress;
 mod query;
 mod row;
+mod scope;
 mod selection;
 pub mod selector;
 mod shell_line;
@@ -22,20 +26,22 @@ mod source;
 mod state;
 pub mod summary;
 mod tree;
+mod units;
 pub mod until;
 
 pub use activity::{Activity, TurnError, Write};
 pub use filter::{Filter, ProjectFilter, StatusFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
+pub use local::{Hosting, Local};
 pub use needs::{Fields, Lookups, Needs};
 pub use note::{Note, Notes};
 pub use order::{Order, default_order, longest_first};
+pub use parts::{Checkout, Parent, Supervision, Usage};
 pub use place::Place;
-pub use query::{Members, Query, Scope};
-pub use row::{
-    Bytes, Checkout, Hosting, Local, Parent, Seconds, Session, SocketMode, Supervision, Usage,
-};
+pub use query::Query;
+pub use row::Session;
+pub use scope::{Members, Scope};
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};
@@ -43,3 +49,4 @@ pub use state::{
     Freshness, Health, Inferred, ProcessState, Role, SocketState, Status, Supervisor, WaitingFor,
 };
 pub use tree::arrange_as_tree;
+pub use units::{Bytes, Seconds, SocketMode};

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::pin::Pin;
 use super::selector::Index;
-use super::until::{self, Goal, Pin};
+use super::until::{self, Goal};
 use super::{Scope, Session};
 
 pub enum Target {

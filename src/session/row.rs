@@ -10,11 +10,11 @@ use super::activity::TurnError;
 use super::note::{Note, Notes};
 use super::state::WaitingFor;
 use super::{
-    Activity, Freshness, Health, Inferred, Key, Place, ProcessState, Remote, Role, ShellLine,
-    SocketState, Status, Supervisor,
+    Activity, Freshness, Health, Inferred, Key, ProcessState, Remote, ShellLine, SocketState,
+    Status,
 };
+use super::{Checkout, Local, Parent, Seconds, SocketMode, Supervision, Usage};
 use crate::os::Pid;
-use crate::os::container::Container;
 
 /// Each field, its own or a part's, is the column of that name, which describes it.
 /// One that the query did not need may be empty.
@@ -145,98 +145,3 @@ impl Session {
         self.note.0.push(note.into());
     }
 }
-
-/// What no column holds, and so only the session's own machine knows.
-#[derive(Clone, Debug, Default)]
-pub struct Local {
-    pub hosting: Hosting,
-    pub place: Option<Arc<Place>>,
-    /// The container that it runs in, whose paths its log has.
-    pub container: Option<Arc<Container>>,
-    /// The process whose terminal shows a session that a daemon hosts.
-    pub client: Option<Pid>,
-    /// The branch that its log names.
-    pub branch: Option<String>,
-    /// The pids among a wait's selectors that have started it.
-    pub launchers: Vec<Pid>,
-    /// The session has a heartbeat, and has missed it.
-    pub has_lapsed: bool,
-    /// Moves on whenever a turn ends, even one that began after the last listing.
-    pub last_turn: Option<Timestamp>,
-}
-
-/// How a session relates to its process.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hosting {
-    #[default]
-    Own,
-    /// A daemon hosts it, so the process's ancestors and terminal say nothing about it.
-    Daemon,
-    /// A supervisor's terminal. It is a row only while no agent is found inside.
-    Terminal,
-    /// Known only from the caller's own variables: an answer for `whoami`, but no row.
-    Unlisted,
-}
-
-/// The session that started another.
-#[derive(Clone, Debug, Default)]
-pub struct Parent {
-    pub id: Option<String>,
-    pub name: Option<String>,
-    /// Its row, if it has one.
-    pub key: Option<Key>,
-}
-
-impl Parent {
-    /// A parent as a source names it.
-    pub fn named(id: Option<String>, name: Option<String>) -> Option<Arc<Self>> {
-        (id.is_some() || name.is_some()).then(|| {
-            Arc::new(Self {
-                id,
-                name,
-                key: None,
-            })
-        })
-    }
-}
-
-/// What git says of a working tree. The sessions in one share it.
-#[derive(Clone, Debug, Default)]
-pub struct Checkout {
-    pub repo: Option<PathBuf>,
-    pub worktree: Option<PathBuf>,
-    pub branch: Option<String>,
-}
-
-/// What a session's processes hold.
-#[derive(Clone, Debug, Default)]
-pub struct Usage {
-    pub memory: Option<Bytes>,
-    pub cpu_time: Option<Seconds>,
-    /// Of one core, between the last two measurements. It is no column.
-    pub cpu_percent: Option<f64>,
-    pub ports: Option<Vec<u16>>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Supervision {
-    pub supervisor: Option<Supervisor>,
-    pub role: Option<Role>,
-    pub id: Option<String>,
-    pub name: Option<String>,
-    /// Already redacted.
-    pub external_id: Option<String>,
-    pub project: Option<String>,
-    /// The shell that the supervisor started, in which the agent runs.
-    pub wrapper: Option<Pid>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seconds(pub i64);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bytes(pub i64);
-
-/// A socket's permission bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SocketMode(pub u32);
