@@ -12,7 +12,6 @@ pub mod launcher;
 pub mod lineage;
 pub mod overlap;
 pub mod search;
-mod secrets;
 pub mod unrecognised;
 pub mod usage;
 pub mod verify;
