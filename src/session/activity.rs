@@ -1,11 +1,11 @@
-//! What a session has been doing, from its record or its log.
+//! A session's recent work, as its record or its log tells it.
 
 use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-/// Each field but the last two is the column of that name.
+/// Each field but the last two holds the column of the same name.
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
     pub phase: Option<String>,
@@ -30,15 +30,14 @@ pub struct Activity {
     pub permission_mode: Option<String>,
     pub subagents: Option<Vec<String>>,
     pub pull_request: Option<String>,
-    /// For `top`: all of `last_reply`, with its lines.
+    /// The whole of `last_reply`, with its line breaks, for `top`.
     pub whole_reply: Option<String>,
-
-    /// For the guard: all of `claims`, resolved and not clamped.
+    /// The whole list of `claims`, as resolved paths, for the guard.
     pub claimed: Option<Vec<PathBuf>>,
 }
 
 impl Activity {
-    /// The texts that somebody said or typed.
+    /// The free texts, any of which may hold a secret.
     pub fn prose(&mut self) -> impl Iterator<Item = &mut String> {
         let texts = [
             &mut self.instruction,
@@ -49,14 +48,12 @@ impl Activity {
             &mut self.whole_reply,
         ];
         let error = self.error.as_mut().map(|error| &mut error.message);
-        texts
-            .into_iter()
-            .flatten()
-            .chain(error)
-            .chain(self.subagents.iter_mut().flatten())
+        let subagents = self.subagents.iter_mut().flatten();
+        texts.into_iter().flatten().chain(error).chain(subagents)
     }
 }
 
+/// A file that a session has written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
     pub path: PathBuf,
@@ -72,8 +69,9 @@ pub struct TurnError {
 }
 
 impl TurnError {
-    const RETRYING: &str = "retrying: ";
+    const RETRYING_PREFIX: &str = "retrying: ";
 
+    /// An error that has ended its turn.
     pub fn last(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
@@ -83,21 +81,21 @@ impl TurnError {
 
     /// Reads the `error` column of another host's row.
     pub fn parse(column: &str) -> Self {
-        let retried = column.strip_prefix(Self::RETRYING);
-        Self {
-            message: retried.unwrap_or(column).to_owned(),
-            is_retrying: retried.is_some(),
+        match column.strip_prefix(Self::RETRYING_PREFIX) {
+            Some(message) => Self {
+                message: message.to_owned(),
+                is_retrying: true,
+            },
+            None => Self::last(column),
         }
     }
 }
 
 impl fmt::Display for TurnError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            if self.is_retrying { Self::RETRYING } else { "" },
-            self.message
-        )
+        if self.is_retrying {
+            f.write_str(Self::RETRYING_PREFIX)?;
+        }
+        f.write_str(&self.message)
     }
 }

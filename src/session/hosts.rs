@@ -7,13 +7,13 @@ pub const LOCAL: &str = "local";
 
 #[derive(Clone)]
 pub struct Hosts {
-    /// As they were typed, each once.
+    /// The hosts as they were typed, without repeats.
     pub names: Vec<String>,
-    /// The program that reaches them, and its first arguments.
+    /// The program that reaches the hosts, and its first arguments.
     pub ssh: (String, Vec<String>),
-    /// What squadrant is called there.
+    /// The command that runs squadrant on the hosts.
     pub program: String,
-    /// How long each has for an answer.
+    /// How long each host may take to answer.
     pub timeout: Duration,
 }
 
@@ -22,16 +22,17 @@ impl Hosts {
         self.names.iter().any(|name| name == LOCAL)
     }
 
+    /// The hosts apart from this machine.
     pub fn others(&self) -> impl Iterator<Item = &String> {
         self.names.iter().filter(|name| *name != LOCAL)
     }
 }
 
-/// Marks a session of another machine. Its paths and pids mean nothing here.
+/// Marks a session of another machine, whose paths and pids mean nothing here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Remote {
-    /// Whether it passes the filter's projects and directories, which only its host can resolve.
+    /// Whether the session passes the filter's paths, which only its host can resolve.
     pub is_in_place: bool,
-    /// The session was in its host's first answer, so nobody saw it start.
+    /// Whether the session was in its host's first answer, so nobody saw it start.
     pub is_initial: bool,
 }

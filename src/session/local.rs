@@ -8,34 +8,35 @@ use super::Place;
 use crate::os::Pid;
 use crate::os::container::Container;
 
-/// What no column holds, and so only the session's own machine knows.
+/// No column holds these facts, so as a rule only the session's own machine knows them.
 #[derive(Clone, Debug, Default)]
 pub struct Local {
     pub hosting: Hosting,
     pub place: Option<Arc<Place>>,
-    /// The container that it runs in, whose paths its log has.
+    /// The container that the session runs in. The paths in its log are the container's.
     pub container: Option<Arc<Container>>,
     /// The process whose terminal shows a session that a daemon hosts.
     pub client: Option<Pid>,
-    /// The branch that its log names.
+    /// The branch that the session's log names.
     pub branch: Option<String>,
-    /// The pids among a wait's selectors that have started it.
+    /// The pids among the selectors of `wait` that have started the session.
     pub launchers: Vec<Pid>,
-    /// The session has a heartbeat, and has missed it.
+    /// Whether the session has a heartbeat that is overdue.
     pub has_lapsed: bool,
-    /// Moves on whenever a turn ends, even one that began after the last listing.
+    /// When the last turn ended. This reveals a turn that began and ended between two listings.
     pub last_turn: Option<Timestamp>,
 }
 
 /// How a session relates to its process.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Hosting {
+    /// The process is the session's own.
     #[default]
     Own,
-    /// A daemon hosts it, so the process's ancestors and terminal say nothing about it.
+    /// A daemon hosts the session, so the process's ancestors and terminal say nothing about it.
     Daemon,
-    /// A supervisor's terminal. It is a row only while no agent is found inside.
+    /// The session is a supervisor's terminal, which has a row only while no agent is found in it.
     Terminal,
-    /// Known only from the caller's own variables: an answer for `whoami`, but no row.
+    /// Only the caller's variables tell of the session. `whoami` prints it, but no listing does.
     Unlisted,
 }

@@ -11,6 +11,15 @@ pub enum Note {
 }
 
 impl Note {
+    fn parse(text: &str) -> Self {
+        for note in [Self::IdFromStart, Self::IdFromActivity] {
+            if note.text() == text {
+                return note;
+            }
+        }
+        Self::Other(text.to_owned())
+    }
+
     pub fn text(&self) -> &str {
         match self {
             Self::IdFromStart => "id inferred from its directory and start time",
@@ -19,7 +28,7 @@ impl Note {
         }
     }
 
-    /// Some agents have such a note on every session, and the `inferred` column says as much.
+    /// Whether some agents have this note on every session. The `inferred` column says the same.
     pub fn is_routine(&self) -> bool {
         !matches!(self, Self::Other(_))
     }
@@ -41,20 +50,15 @@ impl Notes {
 
     /// Reads the `note` column of another host's row.
     pub fn parse(column: &str) -> Self {
-        let note = |text: &str| {
-            let routine = [Note::IdFromStart, Note::IdFromActivity]
-                .into_iter()
-                .find(|note| note.text() == text);
-            routine.unwrap_or_else(|| text.into())
-        };
-        Self(column.split(SEPARATOR).map(note).collect())
+        Self(column.split(SEPARATOR).map(Note::parse).collect())
     }
 
-    /// All of them as one text, if there is any.
+    /// All notes as one text. `None` if there are none.
     pub fn text(&self) -> Option<String> {
         self.text_of(|_| true)
     }
 
+    /// The notes that `keep` accepts, as one text.
     pub fn text_of(&self, keep: impl Fn(&Note) -> bool) -> Option<String> {
         let texts: Vec<_> = self
             .0
@@ -62,6 +66,9 @@ impl Notes {
             .filter(|note| keep(note))
             .map(Note::text)
             .collect();
-        (!texts.is_empty()).then(|| texts.join(SEPARATOR))
+        if texts.is_empty() {
+            return None;
+        }
+        Some(texts.join(SEPARATOR))
     }
 }

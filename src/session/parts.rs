@@ -12,24 +12,25 @@ use crate::os::Pid;
 pub struct Parent {
     pub id: Option<String>,
     pub name: Option<String>,
-    /// Its row, if it has one.
+    /// The key of the parent's row, if it has one.
     pub key: Option<Key>,
 }
 
 impl Parent {
-    /// A parent as a source names it.
+    /// A parent as a source names it. `None` if the source gives neither an id nor a name.
     pub fn named(id: Option<String>, name: Option<String>) -> Option<Arc<Self>> {
-        (id.is_some() || name.is_some()).then(|| {
-            Arc::new(Self {
-                id,
-                name,
-                key: None,
-            })
-        })
+        if id.is_none() && name.is_none() {
+            return None;
+        }
+        Some(Arc::new(Self {
+            id,
+            name,
+            key: None,
+        }))
     }
 }
 
-/// What git says of a working tree. The sessions in one share it.
+/// The git columns of a working tree, which all sessions in that tree share.
 #[derive(Clone, Debug, Default)]
 pub struct Checkout {
     pub repo: Option<PathBuf>,
@@ -37,23 +38,24 @@ pub struct Checkout {
     pub branch: Option<String>,
 }
 
-/// What a session's processes hold.
+/// The resources that a session's processes use.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub memory: Option<Bytes>,
     pub cpu_time: Option<Seconds>,
-    /// Of one core, between the last two measurements. It is no column.
+    /// The share of one core that was used between the last two measurements. No column has it.
     pub cpu_percent: Option<f64>,
     pub ports: Option<Vec<u16>>,
 }
 
+/// The supervisor that has started a session, and what it calls that session.
 #[derive(Clone, Debug, Default)]
 pub struct Supervision {
     pub supervisor: Option<Supervisor>,
     pub role: Option<Role>,
     pub id: Option<String>,
     pub name: Option<String>,
-    /// Already redacted.
+    /// This id has already been redacted.
     pub external_id: Option<String>,
     pub project: Option<String>,
     /// The shell that the supervisor started, in which the agent runs.

@@ -1,4 +1,4 @@
-//! Who counts as a peer.
+//! Decides which sessions are the caller's peers.
 
 use super::{Place, Session};
 
@@ -9,13 +9,16 @@ pub enum Reach {
     Repository,
 }
 
+/// Whether a session is another than the caller's, still runs, and is within reach of `here`.
 pub fn is_peer(session: &Session, here: &Place, reach: Reach) -> bool {
-    let is_near = |there: &Place| match reach {
+    if session.is_self || !session.is_running() || session.local.has_lapsed {
+        return false;
+    }
+    let Some(there) = &session.local.place else {
+        return false;
+    };
+    match reach {
         Reach::Worktree => there.tree() == here.tree(),
         Reach::Repository => there.repository() == here.repository(),
-    };
-    !session.is_self
-        && session.is_running()
-        && !session.local.has_lapsed
-        && session.local.place.as_deref().is_some_and(is_near)
+    }
 }

@@ -1,11 +1,11 @@
-//! Where a session is.
+//! The directory, working tree and project that a session is in.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::input::git::Worktree;
 
-/// Where a directory is, with its links resolved.
+/// A directory, with its working tree and its project. All paths have their links resolved.
 #[derive(Debug)]
 pub struct Place {
     pub directory: PathBuf,
@@ -16,25 +16,27 @@ pub struct Place {
 }
 
 impl Place {
-    /// The working tree, or outside git the directory itself. Peers share it.
+    /// The root of the working tree, or outside git the directory itself. Peers share this path.
     pub fn tree(&self) -> &Path {
-        self.worktree
-            .as_ref()
-            .map_or(&self.directory, |worktree| &worktree.root)
+        match &self.worktree {
+            Some(worktree) => &worktree.root,
+            None => &self.directory,
+        }
     }
 
-    /// A path as seen from the top of the tree, if it is inside.
+    /// Makes a path that is below the root of the tree relative to it. Any other stays as it is.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
-        path.strip_prefix(self.tree())
-            .ok()
-            .filter(|inside| !inside.as_os_str().is_empty())
-            .unwrap_or(path)
+        match path.strip_prefix(self.tree()) {
+            Ok(inside) if !inside.as_os_str().is_empty() => inside,
+            _ => path,
+        }
     }
 
-    /// What all worktrees of a repository have in common, or outside git the directory itself.
+    /// The git directory that a repository's worktrees share, or outside git the directory itself.
     pub fn repository(&self) -> &Path {
-        self.worktree
-            .as_ref()
-            .map_or(&self.directory, |worktree| &worktree.common_dir)
+        match &self.worktree {
+            Some(worktree) => &worktree.common_dir,
+            None => &self.directory,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! One session, finished: plain data that is filtered, sorted and printed, and never judged again.
+//! A session's row: the plain data that is filtered, sorted and printed.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ use super::{
 use super::{Checkout, Local, Parent, Seconds, SocketMode, Supervision, Usage};
 use crate::os::Pid;
 
-/// Each field, its own or a part's, is the column of that name, which describes it.
-/// One that the query did not need may be empty.
+/// A field holds the column of the same name, and `column/session.rs` describes it. A field that
+/// the query did not need may be empty.
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub key: Key,
@@ -62,7 +62,7 @@ pub struct Session {
     pub uid: Option<u32>,
     pub record: Option<PathBuf>,
     pub resume_command: Option<ShellLine>,
-    /// The column `match`.
+    /// Holds the column `match`.
     pub excerpt: Option<String>,
 
     pub parent: Option<Arc<Parent>>,
@@ -70,21 +70,24 @@ pub struct Session {
     pub usage: Option<Arc<Usage>>,
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,
+
     pub local: Local,
+    /// Set for a session of another machine.
     pub remote: Option<Remote>,
 }
 
 impl Session {
+    /// A session whose process can't be checked counts as running.
     pub fn is_running(&self) -> bool {
         self.health != Health::Dead
     }
 
-    /// Whether its process was seen, and is the one that the source means.
+    /// Whether the session's process was seen, and is the one that the source means.
     pub fn is_verified(&self) -> bool {
         self.process.is_verified()
     }
 
-    /// What to call it in a sentence.
+    /// The session's name for messages. Its id or its key stands in for a missing name.
     pub fn label(&self) -> Cow<'_, str> {
         match self.name.as_ref().or(self.id.as_ref()) {
             Some(text) => text.into(),
@@ -92,9 +95,12 @@ impl Session {
         }
     }
 
-    /// The machine that it is on, unless that is this one.
+    /// The session's host, unless that is this machine.
     pub fn other_host(&self) -> Option<&str> {
-        self.remote.and(self.host.as_deref())
+        match self.remote {
+            Some(_) => self.host.as_deref(),
+            None => None,
+        }
     }
 
     pub fn has_id(&self, id: &str) -> bool {
@@ -108,7 +114,17 @@ impl Session {
     /// Makes an idle session busy, as its turn is not over while a sub-agent works for it.
     pub fn await_subagents(&mut self) {
         if self.status == Status::Idle {
-            (self.status, self.local.last_turn) = (Status::Busy, None);
+            self.status = Status::Busy;
+            self.local.last_turn = None;
+        }
+    }
+
+    /// Whether this row knows of a later end of a turn than an earlier row of the session does.
+    pub fn has_ended_a_turn_since(&self, earlier: &Self) -> bool {
+        match (earlier.local.last_turn, self.local.last_turn) {
+            (_, None) => false,
+            (None, Some(_)) => true,
+            (Some(before), Some(now)) => now > before,
         }
     }
 
@@ -120,25 +136,24 @@ impl Session {
         self.activity.as_ref()?.error.as_ref()
     }
 
-    /// Whether its last turn ended in an error. One that is being retried has not ended.
+    /// Whether the last turn ended in an error. A turn that is being retried has not ended.
     pub fn has_failed(&self) -> bool {
         self.error().is_some_and(|error| !error.is_retrying)
     }
 
-    /// Whether it has failed, and has not gone on to a new turn or a question since.
+    /// Whether the session has failed, and has not gone on to a new turn or a question since.
     pub fn is_left_failed(&self) -> bool {
         self.has_failed() && !matches!(self.status, Status::Busy | Status::Waiting)
     }
 
-    /// What a path in its log means on this machine. A relative one is in the session's directory.
+    /// Translates a path from the session's log into a path on this machine. A relative path
+    /// starts at the session's directory.
     pub fn locate(&self, path: &Path) -> PathBuf {
-        let path = self
-            .local
-            .container
-            .as_ref()
-            .filter(|_| path.is_absolute())
-            .map_or_else(|| path.to_owned(), |container| container.on_host(path));
-        self.cwd.as_deref().unwrap_or(Path::new("")).join(path)
+        let cwd = self.cwd.as_deref().unwrap_or(Path::new(""));
+        match &self.local.container {
+            Some(container) if path.is_absolute() => cwd.join(container.on_host(path)),
+            _ => cwd.join(path),
+        }
     }
 
     pub fn add_note(&mut self, note: impl Into<Note>) {

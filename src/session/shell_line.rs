@@ -8,29 +8,33 @@ use crate::base::{quote, text};
 pub struct ShellLine(String);
 
 impl ShellLine {
-    /// Runs `command`, which is shell text already, in `directory` and with these variables set or unset.
+    /// A line that runs `command`, which is shell text already, in `directory`. Each variable is
+    /// set to its path, or unset if it has none.
     pub fn new(
         directory: &Path,
         variables: &[(&str, Option<PathBuf>)],
         command: &str,
     ) -> Option<Self> {
-        let mut line = String::from(" && ");
+        // A variable applies to one command only, so each command in a chain gets them all.
+        let mut separator = String::from(" && ");
         for (name, value) in variables {
             match value {
-                Some(path) => line += &format!("{name}={} ", word(path)?),
-                None => line += &format!("env -u {name} "),
+                Some(path) => separator += &format!("{name}={} ", quote_path(path)?),
+                None => separator += &format!("env -u {name} "),
             }
         }
-        Some(Self(format!(
-            "cd {}{line}{}",
-            word(directory)?,
-            command.replace(" && ", &line)
-        )))
+        let directory = quote_path(directory)?;
+        let commands = command.replace(" && ", &separator);
+        Some(Self(format!("cd {directory}{separator}{commands}")))
     }
 
-    /// One that has been printed. Cleaning or cutting it would make it another command, so it is whole or nothing.
+    /// Reads a line that another host has printed. A line with an unsafe character is refused,
+    /// since cleaning or cutting it would make it another command.
     pub fn parse(line: &str) -> Option<Self> {
-        (!line.contains(text::is_unsafe)).then(|| Self(line.to_owned()))
+        if line.contains(text::is_unsafe) {
+            return None;
+        }
+        Some(Self(line.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -38,14 +42,15 @@ impl ShellLine {
     }
 }
 
-/// `None` for what can be no argument.
-fn word(path: &Path) -> Option<String> {
+/// `None` for a path with a NUL byte, which no argument can hold.
+fn quote_path(path: &Path) -> Option<String> {
     let bytes = path.as_os_str().as_encoded_bytes();
-    // The slash keeps a newline at the end of a directory's name.
-    let path = if bytes.ends_with(b"\n") {
-        path.join("")
-    } else {
-        path.to_owned()
-    };
-    (!bytes.contains(&0)).then(|| quote::word(path))
+    if bytes.contains(&0) {
+        return None;
+    }
+    if bytes.ends_with(b"\n") {
+        // A final slash keeps the shell from dropping the newline at the end of the name.
+        return Some(quote::word(path.join("")));
+    }
+    Some(quote::word(path))
 }

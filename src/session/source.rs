@@ -1,4 +1,4 @@
-//! The places that a listing looks in.
+//! The places that a listing reads sessions from.
 
 use std::path::{Path, PathBuf};
 
@@ -15,13 +15,15 @@ vocabulary! {
     }
 }
 
+/// A row of `sources`: a place that sessions are read from, and how reading it went.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub name: &'static str,
     pub path: Option<PathBuf>,
     pub state: SourceState,
+    /// How many sessions were found there.
     pub sessions: usize,
-    /// The statuses that it can tell.
+    /// The statuses that the source can tell.
     pub statuses: &'static [Status],
     pub note: Option<String>,
 }

@@ -3,7 +3,7 @@
 use crate::base::vocabulary::vocabulary;
 
 vocabulary! {
-    /// What a session is doing.
+    /// The value of the `status` column.
     #[derive(Default)]
     pub enum Status {
         Idle = "idle", "ready for a prompt";
@@ -16,7 +16,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// The verdict on a session's three signals.
+    /// The verdict on a session's three signals: its process, its socket and its freshness.
     #[derive(Default)]
     pub enum Health {
         Live = "live", "running, and every signal agrees";
@@ -29,6 +29,7 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// The state of the process that a session's source names.
     #[derive(Default)]
     pub enum ProcessState {
         Alive = "alive", "running";
@@ -42,12 +43,14 @@ vocabulary! {
 }
 
 impl ProcessState {
+    /// Whether the process exists, and is the one that the source means.
     pub fn is_verified(self) -> bool {
         matches!(self, Self::Alive | Self::Stopped)
     }
 }
 
 vocabulary! {
+    /// The state of the socket at a session's `address`.
     #[derive(Default)]
     pub enum SocketState {
         Present = "present", "the socket is there";
@@ -60,6 +63,7 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// Whether a session's status is recent enough to be believed.
     #[derive(Default)]
     pub enum Freshness {
         Fresh = "fresh", "the status holds";
@@ -70,6 +74,7 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// A program that starts agents.
     pub enum Supervisor {
         Wolfpack = "wolfpack", "Wolfpack";
         Squadrant = "squadrant", "the squadrant orchestrator";
@@ -77,6 +82,7 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// A session's job under the squadrant orchestrator.
     pub enum Role {
         Captain = "captain", "leads a project";
         Crew = "crew", "works on one task";
@@ -84,7 +90,7 @@ vocabulary! {
 }
 
 bitflags::bitflags! {
-    /// The columns whose value rests on a rule of squadrant's, and not on the agent's own word.
+    /// The columns whose value squadrant has inferred, because the agent does not report it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Inferred: u8 {
         const ID = 1;
@@ -100,7 +106,7 @@ pub enum WaitingFor {
     Input,
     /// A menu that the user has opened, which is no part of a turn.
     Dialog,
-    /// In the agent's own words.
+    /// Any other reason, in the agent's own words.
     Other(String),
 }
 
@@ -108,11 +114,10 @@ impl WaitingFor {
     pub const KNOWN: &[Self] = &[Self::Permission, Self::Input, Self::Dialog];
 
     pub fn parse(words: String) -> Self {
-        Self::KNOWN
-            .iter()
-            .find(|known| known.words() == words)
-            .cloned()
-            .unwrap_or(Self::Other(words))
+        match Self::KNOWN.iter().find(|known| known.words() == words) {
+            Some(known) => known.clone(),
+            None => Self::Other(words),
+        }
     }
 
     pub fn words(&self) -> &str {

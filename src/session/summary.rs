@@ -1,8 +1,9 @@
-//! How many sessions are in each state.
+//! Counts the sessions in each status.
 
 use super::column::{Column, Type, Value};
 use super::{Session, Status};
 
+/// The one row of `summary`.
 #[derive(Default)]
 pub struct Summary {
     waiting: i64,
@@ -53,33 +54,33 @@ impl Summary {
                 Status::Idle => summary.idle += 1,
                 Status::Unknown => summary.unknown += 1,
             }
-            summary.failed += i64::from(session.error().is_some());
+            if session.error().is_some() {
+                summary.failed += 1;
+            }
             summary.total += 1;
         }
         summary
     }
 
-    /// Counts each session once, as `top` does. One whose turn has failed doesn't count as idle too.
+    /// Counts each session once, as `top` does: a failed session does not also count as idle.
     pub fn for_people(sessions: &[Session]) -> Self {
-        let (failed, others): (Vec<_>, Vec<_>) = sessions
-            .iter()
-            .partition(|session| session.is_left_failed());
-        let failed = failed.len() as i64;
-        Self {
-            failed,
-            total: sessions.len() as i64,
-            ..Self::of(others)
-        }
+        let mut summary = Self::of(sessions.iter().filter(|session| !session.is_left_failed()));
+        let total = sessions.len() as i64;
+        summary.failed = total - summary.total;
+        summary.total = total;
+        summary
     }
 
-    /// `2 waiting, 3 busy`: those of these counts that are not 0.
+    /// The counts in these columns that are not 0, as in `2 waiting, 3 busy`.
     pub fn in_words(&self, columns: &[&Column<Self>]) -> String {
-        let words = columns
-            .iter()
-            .filter_map(|column| match (column.get)(self) {
-                Value::Int(count @ 1..) => Some(format!("{count} {}", column.heading.name)),
-                _ => None,
-            });
-        words.collect::<Vec<_>>().join(", ")
+        let mut counts = Vec::new();
+        for column in columns {
+            if let Value::Int(count) = (column.get)(self)
+                && count > 0
+            {
+                counts.push(format!("{count} {}", column.heading.name));
+            }
+        }
+        counts.join(", ")
     }
 }
