@@ -2,63 +2,85 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Event, Reason, turn};
+use super::{Event, Reason, transition};
 use crate::base::error::Warning;
 use crate::session::column::{self, Column};
 use crate::session::{Key, Session};
 
-/// The sessions at one moment, and those of them that are being watched.
+/// The sessions at one moment.
 #[derive(Default)]
 pub struct Snapshot {
+    /// The sessions that are being watched.
     pub view: Vec<Session>,
+    /// The sessions that the scope or the filter leaves out.
     pub others: Vec<Session>,
-    /// The last rows of those that have just gone.
+    /// The last rows of the sessions that have just gone.
     pub departed: Vec<Session>,
     pub failures: Vec<Warning>,
     /// The commit that HEAD was last seen at.
     pub head: Option<String>,
 }
 
-/// What happened between two snapshots. The first one has nothing `before` it.
+/// The events between two snapshots. The first snapshot has none `before` it.
 pub fn diff<'a>(
     before: Option<&'a Snapshot>,
     after: &'a Snapshot,
     columns: &[&'static Column<Session>],
 ) -> Vec<Event<'a>> {
-    let known_failures: HashSet<_> = before
-        .iter()
-        .flat_map(|before| &before.failures)
-        .map(|failure| &failure.path)
-        .collect();
-    let failures = after
-        .failures
-        .iter()
-        .filter(|failure| !known_failures.contains(&failure.path));
-    let mut events: Vec<_> = failures.map(Event::Error).collect();
     let Some(before) = before else {
-        events.extend(after.view.iter().map(|peer| Event::Joined {
+        return initial_events(after);
+    };
+    let mut events = new_failures(before, after);
+    add_left(&mut events, before, after);
+    add_joined_and_updated(&mut events, before, after, columns);
+    if let Some(current) = &after.head
+        && before.head != after.head
+    {
+        events.push(Event::Drift {
+            previous: before.head.as_deref(),
+            current,
+        });
+    }
+    events
+}
+
+fn initial_events(snapshot: &Snapshot) -> Vec<Event<'_>> {
+    let mut events: Vec<_> = snapshot.failures.iter().map(Event::Error).collect();
+    for peer in &snapshot.view {
+        events.push(Event::Joined {
             peer,
             previous: None,
             reason: Reason::Initial,
-        }));
-        return events;
-    };
+        });
+    }
+    events
+}
 
-    let is_in_view = by_key(&after.view);
-    let is_outside = by_key(&after.others);
-    let has_departed = by_key(&after.departed);
-    for previous in before
-        .view
+fn new_failures<'a>(before: &Snapshot, after: &'a Snapshot) -> Vec<Event<'a>> {
+    let known_paths: HashSet<_> = before.failures.iter().map(|known| &known.path).collect();
+    after
+        .failures
         .iter()
-        .filter(|session| !is_in_view.contains_key(&session.key))
-    {
-        let (peer, reason) = match is_outside.get(&previous.key) {
-            Some(peer) if peer.is_running() => (*peer, Reason::Unmatched),
-            Some(peer) => (*peer, Reason::Died),
-            None => (
-                has_departed.get(&previous.key).copied().unwrap_or(previous),
-                Reason::Ended,
-            ),
+        .filter(|failure| !known_paths.contains(&failure.path))
+        .map(Event::Error)
+        .collect()
+}
+
+fn add_left<'a>(events: &mut Vec<Event<'a>>, before: &'a Snapshot, after: &'a Snapshot) {
+    let watched = by_key(&after.view);
+    let unwatched = by_key(&after.others);
+    let departed = by_key(&after.departed);
+    for previous in &before.view {
+        if watched.contains_key(&previous.key) {
+            continue;
+        }
+        let (peer, reason) = match unwatched.get(&previous.key) {
+            Some(&peer) if peer.is_running() => (peer, Reason::Unmatched),
+            Some(&peer) => (peer, Reason::Died),
+            None => {
+                let last_row = departed.get(&previous.key).copied().unwrap_or(previous);
+                (last_row, Reason::Ended)
+            }
         };
         events.push(Event::Left {
             peer,
@@ -66,44 +88,47 @@ pub fn diff<'a>(
             reason,
         });
     }
+}
 
-    let was_in_view = by_key(&before.view);
-    let was_outside = by_key(&before.others);
+fn add_joined_and_updated<'a>(
+    events: &mut Vec<Event<'a>>,
+    before: &'a Snapshot,
+    after: &'a Snapshot,
+    columns: &[&'static Column<Session>],
+) {
+    let watched = by_key(&before.view);
+    let unwatched = by_key(&before.others);
     for peer in &after.view {
-        if let Some(previous) = was_in_view.get(&peer.key) {
-            let changed = changed(previous, peer, columns);
-            if !changed.is_empty() || turn(previous, peer).is_some() {
-                events.push(Event::Updated {
-                    peer,
-                    previous,
-                    changed,
-                });
-            }
-        } else {
-            let previous = was_outside
-                .get(&peer.key)
-                .copied()
-                .filter(|session| session.is_running());
-            let reason = match previous {
-                Some(_) => Reason::Matched,
-                None if peer.remote.is_some_and(|remote| remote.is_initial) => Reason::Initial,
-                None => Reason::Started,
-            };
-            events.push(Event::Joined {
+        let Some(previous) = watched.get(&peer.key) else {
+            events.push(joined_event(peer, unwatched.get(&peer.key).copied()));
+            continue;
+        };
+        let changed = changed_columns(previous, peer, columns);
+        if !changed.is_empty() || transition::turn(previous, peer).is_some() {
+            events.push(Event::Updated {
                 peer,
                 previous,
-                reason,
+                changed,
             });
         }
     }
+}
 
-    if let Some(current) = after.head.as_deref().filter(|_| before.head != after.head) {
-        events.push(Event::Drift {
-            previous: before.head.as_deref(),
-            current,
-        });
+/// `unwatched_row` is the session's row in the previous snapshot, if it had one.
+fn joined_event<'a>(peer: &'a Session, unwatched_row: Option<&'a Session>) -> Event<'a> {
+    let previous = unwatched_row.filter(|row| row.is_running());
+    let reason = if previous.is_some() {
+        Reason::Matched
+    } else if peer.remote.is_some_and(|remote| remote.is_initial) {
+        Reason::Initial
+    } else {
+        Reason::Started
+    };
+    Event::Joined {
+        peer,
+        previous,
+        reason,
     }
-    events
 }
 
 fn by_key(sessions: &[Session]) -> HashMap<Key, &Session> {
@@ -113,19 +138,20 @@ fn by_key(sessions: &[Session]) -> HashMap<Key, &Session> {
         .collect()
 }
 
-/// What moves by itself is no change.
-fn changed(
+/// The columns that differ, apart from those that move by themselves, such as an age.
+fn changed_columns(
     previous: &Session,
     current: &Session,
     columns: &[&'static Column<Session>],
 ) -> Vec<&'static Column<Session>> {
-    // While a heartbeat is missed, the note holds its age.
+    // While a heartbeat is overdue, the note holds the age of the last one.
     let note_moves = previous.local.has_lapsed && current.local.has_lapsed;
-    let steady = columns
-        .iter()
-        .copied()
-        .filter(|column| !(column.heading.moves || note_moves && *column == column::NOTE));
-    steady
-        .filter(|column| (column.get)(previous) != (column.get)(current))
-        .collect()
+    let mut changed = Vec::new();
+    for &column in columns {
+        let moves_by_itself = column.heading.moves || (note_moves && column == column::NOTE);
+        if !moves_by_itself && (column.get)(previous) != (column.get)(current) {
+            changed.push(column);
+        }
+    }
+    changed
 }

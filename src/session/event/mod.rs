@@ -4,15 +4,15 @@ mod diff;
 mod transition;
 
 pub use diff::{Snapshot, diff};
-use transition::last_turn;
 pub use transition::{Transition, turn};
 
 use crate::base::error::Warning;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
+use crate::session::Session;
 use crate::session::column::{self, Column};
-use crate::session::{Session, Status};
 
 vocabulary! {
+    /// Why a session has joined or left the sessions that are being watched.
     pub enum Reason {
         Initial = "initial", "it ran when the watch began";
         Started = "started", "it is new";
@@ -29,10 +29,10 @@ pub enum Event<'a> {
         previous: Option<&'a Session>,
         reason: Reason,
     },
-    /// Nothing is `changed` where only a transition tells the two apart.
     Updated {
         peer: &'a Session,
         previous: &'a Session,
+        /// Empty if only a transition tells the two rows apart.
         changed: Vec<&'static Column<Session>>,
     },
     Left {
@@ -41,15 +41,17 @@ pub enum Event<'a> {
         reason: Reason,
     },
     Error(&'a Warning),
+    /// The repository's HEAD has moved to another commit.
     Drift {
         previous: Option<&'a str>,
         current: &'a str,
     },
 }
 
-/// An event, with when it was seen and the transition that it stands for.
+/// An event, with the time at which it was seen and the transition that it stands for.
 pub struct TimedEvent<'a> {
     pub event: Event<'a>,
+    /// Milliseconds since the Unix epoch.
     pub millis: i64,
     pub transition: Option<Transition>,
 }
@@ -75,10 +77,9 @@ impl<'a> Event<'a> {
     }
 
     pub fn changed(&self) -> &[&'static Column<Session>] {
-        if let Self::Updated { changed, .. } = self {
-            changed
-        } else {
-            &[]
+        match self {
+            Self::Updated { changed, .. } => changed,
+            _ => &[],
         }
     }
 
@@ -88,51 +89,56 @@ impl<'a> Event<'a> {
             Self::Updated { changed, .. } => column::names(changed).join("; "),
             Self::Error(failure) => failure.to_string(),
             Self::Drift { previous, current } => {
-                format!(
-                    "HEAD moved from {:.12} to {current:.12}",
-                    previous.unwrap_or("no commit")
-                )
+                let previous = previous.unwrap_or("no commit");
+                format!("HEAD moved from {previous:.12} to {current:.12}")
             }
         }
     }
 
-    /// What it amounts to, the foremost first. A headless run ends its turn and itself at once.
+    /// The transitions that the event stands for, the most important first. There may be two, as
+    /// when a headless run ends its turn and exits at once.
     pub fn transitions(&self) -> Vec<Transition> {
-        let (own, of_turn) = match *self {
+        [self.lifetime_transition(), self.turn_transition()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// Whether the session has started, ended or died.
+    fn lifetime_transition(&self) -> Option<Transition> {
+        let (Self::Joined { reason, .. } | Self::Left { reason, .. }) = self else {
+            return None;
+        };
+        match reason {
+            Reason::Started => Some(Transition::Started),
+            Reason::Ended => Some(Transition::Ended),
+            Reason::Died => Some(Transition::Died),
+            Reason::Initial | Reason::Matched | Reason::Unmatched => None,
+        }
+    }
+
+    /// Whether the session has begun to wait, or has ended a turn.
+    fn turn_transition(&self) -> Option<Transition> {
+        match *self {
             Self::Joined {
-                peer,
-                reason: Reason::Started,
-                ..
-            } => (
-                Some(Transition::Started),
-                turn(
-                    &Session {
-                        status: Status::Idle,
-                        ..Session::default()
-                    },
-                    peer,
-                ),
-            ),
-            Self::Joined {
-                peer,
-                previous: Some(previous),
-                ..
-            }
-            | Self::Updated { peer, previous, .. }
-            | Self::Left {
                 peer,
                 previous,
-                reason: Reason::Unmatched,
-            } => (None, turn(previous, peer)),
+                reason,
+            } => match reason {
+                Reason::Started => transition::first_turn(peer),
+                _ => transition::turn(previous?, peer),
+            },
+            Self::Updated { peer, previous, .. } => transition::turn(previous, peer),
             Self::Left {
-                reason: Reason::Died,
-                ..
-            } => (Some(Transition::Died), None),
-            Self::Left { peer, previous, .. } => {
-                (Some(Transition::Ended), last_turn(previous, peer))
-            }
-            Self::Joined { .. } | Self::Error(_) | Self::Drift { .. } => (None, None),
-        };
-        own.into_iter().chain(of_turn).collect()
+                peer,
+                previous,
+                reason,
+            } => match reason {
+                Reason::Unmatched => transition::turn(previous, peer),
+                Reason::Died => None,
+                _ => transition::last_turn(previous, peer),
+            },
+            Self::Error(_) | Self::Drift { .. } => None,
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! The moments in a session's life that a user may want to be told of.
 
 use crate::base::vocabulary::vocabulary;
-use crate::session::WaitingFor;
-use crate::session::{Session, Status};
+use crate::session::{Session, Status, WaitingFor};
 
 vocabulary! {
     pub enum Transition {
@@ -15,40 +14,60 @@ vocabulary! {
     }
 }
 
-/// How a session's turn has moved between two listings.
+/// Whether a session has begun to wait, or has ended a turn, between two listings.
 pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
-    let asking = |session: &Session| {
-        session
-            .activity
-            .as_ref()
-            .and_then(|activity| activity.asking.clone())
-    };
     match now.status {
-        Status::Waiting => {
-            let asks_anew = asking(previous)
-                .zip(asking(now))
-                .is_some_and(|(before, now)| before != now);
-            (previous.status != Status::Waiting || asks_anew).then_some(Transition::Waiting)
-        }
-        Status::Idle | Status::Shell => {
-            // Closing a dialog ends no turn, and an old turn that a resumed session brings along is no news.
-            let was_at_work = previous.status == Status::Busy
-                || previous.status == Status::Waiting
-                    && previous.waiting_for != Some(WaitingFor::Dialog);
-            let was_quick = now.id == previous.id && now.local.last_turn > previous.local.last_turn;
-            (was_at_work || was_quick).then(|| ending(now))
-        }
-        Status::Busy | Status::Unknown => None,
+        Status::Waiting if has_new_question(previous, now) => Some(Transition::Waiting),
+        Status::Idle | Status::Shell if has_turn_ended(previous, now) => Some(end_of_turn(now)),
+        _ => None,
     }
 }
 
-/// How the turn ended that a session was still in when it was last seen, if its log says that it did.
-pub fn last_turn(previous: &Session, last: &Session) -> Option<Transition> {
-    (previous.status == Status::Busy && last.local.last_turn > previous.local.last_turn)
-        .then(|| ending(last))
+/// Like [`turn`], for a session that the previous listing did not have.
+pub fn first_turn(session: &Session) -> Option<Transition> {
+    let before_start = Session {
+        status: Status::Idle,
+        ..Session::default()
+    };
+    turn(&before_start, session)
 }
 
-fn ending(session: &Session) -> Transition {
+/// Like [`turn`], for a session that has gone. Only its log can say that its turn has ended.
+pub fn last_turn(previous: &Session, last_row: &Session) -> Option<Transition> {
+    if previous.status == Status::Busy && last_row.has_ended_a_turn_since(previous) {
+        Some(end_of_turn(last_row))
+    } else {
+        None
+    }
+}
+
+fn has_new_question(previous: &Session, now: &Session) -> bool {
+    if previous.status != Status::Waiting {
+        return true;
+    }
+    match (question(previous), question(now)) {
+        (Some(old), Some(new)) => old != new,
+        _ => false,
+    }
+}
+
+fn question(session: &Session) -> Option<&str> {
+    session.activity.as_ref()?.asking.as_deref()
+}
+
+fn has_turn_ended(previous: &Session, now: &Session) -> bool {
+    let was_in_turn = match previous.status {
+        Status::Busy => true,
+        // Closing a dialog ends no turn.
+        Status::Waiting => previous.waiting_for != Some(WaitingFor::Dialog),
+        Status::Idle | Status::Shell | Status::Unknown => false,
+    };
+    // The ids must agree, since a process that resumes another session takes on its old turns.
+    let had_quick_turn = now.id == previous.id && now.has_ended_a_turn_since(previous);
+    was_in_turn || had_quick_turn
+}
+
+fn end_of_turn(session: &Session) -> Transition {
     if session.has_failed() {
         Transition::Failed
     } else {
