@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::remote::HostRows;
 use crate::base::error::{Error, Exit, Warning};
 use crate::session::{
-    Filter, Key, LOCAL, Members, Place, Query, Session, Source, default_order, selector,
+    Filter, Key, LOCAL, Place, Query, ScopeMembers, Session, Source, default_order, selector,
 };
 use crate::transcript::Transcript;
 
@@ -55,7 +55,12 @@ impl Listing {
     }
 
     /// Puts each session where the scope and the filter say, and keeps the answer in the query's order.
-    pub(super) fn add(&mut self, mut sessions: Vec<Session>, members: &Members<'_>, query: &Query) {
+    pub(super) fn add(
+        &mut self,
+        mut sessions: Vec<Session>,
+        members: &ScopeMembers<'_>,
+        query: &Query,
+    ) {
         self.beyond
             .extend(sessions.extract_if(.., |session| !members.includes(session)));
         self.filtered.extend(sessions.extract_if(.., |session| {
@@ -79,7 +84,7 @@ impl Listing {
             rows.iter_mut()
                 .for_each(|session| session.host = Some(LOCAL.to_owned()));
         }
-        let members = Members::new(&query.scope, &[], remote.sessions.iter());
+        let members = ScopeMembers::new(&query.scope, &[], remote.sessions.iter());
         self.add(remote.sessions, &members, query);
         self.warnings.extend(remote.warnings);
         self.warnings.extend_from_slice(&remote.failures);

@@ -12,7 +12,7 @@ use super::stages::{
 };
 use crate::agents::Agent;
 use crate::discover::{Findings, Request, Scan, SessionReport};
-use crate::session::{Key, Lookups, Members, Query, Session};
+use crate::session::{Key, Lookups, Query, ScopeMembers, Session};
 use crate::supervisors::orchestrator;
 use crate::supervisors::wolfpack::Wolfpack;
 use crate::transcript::grep::Grep;
@@ -104,7 +104,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     launcher::mark(&scan.table, &query.scope, &mut reports);
     let filter = state.resolver.resolve_filter(&query.filter);
     let here = state.resolver.places_of(&query.scope);
-    let members = Members::new(
+    let members = ScopeMembers::new(
         &query.scope,
         &here,
         reports.iter().map(|report| &report.session),

@@ -1,6 +1,6 @@
-//! Filters: the values of one are alternatives, and a session must pass them all.
+//! Chooses sessions by the values of flags such as `--project` and `--status`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::condition::Condition;
 use super::key::Key;
@@ -8,6 +8,7 @@ use super::{Health, Session, Status};
 use crate::base::caseless;
 use crate::base::vocabulary::Vocabulary;
 
+/// A value of `--project`.
 #[derive(Clone)]
 pub enum ProjectFilter {
     Name(String),
@@ -15,11 +16,41 @@ pub enum ProjectFilter {
     Path(PathBuf),
 }
 
+impl ProjectFilter {
+    fn accepts(&self, session: &Session) -> bool {
+        match self {
+            Self::Name(name) => {
+                let project = session.project.as_ref();
+                project.is_some_and(|project| caseless::are_equal(project, name))
+            }
+            Self::Path(root) => {
+                let place = session.local.place.as_ref();
+                has_passed_on_its_host(session)
+                    || place.is_some_and(|place| place.project_root == *root)
+            }
+        }
+    }
+}
+
 /// A value of `--status`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StatusFilter {
     Is(Status),
     Failed,
+}
+
+impl StatusFilter {
+    fn accepts(self, session: &Session) -> bool {
+        match self {
+            Self::Is(status) => status == session.status,
+            Self::Failed => session.error().is_some(),
+        }
+    }
+
+    /// Any session may have failed, as long as its log has not been read.
+    fn may_accept(self, session: &Session) -> bool {
+        self == Self::Failed || self.accepts(session)
+    }
 }
 
 impl Vocabulary for StatusFilter {
@@ -33,23 +64,25 @@ impl Vocabulary for StatusFilter {
     ];
 
     fn word(self) -> &'static str {
-        if let Self::Is(status) = self {
-            status.word()
-        } else {
-            "failed"
+        match self {
+            Self::Is(status) => status.word(),
+            Self::Failed => "failed",
         }
     }
 
     fn meaning(self) -> &'static str {
-        if let Self::Is(status) = self {
-            status.meaning()
-        } else {
-            "its last turn has an error, whatever its status"
+        match self {
+            Self::Is(status) => status.meaning(),
+            Self::Failed => "its last turn has an error, whatever its status",
         }
     }
 }
 
-/// Its paths are absolute. The collector resolves them, a project's to its root, before it applies the filter.
+/// A session must pass every field. It must meet all `conditions` and have all `texts`, but needs
+/// only one value of each other list.
+///
+/// The paths are absolute. Before a filter is applied, the collector resolves their links, and
+/// replaces the path of a project with that of its root.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub projects: Vec<ProjectFilter>,
@@ -58,7 +91,7 @@ pub struct Filter {
     pub healths: Vec<Health>,
     pub agents: Vec<String>,
     pub running: bool,
-    /// Just this session.
+    /// If set, only the session with this key passes.
     pub key: Option<Key>,
     pub conditions: Vec<Condition<Session>>,
     /// The texts of `--grep`.
@@ -67,47 +100,29 @@ pub struct Filter {
 
 impl Filter {
     pub fn accepts(&self, session: &Session) -> bool {
-        let has = |wanted: &StatusFilter| match wanted {
-            StatusFilter::Is(status) => *status == session.status,
-            StatusFilter::Failed => session.error().is_some(),
-        };
+        // The search gives an excerpt only to a session that has all the texts.
+        let has_texts = self.texts.is_empty() || session.excerpt.is_some();
         self.may_accept(session)
-            && (self.texts.is_empty() || session.excerpt.is_some())
-            && any(&self.statuses, has)
+            && has_texts
+            && is_empty_or_any(&self.statuses, |status| status.accepts(session))
             && self
                 .conditions
                 .iter()
                 .all(|condition| condition.holds(session))
     }
 
-    /// Whether a session passes, as far as that can be told before its log is read for its error.
+    /// Whether a session passes, as far as that can be told without the costly columns.
     pub fn may_accept(&self, session: &Session) -> bool {
-        let place = session.local.place.as_deref();
-        let is_in_remote_place = session.remote.is_some_and(|remote| remote.is_in_place);
-        let in_project = |project: &ProjectFilter| match project {
-            ProjectFilter::Name(name) => session
-                .project
-                .as_ref()
-                .is_some_and(|project| caseless::are_equal(project, name)),
-            ProjectFilter::Path(root) => {
-                is_in_remote_place || place.is_some_and(|place| place.project_root == *root)
-            }
-        };
         (!self.running || session.is_running())
             && self.key.is_none_or(|key| key == session.key)
-            && self.admits(&session.agent)
-            && any(&self.statuses, |wanted| {
-                [StatusFilter::Is(session.status), StatusFilter::Failed].contains(wanted)
-            })
-            && any(&self.healths, |health| *health == session.health)
-            && any(&self.projects, in_project)
-            && any(&self.directories, |directory| {
-                is_in_remote_place
-                    || place.is_some_and(|place| place.directory.starts_with(directory))
-            })
+            && self.admits_agent(&session.agent)
+            && is_empty_or_any(&self.statuses, |status| status.may_accept(session))
+            && is_empty_or_any(&self.healths, |health| *health == session.health)
+            && is_empty_or_any(&self.projects, |project| project.accepts(session))
+            && is_empty_or_any(&self.directories, |directory| is_under(session, directory))
     }
 
-    /// Whether it lets everything pass.
+    /// Whether the filter lets every session pass.
     pub fn is_empty(&self) -> bool {
         let Self {
             projects,
@@ -120,24 +135,33 @@ impl Filter {
             texts,
             key,
         } = self;
-        projects.len()
-            + directories.len()
-            + statuses.len()
-            + healths.len()
-            + agents.len()
-            + conditions.len()
-            + texts.len()
-            == 0
+        projects.is_empty()
+            && directories.is_empty()
+            && statuses.is_empty()
+            && healths.is_empty()
+            && agents.is_empty()
             && !running
+            && conditions.is_empty()
+            && texts.is_empty()
             && key.is_none()
     }
 
-    pub fn admits(&self, agent: &str) -> bool {
-        any(&self.agents, |wanted| caseless::are_equal(wanted, agent))
+    pub fn admits_agent(&self, agent: &str) -> bool {
+        is_empty_or_any(&self.agents, |wanted| caseless::are_equal(wanted, agent))
     }
 }
 
-/// A filter without values lets everything pass.
-fn any<T>(values: &[T], test: impl Fn(&T) -> bool) -> bool {
+fn is_empty_or_any<T>(values: &[T], test: impl Fn(&T) -> bool) -> bool {
     values.is_empty() || values.iter().any(test)
+}
+
+fn is_under(session: &Session, directory: &Path) -> bool {
+    let place = session.local.place.as_ref();
+    has_passed_on_its_host(session)
+        || place.is_some_and(|place| place.directory.starts_with(directory))
+}
+
+/// Only a remote session's own host can compare its paths with the filter's.
+fn has_passed_on_its_host(session: &Session) -> bool {
+    session.remote.is_some_and(|remote| remote.is_in_place)
 }

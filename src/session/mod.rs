@@ -1,4 +1,6 @@
-//! The finished session, and all that is pure over it. Nothing here does I/O.
+//! A session's row, and the pure functions that choose, order and compare rows.
+//!
+//! Nothing here does I/O.
 
 mod activity;
 pub mod column;
@@ -41,7 +43,7 @@ pub use parts::{Checkout, Parent, Supervision, Usage};
 pub use place::Place;
 pub use query::Query;
 pub use row::Session;
-pub use scope::{Members, Scope};
+pub use scope::{Scope, ScopeMembers};
 pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};

@@ -1,9 +1,9 @@
-//! What a listing has to look up and read, so that a column nobody asked for costs no I/O.
+//! Names the reads that a listing can skip, so that a column nobody asked for costs no I/O.
 
-use std::ops::BitOr;
+use std::ops::{BitOr, BitOrAssign};
 
 bitflags::bitflags! {
-    /// The optional lookups beside the logs.
+    /// The optional lookups, apart from the reading of logs.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Lookups: u16 {
         /// The socket and freshness signals. The process is always checked.
@@ -23,22 +23,23 @@ bitflags::bitflags! {
         const RESUME = 1 << 8;
         /// The memory and CPU time of each session's process tree.
         const USAGE = 1 << 9;
-        /// The ports that those processes listen on.
+        /// The ports that each session's process tree listens on.
         const PORTS = 1 << 10;
-        /// The terminal of a session in a daemon, which is some other process's.
+        /// The terminal of the client that shows a daemon's session.
         const TTY = 1 << 11;
         /// The ended sub-agents that had a session of their own.
         const SUBAGENTS = 1 << 12;
-        /// The processes that have no record, of an agent that is otherwise listed by its records.
+        /// The processes that lack a record, though their agent is listed by its records.
         const STRAYS = 1 << 13;
         /// The excerpt that a search has found.
         const MATCH = 1 << 14;
+        /// The last reply with all its lines, for `top`.
         const WHOLE_REPLY = 1 << 15;
     }
 }
 
 bitflags::bitflags! {
-    /// The fields of a log's summary. A log is read backwards until it has given each one that is wanted.
+    /// The fields of a log's summary. A log is read backwards until it has given all wanted fields.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Fields: u32 {
         /// Whether a turn is open, and if not, how the last one ended.
@@ -53,35 +54,40 @@ bitflags::bitflags! {
         const PROMPT = 1 << 5;
         const REPLY = 1 << 6;
         const MODEL = 1 << 7;
+        /// The tokens in the context.
         const CONTEXT = 1 << 8;
+        /// The tokens of the whole session.
         const TOTAL = 1 << 9;
+        /// The size of the context window.
         const WINDOW = 1 << 10;
+        /// The files that the session has written.
         const WRITES = 1 << 11;
-        /// What the source says of its work, without any log.
+        /// The activity that the session's record gives, for which no log is read.
         const RECORD = 1 << 12;
+        /// The sub-agents that still run.
+        const SUBAGENTS = 1 << 13;
         const QUOTA = 1 << 14;
+        /// The permission mode.
         const MODE = 1 << 15;
         /// The first prompt, which is read from the start.
         const FIRST = 1 << 16;
-        /// What takes the whole log: the use of each request, the cost and the pull requests.
+        /// The tokens of each request, the cost and the pull requests, which take the whole log.
         const ACCOUNT = 1 << 17;
         /// The ids by which a turn is taken back.
         const REWINDS = 1 << 18;
-        /// The sub-agents that still run.
-        const SUBAGENTS = 1 << 13;
     }
 }
 
 impl Fields {
     pub const TURN: Self = Self::STATUS.union(Self::CALLS);
-    /// What every agent's log has.
+    /// The fields that every agent's log has.
     pub const COMMON: Self = Self::TURN
         .union(Self::SINCE)
         .union(Self::PROMPT)
         .union(Self::REPLY)
         .union(Self::CONTEXT)
         .union(Self::WRITES);
-    /// All that ends up in a session's activity.
+    /// The fields that end up in a session's activity.
     pub const ACTIVITY: Self = Self::all().difference(
         Self::SINCE
             .union(Self::TITLE)
@@ -90,7 +96,7 @@ impl Fields {
     );
 }
 
-/// What a column or a query takes.
+/// Everything that must be looked up and read for a column or a query.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub lookups: Lookups,
@@ -107,20 +113,20 @@ impl Needs {
         self.lookups.contains(other.lookups) && self.fields.contains(other.fields)
     }
 
-    /// Adds the lookups that the others depend on.
-    pub fn completed(mut self) -> Self {
-        let lookups = &mut self.lookups;
-        if lookups.intersects(Lookups::REPOSITORY | Lookups::BRANCH)
-            || self.fields.contains(Fields::WRITES)
-        {
-            *lookups |= Lookups::PLACE;
+    /// Adds the lookups that these needs depend on.
+    pub fn with_prerequisites(mut self) -> Self {
+        let reads_git = self
+            .lookups
+            .intersects(Lookups::REPOSITORY | Lookups::BRANCH);
+        if reads_git || self.fields.contains(Fields::WRITES) {
+            self.lookups |= Lookups::PLACE;
         }
-        if lookups.contains(Lookups::PORTS) {
-            *lookups |= Lookups::USAGE;
+        if self.lookups.contains(Lookups::PORTS) {
+            self.lookups |= Lookups::USAGE;
         }
-        // A crew's project is its task's.
-        if lookups.contains(Lookups::PLACE) {
-            *lookups |= Lookups::CREWS;
+        // A crew belongs to the project of its task, wherever it runs.
+        if self.lookups.contains(Lookups::PLACE) {
+            self.lookups |= Lookups::CREWS;
         }
         self
     }
@@ -134,5 +140,11 @@ impl BitOr for Needs {
             lookups: self.lookups | other.lookups,
             fields: self.fields | other.fields,
         }
+    }
+}
+
+impl BitOrAssign for Needs {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
     }
 }

@@ -1,4 +1,4 @@
-//! Finds a session again in a later listing.
+//! Finds a session again in a later listing, though its key may have changed.
 
 use std::borrow::Cow;
 
@@ -6,70 +6,78 @@ use super::selector::Index;
 use super::{Hosting, Key, Session};
 use crate::os::Pid;
 
-/// One session that a wait is for.
+/// Identifies one session that `wait` follows.
 #[derive(Clone)]
-pub struct Pin {
+pub struct SessionPin {
     key: Key,
     host: Option<String>,
     agent: Cow<'static, str>,
-    /// Its process, until it has an id. Its key may change with that.
+    /// Set only while the session has no id, since its key may change when it gets one.
     pid: Option<Pid>,
-    /// Where an id is inferred it can come and go, and a process keeps its key for its next session.
+    /// An inferred id can come and go, and a process keeps its key for its next session.
     id: Option<String>,
-    /// A Wolfpack session's row gives way to its agent's, once that has started.
+    /// The row of a Wolfpack terminal is replaced by its agent's, once that agent has started.
     is_terminal: bool,
 }
 
-impl Pin {
-    pub fn on(session: &Session) -> Self {
+impl SessionPin {
+    pub fn new(session: &Session) -> Self {
+        let pid = match session.id {
+            Some(_) => None,
+            None => session.pid,
+        };
         Self {
             key: session.key,
             host: session.other_host().map(str::to_owned),
             agent: session.agent.clone(),
-            pid: session.pid.filter(|_| session.id.is_none()),
+            pid,
             id: session.id.clone(),
             is_terminal: session.local.hosting == Hosting::Terminal,
         }
     }
 
-    pub fn admits(&self, agent: &str) -> bool {
+    /// Whether the pinned session may turn up as a session of this agent.
+    pub fn admits_agent(&self, agent: &str) -> bool {
         self.is_terminal || self.agent == agent
     }
 
-    /// The session that it holds, among those of an index.
+    /// Looks for the pinned session by its key, then by its pid, then by its id.
     pub fn find<'a>(&self, index: &Index<'a>) -> Option<&'a Session> {
-        let words = [
-            Some(self.key.to_string()),
-            self.pid.map(|pid| pid.to_string()),
-            self.id.clone(),
-        ];
-        words.iter().flatten().find_map(|word| {
-            index.ways(word)[0]
-                .iter()
-                .copied()
-                .find(|now| self.holds(now))
-        })
+        if let Some(session) = self.find_by(index, &self.key.to_string()) {
+            return Some(session);
+        }
+        if let Some(pid) = self.pid
+            && let Some(session) = self.find_by(index, &pid.to_string())
+        {
+            return Some(session);
+        }
+        self.find_by(index, self.id.as_ref()?)
     }
 
-    fn holds(&self, now: &Session) -> bool {
-        if now.other_host() != self.host.as_deref() {
+    fn find_by<'a>(&self, index: &Index<'a>, selector: &str) -> Option<&'a Session> {
+        let mut candidates = index.exact_matches(selector).iter().copied();
+        candidates.find(|session| self.matches(session))
+    }
+
+    fn matches(&self, session: &Session) -> bool {
+        if session.other_host() != self.host.as_deref() {
             return false;
         }
         if self.is_terminal {
-            return now
-                .supervision
-                .as_ref()
-                .is_some_and(|terminal| terminal.id == self.id);
+            let supervision = session.supervision.as_ref();
+            return supervision.is_some_and(|terminal| terminal.id == self.id);
         }
-        let is_same_process = self.pid.is_some() && now.pid == self.pid && now.agent == self.agent;
-        is_same_process
-            || now.key == self.key && (now.id.is_none() || self.id.is_none() || now.id == self.id)
+        if self.pid.is_some() && session.pid == self.pid && session.agent == self.agent {
+            return true;
+        }
+        let has_other_id = session.id.is_some() && self.id.is_some() && session.id != self.id;
+        session.key == self.key && !has_other_id
     }
 
-    /// Narrows the pin to what has become known about its session.
-    pub fn follow(&mut self, now: &Session) {
+    /// Narrows the pin to what a later row of its session tells.
+    pub fn update(&mut self, session: &Session) {
         if self.is_terminal || self.id.is_none() {
-            *self = Self::on(now);
+            *self = Self::new(session);
         }
     }
 }

@@ -1,49 +1,86 @@
-//! How far a wait for several sessions has come.
+//! Tracks which of the sessions that `wait` follows have reached a goal.
 
 use std::collections::{HashMap, HashSet};
 
-use super::pin::Pin;
+use super::pin::SessionPin;
 use super::selector::Index;
-use super::until::{self, Goal};
-use super::{Scope, Session};
+use super::until::Goal;
+use super::{Health, Key, Notes, ProcessState, Scope, Session, Status};
 
+/// Where the wait for one session stands.
 pub enum Target {
-    /// No session answers to this selector yet.
+    /// No session matches this selector yet.
     Expected(String),
+    /// The session has been found, and is at no goal yet.
     Followed(Box<Followed>),
-    /// Its row as it was when it got there. A process that left before it had a session has none.
+    /// The session's row as it was at the goal. A process that exited without a session has none.
     Reached(Option<Box<Session>>),
-    /// The session has ended, which was no goal. This is what it was called.
+    /// The session of this name has ended, and ending was not a goal.
     Missed(String),
 }
 
+#[derive(Clone)]
 pub struct Followed {
+    /// The session as the last listing had it.
     pub row: Session,
-    pin: Pin,
-    must_move: bool,
+    pin: SessionPin,
+    /// With `--next`, the status that the session was found in does not count.
+    must_change: bool,
 }
 
+impl Followed {
+    /// The same session in a later listing.
+    fn updated(&self, sessions: &Index<'_>, departed: &HashMap<Key, &Session>) -> Self {
+        let row = match self.pin.find(sessions) {
+            Some(row) => row.clone(),
+            None => {
+                let last_row = departed.get(&self.row.key).copied().unwrap_or(&self.row);
+                mark_as_ended(last_row.clone())
+            }
+        };
+        let mut pin = self.pin.clone();
+        pin.update(&row);
+        Self {
+            must_change: self.must_change && !has_status_changed(&self.row, &row),
+            row,
+            pin,
+        }
+    }
+
+    fn into_target(self, goals: &[Goal]) -> Target {
+        let current = Goal::reached_by(&self.row);
+        let is_goal = goals.contains(&current);
+        match current {
+            Goal::Ended if is_goal => Target::Reached(Some(Box::new(self.row))),
+            Goal::Ended => Target::Missed(self.row.label().into_owned()),
+            Goal::Status(_) if is_goal && !self.must_change => {
+                Target::Reached(Some(Box::new(self.row)))
+            }
+            Goal::Status(_) => Target::Followed(Box::new(self)),
+        }
+    }
+}
+
+/// Where the whole wait stands.
 pub struct Progress {
     pub targets: Vec<Target>,
     pub goals: Vec<Goal>,
-    /// Whether a status counts only once the session has moved.
+    /// Whether a session must change its status before it can reach a goal.
     pub next: bool,
 }
 
 impl Progress {
     /// The target for a session that has just been found.
     pub fn begin(&self, row: &Session) -> Target {
-        judge(
-            Followed {
-                row: row.clone(),
-                pin: Pin::on(row),
-                must_move: self.next,
-            },
-            &self.goals,
-        )
+        let followed = Followed {
+            row: row.clone(),
+            pin: SessionPin::new(row),
+            must_change: self.next,
+        };
+        followed.into_target(&self.goals)
     }
 
-    /// The target for a process that has gone without a session.
+    /// The target for a process that has exited without a session.
     pub fn gone(&self, selector: &str) -> Target {
         if self.goals.contains(&Goal::Ended) {
             Target::Reached(None)
@@ -52,52 +89,32 @@ impl Progress {
         }
     }
 
-    /// Takes a later listing's `sessions`, and the last rows of those that have just gone.
+    /// Updates the targets from a later listing: its sessions, and those that have just gone.
     pub fn advance(&mut self, sessions: &Index<'_>, departed: &[Session]) {
-        let departed: HashMap<_, _> = departed.iter().map(|last| (last.key, last)).collect();
+        let departed: HashMap<_, _> = departed.iter().map(|row| (row.key, row)).collect();
         for target in &mut self.targets {
-            let Target::Followed(followed) = target else {
-                continue;
-            };
-            let Followed {
-                row,
-                pin,
-                must_move,
-            } = &mut **followed;
-            let now = match pin.find(sessions) {
-                Some(now) => now.clone(),
-                None => until::ended(departed.get(&row.key).copied().unwrap_or(row).clone()),
-            };
-            pin.follow(&now);
-            let must_move = *must_move && !until::has_moved(row, &now);
-            *target = judge(
-                Followed {
-                    row: now,
-                    pin: pin.clone(),
-                    must_move,
-                },
-                &self.goals,
-            );
+            if let Target::Followed(followed) = target {
+                let updated = followed.updated(sessions, &departed);
+                *target = updated.into_target(&self.goals);
+            }
         }
     }
 
-    /// Whether it is still open which sessions are waited for.
+    /// Whether some of the sessions to wait for have yet to be found.
     pub fn is_choosing(&self) -> bool {
         self.targets.is_empty() || self.expected().next().is_some()
     }
 
-    /// What the next listing has to find.
+    /// The sessions that the next listing has to find.
     pub fn scope(&self) -> Scope {
+        let pins = self.followed().map(|followed| followed.pin.clone());
         Scope::Awaited {
             selectors: self.expected().cloned().collect(),
-            pins: self
-                .followed()
-                .map(|followed| followed.pin.clone())
-                .collect(),
+            pins: pins.collect(),
         }
     }
 
-    /// The selectors that no session answers to yet.
+    /// The selectors that no session matches yet.
     pub fn expected(&self) -> impl Iterator<Item = &String> {
         self.targets.iter().filter_map(|target| match target {
             Target::Expected(selector) => Some(selector),
@@ -107,45 +124,68 @@ impl Progress {
 
     pub fn followed(&self) -> impl Iterator<Item = &Followed> {
         self.targets.iter().filter_map(|target| match target {
-            Target::Followed(followed) => Some(&**followed),
+            Target::Followed(followed) => Some(followed.as_ref()),
             _ => None,
         })
     }
 
-    /// Once the wait is over: the rows of those that got there, or the name of one that never will.
+    /// The rows that reached a goal, or the name of a session that never will. `None` while the
+    /// wait goes on. With `any`, one session at a goal is enough.
     pub fn outcome(&self, any: bool) -> Option<Result<Vec<Session>, &str>> {
-        let mut rows: Vec<Session> = Vec::new();
-        let mut seen = HashSet::new();
+        let mut has_pending = false;
         let mut has_reached = false;
-        let mut is_open = false;
         let mut missed = None;
         for target in &self.targets {
             match target {
-                Target::Expected(_) | Target::Followed(_) => is_open = true,
+                Target::Expected(_) | Target::Followed(_) => has_pending = true,
+                Target::Reached(_) => has_reached = true,
                 Target::Missed(name) => missed = Some(name.as_str()),
-                Target::Reached(row) => {
-                    has_reached = true;
-                    // Two selectors may mean one session.
-                    rows.extend(row.as_deref().filter(|row| seen.insert(row.key)).cloned());
-                }
             }
         }
-        match missed {
-            _ if any && has_reached => Some(Ok(rows)),
-            Some(name) if !any || !is_open => Some(Err(name)),
-            _ if is_open => None,
-            _ => Some(Ok(rows)),
+
+        if any && has_reached {
+            return Some(Ok(self.reached_rows()));
         }
+        if any && has_pending {
+            return None;
+        }
+        match missed {
+            Some(name) => Some(Err(name)),
+            None if has_pending => None,
+            None => Some(Ok(self.reached_rows())),
+        }
+    }
+
+    fn reached_rows(&self) -> Vec<Session> {
+        let mut rows = Vec::new();
+        // Two selectors may mean the same session.
+        let mut seen = HashSet::new();
+        for target in &self.targets {
+            if let Target::Reached(Some(row)) = target
+                && seen.insert(row.key)
+            {
+                rows.push(Session::clone(row));
+            }
+        }
+        rows
     }
 }
 
-fn judge(followed: Followed, goals: &[Goal]) -> Target {
-    let state = Goal::of(&followed.row);
-    if goals.contains(&state) && (state == Goal::Ended || !followed.must_move) {
-        Target::Reached(Some(Box::new(followed.row)))
-    } else if state == Goal::Ended {
-        Target::Missed(followed.row.label().into_owned())
-    } else {
-        Target::Followed(Box::new(followed))
+/// A turn that began and ended between the two listings counts as a change too.
+fn has_status_changed(before: &Session, now: &Session) -> bool {
+    now.status != before.status || now.has_ended_a_turn_since(before)
+}
+
+/// Makes the final row of a session that has left no record behind.
+fn mark_as_ended(last_row: Session) -> Session {
+    Session {
+        health: Health::Dead,
+        process: ProcessState::Gone,
+        status: Status::Unknown,
+        status_age: None,
+        waiting_for: None,
+        tty: None,
+        note: Notes::one("the session has ended; this is its last known row"),
+        ..last_row
     }
 }

@@ -1,4 +1,4 @@
-//! What a command wants to know. This is the only place that sums what has to be looked up.
+//! A command's question, and the one place that adds up what must be read to answer it.
 
 use jiff::SignedDuration;
 
@@ -6,6 +6,8 @@ use super::column::{self, Column};
 use super::needs::{Fields, Lookups};
 use super::scope::Scope;
 use super::{Filter, Hosts, Needs, Order, Session, StatusFilter};
+
+const DEFAULT_STALE_AFTER: SignedDuration = SignedDuration::from_mins(30);
 
 #[derive(Clone)]
 pub struct Query {
@@ -17,9 +19,9 @@ pub struct Query {
     pub columns: Vec<&'static Column<Session>>,
     /// `None` if any order will do.
     pub order: Option<Order<Session>>,
-    /// What it takes beyond the columns.
+    /// The command's needs beyond those of its columns.
     pub also: Needs,
-    /// How long a busy session may write nothing.
+    /// A busy session that has written nothing for this long is stale.
     pub stale_after: SignedDuration,
 }
 
@@ -32,79 +34,84 @@ impl Default for Query {
             columns: Vec::new(),
             order: None,
             also: Needs::NONE,
-            stale_after: SignedDuration::from_mins(30),
+            stale_after: DEFAULT_STALE_AFTER,
         }
     }
 }
 
 impl Query {
     pub fn needs(&self) -> Needs {
-        let mut needs = Needs::NONE;
-        match &self.scope {
-            Scope::All | Scope::Above(_) => {}
-            Scope::Ended(_) => needs.lookups = Lookups::STRAYS,
-            Scope::Caller => needs.lookups = Lookups::CALLER,
-            Scope::Peers(..) => needs.lookups = Lookups::PLACE | Lookups::CALLER | Lookups::SIGNALS,
-            Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {
-                // A message about a selector gives each candidate's name and health.
-                needs = column::NAME.heading.needs | column::HEALTH.heading.needs;
-                let is_terminal =
-                    |selector: &String| selector.contains("pts/") || selector.contains("tty");
-                needs
-                    .lookups
-                    .set(Lookups::TTY, selectors.iter().any(is_terminal));
+        let mut needs = self.also | needs_of_scope(&self.scope) | needs_of_filter(&self.filter);
+        for column in &self.columns {
+            needs |= column.heading.needs;
+        }
+        if let Some(order) = &self.order {
+            // Rows that tie are ordered by their project.
+            needs.lookups |= Lookups::PLACE;
+            for (column, _) in &order.0 {
+                needs |= column.heading.needs;
             }
         }
-        needs = needs | self.also;
-        // Ties in an order go by project.
-        if !self.filter.projects.is_empty()
-            || !self.filter.directories.is_empty()
-            || self.order.is_some()
-        {
-            needs.lookups |= Lookups::PLACE;
-        }
-        if self.filter.statuses.contains(&StatusFilter::Failed) {
-            needs.fields |= Fields::STATUS;
-        }
-        if !self.filter.texts.is_empty() {
-            needs = needs | column::MATCH.heading.needs | column::NAME.heading.needs;
-        }
-        if !self.filter.healths.is_empty() {
-            needs.lookups |= Lookups::SIGNALS;
-        }
-        let sorted_by = self
-            .order
-            .iter()
-            .flat_map(|order| &order.0)
-            .map(|(column, _)| column);
-        self.columns
-            .iter()
-            .chain(sorted_by)
-            .chain(
-                self.filter
-                    .conditions
-                    .iter()
-                    .map(|condition| &condition.column),
-            )
-            .fold(needs, |needs, column| needs | column.heading.needs)
-            .completed()
+        needs.with_prerequisites()
     }
 
-    /// Whether a pid in it can only be one of this machine's.
+    /// Whether the query goes to no other host, so that a pid in it is one of this machine's.
     pub fn is_local(&self) -> bool {
-        self.hosts
-            .as_ref()
-            .is_none_or(|hosts| hosts.others().next().is_none())
+        match &self.hosts {
+            Some(hosts) => hosts.others().next().is_none(),
+            None => true,
+        }
     }
 
     /// Whether a session of this agent could be in the answer.
     pub fn admits(&self, agent: &str) -> bool {
         match &self.scope {
             Scope::Awaited { selectors, pins } => {
-                pins.iter().any(|pin| pin.admits(agent))
-                    || !selectors.is_empty() && self.filter.admits(agent)
+                pins.iter().any(|pin| pin.admits_agent(agent))
+                    || (!selectors.is_empty() && self.filter.admits_agent(agent))
             }
-            _ => self.filter.admits(agent),
+            _ => self.filter.admits_agent(agent),
         }
     }
+}
+
+fn needs_of_scope(scope: &Scope) -> Needs {
+    let mut needs = Needs::NONE;
+    match scope {
+        Scope::All | Scope::Above(_) => {}
+        Scope::Ended(_) => needs.lookups = Lookups::STRAYS,
+        Scope::Caller => needs.lookups = Lookups::CALLER,
+        Scope::Peers(..) => needs.lookups = Lookups::PLACE | Lookups::CALLER | Lookups::SIGNALS,
+        Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {
+            // The error for an ambiguous selector gives each candidate's name and health.
+            needs = column::NAME.heading.needs | column::HEALTH.heading.needs;
+            let wants_tty = selectors.iter().any(|selector| may_be_a_tty(selector));
+            needs.lookups.set(Lookups::TTY, wants_tty);
+        }
+    }
+    needs
+}
+
+fn may_be_a_tty(selector: &str) -> bool {
+    selector.contains("pts/") || selector.contains("tty")
+}
+
+fn needs_of_filter(filter: &Filter) -> Needs {
+    let mut needs = Needs::NONE;
+    if !filter.projects.is_empty() || !filter.directories.is_empty() {
+        needs.lookups |= Lookups::PLACE;
+    }
+    if filter.statuses.contains(&StatusFilter::Failed) {
+        needs.fields |= Fields::STATUS;
+    }
+    if !filter.healths.is_empty() {
+        needs.lookups |= Lookups::SIGNALS;
+    }
+    if !filter.texts.is_empty() {
+        needs |= column::MATCH.heading.needs | column::NAME.heading.needs;
+    }
+    for condition in &filter.conditions {
+        needs |= condition.column.heading.needs;
+    }
+    needs
 }

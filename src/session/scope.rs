@@ -7,81 +7,92 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 
 use super::peers::{self, Reach};
-use super::pin::Pin;
-use super::place::Place;
+use super::pin::SessionPin;
 use super::selector::Index;
-use super::{Key, Session};
+use super::{Key, Place, Session};
 use crate::os::Pid;
 
-/// The sessions that a command is about, before the filter.
+/// The sessions that a command is about, before the filter is applied.
 #[derive(Clone, Default)]
 pub enum Scope {
     #[default]
     All,
-    /// The one that the caller runs in.
+    /// The session that the caller runs in.
     Caller,
-    /// Those that have ended, and were active within this long.
+    /// The sessions that have ended, and were active no longer ago than this.
     Ended(SignedDuration),
-    /// Those that these processes run under.
+    /// The sessions that these processes run under.
     Above(Vec<Pid>),
-    /// The others that are within reach of one of these directories.
+    /// The sessions within reach of one of these directories, apart from the caller's.
     Peers(Vec<PathBuf>, Reach),
-    /// Those that one of these selectors may mean.
+    /// The sessions that one of these selectors may mean.
     Selected(Vec<String>),
-    /// Those that a wait's selectors mean, where a pid may also be a launcher's, and those that it has pinned.
+    /// The sessions that `wait` follows, or has yet to find.
     Awaited {
+        /// A pid among these may also be that of a launcher, which has started the session.
         selectors: Vec<String>,
-        pins: Vec<Pin>,
+        /// The sessions that an earlier listing has found.
+        pins: Vec<SessionPin>,
     },
 }
 
-/// Tells which sessions are in a scope.
-pub struct Members<'a> {
+/// Tells which sessions of one listing are in a scope.
+pub struct ScopeMembers<'a> {
     scope: &'a Scope,
-    /// The places that peers are looked for in.
-    here: &'a [Arc<Place>],
+    /// The places in which peers are looked for.
+    peer_places: &'a [Arc<Place>],
     /// The sessions that a selector may mean.
     selected: HashSet<Key>,
     /// The sessions that an earlier listing has found.
     pinned: HashSet<Key>,
 }
 
-impl<'a> Members<'a> {
+impl<'a> ScopeMembers<'a> {
     pub fn new<'s>(
         scope: &'a Scope,
-        here: &'a [Arc<Place>],
+        peer_places: &'a [Arc<Place>],
         sessions: impl Iterator<Item = &'s Session>,
     ) -> Self {
         let mut members = Self {
             scope,
-            here,
+            peer_places,
             selected: HashSet::new(),
             pinned: HashSet::new(),
         };
-        let (selectors, pins) = match scope {
-            Scope::Selected(selectors) => (selectors, &[][..]),
-            Scope::Awaited { selectors, pins } => (selectors, &pins[..]),
-            _ => return members,
-        };
-        let index = Index::of(sessions);
-        let selected = selectors
-            .iter()
-            .flat_map(|selector| index.ways(selector))
-            .flatten();
-        members.selected = selected.map(|session| session.key).collect();
-        members.pinned = pins
-            .iter()
-            .filter_map(|pin| Some(pin.find(&index)?.key))
-            .collect();
+        match scope {
+            Scope::Selected(selectors) => members.add_selected(&Index::of(sessions), selectors),
+            Scope::Awaited { selectors, pins } => {
+                let index = Index::of(sessions);
+                members.add_selected(&index, selectors);
+                members.add_pinned(&index, pins);
+            }
+            _ => {}
+        }
         members
+    }
+
+    fn add_selected(&mut self, index: &Index<'_>, selectors: &[String]) {
+        for selector in selectors {
+            let matches = index.all_matches(selector);
+            self.selected.extend(matches.map(|session| session.key));
+        }
+    }
+
+    fn add_pinned(&mut self, index: &Index<'_>, pins: &[SessionPin]) {
+        for pin in pins {
+            if let Some(session) = pin.find(index) {
+                self.pinned.insert(session.key);
+            }
+        }
     }
 
     pub fn includes(&self, session: &Session) -> bool {
         match self.scope {
+            // The stages have already dropped the sessions outside of the last two scopes.
             Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
             Scope::Caller => session.is_self,
             Scope::Peers(_, reach) => self
-                .here
+                .peer_places
                 .iter()
                 .any(|place| peers::is_peer(session, place, *reach)),
             Scope::Selected(_) | Scope::Awaited { .. } => {
@@ -90,7 +101,7 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// No filter leaves a pinned session out.
+    /// A pinned session is in the answer whatever the filter says.
     pub fn is_pinned(&self, session: &Session) -> bool {
         self.pinned.contains(&session.key)
     }

@@ -1,4 +1,4 @@
-//! Resolves a selector to exactly one session, or fails.
+//! Resolves a selector, such as a name, an id or a pid, to exactly one session.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -9,165 +9,216 @@ use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::os::Pid;
 
-const MIN_PREFIX: usize = 4;
+/// The fewest characters from the start of an id that select a session.
+const MIN_ID_PREFIX: usize = 4;
+/// The shortest selector for which a name that contains it is suggested.
+const MIN_NAME_PART: usize = 3;
 
-/// Sessions by all that can select them, so that many selectors cost no more than one pass.
+/// Sessions by everything that can select them, so that many selectors take only one pass.
 pub struct Index<'a> {
-    exact: HashMap<Cow<'a, str>, Vec<&'a Session>>,
-    /// Those with an id, in its order.
-    by_id: Vec<&'a Session>,
+    by_exact_selector: HashMap<Cow<'a, str>, Vec<&'a Session>>,
+    /// Holds only the sessions that have an id.
+    sorted_by_id: Vec<&'a Session>,
     by_launcher: HashMap<Pid, Vec<&'a Session>>,
 }
 
 impl<'a> Index<'a> {
     pub fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
         let mut index = Self {
-            exact: HashMap::new(),
-            by_id: Vec::new(),
+            by_exact_selector: HashMap::new(),
+            sorted_by_id: Vec::new(),
             by_launcher: HashMap::new(),
         };
         for session in sessions {
-            for word in exact_words(session) {
-                let known = index.exact.entry(word).or_default();
-                if known.last().is_none_or(|last| last.key != session.key) {
-                    known.push(session);
-                }
-            }
-            index.by_id.extend(session.id.as_ref().map(|_| session));
-            for pid in &session.local.launchers {
-                index.by_launcher.entry(*pid).or_default().push(session);
-            }
+            index.add(session);
         }
-        index.by_id.sort_unstable_by_key(|session| &session.id);
+        index
+            .sorted_by_id
+            .sort_unstable_by_key(|session| &session.id);
         index
     }
 
-    /// The sessions that `selector` means: exactly, else by the start of their id, else as the pid that launched them.
-    pub fn meant(&self, selector: &str) -> &[&'a Session] {
-        self.ways(selector)
-            .into_iter()
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
-    }
-
-    /// The sessions that `selector` can mean in each of those ways.
-    pub fn ways(&self, selector: &str) -> [&[&'a Session]; 3] {
-        // Names are cleaned as they are read, and so lose what joins an emoji.
-        let cleaned = || {
-            self.exact.get(
-                text::clean(selector)
-                    .filter(|_| !text::is_plain(selector))?
-                    .as_str(),
-            )
-        };
-        let exact = self.exact.get(selector).or_else(cleaned);
-        let id = |session: &&'a Session| session.id.as_deref().unwrap_or_default();
-        let later = &self.by_id[self.by_id.partition_point(|session| id(session) < selector)..];
-        let is_long_enough = selector.chars().count() >= MIN_PREFIX;
-        let begun = &later[..later
-            .partition_point(|session| is_long_enough && id(session).starts_with(selector))];
-        let launched = Pid::parse(selector).and_then(|pid| self.by_launcher.get(&pid));
-        [
-            exact.map_or(&[], Vec::as_slice),
-            begun,
-            launched.map_or(&[], Vec::as_slice),
-        ]
-    }
-
-    pub fn select(&self, selector: &str) -> Result<&'a Session, Error> {
-        only(self.meant(selector).to_vec(), selector)
-    }
-}
-
-fn only<'a>(mut found: Vec<&'a Session>, selector: &str) -> Result<&'a Session, Error> {
-    if found.iter().any(|session| session.is_running()) {
-        found.retain(|session| session.is_running());
-    }
-    let selector = text::escape(selector);
-    let error = match found.len() {
-        1 => return Ok(found[0]),
-        0 => Error::new(Exit::NotFound, format!("no session matches '{selector}'")),
-        count => {
-            found.sort_by(|a, b| default_order(a, b));
-            let candidates: String = found.into_iter().map(candidate).collect();
-            Error::new(
-                Exit::Ambiguous,
-                format!(
-                    "'{selector}' matches {count} sessions; choose one by its key:{candidates}"
-                ),
-            )
+    fn add(&mut self, session: &'a Session) {
+        for selector in text_selectors(session).into_iter().flatten() {
+            self.add_exact(selector.into(), session);
         }
-    };
-    Err(error.blame("selector"))
+        if let Some(pid) = session.pid {
+            self.add_exact(pid.to_string().into(), session);
+        }
+        self.add_exact(session.key.to_string().into(), session);
+
+        if session.id.is_some() {
+            self.sorted_by_id.push(session);
+        }
+        for &pid in &session.local.launchers {
+            self.by_launcher.entry(pid).or_default().push(session);
+        }
+    }
+
+    fn add_exact(&mut self, selector: Cow<'a, str>, session: &'a Session) {
+        let sessions = self.by_exact_selector.entry(selector).or_default();
+        // Two of a session's selectors may be the same text.
+        if sessions.last().is_none_or(|last| last.key != session.key) {
+            sessions.push(session);
+        }
+    }
+
+    /// The one session that `selector` means. A running session wins over dead ones.
+    pub fn select(&self, selector: &str) -> Result<&'a Session, Error> {
+        let mut matches = self.meant(selector).to_vec();
+        if matches.iter().any(|session| session.is_running()) {
+            matches.retain(|session| session.is_running());
+        }
+        match matches[..] {
+            [session] => Ok(session),
+            [] => Err(not_found_error(selector)),
+            _ => Err(ambiguous_error(selector, matches)),
+        }
+    }
+
+    /// The sessions that `selector` matches exactly, else by the start of their id, else as the
+    /// pid that launched them.
+    pub fn meant(&self, selector: &str) -> &[&'a Session] {
+        let exact = self.exact_matches(selector);
+        if !exact.is_empty() {
+            return exact;
+        }
+        let by_prefix = self.id_prefix_matches(selector);
+        if !by_prefix.is_empty() {
+            return by_prefix;
+        }
+        self.launcher_matches(selector)
+    }
+
+    /// The sessions that `selector` matches in any way. A session may come more than once.
+    pub fn all_matches(&self, selector: &str) -> impl Iterator<Item = &'a Session> {
+        self.exact_matches(selector)
+            .iter()
+            .chain(self.id_prefix_matches(selector))
+            .chain(self.launcher_matches(selector))
+            .copied()
+    }
+
+    pub fn exact_matches(&self, selector: &str) -> &[&'a Session] {
+        if let Some(sessions) = self.by_exact_selector.get(selector) {
+            return sessions;
+        }
+        // Names are cleaned as they are read, and so lose the characters that join an emoji.
+        if !text::is_plain(selector)
+            && let Some(cleaned) = text::clean(selector)
+            && let Some(sessions) = self.by_exact_selector.get(cleaned.as_str())
+        {
+            return sessions;
+        }
+        &[]
+    }
+
+    fn id_prefix_matches(&self, prefix: &str) -> &[&'a Session] {
+        fn id(session: &Session) -> &str {
+            session.id.as_deref().unwrap_or_default()
+        }
+
+        if prefix.chars().count() < MIN_ID_PREFIX {
+            return &[];
+        }
+        let sorted = &self.sorted_by_id;
+        let start = sorted.partition_point(|session| id(session) < prefix);
+        let count = sorted[start..].partition_point(|session| id(session).starts_with(prefix));
+        &sorted[start..start + count]
+    }
+
+    fn launcher_matches(&self, selector: &str) -> &[&'a Session] {
+        match Pid::parse(selector).and_then(|pid| self.by_launcher.get(&pid)) {
+            Some(sessions) => sessions,
+            None => &[],
+        }
+    }
 }
 
-fn exact_words(session: &Session) -> impl Iterator<Item = Cow<'_, str>> {
-    let supervisors = session.supervision.iter().flat_map(|by| [&by.id, &by.name]);
-    let texts = supervisors
-        .chain([&session.id, &session.name, &session.tty])
-        .filter_map(Option::as_deref);
-    let short_tty = session
-        .tty
-        .as_deref()
-        .and_then(|tty| tty.strip_prefix("/dev/"));
-    let numbers = session
-        .pid
-        .map(|pid| pid.to_string())
-        .into_iter()
-        .chain([session.key.to_string()]);
-    texts
-        .chain(short_tty)
-        .map(Cow::Borrowed)
-        .chain(numbers.map(Cow::Owned))
+/// The texts that select a session exactly, as its pid and its key do.
+fn text_selectors(session: &Session) -> [Option<&str>; 6] {
+    let supervision = session.supervision.as_deref();
+    let tty = session.tty.as_deref();
+    [
+        supervision.and_then(|supervision| supervision.id.as_deref()),
+        supervision.and_then(|supervision| supervision.name.as_deref()),
+        session.id.as_deref(),
+        session.name.as_deref(),
+        tty,
+        tty.and_then(|tty| tty.strip_prefix("/dev/")),
+    ]
 }
 
-/// What to add to the news that `selector` means none of the sessions that pass the filters.
+fn not_found_error(selector: &str) -> Error {
+    let message = format!("no session matches '{}'", text::escape(selector));
+    Error::new(Exit::NotFound, message).blame("selector")
+}
+
+fn ambiguous_error(selector: &str, mut matches: Vec<&Session>) -> Error {
+    let mut message = format!(
+        "'{}' matches {} sessions; choose one by its key:",
+        text::escape(selector),
+        matches.len()
+    );
+    matches.sort_by(|a, b| default_order(a, b));
+    for session in matches {
+        message += "\n  ";
+        message += &describe_candidate(session);
+    }
+    Error::new(Exit::Ambiguous, message).blame("selector")
+}
+
+fn describe_candidate(session: &Session) -> String {
+    let mut details = format!("{}, {}", session.agent, session.health.word());
+    if let Some(host) = session.other_host() {
+        details += &format!(", on {host}");
+    }
+    if let Some(pid) = session.pid {
+        details += &format!(", pid {pid}");
+    }
+    if let Some(cwd) = &session.cwd {
+        details += &format!(", in {}", text::show_path(cwd));
+    }
+    if let Some(time) = session.started_at {
+        details += &format!(", started {time:.0}");
+    }
+    format!("{}  {} ({details})", session.key, session.label())
+}
+
+/// Advice for a selector that matches no session in the answer. `all_sessions` are all that were
+/// read, with those that the filters left out.
 pub fn hint<'a>(
     selector: &str,
-    everyone: impl Iterator<Item = &'a Session> + Clone,
+    all_sessions: impl Iterator<Item = &'a Session> + Clone,
 ) -> Option<String> {
-    if !Index::of(everyone.clone()).meant(selector).is_empty() {
+    if !Index::of(all_sessions.clone()).meant(selector).is_empty() {
         return Some("the filters leave it out".to_owned());
     }
-    let typed = selector.to_lowercase();
-    let mut best = None;
-    for session in everyone {
-        let Some(name) = &session.name else { continue };
-        let lower = name.to_lowercase();
-        let distance = strsim::damerau_levenshtein(&typed, &lower);
-        if distance <= typed.chars().count() / 4 + 1 && distance < typed.chars().count()
-            || typed.len() >= 3 && lower.contains(&typed)
-        {
-            let rank = (distance, !session.is_running(), name);
-            best = Some(best.map_or(rank, |known| rank.min(known)));
-        }
-    }
-    best.map(|(.., name)| format!("did you mean '{name}'?"))
+    let name = most_similar_name(selector, all_sessions)?;
+    Some(format!("did you mean '{name}'?"))
 }
 
-fn candidate(session: &Session) -> String {
-    let host = session
-        .other_host()
-        .map(|host| format!(", on {host}"))
-        .unwrap_or_default();
-    let pid = session
-        .pid
-        .map(|pid| format!(", pid {pid}"))
-        .unwrap_or_default();
-    let cwd = session
-        .cwd
-        .as_deref()
-        .map(|cwd| format!(", in {}", text::show_path(cwd)))
-        .unwrap_or_default();
-    let start = session
-        .started_at
-        .map(|time| format!(", started {time:.0}"))
-        .unwrap_or_default();
-    format!(
-        "\n  {}  {} ({}, {}{host}{pid}{cwd}{start})",
-        session.key,
-        session.label(),
-        session.agent,
-        session.health.word()
-    )
+/// Of two names that are equally similar to the selector, that of a running session wins.
+fn most_similar_name<'a>(
+    selector: &str,
+    sessions: impl Iterator<Item = &'a Session>,
+) -> Option<&'a str> {
+    let typed = selector.to_lowercase();
+    let length = typed.chars().count();
+    let mut similar = Vec::new();
+    for session in sessions {
+        let Some(name) = session.name.as_deref() else {
+            continue;
+        };
+        let lowercase = name.to_lowercase();
+        let distance = strsim::damerau_levenshtein(&typed, &lowercase);
+        let is_typo = distance <= length / 4 + 1 && distance < length;
+        let is_part = typed.len() >= MIN_NAME_PART && lowercase.contains(&typed);
+        if is_typo || is_part {
+            let is_dead = !session.is_running();
+            similar.push((distance, is_dead, name));
+        }
+    }
+    let (_, _, name) = similar.into_iter().min()?;
+    Some(name)
 }

@@ -1,9 +1,9 @@
-//! What `wait` waits for.
+//! The states that `wait` can wait for.
 
-use super::note::Notes;
-use super::{Health, ProcessState, Session, Status};
+use super::{Session, Status};
 use crate::base::vocabulary::Vocabulary;
 
+/// A value of `--until`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     Status(Status),
@@ -29,7 +29,7 @@ impl Vocabulary for Goal {
 
     fn meaning(self) -> &'static str {
         match self {
-            // A dead session's status is unknown too, but here it has ended.
+            // A dead session's status is unknown too, but its goal is `Ended`.
             Self::Status(Status::Unknown) => "running, with no status",
             Self::Status(status) => status.meaning(),
             Self::Ended => "exited, died, or replaced by a new session",
@@ -38,8 +38,8 @@ impl Vocabulary for Goal {
 }
 
 impl Goal {
-    /// The one that a session is at.
-    pub fn of(session: &Session) -> Self {
+    /// The goal that a session is at now.
+    pub fn reached_by(session: &Session) -> Self {
         if session.is_running() {
             Self::Status(session.status)
         } else {
@@ -47,30 +47,11 @@ impl Goal {
         }
     }
 
-    /// Whether an agent that can tell these statuses ever gets here.
+    /// Whether a session can ever reach this goal, if its source tells only these statuses.
     pub fn is_reachable(self, statuses: &[Status]) -> bool {
         match self {
             Self::Ended | Self::Status(Status::Unknown) => true,
             Self::Status(status) => statuses.contains(&status),
         }
-    }
-}
-
-/// Whether the status changed, be it only for a turn that began and ended between two listings.
-pub fn has_moved(before: &Session, now: &Session) -> bool {
-    now.status != before.status || now.local.last_turn > before.local.last_turn
-}
-
-/// The last row of a session that has left no record.
-pub fn ended(last_seen: Session) -> Session {
-    Session {
-        health: Health::Dead,
-        process: ProcessState::Gone,
-        status: Status::Unknown,
-        status_age: None,
-        waiting_for: None,
-        tty: None,
-        note: Notes::one("the session has ended; this is its last known row"),
-        ..last_seen
     }
 }
