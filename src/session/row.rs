@@ -87,6 +87,11 @@ impl Session {
         self.process.is_verified()
     }
 
+    /// The pid, if it is known to be that of the session's process.
+    pub fn verified_pid(&self) -> Option<Pid> {
+        if self.is_verified() { self.pid } else { None }
+    }
+
     /// The session's name for messages. Its id or its key stands in for a missing name.
     pub fn label(&self) -> Cow<'_, str> {
         match self.name.as_ref().or(self.id.as_ref()) {
@@ -143,7 +148,7 @@ impl Session {
 
     /// Whether the session has failed, and has not gone on to a new turn or a question since.
     pub fn is_left_failed(&self) -> bool {
-        self.has_failed() && !matches!(self.status, Status::Busy | Status::Waiting)
+        self.has_failed() && !self.status.is_in_turn()
     }
 
     /// Translates a path from the session's log into a path on this machine. A relative path

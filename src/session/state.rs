@@ -15,6 +15,13 @@ vocabulary! {
     }
 }
 
+impl Status {
+    /// Whether a turn is open: the session works, or waits for the user.
+    pub fn is_in_turn(self) -> bool {
+        matches!(self, Self::Busy | Self::Waiting)
+    }
+}
+
 vocabulary! {
     /// The verdict on a session's three signals: its process, its socket and its freshness.
     #[derive(Default)]

@@ -1,8 +1,10 @@
-//! Which of the processes that ended sessions have left are still being used. The others are orphans.
+//! Decides which of the processes that ended sessions have left are still in use. Does no I/O.
 //!
-//! Ending a process may end those below it, and break the one above it. So a family is in use as a whole.
+//! Ending a process may end those below it, and break the one above it. So a family, which is a
+//! leftover with all leftovers below it, is in use as a whole. Its topmost process stands for it.
 
 use std::collections::{HashMap, HashSet};
+use std::iter;
 
 use crate::os::Pid;
 use crate::os::connections::{Connection, End, Role};
@@ -11,20 +13,21 @@ use crate::os::connections::{Connection, End, Role};
 pub struct Leftover {
     pub pid: Pid,
     pub parent: Option<Pid>,
-    /// `None` if they can't be seen.
+    /// `None` if the process's connections can't be seen.
     pub connections: Option<Vec<Connection>>,
     pub is_above_user_program: bool,
 }
 
+/// Why a leftover is no orphan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
+pub enum UseReason {
     Client,
     Window,
     UserProgram,
     Unknown,
 }
 
-impl Use {
+impl UseReason {
     pub fn note(self) -> &'static str {
         match self {
             Self::Client => "a program is connected to it",
@@ -35,127 +38,162 @@ impl Use {
     }
 }
 
-/// The use of each process that has one.
-pub fn find(leftovers: &[Leftover]) -> HashMap<Pid, Use> {
-    let families = families(leftovers);
-    let mut holders: HashMap<End, Vec<Pid>> = HashMap::new();
+/// The reason for each leftover that is in use. The other leftovers are orphans.
+pub fn find_reasons(leftovers: &[Leftover]) -> HashMap<Pid, UseReason> {
+    let family_of = find_families(leftovers);
+    let holders = families_by_socket(leftovers, &family_of);
+    let mut graph = UseGraph::default();
     for leftover in leftovers {
-        for connection in leftover.connections.iter().flatten() {
-            holders
-                .entry(connection.own)
-                .or_default()
-                .push(families[&leftover.pid]);
+        graph.add(leftover, family_of[&leftover.pid], &holders);
+    }
+    let family_reasons = graph.into_used_families();
+
+    let mut reasons = HashMap::new();
+    for (pid, family) in family_of {
+        if let Some(&reason) = family_reasons.get(&family) {
+            reasons.insert(pid, reason);
+        }
+    }
+    reasons
+}
+
+/// Maps each leftover to the topmost leftover above it, which may be itself.
+fn find_families(leftovers: &[Leftover]) -> HashMap<Pid, Pid> {
+    let pids: HashSet<Pid> = leftovers.iter().map(|leftover| leftover.pid).collect();
+    let mut parents = HashMap::new();
+    for leftover in leftovers {
+        if let Some(parent) = leftover.parent
+            && pids.contains(&parent)
+        {
+            parents.insert(leftover.pid, parent);
         }
     }
 
-    // The families that something else uses, and for each family those that it uses.
-    let mut used: Vec<(Pid, Use)> = Vec::new();
-    let mut needs: HashMap<Pid, Vec<(Pid, Use)>> = HashMap::new();
+    let mut family_of = HashMap::new();
+    for &pid in &pids {
+        let lineage = iter::successors(Some(pid), |pid| parents.get(pid).copied());
+        // The limit ends a loop, which reused pids could form.
+        let topmost = lineage.take(pids.len()).last().unwrap_or(pid);
+        family_of.insert(pid, topmost);
+    }
+    family_of
+}
+
+/// The families that hold each end of a connection.
+fn families_by_socket(
+    leftovers: &[Leftover],
+    family_of: &HashMap<Pid, Pid>,
+) -> HashMap<End, Vec<Pid>> {
+    let mut holders: HashMap<End, Vec<Pid>> = HashMap::new();
     for leftover in leftovers {
-        let family = families[&leftover.pid];
+        let family = family_of[&leftover.pid];
+        for connection in leftover.connections.iter().flatten() {
+            holders.entry(connection.own).or_default().push(family);
+        }
+    }
+    holders
+}
+
+/// Records who uses each family.
+#[derive(Default)]
+struct UseGraph {
+    /// The families that something other than a leftover uses.
+    used_from_outside: Vec<(Pid, UseReason)>,
+    /// For each family, the families that it uses.
+    used_by_family: HashMap<Pid, Vec<(Pid, UseReason)>>,
+}
+
+impl UseGraph {
+    fn add(&mut self, leftover: &Leftover, family: Pid, holders: &HashMap<End, Vec<Pid>>) {
         if leftover.is_above_user_program {
-            used.push((family, Use::UserProgram));
+            self.used_from_outside
+                .push((family, UseReason::UserProgram));
         }
         let Some(connections) = &leftover.connections else {
-            used.push((family, Use::Unknown));
-            continue;
+            self.used_from_outside.push((family, UseReason::Unknown));
+            return;
         };
         for connection in connections {
-            let how = match connection.role {
-                Role::Server => Use::Client,
-                Role::Window => Use::Window,
+            let reason = match connection.role {
+                Role::Server => UseReason::Client,
+                Role::Window => UseReason::Window,
                 Role::Client => continue,
             };
-            match connection.other.and_then(|other| holders.get(&other)) {
-                None => used.push((family, how)),
-                Some(users) => {
-                    for user in users {
-                        needs.entry(*user).or_default().push((family, how));
-                    }
-                }
+            let Some(users) = connection.other.and_then(|end| holders.get(&end)) else {
+                self.used_from_outside.push((family, reason));
+                continue;
+            };
+            for &user in users {
+                let used = self.used_by_family.entry(user).or_default();
+                used.push((family, reason));
             }
         }
     }
 
-    let mut uses = HashMap::new();
-    while let Some((family, how)) = used.pop() {
-        uses.entry(family).or_insert(how);
-        used.extend(needs.remove(&family).unwrap_or_default());
+    /// A family is in use if it is used from outside, or by another family that is in use.
+    fn into_used_families(mut self) -> HashMap<Pid, UseReason> {
+        let mut reasons = HashMap::new();
+        let mut pending = self.used_from_outside;
+        while let Some((family, reason)) = pending.pop() {
+            reasons.entry(family).or_insert(reason);
+            if let Some(used) = self.used_by_family.remove(&family) {
+                pending.extend(used);
+            }
+        }
+        reasons
     }
-    families
-        .into_iter()
-        .filter_map(|(pid, family)| Some((pid, *uses.get(&family)?)))
-        .collect()
-}
-
-/// The topmost leftover above each one, which may be itself.
-fn families(leftovers: &[Leftover]) -> HashMap<Pid, Pid> {
-    let pids: HashSet<_> = leftovers.iter().map(|leftover| leftover.pid).collect();
-    let parents: HashMap<_, _> = leftovers
-        .iter()
-        .filter_map(|leftover| {
-            Some((
-                leftover.pid,
-                leftover.parent.filter(|parent| pids.contains(parent))?,
-            ))
-        })
-        .collect();
-    let top = |pid| {
-        std::iter::successors(Some(pid), |pid| parents.get(pid).copied())
-            .take(pids.len())
-            .last()
-    };
-    pids.iter()
-        .map(|pid| (*pid, top(*pid).unwrap_or(*pid)))
-        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each process is its pid, its parent's, and its sockets as their own number, their peer's and their role.
-    type Case<'a> = &'a [(i64, i64, &'a [(u64, u64, Role)])];
+    fn connection(own: u64, other: u64, role: Role) -> Connection {
+        Connection {
+            own: End::Unix(own),
+            other: Some(End::Unix(other)),
+            role,
+        }
+    }
 
-    fn used(case: Case<'_>) -> Vec<(i32, Use)> {
-        let connection = |(own, other, role): &(u64, u64, Role)| Connection {
-            own: End::Unix(*own),
-            other: Some(End::Unix(*other)),
-            role: *role,
-        };
-        let leftovers = case.iter().map(|(pid, parent, sockets)| Leftover {
-            pid: Pid::new(*pid).unwrap(),
-            parent: Pid::new(*parent),
-            connections: Some(sockets.iter().map(connection).collect()),
+    fn leftover(pid: i64, parent: i64, connections: &[Connection]) -> Leftover {
+        Leftover {
+            pid: Pid::new(pid).unwrap(),
+            parent: Pid::new(parent),
+            connections: Some(connections.to_vec()),
             is_above_user_program: false,
-        });
-        let mut uses = Vec::from_iter(
-            find(&Vec::from_iter(leftovers))
-                .into_iter()
-                .map(|(pid, how)| (pid.get(), how)),
-        );
-        uses.sort_by_key(|(pid, _)| *pid);
-        uses
+        }
+    }
+
+    fn reasons(leftovers: &[Leftover]) -> Vec<(i32, UseReason)> {
+        let mut reasons: Vec<_> = find_reasons(leftovers)
+            .into_iter()
+            .map(|(pid, reason)| (pid.get(), reason))
+            .collect();
+        reasons.sort_by_key(|(pid, _)| *pid);
+        reasons
     }
 
     #[test]
     fn a_client_keeps_the_whole_family_and_the_servers_that_it_needs() {
-        let shell = (10, 1, &[][..]);
-        let server = (11, 10, &[(1, 99, Role::Server), (2, 3, Role::Client)][..]);
-        let database = (20, 1, &[(3, 2, Role::Server)][..]);
-        let crawler = (30, 1, &[(4, 98, Role::Client)][..]);
+        let from_outside = connection(1, 99, Role::Server);
+        let to_database = connection(2, 3, Role::Client);
+        let shell = leftover(10, 1, &[]);
+        let server = leftover(11, 10, &[from_outside, to_database]);
+        let database = leftover(20, 1, &[connection(3, 2, Role::Server)]);
+        let crawler = leftover(30, 1, &[connection(4, 98, Role::Client)]);
         assert_eq!(
-            used(&[shell, server, database, crawler]),
-            [10, 11, 20].map(|pid| (pid, Use::Client))
+            reasons(&[shell, server, database, crawler]),
+            [10, 11, 20].map(|pid| (pid, UseReason::Client))
         );
     }
 
     #[test]
     fn leftovers_that_use_only_each_other_are_orphans() {
-        let display = (10, 1, &[(1, 2, Role::Server)][..]);
-        let window = (20, 1, &[(2, 1, Role::Window)][..]);
-        assert_eq!(used(&[display, window]), []);
-        assert_eq!(used(&[window]), [(20, Use::Window)]);
+        let display = leftover(10, 1, &[connection(1, 2, Role::Server)]);
+        let window = || leftover(20, 1, &[connection(2, 1, Role::Window)]);
+        assert_eq!(reasons(&[display, window()]), []);
+        assert_eq!(reasons(&[window()]), [(20, UseReason::Window)]);
     }
 
     #[test]
@@ -166,6 +204,6 @@ mod tests {
             connections: None,
             is_above_user_program: false,
         };
-        assert_eq!(find(&[hidden])[&Pid::INIT], Use::Unknown);
+        assert_eq!(reasons(&[hidden]), [(1, UseReason::Unknown)]);
     }
 }

@@ -301,7 +301,7 @@ fn spare_those_in_use(rows: &mut [ProcessRow], above_user_programs: &HashSet<Pid
         .filter(|row| row.is_orphaned)
         .map(leftover)
         .collect();
-    let uses = in_use::find(&leftovers);
+    let uses = in_use::find_reasons(&leftovers);
     for row in rows {
         if let Some(how) = uses.get(&row.pid) {
             row.is_orphaned = false;
