@@ -1,311 +1,196 @@
-//! The rows of `processes`: what sessions have started, and what they have left running.
+//! Makes the rows of `processes`: the processes that sessions have started or left running.
 
 mod in_use;
+mod orphan;
 mod owner;
+mod read;
 mod row;
+mod sessions;
+mod tree;
 mod user_program;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 pub use self::row::{PROCESS_COLUMNS, ProcessRow, from_json};
 
 use self::in_use::Leftover;
-use self::owner::{Facts, Mark, Owner, Table};
-use super::collector::Collector;
-use crate::agents;
-use crate::base::{parallel, text};
-use crate::discover::Holds;
-use crate::discover::recognition::{self, Purpose};
-use crate::os::connections::{Connections, Role};
+use self::owner::ProcessOwner;
+use self::sessions::{KnownSessions, OwningSession};
+use self::tree::{ProcessFacts, ProcessTree};
+use self::user_program::UserPrograms;
+use crate::base::text;
+use crate::os::connections::{Connection, Connections, Role};
 use crate::os::context::Context;
 use crate::os::usage::{self, Ports};
-use crate::os::{self, Kernel, Pid, RunState, ancestors};
-use crate::session::{Health, Query, Scope, Session};
+use crate::os::{self, Kernel, Pid};
+use crate::session::{Query, Session};
 
-/// `sessions` are all that run, with what the `query` needs of each. With `only`, no other process's variables are read.
+struct OwnedProcess {
+    pid: Pid,
+    owner: ProcessOwner,
+}
+
+/// `running` must be all running sessions, with the columns that `query` needs. With `only`, just
+/// those processes get a row, and no unrelated process's variables are read.
 pub fn find(
     context: &Context,
     query: &Query,
-    sessions: &[Session],
+    running: &[Session],
     only: Option<&[Pid]>,
 ) -> Vec<ProcessRow> {
     let kernel = Kernel::default();
-    let processes = read_processes(&kernel, only);
-    let table = table(&processes, sessions);
-    let is_of_interest = |pid: &Pid| {
-        table.lineage(*pid).any(|above| {
-            table.hosts.contains_key(&above)
-                || processes
-                    .get(&above)
-                    .is_some_and(|facts| !facts.marks.is_empty())
-        })
-    };
-    let mut pids: Vec<_> = processes.keys().copied().filter(is_of_interest).collect();
-    pids.retain(|pid| only.map_or(Some(*pid) != context.pid, |only| only.contains(pid)));
-    pids.sort();
+    let tree = read::read_tree(&kernel, running, only);
 
-    let mut user_programs = HashMap::new();
-    let mut is_user_program = |pid| {
-        *user_programs
-            .entry(pid)
-            .or_insert_with(|| user_program::is_one(&kernel, pid))
-    };
-    let mut owned: Vec<_> = pids
-        .into_iter()
-        .filter_map(|pid| Some((pid, table.owner(pid, &mut is_user_program)?)))
-        .collect();
-    // A launcher is a part of its agent, and the caller's own shell is never left behind.
-    let agents_and_caller = table
-        .agents
-        .keys()
-        .chain(table.hosts.keys())
-        .chain(&context.pid);
-    let launchers: HashSet<_> = agents_and_caller
-        .flat_map(|pid| table.lineage(*pid))
-        .collect();
-    owned.retain(|(pid, owner)| matches!(owner, Owner::Running(_)) || !launchers.contains(pid));
+    let mut user_programs = UserPrograms::new(&kernel);
+    let mut owned = Vec::new();
+    for pid in candidates(&tree, context.pid, only) {
+        if let Some(owner) = owner::find_owner(&tree, pid, |pid| user_programs.includes(pid)) {
+            owned.push(OwnedProcess { pid, owner });
+        }
+    }
+    drop_launchers(&mut owned, &tree, context.pid);
 
-    let since = owned
-        .iter()
-        .filter(|(_, owner)| !matches!(owner, Owner::Running(_) | Owner::Unsure { id: None, .. }))
-        .map(|(pid, _)| processes[pid].started)
-        .min();
-    let mut rows = rows(
-        owned,
-        &processes,
-        &Owners::new(context, query, sessions, since),
-    );
-    user_programs.retain(|_, is_one| *is_one);
-    spare_those_in_use(
-        &mut rows,
-        &user_programs
-            .keys()
-            .flat_map(|pid| table.lineage(*pid))
-            .collect(),
-    );
+    let ended = match oldest_start_without_row(&owned, &tree) {
+        Some(start) => sessions::list_ended(context, query, start),
+        None => Vec::new(),
+    };
+    let mut rows = make_rows(owned, &tree, &KnownSessions { running, ended });
+
+    let above_user_programs = user_programs.found().flat_map(|pid| tree.lineage(pid));
+    spare_orphans_in_use(&mut rows, &above_user_programs.collect());
     rows
 }
 
-fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, Facts> {
-    let variables: Vec<_> = agents::specs()
-        .iter()
-        .flat_map(|spec| spec.variables.iter().map(|variable| (spec.name, variable)))
-        .filter(|(_, variable)| variable.holds != Holds::Other)
+/// The wanted processes that may have an owner, in the order of their pids.
+fn candidates(tree: &ProcessTree<'_>, caller: Option<Pid>, only: Option<&[Pid]>) -> Vec<Pid> {
+    let mut pids = Vec::new();
+    for &pid in tree.processes.keys() {
+        let is_wanted = match only {
+            Some(only) => only.contains(&pid),
+            None => Some(pid) != caller,
+        };
+        if is_wanted && descends_from_a_session(tree, pid) {
+            pids.push(pid);
+        }
+    }
+    pids.sort();
+    pids
+}
+
+fn descends_from_a_session(tree: &ProcessTree<'_>, pid: Pid) -> bool {
+    tree.lineage(pid)
+        .any(|above| !tree.sessions_in(above).is_empty() || tree.with_variables(above).is_some())
+}
+
+/// Drops the processes above an agent or above the caller, unless a running session owns them. A
+/// launcher is a part of its agent, and the caller's own shell has not been left behind.
+fn drop_launchers(owned: &mut Vec<OwnedProcess>, tree: &ProcessTree<'_>, caller: Option<Pid>) {
+    let agents = tree.agents.keys().chain(tree.sessions_by_pid.keys());
+    let launchers: HashSet<Pid> = agents
+        .chain(&caller)
+        .flat_map(|&pid| tree.lineage(pid))
         .collect();
-    let names: Vec<_> = variables
+    owned.retain(|process| {
+        matches!(process.owner, ProcessOwner::Running(_)) || !launchers.contains(&process.pid)
+    });
+}
+
+/// When the oldest process started whose owner has to be looked for among the ended sessions.
+fn oldest_start_without_row(owned: &[OwnedProcess], tree: &ProcessTree<'_>) -> Option<Timestamp> {
+    owned
         .iter()
-        .map(|(_, variable)| variable.name)
-        .collect();
-    let mark = |(name, value): (&str, String)| {
-        let (agent, variable) = variables
-            .iter()
-            .find(|(_, variable)| variable.name == name)?;
-        Some(Mark {
-            agent,
-            holds: variable.holds,
-            value: text::clean(&value)?,
+        .filter(|process| match &process.owner {
+            ProcessOwner::Running(_) => false,
+            ProcessOwner::Unsure { id, .. } => id.is_some(),
+            ProcessOwner::Ended { .. } => true,
         })
-    };
-    let above: HashSet<_> = only
-        .into_iter()
-        .flatten()
-        .flat_map(|pid| ancestors::of(*pid))
-        .map(|ancestor| ancestor.pid)
-        .collect();
-    let look = |pid: &Pid| {
-        let process = kernel
-            .process(*pid)
-            .found()
-            .filter(|process| process.state != RunState::Zombie)?;
-        let inherited = if only.is_none() || above.contains(pid) {
-            os::variables(*pid, &names)
-        } else {
-            Vec::new()
-        };
-        let marks = inherited.into_iter().filter_map(mark).collect();
-        Some((
-            *pid,
-            Facts {
-                parent: process.parent,
-                started: process.started,
-                marks,
-            },
-        ))
-    };
-    parallel::filter_map(&os::program_pids(), 16, look)
-        .into_iter()
-        .collect()
+        .map(|process| tree.processes[&process.pid].started)
+        .min()
 }
 
-/// Finds which of the processes are agents, and which sessions each has.
-fn table<'a>(processes: &'a HashMap<Pid, Facts>, sessions: &'a [Session]) -> Table<'a> {
-    let mut table = Table {
-        processes,
-        sessions,
-        agents: HashMap::new(),
-        unlisted_since: HashMap::new(),
-        hosts: HashMap::new(),
-    };
-    for (index, session) in sessions.iter().enumerate() {
-        if let Some(pid) = session.pid.filter(|_| session.is_verified()) {
-            table.hosts.entry(pid).or_default().push(index);
-        }
-    }
-    let specs = agents::specs();
-    let pids = Vec::from_iter(processes.keys().copied());
-    for agent in parallel::filter_map(&pids, 64, |pid| {
-        recognition::recognise(&specs, *pid, os::executable)
-    }) {
-        table.agents.insert(agent.pid(), agent.agent());
-        if agent.purpose == Purpose::Session && !table.hosts.contains_key(&agent.pid()) {
-            let started = processes[&agent.pid()].started;
-            let since = table.unlisted_since.entry(agent.agent()).or_insert(started);
-            *since = started.min(*since);
-        }
-    }
-    table
-}
-
-/// The sessions that processes may belong to.
-struct Owners<'a> {
-    running: &'a [Session],
-    ended: Vec<Session>,
-}
-
-impl<'a> Owners<'a> {
-    /// A session was active when it started a process, so none that ended before `since` matters.
-    fn new(
-        context: &Context,
-        query: &Query,
-        running: &'a [Session],
-        since: Option<Timestamp>,
-    ) -> Self {
-        let period = since
-            .map(|since| (context.clock)().duration_since(since) + SignedDuration::from_hours(1));
-        let ended = period.map(|period| {
-            Collector::once(
-                context,
-                &Query {
-                    scope: Scope::Ended(period),
-                    ..query.clone()
-                },
-            )
-            .sessions
-        });
-        Self {
-            running,
-            ended: ended.unwrap_or_default(),
-        }
-    }
-
-    /// With whether it is known to have ended.
-    fn session(&self, owner: &Owner) -> (Session, bool) {
-        let (agent, id) = match owner {
-            Owner::Running(index) => return (self.running[*index].clone(), false),
-            Owner::Unsure { agent, id } | Owner::Ended { agent, id } => (*agent, id),
-        };
-        let logged = self
-            .ended
-            .iter()
-            .find(|session| id.is_some() && session.id == *id && session.agent == agent);
-        let health = if matches!(owner, Owner::Ended { .. }) {
-            Health::Dead
-        } else {
-            Health::Unknown
-        };
-        let session = logged.cloned().unwrap_or_else(|| Session {
-            agent: agent.into(),
-            id: id.clone(),
-            health,
-            ..Session::default()
-        });
-        // A daemon runs on for other directories, where nobody can have gone on from this session.
-        let is_left = |ended: &Session| {
-            self.running
-                .iter()
-                .all(|other| other.agent != agent || other.cwd.is_some() && other.cwd != ended.cwd)
-        };
-        let has_pid_variable = agents::find(agent).is_some_and(|agent| {
-            agent
-                .spec()
-                .variables
-                .iter()
-                .any(|variable| variable.holds == Holds::Pid)
-        });
-        (
-            session,
-            health == Health::Dead || !has_pid_variable && logged.is_some_and(is_left),
-        )
-    }
-}
-
-/// The processes of ended sessions are all orphans here.
-fn rows(
-    owned: Vec<(Pid, Owner)>,
-    processes: &HashMap<Pid, Facts>,
-    owners: &Owners<'_>,
+/// In these rows, every process of an ended session is an orphan.
+fn make_rows(
+    owned: Vec<OwnedProcess>,
+    tree: &ProcessTree<'_>,
+    known_sessions: &KnownSessions<'_>,
 ) -> Vec<ProcessRow> {
-    let (mut ports, mut sessions) = (Ports::default(), HashMap::new());
+    let mut ports = Ports::default();
     if !owned.is_empty() {
         ports.refresh();
     }
-    let row = |(pid, owner): (Pid, Owner)| {
-        let (session, has_ended) = sessions.entry(owner).or_insert_with_key(|owner| {
-            let (session, has_ended) = owners.session(owner);
-            (Arc::new(session), has_ended)
-        });
-        let sample = usage::sample(pid)?;
-        Some(ProcessRow {
-            pid,
-            parent: processes[&pid].parent,
-            program: os::executable(pid).as_deref().and_then(text::last_part),
-            session: Arc::clone(session),
-            is_orphaned: *has_ended,
-            ports: ports
-                .of(pid)
-                .map(|held| Vec::from_iter(BTreeSet::from_iter(held))),
-            memory: sample.resident_bytes.try_into().ok(),
-            cpu_seconds: sample.cpu.as_secs().try_into().ok(),
-            started_at: Some(processes[&pid].started),
-            cwd: os::cwd(pid),
-            host: None,
-            note: None,
-        })
-    };
-    owned.into_iter().filter_map(row).collect()
-}
-
-fn spare_those_in_use(rows: &mut [ProcessRow], above_user_programs: &HashSet<Pid>) {
-    let tables = Connections::default();
-    let leftover = |row: &ProcessRow| {
-        let mut connections = tables.of(row.pid);
-        // A headless browser may connect to the display for its graphics card.
-        if let Some(connections) = &mut connections {
-            connections.retain(|connection| {
-                connection.role != Role::Window || !user_program::is_headless(row.pid)
-            });
-        }
-        let is_above_user_program = above_user_programs.contains(&row.pid);
-        Leftover {
-            pid: row.pid,
-            parent: row.parent,
-            connections,
-            is_above_user_program,
-        }
-    };
-    let leftovers: Vec<_> = rows
-        .iter()
-        .filter(|row| row.is_orphaned)
-        .map(leftover)
-        .collect();
-    let uses = in_use::find_reasons(&leftovers);
-    for row in rows {
-        if let Some(how) = uses.get(&row.pid) {
-            row.is_orphaned = false;
-            row.note = Some(how.note().to_owned());
+    let mut sessions_by_owner = HashMap::new();
+    let mut rows = Vec::new();
+    for OwnedProcess { pid, owner } in owned {
+        let session = sessions_by_owner
+            .entry(owner)
+            .or_insert_with_key(|owner| known_sessions.look_up(owner));
+        if let Some(row) = read_row(pid, &tree.processes[&pid], session, &mut ports) {
+            rows.push(row);
         }
     }
+    rows
+}
+
+/// `None` if the process has exited meanwhile.
+fn read_row(
+    pid: Pid,
+    facts: &ProcessFacts,
+    owner: &OwningSession,
+    ports: &mut Ports,
+) -> Option<ProcessRow> {
+    let sample = usage::sample(pid)?;
+    Some(ProcessRow {
+        pid,
+        parent: facts.parent,
+        program: os::executable(pid).as_deref().and_then(text::last_part),
+        session: Arc::clone(&owner.session),
+        is_orphaned: owner.has_ended,
+        ports: ports.of(pid).map(sorted_and_distinct),
+        memory: sample.resident_bytes.try_into().ok(),
+        cpu_seconds: sample.cpu.as_secs().try_into().ok(),
+        started_at: Some(facts.started),
+        cwd: os::cwd(pid),
+        host: None,
+        note: None,
+    })
+}
+
+fn sorted_and_distinct(mut ports: Vec<u16>) -> Vec<u16> {
+    ports.sort_unstable();
+    ports.dedup();
+    ports
+}
+
+/// A process that is still in use is no orphan, and gets a note that says why.
+fn spare_orphans_in_use(rows: &mut [ProcessRow], above_user_programs: &HashSet<Pid>) {
+    let connections = Connections::default();
+    let mut leftovers = Vec::new();
+    for row in rows.iter().filter(|row| row.is_orphaned) {
+        leftovers.push(Leftover {
+            pid: row.pid,
+            parent: row.parent,
+            connections: read_connections(&connections, row.pid),
+            is_above_user_program: above_user_programs.contains(&row.pid),
+        });
+    }
+
+    let reasons = in_use::find_reasons(&leftovers);
+    for row in rows {
+        if let Some(reason) = reasons.get(&row.pid) {
+            row.is_orphaned = false;
+            row.note = Some(reason.note().to_owned());
+        }
+    }
+}
+
+fn read_connections(all: &Connections, pid: Pid) -> Option<Vec<Connection>> {
+    let mut connections = all.of(pid)?;
+    // A headless browser has no window, but may connect to the display for its graphics card.
+    connections.retain(|connection| {
+        connection.role != Role::Window || !user_program::is_headless_browser(pid)
+    });
+    Some(connections)
 }

@@ -1,148 +1,250 @@
-//! Whose a process is, by its ancestors and by the variables that it has inherited.
+//! Decides which session a process belongs to, from its ancestors and its variables. Does no I/O.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
+use super::tree::{ProcessFacts, ProcessTree};
 use crate::discover::Holds;
 use crate::os::Pid;
-use crate::session::Session;
 
-/// Deeper than any real process tree.
-const MAX_DEPTH: usize = 1024;
-
-pub struct Facts {
-    pub parent: Option<Pid>,
-    pub started: Timestamp,
-    pub marks: Vec<Mark>,
-}
-
-/// A variable by which an agent names a session.
-pub struct Mark {
-    pub agent: &'static str,
-    pub holds: Holds,
-    pub value: String,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Owner {
-    /// Its place among the running sessions.
+/// The session that has started a process.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ProcessOwner {
+    /// The running session with this index.
     Running(usize),
-    /// The session is no row, though its agent may well run on.
+    /// The session has no row, but its agent may still be running it.
     Unsure {
         agent: &'static str,
         id: Option<String>,
     },
+    /// No process is left that could be running the session.
     Ended {
         agent: &'static str,
         id: Option<String>,
     },
 }
 
-pub struct Table<'a> {
-    pub processes: &'a HashMap<Pid, Facts>,
-    pub sessions: &'a [Session],
-    /// The agents' own processes, with their launchers and daemons.
-    pub agents: HashMap<Pid, &'static str>,
-    /// When the oldest process of each agent started that is a session, but has no row.
-    pub unlisted_since: HashMap<&'static str, Timestamp>,
-    /// The sessions in each process that has any.
-    pub hosts: HashMap<Pid, Vec<usize>>,
+/// `None` for an agent's own process, and for a process that is no session's. `is_user_program`
+/// tells a terminal, an editor or the like, and is asked only where that decides the answer.
+pub fn find_owner(
+    tree: &ProcessTree<'_>,
+    pid: Pid,
+    mut is_user_program: impl FnMut(Pid) -> bool,
+) -> Option<ProcessOwner> {
+    if tree.is_agent(pid) {
+        return None;
+    }
+    let named = owner_by_variables(tree, pid);
+    if let Some(agent_pid) = tree.lineage(pid).find(|&above| tree.is_agent(above)) {
+        return owner_below_agent(tree, agent_pid, named);
+    }
+    let named = named?;
+    // A program in a terminal that a session has opened has the variables, but is the user's.
+    if tree.lineage(pid).any(&mut is_user_program) {
+        return None;
+    }
+    Some(named)
 }
 
-impl Table<'_> {
-    /// `pid` and the processes above it.
-    pub fn lineage(&self, pid: Pid) -> impl Iterator<Item = Pid> {
-        std::iter::successors(Some(pid), |pid| self.processes.get(pid)?.parent).take(MAX_DEPTH)
+/// Below an agent, the variables only choose among that agent's sessions.
+fn owner_below_agent(
+    tree: &ProcessTree<'_>,
+    agent_pid: Pid,
+    named: Option<ProcessOwner>,
+) -> Option<ProcessOwner> {
+    let sessions = tree.sessions_in(agent_pid);
+    if let [index] = *sessions {
+        return Some(ProcessOwner::Running(index));
+    }
+    if let Some(ProcessOwner::Running(index)) = named
+        && sessions.contains(&index)
+    {
+        return named;
+    }
+    let agent = tree.agents.get(&agent_pid)?;
+    Some(ProcessOwner::Unsure { agent, id: None })
+}
+
+fn owner_by_variables(tree: &ProcessTree<'_>, pid: Pid) -> Option<ProcessOwner> {
+    // A child that has cleared its variables belongs to the same session as its parent.
+    let process = tree
+        .lineage(pid)
+        .take_while(|&above| !tree.is_agent(above))
+        .find_map(|above| tree.with_variables(above))?;
+    // An agent that was started by another hands on the variables of both.
+    let variables = process.variables.iter();
+    let agents: HashSet<_> = variables.map(|variable| variable.agent).collect();
+    agents
+        .into_iter()
+        .map(|agent| owner_among_sessions_of(agent, tree, process))
+        .max_by_key(|owner| precedence(tree, owner))
+}
+
+/// Orders the owners that several agents' variables name, so that in doubt a process is no orphan.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    Ended { agent: &'static str },
+    Unsure { agent: &'static str },
+    Running { started_at: Option<Timestamp> },
+}
+
+fn precedence(tree: &ProcessTree<'_>, owner: &ProcessOwner) -> Precedence {
+    match *owner {
+        ProcessOwner::Ended { agent, .. } => Precedence::Ended { agent },
+        ProcessOwner::Unsure { agent, .. } => Precedence::Unsure { agent },
+        ProcessOwner::Running(index) => Precedence::Running {
+            started_at: tree.sessions[index].started_at,
+        },
+    }
+}
+
+/// The owner that one agent's variables name.
+fn owner_among_sessions_of(
+    agent: &'static str,
+    tree: &ProcessTree<'_>,
+    process: &ProcessFacts,
+) -> ProcessOwner {
+    let id = process.variable(agent, Holds::Id);
+    if let Some(index) = id.and_then(|id| find_session(tree, agent, id)) {
+        return ProcessOwner::Running(index);
     }
 
-    /// `is_user_program` says whether a process is a terminal, an editor or the like.
-    pub fn owner(&self, pid: Pid, is_user_program: &mut impl FnMut(Pid) -> bool) -> Option<Owner> {
-        let is_agent = |pid: &Pid| self.hosts.contains_key(pid) || self.agents.contains_key(pid);
-        let line: Vec<_> = self.lineage(pid).take_while(|pid| !is_agent(pid)).collect();
-        let agent = self.lineage(pid).find(is_agent);
-        let hosted = agent
-            .and_then(|agent| self.hosts.get(&agent))
-            .map_or(&[][..], Vec::as_slice);
-        // A child that has cleared its variables is its parent's.
-        let marked = line
-            .iter()
-            .filter_map(|pid| self.processes.get(pid))
-            .find(|facts| !facts.marks.is_empty());
-        let named = marked.and_then(|facts| self.named_by(facts));
-        match (hosted, named) {
-            _ if line.is_empty() => None,
-            ([only], _) => Some(Owner::Running(*only)),
-            (_, Some(Owner::Running(index))) if hosted.contains(&index) => {
-                Some(Owner::Running(index))
+    let may_still_run = match process.variable(agent, Holds::Pid).and_then(Pid::parse) {
+        Some(agent_pid) if tree.was_running_at(agent_pid, process.started) => {
+            // After `/clear`, the agent's process runs on with another id.
+            if let [index] = *tree.sessions_in(agent_pid) {
+                return ProcessOwner::Running(index);
             }
-            _ if let Some(agent) = agent => Some(Owner::Unsure {
-                agent: self.agents.get(&agent).copied()?,
-                id: None,
-            }),
-            // What runs in a terminal that a session has started is the user's, and has only inherited the variables.
-            (_, named) => named.filter(|_| !line.iter().any(|pid| is_user_program(*pid))),
+            true
+        }
+        // The agent has exited, though a newer process may have taken its pid.
+        Some(_) => false,
+        None => may_have_run_since(tree, agent, process.started),
+    };
+    let id = id.map(str::to_owned);
+    if may_still_run {
+        ProcessOwner::Unsure { agent, id }
+    } else {
+        ProcessOwner::Ended { agent, id }
+    }
+}
+
+fn find_session(tree: &ProcessTree<'_>, agent: &str, id: &str) -> Option<usize> {
+    let mut sessions = tree.sessions.iter();
+    sessions.position(|session| session.agent == agent && session.has_id(id))
+}
+
+/// Whether any of an agent's present processes may have been running at `time` already.
+fn may_have_run_since(tree: &ProcessTree<'_>, agent: &str, time: Timestamp) -> bool {
+    for session in tree.sessions {
+        if session.agent == agent && session.pid.is_none_or(|pid| tree.was_running_at(pid, time)) {
+            return true;
+        }
+    }
+    let oldest_unlisted = tree.oldest_unlisted.get(agent);
+    oldest_unlisted.is_some_and(|started| *started <= time)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::collect::processes::tree::InheritedVariable;
+    use crate::session::{ProcessState, Session};
+
+    const INIT: i64 = 1;
+    /// Runs the session `solo`.
+    const AGENT: i64 = 10;
+    /// Runs the sessions `first` and `second`.
+    const DAEMON: i64 = 20;
+    const TERMINAL: i64 = 30;
+    /// The process whose owner is looked for.
+    const CHILD: i64 = 40;
+    const NEWER_THAN_CHILD: i64 = 50;
+
+    fn pid(number: i64) -> Pid {
+        Pid::new(number).unwrap()
+    }
+
+    fn session(number: i64, id: &str) -> Session {
+        Session {
+            agent: "a".into(),
+            id: Some(id.to_owned()),
+            pid: Some(pid(number)),
+            process: ProcessState::Alive,
+            ..Session::default()
         }
     }
 
-    fn named_by(&self, facts: &Facts) -> Option<Owner> {
-        let is_older = |pid: &Pid| {
-            self.processes
-                .get(pid)
-                .is_some_and(|agent| agent.started <= facts.started)
+    /// The processes have started in the order of their pids.
+    fn facts(number: i64, parent: i64) -> ProcessFacts {
+        ProcessFacts {
+            parent: Some(pid(parent)),
+            started: Timestamp::from_second(number).unwrap(),
+            variables: Vec::new(),
+        }
+    }
+
+    /// Each variable is its agent, what it holds, and its value.
+    fn owner(parent: i64, variables: &[(&'static str, Holds, &str)]) -> Option<ProcessOwner> {
+        let mut child = facts(CHILD, parent);
+        for &(agent, holds, value) in variables {
+            let value = value.to_owned();
+            child.variables.push(InheritedVariable {
+                agent,
+                holds,
+                value,
+            });
+        }
+        let mut processes = HashMap::from([(pid(CHILD), child)]);
+        for number in [AGENT, DAEMON, TERMINAL, NEWER_THAN_CHILD] {
+            processes.insert(pid(number), facts(number, INIT));
+        }
+        let sessions = [
+            session(AGENT, "solo"),
+            session(DAEMON, "first"),
+            session(DAEMON, "second"),
+        ];
+        let mut tree = ProcessTree::new(processes, &sessions);
+        tree.agents.insert(pid(DAEMON), "a");
+        find_owner(&tree, pid(CHILD), |above| above == pid(TERMINAL))
+    }
+
+    #[test]
+    fn an_agent_above_decides_and_else_the_variables_do() {
+        let id = |value| ("a", Holds::Id, value);
+        let agent_pid = |value| ("a", Holds::Pid, value);
+        let other_agents_id = ("b", Holds::Id, "old");
+        let running = |index| Some(ProcessOwner::Running(index));
+        let unsure = |id: Option<&str>| {
+            let id = id.map(str::to_owned);
+            Some(ProcessOwner::Unsure { agent: "a", id })
         };
-        let agents: HashSet<_> = facts.marks.iter().map(|mark| mark.agent).collect();
-        let owner = |agent: &'static str| {
-            let value = |holds| {
-                facts
-                    .marks
-                    .iter()
-                    .find(|mark| mark.agent == agent && mark.holds == holds)
-                    .map(|mark| mark.value.clone())
-            };
-            let (id, pid) = (
-                value(Holds::Id),
-                value(Holds::Pid).and_then(|pid| Pid::parse(&pid)),
-            );
-            let mut own = self
-                .sessions
-                .iter()
-                .enumerate()
-                .filter(|(_, session)| session.agent == agent);
-            // After `/clear` the agent's process has another session. A newer process has only taken its pid.
-            let by_pid = pid
-                .filter(is_older)
-                .and_then(|pid| self.hosts.get(&pid))
-                .and_then(|hosted| hosted.first().filter(|_| hosted.len() == 1));
-            let may_run = match pid {
-                Some(pid) => is_older(&pid),
-                None => {
-                    own.clone()
-                        .any(|(_, session)| session.pid.is_none_or(|pid| is_older(&pid)))
-                        || self
-                            .unlisted_since
-                            .get(agent)
-                            .is_some_and(|since| *since <= facts.started)
-                }
-            };
-            match own
-                .find(|(_, session)| id.is_some() && session.id == id)
-                .map(|(index, _)| index)
-                .or(by_pid.copied())
-            {
-                Some(index) => Owner::Running(index),
-                None if may_run => Owner::Unsure { agent, id },
-                None => Owner::Ended { agent, id },
-            }
+        let ended = |agent| {
+            let id = Some("old".to_owned());
+            Some(ProcessOwner::Ended { agent, id })
         };
-        // An agent that was started by another hands on the variables of both. In doubt it is no orphan.
-        agents
-            .into_iter()
-            .map(owner)
-            .max_by_key(|owner| match owner {
-                Owner::Running(index) => (2, self.sessions[*index].started_at, ""),
-                Owner::Unsure { agent, .. } => (1, None, *agent),
-                Owner::Ended { agent, .. } => (0, None, *agent),
-            })
+        let cases = [
+            (AGENT, vec![], running(0)),
+            (AGENT, vec![id("second")], running(0)),
+            (DAEMON, vec![id("second")], running(2)),
+            (DAEMON, vec![id("solo")], unsure(None)),
+            (DAEMON, vec![], unsure(None)),
+            (INIT, vec![], None),
+            (INIT, vec![id("first")], running(1)),
+            (INIT, vec![id("old")], unsure(Some("old"))),
+            (INIT, vec![id("old"), agent_pid("10")], running(0)),
+            (INIT, vec![id("old"), agent_pid("20")], unsure(Some("old"))),
+            (INIT, vec![id("old"), agent_pid("50")], ended("a")),
+            (INIT, vec![id("old"), agent_pid("99")], ended("a")),
+            (INIT, vec![other_agents_id], ended("b")),
+            (INIT, vec![other_agents_id, id("solo")], running(0)),
+            (TERMINAL, vec![id("solo")], None),
+        ];
+        for (number, (parent, variables, expected)) in cases.into_iter().enumerate() {
+            assert_eq!(owner(parent, &variables), expected, "case {number}");
+        }
     }
 }

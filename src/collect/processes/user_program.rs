@@ -1,32 +1,38 @@
-//! The programs that people go on using when the session that started them is over.
+//! Recognises the programs that people keep using after the session that started them has ended.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::base::text;
 use crate::os::{self, Kernel, Pid, ancestors};
 
-/// A name also fits with more after a mark, as in `tmux: server` and `firefox-esr`.
+/// A name also matches with a suffix after punctuation, as in `tmux: server` and `firefox-esr`.
 #[rustfmt::skip]
 const PROGRAMS: &[&str] = &[
     // Terminals and multiplexers.
-    "tmux", "screen", "zellij", "abduco", "dtach", "mosh", "wolfpack", "herdr", "sshd", "kitty", "alacritty", "wezterm", "ghostty",
-    "foot", "konsole", "xterm", "urxvt", "tilix", "terminator", "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp",
+    "tmux", "screen", "zellij", "abduco", "dtach", "mosh", "wolfpack", "herdr", "sshd", "kitty",
+    "alacritty", "wezterm", "ghostty", "foot", "konsole", "xterm", "urxvt", "tilix", "terminator",
+    "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp",
     // Editors.
-    "vi", "vim", "gvim", "mvim", "nvim", "neovide", "emacs", "nano", "hx", "helix", "micro", "kak", "code", "codium", "cursor",
-    "windsurf", "zed", "sublime_text", "subl", "idea", "pycharm", "webstorm", "goland", "clion", "rustrover", "xcode", "kate", "gedit",
+    "vi", "vim", "gvim", "mvim", "nvim", "neovide", "emacs", "nano", "hx", "helix", "micro", "kak",
+    "code", "codium", "cursor", "windsurf", "zed", "sublime_text", "subl", "idea", "pycharm",
+    "webstorm", "goland", "clion", "rustrover", "xcode", "kate", "gedit",
     // Key agents.
-    "ssh-agent", "gpg-agent", "keyboxd", "dirmngr", "scdaemon", "gnome-keyring", "keychain", "op", "git-credential",
+    "ssh-agent", "gpg-agent", "keyboxd", "dirmngr", "scdaemon", "gnome-keyring", "keychain", "op",
+    "git-credential",
     // Container engines and virtual machines, whose users can't be seen from outside.
-    "docker", "dockerd", "com.docker", "containerd", "podman", "conmon", "rootlesskit", "slirp4netns", "pasta", "gvproxy", "colima",
-    "limactl", "vfkit", "orbstack", "qemu-system", "vboxheadless", "vboxsvc",
+    "docker", "dockerd", "com.docker", "containerd", "podman", "conmon", "rootlesskit",
+    "slirp4netns", "pasta", "gvproxy", "colima", "limactl", "vfkit", "orbstack", "qemu-system",
+    "vboxheadless", "vboxsvc",
     // Services of the whole desktop, which the first program that needs one starts.
-    "dbus-daemon", "dbus-launch", "pipewire", "pulseaudio", "xclip", "xsel", "wl-copy", "tailscaled", "openvpn",
+    "dbus-daemon", "dbus-launch", "pipewire", "pulseaudio", "xclip", "xsel", "wl-copy",
+    "tailscaled", "openvpn",
 ];
 /// Programs whose names also begin those of people's own scripts, such as `code-watch.sh`.
 #[rustfmt::skip]
 const ORDINARY_WORDS: &[&str] = &[
-    "screen", "foot", "terminal", "warp", "vi", "nano", "hx", "helix", "micro", "code", "cursor", "zed", "idea", "kate", "op",
-    "docker", "pasta", "zen", "arc", "opera",
+    "screen", "foot", "terminal", "warp", "vi", "nano", "hx", "helix", "micro", "code", "cursor",
+    "zed", "idea", "kate", "op", "docker", "pasta", "zen", "arc", "opera",
 ];
 /// The words that may be joined to one of the `ORDINARY_WORDS`, as in `code-insiders`.
 const EDITIONS: &[&str] = &[
@@ -34,62 +40,104 @@ const EDITIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const BROWSERS: &[&str] = &[
-    "firefox", "librewolf", "zen", "chrome", "chromium", "google chrome", "google-chrome", "brave", "msedge", "microsoft edge",
-    "opera", "vivaldi", "safari", "arc", "epiphany", "qutebrowser",
+    "firefox", "librewolf", "zen", "chrome", "chromium", "google chrome", "google-chrome", "brave",
+    "msedge", "microsoft edge", "opera", "vivaldi", "safari", "arc", "epiphany", "qutebrowser",
 ];
 
+/// Remembers for each process that it was asked about whether that is a user's program.
+pub struct UserPrograms<'a> {
+    kernel: &'a Kernel,
+    verdicts: HashMap<Pid, bool>,
+}
+
+impl<'a> UserPrograms<'a> {
+    pub fn new(kernel: &'a Kernel) -> Self {
+        Self {
+            kernel,
+            verdicts: HashMap::new(),
+        }
+    }
+
+    pub fn includes(&mut self, pid: Pid) -> bool {
+        let verdict = self.verdicts.entry(pid);
+        *verdict.or_insert_with(|| is_user_program(self.kernel, pid))
+    }
+
+    /// The user's programs among the processes that were asked about.
+    pub fn found(&self) -> impl Iterator<Item = Pid> {
+        self.verdicts
+            .iter()
+            .filter(|(_, is_user_program)| **is_user_program)
+            .map(|(pid, _)| *pid)
+    }
+}
+
 /// Whether a process is a terminal, an editor, a browser with a window or the like.
-pub fn is_one(kernel: &Kernel, pid: Pid) -> bool {
-    // The first process, which is above all others, is no program's.
+fn is_user_program(kernel: &Kernel, pid: Pid) -> bool {
+    // Init is above all processes, so it would make them all the user's.
     if pid == Pid::INIT {
         return false;
     }
     let executable = os::executable(pid);
-    let name = executable.as_deref().and_then(text::last_part);
-    // A script's short name is its own, and an MCP server may well be named for the browser that it drives.
-    let is_desktop_program = name.as_ref().is_some_and(|name| is_among(BROWSERS, name))
-        || executable.as_deref().is_some_and(is_mac_application);
-    [name, ancestors::short_name(kernel, pid)]
-        .iter()
-        .flatten()
-        .any(|name| is_among(PROGRAMS, name))
-        || is_desktop_program && !is_headless(pid)
-        || holds_a_terminal(pid)
+    let file_name = executable.as_deref().and_then(text::last_part);
+    let short_name = ancestors::short_name(kernel, pid);
+    let mut names = [&file_name, &short_name].into_iter().flatten();
+    if names.any(|name| is_among(PROGRAMS, name)) {
+        return true;
+    }
+
+    // Only the executable's name shows a browser. A script has a short name of its own, and an MCP
+    // server may well be named for the browser that it drives.
+    let is_browser = file_name
+        .as_ref()
+        .is_some_and(|name| is_among(BROWSERS, name));
+    let is_desktop_program = is_browser || executable.as_deref().is_some_and(is_mac_application);
+    if is_desktop_program && !is_headless_browser(pid) {
+        return true;
+    }
+    holds_a_terminal(pid)
 }
 
 /// Whether a process is a browser that was started without a window, or one of its helpers.
-pub fn is_headless(pid: Pid) -> bool {
-    let is_flag =
-        |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with("headless");
-    ancestors::of(pid).iter().any(|above| {
-        // Chrome joins its arguments into one.
-        let line = os::program(above.pid, |_| true);
-        let has_flag =
-            line.is_some_and(|line| line.words().flat_map(str::split_whitespace).any(is_flag));
-        let name = os::executable(above.pid)
-            .as_deref()
-            .and_then(text::last_part)
-            .unwrap_or_default();
-        name.contains("headless") || has_flag && is_among(BROWSERS, &name)
-    })
+pub fn is_headless_browser(pid: Pid) -> bool {
+    for ancestor in ancestors::of(pid) {
+        let has_flag = has_headless_flag(ancestor.pid);
+        let executable = os::executable(ancestor.pid);
+        let Some(name) = executable.as_deref().and_then(text::last_part) else {
+            continue;
+        };
+        if name.contains("headless") || (has_flag && is_among(BROWSERS, &name)) {
+            return true;
+        }
+    }
+    false
 }
 
-/// Whatever holds the master side of a terminal is a terminal itself.
+fn has_headless_flag(pid: Pid) -> bool {
+    let Some(command_line) = os::program(pid, |_| true) else {
+        return false;
+    };
+    // Chrome joins its arguments into one.
+    let mut words = command_line.words().flat_map(str::split_whitespace);
+    words.any(|word| word.starts_with('-') && word.trim_start_matches('-').starts_with("headless"))
+}
+
+/// A process that holds the master side of a pseudo-terminal is a terminal itself.
 fn holds_a_terminal(pid: Pid) -> bool {
     os::open_files(pid)
         .iter()
         .any(|file| file.path.ends_with("ptmx"))
 }
 
-/// A framework build of Python is packed as an application too.
+/// Python does not count, though its framework build is packed as an application.
 fn is_mac_application(executable: &Path) -> bool {
     let path = executable.to_string_lossy();
     path.contains(".app/Contents/MacOS/") && !path.contains("/Python.app/")
 }
 
 fn is_among(names: &[&str], name: &str) -> bool {
-    let lower = name.to_lowercase();
-    names.iter().any(|known| is_same_program(known, &lower))
+    let name = name.to_lowercase();
+    names.iter().any(|known| is_same_program(known, &name))
 }
 
 /// Whether `name` is `known`, perhaps with a version or an edition after it.
@@ -98,9 +146,9 @@ fn is_same_program(known: &str, name: &str) -> bool {
         return false;
     };
     if ORDINARY_WORDS.contains(&known)
-        && let Some(joined) = rest.strip_prefix(['-', '_'])
+        && let Some(suffix) = rest.strip_prefix(['-', '_'])
     {
-        return EDITIONS.contains(&joined) || joined.starts_with(|c: char| c.is_ascii_digit());
+        return EDITIONS.contains(&suffix) || suffix.starts_with(|c: char| c.is_ascii_digit());
     }
     !rest.starts_with(char::is_alphabetic)
 }
