@@ -103,7 +103,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     finish::all(scan, &request, &mut state.resolver, &mut reports);
     launcher::mark(&scan.table, &query.scope, &mut reports);
     let filter = state.resolver.resolve_filter(&query.filter);
-    let here = state.resolver.places_of(&query.scope);
+    let here = state.resolver.peer_places(&query.scope);
     let members = ScopeMembers::new(
         &query.scope,
         &here,

@@ -17,7 +17,7 @@ pub fn all(
         .iter_mut()
         .for_each(|report| settle(report, scan.now));
     if request.lookups.contains(Lookups::PLACE) {
-        resolver.explore(reports.iter().filter_map(|report| report.cwd.as_deref()));
+        resolver.preload(reports.iter().filter_map(|report| report.cwd.as_deref()));
         reports
             .iter_mut()
             .for_each(|report| locate(report, resolver));

@@ -1,0 +1,92 @@
+//! Resolves the links in paths, and reads each directory entry only once.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use foldhash::HashMap;
+
+use crate::input::file;
+use crate::os;
+
+/// No real path is longer.
+const MAX_PATH: usize = 4096;
+
+/// A path without links or `..`.
+pub struct ResolvedPath {
+    pub path: PathBuf,
+    /// How many components at the end of the path do not exist.
+    pub missing_components: usize,
+}
+
+impl ResolvedPath {
+    /// The path without its missing components.
+    pub fn existing_part(&self) -> Option<&Path> {
+        self.path.ancestors().nth(self.missing_components)
+    }
+}
+
+#[derive(Default)]
+pub struct LinkCache {
+    /// The real path of each entry that has been read. `None` if there is no such entry.
+    entries: HashMap<OsString, Option<PathBuf>>,
+}
+
+impl LinkCache {
+    /// The components after one that is missing are neither looked up nor remembered.
+    pub fn resolve(&mut self, path: &Path) -> ResolvedPath {
+        if !may_look_up(path) {
+            return ResolvedPath {
+                path: path.components().collect(),
+                missing_components: 0,
+            };
+        }
+        let mut resolved = PathBuf::with_capacity(path.as_os_str().len());
+        let mut missing_components: usize = 0;
+        for component in path.components() {
+            if component == Component::ParentDir {
+                resolved.pop();
+                missing_components = missing_components.saturating_sub(1);
+                continue;
+            }
+            resolved.push(component);
+            if missing_components > 0 {
+                missing_components += 1;
+            } else if component != Component::RootDir {
+                match self.real_path(&resolved) {
+                    Some(real) => resolved.clone_from(real),
+                    None => missing_components = 1,
+                }
+            }
+        }
+        ResolvedPath {
+            path: resolved,
+            missing_components,
+        }
+    }
+
+    /// The directory of `entry` must be resolved already.
+    fn real_path(&mut self, entry: &Path) -> Option<&PathBuf> {
+        if !self.entries.contains_key(entry.as_os_str()) {
+            self.entries.insert(entry.into(), read_real_path(entry));
+        }
+        self.entries[entry.as_os_str()].as_ref()
+    }
+}
+
+fn read_real_path(entry: &Path) -> Option<PathBuf> {
+    let real = match fs::read_link(entry) {
+        Ok(_) => file::resolve(entry),
+        // The entry exists, and is not a link.
+        Err(error) if error.kind() == ErrorKind::InvalidInput => entry.to_owned(),
+        Err(_) => return None,
+    };
+    Some(os::as_on_disk(real))
+}
+
+/// Whether the file system can say anything true about a path. A relative path in an agent's file
+/// is not relative to anything here. Under `/proc`, a container's root reads as a link to ours.
+pub fn may_look_up(path: &Path) -> bool {
+    path.is_absolute() && path.as_os_str().len() <= MAX_PATH && !path.starts_with("/proc")
+}
