@@ -121,7 +121,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     state
         .meter
         .measure(request.lookups, &mut wanted, &boundaries);
-    describe::all(
+    describe::add_costly_columns(
         scan,
         &request,
         &mut state.resolver,

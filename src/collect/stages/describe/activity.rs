@@ -1,123 +1,230 @@
-//! Makes a session's activity from the summary of its log.
+//! Makes a session's activity from its log.
 
-use std::cmp::Reverse;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::paths::{keep_first_of_each, resolved, shell_writes, shown};
-use crate::base::parallel::lock;
+use jiff::Timestamp;
+
+use super::paths::{self, SharedResolver};
+use super::secrets;
+use crate::base::error::Warning;
 use crate::base::text;
-use crate::collect::place::PathResolver;
-use crate::discover::{Request, Scan};
-use crate::session::{Activity, Fields, Lookups, Session, Status, TurnError, Write};
-use crate::transcript::{LIMIT, LogSummary, MAX_WRITES};
+use crate::discover::{Request, Scan, SessionReport};
+use crate::input::Fault;
+use crate::input::file::MIB;
+use crate::session::{Activity, Fields, Key, Lookups, Session, Status, TurnError};
+use crate::transcript::{LIMIT, LogSummary, MAX_WRITES, ToolKind, Transcript, account};
 
-/// Gives a session the activity that its summary and its status add up to.
+/// The most tasks that the `subagents` column lists.
+const MAX_SUBAGENTS: usize = 20;
+
+/// Returns the warnings about the session's log. The log's summary is not kept, since it is much
+/// larger than the activity.
 pub fn add_activity(
-    session: &mut Session,
-    begun: Activity,
-    mut summary: LogSummary,
     scan: &Scan,
     request: &Request,
-    resolver: &Mutex<&mut PathResolver>,
-) {
-    let is_at_work = matches!(session.status, Status::Busy | Status::Waiting);
-    // An agent that names its phase says itself what is current.
-    let call = summary
-        .current_call()
-        .filter(|_| is_at_work || session.status == Status::Shell || summary.phase.is_some());
-    let left = |(used, size): (i64, i64)| {
-        (1000.0 - 1000.0 * used as f64 / size as f64)
-            .round()
-            .max(0.0)
-            / 10.0
+    resolver: &SharedResolver<'_>,
+    report: &mut SessionReport,
+) -> Vec<Warning> {
+    let fields = request.fields;
+    let mut summary = read_summary(report, fields);
+    let mut activity = Activity::default();
+
+    add_current_call(&mut activity, report.status, &summary);
+    add_context(&mut activity, &summary);
+    add_quota(&mut activity, &summary, scan.now);
+    activity.error = current_error(report, &mut summary);
+    take_plain_values(&mut activity, &mut summary);
+    if request.lookups.contains(Lookups::WHOLE_REPLY) {
+        activity.whole_reply = summary.whole_reply.as_deref().map(text::clean_lines);
+    }
+
+    if let Some(transcript) = report.transcript.as_deref() {
+        if fields.contains(Fields::SUBAGENTS) && summary.status != Status::Unknown {
+            activity.subagents = Some(subagent_tasks(report.status, &summary));
+        }
+        match add_from_whole_log(&mut activity, scan, report.key, transcript, fields) {
+            // A log that is too large to read in full gets a note, and no warning.
+            Ok(()) | Err(Fault::TooLarge { .. }) => {}
+            Err(fault) => summary.warnings.extend(fault.warning(transcript.path())),
+        }
+    }
+
+    note_limits(report, &summary);
+    if fields.contains(Fields::WRITES) {
+        activity.paths_written = paths::written_paths(scan, resolver, report, &mut summary);
+    }
+    if let Some(claims) = summary.claims {
+        paths::add_claims(&mut activity, resolver, report, claims);
+    }
+
+    secrets::mask(
+        &mut activity,
+        summary.whole_prompt,
+        report.transcript.as_deref(),
+    );
+    report.activity = Some(Arc::new(activity));
+    summary.warnings
+}
+
+/// The summary that gave the session its status, if any, completed with the wanted `fields`.
+fn read_summary(report: &SessionReport, fields: Fields) -> LogSummary {
+    let mut summary = report.summary.as_deref().cloned().unwrap_or_default();
+    let missing = missing_fields(report, fields);
+    if let Some(transcript) = &report.transcript
+        && !missing.is_empty()
+    {
+        match transcript.summary(missing) {
+            Ok(details) if report.summary.is_some() => summary.fill_from(&details),
+            Ok(details) => summary = Arc::unwrap_or_clone(details),
+            Err(fault) => summary.warnings.extend(fault.warning(transcript.path())),
+        }
+    }
+    summary
+}
+
+/// The wanted fields that have yet to be read from the end of the log.
+fn missing_fields(report: &SessionReport, wanted: Fields) -> Fields {
+    let not_at_the_end = Fields::RECORD | Fields::FIRST | Fields::ACCOUNT;
+    let fields = (wanted & Fields::ACTIVITY) - not_at_the_end;
+    if report.summary.is_some() {
+        // The agent's reader has needed these for the status.
+        fields - (Fields::TURN | Fields::SUBAGENTS)
+    } else if may_have_a_call(report.status) {
+        fields
+    } else {
+        fields - Fields::CALLS
+    }
+}
+
+fn may_have_a_call(status: Status) -> bool {
+    status.is_in_turn() || status == Status::Shell
+}
+
+fn add_current_call(activity: &mut Activity, status: Status, summary: &LogSummary) {
+    // An agent that names its phase also says which call is current, whatever its status.
+    if !may_have_a_call(status) && summary.phase.is_none() {
+        return;
+    }
+    let Some(call) = summary.current_call() else {
+        return;
     };
-    let window = summary.context_window.filter(|size| *size > 0);
-    let fullest = summary
-        .quota
+    activity.tool = call.tool.clone();
+    activity.command = call.command.as_deref().and_then(text::clean_prose);
+    if status == Status::Waiting {
+        activity.asking = call.asking();
+    }
+}
+
+fn add_context(activity: &mut Activity, summary: &LogSummary) {
+    activity.context_tokens = summary.context_tokens;
+    activity.context_window = summary.context_window.filter(|size| *size > 0);
+    activity.context_left = summary.context_left;
+    if activity.context_left.is_none()
+        && let Some(used) = activity.context_tokens
+        && let Some(size) = activity.context_window
+    {
+        activity.context_left = Some(percent_left(used, size));
+    }
+}
+
+/// Rounded to one decimal place.
+fn percent_left(used: i64, size: i64) -> f64 {
+    let per_mille = 1000.0 - 1000.0 * used as f64 / size as f64;
+    per_mille.round().max(0.0) / 10.0
+}
+
+/// Takes the fullest of the quotas that have not been reset yet.
+fn add_quota(activity: &mut Activity, summary: &LogSummary, now: Timestamp) {
+    let Some(quotas) = &summary.quota else { return };
+    let fullest = quotas
         .iter()
-        .flatten()
-        .copied()
-        .filter(|(_, resets)| *resets > scan.now)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    let mut activity = Activity {
-        tool: call.and_then(|call| call.tool.clone()),
-        command: call.and_then(|call| text::clean_prose(call.command.as_ref()?)),
-        asking: call
-            .filter(|_| session.status == Status::Waiting)
-            .and_then(|call| call.asking()),
-        // The record may show a new turn before the log does.
-        error: (summary
-            .error
-            .filter(|_| !is_at_work || summary.status == Status::Busy))
-        .map(|error| TurnError {
-            is_retrying: error.is_retrying && session.is_running(),
-            ..error
-        }),
-        phase: summary.phase,
-        instruction: summary.prompt,
-        last_reply: summary.reply,
-        model: summary.model,
-        context_tokens: summary.context_tokens,
-        context_window: window,
-        context_left: summary
-            .context_left
-            .or(summary.context_tokens.zip(window).map(left)),
-        total_tokens: summary.total_tokens,
-        message_count: summary.message_count,
-        quota_used: fullest.map(|(used, _)| used),
-        quota_resets_at: fullest.map(|(_, resets)| resets),
-        permission_mode: summary.mode,
-        subagents: begun
-            .subagents
-            .map(|tasks| if is_at_work { tasks } else { Vec::new() }),
-        whole_reply: summary
-            .whole_reply
-            .filter(|_| request.lookups.contains(Lookups::WHOLE_REPLY))
-            .map(|reply| text::clean_lines(&reply)),
-        ..begun
-    };
+        .filter(|(_, resets_at)| *resets_at > now)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b));
+    if let Some(&(used, resets_at)) = fullest {
+        activity.quota_used = Some(used);
+        activity.quota_resets_at = Some(resets_at);
+    }
+}
+
+/// Takes the summary's error, unless that belongs to an earlier turn.
+fn current_error(session: &Session, summary: &mut LogSummary) -> Option<TurnError> {
+    // The record may show a new turn before the log does.
+    if session.status.is_in_turn() && summary.status != Status::Busy {
+        return None;
+    }
+    let mut error = summary.error.take()?;
+    if !session.is_running() {
+        error.is_retrying = false;
+    }
+    Some(error)
+}
+
+/// Moves the values that need no further work out of the summary.
+fn take_plain_values(activity: &mut Activity, summary: &mut LogSummary) {
+    activity.phase = summary.phase.take();
+    activity.instruction = summary.prompt.take();
+    activity.last_reply = summary.reply.take();
+    activity.model = summary.model.take();
+    activity.permission_mode = summary.mode.take();
+    activity.total_tokens = summary.total_tokens;
+    activity.message_count = summary.message_count;
+}
+
+/// The tasks of the running sub-agents. If the log lists none, the pending calls stand in.
+fn subagent_tasks(status: Status, summary: &LogSummary) -> Vec<String> {
+    if !status.is_in_turn() {
+        return Vec::new();
+    }
+    if !summary.subagents.is_empty() {
+        let tasks = summary.subagents.iter().take(MAX_SUBAGENTS);
+        return tasks.cloned().collect();
+    }
+    summary
+        .pending
+        .iter()
+        .filter(|call| call.kind == ToolKind::Subagent)
+        .filter_map(|call| text::clean_prose(call.subject.as_ref()?))
+        .take(MAX_SUBAGENTS)
+        .collect()
+}
+
+/// Adds the values that the end of a log doesn't tell: the first prompt, and the totals.
+fn add_from_whole_log(
+    activity: &mut Activity,
+    scan: &Scan,
+    key: Key,
+    transcript: &dyn Transcript,
+    fields: Fields,
+) -> Result<(), Fault> {
+    if fields.contains(Fields::FIRST) {
+        activity.first_prompt = account::first_prompt(transcript)?;
+    }
+    let lacks_total = fields.contains(Fields::TOTAL) && activity.total_tokens.is_none();
+    if fields.contains(Fields::ACCOUNT) || lacks_total {
+        let totals = scan.account(key, transcript)?;
+        if activity.total_tokens.is_none() {
+            activity.total_tokens = totals.tokens.filter(|tokens| *tokens > 0);
+        }
+        // An agent that knows no price for a model reports a cost of 0.
+        let cost = totals.cost.filter(|cost| *cost > 0.0);
+        activity.cost = cost.map(round_to_millionths);
+        activity.pull_request = totals.pull_request;
+    }
+    Ok(())
+}
+
+fn round_to_millionths(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}
+
+fn note_limits(session: &mut Session, summary: &LogSummary) {
     if summary.is_cut {
-        session.add_note(format!(
-            "only the last {} MiB of its log were read",
-            LIMIT >> 20
-        ));
-        summary
-            .writes
-            .take_if(|writes| writes.is_empty() && summary.shell_writes.is_empty());
+        let mib = LIMIT / MIB;
+        session.add_note(format!("only the last {mib} MiB of its log were read"));
     }
     if summary.has_more_writes {
         session.add_note(format!(
             "only the last {MAX_WRITES} files that it wrote are known"
         ));
     }
-    if let Some(writes) = summary
-        .writes
-        .filter(|_| request.fields.contains(Fields::WRITES))
-    {
-        let mut writes = resolved(writes, session, resolver);
-        if !summary.shell_writes.is_empty() {
-            writes.extend(shell_writes(
-                summary.shell_writes,
-                session,
-                scan,
-                &mut lock(resolver),
-            ));
-            writes.sort_by_key(|write| Reverse(write.time));
-            keep_first_of_each(&mut writes);
-        }
-        activity.paths_written = Some(shown(session, writes.iter().map(|write| &write.path)));
-    }
-    if let Some(claims) = summary.claims {
-        let claims = claims
-            .into_iter()
-            .map(|path| Write { path, time: None })
-            .collect();
-        let claimed: Vec<_> = resolved(claims, session, resolver)
-            .into_iter()
-            .map(|claim| claim.path)
-            .collect();
-        activity.claims = Some(shown(session, claimed.iter()));
-        activity.claimed = Some(claimed);
-    }
-    session.activity = Some(Arc::new(activity));
 }

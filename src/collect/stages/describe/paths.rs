@@ -1,6 +1,8 @@
 //! Resolves the paths that a session has written or claimed.
 
+use std::cmp::Reverse;
 use std::fs;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -11,72 +13,107 @@ use crate::collect::place::PathResolver;
 use crate::discover::Scan;
 use crate::input::file;
 use crate::input::script::word::is_known;
-use crate::session::{Session, Write};
-use crate::transcript::ShellWrite;
+use crate::session::{Activity, Session, Write};
+use crate::transcript::{LogSummary, Period, ShellWrite};
 
-pub const MAX_LIST: usize = 20;
+/// The most paths that a column lists.
+const MAX_PATHS: usize = 20;
 
-/// Makes paths comparable: absolute, with their links resolved, and each once.
-pub fn resolved(
-    mut writes: Vec<Write>,
+/// The one resolver of a listing, which the threads take turns with.
+pub type SharedResolver<'a> = Mutex<&'a mut PathResolver>;
+
+/// Takes the writes out of the summary, and makes the `paths_written` column of them.
+pub fn written_paths(
+    scan: &Scan,
+    resolver: &SharedResolver<'_>,
     session: &Session,
-    resolver: &Mutex<&mut PathResolver>,
-) -> Vec<Write> {
-    for write in &mut writes {
-        let path = session.locate(&write.path);
-        write.path = lock(resolver).resolve(&path);
+    summary: &mut LogSummary,
+) -> Option<Vec<PathBuf>> {
+    let mut writes = summary.writes.take()?;
+    let shell_writes = mem::take(&mut summary.shell_writes);
+    if summary.is_cut && writes.is_empty() && shell_writes.is_empty() {
+        // The part of the log that was not read may have writes.
+        return None;
     }
-    keep_first_of_each(&mut writes);
-    writes
+
+    for write in &mut writes {
+        write.path = resolve(resolver, session, &write.path);
+    }
+    drop_repeated(&mut writes, |write| &write.path);
+    if !shell_writes.is_empty() {
+        add_shell_writes(
+            &mut writes,
+            shell_writes,
+            scan,
+            &mut lock(resolver),
+            session,
+        );
+        writes.sort_by_key(|write| Reverse(write.time));
+        drop_repeated(&mut writes, |write| &write.path);
+    }
+    Some(for_column(session, writes.iter().map(|write| &write.path)))
 }
 
-pub fn keep_first_of_each(writes: &mut Vec<Write>) {
-    let mut seen = HashSet::with_capacity(writes.len());
-    writes.retain(|write| seen.insert(write.path.clone().into_os_string()));
-}
-
-/// A command such as `git restore .` names the session's whole directory, which says nothing of any file.
-pub fn shell_writes(
-    targets: Vec<ShellWrite>,
+pub fn add_claims(
+    activity: &mut Activity,
+    resolver: &SharedResolver<'_>,
     session: &Session,
+    mut claims: Vec<PathBuf>,
+) {
+    for path in &mut claims {
+        *path = resolve(resolver, session, path);
+    }
+    drop_repeated(&mut claims, |path| path);
+    activity.claims = Some(for_column(session, claims.iter()));
+    activity.claimed = Some(claims);
+}
+
+/// Makes a path from a log comparable with others: absolute, and with its links resolved.
+fn resolve(resolver: &SharedResolver<'_>, session: &Session, path: &Path) -> PathBuf {
+    let absolute = session.locate(path);
+    lock(resolver).resolve(&absolute)
+}
+
+/// Keeps the first item for each path.
+fn drop_repeated<T>(items: &mut Vec<T>, path_of: impl Fn(&T) -> &PathBuf) {
+    let mut seen = HashSet::with_capacity(items.len());
+    items.retain(|item| seen.insert(path_of(item).as_os_str().to_owned()));
+}
+
+fn add_shell_writes(
+    writes: &mut Vec<Write>,
+    shell_writes: Vec<ShellWrite>,
     scan: &Scan,
     resolver: &mut PathResolver,
-) -> Vec<Write> {
-    let real_cwd = resolver.resolve(&session.locate(Path::new("")));
-    let resolve = |ShellWrite {
-                       mut target,
-                       period,
-                       succeeded,
-                   }| {
-        target.path = session.locate(&scan.context.seen_from(Path::new(""), &target.path));
-        let path = resolver.resolve_written(&target);
-        let has_changed = || {
-            fs::symlink_metadata(&path).is_ok_and(|found| {
-                file::change_times(&found)
-                    .into_iter()
-                    .any(|time| period.covers(time))
-            })
-        };
-        (succeeded || has_changed()).then_some(Write {
-            path,
-            time: period.end(),
-        })
-    };
-    targets
-        .into_iter()
-        .filter_map(resolve)
-        .filter(|write| is_known(&write.path) && !real_cwd.starts_with(&write.path))
-        .collect()
+    session: &Session,
+) {
+    let cwd = resolver.resolve(&session.locate(Path::new("")));
+    for mut write in shell_writes {
+        let expanded = scan.context.seen_from(Path::new(""), &write.target.path);
+        write.target.path = session.locate(&expanded);
+        let path = resolver.resolve_written(&write.target);
+        let was_written = write.succeeded || has_changed_during(&path, &write.period);
+        // A command such as `git restore .` names the whole directory, and no particular file.
+        if was_written && is_known(&path) && !cwd.starts_with(&path) {
+            let time = write.period.end();
+            writes.push(Write { path, time });
+        }
+    }
 }
 
-pub fn shown<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
-    let place = session.local.place.as_ref();
-    paths
-        .take(MAX_LIST)
-        .map(|path| {
-            place
-                .map_or(path.as_path(), |place| place.relative(path))
-                .to_owned()
-        })
-        .collect()
+fn has_changed_during(path: &Path, period: &Period) -> bool {
+    let Ok(metadata) = fs::symlink_metadata(path) else {
+        return false;
+    };
+    let times = file::change_times(&metadata);
+    times.into_iter().any(|time| period.covers(time))
+}
+
+/// The first few paths, each relative to the session's working tree if it is inside.
+fn for_column<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let paths = paths.take(MAX_PATHS);
+    match &session.local.place {
+        Some(place) => paths.map(|path| place.relative(path).to_owned()).collect(),
+        None => paths.cloned().collect(),
+    }
 }

@@ -1,36 +1,35 @@
-//! Masks a session's activity as a whole, since one text may repeat a secret that only another gives away.
+//! Masks the secrets in a session's activity as a whole.
+//!
+//! A reply or a command often repeats a password, and only the prompt shows that it is one.
 
 use std::sync::Arc;
 
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
-use crate::discover::SessionReport;
-use crate::session::Fields;
+use crate::session::{Activity, Fields};
+use crate::transcript::Transcript;
 
-/// `prompt` is the session's last, whole, if it has been read. A reply or a command often repeats a password from it.
-pub fn mask_activity(report: &mut SessionReport, prompt: Option<Arc<str>>) {
-    let Some(activity) = report.session.activity.as_mut().map(Arc::make_mut) else {
-        return;
-    };
+/// If the session's whole `last_prompt` has not been read yet, it is read only when needed.
+pub fn mask(
+    activity: &mut Activity,
+    last_prompt: Option<Arc<str>>,
+    transcript: Option<&dyn Transcript>,
+) {
     if !activity.prose().any(|text| secret::has_candidate(text)) {
         return;
     }
-    // A log that can't be read has had its warning.
-    let read_prompt = || {
-        report
-            .transcript
-            .as_ref()?
-            .summary(Fields::PROMPT)
-            .ok()?
-            .whole_prompt
-            .clone()
-    };
     let mut known = KnownSecrets::default();
-    if let Some(prompt) = prompt.or_else(read_prompt) {
+    if let Some(prompt) = last_prompt.or_else(|| read_last_prompt(transcript?)) {
         known.learn(&text::visible_lines(&prompt));
     }
     for text in activity.prose() {
-        // An error or an agent's own record has been cleaned only as a label is.
+        // The general rules apply too, since an error or an agent's record has not been masked yet.
         *text = secret::mask(&known.mask(text)).into_owned();
     }
+}
+
+fn read_last_prompt(transcript: &dyn Transcript) -> Option<Arc<str>> {
+    // A log that can't be read has already had its warning.
+    let summary = transcript.summary(Fields::PROMPT).ok()?;
+    summary.whole_prompt.clone()
 }
