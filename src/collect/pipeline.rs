@@ -83,7 +83,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     let projects = orchestrator::read(scan, present, &mut findings);
     lineage::name_parents(&mut findings.reports);
     let boundaries = usage::boundaries(scan, agents, query, present, &findings.reports);
-    let tried = caller::mark(scan, &query.scope, present, &mut findings);
+    let tried = caller::apply_scope(scan, &query.scope, present, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
     if let Some(logged) = logged {
         ended::replace_running(logged, &mut findings);

@@ -1,86 +1,90 @@
 //! Finds the session that the caller, or another process, runs in.
 
-use super::whoami::{self, Caller};
+use super::whoami::{self, ProcessOrigin};
 use crate::discover::{Findings, Request, Scan};
 use crate::os::{Lookup, Pid};
 use crate::session::{Hosting, Lookups, Note, Scope};
 use crate::supervisors::wolfpack;
 
-/// Marks the caller's session, and keeps only those sessions that a scope of processes means.
-/// Says what was tried for a process that is in none.
-pub fn mark(
+/// Marks the caller's session. If the scope is the caller or some processes, drops the sessions
+/// that those are not in. The error says why a process is in no session.
+pub fn apply_scope(
     scan: &Scan,
     scope: &Scope,
     request: &Request,
     findings: &mut Findings,
-) -> Option<String> {
-    let mut tried = request
-        .lookups
-        .contains(Lookups::CALLER)
-        .then(|| mark_own(scan, scope, findings).err())
-        .flatten();
-    let is_only_caller = matches!(scope, Scope::Caller) && tried.is_none();
-    findings.reports.retain(|report| {
-        if is_only_caller {
-            report.is_self
-        } else {
-            report.local.hosting != Hosting::Unlisted
-        }
-    });
-    if let Scope::Above(pids) = scope {
-        tried = Some(keep_above(scan, pids, findings));
+) -> Result<(), String> {
+    let outcome = if request.lookups.contains(Lookups::CALLER) {
+        mark_callers_session(scan, scope, findings)
+    } else {
+        Ok(())
+    };
+
+    let reports = &mut findings.reports;
+    if matches!(scope, Scope::Caller) && outcome.is_ok() {
+        reports.retain(|report| report.is_self);
+    } else {
+        reports.retain(|report| report.local.hosting != Hosting::Unlisted);
     }
-    tried
+
+    match scope {
+        Scope::Above(pids) => keep_sessions_above(scan, pids, findings),
+        _ => outcome,
+    }
 }
 
-fn mark_own(scan: &Scan, scope: &Scope, findings: &mut Findings) -> Result<(), String> {
-    let lineage: Vec<_> = scan.caller_lineage().collect();
-    let sets: Vec<_> = scan
-        .specs
-        .iter()
-        .map(|spec| spec.variable_set())
-        .chain([wolfpack::VARIABLES])
-        .collect();
-    let caller = Caller {
+fn mark_callers_session(scan: &Scan, scope: &Scope, findings: &mut Findings) -> Result<(), String> {
+    let lineage: Vec<Pid> = scan.caller_lineage().collect();
+    let agents_variables = scan.specs.iter().map(|spec| spec.variable_set());
+    let variable_sets: Vec<_> = agents_variables.chain([wolfpack::VARIABLES]).collect();
+    let origin = ProcessOrigin {
         context: scan.context,
         lineage: &lineage,
         daemons: &findings.daemons,
-        sets: &sets,
+        variable_sets: &variable_sets,
     };
-    let identity = whoami::identify(&findings.reports, &caller)?;
-    for report in findings
-        .reports
-        .iter_mut()
-        .filter(|report| report.key == identity.key)
-    {
+    let chosen = whoami::choose_session(&findings.reports, &origin)?;
+
+    for report in &mut findings.reports {
+        if report.key != chosen.key {
+            continue;
+        }
         report.is_self = true;
-        report.via = Some(identity.via.into());
+        report.via = Some(chosen.via.into());
         if matches!(scope, Scope::Caller) {
-            report.note.0.extend(identity.notes.iter().map(Note::from));
+            report
+                .note
+                .0
+                .extend(chosen.conflicts.iter().map(Note::from));
         }
     }
     Ok(())
 }
 
-/// Keeps only the sessions that these processes run under, by ancestry alone. Says why the others have none.
-fn keep_above(scan: &Scan, pids: &[Pid], findings: &mut Findings) -> String {
-    let (mut keys, mut failures) = (Vec::new(), Vec::new());
+/// Keeps only the sessions that these processes run under, judging by their ancestors alone.
+fn keep_sessions_above(scan: &Scan, pids: &[Pid], findings: &mut Findings) -> Result<(), String> {
+    let mut keys = Vec::new();
+    let mut failures = Vec::new();
     for &pid in pids {
-        let lineage: Vec<_> = scan.table.lineage(Some(pid)).collect();
-        let process = Caller {
+        let lineage: Vec<Pid> = scan.table.lineage(Some(pid)).collect();
+        let origin = ProcessOrigin {
             context: scan.context,
             lineage: &lineage,
             daemons: &findings.daemons,
-            sets: &[],
+            variable_sets: &[],
         };
-        match whoami::identify(&findings.reports, &process) {
-            Ok(identity) => keys.push(identity.key),
+        match whoami::choose_session(&findings.reports, &origin) {
+            Ok(chosen) => keys.push(chosen.key),
             Err(_) if scan.table.process(pid) == Lookup::Gone => {
-                failures.push(format!("no process has pid {pid}"))
+                failures.push(format!("no process has pid {pid}"));
             }
-            Err(tried) => failures.push(format!("pid {pid} is {tried}")),
+            Err(reason) => failures.push(format!("pid {pid} is {reason}")),
         }
     }
     findings.reports.retain(|report| keys.contains(&report.key));
-    failures.join("; ")
+    if failures.is_empty() {
+        Ok(())
+    } else {
+        Err(failures.join("; "))
+    }
 }
