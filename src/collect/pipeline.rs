@@ -73,12 +73,12 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     findings.append(terminals);
 
     // Check the reports, and relate them to one another.
-    containers::cross(scan, &mut findings.reports);
+    containers::translate_all(scan, &mut findings.reports);
     find::strays(scan, agents, query, present, &mut findings);
     overlap::drop_copies(&mut findings.reports);
-    verify::all(scan, present, query.stale_after, &mut findings.reports);
-    lineage::link(scan, present, &mut findings);
-    lineage::follow_subagents(&mut findings.reports);
+    verify::check_all(scan, present, query.stale_after, &mut findings.reports);
+    lineage::link_all(scan, present, &mut findings);
+    lineage::keep_parents_busy(&mut findings.reports);
     overlap::note_shared_ids(&mut findings.reports);
     let projects = orchestrator::read(scan, present, &mut findings);
     lineage::name_parents(&mut findings.reports);

@@ -1,7 +1,6 @@
 //! Gives a session in a container the pid and the paths that it has on this machine.
 
 use std::cell::LazyCell;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::parallel;
@@ -10,47 +9,68 @@ use crate::discover::{Evidence, Scan, SessionReport};
 use crate::os::container::{self, Container};
 use crate::os::{self, Pid};
 
-pub fn cross(scan: &Scan, reports: &mut [SessionReport]) {
-    let ticks_of = |pid: &Pid| Some((scan.table.process(*pid).found()?.start_ticks?, *pid));
-    let starts = LazyCell::new(|| parallel::filter_map(&os::pids(), 32, ticks_of));
+/// A process of this machine, with its start in clock ticks since boot.
+struct ProcessStart {
+    pid: Pid,
+    ticks: u64,
+}
+
+pub fn translate_all(scan: &Scan, reports: &mut [SessionReport]) {
+    let starts = LazyCell::new(|| read_process_starts(scan));
     for report in reports {
-        if let Evidence::Elsewhere {
-            ticks,
-            is_on_this_machine,
-        } = report.evidence
-        {
-            // A namespace's number is soon used again, but no other process has both that pid and that start.
-            match starts.iter().find(|(started, pid)| {
-                *started == ticks && container::inner_pid(*pid) == report.pid
-            }) {
-                Some((_, pid)) => {
-                    (report.pid, report.evidence) = (Some(*pid), Evidence::StartTicks(ticks))
+        match report.evidence {
+            Evidence::Seen(_) => translate_paths(report),
+            Evidence::Elsewhere {
+                ticks,
+                is_on_this_machine,
+            } => match find_outer_pid(&starts, report.pid, ticks) {
+                Some(pid) => {
+                    report.pid = Some(pid);
+                    report.evidence = Evidence::StartTicks(ticks);
+                    translate_paths(report);
                 }
-                None => {
-                    let has_ended = is_on_this_machine && container::sees_all();
-                    report.evidence = if has_ended {
-                        Evidence::Ended("its container's process is gone")
-                    } else {
-                        Evidence::Unverifiable(ELSEWHERE)
-                    };
-                    continue;
+                None if is_on_this_machine && container::sees_all() => {
+                    report.evidence = Evidence::Ended("its container's process is gone");
                 }
-            }
-        } else if report.seen().is_none() {
-            continue;
+                None => report.evidence = Evidence::Unverifiable(ELSEWHERE),
+            },
+            _ => {}
         }
-        let Some(container) = report.pid.and_then(Container::of) else {
-            continue;
-        };
-        report.cwd = report.cwd.as_deref().map(|cwd| container.on_host(cwd));
-        // An address beside one of the process's open files is a path of this machine already, and may be a link.
-        let address = |path: &Path| {
-            container.on_host(&container.inside(path).unwrap_or_else(|| path.to_owned()))
-        };
-        report.address = report.address.as_deref().map(address);
-        // Its resume line would run on this machine, where its paths are others.
-        report.resume = None;
-        report.add_note("it runs in a container");
-        report.local.container = Some(Arc::new(container));
     }
+}
+
+fn read_process_starts(scan: &Scan) -> Vec<ProcessStart> {
+    parallel::filter_map(&os::pids(), 32, |&pid| {
+        let ticks = scan.table.process(pid).found()?.start_ticks?;
+        Some(ProcessStart { pid, ticks })
+    })
+}
+
+/// This machine's pid for a process in a container. A namespace's number is soon used again, but
+/// no other process has both the same inner pid and the same start.
+fn find_outer_pid(starts: &[ProcessStart], inner_pid: Option<Pid>, ticks: u64) -> Option<Pid> {
+    starts
+        .iter()
+        .find(|start| start.ticks == ticks && container::inner_pid(start.pid) == inner_pid)
+        .map(|start| start.pid)
+}
+
+/// Does nothing if the session's process is in no container.
+fn translate_paths(report: &mut SessionReport) {
+    let Some(container) = report.pid.and_then(Container::of) else {
+        return;
+    };
+    if let Some(cwd) = &mut report.cwd {
+        *cwd = container.on_host(cwd);
+    }
+    if let Some(address) = &mut report.address {
+        // An address that was found beside one of the process's open files is already a path of
+        // this machine. It may be a link, though, which only makes sense inside the container.
+        let inside = container.inside(address);
+        *address = container.on_host(inside.as_deref().unwrap_or(address));
+    }
+    // The resume command would run outside the container, where the session's paths are wrong.
+    report.resume = None;
+    report.add_note("it runs in a container");
+    report.local.container = Some(Arc::new(container));
 }

@@ -87,7 +87,7 @@ pub fn strays(
         .filter(|agent| query.admits(agent.spec().name))
     {
         let mut strays = agent.strays(scan, request, &findings.reports);
-        containers::cross(scan, &mut strays.reports);
+        containers::translate_all(scan, &mut strays.reports);
         findings.append(strays);
     }
 }

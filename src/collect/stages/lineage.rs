@@ -7,154 +7,176 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use crate::base::parallel;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::os::Pid;
-use crate::session::{Hosting, Key, Lookups, Parent, Status};
+use crate::session::{Hosting, Key, Lookups, Parent};
 
-/// What a walk up the process tree may end at.
+/// A process at which the walk up from a session ends.
 #[derive(Clone, Copy)]
 enum Anchor {
-    Agent(Key),
+    /// The process of this session, which is then the parent.
+    Session(Key),
+    /// A supervisor's terminal, by its index among the reports.
     Terminal(usize),
-    /// A process that hosts several sessions, or an unknown one: nothing can be said.
-    Barrier,
+    /// A process with several sessions, or with one that has no row. The parent can't be told.
+    Ambiguous,
 }
 
-pub fn link(scan: &Scan, request: &Request, findings: &mut Findings) {
-    let has_terminals = findings
-        .reports
-        .iter()
-        .any(|report| report.local.hosting == Hosting::Terminal);
+pub fn link_all(scan: &Scan, request: &Request, findings: &mut Findings) {
+    let has_terminals = findings.reports.iter().any(is_terminal);
     if !has_terminals && !request.lookups.contains(Lookups::PARENTS) {
         return;
     }
-    let anchors = anchors(findings);
+    let anchors = Anchors::new(findings);
     let reports = &mut findings.reports;
-    let terminals: HashMap<Pid, usize> = (reports.iter().enumerate())
-        .filter(|(_, report)| report.local.hosting == Hosting::Terminal && report.is_verified())
-        .filter_map(|(index, terminal)| Some((terminal.pid?, index)))
+    let unlinked: Vec<usize> = (0..reports.len())
+        .filter(|&index| may_be_linked_by_ancestry(&reports[index]))
         .collect();
-    let indexes: Vec<usize> = (0..reports.len())
-        .filter(|index| has_ancestry(&reports[*index]))
-        .collect();
-    let found = parallel::filter_map(&indexes, 32, |&index| {
-        let report = &reports[index];
-        let terminal_at = |pid: Pid| terminals.get(&pid).copied().map(Anchor::Terminal);
-        let mut above = scan.table.lineage(report.found?.parent);
-        // A wrapper may have replaced itself with the agent.
-        let anchor = terminal_at(report.pid?).or_else(|| {
-            above.find_map(|pid| anchors.get(&pid).copied().or_else(|| terminal_at(pid)))
-        })?;
+    let links = parallel::filter_map(&unlinked, 32, |&index| {
+        let anchor = anchors.nearest(scan, &reports[index])?;
         Some((index, anchor))
     });
 
-    let mut occupied = HashSet::new();
-    for (index, anchor) in found {
+    let mut redundant = HashSet::new();
+    for (index, anchor) in links {
         match anchor {
-            Anchor::Agent(key) => {
-                reports[index].parent = Some(Arc::new(Parent {
+            Anchor::Session(key) => {
+                let parent = Parent {
                     key: Some(key),
                     ..Parent::default()
-                }))
-            }
-            // The supervisor knows more of such a session than its process tells.
-            Anchor::Terminal(terminal)
-                if is_process_only(scan, &reports[index], &reports[terminal]) =>
-            {
-                occupied.insert(reports[index].key);
+                };
+                reports[index].parent = Some(Arc::new(parent));
             }
             Anchor::Terminal(terminal) => {
+                // An agent and its terminal are one session, so only one of the two keeps its row.
+                if knows_less_than_terminal(scan, &reports[index], &reports[terminal]) {
+                    redundant.insert(reports[index].key);
+                    continue;
+                }
                 reports[index].supervision = reports[terminal].supervision.clone();
                 reports[index].parent = reports[terminal].parent.clone();
                 if reports[index].local.hosting != Hosting::Unlisted {
-                    occupied.insert(reports[terminal].key);
+                    redundant.insert(reports[terminal].key);
                 }
             }
-            Anchor::Barrier => {}
+            Anchor::Ambiguous => {}
         }
     }
-    reports.retain(|report| !occupied.contains(&report.key));
-    link_terminals(reports);
+    reports.retain(|report| !redundant.contains(&report.key));
+    link_supervised_parents(reports);
 }
 
-fn is_process_only(scan: &Scan, report: &SessionReport, terminal: &SessionReport) -> bool {
+fn is_terminal(report: &SessionReport) -> bool {
+    report.local.hosting == Hosting::Terminal
+}
+
+fn may_be_linked_by_ancestry(report: &SessionReport) -> bool {
+    matches!(report.local.hosting, Hosting::Own | Hosting::Unlisted) && report.parent.is_none()
+}
+
+/// The supervisor knows more of an agent that is only a process than that process tells.
+fn knows_less_than_terminal(scan: &Scan, report: &SessionReport, terminal: &SessionReport) -> bool {
     report.agent == terminal.agent
         && scan
             .spec(&report.agent)
             .is_some_and(|spec| spec.statuses.is_empty())
 }
 
-fn has_ancestry(report: &SessionReport) -> bool {
-    matches!(report.local.hosting, Hosting::Own | Hosting::Unlisted) && report.parent.is_none()
+/// All processes at which a walk ends.
+struct Anchors {
+    agents: HashMap<Pid, Anchor>,
+    terminals: HashMap<Pid, Anchor>,
 }
 
-fn anchors(findings: &Findings) -> HashMap<Pid, Anchor> {
-    let mut anchors = HashMap::with_capacity(findings.reports.len());
-    anchors.extend(
-        findings
-            .daemons
-            .iter()
-            .map(|(pid, _)| (*pid, Anchor::Barrier)),
-    );
-    let is_agent = |report: &&SessionReport| {
-        report.is_verified() && report.local.hosting != Hosting::Terminal && report.parent.is_none()
-    };
-    for report in findings.reports.iter().filter(is_agent) {
-        let Some(pid) = report.pid else { continue };
-        let anchor = if report.local.hosting == Hosting::Unlisted {
-            Anchor::Barrier
-        } else {
-            Anchor::Agent(report.key)
+impl Anchors {
+    fn new(findings: &Findings) -> Self {
+        let mut anchors = Self {
+            agents: HashMap::with_capacity(findings.reports.len()),
+            terminals: HashMap::new(),
         };
+        for &(pid, _) in &findings.daemons {
+            anchors.agents.insert(pid, Anchor::Ambiguous);
+        }
+        for (index, report) in findings.reports.iter().enumerate() {
+            let Some(pid) = report.verified_pid() else {
+                continue;
+            };
+            if is_terminal(report) {
+                anchors.terminals.insert(pid, Anchor::Terminal(index));
+            } else if report.parent.is_none() {
+                anchors.add_agent(pid, report);
+            }
+        }
         anchors
-            .entry(pid)
-            .and_modify(|shared| *shared = Anchor::Barrier)
-            .or_insert(anchor);
     }
-    anchors
+
+    fn add_agent(&mut self, pid: Pid, report: &SessionReport) {
+        let is_shared = self.agents.contains_key(&pid);
+        let anchor = if is_shared || report.local.hosting == Hosting::Unlisted {
+            Anchor::Ambiguous
+        } else {
+            Anchor::Session(report.key)
+        };
+        self.agents.insert(pid, anchor);
+    }
+
+    fn nearest(&self, scan: &Scan, report: &SessionReport) -> Option<Anchor> {
+        let process = report.found?;
+        // A terminal's wrapper may have replaced itself with the agent.
+        if let Some(&terminal) = self.terminals.get(&report.pid?) {
+            return Some(terminal);
+        }
+        for pid in scan.table.lineage(process.parent) {
+            if let Some(&anchor) = self.agents.get(&pid).or_else(|| self.terminals.get(&pid)) {
+                return Some(anchor);
+            }
+        }
+        None
+    }
 }
 
-/// A supervisor names a parent by its own id for it, which may now be part of an agent's row.
-fn link_terminals(reports: &mut [SessionReport]) {
-    let listed = reports
-        .iter()
-        .filter(|report| report.local.hosting != Hosting::Unlisted);
-    let rows: HashMap<String, Key> = listed
-        .filter_map(|report| Some((report.supervision.as_ref()?.id.clone()?, report.key)))
-        .collect();
-    for report in reports
-        .iter_mut()
-        .filter(|report| report.supervision.is_some())
-    {
-        let Some(Parent {
-            id: Some(id), key, ..
-        }) = report.parent.as_mut().map(Arc::make_mut)
-        else {
+/// A supervisor names a parent by its own id for that session. This finds the row with that id.
+fn link_supervised_parents(reports: &mut [SessionReport]) {
+    let mut keys_by_id: HashMap<String, Key> = HashMap::new();
+    for report in reports.iter() {
+        if report.local.hosting != Hosting::Unlisted
+            && let Some(supervision) = &report.supervision
+            && let Some(id) = &supervision.id
+        {
+            keys_by_id.insert(id.clone(), report.key);
+        }
+    }
+
+    for report in reports {
+        if report.supervision.is_none() {
+            continue;
+        }
+        let Some(parent) = report.parent.as_mut().map(Arc::make_mut) else {
             continue;
         };
-        *key = rows.get(id).copied();
-        if key.is_none() {
+        let Some(id) = &parent.id else { continue };
+        parent.key = keys_by_id.get(id).copied();
+        if parent.key.is_none() {
             report.add_note("its parent has ended");
         }
     }
 }
 
-/// Copies each parent's id and name from its row. A parent without one stays as the source has it.
+/// Copies each parent's id and name from its row. A parent without a row is left as it is.
 pub fn name_parents(reports: &mut [SessionReport]) {
-    let wanted: HashSet<Key> = reports
+    let parent_keys: HashSet<Key> = reports
         .iter()
         .filter_map(|report| report.parent_key())
         .collect();
-    let parents: HashMap<_, _> = (reports.iter().filter(|report| wanted.contains(&report.key)))
-        .map(|report| {
-            (
-                report.key,
-                Parent {
-                    id: report.id.clone(),
-                    name: report.best_name(),
-                    key: Some(report.key),
-                },
-            )
-        })
-        .collect();
+    let mut parents = HashMap::new();
+    for report in reports.iter() {
+        if parent_keys.contains(&report.key) {
+            let parent = Parent {
+                id: report.id.clone(),
+                name: report.best_name(),
+                key: Some(report.key),
+            };
+            parents.insert(report.key, parent);
+        }
+    }
     for report in reports {
         if let Some(parent) = report.parent_key().and_then(|key| parents.get(&key)) {
             report.parent = Some(Arc::new(parent.clone()));
@@ -162,18 +184,20 @@ pub fn name_parents(reports: &mut [SessionReport]) {
     }
 }
 
-/// A session is at work for as long as one of its sub-agents is, even if that is a row of its own.
-pub fn follow_subagents(reports: &mut [SessionReport]) {
-    let at_work = reports
-        .iter()
-        .filter(|report| matches!(report.status, Status::Busy | Status::Waiting));
-    let parents: HashSet<_> = at_work
-        .filter_map(|report| Some((report.parent_key()?, report.pid)))
-        .collect();
-    for report in reports
-        .iter_mut()
-        .filter(|report| parents.contains(&(report.key, report.pid)))
-    {
-        report.await_subagents();
+/// Makes an idle session busy while one of its sub-agents works. A sub-agent with a row of its own
+/// is a child session in the same process.
+pub fn keep_parents_busy(reports: &mut [SessionReport]) {
+    let mut waiting_parents = HashSet::new();
+    for child in reports.iter() {
+        if child.status.is_in_turn()
+            && let Some(parent) = child.parent_key()
+        {
+            waiting_parents.insert((parent, child.pid));
+        }
+    }
+    for report in reports {
+        if waiting_parents.contains(&(report.key, report.pid)) {
+            report.await_subagents();
+        }
     }
 }

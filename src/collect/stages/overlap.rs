@@ -1,54 +1,61 @@
-//! Sessions that share a key or an id.
+//! Deals with reports that share a key or an id.
+
+use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::discover::SessionReport;
+use crate::os::Pid;
 
-/// A copied profile or a repeated entry is still one session: the copy that was updated last.
+/// Keeps the newest of the reports that share a key. A copied profile or a repeated entry is still
+/// one session.
 pub fn drop_copies(reports: &mut Vec<SessionReport>) {
     let mut keys = HashSet::with_capacity(reports.len());
-    if !reports.iter().all(|report| keys.insert(report.key)) {
-        reports.sort_by_key(|report| (report.key, std::cmp::Reverse(report.updated_at)));
+    let are_distinct = reports.iter().all(|report| keys.insert(report.key));
+    if !are_distinct {
+        reports.sort_by_key(|report| (report.key, Reverse(report.updated_at)));
         reports.dedup_by_key(|report| report.key);
     }
 }
 
-/// Notes where two running sessions have one id, and where a dead one's has been taken up again.
+/// Adds a note where two running sessions share an id, and where a dead session has been resumed.
 pub fn note_shared_ids(reports: &mut [SessionReport]) {
-    let mut first_with = HashMap::with_capacity(reports.len());
-    let mut others = HashMap::new();
-    for (index, report) in reports
-        .iter()
-        .enumerate()
-        .filter(|(_, report)| report.is_running())
-    {
-        let Some(id) = &report.id else { continue };
-        let first = *first_with.entry((&report.agent, id)).or_insert(index);
-        if first != index {
-            others.entry(first).or_insert(report.pid);
-            others.insert(index, reports[first].pid);
-        }
-    }
-    for (index, report) in reports
-        .iter()
-        .enumerate()
-        .filter(|(_, report)| !report.is_running())
-    {
-        if let Some(heir) = report
-            .id
-            .as_ref()
-            .and_then(|id| first_with.get(&(&report.agent, id)))
-        {
-            others.insert(index, reports[*heir].pid);
-        }
-    }
-    for (index, other) in others {
-        let other = other.map_or("another session".to_owned(), |pid| format!("pid {pid}"));
-        let relation = if reports[index].is_running() {
-            "its id is shared with"
-        } else {
-            "it was resumed as"
+    for (index, other_pid) in find_shared_ids(reports) {
+        let other = match other_pid {
+            Some(pid) => format!("pid {pid}"),
+            None => "another session".to_owned(),
         };
-        reports[index].add_note(format!("{relation} {other}"));
+        let report = &mut reports[index];
+        if report.is_running() {
+            report.add_note(format!("its id is shared with {other}"));
+        } else {
+            report.add_note(format!("it was resumed as {other}"));
+        }
     }
+}
+
+/// Maps the index of each report whose id another running session has to that session's pid.
+fn find_shared_ids(reports: &[SessionReport]) -> HashMap<usize, Option<Pid>> {
+    let mut first_running = HashMap::with_capacity(reports.len());
+    let mut other_pids = HashMap::new();
+    for (index, report) in reports.iter().enumerate() {
+        if report.is_running()
+            && let Some(id) = &report.id
+        {
+            let first = *first_running.entry((&report.agent, id)).or_insert(index);
+            if first != index {
+                other_pids.entry(first).or_insert(report.pid);
+                other_pids.insert(index, reports[first].pid);
+            }
+        }
+    }
+    for (index, report) in reports.iter().enumerate() {
+        if !report.is_running()
+            && let Some(id) = &report.id
+            && let Some(&resumed) = first_running.get(&(&report.agent, id))
+        {
+            other_pids.insert(index, reports[resumed].pid);
+        }
+    }
+    other_pids
 }

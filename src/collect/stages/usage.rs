@@ -43,7 +43,7 @@ pub fn boundaries(
     }
     let (query, request) = (Query::default(), Request::default());
     let mut everyone = find::sessions(scan, agents, &query, &request, false).reports;
-    verify::all(scan, &request, query.stale_after, &mut everyone);
+    verify::check_all(scan, &request, query.stale_after, &mut everyone);
     processes(&everyone)
 }
 

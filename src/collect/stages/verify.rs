@@ -2,60 +2,58 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::health;
 use crate::base::parallel;
 use crate::discover::{Evidence, Request, Scan, SessionReport, evidence};
-use crate::os;
-use crate::os::Lookup;
-use crate::os::files;
+use crate::os::{self, Lookup, files};
 use crate::session::{
     Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
 };
 
-pub fn all(
+/// Sets each report's signals and health, and drops the sessions that have just exited.
+pub fn check_all(
     scan: &Scan,
     request: &Request,
     stale_after: SignedDuration,
     reports: &mut Vec<SessionReport>,
 ) {
+    let wants_all_signals = request.lookups.contains(Lookups::SIGNALS);
     parallel::for_each(reports, 16, |report| {
-        process(scan, report);
-        let wants_signals = request.lookups.contains(Lookups::SIGNALS);
-        if wants_signals {
-            socket(report);
-            let last_write = || report.transcript.as_ref()?.last_write();
-            report.freshness = health::freshness(report, scan.now, stale_after, last_write);
-            report.local.has_lapsed =
-                report.heartbeat.is_some() && report.freshness == Freshness::Stale;
+        check_process(scan, report);
+        if wants_all_signals {
+            check_socket(report);
+            check_freshness(report, scan.now, stale_after);
         }
-        report.health = health::of(report);
-        if wants_signals {
+        report.health = health::judge(report.process, report.socket, report.freshness);
+        if wants_all_signals {
+            // The notes on the signals come before those of the reader.
             let notes = health::notes(report, scan.now, stale_after);
             report.note.0.splice(..0, notes.into_iter().map(Note::from));
         }
     });
-    reports.retain(|report| !has_left(report));
+    reports.retain(|report| !has_just_exited(report));
 }
 
-/// An agent that exits between the reading of its record and the probe has taken the record along.
-fn has_left(report: &SessionReport) -> bool {
-    !report.is_running()
-        && report.local.hosting != Hosting::Terminal
-        && report
-            .record
-            .as_ref()
-            .is_some_and(|record| record.try_exists().is_ok_and(|exists| !exists))
+/// An agent may exit after its record was read, and before its process was checked. Unlike an agent
+/// that has died, it has then removed the record.
+fn has_just_exited(report: &SessionReport) -> bool {
+    if report.is_running() || report.local.hosting == Hosting::Terminal {
+        return false;
+    }
+    match &report.record {
+        Some(record) => matches!(record.try_exists(), Ok(false)),
+        None => false,
+    }
 }
 
-/// Sets the `process` signal.
-fn process(scan: &Scan, report: &mut SessionReport) {
-    let is_out_of_sight =
-        report.seen().is_none() && (os::SANDBOXES_RENUMBER || report.pid.is_none());
-    if let Some(reason) = scan.sandbox().filter(|_| is_out_of_sight) {
+fn check_process(scan: &Scan, report: &mut SessionReport) {
+    if let Some(reason) = scan.sandbox()
+        && report.seen().is_none()
+        && (os::SANDBOXES_RENUMBER || report.pid.is_none())
+    {
         report.evidence = Evidence::Unverifiable(reason);
     }
     let lookup = match (report.evidence, report.pid) {
@@ -64,37 +62,47 @@ fn process(scan: &Scan, report: &mut SessionReport) {
         (_, Some(pid)) => scan.table.process(pid),
     };
     report.process = evidence::process_state(report.evidence, lookup);
-    report.found = lookup.found().filter(|_| report.is_verified());
+    report.found = if report.is_verified() {
+        lookup.found()
+    } else {
+        None
+    };
 }
 
-/// Sets the `socket` signal. Connecting could disturb the agent, so the socket is only looked at.
-fn socket(session: &mut Session) {
+/// Connecting could disturb the agent, so only the socket's metadata is read.
+fn check_socket(session: &mut Session) {
     let Some(address) = &session.address else {
         return;
     };
-    (session.socket, session.socket_mode) = match examine(address) {
-        // A process that is out of sight may have a `/tmp` of its own.
-        (SocketState::Missing, _) if session.process == ProcessState::Unknown => {
-            (SocketState::Unknown, None)
-        }
-        examined => examined,
-    };
-}
-
-fn examine(address: &Path) -> (SocketState, Option<SocketMode>) {
+    session.socket_mode = None;
     if !address.is_absolute() {
-        return (SocketState::Unknown, None);
+        session.socket = SocketState::Unknown;
+        return;
     }
     match fs::metadata(address) {
-        Ok(found) if files::is_socket(&found) => (
-            SocketState::Present,
-            Some(SocketMode(files::permissions(&found))),
-        ),
-        Ok(_) => (SocketState::Invalid, None),
-        Err(error) => match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => (SocketState::Missing, None),
-            ErrorKind::PermissionDenied => (SocketState::Unknown, None),
-            _ => (SocketState::Invalid, None),
-        },
+        Ok(metadata) if files::is_socket(&metadata) => {
+            session.socket = SocketState::Present;
+            session.socket_mode = Some(SocketMode(files::permissions(&metadata)));
+        }
+        Ok(_) => session.socket = SocketState::Invalid,
+        Err(error) => session.socket = socket_state_after(error.kind(), session.process),
     }
+}
+
+fn socket_state_after(error: ErrorKind, process: ProcessState) -> SocketState {
+    match error {
+        // A process that can't be seen from here may have a `/tmp` of its own.
+        ErrorKind::NotFound | ErrorKind::NotADirectory if process == ProcessState::Unknown => {
+            SocketState::Unknown
+        }
+        ErrorKind::NotFound | ErrorKind::NotADirectory => SocketState::Missing,
+        ErrorKind::PermissionDenied => SocketState::Unknown,
+        _ => SocketState::Invalid,
+    }
+}
+
+fn check_freshness(report: &mut SessionReport, now: Timestamp, stale_after: SignedDuration) {
+    let last_write = || report.transcript.as_ref()?.last_write();
+    report.freshness = health::freshness(report, now, stale_after, last_write);
+    report.local.has_lapsed = report.heartbeat.is_some() && report.freshness == Freshness::Stale;
 }
