@@ -59,9 +59,9 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     };
 
     // Find what the sources say. Logs come first, so that a session that starts meanwhile is not taken for ended.
-    let logged = ended::logged(scan, agents, query, &request);
+    let logged = ended::read_logs(scan, agents, query, &request);
     let present = if logged.is_some() {
-        &ended::request_of_running(&request)
+        &ended::request_for_running(&request)
     } else {
         &request
     };
@@ -86,10 +86,10 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     let tried = caller::apply_scope(scan, &query.scope, present, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
     if let Some(logged) = logged {
-        ended::replace_running(logged, &mut findings);
+        ended::replace_running(&mut findings, logged);
     }
 
-    unrecognised::report(scan, &mut findings);
+    unrecognised::warn(scan, &mut findings);
 
     // Settle the cheap columns, by which sessions are chosen.
     let Findings {
@@ -100,8 +100,8 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
         ..
     } = findings;
     state.resolver.refresh(&projects);
-    finish::all(scan, &request, &mut state.resolver, &mut reports);
-    launcher::mark(&scan.table, &query.scope, &mut reports);
+    finish::add_cheap_columns(scan, &request, &mut state.resolver, &mut reports);
+    launcher::add_launchers(&scan.table, &query.scope, &mut reports);
     let filter = state.resolver.resolve_filter(&query.filter);
     let here = state.resolver.peer_places(&query.scope);
     let members = ScopeMembers::new(

@@ -3,13 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
+
 use crate::agents::Agent;
 use crate::base::time;
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::session::{Lookups, Query, Scope};
 
-/// The sessions that were active within the query's period, running or not. `None` if no ended one is wanted.
-pub fn logged(
+/// The sessions that were active within the query's period, whether or not they still run. `None`
+/// if the query is not about ended sessions.
+pub fn read_logs(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
@@ -20,66 +23,73 @@ pub fn logged(
     };
     let since = time::before(scan.now, period);
     let mut logged = Findings::default();
-    for agent in agents
-        .iter()
-        .filter(|agent| query.admits(agent.spec().name))
-    {
-        logged.append(agent.ended(scan, request, since));
+    for agent in agents {
+        if query.admits(agent.spec().name) {
+            logged.append(agent.ended(scan, request, since));
+        }
     }
     logged
         .reports
-        .retain(|report| report.updated_at >= Some(since));
+        .retain(|report| was_active_since(report, since));
     Some(logged)
 }
 
-/// Of the present, only the ids that run and the configured projects matter.
-pub fn request_of_running(request: &Request) -> Request {
+fn was_active_since(report: &SessionReport, since: Timestamp) -> bool {
+    report.updated_at.is_some_and(|time| time >= since)
+}
+
+/// A listing of ended sessions needs only the ids of the running ones, and the configured projects.
+pub fn request_for_running(request: &Request) -> Request {
     Request {
         lookups: request.lookups & (Lookups::CREWS | Lookups::STRAYS),
         ..Request::default()
     }
 }
 
-/// Replaces the running sessions in the `findings` with those of the `logged` ones that run no more.
-pub fn replace_running(mut logged: Findings, findings: &mut Findings) {
+/// Replaces the reports in `findings` with those of the `logged` sessions that have ended.
+pub fn replace_running(findings: &mut Findings, mut logged: Findings) {
     findings.reports.retain(|report| report.is_running());
-    findings.reports = without(logged.reports, &findings.reports);
+    drop_running_and_repeated(&mut logged.reports, &findings.reports);
+    drop_possibly_running(&mut logged.reports, &findings.reports);
+    findings.reports = logged.reports;
     findings.warnings.append(&mut logged.warnings);
     findings.unrecognised.append(&mut logged.unrecognised);
 }
 
-fn without(mut logged: Vec<SessionReport>, running: &[SessionReport]) -> Vec<SessionReport> {
-    // A session has several logs after a rewind, or in a profile that was copied.
+/// Keeps the newest log of each session that does not run. A session has several logs after a
+/// rewind, or in a profile that was copied.
+fn drop_running_and_repeated(logged: &mut Vec<SessionReport>, running: &[SessionReport]) {
+    let identity = |report: &SessionReport| (report.agent.clone(), report.id.clone());
     logged.sort_by_cached_key(|report| Reverse((report.updated_at, report.record.clone())));
-    let mut seen: HashSet<_> = running
-        .iter()
-        .map(|report| (report.agent.clone(), report.id.clone()))
-        .collect();
-    let mut unidentified: Vec<_> = running
-        .iter()
-        .filter(|report| report.id.is_none())
-        .collect();
-    unidentified.sort_by_key(|report| Reverse(report.started_at));
-    let earliest: HashMap<_, _> = unidentified
+    let mut seen: HashSet<_> = running.iter().map(identity).collect();
+    logged.retain(|report| seen.insert(identity(report)));
+}
+
+/// A running process whose id is unknown may have any session of its agent in its directory. The
+/// sessions that were active since it started are dropped, and the older ones get a note.
+fn drop_possibly_running(logged: &mut Vec<SessionReport>, running: &[SessionReport]) {
+    let location = |report: &SessionReport| (report.agent.clone(), report.cwd.clone());
+    let mut without_id: Vec<_> = running.iter().filter(|run| run.id.is_none()).collect();
+    // The oldest process in a directory is inserted last, and so replaces the others.
+    without_id.sort_by_key(|process| Reverse(process.started_at));
+    let oldest_process: HashMap<_, _> = without_id
         .into_iter()
-        .map(|report| ((report.agent.clone(), report.cwd.clone()), report))
+        .map(|process| (location(process), process))
         .collect();
+
     logged.retain_mut(|report| {
-        if !seen.insert((report.agent.clone(), report.id.clone())) {
+        let Some(process) = oldest_process.get(&location(report)) else {
+            return true;
+        };
+        let Some(started) = process.started_at else {
+            return false;
+        };
+        if was_active_since(report, started) {
             return false;
         }
-        // A process whose session is not known may have any of those in its directory.
-        if let Some(other) = earliest.get(&(report.agent.clone(), report.cwd.clone())) {
-            if other.started_at <= report.updated_at {
-                return false;
-            }
-            report.note.0.extend(
-                other
-                    .pid
-                    .map(|pid| format!("pid {pid} has no id yet, and may have resumed it").into()),
-            );
+        if let Some(pid) = process.pid {
+            report.add_note(format!("pid {pid} has no id yet, and may have resumed it"));
         }
         true
     });
-    logged
 }

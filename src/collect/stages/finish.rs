@@ -1,4 +1,4 @@
-//! Settles the columns that follow from a checked report.
+//! Fills in the cheap columns, which follow from a checked report.
 
 use jiff::Timestamp;
 
@@ -7,54 +7,63 @@ use crate::collect::place::PathResolver;
 use crate::discover::{Request, Scan, SessionReport};
 use crate::session::{Hosting, Lookups, Seconds, Session, Status};
 
-pub fn all(
+pub fn add_cheap_columns(
     scan: &Scan,
     request: &Request,
     resolver: &mut PathResolver,
     reports: &mut [SessionReport],
 ) {
-    reports
-        .iter_mut()
-        .for_each(|report| settle(report, scan.now));
+    for report in reports.iter_mut() {
+        set_name(report);
+        set_status(report, scan.now);
+        set_tty(report);
+        report.observed_at = Some(scan.now);
+    }
     if request.lookups.contains(Lookups::PLACE) {
         resolver.preload(reports.iter().filter_map(|report| report.cwd.as_deref()));
-        reports
-            .iter_mut()
-            .for_each(|report| locate(report, resolver));
+        for report in reports {
+            set_project(report, resolver);
+        }
     }
 }
 
-fn settle(report: &mut SessionReport, now: Timestamp) {
+fn set_name(report: &mut SessionReport) {
     report.name = match &report.name {
-        // Some agents make a session's name from its first prompt.
+        // Some agents make a session's name from its first prompt, which may hold a secret.
         Some(name) => text::clean_prose(name),
         None => report.best_name(),
     };
-    let session = &mut report.session;
+}
+
+fn set_status(session: &mut Session, now: Timestamp) {
     if !session.is_running() {
         session.status = Status::Unknown;
     }
-    let since = session
-        .status_updated_at
-        .filter(|_| session.status != Status::Unknown);
-    session.status_age = since.map(|since| Seconds(now.duration_since(since).as_secs().max(0)));
-    session
-        .waiting_for
-        .take_if(|_| session.status != Status::Waiting);
-    session.observed_at = Some(now);
-    if session.local.hosting != Hosting::Daemon {
-        session.tty = report
-            .found
-            .and_then(|process| process.terminal)
-            .map(|terminal| terminal.to_string());
+    if session.status != Status::Waiting {
+        session.waiting_for = None;
+    }
+    session.status_age = match session.status_updated_at {
+        Some(since) if session.status != Status::Unknown => {
+            Some(Seconds(now.duration_since(since).as_secs().max(0)))
+        }
+        _ => None,
+    };
+}
+
+fn set_tty(report: &mut SessionReport) {
+    // A daemon's terminal says nothing about the sessions in it.
+    if report.local.hosting != Hosting::Daemon {
+        let terminal = report.found.and_then(|process| process.terminal);
+        report.tty = terminal.map(|terminal| terminal.to_string());
     }
 }
 
-fn locate(session: &mut Session, resolver: &mut PathResolver) {
+/// A project that a supervisor has assigned wins over that of the session's directory.
+fn set_project(session: &mut Session, resolver: &mut PathResolver) {
     session.local.place = session.cwd.as_deref().map(|cwd| resolver.place(cwd));
-    let assigned = session
-        .supervision
-        .as_ref()
-        .and_then(|by| by.project.clone());
-    session.project = assigned.or_else(|| session.local.place.as_ref()?.project.clone());
+    session.project = match (&session.supervision, &session.local.place) {
+        (Some(supervision), _) if supervision.project.is_some() => supervision.project.clone(),
+        (_, Some(place)) => place.project.clone(),
+        (_, None) => None,
+    };
 }

@@ -1,4 +1,4 @@
-//! Finds the session that a launcher has started: the shell's `$!` is often not the agent's own pid.
+//! Finds the session that a launcher has started, since a shell's `$!` is often not the agent.
 
 use std::collections::HashSet;
 
@@ -6,32 +6,34 @@ use crate::discover::SessionReport;
 use crate::os::{Pid, Table};
 use crate::session::{Hosting, Scope};
 
-/// Tells each session which of a wait's selectors are pids above it, with no other session in between.
-pub fn mark(table: &Table, scope: &Scope, sessions: &mut [SessionReport]) {
+/// Gives each session the pids among the selectors of `wait` that are above its process, with no
+/// other session in between.
+pub fn add_launchers(table: &Table, scope: &Scope, reports: &mut [SessionReport]) {
     let Scope::Awaited { selectors, .. } = scope else {
         return;
     };
-    let own: HashSet<Pid> = sessions
+    let session_pids: HashSet<Pid> = reports
         .iter()
-        .filter(|session| session.is_running())
-        .filter_map(|session| session.pid)
+        .filter(|report| report.is_running())
+        .filter_map(|report| report.pid)
         .collect();
-    let mut launchers: HashSet<Pid> = selectors
+    let launchers: HashSet<Pid> = selectors
         .iter()
-        .filter_map(|text| Pid::parse(text))
+        .filter_map(|selector| Pid::parse(selector))
+        .filter(|pid| *pid != Pid::INIT && !session_pids.contains(pid))
         .collect();
-    launchers.retain(|pid| *pid != Pid::INIT && !own.contains(pid));
     if launchers.is_empty() {
         return;
     }
-    for session in sessions
-        .iter_mut()
-        .filter(|session| session.is_verified() && session.local.hosting == Hosting::Own)
-    {
-        let above = table
-            .lineage(session.pid)
-            .skip(1)
-            .take_while(|pid| !own.contains(pid));
-        session.local.launchers = above.filter(|pid| launchers.contains(pid)).collect();
+
+    for report in reports {
+        if !report.is_verified() || report.local.hosting != Hosting::Own {
+            continue;
+        }
+        let ancestors = table.lineage(report.pid).skip(1);
+        report.local.launchers = ancestors
+            .take_while(|pid| !session_pids.contains(pid))
+            .filter(|pid| launchers.contains(pid))
+            .collect();
     }
 }

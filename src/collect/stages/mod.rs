@@ -1,4 +1,4 @@
-//! A file for each stage of a listing.
+//! The stages of a listing, each in a module of its own. `pipeline.rs` runs them.
 
 pub mod caller;
 pub mod containers;

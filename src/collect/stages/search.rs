@@ -4,6 +4,7 @@ use crate::base::error::Warning;
 use crate::base::progress::Progress;
 use crate::base::{parallel, text};
 use crate::discover::SessionReport;
+use crate::input::Fault;
 use crate::transcript::grep::Grep;
 
 pub fn keep_matching(
@@ -14,23 +15,43 @@ pub fn keep_matching(
     if texts.is_empty() {
         return;
     }
-    let (grep, progress) = (Grep::new(texts), Progress::of(reports.len()));
-    let found = parallel::filter_map(reports, 1, |report| {
-        // A session that has no title is named for its directory.
-        let title = report
-            .name
-            .as_deref()
-            .filter(|_| report.name != report.cwd.as_deref().and_then(text::last_part));
-        let is_hopeless =
-            report.lacks_a_text && !title.is_some_and(|title| grep.matches_any(title));
-        let found = grep.search(title, report.transcript.as_deref().filter(|_| !is_hopeless));
+    let grep = Grep::new(texts);
+    let progress = Progress::of(reports.len());
+    let results = parallel::filter_map(reports, 1, |report| {
+        let result = find_excerpt(&grep, report);
         progress.step();
-        Some(found.map_err(|fault| fault.warning(report.transcript.as_ref()?.path())))
+        Some(result)
     });
-    for (report, found) in reports.iter_mut().zip(found) {
-        report.excerpt = found
-            .map_err(|warning| warnings.extend(warning))
-            .unwrap_or_default();
+
+    for (report, result) in reports.iter_mut().zip(results) {
+        report.excerpt = match result {
+            Ok(excerpt) => excerpt,
+            Err(fault) => {
+                if let Some(transcript) = &report.transcript {
+                    warnings.extend(fault.warning(transcript.path()));
+                }
+                None
+            }
+        };
     }
     reports.retain(|report| report.excerpt.is_some());
+}
+
+fn find_excerpt(grep: &Grep, report: &SessionReport) -> Result<Option<String>, Fault> {
+    let title = title(report);
+    // A log that lacks one of the texts is worth reading only if the title may make up for it.
+    if report.lacks_a_text && !title.is_some_and(|title| grep.matches_any(title)) {
+        return grep.search(title, None);
+    }
+    grep.search(title, report.transcript.as_deref())
+}
+
+/// A session without a title is named for its directory, and that name is not searched.
+fn title(report: &SessionReport) -> Option<&str> {
+    let name = report.name.as_deref()?;
+    let directory_name = report.cwd.as_deref().and_then(text::last_part);
+    if directory_name.as_deref() == Some(name) {
+        return None;
+    }
+    Some(name)
 }

@@ -1,55 +1,56 @@
-//! Says which logs were not understood: in one warning for each agent, and in its source's state.
+//! Reports the logs that were not understood: in one warning for each agent, and in its source.
 
 use std::collections::BTreeMap;
 
 use crate::base::error::Warning;
-use crate::discover::{Findings, Scan, SessionReport, unrecognised};
+use crate::discover::unrecognised::{self, Unrecognised};
+use crate::discover::{Findings, Scan, SessionReport};
 use crate::session::{SourceState, Status};
 
-pub fn report(scan: &Scan, findings: &mut Findings) {
-    let says_nothing = |report: &&SessionReport| {
-        report.is_running()
-            && report
-                .summary
-                .as_ref()
-                .is_some_and(|summary| summary.status == Status::Unknown)
-    };
-    let running = findings.reports.iter().filter(says_nothing);
-    findings.unrecognised.extend(running.filter_map(|report| {
-        unrecognised::check(
-            scan.spec(&report.agent)?,
-            report.transcript.as_ref()?.path(),
-        )
-    }));
+pub fn warn(scan: &Scan, findings: &mut Findings) {
+    for report in &findings.reports {
+        if let Some(log) = check_log(scan, report) {
+            findings.unrecognised.push(log);
+        }
+    }
 
-    let mut by_agent: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    findings
-        .unrecognised
-        .iter()
-        .for_each(|log| by_agent.entry(log.agent).or_default().push(log));
+    let mut by_agent: BTreeMap<&str, Vec<&Unrecognised>> = BTreeMap::new();
+    for log in &findings.unrecognised {
+        by_agent.entry(log.agent).or_default().push(log);
+    }
     for (agent, logs) in by_agent {
-        let version = logs[0]
-            .version
-            .as_ref()
-            .map(|version| format!(" {version}"))
-            .unwrap_or_default();
-        let more = if logs.len() > 1 {
-            format!(", as have {} more", logs.len() - 1)
-        } else {
-            String::new()
-        };
-        let cause = format!("it has a form of {agent}{version} that squadrant doesn't know{more}");
-        let warning = Warning {
-            is_partial: true,
-            ..Warning::new(&logs[0].path, cause)
-        };
-        for source in findings
-            .sources
-            .iter_mut()
-            .filter(|source| source.name == agent && source.state == SourceState::Ok)
-        {
-            (source.state, source.note) = (SourceState::Unrecognised, Some(warning.to_string()));
+        let warning = make_warning(logs[0], logs.len() - 1);
+        for source in &mut findings.sources {
+            if source.name == agent && source.state == SourceState::Ok {
+                source.state = SourceState::Unrecognised;
+                source.note = Some(warning.to_string());
+            }
         }
         findings.warnings.push(warning);
+    }
+}
+
+/// Checks the form of a running session's log, if that log has given no status.
+fn check_log(scan: &Scan, report: &SessionReport) -> Option<Unrecognised> {
+    let summary = report.summary.as_ref()?;
+    if !report.is_running() || summary.status != Status::Unknown {
+        return None;
+    }
+    let spec = scan.spec(&report.agent)?;
+    unrecognised::check(spec, report.transcript.as_ref()?.path())
+}
+
+fn make_warning(log: &Unrecognised, other_logs: usize) -> Warning {
+    let writer = match &log.version {
+        Some(version) => format!("{} {version}", log.agent),
+        None => log.agent.to_owned(),
+    };
+    let mut cause = format!("it has a form of {writer} that squadrant doesn't know");
+    if other_logs > 0 {
+        cause += &format!(", as have {other_logs} more");
+    }
+    Warning {
+        is_partial: true,
+        ..Warning::new(&log.path, cause)
     }
 }
