@@ -66,15 +66,16 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
         &request
     };
     let terminals = find::terminals(scan, query, &mut state.wolfpack);
-    let mut findings = find::sessions(scan, agents, query, present, !terminals.reports.is_empty());
+    let mut findings = find::sessions(scan, agents, query, present, &terminals.reports);
     if let Some(last) = &mut state.reports {
-        find::keep_unreadable(&mut findings, last);
+        find::restore_unreadable(&mut findings, last);
+        last.clone_from(&findings.reports);
     }
     findings.append(terminals);
 
     // Check the reports, and relate them to one another.
     containers::translate_all(scan, &mut findings.reports);
-    find::strays(scan, agents, query, present, &mut findings);
+    find::add_strays(scan, agents, query, present, &mut findings);
     overlap::drop_copies(&mut findings.reports);
     verify::check_all(scan, present, query.stale_after, &mut findings.reports);
     lineage::link_all(scan, present, &mut findings);
@@ -82,7 +83,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     overlap::note_shared_ids(&mut findings.reports);
     let projects = orchestrator::read(scan, present, &mut findings);
     lineage::name_parents(&mut findings.reports);
-    let boundaries = usage::boundaries(scan, agents, query, present, &findings.reports);
+    let boundaries = usage::session_pids(scan, agents, query, present, &findings.reports);
     let tried = caller::apply_scope(scan, &query.scope, present, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
     if let Some(logged) = logged {
@@ -120,7 +121,7 @@ pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut St
     search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
     state
         .meter
-        .measure(request.lookups, &mut wanted, &boundaries);
+        .add_usage(request.lookups, &mut wanted, &boundaries);
     describe::add_costly_columns(
         scan,
         &request,

@@ -1,4 +1,6 @@
-//! Adds up what each session's processes hold: its own and all below it, less other sessions.
+//! Adds up the memory, CPU time and ports of each session's process tree.
+//!
+//! A session's tree is its process and all below it, apart from the trees of other sessions.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -12,146 +14,170 @@ use crate::os::Pid;
 use crate::os::usage::{Census, Ports, Sample};
 use crate::session::{Bytes, Hosting, Lookups, Query, Scope, Seconds, Usage};
 
-/// Listings in quick succession share a measurement. Over less, the clock's ticks would blur a percentage too.
-const LIFETIME: Duration = Duration::from_millis(1500);
+/// Listings in quick succession share a measurement. Over a shorter time, the clock's ticks would
+/// also blur the CPU percentage.
+const MEASUREMENT_LIFETIME: Duration = Duration::from_millis(1500);
 
-/// The processes of all sessions, at which a process tree ends. `found` are the reports that the query has led to.
-pub fn boundaries(
+/// The processes of all sessions, at each of which another session's tree ends. Empty if there is
+/// nothing to measure. The `reports` are those that were read for the query.
+pub fn session_pids(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
     request: &Request,
-    found: &[SessionReport],
+    reports: &[SessionReport],
 ) -> HashSet<Pid> {
-    let processes = |reports: &[SessionReport]| {
-        let agents = reports
-            .iter()
-            .filter(|report| report.is_verified() && report.local.hosting != Hosting::Terminal);
-        agents
-            .filter(|report| report.local.hosting != Hosting::Unlisted)
-            .filter_map(|report| report.pid)
-            .collect()
-    };
-    if !request.lookups.contains(Lookups::USAGE) || found.iter().all(|report| !report.is_verified())
+    if !request.lookups.contains(Lookups::USAGE)
+        || !reports.iter().any(|report| report.is_verified())
     {
         return HashSet::new();
     }
-    if !matches!(query.scope, Scope::Caller)
-        && scan.specs.iter().all(|spec| query.admits(spec.name))
-    {
-        return processes(found);
+    let has_read_all = !matches!(query.scope, Scope::Caller)
+        && scan.specs.iter().all(|spec| query.admits(spec.name));
+    if has_read_all {
+        agent_pids(reports)
+    } else {
+        agent_pids(&read_all_sessions(scan, agents))
     }
-    let (query, request) = (Query::default(), Request::default());
-    let mut everyone = find::sessions(scan, agents, &query, &request, false).reports;
-    verify::check_all(scan, &request, query.stale_after, &mut everyone);
-    processes(&everyone)
 }
 
+fn read_all_sessions(scan: &Scan, agents: &[Box<dyn Agent>]) -> Vec<SessionReport> {
+    let query = Query::default();
+    let request = Request::default();
+    let mut reports = find::sessions(scan, agents, &query, &request, &[]).reports;
+    verify::check_all(scan, &request, query.stale_after, &mut reports);
+    reports
+}
+
+fn agent_pids(reports: &[SessionReport]) -> HashSet<Pid> {
+    reports
+        .iter()
+        .filter(|report| matches!(report.local.hosting, Hosting::Own | Hosting::Daemon))
+        .filter_map(|report| report.verified_pid())
+        .collect()
+}
+
+/// Measures process trees, and keeps the measurements for the next listing.
 #[derive(Default)]
 pub struct UsageMeter {
     census: Census,
     ports: Ports,
-    /// The last measurement of each tree, by its root.
-    trees: HashMap<Pid, Measurement>,
+    /// The last measurement of each tree, by the tree's root.
+    measurements: HashMap<Pid, Measurement>,
+    /// The lookups for which those measurements were taken.
     lookups: Lookups,
 }
 
 struct Measurement {
-    taken: Instant,
-    cpu: Duration,
+    taken_at: Instant,
+    cpu_time: Duration,
     usage: Arc<Usage>,
 }
 
+/// The samples of a tree's processes. The root comes first, unless it has exited and there is none.
+struct SampledTree {
+    taken_at: Instant,
+    samples: Vec<(Pid, Sample)>,
+}
+
 impl UsageMeter {
-    pub fn measure(
+    pub fn add_usage(
         &mut self,
         lookups: Lookups,
         reports: &mut [&mut SessionReport],
-        boundaries: &HashSet<Pid>,
+        session_pids: &HashSet<Pid>,
     ) {
         if !lookups.contains(Lookups::USAGE) {
             return;
         }
-        if std::mem::replace(&mut self.lookups, lookups) != lookups {
-            self.trees.clear();
+        if self.lookups != lookups {
+            self.lookups = lookups;
+            self.measurements.clear();
         }
-        let sessions: Vec<_> = reports
-            .iter_mut()
-            .filter(|report| report.is_verified())
+        let roots: HashSet<Pid> = reports
+            .iter()
+            .filter_map(|report| report.verified_pid())
             .collect();
-        let roots: HashSet<_> = sessions.iter().filter_map(|session| session.pid).collect();
-        self.trees.retain(|root, _| roots.contains(root));
-        let is_due = |root: &Pid| {
-            self.trees
-                .get(root)
-                .is_none_or(|last| last.taken.elapsed() > LIFETIME)
-        };
-        let due: Vec<_> = roots.into_iter().filter(is_due).collect();
+        self.measurements.retain(|root, _| roots.contains(root));
+        let due: Vec<Pid> = roots.into_iter().filter(|&pid| self.is_due(pid)).collect();
         if !due.is_empty() {
-            self.census.refresh();
-            if lookups.contains(Lookups::PORTS) {
-                self.ports.refresh();
-            }
+            self.measure(&due, session_pids);
         }
-        let tree_of = |root: &Pid| {
-            Some((
-                Instant::now(),
-                self.census.tree(*root, |pid| boundaries.contains(&pid)),
-            ))
-        };
-        for (&root, (taken, tree)) in due.iter().zip(parallel::filter_map(&due, 4, tree_of)) {
-            let last = self.trees.remove(&root);
-            if let Some(measurement) = self.add_up(&tree, taken, last) {
-                self.trees.insert(root, measurement);
+
+        for report in reports {
+            if let Some(root) = report.verified_pid() {
+                let measurement = self.measurements.get(&root);
+                report.usage = measurement.map(|measurement| Arc::clone(&measurement.usage));
             }
-        }
-        for session in sessions {
-            session.usage = session
-                .pid
-                .and_then(|pid| Some(Arc::clone(&self.trees.get(&pid)?.usage)));
         }
     }
 
-    fn add_up(
-        &mut self,
-        tree: &[(Pid, Sample)],
-        taken: Instant,
-        last: Option<Measurement>,
-    ) -> Option<Measurement> {
-        let (&(root, _), below) = tree.split_first()?;
-        let cpu: Duration = tree.iter().map(|(_, sample)| sample.cpu).sum();
-        let mut ports = self
-            .lookups
-            .contains(Lookups::PORTS)
-            .then(|| self.ports.of(root))
-            .flatten();
-        if let Some(ports) = &mut ports {
-            ports.extend(
-                below
-                    .iter()
-                    .filter_map(|(pid, _)| self.ports.of(*pid))
-                    .flatten(),
-            );
-            ports.sort_unstable();
-            ports.dedup();
+    fn is_due(&self, root: Pid) -> bool {
+        match self.measurements.get(&root) {
+            Some(last) => last.taken_at.elapsed() > MEASUREMENT_LIFETIME,
+            None => true,
         }
-        let resident_bytes: u64 = tree.iter().map(|(_, sample)| sample.resident_bytes).sum();
+    }
+
+    fn measure(&mut self, roots: &[Pid], session_pids: &HashSet<Pid>) {
+        self.census.refresh();
+        if self.lookups.contains(Lookups::PORTS) {
+            self.ports.refresh();
+        }
+        let is_session = |pid| session_pids.contains(&pid);
+        let trees = parallel::filter_map(roots, 4, |&root| {
+            Some(SampledTree {
+                taken_at: Instant::now(),
+                samples: self.census.tree(root, is_session),
+            })
+        });
+        for (&root, tree) in roots.iter().zip(trees) {
+            let previous = self.measurements.remove(&root);
+            if !tree.samples.is_empty() {
+                let measurement = self.add_up(&tree, previous);
+                self.measurements.insert(root, measurement);
+            }
+        }
+    }
+
+    fn add_up(&mut self, tree: &SampledTree, previous: Option<Measurement>) -> Measurement {
+        let mut cpu_time = Duration::ZERO;
+        let mut resident_bytes: u64 = 0;
+        for (_, sample) in &tree.samples {
+            cpu_time += sample.cpu;
+            resident_bytes += sample.resident_bytes;
+        }
         let usage = Usage {
             memory: resident_bytes.try_into().ok().map(Bytes),
-            cpu_time: cpu.as_secs().try_into().ok().map(Seconds),
-            // A process that leaves the tree takes its time along.
-            cpu_percent: last.map(|last| {
-                100.0
-                    * cpu
-                        .saturating_sub(last.cpu)
-                        .div_duration_f64(taken - last.taken)
-            }),
-            ports,
+            cpu_time: cpu_time.as_secs().try_into().ok().map(Seconds),
+            cpu_percent: previous.map(|previous| cpu_percent(&previous, cpu_time, tree.taken_at)),
+            ports: self.listening_ports(tree),
         };
-        Some(Measurement {
-            taken,
-            cpu,
+        Measurement {
+            taken_at: tree.taken_at,
+            cpu_time,
             usage: Arc::new(usage),
-        })
+        }
     }
+
+    /// `None` if the ports are not wanted, or if those of the tree's root can't be seen.
+    fn listening_ports(&mut self, tree: &SampledTree) -> Option<Vec<u16>> {
+        if !self.lookups.contains(Lookups::PORTS) {
+            return None;
+        }
+        let ((root, _), descendants) = tree.samples.split_first()?;
+        let mut ports = self.ports.of(*root)?;
+        for (pid, _) in descendants {
+            ports.extend(self.ports.of(*pid).unwrap_or_default());
+        }
+        ports.sort_unstable();
+        ports.dedup();
+        Some(ports)
+    }
+}
+
+fn cpu_percent(previous: &Measurement, cpu_time: Duration, now: Instant) -> f64 {
+    // The total can shrink, since a process that leaves the tree takes its time along.
+    let used = cpu_time.saturating_sub(previous.cpu_time);
+    100.0 * used.div_duration_f64(now - previous.taken_at)
 }
