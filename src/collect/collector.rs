@@ -1,10 +1,11 @@
 //! Makes one listing, or one after another, of this machine and of other hosts.
 
+use std::thread;
 use std::time::Duration;
 
 use super::listing::Listing;
 use super::pacer::Pacer;
-use super::pipeline::{self, State};
+use super::pipeline::{self, PipelineState};
 use super::remote::RemoteHosts;
 use crate::agents::{self, Agent};
 use crate::discover::{Caches, Scan};
@@ -13,64 +14,69 @@ use crate::session::{Hosting, Query, Session, Status};
 use crate::supervisors::wolfpack;
 
 /// Long enough for a file that is replaced, rather than rewritten, to be back.
-const SECOND_TRY: Duration = Duration::from_millis(15);
+const RETRY_DELAY: Duration = Duration::from_millis(15);
 
 pub struct Collector {
     context: Context,
     agents: Vec<Box<dyn Agent>>,
     caches: Caches,
-    state: State,
+    state: PipelineState,
+    /// Set by the first query that names hosts.
     remote: Option<RemoteHosts>,
-    /// Only for a collector that lists again.
+    /// `None` if there will be only one listing.
     pacer: Option<Pacer>,
 }
 
 impl Collector {
-    /// A single listing, which spends nothing on remembering.
+    /// Makes a single listing, and spends nothing on remembering it.
     pub fn once(context: &Context, query: &Query) -> Listing {
-        Self::new(context, Caches::default(), State::default(), None).list(query)
+        let mut collector = Self {
+            context: context.clone(),
+            agents: agents::all(),
+            caches: Caches::default(),
+            state: PipelineState::default(),
+            remote: None,
+            pacer: None,
+        };
+        collector.list(query)
     }
 
-    /// For listing again and again. A later listing reads only what has changed.
+    /// A collector that lists again and again. A later listing reads only what has changed.
     pub fn following(context: &Context) -> Self {
-        Self::new(
-            context,
-            Caches::for_following(),
-            State::for_following(),
-            Some(Pacer::new()),
-        )
-    }
-
-    fn new(context: &Context, caches: Caches, state: State, pacer: Option<Pacer>) -> Self {
         Self {
             context: context.clone(),
             agents: agents::all(),
-            caches,
-            state,
+            caches: Caches::for_following(),
+            state: PipelineState::for_following(),
             remote: None,
-            pacer,
+            pacer: Some(Pacer::new()),
         }
     }
 
     /// Sleeps until another listing may show something new, for at most `limit`.
     pub fn pause(&mut self, limit: Duration) {
-        match (&self.remote, &mut self.pacer) {
-            (Some(remote), _) if !remote.has_local => remote.wait(limit),
-            (_, Some(pacer)) => pacer.wait(limit),
-            (_, None) => {}
+        if let Some(remote) = &self.remote
+            && !remote.has_local
+        {
+            remote.wait(limit);
+        } else if let Some(pacer) = &mut self.pacer {
+            pacer.wait(limit);
         }
     }
 
-    /// Other hosts go on being asked what the first query needs, so a later one may only narrow it.
+    /// Other hosts keep answering the first query, so a later query may only narrow that one.
     pub fn list(&mut self, query: &Query) -> Listing {
         let Some(hosts) = &query.hosts else {
-            return self.list_here(query);
+            return self.list_this_machine(query);
         };
-        // The other hosts come first, so that this machine's rows don't grow old while a slow one is waited for.
-        let ask = || RemoteHosts::ask(&self.context, hosts, query, self.pacer.is_some());
-        let rows = self.remote.get_or_insert_with(ask).rows();
+        // The other hosts come first, so that the local rows don't age while a slow host answers.
+        let is_following = self.pacer.is_some();
+        let remote = self
+            .remote
+            .get_or_insert_with(|| RemoteHosts::ask(&self.context, hosts, query, is_following));
+        let remote_rows = remote.rows();
         let mut listing = if hosts.has_local() {
-            self.list_here(query)
+            self.list_this_machine(query)
         } else {
             Listing {
                 filter: query.filter.clone(),
@@ -78,29 +84,27 @@ impl Collector {
                 ..Listing::default()
             }
         };
-        listing.merge(rows, query);
+        listing.add_remote_rows(remote_rows, query);
         listing
     }
 
-    fn list_here(&mut self, query: &Query) -> Listing {
+    fn list_this_machine(&mut self, query: &Query) -> Listing {
         let mut listing = self.run_pipeline(query);
+        // A session that seems to have gone may only be replacing its record.
         if !listing.departed.is_empty() {
-            std::thread::sleep(SECOND_TRY);
+            thread::sleep(RETRY_DELAY);
             listing = self.run_pipeline(query);
         }
         if let Some(pacer) = &mut self.pacer {
-            pacer.saw(&listing);
-            self.state.remember(&listing);
+            pacer.record(&listing);
+            self.state.remember_answer(&listing);
         }
         listing
     }
 
     fn run_pipeline(&mut self, query: &Query) -> Listing {
-        let scan = Scan::new(
-            &self.context,
-            &self.caches,
-            self.agents.iter().map(|agent| agent.spec()).collect(),
-        );
+        let specs = self.agents.iter().map(|agent| agent.spec()).collect();
+        let scan = Scan::new(&self.context, &self.caches, specs);
         pipeline::run(&scan, &self.agents, query, &mut self.state)
     }
 }
@@ -116,6 +120,8 @@ pub fn agent_names() -> Vec<&'static str> {
 
 /// The statuses that a session's source can tell.
 pub fn statuses(session: &Session) -> &'static [Status] {
-    let agent = agents::find(&session.agent).filter(|_| session.local.hosting != Hosting::Terminal);
-    agent.map_or(wolfpack::STATUSES, |agent| agent.spec().statuses)
+    match agents::find(&session.agent) {
+        Some(agent) if session.local.hosting != Hosting::Terminal => agent.spec().statuses,
+        _ => wolfpack::STATUSES,
+    }
 }

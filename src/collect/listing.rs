@@ -15,33 +15,34 @@ use crate::transcript::Transcript;
 
 #[derive(Default)]
 pub struct Listing {
-    /// Those that were asked for, with all that the query needs, in its order.
+    /// The answer: the sessions that were asked for, in the query's order and with its columns.
     pub sessions: Vec<Session>,
-    /// Those in the query's scope that its filter left out. They have no activity, unless the last listing had them.
+    /// The sessions in the query's scope that its filter left out. As a rule they lack the costly
+    /// columns, unless they were in the previous answer.
     pub filtered: Vec<Session>,
-    /// Those beyond its scope, as far as they were read.
+    /// The sessions that were read, but are outside the query's scope.
     pub beyond: Vec<Session>,
-    /// The last rows of those that the last listing answered with, and that have gone since.
+    /// The last rows of the sessions that were in the previous answer, and have gone since.
     pub departed: Vec<Session>,
     /// The transcript of each of the `sessions` that has one.
     pub transcripts: HashMap<Key, Arc<dyn Transcript>>,
     /// The query's filter, with its paths resolved.
     pub filter: Filter,
     pub sources: Vec<Source>,
-    /// One at the most for each file.
+    /// At most one warning for each file.
     pub warnings: Vec<Warning>,
-    /// Those of the warnings that are about a host that is not answering.
+    /// The warnings about hosts that are not answering. They are among the `warnings` too.
     pub failed_hosts: Vec<Warning>,
     /// The directories in which a write may change a session.
     pub directories: Vec<PathBuf>,
     pub now: Timestamp,
-    /// Why no other process can be seen, if the query asked about those and the caller is in a sandbox.
+    /// Why no other process can be seen, if the caller is in a sandbox and strays were wanted.
     pub sandbox: Option<&'static str>,
     /// The places that peers were looked for in.
     pub here: Vec<Arc<Place>>,
     /// The names of the configured projects.
     pub projects: Vec<String>,
-    /// What was tried, if a process's session was looked for in vain.
+    /// Why no session was found for the caller, or for a process that the scope names.
     pub tried: Option<String>,
 }
 
@@ -54,18 +55,20 @@ impl Listing {
             .chain(&self.beyond)
     }
 
-    /// Puts each session where the scope and the filter say, and keeps the answer in the query's order.
-    pub(super) fn add(
+    /// Divides the sessions among `beyond`, `filtered` and the answer, and sorts the answer.
+    pub(super) fn add_sessions(
         &mut self,
         mut sessions: Vec<Session>,
         members: &ScopeMembers<'_>,
         query: &Query,
     ) {
-        self.beyond
-            .extend(sessions.extract_if(.., |session| !members.includes(session)));
-        self.filtered.extend(sessions.extract_if(.., |session| {
+        let out_of_scope = sessions.extract_if(.., |session| !members.includes(session));
+        self.beyond.extend(out_of_scope);
+        let filtered_out = sessions.extract_if(.., |session| {
             !self.filter.accepts(session) && !members.is_pinned(session)
-        }));
+        });
+        self.filtered.extend(filtered_out);
+
         sessions.append(&mut self.sessions);
         if let Some(order) = &query.order {
             sessions.sort_unstable_by(|a, b| order.compare(a, b).then_with(|| default_order(a, b)));
@@ -73,19 +76,19 @@ impl Listing {
         self.sessions = sessions;
     }
 
-    /// Adds the other hosts' sessions to this machine's.
-    pub(super) fn merge(&mut self, remote: HostRows, query: &Query) {
-        for rows in [
+    /// Marks the sessions so far as local, and adds those of the other hosts.
+    pub(super) fn add_remote_rows(&mut self, remote: HostRows, query: &Query) {
+        let local_lists = [
             &mut self.sessions,
             &mut self.filtered,
             &mut self.beyond,
             &mut self.departed,
-        ] {
-            rows.iter_mut()
-                .for_each(|session| session.host = Some(LOCAL.to_owned()));
+        ];
+        for session in local_lists.into_iter().flatten() {
+            session.host = Some(LOCAL.to_owned());
         }
         let members = ScopeMembers::new(&query.scope, &[], remote.sessions.iter());
-        self.add(remote.sessions, &members, query);
+        self.add_sessions(remote.sessions, &members, query);
         self.warnings.extend(remote.warnings);
         self.warnings.extend_from_slice(&remote.failures);
         self.failed_hosts = remote.failures;
@@ -93,17 +96,13 @@ impl Listing {
 
     /// The one session in the answer that `selector` means.
     pub fn select(&self, selector: &str) -> Result<&Session, Error> {
-        selector::Index::of(&self.sessions)
-            .select(selector)
-            .map_err(|error| {
-                match selector::hint(selector, self.everyone())
-                    .filter(|_| error.exit == Exit::NotFound)
-                {
-                    Some(hint) => {
-                        Error::new(error.exit, format!("{error}; {hint}")).blame("selector")
-                    }
-                    None => error,
-                }
-            })
+        let result = selector::Index::of(&self.sessions).select(selector);
+        if let Err(error) = &result
+            && error.exit == Exit::NotFound
+            && let Some(hint) = selector::hint(selector, self.everyone())
+        {
+            return Err(Error::new(error.exit, format!("{error}; {hint}")).blame("selector"));
+        }
+        result
     }
 }

@@ -1,168 +1,210 @@
-//! The stages of one listing of this machine, from top to bottom.
+//! Runs the stages of one listing of this machine, in the order in which this file names them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::listing::Listing;
 use super::place::PathResolver;
-use super::stages::departure::{self, Answered};
+use super::stages::departure::{self, ListedSession};
 use super::stages::usage::{self, UsageMeter};
 use super::stages::{
     caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search,
     unrecognised, verify,
 };
 use crate::agents::Agent;
+use crate::base::error::Warning;
 use crate::discover::{Findings, Request, Scan, SessionReport};
-use crate::session::{Key, Lookups, Query, ScopeMembers, Session};
-use crate::supervisors::orchestrator;
+use crate::os::Pid;
+use crate::session::{Key, Lookups, Query, ScopeMembers};
+use crate::supervisors::orchestrator::{self, Project};
 use crate::supervisors::wolfpack::Wolfpack;
+use crate::transcript::Transcript;
 use crate::transcript::grep::Grep;
 
-/// What the stages keep from one listing to the next.
+/// The data that the stages keep from one listing to the next.
 #[derive(Default)]
-pub struct State {
+pub struct PipelineState {
     wolfpack: Wolfpack,
     resolver: PathResolver,
-    meter: UsageMeter,
-    /// The agents' last reports, if there may be a next listing.
-    reports: Option<Vec<SessionReport>>,
-    /// The sessions in the last answer.
-    answered: HashMap<Key, Answered>,
+    usage_meter: UsageMeter,
+    /// The agents' reports in the last listing. `None` if there will be only one listing.
+    last_reports: Option<Vec<SessionReport>>,
+    last_answer: HashMap<Key, ListedSession>,
 }
 
-impl State {
+impl PipelineState {
     pub fn for_following() -> Self {
         Self {
-            reports: Some(Vec::new()),
+            last_reports: Some(Vec::new()),
             ..Self::default()
         }
     }
 
-    pub fn remember(&mut self, listing: &Listing) {
-        let answered = |session: &Session| {
-            let transcript = listing.transcripts.get(&session.key).cloned();
-            (
-                session.key,
-                Answered {
-                    session: session.clone(),
-                    transcript,
-                },
-            )
-        };
-        self.answered = listing.sessions.iter().map(answered).collect();
+    pub fn remember_answer(&mut self, listing: &Listing) {
+        self.last_answer = HashMap::with_capacity(listing.sessions.len());
+        for session in &listing.sessions {
+            let listed = ListedSession {
+                session: session.clone(),
+                transcript: listing.transcripts.get(&session.key).cloned(),
+            };
+            self.last_answer.insert(session.key, listed);
+        }
     }
 }
 
-pub fn run(scan: &Scan, agents: &[Box<dyn Agent>], query: &Query, state: &mut State) -> Listing {
+/// The sources' reports once they are checked, with what else the checks have learnt.
+struct CheckedFindings {
+    findings: Findings,
+    /// The orchestrator's configured projects.
+    projects: Vec<Project>,
+    /// The processes of all sessions, if the query asks for their usage.
+    session_pids: HashSet<Pid>,
+    /// Why no session was found for the caller, or for the processes that the scope names.
+    no_session_reason: Option<String>,
+}
+
+pub fn run(
+    scan: &Scan,
+    agents: &[Box<dyn Agent>],
+    query: &Query,
+    state: &mut PipelineState,
+) -> Listing {
     let request = Request {
         grep: Grep::new(&query.filter.texts),
         ..Request::new(query.needs())
     };
 
-    // Find what the sources say. Logs come first, so that a session that starts meanwhile is not taken for ended.
+    // Logs are read first, so that a session that starts meanwhile is not taken for ended.
     let logged = ended::read_logs(scan, agents, query, &request);
-    let present = if logged.is_some() {
-        &ended::request_for_running(&request)
-    } else {
-        &request
+    let running_request = match logged {
+        Some(_) => &ended::request_for_running(&request),
+        None => &request,
     };
+    let findings = find_running(scan, agents, query, running_request, state);
+    let mut checked = check(scan, agents, query, running_request, findings);
+    if let Some(logged) = logged {
+        ended::replace_running(&mut checked.findings, logged);
+    }
+    unrecognised::warn(scan, &mut checked.findings);
+
+    make_listing(scan, query, &request, checked, state)
+}
+
+/// Asks the supervisors and the agents for their sessions.
+fn find_running(
+    scan: &Scan,
+    agents: &[Box<dyn Agent>],
+    query: &Query,
+    request: &Request,
+    state: &mut PipelineState,
+) -> Findings {
     let terminals = find::terminals(scan, query, &mut state.wolfpack);
-    let mut findings = find::sessions(scan, agents, query, present, &terminals.reports);
-    if let Some(last) = &mut state.reports {
-        find::restore_unreadable(&mut findings, last);
-        last.clone_from(&findings.reports);
+    let mut findings = find::sessions(scan, agents, query, request, &terminals.reports);
+    if let Some(last_reports) = &mut state.last_reports {
+        find::restore_unreadable(&mut findings, last_reports);
+        last_reports.clone_from(&findings.reports);
     }
     findings.append(terminals);
-
-    // Check the reports, and relate them to one another.
     containers::translate_all(scan, &mut findings.reports);
-    find::add_strays(scan, agents, query, present, &mut findings);
+    find::add_strays(scan, agents, query, request, &mut findings);
+    findings
+}
+
+/// Checks the reports, and relates them to one another and to the caller.
+fn check(
+    scan: &Scan,
+    agents: &[Box<dyn Agent>],
+    query: &Query,
+    request: &Request,
+    mut findings: Findings,
+) -> CheckedFindings {
     overlap::drop_copies(&mut findings.reports);
-    verify::check_all(scan, present, query.stale_after, &mut findings.reports);
-    lineage::link_all(scan, present, &mut findings);
+    verify::check_all(scan, request, query.stale_after, &mut findings.reports);
+    lineage::link_all(scan, request, &mut findings);
     lineage::keep_parents_busy(&mut findings.reports);
     overlap::note_shared_ids(&mut findings.reports);
-    let projects = orchestrator::read(scan, present, &mut findings);
+    let projects = orchestrator::read(scan, request, &mut findings);
     lineage::name_parents(&mut findings.reports);
-    let boundaries = usage::session_pids(scan, agents, query, present, &findings.reports);
-    let tried = caller::apply_scope(scan, &query.scope, present, &mut findings).err();
+    let session_pids = usage::session_pids(scan, agents, query, request, &findings.reports);
+    let no_session_reason = caller::apply_scope(scan, &query.scope, request, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
-    if let Some(logged) = logged {
-        ended::replace_running(&mut findings, logged);
+    CheckedFindings {
+        findings,
+        projects,
+        session_pids,
+        no_session_reason,
     }
+}
 
-    unrecognised::warn(scan, &mut findings);
+/// Fills in the columns, and chooses and sorts the sessions.
+fn make_listing(
+    scan: &Scan,
+    query: &Query,
+    request: &Request,
+    checked: CheckedFindings,
+    state: &mut PipelineState,
+) -> Listing {
+    let mut reports = checked.findings.reports;
+    let mut warnings = checked.findings.warnings;
+    let resolver = &mut state.resolver;
 
-    // Settle the cheap columns, by which sessions are chosen.
-    let Findings {
-        mut reports,
-        sources,
-        mut warnings,
-        directories,
-        ..
-    } = findings;
-    state.resolver.refresh(&projects);
-    finish::add_cheap_columns(scan, &request, &mut state.resolver, &mut reports);
+    // Every session gets the cheap columns, since the scope and the filter choose by them.
+    resolver.refresh(&checked.projects);
+    finish::add_cheap_columns(scan, request, resolver, &mut reports);
     launcher::add_launchers(&scan.table, &query.scope, &mut reports);
-    let filter = state.resolver.resolve_filter(&query.filter);
-    let here = state.resolver.peer_places(&query.scope);
-    let members = ScopeMembers::new(
-        &query.scope,
-        &here,
-        reports.iter().map(|report| &report.session),
-    );
+    let filter = resolver.resolve_filter(&query.filter);
+    let peer_places = resolver.peer_places(&query.scope);
+    let sessions = reports.iter().map(|report| &report.session);
+    let members = ScopeMembers::new(&query.scope, &peer_places, sessions);
 
-    // Add the costly columns. A session that has just left the answer is reported once more, and needs them too.
-    let is_wanted = |report: &&mut SessionReport| {
-        members.includes(report) && filter.may_accept(report)
-            || members.is_pinned(report)
-            || state.answered.contains_key(&report.key)
-    };
-    let mut wanted: Vec<_> = reports.iter_mut().filter(is_wanted).collect();
+    // Only the sessions that may be in the answer get the costly columns. So does a session that
+    // has just left the answer, since it is reported once more.
+    let mut wanted = Vec::new();
+    for report in &mut reports {
+        let may_be_in_answer =
+            (members.includes(report) && filter.may_accept(report)) || members.is_pinned(report);
+        if may_be_in_answer || state.last_answer.contains_key(&report.key) {
+            wanted.push(report);
+        }
+    }
     search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
-    state
-        .meter
-        .add_usage(request.lookups, &mut wanted, &boundaries);
-    describe::add_costly_columns(
-        scan,
-        &request,
-        &mut state.resolver,
-        &mut wanted,
-        &mut warnings,
-    );
-    let transcripts = wanted
-        .iter()
-        .filter_map(|report| Some((report.key, report.transcript.clone()?)))
-        .collect();
-    let departed = departure::last_rows(&request, &state.answered, &reports);
+    let meter = &mut state.usage_meter;
+    meter.add_usage(request.lookups, &mut wanted, &checked.session_pids);
+    describe::add_costly_columns(scan, request, resolver, &mut wanted, &mut warnings);
+    let transcripts = transcripts_by_key(&wanted);
+    let departed = departure::last_rows(request, &state.last_answer, &reports);
 
-    // Choose and sort.
-    let projects = projects.into_iter().map(|project| project.name).collect();
+    let project_names = checked.projects.into_iter().map(|project| project.name);
     let mut listing = Listing {
         filter,
         transcripts,
         departed,
-        sources,
-        directories,
-        projects,
-        tried,
+        sources: checked.findings.sources,
+        warnings: first_for_each_file(warnings),
+        directories: checked.findings.directories,
+        projects: project_names.collect(),
+        tried: checked.no_session_reason,
         now: scan.now,
-        sandbox: if request.lookups.contains(Lookups::STRAYS) {
-            scan.sandbox()
-        } else {
-            None
-        },
         ..Listing::default()
     };
-    listing.add(
-        reports.into_iter().map(|report| report.session).collect(),
-        &members,
-        query,
-    );
-    let mut warned = HashSet::new();
-    warnings.retain(|warning| warned.insert(warning.path.clone()));
-    Listing {
-        warnings,
-        here,
-        ..listing
+    if request.lookups.contains(Lookups::STRAYS) {
+        listing.sandbox = scan.sandbox();
     }
+    let sessions = reports.into_iter().map(|report| report.session).collect();
+    listing.add_sessions(sessions, &members, query);
+    listing.here = peer_places;
+    listing
+}
+
+fn transcripts_by_key(reports: &[&mut SessionReport]) -> HashMap<Key, Arc<dyn Transcript>> {
+    reports
+        .iter()
+        .filter_map(|report| Some((report.key, report.transcript.clone()?)))
+        .collect()
+}
+
+fn first_for_each_file(mut warnings: Vec<Warning>) -> Vec<Warning> {
+    let mut seen = HashSet::new();
+    warnings.retain(|warning| seen.insert(warning.path.clone()));
+    warnings
 }

@@ -1,49 +1,61 @@
-//! The last row of a session that has gone. A headless run logs the end of its turn and exits between two listings.
+//! Makes the last row of a session that has gone since the last listing.
+//!
+//! A headless run logs the end of its turn and exits between two listings, so its log is read once
+//! more.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::discover::{Request, SessionReport};
-use crate::session::{Fields, Key, Session, Status};
-use crate::transcript::Transcript;
+use crate::session::{Fields, Key, Session};
+use crate::transcript::{LogSummary, Transcript};
 
-/// A session in a listing's answer.
-pub struct Answered {
+/// A session that was in a listing's answer.
+pub struct ListedSession {
     pub session: Session,
     pub transcript: Option<Arc<dyn Transcript>>,
 }
 
-/// The last rows of the `answered` sessions that are not among the `present` ones.
+/// The last rows of the sessions in the last answer that have no report any more.
 pub fn last_rows(
     request: &Request,
-    answered: &HashMap<Key, Answered>,
-    present: &[SessionReport],
+    last_answer: &HashMap<Key, ListedSession>,
+    reports: &[SessionReport],
 ) -> Vec<Session> {
-    if answered.is_empty() {
+    if last_answer.is_empty() {
         return Vec::new();
     }
-    let present: HashSet<_> = present.iter().map(|report| report.key).collect();
-    answered
+    let present: HashSet<Key> = reports.iter().map(|report| report.key).collect();
+    last_answer
         .values()
-        .filter(|last| !present.contains(&last.session.key))
-        .map(|last| last_row(request, last))
+        .filter(|listed| !present.contains(&listed.session.key))
+        .map(|listed| last_row(request, listed))
         .collect()
 }
 
-/// The row as it was last seen, with how its turn ended if its transcript has come to say so.
-fn last_row(request: &Request, answered: &Answered) -> Session {
-    let mut session = answered.session.clone();
+/// The row as it was last seen, with the end of its turn if the transcript has that by now.
+fn last_row(request: &Request, listed: &ListedSession) -> Session {
+    let mut session = listed.session.clone();
     let fields = request.fields & (Fields::STATUS | Fields::REPLY);
-    if matches!(session.status, Status::Busy | Status::Waiting)
-        && let Some(transcript) = answered.transcript.as_ref().filter(|_| !fields.is_empty())
+    if session.status.is_in_turn()
+        && !fields.is_empty()
+        && let Some(transcript) = &listed.transcript
         && let Ok(summary) = transcript.summary(fields | Fields::STATUS)
         && summary.ended.is_some()
     {
-        session.local.last_turn = summary.ended;
-        let activity = Arc::make_mut(session.activity.get_or_insert_default());
-        activity.error.clone_from(&summary.error);
-        activity.last_reply = summary.reply.clone().or(activity.last_reply.take());
-        (activity.asking, activity.tool, activity.command) = (None, None, None);
+        end_turn(&mut session, &summary);
     }
     session
+}
+
+fn end_turn(session: &mut Session, summary: &LogSummary) {
+    session.local.last_turn = summary.ended;
+    let activity = Arc::make_mut(session.activity.get_or_insert_default());
+    activity.error.clone_from(&summary.error);
+    if summary.reply.is_some() {
+        activity.last_reply.clone_from(&summary.reply);
+    }
+    activity.asking = None;
+    activity.tool = None;
+    activity.command = None;
 }
