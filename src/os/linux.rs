@@ -16,7 +16,7 @@ use nix::time::ClockId;
 use nix::unistd::{SysconfVar, sysconf};
 
 use super::procfs::{self, BootClock};
-use super::{Lookup, OpenFile, Pid, Program, unix};
+use super::{Lookup, OpenFile, Pid, Program, account, environ};
 
 // The standard library's unwinder. Otherwise each start would load `libgcc_s`.
 #[cfg(target_env = "gnu")]
@@ -61,7 +61,7 @@ impl Kernel {
             .and_then(|line| procfs::parse_stat(line, self.clock))
         {
             Some(process) => Lookup::Found(process),
-            None if unix::exists(pid) => Lookup::Hidden,
+            None if super::pid::exists(pid) => Lookup::Hidden,
             None => Lookup::Gone,
         }
     }
@@ -105,7 +105,7 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
 }
 
 pub fn is_mine(pid: Pid) -> bool {
-    fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == unix::user_id())
+    fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == account::user_id())
 }
 
 pub fn pids() -> Vec<Pid> {
@@ -280,7 +280,7 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
         .then(|| File::open(format!("/proc/{pid}/environ")).ok())
         .flatten();
     let _ = file.map(|file| file.take(4 << 20).read_to_end(&mut block));
-    unix::pick_variables(block.split(|byte| *byte == 0), names)
+    environ::pick_variables(block.split(|byte| *byte == 0), names)
 }
 
 /// A sandbox has pids of its own, so a process outside looks like one that is gone.

@@ -11,7 +11,7 @@ use nix::errno::Errno;
 use nix::libc;
 
 use super::darwin_socket::{self, Socket, SocketInfo};
-use super::{Lookup, OpenFile, Pid, Program, darwin, unix};
+use super::{Lookup, OpenFile, Pid, Program, account, darwin, environ};
 
 /// A listener whose backlog is full refuses connections, just as one that has gone does.
 pub const BUSY_SOCKETS_REFUSE: bool = true;
@@ -92,7 +92,7 @@ impl Kernel {
         );
         match darwin::process(&entry).filter(|_| filled == Some(entry.len())) {
             Some(process) => Lookup::Found(process),
-            None if unix::exists(pid) => Lookup::Hidden,
+            None if super::pid::exists(pid) => Lookup::Hidden,
             None => Lookup::Gone,
         }
     }
@@ -164,7 +164,7 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
         .then(|| start_strings(pid))
         .flatten()
         .unwrap_or_default();
-    unix::pick_variables(darwin::environment(&reply), names)
+    environ::pick_variables(darwin::environment(&reply), names)
 }
 
 /// The arguments and the environment that a process was started with.
@@ -180,7 +180,7 @@ fn start_strings(pid: Pid) -> Option<Vec<u8>> {
 pub fn widen_output_pipe() {}
 
 pub fn is_mine(pid: Pid) -> bool {
-    bsd_info(pid).is_ok_and(|info| info.pbi_uid == unix::user_id())
+    bsd_info(pid).is_ok_and(|info| info.pbi_uid == account::user_id())
 }
 
 pub fn pids() -> Vec<Pid> {

@@ -48,3 +48,17 @@ pub fn suspend_job() {
     // SAFETY: this is the handler that was there.
     let _ = unsafe { signal::sigaction(Signal::SIGTSTP, &handler) };
 }
+
+/// Makes Ctrl-C and `kill` the normal end of this process, even while it is blocked in a write.
+#[allow(unsafe_code)]
+pub fn succeed_on_interrupt() {
+    extern "C" fn leave(_: i32) {
+        super::child_guard::end_all();
+        // SAFETY: `_exit` may be called from a signal handler.
+        unsafe { nix::libc::_exit(0) }
+    }
+    for interrupt in [Signal::SIGINT, Signal::SIGTERM] {
+        // SAFETY: the handler takes no lock, and allocates nothing.
+        let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(leave)) };
+    }
+}

@@ -44,3 +44,15 @@ pub fn read_stdin(buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
     }
     Ok(unistd::read(&stdin, buffer)?)
 }
+
+/// Whether the other end of standard output has closed, found without writing to it.
+pub fn is_reader_gone() -> bool {
+    let stdout = io::stdout();
+    // macOS reports a hang-up only along with an event that was asked for.
+    let mut polled = [PollFd::new(stdout.as_fd(), PollFlags::POLLOUT)];
+    let closed = PollFlags::POLLERR | PollFlags::POLLHUP;
+    poll(&mut polled, PollTimeout::ZERO).is_ok()
+        && polled[0]
+            .revents()
+            .is_some_and(|events| events.intersects(closed))
+}

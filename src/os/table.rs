@@ -2,18 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
 
 use super::{Kernel, Lookup, Pid, Process, Program};
 use crate::base::parallel::{self, lock};
-use crate::base::rescan::RescanSchedule;
 
 /// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
 const MAX_ANCESTORS: usize = 1024;
-/// Listings in quick succession share a list of the processes.
-const LIST_LIFETIME: Duration = Duration::from_millis(400);
-/// A long list lasts longer, so that listing takes about half a percent of a core however many there are.
-const LIFETIME_PER_PROCESS: Duration = Duration::from_micros(300);
 
 #[derive(Default)]
 pub struct Table {
@@ -92,28 +86,5 @@ impl Table {
             }
             families
         })
-    }
-}
-
-/// Searches all processes for some programs. A later search reads few that an earlier one has ruled out.
-#[derive(Default)]
-pub struct Scanner {
-    schedule: RescanSchedule<Pid>,
-    list_expires: Option<Instant>,
-}
-
-impl Scanner {
-    /// What `recognise`, which must be the same each time, makes of the processes that it knows.
-    pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
-        if self
-            .list_expires
-            .is_none_or(|expiry| Instant::now() > expiry)
-        {
-            let pids = super::program_pids();
-            let lifetime = LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
-            self.list_expires = Some(Instant::now() + lifetime);
-            self.schedule.fill(pids);
-        }
-        self.schedule.run(|pid| recognise(*pid))
     }
 }
