@@ -20,7 +20,7 @@ pub fn of(pid: Pid) -> Vec<PathBuf> {
 
 #[cfg(target_os = "linux")]
 fn as_bound(pid: Pid) -> Vec<PathBuf> {
-    let held = super::linux::socket_inodes(pid).unwrap_or_default();
+    let held = super::linux::descriptors::socket_inodes(pid).unwrap_or_default();
     let table = std::fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
     let sockets = table.split(|byte| *byte == b'\n').filter_map(parse_socket);
     let own = sockets.filter(|socket| socket.is_listening && held.contains(&socket.inode));
@@ -61,7 +61,7 @@ fn as_bound(pid: Pid) -> Vec<PathBuf> {
         super::darwin_socket::Socket::UnixListener(path) => Some(path),
         _ => None,
     };
-    super::macos::sockets(pid)
+    super::macos::descriptors::sockets(pid)
         .into_iter()
         .filter_map(path)
         .collect()

@@ -33,7 +33,7 @@ impl Connections {
     /// `None` if this user may not know.
     pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
         let mut connections = Vec::new();
-        for inode in crate::os::linux::socket_inodes(pid)? {
+        for inode in crate::os::linux::descriptors::socket_inodes(pid)? {
             let tables = self.0.get_or_init(Tables::read).as_ref()?;
             connections.extend(tables.by_inode.get(&inode));
             let served = tables

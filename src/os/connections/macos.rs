@@ -13,10 +13,10 @@ impl Connections {
         if !is_mine(pid) {
             return None;
         }
-        let sockets = macos::sockets(pid);
+        let sockets = macos::descriptors::sockets(pid);
         // A worker serves the port of the process above it.
         let parent = Kernel::default().process(pid).found()?.parent;
-        let above = parent.map(macos::sockets).unwrap_or_default();
+        let above = parent.map(macos::descriptors::sockets).unwrap_or_default();
         let is_served = |port| {
             sockets
                 .iter()

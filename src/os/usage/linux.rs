@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use nix::unistd::{SysconfVar, sysconf};
 
 use super::{Pid, Sample, procfs};
-use crate::os::linux::{read_entry, socket_inodes};
+use crate::os::linux::descriptors::socket_inodes;
+use crate::os::linux::read_entry;
 
 pub fn sample(pid: Pid) -> Option<Sample> {
     static UNITS: LazyLock<Option<(u64, u64)>> = LazyLock::new(|| {

@@ -8,7 +8,8 @@ use nix::libc;
 
 use super::{Pid, Sample, darwin};
 use crate::os::darwin_socket::Socket;
-use crate::os::macos::{fetch, sockets};
+use crate::os::macos::descriptors::sockets;
+use crate::os::macos::fetch;
 use crate::os::{Kernel, is_mine};
 
 unsafe extern "C" {
