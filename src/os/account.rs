@@ -1,9 +1,13 @@
 //! The user that this program runs as, and the name of the machine.
 
+use std::fs;
 use std::path::PathBuf;
 
 use nix::unistd::{self, Uid, User};
 
+use crate::base::text;
+
+/// The effective user id.
 pub fn user_id() -> u32 {
     Uid::effective().as_raw()
 }
@@ -12,22 +16,30 @@ pub fn user_id() -> u32 {
 pub fn account_home() -> Option<PathBuf> {
     // A static glibc crashes as it loads the system's other account databases.
     if cfg!(target_feature = "crt-static") {
-        return home_in(&std::fs::read_to_string("/etc/passwd").ok()?, user_id());
+        let passwd = fs::read_to_string("/etc/passwd").ok()?;
+        return find_home_in_passwd(&passwd, user_id());
     }
-    Some(User::from_uid(Uid::effective()).ok()??.dir)
+    match User::from_uid(Uid::effective()) {
+        Ok(Some(user)) => Some(user.dir),
+        Ok(None) | Err(_) => None,
+    }
 }
 
-fn home_in(passwd: &str, user: u32) -> Option<PathBuf> {
-    passwd
-        .lines()
-        .find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
-            [_, _, uid, _, _, home, _] if uid.parse() == Ok(user) => Some(home.into()),
-            _ => None,
-        })
+fn find_home_in_passwd(passwd: &str, user: u32) -> Option<PathBuf> {
+    for line in passwd.lines() {
+        let fields: Vec<_> = line.split(':').collect();
+        if let [_name, _password, uid, _gid, _comment, home, _shell] = fields[..]
+            && uid.parse() == Ok(user)
+        {
+            return Some(home.into());
+        }
+    }
+    None
 }
 
 pub fn host_name() -> Option<String> {
-    crate::base::text::clean(&unistd::gethostname().ok()?.to_string_lossy())
+    let name = unistd::gethostname().ok()?;
+    text::clean(&name.to_string_lossy())
 }
 
 #[cfg(test)]
@@ -37,7 +49,10 @@ mod tests {
     #[test]
     fn a_home_is_found_by_the_user_and_not_the_group() {
         let passwd = "# accounts\nroot:x:0:7:root:/root:/bin/sh\nbuild:x:7:0::/srv/my builds:\n";
-        assert_eq!(home_in(passwd, 7), Some("/srv/my builds".into()));
-        assert_eq!(home_in(passwd, 8), None);
+        assert_eq!(
+            find_home_in_passwd(passwd, 7),
+            Some("/srv/my builds".into())
+        );
+        assert_eq!(find_home_in_passwd(passwd, 8), None);
     }
 }

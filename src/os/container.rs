@@ -1,189 +1,245 @@
-//! A process that has a root directory of its own, as in a container on Linux. Elsewhere there is none.
+//! Translates the paths and pids of a process in a container. Only Linux has such processes.
+//!
+//! "The host" is the file system as this program sees it.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::Pid;
+use super::files::{FileId, MAX_LINKS};
 
-/// As many links as the kernel follows.
-const MAX_LINKS: usize = 40;
+/// A name that no file can have. A loop of links resolves to it, so that opening the path fails.
+const IMPOSSIBLE_NAME: &str = "\0";
 
+/// The file system of a process that has a root directory of its own.
 #[derive(Debug)]
 pub struct Container {
-    /// Its root as it is reached from here.
+    /// The container's root as the host reaches it: `/proc/PID/root/`.
     root: PathBuf,
-    /// Each of its mount points, the longest first, with the same directory's path here if it has one.
-    mounts: Vec<(PathBuf, Option<PathBuf>)>,
+    /// The longest mount point comes first, so the first that matches a path is the one in effect.
+    mounts: Vec<ContainerMount>,
 }
 
+#[derive(Debug)]
+struct ContainerMount {
+    /// The mount point inside the container.
+    point: PathBuf,
+    /// The path of the same directory on the host, if the two share it.
+    host_path: Option<PathBuf>,
+}
+
+/// A line of `/proc/PID/mountinfo`.
 pub struct Mount {
     device: String,
-    /// Which directory of the device is mounted.
+    /// The directory of the device that is mounted.
     source: PathBuf,
     point: PathBuf,
 }
 
 impl Container {
-    /// `None` for a process that has our root, or that we may not inspect.
+    /// The container of a process. `None` if the process has our root, or we may not inspect it.
     pub fn of(pid: Pid) -> Option<Self> {
-        static OURS: LazyLock<Option<(u64, u64)>> =
-            LazyLock::new(|| identity(Path::new("/proc/self/root/")));
-        let root = PathBuf::from(format!("/proc/{pid}/root/"));
-        let ours = (*OURS)?;
-        identity(&root).filter(|theirs| *theirs != ours)?;
-        let read = |process: &str| {
-            mounts(&String::from_utf8_lossy(
-                &fs::read(format!("/proc/{process}/mountinfo")).unwrap_or_default(),
-            ))
-        };
-        let own = read("self");
-        let shared = |theirs: &Mount| {
-            let same_device = own.iter().filter(|mount| mount.device == theirs.device);
-            let mut paths = same_device.filter_map(|mount| {
-                Some(
-                    mount
-                        .point
-                        .join(theirs.source.strip_prefix(&mount.source).ok()?)
-                        .components()
-                        .collect::<PathBuf>(),
-                )
-            });
-            paths.find(|path| {
-                identity(path)
-                    .is_some_and(|here| Some(here) == identity(&within(&root, &theirs.point)))
-            })
-        };
-        let mut mounts: Vec<_> = read(&pid.to_string())
-            .iter()
+        static HOST_ROOT: LazyLock<Option<FileId>> =
+            LazyLock::new(|| file_id(Path::new("/proc/self/root/")));
+
+        let host_root = (*HOST_ROOT)?;
+        let root = root_directory(pid);
+        if file_id(&root)? == host_root {
+            return None;
+        }
+        let host_mounts = read_mounts("/proc/self/mountinfo");
+        let mut mounts = Vec::new();
+        // A later mount hides an earlier one at the same point, and the sort below is stable.
+        for mount in read_mounts(&format!("/proc/{pid}/mountinfo"))
+            .into_iter()
             .rev()
-            .map(|mount| (mount.point.clone(), shared(mount)))
-            .collect();
-        mounts.sort_by_key(|(point, _)| std::cmp::Reverse(point.as_os_str().len()));
+        {
+            mounts.push(ContainerMount {
+                host_path: find_on_host(&mount, &root, &host_mounts),
+                point: mount.point,
+            });
+        }
+        mounts.sort_by_key(|mount| Reverse(mount.point.as_os_str().len()));
         Some(Self { root, mounts })
     }
 
-    /// The path here of one of its absolute paths: in a directory that it shares with us, or else under its root.
+    /// Translates an absolute path of the container for the host. The result is in a directory that
+    /// both share, or else under the container's root.
     pub fn on_host(&self, path: &Path) -> PathBuf {
-        let inside = within(&self.root, path);
-        let real = Path::new("/").join(inside.strip_prefix(&self.root).unwrap_or(path));
-        match self
-            .mounts
-            .iter()
-            .find_map(|(point, shared)| Some((shared, real.strip_prefix(point).ok()?)))
-        {
-            Some((Some(shared), below)) => shared.join(below).components().collect(),
-            _ => inside,
+        let under_root = resolve_under_root(&self.root, path);
+        let resolved = Path::new("/").join(under_root.strip_prefix(&self.root).unwrap_or(path));
+        for mount in &self.mounts {
+            if let Ok(below) = resolved.strip_prefix(&mount.point) {
+                return match &mount.host_path {
+                    Some(host_path) => join_without_trailing_slash(host_path, below),
+                    None => under_root,
+                };
+            }
         }
+        under_root
     }
 
-    /// The reverse of [`Self::on_host`].
+    /// Translates a path of the host for the container: the reverse of [`Self::on_host`].
     pub fn inside(&self, path: &Path) -> Option<PathBuf> {
-        let shared = self.mounts.iter().filter_map(|(point, shared)| {
-            Some(point.join(path.strip_prefix(shared.as_ref()?).ok()?))
-        });
-        shared
-            .chain(
-                path.strip_prefix(&self.root)
-                    .map(|below| Path::new("/").join(below)),
-            )
-            .next()
+        for mount in &self.mounts {
+            if let Some(host_path) = &mount.host_path
+                && let Ok(below) = path.strip_prefix(host_path)
+            {
+                return Some(mount.point.join(below));
+            }
+        }
+        let below = path.strip_prefix(&self.root).ok()?;
+        Some(Path::new("/").join(below))
     }
 }
 
-/// A path under `/proc/PID/root` with its links followed as that process would, so that none leads out. `None` for any other.
+fn root_directory(pid: Pid) -> PathBuf {
+    PathBuf::from(format!("/proc/{pid}/root/"))
+}
+
+/// Finds where the host has the directory that the container at `root` has mounted.
+fn find_on_host(mount: &Mount, root: &Path, host_mounts: &[Mount]) -> Option<PathBuf> {
+    for host_mount in host_mounts {
+        if host_mount.device != mount.device {
+            continue;
+        }
+        let Ok(below) = mount.source.strip_prefix(&host_mount.source) else {
+            continue;
+        };
+        let candidate = join_without_trailing_slash(&host_mount.point, below);
+        if let Some(id) = file_id(&candidate)
+            && file_id(&resolve_under_root(root, &mount.point)) == Some(id)
+        {
+            return Some(candidate);
+        }
+    }
+    None
+}
+
+/// A plain `join` would add a slash for an empty `below`.
+fn join_without_trailing_slash(directory: &Path, below: &Path) -> PathBuf {
+    directory.join(below).components().collect()
+}
+
+/// Resolves the links in a path under `/proc/PID/root` as that process would, so that none leads
+/// out of its root. `None` for any other path.
 pub fn confined(path: &Path) -> Option<PathBuf> {
     let mut parts = path.strip_prefix("/proc").ok()?.iter();
-    let pid = Pid::parse(parts.next()?.to_str()?)
-        .filter(|_| parts.next().is_some_and(|part| part == "root"))?;
-    Some(within(
-        Path::new(&format!("/proc/{pid}/root/")),
-        parts.as_path(),
-    ))
-}
-
-fn within(root: &Path, path: &Path) -> PathBuf {
-    let (mut real, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
-    while let Some(part) = rest.components().next() {
-        let mut after: PathBuf = rest.components().skip(1).collect();
-        match part {
-            Component::RootDir => real.clear(),
-            Component::ParentDir => _ = real.pop(),
-            Component::Normal(name) => match fs::read_link(root.join(&real).join(name)) {
-                // No file has an empty byte in its name, so a loop leads nowhere.
-                Ok(_) if links == MAX_LINKS => return root.join("\0"),
-                Ok(target) => (after, links) = (target.join(after), links + 1),
-                Err(_) => real.push(name),
-            },
-            _ => {}
-        }
-        rest = after;
+    let pid = Pid::parse(parts.next()?.to_str()?)?;
+    if parts.next()? != "root" {
+        return None;
     }
-    root.join(real)
+    Some(resolve_under_root(&root_directory(pid), parts.as_path()))
 }
 
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path)
-        .ok()
-        .map(|found| (found.dev(), found.ino()))
+/// Resolves the links and `..` in `path` as if `root` were `/`. The result starts with `root`.
+fn resolve_under_root(root: &Path, path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    let mut remaining = path.to_owned();
+    let mut links_followed = 0;
+    while let Some(part) = remaining.components().next() {
+        let mut after_part: PathBuf = remaining.components().skip(1).collect();
+        match part {
+            Component::RootDir => resolved.clear(),
+            Component::ParentDir => {
+                resolved.pop();
+            }
+            Component::Normal(name) => match fs::read_link(root.join(&resolved).join(name)) {
+                Ok(_) if links_followed == MAX_LINKS => return root.join(IMPOSSIBLE_NAME),
+                Ok(target) => {
+                    after_part = target.join(after_part);
+                    links_followed += 1;
+                }
+                Err(_) => resolved.push(name),
+            },
+            Component::CurDir | Component::Prefix(_) => {}
+        }
+        remaining = after_part;
+    }
+    root.join(resolved)
 }
 
-/// Parses a `mountinfo`.
+fn file_id(path: &Path) -> Option<FileId> {
+    let metadata = fs::metadata(path).ok()?;
+    Some(FileId::of(&metadata))
+}
+
+fn read_mounts(mountinfo_path: &str) -> Vec<Mount> {
+    let table = fs::read(mountinfo_path).unwrap_or_default();
+    mounts(&String::from_utf8_lossy(&table))
+}
+
+/// Parses the text of a `mountinfo` file.
 pub fn mounts(table: &str) -> Vec<Mount> {
-    let path = |field: &str| {
-        field
-            .replace(r"\040", " ")
-            .replace(r"\011", "\t")
-            .replace(r"\012", "\n")
-            .replace(r"\134", r"\")
-            .into()
-    };
-    let mount = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
-        [_, _, device, source, point, ..] => Some(Mount {
-            device: device.to_owned(),
-            source: path(source),
-            point: path(point),
-        }),
-        _ => None,
-    };
-    table.lines().filter_map(mount).collect()
+    table.lines().filter_map(parse_mount).collect()
 }
 
-/// The pid that a process has in its own namespace, if that is not ours.
+fn parse_mount(line: &str) -> Option<Mount> {
+    let fields: Vec<_> = line.split(' ').collect();
+    let [_id, _parent_id, device, source, point, ..] = fields[..] else {
+        return None;
+    };
+    Some(Mount {
+        device: device.to_owned(),
+        source: unescape_path(source),
+        point: unescape_path(point),
+    })
+}
+
+/// The kernel writes these four characters in octal.
+fn unescape_path(field: &str) -> PathBuf {
+    field
+        .replace(r"\040", " ")
+        .replace(r"\011", "\t")
+        .replace(r"\012", "\n")
+        .replace(r"\134", r"\")
+        .into()
+}
+
+/// The pid that a process has in its own namespace. `None` if that namespace is ours.
 pub fn inner_pid(pid: Pid) -> Option<Pid> {
     let status = fs::read(format!("/proc/{pid}/status")).ok()?;
     let status = String::from_utf8_lossy(&status);
-    Pid::parse(
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("NSpid:"))?
-            .split_whitespace()
-            .skip(1)
-            .last()?,
-    )
+    // The line has a pid for each namespace, from ours inwards.
+    let pids = status
+        .lines()
+        .find_map(|line| line.strip_prefix("NSpid:"))?;
+    let innermost = pids.split_whitespace().skip(1).last()?;
+    Pid::parse(innermost)
 }
 
-/// Whether we are in the first pid namespace, from which every process of this kernel can be seen.
+/// Whether we are in the initial pid namespace, from which every process can be seen.
 pub fn sees_all() -> bool {
-    const FIRST: u64 = 0xEFFF_FFFC;
-    identity(Path::new("/proc/self/ns/pid")).is_some_and(|(_, inode)| inode == FIRST)
-        && Path::new("/proc/1/stat").exists()
-}
+    /// `PROC_PID_INIT_INO` in the kernel's source.
+    const INITIAL_NAMESPACE_INODE: u64 = 0xEFFF_FFFC;
 
-/// Whether Docker, Podman or the like has run since the machine started.
-pub fn has_runtime(user_directory: Option<PathBuf>) -> bool {
-    let has = |directory: PathBuf| {
-        ["docker.sock", "containerd", "libpod"]
-            .iter()
-            .any(|name| directory.join(name).exists())
+    let Ok(namespace) = fs::metadata("/proc/self/ns/pid") else {
+        return false;
     };
-    cfg!(target_os = "linux") && (has("/run".into()) || user_directory.is_some_and(has))
+    namespace.ino() == INITIAL_NAMESPACE_INODE && Path::new("/proc/1/stat").exists()
 }
 
-/// Whether a machine's id, as Claude Code records it, is this one's.
+/// Whether Docker, Podman or the like has run since the machine started. `user_directory` is
+/// `XDG_RUNTIME_DIR`.
+pub fn has_runtime(user_directory: Option<PathBuf>) -> bool {
+    if !cfg!(target_os = "linux") {
+        return false;
+    }
+    has_runtime_files(Path::new("/run")) || user_directory.as_deref().is_some_and(has_runtime_files)
+}
+
+fn has_runtime_files(directory: &Path) -> bool {
+    ["docker.sock", "containerd", "libpod"]
+        .iter()
+        .any(|name| directory.join(name).exists())
+}
+
+/// Whether a machine id, as Claude Code records it, is that of this machine.
 pub fn is_this_machine(id: &str) -> bool {
-    !id.is_empty() && fs::read_to_string("/etc/machine-id").is_ok_and(|own| own.trim() == id)
+    !id.is_empty() && fs::read_to_string("/etc/machine-id").is_ok_and(|ours| ours.trim() == id)
 }
 
 #[cfg(test)]
@@ -199,12 +255,10 @@ mod tests {
             ("loop", "loop"),
         ] {
             std::os::unix::fs::symlink(target, root.path().join(name)).unwrap();
-            let reached = within(root.path(), &Path::new("/").join(name).join("passwd"));
-            assert!(
-                reached.starts_with(root.path()) && !reached.exists(),
-                "{}",
-                reached.display()
-            );
+            let path = Path::new("/").join(name).join("passwd");
+            let reached = resolve_under_root(root.path(), &path);
+            assert!(reached.starts_with(root.path()), "{}", reached.display());
+            assert!(!reached.exists(), "{}", reached.display());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Everything that squadrant knows about its caller.
+//! The caller's environment, and the paths and programs that it leads to.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -6,10 +6,9 @@ use std::process::Command;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use nix::unistd::{AccessFlags, access};
 
 use crate::base::error::Error;
-use crate::os::{self, Pid};
+use crate::os::{self, Pid, files};
 
 /// The caller: its environment, working directory, process and clock.
 ///
@@ -24,7 +23,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// A caller with these variables, in this directory (`None` if it was deleted), running as `pid`.
+    /// A caller with these variables, running as `pid`. `cwd` is `None` if it has been deleted.
     pub fn new(
         variables: impl IntoIterator<Item = (OsString, OsString)>,
         cwd: Option<PathBuf>,
@@ -61,13 +60,15 @@ impl Context {
     /// A variable's value. An empty one counts as unset, as it does for the agents.
     pub(crate) fn var(&self, name: &str) -> Option<&OsStr> {
         let (_, value) = self.variables.iter().find(|(key, _)| key == name)?;
-        (!value.is_empty()).then_some(value)
+        if value.is_empty() { None } else { Some(value) }
     }
 
+    /// A variable's value, if it is UTF-8.
     pub(crate) fn text_var(&self, name: &str) -> Option<&str> {
         self.var(name)?.to_str()
     }
 
+    /// A variable's value as an absolute path.
     pub(crate) fn path_var(&self, name: &str) -> Option<PathBuf> {
         self.absolute(Path::new(self.var(name)?)).ok()
     }
@@ -77,48 +78,55 @@ impl Context {
         self.path_var(variable).or_else(|| self.in_home(default))
     }
 
+    /// A path under the home directory. `None` if the user has none.
     pub(crate) fn in_home(&self, relative: &str) -> Option<PathBuf> {
         Some(self.home.as_ref()?.join(relative))
     }
 
-    /// A path that a person wrote in a config file. A relative one means nothing to another program.
+    /// Resolves a path that a person wrote in a config file. `None` for a relative one, since the
+    /// directory that it starts from is not known.
     pub(crate) fn configured_path(&self, written: &str) -> Option<PathBuf> {
         let path = Path::new(written.trim());
-        self.absolute(path)
-            .ok()
-            .filter(|_| path.is_absolute() || path.starts_with("~"))
+        if path.is_absolute() || path.starts_with("~") {
+            self.absolute(path).ok()
+        } else {
+            None
+        }
     }
 
-    /// A program as the caller would start it.
+    /// A command that runs `program` with the caller's variables, in the caller's directory.
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.variables.iter().cloned());
-        if let Some(cwd) = self.cwd.as_ref().filter(|cwd| cwd.is_dir()) {
+        if let Some(cwd) = &self.cwd
+            && cwd.is_dir()
+        {
             command.current_dir(cwd);
         }
         command
     }
 
-    /// The programs of this name on the PATH. A relative entry would find one in any checkout, and is passed over.
+    /// The executables of this name on the `PATH`. Relative entries are skipped, since they would
+    /// find a program in any checkout.
     pub(crate) fn programs(&self, name: &str) -> Vec<PathBuf> {
-        let directories = std::env::split_paths(self.var("PATH").unwrap_or_default());
-        let paths = directories
+        std::env::split_paths(self.var("PATH").unwrap_or_default())
             .filter(|directory| directory.is_absolute())
-            .map(|directory| directory.join(name));
-        paths
-            .filter(|path| path.is_file() && access(path, AccessFlags::X_OK).is_ok())
+            .map(|directory| directory.join(name))
+            .filter(|path| path.is_file() && files::may_execute(path))
             .collect()
     }
 
+    /// The zone that `TZ` gives by name or by a POSIX rule, or else that of the system.
     pub(crate) fn time_zone(&self) -> TimeZone {
-        let named = |name: &str| {
-            TimeZone::get(name.trim_start_matches(':'))
-                .or_else(|_| TimeZone::posix(name))
-                .ok()
-        };
-        self.text_var("TZ")
-            .and_then(named)
-            .unwrap_or_else(TimeZone::system)
+        if let Some(value) = self.text_var("TZ") {
+            if let Ok(zone) = TimeZone::get(value.trim_start_matches(':')) {
+                return zone;
+            }
+            if let Ok(zone) = TimeZone::posix(value) {
+                return zone;
+            }
+        }
+        TimeZone::system()
     }
 
     pub(crate) fn cwd(&self) -> Result<&Path, Error> {
@@ -127,21 +135,26 @@ impl Context {
             .ok_or_else(|| Error::failure("the current directory no longer exists"))
     }
 
-    /// What a path means to a shell in `directory`.
+    /// Expands a leading `~`, and anchors a relative path at `directory`, as a shell there would.
     pub(crate) fn seen_from(&self, directory: &Path, path: &Path) -> PathBuf {
-        match (path.strip_prefix("~"), &self.home) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => directory.join(path),
-        }
+        self.expand_tilde(path)
+            .unwrap_or_else(|| directory.join(path))
     }
 
     /// Expands a leading `~`, and anchors a relative path at the working directory.
     pub(crate) fn absolute(&self, path: &Path) -> Result<PathBuf, Error> {
-        let whole = match (path.strip_prefix("~"), &self.home) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ if path.is_absolute() => path.to_owned(),
-            _ => self.cwd()?.join(path),
+        let absolute = match self.expand_tilde(path) {
+            Some(expanded) => expanded,
+            None if path.is_absolute() => path.to_owned(),
+            None => self.cwd()?.join(path),
         };
-        Ok(whole.components().collect())
+        // This drops each `.`, and repeated or trailing slashes.
+        Ok(absolute.components().collect())
+    }
+
+    /// `None` if the path doesn't start with `~`, or the user has no home directory.
+    fn expand_tilde(&self, path: &Path) -> Option<PathBuf> {
+        let below_home = path.strip_prefix("~").ok()?;
+        Some(self.home.as_ref()?.join(below_home))
     }
 }

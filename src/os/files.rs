@@ -1,4 +1,4 @@
-//! What the standard library can't do with files in a portable way.
+//! File operations that the standard library doesn't offer in a portable way.
 
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
@@ -13,6 +13,9 @@ use nix::errno::Errno;
 use nix::fcntl::{self, AT_FDCWD, OFlag};
 use nix::sys::stat::Mode;
 use nix::unistd::{self, AccessFlags};
+
+/// The kernel follows at most this many symbolic links in one path.
+pub const MAX_LINKS: u32 = 40;
 
 #[derive(Debug)]
 pub enum OpenError {
@@ -41,7 +44,8 @@ pub fn open_no_follow(path: &Path) -> Result<File, OpenError> {
 
 fn open_in(directory: impl AsFd, path: &Path) -> Result<File, OpenError> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
-    Ok(fcntl::openat(directory, path, flags, Mode::empty())?.into())
+    let descriptor = fcntl::openat(directory, path, flags, Mode::empty())?;
+    Ok(File::from(descriptor))
 }
 
 /// An open directory. Opening a file through it spares the kernel a walk along the whole path.
@@ -59,6 +63,7 @@ impl Directory {
     }
 }
 
+/// Reads at an offset, without moving the file's position.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     file.read_at(buffer, offset)
 }

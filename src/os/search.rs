@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use super::Pid;
 use crate::base::rescan::RescanSchedule;
 
-/// Listings in quick succession share a list of the processes.
-const LIST_LIFETIME: Duration = Duration::from_millis(400);
-/// A long list lasts longer, so that listing takes about half a percent of a core however many there are.
+/// Searches in quick succession share one list of the pids for at least this long.
+const MIN_LIST_LIFETIME: Duration = Duration::from_millis(400);
+/// A long list lasts longer, so that listing the pids takes about half a percent of a core however
+/// many there are.
 const LIFETIME_PER_PROCESS: Duration = Duration::from_micros(300);
 
-/// Searches all processes for some programs. A later search reads few that an earlier one has ruled out.
+/// A repeated search. Each round rereads only a few of the processes that were ruled out before.
 #[derive(Default)]
 pub struct Scanner {
     schedule: RescanSchedule<Pid>,
@@ -18,17 +19,26 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// What `recognise`, which must be the same each time, makes of the processes that it knows.
+    /// Collects the results of `recognise` for the processes that it accepts. Every call must pass
+    /// the same function.
     pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
-        if self
-            .list_expires
-            .is_none_or(|expiry| Instant::now() > expiry)
-        {
-            let pids = super::program_pids();
-            let lifetime = LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
-            self.list_expires = Some(Instant::now() + lifetime);
-            self.schedule.fill(pids);
+        if self.is_list_stale() {
+            self.list_pids();
         }
         self.schedule.run(|pid| recognise(*pid))
+    }
+
+    fn is_list_stale(&self) -> bool {
+        match self.list_expires {
+            Some(expiry) => Instant::now() > expiry,
+            None => true,
+        }
+    }
+
+    fn list_pids(&mut self) {
+        let pids = super::program_pids();
+        let lifetime = MIN_LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
+        self.list_expires = Some(Instant::now() + lifetime);
+        self.schedule.fill(pids);
     }
 }

@@ -1,4 +1,6 @@
-//! When a process started, allowing for jumps of the clock.
+//! Finds when a process started, allowing for jumps of the clock.
+
+use std::fs;
 
 use jiff::Timestamp;
 
@@ -6,22 +8,21 @@ use super::{Pid, Process};
 
 /// When a process started, by the clock as it was then.
 ///
-/// Linux counts from boot, so a start moves along when the clock jumps ahead, as it does after WSL has slept.
-/// The process's folder is dated when it is first looked at, which a program does as it starts, and stays so.
+/// Linux counts from boot, so [`Process::started`] moves along when the clock jumps ahead, as it
+/// does after WSL has slept. The date of the process's folder in `/proc` does not move.
 pub fn started(pid: Pid, process: &Process) -> Timestamp {
-    let dated = || {
-        Timestamp::try_from(
-            std::fs::metadata(format!("/proc/{pid}"))
-                .ok()?
-                .modified()
-                .ok()?,
-        )
-        .ok()
-    };
-    let has_jumped = |dated: &Timestamp| process.started.duration_since(*dated).as_secs() > 0;
-    process
-        .start_ticks
-        .and_then(|_| dated())
-        .filter(has_jumped)
-        .unwrap_or(process.started)
+    let is_counted_from_boot = process.start_ticks.is_some();
+    if is_counted_from_boot && let Some(folder_date) = proc_folder_date(pid) {
+        let has_clock_jumped = process.started.duration_since(folder_date).as_secs() > 0;
+        if has_clock_jumped {
+            return folder_date;
+        }
+    }
+    process.started
+}
+
+/// Linux dates the folder when it is first looked at, which a program does as it starts.
+fn proc_folder_date(pid: Pid) -> Option<Timestamp> {
+    let folder = fs::metadata(format!("/proc/{pid}")).ok()?;
+    Timestamp::try_from(folder.modified().ok()?).ok()
 }

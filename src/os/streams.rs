@@ -1,4 +1,4 @@
-//! Sockets and standard input, read so that the other end can't keep this program waiting.
+//! Uses sockets and the standard streams so that the other end can't keep this program waiting.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
@@ -28,7 +28,8 @@ pub fn connect_without_waiting(path: &Path) -> io::Result<LocalStream> {
     Ok(stream)
 }
 
-/// The two ends of a child's output. Unlike a pipe, our end can be read with a timeout.
+/// Makes our end and the child's end of a stream for a child's output. Unlike a pipe, our end can
+/// be read with a timeout.
 pub fn child_output() -> io::Result<(LocalStream, Stdio)> {
     let (ours, theirs) = LocalStream::pair()?;
     Ok((ours, OwnedFd::from(theirs).into()))
@@ -45,14 +46,16 @@ pub fn read_stdin(buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
     Ok(unistd::read(&stdin, buffer)?)
 }
 
-/// Whether the other end of standard output has closed, found without writing to it.
+/// Whether the other end of standard output has closed. Nothing is written to find out.
 pub fn is_reader_gone() -> bool {
     let stdout = io::stdout();
     // macOS reports a hang-up only along with an event that was asked for.
     let mut polled = [PollFd::new(stdout.as_fd(), PollFlags::POLLOUT)];
+    if poll(&mut polled, PollTimeout::ZERO).is_err() {
+        return false;
+    }
     let closed = PollFlags::POLLERR | PollFlags::POLLHUP;
-    poll(&mut polled, PollTimeout::ZERO).is_ok()
-        && polled[0]
-            .revents()
-            .is_some_and(|events| events.intersects(closed))
+    polled[0]
+        .revents()
+        .is_some_and(|events| events.intersects(closed))
 }
