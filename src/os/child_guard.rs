@@ -1,7 +1,8 @@
-//! A child process that can't prompt, and that ends with this one, along with all that it has started.
+//! Runs a child process that can't prompt, and that ends with this one, descendants included.
 //!
-//! Each child leads a session of its own, so no signal from the terminal reaches it. It is ended when it is
-//! dropped, by [`end_all`] on the ways out that drop nothing, and on Linux by the kernel after a SIGKILL.
+//! Each child leads a session of its own, so no signal from the terminal reaches it. The child is
+//! ended when its guard is dropped, by [`end_all`] on the ways out that drop nothing, and on Linux
+//! by the kernel after a SIGKILL.
 
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
@@ -17,74 +18,77 @@ use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::resource::{self, Resource};
 use nix::sys::signal::{self, Signal};
+use nix::sys::wait::waitpid;
 use nix::unistd::{self, Pid};
 
 pub const MAX_CHILDREN: usize = 4096;
 
-/// How long a child has to leave in good order.
-const GRACE: Duration = Duration::from_millis(200);
-const FATAL_SIGNALS: [libc::c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
-const FREE: i32 = 0;
+/// The signals with which a terminal or a user ends a program.
+pub(super) const FATAL_SIGNALS: [Signal; 4] = [
+    Signal::SIGHUP,
+    Signal::SIGINT,
+    Signal::SIGQUIT,
+    Signal::SIGTERM,
+];
 
-/// The children's process groups. A signal handler reads them, and can take no lock.
+/// How long a child has to exit by itself before it is killed.
+const GRACE_PERIOD: Duration = Duration::from_millis(200);
+/// The standard error of an exiting child is read up to about this many bytes.
+const MAX_ERROR_BYTES: usize = 1 << 20;
+const READ_SIZE: usize = 16 << 10;
+/// Each child takes three descriptors, and macOS starts a process with only 256.
+const WANTED_DESCRIPTORS: libc::rlim_t = 10_240;
+
+/// The value of a slot of [`GROUPS`] that holds no group.
+const FREE: i32 = 0;
+/// The children's process groups. They are atomics because a signal handler reads them.
 static GROUPS: [AtomicI32; MAX_CHILDREN] = [const { AtomicI32::new(FREE) }; MAX_CHILDREN];
-/// Most runs start no child, and need not page that table in.
+/// Most runs start no child, and this spares them paging [`GROUPS`] in.
 static HAS_SPAWNED: AtomicBool = AtomicBool::new(false);
 
+/// A running child. Dropping the guard ends the child's whole process group.
 pub struct ChildGuard {
     child: Child,
+    /// The child's place in [`GROUPS`]. `None` if all were taken, in which case `spawn` fails.
     slot: Option<&'static AtomicI32>,
-    /// What it has written to its standard output, and nobody has taken.
+    /// The bytes from the child's standard output that the caller has not removed yet.
     pub output: Vec<u8>,
-    /// What has come from its standard error.
+    /// The bytes from the child's standard error.
     pub errors: Vec<u8>,
 }
 
 impl ChildGuard {
-    /// On Linux the child ends with the calling thread, too.
+    /// Starts the command with all three streams piped. On Linux the child also ends when the
+    /// calling thread does.
     #[allow(unsafe_code)]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         HAS_SPAWNED.store(true, Ordering::SeqCst);
         let parent = unistd::getpid();
-        let detach = move || {
-            unistd::setsid()?;
-            #[cfg(target_os = "linux")]
-            nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
-            // The parent may have died before the kernel was asked to watch it.
-            if unistd::getppid() == parent {
-                Ok(())
-            } else {
-                Err(Errno::ESRCH.into())
-            }
-        };
         // SAFETY: the closure makes only system calls, and allocates nothing.
-        unsafe { command.pre_exec(detach) };
+        unsafe { command.pre_exec(move || detach_after_fork(parent)) };
         let child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let group = child.id().cast_signed();
-        let slot = GROUPS.iter().find(|slot| {
-            slot.compare_exchange(FREE, group, Ordering::SeqCst, Ordering::SeqCst)
-                .is_ok()
-        });
-        let tethered = Self {
+        // The guard comes first, so that an error below ends the child.
+        let guard = Self {
+            slot: claim_slot(process_group(&child)),
             child,
-            slot,
             output: Vec::new(),
             errors: Vec::new(),
         };
-        if slot.is_none() {
+        if guard.slot.is_none() {
             return Err(Errno::EAGAIN.into());
         }
-        if let Some(input) = &tethered.child.stdin {
+        if let Some(input) = &guard.child.stdin {
             fcntl::fcntl(input, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         }
-        Ok(tethered)
+        Ok(guard)
     }
 
-    /// Never blocks. A child that doesn't take its input shows that by not answering.
+    /// Writes to the child's standard input without blocking. Errors are ignored, since a child
+    /// that doesn't take its input shows that by not answering.
     pub fn tell(&mut self, text: &str) {
         if let Some(input) = &mut self.child.stdin {
             let _ = input.write_all(text.as_bytes());
@@ -99,38 +103,41 @@ impl ChildGuard {
         self.child.stdout.is_none()
     }
 
-    /// Waits until it writes, or closes a stream. False if it does neither by the deadline, or has closed both.
+    /// Waits until the child writes or closes a stream, and reads what has come. Returns false if
+    /// it does neither by the deadline, or has closed both streams already.
     pub fn listen(&mut self, deadline: Instant) -> bool {
         let Child { stdout, stderr, .. } = &mut self.child;
-        let streams = stdout
-            .iter()
-            .map(AsFd::as_fd)
-            .chain(stderr.iter().map(AsFd::as_fd));
-        let mut polled: Vec<_> = streams
-            .map(|stream| PollFd::new(stream, PollFlags::POLLIN))
-            .collect();
-        let left = deadline.saturating_duration_since(Instant::now());
-        let timeout = left.try_into().unwrap_or(PollTimeout::MAX);
-        if polled.is_empty() || !matches!(poll(&mut polled, timeout), Ok(1..) | Err(Errno::EINTR)) {
+        let mut polled = Vec::new();
+        if let Some(stream) = stdout.as_ref() {
+            polled.push(PollFd::new(stream.as_fd(), PollFlags::POLLIN));
+        }
+        if let Some(stream) = stderr.as_ref() {
+            polled.push(PollFd::new(stream.as_fd(), PollFlags::POLLIN));
+        }
+        if polled.is_empty() || !poll_until(&mut polled, deadline) {
             return false;
         }
-        let is_ready: Vec<_> = polled
-            .iter()
-            .map(|stream| stream.any() != Some(false))
-            .collect();
-        if is_ready.first() == Some(&true) {
-            read_some(stdout, &mut self.output);
+        // With one stream closed, both of these tell of the other. Reading a closed one is a no-op.
+        let is_stdout_ready = polled.first().is_some_and(is_ready);
+        let is_stderr_ready = polled.last().is_some_and(is_ready);
+        if is_stdout_ready {
+            read_or_close(stdout, &mut self.output);
         }
-        if is_ready.last() == Some(&true) {
-            read_some(stderr, &mut self.errors);
+        if is_stderr_ready {
+            read_or_close(stderr, &mut self.errors);
         }
         true
     }
 
-    /// Waits for its end, and says whether it succeeded. `None` if it still runs at the deadline.
+    /// Waits for the child to exit, and says whether it succeeded. `None` if it still runs at the
+    /// deadline.
     pub fn finish(&mut self, deadline: Instant) -> Option<bool> {
         self.close_input();
-        while Instant::now() < deadline && self.listen(deadline) {}
+        while Instant::now() < deadline {
+            if !self.listen(deadline) {
+                break;
+            }
+        }
         if self.child.stdout.is_some() || self.child.stderr.is_some() {
             return None;
         }
@@ -138,99 +145,161 @@ impl ChildGuard {
         Some(self.child.wait().is_ok_and(|status| status.success()))
     }
 
-    /// Takes the last words of a child that is about to exit.
+    /// Reads the rest of the standard error of a child that is about to exit.
     pub fn hear_out(&mut self) {
         self.child.stdout = None;
-        let deadline = Instant::now() + GRACE;
-        while self.listen(deadline) && Instant::now() < deadline && self.errors.len() < 1 << 20 {}
+        let deadline = Instant::now() + GRACE_PERIOD;
+        while self.listen(deadline) {
+            if Instant::now() >= deadline || self.errors.len() >= MAX_ERROR_BYTES {
+                break;
+            }
+        }
     }
-}
 
-fn read_some(stream: &mut Option<impl Read>, into: &mut Vec<u8>) {
-    let mut chunk = [0; 16 << 10];
-    match stream.as_mut().map(|stream| stream.read(&mut chunk)) {
-        Some(Ok(count @ 1..)) => into.extend(&chunk[..count]),
-        Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
-        _ => *stream = None,
+    /// Asks the child's group to exit, and gives it the grace period to do so.
+    fn terminate(&mut self) {
+        let group = Pid::from_raw(process_group(&self.child));
+        let _ = signal::killpg(group, Signal::SIGTERM);
+        self.hear_out();
     }
 }
 
 impl Drop for ChildGuard {
     fn drop(&mut self) {
-        let group = self.child.id().cast_signed();
-        // Whoever frees the slot ends the group, so that no pid is signalled after it was reaped.
-        let release = |slot: &AtomicI32| {
-            slot.compare_exchange(group, FREE, Ordering::SeqCst, Ordering::SeqCst)
-                .is_ok()
+        let group = process_group(&self.child);
+        let Some(slot) = self.slot else {
+            self.terminate();
+            kill_and_reap(group);
+            return;
         };
-        if self
-            .slot
-            .is_none_or(|slot| slot.load(Ordering::SeqCst) == group)
-        {
-            let _ = signal::killpg(Pid::from_raw(group), Signal::SIGTERM);
-            self.hear_out();
+        if slot.load(Ordering::SeqCst) == group {
+            self.terminate();
         }
-        if self.slot.is_none_or(release) {
-            end(group);
+        // Whoever frees the slot ends the group, so that no pid is signalled after it was reaped.
+        if replace_if_equal(slot, group, FREE) {
+            kill_and_reap(group);
         }
     }
 }
 
-fn end(group: i32) {
-    let _ = signal::killpg(Pid::from_raw(group), Signal::SIGKILL);
-    while nix::sys::wait::waitpid(Pid::from_raw(group), None) == Err(Errno::EINTR) {}
+/// Runs in the child between `fork` and `exec`, so it must neither allocate nor take a lock.
+fn detach_after_fork(parent: Pid) -> io::Result<()> {
+    unistd::setsid()?;
+    #[cfg(target_os = "linux")]
+    nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
+    // The parent may have died before the kernel was asked to watch it.
+    if unistd::getppid() != parent {
+        return Err(Errno::ESRCH.into());
+    }
+    Ok(())
 }
 
-/// Ends every child now. It may be called from a signal handler.
+/// A child leads its own session, so its group has its pid.
+fn process_group(child: &Child) -> i32 {
+    child.id().cast_signed()
+}
+
+fn claim_slot(group: i32) -> Option<&'static AtomicI32> {
+    GROUPS
+        .iter()
+        .find(|slot| replace_if_equal(slot, FREE, group))
+}
+
+/// Stores `new` if the slot holds `expected`, and says whether it did.
+fn replace_if_equal(slot: &AtomicI32, expected: i32, new: i32) -> bool {
+    slot.compare_exchange(expected, new, Ordering::SeqCst, Ordering::SeqCst)
+        .is_ok()
+}
+
+/// Returns true if a stream became ready, or a signal arrived, before the deadline.
+fn poll_until(streams: &mut [PollFd], deadline: Instant) -> bool {
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    let timeout = time_left.try_into().unwrap_or(PollTimeout::MAX);
+    matches!(poll(streams, timeout), Ok(1..) | Err(Errno::EINTR))
+}
+
+/// An event that nix doesn't know counts as ready too.
+fn is_ready(stream: &PollFd) -> bool {
+    stream.any().unwrap_or(true)
+}
+
+/// Appends one read to `received`. Closes the stream at its end, and on an error.
+fn read_or_close(stream: &mut Option<impl Read>, received: &mut Vec<u8>) {
+    let Some(reader) = stream else {
+        return;
+    };
+    let mut chunk = [0; READ_SIZE];
+    match reader.read(&mut chunk) {
+        Ok(count @ 1..) => received.extend(&chunk[..count]),
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+        Ok(_) | Err(_) => *stream = None,
+    }
+}
+
+/// A signal handler may call this.
+fn kill_and_reap(group: i32) {
+    let leader = Pid::from_raw(group);
+    let _ = signal::killpg(leader, Signal::SIGKILL);
+    while waitpid(leader, None) == Err(Errno::EINTR) {}
+}
+
+/// Kills every child at once. A signal handler may call this.
 pub fn end_all() {
     if !HAS_SPAWNED.load(Ordering::SeqCst) {
         return;
     }
-    for slot in GROUPS
-        .iter()
-        .filter(|slot| slot.load(Ordering::SeqCst) != FREE)
-    {
-        match slot.swap(FREE, Ordering::SeqCst) {
-            FREE => {}
-            group => end(group),
+    for slot in &GROUPS {
+        // Looking first leaves the pages of unused slots unwritten.
+        if slot.load(Ordering::SeqCst) == FREE {
+            continue;
+        }
+        let group = slot.swap(FREE, Ordering::SeqCst);
+        if group != FREE {
+            kill_and_reap(group);
         }
     }
 }
 
-/// Readies this process for many children. A signal that would end it now ends them first.
+/// Readies this process for many children: raises its limit on descriptors, and makes a fatal
+/// signal end the children first.
 pub fn prepare() {
     static PREPARED: Once = Once::new();
     PREPARED.call_once(|| {
-        replace_handlers(libc::SIG_DFL, die as *const () as libc::sighandler_t);
-        // Each child takes three descriptors, and macOS starts a process with 256.
-        if let Ok((soft, hard)) = resource::getrlimit(Resource::RLIMIT_NOFILE) {
-            let _ = resource::setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(10_240)), hard);
+        for signal in FATAL_SIGNALS {
+            end_children_on(signal as libc::c_int);
         }
+        raise_descriptor_limit();
     });
 }
 
+fn raise_descriptor_limit() {
+    if let Ok((soft, hard)) = resource::getrlimit(Resource::RLIMIT_NOFILE) {
+        let allowed = WANTED_DESCRIPTORS.min(hard);
+        let _ = resource::setrlimit(Resource::RLIMIT_NOFILE, soft.max(allowed), hard);
+    }
+}
+
+/// Installs the handler, unless the signal is ignored, as under `nohup`, or has another handler.
 #[allow(unsafe_code)]
-extern "C" fn die(signal: libc::c_int) {
+fn end_children_on(signal: libc::c_int) {
+    let handler = end_children_and_die as *const () as libc::sighandler_t;
+    // SAFETY: zeroes are a valid `sigaction`, and the handler neither allocates nor takes a lock.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        if libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_DFL
+        {
+            libc::signal(signal, handler);
+        }
+    }
+}
+
+#[allow(unsafe_code)]
+extern "C" fn end_children_and_die(signal: libc::c_int) {
     end_all();
     // SAFETY: both may be called from a signal handler.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
         libc::raise(signal);
-    }
-}
-
-/// Leaves alone a signal that is ignored, as under `nohup`, or that has another handler.
-#[allow(unsafe_code)]
-fn replace_handlers(old: libc::sighandler_t, new: libc::sighandler_t) {
-    for signal in FATAL_SIGNALS {
-        // SAFETY: zeroes are a valid `sigaction`, and `new` is the default action or `die`.
-        unsafe {
-            let mut current: libc::sigaction = std::mem::zeroed();
-            if libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
-                && current.sa_sigaction == old
-            {
-                libc::signal(signal, new);
-            }
-        }
     }
 }

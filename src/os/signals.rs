@@ -1,4 +1,4 @@
-//! The signals that a full-screen program has to answer.
+//! Handles signals for the commands that run until they are stopped.
 
 use std::io;
 
@@ -7,58 +7,63 @@ use nix::unistd::Pid;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 
+use super::child_guard::{self, FATAL_SIGNALS};
+
+/// The meaning of a signal to a full-screen program.
 pub enum Request {
     Quit,
     Suspend,
     Resume,
 }
 
-/// From now on these signals do nothing but come out of the iterator.
+/// Takes over the signals that end, stop or resume a program. After this call they do nothing but
+/// come out of the iterator.
 #[allow(unsafe_code)]
 pub fn requests() -> io::Result<impl Iterator<Item = Request> + Send> {
-    // An earlier handler would be called too, and the one that ends ssh ends this process with it.
-    for fatal in [
-        Signal::SIGHUP,
-        Signal::SIGINT,
-        Signal::SIGQUIT,
-        Signal::SIGTERM,
-    ] {
+    // signal-hook would call an earlier handler too, and that of `child_guard` ends this process.
+    for fatal in FATAL_SIGNALS {
         // SAFETY: the default action runs no code.
         unsafe { signal::signal(fatal, SigHandler::SigDfl) }?;
     }
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
     Ok(std::iter::from_fn(move || {
-        Some(match signals.forever().next()? {
+        let request = match signals.forever().next()? {
             SIGTSTP => Request::Suspend,
             SIGCONT => Request::Resume,
             _ => Request::Quit,
-        })
+        };
+        Some(request)
     }))
 }
 
-/// Does what the terminal does on Ctrl-Z: stops this job until its shell resumes it, if it has a shell.
+/// Stops this job, as the terminal does on Ctrl-Z, and returns when the shell resumes it. A job
+/// without a shell is not stopped.
 #[allow(unsafe_code)]
 pub fn suspend_job() {
+    const OWN_PROCESS_GROUP: Pid = Pid::from_raw(0);
+
     let default = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
     // SAFETY: the default action runs no code.
-    let Ok(handler) = (unsafe { signal::sigaction(Signal::SIGTSTP, &default) }) else {
+    let Ok(previous) = (unsafe { signal::sigaction(Signal::SIGTSTP, &default) }) else {
         return;
     };
-    let _ = signal::kill(Pid::from_raw(0), Signal::SIGTSTP);
-    // SAFETY: this is the handler that was there.
-    let _ = unsafe { signal::sigaction(Signal::SIGTSTP, &handler) };
+    let _ = signal::kill(OWN_PROCESS_GROUP, Signal::SIGTSTP);
+    // SAFETY: this puts back the handler that was there.
+    let _ = unsafe { signal::sigaction(Signal::SIGTSTP, &previous) };
 }
 
 /// Makes Ctrl-C and `kill` the normal end of this process, even while it is blocked in a write.
 #[allow(unsafe_code)]
 pub fn succeed_on_interrupt() {
-    extern "C" fn leave(_: i32) {
-        super::child_guard::end_all();
-        // SAFETY: `_exit` may be called from a signal handler.
-        unsafe { nix::libc::_exit(0) }
-    }
     for interrupt in [Signal::SIGINT, Signal::SIGTERM] {
         // SAFETY: the handler takes no lock, and allocates nothing.
-        let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(leave)) };
+        let _ = unsafe { signal::signal(interrupt, SigHandler::Handler(exit_successfully)) };
     }
+}
+
+#[allow(unsafe_code)]
+extern "C" fn exit_successfully(_signal: i32) {
+    child_guard::end_all();
+    // SAFETY: `_exit` may be called from a signal handler.
+    unsafe { nix::libc::_exit(0) }
 }
