@@ -16,21 +16,23 @@ const CHANGES: Flags = Flags::IN_MODIFY
     .union(Flags::IN_DELETE)
     .union(Flags::IN_MOVE);
 
+/// `drain` reads at most this often, so that a writer that never rests can't hold it up.
+const MAX_DRAIN_READS: usize = 64;
+
 pub struct Watcher(Inotify);
 
-/// A watch has to be made anew when this changes.
+/// A value that changes when the directory needs a new watch: here, when it has been replaced.
 pub fn generation(directory: &Metadata) -> Option<SystemTime> {
     directory.created().ok()
 }
 
 impl Watcher {
     pub fn new() -> Option<Self> {
-        Inotify::init(InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK)
-            .ok()
-            .map(Self)
+        let inotify = Inotify::init(InitFlags::IN_CLOEXEC | InitFlags::IN_NONBLOCK).ok()?;
+        Some(Self(inotify))
     }
 
-    pub fn watch(&self, directory: &Path, _watched: usize) -> Option<Watch> {
+    pub fn watch(&self, directory: &Path, _already_watched: usize) -> Option<Watch> {
         self.0.add_watch(directory, CHANGES).ok()
     }
 
@@ -38,21 +40,18 @@ impl Watcher {
         let _ = self.0.rm_watch(watch);
     }
 
-    /// Says whether something has changed.
-    pub fn wait(&self, limit: Duration) -> bool {
-        // Rounded up, so that the rest of a timeout is slept through.
-        let timeout =
-            PollTimeout::try_from(limit + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX);
-        poll(
-            &mut [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)],
-            timeout,
-        )
-        .is_ok_and(|ready| ready > 0)
+    /// Waits for a change, and says whether one came in time.
+    pub fn wait(&self, timeout: Duration) -> bool {
+        // `poll` counts whole milliseconds. Rounding down would wake the caller too early.
+        let rounded_up = timeout + Duration::from_micros(999);
+        let timeout = PollTimeout::try_from(rounded_up).unwrap_or(PollTimeout::MAX);
+        let mut polled = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
+        poll(&mut polled, timeout).is_ok_and(|ready| ready > 0)
     }
 
-    /// Forgets the changes so far. A writer that never rests must not keep it here.
+    /// Discards the changes that have been reported so far.
     pub fn drain(&self) {
-        for _ in 0..64 {
+        for _ in 0..MAX_DRAIN_READS {
             if self.0.read_events().is_err() {
                 break;
             }

@@ -1,8 +1,11 @@
-//! File notifications on macOS, where each file takes a descriptor and a directory's tells only of its entries.
+//! File notifications on macOS.
+//!
+//! The watch of a directory reports only changes of its list of entries, so each file in it takes a
+//! descriptor of its own.
 
 use std::fs::{self, Metadata};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use nix::fcntl::{self, OFlag};
@@ -10,16 +13,18 @@ use nix::libc;
 use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use nix::sys::stat::Mode;
 
-/// A process starts with room for 256 descriptors. The tick sees to what these leave out.
+// A process starts with room for 256 descriptors. Changes beyond these limits are found when the
+// caller's wait times out.
 const MAX_DIRECTORIES: usize = 8;
-const FILES_IN_EACH: usize = 16;
+const MAX_FILES_PER_DIRECTORY: usize = 16;
 
-/// A directory and its most recently written files. Closing them ends the watch.
+/// The descriptors of a directory and of its newest logs. Closing them ends the watch.
 pub type Watch = Vec<OwnedFd>;
 
 pub struct Watcher(Kqueue);
 
-/// A watch has to be made anew when this changes: a new file needs a descriptor of its own.
+/// A value that changes when the directory needs a new watch: here, when its entries change, since
+/// a new file needs a descriptor of its own.
 pub fn generation(directory: &Metadata) -> Option<SystemTime> {
     directory.modified().ok()
 }
@@ -29,37 +34,22 @@ impl Watcher {
         Kqueue::new().ok().map(Self)
     }
 
-    /// `watched` is how many other directories are.
-    pub fn watch(&self, directory: &Path, watched: usize) -> Option<Watch> {
-        if watched >= MAX_DIRECTORIES {
+    /// `already_watched` is the number of other directories that have a watch.
+    pub fn watch(&self, directory: &Path, already_watched: usize) -> Option<Watch> {
+        if already_watched >= MAX_DIRECTORIES {
             return None;
         }
-        let mut watch = vec![self.open(directory)?];
-        let mut files = Vec::new();
-        for entry in fs::read_dir(directory).ok()?.flatten() {
-            // Beside Claude's records lie its sockets' keys, which are never opened.
-            let is_log = entry.path().extension().is_some_and(|ending| {
-                ["json", "jsonl", "log"]
-                    .iter()
-                    .any(|known| ending == *known)
-            });
-            if is_log && let Some(found) = entry.metadata().ok().filter(Metadata::is_file) {
-                files.push((found.modified().ok(), entry.path()));
+        let mut watch = vec![self.open_and_register(directory)?];
+        for log in newest_logs(directory)? {
+            if let Some(descriptor) = self.open_and_register(&log) {
+                watch.push(descriptor);
             }
         }
-        files.sort();
-        watch.extend(
-            files
-                .iter()
-                .rev()
-                .take(FILES_IN_EACH)
-                .filter_map(|(_, path)| self.open(path)),
-        );
         Some(watch)
     }
 
-    fn open(&self, path: &Path) -> Option<OwnedFd> {
-        // Such a descriptor can't be read through, and keeps no volume from being ejected.
+    fn open_and_register(&self, path: &Path) -> Option<OwnedFd> {
+        // An `O_EVTONLY` descriptor can't be read from, and keeps no volume from being ejected.
         let flags = OFlag::from_bits_retain(libc::O_EVTONLY) | OFlag::O_NONBLOCK | OFlag::O_CLOEXEC;
         let file = fcntl::open(path, flags, Mode::empty()).ok()?;
         let changes = FilterFlag::NOTE_WRITE
@@ -74,18 +64,19 @@ impl Watcher {
             0,
             0,
         );
-        self.0.kevent(&[event], &mut [], None).ok().map(|_| file)
+        self.0.kevent(&[event], &mut [], None).ok()?;
+        Some(file)
     }
 
     pub fn unwatch(&self, watch: Watch) {
         drop(watch);
     }
 
-    /// Says whether something has changed.
-    pub fn wait(&self, limit: Duration) -> bool {
+    /// Waits for a change, and says whether one came in time.
+    pub fn wait(&self, timeout: Duration) -> bool {
         let timeout = libc::timespec {
-            tv_sec: limit.as_secs() as i64,
-            tv_nsec: limit.subsec_nanos().into(),
+            tv_sec: timeout.as_secs() as i64,
+            tv_nsec: timeout.subsec_nanos().into(),
         };
         let blank = KEvent::new(
             0,
@@ -95,14 +86,37 @@ impl Watcher {
             0,
             0,
         );
-        let mut events = [blank; MAX_DIRECTORIES * (FILES_IN_EACH + 1)];
+        let mut events = [blank; MAX_DIRECTORIES * (MAX_FILES_PER_DIRECTORY + 1)];
         self.0
             .kevent(&[], &mut events, Some(timeout))
             .is_ok_and(|count| count > 0)
     }
 
-    /// Forgets the changes so far.
+    /// Discards the changes that have been reported so far.
     pub fn drain(&self) {
         self.wait(Duration::ZERO);
     }
+}
+
+/// The most recently written logs and records in a directory, newest first.
+fn newest_logs(directory: &Path) -> Option<Vec<PathBuf>> {
+    let mut logs = Vec::new();
+    for entry in fs::read_dir(directory).ok()?.flatten() {
+        let path = entry.path();
+        if has_log_extension(&path)
+            && let Ok(metadata) = entry.metadata()
+            && metadata.is_file()
+        {
+            logs.push((metadata.modified().ok(), path));
+        }
+    }
+    logs.sort();
+    let newest = logs.into_iter().rev().take(MAX_FILES_PER_DIRECTORY);
+    Some(newest.map(|(_modified, path)| path).collect())
+}
+
+/// Claude keeps the keys of its sockets beside its records, and those must never be opened.
+fn has_log_extension(path: &Path) -> bool {
+    let extension = path.extension().and_then(|extension| extension.to_str());
+    matches!(extension, Some("json" | "jsonl" | "log"))
 }

@@ -10,23 +10,43 @@ mod system;
 use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use system::{Watch, Watcher};
 
-/// How long it sleeps where the system has no notifications to give.
-const BLIND_TICK: Duration = Duration::from_millis(250);
-/// Lets a burst of writes settle into one listing.
-const SETTLE: Duration = Duration::from_millis(10);
-
-/// Tells a directory from a later one at the same path, which may get the same inode.
-type Identity = (u64, Option<SystemTime>);
+/// How long to sleep between two looks where the system gives no notifications.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// A pause after a change, so that a burst of writes causes only one listing.
+const SETTLE_TIME: Duration = Duration::from_millis(10);
 
 pub struct Notifier {
+    /// `None` if the system gives no notifications.
     watcher: Option<Watcher>,
-    watched: HashMap<PathBuf, (Identity, Watch)>,
+    watched: HashMap<PathBuf, WatchedDirectory>,
+}
+
+struct WatchedDirectory {
+    version: DirectoryVersion,
+    watch: Watch,
+}
+
+/// Tells a directory from a later one at the same path, which may get the same inode.
+#[derive(PartialEq, Eq)]
+struct DirectoryVersion {
+    inode: u64,
+    generation: Option<SystemTime>,
+}
+
+impl DirectoryVersion {
+    fn read(directory: &Path) -> Option<Self> {
+        let metadata = fs::metadata(directory).ok()?;
+        Some(Self {
+            inode: metadata.ino(),
+            generation: system::generation(&metadata),
+        })
+    }
 }
 
 impl Notifier {
@@ -37,49 +57,54 @@ impl Notifier {
         }
     }
 
-    /// Waits for a change in `directories`, for at most `limit`. Says whether it was told of one.
-    pub fn wait(&mut self, directories: &[PathBuf], limit: Duration) -> bool {
-        // What happened in a directory before it was watched has to be looked for.
-        if self.follow(directories) {
+    /// Waits for a change in `directories`. Returns true if the system reported one in time.
+    pub fn wait(&mut self, directories: &[PathBuf], timeout: Duration) -> bool {
+        // A directory may have changed before its watch began, so the caller must look at once.
+        let added_watches = self.update_watches(directories);
+        if added_watches > 0 {
             return false;
         }
         let Some(watcher) = &self.watcher else {
-            thread::sleep(BLIND_TICK.min(limit));
+            thread::sleep(POLL_INTERVAL.min(timeout));
             return false;
         };
-        let has_changed = watcher.wait(limit);
+        let has_changed = watcher.wait(timeout);
         if has_changed {
-            thread::sleep(SETTLE);
+            thread::sleep(SETTLE_TIME);
             watcher.drain();
         }
         has_changed
     }
 
-    /// Watches exactly those of `directories` that exist. Says whether one of them is new.
-    fn follow(&mut self, directories: &[PathBuf]) -> bool {
+    /// Watches exactly those of `directories` that exist. Returns the number of new watches.
+    fn update_watches(&mut self, directories: &[PathBuf]) -> usize {
         let Some(watcher) = &self.watcher else {
-            return false;
+            return 0;
         };
-        let identify = |path: &PathBuf| {
-            fs::metadata(path)
-                .ok()
-                .map(|found| (path.clone(), (found.ino(), system::generation(&found))))
-        };
-        let wanted: HashMap<_, _> = directories.iter().filter_map(identify).collect();
-        for (_, (_, watch)) in self
-            .watched
-            .extract_if(|path, (known, _)| wanted.get(path) != Some(known))
-        {
-            watcher.unwatch(watch);
+        let mut wanted = HashMap::new();
+        for path in directories {
+            if let Some(version) = DirectoryVersion::read(path) {
+                wanted.insert(path.clone(), version);
+            }
         }
-        let known = self.watched.len();
-        for (path, identity) in wanted {
+
+        let outdated = self
+            .watched
+            .extract_if(|path, directory| wanted.get(path) != Some(&directory.version));
+        for (_path, directory) in outdated {
+            watcher.unwatch(directory.watch);
+        }
+
+        let mut added = 0;
+        for (path, version) in wanted {
             if !self.watched.contains_key(&path)
                 && let Some(watch) = watcher.watch(&path, self.watched.len())
             {
-                self.watched.insert(path, (identity, watch));
+                self.watched
+                    .insert(path, WatchedDirectory { version, watch });
+                added += 1;
             }
         }
-        self.watched.len() > known
+        added
     }
 }
