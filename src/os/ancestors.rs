@@ -1,74 +1,75 @@
-//! The processes above one, with their names, whichever user they run as.
+//! Lists the ancestors of a process with their names, whichever user they run as.
 
 use super::{Kernel, Pid};
 use crate::base::text;
 
-/// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
-const MAX_DEPTH: usize = 1024;
+/// Ends a walk up the process tree, since pids that are reused meanwhile could form a loop. No real
+/// tree is this deep.
+pub(super) const MAX_DEPTH: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Ancestor {
     pub pid: Pid,
-    /// The kernel's short name for it, which is no part of its arguments.
+    /// The kernel's short name for the process, which is no part of its arguments.
     pub name: String,
-    /// Its controlling terminal.
+    /// The path of the controlling terminal.
     pub tty: Option<String>,
+}
+
+/// The facts about a process that every user may read.
+struct PublicInfo {
+    name: String,
+    parent: Option<Pid>,
 }
 
 /// `first` and the processes above it, nearest first.
 pub fn of(first: Pid) -> Vec<Ancestor> {
     let kernel = Kernel::default();
-    let mut line: Vec<Ancestor> = Vec::new();
+    let mut ancestors = Vec::new();
     let mut next = Some(first);
     while let Some(pid) = next
-        && line.len() < MAX_DEPTH
-        && let Some((name, parent)) = name_and_parent(&kernel, pid)
+        && ancestors.len() < MAX_DEPTH
     {
-        let tty = kernel
-            .process(pid)
-            .found()
-            .and_then(|process| process.terminal)
-            .map(|tty| tty.to_string());
-        line.push(Ancestor {
+        let Some(info) = public_info(&kernel, pid) else {
+            break;
+        };
+        ancestors.push(Ancestor {
             pid,
-            name: text::clean(&name).unwrap_or_default(),
-            tty,
+            name: text::clean(&info.name).unwrap_or_default(),
+            tty: tty_path(&kernel, pid),
         });
-        next = parent;
+        next = info.parent;
     }
-    line
+    ancestors
 }
 
 /// The kernel's short name for a process, which `pkill` goes by.
 pub fn short_name(kernel: &Kernel, pid: Pid) -> Option<String> {
-    text::clean(&name_and_parent(kernel, pid)?.0)
+    text::clean(&public_info(kernel, pid)?.name)
+}
+
+fn tty_path(kernel: &Kernel, pid: Pid) -> Option<String> {
+    let tty = kernel.process(pid).found()?.terminal?;
+    Some(tty.to_string())
 }
 
 #[cfg(target_os = "linux")]
-fn name_and_parent(kernel: &Kernel, pid: Pid) -> Option<(String, Option<Pid>)> {
+fn public_info(kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
     let name = std::fs::read(format!("/proc/{pid}/comm")).ok()?;
-    Some((
-        String::from_utf8_lossy(&name).into_owned(),
-        kernel.process(pid).found()?.parent,
-    ))
+    Some(PublicInfo {
+        name: String::from_utf8_lossy(&name).into_owned(),
+        parent: kernel.process(pid).found()?.parent,
+    })
 }
 
-/// The short form is the only one that macOS gives for another user's process.
 #[cfg(target_os = "macos")]
-#[allow(unsafe_code)]
-fn name_and_parent(_: &Kernel, pid: Pid) -> Option<(String, Option<Pid>)> {
-    use nix::libc;
+fn public_info(_kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
+    use super::macos::libproc;
 
-    // SAFETY: the struct holds only integers, and the call is given its size.
-    let info: libc::proc_bsdshortinfo = unsafe {
-        super::macos::fetch(|buffer, size| {
-            libc::proc_pidinfo(pid.get(), libc::PROC_PIDT_SHORTBSDINFO, 0, buffer, size)
-        })
-    }
-    .ok()?;
-    let name = super::darwin::c_text(info.pbsi_comm.map(|c| c as u8));
-    Some((
-        name.to_string_lossy().into_owned(),
-        Pid::new(info.pbsi_ppid.into()),
-    ))
+    let info = libproc::short_bsd_info(pid)?;
+    let name = libproc::c_string(&info.pbsi_comm);
+    Some(PublicInfo {
+        name: name.to_string_lossy().into_owned(),
+        parent: Pid::new(info.pbsi_ppid.into()),
+    })
 }

@@ -1,4 +1,7 @@
 //! Asks the operating system about processes. All `cfg` and `unsafe` are in this folder.
+//!
+//! `linux` and `macos` offer the same items, and one of them is re-exported here. The parsers in
+//! `procfs`, `darwin` and `darwin_socket` make no system calls.
 
 mod account;
 pub mod ancestors;
@@ -38,7 +41,7 @@ pub use linux::*;
 #[cfg(target_os = "macos")]
 pub use macos::*;
 pub use pid::Pid;
-pub use process::{Lookup, OpenFile, Process, Program, RunState, Terminal};
+pub use process::{Lookup, OpenFile, Process, Program, RunState, Tty};
 pub use search::Scanner;
 pub use signals::succeed_on_interrupt;
 pub use start_time::started;

@@ -14,18 +14,28 @@ impl Pid {
     pub const INIT: Self = Self(1);
 
     pub fn new(number: i64) -> Option<Self> {
-        i32::try_from(number)
-            .ok()
-            .filter(|number| *number > 0)
-            .map(Self)
+        match i32::try_from(number) {
+            Ok(number @ 1..) => Some(Self(number)),
+            _ => None,
+        }
     }
 
+    /// Parses decimal digits, without a sign.
     pub fn parse(digits: &str) -> Option<Self> {
-        Self::new(digits.parse().ok().filter(|_| !digits.starts_with('+'))?)
+        if digits.starts_with('+') {
+            return None;
+        }
+        Self::new(digits.parse().ok()?)
     }
 
     pub fn get(self) -> i32 {
         self.0
+    }
+
+    /// Whether some process has this id, even one that this user may not inspect.
+    pub(super) fn exists(self) -> bool {
+        // Without a signal, `kill` sends nothing and only checks the pid.
+        signal::kill(unistd::Pid::from_raw(self.0), None) != Err(Errno::ESRCH)
     }
 }
 
@@ -33,9 +43,4 @@ impl fmt::Display for Pid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
-}
-
-/// Signal 0 sends nothing. It finds processes that can't be read, too.
-pub(super) fn exists(pid: Pid) -> bool {
-    signal::kill(unistd::Pid::from_raw(pid.get()), None) != Err(Errno::ESRCH)
 }

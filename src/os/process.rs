@@ -1,4 +1,4 @@
-//! What is known of a process, as plain data that is the same on every system.
+//! Plain data about a process, the same on every system.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -15,6 +15,7 @@ pub enum RunState {
     Zombie,
 }
 
+/// An entry of the process table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Process {
     pub state: RunState,
@@ -23,12 +24,12 @@ pub struct Process {
     /// The start in clock ticks since boot, which no change of the clock moves. Linux only.
     pub start_ticks: Option<u64>,
     pub started: Timestamp,
-    pub terminal: Option<Terminal>,
-    /// The process has run no program of its own yet, so it still looks like its parent.
+    pub terminal: Option<Tty>,
+    /// The process has not called `exec` yet, so it still looks like its parent.
     pub is_fork: bool,
 }
 
-/// What the kernel says about a pid.
+/// The result of looking a pid up in the process table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup {
     Found(Process),
@@ -38,53 +39,64 @@ pub enum Lookup {
 }
 
 impl Lookup {
+    /// The result for a pid whose entry could not be read.
+    pub(super) fn hidden_or_gone(pid: Pid) -> Self {
+        if pid.exists() {
+            Self::Hidden
+        } else {
+            Self::Gone
+        }
+    }
+
     pub fn found(self) -> Option<Process> {
         match self {
             Self::Found(process) => Some(process),
-            _ => None,
+            Self::Hidden | Self::Gone => None,
         }
     }
 }
 
-/// A controlling terminal, as a device name's prefix and number.
+/// A controlling terminal. Displays as the path of its device, such as `/dev/pts/3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Terminal {
+pub struct Tty {
     pub(super) prefix: &'static str,
     pub(super) number: u32,
-    pub(super) digits: u8,
+    /// The number is padded with zeros to this many digits.
+    pub(super) min_digits: u8,
 }
 
-impl fmt::Display for Terminal {
+impl fmt::Display for Tty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{:02$}", self.prefix, self.number, self.digits.into())
+        let width = usize::from(self.min_digits);
+        write!(f, "{}{:0width$}", self.prefix, self.number)
     }
 }
 
-/// A process of this user, with the start of its command line. That is for recognising it, never for showing.
+/// A process with the start of its command line.
+///
+/// The arguments may hold secrets. They are for recognising the process, never for showing.
 pub struct Program {
     pub pid: Pid,
     pub(super) arguments: Vec<OsString>,
+}
+
+impl Program {
+    /// The last part of the path that the program was started under.
+    pub fn name(&self) -> &str {
+        let path = self.words().next().unwrap_or_default();
+        path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The words of the command line. A word that is not UTF-8 is empty.
+    pub fn words(&self) -> impl Iterator<Item = &str> + Clone {
+        self.arguments
+            .iter()
+            .map(|word| word.to_str().unwrap_or_default())
+    }
 }
 
 /// A file that a process has open.
 pub struct OpenFile {
     pub path: PathBuf,
     pub(super) descriptor: i32,
-}
-
-impl Program {
-    /// The last part of the name that it was started under.
-    pub fn name(&self) -> &str {
-        self.words()
-            .next()
-            .and_then(|path| path.rsplit('/').next())
-            .unwrap_or_default()
-    }
-
-    /// Its command line. A word that is not UTF-8 is empty.
-    pub fn words(&self) -> impl Iterator<Item = &str> + Clone {
-        self.arguments
-            .iter()
-            .map(|word| word.to_str().unwrap_or_default())
-    }
 }

@@ -1,10 +1,59 @@
 //! Parses the text in Linux's `/proc`.
 
+use std::str::{FromStr, SplitAsciiWhitespace};
+
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Pid, Process, RunState, Terminal};
+use super::{Pid, Process, RunState, Tty};
 
+/// The flag of a process that has forked, but not called `exec`.
 const PF_FORKNOEXEC: u32 = 0x40;
+
+/// The fields of `/proc/<pid>/stat` that are used, with their numbers in proc_pid_stat(5).
+#[derive(Clone, Copy)]
+pub(super) enum StatField {
+    State = 3,
+    Parent = 4,
+    Group = 5,
+    TtyDevice = 7,
+    Flags = 9,
+    ChildrenMinorFaults = 11,
+    UserTicks = 14,
+    KernelTicks = 15,
+    ChildrenUserTicks = 16,
+    ChildrenKernelTicks = 17,
+    Threads = 20,
+    StartTicks = 22,
+    ResidentPages = 24,
+}
+
+/// Reads a `stat` line in one pass, so its fields must be asked for in the order of their numbers.
+pub(super) struct StatReader<'a> {
+    fields: SplitAsciiWhitespace<'a>,
+    next_number: usize,
+}
+
+impl<'a> StatReader<'a> {
+    pub(super) fn new(line: &'a [u8]) -> Option<Self> {
+        // The name, in field 2, is in parentheses, and may itself hold ") ".
+        let name_end = memchr::memrchr(b')', line)?;
+        let after_name = str::from_utf8(&line[name_end + 1..]).ok()?;
+        Some(Self {
+            fields: after_name.split_ascii_whitespace(),
+            next_number: StatField::State as usize,
+        })
+    }
+
+    pub(super) fn text(&mut self, field: StatField) -> Option<&'a str> {
+        let to_skip = field as usize - self.next_number;
+        self.next_number = field as usize + 1;
+        self.fields.nth(to_skip)
+    }
+
+    pub(super) fn number<T: FromStr>(&mut self, field: StatField) -> Option<T> {
+        self.text(field)?.parse().ok()
+    }
+}
 
 /// Turns clock ticks since boot into times.
 #[derive(Clone, Copy)]
@@ -13,69 +62,82 @@ pub struct BootClock {
     pub ticks_per_second: u64,
 }
 
+impl BootClock {
+    fn time_at(self, ticks: u64) -> Option<Timestamp> {
+        let millis = ticks_to_millis(ticks, self.ticks_per_second)?;
+        let since_boot = SignedDuration::from_millis(millis.try_into().ok()?);
+        self.booted.checked_add(since_boot).ok()
+    }
+}
+
+pub(super) fn ticks_to_millis(ticks: u64, ticks_per_second: u64) -> Option<u64> {
+    ticks.checked_mul(1000)?.checked_div(ticks_per_second)
+}
+
 /// Parses `/proc/<pid>/stat`.
 pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
-    // The name, in field 2, may itself hold ") ".
-    let after_name = &line[memchr::memrchr(b')', line)? + 1..];
-    let mut fields = std::str::from_utf8(after_name)
-        .ok()?
-        .split_ascii_whitespace();
-    let state = match fields.next()? {
+    let mut stat = StatReader::new(line)?;
+    let state = match stat.text(StatField::State)? {
         "Z" | "X" | "x" => RunState::Zombie,
         "T" | "t" => RunState::Stopped,
         _ => RunState::Running,
     };
-    let parent = Pid::parse(fields.next()?);
-    let group = Pid::parse(fields.next()?);
-    let device: i32 = fields.nth(1)?.parse().ok()?;
-    let flags: u32 = fields.nth(1)?.parse().ok()?;
-    let ticks: u64 = fields.nth(12)?.parse().ok()?;
-    let millis = ticks
-        .checked_mul(1000)?
-        .checked_div(clock.ticks_per_second)?;
-    let started = clock
-        .booted
-        .checked_add(SignedDuration::from_millis(millis.try_into().ok()?))
-        .ok()?;
+    let parent = Pid::parse(stat.text(StatField::Parent)?);
+    let group = Pid::parse(stat.text(StatField::Group)?);
+    let device: i32 = stat.number(StatField::TtyDevice)?;
+    let flags: u32 = stat.number(StatField::Flags)?;
+    let start_ticks: u64 = stat.number(StatField::StartTicks)?;
     Some(Process {
         state,
         parent,
         group,
-        start_ticks: Some(ticks),
-        started,
-        terminal: terminal(device as u32),
+        start_ticks: Some(start_ticks),
+        started: clock.time_at(start_ticks)?,
+        terminal: tty_from_device(device.cast_unsigned()),
         is_fork: flags & PF_FORKNOEXEC != 0,
     })
 }
 
-fn terminal(device: u32) -> Option<Terminal> {
-    let (major, minor) = (
-        (device >> 8) & 0xfff,
-        (device & 0xff) | ((device >> 12) & 0xf_ff00),
-    );
-    let (prefix, number) = match (major, minor) {
-        (136..=143, _) => ("/dev/pts/", (major - 136) * 256 + minor),
-        (4, ..64) => ("/dev/tty", minor),
-        (4, _) => ("/dev/ttyS", minor - 64),
+/// Names a terminal by its device number, as the kernel's `devices.txt` assigns those.
+fn tty_from_device(device: u32) -> Option<Tty> {
+    const CONSOLE_MAJOR: u32 = 4;
+    const FIRST_SERIAL_MINOR: u32 = 64;
+    const FIRST_PTS_MAJOR: u32 = 136;
+    const LAST_PTS_MAJOR: u32 = 143;
+    const PTS_PER_MAJOR: u32 = 256;
+
+    // The major number is in bits 8 to 19, and the minor number in the bits on either side.
+    let major = (device >> 8) & 0xfff;
+    let minor = (device & 0xff) | ((device >> 12) & 0xf_ff00);
+    let (prefix, number) = match major {
+        FIRST_PTS_MAJOR..=LAST_PTS_MAJOR => (
+            "/dev/pts/",
+            (major - FIRST_PTS_MAJOR) * PTS_PER_MAJOR + minor,
+        ),
+        CONSOLE_MAJOR if minor < FIRST_SERIAL_MINOR => ("/dev/tty", minor),
+        CONSOLE_MAJOR => ("/dev/ttyS", minor - FIRST_SERIAL_MINOR),
         _ => return None,
     };
-    Some(Terminal {
+    Some(Tty {
         prefix,
         number,
-        digits: 1,
+        min_digits: 1,
     })
 }
 
-/// Whether a Claude `pidDomain`, `linux:<machine id>:pid:[<inode>]`, is the one given.
-/// Containers often have no machine id, so only two that differ count against it.
+/// Whether a Claude `pidDomain`, `linux:<machine id>:pid:[<inode>]`, names this machine id and pid
+/// namespace.
 pub fn is_same_domain(domain: &str, machine: &str, namespace: &str) -> bool {
-    domain
-        .strip_prefix("linux:")
-        .and_then(|rest| rest.split_once(':'))
-        .is_some_and(|(theirs, their_namespace)| {
-            their_namespace == namespace
-                && (theirs == machine || theirs.is_empty() || machine.is_empty())
-        })
+    let Some(ids) = domain.strip_prefix("linux:") else {
+        return false;
+    };
+    let Some((their_machine, their_namespace)) = ids.split_once(':') else {
+        return false;
+    };
+    // Containers often have no machine id, so a missing one matches any.
+    let may_be_same_machine =
+        their_machine == machine || their_machine.is_empty() || machine.is_empty();
+    may_be_same_machine && their_namespace == namespace
 }
 
 #[cfg(test)]
@@ -90,14 +152,11 @@ mod tests {
             ticks_per_second: 100,
         };
         let process = parse_stat(line, clock).unwrap();
-        assert_eq!(
-            (process.state, process.parent, process.group),
-            (RunState::Stopped, Pid::new(3), Pid::new(5))
-        );
-        assert_eq!(
-            (process.start_ticks, process.started.as_millisecond()),
-            (Some(250), 2500)
-        );
+        assert_eq!(process.state, RunState::Stopped);
+        assert_eq!(process.parent, Pid::new(3));
+        assert_eq!(process.group, Pid::new(5));
+        assert_eq!(process.start_ticks, Some(250));
+        assert_eq!(process.started.as_millisecond(), 2500);
         assert_eq!(process.terminal.unwrap().to_string(), "/dev/pts/300");
         assert_eq!(parse_stat(b"7 (cut) S 1 2", clock), None);
     }

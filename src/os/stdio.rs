@@ -1,24 +1,37 @@
-//! What the standard input and output of another process are connected to.
+//! Tells what the standard input and output of another process are connected to.
 
-use super::Pid;
+use std::fs;
+
+use nix::libc::{STDIN_FILENO, STDOUT_FILENO};
+
+use super::{OpenFile, Pid};
+
+/// Whether the standard input of `pid` is a terminal.
+pub(super) fn reads_terminal(pid: Pid) -> bool {
+    is_terminal(&super::open_files(pid), STDIN_FILENO)
+}
 
 /// Whether both the standard input and the standard output of `pid` are a terminal.
 pub fn is_on_terminal(pid: Pid) -> bool {
-    let is_terminal = |path: &str| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
-    let streams = super::open_files(pid)
-        .into_iter()
-        .filter(|file| file.descriptor <= 1);
-    streams
-        .filter(|file| file.path.to_str().is_some_and(is_terminal))
-        .count()
-        == 2
+    let files = super::open_files(pid);
+    is_terminal(&files, STDIN_FILENO) && is_terminal(&files, STDOUT_FILENO)
 }
 
-/// Whether a process's standard input and output are sockets, as those of Node's children are. Linux only.
-pub fn is_on_sockets(pid: Pid) -> bool {
-    let is_socket = |descriptor| {
-        std::fs::read_link(format!("/proc/{pid}/fd/{descriptor}"))
-            .is_ok_and(|target| target.to_string_lossy().starts_with("socket:"))
+fn is_terminal(files: &[OpenFile], descriptor: i32) -> bool {
+    let file = files.iter().find(|file| file.descriptor == descriptor);
+    let Some(path) = file.and_then(|file| file.path.to_str()) else {
+        return false;
     };
-    is_socket(0) && is_socket(1)
+    path.starts_with("/dev/pts/") || path.starts_with("/dev/tty")
+}
+
+/// Whether the standard input and output of `pid` are sockets, as those of Node's children are.
+/// Always false on macOS.
+pub fn is_on_sockets(pid: Pid) -> bool {
+    is_socket(pid, STDIN_FILENO) && is_socket(pid, STDOUT_FILENO)
+}
+
+fn is_socket(pid: Pid, descriptor: i32) -> bool {
+    fs::read_link(format!("/proc/{pid}/fd/{descriptor}"))
+        .is_ok_and(|target| target.to_string_lossy().starts_with("socket:"))
 }

@@ -3,19 +3,20 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Kernel, Lookup, Pid, Process, Program};
+use super::{Kernel, Lookup, Pid, Process, Program, ancestors, stdio};
 use crate::base::parallel::{self, lock};
 
-/// Deeper than any real process tree. Pids that are reused during a walk could form a loop.
-const MAX_ANCESTORS: usize = 1024;
+/// How many processes a thread looks up at a time.
+const LOOKUP_BATCH: usize = 32;
 
+/// The kernel's process table, with caches that last for one listing.
 #[derive(Default)]
 pub struct Table {
     kernel: Kernel,
     parents: Mutex<HashMap<Pid, Option<Pid>>>,
     programs: Mutex<HashMap<Pid, Option<Arc<Program>>>>,
-    /// Only where the system can't name one process's children.
-    families: OnceLock<HashMap<Pid, Vec<Pid>>>,
+    /// Filled only on a system that can't list the children of a single process.
+    children_by_parent: OnceLock<HashMap<Pid, Vec<Pid>>>,
 }
 
 impl Table {
@@ -23,7 +24,7 @@ impl Table {
         self.kernel.process(pid)
     }
 
-    /// Whether pids in Claude's `domain` mean the same here.
+    /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
     pub fn is_local_domain(&self, domain: &str) -> bool {
         self.kernel.is_local_domain(domain)
     }
@@ -37,54 +38,68 @@ impl Table {
 
     /// Whether a process's standard input is a terminal.
     pub fn reads_terminal(&self, pid: Pid) -> bool {
-        let input = super::open_files(pid)
-            .into_iter()
-            .find(|file| file.descriptor == 0);
-        let device = input
-            .as_ref()
-            .and_then(|file| file.path.to_str()?.strip_prefix("/dev/"));
-        device.is_some_and(|name| name.starts_with("pts/") || name.starts_with("tty"))
+        stdio::reads_terminal(pid)
     }
 
     /// `first` and the processes above it, nearest first, each looked up only when reached.
     pub fn lineage(&self, first: Option<Pid>) -> impl Iterator<Item = Pid> {
-        let mut last = None;
-        std::iter::from_fn(move || {
-            last = last.map_or(first, |pid| self.parent(pid));
-            last
-        })
-        .take(MAX_ANCESTORS)
+        // `iter::successors` would look up each parent one step before it is asked for.
+        let mut current = None;
+        let pids = std::iter::from_fn(move || {
+            current = match current {
+                None => first,
+                Some(pid) => self.parent(pid),
+            };
+            current
+        });
+        pids.take(ancestors::MAX_DEPTH)
     }
 
     fn parent(&self, pid: Pid) -> Option<Pid> {
         if pid == Pid::INIT {
             return None;
         }
-        if let Some(known) = lock(&self.parents).get(&pid) {
-            return *known;
+        if let Some(cached) = lock(&self.parents).get(&pid) {
+            return *cached;
         }
-        let parent = self.process(pid).found().and_then(|process| process.parent);
+        let parent = self.read_parent(pid);
         lock(&self.parents).insert(pid, parent);
         parent
     }
 
-    pub fn children(&self, pid: Pid) -> Vec<(Pid, Process)> {
-        let pids = super::children(pid)
-            .or_else(|| self.families().get(&pid).cloned())
-            .unwrap_or_default();
-        pids.into_iter()
-            .filter_map(|child| Some((child, self.process(child).found()?)))
-            .collect()
+    fn read_parent(&self, pid: Pid) -> Option<Pid> {
+        self.process(pid).found()?.parent
     }
 
-    fn families(&self) -> &HashMap<Pid, Vec<Pid>> {
-        self.families.get_or_init(|| {
-            let mut families: HashMap<_, Vec<_>> = HashMap::new();
-            let link = |pid: &Pid| Some((self.process(*pid).found()?.parent?, *pid));
-            for (parent, child) in parallel::filter_map(&super::pids(), 32, link) {
-                families.entry(parent).or_default().push(child);
+    pub fn children(&self, pid: Pid) -> Vec<(Pid, Process)> {
+        let mut children = Vec::new();
+        for child in self.child_pids(pid) {
+            if let Lookup::Found(process) = self.process(child) {
+                children.push((child, process));
             }
-            families
-        })
+        }
+        children
+    }
+
+    fn child_pids(&self, pid: Pid) -> Vec<Pid> {
+        if let Some(pids) = super::children(pid) {
+            return pids;
+        }
+        let by_parent = self
+            .children_by_parent
+            .get_or_init(|| self.group_by_parent());
+        by_parent.get(&pid).cloned().unwrap_or_default()
+    }
+
+    fn group_by_parent(&self) -> HashMap<Pid, Vec<Pid>> {
+        let pairs = parallel::filter_map(&super::pids(), LOOKUP_BATCH, |&child| {
+            let parent = self.read_parent(child)?;
+            Some((parent, child))
+        });
+        let mut by_parent: HashMap<Pid, Vec<Pid>> = HashMap::new();
+        for (parent, child) in pairs {
+            by_parent.entry(parent).or_default().push(child);
+        }
+        by_parent
     }
 }

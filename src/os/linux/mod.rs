@@ -1,8 +1,6 @@
-//! Processes on Linux, from `/proc`.
+//! Processes on Linux, from `/proc`. The `macos` module offers the same public items.
 
 pub(super) mod descriptors;
-
-pub use descriptors::{holds_lock, offset, open_files};
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -12,47 +10,53 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::time::ClockId;
 use nix::unistd::{SysconfVar, sysconf};
 
-use super::procfs::{self, BootClock};
-use super::{Lookup, Pid, Program, account, environ};
+pub use self::descriptors::{holds_lock, offset, open_files};
+use super::procfs::{self, BootClock, StatField, StatReader};
+use super::{Lookup, Pid, Program, account, environ, files};
 
-// The standard library's unwinder. Otherwise each start would load `libgcc_s`.
+// Links the standard library's unwinder statically. Otherwise each start would load `libgcc_s`.
 #[cfg(target_env = "gnu")]
 #[allow(unsafe_code)]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
 
-/// A listener whose backlog is full makes a connection wait.
+/// Whether a listener with a full backlog refuses a connection. Linux makes it wait.
 pub const BUSY_SOCKETS_REFUSE: bool = false;
+
+/// Whether a sandbox has pids of its own. On Linux it has, so a process outside looks as if gone.
+pub const SANDBOXES_RENUMBER: bool = true;
+
+/// The size of a buffer that holds a whole `stat` line.
+pub(super) const STAT_SIZE: usize = 1024;
+/// A longer command line is cut here, since its start is enough to recognise a program.
+const COMMAND_LINE_LIMIT: usize = 4096;
+const USUAL_ENVIRONMENT_SIZE: usize = 8 << 10;
+const ENVIRONMENT_LIMIT: u64 = 4 << 20;
+const USUAL_TICKS_PER_SECOND: u64 = 100;
 
 /// The process table, as one listing sees it.
 pub struct Kernel {
     clock: BootClock,
-    /// This machine's id and this pid namespace.
-    domain: OnceLock<(String, String)>,
+    domain: OnceLock<PidDomain>,
+}
+
+/// The machine and the namespace within which a pid names one process.
+struct PidDomain {
+    machine_id: String,
+    namespace: String,
 }
 
 impl Default for Kernel {
     fn default() -> Self {
-        let uptime = ClockId::CLOCK_BOOTTIME
-            .now()
-            .map(std::time::Duration::from)
-            .unwrap_or_default();
-        let ticks = sysconf(SysconfVar::CLK_TCK)
-            .ok()
-            .flatten()
-            .and_then(|ticks| ticks.try_into().ok());
-        let clock = BootClock {
-            booted: Timestamp::now().checked_sub(uptime).unwrap_or_default(),
-            ticks_per_second: ticks.unwrap_or(100),
-        };
         Self {
-            clock,
+            clock: read_boot_clock(),
             domain: OnceLock::new(),
         }
     }
@@ -60,166 +64,194 @@ impl Default for Kernel {
 
 impl Kernel {
     pub fn process(&self, pid: Pid) -> Lookup {
-        match read_entry(pid, "stat", &mut [0; 1024])
-            .and_then(|line| procfs::parse_stat(line, self.clock))
+        if let Some(line) = read_entry(pid, "stat", &mut [0; STAT_SIZE])
+            && let Some(process) = procfs::parse_stat(line, self.clock)
         {
-            Some(process) => Lookup::Found(process),
-            None if super::pid::exists(pid) => Lookup::Hidden,
-            None => Lookup::Gone,
+            return Lookup::Found(process);
         }
+        Lookup::hidden_or_gone(pid)
     }
 
-    /// Whether pids in Claude's `domain` mean the same here.
+    /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
     pub fn is_local_domain(&self, domain: &str) -> bool {
-        let (machine, namespace) = self.domain.get_or_init(|| {
-            let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
-            let namespace = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
-            (
-                machine.trim().to_owned(),
-                namespace.to_string_lossy().into_owned(),
-            )
-        });
-        procfs::is_same_domain(domain, machine, namespace)
+        let local = self.domain.get_or_init(read_local_domain);
+        procfs::is_same_domain(domain, &local.machine_id, &local.namespace)
     }
 }
 
-/// The kernel makes these small files whole in one read.
+fn read_boot_clock() -> BootClock {
+    let uptime = match ClockId::CLOCK_BOOTTIME.now() {
+        Ok(uptime) => Duration::from(uptime),
+        Err(_) => Duration::ZERO,
+    };
+    BootClock {
+        booted: Timestamp::now().checked_sub(uptime).unwrap_or_default(),
+        ticks_per_second: system_constant(SysconfVar::CLK_TCK).unwrap_or(USUAL_TICKS_PER_SECOND),
+    }
+}
+
+pub(super) fn system_constant(name: SysconfVar) -> Option<u64> {
+    let value = sysconf(name).ok().flatten()?;
+    value.try_into().ok()
+}
+
+fn read_local_domain() -> PidDomain {
+    let machine_id = fs::read_to_string("/etc/machine-id").unwrap_or_default();
+    let namespace = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+    PidDomain {
+        machine_id: machine_id.trim().to_owned(),
+        namespace: namespace.to_string_lossy().into_owned(),
+    }
+}
+
+/// Reads `/proc/<pid>/<entry>` with a single call, in which the kernel gives a small file whole.
 pub(super) fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
-    let count = File::open(format!("/proc/{pid}/{entry}"))
-        .ok()?
-        .read(buffer)
-        .ok()?;
+    let mut file = File::open(format!("/proc/{pid}/{entry}")).ok()?;
+    let count = file.read(buffer).ok()?;
     Some(&buffer[..count])
 }
 
 /// The command line of `pid`, if `is_wanted` accepts the name that it runs under.
 pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
-    let mut buffer = [0; 4096];
+    let mut buffer = [0; COMMAND_LINE_LIMIT];
     let line = read_entry(pid, "cmdline", &mut buffer)?;
     let words = line
         .split(|byte| *byte == 0)
         .filter(|word| !word.is_empty())
         .map(OsStr::from_bytes);
-    let name = Path::new(words.clone().next()?).file_name()?.to_str()?;
-    is_wanted(name).then(|| Program {
+    let path = Path::new(words.clone().next()?);
+    if !is_wanted(path.file_name()?.to_str()?) {
+        return None;
+    }
+    Some(Program {
         pid,
         arguments: words.map(OsString::from).collect(),
     })
 }
 
-pub fn is_mine(pid: Pid) -> bool {
-    fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == account::user_id())
+/// The values that a process of this user has for these variables. No other variable is parsed.
+pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
+    let mut block = Vec::with_capacity(USUAL_ENVIRONMENT_SIZE);
+    if is_mine(pid)
+        && let Ok(file) = File::open(format!("/proc/{pid}/environ"))
+    {
+        let _ = file.take(ENVIRONMENT_LIMIT).read_to_end(&mut block);
+    }
+    environ::pick_variables(block.split(|byte| *byte == 0), names)
 }
 
+/// Whether a process belongs to this user.
+pub fn is_mine(pid: Pid) -> bool {
+    fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == account::user_id())
+}
+
+/// Whether a process has started threads, but has not yet run a child to its end.
+pub fn is_loading(pid: Pid) -> bool {
+    let mut buffer = [0; STAT_SIZE];
+    let Some(mut stat) = read_entry(pid, "stat", &mut buffer).and_then(StatReader::new) else {
+        return false;
+    };
+    // Every child has page faults, and they are added to this field when it has been waited for.
+    let has_run_no_child = stat.text(StatField::ChildrenMinorFaults) == Some("0");
+    let has_threads = stat.text(StatField::Threads) != Some("1");
+    has_run_no_child && has_threads
+}
+
+pub fn cwd(pid: Pid) -> Option<PathBuf> {
+    read_proc_link(&format!("/proc/{pid}/cwd"))
+}
+
+pub fn executable(pid: Pid) -> Option<PathBuf> {
+    read_proc_link(&format!("/proc/{pid}/exe"))
+}
+
+/// The target of a link in `/proc`, without the mark that the kernel adds to a deleted file.
+fn read_proc_link(link: &str) -> Option<PathBuf> {
+    let target = fs::read_link(link).ok()?;
+    match target.as_os_str().as_bytes().strip_suffix(b" (deleted)") {
+        Some(unmarked) if !target.exists() => Some(files::path_from_bytes(unmarked)),
+        _ => Some(target),
+    }
+}
+
+/// The pids of all processes.
 pub fn pids() -> Vec<Pid> {
     pids_in("/proc")
 }
 
 fn pids_in(directory: &str) -> Vec<Pid> {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let Ok(entries) = fs::read_dir(directory) else {
+        return Vec::new();
+    };
     entries
+        .flatten()
         .filter_map(|entry| Pid::parse(entry.file_name().to_str()?))
         .collect()
 }
 
-/// All but the kernel's threads, of which a large machine has hundreds.
+/// All pids but those of the kernel's threads, of which a large machine has hundreds.
 pub fn program_pids() -> Vec<Pid> {
     let mut pids = pids();
-    // In a container that pid is some program's.
-    if fs::read("/proc/2/cmdline").is_ok_and(|line| line.is_empty()) {
+    // Pid 2 is kthreadd, the parent of the kernel's threads. In a container it is some program,
+    // which has a command line.
+    let is_kthreadd_visible = fs::read("/proc/2/cmdline").is_ok_and(|line| line.is_empty());
+    if is_kthreadd_visible {
         let list = fs::read_to_string("/proc/2/task/2/children").unwrap_or_default();
-        let threads: HashSet<_> = list.split_whitespace().filter_map(Pid::parse).collect();
-        pids.retain(|pid| !threads.contains(pid));
+        let kernel_threads: HashSet<_> = list.split_whitespace().filter_map(Pid::parse).collect();
+        pids.retain(|pid| !kernel_threads.contains(pid));
     }
     pids
 }
 
-/// Whether it has started threads, but no program yet.
-pub fn is_loading(pid: Pid) -> bool {
-    let mut buffer = [0; 1024];
-    let line = String::from_utf8_lossy(read_entry(pid, "stat", &mut buffer).unwrap_or_default());
-    let fields: Vec<_> = line
-        .rsplit(')')
-        .next()
-        .unwrap_or_default()
-        .split_whitespace()
-        .collect();
-    let (faults_of_children, threads) = (fields.get(8), fields.get(17));
-    faults_of_children == Some(&"0") && threads != Some(&"1")
-}
-
-/// `None` on a kernel that keeps no such lists. Each thread has one of its own.
+/// The children of a process. `None` on a kernel that was built without lists of children.
 pub fn children(pid: Pid) -> Option<Vec<Pid>> {
     static HAS_LISTS: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
     if !*HAS_LISTS {
         return None;
     }
+    // Each thread has a list of its own.
     let mut lists = String::new();
     for thread in threads(pid) {
-        // By itself a file would first ask for its size, which these don't tell.
-        let list = File::open(format!("/proc/{pid}/task/{thread}/children"));
-        let _ = list.and_then(|list| list.take(u64::MAX).read_to_string(&mut lists));
+        if let Ok(list) = File::open(format!("/proc/{pid}/task/{thread}/children")) {
+            // Without `take`, reading would first ask for the size, which these files don't tell.
+            let _ = list.take(u64::MAX).read_to_string(&mut lists);
+        }
         lists.push(' ');
     }
     Some(lists.split_whitespace().filter_map(Pid::parse).collect())
 }
 
 fn threads(pid: Pid) -> Vec<Pid> {
+    /// The folder has two links, and one more for each thread.
+    const LINKS_WITH_ONE_THREAD: u64 = 3;
+
     let directory = format!("/proc/{pid}/task");
-    // The folder has two links and one for each thread, which is cheaper to ask than its names.
-    if fs::metadata(&directory).is_ok_and(|found| found.nlink() == 3) {
-        vec![pid]
-    } else {
-        pids_in(&directory)
+    // Counting the links is cheaper than listing the folder.
+    match fs::metadata(&directory) {
+        Ok(folder) if folder.nlink() == LINKS_WITH_ONE_THREAD => vec![pid],
+        _ => pids_in(&directory),
     }
 }
 
-pub fn cwd(pid: Pid) -> Option<PathBuf> {
-    link(&format!("/proc/{pid}/cwd"))
-}
-
-pub fn executable(pid: Pid) -> Option<PathBuf> {
-    link(&format!("/proc/{pid}/exe"))
-}
-
-/// Where a `/proc` link leads, less the mark that the kernel adds once that is deleted.
-fn link(path: &str) -> Option<PathBuf> {
-    let target = fs::read_link(path).ok()?;
-    match target.as_os_str().as_bytes().strip_suffix(b" (deleted)") {
-        Some(former) if !target.exists() => Some(OsStr::from_bytes(former).into()),
-        _ => Some(target),
-    }
+/// Whether a sandbox keeps other processes from being seen.
+///
+/// This detects only a jail without `/proc`. In any other sandbox no call fails, so only the agent
+/// can tell that there is one.
+pub fn hides_processes() -> bool {
+    fs::symlink_metadata("/proc/self").is_err()
 }
 
 /// Gives standard output, if it is a pipe, room for some hundred events.
 pub fn widen_output_pipe() {
-    const SIZE: i32 = 256 << 10;
+    const WANTED_SIZE: i32 = 256 << 10;
     let stdout = std::io::stdout();
-    if fcntl(&stdout, FcntlArg::F_GETPIPE_SZ).is_ok_and(|size| size < SIZE) {
-        let _ = fcntl(&stdout, FcntlArg::F_SETPIPE_SZ(SIZE));
+    if fcntl(&stdout, FcntlArg::F_GETPIPE_SZ).is_ok_and(|size| size < WANTED_SIZE) {
+        let _ = fcntl(&stdout, FcntlArg::F_SETPIPE_SZ(WANTED_SIZE));
     }
 }
 
-/// Here a name has only one spelling.
+/// A path as the disk spells it. On Linux a name has only one spelling.
 pub fn as_on_disk(path: PathBuf) -> PathBuf {
     path
-}
-
-/// The values that a process of this user has for these variables. All others are dropped unparsed.
-pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
-    let mut block = Vec::with_capacity(8 << 10);
-    let file = is_mine(pid)
-        .then(|| File::open(format!("/proc/{pid}/environ")).ok())
-        .flatten();
-    let _ = file.map(|file| file.take(4 << 20).read_to_end(&mut block));
-    environ::pick_variables(block.split(|byte| *byte == 0), names)
-}
-
-/// A sandbox has pids of its own, so a process outside looks like one that is gone.
-pub const SANDBOXES_RENUMBER: bool = true;
-
-/// A jail may have no `/proc`. In any other sandbox no call fails, so only its agent can tell that there is one.
-pub fn hides_processes() -> bool {
-    fs::symlink_metadata("/proc/self").is_err()
 }
