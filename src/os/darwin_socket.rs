@@ -1,8 +1,8 @@
-//! Interprets what macOS says of a socket. It makes no calls, so that tests reach it anywhere.
+//! Parses macOS's replies about a socket, without system calls, so that the tests run anywhere.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+
+use super::files::path_from_bytes;
 
 /// A `socket_fdinfo` of `<sys/proc_info.h>`, which the libc crate lacks.
 pub type SocketInfo = [u8; SIZE];
@@ -10,23 +10,23 @@ pub type SocketInfo = [u8; SIZE];
 /// C: `sizeof(struct socket_fdinfo)`
 const SIZE: usize = 792;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_so)`
-const HANDLE: usize = 160;
+const HANDLE_OFFSET: usize = 160;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_options)`
-const OPTIONS: usize = 188;
+const OPTIONS_OFFSET: usize = 188;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_kind)`
-const KIND: usize = 256;
+const KIND_OFFSET: usize = 256;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_tcp.tcpsi_ini.insi_fport)`
-const OTHER_PORT: usize = 264;
+const PEER_PORT_OFFSET: usize = 264;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_tcp.tcpsi_ini.insi_lport)`
-const PORT: usize = 268;
+const PORT_OFFSET: usize = 268;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_tcp.tcpsi_state)`
-const STATE: usize = 344;
+const STATE_OFFSET: usize = 344;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_un.unsi_conn_so)`
-const OTHER_HANDLE: usize = 264;
+const PEER_HANDLE_OFFSET: usize = 264;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_un.unsi_addr.ua_sun.sun_path)`
-const PATH: usize = 282;
+const PATH_OFFSET: usize = 282;
 /// C: `offsetof(struct socket_fdinfo, psi.soi_proto.pri_un.unsi_caddr.ua_sun.sun_path)`
-const OTHER_PATH: usize = 537;
+const PEER_PATH_OFFSET: usize = 537;
 /// C: `SOCKINFO_TCP`
 const SOCKINFO_TCP: u32 = 2;
 /// C: `SOCKINFO_UN`
@@ -43,59 +43,73 @@ pub enum Socket {
     TcpListener(u16),
     TcpConnection {
         port: u16,
-        other_port: u16,
+        peer_port: u16,
     },
     UnixListener(PathBuf),
     UnixConnection {
-        own: u64,
-        other: u64,
+        /// The kernel's number for the socket.
+        handle: u64,
+        peer_handle: u64,
         path: Option<PathBuf>,
-        other_path: Option<PathBuf>,
+        peer_path: Option<PathBuf>,
     },
 }
 
-/// `None` for a socket of any other kind or state.
+/// Parses a TCP or Unix socket that listens or is connected. `None` for any other socket.
 pub fn parse(info: &SocketInfo) -> Option<Socket> {
-    match u32::from_ne_bytes(field(info, KIND)) {
-        SOCKINFO_TCP => tcp(info),
-        SOCKINFO_UN => unix(info),
+    match u32::from_ne_bytes(bytes_at(info, KIND_OFFSET)) {
+        SOCKINFO_TCP => parse_tcp(info),
+        SOCKINFO_UN => parse_unix(info),
         _ => None,
     }
 }
 
-fn tcp(info: &SocketInfo) -> Option<Socket> {
-    let port = |offset| u16::from_be(u32::from_ne_bytes(field(info, offset)) as u16);
-    match u32::from_ne_bytes(field(info, STATE)) {
-        TSI_S_LISTEN => Some(Socket::TcpListener(port(PORT))),
+fn parse_tcp(info: &SocketInfo) -> Option<Socket> {
+    let port = port_at(info, PORT_OFFSET);
+    match u32::from_ne_bytes(bytes_at(info, STATE_OFFSET)) {
+        TSI_S_LISTEN => Some(Socket::TcpListener(port)),
         TSI_S_ESTABLISHED => Some(Socket::TcpConnection {
-            port: port(PORT),
-            other_port: port(OTHER_PORT),
+            port,
+            peer_port: port_at(info, PEER_PORT_OFFSET),
         }),
         _ => None,
     }
 }
 
-fn unix(info: &SocketInfo) -> Option<Socket> {
-    if u16::from_ne_bytes(field(info, OPTIONS)) & SO_ACCEPTCONN != 0 {
-        return path(info, PATH).map(Socket::UnixListener);
+fn parse_unix(info: &SocketInfo) -> Option<Socket> {
+    let options = u16::from_ne_bytes(bytes_at(info, OPTIONS_OFFSET));
+    if options & SO_ACCEPTCONN != 0 {
+        return path_at(info, PATH_OFFSET).map(Socket::UnixListener);
     }
-    let own = u64::from_ne_bytes(field(info, HANDLE));
-    let other = u64::from_ne_bytes(field(info, OTHER_HANDLE));
-    (other != 0).then(|| Socket::UnixConnection {
-        own,
-        other,
-        path: path(info, PATH),
-        other_path: path(info, OTHER_PATH),
+    let peer_handle = u64::from_ne_bytes(bytes_at(info, PEER_HANDLE_OFFSET));
+    let is_connected = peer_handle != 0;
+    if !is_connected {
+        return None;
+    }
+    Some(Socket::UnixConnection {
+        handle: u64::from_ne_bytes(bytes_at(info, HANDLE_OFFSET)),
+        peer_handle,
+        path: path_at(info, PATH_OFFSET),
+        peer_path: path_at(info, PEER_PATH_OFFSET),
     })
 }
 
-fn field<const LENGTH: usize>(info: &SocketInfo, offset: usize) -> [u8; LENGTH] {
+fn bytes_at<const LENGTH: usize>(info: &SocketInfo, offset: usize) -> [u8; LENGTH] {
     std::array::from_fn(|index| info[offset + index])
 }
 
-fn path(info: &SocketInfo, offset: usize) -> Option<PathBuf> {
+/// A port is stored in an `int`, in network byte order.
+fn port_at(info: &SocketInfo, offset: usize) -> u16 {
+    let stored = u32::from_ne_bytes(bytes_at(info, offset));
+    u16::from_be(stored as u16)
+}
+
+fn path_at(info: &SocketInfo, offset: usize) -> Option<PathBuf> {
     let bytes = info[offset..].split(|byte| *byte == 0).next()?;
-    (!bytes.is_empty()).then(|| OsStr::from_bytes(bytes).into())
+    if bytes.is_empty() {
+        return None;
+    }
+    Some(path_from_bytes(bytes))
 }
 
 #[cfg(test)]
@@ -112,7 +126,7 @@ mod tests {
 
     #[test]
     fn only_a_tcp_socket_that_listens_or_is_connected_has_ports() {
-        let of = |kind, state| {
+        let with_ports = |kind, state| {
             socket(&[
                 (256, &[kind]),
                 (264, &[0, 80]),
@@ -120,16 +134,16 @@ mod tests {
                 (344, &[state]),
             ])
         };
-        assert_eq!(of(2, 1), Some(Socket::TcpListener(3000)));
+        assert_eq!(with_ports(2, 1), Some(Socket::TcpListener(3000)));
         assert_eq!(
-            of(2, 4),
+            with_ports(2, 4),
             Some(Socket::TcpConnection {
                 port: 3000,
-                other_port: 80
+                peer_port: 80
             })
         );
-        assert_eq!(of(2, 5), None, "it is closing");
-        assert_eq!(of(1, 1), None, "UDP");
+        assert_eq!(with_ports(2, 5), None, "it is closing");
+        assert_eq!(with_ports(1, 1), None, "UDP");
     }
 
     #[test]
@@ -141,10 +155,10 @@ mod tests {
         assert_eq!(
             socket(&[(256, &[3]), (160, &[7]), (264, &[8]), (537, b"/a")]),
             Some(Socket::UnixConnection {
-                own: 7,
-                other: 8,
+                handle: 7,
+                peer_handle: 8,
                 path: None,
-                other_path: Some("/a".into())
+                peer_path: Some("/a".into())
             })
         );
     }

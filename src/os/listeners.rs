@@ -1,32 +1,52 @@
-//! The Unix sockets on which a process listens.
+//! Finds the Unix sockets on which a process listens.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Pid;
 
-/// Their paths. An abstract socket's starts with `@`.
+/// The absolute paths of the sockets on which `pid` listens. The name of an abstract socket starts
+/// with `@` instead.
 pub fn of(pid: Pid) -> Vec<PathBuf> {
-    let anchor = |path: PathBuf| {
-        let is_whole = path.is_absolute() || path.as_os_str().as_bytes().starts_with(b"@");
-        if is_whole {
-            Some(path)
-        } else {
-            Some(super::cwd(pid)?.join(path))
+    let mut paths = Vec::new();
+    for path in bound_paths(pid) {
+        if path.is_absolute() || is_abstract(&path) {
+            paths.push(path);
+        } else if let Some(cwd) = super::cwd(pid) {
+            paths.push(cwd.join(path));
         }
-    };
-    as_bound(pid).into_iter().filter_map(anchor).collect()
+    }
+    paths
 }
 
+fn is_abstract(path: &Path) -> bool {
+    path.as_os_str().as_bytes().starts_with(b"@")
+}
+
+/// The paths as the process gave them to `bind`, so they may be relative.
 #[cfg(target_os = "linux")]
-fn as_bound(pid: Pid) -> Vec<PathBuf> {
-    let held = super::linux::descriptors::socket_inodes(pid).unwrap_or_default();
+fn bound_paths(pid: Pid) -> Vec<PathBuf> {
+    let inodes = super::linux::descriptors::socket_inodes(pid).unwrap_or_default();
     let table = std::fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
-    let sockets = table.split(|byte| *byte == b'\n').filter_map(parse_socket);
-    let own = sockets.filter(|socket| socket.is_listening && held.contains(&socket.inode));
-    own.filter_map(|socket| socket.path).collect()
+    parse_sockets(&table)
+        .filter(|socket| socket.is_listening && inodes.contains(&socket.inode))
+        .filter_map(|socket| socket.path)
+        .collect()
 }
 
+/// The paths as the process gave them to `bind`, so they may be relative.
+#[cfg(target_os = "macos")]
+fn bound_paths(pid: Pid) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for socket in super::macos::descriptors::sockets(pid) {
+        if let super::darwin_socket::Socket::UnixListener(path) = socket {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+/// A line of `/proc/net/unix`.
 #[cfg(target_os = "linux")]
 pub struct UnixSocket {
     pub inode: u64,
@@ -35,36 +55,39 @@ pub struct UnixSocket {
     pub path: Option<PathBuf>,
 }
 
-/// Parses a line of `/proc/net/unix`. The path, which comes last, may have spaces.
+/// Parses the whole of `/proc/net/unix`.
 #[cfg(target_os = "linux")]
-pub fn parse_socket(mut line: &[u8]) -> Option<UnixSocket> {
-    let mut fields = [""; 7];
-    for field in &mut fields {
-        line = line.trim_ascii_start();
-        let end = memchr::memchr(b' ', line).unwrap_or(line.len());
-        *field = std::str::from_utf8(&line[..end]).ok()?;
-        line = line.get(end + 1..).unwrap_or_default();
-    }
-    let [_, _, _, flags, _, state, inode] = fields;
-    Some(UnixSocket {
-        inode: inode.parse().ok()?,
-        is_listening: flags == "00010000",
-        // The first is the state of a connection that has not been accepted yet.
-        is_connected: matches!(state, "02" | "03"),
-        path: (!line.is_empty()).then(|| std::ffi::OsStr::from_bytes(line).into()),
-    })
+pub(super) fn parse_sockets(table: &[u8]) -> impl Iterator<Item = UnixSocket> {
+    table.split(|byte| *byte == b'\n').filter_map(parse_socket)
 }
 
-#[cfg(target_os = "macos")]
-fn as_bound(pid: Pid) -> Vec<PathBuf> {
-    let path = |socket| match socket {
-        super::darwin_socket::Socket::UnixListener(path) => Some(path),
-        _ => None,
+/// Parses a line of `/proc/net/unix`. The path, which comes last, may have spaces.
+#[cfg(target_os = "linux")]
+pub fn parse_socket(line: &[u8]) -> Option<UnixSocket> {
+    const LISTENING_FLAGS: &str = "00010000";
+    /// The state of a connection that has not been accepted yet.
+    const CONNECTING: &str = "02";
+    const CONNECTED: &str = "03";
+
+    let mut rest = line;
+    let mut fields = [""; 7];
+    for field in &mut fields {
+        rest = rest.trim_ascii_start();
+        let end = memchr::memchr(b' ', rest).unwrap_or(rest.len());
+        *field = str::from_utf8(&rest[..end]).ok()?;
+        rest = rest.get(end + 1..).unwrap_or_default();
+    }
+    let [_slot, _references, _protocol, flags, _type, state, inode] = fields;
+    let path = match rest {
+        [] => None,
+        bytes => Some(super::files::path_from_bytes(bytes)),
     };
-    super::macos::descriptors::sockets(pid)
-        .into_iter()
-        .filter_map(path)
-        .collect()
+    Some(UnixSocket {
+        inode: inode.parse().ok()?,
+        is_listening: flags == LISTENING_FLAGS,
+        is_connected: matches!(state, CONNECTING | CONNECTED),
+        path,
+    })
 }
 
 #[cfg(test)]
@@ -78,10 +101,8 @@ mod tests {
         let directory = tempfile::tempdir_in("/tmp").unwrap();
         let path = directory.path().join("my  socket ");
         let listener = UnixListener::bind(&path).unwrap();
-        let _ends = (
-            UnixStream::connect(&path).unwrap(),
-            listener.accept().unwrap(),
-        );
+        let _client = UnixStream::connect(&path).unwrap();
+        let _accepted = listener.accept().unwrap();
         let found = of(Pid::new(std::process::id().into()).unwrap());
         assert_eq!(found.iter().filter(|found| **found == path).count(), 1);
     }

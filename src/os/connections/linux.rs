@@ -7,116 +7,132 @@ use std::path::PathBuf;
 
 use super::{Connection, Role, unix_diag};
 use crate::os::Pid;
+use crate::os::linux::descriptors::socket_inodes;
 use crate::os::listeners::{self, UnixSocket};
 use crate::os::usage::procfs::{self, TcpSocket, TcpState};
 
-/// The tables are read when a process first turns out to have a socket.
+/// A Unix socket stays connected when its peer is closed. The kernel then gives this as the peer.
+const CLOSED_PEER_INODE: u64 = 0;
+
 #[derive(Default)]
-pub struct Connections(OnceCell<Option<Tables>>);
+pub struct Connections {
+    /// Read when a process first turns out to have a socket. Holds `None` if that failed.
+    index: OnceCell<Option<SocketIndex>>,
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Address {
+enum LocalAddress {
     Port(u16),
     Path(PathBuf),
 }
 
+/// All sockets of this network namespace that listen or are connected.
 #[derive(Default)]
-struct Tables {
-    by_inode: HashMap<u64, Connection>,
-    /// The address of each socket that listens.
-    listeners: HashMap<u64, Address>,
-    /// The connections to each address. A worker may hold one, or it may not have been accepted yet.
-    served: HashMap<Address, Vec<Connection>>,
+struct SocketIndex {
+    connections_by_inode: HashMap<u64, Connection>,
+    connections_by_address: HashMap<LocalAddress, Vec<Connection>>,
+    listeners_by_inode: HashMap<u64, LocalAddress>,
 }
 
 impl Connections {
-    /// `None` if this user may not know.
+    /// The connections of `pid`. `None` if this user may not inspect the process.
     pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
         let mut connections = Vec::new();
-        for inode in crate::os::linux::descriptors::socket_inodes(pid)? {
-            let tables = self.0.get_or_init(Tables::read).as_ref()?;
-            connections.extend(tables.by_inode.get(&inode));
-            let served = tables
-                .listeners
-                .get(&inode)
-                .and_then(|address| tables.served.get(address));
-            connections.extend(served.into_iter().flatten());
+        for inode in socket_inodes(pid)? {
+            let index = self.index.get_or_init(SocketIndex::read).as_ref()?;
+            if let Some(connection) = index.connections_by_inode.get(&inode) {
+                connections.push(*connection);
+            }
+            // Every connection to a listener counts, since a worker may hold it, or it may not have
+            // been accepted yet.
+            if let Some(address) = index.listeners_by_inode.get(&inode)
+                && let Some(incoming) = index.connections_by_address.get(address)
+            {
+                connections.extend(incoming);
+            }
         }
         Some(connections)
     }
 }
 
-impl Tables {
+impl SocketIndex {
     fn read() -> Option<Self> {
-        let table = |name: &str| fs::read(format!("/proc/net/{name}")).ok();
+        let mut tcp_table = fs::read("/proc/net/tcp").ok()?;
         // A kernel without IPv6 has no table for it.
-        let tcp = [table("tcp")?, table("tcp6").unwrap_or_default()].concat();
-        let (tcp, unix) = (String::from_utf8_lossy(&tcp), table("unix")?);
-        let mut tables = Self::default();
-        tables.add_tcp(&Vec::from_iter(
-            tcp.lines().filter_map(procfs::parse_tcp_socket),
-        ));
-        tables.add_unix(&Vec::from_iter(
-            unix.split(|byte| *byte == b'\n')
-                .filter_map(listeners::parse_socket),
-        ));
-        Some(tables)
+        tcp_table.extend(fs::read("/proc/net/tcp6").unwrap_or_default());
+        let unix_table = fs::read("/proc/net/unix").ok()?;
+
+        let tcp_sockets: Vec<_> = String::from_utf8_lossy(&tcp_table)
+            .lines()
+            .filter_map(procfs::parse_tcp_socket)
+            .collect();
+        let unix_sockets: Vec<_> = listeners::parse_sockets(&unix_table).collect();
+
+        let mut index = Self::default();
+        index.add_tcp_sockets(&tcp_sockets);
+        index.add_unix_sockets(&unix_sockets);
+        Some(index)
     }
 
-    fn add_tcp(&mut self, sockets: &[TcpSocket]) {
-        let listening = sockets
+    fn add_tcp_sockets(&mut self, sockets: &[TcpSocket]) {
+        let listening_ports: HashSet<u16> = sockets
             .iter()
-            .filter(|socket| socket.state == TcpState::Listening);
-        let ports: HashSet<_> = listening.map(|socket| socket.port).collect();
+            .filter(|socket| socket.state == TcpState::Listening)
+            .map(|socket| socket.port)
+            .collect();
         for socket in sockets {
-            let address = Address::Port(socket.port);
+            let address = LocalAddress::Port(socket.port);
             match socket.state {
-                TcpState::Listening => _ = self.listeners.insert(socket.inode, address),
+                TcpState::Listening => {
+                    self.listeners_by_inode.insert(socket.inode, address);
+                }
                 TcpState::Established => {
-                    let role = if ports.contains(&socket.port) {
+                    let role = if listening_ports.contains(&socket.port) {
                         Role::Server
                     } else {
                         Role::Client
                     };
-                    self.add(
-                        socket.inode,
-                        Some(address),
-                        Connection::tcp(socket.port, socket.other_port, role),
-                    );
+                    let connection = Connection::tcp(socket.port, socket.peer_port, role);
+                    self.add_connection(socket.inode, Some(address), connection);
                 }
                 TcpState::Other => {}
             }
         }
     }
 
-    fn add_unix(&mut self, sockets: &[UnixSocket]) {
-        // Where the kernel doesn't tell, each client is taken for a stranger.
+    fn add_unix_sockets(&mut self, sockets: &[UnixSocket]) {
+        // If the kernel doesn't tell the peers, each client counts as an unrelated process.
         let peers = unix_diag::peers().unwrap_or_default();
-        let paths: HashMap<_, _> = sockets
+        let paths_by_inode: HashMap<_, _> = sockets
             .iter()
             .map(|socket| (socket.inode, socket.path.as_deref()))
             .collect();
         for socket in sockets {
-            let address = socket.path.clone().map(Address::Path);
-            let other = peers.get(&socket.inode).copied();
-            // A socket stays connected when its peer has been closed, which then has no inode.
-            if socket.is_connected && other != Some(0) {
-                let other_path = other.and_then(|other| *paths.get(&other)?);
-                let connection =
-                    Connection::unix(socket.inode, other, socket.path.as_deref(), other_path);
-                self.add(socket.inode, address, connection);
-            } else if let Some(address) = address
-                && socket.is_listening
+            let address = socket.path.clone().map(LocalAddress::Path);
+            let peer = peers.get(&socket.inode).copied();
+            if socket.is_connected && peer != Some(CLOSED_PEER_INODE) {
+                let path = socket.path.as_deref();
+                let peer_path = peer.and_then(|peer| paths_by_inode.get(&peer).copied().flatten());
+                let connection = Connection::unix(socket.inode, peer, path, peer_path);
+                self.add_connection(socket.inode, address, connection);
+            } else if socket.is_listening
+                && let Some(address) = address
             {
-                self.listeners.insert(socket.inode, address);
+                self.listeners_by_inode.insert(socket.inode, address);
             }
         }
     }
 
-    fn add(&mut self, inode: u64, address: Option<Address>, connection: Connection) {
-        self.by_inode.insert(inode, connection);
+    fn add_connection(
+        &mut self,
+        inode: u64,
+        address: Option<LocalAddress>,
+        connection: Connection,
+    ) {
+        self.connections_by_inode.insert(inode, connection);
         if let Some(address) = address {
-            self.served.entry(address).or_default().push(connection);
+            let at_address = self.connections_by_address.entry(address).or_default();
+            at_address.push(connection);
         }
     }
 }

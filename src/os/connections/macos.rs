@@ -2,49 +2,50 @@
 
 use super::{Connection, Role};
 use crate::os::darwin_socket::Socket;
-use crate::os::{Kernel, Pid, is_mine, macos};
+use crate::os::macos::descriptors;
+use crate::os::{Kernel, Pid, is_mine};
 
 #[derive(Default)]
 pub struct Connections {}
 
 impl Connections {
-    /// `None` if this user may not know.
+    /// The connections of `pid`. `None` if this user may not inspect the process.
     pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
         if !is_mine(pid) {
             return None;
         }
-        let sockets = macos::descriptors::sockets(pid);
-        // A worker serves the port of the process above it.
+        let sockets = descriptors::sockets(pid);
+        // A worker serves the port on which its parent listens.
         let parent = Kernel::default().process(pid).found()?.parent;
-        let above = parent.map(macos::descriptors::sockets).unwrap_or_default();
-        let is_served = |port| {
-            sockets
-                .iter()
-                .chain(&above)
-                .any(|socket| *socket == Socket::TcpListener(port))
-        };
-        let connection = |socket: &Socket| match socket {
-            Socket::TcpConnection { port, other_port } => {
-                let role = if is_served(*port) {
-                    Role::Server
-                } else {
-                    Role::Client
-                };
-                Some(Connection::tcp(*port, *other_port, role))
+        let parent_sockets = parent.map(descriptors::sockets).unwrap_or_default();
+
+        let mut connections = Vec::new();
+        for socket in &sockets {
+            match socket {
+                Socket::TcpConnection { port, peer_port } => {
+                    let listener = Socket::TcpListener(*port);
+                    let role = if sockets.contains(&listener) || parent_sockets.contains(&listener)
+                    {
+                        Role::Server
+                    } else {
+                        Role::Client
+                    };
+                    connections.push(Connection::tcp(*port, *peer_port, role));
+                }
+                Socket::UnixConnection {
+                    handle,
+                    peer_handle,
+                    path,
+                    peer_path,
+                } => connections.push(Connection::unix(
+                    *handle,
+                    Some(*peer_handle),
+                    path.as_deref(),
+                    peer_path.as_deref(),
+                )),
+                Socket::TcpListener(_) | Socket::UnixListener(_) => {}
             }
-            Socket::UnixConnection {
-                own,
-                other,
-                path,
-                other_path,
-            } => Some(Connection::unix(
-                *own,
-                Some(*other),
-                path.as_deref(),
-                other_path.as_deref(),
-            )),
-            Socket::TcpListener(_) | Socket::UnixListener(_) => None,
-        };
-        Some(sockets.iter().filter_map(connection).collect())
+        }
+        Some(connections)
     }
 }

@@ -1,4 +1,4 @@
-//! The connected sockets of processes, which show whether one is being used.
+//! The connected sockets of processes, which show whether a process is being used.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -25,59 +25,65 @@ pub enum End {
     Unix(u64),
 }
 
+/// The part that a process plays in a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// The other end has connected to this one.
     Server,
     /// The other end is an X11 or Wayland server.
     Window,
+    /// This end has connected to any other server.
     Client,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Connection {
+    /// The end that the process holds.
     pub own: End,
-    /// `None` if the system doesn't tell.
+    /// The end of its peer. `None` if the system doesn't tell.
     pub other: Option<End>,
     pub role: Role,
 }
 
 impl Connection {
-    fn tcp(port: u16, other_port: u16, role: Role) -> Self {
-        let other = End::Tcp {
-            port: other_port,
-            other_port: port,
-        };
+    fn tcp(port: u16, peer_port: u16, role: Role) -> Self {
         Self {
-            own: End::Tcp { port, other_port },
-            other: Some(other),
+            own: End::Tcp {
+                port,
+                other_port: peer_port,
+            },
+            other: Some(End::Tcp {
+                port: peer_port,
+                other_port: port,
+            }),
             role,
         }
     }
 
-    /// An accepted socket has its listener's path, and a client's has none.
-    fn unix(own: u64, other: Option<u64>, path: Option<&Path>, other_path: Option<&Path>) -> Self {
+    /// `socket` and `peer` are the kernel's numbers for the two ends.
+    fn unix(socket: u64, peer: Option<u64>, path: Option<&Path>, peer_path: Option<&Path>) -> Self {
+        // An accepted socket has the path of its listener, and the socket of a client has none.
         let role = if path.is_some() {
             Role::Server
-        } else if other_path.is_some_and(is_display) {
+        } else if peer_path.is_some_and(is_display_server) {
             Role::Window
         } else {
             Role::Client
         };
         Self {
-            own: End::Unix(own),
-            other: other.map(End::Unix),
+            own: End::Unix(socket),
+            other: peer.map(End::Unix),
             role,
         }
     }
 }
 
-fn is_display(socket: &Path) -> bool {
+fn is_display_server(socket: &Path) -> bool {
     let is_wayland = socket
         .file_name()
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"wayland-"));
-    is_wayland
-        || socket
-            .parent()
-            .is_some_and(|directory| directory.ends_with(".X11-unix"))
+    let is_x11 = socket
+        .parent()
+        .is_some_and(|directory| directory.ends_with(".X11-unix"));
+    is_wayland || is_x11
 }

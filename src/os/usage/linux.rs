@@ -5,86 +5,100 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
-use nix::unistd::{SysconfVar, sysconf};
+use nix::unistd::SysconfVar;
 
 use super::{Pid, Sample, procfs};
 use crate::os::linux::descriptors::socket_inodes;
-use crate::os::linux::read_entry;
+use crate::os::linux::{STAT_SIZE, read_entry, system_constant};
+
+/// With reads this small, the kernel produces a table of sockets one line at a time.
+const TABLE_READ_SIZE: usize = 128;
 
 pub fn sample(pid: Pid) -> Option<Sample> {
-    static UNITS: LazyLock<Option<(u64, u64)>> = LazyLock::new(|| {
-        let unit = |name| sysconf(name).ok()??.try_into().ok();
-        unit(SysconfVar::PAGE_SIZE).zip(unit(SysconfVar::CLK_TCK))
-    });
-    let (page_bytes, ticks_per_second) = (*UNITS)?;
-    procfs::parse_sample(
-        read_entry(pid, "stat", &mut [0; 1024])?,
-        page_bytes,
-        ticks_per_second,
-    )
+    static PAGE_BYTES: LazyLock<Option<u64>> =
+        LazyLock::new(|| system_constant(SysconfVar::PAGE_SIZE));
+    static TICKS_PER_SECOND: LazyLock<Option<u64>> =
+        LazyLock::new(|| system_constant(SysconfVar::CLK_TCK));
+
+    let page_bytes = (*PAGE_BYTES)?;
+    let ticks_per_second = (*TICKS_PER_SECOND)?;
+    let mut buffer = [0; STAT_SIZE];
+    let line = read_entry(pid, "stat", &mut buffer)?;
+    procfs::parse_sample(line, page_bytes, ticks_per_second)
 }
 
 /// The TCP ports that are listened on in this network namespace.
+///
+/// The ports of a process are cached while it is asked about in every round. Its descriptors are
+/// read again only once some port has been opened or closed.
 #[derive(Default)]
 pub struct Ports {
     by_inode: HashMap<u64, u16>,
-    /// Those of each process that was asked about, since this refresh and since the one before.
-    /// A process's descriptors are read again only once a port has been opened or closed.
-    held: [HashMap<Pid, Vec<u16>>; 2],
+    this_round: HashMap<Pid, Vec<u16>>,
+    last_round: HashMap<Pid, Vec<u16>>,
 }
 
 impl Ports {
+    /// Must be called before each round of questions.
     pub fn refresh(&mut self) {
-        let by_inode = ["", "6"].into_iter().flat_map(listeners).collect();
-        let [current, previous] = &mut self.held;
-        *previous = std::mem::take(current);
+        let mut by_inode = HashMap::new();
+        by_inode.extend(read_listeners("/proc/net/sockstat", "/proc/net/tcp"));
+        by_inode.extend(read_listeners("/proc/net/sockstat6", "/proc/net/tcp6"));
+        self.last_round = std::mem::take(&mut self.this_round);
         if by_inode != self.by_inode {
-            previous.clear();
+            self.last_round.clear();
             self.by_inode = by_inode;
         }
     }
 
-    /// `None` if this user may not know.
+    /// The ports on which `pid` listens. `None` if this user may not inspect the process.
     pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
         if self.by_inode.is_empty() {
             return Some(Vec::new());
         }
-        let known = self.held.iter_mut().find_map(|held| held.remove(&pid));
-        let ports = known.or_else(|| self.look_up(pid))?;
-        self.held[0].insert(pid, ports.clone());
+        if let Some(ports) = self.this_round.get(&pid) {
+            return Some(ports.clone());
+        }
+        let ports = match self.last_round.remove(&pid) {
+            Some(ports) => ports,
+            None => self.read_ports(pid)?,
+        };
+        self.this_round.insert(pid, ports.clone());
         Some(ports)
     }
 
-    fn look_up(&self, pid: Pid) -> Option<Vec<u16>> {
-        Some(
-            socket_inodes(pid)?
-                .iter()
-                .filter_map(|inode| self.by_inode.get(inode).copied())
-                .collect(),
-        )
+    fn read_ports(&self, pid: Pid) -> Option<Vec<u16>> {
+        let inodes = socket_inodes(pid)?;
+        let ports = inodes.iter().filter_map(|inode| self.by_inode.get(inode));
+        Some(ports.copied().collect())
     }
 }
 
-/// The inode and port of each listener, for the IP version whose files end in `suffix`.
+/// The inode and port of each listener in the table of one IP version.
 ///
-/// Linux lists them first, and then searches a large hash table for connections, which takes milliseconds
-/// however few there are. So an empty table is not opened, and another is read a line at a time.
-fn listeners(suffix: &str) -> Vec<(u64, u16)> {
-    let counts = fs::read_to_string(format!("/proc/net/sockstat{suffix}")).ok();
+/// Linux lists the listeners first. It then searches a large hash table for connections, which
+/// takes milliseconds however few there are. So an empty table is not opened, and reading stops
+/// after the last listener.
+fn read_listeners(counts_path: &str, table_path: &str) -> Vec<(u64, u16)> {
+    let counts = fs::read_to_string(counts_path).ok();
     if counts.as_deref().is_some_and(procfs::has_no_tcp_socket) {
         return Vec::new();
     }
-    let Ok(table) = File::open(format!("/proc/net/tcp{suffix}")) else {
+    let Ok(table) = File::open(table_path) else {
         return Vec::new();
     };
-    let lines = BufReader::with_capacity(128, table)
-        .lines()
-        .skip(1)
-        .map_while(Result::ok);
-    let sockets = lines.map(|line| procfs::parse_listener(&line));
     // gVisor has no counts, and lists sockets in any order.
-    sockets
-        .take_while(|listener| listener.is_some() || counts.is_none())
-        .flatten()
-        .collect()
+    let are_listeners_first = counts.is_some();
+    let after_heading = BufReader::with_capacity(TABLE_READ_SIZE, table)
+        .lines()
+        .skip(1);
+    let mut listeners = Vec::new();
+    for line in after_heading.map_while(Result::ok) {
+        match procfs::parse_listener(&line) {
+            Some(listener) => listeners.push(listener),
+            None if are_listeners_first => break,
+            None => {}
+        }
+    }
+    listeners
 }

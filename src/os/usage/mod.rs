@@ -1,4 +1,4 @@
-//! What processes hold: memory, CPU time and listening ports.
+//! Measures the memory, CPU time and listening ports of processes.
 
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
@@ -20,95 +20,56 @@ pub use macos::{Ports, sample};
 use super::Pid;
 use crate::base::parallel;
 
-/// One process at one moment.
+/// How many processes a thread looks up at a time.
+const LOOKUP_BATCH: usize = 32;
+
+/// The usage of one process at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
     pub parent: Option<Pid>,
     pub resident_bytes: u64,
-    /// Its own, and that of the children that it has waited for.
+    /// The CPU time of the process, and of the children that it has waited for.
     pub cpu: Duration,
 }
 
-/// Who is whose child.
+/// Knows the children of each process, so that whole trees can be measured.
 ///
-/// For one measurement it is cheapest to ask each thread for its children. For many, a list of all processes is
-/// kept, and only newcomers are looked up, since no process moves into a tree that it was not born in.
+/// For one round of measurements it is cheapest to ask the kernel for the children of each process.
+/// From the second round on, an index of all processes is kept. Only new processes are looked up
+/// then, since no process moves into a tree that it was not born in.
 #[derive(Default)]
 pub struct Census {
-    has_been_used: bool,
+    is_after_first_round: bool,
+    /// Empty for as long as no index is kept.
     parents: HashMap<Pid, Option<Pid>>,
     children: HashMap<Pid, Vec<Pid>>,
 }
 
 impl Census {
-    /// To be called before each round of measurements.
+    /// Must be called before each round of measurements.
     pub fn refresh(&mut self) {
-        if self.has_been_used || super::children(Pid::INIT).is_none() {
-            self.list();
+        if self.is_after_first_round || !kernel_lists_children() {
+            self.update_index();
         }
-        self.has_been_used = true;
+        self.is_after_first_round = true;
     }
 
-    fn children(&self, pid: Pid) -> Vec<Pid> {
-        let children = if self.parents.is_empty() {
-            super::children(pid)
-        } else {
-            self.children.get(&pid).cloned()
-        };
-        children.unwrap_or_default()
-    }
-
-    fn list(&mut self) {
-        let pids = super::pids();
-        let newcomers: Vec<_> = pids
-            .iter()
-            .copied()
-            .filter(|pid| !self.parents.contains_key(pid))
-            .collect();
-        if newcomers.is_empty() && pids.len() == self.parents.len() {
-            return;
-        }
-        let known = std::mem::take(&mut self.parents);
-        self.parents = pids
-            .iter()
-            .filter_map(|pid| Some((*pid, *known.get(pid)?)))
-            .collect();
-        // An orphan has been adopted, perhaps within its tree.
-        let is_orphan = |pid: &&Pid| {
-            self.parents
-                .get(pid)
-                .copied()
-                .flatten()
-                .is_some_and(|parent| !self.parents.contains_key(&parent))
-        };
-        let unknown: Vec<_> = pids
-            .iter()
-            .filter(is_orphan)
-            .copied()
-            .chain(newcomers)
-            .collect();
-        let parent_of = |pid: &Pid| Some((*pid, sample(*pid).and_then(|sample| sample.parent)));
-        self.parents
-            .extend(parallel::filter_map(&unknown, 32, parent_of));
-
-        self.children.clear();
-        for (pid, parent) in &self.parents {
-            if let Some(parent) = parent {
-                self.children.entry(*parent).or_default().push(*pid);
-            }
-        }
-    }
-
-    /// `root` and the processes below it, less the branches that start where `is_apart` says.
+    /// Samples `root` and the processes below it. A process that `is_apart` accepts is left out,
+    /// with all its descendants.
     pub fn tree(&self, root: Pid, is_apart: impl Fn(Pid) -> bool) -> Vec<(Pid, Sample)> {
-        let mut tree = Vec::from_iter(sample(root).map(|sample| (root, sample)));
+        let Some(root_sample) = sample(root) else {
+            return Vec::new();
+        };
+        let mut tree = vec![(root, root_sample)];
         let mut next = 0;
         while let Some(&(parent, _)) = tree.get(next) {
             for child in self.children(parent) {
-                if child != root
-                    && !is_apart(child)
-                    && let Some(sample) =
-                        sample(child).filter(|sample| sample.parent == Some(parent))
+                if child == root || is_apart(child) {
+                    continue;
+                }
+                // The pid may have gone to another process since the children were listed.
+                if let Some(sample) = sample(child)
+                    && sample.parent == Some(parent)
                 {
                     tree.push((child, sample));
                 }
@@ -117,4 +78,68 @@ impl Census {
         }
         tree
     }
+
+    fn children(&self, pid: Pid) -> Vec<Pid> {
+        if self.parents.is_empty() {
+            return super::children(pid).unwrap_or_default();
+        }
+        self.children.get(&pid).cloned().unwrap_or_default()
+    }
+
+    fn update_index(&mut self) {
+        let pids = super::pids();
+        let new_pids: Vec<Pid> = pids
+            .iter()
+            .copied()
+            .filter(|pid| !self.parents.contains_key(pid))
+            .collect();
+        if new_pids.is_empty() && pids.len() == self.parents.len() {
+            return;
+        }
+        self.forget_all_but(&pids);
+
+        // An orphan has been adopted, perhaps within its tree, so it is looked up again.
+        let mut to_look_up = pids;
+        to_look_up.retain(|pid| self.is_orphan(*pid));
+        to_look_up.extend(new_pids);
+        let found = parallel::filter_map(&to_look_up, LOOKUP_BATCH, |&pid| {
+            Some((pid, read_parent(pid)))
+        });
+        self.parents.extend(found);
+        self.index_children();
+    }
+
+    fn forget_all_but(&mut self, running: &[Pid]) {
+        let known = std::mem::take(&mut self.parents);
+        for pid in running {
+            if let Some(parent) = known.get(pid) {
+                self.parents.insert(*pid, *parent);
+            }
+        }
+    }
+
+    /// Whether the index has a parent for `pid` that has ended.
+    fn is_orphan(&self, pid: Pid) -> bool {
+        match self.parents.get(&pid) {
+            Some(Some(parent)) => !self.parents.contains_key(parent),
+            _ => false,
+        }
+    }
+
+    fn index_children(&mut self) {
+        self.children.clear();
+        for (pid, parent) in &self.parents {
+            if let Some(parent) = parent {
+                self.children.entry(*parent).or_default().push(*pid);
+            }
+        }
+    }
+}
+
+fn kernel_lists_children() -> bool {
+    super::children(Pid::INIT).is_some()
+}
+
+fn read_parent(pid: Pid) -> Option<Pid> {
+    sample(pid)?.parent
 }

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use super::{Pid, Sample};
+use crate::os::procfs::{StatField, StatReader, ticks_to_millis};
 
+/// A line of `/proc/net/tcp` or `tcp6`.
 pub struct TcpSocket {
     pub inode: u64,
     pub port: u16,
-    pub other_port: u16,
+    pub peer_port: u16,
     pub state: TcpState,
 }
 
@@ -20,45 +22,44 @@ pub enum TcpState {
 
 /// Parses `/proc/<pid>/stat`, which counts in pages and clock ticks.
 pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<Sample> {
-    // The name, in field 2, may itself hold ") ".
-    let after_name = &line[memchr::memrchr(b')', line)? + 1..];
-    let mut fields = std::str::from_utf8(after_name)
-        .ok()?
-        .split_ascii_whitespace();
-    let parent = Pid::parse(fields.nth(1)?);
-    // In user and in kernel mode, for itself and for its children.
+    let mut stat = StatReader::new(line)?;
+    let parent = Pid::parse(stat.text(StatField::Parent)?);
     let mut ticks: u64 = 0;
-    for field in fields.by_ref().skip(9).take(4) {
-        ticks = ticks.checked_add(field.parse().ok()?)?;
+    for field in [
+        StatField::UserTicks,
+        StatField::KernelTicks,
+        StatField::ChildrenUserTicks,
+        StatField::ChildrenKernelTicks,
+    ] {
+        ticks = ticks.checked_add(stat.number(field)?)?;
     }
-    let pages: u64 = fields.nth(6)?.parse().ok()?;
+    let pages: u64 = stat.number(StatField::ResidentPages)?;
     Some(Sample {
         parent,
         resident_bytes: pages.checked_mul(page_bytes)?,
-        cpu: Duration::from_millis(ticks.checked_mul(1000)?.checked_div(ticks_per_second)?),
+        cpu: Duration::from_millis(ticks_to_millis(ticks, ticks_per_second)?),
     })
 }
 
-/// Whether `/proc/net/sockstat` or `sockstat6` counts none that listens or is connected.
+/// Whether `/proc/net/sockstat` or `sockstat6` counts no TCP socket that listens or is connected.
 pub fn has_no_tcp_socket(counts: &str) -> bool {
-    let is_zero = |line: &str| {
-        line.split_ascii_whitespace()
-            .skip(1)
-            .take(2)
-            .eq(["inuse", "0"])
-    };
     counts
         .lines()
-        .any(|line| line.starts_with("TCP") && is_zero(line))
+        .any(|line| line.starts_with("TCP") && has_none_in_use(line))
+}
+
+/// A line of counts starts like `TCP: inuse 0`.
+fn has_none_in_use(line: &str) -> bool {
+    let mut words = line.split_ascii_whitespace().skip(1);
+    words.next() == Some("inuse") && words.next() == Some("0")
 }
 
 /// Parses a line of `/proc/net/tcp` or `tcp6`.
 pub fn parse_tcp_socket(line: &str) -> Option<TcpSocket> {
     let fields: Vec<_> = line.split_ascii_whitespace().collect();
-    let [_, address, other_address, state, _, _, _, _, _, inode, ..] = fields[..] else {
+    let [_, address, peer_address, state, _, _, _, _, _, inode, ..] = fields[..] else {
         return None;
     };
-    let port = |address: &str| u16::from_str_radix(address.split_once(':')?.1, 16).ok();
     let state = match state {
         "0A" => TcpState::Listening,
         "01" => TcpState::Established,
@@ -66,16 +67,25 @@ pub fn parse_tcp_socket(line: &str) -> Option<TcpSocket> {
     };
     Some(TcpSocket {
         inode: inode.parse().ok()?,
-        port: port(address)?,
-        other_port: port(other_address)?,
+        port: parse_port(address)?,
+        peer_port: parse_port(peer_address)?,
         state,
     })
 }
 
-/// The inode and port in such a line, if that socket listens.
+/// An address reads `HOST:PORT`, in hexadecimal.
+fn parse_port(address: &str) -> Option<u16> {
+    let (_host, port) = address.split_once(':')?;
+    u16::from_str_radix(port, 16).ok()
+}
+
+/// The inode and the port in a line of `/proc/net/tcp` or `tcp6`, if that socket listens.
 pub fn parse_listener(line: &str) -> Option<(u64, u16)> {
     let socket = parse_tcp_socket(line)?;
-    (socket.state == TcpState::Listening).then_some((socket.inode, socket.port))
+    match socket.state {
+        TcpState::Listening => Some((socket.inode, socket.port)),
+        TcpState::Established | TcpState::Other => None,
+    }
 }
 
 #[cfg(test)]
@@ -108,7 +118,8 @@ mod tests {
     fn only_a_socket_that_listens_has_a_port() {
         let line = |address: &str, state: &str| {
             format!(
-                "  0: {address}:0BB8 {address}:0000 {state} 00000000:00000000 00:00000000 00000000  1000 0 4711 1"
+                "  0: {address}:0BB8 {address}:0000 {state} \
+                 00000000:00000000 00:00000000 00000000  1000 0 4711 1"
             )
         };
         assert_eq!(parse_listener(&line("0100007F", "0A")), Some((4711, 3000)));
