@@ -1,4 +1,6 @@
-//! Lets SQLite query bytes that we fetch for it. It gets no file, so it can neither lock nor write one.
+//! A virtual file system (VFS) through which SQLite queries bytes that we fetch for it.
+//!
+//! SQLite gets no real file, so it can neither lock nor write one.
 
 #![allow(unsafe_code)]
 
@@ -9,56 +11,59 @@ use std::{io, mem, ptr, slice};
 
 use rusqlite::{Connection, OpenFlags, ffi};
 
-const NAME: &CStr = c"squadrant";
+const VFS_NAME: &CStr = c"squadrant";
 
 /// A database as it was at one moment.
-pub trait Image: Send + Sync {
+pub trait DatabaseImage: Send + Sync {
     fn size(&self) -> u64;
 
-    /// Fills `buffer` as far as the image goes, and says how far that is.
+    /// Fills `buffer` as far as the image goes, and returns the number of bytes filled.
     fn read(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
 }
 
 thread_local! {
     /// Carries the image through SQLite, from `connect` to `open`.
-    static OPENING: Cell<Option<Arc<dyn Image>>> = const { Cell::new(None) };
+    static IMAGE_TO_OPEN: Cell<Option<Arc<dyn DatabaseImage>>> = const { Cell::new(None) };
 }
 
-pub fn connect(image: Arc<dyn Image>) -> rusqlite::Result<Connection> {
+/// Opens a read-only connection to the image.
+pub fn connect(image: Arc<dyn DatabaseImage>) -> rusqlite::Result<Connection> {
     static REGISTER: Once = Once::new();
     REGISTER.call_once(register);
-    OPENING.set(Some(image));
+    IMAGE_TO_OPEN.set(Some(image));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags_and_vfs("image", flags, NAME);
-    OPENING.take();
+    let connection = Connection::open_with_flags_and_vfs("image", flags, VFS_NAME);
+    // The image is still there if SQLite failed before it called `open`.
+    IMAGE_TO_OPEN.set(None);
     connection
 }
 
-/// The system's own layer lends its clock. All that touches a file is replaced.
+/// Registers a copy of the system's VFS, which keeps its clock but none of its access to files.
 fn register() {
-    // SAFETY: a null name asks for the default layer, which is static, or null if SQLite can't start.
+    // SAFETY: a null name asks for the default VFS. That is static, or null if SQLite can't start.
     let Some(system) = (unsafe { ffi::sqlite3_vfs_find(ptr::null()).as_ref() }) else {
         return;
     };
-    let layer = ffi::sqlite3_vfs {
-        zName: NAME.as_ptr(),
-        szOsFile: size_of::<Handle>() as c_int,
+    let vfs = ffi::sqlite3_vfs {
+        zName: VFS_NAME.as_ptr(),
+        szOsFile: size_of::<ImageFile>() as c_int,
         pNext: ptr::null_mut(),
         xOpen: Some(open),
         xDelete: Some(delete),
         xAccess: Some(access),
-        xFullPathname: Some(full_name),
+        xFullPathname: Some(full_path_name),
         ..*system
     };
-    // SAFETY: the layer is complete, and is never freed.
-    unsafe { ffi::sqlite3_vfs_register(Box::into_raw(Box::new(layer)), 0) };
+    let make_default = 0;
+    // SAFETY: the VFS is complete, and is never freed.
+    unsafe { ffi::sqlite3_vfs_register(Box::into_raw(Box::new(vfs)), make_default) };
 }
 
-/// What SQLite takes for an open file.
+/// An open file as SQLite sees it: the table of methods first, and then our own data.
 #[repr(C)]
-struct Handle {
+struct ImageFile {
     base: ffi::sqlite3_file,
-    image: Arc<dyn Image>,
+    image: Arc<dyn DatabaseImage>,
 }
 
 static METHODS: ffi::sqlite3_io_methods = ffi::sqlite3_io_methods {
@@ -67,17 +72,17 @@ static METHODS: ffi::sqlite3_io_methods = ffi::sqlite3_io_methods {
     xRead: Some(read),
     xWrite: Some(write),
     xTruncate: Some(truncate),
-    xSync: Some(do_nothing),
-    xFileSize: Some(size),
-    xLock: Some(do_nothing),
-    xUnlock: Some(do_nothing),
-    xFileControl: Some(control),
-    xDeviceCharacteristics: Some(characteristics),
+    xSync: Some(succeed),
+    xFileSize: Some(file_size),
+    xLock: Some(succeed),
+    xUnlock: Some(succeed),
+    xFileControl: Some(file_control),
+    xDeviceCharacteristics: Some(device_characteristics),
     // SAFETY: the other methods are optional, and zero is `None`.
     ..unsafe { mem::zeroed() }
 };
 
-/// Only the database opens: a journal or a temporary file finds no image.
+/// Opens the database. Opening a journal or a temporary file fails, since the image has been taken.
 unsafe extern "C" fn open(
     _: *mut ffi::sqlite3_vfs,
     _: *const c_char,
@@ -87,11 +92,11 @@ unsafe extern "C" fn open(
 ) -> c_int {
     // SAFETY: `file` has `szOsFile` bytes, aligned for pointers, and `granted` is null or valid.
     unsafe {
-        let Some(image) = OPENING.take() else {
+        let Some(image) = IMAGE_TO_OPEN.take() else {
             (*file).pMethods = ptr::null();
             return ffi::SQLITE_CANTOPEN;
         };
-        file.cast::<Handle>().write(Handle {
+        file.cast::<ImageFile>().write(ImageFile {
             base: ffi::sqlite3_file { pMethods: &METHODS },
             image,
         });
@@ -103,8 +108,8 @@ unsafe extern "C" fn open(
 }
 
 unsafe extern "C" fn close(file: *mut ffi::sqlite3_file) -> c_int {
-    // SAFETY: `open` wrote a handle there, and SQLite closes it once.
-    unsafe { file.cast::<Handle>().drop_in_place() };
+    // SAFETY: `open` wrote an `ImageFile` there, and SQLite closes it once.
+    unsafe { file.cast::<ImageFile>().drop_in_place() };
     ffi::SQLITE_OK
 }
 
@@ -114,27 +119,27 @@ unsafe extern "C" fn read(
     count: c_int,
     offset: i64,
 ) -> c_int {
-    // SAFETY: `open` wrote a handle there, and `to` has room for `count` bytes, which are set before use.
-    let (handle, buffer) = unsafe {
+    // SAFETY: `open` wrote an `ImageFile` there.
+    let image = unsafe { &(*file.cast::<ImageFile>()).image };
+    // SAFETY: `to` has room for `count` bytes, which are set before the slice is made.
+    let buffer = unsafe {
         to.write_bytes(0, count as usize);
-        (
-            &*file.cast::<Handle>(),
-            slice::from_raw_parts_mut(to.cast::<u8>(), count as usize),
-        )
+        slice::from_raw_parts_mut(to.cast::<u8>(), count as usize)
     };
-    match handle.image.read(buffer, offset as u64) {
+    match image.read(buffer, offset as u64) {
         Ok(filled) if filled == buffer.len() => ffi::SQLITE_OK,
         Ok(_) => ffi::SQLITE_IOERR_SHORT_READ,
         Err(_) => ffi::SQLITE_IOERR_READ,
     }
 }
 
-unsafe extern "C" fn size(file: *mut ffi::sqlite3_file, size: *mut i64) -> c_int {
-    // SAFETY: `open` wrote a handle there, and `size` is valid.
-    unsafe { *size = (*file.cast::<Handle>()).image.size() as i64 };
+unsafe extern "C" fn file_size(file: *mut ffi::sqlite3_file, size: *mut i64) -> c_int {
+    // SAFETY: `open` wrote an `ImageFile` there, and `size` is valid.
+    unsafe { *size = (*file.cast::<ImageFile>()).image.size() as i64 };
     ffi::SQLITE_OK
 }
 
+/// Says of every file that it doesn't exist.
 unsafe extern "C" fn access(
     _: *mut ffi::sqlite3_vfs,
     _: *const c_char,
@@ -146,27 +151,27 @@ unsafe extern "C" fn access(
     ffi::SQLITE_OK
 }
 
-unsafe extern "C" fn full_name(
+unsafe extern "C" fn full_path_name(
     _: *mut ffi::sqlite3_vfs,
     _: *const c_char,
     _: c_int,
     to: *mut c_char,
 ) -> c_int {
     // SAFETY: `to` has room for a whole path.
-    unsafe { to.copy_from(NAME.as_ptr(), NAME.count_bytes() + 1) };
+    unsafe { to.copy_from(VFS_NAME.as_ptr(), VFS_NAME.count_bytes() + 1) };
     ffi::SQLITE_OK
 }
 
 /// SQLite looks for neither a journal nor a write-ahead log beside a file that can't change.
-extern "C" fn characteristics(_: *mut ffi::sqlite3_file) -> c_int {
+extern "C" fn device_characteristics(_: *mut ffi::sqlite3_file) -> c_int {
     ffi::SQLITE_IOCAP_IMMUTABLE
 }
 
-extern "C" fn control(_: *mut ffi::sqlite3_file, _: c_int, _: *mut c_void) -> c_int {
+extern "C" fn file_control(_: *mut ffi::sqlite3_file, _: c_int, _: *mut c_void) -> c_int {
     ffi::SQLITE_NOTFOUND
 }
 
-extern "C" fn do_nothing(_: *mut ffi::sqlite3_file, _: c_int) -> c_int {
+extern "C" fn succeed(_: *mut ffi::sqlite3_file, _: c_int) -> c_int {
     ffi::SQLITE_OK
 }
 

@@ -1,4 +1,4 @@
-//! A database file with its log's committed pages laid over it.
+//! A database file with the committed pages of its write-ahead log laid over it.
 
 use std::fs::File;
 use std::io;
@@ -6,98 +6,113 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::budget::{self, Budget};
-use super::wal::{self, Index};
+use super::budget::{self, TimeBudget};
+use super::wal::{Index, WalHeader};
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
 use crate::os::files;
-use crate::os::vfs::Image;
+use crate::os::vfs::DatabaseImage;
 
 /// Two writes this close together may leave the same time on a file.
-const CLOCK_GRAIN: SignedDuration = SignedDuration::from_millis(50);
-const FRAMES_A_READ: usize = 16;
+const FILE_TIME_RESOLUTION: SignedDuration = SignedDuration::from_millis(50);
+const FRAMES_PER_READ: usize = 16;
 
-pub struct Snapshot {
+/// A database as of its last commit. The pages stay in the files until SQLite asks for them.
+pub struct DatabaseSnapshot {
     path: PathBuf,
-    main: File,
+    main_file: File,
     main_stamp: Stamp,
-    log: Option<(File, Index)>,
+    /// `None` if there is no log, or it has no valid header.
+    log: Option<IndexedLog>,
+    /// `None` if there is no log.
     log_stamp: Option<Stamp>,
-    taken: Timestamp,
+    taken_at: Timestamp,
 }
 
-/// Equal for two snapshots of a database only if they hold the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Revision(Stamp, Option<([u8; wal::HEADER], u64)>);
+struct IndexedLog {
+    file: File,
+    index: Index,
+}
 
-impl Snapshot {
-    /// Reads only the frames that were added to the log since the `earlier` one.
-    pub fn take(path: &Path, earlier: Option<&Self>, budget: Budget) -> Result<Self, Fault> {
-        let taken = Timestamp::now();
-        let (main, metadata) = file::open(path)?;
-        let main_stamp = Stamp::of(&metadata);
+/// Identifies a state of a database. Two snapshots with equal revisions have the same contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    main_stamp: Stamp,
+    log_header: Option<WalHeader>,
+    last_commit_end: Option<u64>,
+}
+
+impl DatabaseSnapshot {
+    /// Takes a snapshot. Given an `earlier` one, reads only the frames that were added since.
+    pub fn take(path: &Path, earlier: Option<&Self>, budget: TimeBudget) -> Result<Self, Fault> {
+        let taken_at = Timestamp::now();
+        let (main_file, main_metadata) = file::open(path)?;
         let mut snapshot = Self {
             path: path.to_owned(),
-            main,
-            main_stamp,
+            main_file,
+            main_stamp: Stamp::of(&main_metadata),
             log: None,
             log_stamp: None,
-            taken,
+            taken_at,
         };
-        let (log, metadata) = match file::open(&log_path(path)) {
-            Err(Fault::Absent) => return Ok(snapshot),
-            opened => opened?,
-        };
-        snapshot.log_stamp = Some(Stamp::of(&metadata));
-        if let Some(mut index) = header(&log).and_then(Index::new) {
-            if let Some(known) = earlier
-                .and_then(Self::index)
-                .filter(|known| known.header() == index.header())
-            {
-                index = known.clone();
+        match file::open(&log_path(path)) {
+            Ok((log_file, log_metadata)) => {
+                snapshot.log_stamp = Some(Stamp::of(&log_metadata));
+                snapshot.log = index_log(log_file, earlier.and_then(Self::index), budget)?;
             }
-            catch_up(&mut index, &log, budget)?;
-            snapshot.log = Some((log, index));
+            Err(Fault::Absent) => {}
+            Err(fault) => return Err(fault),
         }
         Ok(snapshot)
     }
 
     pub fn revision(&self) -> Revision {
-        Revision(
-            self.main_stamp,
-            self.index().map(|index| (index.header(), index.end())),
-        )
+        Revision {
+            main_stamp: self.main_stamp,
+            log_header: self.index().map(Index::header),
+            last_commit_end: self.index().map(Index::end),
+        }
     }
 
-    /// Whether nothing has been written since, which takes no read to tell.
+    /// Whether nothing has been written since the snapshot was taken. No file is read to tell.
     pub fn is_current(&self) -> bool {
-        let had_settled = |stamp: Stamp| {
-            stamp
-                .modified
-                .is_some_and(|time| self.taken.duration_since(time) > CLOCK_GRAIN)
-        };
-        self.log_stamp.is_none_or(had_settled)
-            && Stamp::at(&log_path(&self.path)).ok() == self.log_stamp
+        if let Some(log_stamp) = self.log_stamp
+            && !self.would_show_next_write(log_stamp)
+        {
+            return false;
+        }
+        Stamp::at(&log_path(&self.path)).ok() == self.log_stamp
             && Stamp::at(&self.path) == Ok(self.main_stamp)
     }
 
-    /// Whether its pages are still in place. New frames leave them be; a checkpoint or a new log doesn't.
+    /// Whether a file's time was old enough that any write after the snapshot must change it.
+    fn would_show_next_write(&self, stamp: Stamp) -> bool {
+        stamp
+            .modified
+            .is_some_and(|time| self.taken_at.duration_since(time) > FILE_TIME_RESOLUTION)
+    }
+
+    /// Whether the snapshot's pages are still in place. New frames leave them alone, but a
+    /// checkpoint or a restart of the log overwrites them.
     pub fn is_intact(&self) -> bool {
-        self.main
-            .metadata()
-            .is_ok_and(|metadata| Stamp::of(&metadata) == self.main_stamp)
-            && self
-                .log
-                .as_ref()
-                .is_none_or(|(log, index)| header(log) == Some(index.header()))
+        let Ok(main_metadata) = self.main_file.metadata() else {
+            return false;
+        };
+        if Stamp::of(&main_metadata) != self.main_stamp {
+            return false;
+        }
+        match &self.log {
+            Some(log) => read_header(&log.file) == Some(log.index.header()),
+            None => true,
+        }
     }
 
     fn index(&self) -> Option<&Index> {
-        self.log.as_ref().map(|(_, index)| index)
+        self.log.as_ref().map(|log| &log.index)
     }
 }
 
-impl Image for Snapshot {
+impl DatabaseImage for DatabaseSnapshot {
     fn size(&self) -> u64 {
         self.index()
             .and_then(Index::database_size)
@@ -106,12 +121,12 @@ impl Image for Snapshot {
 
     /// SQLite never asks for more than one page at a time.
     fn read(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        if let Some((log, index)) = &self.log
-            && let Some(offset) = index.locate(offset)
+        if let Some(log) = &self.log
+            && let Some(offset_in_log) = log.index.locate(offset)
         {
-            return files::read_at(log, buffer, offset);
+            return files::read_at(&log.file, buffer, offset_in_log);
         }
-        files::read_at(&self.main, buffer, offset)
+        files::read_at(&self.main_file, buffer, offset)
     }
 }
 
@@ -126,25 +141,45 @@ fn log_path(database: &Path) -> PathBuf {
     path
 }
 
-fn header(log: &File) -> Option<[u8; wal::HEADER]> {
-    let mut header = [0; wal::HEADER];
+/// Indexes a log, going on from an `earlier` index unless the log has started over since. `None` if
+/// the log has no valid header.
+fn index_log(
+    file: File,
+    earlier: Option<&Index>,
+    budget: TimeBudget,
+) -> Result<Option<IndexedLog>, Fault> {
+    let Some(empty) = read_header(&file).and_then(Index::new) else {
+        return Ok(None);
+    };
+    let mut index = match earlier {
+        Some(earlier) if earlier.header() == empty.header() => earlier.clone(),
+        _ => empty,
+    };
+    index_new_frames(&mut index, &file, budget)?;
+    Ok(Some(IndexedLog { file, index }))
+}
+
+fn read_header(log: &File) -> Option<WalHeader> {
+    let mut header = WalHeader::default();
     files::read_exact_at(log, &mut header, 0).ok()?;
     Some(header)
 }
 
-fn catch_up(index: &mut Index, log: &File, budget: Budget) -> Result<(), Fault> {
+fn index_new_frames(index: &mut Index, log: &File, budget: TimeBudget) -> Result<(), Fault> {
     let frame_size = index.frame_size();
-    let mut frames = vec![0; frame_size * FRAMES_A_READ];
-    let mut scan = index.scan();
+    let mut buffer = vec![0; frame_size * FRAMES_PER_READ];
+    let mut indexer = index.scan();
     while !budget.is_spent() {
-        let count = files::read_at(log, &mut frames, scan.offset())?;
-        if count == 0
-            || !frames[..count]
-                .chunks(frame_size)
-                .all(|frame| scan.take(frame))
-        {
+        let length = files::read_at(log, &mut buffer, indexer.offset())?;
+        if length == 0 {
             return Ok(());
         }
+        for frame in buffer[..length].chunks(frame_size) {
+            let is_valid = indexer.take(frame);
+            if !is_valid {
+                return Ok(());
+            }
+        }
     }
-    Err(budget::SPENT)
+    Err(budget::TIMED_OUT)
 }
