@@ -1,6 +1,8 @@
 //! The limits on one JSON document.
 
+/// How deeply arrays and objects may nest.
 pub const MAX_DEPTH: usize = 128;
 
-/// Of one array or object. A member of two bytes takes 16 or more in memory, and a session made of it hundreds.
+/// The most members that one array or object may have. A member of two bytes takes 16 or more in
+/// memory, and hundreds if it becomes a session.
 pub const MAX_MEMBERS: usize = 100_000;

@@ -9,76 +9,94 @@ mod value;
 pub use limits::{MAX_DEPTH, MAX_MEMBERS};
 pub use value::Json;
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use self::scanner::{Scanner, Values};
+use self::scanner::{FieldList, JsonScanner, Validation};
 use super::Fault;
 use crate::base::{text, time};
 use crate::os::Pid;
 
+/// Most lines of a log have fewer fields than this, so their list is allocated only once.
+const USUAL_FIELD_COUNT: usize = 24;
+/// A number with a fraction or an exponent is a count only below this, which an `i64` can hold.
+const MAX_FLOAT_COUNT: f64 = 1e18;
+
 /// The fields of one JSON object.
 #[derive(Default)]
-pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
+pub struct Object<'a>(FieldList<'a>);
 
-/// The object that `source` starts with. What follows is ignored: a rewrite in place leaves an old tail.
+/// Parses the object that `source` starts with. Any text after it is ignored, since a file that is
+/// rewritten in place can keep the tail of its old contents.
 pub fn object(source: &str) -> Result<Object<'_>, Fault> {
-    fields(source, Values::Checked)
+    scan_object(source, Validation::Full)
 }
 
+/// Parses the array that `source` starts with.
 pub fn array(source: &str) -> Result<Vec<Json<'_>>, Fault> {
-    items(source, Values::Checked)
+    scan_array(source, Validation::Full)
 }
 
 /// The JSON string that `source` starts with, and its length in bytes.
 pub fn leading_string(source: &str) -> Option<(Json<'_>, usize)> {
-    let string = source
-        .starts_with('"')
-        .then(|| Scanner::new(source, Values::Checked).value().ok())??;
+    if !source.starts_with('"') {
+        return None;
+    }
+    let string = JsonScanner::new(source, Validation::Full)
+        .scan_value()
+        .ok()?;
     Some((string, string.0.len()))
 }
 
-/// Hands `visit` one line of a log. One that is cut, or has the zeroes that a crash leaves, is normal, and is passed over.
+/// Parses one line of a log, and passes it to `visit`.
+///
+/// `None` for a line that is cut short, or has the zero bytes that a crash leaves. Both are normal.
 pub fn with_line<T>(line: &[u8], visit: impl FnOnce(&Object<'_>) -> T) -> Option<T> {
     if memchr::memchr(0, line).is_some() {
         return None;
     }
-    Some(visit(&fields(&text::lossy(line), Values::Skipped).ok()?))
+    let source = text::lossy(line);
+    let object = scan_object(&source, Validation::EndOnly).ok()?;
+    Some(visit(&object))
 }
 
-fn fields(source: &str, values: Values) -> Result<Object<'_>, Fault> {
-    let mut scanner = Scanner::new(source, values);
-    if scanner.peek().ok_or(Fault::Empty)? != b'{' {
-        return Err(Fault::Shape("not a JSON object"));
+fn scan_object(source: &str, validation: Validation) -> Result<Object<'_>, Fault> {
+    let mut scanner = JsonScanner::new(source, validation);
+    match scanner.peek_token() {
+        Some(b'{') => {}
+        Some(_) => return Err(Fault::Shape("not a JSON object")),
+        None => return Err(Fault::Empty),
     }
-    let mut fields = Vec::with_capacity(24);
-    scanner
-        .object(Some(&mut fields))
-        .map_err(|_| scanner.fault())?;
-    Ok(Object(fields))
+    let mut fields = Vec::with_capacity(USUAL_FIELD_COUNT);
+    match scanner.scan_object(Some(&mut fields)) {
+        Ok(()) => Ok(Object(fields)),
+        Err(_) => Err(scanner.fault()),
+    }
 }
 
-fn items(source: &str, values: Values) -> Result<Vec<Json<'_>>, Fault> {
-    let mut scanner = Scanner::new(source, values);
-    if scanner.peek().ok_or(Fault::Empty)? != b'[' {
-        return Err(Fault::Shape("not a JSON array"));
+fn scan_array(source: &str, validation: Validation) -> Result<Vec<Json<'_>>, Fault> {
+    let mut scanner = JsonScanner::new(source, validation);
+    match scanner.peek_token() {
+        Some(b'[') => {}
+        Some(_) => return Err(Fault::Shape("not a JSON array")),
+        None => return Err(Fault::Empty),
     }
     let mut items = Vec::new();
-    scanner
-        .array(Some(&mut items))
-        .map_err(|_| scanner.fault())?;
-    Ok(items)
+    match scanner.scan_array(Some(&mut items)) {
+        Ok(()) => Ok(items),
+        Err(_) => Err(scanner.fault()),
+    }
 }
 
 impl<'a> Object<'a> {
-    /// The last field of that name, as in JavaScript; null if there is none.
+    /// The value of a field, or null if there is none. As in JavaScript, the last of several fields
+    /// with the same name counts.
     pub fn get(&self, key: &str) -> Json<'a> {
-        self.0
-            .iter()
-            .rfind(|(name, _)| name == key)
-            .map_or(Json("null"), |(_, value)| *value)
+        match self.0.iter().rfind(|(name, _)| name == key) {
+            Some((_, value)) => *value,
+            None => Json("null"),
+        }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
@@ -99,32 +117,39 @@ impl<'a> Json<'a> {
         self.0 == "false"
     }
 
+    /// Whether the value is this string.
     pub fn is(self, expected: &str) -> bool {
         self.exact().is_some_and(|text| text == expected)
     }
 
-    /// An object's fields; none for any other value.
+    /// The value as an object. Any other value counts as an empty object.
     pub fn object(self) -> Object<'a> {
-        fields(self.0, Values::Skipped).unwrap_or_default()
+        scan_object(self.0, Validation::EndOnly).unwrap_or_default()
     }
 
+    /// The items of an array.
     pub fn items(self) -> Option<Vec<Json<'a>>> {
-        items(self.0, Values::Skipped).ok()
+        scan_array(self.0, Validation::EndOnly).ok()
     }
 
-    /// The objects in an array; none for any other value.
+    /// Each item of an array as an object. Any other value counts as an empty array.
     pub fn objects(self) -> impl DoubleEndedIterator<Item = Object<'a>> {
-        self.items().into_iter().flatten().map(Self::object)
+        self.items()
+            .unwrap_or_default()
+            .into_iter()
+            .map(Self::object)
     }
 
-    /// Like [`Self::exact`], unless the string is empty.
+    /// Like [`Self::exact`], but `None` for an empty string.
     pub fn string(self) -> Option<String> {
-        self.exact()
-            .filter(|text| !text.is_empty())
-            .map(Cow::into_owned)
+        let text = self.exact()?;
+        if text.is_empty() {
+            return None;
+        }
+        Some(text.into_owned())
     }
 
-    /// A string as free text, cleaned and clamped.
+    /// A string that is safe to show: cleaned, and cut to a limited length.
     pub fn text(self) -> Option<String> {
         text::clean(&self.exact()?)
     }
@@ -133,29 +158,38 @@ impl<'a> Json<'a> {
         self.string().map(PathBuf::from)
     }
 
+    /// A finite number.
     pub fn number(self) -> Option<f64> {
-        self.0
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite())
+        let number: f64 = self.0.parse().ok()?;
+        if number.is_finite() {
+            Some(number)
+        } else {
+            None
+        }
     }
 
-    /// A number that can't be negative, without its fraction.
+    /// A number without its fraction. `None` if that is negative.
     pub fn count(self) -> Option<i64> {
-        let whole = self.0.parse().ok();
-        let fractional = || {
-            self.number()
-                .filter(|number| number.abs() < 1e18)
-                .map(|number| number as i64)
-        };
-        whole.or_else(fractional).filter(|count| *count >= 0)
+        self.integer().filter(|count| *count >= 0)
+    }
+
+    fn integer(self) -> Option<i64> {
+        if let Ok(integer) = self.0.parse() {
+            return Some(integer);
+        }
+        let number = self.number()?;
+        if number.abs() < MAX_FLOAT_COUNT {
+            Some(number as i64)
+        } else {
+            None
+        }
     }
 
     pub fn pid(self) -> Option<Pid> {
         Pid::parse(self.0)
     }
 
-    /// Milliseconds since the epoch, or RFC 3339 text.
+    /// A time, given as RFC 3339 text or in milliseconds since the epoch.
     pub fn time(self) -> Option<Timestamp> {
         match self.exact() {
             Some(text) => time::from_rfc3339(&text),
@@ -200,15 +234,17 @@ mod tests {
     #[test]
     fn every_part_of_a_text_is_cut_short() {
         let source = r#"{"k\u00e9y":["a\\","\\\"",-1.5e+3,true,null,{}], "é":false}"#;
-        for values in [Values::Checked, Values::Skipped] {
-            let items = fields(source, values).unwrap().get("kéy").items().unwrap();
+        for validation in [Validation::Full, Validation::EndOnly] {
+            let object = scan_object(source, validation).unwrap();
+            let items = object.get("kéy").items().unwrap();
             let texts: Vec<_> = items.iter().map(|item| item.0).collect();
             assert_eq!(
                 texts,
                 [r#""a\\""#, r#""\\\"""#, "-1.5e+3", "true", "null", "{}"]
             );
             for part in (1..source.len()).filter_map(|end| source.get(..end)) {
-                assert_eq!(fields(part, values).err(), Some(Fault::Cut), "{part}");
+                let fault = scan_object(part, validation).err();
+                assert_eq!(fault, Some(Fault::Cut), "{part}");
             }
         }
     }
@@ -220,7 +256,8 @@ mod tests {
         assert_eq!(object(&nested(128)).err(), Some(Fault::TooDeep));
         assert!(object(&format!(r#"{{"a":"\"{}"}}"#, "[".repeat(500))).is_ok());
         let is_line = |line: &str| with_line(line.as_bytes(), |_| ()).is_some();
-        assert!(is_line(&nested(127)) && !is_line(&nested(128)));
+        assert!(is_line(&nested(127)));
+        assert!(!is_line(&nested(128)));
         assert!(is_line(r#"{"a":{"b":["]}\"{"]},"c":1}"#));
     }
 }

@@ -1,187 +1,226 @@
 //! Finds where JSON values begin and end, and decodes only keys.
 //!
-//! Logs are mostly long strings that nobody asks for. serde_json takes several times as long to pass over those.
+//! Logs are mostly long strings that nobody asks for, and serde_json takes several times as long to
+//! skip those.
 
 use std::borrow::Cow;
 
 use super::{Json, MAX_DEPTH, MAX_MEMBERS};
 use crate::input::Fault;
 
-/// How much is checked of a value that is a string, an object or an array.
+/// How closely the scanner looks at a value that is a string, an object or an array.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Values {
-    /// All that JSON demands.
-    Checked,
-    /// Only that it ends.
-    Skipped,
+pub enum Validation {
+    /// The value must be valid JSON.
+    Full,
+    /// The value must only come to an end, which is much quicker to check.
+    EndOnly,
 }
 
-/// The text can't go on as it does. [`Scanner::fault`] says why.
-pub struct Stop;
+/// The scanner has met an error, and stays where it is. [`JsonScanner::fault`] describes the error.
+pub struct Stopped;
 
-pub struct Scanner<'a> {
+/// The keys and values of an object, in the order of the source.
+pub type FieldList<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
+
+enum StringContent {
+    Plain,
+    HasEscapes,
+}
+
+pub struct JsonScanner<'a> {
     source: &'a str,
-    values: Values,
+    validation: Validation,
     position: usize,
     depth: usize,
-    /// How many fields or items have been kept.
-    kept: usize,
+    /// How many fields or items have been collected.
+    collected: usize,
 }
 
-impl<'a> Scanner<'a> {
-    pub fn new(source: &'a str, values: Values) -> Self {
+impl<'a> JsonScanner<'a> {
+    pub fn new(source: &'a str, validation: Validation) -> Self {
         Self {
             source,
-            values,
+            validation,
             position: 0,
             depth: 0,
-            kept: 0,
+            collected: 0,
         }
     }
 
-    /// Passes over blanks, and gives the byte after them.
-    pub fn peek(&mut self) -> Option<u8> {
-        while matches!(self.byte(), Some(b' ' | b'\t' | b'\n' | b'\r')) {
-            self.position += 1;
-        }
-        self.byte()
+    /// Skips white space, and returns the byte after it without consuming that.
+    pub fn peek_token(&mut self) -> Option<u8> {
+        self.skip_whitespace();
+        self.peek()
     }
 
-    pub fn value(&mut self) -> Result<Json<'a>, Stop> {
-        let first = self.peek();
+    /// Scans the next value, and returns its source text.
+    pub fn scan_value(&mut self) -> Result<Json<'a>, Stopped> {
+        let first = self.peek_token();
         let start = self.position;
         match first {
-            Some(b'"') if self.values == Values::Skipped => self.skip_string()?,
-            Some(b'"') => _ = self.check_string()?,
-            Some(b'{' | b'[') if self.values == Values::Skipped => self.skip_brackets()?,
-            Some(b'{') => self.object(None)?,
-            Some(b'[') => self.array(None)?,
-            Some(b't') => self.word(b"true")?,
-            Some(b'f') => self.word(b"false")?,
-            Some(b'n') => self.word(b"null")?,
-            _ => self.number()?,
+            Some(b'"') if self.validation == Validation::EndOnly => self.skip_string()?,
+            Some(b'"') => {
+                self.scan_string()?;
+            }
+            Some(b'{' | b'[') if self.validation == Validation::EndOnly => self.skip_brackets()?,
+            Some(b'{') => self.scan_object(None)?,
+            Some(b'[') => self.scan_array(None)?,
+            Some(b't') => self.expect_word(b"true")?,
+            Some(b'f') => self.expect_word(b"false")?,
+            Some(b'n') => self.expect_word(b"null")?,
+            _ => self.scan_number()?,
         }
         Ok(Json(&self.source[start..self.position]))
     }
 
-    /// Passes over the object that begins here, and keeps its `fields` if they are wanted.
-    pub fn object(
-        &mut self,
-        mut fields: Option<&mut Vec<(Cow<'a, str>, Json<'a>)>>,
-    ) -> Result<(), Stop> {
-        self.members(b'}', |scanner| {
-            let key = scanner.key()?;
-            let value = scanner.value()?;
+    /// Scans the object that begins here, and collects its fields if given a list.
+    pub fn scan_object(&mut self, mut fields: Option<&mut FieldList<'a>>) -> Result<(), Stopped> {
+        self.scan_members(b'}', |scanner| {
+            let key = scanner.scan_key()?;
+            let value = scanner.scan_value()?;
             if let Some(fields) = &mut fields {
-                scanner.count_member()?;
+                scanner.count_collected()?;
                 fields.push((key, value));
             }
             Ok(())
         })
     }
 
-    /// Scans an array, and collects its items if asked to.
-    pub fn array(&mut self, mut items: Option<&mut Vec<Json<'a>>>) -> Result<(), Stop> {
-        self.members(b']', |scanner| {
-            let item = scanner.value()?;
+    /// Scans the array that begins here, and collects its items if given a list.
+    pub fn scan_array(&mut self, mut items: Option<&mut Vec<Json<'a>>>) -> Result<(), Stopped> {
+        self.scan_members(b']', |scanner| {
+            let item = scanner.scan_value()?;
             if let Some(items) = &mut items {
-                scanner.count_member()?;
+                scanner.count_collected()?;
                 items.push(item);
             }
             Ok(())
         })
     }
 
-    fn count_member(&mut self) -> Result<(), Stop> {
-        self.kept += 1;
-        if self.kept > MAX_MEMBERS {
-            Err(Stop)
-        } else {
-            Ok(())
+    /// The reason why the scanner has stopped.
+    pub fn fault(&self) -> Fault {
+        if self.depth > MAX_DEPTH {
+            return Fault::TooDeep;
+        }
+        if self.collected > MAX_MEMBERS {
+            return Fault::TooMany;
+        }
+        if self.peek().is_none() {
+            return Fault::Cut;
+        }
+        let scanned = &self.source.as_bytes()[..self.position];
+        let line_start = match memchr::memrchr(b'\n', scanned) {
+            Some(newline) => newline + 1,
+            None => 0,
+        };
+        Fault::Syntax {
+            line: memchr::memchr_iter(b'\n', scanned).count() + 1,
+            column: self.position - line_start + 1,
         }
     }
 
-    fn members(
+    fn count_collected(&mut self) -> Result<(), Stopped> {
+        self.collected += 1;
+        if self.collected > MAX_MEMBERS {
+            return Err(Stopped);
+        }
+        Ok(())
+    }
+
+    /// Scans an opening bracket, members with commas between them, and the closing bracket.
+    fn scan_members(
         &mut self,
-        closer: u8,
-        mut member: impl FnMut(&mut Self) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        closing_bracket: u8,
+        mut scan_member: impl FnMut(&mut Self) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
         self.position += 1;
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(Stop);
+            return Err(Stopped);
         }
-        if self.peek() != Some(closer) {
-            member(self)?;
-            while self.peek() == Some(b',') {
+        if self.peek_token() != Some(closing_bracket) {
+            scan_member(self)?;
+            while self.peek_token() == Some(b',') {
                 self.position += 1;
-                member(self)?;
+                scan_member(self)?;
             }
         }
         self.depth -= 1;
-        self.expect(closer)
+        self.expect(closing_bracket)
     }
 
-    /// A key and its colon.
-    fn key(&mut self) -> Result<Cow<'a, str>, Stop> {
-        if self.peek() != Some(b'"') {
-            return Err(Stop);
+    /// Scans a key and the colon after it, and returns the decoded key.
+    fn scan_key(&mut self) -> Result<Cow<'a, str>, Stopped> {
+        if self.peek_token() != Some(b'"') {
+            return Err(Stopped);
         }
         let start = self.position;
-        let key = if self.check_string()? {
-            Json(&self.source[start..self.position])
-                .exact()
-                .unwrap_or_default()
-        } else {
-            self.source[start + 1..self.position - 1].into()
+        let key = match self.scan_string()? {
+            StringContent::Plain => Cow::Borrowed(&self.source[start + 1..self.position - 1]),
+            StringContent::HasEscapes => {
+                let quoted = Json(&self.source[start..self.position]);
+                quoted.exact().unwrap_or_default()
+            }
         };
-        self.peek();
+        self.skip_whitespace();
         self.expect(b':')?;
         Ok(key)
     }
 
-    /// Says whether the string has an escape.
-    fn check_string(&mut self) -> Result<bool, Stop> {
-        let mut has_escape = false;
+    /// Scans the string that begins here, and checks every character and escape in it.
+    fn scan_string(&mut self) -> Result<StringContent, Stopped> {
+        let mut content = StringContent::Plain;
         self.position += 1;
         loop {
-            let rest = self.source.as_bytes()[self.position..].iter();
-            self.position += rest
-                .take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\'))
-                .count();
-            if !self.take(b"\\") {
-                return self.expect(b'"').map(|()| has_escape);
+            let rest = &self.source.as_bytes()[self.position..];
+            self.position += rest.iter().take_while(|byte| is_plain(**byte)).count();
+            if !self.accept_any(b"\\") {
+                self.expect(b'"')?;
+                return Ok(content);
             }
-            has_escape = true;
-            let is_valid = self.take(br#""\/bfnrt"#)
-                || self.take(b"u") && (0..4).all(|_| self.take(b"0123456789abcdefABCDEF"));
-            if !is_valid {
-                return Err(Stop);
-            }
+            self.scan_escape()?;
+            content = StringContent::HasEscapes;
         }
     }
 
-    fn skip_string(&mut self) -> Result<(), Stop> {
+    /// Scans what follows a backslash.
+    fn scan_escape(&mut self) -> Result<(), Stopped> {
+        if self.accept_any(br#""\/bfnrt"#) {
+            return Ok(());
+        }
+        self.expect(b'u')?;
+        for _ in 0..4 {
+            if !self.accept_any(b"0123456789abcdefABCDEF") {
+                return Err(Stopped);
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips the string that begins here, by jumping from quote to quote.
+    fn skip_string(&mut self) -> Result<(), Stopped> {
         let bytes = self.source.as_bytes();
         loop {
             let rest = &bytes[self.position + 1..];
-            self.position += 1 + memchr::memchr(b'"', rest).unwrap_or(rest.len());
-            let backslashes = bytes[..self.position]
-                .iter()
-                .rev()
-                .take_while(|byte| **byte == b'\\')
-                .count();
-            if backslashes % 2 == 0 || self.byte().is_none() {
-                return self.expect(b'"');
+            let Some(distance) = memchr::memchr(b'"', rest) else {
+                self.position = bytes.len();
+                return Err(Stopped);
+            };
+            self.position += 1 + distance;
+            if !ends_in_escape(&bytes[..self.position]) {
+                self.position += 1;
+                return Ok(());
             }
         }
     }
 
-    /// Passes over the object or array that begins here, by its brackets and strings alone.
-    fn skip_brackets(&mut self) -> Result<(), Stop> {
-        let outside = self.depth;
+    /// Skips the object or array that begins here, by its brackets and strings alone.
+    fn skip_brackets(&mut self) -> Result<(), Stopped> {
+        let outer_depth = self.depth;
         loop {
-            match self.byte().ok_or(Stop)? {
+            match self.peek().ok_or(Stopped)? {
                 b'"' => {
                     self.skip_string()?;
                     continue;
@@ -191,80 +230,84 @@ impl<'a> Scanner<'a> {
                 _ => {}
             }
             self.position += 1;
-            if self.depth == outside {
+            if self.depth == outer_depth {
                 return Ok(());
-            } else if self.depth > MAX_DEPTH {
-                return Err(Stop);
+            }
+            if self.depth > MAX_DEPTH {
+                return Err(Stopped);
             }
         }
     }
 
-    fn number(&mut self) -> Result<(), Stop> {
-        self.take(b"-");
-        if !self.take(b"0") {
-            self.digits()?;
+    fn scan_number(&mut self) -> Result<(), Stopped> {
+        self.accept_any(b"-");
+        if !self.accept_any(b"0") {
+            self.expect_digits()?;
         }
-        if self.take(b".") {
-            self.digits()?;
+        if self.accept_any(b".") {
+            self.expect_digits()?;
         }
-        if self.take(b"eE") {
-            self.take(b"+-");
-            self.digits()?;
+        if self.accept_any(b"eE") {
+            self.accept_any(b"+-");
+            self.expect_digits()?;
         }
         Ok(())
     }
 
-    fn digits(&mut self) -> Result<(), Stop> {
+    /// Consumes one digit or more.
+    fn expect_digits(&mut self) -> Result<(), Stopped> {
         let start = self.position;
-        while self.byte().is_some_and(|byte| byte.is_ascii_digit()) {
+        while self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
             self.position += 1;
         }
         if self.position == start {
-            Err(Stop)
-        } else {
-            Ok(())
+            return Err(Stopped);
         }
+        Ok(())
     }
 
-    fn word(&mut self, word: &[u8]) -> Result<(), Stop> {
-        word.iter().try_for_each(|byte| self.expect(*byte))
+    fn expect_word(&mut self, word: &[u8]) -> Result<(), Stopped> {
+        for byte in word {
+            self.expect(*byte)?;
+        }
+        Ok(())
     }
 
-    fn expect(&mut self, byte: u8) -> Result<(), Stop> {
-        if self.byte() != Some(byte) {
-            return Err(Stop);
+    fn expect(&mut self, byte: u8) -> Result<(), Stopped> {
+        if self.peek() != Some(byte) {
+            return Err(Stopped);
         }
         self.position += 1;
         Ok(())
     }
 
-    /// Passes over the next byte, if it is one of these.
-    fn take(&mut self, choices: &[u8]) -> bool {
-        let is_taken = choices.iter().any(|choice| self.byte() == Some(*choice));
-        self.position += usize::from(is_taken);
-        is_taken
+    /// Consumes the next byte if it is one of `choices`, and says whether it was.
+    fn accept_any(&mut self, choices: &[u8]) -> bool {
+        let is_match = choices.iter().any(|choice| self.peek() == Some(*choice));
+        if is_match {
+            self.position += 1;
+        }
+        is_match
     }
 
-    fn byte(&self) -> Option<u8> {
+    fn skip_whitespace(&mut self) {
+        while matches!(self.peek(), Some(b' ' | b'\t' | b'\n' | b'\r')) {
+            self.position += 1;
+        }
+    }
+
+    fn peek(&self) -> Option<u8> {
         self.source.as_bytes().get(self.position).copied()
     }
+}
 
-    /// Why it has stopped.
-    pub fn fault(&self) -> Fault {
-        if self.depth > MAX_DEPTH {
-            return Fault::TooDeep;
-        }
-        if self.kept > MAX_MEMBERS {
-            return Fault::TooMany;
-        }
-        if self.byte().is_none() {
-            return Fault::Cut;
-        }
-        let before = &self.source.as_bytes()[..self.position];
-        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-        Fault::Syntax {
-            line: memchr::memchr_iter(b'\n', before).count() + 1,
-            column: self.position - line_start + 1,
-        }
-    }
+/// Whether a byte stands for itself in a string. A control character, below the space, is invalid.
+fn is_plain(byte: u8) -> bool {
+    !matches!(byte, ..b' ' | b'"' | b'\\')
+}
+
+/// Whether the text ends in an odd number of backslashes, which escapes the byte after it.
+fn ends_in_escape(text: &[u8]) -> bool {
+    let backslashes = text.iter().rev().take_while(|byte| **byte == b'\\').count();
+    backslashes % 2 == 1
 }

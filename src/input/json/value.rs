@@ -3,49 +3,52 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Visitor};
+use serde::de::{Deserializer, Visitor};
+
+/// A surrogate takes three bytes that are not valid UTF-8, and this is the first of them.
+const SURROGATE_FIRST_BYTE: u8 = 0xed;
 
 /// Any JSON value, as its source text.
 #[derive(Clone, Copy)]
 pub struct Json<'a>(pub(super) &'a str);
 
 impl<'a> Json<'a> {
-    /// A string as it was written. Not safe to show.
+    /// A string with its escapes decoded, and nothing cleaned away. The result is not safe to show.
     pub fn exact(self) -> Option<Cow<'a, str>> {
-        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
-            return Some(inner.into());
+        let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if memchr::memchr(b'\\', content.as_bytes()).is_none() {
+            return Some(Cow::Borrowed(content));
         }
-        serde_json::from_str::<Lossy>(self.0)
-            .ok()
-            .map(|lossy| lossy.0)
+        decode_string(self.0).ok().map(Cow::Owned)
     }
 }
 
-/// A string in which each lone surrogate has become U+FFFD. serde_json lets those through only as bytes.
-struct Lossy(Cow<'static, str>);
-
-impl<'de> Deserialize<'de> for Lossy {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Lossy("".into()))
-    }
+/// Decodes a quoted string, and replaces each lone surrogate in it with U+FFFD.
+fn decode_string(quoted: &str) -> serde_json::Result<String> {
+    let mut deserializer = serde_json::Deserializer::from_str(quoted);
+    // serde_json accepts a lone surrogate only when it is asked for bytes.
+    let decoded = deserializer.deserialize_bytes(SurrogateReplacer)?;
+    deserializer.end()?;
+    Ok(decoded)
 }
 
-impl Visitor<'_> for Lossy {
-    type Value = Self;
+struct SurrogateReplacer;
+
+impl Visitor<'_> for SurrogateReplacer {
+    type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a string")
     }
 
-    fn visit_bytes<E>(mut self, bytes: &[u8]) -> Result<Self, E> {
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        let mut text = String::new();
         for chunk in bytes.utf8_chunks() {
-            self.0.to_mut().push_str(chunk.valid());
-            // A surrogate is three invalid bytes, of which this is the first.
-            if chunk.invalid() == [0xed] {
-                self.0.to_mut().push(char::REPLACEMENT_CHARACTER);
+            text.push_str(chunk.valid());
+            if chunk.invalid() == [SURROGATE_FIRST_BYTE] {
+                text.push(char::REPLACEMENT_CHARACTER);
             }
         }
-        Ok(self)
+        Ok(text)
     }
 }
