@@ -1,4 +1,4 @@
-//! What git prints of the contents of commits and of the index.
+//! Parses git's output about the contents of commits and of the index.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,7 +7,9 @@ use super::git_status::records;
 use crate::base::text;
 use crate::os::files::path_from_bytes;
 
-/// A file with one mode and content. Those of a deleted file are zeros.
+const SUBMODULE_MODE: &str = "160000";
+
+/// A path with its mode and the id of its content. For a deleted file, both are all zeros.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FileVersion {
     pub path: PathBuf,
@@ -17,23 +19,25 @@ pub struct FileVersion {
 
 pub struct IndexEntry {
     pub version: FileVersion,
-    /// It is marked `assume-unchanged` or `skip-worktree`, so `git status` doesn't look at the file.
+    /// The entry is marked `assume-unchanged` or `skip-worktree`, so `git status` ignores the file.
     pub is_unwatched: bool,
 }
 
 impl FileVersion {
     pub fn is_submodule(&self) -> bool {
-        self.mode == "160000"
+        self.mode == SUBMODULE_MODE
     }
 }
 
-/// The new versions in the output of `--raw -z`, without renames. `None` if it is something else.
+/// The new version of each file in the output of `--raw -z`, which must have no renames. `None` if
+/// the output is malformed.
 pub fn versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
     let mut records = records(output);
     let mut versions = BTreeSet::new();
-    while let Some(record) = records.next() {
-        let record = text::lossy(record);
-        let fields: Vec<_> = record.trim_start().strip_prefix(':')?.split(' ').collect();
+    // Each file takes two records: a summary of the change, and the path.
+    while let Some(summary) = records.next() {
+        let summary = text::lossy(summary);
+        let fields: Vec<_> = summary.trim_start().strip_prefix(':')?.split(' ').collect();
         let [_old_mode, mode, _old_id, id, _status] = fields[..] else {
             return None;
         };
@@ -46,7 +50,8 @@ pub fn versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
     Some(versions)
 }
 
-/// The lines of each file's hunks in a patch, without the line numbers, and its change of mode.
+/// For each file in a patch, its change of mode and the lines of its hunks. The line numbers are
+/// left out, so the same change at another place in the file compares equal.
 pub fn hunks(patch: &[u8]) -> Vec<Vec<u8>> {
     let mut files: Vec<Vec<u8>> = Vec::new();
     let mut is_in_hunk = false;
@@ -56,32 +61,35 @@ pub fn hunks(patch: &[u8]) -> Vec<Vec<u8>> {
             is_in_hunk = false;
         } else if line.starts_with(b"@@") {
             is_in_hunk = true;
-        } else if (is_in_hunk && line != b"\n" || line.starts_with(b"new mode "))
-            && let Some(file) = files.last_mut()
-        {
-            file.extend(line);
+        } else if let Some(file) = files.last_mut() {
+            let is_hunk_line = is_in_hunk && line != b"\n";
+            if is_hunk_line || line.starts_with(b"new mode ") {
+                file.extend(line);
+            }
         }
     }
     files
 }
 
-/// Parses `ls-files --stage -v -z`. `None` if it is something else.
+/// Parses the output of `ls-files --stage -v -z`. `None` if it is malformed.
 pub fn index_entries(output: &[u8]) -> Option<Vec<IndexEntry>> {
-    let entry = |record: &[u8]| {
-        let tab = memchr::memchr(b'\t', record)?;
-        let fields: Vec<_> = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();
-        let [tag, mode, id, _stage] = fields[..] else {
-            return None;
-        };
-        let version = FileVersion {
+    records(output).map(parse_index_entry).collect()
+}
+
+/// Parses `TAG MODE ID STAGE<tab>PATH`.
+fn parse_index_entry(record: &[u8]) -> Option<IndexEntry> {
+    let tab = memchr::memchr(b'\t', record)?;
+    let fields: Vec<_> = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();
+    let [tag, mode, id, _stage] = fields[..] else {
+        return None;
+    };
+    Some(IndexEntry {
+        version: FileVersion {
             path: path_from_bytes(&record[tab + 1..]),
             mode: mode.to_owned(),
             id: id.to_owned(),
-        };
-        Some(IndexEntry {
-            version,
-            is_unwatched: matches!(tag, "h" | "s" | "S"),
-        })
-    };
-    records(output).map(entry).collect()
+        },
+        // `S` stands for `skip-worktree`, and lower case for `assume-unchanged`.
+        is_unwatched: matches!(tag, "h" | "s" | "S"),
+    })
 }

@@ -1,4 +1,4 @@
-//! What `git status` and `git log` print.
+//! Parses the output of `git status` and `git log`.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,13 +23,15 @@ vocabulary! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StatusEntry {
     pub path: PathBuf,
+    /// The path before a rename.
     pub old_path: Option<PathBuf>,
     pub state: FileState,
     pub is_staged: bool,
     /// The file differs from the index.
     pub is_unstaged: bool,
     pub is_ignored: bool,
-    /// A submodule, a nested repository or an ignored directory, whose files git doesn't list.
+    /// The path is a submodule, a nested repository or an ignored directory. Git doesn't list the
+    /// files in those.
     pub is_directory: bool,
 }
 
@@ -47,70 +49,108 @@ impl StatusEntry {
     }
 }
 
-/// Parses `status --porcelain=v2 -z`. `None` if it is something else.
+/// Parses the output of `status --porcelain=v2 -z`. `None` if it is malformed.
 pub fn entries(output: &[u8]) -> Option<Vec<StatusEntry>> {
-    let (mut records, mut entries) = (records(output), Vec::new());
+    let mut records = records(output);
+    let mut entries = Vec::new();
     while let Some(record) = records.next() {
-        let count = match record[0] {
-            b'#' => continue,
-            b'?' | b'!' => 2,
-            b'1' => 9,
-            b'2' => 10,
-            b'u' => 11,
-            _ => return None,
-        };
-        let fields: Vec<_> = record.splitn(count, |byte| *byte == b' ').collect();
-        let name = *fields.get(count - 1)?;
-        let mut entry = StatusEntry::untracked(files::path_from_bytes(
-            name.strip_suffix(b"/").unwrap_or(name),
-        ));
-        if let [kind, &[index, tree], submodule, ..] = fields[..] {
-            entry.old_path = if kind == b"2" {
-                Some(files::path_from_bytes(records.next()?))
-            } else {
-                None
-            };
-            entry.state = match (index, tree) {
-                _ if kind == b"u" => FileState::Conflicted,
-                (b'D', _) | (_, b'D') => FileState::Deleted,
-                (b'R', _) | (_, b'R') => FileState::Renamed,
-                (b'A' | b'C', _) | (_, b'A' | b'C') => FileState::Added,
-                _ => FileState::Modified,
-            };
-            entry.old_path.take_if(|_| index == b'C' || tree == b'C');
-            (entry.is_staged, entry.is_unstaged) = (index != b'.' && kind != b"u", tree != b'.');
-            entry.is_directory = submodule.starts_with(b"S");
-        } else {
-            (entry.is_ignored, entry.is_directory) = (record[0] == b'!', name.ends_with(b"/"));
+        let is_header = record.starts_with(b"#");
+        if !is_header {
+            entries.push(parse_entry(record, &mut records)?);
         }
-        entries.push(entry);
     }
     Some(entries)
 }
 
-/// The format of `log -z --name-only` that [`last_commits`] reads. No path begins with a slash.
-pub const LOG_FORMAT: &str = "--format=/%ct";
+/// Parses the record of one file. A rename or a copy also takes the `following` record, which is
+/// the path that the file came from.
+fn parse_entry<'a>(
+    record: &[u8],
+    following: &mut impl Iterator<Item = &'a [u8]>,
+) -> Option<StatusEntry> {
+    const RENAMED_OR_COPIED: &[u8] = b"2";
+    const UNMERGED: &[u8] = b"u";
+    const UNCHANGED: u8 = b'.';
 
-/// When each path was last committed.
-pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
-    let (mut commits, mut time) = (HashMap::new(), None);
-    for record in records(output).map(|record| record.strip_prefix(b"\n").unwrap_or(record)) {
-        if let Some(digits) = record.strip_prefix(b"/") {
-            time = seconds(digits);
-        } else if let Some(time) = time {
-            let last = commits
-                .entry(files::path_from_bytes(record))
-                .or_insert(time);
-            *last = time.max(*last);
+    // The path is the last field, and may have spaces.
+    let field_count = field_count(record[0])?;
+    let fields: Vec<_> = record.splitn(field_count, |byte| *byte == b' ').collect();
+    let path = *fields.get(field_count - 1)?;
+    let without_slash = path.strip_suffix(b"/").unwrap_or(path);
+    let mut entry = StatusEntry::untracked(files::path_from_bytes(without_slash));
+
+    // Only a tracked file has the two letters for its staged and its unstaged change.
+    let [kind, &[staged, unstaged], submodule, ..] = fields[..] else {
+        entry.is_ignored = record.starts_with(b"!");
+        entry.is_directory = path.ends_with(b"/");
+        return Some(entry);
+    };
+    if kind == RENAMED_OR_COPIED {
+        let source = following.next()?;
+        let is_copy = staged == b'C' || unstaged == b'C';
+        if !is_copy {
+            entry.old_path = Some(files::path_from_bytes(source));
         }
     }
-    commits
+    if kind == UNMERGED {
+        entry.state = FileState::Conflicted;
+    } else {
+        entry.state = state_from_letters(staged, unstaged);
+        entry.is_staged = staged != UNCHANGED;
+    }
+    entry.is_unstaged = unstaged != UNCHANGED;
+    entry.is_directory = submodule.starts_with(b"S");
+    Some(entry)
 }
 
+/// The number of fields in a record that starts with `kind`, as git-status(1) lists them.
+fn field_count(kind: u8) -> Option<usize> {
+    match kind {
+        b'?' | b'!' => Some(2), // untracked, ignored
+        b'1' => Some(9),        // changed
+        b'2' => Some(10),       // renamed or copied
+        b'u' => Some(11),       // unmerged
+        _ => None,
+    }
+}
+
+fn state_from_letters(staged: u8, unstaged: u8) -> FileState {
+    match (staged, unstaged) {
+        (b'D', _) | (_, b'D') => FileState::Deleted,
+        (b'R', _) | (_, b'R') => FileState::Renamed,
+        (b'A' | b'C', _) | (_, b'A' | b'C') => FileState::Added,
+        _ => FileState::Modified,
+    }
+}
+
+/// The format for `log -z --name-only` that [`last_commits`] reads. The slash marks a commit's
+/// time, since no path begins with one.
+pub const LOG_FORMAT: &str = "--format=/%ct";
+
+/// The time at which each path in a log was last committed.
+pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
+    let mut latest_by_path = HashMap::new();
+    let mut commit_time = None;
+    for record in records(output) {
+        let record = record.strip_prefix(b"\n").unwrap_or(record);
+        if let Some(digits) = record.strip_prefix(b"/") {
+            commit_time = seconds(digits);
+        } else if let Some(time) = commit_time {
+            let path = files::path_from_bytes(record);
+            let latest = latest_by_path.entry(path).or_insert(time);
+            *latest = time.max(*latest);
+        }
+    }
+    latest_by_path
+}
+
+/// Parses a time in seconds since the epoch, as `%ct` prints it.
 pub fn seconds(digits: &[u8]) -> Option<Timestamp> {
-    Timestamp::from_second(str::from_utf8(digits).ok()?.trim().parse().ok()?).ok()
+    let seconds = str::from_utf8(digits).ok()?.trim().parse().ok()?;
+    Timestamp::from_second(seconds).ok()
 }
 
+/// Splits the output of a command that was given `-z`. No record is empty.
 pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|byte| *byte == 0)
@@ -123,8 +163,8 @@ mod tests {
 
     #[test]
     fn a_name_may_look_like_a_record() {
-        let output =
-            b"2 R. N... 1 1 1 a a R100 new name\0? old\0? ? x\0! target/\0u UU N... 1 1 1 1 a b c both\0";
+        let output = b"2 R. N... 1 1 1 a a R100 new name\0? old\0? ? x\0! target/\0\
+              u UU N... 1 1 1 1 a b c both\0";
         let found = entries(output).unwrap();
         let paths: Vec<_> = found
             .iter()
@@ -132,9 +172,9 @@ mod tests {
             .collect();
         assert_eq!(paths, ["new name", "? x", "target", "both"]);
         assert_eq!(found[0].old_path, Some("? old".into()));
-        assert!(
-            found[2].is_ignored && found[2].is_directory && found[3].state == FileState::Conflicted
-        );
+        assert!(found[2].is_ignored);
+        assert!(found[2].is_directory);
+        assert_eq!(found[3].state, FileState::Conflicted);
         assert_eq!(entries(b"1 .M\0"), None);
     }
 }

@@ -2,54 +2,67 @@
 
 use std::path::{Path, PathBuf};
 
-use super::small_file::read;
+use super::small_file;
 use crate::input::file;
 
-/// What a repository's settings say of its main working tree.
-#[derive(Default)]
-pub(super) struct Layout {
-    pub(super) is_bare: bool,
-    pub(super) worktree: Option<PathBuf>,
+/// The settings `core.bare` and `core.worktree`.
+pub struct CoreConfig {
+    pub is_bare: bool,
+    /// An absolute path, with its links resolved.
+    pub worktree: Option<PathBuf>,
 }
 
-impl Layout {
-    pub(super) fn of(git_dir: &Path) -> Self {
-        let mut config = read(&git_dir.join("config")).unwrap_or_default();
-        if setting(&config, "extensions", "worktreeConfig").is_some_and(is_true) {
-            config = format!(
-                "{config}\n{}",
-                read(&git_dir.join("config.worktree")).unwrap_or_default()
-            );
+impl CoreConfig {
+    pub fn read(git_dir: &Path) -> Self {
+        let mut config = small_file::read_text(&git_dir.join("config")).unwrap_or_default();
+        if is_enabled(&config, "extensions", "worktreeConfig") {
+            let overrides = small_file::read_text(&git_dir.join("config.worktree"));
+            config.push('\n');
+            config.push_str(&overrides.unwrap_or_default());
         }
+        let worktree = last_value(&config, "core", "worktree");
         Self {
-            is_bare: setting(&config, "core", "bare").is_some_and(is_true),
-            worktree: setting(&config, "core", "worktree")
-                .map(|tree| file::resolve(&git_dir.join(tree))),
+            is_bare: is_enabled(&config, "core", "bare"),
+            worktree: worktree.map(|tree| file::resolve(&git_dir.join(tree))),
         }
     }
 }
 
-/// The last value of a setting. A name alone means `true`.
-fn setting<'a>(config: &'a str, section: &str, name: &str) -> Option<&'a str> {
-    let (mut is_in_section, mut found) = (false, None);
-    for line in config.lines().map(str::trim) {
-        if let Some((header, _)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            is_in_section = header.eq_ignore_ascii_case(section);
-        } else if is_in_section {
-            let (key, value) = line.split_once('=').unwrap_or((line, "true"));
-            if key.trim().eq_ignore_ascii_case(name) {
-                found = match value.trim().strip_prefix('"') {
-                    Some(quoted) => quoted.split('"').next(),
-                    None => value.split(['#', ';']).next().map(str::trim),
-                };
-            }
-        }
-    }
-    found
-}
-
-fn is_true(value: &str) -> bool {
+fn is_enabled(config: &str, section: &str, name: &str) -> bool {
+    let Some(value) = last_value(config, section, name) else {
+        return false;
+    };
     ["true", "yes", "on", "1"]
         .iter()
         .any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// The last value that a config gives to a setting, which is the one that counts.
+fn last_value<'a>(config: &'a str, section: &str, name: &str) -> Option<&'a str> {
+    let mut is_in_section = false;
+    let mut last = None;
+    for line in config.lines().map(str::trim) {
+        if let Some(header) = parse_section_header(line) {
+            is_in_section = header.eq_ignore_ascii_case(section);
+        } else if is_in_section {
+            // A name without a value means `true`.
+            let (key, value) = line.split_once('=').unwrap_or((line, "true"));
+            if key.trim().eq_ignore_ascii_case(name) {
+                last = strip_quotes_or_comment(value);
+            }
+        }
+    }
+    last
+}
+
+fn parse_section_header(line: &str) -> Option<&str> {
+    let (section, _rest) = line.strip_prefix('[')?.split_once(']')?;
+    Some(section)
+}
+
+fn strip_quotes_or_comment(value: &str) -> Option<&str> {
+    match value.trim().strip_prefix('"') {
+        Some(after_quote) => after_quote.split('"').next(),
+        None => value.split(['#', ';']).next().map(str::trim),
+    }
 }

@@ -5,32 +5,36 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 
 use super::Worktree;
-use super::refs::is_commit;
+use super::refs::is_commit_id;
 use crate::input::file::MIB;
 use crate::input::lines;
 
-/// When HEAD last came to another commit or branch, to the second, and the commits before and after.
+/// The last move of HEAD to another commit or branch: its time, to the second, the commit before
+/// and the commit after.
 pub fn last_move(worktree: &Worktree) -> Option<(Timestamp, String, String)> {
     let mut found = None;
     let scanned = lines::backwards(&worktree.git_dir.join("logs/HEAD"), MIB, |line| {
-        let line = String::from_utf8_lossy(line);
-        let (entry, message) = line.split_once('\t').unwrap_or((&line, ""));
-        if let [old, new, .., seconds, _zone] = entry.split(' ').collect::<Vec<_>>()[..]
-            && is_commit(old)
-            && is_commit(new)
-            && (old != new || message.starts_with("checkout"))
-        {
-            found = seconds
-                .parse()
-                .ok()
-                .and_then(|seconds| Timestamp::from_second(seconds).ok())
-                .map(|time| (time, old.to_owned(), new.to_owned()));
-        }
-        if found.is_some() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+        found = parse_move(&String::from_utf8_lossy(line));
+        match found {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
         }
     });
-    scanned.ok().and(found)
+    if scanned.is_ok() { found } else { None }
+}
+
+/// Parses `OLD NEW AUTHOR SECONDS ZONE<tab>MESSAGE`. `None` if HEAD stayed where it was.
+fn parse_move(line: &str) -> Option<(Timestamp, String, String)> {
+    let (entry, message) = line.split_once('\t').unwrap_or((line, ""));
+    let fields: Vec<_> = entry.split(' ').collect();
+    let [old, new, .., seconds, _zone] = fields[..] else {
+        return None;
+    };
+    // A checkout may switch to another branch that is at the same commit.
+    let has_moved = old != new || message.starts_with("checkout");
+    if !has_moved || !is_commit_id(old) || !is_commit_id(new) {
+        return None;
+    }
+    let time = Timestamp::from_second(seconds.parse().ok()?).ok()?;
+    Some((time, old.to_owned(), new.to_owned()))
 }

@@ -1,17 +1,18 @@
-//! Where a working tree and its git directories are.
+//! The locations of a working tree and of its git directories.
 
 use std::path::PathBuf;
 
 /// One git working tree, or a bare repository.
 #[derive(Debug)]
 pub struct Worktree {
-    /// The top of its files, or a bare repository's own directory.
+    /// The top directory of the tree, or a bare repository's own directory.
     pub root: PathBuf,
     pub is_bare: bool,
-    /// The main working tree, or git's own directory where that doesn't tell of one.
+    /// The repository's main working tree, or its git directory if no such tree is known.
     pub repository: PathBuf,
-    /// Holds this tree's `HEAD`.
+    /// The directory that holds this tree's `HEAD`.
     pub git_dir: PathBuf,
-    /// Holds the refs that all trees share, so it is the same for all of them and for no other.
+    /// The directory that holds the refs. All trees of a repository share it, so it identifies the
+    /// repository.
     pub common_dir: PathBuf,
 }
