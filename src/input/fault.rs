@@ -1,4 +1,4 @@
-//! Why a file can't be used.
+//! The reasons why a file can't be used.
 
 use std::path::Path;
 use std::{fmt, io};
@@ -7,7 +7,7 @@ use super::json;
 use crate::base::error::Warning;
 use crate::os::files::OpenError;
 
-/// No variant quotes the file.
+/// The reason why a file can't be used. No variant quotes the file, which may hold secrets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Absent,
@@ -17,27 +17,37 @@ pub enum Fault {
         limit: u64,
     },
     Empty,
+    /// The JSON ends in the middle of a value.
     Cut,
+    /// The JSON is invalid at this place. Both numbers count from 1.
     Syntax {
         line: usize,
         column: usize,
     },
+    /// The JSON is nested deeper than [`json::MAX_DEPTH`].
     TooDeep,
+    /// An array or an object has more than [`json::MAX_MEMBERS`] members.
     TooMany,
+    /// The file states a version of its format that is not supported.
     NewerVersion,
     /// A database whose tables are not the expected ones.
     Unrecognised,
+    /// The contents can't be used for some other reason, which the text gives.
     Shape(&'static str),
+    /// The system's description of an error in reading.
     Io(String),
 }
 
 impl Fault {
-    /// A file that is simply not there deserves none.
+    /// The warning to show for this fault. `None` for a file that is simply not there.
     pub fn warning(&self, path: &Path) -> Option<Warning> {
-        (*self != Self::Absent).then(|| Warning::new(path, self))
+        match self {
+            Self::Absent => None,
+            _ => Some(Warning::new(path, self)),
+        }
     }
 
-    /// Whether a write in progress could explain it.
+    /// Whether a write in progress could explain the fault.
     pub fn may_be_torn(&self) -> bool {
         matches!(
             self,

@@ -1,4 +1,4 @@
-//! Opens and reads regular files, and nothing else.
+//! Opens and reads untrusted files. Anything but a regular file is refused.
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
@@ -17,22 +17,25 @@ pub const MIB: u64 = 1 << 20;
 /// A whole file.
 pub struct Contents {
     pub text: String,
+    /// The owner of the file.
     pub uid: u32,
     pub modified: Option<Timestamp>,
 }
 
+/// Opens a regular file, or a link to one that holds no secrets.
 pub fn open(path: &Path) -> Result<(File, Metadata), Fault> {
     let confined = container::confined(path);
     let opened = files::open_no_follow(confined.as_deref().unwrap_or(path));
-    regular_file(opened, path)
+    finish_opening(opened, path)
 }
 
+/// Reads a whole file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
     let (file, metadata) = open(path)?;
     read_whole(file, &metadata, limit)
 }
 
-/// Reads `name` in an open directory. `path` is the whole path of the same file.
+/// Like [`read`], for `name` in an open directory. `path` is the full path of the same file.
 pub fn read_in(
     directory: &Directory,
     name: &Path,
@@ -41,7 +44,7 @@ pub fn read_in(
 ) -> Result<Contents, Fault> {
     let confined = container::confined(path);
     let opened = directory.open_no_follow(confined.as_deref().unwrap_or(name));
-    let (file, metadata) = regular_file(opened, path)?;
+    let (file, metadata) = finish_opening(opened, path)?;
     read_whole(file, &metadata, limit)
 }
 
@@ -63,11 +66,12 @@ fn read_whole(mut file: File, metadata: &Metadata, limit: u64) -> Result<Content
     })
 }
 
-/// Follows the link that kept `path` from opening, and refuses all but a regular file.
-fn regular_file(opened: Result<File, OpenError>, path: &Path) -> Result<(File, Metadata), Fault> {
+/// Finishes an attempt to open `path`: follows a link, and refuses all but a regular file.
+fn finish_opening(opened: Result<File, OpenError>, path: &Path) -> Result<(File, Metadata), Fault> {
     let file = match opened {
-        Err(OpenError::Link) => files::open_no_follow(&link_target(path)?)?,
-        opened => opened?,
+        Ok(file) => file,
+        Err(OpenError::Link) => files::open_no_follow(&safe_link_target(path)?)?,
+        Err(error) => return Err(error.into()),
     };
     let metadata = file.metadata()?;
     if metadata.is_file() {
@@ -77,14 +81,14 @@ fn regular_file(opened: Result<File, OpenError>, path: &Path) -> Result<(File, M
     }
 }
 
-/// People link their config files, so links are followed, but not to a key or a process's environment.
-fn link_target(link: &Path) -> Result<PathBuf, Fault> {
+/// Resolves a link, unless it leads to a key or to a process's environment. Links are followed at
+/// all because people link their config files.
+fn safe_link_target(link: &Path) -> Result<PathBuf, Fault> {
     let target = fs::canonicalize(link)?;
-    if target.starts_with("/proc")
-        || target
-            .extension()
-            .is_some_and(|extension| extension == "key")
-    {
+    let is_key = target
+        .extension()
+        .is_some_and(|extension| extension == "key");
+    if is_key || target.starts_with("/proc") {
         return Err(Fault::LinksToSecret);
     }
     if fs::metadata(&target)?.is_file() {
@@ -94,16 +98,18 @@ fn link_target(link: &Path) -> Result<PathBuf, Fault> {
     }
 }
 
-/// UTF-8, or the encoding that a byte order mark names. Never fails.
+/// Decodes UTF-8, or the encoding that a byte order mark names. Invalid bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text.into_owned()
 }
 
 pub fn modified(metadata: &Metadata) -> Option<Timestamp> {
     time::from_system(metadata.modified().ok()?)
 }
 
-/// When a file's contents were last written, and when it last changed in any way, as by a rename.
+/// Two times: when a file's contents were last written, and when it last changed in any way, as by
+/// a rename.
 pub fn change_times(metadata: &Metadata) -> [Timestamp; 2] {
     [files::write_time(metadata), files::change_time(metadata)]
 }
@@ -115,11 +121,12 @@ pub fn names(directory: &Path) -> Result<Vec<OsString>, Fault> {
         .collect()
 }
 
-/// The paths in a directory that may well be missing, with a name that `keep` accepts.
+/// The paths in a directory whose names `keep` accepts. A missing directory counts as empty.
 pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, Fault> {
     let entries = match fs::read_dir(directory) {
+        Ok(entries) => entries,
         Err(error) if is_missing(&error) => return Ok(Vec::new()),
-        listed => listed?,
+        Err(error) => return Err(error.into()),
     };
     let mut paths = Vec::new();
     for entry in entries {
@@ -131,7 +138,7 @@ pub fn children(directory: &Path, keep: impl Fn(&str) -> bool) -> Result<Vec<Pat
     Ok(paths)
 }
 
-/// Whether a path leads nowhere, as opposed to somewhere that can't be seen.
+/// Whether an error says that a path doesn't exist, as opposed to that it can't be accessed.
 pub fn is_missing(error: &io::Error) -> bool {
     matches!(
         error.kind(),
@@ -139,22 +146,23 @@ pub fn is_missing(error: &io::Error) -> bool {
     )
 }
 
-/// Whether the file with this `metadata` was written at or after `since`. One that can't be seen counts as
-/// recent, so that whoever reads it next reports the cause.
+/// Whether the file with this `metadata` was written at or after `since`. A file that can't be
+/// accessed counts as recent, so that whoever reads it next reports the cause.
 pub fn is_recent(metadata: io::Result<Metadata>, since: Timestamp) -> bool {
     match metadata {
-        Ok(metadata) => modified(&metadata) >= Some(since),
+        Ok(metadata) => modified(&metadata).is_some_and(|time| time >= since),
         Err(error) => !is_missing(&error),
     }
 }
 
-/// A file at one moment. While this stays equal, so does what a file says that is only appended to.
+/// The state of a file at one moment. A file that is only ever appended to has the same contents
+/// for as long as it has the same stamp.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     pub inode: u64,
     pub length: u64,
     pub modified: Option<Timestamp>,
-    /// Finer than `modified`, and moved by a change of permissions too.
+    /// This time is finer than `modified`, and a change of permissions moves it too.
     changed: Timestamp,
 }
 
@@ -180,28 +188,30 @@ pub fn is_file_name(text: &str) -> bool {
 
 /// Resolves the links and `..` in an absolute path whose last parts need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
-    // As many links as the kernel follows.
-    let mut links_left = 40;
+    let mut links_left = files::MAX_LINKS;
     resolve_from(PathBuf::new(), path, &mut links_left)
 }
 
-fn resolve_from(mut real: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+/// Resolves `path` from the directory `resolved`. Once no links are left, a link stays as it is.
+fn resolve_from(mut resolved: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir => drop(real.pop()),
-            Component::RootDir | Component::Prefix(_) => real.push(part),
+            Component::ParentDir => {
+                resolved.pop();
+            }
+            Component::RootDir | Component::Prefix(_) => resolved.push(part),
             Component::Normal(name) => {
-                real.push(name);
+                resolved.push(name);
                 if *links_left > 0
-                    && let Ok(target) = fs::read_link(&real)
+                    && let Ok(target) = fs::read_link(&resolved)
                 {
                     *links_left -= 1;
-                    real.pop();
-                    real = resolve_from(real, &target, links_left);
+                    resolved.pop();
+                    resolved = resolve_from(resolved, &target, links_left);
                 }
             }
         }
     }
-    real
+    resolved
 }

@@ -11,184 +11,206 @@ use crate::os::files;
 
 /// Most questions are answered by a log's last few lines, so the first read is small.
 const FIRST_CHUNK: u64 = 16 << 10;
-/// A larger buffer costs more to map than it saves in calls.
+/// Reads grow up to this size. A larger buffer costs more to map than it saves in calls.
 const FULL_CHUNK: u64 = 64 << 10;
-
 /// No line may be longer, so that a log of any size is read in bounded memory.
-const LONGEST: u64 = 64 * MIB;
+const MAX_LINE_LENGTH: u64 = 64 * MIB;
+/// A small compressed file can unpack to any size.
+const MAX_UNPACKED_SIZE: u64 = 256 * MIB;
 
-/// The first line, cut at 1 MiB.
+/// The first line with its newline, cut at 1 MiB.
 pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
+    let (file, _metadata) = file::open(path)?;
     let mut line = Vec::new();
-    BufReader::new(file::open(path)?.0.take(MIB)).read_until(b'\n', &mut line)?;
+    BufReader::new(file.take(MIB)).read_until(b'\n', &mut line)?;
     Ok(line)
 }
 
-/// Visits the lines before `end`, oldest first, until `visit` breaks.
+/// Visits the lines before the offset `end`, oldest first, until `visit` breaks.
 pub fn forwards(
     file: &File,
     end: u64,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<(), Fault> {
-    let (mut reader, mut line) = (
-        BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end)),
-        Vec::new(),
-    );
-    while (&mut reader).take(LONGEST).read_until(b'\n', &mut line)? > 0 {
-        if line.len() as u64 == LONGEST {
-            return Err(Fault::TooLarge { limit: LONGEST });
-        } else if visit(line.strip_suffix(b"\n").unwrap_or(&line)).is_break() {
-            break;
-        }
+    let mut reader = BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end));
+    let mut line = Vec::new();
+    loop {
         line.clear();
+        let length = reader
+            .by_ref()
+            .take(MAX_LINE_LENGTH)
+            .read_until(b'\n', &mut line)?;
+        if length == 0 {
+            return Ok(());
+        }
+        if length as u64 == MAX_LINE_LENGTH {
+            return Err(Fault::TooLarge {
+                limit: MAX_LINE_LENGTH,
+            });
+        }
+        let without_newline = line.strip_suffix(b"\n").unwrap_or(&line);
+        if visit(without_newline).is_break() {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
-/// Visits the lines in the last `limit` bytes, newest first, until `visit` breaks.
-/// Says whether that reached the file's first line.
+/// Visits the lines in the last `limit` bytes, newest first, until `visit` breaks. Skips empty
+/// lines. Returns true if it went through the whole file without a break.
 pub fn backwards(
     path: &Path,
     limit: u64,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<bool, Fault> {
     let (file, metadata) = file::open(path)?;
-    between(&file, 0..metadata.len(), limit, |line, _| visit(line))
+    between(&file, 0..metadata.len(), limit, |line, _offset| visit(line))
 }
 
-/// Like [`backwards`], for a `range` that starts where a line does. Each line comes with its offset.
+/// Like [`backwards`], for a `range` that starts where a line does. `visit` also gets each line's
+/// offset.
 pub fn between(
     file: &File,
     range: Range<u64>,
     limit: u64,
     visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
 ) -> Result<bool, Fault> {
-    match scan(
-        range,
-        limit,
-        FIRST_CHUNK,
-        |buffer, offset| files::read_exact_at(file, buffer, offset),
-        visit,
-    ) {
+    let read_at = |buffer: &mut [u8], offset| files::read_exact_at(file, buffer, offset);
+    match scan(range, limit, FIRST_CHUNK, read_at, visit) {
+        Ok(is_complete) => Ok(is_complete),
         // The file shrank meanwhile.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
-        scanned => Ok(scanned?),
+        Err(error) => Err(error.into()),
     }
 }
 
-/// Where the whole lines in a `range` end. A last one without its newline is still being written.
+/// The offset at which the complete lines in `range` end. A last line without its newline is still
+/// being written, and doesn't count.
 pub fn whole_end(file: &File, range: Range<u64>) -> Result<u64, Fault> {
-    let (mut last_byte, mut end) = ([b'\n'], range.end);
-    files::read_at(file, &mut last_byte, end.saturating_sub(1))?;
-    if last_byte != *b"\n" {
-        between(file, range, 64 * MIB, |_, offset| {
-            end = offset;
-            ControlFlow::Break(())
-        })?;
+    // In an empty file the read leaves this newline in place.
+    let mut last_byte = [b'\n'];
+    files::read_at(file, &mut last_byte, range.end.saturating_sub(1))?;
+    if last_byte == [b'\n'] {
+        return Ok(range.end);
     }
-    Ok(end)
+    let mut last_line_start = range.end;
+    between(file, range, MAX_LINE_LENGTH, |_line, offset| {
+        last_line_start = offset;
+        ControlFlow::Break(())
+    })?;
+    Ok(last_line_start)
 }
 
+/// Does the work of [`between`] on any source of bytes. `read_at` must fill its whole buffer, and
+/// `chunk_size` is the size of the first read.
 pub fn scan(
     range: Range<u64>,
     limit: u64,
-    mut chunk: u64,
+    mut chunk_size: u64,
     read_at: impl Fn(&mut [u8], u64) -> io::Result<()>,
     mut visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
 ) -> io::Result<bool> {
-    let floor = range.end.saturating_sub(limit).max(range.start);
-    let mut end = range.end.max(floor);
+    let lowest_offset = range.end.saturating_sub(limit).max(range.start);
+    let mut chunk_end = range.end.max(lowest_offset);
     let mut buffer = Vec::new();
     loop {
-        let start = end.saturating_sub(chunk).max(floor);
-        if end - start > 2 * LONGEST {
+        let chunk_start = chunk_end.saturating_sub(chunk_size).max(lowest_offset);
+        // A chunk doubles until it holds a line, so it may be twice as long as the longest one.
+        if chunk_end - chunk_start > 2 * MAX_LINE_LENGTH {
             return Err(io::Error::other(
                 "a line is longer than the limit of 64 MiB",
             ));
         }
-        let size = (end - start) as usize;
-        if buffer.len() < size {
-            // The old one goes first, as both can be huge.
+        let length = (chunk_end - chunk_start) as usize;
+        if buffer.len() < length {
+            // The old buffer is freed first, as both can be huge.
             drop(buffer);
-            buffer = vec![0; size];
+            buffer = vec![0; length];
         }
-        let mut rest = &mut buffer[..size];
-        read_at(rest, start)?;
-        while let Some(newline) = memchr::memrchr(b'\n', rest) {
-            let line = &rest[newline + 1..];
-            if !line.is_empty() && visit(line, start + newline as u64 + 1).is_break() {
+        read_at(&mut buffer[..length], chunk_start)?;
+
+        let mut unvisited = &buffer[..length];
+        while let Some(newline) = memchr::memrchr(b'\n', unvisited) {
+            let line = &unvisited[newline + 1..];
+            let line_offset = chunk_start + newline as u64 + 1;
+            if !line.is_empty() && visit(line, line_offset).is_break() {
                 return Ok(false);
             }
-            rest = &mut rest[..newline];
+            unvisited = &unvisited[..newline];
         }
-        if start == floor {
-            // A line that the limit cuts is dropped.
-            return Ok(
-                floor == range.start && (rest.is_empty() || visit(rest, start).is_continue())
-            );
+
+        if chunk_start == range.start {
+            let first_line = unvisited;
+            return Ok(first_line.is_empty() || visit(first_line, chunk_start).is_continue());
         }
-        // What is left is the end of a line, to be read again with its beginning.
-        if chunk < FULL_CHUNK || rest.len() > size / 2 {
-            chunk *= 2;
+        if chunk_start == lowest_offset {
+            // The limit may have cut the line that is left, so that line is dropped.
+            return Ok(false);
         }
-        end = start + rest.len() as u64;
+        // The unvisited bytes are the end of a line. The next chunk has them again, with its start.
+        let is_long_line = unvisited.len() > length / 2;
+        if chunk_size < FULL_CHUNK || is_long_line {
+            chunk_size *= 2;
+        }
+        chunk_end = chunk_start + unvisited.len() as u64;
     }
 }
 
-/// Visits the lines of a file that zstd has compressed, oldest first, until `visit` breaks.
+/// Visits the lines of a file that zstd has compressed, oldest first, until `visit` breaks. Each
+/// line keeps its newline.
 pub fn compressed(
     path: &Path,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<(), Fault> {
-    /// A small file can unpack to any size.
-    const LIMIT: u64 = 256 * MIB;
-    let decoder = ruzstd::decoding::StreamingDecoder::new(file::open(path)?.0)
-        .map_err(|_| Fault::Shape("not a zstd file"))?;
-    let (mut reader, mut line) = (BufReader::new(decoder.take(LIMIT)), Vec::new());
-    while reader.read_until(b'\n', &mut line)? > 0 && visit(&line).is_continue() {
+    let (file, _metadata) = file::open(path)?;
+    let Ok(decoder) = ruzstd::decoding::StreamingDecoder::new(file) else {
+        return Err(Fault::Shape("not a zstd file"));
+    };
+    let mut reader = BufReader::new(decoder.take(MAX_UNPACKED_SIZE));
+    let mut line = Vec::new();
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        if visit(&line).is_break() {
+            break;
+        }
         line.clear();
     }
-    if reader.get_ref().limit() == 0 {
-        Err(Fault::TooLarge { limit: LIMIT })
-    } else {
-        Ok(())
+    let has_reached_limit = reader.get_ref().limit() == 0;
+    if has_reached_limit {
+        return Err(Fault::TooLarge {
+            limit: MAX_UNPACKED_SIZE,
+        });
     }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn tail(text: &str, limit: u64, chunk: u64) -> (Vec<String>, bool) {
+    /// The lines that a scan visits, and whether it went through the whole text.
+    fn scan_text(text: &str, limit: u64, chunk_size: u64) -> (Vec<String>, bool) {
+        let bytes = text.as_bytes();
+        let read_at = |buffer: &mut [u8], offset| (&bytes[offset as usize..]).read_exact(buffer);
         let mut lines = Vec::new();
-        let read_at =
-            |buffer: &mut [u8], offset| (&text.as_bytes()[offset as usize..]).read_exact(buffer);
-        let whole = scan(
-            0..text.len() as u64,
-            limit,
-            chunk,
-            read_at,
-            |line, offset| {
-                assert!(text.as_bytes()[offset as usize..].starts_with(line));
-                lines.push(String::from_utf8_lossy(line).into_owned());
-                ControlFlow::Continue(())
-            },
-        );
-        (lines, whole.unwrap())
+        let visit = |line: &[u8], offset| {
+            assert!(bytes[offset as usize..].starts_with(line));
+            lines.push(String::from_utf8_lossy(line).into_owned());
+            ControlFlow::Continue(())
+        };
+        let is_complete = scan(0..bytes.len() as u64, limit, chunk_size, read_at, visit).unwrap();
+        (lines, is_complete)
     }
 
     #[test]
     fn lines_come_whole_at_any_chunk_size() {
-        for chunk in 1..30 {
-            let text = "one\na much longer line\n\nlast";
-            assert_eq!(
-                tail(text, 99, chunk),
-                (
-                    vec!["last".into(), "a much longer line".into(), "one".into()],
-                    true
-                )
-            );
-            assert_eq!(tail(text, 12, chunk), (vec!["last".into()], false));
+        let text = "one\na much longer line\n\nlast";
+        for chunk_size in 1..30 {
+            let (lines, is_complete) = scan_text(text, 99, chunk_size);
+            assert_eq!(lines, ["last", "a much longer line", "one"]);
+            assert!(is_complete);
+
+            let (lines, is_complete) = scan_text(text, 12, chunk_size);
+            assert_eq!(lines, ["last"]);
+            assert!(!is_complete);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Looks a number up in an agent's settings, such as the size of a model's context window.
 //!
-//! Those may hold keys too, so nothing but the number is kept.
+//! Settings may hold API keys too, so nothing but the number is kept.
 
 use std::path::{Path, PathBuf};
 
@@ -9,40 +9,60 @@ use super::file::{self, MIB, Stamp};
 use super::json::{self, Object};
 use crate::base::cache::Cache;
 
-/// A catalogue of all models has a few.
-const LIMIT: u64 = 16 * MIB;
+/// A catalogue of all models takes a few MiB.
+const FILE_LIMIT: u64 = 16 * MIB;
 
-/// What each file answered to each question, as it was then.
+/// A cache of the numbers that were found, by the file's path and the name of the lookup.
 #[derive(Default)]
-pub struct Settings(Cache<(PathBuf, String), Option<Answer>>);
+pub struct Settings(Cache<(PathBuf, String), Option<CachedNumber>>);
 
-type Answer = (Stamp, Result<Option<i64>, Fault>);
+struct CachedNumber {
+    /// The state of the file when it was read.
+    stamp: Stamp,
+    number: Result<Option<i64>, Fault>,
+}
 
 impl Settings {
+    /// Runs `find` on a file of JSON with comments. The result is cached under `key`, which must
+    /// identify `find`, until the file changes.
+    ///
     /// `None` if there is no such file, or `find` finds nothing in it.
     pub fn number(
         &self,
         path: &Path,
-        question: &str,
+        key: &str,
         find: impl FnOnce(&Object<'_>) -> Option<i64>,
     ) -> Result<Option<i64>, Fault> {
         let stamp = match Stamp::at(path) {
+            Ok(stamp) => stamp,
             Err(Fault::Absent) => return Ok(None),
-            stamp => stamp?,
+            Err(fault) => return Err(fault),
         };
-        self.0.with(
-            (path.to_owned(), question.to_owned()),
-            Option::default,
-            |known| {
-                known.take_if(|(read, _)| *read != stamp);
-                let read = || {
-                    let mut text = file::read(path, LIMIT)?.text;
-                    json_strip_comments::strip(&mut text)
-                        .map_err(|_| Fault::Shape("a comment in it is not closed"))?;
-                    Ok(find(&json::object(&text)?))
-                };
-                known.get_or_insert_with(|| (stamp, read())).1.clone()
-            },
-        )
+        let cache_key = (path.to_owned(), key.to_owned());
+        self.0.with(cache_key, Option::default, |entry| {
+            if let Some(cached) = entry
+                && cached.stamp == stamp
+            {
+                return cached.number.clone();
+            }
+            let number = read_number(path, find);
+            *entry = Some(CachedNumber {
+                stamp,
+                number: number.clone(),
+            });
+            number
+        })
     }
+}
+
+fn read_number(
+    path: &Path,
+    find: impl FnOnce(&Object<'_>) -> Option<i64>,
+) -> Result<Option<i64>, Fault> {
+    let mut text = file::read(path, FILE_LIMIT)?.text;
+    if json_strip_comments::strip(&mut text).is_err() {
+        return Err(Fault::Shape("invalid JSON: a slash that starts no comment"));
+    }
+    let settings = json::object(&text)?;
+    Ok(find(&settings))
 }

@@ -1,4 +1,4 @@
-//! The names of the hosts in the user's ssh config.
+//! Finds the names of the hosts in the user's ssh config.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use super::file::{self, MIB};
 
 const MAX_FILES: usize = 256;
+/// Any of these may stand between a keyword and its arguments.
+const SEPARATORS: [char; 3] = [' ', '\t', '='];
 
-/// What one file says.
+/// The arguments of the `Host` and `Include` lines in one file.
 #[derive(Debug, Default, PartialEq)]
-pub struct Config {
+pub struct SshConfig {
     pub hosts: Vec<String>,
     pub includes: Vec<String>,
 }
 
-/// Those of `~/.ssh/config` and of the files that it includes.
+/// The hosts that are named in `~/.ssh/config`, and in the files that it includes.
 pub fn hosts(home: &Path) -> BTreeSet<String> {
     let mut hosts = BTreeSet::new();
     let mut pending = vec![home.join(".ssh/config")];
@@ -29,29 +31,23 @@ pub fn hosts(home: &Path) -> BTreeSet<String> {
         let config = parse(&contents.text);
         hosts.extend(config.hosts);
         for include in config.includes {
-            match include.strip_prefix("~/") {
-                Some(rest) => pending.extend(expand(home, rest)),
-                None => pending.extend(expand(&home.join(".ssh"), &include)),
-            }
+            pending.extend(find_included(home, &include));
         }
     }
     hosts
 }
 
-pub fn parse(text: &str) -> Config {
-    let mut config = Config::default();
+/// Parses one file. Patterns such as `*.corp` are left out, since they name no machine.
+pub fn parse(text: &str) -> SshConfig {
+    let mut config = SshConfig::default();
     for line in text.lines() {
-        let Some((keyword, rest)) = line.trim().split_once([' ', '\t', '=']) else {
+        let Some((keyword, rest)) = line.trim().split_once(SEPARATORS) else {
             continue;
         };
-        let words = shlex::split(rest.trim_start_matches([' ', '\t', '='])).unwrap_or_default();
+        let mut words = shlex::split(rest.trim_start_matches(SEPARATORS)).unwrap_or_default();
         if keyword.eq_ignore_ascii_case("host") {
-            // A pattern names no machine.
-            config.hosts.extend(
-                words
-                    .into_iter()
-                    .filter(|word| !word.contains(['*', '?', '!'])),
-            );
+            words.retain(|word| !is_host_pattern(word));
+            config.hosts.extend(words);
         } else if keyword.eq_ignore_ascii_case("include") {
             config.includes.extend(words);
         }
@@ -59,14 +55,25 @@ pub fn parse(text: &str) -> Config {
     config
 }
 
-/// The files that a pattern means in a directory.
-fn expand(directory: &Path, pattern: &str) -> impl Iterator<Item = PathBuf> {
-    let whole = Path::new(&glob::Pattern::escape(&directory.to_string_lossy())).join(pattern);
-    glob::glob(&whole.to_string_lossy())
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(MAX_FILES)
+fn is_host_pattern(word: &str) -> bool {
+    word.contains(['*', '?', '!'])
+}
+
+/// The files that an argument of `Include` matches. A relative one starts from `~/.ssh`.
+fn find_included(home: &Path, include: &str) -> Vec<PathBuf> {
+    match include.strip_prefix("~/") {
+        Some(below_home) => expand_glob(home, below_home),
+        None => expand_glob(&home.join(".ssh"), include),
+    }
+}
+
+fn expand_glob(directory: &Path, pattern: &str) -> Vec<PathBuf> {
+    let escaped_directory = glob::Pattern::escape(&directory.to_string_lossy());
+    let full_pattern = Path::new(&escaped_directory).join(pattern);
+    match glob::glob(&full_pattern.to_string_lossy()) {
+        Ok(matches) => matches.flatten().take(MAX_FILES).collect(),
+        Err(_) => Vec::new(),
+    }
 }
 
 #[cfg(test)]
@@ -82,7 +89,8 @@ mod tests {
         for (name, text) in [
             (
                 ".ssh/config",
-                "Include m?re*/[0-9].conf ~/team config\nHost a \"b\" *.corp !c # d\n  HostName e\n",
+                "Include m?re*/[0-9].conf ~/team config\n\
+                 Host a \"b\" *.corp !c # d\n  HostName e\n",
             ),
             (".ssh/more/1.conf", "\thost=f\r\n#Host g\nHost \"h"),
             (".ssh/more/2.old", "Host i"),
