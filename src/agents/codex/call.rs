@@ -1,23 +1,26 @@
-//! Codex's tool calls. In code mode each is a script, which calls the tools in turn.
+//! Parses Codex's tool calls and their outputs.
+//!
+//! In code mode each call is a script in JavaScript, which calls the tools in turn.
 
 use super::spec::{PATCH_TOOL, SHELL_TOOL, SPEC};
 use crate::base::text;
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::input::script::patch;
 use crate::transcript::{Call, Entry, ToolKind, texts};
 
-const IN_SCRIPT: &str = "tools.";
-const MAX_PARTS: usize = 32;
-/// With one of these, a script can take long without a process to show for it.
+/// A script calls a tool as `tools.NAME(ARGUMENTS)`.
+const TOOL_PREFIX: &str = "tools.";
+const MAX_CALLS_IN_SCRIPT: usize = 32;
+/// With one of these functions, a script can take long without a process to show for it.
 const TIMERS: &[&str] = &["setTimeout", "setInterval"];
-/// How the output of a command or a script begins that has not ended.
-const STILL_RUNNING: &[&str] = &[
+
+/// The starts of the lines by which an output says that its command or script has not ended.
+const STILL_RUNNING_LINES: &[&str] = &[
     "Process running with session ID",
     "Script running with cell ID",
 ];
-
-/// The lines by which an output says that all went well.
-const SUCCESSES: &[&str] = &[
+/// The starts of the lines by which an output says that all went well.
+const SUCCESS_LINES: &[&str] = &[
     "Process exited with code 0",
     "Exit code: 0",
     "Success. Updated",
@@ -25,76 +28,65 @@ const SUCCESSES: &[&str] = &[
     "Plan updated",
     r#"{"answers""#,
 ];
+/// An output gives its verdict within this many lines.
+const VERDICT_LINES: usize = 8;
 
-pub fn parse(item: &Object<'_>) -> Vec<Call> {
-    let input = match item.get("arguments") {
-        arguments if arguments.is_null() => item.get("input"),
-        arguments => arguments,
-    };
+/// Adds the call in an item, or the calls in its script. A poll of an earlier call is left out.
+pub fn push_calls(item: &Object<'_>, entries: &mut Vec<Entry>) {
+    let mut input = item.get("arguments");
+    if input.is_null() {
+        input = item.get("input");
+    }
+    let input_text = input.exact().unwrap_or_default();
     let mut call = Call::new(item.get("call_id"), item.get("name"), input, &SPEC.tools);
-    let source = input.exact().unwrap_or_default();
-    let arguments = json::object(&source).unwrap_or_default();
-    // The oldest shell tool took a program's words, of which the last is the script.
+
+    // The oldest shell tool took its command as a list of words.
+    let arguments = json::object(&input_text).unwrap_or_default();
     if let Some(words) = arguments.get("command").items() {
-        let words: Vec<_> = words.into_iter().filter_map(|word| word.exact()).collect();
-        call.command = Some(if words.get(1).is_some_and(|flag| flag.ends_with('c')) {
-            words[2..].join(" ")
-        } else {
-            words.join(" ")
-        });
+        call.command = Some(command_from_words(words));
     }
-    // A tool of the provider's has no name, and no output.
     if call.tool.is_none() {
-        let (kind, action) = (
-            item.get("type").text().unwrap_or_default(),
-            item.get("action").object(),
-        );
-        let subject = action.get("query").string().or(action.get("url").string());
-        call = Call {
-            subject,
-            tool: kind.strip_suffix("_call").map(str::to_owned),
-            ..call
-        };
+        describe_provider_call(item, &mut call);
     }
-    let mut calls = if call.kind == ToolKind::Script {
-        scripted(call, &source)
+
+    let calls = if call.kind == ToolKind::Script {
+        calls_in_script(call, &input_text)
     } else {
-        vec![with_patched_files(call, &source)]
+        vec![with_patched_files(call, &input_text)]
     };
-    calls.retain(|call| call.kind != ToolKind::Poll);
-    calls
+    for call in calls {
+        if call.kind != ToolKind::Poll {
+            entries.push(call.into());
+        }
+    }
 }
 
-pub fn outcome(item: &Object<'_>) -> Entry {
-    let id = item.get("call_id").string().unwrap_or_default();
-    let output = texts(item.get("output"))
-        .into_iter()
-        .next()
-        .unwrap_or_default();
-    let heading = || output.lines().take_while(|line| *line != "Output:");
-    if heading().any(|line| STILL_RUNNING.iter().any(|words| line.starts_with(words))) {
-        return Entry::Approved(id);
+/// The script in words such as `bash -lc SCRIPT`, or else all the words.
+fn command_from_words(words: Vec<Json<'_>>) -> String {
+    let words: Vec<_> = words.into_iter().filter_map(Json::exact).collect();
+    match words.as_slice() {
+        [_shell, flag, script @ ..] if flag.ends_with('c') => script.join(" "),
+        _ => words.join(" "),
     }
-    let says_success = output
-        .lines()
-        .take(8)
-        .any(|line| SUCCESSES.iter().any(|words| line.starts_with(words)))
-        || output.contains(r#""metadata":{"exit_code":0"#);
-    // An image or an MCP tool's answer comes with no verdict.
-    Entry::result(
-        id,
-        says_success || heading().all(|line| line.starts_with("Wall time")),
-    )
+}
+
+/// A tool that the model's provider runs has no name and no output. The item's type names it.
+fn describe_provider_call(item: &Object<'_>, call: &mut Call) {
+    let kind = item.get("type").text().unwrap_or_default();
+    call.tool = kind.strip_suffix("_call").map(str::to_owned);
+    let action = item.get("action").object();
+    call.subject = action.get("query").string().or(action.get("url").string());
 }
 
 /// Names the files of a call that applies a patch: as a tool, in a script or as a shell command.
-fn with_patched_files(mut call: Call, source: &str) -> Call {
+/// Any other call is returned as it is.
+fn with_patched_files(mut call: Call, input_text: &str) -> Call {
     let patch = match &call.command {
         Some(command) if command.starts_with(PATCH_TOOL) => command,
-        None if call.is_named(PATCH_TOOL) => source,
+        None if call.is_named(PATCH_TOOL) => input_text,
         _ => return call,
     };
-    call.subject = patched_file(patch);
+    call.subject = first_patched_file(patch);
     if call.paths.is_empty() {
         let targets = patch::targets(patch);
         call.paths = targets.into_iter().map(|target| target.path).collect();
@@ -104,67 +96,112 @@ fn with_patched_files(mut call: Call, source: &str) -> Call {
     call.with_tool(PATCH_TOOL, &SPEC.tools)
 }
 
+fn first_patched_file(patch: &str) -> Option<String> {
+    let (_, rest) = patch.split_once(" File: ")?;
+    let line = rest.lines().next()?;
+    // In a script's string, the line ends with an escaped newline.
+    text::clean(line.split("\\n").next()?)
+}
+
 /// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
-fn scripted(whole: Call, script: &str) -> Vec<Call> {
-    let part = |site: &str| {
-        let (name, rest) =
-            site.split_at(site.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
-        let arguments = rest.strip_prefix('(')?;
-        let command = if name == SHELL_TOOL {
-            command_in(arguments)
-        } else {
-            None
-        };
-        let call = Call {
-            command,
-            ..whole.clone()
+fn calls_in_script(script_call: Call, script: &str) -> Vec<Call> {
+    let mut calls = Vec::new();
+    for (start, _) in script.match_indices(TOOL_PREFIX) {
+        let after_prefix = &script[start + TOOL_PREFIX.len()..];
+        if let Some(call) = parse_call_in_script(&script_call, after_prefix) {
+            calls.push(with_patched_files(call, script));
         }
-        .with_tool(&text::clean(name)?, &SPEC.tools);
-        Some(with_patched_files(call, script))
-    };
-    let mut calls: Vec<_> = script
-        .match_indices(IN_SCRIPT)
-        .filter_map(|(at, _)| part(&script[at + IN_SCRIPT.len()..]))
-        .take(MAX_PARTS)
-        .collect();
+        if calls.len() == MAX_CALLS_IN_SCRIPT {
+            break;
+        }
+    }
     if calls.is_empty() || TIMERS.iter().any(|timer| script.contains(timer)) {
-        calls.push(whole);
+        calls.push(script_call);
     }
     calls
 }
 
-/// The literal in `{cmd: ".."}`.
-fn command_in(arguments: &str) -> Option<String> {
-    let after_key = arguments
-        .split_once("cmd")
-        .filter(|(before, _)| !before.contains(IN_SCRIPT))?
-        .1;
-    let literal = after_key
-        .trim_start_matches(['"', '\''])
-        .trim_start()
-        .strip_prefix(':')?
-        .trim_start();
-    if let Some((string, _)) = json::leading_string(literal) {
-        return string.string();
+/// Parses the `NAME(ARGUMENTS` at the start of `source`. The call shares the id of its script.
+fn parse_call_in_script(script_call: &Call, source: &str) -> Option<Call> {
+    let name_end = source.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
+    let (name, rest) = source.split_at(name_end);
+    let arguments = rest.strip_prefix('(')?;
+    let command = if name == SHELL_TOOL {
+        literal_command(arguments)
+    } else {
+        None
+    };
+    let call = Call {
+        command,
+        ..script_call.clone()
+    };
+    Some(call.with_tool(&text::clean(name)?, &SPEC.tools))
+}
+
+/// The command in `{cmd: ".."}`, if it is a literal. `arguments` runs to the end of the script.
+fn literal_command(arguments: &str) -> Option<String> {
+    let (before_key, after_key) = arguments.split_once("cmd")?;
+    if before_key.contains(TOOL_PREFIX) {
+        // The key belongs to a later call.
+        return None;
     }
-    let quote = literal
-        .chars()
-        .next()
-        .filter(|quote| matches!(quote, '\'' | '`'))?;
-    let mut command = String::new();
-    let mut chars = literal.chars().skip(1);
+    let after_quote = after_key.trim_start_matches(['"', '\'']);
+    let value = after_quote.trim_start().strip_prefix(':')?.trim_start();
+    match json::leading_string(value) {
+        Some((string, _)) => string.string(),
+        None => leading_javascript_string(value),
+    }
+}
+
+/// The string in single quotes or backticks that `source` starts with.
+fn leading_javascript_string(source: &str) -> Option<String> {
+    let mut chars = source.chars();
+    let quote = chars.next()?;
+    if !matches!(quote, '\'' | '`') {
+        return None;
+    }
+    let mut string = String::new();
     loop {
         match chars.next()? {
-            '\\' => command.push(chars.next().map(|c| if c == 'n' { '\n' } else { c })?),
-            c if c == quote => return Some(command),
-            c => command.push(c),
+            '\\' => match chars.next()? {
+                'n' => string.push('\n'),
+                escaped => string.push(escaped),
+            },
+            c if c == quote => return Some(string),
+            c => string.push(c),
         }
     }
 }
 
-fn patched_file(patch: &str) -> Option<String> {
-    let line = patch.split_once(" File: ")?.1.lines().next()?;
-    text::clean(line.split("\\n").next()?)
+/// The result in a call's output. An output that says that the call still runs is its approval.
+pub fn parse_output(item: &Object<'_>) -> Entry {
+    let id = item.get("call_id").string().unwrap_or_default();
+    let parts = texts(item.get("output"));
+    let output = parts.first().map(String::as_str).unwrap_or_default();
+    if heading_lines(output).any(|line| starts_with_any(line, STILL_RUNNING_LINES)) {
+        return Entry::Approved(id);
+    }
+    Entry::result(id, reports_success(output) || lacks_verdict(output))
+}
+
+/// The lines that Codex puts in front of what a tool has printed.
+fn heading_lines(output: &str) -> impl Iterator<Item = &str> {
+    output.lines().take_while(|line| *line != "Output:")
+}
+
+fn reports_success(output: &str) -> bool {
+    let mut first_lines = output.lines().take(VERDICT_LINES);
+    first_lines.any(|line| starts_with_any(line, SUCCESS_LINES))
+        || output.contains(r#""metadata":{"exit_code":0"#)
+}
+
+/// An image or an MCP tool's answer comes with no verdict.
+fn lacks_verdict(output: &str) -> bool {
+    heading_lines(output).all(|line| line.starts_with("Wall time"))
+}
+
+fn starts_with_any(line: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| line.starts_with(start))
 }
 
 #[cfg(test)]
@@ -192,19 +229,13 @@ mod tests {
                 &[Some("python tools.py (a)")],
             ),
         ] {
-            let calls = scripted(Call::default(), script);
-            assert_eq!(
-                calls
-                    .iter()
-                    .map(|call| call.command.as_deref())
-                    .collect::<Vec<_>>(),
-                expected
-            );
-            assert!(
-                calls
-                    .iter()
-                    .all(|call| call.is_named(SHELL_TOOL) && call.gate == Gate::Possible)
-            );
+            let calls = calls_in_script(Call::default(), script);
+            let commands: Vec<_> = calls.iter().map(|call| call.command.as_deref()).collect();
+            assert_eq!(commands, expected);
+            for call in &calls {
+                assert!(call.is_named(SHELL_TOOL));
+                assert_eq!(call.gate, Gate::Possible);
+            }
         }
     }
 
@@ -221,7 +252,7 @@ mod tests {
             (r#""apply_patch verification failed""#, false),
         ] {
             let item = format!(r#"{{"call_id": "a", "output": {output}}}"#);
-            let entry = outcome(&json::object(&item).unwrap());
+            let entry = parse_output(&json::object(&item).unwrap());
             assert!(
                 matches!(entry, Entry::Result(result) if result.succeeded == expected),
                 "{output}"

@@ -51,7 +51,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
                     header,
                     Document {
                         path: log.to_owned(),
-                        parse: rollout::compressed,
+                        parse: rollout::parse_compressed,
                     },
                 ),
                 false => ended::report(

@@ -4,6 +4,7 @@
 
 mod call;
 mod client;
+mod event;
 mod history;
 mod hook;
 mod installation;

@@ -1,19 +1,14 @@
-//! The entries in a Codex rollout.
+//! Parses the rows of a Codex rollout into entries.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use jiff::Timestamp;
-
-use super::call;
-use crate::base::time;
+use super::{call, event};
 use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
-use crate::os::files;
 use crate::session::Fields;
-use crate::transcript::Rewind;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
+use crate::transcript::{Entry, Format, Line, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON
@@ -26,267 +21,156 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
-/// An editor puts its open files and selection in front of this.
-const IDE_REQUEST: &str = "## My request for Codex:";
+/// The plan that a turn ended with is among this many of the last lines.
+const PLAN_SEARCH_LINES: usize = 8;
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = wanted.contains(Fields::CALLS)
-        || wanted.contains(Fields::STATUS) && has!(line, r#""event_msg""#)
-        || wanted.intersects(Fields::SINCE | Fields::WINDOW | Fields::WRITES)
-            && has!(line, r#""task_started""#)
-        || wanted.intersects(Fields::SETTING | Fields::MODEL | Fields::MODE)
-            && (has!(line, r#""turn_context""#) || has!(line, r#""thread_settings""#))
-        || wanted.intersects(Fields::CONTEXT | Fields::TOTAL | Fields::QUOTA)
-            && has!(line, r#""token_count""#)
-        || wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#)
-        || wanted.contains(Fields::PROMPT)
-            && (has!(line, r#""UserMessage""#) || has!(line, r#""user_message""#))
-        || wanted.contains(Fields::REPLY)
-            && (has!(line, r#""AgentMessage""#) || has!(line, r#"agent_message""#))
-        || wanted.contains(Fields::WRITES)
-            && (has!(line, r#""FileChange""#)
-                || has!(line, r#""CommandExecution""#)
-                || has!(line, r#"_end""#)
-                || has!(line, r#"_call"#))
-        || line.starts_with(br#"{"type":"message""#);
-    let read = |row: &Object<'_>| Line {
-        time: row.get("timestamp").time(),
-        entries: row_entries(row),
-    };
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+    if !may_have(line, wanted) {
+        return Line::default();
     }
+    json::with_line(line, parse_row).unwrap_or_default()
 }
 
-fn row_entries(row: &Object<'_>) -> Vec<Entry> {
-    let payload = row.get("payload").object();
-    let kind = payload.get("type").text().unwrap_or_default();
-    match row.get("type").exact().as_deref() {
-        Some("turn_context") => {
-            let setting = Entry::Setting {
-                directory: payload.get("cwd").path(),
-                approvals: approvals(&payload),
-            };
-            [
-                payload.get("model").text().map(Entry::Model),
-                payload.get("approval_policy").text().map(Entry::Mode),
-                Some(setting),
-            ]
-            .into_iter()
-            .flatten()
-            .collect()
-        }
-        Some("response_item") if kind.ends_with("_call") => {
-            call::parse(&payload).into_iter().map(Entry::from).collect()
-        }
-        Some("response_item") if kind.ends_with("_call_output") => vec![call::outcome(&payload)],
-        Some("compacted") => vec![Entry::Compacted(None)],
-        Some("event_msg") => event_entries(&payload, kind),
-        // The first versions wrote the model's items bare, with no events.
-        Some("message") => {
-            let said = texts(row.get("content")).join("\n");
-            Vec::from_iter(if row.get("role").is("user") {
-                prompt(&said).filter(|_| !said.starts_with('<'))
-            } else {
-                Entry::reply(&said)
-            })
-        }
-        Some("function_call") => call::parse(row).into_iter().map(Entry::from).collect(),
-        Some("function_call_output") => vec![call::outcome(row)],
-        _ => Vec::new(),
+/// Whether a line may have one of the `wanted` fields, judged without parsing it.
+fn may_have(line: &[u8], wanted: Fields) -> bool {
+    if wanted.contains(Fields::CALLS) {
+        return true;
     }
+    if wanted.contains(Fields::STATUS) && has!(line, r#""event_msg""#) {
+        return true;
+    }
+    if wanted.intersects(Fields::SINCE | Fields::WINDOW | Fields::WRITES) && may_start_turn(line) {
+        return true;
+    }
+    if wanted.intersects(Fields::SETTING | Fields::MODEL | Fields::MODE)
+        && (has!(line, r#""turn_context""#) || has!(line, r#""thread_settings""#))
+    {
+        return true;
+    }
+    if wanted.intersects(Fields::CONTEXT | Fields::TOTAL | Fields::QUOTA)
+        && has!(line, r#""token_count""#)
+    {
+        return true;
+    }
+    if wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#) {
+        return true;
+    }
+    if wanted.contains(Fields::PROMPT) && may_have_prompt(line) {
+        return true;
+    }
+    if wanted.contains(Fields::REPLY) && may_have_reply(line) {
+        return true;
+    }
+    if wanted.contains(Fields::WRITES) && may_have_write(line) {
+        return true;
+    }
+    // The first versions wrote prompts and replies in this form.
+    line.starts_with(br#"{"type":"message""#)
 }
 
-fn approvals(context: &Object<'_>) -> Gate {
-    let reviewer = context.get("approvals_reviewer");
-    let is_automatic = !reviewer.is_null() && !reviewer.is("user");
-    if context.get("approval_policy").is("never") || is_automatic {
-        Gate::Open
-    } else {
-        Gate::Possible
-    }
+fn may_start_turn(line: &[u8]) -> bool {
+    has!(line, r#""task_started""#)
 }
 
-fn event_entries(event: &Object<'_>, kind: String) -> Vec<Entry> {
+fn may_have_prompt(line: &[u8]) -> bool {
+    has!(line, r#""UserMessage""#) || has!(line, r#""user_message""#)
+}
+
+fn may_have_reply(line: &[u8]) -> bool {
+    // The second word is also the end of `last_agent_message`.
+    has!(line, r#""AgentMessage""#) || has!(line, r#"agent_message""#)
+}
+
+fn may_have_write(line: &[u8]) -> bool {
+    has!(line, r#""FileChange""#)
+        || has!(line, r#""CommandExecution""#)
+        // These two are parts of types such as `patch_apply_end` and `function_call_output`.
+        || has!(line, r#"_end""#)
+        || has!(line, "_call")
+}
+
+fn parse_row(row: &Object<'_>) -> Line {
+    let payload = row.get("payload");
     let mut entries = Vec::new();
-    match kind.as_str() {
-        "task_started" => {
-            entries.extend(event.get("model_context_window").count().map(Entry::Window));
-            entries.push(Entry::Turn(Mark::Began, Some(kind)));
-        }
-        "task_complete" => {
-            entries.extend(Entry::reply(
-                &texts(event.get("last_agent_message")).join("\n"),
-            ));
-            entries.push(Entry::Turn(ending(event), Some(kind)));
-        }
-        "turn_aborted" => entries.push(Entry::Turn(Mark::Ended, Some(kind))),
-        "token_count" => {
-            let info = event.get("info").object();
-            let tokens = |usage: &str| info.get(usage).object().get("total_tokens").count();
-            entries.extend(tokens("total_token_usage").map(Entry::Total));
-            entries.extend(Entry::context(tokens("last_token_usage")));
-            let limits = event.get("rate_limits").object();
-            let window = |name| {
-                let window = limits.get(name).object();
-                window
-                    .get("used_percent")
-                    .number()
-                    .zip(window.get("resets_at").count().and_then(time::from_seconds))
-            };
-            entries.push(Entry::Quota(
-                ["primary", "secondary"]
-                    .into_iter()
-                    .filter_map(window)
-                    .collect(),
-            ));
-        }
-        "item_completed" => {
-            entries = item_entries(
-                &event.get("item").object(),
-                event.get("started_at_ms").time(),
-            )
-        }
-        // A thread that began before 0.147 has these in place of items, also once a newer version resumes it.
-        "user_message" => entries.extend(prompt(&event.get("message").exact().unwrap_or_default())),
-        "agent_message" => entries.extend(Entry::reply(
-            &event.get("message").exact().unwrap_or_default(),
-        )),
-        "patch_apply_end" if event.get("success").is_true() => entries = change_entries(event),
-        "exec_command_end" => entries.extend(
-            event
-                .get("call_id")
-                .string()
-                .map(|id| Entry::result(id, event.get("exit_code").count() == Some(0))),
-        ),
-        "thread_settings_applied" => {
-            let settings = event.get("thread_settings").object();
-            entries.extend(settings.get("cwd").path().map(|cwd| Entry::Setting {
-                directory: Some(cwd),
-                approvals: approvals(&settings),
-            }));
-        }
-        "thread_rolled_back" => {
-            let turns = event
-                .get("num_turns")
-                .count()
-                .and_then(|count| count.try_into().ok())
-                .filter(|count| *count > 0);
-            entries.extend(turns.map(|count| Entry::Rewind(Rewind::Turns(count))));
-        }
-        "turn_diff" => {}
-        _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
-            entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
-        }
+    match row.get("type").exact().as_deref() {
+        Some("turn_context") => push_turn_context(&payload.object(), &mut entries),
+        Some("response_item") => push_response_item(&payload.object(), &mut entries),
+        Some("event_msg") => event::push_event(&payload.object(), &mut entries),
+        Some("compacted") => entries.push(Entry::Compacted(None)),
+        // The first versions wrote the model's items as rows, and had no events.
+        Some("message") => push_bare_message(row, &mut entries),
+        Some("function_call") => call::push_calls(row, &mut entries),
+        Some("function_call_output") => entries.push(call::parse_output(row)),
         _ => {}
     }
-    entries
-}
-
-fn ending(event: &Object<'_>) -> Mark {
-    if event.get("error").is_null() {
-        return Mark::Ended;
-    }
-    let error = event.get("error").object();
-    let causes = error.get("codex_error_info").object();
-    let status = causes
-        .fields()
-        .find_map(|(_, cause)| cause.object().get("http_status_code").count());
-    match status {
-        Some(_) => Mark::failed(error.get("message").text(), status),
-        None => Mark::from_api_error(&error.get("message").exact().unwrap_or_default()),
+    Line {
+        time: row.get("timestamp").time(),
+        entries,
     }
 }
 
-fn item_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
-    match item.get("type").exact().as_deref() {
-        Some("UserMessage") => Vec::from_iter(prompt(&texts(item.get("content")).join("\n"))),
-        Some("AgentMessage") => {
-            Vec::from_iter(Entry::reply(&texts(item.get("content")).join("\n")))
-        }
-        Some("CommandExecution") => command_entries(item, began),
-        Some("FileChange") if item.get("status").is("completed") => change_entries(item),
-        Some("Plan") => Vec::from_iter(Entry::reply(&item.get("text").exact().unwrap_or_default())),
-        _ => Vec::new(),
-    }
-}
-
-fn prompt(said: &str) -> Option<Entry> {
-    Entry::prompt(said.rsplit(IDE_REQUEST).next()?)
-}
-
-fn change_entries(patch: &Object<'_>) -> Vec<Entry> {
-    let changes = patch.get("changes").object();
-    let paths = changes
-        .fields()
-        .flat_map(|(path, change)| [Some(path.into()), change.object().get("move_path").path()]);
-    paths.flatten().map(Entry::Wrote).collect()
-}
-
-/// The plan that the last turn ended with. Codex then asks whether to carry it out.
-pub fn proposed_plan(path: &Path) -> Option<String> {
-    let (mut plan, mut lines_left) = (None, 8);
-    let read = lines::backwards(path, MIB, |line| {
-        if has!(line, r#""type":"Plan""#) {
-            plan = json::with_line(line, |row| {
-                row.get("payload")
-                    .object()
-                    .get("item")
-                    .object()
-                    .get("text")
-                    .string()
-            })
-            .flatten();
-        }
-        lines_left -= 1;
-        if plan.is_some() || lines_left == 0 || has!(line, r#""task_started""#) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+fn push_turn_context(context: &Object<'_>, entries: &mut Vec<Entry>) {
+    entries.extend(context.get("model").text().map(Entry::Model));
+    entries.extend(context.get("approval_policy").text().map(Entry::Mode));
+    entries.push(Entry::Setting {
+        directory: context.get("cwd").path(),
+        approvals: event::parse_approvals(context),
     });
-    read.ok().and(plan)
 }
 
-/// The lines of a rollout that Codex has compressed.
-pub fn compressed(path: &Path, fields: Fields) -> Result<Vec<Line>, Fault> {
+fn push_response_item(item: &Object<'_>, entries: &mut Vec<Entry>) {
+    let kind = item.get("type").text().unwrap_or_default();
+    if kind.ends_with("_call") {
+        call::push_calls(item, entries);
+    } else if kind.ends_with("_call_output") {
+        entries.push(call::parse_output(item));
+    }
+}
+
+fn push_bare_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
+    let text = texts(message.get("content")).join("\n");
+    if !message.get("role").is("user") {
+        entries.extend(Entry::reply(&text));
+        return;
+    }
+    // Codex sends its own context as the user, in tags such as `<environment_context>`.
+    if !text.starts_with('<') {
+        entries.extend(event::typed_prompt(&text));
+    }
+}
+
+/// Parses a whole rollout that Codex has compressed.
+pub fn parse_compressed(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
     let mut parsed = Vec::new();
-    lines::compressed(path, |line| {
-        parsed.extend(Some(parse(line, fields)).filter(|line| !line.entries.is_empty()));
+    lines::compressed(path, |bytes| {
+        let line = parse(bytes, wanted);
+        if !line.entries.is_empty() {
+            parsed.push(line);
+        }
         ControlFlow::Continue(())
     })?;
     Ok(parsed)
 }
 
-fn command_entries(item: &Object<'_>, began: Option<Timestamp>) -> Vec<Entry> {
-    let Some(script) = item
-        .get("command")
-        .items()
-        .and_then(|words| words.last()?.exact())
-    else {
-        return Vec::new();
-    };
-    let directory = item.get("cwd").exact().map(|url| path_of(&url));
-    let command = Call {
-        kind: ToolKind::Shell,
-        command: Some(script.into_owned()),
-        directory,
-        time: began,
-        ..Call::default()
-    };
-    vec![Entry::Ran {
-        command: Box::new(command),
-        succeeded: item.get("exit_code").count() == Some(0),
-    }]
+/// The plan that the last turn ended with, if any.
+pub fn find_proposed_plan(path: &Path) -> Option<String> {
+    let mut plan = None;
+    let mut lines_read = 0;
+    let outcome = lines::backwards(path, MIB, |line| {
+        if has!(line, r#""type":"Plan""#) {
+            plan = json::with_line(line, plan_text).flatten();
+        }
+        lines_read += 1;
+        if plan.is_some() || lines_read == PLAN_SEARCH_LINES || may_start_turn(line) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    if outcome.is_ok() { plan } else { None }
 }
 
-/// The path in a `file:` URL. Anything else is a path already.
-fn path_of(url: &str) -> PathBuf {
-    let Some(encoded) = url.strip_prefix("file://") else {
-        return url.into();
-    };
-    let bytes: Vec<u8> = percent_encoding::percent_decode_str(encoded).collect();
-    files::path_from_bytes(&bytes)
+fn plan_text(row: &Object<'_>) -> Option<String> {
+    let item = row.get("payload").object().get("item").object();
+    item.get("text").string()
 }

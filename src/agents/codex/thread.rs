@@ -104,7 +104,7 @@ pub fn fill(
     let has_just_ended =
         summary.status == Status::Idle && summary.ended.is_some() && !predates_host(summary.ended);
     if let Some(plan) = (has_just_ended && report.entrypoint.as_deref() != Some("codex_exec"))
-        .then(|| rollout::proposed_plan(path))
+        .then(|| rollout::find_proposed_plan(path))
         .flatten()
     {
         let asked = Call {

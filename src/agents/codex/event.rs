@@ -1,0 +1,200 @@
+//! Parses the events in a rollout, which are the payloads of its `event_msg` rows.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use crate::base::time;
+use crate::input::json::Object;
+use crate::os::files;
+use crate::transcript::{Call, Entry, Gate, Mark, Rewind, ToolKind, texts};
+
+/// An editor puts its open files and its selection in front of this heading.
+const IDE_REQUEST_HEADING: &str = "## My request for Codex:";
+
+pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
+    let kind = event.get("type").text().unwrap_or_default();
+    match kind.as_str() {
+        "task_started" => {
+            entries.extend(event.get("model_context_window").count().map(Entry::Window));
+            entries.push(Entry::Turn(Mark::Began, Some(kind)));
+        }
+        "task_complete" => {
+            let reply = texts(event.get("last_agent_message")).join("\n");
+            entries.extend(Entry::reply(&reply));
+            entries.push(Entry::Turn(completion_mark(event), Some(kind)));
+        }
+        "turn_aborted" => entries.push(Entry::Turn(Mark::Ended, Some(kind))),
+        "token_count" => push_token_count(event, entries),
+        "item_completed" => push_completed_item(event, entries),
+        "thread_settings_applied" => push_settings(event, entries),
+        "thread_rolled_back" => push_rollback(event, entries),
+
+        // A thread that began before 0.147 has these four in place of completed items, even after a
+        // newer version has resumed it.
+        "user_message" => {
+            let text = event.get("message").exact().unwrap_or_default();
+            entries.extend(typed_prompt(&text));
+        }
+        "agent_message" => {
+            let text = event.get("message").exact().unwrap_or_default();
+            entries.extend(Entry::reply(&text));
+        }
+        "patch_apply_end" if event.get("success").is_true() => push_changed_files(event, entries),
+        "exec_command_end" => {
+            if let Some(id) = event.get("call_id").string() {
+                entries.push(Entry::result(id, has_exit_code_zero(event)));
+            }
+        }
+
+        // Any other event with such a name may begin or end a turn, except for `turn_diff`.
+        "turn_diff" => {}
+        _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
+            entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
+        }
+        _ => {}
+    }
+}
+
+/// The entry for a prompt, without what an editor has put in front of it.
+pub fn typed_prompt(text: &str) -> Option<Entry> {
+    match text.rsplit_once(IDE_REQUEST_HEADING) {
+        Some((_, typed)) => Entry::prompt(typed),
+        None => Entry::prompt(text),
+    }
+}
+
+/// Whether a call may await the user's approval under these settings.
+pub fn parse_approvals(settings: &Object<'_>) -> Gate {
+    let reviewer = settings.get("approvals_reviewer");
+    let is_reviewed_automatically = !reviewer.is_null() && !reviewer.is("user");
+    if settings.get("approval_policy").is("never") || is_reviewed_automatically {
+        Gate::Open
+    } else {
+        Gate::Possible
+    }
+}
+
+/// Whether a `task_complete` event ends its turn well, or with which error.
+fn completion_mark(event: &Object<'_>) -> Mark {
+    if event.get("error").is_null() {
+        return Mark::Ended;
+    }
+    let error = event.get("error").object();
+    let message = error.get("message");
+    let causes = error.get("codex_error_info").object();
+    let http_status = causes
+        .fields()
+        .find_map(|(_, cause)| cause.object().get("http_status_code").count());
+    if http_status.is_some() {
+        Mark::failed(message.text(), http_status)
+    } else {
+        Mark::from_api_error(&message.exact().unwrap_or_default())
+    }
+}
+
+fn push_token_count(event: &Object<'_>, entries: &mut Vec<Entry>) {
+    let info = event.get("info").object();
+    let whole_thread = info.get("total_token_usage").object();
+    entries.extend(whole_thread.get("total_tokens").count().map(Entry::Total));
+    let last_request = info.get("last_token_usage").object();
+    entries.extend(Entry::context(last_request.get("total_tokens").count()));
+
+    let limits = event.get("rate_limits").object();
+    let windows = ["primary", "secondary"]
+        .into_iter()
+        .filter_map(|name| parse_rate_limit(&limits.get(name).object()))
+        .collect();
+    entries.push(Entry::Quota(windows));
+}
+
+/// The percentage that is used of a rate limit's window, and when that resets.
+fn parse_rate_limit(window: &Object<'_>) -> Option<(f64, Timestamp)> {
+    let used_percent = window.get("used_percent").number()?;
+    let resets_at = time::from_seconds(window.get("resets_at").count()?)?;
+    Some((used_percent, resets_at))
+}
+
+fn push_settings(event: &Object<'_>, entries: &mut Vec<Entry>) {
+    let settings = event.get("thread_settings").object();
+    if let Some(cwd) = settings.get("cwd").path() {
+        entries.push(Entry::Setting {
+            directory: Some(cwd),
+            approvals: parse_approvals(&settings),
+        });
+    }
+}
+
+fn push_rollback(event: &Object<'_>, entries: &mut Vec<Entry>) {
+    if let Some(count) = event.get("num_turns").count()
+        && let Ok(turns) = usize::try_from(count)
+        && turns > 0
+    {
+        entries.push(Entry::Rewind(Rewind::Turns(turns)));
+    }
+}
+
+fn push_completed_item(event: &Object<'_>, entries: &mut Vec<Entry>) {
+    let item = event.get("item").object();
+    match item.get("type").exact().as_deref() {
+        Some("UserMessage") => {
+            let text = texts(item.get("content")).join("\n");
+            entries.extend(typed_prompt(&text));
+        }
+        Some("AgentMessage") => {
+            let text = texts(item.get("content")).join("\n");
+            entries.extend(Entry::reply(&text));
+        }
+        Some("Plan") => {
+            let text = item.get("text").exact().unwrap_or_default();
+            entries.extend(Entry::reply(&text));
+        }
+        Some("CommandExecution") => {
+            let started_at = event.get("started_at_ms").time();
+            entries.extend(parse_finished_command(&item, started_at));
+        }
+        Some("FileChange") if item.get("status").is("completed") => {
+            push_changed_files(&item, entries);
+        }
+        _ => {}
+    }
+}
+
+fn push_changed_files(patch: &Object<'_>, entries: &mut Vec<Entry>) {
+    for (path, change) in patch.get("changes").object().fields() {
+        entries.push(Entry::Wrote(path.into()));
+        if let Some(moved_to) = change.object().get("move_path").path() {
+            entries.push(Entry::Wrote(moved_to));
+        }
+    }
+}
+
+fn parse_finished_command(item: &Object<'_>, started_at: Option<Timestamp>) -> Option<Entry> {
+    // The words are those of a shell, such as `bash -lc SCRIPT`.
+    let words = item.get("command").items()?;
+    let script = words.last()?.exact()?;
+    let command = Call {
+        kind: ToolKind::Shell,
+        command: Some(script.into_owned()),
+        directory: item.get("cwd").exact().map(|cwd| parse_path_or_url(&cwd)),
+        time: started_at,
+        ..Call::default()
+    };
+    Some(Entry::Ran {
+        command: Box::new(command),
+        succeeded: has_exit_code_zero(item),
+    })
+}
+
+fn has_exit_code_zero(command: &Object<'_>) -> bool {
+    command.get("exit_code").count() == Some(0)
+}
+
+/// The path in a `file:` URL. Any other text is a path already.
+fn parse_path_or_url(text: &str) -> PathBuf {
+    let Some(encoded) = text.strip_prefix("file://") else {
+        return text.into();
+    };
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(encoded).collect();
+    files::path_from_bytes(&bytes)
+}
