@@ -31,3 +31,8 @@ impl<'a> Lock<'a> {
         })
     }
 }
+
+pub fn is_in_locks_folder(path: &Path) -> bool {
+    path.parent()
+        .is_some_and(|folder| folder.ends_with(LOCKS))
+}

@@ -9,6 +9,7 @@ mod history;
 mod hook;
 mod installation;
 mod lock;
+mod pairing;
 mod rollout;
 mod spec;
 mod thread;
@@ -103,7 +104,7 @@ impl Agent for Codex {
         everyone: &[&Session],
         title_of: &mut dyn FnMut(Pid) -> Option<String>,
     ) -> Result<Pid, &'static str> {
-        client::showing(session, everyone, title_of)
+        client::find_process_showing(session, everyone, title_of)
     }
 }
 
