@@ -1,95 +1,107 @@
-//! Codex's threads by their rollouts, `sessions/<year>/<month>/<day>/rollout-*.jsonl`.
+//! Finds Codex's past threads by their rollouts.
 
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::paths::{self, ARCHIVE_FOLDER, DATE_LEVELS, SESSIONS_FOLDER};
 use super::rollout;
-use super::spec::{DEFAULT_HOME, HOME_VARIABLE, SPEC};
-use super::thread::{self, Rollouts};
+use super::spec::{self, DEFAULT_HOME, HOME_VARIABLE, SPEC};
+use super::transcript::RolloutChain;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::json::{self, Object};
-use crate::input::lines;
+use crate::input::{Fault, lines};
+use crate::os::context::Context;
 use crate::session::{Local, Lookups, Parent, Session};
 use crate::transcript::Document;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let mut homes = Vec::from_iter(
-        scan.context
-            .in_home(DEFAULT_HOME)
-            .into_iter()
-            .chain(scan.context.path_var(HOME_VARIABLE)),
-    );
-    homes.dedup();
-    for home in homes {
-        // A thread that is resumed stays filed under the day that it began, so no day can be passed over.
-        let mut folders = ended::folders(&home.join("sessions"), 3, &mut findings);
-        folders.extend([home.join("sessions"), home.join(thread::ARCHIVE)]);
-        let is_log = |name: &str| ended::is_jsonl(name.trim_end_matches(".zst"));
-        ended::read_logs(&SPEC, &folders, is_log, since, &mut findings, |log| {
-            let is_compressed = log.extension().is_some_and(|extension| extension == "zst");
-            let mut first = if is_compressed {
-                Vec::new()
-            } else {
-                lines::first(log)?
-            };
-            if is_compressed {
-                lines::compressed(log, |line| {
-                    first.extend(line);
-                    ControlFlow::Break(())
-                })?;
-            }
-            let Some(header) = json::with_line(&first, |row| header(row, request)).flatten() else {
-                return Ok(None);
-            };
-            let resume = thread::resume(scan.context, &header, log);
-            let report = match is_compressed {
-                true => ended::report(
-                    &SPEC,
-                    request,
-                    header,
-                    Document {
-                        path: log.to_owned(),
-                        parse: rollout::parse_compressed,
-                    },
-                ),
-                false => ended::report(
-                    &SPEC,
-                    request,
-                    header,
-                    Rollouts(scan.log(log, &rollout::FORMAT)),
-                ),
-            };
-            Ok(report?.map(|report| SessionReport { resume, ..report }))
+    for home in homes(scan.context) {
+        // A resumed thread stays filed under the day that it began, so no day can be passed over.
+        let mut folders = ended::folders(&home.join(SESSIONS_FOLDER), DATE_LEVELS, &mut findings);
+        folders.push(home.join(SESSIONS_FOLDER));
+        folders.push(home.join(ARCHIVE_FOLDER));
+        ended::read_logs(&SPEC, &folders, is_rollout, since, &mut findings, |path| {
+            read_rollout(scan, request, path)
         });
     }
     findings
 }
 
-/// `None` for a sub-agent, unless those are wanted.
-fn header(row: &Object<'_>, request: &Request) -> Option<Session> {
-    // The first versions wrote it bare.
-    let payload = row.get("payload").object();
-    let meta = if row.get("type").is("session_meta") {
-        &payload
+fn homes(context: &Context) -> Vec<PathBuf> {
+    let mut homes = Vec::new();
+    homes.extend(context.in_home(DEFAULT_HOME));
+    homes.extend(context.path_var(HOME_VARIABLE));
+    homes.dedup();
+    homes
+}
+
+fn is_rollout(name: &str) -> bool {
+    ended::is_jsonl(name.trim_end_matches(".zst"))
+}
+
+fn read_rollout(
+    scan: &Scan,
+    request: &Request,
+    path: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let is_compressed = path.extension().is_some_and(|extension| extension == "zst");
+    let first_line = if is_compressed {
+        first_compressed_line(path)?
     } else {
-        Some(row).filter(|row| row.get("type").is_null())?
+        lines::first(path)?
     };
-    let is_subagent = meta.get("thread_source").is("subagent")
-        || !meta.get("source").object().get("subagent").is_null();
-    let id = meta
-        .get("id")
-        .text()
-        .filter(|_| !is_subagent || request.lookups.contains(Lookups::SUBAGENTS))?;
-    let spawn = meta
-        .get("source")
-        .object()
-        .get("subagent")
-        .object()
-        .get("thread_spawn")
-        .object();
-    let parent = meta
+    let header = json::with_line(&first_line, |row| parse_header(row, request));
+    let Some(header) = header.flatten() else {
+        return Ok(None);
+    };
+
+    let resume = spec::resume(scan.context, &header, path);
+    let report = if is_compressed {
+        let transcript = Document {
+            path: path.to_owned(),
+            parse: rollout::parse_compressed,
+        };
+        ended::report(&SPEC, request, header, transcript)?
+    } else {
+        ended::report(&SPEC, request, header, RolloutChain::new(scan, path))?
+    };
+    Ok(report.map(|report| SessionReport { resume, ..report }))
+}
+
+fn first_compressed_line(path: &Path) -> Result<Vec<u8>, Fault> {
+    let mut first = Vec::new();
+    lines::compressed(path, |line| {
+        first.extend(line);
+        ControlFlow::Break(())
+    })?;
+    Ok(first)
+}
+
+/// The thread that a rollout's first row describes, unless it is a sub-agent and none are wanted.
+fn parse_header(row: &Object<'_>, request: &Request) -> Option<Session> {
+    let row_type = row.get("type");
+    if row_type.is("session_meta") {
+        parse_metadata(&row.get("payload").object(), request)
+    } else if row_type.is_null() {
+        // The first versions wrote the metadata with no row around it.
+        parse_metadata(row, request)
+    } else {
+        None
+    }
+}
+
+fn parse_metadata(meta: &Object<'_>, request: &Request) -> Option<Session> {
+    let subagent = meta.get("source").object().get("subagent");
+    let is_subagent = meta.get("thread_source").is("subagent") || !subagent.is_null();
+    if is_subagent && !request.lookups.contains(Lookups::SUBAGENTS) {
+        return None;
+    }
+    let id = meta.get("id").text()?;
+    let spawn = subagent.object().get("thread_spawn").object();
+    let parent_id = meta
         .get("parent_thread_id")
         .text()
         .or_else(|| spawn.get("parent_thread_id").text());
@@ -98,13 +110,13 @@ fn header(row: &Object<'_>, request: &Request) -> Option<Session> {
         kind: meta.get("thread_source").text(),
         entrypoint: meta.get("originator").text(),
         version: meta.get("cli_version").text(),
-        started_at: thread::created(&id).or(meta.get("timestamp").time()),
+        started_at: paths::creation_time(&id).or(meta.get("timestamp").time()),
         id: Some(id),
         local: Local {
             branch: meta.get("git").object().get("branch").text(),
             ..Local::default()
         },
-        parent: Parent::named(parent, None),
+        parent: Parent::named(parent_id, None),
         ..Session::default()
     })
 }

@@ -1,32 +1,32 @@
-//! The lock that a process holds for each thread that it hosts.
+//! The lock that a process holds for each thread that it runs.
 
 use std::path::Path;
 
 use crate::base::text;
 
-pub const LOCKS: &str = "thread-writer-locks";
+pub const LOCKS_FOLDER: &str = "thread-writer-locks";
 
-/// One thread's lock file.
-pub struct Lock<'a> {
+/// A thread's lock file, `<home>/thread-writer-locks/<id>.lock`.
+pub struct ThreadLock<'a> {
     pub path: &'a Path,
     pub home: &'a Path,
     pub id: String,
 }
 
-impl<'a> Lock<'a> {
-    pub fn at(path: &'a Path) -> Option<Self> {
-        let directory = path
-            .parent()
-            .filter(|directory| directory.ends_with(LOCKS))?;
-        // `.coordination.lock` is no thread.
-        let id = path
-            .file_name()?
-            .to_str()?
-            .strip_suffix(".lock")
-            .filter(|id| !id.starts_with('.'))?;
+impl<'a> ThreadLock<'a> {
+    /// Takes the path of a thread's lock apart. The file is not read.
+    pub fn parse(path: &'a Path) -> Option<Self> {
+        if !is_in_locks_folder(path) {
+            return None;
+        }
+        let id = path.file_name()?.to_str()?.strip_suffix(".lock")?;
+        // `.coordination.lock` belongs to no thread.
+        if id.starts_with('.') {
+            return None;
+        }
         Some(Self {
             path,
-            home: directory.parent()?,
+            home: path.parent()?.parent()?,
             id: text::clean(id)?,
         })
     }
@@ -34,5 +34,5 @@ impl<'a> Lock<'a> {
 
 pub fn is_in_locks_folder(path: &Path) -> bool {
     path.parent()
-        .is_some_and(|folder| folder.ends_with(LOCKS))
+        .is_some_and(|folder| folder.ends_with(LOCKS_FOLDER))
 }

@@ -1,11 +1,13 @@
 //! What is constant about Codex.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::paths;
 use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Variable};
-use crate::os::Pid;
+use crate::discover::{AgentSpec, Resume, Variable};
 use crate::os::context::Context;
+use crate::os::{Pid, Table};
+use crate::session::Session;
 use crate::transcript::tools::{Gate, Tool, ToolKind, Tools};
 
 pub const NAME: &str = "codex";
@@ -15,6 +17,8 @@ pub const DEFAULT_HOME: &str = ".codex";
 
 pub const PATCH_TOOL: &str = "apply_patch";
 pub const SHELL_TOOL: &str = "exec_command";
+/// The name under which the question whether to carry out a plan is shown. Codex has no such tool.
+pub const PLAN_REQUEST: &str = "plan";
 
 /// A command that is let through has a process, and a patch is applied at once. No other tool
 /// shows whether it has been approved.
@@ -47,14 +51,9 @@ pub static SPEC: AgentSpec = AgentSpec {
     home,
     variables: &[Variable::id(THREAD_VARIABLE)],
     headless_flags: &["exec", "e"],
-    // Codex starts this with the first script.
+    // Codex starts this helper with the first script.
     helpers: &["codex-code-mode-host"],
-    sandbox: |_, table| {
-        let is_inside = table
-            .program(Pid::INIT)
-            .is_some_and(|init| init.name() == "codex-linux-sandbox");
-        is_inside.then_some("Codex's sandbox hides other processes")
-    },
+    sandbox: |_, table| explain_sandbox(table),
     row_marks: &[
         r#""session_meta""#,
         r#""event_msg""#,
@@ -97,17 +96,40 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-/// Any one home is reason enough to look. A held lock's path then shows which home it is in.
+/// The home that the variable names, unless that is missing and the default one exists. Any home is
+/// reason enough to look for processes, since the path of a held lock shows which home it is in.
 fn home(context: &Context) -> Option<PathBuf> {
-    let chosen = context.path_var(HOME_VARIABLE);
-    let usual = || {
-        context
-            .in_home(DEFAULT_HOME)
-            .filter(|home| chosen.is_none() || home.is_dir())
+    let Some(chosen) = context.path_var(HOME_VARIABLE) else {
+        return context.in_home(DEFAULT_HOME);
     };
-    chosen
-        .clone()
-        .filter(|home| home.is_dir())
-        .or_else(usual)
-        .or(chosen)
+    if !chosen.is_dir()
+        && let Some(default) = context.in_home(DEFAULT_HOME)
+        && default.is_dir()
+    {
+        return Some(default);
+    }
+    Some(chosen)
+}
+
+/// Says why no other process can be seen, if the caller is in Codex's sandbox.
+fn explain_sandbox(table: &Table) -> Option<&'static str> {
+    if table.program(Pid::INIT)?.name() == "codex-linux-sandbox" {
+        Some("Codex's sandbox hides other processes")
+    } else {
+        None
+    }
+}
+
+/// The command that resumes a thread. A sub-agent has none, since only its parent can resume it.
+pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Resume> {
+    if session.kind.as_deref() == Some("subagent") {
+        return None;
+    }
+    let home = paths::home_of(rollout)?;
+    let command = if paths::is_archived(rollout) {
+        "codex unarchive {id} && codex resume {id}"
+    } else {
+        "codex resume {id}"
+    };
+    Some(Resume::from_anywhere(command).in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
 }

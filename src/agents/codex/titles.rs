@@ -1,68 +1,99 @@
-//! The names of threads, which are in each home's `session_index.jsonl`.
+//! The titles of threads, which are in the `session_index.jsonl` of each home.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::thread;
+use super::paths;
 use crate::base::cache::Cache;
 use crate::discover::{Findings, SessionReport};
 use crate::input::file::Stamp;
 use crate::input::{json, lines};
 use crate::transcript::LIMIT;
 
-/// For each index: how it was when last read, and the title of each thread that was looked up.
+/// The titles that were read from each index, by its path.
 #[derive(Default)]
-pub struct TitleCache(Cache<PathBuf, (Stamp, Titles)>);
+pub struct TitleCache(Cache<PathBuf, TitleIndex>);
 
-type Titles = HashMap<String, Option<String>>;
+#[derive(Default)]
+struct TitleIndex {
+    /// The file's stamp when it was last read.
+    stamp: Stamp,
+    titles: TitlesById,
+}
+
+/// Has each thread that was looked up, with `None` if the index gives it no title.
+type TitlesById = HashMap<String, Option<String>>;
 
 impl TitleCache {
-    /// Names each thread that has a rollout.
-    pub fn fill(&self, reports: &mut [SessionReport], findings: &mut Findings) {
-        let mut by_index: HashMap<PathBuf, Vec<&mut SessionReport>> = HashMap::new();
+    /// Names each thread that has a rollout and a title.
+    pub fn name_threads(&self, reports: &mut [SessionReport], findings: &mut Findings) {
+        let mut reports_by_index: HashMap<PathBuf, Vec<&mut SessionReport>> = HashMap::new();
         for report in reports {
-            if let Some(home) = report
-                .transcript
-                .as_ref()
-                .and_then(|rollout| thread::home_of(rollout.path()))
-            {
-                by_index
-                    .entry(home.join("session_index.jsonl"))
-                    .or_default()
-                    .push(report);
+            if let Some(path) = index_path(report) {
+                reports_by_index.entry(path).or_default().push(report);
             }
         }
-        for (index, reports) in by_index {
-            let Some(stamp) = findings.or_warn(&index, Stamp::at(&index)) else {
+        for (path, reports) in reports_by_index {
+            let Some(stamp) = findings.or_warn(&path, Stamp::at(&path)) else {
                 continue;
             };
-            self.0
-                .with(index.clone(), Default::default, |(read, titles)| {
-                    let ids: Vec<&str> = reports
-                        .iter()
-                        .filter_map(|report| report.id.as_deref())
-                        .collect();
-                    if *read != stamp || !ids.iter().all(|id| titles.contains_key(*id)) {
-                        (*read, *titles) = (stamp, read_titles(&index, &ids, findings));
-                    }
-                    for report in reports {
-                        let title = report.id.as_ref().and_then(|id| titles.get(id)?.clone());
-                        report.name = title.or(report.name.take());
-                    }
-                });
+            self.0.with(path.clone(), TitleIndex::default, |index| {
+                index.refresh(&path, stamp, &reports, findings);
+                index.name_threads(reports);
+            });
         }
     }
 }
 
-fn read_titles(index: &Path, ids: &[&str], findings: &mut Findings) -> Titles {
-    let mut titles: Titles = ids.iter().map(|id| ((*id).to_owned(), None)).collect();
+impl TitleIndex {
+    /// Reads the file again if it has changed, or if one of the threads has not been looked up.
+    fn refresh(
+        &mut self,
+        path: &Path,
+        stamp: Stamp,
+        reports: &[&mut SessionReport],
+        findings: &mut Findings,
+    ) {
+        let ids: Vec<&str> = reports
+            .iter()
+            .filter_map(|report| report.id.as_deref())
+            .collect();
+        if self.stamp != stamp || ids.iter().any(|id| !self.titles.contains_key(*id)) {
+            self.stamp = stamp;
+            self.titles = read_titles(path, &ids, findings);
+        }
+    }
+
+    fn name_threads(&self, reports: Vec<&mut SessionReport>) {
+        for report in reports {
+            if let Some(id) = &report.id
+                && let Some(Some(title)) = self.titles.get(id)
+            {
+                report.name = Some(title.clone());
+            }
+        }
+    }
+}
+
+fn index_path(report: &SessionReport) -> Option<PathBuf> {
+    let rollout = report.transcript.as_ref()?.path();
+    Some(paths::home_of(rollout)?.join("session_index.jsonl"))
+}
+
+/// Reads an index from its end, until each of the `ids` has its newest title.
+fn read_titles(path: &Path, ids: &[&str], findings: &mut Findings) -> TitlesById {
+    let mut titles: TitlesById = ids.iter().map(|id| ((*id).to_owned(), None)).collect();
     let mut untitled = titles.len();
-    let read = lines::backwards(index, LIMIT, |line| {
+    let outcome = lines::backwards(path, LIMIT, |line| {
         json::with_line(line, |row| {
-            if let Some(slot @ None) = row.get("id").exact().and_then(|id| titles.get_mut(&*id)) {
-                *slot = row.get("thread_name").text();
-                untitled -= usize::from(slot.is_some());
+            if let Some(id) = row.get("id").exact()
+                && let Some(slot) = titles.get_mut(&*id)
+                && slot.is_none()
+                && let Some(title) = row.get("thread_name").text()
+            {
+                *slot = Some(title);
+                untitled -= 1;
             }
         });
         if untitled == 0 {
@@ -71,6 +102,6 @@ fn read_titles(index: &Path, ids: &[&str], findings: &mut Findings) -> Titles {
             ControlFlow::Continue(())
         }
     });
-    findings.or_warn(index, read);
+    findings.or_warn(path, outcome);
     titles
 }
