@@ -1,259 +1,276 @@
-//! The entries in a Gemini CLI chat. A message is logged again whenever one of its calls moves on.
+//! Parses the rows of a Gemini CLI chat into entries.
+//!
+//! A row is the header, a message, or an update whose keys start with `$`. A message is logged
+//! again whenever one of its calls moves on.
 
 use std::path::Path;
 
-use super::spec::SPEC;
+use super::spec::{SHELL_TOOL, SPEC};
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::LIMIT;
-use crate::transcript::Rewind;
-use crate::transcript::{
-    Call, Entry, Format, Line, LogFile, Mark, Transcript, has, texts, with_subagents,
-};
+use crate::transcript::{Call, Entry, Format, LIMIT, Line, Mark, Rewind, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
     parse,
 };
 
-/// The word for a chat that was opened or resumed, and has had no turn since.
-pub const OPENED: &str = "started";
+/// The reported status of a chat that was opened or resumed, and has had no turn since.
+pub const OPENED_WORD: &str = "started";
+
 /// The id of the message with which Gemini opens every chat. Nobody typed it.
-const CONTEXT_MESSAGE: &str = "d04923d38bb0f6017037e74183378ef4";
-/// These are logged as the user's messages, and start no turn.
-const NOT_PROMPTS: &[&str] = &["I ran the following shell command:", "<state_snapshot>"];
-/// The parts of a prompt from this one on are files that it named.
-const PASTED: &str = "--- Content from referenced files ---";
+const CONTEXT_MESSAGE_ID: &str = "d04923d38bb0f6017037e74183378ef4";
+/// The parts of a prompt from this one on are the files that it named.
+const PASTED_FILES_HEADING: &str = "--- Content from referenced files ---";
+/// The start of the reply that Gemini makes up for a turn that was interrupted.
+const MADE_UP_REPLY: &str = "[The previous response";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted
-        .difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT)
-        .is_empty()
-        || wanted.contains(Fields::TITLE) && has!(line, r#""summary""#)
-        || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#);
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+    if !may_have(line, wanted) {
+        return Line::default();
     }
+    json::with_line(line, parse_row).unwrap_or_default()
 }
 
-fn read(row: &Object<'_>) -> Line {
+/// Whether a line may have one of the `wanted` fields, judged without parsing it.
+fn may_have(line: &[u8], wanted: Fields) -> bool {
+    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
+    if !searchable.contains(wanted) {
+        return true;
+    }
+    if wanted.contains(Fields::TITLE) && has!(line, r#""summary""#) {
+        return true;
+    }
+    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#)
+}
+
+/// Parses a chat that an old version kept as one JSON document.
+pub fn parse_document(path: &Path, _wanted: Fields) -> Result<Vec<Line>, Fault> {
+    let contents = file::read(path, LIMIT)?;
+    let chat = json::object(&contents.text)?;
+    let messages = chat.get("messages").objects();
+    let mut lines: Vec<_> = messages.map(|message| parse_row(&message)).collect();
+    lines.push(Line {
+        time: None,
+        entries: vec![Entry::Title(chat.get("summary").text())],
+    });
+    Ok(lines)
+}
+
+fn parse_row(row: &Object<'_>) -> Line {
     let set = row.get("$set").object();
     let mut entries = Vec::new();
-    if let Some(summary) = set.get("summary").text() {
-        entries.push(Entry::Title(Some(summary)));
+    push_updates(row, &set, &mut entries);
+    // A rewind names the user's message from which the chat is cut.
+    if row.get("type").is("user") {
+        entries.extend(row.get("id").string().map(Entry::Id));
     }
-    if let Some(ids) = row.get("$patch").object().get("removeIds").items() {
-        entries.push(Entry::Forgot(
-            ids.into_iter().filter_map(Json::text).collect(),
-        ));
+
+    let is_header = !row.get("sessionId").is_null();
+    let is_resume = !set.get("sessionId").is_null();
+    if is_header || is_resume {
+        entries.push(Entry::Turn(Mark::Opened, Some(OPENED_WORD.to_owned())));
+    } else if row.fields().any(|(name, _)| !name.starts_with('$')) {
+        push_message(row, &mut entries);
     }
-    if let Some(id) = row.get("$rewindTo").string() {
-        entries.extend([
-            Entry::Context {
-                tokens: None,
-                message: None,
-            },
-            Entry::Rewind(Rewind::From(id)),
-        ]);
-    }
-    entries.extend(
-        row.get("id")
-            .string()
-            .filter(|_| row.get("type").is("user"))
-            .map(Entry::Id),
-    );
-    // The header, or the mark of a resume.
-    if !row.get("sessionId").is_null() || !set.get("sessionId").is_null() {
-        entries.push(Entry::Turn(Mark::Opened, Some(OPENED.to_owned())));
-    } else if !row.fields().all(|(name, _)| name.starts_with('$')) {
-        let kind = row.get("type").text();
-        if let Some(mark) = message(row, kind.as_deref(), &mut entries) {
-            entries.push(Entry::Turn(mark, kind));
-        }
-    }
+
     let time = set
         .get("lastUpdated")
         .time()
-        .or(row.get("timestamp").time())
-        .or(row.get("startTime").time());
+        .or_else(|| row.get("timestamp").time())
+        .or_else(|| row.get("startTime").time());
     Line { time, entries }
 }
 
-/// Adds a message's steps, and says what it means for the turn, if anything.
-fn message(row: &Object<'_>, kind: Option<&str>, entries: &mut Vec<Entry>) -> Option<Mark> {
-    match kind {
-        Some("user") => users(row, entries),
-        Some("gemini") => Some(models(row, entries)),
-        Some("error") => Some(Mark::from_api_error(&texts(row.get("content")).join("\n"))),
-        Some("info") if row.get("content").is("Request cancelled.") => Some(Mark::Ended),
-        Some("info" | "warning") => None,
-        _ => Some(Mark::Unrecognised),
+/// Adds what the keys that start with `$` say. `set` is the row's `$set`.
+fn push_updates(row: &Object<'_>, set: &Object<'_>, entries: &mut Vec<Entry>) {
+    if let Some(title) = set.get("summary").text() {
+        entries.push(Entry::Title(Some(title)));
+    }
+    if let Some(removed) = row.get("$patch").object().get("removeIds").items() {
+        let ids = removed.into_iter().filter_map(Json::text).collect();
+        entries.push(Entry::Forgot(ids));
+    }
+    if let Some(id) = row.get("$rewindTo").string() {
+        // The size of the context is unknown after a rewind.
+        entries.push(Entry::Context {
+            tokens: None,
+            message: None,
+        });
+        entries.push(Entry::Rewind(Rewind::From(id)));
     }
 }
 
-fn users(row: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
-    let responses: Vec<_> = row
-        .get("content")
-        .objects()
-        .map(|part| part.get("functionResponse"))
-        .filter(|part| !part.is_null())
-        .collect();
-    if !responses.is_empty() {
-        let is_cancelled = |part: &Json<'_>| {
-            let error = part.object().get("response").object().get("error").exact();
-            error.is_some_and(|error| error.starts_with("[Operation Cancelled]"))
-        };
-        return Some(if responses.iter().all(is_cancelled) {
-            Mark::Ended
-        } else {
-            Mark::Working
-        });
-    }
-    let shown = row.get("displayContent");
-    let mut parts = texts(if shown.is_null() {
-        row.get("content")
-    } else {
-        shown
-    });
-    parts.truncate(
-        parts
-            .iter()
-            .position(|part| part.trim() == PASTED)
-            .unwrap_or(parts.len()),
-    );
-    let said = parts.join("\n");
-    // What a hook tells the model stands before the prompt, or alone.
-    let said = match said
-        .trim_start()
-        .strip_prefix("<hook_context>")
-        .and_then(|rest| rest.split_once("</hook_context>"))
-    {
-        Some((_, typed)) if typed.trim().is_empty() => return None,
-        Some((_, typed)) => typed.to_owned(),
-        None => said,
+fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
+    let kind = message.get("type").text();
+    let content = message.get("content");
+    let mark = match kind.as_deref() {
+        Some("user") => push_user_message(message, entries),
+        Some("gemini") => Some(push_model_message(message, entries)),
+        Some("error") => Some(Mark::from_api_error(&texts(content).join("\n"))),
+        Some("info") if content.is("Request cancelled.") => Some(Mark::Ended),
+        Some("info" | "warning") => None,
+        _ => Some(Mark::Unrecognised),
     };
-    if row.get("id").is(CONTEXT_MESSAGE) || said.starts_with("<session_context>") {
+    if let Some(mark) = mark {
+        entries.push(Entry::Turn(mark, kind));
+    }
+}
+
+/// Adds the entries of a message in the user's name. Returns where that leaves the turn, unless the
+/// message changes nothing.
+fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
+    if let Some(mark) = tool_responses_mark(message) {
+        return Some(mark);
+    }
+    let whole_text = text_before_pasted_files(message);
+    // What a hook tells the model stands before the prompt, or alone.
+    let text = match strip_hook_context(&whole_text) {
+        Some(rest) if rest.trim().is_empty() => return None,
+        Some(rest) => rest,
+        None => &whole_text,
+    };
+    if message.get("id").is(CONTEXT_MESSAGE_ID) || text.starts_with("<session_context>") {
         return Some(Mark::Opened);
     }
-    if NOT_PROMPTS
-        .iter()
-        .any(|opening| said.trim_start().starts_with(opening))
-    {
-        entries.extend(
-            said.trim_start()
-                .starts_with("<state_snapshot>")
-                .then_some(Entry::Compacted(None)),
-        );
+
+    // Neither a compaction nor the user's own shell command starts a turn.
+    let text = text.trim_start();
+    if text.starts_with("<state_snapshot>") {
+        entries.push(Entry::Compacted(None));
         return None;
     }
-    entries.extend(Entry::prompt(&said));
+    if text.starts_with("I ran the following shell command:") {
+        return None;
+    }
+    entries.extend(Entry::prompt(text));
     Some(Mark::Began)
 }
 
-fn models(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
-    entries.extend(row.get("model").text().map(Entry::Model));
-    if let Some(tokens) = row.get("tokens").object().get("input").count() {
-        entries.push(Entry::Context {
-            tokens: Some(tokens),
-            message: row.get("id").text(),
-        });
-    }
-    entries.extend(Entry::usage(
-        row.get("id").string(),
-        &row.get("tokens").object(),
-        &["total"],
-        None,
-    ));
-    let reply = Entry::reply(&texts(row.get("content")).join("\n"));
-    let has_reply = reply.is_some();
-    // Gemini makes up a reply for a turn that was interrupted.
-    entries.extend(reply.filter(
-        |reply| !matches!(reply, Entry::Reply(message) if message.text.starts_with("[The previous response")),
-    ));
-    let calls: Vec<_> = row.get("toolCalls").objects().collect();
-    for logged in &calls {
-        let call = call(logged);
-        if ["success", "error", "cancelled"]
-            .iter()
-            .any(|state| logged.get("status").is(state))
-        {
-            // A call that has ended has the time of its end, and its message still that of its start.
-            let result = Entry::result(call.id.clone(), has_succeeded(logged)).at(call.time);
-            entries.extend([Entry::from(call).at(None), result]);
-        } else {
-            entries.push(call.into());
+/// Where the turn stands, if the message hands the responses of tools to the model.
+fn tool_responses_mark(message: &Object<'_>) -> Option<Mark> {
+    let mut mark = None;
+    for part in message.get("content").objects() {
+        let response = part.get("functionResponse");
+        if response.is_null() {
+            continue;
         }
+        if !was_cancelled(response) {
+            return Some(Mark::Working);
+        }
+        mark = Some(Mark::Ended);
     }
-    let is_over = if calls.is_empty() {
-        has_reply
+    mark
+}
+
+fn was_cancelled(function_response: Json<'_>) -> bool {
+    let response = function_response.object().get("response").object();
+    let error = response.get("error").exact();
+    error.is_some_and(|error| error.starts_with("[Operation Cancelled]"))
+}
+
+fn text_before_pasted_files(message: &Object<'_>) -> String {
+    let mut content = message.get("displayContent");
+    if content.is_null() {
+        content = message.get("content");
+    }
+    let mut parts = texts(content);
+    let heading = parts
+        .iter()
+        .position(|part| part.trim() == PASTED_FILES_HEADING);
+    if let Some(heading) = heading {
+        parts.truncate(heading);
+    }
+    parts.join("\n")
+}
+
+/// The text after a leading `<hook_context>` element, if there is one.
+fn strip_hook_context(text: &str) -> Option<&str> {
+    let inside = text.trim_start().strip_prefix("<hook_context>")?;
+    let (_, rest) = inside.split_once("</hook_context>")?;
+    Some(rest)
+}
+
+/// Adds the entries of one of the model's messages, and returns where that leaves the turn.
+fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+    entries.extend(message.get("model").text().map(Entry::Model));
+    push_tokens(message, entries);
+
+    let text = texts(message.get("content")).join("\n");
+    let reply = text.trim();
+    if !reply.starts_with(MADE_UP_REPLY) {
+        entries.extend(Entry::reply(reply));
+    }
+
+    let mut has_calls = false;
+    let mut all_cancelled = true;
+    for logged_call in message.get("toolCalls").objects() {
+        push_call(&logged_call, entries);
+        has_calls = true;
+        all_cancelled &= logged_call.get("status").is("cancelled");
+    }
+    let is_over = if has_calls {
+        all_cancelled
     } else {
-        calls.iter().all(|call| call.get("status").is("cancelled"))
+        !reply.is_empty()
     };
     if is_over { Mark::Ended } else { Mark::Working }
 }
 
-/// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.
-fn has_succeeded(logged: &Object<'_>) -> bool {
-    let names_exit_code = |part: Object<'_>| {
-        let response = part
-            .get("functionResponse")
-            .object()
-            .get("response")
-            .object();
-        response
-            .get("output")
-            .exact()
-            .is_some_and(|output| output.contains("\nExit Code: "))
-    };
-    let has_failed = || {
-        logged.get("name").is("run_shell_command")
-            && logged.get("result").objects().any(names_exit_code)
-    };
-    logged.get("status").is("success") && !has_failed()
+fn push_tokens(message: &Object<'_>, entries: &mut Vec<Entry>) {
+    let id = message.get("id");
+    let tokens = message.get("tokens").object();
+    if let Some(input) = tokens.get("input").count() {
+        entries.push(Entry::Context {
+            tokens: Some(input),
+            message: id.text(),
+        });
+    }
+    entries.extend(Entry::usage(id.string(), &tokens, &["total"], None));
 }
 
-fn call(logged: &Object<'_>) -> Call {
+/// Adds a call, and its result if it has ended.
+fn push_call(logged: &Object<'_>, entries: &mut Vec<Entry>) {
     let mut call = Call::new(
         logged.get("id"),
         logged.get("name"),
         logged.get("args"),
         &SPEC.tools,
     );
-    call.time = logged.get("timestamp").time();
-    // The path that the model gave may be one that Gemini has corrected.
+    // Gemini may have corrected the path that the model gave.
     if let Some(path) = logged.get("resultDisplay").object().get("filePath").path() {
         call.paths = vec![path];
     }
-    call
-}
 
-/// A session's chat. Those of its sub-agents are in a folder beside it, which is named for its id.
-pub fn transcript(log: LogFile, id: String) -> impl Transcript {
-    with_subagents(log, move |own, since| {
-        let is_chat = |name: &str| file::is_file_name(&id) && name.ends_with(".jsonl");
-        Ok(own.siblings_since(
-            file::children(&own.path().with_file_name(&id), is_chat)?,
-            &FORMAT,
-            since,
-        ))
-    })
-}
-
-/// The lines of a chat that an old version kept as one JSON document.
-pub fn document(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
-    let contents = file::read(path, LIMIT)?;
-    let chat = json::object(&contents.text)?;
-    let title = Line {
-        time: None,
-        entries: vec![Entry::Title(chat.get("summary").text())],
+    let time = logged.get("timestamp").time();
+    let succeeded = match logged.get("status").exact().as_deref() {
+        Some("success") => !is_failed_command(logged),
+        Some("error" | "cancelled") => false,
+        _ => {
+            entries.push(Entry::from(call).at(time));
+            return;
+        }
     };
-    Ok(chat
-        .get("messages")
-        .objects()
-        .map(|message| read(&message))
-        .chain([title])
-        .collect())
+    // A call that has ended has the time of its end. Its message still has the time of its start.
+    let result = Entry::result(call.id.clone(), succeeded).at(time);
+    entries.push(call.into());
+    entries.push(result);
+}
+
+/// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.
+fn is_failed_command(logged: &Object<'_>) -> bool {
+    if !logged.get("name").is(SHELL_TOOL) {
+        return false;
+    }
+    let mut parts = logged.get("result").objects();
+    parts.any(|part| mentions_exit_code(&part))
+}
+
+fn mentions_exit_code(part: &Object<'_>) -> bool {
+    let function_response = part.get("functionResponse").object();
+    let output = function_response.get("response").object().get("output");
+    output
+        .exact()
+        .is_some_and(|output| output.contains("\nExit Code: "))
 }

@@ -1,99 +1,88 @@
-//! Gemini CLI's sessions by their chats.
+//! Finds Gemini CLI's past sessions by their chats.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::chat;
-use super::projects::stores;
+use super::projects::{self, CHATS_FOLDER};
 use super::spec::{self, SPEC};
+use super::{chat, transcript};
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
-use crate::input::file::{self, MIB};
-use crate::input::json::{self, Object};
+use crate::input::{Fault, file, json};
 use crate::session::Session;
 use crate::transcript::{Document, LIMIT, first_row};
 
+/// The working directory of each project, by the project's folder.
+type CwdsByFolder = HashMap<PathBuf, PathBuf>;
+
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let mut directories = HashMap::new();
-    let mut projects = Vec::new();
-    for (tmp, slugs) in stores(scan.context, &mut findings) {
-        directories.extend(
-            slugs
-                .into_iter()
-                .map(|(directory, slug)| (tmp.join(slug), directory)),
-        );
-        projects.extend(ended::folders(&tmp, 1, &mut findings));
+    let mut cwds = CwdsByFolder::new();
+    let mut folders = Vec::new();
+    for store in projects::read_stores(scan.context, &mut findings) {
+        for (cwd, folder) in store.projects() {
+            cwds.insert(folder, cwd.to_owned());
+        }
+        for folder in ended::folders(&store.root, 1, &mut findings) {
+            folders.push(folder.join(CHATS_FOLDER));
+        }
     }
-    let folders: Vec<_> = projects
-        .iter()
-        .map(|project| project.join("chats"))
-        .collect();
-    let is_chat = |name: &str| ended::is_jsonl(name) || name.ends_with(".json");
-    ended::read_logs(&SPEC, &folders, is_chat, since, &mut findings, |log| {
-        let header_in = |row: &Object<'_>| {
-            let id = row
-                .get("sessionId")
-                .text()
-                .filter(|_| !row.get("kind").is("subagent"))?;
-            Some((id, row.get("startTime").time()))
-        };
-        let is_document = log.extension().is_some_and(|extension| extension == "json");
-        // Gemini itself can't resume a chat that has lost its header.
-        let header = if is_document {
-            header_in(&json::object(&file::read(log, LIMIT)?.text)?)
-        } else {
-            first_row(log, header_in)?
-        };
-        let Some((id, started_at)) = header else {
-            return Ok(None);
-        };
-        let project = log.ancestors().nth(2);
-        let cwd = project.and_then(|project| {
-            directories
-                .get(project)
-                .cloned()
-                .or_else(|| marked_root(project))
-        });
-        let header = Session {
-            id: Some(id.clone()),
-            cwd,
-            started_at,
-            ..Session::default()
-        };
-        let report = match is_document {
-            true => ended::report(
-                &SPEC,
-                request,
-                header,
-                Document {
-                    path: log.to_owned(),
-                    parse: chat::document,
-                },
-            ),
-            false => ended::report(
-                &SPEC,
-                request,
-                header,
-                chat::transcript(scan.log(log, &chat::FORMAT), id),
-            ),
-        };
-        Ok(report?.map(|report| SessionReport {
-            resume: Some(spec::resume(scan.context, log)),
-            ..report
-        }))
+    ended::read_logs(&SPEC, &folders, is_chat, since, &mut findings, |path| {
+        read_chat(scan, request, path, &cwds)
     });
     findings
 }
 
-/// Gemini rebuilds its index of projects from these files.
-fn marked_root(project: &Path) -> Option<PathBuf> {
-    Some(
-        file::read(&project.join(".project_root"), MIB)
-            .ok()?
-            .text
-            .trim()
-            .into(),
-    )
+fn is_chat(name: &str) -> bool {
+    ended::is_jsonl(name) || name.ends_with(".json")
+}
+
+fn read_chat(
+    scan: &Scan,
+    request: &Request,
+    path: &Path,
+    cwds: &CwdsByFolder,
+) -> Result<Option<SessionReport>, Fault> {
+    // Old versions kept a chat as one JSON document.
+    let is_document = path.extension().is_some_and(|ending| ending == "json");
+    let header = if is_document {
+        let contents = file::read(path, LIMIT)?;
+        transcript::parse_header(&json::object(&contents.text)?)
+    } else {
+        first_row(path, transcript::parse_header)?
+    };
+    // Gemini itself can't resume a chat that has lost its header.
+    let Some(header) = header else {
+        return Ok(None);
+    };
+
+    let session = Session {
+        id: Some(header.id.clone()),
+        cwd: find_cwd(path, cwds),
+        started_at: header.began,
+        ..Session::default()
+    };
+    let report = if is_document {
+        let document = Document {
+            path: path.to_owned(),
+            parse: chat::parse_document,
+        };
+        ended::report(&SPEC, request, session, document)?
+    } else {
+        let log = transcript::open(scan, path, header.id);
+        ended::report(&SPEC, request, session, log)?
+    };
+    Ok(report.map(|report| SessionReport {
+        resume: Some(spec::resume(scan.context, path)),
+        ..report
+    }))
+}
+
+fn find_cwd(chat: &Path, cwds: &CwdsByFolder) -> Option<PathBuf> {
+    let project_folder = chat.parent()?.parent()?;
+    match cwds.get(project_folder) {
+        Some(cwd) => Some(cwd.clone()),
+        None => projects::read_project_root(project_folder),
+    }
 }

@@ -9,31 +9,63 @@ use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
 
-/// Each `tmp` directory with its projects.
-pub fn stores(
-    context: &Context,
-    findings: &mut Findings,
-) -> Vec<(PathBuf, HashMap<PathBuf, String>)> {
+/// The folder of chats, within a project's folder.
+pub const CHATS_FOLDER: &str = "chats";
+/// The log of what was typed, within a project's folder.
+pub const INPUTS_FILE: &str = "logs.json";
+
+/// The projects in one of Gemini's homes.
+pub struct ProjectStore {
+    /// The home's `tmp`, which has a folder for each project.
+    pub root: PathBuf,
+    /// The name of each project's folder, by the directory in which Gemini runs.
+    folder_names: HashMap<PathBuf, String>,
+}
+
+impl ProjectStore {
+    /// The folder of the project in which Gemini runs at `cwd`.
+    pub fn folder_for(&self, cwd: &Path) -> Option<PathBuf> {
+        Some(self.root.join(self.folder_names.get(cwd)?))
+    }
+
+    /// Each project's working directory, with its folder.
+    pub fn projects(&self) -> impl Iterator<Item = (&Path, PathBuf)> {
+        self.folder_names
+            .iter()
+            .map(|(cwd, name)| (cwd.as_path(), self.root.join(name)))
+    }
+}
+
+pub fn read_stores(context: &Context, findings: &mut Findings) -> Vec<ProjectStore> {
+    let homes = [(SPEC.home)(context), context.in_home(SANDBOX_HOME)];
     let mut stores = Vec::new();
-    for home in (SPEC.home)(context)
-        .into_iter()
-        .chain(context.in_home(SANDBOX_HOME))
-    {
+    for home in homes.into_iter().flatten() {
         let index = home.join("projects.json");
-        stores.push((
-            home.join("tmp"),
-            findings.or_warn(&index, slugs(&index)).unwrap_or_default(),
-        ));
+        let folder_names = findings.or_warn(&index, read_folder_names(&index));
+        stores.push(ProjectStore {
+            root: home.join("tmp"),
+            folder_names: folder_names.unwrap_or_default(),
+        });
     }
     stores
 }
 
-/// The directory under `tmp` of each project.
-fn slugs(index: &Path) -> Result<HashMap<PathBuf, String>, Fault> {
+fn read_folder_names(index: &Path) -> Result<HashMap<PathBuf, String>, Fault> {
     let contents = file::read(index, MIB)?;
     let projects = json::object(&contents.text)?.get("projects").object();
-    let slugs = projects
-        .fields()
-        .filter_map(|(path, slug)| Some((path.into(), slug.exact()?.into_owned())));
-    Ok(slugs.filter(|(_, slug)| file::is_file_name(slug)).collect())
+    let mut folder_names = HashMap::new();
+    for (cwd, name) in projects.fields() {
+        if let Some(name) = name.exact()
+            && file::is_file_name(&name)
+        {
+            folder_names.insert(cwd.into(), name.into_owned());
+        }
+    }
+    Ok(folder_names)
+}
+
+/// The working directory that a project's folder names. Gemini rebuilds its index from these files.
+pub fn read_project_root(folder: &Path) -> Option<PathBuf> {
+    let contents = file::read(&folder.join(".project_root"), MIB).ok()?;
+    Some(contents.text.trim().into())
 }

@@ -9,16 +9,16 @@ use crate::transcript::tools::{Gate, Tool, Tools};
 
 pub const NAME: &str = "gemini";
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+/// Under its sandbox on macOS, Gemini has this second home.
+pub const SANDBOX_HOME: &str = ".cache/.gemini";
+
+pub const SHELL_TOOL: &str = "run_shell_command";
 
 const TOOLS: Tools = Tools {
     list: &[
         Tool::write("write_file", &["file_path"]),
         Tool::edit("replace", &["file_path"]),
-        Tool::shell(
-            "run_shell_command",
-            &["command"],
-            &["dir_path", "directory"],
-        ),
+        Tool::shell(SHELL_TOOL, &["command"], &["dir_path", "directory"]),
         Tool::read("read_file", &["file_path", "absolute_path"]).needs_no_approval(),
         Tool::subagent("invoke_agent"),
         Tool::question("ask_user"),
@@ -95,17 +95,15 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-/// Under its sandbox on macOS, Gemini has a second home.
-pub const SANDBOX_HOME: &str = ".cache/.gemini";
-
+/// The command that resumes the session in `chat`.
 pub fn resume(context: &Context, chat: &Path) -> Resume {
     let is_sandboxed = context
         .in_home(SANDBOX_HOME)
         .is_some_and(|home| chat.starts_with(home));
-    Resume::new(if is_sandboxed {
+    let command = if is_sandboxed {
         "gemini --sandbox --resume {id}"
     } else {
         "gemini --resume {id}"
-    })
-    .with(context, HOME_VARIABLE)
+    };
+    Resume::new(command).with(context, HOME_VARIABLE)
 }
