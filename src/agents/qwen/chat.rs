@@ -1,14 +1,9 @@
-//! The entries in one of Qwen's chats.
-
-use std::path::{Path, PathBuf};
-
-use jiff::Timestamp;
+//! Parses the rows of a Qwen chat into entries.
 
 use super::spec::SPEC;
-use crate::input::Fault;
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Line, Mark, first_row, has, texts};
+use crate::transcript::{Call, Entry, Format, Line, Mark, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON
@@ -18,175 +13,179 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
+/// The `prompt_id` of a turn's request has this in it. Requests for titles, memories and sub-agents
+/// have ids of another form.
+const TURN_ID_SEPARATOR: &str = "########";
+const TOO_MANY_REQUESTS: i64 = 429;
+
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted
-        .difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT)
-        .is_empty()
-        || wanted.contains(Fields::TITLE) && has!(line, r#""custom_title""#)
-        || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""type":"user""#);
-    let read = |row: &Object<'_>| {
-        let entries = row_entries(row);
-        // Qwen goes on writing notes of its own after a turn has ended.
-        let is_activity = entries.iter().any(|step| matches!(step, Entry::Turn(..)));
-        Line {
-            time: row.get("timestamp").time().filter(|_| is_activity),
-            entries,
-        }
-    };
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+    if !may_have(line, wanted) {
+        return Line::default();
     }
+    json::with_line(line, parse_row).unwrap_or_default()
 }
 
-fn row_entries(row: &Object<'_>) -> Vec<Entry> {
+/// Whether a line may have one of the `wanted` fields, judged without parsing it.
+fn may_have(line: &[u8], wanted: Fields) -> bool {
+    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
+    if !searchable.contains(wanted) {
+        return true;
+    }
+    if wanted.contains(Fields::TITLE) && has!(line, r#""custom_title""#) {
+        return true;
+    }
+    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""type":"user""#)
+}
+
+fn parse_row(row: &Object<'_>) -> Line {
     let kind = row.get("type").text();
-    let turn = |mark| Entry::Turn(mark, kind.clone());
-    let parts = row.get("message").object().get("parts");
+    let mut entries = Vec::new();
     match kind.as_deref() {
         Some("user") => {
-            let is_typed = row
-                .get("provenance")
-                .exact()
-                .is_none_or(|origin| origin == "real_user");
-            // What follows the first part is files that it has pasted in.
-            let prompt = texts(parts)
-                .first()
-                .filter(|_| is_typed)
-                .and_then(|prompt| Entry::prompt(prompt));
-            let mark = if row.get("subtype").is("mid_turn_user_message") {
-                Mark::Working
-            } else {
-                Mark::Began
-            };
-            prompt.into_iter().chain([turn(mark)]).collect()
+            entries.extend(typed_prompt(row));
+            entries.push(Entry::Turn(user_mark(row), kind));
         }
         Some("assistant") => {
-            let calls: Vec<_> = parts
-                .objects()
-                .filter_map(|part| call(&part.get("functionCall").object(), row))
-                .collect();
-            let mark = if calls.is_empty() {
-                Mark::Ended
-            } else {
-                Mark::Working
-            };
-            let details = [
-                row.get("model").text().map(Entry::Model),
-                row.get("contextWindowSize").count().map(Entry::Window),
-                Entry::context(
-                    row.get("usageMetadata")
-                        .object()
-                        .get("totalTokenCount")
-                        .count(),
-                ),
-                Entry::usage(
-                    None,
-                    &row.get("usageMetadata").object(),
-                    &["totalTokenCount"],
-                    None,
-                ),
-                Entry::reply(&texts(parts).join("\n")),
-            ];
-            details
-                .into_iter()
-                .flatten()
-                .chain(calls.into_iter().map(Entry::from))
-                .chain([turn(mark)])
-                .collect()
+            let mark = push_model_message(row, &mut entries);
+            entries.push(Entry::Turn(mark, kind));
         }
         Some("tool_result") => {
-            let result = row.get("toolCallResult").object();
-            let id = result.get("callId").string().unwrap_or_default();
-            let mark = if result.get("status").is("cancelled") {
-                Mark::Ended
-            } else {
-                Mark::Working
-            };
-            // A sub-agent's result has no status.
-            let has_no_error = |part: Object<'_>| {
-                part.get("functionResponse")
-                    .object()
-                    .get("response")
-                    .object()
-                    .get("error")
-                    .is_null()
-            };
-            let status = result.get("status");
-            let succeeded =
-                status.is("success") || status.is_null() && parts.objects().all(has_no_error);
-            vec![Entry::result(id, succeeded), turn(mark)]
+            let mark = push_tool_result(row, &mut entries);
+            entries.push(Entry::Turn(mark, kind));
         }
-        Some("system") => note_entries(row),
-        _ => Vec::new(),
+        Some("system") => push_system_note(row, &mut entries),
+        _ => {}
+    }
+
+    // Qwen goes on writing notes of its own after a turn has ended. Those are no activity.
+    let is_activity = entries.iter().any(|entry| matches!(entry, Entry::Turn(..)));
+    let time = if is_activity {
+        row.get("timestamp").time()
+    } else {
+        None
+    };
+    Line { time, entries }
+}
+
+fn message_parts<'a>(row: &Object<'a>) -> Json<'a> {
+    row.get("message").object().get("parts")
+}
+
+/// The prompt in a message in the user's name, unless Qwen itself wrote the message.
+fn typed_prompt(row: &Object<'_>) -> Option<Entry> {
+    let provenance = row.get("provenance").exact();
+    if provenance.is_some_and(|origin| origin != "real_user") {
+        return None;
+    }
+    // The parts after the first are files that Qwen has pasted in.
+    Entry::prompt(texts(message_parts(row)).first()?)
+}
+
+fn user_mark(row: &Object<'_>) -> Mark {
+    if row.get("subtype").is("mid_turn_user_message") {
+        Mark::Working
+    } else {
+        Mark::Began
     }
 }
 
-fn call(logged: &Object<'_>, row: &Object<'_>) -> Option<Call> {
-    let mut call = Call::new(
+/// Adds the entries of one of the model's messages, and returns where that leaves the turn.
+fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+    entries.extend(row.get("model").text().map(Entry::Model));
+    entries.extend(row.get("contextWindowSize").count().map(Entry::Window));
+    let usage = row.get("usageMetadata").object();
+    entries.extend(Entry::context(usage.get("totalTokenCount").count()));
+    entries.extend(Entry::usage(None, &usage, &["totalTokenCount"], None));
+
+    let parts = message_parts(row);
+    entries.extend(Entry::reply(&texts(parts).join("\n")));
+    let mut mark = Mark::Ended;
+    for part in parts.objects() {
+        if let Some(call) = parse_call(&part, row) {
+            entries.push(call.into());
+            mark = Mark::Working;
+        }
+    }
+    mark
+}
+
+/// The call in one part of the message in `row`, if that part is a call.
+fn parse_call(part: &Object<'_>, row: &Object<'_>) -> Option<Call> {
+    let logged = part.get("functionCall").object();
+    let tool = logged.get("name").text()?;
+    let mut call = Call::named(
         logged.get("id"),
-        logged.get("name"),
+        Some(tool),
         logged.get("args"),
         &SPEC.tools,
     );
     // A sub-agent may have a worktree of its own.
     call.directory = call.directory.or_else(|| row.get("cwd").path());
-    call.tool.is_some().then_some(call)
+    Some(call)
 }
 
-fn note_entries(row: &Object<'_>) -> Vec<Entry> {
+/// Adds a call's result, and returns where that leaves the turn.
+fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+    let result = row.get("toolCallResult").object();
+    let id = result.get("callId").string().unwrap_or_default();
+    let status = result.get("status");
+    let succeeded = if status.is_null() {
+        // A sub-agent's result has no status.
+        !message_parts(row).objects().any(|part| has_error(&part))
+    } else {
+        status.is("success")
+    };
+    entries.push(Entry::result(id, succeeded));
+    if status.is("cancelled") {
+        Mark::Ended
+    } else {
+        Mark::Working
+    }
+}
+
+fn has_error(part: &Object<'_>) -> bool {
+    let function_response = part.get("functionResponse").object();
+    let response = function_response.get("response").object();
+    !response.get("error").is_null()
+}
+
+fn push_system_note(row: &Object<'_>, entries: &mut Vec<Entry>) {
     let note = row.get("systemPayload").object();
     match row.get("subtype").exact().as_deref() {
-        Some("custom_title") => vec![Entry::Title(note.get("customTitle").text())],
+        Some("custom_title") => entries.push(Entry::Title(note.get("customTitle").text())),
         Some("chat_compression") => {
-            vec![Entry::Compacted(
-                note.get("info").object().get("newTokenCount").count(),
-            )]
+            let tokens = note.get("info").object().get("newTokenCount").count();
+            entries.push(Entry::Compacted(tokens));
         }
-        Some("ui_telemetry") => failure_entries(&note.get("uiEvent").object()),
-        _ => Vec::new(),
+        Some("ui_telemetry") => {
+            let event = note.get("uiEvent").object();
+            if is_failure_of_turn(&event) {
+                push_failure(&event, entries);
+            }
+        }
+        _ => {}
     }
 }
 
-/// Each attempt that fails is logged, and nothing shows which was the last.
-fn failure_entries(event: &Object<'_>) -> Vec<Entry> {
-    // Requests for titles, memories and sub-agents have ids of another form.
-    let is_of_turn = event
-        .get("prompt_id")
-        .exact()
-        .is_some_and(|id| id.contains("########"));
-    if !event.get("event.name").is("qwen-code.api_error")
-        || !is_of_turn
-        || !event.get("subagent_name").is_null()
-    {
-        return Vec::new();
-    }
+fn is_failure_of_turn(event: &Object<'_>) -> bool {
+    let prompt_id = event.get("prompt_id").exact().unwrap_or_default();
+    event.get("event.name").is("qwen-code.api_error")
+        && prompt_id.contains(TURN_ID_SEPARATOR)
+        && event.get("subagent_name").is_null()
+}
+
+/// Each attempt that fails is logged, and nothing shows which was the last. So a failure counts as
+/// being retried, unless its HTTP status rules that out.
+fn push_failure(event: &Object<'_>, entries: &mut Vec<Entry>) {
     let status = event.get("status_code").count();
-    let failed = Entry::Turn(
-        Mark::failed(event.get("error_message").text(), status),
-        Some("api_error".to_owned()),
-    );
-    let is_final = status.is_some_and(|status| (400..500).contains(&status) && status != 429);
-    if is_final {
-        vec![failed]
-    } else {
-        vec![failed, Entry::Retry]
+    let mark = Mark::failed(event.get("error_message").text(), status);
+    entries.push(Entry::Turn(mark, Some("api_error".to_owned())));
+    if !status.is_some_and(is_never_retried) {
+        entries.push(Entry::Retry);
     }
 }
 
-pub struct Header {
-    pub id: String,
-    pub began: Timestamp,
-    pub cwd: Option<PathBuf>,
-}
-
-pub fn header(log: &Path) -> Result<Option<Header>, Fault> {
-    first_row(log, |row| {
-        Some(Header {
-            id: row.get("sessionId").text()?,
-            began: row.get("timestamp").time()?,
-            cwd: row.get("cwd").path(),
-        })
-    })
+fn is_never_retried(http_status: i64) -> bool {
+    let is_client_error = (400..500).contains(&http_status);
+    is_client_error && http_status != TOO_MANY_REQUESTS
 }

@@ -1,13 +1,14 @@
-//! Qwen's sessions by their chats.
+//! Finds Qwen's past sessions by their chats.
+
+use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::chat::{self, Header};
 use super::spec::{self, SPEC};
-use super::transcript;
-use crate::discover::{Findings, Request, Scan, ended};
-use crate::session::Session;
-use crate::session::{Local, Lookups};
+use super::transcript::{self, CHATS_FOLDER};
+use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::input::Fault;
+use crate::session::{Lookups, Session};
 use crate::transcript::last_text;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
@@ -15,38 +16,28 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
     };
-    let projects = ended::folders(&spec::projects(scan.context, &home), 1, &mut findings);
-    let folders: Vec<_> = projects
+    let projects = spec::projects_folder(scan.context, &home);
+    let folders: Vec<_> = ended::folders(&projects, 1, &mut findings)
         .iter()
-        .map(|project| project.join("chats"))
+        .map(|project| project.join(CHATS_FOLDER))
         .collect();
-    ended::read_logs(
-        &SPEC,
-        &folders,
-        ended::is_jsonl,
-        since,
-        &mut findings,
-        |log| {
-            let Some(Header { id, began, cwd }) = chat::header(log)? else {
-                return Ok(None);
-            };
-            let branch = request
-                .lookups
-                .contains(Lookups::BRANCH)
-                .then(|| last_text(log, "gitBranch"))
-                .flatten();
-            let header = Session {
-                id: Some(id),
-                cwd,
-                started_at: Some(began),
-                local: Local {
-                    branch,
-                    ..Local::default()
-                },
-                ..Session::default()
-            };
-            ended::report(&SPEC, request, header, transcript::of(scan, log))
-        },
-    );
+    let read = |chat: &Path| read_chat(scan, request, chat);
+    ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
     findings.resumed_by(spec::resume(scan.context))
+}
+
+fn read_chat(scan: &Scan, request: &Request, chat: &Path) -> Result<Option<SessionReport>, Fault> {
+    let Some(header) = transcript::read_header(chat)? else {
+        return Ok(None);
+    };
+    let mut session = Session {
+        id: Some(header.id),
+        cwd: header.cwd,
+        started_at: Some(header.began),
+        ..Session::default()
+    };
+    if request.lookups.contains(Lookups::BRANCH) {
+        session.local.branch = last_text(chat, "gitBranch");
+    }
+    ended::report(&SPEC, request, session, transcript::open(scan, chat))
 }

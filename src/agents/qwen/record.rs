@@ -1,51 +1,58 @@
-//! Turns one of Qwen's records into a session. Its `ipcToken` is a secret, and is never taken out of it.
+//! Reads the record that Qwen keeps of each session.
+//!
+//! A record's `ipcToken` is a secret, and is never read.
+
+use std::path::Path;
 
 use super::spec::NAME;
-use crate::discover::{Evidence, SessionReport, evidence};
+use crate::discover::{Evidence, Findings, Scan, SessionReport, evidence};
 use crate::input::Fault;
-use crate::input::registry::Record;
-use crate::os::Table;
+use crate::input::registry::{self, Record};
+use crate::os::{Pid, Table};
 use crate::session::{Hosting, Key, Local, Session};
 
-/// `<pid>.json`, or `<pid>-<hex>.json` for each session of a server.
-pub fn is_record_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_digit())
-        && name
-            .strip_suffix(".json")
-            .is_some_and(|stem| stem.chars().all(|c| c.is_ascii_hexdigit() || c == '-'))
+/// The newest `schemaVersion` that this reader knows.
+const SCHEMA_VERSION: i64 = 1;
+
+pub fn read_all(scan: &Scan, directory: &Path, findings: &mut Findings) -> Vec<SessionReport> {
+    findings.directories.push(directory.to_owned());
+    let Some(names) = findings.or_warn(directory, registry::names(directory, is_record_name))
+    else {
+        return Vec::new();
+    };
+    let warnings = &mut findings.warnings;
+    let reports = registry::read(directory, &names, scan.now, warnings, |record| {
+        parse(&record, &scan.table).map(Some)
+    });
+    findings.or_warn(directory, reports).unwrap_or_default()
 }
 
-pub fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
+/// A record is `<pid>.json`, or `<pid>-<hex>.json` for each session of a server.
+fn is_record_name(name: &str) -> bool {
+    let Some(stem) = name.strip_suffix(".json") else {
+        return false;
+    };
+    stem.starts_with(|c: char| c.is_ascii_digit())
+        && stem.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+}
+
+fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
     let fields = &record.fields;
-    if fields.get("schemaVersion").count() > Some(1) {
+    let version = fields.get("schemaVersion").count();
+    if version.is_some_and(|version| version > SCHEMA_VERSION) {
         return Err(Fault::NewerVersion);
     }
-    let pid = fields
-        .get("pid")
-        .pid()
-        .ok_or(Fault::Shape("it has no valid pid"))?;
+    let Some(pid) = fields.get("pid").pid() else {
+        return Err(Fault::Shape("it has no valid pid"));
+    };
     let id = fields.get("sessionId").text();
     let proc_start = fields.get("procStart").text();
-    // `procStart` is `<boot id>:<ticks>` on Linux, and null elsewhere.
-    let ticks = proc_start
-        .as_ref()
-        .and_then(|start| start.rsplit(':').next()?.parse().ok());
-    let is_foreign = |inode| !table.is_local_domain(&format!("linux::pid:[{inode}]"));
-    let mut evidence = ticks
-        .map(Evidence::StartTicks)
-        .or(record.modified.map(Evidence::RunningAt))
-        .unwrap_or_default();
-    if fields.get("pidNs").count().is_some_and(is_foreign) {
-        evidence = Evidence::Unverifiable("it runs in another pid namespace or on another machine");
-    }
-    // The record has no status, and the signs of one are in the process.
-    let lookup = table.process(pid);
-    if let Some(process) = lookup
-        .found()
-        .filter(|_| evidence::process_state(evidence, lookup).is_verified())
-    {
-        evidence = Evidence::Seen(process);
-    }
+    let evidence = recorded_evidence(record, proc_start.as_deref(), table);
+    let hosting = if record.name.contains('-') {
+        Hosting::Daemon
+    } else {
+        Hosting::Own
+    };
     let session = Session {
         key: Key::new(NAME, Some(pid), &[id.as_deref(), proc_start.as_deref()]),
         agent: NAME.into(),
@@ -53,11 +60,7 @@ pub fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault>
         name: fields.get("name").text(),
         pid: Some(pid),
         local: Local {
-            hosting: if record.name.contains('-') {
-                Hosting::Daemon
-            } else {
-                Hosting::Own
-            },
+            hosting,
             ..Local::default()
         },
         cwd: fields.get("cwd").path(),
@@ -70,5 +73,34 @@ pub fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault>
         record: Some(record.path.to_owned()),
         ..Session::default()
     };
-    Ok(SessionReport::new(session, evidence))
+    Ok(SessionReport::new(session, verify(evidence, pid, table)))
+}
+
+fn recorded_evidence(record: &Record<'_>, proc_start: Option<&str>, table: &Table) -> Evidence {
+    if let Some(inode) = record.fields.get("pidNs").count()
+        && !table.is_local_domain(&format!("linux::pid:[{inode}]"))
+    {
+        return Evidence::Unverifiable(evidence::ELSEWHERE);
+    }
+    if let Some(ticks) = proc_start.and_then(parse_start_ticks) {
+        return Evidence::StartTicks(ticks);
+    }
+    record.modified.map(Evidence::RunningAt).unwrap_or_default()
+}
+
+/// `procStart` is `<boot id>:<ticks>` on Linux, and null elsewhere.
+fn parse_start_ticks(proc_start: &str) -> Option<u64> {
+    proc_start.rsplit(':').next()?.parse().ok()
+}
+
+/// Puts the process itself in place of evidence that fits it. This can't wait for a later stage,
+/// since the record has no status, and the signs of one are in the process.
+fn verify(recorded: Evidence, pid: Pid, table: &Table) -> Evidence {
+    let lookup = table.process(pid);
+    match lookup.found() {
+        Some(process) if evidence::process_state(recorded, lookup).is_verified() => {
+            Evidence::Seen(process)
+        }
+        _ => recorded,
+    }
 }

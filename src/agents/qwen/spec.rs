@@ -10,9 +10,11 @@ use crate::transcript::tools::{Gate, Tool, Tools};
 pub const NAME: &str = "qwen";
 const HOME_VARIABLE: &str = "QWEN_HOME";
 const RUNTIME_VARIABLE: &str = "QWEN_RUNTIME_DIR";
-/// Holds the id of the session that made the worktree.
-pub const WORKTREE_MARK: &str = ".qwen-session";
 pub const ID_VARIABLE: &str = "QWEN_CODE_SESSION_ID";
+/// A file in a worktree, which holds the id of the session that made the tree.
+pub const WORKTREE_MARK: &str = ".qwen-session";
+/// The `kind` of a session that has no terminal interface.
+pub const HEADLESS_KIND: &str = "headless";
 
 const TOOLS: Tools = Tools {
     list: &[
@@ -112,12 +114,12 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-pub fn projects(context: &Context, home: &Path) -> PathBuf {
-    context
-        .path_var(RUNTIME_VARIABLE)
-        .as_deref()
-        .unwrap_or(home)
-        .join("projects")
+/// The folder that has a folder for each project.
+pub fn projects_folder(context: &Context, home: &Path) -> PathBuf {
+    match context.path_var(RUNTIME_VARIABLE) {
+        Some(runtime) => runtime.join("projects"),
+        None => home.join("projects"),
+    }
 }
 
 pub fn resume(context: &Context) -> Resume {
