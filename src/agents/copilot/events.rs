@@ -1,13 +1,9 @@
-//! The entries in a session's `events.jsonl`, in which its sub-agents write too.
+//! Parses the events in a session's `events.jsonl` into entries. Its sub-agents write there too.
 
 use super::spec::SPEC;
-use crate::base::text;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
-
-/// The input includes what came from the cache.
-const TOKENS: &[&str] = &["inputTokens", "outputTokens"];
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON
@@ -17,210 +13,221 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
+/// The counts that add up to a request's tokens. The input includes what came from the cache.
+const TOKEN_FIELDS: &[&str] = &["inputTokens", "outputTokens"];
+
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty()
-        || has!(line, r#""user.message""#);
-    let read = |row: &Object<'_>| {
-        let (kind, data) = (
-            row.get("type").text().unwrap_or_default(),
-            row.get("data").object(),
-        );
-        let is_own = row.get("agentId").is_null();
-        let mut entries = call_entries(&kind, &data);
-        if is_own {
-            entries.extend(own_entries(&kind, &data));
-        }
-        Line {
-            time: row.get("timestamp").time().filter(|_| !entries.is_empty()),
-            entries,
-        }
-    };
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+    if !may_have(line, wanted) {
+        return Line::default();
+    }
+    json::with_line(line, parse_row).unwrap_or_default()
+}
+
+/// Whether a line may have one of the `wanted` fields, judged without parsing it.
+fn may_have(line: &[u8], wanted: Fields) -> bool {
+    let searchable = Fields::SINCE | Fields::PROMPT;
+    !searchable.contains(wanted) || has!(line, r#""user.message""#)
+}
+
+fn parse_row(row: &Object<'_>) -> Line {
+    let kind = row.get("type").text().unwrap_or_default();
+    let data = row.get("data").object();
+    let mut entries = Vec::new();
+    push_event_of_any_agent(&kind, &data, &mut entries);
+    if row.get("agentId").is_null() {
+        push_event_of_main_agent(&kind, &data, &mut entries);
+    }
+    if entries.is_empty() {
+        // The time is left out, since such an event is no activity.
+        return Line::default();
+    }
+    Line {
+        time: row.get("timestamp").time(),
+        entries,
     }
 }
 
-/// A request for approval is a call of its own, since it may be logged before the call that it is about.
-fn call_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
-    let id = |field| data.get(field).string().unwrap_or_default();
+/// Adds the entries that count for the session even if a sub-agent has logged them.
+fn push_event_of_any_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entry>) {
     match kind {
-        "tool.execution_start" => {
-            let mut call = Call::new(
-                data.get("toolCallId"),
-                data.get("toolName"),
-                data.get("arguments"),
-                &SPEC.tools,
-            );
-            if call.kind == ToolKind::Question {
-                let arguments = data.get("arguments").object();
-                call.subject = call.subject.or_else(|| arguments.get("message").text());
-            }
-            vec![call.into()]
-        }
-        "tool.execution_complete" => {
-            let has_failed = data
-                .get("shellExecution")
-                .object()
-                .get("exitCode")
-                .number()
-                .is_some_and(|code| code != 0.0);
-            let result = Entry::result(
-                id("toolCallId"),
-                data.get("success").is_true() && !has_failed,
-            );
-            let edited = data
-                .get("fileEdits")
-                .objects()
-                .filter_map(|edit| edit.get("path").path());
-            edited.map(Entry::Wrote).chain([result]).collect()
-        }
+        "tool.execution_start" => entries.push(parse_call(data).into()),
+        "tool.execution_complete" => push_tool_result(data, entries),
         "permission.requested" => {
-            let request = data.get("permissionRequest").object();
-            let mut call = Call::request(
-                data.get("requestId"),
-                request.get("kind"),
-                data.get("permissionRequest"),
-                Gate::Approval,
-            );
-            call.command = request.get("fullCommandText").string();
-            call.subject = request
-                .get("fileName")
-                .text()
-                .or(call.subject)
-                .or_else(|| request.get("toolName").text());
             // A sub-agent in the background may ask after the turn has ended.
-            vec![
-                Entry::Turn(Mark::Working, Some(kind.to_owned())),
-                call.into(),
-            ]
+            entries.push(turn(Mark::Working, kind));
+            entries.push(parse_permission_request(data).into());
         }
-        "subagent.started" => {
-            let task = ["agentDescription", "agentDisplayName", "agentName"]
-                .into_iter()
-                .find_map(|field| data.get(field).string());
-            vec![Entry::Spawned {
-                id: id("toolCallId"),
-                task: task.unwrap_or_else(|| "a sub-agent".to_owned()),
-            }]
+        "permission.completed" => {
+            let id = data.get("requestId").string().unwrap_or_default();
+            entries.push(Entry::result(id, false));
         }
-        "subagent.completed" | "subagent.failed" => vec![Entry::Joined(id("toolCallId"))],
-        "session.usage_record" => Vec::from_iter(Entry::usage(
-            None,
-            &data.get("usage").object(),
-            TOKENS,
-            None,
-        )),
-        // An old version counts only as it exits.
-        "session.shutdown" => {
-            let models = data.get("modelMetrics").object();
-            let counts = models.fields().flat_map(|(_, model)| {
-                TOKENS
-                    .iter()
-                    .filter_map(move |name| model.object().get("usage").object().get(name).count())
-            });
-            Vec::from_iter(counts.reduce(i64::saturating_add).map(Entry::Total))
+        "subagent.started" => entries.push(Entry::Spawned {
+            id: tool_call_id(data),
+            task: subagent_task(data),
+        }),
+        "subagent.completed" | "subagent.failed" => entries.push(Entry::Joined(tool_call_id(data))),
+        "session.usage_record" => {
+            let usage = data.get("usage").object();
+            entries.extend(Entry::usage(None, &usage, TOKEN_FIELDS, None));
         }
-        "permission.completed" => vec![Entry::result(id("requestId"), false)],
-        _ => Vec::new(),
+        // An old version counts its tokens only as it exits.
+        "session.shutdown" => entries.extend(total_tokens(data).map(Entry::Total)),
+        _ => {}
     }
 }
 
-fn own_entries(kind: &str, data: &Object<'_>) -> Vec<Entry> {
-    let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
+/// Adds the entries that count only if the main agent has logged them.
+fn push_event_of_main_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entry>) {
     match kind {
-        "session.start" | "session.resume" => vec![turn(Mark::Opened)],
-        "session.model_change" => Vec::from_iter(
-            data.get("newModel")
-                .text()
-                .filter(|model| model != "auto")
-                .map(Entry::Model),
-        ),
+        "session.start" | "session.resume" => entries.push(turn(Mark::Opened, kind)),
+        "session.model_change" => {
+            let model = data.get("newModel").text().filter(|model| model != "auto");
+            entries.extend(model.map(Entry::Model));
+        }
         "session.auto_mode_resolved" => {
-            Vec::from_iter(data.get("chosenModel").text().map(Entry::Model))
+            entries.extend(data.get("chosenModel").text().map(Entry::Model));
         }
-        "user.message"
-            if data.get("source").is_null() && !data.get("isAutopilotContinuation").is_true() =>
-        {
-            let mark = if data.get("delivery").is("steering") {
-                Mark::Working
-            } else {
-                Mark::Began
-            };
-            Entry::prompt(&data.get("content").exact().unwrap_or_default())
-                .into_iter()
-                .chain([turn(mark)])
-                .collect()
+        "user.message" if is_typed_by_user(data) => {
+            let text = data.get("content").exact().unwrap_or_default();
+            entries.extend(Entry::prompt(&text));
+            entries.push(turn(prompt_mark(data), kind));
         }
-        "assistant.turn_start" => vec![turn(Mark::Working)],
         // `assistant.turn_end` follows every step of a turn, and so says nothing.
+        "assistant.turn_start" => entries.push(turn(Mark::Working, kind)),
         "assistant.message" => {
-            let has_more = data.get("chunkIndex").count()
-                < data.get("chunkCount").count().map(|count| count - 1);
-            let goes_on = has_more || data.get("toolRequests").objects().next().is_some();
-            let mark = if goes_on { Mark::Working } else { Mark::Ended };
-            [
-                data.get("model").text().map(Entry::Model),
-                Entry::reply(&texts(data.get("content")).join("\n")),
-                Some(turn(mark)),
-            ]
-            .into_iter()
-            .flatten()
-            .collect()
+            entries.extend(data.get("model").text().map(Entry::Model));
+            entries.extend(Entry::reply(&texts(data.get("content")).join("\n")));
+            entries.push(turn(reply_mark(data), kind));
         }
-        "abort" | "session.task_complete" => vec![turn(Mark::Ended)],
+        "abort" | "session.task_complete" => entries.push(turn(Mark::Ended, kind)),
         "session.error" => {
-            vec![turn(Mark::failed(
-                data.get("message").text(),
-                data.get("statusCode").count(),
-            ))]
+            let mark = Mark::failed(data.get("message").text(), data.get("statusCode").count());
+            entries.push(turn(mark, kind));
         }
-        "session.usage_record" => usage_entries(&data.get("usage").object()),
+        "session.usage_record" => push_model_and_context(&data.get("usage").object(), entries),
         "session.compaction_complete" if data.get("success").is_true() => {
-            vec![Entry::Compacted(data.get("postCompactionTokens").count())]
+            entries.push(Entry::Compacted(data.get("postCompactionTokens").count()));
         }
-        _ => Vec::new(),
+        _ => {}
     }
 }
 
-fn usage_entries(usage: &Object<'_>) -> Vec<Entry> {
-    // Compaction and titles have requests of their own.
-    if usage
-        .get("interactionType")
-        .exact()
-        .is_some_and(|kind| !matches!(&*kind, "conversation-agent" | "conversation-user"))
-    {
-        return Vec::new();
+fn turn(mark: Mark, kind: &str) -> Entry {
+    Entry::Turn(mark, Some(kind.to_owned()))
+}
+
+fn tool_call_id(data: &Object<'_>) -> String {
+    data.get("toolCallId").string().unwrap_or_default()
+}
+
+fn parse_call(data: &Object<'_>) -> Call {
+    let arguments = data.get("arguments");
+    let mut call = Call::new(
+        data.get("toolCallId"),
+        data.get("toolName"),
+        arguments,
+        &SPEC.tools,
+    );
+    if call.kind == ToolKind::Question && call.subject.is_none() {
+        call.subject = arguments.object().get("message").text();
     }
-    let output = usage.get("outputTokens").count().unwrap_or(0);
-    let context = Entry::context(
-        usage
-            .get("inputTokens")
-            .count()
-            .map(|input| input.saturating_add(output)),
-    );
-    let (model, window) = (
-        usage.get("model").text(),
-        usage.get("maxPromptTokens").count(),
-    );
-    [model.map(Entry::Model), window.map(Entry::Window), context]
+    call
+}
+
+fn push_tool_result(data: &Object<'_>, entries: &mut Vec<Entry>) {
+    for edit in data.get("fileEdits").objects() {
+        entries.extend(edit.get("path").path().map(Entry::Wrote));
+    }
+    let exit_code = data.get("shellExecution").object().get("exitCode").number();
+    let succeeded = data.get("success").is_true() && exit_code.is_none_or(|code| code == 0.0);
+    entries.push(Entry::result(tool_call_id(data), succeeded));
+}
+
+/// A request for approval is a call of its own, since it may be logged before the call that it is
+/// about.
+fn parse_permission_request(data: &Object<'_>) -> Call {
+    let arguments = data.get("permissionRequest");
+    let request = arguments.object();
+    let id = data.get("requestId");
+    let mut call = Call::request(id, request.get("kind"), arguments, Gate::Approval);
+    call.command = request.get("fullCommandText").string();
+    call.subject = request
+        .get("fileName")
+        .text()
+        .or(call.subject)
+        .or_else(|| request.get("toolName").text());
+    call
+}
+
+fn subagent_task(data: &Object<'_>) -> String {
+    ["agentDescription", "agentDisplayName", "agentName"]
         .into_iter()
-        .flatten()
-        .collect()
+        .find_map(|field| data.get(field).string())
+        .unwrap_or_else(|| "a sub-agent".to_owned())
 }
 
-/// The process's own log, whose title is the id of the session on its screen.
-pub const PROCESS_LOG: Format = Format {
-    gives: Fields::TITLE,
-    parse: |line, _| {
-        let line = String::from_utf8_lossy(line);
-        let shown = line
-            .split_once("] Registering foreground session: ")
-            .map(|(_, id)| text::clean(id));
-        Line {
-            time: None,
-            entries: Vec::from_iter(shown.map(Entry::Title)),
+/// The tokens of all models together, if any are counted.
+fn total_tokens(data: &Object<'_>) -> Option<i64> {
+    let mut total: Option<i64> = None;
+    for (_model, metrics) in data.get("modelMetrics").object().fields() {
+        let usage = metrics.object().get("usage").object();
+        for field in TOKEN_FIELDS {
+            if let Some(tokens) = usage.get(field).count() {
+                total = Some(total.unwrap_or(0).saturating_add(tokens));
+            }
         }
-    },
-};
+    }
+    total
+}
+
+fn is_typed_by_user(message: &Object<'_>) -> bool {
+    message.get("source").is_null() && !message.get("isAutopilotContinuation").is_true()
+}
+
+/// A prompt that steers an open turn begins no new one.
+fn prompt_mark(message: &Object<'_>) -> Mark {
+    if message.get("delivery").is("steering") {
+        Mark::Working
+    } else {
+        Mark::Began
+    }
+}
+
+fn reply_mark(message: &Object<'_>) -> Mark {
+    if has_further_chunks(message) || requests_tools(message) {
+        Mark::Working
+    } else {
+        Mark::Ended
+    }
+}
+
+fn has_further_chunks(message: &Object<'_>) -> bool {
+    let Some(count) = message.get("chunkCount").count() else {
+        return false;
+    };
+    let last_index = count - 1;
+    let index = message.get("chunkIndex").count();
+    index.is_none_or(|index| index < last_index)
+}
+
+fn requests_tools(message: &Object<'_>) -> bool {
+    let requests = message.get("toolRequests").items();
+    requests.is_some_and(|requests| !requests.is_empty())
+}
+
+fn push_model_and_context(usage: &Object<'_>, entries: &mut Vec<Entry>) {
+    // Compaction and titles have requests of their own, which say nothing of the conversation.
+    let is_of_conversation = matches!(
+        usage.get("interactionType").exact().as_deref(),
+        None | Some("conversation-agent" | "conversation-user")
+    );
+    if !is_of_conversation {
+        return;
+    }
+    entries.extend(usage.get("model").text().map(Entry::Model));
+    entries.extend(usage.get("maxPromptTokens").count().map(Entry::Window));
+    if let Some(input) = usage.get("inputTokens").count() {
+        let output = usage.get("outputTokens").count().unwrap_or(0);
+        entries.extend(Entry::context(Some(input.saturating_add(output))));
+    }
+}

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::installation;
-use super::spec::{EVENTS, SESSIONS, SPEC};
+use super::spec::{EVENTS_FILE, SESSIONS_FOLDER, SPEC};
 use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{
@@ -149,5 +149,10 @@ fn event_log(call: &HookCall, context: &Context) -> Option<PathBuf> {
     if !file::is_file_name(id) {
         return None;
     }
-    Some((SPEC.home)(context)?.join(SESSIONS).join(id).join(EVENTS))
+    Some(
+        (SPEC.home)(context)?
+            .join(SESSIONS_FOLDER)
+            .join(id)
+            .join(EVENTS_FILE),
+    )
 }

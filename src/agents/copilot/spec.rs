@@ -9,8 +9,11 @@ use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "copilot";
 pub const HOME_VARIABLE: &str = "COPILOT_HOME";
-pub const SESSIONS: &str = "session-state";
-pub const EVENTS: &str = "events.jsonl";
+const DEFAULT_HOME: &str = ".copilot";
+/// The folder in the home that has a folder for each session.
+pub const SESSIONS_FOLDER: &str = "session-state";
+/// The log in a session's folder.
+pub const EVENTS_FILE: &str = "events.jsonl";
 
 const PATH: Names = &["path", "file_path"];
 const PATCH: Names = &["input", "patchText"];
@@ -37,7 +40,7 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.location(HOME_VARIABLE, ".copilot"),
+    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
     variables: &[Variable::id("COPILOT_AGENT_SESSION_ID")],
     headless_flags: &["-p", "--prompt"],
     row_marks: &[
@@ -56,13 +59,9 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-/// How the session in `<home>/session-state/<id>` is resumed.
+/// The command that resumes the session in `<home>/session-state/<id>`.
 pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
-    let home = folder.ancestors().nth(2)?;
-    Some(Resume::from_anywhere("copilot --resume={id}").in_profile(
-        context,
-        HOME_VARIABLE,
-        home,
-        ".copilot",
-    ))
+    let home = folder.parent()?.parent()?;
+    let command = Resume::from_anywhere("copilot --resume={id}");
+    Some(command.in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
 }

@@ -1,4 +1,4 @@
-//! A session's `workspace.yaml`, which is a flat map of texts.
+//! Reads a session's `workspace.yaml`, which is a flat map of strings.
 
 use std::path::{Path, PathBuf};
 
@@ -9,36 +9,38 @@ use crate::base::{text, time};
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 
-pub const FILE: &str = "workspace.yaml";
+pub const WORKSPACE_FILE: &str = "workspace.yaml";
 
 #[derive(Default)]
-pub struct Workspace {
+pub struct CopilotWorkspace {
     pub cwd: Option<PathBuf>,
     pub name: Option<String>,
     pub branch: Option<String>,
-    pub created: Option<Timestamp>,
+    pub created_at: Option<Timestamp>,
 }
 
-pub fn read(path: &Path) -> Result<Workspace, Fault> {
+/// The file's fields, before they are cleaned.
+#[derive(Deserialize)]
+struct RawWorkspace {
+    cwd: Option<PathBuf>,
+    name: Option<String>,
+    branch: Option<String>,
+    created_at: Option<String>,
+}
+
+pub fn read(path: &Path) -> Result<CopilotWorkspace, Fault> {
     parse(&file::read(path, MIB)?.text)
 }
 
-pub fn parse(yaml: &str) -> Result<Workspace, Fault> {
-    #[derive(Deserialize)]
-    struct Written {
-        cwd: Option<PathBuf>,
-        name: Option<String>,
-        branch: Option<String>,
-        created_at: Option<String>,
-    }
-    // The parser's message would quote the file.
-    let written: Written =
-        serde_saphyr::from_str(yaml).map_err(|_| Fault::Shape("not a YAML map of texts"))?;
-    Ok(Workspace {
-        cwd: written.cwd,
-        branch: written.branch.as_deref().and_then(text::clean),
-        name: written.name.as_deref().and_then(text::clean),
-        created: written.created_at.as_deref().and_then(time::from_rfc3339),
+fn parse(yaml: &str) -> Result<CopilotWorkspace, Fault> {
+    // The parser's own message is left out, since it would quote the file.
+    let raw: RawWorkspace =
+        serde_saphyr::from_str(yaml).map_err(|_| Fault::Shape("not a YAML map of strings"))?;
+    Ok(CopilotWorkspace {
+        cwd: raw.cwd,
+        name: raw.name.as_deref().and_then(text::clean),
+        branch: raw.branch.as_deref().and_then(text::clean),
+        created_at: raw.created_at.as_deref().and_then(time::from_rfc3339),
     })
 }
 
@@ -48,22 +50,19 @@ mod tests {
 
     #[test]
     fn a_value_may_be_plain_quoted_or_a_block() {
-        for (written, name) in [
+        for (written, expected) in [
             ("fix the cart", "fix the cart"),
             ("'Fix: it''s \"odd\"'", "Fix: it's \"odd\""),
             (r#""one\ttwo \u00e9""#, "one two é"),
             ("|-\n  one\n\n  cwd: two", "one cwd: two"),
             ("one\n  two", "one two"),
         ] {
-            let workspace =
-                parse(&format!("client_name: cli\nname: {written}\ncwd: /shop\n")).unwrap();
-            let words = workspace
-                .name
-                .unwrap()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ");
-            assert_eq!((&*words, workspace.cwd), (name, Some("/shop".into())));
+            let yaml = format!("client_name: cli\nname: {written}\ncwd: /shop\n");
+            let workspace = parse(&yaml).unwrap();
+            let name = workspace.name.unwrap();
+            let words: Vec<_> = name.split_whitespace().collect();
+            assert_eq!(words.join(" "), expected);
+            assert_eq!(workspace.cwd, Some("/shop".into()));
         }
     }
 }
