@@ -1,47 +1,44 @@
-//! pi's sessions by their files.
+//! Finds pi's past sessions by their files.
+
+use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::spec::{self, SESSIONS_VARIABLE, SPEC};
-use super::transcript::SessionFile;
-use crate::discover::{Findings, Request, Scan, ended};
+use super::spec::{self, SESSIONS_FOLDER, SESSIONS_VARIABLE, SPEC};
+use super::transcript::{self, PiTranscript};
+use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::input::Fault;
 use crate::session::Session;
-use crate::transcript::first_row;
 
 pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let context = scan.context;
-    let Some(home) = spec::settings_home(context) else {
+    let Some(home) = spec::settings_home(scan.context) else {
         return findings;
     };
-    let mut folders = ended::folders(&home.join("sessions"), 1, &mut findings);
-    folders.retain(|_| context.var(SESSIONS_VARIABLE).is_none());
-    folders.extend(spec::flat_directory(context));
-    ended::read_logs(
-        &SPEC,
-        &folders,
-        ended::is_jsonl,
-        since,
-        &mut findings,
-        |log| {
-            let header = first_row(log, |row| {
-                let id = row
-                    .get("id")
-                    .text()
-                    .filter(|_| row.get("type").is("session"))?;
-                Some((id, row.get("cwd").path(), row.get("timestamp").time()))
-            })?;
-            let Some((id, cwd, started_at)) = header else {
-                return Ok(None);
-            };
-            let header = Session {
-                id: Some(id),
-                cwd,
-                started_at,
-                ..Session::default()
-            };
-            ended::report(&SPEC, request, header, SessionFile::new(scan, log))
-        },
-    );
-    findings.resumed_by(spec::resume(context))
+    let mut folders = ended::folders(&home.join(SESSIONS_FOLDER), 1, &mut findings);
+    // The variable's directory replaces the usual folders. That of a setting adds to them.
+    if scan.context.var(SESSIONS_VARIABLE).is_some() {
+        folders.clear();
+    }
+    folders.extend(spec::flat_directory(scan.context));
+    let read = |path: &Path| read_session(scan, request, path);
+    ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
+    findings.resumed_by(spec::resume(scan.context))
+}
+
+fn read_session(
+    scan: &Scan,
+    request: &Request,
+    path: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let Some(header) = transcript::read_header(path)? else {
+        return Ok(None);
+    };
+    let session = Session {
+        id: Some(header.id),
+        cwd: header.cwd,
+        started_at: header.began,
+        ..Session::default()
+    };
+    ended::report(&SPEC, request, session, PiTranscript::new(scan, path))
 }

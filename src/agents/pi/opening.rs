@@ -1,6 +1,7 @@
-//! What the start of a pi session says about the process that opened it.
+//! Tells from the start of a pi session how its process came to open it.
 
 use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
@@ -10,72 +11,95 @@ use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::session::Fields;
 
-/// Nobody types a prompt in this time, so it was on the command line.
-const TYPING: SignedDuration = SignedDuration::from_millis(600);
-/// A terminal takes longer than this to set up.
-const SCREEN: SignedDuration = SignedDuration::from_millis(100);
-const FIRST_ROWS: usize = 8;
+/// Nobody types a prompt faster than this, so an earlier one was on the command line.
+const MIN_TYPING_TIME: SignedDuration = SignedDuration::from_millis(600);
+/// A terminal takes longer than this to set up, so an earlier prompt is that of a one-shot run.
+const MIN_TERMINAL_SETUP_TIME: SignedDuration = SignedDuration::from_millis(100);
+/// The first prompt is among this many rows.
+const STARTUP_ROWS: usize = 8;
+/// Where a UUID has its version, and the counter that follows that.
+const VERSION_AND_COUNTER: Range<usize> = 14..23;
 
 pub fn session_facts(logs: &[LogCandidate], processes: &[ProcessFacts]) -> Vec<SessionFacts> {
-    let has_terminal = processes.iter().any(|process| process.drawn.is_some());
-    let facts = |log: &LogCandidate| {
-        let mut facts = SessionFacts {
-            maker: maker(&log.id),
-            ..log.facts()
-        };
-        let is_sibling =
-            |other: &LogCandidate| facts.maker.is_some() && maker(&other.id) == facts.maker;
-        if logs
-            .iter()
-            .any(|other| other.began < log.began && is_sibling(other))
-        {
+    let any_has_terminal = processes.iter().any(|process| process.drawn.is_some());
+    let mut sessions = Vec::new();
+    for log in logs {
+        let mut facts = log.facts();
+        facts.maker = process_mark(&log.id).map(String::from);
+        if has_earlier_sibling(log, logs) {
             facts.opening = Opening::Later;
-        } else if has_terminal && let Some((ready, prompted)) = first_times(log.transcript.path()) {
-            // How long it took to load is a gauge of how slow the machine was.
-            let loading = ready.duration_since(log.began);
-            let pause = prompted.duration_since(ready);
-            if pause < TYPING.max(loading) {
-                facts.opening = Opening::First;
-            }
-            facts.is_abandoned = pause < SCREEN.max(loading / 2)
-                && facts.rested.is_some()
-                && !was_prompted_after(log, prompted);
+        } else if any_has_terminal {
+            judge_by_timing(log, &mut facts);
         }
-        facts
+        sessions.push(facts);
+    }
+    sessions
+}
+
+/// The part of an id that all sessions of one process share. An id is a UUIDv7 with a counter after
+/// its time, and each process starts that counter at random.
+fn process_mark(id: &str) -> Option<&str> {
+    id.get(VERSION_AND_COUNTER)
+        .filter(|mark| mark.starts_with('7'))
+}
+
+/// Whether the process that opened `log` had opened another of the `logs` before.
+fn has_earlier_sibling(log: &LogCandidate, logs: &[LogCandidate]) -> bool {
+    let Some(mark) = process_mark(&log.id) else {
+        return false;
     };
-    logs.iter().map(facts).collect()
+    logs.iter()
+        .any(|other| other.began < log.began && process_mark(&other.id) == Some(mark))
 }
 
-/// An id is a UUIDv7 with a counter after its time. Each process starts that at random.
-fn maker(id: &str) -> Option<String> {
-    id.get(14..23)
-        .filter(|counter| counter.starts_with('7'))
-        .map(String::from)
+/// Tells from how soon the first prompt came whether the session began with its process, and
+/// whether that was a one-shot run which is over.
+fn judge_by_timing(log: &LogCandidate, facts: &mut SessionFacts) {
+    let Some(times) = read_startup_times(log.transcript.path()) else {
+        return;
+    };
+    // The time that pi took to load is a gauge of how slow the machine was.
+    let loading = times.ready.duration_since(log.began);
+    let pause = times.first_prompt.duration_since(times.ready);
+    if pause < MIN_TYPING_TIME.max(loading) {
+        facts.opening = Opening::First;
+    }
+    let was_one_shot = pause < MIN_TERMINAL_SETUP_TIME.max(loading / 2);
+    facts.is_abandoned =
+        was_one_shot && facts.rested.is_some() && !has_later_prompt(log, times.first_prompt);
 }
 
-/// When the model had been chosen, and when the first prompt came.
-fn first_times(path: &Path) -> Option<(Timestamp, Timestamp)> {
-    let mut ready = None;
-    for line in BufReader::new(file::open(path).ok()?.0.take(MIB))
-        .split(b'\n')
-        .take(FIRST_ROWS)
-        .skip(1)
-    {
+struct StartupTimes {
+    /// When the model had been chosen, which is the last thing logged before the prompt.
+    ready: Timestamp,
+    first_prompt: Timestamp,
+}
+
+fn read_startup_times(path: &Path) -> Option<StartupTimes> {
+    let (file, _metadata) = file::open(path).ok()?;
+    let lines = BufReader::new(file.take(MIB)).split(b'\n');
+    let mut previous_time = None;
+    // The first row is the header.
+    for line in lines.take(STARTUP_ROWS).skip(1) {
         let (is_message, time) = json::with_line(&line.ok()?, |row| {
             (row.get("type").is("message"), row.get("timestamp").time())
         })?;
         if is_message {
-            return ready.zip(time);
+            return Some(StartupTimes {
+                ready: previous_time?,
+                first_prompt: time?,
+            });
         }
-        ready = time;
+        previous_time = time;
     }
     None
 }
 
-fn was_prompted_after(log: &LogCandidate, first: Timestamp) -> bool {
-    let summary = log.transcript.summary(Fields::PROMPT);
+fn has_later_prompt(log: &LogCandidate, first_prompt: Timestamp) -> bool {
+    let Ok(summary) = log.transcript.summary(Fields::PROMPT) else {
+        return false;
+    };
     summary
-        .ok()
-        .and_then(|summary| summary.prompted)
-        .is_some_and(|last| last.duration_since(first) > TYPING)
+        .prompted
+        .is_some_and(|last_prompt| last_prompt.duration_since(first_prompt) > MIN_TYPING_TIME)
 }

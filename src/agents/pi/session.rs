@@ -1,127 +1,132 @@
-//! The entries in a pi session file.
+//! Parses the rows of a pi session file into entries.
 
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::Rewind;
-use crate::transcript::{Call, Entry, Format, Line, Mark, has, texts};
+use crate::transcript::{Call, Entry, Format, Line, Mark, Rewind, has, texts};
 
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
     parse,
 };
 
+/// The counts that add up to a request's tokens.
+const TOKEN_FIELDS: &[&str] = &["input", "output", "cacheRead", "cacheWrite"];
+
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted
-        .difference(Fields::TITLE | Fields::SINCE | Fields::PROMPT)
-        .is_empty()
-        || wanted.contains(Fields::TITLE) && has!(line, r#""session_info""#)
-        || wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#);
-    let read = |row: &Object<'_>| {
-        let mut entries = row_entries(row);
-        if wanted.contains(Fields::REWINDS) {
-            entries.extend(row.get("id").string().map(Entry::Id));
-            entries.extend(
-                row.get("parentId")
-                    .string()
-                    .map(|parent| Entry::Rewind(Rewind::After(parent))),
-            );
-        }
-        Line {
-            time: row.get("timestamp").time(),
-            entries,
-        }
-    };
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+    if !may_have(line, wanted) {
+        return Line::default();
     }
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
-fn row_entries(row: &Object<'_>) -> Vec<Entry> {
-    match row.get("type").exact().as_deref() {
-        Some("message") => message_entries(&row.get("message").object()),
-        Some("session_info") => vec![Entry::Title(row.get("name").text())],
-        Some("context_edit") => vec![Entry::Retry],
-        // The next reply is the first to count the smaller context.
-        Some("compaction" | "branch_summary") => vec![Entry::Compacted(None)],
-        _ => Vec::new(),
+/// Whether a line may have one of the `wanted` fields, judged without parsing it.
+fn may_have(line: &[u8], wanted: Fields) -> bool {
+    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
+    if !searchable.contains(wanted) {
+        return true;
     }
+    if wanted.contains(Fields::TITLE) && has!(line, r#""session_info""#) {
+        return true;
+    }
+    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#)
 }
 
-fn message_entries(message: &Object<'_>) -> Vec<Entry> {
-    let role = message.get("role").text();
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let mut entries = Vec::new();
-    match role.as_deref() {
-        None | Some("system" | "bashExecution" | "custom") => {}
-        Some("user") => {
-            entries.push(Entry::Turn(Mark::Began, role));
-            entries.extend(Entry::prompt(&as_typed(
-                &texts(message.get("content")).join("\n"),
-            )));
+    match row.get("type").exact().as_deref() {
+        Some("message") => push_message(&row.get("message").object(), &mut entries),
+        Some("session_info") => entries.push(Entry::Title(row.get("name").text())),
+        Some("context_edit") => entries.push(Entry::Retry),
+        // The next reply is the first to count the smaller context.
+        Some("compaction" | "branch_summary") => entries.push(Entry::Compacted(None)),
+        _ => {}
+    }
+    // The rows form a tree, in which each names the one that it follows.
+    if wanted.contains(Fields::REWINDS) {
+        entries.extend(row.get("id").string().map(Entry::Id));
+        if let Some(parent) = row.get("parentId").string() {
+            entries.push(Entry::Rewind(Rewind::After(parent)));
         }
-        Some("toolResult") => {
+    }
+    Line {
+        time: row.get("timestamp").time(),
+        entries,
+    }
+}
+
+fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
+    let Some(role) = message.get("role").text() else {
+        return;
+    };
+    match role.as_str() {
+        "system" | "bashExecution" | "custom" => {}
+        "user" => {
+            entries.push(Entry::Turn(Mark::Began, Some(role)));
+            entries.extend(typed_prompt(&texts(message.get("content")).join("\n")));
+        }
+        "toolResult" => {
             let id = message.get("toolCallId").string().unwrap_or_default();
             entries.push(Entry::result(id, message.get("isError").is_false()));
-            entries.push(Entry::Turn(Mark::Working, role));
+            entries.push(Entry::Turn(Mark::Working, Some(role)));
         }
-        Some(_) => {
-            entries.extend(message.get("model").text().map(Entry::Model));
-            entries.extend(Entry::context(
-                message.get("usage").object().get("totalTokens").count(),
-            ));
-            let usage = message.get("usage").object();
-            entries.extend(Entry::usage(
-                None,
-                &usage,
-                &["input", "output", "cacheRead", "cacheWrite"],
-                usage.get("cost").object().get("total").number(),
-            ));
-            entries.extend(Entry::reply(&texts(message.get("content")).join("\n")));
-            let calls = message
-                .get("content")
-                .objects()
-                .filter(|part| part.get("type").is("toolCall"));
-            entries.extend(calls.map(|part| Entry::from(call(&part))));
-            let reason = message.get("stopReason").text();
-            let mark = match reason.as_deref() {
-                Some("toolUse") => Mark::Working,
-                Some("stop" | "aborted" | "length") => Mark::Ended,
-                Some("error") => {
-                    Mark::from_api_error(&message.get("errorMessage").exact().unwrap_or_default())
-                }
-                _ => Mark::Unrecognised,
-            };
-            entries.push(Entry::Turn(mark, reason.or(role)));
-        }
+        _ => push_model_message(message, role, entries),
     }
-    entries
 }
 
-fn call(part: &Object<'_>) -> Call {
+/// The entry for what was typed. pi puts the text of a skill, or of each `@file`, in front of that.
+fn typed_prompt(message: &str) -> Option<Entry> {
+    if let Some(command) = skill_command(message) {
+        return Entry::prompt(&command);
+    }
+    if message.starts_with("<file name=")
+        && let Some((_, typed)) = message.rsplit_once("</file>")
+    {
+        return Entry::prompt(typed);
+    }
+    Entry::prompt(message)
+}
+
+/// Turns `<skill name="NAME" ..>..</skill> TEXT` back into `/skill:NAME TEXT`.
+fn skill_command(message: &str) -> Option<String> {
+    let (name, rest) = message.strip_prefix("<skill name=\"")?.split_once('"')?;
+    let (_, typed) = rest.rsplit_once("</skill>").unwrap_or_default();
+    Some(format!("/skill:{name} {}", typed.trim()))
+}
+
+fn push_model_message(message: &Object<'_>, role: String, entries: &mut Vec<Entry>) {
+    entries.extend(message.get("model").text().map(Entry::Model));
+    let usage = message.get("usage").object();
+    let cost = usage.get("cost").object().get("total").number();
+    entries.extend(Entry::context(usage.get("totalTokens").count()));
+    entries.extend(Entry::usage(None, &usage, TOKEN_FIELDS, cost));
+
+    let content = message.get("content");
+    entries.extend(Entry::reply(&texts(content).join("\n")));
+    for part in content.objects() {
+        if part.get("type").is("toolCall") {
+            entries.push(parse_call(&part).into());
+        }
+    }
+
+    let stop_reason = message.get("stopReason").text();
+    let mark = match stop_reason.as_deref() {
+        Some("toolUse") => Mark::Working,
+        Some("stop" | "aborted" | "length") => Mark::Ended,
+        Some("error") => {
+            let error = message.get("errorMessage").exact().unwrap_or_default();
+            Mark::from_api_error(&error)
+        }
+        _ => Mark::Unrecognised,
+    };
+    entries.push(Entry::Turn(mark, stop_reason.or(Some(role))));
+}
+
+fn parse_call(part: &Object<'_>) -> Call {
     Call::new(
         part.get("id"),
         part.get("name"),
         part.get("arguments"),
         &SPEC.tools,
     )
-}
-
-/// pi puts the text of each `@file`, or of a skill, in front of what was typed.
-fn as_typed(message: &str) -> String {
-    if let Some((name, rest)) = message
-        .strip_prefix("<skill name=\"")
-        .and_then(|rest| rest.split_once('"'))
-    {
-        return format!(
-            "/skill:{name} {}",
-            rest.rsplit_once("</skill>")
-                .map_or("", |(_, typed)| typed.trim())
-        );
-    }
-    match message.rsplit_once("</file>") {
-        Some((_, typed)) if message.starts_with("<file name=") => typed.to_owned(),
-        _ => message.to_owned(),
-    }
 }

@@ -12,9 +12,12 @@ use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 pub const NAME: &str = "pi";
 pub const HOME_VARIABLE: &str = "PI_CODING_AGENT_DIR";
-/// Names one directory that holds the sessions of all projects, side by side.
+/// This variable names one directory that holds the sessions of all projects, side by side.
 pub const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
 pub const ID_VARIABLE: &str = "PI_SESSION_ID";
+pub const FILE_VARIABLE: &str = "PI_SESSION_FILE";
+/// The folder in the home that has a folder for each project.
+pub const SESSIONS_FOLDER: &str = "sessions";
 
 const PATH: Names = &["path", "file_path"];
 
@@ -99,18 +102,15 @@ pub static SPEC: AgentSpec = AgentSpec {
 
 /// The one directory that holds the sessions of all projects, if a variable or a setting names one.
 pub fn flat_directory(context: &Context) -> Option<PathBuf> {
-    let configured = || {
-        let settings = file::read(&settings_home(context)?.join("settings.json"), MIB).ok()?;
-        context.configured_path(
-            &json::object(&settings.text)
-                .ok()?
-                .get("sessionDir")
-                .exact()?,
-        )
-    };
-    context.path_var(SESSIONS_VARIABLE).or_else(configured)
+    if let Some(directory) = context.path_var(SESSIONS_VARIABLE) {
+        return Some(directory);
+    }
+    let contents = file::read(&settings_home(context)?.join("settings.json"), MIB).ok()?;
+    let settings = json::object(&contents.text).ok()?;
+    context.configured_path(&settings.get("sessionDir").exact()?)
 }
 
+/// The directory with pi's settings. The sessions are in it too, unless they have been moved.
 pub fn settings_home(context: &Context) -> Option<PathBuf> {
     context.location(HOME_VARIABLE, ".pi/agent")
 }
