@@ -44,7 +44,7 @@ pub fn find_process_showing(
     }
 }
 
-/// Gives each of the daemon's threads its interface's terminal, where directories alone settle that.
+/// Gives the daemon's threads the terminals of their interfaces, where directories settle that.
 pub fn infer_terminals(scan: &Scan, request: &Request, reports: &mut [SessionReport]) {
     if !request.lookups.contains(Lookups::TTY) {
         return;

@@ -1,4 +1,4 @@
-//! Pairs the threads in Codex's daemon with the interfaces that show them. Nothing records that link.
+//! Pairs the threads in the daemon with the interfaces that show them. Nothing records that link.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -70,8 +70,8 @@ fn pair_with_logs(scan: &Scan, group: Vec<&mut SessionReport>, logs: &[LogCandid
     }
 }
 
-/// Gives the nearest pi above the caller its session, and returns the id of that. pi tells its shell
-/// which session it is in, so nothing has to be inferred.
+/// Gives the nearest pi above the caller its session, and returns that session's id. pi tells its
+/// shell which session it is in, so nothing has to be inferred.
 fn identify_caller(
     scan: &Scan,
     request: &Request,

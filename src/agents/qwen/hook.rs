@@ -34,7 +34,8 @@ impl HookProtocol for QwenHook {
         Ok(call.map(|call| call.unattended_if(is_subagent)))
     }
 
-    /// A prompt without a flag also makes a run headless, but only an interactive run has the socket.
+    /// A prompt without a flag also makes a run headless, but only an interactive run has the
+    /// socket.
     fn can_ask(&self, _call: &HookCall, context: &Context) -> bool {
         context.var("QWEN_CODE_MESSAGING_SOCKET").is_some()
             && host::is_interactive(context, &["-p", "--prompt", "--acp"])

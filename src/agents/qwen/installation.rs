@@ -1,4 +1,5 @@
-//! Checks that Qwen Code would run the guard. Its settings are like Gemini CLI's, from which it forked.
+//! Checks that Qwen Code would run the guard. Its settings are like those of Gemini CLI, from
+//! which it forked.
 
 use std::path::PathBuf;
 
