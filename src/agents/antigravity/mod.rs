@@ -1,35 +1,16 @@
 //! Antigravity's CLI, whose process holds a lock on `presence/<id>.lock`. It has never been run.
 
+mod spec;
+mod steps;
+
+use self::spec::SPEC;
+use self::steps::FORMAT;
 use super::agent::Agent;
 use crate::base::text;
-use crate::discover::recognition::Rule;
 use crate::discover::waiting::Screen;
 use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, processes, status};
-use crate::input::json::{self, Object};
 use crate::os;
-use crate::session::{Fields, Status};
-use crate::transcript::{Entry, Format, Line, Mark};
-
-static SPEC: AgentSpec = AgentSpec {
-    name: "antigravity",
-    home: |context| context.in_home(".gemini/antigravity-cli"),
-    // A request for approval is not logged.
-    statuses: &[Status::Idle, Status::Busy],
-    row_marks: &[r#""step_index""#],
-    process: Rule {
-        executables: &["agy"],
-        ..Rule::NONE
-    },
-    ..AgentSpec::DEFAULT
-};
-
-const FORMAT: Format = Format {
-    gives: Fields::TURN
-        .union(Fields::SINCE)
-        .union(Fields::PROMPT)
-        .union(Fields::REPLY),
-    parse: |line, _| json::with_line(line, step).unwrap_or_default(),
-};
+use crate::transcript::Format;
 
 pub struct Antigravity;
 
@@ -81,30 +62,5 @@ impl Agent for Antigravity {
             reports
         });
         findings.resumed_by(Resume::new("agy --conversation {id}"))
-    }
-}
-
-fn step(row: &Object<'_>) -> Line {
-    let (kind, content) = (
-        row.get("type").text(),
-        row.get("content").exact().unwrap_or_default(),
-    );
-    let (said, mark) = match kind.as_deref() {
-        Some("USER_INPUT") => (
-            content
-                .split("</USER_REQUEST>")
-                .next()
-                .and_then(|typed| Entry::prompt(typed.trim_start_matches("<USER_REQUEST>"))),
-            Mark::Began,
-        ),
-        Some("PLANNER_RESPONSE") if row.get("tool_calls").objects().next().is_some() => {
-            (Entry::reply(&content), Mark::Working)
-        }
-        Some("PLANNER_RESPONSE") => (Entry::reply(&content), Mark::Ended),
-        _ => return Line::default(),
-    };
-    Line {
-        time: row.get("created_at").time(),
-        entries: said.into_iter().chain([Entry::Turn(mark, kind)]).collect(),
     }
 }
