@@ -1,52 +1,48 @@
-//! opencode's sessions by its databases. Each release channel has one of its own.
+//! Finds opencode's ended sessions in its databases. Each release channel has one of its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::database::{self, Database};
+use super::database::OpencodeDatabase;
 use super::spec::Flavor;
-use super::transcript::StoredSession;
-use super::v2;
-use super::window::Windows;
+use super::v1::{self, V1Transcript};
+use super::v2::{self, V2Transcript};
+use super::window::ContextWindows;
 use crate::discover::unrecognised::Unrecognised;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::{Fault, file};
-use crate::session::Session;
-
-const RECENT: &str = "
-    SELECT id, directory, version, time_created, time_updated
-    FROM session WHERE time_updated >= ? AND parent_id IS NULL";
 
 pub fn read(flavor: &Flavor, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
-    let Some(home) = (flavor.spec.home)(scan.context) else {
-        return findings;
-    };
-    let paths = match scan.context.var(flavor.database_variable) {
-        Some(chosen) => vec![home.join(chosen)],
-        None => {
-            let is_database =
-                |name: &str| name.starts_with(flavor.spec.name) && name.ends_with(".db");
-            findings
-                .or_warn(&home, file::children(&home, is_database))
-                .unwrap_or_default()
-        }
-    };
-    for path in paths {
+    for path in find_databases(flavor, scan, &mut findings) {
         match read_database(flavor, scan, request, since, &path, &mut findings) {
+            Ok(()) => {}
             Err(Fault::Unrecognised) => findings.unrecognised.push(Unrecognised {
                 agent: flavor.spec.name,
                 path,
                 version: None,
             }),
-            outcome => _ = findings.or_warn(&path, outcome),
+            Err(fault) => findings.warnings.extend(fault.warning(&path)),
         }
     }
     findings
 }
 
+fn find_databases(flavor: &Flavor, scan: &Scan, findings: &mut Findings) -> Vec<PathBuf> {
+    let Some(home) = (flavor.spec.home)(scan.context) else {
+        return Vec::new();
+    };
+    if let Some(chosen) = scan.context.var(flavor.database_variable) {
+        return vec![home.join(chosen)];
+    }
+    let is_database = |name: &str| name.starts_with(flavor.spec.name) && name.ends_with(".db");
+    let paths = file::children(&home, is_database);
+    findings.or_warn(&home, paths).unwrap_or_default()
+}
+
+/// Adds the sessions in one database, which may have the tables of either version or of both.
 fn read_database(
     flavor: &Flavor,
     scan: &Scan,
@@ -55,41 +51,34 @@ fn read_database(
     path: &Path,
     findings: &mut Findings,
 ) -> Result<(), Fault> {
-    let database = Arc::new(Database::new(path));
-    let (windows, resume) = (
-        Windows::new(flavor.spec.name, scan),
-        flavor.resume(scan.context, path),
-    );
-    let mut add = |report| {
-        let report: Option<SessionReport> = findings.or_warn(path, report).flatten();
-        findings.reports.extend(report.map(|report| SessionReport {
-            resume: resume.clone(),
-            ..report
-        }));
+    let database = Arc::new(OpencodeDatabase::new(path));
+    let v2_headers = v2::read_headers(&database, since, &[])?;
+    let v1_headers = match v1::read_headers(&database, since) {
+        Ok(headers) => headers,
+        Err(Fault::Unrecognised) if v2_headers.is_some() => Vec::new(),
+        Err(fault) => return Err(fault),
     };
-    let newer = v2::headers(&database, since, &[])?;
-    let older: Vec<Session> = match database.query(|connection| {
-        connection
-            .prepare(RECENT)?
-            .query_map([since.as_millisecond()], |row| Ok(database::header(row)))?
-            .collect()
-    }) {
-        Err(Fault::Unrecognised) if newer.is_some() => Vec::new(),
-        headers => headers?,
+
+    let windows = ContextWindows::new(flavor.spec.name, scan);
+    let resume = flavor.resume(scan.context, path);
+    let mut add_report = |outcome: Result<Option<SessionReport>, Fault>| {
+        if let Some(mut report) = findings.or_warn(path, outcome).flatten() {
+            report.resume = resume.clone();
+            findings.reports.push(report);
+        }
     };
-    for header in newer.unwrap_or_default() {
-        let transcript = v2::StoredSession::new(Arc::clone(&database), &header, windows.clone());
-        add(ended::report(&flavor.spec, request, header, transcript));
+    for header in v2_headers.unwrap_or_default() {
+        let transcript = V2Transcript::new(Arc::clone(&database), &header, windows.clone());
+        add_report(ended::report(&flavor.spec, request, header, transcript));
     }
-    for header in older {
-        let id = header.id.clone().unwrap_or_default();
-        let transcript = StoredSession {
+    for header in v1_headers {
+        let transcript = V1Transcript {
             database: Arc::clone(&database),
-            id,
+            id: header.id.clone().unwrap_or_default(),
             windows: windows.clone(),
             cwd: header.cwd.clone(),
         };
-        add(ended::report(&flavor.spec, request, header, transcript));
+        add_report(ended::report(&flavor.spec, request, header, transcript));
     }
     Ok(())
 }

@@ -1,278 +1,268 @@
-//! One opencode process's part of the log.
+//! The state of one run, which is one opencode process's part of the log.
 //!
-//! Its events are played oldest first, since only the earlier ones say which session is a subagent's.
+//! Events are played oldest first, since only the earlier ones say which session is a sub-agent's.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::spec::BASH_TOOL;
+use super::event::{RunEvent, TurnEndCause};
+use super::spec::{BASH_TOOL, QUESTION_TOOL};
 use crate::base::text;
 use crate::session::{Status, TurnError, Write};
 use crate::transcript::{Call, Gate, LogSummary};
 
 /// Within a turn, the next step begins well within this time of the last one's end.
-const NEXT_STEP: SignedDuration = SignedDuration::from_secs(3);
-const MAX_WRITES: usize = 500;
-
-#[derive(Clone)]
-pub enum Event {
-    Started {
-        directory: PathBuf,
-    },
-    Created {
-        session: String,
-        parent: Option<String>,
-        version: Option<String>,
-        directory: Option<PathBuf>,
-    },
-    Step {
-        session: String,
-        is_first: bool,
-    },
-    Ended {
-        session: String,
-        word: &'static str,
-        error: Option<String>,
-    },
-    Streaming {
-        session: String,
-        model: String,
-    },
-    Retrying {
-        session: String,
-        error: String,
-    },
-    /// The answer to this is not logged.
-    Permission {
-        tool: Option<String>,
-        patterns: String,
-    },
-    Question,
-    Answered,
-    Dismissed,
-    /// A snapshot of the files, which is taken as a step begins and as it ends.
-    Tracking,
-    /// Each file that a tool has written is offered to the formatters.
-    Wrote(PathBuf),
-    /// Something new happened to a session's turn.
-    Unrecognised,
-}
+const MAX_STEP_GAP: SignedDuration = SignedDuration::from_secs(3);
+const MAX_KEPT_WRITES: usize = 500;
 
 #[derive(Default)]
-pub struct Run {
-    /// When and where it started, if that is in reach.
-    pub start: Option<(Timestamp, PathBuf)>,
-    /// The top-level session that it last worked on.
-    pub session: Option<String>,
+pub struct OpencodeRun {
+    /// `None` if the run began before the part of the log that was read.
+    pub start: Option<RunStart>,
+    /// The top-level session that the run last worked on. The next fields describe that session.
+    pub session_id: Option<String>,
     pub version: Option<String>,
-    /// When the user was last asked something in that session's open step.
-    pub asked: Option<Timestamp>,
+    /// When the user was last asked something in the open step.
+    pub asked_at: Option<Timestamp>,
+    /// When a step ended in which the user was asked something, if no other has begun since.
+    asking_step_ended_at: Option<Timestamp>,
     summary: LogSummary,
-    /// That session's writes, oldest first.
+    /// The files that were written, oldest first.
     writes: Vec<Write>,
-    /// Each sub-agent's session, and whether it is at work.
-    children: HashMap<String, bool>,
-    /// Each top-level session by itself. A server works on several at once.
-    pub served: BTreeMap<String, Run>,
-    /// When a step ended in which the user was asked something.
-    asked_step_ended: Option<Timestamp>,
+    /// The status of each sub-agent, by the id of its session.
+    subagents: HashMap<String, Status>,
+    /// Each top-level session, played as if it were alone. A server works on several at once.
+    pub by_session: BTreeMap<String, OpencodeRun>,
 }
 
-impl Run {
-    pub fn take(&mut self, time: Timestamp, event: Event) {
+pub struct RunStart {
+    pub time: Timestamp,
+    pub directory: PathBuf,
+}
+
+impl OpencodeRun {
+    /// Plays an event on the run as a whole, and on each session that it may concern.
+    pub fn apply(&mut self, time: Timestamp, event: RunEvent) {
         match &event {
-            Event::Created {
-                parent: Some(session),
-                ..
+            RunEvent::SubagentCreated {
+                parent: session, ..
             }
-            | Event::Created { session, .. }
-            | Event::Step { session, .. }
-            | Event::Ended { session, .. }
-            | Event::Streaming { session, .. }
-            | Event::Retrying { session, .. } => {
-                let top = self
-                    .served
-                    .iter()
-                    .find(|(_, run)| run.children.contains_key(session))
-                    .map_or(session, |(top, _)| top);
-                self.served
-                    .entry(top.clone())
-                    .or_default()
-                    .play(time, event.clone());
+            | RunEvent::SessionCreated { session, .. }
+            | RunEvent::StepBegan { session, .. }
+            | RunEvent::TurnEnded { session, .. }
+            | RunEvent::Streaming { session, .. }
+            | RunEvent::Retrying { session, .. } => {
+                let top_level_id = self.top_level_id(session).to_owned();
+                let run = self.by_session.entry(top_level_id).or_default();
+                run.play(time, event.clone());
             }
-            // These name no session, so the database must tell whose they are.
-            Event::Permission { .. } | Event::Question => {
-                self.served
-                    .values_mut()
-                    .filter(|run| run.is_at_work())
-                    .for_each(|run| run.play(time, event.clone()));
+            // A request names no session, so the database must tell whose it is.
+            RunEvent::PermissionAsked { .. } | RunEvent::QuestionAsked => {
+                for run in self.by_session.values_mut() {
+                    if run.is_at_work() {
+                        run.play(time, event.clone());
+                    }
+                }
             }
             _ => {}
         }
         self.play(time, event);
     }
 
+    /// Whether the session or one of its sub-agents is busy.
     pub fn is_at_work(&self) -> bool {
-        self.summary.status == Status::Busy || self.children.values().any(|is_at_work| *is_at_work)
+        let mut subagents = self.subagents.values();
+        self.is_in_turn() || subagents.any(|status| *status == Status::Busy)
     }
 
-    fn play(&mut self, time: Timestamp, event: Event) {
-        if let Event::Step { session, .. } | Event::Ended { session, .. } = &event
-            && let Some(is_at_work) = self.children.get_mut(session)
-        {
-            *is_at_work = matches!(event, Event::Step { .. });
+    pub fn summary(&self) -> LogSummary {
+        let mut summary = self.summary.clone();
+        summary.writes = Some(self.writes.iter().rev().cloned().collect());
+        if self.is_at_work() {
+            summary.status = Status::Busy;
+            summary.ended = None;
         }
-        let is_at_work = self.is_at_work();
-        let is_own = |session: &String| self.session.as_ref() == Some(session);
-        let is_busy = self.summary.status == Status::Busy;
-        let asked = |gate| Call {
-            gate,
-            time: Some(time),
-            ..Call::default()
-        };
-        match event {
-            Event::Started { directory } if self.start.is_none() => {
-                self.start = Some((time, directory));
-                self.enter(Status::Idle, None, time);
+        summary
+    }
+
+    /// When the user refused a request, which ends the turn. No line says so: the step that asked
+    /// ends, and no other follows.
+    pub fn refused_at(&self, now: Timestamp) -> Option<Timestamp> {
+        self.asking_step_ended_at
+            .filter(|time| now.duration_since(*time) > MAX_STEP_GAP)
+    }
+
+    /// The id of the session that has `session` as a sub-agent, or else `session` itself.
+    fn top_level_id<'a>(&'a self, session: &'a str) -> &'a str {
+        for (id, run) in &self.by_session {
+            if run.subagents.contains_key(session) {
+                return id;
             }
-            Event::Created {
-                session,
-                parent: Some(_),
-                ..
-            } => _ = self.children.insert(session, false),
-            Event::Created {
+        }
+        session
+    }
+
+    fn is_current(&self, session: &str) -> bool {
+        self.session_id.as_deref() == Some(session)
+    }
+
+    fn is_in_turn(&self) -> bool {
+        self.summary.status == Status::Busy
+    }
+
+    fn play(&mut self, time: Timestamp, event: RunEvent) {
+        match event {
+            RunEvent::Started { directory } if self.start.is_none() => {
+                self.start = Some(RunStart { time, directory });
+                self.set_status(Status::Idle, None, time);
+            }
+            RunEvent::SessionCreated {
                 session,
                 version,
                 directory,
-                ..
             } => {
                 self.switch_to(session);
                 self.version = version;
                 self.summary.directory = directory;
             }
-            Event::Step { session, is_first } => {
-                self.asked
-                    .take_if(|_| !self.children.contains_key(&session));
-                if !self.children.contains_key(&session) && (is_first || !is_busy) {
-                    self.switch_to(session);
-                    self.enter(Status::Busy, Some("loop"), time);
-                }
-                self.go_on();
+            RunEvent::SubagentCreated { session, .. } => {
+                self.subagents.insert(session, Status::Idle);
             }
-            Event::Ended {
-                session,
-                word,
-                error,
-            } if is_own(&session) => {
-                self.enter(Status::Idle, Some(word), time);
-                self.summary.ended = Some(time);
-                // Only a turn that ends by itself leaves its sub-agents running.
-                self.children
-                    .values_mut()
-                    .for_each(|is_at_work| *is_at_work &= word == "exiting loop");
-                self.summary.error = error.map(TurnError::last);
+            RunEvent::StepBegan { session, is_first } => self.begin_step(session, is_first, time),
+            RunEvent::TurnEnded { session, cause } => self.end_turn(&session, cause, time),
+            RunEvent::Streaming { session, model } if self.is_current(&session) => {
+                self.summary.model = Some(model);
             }
-            Event::Streaming { session, model } if is_own(&session) => {
-                self.summary.model = Some(model)
-            }
-            Event::Retrying { session, error } if is_own(&session) && is_busy => {
+            RunEvent::Retrying { session, error }
+                if self.is_current(&session) && self.is_in_turn() =>
+            {
                 self.summary.error = Some(TurnError {
                     message: error,
                     is_retrying: true,
                 });
             }
-            Event::Permission { tool, patterns } if is_at_work => {
-                let mut call = Call {
-                    tool,
-                    ..asked(Gate::Possible)
-                };
-                if call.is_named(BASH_TOOL) {
-                    call.command = Some(patterns);
-                } else {
-                    call.subject = text::clean(&patterns);
-                }
-                self.ask(call);
+            RunEvent::PermissionAsked { tool, patterns } if self.is_at_work() => {
+                self.ask_user(permission_call(tool, patterns), time);
             }
-            Event::Question if is_at_work => {
-                self.ask(Call {
-                    tool: Some("question".to_owned()),
-                    ..asked(Gate::Question)
-                });
+            RunEvent::QuestionAsked if self.is_at_work() => self.ask_user(question_call(), time),
+            RunEvent::QuestionAnswered => self.unblock(),
+            RunEvent::SnapshotTaken | RunEvent::QuestionDismissed
+                if !self.summary.pending.is_empty() =>
+            {
+                self.unblock();
+                self.asking_step_ended_at = Some(time);
             }
-            Event::Answered => self.go_on(),
-            Event::Tracking | Event::Dismissed if !self.summary.pending.is_empty() => {
-                self.go_on();
-                self.asked_step_ended = Some(time);
-            }
-            Event::Wrote(path) => {
-                self.writes.retain(|write| write.path != path);
-                self.writes.push(Write {
-                    path,
-                    time: Some(time),
-                });
-                self.writes
-                    .drain(..self.writes.len().saturating_sub(MAX_WRITES));
-            }
-            Event::Unrecognised => self.enter(Status::Unknown, None, time),
+            RunEvent::FileWritten(path) => self.add_write(path, time),
+            RunEvent::Unrecognised => self.set_status(Status::Unknown, None, time),
             _ => {}
         }
         self.summary.last_active = Some(time);
     }
 
-    pub fn summary(&self) -> LogSummary {
-        let summary = LogSummary {
-            writes: Some(self.writes.iter().rev().cloned().collect()),
-            ..self.summary.clone()
-        };
-        if self.is_at_work() {
-            LogSummary {
-                status: Status::Busy,
-                ended: None,
-                ..summary
-            }
+    fn begin_step(&mut self, session: String, is_first: bool, time: Timestamp) {
+        if let Some(status) = self.subagents.get_mut(&session) {
+            *status = Status::Busy;
         } else {
-            summary
+            self.asked_at = None;
+            if is_first || !self.is_in_turn() {
+                self.switch_to(session);
+                self.set_status(Status::Busy, Some("loop"), time);
+            }
+        }
+        self.unblock();
+    }
+
+    fn end_turn(&mut self, session: &str, cause: TurnEndCause, time: Timestamp) {
+        if let Some(status) = self.subagents.get_mut(session) {
+            *status = Status::Idle;
+        }
+        if !self.is_current(session) {
+            return;
+        }
+        self.set_status(Status::Idle, Some(cause.word()), time);
+        self.summary.ended = Some(time);
+        match cause {
+            // Only a turn that ends by itself leaves its sub-agents running.
+            TurnEndCause::Finished => {}
+            TurnEndCause::Cancelled => self.stop_subagents(),
+            TurnEndCause::Failed { error } => {
+                self.stop_subagents();
+                self.summary.error = Some(TurnError::last(error));
+            }
         }
     }
 
-    /// A refusal ends the turn without a word: the step that asked ends, and no other follows.
-    pub fn refused(&self, now: Timestamp) -> Option<Timestamp> {
-        self.asked_step_ended
-            .filter(|time| now.duration_since(*time) > NEXT_STEP)
-    }
-
-    fn ask(&mut self, call: Call) {
-        self.go_on();
-        self.asked = call.time;
+    fn ask_user(&mut self, mut call: Call, time: Timestamp) {
+        self.unblock();
+        self.asked_at = Some(time);
+        call.time = Some(time);
         self.summary.pending.push(call);
     }
 
-    fn switch_to(&mut self, session: String) {
-        if self.session.as_ref() != Some(&session) {
-            self.session = Some(session);
-            self.writes.clear();
-            self.children
-                .values_mut()
-                .for_each(|is_at_work| *is_at_work = false);
-            self.summary.directory = None;
+    fn add_write(&mut self, path: PathBuf, time: Timestamp) {
+        self.writes.retain(|write| write.path != path);
+        self.writes.push(Write {
+            path,
+            time: Some(time),
+        });
+        if self.writes.len() > MAX_KEPT_WRITES {
+            self.writes.remove(0);
         }
     }
 
-    fn enter(&mut self, status: Status, word: Option<&str>, time: Timestamp) {
-        self.go_on();
-        self.asked = None;
+    fn switch_to(&mut self, session: String) {
+        if self.is_current(&session) {
+            return;
+        }
+        self.session_id = Some(session);
+        self.writes.clear();
+        self.stop_subagents();
+        self.summary.directory = None;
+    }
+
+    fn stop_subagents(&mut self) {
+        for status in self.subagents.values_mut() {
+            *status = Status::Idle;
+        }
+    }
+
+    fn set_status(&mut self, status: Status, word: Option<&str>, time: Timestamp) {
+        self.unblock();
+        self.asked_at = None;
         self.summary.status = status;
         self.summary.word = word.map(String::from);
         self.summary.since = Some(time);
         self.summary.ended = None;
     }
 
-    /// Whatever held the turn up is over.
-    fn go_on(&mut self) {
+    /// Clears whatever held the turn up: a request to the user, or an error.
+    fn unblock(&mut self) {
         self.summary.pending.clear();
         self.summary.error = None;
-        self.asked_step_ended = None;
+        self.asking_step_ended_at = None;
+    }
+}
+
+fn permission_call(tool: Option<String>, patterns: String) -> Call {
+    let mut call = Call {
+        tool,
+        gate: Gate::Possible,
+        ..Call::default()
+    };
+    if call.is_named(BASH_TOOL) {
+        call.command = Some(patterns);
+    } else {
+        call.subject = text::clean(&patterns);
+    }
+    call
+}
+
+fn question_call() -> Call {
+    Call {
+        tool: Some(QUESTION_TOOL.to_owned()),
+        gate: Gate::Question,
+        ..Call::default()
     }
 }

@@ -1,6 +1,6 @@
 //! What is constant about opencode, and about Kilo, which is a fork of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Resume, Variable};
@@ -9,7 +9,9 @@ use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
 const DATA_VARIABLE: &str = "XDG_DATA_HOME";
 const DEFAULT_DATA: &str = ".local/share";
-const OPENCODE_OPTIONS: &[&str] = &[
+pub const SESSION_ID_PREFIX: &str = "ses_";
+
+const OPTIONS_WITH_VALUE: &[&str] = &[
     "-m",
     "--model",
     "-s",
@@ -24,6 +26,7 @@ const OPENCODE_OPTIONS: &[&str] = &[
 ];
 
 pub const BASH_TOOL: &str = "bash";
+pub const QUESTION_TOOL: &str = "question";
 const PATH: Names = &["filePath", "path"];
 
 /// The tools of opencode 1, OpenCode 2 and Kilo. The gates are those of OpenCode 2: once let
@@ -42,7 +45,7 @@ pub const TOOLS: Tools = Tools {
         Tool::read("read", PATH).with_gate(Gate::Possible).brief(),
         Tool::subagent("task").brief(),
         Tool::subagent("subagent").needs_no_approval(),
-        Tool::question("question"),
+        Tool::question(QUESTION_TOOL),
         Tool::other("glob").needs_no_approval(),
         Tool::other("grep").needs_no_approval(),
         Tool::other("list").brief(),
@@ -56,22 +59,18 @@ const fn shell(name: &'static str) -> Tool {
     Tool::shell(name, &["command"], &["workdir", "cwd"]).with_gate(Gate::Possible)
 }
 
+/// What differs between opencode and Kilo.
 pub struct Flavor {
     pub spec: AgentSpec,
+    /// The variable that chooses another database.
     pub database_variable: &'static str,
-    resume: &'static str,
+    resume_command: &'static str,
 }
 
 pub static OPENCODE: Flavor = Flavor {
     spec: AgentSpec {
         name: "opencode",
-        home: |context| {
-            Some(
-                context
-                    .location(DATA_VARIABLE, DEFAULT_DATA)?
-                    .join("opencode"),
-            )
-        },
+        home: |context| data_directory(context, "opencode"),
         variables: &[
             Variable::id("OPENCODE_SESSION_ID"),
             Variable::pid("OPENCODE_PID"),
@@ -79,7 +78,7 @@ pub static OPENCODE: Flavor = Flavor {
         tools: TOOLS,
         process: Rule {
             executables: &["opencode"],
-            valued: OPENCODE_OPTIONS,
+            valued: OPTIONS_WITH_VALUE,
             utilities: &[
                 "attach",
                 "agent",
@@ -116,18 +115,18 @@ pub static OPENCODE: Flavor = Flavor {
         ..AgentSpec::DEFAULT
     },
     database_variable: "OPENCODE_DB",
-    resume: "opencode -s {id}",
+    resume_command: "opencode -s {id}",
 };
 
 pub static KILO: Flavor = Flavor {
     spec: AgentSpec {
         name: "kilo",
-        home: |context| Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join("kilo")),
+        home: |context| data_directory(context, "kilo"),
         variables: &[Variable::pid("KILO_PID")],
         tools: TOOLS,
         process: Rule {
             executables: &["kilo"],
-            valued: OPENCODE_OPTIONS,
+            valued: OPTIONS_WITH_VALUE,
             utilities: &[
                 "attach",
                 "agent",
@@ -164,26 +163,25 @@ pub static KILO: Flavor = Flavor {
         ..AgentSpec::DEFAULT
     },
     database_variable: "KILO_DB",
-    resume: "kilo -s {id}",
+    resume_command: "kilo -s {id}",
 };
+
+fn data_directory(context: &Context, agent: &str) -> Option<PathBuf> {
+    Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join(agent))
+}
 
 impl Flavor {
     /// How a session in this database is resumed.
     pub fn resume(&self, context: &Context, database: &Path) -> Option<Resume> {
-        let resume = Resume::from_anywhere(self.resume);
-        Some(
-            if database.ends_with(format!("{0}/{0}.db", self.spec.name)) {
-                resume.in_profile(
-                    context,
-                    DATA_VARIABLE,
-                    database.ancestors().nth(2)?,
-                    DEFAULT_DATA,
-                )
-            } else {
-                resume
-                    .with(context, DATA_VARIABLE)
-                    .setting(self.database_variable, database)
-            },
-        )
+        let resume = Resume::from_anywhere(self.resume_command);
+        let agent = self.spec.name;
+        let has_usual_name = database.ends_with(format!("{agent}/{agent}.db"));
+        if has_usual_name {
+            let data_home = database.parent()?.parent()?;
+            Some(resume.in_profile(context, DATA_VARIABLE, data_home, DEFAULT_DATA))
+        } else {
+            let resume = resume.with(context, DATA_VARIABLE);
+            Some(resume.setting(self.database_variable, database))
+        }
     }
 }

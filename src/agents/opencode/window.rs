@@ -1,63 +1,81 @@
-//! Where opencode learns the size of a model's context window.
+//! Finds the size of a model's context window, in the places where opencode looks for it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::error::Warning;
 use crate::discover::Scan;
-use crate::input::json::{Json, Object};
+use crate::input::json::{self, Object};
 use crate::input::settings::Settings;
+use crate::transcript::LogSummary;
 
+/// The model that a session is set to.
 #[derive(Clone)]
-pub struct Windows {
-    name: &'static str,
-    files: Arc<Settings>,
-    global: Option<PathBuf>,
+pub struct ModelChoice {
+    provider: String,
+    id: String,
+}
+
+impl ModelChoice {
+    /// Parses the `model` column of a session.
+    pub fn parse(column: &str) -> Option<Self> {
+        let fields = json::object(column).ok()?;
+        Some(Self {
+            provider: fields.get("providerID").text()?,
+            id: fields.get("id").text()?,
+        })
+    }
+
+    fn window_in_settings(&self, settings: &Object<'_>) -> Option<i64> {
+        self.window_in_catalogue(&settings.get("provider").object())
+    }
+
+    fn window_in_catalogue(&self, providers: &Object<'_>) -> Option<i64> {
+        let provider = providers.get(&self.provider).object();
+        let model = provider.get("models").object().get(&self.id).object();
+        model.get("limit").object().get("context").count()
+    }
+}
+
+/// The files that give the sizes of context windows.
+#[derive(Clone)]
+pub struct ContextWindows {
+    agent: &'static str,
+    cache: Arc<Settings>,
+    global_settings_directory: Option<PathBuf>,
+    /// The list of all models, which opencode has fetched.
     catalogue: Option<PathBuf>,
 }
 
-impl Windows {
-    pub fn new(name: &'static str, scan: &Scan) -> Self {
-        let global = scan
-            .context
-            .location("XDG_CONFIG_HOME", ".config")
-            .map(|config| config.join(name));
-        let catalogue = scan
-            .context
-            .location("XDG_CACHE_HOME", ".cache")
-            .map(|cache| cache.join(name).join("models.json"));
+impl ContextWindows {
+    pub fn new(agent: &'static str, scan: &Scan) -> Self {
+        let config_home = scan.context.location("XDG_CONFIG_HOME", ".config");
+        let cache_home = scan.context.location("XDG_CACHE_HOME", ".cache");
         Self {
-            name,
-            files: Arc::clone(&scan.caches.settings),
-            global,
-            catalogue,
+            agent,
+            cache: Arc::clone(&scan.caches.settings),
+            global_settings_directory: config_home.map(|home| home.join(agent)),
+            catalogue: cache_home.map(|home| home.join(agent).join("models.json")),
         }
     }
 
-    /// The nearest settings count first, and the catalogue that it has fetched last.
-    pub fn find(&self, cwd: &Path, provider: &str, model: &str) -> Result<Option<i64>, Warning> {
-        let (name, key) = (self.name, format!("{provider}/{model}"));
-        let limit = |provider: Json<'_>| {
-            let model = provider.object().get("models").object().get(model).object();
-            model.get("limit").object().get("context").count()
-        };
-        let configured =
-            |settings: &Object<'_>| limit(settings.get("provider").object().get(provider));
-        let project = cwd
-            .ancestors()
-            .position(|directory| directory.join(".git").exists());
-        let local = cwd
-            .ancestors()
-            .take(project.map_or(usize::MAX, |depth| depth + 1));
-        let local =
-            local.flat_map(|directory| [directory.join(format!(".{name}")), directory.to_owned()]);
-        for directory in local.chain(self.global.clone()) {
-            for path in
-                ["jsonc", "json"].map(|extension| directory.join(name).with_extension(extension))
-            {
+    /// Gives the summary the size of the model's window, or a warning if a file can't be read.
+    pub fn add_size(&self, summary: &mut LogSummary, cwd: &Path, model: &ModelChoice) {
+        match self.find_size(cwd, model) {
+            Ok(size) => summary.context_window = size,
+            Err(warning) => summary.warnings.push(warning),
+        }
+    }
+
+    /// The nearest settings count first, and the catalogue last.
+    fn find_size(&self, cwd: &Path, model: &ModelChoice) -> Result<Option<i64>, Warning> {
+        let cache_key = format!("{}/{}", model.provider, model.id);
+        for directory in self.settings_directories(cwd) {
+            for extension in ["jsonc", "json"] {
+                let path = directory.join(self.agent).with_extension(extension);
                 let size = self
-                    .files
-                    .number(&path, &key, configured)
+                    .cache
+                    .number(&path, &cache_key, |file| model.window_in_settings(file))
                     .map_err(|fault| Warning::new(&path, fault))?;
                 if size.is_some() {
                     return Ok(size);
@@ -67,8 +85,22 @@ impl Windows {
         let Some(path) = &self.catalogue else {
             return Ok(None);
         };
-        self.files
-            .number(path, &key, |providers| limit(providers.get(provider)))
+        self.cache
+            .number(path, &cache_key, |file| model.window_in_catalogue(file))
             .map_err(|fault| Warning::new(path, fault))
+    }
+
+    /// The directories from `cwd` up to the root of its repository, and then the global one.
+    fn settings_directories(&self, cwd: &Path) -> Vec<PathBuf> {
+        let mut directories = Vec::new();
+        for directory in cwd.ancestors() {
+            directories.push(directory.join(format!(".{}", self.agent)));
+            directories.push(directory.to_owned());
+            if directory.join(".git").exists() {
+                break;
+            }
+        }
+        directories.extend(self.global_settings_directory.clone());
+        directories
     }
 }

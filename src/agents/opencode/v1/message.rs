@@ -1,0 +1,160 @@
+//! Parses a message of opencode 1, with its parts, into entries.
+
+use crate::agents::opencode::spec::{BASH_TOOL, TOOLS};
+use crate::agents::opencode::usage;
+use crate::input::json::{Json, Object};
+use crate::session::Fields;
+use crate::transcript::{Call, Entry, Gate, Line, Mark};
+
+/// A call fails with one of these errors when the user declines it, and the turn ends there.
+const REFUSALS: &[&str] = &[
+    "The user rejected permission to use this specific tool call.",
+    "The user dismissed this question",
+];
+
+/// A call that runs a sub-agent.
+pub struct RunningTask {
+    pub call_id: String,
+    /// The sub-agent's session.
+    pub session_id: String,
+}
+
+/// Whether the parts of this message may have one of the `wanted` fields.
+pub fn needs_parts(message: &Object<'_>, wanted: Fields) -> bool {
+    let in_parts = if message.get("role").is("user") {
+        Fields::PROMPT
+    } else {
+        Fields::REPLY | Fields::WRITES
+    };
+    wanted.intersects(in_parts | Fields::TURN)
+}
+
+pub fn parse(message: &Object<'_>, parts: &[Object<'_>]) -> Line {
+    let mut entries = Vec::new();
+    if message.get("role").is("user") {
+        entries.push(Entry::Turn(Mark::Began, None));
+        entries.extend(Entry::prompt(&join_text(parts)));
+    } else {
+        push_reply(&mut entries, message, parts);
+    }
+    let time = message.get("time").object();
+    Line {
+        time: time.get("completed").time().or(time.get("created").time()),
+        entries,
+    }
+}
+
+pub fn running_task(part: &Object<'_>) -> Option<RunningTask> {
+    let state = part.get("state").object();
+    if !state.get("status").is("running") {
+        return None;
+    }
+    Some(RunningTask {
+        call_id: part.get("callID").text()?,
+        session_id: state.get("metadata").object().get("sessionId").text()?,
+    })
+}
+
+/// Leaves out synthetic text, which is a file or an output that opencode has pasted in.
+fn join_text(parts: &[Object<'_>]) -> String {
+    let texts: Vec<_> = parts
+        .iter()
+        .filter(|part| part.get("type").is("text") && !part.get("synthetic").is_true())
+        .filter_map(|part| part.get("text").exact())
+        .collect();
+    texts.join("\n")
+}
+
+fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, parts: &[Object<'_>]) {
+    entries.extend(usage::entry(message));
+    let is_compaction = message.get("summary").is_true();
+    if !is_compaction {
+        entries.extend(message.get("modelID").text().map(Entry::Model));
+        entries.extend(Entry::context(usage::total_tokens(message)));
+        entries.extend(Entry::reply(&join_text(parts)));
+    } else if !message.get("finish").is_null() {
+        // The next reply is the first to count the compacted context.
+        entries.push(Entry::Compacted(None));
+    }
+    for part in parts {
+        push_call(entries, part);
+    }
+    entries.extend(parts.iter().filter_map(changed_files));
+    entries.push(Entry::Turn(turn_mark(message, parts), None));
+}
+
+/// Pushes the call in this part, if there is one, and its result once it has ended.
+fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
+    let state = part.get("state").object();
+    let status = state.get("status");
+    if status.is_null() || status.is("pending") {
+        return;
+    }
+    let metadata = state.get("metadata");
+    let time = state.get("time").object();
+    let id = part.get("callID");
+    let mut call = Call::new(id, part.get("tool"), state.get("input"), &TOOLS);
+    call.is_approved = has_started(metadata);
+    // Whether this call awaits approval is in opencode's log, and not in its database.
+    if call.gate != Gate::Question {
+        call.gate = Gate::Open;
+    }
+
+    let mut result = None;
+    if !status.is("running") {
+        let succeeded = if call.is_named(BASH_TOOL) {
+            metadata.object().get("exit").count() == Some(0)
+        } else {
+            status.is("completed")
+        };
+        result = Some(Entry::result(call.id.clone(), succeeded).at(time.get("end").time()));
+    }
+    entries.push(Entry::from(call).at(time.get("start").time()));
+    entries.extend(result);
+}
+
+/// A call is `running` while it awaits approval too, but has no `metadata` until it starts.
+fn has_started(metadata: Json<'_>) -> bool {
+    // Kilo notes in `approval` each rule that lets a call pass, and may still ask under the next.
+    let fields = metadata.object();
+    let has_only_approval = fields.fields().map(|(key, _)| key).eq(["approval"]);
+    !metadata.is_null() && !has_only_approval
+}
+
+/// opencode compares snapshots of the tree around each step, and stores the result as a `patch`.
+fn changed_files(part: &Object<'_>) -> Option<Entry> {
+    if !part.get("type").is("patch") {
+        return None;
+    }
+    let files = part.get("files").items()?;
+    let paths = files.into_iter().filter_map(Json::path).collect();
+    Some(Entry::Changed(paths))
+}
+
+fn turn_mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
+    let error = message.get("error");
+    if !error.is_null() {
+        return error_mark(&error.object());
+    }
+    if message.get("time").object().get("completed").is_null() {
+        return Mark::Working;
+    }
+    if message.get("finish").is("tool-calls") && !parts.iter().any(is_refused_call) {
+        return Mark::Working;
+    }
+    Mark::Ended
+}
+
+fn error_mark(error: &Object<'_>) -> Mark {
+    if error.get("name").is("MessageAbortedError") {
+        return Mark::Ended;
+    }
+    let data = error.get("data").object();
+    let message = data.get("message").text().or(error.get("name").text());
+    Mark::failed(message, data.get("statusCode").count())
+}
+
+fn is_refused_call(part: &Object<'_>) -> bool {
+    let error = part.get("state").object().get("error");
+    REFUSALS.iter().any(|refusal| error.is(refusal))
+}

@@ -1,0 +1,103 @@
+//! Parses a message of OpenCode 2 into entries.
+
+use crate::agents::opencode::spec::TOOLS;
+use crate::agents::opencode::usage;
+use crate::input::json::{Json, Object};
+use crate::transcript::{Call, Entry, Line, Mark};
+
+/// `kind` is the `type` column of the message's row.
+pub fn parse(kind: &str, message: &Object<'_>) -> Line {
+    let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
+    let mut entries = Vec::new();
+    match kind {
+        "user" => {
+            let text = message.get("text").exact().unwrap_or_default();
+            entries.push(turn(Mark::Began));
+            entries.extend(Entry::prompt(&text));
+        }
+        "assistant" => {
+            let parts: Vec<_> = message.get("content").objects().collect();
+            push_reply(&mut entries, message, &parts);
+            entries.push(turn(reply_mark(message, &parts)));
+        }
+        "idle" => entries.push(turn(idle_mark(message))),
+        "compaction" => entries.push(Entry::Compacted(None)),
+        _ => {}
+    }
+    let time = message.get("time").object();
+    Line {
+        time: time.get("completed").time().or(time.get("created").time()),
+        entries,
+    }
+}
+
+fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, parts: &[Object<'_>]) {
+    let model = message.get("model").object().get("id").text();
+    entries.extend(model.map(Entry::Model));
+    entries.extend(Entry::context(usage::total_tokens(message)));
+    entries.extend(usage::entry(message));
+    entries.extend(Entry::reply(&join_text(parts)));
+    for part in parts {
+        push_call(entries, part);
+    }
+    entries.push(changed_files(message));
+}
+
+fn join_text(parts: &[Object<'_>]) -> String {
+    let texts: Vec<_> = parts
+        .iter()
+        .filter(|part| part.get("type").is("text"))
+        .filter_map(|part| part.get("text").exact())
+        .collect();
+    texts.join("\n")
+}
+
+/// Pushes the call in this part, if there is one, and its result once it has ended.
+fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
+    let state = part.get("state").object();
+    let succeeded = match state.get("status").exact().as_deref() {
+        // A call is `running` while it awaits approval too.
+        Some("running") => None,
+        Some("completed") => {
+            let exit_code = state.get("metadata").object().get("exit").count();
+            Some(exit_code.is_none_or(|code| code == 0))
+        }
+        Some("error") => Some(false),
+        _ => return,
+    };
+    let time = part.get("time").object();
+    let call = Call::new(part.get("id"), part.get("name"), state.get("input"), &TOOLS);
+    let result = succeeded.map(|succeeded| Entry::result(call.id.clone(), succeeded));
+    entries.push(Entry::from(call).at(time.get("created").time()));
+    if let Some(result) = result {
+        entries.push(result.at(time.get("completed").time()));
+    }
+}
+
+fn changed_files(message: &Object<'_>) -> Entry {
+    let snapshot = message.get("snapshot").object();
+    let files = snapshot.get("files").items().unwrap_or_default();
+    Entry::Changed(files.into_iter().filter_map(Json::path).collect())
+}
+
+/// A refusal ends the turn with no `idle` message.
+fn reply_mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
+    if message.get("finish").is("error") && parts.iter().any(is_refused_call) {
+        Mark::Ended
+    } else {
+        Mark::Working
+    }
+}
+
+fn is_refused_call(part: &Object<'_>) -> bool {
+    let error = part.get("state").object().get("error").object();
+    error.get("type").is("aborted")
+}
+
+fn idle_mark(message: &Object<'_>) -> Mark {
+    if !message.get("outcome").is("failed") {
+        return Mark::Ended;
+    }
+    let error = message.get("error").object();
+    Mark::failed(error.get("message").text(), error.get("status").count())
+}
