@@ -1,24 +1,22 @@
-//! Grok Build, whose process holds `sessions/<directory>/<id>/events.jsonl` open for each of its sessions.
+//! Grok Build. A process holds `sessions/<directory>/<id>/events.jsonl` open for each session.
 
-mod folder;
+mod events;
+mod header;
+mod history;
 mod hook;
 mod installation;
 mod running;
 mod spec;
 mod subagents;
+mod transcript;
 mod updates;
-
-use std::sync::LazyLock;
 
 use jiff::Timestamp;
 
-use self::folder::{Folder, UPDATES};
-use self::spec::{HOME_VARIABLE, SPEC};
-use super::agent::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, ended, processes};
+use self::spec::SPEC;
+use super::Agent;
+use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::input::Fault;
-use crate::session::Lookups;
 use crate::transcript::Format;
 
 pub struct Grok;
@@ -33,46 +31,18 @@ impl Agent for Grok {
     }
 
     fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&updates::FORMAT, &folder::STATE];
+        const FORMATS: &[&Format] = &[&updates::FORMAT, &events::FORMAT];
         FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
         let findings = processes::if_installed(&SPEC, scan, |_, findings| {
-            scan.processes(&SPEC, request)
-                .iter()
-                .flat_map(|found| running::sessions(scan, request, found, findings))
-                .collect()
+            running::find(scan, request, findings)
         });
-        findings.resumed_by(resume(scan))
+        findings.resumed_by(spec::resume(scan.context))
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        let mut findings = Findings::default();
-        let Some(home) = (SPEC.home)(scan.context) else {
-            return findings;
-        };
-        let folders = ended::folders(&home.join("sessions"), 2, &mut findings);
-        let parents = LazyLock::new(|| subagents::parents(&folders));
-        ended::read_logs(
-            &SPEC,
-            &folders,
-            |name| name == UPDATES,
-            since,
-            &mut findings,
-            |log| {
-                let folder = log.parent().ok_or(Fault::Absent)?;
-                let header = folder::header(folder, |id| parents.get(id).cloned())?;
-                if header.parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
-                    return Ok(None);
-                }
-                ended::report(&SPEC, request, header, Folder::new(scan, folder))
-            },
-        );
-        findings.resumed_by(resume(scan))
+        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
     }
-}
-
-fn resume(scan: &Scan) -> Resume {
-    Resume::new("grok --resume {id}").with(scan.context, HOME_VARIABLE)
 }

@@ -1,11 +1,11 @@
-//! Finds Grok's running sessions.
+//! Finds Grok's running sessions, by the files that its processes hold open.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::folder::{EVENTS, Folder};
-use super::spec::SPEC;
-use super::{folder, subagents};
+use super::spec::{self, SPEC};
+use super::transcript::GrokTranscript;
+use super::{events, header, subagents};
 use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::waiting::Screen;
@@ -15,73 +15,99 @@ use crate::input::json;
 use crate::os::{self, Pid};
 use crate::session::Status;
 
-pub fn sessions(
+pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+    let mut reports = Vec::new();
+    for found in scan.processes(&SPEC, request) {
+        reports.extend(sessions_in_process(scan, request, &found, findings));
+    }
+    reports
+}
+
+fn sessions_in_process(
     scan: &Scan,
     request: &Request,
     found: &AgentProcess<'_>,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
-    let open = os::open_files(found.pid);
-    let mut folders: Vec<_> = open
-        .iter()
-        .filter(|file| file.path.ends_with(EVENTS))
-        .filter_map(|file| file.path.parent())
-        .collect();
-    folders.sort();
-    folders.dedup();
-    let mut base = SessionReport::of_process(SPEC.name, found.pid, found.process);
+    let folders = open_session_folders(found.pid);
+    let mut process_report = SessionReport::of_process(SPEC.name, found.pid, found.process);
     if found.purpose == Purpose::Server {
         findings.daemons.push((found.pid, SPEC.name));
-        base = base.in_daemon();
+        process_report = process_report.in_daemon();
     }
-    let shown = folders
-        .first()
-        .filter(|_| folders.len() > 1)
-        .and_then(|folder| shown(folder.ancestors().nth(3)?, found.pid));
-    let parents = LazyLock::new(|| subagents::parents(&folders));
-    let session = |folder: &&Path| {
-        let mut report = base.clone();
-        report.identify(text::last_part(folder)?);
-        let header = findings
-            .or_warn(
-                folder,
-                folder::header(folder, |id| parents.get(id).cloned()),
-            )
-            .unwrap_or_default();
-        (report.name, report.cwd) = (header.name, header.cwd.or(report.cwd.take()));
+    let shown_id = if folders.len() > 1 {
+        spec::home_of_session(&folders[0]).and_then(|home| last_opened_id(home, found.pid))
+    } else {
+        None
+    };
+    let parent_ids = LazyLock::new(|| subagents::parent_ids(&folders));
+
+    let mut reports = Vec::new();
+    for folder in &folders {
+        let Some(id) = text::last_part(folder) else {
+            continue;
+        };
+        let header = header::read(folder, |id| parent_ids.get(id).cloned());
+        let header = findings.or_warn(folder, header).unwrap_or_default();
+        let mut report = process_report.clone();
+        report.identify(id);
+        report.name = header.name;
+        report.cwd = header.cwd.or(report.cwd.take());
         report.set_parent(header.parent.and_then(|parent| parent.id.clone()));
-        status::follow(
-            scan,
-            request,
-            &mut report,
-            Folder::new(scan, folder),
-            Screen::Unhelpful,
-            findings,
-        );
-        let records = findings
-            .or_warn(folder, subagents::records(folder))
-            .unwrap_or_default();
-        background::follow(&mut report, &records, scan.now, findings);
+        set_status(scan, request, &mut report, folder, findings);
         if found.arguments.has(SPEC.headless_flags) {
             status::expect_turn(&mut report);
         }
         // A session that the terminal has left stays open, and is a row only while it is at work.
-        let is_shown = report.parent.is_none() && shown.as_ref().is_none_or(|id| report.has_id(id));
-        (is_shown || report.status != Status::Idle).then_some(report)
-    };
-    folders.iter().filter_map(session).collect()
+        let is_shown =
+            report.parent.is_none() && shown_id.as_ref().is_none_or(|id| report.has_id(id));
+        if is_shown || report.status != Status::Idle {
+            reports.push(report);
+        }
+    }
+    reports
 }
 
-/// The session that a terminal has opened last.
-fn shown(home: &Path, pid: Pid) -> Option<String> {
+fn open_session_folders(pid: Pid) -> Vec<PathBuf> {
+    let mut folders: Vec<_> = os::open_files(pid)
+        .iter()
+        .filter(|file| file.path.ends_with(events::FILE_NAME))
+        .filter_map(|file| file.path.parent().map(Path::to_owned))
+        .collect();
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
+fn set_status(
+    scan: &Scan,
+    request: &Request,
+    report: &mut SessionReport,
+    folder: &Path,
+    findings: &mut Findings,
+) {
+    let transcript = GrokTranscript::new(scan, folder);
+    status::follow(
+        scan,
+        request,
+        report,
+        transcript,
+        Screen::Unhelpful,
+        findings,
+    );
+    let records = subagents::record_paths(folder);
+    let records = findings.or_warn(folder, records).unwrap_or_default();
+    background::follow(report, &records, scan.now, findings);
+}
+
+/// The id of the session that a terminal has opened last.
+fn last_opened_id(home: &Path, pid: Pid) -> Option<String> {
     let contents = file::read(&home.join("active_sessions.json"), MIB).ok()?;
-    let entries = json::array(&contents.text)
-        .ok()?
+    let sessions = json::array(&contents.text).ok()?;
+    let newest = sessions
         .into_iter()
-        .map(|entry| entry.object());
-    entries
-        .filter(|entry| entry.get("pid").pid() == Some(pid))
-        .max_by_key(|entry| entry.get("opened_at").time())?
-        .get("session_id")
-        .text()
+        .map(|session| session.object())
+        .filter(|session| session.get("pid").pid() == Some(pid))
+        .max_by_key(|session| session.get("opened_at").time())?;
+    newest.get("session_id").text()
 }

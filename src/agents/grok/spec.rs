@@ -1,10 +1,13 @@
 //! What is constant about Grok Build.
 
+use std::path::Path;
+
 use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Variable};
+use crate::discover::{AgentSpec, Resume, Variable};
+use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools, USUAL_DIRECTORY, USUAL_PATH};
 
-pub const HOME_VARIABLE: &str = "GROK_HOME";
+const HOME_VARIABLE: &str = "GROK_HOME";
 
 const TOOLS: Tools = Tools {
     list: &[
@@ -27,7 +30,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     headless_flags: &["-p", "--single", "--prompt-file", "--prompt-json"],
     row_marks: &[r#""sessionUpdate""#],
     tools: TOOLS,
-    // Its utilities, and other programs of this name, hold no session's file.
+    // Grok's utilities, and other programs of this name, hold no session's file.
     process: Rule {
         executables: &["grok", "grok-*"],
         valued: &["-p", "--single", "-r", "--resume", "-m", "--model"],
@@ -36,3 +39,12 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     ..AgentSpec::DEFAULT
 };
+
+pub fn resume(context: &Context) -> Resume {
+    Resume::new("grok --resume {id}").with(context, HOME_VARIABLE)
+}
+
+/// Grok's home, given a session's folder, which is `<home>/sessions/<directory>/<id>`.
+pub fn home_of_session(folder: &Path) -> Option<&Path> {
+    folder.ancestors().nth(3)
+}

@@ -1,4 +1,7 @@
-//! Grok's sub-agents. Each is a session with a folder of its own, and has a record in its parent's `subagents`.
+//! Grok's sub-agents.
+//!
+//! Each is a session with a folder of its own, and has a record in its parent's folder, at
+//! `subagents/<id>/meta.json`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,50 +12,54 @@ use crate::input::{Fault, json};
 
 const RECORD: &str = "meta.json";
 
-fn entries(session: &Path) -> Result<Vec<PathBuf>, Fault> {
+/// The paths of the records of a session's sub-agents.
+pub fn record_paths(session: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let folders = record_folders(session)?;
+    Ok(folders.iter().map(|folder| folder.join(RECORD)).collect())
+}
+
+/// Maps the id of each sub-agent of these sessions to the id of its parent.
+pub fn parent_ids(sessions: &[PathBuf]) -> HashMap<String, String> {
+    let mut parent_ids = HashMap::new();
+    for session in sessions {
+        for folder in record_folders(session).unwrap_or_default() {
+            if let Some(id) = text::last_part(&folder)
+                && let Some(parent_id) = text::last_part(session)
+            {
+                parent_ids.insert(id, parent_id);
+            }
+        }
+    }
+    parent_ids
+}
+
+/// The session folders of the sub-agents that have ended, and so have no row of their own. Such a
+/// folder exists only for a sub-agent that worked in its parent's directory.
+pub fn ended_folders(session: &Path) -> Result<Vec<PathBuf>, Fault> {
+    let mut ended = Vec::new();
+    for folder in record_folders(session)? {
+        if has_ended(&folder.join(RECORD))?
+            && let Some(id) = folder.file_name()
+        {
+            ended.push(session.with_file_name(id));
+        }
+    }
+    Ok(ended)
+}
+
+fn record_folders(session: &Path) -> Result<Vec<PathBuf>, Fault> {
     file::children(&session.join("subagents"), |name| !name.starts_with('.'))
 }
 
-pub fn records(session: &Path) -> Result<Vec<PathBuf>, Fault> {
-    Ok(entries(session)?
-        .iter()
-        .map(|entry| entry.join(RECORD))
-        .collect())
-}
-
-/// The id of each sub-agent of these sessions, with its parent's.
-pub fn parents(sessions: &[impl AsRef<Path>]) -> HashMap<String, String> {
-    let of_one = |session: &Path| {
-        let pair = |entry: &PathBuf| text::last_part(entry).zip(text::last_part(session));
-        entries(session)
-            .iter()
-            .flatten()
-            .filter_map(pair)
-            .collect::<Vec<_>>()
+fn has_ended(record: &Path) -> Result<bool, Fault> {
+    let contents = match file::read(record, MIB) {
+        Ok(contents) => contents,
+        Err(Fault::Absent) => return Ok(false),
+        Err(fault) => return Err(fault),
     };
-    sessions
-        .iter()
-        .flat_map(|session| of_one(session.as_ref()))
-        .collect()
-}
-
-/// The folders of a session's sub-agents that are no rows any more, if they worked in its directory.
-pub fn ended_beside(session: &Path) -> Result<Vec<PathBuf>, Fault> {
-    let mut folders = Vec::new();
-    for entry in entries(session)? {
-        let contents = match file::read(&entry.join(RECORD), MIB) {
-            Err(Fault::Absent) => continue,
-            read => read?,
-        };
+    match json::object(&contents.text) {
+        Ok(fields) => Ok(!fields.get("status").is("running")),
         // A record that is being rewritten belongs to a sub-agent that runs.
-        let has_ended =
-            json::object(&contents.text).is_ok_and(|record| !record.get("status").is("running"));
-        folders.extend(
-            entry
-                .file_name()
-                .filter(|_| has_ended)
-                .map(|id| session.with_file_name(id)),
-        );
+        Err(_) => Ok(false),
     }
-    Ok(folders)
 }

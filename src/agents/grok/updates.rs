@@ -1,90 +1,89 @@
-//! The entries in a Grok session's `updates.jsonl`, whose rows are those of the Agent Client Protocol.
+//! Parses a Grok session's `updates.jsonl`, whose rows follow the Agent Client Protocol.
+
+use std::borrow::Cow;
 
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Line, Mark};
 
+pub const FILE_NAME: &str = "updates.jsonl";
+
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL),
-    parse: |line, _| json::with_line(line, read).unwrap_or_default(),
+    parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };
 
-fn read(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>) -> Line {
     let parameters = row.get("params").object();
-    let (update, meta) = (
-        parameters.get("update").object(),
-        parameters.get("_meta").object(),
-    );
-    let kind = update.get("sessionUpdate").text();
-    let (turn, said) = (
-        |mark| Some(Entry::Turn(mark, kind.clone())),
-        || {
-            update
-                .get("content")
-                .object()
-                .get("text")
-                .exact()
-                .unwrap_or_default()
-        },
-    );
-    let entries = match kind.as_deref().unwrap_or_default() {
-        "user_message_chunk" => {
-            let details = update.get("_meta").object();
-            // What wakes a session, such as a sub-agent's result, is hidden.
-            let prompt =
-                Entry::prompt(&said()).filter(|_| !details.get("hideFromScrollback").is_true());
-            vec![
-                turn(Mark::Began),
-                prompt,
-                details.get("modelId").text().map(Entry::Model),
-            ]
-        }
-        "agent_message_chunk" => vec![
-            Entry::context(meta.get("totalTokens").count()),
-            Entry::reply(&said()),
-        ],
-        "tool_call" => vec![Some(
-            Call::new(
-                update.get("toolCallId"),
-                update.get("title"),
-                update.get("rawInput"),
-                &SPEC.tools,
-            )
-            .into(),
-        )],
-        "tool_call_update"
-            if update.get("status").is("completed") || update.get("status").is("failed") =>
-        {
-            let succeeded = update.get("status").is("completed")
-                && update
-                    .get("rawOutput")
-                    .object()
-                    .get("exit_code")
-                    .number()
-                    .is_none_or(|code| code == 0.0);
-            vec![
-                update
-                    .get("toolCallId")
-                    .string()
-                    .map(|id| Entry::result(id, succeeded)),
-            ]
-        }
-        "turn_completed" if update.get("stop_reason").is("error") => {
-            vec![turn(Mark::failed(update.get("agent_result").text(), None))]
-        }
-        "turn_completed" => vec![turn(Mark::Ended)],
-        other if other.contains("compact") && other.ends_with("completed") => {
-            vec![Some(Entry::Compacted(None))]
-        }
-        _ => Vec::new(),
+    let update = parameters.get("update").object();
+    let meta = parameters.get("_meta").object();
+    let Some(kind) = update.get("sessionUpdate").text() else {
+        return Line::default();
     };
-    let entries: Vec<_> = entries.into_iter().flatten().collect();
+    let mut entries = Vec::new();
+    match kind.as_str() {
+        "user_message_chunk" => {
+            entries.push(Entry::Turn(Mark::Began, Some(kind)));
+            push_user_message(&mut entries, &update);
+        }
+        "agent_message_chunk" => {
+            entries.extend(Entry::context(meta.get("totalTokens").count()));
+            entries.extend(Entry::reply(&message_text(&update)));
+        }
+        "tool_call" => entries.push(parse_call(&update).into()),
+        "tool_call_update" => entries.extend(parse_result(&update)),
+        "turn_completed" => entries.push(Entry::Turn(turn_end_mark(&update), Some(kind))),
+        other if other.contains("compact") && other.ends_with("completed") => {
+            entries.push(Entry::Compacted(None));
+        }
+        _ => {}
+    }
+    // A row without entries doesn't count as activity, so its time is left out.
+    if entries.is_empty() {
+        return Line::default();
+    }
     Line {
-        time: meta
-            .get("agentTimestampMs")
-            .time()
-            .filter(|_| !entries.is_empty()),
+        time: meta.get("agentTimestampMs").time(),
         entries,
+    }
+}
+
+fn push_user_message(entries: &mut Vec<Entry>, update: &Object<'_>) {
+    let meta = update.get("_meta").object();
+    // A message that only wakes the session, such as a sub-agent's result, is hidden.
+    if !meta.get("hideFromScrollback").is_true() {
+        entries.extend(Entry::prompt(&message_text(update)));
+    }
+    entries.extend(meta.get("modelId").text().map(Entry::Model));
+}
+
+fn message_text<'a>(update: &Object<'a>) -> Cow<'a, str> {
+    let content = update.get("content").object();
+    content.get("text").exact().unwrap_or_default()
+}
+
+fn parse_call(update: &Object<'_>) -> Call {
+    let id = update.get("toolCallId");
+    Call::new(id, update.get("title"), update.get("rawInput"), &SPEC.tools)
+}
+
+fn parse_result(update: &Object<'_>) -> Option<Entry> {
+    let succeeded = match &*update.get("status").exact()? {
+        "completed" => {
+            let exit_code = update.get("rawOutput").object().get("exit_code").number();
+            exit_code.is_none_or(|code| code == 0.0)
+        }
+        "failed" => false,
+        _ => return None,
+    };
+    Some(Entry::result(update.get("toolCallId").string()?, succeeded))
+}
+
+fn turn_end_mark(update: &Object<'_>) -> Mark {
+    if update.get("stop_reason").is("error") {
+        Mark::failed(update.get("agent_result").text(), None)
+    } else {
+        Mark::Ended
     }
 }

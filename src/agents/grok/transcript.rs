@@ -1,0 +1,143 @@
+//! A Grok session's folder as a transcript.
+//!
+//! The conversation is in one log, the state of the turn in another, and the counts of tokens in
+//! two files beside them.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{events, spec, subagents, updates};
+use crate::base::text;
+use crate::discover::Scan;
+use crate::input::file::{self, MIB};
+use crate::input::json::{self, Object};
+use crate::input::{Fault, lines};
+use crate::session::{Fields, Status};
+use crate::transcript::{
+    Call, Direction, Gate, LogFile, LogSummary, Subagents, Transcript, Visit, has,
+};
+
+/// The log that all sessions share, within Grok's home.
+const SHARED_LOG: &str = "logs/unified.jsonl";
+const MAX_COUNTS_FILE: u64 = 16 * MIB;
+
+pub struct GrokTranscript {
+    updates: LogFile,
+}
+
+impl GrokTranscript {
+    pub fn new(scan: &Scan, folder: &Path) -> Self {
+        Self {
+            updates: scan.log(&folder.join(updates::FILE_NAME), &updates::FORMAT),
+        }
+    }
+
+    /// Corrects a summary that says busy. The turn may wait for approval, or may have ended.
+    fn correct_busy_turn(&self, summary: &mut LogSummary) {
+        let path = self.path().with_file_name(events::FILE_NAME);
+        let events = self.updates.sibling(&path, &events::FORMAT);
+        let Ok(turn) = events.summary(Fields::TURN) else {
+            return;
+        };
+        mark_requested_call(&mut summary.pending, &turn.pending);
+        if let Some(ended) = turn.ended.or_else(|| self.turn_end_in_shared_log())
+            && summary.last_active.is_none_or(|active| ended >= active)
+        {
+            summary.status = Status::Idle;
+            summary.since = Some(ended);
+            summary.ended = Some(ended);
+            summary.pending.clear();
+        }
+    }
+
+    /// When the terminal last saw a turn of this session end. Only the shared log has the end of a
+    /// turn that was taken back.
+    fn turn_end_in_shared_log(&self) -> Option<Timestamp> {
+        let folder = self.path().parent()?;
+        let id = text::last_part(folder)?;
+        let shared_log = spec::home_of_session(folder)?.join(SHARED_LOG);
+        let mut ended = None;
+        let read = lines::backwards(&shared_log, MIB, |line| {
+            ended = parse_turn_end(line, &id);
+            match ended {
+                Some(_) => ControlFlow::Break(()),
+                None => ControlFlow::Continue(()),
+            }
+        });
+        read.ok()?;
+        ended
+    }
+
+    /// Reads a count from a JSON file in the session's folder. A count of 0 is taken as none.
+    fn read_count(&self, name: &str, find: impl Fn(&Object<'_>) -> Option<i64>) -> Option<i64> {
+        let contents = file::read(&self.path().with_file_name(name), MAX_COUNTS_FILE).ok()?;
+        let fields = json::object(&contents.text).ok()?;
+        find(&fields).filter(|count| *count > 0)
+    }
+}
+
+impl Transcript for GrokTranscript {
+    fn path(&self) -> &Path {
+        self.updates.path()
+    }
+
+    fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
+        let mut summary = Arc::unwrap_or_clone(self.updates.summary(fields)?);
+        if summary.status == Status::Busy {
+            self.correct_busy_turn(&mut summary);
+        }
+        if fields.contains(Fields::WINDOW) {
+            summary.context_window = self.read_count("signals.json", |signals| {
+                signals.get("contextWindowTokens").count()
+            });
+        }
+        if fields.contains(Fields::TOTAL) {
+            summary.total_tokens = self.read_count("usage.json", |usage| {
+                usage.get("session").object().get("totalTokens").count()
+            });
+        }
+        Ok(Arc::new(summary))
+    }
+
+    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+        self.updates.read(direction, fields, visit)
+    }
+
+    fn subagents(&self, since: Timestamp) -> Subagents {
+        let folder = self.path().parent().ok_or(Fault::Absent)?;
+        let logs = subagents::ended_folders(folder)?
+            .iter()
+            .map(|folder| folder.join(updates::FILE_NAME))
+            .collect();
+        Ok(self.updates.siblings_since(logs, &updates::FORMAT, since))
+    }
+}
+
+/// A request for approval names only a tool, so it is taken to be about that tool's oldest call.
+fn mark_requested_call(calls: &mut [Call], requests: &[Call]) {
+    for call in calls {
+        if requests.iter().any(|request| request.tool == call.tool) {
+            if call.gate == Gate::Open {
+                call.gate = Gate::Approval;
+            }
+            return;
+        }
+    }
+}
+
+/// The time of a line of the shared log, if it says that a turn of this session has ended.
+fn parse_turn_end(line: &[u8], session_id: &str) -> Option<Timestamp> {
+    if !has!(line, r#""agent response complete""#) {
+        return None;
+    }
+    json::with_line(line, |row| {
+        if row.get("sid").is(session_id) {
+            row.get("ts").time()
+        } else {
+            None
+        }
+    })?
+}
