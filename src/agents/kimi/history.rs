@@ -1,14 +1,14 @@
-//! Kimi's sessions by their folders.
+//! Finds Kimi's ended sessions by their folders.
 
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::folder::{STATE, State, Wires, state};
-use super::spec::{self, SPEC};
-use super::wire;
+use super::spec::SPEC;
+use super::transcript::{KimiTranscript, MAIN_AGENT_FOLDER};
+use super::{state, wire};
 use crate::base::text;
-use crate::discover::{Findings, Request, Scan, ended};
+use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::Fault;
 use crate::session::Session;
 
@@ -17,35 +17,31 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
     };
-    let sessions = ended::folders(&home.join("sessions"), 2, &mut findings);
-    let folders: Vec<_> = sessions
+    let folders: Vec<_> = ended::folders(&home.join("sessions"), 2, &mut findings)
         .iter()
-        .map(|session| session.join("agents/main"))
+        .map(|session| session.join(MAIN_AGENT_FOLDER))
         .collect();
-    let read = |log: &Path| {
-        let folder = log.ancestors().nth(3).ok_or(Fault::Absent)?;
-        let State {
-            title,
-            cwd,
-            created,
-            ..
-        } = state(&folder.join(STATE))?;
-        let header = Session {
-            id: text::last_part(folder),
-            name: title,
-            cwd,
-            started_at: created,
-            ..Session::default()
-        };
-        ended::report(&SPEC, request, header, Wires(scan.log(log, &wire::FORMAT)))
+    let is_log = |name: &str| name == wire::FILE_NAME;
+    ended::read_logs(&SPEC, &folders, is_log, since, &mut findings, |log| {
+        read_session(scan, request, log)
+    });
+    findings
+}
+
+/// Reads the session whose log is `<id>/agents/main/wire.jsonl`.
+fn read_session(
+    scan: &Scan,
+    request: &Request,
+    log: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let folder = log.ancestors().nth(3).ok_or(Fault::Absent)?;
+    let state = state::read(&folder.join(state::FILE_NAME))?;
+    let header = Session {
+        id: text::last_part(folder),
+        name: state.title,
+        cwd: state.cwd,
+        started_at: state.created_at,
+        ..Session::default()
     };
-    ended::read_logs(
-        &SPEC,
-        &folders,
-        |name| name == "wire.jsonl",
-        since,
-        &mut findings,
-        read,
-    );
-    findings.resumed_by(spec::resume(scan.context))
+    ended::report(&SPEC, request, header, KimiTranscript::new(scan, folder))
 }

@@ -1,12 +1,17 @@
-//! Kimi Code, which records no pid and holds no file. So only a process that is alone in its directory gets an id.
+//! Kimi Code.
+//!
+//! Kimi records no pid and holds no file open, so a process gets the id of a session only if it is
+//! alone in its directory.
 
-mod folder;
 mod history;
 mod hook;
 mod installation;
 mod running;
 mod spec;
+mod state;
+mod transcript;
 mod wire;
+mod workspace;
 
 use jiff::Timestamp;
 
@@ -33,13 +38,13 @@ impl Agent for Kimi {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |home, findings| {
-            running::reports(scan, request, home, findings)
-        })
-        .resumed_by(spec::resume(scan.context))
+        let findings = processes::if_installed(&SPEC, scan, |home, findings| {
+            running::find(scan, request, home, findings)
+        });
+        findings.resumed_by(spec::resume(scan.context))
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        history::read(scan, request, since)
+        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
     }
 }

@@ -1,33 +1,28 @@
-//! Finds Kimi's running sessions.
+//! Finds Kimi's running processes, and the session that each one has.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::folder::{STATE, State, WIRE, Wires, state};
 use super::spec::SPEC;
-use super::wire;
+use super::state;
+use super::transcript::KimiTranscript;
+use super::workspace::{self, RecentSession};
 use crate::base::text;
 use crate::discover::evidence::START_TOLERANCE;
 use crate::discover::waiting::{self, Screen};
 use crate::discover::{Findings, Request, Scan, SessionReport, processes, status};
-use crate::input::file::{self, MIB, Stamp};
-use crate::input::{Fault, json, registry};
-use crate::os;
-use crate::os::Pid;
+use crate::input::registry;
+use crate::os::{self, Pid};
 use crate::session::{Inferred, Note, Status};
 
-/// Kimi draws whatever it logs, and Linux moves a terminal's time only every 8 s.
-const DRAWING: SignedDuration = SignedDuration::from_secs(10);
+/// How far a terminal's time may lag behind the log. Kimi draws whatever it logs, but Linux moves
+/// a terminal's time only every 8 s.
+const MAX_TERMINAL_LAG: SignedDuration = SignedDuration::from_secs(10);
+/// `kimi -p` creates its session within this time of its start.
+const MAX_STARTUP: SignedDuration = SignedDuration::from_secs(30);
 
-/// A session that was written while one of the processes ran.
-struct Candidate {
-    folder: PathBuf,
-    written: Timestamp,
-    state: State,
-}
-
-pub fn reports(
+pub fn find(
     scan: &Scan,
     request: &Request,
     home: &Path,
@@ -40,46 +35,16 @@ pub fn reports(
     if reports.is_empty() {
         return reports;
     }
-    let servers = servers(scan, &home.join("server/instances"), findings);
-    reports.retain(|report| {
-        !servers.iter().any(|(pid, beat)| {
-            report.pid == Some(*pid)
-                && report
-                    .started_at
-                    .is_none_or(|start| start - START_TOLERANCE <= *beat)
-        })
-    });
-    let index = home.join("workspaces.json");
-    let workspaces = findings
-        .or_warn(&index, workspaces(&index))
-        .unwrap_or_default();
+    let servers = read_web_servers(scan, home, findings);
+    reports.retain(|report| !is_web_server(report, &servers));
+
+    let workspaces = workspace::read_all(home, findings);
     for (cwd, group) in processes::by_directory(&mut reports) {
-        let folder = workspaces
-            .iter()
-            .find(|(root, _)| *root == cwd)
-            .map(|(_, name)| home.join("sessions").join(name));
-        let found = folder
-            .map(|folder| candidates(&folder, processes::earliest(&group), findings))
-            .unwrap_or_default();
-        let is_alone = group.len() == 1;
-        for report in group {
-            match found
-                .iter()
-                .filter(|candidate| may_be_of(candidate, report))
-                .max_by_key(|candidate| candidate.written)
-            {
-                Some(newest) if is_alone => adopt(scan, request, report, newest, findings),
-                Some(_) => report.add_note("no id: it can't be told from another that runs here"),
-                None => {
-                    report.status = Status::Idle;
-                    report.inferred |= Inferred::STATUS;
-                    report.add_note("no id until its first prompt");
-                }
-            }
-            if !report.pid.is_some_and(|pid| scan.table.reads_terminal(pid)) {
-                status::expect_turn(report);
-            }
-        }
+        let sessions = match workspaces.iter().find(|known| known.directory == cwd) {
+            Some(workspace) => workspace.sessions_since(processes::earliest(&group), findings),
+            None => Vec::new(),
+        };
+        identify_in_directory(scan, request, group, &sessions, findings);
     }
     // `kimi acp` hides its arguments too. An editor talks to it through sockets.
     reports.retain(|report| {
@@ -88,82 +53,102 @@ pub fn reports(
     reports
 }
 
-/// `kimi web` hides its arguments as every Kimi does, but registers itself.
-fn servers(scan: &Scan, directory: &Path, findings: &mut Findings) -> Vec<(Pid, Timestamp)> {
-    let servers = registry::names(directory, |name| name.ends_with(".json")).and_then(|names| {
-        registry::read(
-            directory,
-            &names,
-            scan.now,
-            &mut findings.warnings,
-            |record| Ok(record.fields.get("pid").pid().zip(record.modified)),
-        )
+/// The record by which a `kimi web` registers itself. Like every Kimi, it hides its arguments.
+struct WebServerRecord {
+    pid: Pid,
+    last_heartbeat: Timestamp,
+}
+
+fn read_web_servers(scan: &Scan, home: &Path, findings: &mut Findings) -> Vec<WebServerRecord> {
+    let directory = home.join("server/instances");
+    let names = registry::names(&directory, |name| name.ends_with(".json"));
+    let Some(names) = findings.or_warn(&directory, names) else {
+        return Vec::new();
+    };
+    let warnings = &mut findings.warnings;
+    let servers = registry::read(&directory, &names, scan.now, warnings, |record| {
+        Ok(parse_web_server(&record))
     });
-    findings.or_warn(directory, servers).unwrap_or_default()
+    findings.or_warn(&directory, servers).unwrap_or_default()
 }
 
-/// Each directory that it has run in, with the name of its folder under `sessions`.
-fn workspaces(index: &Path) -> Result<Vec<(PathBuf, String)>, Fault> {
-    let contents = file::read(index, MIB)?;
-    let listed = json::object(&contents.text)?.get("workspaces").object();
-    let named = listed.fields().filter(|(name, _)| file::is_file_name(name));
-    Ok(named
-        .filter_map(|(name, entry)| Some((entry.object().get("root").path()?, name.to_owned())))
-        .collect())
+fn parse_web_server(record: &registry::Record<'_>) -> Option<WebServerRecord> {
+    Some(WebServerRecord {
+        pid: record.fields.get("pid").pid()?,
+        last_heartbeat: record.modified?,
+    })
 }
 
-fn candidates(workspace: &Path, since: Timestamp, findings: &mut Findings) -> Vec<Candidate> {
-    findings.directories.push(workspace.to_owned());
-    let names = findings
-        .or_warn(workspace, file::names(workspace))
-        .unwrap_or_default();
-    let candidate = |folder: PathBuf| {
-        let wire =
-            Some(folder.join(WIRE)).filter(|wire| file::is_recent(wire.metadata(), since))?;
-        let written = findings.or_warn(&wire, Stamp::at(&wire))?.modified?;
-        let path = folder.join(STATE);
-        Some(Candidate {
-            state: findings.or_warn(&path, state(&path))?,
-            folder,
-            written,
-        })
-    };
-    names
-        .into_iter()
-        .map(|name| workspace.join(name))
-        .filter_map(candidate)
-        .collect()
+fn is_web_server(process: &SessionReport, servers: &[WebServerRecord]) -> bool {
+    servers.iter().any(|server| {
+        process.pid == Some(server.pid) && had_started_by(process, server.last_heartbeat)
+    })
 }
 
-fn may_be_of(candidate: &Candidate, report: &SessionReport) -> bool {
-    // A run with `-p` draws nothing while it works, and begins its session as it starts.
-    let began_with_it = |created: Timestamp| {
-        report
-            .started_at
-            .is_some_and(|start| (start..start + 3 * DRAWING).contains(&created))
-    };
-    let was_drawn = waiting::last_output(report)
-        .is_none_or(|drawn| candidate.written.duration_since(drawn) < DRAWING);
-    report
-        .started_at
-        .is_none_or(|start| start - START_TOLERANCE <= candidate.written)
-        && !candidate.state.is_finished_run
-        && (was_drawn || candidate.state.created.is_some_and(began_with_it))
+fn had_started_by(process: &SessionReport, time: Timestamp) -> bool {
+    let started = process.started_at;
+    started.is_none_or(|started| started - START_TOLERANCE <= time)
 }
 
-fn adopt(
+/// Gives each process in one directory its session, or a note that says why it has none.
+fn identify_in_directory(
+    scan: &Scan,
+    request: &Request,
+    reports: Vec<&mut SessionReport>,
+    sessions: &[RecentSession],
+    findings: &mut Findings,
+) {
+    let is_alone = reports.len() == 1;
+    for report in reports {
+        let newest = sessions
+            .iter()
+            .filter(|session| may_belong_to(session, report))
+            .max_by_key(|session| session.written_at);
+        match newest {
+            Some(session) if is_alone => assign_session(scan, request, report, session, findings),
+            Some(_) => report.add_note("no id: it can't be told from another that runs here"),
+            None => {
+                report.status = Status::Idle;
+                report.inferred |= Inferred::STATUS;
+                report.add_note("no id until its first prompt");
+            }
+        }
+        let is_interactive = report.pid.is_some_and(|pid| scan.table.reads_terminal(pid));
+        if !is_interactive {
+            status::expect_turn(report);
+        }
+    }
+}
+
+fn may_belong_to(session: &RecentSession, process: &SessionReport) -> bool {
+    let was_drawn = waiting::last_output(process)
+        .is_none_or(|drawn_at| session.written_at.duration_since(drawn_at) < MAX_TERMINAL_LAG);
+    // A run with `-p` draws nothing while it works, but creates its session as it starts.
+    had_started_by(process, session.written_at)
+        && !session.state.is_finished_headless_run
+        && (was_drawn || was_created_at_start(session, process))
+}
+
+fn was_created_at_start(session: &RecentSession, process: &SessionReport) -> bool {
+    match (process.started_at, session.state.created_at) {
+        (Some(started), Some(created)) => (started..started + MAX_STARTUP).contains(&created),
+        _ => false,
+    }
+}
+
+fn assign_session(
     scan: &Scan,
     request: &Request,
     report: &mut SessionReport,
-    session: &Candidate,
+    session: &RecentSession,
     findings: &mut Findings,
 ) {
     report.id = text::last_part(&session.folder);
     report.name.clone_from(&session.state.title);
-    report.record = Some(session.folder.join(STATE));
+    report.record = Some(session.folder.join(state::FILE_NAME));
     report.inferred |= Inferred::ID;
     report.add_note(Note::IdFromActivity);
-    let transcript = Wires(scan.log(&session.folder.join(WIRE), &wire::FORMAT));
+    let transcript = KimiTranscript::new(scan, &session.folder);
     status::follow(
         scan,
         request,

@@ -5,9 +5,10 @@ use crate::discover::{AgentSpec, Resume};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
-pub const NAME: &str = "kimi";
 const HOME_VARIABLE: &str = "KIMI_CODE_HOME";
 
+/// The tool that a question to the user is shown as.
+pub const QUESTION_TOOL: &str = "AskUserQuestion";
 const PATH: Names = &["path", "file_path"];
 
 const TOOLS: Tools = Tools {
@@ -23,7 +24,7 @@ const TOOLS: Tools = Tools {
 };
 
 pub static SPEC: AgentSpec = AgentSpec {
-    name: NAME,
+    name: "kimi",
     home: |context| context.location(HOME_VARIABLE, ".kimi-code"),
     row_marks: &[
         r#""type":"metadata""#,

@@ -1,130 +1,123 @@
-//! The entries in a session's `wire.jsonl`.
+//! Parses a Kimi agent's `wire.jsonl` into entries.
 
-use super::spec::SPEC;
+use super::spec::{QUESTION_TOOL, SPEC};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, has, texts};
 
+pub const FILE_NAME: &str = "wire.jsonl";
+
 pub const FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::MODEL),
-    parse,
+    parse: parse_line,
 };
 
-fn parse(line: &[u8], wanted: Fields) -> Line {
-    let is_of_use = !wanted.difference(Fields::SINCE | Fields::PROMPT).is_empty()
-        || has!(line, r#""type":"turn."#);
-    let read = |row: &Object<'_>| Line {
-        time: row
-            .get("time")
-            .time()
-            .or_else(|| row.get("created_at").time()),
-        entries: row_entries(row),
-    };
-    if is_of_use {
-        json::with_line(line, read).unwrap_or_default()
-    } else {
-        Line::default()
+/// The fields that only the rows of a `turn.` type have.
+const TURN_ROW_FIELDS: Fields = Fields::SINCE.union(Fields::PROMPT);
+const TOKEN_COUNTS: &[&str] = &[
+    "inputOther",
+    "inputCacheRead",
+    "inputCacheCreation",
+    "output",
+];
+
+fn parse_line(line: &[u8], wanted: Fields) -> Line {
+    if TURN_ROW_FIELDS.contains(wanted) && !has!(line, r#""type":"turn."#) {
+        return Line::default();
+    }
+    json::with_line(line, parse_row).unwrap_or_default()
+}
+
+fn parse_row(row: &Object<'_>) -> Line {
+    let kind = row.get("type").text();
+    let mut entries = Vec::new();
+    match kind.as_deref().unwrap_or_default() {
+        "metadata" => entries.push(Entry::Turn(Mark::Opened, kind)),
+        "turn.prompt" => {
+            entries.extend(parse_prompt(row));
+            entries.push(Entry::Turn(Mark::Began, kind));
+        }
+        "turn.steer" => entries.extend(parse_prompt(row)),
+        "turn.ended" => entries.push(Entry::Turn(turn_end_mark(row), kind)),
+        "interaction.request" => entries.push(parse_request(row).into()),
+        "interaction.resolved" => {
+            let request_id = row.get("id").string().unwrap_or_default();
+            entries.push(Entry::result(request_id, false));
+        }
+        "context.append_loop_event" => entries.extend(parse_loop_event(&row.get("event").object())),
+        "usage.record" => {
+            let counts = row.get("usage").object();
+            entries.extend(row.get("model").text().map(Entry::Model));
+            entries.extend(Entry::usage(None, &counts, TOKEN_COUNTS, None));
+        }
+        "token_counting.measured" | "token_counting.rebased" => {
+            entries.extend(Entry::context(row.get("tokens").count()));
+        }
+        _ => {}
+    }
+    let time = row.get("time").time();
+    Line {
+        time: time.or_else(|| row.get("created_at").time()),
+        entries,
     }
 }
 
-fn row_entries(row: &Object<'_>) -> Vec<Entry> {
-    let kind = row.get("type").text();
-    let turn = |mark| Entry::Turn(mark, kind.clone());
-    let prompt = || {
-        Entry::prompt(&texts(row.get("input")).join("\n"))
-            .filter(|_| row.get("origin").object().get("kind").is("user"))
-    };
-    match kind.as_deref().unwrap_or_default() {
-        "metadata" => vec![turn(Mark::Opened)],
-        "turn.prompt" => prompt().into_iter().chain([turn(Mark::Began)]).collect(),
-        "turn.steer" => Vec::from_iter(prompt()),
-        "turn.ended" if row.get("reason").is("failed") => {
-            let error = row.get("error").object();
-            vec![turn(Mark::failed(
-                error.get("message").text(),
-                error.get("details").object().get("statusCode").count(),
-            ))]
-        }
-        "turn.ended" => vec![turn(Mark::Ended)],
-        "interaction.request" => vec![request(row).into()],
-        "interaction.resolved" => {
-            vec![Entry::result(
-                row.get("id").string().unwrap_or_default(),
-                false,
-            )]
-        }
-        "context.append_loop_event" => Vec::from_iter(loop_entry(&row.get("event").object())),
-        "usage.record" => {
-            let usage = Entry::usage(
-                None,
-                &row.get("usage").object(),
-                &[
-                    "inputOther",
-                    "inputCacheRead",
-                    "inputCacheCreation",
-                    "output",
-                ],
-                None,
-            );
-            row.get("model")
-                .text()
-                .map(Entry::Model)
-                .into_iter()
-                .chain(usage)
-                .collect()
-        }
-        "token_counting.measured" | "token_counting.rebased" => {
-            Vec::from_iter(Entry::context(row.get("tokens").count()))
-        }
-        _ => Vec::new(),
+fn parse_prompt(row: &Object<'_>) -> Option<Entry> {
+    if !row.get("origin").object().get("kind").is("user") {
+        return None;
     }
+    Entry::prompt(&texts(row.get("input")).join("\n"))
+}
+
+fn turn_end_mark(row: &Object<'_>) -> Mark {
+    if !row.get("reason").is("failed") {
+        return Mark::Ended;
+    }
+    let error = row.get("error").object();
+    let http_status = error.get("details").object().get("statusCode").count();
+    Mark::failed(error.get("message").text(), http_status)
 }
 
 /// A request is a call of its own. The call that it is about is logged only once that is approved.
-fn request(row: &Object<'_>) -> Call {
+fn parse_request(row: &Object<'_>) -> Call {
+    let id = row.get("id");
+    let kind = row.get("kind");
     let request = row.get("request").object();
-    if row.get("kind").is("question") {
-        let call = Call::request(
-            row.get("id"),
-            request.get("toolName"),
-            row.get("request"),
-            Gate::Question,
-        );
-        return Call {
-            tool: Some("AskUserQuestion".to_owned()),
-            ..call
-        };
+    let tool = request.get("toolName");
+    if kind.is("question") {
+        let mut call = Call::request(id, tool, row.get("request"), Gate::Question);
+        call.tool = Some(QUESTION_TOOL.to_owned());
+        return call;
     }
-    let mut call = Call::request(
-        row.get("id"),
-        request.get("toolName"),
-        request.get("display"),
-        Gate::Approval,
-    );
-    call.subject = call.subject.or_else(|| request.get("action").text());
     // A client's own tools are requested in the same way, and need no user.
-    if !row.get("kind").is("approval") {
-        call.gate = Gate::Open;
+    let gate = if kind.is("approval") {
+        Gate::Approval
+    } else {
+        Gate::Open
+    };
+    let mut call = Call::request(id, tool, request.get("display"), gate);
+    if call.subject.is_none() {
+        call.subject = request.get("action").text();
     }
     call
 }
 
-fn loop_entry(event: &Object<'_>) -> Option<Entry> {
+fn parse_loop_event(event: &Object<'_>) -> Option<Entry> {
     match &*event.get("type").exact()? {
-        "content.part" => Entry::reply(&texts(event.get("part").object().get("text")).join("\n")),
-        "tool.call" => Some(
-            Call::new(
-                event.get("toolCallId"),
-                event.get("name"),
-                event.get("args"),
-                &SPEC.tools,
-            )
-            .into(),
-        ),
-        "tool.result" => Some(Entry::result(
-            event.get("toolCallId").exact()?.into_owned(),
-            !event.get("result").object().get("isError").is_true(),
-        )),
+        "content.part" => {
+            let text = event.get("part").object().get("text");
+            Entry::reply(&texts(text).join("\n"))
+        }
+        "tool.call" => {
+            let id = event.get("toolCallId");
+            let call = Call::new(id, event.get("name"), event.get("args"), &SPEC.tools);
+            Some(call.into())
+        }
+        "tool.result" => {
+            let id = event.get("toolCallId").exact()?.into_owned();
+            let has_failed = event.get("result").object().get("isError").is_true();
+            Some(Entry::result(id, !has_failed))
+        }
         _ => None,
     }
 }
