@@ -1,11 +1,12 @@
-//! Vibe's sessions by their folders.
+//! Finds Vibe's ended sessions by their folders.
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::spec::{self, SESSIONS, SPEC};
-use super::store::{self, Folder, Meta};
+use super::spec::{self, DEFAULT_ROOT, SESSIONS_FOLDER, SPEC};
+use super::store;
+use super::transcript::VibeTranscript;
 use crate::base::text;
 use crate::discover::{Findings, Request, Scan, SessionReport, ended};
 use crate::input::Fault;
@@ -18,58 +19,59 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
     };
-    let roots = [
-        Some(home.join("logs/session")),
-        save_directory(scan.context, &home),
-    ];
-    let folders: Vec<_> = roots
-        .iter()
-        .flatten()
-        .flat_map(|root| ended::folders(&root.join(SESSIONS), 1, &mut findings))
-        .collect();
-    let read = |path: &Path| {
-        let folder = path.parent().ok_or(Fault::Absent)?;
-        let parent = Parent::named(store::parent(folder), None);
-        if parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
-            return Ok(None);
-        }
-        let Meta {
-            title, cwd, began, ..
-        } = store::meta(path)?;
-        let header = Session {
-            id: text::last_part(folder),
-            name: title,
-            parent,
-            cwd,
-            started_at: began,
-            ..Session::default()
-        };
-        let report = ended::report(&SPEC, request, header, Folder::new(scan, folder))?;
-        Ok(report.map(|report| SessionReport {
-            resume: spec::resume(scan.context, folder),
-            ..report
-        }))
-    };
-    ended::read_logs(
-        &SPEC,
-        &folders,
-        |name| name == store::META,
-        since,
-        &mut findings,
-        read,
-    );
+    let mut roots = vec![home.join(DEFAULT_ROOT)];
+    roots.extend(configured_root(scan.context, &home));
+    let mut folders = Vec::new();
+    for root in roots {
+        folders.extend(ended::folders(
+            &root.join(SESSIONS_FOLDER),
+            1,
+            &mut findings,
+        ));
+    }
+    let is_meta = |name: &str| name == store::META_FILE;
+    ended::read_logs(&SPEC, &folders, is_meta, since, &mut findings, |path| {
+        read_session(scan, request, path)
+    });
     findings
 }
 
-/// Where the settings send the sessions instead.
-fn save_directory(context: &Context, home: &Path) -> Option<PathBuf> {
-    let settings = file::read(&home.join("config.toml"), MIB).ok()?;
-    let value = settings.text.lines().find_map(|line| {
-        line.trim()
-            .trim_start_matches("session_logging.")
-            .strip_prefix("save_dir")?
-            .trim()
-            .strip_prefix('=')
-    })?;
-    context.configured_path(value.split(['"', '\'']).nth(1)?)
+fn read_session(
+    scan: &Scan,
+    request: &Request,
+    meta_path: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let folder = meta_path.parent().ok_or(Fault::Absent)?;
+    let parent = Parent::named(store::read_parent_id(folder), None);
+    if parent.is_some() && !request.lookups.contains(Lookups::SUBAGENTS) {
+        return Ok(None);
+    }
+    let meta = store::read_meta(meta_path)?;
+    let header = Session {
+        id: text::last_part(folder),
+        name: meta.title,
+        parent,
+        cwd: meta.cwd,
+        started_at: meta.started_at,
+        ..Session::default()
+    };
+    let mut report = ended::report(&SPEC, request, header, VibeTranscript::new(scan, folder))?;
+    if let Some(report) = &mut report {
+        report.resume = spec::resume(scan.context, folder);
+    }
+    Ok(report)
+}
+
+/// The folder to which the `save_dir` setting sends the sessions.
+fn configured_root(context: &Context, home: &Path) -> Option<PathBuf> {
+    let config = file::read(&home.join("config.toml"), MIB).ok()?;
+    let quoted = config.text.lines().find_map(save_dir_value)?;
+    let unquoted = quoted.split(['"', '\'']).nth(1)?;
+    context.configured_path(unquoted)
+}
+
+/// The text after the `=`, if this line of TOML sets `save_dir`.
+fn save_dir_value(line: &str) -> Option<&str> {
+    let setting = line.trim().trim_start_matches("session_logging.");
+    setting.strip_prefix("save_dir")?.trim().strip_prefix('=')
 }

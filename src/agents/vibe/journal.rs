@@ -1,202 +1,211 @@
-//! The entries in a session's journal, and in the files that it is folded into, each of which is one line.
+//! Parses a Vibe session's journal, and the files that it is folded into, into entries.
+//!
+//! Each file other than the journal is a single line.
 
-use super::spec::{SPEC, short_tool_name};
+use jiff::Timestamp;
+
+use super::spec::{QUESTION_TOOL, SPEC, short_tool_name};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
 
-pub const FORMAT: Format = Format {
+pub const JOURNAL_FORMAT: Format = Format {
     gives: Fields::COMMON.union(Fields::TOTAL),
-    parse: |line, _| {
-        let is_of_use = has!(line, r#""projection_delta""#) || has!(line, r#""type":"callback_"#);
-        if is_of_use {
-            json::with_line(line, record).unwrap_or_default()
-        } else {
-            Line::default()
-        }
-    },
+    parse: |line, _| parse_journal_line(line),
 };
 
-pub const SNAPSHOT: Format = Format {
+pub const SNAPSHOT_FORMAT: Format = Format {
     gives: Fields::TURN
         .union(Fields::SINCE)
         .union(Fields::CONTEXT)
         .union(Fields::TOTAL),
-    parse: |line, _| {
-        json::with_line(line, |row| envelope(&row.get("snapshot").object())).unwrap_or_default()
-    },
+    parse: |line, _| json::with_line(line, parse_snapshot).unwrap_or_default(),
 };
 
-pub const CHUNK: Format = Format {
+pub const CHUNK_FORMAT: Format = Format {
     gives: Fields::PROMPT.union(Fields::REPLY).union(Fields::WRITES),
-    parse: |line, _| {
-        let text = String::from_utf8_lossy(line);
-        let entries = json::array(&text).unwrap_or_default();
-        Line {
-            time: None,
-            entries: entries
-                .into_iter()
-                .flat_map(|entry| entry_entries(&entry.object()))
-                .collect(),
-        }
-    },
+    parse: |line, _| parse_chunk(line),
 };
 
-/// Its screen gives the size at which it compacts as that of the context.
-pub const LIMITS: Format = Format {
+pub const RUNTIME_FORMAT: Format = Format {
     gives: Fields::WINDOW,
-    parse: |line, _| {
-        let text = String::from_utf8_lossy(line);
-        let after = text
-            .split_once(r#""token_threshold":"#)
-            .map(|(_, after)| after);
-        let tokens = after.and_then(|after| after.split([',', '}']).next()?.parse().ok());
-        Line {
-            time: None,
-            entries: Vec::from_iter(tokens.map(Entry::Window)),
-        }
+    parse: |line, _| Line {
+        time: None,
+        entries: parse_context_window(line).into_iter().collect(),
     },
 };
 
-fn record(row: &Object<'_>) -> Line {
+fn parse_journal_line(line: &[u8]) -> Line {
+    if !has!(line, r#""projection_delta""#) && !has!(line, r#""type":"callback_"#) {
+        return Line::default();
+    }
+    json::with_line(line, parse_journal_row).unwrap_or_default()
+}
+
+/// A callback is a request to the user.
+fn parse_journal_row(row: &Object<'_>) -> Line {
     let payload = row.get("payload").object();
     let mut line = Line::default();
-    match row.get("type").exact().as_deref().unwrap_or_default() {
-        "projection_delta" => {
+    match row.get("type").exact().as_deref() {
+        Some("projection_delta") => {
             for change in payload.get("delta").objects() {
-                line.entries
-                    .extend(entry_entries(&change.get("entry").object()));
-                line.entries.extend(
-                    change
-                        .get("entries")
-                        .objects()
-                        .flat_map(|entry| entry_entries(&entry)),
-                );
-                let Line { time, entries } = envelope(&change.get("state").object());
-                line.time = time.or(line.time);
-                line.entries.extend(entries);
+                add_change(&mut line, &change);
             }
         }
-        "callback_registered" => {
+        Some("callback_registered") => {
             let callback = payload.get("routing").object();
             line.time = callback.get("createdAt").time();
-            line.entries.extend(request(&callback));
+            line.entries
+                .extend(parse_request(&callback).map(Entry::from));
         }
-        _ => line.entries.extend(
-            payload
-                .get("callback_id")
-                .exact()
-                .map(|id| Entry::result(id.into_owned(), false)),
-        ),
+        // Any other row that names a callback ends it.
+        _ => {
+            if let Some(id) = payload.get("callback_id").exact() {
+                line.entries.push(Entry::result(id.into_owned(), false));
+            }
+        }
     }
     line
 }
 
-/// The session's state, without its history.
-fn envelope(state: &Object<'_>) -> Line {
-    let (session, turn) = (
-        state.get("session").object(),
-        state.get("latestTurn").object(),
-    );
-    let word = session.get("status").object().get("type").text();
-    let error = turn.get("error").object();
-    let mark = match word.as_deref() {
-        None => return Line::default(),
-        Some("running" | "blocked") => Mark::Working,
-        Some("failed") => Mark::failed(
-            error.get("message").text(),
-            error.get("details").object().get("httpStatus").count(),
-        ),
-        Some("idle") if state.get("latestTurn").is_null() => Mark::Opened,
-        Some("idle") => Mark::Ended,
-        Some(_) => Mark::Unrecognised,
+fn parse_snapshot(row: &Object<'_>) -> Line {
+    let mut line = Line::default();
+    add_state(&mut line, &row.get("snapshot").object());
+    line
+}
+
+fn parse_chunk(chunk: &[u8]) -> Line {
+    let text = String::from_utf8_lossy(chunk);
+    let mut line = Line::default();
+    for item in json::array(&text).unwrap_or_default() {
+        push_history_item(&mut line.entries, &item.object());
+    }
+    line
+}
+
+/// Vibe's own screen gives the size at which it compacts as the size of the context.
+fn parse_context_window(runtime_state: &[u8]) -> Option<Entry> {
+    let text = String::from_utf8_lossy(runtime_state);
+    let (_, after_key) = text.split_once(r#""token_threshold":"#)?;
+    let number = after_key.split([',', '}']).next()?;
+    number.parse().ok().map(Entry::Window)
+}
+
+/// A change may have one item of the history, several, or the session's state.
+fn add_change(line: &mut Line, change: &Object<'_>) {
+    push_history_item(&mut line.entries, &change.get("entry").object());
+    for item in change.get("entries").objects() {
+        push_history_item(&mut line.entries, &item);
+    }
+    add_state(line, &change.get("state").object());
+}
+
+/// Adds the session's status and its counts of tokens, and gives the line their time.
+fn add_state(line: &mut Line, state: &Object<'_>) {
+    let session = state.get("session").object();
+    let Some(status) = session.get("status").object().get("type").text() else {
+        return;
     };
-    let tokens = |usage| session.get(usage).object().get("totalTokens").count();
-    let context = Entry::Context {
-        tokens: tokens("contextUsage").filter(|tokens| *tokens > 0),
+    let turn = state.get("latestTurn").object();
+    let mark = match status.as_str() {
+        "running" | "blocked" => Mark::Working,
+        "failed" => failure_mark(&turn.get("error").object()),
+        "idle" if state.get("latestTurn").is_null() => Mark::Opened,
+        "idle" => Mark::Ended,
+        _ => Mark::Unrecognised,
+    };
+    line.entries.push(Entry::Turn(mark, Some(status)));
+
+    let tokens_in = |usage| session.get(usage).object().get("totalTokens").count();
+    line.entries.push(Entry::Context {
+        tokens: tokens_in("contextUsage").filter(|tokens| *tokens > 0),
         message: None,
-    };
-    let entries = [Entry::Turn(mark, word), context]
-        .into_iter()
-        .chain(tokens("tokenUsage").map(Entry::Total));
-    Line {
-        time: turn
-            .get("completedAt")
-            .time()
-            .or_else(|| session.get("updatedAt").time()),
-        entries: entries.collect(),
+    });
+    line.entries
+        .extend(tokens_in("tokenUsage").map(Entry::Total));
+
+    let completed = turn.get("completedAt").time();
+    if let Some(time) = completed.or_else(|| session.get("updatedAt").time()) {
+        line.time = Some(time);
     }
 }
 
-fn entry_entries(entry: &Object<'_>) -> Vec<Entry> {
-    let (content, created) = (
-        entry.get("content"),
-        entry
-            .get("createdAt")
-            .time()
-            .or(entry.get("updatedAt").time()),
-    );
-    match (
-        entry.get("type").exact().as_deref(),
-        entry.get("role").exact().as_deref(),
-    ) {
-        (Some("message"), Some("user")) => {
-            let prompt = texts(content)
-                .first()
-                .and_then(|prompt| Entry::prompt(prompt))
-                .map(|prompt| prompt.at(created));
-            match entry.get("source").exact().as_deref() {
-                Some("turn_start") => prompt
-                    .into_iter()
-                    .chain([Entry::Turn(Mark::Began, None)])
-                    .collect(),
-                Some("turn_steer") => Vec::from_iter(prompt),
-                _ => Vec::new(),
-            }
-        }
-        (Some("message"), Some("assistant")) => {
-            Vec::from_iter(Entry::reply(&texts(content).join("\n")).map(|reply| reply.at(created)))
-        }
-        (Some("effect"), _) => {
-            let call = call(entry, &entry.get("detail").object());
-            let succeeded = entry.get("state").object().get("status").is("completed");
-            let result = entry.get("generationStatus").is("completed").then(|| {
-                Entry::result(call.id.clone(), succeeded).at(entry.get("updatedAt").time())
-            });
-            [Entry::from(call).at(created)]
-                .into_iter()
-                .chain(result)
-                .collect()
-        }
-        _ => Vec::new(),
+fn failure_mark(error: &Object<'_>) -> Mark {
+    let http_status = error.get("details").object().get("httpStatus").count();
+    Mark::failed(error.get("message").text(), http_status)
+}
+
+/// An item of the history is a message, or an "effect", which is a call of a tool.
+fn push_history_item(entries: &mut Vec<Entry>, item: &Object<'_>) {
+    match item.get("type").exact().as_deref() {
+        Some("message") if item.get("role").is("user") => push_user_message(entries, item),
+        Some("message") if item.get("role").is("assistant") => entries.extend(parse_reply(item)),
+        Some("effect") => push_call(entries, item),
+        _ => {}
     }
 }
 
-fn call(entry: &Object<'_>, effect: &Object<'_>) -> Call {
-    let name = effect.get("toolName").text();
-    let name = name.map(|name| short_tool_name(&name).to_owned());
-    Call::named(entry.get("id"), name, effect.get("input"), &SPEC.tools)
+fn item_time(item: &Object<'_>) -> Option<Timestamp> {
+    let created = item.get("createdAt").time();
+    created.or_else(|| item.get("updatedAt").time())
 }
 
-/// A request is a call of its own, beside the one that it is about.
-fn request(callback: &Object<'_>) -> Option<Entry> {
+fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>) {
+    match message.get("source").exact().as_deref() {
+        Some("turn_start") => {
+            entries.extend(parse_prompt(message));
+            entries.push(Entry::Turn(Mark::Began, None));
+        }
+        Some("turn_steer") => entries.extend(parse_prompt(message)),
+        _ => {}
+    }
+}
+
+fn parse_prompt(message: &Object<'_>) -> Option<Entry> {
+    let prompt = Entry::prompt(texts(message.get("content")).first()?)?;
+    Some(prompt.at(item_time(message)))
+}
+
+fn parse_reply(message: &Object<'_>) -> Option<Entry> {
+    let reply = Entry::reply(&texts(message.get("content")).join("\n"))?;
+    Some(reply.at(item_time(message)))
+}
+
+/// Pushes a call, and its result once it has ended.
+fn push_call(entries: &mut Vec<Entry>, item: &Object<'_>) {
+    let call = parse_call(item, &item.get("detail").object());
+    let mut result = None;
+    if item.get("generationStatus").is("completed") {
+        let succeeded = item.get("state").object().get("status").is("completed");
+        result = Some(Entry::result(call.id.clone(), succeeded).at(item.get("updatedAt").time()));
+    }
+    entries.push(Entry::from(call).at(item_time(item)));
+    entries.extend(result);
+}
+
+/// The call that `effect` describes, with the id of the item or callback that holds it.
+fn parse_call(holder: &Object<'_>, effect: &Object<'_>) -> Call {
+    let full_name = effect.get("toolName").text();
+    let name = full_name.map(|name| short_tool_name(&name).to_owned());
+    Call::named(holder.get("id"), name, effect.get("input"), &SPEC.tools)
+}
+
+/// A request is a call of its own, beside the call that it is about.
+fn parse_request(callback: &Object<'_>) -> Option<Call> {
     let detail = callback.get("detail").object();
-    let call = match &*detail.get("kind").exact()? {
-        "approval" => Call {
+    let kind = detail.get("kind");
+    match &*kind.exact()? {
+        "approval" => Some(Call {
             gate: Gate::Approval,
             kind: ToolKind::Other,
-            ..call(callback, &detail.get("effect").object())
-        },
-        "user_input" => Call {
-            tool: Some("ask_user_question".to_owned()),
-            ..Call::request(
-                callback.get("id"),
-                detail.get("kind"),
-                detail.get("request"),
-                Gate::Question,
-            )
-        },
-        _ => return None,
-    };
-    Some(call.into())
+            ..parse_call(callback, &detail.get("effect").object())
+        }),
+        "user_input" => {
+            let question = detail.get("request");
+            let mut call = Call::request(callback.get("id"), kind, question, Gate::Question);
+            call.tool = Some(QUESTION_TOOL.to_owned());
+            Some(call)
+        }
+        _ => None,
+    }
 }

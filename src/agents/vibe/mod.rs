@@ -1,4 +1,7 @@
-//! Mistral Vibe, whose server holds a lock on `active/<id>.lock` for each session. A terminal starts a server of its own.
+//! Mistral Vibe.
+//!
+//! A server holds a lock on `active/<id>.lock` for each of its sessions. Each terminal starts a
+//! server of its own.
 
 mod history;
 mod hook;
@@ -7,6 +10,7 @@ mod journal;
 mod running;
 mod spec;
 mod store;
+mod transcript;
 
 use jiff::Timestamp;
 
@@ -29,31 +33,17 @@ impl Agent for Vibe {
 
     fn formats(&self) -> &'static [&'static Format] {
         const FORMATS: &[&Format] = &[
-            &journal::FORMAT,
-            &journal::SNAPSHOT,
-            &journal::CHUNK,
-            &journal::LIMITS,
+            &journal::JOURNAL_FORMAT,
+            &journal::SNAPSHOT_FORMAT,
+            &journal::CHUNK_FORMAT,
+            &journal::RUNTIME_FORMAT,
         ];
         FORMATS
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
         processes::if_installed(&SPEC, scan, |_, findings| {
-            let running = scan.processes(&SPEC, request);
-            let mut reports = Vec::new();
-            for holder in &running {
-                let terminal = running
-                    .iter()
-                    .find(|found| Some(found.pid) == holder.process.parent);
-                reports.extend(running::held(
-                    scan,
-                    request,
-                    holder,
-                    terminal.unwrap_or(holder),
-                    findings,
-                ));
-            }
-            reports
+            running::find(scan, request, findings)
         })
     }
 

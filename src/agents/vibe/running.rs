@@ -1,90 +1,103 @@
-//! Finds Vibe's running sessions.
+//! Finds Vibe's running sessions, by the locks that its processes hold.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::spec::{NAME, SESSIONS, SPEC};
-use super::store::Folder;
-use super::{spec, store};
+use jiff::Timestamp;
+
+use super::spec::{self, SESSIONS_FOLDER, SPEC};
+use super::store;
+use super::transcript::VibeTranscript;
 use crate::base::text;
 use crate::discover::recognition::AgentProcess;
 use crate::discover::waiting::Screen;
 use crate::discover::{Findings, Request, Scan, SessionReport, status};
 use crate::input::file::Stamp;
-use crate::os;
+use crate::os::{self, Pid};
 
-/// The sessions whose locks `holder` has, as rows of the process `shown`.
-pub fn held(
-    scan: &Scan,
-    request: &Request,
-    holder: &AgentProcess<'_>,
-    shown: &AgentProcess<'_>,
-    findings: &mut Findings,
-) -> Vec<SessionReport> {
-    let mut locks = os::open_files(holder.pid);
-    locks.retain(|file| is_lock(&file.path) && os::holds_lock(holder.pid, file));
-    let mut reports: Vec<_> = locks
-        .iter()
-        .filter_map(|lock| session(scan, request, shown, &lock.path, findings))
-        .collect();
-    for report in reports.iter_mut().filter(|_| locks.len() > 1) {
-        report.set_parent(
-            report
-                .transcript
-                .as_ref()
-                .and_then(|folder| store::parent(folder.path())),
-        );
+pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+    let running = scan.processes(&SPEC, request);
+    let mut reports = Vec::new();
+    for holder in &running {
+        // If a terminal started the process that holds the locks, the rows name the terminal.
+        let terminal = running
+            .iter()
+            .find(|found| Some(found.pid) == holder.process.parent);
+        let owner = terminal.unwrap_or(holder);
+        let locks = held_session_locks(holder.pid);
+        for lock in &locks {
+            let Some(mut report) = read_session(scan, request, owner, lock, findings) else {
+                continue;
+            };
+            // A sub-agent shares its parent's process, so a session that is alone has no parent.
+            if locks.len() > 1
+                && let Some(transcript) = &report.transcript
+            {
+                let parent_id = store::read_parent_id(transcript.path());
+                report.set_parent(parent_id);
+            }
+            reports.push(report);
+        }
     }
     reports
 }
 
-fn is_lock(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "lock")
-        && path
-            .parent()
-            .is_some_and(|folder| folder.ends_with("active"))
+fn held_session_locks(pid: Pid) -> Vec<PathBuf> {
+    os::open_files(pid)
+        .into_iter()
+        .filter(|file| is_session_lock(&file.path) && os::holds_lock(pid, file))
+        .map(|file| file.path)
+        .collect()
 }
 
-fn session(
+fn is_session_lock(path: &Path) -> bool {
+    let is_in_active = path
+        .parent()
+        .is_some_and(|folder| folder.ends_with("active"));
+    is_in_active && path.extension() == Some("lock".as_ref())
+}
+
+/// Reads the session whose lock is `<root>/active/<id>.lock`, as a row of the process `owner`.
+fn read_session(
     scan: &Scan,
     request: &Request,
-    found: &AgentProcess<'_>,
+    owner: &AgentProcess<'_>,
     lock: &Path,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let folder = lock
-        .ancestors()
-        .nth(2)?
-        .join(SESSIONS)
-        .join(lock.file_stem()?);
+    let locks_folder = lock.parent()?;
+    let root = locks_folder.parent()?;
+    let folder = root.join(SESSIONS_FOLDER).join(lock.file_stem()?);
     let id = text::last_part(&folder)?;
-    let record = folder.join(store::META);
-    let meta = findings
-        .or_warn(&record, store::meta(&record))
-        .unwrap_or_default();
-    let mut report = SessionReport::of_process(NAME, found.pid, found.process);
-    let taken = Stamp::at(&lock.with_extension("lock.json"))
-        .ok()
-        .and_then(|stamp| stamp.modified);
+    let meta_path = folder.join(store::META_FILE);
+    let meta = findings.or_warn(&meta_path, store::read_meta(&meta_path));
+    let meta = meta.unwrap_or_default();
+
+    let mut report = SessionReport::of_process(SPEC.name, owner.pid, owner.process);
     report.identify(id);
     report.name = meta.title;
     report.cwd = meta.cwd.or(report.cwd.take());
-    report.started_at = taken.or(report.started_at);
+    report.started_at = locked_at(lock).or(report.started_at);
     report.record = Some(lock.to_owned());
     report.resume = spec::resume(scan.context, &folder);
-    findings
-        .directories
-        .extend([lock.parent()?.to_owned(), folder.join("journal")]);
+    findings.directories.push(locks_folder.to_owned());
+    findings.directories.push(folder.join("journal"));
+
+    let transcript = VibeTranscript::new(scan, &folder);
     status::follow(
         scan,
         request,
         &mut report,
-        Folder::new(scan, &folder),
+        transcript,
         Screen::Unhelpful,
         findings,
     );
-    if found.arguments.has(SPEC.headless_flags) {
+    if owner.arguments.has(SPEC.headless_flags) {
         status::expect_turn(&mut report);
     }
     Some(report)
+}
+
+/// Vibe writes `<id>.lock.json` as it takes a lock.
+fn locked_at(lock: &Path) -> Option<Timestamp> {
+    Stamp::at(&lock.with_extension("lock.json")).ok()?.modified
 }

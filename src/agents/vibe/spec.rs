@@ -7,10 +7,15 @@ use crate::discover::{AgentSpec, Resume};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
-pub const NAME: &str = "vibe";
 const HOME_VARIABLE: &str = "VIBE_HOME";
-pub const SESSIONS: &str = "unified";
+const DEFAULT_HOME: &str = ".vibe";
+/// Where Vibe saves sessions and locks, within its home. A setting can name another root.
+pub const DEFAULT_ROOT: &str = "logs/session";
+/// The folder, within a root, that has a folder for each session.
+pub const SESSIONS_FOLDER: &str = "unified";
 
+/// The tool that a question to the user is shown as.
+pub const QUESTION_TOOL: &str = "ask_user_question";
 const PATH: Names = &["path", "file_path"];
 
 const TOOLS: Tools = Tools {
@@ -32,8 +37,8 @@ pub fn short_tool_name(name: &str) -> &str {
 }
 
 pub static SPEC: AgentSpec = AgentSpec {
-    name: NAME,
-    home: |context| context.location(HOME_VARIABLE, ".vibe"),
+    name: "vibe",
+    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
     headless_flags: &["-p", "--prompt", "--prompt-file"],
     tools: TOOLS,
     process: Rule {
@@ -45,11 +50,14 @@ pub static SPEC: AgentSpec = AgentSpec {
     ..AgentSpec::DEFAULT
 };
 
-/// How the session in `<home>/logs/session/unified/<id>`, or in a folder that a setting names, is resumed.
+/// How the session in `folder`, which is `<root>/unified/<id>`, is resumed.
 pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
     let resume = Resume::new("vibe --resume {id}");
-    Some(match folder.ancestors().nth(2)?.ends_with("logs/session") {
-        true => resume.in_profile(context, HOME_VARIABLE, folder.ancestors().nth(4)?, ".vibe"),
-        false => resume.with(context, HOME_VARIABLE),
-    })
+    let root = folder.parent()?.parent()?;
+    if root.ends_with(DEFAULT_ROOT) {
+        let home = root.parent()?.parent()?;
+        Some(resume.in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
+    } else {
+        Some(resume.with(context, HOME_VARIABLE))
+    }
 }
