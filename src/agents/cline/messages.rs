@@ -1,4 +1,4 @@
-//! The entries in a Cline session's `<id>.messages.json`.
+//! Parses a Cline session's `<id>.messages.json` into entries.
 
 use std::path::Path;
 
@@ -9,113 +9,106 @@ use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, LIMIT, Line, Mark, texts};
 
-pub fn parse(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
+pub fn parse_file(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, LIMIT)?;
-    let line = |message: Object<'_>| Line {
-        time: message.get("ts").time(),
-        entries: entries(&message),
-    };
-    Ok(json::object(&contents.text)?
-        .get("messages")
-        .objects()
-        .map(line)
-        .collect())
+    let messages = json::object(&contents.text)?.get("messages").objects();
+    Ok(messages.map(|message| parse_message(&message)).collect())
 }
 
-fn entries(message: &Object<'_>) -> Vec<Entry> {
-    let (content, mut entries) = (message.get("content"), Vec::new());
-    let said = texts(content).join("\n");
-    if message
-        .get("metadata")
-        .object()
-        .get("displayRole")
-        .is("error")
-    {
-        return vec![Entry::Turn(Mark::failed(text::clean(&said), None), None)];
-    }
-    let mut mark = Mark::Working;
-    if message.get("role").is("user") {
-        let typed = said
-            .strip_prefix("<user_input")
-            .and_then(|rest| rest.split_once('>')?.1.rsplit_once("</user_input>"));
-        entries.extend(typed.and_then(|(typed, _)| Entry::prompt(typed)));
-        mark = if entries.is_empty() {
-            mark
-        } else {
-            Mark::Began
-        };
+fn parse_message(message: &Object<'_>) -> Line {
+    let text = texts(message.get("content")).join("\n");
+    let metadata = message.get("metadata").object();
+    let mut entries = Vec::new();
+    if metadata.get("displayRole").is("error") {
+        entries.push(Entry::Turn(Mark::failed(text::clean(&text), None), None));
+    } else if message.get("role").is("user") {
+        push_user_message(&mut entries, message, &text);
     } else {
-        let metrics = message.get("metrics").object();
-        let tokens = ["inputTokens", "outputTokens"]
-            .iter()
-            .filter_map(|name| metrics.get(name).count())
-            .reduce(i64::saturating_add);
-        entries.extend(
-            [
-                message
-                    .get("modelInfo")
-                    .object()
-                    .get("id")
-                    .text()
-                    .map(Entry::Model),
-                Entry::context(tokens),
-                tokens.map(|tokens| Entry::Usage {
-                    id: None,
-                    tokens,
-                    cost: metrics.get("cost").number(),
-                }),
-                Entry::reply(&said),
-            ]
-            .into_iter()
-            .flatten(),
-        );
-        mark = if content
-            .objects()
-            .any(|part| part.get("type").is("tool_use"))
-        {
-            mark
-        } else {
-            Mark::Ended
-        };
+        push_reply(&mut entries, message, &text);
     }
-    entries.extend(content.objects().filter_map(|part| tool_entry(&part)));
-    entries.push(Entry::Turn(mark, None));
-    entries
+    Line {
+        time: message.get("ts").time(),
+        entries,
+    }
 }
 
-fn tool_entry(part: &Object<'_>) -> Option<Entry> {
-    if part.get("type").is("tool_result") {
-        let has_failed = part.get("is_error").is_true()
-            || part
-                .get("content")
-                .exact()
-                .is_some_and(|result| result.contains(r#""success":false"#));
-        return Some(Entry::result(
-            part.get("tool_use_id").string()?,
-            !has_failed,
-        ));
+/// The results of tools come in messages of the user too.
+fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
+    let mut mark = Mark::Working;
+    if let Some(prompt) = parse_prompt(text) {
+        entries.push(prompt);
+        mark = Mark::Began;
     }
-    let input = part
-        .get("type")
-        .is("tool_use")
-        .then(|| part.get("input").object())?;
-    let commands = input.get("commands").items().map(|commands| {
-        commands
-            .into_iter()
-            .filter_map(|command| command.exact())
-            .collect::<Vec<_>>()
-            .join("\n")
-    });
-    Some(
-        Call {
-            command: commands,
-            ..Call::new(
-                part.get("id"),
-                part.get("name"),
-                part.get("input"),
-                &SPEC.tools,
-            )
+    for part in message.get("content").objects() {
+        entries.extend(parse_tool_part(&part));
+    }
+    entries.push(Entry::Turn(mark, None));
+}
+
+/// Cline wraps a prompt in a `<user_input>` element, which may have attributes.
+fn parse_prompt(text: &str) -> Option<Entry> {
+    let (_attributes, rest) = text.strip_prefix("<user_input")?.split_once('>')?;
+    let (typed, _) = rest.rsplit_once("</user_input>")?;
+    Entry::prompt(typed)
+}
+
+fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
+    let model = message.get("modelInfo").object().get("id").text();
+    entries.extend(model.map(Entry::Model));
+    push_token_counts(entries, &message.get("metrics").object());
+    entries.extend(Entry::reply(text));
+    let mut mark = Mark::Ended;
+    for part in message.get("content").objects() {
+        if part.get("type").is("tool_use") {
+            mark = Mark::Working;
         }
-        .into(),
-    )
+        entries.extend(parse_tool_part(&part));
+    }
+    entries.push(Entry::Turn(mark, None));
+}
+
+fn push_token_counts(entries: &mut Vec<Entry>, metrics: &Object<'_>) {
+    let total = ["inputTokens", "outputTokens"]
+        .iter()
+        .filter_map(|name| metrics.get(name).count())
+        .reduce(i64::saturating_add);
+    entries.extend(Entry::context(total));
+    if let Some(tokens) = total {
+        entries.push(Entry::Usage {
+            id: None,
+            tokens,
+            cost: metrics.get("cost").number(),
+        });
+    }
+}
+
+fn parse_tool_part(part: &Object<'_>) -> Option<Entry> {
+    match &*part.get("type").exact()? {
+        "tool_use" => Some(parse_call(part).into()),
+        "tool_result" => parse_result(part),
+        _ => None,
+    }
+}
+
+/// A call of the shell tool has a list of commands, which are joined into one script.
+fn parse_call(part: &Object<'_>) -> Call {
+    let input = part.get("input");
+    let mut command = None;
+    if let Some(items) = input.object().get("commands").items() {
+        let commands: Vec<_> = items.into_iter().filter_map(|item| item.exact()).collect();
+        command = Some(commands.join("\n"));
+    }
+    Call {
+        command,
+        ..Call::new(part.get("id"), part.get("name"), input, &SPEC.tools)
+    }
+}
+
+fn parse_result(part: &Object<'_>) -> Option<Entry> {
+    let id = part.get("tool_use_id").string()?;
+    if part.get("is_error").is_true() {
+        return Some(Entry::result(id, false));
+    }
+    let output = part.get("content").exact().unwrap_or_default();
+    Some(Entry::result(id, !output.contains(r#""success":false"#)))
 }

@@ -2,6 +2,7 @@
 //!
 //! The first terminal hosts its own session, and starts a hub that hosts those of all later ones.
 
+mod history;
 mod messages;
 mod record;
 mod running;
@@ -11,9 +12,8 @@ mod transcript;
 use jiff::Timestamp;
 
 use self::spec::SPEC;
-use super::agent::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, ended, processes};
-use crate::os::context::Context;
+use super::Agent;
+use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
 
 pub struct Cline;
 
@@ -23,27 +23,13 @@ impl Agent for Cline {
     }
 
     fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |_, findings| {
-            running::reports(scan, request, findings)
-        })
-        .resumed_by(resume(scan.context))
+        let findings = processes::if_installed(&SPEC, scan, |_, findings| {
+            running::find(scan, request, findings)
+        });
+        findings.resumed_by(spec::resume(scan.context))
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        record::read_records(scan, since, |record| {
-            ended::report(
-                &SPEC,
-                request,
-                record::header(record)?,
-                transcript::of(record),
-            )
-        })
-        .resumed_by(resume(scan.context))
+        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
     }
-}
-
-fn resume(context: &Context) -> Resume {
-    Resume::new("cline --id {id}")
-        .with(context, "CLINE_DIR")
-        .with(context, "CLINE_DATA_DIR")
 }

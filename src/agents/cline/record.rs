@@ -1,62 +1,54 @@
-//! Reads the record of each Cline session.
+//! Reads the records of Cline's sessions.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::spec::SPEC;
+use super::spec::{self, SPEC};
 use crate::discover::{Findings, Scan, SessionReport, ended};
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::os::context::Context;
 use crate::session::{Local, Session};
 
-fn sessions_directory(context: &Context) -> Option<PathBuf> {
-    let data = || {
-        context
-            .path_var("CLINE_DATA_DIR")
-            .or_else(|| Some(context.location("CLINE_DIR", ".cline")?.join("data")))
-    };
-    context
-        .path_var("CLINE_SESSION_DATA_DIR")
-        .or_else(|| Some(data()?.join("sessions")))
-}
-
-pub fn read_records(
+/// Reads each record that was written at or after `since`, and has `make_report` turn its path and
+/// its contents into a report.
+pub fn read_recent(
     scan: &Scan,
     since: Timestamp,
-    read: impl Fn(&Path) -> Result<Option<SessionReport>, Fault> + Sync,
+    make_report: impl Fn(&Path, Session) -> Result<Option<SessionReport>, Fault> + Sync,
 ) -> Findings {
     let mut findings = Findings::default();
-    let folders = sessions_directory(scan.context)
-        .map(|root| ended::folders(&root, 1, &mut findings))
-        .unwrap_or_default();
-    let is_record = |name: &str| {
-        name.strip_suffix(".json")
-            .is_some_and(|stem| !stem.contains('.'))
+    let folders = match spec::sessions_directory(scan.context) {
+        Some(directory) => ended::folders(&directory, 1, &mut findings),
+        None => Vec::new(),
     };
-    ended::read_logs(&SPEC, &folders, is_record, since, &mut findings, read);
+    ended::read_logs(&SPEC, &folders, is_record, since, &mut findings, |path| {
+        make_report(path, read(path)?)
+    });
     findings
 }
 
-/// Its pid is that of the process which first had the session.
-pub fn header(record: &Path) -> Result<Session, Fault> {
-    let contents = file::read(record, MIB)?;
+/// `<id>.json` is a record, and `<id>.messages.json` is not.
+fn is_record(name: &str) -> bool {
+    name.strip_suffix(".json")
+        .is_some_and(|stem| !stem.contains('.'))
+}
+
+fn read(path: &Path) -> Result<Session, Fault> {
+    let contents = file::read(path, MIB)?;
     let fields = json::object(&contents.text)?;
     let metadata = fields.get("metadata").object();
+    let origin = metadata.get("sessionHistoryOrigin").object();
     Ok(Session {
         id: fields.get("session_id").text(),
         name: metadata.get("title").text(),
         cwd: fields.get("cwd").path(),
-        version: metadata
-            .get("sessionHistoryOrigin")
-            .object()
-            .get("version")
-            .text(),
+        version: origin.get("version").text(),
         started_at: fields.get("started_at").time(),
         updated_at: contents.modified,
         reported_status: fields.get("status").text(),
         local: Local {
+            // The pid is that of the process which first had the session.
             client: fields.get("pid").pid(),
             branch: metadata.get("git").object().get("branch").text(),
             ..Local::default()

@@ -1,7 +1,9 @@
-//! Finds Cline's running sessions.
+//! Finds Cline's running sessions, by joining its processes to the records that they have written.
 
-use std::path::{Path, PathBuf};
+use std::cmp::Reverse;
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::spec::SPEC;
 use super::{record, transcript};
@@ -12,134 +14,176 @@ use crate::discover::recognition::Purpose;
 use crate::discover::waiting::{self, Screen};
 use crate::discover::{Findings, Request, Scan, SessionReport};
 use crate::session::{Session, Status};
-use crate::transcript::{Gate, LogSummary, Transcript};
+use crate::transcript::{Call, Gate, LogSummary, Transcript};
 
-pub fn reports(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
-    let (mut clients, mut hubs) = (Vec::new(), Vec::new());
-    for found in scan.processes(&SPEC, request) {
-        let report = SessionReport::of_process(SPEC.name, found.pid, found.process);
-        match found.purpose {
-            Purpose::Session => clients.push(Client {
-                report,
-                resumed: found.arguments.value(&["--id"]).and_then(text::clean),
-            }),
-            Purpose::Server => hubs.push(report.in_daemon()),
-        }
-    }
-    findings
-        .daemons
-        .extend(hubs.iter().filter_map(|hub| Some((hub.pid?, SPEC.name))));
-    let starts = clients
-        .iter()
-        .map(|client| &client.report)
-        .chain(&hubs)
-        .filter_map(|report| report.started_at);
-    let Some(since) = starts.min() else {
+pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+    let mut processes = ClineProcesses::find(scan, request, findings);
+    let Some(earliest_start) = processes.earliest_start() else {
         return Vec::new();
     };
-    let recorded = |record: &Path| {
-        Ok(Some(SessionReport {
-            session: Session {
-                record: Some(record.to_owned()),
-                ..record::header(record)?
-            },
-            ..SessionReport::default()
-        }))
-    };
-    let mut records = record::read_records(scan, time::before(since, START_TOLERANCE), recorded);
-    findings.warnings.append(&mut records.warnings);
-    records
-        .reports
-        .sort_by_key(|record| std::cmp::Reverse(record.updated_at));
-
-    let (mut own, mut hosted) = (Vec::new(), Vec::new());
-    for SessionReport {
-        session: record, ..
-    } in records.reports
-    {
-        let status = match record.reported_status.as_deref() {
-            Some("running" | "pending") => Status::Busy,
-            Some("idle") => Status::Idle,
-            _ => continue,
+    let since = time::before(earliest_start, START_TOLERANCE);
+    let mut reports = Vec::new();
+    let mut in_hubs = Vec::new();
+    for record in read_records_newest_first(scan, since, findings) {
+        let Some(state) = ClineState::parse(&record) else {
+            continue;
         };
-        let is_host = |client: &Client| {
-            client.report.pid == record.local.client
-                || client.resumed.is_some() && client.resumed == record.id
-        };
-        let hub = hubs.iter().find(|hub| {
-            hub.pid == record.local.client
-                && clients.iter().all(|client| client.resumed != record.id)
-        });
-        if let Some(hub) = hub {
-            hosted.extend(describe(
-                scan,
-                request,
-                hub.clone(),
-                record,
-                status,
-                findings,
-            ));
-        } else if let Some(index) = clients.iter().position(is_host) {
-            own.extend(describe(
-                scan,
-                request,
-                clients.remove(index).report,
-                record,
-                status,
-                findings,
-            ));
+        if let Some(hub) = processes.find_hub(&record) {
+            in_hubs.extend(describe(scan, request, hub, record, state, findings));
+        } else if let Some(terminal) = processes.take_terminal(&record) {
+            reports.extend(describe(scan, request, terminal, record, state, findings));
         }
     }
-    own.extend(clients::seat(clients, hosted));
-    own
+    reports.extend(clients::seat(processes.terminals, in_hubs));
+    reports
 }
 
+#[derive(Default)]
+struct ClineProcesses {
+    terminals: Vec<Client>,
+    hubs: Vec<SessionReport>,
+}
+
+impl ClineProcesses {
+    fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Self {
+        let mut processes = Self::default();
+        for found in scan.processes(&SPEC, request) {
+            let report = SessionReport::of_process(SPEC.name, found.pid, found.process);
+            match found.purpose {
+                Purpose::Session => processes.terminals.push(Client {
+                    report,
+                    resumed: found.arguments.value(&["--id"]).and_then(text::clean),
+                }),
+                Purpose::Server => {
+                    findings.daemons.push((found.pid, SPEC.name));
+                    processes.hubs.push(report.in_daemon());
+                }
+            }
+        }
+        processes
+    }
+
+    fn earliest_start(&self) -> Option<Timestamp> {
+        let terminals = self.terminals.iter().map(|terminal| &terminal.report);
+        let all = terminals.chain(&self.hubs);
+        all.filter_map(|report| report.started_at).min()
+    }
+
+    /// The hub that first had this session, unless a terminal has resumed the session.
+    fn find_hub(&self, record: &Session) -> Option<SessionReport> {
+        let mut terminals = self.terminals.iter();
+        if terminals.any(|terminal| terminal.resumed == record.id) {
+            return None;
+        }
+        let hub = self.hubs.iter().find(|hub| hub.pid == record.local.client);
+        hub.cloned()
+    }
+
+    /// Removes and returns the terminal that first had this session, or that has resumed it.
+    fn take_terminal(&mut self, record: &Session) -> Option<SessionReport> {
+        let index = self.terminals.iter().position(|terminal| {
+            let has_resumed = terminal.resumed.is_some() && terminal.resumed == record.id;
+            has_resumed || terminal.report.pid == record.local.client
+        })?;
+        Some(self.terminals.remove(index).report)
+    }
+}
+
+/// The `status` in the record of a session that is still open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ClineState {
+    Running,
+    AwaitingApproval,
+    Idle,
+}
+
+impl ClineState {
+    fn parse(record: &Session) -> Option<Self> {
+        match record.reported_status.as_deref()? {
+            "running" => Some(Self::Running),
+            "pending" => Some(Self::AwaitingApproval),
+            "idle" => Some(Self::Idle),
+            _ => None,
+        }
+    }
+}
+
+fn read_records_newest_first(
+    scan: &Scan,
+    since: Timestamp,
+    findings: &mut Findings,
+) -> Vec<Session> {
+    let read = record::read_recent(scan, since, |path, mut session| {
+        session.record = Some(path.to_owned());
+        Ok(Some(SessionReport {
+            session,
+            ..SessionReport::default()
+        }))
+    });
+    findings.warnings.extend(read.warnings);
+    let reports = read.reports.into_iter();
+    let mut records: Vec<_> = reports.map(|report| report.session).collect();
+    records.sort_by_key(|record| Reverse(record.updated_at));
+    records
+}
+
+/// Turns the `report` of a process into that of the session in `record`.
 fn describe(
     scan: &Scan,
     request: &Request,
     mut report: SessionReport,
     record: Session,
-    status: Status,
+    state: ClineState,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
-    let transcript = transcript::of(record.record.as_ref()?);
-    findings
-        .directories
-        .extend(transcript.path().parent().map(PathBuf::from));
-    let logged = findings
-        .or_warn(
-            transcript.path(),
-            transcript.summary(request.status_fields()),
-        )
-        .unwrap_or_default();
-    let is_logged_over = logged.status != Status::Busy;
-    let mut summary = LogSummary {
-        status,
-        word: record.reported_status,
-        last_active: record.updated_at,
-        ..Arc::unwrap_or_clone(logged)
-    };
-    if status == Status::Busy && is_logged_over {
-        (summary.since, summary.ended, summary.error) = (record.updated_at, None, None);
+    let transcript = transcript::beside_record(record.record.as_ref()?);
+    if let Some(folder) = transcript.path().parent() {
+        findings.directories.push(folder.to_owned());
+    }
+    let logged = transcript.summary(request.status_fields());
+    let logged = findings.or_warn(transcript.path(), logged);
+    let mut summary = Arc::unwrap_or_clone(logged.unwrap_or_default());
+    if state != ClineState::Idle && summary.status != Status::Busy {
+        // The messages still end with the turn before this one.
+        summary.since = record.updated_at;
+        summary.ended = None;
+        summary.error = None;
         report.add_note("its newest prompt is not logged until the model answers");
     }
-    if status == Status::Idle {
-        (summary.since, summary.ended, summary.pending) =
-            (record.updated_at, record.updated_at, Vec::new());
-    } else if summary.word.as_deref() == Some("pending") {
-        summary
-            .pending
-            .resize_with(summary.pending.len().max(1), Default::default);
-        summary
-            .pending
-            .iter_mut()
-            .filter(|call| call.gate == Gate::Open)
-            .for_each(|call| call.gate = Gate::Approval);
-    }
+    apply_state(&mut summary, state, record.updated_at);
+    summary.word = record.reported_status;
+
     report.identify(record.id?);
-    (report.name, report.cwd, report.version, report.record) =
-        (record.name, record.cwd, record.version, record.record);
+    report.name = record.name;
+    report.cwd = record.cwd;
+    report.version = record.version;
+    report.record = record.record;
     report.transcript = Some(Arc::new(transcript));
     waiting::apply(scan, &mut report, Arc::new(summary), Screen::Unhelpful, &[]);
     Some(report)
+}
+
+/// The record's state overrides that of the messages.
+fn apply_state(summary: &mut LogSummary, state: ClineState, updated_at: Option<Timestamp>) {
+    summary.last_active = updated_at;
+    match state {
+        ClineState::Running => summary.status = Status::Busy,
+        ClineState::AwaitingApproval => {
+            summary.status = Status::Busy;
+            if summary.pending.is_empty() {
+                summary.pending.push(Call::default());
+            }
+            for call in &mut summary.pending {
+                if call.gate == Gate::Open {
+                    call.gate = Gate::Approval;
+                }
+            }
+        }
+        ClineState::Idle => {
+            summary.status = Status::Idle;
+            summary.since = updated_at;
+            summary.ended = updated_at;
+            summary.pending.clear();
+        }
+    }
 }

@@ -1,8 +1,15 @@
 //! What is constant about Cline.
 
-use crate::discover::AgentSpec;
+use std::path::PathBuf;
+
 use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Resume};
+use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
+
+const HOME_VARIABLE: &str = "CLINE_DIR";
+const DEFAULT_HOME: &str = ".cline";
+const DATA_VARIABLE: &str = "CLINE_DATA_DIR";
 
 const TOOLS: Tools = Tools {
     list: &[
@@ -18,8 +25,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "cline",
     home: |context| {
         context
-            .path_var("CLINE_DATA_DIR")
-            .or_else(|| context.location("CLINE_DIR", ".cline"))
+            .path_var(DATA_VARIABLE)
+            .or_else(|| context.location(HOME_VARIABLE, DEFAULT_HOME))
     },
     tools: TOOLS,
     process: Rule {
@@ -71,3 +78,21 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     ..AgentSpec::DEFAULT
 };
+
+/// The directory that has a folder for each session.
+pub fn sessions_directory(context: &Context) -> Option<PathBuf> {
+    if let Some(sessions) = context.path_var("CLINE_SESSION_DATA_DIR") {
+        return Some(sessions);
+    }
+    if let Some(data) = context.path_var(DATA_VARIABLE) {
+        return Some(data.join("sessions"));
+    }
+    let home = context.location(HOME_VARIABLE, DEFAULT_HOME)?;
+    Some(home.join("data/sessions"))
+}
+
+pub fn resume(context: &Context) -> Resume {
+    Resume::new("cline --id {id}")
+        .with(context, HOME_VARIABLE)
+        .with(context, DATA_VARIABLE)
+}

@@ -1,4 +1,4 @@
-//! A Cline session's messages. Those of each sub-agent and teammate are in a file beside them.
+//! A Cline session's messages as a transcript. Each sub-agent and teammate has a file beside them.
 
 use std::path::{Path, PathBuf};
 
@@ -8,23 +8,27 @@ use super::messages;
 use crate::input::{Fault, file};
 use crate::transcript::{Document, Subagents, Transcript, with_subagents};
 
-pub fn of(record: &Path) -> impl Transcript + use<> {
-    with_subagents(document(record.with_extension("messages.json")), subagents)
+/// The transcript of the session that has this record.
+pub fn beside_record(record: &Path) -> impl Transcript + use<> {
+    let path = record.with_extension("messages.json");
+    with_subagents(messages_document(path), find_subagents)
 }
 
-fn document(path: PathBuf) -> Document {
+fn messages_document(path: PathBuf) -> Document {
     Document {
         path,
-        parse: messages::parse,
+        parse: messages::parse_file,
     }
 }
 
-fn subagents(own: &Document, since: Timestamp) -> Subagents {
-    let is_theirs = |name: &str| name.ends_with(".messages.json") && !own.path.ends_with(name);
-    let mut paths = file::children(own.path.parent().ok_or(Fault::Absent)?, is_theirs)?;
-    paths.retain(|path| file::is_recent(path.metadata(), since));
-    Ok(paths
-        .into_iter()
-        .map(|path| Box::new(document(path)) as _)
-        .collect())
+fn find_subagents(parent: &Document, since: Timestamp) -> Subagents {
+    let folder = parent.path.parent().ok_or(Fault::Absent)?;
+    let is_subagent = |name: &str| name.ends_with(".messages.json") && !parent.path.ends_with(name);
+    let mut subagents: Vec<Box<dyn Transcript>> = Vec::new();
+    for path in file::children(folder, is_subagent)? {
+        if file::is_recent(path.metadata(), since) {
+            subagents.push(Box::new(messages_document(path)));
+        }
+    }
+    Ok(subagents)
 }
