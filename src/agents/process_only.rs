@@ -1,10 +1,13 @@
 //! The agents that are known by their process alone.
 
+use std::path::PathBuf;
+
 use super::Agent;
 use crate::discover::recognition::{Proof, Rule};
 use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::os::context::Context;
 
-const ONLY_A_PROCESS: AgentSpec = AgentSpec {
+const WITHOUT_STATUS: AgentSpec = AgentSpec {
     statuses: &[],
     ..AgentSpec::DEFAULT
 };
@@ -12,13 +15,7 @@ const ONLY_A_PROCESS: AgentSpec = AgentSpec {
 pub static SPECS: &[AgentSpec] = &[
     AgentSpec {
         name: "amp",
-        home: |context| {
-            Some(
-                context
-                    .location("XDG_DATA_HOME", ".local/share")?
-                    .join("amp"),
-            )
-        },
+        home: |context| in_data_home(context, "amp"),
         process: Rule {
             executables: &["amp"],
             scripts: &["amp"],
@@ -52,16 +49,14 @@ pub static SPECS: &[AgentSpec] = &[
             proof: Proof::Holds("amp/logs/cli.log"),
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "droid",
         home: |context| {
-            Some(
-                context
-                    .location("FACTORY_HOME_OVERRIDE", "")?
-                    .join(".factory"),
-            )
+            // The variable replaces the user's home, and not the `.factory` in it.
+            let user_home = context.location("FACTORY_HOME_OVERRIDE", "")?;
+            Some(user_home.join(".factory"))
         },
         process: Rule {
             executables: &["droid"],
@@ -82,7 +77,7 @@ pub static SPECS: &[AgentSpec] = &[
             servers: &["daemon", "--input-format"],
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "auggie",
@@ -106,7 +101,7 @@ pub static SPECS: &[AgentSpec] = &[
             servers: &["--mcp", "--acp"],
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "kiro",
@@ -118,17 +113,11 @@ pub static SPECS: &[AgentSpec] = &[
             servers: &["acp"],
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "goose",
-        home: |context| {
-            Some(
-                context
-                    .location("XDG_DATA_HOME", ".local/share")?
-                    .join("goose"),
-            )
-        },
+        home: |context| in_data_home(context, "goose"),
         process: Rule {
             executables: &["goose"],
             valued: &[
@@ -152,17 +141,11 @@ pub static SPECS: &[AgentSpec] = &[
             proof: Proof::Holds("sessions/sessions.db"),
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "crush",
-        home: |context| {
-            Some(
-                context
-                    .location("XDG_DATA_HOME", ".local/share")?
-                    .join("crush"),
-            )
-        },
+        home: |context| in_data_home(context, "crush"),
         process: Rule {
             executables: &["crush"],
             valued: &[
@@ -180,7 +163,7 @@ pub static SPECS: &[AgentSpec] = &[
             proof: Proof::Holds("crush.db"),
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "aider",
@@ -198,10 +181,16 @@ pub static SPECS: &[AgentSpec] = &[
             ],
             ..Rule::NONE
         },
-        ..ONLY_A_PROCESS
+        ..WITHOUT_STATUS
     },
 ];
 
+fn in_data_home(context: &Context, name: &str) -> Option<PathBuf> {
+    let data_home = context.location("XDG_DATA_HOME", ".local/share")?;
+    Some(data_home.join(name))
+}
+
+/// The reader that gives a row, with no id and no status, for each of an agent's processes.
 pub struct ProcessOnly(pub &'static AgentSpec);
 
 impl Agent for ProcessOnly {

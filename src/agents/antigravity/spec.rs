@@ -1,7 +1,7 @@
 //! What is constant about Antigravity.
 
-use crate::discover::AgentSpec;
 use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Resume};
 use crate::session::Status;
 
 pub static SPEC: AgentSpec = AgentSpec {
@@ -16,3 +16,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     ..AgentSpec::DEFAULT
 };
+
+pub fn resume() -> Resume {
+    Resume::new("agy --conversation {id}")
+}

@@ -1,4 +1,4 @@
-//! Parses the rows of Antigravity's transcript.
+//! Parses Antigravity's transcript, which has a row for each step, into entries.
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
@@ -9,30 +9,41 @@ pub const FORMAT: Format = Format {
         .union(Fields::SINCE)
         .union(Fields::PROMPT)
         .union(Fields::REPLY),
-    parse: |line, _| json::with_line(line, step).unwrap_or_default(),
+    parse: |line, _| json::with_line(line, parse_step).unwrap_or_default(),
 };
 
-fn step(row: &Object<'_>) -> Line {
-    let (kind, content) = (
-        row.get("type").text(),
-        row.get("content").exact().unwrap_or_default(),
-    );
-    let (said, mark) = match kind.as_deref() {
-        Some("USER_INPUT") => (
-            content
-                .split("</USER_REQUEST>")
-                .next()
-                .and_then(|typed| Entry::prompt(typed.trim_start_matches("<USER_REQUEST>"))),
-            Mark::Began,
-        ),
-        Some("PLANNER_RESPONSE") if row.get("tool_calls").objects().next().is_some() => {
-            (Entry::reply(&content), Mark::Working)
+fn parse_step(row: &Object<'_>) -> Line {
+    let kind = row.get("type").text();
+    let content = row.get("content").exact().unwrap_or_default();
+    let mut entries = Vec::new();
+    match kind.as_deref() {
+        Some("USER_INPUT") => {
+            entries.extend(parse_prompt(&content));
+            entries.push(Entry::Turn(Mark::Began, kind));
         }
-        Some("PLANNER_RESPONSE") => (Entry::reply(&content), Mark::Ended),
+        Some("PLANNER_RESPONSE") => {
+            entries.extend(Entry::reply(&content));
+            entries.push(Entry::Turn(reply_mark(row), kind));
+        }
         _ => return Line::default(),
-    };
+    }
     Line {
         time: row.get("created_at").time(),
-        entries: said.into_iter().chain([Entry::Turn(mark, kind)]).collect(),
+        entries,
+    }
+}
+
+/// The prompt may be wrapped in a `<USER_REQUEST>` element, and followed by other text.
+fn parse_prompt(content: &str) -> Option<Entry> {
+    let request = content.split("</USER_REQUEST>").next()?;
+    Entry::prompt(request.trim_start_matches("<USER_REQUEST>"))
+}
+
+fn reply_mark(row: &Object<'_>) -> Mark {
+    let calls = row.get("tool_calls").items().unwrap_or_default();
+    if calls.is_empty() {
+        Mark::Ended
+    } else {
+        Mark::Working
     }
 }

@@ -2,12 +2,12 @@
 
 mod record;
 mod spec;
+mod transcript;
 
-use self::spec::{NAME, SPEC};
+use self::spec::SPEC;
 use super::Agent;
 use crate::discover::{AgentSpec, Findings, Request, Scan};
 use crate::input::Fault;
-use crate::input::registry;
 use crate::session::Source;
 
 pub struct Autohand;
@@ -20,23 +20,12 @@ impl Agent for Autohand {
     fn running(&self, scan: &Scan, _: &Request) -> Findings {
         let mut findings = Findings::default();
         let directory = (SPEC.home)(scan.context).map(|home| home.join("active-agents"));
-        let reports = directory
-            .as_deref()
-            .ok_or(Fault::Absent)
-            .and_then(|directory| {
-                let names = registry::names(directory, |name| name.ends_with(".json"))?;
-                registry::read(
-                    directory,
-                    &names,
-                    scan.now,
-                    &mut findings.warnings,
-                    |record| record::parse(&record).map(Some),
-                )
-            });
-        findings.add(
-            Source::new(NAME, directory.as_deref(), SPEC.statuses),
-            reports,
-        );
+        let reports = match &directory {
+            Some(directory) => record::read_all(directory, scan.now, &mut findings.warnings),
+            None => Err(Fault::Absent),
+        };
+        let source = Source::new(SPEC.name, directory.as_deref(), SPEC.statuses);
+        findings.add(source, reports);
         findings.directories.extend(directory);
         findings
     }

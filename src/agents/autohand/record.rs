@@ -1,25 +1,56 @@
-//! Parses the record of an Autohand session.
+//! Reads the records of Autohand's sessions.
+//!
+//! Every generation of the record says `version: 1`, but some lack `activity` or `communication`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
-use super::spec::NAME;
+use super::spec::SPEC;
+use super::transcript::AutohandTranscript;
+use crate::base::error::Warning;
 use crate::discover::{Evidence, SessionReport};
 use crate::input::Fault;
 use crate::input::json::{Json, Object};
-use crate::input::registry::Record;
-use crate::session::{Fields, Key, Session, Status, WaitingFor, Write};
-use crate::transcript::{Call, Direction, Entry, Line, LogSummary, Transcript, Visit};
+use crate::input::registry::{self, Record};
+use crate::session::{Key, Session, Status, WaitingFor, Write};
+use crate::transcript::{Call, LogSummary};
 
-const HEARTBEAT_LIMIT: SignedDuration = SignedDuration::from_secs(15);
+const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_secs(15);
 
-/// A step of the clock moves the start of every process, and must not make one seem newer than its heartbeat.
-const CLOCK_STEP: SignedDuration = SignedDuration::from_secs(90);
+/// A step of the clock moves the start of every process. A step of up to this size must not make a
+/// process seem newer than its heartbeat.
+const MAX_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(90);
 
-/// Every generation of the record says `version: 1`. They differ in whether `activity` and `communication` are there.
-pub fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
+pub fn read_all(
+    directory: &Path,
+    now: Timestamp,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<SessionReport>, Fault> {
+    let names = registry::names(directory, |name| name.ends_with(".json"))?;
+    registry::read(directory, &names, now, warnings, |record| {
+        parse_report(&record).map(Some)
+    })
+}
+
+fn parse_report(record: &Record<'_>) -> Result<SessionReport, Fault> {
+    let summary = Arc::new(parse_summary(&record.fields));
+    let session = parse_session(record, summary.phase.as_deref())?;
+    let evidence = find_evidence(&session, record);
+    let transcript = AutohandTranscript {
+        record: record.path.to_owned(),
+        summary: Arc::clone(&summary),
+    };
+    Ok(SessionReport {
+        heartbeat: Some(HEARTBEAT_TIMEOUT),
+        summary: Some(summary),
+        transcript: Some(Arc::new(transcript)),
+        ..SessionReport::new(session, evidence)
+    })
+}
+
+fn parse_session(record: &Record<'_>, phase: Option<&str>) -> Result<Session, Fault> {
     let fields = &record.fields;
     let id = fields.get("sessionId").text();
     let pid = fields.get("pid").pid();
@@ -27,30 +58,16 @@ pub fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
         return Err(Fault::Shape("it has neither a sessionId nor a valid pid"));
     }
     let communication = fields.get("communication").object();
+    let instance_id = communication.get("instanceId").exact();
     let reported_status = fields.get("status").text();
-    let summary = summary(fields);
-    let session = Session {
-        key: Key::new(
-            NAME,
-            pid,
-            &[
-                id.as_deref(),
-                communication.get("instanceId").exact().as_deref(),
-            ],
-        ),
-        agent: NAME.into(),
+    Ok(Session {
+        key: Key::new(SPEC.name, pid, &[id.as_deref(), instance_id.as_deref()]),
+        agent: SPEC.name.into(),
         id,
         name: communication.get("alias").text(),
         pid,
         cwd: fields.get("workspaceRoot").path(),
-        status: match (reported_status.as_deref(), summary.phase.as_deref()) {
-            (_, Some("waiting_input")) => Status::Waiting,
-            // The status stays `working` after a turn.
-            (_, Some("idle")) => Status::Idle,
-            (Some("working"), _) => Status::Busy,
-            (Some("idle"), _) => Status::Idle,
-            _ => Status::Unknown,
-        },
+        status: judge_status(reported_status.as_deref(), phase),
         reported_status,
         waiting_for: Some(WaitingFor::Input),
         address: communication.get("endpoint").path(),
@@ -61,97 +78,74 @@ pub fn parse(record: &Record<'_>) -> Result<SessionReport, Fault> {
         uid: Some(record.uid),
         record: Some(record.path.to_owned()),
         ..Session::default()
-    };
-    // `startedAt` is when the session was created, which a resumed one was before its process.
-    let evidence = pid
-        .and(record.modified)
-        .and_then(|beat| beat.checked_add(CLOCK_STEP).ok())
-        .map_or(
-            Evidence::Unverifiable("its record has no valid pid"),
-            Evidence::RunningAt,
-        );
-    let report = SessionReport::new(session, evidence);
-    let summary = Arc::new(summary);
-    let transcript = Arc::new(Activity {
-        record: record.path.to_owned(),
-        summary: Arc::clone(&summary),
-    });
-    Ok(SessionReport {
-        heartbeat: Some(HEARTBEAT_LIMIT),
-        summary: Some(summary),
-        transcript: Some(transcript),
-        ..report
     })
 }
 
-fn summary(fields: &Object<'_>) -> LogSummary {
+/// The phase counts first, since the reported status stays `working` after a turn.
+fn judge_status(reported_status: Option<&str>, phase: Option<&str>) -> Status {
+    match (phase, reported_status) {
+        (Some("waiting_input"), _) => Status::Waiting,
+        (Some("idle"), _) => Status::Idle,
+        (_, Some("working")) => Status::Busy,
+        (_, Some("idle")) => Status::Idle,
+        _ => Status::Unknown,
+    }
+}
+
+/// The process ran when it last wrote the record. `startedAt` proves nothing, since a resumed
+/// session was created before its process.
+fn find_evidence(session: &Session, record: &Record<'_>) -> Evidence {
+    if session.pid.is_some()
+        && let Some(heartbeat) = record.modified
+        && let Ok(latest_start) = heartbeat.checked_add(MAX_CLOCK_STEP)
+    {
+        Evidence::RunningAt(latest_start)
+    } else {
+        Evidence::Unverifiable("its record has no valid pid")
+    }
+}
+
+fn parse_summary(fields: &Object<'_>) -> LogSummary {
     let activity = fields.get("activity").object();
-    let command = activity.get("command").text();
-    let written = paths(activity.get("pathsWritten"));
-    let total = fields
-        .get("sessionTokensUsed")
-        .count()
-        .or(fields.get("tokensUsed").count());
+    let context_left = fields.get("contextPercent").number();
     LogSummary {
         phase: activity.get("phase").text(),
         prompt: activity.get("instruction").text(),
-        pending: command
-            .into_iter()
-            .map(|command| Call {
-                command: Some(command),
-                ..Call::default()
-            })
-            .collect(),
-        writes: written.map(|paths| {
-            paths
-                .into_iter()
-                .map(|path| Write { path, time: None })
-                .collect()
-        }),
-        claims: paths(activity.get("claims")),
+        pending: parse_pending_calls(&activity),
+        writes: parse_writes(&activity),
+        claims: parse_paths(activity.get("claims")),
         model: fields.get("model").text(),
-        total_tokens: total.filter(|_| !fields.get("tokensUsageStatus").is("unavailable")),
-        context_left: fields
-            .get("contextPercent")
-            .number()
-            .filter(|percent| (0.0..=100.0).contains(percent)),
+        total_tokens: parse_total_tokens(fields),
+        context_left: context_left.filter(|percent| (0.0..=100.0).contains(percent)),
         message_count: fields.get("messageCount").count(),
         ..LogSummary::default()
     }
 }
 
-fn paths(list: Json<'_>) -> Option<Vec<PathBuf>> {
+fn parse_pending_calls(activity: &Object<'_>) -> Vec<Call> {
+    match activity.get("command").text() {
+        Some(command) => vec![Call {
+            command: Some(command),
+            ..Call::default()
+        }],
+        None => Vec::new(),
+    }
+}
+
+fn parse_writes(activity: &Object<'_>) -> Option<Vec<Write>> {
+    let paths = parse_paths(activity.get("pathsWritten"))?;
+    let writes = paths.into_iter().map(|path| Write { path, time: None });
+    Some(writes.collect())
+}
+
+fn parse_total_tokens(fields: &Object<'_>) -> Option<i64> {
+    if fields.get("tokensUsageStatus").is("unavailable") {
+        return None;
+    }
+    let in_session = fields.get("sessionTokensUsed").count();
+    in_session.or(fields.get("tokensUsed").count())
+}
+
+fn parse_paths(list: Json<'_>) -> Option<Vec<PathBuf>> {
     Some(list.items()?.into_iter().filter_map(Json::path).collect())
-}
-
-/// All that is known of the conversation is what the record says of its activity.
-struct Activity {
-    record: PathBuf,
-    summary: Arc<LogSummary>,
-}
-
-impl Transcript for Activity {
-    fn path(&self) -> &Path {
-        &self.record
-    }
-
-    fn summary(&self, _: Fields) -> Result<Arc<LogSummary>, Fault> {
-        Ok(Arc::clone(&self.summary))
-    }
-
-    fn read(&self, _: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {
-        let writes = self
-            .summary
-            .writes
-            .as_ref()
-            .ok_or(Fault::Absent)?
-            .iter()
-            .map(|write| Entry::Wrote(write.path.clone()));
-        let prompt = self.summary.prompt.as_deref().and_then(Entry::prompt);
-        let _ = visit(Line {
-            time: None,
-            entries: prompt.into_iter().chain(writes).collect(),
-        });
-        Ok(())
-    }
 }

@@ -2,10 +2,8 @@
 
 use crate::discover::AgentSpec;
 
-pub const NAME: &str = "autohand";
-
 pub static SPEC: AgentSpec = AgentSpec {
-    name: NAME,
+    name: "autohand",
     home: |context| context.location("AUTOHAND_HOME", ".autohand"),
     has_registry: true,
     ..AgentSpec::DEFAULT

@@ -1,22 +1,72 @@
-//! Finds Cursor's ended sessions.
+//! Finds Cursor's ended sessions by their transcripts.
 
 use std::path::{Path, PathBuf};
 
-use crate::base::text;
-use crate::input::file;
+use jiff::Timestamp;
 
-/// The directory under `top` that a project's folder is named for. The name has a dash for each slash or other mark.
-pub fn directory(top: &Path, slug: &str) -> Option<PathBuf> {
-    file::children(top, |_| true)
-        .ok()?
-        .into_iter()
-        .find_map(|child| {
-            let name = text::dashed(Path::new(child.file_name()?));
-            match slug
-                .strip_prefix(Some(name.trim_matches('-')).filter(|name| !name.is_empty())?)?
-            {
-                "" => Some(child),
-                rest => directory(&child, rest.strip_prefix('-')?.trim_start_matches('-')),
-            }
-        })
+use super::messages;
+use super::spec::SPEC;
+use crate::base::text;
+use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::input::{Fault, file};
+use crate::session::Session;
+
+pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    let mut findings = Findings::default();
+    let Some(home) = (SPEC.home)(scan.context) else {
+        return findings;
+    };
+    let mut folders = Vec::new();
+    for project in ended::folders(&home.join("projects"), 1, &mut findings) {
+        let transcripts = project.join("agent-transcripts");
+        folders.extend(ended::folders(&transcripts, 1, &mut findings));
+    }
+    let read = |log: &Path| read_session(scan, request, log);
+    ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
+    findings
+}
+
+/// Reads the session whose log is in `<project>/agent-transcripts/<id>`.
+fn read_session(
+    scan: &Scan,
+    request: &Request,
+    log: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let project_folder = log.ancestors().nth(3);
+    let project_name = project_folder.and_then(text::last_part).unwrap_or_default();
+    let header = Session {
+        id: log.parent().and_then(text::last_part),
+        cwd: find_directory(Path::new("/"), &project_name),
+        ..Session::default()
+    };
+    ended::report(&SPEC, request, header, scan.log(log, &messages::FORMAT))
+}
+
+/// Finds the directory under `parent` that a project is named for. The name has a dash for each
+/// slash or other mark of the path, so only the file system can tell which dashes were slashes.
+fn find_directory(parent: &Path, dashed_path: &str) -> Option<PathBuf> {
+    for child in file::children(parent, |_| true).ok()? {
+        let Some(rest) = strip_name(dashed_path, &child) else {
+            continue;
+        };
+        if rest.is_empty() {
+            return Some(child);
+        }
+        if rest.starts_with('-')
+            && let Some(directory) = find_directory(&child, rest.trim_start_matches('-'))
+        {
+            return Some(directory);
+        }
+    }
+    None
+}
+
+/// The rest of `dashed_path`, if that begins with the name of this file.
+fn strip_name<'a>(dashed_path: &'a str, file: &Path) -> Option<&'a str> {
+    let dashed_name = text::dashed(Path::new(file.file_name()?));
+    let name = dashed_name.trim_matches('-');
+    if name.is_empty() {
+        return None;
+    }
+    dashed_path.strip_prefix(name)
 }

@@ -1,23 +1,32 @@
-//! Parses the rows of Cursor's transcript.
+//! Parses Cursor's transcript into entries. The rows have no times, and the calls no results.
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Entry, Format, Line, texts};
 
-/// Its rows have no times, and its calls no results.
 pub const FORMAT: Format = Format {
     gives: Fields::PROMPT.union(Fields::REPLY),
-    parse: |line, _| Line {
-        time: None,
-        entries: Vec::from_iter(json::with_line(line, said).flatten()),
-    },
+    parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };
 
-fn said(row: &Object<'_>) -> Option<Entry> {
-    let said = texts(row.get("message").object().get("content")).join("\n");
-    match said.split_once("<user_query>") {
-        _ if row.get("role").is("assistant") => Entry::reply(&said),
-        Some((_, typed)) => Entry::prompt(typed.split("</user_query>").next()?),
-        None => Entry::prompt(&said).filter(|_| !said.starts_with('<')),
+fn parse_row(row: &Object<'_>) -> Line {
+    let text = texts(row.get("message").object().get("content")).join("\n");
+    let entry = if row.get("role").is("assistant") {
+        Entry::reply(&text)
+    } else {
+        parse_prompt(&text)
+    };
+    Line {
+        time: None,
+        entries: entry.into_iter().collect(),
+    }
+}
+
+/// A prompt is in a `<user_query>` element, or is bare. Text in other elements is Cursor's own.
+fn parse_prompt(text: &str) -> Option<Entry> {
+    match text.split_once("<user_query>") {
+        Some((_, query)) => Entry::prompt(query.split("</user_query>").next()?),
+        None if text.starts_with('<') => None,
+        None => Entry::prompt(text),
     }
 }

@@ -1,20 +1,17 @@
-//! Cursor. A running session is known by its process alone, and an ended one by its transcript. It has never been run.
+//! Cursor. A running session is known by its process alone, and an ended one by its transcript.
+//!
+//! This reader has never been tried against the real program.
 
 mod history;
 mod messages;
 mod spec;
 
-use std::path::Path;
-
 use jiff::Timestamp;
 
-use self::messages::FORMAT;
 use self::spec::SPEC;
-use super::agent::Agent;
+use super::Agent;
 use super::process_only::ProcessOnly;
-use crate::base::text;
-use crate::discover::{AgentSpec, Findings, Request, Resume, Scan, ended};
-use crate::session::Session;
+use crate::discover::{AgentSpec, Findings, Request, Scan};
 use crate::transcript::Format;
 
 pub struct Cursor;
@@ -25,7 +22,7 @@ impl Agent for Cursor {
     }
 
     fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&FORMAT];
+        const FORMATS: &[&Format] = &[&messages::FORMAT];
         FORMATS
     }
 
@@ -34,37 +31,6 @@ impl Agent for Cursor {
     }
 
     fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        let mut findings = Findings::default();
-        let Some(home) = (SPEC.home)(scan.context) else {
-            return findings;
-        };
-        let projects = ended::folders(&home.join("projects"), 1, &mut findings);
-        let folders: Vec<_> = projects
-            .iter()
-            .flat_map(|project| {
-                ended::folders(&project.join("agent-transcripts"), 1, &mut findings)
-            })
-            .collect();
-        ended::read_logs(
-            &SPEC,
-            &folders,
-            ended::is_jsonl,
-            since,
-            &mut findings,
-            |log| {
-                let slug = log
-                    .ancestors()
-                    .nth(3)
-                    .and_then(text::last_part)
-                    .unwrap_or_default();
-                let header = Session {
-                    id: log.parent().and_then(text::last_part),
-                    cwd: history::directory(Path::new("/"), &slug),
-                    ..Session::default()
-                };
-                ended::report(&SPEC, request, header, scan.log(log, &FORMAT))
-            },
-        );
-        findings.resumed_by(Resume::new("cursor-agent --resume {id}"))
+        history::read(scan, request, since).resumed_by(spec::resume())
     }
 }

@@ -1,7 +1,7 @@
 //! What is constant about Cursor.
 
-use crate::discover::AgentSpec;
 use crate::discover::recognition::Rule;
+use crate::discover::{AgentSpec, Resume};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "cursor",
@@ -40,3 +40,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     row_marks: &[r#""role""#, r#""turn_ended""#],
     ..AgentSpec::DEFAULT
 };
+
+pub fn resume() -> Resume {
+    Resume::new("cursor-agent --resume {id}")
+}
