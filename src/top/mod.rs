@@ -1,11 +1,12 @@
 //! `top`. Events come in from `feed`, `update` applies them to the state, and `draw` makes a frame of that.
 
+mod activity;
 mod draw;
 mod feed;
-mod field;
 mod screen;
 mod settings;
 mod state;
+mod table_column;
 #[cfg(test)]
 mod tests;
 mod update;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::field::{self, Field};
+use super::table_column::{self, Field};
 use crate::session::column::{self, Column, Fit};
 use crate::session::{Order, Selection, Session};
 
@@ -22,7 +22,7 @@ pub struct Settings {
 impl Settings {
     pub fn new(selection: &Selection<Session>) -> Self {
         Self {
-            fields: field::choose(selection),
+            fields: table_column::choose(selection),
             orders: orders(selection),
             ..Self::default()
         }

@@ -1,6 +1,6 @@
 //! All that the screen is drawn from.
 
-use super::field;
+use super::activity;
 use super::settings::Settings;
 use super::urgency::{self, Urgency};
 use crate::collect::Listing;
@@ -169,7 +169,7 @@ fn passes(session: &Session, filter: &str) -> bool {
     ];
     let mut texts: Vec<&str> = named.into_iter().flatten().collect();
     texts.extend([&*session.agent, Urgency::of(session).word()]);
-    let doing = field::doing(session);
+    let doing = activity::doing(session);
     texts.extend(doing.as_deref());
     let text = texts.join(" ").to_lowercase();
     filter.split_whitespace().all(|word| text.contains(word))

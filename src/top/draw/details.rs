@@ -8,8 +8,8 @@ use crate::base::text;
 use crate::output::{table, width};
 use crate::session::Session;
 use crate::session::column::{self, Column};
-use crate::top::field;
 use crate::top::state::State;
+use crate::top::{activity, table_column};
 
 /// The columns that the details read.
 pub static COLUMNS: &[&Column<Session>] = &[
@@ -78,7 +78,7 @@ fn entries(session: &Session) -> Vec<Entry> {
         .asking
         .clone()
         .or_else(|| Some(session.waiting_for.as_ref()?.words().to_owned()));
-    let runs = field::call(&activity);
+    let runs = activity::call(&activity);
     let paths: Vec<_> = activity
         .paths_written
         .iter()
@@ -93,7 +93,7 @@ fn entries(session: &Session) -> Vec<Entry> {
             activity.error.as_ref().map(ToString::to_string),
             Style::new().red(),
         ),
-        ("limit", field::limit(session), Style::new().yellow()),
+        ("limit", activity::limit(session), Style::new().yellow()),
         (
             "agents",
             activity
@@ -136,7 +136,7 @@ fn rule(state: &State, session: &Session, width: usize) -> Line<'static> {
         activity.model.clone(),
         activity
             .context_tokens
-            .map(|count| format!("{} tokens", field::tokens(count))),
+            .map(|count| format!("{} tokens", table_column::tokens(count))),
         session
             .tty
             .as_ref()

@@ -6,8 +6,8 @@ use ratatui_core::text::{Line, Span};
 use super::styles::DIM;
 use crate::output::layout::{self, GAP, Slot, Yield};
 use crate::session::column::{self, Fit};
-use crate::top::field::Field;
 use crate::top::state::State;
+use crate::top::table_column::Field;
 
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     // A row starts with the mark of the choice, and each cell has a space on both sides.
