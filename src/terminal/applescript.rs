@@ -1,24 +1,29 @@
-//! Runs a fixed AppleScript on arguments.
+//! Runs a fixed AppleScript with arguments.
 
-use super::Command;
+use std::path::Path;
 
-const PROGRAM: &str = "/usr/bin/osascript";
+use super::command::ControlCommand;
+
+const OSASCRIPT: &str = "/usr/bin/osascript";
 
 pub fn is_available() -> bool {
-    std::path::Path::new(PROGRAM).exists()
+    Path::new(OSASCRIPT).exists()
 }
 
-/// Each argument has the name that the script knows it by, and its value, which is never part of the script's text.
-pub fn command(script: &str, arguments: &[(&str, &str)]) -> Command {
+/// Returns the command that runs `script`. Each argument is a variable's name and its value.
+///
+/// The values are passed on the command line, so they never become part of the script's text.
+pub fn command(script: &str, arguments: &[(&str, &str)]) -> ControlCommand {
     let (names, values): (Vec<_>, Vec<_>) = arguments.iter().copied().unzip();
-    let heading = format!("on run {{{}}}", names.join(", "));
-    let lines = [&*heading]
-        .into_iter()
-        .chain(script.trim().lines().map(str::trim))
-        .chain(["end run"]);
-    Command::new(PROGRAM)
-        .with(lines.flat_map(|line| ["-e", line]))
-        .with(values)
+    let first_line = format!("on run {{{}}}", names.join(", "));
+    let mut options = vec!["-e", &first_line];
+    for line in script.trim().lines() {
+        options.extend(["-e", line.trim()]);
+    }
+    options.extend(["-e", "end run"]);
+    ControlCommand::new(OSASCRIPT)
+        .with_args(options)
+        .with_args(values)
 }
 
 #[cfg(test)]

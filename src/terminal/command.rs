@@ -1,30 +1,33 @@
-//! One run of a terminal's control program. No shell is involved, so every word stays an argument.
+//! Runs a terminal's control program. No shell is involved, so every word stays one argument.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, Stdio};
+use std::process::{self, Child, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crate::base::{error, quote, text};
 use crate::os::streams::{self, LocalStream};
 
-/// Why there is no way to a pane, as the end of a sentence.
-pub type Obstacle = String;
+/// The reason why a pane can't be reached, worded as the end of a sentence.
+pub type JumpError = String;
 
-/// A stopped server leaves its clients waiting for ever.
-const PATIENCE: Duration = Duration::from_secs(2);
-const MAX_ANSWER: usize = 16 << 20;
+/// Without a time limit, the client of a stopped server would wait for ever.
+const TIMEOUT: Duration = Duration::from_secs(2);
+const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(1);
+const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
+/// A command line for a terminal's control program, such as `tmux` or `wezterm cli`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Command {
+pub struct ControlCommand {
+    /// An environment variable to set, with its value.
     variable: Option<(&'static str, OsString)>,
     program: PathBuf,
     arguments: Vec<OsString>,
 }
 
-impl Command {
+impl ControlCommand {
     pub(super) fn new(program: impl Into<PathBuf>) -> Self {
         Self {
             variable: None,
@@ -33,13 +36,13 @@ impl Command {
         }
     }
 
-    /// This command with more arguments.
-    pub(super) fn with(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        let mut longer = self.clone();
-        longer
-            .arguments
-            .extend(arguments.into_iter().map(|word| word.as_ref().to_owned()));
-        longer
+    /// Returns a copy of this command with more arguments.
+    pub(super) fn with_args(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        let mut command = self.clone();
+        for argument in arguments {
+            command.arguments.push(argument.as_ref().to_owned());
+        }
+        command
     }
 
     pub(super) fn with_variable(self, name: &'static str, value: &Path) -> Self {
@@ -49,96 +52,137 @@ impl Command {
         }
     }
 
-    /// Runs it unseen, within the deadline, and gives what it printed.
-    pub(super) fn output(&self) -> Result<String, Obstacle> {
-        let deadline = Instant::now() + PATIENCE;
-        let (mut child, stdout, stderr) = self.start().map_err(|error| self.trouble(&error))?;
-        let finish = || {
-            Ok((
-                read(stdout, deadline)?,
-                read(stderr, deadline)?,
-                wait(&mut child, deadline)?,
-            ))
-        };
-        match finish() {
-            Ok((answer, _, true)) => Ok(answer),
-            Ok((_, complaint, false)) => {
-                let words = complaint
-                    .lines()
-                    .find_map(text::clean)
-                    .unwrap_or_else(|| "no reason given".into());
-                Err(format!("{} failed: {words}", self.name()))
-            }
-            Err(error) => {
-                let _ = child.kill();
-                let _ = child.wait();
-                Err(self.trouble(&error))
-            }
+    /// Runs the command in the background, within the time limit, and returns what it printed.
+    pub(super) fn output(&self) -> Result<String, JumpError> {
+        let deadline = Instant::now() + TIMEOUT;
+        let running = self.spawn().map_err(|error| self.explain(&error))?;
+        let finished = running
+            .finish_or_kill(deadline)
+            .map_err(|error| self.explain(&error))?;
+        if finished.status.success() {
+            return Ok(finished.stdout);
         }
+        let first_line = finished.stderr.lines().find_map(text::clean);
+        let reason = first_line.as_deref().unwrap_or("no reason given");
+        Err(format!("{} failed: {reason}", self.program_name()))
     }
 
-    /// Runs it on the caller's terminal, for as long as it takes.
-    pub(super) fn hand_over(&self) -> Result<(), Obstacle> {
-        let name = self.name();
+    /// Like [`Self::output`], for a command whose output is of no use.
+    pub(super) fn run(&self) -> Result<(), JumpError> {
+        self.output()?;
+        Ok(())
+    }
+
+    /// Runs the command in the caller's terminal, with no time limit.
+    pub(super) fn run_in_terminal(&self) -> Result<(), JumpError> {
+        let name = self.program_name();
         if !io::stdin().is_terminal() {
             return Err(format!(
                 "its {name} has no client, and there is no terminal here to attach one"
             ));
         }
-        let status = self
-            .prepare()
-            .status()
-            .map_err(|error| self.trouble(&error))?;
-        if status.success() {
-            Ok(())
-        } else {
-            Err(format!("{name} failed ({status})"))
+        match self.to_process_command().status() {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(format!("{name} failed ({status})")),
+            Err(error) => Err(self.explain(&error)),
         }
     }
 
-    fn prepare(&self) -> process::Command {
+    fn to_process_command(&self) -> process::Command {
         let mut command = process::Command::new(&self.program);
-        command.args(&self.arguments).envs(self.variable.clone());
+        command.args(&self.arguments);
+        if let Some((name, value)) = &self.variable {
+            command.env(name, value);
+        }
         command
     }
 
-    fn start(&self) -> io::Result<(Child, LocalStream, LocalStream)> {
-        let (stdout, their_stdout) = streams::child_output()?;
-        let (stderr, their_stderr) = streams::child_output()?;
-        let mut command = self.prepare();
-        command
+    fn spawn(&self) -> io::Result<RunningCommand> {
+        let (stdout, child_stdout) = streams::child_output()?;
+        let (stderr, child_stderr) = streams::child_output()?;
+        let child = self
+            .to_process_command()
             .stdin(Stdio::null())
-            .stdout(their_stdout)
-            .stderr(their_stderr);
-        Ok((command.spawn()?, stdout, stderr))
+            .stdout(child_stdout)
+            .stderr(child_stderr)
+            .spawn()?;
+        Ok(RunningCommand {
+            child,
+            stdout,
+            stderr,
+        })
     }
 
-    fn name(&self) -> String {
+    fn program_name(&self) -> String {
         text::last_part(&self.program).unwrap_or_default()
     }
 
-    fn trouble(&self, error: &io::Error) -> Obstacle {
+    fn explain(&self, error: &io::Error) -> JumpError {
+        let name = self.program_name();
         match error.kind() {
             io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
-                format!("{} gave no answer in {} s", self.name(), PATIENCE.as_secs())
+                format!("{name} gave no answer in {} s", TIMEOUT.as_secs())
             }
-            _ => format!("{} can't be run: {}", self.name(), error::describe(error)),
+            _ => format!("{name} can't be run: {}", error::describe(error)),
         }
     }
 }
 
-fn time_left(deadline: Instant) -> io::Result<Duration> {
-    deadline
-        .checked_duration_since(Instant::now())
-        .ok_or_else(|| io::ErrorKind::TimedOut.into())
+/// Writes the command as a line for a POSIX shell.
+impl fmt::Display for ControlCommand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((name, value)) = &self.variable {
+            write!(f, "{name}={} ", quote::word(value))?;
+        }
+        f.write_str(&quote::word(&self.program))?;
+        for argument in &self.arguments {
+            write!(f, " {}", quote::word(argument))?;
+        }
+        Ok(())
+    }
 }
 
-fn read(mut stream: LocalStream, deadline: Instant) -> io::Result<String> {
+struct RunningCommand {
+    child: Child,
+    stdout: LocalStream,
+    stderr: LocalStream,
+}
+
+struct FinishedCommand {
+    stdout: String,
+    stderr: String,
+    status: ExitStatus,
+}
+
+impl RunningCommand {
+    fn finish_or_kill(mut self, deadline: Instant) -> io::Result<FinishedCommand> {
+        let result = self.finish(deadline);
+        if result.is_err() {
+            let _ = self.child.kill();
+            let _ = self.child.wait();
+        }
+        result
+    }
+
+    fn finish(&mut self, deadline: Instant) -> io::Result<FinishedCommand> {
+        let stdout = read_to_end(&mut self.stdout, deadline)?;
+        let stderr = read_to_end(&mut self.stderr, deadline)?;
+        let status = wait_for_exit(&mut self.child, deadline)?;
+        Ok(FinishedCommand {
+            stdout,
+            stderr,
+            status,
+        })
+    }
+}
+
+fn read_to_end(stream: &mut LocalStream, deadline: Instant) -> io::Result<String> {
     let mut bytes = Vec::new();
     let mut chunk = [0; 8192];
-    while bytes.len() <= MAX_ANSWER {
-        // macOS refuses this once the other end has closed, and then a read can't block.
-        let _ = stream.set_read_timeout(Some(time_left(deadline)?));
+    while bytes.len() <= MAX_OUTPUT_BYTES {
+        let timeout = time_left(deadline)?;
+        // macOS refuses a timeout once the other end has closed, but then a read can't block.
+        let _ = stream.set_read_timeout(Some(timeout));
         match stream.read(&mut chunk) {
             Ok(0) => return Ok(String::from_utf8_lossy(&bytes).into_owned()),
             Ok(count) => bytes.extend(&chunk[..count]),
@@ -149,40 +193,35 @@ fn read(mut stream: LocalStream, deadline: Instant) -> io::Result<String> {
     Err(io::Error::other("its answer is too long"))
 }
 
-/// Whether it succeeded. Its output has closed, so it is about to exit.
-fn wait(child: &mut Child, deadline: Instant) -> io::Result<bool> {
+/// Polls until the child exits. That is soon, because it has already closed its output.
+fn wait_for_exit(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
     loop {
         if let Some(status) = child.try_wait()? {
-            return Ok(status.success());
+            return Ok(status);
         }
-        thread::sleep(time_left(deadline)?.min(Duration::from_millis(1)));
+        thread::sleep(time_left(deadline)?.min(EXIT_POLL_INTERVAL));
     }
 }
 
-/// As a line for a POSIX shell.
-impl fmt::Display for Command {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((name, value)) = &self.variable {
-            write!(f, "{name}={} ", quote::word(value))?;
-        }
-        f.write_str(&quote::word(self.program.as_os_str()))?;
-        self.arguments
-            .iter()
-            .try_for_each(|word| write!(f, " {}", quote::word(word)))
-    }
+fn time_left(deadline: Instant) -> io::Result<Duration> {
+    deadline
+        .checked_duration_since(Instant::now())
+        .ok_or_else(|| io::ErrorKind::TimedOut.into())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn sh(script: &str) -> Result<String, Obstacle> {
-        Command::new("/bin/sh").with(["-c", script]).output()
+    fn sh(script: &str) -> Result<String, JumpError> {
+        ControlCommand::new("/bin/sh")
+            .with_args(["-c", script])
+            .output()
     }
 
     #[test]
     fn what_is_printed_runs_the_same_in_a_shell() {
-        let command = Command::new("printf").with(["<%s>", "it's $(a) `b`", "", "; c"]);
+        let command = ControlCommand::new("printf").with_args(["<%s>", "it's $(a) `b`", "", "; c"]);
         assert_eq!(command.output().unwrap(), "<it's $(a) `b`><><; c>");
         assert_eq!(sh(&command.to_string()), command.output());
     }
@@ -194,7 +233,7 @@ mod tests {
             "sh failed: no server"
         );
         assert_eq!(sh("exec sleep 60").unwrap_err(), "sh gave no answer in 2 s");
-        let missing = Command::new("/nowhere/tmux").output().unwrap_err();
+        let missing = ControlCommand::new("/nowhere/tmux").output().unwrap_err();
         assert_eq!(missing, "tmux can't be run: no such file or directory");
     }
 }

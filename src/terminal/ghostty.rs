@@ -1,10 +1,13 @@
-//! Ghostty on macOS, through AppleScript.
+//! Focuses a pane of Ghostty on macOS, through AppleScript.
 
-use super::command::Obstacle;
-use super::{Pane, Placement, applescript};
+use super::applescript;
+use super::command::JumpError;
+use super::pane::Pane;
+use super::placement::Placement;
 use crate::os;
 
-/// Up to 1.3.1 a terminal has no `tty`, and can be told only by a directory that no other has.
+/// Up to Ghostty 1.3.1 a pane has no `tty`, and can be identified only by a directory that no other
+/// pane has.
 const SCRIPT: &str = r#"
 tell application id "com.mitchellh.ghostty"
     set found to {}
@@ -25,36 +28,34 @@ end tell
 error "Ghostty has no pane that is surely the one on " & wanted
 "#;
 
-pub fn pane(placement: &Placement) -> Result<Pane, Obstacle> {
-    applescript::is_available()
-        .then(|| focus(placement))
-        .ok_or_else(|| "that can be steered only on macOS".into())
+pub fn find_pane(placement: &Placement) -> Result<Pane, JumpError> {
+    if !applescript::is_available() {
+        return Err("Ghostty can be controlled only on macOS".into());
+    }
+    Ok(scripted_pane(placement))
 }
 
-/// The pane's first process is `login`, which is root's, and its job is the shell.
-fn focus(placement: &Placement) -> Pane {
-    let directory = os::cwd(placement.job.unwrap_or(placement.root)).unwrap_or_default();
+fn scripted_pane(placement: &Placement) -> Pane {
+    // The pane's first process is `login`, which belongs to root. The shell is its child.
+    let shell = placement.job.unwrap_or(placement.root);
+    let directory = os::cwd(shell).unwrap_or_default();
     let arguments = [
-        ("wanted", &*placement.tty),
+        ("wanted", placement.tty.as_str()),
         ("itsDirectory", &directory.to_string_lossy()),
     ];
-    Pane::behind(applescript::command(SCRIPT, &arguments))
+    Pane::focused_by(applescript::command(SCRIPT, &arguments))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
+    use crate::terminal::placement::TerminalProgram;
 
     #[test]
     fn the_script_focuses_the_terminal_with_the_tty() {
-        let line = focus(&Placement::example(Kind::Ghostty, &[]))
-            .command
-            .to_string();
-        assert!(
-            line.contains("on run {wanted, itsDirectory}")
-                && line.contains("'end run' /dev/pts/7 "),
-            "{line}"
-        );
+        let placement = Placement::example(TerminalProgram::Ghostty, &[]);
+        let line = scripted_pane(&placement).command.to_string();
+        assert!(line.contains("on run {wanted, itsDirectory}"), "{line}");
+        assert!(line.contains("'end run' /dev/pts/7 "), "{line}");
     }
 }

@@ -1,6 +1,8 @@
-//! iTerm2, through AppleScript.
+//! Focuses a pane of iTerm2, through AppleScript.
 
-use super::{Pane, Placement, applescript};
+use super::applescript;
+use super::pane::Pane;
+use super::placement::Placement;
 
 const SCRIPT: &str = r#"
 tell application id "com.googlecode.iterm2"
@@ -21,20 +23,20 @@ end tell
 error "iTerm2 has no pane on " & wanted
 "#;
 
-pub fn pane(placement: &Placement) -> Pane {
-    Pane::behind(applescript::command(SCRIPT, &[("wanted", &placement.tty)]))
+/// Returns the pane without asking for it, since the script looks for it when it runs.
+pub fn scripted_pane(placement: &Placement) -> Pane {
+    Pane::focused_by(applescript::command(SCRIPT, &[("wanted", &placement.tty)]))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
+    use crate::terminal::placement::TerminalProgram;
 
     #[test]
     fn the_script_selects_the_session_with_the_tty() {
-        let line = pane(&Placement::example(Kind::ITerm, &[]))
-            .command
-            .to_string();
+        let placement = Placement::example(TerminalProgram::ITerm, &[]);
+        let line = scripted_pane(&placement).command.to_string();
         assert!(
             line.contains("-e 'if tty of aSession is wanted then' -e 'select aSession'"),
             "{line}"

@@ -1,4 +1,4 @@
-//! Finds the pane that a session runs in, and the commands that bring it to the front.
+//! Finds the pane that a session runs in, and the command that brings it to the front.
 
 mod applescript;
 mod command;
@@ -16,126 +16,124 @@ pub use pane::Pane;
 
 use std::collections::HashMap;
 
-use placement::{Kind, Placement};
+use command::{ControlCommand, JumpError};
+use pane::UserLocation;
+use placement::{Placement, TerminalProgram};
 
-use self::command::Obstacle;
-use self::pane::Caller;
 use crate::agents;
 use crate::base::error::Error;
 use crate::os::context::Context;
 use crate::os::{self, Pid, ancestors};
 use crate::session::{Hosting, Session};
 
-pub use command::Command;
-
-/// Finds panes as they are at one moment: it asks no terminal the same thing twice.
+/// Finds panes as they are at one moment. No terminal program is asked the same thing twice.
 pub struct Finder<'a> {
-    /// The pane of a session in a daemon can be told only among all the daemon's sessions.
-    everyone: Vec<&'a Session>,
-    caller: Caller,
-    answers: HashMap<Command, Result<String, Obstacle>>,
+    /// The pane of a session in a daemon can be found only by comparing all the daemon's sessions.
+    all_sessions: Vec<&'a Session>,
+    user: UserLocation,
+    cached_outputs: HashMap<ControlCommand, Result<String, JumpError>>,
 }
 
 impl<'a> Finder<'a> {
-    /// `has_terminal` says whether a multiplexer could be attached to right here.
-    pub fn new(context: &Context, everyone: Vec<&'a Session>, has_terminal: bool) -> Self {
-        let lineage = context
-            .pid
-            .into_iter()
-            .flat_map(ancestors::of)
-            .map(|ancestor| ancestor.pid)
-            .collect();
-        let tmux = context.text_var("TMUX").map(str::to_owned);
+    /// `has_terminal` says whether the caller has a terminal in which to attach to a multiplexer.
+    pub fn new(context: &Context, all_sessions: Vec<&'a Session>, has_terminal: bool) -> Self {
+        let ancestors = context.pid.map(ancestors::of).unwrap_or_default();
+        let user = UserLocation {
+            lineage: ancestors.iter().map(|ancestor| ancestor.pid).collect(),
+            tmux_variable: context.text_var("TMUX").map(str::to_owned),
+            has_terminal,
+        };
         Self {
-            everyone,
-            caller: Caller {
-                lineage,
-                tmux,
-                has_terminal,
-            },
-            answers: HashMap::new(),
+            all_sessions,
+            user,
+            cached_outputs: HashMap::new(),
         }
     }
 
+    /// Finds the pane that shows `session`.
     pub fn pane(&mut self, session: &Session) -> Result<Pane, Error> {
-        self.find(session)
-            .map_err(|obstacle| failure(session, &obstacle))
+        self.find_shown_process(session)
+            .and_then(|pid| self.find_pane_of_process(pid))
+            .map_err(|reason| cannot_jump(session, &reason))
     }
 
-    fn find(&mut self, session: &Session) -> Result<Pane, Obstacle> {
+    /// Finds the process whose terminal shows a session: its own, or a client of its daemon.
+    fn find_shown_process(&mut self, session: &Session) -> Result<Pid, JumpError> {
         if !session.is_running() {
             return Err("it has ended".into());
         }
-        // Its pid would mean some other process here.
-        let is_elsewhere =
-            |host: &&String| *host != "local" && Some(*host) != os::host_name().as_ref();
-        if let Some(host) = session.host.as_ref().filter(is_elsewhere) {
+        // The pid of a session on another host would mean some other process here.
+        if let Some(host) = &session.host
+            && !is_this_host(host)
+        {
             return Err(format!("it runs on {host}"));
         }
-        let pid = session
-            .pid
-            .filter(|_| session.is_verified())
-            .ok_or("its process can't be seen from here")?;
-        if let Some(agent) =
-            agents::find(&session.agent).filter(|_| session.local.hosting == Hosting::Daemon)
+        let pid = match session.pid {
+            Some(pid) if session.is_verified() => pid,
+            _ => return Err("its process can't be seen from here".into()),
+        };
+        if session.local.hosting == Hosting::Daemon
+            && let Some(agent) = agents::find(&session.agent)
         {
-            let client = agent.client_of(session, &self.everyone.clone(), &mut |pid| {
-                self.pane_of(pid).ok()?.title
-            })?;
-            return self.pane_of(client);
+            let all_sessions = self.all_sessions.clone();
+            let mut pane_title = |pid| self.find_pane_of_process(pid).ok()?.title;
+            return Ok(agent.client_of(session, &all_sessions, &mut pane_title)?);
         }
-        self.pane_of(pid)
+        Ok(pid)
     }
 
-    fn pane_of(&mut self, pid: Pid) -> Result<Pane, Obstacle> {
-        let placement = Placement::of(pid)?;
-        let ask = &mut |command: &Command| {
-            self.answers
-                .entry(command.clone())
-                .or_insert_with(|| command.output())
-                .clone()
-        };
-        let found = match placement.kind {
-            Kind::Tmux => tmux::pane(&placement, &self.caller, ask),
-            Kind::Kitty => kitty::pane(&placement, ask),
-            Kind::WezTerm => wezterm::pane(&placement, ask),
-            Kind::Zellij => zellij::pane(&placement, ask),
-            Kind::Ghostty => ghostty::pane(&placement),
-            Kind::ITerm => Ok(iterm::pane(&placement)),
-            Kind::TerminalApp => Ok(terminal_app::pane(&placement)),
-        };
-        let mut pane = found.map_err(|why| {
-            format!(
-                "it runs in {} on {}, but {why}",
-                placement.kind.name(),
-                placement.tty
-            )
+    fn find_pane_of_process(&mut self, pid: Pid) -> Result<Pane, JumpError> {
+        let placement = Placement::find(pid)?;
+        let mut pane = self.ask_terminal_program(&placement).map_err(|reason| {
+            let program = placement.program.name();
+            format!("it runs in {program} on {}, but {reason}", placement.tty)
         })?;
-        // tmux knows better: a command may run in a pane that no client shows.
-        if placement.kind != Kind::Tmux {
-            pane.is_current |= self.caller.lineage.contains(&placement.root);
+        // In tmux the caller may run in a pane that no client shows, so only tmux itself can tell.
+        if placement.program != TerminalProgram::Tmux && self.user.lineage.contains(&placement.root)
+        {
+            pane.is_current = true;
         }
         Ok(pane)
     }
+
+    fn ask_terminal_program(&mut self, placement: &Placement) -> Result<Pane, JumpError> {
+        let run = &mut |command: &ControlCommand| {
+            let cached = self.cached_outputs.entry(command.clone());
+            cached.or_insert_with(|| command.output()).clone()
+        };
+        match placement.program {
+            TerminalProgram::Tmux => tmux::find_pane(placement, &self.user, run),
+            TerminalProgram::Kitty => kitty::find_pane(placement, run),
+            TerminalProgram::WezTerm => wezterm::find_pane(placement, run),
+            TerminalProgram::Zellij => zellij::find_pane(placement, run),
+            TerminalProgram::Ghostty => ghostty::find_pane(placement),
+            TerminalProgram::ITerm => Ok(iterm::scripted_pane(placement)),
+            TerminalProgram::TerminalApp => Ok(terminal_app::scripted_pane(placement)),
+        }
+    }
 }
 
-/// Brings `pane`, which is that of `session`, to the front.
+fn is_this_host(host: &str) -> bool {
+    host == "local" || os::host_name().as_deref() == Some(host)
+}
+
+/// Brings `pane`, which shows `session`, to the front.
 pub fn go(session: &Session, pane: &Pane) -> Result<(), Error> {
-    let done = if pane.attaches {
-        pane.command.hand_over()
+    let result = if pane.attaches {
+        pane.command.run_in_terminal()
     } else {
-        pane.command.output().map(drop)
+        pane.command.run()
     };
-    done.map_err(|obstacle| failure(session, &obstacle))
+    result.map_err(|reason| cannot_jump(session, &reason))
 }
 
-fn failure(session: &Session, obstacle: &str) -> Error {
-    Error::failure(format!("can't jump to {}: {obstacle}", session.label()))
+fn cannot_jump(session: &Session, reason: &str) -> Error {
+    Error::failure(format!("can't jump to {}: {reason}", session.label()))
 }
 
-/// Feeds a terminal's answer to every parser of one.
+/// Feeds the output of a terminal program to every parser of such output.
 #[cfg(fuzzing)]
-pub fn fuzz(answer: &str) {
-    tmux::Server::parse(answer);
-    zellij::layout::panes(answer);
+pub fn fuzz(output: &str) {
+    tmux::TmuxServer::parse(output);
+    zellij::layout::parse_panes(output);
 }

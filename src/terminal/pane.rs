@@ -1,24 +1,26 @@
-//! A pane, and what each terminal program needs to find one.
+//! A pane, and what the code for each terminal program needs to find one.
 
-use super::command::{Command, Obstacle};
+use super::command::{ControlCommand, JumpError};
 use crate::os::Pid;
 
-/// Runs a terminal's control program, and gives what it printed.
-pub type Ask<'a> = &'a mut dyn FnMut(&Command) -> Result<String, Obstacle>;
+/// Runs a control command and returns what it printed. Tests pass a fake one.
+pub type CommandRunner<'a> = &'a mut dyn FnMut(&ControlCommand) -> Result<String, JumpError>;
 
-/// A pane, and the way there.
+/// A pane of a terminal program.
 #[derive(Clone, Debug)]
 pub struct Pane {
-    pub command: Command,
-    /// The command shows the pane in the caller's own terminal, and runs until the user leaves it.
+    /// The command that brings the pane to the front.
+    pub command: ControlCommand,
+    /// Whether the command shows the pane in the caller's own terminal, until the user leaves it.
     pub attaches: bool,
-    /// The user is looking at it already.
+    /// Whether the user is already looking at the pane.
     pub is_current: bool,
     pub title: Option<String>,
 }
 
 impl Pane {
-    pub fn behind(command: Command) -> Self {
+    /// Returns a pane of which only the command that focuses it is known.
+    pub fn focused_by(command: ControlCommand) -> Self {
         Self {
             command,
             attaches: false,
@@ -28,17 +30,21 @@ impl Pane {
     }
 }
 
-/// Where the user is.
-#[derive(Default)]
-pub struct Caller {
+/// Where the user who asks for the jump is.
+pub struct UserLocation {
+    /// The calling process and its ancestors.
     pub lineage: Vec<Pid>,
-    /// `$TMUX`.
-    pub tmux: Option<String>,
+    /// The value of `$TMUX`.
+    pub tmux_variable: Option<String>,
     pub has_terminal: bool,
 }
 
-/// The item, if there is exactly one.
-pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+/// Returns the item, if there is exactly one.
+pub fn exactly_one<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
-    items.next().filter(|_| items.next().is_none())
+    let first = items.next()?;
+    match items.next() {
+        Some(_) => None,
+        None => Some(first),
+    }
 }

@@ -2,31 +2,25 @@
 
 use std::path::PathBuf;
 
-use super::Command;
-use super::command::Obstacle;
+use super::command::{ControlCommand, JumpError};
 use crate::os::ancestors::{self, Ancestor};
 use crate::os::{self, Pid, listeners};
 
-/// Programs that make a terminal and show it inside the one that they run in. Any other, such as an xterm
-/// that was started from a pane, may show it anywhere.
-const INLINE: &[&str] = &[
-    "nvim",
-    "vim",
-    "vi",
-    "view",
-    "script",
-    "sudo",
-    "su",
-    "asciinema",
-    "mc",
+/// Programs that make a tty and show it inside the terminal that they run in. Any other program,
+/// such as an xterm that was started from a pane, may show its tty anywhere.
+#[rustfmt::skip]
+const INLINE_PROGRAMS: &[&str] = &[
+    "nvim", "vim", "vi", "view", "script", "sudo", "su", "asciinema", "mc",
 ];
-/// Kiro CLI puts such a program around each shell, and names it after both. It has had three names.
-const AROUND_SHELLS: &[&str] = &["kiro-cli-term", "(kiro-cli", "(qterm", "(figterm"];
+/// Kiro CLI wraps each shell in an inline program, which is named after both, as in
+/// `zsh (kiro-cli-term)`. Kiro CLI has had three names.
+const SHELL_WRAPPER_NAME_PARTS: &[&str] = &["kiro-cli-term", "(kiro-cli", "(qterm", "(figterm"];
 /// Programs that show Neovim in a window of their own.
-const WINDOWED: &[&str] = &["neovide", "nvim-qt", "goneovim"];
+const NEOVIM_GUIS: &[&str] = &["neovide", "nvim-qt", "goneovim"];
 
+/// A terminal emulator or multiplexer whose panes can be brought to the front.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TerminalProgram {
     Tmux,
     Kitty,
     WezTerm,
@@ -36,14 +30,11 @@ pub enum Kind {
     TerminalApp,
 }
 
-impl Kind {
-    fn of(process_name: &str) -> Option<Self> {
-        // Nix runs a program as `.NAME-wrapped`.
-        match process_name
-            .trim_start_matches('.')
-            .split([':', '-'])
-            .next()?
-        {
+impl TerminalProgram {
+    fn from_process_name(name: &str) -> Option<Self> {
+        // A name may go on, as in `tmux: server`, and Nix runs a program as `.NAME-wrapped`.
+        let stem = name.trim_start_matches('.').split([':', '-']).next()?;
+        match stem {
             "tmux" => Some(Self::Tmux),
             "kitty" => Some(Self::Kitty),
             "wezterm" => Some(Self::WezTerm),
@@ -71,106 +62,111 @@ impl Kind {
 /// Where a process sits in a terminal program.
 #[derive(Debug)]
 pub struct Placement {
-    pub kind: Kind,
-    /// The terminal program's process, with the file that it runs and the sockets that it listens on.
+    pub program: TerminalProgram,
+    /// The terminal program's process.
     pub server: Pid,
+    /// The file that the server runs.
     pub executable: Option<PathBuf>,
+    /// The sockets that the server listens on.
     pub sockets: Vec<PathBuf>,
-    /// The pane's terminal. Inside an editor, that is not the process's own.
+    /// The pane's tty. A process inside an editor has another tty of its own.
     pub tty: String,
-    /// The process that the pane was started with.
+    /// The process that the pane was started with, which is a child of the server.
     pub root: Pid,
-    /// The child of `root` on the way down, unless `root` is the process itself.
+    /// The child of `root` that leads to the process. `None` if `root` is the process itself.
     pub job: Option<Pid>,
 }
 
 impl Placement {
-    pub fn of(pid: Pid) -> Result<Self, Obstacle> {
-        let placement = Self::among(&ancestors::of(pid))?;
-        // Its executable is about to be run.
+    pub fn find(pid: Pid) -> Result<Self, JumpError> {
+        let mut placement = Self::from_lineage(&ancestors::of(pid))?;
+        // A program from beside the server's executable will be run, so it must be the user's own.
         if !os::is_mine(placement.server) {
             return Err(format!(
                 "it runs in another user's {} on {}",
-                placement.kind.name(),
+                placement.program.name(),
                 placement.tty
             ));
         }
-        Ok(Self {
-            executable: os::executable(placement.server),
-            sockets: listeners::of(placement.server),
-            ..placement
-        })
+        placement.executable = os::executable(placement.server);
+        placement.sockets = listeners::of(placement.server);
+        Ok(placement)
     }
 
-    /// A terminal is made by the parent of the last process that has it.
-    fn among(line: &[Ancestor]) -> Result<Self, Obstacle> {
-        let mut tty = line
-            .first()
-            .ok_or("it has ended")?
-            .tty
-            .as_ref()
-            .ok_or("it has no terminal")?;
-        for (index, above) in line.iter().enumerate().skip(1) {
-            if above.tty.as_ref() == Some(tty) && !WINDOWED.contains(&&*above.name) {
+    /// Walks up from a process, the first in `lineage`, to the program that made its tty. That is
+    /// the parent of the last process that has the tty.
+    fn from_lineage(lineage: &[Ancestor]) -> Result<Self, JumpError> {
+        let process = lineage.first().ok_or("it has ended")?;
+        let mut tty = process.tty.as_ref().ok_or("it has no terminal")?;
+        for (index, parent) in lineage.iter().enumerate().skip(1) {
+            let shares_tty = parent.tty.as_ref() == Some(tty);
+            if shares_tty && !NEOVIM_GUIS.contains(&parent.name.as_str()) {
                 continue;
             }
-            let root = &line[index - 1];
-            if let Some(kind) = Kind::of(&above.name).filter(|_| root.tty.is_some()) {
-                let job = index.checked_sub(2).map(|below| line[below].pid);
-                let (server, root, tty) = (above.pid, root.pid, tty.clone());
+            let child = &lineage[index - 1];
+            if child.tty.is_some()
+                && let Some(program) = TerminalProgram::from_process_name(&parent.name)
+            {
+                let grandchild = lineage[..index - 1].last();
                 return Ok(Self {
-                    kind,
-                    server,
+                    program,
+                    server: parent.pid,
                     executable: None,
                     sockets: Vec::new(),
-                    tty,
-                    root,
-                    job,
+                    tty: tty.clone(),
+                    root: child.pid,
+                    job: grandchild.map(|process| process.pid),
                 });
             }
-            let is_inline = INLINE.contains(&above.name.split('.').next().unwrap_or_default())
-                || AROUND_SHELLS.iter().any(|part| above.name.contains(part));
-            if !is_inline {
+            if !is_inline_program(&parent.name) {
                 return Err(format!(
                     "it runs in {} on {tty}, which can't be steered",
-                    above.name
+                    parent.name
                 ));
             }
-            // Neovim's server has no terminal. Its parent, the interface, does.
-            tty = above.tty.as_ref().unwrap_or(tty);
+            // Neovim's server has no tty, so the search goes on to its parent, the user interface.
+            if let Some(outer_tty) = &parent.tty {
+                tty = outer_tty;
+            }
         }
         Err(format!(
             "the program that shows {tty} can't be seen from here"
         ))
     }
 
-    /// The control program beside the server's own file, since one of another version may not be understood.
-    pub fn program(&self, name: &str) -> Command {
-        let beside = self
-            .executable
-            .as_ref()
-            .map(|path| path.with_file_name(name));
-        Command::new(
-            beside
-                .filter(|path| path.is_file())
-                .unwrap_or_else(|| name.into()),
-        )
+    /// Returns a command for the control program `name`. The copy beside the server's executable is
+    /// preferred to that in `PATH`, since the server may not understand another version.
+    pub fn control_command(&self, name: &str) -> ControlCommand {
+        if let Some(executable) = &self.executable {
+            let sibling = executable.with_file_name(name);
+            if sibling.is_file() {
+                return ControlCommand::new(sibling);
+            }
+        }
+        ControlCommand::new(name)
     }
+}
+
+fn is_inline_program(name: &str) -> bool {
+    // Debian names its builds of Vim `vim.basic` and the like.
+    let stem = name.split('.').next().unwrap_or_default();
+    INLINE_PROGRAMS.contains(&stem)
+        || SHELL_WRAPPER_NAME_PARTS
+            .iter()
+            .any(|part| name.contains(part))
 }
 
 #[cfg(test)]
 impl Placement {
-    /// Pid 20 on `/dev/pts/7`, under the server 10.
-    pub fn example(kind: Kind, sockets: &[&str]) -> Self {
-        let [server, root] = [10, 20].map(|number| Pid::new(number).unwrap());
-        let sockets = sockets.iter().map(PathBuf::from).collect();
+    /// Returns a pane with the root 20 on `/dev/pts/7`, under the server 10.
+    pub fn example(program: TerminalProgram, sockets: &[&str]) -> Self {
         Self {
-            kind,
-            server,
+            program,
+            server: Pid::new(10).unwrap(),
             executable: None,
-            sockets,
+            sockets: sockets.iter().map(PathBuf::from).collect(),
             tty: "/dev/pts/7".into(),
-            root,
+            root: Pid::new(20).unwrap(),
             job: None,
         }
     }
@@ -180,71 +176,44 @@ impl Placement {
 mod tests {
     use super::*;
 
-    /// Each process is `NAME@TTY` or `NAME`, and their pids count from 1.
-    fn placement(line: &str) -> Result<(Kind, String, i32), Obstacle> {
-        let ancestor = |(process, number): (&str, i64)| {
-            let (name, tty) = process
-                .split_once('@')
-                .map_or((process, None), |(name, tty)| (name, Some(tty)));
-            Ancestor {
-                pid: Pid::new(number).unwrap(),
-                name: name.into(),
-                tty: tty.map(Into::into),
-            }
-        };
-        let line: Vec<_> = line.split(", ").zip(1..).map(ancestor).collect();
-        Placement::among(&line)
-            .map(|placement| (placement.kind, placement.tty, placement.root.get()))
+    /// Each process in `lineage` is `NAME@TTY` or `NAME`, and their pids count from 1.
+    fn place(lineage: &str) -> Result<Placement, JumpError> {
+        let mut ancestors = Vec::new();
+        for (process, pid) in lineage.split(", ").zip(1..) {
+            let mut parts = process.split('@');
+            ancestors.push(Ancestor {
+                pid: Pid::new(pid).unwrap(),
+                name: parts.next().unwrap().into(),
+                tty: parts.next().map(Into::into),
+            });
+        }
+        Placement::from_lineage(&ancestors)
     }
 
     #[test]
     fn the_nearest_terminal_program_has_the_pane() {
-        for (line, kind, tty, root) in [
-            ("claude@a, tmux: server, init", Kind::Tmux, "a", 1),
-            (
-                "claude@a, sh@a, kitty@b, sh@b, tmux: server",
-                Kind::Kitty,
-                "a",
-                2,
-            ),
-            (
-                "claude@a, nvim, nvim@b, sh@b, .kitty-wrapped",
-                Kind::Kitty,
-                "b",
-                4,
-            ),
-            (
-                "claude@a, sudo@a, sudo@b, vim.basic@c, wezterm-gui",
-                Kind::WezTerm,
-                "c",
-                4,
-            ),
-            (
-                "claude@a, zsh@a, login@a, iTermServer-3.5., iTerm2",
-                Kind::ITerm,
-                "a",
-                3,
-            ),
-            (
-                "claude@a, zsh@a, zsh (kiro-cli-te@b, login@b, ghostty",
-                Kind::Ghostty,
-                "b",
-                4,
-            ),
-            (
-                "claude@a, zsh@a, login@a, Terminal",
-                Kind::TerminalApp,
-                "a",
-                3,
-            ),
-        ] {
-            assert_eq!(placement(line), Ok((kind, tty.into(), root)), "{line}");
+        use TerminalProgram::*;
+        #[rustfmt::skip]
+        let cases = [
+            ("claude@a, tmux: server, init", Tmux, "a", 1),
+            ("claude@a, sh@a, kitty@b, sh@b, tmux: server", Kitty, "a", 2),
+            ("claude@a, nvim, nvim@b, sh@b, .kitty-wrapped", Kitty, "b", 4),
+            ("claude@a, sudo@a, sudo@b, vim.basic@c, wezterm-gui", WezTerm, "c", 4),
+            ("claude@a, zsh@a, login@a, iTermServer-3.5., iTerm2", ITerm, "a", 3),
+            ("claude@a, zsh@a, zsh (kiro-cli-te@b, login@b, ghostty", Ghostty, "b", 4),
+            ("claude@a, zsh@a, login@a, Terminal", TerminalApp, "a", 3),
+        ];
+        for (lineage, program, tty, root) in cases {
+            let placement = place(lineage).unwrap();
+            assert_eq!(placement.program, program, "{lineage}");
+            assert_eq!(placement.tty, tty, "{lineage}");
+            assert_eq!(placement.root.get(), root, "{lineage}");
         }
     }
 
     #[test]
     fn a_window_that_was_only_started_from_a_pane_is_not_in_it() {
-        for (line, obstacle) in [
+        for (lineage, reason) in [
             (
                 "claude@a, sh@a, xterm@b, sh@b, tmux: server",
                 "it runs in xterm on a, which can't be steered",
@@ -263,7 +232,7 @@ mod tests {
                 "the program that shows a can't be seen from here",
             ),
         ] {
-            assert_eq!(placement(line), Err(obstacle.into()), "{line}");
+            assert_eq!(place(lineage).unwrap_err(), reason, "{lineage}");
         }
     }
 }

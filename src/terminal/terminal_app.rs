@@ -1,9 +1,14 @@
-//! macOS's Terminal.app, through AppleScript.
+//! Focuses a tab of macOS's Terminal.app, through AppleScript.
 
-use super::{Pane, Placement, applescript};
+use super::applescript;
+use super::pane::Pane;
+use super::placement::Placement;
 
-/// A tab whose shell has exited keeps the name of a tty that another may have by now. An invisible window
-/// fails when it is asked for its tabs, and a window's place in the list changes as it is raised.
+/// The script allows for three habits of Terminal.app:
+///
+/// - A tab whose shell has exited keeps the name of its tty, which another tab may have taken.
+/// - An invisible window fails when it is asked for its tabs.
+/// - A window's place in the list changes as it is raised.
 const SCRIPT: &str = r#"
 tell application id "com.apple.Terminal"
     repeat with aWindow in windows
@@ -26,28 +31,28 @@ end tell
 error "Terminal.app has no tab on " & wanted
 "#;
 
-pub fn pane(placement: &Placement) -> Pane {
-    Pane::behind(applescript::command(SCRIPT, &[("wanted", &placement.tty)]))
+/// Returns the pane without asking for it, since the script looks for it when it runs.
+pub fn scripted_pane(placement: &Placement) -> Pane {
+    Pane::focused_by(applescript::command(SCRIPT, &[("wanted", &placement.tty)]))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
+    use crate::terminal::placement::TerminalProgram;
 
     #[test]
     fn the_script_selects_the_tab_with_the_tty() {
-        let line = pane(&Placement::example(Kind::TerminalApp, &[]))
-            .command
-            .to_string();
-        assert!(
-            line.contains("com.apple.Terminal") && line.contains("if tty of aTab is wanted"),
-            "{line}"
-        );
-        assert!(
-            line.contains("-e try -e 'set itsTabs") && line.contains("frontmost of window id"),
-            "{line}"
-        );
+        let placement = Placement::example(TerminalProgram::TerminalApp, &[]);
+        let line = scripted_pane(&placement).command.to_string();
+        for part in [
+            "com.apple.Terminal",
+            "if tty of aTab is wanted",
+            "-e try -e 'set itsTabs",
+            "frontmost of window id",
+        ] {
+            assert!(line.contains(part), "{line}");
+        }
         assert!(line.ends_with(" /dev/pts/7"), "{line}");
     }
 }

@@ -1,203 +1,235 @@
-//! tmux: moves the user's own client to the pane, or attaches a new one.
+//! Finds a pane in tmux, and moves the user's own client there or attaches a new one.
 
-use super::command::Obstacle;
-use super::pane::{Ask, Caller};
-use super::{Pane, Placement};
+use std::ffi::OsStr;
+
+use super::command::JumpError;
+use super::pane::{CommandRunner, Pane, UserLocation};
+use super::placement::Placement;
 use crate::os::Pid;
 
-/// Ids go in and come out, never names. A title is last in its line, so it may hold anything.
+/// Three commands that list the panes, the clients, and the client that tmux itself would choose.
+///
+/// Sessions, windows and panes are known by their ids, never by their names. A title may hold
+/// anything, so it is last in its line.
 #[rustfmt::skip]
-const QUESTION: [&str; 12] = [
-    "list-panes", "-a", "-F", "pane #{pane_pid} #{session_id} #{window_id} #{pane_id} #{pane_title}", ";",
+const LIST_COMMANDS: [&str; 12] = [
+    "list-panes", "-a", "-F",
+    "pane #{pane_pid} #{session_id} #{window_id} #{pane_id} #{pane_title}", ";",
     "list-clients", "-F", "client #{client_activity} #{session_id} #{pane_id} #{client_name}", ";",
     "display-message", "-p", "latest #{client_name}",
 ];
+/// The number of fields in the longest line, which is a pane's.
+const MAX_FIELDS: usize = 5;
 
-/// A pane as one session has it. Grouped sessions each have it.
-struct Listed<'a> {
+/// A pane within one tmux session. Grouped sessions share panes, so a pane may be listed for each.
+struct TmuxPane<'a> {
     root: Option<Pid>,
-    session: &'a str,
-    window: &'a str,
+    session_id: &'a str,
+    window_id: &'a str,
     id: &'a str,
     title: &'a str,
 }
 
-struct Client<'a> {
+struct TmuxClient<'a> {
     name: &'a str,
-    /// When it was last typed in, in whole seconds.
-    activity: u64,
-    session: &'a str,
-    pane: &'a str,
+    /// When the client was last typed in, in whole seconds.
+    last_activity: u64,
+    session_id: &'a str,
+    /// The pane that the client shows.
+    pane_id: &'a str,
 }
 
+/// The output of [`LIST_COMMANDS`].
 #[derive(Default)]
-pub struct Server<'a> {
-    panes: Vec<Listed<'a>>,
-    clients: Vec<Client<'a>>,
-    /// The client that tmux itself would choose.
-    latest: &'a str,
+pub struct TmuxServer<'a> {
+    panes: Vec<TmuxPane<'a>>,
+    clients: Vec<TmuxClient<'a>>,
+    /// The name of the client that tmux itself would choose.
+    default_client: &'a str,
 }
 
-pub fn pane(placement: &Placement, caller: &Caller, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    let socket = placement
-        .sockets
-        .first()
-        .ok_or("its socket can't be found")?;
-    let tmux = placement.program("tmux").with(["-S"]).with([socket]);
+pub fn find_pane(
+    placement: &Placement,
+    user: &UserLocation,
+    run: CommandRunner<'_>,
+) -> Result<Pane, JumpError> {
+    let Some(socket) = placement.sockets.first() else {
+        return Err("its socket can't be found".into());
+    };
+    let tmux = placement
+        .control_command("tmux")
+        .with_args([OsStr::new("-S"), socket.as_os_str()]);
     // Without -u, titles lose all but ASCII under LANG=C.
-    let answer = ask(&tmux.with(["-u"]).with(QUESTION))?;
-    let server = Server::parse(&answer);
+    let output = run(&tmux.with_args(["-u"]).with_args(LIST_COMMANDS))?;
+    let server = TmuxServer::parse(&output);
 
-    let own_session = session_in(caller.tmux.as_deref(), placement.server);
-    let is_inside = own_session.is_some() || caller.lineage.contains(&placement.server);
-    let client = server
-        .client_of(caller, own_session.as_deref())
-        .filter(|_| is_inside || !caller.has_terminal);
-    let listed = server
-        .pane(placement.root, client)
-        .ok_or("in none of its panes: perhaps in a popup")?;
-    let target = format!("{}:{}.{}", listed.session, listed.window, listed.id);
+    let user_session = user_session_id(user, placement.server);
+    let is_user_inside = user_session.is_some() || user.lineage.contains(&placement.server);
+    // A user with a terminal outside this server attaches there, and moves no other client.
+    let client = if is_user_inside || !user.has_terminal {
+        server.choose_client(user, user_session.as_deref())
+    } else {
+        None
+    };
+    let Some(pane) = server.choose_pane(placement.root, client) else {
+        return Err("in none of its panes: perhaps in a popup".into());
+    };
+
+    let target = format!("{}:{}.{}", pane.session_id, pane.window_id, pane.id);
     let command = match client {
-        Some(client) => tmux.with(["switch-client", "-Z", "-c", client.name, "-t", &target]),
-        None if is_inside => return Err("no client is attached to it".into()),
+        Some(client) => tmux.with_args(["switch-client", "-Z", "-c", client.name, "-t", &target]),
+        None if is_user_inside => return Err("no client is attached to it".into()),
         // Attaching alone would leave the pane hidden behind a zoomed one.
-        None => tmux.with([
-            "select-pane",
-            "-Z",
-            "-t",
-            &target,
-            ";",
-            "attach-session",
-            "-t",
-            &target,
-        ]),
+        None => tmux
+            .with_args(["select-pane", "-Z", "-t", &target, ";"])
+            .with_args(["attach-session", "-t", &target]),
     };
     Ok(Pane {
         command,
         attaches: client.is_none(),
-        is_current: client.is_some_and(|client| client.pane == listed.id),
-        title: Some(listed.title.to_owned()),
+        is_current: client.is_some_and(|client| client.pane_id == pane.id),
+        title: Some(pane.title.to_owned()),
     })
 }
 
-/// The session in `$TMUX`, which is `SOCKET,PID,SESSION`, if that is this server's.
-fn session_in(variable: Option<&str>, server: Pid) -> Option<String> {
-    let mut parts = variable?.rsplit(',');
-    let session = parts.next()?;
-    (Pid::parse(parts.next()?)? == server).then(|| format!("${session}"))
+/// Returns the id of the session in `$TMUX`, which is `SOCKET,PID,SESSION`, if it is on `server`.
+fn user_session_id(user: &UserLocation, server: Pid) -> Option<String> {
+    let mut parts = user.tmux_variable.as_ref()?.rsplit(',');
+    let session_number = parts.next()?;
+    let user_server = Pid::parse(parts.next()?)?;
+    if user_server != server {
+        return None;
+    }
+    Some(format!("${session_number}"))
 }
 
-impl<'a> Server<'a> {
-    pub fn parse(answer: &'a str) -> Self {
+impl<'a> TmuxServer<'a> {
+    pub fn parse(output: &'a str) -> Self {
         let mut server = Self::default();
-        for (kind, rest) in answer.lines().filter_map(|line| line.split_once(' ')) {
-            match (kind, &rest.splitn(5, ' ').collect::<Vec<_>>()[..]) {
-                ("pane", &[root, session, window, id, title]) => {
-                    server.panes.push(Listed {
+        for line in output.lines() {
+            let Some((kind, rest)) = line.split_once(' ') else {
+                continue;
+            };
+            let fields: Vec<_> = rest.splitn(MAX_FIELDS, ' ').collect();
+            match (kind, fields.as_slice()) {
+                ("pane", &[root, session_id, window_id, id, title]) => {
+                    server.panes.push(TmuxPane {
                         root: Pid::parse(root),
-                        session,
-                        window,
+                        session_id,
+                        window_id,
                         id,
                         title,
                     });
                 }
-                ("client", &[activity, session, pane, name]) => {
-                    server.clients.push(Client {
+                ("client", &[last_activity, session_id, pane_id, name]) => {
+                    server.clients.push(TmuxClient {
                         name,
-                        activity: activity.parse().unwrap_or(0),
-                        session,
-                        pane,
+                        last_activity: last_activity.parse().unwrap_or(0),
+                        session_id,
+                        pane_id,
                     });
                 }
-                ("latest", _) => server.latest = rest,
+                ("latest", _) => server.default_client = rest,
                 _ => {}
             }
         }
         server
     }
 
-    /// The client that the user sits at. A popup or a key binding has no pane, only a session.
-    fn client_of(&self, caller: &Caller, own_session: Option<&str>) -> Option<&Client<'a>> {
-        let own_pane = self
-            .panes
-            .iter()
-            .find(|pane| pane.root.is_some_and(|root| caller.lineage.contains(&root)));
+    /// Chooses the client that the user most likely sits at.
+    fn choose_client(
+        &self,
+        user: &UserLocation,
+        user_session: Option<&str>,
+    ) -> Option<&TmuxClient<'a>> {
+        let user_pane = self.find_user_pane(user);
         self.clients.iter().max_by_key(|client| {
-            let shows_caller = match own_pane {
-                Some(pane) => pane.id == client.pane,
-                None => own_session == Some(client.session),
+            let shows_user = match user_pane {
+                Some(pane) => pane.id == client.pane_id,
+                // A popup or a key binding has no pane, only a session.
+                None => user_session == Some(client.session_id),
             };
-            (shows_caller, client.activity, client.name == self.latest)
+            let is_default = client.name == self.default_client;
+            (shows_user, client.last_activity, is_default)
         })
     }
 
-    /// In the client's own session if that has it, and else in one that moves nobody else.
-    fn pane(&self, root: Pid, client: Option<&Client<'_>>) -> Option<&Listed<'a>> {
+    fn find_user_pane(&self, user: &UserLocation) -> Option<&TmuxPane<'a>> {
         self.panes
             .iter()
-            .filter(|pane| pane.root == Some(root))
-            .min_by_key(|pane| {
-                let is_own = client.is_some_and(|client| client.session == pane.session);
-                (
-                    !is_own,
-                    self.clients
-                        .iter()
-                        .any(|other| other.session == pane.session),
-                )
-            })
+            .find(|pane| pane.root.is_some_and(|root| user.lineage.contains(&root)))
+    }
+
+    /// Chooses the session through which to reach the pane of `root`. The client's own session is
+    /// best, and then one without clients, in which nobody else is moved.
+    fn choose_pane(&self, root: Pid, client: Option<&TmuxClient<'_>>) -> Option<&TmuxPane<'a>> {
+        let client_session = client.map(|client| client.session_id);
+        let candidates = self.panes.iter().filter(|pane| pane.root == Some(root));
+        candidates.min_by_key(|pane| {
+            let is_other_session = client_session != Some(pane.session_id);
+            (is_other_session, self.has_client(pane.session_id))
+        })
+    }
+
+    fn has_client(&self, session_id: &str) -> bool {
+        self.clients
+            .iter()
+            .any(|client| client.session_id == session_id)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
+    use crate::terminal::placement::TerminalProgram;
 
-    /// `$0` and `$1` are grouped. Pid 20 is in `%2`.
-    const ANSWER: &str = "pane 20 $0 @1 %2 a title\npane 30 $0 @0 %0 \npane 20 $1 @1 %2 a title\npane 30 $1 @0 %0 \n\
-        pane 40 $2 @5 %5 \nclient 100 $0 %0 /dev/a\nclient 100 $2 %5 /dev/b\nclient 100 $2 %5 /dev/c\nlatest /dev/b\n";
+    /// The sessions `$0` and `$1` are grouped. Pid 20 is in the pane `%2`.
+    const OUTPUT: &str = "\
+        pane 20 $0 @1 %2 a title\n\
+        pane 30 $0 @0 %0 \n\
+        pane 20 $1 @1 %2 a title\n\
+        pane 30 $1 @0 %0 \n\
+        pane 40 $2 @5 %5 \n\
+        client 100 $0 %0 /dev/a\n\
+        client 100 $2 %5 /dev/b\n\
+        client 100 $2 %5 /dev/c\n\
+        latest /dev/b\n";
 
-    fn way(lineage: &[i64], tmux: Option<&str>, has_terminal: bool) -> String {
-        let lineage = lineage
-            .iter()
-            .filter_map(|number| Pid::new(*number))
-            .collect();
-        let caller = Caller {
-            lineage,
-            tmux: tmux.map(Into::into),
-            has_terminal,
-        };
-        let found = pane(
-            &Placement::example(Kind::Tmux, &["/s"]),
-            &caller,
-            &mut |_| Ok(ANSWER.into()),
-        )
-        .unwrap();
-        found.command.to_string()
+    fn user(lineage: &[i64], tmux_variable: Option<&str>) -> UserLocation {
+        UserLocation {
+            lineage: lineage.iter().filter_map(|pid| Pid::new(*pid)).collect(),
+            tmux_variable: tmux_variable.map(Into::into),
+            has_terminal: true,
+        }
+    }
+
+    fn jump_command(user: &UserLocation) -> String {
+        let placement = Placement::example(TerminalProgram::Tmux, &["/s"]);
+        let pane = find_pane(&placement, user, &mut |_| Ok(OUTPUT.into())).unwrap();
+        pane.command.to_string()
     }
 
     #[test]
     fn the_callers_client_moves_and_no_other() {
         let in_own_session = "tmux -S /s switch-client -Z -c /dev/a -t '$0:@1.%2'";
-        assert_eq!(
-            way(&[30, 10], Some("/s,10,2"), true),
-            in_own_session,
-            "a pane outweighs $TMUX"
-        );
-        assert_eq!(
-            way(&[99, 10], Some("/s,10,0"), true),
-            in_own_session,
-            "a popup"
-        );
+        let in_pane_with_stale_variable = user(&[30, 10], Some("/s,10,2"));
+        assert_eq!(jump_command(&in_pane_with_stale_variable), in_own_session);
+        let in_popup = user(&[99, 10], Some("/s,10,0"));
+        assert_eq!(jump_command(&in_popup), in_own_session);
+
         let in_free_session = "tmux -S /s switch-client -Z -c /dev/b -t '$1:@1.%2'";
-        assert_eq!(way(&[40, 10], None, true), in_free_session);
-        assert_eq!(way(&[], None, false), in_free_session, "a desktop's hotkey");
+        assert_eq!(jump_command(&user(&[40, 10], None)), in_free_session);
+        let desktop_hotkey = UserLocation {
+            has_terminal: false,
+            ..user(&[], None)
+        };
+        assert_eq!(jump_command(&desktop_hotkey), in_free_session);
     }
 
     #[test]
     fn from_outside_or_another_server_it_attaches() {
         let attach = "tmux -S /s select-pane -Z -t '$1:@1.%2' ';' attach-session -t '$1:@1.%2'";
-        assert_eq!(way(&[], None, true), attach);
-        assert_eq!(way(&[], Some("/other,11,0"), true), attach);
+        assert_eq!(jump_command(&user(&[], None)), attach);
+        assert_eq!(jump_command(&user(&[], Some("/other,11,0"))), attach);
     }
 }

@@ -1,139 +1,181 @@
-//! Reads the terminal panes out of `zellij action dump-layout`, which writes KDL with one node a line.
+//! Reads the terminal panes from `zellij action dump-layout`, which writes KDL with one node a
+//! line.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::fingerprint::{Fingerprint, ZellijPane};
 use crate::input::json;
 
+const SPACES_PER_LEVEL: usize = 4;
+/// The depth of the nodes right inside `layout`. Tabs at any other depth are only templates.
+const TOP_LEVEL: usize = 1;
+
+/// Where a pane is among the tabs.
 #[derive(Debug, PartialEq)]
-pub struct Place {
+pub struct TabPosition {
     /// Counted from 1.
-    pub tab: usize,
-    /// Going to the tab is sure to land on this pane.
+    pub tab_number: usize,
+    /// Whether going to the tab is sure to land on this pane.
     pub is_in_front: bool,
 }
 
-/// A line such as `pane command="vim" focus=true {`.
-struct Node<'a> {
-    depth: usize,
-    name: &'a str,
-    /// Each value, after its key if it has one.
-    values: Vec<(&'a str, String)>,
-}
-
-pub fn panes(layout: &str) -> Vec<(PaneFacts, Place)> {
-    let nodes: Vec<Node<'_>> = layout.lines().map(Node::parse).collect();
-    let cwd = nodes
+pub fn parse_panes(layout: &str) -> Vec<ZellijPane<TabPosition>> {
+    let nodes: Vec<_> = layout.lines().map(KdlNode::parse).collect();
+    let base_directory = nodes
         .iter()
-        .find(|node| node.depth == 1 && node.name == "cwd");
-    let base = Path::new(cwd.and_then(|node| node.get("")).unwrap_or_default());
-    let mut found = Vec::new();
-    for ((header, inside), tab) in named("tab", &nodes)
-        .filter(|(node, _)| node.depth == 1)
-        .zip(1..)
-    {
-        let is_terminal = |below: &[Node<'_>]| {
-            !below
-                .iter()
-                .any(|node| ["pane", "plugin"].contains(&node.name))
-        };
-        let terminals: Vec<_> = named("pane", inside)
-            .filter(|(_, below)| is_terminal(below))
-            .collect();
-        let has_floats = named("floating_panes", inside).next().is_some();
-        let focused = inside
-            .iter()
-            .filter(|node| node.get("focus").is_some())
-            .count();
-        for (pane, below) in &terminals {
-            let has_focus =
-                header.get("focus").is_some() && pane.get("focus").is_some() && focused == 1;
-            let is_alone = terminals.len() == 1 && !has_floats;
-            let directory = Some(base.join(pane.get("cwd").unwrap_or_default()));
-            let looks = PaneFacts {
-                directory,
-                command: command(pane, below),
-            };
-            found.push((
-                looks,
-                Place {
-                    tab,
-                    is_in_front: is_alone || has_focus,
-                },
-            ));
-        }
+        .find(|node| node.depth == TOP_LEVEL && node.name == "cwd")
+        .and_then(KdlNode::first_argument)
+        .unwrap_or_default();
+    let tabs = find_blocks(&nodes, "tab").filter(|tab| tab.node.depth == TOP_LEVEL);
+    let mut panes = Vec::new();
+    for (index, tab) in tabs.enumerate() {
+        panes.extend(panes_in_tab(&tab, index + 1, Path::new(base_directory)));
     }
-    found
+    panes
 }
 
-/// Each node of that name, with all the nodes inside it.
-fn named<'n, 'a>(
-    name: &str,
-    nodes: &'n [Node<'a>],
-) -> impl Iterator<Item = (&'n Node<'a>, &'n [Node<'a>])> {
-    nodes
-        .iter()
-        .enumerate()
-        .filter(move |(_, node)| node.name == name)
-        .map(|(index, node)| {
-            let rest = &nodes[index + 1..];
-            (
-                node,
-                &rest[..rest
-                    .iter()
-                    .take_while(|inner| inner.depth > node.depth)
-                    .count()],
-            )
-        })
+fn panes_in_tab(
+    tab: &KdlBlock<'_>,
+    tab_number: usize,
+    base_directory: &Path,
+) -> Vec<ZellijPane<TabPosition>> {
+    let terminals: Vec<_> = find_blocks(tab.descendants, "pane")
+        .filter(is_terminal)
+        .collect();
+    let has_floating_panes = tab.contains("floating_panes");
+    let has_single_pane = terminals.len() == 1 && !has_floating_panes;
+    let focused_nodes = tab.descendants.iter().filter(|node| node.has_focus());
+    let is_focus_certain = tab.node.has_focus() && focused_nodes.count() == 1;
+
+    let mut panes = Vec::new();
+    for pane in &terminals {
+        let directory = base_directory.join(pane.node.property("cwd").unwrap_or_default());
+        panes.push(ZellijPane {
+            fingerprint: Fingerprint {
+                directory: Some(directory),
+                command: command_line(pane),
+            },
+            details: TabPosition {
+                tab_number,
+                is_in_front: has_single_pane || (is_focus_certain && pane.node.has_focus()),
+            },
+        });
+    }
+    panes
 }
 
-fn command(pane: &Node<'_>, below: &[Node<'_>]) -> Option<String> {
-    let mut words = vec![pane.get("command")?];
-    for (arguments, _) in named("args", below) {
-        words.extend(arguments.values.iter().map(|(_, word)| word.as_str()));
+/// Whether a `pane` node is a terminal, and not a plugin or a container for other panes.
+fn is_terminal(pane: &KdlBlock<'_>) -> bool {
+    !pane.contains("pane") && !pane.contains("plugin")
+}
+
+fn command_line(pane: &KdlBlock<'_>) -> Option<String> {
+    let mut words = vec![pane.node.property("command")?];
+    for args in pane.descendants.iter().filter(|node| node.name == "args") {
+        words.extend(args.entries.iter().map(|entry| entry.value.as_str()));
     }
     Some(words.join(" "))
 }
 
-impl<'a> Node<'a> {
-    fn parse(line: &'a str) -> Self {
-        let text = line.trim_start_matches(' ');
-        let (name, mut rest) = text.split_once(' ').unwrap_or((text, ""));
-        let mut values = Vec::new();
-        while !rest.is_empty() {
-            let (key, after) = rest
-                .split_once('=')
-                .filter(|_| !rest.starts_with('"'))
-                .unwrap_or(("", rest));
-            let (value, length) = match json::leading_string(after) {
-                Some((string, length)) => (string.exact().unwrap_or_default(), length),
-                None => {
-                    let word = after.split(' ').next().unwrap_or_default();
-                    (word.into(), word.len())
-                }
-            };
-            values.push((key, value.into_owned()));
-            rest = after[length..].trim_start_matches(' ');
-        }
+/// A node with all the nodes inside it.
+struct KdlBlock<'a> {
+    node: &'a KdlNode<'a>,
+    descendants: &'a [KdlNode<'a>],
+}
+
+impl<'a> KdlBlock<'a> {
+    fn starting_at(nodes: &'a [KdlNode<'a>], index: usize) -> Self {
+        let node = &nodes[index];
+        let later = &nodes[index + 1..];
+        let count = later
+            .iter()
+            .take_while(|other| other.depth > node.depth)
+            .count();
         Self {
-            depth: (line.len() - text.len()) / 4,
-            name,
-            values,
+            node,
+            descendants: &later[..count],
         }
     }
 
-    fn get(&self, wanted: &str) -> Option<&str> {
-        self.values
-            .iter()
-            .find(|(key, _)| *key == wanted)
-            .map(|(_, value)| value.as_str())
+    fn contains(&self, name: &str) -> bool {
+        self.descendants.iter().any(|node| node.name == name)
     }
 }
 
-/// What zellij says of a pane, and what the process table does.
-#[derive(Debug, PartialEq)]
-pub struct PaneFacts {
-    pub directory: Option<PathBuf>,
-    pub command: Option<String>,
+/// Finds the nodes with this name, at any depth.
+fn find_blocks<'a>(nodes: &'a [KdlNode<'a>], name: &str) -> impl Iterator<Item = KdlBlock<'a>> {
+    (0..nodes.len())
+        .filter(move |&index| nodes[index].name == name)
+        .map(|index| KdlBlock::starting_at(nodes, index))
+}
+
+/// A line such as `pane command="vim" focus=true {`.
+struct KdlNode<'a> {
+    depth: usize,
+    name: &'a str,
+    entries: Vec<KdlEntry<'a>>,
+}
+
+/// A property such as `focus=true`, or an argument, which has no key.
+struct KdlEntry<'a> {
+    key: Option<&'a str>,
+    value: String,
+}
+
+impl<'a> KdlNode<'a> {
+    fn parse(line: &'a str) -> Self {
+        let text = line.trim_start_matches(' ');
+        let indent = line.len() - text.len();
+        let (name, mut rest) = text.split_once(' ').unwrap_or((text, ""));
+        let mut entries = Vec::new();
+        while !rest.is_empty() {
+            let key = take_key(&mut rest);
+            let value = take_value(&mut rest);
+            entries.push(KdlEntry { key, value });
+            rest = rest.trim_start_matches(' ');
+        }
+        Self {
+            depth: indent / SPACES_PER_LEVEL,
+            name,
+            entries,
+        }
+    }
+
+    fn property(&self, key: &str) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.key == Some(key))?;
+        Some(&entry.value)
+    }
+
+    fn first_argument(&self) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.key.is_none())?;
+        Some(&entry.value)
+    }
+
+    fn has_focus(&self) -> bool {
+        self.property("focus").is_some()
+    }
+}
+
+/// Takes `key=` from the start of `rest`, if the next entry has a key.
+fn take_key<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    if rest.starts_with('"') {
+        return None;
+    }
+    let (key, after) = rest.split_once('=')?;
+    *rest = after;
+    if key.is_empty() { None } else { Some(key) }
+}
+
+/// Takes a quoted string or a bare word from the start of `rest`.
+fn take_value(rest: &mut &str) -> String {
+    let text = *rest;
+    if let Some((string, length)) = json::leading_string(text) {
+        *rest = &text[length..];
+        return string.exact().unwrap_or_default().into_owned();
+    }
+    let word = text.split(' ').next().unwrap_or_default();
+    *rest = &text[word.len()..];
+    word.to_owned()
 }
 
 #[cfg(test)]
@@ -165,23 +207,21 @@ mod tests {
 
     #[test]
     fn terminal_panes_are_read_and_templates_are_not() {
-        let pane = |directory: &str, command: Option<&str>, tab, is_in_front| {
-            (
-                PaneFacts {
-                    directory: Some(directory.into()),
-                    command: command.map(Into::into),
-                },
-                Place { tab, is_in_front },
-            )
+        let pane = |directory: &str, command: Option<&str>, tab_number, is_in_front| ZellijPane {
+            fingerprint: Fingerprint {
+                directory: Some(directory.into()),
+                command: command.map(Into::into),
+            },
+            details: TabPosition {
+                tab_number,
+                is_in_front,
+            },
         };
-        let claude = pane("/code/my shop", Some("claude --model a=b"), 1, true);
-        assert_eq!(
-            panes(LAYOUT),
-            [
-                claude,
-                pane("/else", None, 2, true),
-                pane("/code", None, 2, false)
-            ]
-        );
+        let expected = [
+            pane("/code/my shop", Some("claude --model a=b"), 1, true),
+            pane("/else", None, 2, true),
+            pane("/code", None, 2, false),
+        ];
+        assert_eq!(parse_panes(LAYOUT), expected);
     }
 }

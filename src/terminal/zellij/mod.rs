@@ -1,164 +1,181 @@
-//! zellij. It tells no pane's pid or tty, so a pane is known by its directory and command, if no other has both.
+//! Finds a pane in zellij.
+//!
+//! zellij tells neither a pane's pid nor its tty. So a pane is identified by its directory and its
+//! command, if no other pane has both.
 
+mod fingerprint;
 pub mod layout;
 
 use std::path::Path;
 
-use self::layout::PaneFacts;
-use super::command::Obstacle;
-use super::pane::{Ask, only};
-use super::{Command, Pane, Placement};
+use self::fingerprint::{Fingerprint, ZellijPane, choose_matching};
+use super::command::{ControlCommand, JumpError};
+use super::pane::{CommandRunner, Pane, exactly_one};
+use super::placement::Placement;
 use crate::input::json::{self, Json};
 use crate::os::{self, Pid, Program, Scanner, ancestors};
 
-pub fn pane(placement: &Placement, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    let socket = only(&placement.sockets).ok_or("its socket can't be found")?;
-    // A renamed session keeps the name that it was bound under, and a new one can take that.
-    let namesakes = programs_called("zellij");
-    if namesakes
-        .iter()
-        .filter(|program| program.words().any(|word| Path::new(word) == socket))
-        .count()
-        > 1
-    {
+pub fn find_pane(placement: &Placement, run: CommandRunner<'_>) -> Result<Pane, JumpError> {
+    let socket = exactly_one(&placement.sockets).ok_or("its socket can't be found")?;
+    // A renamed session still reports the socket that it was started with, and a new session may
+    // have taken that name.
+    if count_servers_started_with(socket) > 1 {
         return Err("another of its sessions was started under the same name".into());
     }
-    let own = PaneFacts {
+    let wanted = Fingerprint {
         directory: os::cwd(placement.root),
-        command: telling_command(placement),
+        command: distinctive_command(placement),
     };
-    find(
-        &actions(placement, socket).ok_or("its socket has an unknown form")?,
-        &own,
-        ask,
-    )
+    let action = action_command(placement, socket).ok_or("its socket has an unknown form")?;
+    find_by_fingerprint(&action, &wanted, run)
 }
 
-/// `zellij action` for the session at `socket`, which is `DIRECTORY/VERSION/SESSION`.
-fn actions(placement: &Placement, socket: &Path) -> Option<Command> {
-    let zellij = placement
-        .program("zellij")
-        .with_variable("ZELLIJ_SOCKET_DIR", socket.parent()?.parent()?);
-    Some(zellij.with([
-        &format!("--session={}", socket.file_name()?.to_str()?),
-        "action",
-    ]))
+fn count_servers_started_with(socket: &Path) -> usize {
+    let has_socket = |server: &Program| server.words().any(|word| Path::new(word) == socket);
+    let servers = find_programs_named("zellij");
+    servers.into_iter().filter(has_socket).count()
 }
 
-/// The command line of the pane's job, unless a pane in the same directory runs the same.
-/// zellij reports just one of a shell's jobs, so its own list may not show such twins.
-fn telling_command(placement: &Placement) -> Option<String> {
+/// Returns `zellij action` for the session at `socket`, which is `DIRECTORY/VERSION/SESSION`.
+fn action_command(placement: &Placement, socket: &Path) -> Option<ControlCommand> {
+    let directory = socket.parent()?.parent()?;
+    let session = socket.file_name()?.to_str()?;
+    let command = placement
+        .control_command("zellij")
+        .with_variable("ZELLIJ_SOCKET_DIR", directory)
+        .with_args([&format!("--session={session}"), "action"]);
+    Some(command)
+}
+
+/// Returns the command line of the pane's job, unless another pane in the same directory runs the
+/// same. zellij reports only one of a shell's jobs, so its own list may not show such a pane.
+fn distinctive_command(placement: &Placement) -> Option<String> {
     let job = os::program(placement.job.unwrap_or(placement.root), |_| true)?;
-    let root_of = |pid: Pid| {
-        Some(
-            ancestors::of(pid)
-                .windows(2)
-                .find(|pair| pair[1].pid == placement.server)?[0]
-                .pid,
-        )
-    };
-    let is_twin = |other: &Program| {
-        other.words().eq(job.words())
-            && root_of(other.pid).is_some_and(|root| {
-                root != placement.root && os::cwd(root) == os::cwd(placement.root)
-            })
-    };
-    let has_twin = programs_called(job.name()).iter().any(is_twin);
-    (!has_twin).then(|| job.words().collect::<Vec<_>>().join(" "))
+    for other in find_programs_named(job.name()) {
+        if other.words().eq(job.words()) && is_in_lookalike_pane(other.pid, placement) {
+            return None;
+        }
+    }
+    let words: Vec<_> = job.words().collect();
+    Some(words.join(" "))
 }
 
-fn programs_called(wanted: &str) -> Vec<Program> {
-    Scanner::default().find(|pid| os::program(pid, |name| name == wanted))
+/// Whether a process runs in another pane of the same server, and that pane has the same directory.
+fn is_in_lookalike_pane(pid: Pid, placement: &Placement) -> bool {
+    let Some(root) = find_pane_root(pid, placement.server) else {
+        return false;
+    };
+    root != placement.root && os::cwd(root) == os::cwd(placement.root)
 }
 
-fn find(action: &Command, own: &PaneFacts, ask: Ask<'_>) -> Result<Pane, Obstacle> {
-    // Its first line is a header. Without a client, zellij takes a command and does nothing.
-    if ask(&action.with(["list-clients"]))?.lines().count() < 2 {
+/// Finds the child of `server` that `pid` is, or descends from.
+fn find_pane_root(pid: Pid, server: Pid) -> Option<Pid> {
+    let lineage = ancestors::of(pid);
+    let child_and_parent = lineage.windows(2).find(|pair| pair[1].pid == server)?;
+    Some(child_and_parent[0].pid)
+}
+
+fn find_programs_named(wanted: &str) -> Vec<Program> {
+    let is_wanted = |name: &str| name == wanted;
+    Scanner::default().find(|pid| os::program(pid, is_wanted))
+}
+
+fn find_by_fingerprint(
+    action: &ControlCommand,
+    wanted: &Fingerprint,
+    run: CommandRunner<'_>,
+) -> Result<Pane, JumpError> {
+    // Without a client, zellij accepts a command and does nothing.
+    let clients = run(&action.with_args(["list-clients"]))?;
+    let first_after_header = clients.lines().nth(1);
+    if first_after_header.is_none() {
         return Err("no client is attached to it".into());
     }
-    match ask(&action.with(["list-panes", "--json"])) {
-        Ok(answer) => by_id(action, own, &answer),
-        Err(_) => by_tab(action, own, &ask(&action.with(["dump-layout"]))?),
+    // Before 0.44, zellij has no `list-panes`, and can be sent only to a tab.
+    if let Ok(pane_list) = run(&action.with_args(["list-panes", "--json"])) {
+        return find_in_pane_list(action, wanted, &pane_list);
     }
+    let layout = run(&action.with_args(["dump-layout"]))?;
+    find_in_layout(action, wanted, &layout)
 }
 
-/// Since 0.44.
-fn by_id(action: &Command, own: &PaneFacts, answer: &str) -> Result<Pane, Obstacle> {
-    let panes =
-        json::array(answer).map_err(|fault| format!("its list of panes is unreadable: {fault}"))?;
-    let terminals = panes
-        .into_iter()
-        .map(Json::object)
-        .filter(|pane| !pane.get("is_plugin").is_true());
-    let with_looks = terminals.map(|pane| {
-        let command = pane.get("pane_command").exact().map(Into::into);
-        (
-            PaneFacts {
-                directory: pane.get("pane_cwd").path(),
-                command,
-            },
-            pane,
-        )
-    });
-    let pane = choose(with_looks.collect(), own)?;
-    let id = pane.get("id").count().ok_or("its pane has no id")?;
-    let command = action.with(["focus-pane-id", &format!("terminal_{id}")]);
+fn find_in_pane_list(
+    action: &ControlCommand,
+    wanted: &Fingerprint,
+    pane_list: &str,
+) -> Result<Pane, JumpError> {
+    let entries = json::array(pane_list)
+        .map_err(|fault| format!("its list of panes is unreadable: {fault}"))?;
+    let mut panes = Vec::new();
+    for entry in entries.into_iter().map(Json::object) {
+        if entry.get("is_plugin").is_true() {
+            continue;
+        }
+        let fingerprint = Fingerprint {
+            directory: entry.get("pane_cwd").path(),
+            command: entry.get("pane_command").exact().map(Into::into),
+        };
+        panes.push(ZellijPane {
+            fingerprint,
+            details: entry,
+        });
+    }
+    let entry = choose_matching(panes, wanted)?;
+    let id = entry.get("id").count().ok_or("its pane has no id")?;
+    let command = action.with_args(["focus-pane-id", &format!("terminal_{id}")]);
     Ok(Pane {
-        title: pane.get("title").text(),
-        ..Pane::behind(command)
+        title: entry.get("title").text(),
+        ..Pane::focused_by(command)
     })
 }
 
-/// Before 0.44, only a tab can be asked for.
-fn by_tab(action: &Command, own: &PaneFacts, answer: &str) -> Result<Pane, Obstacle> {
-    let place = choose(layout::panes(answer), own)?;
-    if !place.is_in_front {
+fn find_in_layout(
+    action: &ControlCommand,
+    wanted: &Fingerprint,
+    layout: &str,
+) -> Result<Pane, JumpError> {
+    let position = choose_matching(layout::parse_panes(layout), wanted)?;
+    let tab = position.tab_number.to_string();
+    if !position.is_in_front {
         return Err(format!(
-            "it shares tab {}, and only zellij 0.44 or later can be told a pane",
-            place.tab
+            "it shares tab {tab} with other panes, and focusing a pane needs zellij 0.44 or later"
         ));
     }
-    Ok(Pane::behind(
-        action.with(["go-to-tab", &place.tab.to_string()]),
-    ))
-}
-
-fn choose<T>(mut panes: Vec<(PaneFacts, T)>, own: &PaneFacts) -> Result<T, Obstacle> {
-    panes.retain(|(looks, _)| looks.directory.is_none() || looks.directory == own.directory);
-    if panes.len() > 1 {
-        panes.retain(|(looks, _)| own.command.is_some() && looks.command == own.command);
-    }
-    let sure = only(panes).filter(|(looks, _)| looks.directory.is_some());
-    let (_, pane) = sure.ok_or("no single pane has its directory and command")?;
-    Ok(pane)
+    Ok(Pane::focused_by(action.with_args(["go-to-tab", &tab])))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
+    use crate::terminal::placement::TerminalProgram;
 
-    const PANES: &str = r#"[{"id": 1, "is_plugin": true}, {"id": 1, "pane_cwd": "/a", "pane_command": "claude"},
-        {"id": 2, "pane_cwd": "/a", "pane_command": "vim"}, {"id": 3, "pane_cwd": "/b", "pane_command": "claude"}]"#;
+    const PANES: &str = r#"[
+        {"id": 1, "is_plugin": true},
+        {"id": 1, "pane_cwd": "/a", "pane_command": "claude"},
+        {"id": 2, "pane_cwd": "/a", "pane_command": "vim"},
+        {"id": 3, "pane_cwd": "/b", "pane_command": "claude"}
+    ]"#;
 
-    fn way(directory: &str, command: Option<&str>) -> Result<String, Obstacle> {
-        let action = actions(
-            &Placement::example(Kind::Zellij, &[]),
-            Path::new("/run/zellij/0.44.1/-my s"),
-        )
-        .unwrap();
-        let own = PaneFacts {
+    fn jump_command(directory: &str, command: Option<&str>) -> Result<String, JumpError> {
+        let placement = Placement::example(TerminalProgram::Zellij, &[]);
+        let action = action_command(&placement, Path::new("/run/zellij/0.44.1/-my s")).unwrap();
+        let wanted = Fingerprint {
             directory: Some(directory.into()),
             command: command.map(Into::into),
         };
-        find(&action, &own, &mut |_| Ok(PANES.into())).map(|pane| pane.command.to_string())
+        let pane = find_by_fingerprint(&action, &wanted, &mut |_| Ok(PANES.into()))?;
+        Ok(pane.command.to_string())
     }
 
     #[test]
     fn a_pane_is_taken_only_if_no_other_looks_like_it() {
         let focus = "ZELLIJ_SOCKET_DIR=/run/zellij zellij '--session=-my s' action focus-pane-id";
-        assert_eq!(way("/a", Some("claude")), Ok(format!("{focus} terminal_1")));
-        assert_eq!(way("/b", None), Ok(format!("{focus} terminal_3")));
-        assert!(way("/a", None).is_err() && way("/c", Some("claude")).is_err());
+        assert_eq!(
+            jump_command("/a", Some("claude")),
+            Ok(format!("{focus} terminal_1"))
+        );
+        assert_eq!(jump_command("/b", None), Ok(format!("{focus} terminal_3")));
+        assert!(jump_command("/a", None).is_err());
+        assert!(jump_command("/c", Some("claude")).is_err());
     }
 }
