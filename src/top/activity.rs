@@ -6,83 +6,90 @@ use crate::base::vocabulary::Vocabulary;
 use crate::output::overview;
 use crate::session::{Activity, Health, Session};
 
-/// The one thing to know about a session in its present urgency.
-pub fn doing(session: &Session) -> Option<String> {
-    let now = session.activity.clone().unwrap_or_default();
-    let error = now.error.as_ref().map(ToString::to_string);
-    match Urgency::of(session) {
-        Urgency::Waiting if !is_out_of_sight(session) => overview::concern(session),
-        Urgency::Failed if !is_out_of_sight(session) => error,
-        _ if is_ailing(session) => Some(format!(
-            "{}: {}",
-            session.health.word(),
-            session.note.text().as_deref().unwrap_or("no reason known")
-        )),
+const LOW_CONTEXT_PERCENT: f64 = 15.0;
+const HIGH_QUOTA_PERCENT: f64 = 85.0;
+/// A shorter last sentence, such as "Anything else?", says too little by itself.
+const MIN_CLOSING_LENGTH: usize = 24;
+
+/// Returns the one thing to know about a session at its present urgency.
+pub fn describe(session: &Session) -> Option<String> {
+    let activity = session.activity.clone().unwrap_or_default();
+    let error = activity.error.as_ref().map(ToString::to_string);
+    match Urgency::from_session(session) {
+        Urgency::Waiting if !is_unreachable(session) => overview::concern(session),
+        Urgency::Failed if !is_unreachable(session) => error,
+        _ if is_status_doubtful(session) => Some(describe_health(session)),
         Urgency::Busy => error
-            .or_else(|| call(&now))
-            .or_else(|| now.instruction.clone()),
-        Urgency::Shell | Urgency::Idle => now
-            .last_reply
-            .as_deref()
-            .map(|reply| last_sentence(reply).to_owned()),
+            .or_else(|| describe_tool_call(&activity))
+            .or_else(|| activity.instruction.clone()),
+        Urgency::Shell | Urgency::Idle => {
+            let reply = activity.last_reply.as_deref()?;
+            Some(closing_sentences(reply).to_owned())
+        }
         _ => session.note.text(),
     }
 }
 
-/// A reply's closing question is at its end. A short last sentence, such as "Anything else?", says too little.
-fn last_sentence(reply: &str) -> &str {
-    const ENOUGH: usize = 24;
-    let mut starts = reply.rmatch_indices(['.', '?', '!']);
-    starts
-        .find_map(|(at, _)| {
-            reply[at + 1..]
-                .strip_prefix(' ')
-                .filter(|rest| rest.len() >= ENOUGH)
-        })
-        .unwrap_or(reply)
+fn describe_health(session: &Session) -> String {
+    let note = session.note.text();
+    let reason = note.as_deref().unwrap_or("no reason known");
+    format!("{}: {reason}", session.health.word())
 }
 
-/// Its status may no longer hold.
-pub fn is_ailing(session: &Session) -> bool {
-    matches!(session.health, Health::Stale | Health::Degraded) || is_out_of_sight(session)
+/// Returns the last sentence or sentences of a reply, where its closing question stands.
+fn closing_sentences(reply: &str) -> &str {
+    for (index, punctuation) in reply.rmatch_indices(['.', '?', '!']) {
+        if let Some(rest) = reply[index + punctuation.len()..].strip_prefix(' ')
+            && rest.len() >= MIN_CLOSING_LENGTH
+        {
+            return rest;
+        }
+    }
+    reply
 }
 
-/// Such as one on a host that has stopped answering.
-fn is_out_of_sight(session: &Session) -> bool {
+/// Whether the session's status may be out of date.
+pub fn is_status_doubtful(session: &Session) -> bool {
+    matches!(session.health, Health::Stale | Health::Degraded) || is_unreachable(session)
+}
+
+/// Whether the session can't be checked, as when its host has stopped answering.
+fn is_unreachable(session: &Session) -> bool {
     session.health == Health::Unknown && !session.note.0.is_empty()
 }
 
-/// The tool that runs, with its command if it has one.
-pub fn call(activity: &Activity) -> Option<String> {
+/// Returns the tool that is running, with its command if it has one.
+pub fn describe_tool_call(activity: &Activity) -> Option<String> {
     match (&activity.tool, &activity.command) {
         (Some(tool), Some(command)) => Some(format!("{tool}: {command}")),
-        (tool, command) => tool.clone().or_else(|| command.clone()),
+        (Some(text), None) | (None, Some(text)) => Some(text.clone()),
+        (None, None) => None,
     }
 }
 
-/// Says so if the session is close to the end of its context or of its quota.
-pub fn limit(session: &Session) -> Option<String> {
+/// Returns a warning if the session is close to the end of its context or of its quota.
+pub fn describe_near_limits(session: &Session) -> Option<String> {
     let activity = session.activity.as_ref()?;
-    let context = activity
-        .context_left
-        .filter(|left| *left <= 15.0)
-        .map(|left| format!("{left:.0}% of its context is left"));
-    let quota = activity
-        .quota_used
-        .filter(|used| *used >= 85.0)
-        .map(|used| {
-            let wait = activity
-                .quota_resets_at
-                .zip(session.observed_at)
-                .map(|(resets, now)| resets.duration_since(now).as_secs());
-            format!(
-                "{used:.0}% of its quota is used{}",
-                wait.map(|wait| format!(", for another {}", time::brief(wait)))
-                    .unwrap_or_default()
-            )
-        });
-    [context, quota]
-        .into_iter()
-        .flatten()
-        .reduce(|context, quota| format!("{context}; {quota}"))
+    let mut warnings = Vec::new();
+    if let Some(left) = activity.context_left
+        && left <= LOW_CONTEXT_PERCENT
+    {
+        warnings.push(format!("{left:.0}% of its context is left"));
+    }
+    if let Some(used) = activity.quota_used
+        && used >= HIGH_QUOTA_PERCENT
+    {
+        let mut warning = format!("{used:.0}% of its quota is used");
+        if let Some(resets_at) = activity.quota_resets_at
+            && let Some(now) = session.observed_at
+        {
+            let wait = time::brief(resets_at.duration_since(now).as_secs());
+            warning.push_str(&format!(", for another {wait}"));
+        }
+        warnings.push(warning);
+    }
+    if warnings.is_empty() {
+        return None;
+    }
+    Some(warnings.join("; "))
 }

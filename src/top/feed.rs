@@ -1,4 +1,6 @@
-//! Brings looks, keys and signals into one queue, each from a thread of its own.
+//! Brings listings, keys and signals into one queue, each from a thread of its own.
+//!
+//! The threads end with the process, or once nobody listens to the queue.
 
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::Duration;
@@ -6,95 +8,109 @@ use std::{io, thread};
 
 use ratatui_crossterm::crossterm::event::{self, KeyEvent};
 
-use super::state::Snapshot;
-use super::update::Effect;
+use super::state::ViewListing;
+use super::update::SideEffect;
 use crate::collect::Collector;
 use crate::os;
 use crate::os::signals::{self, Request};
 use crate::session::Query;
 
-pub enum Event {
-    Listing(Snapshot),
+pub enum FeedEvent {
+    Listing(ViewListing),
     Key(KeyEvent),
-    Effect(Effect),
+    Effect(SideEffect),
 }
 
+const QUIT: FeedEvent = FeedEvent::Effect(SideEffect::Quit);
+
 pub struct Feed {
-    events: Receiver<Event>,
-    /// Lets the keyboard be read once more. Until then it may belong to another program, as after a jump.
-    permits: Sender<()>,
-    is_reading: bool,
+    events: Receiver<FeedEvent>,
+    /// Each message lets the keyboard thread read one more key. Until then the keyboard may belong
+    /// to another program, such as the tmux client that a jump has started.
+    key_permits: Sender<()>,
+    /// Whether the keyboard thread has a permit that it has not used yet.
+    has_unused_permit: bool,
 }
 
 impl Feed {
     pub fn start(collector: Collector, query: Query) -> io::Result<Self> {
-        // Nothing piles up while the screen is away.
+        // The queue has no buffer, so that nothing piles up while another program has the terminal.
         let (sender, events) = mpsc::sync_channel(0);
-        let (permits, permitted) = mpsc::channel();
+        let (key_permits, permit_receiver) = mpsc::channel();
         let requests = signals::requests()?;
-        spawn(&sender, move |sender| follow(collector, &query, sender))?;
-        spawn(&sender, move |sender| read_keys(&permitted, sender))?;
         spawn(&sender, move |sender| {
-            requests
-                .map(answer)
-                .try_for_each(|event| sender.send(event).ok())
+            send_listings(collector, &query, sender)
         })?;
+        spawn(&sender, move |sender| send_keys(&permit_receiver, sender))?;
+        spawn(&sender, move |sender| send_signals(requests, sender))?;
         Ok(Self {
             events,
-            permits,
-            is_reading: false,
+            key_permits,
+            has_unused_permit: false,
         })
     }
 
-    pub fn next(&mut self) -> Event {
-        if !self.is_reading {
-            let _ = self.permits.send(());
+    /// Waits for the next event.
+    pub fn next(&mut self) -> FeedEvent {
+        if !self.has_unused_permit {
+            let _ = self.key_permits.send(());
         }
-        let event = self.events.recv().unwrap_or(Event::Effect(Effect::Quit));
-        self.is_reading = !matches!(event, Event::Key(_));
+        let event = self.events.recv().unwrap_or(QUIT);
+        self.has_unused_permit = !matches!(event, FeedEvent::Key(_));
         event
     }
 }
 
-/// The threads end with the process, or once nobody listens.
+/// Runs `work` in a new thread, with a sender of its own.
 fn spawn(
-    sender: &SyncSender<Event>,
-    work: impl FnOnce(&SyncSender<Event>) -> Option<()> + Send + 'static,
+    sender: &SyncSender<FeedEvent>,
+    work: impl FnOnce(&SyncSender<FeedEvent>) + Send + 'static,
 ) -> io::Result<()> {
     let sender = sender.clone();
-    thread::Builder::new()
-        .spawn(move || work(&sender))
-        .map(drop)
+    thread::Builder::new().spawn(move || work(&sender))?;
+    Ok(())
 }
 
-fn follow(mut collector: Collector, query: &Query, sender: &SyncSender<Event>) -> Option<()> {
-    // A hang-up sends no signal to a process outside the terminal's session.
+fn send_listings(mut collector: Collector, query: &Query, sender: &SyncSender<FeedEvent>) {
+    // A hang-up sends no signal to a process outside the terminal's session, so it is polled for.
     while !os::is_reader_gone() {
         collector.pause(Duration::MAX);
-        sender
-            .send(Event::Listing(collector.list(query).into()))
-            .ok()?;
-    }
-    sender.send(Event::Effect(Effect::Quit)).ok()
-}
-
-fn read_keys(permitted: &Receiver<()>, sender: &SyncSender<Event>) -> Option<()> {
-    permitted.recv().ok()?;
-    while let Ok(input) = event::read() {
-        if let Some(key) = input.as_key_press_event() {
-            sender.send(Event::Key(key)).ok()?;
-            permitted.recv().ok()?;
-        } else if input.is_resize() {
-            sender.send(Event::Effect(Effect::Repaint)).ok()?;
+        let listing = collector.list(query).into();
+        if sender.send(FeedEvent::Listing(listing)).is_err() {
+            return;
         }
     }
-    sender.send(Event::Effect(Effect::Quit)).ok()
+    let _ = sender.send(QUIT);
 }
 
-fn answer(request: Request) -> Event {
-    Event::Effect(match request {
-        Request::Quit => Effect::Quit,
-        Request::Suspend => Effect::Suspend,
-        Request::Resume => Effect::Resume,
-    })
+fn send_keys(permits: &Receiver<()>, sender: &SyncSender<FeedEvent>) {
+    if permits.recv().is_err() {
+        return;
+    }
+    while let Ok(input) = event::read() {
+        if let Some(key) = input.as_key_press_event() {
+            if sender.send(FeedEvent::Key(key)).is_err() || permits.recv().is_err() {
+                return;
+            }
+        } else if input.is_resize() {
+            let repaint = FeedEvent::Effect(SideEffect::Repaint);
+            if sender.send(repaint).is_err() {
+                return;
+            }
+        }
+    }
+    let _ = sender.send(QUIT);
+}
+
+fn send_signals(requests: impl Iterator<Item = Request>, sender: &SyncSender<FeedEvent>) {
+    for request in requests {
+        let effect = match request {
+            Request::Quit => SideEffect::Quit,
+            Request::Suspend => SideEffect::Suspend,
+            Request::Resume => SideEffect::Resume,
+        };
+        if sender.send(FeedEvent::Effect(effect)).is_err() {
+            return;
+        }
+    }
 }

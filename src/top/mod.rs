@@ -1,4 +1,6 @@
-//! `top`. Events come in from `feed`, `update` applies them to the state, and `draw` makes a frame of that.
+//! The live view, `squadrant top`.
+//!
+//! Events come in from `feed`, `update` applies them to the state, and `draw` makes a frame of it.
 
 mod activity;
 mod draw;
@@ -16,10 +18,10 @@ pub use settings::Settings;
 
 use std::io;
 
-use feed::{Event, Feed};
-use screen::Screen;
-use state::State;
-use update::Effect;
+use feed::{Feed, FeedEvent};
+use screen::FullScreen;
+use state::ViewState;
+use update::SideEffect;
 
 use crate::base::error::{self, Error};
 use crate::collect::{Collector, Listing};
@@ -29,12 +31,12 @@ use crate::session::column::Column;
 use crate::session::{Query, Session};
 use crate::terminal::{self, Finder};
 
-/// Every column that it reads.
+/// Returns every column that the view reads.
 pub fn columns(settings: &Settings) -> Vec<&'static Column<Session>> {
-    [draw::COLUMNS, &settings.columns()].concat()
+    [draw::DETAIL_COLUMNS, &settings.table_inputs()].concat()
 }
 
-/// Shows the `first` listing and those that follow it, until the user leaves.
+/// Shows the `first` listing and those that follow it, until the user quits.
 pub fn run(
     context: &Context,
     settings: Settings,
@@ -42,78 +44,92 @@ pub fn run(
     query: Query,
     first: Listing,
 ) -> Result<(), Error> {
-    let state = State::new(settings, first.into());
-    let outcome = Feed::start(collector, query).and_then(|feed| interact(context, state, feed));
-    // The collector is in a thread that nobody waits for, so it is never dropped.
+    let state = ViewState::new(settings, first.into());
+    let result = Feed::start(collector, query).and_then(|feed| event_loop(context, state, feed));
+    // The collector is in a thread that nobody waits for, so it never gets to end its children.
     os::child_guard::end_all();
-    match outcome {
-        // A hang-up is one of the ways out.
-        Err(error) if !os::is_reader_gone() => Err(broken_terminal(error)),
-        _ => Ok(()),
+    match result {
+        Ok(()) => Ok(()),
+        // Closing the terminal is a normal way to quit.
+        Err(_) if os::is_reader_gone() => Ok(()),
+        Err(error) => Err(terminal_error(error)),
     }
 }
 
-fn interact(context: &Context, mut state: State, mut feed: Feed) -> io::Result<()> {
-    let mut screen = Screen::open()?;
+fn event_loop(context: &Context, mut state: ViewState, mut feed: Feed) -> io::Result<()> {
+    let mut screen = FullScreen::open()?;
     loop {
-        let area = Screen::area();
-        state.width = area.width.into();
-        state.set_page(draw::page(area));
+        let area = FullScreen::area();
+        state.resize(area.width.into(), draw::page_size(area));
         screen.show(draw::frame(&state, area))?;
+
         let effect = match feed.next() {
-            Event::Listing(snapshot) => update::listing(&mut state, snapshot),
-            Event::Key(key) => update::key(&mut state, key),
-            Event::Effect(effect) => Some(effect),
+            FeedEvent::Listing(listing) => update::apply_listing(&mut state, listing),
+            FeedEvent::Key(key) => update::apply_key(&mut state, key),
+            FeedEvent::Effect(effect) => Some(effect),
+        };
+        let Some(effect) = effect else {
+            continue;
         };
         match effect {
-            Some(Effect::Jump) => match jump(context, &state, &mut screen) {
+            SideEffect::Jump => match jump_to_selected(context, &state, &mut screen) {
                 Ok(()) if state.settings.quits_on_jump => return Ok(()),
                 Ok(()) => {}
-                Err(error) => state.failure = Some(error.to_string()),
+                Err(error) => state.jump_error = Some(error.to_string()),
             },
-            Some(Effect::Ring) if state.settings.rings_bell => screen.ring()?,
-            Some(Effect::Repaint) => screen.forget(),
-            Some(Effect::Resume) => screen.take()?,
-            Some(Effect::Suspend) => screen.lend(signals::suspend_job)?,
-            Some(Effect::Quit) => return Ok(()),
-            Some(Effect::Ring) | None => {}
+            SideEffect::RingBell => {
+                if state.settings.rings_bell {
+                    screen.ring_bell()?;
+                }
+            }
+            SideEffect::Repaint => screen.invalidate(),
+            SideEffect::Suspend => screen.leave_during(signals::suspend_job)?,
+            SideEffect::Resume => screen.enter()?,
+            SideEffect::Quit => return Ok(()),
         }
     }
 }
 
-fn jump(context: &Context, state: &State, screen: &mut Screen) -> Result<(), Error> {
-    let session = state
-        .chosen()
-        .ok_or_else(|| Error::failure("there is no session to jump to"))?;
+fn jump_to_selected(
+    context: &Context,
+    state: &ViewState,
+    screen: &mut FullScreen,
+) -> Result<(), Error> {
+    let Some(session) = state.selected() else {
+        return Err(Error::failure("there is no session to jump to"));
+    };
     if let Some(host) = session.other_host() {
-        let whereabouts = session
-            .tmux
-            .as_ref()
-            .map(|pane| format!(", in tmux's {pane}"));
-        let whereabouts = whereabouts
-            .or_else(|| Some(format!(", on {}", session.tty.as_ref()?)))
-            .unwrap_or_default();
-        return Err(Error::failure(format!(
-            "'{}' is on {host}{whereabouts}",
-            session.label()
-        )));
+        return Err(Error::failure(describe_remote_location(session, host)));
     }
-    let everyone = state.snapshot.sessions.iter().chain(&state.snapshot.others);
-    let everyone = everyone
+    let local_sessions = state
+        .listing
+        .including_filtered()
         .filter(|other| other.other_host().is_none())
         .collect();
-    let pane = Finder::new(context, everyone, true).pane(session)?;
-    let go = || terminal::go(session, &pane);
+    let has_terminal = true;
+    let pane = Finder::new(context, local_sessions, has_terminal).pane(session)?;
     if pane.attaches {
-        screen.lend(go).map_err(broken_terminal)?
+        screen
+            .leave_during(|| terminal::go(session, &pane))
+            .map_err(terminal_error)?
     } else {
-        go()
+        terminal::go(session, &pane)
     }
 }
 
-fn broken_terminal(error: io::Error) -> Error {
-    Error::failure(format!(
-        "can't use the terminal: {}",
-        error::describe(&error)
-    ))
+/// Tells the user where to find a session on another host, which a jump can't reach.
+fn describe_remote_location(session: &Session, host: &str) -> String {
+    let label = session.label();
+    if let Some(pane) = &session.tmux {
+        format!("'{label}' is on {host}, in tmux's {pane}")
+    } else if let Some(tty) = &session.tty {
+        format!("'{label}' is on {host}, on {tty}")
+    } else {
+        format!("'{label}' is on {host}")
+    }
+}
+
+fn terminal_error(error: io::Error) -> Error {
+    let cause = error::describe(&error);
+    Error::failure(format!("can't use the terminal: {cause}"))
 }

@@ -1,4 +1,4 @@
-//! Owns the terminal: takes it over, sends it what has changed, and gives it back.
+//! Takes the terminal over, sends it the cells that have changed, and restores it.
 
 use std::io::{self, Write};
 
@@ -12,33 +12,40 @@ use ratatui_crossterm::crossterm::terminal::{
 };
 use ratatui_crossterm::crossterm::{cursor, execute, queue, style};
 
-/// No display is larger, and a frame's memory follows its size.
+/// The most cells in either direction. No display is larger, and a frame's memory grows with it.
 const MAX_SIDE: u16 = 1000;
+/// The size of a terminal that doesn't report one.
+const DEFAULT_AREA: Rect = Rect::new(0, 0, 80, 24);
+const BELL: &[u8] = b"\x07";
 
-/// ratatui's own `Terminal` writes on every frame, and panics when it is dropped after a hang-up.
-pub struct Screen {
-    /// What the terminal shows, if that is known.
+/// The terminal in raw mode, on its alternate screen. The terminal is restored when this is
+/// dropped.
+///
+/// ratatui's own `Terminal` is not used, because it writes on every frame, and panics when it is
+/// dropped after a hang-up.
+pub struct FullScreen {
+    /// The frame that the terminal shows, if that is known.
     shown: Option<Buffer>,
 }
 
-impl Screen {
+impl FullScreen {
     pub fn open() -> io::Result<Self> {
-        // The frame has colours only if they are wanted, whatever NO_COLOR says.
+        // A frame has colours only if they are wanted, so crossterm must not apply NO_COLOR itself.
         style::force_color_output(true);
-        // A release build aborts on a panic, and drops nothing.
-        let report = std::panic::take_hook();
+        // A release build aborts on a panic and drops nothing, so the hook restores the terminal.
+        let previous_hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            give_back();
-            report(panic);
+            restore_terminal();
+            previous_hook(panic);
         }));
         let mut screen = Self { shown: None };
-        screen.take()?;
+        screen.enter()?;
         Ok(screen)
     }
 
     /// Takes the terminal over, whatever state it was left in.
-    pub fn take(&mut self) -> io::Result<()> {
-        self.forget();
+    pub fn enter(&mut self) -> io::Result<()> {
+        self.invalidate();
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
         // Without wrapping, a character that is wider than expected can't push the rows down.
@@ -50,63 +57,65 @@ impl Screen {
         )
     }
 
-    /// Gives the terminal back for as long as `other` runs.
-    pub fn lend<T>(&mut self, other: impl FnOnce() -> T) -> io::Result<T> {
-        give_back();
-        let result = other();
-        self.take().map(|()| result)
+    /// Restores the terminal for as long as `work` runs.
+    pub fn leave_during<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+        restore_terminal();
+        let result = work();
+        self.enter()?;
+        Ok(result)
     }
 
     pub fn area() -> Rect {
-        let (width, height) =
-            terminal_size::terminal_size().map_or((80, 24), |(width, height)| (width.0, height.0));
-        Rect::new(0, 0, width.min(MAX_SIDE), height.min(MAX_SIDE))
+        match terminal_size::terminal_size() {
+            Some((width, height)) => Rect::new(0, 0, width.0.min(MAX_SIDE), height.0.min(MAX_SIDE)),
+            None => DEFAULT_AREA,
+        }
     }
 
-    /// Makes the next frame a whole one.
-    pub fn forget(&mut self) {
+    /// Forgets what the terminal shows, so that the next frame is sent whole.
+    pub fn invalidate(&mut self) {
         self.shown = None;
     }
 
-    /// Sends the cells that differ, in one write, or nothing.
+    /// Sends the cells that have changed, in one write. Nothing is written if none have.
     pub fn show(&mut self, frame: Buffer) -> io::Result<()> {
         if self.shown.as_ref() == Some(&frame) {
             return Ok(());
         }
         let mut bytes = Vec::new();
         queue!(bytes, BeginSynchronizedUpdate)?;
-        let before = match self.shown.take() {
-            Some(before) if before.area == frame.area => before,
+        let previous = match self.shown.take() {
+            Some(previous) if previous.area == frame.area => previous,
             _ => {
                 queue!(bytes, Clear(ClearType::All))?;
                 Buffer::empty(frame.area)
             }
         };
-        CrosstermBackend::new(&mut bytes).draw(before.diff(&frame).into_iter())?;
+        CrosstermBackend::new(&mut bytes).draw(previous.diff(&frame).into_iter())?;
         queue!(bytes, EndSynchronizedUpdate)?;
         self.shown = Some(frame);
-        send(&bytes)
+        write_and_flush(&bytes)
     }
 
-    pub fn ring(&self) -> io::Result<()> {
-        send(b"\x07")
+    pub fn ring_bell(&self) -> io::Result<()> {
+        write_and_flush(BELL)
     }
 }
 
-impl Drop for Screen {
+impl Drop for FullScreen {
     fn drop(&mut self) {
-        give_back();
+        restore_terminal();
     }
 }
 
-fn send(bytes: &[u8]) -> io::Result<()> {
+fn write_and_flush(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout();
     stdout.write_all(bytes)?;
     stdout.flush()
 }
 
-/// After a hang-up there is nothing left to restore, so errors don't matter.
-fn give_back() {
+fn restore_terminal() {
+    // After a hang-up there is nothing left to restore, so errors don't matter.
     let _ = execute!(
         io::stdout(),
         cursor::Show,

@@ -1,15 +1,32 @@
-//! What the command line has settled.
+//! The settings that the command line gives to the view.
 
 use std::path::PathBuf;
 
-use super::table_column::{self, Field};
+use super::table_column::{self, TableColumn};
 use crate::session::column::{self, Column, Fit};
 use crate::session::{Order, Selection, Session};
 
+/// The columns that the table reads whichever columns it shows, to sort, filter and describe rows.
+static ALWAYS_READ: &[&Column<Session>] = &[
+    column::PROJECT,
+    column::REPO,
+    column::WORKTREE,
+    column::HEALTH,
+    column::STATUS_AGE,
+];
+/// The columns that `s` sorts by, unless `-o` replaces the default columns.
+static DEFAULT_SORT_COLUMNS: &[&Column<Session>] = &[
+    column::NAME,
+    column::PROJECT,
+    column::AGENT,
+    column::STATUS_AGE,
+    column::MEMORY,
+];
+
 #[derive(Default)]
 pub struct Settings {
-    pub fields: Vec<Field>,
-    /// The orders that `s` goes through. The empty one is by need.
+    pub table_columns: Vec<TableColumn>,
+    /// The orders that `s` cycles through. An order without columns sorts by urgency.
     pub orders: Vec<Order<Session>>,
     pub rings_bell: bool,
     pub quits_on_jump: bool,
@@ -22,57 +39,37 @@ pub struct Settings {
 impl Settings {
     pub fn new(selection: &Selection<Session>) -> Self {
         Self {
-            fields: table_column::choose(selection),
-            orders: orders(selection),
+            table_columns: table_column::from_selection(selection),
+            orders: sort_orders(selection),
             ..Self::default()
         }
     }
 
-    /// The columns that are shown, searched or sorted by, beside those of the details.
-    pub fn columns(&self) -> Vec<&'static Column<Session>> {
-        let mut columns = vec![
-            column::PROJECT,
-            column::REPO,
-            column::WORKTREE,
-            column::HEALTH,
-            column::STATUS_AGE,
-        ];
-        columns.extend(self.fields.iter().filter_map(|field| field.column));
-        columns.extend(
-            self.orders
-                .iter()
-                .flat_map(|order| &order.0)
-                .map(|(column, _)| *column),
-        );
+    /// Returns the columns that the table shows, searches or sorts by.
+    pub fn table_inputs(&self) -> Vec<&'static Column<Session>> {
+        let mut columns = ALWAYS_READ.to_vec();
+        columns.extend(self.table_columns.iter().filter_map(TableColumn::source));
+        for order in &self.orders {
+            columns.extend(order.0.iter().map(|(column, _)| *column));
+        }
         columns
     }
 }
 
-/// What `s` goes through: `--sort`, then by need, then the main columns or those that were named.
-fn orders(selection: &Selection<Session>) -> Vec<Order<Session>> {
-    let mut orders = vec![Order::default()];
+/// Returns the order of `--sort`, then the order by urgency, then an order for each column.
+fn sort_orders(selection: &Selection<Session>) -> Vec<Order<Session>> {
+    let mut orders = Vec::new();
     if !selection.order.0.is_empty() {
-        orders.insert(0, selection.order.clone());
+        orders.push(selection.order.clone());
     }
+    orders.push(Order::default());
     let columns = match &selection.added {
-        Some(added) => [
-            vec![
-                column::NAME,
-                column::PROJECT,
-                column::AGENT,
-                column::STATUS_AGE,
-                column::MEMORY,
-            ],
-            added.clone(),
-        ]
-        .concat(),
+        Some(added) => [DEFAULT_SORT_COLUMNS, added].concat(),
         None => selection.columns.clone(),
     };
-    // Numbers go largest first.
-    orders.extend(
-        columns
-            .into_iter()
-            .map(|column| Order(vec![(column, matches!(column.heading.fit, Fit::Number))])),
-    );
+    for column in columns {
+        let is_descending = column.heading.fit == Fit::Number;
+        orders.push(Order(vec![(column, is_descending)]));
+    }
     orders
 }

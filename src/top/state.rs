@@ -1,4 +1,4 @@
-//! All that the screen is drawn from.
+//! The state that the screen is drawn from.
 
 use super::activity;
 use super::settings::Settings;
@@ -8,169 +8,201 @@ use crate::output::overview;
 use crate::output::width;
 use crate::session::{Key, Order, Session};
 
+/// The blank cells beside a line of running text: two on its left, and one on its right.
+pub const TEXT_MARGINS: usize = 3;
+const MIN_REPLY_WIDTH: usize = 10;
+
+/// What the screen shows, which decides what the keys do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub enum ViewMode {
     #[default]
     Browsing,
+    /// The user is typing a filter.
     Filtering,
     Help,
-    /// The chosen session's last reply, from this line on.
-    Reading(usize),
+    /// The selected session's last reply is shown in full.
+    Reading {
+        first_line: usize,
+    },
 }
 
-/// What one listing has found.
+/// The parts of a listing that the view keeps.
 #[derive(Default)]
-pub struct Snapshot {
+pub struct ViewListing {
     pub sessions: Vec<Session>,
-    /// Those that the flags leave out. A jump has to know of them too.
-    pub others: Vec<Session>,
+    /// The sessions that the command line's flags leave out. A jump has to know of them too.
+    pub filtered: Vec<Session>,
     pub warnings: Vec<String>,
 }
 
-impl From<Listing> for Snapshot {
+impl ViewListing {
+    pub fn including_filtered(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().chain(&self.filtered)
+    }
+}
+
+impl From<Listing> for ViewListing {
     fn from(listing: Listing) -> Self {
         let warnings = listing.warnings.iter().map(ToString::to_string).collect();
         Self {
             sessions: listing.sessions,
-            others: listing.filtered,
+            filtered: listing.filtered,
             warnings,
         }
     }
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ViewState {
     pub settings: Settings,
-    pub snapshot: Snapshot,
-    /// Why the last jump failed, until the next key.
-    pub failure: Option<String>,
-    pub mode: Mode,
+    pub listing: ViewListing,
+    /// Why the last jump failed. The message is shown until the next key.
+    pub jump_error: Option<String>,
+    pub mode: ViewMode,
+    /// The words that the user typed after `/`.
     pub filter: String,
-    /// An index into the settings' orders.
-    pub order: usize,
+    /// An index into `settings.orders`.
+    pub order_index: usize,
     pub is_reversed: bool,
-    /// The screen's.
-    pub width: usize,
-    /// The indexes of the sessions that pass the filter.
+    screen_width: usize,
+    /// The indices of the sessions that match the filter.
     rows: Vec<usize>,
-    /// The chosen row, and its session.
-    cursor: usize,
-    choice: Option<Key>,
-    /// The first row in view, and how many fit.
-    scroll: usize,
-    page: usize,
+    selected_row: usize,
+    /// The session that the selection follows when the rows change.
+    selected_key: Option<Key>,
+    first_visible_row: usize,
+    /// How many rows fit on the screen.
+    page_size: usize,
 }
 
-impl State {
-    pub fn new(settings: Settings, snapshot: Snapshot) -> Self {
+impl ViewState {
+    pub fn new(settings: Settings, listing: ViewListing) -> Self {
         let mut state = Self {
             settings,
-            snapshot,
+            listing,
             ..Self::default()
         };
-        state.arrange();
+        state.rebuild_rows();
         state
     }
 
-    pub fn all(&self) -> &[Session] {
-        &self.snapshot.sessions
+    /// Returns the listed sessions, whether or not they match the typed filter.
+    pub fn sessions(&self) -> &[Session] {
+        &self.listing.sessions
     }
 
+    /// Returns the sessions that match the typed filter.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &Session> {
-        self.rows.iter().map(|index| &self.all()[*index])
+        self.rows.iter().map(|index| &self.sessions()[*index])
     }
 
     pub fn current_order(&self) -> Order<Session> {
-        self.settings
-            .orders
-            .get(self.order)
-            .cloned()
-            .unwrap_or_default()
+        let order = self.settings.orders.get(self.order_index);
+        order.cloned().unwrap_or_default()
     }
 
-    pub fn chosen(&self) -> Option<&Session> {
-        self.rows.get(self.cursor).map(|index| &self.all()[*index])
+    pub fn selected(&self) -> Option<&Session> {
+        let index = self.rows.get(self.selected_row)?;
+        Some(&self.sessions()[*index])
     }
 
-    /// The lines of the chosen session's last reply. Another host sends only its end.
-    pub fn reply(&self) -> Vec<String> {
-        let activity = self.chosen().and_then(|session| session.activity.as_ref());
-        let reply = activity.and_then(|activity| {
-            activity
-                .whole_reply
-                .as_ref()
-                .or(activity.last_reply.as_ref())
-        });
+    /// Returns the selected session's last reply, wrapped to the screen.
+    pub fn reply_lines(&self) -> Vec<String> {
+        let reply = self.selected().and_then(last_reply);
+        let text_width = self.screen_width.saturating_sub(TEXT_MARGINS);
         width::wrap_lines(
-            reply.map_or("It has not replied yet.", String::as_str),
-            self.width.saturating_sub(3).max(10),
+            reply.unwrap_or("It has not replied yet."),
+            text_width.max(MIN_REPLY_WIDTH),
         )
     }
 
-    pub fn cursor(&self) -> usize {
-        self.cursor
+    pub fn selected_row(&self) -> usize {
+        self.selected_row
     }
 
-    pub fn scroll(&self) -> usize {
-        self.scroll
+    pub fn first_visible_row(&self) -> usize {
+        self.first_visible_row
     }
 
-    pub fn page(&self) -> usize {
-        self.page
+    pub fn page_size(&self) -> usize {
+        self.page_size
     }
 
-    /// Sorts and filters anew. The choice stays on its session, or if that has gone, on its row.
-    pub fn arrange(&mut self) {
+    /// Sorts and filters the sessions again. The selection stays on its session, or on its row if
+    /// the session has gone.
+    pub fn rebuild_rows(&mut self) {
         let order = self.current_order();
-        let sessions = &mut self.snapshot.sessions;
-        sessions.sort_by(|a, b| order.compare(a, b).then_with(|| urgency::by_need(a, b)));
+        let sessions = &mut self.listing.sessions;
+        sessions.sort_by(|a, b| order.compare(a, b).then_with(|| urgency::compare(a, b)));
         if self.is_reversed {
             sessions.reverse();
         }
         let filter = self.filter.to_lowercase();
         self.rows = (0..sessions.len())
-            .filter(|index| passes(&sessions[*index], &filter))
+            .filter(|index| matches_filter(&sessions[*index], &filter))
             .collect();
-        let kept = self
+        let new_row = self
             .rows()
-            .position(|session| Some(session.key) == self.choice);
-        self.choose(kept.unwrap_or(self.cursor));
+            .position(|session| Some(session.key) == self.selected_key);
+        self.select_row(new_row.unwrap_or(self.selected_row));
     }
 
-    /// Chooses that row, or the last.
-    pub fn choose(&mut self, row: usize) {
-        self.cursor = row.min(self.rows.len().saturating_sub(1));
-        self.choice = self.chosen().map(|session| session.key).or(self.choice);
-        self.set_page(self.page);
+    /// Selects a row, or the last one if `row` is beyond it.
+    pub fn select_row(&mut self, row: usize) {
+        self.selected_row = row.min(self.rows.len().saturating_sub(1));
+        // While no row matches, the key is kept, so that the selection returns with its session.
+        if let Some(session) = self.selected() {
+            self.selected_key = Some(session.key);
+        }
+        self.scroll_to_selection();
     }
 
-    /// Scrolls no further than it takes to have the choice among `page` rows in view.
-    pub fn set_page(&mut self, page: usize) {
-        self.page = page.max(1);
-        let last_start = self.rows.len().saturating_sub(self.page);
-        self.scroll = self
-            .scroll
-            .min(last_start)
-            .clamp((self.cursor + 1).saturating_sub(self.page), self.cursor);
+    pub fn resize(&mut self, screen_width: usize, page_size: usize) {
+        self.screen_width = screen_width;
+        self.page_size = page_size;
+        self.scroll_to_selection();
+    }
+
+    /// Scrolls just far enough to have the selected row in view, and no empty rows at the end.
+    fn scroll_to_selection(&mut self) {
+        // Even a screen that has no room for a row is scrolled as if it had one.
+        self.page_size = self.page_size.max(1);
+        let start_of_last_page = self.rows.len().saturating_sub(self.page_size);
+        let selection_at_bottom = (self.selected_row + 1).saturating_sub(self.page_size);
+        let selection_at_top = self.selected_row;
+        self.first_visible_row = self
+            .first_visible_row
+            .min(start_of_last_page)
+            .clamp(selection_at_bottom, selection_at_top);
     }
 }
 
-/// Whether each word of the filter is somewhere in what tells the session from others.
-fn passes(session: &Session, filter: &str) -> bool {
+/// Returns the whole reply if it is known. Another host sends only the end of a reply.
+fn last_reply(session: &Session) -> Option<&str> {
+    let activity = session.activity.as_ref()?;
+    let whole = activity.whole_reply.as_deref();
+    whole.or(activity.last_reply.as_deref())
+}
+
+/// Whether each word of a lowercase filter occurs in one of the texts that describe the session.
+fn matches_filter(session: &Session, filter: &str) -> bool {
     if filter.is_empty() {
         return true;
     }
     let place = overview::place(session);
-    let named = [
+    let doing = activity::describe(session);
+    let texts = [
         session.name.as_deref(),
         Some(&place),
         session.branch(),
         session.host.as_deref(),
+        Some(&*session.agent),
+        Some(Urgency::from_session(session).word()),
+        doing.as_deref(),
     ];
-    let mut texts: Vec<&str> = named.into_iter().flatten().collect();
-    texts.extend([&*session.agent, Urgency::of(session).word()]);
-    let doing = activity::doing(session);
-    texts.extend(doing.as_deref());
-    let text = texts.join(" ").to_lowercase();
-    filter.split_whitespace().all(|word| text.contains(word))
+    let present: Vec<&str> = texts.into_iter().flatten().collect();
+    let haystack = present.join(" ").to_lowercase();
+    filter
+        .split_whitespace()
+        .all(|word| haystack.contains(word))
 }

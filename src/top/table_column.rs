@@ -1,86 +1,106 @@
-//! The columns of the table: what each shows, and when it gives way.
+//! The columns of the table: what each shows, and when it is left out.
 
 use std::path::Path;
 
 use ratatui_core::style::Style;
 use ratatui_core::text::Span;
 
-use super::activity::{doing, is_ailing};
+use super::activity;
 use super::urgency::Urgency;
 use crate::base::time;
+use crate::output::layout::Yield;
 use crate::output::{overview, table};
 use crate::session::column::{self, Column, Fit, Value};
 use crate::session::{Inferred, Selection, Session};
 
-/// The usual columns, each with the room that must be left for what the sessions are doing.
-static USUAL: &[(&Column<Session>, usize)] = &[
-    (column::NAME, 0),
-    (column::STATUS, 0),
-    (column::AGENT, 28),
-    (column::PROJECT, 12),
-    (column::BRANCH, 44),
-    (column::CPU_TIME, 32),
-    (column::MEMORY, 32),
-    (column::MODEL, 80),
-    (column::CONTEXT_TOKENS, 64),
-    (column::PID, 90),
+/// The default columns. Most are left out unless a certain width remains for the DOING column.
+static DEFAULT_COLUMNS: &[(&Column<Session>, Yield)] = &[
+    (column::NAME, Yield::Never),
+    (column::STATUS, Yield::Never),
+    (column::AGENT, Yield::Spare(28)),
+    (column::PROJECT, Yield::Spare(12)),
+    (column::BRANCH, Yield::Spare(44)),
+    (column::CPU_TIME, Yield::Spare(32)),
+    (column::MEMORY, Yield::Spare(32)),
+    (column::MODEL, Yield::Spare(80)),
+    (column::CONTEXT_TOKENS, Yield::Spare(64)),
+    (column::PID, Yield::Spare(90)),
 ];
+/// A column that needs more spare width than this is of little importance, and is dimmed.
+const MAX_SPARE_FOR_UNDIMMED: usize = 20;
 
 #[derive(Clone, Copy)]
-pub struct Field {
-    /// `None` stands for [`doing`], which takes the room that the others leave.
-    pub column: Option<&'static Column<Session>>,
-    /// The column is left out unless this much room remains.
-    pub spare: usize,
-    /// A column that was asked for is shown even if it is empty.
-    pub is_named: bool,
+pub enum TableColumn {
+    /// A column that is shown without being asked for, if it has values and there is room.
+    Default {
+        column: &'static Column<Session>,
+        yields: Yield,
+    },
+    /// A column that `-o` names. It is shown even if it is empty.
+    Requested(&'static Column<Session>),
+    /// What each session is doing. This column takes the width that the others leave.
+    Doing,
 }
 
-/// The usual columns and those that `-o +LIST` adds, or exactly those of `-o LIST`.
-pub fn choose(selection: &Selection<Session>) -> Vec<Field> {
-    let named = |column: &&'static Column<Session>| Field {
-        column: Some(column),
-        spare: 0,
-        is_named: true,
-    };
+/// Returns the default columns with those of `-o +LIST`, or exactly the columns of `-o LIST`.
+pub fn from_selection(selection: &Selection<Session>) -> Vec<TableColumn> {
     let Some(added) = &selection.added else {
-        return selection.columns.iter().map(named).collect();
+        let requested = selection.columns.iter().copied();
+        return requested.map(TableColumn::Requested).collect();
     };
-    let usual = USUAL.iter().map(|&(column, spare)| Field {
-        column: Some(column),
-        spare,
-        is_named: false,
-    });
-    let mut fields: Vec<_> = usual.collect();
-    for field in added.iter().map(named) {
-        match fields.iter_mut().find(|usual| usual.column == field.column) {
-            Some(usual) => *usual = field,
-            None => fields.push(field),
+    let mut columns: Vec<_> = DEFAULT_COLUMNS
+        .iter()
+        .map(|&(column, yields)| TableColumn::Default { column, yields })
+        .collect();
+    for &column in added {
+        let requested = TableColumn::Requested(column);
+        match columns
+            .iter_mut()
+            .find(|known| known.source() == Some(column))
+        {
+            Some(known) => *known = requested,
+            None => columns.push(requested),
         }
     }
-    fields.push(Field {
-        column: None,
-        spare: 0,
-        is_named: true,
-    });
-    fields
+    columns.push(TableColumn::Doing);
+    columns
 }
 
-impl Field {
+impl TableColumn {
+    /// Returns the session column that the values come from.
+    pub fn source(&self) -> Option<&'static Column<Session>> {
+        match *self {
+            Self::Default { column, .. } | Self::Requested(column) => Some(column),
+            Self::Doing => None,
+        }
+    }
+
+    pub fn is_default(&self) -> bool {
+        matches!(self, Self::Default { .. })
+    }
+
+    /// Returns when the column is left out for lack of room.
+    pub fn yields(&self) -> Yield {
+        match *self {
+            Self::Default { yields, .. } => yields,
+            Self::Requested(_) | Self::Doing => Yield::Never,
+        }
+    }
+
     pub fn title(&self) -> String {
-        match self.column {
+        match self.source() {
             None => "DOING".to_owned(),
             Some(column) if column == column::CONTEXT_TOKENS => "CONTEXT".to_owned(),
-            // Wide enough for any value, so that the columns keep still.
-            Some(column) if column == column::CPU_TIME && !self.is_named => " CPU".to_owned(),
-            // Over the word, not the mark.
+            // The space makes the title as wide as `100%`, so that the columns don't move.
+            Some(column) if column == column::CPU_TIME && self.is_default() => " CPU".to_owned(),
+            // The spaces put the title above the word, not above the symbol.
             Some(column) if column == column::STATUS => "  STATUS".to_owned(),
             Some(column) => column.heading.name.to_uppercase(),
         }
     }
 
     pub fn fit(&self) -> Fit {
-        match self.column {
+        match self.source() {
             Some(column) if column == column::STATUS => Fit::Whole,
             Some(column) => column.heading.fit,
             None => Fit::Prose(""),
@@ -88,71 +108,87 @@ impl Field {
     }
 
     pub fn cell(&self, session: &Session, home: Option<&Path>) -> Span<'static> {
-        let urgency = Urgency::of(session);
-        let Some(column) = self.column else {
-            let style = match urgency {
-                Urgency::Waiting => Style::new().bold(),
-                Urgency::Failed => Style::new().red(),
-                _ if is_ailing(session) => Style::new().magenta(),
-                Urgency::Busy => Style::new(),
-                _ => Style::new().dim(),
-            };
-            return Span::styled(doing(session).unwrap_or_default(), style);
-        };
-        match (column.get)(session) {
-            _ if column == column::NAME && urgency == Urgency::Waiting => {
-                Span::styled(session.label().into_owned(), Style::new().bold())
-            }
-            _ if column == column::NAME => Span::raw(session.label().into_owned()),
-            _ if column == column::STATUS => Span::styled(status(session), urgency.style()),
-            Value::Null => Span::default(),
-            // Among the usual columns it stands for its rate, which takes two listings.
-            _ if column == column::CPU_TIME && !self.is_named => {
-                let percent = session.usage.as_ref().and_then(|usage| usage.cpu_percent);
-                let percent = percent.map(|percent| format!("{percent:.0}%"));
-                Span::styled(percent.unwrap_or_else(|| "-".to_owned()), self.style())
-            }
-            _ if column == column::PROJECT && !self.is_named => Span::raw(overview::place(session)),
-            Value::Int(count) if column == column::CONTEXT_TOKENS => {
-                Span::styled(tokens(count), self.style())
-            }
+        match self.source() {
+            None => doing_cell(session),
+            Some(column) if column == column::NAME => name_cell(session),
+            Some(column) if column == column::STATUS => status_cell(session),
+            Some(column) => self.value_cell(column, session, home),
+        }
+    }
+
+    fn value_cell(
+        &self,
+        column: &'static Column<Session>,
+        session: &Session,
+        home: Option<&Path>,
+    ) -> Span<'static> {
+        let text = match (column.get)(session) {
+            Value::Null => return Span::default(),
+            // By default, two columns show something more useful than their plain value.
+            _ if self.is_default() && column == column::CPU_TIME => format_cpu_percent(session),
+            _ if self.is_default() && column == column::PROJECT => overview::place(session),
+            Value::Int(count) if column == column::CONTEXT_TOKENS => format_token_count(count),
             Value::Text(path) if matches!(self.fit(), Fit::Path(_)) => {
-                Span::styled(table::under_home(Path::new(&*path), home), self.style())
+                table::under_home(Path::new(&*path), home)
             }
-            value => Span::styled(table::plain(&value), self.style()),
-        }
+            value => table::plain(&value),
+        };
+        Span::styled(text, self.style())
     }
 
-    /// What gives way early also stays in the background.
     fn style(&self) -> Style {
-        if self.spare > 20 {
-            Style::new().dim()
-        } else {
-            Style::new()
+        match self.yields() {
+            Yield::Spare(width) if width > MAX_SPARE_FOR_UNDIMMED => Style::new().dim(),
+            _ => Style::new(),
         }
     }
 }
 
-/// The status has one width for all the common cases, so that the columns after it keep still.
-fn status(session: &Session) -> String {
-    let urgency = Urgency::of(session);
-    let doubt = if session.inferred.contains(Inferred::STATUS) {
-        "?"
-    } else {
-        ""
+fn name_cell(session: &Session) -> Span<'static> {
+    let style = match Urgency::from_session(session) {
+        Urgency::Waiting => Style::new().bold(),
+        _ => Style::new(),
     };
-    let age = session
-        .status_age
-        .map(|age| time::brief(age.0))
-        .unwrap_or_default();
-    format!(
-        "{} {:9}{age:>3}",
-        urgency.mark(),
-        format!("{}{doubt}", urgency.word())
-    )
+    Span::styled(session.label().into_owned(), style)
 }
 
-pub fn tokens(count: i64) -> String {
+/// Returns a cell such as `! waiting   2m`. Its width is the same in all the common cases, so that
+/// the columns after it don't move.
+fn status_cell(session: &Session) -> Span<'static> {
+    let urgency = Urgency::from_session(session);
+    let mut word = urgency.word().to_owned();
+    if session.inferred.contains(Inferred::STATUS) {
+        word.push('?');
+    }
+    let age = match session.status_age {
+        Some(age) => time::brief(age.0),
+        None => String::new(),
+    };
+    let text = format!("{} {word:9}{age:>3}", urgency.symbol());
+    Span::styled(text, urgency.style())
+}
+
+fn doing_cell(session: &Session) -> Span<'static> {
+    let style = match Urgency::from_session(session) {
+        Urgency::Waiting => Style::new().bold(),
+        Urgency::Failed => Style::new().red(),
+        _ if activity::is_status_doubtful(session) => Style::new().magenta(),
+        Urgency::Busy => Style::new(),
+        _ => Style::new().dim(),
+    };
+    Span::styled(activity::describe(session).unwrap_or_default(), style)
+}
+
+/// The percentage is a rate, so it is unknown until the second listing.
+fn format_cpu_percent(session: &Session) -> String {
+    match session.usage.as_ref().and_then(|usage| usage.cpu_percent) {
+        Some(percent) => format!("{percent:.0}%"),
+        None => "-".to_owned(),
+    }
+}
+
+/// Formats a count as `950`, `12k` or `1.2M`.
+pub fn format_token_count(count: i64) -> String {
     match count {
         ..1000 => count.to_string(),
         1000..1_000_000 => format!("{}k", count / 1000),

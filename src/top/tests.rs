@@ -1,4 +1,4 @@
-//! Drives the state with looks and keys, and reads the frames that are drawn from it.
+//! Drives the state with listings and keys, and reads the frames that are drawn from it.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use ratatui_crossterm::crossterm::event::KeyCode;
 
 use super::draw;
 use super::settings::Settings;
-use super::state::{Snapshot, State};
-use super::update::{self, Effect};
+use super::state::{ViewListing, ViewState};
+use super::update::{self, SideEffect};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
 use crate::session::{
@@ -33,81 +33,85 @@ fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session 
     }
 }
 
-fn cast() -> Vec<Session> {
-    let some = |text: &str| Some(text.to_owned());
-    let asks = Activity {
-        asking: some("Bash: rm -rf build"),
-        instruction: some("Fix the login form, and clean up after yourself when the tests pass"),
+fn idle_session() -> Session {
+    let activity = Activity {
+        last_reply: Some("Done. Shall I open a pull request?".into()),
+        ..Activity::default()
+    };
+    session("notes", Status::Idle, 7200, activity)
+}
+
+fn busy_session() -> Session {
+    let activity = Activity {
+        tool: Some("Bash".into()),
+        command: Some("make".into()),
+        ..Activity::default()
+    };
+    session("結帳修正", Status::Busy, 40, activity)
+}
+
+fn failed_session() -> Session {
+    let activity = Activity {
+        error: Some(TurnError::last("429 rate limit")),
+        ..Activity::default()
+    };
+    session("deploy", Status::Idle, 90, activity)
+}
+
+fn waiting_sessions() -> Vec<Session> {
+    let instruction = "Fix the login form, and clean up after yourself when the tests pass";
+    let asking = Activity {
+        asking: Some("Bash: rm -rf build".into()),
+        instruction: Some(instruction.into()),
         paths_written: Some(vec!["src/login.rs".into(), "new\nline".into()]),
         ..Activity::default()
     };
     vec![
-        session(
-            "notes",
-            Status::Idle,
-            7200,
-            Activity {
-                last_reply: some("Done. Shall I open a pull request?"),
-                ..Activity::default()
-            },
-        ),
-        session(
-            "結帳修正",
-            Status::Busy,
-            40,
-            Activity {
-                tool: some("Bash"),
-                command: some("make"),
-                ..Activity::default()
-            },
-        ),
-        session(
-            "deploy",
-            Status::Idle,
-            90,
-            Activity {
-                error: Some(TurnError::last("429 rate limit")),
-                ..Activity::default()
-            },
-        ),
         session("review", Status::Waiting, 5, Activity::default()),
-        session("fix-login", Status::Waiting, 150, asks),
+        session("fix-login", Status::Waiting, 150, asking),
     ]
 }
 
-fn state(columns: &[&str], sessions: Vec<Session>) -> State {
-    let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
-    let selection = Selection::new(SESSION_COLUMNS, Group::Standard, &names, &[]).unwrap();
-    State::new(
-        Settings {
-            home: Some("/home/me".into()),
-            ..Settings::new(&selection)
-        },
-        snapshot(sessions),
-    )
+fn all_sessions() -> Vec<Session> {
+    let mut sessions = vec![idle_session(), busy_session(), failed_session()];
+    sessions.extend(waiting_sessions());
+    sessions
 }
 
-fn snapshot(sessions: Vec<Session>) -> Snapshot {
-    Snapshot {
+fn view(sessions: Vec<Session>) -> ViewState {
+    view_with_columns(&[], sessions)
+}
+
+fn view_with_columns(columns: &[&str], sessions: Vec<Session>) -> ViewState {
+    let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
+    let selection = Selection::new(SESSION_COLUMNS, Group::Standard, &names, &[]).unwrap();
+    let settings = Settings {
+        home: Some("/home/me".into()),
+        ..Settings::new(&selection)
+    };
+    ViewState::new(settings, listing(sessions))
+}
+
+fn listing(sessions: Vec<Session>) -> ViewListing {
+    ViewListing {
         sessions,
-        ..Snapshot::default()
+        ..ViewListing::default()
     }
 }
 
-fn frame(state: &mut State, width: u16, height: u16) -> Buffer {
+fn frame(state: &mut ViewState, width: u16, height: u16) -> Buffer {
     let area = Rect::new(0, 0, width, height);
-    state.width = area.width.into();
-    state.set_page(draw::page(area));
+    state.resize(width.into(), draw::page_size(area));
     draw::frame(state, area)
 }
 
-fn screen(state: &mut State, width: u16, height: u16) -> String {
+/// Draws a frame, and returns its text.
+fn screen(state: &mut ViewState, width: u16, height: u16) -> String {
+    let cells = frame(state, width, height).content;
     let mut text = String::new();
-    for row in frame(state, width, height)
-        .content
-        .chunks(width.max(1).into())
-    {
+    for row in cells.chunks(width.max(1).into()) {
         let mut line = String::new();
+        // Indexing by width skips the cell that a wide character covers.
         while let Some(cell) = row.get(width::of(&line)) {
             line.push_str(cell.symbol());
         }
@@ -116,25 +120,28 @@ fn screen(state: &mut State, width: u16, height: u16) -> String {
     text
 }
 
-fn press(state: &mut State, keys: &str) {
+fn press(state: &mut ViewState, keys: &str) {
     for key in keys.chars() {
-        update::key(
-            state,
-            if key == '\n' {
-                KeyCode::Enter
-            } else {
-                KeyCode::Char(key)
-            }
-            .into(),
-        );
+        let code = match key {
+            '\n' => KeyCode::Enter,
+            _ => KeyCode::Char(key),
+        };
+        update::apply_key(state, code.into());
     }
 }
 
-fn names(state: &State) -> Vec<&str> {
+fn names(state: &ViewState) -> Vec<&str> {
     state
         .rows()
         .filter_map(|session| session.name.as_deref())
         .collect()
+}
+
+#[track_caller]
+fn assert_shows(screen: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(screen.contains(part), "{part:?} is not in:\n{screen}");
+    }
 }
 
 #[test]
@@ -155,20 +162,20 @@ fn sixty_columns_say_who_needs_what_and_where() {
 
   enter jump  space read  / filter  s sort  ? help  q quit
 ";
-    assert_eq!(screen(&mut state(&[], cast()), 60, 15), expected);
+    assert_eq!(screen(&mut view(all_sessions()), 60, 15), expected);
 }
 
 #[test]
-fn the_choice_stays_on_its_session_and_else_on_its_row() {
-    let mut state = state(&[], cast());
+fn the_selection_stays_on_its_session_and_else_on_its_row() {
+    let mut state = view(all_sessions());
     press(&mut state, "jjs");
     assert_eq!(
         names(&state),
         ["deploy", "fix-login", "notes", "review", "結帳修正"]
     );
-    assert_eq!(state.chosen().unwrap().label(), "deploy");
-    update::listing(&mut state, snapshot(cast().split_off(3)));
-    assert_eq!(state.chosen().unwrap().label(), "fix-login");
+    assert_eq!(state.selected().unwrap().label(), "deploy");
+    update::apply_listing(&mut state, listing(waiting_sessions()));
+    assert_eq!(state.selected().unwrap().label(), "fix-login");
 }
 
 #[test]
@@ -177,18 +184,15 @@ fn the_column_that_is_sorted_by_does_not_give_way() {
         memory: Some(Bytes(5 << 20)),
         ..Usage::default()
     };
-    let weighed = Session {
+    let with_memory = Session {
         usage: Some(usage.into()),
-        ..cast().remove(0)
+        ..idle_session()
     };
-    let mut state = state(&[], vec![weighed]);
+    let mut state = view(vec![with_memory]);
     assert!(!screen(&mut state, 60, 15).contains("MiB"));
     press(&mut state, "sssss");
     let shown = screen(&mut state, 60, 15);
-    assert!(
-        shown.contains("by memory") && shown.contains("5.0 MiB"),
-        "{shown}"
-    );
+    assert_shows(&shown, &["by memory", "5.0 MiB"]);
 }
 
 #[test]
@@ -197,18 +201,19 @@ fn the_mark_of_an_inferred_status_keeps_clear_of_its_age() {
         inferred: Inferred::STATUS,
         ..session("a", Status::Waiting, 10, Activity::default())
     };
-    assert!(screen(&mut state(&[], vec![guessed]), 60, 15).contains("! waiting? 10s"));
+    assert!(screen(&mut view(vec![guessed]), 60, 15).contains("! waiting? 10s"));
 }
 
 #[test]
 fn a_filter_takes_every_word_and_no_key_as_a_command() {
-    let mut state = state(&[], cast());
+    let mut state = view(all_sessions());
     press(&mut state, "/SHOP rm\n");
     assert_eq!(names(&state), ["fix-login"]);
     press(&mut state, "/q");
     assert!(screen(&mut state, 60, 15).contains("No session matches"));
-    assert_eq!(update::key(&mut state, KeyCode::Esc.into()), None);
-    assert_eq!((names(&state).len(), state.cursor()), (5, 0));
+    assert_eq!(update::apply_key(&mut state, KeyCode::Esc.into()), None);
+    assert_eq!(names(&state).len(), 5);
+    assert_eq!(state.selected_row(), 0);
 }
 
 #[test]
@@ -219,17 +224,9 @@ fn what_is_cut_keeps_a_replys_end_and_a_prompts_start() {
         last_reply: long,
         ..Activity::default()
     };
-    let shown = screen(
-        &mut state(&[], vec![session("a", Status::Idle, 0, activity)]),
-        40,
-        15,
-    );
-    assert!(
-        shown.contains("prompt   first word")
-            && shown.contains("replied  …")
-            && shown.contains("last?"),
-        "{shown}"
-    );
+    let mut state = view(vec![session("a", Status::Idle, 0, activity)]);
+    let shown = screen(&mut state, 40, 15);
+    assert_shows(&shown, &["prompt   first word", "replied  …", "last?"]);
 }
 
 #[test]
@@ -238,26 +235,22 @@ fn a_status_that_may_not_hold_says_why() {
     let stopped = Session {
         health: Health::Degraded,
         note,
-        ..cast().remove(1)
+        ..busy_session()
     };
-    assert!(
-        screen(&mut state(&[], vec![stopped]), 80, 15).contains("degraded: the process is stopped")
-    );
+    assert!(screen(&mut view(vec![stopped]), 80, 15).contains("degraded: the process is stopped"));
     let note = Notes::one("no answer");
     let unseen = Session {
         health: Health::Unknown,
         status: Status::Waiting,
         note,
-        ..cast().remove(1)
+        ..busy_session()
     };
-    assert!(screen(&mut state(&[], vec![unseen]), 80, 15).contains("unknown: no answer"));
+    assert!(screen(&mut view(vec![unseen]), 80, 15).contains("unknown: no answer"));
 }
 
 #[test]
 fn it_rings_for_a_question_or_a_finished_turn_alone() {
-    use Status::Busy;
-    use Status::Idle;
-    use Status::Waiting;
+    use Status::{Busy, Idle, Waiting};
     for (before, after, rings) in [
         (Busy, Waiting, true),
         (Busy, Idle, true),
@@ -265,10 +258,10 @@ fn it_rings_for_a_question_or_a_finished_turn_alone() {
         (Waiting, Waiting, false),
         (Idle, Idle, false),
     ] {
-        let listing = |status| vec![session("a", status, 0, Activity::default())];
-        let effect = update::listing(&mut state(&[], listing(before)), snapshot(listing(after)));
+        let sessions = |status| vec![session("a", status, 0, Activity::default())];
+        let effect = update::apply_listing(&mut view(sessions(before)), listing(sessions(after)));
         assert_eq!(
-            effect == Some(Effect::Ring),
+            effect == Some(SideEffect::RingBell),
             rings,
             "{before:?} to {after:?}"
         );
@@ -276,17 +269,14 @@ fn it_rings_for_a_question_or_a_finished_turn_alone() {
 }
 
 #[test]
-fn the_choice_is_in_view_among_a_thousand() {
+fn the_selection_is_in_view_among_a_thousand() {
     let many =
         (0..1000).map(|age| session(&format!("s{age}"), Status::Idle, age, Activity::default()));
-    let mut state = state(&[], many.collect());
+    let mut state = view(many.collect());
     assert!(screen(&mut state, 80, 24).contains("─ ↓ 988 more ─\n"));
     press(&mut state, "Gk");
     let shown = screen(&mut state, 80, 24);
-    assert!(
-        shown.contains("› s998 ") && shown.contains("  s999 ") && shown.contains("999/1000"),
-        "{shown}"
-    );
+    assert_shows(&shown, &["› s998 ", "  s999 ", "999/1000"]);
 }
 
 #[test]
@@ -302,20 +292,18 @@ fn every_size_and_mode_can_be_drawn_without_colour() {
         (&[], "/結"),
         (&[], "/none"),
     ] {
-        let mut state = state(columns, cast());
+        let mut state = view_with_columns(columns, all_sessions());
         press(&mut state, keys);
-        state.snapshot.warnings = vec!["a: b".into(); 2];
-        state.failure = keys.is_empty().then(|| "no way ".repeat(20));
-        for (width, height) in (0..16)
-            .chain([60, 250])
-            .flat_map(|width| [0, 1, 2, 5, 14, 30].map(|height| (width, height)))
-        {
-            let cells = frame(&mut state, width, height).content;
-            assert!(
-                cells
-                    .iter()
-                    .all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset))
-            );
+        state.listing.warnings = vec!["a: b".into(); 2];
+        if keys.is_empty() {
+            state.jump_error = Some("no way ".repeat(20));
+        }
+        for width in (0..16).chain([60, 250]) {
+            for height in [0, 1, 2, 5, 14, 30] {
+                for cell in frame(&mut state, width, height).content {
+                    assert_eq!((cell.fg, cell.bg), (Color::Reset, Color::Reset));
+                }
+            }
         }
     }
 }
@@ -329,18 +317,13 @@ fn space_shows_the_whole_reply_and_a_near_limit_is_named() {
         subagents: Some(vec!["find the bug".into()]),
         ..Activity::default()
     };
-    let mut state = state(&[], vec![session("cart", Status::Idle, 5, activity)]);
+    let mut state = view(vec![session("cart", Status::Idle, 5, activity)]);
     let details = screen(&mut state, 60, 15);
-    assert!(
-        details.contains("93% of its quota is used") && details.contains("find the bug"),
-        "{details}"
-    );
+    assert_shows(&details, &["93% of its quota is used", "find the bug"]);
     press(&mut state, " j");
     let reading = screen(&mut state, 60, 15);
-    assert!(
-        reading.contains("line 2\n") && !reading.contains("line 1\n"),
-        "{reading}"
-    );
+    assert_shows(&reading, &["line 2\n"]);
+    assert!(!reading.contains("line 1\n"), "{reading}");
     press(&mut state, "G");
     assert!(screen(&mut state, 60, 15).contains("line 30"));
 }

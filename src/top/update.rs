@@ -1,140 +1,154 @@
-//! What a key or a new look does to the state. Whatever reaches outside it is returned as an effect.
+//! Applies a key or a new listing to the state. Any other work is returned as a side effect.
 
 use std::collections::HashMap;
 
 use ratatui_crossterm::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::state::{Mode, Snapshot, State};
+use super::state::{ViewListing, ViewMode, ViewState};
 use crate::base::text;
 use crate::session::{Session, Status, event};
 
+/// Work outside the state, which the event loop does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum SideEffect {
     Jump,
-    Ring,
+    RingBell,
     Repaint,
     Suspend,
     Resume,
     Quit,
 }
 
-pub fn listing(state: &mut State, snapshot: Snapshot) -> Option<Effect> {
-    let rings = has_news(&state.snapshot, &snapshot.sessions);
-    state.snapshot = snapshot;
-    state.arrange();
-    rings.then_some(Effect::Ring)
+pub fn apply_listing(state: &mut ViewState, listing: ViewListing) -> Option<SideEffect> {
+    let should_ring = any_needs_attention(&state.listing, &listing.sessions);
+    state.listing = listing;
+    state.rebuild_rows();
+    should_ring.then_some(SideEffect::RingBell)
 }
 
-/// Whether a session has begun to wait, or has finished a turn.
-fn has_news(before: &Snapshot, after: &[Session]) -> bool {
-    let known: HashMap<_, _> = before
-        .sessions
-        .iter()
-        .chain(&before.others)
-        .map(|row| (row.key, row))
+/// Whether a session has begun to wait, or has finished a turn, since the previous listing.
+fn any_needs_attention(previous: &ViewListing, sessions: &[Session]) -> bool {
+    let previous_by_key: HashMap<_, _> = previous
+        .including_filtered()
+        .map(|session| (session.key, session))
         .collect();
-    after.iter().any(|now| match known.get(&now.key) {
-        Some(previous) => event::turn(previous, now).is_some(),
-        None => now.status == Status::Waiting,
-    })
+    sessions
+        .iter()
+        .any(|session| match previous_by_key.get(&session.key) {
+            Some(previous) => event::turn(previous, session).is_some(),
+            None => session.status == Status::Waiting,
+        })
 }
 
-pub fn key(state: &mut State, key: KeyEvent) -> Option<Effect> {
-    state.failure = None;
-    let code = match (key.modifiers.contains(KeyModifiers::CONTROL), key.code) {
-        (true, KeyCode::Char('c')) => return Some(Effect::Quit),
-        (true, KeyCode::Char('z')) => return Some(Effect::Suspend),
-        (true, KeyCode::Char('l')) => return Some(Effect::Repaint),
-        (true, KeyCode::Char('u')) => {
-            set_filter(state, String::new());
-            return None;
+pub fn apply_key(state: &mut ViewState, key: KeyEvent) -> Option<SideEffect> {
+    state.jump_error = None;
+    if key.modifiers.contains(KeyModifiers::CONTROL) {
+        apply_control_key(state, key.code)
+    } else {
+        apply_plain_key(state, key.code)
+    }
+}
+
+/// Handles a key that is pressed with Ctrl, in any mode.
+fn apply_control_key(state: &mut ViewState, code: KeyCode) -> Option<SideEffect> {
+    match code {
+        KeyCode::Char('c') => Some(SideEffect::Quit),
+        KeyCode::Char('z') => Some(SideEffect::Suspend),
+        KeyCode::Char('l') => Some(SideEffect::Repaint),
+        KeyCode::Char('u') => {
+            clear_filter(state);
+            None
         }
-        (true, KeyCode::Char('n')) => KeyCode::Down,
-        (true, KeyCode::Char('p')) => KeyCode::Up,
-        (true, KeyCode::Char('h')) => KeyCode::Backspace,
-        (true, KeyCode::Char('j')) => KeyCode::Enter,
-        (true, _) => return None,
-        (false, code) => code,
-    };
+        KeyCode::Char('n') => apply_plain_key(state, KeyCode::Down),
+        KeyCode::Char('p') => apply_plain_key(state, KeyCode::Up),
+        KeyCode::Char('h') => apply_plain_key(state, KeyCode::Backspace),
+        KeyCode::Char('j') => apply_plain_key(state, KeyCode::Enter),
+        _ => None,
+    }
+}
+
+fn apply_plain_key(state: &mut ViewState, code: KeyCode) -> Option<SideEffect> {
     match state.mode {
-        Mode::Browsing => return browse(state, code),
-        Mode::Filtering => edit_filter(state, code),
-        Mode::Help => state.mode = Mode::Browsing,
-        Mode::Reading(line) => state.mode = scroll(line, code, state),
+        ViewMode::Browsing => return browse(state, code),
+        ViewMode::Filtering => edit_filter(state, code),
+        ViewMode::Help => state.mode = ViewMode::Browsing,
+        ViewMode::Reading { first_line } => scroll_reply(state, first_line, code),
     }
     None
 }
 
-fn browse(state: &mut State, code: KeyCode) -> Option<Effect> {
+fn browse(state: &mut ViewState, code: KeyCode) -> Option<SideEffect> {
     match code {
-        KeyCode::Enter => return Some(Effect::Jump),
-        KeyCode::Esc if !state.filter.is_empty() => set_filter(state, String::new()),
-        KeyCode::Char('q') | KeyCode::Esc => return Some(Effect::Quit),
-        KeyCode::Char('/') => state.mode = Mode::Filtering,
-        KeyCode::Char(' ') => state.mode = Mode::Reading(0),
-        KeyCode::Char('?') => state.mode = Mode::Help,
+        KeyCode::Enter => return Some(SideEffect::Jump),
+        KeyCode::Esc if !state.filter.is_empty() => clear_filter(state),
+        KeyCode::Char('q') | KeyCode::Esc => return Some(SideEffect::Quit),
+        KeyCode::Char('/') => state.mode = ViewMode::Filtering,
+        KeyCode::Char(' ') => state.mode = ViewMode::Reading { first_line: 0 },
+        KeyCode::Char('?') => state.mode = ViewMode::Help,
         KeyCode::Char('s') => {
-            state.order = (state.order + 1) % state.settings.orders.len().max(1);
+            state.order_index = (state.order_index + 1) % state.settings.orders.len().max(1);
             state.is_reversed = false;
-            state.arrange();
+            state.rebuild_rows();
         }
         KeyCode::Char('r') => {
             state.is_reversed = !state.is_reversed;
-            state.arrange();
+            state.rebuild_rows();
         }
-        KeyCode::Char('j') => step(state, KeyCode::Down),
-        KeyCode::Char('k') => step(state, KeyCode::Up),
-        KeyCode::Char('g') => step(state, KeyCode::Home),
-        KeyCode::Char('G') => step(state, KeyCode::End),
-        code => step(state, code),
+        code => move_selection(state, code),
     }
     None
 }
 
-/// Any key that doesn't scroll goes back to the table.
-fn scroll(line: usize, code: KeyCode, state: &State) -> Mode {
-    let line = match code {
-        KeyCode::Up | KeyCode::Char('k') => line.saturating_sub(1),
-        KeyCode::Down | KeyCode::Char('j') => line + 1,
-        KeyCode::PageUp => line.saturating_sub(state.page()),
-        KeyCode::PageDown => line + state.page(),
-        KeyCode::Home | KeyCode::Char('g') => 0,
-        KeyCode::End | KeyCode::Char('G') => usize::MAX,
-        _ => return Mode::Browsing,
+/// Scrolls the reply. A key that doesn't scroll goes back to the table.
+fn scroll_reply(state: &mut ViewState, first_line: usize, code: KeyCode) {
+    let Some(wanted) = position_after_key(first_line, state.page_size(), code) else {
+        state.mode = ViewMode::Browsing;
+        return;
     };
-    Mode::Reading(line.min(state.reply().len().saturating_sub(state.page())))
+    let start_of_last_page = state.reply_lines().len().saturating_sub(state.page_size());
+    state.mode = ViewMode::Reading {
+        first_line: wanted.min(start_of_last_page),
+    };
 }
 
-fn edit_filter(state: &mut State, code: KeyCode) {
-    let mut filter = state.filter.clone();
+fn edit_filter(state: &mut ViewState, code: KeyCode) {
     match code {
-        KeyCode::Enter => state.mode = Mode::Browsing,
-        KeyCode::Backspace if filter.is_empty() => state.mode = Mode::Browsing,
-        KeyCode::Backspace => _ = filter.pop(),
-        KeyCode::Esc => {
-            state.mode = Mode::Browsing;
-            filter.clear();
+        KeyCode::Enter => state.mode = ViewMode::Browsing,
+        KeyCode::Backspace if state.filter.is_empty() => state.mode = ViewMode::Browsing,
+        KeyCode::Backspace => {
+            state.filter.pop();
         }
-        KeyCode::Char(c) if !text::is_unsafe(c) => filter.push(c),
-        code => step(state, code),
+        KeyCode::Esc => {
+            state.mode = ViewMode::Browsing;
+            state.filter.clear();
+        }
+        KeyCode::Char(c) if !text::is_unsafe(c) => state.filter.push(c),
+        code => move_selection(state, code),
     }
-    set_filter(state, filter);
+    state.rebuild_rows();
 }
 
-fn set_filter(state: &mut State, filter: String) {
-    state.filter = filter;
-    state.arrange();
+fn clear_filter(state: &mut ViewState) {
+    state.filter.clear();
+    state.rebuild_rows();
 }
 
-fn step(state: &mut State, code: KeyCode) {
-    let (row, page) = (state.cursor(), state.page());
-    state.choose(match code {
-        KeyCode::Up => row.saturating_sub(1),
-        KeyCode::Down => row + 1,
-        KeyCode::PageUp => row.saturating_sub(page),
-        KeyCode::PageDown => row + page,
-        KeyCode::Home => 0,
-        KeyCode::End => usize::MAX,
-        _ => row,
-    });
+fn move_selection(state: &mut ViewState, code: KeyCode) {
+    let row = state.selected_row();
+    let wanted = position_after_key(row, state.page_size(), code);
+    state.select_row(wanted.unwrap_or(row));
+}
+
+/// Returns the row or line that a key moves to, which may be beyond the last one. Returns `None`
+/// for a key that doesn't move.
+fn position_after_key(position: usize, page_size: usize, code: KeyCode) -> Option<usize> {
+    match code {
+        KeyCode::Up | KeyCode::Char('k') => Some(position.saturating_sub(1)),
+        KeyCode::Down | KeyCode::Char('j') => Some(position + 1),
+        KeyCode::PageUp => Some(position.saturating_sub(page_size)),
+        KeyCode::PageDown => Some(position + page_size),
+        KeyCode::Home | KeyCode::Char('g') => Some(0),
+        KeyCode::End | KeyCode::Char('G') => Some(usize::MAX),
+        _ => None,
+    }
 }

@@ -1,4 +1,4 @@
-//! How much a session needs the user.
+//! Ranks sessions by how much they need the user.
 
 use std::cmp::Ordering;
 
@@ -6,7 +6,7 @@ use ratatui_core::style::{Color, Style};
 
 use crate::session::{Session, Status, default_order, longest_first};
 
-/// A status, with a failed turn set apart. The neediest is first.
+/// A session's status, with a failed turn set apart. The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     Waiting,
@@ -19,10 +19,14 @@ pub enum Urgency {
 }
 
 impl Urgency {
-    pub fn of(session: &Session) -> Self {
+    pub fn from_session(session: &Session) -> Self {
+        if !session.is_running() {
+            return Self::Dead;
+        }
+        if session.is_left_failed() {
+            return Self::Failed;
+        }
         match session.status {
-            _ if !session.is_running() => Self::Dead,
-            _ if session.is_left_failed() => Self::Failed,
             Status::Waiting => Self::Waiting,
             Status::Busy => Self::Busy,
             Status::Shell => Self::Shell,
@@ -43,8 +47,8 @@ impl Urgency {
         }
     }
 
-    /// Tells them apart at a glance where there is no colour.
-    pub fn mark(self) -> char {
+    /// Returns the symbol that tells urgencies apart at a glance where there is no colour.
+    pub fn symbol(self) -> char {
         match self {
             Self::Waiting => '!',
             Self::Failed => '×',
@@ -54,7 +58,8 @@ impl Urgency {
         }
     }
 
-    /// Only the terminal's own colours, and of those the ones that read on dark and on light.
+    /// The styles use only those of the terminal's own colours that are legible on both a dark and
+    /// a light background.
     pub fn style(self) -> Style {
         match self {
             Self::Waiting => Style::new().fg(Color::Black).bg(Color::LightYellow),
@@ -66,20 +71,29 @@ impl Urgency {
     }
 }
 
-/// Within an urgency, those that need the user go by how long they have, and the idle by who finished last.
-/// The busy keep their places.
-pub fn by_need(a: &Session, b: &Session) -> Ordering {
-    let urgency = Urgency::of(a);
-    let by_age = || match urgency {
-        Urgency::Waiting | Urgency::Failed => longest_first(a, b),
-        Urgency::Shell | Urgency::Idle if a.status_age.is_some() && b.status_age.is_some() => {
-            longest_first(b, a)
-        }
-        Urgency::Shell | Urgency::Idle => longest_first(a, b),
-        _ => Ordering::Equal,
-    };
+/// Orders sessions with the most urgent first.
+pub fn compare(a: &Session, b: &Session) -> Ordering {
+    let urgency = Urgency::from_session(a);
     urgency
-        .cmp(&Urgency::of(b))
-        .then_with(by_age)
+        .cmp(&Urgency::from_session(b))
+        .then_with(|| compare_status_ages(urgency, a, b))
         .then_with(|| default_order(a, b))
+}
+
+/// Orders two sessions that have the same urgency.
+fn compare_status_ages(urgency: Urgency, a: &Session, b: &Session) -> Ordering {
+    match urgency {
+        // The session that has needed the user longest comes first.
+        Urgency::Waiting | Urgency::Failed => longest_first(a, b),
+        // The session that finished last comes first, but one with an unknown age still comes last.
+        Urgency::Shell | Urgency::Idle => {
+            if a.status_age.is_some() && b.status_age.is_some() {
+                longest_first(b, a)
+            } else {
+                longest_first(a, b)
+            }
+        }
+        // Busy sessions keep their places.
+        Urgency::Busy | Urgency::Unknown | Urgency::Dead => Ordering::Equal,
+    }
 }

@@ -1,89 +1,126 @@
-//! The lines at the top and the bottom: the counts, the warnings and the keys.
+//! Draws the lines at the top and the bottom: the counts, the warnings and the keys.
 
 use std::collections::BTreeMap;
 
 use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::styles::{BOLD, DIM};
+use super::styles::{BOLD, DIM, PLAIN, WARNING, indented};
 use crate::output::width;
-use crate::top::state::{Mode, State};
+use crate::top::state::{TEXT_MARGINS, ViewMode, ViewState};
 use crate::top::urgency::Urgency;
 
-pub fn counts(state: &State, width: usize) -> Line<'static> {
+/// The space between two items of a bar.
+const ITEM_GAP: &str = "  ";
+const RIGHT_MARGIN: usize = 1;
+
+/// Draws the number of sessions at each urgency, the title if it fits too, and the sort order.
+pub fn top_bar(state: &ViewState, width: usize) -> Line<'static> {
     let mut counts: BTreeMap<Urgency, usize> = BTreeMap::new();
-    for session in state.all() {
-        *counts.entry(Urgency::of(session)).or_default() += 1;
+    for session in state.sessions() {
+        *counts.entry(Urgency::from_session(session)).or_default() += 1;
     }
     let mut line = Line::default();
     for (urgency, count) in counts {
+        // The count of waiting sessions has a background, which needs a margin.
         let padding = if urgency == Urgency::Waiting { " " } else { "" };
-        let part = Span::styled(
-            format!("{padding}{count} {}{padding}", urgency.word()),
-            urgency.style(),
-        );
-        if line.width() + 2 + part.width() <= width {
-            line.extend([Span::raw("  "), part]);
+        let text = format!("{padding}{count} {}{padding}", urgency.word());
+        let item = Span::styled(text, urgency.style());
+        if line.width() + ITEM_GAP.len() + item.width() <= width {
+            line.extend([Span::raw(ITEM_GAP), item]);
         }
     }
     let title = Span::styled("  squadrant", BOLD);
     if line.width() + title.width() <= width {
         line.spans.insert(0, title);
     }
-    with_right(line, &order(state), width)
+    push_right_aligned(&mut line, describe_order(state), width);
+    line
 }
 
-fn order(state: &State) -> String {
-    let columns = state.current_order().0;
-    let names: Vec<_> = columns
+fn describe_order(state: &ViewState) -> String {
+    let order = state.current_order();
+    let mut words: Vec<_> = order
+        .0
         .iter()
         .map(|(column, _)| column.heading.name)
         .collect();
-    let by = if names.is_empty() {
-        "need".to_owned()
-    } else {
-        names.join(", ")
-    };
-    format!(
-        "by {by}{}",
-        if state.is_reversed { ", reversed" } else { "" }
-    )
+    if words.is_empty() {
+        words.push("need");
+    }
+    if state.is_reversed {
+        words.push("reversed");
+    }
+    format!("by {}", words.join(", "))
 }
 
-/// A failed jump, whole, or else the first warning.
-pub fn notice(state: &State, width: usize) -> Vec<Line<'static>> {
-    let room = width.saturating_sub(3);
-    if let Some(failure) = &state.failure {
-        let lines = width::wrap(failure, room).into_iter();
-        return lines
-            .map(|line| Line::styled(format!("  {line}"), Style::new().red().bold()))
+/// Draws the whole reason for a failed jump, or else the first warning in one line.
+pub fn notice(state: &ViewState, width: usize) -> Vec<Line<'static>> {
+    let text_width = width.saturating_sub(TEXT_MARGINS);
+    if let Some(error) = &state.jump_error {
+        return width::wrap(error, text_width)
+            .iter()
+            .map(|line| indented(line, Style::new().red().bold()))
             .collect();
     }
-    let label = match state.snapshot.warnings.len() {
+    let warnings = &state.listing.warnings;
+    let label = match warnings.len() {
         0 => return Vec::new(),
         1 => "warning: ".to_owned(),
         count => format!("{count} warnings (?): "),
     };
-    // Its cause is at its end.
-    let warning = width::cut_start(
-        &state.snapshot.warnings[0],
-        room.saturating_sub(label.len()),
-    );
-    vec![Line::styled(
-        format!("  {label}{warning}"),
-        Style::new().magenta(),
-    )]
+    // The start is cut, because a warning ends with its cause.
+    let warning = width::cut_start(&warnings[0], text_width.saturating_sub(label.len()));
+    vec![indented(&format!("{label}{warning}"), WARNING)]
 }
 
-pub fn keys(state: &State, width: usize) -> Line<'static> {
-    let hints: &[(&str, &str)] = match state.mode {
-        Mode::Help => &[("any key", "back")],
-        Mode::Reading(_) => &[("↑ ↓", "scroll"), ("any other key", "back")],
-        Mode::Filtering => &[("enter", "keep"), ("esc", "clear")],
-        Mode::Browsing if !state.filter.is_empty() => {
+/// Draws the typed filter, the keys that fit, and the position of the selected row.
+pub fn bottom_bar(state: &ViewState, width: usize) -> Line<'static> {
+    let mut line = Line::default();
+    if state.mode == ViewMode::Filtering || !state.filter.is_empty() {
+        line.extend(filter_prompt(state, width));
+    }
+    for (key, action) in key_hints(state) {
+        let key = format!("{ITEM_GAP}{key} ");
+        if line.width() + key.len() + action.len() <= width {
+            line.extend([Span::raw(key), Span::styled(*action, DIM)]);
+        }
+    }
+    let position = match state.rows().len() {
+        0 => String::new(),
+        count => format!("{}/{count}", state.selected_row() + 1),
+    };
+    push_right_aligned(&mut line, position, width);
+    line
+}
+
+/// Draws the filter, with a caret after it while it is being typed.
+fn filter_prompt(state: &ViewState, width: usize) -> [Span<'static>; 2] {
+    const PROMPT: &str = "  /";
+    const CARET: &str = " ";
+    let room = width.saturating_sub(PROMPT.len() + CARET.len() + RIGHT_MARGIN);
+    let typed = width::cut_start(&state.filter, room);
+    let caret_style = if state.mode == ViewMode::Filtering {
+        Style::new().reversed()
+    } else {
+        PLAIN
+    };
+    [
+        Span::styled(format!("{PROMPT}{typed}"), BOLD),
+        Span::styled(CARET, caret_style),
+    ]
+}
+
+/// Returns the keys that matter in the present mode, each with what it does.
+fn key_hints(state: &ViewState) -> &'static [(&'static str, &'static str)] {
+    match state.mode {
+        ViewMode::Help => &[("any key", "back")],
+        ViewMode::Reading { .. } => &[("↑ ↓", "scroll"), ("any other key", "back")],
+        ViewMode::Filtering => &[("enter", "keep"), ("esc", "clear")],
+        ViewMode::Browsing if !state.filter.is_empty() => {
             &[("enter", "jump"), ("esc", "clear"), ("q", "quit")]
         }
-        Mode::Browsing => &[
+        ViewMode::Browsing => &[
             ("enter", "jump"),
             ("space", "read"),
             ("/", "filter"),
@@ -91,42 +128,13 @@ pub fn keys(state: &State, width: usize) -> Line<'static> {
             ("?", "help"),
             ("q", "quit"),
         ],
-    };
-    let mut line = Line::default();
-    if state.mode == Mode::Filtering || !state.filter.is_empty() {
-        let typed = width::cut_start(&state.filter, width.saturating_sub(5));
-        line.push_span(Span::styled(format!("  /{typed}"), BOLD));
-        let cursor = if state.mode == Mode::Filtering {
-            Style::new().reversed()
-        } else {
-            Style::new()
-        };
-        line.push_span(Span::styled(" ", cursor));
     }
-    for (key, action) in hints {
-        if line.width() + key.len() + action.len() + 3 <= width {
-            line.extend([Span::raw(format!("  {key} ")), Span::styled(*action, DIM)]);
-        }
-    }
-    let count = state.rows().len();
-    let position = if count == 0 {
-        String::new()
-    } else {
-        format!("{}/{count}", state.cursor() + 1)
-    };
-    with_right(line, &position, width)
 }
 
-/// Adds a remark at the right edge, if there is room.
-fn with_right(mut line: Line<'static>, remark: &str, width: usize) -> Line<'static> {
-    if let Some(gap) = width
-        .checked_sub(line.width() + remark.len() + 1)
-        .filter(|gap| *gap >= 2)
-    {
-        line.extend([
-            Span::raw(" ".repeat(gap)),
-            Span::styled(remark.to_owned(), DIM),
-        ]);
+/// Adds a text at the right edge, if there is room.
+fn push_right_aligned(line: &mut Line<'static>, text: String, width: usize) {
+    let gap = width.saturating_sub(line.width() + text.len() + RIGHT_MARGIN);
+    if gap >= ITEM_GAP.len() {
+        line.extend([Span::raw(" ".repeat(gap)), Span::styled(text, DIM)]);
     }
-    line
 }

@@ -1,16 +1,15 @@
-//! The page behind `?`: the keys, and every warning in full.
+//! Draws the help page: the keys, and every warning in full.
 
-use ratatui_core::style::Style;
 use ratatui_core::text::{Line, Span};
 
-use super::styles::BOLD;
+use super::styles::{BOLD, PLAIN, WARNING, indented};
 use crate::output::width;
-use crate::top::state::State;
+use crate::top::state::{TEXT_MARGINS, ViewState};
 
 const KEYS: &[(&str, &str)] = &[
     ("↑ ↓  k j", "choose a session"),
     ("pgup pgdn", "a page up or down"),
-    ("g G", "the first, the last"),
+    ("g G", "the first or the last session"),
     ("enter", "jump to its pane"),
     ("space", "read its whole last reply"),
     ("/", "filter by words; esc clears it"),
@@ -19,26 +18,22 @@ const KEYS: &[(&str, &str)] = &[
     ("q", "quit"),
 ];
 
-pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
-    let key = |&(keys, action): &(&str, &'static str)| {
-        Line::from(vec![
-            Span::styled(format!("  {keys:12}"), BOLD),
-            Span::raw(action),
-        ])
-    };
-    let mut lines: Vec<_> = KEYS.iter().map(key).collect();
+pub fn lines(state: &ViewState, width: usize) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for &(keys, action) in KEYS {
+        let keys = Span::styled(format!("  {keys:12}"), BOLD);
+        lines.push(Line::from(vec![keys, Span::raw(action)]));
+    }
     lines.extend([
         Line::default(),
-        Line::raw("  A ? after a status says that it is inferred."),
+        indented("A status that ends in ? is inferred.", PLAIN),
         Line::default(),
     ]);
-    for warning in &state.snapshot.warnings {
-        let wrapped = width::wrap(&format!("warning: {warning}"), width.saturating_sub(3));
-        lines.extend(
-            wrapped
-                .into_iter()
-                .map(|line| Line::styled(format!("  {line}"), Style::new().magenta())),
-        );
+    let text_width = width.saturating_sub(TEXT_MARGINS);
+    for warning in &state.listing.warnings {
+        for line in width::wrap(&format!("warning: {warning}"), text_width) {
+            lines.push(indented(&line, WARNING));
+        }
     }
     lines
 }

@@ -1,4 +1,4 @@
-//! The table: a header, and one line for each session in view.
+//! Draws the table: a header, and one line for each session in view.
 
 use ratatui_core::style::{Modifier, Style};
 use ratatui_core::text::{Line, Span};
@@ -6,114 +6,152 @@ use ratatui_core::text::{Line, Span};
 use super::styles::DIM;
 use crate::output::layout::{self, GAP, Slot, Yield};
 use crate::session::column::{self, Fit};
-use crate::top::state::State;
-use crate::top::table_column::Field;
+use crate::session::{Order, Session};
+use crate::top::state::ViewState;
+use crate::top::table_column::TableColumn;
 
-pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
-    // A row starts with the mark of the choice, and each cell has a space on both sides.
-    let limit = width.saturating_sub(1 + GAP);
-    let mut slots = measure(state, width);
-    layout::fit(&mut slots, limit);
-    let rest = limit.saturating_sub(layout::total(&slots, |slot| slot.width));
-    if let Some(doing) = slots.iter_mut().find(|slot| slot.column.column.is_none()) {
-        doing.width = rest;
-    }
-    slots.retain(|slot| slot.width >= 3);
-    let mut lines = vec![line(&slots, |field| Span::styled(field.title(), DIM))];
-    for (index, session) in state
+/// Each line starts with room for the marker of the selected row.
+const MARKER_WIDTH: usize = 1;
+const MARKER: &str = "›";
+/// A column that gets less width than this is left out.
+const MIN_SHOWN_WIDTH: usize = 3;
+/// Text that is cut to less than this is not legible.
+const MIN_LEGIBLE_WIDTH: usize = 4;
+
+pub fn lines(state: &ViewState, width: usize) -> Vec<Line<'static>> {
+    let slots = lay_out_columns(state, width);
+    let home = state.settings.home.as_deref();
+    let header = draw_row(&slots, |column| Span::styled(column.title(), DIM));
+    let mut lines = vec![header];
+    let visible_rows = state
         .rows()
         .enumerate()
-        .skip(state.scroll())
-        .take(state.page())
-    {
-        let row = line(&slots, |field| {
-            field.cell(session, state.settings.home.as_deref())
-        });
-        lines.push(if index == state.cursor() {
-            highlight(row, width)
-        } else {
-            row
-        });
+        .skip(state.first_visible_row())
+        .take(state.page_size());
+    for (index, session) in visible_rows {
+        let mut row = draw_row(&slots, |column| column.cell(session, home));
+        if index == state.selected_row() {
+            highlight(&mut row, width);
+        }
+        lines.push(row);
     }
     lines
 }
 
-/// By all the sessions, so that neither scrolling nor filtering moves a column.
-fn measure(state: &State, screen: usize) -> Vec<Slot<Field>> {
+/// Decides which columns are shown, and how wide each is.
+fn lay_out_columns(state: &ViewState, screen_width: usize) -> Vec<Slot<TableColumn>> {
     let order = state.current_order();
-    let slot = |field: &Field| {
-        let Some(column) = field.column else {
-            return Some(Slot {
-                column: *field,
-                width: 0,
-                least: 0,
-                yields: Yield::Never,
-            });
-        };
-        let cells = state
-            .all()
-            .iter()
-            .map(|session| field.cell(session, state.settings.home.as_deref()));
-        let widest = cells
-            .map(|cell| cell.width())
-            .max()
-            .filter(|widest| *widest > 0 || field.is_named)?;
-        let most = match field.fit() {
-            _ if field.is_named => usize::MAX,
-            Fit::Cut(_) if column == column::NAME => (screen / 5).clamp(14, 36),
-            Fit::Cut(_) => (screen / 7).clamp(12, 32),
-            _ => usize::MAX,
-        };
-        // An order makes no sense without its column.
-        let is_sorted_by = order.0.iter().any(|(other, _)| *other == column);
-        let yields = if is_sorted_by || field.spare == 0 {
-            Yield::Never
-        } else {
-            Yield::Spare(field.spare)
-        };
-        let width = widest.min(most).max(field.title().len());
-        let least = if matches!(field.fit(), Fit::Whole | Fit::Number) {
-            width
-        } else {
-            width.min(4)
-        };
-        Some(Slot {
-            column: *field,
-            width,
-            least,
-            yields,
-        })
-    };
-    state.settings.fields.iter().filter_map(slot).collect()
+    let mut slots: Vec<_> = state
+        .settings
+        .table_columns
+        .iter()
+        .filter_map(|column| measure(*column, state, &order, screen_width))
+        .collect();
+    // Each cell has a space on both sides, so the two outer spaces add up to one more gap.
+    let available = screen_width.saturating_sub(MARKER_WIDTH + GAP);
+    layout::fit(&mut slots, available);
+    let unused = available.saturating_sub(layout::total(&slots, |slot| slot.width));
+    for slot in &mut slots {
+        if matches!(slot.column, TableColumn::Doing) {
+            slot.width = unused;
+        }
+    }
+    slots.retain(|slot| slot.width >= MIN_SHOWN_WIDTH);
+    slots
 }
 
-/// Its first cell is for the mark of the choice.
-fn line(slots: &[Slot<Field>], cell: impl Fn(&Field) -> Span<'static>) -> Line<'static> {
-    let mut line = Line::from(blank(1));
+/// Returns the room that a column wants, or `None` if it has nothing to show.
+fn measure(
+    column: TableColumn,
+    state: &ViewState,
+    order: &Order<Session>,
+    screen_width: usize,
+) -> Option<Slot<TableColumn>> {
+    let Some(source) = column.source() else {
+        // The DOING column gets its width once the others have theirs.
+        return Some(Slot {
+            column,
+            width: 0,
+            least: 0,
+            yields: Yield::Never,
+        });
+    };
+    let widest = widest_cell(column, state)?;
+    if widest == 0 && column.is_default() {
+        return None;
+    }
+    let width = cap_width(column, widest, screen_width).max(column.title().len());
+    let least = match column.fit() {
+        Fit::Whole | Fit::Number => width,
+        _ => width.min(MIN_LEGIBLE_WIDTH),
+    };
+    // An order makes no sense to the user without its column.
+    let is_sorted_by = order.0.iter().any(|(sorted, _)| *sorted == source);
+    let yields = if is_sorted_by {
+        Yield::Never
+    } else {
+        column.yields()
+    };
+    Some(Slot {
+        column,
+        width,
+        least,
+        yields,
+    })
+}
+
+/// Measures every session, in view or not, so that neither scrolling nor filtering moves a column.
+fn widest_cell(column: TableColumn, state: &ViewState) -> Option<usize> {
+    let home = state.settings.home.as_deref();
+    state
+        .sessions()
+        .iter()
+        .map(|session| column.cell(session, home).width())
+        .max()
+}
+
+/// Limits a default column of free text to a share of the screen. The name's share is larger.
+fn cap_width(column: TableColumn, width: usize, screen_width: usize) -> usize {
+    if !column.is_default() || !matches!(column.fit(), Fit::Cut(_)) {
+        return width;
+    }
+    let max_width = if column.source() == Some(column::NAME) {
+        (screen_width / 5).clamp(14, 36)
+    } else {
+        (screen_width / 7).clamp(12, 32)
+    };
+    width.min(max_width)
+}
+
+fn draw_row(
+    slots: &[Slot<TableColumn>],
+    cell_for: impl Fn(&TableColumn) -> Span<'static>,
+) -> Line<'static> {
+    let mut line = Line::from(spaces(MARKER_WIDTH));
     for slot in slots {
-        let cell = cell(&slot.column);
+        let cell = cell_for(&slot.column);
         let (before, text, after) = layout::place(&cell.content, slot.column.fit(), slot.width);
         line.extend([
-            blank(before),
+            spaces(before),
             Span::styled(format!(" {text} "), cell.style),
-            blank(after),
+            spaces(after),
         ]);
     }
     line
 }
 
-/// One bar in the terminal's own two colours. Only a cell with a background keeps its look.
-fn highlight(mut row: Line<'static>, width: usize) -> Line<'static> {
-    row.push_span(blank(width.saturating_sub(row.width())));
-    row.spans[0] = Span::raw("›");
-    for span in row.spans.iter_mut().filter(|span| span.style.bg.is_none()) {
-        span.style = Style::new()
-            .reversed()
-            .add_modifier(span.style.add_modifier & Modifier::BOLD);
+/// Turns a row into one bar of reversed video. Only a cell with a background keeps its colours.
+fn highlight(row: &mut Line<'static>, width: usize) {
+    row.push_span(spaces(width.saturating_sub(row.width())));
+    row.spans[0] = Span::raw(MARKER);
+    for span in &mut row.spans {
+        if span.style.bg.is_none() {
+            let bold_if_it_was = span.style.add_modifier & Modifier::BOLD;
+            span.style = Style::new().reversed().add_modifier(bold_if_it_was);
+        }
     }
-    row
 }
 
-fn blank(width: usize) -> Span<'static> {
-    Span::raw(" ".repeat(width))
+fn spaces(count: usize) -> Span<'static> {
+    Span::raw(" ".repeat(count))
 }
