@@ -57,6 +57,26 @@ fn every_agent_gets_its_own_files_also_after_it_has_exited() {
 }
 
 #[test]
+fn a_file_that_a_rarer_tool_wrote_has_its_owner() {
+    let command = json!({"action": "start", "command": "echo new >file"});
+    let edit = json!({"command": "str_replace", "path": "file"});
+    for (agent, tool) in [
+        ("vibe", Tool::Named("process.start", &command)),
+        ("kilo", Tool::Named("background_process", &command)),
+        ("copilot", Tool::Named("str_replace_editor", &edit)),
+    ] {
+        let world = World::with_commit(&["file"]);
+        let mut talk = at_work(&world, agent);
+        talk.log(Step::Call(tool));
+        world.write("shop/file", "new\n");
+        talk.log(Step::Result(tool, true)).log(Step::Reply("done"));
+        assert_eq!(changes(&world, ""), [format!("file modified {agent}")]);
+        let calls = world.run(&format!("log {} --kind call --json", talk.id));
+        assert_has(&calls.rows()[0], json!({"failed": false}));
+    }
+}
+
+#[test]
 fn a_commit_or_a_restore_ends_ownership_and_a_stash_does_not() {
     for index in ["--index-version 2", "--index-version 4"] {
         let world = World::with_commit(&["committed", "restored", "restored by hand", "stashed"]);

@@ -260,7 +260,7 @@ fn a_sub_agents_question_is_the_sessions() {
 #[test]
 fn a_bad_database_costs_one_warning_and_only_if_it_is_needed() {
     let world = World::new();
-    let (_process, Database { path, connection }) = busy(&world);
+    let (mut process, Database { path, connection }) = busy(&world);
     drop(connection);
     huge(&path);
     let listing = world
@@ -280,5 +280,7 @@ fn a_bad_database_costs_one_warning_and_only_if_it_is_needed() {
         &listing.rows()[0],
         json!({"id": "ses_a", "status": "busy", "instruction": null}),
     );
-    world.run("--cwd ~ -o id,status").quiet();
+    // A listing would also see any opencode server on this machine, whose sessions need the database.
+    let own = process.sh("$SQ whoami --json -o id,status").quiet();
+    assert!(own.stdout.contains("ses_a"), "{own:?}");
 }

@@ -17,6 +17,8 @@ pub const AGENTS: [&str; 10] = [
 pub enum Tool<'a> {
     Write(&'a Path),
     Shell(&'a str),
+    /// A tool that only this agent has, with its arguments.
+    Named(&'static str, &'a Value),
 }
 
 #[derive(Clone, Copy)]
@@ -253,6 +255,7 @@ impl Talk<'_> {
                     json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch}),
                 )]
             }
+            Step::Call(Tool::Named(..)) => panic!("no named tools for Codex"),
             Step::Result(tool, succeeded) => {
                 let status = if succeeded { "completed" } else { "failed" };
                 let done = match tool {
@@ -262,6 +265,7 @@ impl Talk<'_> {
                     Tool::Write(path) => {
                         json!({"type": "FileChange", "changes": {path.to_str().unwrap(): {}}})
                     }
+                    Tool::Named(..) => panic!("no named tools for Codex"),
                 };
                 let verdict = format!("Exit code: {}", i32::from(!succeeded));
                 let output =
@@ -357,7 +361,11 @@ impl Talk<'_> {
             ),
             Step::Result(tool, succeeded) => {
                 let status = if succeeded { "completed" } else { "error" };
-                let state = json!({"status": status, "metadata": {"exit": i32::from(!succeeded)}});
+                let metadata = match tool {
+                    Tool::Shell(_) => json!({"exit": i32::from(!succeeded)}),
+                    _ => json!({}),
+                };
+                let state = json!({"status": status, "metadata": metadata});
                 (
                     merged(done, json!({"finish": "tool-calls"})),
                     calling(tool, state),
@@ -397,6 +405,7 @@ impl Tool<'_> {
         match self {
             Self::Write(path) => (write, json!({path_field: path})),
             Self::Shell(command) => (shell, json!({"command": command})),
+            Self::Named(name, arguments) => (name, arguments.clone()),
         }
     }
 }

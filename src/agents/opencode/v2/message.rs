@@ -101,3 +101,26 @@ fn idle_mark(message: &Object<'_>) -> Mark {
     let error = message.get("error").object();
     Mark::failed(error.get("message").text(), error.get("status").count())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::input::json;
+    use crate::session::Fields;
+    use crate::transcript::Fold;
+
+    #[test]
+    fn the_files_in_a_patch_count_as_written() {
+        let message = r#"{"content": [{"id": "a", "name": "patch", "state": {
+            "status": "completed",
+            "input": {"patchText": "*** Begin Patch\n*** Update File: cart.rs\n*** End Patch"}
+        }}]}"#;
+        let mut fold = Fold::new(Fields::WRITES);
+        let _ = fold.take(&parse("assistant", &json::object(message).unwrap()));
+        let writes = fold.finish(true, 0).writes.unwrap();
+        assert_eq!(writes.len(), 1);
+        assert_eq!(writes[0].path, Path::new("cart.rs"));
+    }
+}
