@@ -117,7 +117,7 @@ pub fn shell(bytes: &[u8]) {
         depth: 1,
         metadata: &metadata,
     });
-    for hook in Hook::ALL {
+    for hook in Hook::all() {
         let _ = hook.parse_call(&script);
     }
 }

@@ -9,7 +9,7 @@ use super::text;
 
 /// An enum whose values users read and type as words. The `vocabulary!` macro implements it.
 pub trait Vocabulary: Copy + Send + Sync + 'static {
-    const ALL: &'static [Self];
+    fn all() -> &'static [Self];
 
     fn word(self) -> &'static str;
 
@@ -18,12 +18,12 @@ pub trait Vocabulary: Copy + Send + Sync + 'static {
 
     /// Finds the value that `text` names, in any letter case.
     fn parse(text: &str) -> Result<Self, String> {
-        for value in Self::ALL {
+        for value in Self::all() {
             if value.word().eq_ignore_ascii_case(text.trim()) {
                 return Ok(*value);
             }
         }
-        Err(format!("valid values: {}", list(Self::ALL)))
+        Err(format!("valid values: {}", list(Self::all())))
     }
 }
 
@@ -45,7 +45,9 @@ macro_rules! vocabulary {
         }
 
         impl $crate::base::vocabulary::Vocabulary for $name {
-            const ALL: &'static [Self] = &[$(Self::$variant),+];
+            fn all() -> &'static [Self] {
+                &[$(Self::$variant),+]
+            }
 
             fn word(self) -> &'static str {
                 match self { $(Self::$variant => $word),+ }
@@ -81,7 +83,7 @@ impl<T: Vocabulary> TypedValueParser for WordParser<T> {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        let values = T::ALL
+        let values = T::all()
             .iter()
             .map(|value| PossibleValue::new(value.word()).help(value.meaning()));
         Some(Box::new(values))

@@ -1,15 +1,18 @@
 //! The check that an agent runs the guard.
 
 use super::check::{self, Check, State};
-use crate::base::vocabulary::Vocabulary;
-use crate::guard::hook::{Hook, HookArguments, Installation, Problem};
+use crate::hook::installed::{Problem, ReadHookArguments};
+use crate::hook::{HookProtocol, Installation};
 use crate::os::context::Context;
 
-/// `None` for an agent that has no hook.
-pub fn examine(context: &Context, agent: &str, read_arguments: HookArguments) -> Option<Check> {
-    let hook = Hook::parse(agent).ok()?;
-    let Installation { pasted, plugin } = hook.installation(context, read_arguments)?;
-    let (state, detail) = match (plugin, pasted) {
+/// Gives `None` if the agent has no folder of settings, since there is no home directory.
+pub fn examine(
+    context: &Context,
+    hook: &dyn HookProtocol,
+    read_arguments: ReadHookArguments,
+) -> Option<Check> {
+    let installation = Installation::check(hook, context, read_arguments)?;
+    let (state, detail) = match (installation.as_plugin, installation.in_settings) {
         (Ok(()), _) => (State::Ok, "the plugin is installed".to_owned()),
         (_, Ok(path)) => (
             State::Ok,
@@ -23,18 +26,22 @@ pub fn examine(context: &Context, agent: &str, read_arguments: HookArguments) ->
         }
         (Err(Problem::Absent), Err(Problem::Absent)) => (
             State::Warning,
-            format!("it is not installed in your own settings; {}", remedy(hook)),
+            format!(
+                "it is not installed in your own settings; {}",
+                how_to_install(hook)
+            ),
         ),
     };
-    Some(Check::new(format!("{agent} guard"), state, detail))
+    let name = format!("{} guard", hook.spec().name);
+    Some(Check::new(name, state, detail))
 }
 
-fn remedy(hook: Hook) -> String {
-    match hook.plugin_commands() {
-        Some(commands) => format!("in a clone of squadrant, run `{commands}`"),
+fn how_to_install(hook: &dyn HookProtocol) -> String {
+    match hook.plugin() {
+        Some(plugin) => format!("in a clone of squadrant, run `{}`", plugin.commands),
         None => format!(
             "`squadrant guard --hook {} --print-config` prints it, and says where it goes",
-            hook.word()
+            hook.spec().name
         ),
     }
 }

@@ -11,22 +11,29 @@ mod system;
 pub use check::{CHECK_COLUMNS, Check, State};
 
 use crate::collect::Listing;
-use crate::guard::hook::HookArguments;
+use crate::hook::installed::ReadHookArguments;
 use crate::os::context::Context;
 
 /// The `listing` has every running session, and the state of each source.
-pub fn examine(context: &Context, listing: &Listing, read_arguments: HookArguments) -> Vec<Check> {
+pub fn examine(
+    context: &Context,
+    listing: &Listing,
+    read_arguments: ReadHookArguments,
+) -> Vec<Check> {
     let mut checks = vec![
         system::own_process(context),
         git::examine(context, listing),
         system::program(context),
     ];
-    for spec in crate::agents::specs() {
-        let of_reader = readers::examine(context, spec, listing);
+    for agent in crate::agents::all() {
+        let of_reader = readers::examine(context, agent.spec(), listing);
         // An agent that is not installed has no checks.
-        if !of_reader.is_empty() {
-            checks.extend(of_reader);
-            checks.extend(guards::examine(context, spec.name, read_arguments));
+        if of_reader.is_empty() {
+            continue;
+        }
+        checks.extend(of_reader);
+        if let Some(hook) = agent.hook() {
+            checks.extend(guards::examine(context, hook, read_arguments));
         }
     }
     checks

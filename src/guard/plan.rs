@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::git_command::{self, Mutation};
+use crate::hook::TIER_VARIABLE;
 use crate::input::script::effect::{Effect, Effects};
 use crate::input::script::program::Unseen;
 use crate::input::script::target::{Action, Target};
 use crate::input::script::walk;
-
-pub use crate::hook::TIER_VARIABLE;
+use crate::transcript::tools::{ToolInput, ToolKind};
 
 pub struct Plan {
     /// The caller's directory.
@@ -39,6 +39,20 @@ impl Plan {
             mutations: git_command::mutations(command),
             may_harm: effects.is_cut || effects.list.iter().any(harms),
             cwd,
+        }
+    }
+
+    /// The plan for a call that a hook is told of.
+    pub fn for_tool(cwd: PathBuf, tool: &ToolInput) -> Self {
+        let here = Path::new("");
+        match tool.kind {
+            ToolKind::Write | ToolKind::Edit => Self::new(cwd, tool.files.clone(), "", here),
+            ToolKind::Shell => {
+                let command = tool.command.as_deref().unwrap_or_default();
+                let directory = tool.directory.as_deref().unwrap_or(here);
+                Self::new(cwd, Vec::new(), command, directory)
+            }
+            _ => Self::new(cwd, Vec::new(), "", here),
         }
     }
 

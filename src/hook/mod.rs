@@ -5,6 +5,7 @@
 mod call;
 pub mod host;
 mod input;
+mod installation;
 pub mod installed;
 mod protocol;
 pub mod reply;
@@ -12,6 +13,7 @@ pub mod settings;
 
 pub use call::{EventName, HookCall, HookEvent, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START};
 pub use input::read_input;
+pub use installation::Installation;
 pub use protocol::{HookProtocol, PluginSupport};
 pub use reply::{Decision, Notice};
 

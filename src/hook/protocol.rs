@@ -17,7 +17,6 @@ pub trait HookProtocol: Sync {
     fn spec(&self) -> &'static AgentSpec;
 
     /// The agent, as the help of `--hook` describes it.
-    #[expect(dead_code, reason = "the help still has a list of its own")]
     fn description(&self) -> &'static str;
 
     /// Reads the hook's input. Gives `None` for an event about which there is nothing to say.

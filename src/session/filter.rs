@@ -54,14 +54,16 @@ impl StatusFilter {
 }
 
 impl Vocabulary for StatusFilter {
-    const ALL: &'static [Self] = &[
-        Self::Is(Status::Idle),
-        Self::Is(Status::Busy),
-        Self::Is(Status::Shell),
-        Self::Is(Status::Waiting),
-        Self::Is(Status::Unknown),
-        Self::Failed,
-    ];
+    fn all() -> &'static [Self] {
+        &[
+            Self::Is(Status::Idle),
+            Self::Is(Status::Busy),
+            Self::Is(Status::Shell),
+            Self::Is(Status::Waiting),
+            Self::Is(Status::Unknown),
+            Self::Failed,
+        ]
+    }
 
     fn word(self) -> &'static str {
         match self {

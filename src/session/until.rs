@@ -11,14 +11,16 @@ pub enum Goal {
 }
 
 impl Vocabulary for Goal {
-    const ALL: &'static [Self] = &[
-        Self::Status(Status::Idle),
-        Self::Status(Status::Busy),
-        Self::Status(Status::Shell),
-        Self::Status(Status::Waiting),
-        Self::Status(Status::Unknown),
-        Self::Ended,
-    ];
+    fn all() -> &'static [Self] {
+        &[
+            Self::Status(Status::Idle),
+            Self::Status(Status::Busy),
+            Self::Status(Status::Shell),
+            Self::Status(Status::Waiting),
+            Self::Status(Status::Unknown),
+            Self::Ended,
+        ]
+    }
 
     fn word(self) -> &'static str {
         match self {

@@ -17,8 +17,9 @@ use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::guard::check::{Hooked, check};
 use crate::guard::drift;
 use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};
-use crate::guard::hook::{self, Hook, Moment, Tool};
-use crate::guard::plan::{Plan, TIER_VARIABLE};
+use crate::guard::hook::Hook;
+use crate::guard::plan::Plan;
+use crate::hook::{self, HookEvent, HookProtocol, Installation, TIER_VARIABLE};
 use crate::input::script::target::{Action, Target};
 use crate::os::context::Context;
 use crate::session::column;
@@ -182,8 +183,8 @@ impl Args {
             }
         };
         let cwd = context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
-        let plan = plan_of_tool(&call.tool, cwd);
-        if call.moment != Moment::SessionStart && plan.changes_nothing() {
+        let plan = Plan::for_tool(cwd, &call.tool);
+        if call.event != HookEvent::SessionStart && plan.changes_nothing() {
             return Ok(CommandAnswer::nothing());
         }
 
@@ -193,11 +194,12 @@ impl Args {
         let mut verdict = check(context, &plan, self.tier(context)?, Some(hooked));
         // A hook that was installed by hand also runs, and reports the other findings. The plugin's
         // hook still stops a call, since those settings may be out of date.
-        let is_plugin = named == Hook::Auto;
-        if is_plugin && is_installed_by_hand(hook, context) {
-            verdict
-                .findings
-                .retain(|finding| finding.kind == Kind::WorkAtRisk && !hook.repeats_questions());
+        if let (Hook::Auto, Hook::Agent(protocol)) = (named, hook)
+            && is_installed_by_hand(protocol, context)
+        {
+            verdict.findings.retain(|finding| {
+                finding.kind == Kind::WorkAtRisk && !protocol.repeats_questions()
+            });
             verdict.doubts.clear();
         }
         invocation.warn_all(&verdict.warnings);
@@ -233,17 +235,9 @@ impl Args {
     }
 }
 
-fn plan_of_tool(tool: &Tool, cwd: PathBuf) -> Plan {
-    match tool {
-        Tool::Write(targets) => Plan::new(cwd, targets.clone(), "", Path::new("")),
-        Tool::Shell { command, directory } => Plan::new(cwd, Vec::new(), command, directory),
-        Tool::Other => Plan::new(cwd, Vec::new(), "", Path::new("")),
-    }
-}
-
-fn is_installed_by_hand(hook: Hook, context: &Context) -> bool {
-    let installation = hook.installation(context, hooked_agent);
-    installation.is_some_and(|found| found.pasted.is_ok())
+fn is_installed_by_hand(protocol: &dyn HookProtocol, context: &Context) -> bool {
+    let installation = Installation::check(protocol, context, hooked_agent);
+    installation.is_some_and(|found| found.in_settings.is_ok())
 }
 
 /// The agent that an installed hook's arguments name. The error says why they would stop nothing.

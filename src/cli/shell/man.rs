@@ -187,7 +187,7 @@ fn add_health(roff: &mut Roff) {
 
 fn add_words<V: Vocabulary>(roff: &mut Roff, column: &str) {
     roff.subsection(column);
-    for value in V::ALL {
+    for value in V::all() {
         roff.item(value.word(), value.meaning());
     }
 }

@@ -32,7 +32,7 @@ pub enum ListItems {
 }
 
 pub(super) fn words<V: Vocabulary>() -> Vec<&'static str> {
-    V::ALL.iter().map(|value| value.word()).collect()
+    V::all().iter().map(|value| value.word()).collect()
 }
 
 /// The value of one column in one row.

@@ -151,10 +151,9 @@ fn a_circle_is_seen_through_groups_children_and_re_exports() {
     assert!(!circle(&[offered, ("a/b.rs", "use super::NAME;")]));
 }
 
-/// Where an agent's name may stand outside `agents/`: its hook's protocol, and the help for people.
+/// Where an agent's name may stand outside `agents/`: the help for people, and a test's rows.
 const MAY_NAME_AGENTS: &[&str] = &[
     "agents",
-    "guard/hook.rs",
     "cli/help.rs",
     "session/column/session.rs",
     "top/tests.rs",
