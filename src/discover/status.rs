@@ -22,7 +22,7 @@ pub fn follow(
     screen: Screen,
     findings: &mut Findings,
 ) {
-    follow_among(scan, request, report, transcript, (screen, &[]), findings);
+    follow_among(scan, request, report, transcript, screen, &[], findings);
 }
 
 /// Like [`follow`], for a session that shares its process with others. The `process_calls` are the
@@ -32,7 +32,8 @@ pub fn follow_among(
     request: &Request,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    (screen, process_calls): (Screen, &[&Call]),
+    screen: Screen,
+    process_calls: &[&Call],
     findings: &mut Findings,
 ) {
     if let Some(directory) = transcript.path().parent() {

@@ -1,6 +1,6 @@
 //! Counts the sessions in each status.
 
-use super::column::{Column, Type, Value};
+use super::column::{Column, Value, columns, field};
 use super::{Session, Status};
 
 /// The one row of `summary`.
@@ -15,33 +15,17 @@ pub struct Summary {
     total: i64,
 }
 
-pub static SUMMARY_COLUMNS: &[Column<Summary>] = &[
-    Column::new("waiting", Type::Int, "how many need the user", |s| {
-        Value::Int(s.waiting)
-    }),
-    Column::new("busy", Type::Int, "how many work on a turn", |s| {
-        Value::Int(s.busy)
-    }),
-    Column::new(
-        "shell",
-        Type::Int,
-        "how many only have a background shell left",
-        |s| Value::Int(s.shell),
-    ),
-    Column::new("idle", Type::Int, "how many are ready for a prompt", |s| {
-        Value::Int(s.idle)
-    }),
-    Column::new("unknown", Type::Int, "how many have no known status", |s| {
-        Value::Int(s.unknown)
-    }),
-    Column::new(
-        "failed",
-        Type::Int,
-        "how many have an error; they count under their status too",
-        |s| Value::Int(s.failed),
-    ),
-    Column::new("total", Type::Int, "how many run", |s| Value::Int(s.total)),
-];
+columns! {
+    pub static SUMMARY_COLUMNS for Summary;
+
+    WAITING = field!(waiting, "how many need the user"),
+    BUSY = field!(busy, "how many work on a turn"),
+    SHELL = field!(shell, "how many only have a background shell left"),
+    IDLE = field!(idle, "how many are ready for a prompt"),
+    UNKNOWN = field!(unknown, "how many have no known status"),
+    FAILED = field!(failed, "how many have an error; they count under their status too"),
+    TOTAL = field!(total, "how many run"),
+}
 
 impl Summary {
     pub fn of<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Self {

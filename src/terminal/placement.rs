@@ -120,7 +120,7 @@ impl Placement {
             }
             if !is_inline_program(&parent.name) {
                 return Err(format!(
-                    "it runs in {} on {tty}, which can't be steered",
+                    "it runs in {} on {tty}, which squadrant can't control",
                     parent.name
                 ));
             }
@@ -216,15 +216,15 @@ mod tests {
         for (lineage, reason) in [
             (
                 "claude@a, sh@a, xterm@b, sh@b, tmux: server",
-                "it runs in xterm on a, which can't be steered",
+                "it runs in xterm on a, which squadrant can't control",
             ),
             (
                 "claude@a, nvim@b, neovide@b, tmux: server",
-                "it runs in neovide on b, which can't be steered",
+                "it runs in neovide on b, which squadrant can't control",
             ),
             (
                 "claude@a, nvim, tmux: server",
-                "it runs in tmux: server on a, which can't be steered",
+                "it runs in tmux: server on a, which squadrant can't control",
             ),
             ("claude, sh, claude@a, tmux: server", "it has no terminal"),
             (

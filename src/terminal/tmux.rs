@@ -72,7 +72,7 @@ pub fn find_pane(
         None
     };
     let Some(pane) = server.choose_pane(placement.root, client) else {
-        return Err("in none of its panes: perhaps in a popup".into());
+        return Err("it is not in any pane, but perhaps in a popup".into());
     };
 
     let target = format!("{}:{}.{}", pane.session_id, pane.window_id, pane.id);

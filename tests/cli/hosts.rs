@@ -82,7 +82,7 @@ fn bad_flags_are_usage_errors() {
         ("--host a,,b", "expected a host's name"),
         ("--host 'a b'", "separate several with commas"),
         ("--host 'a$(b)'", "no spaces, quotes or shell operators"),
-        ("--host a --host-timeout 0", "in no time"),
+        ("--host a --host-timeout 0", "a timeout above zero"),
         ("watch --peers --host a", "cannot be used with"),
         ("peers --host a", "unexpected argument"),
     ] {

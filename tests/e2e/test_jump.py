@@ -115,7 +115,7 @@ class Jump(DeskTest):
         self.pane("new-window", command=f'python3 -c "{terminal}"')
         self.stand_in("own-window", pid=pid())
         tty = self.row(name="own-window")["tty"]
-        self.assertIn(f"it runs in python3 on {tty}, which can't be steered", self.jump("own", code=2).stderr)
+        self.assertIn(f"it runs in python3 on {tty}, which squadrant can't control", self.jump("own", code=2).stderr)
 
         self.agent_pane("frozen", "new-window")
         server = int(self.user("display", "-p", "#{pid}"))
@@ -126,7 +126,7 @@ class Jump(DeskTest):
         command, pid = self.starter()
         self.spawn(*self.users_tmux, "display-popup", command)
         self.stand_in("popped-up", pid=pid())
-        self.assertIn("in none of its panes", self.jump("popped", code=2).stderr)
+        self.assertIn("not in any pane", self.jump("popped", code=2).stderr)
         self.assertEqual(self.place(window), ("work", start))
 
 

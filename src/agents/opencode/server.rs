@@ -103,7 +103,8 @@ fn describe_v2_sessions(
             describer.request,
             &mut report,
             transcript,
-            (Screen::Unhelpful, &all_calls),
+            Screen::Unhelpful,
+            &all_calls,
             findings,
         );
         report.cwd = header.cwd;

@@ -7,7 +7,7 @@ use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags};
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::{RowFlags, View};
 use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
-use crate::session::column::{self, Column};
+use crate::session::column;
 use crate::session::summary::{SUMMARY_COLUMNS, Summary};
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl CliCommand for Args {
                 "summary --template '{waiting} of {total}'",
             ),
         ],
-        columns: || column::headings(&all_columns()),
+        columns: || column::headings(SUMMARY_COLUMNS),
         returns: Returns::OneRow,
         ..CommandSpec::ROWS
     };
@@ -45,7 +45,7 @@ impl CliCommand for Args {
             hosts: Some(&self.hosts),
             ..RowFlags::new(&self.output)
         };
-        let plan = flags.plan(&all_columns(), invocation)?;
+        let plan = flags.plan(SUMMARY_COLUMNS, invocation)?;
         let mut query = plan.query_sessions(&self.filters, invocation.context)?;
         query.filter.running = true;
         let counts_failed = column::names(&plan.selection.columns).contains(&"failed");
@@ -73,8 +73,4 @@ impl CliCommand for Args {
         }
         Ok(CommandAnswer::text(line))
     }
-}
-
-fn all_columns() -> Vec<&'static Column<Summary>> {
-    SUMMARY_COLUMNS.iter().collect()
 }

@@ -85,7 +85,7 @@ pub fn parse_host(typed: &str) -> Result<String, &'static str> {
 
 fn parse_timeout(typed: &str) -> Result<Duration, String> {
     match time::parse_duration(typed)?.unsigned_abs() {
-        Duration::ZERO => Err("no machine can answer in no time".to_owned()),
+        Duration::ZERO => Err("expected a timeout above zero".to_owned()),
         duration => Ok(duration.min(LONGEST_TIMEOUT)),
     }
 }
