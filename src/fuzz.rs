@@ -13,7 +13,7 @@ use crate::guard::git_command;
 use crate::guard::hook::Hook;
 use crate::input::script::effect::Effects;
 use crate::input::script::find::{Find, Node};
-use crate::input::script::program::Unseen;
+use crate::input::script::program::NoEnvironment;
 use crate::input::script::{lexer, walk};
 use crate::input::sqlite::wal;
 use crate::input::{Fault, git_diff, git_index, git_status, json, lines, ssh_config};
@@ -22,7 +22,7 @@ use crate::os::{darwin, darwin_socket, usage};
 use crate::output::template::Template;
 use crate::session::Session;
 use crate::session::column::SESSION_COLUMNS;
-use crate::session::condition::{Condition, Setting};
+use crate::session::condition::{Condition, ConditionContext};
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
 
@@ -42,14 +42,14 @@ pub fn stat(bytes: &[u8]) {
             ticks_per_second: 100,
         },
     );
-    crate::os::container::mounts(&String::from_utf8_lossy(bytes));
+    crate::os::container::parse_mounts(&String::from_utf8_lossy(bytes));
     usage::procfs::parse_sample(bytes, 4096, 100);
     usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
 }
 
 /// What macOS says of a process and of a socket.
 pub fn darwin(bytes: &[u8]) {
-    darwin::process(&padded(bytes));
+    darwin::parse_process(&padded(bytes));
     darwin::was_locked(u32::from_ne_bytes(padded(bytes)));
     assert!(darwin::arguments(bytes).len() + darwin::environment(bytes).count() <= bytes.len());
     assert!(bytes.starts_with(darwin::c_text(bytes.iter().copied()).as_encoded_bytes()));
@@ -73,9 +73,11 @@ pub fn transcript(bytes: &[u8]) {
     assert!(scanned.is_ok() && expected.next().is_none());
     for format in agents::all().iter().flat_map(|agent| agent.formats()) {
         let mut fold = Fold::new(format.gives);
-        let _ = bytes
-            .rsplit(|byte| *byte == b'\n')
-            .try_for_each(|line| fold.take(&(format.parse)(line, fold.wanted())));
+        for line in bytes.rsplit(|byte| *byte == b'\n') {
+            if fold.take(&(format.parse)(line, fold.wanted())).is_break() {
+                break;
+            }
+        }
     }
 }
 
@@ -92,16 +94,18 @@ pub fn wal(bytes: &[u8]) {
     let Some((header, frames)) = bytes.split_first_chunk() else {
         return;
     };
-    let Some(mut index) = wal::Index::new(*header) else {
+    let Some(mut index) = wal::WalIndex::new(*header) else {
         return;
     };
     let frame_size = index.frame_size();
-    let mut scan = index.scan();
-    frames.chunks(frame_size).all(|frame| scan.take(frame));
-    assert!(
-        index.end() <= bytes.len() as u64
-            && index.locate(0).is_none_or(|offset| offset < index.end())
-    );
+    let mut indexer = index.indexer();
+    for frame in frames.chunks(frame_size) {
+        if !indexer.add_frame(frame) {
+            break;
+        }
+    }
+    assert!(index.end() <= bytes.len() as u64);
+    assert!(index.locate(0).is_none_or(|offset| offset < index.end()));
 }
 
 /// A shell command, alone and inside a hook's input.
@@ -109,9 +113,9 @@ pub fn shell(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes);
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
-    Effects::of(&script, "".as_ref(), walk::BUDGET, &mut Unseen);
-    let (words, metadata): (Vec<_>, _) =
-        (script.split(' ').collect(), std::fs::metadata("/").unwrap());
+    Effects::of(&script, "".as_ref(), walk::BUDGET, &mut NoEnvironment);
+    let words: Vec<_> = script.split(' ').collect();
+    let metadata = std::fs::metadata("/").unwrap();
     Find::parse(&words).visit(&Node {
         path: "./a",
         depth: 1,
@@ -125,7 +129,10 @@ pub fn shell(bytes: &[u8]) {
 /// A host's reply, whose rows can be nobody's but that host's, and an ssh config.
 pub fn host(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    for session in reply::read(&text, "box", true).unwrap_or_default().sessions {
+    for session in reply::parse_sessions(&text, "box", true)
+        .unwrap_or_default()
+        .sessions
+    {
         assert!(session.other_host() == Some("box") && !session.is_self);
     }
     ssh_config::parse(&text);
@@ -158,7 +165,7 @@ pub fn json(bytes: &[u8]) {
     let whole = serde::de::IgnoredAny::deserialize(&mut serde_json::Deserializer::from_str(&text));
     if !matches!(
         scanned,
-        Err(Fault::Shape(_) | Fault::TooDeep | Fault::TooMany)
+        Err(Fault::Shape(_) | Fault::TooDeep | Fault::TooManyMembers)
     ) {
         assert_eq!(scanned.is_ok(), whole.is_ok());
     }
@@ -181,7 +188,7 @@ pub fn template(bytes: &[u8]) {
 
 /// A test of `--where`.
 pub fn condition(bytes: &[u8]) {
-    let setting = Setting {
+    let setting = ConditionContext {
         now: Timestamp::UNIX_EPOCH,
         zone: jiff::tz::TimeZone::UTC,
         home: Some("/h".into()),
@@ -190,7 +197,9 @@ pub fn condition(bytes: &[u8]) {
         usual_values: |_| vec!["usual"],
     };
     let parsed = Condition::parse(&String::from_utf8_lossy(bytes), SESSION_COLUMNS, &setting);
-    let _ = parsed.map(|condition| condition.holds(&Session::default()));
+    if let Ok(condition) = parsed {
+        condition.holds(&Session::default());
+    }
 }
 
 /// The masker, which may only replace parts of a text, and must find a key wherever one is added.
@@ -216,13 +225,13 @@ pub fn prefilter(bytes: &[u8]) {
 
 /// What git prints, and its index.
 pub fn git(bytes: &[u8]) {
-    git_status::entries(bytes);
+    git_status::parse_status(bytes);
     git_status::last_commits(bytes);
-    git_diff::versions(bytes);
+    git_diff::parse_versions(bytes);
     git_diff::hunks(bytes);
-    git_diff::index_entries(bytes);
-    crate::work::worktrees::parse(bytes);
-    git_index::entries(bytes, 20, |_, seconds, nanoseconds| {
-        _ = git_index::time(seconds, nanoseconds)
+    git_diff::parse_index_entries(bytes);
+    crate::work::worktrees::parse_list(bytes);
+    git_index::visit_entries(bytes, 20, |_, seconds, nanoseconds| {
+        git_index::entry_time(seconds, nanoseconds);
     });
 }

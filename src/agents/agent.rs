@@ -4,13 +4,13 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, SessionReport};
 use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Session;
-use crate::transcript::{Format, Transcript};
+use crate::transcript::{LogFormat, Transcript};
 
 /// The reader of one agent's files and processes.
 pub trait Agent: Send + Sync {
@@ -23,23 +23,23 @@ pub trait Agent: Send + Sync {
 
     /// The formats of the agent's logs, for the fuzzers.
     #[cfg_attr(not(fuzzing), expect(dead_code))]
-    fn formats(&self) -> &'static [&'static Format] {
+    fn formats(&self) -> &'static [&'static LogFormat] {
         &[]
     }
 
     /// The sessions that the agent's files and processes show. Whether each still runs is checked
     /// later.
-    fn running(&self, scan: &Scan, request: &Request) -> Findings;
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings;
 
     /// The sessions that were active at or after `since`, whether or not they still run. Sub-agents
     /// are left out.
-    fn ended(&self, _scan: &Scan, _request: &Request, _since: Timestamp) -> Findings {
+    fn ended(&self, _scan: &Scan, _request: &ReadRequest, _since: Timestamp) -> Findings {
         Findings::default()
     }
 
     /// For an agent that is listed by its records: the sessions that have none, which only a search
     /// of the process table finds.
-    fn strays(&self, _scan: &Scan, _request: &Request, _listed: &[SessionReport]) -> Findings {
+    fn strays(&self, _scan: &Scan, _request: &ReadRequest, _listed: &[SessionReport]) -> Findings {
         Findings::default()
     }
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::Agent;
-use crate::discover::recognition::{Proof, Rule};
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::recognition::{ProcessRule, Proof};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::os::context::Context;
 
 const WITHOUT_STATUS: AgentSpec = AgentSpec {
@@ -16,10 +16,10 @@ pub static SPECS: &[AgentSpec] = &[
     AgentSpec {
         name: "amp",
         home: |context| in_data_home(context, "amp"),
-        process: Rule {
+        process: ProcessRule {
             executables: &["amp"],
             scripts: &["amp"],
-            valued: &[
+            options_with_value: &[
                 "-x",
                 "--execute",
                 "-m",
@@ -37,7 +37,7 @@ pub static SPECS: &[AgentSpec] = &[
                 "--project",
                 "--title",
             ],
-            commands: &[
+            session_commands: &[
                 "last",
                 "l",
                 "threads/continue/*",
@@ -46,8 +46,8 @@ pub static SPECS: &[AgentSpec] = &[
                 "t/c/*",
             ],
             servers: &["--no-tui"],
-            proof: Proof::Holds("amp/logs/cli.log"),
-            ..Rule::NONE
+            proof: Proof::OpenFile("amp/logs/cli.log"),
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
@@ -55,12 +55,12 @@ pub static SPECS: &[AgentSpec] = &[
         name: "droid",
         home: |context| {
             // The variable replaces the user's home, and not the `.factory` in it.
-            let user_home = context.location("FACTORY_HOME_OVERRIDE", "")?;
+            let user_home = context.path_var_or_in_home("FACTORY_HOME_OVERRIDE", "")?;
             Some(user_home.join(".factory"))
         },
-        process: Rule {
+        process: ProcessRule {
             executables: &["droid"],
-            valued: &[
+            options_with_value: &[
                 "-r",
                 "--resume",
                 "-w",
@@ -75,16 +75,16 @@ pub static SPECS: &[AgentSpec] = &[
                 "search", "find", "update", "mcp", "plugin", "computer", "doctor", "help", "-v",
             ],
             servers: &["daemon", "--input-format"],
-            ..Rule::NONE
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "auggie",
         home: |context| context.in_home(".augment"),
-        process: Rule {
+        process: ProcessRule {
             scripts: &["auggie", "auggie/augment.mjs"],
-            valued: &[
+            options_with_value: &[
                 "-i",
                 "--instruction",
                 "-m",
@@ -99,28 +99,28 @@ pub static SPECS: &[AgentSpec] = &[
                 "plugin", "upgrade", "session", "-V",
             ],
             servers: &["--mcp", "--acp"],
-            ..Rule::NONE
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "kiro",
         home: |context| context.in_home(".kiro"),
-        process: Rule {
+        process: ProcessRule {
             executables: &["kiro-cli"],
-            valued: &["--agent", "--model", "--resume-id"],
-            commands: &["chat/*"],
+            options_with_value: &["--agent", "--model", "--resume-id"],
+            session_commands: &["chat/*"],
             servers: &["acp"],
-            ..Rule::NONE
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "goose",
         home: |context| in_data_home(context, "goose"),
-        process: Rule {
+        process: ProcessRule {
             executables: &["goose"],
-            valued: &[
+            options_with_value: &[
                 "-n",
                 "--name",
                 "--session-id",
@@ -136,19 +136,19 @@ pub static SPECS: &[AgentSpec] = &[
                 "--model",
                 "--system",
             ],
-            commands: &["session", "s", "run/*"],
+            session_commands: &["session", "s", "run/*"],
             servers: &["acp", "serve", "mcp"],
-            proof: Proof::Holds("sessions/sessions.db"),
-            ..Rule::NONE
+            proof: Proof::OpenFile("sessions/sessions.db"),
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "crush",
         home: |context| in_data_home(context, "crush"),
-        process: Rule {
+        process: ProcessRule {
             executables: &["crush"],
-            valued: &[
+            options_with_value: &[
                 "-c",
                 "--cwd",
                 "-D",
@@ -158,17 +158,17 @@ pub static SPECS: &[AgentSpec] = &[
                 "-H",
                 "--host",
             ],
-            commands: &["run/*"],
+            session_commands: &["run/*"],
             servers: &["server"],
-            proof: Proof::Holds("crush.db"),
-            ..Rule::NONE
+            proof: Proof::OpenFile("crush.db"),
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
     AgentSpec {
         name: "aider",
         home: |context| context.in_home(".aider"),
-        process: Rule {
+        process: ProcessRule {
             scripts: &["aider"],
             utilities: &[
                 "--list-models",
@@ -179,14 +179,14 @@ pub static SPECS: &[AgentSpec] = &[
                 "--show-repo-map",
                 "--shell-completions",
             ],
-            ..Rule::NONE
+            ..ProcessRule::NONE
         },
         ..WITHOUT_STATUS
     },
 ];
 
 fn in_data_home(context: &Context, name: &str) -> Option<PathBuf> {
-    let data_home = context.location("XDG_DATA_HOME", ".local/share")?;
+    let data_home = context.path_var_or_in_home("XDG_DATA_HOME", ".local/share")?;
     Some(data_home.join(name))
 }
 
@@ -198,9 +198,9 @@ impl Agent for ProcessOnly {
         self.0
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(self.0, scan, |_, findings| {
-            processes::sessions(self.0, scan, request, findings)
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        processes::read_if_installed(self.0, scan, |_, findings| {
+            processes::find_sessions(self.0, scan, request, findings)
                 .into_iter()
                 .map(|(report, _)| report)
                 .collect()

@@ -33,7 +33,12 @@ impl<K: Eq + Hash, V> Cache<K, V> {
     /// Calls `work` with the entry for `key`, which `create` makes if there is none.
     ///
     /// The entry is out of the map meanwhile, so that other threads need not wait for the lock.
-    pub fn with<R>(&self, key: K, create: impl FnOnce() -> V, work: impl FnOnce(&mut V) -> R) -> R {
+    pub fn with_entry<R>(
+        &self,
+        key: K,
+        create: impl FnOnce() -> V,
+        work: impl FnOnce(&mut V) -> R,
+    ) -> R {
         let cached = lock(&self.0).take(&key, Instant::now());
         let mut value = cached.unwrap_or_else(create);
         let result = work(&mut value);

@@ -42,7 +42,7 @@ impl Error {
     }
 
     /// Names the argument at fault, so that a shell can point at it.
-    pub(crate) fn blame(self, argument: &str) -> Self {
+    pub(crate) fn with_argument(self, argument: &str) -> Self {
         Self {
             argument: Some(argument.to_owned()),
             ..self

@@ -10,15 +10,15 @@ const SHOW_AFTER: Duration = Duration::from_secs(1);
 const CLEAR_LINE: &[u8] = b"\r\x1b[K";
 
 /// A count of the searched sessions on standard error, which is erased when it is dropped.
-pub struct Progress {
+pub struct SearchProgress {
     started: Instant,
     total: usize,
     done: AtomicUsize,
     is_shown: AtomicBool,
 }
 
-impl Progress {
-    pub fn of(total: usize) -> Self {
+impl SearchProgress {
+    pub fn new(total: usize) -> Self {
         Self {
             started: Instant::now(),
             total,
@@ -28,7 +28,7 @@ impl Progress {
     }
 
     /// Counts one more session as searched.
-    pub fn step(&self) {
+    pub fn advance(&self) {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
         if self.started.elapsed() > SHOW_AFTER && io::stderr().is_terminal() {
             self.is_shown.store(true, Ordering::Relaxed);
@@ -39,7 +39,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for SearchProgress {
     fn drop(&mut self) {
         if *self.is_shown.get_mut() {
             let _ = io::stderr().write_all(CLEAR_LINE);

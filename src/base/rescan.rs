@@ -54,7 +54,7 @@ impl<K> Default for RescanSchedule<K> {
 
 impl<K: Ord + Sync> RescanSchedule<K> {
     /// Replaces the set of keys. A key that was there before keeps its last result.
-    pub fn fill(&mut self, mut keys: Vec<K>) {
+    pub fn set_keys(&mut self, mut keys: Vec<K>) {
         keys.sort_unstable();
         let added_at = self.last_run.map(|_| Instant::now());
         let mut old_items = std::mem::take(&mut self.items).into_iter().peekable();
@@ -127,9 +127,9 @@ mod tests {
     #[test]
     fn what_passed_or_is_new_is_tested_at_once_and_the_rest_in_time() {
         let mut schedule = RescanSchedule::default();
-        schedule.fill(vec![3, 1, 2]);
+        schedule.set_keys(vec![3, 1, 2]);
         assert_eq!(schedule.run(|key| (*key == 2).then_some(*key)), [2]);
-        schedule.fill(vec![2, 3, 4]);
+        schedule.set_keys(vec![2, 3, 4]);
         assert_eq!(schedule.run(|key| (key % 2 == 0).then_some(*key)), [2, 4]);
         let mut found = Vec::new();
         for _ in 0..3 {

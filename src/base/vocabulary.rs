@@ -23,12 +23,12 @@ pub trait Vocabulary: Copy + Send + Sync + 'static {
                 return Ok(*value);
             }
         }
-        Err(format!("valid values: {}", list(Self::all())))
+        Err(format!("valid values: {}", join_words(Self::all())))
     }
 }
 
 /// Joins the words of the values with commas.
-pub fn list<T: Vocabulary>(values: &[T]) -> String {
+pub fn join_words<T: Vocabulary>(values: &[T]) -> String {
     let words: Vec<_> = values.iter().map(|value| value.word()).collect();
     words.join(", ")
 }
@@ -62,7 +62,7 @@ macro_rules! vocabulary {
 pub(crate) use vocabulary;
 
 /// Returns the parser for a flag that takes one word of a vocabulary.
-pub fn words<T>() -> WordParser<T> {
+pub fn word_parser<T>() -> WordParser<T> {
     WordParser(PhantomData)
 }
 
@@ -92,25 +92,25 @@ impl<T: Vocabulary> TypedValueParser for WordParser<T> {
 
 /// The words between two commas of a list. There may be several, since spaces separate words too.
 #[derive(Clone)]
-pub struct Several<T>(Vec<T>);
+pub struct WordList<T>(Vec<T>);
 
-impl<T: Vocabulary> Several<T> {
+impl<T: Vocabulary> WordList<T> {
     fn parse(text: &str) -> Result<Self, String> {
-        let values: Result<_, _> = text::items(text).map(T::parse).collect();
+        let values: Result<_, _> = text::split_list_words(text).map(T::parse).collect();
         values.map(Self)
     }
 }
 
 /// Returns all the words of a list.
-pub fn flatten<T: Copy>(list: &[Several<T>]) -> Vec<T> {
+pub fn flatten<T: Copy>(list: &[WordList<T>]) -> Vec<T> {
     list.iter()
         .flat_map(|group| group.0.iter().copied())
         .collect()
 }
 
 /// Returns the parser for a flag that takes a list of a vocabulary's words.
-pub fn several<T>() -> WordListParser<T> {
-    WordListParser(words())
+pub fn word_list_parser<T>() -> WordListParser<T> {
+    WordListParser(word_parser())
 }
 
 /// Like [`WordParser`], for the words between two commas of a list.
@@ -118,7 +118,7 @@ pub fn several<T>() -> WordListParser<T> {
 pub struct WordListParser<T>(WordParser<T>);
 
 impl<T: Vocabulary> TypedValueParser for WordListParser<T> {
-    type Value = Several<T>;
+    type Value = WordList<T>;
 
     fn parse_ref(
         &self,
@@ -126,7 +126,7 @@ impl<T: Vocabulary> TypedValueParser for WordListParser<T> {
         flag: Option<&clap::Arg>,
         value: &OsStr,
     ) -> Result<Self::Value, clap::Error> {
-        Several::parse.parse_ref(command, flag, value)
+        WordList::parse.parse_ref(command, flag, value)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {

@@ -94,7 +94,7 @@ pub fn check_agent_names(query: &Query, listing: &Listing) -> Result<(), Error> 
         let valid = collect::agent_names();
         let is_known = valid.iter().any(|known| caseless::are_equal(known, name))
             || listing
-                .everyone()
+                .all_sessions()
                 .any(|session| caseless::are_equal(&session.agent, name));
         if !is_known {
             let message = format!(
@@ -102,7 +102,7 @@ pub fn check_agent_names(query: &Query, listing: &Listing) -> Result<(), Error> 
                 text::escape(name),
                 valid.join(", ")
             );
-            return Err(Error::failure(message).blame("agent"));
+            return Err(Error::failure(message).with_argument("agent"));
         }
     }
     Ok(())

@@ -61,12 +61,12 @@ fn find_untried_program(context: &Context, handed_on: &str) -> Option<PathBuf> {
     let this_program = std::env::current_exe().ok().and_then(|path| file_id(&path));
     let was_tried = |path: &Path| handed_on.lines().any(|line| Path::new(line) == path);
     context
-        .programs(NAME)
+        .find_programs(NAME)
         .into_iter()
         .find(|path| file_id(path) != this_program && !was_tried(path))
 }
 
 fn file_id(path: &Path) -> Option<FileId> {
     let metadata = path.metadata().ok()?;
-    Some(FileId::of(&metadata))
+    Some(FileId::from_metadata(&metadata))
 }

@@ -117,5 +117,5 @@ impl SessionPlan {
 fn tree_refused() -> Error {
     let message = "--tree applies only to a table of sessions; \
                    in other formats the column `parent` has the tree";
-    Error::failure(message).blame("tree")
+    Error::failure(message).with_argument("tree")
 }

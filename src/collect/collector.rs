@@ -46,7 +46,7 @@ impl Collector {
         Self {
             context: context.clone(),
             agents: agents::all(),
-            caches: Caches::for_following(),
+            caches: Caches::for_repeated_listings(),
             state: PipelineState::for_following(),
             remote: None,
             pacer: Some(Pacer::new()),
@@ -114,12 +114,12 @@ pub fn agent_names() -> Vec<&'static str> {
     agents::specs()
         .iter()
         .map(|spec| spec.name)
-        .chain(wolfpack::OTHER_KINDS.iter().copied())
+        .chain(wolfpack::NON_AGENT_KINDS.iter().copied())
         .collect()
 }
 
 /// The statuses that a session's source can tell.
-pub fn statuses(session: &Session) -> &'static [Status] {
+pub fn possible_statuses(session: &Session) -> &'static [Status] {
     match agents::find(&session.agent) {
         Some(agent) if session.local.hosting != Hosting::Terminal => agent.spec().statuses,
         _ => wolfpack::STATUSES,

@@ -19,9 +19,9 @@ pub struct Listing {
     pub sessions: Vec<Session>,
     /// The sessions in the query's scope that its filter left out. As a rule they lack the costly
     /// columns, unless they were in the previous answer.
-    pub filtered: Vec<Session>,
+    pub filtered_out: Vec<Session>,
     /// The sessions that were read, but are outside the query's scope.
-    pub beyond: Vec<Session>,
+    pub out_of_scope: Vec<Session>,
     /// The last rows of the sessions that were in the previous answer, and have gone since.
     pub departed: Vec<Session>,
     /// The transcript of each of the `sessions` that has one.
@@ -39,20 +39,20 @@ pub struct Listing {
     /// Why no other process can be seen, if the caller is in a sandbox and strays were wanted.
     pub sandbox: Option<&'static str>,
     /// The places that peers were looked for in.
-    pub here: Vec<Arc<Place>>,
+    pub peer_places: Vec<Arc<Place>>,
     /// The names of the configured projects.
     pub projects: Vec<String>,
     /// Why no session was found for the caller, or for a process that the scope names.
-    pub tried: Option<String>,
+    pub no_session_reason: Option<String>,
 }
 
 impl Listing {
     /// Every session that was read.
-    pub fn everyone(&self) -> impl Iterator<Item = &Session> + Clone {
+    pub fn all_sessions(&self) -> impl Iterator<Item = &Session> + Clone {
         self.sessions
             .iter()
-            .chain(&self.filtered)
-            .chain(&self.beyond)
+            .chain(&self.filtered_out)
+            .chain(&self.out_of_scope)
     }
 
     /// Divides the sessions among `beyond`, `filtered` and the answer, and sorts the answer.
@@ -63,11 +63,11 @@ impl Listing {
         query: &Query,
     ) {
         let out_of_scope = sessions.extract_if(.., |session| !members.includes(session));
-        self.beyond.extend(out_of_scope);
+        self.out_of_scope.extend(out_of_scope);
         let filtered_out = sessions.extract_if(.., |session| {
             !self.filter.accepts(session) && !members.is_pinned(session)
         });
-        self.filtered.extend(filtered_out);
+        self.filtered_out.extend(filtered_out);
 
         sessions.append(&mut self.sessions);
         if let Some(order) = &query.order {
@@ -80,8 +80,8 @@ impl Listing {
     pub(super) fn add_remote_rows(&mut self, remote: HostRows, query: &Query) {
         let local_lists = [
             &mut self.sessions,
-            &mut self.filtered,
-            &mut self.beyond,
+            &mut self.filtered_out,
+            &mut self.out_of_scope,
             &mut self.departed,
         ];
         for session in local_lists.into_iter().flatten() {
@@ -96,12 +96,14 @@ impl Listing {
 
     /// The one session in the answer that `selector` means.
     pub fn select(&self, selector: &str) -> Result<&Session, Error> {
-        let result = selector::Index::of(&self.sessions).select(selector);
+        let result = selector::SelectorIndex::new(&self.sessions).select(selector);
         if let Err(error) = &result
             && error.exit == Exit::NotFound
-            && let Some(hint) = selector::hint(selector, self.everyone())
+            && let Some(hint) = selector::hint(selector, self.all_sessions())
         {
-            return Err(Error::new(error.exit, format!("{error}; {hint}")).blame("selector"));
+            return Err(
+                Error::new(error.exit, format!("{error}; {hint}")).with_argument("selector")
+            );
         }
         result
     }

@@ -10,7 +10,7 @@ pub mod processes;
 pub mod remote;
 mod stages;
 
-pub use collector::{Collector, agent_names, statuses};
+pub use collector::{Collector, agent_names, possible_statuses};
 pub use listing::Listing;
 pub use place::PathResolver;
-pub use stages::whoami::ANCESTOR;
+pub use stages::whoami::VIA_ANCESTOR;

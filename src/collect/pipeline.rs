@@ -13,7 +13,7 @@ use super::stages::{
 };
 use crate::agents::Agent;
 use crate::base::error::Warning;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
 use crate::session::{Key, Lookups, Query, ScopeMembers};
 use crate::supervisors::orchestrator::{self, Project};
@@ -69,9 +69,9 @@ pub fn run(
     query: &Query,
     state: &mut PipelineState,
 ) -> Listing {
-    let request = Request {
+    let request = ReadRequest {
         grep: Grep::new(&query.filter.texts),
-        ..Request::new(query.needs())
+        ..ReadRequest::new(query.needs())
     };
 
     // Logs are read first, so that a session that starts meanwhile is not taken for ended.
@@ -95,7 +95,7 @@ fn find_running(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     state: &mut PipelineState,
 ) -> Findings {
     let terminals = find::terminals(scan, query, &mut state.wolfpack);
@@ -115,7 +115,7 @@ fn check(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     mut findings: Findings,
 ) -> CheckedFindings {
     overlap::drop_copies(&mut findings.reports);
@@ -140,7 +140,7 @@ fn check(
 fn make_listing(
     scan: &Scan,
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     checked: CheckedFindings,
     state: &mut PipelineState,
 ) -> Listing {
@@ -181,9 +181,9 @@ fn make_listing(
         departed,
         sources: checked.findings.sources,
         warnings: first_for_each_file(warnings),
-        directories: checked.findings.directories,
+        directories: checked.findings.watched_directories,
         projects: project_names.collect(),
-        tried: checked.no_session_reason,
+        no_session_reason: checked.no_session_reason,
         now: scan.now,
         ..Listing::default()
     };
@@ -192,7 +192,7 @@ fn make_listing(
     }
     let sessions = reports.into_iter().map(|report| report.session).collect();
     listing.add_sessions(sessions, &members, query);
-    listing.here = peer_places;
+    listing.peer_places = peer_places;
     listing
 }
 

@@ -11,11 +11,11 @@ use crate::input::file::{self, MIB, Stamp};
 use crate::input::json;
 
 /// How long a session may look idle between a sub-agent's end and the turn that takes its result.
-pub const HANDOVER: SignedDuration = SignedDuration::from_secs(2);
+pub const SUBAGENT_HANDOVER: SignedDuration = SignedDuration::from_secs(2);
 
-/// Keeps a session busy while one of its sub-agents runs, and through the [`HANDOVER`].
+/// Keeps a session busy while one of its sub-agents runs, and through the [`SUBAGENT_HANDOVER`].
 /// Each of the `records` is a sub-agent's JSON file, with a `status` and a `description`.
-pub fn follow(
+pub fn await_running_subagents(
     report: &mut SessionReport,
     records: &[PathBuf],
     now: Timestamp,
@@ -30,7 +30,7 @@ pub fn follow(
     }
     if let Some(summary) = &mut report.summary {
         Arc::make_mut(summary).subagents = tasks;
-        report.await_subagents();
+        report.stay_busy_for_subagents();
     }
 }
 
@@ -50,7 +50,7 @@ fn read_active_task(
     let fields = json::object(&contents.text).ok()?;
 
     let is_newer_than_log = report.updated_at.is_none_or(|updated| written > updated);
-    let is_handing_over = is_newer_than_log && now.duration_since(written) < HANDOVER;
+    let is_handing_over = is_newer_than_log && now.duration_since(written) < SUBAGENT_HANDOVER;
     if !fields.get("status").is("running") && !is_handing_over {
         return None;
     }

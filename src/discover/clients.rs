@@ -11,30 +11,33 @@ use crate::session::{Inferred, Status};
 
 /// How long a server's session stays a row after its last turn. A server doesn't say when an
 /// editor closes a session.
-pub const LINGER: SignedDuration = SignedDuration::from_hours(1);
+pub const SERVED_SESSION_TIMEOUT: SignedDuration = SignedDuration::from_hours(1);
 
 /// An agent's process in a terminal, which shows a session that runs in the daemon.
-pub struct Client {
+pub struct DaemonClient {
     pub report: SessionReport,
     /// The id of the session that the client was told to open.
-    pub resumed: Option<String>,
+    pub resumed_id: Option<String>,
 }
 
 /// The rows for a daemon's `clients` and for the sessions that are `hosted` in it.
 ///
 /// A client is taken to show the session in its directory that was active last. A client without
 /// a session is a row itself. A session without a client is a row only during a turn.
-pub fn seat(mut clients: Vec<Client>, mut hosted: Vec<SessionReport>) -> Vec<SessionReport> {
+pub fn match_with_sessions(
+    mut clients: Vec<DaemonClient>,
+    mut hosted: Vec<SessionReport>,
+) -> Vec<SessionReport> {
     let resumed_ids: Vec<_> = clients
         .iter()
-        .filter_map(|client| client.resumed.clone())
+        .filter_map(|client| client.resumed_id.clone())
         .collect();
     hosted.sort_by_key(|session| Reverse(session.updated_at));
     clients.sort_by_key(|client| client.report.started_at);
 
     let mut rows = Vec::new();
     let client_reports = clients.iter_mut().map(|client| &mut client.report);
-    for (directory, clients_here) in processes::by_directory(client_reports) {
+    for (directory, clients_here) in processes::group_by_directory(client_reports) {
         let first_start = clients_here[0].started_at;
         let mut shown: Vec<_> = hosted
             .extract_if(.., |session| {
@@ -85,6 +88,6 @@ fn attach_client(session: &mut SessionReport, client: &SessionReport) {
     session.inferred |= Inferred::TTY;
     // The check looks at the terminal of the process in the evidence, which must be the client.
     let daemon_evidence = std::mem::replace(&mut session.evidence, client.evidence);
-    pairing::doubt_switch(session);
+    pairing::note_possible_switch(session);
     session.evidence = daemon_evidence;
 }

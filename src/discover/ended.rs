@@ -12,20 +12,20 @@ use jiff::Timestamp;
 use super::evidence::Evidence;
 use super::findings::Findings;
 use super::report::SessionReport;
-use super::request::Request;
+use super::request::ReadRequest;
 use super::spec::AgentSpec;
 use super::unrecognised;
 use crate::base::parallel;
-use crate::base::progress::Progress;
+use crate::base::progress::SearchProgress;
 use crate::input::{Fault, file};
 use crate::session::{Fields, Health, Key, ProcessState, Session};
 use crate::transcript::{LogSummary, Transcript};
 
 /// Builds the report of an ended session. The `header` is what its first lines or its record say.
 /// Returns `None` if the session has no id or no conversation.
-pub fn report(
+pub fn build_report(
     spec: &AgentSpec,
-    request: &Request,
+    request: &ReadRequest,
     header: Session,
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
@@ -57,7 +57,7 @@ pub fn report(
     Ok(Some(SessionReport {
         transcript: Some(Arc::new(transcript)),
         summary: Some(summary),
-        lacks_a_text,
+        lacks_grep_text: lacks_a_text,
         ..SessionReport::new(session, Evidence::Ended("no process has it"))
     }))
 }
@@ -77,7 +77,7 @@ fn has_conversation(
 }
 
 /// The folders that are `depth` levels below `root`.
-pub fn folders(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBuf> {
+pub fn folders_at_depth(root: &Path, depth: usize, findings: &mut Findings) -> Vec<PathBuf> {
     let mut level = vec![root.to_owned()];
     for _ in 0..depth {
         let mut next_level = Vec::new();
@@ -101,10 +101,10 @@ pub fn read_logs(
     read: impl Fn(&Path) -> Result<Option<SessionReport>, Fault> + Sync,
 ) {
     let logs = list_recent_logs(folders, is_log, since, findings);
-    let progress = Progress::of(logs.len());
+    let progress = SearchProgress::new(logs.len());
     let outcomes = parallel::filter_map(&logs, 1, |log| {
         let outcome = read(log);
-        progress.step();
+        progress.advance();
         Some(outcome)
     });
     for (log, outcome) in logs.iter().zip(outcomes) {

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::os::{Lookup, Process, RunState};
+use crate::os::{Process, ProcessLookup, RunState};
 use crate::session::ProcessState;
 
 /// How far a process's start time may be off. It is rounded to seconds twice: once for the boot
@@ -10,7 +10,7 @@ use crate::session::ProcessState;
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 
 /// The reason that is shown for a process whose pid means nothing here.
-pub const ELSEWHERE: &str = "it runs in another pid namespace or on another machine";
+pub const RUNS_ELSEWHERE: &str = "it runs in another pid namespace or on another machine";
 
 /// What a source knows of a session's process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,9 +27,9 @@ pub enum Evidence {
     /// The process was running at this time.
     RunningAt(Timestamp),
     /// The process's parent, which would know of an exit, says that it has run since this time.
-    Vouched(Timestamp),
+    ReportedByParent(Timestamp),
     /// The process was found in the process table during this listing.
-    Seen(Process),
+    InProcessTable(Process),
     /// The process can't be checked, for this reason.
     Unverifiable(&'static str),
     /// The process is known to have ended, for this reason.
@@ -43,20 +43,22 @@ impl Default for Evidence {
 }
 
 /// The state of a session's process. The `lookup` is what the kernel says about its pid.
-pub fn process_state(evidence: Evidence, lookup: Lookup) -> ProcessState {
+pub fn process_state(evidence: Evidence, lookup: ProcessLookup) -> ProcessState {
     match (evidence, lookup) {
         (Evidence::Unverifiable(_) | Evidence::Elsewhere { .. }, _) => ProcessState::Unknown,
-        (Evidence::Ended(_), _) | (_, Lookup::Gone) => ProcessState::Gone,
+        (Evidence::Ended(_), _) | (_, ProcessLookup::Gone) => ProcessState::Gone,
         // A hidden process can't be compared with the evidence, so it may be any.
-        (_, Lookup::Hidden) => ProcessState::Unknown,
-        (_, Lookup::Found(process)) if describes(evidence, &process) => match process.state {
-            RunState::Running => ProcessState::Alive,
-            RunState::Stopped => ProcessState::Stopped,
-            RunState::Zombie => ProcessState::Zombie,
-        },
+        (_, ProcessLookup::Hidden) => ProcessState::Unknown,
+        (_, ProcessLookup::Found(process)) if describes(evidence, &process) => {
+            match process.state {
+                RunState::Running => ProcessState::Alive,
+                RunState::Stopped => ProcessState::Stopped,
+                RunState::Zombie => ProcessState::Zombie,
+            }
+        }
         // The parent may be right too, if it runs in a pid namespace of its own.
-        (Evidence::Vouched(_), Lookup::Found(_)) => ProcessState::Unknown,
-        (_, Lookup::Found(_)) => ProcessState::Reused,
+        (Evidence::ReportedByParent(_), ProcessLookup::Found(_)) => ProcessState::Unknown,
+        (_, ProcessLookup::Found(_)) => ProcessState::Reused,
     }
 }
 
@@ -65,10 +67,10 @@ fn describes(evidence: Evidence, process: &Process) -> bool {
     match evidence {
         Evidence::StartTicks(ticks) => process.start_ticks == Some(ticks),
         Evidence::StartTime(time) => process.started.duration_since(time).abs() <= START_TOLERANCE,
-        Evidence::RunningAt(time) | Evidence::Vouched(time) => {
+        Evidence::RunningAt(time) | Evidence::ReportedByParent(time) => {
             process.started.duration_since(time) <= START_TOLERANCE
         }
-        Evidence::Seen(_) => true,
+        Evidence::InProcessTable(_) => true,
         Evidence::Unverifiable(_) | Evidence::Elsewhere { .. } | Evidence::Ended(_) => false,
     }
 }
@@ -83,13 +85,13 @@ mod tests {
 
     #[test]
     fn a_pid_is_trusted_only_with_the_right_start() {
-        let found = Lookup::Found(Process {
+        let found = ProcessLookup::Found(Process {
             state: RunState::Running,
             parent: None,
             group: None,
             start_ticks: Some(500),
             started: at(100),
-            terminal: None,
+            tty: None,
             is_fork: false,
         });
         for (evidence, expected) in [
@@ -99,12 +101,12 @@ mod tests {
             (Evidence::StartTime(at(103)), ProcessState::Reused),
             (Evidence::RunningAt(at(98)), ProcessState::Alive),
             (Evidence::RunningAt(at(97)), ProcessState::Reused),
-            (Evidence::Vouched(at(97)), ProcessState::Unknown),
+            (Evidence::ReportedByParent(at(97)), ProcessState::Unknown),
         ] {
             assert_eq!(process_state(evidence, found), expected, "{evidence:?}");
         }
         assert_eq!(
-            process_state(Evidence::StartTicks(1), Lookup::Hidden),
+            process_state(Evidence::StartTicks(1), ProcessLookup::Hidden),
             ProcessState::Unknown
         );
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::report::SessionReport;
-use super::resume::Resume;
-use super::unrecognised::Unrecognised;
+use super::resume::ResumeCommand;
+use super::unrecognised::UnrecognisedLog;
 use crate::base::error::Warning;
 use crate::input::Fault;
 use crate::os::Pid;
@@ -20,15 +20,15 @@ pub struct Findings {
     /// started a daemon is not the parent of the sessions in it.
     pub daemons: Vec<(Pid, &'static str)>,
     /// The directories to watch, since a write in one may change a session.
-    pub directories: Vec<PathBuf>,
+    pub watched_directories: Vec<PathBuf>,
     /// The logs and databases in a form that their agent's reader doesn't know.
-    pub unrecognised: Vec<Unrecognised>,
+    pub unrecognised: Vec<UnrecognisedLog>,
 }
 
 impl Findings {
     /// Lists `source` with how reading it went: the number of its sessions, or a fault.
     /// A fault other than absence is also a warning.
-    pub fn record(&mut self, mut source: Source, outcome: Result<usize, Fault>) {
+    pub fn add_source(&mut self, mut source: Source, outcome: Result<usize, Fault>) {
         match outcome {
             Ok(sessions) => {
                 source.state = SourceState::Ok;
@@ -49,14 +49,18 @@ impl Findings {
         self.sources.push(source);
     }
 
-    /// Lists `source` as [`Self::record`] does, and keeps the reports that it gave.
-    pub fn add(&mut self, source: Source, reports: Result<Vec<SessionReport>, Fault>) {
+    /// Lists `source` as [`Self::add_source`] does, and keeps the reports that it gave.
+    pub fn add_source_with_reports(
+        &mut self,
+        source: Source,
+        reports: Result<Vec<SessionReport>, Fault>,
+    ) {
         match reports {
             Ok(reports) => {
-                self.record(source, Ok(reports.len()));
+                self.add_source(source, Ok(reports.len()));
                 self.add_reports(reports);
             }
-            Err(fault) => self.record(source, Err(fault)),
+            Err(fault) => self.add_source(source, Err(fault)),
         }
     }
 
@@ -67,7 +71,8 @@ impl Findings {
         self.warnings.append(&mut other.warnings);
         self.daemons.append(&mut other.daemons);
         self.unrecognised.append(&mut other.unrecognised);
-        self.directories.append(&mut other.directories);
+        self.watched_directories
+            .append(&mut other.watched_directories);
     }
 
     fn add_reports(&mut self, mut reports: Vec<SessionReport>) {
@@ -91,7 +96,7 @@ impl Findings {
     }
 
     /// Gives every report the same way to be resumed.
-    pub fn resumed_by(mut self, resume: Resume) -> Self {
+    pub fn with_resume(mut self, resume: ResumeCommand) -> Self {
         for report in &mut self.reports {
             report.resume = Some(resume.clone());
         }

@@ -29,7 +29,7 @@ impl LogFolders {
     /// The `.jsonl` files in `directory` that were written at or after `since`, sorted by name.
     pub fn logs_since(&self, directory: &Path, since: Timestamp) -> Result<Vec<PathBuf>, Fault> {
         let key = directory.to_owned();
-        self.0.with(key, LogFolder::default, |folder| {
+        self.0.with_entry(key, LogFolder::default, |folder| {
             folder.refresh_names(directory)?;
             Ok(folder.recent_logs(directory, since))
         })
@@ -48,7 +48,7 @@ impl LogFolder {
             .is_some_and(|time| Timestamp::now().duration_since(time) > SETTLING_TIME);
         let mut names = file::names(directory)?;
         names.retain(|name| name.as_encoded_bytes().ends_with(b".jsonl"));
-        self.names.fill(names);
+        self.names.set_keys(names);
         self.listed_stamp = has_settled.then_some(stamp);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What every agent's reader is given and gives back, and the parts that several of them share.
 //!
-//! A reader gets a [`Scan`] of the machine and a [`Request`], and returns [`Findings`]: a [`SessionReport`] for
+//! A reader gets a [`Scan`] of the machine and a [`ReadRequest`], and returns [`Findings`]: a [`SessionReport`] for
 //! each session. Nothing here knows any agent.
 
 pub mod background;
@@ -25,8 +25,8 @@ pub mod waiting;
 pub use evidence::Evidence;
 pub use findings::Findings;
 pub use report::SessionReport;
-pub use request::Request;
-pub use resume::Resume;
+pub use request::ReadRequest;
+pub use resume::ResumeCommand;
 pub use scan::{Caches, Scan};
 pub use spec::AgentSpec;
-pub use variable::{Holds, Variable, VariableSet};
+pub use variable::{SessionVariable, VariableKind, VariableSet};

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::evidence::START_TOLERANCE;
 use super::findings::Findings;
-use super::recognition::{Arguments, Purpose};
+use super::recognition::{AgentArguments, Purpose};
 use super::report::SessionReport;
-use super::request::Request;
+use super::request::ReadRequest;
 use super::scan::Scan;
 use super::spec::AgentSpec;
 use crate::input::Fault;
@@ -17,7 +17,7 @@ use crate::session::Source;
 
 /// Calls `find_reports` with the agent's home directory, if that exists, and lists it as a source.
 /// So an agent that is not installed costs no search of the process table.
-pub fn if_installed(
+pub fn read_if_installed(
     spec: &AgentSpec,
     scan: &Scan,
     find_reports: impl FnOnce(&Path, &mut Findings) -> Vec<SessionReport>,
@@ -29,7 +29,7 @@ pub fn if_installed(
     if spec.statuses.is_empty() {
         source.note = Some("known by its process alone, which gives no id or status".to_owned());
     }
-    findings.add(source, reports);
+    findings.add_source_with_reports(source, reports);
     findings
 }
 
@@ -44,17 +44,17 @@ fn require_directory(path: Option<&Path>) -> Result<&Path, Fault> {
 
 /// A report for each of an agent's processes that is a session, with the process's arguments.
 /// The agent's servers are added to the daemons in `findings`.
-pub fn sessions<'a>(
+pub fn find_sessions<'a>(
     spec: &AgentSpec,
     scan: &'a Scan,
-    request: &Request,
+    request: &ReadRequest,
     findings: &mut Findings,
-) -> Vec<(SessionReport, Arguments<'a>)> {
+) -> Vec<(SessionReport, AgentArguments<'a>)> {
     let mut sessions = Vec::new();
     for found in scan.processes(spec, request) {
         match found.purpose {
             Purpose::Session => {
-                let report = SessionReport::of_process(spec.name, found.pid, found.process);
+                let report = SessionReport::from_process(spec.name, found.pid, found.process);
                 sessions.push((report, found.arguments));
             }
             Purpose::Server => findings.daemons.push((found.pid, spec.name)),
@@ -64,7 +64,7 @@ pub fn sessions<'a>(
 }
 
 /// Groups sessions by directory, since only those that share one can be confused.
-pub fn by_directory<'a>(
+pub fn group_by_directory<'a>(
     reports: impl IntoIterator<Item = &'a mut SessionReport>,
 ) -> BTreeMap<PathBuf, Vec<&'a mut SessionReport>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -76,7 +76,7 @@ pub fn by_directory<'a>(
 }
 
 /// The earliest time at which one of these processes may have started.
-pub fn earliest(reports: &[&mut SessionReport]) -> Timestamp {
+pub fn earliest_start(reports: &[&mut SessionReport]) -> Timestamp {
     let starts = reports.iter().filter_map(|report| report.started_at);
     let earliest = starts.min().unwrap_or_default();
     earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest)

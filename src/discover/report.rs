@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 
 use super::evidence::Evidence;
-use super::resume::Resume;
+use super::resume::ResumeCommand;
 use crate::base::text;
 use crate::os::{self, Pid, Process};
 use crate::session::{Hosting, Key, Parent, Session};
@@ -21,15 +21,15 @@ pub struct SessionReport {
     pub session: Session,
     pub evidence: Evidence,
     /// The session's process, once it has been verified against the evidence.
-    pub found: Option<Process>,
+    pub verified_process: Option<Process>,
     /// The longest that `updated_at` may stand still, for an agent with a heartbeat.
-    pub heartbeat: Option<SignedDuration>,
+    pub heartbeat_timeout: Option<SignedDuration>,
     pub transcript: Option<Arc<dyn Transcript>>,
     /// The part of the transcript's summary that the reader has read already.
     pub summary: Option<Arc<LogSummary>>,
-    pub resume: Option<Resume>,
+    pub resume: Option<ResumeCommand>,
     /// Whether the log is known to lack one of the texts that `--grep` looks for.
-    pub lacks_a_text: bool,
+    pub lacks_grep_text: bool,
 }
 
 impl SessionReport {
@@ -37,18 +37,18 @@ impl SessionReport {
         Self {
             session,
             evidence,
-            found: None,
-            heartbeat: None,
+            verified_process: None,
+            heartbeat_timeout: None,
             transcript: None,
             summary: None,
             resume: None,
-            lacks_a_text: false,
+            lacks_grep_text: false,
         }
     }
 
     /// The report of a session that was found in the process table, with just what that says.
-    pub fn of_process(agent: &'static str, pid: Pid, mut process: Process) -> Self {
-        process.started = os::started(pid, &process);
+    pub fn from_process(agent: &'static str, pid: Pid, mut process: Process) -> Self {
+        process.started = os::start_time(pid, &process);
         // The start is part of the key, since a later process may get the same pid.
         let start = match process.start_ticks {
             Some(ticks) => ticks.to_string(),
@@ -63,7 +63,7 @@ impl SessionReport {
             uid: Some(os::user_id()),
             ..Session::default()
         };
-        Self::new(session, Evidence::Seen(process))
+        Self::new(session, Evidence::InProcessTable(process))
     }
 
     /// Marks the process as a daemon, whose directory and terminal are not its sessions'.
@@ -74,13 +74,13 @@ impl SessionReport {
     }
 
     /// Sets the id, and a key that tells the session from the others in the same process.
-    pub fn identify(&mut self, id: String) {
+    pub fn set_id_and_key(&mut self, id: String) {
         self.key = self.key_for_id(&id);
         self.id = Some(id);
     }
 
     /// Sets the parent to the session in the same process that was given this id by
-    /// [`Self::identify`]. `None` clears the parent.
+    /// [`Self::set_id_and_key`]. `None` clears the parent.
     pub fn set_parent(&mut self, id: Option<String>) {
         self.parent = id.map(|id| {
             Arc::new(Parent {
@@ -96,16 +96,16 @@ impl SessionReport {
     }
 
     /// The session's process, if the reader found it in the process table.
-    pub fn seen(&self) -> Option<Process> {
+    pub fn found_process(&self) -> Option<Process> {
         match self.evidence {
-            Evidence::Seen(process) => Some(process),
+            Evidence::InProcessTable(process) => Some(process),
             _ => None,
         }
     }
 
     /// The path of the controlling terminal of the process that the reader found.
     pub(super) fn terminal_path(&self) -> Option<String> {
-        let terminal = self.seen()?.terminal?;
+        let terminal = self.found_process()?.tty?;
         Some(terminal.to_string())
     }
 
@@ -114,7 +114,7 @@ impl SessionReport {
         self.name
             .clone()
             .or_else(|| self.supervision.as_ref()?.name.clone())
-            .or_else(|| text::last_part(self.cwd.as_ref()?))
+            .or_else(|| text::clean_file_name(self.cwd.as_ref()?))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::transcript::grep::Grep;
 
 /// The needs of a query, as a reader is given them. A reader may skip whatever is not asked for.
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct ReadRequest {
     /// The texts that `--grep` looks for. A log that lacks one need not be searched for its title.
     pub grep: Grep,
     pub lookups: Lookups,
@@ -16,7 +16,7 @@ pub struct Request {
     pub focus: Option<Vec<Pid>>,
 }
 
-impl Request {
+impl ReadRequest {
     pub fn new(needs: Needs) -> Self {
         Self {
             lookups: needs.lookups,

@@ -7,7 +7,7 @@ use crate::session::{Session, ShellLine};
 
 /// How an agent is told to resume a session.
 #[derive(Clone)]
-pub struct Resume {
+pub struct ResumeCommand {
     /// The agent's command, in which `{id}` stands for the session's id.
     command: &'static str,
     /// The environment variables that choose the agent's profile. `None` unsets a variable.
@@ -15,7 +15,7 @@ pub struct Resume {
     works_from_anywhere: bool,
 }
 
-impl Resume {
+impl ResumeCommand {
     /// For an agent that finds a session only from the session's own directory.
     /// In `command`, `{id}` stands for the session's id.
     pub fn new(command: &'static str) -> Self {
@@ -35,13 +35,13 @@ impl Resume {
     }
 
     /// Sets `variable` to `path` in the line.
-    pub fn setting(mut self, variable: &'static str, path: &Path) -> Self {
+    pub fn set_variable(mut self, variable: &'static str, path: &Path) -> Self {
         self.variables.push((variable, Some(path.to_owned())));
         self
     }
 
     /// Passes on the caller's value of `variable`, if it has one, since that led to the session.
-    pub fn with(mut self, context: &Context, variable: &'static str) -> Self {
+    pub fn inherit_variable(mut self, context: &Context, variable: &'static str) -> Self {
         if let Some(path) = context.path_var(variable) {
             self.variables.push((variable, Some(path)));
         }
@@ -69,7 +69,7 @@ impl Resume {
     }
 
     /// The line that resumes `session`. `None` unless it has an absolute directory and a plain id.
-    pub fn line(&self, session: &Session) -> Option<ShellLine> {
+    pub fn shell_line(&self, session: &Session) -> Option<ShellLine> {
         let id = session.id.as_deref()?;
         let cwd = session.cwd.as_deref()?;
         if !is_plain_id(id) || !cwd.is_absolute() {

@@ -7,38 +7,38 @@ use std::sync::{Arc, Mutex, OnceLock};
 use jiff::Timestamp;
 
 use super::folders::LogFolders;
-use super::recognition::{self, AgentProcess, Candidate, KnownLaunchers};
-use super::request::Request;
+use super::recognition::{self, AgentCandidate, AgentProcess, KnownLaunchers};
+use super::request::ReadRequest;
 use super::spec::AgentSpec;
 use crate::base::cache::Cache;
 use crate::base::parallel::lock;
 use crate::input::Fault;
-use crate::input::settings::Settings;
+use crate::input::settings::SettingsCache;
 use crate::os::context::Context;
-use crate::os::{self, Pid, Scanner, Table};
+use crate::os::{self, Pid, ProcessSearch, ProcessTable};
 use crate::session::Key;
 use crate::transcript::Transcript;
-use crate::transcript::account::Account;
-use crate::transcript::{Format, LogFile, TailCache};
+use crate::transcript::account::UsageTotals;
+use crate::transcript::{LogFile, LogFormat, TailCache};
 
 /// What is remembered from one listing to the next. The default suits a single listing.
 #[derive(Default)]
 pub struct Caches {
     /// How far each log has been parsed. `None` if there will be no next listing.
     tails: Option<Arc<TailCache>>,
-    pub folders: LogFolders,
-    pub settings: Arc<Settings>,
+    pub log_folders: LogFolders,
+    pub settings: Arc<SettingsCache>,
     /// When each session's pending command was last seen to run.
     pub(super) command_last_seen: Mutex<HashMap<Key, Timestamp>>,
     accounts: Cache<Key, Option<CachedAccount>>,
-    scanner_by_executable: Mutex<Scanner>,
-    scanner_by_name: Mutex<Scanner>,
+    scanner_by_executable: Mutex<ProcessSearch>,
+    scanner_by_name: Mutex<ProcessSearch>,
     launchers: Mutex<KnownLaunchers>,
 }
 
 impl Caches {
     /// The caches for a command that lists repeatedly, such as `watch`.
-    pub fn for_following() -> Self {
+    pub fn for_repeated_listings() -> Self {
         Self {
             tails: Some(Arc::default()),
             ..Self::default()
@@ -52,7 +52,7 @@ impl Caches {
 
 /// What a session had used when its transcript was last read.
 struct CachedAccount {
-    account: Account,
+    account: UsageTotals,
     last_write: Option<Timestamp>,
 }
 
@@ -63,14 +63,14 @@ pub struct Scan<'a> {
     pub context: &'a Context,
     pub caches: &'a Caches,
     pub now: Timestamp,
-    pub table: Table,
+    pub table: ProcessTable,
     pub specs: Vec<&'static AgentSpec>,
     /// The agents that a search of the process table looks for.
     searched_specs: Vec<&'static AgentSpec>,
     /// The agent, if any, of each process in a request's focus.
     agent_by_pid: Mutex<HashMap<Pid, Option<&'static str>>>,
-    candidates_by_executable: OnceLock<Vec<Candidate>>,
-    candidates_by_name: OnceLock<Vec<Candidate>>,
+    candidates_by_executable: OnceLock<Vec<AgentCandidate>>,
+    candidates_by_name: OnceLock<Vec<AgentCandidate>>,
     sandbox: OnceLock<Option<&'static str>>,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Scan<'a> {
             context,
             caches,
             now: (context.clock)(),
-            table: Table::default(),
+            table: ProcessTable::default(),
             specs,
             searched_specs,
             agent_by_pid: Mutex::default(),
@@ -101,23 +101,27 @@ impl<'a> Scan<'a> {
     }
 
     /// A handle to the log at `path`. A later listing parses only what has been appended to it.
-    pub fn log(&self, path: &Path, format: &'static Format) -> LogFile {
+    pub fn log_file(&self, path: &Path, format: &'static LogFormat) -> LogFile {
         LogFile::new(path, format, self.caches.tails.clone())
     }
 
     /// What a session has used. Adding that up reads the whole transcript, so a later listing does
     /// it again only if the transcript has been written to.
-    pub fn account(&self, session: Key, transcript: &dyn Transcript) -> Result<Account, Fault> {
+    pub fn usage_totals(
+        &self,
+        session: Key,
+        transcript: &dyn Transcript,
+    ) -> Result<UsageTotals, Fault> {
         if !self.caches.has_next_listing() {
-            return Account::of(transcript);
+            return UsageTotals::of(transcript);
         }
         let accounts = &self.caches.accounts;
-        accounts.with(session, || None, |cached| read_account(transcript, cached))
+        accounts.with_entry(session, || None, |cached| read_account(transcript, cached))
     }
 
     /// The caller's process and those above it, nearest first.
     pub fn caller_lineage(&self) -> impl Iterator<Item = Pid> {
-        self.table.lineage(self.context.pid)
+        self.table.ancestry(self.context.pid)
     }
 
     /// Why no other process can be seen, if the caller is in a sandbox.
@@ -141,7 +145,7 @@ impl<'a> Scan<'a> {
 
     /// This user's processes of an agent. The process table is searched at most once, and not for
     /// an agent that is out of the request's focus.
-    pub fn processes(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
+    pub fn processes(&self, spec: &AgentSpec, request: &ReadRequest) -> Vec<AgentProcess<'_>> {
         if let Some(focus) = &request.focus
             && !self.is_in_focus(spec, focus)
         {
@@ -170,14 +174,14 @@ impl<'a> Scan<'a> {
     }
 
     /// The processes whose executable and arguments are any agent's, before they are confirmed.
-    pub fn candidates(&self) -> &[Candidate] {
+    pub fn candidates(&self) -> &[AgentCandidate] {
         let recognise = |pid| recognition::recognise(&self.searched_specs, pid, os::executable);
         self.candidates_by_executable
             .get_or_init(|| lock(&self.caches.scanner_by_executable).find(recognise))
     }
 
     /// Whether the process table has been searched already, so that [`Self::candidates`] is free.
-    pub fn has_searched(&self) -> bool {
+    pub fn has_searched_processes(&self) -> bool {
         self.candidates_by_executable.get().is_some()
     }
 
@@ -186,7 +190,11 @@ impl<'a> Scan<'a> {
     ///
     /// This reads every command line, and a name proves little. So it suits only a reader that has
     /// other proof.
-    pub fn processes_by_name(&self, spec: &AgentSpec, request: &Request) -> Vec<AgentProcess<'_>> {
+    pub fn processes_by_name(
+        &self,
+        spec: &AgentSpec,
+        request: &ReadRequest,
+    ) -> Vec<AgentProcess<'_>> {
         if request.focus.is_some() {
             return Vec::new();
         }
@@ -204,7 +212,7 @@ impl<'a> Scan<'a> {
 fn read_account(
     transcript: &dyn Transcript,
     cached: &mut Option<CachedAccount>,
-) -> Result<Account, Fault> {
+) -> Result<UsageTotals, Fault> {
     // A database's newest rows are not in its main file, so that file's time says nothing.
     let has_plain_files = transcript.plain_files().is_some();
     let last_write = transcript.last_write();
@@ -215,7 +223,7 @@ fn read_account(
     {
         return Ok(cached.account.clone());
     }
-    let account = Account::of(transcript)?;
+    let account = UsageTotals::of(transcript)?;
     *cached = Some(CachedAccount {
         account: account.clone(),
         last_write: if has_plain_files { last_write } else { None },

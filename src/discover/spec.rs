@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::recognition::Rule;
-use super::variable::{Variable, VariableSet};
-use crate::os::Table;
+use super::recognition::ProcessRule;
+use super::variable::{SessionVariable, VariableSet};
+use crate::os::ProcessTable;
 use crate::os::context::Context;
 use crate::session::Status;
 use crate::transcript::Tools;
@@ -17,8 +17,8 @@ pub struct AgentSpec {
     /// The statuses that its reader can tell.
     pub statuses: &'static [Status],
     /// The variables by which it tells its children their session, the most exact first.
-    pub variables: &'static [Variable],
-    pub process: Rule,
+    pub variables: &'static [SessionVariable],
+    pub process: ProcessRule,
     /// Whether its own records list all its sessions, so that no listing looks for it in the process table.
     pub has_registry: bool,
     /// The flags with which it takes one turn and asks nobody.
@@ -26,7 +26,7 @@ pub struct AgentSpec {
     /// The programs that it starts whether or not a pending call is approved.
     pub helpers: &'static [&'static str],
     /// Why no other process can be seen, if the caller is in this agent's sandbox.
-    pub sandbox: fn(&Context, &Table) -> Option<&'static str>,
+    pub sandbox: fn(&Context, &ProcessTable) -> Option<&'static str>,
     /// Each row of its logs has one of these texts. A log in which most have none is not understood.
     pub row_marks: &'static [&'static str],
     /// The tools that its model can call.
@@ -41,7 +41,7 @@ impl AgentSpec {
         home: |_| None,
         statuses: &[Status::Idle, Status::Busy, Status::Waiting],
         variables: &[],
-        process: Rule::NONE,
+        process: ProcessRule::NONE,
         has_registry: false,
         headless_flags: &[],
         helpers: &[],

@@ -6,38 +6,38 @@ use jiff::Timestamp;
 
 use super::findings::Findings;
 use super::report::SessionReport;
-use super::request::Request;
+use super::request::ReadRequest;
 use super::scan::Scan;
-use super::waiting::{self, Screen};
+use super::waiting::{self, ApprovalUi};
 use crate::input::Fault;
 use crate::session::{Inferred, Status};
 use crate::transcript::{Call, LogSummary, Transcript};
 
 /// Gives a report its transcript, and the title and status that are read from that.
-pub fn follow(
+pub fn read_from_transcript(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    screen: Screen,
+    screen: ApprovalUi,
     findings: &mut Findings,
 ) {
-    follow_among(scan, request, report, transcript, screen, &[], findings);
+    read_in_shared_process(scan, request, report, transcript, screen, &[], findings);
 }
 
-/// Like [`follow`], for a session that shares its process with others. The `process_calls` are the
+/// Like [`read_from_transcript`], for a session that shares its process with others. The `process_calls` are the
 /// pending calls of all the sessions in that process.
-pub fn follow_among(
+pub fn read_in_shared_process(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    screen: Screen,
+    screen: ApprovalUi,
     process_calls: &[&Call],
     findings: &mut Findings,
 ) {
     if let Some(directory) = transcript.path().parent() {
-        findings.directories.push(directory.to_owned());
+        findings.watched_directories.push(directory.to_owned());
     }
     let mut summary = match transcript.summary(request.status_fields()) {
         Ok(summary) => summary,
@@ -61,7 +61,7 @@ pub fn follow_among(
         report.name = Some(title.clone());
     }
     report.transcript = Some(Arc::new(transcript));
-    waiting::apply(scan, report, summary, screen, process_calls);
+    waiting::apply_summary(scan, report, summary, screen, process_calls);
 }
 
 /// Whether the log ends in a turn that is older than the process. Such a turn was open when an
@@ -81,7 +81,7 @@ fn close_turn(summary: &mut LogSummary, idle_since: Timestamp) {
 
 /// Turns `idle` into `unknown` for a headless run that has not yet logged its turn. Such a run is
 /// started with a prompt, so it is never idle before that turn.
-pub fn expect_turn(report: &mut SessionReport) {
+pub fn mark_unknown_before_turn(report: &mut SessionReport) {
     let Some(started) = report.started_at else {
         return;
     };

@@ -18,7 +18,7 @@ const MIN_UNKNOWN_ROWS: usize = 4;
 
 /// A log or a database in a form that its agent's reader doesn't know.
 #[derive(Clone)]
-pub struct Unrecognised {
+pub struct UnrecognisedLog {
     pub agent: &'static str,
     pub path: PathBuf,
     /// The version of the agent that wrote the log, if the log names it.
@@ -27,7 +27,7 @@ pub struct Unrecognised {
 
 /// Examines a log in which no conversation was found. The log is unrecognised if most of its first
 /// rows have none of the agent's row marks.
-pub fn check(spec: &AgentSpec, path: &Path) -> Option<Unrecognised> {
+pub fn check(spec: &AgentSpec, path: &Path) -> Option<UnrecognisedLog> {
     if spec.row_marks.is_empty() || path.extension()? != "jsonl" {
         return None;
     }
@@ -44,7 +44,7 @@ pub fn check(spec: &AgentSpec, path: &Path) -> Option<Unrecognised> {
     if read.is_err() || !sample.is_mostly_unknown() {
         return None;
     }
-    Some(Unrecognised {
+    Some(UnrecognisedLog {
         agent: spec.name,
         path: path.to_owned(),
         version: sample.version,

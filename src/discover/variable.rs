@@ -5,16 +5,16 @@ use crate::os::Pid;
 use crate::os::context::Context;
 
 /// An environment variable that an agent or supervisor sets for its children.
-pub struct Variable {
+pub struct SessionVariable {
     pub name: &'static str,
-    pub holds: Holds,
+    pub kind: VariableKind,
     /// Tells whether a value of the variable names a session.
-    pub names: fn(&str, &SessionReport) -> bool,
+    pub names_session: fn(&str, &SessionReport) -> bool,
 }
 
-/// The kind of value that a [`Variable`] has.
+/// The kind of value that a [`SessionVariable`] has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Holds {
+pub enum VariableKind {
     /// The session's id.
     Id,
     /// The pid of the session's process.
@@ -23,13 +23,13 @@ pub enum Holds {
     Other,
 }
 
-impl Variable {
+impl SessionVariable {
     /// A variable that holds the pid of the session's process.
     pub const fn pid(name: &'static str) -> Self {
         Self {
             name,
-            holds: Holds::Pid,
-            names: |pid, report| report.pid.is_some() && report.pid == Pid::parse(pid),
+            kind: VariableKind::Pid,
+            names_session: |pid, report| report.pid.is_some() && report.pid == Pid::parse(pid),
         }
     }
 
@@ -37,8 +37,8 @@ impl Variable {
     pub const fn id(name: &'static str) -> Self {
         Self {
             name,
-            holds: Holds::Id,
-            names: |id, report| report.has_id(id),
+            kind: VariableKind::Id,
+            names_session: |id, report| report.has_id(id),
         }
     }
 }
@@ -47,26 +47,31 @@ impl Variable {
 pub struct VariableSet {
     /// The name of the agent or supervisor.
     pub name: &'static str,
-    pub variables: &'static [Variable],
+    pub variables: &'static [SessionVariable],
     /// A supervisor's variables can name a session of any agent, and an agent's only its own.
     pub is_supervisor: bool,
 }
 
 impl VariableSet {
     /// Whether the caller's value of `variable` names this session.
-    pub fn names(&self, context: &Context, variable: &Variable, report: &SessionReport) -> bool {
+    pub fn names_session(
+        &self,
+        context: &Context,
+        variable: &SessionVariable,
+        report: &SessionReport,
+    ) -> bool {
         if !self.is_supervisor && report.agent != self.name {
             return false;
         }
         context
             .text_var(variable.name)
-            .is_some_and(|value| (variable.names)(value, report))
+            .is_some_and(|value| (variable.names_session)(value, report))
     }
 
     /// Whether the caller's value of any of these variables names this session.
-    pub fn may_name(&self, context: &Context, report: &SessionReport) -> bool {
+    pub fn any_names_session(&self, context: &Context, report: &SessionReport) -> bool {
         self.variables
             .iter()
-            .any(|variable| self.names(context, variable, report))
+            .any(|variable| self.names_session(context, variable, report))
     }
 }

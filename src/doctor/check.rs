@@ -10,29 +10,29 @@ use crate::session::column::{Fit, columns, field};
 const MAX_DETAIL_CHARS: usize = 400;
 
 vocabulary! {
-    pub enum State {
+    pub enum CheckState {
         Ok = "ok", "all is well";
         Warning = "warning", "something is not set up";
         Failed = "failed", "answers may be wrong, or work unprotected";
     }
 }
 
-pub struct Check {
+pub struct DoctorCheck {
     pub name: String,
-    pub state: State,
+    pub state: CheckState,
     pub detail: String,
 }
 
 columns! {
-    pub static CHECK_COLUMNS for Check;
+    pub static CHECK_COLUMNS for DoctorCheck;
 
     CHECK = field!(check = name, "what was checked"),
     STATE = field!(state, "ok, warning or failed"),
     DETAIL = field!(detail, "what was found, and the remedy").fit(Fit::Prose("")),
 }
 
-impl Check {
-    pub fn new(name: impl Into<String>, state: State, detail: impl AsRef<str>) -> Self {
+impl DoctorCheck {
+    pub fn new(name: impl Into<String>, state: CheckState, detail: impl AsRef<str>) -> Self {
         Self {
             name: name.into(),
             state,
@@ -42,11 +42,11 @@ impl Check {
 }
 
 /// Shows a path without the user's name: from `~` if it is in the home, else only its last part.
-pub fn show(path: &Path, context: &Context) -> String {
+pub fn show_without_user(path: &Path, context: &Context) -> String {
     if let Some(home) = &context.home
         && let Ok(rest) = path.strip_prefix(home)
     {
         return format!("~/{}", text::show_path(rest));
     }
-    format!("…/{}", text::last_part(path).unwrap_or_default())
+    format!("…/{}", text::clean_file_name(path).unwrap_or_default())
 }

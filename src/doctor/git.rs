@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use super::check::{Check, State};
+use super::check::{CheckState, DoctorCheck};
 use crate::base::error::Error;
 use crate::base::text;
 use crate::collect::{Listing, PathResolver};
@@ -16,7 +16,7 @@ const MIN_VERSION: &str = "2.30";
 /// The time that each run of git is given.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-pub fn examine(context: &Context, listing: &Listing) -> Check {
+pub fn examine(context: &Context, listing: &Listing) -> DoctorCheck {
     let version = match installed_version(context) {
         Ok(version) => version,
         Err(error) => return failed(format!("{error}; install git")),
@@ -29,12 +29,12 @@ pub fn examine(context: &Context, listing: &Listing) -> Check {
     }
     match find_failure(context, listing) {
         Some(detail) => failed(detail),
-        None => Check::new("git", State::Ok, version),
+        None => DoctorCheck::new("git", CheckState::Ok, version),
     }
 }
 
-fn failed(detail: String) -> Check {
-    Check::new("git", State::Failed, detail)
+fn failed(detail: String) -> DoctorCheck {
+    DoctorCheck::new("git", CheckState::Failed, detail)
 }
 
 /// What `git version` prints.
@@ -50,7 +50,10 @@ fn find_failure(context: &Context, listing: &Listing) -> Option<String> {
     if let Ok(cwd) = context.cwd() {
         directories.push((cwd, "this repository"));
     }
-    for session in listing.everyone().filter(|session| session.is_running()) {
+    for session in listing
+        .all_sessions()
+        .filter(|session| session.is_running())
+    {
         if let Some(cwd) = session.cwd.as_deref() {
             directories.push((cwd, "a session's repository"));
         }

@@ -1,6 +1,6 @@
 //! The check that an agent runs the guard.
 
-use super::check::{self, Check, State};
+use super::check::{self, CheckState, DoctorCheck};
 use crate::hook::installed::{Problem, ReadHookArguments};
 use crate::hook::{HookProtocol, Installation};
 use crate::os::context::Context;
@@ -10,22 +10,22 @@ pub fn examine(
     context: &Context,
     hook: &dyn HookProtocol,
     read_arguments: ReadHookArguments,
-) -> Option<Check> {
+) -> Option<DoctorCheck> {
     let installation = Installation::check(hook, context, read_arguments)?;
     let (state, detail) = match (installation.as_plugin, installation.in_settings) {
-        (Ok(()), _) => (State::Ok, "the plugin is installed".to_owned()),
+        (Ok(()), _) => (CheckState::Ok, "the plugin is installed".to_owned()),
         (_, Ok(path)) => (
-            State::Ok,
-            format!("it is in {}", check::show(&path, context)),
+            CheckState::Ok,
+            format!("it is in {}", check::show_without_user(&path, context)),
         ),
         (Err(Problem::Unchecked(cause)), _) | (_, Err(Problem::Unchecked(cause))) => {
-            (State::Warning, format!("it may not be on: {cause}"))
+            (CheckState::Warning, format!("it may not be on: {cause}"))
         }
         (Err(Problem::Broken(cause)), _) | (_, Err(Problem::Broken(cause))) => {
-            (State::Failed, format!("it is not on: {cause}"))
+            (CheckState::Failed, format!("it is not on: {cause}"))
         }
         (Err(Problem::Absent), Err(Problem::Absent)) => (
-            State::Warning,
+            CheckState::Warning,
             format!(
                 "it is not installed in your own settings; {}",
                 how_to_install(hook)
@@ -33,7 +33,7 @@ pub fn examine(
         ),
     };
     let name = format!("{} guard", hook.spec().name);
-    Some(Check::new(name, state, detail))
+    Some(DoctorCheck::new(name, state, detail))
 }
 
 fn how_to_install(hook: &dyn HookProtocol) -> String {

@@ -8,7 +8,7 @@ mod guards;
 mod readers;
 mod system;
 
-pub use check::{CHECK_COLUMNS, Check, State};
+pub use check::{CHECK_COLUMNS, CheckState, DoctorCheck};
 
 use crate::collect::Listing;
 use crate::hook::installed::ReadHookArguments;
@@ -19,11 +19,11 @@ pub fn examine(
     context: &Context,
     listing: &Listing,
     read_arguments: ReadHookArguments,
-) -> Vec<Check> {
+) -> Vec<DoctorCheck> {
     let mut checks = vec![
-        system::own_process(context),
+        system::check_process_table(context),
         git::examine(context, listing),
-        system::program(context),
+        system::check_path(context),
     ];
     for agent in crate::agents::all() {
         let of_reader = readers::examine(context, agent.spec(), listing);

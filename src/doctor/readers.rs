@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::check::{self, Check, State};
+use super::check::{self, CheckState, DoctorCheck};
 use crate::agents;
 use crate::collect::Listing;
 use crate::discover::AgentSpec;
@@ -15,7 +15,7 @@ use crate::session::{Source, SourceState};
 const MAX_CAUSES: usize = 3;
 
 /// The checks of one agent's reader. An agent that is not installed has none.
-pub fn examine(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Vec<Check> {
+pub fn examine(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Vec<DoctorCheck> {
     let sources: Vec<_> = listing
         .sources
         .iter()
@@ -40,7 +40,7 @@ fn check_logs(
     spec: &AgentSpec,
     sources: &[&Source],
     listing: &Listing,
-) -> Check {
+) -> DoctorCheck {
     let name = format!("{} logs", spec.name);
     let causes = warning_causes(context, spec, sources, listing);
     let find_source = |state| sources.iter().find(|source| source.state == state);
@@ -48,26 +48,26 @@ fn check_logs(
     if find_source(SourceState::Unrecognised).is_some() {
         let detail =
             format!("a log is not understood ({causes}); upgrade squadrant, or report this");
-        return Check::new(name, State::Failed, detail);
+        return DoctorCheck::new(name, CheckState::Failed, detail);
     }
     if let Some(source) = find_source(SourceState::Unreadable)
         && let Some(path) = &source.path
     {
-        let path = check::show(path, context);
+        let path = check::show_without_user(path, context);
         let detail = format!("{path} can't be read ({causes}); mend or remove it");
-        return Check::new(name, State::Failed, detail);
+        return DoctorCheck::new(name, CheckState::Failed, detail);
     }
     if !causes.is_empty() {
         let detail =
             format!("a file can't be used ({causes}); `squadrant` or `squadrant history` names it");
-        return Check::new(name, State::Warning, detail);
+        return DoctorCheck::new(name, CheckState::Warning, detail);
     }
     let detail = if spec.statuses.is_empty() {
         "no logs are read, since this agent is known by its process alone"
     } else {
         "the logs of the last week are understood"
     };
-    Check::new(name, State::Ok, detail)
+    DoctorCheck::new(name, CheckState::Ok, detail)
 }
 
 /// The causes of the warnings about an agent's files, in one line. The paths are left out, since a
@@ -101,10 +101,10 @@ struct UnlistedProcess {
 }
 
 /// Checks that each of the agent's processes has a row in the listing.
-fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> Check {
+fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing) -> DoctorCheck {
     let name = format!("{} sessions", spec.name);
     let running: Vec<_> = listing
-        .everyone()
+        .all_sessions()
         .filter(|session| session.agent == spec.name && session.is_running())
         .collect();
     let mut listed_pids = Vec::new();
@@ -116,7 +116,7 @@ fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing
     let unlisted = find_unlisted(spec, &listed_pids);
     if unlisted.is_empty() {
         let detail = format!("{} running, and no process without a row", running.len());
-        return Check::new(name, State::Ok, detail);
+        return DoctorCheck::new(name, CheckState::Ok, detail);
     }
     let detail = agents::find(spec.name)
         .and_then(|agent| agent.explain_missing(context, &listed_pids))
@@ -124,9 +124,9 @@ fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing
     // Agents record nothing while they ask whether to trust a folder or a hook.
     if unlisted.iter().all(|process| process.has_terminal) {
         let detail = format!("it may still be showing its first dialog. If not: {detail}");
-        return Check::new(name, State::Warning, detail);
+        return DoctorCheck::new(name, CheckState::Warning, detail);
     }
-    Check::new(name, State::Failed, detail)
+    DoctorCheck::new(name, CheckState::Failed, detail)
 }
 
 /// The agent's session processes that are not listed. A launcher above a listed process counts as
@@ -134,10 +134,10 @@ fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing
 fn find_unlisted(spec: &'static AgentSpec, listed_pids: &[Pid]) -> Vec<UnlistedProcess> {
     let listed_or_above: HashSet<_> = listed_pids
         .iter()
-        .flat_map(|pid| ancestors::of(*pid))
+        .flat_map(|pid| ancestors::list(*pid))
         .map(|ancestor| ancestor.pid)
         .collect();
-    recognition::each_process(spec, |found| {
+    recognition::filter_map_processes(spec, |found| {
         if found.purpose != Purpose::Session
             || listed_or_above.contains(&found.pid)
             || is_below_any(found.pid, listed_pids)
@@ -146,13 +146,13 @@ fn find_unlisted(spec: &'static AgentSpec, listed_pids: &[Pid]) -> Vec<UnlistedP
         }
         Some(UnlistedProcess {
             pid: found.pid,
-            has_terminal: found.process.terminal.is_some(),
+            has_terminal: found.process.tty.is_some(),
         })
     })
 }
 
 fn is_below_any(pid: Pid, others: &[Pid]) -> bool {
-    ancestors::of(pid)
+    ancestors::list(pid)
         .iter()
         .any(|ancestor| others.contains(&ancestor.pid))
 }

@@ -4,13 +4,13 @@ use std::env;
 use std::fs::File;
 use std::path::Path;
 
-use super::check::{Check, State};
+use super::check::{CheckState, DoctorCheck};
 use crate::discover::evidence::START_TOLERANCE;
 use crate::os::context::Context;
 use crate::os::{self, Kernel, Pid, usage};
 
 /// Checks the process table by asking it about this process, of which the truth is known.
-pub fn own_process(context: &Context) -> Check {
+pub fn check_process_table(context: &Context) -> DoctorCheck {
     let build = format!(
         "squadrant {} on {} {}",
         env!("CARGO_PKG_VERSION"),
@@ -23,14 +23,14 @@ pub fn own_process(context: &Context) -> Check {
     };
     if wrong_facts.is_empty() {
         let detail = format!("{build}; the process table describes this process correctly");
-        return Check::new("processes", State::Ok, detail);
+        return DoctorCheck::new("processes", CheckState::Ok, detail);
     }
     let detail = format!(
         "{build}; the system gives a wrong answer or none for this process's {}; \
          run it outside any sandbox, with /proc mounted on Linux, and report this if it persists",
         wrong_facts.join(", ")
     );
-    Check::new("processes", State::Failed, detail)
+    DoctorCheck::new("processes", CheckState::Failed, detail)
 }
 
 /// The names of the facts about this process that the system gets wrong or doesn't give.
@@ -96,18 +96,18 @@ fn knows_memory(pid: Pid) -> bool {
 
 /// Checks that the first squadrant on the `PATH` is this one. A hook calls squadrant by its name,
 /// and lets every call through if there is none.
-pub fn program(context: &Context) -> Check {
+pub fn check_path(context: &Context) -> DoctorCheck {
     let this_program = env::current_exe().and_then(|path| path.canonicalize()).ok();
-    let programs = context.programs("squadrant");
+    let programs = context.find_programs("squadrant");
     let Some(first) = programs.first() else {
         let detail =
             "hooks find no squadrant, and so stop nothing; add this one's directory to the PATH";
-        return Check::new("PATH", State::Warning, detail);
+        return DoctorCheck::new("PATH", CheckState::Warning, detail);
     };
     if first.canonicalize().ok() != this_program {
         let detail =
             "hooks find another squadrant first; put this one's directory earlier on the PATH";
-        return Check::new("PATH", State::Warning, detail);
+        return DoctorCheck::new("PATH", CheckState::Warning, detail);
     }
-    Check::new("PATH", State::Ok, "hooks find this program")
+    DoctorCheck::new("PATH", CheckState::Ok, "hooks find this program")
 }

@@ -6,13 +6,13 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::finding::{self, Finding, Kind, Tier};
-use super::harm::{self, Harm, Step};
+use super::finding::{self, Finding, FindingKind, Tier};
+use super::harm::{self, FileStep, Harm};
 use super::neighbours::{self, Neighbour};
 use super::plan::Plan;
 use super::rule::Scene;
-use super::surroundings::Real;
-use super::workspace::Workspace;
+use super::surroundings::LiveEnvironment;
+use super::workspace::GuardWorkspace;
 use super::{drift, steps};
 use crate::base::error::Warning;
 use crate::base::text;
@@ -22,10 +22,10 @@ use crate::input::script::walk;
 use crate::os::context::Context;
 use crate::session::peers::{Reach, is_peer};
 use crate::session::{Order, Place, Query, Session, column};
-use crate::work::owners::Basis;
-use crate::work::survey::{self, OwnedFile, Survey};
+use crate::work::owners::Confidence;
+use crate::work::survey::{self, Attribution, OwnedFile};
 
-pub struct Verdict {
+pub struct GuardReport {
     pub here: Arc<Place>,
     pub findings: Vec<Finding>,
     /// Why the findings may not be all.
@@ -34,12 +34,17 @@ pub struct Verdict {
 }
 
 /// What only a hook knows or does.
-pub struct Hooked<'a> {
+pub struct HookContext<'a> {
     /// The caller's session, which its ancestors may not tell.
     pub session_id: Option<&'a str>,
 }
 
-pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'_>>) -> Verdict {
+pub fn check(
+    context: &Context,
+    plan: &Plan,
+    tier: Tier,
+    hooked: Option<HookContext<'_>>,
+) -> GuardReport {
     let tier = if plan.is_waved_through() {
         Tier::Passive
     } else {
@@ -47,7 +52,7 @@ pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'
     };
     let mut columns = vec![column::NAME, column::STATUS];
     columns.extend((tier == Tier::Coordinate).then_some(column::CLAIMS));
-    let mut survey = Survey::of_running(
+    let mut survey = Attribution::of_running(
         context,
         Query {
             columns,
@@ -59,13 +64,13 @@ pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'
         &mut survey.listing.sessions,
         hooked.as_ref().and_then(|hooked| hooked.session_id),
     );
-    let mut workspace = Workspace::new(context);
+    let mut workspace = GuardWorkspace::new(context);
     let here = workspace.resolver.place(&plan.cwd);
     let mut check = Check {
         survey,
         workspace,
         caller,
-        verdict: Verdict {
+        verdict: GuardReport {
             here,
             findings: Vec::new(),
             doubts: Vec::new(),
@@ -96,7 +101,7 @@ pub fn check(context: &Context, plan: &Plan, tier: Tier, hooked: Option<Hooked<'
     verdict
         .findings
         .retain(|finding| finding.kind.tier() <= tier);
-    Verdict {
+    GuardReport {
         warnings: survey.listing.warnings,
         ..verdict
     }
@@ -116,10 +121,10 @@ fn mark_caller(sessions: &mut [Session], id: Option<&str>) -> Option<usize> {
 }
 
 struct Check<'a> {
-    survey: Survey<'a>,
-    workspace: Workspace<'a>,
+    survey: Attribution<'a>,
+    workspace: GuardWorkspace<'a>,
     caller: Option<usize>,
-    verdict: Verdict,
+    verdict: GuardReport,
 }
 
 impl Check<'_> {
@@ -129,20 +134,20 @@ impl Check<'_> {
             .sessions()
             .iter()
             .filter(|session| is_peer(session, &self.verdict.here, Reach::Worktree));
-        self.verdict.findings.extend(
-            peers.map(|peer| Finding::about(peer, Kind::PeerPresent, "is in this working tree")),
-        );
+        self.verdict.findings.extend(peers.map(|peer| {
+            Finding::about_peer(peer, FindingKind::PeerPresent, "is in this working tree")
+        }));
     }
 
     fn git_state(&mut self, plan: &Plan) {
-        let Workspace {
+        let GuardWorkspace {
             context, resolver, ..
         } = &mut self.workspace;
         for mutation in &plan.mutations {
-            let directory = context.seen_from(&plan.directory, &mutation.directory);
+            let directory = context.resolve_from(&plan.directory, &mutation.directory);
             let place = resolver.place(&directory);
             if mutation.made.as_ref().is_some_and(|top| {
-                resolver.resolve(&context.seen_from(&plan.directory, top)) != place.tree()
+                resolver.resolve(&context.resolve_from(&plan.directory, top)) != place.tree()
             }) {
                 continue;
             }
@@ -168,7 +173,7 @@ impl Check<'_> {
                 );
                 self.verdict.findings.push(Finding {
                     is_routine: !(is_here && moves_head),
-                    ..Finding::about(peer, Kind::GitMutation, &predicate)
+                    ..Finding::about_peer(peer, FindingKind::GitMutation, &predicate)
                 });
             }
         }
@@ -188,7 +193,7 @@ impl Check<'_> {
         let shell = context.text_var("SHELL").unwrap_or_default();
         let has_globstar =
             shell.ends_with("zsh") || shell.ends_with("fish") || plan.command.contains("globstar");
-        let mut surroundings = Real {
+        let mut surroundings = LiveEnvironment {
             workspace: &mut self.workspace,
             neighbours: &neighbours,
             has_globstar,
@@ -220,16 +225,16 @@ impl Check<'_> {
             |Neighbour {
                  session, pid, name, ..
              }| {
-                Finding::about(
+                Finding::about_peer(
                     &sessions[*session],
-                    Kind::WorkAtRisk,
+                    FindingKind::WorkAtRisk,
                     &format!("runs {name} (pid {pid}), which this would signal"),
                 )
             },
         ));
         let by_tool = plan.targets.iter().map(|target| {
             Effect::File(Target {
-                path: context.seen_from(&plan.cwd, &target.path),
+                path: context.resolve_from(&plan.cwd, &target.path),
                 ..target.clone()
             })
         });
@@ -256,7 +261,7 @@ impl Check<'_> {
         let is_explained = |OwnedFile { file, owners }: &OwnedFile| {
             owners
                 .iter()
-                .any(|owner| owner.basis == Basis::Certain && owner.written_at >= file.written)
+                .any(|owner| owner.basis == Confidence::Certain && owner.written_at >= file.written)
         };
         let may_lose = owned
             .iter()
@@ -266,7 +271,7 @@ impl Check<'_> {
             && steps.iter().any(|step| {
                 !matches!(
                     step,
-                    Step::Write {
+                    FileStep::Write {
                         harm: Harm::Edit | Harm::Blind,
                         ..
                     }
@@ -319,7 +324,7 @@ impl Check<'_> {
         let doubts = suspects.into_iter().filter(is_unread).map(|index| {
             format!(
                 "what {} wrote can't be read",
-                finding::describe(&scene.sessions[index])
+                finding::describe_peer(&scene.sessions[index])
             )
         });
         self.verdict.doubts.extend(doubts);
@@ -333,17 +338,17 @@ impl Check<'_> {
         }));
     }
 
-    fn claims(&mut self, steps: &[Step]) {
+    fn claims(&mut self, steps: &[FileStep]) {
         for peer in self.survey.sessions().iter().filter(|session| {
-            !session.is_self && session.is_verified() && !session.local.has_lapsed
+            !session.is_self && session.is_verified() && !session.local.is_heartbeat_overdue
         }) {
             let claims = peer
                 .activity
                 .iter()
-                .flat_map(|activity| activity.claimed.iter().flatten());
-            let overlap = |claim: &'_ Path, step: &Step| match step {
-                Step::Write { path, .. } if path.starts_with(claim) => Some(path.clone()),
-                Step::Write {
+                .flat_map(|activity| activity.resolved_claims.iter().flatten());
+            let overlap = |claim: &'_ Path, step: &FileStep| match step {
+                FileStep::Write { path, .. } if path.starts_with(claim) => Some(path.clone()),
+                FileStep::Write {
                     path,
                     is_recursive: true,
                     ..
@@ -355,9 +360,9 @@ impl Check<'_> {
                 .collect::<BTreeSet<_>>()
             {
                 let shown = self.verdict.here.relative(&path);
-                let finding = Finding::about(
+                let finding = Finding::about_peer(
                     peer,
-                    Kind::ClaimConflict,
+                    FindingKind::ClaimConflict,
                     &format!("has claimed {}", text::show_path(shown)),
                 );
                 self.verdict.findings.push(Finding {
@@ -369,7 +374,7 @@ impl Check<'_> {
     }
 }
 
-fn play(steps: &[Step], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
+fn play(steps: &[FileStep], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
     harm::play(
         steps,
         &Vec::from_iter(owned.iter().map(|owned| &owned.file)),

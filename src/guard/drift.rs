@@ -2,14 +2,14 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::finding::{Finding, Kind};
+use super::finding::{Finding, FindingKind};
 use crate::base::time;
 use crate::input::git;
 use crate::input::script::target::Action;
 use crate::os::context::Context;
 use crate::session::{Place, Session};
 use crate::transcript::{Period, Transcript};
-use crate::work::deeds::Deeds;
+use crate::work::deeds::FileActivity;
 
 /// A reflog has whole seconds.
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
@@ -25,7 +25,7 @@ pub fn from_commit(here: &Place, expected: &str) -> Result<Option<Finding>, Stri
         .ok_or("this branch has no commit yet")?;
     Ok((!actual.starts_with(expected)).then(|| {
         Finding::new(
-            Kind::RepoDrift,
+            FindingKind::RepoDrift,
             format!("HEAD has moved from {expected:.12} to {actual:.12}"),
         )
     }))
@@ -40,15 +40,16 @@ pub fn since_last_write(
 ) -> Option<Finding> {
     let (moved, old, new) = git::last_move(here.worktree.as_deref()?)
         .filter(|(moved, ..)| caller.started_at < Some(*moved))?;
-    let deeds = Deeds::read(context, caller, transcript, time::before(moved, SECOND)).ok()?;
+    let deeds =
+        FileActivity::read(context, caller, transcript, time::before(moved, SECOND)).ok()?;
     let message = match old == new {
         true => "somebody else has checked out another branch".to_owned(),
         false => format!("somebody else has moved HEAD from {old:.12} to {new:.12}"),
     };
-    (!knows_of(&deeds, moved)).then(|| Finding::new(Kind::RepoDrift, message))
+    (!knows_of(&deeds, moved)).then(|| Finding::new(FindingKind::RepoDrift, message))
 }
 
-fn knows_of(deeds: &Deeds, moved: Timestamp) -> bool {
+fn knows_of(deeds: &FileActivity, moved: Timestamp) -> bool {
     let has_ended_since = |period: &Period| period.ended > Some(moved);
     let may_have_moved_it = |period: &Period| {
         period.has_begun(moved.checked_add(SECOND).unwrap_or(moved)) && has_ended_since(period)

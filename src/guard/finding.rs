@@ -21,7 +21,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    pub enum Kind {
+    pub enum FindingKind {
         PeerPresent = "peer_present", "another session is in this working tree";
         GitMutation = "git_mutation", "the command changes git state that a peer shares";
         FileCollision = "file_collision",
@@ -34,7 +34,7 @@ vocabulary! {
     }
 }
 
-impl Kind {
+impl FindingKind {
     /// The lowest tier that reports findings of this kind.
     pub fn tier(self) -> Tier {
         match self {
@@ -48,13 +48,13 @@ impl Kind {
 }
 
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub path: Option<PathBuf>,
     /// The other session's name.
     pub peer: Option<String>,
     pub message: String,
     /// The peer, as a sentence names it.
-    pub whose: String,
+    pub peer_description: String,
     /// What the call would do to the path.
     pub harm: Option<Harm>,
     /// Whether the call is everyday work, such as a commit, which a hook doesn't mention unasked.
@@ -72,38 +72,41 @@ columns! {
 }
 
 impl Finding {
-    pub fn new(kind: Kind, message: String) -> Self {
+    pub fn new(kind: FindingKind, message: String) -> Self {
         Self {
             kind,
             path: None,
             peer: None,
             message,
-            whose: String::new(),
+            peer_description: String::new(),
             harm: None,
             is_routine: false,
         }
     }
 
     /// A finding whose message is the peer, followed by the `predicate`.
-    pub fn about(peer: &Session, kind: Kind, predicate: &str) -> Self {
-        let whose = describe(peer);
+    pub fn about_peer(peer: &Session, kind: FindingKind, predicate: &str) -> Self {
+        let whose = describe_peer(peer);
         let message = format!("{whose} {predicate}");
         Self {
             peer: Some(peer.label().into_owned()),
-            whose,
+            peer_description: whose,
             ..Self::new(kind, message)
         }
     }
 
     /// Replaces the words by which a sentence names the peer.
-    pub fn of(self, whose: String) -> Self {
-        Self { whose, ..self }
+    pub fn with_peer_description(self, whose: String) -> Self {
+        Self {
+            peer_description: whose,
+            ..self
+        }
     }
 }
 
 /// Names a session in a sentence. A model may read that, and a name can be any text, so the name is
 /// kept short and in quotes.
-pub fn describe(session: &Session) -> String {
+pub fn describe_peer(session: &Session) -> String {
     let name = text::clamp(&session.label(), MAX_NAME_CHARS).replace('"', "'");
     let state = if session.is_running() {
         session.status.word()

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::git_effect;
 use crate::input::script::options::Options;
+use crate::input::script::program::NoEnvironment;
 use crate::input::script::program::Program;
-use crate::input::script::program::Unseen;
 use crate::input::script::walk::{self, Operation};
 use crate::input::script::word;
 use crate::session::peers::Reach;
@@ -32,7 +32,7 @@ pub fn mutations(script: &str) -> Vec<Mutation> {
         script,
         Path::new(""),
         walk::BUDGET,
-        &mut Unseen,
+        &mut NoEnvironment,
         &mut |operation| {
             let Operation::Run(program) = operation else {
                 return;

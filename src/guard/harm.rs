@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::input::script::git::{Files, Verb};
-use crate::work::files::File;
+use crate::work::files::UncommittedFile;
 
 /// The mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub enum Harm {
 }
 
 /// Its paths are absolute, and have no links.
-pub enum Step {
+pub enum FileStep {
     Write {
         path: PathBuf,
         harm: Harm,
@@ -41,7 +41,7 @@ pub enum Step {
 }
 
 /// A file as the earlier steps have left it.
-struct State {
+struct SimulatedFile {
     is_tracked: bool,
     is_staged: bool,
     is_unstaged: bool,
@@ -54,18 +54,18 @@ struct State {
 
 /// The harms to each of the `files`, which are sorted by path. `exists` says whether a path does.
 pub fn play(
-    steps: &[Step],
-    files: &[&File],
+    steps: &[FileStep],
+    files: &[&UncommittedFile],
     exists: impl Fn(&Path) -> bool,
 ) -> Vec<BTreeSet<Harm>> {
-    let mut states: Vec<_> = files.iter().map(|file| State::of(file)).collect();
+    let mut states: Vec<_> = files.iter().map(|file| SimulatedFile::of(file)).collect();
     let under = |path: &Path| {
         let start = files.partition_point(|file| file.path.as_path() < path);
         start..start + files[start..].partition_point(|file| file.path.starts_with(path))
     };
     for step in steps {
         match step {
-            Step::Write {
+            FileStep::Write {
                 path,
                 harm,
                 is_recursive,
@@ -85,7 +85,7 @@ pub fn play(
                     }
                 }
             }
-            Step::Git {
+            FileStep::Git {
                 verb,
                 files: meant,
                 paths,
@@ -100,8 +100,8 @@ pub fn play(
     states.into_iter().map(|state| state.harms).collect()
 }
 
-impl State {
-    fn of(file: &File) -> Self {
+impl SimulatedFile {
+    fn of(file: &UncommittedFile) -> Self {
         Self {
             is_tracked: file.is_tracked(),
             is_staged: file.status.is_staged,

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::check::Verdict;
-use super::finding::{Finding, Kind};
+use super::check::GuardReport;
+use super::finding::{Finding, FindingKind};
 use super::notice;
 use crate::agents;
 use crate::base::vocabulary::Vocabulary;
@@ -76,8 +76,8 @@ impl Hook {
     pub fn reply(
         self,
         call: &HookCall,
-        verdict: &Verdict,
-        fail_on: Option<&[Kind]>,
+        verdict: &GuardReport,
+        fail_on: Option<&[FindingKind]>,
         context: &Context,
     ) -> String {
         let protocol = self.protocol();
@@ -129,17 +129,21 @@ impl Hook {
     }
 }
 
-fn is_worth_telling(finding: &Finding, event: HookEvent, stop_on: &[Kind]) -> bool {
+fn is_worth_telling(finding: &Finding, event: HookEvent, stop_on: &[FindingKind]) -> bool {
     match finding.kind {
-        Kind::WorkAtRisk => event == HookEvent::BeforeTool,
+        FindingKind::WorkAtRisk => event == HookEvent::BeforeTool,
         kind => !finding.is_routine || stop_on.contains(&kind),
     }
 }
 
 /// Work at risk always stops a call. The kinds in `stop_on` do so only where the user can be asked.
-fn decide(findings: &[&Finding], stop_on: &[Kind], can_ask: impl FnOnce() -> bool) -> Decision {
-    let has = |kind: &Kind| findings.iter().any(|finding| finding.kind == *kind);
-    let must_stop = has(&Kind::WorkAtRisk);
+fn decide(
+    findings: &[&Finding],
+    stop_on: &[FindingKind],
+    can_ask: impl FnOnce() -> bool,
+) -> Decision {
+    let has = |kind: &FindingKind| findings.iter().any(|finding| finding.kind == *kind);
+    let must_stop = has(&FindingKind::WorkAtRisk);
     let should_ask = must_stop || stop_on.iter().any(has);
     if should_ask && can_ask() {
         Decision::Ask

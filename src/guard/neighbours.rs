@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use regex_lite::Regex;
 
 use crate::input::script::signal::Victims;
-use crate::os::usage::{Census, Ports};
+use crate::os::usage::{Ports, ProcessTrees};
 use crate::os::{self, Kernel, Pid, ancestors};
 use crate::session::Session;
 
@@ -34,7 +34,7 @@ pub fn find(sessions: &[Session], caller: Option<&Session>) -> Vec<Neighbour> {
             session.pid == caller.pid || session.parent_key() == Some(caller.key)
         })
     };
-    let (mut census, kernel, mut found) = (Census::default(), Kernel::default(), Vec::new());
+    let (mut census, kernel, mut found) = (ProcessTrees::default(), Kernel::default(), Vec::new());
     census.refresh();
     for (session, root) in sessions
         .iter()
@@ -100,8 +100,12 @@ pub fn among<'a>(neighbours: &'a [Neighbour], victims: &Victims) -> Vec<&'a Neig
         Victims::ListeningOn(port) => {
             let mut ports = Ports::default();
             ports.refresh();
-            all.filter(|other| ports.of(other.pid).is_some_and(|held| held.contains(port)))
-                .collect()
+            all.filter(|other| {
+                ports
+                    .for_process(other.pid)
+                    .is_some_and(|held| held.contains(port))
+            })
+            .collect()
         }
     }
 }

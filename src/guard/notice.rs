@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::finding::{Finding, Kind};
+use super::finding::{Finding, FindingKind};
 use super::harm::Harm;
 use super::rule;
 use crate::base::text;
@@ -20,7 +20,7 @@ pub fn compose(
     doubts: &[String],
     decision: Decision,
 ) -> Option<Notice> {
-    let at_risk = of_kind(findings, Kind::WorkAtRisk);
+    let at_risk = of_kind(findings, FindingKind::WorkAtRisk);
     let mut sentences = if event == HookEvent::SessionStart {
         peer_sentences(findings)
     } else if at_risk.is_empty() {
@@ -33,7 +33,7 @@ pub fn compose(
     }
     // A moved HEAD alone is no reason to interrupt the user.
     let concerns_user = !sentences.is_empty() || decision != Decision::Tell;
-    for finding in of_kind(findings, Kind::RepoDrift) {
+    for finding in of_kind(findings, FindingKind::RepoDrift) {
         sentences.push(format!("Note that {}", finding.message));
     }
     if sentences.is_empty() {
@@ -46,17 +46,19 @@ pub fn compose(
     })
 }
 
-fn of_kind<'a>(findings: &[&'a Finding], kind: Kind) -> Vec<&'a Finding> {
+fn of_kind<'a>(findings: &[&'a Finding], kind: FindingKind) -> Vec<&'a Finding> {
     let all = findings.iter().copied();
     all.filter(|finding| finding.kind == kind).collect()
 }
 
 fn peer_sentences(findings: &[&Finding]) -> Vec<String> {
-    let present = of_kind(findings, Kind::PeerPresent);
+    let present = of_kind(findings, FindingKind::PeerPresent);
     if present.is_empty() {
         return Vec::new();
     }
-    let peers = present.iter().map(|finding| finding.whose.clone());
+    let peers = present
+        .iter()
+        .map(|finding| finding.peer_description.clone());
     vec![
         format!(
             "other agent sessions share this working tree: {}",
@@ -68,14 +70,14 @@ fn peer_sentences(findings: &[&Finding]) -> Vec<String> {
 
 fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
     let mut sentences = Vec::new();
-    let mut files = of_kind(findings, Kind::FileCollision);
-    files.extend(of_kind(findings, Kind::ClaimConflict));
+    let mut files = of_kind(findings, FindingKind::FileCollision);
+    files.extend(of_kind(findings, FindingKind::ClaimConflict));
     if !files.is_empty() {
         let files = files_by_session(&files);
         sentences.push(format!("another session is working on {files}"));
         sentences.push("Keep its changes".to_owned());
     }
-    let git_commands = of_kind(findings, Kind::GitMutation);
+    let git_commands = of_kind(findings, FindingKind::GitMutation);
     if !git_commands.is_empty() {
         sentences.push(messages(&git_commands));
     }
@@ -135,9 +137,12 @@ fn files_by_session(findings: &[&Finding]) -> String {
     for finding in findings {
         let path = finding.path.as_deref().map(text::show_path);
         let path = text::clamp(&path.unwrap_or_default(), MAX_PATH_LENGTH).to_string();
-        match groups.iter_mut().find(|(whose, _)| *whose == finding.whose) {
+        match groups
+            .iter_mut()
+            .find(|(whose, _)| *whose == finding.peer_description)
+        {
             Some((_, paths)) => paths.push(path),
-            None => groups.push((&finding.whose, vec![path])),
+            None => groups.push((&finding.peer_description, vec![path])),
         }
     }
     let mut phrases = Vec::new();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::git_command::{self, Mutation};
 use crate::hook::TIER_VARIABLE;
 use crate::input::script::effect::{Effect, Effects};
-use crate::input::script::program::Unseen;
+use crate::input::script::program::NoEnvironment;
 use crate::input::script::target::{Action, Target};
 use crate::input::script::walk;
 use crate::transcript::tools::{ToolInput, ToolKind};
@@ -26,7 +26,7 @@ pub struct Plan {
 impl Plan {
     /// `directory` is relative to `cwd`.
     pub fn new(cwd: PathBuf, targets: Vec<Target>, command: &str, directory: &Path) -> Self {
-        let effects = Effects::of(command, Path::new(""), walk::BUDGET, &mut Unseen);
+        let effects = Effects::of(command, Path::new(""), walk::BUDGET, &mut NoEnvironment);
         let harms = |effect: &Effect| match effect {
             Effect::File(target) => target.action != Action::Read,
             Effect::Git(_) | Effect::Signal(_) => true,

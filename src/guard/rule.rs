@@ -4,29 +4,29 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::finding::{self, Finding, Kind};
+use super::finding::{self, Finding, FindingKind};
 use super::harm::Harm;
 use crate::base::text;
 use crate::input::script::target::Action;
 use crate::session::{Place, Session, Status};
 use crate::transcript::access::AccessSource;
-use crate::work::deeds::Deeds;
-use crate::work::files::File;
-use crate::work::owners::{Basis, Owner};
+use crate::work::deeds::FileActivity;
+use crate::work::files::UncommittedFile;
+use crate::work::owners::{Confidence, Owner};
 use crate::work::survey::OwnedFile;
 
 /// Who calls, and among whom.
 pub struct Scene<'a> {
     pub here: &'a Place,
     pub sessions: &'a [Session],
-    pub deeds: &'a [Deeds],
+    pub deeds: &'a [FileActivity],
     /// The caller's place among the sessions.
     pub caller: Option<usize>,
 }
 
 impl Scene<'_> {
     /// The other running sessions in the file's working tree.
-    pub fn peers_at(&self, file: &File) -> impl Iterator<Item = (usize, &Session)> {
+    pub fn peers_at(&self, file: &UncommittedFile) -> impl Iterator<Item = (usize, &Session)> {
         let is_there = move |session: &Session| {
             session
                 .local
@@ -40,7 +40,7 @@ impl Scene<'_> {
             .enumerate()
             .filter(|(index, _)| Some(*index) != self.caller);
         others.filter(move |(_, session)| {
-            session.is_running() && !session.local.has_lapsed && is_there(session)
+            session.is_running() && !session.local.is_heartbeat_overdue && is_there(session)
         })
     }
 
@@ -62,27 +62,31 @@ impl Scene<'_> {
                 .rfind(|harm| matches!(harm, Harm::Stash | Harm::Discard))
             && let Some((_, peer)) = self.peers_at(file).next()
         {
-            let finding = Finding::about(
+            let finding = Finding::about_peer(
                 peer,
-                Kind::WorkAtRisk,
+                FindingKind::WorkAtRisk,
                 &format!("may have written {name}, which this would {}", verb(harm)),
             );
             findings.push(at_path(
-                finding.of(format!(
+                finding.with_peer_description(format!(
                     "no known session, perhaps {}",
-                    finding::describe(peer)
+                    finding::describe_peer(peer)
                 )),
                 harm,
             ));
         }
         // A formatter's run gives it no share in a file that somebody wrote.
-        let is_written = owners.iter().any(|owner| owner.basis > Basis::Coincidence);
+        let is_written = owners
+            .iter()
+            .any(|owner| owner.basis > Confidence::Coincidence);
         for owner in owners.iter().filter(|owner| {
-            Some(owner.session) != self.caller && (!is_written || owner.basis > Basis::Coincidence)
+            Some(owner.session) != self.caller
+                && (!is_written || owner.basis > Confidence::Coincidence)
         }) {
             let (peer, since) = (&self.sessions[owner.session], self.since(file, owner));
-            let about =
-                |kind, predicate: &str, harm| at_path(Finding::about(peer, kind, predicate), harm);
+            let about = |kind, predicate: &str, harm| {
+                at_path(Finding::about_peer(peer, kind, predicate), harm)
+            };
             let are_partners = self
                 .caller
                 .is_some_and(|caller| are_partners(&self.sessions[caller], peer));
@@ -94,7 +98,7 @@ impl Scene<'_> {
                 && since.action < Some(Action::Edit)
             {
                 findings.push(about(
-                    Kind::FileCollision,
+                    FindingKind::FileCollision,
                     &format!("recently wrote {name}"),
                     harm,
                 ));
@@ -102,13 +106,13 @@ impl Scene<'_> {
                 let has_claims = peer
                     .activity
                     .as_ref()
-                    .is_some_and(|activity| activity.claimed.is_some());
+                    .is_some_and(|activity| activity.resolved_claims.is_some());
                 if matches!(peer.status, Status::Busy | Status::Waiting)
                     && peer.is_verified()
                     && !has_claims
                 {
                     findings.push(about(
-                        Kind::ClaimConflict,
+                        FindingKind::ClaimConflict,
                         &format!("is still at work, and holds {name}"),
                         harm,
                     ));
@@ -119,7 +123,7 @@ impl Scene<'_> {
                 .rfind(|harm| stops(**harm, peer.is_running(), are_partners, since))
             {
                 findings.push(about(
-                    Kind::WorkAtRisk,
+                    FindingKind::WorkAtRisk,
                     &format!(
                         "has uncommitted work in {name}, which this would {}",
                         verb(harm)
@@ -131,7 +135,7 @@ impl Scene<'_> {
         findings
     }
 
-    fn since(&self, file: &File, owner: &Owner) -> Since {
+    fn since(&self, file: &UncommittedFile, owner: &Owner) -> Since {
         let Some(deeds) = self.caller.map(|caller| &self.deeds[caller]) else {
             return Since::default();
         };

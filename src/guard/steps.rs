@@ -6,12 +6,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::harm::{Harm, Step};
-use super::workspace::Workspace;
+use super::harm::{FileStep, Harm};
+use super::workspace::GuardWorkspace;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
 use crate::input::script::effect::Effect;
-use crate::input::script::git::{Files, Request, Verb};
+use crate::input::script::git::{Files, GitRequest, Verb};
 use crate::input::script::target::{Action, Target};
 use crate::input::script::word::{self, is_known};
 use crate::os::files::inode;
@@ -23,8 +23,8 @@ pub fn of(
     effects: &[Effect],
     command: &str,
     trees: &[Arc<Worktree>],
-    workspace: &mut Workspace<'_>,
-) -> Vec<Step> {
+    workspace: &mut GuardWorkspace<'_>,
+) -> Vec<FileStep> {
     let mut steps = Vec::new();
     for effect in effects {
         match effect {
@@ -39,14 +39,14 @@ pub fn of(
     steps
 }
 
-fn on_target(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
+fn on_target(target: &Target, workspace: &mut GuardWorkspace<'_>) -> Option<FileStep> {
     let harm = match target.action {
         Action::Read => return None,
         Action::Edit => Harm::Edit,
         Action::Blind => Harm::Blind,
         Action::Replace => Harm::Replace,
     };
-    let absolute = |path: &Path| workspace.context.seen_from(Path::new("/"), path);
+    let absolute = |path: &Path| workspace.context.resolve_from(Path::new("/"), path);
     let source = target
         .source
         .as_deref()
@@ -56,7 +56,7 @@ fn on_target(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
         path: absolute(&target.path),
         ..target.clone()
     });
-    is_known(&path).then(|| Step::Write {
+    is_known(&path).then(|| FileStep::Write {
         path: as_spelled_on_disk(path),
         harm,
         is_recursive: target.is_recursive,
@@ -88,14 +88,14 @@ fn as_spelled_on_disk(path: PathBuf) -> PathBuf {
 }
 
 fn on_request(
-    request: &Request,
+    request: &GitRequest,
     command: &str,
-    workspace: &mut Workspace<'_>,
-) -> Option<Vec<Step>> {
+    workspace: &mut GuardWorkspace<'_>,
+) -> Option<Vec<FileStep>> {
     let directory = workspace.resolver.resolve(
         &workspace
             .context
-            .seen_from(Path::new("/"), &word::known_part(&request.directory)),
+            .resolve_from(Path::new("/"), &word::known_part(&request.directory)),
     );
     // A directory that is not there yet is a clone's, or a new repository's.
     let tree = workspace.tree(&directory).filter(|_| directory.is_dir())?;
@@ -110,18 +110,18 @@ fn on_request(
     let named: Vec<_> = known
         .iter()
         .map(|name| {
-            workspace
-                .resolver
-                .resolve_link(&workspace.context.seen_from(&directory, Path::new(name)))
+            workspace.resolver.resolve_keeping_file_link(
+                &workspace.context.resolve_from(&directory, Path::new(name)),
+            )
         })
         .collect();
-    let removal = |path, harm| Step::Write {
+    let removal = |path, harm| FileStep::Write {
         path,
         harm,
         is_recursive: true,
         source: None,
     };
-    let step = |paths, named| Step::Git {
+    let step = |paths, named| FileStep::Git {
         verb: request.verb.clone(),
         files,
         paths,
@@ -201,9 +201,9 @@ fn on_request(
 
 /// Which files a request means, once it is settled whether its first word is a commit. `None` if it only switches to that.
 fn without_commit<'a>(
-    request: &'a Request,
+    request: &'a GitRequest,
     directory: &Path,
-    workspace: &Workspace<'_>,
+    workspace: &GuardWorkspace<'_>,
 ) -> Option<(Files, &'a [String])> {
     let is_forced = request.verb == Verb::Discard && request.files == Files::Tracked;
     match request.pathspecs.as_slice() {
@@ -235,7 +235,7 @@ fn cleaned(output: &[u8]) -> Vec<String> {
 }
 
 /// Asks git once in each tree about the paths that are written there.
-fn gather(steps: &[Step], trees: &[Arc<Worktree>], workspace: &mut Workspace<'_>) {
+fn gather(steps: &[FileStep], trees: &[Arc<Worktree>], workspace: &mut GuardWorkspace<'_>) {
     let mut asked: BTreeMap<PathBuf, (Arc<Worktree>, Vec<PathBuf>)> = BTreeMap::new();
     let mut ask = |tree: &Arc<Worktree>, path: &Path| {
         asked
@@ -245,7 +245,7 @@ fn gather(steps: &[Step], trees: &[Arc<Worktree>], workspace: &mut Workspace<'_>
             .push(path.to_owned())
     };
     for step in steps {
-        let Step::Write {
+        let FileStep::Write {
             path, is_recursive, ..
         } = step
         else {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use super::neighbours::{self, Neighbour};
-use super::workspace::Workspace;
+use super::workspace::GuardWorkspace;
 use crate::input::file::{self, MIB};
 use crate::input::git_status::{FileState, StatusEntry};
 use crate::input::script::find::{Find, Node};
@@ -21,14 +21,14 @@ use crate::input::script::text_tools::Search;
 /// No command line has room for more names.
 const MAX_NAMES: usize = 100_000;
 
-pub struct Real<'a, 'w> {
-    pub workspace: &'a mut Workspace<'w>,
+pub struct LiveEnvironment<'a, 'w> {
+    pub workspace: &'a mut GuardWorkspace<'w>,
     pub neighbours: &'a dyn Fn() -> &'a [Neighbour],
     /// Whether `**` goes into directories, as in zsh.
     pub has_globstar: bool,
 }
 
-impl Surroundings for Real<'_, '_> {
+impl Surroundings for LiveEnvironment<'_, '_> {
     fn matches(&mut self, directory: &Path, pattern: &str) -> Vec<String> {
         let pattern = if self.has_globstar {
             pattern.to_owned()
@@ -40,7 +40,7 @@ impl Surroundings for Real<'_, '_> {
         let whole = self
             .workspace
             .context
-            .seen_from(&escaped, Path::new(&pattern));
+            .resolve_from(&escaped, Path::new(&pattern));
         let options = MatchOptions {
             require_literal_leading_dot: !pattern
                 .rsplit('/')
@@ -141,11 +141,11 @@ impl Surroundings for Real<'_, '_> {
     }
 }
 
-impl Real<'_, '_> {
+impl LiveEnvironment<'_, '_> {
     fn absolute(&self, directory: &Path, name: &str) -> PathBuf {
         let context = self.workspace.context;
-        context.seen_from(
-            &context.seen_from(Path::new("/"), directory),
+        context.resolve_from(
+            &context.resolve_from(Path::new("/"), directory),
             Path::new(name),
         )
     }

@@ -14,15 +14,15 @@ use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
 use crate::os::context::Context;
-use crate::work::files::{self, File};
+use crate::work::files::{self, UncommittedFile};
 use crate::work::git::Git;
 
 /// An agent waits for its hook.
-const PATIENCE: Duration = Duration::from_secs(2);
+const GIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Question = (PathBuf, Vec<OsString>);
 
-pub struct Workspace<'a> {
+pub struct GuardWorkspace<'a> {
     pub context: &'a Context,
     pub resolver: PathResolver,
     git: Git<'a>,
@@ -35,12 +35,12 @@ pub struct Workspace<'a> {
     pub failure: Option<Error>,
 }
 
-impl<'a> Workspace<'a> {
+impl<'a> GuardWorkspace<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
             resolver: PathResolver::default(),
-            git: Git::within(context, PATIENCE),
+            git: Git::within(context, GIT_TIMEOUT),
             answers: HashMap::new(),
             trees: BTreeMap::new(),
             regions: BTreeSet::new(),
@@ -97,7 +97,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// All that has been gathered.
-    pub fn files(&mut self, now: Timestamp) -> Vec<File> {
+    pub fn files(&mut self, now: Timestamp) -> Vec<UncommittedFile> {
         let mut found = Vec::new();
         for (root, (tree, mut entries)) in std::mem::take(&mut self.trees) {
             entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -108,7 +108,11 @@ impl<'a> Workspace<'a> {
                 None => self.regions.extend(paths),
             }
         }
-        found.extend(self.regions.iter().map(|path| File::region(path, now)));
+        found.extend(
+            self.regions
+                .iter()
+                .map(|path| UncommittedFile::region(path, now)),
+        );
         found
     }
 }

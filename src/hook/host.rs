@@ -1,15 +1,15 @@
 //! The program that runs the hook.
 
 use crate::discover::AgentSpec;
-use crate::discover::recognition::{self, Candidate};
+use crate::discover::recognition::{self, AgentCandidate};
 use crate::os::context::Context;
-use crate::os::{self, Program, Table};
+use crate::os::{self, CommandLine, ProcessTable};
 
 /// The programs through which an agent may start its hook.
 const LAUNCHERS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "env", "timeout"];
 
 /// The agent that runs the hook, if it is one of these.
-pub fn recognise(specs: &[&'static AgentSpec], context: &Context) -> Option<Candidate> {
+pub fn recognise(specs: &[&'static AgentSpec], context: &Context) -> Option<AgentCandidate> {
     recognition::recognise(specs, find_host(context)?.pid, os::executable)
 }
 
@@ -35,8 +35,8 @@ fn has_flag(word: &str, flags: &[&str]) -> bool {
 }
 
 /// The nearest ancestor of this process that is not a launcher.
-fn find_host(context: &Context) -> Option<Program> {
-    let table = Table::default();
-    let mut ancestors = table.lineage(context.pid).skip(1);
+fn find_host(context: &Context) -> Option<CommandLine> {
+    let table = ProcessTable::default();
+    let mut ancestors = table.ancestry(context.pid).skip(1);
     ancestors.find_map(|pid| os::program(pid, |name| !LAUNCHERS.contains(&name)))
 }

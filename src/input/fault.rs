@@ -18,7 +18,7 @@ pub enum Fault {
     },
     Empty,
     /// The JSON ends in the middle of a value.
-    Cut,
+    Truncated,
     /// The JSON is invalid at this place. Both numbers count from 1.
     Syntax {
         line: usize,
@@ -27,7 +27,7 @@ pub enum Fault {
     /// The JSON is nested deeper than [`json::MAX_DEPTH`].
     TooDeep,
     /// An array or an object has more than [`json::MAX_MEMBERS`] members.
-    TooMany,
+    TooManyMembers,
     /// The file states a version of its format that is not supported.
     NewerVersion,
     /// A database whose tables are not the expected ones.
@@ -51,7 +51,7 @@ impl Fault {
     pub fn may_be_torn(&self) -> bool {
         matches!(
             self,
-            Self::Empty | Self::Cut | Self::Syntax { .. } | Self::Shape(_)
+            Self::Empty | Self::Truncated | Self::Syntax { .. } | Self::Shape(_)
         )
     }
 }
@@ -82,7 +82,7 @@ impl fmt::Display for Fault {
             Self::LinksToSecret => write!(f, "a link to a file that may hold secrets"),
             Self::TooLarge { limit } => write!(f, "larger than the limit of {} MiB", limit >> 20),
             Self::Empty => write!(f, "the file is empty"),
-            Self::Cut => write!(f, "the JSON is cut short"),
+            Self::Truncated => write!(f, "the JSON is cut short"),
             Self::Syntax { line, column } => {
                 write!(f, "invalid JSON at line {line}, column {column}")
             }
@@ -91,7 +91,7 @@ impl fmt::Display for Fault {
                 "JSON nested deeper than the limit of {}",
                 json::MAX_DEPTH
             ),
-            Self::TooMany => write!(
+            Self::TooManyMembers => write!(
                 f,
                 "a JSON list longer than the limit of {}",
                 json::MAX_MEMBERS

@@ -24,7 +24,7 @@ pub struct Contents {
 
 /// Opens a regular file, or a link to one that holds no secrets.
 pub fn open(path: &Path) -> Result<(File, Metadata), Fault> {
-    let confined = container::confined(path);
+    let confined = container::resolve_if_in_container(path);
     let opened = files::open_no_follow(confined.as_deref().unwrap_or(path));
     finish_opening(opened, path)
 }
@@ -42,7 +42,7 @@ pub fn read_in(
     path: &Path,
     limit: u64,
 ) -> Result<Contents, Fault> {
-    let confined = container::confined(path);
+    let confined = container::resolve_if_in_container(path);
     let opened = directory.open_no_follow(confined.as_deref().unwrap_or(name));
     let (file, metadata) = finish_opening(opened, path)?;
     read_whole(file, &metadata, limit)
@@ -167,7 +167,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
+    pub fn from_metadata(metadata: &Metadata) -> Self {
         Self {
             inode: files::inode(metadata),
             length: metadata.len(),
@@ -177,7 +177,7 @@ impl Stamp {
     }
 
     pub fn at(path: &Path) -> Result<Self, Fault> {
-        Ok(Self::of(&fs::metadata(path)?))
+        Ok(Self::from_metadata(&fs::metadata(path)?))
     }
 }
 

@@ -31,7 +31,7 @@ impl FileVersion {
 
 /// The new version of each file in the output of `--raw -z`, which must have no renames. `None` if
 /// the output is malformed.
-pub fn versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
+pub fn parse_versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
     let mut records = records(output);
     let mut versions = BTreeSet::new();
     // Each file takes two records: a summary of the change, and the path.
@@ -72,7 +72,7 @@ pub fn hunks(patch: &[u8]) -> Vec<Vec<u8>> {
 }
 
 /// Parses the output of `ls-files --stage -v -z`. `None` if it is malformed.
-pub fn index_entries(output: &[u8]) -> Option<Vec<IndexEntry>> {
+pub fn parse_index_entries(output: &[u8]) -> Option<Vec<IndexEntry>> {
     records(output).map(parse_index_entry).collect()
 }
 

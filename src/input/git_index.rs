@@ -24,7 +24,11 @@ const ENTRY_ALIGNMENT: usize = 8;
 /// That is the time that the file had when git last found it to match the entry.
 ///
 /// `id_size` is the length of an object id in bytes. Stops with `None` at anything malformed.
-pub fn entries(index: &[u8], id_size: usize, mut visit: impl FnMut(&[u8], u32, u32)) -> Option<()> {
+pub fn visit_entries(
+    index: &[u8],
+    id_size: usize,
+    mut visit: impl FnMut(&[u8], u32, u32),
+) -> Option<()> {
     let version = u32_at(index, VERSION_OFFSET)?;
     if !index.starts_with(SIGNATURE) || !(2..=4).contains(&version) {
         return None;
@@ -60,7 +64,7 @@ pub fn entries(index: &[u8], id_size: usize, mut visit: impl FnMut(&[u8], u32, u
 }
 
 /// Converts the time of an entry. `None` where git has recorded no time, as after a reset.
-pub fn time(seconds: u32, nanoseconds: u32) -> Option<Timestamp> {
+pub fn entry_time(seconds: u32, nanoseconds: u32) -> Option<Timestamp> {
     if seconds == 0 {
         return None;
     }

@@ -50,7 +50,7 @@ impl StatusEntry {
 }
 
 /// Parses the output of `status --porcelain=v2 -z`. `None` if it is malformed.
-pub fn entries(output: &[u8]) -> Option<Vec<StatusEntry>> {
+pub fn parse_status(output: &[u8]) -> Option<Vec<StatusEntry>> {
     let mut records = records(output);
     let mut entries = Vec::new();
     while let Some(record) = records.next() {
@@ -134,7 +134,7 @@ pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
     for record in records(output) {
         let record = record.strip_prefix(b"\n").unwrap_or(record);
         if let Some(digits) = record.strip_prefix(b"/") {
-            commit_time = seconds(digits);
+            commit_time = parse_seconds(digits);
         } else if let Some(time) = commit_time {
             let path = files::path_from_bytes(record);
             let latest = latest_by_path.entry(path).or_insert(time);
@@ -145,7 +145,7 @@ pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
 }
 
 /// Parses a time in seconds since the epoch, as `%ct` prints it.
-pub fn seconds(digits: &[u8]) -> Option<Timestamp> {
+pub fn parse_seconds(digits: &[u8]) -> Option<Timestamp> {
     let seconds = str::from_utf8(digits).ok()?.trim().parse().ok()?;
     Timestamp::from_second(seconds).ok()
 }
@@ -165,7 +165,7 @@ mod tests {
     fn a_name_may_look_like_a_record() {
         let output = b"2 R. N... 1 1 1 a a R100 new name\0? old\0? ? x\0! target/\0\
               u UU N... 1 1 1 1 a b c both\0";
-        let found = entries(output).unwrap();
+        let found = parse_status(output).unwrap();
         let paths: Vec<_> = found
             .iter()
             .map(|entry| entry.path.to_str().unwrap())
@@ -175,6 +175,6 @@ mod tests {
         assert!(found[2].is_ignored);
         assert!(found[2].is_directory);
         assert_eq!(found[3].state, FileState::Conflicted);
-        assert_eq!(entries(b"1 .M\0"), None);
+        assert_eq!(parse_status(b"1 .M\0"), None);
     }
 }

@@ -63,12 +63,12 @@ pub fn backwards(
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<bool, Fault> {
     let (file, metadata) = file::open(path)?;
-    between(&file, 0..metadata.len(), limit, |line, _offset| visit(line))
+    backwards_in_range(&file, 0..metadata.len(), limit, |line, _offset| visit(line))
 }
 
 /// Like [`backwards`], for a `range` that starts where a line does. `visit` also gets each line's
 /// offset.
-pub fn between(
+pub fn backwards_in_range(
     file: &File,
     range: Range<u64>,
     limit: u64,
@@ -85,7 +85,7 @@ pub fn between(
 
 /// The offset at which the complete lines in `range` end. A last line without its newline is still
 /// being written, and doesn't count.
-pub fn whole_end(file: &File, range: Range<u64>) -> Result<u64, Fault> {
+pub fn end_of_complete_lines(file: &File, range: Range<u64>) -> Result<u64, Fault> {
     // In an empty file the read leaves this newline in place.
     let mut last_byte = [b'\n'];
     files::read_at(file, &mut last_byte, range.end.saturating_sub(1))?;
@@ -93,14 +93,14 @@ pub fn whole_end(file: &File, range: Range<u64>) -> Result<u64, Fault> {
         return Ok(range.end);
     }
     let mut last_line_start = range.end;
-    between(file, range, MAX_LINE_LENGTH, |_line, offset| {
+    backwards_in_range(file, range, MAX_LINE_LENGTH, |_line, offset| {
         last_line_start = offset;
         ControlFlow::Break(())
     })?;
     Ok(last_line_start)
 }
 
-/// Does the work of [`between`] on any source of bytes. `read_at` must fill its whole buffer, and
+/// Does the work of [`backwards_in_range`] on any source of bytes. `read_at` must fill its whole buffer, and
 /// `chunk_size` is the size of the first read.
 pub fn scan(
     range: Range<u64>,

@@ -24,7 +24,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(1);
 const SETTLE_TIME: SignedDuration = SignedDuration::from_secs(1);
 
 /// One file of a registry.
-pub struct Record<'a> {
+pub struct RegistryRecord<'a> {
     pub name: &'a str,
     pub path: &'a Path,
     pub fields: Object<'a>,
@@ -65,7 +65,7 @@ pub fn read<T: Send>(
     names: &[String],
     now: Timestamp,
     warnings: &mut Vec<Warning>,
-    parse: impl Fn(Record<'_>) -> Result<Option<T>, Fault> + Sync,
+    parse: impl Fn(RegistryRecord<'_>) -> Result<Option<T>, Fault> + Sync,
 ) -> Result<Vec<T>, Fault> {
     let opened = Directory::open(directory)?;
     let read_one = |name: &str| read_record(&opened, name, directory.join(name), &parse);
@@ -92,7 +92,7 @@ fn read_record<T>(
     directory: &Directory,
     name: &str,
     path: PathBuf,
-    parse: impl Fn(Record<'_>) -> Result<T, Fault>,
+    parse: impl Fn(RegistryRecord<'_>) -> Result<T, Fault>,
 ) -> Result<T, BadRecord> {
     let contents = match file::read_in(directory, Path::new(name), &path, RECORD_LIMIT) {
         Ok(contents) => contents,
@@ -105,7 +105,7 @@ fn read_record<T>(
         }
     };
     let parsed = json::object(&contents.text).and_then(|fields| {
-        parse(Record {
+        parse(RegistryRecord {
             name,
             path: &path,
             fields,

@@ -14,7 +14,7 @@ const FILE_LIMIT: u64 = 16 * MIB;
 
 /// A cache of the numbers that were found, by the file's path and the name of the lookup.
 #[derive(Default)]
-pub struct Settings(Cache<(PathBuf, String), Option<CachedNumber>>);
+pub struct SettingsCache(Cache<(PathBuf, String), Option<CachedNumber>>);
 
 struct CachedNumber {
     /// The state of the file when it was read.
@@ -22,7 +22,7 @@ struct CachedNumber {
     number: Result<Option<i64>, Fault>,
 }
 
-impl Settings {
+impl SettingsCache {
     /// Runs `find` on a file of JSON with comments. The result is cached under `key`, which must
     /// identify `find`, until the file changes.
     ///
@@ -39,7 +39,7 @@ impl Settings {
             Err(fault) => return Err(fault),
         };
         let cache_key = (path.to_owned(), key.to_owned());
-        self.0.with(cache_key, Option::default, |entry| {
+        self.0.with_entry(cache_key, Option::default, |entry| {
             if let Some(cached) = entry
                 && cached.stamp == stamp
             {

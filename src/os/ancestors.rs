@@ -23,7 +23,7 @@ struct PublicInfo {
 }
 
 /// `first` and the processes above it, nearest first.
-pub fn of(first: Pid) -> Vec<Ancestor> {
+pub fn list(first: Pid) -> Vec<Ancestor> {
     let kernel = Kernel::default();
     let mut ancestors = Vec::new();
     let mut next = Some(first);
@@ -49,7 +49,7 @@ pub fn short_name(kernel: &Kernel, pid: Pid) -> Option<String> {
 }
 
 fn tty_path(kernel: &Kernel, pid: Pid) -> Option<String> {
-    let tty = kernel.process(pid).found()?.terminal?;
+    let tty = kernel.process(pid).found()?.tty?;
     Some(tty.to_string())
 }
 

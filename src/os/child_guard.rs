@@ -89,7 +89,7 @@ impl ChildGuard {
 
     /// Writes to the child's standard input without blocking. Errors are ignored, since a child
     /// that doesn't take its input shows that by not answering.
-    pub fn tell(&mut self, text: &str) {
+    pub fn write_input(&mut self, text: &str) {
         if let Some(input) = &mut self.child.stdin {
             let _ = input.write_all(text.as_bytes());
         }
@@ -105,7 +105,7 @@ impl ChildGuard {
 
     /// Waits until the child writes or closes a stream, and reads what has come. Returns false if
     /// it does neither by the deadline, or has closed both streams already.
-    pub fn listen(&mut self, deadline: Instant) -> bool {
+    pub fn wait_for_output(&mut self, deadline: Instant) -> bool {
         let Child { stdout, stderr, .. } = &mut self.child;
         let mut polled = Vec::new();
         if let Some(stream) = stdout.as_ref() {
@@ -134,7 +134,7 @@ impl ChildGuard {
     pub fn finish(&mut self, deadline: Instant) -> Option<bool> {
         self.close_input();
         while Instant::now() < deadline {
-            if !self.listen(deadline) {
+            if !self.wait_for_output(deadline) {
                 break;
             }
         }
@@ -146,10 +146,10 @@ impl ChildGuard {
     }
 
     /// Reads the rest of the standard error of a child that is about to exit.
-    pub fn hear_out(&mut self) {
+    pub fn read_last_errors(&mut self) {
         self.child.stdout = None;
         let deadline = Instant::now() + GRACE_PERIOD;
-        while self.listen(deadline) {
+        while self.wait_for_output(deadline) {
             if Instant::now() >= deadline || self.errors.len() >= MAX_ERROR_BYTES {
                 break;
             }
@@ -160,7 +160,7 @@ impl ChildGuard {
     fn terminate(&mut self) {
         let group = Pid::from_raw(process_group(&self.child));
         let _ = signal::killpg(group, Signal::SIGTERM);
-        self.hear_out();
+        self.read_last_errors();
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Mount {
 
 impl Container {
     /// The container of a process. `None` if the process has our root, or we may not inspect it.
-    pub fn of(pid: Pid) -> Option<Self> {
+    pub fn for_process(pid: Pid) -> Option<Self> {
         static HOST_ROOT: LazyLock<Option<FileId>> =
             LazyLock::new(|| file_id(Path::new("/proc/self/root/")));
 
@@ -68,7 +68,7 @@ impl Container {
 
     /// Translates an absolute path of the container for the host. The result is in a directory that
     /// both share, or else under the container's root.
-    pub fn on_host(&self, path: &Path) -> PathBuf {
+    pub fn to_host_path(&self, path: &Path) -> PathBuf {
         let under_root = resolve_under_root(&self.root, path);
         let resolved = Path::new("/").join(under_root.strip_prefix(&self.root).unwrap_or(path));
         for mount in &self.mounts {
@@ -82,8 +82,8 @@ impl Container {
         under_root
     }
 
-    /// Translates a path of the host for the container: the reverse of [`Self::on_host`].
-    pub fn inside(&self, path: &Path) -> Option<PathBuf> {
+    /// Translates a path of the host for the container: the reverse of [`Self::to_host_path`].
+    pub fn to_container_path(&self, path: &Path) -> Option<PathBuf> {
         for mount in &self.mounts {
             if let Some(host_path) = &mount.host_path
                 && let Ok(below) = path.strip_prefix(host_path)
@@ -126,7 +126,7 @@ fn join_without_trailing_slash(directory: &Path, below: &Path) -> PathBuf {
 
 /// Resolves the links in a path under `/proc/PID/root` as that process would, so that none leads
 /// out of its root. `None` for any other path.
-pub fn confined(path: &Path) -> Option<PathBuf> {
+pub fn resolve_if_in_container(path: &Path) -> Option<PathBuf> {
     let mut parts = path.strip_prefix("/proc").ok()?.iter();
     let pid = Pid::parse(parts.next()?.to_str()?)?;
     if parts.next()? != "root" {
@@ -164,16 +164,16 @@ fn resolve_under_root(root: &Path, path: &Path) -> PathBuf {
 
 fn file_id(path: &Path) -> Option<FileId> {
     let metadata = fs::metadata(path).ok()?;
-    Some(FileId::of(&metadata))
+    Some(FileId::from_metadata(&metadata))
 }
 
 fn read_mounts(mountinfo_path: &str) -> Vec<Mount> {
     let table = fs::read(mountinfo_path).unwrap_or_default();
-    mounts(&String::from_utf8_lossy(&table))
+    parse_mounts(&String::from_utf8_lossy(&table))
 }
 
 /// Parses the text of a `mountinfo` file.
-pub fn mounts(table: &str) -> Vec<Mount> {
+pub fn parse_mounts(table: &str) -> Vec<Mount> {
     table.lines().filter_map(parse_mount).collect()
 }
 
@@ -212,7 +212,7 @@ pub fn inner_pid(pid: Pid) -> Option<Pid> {
 }
 
 /// Whether we are in the initial pid namespace, from which every process can be seen.
-pub fn sees_all() -> bool {
+pub fn sees_all_processes() -> bool {
     /// `PROC_PID_INIT_INO` in the kernel's source.
     const INITIAL_NAMESPACE_INODE: u64 = 0xEFFF_FFFC;
 

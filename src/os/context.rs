@@ -74,7 +74,7 @@ impl Context {
     }
 
     /// The path in `variable`, else `default` under the home directory.
-    pub(crate) fn location(&self, variable: &str, default: &str) -> Option<PathBuf> {
+    pub(crate) fn path_var_or_in_home(&self, variable: &str, default: &str) -> Option<PathBuf> {
         self.path_var(variable).or_else(|| self.in_home(default))
     }
 
@@ -108,7 +108,7 @@ impl Context {
 
     /// The executables of this name on the `PATH`. Relative entries are skipped, since they would
     /// find a program in any checkout.
-    pub(crate) fn programs(&self, name: &str) -> Vec<PathBuf> {
+    pub(crate) fn find_programs(&self, name: &str) -> Vec<PathBuf> {
         std::env::split_paths(self.var("PATH").unwrap_or_default())
             .filter(|directory| directory.is_absolute())
             .map(|directory| directory.join(name))
@@ -136,7 +136,7 @@ impl Context {
     }
 
     /// Expands a leading `~`, and anchors a relative path at `directory`, as a shell there would.
-    pub(crate) fn seen_from(&self, directory: &Path, path: &Path) -> PathBuf {
+    pub(crate) fn resolve_from(&self, directory: &Path, path: &Path) -> PathBuf {
         self.expand_tilde(path)
             .unwrap_or_else(|| directory.join(path))
     }

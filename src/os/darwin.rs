@@ -37,7 +37,7 @@ const PSEUDO_TERMINAL_MAJOR: u32 = 16;
 
 /// Parses a `KERN_PROC_PID` reply. Unlike libproc, that call also describes zombies, and the
 /// processes of other users.
-pub fn process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
+pub fn parse_process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
     let state = match entry[STATE_OFFSET] {
         STOPPED => RunState::Stopped,
         ZOMBIE => RunState::Zombie,
@@ -50,7 +50,7 @@ pub fn process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
         is_fork: u32_at(entry, FLAGS_OFFSET)? & HAS_CALLED_EXEC == 0,
         start_ticks: None,
         started: start_time(entry)?,
-        terminal: tty_from_device(u32_at(entry, DEVICE_OFFSET)?),
+        tty: tty_from_device(u32_at(entry, DEVICE_OFFSET)?),
     })
 }
 
@@ -140,16 +140,16 @@ mod tests {
 
     #[test]
     fn an_entry_becomes_a_process() {
-        let found = process(&entry(STOPPED, (16 << 24) | 7)).unwrap();
+        let found = parse_process(&entry(STOPPED, (16 << 24) | 7)).unwrap();
         assert_eq!(found.state, RunState::Stopped);
         assert_eq!(found.parent, Some(Pid::INIT));
         assert_eq!(found.group, Pid::new(9));
         assert!(!found.is_fork);
         assert_eq!(found.started.as_millisecond(), 5250);
-        assert_eq!(found.terminal.unwrap().to_string(), "/dev/ttys007");
-        let zombie = process(&entry(ZOMBIE, u32::MAX)).unwrap();
+        assert_eq!(found.tty.unwrap().to_string(), "/dev/ttys007");
+        let zombie = parse_process(&entry(ZOMBIE, u32::MAX)).unwrap();
         assert_eq!(zombie.state, RunState::Zombie);
-        assert_eq!(zombie.terminal, None);
+        assert_eq!(zombie.tty, None);
     }
 
     #[test]

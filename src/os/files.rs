@@ -80,7 +80,7 @@ pub struct FileId {
 }
 
 impl FileId {
-    pub fn of(metadata: &Metadata) -> Self {
+    pub fn from_metadata(metadata: &Metadata) -> Self {
         Self {
             device: metadata.dev(),
             inode: metadata.ino(),

@@ -7,7 +7,7 @@ use super::Pid;
 
 /// The absolute paths of the sockets on which `pid` listens. The name of an abstract socket starts
 /// with `@` instead.
-pub fn of(pid: Pid) -> Vec<PathBuf> {
+pub fn socket_paths(pid: Pid) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for path in bound_paths(pid) {
         if path.is_absolute() || is_abstract(&path) {
@@ -103,7 +103,7 @@ mod tests {
         let listener = UnixListener::bind(&path).unwrap();
         let _client = UnixStream::connect(&path).unwrap();
         let _accepted = listener.accept().unwrap();
-        let found = of(Pid::new(std::process::id().into()).unwrap());
+        let found = socket_paths(Pid::new(std::process::id().into()).unwrap());
         assert_eq!(found.iter().filter(|found| **found == path).count(), 1);
     }
 }

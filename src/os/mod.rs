@@ -41,11 +41,11 @@ pub use linux::*;
 #[cfg(target_os = "macos")]
 pub use macos::*;
 pub use pid::Pid;
-pub use process::{Lookup, OpenFile, Process, Program, RunState, Tty};
-pub use search::Scanner;
+pub use process::{CommandLine, OpenFile, Process, ProcessLookup, RunState, Tty};
+pub use search::ProcessSearch;
 pub use signals::succeed_on_interrupt;
-pub use start_time::started;
+pub use start_time::start_time;
 pub use stdio::{is_on_sockets, is_on_terminal};
 pub use streams::is_reader_gone;
-pub use table::Table;
+pub use table::ProcessTable;
 pub use this_process::{exec, parent_pid, thread_cpu_time};

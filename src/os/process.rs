@@ -24,21 +24,21 @@ pub struct Process {
     /// The start in clock ticks since boot, which no change of the clock moves. Linux only.
     pub start_ticks: Option<u64>,
     pub started: Timestamp,
-    pub terminal: Option<Tty>,
+    pub tty: Option<Tty>,
     /// The process has not called `exec` yet, so it still looks like its parent.
     pub is_fork: bool,
 }
 
 /// The result of looking a pid up in the process table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lookup {
+pub enum ProcessLookup {
     Found(Process),
     /// The process exists, but this user may not look at it.
     Hidden,
     Gone,
 }
 
-impl Lookup {
+impl ProcessLookup {
     /// The result for a pid whose entry could not be read.
     pub(super) fn hidden_or_gone(pid: Pid) -> Self {
         if pid.exists() {
@@ -75,12 +75,12 @@ impl fmt::Display for Tty {
 /// A process with the start of its command line.
 ///
 /// The arguments may hold secrets. They are for recognising the process, never for showing.
-pub struct Program {
+pub struct CommandLine {
     pub pid: Pid,
     pub(super) arguments: Vec<OsString>,
 }
 
-impl Program {
+impl CommandLine {
     /// The last part of the path that the program was started under.
     pub fn name(&self) -> &str {
         let path = self.words().next().unwrap_or_default();

@@ -93,7 +93,7 @@ pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
         group,
         start_ticks: Some(start_ticks),
         started: clock.time_at(start_ticks)?,
-        terminal: tty_from_device(device.cast_unsigned()),
+        tty: tty_from_device(device.cast_unsigned()),
         is_fork: flags & PF_FORKNOEXEC != 0,
     })
 }
@@ -157,7 +157,7 @@ mod tests {
         assert_eq!(process.group, Pid::new(5));
         assert_eq!(process.start_ticks, Some(250));
         assert_eq!(process.started.as_millisecond(), 2500);
-        assert_eq!(process.terminal.unwrap().to_string(), "/dev/pts/300");
+        assert_eq!(process.tty.unwrap().to_string(), "/dev/pts/300");
         assert_eq!(parse_stat(b"7 (cut) S 1 2", clock), None);
     }
 

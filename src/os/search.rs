@@ -13,12 +13,12 @@ const LIFETIME_PER_PROCESS: Duration = Duration::from_micros(300);
 
 /// A repeated search. Each round rereads only a few of the processes that were ruled out before.
 #[derive(Default)]
-pub struct Scanner {
+pub struct ProcessSearch {
     schedule: RescanSchedule<Pid>,
     list_expires: Option<Instant>,
 }
 
-impl Scanner {
+impl ProcessSearch {
     /// Collects the results of `recognise` for the processes that it accepts. Every call must pass
     /// the same function.
     pub fn find<T: Send>(&mut self, recognise: impl Fn(Pid) -> Option<T> + Sync) -> Vec<T> {
@@ -39,6 +39,6 @@ impl Scanner {
         let pids = super::program_pids();
         let lifetime = MIN_LIST_LIFETIME.max(LIFETIME_PER_PROCESS * pids.len() as u32);
         self.list_expires = Some(Instant::now() + lifetime);
-        self.schedule.fill(pids);
+        self.schedule.set_keys(pids);
     }
 }

@@ -10,7 +10,7 @@ use signal_hook::iterator::Signals;
 use super::child_guard::{self, FATAL_SIGNALS};
 
 /// The meaning of a signal to a full-screen program.
-pub enum Request {
+pub enum SignalAction {
     Quit,
     Suspend,
     Resume,
@@ -19,7 +19,7 @@ pub enum Request {
 /// Takes over the signals that end, stop or resume a program. After this call they do nothing but
 /// come out of the iterator.
 #[allow(unsafe_code)]
-pub fn requests() -> io::Result<impl Iterator<Item = Request> + Send> {
+pub fn listen_for_signals() -> io::Result<impl Iterator<Item = SignalAction> + Send> {
     // signal-hook would call an earlier handler too, and that of `child_guard` ends this process.
     for fatal in FATAL_SIGNALS {
         // SAFETY: the default action runs no code.
@@ -28,9 +28,9 @@ pub fn requests() -> io::Result<impl Iterator<Item = Request> + Send> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
     Ok(std::iter::from_fn(move || {
         let request = match signals.forever().next()? {
-            SIGTSTP => Request::Suspend,
-            SIGCONT => Request::Resume,
-            _ => Request::Quit,
+            SIGTSTP => SignalAction::Suspend,
+            SIGCONT => SignalAction::Resume,
+            _ => SignalAction::Quit,
         };
         Some(request)
     }))

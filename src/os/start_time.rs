@@ -10,7 +10,7 @@ use super::{Pid, Process};
 ///
 /// Linux counts from boot, so [`Process::started`] moves along when the clock jumps ahead, as it
 /// does after WSL has slept. The date of the process's folder in `/proc` does not move.
-pub fn started(pid: Pid, process: &Process) -> Timestamp {
+pub fn start_time(pid: Pid, process: &Process) -> Timestamp {
     let is_counted_from_boot = process.start_ticks.is_some();
     if is_counted_from_boot && let Some(folder_date) = proc_folder_date(pid) {
         let has_clock_jumped = process.started.duration_since(folder_date).as_secs() > 0;

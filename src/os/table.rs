@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Kernel, Lookup, Pid, Process, Program, ancestors, stdio};
+use super::{CommandLine, Kernel, Pid, Process, ProcessLookup, ancestors, stdio};
 use crate::base::parallel::{self, lock};
 
 /// How many processes a thread looks up at a time.
@@ -11,16 +11,16 @@ const LOOKUP_BATCH: usize = 32;
 
 /// The kernel's process table, with caches that last for one listing.
 #[derive(Default)]
-pub struct Table {
+pub struct ProcessTable {
     kernel: Kernel,
     parents: Mutex<HashMap<Pid, Option<Pid>>>,
-    programs: Mutex<HashMap<Pid, Option<Arc<Program>>>>,
+    programs: Mutex<HashMap<Pid, Option<Arc<CommandLine>>>>,
     /// Filled only on a system that can't list the children of a single process.
     children_by_parent: OnceLock<HashMap<Pid, Vec<Pid>>>,
 }
 
-impl Table {
-    pub fn process(&self, pid: Pid) -> Lookup {
+impl ProcessTable {
+    pub fn process(&self, pid: Pid) -> ProcessLookup {
         self.kernel.process(pid)
     }
 
@@ -29,7 +29,7 @@ impl Table {
         self.kernel.is_local_domain(domain)
     }
 
-    pub fn program(&self, pid: Pid) -> Option<Arc<Program>> {
+    pub fn program(&self, pid: Pid) -> Option<Arc<CommandLine>> {
         lock(&self.programs)
             .entry(pid)
             .or_insert_with(|| super::program(pid, |_| true).map(Arc::new))
@@ -42,7 +42,7 @@ impl Table {
     }
 
     /// `first` and the processes above it, nearest first, each looked up only when reached.
-    pub fn lineage(&self, first: Option<Pid>) -> impl Iterator<Item = Pid> {
+    pub fn ancestry(&self, first: Option<Pid>) -> impl Iterator<Item = Pid> {
         // `iter::successors` would look up each parent one step before it is asked for.
         let mut current = None;
         let pids = std::iter::from_fn(move || {
@@ -74,7 +74,7 @@ impl Table {
     pub fn children(&self, pid: Pid) -> Vec<(Pid, Process)> {
         let mut children = Vec::new();
         for child in self.child_pids(pid) {
-            if let Lookup::Found(process) = self.process(child) {
+            if let ProcessLookup::Found(process) = self.process(child) {
                 children.push((child, process));
             }
         }

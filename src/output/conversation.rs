@@ -12,7 +12,7 @@ use super::{Style, width};
 use crate::base::time;
 use crate::collect::log::LogRow;
 use crate::session::Session;
-use crate::transcript::conversation::Kind;
+use crate::transcript::conversation::MessageKind;
 
 /// A silence of this length is marked with a line.
 const LONG_PAUSE: SignedDuration = SignedDuration::from_mins(15);
@@ -82,7 +82,7 @@ impl ConversationLayout {
         } else if let Some(pause) = pause
             && pause >= LONG_PAUSE
         {
-            format!("{} later", time::brief(pause.as_secs()))
+            format!("{} later", time::format_brief(pause.as_secs()))
         } else {
             return;
         };
@@ -97,7 +97,7 @@ impl ConversationLayout {
     /// Names the speaker of each prompt, and an agent when it begins to speak.
     fn push_speaker(&mut self, out: &mut String, row: &LogRow, style: &Style) {
         let session = &row.session;
-        let is_user = row.said.kind == Kind::Prompt;
+        let is_user = row.said.kind == MessageKind::Prompt;
         let speaker = if is_user {
             Speaker::User
         } else {
@@ -143,12 +143,12 @@ fn push_text(out: &mut String, row: &LogRow, style: &Style) {
     let room = text_width(style);
     let text = &row.said.text;
     let (lines, paint) = match row.said.kind {
-        Kind::Prompt => (width::wrap_lines(text, room), USER_PAINT),
-        Kind::Reply => (width::wrap_lines(text, room), PLAIN),
-        Kind::Error => (width::wrap_lines(&format!("error: {text}"), room), RED),
-        Kind::Compaction => (vec!["(the conversation was compacted)".to_owned()], DIM),
-        Kind::Call if row.said.failed == Some(true) => (vec![call_line(row, room)], RED),
-        Kind::Call => (vec![call_line(row, room)], DIM),
+        MessageKind::Prompt => (width::wrap_lines(text, room), USER_PAINT),
+        MessageKind::Reply => (width::wrap_lines(text, room), PLAIN),
+        MessageKind::Error => (width::wrap_lines(&format!("error: {text}"), room), RED),
+        MessageKind::Compaction => (vec!["(the conversation was compacted)".to_owned()], DIM),
+        MessageKind::Call if row.said.failed == Some(true) => (vec![call_line(row, room)], RED),
+        MessageKind::Call => (vec![call_line(row, room)], DIM),
     };
     for line in lines {
         if !line.is_empty() {
@@ -176,7 +176,7 @@ fn call_line(LogRow { session, said }: &LogRow, room: usize) -> String {
     if let Some(duration) = said.duration
         && duration.as_secs() >= SLOW_CALL_SECONDS
     {
-        let _ = write!(outcome, "  {}", time::brief(duration.as_secs()));
+        let _ = write!(outcome, "  {}", time::format_brief(duration.as_secs()));
     }
     let text = strip_cwd(&said.text, session).unwrap_or(&said.text);
     let words: Vec<_> = text.split_whitespace().collect();

@@ -118,8 +118,8 @@ pub fn unescaped_text(value: &Value<'_>, style: &Style) -> String {
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
         Value::Time(millis) => match &style.excel {
-            Some(zone) => time::local(*millis, zone),
-            None => time::rfc3339(*millis),
+            Some(zone) => time::format_local(*millis, zone),
+            None => time::format_rfc3339(*millis),
         },
     }
 }

@@ -10,7 +10,7 @@ use super::{OutputFormat, Style, delimited, fill};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
 use crate::session::column::{self, Column, Value};
-use crate::session::event::{Event, TimedEvent, Transition};
+use crate::session::event::{TimedEvent, Transition, WatchEvent};
 
 /// The event's own fields in CSV, TSV and a template. They come before the session's columns.
 pub const LEADING_FIELDS: [&str; 3] = ["type", "timestamp", "detail"];
@@ -79,7 +79,7 @@ impl EventWriter<'_> {
         let event = &timed.event;
         let leading_values = [
             Value::Text(event.name().into()),
-            Value::Time(timed.millis),
+            Value::Time(timed.unix_millis),
             Value::Text(event.detail().into()),
         ];
         let mut fields: Vec<_> = LEADING_FIELDS.into_iter().zip(leading_values).collect();
@@ -107,13 +107,13 @@ impl Serialize for JsonEvent<'_> {
         };
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("type", timed.event.name())?;
-        map.serialize_entry("timestamp", &JsonValue(&Value::Time(timed.millis)))?;
+        map.serialize_entry("timestamp", &JsonValue(&Value::Time(timed.unix_millis)))?;
         match &timed.event {
-            Event::Joined { peer, reason, .. } | Event::Left { peer, reason, .. } => {
+            WatchEvent::Joined { peer, reason, .. } | WatchEvent::Left { peer, reason, .. } => {
                 map.serialize_entry("reason", reason.word())?;
                 map.serialize_entry("peer", &row(peer))?;
             }
-            Event::Updated {
+            WatchEvent::Updated {
                 peer,
                 previous,
                 changed,
@@ -122,12 +122,12 @@ impl Serialize for JsonEvent<'_> {
                 map.serialize_entry("peer", &row(peer))?;
                 map.serialize_entry("previous", &row(previous))?;
             }
-            Event::Error(failure) => {
+            WatchEvent::Error(failure) => {
                 map.serialize_entry("message", &failure.to_string())?;
                 map.serialize_entry("path", &failure.path.to_string_lossy())?;
                 map.serialize_entry("recoverable", &true)?;
             }
-            Event::Drift { previous, current } => {
+            WatchEvent::Drift { previous, current } => {
                 map.serialize_entry("previous", previous)?;
                 map.serialize_entry("current", current)?;
             }

@@ -4,7 +4,7 @@
 
 use std::iter;
 
-use super::layout::{self, GAP, Slot, Yield};
+use super::layout::{self, GAP, Slot, WhenToOmit};
 use super::paint::{BOLD, DIM, PLAIN, Paint, push_painted};
 use super::{Style, width};
 use crate::session::column::{Fit, Heading};
@@ -35,7 +35,7 @@ impl GridCell {
 pub struct GridColumn {
     pub title: String,
     pub fit: Fit,
-    pub yields: Yield,
+    pub yields: WhenToOmit,
     pub cells: Vec<GridCell>,
 }
 
@@ -44,7 +44,7 @@ impl GridColumn {
         Self {
             title: heading.name.to_uppercase(),
             fit: heading.fit,
-            yields: Yield::Never,
+            yields: WhenToOmit::Never,
             cells,
         }
     }
@@ -54,7 +54,7 @@ impl GridColumn {
         Self {
             title: String::new(),
             fit,
-            yields: Yield::Never,
+            yields: WhenToOmit::Never,
             cells: texts.map(|text| GridCell::new(text, paint)).collect(),
         }
     }
@@ -69,10 +69,10 @@ impl GridColumn {
 
     /// The room that the column takes if nothing is cut.
     fn measure(&self, style: &Style) -> Slot<&Self> {
-        let widths = self.cells.iter().map(|cell| width::of(&cell.text));
+        let widths = self.cells.iter().map(|cell| width::measure(&cell.text));
         let mut width = widths.max().unwrap_or(0);
         if style.header {
-            width = width.max(width::of(&self.title));
+            width = width.max(width::measure(&self.title));
         }
         let least = match self.fit {
             Fit::Cut(least) | Fit::Path(least) => least.min(width),
@@ -81,8 +81,8 @@ impl GridColumn {
         Slot {
             column: self,
             width,
-            least,
-            yields: self.yields,
+            min_width: least,
+            when_to_omit: self.yields,
         }
     }
 }
@@ -101,14 +101,14 @@ impl<'a> Grid<'a> {
         let limit = style.width.unwrap_or(usize::MAX);
         let mut slots: Vec<_> = columns.iter().map(|column| column.measure(style)).collect();
         let mut below = Vec::new();
-        while slots.len() > 1 && layout::total(&slots, |slot| slot.width) > limit {
+        while slots.len() > 1 && layout::row_width(&slots, |slot| slot.width) > limit {
             let Some(last_prose) = slots.iter().rposition(|slot| slot.column.can_move_below())
             else {
                 break;
             };
             below.insert(0, slots.remove(last_prose).column);
         }
-        let is_legible = layout::fit(&mut slots, limit);
+        let is_legible = layout::fit_within(&mut slots, limit);
         Self {
             slots,
             below,
@@ -140,7 +140,7 @@ impl<'a> Grid<'a> {
     }
 
     fn push_cell(&self, out: &mut String, slot: &Slot<&GridColumn>, text: &str, paint: Paint) {
-        let (before, text, after) = layout::place(text, slot.column.fit, slot.width);
+        let (before, text, after) = layout::pad_and_cut(text, slot.column.fit, slot.width);
         out.extend(iter::repeat_n(' ', before));
         push_painted(out, &text, paint, self.style);
         out.extend(iter::repeat_n(' ', after + GAP));
@@ -151,7 +151,7 @@ impl<'a> Grid<'a> {
             return;
         }
         let limit = self.style.width.unwrap_or(usize::MAX);
-        let room = limit.saturating_sub(width::of(BELOW));
+        let room = limit.saturating_sub(width::measure(BELOW));
         let lines = match fit {
             Fit::Prose(label) => width::wrap(&format!("{label}{}", cell.text), room),
             _ => vec![cell.text.clone()],

@@ -1,7 +1,7 @@
 //! The default table of ended sessions: what was it, how long ago, and how do I get it back?
 
 use super::grid::{Grid, GridCell, GridColumn};
-use super::layout::Yield;
+use super::layout::WhenToOmit;
 use super::{Style, overview, table};
 use crate::session::Session;
 use crate::session::column::{self, Column, Fit};
@@ -70,8 +70,8 @@ fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) 
         laid_out.fit = Fit::Number;
         laid_out.cells = sessions.iter().map(age).map(GridCell::plain).collect();
     } else if column == column::PROJECT {
-        let places = sessions.iter().map(overview::place);
-        laid_out.yields = Yield::Late(1);
+        let places = sessions.iter().map(overview::project_label);
+        laid_out.yields = WhenToOmit::Late(1);
         laid_out.cells = places.map(GridCell::plain).collect();
     } else if column == column::FIRST_PROMPT {
         laid_out.fit = Fit::Cut(24);

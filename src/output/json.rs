@@ -90,7 +90,7 @@ impl Serialize for JsonValue<'_> {
             }
             Value::Float(number) => serializer.serialize_f64(*number),
             Value::Text(text) => serializer.serialize_str(text),
-            Value::Time(millis) => serializer.serialize_str(&time::rfc3339(*millis)),
+            Value::Time(millis) => serializer.serialize_str(&time::format_rfc3339(*millis)),
             Value::List(items) => serializer.collect_seq(items),
         }
     }

@@ -8,12 +8,12 @@ use crate::session::column::Fit;
 
 /// The spaces between two columns.
 pub const GAP: usize = 2;
-/// A wider column is cut down to this before any [`Yield::Early`] column is left out.
+/// A wider column is cut down to this before any [`WhenToOmit::Early`] column is left out.
 const ORDINARY_WIDTH: usize = 28;
 
 /// When a column is left out. Within one variant, the column with the highest number goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Yield {
+pub enum WhenToOmit {
     Never,
     /// Only if cutting the others does not make room.
     Late(u8),
@@ -28,26 +28,26 @@ pub struct Slot<C> {
     pub column: C,
     pub width: usize,
     /// The width below which the column's cells can't be read.
-    pub least: usize,
-    pub yields: Yield,
+    pub min_width: usize,
+    pub when_to_omit: WhenToOmit,
 }
 
 /// The width of a whole row, if each slot takes what `measure` says.
-pub fn total<C>(slots: &[Slot<C>], measure: impl Fn(&Slot<C>) -> usize) -> usize {
+pub fn row_width<C>(slots: &[Slot<C>], measure: impl Fn(&Slot<C>) -> usize) -> usize {
     let with_gaps: usize = slots.iter().map(|slot| measure(slot) + GAP).sum();
     with_gaps.saturating_sub(GAP)
 }
 
 /// Makes the slots fit within `limit`, and says whether all that remain are legible.
-pub fn fit<C>(slots: &mut Vec<Slot<C>>, limit: usize) -> bool {
+pub fn fit_within<C>(slots: &mut Vec<Slot<C>>, limit: usize) -> bool {
     while let Some(index) = next_to_leave_out(slots, limit) {
         slots.remove(index);
     }
-    let is_legible = total(slots, |slot| slot.least) <= limit;
+    let is_legible = row_width(slots, |slot| slot.min_width) <= limit;
     for slot in slots.iter_mut() {
         slot.width = slot.width.min(limit);
     }
-    let excess = total(slots, |slot| slot.width).saturating_sub(limit);
+    let excess = row_width(slots, |slot| slot.width).saturating_sub(limit);
     for _ in 0..excess {
         narrow_widest(slots);
     }
@@ -59,12 +59,14 @@ fn next_to_leave_out<C>(slots: &[Slot<C>], limit: usize) -> Option<usize> {
     let (index, candidate) = slots
         .iter()
         .enumerate()
-        .max_by_key(|(_, slot)| slot.yields)?;
-    let needed = match candidate.yields {
-        Yield::Never => return None,
-        Yield::Late(_) => total(slots, |slot| slot.least),
-        Yield::Early(_) => total(slots, |slot| slot.width.min(ORDINARY_WIDTH).max(slot.least)),
-        Yield::Spare(room) => total(slots, |slot| slot.width) + room,
+        .max_by_key(|(_, slot)| slot.when_to_omit)?;
+    let needed = match candidate.when_to_omit {
+        WhenToOmit::Never => return None,
+        WhenToOmit::Late(_) => row_width(slots, |slot| slot.min_width),
+        WhenToOmit::Early(_) => row_width(slots, |slot| {
+            slot.width.min(ORDINARY_WIDTH).max(slot.min_width)
+        }),
+        WhenToOmit::Spare(room) => row_width(slots, |slot| slot.width) + room,
     };
     (needed > limit).then_some(index)
 }
@@ -74,19 +76,19 @@ fn narrow_widest<C>(slots: &mut [Slot<C>]) {
     let widest = slots
         .iter_mut()
         .filter(|slot| slot.width > 1)
-        .max_by_key(|slot| (slot.width > slot.least, slot.width));
+        .max_by_key(|slot| (slot.width > slot.min_width, slot.width));
     if let Some(slot) = widest {
         slot.width -= 1;
     }
 }
 
 /// Cuts a cell's text to `width`. Returns the spaces before it, the text, and the spaces after it.
-pub fn place(text: &str, fit: Fit, width: usize) -> (usize, String, usize) {
+pub fn pad_and_cut(text: &str, fit: Fit, width: usize) -> (usize, String, usize) {
     let text = match fit {
         Fit::Path(_) => width::cut_start(text, width),
         _ => width::cut_end(text, width),
     };
-    let padding = width.saturating_sub(width::of(&text));
+    let padding = width.saturating_sub(width::measure(&text));
     if fit == Fit::Number {
         (padding, text, 0)
     } else {

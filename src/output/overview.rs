@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anstyle::{AnsiColor, Color};
 
 use super::grid::{Grid, GridCell, GridColumn};
-use super::layout::Yield;
+use super::layout::WhenToOmit;
 use super::paint::{BOLD, DIM, PLAIN, Paint, RED};
 use super::{Style, table};
 use crate::base::vocabulary::Vocabulary;
@@ -20,15 +20,15 @@ const ALERT: Paint = AnsiColor::Black
 const SHORT_ID_CHARS: usize = 8;
 
 /// The usual columns, each with how soon it is left out of a narrow terminal.
-static USUAL_COLUMNS: &[(&Column<Session>, Yield)] = &[
-    (column::NAME, Yield::Never),
-    (column::AGENT, Yield::Late(2)),
-    (column::STATUS, Yield::Never),
-    (column::HEALTH, Yield::Never),
-    (column::PROJECT, Yield::Late(1)),
-    (column::PID, Yield::Early(2)),
-    (column::ID, Yield::Early(1)),
-    (column::CWD, Yield::Late(3)),
+static USUAL_COLUMNS: &[(&Column<Session>, WhenToOmit)] = &[
+    (column::NAME, WhenToOmit::Never),
+    (column::AGENT, WhenToOmit::Late(2)),
+    (column::STATUS, WhenToOmit::Never),
+    (column::HEALTH, WhenToOmit::Never),
+    (column::PROJECT, WhenToOmit::Late(1)),
+    (column::PID, WhenToOmit::Early(2)),
+    (column::ID, WhenToOmit::Early(1)),
+    (column::CWD, WhenToOmit::Late(3)),
 ];
 
 /// The columns that the table reads.
@@ -126,9 +126,9 @@ impl Overview<'_> {
         for &(column, yields) in USUAL_COLUMNS {
             let mut laid_out = self.lay_out(column, sessions);
             laid_out.yields = if self.is_added(column) {
-                Yield::Never
+                WhenToOmit::Never
             } else if column == column::HEALTH && all_are_live {
-                Yield::Early(3)
+                WhenToOmit::Early(3)
             } else {
                 yields
             };
@@ -180,13 +180,13 @@ impl Overview<'_> {
         } else if column == column::HEALTH {
             health_cell(session.health)
         } else if column == column::PROJECT && session.project.is_some() {
-            GridCell::plain(place(session))
+            GridCell::plain(project_label(session))
         } else if column == column::ID
             && let Some(id) = &session.id
         {
             GridCell::plain(self.short_ids.shorten(id))
         } else if column == column::NOTE {
-            let notes = session.note.text_of(|note| !note.is_routine());
+            let notes = session.note.text_where(|note| !note.is_routine());
             GridCell::plain(notes.unwrap_or_default())
         } else {
             table::cell(&(column.get)(session), fit, self.style)
@@ -203,7 +203,7 @@ fn needs_column(sessions: &[Session]) -> GridColumn {
     GridColumn {
         title: "NEEDS".to_owned(),
         fit: Fit::Prose(""),
-        yields: Yield::Never,
+        yields: WhenToOmit::Never,
         cells: sessions.iter().map(needs_cell).collect(),
     }
 }
@@ -211,11 +211,11 @@ fn needs_column(sessions: &[Session]) -> GridColumn {
 fn needs_cell(session: &Session) -> GridCell {
     let is_waiting = session.status == Status::Waiting;
     let paint = if is_waiting { BOLD } else { RED };
-    GridCell::new(concern(session).unwrap_or_default(), paint)
+    GridCell::new(question_or_error(session).unwrap_or_default(), paint)
 }
 
 /// The session's question, or the reason why its turn failed.
-pub fn concern(session: &Session) -> Option<String> {
+pub fn question_or_error(session: &Session) -> Option<String> {
     let activity = session.activity.as_deref();
     if session.status == Status::Waiting {
         if let Some(asking) = activity.and_then(|activity| activity.asking.as_ref()) {
@@ -233,7 +233,7 @@ pub fn concern(session: &Session) -> Option<String> {
 }
 
 /// The session's project. In a linked worktree, the tree's name follows it.
-pub fn place(session: &Session) -> String {
+pub fn project_label(session: &Session) -> String {
     let project = session.project.clone().unwrap_or_default();
     match linked_tree_name(session, &project) {
         Some(name) if name.starts_with(&project) => name,
@@ -250,7 +250,7 @@ fn linked_tree_name(session: &Session, project: &str) -> Option<String> {
     // Some tools give each worktree the project's name, in a directory of its own.
     let tree_and_parent = checkout.worktree.as_deref()?.ancestors().take(2);
     tree_and_parent
-        .filter_map(text::last_part)
+        .filter_map(text::clean_file_name)
         .find(|name| name != project)
 }
 
@@ -278,7 +278,7 @@ fn status_cell_with_age(session: &Session) -> GridCell {
     let mut cell = status_cell(session);
     if let Some(age) = session.status_age {
         cell.text.push(' ');
-        cell.text += &time::brief(age.0);
+        cell.text += &time::format_brief(age.0);
     }
     cell
 }

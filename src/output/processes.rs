@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::grid::{self, GridColumn};
-use super::layout::Yield;
+use super::layout::WhenToOmit;
 use super::paint::{BOLD, DIM, PLAIN, push_painted};
 use super::{Style, table};
 use crate::collect::processes::ProcessRow;
@@ -111,7 +111,7 @@ fn render_families(families: &[ProcessFamily<'_>], style: &Style) -> String {
         GridColumn::untitled(Fit::Number, PLAIN, sizes),
         GridColumn::untitled(Fit::Cut(6), BOLD, ports),
         GridColumn {
-            yields: Yield::Late(0),
+            yields: WhenToOmit::Late(0),
             ..GridColumn::untitled(Fit::PATH, DIM, directories)
         },
         GridColumn::untitled(Fit::Prose("no orphan: "), DIM, notes),

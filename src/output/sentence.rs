@@ -9,7 +9,7 @@ use super::{Style, overview, table, width};
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::column::{self, Column, Value};
-use crate::session::event::{Event, TimedEvent, Transition};
+use crate::session::event::{TimedEvent, Transition, WatchEvent};
 use crate::session::{Session, Status};
 
 /// The columns that a line shows, whatever was asked for.
@@ -55,7 +55,7 @@ impl<'a> SentenceLayout<'a> {
 
     pub fn make_room_for(&mut self, sessions: &[Session]) {
         for session in sessions {
-            let needed = width::of(&overview::place(session)).min(MAX_PROJECT_WIDTH);
+            let needed = width::measure(&overview::project_label(session)).min(MAX_PROJECT_WIDTH);
             self.project_width = self.project_width.max(needed);
         }
     }
@@ -64,7 +64,7 @@ impl<'a> SentenceLayout<'a> {
     pub fn line(&self, timed: &TimedEvent<'_>) -> Option<String> {
         let event = &timed.event;
         let news = match event {
-            Event::Updated {
+            WatchEvent::Updated {
                 peer,
                 previous,
                 changed,
@@ -79,13 +79,13 @@ impl<'a> SentenceLayout<'a> {
         };
 
         let mut parts = vec![
-            GridCell::new(self.time_of_day(timed.millis), DIM),
+            GridCell::new(self.time_of_day(timed.unix_millis), DIM),
             GridCell::plain(self.padded_project(event.peer())),
             GridCell::plain(format!("{:7}", verb(timed))),
         ];
         if let Some(peer) = event.peer() {
             parts.push(GridCell::new(name_and_agent(peer), BOLD));
-            if !matches!(event, Event::Left { .. }) {
+            if !matches!(event, WatchEvent::Left { .. }) {
                 parts.push(overview::status_cell(peer));
             }
         }
@@ -94,7 +94,7 @@ impl<'a> SentenceLayout<'a> {
     }
 
     fn time_of_day(&self, millis: i64) -> String {
-        let date_and_time = time::local(millis, &self.zone);
+        let date_and_time = time::format_local(millis, &self.zone);
         date_and_time
             .rsplit(' ')
             .next()
@@ -103,17 +103,17 @@ impl<'a> SentenceLayout<'a> {
     }
 
     fn padded_project(&self, peer: Option<&Session>) -> String {
-        let project = peer.map(overview::place).unwrap_or_default();
+        let project = peer.map(overview::project_label).unwrap_or_default();
         let project = width::cut_start(&project, self.project_width);
-        let padding = self.project_width.saturating_sub(width::of(&project));
+        let padding = self.project_width.saturating_sub(width::measure(&project));
         project + &" ".repeat(padding)
     }
 
     /// Joins the session's concern, the changes, the named columns, and the event's own detail.
-    fn details(&self, event: &Event<'_>, news: Vec<String>) -> String {
+    fn details(&self, event: &WatchEvent<'_>, news: Vec<String>) -> String {
         let mut details = Vec::new();
         if let Some(peer) = event.peer() {
-            details.extend(overview::concern(peer));
+            details.extend(overview::question_or_error(peer));
             details.extend(news);
             for &column in self.named {
                 let is_shown_already = column == column::HOST
@@ -124,7 +124,7 @@ impl<'a> SentenceLayout<'a> {
                 }
             }
         }
-        if !matches!(event, Event::Updated { .. }) {
+        if !matches!(event, WatchEvent::Updated { .. }) {
             details.push(event.detail());
         }
         details.join("; ")
@@ -142,7 +142,7 @@ impl<'a> SentenceLayout<'a> {
             }
             let text = width::cut_end(&part.text, room);
             push_painted(&mut line, &text, part.paint, self.style);
-            room = room.saturating_sub(width::of(&part.text) + GAP);
+            room = room.saturating_sub(width::measure(&part.text) + GAP);
         }
         line
     }
@@ -193,12 +193,14 @@ fn news(peer: &Session, previous: &Session, changed: &[&Column<Session>]) -> Vec
 
 /// Leaves out the notes that the session had before, which would crowd out the new ones.
 fn new_notes(peer: &Session, previous: &Session) -> Option<String> {
-    let new = peer.note.text_of(|note| !previous.note.0.contains(note))?;
+    let new = peer
+        .note
+        .text_where(|note| !previous.note.0.contains(note))?;
     Some(format!("note: {new}"))
 }
 
 fn named_value(column: &Column<Session>, session: &Session) -> String {
-    let value = table::plain(&(column.get)(session));
+    let value = table::show_value(&(column.get)(session));
     format!("{}: {value}", column.heading.name)
 }
 

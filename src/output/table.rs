@@ -53,7 +53,10 @@ pub fn render_one(table: &RowTable, style: &Style) -> String {
 fn render_fields(table: &RowTable, style: &Style, wrap_at: Option<usize>) -> String {
     let mut margin = 0;
     if style.header {
-        let label_widths = table.headings.iter().map(|heading| width::of(heading.name));
+        let label_widths = table
+            .headings
+            .iter()
+            .map(|heading| width::measure(heading.name));
         margin = label_widths.max().unwrap_or(0) + GAP;
     }
     let mut out = String::new();
@@ -82,7 +85,7 @@ fn field_text(
     margin: usize,
     wrap_at: Option<usize>,
 ) -> String {
-    let text = plain(value);
+    let text = show_value(value);
     match wrap_at {
         Some(limit) if limit > margin && heading.fit != Fit::Line => {
             let line_break = format!("\n{:margin$}", "");
@@ -109,7 +112,7 @@ pub fn cell(value: &Value<'_>, fit: Fit, style: &Style) -> GridCell {
         (Value::Text(path), Fit::Path(_)) => {
             GridCell::plain(under_home(Path::new(&**path), style.home.as_deref()))
         }
-        _ => GridCell::plain(plain(value)),
+        _ => GridCell::plain(show_value(value)),
     }
 }
 
@@ -128,7 +131,7 @@ pub fn under_home(path: &Path, home: Option<&Path>) -> String {
 }
 
 /// A value as a person reads it.
-pub fn plain(value: &Value<'_>) -> String {
+pub fn show_value(value: &Value<'_>) -> String {
     match value {
         Value::Null => "-".to_owned(),
         Value::Text(raw) => text::escape(raw).into_owned(),
@@ -137,7 +140,7 @@ pub fn plain(value: &Value<'_>) -> String {
         Value::Int(number) => number.to_string(),
         Value::Float(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
-        Value::Duration(seconds) => time::brief(*seconds),
+        Value::Duration(seconds) => time::format_brief(*seconds),
         Value::Time(millis) => {
             let whole_second = Timestamp::from_second(millis / 1000);
             whole_second.unwrap_or_default().to_string()
@@ -148,7 +151,7 @@ pub fn plain(value: &Value<'_>) -> String {
 /// Such as `5m ago`.
 pub fn ago(then: Timestamp, now: Timestamp) -> String {
     let seconds = now.duration_since(then).as_secs().max(0);
-    format!("{} ago", time::brief(seconds))
+    format!("{} ago", time::format_brief(seconds))
 }
 
 /// Shows bytes with three digits at the most. An amount below ten gets a decimal.

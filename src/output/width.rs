@@ -3,13 +3,13 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-pub fn of(text: &str) -> usize {
+pub fn measure(text: &str) -> usize {
     text.width()
 }
 
 /// Keeps the start of `text`, with an ellipsis if the end had to be cut.
 pub fn cut_end(text: &str, width: usize) -> String {
-    if of(text) <= width {
+    if measure(text) <= width {
         return text.to_owned();
     }
     let kept = fitting_bytes(text.graphemes(true), width.saturating_sub(1));
@@ -18,7 +18,7 @@ pub fn cut_end(text: &str, width: usize) -> String {
 
 /// Keeps the end of `text`, which is the telling part of a path.
 pub fn cut_start(text: &str, width: usize) -> String {
-    if of(text) <= width {
+    if measure(text) <= width {
         return text.to_owned();
     }
     let kept = fitting_bytes(text.graphemes(true).rev(), width.saturating_sub(1));
@@ -30,7 +30,7 @@ fn fitting_bytes<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> 
     let mut bytes = 0;
     let mut used = 0;
     for grapheme in graphemes {
-        used += of(grapheme);
+        used += measure(grapheme);
         if used > width {
             break;
         }
@@ -44,7 +44,7 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
-            Some(line) if of(line) + 1 + of(word) <= width => line.extend([" ", word]),
+            Some(line) if measure(line) + 1 + measure(word) <= width => line.extend([" ", word]),
             _ => push_on_new_lines(&mut lines, word, width),
         }
     }
@@ -66,7 +66,7 @@ pub fn wrap_lines(text: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for line in text.lines() {
         let line = line.replace('\t', "    ");
-        if of(&line) <= width {
+        if measure(&line) <= width {
             lines.push(line);
             continue;
         }

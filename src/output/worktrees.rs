@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::grid::{Grid, GridCell, GridColumn};
-use super::layout::Yield;
+use super::layout::WhenToOmit;
 use super::{Style, table};
 use crate::session::column::{Column, Value};
 use crate::work::worktrees::{TREE_COLUMNS, Tree, TreeState};
@@ -27,11 +27,11 @@ fn lay_out(column: &Column<Tree>, trees: &[Tree], now: Timestamp, style: &Style)
     let cells = trees.iter().map(|tree| cell(column, tree, now, style));
     let mut laid_out = GridColumn::new(&column.heading, cells.collect());
     match column.heading.name {
-        "behind" => laid_out.yields = Yield::Early(1),
-        "branch" => laid_out.yields = Yield::Late(1),
+        "behind" => laid_out.yields = WhenToOmit::Early(1),
+        "branch" => laid_out.yields = WhenToOmit::Late(1),
         "updated_at" => {
             laid_out.title = "UPDATED".to_owned();
-            laid_out.yields = Yield::Late(1);
+            laid_out.yields = WhenToOmit::Late(1);
         }
         _ => {}
     }
@@ -49,7 +49,7 @@ fn cell(column: &Column<Tree>, tree: &Tree, now: Timestamp, style: &Style) -> Gr
         Value::List(mut items) if items.len() > MAX_LIST_ITEMS => {
             let hidden = items.len() - MAX_LIST_ITEMS;
             items.truncate(MAX_LIST_ITEMS);
-            let shown = table::plain(&Value::List(items));
+            let shown = table::show_value(&Value::List(items));
             GridCell::plain(format!("{shown} and {hidden} more"))
         }
         value => table::cell(&value, column.heading.fit, style),

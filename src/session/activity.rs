@@ -33,12 +33,12 @@ pub struct Activity {
     /// The whole of `last_reply`, with its line breaks, for `top`.
     pub whole_reply: Option<String>,
     /// The whole list of `claims`, as resolved paths, for the guard.
-    pub claimed: Option<Vec<PathBuf>>,
+    pub resolved_claims: Option<Vec<PathBuf>>,
 }
 
 impl Activity {
     /// The free texts, any of which may hold a secret.
-    pub fn prose(&mut self) -> impl Iterator<Item = &mut String> {
+    pub fn free_texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let texts = [
             &mut self.instruction,
             &mut self.command,
@@ -55,7 +55,7 @@ impl Activity {
 
 /// A file that a session has written.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Write {
+pub struct WrittenFile {
     pub path: PathBuf,
     pub time: Option<Timestamp>,
 }
@@ -72,7 +72,7 @@ impl TurnError {
     const RETRYING_PREFIX: &str = "retrying: ";
 
     /// An error that has ended its turn.
-    pub fn last(message: impl Into<String>) -> Self {
+    pub fn fatal(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
             is_retrying: false,
@@ -86,7 +86,7 @@ impl TurnError {
                 message: message.to_owned(),
                 is_retrying: true,
             },
-            None => Self::last(column),
+            None => Self::fatal(column),
         }
     }
 }

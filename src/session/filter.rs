@@ -165,5 +165,7 @@ fn is_under(session: &Session, directory: &Path) -> bool {
 
 /// Only a remote session's own host can compare its paths with the filter's.
 fn has_passed_on_its_host(session: &Session) -> bool {
-    session.remote.is_some_and(|remote| remote.is_in_place)
+    session
+        .remote
+        .is_some_and(|remote| remote.passes_path_filters)
 }

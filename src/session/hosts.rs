@@ -23,7 +23,7 @@ impl Hosts {
     }
 
     /// The hosts apart from this machine.
-    pub fn others(&self) -> impl Iterator<Item = &String> {
+    pub fn remote_names(&self) -> impl Iterator<Item = &String> {
         self.names.iter().filter(|name| *name != LOCAL)
     }
 }
@@ -32,7 +32,7 @@ impl Hosts {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Remote {
     /// Whether the session passes the filter's paths, which only its host can resolve.
-    pub is_in_place: bool,
+    pub passes_path_filters: bool,
     /// Whether the session was in its host's first answer, so nobody saw it start.
     pub is_initial: bool,
 }

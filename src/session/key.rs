@@ -26,7 +26,7 @@ impl Key {
     }
 
     /// Turns a key that `host` has given into one that is unique among all hosts.
-    pub fn on(self, host: &str) -> Self {
+    pub fn on_host(self, host: &str) -> Self {
         Self::new(host, None, &[Some(&self.to_string())])
     }
 

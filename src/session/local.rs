@@ -10,7 +10,7 @@ use crate::os::container::Container;
 
 /// No column holds these facts, so as a rule only the session's own machine knows them.
 #[derive(Clone, Debug, Default)]
-pub struct Local {
+pub struct LocalFacts {
     pub hosting: Hosting,
     pub place: Option<Arc<Place>>,
     /// The container that the session runs in. The paths in its log are the container's.
@@ -22,7 +22,7 @@ pub struct Local {
     /// The pids among the selectors of `wait` that have started the session.
     pub launchers: Vec<Pid>,
     /// Whether the session has a heartbeat that is overdue.
-    pub has_lapsed: bool,
+    pub is_heartbeat_overdue: bool,
     /// When the last turn ended. This reveals a turn that began and ended between two listings.
     pub last_turn: Option<Timestamp>,
 }
@@ -32,7 +32,7 @@ pub struct Local {
 pub enum Hosting {
     /// The process is the session's own.
     #[default]
-    Own,
+    OwnProcess,
     /// A daemon hosts the session, so the process's ancestors and terminal say nothing about it.
     Daemon,
     /// The session is a supervisor's terminal, which has a row only while no agent is found in it.

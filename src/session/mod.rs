@@ -31,11 +31,11 @@ mod tree;
 mod units;
 pub mod until;
 
-pub use activity::{Activity, TurnError, Write};
+pub use activity::{Activity, TurnError, WrittenFile};
 pub use filter::{Filter, ProjectFilter, StatusFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;
-pub use local::{Hosting, Local};
+pub use local::{Hosting, LocalFacts};
 pub use needs::{Fields, Lookups, Needs};
 pub use note::{Note, Notes};
 pub use order::{Order, default_order, longest_first};
@@ -48,7 +48,8 @@ pub use selection::Selection;
 pub use shell_line::ShellLine;
 pub use source::{Source, SourceState};
 pub use state::{
-    Freshness, Health, Inferred, ProcessState, Role, SocketState, Status, Supervisor, WaitingFor,
+    CrewRole, Freshness, Health, Inferred, ProcessState, SocketState, Status, Supervisor,
+    WaitingFor,
 };
 pub use tree::arrange_as_tree;
 pub use units::{Bytes, Seconds, SocketMode};

@@ -55,11 +55,11 @@ impl Notes {
 
     /// All notes as one text. `None` if there are none.
     pub fn text(&self) -> Option<String> {
-        self.text_of(|_| true)
+        self.text_where(|_| true)
     }
 
     /// The notes that `keep` accepts, as one text.
-    pub fn text_of(&self, keep: impl Fn(&Note) -> bool) -> Option<String> {
+    pub fn text_where(&self, keep: impl Fn(&Note) -> bool) -> Option<String> {
         let texts: Vec<_> = self
             .0
             .iter()

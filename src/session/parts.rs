@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Bytes, Seconds};
-use super::{Key, Role, Supervisor};
+use super::{CrewRole, Key, Supervisor};
 use crate::os::Pid;
 
 /// The session that started another.
@@ -52,7 +52,7 @@ pub struct Usage {
 #[derive(Clone, Debug, Default)]
 pub struct Supervision {
     pub supervisor: Option<Supervisor>,
-    pub role: Option<Role>,
+    pub role: Option<CrewRole>,
     pub id: Option<String>,
     pub name: Option<String>,
     /// This id has already been redacted.

@@ -11,7 +11,7 @@ pub enum Reach {
 
 /// Whether a session is another than the caller's, still runs, and is within reach of `here`.
 pub fn is_peer(session: &Session, here: &Place, reach: Reach) -> bool {
-    if session.is_self || !session.is_running() || session.local.has_lapsed {
+    if session.is_self || !session.is_running() || session.local.is_heartbeat_overdue {
         return false;
     }
     let Some(there) = &session.local.place else {

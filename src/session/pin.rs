@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::selector::Index;
+use super::selector::SelectorIndex;
 use super::{Hosting, Key, Session};
 use crate::os::Pid;
 
@@ -42,7 +42,7 @@ impl SessionPin {
     }
 
     /// Looks for the pinned session by its key, then by its pid, then by its id.
-    pub fn find<'a>(&self, index: &Index<'a>) -> Option<&'a Session> {
+    pub fn find<'a>(&self, index: &SelectorIndex<'a>) -> Option<&'a Session> {
         if let Some(session) = self.find_by(index, &self.key.to_string()) {
             return Some(session);
         }
@@ -54,7 +54,7 @@ impl SessionPin {
         self.find_by(index, self.id.as_ref()?)
     }
 
-    fn find_by<'a>(&self, index: &Index<'a>, selector: &str) -> Option<&'a Session> {
+    fn find_by<'a>(&self, index: &SelectorIndex<'a>, selector: &str) -> Option<&'a Session> {
         let mut candidates = index.exact_matches(selector).iter().copied();
         candidates.find(|session| self.matches(session))
     }

@@ -3,16 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pin::SessionPin;
-use super::selector::Index;
+use super::selector::SelectorIndex;
 use super::until::Goal;
 use super::{Health, Key, Notes, ProcessState, Scope, Session, Status};
 
 /// Where the wait for one session stands.
-pub enum Target {
+pub enum WaitTarget {
     /// No session matches this selector yet.
     Expected(String),
     /// The session has been found, and is at no goal yet.
-    Followed(Box<Followed>),
+    Followed(Box<FollowedSession>),
     /// The session's row as it was at the goal. A process that exited without a session has none.
     Reached(Option<Box<Session>>),
     /// The session of this name has ended, and ending was not a goal.
@@ -20,7 +20,7 @@ pub enum Target {
 }
 
 #[derive(Clone)]
-pub struct Followed {
+pub struct FollowedSession {
     /// The session as the last listing had it.
     pub row: Session,
     pin: SessionPin,
@@ -28,9 +28,9 @@ pub struct Followed {
     must_change: bool,
 }
 
-impl Followed {
+impl FollowedSession {
     /// The same session in a later listing.
-    fn updated(&self, sessions: &Index<'_>, departed: &HashMap<Key, &Session>) -> Self {
+    fn updated(&self, sessions: &SelectorIndex<'_>, departed: &HashMap<Key, &Session>) -> Self {
         let row = match self.pin.find(sessions) {
             Some(row) => row.clone(),
             None => {
@@ -47,53 +47,53 @@ impl Followed {
         }
     }
 
-    fn into_target(self, goals: &[Goal]) -> Target {
+    fn into_target(self, goals: &[Goal]) -> WaitTarget {
         let current = Goal::reached_by(&self.row);
         let is_goal = goals.contains(&current);
         match current {
-            Goal::Ended if is_goal => Target::Reached(Some(Box::new(self.row))),
-            Goal::Ended => Target::Missed(self.row.label().into_owned()),
+            Goal::Ended if is_goal => WaitTarget::Reached(Some(Box::new(self.row))),
+            Goal::Ended => WaitTarget::Missed(self.row.label().into_owned()),
             Goal::Status(_) if is_goal && !self.must_change => {
-                Target::Reached(Some(Box::new(self.row)))
+                WaitTarget::Reached(Some(Box::new(self.row)))
             }
-            Goal::Status(_) => Target::Followed(Box::new(self)),
+            Goal::Status(_) => WaitTarget::Followed(Box::new(self)),
         }
     }
 }
 
 /// Where the whole wait stands.
-pub struct Progress {
-    pub targets: Vec<Target>,
+pub struct WaitProgress {
+    pub targets: Vec<WaitTarget>,
     pub goals: Vec<Goal>,
     /// Whether a session must change its status before it can reach a goal.
-    pub next: bool,
+    pub needs_change: bool,
 }
 
-impl Progress {
+impl WaitProgress {
     /// The target for a session that has just been found.
-    pub fn begin(&self, row: &Session) -> Target {
-        let followed = Followed {
+    pub fn target_for_found(&self, row: &Session) -> WaitTarget {
+        let followed = FollowedSession {
             row: row.clone(),
             pin: SessionPin::new(row),
-            must_change: self.next,
+            must_change: self.needs_change,
         };
         followed.into_target(&self.goals)
     }
 
     /// The target for a process that has exited without a session.
-    pub fn gone(&self, selector: &str) -> Target {
+    pub fn target_for_exited(&self, selector: &str) -> WaitTarget {
         if self.goals.contains(&Goal::Ended) {
-            Target::Reached(None)
+            WaitTarget::Reached(None)
         } else {
-            Target::Missed(selector.to_owned())
+            WaitTarget::Missed(selector.to_owned())
         }
     }
 
     /// Updates the targets from a later listing: its sessions, and those that have just gone.
-    pub fn advance(&mut self, sessions: &Index<'_>, departed: &[Session]) {
+    pub fn advance(&mut self, sessions: &SelectorIndex<'_>, departed: &[Session]) {
         let departed: HashMap<_, _> = departed.iter().map(|row| (row.key, row)).collect();
         for target in &mut self.targets {
-            if let Target::Followed(followed) = target {
+            if let WaitTarget::Followed(followed) = target {
                 let updated = followed.updated(sessions, &departed);
                 *target = updated.into_target(&self.goals);
             }
@@ -101,7 +101,7 @@ impl Progress {
     }
 
     /// Whether some of the sessions to wait for have yet to be found.
-    pub fn is_choosing(&self) -> bool {
+    pub fn has_sessions_to_find(&self) -> bool {
         self.targets.is_empty() || self.expected().next().is_some()
     }
 
@@ -117,14 +117,14 @@ impl Progress {
     /// The selectors that no session matches yet.
     pub fn expected(&self) -> impl Iterator<Item = &String> {
         self.targets.iter().filter_map(|target| match target {
-            Target::Expected(selector) => Some(selector),
+            WaitTarget::Expected(selector) => Some(selector),
             _ => None,
         })
     }
 
-    pub fn followed(&self) -> impl Iterator<Item = &Followed> {
+    pub fn followed(&self) -> impl Iterator<Item = &FollowedSession> {
         self.targets.iter().filter_map(|target| match target {
-            Target::Followed(followed) => Some(followed.as_ref()),
+            WaitTarget::Followed(followed) => Some(followed.as_ref()),
             _ => None,
         })
     }
@@ -137,9 +137,9 @@ impl Progress {
         let mut missed = None;
         for target in &self.targets {
             match target {
-                Target::Expected(_) | Target::Followed(_) => has_pending = true,
-                Target::Reached(_) => has_reached = true,
-                Target::Missed(name) => missed = Some(name.as_str()),
+                WaitTarget::Expected(_) | WaitTarget::Followed(_) => has_pending = true,
+                WaitTarget::Reached(_) => has_reached = true,
+                WaitTarget::Missed(name) => missed = Some(name.as_str()),
             }
         }
 
@@ -161,7 +161,7 @@ impl Progress {
         // Two selectors may mean the same session.
         let mut seen = HashSet::new();
         for target in &self.targets {
-            if let Target::Reached(Some(row)) = target
+            if let WaitTarget::Reached(Some(row)) = target
                 && seen.insert(row.key)
             {
                 rows.push(Session::clone(row));

@@ -20,7 +20,7 @@ pub struct Query {
     /// `None` if any order will do.
     pub order: Option<Order<Session>>,
     /// The command's needs beyond those of its columns.
-    pub also: Needs,
+    pub extra_needs: Needs,
     /// A busy session that has written nothing for this long is stale.
     pub stale_after: SignedDuration,
 }
@@ -33,7 +33,7 @@ impl Default for Query {
             filter: Filter::default(),
             columns: Vec::new(),
             order: None,
-            also: Needs::NONE,
+            extra_needs: Needs::NONE,
             stale_after: DEFAULT_STALE_AFTER,
         }
     }
@@ -41,7 +41,8 @@ impl Default for Query {
 
 impl Query {
     pub fn needs(&self) -> Needs {
-        let mut needs = self.also | needs_of_scope(&self.scope) | needs_of_filter(&self.filter);
+        let mut needs =
+            self.extra_needs | needs_of_scope(&self.scope) | needs_of_filter(&self.filter);
         for column in &self.columns {
             needs |= column.heading.needs;
         }
@@ -58,13 +59,13 @@ impl Query {
     /// Whether the query goes to no other host, so that a pid in it is one of this machine's.
     pub fn is_local(&self) -> bool {
         match &self.hosts {
-            Some(hosts) => hosts.others().next().is_none(),
+            Some(hosts) => hosts.remote_names().next().is_none(),
             None => true,
         }
     }
 
     /// Whether a session of this agent could be in the answer.
-    pub fn admits(&self, agent: &str) -> bool {
+    pub fn admits_agent(&self, agent: &str) -> bool {
         match &self.scope {
             Scope::Awaited { selectors, pins } => {
                 pins.iter().any(|pin| pin.admits_agent(agent))

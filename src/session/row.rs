@@ -13,7 +13,7 @@ use super::{
     Activity, Freshness, Health, Inferred, Key, ProcessState, Remote, ShellLine, SocketState,
     Status,
 };
-use super::{Checkout, Local, Parent, Seconds, SocketMode, Supervision, Usage};
+use super::{Checkout, LocalFacts, Parent, Seconds, SocketMode, Supervision, Usage};
 use crate::os::Pid;
 
 /// A field holds the column of the same name, and `column/session.rs` describes it. A field that
@@ -71,7 +71,7 @@ pub struct Session {
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,
 
-    pub local: Local,
+    pub local: LocalFacts,
     /// Set for a session of another machine.
     pub remote: Option<Remote>,
 }
@@ -117,7 +117,7 @@ impl Session {
     }
 
     /// Makes an idle session busy, as its turn is not over while a sub-agent works for it.
-    pub fn await_subagents(&mut self) {
+    pub fn stay_busy_for_subagents(&mut self) {
         if self.status == Status::Idle {
             self.status = Status::Busy;
             self.local.last_turn = None;
@@ -147,16 +147,16 @@ impl Session {
     }
 
     /// Whether the session has failed, and has not gone on to a new turn or a question since.
-    pub fn is_left_failed(&self) -> bool {
+    pub fn is_stopped_at_failure(&self) -> bool {
         self.has_failed() && !self.status.is_in_turn()
     }
 
     /// Translates a path from the session's log into a path on this machine. A relative path
     /// starts at the session's directory.
-    pub fn locate(&self, path: &Path) -> PathBuf {
+    pub fn path_on_this_machine(&self, path: &Path) -> PathBuf {
         let cwd = self.cwd.as_deref().unwrap_or(Path::new(""));
         match &self.local.container {
-            Some(container) if path.is_absolute() => cwd.join(container.on_host(path)),
+            Some(container) if path.is_absolute() => cwd.join(container.to_host_path(path)),
             _ => cwd.join(path),
         }
     }

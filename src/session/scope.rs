@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 
 use super::peers::{self, Reach};
 use super::pin::SessionPin;
-use super::selector::Index;
+use super::selector::SelectorIndex;
 use super::{Key, Place, Session};
 use crate::os::Pid;
 
@@ -60,9 +60,11 @@ impl<'a> ScopeMembers<'a> {
             pinned: HashSet::new(),
         };
         match scope {
-            Scope::Selected(selectors) => members.add_selected(&Index::of(sessions), selectors),
+            Scope::Selected(selectors) => {
+                members.add_selected(&SelectorIndex::new(sessions), selectors)
+            }
             Scope::Awaited { selectors, pins } => {
-                let index = Index::of(sessions);
+                let index = SelectorIndex::new(sessions);
                 members.add_selected(&index, selectors);
                 members.add_pinned(&index, pins);
             }
@@ -71,14 +73,14 @@ impl<'a> ScopeMembers<'a> {
         members
     }
 
-    fn add_selected(&mut self, index: &Index<'_>, selectors: &[String]) {
+    fn add_selected(&mut self, index: &SelectorIndex<'_>, selectors: &[String]) {
         for selector in selectors {
             let matches = index.all_matches(selector);
             self.selected.extend(matches.map(|session| session.key));
         }
     }
 
-    fn add_pinned(&mut self, index: &Index<'_>, pins: &[SessionPin]) {
+    fn add_pinned(&mut self, index: &SelectorIndex<'_>, pins: &[SessionPin]) {
         for pin in pins {
             if let Some(session) = pin.find(index) {
                 self.pinned.insert(session.key);

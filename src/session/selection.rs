@@ -25,7 +25,10 @@ impl<T> Selection<T> {
         names: &[String],
         sort: &[String],
     ) -> Result<Self, Error> {
-        let names: Vec<_> = names.iter().flat_map(|list| text::items(list)).collect();
+        let names: Vec<_> = names
+            .iter()
+            .flat_map(|list| text::split_list_words(list))
+            .collect();
         let keeps_defaults = names.first().is_none_or(|first| first.starts_with('+'));
         let bare_names: Vec<_> = names
             .iter()
@@ -92,7 +95,7 @@ impl<T> Selection<T> {
 
 fn parse_order<T>(available: &[&'static Column<T>], sort: &[String]) -> Result<Order<T>, Error> {
     let mut order = Order::default();
-    for item in sort.iter().flat_map(|list| text::items(list)) {
+    for item in sort.iter().flat_map(|list| text::split_list_words(list)) {
         let is_descending = item.starts_with('-');
         let name = item.strip_prefix(['-', '+']).unwrap_or(item);
         let column = find(available, name, "sort")?;
@@ -121,7 +124,7 @@ pub fn find<T>(
         format!("did you mean {}?", similar.join(" or "))
     };
     let message = format!("unknown column '{}'; {help}", text::escape(name));
-    Err(Error::failure(message).blame(flag))
+    Err(Error::failure(message).with_argument(flag))
 }
 
 /// The names of which `typed` is most likely a typo, and those that contain it, nearest first.

@@ -15,15 +15,15 @@ const MIN_ID_PREFIX: usize = 4;
 const MIN_NAME_PART: usize = 3;
 
 /// Sessions by everything that can select them, so that many selectors take only one pass.
-pub struct Index<'a> {
+pub struct SelectorIndex<'a> {
     by_exact_selector: HashMap<Cow<'a, str>, Vec<&'a Session>>,
     /// Holds only the sessions that have an id.
     sorted_by_id: Vec<&'a Session>,
     by_launcher: HashMap<Pid, Vec<&'a Session>>,
 }
 
-impl<'a> Index<'a> {
-    pub fn of(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
+impl<'a> SelectorIndex<'a> {
+    pub fn new(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
         let mut index = Self {
             by_exact_selector: HashMap::new(),
             sorted_by_id: Vec::new(),
@@ -65,7 +65,7 @@ impl<'a> Index<'a> {
 
     /// The one session that `selector` means. A running session wins over dead ones.
     pub fn select(&self, selector: &str) -> Result<&'a Session, Error> {
-        let mut matches = self.meant(selector).to_vec();
+        let mut matches = self.best_matches(selector).to_vec();
         if matches.iter().any(|session| session.is_running()) {
             matches.retain(|session| session.is_running());
         }
@@ -78,7 +78,7 @@ impl<'a> Index<'a> {
 
     /// The sessions that `selector` matches exactly, else by the start of their id, else as the
     /// pid that launched them.
-    pub fn meant(&self, selector: &str) -> &[&'a Session] {
+    pub fn best_matches(&self, selector: &str) -> &[&'a Session] {
         let exact = self.exact_matches(selector);
         if !exact.is_empty() {
             return exact;
@@ -151,7 +151,7 @@ fn text_selectors(session: &Session) -> [Option<&str>; 6] {
 
 fn not_found_error(selector: &str) -> Error {
     let message = format!("no session matches '{}'", text::escape(selector));
-    Error::new(Exit::NotFound, message).blame("selector")
+    Error::new(Exit::NotFound, message).with_argument("selector")
 }
 
 fn ambiguous_error(selector: &str, mut matches: Vec<&Session>) -> Error {
@@ -165,7 +165,7 @@ fn ambiguous_error(selector: &str, mut matches: Vec<&Session>) -> Error {
         message += "\n  ";
         message += &describe_candidate(session);
     }
-    Error::new(Exit::Ambiguous, message).blame("selector")
+    Error::new(Exit::Ambiguous, message).with_argument("selector")
 }
 
 fn describe_candidate(session: &Session) -> String {
@@ -191,7 +191,10 @@ pub fn hint<'a>(
     selector: &str,
     all_sessions: impl Iterator<Item = &'a Session> + Clone,
 ) -> Option<String> {
-    if !Index::of(all_sessions.clone()).meant(selector).is_empty() {
+    if !SelectorIndex::new(all_sessions.clone())
+        .best_matches(selector)
+        .is_empty()
+    {
         return Some("the filters leave it out".to_owned());
     }
     let name = most_similar_name(selector, all_sessions)?;

@@ -90,7 +90,7 @@ vocabulary! {
 
 vocabulary! {
     /// A session's job under the squadrant orchestrator.
-    pub enum Role {
+    pub enum CrewRole {
         Captain = "captain", "leads a project";
         Crew = "crew", "works on one task";
     }

@@ -5,7 +5,7 @@ use super::{Session, Status};
 
 /// The one row of `summary`.
 #[derive(Default)]
-pub struct Summary {
+pub struct StatusCounts {
     waiting: i64,
     busy: i64,
     shell: i64,
@@ -16,7 +16,7 @@ pub struct Summary {
 }
 
 columns! {
-    pub static SUMMARY_COLUMNS for Summary;
+    pub static SUMMARY_COLUMNS for StatusCounts;
 
     WAITING = field!(waiting, "how many need the user"),
     BUSY = field!(busy, "how many work on a turn"),
@@ -27,8 +27,8 @@ columns! {
     TOTAL = field!(total, "how many run"),
 }
 
-impl Summary {
-    pub fn of<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
+impl StatusCounts {
+    pub fn count<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Self {
         let mut summary = Self::default();
         for session in sessions {
             match session.status {
@@ -47,8 +47,12 @@ impl Summary {
     }
 
     /// Counts each session once, as `top` does: a failed session does not also count as idle.
-    pub fn for_people(sessions: &[Session]) -> Self {
-        let mut summary = Self::of(sessions.iter().filter(|session| !session.is_left_failed()));
+    pub fn count_each_once(sessions: &[Session]) -> Self {
+        let mut summary = Self::count(
+            sessions
+                .iter()
+                .filter(|session| !session.is_stopped_at_failure()),
+        );
         let total = sessions.len() as i64;
         summary.failed = total - summary.total;
         summary.total = total;

@@ -114,7 +114,7 @@ impl ControlCommand {
     }
 
     fn program_name(&self) -> String {
-        text::last_part(&self.program).unwrap_or_default()
+        text::clean_file_name(&self.program).unwrap_or_default()
     }
 
     fn explain(&self, error: &io::Error) -> JumpError {

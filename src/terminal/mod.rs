@@ -27,17 +27,17 @@ use crate::os::{self, Pid, ancestors};
 use crate::session::{Hosting, Session};
 
 /// Finds panes as they are at one moment. No terminal program is asked the same thing twice.
-pub struct Finder<'a> {
+pub struct PaneFinder<'a> {
     /// The pane of a session in a daemon can be found only by comparing all the daemon's sessions.
     all_sessions: Vec<&'a Session>,
     user: UserLocation,
     cached_outputs: HashMap<ControlCommand, Result<String, JumpError>>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> PaneFinder<'a> {
     /// `has_terminal` says whether the caller has a terminal in which to attach to a multiplexer.
     pub fn new(context: &Context, all_sessions: Vec<&'a Session>, has_terminal: bool) -> Self {
-        let ancestors = context.pid.map(ancestors::of).unwrap_or_default();
+        let ancestors = context.pid.map(ancestors::list).unwrap_or_default();
         let user = UserLocation {
             lineage: ancestors.iter().map(|ancestor| ancestor.pid).collect(),
             tmux_variable: context.text_var("TMUX").map(str::to_owned),
@@ -51,7 +51,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Finds the pane that shows `session`.
-    pub fn pane(&mut self, session: &Session) -> Result<Pane, Error> {
+    pub fn find_pane(&mut self, session: &Session) -> Result<Pane, Error> {
         self.find_shown_process(session)
             .and_then(|pid| self.find_pane_of_process(pid))
             .map_err(|reason| cannot_jump(session, &reason))
@@ -118,7 +118,7 @@ fn is_this_host(host: &str) -> bool {
 }
 
 /// Brings `pane`, which shows `session`, to the front.
-pub fn go(session: &Session, pane: &Pane) -> Result<(), Error> {
+pub fn jump_to(session: &Session, pane: &Pane) -> Result<(), Error> {
     let result = if pane.attaches {
         pane.command.run_in_terminal()
     } else {

@@ -79,7 +79,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn find(pid: Pid) -> Result<Self, JumpError> {
-        let mut placement = Self::from_lineage(&ancestors::of(pid))?;
+        let mut placement = Self::from_lineage(&ancestors::list(pid))?;
         // A program from beside the server's executable will be run, so it must be the user's own.
         if !os::is_mine(placement.server) {
             return Err(format!(
@@ -89,7 +89,7 @@ impl Placement {
             ));
         }
         placement.executable = os::executable(placement.server);
-        placement.sockets = listeners::of(placement.server);
+        placement.sockets = listeners::socket_paths(placement.server);
         Ok(placement)
     }
 

@@ -16,7 +16,7 @@ pub fn describe(session: &Session) -> Option<String> {
     let activity = session.activity.clone().unwrap_or_default();
     let error = activity.error.as_ref().map(ToString::to_string);
     match Urgency::from_session(session) {
-        Urgency::Waiting if !is_unreachable(session) => overview::concern(session),
+        Urgency::Waiting if !is_unreachable(session) => overview::question_or_error(session),
         Urgency::Failed if !is_unreachable(session) => error,
         _ if is_status_doubtful(session) => Some(describe_health(session)),
         Urgency::Busy => error
@@ -83,7 +83,7 @@ pub fn describe_near_limits(session: &Session) -> Option<String> {
         if let Some(resets_at) = activity.quota_resets_at
             && let Some(now) = session.observed_at
         {
-            let wait = time::brief(resets_at.duration_since(now).as_secs());
+            let wait = time::format_brief(resets_at.duration_since(now).as_secs());
             warning.push_str(&format!(", for another {wait}"));
         }
         warnings.push(warning);

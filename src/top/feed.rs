@@ -12,7 +12,7 @@ use super::state::ViewListing;
 use super::update::SideEffect;
 use crate::collect::Collector;
 use crate::os;
-use crate::os::signals::{self, Request};
+use crate::os::signals::{self, SignalAction};
 use crate::session::Query;
 
 pub enum FeedEvent {
@@ -37,7 +37,7 @@ impl Feed {
         // The queue has no buffer, so that nothing piles up while another program has the terminal.
         let (sender, events) = mpsc::sync_channel(0);
         let (key_permits, permit_receiver) = mpsc::channel();
-        let requests = signals::requests()?;
+        let requests = signals::listen_for_signals()?;
         spawn(&sender, move |sender| {
             send_listings(collector, &query, sender)
         })?;
@@ -102,12 +102,12 @@ fn send_keys(permits: &Receiver<()>, sender: &SyncSender<FeedEvent>) {
     let _ = sender.send(QUIT);
 }
 
-fn send_signals(requests: impl Iterator<Item = Request>, sender: &SyncSender<FeedEvent>) {
+fn send_signals(requests: impl Iterator<Item = SignalAction>, sender: &SyncSender<FeedEvent>) {
     for request in requests {
         let effect = match request {
-            Request::Quit => SideEffect::Quit,
-            Request::Suspend => SideEffect::Suspend,
-            Request::Resume => SideEffect::Resume,
+            SignalAction::Quit => SideEffect::Quit,
+            SignalAction::Suspend => SideEffect::Suspend,
+            SignalAction::Resume => SideEffect::Resume,
         };
         if sender.send(FeedEvent::Effect(effect)).is_err() {
             return;

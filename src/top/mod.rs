@@ -14,7 +14,7 @@ mod tests;
 mod update;
 mod urgency;
 
-pub use settings::Settings;
+pub use settings::ViewSettings;
 
 use std::io;
 
@@ -29,17 +29,17 @@ use crate::os::context::Context;
 use crate::os::{self, signals};
 use crate::session::column::Column;
 use crate::session::{Query, Session};
-use crate::terminal::{self, Finder};
+use crate::terminal::{self, PaneFinder};
 
 /// Returns every column that the view reads.
-pub fn columns(settings: &Settings) -> Vec<&'static Column<Session>> {
+pub fn needed_columns(settings: &ViewSettings) -> Vec<&'static Column<Session>> {
     [draw::DETAIL_COLUMNS, &settings.table_inputs()].concat()
 }
 
 /// Shows the `first` listing and those that follow it, until the user quits.
 pub fn run(
     context: &Context,
-    settings: Settings,
+    settings: ViewSettings,
     collector: Collector,
     query: Query,
     first: Listing,
@@ -107,13 +107,13 @@ fn jump_to_selected(
         .filter(|other| other.other_host().is_none())
         .collect();
     let has_terminal = true;
-    let pane = Finder::new(context, local_sessions, has_terminal).pane(session)?;
+    let pane = PaneFinder::new(context, local_sessions, has_terminal).find_pane(session)?;
     if pane.attaches {
         screen
-            .leave_during(|| terminal::go(session, &pane))
+            .leave_during(|| terminal::jump_to(session, &pane))
             .map_err(terminal_error)?
     } else {
-        terminal::go(session, &pane)
+        terminal::jump_to(session, &pane)
     }
 }
 

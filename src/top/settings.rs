@@ -24,7 +24,7 @@ static DEFAULT_SORT_COLUMNS: &[&Column<Session>] = &[
 ];
 
 #[derive(Default)]
-pub struct Settings {
+pub struct ViewSettings {
     pub table_columns: Vec<TableColumn>,
     /// The orders that `s` cycles through. An order without columns sorts by urgency.
     pub orders: Vec<Order<Session>>,
@@ -33,10 +33,10 @@ pub struct Settings {
     pub has_color: bool,
     pub home: Option<PathBuf>,
     /// Whether flags leave some sessions out.
-    pub is_narrowed: bool,
+    pub has_filter_flags: bool,
 }
 
-impl Settings {
+impl ViewSettings {
     pub fn new(selection: &Selection<Session>) -> Self {
         Self {
             table_columns: table_column::from_selection(selection),

@@ -1,7 +1,7 @@
 //! The state that the screen is drawn from.
 
 use super::activity;
-use super::settings::Settings;
+use super::settings::ViewSettings;
 use super::urgency::{self, Urgency};
 use crate::collect::Listing;
 use crate::output::overview;
@@ -46,7 +46,7 @@ impl From<Listing> for ViewListing {
         let warnings = listing.warnings.iter().map(ToString::to_string).collect();
         Self {
             sessions: listing.sessions,
-            filtered: listing.filtered,
+            filtered: listing.filtered_out,
             warnings,
         }
     }
@@ -54,7 +54,7 @@ impl From<Listing> for ViewListing {
 
 #[derive(Default)]
 pub struct ViewState {
-    pub settings: Settings,
+    pub settings: ViewSettings,
     pub listing: ViewListing,
     /// Why the last jump failed. The message is shown until the next key.
     pub jump_error: Option<String>,
@@ -76,7 +76,7 @@ pub struct ViewState {
 }
 
 impl ViewState {
-    pub fn new(settings: Settings, listing: ViewListing) -> Self {
+    pub fn new(settings: ViewSettings, listing: ViewListing) -> Self {
         let mut state = Self {
             settings,
             listing,
@@ -189,7 +189,7 @@ fn matches_filter(session: &Session, filter: &str) -> bool {
     if filter.is_empty() {
         return true;
     }
-    let place = overview::place(session);
+    let place = overview::project_label(session);
     let doing = activity::describe(session);
     let texts = [
         session.name.as_deref(),

@@ -8,23 +8,23 @@ use ratatui_core::text::Span;
 use super::activity;
 use super::urgency::Urgency;
 use crate::base::time;
-use crate::output::layout::Yield;
+use crate::output::layout::WhenToOmit;
 use crate::output::{overview, table};
 use crate::session::column::{self, Column, Fit, Value};
 use crate::session::{Inferred, Selection, Session};
 
 /// The default columns. Most are left out unless a certain width remains for the DOING column.
-static DEFAULT_COLUMNS: &[(&Column<Session>, Yield)] = &[
-    (column::NAME, Yield::Never),
-    (column::STATUS, Yield::Never),
-    (column::AGENT, Yield::Spare(28)),
-    (column::PROJECT, Yield::Spare(12)),
-    (column::BRANCH, Yield::Spare(44)),
-    (column::CPU_TIME, Yield::Spare(32)),
-    (column::MEMORY, Yield::Spare(32)),
-    (column::MODEL, Yield::Spare(80)),
-    (column::CONTEXT_TOKENS, Yield::Spare(64)),
-    (column::PID, Yield::Spare(90)),
+static DEFAULT_COLUMNS: &[(&Column<Session>, WhenToOmit)] = &[
+    (column::NAME, WhenToOmit::Never),
+    (column::STATUS, WhenToOmit::Never),
+    (column::AGENT, WhenToOmit::Spare(28)),
+    (column::PROJECT, WhenToOmit::Spare(12)),
+    (column::BRANCH, WhenToOmit::Spare(44)),
+    (column::CPU_TIME, WhenToOmit::Spare(32)),
+    (column::MEMORY, WhenToOmit::Spare(32)),
+    (column::MODEL, WhenToOmit::Spare(80)),
+    (column::CONTEXT_TOKENS, WhenToOmit::Spare(64)),
+    (column::PID, WhenToOmit::Spare(90)),
 ];
 /// A column that needs more spare width than this is of little importance, and is dimmed.
 const MAX_SPARE_FOR_UNDIMMED: usize = 20;
@@ -34,7 +34,7 @@ pub enum TableColumn {
     /// A column that is shown without being asked for, if it has values and there is room.
     Default {
         column: &'static Column<Session>,
-        yields: Yield,
+        yields: WhenToOmit,
     },
     /// A column that `-o` names. It is shown even if it is empty.
     Requested(&'static Column<Session>),
@@ -80,10 +80,10 @@ impl TableColumn {
     }
 
     /// Returns when the column is left out for lack of room.
-    pub fn yields(&self) -> Yield {
+    pub fn yields(&self) -> WhenToOmit {
         match *self {
             Self::Default { yields, .. } => yields,
-            Self::Requested(_) | Self::Doing => Yield::Never,
+            Self::Requested(_) | Self::Doing => WhenToOmit::Never,
         }
     }
 
@@ -126,19 +126,19 @@ impl TableColumn {
             Value::Null => return Span::default(),
             // By default, two columns show something more useful than their plain value.
             _ if self.is_default() && column == column::CPU_TIME => format_cpu_percent(session),
-            _ if self.is_default() && column == column::PROJECT => overview::place(session),
+            _ if self.is_default() && column == column::PROJECT => overview::project_label(session),
             Value::Int(count) if column == column::CONTEXT_TOKENS => format_token_count(count),
             Value::Text(path) if matches!(self.fit(), Fit::Path(_)) => {
                 table::under_home(Path::new(&*path), home)
             }
-            value => table::plain(&value),
+            value => table::show_value(&value),
         };
         Span::styled(text, self.style())
     }
 
     fn style(&self) -> Style {
         match self.yields() {
-            Yield::Spare(width) if width > MAX_SPARE_FOR_UNDIMMED => Style::new().dim(),
+            WhenToOmit::Spare(width) if width > MAX_SPARE_FOR_UNDIMMED => Style::new().dim(),
             _ => Style::new(),
         }
     }
@@ -161,7 +161,7 @@ fn status_cell(session: &Session) -> Span<'static> {
         word.push('?');
     }
     let age = match session.status_age {
-        Some(age) => time::brief(age.0),
+        Some(age) => time::format_brief(age.0),
         None => String::new(),
     };
     let text = format!("{} {word:9}{age:>3}", urgency.symbol());

@@ -8,7 +8,7 @@ use ratatui_core::style::Color;
 use ratatui_crossterm::crossterm::event::KeyCode;
 
 use super::draw;
-use super::settings::Settings;
+use super::settings::ViewSettings;
 use super::state::{ViewListing, ViewState};
 use super::update::{self, SideEffect};
 use crate::output::width;
@@ -52,7 +52,7 @@ fn busy_session() -> Session {
 
 fn failed_session() -> Session {
     let activity = Activity {
-        error: Some(TurnError::last("429 rate limit")),
+        error: Some(TurnError::fatal("429 rate limit")),
         ..Activity::default()
     };
     session("deploy", Status::Idle, 90, activity)
@@ -85,9 +85,9 @@ fn view(sessions: Vec<Session>) -> ViewState {
 fn view_with_columns(columns: &[&str], sessions: Vec<Session>) -> ViewState {
     let names: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
     let selection = Selection::new(SESSION_COLUMNS, Group::Standard, &names, &[]).unwrap();
-    let settings = Settings {
+    let settings = ViewSettings {
         home: Some("/home/me".into()),
-        ..Settings::new(&selection)
+        ..ViewSettings::new(&selection)
     };
     ViewState::new(settings, listing(sessions))
 }
@@ -112,7 +112,7 @@ fn screen(state: &mut ViewState, width: u16, height: u16) -> String {
     for row in cells.chunks(width.max(1).into()) {
         let mut line = String::new();
         // Indexing by width skips the cell that a wide character covers.
-        while let Some(cell) = row.get(width::of(&line)) {
+        while let Some(cell) = row.get(width::measure(&line)) {
             line.push_str(cell.symbol());
         }
         text.extend([line.trim_end(), "\n"]);

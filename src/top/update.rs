@@ -35,7 +35,7 @@ fn any_needs_attention(previous: &ViewListing, sessions: &[Session]) -> bool {
     sessions
         .iter()
         .any(|session| match previous_by_key.get(&session.key) {
-            Some(previous) => event::turn(previous, session).is_some(),
+            Some(previous) => event::turn_transition(previous, session).is_some(),
             None => session.status == Status::Waiting,
         })
 }

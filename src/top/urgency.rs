@@ -23,7 +23,7 @@ impl Urgency {
         if !session.is_running() {
             return Self::Dead;
         }
-        if session.is_left_failed() {
+        if session.is_stopped_at_failure() {
             return Self::Failed;
         }
         match session.status {

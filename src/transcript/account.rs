@@ -16,14 +16,14 @@ const MAX_OPEN_REPLIES: usize = 1024;
 
 /// What a session has used up, and the pull request that it opened last.
 #[derive(Clone, Default)]
-pub struct Account {
+pub struct UsageTotals {
     pub tokens: Option<i64>,
     /// In US dollars.
     pub cost: Option<f64>,
     pub pull_request: Option<String>,
 }
 
-impl Account {
+impl UsageTotals {
     /// Reads a whole transcript, and those of its sub-agents that are no sessions.
     pub fn of(transcript: &dyn Transcript) -> Result<Self, Fault> {
         let counter = UsageCounter::read(transcript)?;
@@ -49,7 +49,7 @@ impl Account {
 /// Adds up the requests in one transcript, oldest first.
 #[derive(Default)]
 struct UsageCounter {
-    totals: Account,
+    totals: UsageTotals,
     /// The tokens and cost of the replies that may yet be logged again, by their id.
     open_replies: HashMap<String, (i64, Option<f64>)>,
     /// The agent's own total of tokens, which serves if it logs none for each request.

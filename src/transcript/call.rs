@@ -9,7 +9,7 @@ use super::tools::{Gate, ToolKind, Tools};
 use crate::base::text;
 use crate::input::json::Json;
 use crate::input::script::effect::{Effect, Effects};
-use crate::input::script::program::Unseen;
+use crate::input::script::program::NoEnvironment;
 use crate::input::script::target::Target;
 use crate::input::script::walk;
 
@@ -89,7 +89,12 @@ impl Call {
         self.effects.get_or_init(|| match &self.command {
             Some(command) if self.kind == ToolKind::Shell => {
                 let directory = self.directory.as_deref().unwrap_or(Path::new(""));
-                Effects::of(command, directory, walk::budget_for(command), &mut Unseen)
+                Effects::of(
+                    command,
+                    directory,
+                    walk::budget_for(command),
+                    &mut NoEnvironment,
+                )
             }
             _ => Effects::default(),
         })

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 
 use super::call::Call;
-use super::entry::{Entry, Line, Mark};
+use super::entry::{Entry, Line, TurnMark};
 use super::handle::{Direction, Transcript};
 use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
 use super::rewind::Rewinder;
@@ -30,7 +30,7 @@ const FIELDS: Fields = Fields::TURN
     .union(Fields::REWINDS);
 
 vocabulary! {
-    pub enum Kind {
+    pub enum MessageKind {
         Prompt = "prompt", "what the user typed";
         Reply = "reply", "what the model said";
         Call = "call", "a tool that it called";
@@ -41,9 +41,9 @@ vocabulary! {
 
 /// One row of a conversation.
 #[derive(Clone, Debug)]
-pub struct Said {
+pub struct Message {
     pub time: Option<Timestamp>,
-    pub kind: Kind,
+    pub kind: MessageKind,
     pub tool: Option<String>,
     /// The whole text, which is not safe to show.
     pub text: String,
@@ -52,8 +52,8 @@ pub struct Said {
     pub duration: Option<SignedDuration>,
 }
 
-impl Said {
-    fn new(kind: Kind, text: String, time: Option<Timestamp>) -> Self {
+impl Message {
+    fn new(kind: MessageKind, text: String, time: Option<Timestamp>) -> Self {
         Self {
             time,
             kind,
@@ -69,7 +69,7 @@ impl Said {
 pub fn read(
     transcript: &dyn Transcript,
     max_lines: usize,
-    visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
+    visit: &mut dyn FnMut(Message) -> ControlFlow<()>,
 ) -> Result<usize, Fault> {
     let mut rewinder = Rewinder::default();
     let mut deduplicator = Deduplicator::default();
@@ -107,14 +107,14 @@ impl Deduplicator {
     fn visit_lines(
         &mut self,
         lines: Vec<Line>,
-        visit: &mut dyn FnMut(Said) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(Message) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for line in lines {
             self.begin_line(line.time);
             for entry in line.entries.into_iter().rev() {
                 if let Some(message) = self.take(entry) {
                     self.newer_reply = match message.kind {
-                        Kind::Reply => Some(message.text.clone()),
+                        MessageKind::Reply => Some(message.text.clone()),
                         _ => None,
                     };
                     visit(message)?;
@@ -132,15 +132,15 @@ impl Deduplicator {
         self.time = time;
     }
 
-    fn take(&mut self, entry: Entry) -> Option<Said> {
+    fn take(&mut self, entry: Entry) -> Option<Message> {
         if let Some(joined) = self.calls.take(&entry, self.time) {
             return call_message(&joined);
         }
         match entry {
             Entry::Prompt(prompt) => self.take_prompt(prompt.text, prompt.time.or(self.time)),
             // A queued prompt counts only if it was not logged again when its turn came.
-            Entry::Queued(prompt) if self.is_new(&prompt.text) => Some(Said::new(
-                Kind::Prompt,
+            Entry::Queued(prompt) if self.is_new(&prompt.text) => Some(Message::new(
+                MessageKind::Prompt,
                 prompt.text,
                 prompt.time.or(self.time),
             )),
@@ -149,36 +149,40 @@ impl Deduplicator {
                 self.is_retrying = true;
                 None
             }
-            Entry::Turn(Mark::Failed(text), _) => self.take_failure(text),
-            Entry::Compacted(_) => Some(Said::new(Kind::Compaction, String::new(), self.time)),
+            Entry::Turn(TurnMark::Failed(text), _) => self.take_failure(text),
+            Entry::Compacted(_) => Some(Message::new(
+                MessageKind::Compaction,
+                String::new(),
+                self.time,
+            )),
             _ => None,
         }
     }
 
-    fn take_prompt(&mut self, text: String, time: Option<Timestamp>) -> Option<Said> {
+    fn take_prompt(&mut self, text: String, time: Option<Timestamp>) -> Option<Message> {
         // The text alone is remembered for its queued copy. The user may well repeat a prompt.
         self.seen.insert(digest(&text));
-        if !self.is_new((Kind::Prompt as u8, time, &text)) {
+        if !self.is_new((MessageKind::Prompt as u8, time, &text)) {
             return None;
         }
-        Some(Said::new(Kind::Prompt, text, time))
+        Some(Message::new(MessageKind::Prompt, text, time))
     }
 
     /// A reply may be logged again as it grows, and once more as the turn's last word.
-    fn take_reply(&mut self, text: String, time: Option<Timestamp>) -> Option<Said> {
+    fn take_reply(&mut self, text: String, time: Option<Timestamp>) -> Option<Message> {
         let newer_reply = self.newer_reply.as_deref();
         let has_grown = newer_reply.is_some_and(|newer| newer.starts_with(&text));
         if !self.is_new((time, &text)) || has_grown {
             return None;
         }
-        Some(Said::new(Kind::Reply, text, time))
+        Some(Message::new(MessageKind::Reply, text, time))
     }
 
-    fn take_failure(&mut self, text: String) -> Option<Said> {
+    fn take_failure(&mut self, text: String) -> Option<Message> {
         if mem::take(&mut self.is_retrying) {
             return None;
         }
-        Some(Said::new(Kind::Error, text, self.time))
+        Some(Message::new(MessageKind::Error, text, self.time))
     }
 
     fn is_new(&mut self, identity: impl Hash) -> bool {
@@ -186,14 +190,14 @@ impl Deduplicator {
     }
 }
 
-fn call_message(joined: &JoinedCall<'_>) -> Option<Said> {
+fn call_message(joined: &JoinedCall<'_>) -> Option<Message> {
     let call = joined.call;
     if joined.occurrence != Occurrence::Newest || call.is_request() {
         return None;
     }
-    Some(Said {
+    Some(Message {
         time: joined.began,
-        kind: Kind::Call,
+        kind: MessageKind::Call,
         tool: call.tool.clone(),
         text: call_text(call),
         failed: joined.failed(),

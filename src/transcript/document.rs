@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::entry::Line;
 use super::fold::Fold;
-use super::handle::{Direction, Transcript, Visit};
+use super::handle::{Direction, LineVisitor, Transcript};
 use super::summary::LogSummary;
 use crate::input::Fault;
 use crate::session::Fields;
@@ -29,7 +29,12 @@ impl Transcript for Document {
         Ok(Arc::new(fold.finish(true, 0)))
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         let mut lines = (self.parse)(&self.path, fields)?;
         if direction == Direction::Backward {
             lines.reverse();

@@ -23,7 +23,7 @@ pub struct Line {
 /// One thing that happened in a session.
 pub enum Entry {
     /// Where the turn stands, with the agent's own word for it.
-    Turn(Mark, Option<String>),
+    Turn(TurnMark, Option<String>),
     /// The request that has just failed is being tried again.
     Retry,
     /// What the user typed.
@@ -123,7 +123,7 @@ pub struct CallResult {
 }
 
 /// Where a turn stands.
-pub enum Mark {
+pub enum TurnMark {
     /// The session was opened or resumed, and has had no turn since.
     Opened,
     Began,
@@ -230,7 +230,7 @@ impl TimedText {
     }
 }
 
-impl Mark {
+impl TurnMark {
     /// A failure whose text may quote the API's reply, as in `400 {"error":{"message":".."}}`.
     pub fn from_api_error(error: &str) -> Self {
         let Some(start) = error.find('{') else {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::access::{self, FileAccess};
 use super::call::Call;
-use super::entry::{Entry, Line, Mark};
+use super::entry::{Entry, Line, TurnMark};
 use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
 use super::recent_writes::RecentWrites;
 use super::summary::LogSummary;
@@ -144,7 +144,7 @@ impl Fold {
                 self.summary.prompt.get_or_insert_with(|| text.clone());
             }
             Entry::Reply(message) if self.claim(Fields::REPLY) => {
-                self.summary.reply = text::clean_end(&message.text);
+                self.summary.reply = text::clean_keeping_end(&message.text);
                 self.summary.whole_reply = Some(message.text.as_str().into());
             }
             Entry::Quota(windows) if self.claim(Fields::QUOTA) => {
@@ -182,22 +182,22 @@ impl Fold {
         }
     }
 
-    fn take_mark(&mut self, mark: &Mark, word: Option<&str>, time: Option<Timestamp>) {
+    fn take_mark(&mut self, mark: &TurnMark, word: Option<&str>, time: Option<Timestamp>) {
         let status = match mark {
-            Mark::Began | Mark::Working => Status::Busy,
-            Mark::Failed(_) if self.is_retrying => Status::Busy,
-            Mark::Opened | Mark::Ended | Mark::Failed(_) => Status::Idle,
-            Mark::Unrecognised => Status::Unknown,
+            TurnMark::Began | TurnMark::Working => Status::Busy,
+            TurnMark::Failed(_) if self.is_retrying => Status::Busy,
+            TurnMark::Opened | TurnMark::Ended | TurnMark::Failed(_) => Status::Idle,
+            TurnMark::Unrecognised => Status::Unknown,
         };
         if self.claim(Fields::STATUS) {
             self.summary.word = word.map(str::to_owned);
             self.set_status(status, mark, time);
         }
         self.is_retrying = false;
-        if matches!(mark, Mark::Opened) || self.turns >= SUBAGENT_TURNS {
+        if matches!(mark, TurnMark::Opened) || self.turns >= SUBAGENT_TURNS {
             self.wanted.remove(Fields::SUBAGENTS);
         }
-        if matches!(mark, Mark::Began) {
+        if matches!(mark, TurnMark::Began) {
             self.take_beginning(time);
         } else if status != Status::Busy {
             // All that is older belongs to a turn that is over.
@@ -206,9 +206,9 @@ impl Fold {
     }
 
     /// Sets the status from the newest mark.
-    fn set_status(&mut self, status: Status, mark: &Mark, time: Option<Timestamp>) {
+    fn set_status(&mut self, status: Status, mark: &TurnMark, time: Option<Timestamp>) {
         self.summary.status = status;
-        if let Mark::Failed(message) = mark {
+        if let TurnMark::Failed(message) = mark {
             self.summary.error = Some(TurnError {
                 message: message.clone(),
                 is_retrying: self.is_retrying,
@@ -219,7 +219,7 @@ impl Fold {
         }
         self.summary.since = time;
         self.summary.pending.clear();
-        if matches!(mark, Mark::Ended | Mark::Failed(_)) {
+        if matches!(mark, TurnMark::Ended | TurnMark::Failed(_)) {
             self.summary.ended = time;
         }
     }
@@ -270,7 +270,7 @@ impl Fold {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::Write;
+    use crate::session::WrittenFile;
     use crate::transcript::ToolKind;
 
     fn summary(entries: Vec<Entry>) -> LogSummary {
@@ -296,15 +296,15 @@ mod tests {
         Entry::result(id.to_owned(), succeeded)
     }
 
-    fn mark(mark: Mark) -> Entry {
+    fn mark(mark: TurnMark) -> Entry {
         Entry::Turn(mark, None)
     }
 
     #[test]
     fn only_the_open_turn_has_pending_calls_and_only_a_success_writes() {
-        let earlier = [mark(Mark::Began), call("lost"), mark(Mark::Ended)];
+        let earlier = [mark(TurnMark::Began), call("lost"), mark(TurnMark::Ended)];
         let open = [
-            mark(Mark::Began),
+            mark(TurnMark::Began),
             call("a"),
             call("b"),
             call("c"),
@@ -322,7 +322,7 @@ mod tests {
         );
         assert_eq!(
             folded.writes.unwrap(),
-            [Write {
+            [WrittenFile {
                 path: "a".into(),
                 time: None
             }]
@@ -331,9 +331,13 @@ mod tests {
 
     #[test]
     fn an_error_lasts_until_the_next_turn() {
-        let failed = || mark(Mark::Failed("500".to_owned()));
+        let failed = || mark(TurnMark::Failed("500".to_owned()));
         for (entries, status, error) in [
-            (vec![mark(Mark::Began), failed()], Status::Idle, Some("500")),
+            (
+                vec![mark(TurnMark::Began), failed()],
+                Status::Idle,
+                Some("500"),
+            ),
             (
                 vec![failed(), Entry::Retry],
                 Status::Busy,
@@ -344,7 +348,7 @@ mod tests {
                 Status::Idle,
                 Some("500"),
             ),
-            (vec![failed(), mark(Mark::Began)], Status::Busy, None),
+            (vec![failed(), mark(TurnMark::Began)], Status::Busy, None),
         ] {
             let folded = summary(entries);
             assert_eq!(

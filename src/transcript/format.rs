@@ -10,7 +10,7 @@ use crate::input::{Fault, lines};
 use crate::session::Fields;
 
 /// How the lines of one kind of log are parsed.
-pub struct Format {
+pub struct LogFormat {
     /// The fields that such a log has. No other is searched for.
     pub gives: Fields,
     /// Parses one line. Many lines are huge, so the parser may skip any that has none of the

@@ -21,7 +21,12 @@ pub trait Transcript: Send + Sync {
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault>;
 
     /// Visits every line that may have one of the `fields`, until `visit` breaks.
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault>;
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault>;
 
     /// The transcripts of the sub-agents that have no row of their own, and were active at or
     /// after `since`.
@@ -53,6 +58,6 @@ pub enum Direction {
 }
 
 /// Takes each line of a transcript, and says whether to go on.
-pub type Visit<'a> = &'a mut dyn FnMut(Line) -> ControlFlow<()>;
+pub type LineVisitor<'a> = &'a mut dyn FnMut(Line) -> ControlFlow<()>;
 
 pub type Subagents = Result<Vec<Box<dyn Transcript>>, Fault>;

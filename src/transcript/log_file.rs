@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::format::Format;
-use super::handle::{Direction, Transcript, Visit};
+use super::format::LogFormat;
+use super::handle::{Direction, LineVisitor, Transcript};
 use super::summary::LogSummary;
 use super::tail::{self, LogPart, Tail};
 use crate::base::cache::Cache;
@@ -16,7 +16,7 @@ use crate::input::{Fault, lines};
 use crate::session::Fields;
 
 /// The most that is read of one session's logs for a summary.
-pub const LIMIT: u64 = 64 * MIB;
+pub const MAX_SUMMARY_BYTES: u64 = 64 * MIB;
 
 /// The parsed ends of logs, so that the next listing parses only what was appended.
 #[derive(Default)]
@@ -25,17 +25,17 @@ pub struct TailCache(Cache<(LogPart, Fields), Tail>);
 #[derive(Clone)]
 pub struct LogFile {
     part: LogPart,
-    format: &'static Format,
+    format: &'static LogFormat,
     tails: Option<Arc<TailCache>>,
 }
 
 impl LogFile {
-    pub fn new(path: &Path, format: &'static Format, tails: Option<Arc<TailCache>>) -> Self {
+    pub fn new(path: &Path, format: &'static LogFormat, tails: Option<Arc<TailCache>>) -> Self {
         Self {
             part: LogPart {
                 path: path.to_owned(),
                 end: None,
-                limit: LIMIT,
+                limit: MAX_SUMMARY_BYTES,
             },
             format,
             tails,
@@ -43,7 +43,7 @@ impl LogFile {
     }
 
     /// Another file of the same session.
-    pub fn sibling(&self, path: &Path, format: &'static Format) -> Self {
+    pub fn sibling(&self, path: &Path, format: &'static LogFormat) -> Self {
         Self::new(path, format, self.tails.clone())
     }
 
@@ -51,7 +51,7 @@ impl LogFile {
     pub fn siblings_since(
         &self,
         paths: Vec<PathBuf>,
-        format: &'static Format,
+        format: &'static LogFormat,
         since: Timestamp,
     ) -> Vec<Box<dyn Transcript>> {
         let mut siblings: Vec<Box<dyn Transcript>> = Vec::new();
@@ -69,10 +69,10 @@ impl LogFile {
         self
     }
 
-    /// Limits a summary to what is left of [`LIMIT`] after that of the session's other files.
+    /// Limits a summary to what is left of [`MAX_SUMMARY_BYTES`] after that of the session's other files.
     pub fn after(mut self, others: &LogSummary) -> Self {
         // Whole MiB keep the cache's key the same from one listing to the next.
-        self.part.limit = LIMIT.saturating_sub(others.bytes_read.next_multiple_of(MIB));
+        self.part.limit = MAX_SUMMARY_BYTES.saturating_sub(others.bytes_read.next_multiple_of(MIB));
         self
     }
 }
@@ -86,21 +86,28 @@ impl Transcript for LogFile {
         let part = &self.part;
         let fields = fields & self.format.gives;
         match &self.tails {
-            Some(tails) => tails.0.with((part.clone(), fields), Tail::default, |tail| {
-                tail.summary(part, self.format, fields)
-            }),
+            Some(tails) => tails
+                .0
+                .with_entry((part.clone(), fields), Tail::default, |tail| {
+                    tail.summary(part, self.format, fields)
+                }),
             None => tail::read_once(part, self.format, fields).map(Arc::new),
         }
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         let (file, metadata) = file::open(self.path())?;
         let end = self.part.end_within(metadata.len());
         let mut take = |line: &[u8]| visit((self.format.parse)(line, fields));
         match direction {
             Direction::Forward => lines::forwards(&file, end, take),
             Direction::Backward => {
-                lines::between(&file, 0..end, u64::MAX, |line, _| take(line))?;
+                lines::backwards_in_range(&file, 0..end, u64::MAX, |line, _| take(line))?;
                 Ok(())
             }
         }
@@ -112,7 +119,7 @@ pub fn read_chain(
     mut files: Vec<LogFile>,
     direction: Direction,
     fields: Fields,
-    visit: Visit<'_>,
+    visit: LineVisitor<'_>,
 ) -> Result<(), Fault> {
     if direction == Direction::Forward {
         files.reverse();
@@ -136,7 +143,7 @@ mod tests {
     use super::*;
     use crate::transcript::entry::{Entry, Line};
 
-    const PROMPTS: Format = Format {
+    const PROMPTS: LogFormat = LogFormat {
         gives: Fields::PROMPT,
         parse: |line, _| Line {
             time: None,

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::conversation::{self, Said};
+use super::conversation::{self, Message};
 use super::handle::Transcript;
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
@@ -30,7 +30,7 @@ impl Masker {
     pub fn read(
         &mut self,
         transcript: &dyn Transcript,
-        visit: &mut dyn FnMut(&mut Self, Said) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(&mut Self, Message) -> ControlFlow<()>,
     ) -> Result<(), Fault> {
         let mut flow = ControlFlow::Continue(());
         self.lines_read = conversation::read(transcript, usize::MAX, &mut |message| {
@@ -66,7 +66,7 @@ impl Masker {
         self.messages_masked = 0;
         let must_look_back = !has_masked_all
             && !self.has_looked_back
-            && texts.iter().any(|text| secret::has_candidate(text));
+            && texts.iter().any(|text| secret::has_possible_secret(text));
         // The texts are masked with what is known even if looking back fails.
         let looked_back = if must_look_back {
             self.look_back(transcript)

@@ -1,6 +1,6 @@
 //! Conversations, in words that fit every agent.
 //!
-//! A [`Format`] parses a line of a log into entries, and a [`Transcript`] gives the entries of one
+//! A [`LogFormat`] parses a line of a log into entries, and a [`Transcript`] gives the entries of one
 //! session in either direction. [`CallJoiner`] joins each call to its result. From those, [`Fold`]
 //! makes a [`LogSummary`], and [`conversation`] the rows of `log`.
 
@@ -29,12 +29,12 @@ pub mod tools;
 
 pub use call::Call;
 pub use document::Document;
-pub use entry::{Entry, Line, Mark, Rewind, texts};
+pub use entry::{Entry, Line, Rewind, TurnMark, texts};
 pub use fold::Fold;
-pub use format::{Format, find_last, first_row, last_text};
-pub use handle::{Direction, Subagents, Transcript, Visit};
+pub use format::{LogFormat, find_last, first_row, last_text};
+pub use handle::{Direction, LineVisitor, Subagents, Transcript};
 pub use join::{CallJoiner, JoinedCall};
-pub use log_file::{LIMIT, LogFile, TailCache, read_chain};
+pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain};
 pub use period::Period;
 pub use recent_writes::MAX_WRITES;
 pub(crate) use search::{after, has};

@@ -6,7 +6,7 @@ use super::access::{AccessSource, FileAccess};
 use super::join::{Digest, digest};
 use super::summary::ShellWrite;
 use crate::input::script::target::Action;
-use crate::session::Write;
+use crate::session::WrittenFile;
 
 /// How many files count at the most. A loop can name thousands in one command.
 pub const MAX_WRITES: usize = 20_000;
@@ -14,7 +14,7 @@ pub const MAX_WRITES: usize = 20_000;
 /// Takes accesses newest first.
 #[derive(Default)]
 pub struct RecentWrites {
-    pub by_tools: Vec<Write>,
+    pub by_tools: Vec<WrittenFile>,
     pub by_commands: Vec<ShellWrite>,
     /// A write was left out, since there are more than [`MAX_WRITES`].
     pub is_full: bool,
@@ -28,7 +28,7 @@ impl RecentWrites {
         }
         match access.source {
             AccessSource::Tool if self.is_new(digest(access.target.path.as_os_str())) => {
-                self.by_tools.push(Write {
+                self.by_tools.push(WrittenFile {
                     path: access.target.into_owned().path,
                     time: access.period.ended,
                 });

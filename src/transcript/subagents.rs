@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::handle::{Direction, Subagents, Transcript, Visit};
+use super::handle::{Direction, LineVisitor, Subagents, Transcript};
 use super::summary::LogSummary;
 use crate::input::Fault;
 use crate::session::Fields;
@@ -37,7 +37,12 @@ where
         self.parent.summary(fields)
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         self.parent.read(direction, fields, visit)
     }
 

@@ -10,7 +10,7 @@ use super::{Call, Gate};
 use crate::base::error::Warning;
 use crate::input::Fault;
 use crate::input::script::target::Target;
-use crate::session::{Fields, Status, TurnError, Write};
+use crate::session::{Fields, Status, TurnError, WrittenFile};
 
 /// Where a session stands, by the newest entries of its log.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +55,7 @@ pub struct LogSummary {
     pub total_tokens: Option<i64>,
     pub message_count: Option<i64>,
     /// The files that tools have written, newest first, as the log spells them.
-    pub writes: Option<Vec<Write>>,
+    pub writes: Option<Vec<WrittenFile>>,
     /// The files that shell commands have named and may have written, newest first.
     pub shell_writes: Vec<ShellWrite>,
     /// The files that the session has claimed for itself.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::fold::Fold;
-use super::{Entry, Format, Line, LogSummary, Mark};
+use super::{Entry, Line, LogFormat, LogSummary, TurnMark};
 use crate::input::file::{self, Stamp};
 use crate::input::{Fault, lines};
 use crate::os::files;
@@ -34,12 +34,12 @@ impl LogPart {
 }
 
 /// The summary that a new [`Tail`] would give, without the cost of keeping its lines.
-pub fn read_once(part: &LogPart, format: &Format, fields: Fields) -> Result<LogSummary, Fault> {
+pub fn read_once(part: &LogPart, format: &LogFormat, fields: Fields) -> Result<LogSummary, Fault> {
     let (file, metadata) = file::open(&part.path)?;
     let end = part.end_within(metadata.len());
     let mut fold = Fold::new(fields);
     let mut start = end;
-    let is_whole = lines::between(&file, 0..end, part.limit, |bytes, offset| {
+    let is_whole = lines::backwards_in_range(&file, 0..end, part.limit, |bytes, offset| {
         start = offset;
         fold.take(&(format.parse)(bytes, fold.wanted()))
     })?;
@@ -64,7 +64,7 @@ impl Tail {
     pub fn summary(
         &mut self,
         part: &LogPart,
-        format: &Format,
+        format: &LogFormat,
         fields: Fields,
     ) -> Result<Arc<LogSummary>, Fault> {
         if let Some((stamp, summary)) = &self.last
@@ -73,7 +73,7 @@ impl Tail {
             return Ok(Arc::clone(summary));
         }
         let (file, metadata) = file::open(&part.path)?;
-        let stamp = Stamp::of(&metadata);
+        let stamp = Stamp::from_metadata(&metadata);
         let end = part.end_within(stamp.length);
         if !self.was_appended_to(&file, stamp, end) {
             *self = Self::default();
@@ -110,7 +110,7 @@ impl Tail {
         file: &File,
         end: u64,
         limit: u64,
-        format: &Format,
+        format: &LogFormat,
         fold: &mut Fold,
     ) -> Result<bool, Fault> {
         let kept = mem::replace(&mut self.parsed, end..end);
@@ -136,10 +136,10 @@ impl Tail {
         start: u64,
         file: &File,
         limit: u64,
-        format: &Format,
+        format: &LogFormat,
         fold: &mut Fold,
     ) -> Result<bool, Fault> {
-        lines::between(file, start..self.parsed.start, limit, |bytes, offset| {
+        lines::backwards_in_range(file, start..self.parsed.start, limit, |bytes, offset| {
             let line = (format.parse)(bytes, fold.wanted());
             self.take(offset, line, fold)
         })
@@ -181,7 +181,7 @@ fn matters_in_old_line(entry: &Entry) -> bool {
         Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
         Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
         // The fold counts the turns, to know when a write is no longer recent.
-        Entry::Turn(mark, _) => matches!(mark, Mark::Began),
+        Entry::Turn(mark, _) => matches!(mark, TurnMark::Began),
         // A future line can take back the message that gave the size of the context.
         Entry::Forgot(_) | Entry::Compacted(_) => true,
         Entry::Context { tokens, message } => message.is_some() || tokens.is_none(),
@@ -218,7 +218,7 @@ mod tests {
 
     static PARSED: AtomicUsize = AtomicUsize::new(0);
 
-    const WORDS: Format = Format {
+    const WORDS: LogFormat = LogFormat {
         gives: Fields::all(),
         parse: |line, _| {
             PARSED.fetch_add(1, Ordering::Relaxed);
@@ -236,7 +236,7 @@ mod tests {
 
     #[test]
     fn a_tail_that_has_been_pruned_tells_what_a_single_reading_does() {
-        const TURNS: Format = Format {
+        const TURNS: LogFormat = LogFormat {
             gives: Fields::all(),
             parse: |line, _| {
                 let (word, id) = str::from_utf8(line).unwrap().split_once(' ').unwrap();
@@ -247,7 +247,7 @@ mod tests {
                     ..Call::default()
                 };
                 let entry = match word {
-                    "began" => Entry::Turn(Mark::Began, None),
+                    "began" => Entry::Turn(TurnMark::Began, None),
                     "edit" => Call {
                         kind: ToolKind::Edit,
                         paths: vec![id.into()],

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::files::{self, File, Status};
+use super::files::{self, GitStatus, UncommittedFile};
 use super::git::Git;
-use super::owners::Basis;
+use super::owners::Confidence;
 use super::survey::OwnedFile;
 use crate::base::error::Error;
 use crate::input::git::{self, Discovery, Worktree};
@@ -27,7 +27,7 @@ pub struct Change {
 }
 
 impl Change {
-    fn without_owner(file: &File) -> Self {
+    fn without_owner(file: &UncommittedFile) -> Self {
         Self {
             tree: Arc::clone(&file.tree),
             status: file.status.clone(),
@@ -66,7 +66,7 @@ columns! {
 }
 
 pub struct Uncommitted {
-    pub files: Vec<File>,
+    pub files: Vec<UncommittedFile>,
     /// Why files may be missing.
     pub warning: Option<String>,
 }
@@ -78,7 +78,7 @@ pub fn uncommitted(
     keep: impl Fn(&Path) -> bool,
     now: Timestamp,
 ) -> Result<Uncommitted, Error> {
-    let Status {
+    let GitStatus {
         mut entries,
         warning,
     } = files::status(git, &tree.root, &[""; 0])?;
@@ -116,7 +116,7 @@ pub fn rows(files: Vec<OwnedFile>, sessions: Vec<Session>) -> Vec<Change> {
             rows.push(Change {
                 session: Some(Arc::clone(&sessions[owner.session])),
                 written_at: Some(owner.written_at),
-                is_inferred: owner.basis < Basis::Certain,
+                is_inferred: owner.basis < Confidence::Certain,
                 is_shared: owners.len() > 1,
                 ..Change::without_owner(&file)
             });

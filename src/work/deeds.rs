@@ -16,13 +16,15 @@ use crate::input::script::word::known_part;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
 use crate::transcript::access::{self, AccessSource, FileAccess};
-use crate::transcript::{CallJoiner, Direction, Entry, JoinedCall, Line, Mark, Period, Transcript};
+use crate::transcript::{
+    CallJoiner, Direction, Entry, JoinedCall, Line, Period, Transcript, TurnMark,
+};
 
 /// A log's times are not quite in order, so the reading goes on until this many lines in a row are too old.
 const OVERRUN: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Touch {
+pub struct RecordedAccess {
     pub action: Action,
     pub source: AccessSource,
     pub period: Period,
@@ -32,7 +34,7 @@ pub struct Touch {
 
 /// What a command may have written without naming it.
 #[derive(Debug)]
-pub enum Sweep {
+pub enum UnnamedWrite {
     Pattern(glob::Pattern),
     /// Anything in the working tree of this directory.
     Anything(PathBuf),
@@ -42,15 +44,15 @@ pub enum Sweep {
 
 /// Its paths are absolute, and have no links.
 #[derive(Debug, Default)]
-pub struct Deeds {
-    pub touches: BTreeMap<PathBuf, Vec<Touch>>,
+pub struct FileActivity {
+    pub touches: BTreeMap<PathBuf, Vec<RecordedAccess>>,
     /// By their start.
-    pub sweeps: Vec<(Period, Sweep)>,
+    pub sweeps: Vec<(Period, UnnamedWrite)>,
     /// The files and directories that it has staged, and when.
     pub staged: Vec<(PathBuf, Period)>,
 }
 
-impl Deeds {
+impl FileActivity {
     /// What the session and its sub-agents did at or after `since`.
     pub fn read(
         context: &Context,
@@ -105,7 +107,7 @@ impl Deeds {
     }
 
     /// The touches of the path itself.
-    pub fn of(&self, path: &Path) -> &[Touch] {
+    pub fn of(&self, path: &Path) -> &[RecordedAccess] {
         self.touches.get(path).map_or(&[], Vec::as_slice)
     }
 
@@ -113,7 +115,7 @@ impl Deeds {
     pub fn under<'a>(
         &'a self,
         directory: &'a Path,
-    ) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<Touch>)> {
+    ) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<RecordedAccess>)> {
         self.touches
             .range(directory.to_owned()..)
             .take_while(move |(path, _)| path.starts_with(directory))
@@ -126,8 +128,8 @@ impl Deeds {
             .iter()
             .filter(|(_, all)| all.iter().any(|touch| touch.action != Action::Read));
         let directories = self.sweeps.iter().filter_map(|(_, sweep)| match sweep {
-            Sweep::Anything(directory) | Sweep::Discard(directory) => Some(directory),
-            Sweep::Pattern(_) => None,
+            UnnamedWrite::Anything(directory) | UnnamedWrite::Discard(directory) => Some(directory),
+            UnnamedWrite::Pattern(_) => None,
         });
         written
             .map(|(path, _)| path)
@@ -136,7 +138,7 @@ impl Deeds {
     }
 
     /// The commands that ran at this time.
-    pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, Sweep)> {
+    pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, UnnamedWrite)> {
         /// A session has few commands running at once.
         const AT_ONCE: usize = 256;
         let end = self
@@ -152,9 +154,9 @@ impl Deeds {
 
 /// Takes the lines of one transcript, newest first.
 struct Reader<'a> {
-    deeds: &'a mut Deeds,
+    deeds: &'a mut FileActivity,
     /// By the target as the log spells it. A session comes back to its files, so each is resolved once, at the end.
-    touches: &'a mut HashMap<Target, Vec<Touch>>,
+    touches: &'a mut HashMap<Target, Vec<RecordedAccess>>,
     resolver: &'a mut PathResolver,
     context: &'a Context,
     session: &'a Session,
@@ -188,7 +190,11 @@ impl Reader<'_> {
     }
 
     fn take_entry(&mut self, entry: &Entry) {
-        if let Entry::Turn(Mark::Began | Mark::Ended | Mark::Failed(_) | Mark::Opened, _) = entry {
+        if let Entry::Turn(
+            TurnMark::Began | TurnMark::Ended | TurnMark::Failed(_) | TurnMark::Opened,
+            _,
+        ) = entry
+        {
             self.turn_end = self.time;
         }
         for access in access::reported(entry, self.time) {
@@ -232,11 +238,11 @@ impl Reader<'_> {
                 let pattern = resolve(self.context, self.session, self.resolver, target.clone());
                 glob::Pattern::new(&pattern.to_string_lossy())
                     .ok()
-                    .map(Sweep::Pattern)
+                    .map(UnnamedWrite::Pattern)
             }
-            Effect::Opaque(directory) => Some(Sweep::Anything(self.directory(directory))),
+            Effect::Opaque(directory) => Some(UnnamedWrite::Anything(self.directory(directory))),
             Effect::Git(request) if request.verb == Verb::Discard && succeeded => {
-                Some(Sweep::Discard(self.directory(&request.directory)))
+                Some(UnnamedWrite::Discard(self.directory(&request.directory)))
             }
             Effect::Git(request) if request.verb == Verb::Add && succeeded => {
                 let directory = self.directory(&request.directory);
@@ -263,7 +269,7 @@ impl Reader<'_> {
             return;
         }
         let target = access.target.into_owned();
-        let touch = Touch {
+        let touch = RecordedAccess {
             action: target.action,
             source: access.source,
             period: access.period,
@@ -282,7 +288,7 @@ impl Reader<'_> {
 
 /// Where a path in a session's log is on this machine.
 fn locate(context: &Context, session: &Session, path: &Path) -> PathBuf {
-    session.locate(&context.seen_from(Path::new(""), path))
+    session.path_on_this_machine(&context.resolve_from(Path::new(""), path))
 }
 
 fn resolve(

@@ -24,7 +24,7 @@ const LOG_PRECISION: SignedDuration = SignedDuration::from_millis(1);
 pub const MAX_PATHSPECS: usize = 300;
 
 #[derive(Clone, Debug)]
-pub struct File {
+pub struct UncommittedFile {
     /// The top of its working tree.
     pub tree: Arc<Path>,
     /// Absolute, and without links.
@@ -37,14 +37,14 @@ pub struct File {
     /// To the second.
     pub committed: Option<Timestamp>,
     /// When it was last known to hold no uncommitted work: it was as in the commit, or was just being created.
-    pub blank: Option<Timestamp>,
+    pub last_clean: Option<Timestamp>,
     /// No earlier write is looked for.
     pub since: Timestamp,
     /// Git can't tell what is uncommitted here, so it stands for all that running sessions wrote at or under its path.
     pub is_region: bool,
 }
 
-impl File {
+impl UncommittedFile {
     pub fn new(tree: &Arc<Path>, status: StatusEntry) -> Self {
         let path = tree.join(&status.path);
         let found = path
@@ -58,7 +58,7 @@ impl File {
             written,
             changed,
             committed: None,
-            blank: born.filter(|born| {
+            last_clean: born.filter(|born| {
                 status.state == FileState::Untracked && !status.is_directory && *born <= written
             }),
             since: time::before(changed, REACH),
@@ -88,7 +88,7 @@ impl File {
     }
 }
 
-pub struct Status {
+pub struct GitStatus {
     pub entries: Vec<StatusEntry>,
     /// Why files may be missing.
     pub warning: Option<String>,
@@ -99,12 +99,12 @@ pub fn status(
     git: Git<'_>,
     directory: &Path,
     pathspecs: &[impl AsRef<OsStr>],
-) -> Result<Status, Error> {
+) -> Result<GitStatus, Error> {
     let words = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --";
     let (output, warning) = git.run_with_warning(directory, words, pathspecs)?;
-    let entries = git_status::entries(&output)
+    let entries = git_status::parse_status(&output)
         .ok_or_else(|| Error::failure("git's status can't be understood"))?;
-    Ok(Status { entries, warning })
+    Ok(GitStatus { entries, warning })
 }
 
 /// Adds the times to the `entries` of a tree.
@@ -113,11 +113,11 @@ pub fn dated(
     tree: &Worktree,
     entries: Vec<StatusEntry>,
     now: Timestamp,
-) -> Result<Vec<File>, Error> {
+) -> Result<Vec<UncommittedFile>, Error> {
     let root = Arc::from(tree.root.as_path());
     let mut files: Vec<_> = entries
         .into_iter()
-        .map(|entry| File::new(&root, entry))
+        .map(|entry| UncommittedFile::new(&root, entry))
         .collect();
     let Some((head, hash)) = (!files.is_empty()).then(|| head(git, &tree.root)).flatten() else {
         return Ok(files);
@@ -135,7 +135,9 @@ pub fn dated(
                 time::before(file.written, LOG_PRECISION).max(time::before(now, REACH))
             }
             // A program that saves by renaming makes a file look newer than it is.
-            FileState::Untracked => file.since.max(head.min(file.blank.unwrap_or(file.written))),
+            FileState::Untracked => file
+                .since
+                .max(head.min(file.last_clean.unwrap_or(file.written))),
             _ => file
                 .since
                 .max(file.committed.unwrap_or_default().min(file.changed)),
@@ -149,13 +151,13 @@ pub fn dated(
 pub fn head(git: Git<'_>, root: &Path) -> Option<(Timestamp, usize)> {
     let output = git.run(root, "log -1", &["--format=%H %ct"]).ok()?;
     let space = memchr::memchr(b' ', &output)?;
-    Some((git_status::seconds(&output[space..])?, space / 2))
+    Some((git_status::parse_seconds(&output[space..])?, space / 2))
 }
 
 fn last_commits(
     git: Git<'_>,
     root: &Path,
-    files: &[File],
+    files: &[UncommittedFile],
     head: Timestamp,
 ) -> Result<HashMap<PathBuf, Timestamp>, Error> {
     let tracked: Vec<_> = files.iter().filter(|file| file.is_tracked()).collect();
@@ -180,8 +182,8 @@ fn last_commits(
 }
 
 /// Where nothing is staged, the index tells when a file was last as in the commit, such as after `git restore`.
-fn add_index_times(tree: &Worktree, hash: usize, files: &mut [File]) {
-    let mut unstaged: foldhash::HashMap<Vec<u8>, &mut File> = files
+fn add_index_times(tree: &Worktree, hash: usize, files: &mut [UncommittedFile]) {
+    let mut unstaged: foldhash::HashMap<Vec<u8>, &mut UncommittedFile> = files
         .iter_mut()
         .filter(|file| file.is_tracked() && !file.status.is_staged && !file.status.is_directory)
         .map(|file| {
@@ -197,9 +199,10 @@ fn add_index_times(tree: &Worktree, hash: usize, files: &mut [File]) {
     {
         let _ = file.read_to_end(&mut index);
     }
-    git_index::entries(&index, hash, |path, seconds, nanoseconds| {
+    git_index::visit_entries(&index, hash, |path, seconds, nanoseconds| {
         if let Some(file) = unstaged.get_mut(path) {
-            file.blank = git_index::time(seconds, nanoseconds).filter(|time| *time <= file.written);
+            file.last_clean =
+                git_index::entry_time(seconds, nanoseconds).filter(|time| *time <= file.written);
         }
     });
 }

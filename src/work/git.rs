@@ -36,7 +36,7 @@ const SETTINGS: &[&str] = &[
 pub struct Git<'a> {
     context: &'a Context,
     /// For all its commands together.
-    patience: Duration,
+    timeout: Duration,
     deadline: Instant,
 }
 
@@ -46,11 +46,11 @@ impl<'a> Git<'a> {
         Self::within(context, Duration::from_secs(600))
     }
 
-    pub fn within(context: &'a Context, patience: Duration) -> Self {
+    pub fn within(context: &'a Context, timeout: Duration) -> Self {
         Self {
             context,
-            patience,
-            deadline: Instant::now() + patience,
+            timeout,
+            deadline: Instant::now() + timeout,
         }
     }
 
@@ -107,7 +107,7 @@ impl<'a> Git<'a> {
                 return Ok((std::mem::take(&mut git.output), warning));
             }
             Some(false) => said.unwrap_or_else(|| "it gave no reason".to_owned()),
-            None => format!("it took over {} s", self.patience.as_secs()),
+            None => format!("it took over {} s", self.timeout.as_secs()),
         };
         Err(Error::failure(format!("git failed in {place}: {cause}")))
     }

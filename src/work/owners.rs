@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::{Deeds, Sweep, Touch};
-use super::files::File;
+use super::deeds::{FileActivity, RecordedAccess, UnnamedWrite};
+use super::files::UncommittedFile;
 use crate::input::script::target::Action;
 use crate::transcript::Period;
 use crate::transcript::access::AccessSource;
@@ -16,7 +16,7 @@ const AS_THE_SHELL: glob::MatchOptions = glob::MatchOptions {
 
 /// Why a file is taken for a session's, the weakest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Basis {
+pub enum Confidence {
     /// The file changed while a command ran that doesn't name it.
     Coincidence,
     /// The session named the file, but the write may not have happened, or may have been undone.
@@ -28,12 +28,12 @@ pub enum Basis {
 pub struct Owner {
     /// Its place among the deeds.
     pub session: usize,
-    pub basis: Basis,
+    pub basis: Confidence,
     pub written_at: Timestamp,
 }
 
 /// Each session at the most once, in their order.
-pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
+pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
     let writes: Vec<_> = sessions.iter().map(|deeds| writes(file, deeds)).collect();
     let made_last_change = |by: fn(&Write) -> bool| {
         writes
@@ -47,34 +47,34 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     };
     let is_by_tool = made_last_change(|write| write.touch.source == AccessSource::Tool) > 0;
     let namers = made_last_change(|write| write.touch.source != AccessSource::Observed);
-    let was_discarded = file.blank.is_some_and(|blank| {
+    let was_discarded = file.last_clean.is_some_and(|blank| {
         let mut sweeps = sessions.iter().flat_map(|deeds| deeds.sweeps_at(blank));
         file.is_tracked()
             && sweeps
-                .any(|(_, sweep)| matches!(sweep, Sweep::Discard(at) if at.starts_with(&file.tree)))
+                .any(|(_, sweep)| matches!(sweep, UnnamedWrite::Discard(at) if at.starts_with(&file.tree)))
     });
     let basis = |Write { touch, is_exact }: &Write| match touch.source {
-        AccessSource::Tool if is_last_change(file, touch.period) => Some(Basis::Certain),
+        AccessSource::Tool if is_last_change(file, touch.period) => Some(Confidence::Certain),
         AccessSource::Command { .. } if is_last_change(file, touch.period) && !is_by_tool => {
             Some(if namers == 1 {
-                Basis::Certain
+                Confidence::Certain
             } else {
-                Basis::Likely
+                Confidence::Likely
             })
         }
         AccessSource::Tool => survival(file, touch.period, was_discarded),
         // That a later change hides this one leaves its exit code as the evidence.
         AccessSource::Command { succeeded: true } if *is_exact => {
             let most = if touch.action == Action::Blind {
-                Basis::Likely
+                Confidence::Likely
             } else {
-                Basis::Certain
+                Confidence::Certain
             };
             Some(survival(file, touch.period, was_discarded)?.min(most))
         }
         AccessSource::Command { .. } => None,
         AccessSource::Observed => {
-            survival(file, touch.period, was_discarded).map(|_| Basis::Coincidence)
+            survival(file, touch.period, was_discarded).map(|_| Confidence::Coincidence)
         }
     };
     let owner = |(session, writes): (usize, &Vec<Write>)| {
@@ -92,8 +92,11 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     };
     let mut owners: Vec<_> = writes.iter().enumerate().filter_map(owner).collect();
     // An agent's own list also has what others wrote meanwhile.
-    if owners.iter().any(|owner| owner.basis > Basis::Coincidence) {
-        owners.retain(|owner| owner.basis > Basis::Coincidence);
+    if owners
+        .iter()
+        .any(|owner| owner.basis > Confidence::Coincidence)
+    {
+        owners.retain(|owner| owner.basis > Confidence::Coincidence);
     }
     if namers == 0
         && let Some(session) = only_one_at_work(file, sessions)
@@ -101,7 +104,7 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
     {
         owners.push(Owner {
             session,
-            basis: Basis::Coincidence,
+            basis: Confidence::Coincidence,
             written_at: file.written,
         });
         owners.sort_by_key(|owner| owner.session);
@@ -110,14 +113,14 @@ pub fn of(file: &File, sessions: &[Deeds]) -> Vec<Owner> {
 }
 
 struct Write {
-    touch: Touch,
+    touch: RecordedAccess,
     /// It names the very file, and not a pattern or a directory that may have held it.
     is_exact: bool,
 }
 
-fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
+fn writes(file: &UncommittedFile, deeds: &FileActivity) -> Vec<Write> {
     let old_path = file.status.old_path.as_ref().map(|old| file.tree.join(old));
-    let mut exact: Vec<&Touch> = deeds
+    let mut exact: Vec<&RecordedAccess> = deeds
         .under(&file.path)
         .flat_map(|(_, touches)| touches)
         .collect();
@@ -144,7 +147,7 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
         .sweeps_at(file.written)
         .chain(deeds.sweeps_at(file.changed))
     {
-        if let Sweep::Pattern(pattern) = sweep
+        if let UnnamedWrite::Pattern(pattern) = sweep
             && file
                 .path
                 .ancestors()
@@ -152,7 +155,7 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
         {
             let source = AccessSource::Command { succeeded: false };
             writes.push(Write {
-                touch: Touch {
+                touch: RecordedAccess {
                     action: Action::Blind,
                     source,
                     period: *period,
@@ -169,41 +172,41 @@ fn writes(file: &File, deeds: &Deeds) -> Vec<Write> {
     writes
 }
 
-fn is_last_change(file: &File, period: Period) -> bool {
+fn is_last_change(file: &UncommittedFile, period: Period) -> bool {
     period.covers(file.written) || period.covers(file.changed)
 }
 
 /// How sure it is that a write before the file's last change is still in it, and uncommitted.
-fn survival(file: &File, period: Period, was_discarded: bool) -> Option<Basis> {
+fn survival(file: &UncommittedFile, period: Period, was_discarded: bool) -> Option<Confidence> {
     let ended = period.end().filter(|ended| {
         *ended >= file.since && file.committed.is_none_or(|committed| *ended >= committed)
     })?;
     let may_be_committed = file
         .committed
         .is_some_and(|committed| ended.duration_since(committed) < SignedDuration::from_secs(1));
-    match file.blank {
+    match file.last_clean {
         Some(blank) if !file.is_tracked() => Some(if ended >= blank {
-            Basis::Certain
+            Confidence::Certain
         } else {
-            Basis::Likely
+            Confidence::Likely
         }),
-        Some(blank) if !period.has_begun(blank) => Some(Basis::Certain),
+        Some(blank) if !period.has_begun(blank) => Some(Confidence::Certain),
         // A stash may have taken the write away and brought it back.
-        Some(_) => (!may_be_committed && !was_discarded).then_some(Basis::Likely),
+        Some(_) => (!may_be_committed && !was_discarded).then_some(Confidence::Likely),
         None => Some(if may_be_committed {
-            Basis::Likely
+            Confidence::Likely
         } else {
-            Basis::Certain
+            Confidence::Certain
         }),
     }
 }
 
 /// The session that ran a program in the file's tree as the file was last written, if just one did.
-fn only_one_at_work(file: &File, sessions: &[Deeds]) -> Option<usize> {
-    let was_at_work = |deeds: &Deeds| {
-        deeds
-            .sweeps_at(file.written)
-            .any(|(_, sweep)| matches!(sweep, Sweep::Anything(at) if at.starts_with(&file.tree)))
+fn only_one_at_work(file: &UncommittedFile, sessions: &[FileActivity]) -> Option<usize> {
+    let was_at_work = |deeds: &FileActivity| {
+        deeds.sweeps_at(file.written).any(
+            |(_, sweep)| matches!(sweep, UnnamedWrite::Anything(at) if at.starts_with(&file.tree)),
+        )
     };
     let mut at_work = sessions
         .iter()

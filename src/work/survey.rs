@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::Deeds;
-use super::files::File;
+use super::deeds::FileActivity;
+use super::files::UncommittedFile;
 use super::owners::{self, Owner};
 use crate::base::error::Warning;
 use crate::base::{parallel, time};
@@ -24,25 +24,25 @@ const REACH_FROM_OUTSIDE: SignedDuration = SignedDuration::from_hours(24);
 const SKEW: SignedDuration = SignedDuration::from_hours(1);
 
 pub struct OwnedFile {
-    pub file: File,
+    pub file: UncommittedFile,
     pub owners: Vec<Owner>,
 }
 
 /// The running sessions, and those ended ones that have been asked for.
-pub struct Survey<'a> {
+pub struct Attribution<'a> {
     context: &'a Context,
     query: Query,
     pub listing: Listing,
     /// Of each of the listing's sessions, once they are read.
-    pub deeds: Vec<Deeds>,
+    pub deeds: Vec<FileActivity>,
     /// The sessions whose deeds could not be read.
     pub unread: Vec<usize>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Attribution<'a> {
     /// The `query` says what to know of each session.
     pub fn of_running(context: &'a Context, mut query: Query) -> Self {
-        query.also.lookups |= Lookups::PLACE
+        query.extra_needs.lookups |= Lookups::PLACE
             | Lookups::CALLER
             | Lookups::PARENTS
             | Lookups::SUBAGENTS
@@ -93,7 +93,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The files with their owners among the sessions, by path. An ignored file is kept only if a session wrote it.
-    pub fn attribute(&mut self, files: &[File]) -> Vec<OwnedFile> {
+    pub fn attribute(&mut self, files: &[UncommittedFile]) -> Vec<OwnedFile> {
         self.read_deeds(files);
         let mut files: Vec<_> = files.iter().flat_map(|file| self.unfold(file)).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -108,7 +108,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Reads the logs that have not been read yet. All calls must be for the same `files`.
-    fn read_deeds(&mut self, files: &[File]) {
+    fn read_deeds(&mut self, files: &[UncommittedFile]) {
         let first = self.deeds.len();
         let since = |session: &Session| {
             files
@@ -124,9 +124,9 @@ impl<'a> Survey<'a> {
                 .get(&session.key)
                 .zip(since(session))
             else {
-                return Some(Ok(Deeds::default()));
+                return Some(Ok(FileActivity::default()));
             };
-            let deeds = Deeds::read(self.context, session, transcript.as_ref(), since);
+            let deeds = FileActivity::read(self.context, session, transcript.as_ref(), since);
             Some(deeds.map_err(|fault| Warning::new(transcript.path(), fault)))
         });
         for deeds in read {
@@ -140,14 +140,14 @@ impl<'a> Survey<'a> {
         }
         // A sub-agent that has ended leaves its work to the session that started it. A parent may follow its child.
         for child in first..self.deeds.len() {
-            if let Some(heir) = self.heir(child) {
+            if let Some(ancestor) = self.root_ancestor(child) {
                 let deeds = std::mem::take(&mut self.deeds[child]);
-                self.deeds[heir].append(deeds);
+                self.deeds[ancestor].append(deeds);
             }
         }
     }
 
-    fn heir(&self, child: usize) -> Option<usize> {
+    fn root_ancestor(&self, child: usize) -> Option<usize> {
         let parent = |child: &usize| {
             let child = &self.sessions()[*child];
             let id = child
@@ -163,11 +163,11 @@ impl<'a> Survey<'a> {
         std::iter::successors(parent(&child), parent)
             .take(16)
             .last()
-            .filter(|heir| *heir != child)
+            .filter(|ancestor| *ancestor != child)
     }
 
     /// A region or an ignored directory stands for the files in it that were written.
-    fn unfold(&self, file: &File) -> Vec<File> {
+    fn unfold(&self, file: &UncommittedFile) -> Vec<UncommittedFile> {
         if file.is_region {
             let running = self
                 .deeds
@@ -182,7 +182,7 @@ impl<'a> Survey<'a> {
                 .into_iter()
                 .filter(|path| fs::symlink_metadata(path).is_ok_and(|found| !found.is_dir()));
             return existing
-                .map(|path| File::region(path, self.listing.now))
+                .map(|path| UncommittedFile::region(path, self.listing.now))
                 .collect();
         } else if !(file.status.is_ignored && file.status.is_directory) {
             return vec![file.clone()];
@@ -212,16 +212,16 @@ impl<'a> Survey<'a> {
             ..StatusEntry::untracked(path.to_owned())
         };
         inside
-            .map(|path| File {
+            .map(|path| UncommittedFile {
                 since: file.since,
-                ..File::new(&file.tree, entry(path))
+                ..UncommittedFile::new(&file.tree, entry(path))
             })
             .collect()
     }
 }
 
 /// The time from which an ended session may have written one of the files.
-pub fn earliest(files: &[File]) -> Option<Timestamp> {
+pub fn earliest(files: &[UncommittedFile]) -> Option<Timestamp> {
     files
         .iter()
         .filter(|file| !file.is_region)
@@ -229,7 +229,7 @@ pub fn earliest(files: &[File]) -> Option<Timestamp> {
         .min()
 }
 
-fn may_explain(session: &Session, file: &File) -> bool {
+fn may_explain(session: &Session, file: &UncommittedFile) -> bool {
     if session.is_running() {
         return true;
     }

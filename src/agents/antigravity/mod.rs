@@ -8,8 +8,8 @@ mod steps;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
-use crate::transcript::Format;
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
+use crate::transcript::LogFormat;
 
 pub struct Antigravity;
 
@@ -18,15 +18,15 @@ impl Agent for Antigravity {
         &SPEC
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&steps::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&steps::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
             running::find(scan, request, home, findings)
         });
-        findings.resumed_by(spec::resume())
+        findings.with_resume(spec::resume())
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::spec::SPEC;
 use super::steps;
 use crate::base::text;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, processes, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, processes, status};
 use crate::os::{self, Pid};
 
 /// The transcript, within `brain/<id>`.
@@ -14,17 +14,24 @@ const TRANSCRIPT: &str = ".system_generated/logs/transcript.jsonl";
 
 pub fn find(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     home: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let mut reports = Vec::new();
-    for (mut report, _) in processes::sessions(&SPEC, scan, request, findings) {
+    for (mut report, _) in processes::find_sessions(&SPEC, scan, request, findings) {
         if let Some(id) = report.pid.and_then(find_locked_id) {
             let path = home.join("brain").join(&id).join(TRANSCRIPT);
-            let log = scan.log(&path, &steps::FORMAT);
-            report.identify(id);
-            status::follow(scan, request, &mut report, log, Screen::Headless, findings);
+            let log = scan.log_file(&path, &steps::FORMAT);
+            report.set_id_and_key(id);
+            status::read_from_transcript(
+                scan,
+                request,
+                &mut report,
+                log,
+                ApprovalUi::NeverAsks,
+                findings,
+            );
         } else {
             report.add_note("no id: it holds no conversation's lock");
         }

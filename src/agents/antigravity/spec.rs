@@ -1,7 +1,7 @@
 //! What is constant about Antigravity.
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 use crate::session::Status;
 
 pub static SPEC: AgentSpec = AgentSpec {
@@ -10,13 +10,13 @@ pub static SPEC: AgentSpec = AgentSpec {
     // A request for approval is not logged.
     statuses: &[Status::Idle, Status::Busy],
     row_marks: &[r#""step_index""#],
-    process: Rule {
+    process: ProcessRule {
         executables: &["agy"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
-pub fn resume() -> Resume {
-    Resume::new("agy --conversation {id}")
+pub fn resume() -> ResumeCommand {
+    ResumeCommand::new("agy --conversation {id}")
 }

@@ -2,9 +2,9 @@
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Entry, Format, Line, Mark};
+use crate::transcript::{Entry, Line, LogFormat, TurnMark};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::TURN
         .union(Fields::SINCE)
         .union(Fields::PROMPT)
@@ -19,7 +19,7 @@ fn parse_step(row: &Object<'_>) -> Line {
     match kind.as_deref() {
         Some("USER_INPUT") => {
             entries.extend(parse_prompt(&content));
-            entries.push(Entry::Turn(Mark::Began, kind));
+            entries.push(Entry::Turn(TurnMark::Began, kind));
         }
         Some("PLANNER_RESPONSE") => {
             entries.extend(Entry::reply(&content));
@@ -39,11 +39,11 @@ fn parse_prompt(content: &str) -> Option<Entry> {
     Entry::prompt(request.trim_start_matches("<USER_REQUEST>"))
 }
 
-fn reply_mark(row: &Object<'_>) -> Mark {
+fn reply_mark(row: &Object<'_>) -> TurnMark {
     let calls = row.get("tool_calls").items().unwrap_or_default();
     if calls.is_empty() {
-        Mark::Ended
+        TurnMark::Ended
     } else {
-        Mark::Working
+        TurnMark::Working
     }
 }

@@ -6,7 +6,7 @@ mod transcript;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan};
 use crate::input::Fault;
 use crate::session::Source;
 
@@ -17,7 +17,7 @@ impl Agent for Autohand {
         &SPEC
     }
 
-    fn running(&self, scan: &Scan, _: &Request) -> Findings {
+    fn running(&self, scan: &Scan, _: &ReadRequest) -> Findings {
         let mut findings = Findings::default();
         let directory = (SPEC.home)(scan.context).map(|home| home.join("active-agents"));
         let reports = match &directory {
@@ -25,8 +25,8 @@ impl Agent for Autohand {
             None => Err(Fault::Absent),
         };
         let source = Source::new(SPEC.name, directory.as_deref(), SPEC.statuses);
-        findings.add(source, reports);
-        findings.directories.extend(directory);
+        findings.add_source_with_reports(source, reports);
+        findings.watched_directories.extend(directory);
         findings
     }
 }

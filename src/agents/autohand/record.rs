@@ -13,8 +13,8 @@ use crate::base::error::Warning;
 use crate::discover::{Evidence, SessionReport};
 use crate::input::Fault;
 use crate::input::json::{Json, Object};
-use crate::input::registry::{self, Record};
-use crate::session::{Key, Session, Status, WaitingFor, Write};
+use crate::input::registry::{self, RegistryRecord};
+use crate::session::{Key, Session, Status, WaitingFor, WrittenFile};
 use crate::transcript::{Call, LogSummary};
 
 const HEARTBEAT_TIMEOUT: SignedDuration = SignedDuration::from_secs(15);
@@ -34,7 +34,7 @@ pub fn read_all(
     })
 }
 
-fn parse_report(record: &Record<'_>) -> Result<SessionReport, Fault> {
+fn parse_report(record: &RegistryRecord<'_>) -> Result<SessionReport, Fault> {
     let summary = Arc::new(parse_summary(&record.fields));
     let session = parse_session(record, summary.phase.as_deref())?;
     let evidence = find_evidence(&session, record);
@@ -43,14 +43,14 @@ fn parse_report(record: &Record<'_>) -> Result<SessionReport, Fault> {
         summary: Arc::clone(&summary),
     };
     Ok(SessionReport {
-        heartbeat: Some(HEARTBEAT_TIMEOUT),
+        heartbeat_timeout: Some(HEARTBEAT_TIMEOUT),
         summary: Some(summary),
         transcript: Some(Arc::new(transcript)),
         ..SessionReport::new(session, evidence)
     })
 }
 
-fn parse_session(record: &Record<'_>, phase: Option<&str>) -> Result<Session, Fault> {
+fn parse_session(record: &RegistryRecord<'_>, phase: Option<&str>) -> Result<Session, Fault> {
     let fields = &record.fields;
     let id = fields.get("sessionId").text();
     let pid = fields.get("pid").pid();
@@ -94,7 +94,7 @@ fn judge_status(reported_status: Option<&str>, phase: Option<&str>) -> Status {
 
 /// The process ran when it last wrote the record. `startedAt` proves nothing, since a resumed
 /// session was created before its process.
-fn find_evidence(session: &Session, record: &Record<'_>) -> Evidence {
+fn find_evidence(session: &Session, record: &RegistryRecord<'_>) -> Evidence {
     if session.pid.is_some()
         && let Some(heartbeat) = record.modified
         && let Ok(latest_start) = heartbeat.checked_add(MAX_CLOCK_STEP)
@@ -132,9 +132,11 @@ fn parse_pending_calls(activity: &Object<'_>) -> Vec<Call> {
     }
 }
 
-fn parse_writes(activity: &Object<'_>) -> Option<Vec<Write>> {
+fn parse_writes(activity: &Object<'_>) -> Option<Vec<WrittenFile>> {
     let paths = parse_paths(activity.get("pathsWritten"))?;
-    let writes = paths.into_iter().map(|path| Write { path, time: None });
+    let writes = paths
+        .into_iter()
+        .map(|path| WrittenFile { path, time: None });
     Some(writes.collect())
 }
 

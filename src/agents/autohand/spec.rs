@@ -4,7 +4,7 @@ use crate::discover::AgentSpec;
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "autohand",
-    home: |context| context.location("AUTOHAND_HOME", ".autohand"),
+    home: |context| context.path_var_or_in_home("AUTOHAND_HOME", ".autohand"),
     has_registry: true,
     ..AgentSpec::DEFAULT
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::input::Fault;
 use crate::session::Fields;
-use crate::transcript::{Direction, Entry, Line, LogSummary, Transcript, Visit};
+use crate::transcript::{Direction, Entry, Line, LineVisitor, LogSummary, Transcript};
 
 pub struct AutohandTranscript {
     pub record: PathBuf,
@@ -22,7 +22,7 @@ impl Transcript for AutohandTranscript {
     }
 
     /// Gives a single line, with the last prompt and the files that were written.
-    fn read(&self, _: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(&self, _: Direction, _: Fields, visit: LineVisitor<'_>) -> Result<(), Fault> {
         let writes = self.summary.writes.as_ref().ok_or(Fault::Absent)?;
         let mut line = Line::default();
         if let Some(prompt) = &self.summary.prompt {

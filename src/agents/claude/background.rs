@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::rows;
 use crate::base::text;
-use crate::discover::background::HANDOVER;
+use crate::discover::background::SUBAGENT_HANDOVER;
 use crate::input::file::MIB;
 use crate::input::json;
 use crate::session::{Fields, Session, Status};
@@ -15,14 +15,14 @@ use crate::transcript::{Call, Entry, after, find_last, has};
 /// The id of a call is no longer than this.
 const MAX_ID_LENGTH: usize = 64;
 
-/// Keeps a session busy through the [`HANDOVER`], so that its work is seen to finish only once.
+/// Keeps a session busy through the [`SUBAGENT_HANDOVER`], so that its work is seen to finish only once.
 pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
         && session
             .status_updated_at
-            .is_some_and(|since| now.duration_since(since).abs() < HANDOVER);
+            .is_some_and(|since| now.duration_since(since).abs() < SUBAGENT_HANDOVER);
     if has_just_stopped && awaits_subagents(log) {
-        session.await_subagents();
+        session.stay_busy_for_subagents();
     }
 }
 

@@ -117,7 +117,7 @@ pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
 
 /// The name of a directory's folder, without the hash that ends a long one.
 fn slug(cwd: &Path) -> String {
-    let mut slug = text::dashed(cwd);
+    let mut slug = text::dashed_folder_name(cwd);
     slug.truncate(MAX_SLUG_LENGTH);
     slug
 }

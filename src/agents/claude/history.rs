@@ -11,10 +11,10 @@ use super::spec::SPEC;
 use super::transcript::ClaudeTranscript;
 use super::{profiles, rows};
 use crate::base::text;
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file, json, lines};
 use crate::session::{Fields, Lookups, Session};
-use crate::transcript::{LIMIT, find_last, has, last_text};
+use crate::transcript::{MAX_SUMMARY_BYTES, find_last, has, last_text};
 
 /// From this version on, Claude repeats a session's title as the log grows.
 const FIRST_VERSION_TO_REPEAT_TITLES: &str = "2.1.100";
@@ -24,7 +24,7 @@ const LONG_LINE: usize = 16 << 10;
 
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     since: Timestamp,
     finder: &Arc<TranscriptFinder>,
 ) -> Findings {
@@ -33,14 +33,16 @@ pub fn read(
         let resume = profiles::resume(scan.context, &registry);
         let read_log = |log: &Path| -> Result<Option<SessionReport>, Fault> {
             let header = read_header(log, request)?;
-            let transcript = ClaudeTranscript::new(scan.log(log, &rows::SESSION), finder, &header);
-            let mut report = ended::report(&SPEC, request, header, transcript)?;
+            let transcript =
+                ClaudeTranscript::new(scan.log_file(log, &rows::SESSION), finder, &header);
+            let mut report = ended::build_report(&SPEC, request, header, transcript)?;
             if let Some(report) = &mut report {
                 report.resume = Some(resume.clone());
             }
             Ok(report)
         };
-        let folders = ended::folders(&registry.with_file_name("projects"), 1, &mut findings);
+        let folders =
+            ended::folders_at_depth(&registry.with_file_name("projects"), 1, &mut findings);
         ended::read_logs(
             &SPEC,
             &folders,
@@ -54,7 +56,7 @@ pub fn read(
 }
 
 /// The parts of a session's row that no summary of its log gives.
-fn read_header(log: &Path, request: &Request) -> Result<Session, Fault> {
+fn read_header(log: &Path, request: &ReadRequest) -> Result<Session, Fault> {
     let mut header = read_first_rows(log)?;
     let first_directory = header.cwd.as_deref();
     let has_moved = !first_directory.is_some_and(|cwd| finder::is_filed_under(log, cwd));
@@ -77,7 +79,7 @@ fn read_first_rows(log: &Path) -> Result<Session, Fault> {
         ..Session::default()
     };
     let (file, _) = file::open(log)?;
-    lines::forwards(&file, LIMIT, |line| {
+    lines::forwards(&file, MAX_SUMMARY_BYTES, |line| {
         json::with_line(line, |row| {
             header.started_at = header.started_at.or(row.get("timestamp").time());
             header.cwd = row.get("cwd").path();
@@ -95,7 +97,7 @@ fn read_first_rows(log: &Path) -> Result<Session, Fault> {
 /// The directory of a session whose log has followed it into a worktree. A row's `cwd` also follows
 /// the shell's `cd`, so it counts only if the log is filed under it.
 fn find_new_directory(log: &Path) -> Result<Option<PathBuf>, Fault> {
-    find_last(log, LIMIT, |line| {
+    find_last(log, MAX_SUMMARY_BYTES, |line| {
         let directory = json::with_line(line, |row| {
             row.get("relocatedCwd").path().or(row.get("cwd").path())
         })?;
@@ -109,7 +111,7 @@ fn find_title(log: &Path, version: Option<&str>) -> Result<Option<String>, Fault
     let mut given = None;
     let mut generated = None;
     let mut distance = 0;
-    lines::backwards(log, LIMIT, |line| {
+    lines::backwards(log, MAX_SUMMARY_BYTES, |line| {
         if line.len() < LONG_LINE && has!(line, r#"-title""#) {
             json::with_line(line, |row| {
                 given = row.get("customTitle").text();

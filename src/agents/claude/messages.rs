@@ -4,7 +4,7 @@ use super::spec::SPEC;
 use crate::base::{text, time};
 use crate::input::json::Object;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Mark, texts};
+use crate::transcript::{Call, Entry, TurnMark, texts};
 
 const INTERRUPTED: &str = "[Request interrupted";
 /// Claude logs texts with these openings as the user's, though nobody typed them.
@@ -41,16 +41,16 @@ pub fn add_user_row(row: &Object<'_>, entries: &mut Vec<Entry>) {
         if let Some(id) = part.get("tool_use_id").string() {
             entries.push(Entry::result(id, !part.get("is_error").is_true()));
         }
-        entries.push(Entry::Turn(Mark::Working, None));
+        entries.push(Entry::Turn(TurnMark::Working, None));
     }
     let parts = texts(content);
     if parts.iter().any(|text| text.starts_with(INTERRUPTED)) {
-        entries.push(Entry::Turn(Mark::Ended, None));
+        entries.push(Entry::Turn(TurnMark::Ended, None));
     } else if is_from_person(row)
         && !row.get("isCompactSummary").is_true()
         && let Some(prompt) = typed_prompt(parts)
     {
-        entries.push(Entry::Turn(Mark::Began, None));
+        entries.push(Entry::Turn(TurnMark::Began, None));
         entries.push(prompt);
     }
 }
@@ -136,9 +136,9 @@ pub fn add_assistant_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Ent
         }
     }
     let mark = if message.get("stop_reason").is("end_turn") {
-        Mark::Ended
+        TurnMark::Ended
     } else {
-        Mark::Working
+        TurnMark::Working
     };
     entries.push(Entry::Turn(mark, None));
 }
@@ -152,7 +152,7 @@ fn add_error(row: &Object<'_>, message: &Object<'_>, entries: &mut Vec<Entry>) {
     };
     entries.push(Entry::Quota(quota));
     let cause = text::clean(&texts(message.get("content")).join("\n"));
-    let mark = Mark::failed(cause, row.get("apiErrorStatus").count());
+    let mark = TurnMark::failed(cause, row.get("apiErrorStatus").count());
     entries.push(Entry::Turn(mark, None));
 }
 

@@ -27,13 +27,13 @@ use self::registry::{RecordNames, RegistryReader};
 use self::spec::{NAME, SPEC};
 use super::Agent;
 use crate::discover::recognition::AgentProcess;
-use crate::discover::{AgentSpec, Evidence, Findings, Request, Scan, SessionReport};
+use crate::discover::{AgentSpec, Evidence, Findings, ReadRequest, Scan, SessionReport};
 use crate::hook::HookProtocol;
 use crate::input::{Fault, file};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::{Lookups, Session};
-use crate::transcript::{Format, Transcript};
+use crate::transcript::{LogFormat, Transcript};
 
 #[derive(Default)]
 pub struct Claude {
@@ -49,11 +49,11 @@ impl Agent for Claude {
         Some(&hook::ClaudeHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
+    fn formats(&self) -> &'static [&'static LogFormat] {
         &[&rows::SESSION, &rows::SUBAGENT]
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
         let registries = profiles::registries(scan.context);
         let mut findings = self.reader(scan).read_requested(request, &registries);
         if teammate::has_teams(&registries) {
@@ -66,11 +66,11 @@ impl Agent for Claude {
         findings
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since, &self.finder)
     }
 
-    fn strays(&self, scan: &Scan, request: &Request, listed: &[SessionReport]) -> Findings {
+    fn strays(&self, scan: &Scan, request: &ReadRequest, listed: &[SessionReport]) -> Findings {
         let mut findings = Findings::default();
         for found in unrecorded::processes(scan, listed) {
             if let Some(teammate) = teammate::report(scan, request, &found, listed, &mut findings) {
@@ -79,7 +79,7 @@ impl Agent for Claude {
             }
             let mut reports = self.reports_in_container(scan, &found);
             if reports.is_empty() && request.lookups.contains(Lookups::STRAYS) {
-                reports.push(SessionReport::of_process(NAME, found.pid, found.process));
+                reports.push(SessionReport::from_process(NAME, found.pid, found.process));
             }
             findings.reports.append(&mut reports);
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::spec::{DEFAULT_HOME, HOME_VARIABLE};
-use crate::discover::Resume;
+use crate::discover::ResumeCommand;
 use crate::input::file;
 use crate::os::context::Context;
 use crate::os::files::FileId;
@@ -53,14 +53,14 @@ fn remove_duplicates(paths: &mut Vec<PathBuf>) {
     let mut existing = HashSet::new();
     let mut missing = HashSet::new();
     paths.retain(|path| match fs::metadata(path) {
-        Ok(metadata) => existing.insert(FileId::of(&metadata)),
+        Ok(metadata) => existing.insert(FileId::from_metadata(&metadata)),
         Err(_) => missing.insert(path.clone()),
     });
 }
 
 /// How a session of the profile with this registry is resumed.
-pub fn resume(context: &Context, registry: &Path) -> Resume {
+pub fn resume(context: &Context, registry: &Path) -> ResumeCommand {
     let profile = registry.parent().unwrap_or(registry);
-    let resume = Resume::from_anywhere("claude --resume {id}");
+    let resume = ResumeCommand::from_anywhere("claude --resume {id}");
     resume.in_profile(context, HOME_VARIABLE, profile, DEFAULT_HOME)
 }

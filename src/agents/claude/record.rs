@@ -6,11 +6,11 @@ use jiff::tz::Offset;
 
 use super::spec::NAME;
 use crate::base::vocabulary::Vocabulary;
-use crate::discover::evidence::ELSEWHERE;
+use crate::discover::evidence::RUNS_ELSEWHERE;
 use crate::discover::{Evidence, SessionReport};
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::input::registry::Record;
+use crate::input::registry::RegistryRecord;
 use crate::os::Pid;
 use crate::os::container;
 use crate::session::{Hosting, Key, Session, Status, WaitingFor};
@@ -24,7 +24,7 @@ pub fn is_record_name(name: &str) -> bool {
 /// Gives `None` for the record of a process that has no session. `is_local` says whether a pid
 /// domain, which names a machine and a pid namespace, is our own.
 pub fn parse(
-    record: &Record<'_>,
+    record: &RegistryRecord<'_>,
     is_local: impl Fn(&str) -> bool,
 ) -> Result<Option<SessionReport>, Fault> {
     let fields = &record.fields;
@@ -108,7 +108,7 @@ fn finished_turn_start(session: &Session, fields: &Object<'_>) -> Option<Timesta
 /// The evidence for a process in another pid namespace. A domain has the machine's id second.
 fn foreign_evidence(domain: &str, proc_start: Option<&str>) -> Evidence {
     let Some(ticks) = proc_start.and_then(|ticks| ticks.parse().ok()) else {
-        return Evidence::Unverifiable(ELSEWHERE);
+        return Evidence::Unverifiable(RUNS_ELSEWHERE);
     };
     let machine_id = domain.split(':').nth(1);
     Evidence::Elsewhere {

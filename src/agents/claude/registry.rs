@@ -7,9 +7,9 @@ use super::finder::{self, TranscriptFinder};
 use super::spec::{BY_ID, BY_SOCKET, NAME, PID_VARIABLE, SOCKET_VARIABLE, SPEC, socket_pid};
 use super::transcript::ClaudeTranscript;
 use super::{background, profiles, record, rows};
-use crate::discover::{Findings, Request, Resume, Scan, SessionReport, Variable};
+use crate::discover::{Findings, ReadRequest, ResumeCommand, Scan, SessionReport, SessionVariable};
 use crate::input::Fault;
-use crate::input::registry::{self, Record};
+use crate::input::registry::{self, RegistryRecord};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Source;
@@ -28,7 +28,7 @@ pub struct RegistryReader<'a> {
 
 impl RegistryReader<'_> {
     /// Reads all records, unless the request is only for the caller's and that is quickly found.
-    pub fn read_requested(&self, request: &Request, registries: &[PathBuf]) -> Findings {
+    pub fn read_requested(&self, request: &ReadRequest, registries: &[PathBuf]) -> Findings {
         if let Some(focus) = &request.focus {
             // Records are named by pid, so the caller's can usually be opened without a search.
             let context = self.scan.context;
@@ -45,8 +45,11 @@ impl RegistryReader<'_> {
         let mut findings = Findings::default();
         for directory in registries {
             let reports = self.read_one(directory, names, &mut findings);
-            findings.add(Source::new(NAME, Some(directory), SPEC.statuses), reports);
-            findings.directories.push(directory.clone());
+            findings.add_source_with_reports(
+                Source::new(NAME, Some(directory), SPEC.statuses),
+                reports,
+            );
+            findings.watched_directories.push(directory.clone());
         }
         findings
     }
@@ -68,7 +71,11 @@ impl RegistryReader<'_> {
         })
     }
 
-    fn report(&self, record: &Record<'_>, resume: &Resume) -> Result<Option<SessionReport>, Fault> {
+    fn report(
+        &self,
+        record: &RegistryRecord<'_>,
+        resume: &ResumeCommand,
+    ) -> Result<Option<SessionReport>, Fault> {
         let scan = self.scan;
         let is_local = |domain: &str| scan.table.is_local_domain(domain);
         let Some(mut report) = record::parse(record, is_local)? else {
@@ -76,7 +83,7 @@ impl RegistryReader<'_> {
         };
         if let Some(path) = finder::expected_path(&report) {
             background::bridge_handover(&mut report, &path, scan.now);
-            let log = scan.log(&path, &rows::SESSION);
+            let log = scan.log_file(&path, &rows::SESSION);
             report.transcript = Some(Arc::new(ClaudeTranscript::new(log, self.finder, &report)));
         }
         report.resume = Some(resume.clone());
@@ -95,10 +102,10 @@ fn likely_names(context: &Context, focus: &[Pid]) -> Vec<String> {
 }
 
 /// Whether the session that a variable names is among the findings, if the variable is set.
-fn is_resolved(variable: &Variable, context: &Context, findings: &Findings) -> bool {
+fn is_resolved(variable: &SessionVariable, context: &Context, findings: &Findings) -> bool {
     let Some(value) = context.text_var(variable.name) else {
         return true;
     };
     let mut reports = findings.reports.iter();
-    reports.any(|report| (variable.names)(value, report))
+    reports.any(|report| (variable.names_session)(value, report))
 }

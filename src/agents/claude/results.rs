@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::base::{text, time};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Entry, Line, Mark, after, has};
+use crate::transcript::{Entry, Line, TurnMark, after, has};
 
 /// A message's role stands within this many bytes of the start of its line.
 const ROLE_DISTANCE: usize = 1024;
@@ -30,7 +30,7 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
             .entries
             .push(Entry::result(id.into_owned(), succeeded));
     }
-    parsed.entries.push(Entry::Turn(Mark::Working, None));
+    parsed.entries.push(Entry::Turn(TurnMark::Working, None));
     if wanted.contains(Fields::WRITES) {
         if let Some(result) = find_file_result(line) {
             let written = json::with_line(result, written_files);

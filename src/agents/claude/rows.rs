@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::{messages, results};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Entry, Format, Line, Mark, Rewind, has};
+use crate::transcript::{Entry, Line, LogFormat, Rewind, TurnMark, has};
 
 /// The fields that an assistant's row can give.
 const ASSISTANT_FIELDS: Fields = Fields::TURN
@@ -17,7 +17,7 @@ const ASSISTANT_FIELDS: Fields = Fields::TURN
 const USER_FIELDS: Fields = Fields::TURN.union(Fields::PROMPT).union(Fields::WRITES);
 
 /// A session's own log.
-pub const SESSION: Format = Format {
+pub const SESSION: LogFormat = LogFormat {
     gives: ASSISTANT_FIELDS
         .union(USER_FIELDS)
         .union(Fields::MODE)
@@ -26,7 +26,7 @@ pub const SESSION: Format = Format {
 };
 
 /// The log of a sub-agent.
-pub const SUBAGENT: Format = Format {
+pub const SUBAGENT: LogFormat = LogFormat {
     gives: Fields::TURN.union(Fields::WRITES),
     parse: |line, wanted| parse(line, wanted, LogOwner::Subagent),
 };
@@ -88,7 +88,7 @@ fn may_have_copy_of_prompt(line: &[u8]) -> bool {
 fn add_ids(line: &[u8], entries: &mut Vec<Entry>) {
     let begins_turn = entries
         .iter()
-        .any(|entry| matches!(entry, Entry::Turn(Mark::Began, _)));
+        .any(|entry| matches!(entry, Entry::Turn(TurnMark::Began, _)));
     if begins_turn && let Some(parent) = last_value(line, br#""parentUuid":""#) {
         entries.push(Entry::Rewind(Rewind::After(parent)));
     }
@@ -150,14 +150,14 @@ fn add_system_row(row: &Object<'_>, entries: &mut Vec<Entry>) {
 }
 
 /// The API's own message is in the innermost of up to three nested `error` objects.
-fn api_failure(error: &Object<'_>) -> Mark {
+fn api_failure(error: &Object<'_>) -> TurnMark {
     let mut message = error.get("message").text();
     let mut nested = error.get("error").object();
     for _ in 0..3 {
         message = nested.get("message").text().or(message);
         nested = nested.get("error").object();
     }
-    Mark::failed(message, error.get("status").count())
+    TurnMark::failed(message, error.get("status").count())
 }
 
 fn usage_entry(row: &Object<'_>) -> Option<Entry> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Holds, Variable};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, SessionVariable, VariableKind};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Status;
@@ -16,20 +16,20 @@ pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
 pub const PID_VARIABLE: &str = "CLAUDE_PID";
 pub const ID_VARIABLE: &str = "CLAUDE_CODE_SESSION_ID";
 
-pub const BY_SOCKET: Variable = Variable {
+pub const BY_SOCKET: SessionVariable = SessionVariable {
     name: SOCKET_VARIABLE,
-    holds: Holds::Other,
-    names: |path, report| report.address.as_deref() == Some(Path::new(path)),
+    kind: VariableKind::Other,
+    names_session: |path, report| report.address.as_deref() == Some(Path::new(path)),
 };
-pub const BY_ID: Variable = Variable::id(ID_VARIABLE);
-const VARIABLES: &[Variable] = &[
+pub const BY_ID: SessionVariable = SessionVariable::id(ID_VARIABLE);
+const VARIABLES: &[SessionVariable] = &[
     BY_SOCKET,
-    Variable {
+    SessionVariable {
         name: SOCKET_VARIABLE,
-        holds: Holds::Other,
-        names: |path, report| report.pid.is_some() && report.pid == socket_pid(path),
+        kind: VariableKind::Other,
+        names_session: |path, report| report.pid.is_some() && report.pid == socket_pid(path),
     },
-    Variable::pid(PID_VARIABLE),
+    SessionVariable::pid(PID_VARIABLE),
     BY_ID,
 ];
 
@@ -54,7 +54,7 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME),
     statuses: &[Status::Idle, Status::Busy, Status::Shell, Status::Waiting],
     variables: VARIABLES,
     has_registry: true,
@@ -75,11 +75,11 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"agent-"#,
     ],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["claude"],
         scripts: &["claude", "claude-code/cli.js"],
         titles: &["claude"],
-        valued: &[
+        options_with_value: &[
             "-p",
             "--print",
             "-r",
@@ -132,7 +132,7 @@ pub static SPEC: AgentSpec = AgentSpec {
             "ugrep",
             "bfs",
         ],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };

@@ -10,8 +10,8 @@ use super::{finder, profiles, rows, unrecorded};
 use crate::base::text;
 use crate::discover::ended::is_jsonl;
 use crate::discover::recognition::AgentProcess;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, status};
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::json::{self, Object};
 use crate::session::Parent;
@@ -32,7 +32,7 @@ pub fn has_teams(registries: &[PathBuf]) -> bool {
 }
 
 /// Adds the running teammates after the sessions that have a record.
-pub fn add_all(scan: &Scan, request: &Request, findings: &mut Findings) {
+pub fn add_all(scan: &Scan, request: &ReadRequest, findings: &mut Findings) {
     let mut reports = mem::take(&mut findings.reports);
     let mut teammates = Vec::new();
     for found in unrecorded::processes(scan, &reports) {
@@ -45,21 +45,21 @@ pub fn add_all(scan: &Scan, request: &Request, findings: &mut Findings) {
 /// The report of a process, if that is a teammate whose lead is `listed` or whose log is ours.
 pub fn report(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     found: &AgentProcess<'_>,
     listed: &[SessionReport],
     findings: &mut Findings,
 ) -> Option<SessionReport> {
     let name = TeammateName {
-        name: found.arguments.value(&["--agent-name"])?,
-        team: found.arguments.value(&["--team-name"]),
+        name: found.arguments.option_value(&["--agent-name"])?,
+        team: found.arguments.option_value(&["--team-name"]),
     };
-    let lead_id = text::clean(found.arguments.value(&["--parent-session-id"])?);
+    let lead_id = text::clean(found.arguments.option_value(&["--parent-session-id"])?);
     let lead = listed
         .iter()
         .find(|report| report.agent == NAME && report.id == lead_id);
 
-    let mut report = SessionReport::of_process(NAME, found.pid, found.process);
+    let mut report = SessionReport::from_process(NAME, found.pid, found.process);
     report.name = text::clean(name.name);
     report.kind = Some("teammate".to_owned());
     report.parent = Some(Arc::new(Parent {
@@ -82,7 +82,7 @@ pub fn report(
 
 fn attach_log(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     report: &mut SessionReport,
     path: PathBuf,
     findings: &mut Findings,
@@ -90,14 +90,14 @@ fn attach_log(
     report.id = path
         .file_stem()
         .and_then(|stem| text::clean(&stem.to_string_lossy()));
-    let log = scan.log(&path, &rows::SESSION);
+    let log = scan.log_file(&path, &rows::SESSION);
     // A teammate's requests for approval are shown by its lead, and not on its own screen.
-    status::follow(
+    status::read_from_transcript(
         scan,
         request,
         report,
         log.clone(),
-        Screen::Headless,
+        ApprovalUi::NeverAsks,
         findings,
     );
     let transcript = ClaudeTranscript::new(log, &Arc::default(), report);

@@ -12,7 +12,7 @@ use crate::input::Fault;
 use crate::input::file::Stamp;
 use crate::session::{Fields, Session, Status, WaitingFor};
 use crate::transcript::{
-    Direction, Gate, LogFile, LogSummary, Subagents, ToolKind, Transcript, Visit,
+    Direction, Gate, LineVisitor, LogFile, LogSummary, Subagents, ToolKind, Transcript,
 };
 
 /// How many sub-agents a summary reads, the most recently active first.
@@ -143,7 +143,12 @@ impl Transcript for ClaudeTranscript {
         Ok(Arc::new(summary))
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         self.log().read(direction, fields, visit)
     }
 

@@ -7,7 +7,7 @@ use super::profiles;
 use super::spec::{BY_ID, BY_SOCKET, DEFAULT_HOME, NAME, PID_VARIABLE, SPEC};
 use crate::base::text;
 use crate::discover::recognition::{self, AgentProcess};
-use crate::discover::{Scan, SessionReport, Variable};
+use crate::discover::{Scan, SessionReport, SessionVariable};
 use crate::input::file;
 use crate::os::Pid;
 use crate::os::container::{self, Container};
@@ -22,9 +22,9 @@ pub fn caller(scan: &Scan, recorded: &[SessionReport]) -> Option<SessionReport> 
     if is_recorded || !scan.caller_lineage().any(|ancestor| ancestor == pid) {
         return None;
     }
-    let mut report = SessionReport::of_process(NAME, pid, scan.table.process(pid).found()?);
+    let mut report = SessionReport::from_process(NAME, pid, scan.table.process(pid).found()?);
     if let Some(id) = uninherited_value(&BY_ID, scan.context, recorded).and_then(text::clean) {
-        report.identify(id);
+        report.set_id_and_key(id);
     }
     report.address = uninherited_value(&BY_SOCKET, scan.context, recorded).map(PathBuf::from);
     report.local.hosting = Hosting::Unlisted;
@@ -34,14 +34,14 @@ pub fn caller(scan: &Scan, recorded: &[SessionReport]) -> Option<SessionReport> 
 
 /// A variable's value, unless it names a recorded session, from which it was then inherited.
 fn uninherited_value<'a>(
-    variable: &Variable,
+    variable: &SessionVariable,
     context: &'a Context,
     recorded: &[SessionReport],
 ) -> Option<&'a str> {
     let value = context.text_var(variable.name)?;
     let is_inherited = recorded
         .iter()
-        .any(|report| (variable.names)(value, report));
+        .any(|report| (variable.names_session)(value, report));
     if is_inherited { None } else { Some(value) }
 }
 
@@ -51,7 +51,7 @@ pub fn explain(context: &Context, listed: &[Pid]) -> Option<String> {
         return None;
     }
     let listed: HashSet<_> = listed.iter().collect();
-    let running = recognition::each_process(&SPEC, |found| Some(found.pid));
+    let running = recognition::filter_map_processes(&SPEC, |found| Some(found.pid));
     let unlisted = running.iter().filter(|pid| !listed.contains(pid));
     let pids: Vec<_> = unlisted.map(|pid| format!("pid {pid}")).collect();
     if pids.is_empty() {
@@ -101,8 +101,8 @@ fn has_record(context: &Context, pid: Pid) -> bool {
 /// The registries in which a process in a container may have its record, and that record's name.
 pub fn place_in_container(pid: Pid) -> Option<(Vec<PathBuf>, String)> {
     let inner_pid = container::inner_pid(pid)?;
-    let container = Container::of(pid)?;
-    let users = file::names(&container.on_host(Path::new("/home"))).unwrap_or_default();
+    let container = Container::for_process(pid)?;
+    let users = file::names(&container.to_host_path(Path::new("/home"))).unwrap_or_default();
     let mut homes: Vec<_> = users
         .iter()
         .map(|user| Path::new("/home").join(user))
@@ -110,6 +110,6 @@ pub fn place_in_container(pid: Pid) -> Option<(Vec<PathBuf>, String)> {
     homes.push("/root".into());
     let registries = homes
         .iter()
-        .map(|home| container.on_host(&home.join(".claude/sessions")));
+        .map(|home| container.to_host_path(&home.join(".claude/sessions")));
     Some((registries.collect(), format!("{inner_pid}.json")))
 }

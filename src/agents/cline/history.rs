@@ -4,10 +4,10 @@ use jiff::Timestamp;
 
 use super::spec::SPEC;
 use super::{record, transcript};
-use crate::discover::{Findings, Request, Scan, ended};
+use crate::discover::{Findings, ReadRequest, Scan, ended};
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     record::read_recent(scan, since, |path, header| {
-        ended::report(&SPEC, request, header, transcript::beside_record(path))
+        ended::build_report(&SPEC, request, header, transcript::beside_record(path))
     })
 }

@@ -7,10 +7,10 @@ use crate::base::text;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, LIMIT, Line, Mark, texts};
+use crate::transcript::{Call, Entry, Line, MAX_SUMMARY_BYTES, TurnMark, texts};
 
 pub fn parse_file(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
-    let contents = file::read(path, LIMIT)?;
+    let contents = file::read(path, MAX_SUMMARY_BYTES)?;
     let messages = json::object(&contents.text)?.get("messages").objects();
     Ok(messages.map(|message| parse_message(&message)).collect())
 }
@@ -20,7 +20,10 @@ fn parse_message(message: &Object<'_>) -> Line {
     let metadata = message.get("metadata").object();
     let mut entries = Vec::new();
     if metadata.get("displayRole").is("error") {
-        entries.push(Entry::Turn(Mark::failed(text::clean(&text), None), None));
+        entries.push(Entry::Turn(
+            TurnMark::failed(text::clean(&text), None),
+            None,
+        ));
     } else if message.get("role").is("user") {
         push_user_message(&mut entries, message, &text);
     } else {
@@ -34,10 +37,10 @@ fn parse_message(message: &Object<'_>) -> Line {
 
 /// The results of tools come in messages of the user too.
 fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
-    let mut mark = Mark::Working;
+    let mut mark = TurnMark::Working;
     if let Some(prompt) = parse_prompt(text) {
         entries.push(prompt);
-        mark = Mark::Began;
+        mark = TurnMark::Began;
     }
     for part in message.get("content").objects() {
         entries.extend(parse_tool_part(&part));
@@ -57,10 +60,10 @@ fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
     entries.extend(model.map(Entry::Model));
     push_token_counts(entries, &message.get("metrics").object());
     entries.extend(Entry::reply(text));
-    let mut mark = Mark::Ended;
+    let mut mark = TurnMark::Ended;
     for part in message.get("content").objects() {
         if part.get("type").is("tool_use") {
-            mark = Mark::Working;
+            mark = TurnMark::Working;
         }
         entries.extend(parse_tool_part(&part));
     }

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 
 pub struct Cline;
 
@@ -22,14 +22,14 @@ impl Agent for Cline {
         &SPEC
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |_, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |_, findings| {
             running::find(scan, request, findings)
         });
-        findings.resumed_by(spec::resume(scan.context))
+        findings.with_resume(spec::resume(scan.context))
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
+        history::read(scan, request, since).with_resume(spec::resume(scan.context))
     }
 }

@@ -8,7 +8,7 @@ use super::spec::{self, SPEC};
 use crate::discover::{Findings, Scan, SessionReport, ended};
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::session::{Local, Session};
+use crate::session::{LocalFacts, Session};
 
 /// Reads each record that was written at or after `since`, and has `make_report` turn its path and
 /// its contents into a report.
@@ -19,7 +19,7 @@ pub fn read_recent(
 ) -> Findings {
     let mut findings = Findings::default();
     let folders = match spec::sessions_directory(scan.context) {
-        Some(directory) => ended::folders(&directory, 1, &mut findings),
+        Some(directory) => ended::folders_at_depth(&directory, 1, &mut findings),
         None => Vec::new(),
     };
     ended::read_logs(&SPEC, &folders, is_record, since, &mut findings, |path| {
@@ -47,11 +47,11 @@ fn read(path: &Path) -> Result<Session, Fault> {
         started_at: fields.get("started_at").time(),
         updated_at: contents.modified,
         reported_status: fields.get("status").text(),
-        local: Local {
+        local: LocalFacts {
             // The pid is that of the process which first had the session.
             client: fields.get("pid").pid(),
             branch: metadata.get("git").object().get("branch").text(),
-            ..Local::default()
+            ..LocalFacts::default()
         },
         ..Session::default()
     })

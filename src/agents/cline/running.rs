@@ -8,15 +8,15 @@ use jiff::Timestamp;
 use super::spec::SPEC;
 use super::{record, transcript};
 use crate::base::{text, time};
-use crate::discover::clients::{self, Client};
+use crate::discover::clients::{self, DaemonClient};
 use crate::discover::evidence::START_TOLERANCE;
 use crate::discover::recognition::Purpose;
-use crate::discover::waiting::{self, Screen};
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::waiting::{self, ApprovalUi};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::session::{Session, Status};
 use crate::transcript::{Call, Gate, LogSummary, Transcript};
 
-pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+pub fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
     let mut processes = ClineProcesses::find(scan, request, findings);
     let Some(earliest_start) = processes.earliest_start() else {
         return Vec::new();
@@ -34,25 +34,28 @@ pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Sess
             reports.extend(describe(scan, request, terminal, record, state, findings));
         }
     }
-    reports.extend(clients::seat(processes.terminals, in_hubs));
+    reports.extend(clients::match_with_sessions(processes.terminals, in_hubs));
     reports
 }
 
 #[derive(Default)]
 struct ClineProcesses {
-    terminals: Vec<Client>,
+    terminals: Vec<DaemonClient>,
     hubs: Vec<SessionReport>,
 }
 
 impl ClineProcesses {
-    fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Self {
+    fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Self {
         let mut processes = Self::default();
         for found in scan.processes(&SPEC, request) {
-            let report = SessionReport::of_process(SPEC.name, found.pid, found.process);
+            let report = SessionReport::from_process(SPEC.name, found.pid, found.process);
             match found.purpose {
-                Purpose::Session => processes.terminals.push(Client {
+                Purpose::Session => processes.terminals.push(DaemonClient {
                     report,
-                    resumed: found.arguments.value(&["--id"]).and_then(text::clean),
+                    resumed_id: found
+                        .arguments
+                        .option_value(&["--id"])
+                        .and_then(text::clean),
                 }),
                 Purpose::Server => {
                     findings.daemons.push((found.pid, SPEC.name));
@@ -72,7 +75,7 @@ impl ClineProcesses {
     /// The hub that first had this session, unless a terminal has resumed the session.
     fn find_hub(&self, record: &Session) -> Option<SessionReport> {
         let mut terminals = self.terminals.iter();
-        if terminals.any(|terminal| terminal.resumed == record.id) {
+        if terminals.any(|terminal| terminal.resumed_id == record.id) {
             return None;
         }
         let hub = self.hubs.iter().find(|hub| hub.pid == record.local.client);
@@ -82,7 +85,7 @@ impl ClineProcesses {
     /// Removes and returns the terminal that first had this session, or that has resumed it.
     fn take_terminal(&mut self, record: &Session) -> Option<SessionReport> {
         let index = self.terminals.iter().position(|terminal| {
-            let has_resumed = terminal.resumed.is_some() && terminal.resumed == record.id;
+            let has_resumed = terminal.resumed_id.is_some() && terminal.resumed_id == record.id;
             has_resumed || terminal.report.pid == record.local.client
         })?;
         Some(self.terminals.remove(index).report)
@@ -130,7 +133,7 @@ fn read_records_newest_first(
 /// Turns the `report` of a process into that of the session in `record`.
 fn describe(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     mut report: SessionReport,
     record: Session,
     state: ClineState,
@@ -138,7 +141,7 @@ fn describe(
 ) -> Option<SessionReport> {
     let transcript = transcript::beside_record(record.record.as_ref()?);
     if let Some(folder) = transcript.path().parent() {
-        findings.directories.push(folder.to_owned());
+        findings.watched_directories.push(folder.to_owned());
     }
     let logged = transcript.summary(request.status_fields());
     let logged = findings.or_warn(transcript.path(), logged);
@@ -153,13 +156,19 @@ fn describe(
     apply_state(&mut summary, state, record.updated_at);
     summary.word = record.reported_status;
 
-    report.identify(record.id?);
+    report.set_id_and_key(record.id?);
     report.name = record.name;
     report.cwd = record.cwd;
     report.version = record.version;
     report.record = record.record;
     report.transcript = Some(Arc::new(transcript));
-    waiting::apply(scan, &mut report, Arc::new(summary), Screen::Unhelpful, &[]);
+    waiting::apply_summary(
+        scan,
+        &mut report,
+        Arc::new(summary),
+        ApprovalUi::NoTerminalSign,
+        &[],
+    );
     Some(report)
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -26,12 +26,12 @@ pub static SPEC: AgentSpec = AgentSpec {
     home: |context| {
         context
             .path_var(DATA_VARIABLE)
-            .or_else(|| context.location(HOME_VARIABLE, DEFAULT_HOME))
+            .or_else(|| context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME))
     },
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["cline"],
-        valued: &[
+        options_with_value: &[
             "-c",
             "--cwd",
             "-P",
@@ -74,7 +74,7 @@ pub static SPEC: AgentSpec = AgentSpec {
             "--kanban",
         ],
         servers: &["--cline-hub-daemon", "--acp"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
@@ -87,12 +87,12 @@ pub fn sessions_directory(context: &Context) -> Option<PathBuf> {
     if let Some(data) = context.path_var(DATA_VARIABLE) {
         return Some(data.join("sessions"));
     }
-    let home = context.location(HOME_VARIABLE, DEFAULT_HOME)?;
+    let home = context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME)?;
     Some(home.join("data/sessions"))
 }
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("cline --id {id}")
-        .with(context, HOME_VARIABLE)
-        .with(context, DATA_VARIABLE)
+pub fn resume(context: &Context) -> ResumeCommand {
+    ResumeCommand::new("cline --id {id}")
+        .inherit_variable(context, HOME_VARIABLE)
+        .inherit_variable(context, DATA_VARIABLE)
 }

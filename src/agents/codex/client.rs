@@ -5,7 +5,7 @@ use super::pairing::{self, DaemonThread, TerminalInterface};
 use super::spec::{NAME, SPEC};
 use crate::agents::agent::IN_A_SERVER;
 use crate::discover::recognition::{self, AgentProcess, Purpose};
-use crate::discover::{Request, Scan, SessionReport};
+use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::os::{self, Pid};
 use crate::session::{Hosting, Inferred, Lookups, Session};
 
@@ -33,7 +33,7 @@ pub fn find_process_showing(
         return Err(IN_A_SERVER);
     };
 
-    let mut interfaces = recognition::each_process(&SPEC, as_interface);
+    let mut interfaces = recognition::filter_map_processes(&SPEC, as_interface);
     for interface in &mut interfaces {
         interface.title = title_of(interface.pid);
     }
@@ -45,7 +45,7 @@ pub fn find_process_showing(
 }
 
 /// Gives the daemon's threads the terminals of their interfaces, where directories settle that.
-pub fn infer_terminals(scan: &Scan, request: &Request, reports: &mut [SessionReport]) {
+pub fn infer_terminals(scan: &Scan, request: &ReadRequest, reports: &mut [SessionReport]) {
     if !request.lookups.contains(Lookups::TTY) {
         return;
     }
@@ -101,15 +101,20 @@ fn as_thread(session: &Session) -> DaemonThread<'_> {
 
 /// The process as an interface with no title yet, if it is a client of the daemon in a terminal.
 fn as_interface(found: &AgentProcess<'_>) -> Option<TerminalInterface> {
-    let tty = found.process.terminal?.to_string();
+    let tty = found.process.tty?.to_string();
     if found.purpose != Purpose::Session
-        || found.arguments.has_any(NON_INTERFACE_ARGUMENTS)
+        || found
+            .arguments
+            .has_option_or_subcommand(NON_INTERFACE_ARGUMENTS)
         || has_lock_open(found.pid)
     {
         return None;
     }
     // `--cd` moves the threads, and not the process.
-    let chosen_directory = found.arguments.value(&["-C", "--cd"]).unwrap_or_default();
+    let chosen_directory = found
+        .arguments
+        .option_value(&["-C", "--cd"])
+        .unwrap_or_default();
     let cwd = os::cwd(found.pid)?.join(chosen_directory);
     Some(TerminalInterface {
         pid: found.pid,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::base::time;
 use crate::input::json::Object;
 use crate::os::files;
-use crate::transcript::{Call, Entry, Gate, Mark, Rewind, ToolKind, texts};
+use crate::transcript::{Call, Entry, Gate, Rewind, ToolKind, TurnMark, texts};
 
 /// An editor puts its open files and its selection in front of this heading.
 const IDE_REQUEST_HEADING: &str = "## My request for Codex:";
@@ -17,14 +17,14 @@ pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
     match kind.as_str() {
         "task_started" => {
             entries.extend(event.get("model_context_window").count().map(Entry::Window));
-            entries.push(Entry::Turn(Mark::Began, Some(kind)));
+            entries.push(Entry::Turn(TurnMark::Began, Some(kind)));
         }
         "task_complete" => {
             let reply = texts(event.get("last_agent_message")).join("\n");
             entries.extend(Entry::reply(&reply));
             entries.push(Entry::Turn(completion_mark(event), Some(kind)));
         }
-        "turn_aborted" => entries.push(Entry::Turn(Mark::Ended, Some(kind))),
+        "turn_aborted" => entries.push(Entry::Turn(TurnMark::Ended, Some(kind))),
         "token_count" => push_token_count(event, entries),
         "item_completed" => push_completed_item(event, entries),
         "thread_settings_applied" => push_settings(event, entries),
@@ -50,7 +50,7 @@ pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
         // Any other event with such a name may begin or end a turn, except for `turn_diff`.
         "turn_diff" => {}
         _ if kind.starts_with("task_") || kind.starts_with("turn_") => {
-            entries.push(Entry::Turn(Mark::Unrecognised, Some(kind)));
+            entries.push(Entry::Turn(TurnMark::Unrecognised, Some(kind)));
         }
         _ => {}
     }
@@ -76,9 +76,9 @@ pub fn parse_approvals(settings: &Object<'_>) -> Gate {
 }
 
 /// Whether a `task_complete` event ends its turn well, or with which error.
-fn completion_mark(event: &Object<'_>) -> Mark {
+fn completion_mark(event: &Object<'_>) -> TurnMark {
     if event.get("error").is_null() {
-        return Mark::Ended;
+        return TurnMark::Ended;
     }
     let error = event.get("error").object();
     let message = error.get("message");
@@ -87,9 +87,9 @@ fn completion_mark(event: &Object<'_>) -> Mark {
         .fields()
         .find_map(|(_, cause)| cause.object().get("http_status_code").count());
     if http_status.is_some() {
-        Mark::failed(message.text(), http_status)
+        TurnMark::failed(message.text(), http_status)
     } else {
-        Mark::from_api_error(&message.exact().unwrap_or_default())
+        TurnMark::from_api_error(&message.exact().unwrap_or_default())
     }
 }
 

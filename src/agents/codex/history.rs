@@ -9,18 +9,19 @@ use super::paths::{self, ARCHIVE_FOLDER, DATE_LEVELS, SESSIONS_FOLDER};
 use super::rollout;
 use super::spec::{self, DEFAULT_HOME, HOME_VARIABLE, SPEC};
 use super::transcript::RolloutChain;
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::os::context::Context;
-use crate::session::{Local, Lookups, Parent, Session};
+use crate::session::{LocalFacts, Lookups, Parent, Session};
 use crate::transcript::Document;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     for home in homes(scan.context) {
         // A resumed thread stays filed under the day that it began, so no day can be passed over.
-        let mut folders = ended::folders(&home.join(SESSIONS_FOLDER), DATE_LEVELS, &mut findings);
+        let mut folders =
+            ended::folders_at_depth(&home.join(SESSIONS_FOLDER), DATE_LEVELS, &mut findings);
         folders.push(home.join(SESSIONS_FOLDER));
         folders.push(home.join(ARCHIVE_FOLDER));
         ended::read_logs(&SPEC, &folders, is_rollout, since, &mut findings, |path| {
@@ -44,7 +45,7 @@ fn is_rollout(name: &str) -> bool {
 
 fn read_rollout(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
 ) -> Result<Option<SessionReport>, Fault> {
     let is_compressed = path.extension().is_some_and(|extension| extension == "zst");
@@ -64,9 +65,9 @@ fn read_rollout(
             path: path.to_owned(),
             parse: rollout::parse_compressed,
         };
-        ended::report(&SPEC, request, header, transcript)?
+        ended::build_report(&SPEC, request, header, transcript)?
     } else {
-        ended::report(&SPEC, request, header, RolloutChain::new(scan, path))?
+        ended::build_report(&SPEC, request, header, RolloutChain::new(scan, path))?
     };
     Ok(report.map(|report| SessionReport { resume, ..report }))
 }
@@ -81,7 +82,7 @@ fn first_compressed_line(path: &Path) -> Result<Vec<u8>, Fault> {
 }
 
 /// The thread that a rollout's first row describes, unless it is a sub-agent and none are wanted.
-fn parse_header(row: &Object<'_>, request: &Request) -> Option<Session> {
+fn parse_header(row: &Object<'_>, request: &ReadRequest) -> Option<Session> {
     let row_type = row.get("type");
     if row_type.is("session_meta") {
         parse_metadata(&row.get("payload").object(), request)
@@ -93,7 +94,7 @@ fn parse_header(row: &Object<'_>, request: &Request) -> Option<Session> {
     }
 }
 
-fn parse_metadata(meta: &Object<'_>, request: &Request) -> Option<Session> {
+fn parse_metadata(meta: &Object<'_>, request: &ReadRequest) -> Option<Session> {
     let subagent = meta.get("source").object().get("subagent");
     let is_subagent = meta.get("thread_source").is("subagent") || !subagent.is_null();
     if is_subagent && !request.lookups.contains(Lookups::SUBAGENTS) {
@@ -112,9 +113,9 @@ fn parse_metadata(meta: &Object<'_>, request: &Request) -> Option<Session> {
         version: meta.get("cli_version").text(),
         started_at: paths::creation_time(&id).or(meta.get("timestamp").time()),
         id: Some(id),
-        local: Local {
+        local: LocalFacts {
             branch: meta.get("git").object().get("branch").text(),
-            ..Local::default()
+            ..LocalFacts::default()
         },
         parent: Parent::named(parent_id, None),
         ..Session::default()

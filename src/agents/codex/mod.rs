@@ -24,11 +24,11 @@ use jiff::Timestamp;
 use self::spec::{NAME, SPEC, THREAD_VARIABLE};
 use self::titles::TitleCache;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
 use crate::os::Pid;
 use crate::session::{Fields, Session};
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 #[derive(Default)]
 pub struct Codex {
@@ -44,13 +44,13 @@ impl Agent for Codex {
         Some(&hook::CodexHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&rollout::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&rollout::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let mut findings = processes::if_installed(&SPEC, scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let mut findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
             let mut reports = running::read(scan, request, home, findings);
             if request.fields.contains(Fields::TITLE) {
                 self.titles.name_threads(&mut reports, findings);
@@ -65,7 +65,7 @@ impl Agent for Codex {
         findings
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         let mut findings = history::read(scan, request, since);
         if request.fields.contains(Fields::TITLE) {
             let mut reports = std::mem::take(&mut findings.reports);

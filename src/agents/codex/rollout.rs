@@ -8,9 +8,9 @@ use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
-use crate::transcript::{Entry, Format, Line, has, texts};
+use crate::transcript::{Entry, Line, LogFormat, has, texts};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
         .union(Fields::MODEL)
         .union(Fields::TOTAL)

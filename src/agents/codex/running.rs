@@ -8,8 +8,8 @@ use super::lock::{LOCKS_FOLDER, ThreadLock};
 use super::spec::{NAME, SPEC};
 use super::{paths, thread};
 use crate::discover::recognition::{AgentProcess, Purpose};
-use crate::discover::waiting::{self, Screen};
-use crate::discover::{Evidence, Findings, Request, Scan, SessionReport};
+use crate::discover::waiting::{self, ApprovalUi};
+use crate::discover::{Evidence, Findings, ReadRequest, Scan, SessionReport};
 use crate::input::file;
 use crate::os::{self, OpenFile};
 use crate::session::{Hosting, Session};
@@ -31,12 +31,12 @@ enum ProcessRole {
 
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     home: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let locks_folder = home.join(LOCKS_FOLDER);
-    findings.directories.push(locks_folder.clone());
+    findings.watched_directories.push(locks_folder.clone());
     let mut reports = if scan.sandbox().is_some() {
         threads_by_lock_files(scan, request, &locks_folder, findings)
     } else {
@@ -50,7 +50,7 @@ pub fn read(
 /// In a sandbox no lock's holder can be seen, so any lock file may be a running thread.
 fn threads_by_lock_files(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     locks_folder: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
@@ -71,7 +71,7 @@ fn threads_by_lock_files(
 
 fn threads_by_processes(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     locks_folder: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
@@ -86,11 +86,11 @@ fn threads_by_processes(
         }
         match role(found) {
             ProcessRole::Exec => {
-                let mut report = SessionReport::of_process(NAME, found.pid, found.process);
+                let mut report = SessionReport::from_process(NAME, found.pid, found.process);
                 report.add_note("no id: it holds no thread lock, as with --ephemeral");
                 reports.push(report);
             }
-            ProcessRole::Other if found.process.terminal.is_some() => {
+            ProcessRole::Other if found.process.tty.is_some() => {
                 terminal_directories.insert(os::cwd(found.pid));
             }
             _ => {}
@@ -112,9 +112,17 @@ fn threads_by_processes(
 
 fn role(found: &AgentProcess<'_>) -> ProcessRole {
     match found.purpose {
-        Purpose::Server if found.arguments.has(&["--managed-daemon"]) => ProcessRole::SharedDaemon,
+        Purpose::Server if found.arguments.has_option(&["--managed-daemon"]) => {
+            ProcessRole::SharedDaemon
+        }
         Purpose::Server => ProcessRole::EditorServer,
-        Purpose::Session if found.arguments.has_any(SPEC.headless_flags) => ProcessRole::Exec,
+        Purpose::Session
+            if found
+                .arguments
+                .has_option_or_subcommand(SPEC.headless_flags) =>
+        {
+            ProcessRole::Exec
+        }
         Purpose::Session => ProcessRole::Other,
     }
 }
@@ -137,12 +145,12 @@ fn may_have_other_locks(locks_folder: &Path, reports: &[SessionReport]) -> bool 
 /// A report for each thread whose lock the process holds.
 fn threads_in_process(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     found: &AgentProcess<'_>,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let role = role(found);
-    let mut template = SessionReport::of_process(NAME, found.pid, found.process);
+    let mut template = SessionReport::from_process(NAME, found.pid, found.process);
     if matches!(role, ProcessRole::SharedDaemon | ProcessRole::EditorServer) {
         // A server's directory is that of whichever terminal started it.
         template.cwd = None;
@@ -236,7 +244,13 @@ fn apply_summaries(scan: &Scan, reports: &mut [SessionReport]) {
         .collect();
     for report in reports {
         if let Some(summary) = report.summary.take() {
-            waiting::apply(scan, report, summary, Screen::Unhelpful, &pending_calls);
+            waiting::apply_summary(
+                scan,
+                report,
+                summary,
+                ApprovalUi::NoTerminalSign,
+                &pending_calls,
+            );
         }
     }
 }

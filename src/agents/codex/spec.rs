@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::paths;
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
-use crate::os::{Pid, Table};
+use crate::os::{Pid, ProcessTable};
 use crate::session::Session;
 use crate::transcript::tools::{Gate, Tool, ToolKind, Tools};
 
@@ -49,7 +49,7 @@ const fn shell(name: &'static str) -> Tool {
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
     home,
-    variables: &[Variable::id(THREAD_VARIABLE)],
+    variables: &[SessionVariable::id(THREAD_VARIABLE)],
     headless_flags: &["exec", "e"],
     // Codex starts this helper with the first script.
     helpers: &["codex-code-mode-host"],
@@ -62,9 +62,9 @@ pub static SPEC: AgentSpec = AgentSpec {
     ],
     tools: TOOLS,
     // npm's launcher, `node …/codex`, fits no rule.
-    process: Rule {
+    process: ProcessRule {
         executables: &["codex", "codex-*"],
-        valued: &[
+        options_with_value: &[
             "-c",
             "--config",
             "-m",
@@ -91,7 +91,7 @@ pub static SPEC: AgentSpec = AgentSpec {
             "apply_patch",
         ],
         servers: &["app-server", "mcp-server"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
@@ -112,7 +112,7 @@ fn home(context: &Context) -> Option<PathBuf> {
 }
 
 /// Says why no other process can be seen, if the caller is in Codex's sandbox.
-fn explain_sandbox(table: &Table) -> Option<&'static str> {
+fn explain_sandbox(table: &ProcessTable) -> Option<&'static str> {
     if table.program(Pid::INIT)?.name() == "codex-linux-sandbox" {
         Some("Codex's sandbox hides other processes")
     } else {
@@ -121,7 +121,7 @@ fn explain_sandbox(table: &Table) -> Option<&'static str> {
 }
 
 /// The command that resumes a thread. A sub-agent has none, since only its parent can resume it.
-pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Resume> {
+pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<ResumeCommand> {
     if session.kind.as_deref() == Some("subagent") {
         return None;
     }
@@ -131,5 +131,10 @@ pub fn resume(context: &Context, session: &Session, rollout: &Path) -> Option<Re
     } else {
         "codex resume {id}"
     };
-    Some(Resume::from_anywhere(command).in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
+    Some(ResumeCommand::from_anywhere(command).in_profile(
+        context,
+        HOME_VARIABLE,
+        home,
+        DEFAULT_HOME,
+    ))
 }

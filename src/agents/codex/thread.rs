@@ -9,7 +9,7 @@ use super::lock::ThreadLock;
 use super::transcript::{self, RolloutChain};
 use super::{paths, rollout, spec};
 use crate::discover::evidence::START_TOLERANCE;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::Stamp;
 use crate::input::json::Object;
@@ -20,13 +20,13 @@ use crate::transcript::{Call, Gate, LogSummary, Transcript, first_row};
 /// process is known to have one open.
 pub fn fill(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     lock: &ThreadLock<'_>,
     open_rollout: Option<&Path>,
     report: &mut SessionReport,
     findings: &mut Findings,
 ) {
-    report.identify(lock.id.clone());
+    report.set_id_and_key(lock.id.clone());
     report.started_at = paths::creation_time(&lock.id);
     report.record = Some(lock.path.to_owned());
 
@@ -48,7 +48,7 @@ pub fn fill(
 
     findings.or_warn(path, fill_from_rollout(scan, request, path, report));
     let folder = path.parent().map(PathBuf::from);
-    findings.directories.extend(folder);
+    findings.watched_directories.extend(folder);
     report.resume = spec::resume(scan.context, report, path);
     report.transcript = Some(Arc::new(RolloutChain::new(scan, path)));
 }
@@ -56,7 +56,7 @@ pub fn fill(
 /// Adds what the rollout's first row says about the thread, and the summary of its last turn.
 fn fill_from_rollout(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
     report: &mut SessionReport,
 ) -> Result<(), Fault> {
@@ -67,7 +67,7 @@ fn fill_from_rollout(
         Some(())
     })?;
 
-    let log = scan.log(path, &rollout::FORMAT);
+    let log = scan.log_file(path, &rollout::FORMAT);
     let mut summary = log.summary(request.status_fields())?;
     // A resumed thread can run in another directory than it began in.
     report.cwd = summary.directory.clone().or(report.cwd.take());
@@ -111,7 +111,7 @@ fn was_cut_off(report: &SessionReport, summary: &LogSummary, path: &Path) -> Res
 
 /// Whether `time` is known to lie before the start of the thread's process.
 fn predates_process(report: &SessionReport, time: Option<Timestamp>) -> bool {
-    match (report.seen(), time) {
+    match (report.found_process(), time) {
         (Some(process), Some(time)) => process.started.duration_since(time) > START_TOLERANCE,
         _ => false,
     }

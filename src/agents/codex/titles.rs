@@ -9,7 +9,7 @@ use crate::base::cache::Cache;
 use crate::discover::{Findings, SessionReport};
 use crate::input::file::Stamp;
 use crate::input::{json, lines};
-use crate::transcript::LIMIT;
+use crate::transcript::MAX_SUMMARY_BYTES;
 
 /// The titles that were read from each index, by its path.
 #[derive(Default)]
@@ -38,10 +38,11 @@ impl TitleCache {
             let Some(stamp) = findings.or_warn(&path, Stamp::at(&path)) else {
                 continue;
             };
-            self.0.with(path.clone(), TitleIndex::default, |index| {
-                index.refresh(&path, stamp, &reports, findings);
-                index.name_threads(reports);
-            });
+            self.0
+                .with_entry(path.clone(), TitleIndex::default, |index| {
+                    index.refresh(&path, stamp, &reports, findings);
+                    index.name_threads(reports);
+                });
         }
     }
 }
@@ -85,7 +86,7 @@ fn index_path(report: &SessionReport) -> Option<PathBuf> {
 fn read_titles(path: &Path, ids: &[&str], findings: &mut Findings) -> TitlesById {
     let mut titles: TitlesById = ids.iter().map(|id| ((*id).to_owned(), None)).collect();
     let mut untitled = titles.len();
-    let outcome = lines::backwards(path, LIMIT, |line| {
+    let outcome = lines::backwards(path, MAX_SUMMARY_BYTES, |line| {
         json::with_line(line, |row| {
             if let Some(id) = row.get("id").exact()
                 && let Some(slot) = titles.get_mut(&*id)

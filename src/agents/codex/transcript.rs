@@ -11,7 +11,9 @@ use crate::discover::Scan;
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::session::Fields;
-use crate::transcript::{Direction, LogFile, LogSummary, Transcript, Visit, first_row, read_chain};
+use crate::transcript::{
+    Direction, LineVisitor, LogFile, LogSummary, Transcript, first_row, read_chain,
+};
 
 /// More rewinds in a row than anybody makes. The limit ends a loop of files that name each other.
 const MAX_FILES: usize = 32;
@@ -23,7 +25,7 @@ pub struct RolloutChain {
 impl RolloutChain {
     pub fn new(scan: &Scan, newest: &Path) -> Self {
         Self {
-            newest: scan.log(newest, &FORMAT),
+            newest: scan.log_file(newest, &FORMAT),
         }
     }
 
@@ -66,7 +68,12 @@ impl Transcript for RolloutChain {
         Some(self.files().map(|file| file.path().to_owned()).collect())
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         read_chain(self.files().collect(), direction, fields, visit)
     }
 }

@@ -3,9 +3,9 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
+use crate::transcript::{Call, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
         .union(Fields::MODEL)
         .union(Fields::WINDOW)
@@ -54,7 +54,7 @@ fn push_event_of_any_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entr
         "tool.execution_complete" => push_tool_result(data, entries),
         "permission.requested" => {
             // A sub-agent in the background may ask after the turn has ended.
-            entries.push(turn(Mark::Working, kind));
+            entries.push(turn(TurnMark::Working, kind));
             entries.push(parse_permission_request(data).into());
         }
         "permission.completed" => {
@@ -79,7 +79,7 @@ fn push_event_of_any_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entr
 /// Adds the entries that count only if the main agent has logged them.
 fn push_event_of_main_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entry>) {
     match kind {
-        "session.start" | "session.resume" => entries.push(turn(Mark::Opened, kind)),
+        "session.start" | "session.resume" => entries.push(turn(TurnMark::Opened, kind)),
         "session.model_change" => {
             let model = data.get("newModel").text().filter(|model| model != "auto");
             entries.extend(model.map(Entry::Model));
@@ -93,15 +93,15 @@ fn push_event_of_main_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Ent
             entries.push(turn(prompt_mark(data), kind));
         }
         // `assistant.turn_end` follows every step of a turn, and so says nothing.
-        "assistant.turn_start" => entries.push(turn(Mark::Working, kind)),
+        "assistant.turn_start" => entries.push(turn(TurnMark::Working, kind)),
         "assistant.message" => {
             entries.extend(data.get("model").text().map(Entry::Model));
             entries.extend(Entry::reply(&texts(data.get("content")).join("\n")));
             entries.push(turn(reply_mark(data), kind));
         }
-        "abort" | "session.task_complete" => entries.push(turn(Mark::Ended, kind)),
+        "abort" | "session.task_complete" => entries.push(turn(TurnMark::Ended, kind)),
         "session.error" => {
-            let mark = Mark::failed(data.get("message").text(), data.get("statusCode").count());
+            let mark = TurnMark::failed(data.get("message").text(), data.get("statusCode").count());
             entries.push(turn(mark, kind));
         }
         "session.usage_record" => push_model_and_context(&data.get("usage").object(), entries),
@@ -112,7 +112,7 @@ fn push_event_of_main_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Ent
     }
 }
 
-fn turn(mark: Mark, kind: &str) -> Entry {
+fn turn(mark: TurnMark, kind: &str) -> Entry {
     Entry::Turn(mark, Some(kind.to_owned()))
 }
 
@@ -185,19 +185,19 @@ fn is_typed_by_user(message: &Object<'_>) -> bool {
 }
 
 /// A prompt that steers an open turn begins no new one.
-fn prompt_mark(message: &Object<'_>) -> Mark {
+fn prompt_mark(message: &Object<'_>) -> TurnMark {
     if message.get("delivery").is("steering") {
-        Mark::Working
+        TurnMark::Working
     } else {
-        Mark::Began
+        TurnMark::Began
     }
 }
 
-fn reply_mark(message: &Object<'_>) -> Mark {
+fn reply_mark(message: &Object<'_>) -> TurnMark {
     if has_further_chunks(message) || requests_tools(message) {
-        Mark::Working
+        TurnMark::Working
     } else {
-        Mark::Ended
+        TurnMark::Ended
     }
 }
 

@@ -13,9 +13,9 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 pub struct Copilot;
 
@@ -28,18 +28,18 @@ impl Agent for Copilot {
         Some(&hook::CopilotHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&events::FORMAT, &process_log::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&events::FORMAT, &process_log::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |_, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        processes::read_if_installed(&SPEC, scan, |_, findings| {
             running::read(scan, request, findings)
         })
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since)
     }
 }

@@ -9,11 +9,11 @@ use crate::base::{text, time};
 use crate::discover::{Findings, Scan};
 use crate::input::file;
 use crate::session::Fields;
-use crate::transcript::{Entry, Format, Line, Transcript};
+use crate::transcript::{Entry, Line, LogFormat, Transcript};
 
 /// The log is plain text. The id of the session on the screen is given as its title, so that the
 /// newest one is found and cached like that of any log.
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::TITLE,
     parse,
 };
@@ -47,7 +47,7 @@ impl<'a> ProcessLog<'a> {
 
     /// The folder of the session on the screen, unless that folder is missing.
     pub fn find_shown_session(&self, scan: &Scan, findings: &mut Findings) -> Option<PathBuf> {
-        let summary = scan.log(self.path, &FORMAT).summary(Fields::TITLE);
+        let summary = scan.log_file(self.path, &FORMAT).summary(Fields::TITLE);
         let summary = findings.or_warn(self.path, summary)?;
         let id = summary.title.as_ref().filter(|id| file::is_file_name(id))?;
         let home = self.path.parent()?.parent()?;

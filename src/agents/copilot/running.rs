@@ -11,12 +11,12 @@ use super::spec::{self, EVENTS_FILE, NAME, SESSIONS_FOLDER, SPEC};
 use super::workspace::{self, WORKSPACE_FILE};
 use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose};
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, status};
 use crate::os::{self, OpenFile, Pid};
 use crate::session::Hosting;
 
-pub fn read(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+pub fn read(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
     let mut reports = Vec::new();
     for found in scan.processes(&SPEC, request) {
         reports.extend(sessions_in_process(scan, request, &found, findings));
@@ -26,7 +26,7 @@ pub fn read(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Sess
 
 fn sessions_in_process(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     found: &AgentProcess<'_>,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
@@ -36,8 +36,8 @@ fn sessions_in_process(
         .iter()
         .find_map(|file| ProcessLog::from_path(&file.path));
 
-    let mut template = SessionReport::of_process(NAME, found.pid, found.process);
-    template.version = held.package.and_then(text::last_part);
+    let mut template = SessionReport::from_process(NAME, found.pid, found.process);
+    template.version = held.package.and_then(text::clean_file_name);
     if let Some(log) = &log {
         template.started_at = Some(log.started_at);
     }
@@ -69,8 +69,8 @@ fn sessions_in_process(
             }
             report.add_note("its terminal shows another session");
         }
-        if found.arguments.has(SPEC.headless_flags) {
-            status::expect_turn(&mut report);
+        if found.arguments.has_option(SPEC.headless_flags) {
+            status::mark_unknown_before_turn(&mut report);
         }
         reports.push(report);
     }
@@ -111,13 +111,13 @@ fn is_session_folder(folder: &Path) -> bool {
 /// The report of the session in `folder`. The `template` has what is known of its process.
 fn read_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     folder: &Path,
     template: &SessionReport,
     findings: &mut Findings,
 ) -> Option<SessionReport> {
     let mut report = template.clone();
-    report.identify(text::last_part(folder)?);
+    report.set_id_and_key(text::clean_file_name(folder)?);
 
     let record = folder.join(WORKSPACE_FILE);
     let workspace = findings
@@ -130,7 +130,14 @@ fn read_session(
     report.record = Some(record);
     report.resume = spec::resume(scan.context, folder);
 
-    let log = scan.log(&folder.join(EVENTS_FILE), &events::FORMAT);
-    status::follow(scan, request, &mut report, log, Screen::Unhelpful, findings);
+    let log = scan.log_file(&folder.join(EVENTS_FILE), &events::FORMAT);
+    status::read_from_transcript(
+        scan,
+        request,
+        &mut report,
+        log,
+        ApprovalUi::NoTerminalSign,
+        findings,
+    );
     Some(report)
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -40,8 +40,8 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
-    variables: &[Variable::id("COPILOT_AGENT_SESSION_ID")],
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME),
+    variables: &[SessionVariable::id("COPILOT_AGENT_SESSION_ID")],
     headless_flags: &["-p", "--prompt"],
     row_marks: &[
         r#""type":"session."#,
@@ -51,17 +51,17 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"hook."#,
     ],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["copilot"],
         servers: &["--acp", "--headless", "--server"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
 /// The command that resumes the session in `<home>/session-state/<id>`.
-pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
+pub fn resume(context: &Context, folder: &Path) -> Option<ResumeCommand> {
     let home = folder.parent()?.parent()?;
-    let command = Resume::from_anywhere("copilot --resume={id}");
+    let command = ResumeCommand::from_anywhere("copilot --resume={id}");
     Some(command.in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
 }

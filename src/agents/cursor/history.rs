@@ -7,19 +7,19 @@ use jiff::Timestamp;
 use super::messages;
 use super::spec::SPEC;
 use crate::base::text;
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file};
 use crate::session::Session;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
     };
     let mut folders = Vec::new();
-    for project in ended::folders(&home.join("projects"), 1, &mut findings) {
+    for project in ended::folders_at_depth(&home.join("projects"), 1, &mut findings) {
         let transcripts = project.join("agent-transcripts");
-        folders.extend(ended::folders(&transcripts, 1, &mut findings));
+        folders.extend(ended::folders_at_depth(&transcripts, 1, &mut findings));
     }
     let read = |log: &Path| read_session(scan, request, log);
     ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
@@ -29,17 +29,24 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
 /// Reads the session whose log is in `<project>/agent-transcripts/<id>`.
 fn read_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     log: &Path,
 ) -> Result<Option<SessionReport>, Fault> {
     let project_folder = log.ancestors().nth(3);
-    let project_name = project_folder.and_then(text::last_part).unwrap_or_default();
+    let project_name = project_folder
+        .and_then(text::clean_file_name)
+        .unwrap_or_default();
     let header = Session {
-        id: log.parent().and_then(text::last_part),
+        id: log.parent().and_then(text::clean_file_name),
         cwd: find_directory(Path::new("/"), &project_name),
         ..Session::default()
     };
-    ended::report(&SPEC, request, header, scan.log(log, &messages::FORMAT))
+    ended::build_report(
+        &SPEC,
+        request,
+        header,
+        scan.log_file(log, &messages::FORMAT),
+    )
 }
 
 /// Finds the directory under `parent` that a project is named for. The name has a dash for each
@@ -63,7 +70,7 @@ fn find_directory(parent: &Path, dashed_path: &str) -> Option<PathBuf> {
 
 /// The rest of `dashed_path`, if that begins with the name of this file.
 fn strip_name<'a>(dashed_path: &'a str, file: &Path) -> Option<&'a str> {
-    let dashed_name = text::dashed(Path::new(file.file_name()?));
+    let dashed_name = text::dashed_folder_name(Path::new(file.file_name()?));
     let name = dashed_name.trim_matches('-');
     if name.is_empty() {
         return None;

@@ -2,9 +2,9 @@
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Entry, Format, Line, texts};
+use crate::transcript::{Entry, Line, LogFormat, texts};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::PROMPT.union(Fields::REPLY),
     parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use self::spec::SPEC;
 use super::Agent;
 use super::process_only::ProcessOnly;
-use crate::discover::{AgentSpec, Findings, Request, Scan};
-use crate::transcript::Format;
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan};
+use crate::transcript::LogFormat;
 
 pub struct Cursor;
 
@@ -21,16 +21,16 @@ impl Agent for Cursor {
         &SPEC
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&messages::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&messages::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
         ProcessOnly(&SPEC).running(scan, request)
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        history::read(scan, request, since).resumed_by(spec::resume())
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
+        history::read(scan, request, since).with_resume(spec::resume())
     }
 }

@@ -1,14 +1,14 @@
 //! What is constant about Cursor.
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "cursor",
     home: |context| context.in_home(".cursor"),
-    process: Rule {
+    process: ProcessRule {
         scripts: &["cursor-agent/index.js", "cursor-cli/index.js"],
-        valued: &[
+        options_with_value: &[
             "-m",
             "--model",
             "--resume",
@@ -34,13 +34,13 @@ pub static SPEC: AgentSpec = AgentSpec {
             "--list-models",
         ],
         servers: &["worker", "worker-server", "acp"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     statuses: &[],
     row_marks: &[r#""role""#, r#""turn_ended""#],
     ..AgentSpec::DEFAULT
 };
 
-pub fn resume() -> Resume {
-    Resume::new("cursor-agent --resume {id}")
+pub fn resume() -> ResumeCommand {
+    ResumeCommand::new("cursor-agent --resume {id}")
 }

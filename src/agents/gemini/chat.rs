@@ -9,9 +9,11 @@ use super::spec::{SHELL_TOOL, SPEC};
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, LIMIT, Line, Mark, Rewind, has, texts};
+use crate::transcript::{
+    Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, TurnMark, has, texts,
+};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
     parse,
 };
@@ -47,7 +49,7 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
 
 /// Parses a chat that an old version kept as one JSON document.
 pub fn parse_document(path: &Path, _wanted: Fields) -> Result<Vec<Line>, Fault> {
-    let contents = file::read(path, LIMIT)?;
+    let contents = file::read(path, MAX_SUMMARY_BYTES)?;
     let chat = json::object(&contents.text)?;
     let messages = chat.get("messages").objects();
     let mut lines: Vec<_> = messages.map(|message| parse_row(&message)).collect();
@@ -70,7 +72,7 @@ fn parse_row(row: &Object<'_>) -> Line {
     let is_header = !row.get("sessionId").is_null();
     let is_resume = !set.get("sessionId").is_null();
     if is_header || is_resume {
-        entries.push(Entry::Turn(Mark::Opened, Some(OPENED_WORD.to_owned())));
+        entries.push(Entry::Turn(TurnMark::Opened, Some(OPENED_WORD.to_owned())));
     } else if row.fields().any(|(name, _)| !name.starts_with('$')) {
         push_message(row, &mut entries);
     }
@@ -108,10 +110,10 @@ fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
     let mark = match kind.as_deref() {
         Some("user") => push_user_message(message, entries),
         Some("gemini") => Some(push_model_message(message, entries)),
-        Some("error") => Some(Mark::from_api_error(&texts(content).join("\n"))),
-        Some("info") if content.is("Request cancelled.") => Some(Mark::Ended),
+        Some("error") => Some(TurnMark::from_api_error(&texts(content).join("\n"))),
+        Some("info") if content.is("Request cancelled.") => Some(TurnMark::Ended),
         Some("info" | "warning") => None,
-        _ => Some(Mark::Unrecognised),
+        _ => Some(TurnMark::Unrecognised),
     };
     if let Some(mark) = mark {
         entries.push(Entry::Turn(mark, kind));
@@ -120,7 +122,7 @@ fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
 
 /// Adds the entries of a message in the user's name. Returns where that leaves the turn, unless the
 /// message changes nothing.
-fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<Mark> {
+fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<TurnMark> {
     if let Some(mark) = tool_responses_mark(message) {
         return Some(mark);
     }
@@ -132,7 +134,7 @@ fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<M
         None => &whole_text,
     };
     if message.get("id").is(CONTEXT_MESSAGE_ID) || text.starts_with("<session_context>") {
-        return Some(Mark::Opened);
+        return Some(TurnMark::Opened);
     }
 
     // Neither a compaction nor the user's own shell command starts a turn.
@@ -145,11 +147,11 @@ fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<M
         return None;
     }
     entries.extend(Entry::prompt(text));
-    Some(Mark::Began)
+    Some(TurnMark::Began)
 }
 
 /// Where the turn stands, if the message hands the responses of tools to the model.
-fn tool_responses_mark(message: &Object<'_>) -> Option<Mark> {
+fn tool_responses_mark(message: &Object<'_>) -> Option<TurnMark> {
     let mut mark = None;
     for part in message.get("content").objects() {
         let response = part.get("functionResponse");
@@ -157,9 +159,9 @@ fn tool_responses_mark(message: &Object<'_>) -> Option<Mark> {
             continue;
         }
         if !was_cancelled(response) {
-            return Some(Mark::Working);
+            return Some(TurnMark::Working);
         }
-        mark = Some(Mark::Ended);
+        mark = Some(TurnMark::Ended);
     }
     mark
 }
@@ -193,7 +195,7 @@ fn strip_hook_context(text: &str) -> Option<&str> {
 }
 
 /// Adds the entries of one of the model's messages, and returns where that leaves the turn.
-fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
     entries.extend(message.get("model").text().map(Entry::Model));
     push_tokens(message, entries);
 
@@ -215,7 +217,11 @@ fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     } else {
         !reply.is_empty()
     };
-    if is_over { Mark::Ended } else { Mark::Working }
+    if is_over {
+        TurnMark::Ended
+    } else {
+        TurnMark::Working
+    }
 }
 
 fn push_tokens(message: &Object<'_>, entries: &mut Vec<Entry>) {

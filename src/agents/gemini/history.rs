@@ -8,15 +8,15 @@ use jiff::Timestamp;
 use super::projects::{self, CHATS_FOLDER};
 use super::spec::{self, SPEC};
 use super::{chat, transcript};
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file, json};
 use crate::session::Session;
-use crate::transcript::{Document, LIMIT, first_row};
+use crate::transcript::{Document, MAX_SUMMARY_BYTES, first_row};
 
 /// The working directory of each project, by the project's folder.
 type CwdsByFolder = HashMap<PathBuf, PathBuf>;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let mut cwds = CwdsByFolder::new();
     let mut folders = Vec::new();
@@ -24,7 +24,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
         for (cwd, folder) in store.projects() {
             cwds.insert(folder, cwd.to_owned());
         }
-        for folder in ended::folders(&store.root, 1, &mut findings) {
+        for folder in ended::folders_at_depth(&store.root, 1, &mut findings) {
             folders.push(folder.join(CHATS_FOLDER));
         }
     }
@@ -40,14 +40,14 @@ fn is_chat(name: &str) -> bool {
 
 fn read_chat(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
     cwds: &CwdsByFolder,
 ) -> Result<Option<SessionReport>, Fault> {
     // Old versions kept a chat as one JSON document.
     let is_document = path.extension().is_some_and(|ending| ending == "json");
     let header = if is_document {
-        let contents = file::read(path, LIMIT)?;
+        let contents = file::read(path, MAX_SUMMARY_BYTES)?;
         transcript::parse_header(&json::object(&contents.text)?)
     } else {
         first_row(path, transcript::parse_header)?
@@ -68,10 +68,10 @@ fn read_chat(
             path: path.to_owned(),
             parse: chat::parse_document,
         };
-        ended::report(&SPEC, request, session, document)?
+        ended::build_report(&SPEC, request, session, document)?
     } else {
         let log = transcript::open(scan, path, header.id);
-        ended::report(&SPEC, request, session, log)?
+        ended::build_report(&SPEC, request, session, log)?
     };
     Ok(report.map(|report| SessionReport {
         resume: Some(spec::resume(scan.context, path)),

@@ -53,13 +53,14 @@ impl InputCache {
     /// only a help, so a file that can't be parsed is no fault.
     pub fn read_since(&self, path: &Path, since: Timestamp) -> Option<Arc<[TypedInput]>> {
         let stamp = Stamp::at(path).ok()?;
-        self.0.with(path.to_owned(), Option::default, |cached| {
-            let is_current = matches!(cached, Some(cached) if cached.stamp == stamp);
-            if !is_current && let Some(inputs) = read_inputs(path, since) {
-                *cached = Some(CachedInputs { stamp, inputs });
-            }
-            Some(Arc::clone(&cached.as_ref()?.inputs))
-        })
+        self.0
+            .with_entry(path.to_owned(), Option::default, |cached| {
+                let is_current = matches!(cached, Some(cached) if cached.stamp == stamp);
+                if !is_current && let Some(inputs) = read_inputs(path, since) {
+                    *cached = Some(CachedInputs { stamp, inputs });
+                }
+                Some(Arc::clone(&cached.as_ref()?.inputs))
+            })
     }
 }
 

@@ -17,9 +17,9 @@ use jiff::Timestamp;
 use self::inputs::InputCache;
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 #[derive(Default)]
 pub struct Gemini {
@@ -35,13 +35,13 @@ impl Agent for Gemini {
         Some(&hook::GeminiHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&chat::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&chat::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |_, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        processes::read_if_installed(&SPEC, scan, |_, findings| {
             let mut reports = terminals::read(scan, request, &self.inputs, findings);
             let served = served::read(scan, request, &self.inputs, &reports, findings);
             reports.extend(served);
@@ -54,7 +54,7 @@ impl Agent for Gemini {
         })
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since)
     }
 }

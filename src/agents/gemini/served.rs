@@ -12,17 +12,17 @@ use super::projects::{self, CHATS_FOLDER, INPUTS_FILE};
 use super::spec::SPEC;
 use super::transcript;
 use crate::base::time;
-use crate::discover::clients::LINGER;
+use crate::discover::clients::SERVED_SESSION_TIMEOUT;
 use crate::discover::pairing::LogCandidate;
 use crate::discover::recognition::Purpose;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::session::{Fields, Inferred, Status};
 
 /// `in_terminals` are the sessions that have a process of their own.
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     input_cache: &InputCache,
     in_terminals: &[SessionReport],
     findings: &mut Findings,
@@ -51,25 +51,25 @@ pub fn read(
     reports
 }
 
-fn find_servers(scan: &Scan, request: &Request) -> Vec<SessionReport> {
+fn find_servers(scan: &Scan, request: &ReadRequest) -> Vec<SessionReport> {
     scan.processes(&SPEC, request)
         .into_iter()
         .filter(|found| found.purpose == Purpose::Server)
-        .map(|found| SessionReport::of_process(SPEC.name, found.pid, found.process))
+        .map(|found| SessionReport::from_process(SPEC.name, found.pid, found.process))
         .collect()
 }
 
 /// A project's chats that were written at or after `since`, except for those that were typed into.
 fn read_untyped_chats(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     input_cache: &InputCache,
     project_folder: &Path,
     since: Timestamp,
     findings: &mut Findings,
 ) -> Vec<LogCandidate> {
     let chats_folder = project_folder.join(CHATS_FOLDER);
-    let listed = scan.caches.folders.logs_since(&chats_folder, since);
+    let listed = scan.caches.log_folders.logs_since(&chats_folder, since);
     let paths = findings.or_warn(&chats_folder, listed).unwrap_or_default();
     if paths.is_empty() {
         return Vec::new();
@@ -103,7 +103,7 @@ fn likeliest_server<'a>(
 }
 
 fn is_in_use(chat: &LogCandidate, now: Timestamp) -> bool {
-    let cutoff = time::before(now, LINGER);
+    let cutoff = time::before(now, SERVED_SESSION_TIMEOUT);
     let is_recent = chat.summary.last_active.is_some_and(|time| time > cutoff);
     (chat.summary.status == Status::Busy || is_recent) && has_prompt(chat)
 }
@@ -120,10 +120,10 @@ fn served_report(
     cwd: &Path,
 ) -> SessionReport {
     let mut report = server.clone().in_daemon();
-    report.identify(chat.id.clone());
+    report.set_id_and_key(chat.id.clone());
     report.cwd = Some(cwd.to_owned());
     report.started_at = Some(chat.began);
     report.inferred = Inferred::ID;
-    chat.give_to(scan, &mut report, Screen::Remote);
+    chat.assign_to(scan, &mut report, ApprovalUi::Editor);
     report
 }

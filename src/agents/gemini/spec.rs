@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -33,7 +33,13 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| Some(context.location(HOME_VARIABLE, "")?.join(".gemini")),
+    home: |context| {
+        Some(
+            context
+                .path_var_or_in_home(HOME_VARIABLE, "")?
+                .join(".gemini"),
+        )
+    },
     headless_flags: &["-p", "--prompt"],
     row_marks: &[
         r#""sessionId""#,
@@ -44,10 +50,10 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"info""#,
     ],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["gemini"],
         scripts: &["gemini", "gemini-cli/gemini.js", "gemini-cli/dist/index.js"],
-        valued: &[
+        options_with_value: &[
             "-m",
             "--model",
             "-p",
@@ -90,13 +96,13 @@ pub static SPEC: AgentSpec = AgentSpec {
         ],
         servers: &["--acp", "--experimental-acp"],
         relaunches: true,
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
 /// The command that resumes the session in `chat`.
-pub fn resume(context: &Context, chat: &Path) -> Resume {
+pub fn resume(context: &Context, chat: &Path) -> ResumeCommand {
     let is_sandboxed = context
         .in_home(SANDBOX_HOME)
         .is_some_and(|home| chat.starts_with(home));
@@ -105,5 +111,5 @@ pub fn resume(context: &Context, chat: &Path) -> Resume {
     } else {
         "gemini --resume {id}"
     };
-    Resume::new(command).with(context, HOME_VARIABLE)
+    ResumeCommand::new(command).inherit_variable(context, HOME_VARIABLE)
 }

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 
 use super::chat::OPENED_WORD;
 use super::inputs::TypedInput;
-use crate::discover::pairing::{LogCandidate, Opening, SessionFacts};
+use crate::discover::pairing::{LogCandidate, OrderInProcess, SessionFacts};
 
 /// How long after `/clear` the next chat may begin.
 const CLEAR_WINDOW: SignedDuration = SignedDuration::from_secs(10);
@@ -51,8 +51,8 @@ fn missing_chat_facts(clear: &TypedInput) -> SessionFacts {
     SessionFacts {
         began: clear.time,
         last_active: clear.time,
-        opening: Opening::Later,
-        user: Some(clear.first_session_id.clone()),
+        order: OrderInProcess::Later,
+        last_user_mark: Some(clear.first_session_id.clone()),
         ..SessionFacts::default()
     }
 }
@@ -70,14 +70,14 @@ fn chat_facts(
         .max_by_key(|input| input.time);
 
     let mut facts = chat.facts();
-    facts.maker = Some(chat.id.clone());
-    facts.user = last_input.map(|input| input.first_session_id.clone());
-    facts.opening = match (clear, last_input) {
-        (Some(_), _) => Opening::Later,
-        (None, Some(_)) => Opening::Unknown,
-        (None, None) => Opening::First,
+    facts.creator_mark = Some(chat.id.clone());
+    facts.last_user_mark = last_input.map(|input| input.first_session_id.clone());
+    facts.order = match (clear, last_input) {
+        (Some(_), _) => OrderInProcess::Later,
+        (None, Some(_)) => OrderInProcess::Unknown,
+        (None, None) => OrderInProcess::First,
     };
-    facts.is_abandoned = match last_input {
+    facts.has_process_exited = match last_input {
         Some(input) => inputs_of_same_process(input, inputs)
             .next()
             .is_some_and(|newest| newest.is_quit() && newest.time >= facts.last_active),

@@ -11,9 +11,9 @@ use super::spec::SPEC;
 use super::{switches, transcript};
 use crate::base::text;
 use crate::discover::pairing::{self, LogCandidate, ProcessFacts, SessionFacts, StartMode};
-use crate::discover::recognition::Arguments;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, processes};
+use crate::discover::recognition::AgentArguments;
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, processes};
 
 /// How long after its process a session may begin. Under load it takes about 9 s.
 const STARTUP_WINDOW: SignedDuration = SignedDuration::from_secs(30);
@@ -23,13 +23,13 @@ const UUID_GROUPS: usize = 5;
 
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     input_cache: &InputCache,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let mut reports = Vec::new();
     let mut arguments_by_key = HashMap::new();
-    for (report, arguments) in processes::sessions(&SPEC, scan, request, findings) {
+    for (report, arguments) in processes::find_sessions(&SPEC, scan, request, findings) {
         arguments_by_key.insert(report.key, arguments);
         reports.push(report);
     }
@@ -38,7 +38,7 @@ pub fn read(
     }
 
     let stores = projects::read_stores(scan.context, findings);
-    for (cwd, group) in processes::by_directory(&mut reports) {
+    for (cwd, group) in processes::group_by_directory(&mut reports) {
         let folders: Vec<_> = stores
             .iter()
             .filter_map(|store| store.folder_for(&cwd))
@@ -48,10 +48,10 @@ pub fn read(
             .iter()
             .map(|report| process_facts(report, &arguments_by_key[&report.key]))
             .collect();
-        let pairings = pairing::follow(&process_facts, &recent.facts, STARTUP_WINDOW);
+        let pairings = pairing::pair_with_switches(&process_facts, &recent.facts, STARTUP_WINDOW);
         for (report, pairing) in group.into_iter().zip(pairings) {
             let screen = approval_screen(&arguments_by_key[&report.key]);
-            pairing::adopt(scan, report, pairing, &recent.chats, screen);
+            pairing::apply_pairing(scan, report, pairing, &recent.chats, screen);
         }
     }
     reports
@@ -66,20 +66,21 @@ struct RecentChats {
 /// The chats that the processes of one project may be in. A project may have a folder in each home.
 fn read_recent_chats(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     input_cache: &InputCache,
     project_folders: &[PathBuf],
     group: &[&mut SessionReport],
     findings: &mut Findings,
 ) -> RecentChats {
-    let since = processes::earliest(group);
+    let since = processes::earliest_start(group);
     let mut chats = Vec::new();
     let mut inputs_of_chats = None;
     for folder in project_folders {
         let inputs = input_cache.read_since(&folder.join(INPUTS_FILE), since);
         let typed = inputs.as_deref().unwrap_or_default();
         let read = |path: &Path| transcript::read_candidate(scan, request, path, typed);
-        let recent = pairing::recent_logs(scan, &folder.join(CHATS_FOLDER), group, findings, read);
+        let recent =
+            pairing::read_recent_logs(scan, &folder.join(CHATS_FOLDER), group, findings, read);
         if recent.is_empty() {
             continue;
         }
@@ -94,21 +95,21 @@ fn read_recent_chats(
     RecentChats { chats, facts }
 }
 
-fn process_facts(report: &SessionReport, arguments: &Arguments<'_>) -> ProcessFacts {
+fn process_facts(report: &SessionReport, arguments: &AgentArguments<'_>) -> ProcessFacts {
     let mut facts = pairing::process_facts(report);
-    if arguments.has(SPEC.headless_flags) {
-        facts.drawn = None;
+    if arguments.has_option(SPEC.headless_flags) {
+        facts.last_output = None;
         facts.mode = StartMode::OneShot;
     }
-    if arguments.has(RESUME_FLAGS) {
+    if arguments.has_option(RESUME_FLAGS) {
         facts.mode = StartMode::Resuming(resumed_id(arguments));
     }
     facts
 }
 
 /// The id after `--resume`, which also takes `latest` or a number.
-fn resumed_id(arguments: &Arguments<'_>) -> Option<String> {
-    let value = arguments.value(RESUME_FLAGS)?;
+fn resumed_id(arguments: &AgentArguments<'_>) -> Option<String> {
+    let value = arguments.option_value(RESUME_FLAGS)?;
     if value.split('-').count() == UUID_GROUPS {
         text::clean(value)
     } else {
@@ -116,12 +117,12 @@ fn resumed_id(arguments: &Arguments<'_>) -> Option<String> {
     }
 }
 
-fn approval_screen(arguments: &Arguments<'_>) -> Screen {
-    let approves_all =
-        arguments.has(&["-y", "--yolo"]) || arguments.value(&["--approval-mode"]) == Some("yolo");
-    if approves_all || arguments.has(SPEC.headless_flags) {
-        Screen::Headless
+fn approval_screen(arguments: &AgentArguments<'_>) -> ApprovalUi {
+    let approves_all = arguments.has_option(&["-y", "--yolo"])
+        || arguments.option_value(&["--approval-mode"]) == Some("yolo");
+    if approves_all || arguments.has_option(SPEC.headless_flags) {
+        ApprovalUi::NeverAsks
     } else {
-        Screen::Animated
+        ApprovalUi::Spinner
     }
 }

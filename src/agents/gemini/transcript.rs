@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::chat::FORMAT;
 use super::inputs::TypedInput;
 use crate::discover::pairing::LogCandidate;
-use crate::discover::{Request, Scan};
+use crate::discover::{ReadRequest, Scan};
 use crate::input::json::Object;
 use crate::input::{Fault, file};
 use crate::session::Fields;
@@ -36,7 +36,7 @@ pub fn parse_header(row: &Object<'_>) -> Option<GeminiHeader> {
 
 /// The chat of the session with this `id`, with those of its sub-agents.
 pub fn open(scan: &Scan, path: &Path, id: String) -> impl Transcript + use<> {
-    with_subagents(scan.log(path, &FORMAT), move |parent, since| {
+    with_subagents(scan.log_file(path, &FORMAT), move |parent, since| {
         find_subagents(parent, &id, since)
     })
 }
@@ -53,7 +53,7 @@ fn find_subagents(parent: &LogFile, id: &str, since: Timestamp) -> Subagents {
 /// Starting Gemini touches other sessions' files, so only the times inside a file count.
 pub fn read_candidate(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
     inputs: &[TypedInput],
 ) -> Result<Option<LogCandidate>, Fault> {
@@ -71,7 +71,7 @@ pub fn read_candidate(
     let mut chat = LogCandidate::read(request, open(scan, path, id.clone()), id, began)?;
     if inputs.iter().any(TypedInput::is_resume) {
         // Only its prompt ties a resumed chat to an input.
-        let with_prompt = scan.log(path, &FORMAT).summary(Fields::PROMPT)?;
+        let with_prompt = scan.log_file(path, &FORMAT).summary(Fields::PROMPT)?;
         let summary = Arc::make_mut(&mut chat.summary);
         summary.prompt.clone_from(&with_prompt.prompt);
         summary.prompted = with_prompt.prompted;

@@ -2,12 +2,12 @@
 
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark};
+use crate::transcript::{Call, Entry, Gate, Line, LogFormat, TurnMark};
 
 pub const FILE_NAME: &str = "events.jsonl";
 
 /// The only calls in this log are the requests for approval.
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::TURN,
     parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };
@@ -21,8 +21,8 @@ fn parse_row(row: &Object<'_>) -> Line {
 
 fn parse_event(row: &Object<'_>) -> Option<Entry> {
     match &*row.get("type").exact()? {
-        "turn_started" => Some(Entry::Turn(Mark::Began, None)),
-        "turn_ended" => Some(Entry::Turn(Mark::Ended, row.get("outcome").text())),
+        "turn_started" => Some(Entry::Turn(TurnMark::Began, None)),
+        "turn_ended" => Some(Entry::Turn(TurnMark::Ended, row.get("outcome").text())),
         // The tool's name serves as the id that joins a request to its answer.
         "permission_requested" => {
             let tool = row.get("tool_name").text()?;

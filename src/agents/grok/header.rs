@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
-use crate::session::{Local, Parent, Session};
+use crate::session::{LocalFacts, Parent, Session};
 
 /// Reads the session in `folder`. The file names no parent, so `find_parent` is given the id of a
 /// sub-agent and returns that of its parent.
@@ -24,9 +24,9 @@ pub fn read(folder: &Path, find_parent: impl Fn(&str) -> Option<String>) -> Resu
         cwd: info.get("cwd").path(),
         name: summary.or(fields.get("generated_title").text()),
         started_at: fields.get("created_at").time(),
-        local: Local {
+        local: LocalFacts {
             branch: fields.get("head_branch").text(),
-            ..Local::default()
+            ..LocalFacts::default()
         },
         ..Session::default()
     })

@@ -15,9 +15,9 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 pub struct Grok;
 
@@ -30,19 +30,19 @@ impl Agent for Grok {
         Some(&hook::GrokHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&updates::FORMAT, &events::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&updates::FORMAT, &events::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |_, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |_, findings| {
             running::find(scan, request, findings)
         });
-        findings.resumed_by(spec::resume(scan.context))
+        findings.with_resume(spec::resume(scan.context))
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
+        history::read(scan, request, since).with_resume(spec::resume(scan.context))
     }
 }

@@ -8,14 +8,14 @@ use super::transcript::GrokTranscript;
 use super::{events, header, subagents};
 use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose};
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, background, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, background, status};
 use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::os::{self, Pid};
 use crate::session::Status;
 
-pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+pub fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
     let mut reports = Vec::new();
     for found in scan.processes(&SPEC, request) {
         reports.extend(sessions_in_process(scan, request, &found, findings));
@@ -25,12 +25,12 @@ pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Sess
 
 fn sessions_in_process(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     found: &AgentProcess<'_>,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let folders = open_session_folders(found.pid);
-    let mut process_report = SessionReport::of_process(SPEC.name, found.pid, found.process);
+    let mut process_report = SessionReport::from_process(SPEC.name, found.pid, found.process);
     if found.purpose == Purpose::Server {
         findings.daemons.push((found.pid, SPEC.name));
         process_report = process_report.in_daemon();
@@ -44,19 +44,19 @@ fn sessions_in_process(
 
     let mut reports = Vec::new();
     for folder in &folders {
-        let Some(id) = text::last_part(folder) else {
+        let Some(id) = text::clean_file_name(folder) else {
             continue;
         };
         let header = header::read(folder, |id| parent_ids.get(id).cloned());
         let header = findings.or_warn(folder, header).unwrap_or_default();
         let mut report = process_report.clone();
-        report.identify(id);
+        report.set_id_and_key(id);
         report.name = header.name;
         report.cwd = header.cwd.or(report.cwd.take());
         report.set_parent(header.parent.and_then(|parent| parent.id.clone()));
         set_status(scan, request, &mut report, folder, findings);
-        if found.arguments.has(SPEC.headless_flags) {
-            status::expect_turn(&mut report);
+        if found.arguments.has_option(SPEC.headless_flags) {
+            status::mark_unknown_before_turn(&mut report);
         }
         // A session that the terminal has left stays open, and is a row only while it is at work.
         let is_shown =
@@ -81,23 +81,23 @@ fn open_session_folders(pid: Pid) -> Vec<PathBuf> {
 
 fn set_status(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     report: &mut SessionReport,
     folder: &Path,
     findings: &mut Findings,
 ) {
     let transcript = GrokTranscript::new(scan, folder);
-    status::follow(
+    status::read_from_transcript(
         scan,
         request,
         report,
         transcript,
-        Screen::Unhelpful,
+        ApprovalUi::NoTerminalSign,
         findings,
     );
     let records = subagents::record_paths(folder);
     let records = findings.or_warn(folder, records).unwrap_or_default();
-    background::follow(report, &records, scan.now, findings);
+    background::await_running_subagents(report, &records, scan.now, findings);
 }
 
 /// The id of the session that a terminal has opened last.

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools, USUAL_DIRECTORY, USUAL_PATH};
 
@@ -25,23 +25,23 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "grok",
-    home: |context| context.location(HOME_VARIABLE, ".grok"),
-    variables: &[Variable::id("GROK_SESSION_ID")],
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, ".grok"),
+    variables: &[SessionVariable::id("GROK_SESSION_ID")],
     headless_flags: &["-p", "--single", "--prompt-file", "--prompt-json"],
     row_marks: &[r#""sessionUpdate""#],
     tools: TOOLS,
     // Grok's utilities, and other programs of this name, hold no session's file.
-    process: Rule {
+    process: ProcessRule {
         executables: &["grok", "grok-*"],
-        valued: &["-p", "--single", "-r", "--resume", "-m", "--model"],
+        options_with_value: &["-p", "--single", "-r", "--resume", "-m", "--model"],
         servers: &["agent", "leader"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("grok --resume {id}").with(context, HOME_VARIABLE)
+pub fn resume(context: &Context) -> ResumeCommand {
+    ResumeCommand::new("grok --resume {id}").inherit_variable(context, HOME_VARIABLE)
 }
 
 /// Grok's home, given a session's folder, which is `<home>/sessions/<directory>/<id>`.

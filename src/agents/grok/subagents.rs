@@ -23,8 +23,8 @@ pub fn parent_ids(sessions: &[PathBuf]) -> HashMap<String, String> {
     let mut parent_ids = HashMap::new();
     for session in sessions {
         for folder in record_folders(session).unwrap_or_default() {
-            if let Some(id) = text::last_part(&folder)
-                && let Some(parent_id) = text::last_part(session)
+            if let Some(id) = text::clean_file_name(&folder)
+                && let Some(parent_id) = text::clean_file_name(session)
             {
                 parent_ids.insert(id, parent_id);
             }

@@ -17,7 +17,7 @@ use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::{Fields, Status};
 use crate::transcript::{
-    Call, Direction, Gate, LogFile, LogSummary, Subagents, Transcript, Visit, has,
+    Call, Direction, Gate, LineVisitor, LogFile, LogSummary, Subagents, Transcript, has,
 };
 
 /// The log that all sessions share, within Grok's home.
@@ -31,7 +31,7 @@ pub struct GrokTranscript {
 impl GrokTranscript {
     pub fn new(scan: &Scan, folder: &Path) -> Self {
         Self {
-            updates: scan.log(&folder.join(updates::FILE_NAME), &updates::FORMAT),
+            updates: scan.log_file(&folder.join(updates::FILE_NAME), &updates::FORMAT),
         }
     }
 
@@ -57,7 +57,7 @@ impl GrokTranscript {
     /// turn that was taken back.
     fn turn_end_in_shared_log(&self) -> Option<Timestamp> {
         let folder = self.path().parent()?;
-        let id = text::last_part(folder)?;
+        let id = text::clean_file_name(folder)?;
         let shared_log = spec::home_of_session(folder)?.join(SHARED_LOG);
         let mut ended = None;
         let read = lines::backwards(&shared_log, MIB, |line| {
@@ -102,7 +102,12 @@ impl Transcript for GrokTranscript {
         Ok(Arc::new(summary))
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         self.updates.read(direction, fields, visit)
     }
 

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Line, Mark};
+use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark};
 
 pub const FILE_NAME: &str = "updates.jsonl";
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL),
     parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };
@@ -24,7 +24,7 @@ fn parse_row(row: &Object<'_>) -> Line {
     let mut entries = Vec::new();
     match kind.as_str() {
         "user_message_chunk" => {
-            entries.push(Entry::Turn(Mark::Began, Some(kind)));
+            entries.push(Entry::Turn(TurnMark::Began, Some(kind)));
             push_user_message(&mut entries, &update);
         }
         "agent_message_chunk" => {
@@ -80,10 +80,10 @@ fn parse_result(update: &Object<'_>) -> Option<Entry> {
     Some(Entry::result(update.get("toolCallId").string()?, succeeded))
 }
 
-fn turn_end_mark(update: &Object<'_>) -> Mark {
+fn turn_end_mark(update: &Object<'_>) -> TurnMark {
     if update.get("stop_reason").is("error") {
-        Mark::failed(update.get("agent_result").text(), None)
+        TurnMark::failed(update.get("agent_result").text(), None)
     } else {
-        Mark::Ended
+        TurnMark::Ended
     }
 }

@@ -17,9 +17,9 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 pub struct Kimi;
 
@@ -32,19 +32,19 @@ impl Agent for Kimi {
         Some(&hook::KimiHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&wire::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&wire::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
             running::find(scan, request, home, findings)
         });
-        findings.resumed_by(spec::resume(scan.context))
+        findings.with_resume(spec::resume(scan.context))
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
-        history::read(scan, request, since).resumed_by(spec::resume(scan.context))
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
+        history::read(scan, request, since).with_resume(spec::resume(scan.context))
     }
 }

@@ -10,8 +10,8 @@ use super::transcript::KimiTranscript;
 use super::workspace::{self, RecentSession};
 use crate::base::text;
 use crate::discover::evidence::START_TOLERANCE;
-use crate::discover::waiting::{self, Screen};
-use crate::discover::{Findings, Request, Scan, SessionReport, processes, status};
+use crate::discover::waiting::{self, ApprovalUi};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, processes, status};
 use crate::input::registry;
 use crate::os::{self, Pid};
 use crate::session::{Inferred, Note, Status};
@@ -24,11 +24,11 @@ const MAX_STARTUP: SignedDuration = SignedDuration::from_secs(30);
 
 pub fn find(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     home: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
-    let mut reports: Vec<_> = processes::sessions(&SPEC, scan, request, findings)
+    let mut reports: Vec<_> = processes::find_sessions(&SPEC, scan, request, findings)
         .into_iter()
         .map(|(report, _)| report)
         .collect();
@@ -39,9 +39,11 @@ pub fn find(
     reports.retain(|report| !is_web_server(report, &servers));
 
     let workspaces = workspace::read_all(home, findings);
-    for (cwd, group) in processes::by_directory(&mut reports) {
+    for (cwd, group) in processes::group_by_directory(&mut reports) {
         let sessions = match workspaces.iter().find(|known| known.directory == cwd) {
-            Some(workspace) => workspace.sessions_since(processes::earliest(&group), findings),
+            Some(workspace) => {
+                workspace.sessions_since(processes::earliest_start(&group), findings)
+            }
             None => Vec::new(),
         };
         identify_in_directory(scan, request, group, &sessions, findings);
@@ -72,7 +74,7 @@ fn read_web_servers(scan: &Scan, home: &Path, findings: &mut Findings) -> Vec<We
     findings.or_warn(&directory, servers).unwrap_or_default()
 }
 
-fn parse_web_server(record: &registry::Record<'_>) -> Option<WebServerRecord> {
+fn parse_web_server(record: &registry::RegistryRecord<'_>) -> Option<WebServerRecord> {
     Some(WebServerRecord {
         pid: record.fields.get("pid").pid()?,
         last_heartbeat: record.modified?,
@@ -93,7 +95,7 @@ fn had_started_by(process: &SessionReport, time: Timestamp) -> bool {
 /// Gives each process in one directory its session, or a note that says why it has none.
 fn identify_in_directory(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     reports: Vec<&mut SessionReport>,
     sessions: &[RecentSession],
     findings: &mut Findings,
@@ -115,13 +117,13 @@ fn identify_in_directory(
         }
         let is_interactive = report.pid.is_some_and(|pid| scan.table.reads_terminal(pid));
         if !is_interactive {
-            status::expect_turn(report);
+            status::mark_unknown_before_turn(report);
         }
     }
 }
 
 fn may_belong_to(session: &RecentSession, process: &SessionReport) -> bool {
-    let was_drawn = waiting::last_output(process)
+    let was_drawn = waiting::last_terminal_output(process)
         .is_none_or(|drawn_at| session.written_at.duration_since(drawn_at) < MAX_TERMINAL_LAG);
     // A run with `-p` draws nothing while it works, but creates its session as it starts.
     had_started_by(process, session.written_at)
@@ -138,23 +140,23 @@ fn was_created_at_start(session: &RecentSession, process: &SessionReport) -> boo
 
 fn assign_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     report: &mut SessionReport,
     session: &RecentSession,
     findings: &mut Findings,
 ) {
-    report.id = text::last_part(&session.folder);
+    report.id = text::clean_file_name(&session.folder);
     report.name.clone_from(&session.state.title);
     report.record = Some(session.folder.join(state::FILE_NAME));
     report.inferred |= Inferred::ID;
     report.add_note(Note::IdFromActivity);
     let transcript = KimiTranscript::new(scan, &session.folder);
-    status::follow(
+    status::read_from_transcript(
         scan,
         request,
         report,
         transcript,
-        Screen::Unhelpful,
+        ApprovalUi::NoTerminalSign,
         findings,
     );
 }

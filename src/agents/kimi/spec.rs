@@ -1,7 +1,7 @@
 //! What is constant about Kimi Code.
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -25,7 +25,7 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "kimi",
-    home: |context| context.location(HOME_VARIABLE, ".kimi-code"),
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, ".kimi-code"),
     row_marks: &[
         r#""type":"metadata""#,
         r#""type":"turn."#,
@@ -35,14 +35,14 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"permission."#,
     ],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["kimi"],
         titles: &["kimi-code"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("kimi -S {id}").with(context, HOME_VARIABLE)
+pub fn resume(context: &Context) -> ResumeCommand {
+    ResumeCommand::new("kimi -S {id}").inherit_variable(context, HOME_VARIABLE)
 }

@@ -10,7 +10,7 @@ use crate::base::time;
 use crate::discover::Scan;
 use crate::input::{Fault, file};
 use crate::session::{Fields, Status};
-use crate::transcript::{Direction, LogFile, LogSummary, Subagents, Transcript, Visit};
+use crate::transcript::{Direction, LineVisitor, LogFile, LogSummary, Subagents, Transcript};
 
 const MAIN_AGENT: &str = "main";
 /// The main agent's folder, within its session's.
@@ -31,7 +31,7 @@ pub struct KimiTranscript {
 impl KimiTranscript {
     pub fn new(scan: &Scan, session: &Path) -> Self {
         Self {
-            main_log: scan.log(&main_log_path(session), &wire::FORMAT),
+            main_log: scan.log_file(&main_log_path(session), &wire::FORMAT),
         }
     }
 }
@@ -56,7 +56,12 @@ impl Transcript for KimiTranscript {
         Ok(summary)
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         self.main_log.read(direction, fields, visit)
     }
 

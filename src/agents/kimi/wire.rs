@@ -3,11 +3,11 @@
 use super::spec::{QUESTION_TOOL, SPEC};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, has, texts};
+use crate::transcript::{Call, Entry, Gate, Line, LogFormat, TurnMark, has, texts};
 
 pub const FILE_NAME: &str = "wire.jsonl";
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL),
     parse: parse_line,
 };
@@ -32,10 +32,10 @@ fn parse_row(row: &Object<'_>) -> Line {
     let kind = row.get("type").text();
     let mut entries = Vec::new();
     match kind.as_deref().unwrap_or_default() {
-        "metadata" => entries.push(Entry::Turn(Mark::Opened, kind)),
+        "metadata" => entries.push(Entry::Turn(TurnMark::Opened, kind)),
         "turn.prompt" => {
             entries.extend(parse_prompt(row));
-            entries.push(Entry::Turn(Mark::Began, kind));
+            entries.push(Entry::Turn(TurnMark::Began, kind));
         }
         "turn.steer" => entries.extend(parse_prompt(row)),
         "turn.ended" => entries.push(Entry::Turn(turn_end_mark(row), kind)),
@@ -69,13 +69,13 @@ fn parse_prompt(row: &Object<'_>) -> Option<Entry> {
     Entry::prompt(&texts(row.get("input")).join("\n"))
 }
 
-fn turn_end_mark(row: &Object<'_>) -> Mark {
+fn turn_end_mark(row: &Object<'_>) -> TurnMark {
     if !row.get("reason").is("failed") {
-        return Mark::Ended;
+        return TurnMark::Ended;
     }
     let error = row.get("error").object();
     let http_status = error.get("details").object().get("statusCode").count();
-    Mark::failed(error.get("message").text(), http_status)
+    TurnMark::failed(error.get("message").text(), http_status)
 }
 
 /// A request is a call of its own. The call that it is about is logged only once that is approved.

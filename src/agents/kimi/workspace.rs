@@ -51,7 +51,7 @@ impl KimiWorkspace {
     /// The sessions whose logs were written at or after `since`.
     pub fn sessions_since(&self, since: Timestamp, findings: &mut Findings) -> Vec<RecentSession> {
         let parent = &self.sessions_folder;
-        findings.directories.push(parent.clone());
+        findings.watched_directories.push(parent.clone());
         let names = findings.or_warn(parent, file::names(parent));
         names
             .unwrap_or_default()

@@ -6,8 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::run::OpencodeRun;
 use super::spec::TOOLS;
-use crate::discover::waiting::Screen;
-use crate::session::{Status, Write};
+use crate::discover::waiting::ApprovalUi;
+use crate::session::{Status, WrittenFile};
 use crate::transcript::{Call, Gate, LogSummary};
 
 /// A call may reach the database this long after its request was logged.
@@ -53,7 +53,7 @@ fn end_turn(summary: LogSummary, time: Timestamp) -> LogSummary {
 
 /// An edit stays pending until the language server has seen it, so only its write shows that it
 /// was approved. The `writes` are newest first.
-fn has_written_since(call: &Call, writes: &[Write], since: Timestamp) -> bool {
+fn has_written_since(call: &Call, writes: &[WrittenFile], since: Timestamp) -> bool {
     let Some(file) = &call.subject else {
         return false;
     };
@@ -82,15 +82,15 @@ fn set_gate(call: &mut Call, asked_at: Timestamp) {
 }
 
 /// Whether the terminal is needed to tell if the pending calls wait for approval.
-pub fn screen(summary: &LogSummary) -> Screen {
+pub fn screen(summary: &LogSummary) -> ApprovalUi {
     let needs_terminal = summary
         .pending
         .iter()
         .any(|call| call.may_be_held() && can_run_long_without_process(call));
     if needs_terminal {
-        Screen::Animated
+        ApprovalUi::Spinner
     } else {
-        Screen::Unhelpful
+        ApprovalUi::NoTerminalSign
     }
 }
 

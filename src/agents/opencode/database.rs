@@ -50,7 +50,7 @@ pub struct OpencodeDatabase {
 }
 
 struct DatabaseState {
-    file: sqlite::Database,
+    file: sqlite::SqliteReader,
     /// The revision of the file that the `summaries` were read from.
     revision: Option<Revision>,
     /// The summaries by the id of their session and the fields that were wanted.
@@ -67,7 +67,7 @@ pub struct StoredSummary {
 impl OpencodeDatabase {
     pub fn new(path: &Path) -> Self {
         let state = DatabaseState {
-            file: sqlite::Database::new(path.to_owned(), TABLES),
+            file: sqlite::SqliteReader::new(path.to_owned(), TABLES),
             revision: None,
             summaries: HashMap::new(),
         };

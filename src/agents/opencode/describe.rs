@@ -10,7 +10,7 @@ use super::run::OpencodeRun;
 use super::spec::Flavor;
 use super::v1::V1Transcript;
 use super::window::ContextWindows;
-use crate::discover::{Findings, Request, Scan, SessionReport, pairing, waiting};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, pairing, waiting};
 use crate::session::{Fields, Inferred, Status};
 use crate::transcript::LogSummary;
 
@@ -18,7 +18,7 @@ use crate::transcript::LogSummary;
 pub struct SessionDescriber<'a> {
     pub flavor: &'a Flavor,
     pub scan: &'a Scan<'a>,
-    pub request: &'a Request,
+    pub request: &'a ReadRequest,
     pub databases: &'a DatabaseCache,
 }
 
@@ -74,8 +74,8 @@ impl SessionDescriber<'_> {
         };
         let summary = approval::settle(run, stored, self.scan.now);
         let screen = approval::screen(&summary);
-        waiting::apply(self.scan, report, Arc::new(summary), screen, &[]);
-        pairing::doubt_switch(report);
+        waiting::apply_summary(self.scan, report, Arc::new(summary), screen, &[]);
+        pairing::note_possible_switch(report);
     }
 
     /// The log has the turn, but lacks a call that needed no approval, and a failure's HTTP status.

@@ -10,16 +10,16 @@ use super::spec::Flavor;
 use super::v1::{self, V1Transcript};
 use super::v2::{self, V2Transcript};
 use super::window::ContextWindows;
-use crate::discover::unrecognised::Unrecognised;
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::unrecognised::UnrecognisedLog;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file};
 
-pub fn read(flavor: &Flavor, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(flavor: &Flavor, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     for path in find_databases(flavor, scan, &mut findings) {
         match read_database(flavor, scan, request, since, &path, &mut findings) {
             Ok(()) => {}
-            Err(Fault::Unrecognised) => findings.unrecognised.push(Unrecognised {
+            Err(Fault::Unrecognised) => findings.unrecognised.push(UnrecognisedLog {
                 agent: flavor.spec.name,
                 path,
                 version: None,
@@ -46,7 +46,7 @@ fn find_databases(flavor: &Flavor, scan: &Scan, findings: &mut Findings) -> Vec<
 fn read_database(
     flavor: &Flavor,
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     since: Timestamp,
     path: &Path,
     findings: &mut Findings,
@@ -69,7 +69,12 @@ fn read_database(
     };
     for header in v2_headers.unwrap_or_default() {
         let transcript = V2Transcript::new(Arc::clone(&database), &header, windows.clone());
-        add_report(ended::report(&flavor.spec, request, header, transcript));
+        add_report(ended::build_report(
+            &flavor.spec,
+            request,
+            header,
+            transcript,
+        ));
     }
     for header in v1_headers {
         let transcript = V1Transcript {
@@ -78,7 +83,12 @@ fn read_database(
             windows: windows.clone(),
             cwd: header.cwd.clone(),
         };
-        add_report(ended::report(&flavor.spec, request, header, transcript));
+        add_report(ended::build_report(
+            &flavor.spec,
+            request,
+            header,
+            transcript,
+        ));
     }
     Ok(())
 }

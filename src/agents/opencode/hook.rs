@@ -56,7 +56,7 @@ impl HookProtocol for OpencodeHook {
     }
 
     fn settings_folder(&self, context: &Context) -> Option<PathBuf> {
-        let config = context.location("XDG_CONFIG_HOME", ".config")?;
+        let config = context.path_var_or_in_home("XDG_CONFIG_HOME", ".config")?;
         Some(config.join(self.spec.name))
     }
 

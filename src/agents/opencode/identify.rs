@@ -103,13 +103,13 @@ fn pair_by_start<'w, 'r>(
         .iter()
         .map(|writer| writer.report.started_at.unwrap_or_default())
         .collect();
-    let pairings = pairing::pair(&process_starts, &run_starts, MAX_STARTUP);
+    let pairings = pairing::pair_by_start(&process_starts, &run_starts, MAX_STARTUP);
 
     let mut pairs = Vec::new();
     for (writer, pairing) in writers.into_iter().zip(pairings) {
         let report = &mut writer.report;
         match pairing {
-            Pairing::Found(index) => {
+            Pairing::First(index) => {
                 let run = runs_here[index];
                 if run.session_id.is_some() {
                     report.inferred |= Inferred::ID;
@@ -117,7 +117,7 @@ fn pair_by_start<'w, 'r>(
                 }
                 pairs.push((writer, run));
             }
-            Pairing::Nothing => report.add_note("no id: its start is not in the log's tail"),
+            Pairing::NoSession => report.add_note("no id: its start is not in the log's tail"),
             _ => report.add_note(pairing.note()),
         }
     }

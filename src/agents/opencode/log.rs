@@ -13,7 +13,7 @@ use super::run::OpencodeRun;
 use crate::base::{text, time};
 use crate::input::file::{self, MIB, Stamp};
 use crate::input::{Fault, lines};
-use crate::transcript::LIMIT;
+use crate::transcript::MAX_SUMMARY_BYTES;
 
 /// Processes flush their lines late, so the log may be out of order by this much.
 const MAX_DISORDER: SignedDuration = SignedDuration::from_secs(60);
@@ -54,7 +54,7 @@ impl Runs {
         new_process_start: Option<Timestamp>,
     ) -> Result<(), Fault> {
         let (file, metadata) = file::open(path)?;
-        let stamp = Stamp::of(&metadata);
+        let stamp = Stamp::from_metadata(&metadata);
         let mut start = 0;
         match self.last_read {
             Some(last_read) if last_read.is_valid_for(stamp) => {
@@ -68,7 +68,7 @@ impl Runs {
             }
             _ => self.by_id.clear(),
         }
-        let end = lines::whole_end(&file, start..stamp.length)?;
+        let end = lines::end_of_complete_lines(&file, start..stamp.length)?;
         for line in read_event_lines(&file, start..end, since)? {
             self.apply(line);
         }
@@ -104,7 +104,7 @@ impl Runs {
 pub fn run_id_ending_at(path: &Path, offset: u64) -> Option<String> {
     let (file, _) = file::open(path).ok()?;
     let mut last_line = None;
-    let read = lines::between(&file, 0..offset, LONGEST_LINE, |line, _| {
+    let read = lines::backwards_in_range(&file, 0..offset, LONGEST_LINE, |line, _| {
         last_line = parse_line(line);
         ControlFlow::Break(())
     });
@@ -126,7 +126,7 @@ fn read_event_lines(
     since: Timestamp,
 ) -> Result<Vec<RunLine>, Fault> {
     let mut event_lines = Vec::new();
-    lines::between(file, range, LIMIT, |line, _| {
+    lines::backwards_in_range(file, range, MAX_SUMMARY_BYTES, |line, _| {
         let Some(line) = parse_line(line) else {
             return ControlFlow::Continue(());
         };

@@ -30,7 +30,7 @@ use self::hook::OpencodeHook;
 use self::running::SessionFinder;
 use self::spec::Flavor;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
 
 pub struct Opencode {
@@ -66,13 +66,13 @@ impl Agent for Opencode {
         Some(self.hook)
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(self.spec(), scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        processes::read_if_installed(self.spec(), scan, |home, findings| {
             self.finder.find(self.flavor, scan, request, home, findings)
         })
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(self.flavor, scan, request, since)
     }
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::log;
 use super::spec::SESSION_ID_PREFIX;
 use crate::base::text;
-use crate::discover::clients::Client;
-use crate::discover::recognition::{AgentProcess, Arguments, Purpose};
-use crate::discover::{AgentSpec, Findings, Request, Scan, SessionReport};
+use crate::discover::clients::DaemonClient;
+use crate::discover::recognition::{AgentArguments, AgentProcess, Purpose};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, SessionReport};
 use crate::os::{self, OpenFile};
 use crate::session::Hosting;
 
@@ -20,7 +20,7 @@ const LOG: &str = "log/opencode.log";
 pub struct OpencodeProcesses {
     pub writers_by_log: BTreeMap<PathBuf, Vec<LogWriter>>,
     /// The terminals of OpenCode 2, whose sessions run in its service.
-    pub clients: Vec<Client>,
+    pub clients: Vec<DaemonClient>,
 }
 
 /// A process that runs sessions itself, and writes their events to the log.
@@ -45,7 +45,7 @@ impl LogWriter {
 pub fn find_all(
     spec: &AgentSpec,
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     home: &Path,
     findings: &mut Findings,
 ) -> OpencodeProcesses {
@@ -53,7 +53,7 @@ pub fn find_all(
     let service_logs = find_service_logs(&running);
     let mut processes = OpencodeProcesses::default();
     for found in running {
-        let mut report = SessionReport::of_process(spec.name, found.pid, found.process);
+        let mut report = SessionReport::from_process(spec.name, found.pid, found.process);
         if found.purpose == Purpose::Server {
             findings.daemons.push((found.pid, spec.name));
             report = report.in_daemon();
@@ -61,10 +61,7 @@ pub fn find_all(
         let resumed_id = resumed_id(&found.arguments);
         let open_files = os::open_files(found.pid);
         if found.purpose == Purpose::Session && is_client(&open_files, &service_logs) {
-            processes.clients.push(Client {
-                report,
-                resumed: resumed_id,
-            });
+            processes.clients.push(DaemonClient { report, resumed_id });
             continue;
         }
         // A process that has another data directory shows it by the files that it has open.
@@ -84,7 +81,7 @@ pub fn find_all(
 }
 
 fn is_service(found: &AgentProcess<'_>) -> bool {
-    found.arguments.has(&["--service"])
+    found.arguments.has_option(&["--service"])
 }
 
 fn find_service_logs(running: &[AgentProcess<'_>]) -> Vec<PathBuf> {
@@ -130,10 +127,10 @@ fn find_database(agent: &str, log: &Path, open_files: &[OpenFile]) -> Option<Pat
     }
 }
 
-fn resumed_id(arguments: &Arguments<'_>) -> Option<String> {
-    let id = arguments.value(&["-s", "--session"])?;
+fn resumed_id(arguments: &AgentArguments<'_>) -> Option<String> {
+    let id = arguments.option_value(&["-s", "--session"])?;
     // A fork gets an id of its own.
-    if !id.starts_with(SESSION_ID_PREFIX) || arguments.has(&["--fork", "--cloud-fork"]) {
+    if !id.starts_with(SESSION_ID_PREFIX) || arguments.has_option(&["--fork", "--cloud-fork"]) {
         return None;
     }
     text::clean(id)

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::event::{RunEvent, TurnEndCause};
 use super::spec::{BASH_TOOL, QUESTION_TOOL};
 use crate::base::text;
-use crate::session::{Status, TurnError, Write};
+use crate::session::{Status, TurnError, WrittenFile};
 use crate::transcript::{Call, Gate, LogSummary};
 
 /// Within a turn, the next step begins well within this time of the last one's end.
@@ -30,7 +30,7 @@ pub struct OpencodeRun {
     asking_step_ended_at: Option<Timestamp>,
     summary: LogSummary,
     /// The files that were written, oldest first.
-    writes: Vec<Write>,
+    writes: Vec<WrittenFile>,
     /// The status of each sub-agent, by the id of its session.
     subagents: HashMap<String, Status>,
     /// Each top-level session, played as if it were alone. A server works on several at once.
@@ -189,7 +189,7 @@ impl OpencodeRun {
             TurnEndCause::Cancelled => self.stop_subagents(),
             TurnEndCause::Failed { error } => {
                 self.stop_subagents();
-                self.summary.error = Some(TurnError::last(error));
+                self.summary.error = Some(TurnError::fatal(error));
             }
         }
     }
@@ -203,7 +203,7 @@ impl OpencodeRun {
 
     fn add_write(&mut self, path: PathBuf, time: Timestamp) {
         self.writes.retain(|write| write.path != path);
-        self.writes.push(Write {
+        self.writes.push(WrittenFile {
             path,
             time: Some(time),
         });

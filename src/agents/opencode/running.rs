@@ -12,7 +12,7 @@ use super::process::{self, LogWriter, OpencodeProcesses};
 use super::spec::Flavor;
 use super::{identify, server};
 use crate::base::parallel::lock;
-use crate::discover::{Findings, Request, Scan, SessionReport, clients};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, clients};
 use crate::session::Key;
 
 /// Keeps the logs and databases that are in use from one listing to the next.
@@ -27,7 +27,7 @@ impl SessionFinder {
         &self,
         flavor: &Flavor,
         scan: &Scan,
-        request: &Request,
+        request: &ReadRequest,
         home: &Path,
         findings: &mut Findings,
     ) -> Vec<SessionReport> {
@@ -52,7 +52,7 @@ impl SessionFinder {
                 let clients = &mut processes.clients;
                 let mut served = server::sessions(&describer, server, &log.runs, clients, findings);
                 if server.is_service {
-                    served = clients::seat(mem::take(clients), served);
+                    served = clients::match_with_sessions(mem::take(clients), served);
                 }
                 served_reports.extend(served);
             }
@@ -61,7 +61,7 @@ impl SessionFinder {
             }
             reports.extend(terminals.into_iter().map(|terminal| terminal.report));
             if let Some(directory) = path.parent() {
-                findings.directories.push(directory.to_owned());
+                findings.watched_directories.push(directory.to_owned());
             }
         }
         reports.extend(served_reports);

@@ -11,8 +11,8 @@ use super::log::Runs;
 use super::process::LogWriter;
 use super::v2::{self, V2Transcript};
 use crate::base::time;
-use crate::discover::clients::{Client, LINGER};
-use crate::discover::waiting::Screen;
+use crate::discover::clients::{DaemonClient, SERVED_SESSION_TIMEOUT};
+use crate::discover::waiting::ApprovalUi;
 use crate::discover::{Findings, SessionReport, status};
 use crate::session::{Fields, Session};
 use crate::transcript::Transcript;
@@ -22,10 +22,10 @@ pub fn sessions(
     describer: &SessionDescriber<'_>,
     server: &LogWriter,
     runs: &Runs,
-    clients: &[Client],
+    clients: &[DaemonClient],
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
-    let cutoff = time::before(describer.scan.now, LINGER);
+    let cutoff = time::before(describer.scan.now, SERVED_SESSION_TIMEOUT);
     let logged = sessions_in_log(describer, server, runs, cutoff, findings);
     if !logged.is_empty() {
         return logged;
@@ -41,7 +41,7 @@ pub fn sessions(
     }
     let resumed_ids: Vec<_> = clients
         .iter()
-        .filter_map(|client| client.resumed.as_deref())
+        .filter_map(|client| client.resumed_id.as_deref())
         .collect();
     let database = describer.databases.get(path);
     match findings.or_warn(path, v2::read_headers(&database, since, &resumed_ids)) {
@@ -64,7 +64,7 @@ fn sessions_in_log(
         for (session_id, run) in &server_run.by_session {
             if run.is_at_work() || run.summary().ended.is_some_and(|ended| ended >= cutoff) {
                 let mut writer = server.clone();
-                writer.report.identify(session_id.clone());
+                writer.report.set_id_and_key(session_id.clone());
                 describer.describe(&mut writer, run, findings);
                 reports.push(writer.report);
             }
@@ -97,13 +97,13 @@ fn describe_v2_sessions(
     for (header, transcript) in headers.into_iter().zip(transcripts) {
         let mut report = server.report.clone();
         report.resume = describer.flavor.resume(scan.context, database_path);
-        report.identify(header.id.unwrap_or_default());
-        status::follow_among(
+        report.set_id_and_key(header.id.unwrap_or_default());
+        status::read_in_shared_process(
             scan,
             describer.request,
             &mut report,
             transcript,
-            Screen::Unhelpful,
+            ApprovalUi::NoTerminalSign,
             &all_calls,
             findings,
         );

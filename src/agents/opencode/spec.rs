@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::discover::recognition::{Proof, Rule};
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::{ProcessRule, Proof};
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -72,13 +72,13 @@ pub static OPENCODE: Flavor = Flavor {
         name: "opencode",
         home: |context| data_directory(context, "opencode"),
         variables: &[
-            Variable::id("OPENCODE_SESSION_ID"),
-            Variable::pid("OPENCODE_PID"),
+            SessionVariable::id("OPENCODE_SESSION_ID"),
+            SessionVariable::pid("OPENCODE_PID"),
         ],
         tools: TOOLS,
-        process: Rule {
+        process: ProcessRule {
             executables: &["opencode"],
-            valued: OPTIONS_WITH_VALUE,
+            options_with_value: OPTIONS_WITH_VALUE,
             utilities: &[
                 "attach",
                 "agent",
@@ -110,7 +110,7 @@ pub static OPENCODE: Flavor = Flavor {
                 "--attach",
             ],
             servers: &["serve", "web", "acp"],
-            ..Rule::NONE
+            ..ProcessRule::NONE
         },
         ..AgentSpec::DEFAULT
     },
@@ -122,11 +122,11 @@ pub static KILO: Flavor = Flavor {
     spec: AgentSpec {
         name: "kilo",
         home: |context| data_directory(context, "kilo"),
-        variables: &[Variable::pid("KILO_PID")],
+        variables: &[SessionVariable::pid("KILO_PID")],
         tools: TOOLS,
-        process: Rule {
+        process: ProcessRule {
             executables: &["kilo"],
-            valued: OPTIONS_WITH_VALUE,
+            options_with_value: OPTIONS_WITH_VALUE,
             utilities: &[
                 "attach",
                 "agent",
@@ -157,8 +157,8 @@ pub static KILO: Flavor = Flavor {
                 "--attach",
             ],
             servers: &["serve", "web", "acp", "daemon"],
-            proof: Proof::Holds("kilo/log/opencode.log"),
-            ..Rule::NONE
+            proof: Proof::OpenFile("kilo/log/opencode.log"),
+            ..ProcessRule::NONE
         },
         ..AgentSpec::DEFAULT
     },
@@ -167,21 +167,25 @@ pub static KILO: Flavor = Flavor {
 };
 
 fn data_directory(context: &Context, agent: &str) -> Option<PathBuf> {
-    Some(context.location(DATA_VARIABLE, DEFAULT_DATA)?.join(agent))
+    Some(
+        context
+            .path_var_or_in_home(DATA_VARIABLE, DEFAULT_DATA)?
+            .join(agent),
+    )
 }
 
 impl Flavor {
     /// How a session in this database is resumed.
-    pub fn resume(&self, context: &Context, database: &Path) -> Option<Resume> {
-        let resume = Resume::from_anywhere(self.resume_command);
+    pub fn resume(&self, context: &Context, database: &Path) -> Option<ResumeCommand> {
+        let resume = ResumeCommand::from_anywhere(self.resume_command);
         let agent = self.spec.name;
         let has_usual_name = database.ends_with(format!("{agent}/{agent}.db"));
         if has_usual_name {
             let data_home = database.parent()?.parent()?;
             Some(resume.in_profile(context, DATA_VARIABLE, data_home, DEFAULT_DATA))
         } else {
-            let resume = resume.with(context, DATA_VARIABLE);
-            Some(resume.setting(self.database_variable, database))
+            let resume = resume.inherit_variable(context, DATA_VARIABLE);
+            Some(resume.set_variable(self.database_variable, database))
         }
     }
 }

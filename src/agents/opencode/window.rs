@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::error::Warning;
 use crate::discover::Scan;
 use crate::input::json::{self, Object};
-use crate::input::settings::Settings;
+use crate::input::settings::SettingsCache;
 use crate::transcript::LogSummary;
 
 /// The model that a session is set to.
@@ -41,7 +41,7 @@ impl ModelChoice {
 #[derive(Clone)]
 pub struct ContextWindows {
     agent: &'static str,
-    cache: Arc<Settings>,
+    cache: Arc<SettingsCache>,
     global_settings_directory: Option<PathBuf>,
     /// The list of all models, which opencode has fetched.
     catalogue: Option<PathBuf>,
@@ -49,8 +49,10 @@ pub struct ContextWindows {
 
 impl ContextWindows {
     pub fn new(agent: &'static str, scan: &Scan) -> Self {
-        let config_home = scan.context.location("XDG_CONFIG_HOME", ".config");
-        let cache_home = scan.context.location("XDG_CACHE_HOME", ".cache");
+        let config_home = scan
+            .context
+            .path_var_or_in_home("XDG_CONFIG_HOME", ".config");
+        let cache_home = scan.context.path_var_or_in_home("XDG_CACHE_HOME", ".cache");
         Self {
             agent,
             cache: Arc::clone(&scan.caches.settings),

@@ -6,16 +6,16 @@ use jiff::Timestamp;
 
 use super::spec::{self, SESSIONS_FOLDER, SESSIONS_VARIABLE, SPEC};
 use super::transcript::{self, PiTranscript};
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::Fault;
 use crate::session::Session;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = spec::settings_home(scan.context) else {
         return findings;
     };
-    let mut folders = ended::folders(&home.join(SESSIONS_FOLDER), 1, &mut findings);
+    let mut folders = ended::folders_at_depth(&home.join(SESSIONS_FOLDER), 1, &mut findings);
     // The variable's directory replaces the usual folders. That of a setting adds to them.
     if scan.context.var(SESSIONS_VARIABLE).is_some() {
         folders.clear();
@@ -23,12 +23,12 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     folders.extend(spec::flat_directory(scan.context));
     let read = |path: &Path| read_session(scan, request, path);
     ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
-    findings.resumed_by(spec::resume(scan.context))
+    findings.with_resume(spec::resume(scan.context))
 }
 
 fn read_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
 ) -> Result<Option<SessionReport>, Fault> {
     let Some(header) = transcript::read_header(path)? else {
@@ -40,5 +40,5 @@ fn read_session(
         started_at: header.began,
         ..Session::default()
     };
-    ended::report(&SPEC, request, session, PiTranscript::new(scan, path))
+    ended::build_report(&SPEC, request, session, PiTranscript::new(scan, path))
 }

@@ -13,9 +13,9 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 pub struct Pi;
 
@@ -28,19 +28,19 @@ impl Agent for Pi {
         Some(&hook::PiHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&session::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&session::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
             running::read(scan, request, home, findings)
         });
-        findings.resumed_by(spec::resume(scan.context))
+        findings.with_resume(spec::resume(scan.context))
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since)
     }
 }

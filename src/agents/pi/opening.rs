@@ -6,7 +6,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::discover::pairing::{LogCandidate, Opening, ProcessFacts, SessionFacts};
+use crate::discover::pairing::{LogCandidate, OrderInProcess, ProcessFacts, SessionFacts};
 use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::session::Fields;
@@ -21,13 +21,15 @@ const STARTUP_ROWS: usize = 8;
 const VERSION_AND_COUNTER: Range<usize> = 14..23;
 
 pub fn session_facts(logs: &[LogCandidate], processes: &[ProcessFacts]) -> Vec<SessionFacts> {
-    let any_has_terminal = processes.iter().any(|process| process.drawn.is_some());
+    let any_has_terminal = processes
+        .iter()
+        .any(|process| process.last_output.is_some());
     let mut sessions = Vec::new();
     for log in logs {
         let mut facts = log.facts();
-        facts.maker = process_mark(&log.id).map(String::from);
+        facts.creator_mark = process_mark(&log.id).map(String::from);
         if has_earlier_sibling(log, logs) {
-            facts.opening = Opening::Later;
+            facts.order = OrderInProcess::Later;
         } else if any_has_terminal {
             judge_by_timing(log, &mut facts);
         }
@@ -62,11 +64,11 @@ fn judge_by_timing(log: &LogCandidate, facts: &mut SessionFacts) {
     let loading = times.ready.duration_since(log.began);
     let pause = times.first_prompt.duration_since(times.ready);
     if pause < MIN_TYPING_TIME.max(loading) {
-        facts.opening = Opening::First;
+        facts.order = OrderInProcess::First;
     }
     let was_one_shot = pause < MIN_TERMINAL_SETUP_TIME.max(loading / 2);
-    facts.is_abandoned =
-        was_one_shot && facts.rested.is_some() && !has_later_prompt(log, times.first_prompt);
+    facts.has_process_exited =
+        was_one_shot && facts.idle_since.is_some() && !has_later_prompt(log, times.first_prompt);
 }
 
 struct StartupTimes {

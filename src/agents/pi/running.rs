@@ -10,8 +10,8 @@ use super::spec::{self, FILE_VARIABLE, ID_VARIABLE, SESSIONS_FOLDER, SPEC};
 use super::transcript::{self, PiTranscript};
 use crate::base::text;
 use crate::discover::pairing::{self, LogCandidate};
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, processes};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, processes};
 use crate::input::Fault;
 use crate::session::Status;
 
@@ -22,25 +22,25 @@ const RETRY_DELAY: SignedDuration = SignedDuration::from_millis(700);
 
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     home: &Path,
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let flat_directory = spec::flat_directory(scan.context);
-    let mut reports: Vec<_> = processes::sessions(&SPEC, scan, request, findings)
+    let mut reports: Vec<_> = processes::find_sessions(&SPEC, scan, request, findings)
         .into_iter()
         .map(|(report, _arguments)| report)
         .collect();
     let caller_id = identify_caller(scan, request, &mut reports);
 
     let unidentified = reports.iter_mut().filter(|report| report.id.is_none());
-    for (cwd, group) in processes::by_directory(unidentified) {
+    for (cwd, group) in processes::group_by_directory(unidentified) {
         let directory = match &flat_directory {
             Some(directory) => directory.clone(),
             None => project_folder(home, &cwd),
         };
         let read = |path: &Path| read_candidate(scan, request, path, Some(&cwd));
-        let mut logs = pairing::recent_logs(scan, &directory, &group, findings, read);
+        let mut logs = pairing::read_recent_logs(scan, &directory, &group, findings, read);
         if let Some(caller_id) = &caller_id {
             logs.retain(|log| log.id != *caller_id);
         }
@@ -63,10 +63,10 @@ fn pair_with_logs(scan: &Scan, group: Vec<&mut SessionReport>, logs: &[LogCandid
         .map(|report| pairing::process_facts(report))
         .collect();
     let session_facts = opening::session_facts(logs, &process_facts);
-    let pairings = pairing::follow(&process_facts, &session_facts, STARTUP_WINDOW);
+    let pairings = pairing::pair_with_switches(&process_facts, &session_facts, STARTUP_WINDOW);
     for (report, pairing) in group.into_iter().zip(pairings) {
-        pairing::adopt(scan, report, pairing, logs, Screen::Unhelpful);
-        pairing::doubt_switch(report);
+        pairing::apply_pairing(scan, report, pairing, logs, ApprovalUi::NoTerminalSign);
+        pairing::note_possible_switch(report);
     }
 }
 
@@ -74,7 +74,7 @@ fn pair_with_logs(scan: &Scan, group: Vec<&mut SessionReport>, logs: &[LogCandid
 /// shell which session it is in, so nothing has to be inferred.
 fn identify_caller(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     reports: &mut [SessionReport],
 ) -> Option<String> {
     let id = text::clean(scan.context.text_var(ID_VARIABLE)?)?;
@@ -82,13 +82,13 @@ fn identify_caller(
     let nearest = scan.caller_lineage().find_map(index_of)?;
     let report = &mut reports[nearest];
     match read_callers_log(scan, request) {
-        Some(log) if log.id == id => log.give_to(scan, report, Screen::Unhelpful),
+        Some(log) if log.id == id => log.assign_to(scan, report, ApprovalUi::NoTerminalSign),
         _ => report.id = Some(id.clone()),
     }
     Some(id)
 }
 
-fn read_callers_log(scan: &Scan, request: &Request) -> Option<LogCandidate> {
+fn read_callers_log(scan: &Scan, request: &ReadRequest) -> Option<LogCandidate> {
     let path = scan.context.path_var(FILE_VARIABLE)?;
     if path.extension()? != "jsonl" {
         return None;
@@ -99,7 +99,7 @@ fn read_callers_log(scan: &Scan, request: &Request) -> Option<LogCandidate> {
 /// The session in a file. If `required_cwd` is given, a session of another directory is left out.
 fn read_candidate(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     path: &Path,
     required_cwd: Option<&Path>,
 ) -> Result<Option<LogCandidate>, Fault> {

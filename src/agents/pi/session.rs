@@ -3,9 +3,9 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Line, Mark, Rewind, has, texts};
+use crate::transcript::{Call, Entry, Line, LogFormat, Rewind, TurnMark, has, texts};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
     parse,
 };
@@ -62,13 +62,13 @@ fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
     match role.as_str() {
         "system" | "bashExecution" | "custom" => {}
         "user" => {
-            entries.push(Entry::Turn(Mark::Began, Some(role)));
+            entries.push(Entry::Turn(TurnMark::Began, Some(role)));
             entries.extend(typed_prompt(&texts(message.get("content")).join("\n")));
         }
         "toolResult" => {
             let id = message.get("toolCallId").string().unwrap_or_default();
             entries.push(Entry::result(id, message.get("isError").is_false()));
-            entries.push(Entry::Turn(Mark::Working, Some(role)));
+            entries.push(Entry::Turn(TurnMark::Working, Some(role)));
         }
         _ => push_model_message(message, role, entries),
     }
@@ -111,13 +111,13 @@ fn push_model_message(message: &Object<'_>, role: String, entries: &mut Vec<Entr
 
     let stop_reason = message.get("stopReason").text();
     let mark = match stop_reason.as_deref() {
-        Some("toolUse") => Mark::Working,
-        Some("stop" | "aborted" | "length") => Mark::Ended,
+        Some("toolUse") => TurnMark::Working,
+        Some("stop" | "aborted" | "length") => TurnMark::Ended,
         Some("error") => {
             let error = message.get("errorMessage").exact().unwrap_or_default();
-            Mark::from_api_error(&error)
+            TurnMark::from_api_error(&error)
         }
-        _ => Mark::Unrecognised,
+        _ => TurnMark::Unrecognised,
     };
     entries.push(Entry::Turn(mark, stop_reason.or(Some(role))));
 }

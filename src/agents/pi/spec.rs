@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::discover::recognition::{Proof, Rule};
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::{ProcessRule, Proof};
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::os::context::Context;
@@ -40,10 +40,10 @@ pub static SPEC: AgentSpec = AgentSpec {
     },
     // Only extensions ask for approval, and the log does not show that.
     statuses: &[Status::Idle, Status::Busy],
-    variables: &[Variable::id(ID_VARIABLE)],
+    variables: &[SessionVariable::id(ID_VARIABLE)],
     row_marks: &[r#""type":"session"#, r#""type":"message""#, r#""parentId""#],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["pi"],
         scripts: &[
             "pi-coding-agent/cli.js",
@@ -51,7 +51,7 @@ pub static SPEC: AgentSpec = AgentSpec {
             "pi",
         ],
         titles: &["pi", "pi-rpc"],
-        valued: &[
+        options_with_value: &[
             "--provider",
             "--model",
             "--api-key",
@@ -94,8 +94,8 @@ pub static SPEC: AgentSpec = AgentSpec {
             "--export",
             "--list-models",
         ],
-        proof: Proof::Beside("package.json"),
-        ..Rule::NONE
+        proof: Proof::FileBeside("package.json"),
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
@@ -112,11 +112,11 @@ pub fn flat_directory(context: &Context) -> Option<PathBuf> {
 
 /// The directory with pi's settings. The sessions are in it too, unless they have been moved.
 pub fn settings_home(context: &Context) -> Option<PathBuf> {
-    context.location(HOME_VARIABLE, ".pi/agent")
+    context.path_var_or_in_home(HOME_VARIABLE, ".pi/agent")
 }
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("pi --session {id}")
-        .with(context, HOME_VARIABLE)
-        .with(context, SESSIONS_VARIABLE)
+pub fn resume(context: &Context) -> ResumeCommand {
+    ResumeCommand::new("pi --session {id}")
+        .inherit_variable(context, HOME_VARIABLE)
+        .inherit_variable(context, SESSIONS_VARIABLE)
 }

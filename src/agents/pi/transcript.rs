@@ -9,9 +9,9 @@ use super::{session, spec};
 use crate::discover::Scan;
 use crate::input::Fault;
 use crate::input::json::Object;
-use crate::input::settings::Settings;
+use crate::input::settings::SettingsCache;
 use crate::session::Fields;
-use crate::transcript::{Direction, LogFile, LogSummary, Transcript, Visit, first_row};
+use crate::transcript::{Direction, LineVisitor, LogFile, LogSummary, Transcript, first_row};
 
 /// The first row of a session's file.
 pub struct PiHeader {
@@ -38,13 +38,13 @@ pub fn read_header(path: &Path) -> Result<Option<PiHeader>, Fault> {
 pub struct PiTranscript {
     log: LogFile,
     models_file: Option<PathBuf>,
-    settings: Arc<Settings>,
+    settings: Arc<SettingsCache>,
 }
 
 impl PiTranscript {
     pub fn new(scan: &Scan, path: &Path) -> Self {
         Self {
-            log: scan.log(path, &session::FORMAT),
+            log: scan.log_file(path, &session::FORMAT),
             models_file: spec::settings_home(scan.context).map(|home| home.join("models.json")),
             settings: Arc::clone(&scan.caches.settings),
         }
@@ -80,7 +80,12 @@ impl Transcript for PiTranscript {
         }
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         self.log.read(direction, fields, visit)
     }
 }

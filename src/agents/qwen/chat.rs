@@ -3,9 +3,9 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Line, Mark, has, texts};
+use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark, has, texts};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
         .union(Fields::MODEL)
         .union(Fields::WINDOW)
@@ -81,16 +81,16 @@ fn typed_prompt(row: &Object<'_>) -> Option<Entry> {
     Entry::prompt(texts(message_parts(row)).first()?)
 }
 
-fn user_mark(row: &Object<'_>) -> Mark {
+fn user_mark(row: &Object<'_>) -> TurnMark {
     if row.get("subtype").is("mid_turn_user_message") {
-        Mark::Working
+        TurnMark::Working
     } else {
-        Mark::Began
+        TurnMark::Began
     }
 }
 
 /// Adds the entries of one of the model's messages, and returns where that leaves the turn.
-fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
     entries.extend(row.get("model").text().map(Entry::Model));
     entries.extend(row.get("contextWindowSize").count().map(Entry::Window));
     let usage = row.get("usageMetadata").object();
@@ -99,11 +99,11 @@ fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
 
     let parts = message_parts(row);
     entries.extend(Entry::reply(&texts(parts).join("\n")));
-    let mut mark = Mark::Ended;
+    let mut mark = TurnMark::Ended;
     for part in parts.objects() {
         if let Some(call) = parse_call(&part, row) {
             entries.push(call.into());
-            mark = Mark::Working;
+            mark = TurnMark::Working;
         }
     }
     mark
@@ -125,7 +125,7 @@ fn parse_call(part: &Object<'_>, row: &Object<'_>) -> Option<Call> {
 }
 
 /// Adds a call's result, and returns where that leaves the turn.
-fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
+fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
     let result = row.get("toolCallResult").object();
     let id = result.get("callId").string().unwrap_or_default();
     let status = result.get("status");
@@ -137,9 +137,9 @@ fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> Mark {
     };
     entries.push(Entry::result(id, succeeded));
     if status.is("cancelled") {
-        Mark::Ended
+        TurnMark::Ended
     } else {
-        Mark::Working
+        TurnMark::Working
     }
 }
 
@@ -178,7 +178,7 @@ fn is_failure_of_turn(event: &Object<'_>) -> bool {
 /// being retried, unless its HTTP status rules that out.
 fn push_failure(event: &Object<'_>, entries: &mut Vec<Entry>) {
     let status = event.get("status_code").count();
-    let mark = Mark::failed(event.get("error_message").text(), status);
+    let mark = TurnMark::failed(event.get("error_message").text(), status);
     entries.push(Entry::Turn(mark, Some("api_error".to_owned())));
     if !status.is_some_and(is_never_retried) {
         entries.push(Entry::Retry);

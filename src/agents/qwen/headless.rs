@@ -7,9 +7,9 @@ use jiff::SignedDuration;
 use super::spec::{HEADLESS_KIND, ID_VARIABLE, SPEC};
 use super::transcript::{self, QwenHeader};
 use crate::base::text;
-use crate::discover::recognition::Arguments;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, pairing, processes, status};
+use crate::discover::recognition::AgentArguments;
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, pairing, processes, status};
 use crate::session::Inferred;
 
 /// How long after its process a headless run may log its prompt.
@@ -19,16 +19,16 @@ const UUID_LENGTH: usize = 36;
 /// `recorded` are the sessions that have a record.
 pub fn read(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     projects: &Path,
     recorded: &[SessionReport],
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let mut runs = Vec::new();
-    for (mut report, arguments) in processes::sessions(&SPEC, scan, request, findings) {
+    for (mut report, arguments) in processes::find_sessions(&SPEC, scan, request, findings) {
         let has_record = recorded
             .iter()
-            .any(|other| other.pid == report.pid && other.seen().is_some());
+            .any(|other| other.pid == report.pid && other.found_process().is_some());
         // A process that has no record and is not headless is still starting.
         if !has_record && is_headless(scan, &report, &arguments) {
             report.kind = Some(HEADLESS_KIND.to_owned());
@@ -44,7 +44,7 @@ pub fn read(
         .filter_map(|report| report.id.clone())
         .collect();
     let unidentified = runs.iter_mut().filter(|report| report.id.is_none());
-    for (cwd, mut group) in processes::by_directory(unidentified) {
+    for (cwd, mut group) in processes::group_by_directory(unidentified) {
         let folder = transcript::chats_folder(projects, &cwd);
         let mut chats = read_headless_chats(scan, &folder, &group, findings);
         chats.retain(|chat| !known_ids.contains(&chat.id));
@@ -52,15 +52,22 @@ pub fn read(
     }
 
     for report in &mut runs {
-        transcript::attach(scan, request, projects, report, Screen::Headless, findings);
-        status::expect_turn(report);
+        transcript::attach(
+            scan,
+            request,
+            projects,
+            report,
+            ApprovalUi::NeverAsks,
+            findings,
+        );
+        status::mark_unknown_before_turn(report);
     }
     runs
 }
 
-fn is_headless(scan: &Scan, report: &SessionReport, arguments: &Arguments<'_>) -> bool {
-    let has_prompt = arguments.has(SPEC.headless_flags) || arguments.subcommand().is_some();
-    if has_prompt && !arguments.has(&["-i", "--prompt-interactive"]) {
+fn is_headless(scan: &Scan, report: &SessionReport, arguments: &AgentArguments<'_>) -> bool {
+    let has_prompt = arguments.has_option(SPEC.headless_flags) || arguments.subcommand().is_some();
+    if has_prompt && !arguments.has_option(&["-i", "--prompt-interactive"]) {
         return true;
     }
     report
@@ -68,12 +75,12 @@ fn is_headless(scan: &Scan, report: &SessionReport, arguments: &Arguments<'_>) -
         .is_some_and(|pid| !scan.table.reads_terminal(pid))
 }
 
-fn id_in_arguments(arguments: &Arguments<'_>) -> Option<String> {
-    let id = match arguments.value(&["--session-id"]) {
+fn id_in_arguments(arguments: &AgentArguments<'_>) -> Option<String> {
+    let id = match arguments.option_value(&["--session-id"]) {
         Some(id) => id,
         // A fork gets an id of its own.
-        None if arguments.has(&["--fork-session"]) => return None,
-        None => arguments.value(&["-r", "--resume"])?,
+        None if arguments.has_option(&["--fork-session"]) => return None,
+        None => arguments.option_value(&["-r", "--resume"])?,
     };
     // A session can also be resumed by its title.
     if is_uuid(id) {
@@ -109,9 +116,9 @@ fn read_headless_chats(
     group: &[&mut SessionReport],
     findings: &mut Findings,
 ) -> Vec<QwenHeader> {
-    findings.directories.push(folder.to_owned());
-    let since = processes::earliest(group);
-    let recent = scan.caches.folders.logs_since(folder, since);
+    findings.watched_directories.push(folder.to_owned());
+    let since = processes::earliest_start(group);
+    let recent = scan.caches.log_folders.logs_since(folder, since);
     let mut headers = Vec::new();
     for chat in findings.or_warn(folder, recent).unwrap_or_default() {
         // An interactive session leaves this file behind.
@@ -132,10 +139,10 @@ fn infer_ids(group: &mut [&mut SessionReport], chats: &[QwenHeader]) {
         .map(|report| report.started_at.unwrap_or_default())
         .collect();
     let chat_starts: Vec<_> = chats.iter().map(|chat| chat.began).collect();
-    let pairings = pairing::pair(&process_starts, &chat_starts, STARTUP_WINDOW);
+    let pairings = pairing::pair_by_start(&process_starts, &chat_starts, STARTUP_WINDOW);
     for (report, pairing) in group.iter_mut().zip(pairings) {
         report.add_note(pairing.note());
-        if let Some(index) = pairing.found() {
+        if let Some(index) = pairing.session_index() {
             report.id = Some(chats[index].id.clone());
             report.inferred |= Inferred::ID;
         }

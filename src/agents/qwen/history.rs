@@ -6,27 +6,31 @@ use jiff::Timestamp;
 
 use super::spec::{self, SPEC};
 use super::transcript::{self, CHATS_FOLDER};
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::Fault;
 use crate::session::{Lookups, Session};
 use crate::transcript::last_text;
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
     };
     let projects = spec::projects_folder(scan.context, &home);
-    let folders: Vec<_> = ended::folders(&projects, 1, &mut findings)
+    let folders: Vec<_> = ended::folders_at_depth(&projects, 1, &mut findings)
         .iter()
         .map(|project| project.join(CHATS_FOLDER))
         .collect();
     let read = |chat: &Path| read_chat(scan, request, chat);
     ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
-    findings.resumed_by(spec::resume(scan.context))
+    findings.with_resume(spec::resume(scan.context))
 }
 
-fn read_chat(scan: &Scan, request: &Request, chat: &Path) -> Result<Option<SessionReport>, Fault> {
+fn read_chat(
+    scan: &Scan,
+    request: &ReadRequest,
+    chat: &Path,
+) -> Result<Option<SessionReport>, Fault> {
     let Some(header) = transcript::read_header(chat)? else {
         return Ok(None);
     };
@@ -39,5 +43,5 @@ fn read_chat(scan: &Scan, request: &Request, chat: &Path) -> Result<Option<Sessi
     if request.lookups.contains(Lookups::BRANCH) {
         session.local.branch = last_text(chat, "gitBranch");
     }
-    ended::report(&SPEC, request, session, transcript::open(scan, chat))
+    ended::build_report(&SPEC, request, session, transcript::open(scan, chat))
 }

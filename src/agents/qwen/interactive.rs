@@ -10,26 +10,26 @@ use jiff::Timestamp;
 
 use super::spec::HEADLESS_KIND;
 use super::transcript;
-use crate::discover::waiting::{self, SILENCE, Screen};
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::waiting::{self, ApprovalUi, TERMINAL_SILENCE};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::RunState;
 use crate::session::{Inferred, Status, TurnError};
 
 pub fn read_status(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     projects: &Path,
     report: &mut SessionReport,
     findings: &mut Findings,
 ) {
     let silent_since = terminal_silent_since(report, scan.now);
     let screen = if serves_editor(scan, report) {
-        Screen::Remote
+        ApprovalUi::Editor
     } else if silent_since.is_some() {
-        Screen::Animated
+        ApprovalUi::Spinner
     } else {
         // No call counts as waiting while the terminal is still drawn on.
-        Screen::Headless
+        ApprovalUi::NeverAsks
     };
     transcript::attach(scan, request, projects, report, screen, findings);
     if let Some(silent_since) = silent_since {
@@ -39,9 +39,9 @@ pub fn read_status(
 
 /// When a running process last wrote to its terminal, if it has been silent for a while since.
 fn terminal_silent_since(report: &SessionReport, now: Timestamp) -> Option<Timestamp> {
-    let last_output = waiting::last_output(report)?;
-    let is_running = report.seen()?.state == RunState::Running;
-    if is_running && now.duration_since(last_output) >= SILENCE {
+    let last_output = waiting::last_terminal_output(report)?;
+    let is_running = report.found_process()?.state == RunState::Running;
+    if is_running && now.duration_since(last_output) >= TERMINAL_SILENCE {
         Some(last_output)
     } else {
         None
@@ -73,7 +73,7 @@ fn end_stopped_turn(report: &mut SessionReport, silent_since: Timestamp, now: Ti
         Some(last_active) => last_active.max(silent_since),
         None => silent_since,
     };
-    if now.duration_since(stopped_at) < SILENCE {
+    if now.duration_since(stopped_at) < TERMINAL_SILENCE {
         return;
     }
 
@@ -81,7 +81,7 @@ fn end_stopped_turn(report: &mut SessionReport, silent_since: Timestamp, now: Ti
     summary.status = Status::Idle;
     // A request that has failed is not being tried again.
     if let Some(error) = summary.error.take() {
-        summary.error = Some(TurnError::last(error.message));
+        summary.error = Some(TurnError::fatal(error.message));
     }
     report.status = Status::Idle;
     report.status_updated_at = Some(stopped_at);

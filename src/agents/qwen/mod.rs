@@ -16,12 +16,12 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::session::Session;
-use crate::transcript::{Format, Transcript};
+use crate::transcript::{LogFormat, Transcript};
 
 pub struct Qwen;
 
@@ -34,17 +34,17 @@ impl Agent for Qwen {
         Some(&hook::QwenHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[&chat::FORMAT];
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[&chat::FORMAT];
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        let findings = processes::if_installed(&SPEC, scan, |home, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        let findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
             let projects = spec::projects_folder(scan.context, home);
             let mut reports = record::read_all(scan, &home.join("sessions"), findings);
             for report in &mut reports {
-                if report.seen().is_some() {
+                if report.found_process().is_some() {
                     interactive::read_status(scan, request, &projects, report, findings);
                 }
             }
@@ -52,10 +52,10 @@ impl Agent for Qwen {
             reports.extend(headless_runs);
             reports
         });
-        findings.resumed_by(spec::resume(scan.context))
+        findings.with_resume(spec::resume(scan.context))
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since)
     }
 

@@ -7,15 +7,15 @@ use std::path::Path;
 use super::spec::NAME;
 use crate::discover::{Evidence, Findings, Scan, SessionReport, evidence};
 use crate::input::Fault;
-use crate::input::registry::{self, Record};
-use crate::os::{Pid, Table};
-use crate::session::{Hosting, Key, Local, Session};
+use crate::input::registry::{self, RegistryRecord};
+use crate::os::{Pid, ProcessTable};
+use crate::session::{Hosting, Key, LocalFacts, Session};
 
 /// The newest `schemaVersion` that this reader knows.
 const SCHEMA_VERSION: i64 = 1;
 
 pub fn read_all(scan: &Scan, directory: &Path, findings: &mut Findings) -> Vec<SessionReport> {
-    findings.directories.push(directory.to_owned());
+    findings.watched_directories.push(directory.to_owned());
     let Some(names) = findings.or_warn(directory, registry::names(directory, is_record_name))
     else {
         return Vec::new();
@@ -36,7 +36,7 @@ fn is_record_name(name: &str) -> bool {
         && stem.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }
 
-fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
+fn parse(record: &RegistryRecord<'_>, table: &ProcessTable) -> Result<SessionReport, Fault> {
     let fields = &record.fields;
     let version = fields.get("schemaVersion").count();
     if version.is_some_and(|version| version > SCHEMA_VERSION) {
@@ -51,7 +51,7 @@ fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
     let hosting = if record.name.contains('-') {
         Hosting::Daemon
     } else {
-        Hosting::Own
+        Hosting::OwnProcess
     };
     let session = Session {
         key: Key::new(NAME, Some(pid), &[id.as_deref(), proc_start.as_deref()]),
@@ -59,9 +59,9 @@ fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
         id,
         name: fields.get("name").text(),
         pid: Some(pid),
-        local: Local {
+        local: LocalFacts {
             hosting,
-            ..Local::default()
+            ..LocalFacts::default()
         },
         cwd: fields.get("cwd").path(),
         address: fields.get("ipcPath").path(),
@@ -76,11 +76,15 @@ fn parse(record: &Record<'_>, table: &Table) -> Result<SessionReport, Fault> {
     Ok(SessionReport::new(session, verify(evidence, pid, table)))
 }
 
-fn recorded_evidence(record: &Record<'_>, proc_start: Option<&str>, table: &Table) -> Evidence {
+fn recorded_evidence(
+    record: &RegistryRecord<'_>,
+    proc_start: Option<&str>,
+    table: &ProcessTable,
+) -> Evidence {
     if let Some(inode) = record.fields.get("pidNs").count()
         && !table.is_local_domain(&format!("linux::pid:[{inode}]"))
     {
-        return Evidence::Unverifiable(evidence::ELSEWHERE);
+        return Evidence::Unverifiable(evidence::RUNS_ELSEWHERE);
     }
     if let Some(ticks) = proc_start.and_then(parse_start_ticks) {
         return Evidence::StartTicks(ticks);
@@ -95,11 +99,11 @@ fn parse_start_ticks(proc_start: &str) -> Option<u64> {
 
 /// Puts the process itself in place of evidence that fits it. This can't wait for a later stage,
 /// since the record has no status, and the signs of one are in the process.
-fn verify(recorded: Evidence, pid: Pid, table: &Table) -> Evidence {
+fn verify(recorded: Evidence, pid: Pid, table: &ProcessTable) -> Evidence {
     let lookup = table.process(pid);
     match lookup.found() {
         Some(process) if evidence::process_state(recorded, lookup).is_verified() => {
-            Evidence::Seen(process)
+            Evidence::InProcessTable(process)
         }
         _ => recorded,
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume, Variable};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -39,8 +39,8 @@ const TOOLS: Tools = Tools {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: NAME,
-    home: |context| context.location(HOME_VARIABLE, ".qwen"),
-    variables: &[Variable::id(ID_VARIABLE)],
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, ".qwen"),
+    variables: &[SessionVariable::id(ID_VARIABLE)],
     headless_flags: &["-p", "--prompt", "--input-format"],
     row_marks: &[
         r#""type":"user""#,
@@ -48,9 +48,9 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""type":"system""#,
     ],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         scripts: &["qwen-code/cli.js"],
-        valued: &[
+        options_with_value: &[
             "-m",
             "--model",
             "-p",
@@ -108,7 +108,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         ],
         servers: &["serve", "--acp"],
         relaunches: true,
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     worktree_marks: &[WORKTREE_MARK],
     ..AgentSpec::DEFAULT
@@ -122,8 +122,8 @@ pub fn projects_folder(context: &Context, home: &Path) -> PathBuf {
     }
 }
 
-pub fn resume(context: &Context) -> Resume {
-    Resume::new("qwen --resume {id}")
-        .with(context, HOME_VARIABLE)
-        .with(context, RUNTIME_VARIABLE)
+pub fn resume(context: &Context) -> ResumeCommand {
+    ResumeCommand::new("qwen --resume {id}")
+        .inherit_variable(context, HOME_VARIABLE)
+        .inherit_variable(context, RUNTIME_VARIABLE)
 }

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::chat::FORMAT;
 use crate::base::text;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, background, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, background, status};
 use crate::input::{Fault, file};
 use crate::transcript::{Transcript, first_row, with_subagents};
 
@@ -33,12 +33,14 @@ pub fn read_header(chat: &Path) -> Result<Option<QwenHeader>, Fault> {
 
 /// The folder with the chats of the sessions that run in `cwd`.
 pub fn chats_folder(projects: &Path, cwd: &Path) -> PathBuf {
-    projects.join(text::dashed(cwd)).join(CHATS_FOLDER)
+    projects
+        .join(text::dashed_folder_name(cwd))
+        .join(CHATS_FOLDER)
 }
 
 /// A session's chat, with those of its sub-agents.
 pub fn open(scan: &Scan, chat: &Path) -> impl Transcript + use<> {
-    with_subagents(scan.log(chat, &FORMAT), |parent, since| {
+    with_subagents(scan.log_file(chat, &FORMAT), |parent, since| {
         let chats = subagent_files(parent.path(), ".jsonl")?;
         Ok(parent.siblings_since(chats, &FORMAT, since))
     })
@@ -47,20 +49,20 @@ pub fn open(scan: &Scan, chat: &Path) -> impl Transcript + use<> {
 /// Gives a report its transcript, and the status that its chat and its sub-agents add up to.
 pub fn attach(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     projects: &Path,
     report: &mut SessionReport,
-    screen: Screen,
+    screen: ApprovalUi,
     findings: &mut Findings,
 ) {
     let Some(chat) = chat_path(projects, report) else {
         return;
     };
-    status::follow(scan, request, report, open(scan, &chat), screen, findings);
+    status::read_from_transcript(scan, request, report, open(scan, &chat), screen, findings);
     let subagent_records = findings
         .or_warn(&chat, subagent_files(&chat, ".meta.json"))
         .unwrap_or_default();
-    background::follow(report, &subagent_records, scan.now, findings);
+    background::await_running_subagents(report, &subagent_records, scan.now, findings);
 }
 
 fn chat_path(projects: &Path, report: &SessionReport) -> Option<PathBuf> {

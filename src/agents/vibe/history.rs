@@ -8,13 +8,13 @@ use super::spec::{self, DEFAULT_ROOT, SESSIONS_FOLDER, SPEC};
 use super::store;
 use super::transcript::VibeTranscript;
 use crate::base::text;
-use crate::discover::{Findings, Request, Scan, SessionReport, ended};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::os::context::Context;
 use crate::session::{Lookups, Parent, Session};
 
-pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
     let Some(home) = (SPEC.home)(scan.context) else {
         return findings;
@@ -23,7 +23,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
     roots.extend(configured_root(scan.context, &home));
     let mut folders = Vec::new();
     for root in roots {
-        folders.extend(ended::folders(
+        folders.extend(ended::folders_at_depth(
             &root.join(SESSIONS_FOLDER),
             1,
             &mut findings,
@@ -38,7 +38,7 @@ pub fn read(scan: &Scan, request: &Request, since: Timestamp) -> Findings {
 
 fn read_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     meta_path: &Path,
 ) -> Result<Option<SessionReport>, Fault> {
     let folder = meta_path.parent().ok_or(Fault::Absent)?;
@@ -48,14 +48,15 @@ fn read_session(
     }
     let meta = store::read_meta(meta_path)?;
     let header = Session {
-        id: text::last_part(folder),
+        id: text::clean_file_name(folder),
         name: meta.title,
         parent,
         cwd: meta.cwd,
         started_at: meta.started_at,
         ..Session::default()
     };
-    let mut report = ended::report(&SPEC, request, header, VibeTranscript::new(scan, folder))?;
+    let mut report =
+        ended::build_report(&SPEC, request, header, VibeTranscript::new(scan, folder))?;
     if let Some(report) = &mut report {
         report.resume = spec::resume(scan.context, folder);
     }

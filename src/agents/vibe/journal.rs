@@ -7,14 +7,14 @@ use jiff::Timestamp;
 use super::spec::{QUESTION_TOOL, SPEC, short_tool_name};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Format, Gate, Line, Mark, ToolKind, has, texts};
+use crate::transcript::{Call, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts};
 
-pub const JOURNAL_FORMAT: Format = Format {
+pub const JOURNAL_FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::TOTAL),
     parse: |line, _| parse_journal_line(line),
 };
 
-pub const SNAPSHOT_FORMAT: Format = Format {
+pub const SNAPSHOT_FORMAT: LogFormat = LogFormat {
     gives: Fields::TURN
         .union(Fields::SINCE)
         .union(Fields::CONTEXT)
@@ -22,12 +22,12 @@ pub const SNAPSHOT_FORMAT: Format = Format {
     parse: |line, _| json::with_line(line, parse_snapshot).unwrap_or_default(),
 };
 
-pub const CHUNK_FORMAT: Format = Format {
+pub const CHUNK_FORMAT: LogFormat = LogFormat {
     gives: Fields::PROMPT.union(Fields::REPLY).union(Fields::WRITES),
     parse: |line, _| parse_chunk(line),
 };
 
-pub const RUNTIME_FORMAT: Format = Format {
+pub const RUNTIME_FORMAT: LogFormat = LogFormat {
     gives: Fields::WINDOW,
     parse: |line, _| Line {
         time: None,
@@ -108,11 +108,11 @@ fn add_state(line: &mut Line, state: &Object<'_>) {
     };
     let turn = state.get("latestTurn").object();
     let mark = match status.as_str() {
-        "running" | "blocked" => Mark::Working,
+        "running" | "blocked" => TurnMark::Working,
         "failed" => failure_mark(&turn.get("error").object()),
-        "idle" if state.get("latestTurn").is_null() => Mark::Opened,
-        "idle" => Mark::Ended,
-        _ => Mark::Unrecognised,
+        "idle" if state.get("latestTurn").is_null() => TurnMark::Opened,
+        "idle" => TurnMark::Ended,
+        _ => TurnMark::Unrecognised,
     };
     line.entries.push(Entry::Turn(mark, Some(status)));
 
@@ -130,9 +130,9 @@ fn add_state(line: &mut Line, state: &Object<'_>) {
     }
 }
 
-fn failure_mark(error: &Object<'_>) -> Mark {
+fn failure_mark(error: &Object<'_>) -> TurnMark {
     let http_status = error.get("details").object().get("httpStatus").count();
-    Mark::failed(error.get("message").text(), http_status)
+    TurnMark::failed(error.get("message").text(), http_status)
 }
 
 /// An item of the history is a message, or an "effect", which is a call of a tool.
@@ -154,7 +154,7 @@ fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>) {
     match message.get("source").exact().as_deref() {
         Some("turn_start") => {
             entries.extend(parse_prompt(message));
-            entries.push(Entry::Turn(Mark::Began, None));
+            entries.push(Entry::Turn(TurnMark::Began, None));
         }
         Some("turn_steer") => entries.extend(parse_prompt(message)),
         _ => {}

@@ -16,9 +16,9 @@ use jiff::Timestamp;
 
 use self::spec::SPEC;
 use super::Agent;
-use crate::discover::{AgentSpec, Findings, Request, Scan, processes};
+use crate::discover::{AgentSpec, Findings, ReadRequest, Scan, processes};
 use crate::hook::HookProtocol;
-use crate::transcript::Format;
+use crate::transcript::LogFormat;
 
 pub struct Vibe;
 
@@ -31,8 +31,8 @@ impl Agent for Vibe {
         Some(&hook::VibeHook)
     }
 
-    fn formats(&self) -> &'static [&'static Format] {
-        const FORMATS: &[&Format] = &[
+    fn formats(&self) -> &'static [&'static LogFormat] {
+        const FORMATS: &[&LogFormat] = &[
             &journal::JOURNAL_FORMAT,
             &journal::SNAPSHOT_FORMAT,
             &journal::CHUNK_FORMAT,
@@ -41,13 +41,13 @@ impl Agent for Vibe {
         FORMATS
     }
 
-    fn running(&self, scan: &Scan, request: &Request) -> Findings {
-        processes::if_installed(&SPEC, scan, |_, findings| {
+    fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
+        processes::read_if_installed(&SPEC, scan, |_, findings| {
             running::find(scan, request, findings)
         })
     }
 
-    fn ended(&self, scan: &Scan, request: &Request, since: Timestamp) -> Findings {
+    fn ended(&self, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         history::read(scan, request, since)
     }
 }

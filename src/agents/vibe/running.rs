@@ -9,12 +9,12 @@ use super::store;
 use super::transcript::VibeTranscript;
 use crate::base::text;
 use crate::discover::recognition::AgentProcess;
-use crate::discover::waiting::Screen;
-use crate::discover::{Findings, Request, Scan, SessionReport, status};
+use crate::discover::waiting::ApprovalUi;
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport, status};
 use crate::input::file::Stamp;
 use crate::os::{self, Pid};
 
-pub fn find(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<SessionReport> {
+pub fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
     let running = scan.processes(&SPEC, request);
     let mut reports = Vec::new();
     for holder in &running {
@@ -59,7 +59,7 @@ fn is_session_lock(path: &Path) -> bool {
 /// Reads the session whose lock is `<root>/active/<id>.lock`, as a row of the process `owner`.
 fn read_session(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     owner: &AgentProcess<'_>,
     lock: &Path,
     findings: &mut Findings,
@@ -67,32 +67,32 @@ fn read_session(
     let locks_folder = lock.parent()?;
     let root = locks_folder.parent()?;
     let folder = root.join(SESSIONS_FOLDER).join(lock.file_stem()?);
-    let id = text::last_part(&folder)?;
+    let id = text::clean_file_name(&folder)?;
     let meta_path = folder.join(store::META_FILE);
     let meta = findings.or_warn(&meta_path, store::read_meta(&meta_path));
     let meta = meta.unwrap_or_default();
 
-    let mut report = SessionReport::of_process(SPEC.name, owner.pid, owner.process);
-    report.identify(id);
+    let mut report = SessionReport::from_process(SPEC.name, owner.pid, owner.process);
+    report.set_id_and_key(id);
     report.name = meta.title;
     report.cwd = meta.cwd.or(report.cwd.take());
     report.started_at = locked_at(lock).or(report.started_at);
     report.record = Some(lock.to_owned());
     report.resume = spec::resume(scan.context, &folder);
-    findings.directories.push(locks_folder.to_owned());
-    findings.directories.push(folder.join("journal"));
+    findings.watched_directories.push(locks_folder.to_owned());
+    findings.watched_directories.push(folder.join("journal"));
 
     let transcript = VibeTranscript::new(scan, &folder);
-    status::follow(
+    status::read_from_transcript(
         scan,
         request,
         &mut report,
         transcript,
-        Screen::Unhelpful,
+        ApprovalUi::NoTerminalSign,
         findings,
     );
-    if owner.arguments.has(SPEC.headless_flags) {
-        status::expect_turn(&mut report);
+    if owner.arguments.has_option(SPEC.headless_flags) {
+        status::mark_unknown_before_turn(&mut report);
     }
     Some(report)
 }

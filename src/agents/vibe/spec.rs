@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::recognition::Rule;
-use crate::discover::{AgentSpec, Resume};
+use crate::discover::recognition::ProcessRule;
+use crate::discover::{AgentSpec, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -38,26 +38,26 @@ pub fn short_tool_name(name: &str) -> &str {
 
 pub static SPEC: AgentSpec = AgentSpec {
     name: "vibe",
-    home: |context| context.location(HOME_VARIABLE, DEFAULT_HOME),
+    home: |context| context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME),
     headless_flags: &["-p", "--prompt", "--prompt-file"],
     tools: TOOLS,
-    process: Rule {
+    process: ProcessRule {
         executables: &["vibe-rs", "vibe-acp", "vibe-app-server"],
         scripts: &["vibe", "vibe-acp", "vibe-app-server"],
         titles: &["vibe-app-server"],
-        ..Rule::NONE
+        ..ProcessRule::NONE
     },
     ..AgentSpec::DEFAULT
 };
 
 /// How the session in `folder`, which is `<root>/unified/<id>`, is resumed.
-pub fn resume(context: &Context, folder: &Path) -> Option<Resume> {
-    let resume = Resume::new("vibe --resume {id}");
+pub fn resume(context: &Context, folder: &Path) -> Option<ResumeCommand> {
+    let resume = ResumeCommand::new("vibe --resume {id}");
     let root = folder.parent()?.parent()?;
     if root.ends_with(DEFAULT_ROOT) {
         let home = root.parent()?.parent()?;
         Some(resume.in_profile(context, HOME_VARIABLE, home, DEFAULT_HOME))
     } else {
-        Some(resume.with(context, HOME_VARIABLE))
+        Some(resume.inherit_variable(context, HOME_VARIABLE))
     }
 }

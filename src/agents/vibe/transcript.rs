@@ -11,7 +11,9 @@ use crate::discover::Scan;
 use crate::input::Fault;
 use crate::input::file::Stamp;
 use crate::session::Fields;
-use crate::transcript::{Direction, LIMIT, LogFile, LogSummary, Transcript, Visit, read_chain};
+use crate::transcript::{
+    Direction, LineVisitor, LogFile, LogSummary, MAX_SUMMARY_BYTES, Transcript, read_chain,
+};
 
 /// The fields for which the snapshot is read, if the journal lacks them.
 const SNAPSHOT_FIELDS: Fields = Fields::STATUS.union(Fields::CONTEXT).union(Fields::TOTAL);
@@ -26,7 +28,7 @@ pub struct VibeTranscript {
 impl VibeTranscript {
     pub fn new(scan: &Scan, folder: &Path) -> Self {
         Self {
-            folder: scan.log(folder, &JOURNAL_FORMAT),
+            folder: scan.log_file(folder, &JOURNAL_FORMAT),
         }
     }
 
@@ -78,7 +80,7 @@ impl VibeTranscript {
             let chunk = self.folder.sibling(&path, &CHUNK_FORMAT).summary(wanted)?;
             summary.fill_from(&chunk);
             wanted = chunk.unanswered;
-            if wanted.is_empty() || summary.bytes_read > LIMIT {
+            if wanted.is_empty() || summary.bytes_read > MAX_SUMMARY_BYTES {
                 break;
             }
         }
@@ -123,7 +125,12 @@ impl Transcript for VibeTranscript {
         Ok(Arc::new(summary))
     }
 
-    fn read(&self, direction: Direction, fields: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         let generation = Generation::read_current(self.path())?;
         let mut files = vec![self.folder.sibling(&generation.journal(), &JOURNAL_FORMAT)];
         for chunk in generation.list_chunks(usize::MAX)? {

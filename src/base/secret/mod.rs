@@ -36,7 +36,7 @@ use std::ops::Range;
 use command::PasswordOption;
 pub use known::KnownSecrets;
 use name::SecretName;
-pub use nearby::has_candidate;
+pub use nearby::has_possible_secret;
 pub use word::MASK;
 
 /// Replaces each secret with `***`, in a text that somebody said or typed.

@@ -45,7 +45,7 @@ pub fn find_secrets_near(text: &str, names: &[SecretName]) -> Vec<Range<usize>> 
 }
 
 /// Whether a text has a word that could be a secret, if its name stood in another text.
-pub fn has_candidate(text: &str) -> bool {
+pub fn has_possible_secret(text: &str) -> bool {
     password_runs(text)
         .flat_map(|range| text[range].split('/'))
         .any(|word| could_be_secret(word, NameKind::Password) || is_passphrase(word))

@@ -29,7 +29,7 @@ pub fn clean_prose(raw: &str) -> Option<String> {
 }
 
 /// Like [`clean_prose`], but keeps the end of a long text, where a closing question stands.
-pub fn clean_end(raw: &str) -> Option<String> {
+pub fn clean_keeping_end(raw: &str) -> Option<String> {
     let line = clean_to_one_line(raw, usize::MAX, secret::mask)?;
     if !is_longer_than(&line, MAX_CHARS) {
         return Some(line);
@@ -45,7 +45,7 @@ pub fn clean_lines(raw: &str) -> String {
 }
 
 /// Returns the last part of a path, cleaned as a label.
-pub fn last_part(path: &Path) -> Option<String> {
+pub fn clean_file_name(path: &Path) -> Option<String> {
     let name = path.file_name().unwrap_or(path.as_os_str());
     clean(&name.to_string_lossy())
 }
@@ -112,7 +112,7 @@ mod tests {
         let url = "db://ada:correcthorsebattery@db";
         let start_kept = clean(&format!("{padding}{url}")).unwrap();
         assert!(start_kept.ends_with("ada:***@db"));
-        let end_kept = clean_end(&format!("{url} {padding} the end")).unwrap();
+        let end_kept = clean_keeping_end(&format!("{url} {padding} the end")).unwrap();
         assert!(!end_kept.contains("ery"));
     }
 
@@ -120,9 +120,9 @@ mod tests {
     fn clamping_counts_characters() {
         assert_eq!(clean(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(clean(&"é".repeat(201)), Some("é".repeat(199) + "…"));
-        assert_eq!(clean_end(&"é".repeat(200)), Some("é".repeat(200)));
+        assert_eq!(clean_keeping_end(&"é".repeat(200)), Some("é".repeat(200)));
         assert_eq!(
-            clean_end(&format!("ab{}\n", "é".repeat(199))),
+            clean_keeping_end(&format!("ab{}\n", "é".repeat(199))),
             Some(format!("…{}", "é".repeat(199)))
         );
     }

@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::path::Path;
 
-pub use clean::{clamp, clean, clean_end, clean_lines, clean_prose, clean_within, last_part};
-#[cfg(any(test, fuzzing))]
+pub use clean::{
+    clamp, clean, clean_file_name, clean_keeping_end, clean_lines, clean_prose, clean_within,
+};
+#[cfg(test)]
 pub use escape::push_unicode_escape;
 pub use escape::{escape, show_path};
 pub use visible::{is_plain, is_unsafe, visible_lines};
@@ -24,7 +26,7 @@ pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Returns the name of the folder that agents written in JavaScript keep for a path. Each UTF-16
 /// unit that is not an ASCII letter or digit becomes a dash.
-pub fn dashed(path: &Path) -> String {
+pub fn dashed_folder_name(path: &Path) -> String {
     let mut name = String::with_capacity(path.as_os_str().len());
     for c in lossy(path.as_os_str().as_encoded_bytes()).chars() {
         if c.is_ascii_alphanumeric() {
@@ -38,7 +40,7 @@ pub fn dashed(path: &Path) -> String {
 
 /// Splits the text between two commas of a list into words. A blank text gives one empty word, so
 /// that the caller reports it as an unknown word.
-pub fn items(text: &str) -> impl Iterator<Item = &str> {
+pub fn split_list_words(text: &str) -> impl Iterator<Item = &str> {
     let mut words = text.split_whitespace();
     let first = words.next().unwrap_or("");
     std::iter::once(first).chain(words)

@@ -65,7 +65,7 @@ fn parse_seconds_or_days(text: &str) -> Option<f64> {
 }
 
 /// Formats a duration in its largest unit: `45s`, `3m`, `2h` or `6d`.
-pub fn brief(seconds: i64) -> String {
+pub fn format_brief(seconds: i64) -> String {
     if seconds < SECONDS_PER_MINUTE {
         format!("{seconds}s")
     } else if seconds < SECONDS_PER_HOUR {

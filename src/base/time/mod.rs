@@ -9,8 +9,8 @@ use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-pub use duration::{brief, parse_duration};
-pub use moment::{Moment, parse_moment};
+pub use duration::{format_brief, parse_duration};
+pub use moment::{PastTime, parse_past_time};
 
 /// The start of the year 2200. Nushell counts nanoseconds in 64 bits, so it can't hold times that
 /// are much later.
@@ -41,14 +41,14 @@ pub fn from_system(time: SystemTime) -> Option<Timestamp> {
 
 /// Formats a time in UTC. The milliseconds are always there, so that the texts sort as the times
 /// do.
-pub fn rfc3339(millis: i64) -> String {
+pub fn format_rfc3339(millis: i64) -> String {
     const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
     let time = Timestamp::from_millisecond(millis).unwrap_or_default();
     PRINTER.timestamp_to_string(&time)
 }
 
 /// Formats a time on the clock of `zone`, as spreadsheets and people read it.
-pub fn local(millis: i64, zone: &TimeZone) -> String {
+pub fn format_local(millis: i64, zone: &TimeZone) -> String {
     let time = Timestamp::from_millisecond(millis).unwrap_or_default();
     let on_clock = zone.to_datetime(time);
     on_clock.strftime("%Y-%m-%d %H:%M:%S").to_string()

@@ -12,7 +12,7 @@ const EXPECTED: &str =
 
 /// A time in the past, as a person names it. Dates and times of day are on the local clock.
 #[derive(Clone, Copy, Debug)]
-pub enum Moment {
+pub enum PastTime {
     Ago(Span),
     Timestamp(Timestamp),
     DateTime(DateTime),
@@ -30,7 +30,7 @@ pub enum Moment {
     TimeOfDay(Time),
 }
 
-impl Moment {
+impl PastTime {
     /// Returns how long before `now` the moment was, or `None` if it is in the future.
     ///
     /// `zone` is called only if the answer depends on the time zone.
@@ -80,22 +80,22 @@ fn local_to_timestamp(local: DateTime, zone: &TimeZone) -> Option<Timestamp> {
 
 /// Parses a duration, `2 days ago`, `yesterday 14:00`, `monday`, `9am`, `2026-12-01`, a Unix time
 /// or an RFC 3339 time.
-pub fn parse_moment(text: &str) -> Result<Moment, String> {
+pub fn parse_past_time(text: &str) -> Result<PastTime, String> {
     let text = text.trim();
     // A bare number is a duration in seconds, unless it looks like a date or a Unix time. Those
     // would be most of a year, or decades, which nobody writes in seconds.
     if is_compact_date(text) {
         return match text.parse() {
-            Ok(date) => Ok(Moment::DateTime(date)),
+            Ok(date) => Ok(PastTime::DateTime(date)),
             Err(_) => Err(format!("invalid date; {EXPECTED}")),
         };
     }
     if let Some(timestamp) = parse_unix_time(text) {
-        return Ok(Moment::Timestamp(timestamp));
+        return Ok(PastTime::Timestamp(timestamp));
     }
     let lowercase = text.to_ascii_lowercase();
     if let Some(time) = parse_time_of_day(&lowercase) {
-        return Ok(Moment::TimeOfDay(time));
+        return Ok(PastTime::TimeOfDay(time));
     }
     let duration = match lowercase.strip_suffix(" ago") {
         // The original letter case is needed, to tell `M` from `m`.
@@ -104,7 +104,7 @@ pub fn parse_moment(text: &str) -> Result<Moment, String> {
     };
     reject_ambiguous_unit(duration)?;
     parse_span(duration)
-        .map(Moment::Ago)
+        .map(PastTime::Ago)
         .or_else(|| parse_named_day(&lowercase))
         .or_else(|| parse_date(text))
         .ok_or_else(|| EXPECTED.to_owned())
@@ -130,16 +130,16 @@ fn is_all_digits(text: &str) -> bool {
 }
 
 /// Parses an RFC 3339 time, or a local date with dashes or slashes and an optional time.
-fn parse_date(text: &str) -> Option<Moment> {
+fn parse_date(text: &str) -> Option<PastTime> {
     if let Ok(timestamp) = text.parse() {
-        return Some(Moment::Timestamp(timestamp));
+        return Some(PastTime::Timestamp(timestamp));
     }
     let local = text.replace('/', "-").parse().ok()?;
-    Some(Moment::DateTime(local))
+    Some(PastTime::DateTime(local))
 }
 
 /// Parses `today`, `yesterday at 5pm`, `last week`, `monday 9:00` and the like.
-fn parse_named_day(text: &str) -> Option<Moment> {
+fn parse_named_day(text: &str) -> Option<PastTime> {
     let text = text.strip_prefix("last ").unwrap_or(text);
     let (day, time) = match text.split_once(' ') {
         Some((day, rest)) => {
@@ -149,16 +149,16 @@ fn parse_named_day(text: &str) -> Option<Moment> {
         None => (text, Time::midnight()),
     };
     match day {
-        "now" => Some(Moment::Ago(Span::new())),
-        "today" => Some(Moment::DaysAgo { days: 0, time }),
-        "yesterday" => Some(Moment::DaysAgo { days: 1, time }),
+        "now" => Some(PastTime::Ago(Span::new())),
+        "today" => Some(PastTime::DaysAgo { days: 0, time }),
+        "yesterday" => Some(PastTime::DaysAgo { days: 1, time }),
         "hour" | "day" | "week" | "month" | "year" => {
             let span = format!("1 {day}").parse().ok()?;
-            Some(Moment::Ago(span))
+            Some(PastTime::Ago(span))
         }
         _ => {
             let weekday = parse_weekday(day)?;
-            Some(Moment::Weekday { weekday, time })
+            Some(PastTime::Weekday { weekday, time })
         }
     }
 }
@@ -186,7 +186,7 @@ mod tests {
         let now = "2026-12-30T10:00:00Z".parse().unwrap();
         let zone = || TimeZone::fixed(jiff::tz::offset(2));
         let hours = |text| {
-            let age = parse_moment(text).unwrap().age(now, zone)?;
+            let age = parse_past_time(text).unwrap().age(now, zone)?;
             Some(age.as_hours())
         };
         for (text, expected) in [
@@ -223,7 +223,7 @@ mod tests {
             "1M ago",
             "monday week",
         ] {
-            assert!(parse_moment(text).is_err(), "{text}");
+            assert!(parse_past_time(text).is_err(), "{text}");
         }
     }
 }

@@ -18,9 +18,9 @@ use crate::os::context::Context;
 use crate::output;
 use crate::session::{Filter, Query, column};
 use crate::work::changes::{self, CHANGE_COLUMNS, Change};
-use crate::work::files::File;
+use crate::work::files::UncommittedFile;
 use crate::work::git::Git;
-use crate::work::survey::{self, OwnedFile, Survey};
+use crate::work::survey::{self, Attribution, OwnedFile};
 use crate::work::worktrees;
 
 #[derive(clap::Args)]
@@ -119,7 +119,7 @@ impl AskedPaths {
     ) -> Result<Self, Error> {
         let mut paths = Vec::new();
         for path in typed {
-            paths.push(resolver.resolve_link(&context.absolute(path)?));
+            paths.push(resolver.resolve_keeping_file_link(&context.absolute(path)?));
         }
         Ok(Self(paths))
     }
@@ -139,7 +139,7 @@ impl AskedPaths {
             let meets = |root: &Path| path.starts_with(root) || root.starts_with(path);
             if !trees.iter().any(|tree| meets(&tree.root)) {
                 let message = format!("{} is outside this working tree", text::show_path(path));
-                return Err(Error::failure(message).blame("paths"));
+                return Err(Error::failure(message).with_argument("paths"));
             }
         }
         Ok(())
@@ -147,7 +147,7 @@ impl AskedPaths {
 }
 
 struct UncommittedFiles {
-    files: Vec<File>,
+    files: Vec<UncommittedFile>,
     /// The reasons why files may be missing.
     gaps: Vec<String>,
 }
@@ -191,20 +191,20 @@ impl Args {
     fn survey_sessions<'a>(
         &self,
         query: &Query,
-        files: &[File],
+        files: &[UncommittedFile],
         context: &'a Context,
-    ) -> Result<Survey<'a>, Error> {
+    ) -> Result<Attribution<'a>, Error> {
         // The filters must not hide a file's owner, or the file might seem to be another session's.
         let everyone = Query {
             filter: Filter::default(),
             columns: vec![column::NAME, column::STATUS],
-            also: query.needs(),
+            extra_needs: query.needs(),
             ..query.clone()
         };
-        let mut survey = Survey::of_running(context, everyone);
+        let mut survey = Attribution::of_running(context, everyone);
         if self.mine && !survey.sessions().iter().any(|session| session.is_self) {
             let message = "--mine needs a session, and this command runs in none";
-            return Err(Error::new(Exit::NotFound, message).blame("mine"));
+            return Err(Error::new(Exit::NotFound, message).with_argument("mine"));
         }
         if let Some(since) = survey::earliest(files) {
             survey.add_ended(since);

@@ -1,7 +1,7 @@
 //! `completions` prints a shell's completion script, or the Nushell module.
 
 use crate::base::error::Error;
-use crate::base::vocabulary::words;
+use crate::base::vocabulary::word_parser;
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::invocation::Invocation;
@@ -12,7 +12,7 @@ use crate::cli::spec::{CommandSpec, Example, HelpSection};
 #[group(skip)]
 pub struct Args {
     /// The shell
-    #[arg(value_parser = words::<CompletionShell>())]
+    #[arg(value_parser = word_parser::<CompletionShell>())]
     shell: CompletionShell,
 }
 

@@ -8,7 +8,7 @@ use crate::cli::flags::{OutputFlags, SortFlags, WhereFlags};
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowFlags;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
-use crate::doctor::{self, CHECK_COLUMNS, State};
+use crate::doctor::{self, CHECK_COLUMNS, CheckState};
 use crate::session::column;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ impl CliCommand for Args {
 
         let has_failed = checks
             .iter()
-            .any(|check| check.state == State::Failed && plan.accepts(check));
+            .any(|check| check.state == CheckState::Failed && plan.accepts(check));
         let exit = if has_failed {
             Exit::NotFound
         } else {

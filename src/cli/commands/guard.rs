@@ -6,7 +6,7 @@ use clap::FromArgMatches;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
-use crate::base::vocabulary::{Several, Vocabulary, flatten, several, words};
+use crate::base::vocabulary::{Vocabulary, WordList, flatten, word_list_parser, word_parser};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{OutputFlags, SortFlags, WhereFlags};
@@ -14,9 +14,9 @@ use crate::cli::help;
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowFlags;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
-use crate::guard::check::{Hooked, check};
+use crate::guard::check::{HookContext, check};
 use crate::guard::drift;
-use crate::guard::finding::{FINDING_COLUMNS, Finding, Kind, Tier};
+use crate::guard::finding::{FINDING_COLUMNS, Finding, FindingKind, Tier};
 use crate::guard::hook::Hook;
 use crate::guard::plan::Plan;
 use crate::hook::{self, HookEvent, HookProtocol, Installation, TIER_VARIABLE};
@@ -37,17 +37,17 @@ pub struct Args {
     #[arg(long, value_name = "SHA", value_parser = parse_commit_id)]
     head: Option<String>,
     /// How much to check [default: $SQUADRANT_AWARENESS, else warn]
-    #[arg(long, value_parser = words::<Tier>())]
+    #[arg(long, value_parser = word_parser::<Tier>())]
     tier: Option<Tier>,
     /// Exit 5 on findings of these kinds. A hook asks about them, and always stops for work_at_risk
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word_list_parser::<FindingKind>())]
     #[arg(default_value = "work_at_risk,claim_conflict")]
-    fail_on: Vec<Several<Kind>>,
+    fail_on: Vec<WordList<FindingKind>>,
     /// Report the same, but exit 0 and stop nothing
     #[arg(long)]
     yes: bool,
     /// Read this agent's hook input, and answer in its protocol
-    #[arg(long, value_name = "AGENT", value_parser = words::<Hook>())]
+    #[arg(long, value_name = "AGENT", value_parser = word_parser::<Hook>())]
     #[arg(conflicts_with_all = ["paths", "command", "head"])]
     hook: Option<Hook>,
     /// With --hook, print the settings that install it
@@ -188,7 +188,7 @@ impl Args {
             return Ok(CommandAnswer::nothing());
         }
 
-        let hooked = Hooked {
+        let hooked = HookContext {
             session_id: call.session_id.as_deref(),
         };
         let mut verdict = check(context, &plan, self.tier(context)?, Some(hooked));
@@ -198,7 +198,7 @@ impl Args {
             && is_installed_by_hand(protocol, context)
         {
             verdict.findings.retain(|finding| {
-                finding.kind == Kind::WorkAtRisk && !protocol.repeats_questions()
+                finding.kind == FindingKind::WorkAtRisk && !protocol.repeats_questions()
             });
             verdict.doubts.clear();
         }

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use crate::base::error::Error;
-use crate::base::time::{self, Moment};
+use crate::base::time::{self, PastTime};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
@@ -24,8 +24,8 @@ use crate::session::{Query, Scope, Session};
 pub struct Args {
     /// Only sessions that were active since then: 2h, yesterday, monday, 2026-12-01 [default: 7d,
     /// or with --grep any time]
-    #[arg(long, value_name = "TIME", value_parser = time::parse_moment)]
-    since: Option<Moment>,
+    #[arg(long, value_name = "TIME", value_parser = time::parse_past_time)]
+    since: Option<PastTime>,
     /// Only the first N
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
@@ -125,8 +125,8 @@ fn explain_empty(listing: &Listing, query: &Query, period: SignedDuration) -> St
     // The sessions that `--agent`, or another host, leaves out are not counted as filtered.
     let all_were_counted =
         listing.filter.agents.is_empty() && (query.is_local() || listing.filter.is_empty());
-    let period = time::brief(period.as_secs());
-    if listing.filtered.is_empty() && all_were_counted {
+    let period = time::format_brief(period.as_secs());
+    if listing.filtered_out.is_empty() && all_were_counted {
         format!("no ended session was active in the last {period}; --since looks further back")
     } else {
         format!("no ended session of the last {period} matches the filters")

@@ -12,7 +12,7 @@ use crate::cli::invocation::Invocation;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::collect::Listing;
 use crate::session::{Session, Status, column, longest_first, selector};
-use crate::terminal::{self, Finder, Pane};
+use crate::terminal::{self, Pane, PaneFinder};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -54,15 +54,15 @@ impl CliCommand for Args {
             column::TTY,
         ];
         let listing = invocation.list(&query)?;
-        let mut finder = Finder::new(
+        let mut finder = PaneFinder::new(
             invocation.context,
-            listing.everyone().collect(),
+            listing.all_sessions().collect(),
             io::stdin().is_terminal(),
         );
 
         let destination = if let Some(selector) = &self.selector {
             let session = select(&listing, selector)?;
-            let pane = finder.pane(session)?;
+            let pane = finder.find_pane(session)?;
             Destination { session, pane }
         } else {
             let mut candidates: Vec<_> = listing.sessions.iter().collect();
@@ -81,7 +81,7 @@ impl CliCommand for Args {
                 destination.pane.command
             )));
         }
-        terminal::go(destination.session, &destination.pane)?;
+        terminal::jump_to(destination.session, &destination.pane)?;
         Ok(CommandAnswer::nothing())
     }
 }
@@ -95,14 +95,14 @@ struct Destination<'a> {
 /// that can't be found costs a warning, or is an error if there is no other.
 fn find_destinations<'a>(
     mut candidates: Vec<&'a Session>,
-    finder: &mut Finder<'_>,
+    finder: &mut PaneFinder<'_>,
     invocation: &mut Invocation<'_>,
 ) -> Result<Vec<Destination<'a>>, Error> {
     candidates.sort_by(|a, b| longest_first(a, b).then(a.key.cmp(&b.key)));
     let mut found: Vec<Destination<'_>> = Vec::new();
     let mut failures = Vec::new();
     for session in candidates {
-        match finder.pane(session) {
+        match finder.find_pane(session) {
             // Sessions that share a pane are one destination.
             Ok(pane) if found.iter().any(|known| known.pane.command == pane.command) => {}
             Ok(pane) => found.push(Destination { session, pane }),
@@ -131,7 +131,11 @@ fn choose_next(destinations: Vec<Destination<'_>>) -> Option<Destination<'_>> {
 /// Selects as `show` does. A text that means nothing there may be a part of a name, in any case.
 fn select<'a>(listing: &'a Listing, text: &str) -> Result<&'a Session, Error> {
     let sessions = &listing.sessions;
-    if text.is_empty() || !selector::Index::of(sessions).meant(text).is_empty() {
+    if text.is_empty()
+        || !selector::SelectorIndex::new(sessions)
+            .best_matches(text)
+            .is_empty()
+    {
         return listing.select(text);
     }
     let part = caseless::fold(text);

@@ -77,10 +77,10 @@ fn find_local(query: &Query, invocation: &mut Invocation<'_>) -> Result<Vec<Proc
     let mut everyone = Query {
         filter: Filter::default(),
         columns: vec![column::NAME],
-        also: query.needs(),
+        extra_needs: query.needs(),
         ..query.clone()
     };
-    everyone.also.lookups |= Lookups::STRAYS;
+    everyone.extra_needs.lookups |= Lookups::STRAYS;
     let mut listing = invocation.list(&everyone)?;
     check_agent_names(query, &listing)?;
     if let Some(reason) = listing.sandbox {

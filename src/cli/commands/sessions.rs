@@ -149,8 +149,8 @@ impl ListFlags {
                 None => invocation.tell(&remark),
             }
         }
-        let mut unlisted = listing.filtered;
-        unlisted.append(&mut listing.beyond);
+        let mut unlisted = listing.filtered_out;
+        unlisted.append(&mut listing.out_of_scope);
         Ok(plan.answer(listing.sessions, &unlisted))
     }
 
@@ -178,14 +178,14 @@ impl ListFlags {
         if !filter.agents.is_empty() || (!query.is_local() && !filter.is_empty()) {
             return Some("no session matches the filters".to_owned());
         }
-        let filtered = listing.filtered.len();
+        let filtered = listing.filtered_out.len();
         if filtered > 0 {
             return Some(format!(
                 "no session matches the filters ({filtered} {} filtered out)",
                 session_noun(filtered)
             ));
         }
-        let is_about_peers = !listing.here.is_empty();
+        let is_about_peers = !listing.peer_places.is_empty();
         if is_about_peers && !listing.warnings.is_empty() {
             return Some("no peer among the sessions that could be seen".to_owned());
         }
@@ -201,7 +201,7 @@ fn count_running_but_not_live(listing: &Listing) -> usize {
         ..listing.filter.clone()
     };
     listing
-        .filtered
+        .filtered_out
         .iter()
         .filter(|session| session.health != Health::Live && any_running.accepts(session))
         .count()
@@ -213,11 +213,11 @@ fn session_noun(count: usize) -> &'static str {
 
 /// Asks the agents why this machine has no session at all.
 fn find_agents_hint(listing: &Listing, query: &Query, context: &Context) -> Option<String> {
-    if listing.everyone().next().is_some() || query.hosts.is_some() {
+    if listing.all_sessions().next().is_some() || query.hosts.is_some() {
         return None;
     }
     agents::all()
         .into_iter()
-        .filter(|agent| query.admits(agent.spec().name))
+        .filter(|agent| query.admits_agent(agent.spec().name))
         .find_map(|agent| agent.explain_missing(context, &[]))
 }

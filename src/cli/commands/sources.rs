@@ -81,7 +81,7 @@ pub fn examine(context: &Context) -> ExaminedSources {
 /// Lets each agent say why a session of its own may be missing, where its source has no note yet.
 fn note_missing_sessions(listing: &mut Listing, context: &Context) {
     let listed_pids: Vec<_> = listing
-        .everyone()
+        .all_sessions()
         .filter_map(|session| session.pid)
         .collect();
     for agent in agents::all() {

@@ -8,7 +8,7 @@ use crate::cli::invocation::Invocation;
 use crate::cli::plan::{RowFlags, View};
 use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
 use crate::session::column;
-use crate::session::summary::{SUMMARY_COLUMNS, Summary};
+use crate::session::summary::{SUMMARY_COLUMNS, StatusCounts};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -54,14 +54,14 @@ impl CliCommand for Args {
         }
         let sessions = invocation.list(&query)?.sessions;
         if !plan.prints_table() || self.output.long {
-            return Ok(plan.answer_one(Summary::of(&sessions)));
+            return Ok(plan.answer_one(StatusCounts::count(&sessions)));
         }
 
         // People get one line, such as `2 waiting, 3 busy`.
         let summary = if counts_failed {
-            Summary::for_people(&sessions)
+            StatusCounts::count_each_once(&sessions)
         } else {
-            Summary::of(&sessions)
+            StatusCounts::count(&sessions)
         };
         let mut columns = plan.selection.columns;
         if plan.view == View::Layout {

@@ -11,7 +11,7 @@ use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::Collector;
 use crate::session::column::{self, Group, SESSION_COLUMNS};
 use crate::session::{Health, Lookups, Query, Selection};
-use crate::top::{self, Settings};
+use crate::top::{self, ViewSettings};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -71,19 +71,19 @@ impl CliCommand for Args {
                 "top needs a terminal; `{program} watch` prints each change as a line"
             )));
         }
-        let settings = Settings {
+        let settings = ViewSettings {
             rings_bell: self.bell,
             quits_on_jump: self.quit_on_jump,
             has_color: self.color.is_on(invocation),
             home: context.home.clone(),
-            is_narrowed: !query.filter.is_empty(),
-            ..Settings::new(&selection)
+            has_filter_flags: !query.filter.is_empty(),
+            ..ViewSettings::new(&selection)
         };
         if !query.filter.healths.contains(&Health::Dead) {
             query.filter.running = true;
         }
-        query.columns = top::columns(&settings);
-        query.also.lookups |= Lookups::WHOLE_REPLY;
+        query.columns = top::needed_columns(&settings);
+        query.extra_needs.lookups |= Lookups::WHOLE_REPLY;
 
         let mut collector = Collector::following(context);
         let listing = collector.list(&query);

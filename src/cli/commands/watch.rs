@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::base::error::{self, Error};
-use crate::base::vocabulary::{Several, flatten, several};
+use crate::base::vocabulary::{WordList, flatten, word_list_parser};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags};
@@ -17,7 +17,7 @@ use crate::output::event::{EventWriter, LEADING_FIELDS, TRANSITION_FIELD};
 use crate::output::sentence::{self, SentenceLayout};
 use crate::output::{OutputFormat, Style};
 use crate::session::column::{self, Group, SESSION_COLUMNS};
-use crate::session::event::{self, Event, Snapshot, TimedEvent, Transition};
+use crate::session::event::{self, TimedEvent, Transition, WatchEvent, WatchSnapshot};
 use crate::session::peers::Reach;
 use crate::session::{Query, Scope, Selection, Session};
 
@@ -29,8 +29,8 @@ pub struct Args {
     peers: bool,
     /// Report only these transitions, and nothing at the start
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    #[arg(value_parser = several::<Transition>())]
-    on: Vec<Several<Transition>>,
+    #[arg(value_parser = word_list_parser::<Transition>())]
+    on: Vec<WordList<Transition>>,
     #[command(flatten)]
     filters: FilterFlags,
     #[command(flatten)]
@@ -99,7 +99,7 @@ impl CliCommand for Args {
         loop {
             let millis = listing.now.as_millisecond();
             let after = take_snapshot(listing, before.as_ref());
-            writer.make_room_for(&after.view);
+            writer.make_room_for(&after.watched);
             for event in event::diff(before.as_ref(), &after, &selection.columns) {
                 report(event, millis, &transitions, &writer, invocation)?;
             }
@@ -151,7 +151,7 @@ impl Args {
 
 /// Writes an event if it is wanted. `wanted_transitions` is the list of `--on`, and may be empty.
 fn report(
-    event: Event<'_>,
+    event: WatchEvent<'_>,
     millis: i64,
     wanted_transitions: &[Transition],
     writer: &EventWriter<'_>,
@@ -164,7 +164,7 @@ fn report(
         .find(|transition| wants_all || wanted_transitions.contains(transition));
     let is_wanted = if !wants_all {
         transition.is_some()
-    } else if let Event::Updated { changed, .. } = &event {
+    } else if let WatchEvent::Updated { changed, .. } = &event {
         // A line for people shows more than the chosen columns.
         !changed.is_empty() || writer.style.format == OutputFormat::Table
     } else {
@@ -173,21 +173,21 @@ fn report(
     if is_wanted {
         let timed = TimedEvent {
             event,
-            millis,
+            unix_millis: millis,
             transition,
         };
         writer
             .write(invocation.out, &timed)
             .map_err(error::from_output)?;
-    } else if let Event::Error(warning) = event {
+    } else if let WatchEvent::Error(warning) = event {
         invocation.warn(warning);
     }
     Ok(())
 }
 
-fn take_snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
+fn take_snapshot(mut listing: Listing, before: Option<&WatchSnapshot>) -> WatchSnapshot {
     let mut head = None;
-    if let Some(place) = listing.here.first()
+    if let Some(place) = listing.peer_places.first()
         && let Some(worktree) = &place.worktree
     {
         match git::head(worktree) {
@@ -195,10 +195,10 @@ fn take_snapshot(mut listing: Listing, before: Option<&Snapshot>) -> Snapshot {
             Err(warning) => listing.warnings.push(warning),
         }
     }
-    listing.filtered.append(&mut listing.beyond);
-    Snapshot {
-        view: listing.sessions,
-        others: listing.filtered,
+    listing.filtered_out.append(&mut listing.out_of_scope);
+    WatchSnapshot {
+        watched: listing.sessions,
+        unwatched: listing.filtered_out,
         departed: listing.departed,
         failures: listing.warnings,
         // HEAD can be unreadable for an instant while git moves it.

@@ -11,7 +11,7 @@ use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowFlags;
 use crate::cli::selectors;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection, Returns};
-use crate::collect::{ANCESTOR, Collector, processes};
+use crate::collect::{Collector, VIA_ANCESTOR, processes};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::{Query, Scope, Session, column};
@@ -90,7 +90,7 @@ impl CliCommand for Args {
         let listing = invocation.list(&query)?;
         let mut sessions = listing.sessions;
         if !pids.is_empty() {
-            let mut via = ANCESTOR;
+            let mut via = VIA_ANCESTOR;
             if sessions.is_empty() {
                 sessions = find_by_variables(&pids, &query, invocation.context);
                 via = ENVIRONMENT;
@@ -105,7 +105,7 @@ impl CliCommand for Args {
         let Some(session) = sessions.pop() else {
             return Err(Error::new(
                 Exit::NotFound,
-                listing.tried.unwrap_or_default(),
+                listing.no_session_reason.unwrap_or_default(),
             ));
         };
         let exit = selectors::exit_for(&session);
@@ -139,5 +139,5 @@ fn ambiguous(sessions: &[Session]) -> Error {
         "these processes run under several sessions: {}",
         names.join(", ")
     );
-    Error::new(Exit::Ambiguous, message).blame("pid")
+    Error::new(Exit::Ambiguous, message).with_argument("pid")
 }

@@ -7,7 +7,7 @@ use crate::collect::{self, PathResolver};
 use crate::os::context::Context;
 use crate::session::WaitingFor;
 use crate::session::column::Column;
-use crate::session::condition::{Condition, Setting};
+use crate::session::condition::{Condition, ConditionContext};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -28,7 +28,7 @@ impl WhereFlags {
             return Ok(Vec::new());
         }
         let cwd = context.cwd().ok();
-        let setting = Setting {
+        let setting = ConditionContext {
             now: (context.clock)(),
             zone: context.time_zone(),
             home: context.home.clone(),

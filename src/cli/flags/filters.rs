@@ -8,8 +8,8 @@ use super::conditions::WhereFlags;
 use crate::base::caseless;
 use crate::base::error::Error;
 use crate::base::text;
-use crate::base::time::{self, Moment};
-use crate::base::vocabulary::{Several, flatten, several};
+use crate::base::time::{self, PastTime};
+use crate::base::vocabulary::{WordList, flatten, word_list_parser};
 use crate::collect;
 use crate::os::context::Context;
 use crate::session::column::SESSION_COLUMNS;
@@ -26,11 +26,11 @@ pub struct FilterFlags {
     cwd: Vec<PathBuf>,
     /// Only these statuses
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    #[arg(value_parser = several::<StatusFilter>())]
-    status: Vec<Several<StatusFilter>>,
+    #[arg(value_parser = word_list_parser::<StatusFilter>())]
+    status: Vec<WordList<StatusFilter>>,
     /// Only sessions with one of these health values
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Health>())]
-    health: Vec<Several<Health>>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word_list_parser::<Health>())]
+    health: Vec<WordList<Health>>,
     /// Only these agents
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(long_help = format!("Only these agents: {}", collect::agent_names().join(", ")))]
@@ -71,14 +71,18 @@ impl FilterFlags {
             ..Filter::default()
         };
         for path in &self.cwd {
-            let directory = context.absolute(path).map_err(|error| error.blame("cwd"))?;
+            let directory = context
+                .absolute(path)
+                .map_err(|error| error.with_argument("cwd"))?;
             filter.directories.push(directory);
         }
         for project in &self.project {
             filter.projects.push(project_filter(project, context)?);
         }
         for list in &self.agent {
-            filter.agents.extend(text::items(list).map(String::from));
+            filter
+                .agents
+                .extend(text::split_list_words(list).map(String::from));
         }
         if self.live_only {
             filter.healths.push(Health::Live);
@@ -96,7 +100,7 @@ fn project_filter(value: &Path, context: &Context) -> Result<ProjectFilter, Erro
     context
         .absolute(value)
         .map(ProjectFilter::Path)
-        .map_err(|error| error.blame("project"))
+        .map_err(|error| error.with_argument("project"))
 }
 
 #[derive(clap::Args)]
@@ -118,8 +122,8 @@ fn parse_search_text(typed: &str) -> Result<String, &'static str> {
 #[derive(clap::Args)]
 pub struct StaleFlags {
     /// Mark a busy session as stale once it has written nothing for this long [default: 30m]
-    #[arg(long, value_name = "DURATION", value_parser = time::parse_moment)]
-    stale_after: Option<Moment>,
+    #[arg(long, value_name = "DURATION", value_parser = time::parse_past_time)]
+    stale_after: Option<PastTime>,
 }
 
 impl StaleFlags {
@@ -134,7 +138,9 @@ impl StaleFlags {
 }
 
 /// How long ago the `moment` was. The error names the `flag` that it came with.
-pub fn age_of(moment: &Moment, flag: &str, context: &Context) -> Result<SignedDuration, Error> {
+pub fn age_of(moment: &PastTime, flag: &str, context: &Context) -> Result<SignedDuration, Error> {
     let age = moment.age((context.clock)(), || context.time_zone());
-    age.ok_or_else(|| Error::failure(format!("--{flag} names a time in the future")).blame(flag))
+    age.ok_or_else(|| {
+        Error::failure(format!("--{flag} names a time in the future")).with_argument(flag)
+    })
 }

@@ -57,7 +57,7 @@ impl HostFlags {
         names.retain(|name| seen.insert(name.clone()));
         if names.len() > MAX_CHILDREN {
             let message = format!("--host takes at most {MAX_CHILDREN} machines");
-            return Err(Error::failure(message).blame("host"));
+            return Err(Error::failure(message).with_argument("host"));
         }
         Ok(Some(Hosts {
             names,

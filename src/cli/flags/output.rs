@@ -1,7 +1,7 @@
 //! The flags that choose columns, order and format.
 
 use crate::base::error::Error;
-use crate::base::vocabulary::{vocabulary, words};
+use crate::base::vocabulary::{vocabulary, word_parser};
 use crate::cli::invocation::Invocation;
 use crate::output::template::Template;
 use crate::output::{OutputFormat, Style};
@@ -18,7 +18,7 @@ pub struct OutputFlags {
     #[arg(short, long)]
     pub long: bool,
     /// How to print
-    #[arg(long, group = "style", value_parser = words::<OutputFormat>())]
+    #[arg(long, group = "style", value_parser = word_parser::<OutputFormat>())]
     format: Option<OutputFormat>,
     /// Short for --format json
     #[arg(long, group = "style")]
@@ -92,7 +92,7 @@ impl OutputFlags {
         if format != OutputFormat::Csv
             && let Some(flag) = self.csv_only_flag()
         {
-            return Err(Error::failure(format!("--{flag} applies only to CSV")).blame(flag));
+            return Err(Error::failure(format!("--{flag} applies only to CSV")).with_argument(flag));
         }
         Ok(Style {
             format,
@@ -163,7 +163,7 @@ vocabulary! {
 #[derive(clap::Args)]
 pub struct ColorFlags {
     /// When to use colour
-    #[arg(long, value_name = "WHEN", value_parser = words::<ColorWhen>())]
+    #[arg(long, value_name = "WHEN", value_parser = word_parser::<ColorWhen>())]
     #[arg(num_args = 0..=1, default_missing_value = "always")]
     color: Option<ColorWhen>,
 }

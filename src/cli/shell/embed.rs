@@ -109,5 +109,5 @@ fn usage_error(usage: &clap::Error) -> Error {
     };
     // clap writes the flag as `--status <LIST>`.
     let name = flag.trim_start_matches('-').split(' ').next();
-    error.blame(name.unwrap_or_default())
+    error.with_argument(name.unwrap_or_default())
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::row::LogRow;
 use crate::session::condition::Condition;
-use crate::transcript::conversation::{Kind, Said};
+use crate::transcript::conversation::{Message, MessageKind};
 use crate::transcript::grep::Grep;
 
 pub struct LogFilter {
@@ -12,7 +12,7 @@ pub struct LogFilter {
     /// Only the last so many rows are wanted.
     pub limit: Option<usize>,
     /// Empty for all kinds.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<MessageKind>,
     pub grep: Grep,
     pub conditions: Vec<Condition<LogRow>>,
     /// Whether the logs have been read before, so that only their last minutes are wanted.
@@ -33,7 +33,7 @@ impl LogFilter {
     }
 
     /// The cheap test, which spares the masking of a text that can't match.
-    pub(super) fn may_accept(&self, said: &Said) -> bool {
+    pub(super) fn may_accept(&self, said: &Message) -> bool {
         let is_of_kind = self.kinds.is_empty() || self.kinds.contains(&said.kind);
         is_of_kind && self.grep.may_match(&said.text)
     }

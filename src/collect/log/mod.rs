@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use crate::base::error::Warning;
 use crate::base::parallel;
-use crate::base::progress::Progress;
+use crate::base::progress::SearchProgress;
 
 /// The number of sessions in the first batch. Each batch is twice the last, since a reader that
 /// has not left early mostly wants all.
@@ -28,10 +28,10 @@ pub struct LogRows {
 
 /// Reads the rows that pass the filter, one session's after another's.
 pub fn read(sources: &[&LogSource], filter: &LogFilter) -> LogRows {
-    let progress = Progress::of(sources.len());
+    let progress = SearchProgress::new(sources.len());
     let by_session = parallel::filter_map(sources, 1, |source| {
         let found = source.read(filter);
-        progress.step();
+        progress.advance();
         Some(found)
     });
     let mut all = LogRows::default();

@@ -73,12 +73,12 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::transcript::conversation::{Kind, Said};
+    use crate::transcript::conversation::{Message, MessageKind};
 
     fn reply_at(second: i64) -> LogRow {
-        let said = Said {
+        let said = Message {
             time: Timestamp::from_second(second).ok(),
-            kind: Kind::Reply,
+            kind: MessageKind::Reply,
             tool: None,
             text: "done".into(),
             failed: None,

@@ -7,12 +7,12 @@ use crate::collect::remote::rows::RemoteRow;
 use crate::input::json::Object;
 use crate::session::Session;
 use crate::session::column::{FieldType, Fit, Group, Value, columns, computed, field};
-use crate::transcript::conversation::Said;
+use crate::transcript::conversation::Message;
 
 pub struct LogRow {
     pub session: Arc<Session>,
     /// The text in here is masked, and safe to show.
-    pub said: Said,
+    pub said: Message,
 }
 
 columns! {
@@ -38,7 +38,7 @@ impl RemoteRow for LogRow {
     const COMMAND: &str = "log";
 
     fn from_json(row: &Object<'_>) -> Option<Self> {
-        let said = Said {
+        let said = Message {
             time: row.get("time").time(),
             kind: FieldType::from_json(row.get("kind"))?,
             tool: row.get("tool").text(),

@@ -10,7 +10,7 @@ use super::row::LogRow;
 use crate::base::error::Warning;
 use crate::base::parallel;
 use crate::session::{Fields, Session};
-use crate::transcript::conversation::Said;
+use crate::transcript::conversation::Message;
 use crate::transcript::masked::Masker;
 use crate::transcript::{Direction, Entry, Transcript};
 
@@ -87,7 +87,7 @@ impl LogSource {
                 old_rows = 0;
                 if filter.may_accept(&said) {
                     let text = masker.mask(&said.text);
-                    let row = self.row(Said { text, ..said });
+                    let row = self.row(Message { text, ..said });
                     if filter.accepts(&row) {
                         rows.push(row);
                     }
@@ -113,7 +113,7 @@ impl LogSource {
         }
     }
 
-    fn row(&self, said: Said) -> LogRow {
+    fn row(&self, said: Message) -> LogRow {
         LogRow {
             session: Arc::clone(&self.session),
             said,

@@ -113,7 +113,7 @@ impl PathResolver {
     }
 
     /// Like [`Self::resolve`], but a link to a file stands for itself, as it does to git.
-    pub fn resolve_link(&mut self, path: &Path) -> PathBuf {
+    pub fn resolve_keeping_file_link(&mut self, path: &Path) -> PathBuf {
         if path.is_dir() {
             self.resolve(path)
         } else {

@@ -23,7 +23,7 @@ pub fn make_place(
     let (project, project_root) = match (configured, &worktree) {
         (Some((root, name)), _) => (Some(name.clone()), root.clone()),
         (None, Some(worktree)) => (repository_name(worktree), worktree.repository.clone()),
-        (None, None) => (text::last_part(&directory), directory.clone()),
+        (None, None) => (text::clean_file_name(&directory), directory.clone()),
     };
     Place {
         directory,
@@ -57,7 +57,7 @@ fn counterpart_in_repository(directory: &Path, worktree: &Worktree) -> Option<Pa
 }
 
 fn repository_name(worktree: &Worktree) -> Option<String> {
-    let name = text::last_part(&worktree.repository)?;
+    let name = text::clean_file_name(&worktree.repository)?;
     let is_bare = worktree.repository == worktree.common_dir;
     match name.strip_suffix(".git") {
         Some(stem) if is_bare => Some(stem.to_owned()),

@@ -7,14 +7,14 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 
 use crate::os::Pid;
-use crate::os::connections::{Connection, End, Role};
+use crate::os::connections::{Endpoint, SocketConnection, SocketRole};
 
 /// A process whose session has ended.
 pub struct Leftover {
     pub pid: Pid,
     pub parent: Option<Pid>,
     /// `None` if the process's connections can't be seen.
-    pub connections: Option<Vec<Connection>>,
+    pub connections: Option<Vec<SocketConnection>>,
     pub is_above_user_program: bool,
 }
 
@@ -83,12 +83,12 @@ fn find_families(leftovers: &[Leftover]) -> HashMap<Pid, Pid> {
 fn families_by_socket(
     leftovers: &[Leftover],
     family_of: &HashMap<Pid, Pid>,
-) -> HashMap<End, Vec<Pid>> {
-    let mut holders: HashMap<End, Vec<Pid>> = HashMap::new();
+) -> HashMap<Endpoint, Vec<Pid>> {
+    let mut holders: HashMap<Endpoint, Vec<Pid>> = HashMap::new();
     for leftover in leftovers {
         let family = family_of[&leftover.pid];
         for connection in leftover.connections.iter().flatten() {
-            holders.entry(connection.own).or_default().push(family);
+            holders.entry(connection.local).or_default().push(family);
         }
     }
     holders
@@ -104,7 +104,7 @@ struct UseGraph {
 }
 
 impl UseGraph {
-    fn add(&mut self, leftover: &Leftover, family: Pid, holders: &HashMap<End, Vec<Pid>>) {
+    fn add(&mut self, leftover: &Leftover, family: Pid, holders: &HashMap<Endpoint, Vec<Pid>>) {
         if leftover.is_above_user_program {
             self.used_from_outside
                 .push((family, UseReason::UserProgram));
@@ -115,11 +115,11 @@ impl UseGraph {
         };
         for connection in connections {
             let reason = match connection.role {
-                Role::Server => UseReason::Client,
-                Role::Window => UseReason::Window,
-                Role::Client => continue,
+                SocketRole::Server => UseReason::Client,
+                SocketRole::DisplayClient => UseReason::Window,
+                SocketRole::Client => continue,
             };
-            let Some(users) = connection.other.and_then(|end| holders.get(&end)) else {
+            let Some(users) = connection.peer.and_then(|end| holders.get(&end)) else {
                 self.used_from_outside.push((family, reason));
                 continue;
             };
@@ -148,15 +148,15 @@ impl UseGraph {
 mod tests {
     use super::*;
 
-    fn connection(own: u64, other: u64, role: Role) -> Connection {
-        Connection {
-            own: End::Unix(own),
-            other: Some(End::Unix(other)),
+    fn connection(own: u64, other: u64, role: SocketRole) -> SocketConnection {
+        SocketConnection {
+            local: Endpoint::Unix(own),
+            peer: Some(Endpoint::Unix(other)),
             role,
         }
     }
 
-    fn leftover(pid: i64, parent: i64, connections: &[Connection]) -> Leftover {
+    fn leftover(pid: i64, parent: i64, connections: &[SocketConnection]) -> Leftover {
         Leftover {
             pid: Pid::new(pid).unwrap(),
             parent: Pid::new(parent),
@@ -176,12 +176,12 @@ mod tests {
 
     #[test]
     fn a_client_keeps_the_whole_family_and_the_servers_that_it_needs() {
-        let from_outside = connection(1, 99, Role::Server);
-        let to_database = connection(2, 3, Role::Client);
+        let from_outside = connection(1, 99, SocketRole::Server);
+        let to_database = connection(2, 3, SocketRole::Client);
         let shell = leftover(10, 1, &[]);
         let server = leftover(11, 10, &[from_outside, to_database]);
-        let database = leftover(20, 1, &[connection(3, 2, Role::Server)]);
-        let crawler = leftover(30, 1, &[connection(4, 98, Role::Client)]);
+        let database = leftover(20, 1, &[connection(3, 2, SocketRole::Server)]);
+        let crawler = leftover(30, 1, &[connection(4, 98, SocketRole::Client)]);
         assert_eq!(
             reasons(&[shell, server, database, crawler]),
             [10, 11, 20].map(|pid| (pid, UseReason::Client))
@@ -190,8 +190,8 @@ mod tests {
 
     #[test]
     fn leftovers_that_use_only_each_other_are_orphans() {
-        let display = leftover(10, 1, &[connection(1, 2, Role::Server)]);
-        let window = || leftover(20, 1, &[connection(2, 1, Role::Window)]);
+        let display = leftover(10, 1, &[connection(1, 2, SocketRole::Server)]);
+        let window = || leftover(20, 1, &[connection(2, 1, SocketRole::DisplayClient)]);
         assert_eq!(reasons(&[display, window()]), []);
         assert_eq!(reasons(&[window()]), [(20, UseReason::Window)]);
     }

@@ -22,7 +22,7 @@ use self::sessions::{KnownSessions, OwningSession};
 use self::tree::{ProcessFacts, ProcessTree};
 use self::user_program::UserPrograms;
 use crate::base::text;
-use crate::os::connections::{Connection, Connections, Role};
+use crate::os::connections::{Connections, SocketConnection, SocketRole};
 use crate::os::context::Context;
 use crate::os::usage::{self, Ports};
 use crate::os::{self, Kernel, Pid};
@@ -145,10 +145,12 @@ fn read_row(
     Some(ProcessRow {
         pid,
         parent: facts.parent,
-        program: os::executable(pid).as_deref().and_then(text::last_part),
+        program: os::executable(pid)
+            .as_deref()
+            .and_then(text::clean_file_name),
         session: Arc::clone(&owner.session),
         is_orphaned: owner.has_ended,
-        ports: ports.of(pid).map(sorted_and_distinct),
+        ports: ports.for_process(pid).map(sorted_and_distinct),
         memory: sample.resident_bytes.try_into().ok(),
         cpu_seconds: sample.cpu.as_secs().try_into().ok(),
         started_at: Some(facts.started),
@@ -186,11 +188,11 @@ fn spare_orphans_in_use(rows: &mut [ProcessRow], above_user_programs: &HashSet<P
     }
 }
 
-fn read_connections(all: &Connections, pid: Pid) -> Option<Vec<Connection>> {
-    let mut connections = all.of(pid)?;
+fn read_connections(all: &Connections, pid: Pid) -> Option<Vec<SocketConnection>> {
+    let mut connections = all.for_process(pid)?;
     // A headless browser has no window, but may connect to the display for its graphics card.
     connections.retain(|connection| {
-        connection.role != Role::Window || !user_program::is_headless_browser(pid)
+        connection.role != SocketRole::DisplayClient || !user_program::is_headless_browser(pid)
     });
     Some(connections)
 }

@@ -3,7 +3,7 @@
 //! Such a process is an orphan, unless `in_use.rs` finds that something still uses it.
 
 use super::owner::ProcessOwner;
-use crate::discover::{Holds, Variable};
+use crate::discover::{SessionVariable, VariableKind};
 use crate::session::Session;
 
 /// `logged` is the owner's row among the ended sessions, if it has one. The `variables` are those
@@ -11,7 +11,7 @@ use crate::session::Session;
 pub fn has_session_ended(
     owner: &ProcessOwner,
     logged: Option<&Session>,
-    variables: &[Variable],
+    variables: &[SessionVariable],
     running: &[Session],
 ) -> bool {
     match owner {
@@ -21,7 +21,7 @@ pub fn has_session_ended(
             // With a pid, the owner would not be unsure unless that very process still ran.
             if variables
                 .iter()
-                .any(|variable| variable.holds == Holds::Pid)
+                .any(|variable| variable.kind == VariableKind::Pid)
             {
                 return false;
             }
@@ -41,8 +41,8 @@ fn may_continue(running: &Session, logged: &Session) -> bool {
 mod tests {
     use super::*;
 
-    const ID_ONLY: &[Variable] = &[Variable::id("ID")];
-    const WITH_PID: &[Variable] = &[Variable::id("ID"), Variable::pid("PID")];
+    const ID_ONLY: &[SessionVariable] = &[SessionVariable::id("ID")];
+    const WITH_PID: &[SessionVariable] = &[SessionVariable::id("ID"), SessionVariable::pid("PID")];
 
     fn session(agent: &'static str, cwd: Option<&str>) -> Session {
         Session {

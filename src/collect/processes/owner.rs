@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::tree::{ProcessFacts, ProcessTree};
-use crate::discover::Holds;
+use crate::discover::VariableKind;
 use crate::os::Pid;
 
 /// The session that has started a process.
@@ -105,12 +105,15 @@ fn owner_among_sessions_of(
     tree: &ProcessTree<'_>,
     process: &ProcessFacts,
 ) -> ProcessOwner {
-    let id = process.variable(agent, Holds::Id);
+    let id = process.variable(agent, VariableKind::Id);
     if let Some(index) = id.and_then(|id| find_session(tree, agent, id)) {
         return ProcessOwner::Running(index);
     }
 
-    let may_still_run = match process.variable(agent, Holds::Pid).and_then(Pid::parse) {
+    let may_still_run = match process
+        .variable(agent, VariableKind::Pid)
+        .and_then(Pid::parse)
+    {
         Some(agent_pid) if tree.was_running_at(agent_pid, process.started) => {
             // After `/clear`, the agent's process runs on with another id.
             if let [index] = *tree.sessions_in(agent_pid) {
@@ -188,7 +191,10 @@ mod tests {
     }
 
     /// Each variable is its agent, what it holds, and its value.
-    fn owner(parent: i64, variables: &[(&'static str, Holds, &str)]) -> Option<ProcessOwner> {
+    fn owner(
+        parent: i64,
+        variables: &[(&'static str, VariableKind, &str)],
+    ) -> Option<ProcessOwner> {
         let mut child = facts(CHILD, parent);
         for &(agent, holds, value) in variables {
             let value = value.to_owned();
@@ -214,9 +220,9 @@ mod tests {
 
     #[test]
     fn an_agent_above_decides_and_else_the_variables_do() {
-        let id = |value| ("a", Holds::Id, value);
-        let agent_pid = |value| ("a", Holds::Pid, value);
-        let other_agents_id = ("b", Holds::Id, "old");
+        let id = |value| ("a", VariableKind::Id, value);
+        let agent_pid = |value| ("a", VariableKind::Pid, value);
+        let other_agents_id = ("b", VariableKind::Id, "old");
         let running = |index| Some(ProcessOwner::Running(index));
         let unsure = |id: Option<&str>| {
             let id = id.map(str::to_owned);

@@ -6,7 +6,7 @@ use super::tree::{InheritedVariable, ProcessFacts, ProcessTree};
 use crate::agents;
 use crate::base::{parallel, text};
 use crate::discover::recognition::{self, Purpose};
-use crate::discover::{Holds, Variable};
+use crate::discover::{SessionVariable, VariableKind};
 use crate::os::{self, Kernel, Pid, RunState, ancestors};
 use crate::session::Session;
 
@@ -45,7 +45,7 @@ fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, Process
 
 fn with_ancestors(pids: &[Pid]) -> HashSet<Pid> {
     pids.iter()
-        .flat_map(|&pid| ancestors::of(pid))
+        .flat_map(|&pid| ancestors::list(pid))
         .map(|ancestor| ancestor.pid)
         .collect()
 }
@@ -53,7 +53,7 @@ fn with_ancestors(pids: &[Pid]) -> HashSet<Pid> {
 /// Reads the variables that hold a session's id or pid from the environment of processes.
 struct VariableReader {
     /// Each variable, with the agent that sets it.
-    variables: Vec<(&'static str, &'static Variable)>,
+    variables: Vec<(&'static str, &'static SessionVariable)>,
     names: Vec<&'static str>,
 }
 
@@ -63,7 +63,7 @@ impl VariableReader {
         let mut names = Vec::new();
         for spec in agents::specs().iter() {
             for variable in spec.variables {
-                if variable.holds != Holds::Other {
+                if variable.kind != VariableKind::Other {
                     variables.push((spec.name, variable));
                     names.push(variable.name);
                 }
@@ -86,7 +86,7 @@ impl VariableReader {
             .find(|(_, variable)| variable.name == name)?;
         Some(InheritedVariable {
             agent,
-            holds: variable.holds,
+            holds: variable.kind,
             value: text::clean(value)?,
         })
     }

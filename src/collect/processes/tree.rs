@@ -5,7 +5,7 @@ use std::iter;
 
 use jiff::Timestamp;
 
-use crate::discover::Holds;
+use crate::discover::VariableKind;
 use crate::os::Pid;
 use crate::session::Session;
 
@@ -20,7 +20,7 @@ pub struct ProcessFacts {
 
 impl ProcessFacts {
     /// The value of the agent's first variable that holds an id, or a pid.
-    pub fn variable(&self, agent: &str, holds: Holds) -> Option<&str> {
+    pub fn variable(&self, agent: &str, holds: VariableKind) -> Option<&str> {
         self.variables
             .iter()
             .find(|variable| variable.agent == agent && variable.holds == holds)
@@ -31,7 +31,7 @@ impl ProcessFacts {
 /// A variable by which an agent has told a process its session.
 pub struct InheritedVariable {
     pub agent: &'static str,
-    pub holds: Holds,
+    pub holds: VariableKind,
     pub value: String,
 }
 

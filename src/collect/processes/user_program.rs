@@ -79,7 +79,7 @@ fn is_user_program(kernel: &Kernel, pid: Pid) -> bool {
         return false;
     }
     let executable = os::executable(pid);
-    let file_name = executable.as_deref().and_then(text::last_part);
+    let file_name = executable.as_deref().and_then(text::clean_file_name);
     let short_name = ancestors::short_name(kernel, pid);
     let mut names = [&file_name, &short_name].into_iter().flatten();
     if names.any(|name| is_among(PROGRAMS, name)) {
@@ -100,10 +100,10 @@ fn is_user_program(kernel: &Kernel, pid: Pid) -> bool {
 
 /// Whether a process is a browser that was started without a window, or one of its helpers.
 pub fn is_headless_browser(pid: Pid) -> bool {
-    for ancestor in ancestors::of(pid) {
+    for ancestor in ancestors::list(pid) {
         let has_flag = has_headless_flag(ancestor.pid);
         let executable = os::executable(ancestor.pid);
-        let Some(name) = executable.as_deref().and_then(text::last_part) else {
+        let Some(name) = executable.as_deref().and_then(text::clean_file_name) else {
             continue;
         };
         if name.contains("headless") || (has_flag && is_among(BROWSERS, &name)) {

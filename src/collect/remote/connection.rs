@@ -95,8 +95,8 @@ impl<'a> SshConnection<'a> {
     ) -> Result<(Self, HostReply), HostFailure> {
         let mut ssh =
             ChildGuard::spawn(&mut route.ssh_command(host)).map_err(HostFailure::Start)?;
-        ssh.tell(&route.script.setup);
-        ssh.tell(ASK);
+        ssh.write_input(&route.script.setup);
+        ssh.write_input(ASK);
         let is_followed = route.script.watcher.is_some();
         if !is_followed {
             ssh.close_input();
@@ -116,19 +116,19 @@ impl<'a> SshConnection<'a> {
     /// name may mean anything by `watch`.
     pub fn start_watcher(&mut self) {
         if let Some(watcher) = &self.route.script.watcher {
-            self.ssh.tell(watcher);
+            self.ssh.write_input(watcher);
         }
     }
 
     /// Waits until it is time to ask again, and says whether the watcher has reported a change.
     pub fn wait_for_change(&mut self) -> bool {
-        self.has_pending_change || self.ssh.listen(Instant::now() + MAX_INTERVAL)
+        self.has_pending_change || self.ssh.wait_for_output(Instant::now() + MAX_INTERVAL)
     }
 
     pub fn ask_again(&mut self) -> Result<HostReply, HostFailure> {
         thread::sleep(MIN_INTERVAL.saturating_sub(self.last_asked.elapsed()));
         self.last_asked = Instant::now();
-        self.ssh.tell(ASK);
+        self.ssh.write_input(ASK);
         self.receive(self.last_asked + self.route.hosts.timeout)
     }
 
@@ -146,8 +146,10 @@ impl<'a> SshConnection<'a> {
         };
         let text = String::from_utf8_lossy(&output[begin..end]);
         match self.route.script.reply_kind {
-            ReplyKind::Sessions { lists_places } => reply::read(&text, self.host, lists_places),
-            ReplyKind::OtherRows => reply::read_rows(&text),
+            ReplyKind::Sessions { lists_places } => {
+                reply::parse_sessions(&text, self.host, lists_places)
+            }
+            ReplyKind::OtherRows => reply::parse_rows(&text),
         }
     }
 
@@ -165,11 +167,11 @@ impl<'a> SshConnection<'a> {
                 return Err(HostFailure::Oversized);
             }
             if self.ssh.has_closed_output() {
-                self.ssh.hear_out();
+                self.ssh.read_last_errors();
                 let stderr = String::from_utf8_lossy(&self.ssh.errors).into_owned();
                 return Err(HostFailure::Closed(stderr));
             }
-            if !self.ssh.listen(deadline) {
+            if !self.ssh.wait_for_output(deadline) {
                 return Err(HostFailure::TimedOut);
             }
         }

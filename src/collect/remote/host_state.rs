@@ -167,7 +167,7 @@ fn mark_as_unknown(session: &mut Session, cause: &str) {
         session.health = Health::Unknown;
         session.process = ProcessState::Unknown;
         session.freshness = Freshness::Unknown;
-        session.local.has_lapsed = false;
+        session.local.is_heartbeat_overdue = false;
         session.note = Notes::one(format!("{cause}; this is its last known row"));
     }
 }
@@ -194,7 +194,7 @@ mod tests {
     }
 
     fn after(state: &mut HostState, warnings: &str, rows: &Value) -> Option<Session> {
-        let reply = reply::read(&format!("{warnings}{rows}\n0"), "box", false).unwrap();
+        let reply = reply::parse_sessions(&format!("{warnings}{rows}\n0"), "box", false).unwrap();
         state.record_reply(reply, Instant::now());
         listed(state, Instant::now()).sessions.pop()
     }

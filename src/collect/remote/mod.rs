@@ -55,7 +55,7 @@ impl RemoteHosts {
         let (news_sender, news) = mpsc::sync_channel(1);
 
         let mut states = Vec::new();
-        for host in hosts.others() {
+        for host in hosts.remote_names() {
             let state = Arc::new(Mutex::new(HostState::new(host)));
             let worker = HostWorker {
                 route: Arc::clone(&route),

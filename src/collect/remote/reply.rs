@@ -29,11 +29,15 @@ pub struct HostReply {
 
 /// Reads a reply with sessions. With `lists_places`, only the sessions whose keys it lists are in
 /// the filter's projects and directories.
-pub fn read(text: &str, host: &str, lists_places: bool) -> Result<HostReply, HostFailure> {
+pub fn parse_sessions(
+    text: &str,
+    host: &str,
+    lists_places: bool,
+) -> Result<HostReply, HostFailure> {
     let printed = check_exit_status(text)?;
     let (messages, array) = split_at_array(printed);
     let rows = json::array(array).map_err(|fault| match fault {
-        Fault::TooMany => HostFailure::Oversized,
+        Fault::TooManyMembers => HostFailure::Oversized,
         other => HostFailure::Garbled(other),
     })?;
     let listed_keys: HashSet<Key> = printed
@@ -53,7 +57,7 @@ pub fn read(text: &str, host: &str, lists_places: bool) -> Result<HostReply, Hos
             continue;
         }
         session.remote = Some(Remote {
-            is_in_place: !lists_places || listed_keys.contains(&session.key),
+            passes_path_filters: !lists_places || listed_keys.contains(&session.key),
             is_initial: false,
         });
         assign_to_host(&mut session, host);
@@ -69,7 +73,7 @@ pub fn read(text: &str, host: &str, lists_places: bool) -> Result<HostReply, Hos
 }
 
 /// Reads the reply to a command whose rows are no sessions.
-pub fn read_rows(text: &str) -> Result<HostReply, HostFailure> {
+pub fn parse_rows(text: &str) -> Result<HostReply, HostFailure> {
     let (messages, array) = split_at_array(check_exit_status(text)?);
     json::array(array).map_err(HostFailure::Garbled)?;
     Ok(HostReply {
@@ -124,14 +128,14 @@ fn parse_warning(line: &str) -> Option<Warning> {
 
 /// Keeps a row from posing as the caller, or as a session of another host.
 fn assign_to_host(session: &mut Session, host: &str) {
-    session.key = session.key.on(host);
+    session.key = session.key.on_host(host);
     session.host = Some(host.to_owned());
     session.is_self = false;
 }
 
 /// Works out the fields that have no column, as far as the columns give them away.
 fn restore_hidden_fields(session: &mut Session) {
-    session.local.has_lapsed = session.freshness == Freshness::Stale;
+    session.local.is_heartbeat_overdue = session.freshness == Freshness::Stale;
     if let Some(supervision) = &session.supervision
         && supervision.supervisor == Some(Supervisor::Wolfpack)
         && supervision.id == session.id
@@ -166,7 +170,9 @@ mod tests {
     use super::*;
 
     fn sessions(rows: &Value, host: &str) -> Vec<Session> {
-        read(&format!("{rows}\n0"), host, false).unwrap().sessions
+        parse_sessions(&format!("{rows}\n0"), host, false)
+            .unwrap()
+            .sessions
     }
 
     #[test]
@@ -193,11 +199,11 @@ mod tests {
         let text = "k2\nsq: warning: /a b.json: the file is \x1b[1mempty\nsq: a remark\n[\n\
                     {\"key\":\"k1\",\"agent\":\"pi\"},\n{\"key\":\"k2\",\"agent\":\"pi\"},\n\
                     {\"key\":\"k3\",\"agent\":\"pi\"}\n]\nk3\n\n0";
-        let reply = read(text, "box", true).unwrap();
+        let reply = parse_sessions(text, "box", true).unwrap();
         let in_place: Vec<_> = reply
             .sessions
             .iter()
-            .map(|session| session.remote.unwrap().is_in_place)
+            .map(|session| session.remote.unwrap().passes_path_filters)
             .collect();
         assert_eq!(in_place, [false, true, true]);
         assert_eq!(
@@ -237,7 +243,7 @@ mod tests {
         ] {
             assert!(
                 matches!(
-                    read(&format!("{printed}\n0"), "box", false),
+                    parse_sessions(&format!("{printed}\n0"), "box", false),
                     Err(HostFailure::Garbled(_))
                 ),
                 "{printed}"
@@ -245,11 +251,11 @@ mod tests {
         }
         let many = format!("[{}0]\n0", "0,".repeat(json::MAX_MEMBERS));
         assert!(matches!(
-            read(&many, "box", false),
+            parse_sessions(&many, "box", false),
             Err(HostFailure::Oversized)
         ));
         assert!(matches!(
-            read("[]\n1", "box", false),
+            parse_sessions("[]\n1", "box", false),
             Err(HostFailure::Exited {
                 status: Some(1),
                 ..

@@ -58,7 +58,7 @@ pub fn ask<T: RemoteRow>(
         warnings: Vec::new(),
         failed_hosts: Vec::new(),
     };
-    for (host, reply) in hosts.others().zip(ask_all_at_once(&route)) {
+    for (host, reply) in hosts.remote_names().zip(ask_all_at_once(&route)) {
         match reply {
             Ok(reply) => remote.add_reply(host, &reply),
             Err(failure) => remote.failed_hosts.push(FailedHost {
@@ -74,7 +74,7 @@ pub fn ask<T: RemoteRow>(
 fn ask_all_at_once(route: &HostRoute) -> Vec<Result<HostReply, HostFailure>> {
     thread::scope(|scope| {
         let mut workers = Vec::new();
-        for host in route.hosts.others() {
+        for host in route.hosts.remote_names() {
             let ask = move || SshConnection::open(route, host).map(|(_, reply)| reply);
             workers.push(thread::Builder::new().spawn_scoped(scope, ask));
         }

@@ -1,8 +1,8 @@
 //! Finds the session that the caller, or another process, runs in.
 
 use super::whoami::{self, ProcessOrigin};
-use crate::discover::{Findings, Request, Scan};
-use crate::os::{Lookup, Pid};
+use crate::discover::{Findings, ReadRequest, Scan};
+use crate::os::{Pid, ProcessLookup};
 use crate::session::{Hosting, Lookups, Note, Scope};
 use crate::supervisors::wolfpack;
 
@@ -11,7 +11,7 @@ use crate::supervisors::wolfpack;
 pub fn apply_scope(
     scan: &Scan,
     scope: &Scope,
-    request: &Request,
+    request: &ReadRequest,
     findings: &mut Findings,
 ) -> Result<(), String> {
     let outcome = if request.lookups.contains(Lookups::CALLER) {
@@ -66,7 +66,7 @@ fn keep_sessions_above(scan: &Scan, pids: &[Pid], findings: &mut Findings) -> Re
     let mut keys = Vec::new();
     let mut failures = Vec::new();
     for &pid in pids {
-        let lineage: Vec<Pid> = scan.table.lineage(Some(pid)).collect();
+        let lineage: Vec<Pid> = scan.table.ancestry(Some(pid)).collect();
         let origin = ProcessOrigin {
             context: scan.context,
             lineage: &lineage,
@@ -75,7 +75,7 @@ fn keep_sessions_above(scan: &Scan, pids: &[Pid], findings: &mut Findings) -> Re
         };
         match whoami::choose_session(&findings.reports, &origin) {
             Ok(chosen) => keys.push(chosen.key),
-            Err(_) if scan.table.process(pid) == Lookup::Gone => {
+            Err(_) if scan.table.process(pid) == ProcessLookup::Gone => {
                 failures.push(format!("no process has pid {pid}"));
             }
             Err(reason) => failures.push(format!("pid {pid} is {reason}")),

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use crate::base::parallel;
-use crate::discover::evidence::ELSEWHERE;
+use crate::discover::evidence::RUNS_ELSEWHERE;
 use crate::discover::{Evidence, Scan, SessionReport};
 use crate::os::container::{self, Container};
 use crate::os::{self, Pid};
@@ -19,7 +19,7 @@ pub fn translate_all(scan: &Scan, reports: &mut [SessionReport]) {
     let starts = LazyCell::new(|| read_process_starts(scan));
     for report in reports {
         match report.evidence {
-            Evidence::Seen(_) => translate_paths(report),
+            Evidence::InProcessTable(_) => translate_paths(report),
             Evidence::Elsewhere {
                 ticks,
                 is_on_this_machine,
@@ -29,10 +29,10 @@ pub fn translate_all(scan: &Scan, reports: &mut [SessionReport]) {
                     report.evidence = Evidence::StartTicks(ticks);
                     translate_paths(report);
                 }
-                None if is_on_this_machine && container::sees_all() => {
+                None if is_on_this_machine && container::sees_all_processes() => {
                     report.evidence = Evidence::Ended("its container's process is gone");
                 }
-                None => report.evidence = Evidence::Unverifiable(ELSEWHERE),
+                None => report.evidence = Evidence::Unverifiable(RUNS_ELSEWHERE),
             },
             _ => {}
         }
@@ -57,17 +57,17 @@ fn find_outer_pid(starts: &[ProcessStart], inner_pid: Option<Pid>, ticks: u64) -
 
 /// Does nothing if the session's process is in no container.
 fn translate_paths(report: &mut SessionReport) {
-    let Some(container) = report.pid.and_then(Container::of) else {
+    let Some(container) = report.pid.and_then(Container::for_process) else {
         return;
     };
     if let Some(cwd) = &mut report.cwd {
-        *cwd = container.on_host(cwd);
+        *cwd = container.to_host_path(cwd);
     }
     if let Some(address) = &mut report.address {
         // An address that was found beside one of the process's open files is already a path of
         // this machine. It may be a link, though, which only makes sense inside the container.
-        let inside = container.inside(address);
-        *address = container.on_host(inside.as_deref().unwrap_or(address));
+        let inside = container.to_container_path(address);
+        *address = container.to_host_path(inside.as_deref().unwrap_or(address));
     }
     // The resume command would run outside the container, where the session's paths are wrong.
     report.resume = None;

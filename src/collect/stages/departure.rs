@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::discover::{Request, SessionReport};
+use crate::discover::{ReadRequest, SessionReport};
 use crate::session::{Fields, Key, Session};
 use crate::transcript::{LogSummary, Transcript};
 
@@ -18,7 +18,7 @@ pub struct ListedSession {
 
 /// The last rows of the sessions in the last answer that have no report any more.
 pub fn last_rows(
-    request: &Request,
+    request: &ReadRequest,
     last_answer: &HashMap<Key, ListedSession>,
     reports: &[SessionReport],
 ) -> Vec<Session> {
@@ -34,7 +34,7 @@ pub fn last_rows(
 }
 
 /// The row as it was last seen, with the end of its turn if the transcript has that by now.
-fn last_row(request: &Request, listed: &ListedSession) -> Session {
+fn last_row(request: &ReadRequest, listed: &ListedSession) -> Session {
     let mut session = listed.session.clone();
     let fields = request.fields & (Fields::STATUS | Fields::REPLY);
     if session.status.is_in_turn()

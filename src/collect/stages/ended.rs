@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::agents::Agent;
 use crate::base::time;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::session::{Lookups, Query, Scope};
 
 /// The sessions that were active within the query's period, whether or not they still run. `None`
@@ -16,7 +16,7 @@ pub fn read_logs(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
 ) -> Option<Findings> {
     let Scope::Ended(period) = query.scope else {
         return None;
@@ -24,7 +24,7 @@ pub fn read_logs(
     let since = time::before(scan.now, period);
     let mut logged = Findings::default();
     for agent in agents {
-        if query.admits(agent.spec().name) {
+        if query.admits_agent(agent.spec().name) {
             logged.append(agent.ended(scan, request, since));
         }
     }
@@ -39,10 +39,10 @@ fn was_active_since(report: &SessionReport, since: Timestamp) -> bool {
 }
 
 /// A listing of ended sessions needs only the ids of the running ones, and the configured projects.
-pub fn request_for_running(request: &Request) -> Request {
-    Request {
+pub fn request_for_running(request: &ReadRequest) -> ReadRequest {
+    ReadRequest {
         lookups: request.lookups & (Lookups::CREWS | Lookups::STRAYS),
-        ..Request::default()
+        ..ReadRequest::default()
     }
 }
 

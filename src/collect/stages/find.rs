@@ -6,7 +6,7 @@ use std::path::Path;
 use super::containers;
 use crate::agents::Agent;
 use crate::base::error::Warning;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::{Pid, container};
 use crate::session::{Lookups, Query, Scope};
 use crate::supervisors::wolfpack::{self, Wolfpack};
@@ -28,7 +28,7 @@ pub fn terminals(scan: &Scan, query: &Query, wolfpack: &mut Wolfpack) -> Finding
 
 fn may_hold_caller(scan: &Scan, terminal: &SessionReport) -> bool {
     scan.caller_lineage().any(|pid| terminal.pid == Some(pid))
-        || wolfpack::VARIABLES.may_name(scan.context, terminal)
+        || wolfpack::VARIABLES.any_names_session(scan.context, terminal)
 }
 
 /// The agents' sessions. If there are `terminals`, every agent is read, since any may run in one.
@@ -36,7 +36,7 @@ pub fn sessions(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     terminals: &[SessionReport],
 ) -> Findings {
     let agents: Vec<&dyn Agent> = agents.iter().map(Box::as_ref).collect();
@@ -49,7 +49,7 @@ pub fn sessions(
 
     let (wanted, others): (Vec<_>, Vec<_>) = agents
         .iter()
-        .partition(|agent| query.admits(agent.spec().name));
+        .partition(|agent| query.admits_agent(agent.spec().name));
     let mut findings = read(scan, &wanted, request);
 
     // A session of another agent matters only if it is the caller's, or the parent of a wanted one.
@@ -59,7 +59,7 @@ pub fn sessions(
         let mut focus: HashSet<Pid> = scan.caller_lineage().collect();
         if wants_parents {
             for report in &findings.reports {
-                focus.extend(scan.table.lineage(report.pid).skip(1));
+                focus.extend(scan.table.ancestry(report.pid).skip(1));
             }
         }
         findings.append(read_in_focus(scan, &others, request, &focus));
@@ -67,7 +67,7 @@ pub fn sessions(
     findings
 }
 
-fn read(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
+fn read(scan: &Scan, agents: &[&dyn Agent], request: &ReadRequest) -> Findings {
     let mut findings = Findings::default();
     for agent in agents {
         findings.append(agent.running(scan, request));
@@ -76,7 +76,7 @@ fn read(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
 }
 
 /// Reads only the sessions that may be the caller's, and their parents if those are wanted.
-fn read_near_caller(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Findings {
+fn read_near_caller(scan: &Scan, agents: &[&dyn Agent], request: &ReadRequest) -> Findings {
     let mut focus: HashSet<Pid> = scan.caller_lineage().collect();
     let findings = read_in_focus(scan, agents, request, &focus);
     if !request.lookups.contains(Lookups::PARENTS) {
@@ -94,7 +94,7 @@ fn read_near_caller(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Fi
         return findings;
     }
     for pid in pids_elsewhere {
-        focus.extend(scan.table.lineage(Some(pid)));
+        focus.extend(scan.table.ancestry(Some(pid)));
     }
     read_in_focus(scan, agents, request, &focus)
 }
@@ -103,10 +103,10 @@ fn read_near_caller(scan: &Scan, agents: &[&dyn Agent], request: &Request) -> Fi
 fn read_in_focus(
     scan: &Scan,
     agents: &[&dyn Agent],
-    request: &Request,
+    request: &ReadRequest,
     focus: &HashSet<Pid>,
 ) -> Findings {
-    let request = Request {
+    let request = ReadRequest {
         focus: Some(focus.iter().copied().collect()),
         ..request.clone()
     };
@@ -120,7 +120,7 @@ fn read_in_focus(
 
 fn is_named_by_caller(scan: &Scan, report: &SessionReport) -> bool {
     scan.spec(&report.agent)
-        .is_some_and(|spec| spec.variable_set().may_name(scan.context, report))
+        .is_some_and(|spec| spec.variable_set().any_names_session(scan.context, report))
 }
 
 /// Adds the strays: sessions that have no record where their agent's records were looked for.
@@ -128,14 +128,14 @@ pub fn add_strays(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     findings: &mut Findings,
 ) {
     if !should_search_for_strays(scan, &query.scope, request) {
         return;
     }
     for agent in agents {
-        if query.admits(agent.spec().name) {
+        if query.admits_agent(agent.spec().name) {
             let mut strays = agent.strays(scan, request, &findings.reports);
             containers::translate_all(scan, &mut strays.reports);
             findings.append(strays);
@@ -145,13 +145,13 @@ pub fn add_strays(
 
 /// Finding strays takes a search of the process table. A plain listing looks for them only if it
 /// has made that search anyway, or if this machine runs containers.
-fn should_search_for_strays(scan: &Scan, scope: &Scope, request: &Request) -> bool {
+fn should_search_for_strays(scan: &Scan, scope: &Scope, request: &ReadRequest) -> bool {
     match scope {
         Scope::Caller => false,
         Scope::Peers(..) | Scope::Above(_) => true,
         _ => {
             request.lookups.contains(Lookups::STRAYS)
-                || scan.has_searched()
+                || scan.has_searched_processes()
                 || container::has_runtime(scan.context.path_var("XDG_RUNTIME_DIR"))
         }
     }
@@ -175,7 +175,7 @@ pub fn restore_unreadable(findings: &mut Findings, last_reports: &mut Vec<Sessio
             continue;
         };
         let is_unreadable = record.ancestors().any(|path| unreadable.contains(path));
-        let depends_on_record = report.seen().is_none();
+        let depends_on_record = report.found_process().is_none();
         if is_unreadable && depends_on_record && !found.contains(&report.key) {
             findings.reports.push(report);
         }

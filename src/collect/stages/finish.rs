@@ -4,12 +4,12 @@ use jiff::Timestamp;
 
 use crate::base::text;
 use crate::collect::place::PathResolver;
-use crate::discover::{Request, Scan, SessionReport};
+use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::session::{Hosting, Lookups, Seconds, Session, Status};
 
 pub fn add_cheap_columns(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     resolver: &mut PathResolver,
     reports: &mut [SessionReport],
 ) {
@@ -53,7 +53,7 @@ fn set_status(session: &mut Session, now: Timestamp) {
 fn set_tty(report: &mut SessionReport) {
     // A daemon's terminal says nothing about the sessions in it.
     if report.local.hosting != Hosting::Daemon {
-        let terminal = report.found.and_then(|process| process.terminal);
+        let terminal = report.verified_process.and_then(|process| process.tty);
         report.tty = terminal.map(|terminal| terminal.to_string());
     }
 }

@@ -28,7 +28,7 @@ pub fn freshness(
     stale_after: SignedDuration,
     last_write: impl FnOnce() -> Option<Timestamp>,
 ) -> Freshness {
-    if let Some(limit) = report.heartbeat {
+    if let Some(limit) = report.heartbeat_timeout {
         return match report.updated_at {
             Some(beat) if now.duration_since(beat) > limit => Freshness::Stale,
             Some(_) => Freshness::Fresh,
@@ -82,7 +82,7 @@ fn process_note(report: &SessionReport) -> Option<String> {
         ProcessState::Zombie => "has exited and is a zombie",
         ProcessState::Gone => "is gone",
         ProcessState::Reused => "is another process now",
-        ProcessState::Unknown if matches!(report.evidence, Evidence::Vouched(_)) => {
+        ProcessState::Unknown if matches!(report.evidence, Evidence::ReportedByParent(_)) => {
             "is not what its supervisor says"
         }
         ProcessState::Unknown => "exists, but this user may not look at it",
@@ -103,13 +103,13 @@ fn socket_note(session: &Session) -> Option<String> {
 }
 
 fn staleness_note(report: &SessionReport, now: Timestamp, stale_after: SignedDuration) -> String {
-    if report.heartbeat.is_some()
+    if report.heartbeat_timeout.is_some()
         && let Some(beat) = report.updated_at
     {
-        let silence = time::brief(now.duration_since(beat).as_secs());
+        let silence = time::format_brief(now.duration_since(beat).as_secs());
         return format!("no heartbeat for {silence}");
     }
-    let limit = time::brief(stale_after.as_secs());
+    let limit = time::format_brief(stale_after.as_secs());
     format!("busy, but it has written nothing for over {limit}")
 }
 
@@ -176,7 +176,7 @@ mod tests {
             (500, Freshness::Fresh),
         ] {
             let report = SessionReport {
-                heartbeat: Some(SignedDuration::from_secs(15)),
+                heartbeat_timeout: Some(SignedDuration::from_secs(15)),
                 session: Session {
                     updated_at: Some(at(last_beat)),
                     ..Session::default()

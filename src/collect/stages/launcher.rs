@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use crate::discover::SessionReport;
-use crate::os::{Pid, Table};
+use crate::os::{Pid, ProcessTable};
 use crate::session::{Hosting, Scope};
 
 /// Gives each session the pids among the selectors of `wait` that are above its process, with no
 /// other session in between.
-pub fn add_launchers(table: &Table, scope: &Scope, reports: &mut [SessionReport]) {
+pub fn add_launchers(table: &ProcessTable, scope: &Scope, reports: &mut [SessionReport]) {
     let Scope::Awaited { selectors, .. } = scope else {
         return;
     };
@@ -27,10 +27,10 @@ pub fn add_launchers(table: &Table, scope: &Scope, reports: &mut [SessionReport]
     }
 
     for report in reports {
-        if !report.is_verified() || report.local.hosting != Hosting::Own {
+        if !report.is_verified() || report.local.hosting != Hosting::OwnProcess {
             continue;
         }
-        let ancestors = table.lineage(report.pid).skip(1);
+        let ancestors = table.ancestry(report.pid).skip(1);
         report.local.launchers = ancestors
             .take_while(|pid| !session_pids.contains(pid))
             .filter(|pid| launchers.contains(pid))

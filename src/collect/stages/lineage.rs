@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::base::parallel;
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
 use crate::session::{Hosting, Key, Lookups, Parent};
 
@@ -20,7 +20,7 @@ enum Anchor {
     Ambiguous,
 }
 
-pub fn link_all(scan: &Scan, request: &Request, findings: &mut Findings) {
+pub fn link_all(scan: &Scan, request: &ReadRequest, findings: &mut Findings) {
     let has_terminals = findings.reports.iter().any(is_terminal);
     if !has_terminals && !request.lookups.contains(Lookups::PARENTS) {
         return;
@@ -69,7 +69,10 @@ fn is_terminal(report: &SessionReport) -> bool {
 }
 
 fn may_be_linked_by_ancestry(report: &SessionReport) -> bool {
-    matches!(report.local.hosting, Hosting::Own | Hosting::Unlisted) && report.parent.is_none()
+    matches!(
+        report.local.hosting,
+        Hosting::OwnProcess | Hosting::Unlisted
+    ) && report.parent.is_none()
 }
 
 /// The supervisor knows more of an agent that is only a process than that process tells.
@@ -119,12 +122,12 @@ impl Anchors {
     }
 
     fn nearest(&self, scan: &Scan, report: &SessionReport) -> Option<Anchor> {
-        let process = report.found?;
+        let process = report.verified_process?;
         // A terminal's wrapper may have replaced itself with the agent.
         if let Some(&terminal) = self.terminals.get(&report.pid?) {
             return Some(terminal);
         }
-        for pid in scan.table.lineage(process.parent) {
+        for pid in scan.table.ancestry(process.parent) {
             if let Some(&anchor) = self.agents.get(&pid).or_else(|| self.terminals.get(&pid)) {
                 return Some(anchor);
             }
@@ -197,7 +200,7 @@ pub fn keep_parents_busy(reports: &mut [SessionReport]) {
     }
     for report in reports {
         if waiting_parents.contains(&(report.key, report.pid)) {
-            report.await_subagents();
+            report.stay_busy_for_subagents();
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::error::Warning;
-use crate::discover::unrecognised::{self, Unrecognised};
+use crate::discover::unrecognised::{self, UnrecognisedLog};
 use crate::discover::{Findings, Scan, SessionReport};
 use crate::session::{SourceState, Status};
 
@@ -14,7 +14,7 @@ pub fn warn(scan: &Scan, findings: &mut Findings) {
         }
     }
 
-    let mut by_agent: BTreeMap<&str, Vec<&Unrecognised>> = BTreeMap::new();
+    let mut by_agent: BTreeMap<&str, Vec<&UnrecognisedLog>> = BTreeMap::new();
     for log in &findings.unrecognised {
         by_agent.entry(log.agent).or_default().push(log);
     }
@@ -31,7 +31,7 @@ pub fn warn(scan: &Scan, findings: &mut Findings) {
 }
 
 /// Checks the form of a running session's log, if that log has given no status.
-fn check_log(scan: &Scan, report: &SessionReport) -> Option<Unrecognised> {
+fn check_log(scan: &Scan, report: &SessionReport) -> Option<UnrecognisedLog> {
     let summary = report.summary.as_ref()?;
     if !report.is_running() || summary.status != Status::Unknown {
         return None;
@@ -40,7 +40,7 @@ fn check_log(scan: &Scan, report: &SessionReport) -> Option<Unrecognised> {
     unrecognised::check(spec, report.transcript.as_ref()?.path())
 }
 
-fn make_warning(log: &Unrecognised, other_logs: usize) -> Warning {
+fn make_warning(log: &UnrecognisedLog, other_logs: usize) -> Warning {
     let writer = match &log.version {
         Some(version) => format!("{} {version}", log.agent),
         None => log.agent.to_owned(),

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use super::{find, verify};
 use crate::agents::Agent;
 use crate::base::parallel;
-use crate::discover::{Request, Scan, SessionReport};
+use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
-use crate::os::usage::{Census, Ports, Sample};
+use crate::os::usage::{Ports, ProcessTrees, UsageSample};
 use crate::session::{Bytes, Hosting, Lookups, Query, Scope, Seconds, Usage};
 
 /// Listings in quick succession share a measurement. Over a shorter time, the clock's ticks would
@@ -24,7 +24,7 @@ pub fn session_pids(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
-    request: &Request,
+    request: &ReadRequest,
     reports: &[SessionReport],
 ) -> HashSet<Pid> {
     if !request.lookups.contains(Lookups::USAGE)
@@ -33,7 +33,7 @@ pub fn session_pids(
         return HashSet::new();
     }
     let has_read_all = !matches!(query.scope, Scope::Caller)
-        && scan.specs.iter().all(|spec| query.admits(spec.name));
+        && scan.specs.iter().all(|spec| query.admits_agent(spec.name));
     if has_read_all {
         agent_pids(reports)
     } else {
@@ -43,7 +43,7 @@ pub fn session_pids(
 
 fn read_all_sessions(scan: &Scan, agents: &[Box<dyn Agent>]) -> Vec<SessionReport> {
     let query = Query::default();
-    let request = Request::default();
+    let request = ReadRequest::default();
     let mut reports = find::sessions(scan, agents, &query, &request, &[]).reports;
     verify::check_all(scan, &request, query.stale_after, &mut reports);
     reports
@@ -52,7 +52,7 @@ fn read_all_sessions(scan: &Scan, agents: &[Box<dyn Agent>]) -> Vec<SessionRepor
 fn agent_pids(reports: &[SessionReport]) -> HashSet<Pid> {
     reports
         .iter()
-        .filter(|report| matches!(report.local.hosting, Hosting::Own | Hosting::Daemon))
+        .filter(|report| matches!(report.local.hosting, Hosting::OwnProcess | Hosting::Daemon))
         .filter_map(|report| report.verified_pid())
         .collect()
 }
@@ -60,7 +60,7 @@ fn agent_pids(reports: &[SessionReport]) -> HashSet<Pid> {
 /// Measures process trees, and keeps the measurements for the next listing.
 #[derive(Default)]
 pub struct UsageMeter {
-    census: Census,
+    census: ProcessTrees,
     ports: Ports,
     /// The last measurement of each tree, by the tree's root.
     measurements: HashMap<Pid, Measurement>,
@@ -77,7 +77,7 @@ struct Measurement {
 /// The samples of a tree's processes. The root comes first, unless it has exited and there is none.
 struct SampledTree {
     taken_at: Instant,
-    samples: Vec<(Pid, Sample)>,
+    samples: Vec<(Pid, UsageSample)>,
 }
 
 impl UsageMeter {
@@ -166,9 +166,9 @@ impl UsageMeter {
             return None;
         }
         let ((root, _), descendants) = tree.samples.split_first()?;
-        let mut ports = self.ports.of(*root)?;
+        let mut ports = self.ports.for_process(*root)?;
         for (pid, _) in descendants {
-            ports.extend(self.ports.of(*pid).unwrap_or_default());
+            ports.extend(self.ports.for_process(*pid).unwrap_or_default());
         }
         ports.sort_unstable();
         ports.dedup();

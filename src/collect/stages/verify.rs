@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::health;
 use crate::base::parallel;
-use crate::discover::{Evidence, Request, Scan, SessionReport, evidence};
-use crate::os::{self, Lookup, files};
+use crate::discover::{Evidence, ReadRequest, Scan, SessionReport, evidence};
+use crate::os::{self, ProcessLookup, files};
 use crate::session::{
     Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
 };
@@ -16,7 +16,7 @@ use crate::session::{
 /// Sets each report's signals and health, and drops the sessions that have just exited.
 pub fn check_all(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     stale_after: SignedDuration,
     reports: &mut Vec<SessionReport>,
 ) {
@@ -51,18 +51,18 @@ fn has_just_exited(report: &SessionReport) -> bool {
 
 fn check_process(scan: &Scan, report: &mut SessionReport) {
     if let Some(reason) = scan.sandbox()
-        && report.seen().is_none()
+        && report.found_process().is_none()
         && (os::SANDBOXES_RENUMBER || report.pid.is_none())
     {
         report.evidence = Evidence::Unverifiable(reason);
     }
     let lookup = match (report.evidence, report.pid) {
-        (Evidence::Unverifiable(_) | Evidence::Ended(_), _) | (_, None) => Lookup::Gone,
-        (Evidence::Seen(process), _) => Lookup::Found(process),
+        (Evidence::Unverifiable(_) | Evidence::Ended(_), _) | (_, None) => ProcessLookup::Gone,
+        (Evidence::InProcessTable(process), _) => ProcessLookup::Found(process),
         (_, Some(pid)) => scan.table.process(pid),
     };
     report.process = evidence::process_state(report.evidence, lookup);
-    report.found = if report.is_verified() {
+    report.verified_process = if report.is_verified() {
         lookup.found()
     } else {
         None
@@ -104,5 +104,6 @@ fn socket_state_after(error: ErrorKind, process: ProcessState) -> SocketState {
 fn check_freshness(report: &mut SessionReport, now: Timestamp, stale_after: SignedDuration) {
     let last_write = || report.transcript.as_ref()?.last_write();
     report.freshness = health::freshness(report, now, stale_after, last_write);
-    report.local.has_lapsed = report.heartbeat.is_some() && report.freshness == Freshness::Stale;
+    report.local.is_heartbeat_overdue =
+        report.heartbeat_timeout.is_some() && report.freshness == Freshness::Stale;
 }

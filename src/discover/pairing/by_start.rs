@@ -9,11 +9,11 @@ use crate::session::Note;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
     /// The process is in the session that it started with.
-    Found(usize),
+    First(usize),
     /// The process switched to this session with `/clear` or a resume.
-    Moved(usize),
+    Switched(usize),
     /// No session began when the process did.
-    Nothing,
+    NoSession,
     /// Several sessions, or several processes, began at about the same time.
     Ambiguous,
     /// A session without a process was active last. This process may have switched to it, or
@@ -23,19 +23,19 @@ pub enum Pairing {
 
 impl Pairing {
     /// The index of the process's session, if it has one.
-    pub fn found(self) -> Option<usize> {
+    pub fn session_index(self) -> Option<usize> {
         match self {
-            Self::Found(index) | Self::Moved(index) => Some(index),
-            Self::Nothing | Self::Ambiguous | Self::MayHaveSwitched => None,
+            Self::First(index) | Self::Switched(index) => Some(index),
+            Self::NoSession | Self::Ambiguous | Self::MayHaveSwitched => None,
         }
     }
 
     /// The note that tells the user how the id was inferred, or why there is none.
     pub fn note(self) -> Note {
         match self {
-            Self::Found(_) => Note::IdFromStart,
-            Self::Moved(_) => Note::IdFromActivity,
-            Self::Nothing => {
+            Self::First(_) => Note::IdFromStart,
+            Self::Switched(_) => Note::IdFromActivity,
+            Self::NoSession => {
                 "no id: no session was logged as it started (no prompt yet, or resumed)".into()
             }
             Self::Ambiguous => {
@@ -48,7 +48,7 @@ impl Pairing {
 }
 
 /// Pairs each process with the only session that began within `window` after it started.
-pub fn pair(
+pub fn pair_by_start(
     process_starts: &[Timestamp],
     session_starts: &[Timestamp],
     window: SignedDuration,
@@ -78,14 +78,14 @@ pub fn pair_by_elimination(
     session_count: usize,
     fits: impl Fn(usize, usize) -> bool,
 ) -> Vec<Pairing> {
-    let mut pairings = vec![Pairing::Nothing; process_count];
+    let mut pairings = vec![Pairing::NoSession; process_count];
     let mut unpaired = Unpaired {
         processes: (0..process_count).collect(),
         sessions: (0..session_count).collect(),
         fits,
     };
     while let Some((process, session)) = unpaired.find_certain_pair() {
-        pairings[process] = Pairing::Found(session);
+        pairings[process] = Pairing::First(session);
         unpaired.processes.retain(|other| *other != process);
         unpaired.sessions.retain(|other| *other != session);
     }
@@ -134,7 +134,7 @@ impl<F: Fn(usize, usize) -> bool> Unpaired<F> {
 
 #[cfg(test)]
 mod tests {
-    use super::Pairing::{Ambiguous, Found, Nothing};
+    use super::Pairing::{Ambiguous, First, NoSession};
     use super::*;
 
     fn times(seconds: &[i64]) -> Vec<Timestamp> {
@@ -147,17 +147,17 @@ mod tests {
         // When the processes started, when the sessions began, and the pairing of each process.
         #[rustfmt::skip]
         let cases: &[(&[i64], &[i64], &[Pairing])] = &[
-            (&[100],      &[10, 105],  &[Found(1)]),
-            (&[110, 100], &[105, 115], &[Found(1), Found(0)]),
+            (&[100],      &[10, 105],  &[First(1)]),
+            (&[110, 100], &[105, 115], &[First(1), First(0)]),
             (&[100, 101], &[105, 106], &[Ambiguous, Ambiguous]),
             (&[100, 101], &[105],      &[Ambiguous, Ambiguous]),
             (&[100],      &[105, 106], &[Ambiguous]),
             // Being the newest session is not enough.
-            (&[100],      &[500],      &[Nothing]),
+            (&[100],      &[500],      &[NoSession]),
         ];
         let window = SignedDuration::from_secs(30);
         for &(processes, sessions, expected) in cases {
-            let pairings = pair(&times(processes), &times(sessions), window);
+            let pairings = pair_by_start(&times(processes), &times(sessions), window);
             assert_eq!(pairings, expected, "{processes:?} with {sessions:?}");
         }
     }

@@ -10,9 +10,9 @@ use super::facts::{ProcessFacts, SessionFacts};
 use crate::discover::findings::Findings;
 use crate::discover::processes;
 use crate::discover::report::SessionReport;
-use crate::discover::request::Request;
+use crate::discover::request::ReadRequest;
 use crate::discover::scan::Scan;
-use crate::discover::waiting::{self, Screen};
+use crate::discover::waiting::{self, ApprovalUi};
 use crate::input::Fault;
 use crate::os;
 use crate::session::{Inferred, Status};
@@ -33,7 +33,7 @@ pub struct LogCandidate {
 impl LogCandidate {
     /// Reads as much of the transcript as the session's status takes.
     pub fn read(
-        request: &Request,
+        request: &ReadRequest,
         transcript: impl Transcript + 'static,
         id: String,
         began: Timestamp,
@@ -57,34 +57,34 @@ impl LogCandidate {
         SessionFacts {
             id: self.id.clone(),
             began: self.began,
-            rested,
+            idle_since: rested,
             last_active,
             ..SessionFacts::default()
         }
     }
 
     /// Gives a process's report this session's id, title, transcript and status.
-    pub fn give_to(self, scan: &Scan, report: &mut SessionReport, screen: Screen) {
+    pub fn assign_to(self, scan: &Scan, report: &mut SessionReport, screen: ApprovalUi) {
         report.id = Some(self.id);
         report.name.clone_from(&self.summary.title);
         report.record = Some(self.transcript.path().to_owned());
         report.transcript = Some(self.transcript);
-        waiting::apply(scan, report, self.summary, screen, &[]);
+        waiting::apply_summary(scan, report, self.summary, screen, &[]);
     }
 }
 
 /// Reads the logs in `directory` that the process of one of the `reports` may have written.
 /// Older logs are never opened.
-pub fn recent_logs(
+pub fn read_recent_logs(
     scan: &Scan,
     directory: &Path,
     reports: &[&mut SessionReport],
     findings: &mut Findings,
     read: impl Fn(&Path) -> Result<Option<LogCandidate>, Fault>,
 ) -> Vec<LogCandidate> {
-    findings.directories.push(directory.to_owned());
-    let since = processes::earliest(reports);
-    let listing = scan.caches.folders.logs_since(directory, since);
+    findings.watched_directories.push(directory.to_owned());
+    let since = processes::earliest_start(reports);
+    let listing = scan.caches.log_folders.logs_since(directory, since);
     let paths = findings.or_warn(directory, listing).unwrap_or_default();
     paths
         .iter()
@@ -95,13 +95,13 @@ pub fn recent_logs(
 /// The facts that every agent's process gives. A reader adds what the arguments say.
 pub fn process_facts(report: &SessionReport) -> ProcessFacts {
     let drawn = if has_terminal_open(report) {
-        waiting::last_output(report)
+        waiting::last_terminal_output(report)
     } else {
         None
     };
     ProcessFacts {
         started: report.started_at.unwrap_or_default(),
-        drawn,
+        last_output: drawn,
         ..ProcessFacts::default()
     }
 }
@@ -119,14 +119,14 @@ fn has_terminal_open(report: &SessionReport) -> bool {
 
 /// Gives a report the log that it is paired with, or a note on why it has none. An index beyond the
 /// `logs` stands for a session that has no log.
-pub fn adopt(
+pub fn apply_pairing(
     scan: &Scan,
     report: &mut SessionReport,
     pairing: Pairing,
     logs: &[LogCandidate],
-    screen: Screen,
+    screen: ApprovalUi,
 ) {
-    let Some(index) = pairing.found() else {
+    let Some(index) = pairing.session_index() else {
         report.add_note(pairing.note());
         return;
     };
@@ -136,17 +136,17 @@ pub fn adopt(
     };
     report.add_note(pairing.note());
     report.inferred |= Inferred::ID;
-    log.clone().give_to(scan, report, screen);
+    log.clone().assign_to(scan, report, screen);
 }
 
 /// Notes that an idle session may have been left, if its terminal has been used since its last
 /// turn. Some agents leave no trace of a switch to another session until the next prompt.
-pub fn doubt_switch(report: &mut SessionReport) {
+pub fn note_possible_switch(report: &mut SessionReport) {
     if report.status != Status::Idle || report.id.is_none() {
         return;
     }
     if let Some(idle_since) = report.status_updated_at
-        && let Some(drawn) = waiting::last_output(report)
+        && let Some(drawn) = waiting::last_terminal_output(report)
         && drawn.duration_since(idle_since) > DRAW_DELAY
     {
         report.add_note("a move to another session would show only at its next prompt");

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 pub struct ProcessFacts {
     pub started: Timestamp,
     /// When the process last wrote to its terminal. `None` if it is not used from one.
-    pub drawn: Option<Timestamp>,
+    pub last_output: Option<Timestamp>,
     pub mode: StartMode,
 }
 
@@ -32,20 +32,20 @@ pub struct SessionFacts {
     pub id: String,
     pub began: Timestamp,
     /// Since when the session has been idle. `None` while a turn is open.
-    pub rested: Option<Timestamp>,
+    pub idle_since: Option<Timestamp>,
     pub last_active: Timestamp,
-    pub opening: Opening,
+    pub order: OrderInProcess,
     /// Whether the log shows that the session's process has exited.
-    pub is_abandoned: bool,
+    pub has_process_exited: bool,
     /// The mark of the process that began the session.
-    pub maker: Option<String>,
+    pub creator_mark: Option<String>,
     /// The mark of the process that used the session last.
-    pub user: Option<String>,
+    pub last_user_mark: Option<String>,
 }
 
 /// Whether a session was the first in the process that began it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Opening {
+pub enum OrderInProcess {
     #[default]
     Unknown,
     /// The session began as its process started.

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use jiff::{SignedDuration, Timestamp};
 
 use super::by_start::{Pairing, began_together, pair_by_elimination};
-use super::facts::{Opening, ProcessFacts, SessionFacts, StartMode};
+use super::facts::{OrderInProcess, ProcessFacts, SessionFacts, StartMode};
 
 /// How far a terminal's time may lag behind its last output. Linux moves it only every 8 s.
 const TERMINAL_LAG: SignedDuration = SignedDuration::from_secs(10);
@@ -39,7 +39,7 @@ enum Likelihood {
 
 /// The session that each process is in. A process's first session begins within `window` after it
 /// starts.
-pub fn follow(
+pub fn pair_with_switches(
     processes: &[ProcessFacts],
     sessions: &[SessionFacts],
     window: SignedDuration,
@@ -77,7 +77,7 @@ fn pair_with_first_sessions<'a>(
         paired.push(PairedProcess {
             facts,
             first,
-            first_session: first.found().map(|index| &sessions[index]),
+            first_session: first.session_index().map(|index| &sessions[index]),
         });
     }
     paired
@@ -93,12 +93,12 @@ fn may_have_started_with(
     if let StartMode::Resuming(id) = &process.mode {
         return id.as_ref() == Some(&session.id);
     }
-    let is_finished_run = process.drawn.is_some() && session.is_abandoned;
+    let is_finished_run = process.last_output.is_some() && session.has_process_exited;
     let ended_unseen = session
-        .rested
+        .idle_since
         .is_some_and(|end| was_terminal_still(process, end));
     began_together(process.started, session.began, window)
-        && session.opening != Opening::Later
+        && session.order != OrderInProcess::Later
         && !is_finished_run
         && !ended_unseen
 }
@@ -106,7 +106,7 @@ fn may_have_started_with(
 /// Whether a process has a terminal, and has drawn nothing there since well before `time`.
 fn was_terminal_still(process: &ProcessFacts, time: Timestamp) -> bool {
     process
-        .drawn
+        .last_output
         .is_some_and(|drawn| time.duration_since(drawn) > TERMINAL_LAG)
 }
 
@@ -120,7 +120,7 @@ fn unclaimed_sessions(
     for (index, session) in sessions.iter().enumerate() {
         let is_claimed = processes.iter().any(|process| match process.first {
             Pairing::Ambiguous => may_have_started_with(process.facts, session, window),
-            first => first.found() == Some(index),
+            first => first.session_index() == Some(index),
         });
         if !is_claimed {
             unclaimed.push(index);
@@ -180,13 +180,13 @@ fn switch_likelihood(
         return likelihood;
     }
 
-    if let Some(drawn) = facts.drawn {
-        let began_in_later_process = session.opening == Opening::First && !predates_process;
-        if session.is_abandoned || began_in_later_process {
+    if let Some(drawn) = facts.last_output {
+        let began_in_later_process = session.order == OrderInProcess::First && !predates_process;
+        if session.has_process_exited || began_in_later_process {
             return Likelihood::RuledOut;
         }
         let went_on_with_terminal = session
-            .rested
+            .idle_since
             .is_none_or(|end| drawn.duration_since(end) < TERMINAL_LAG);
         if went_on_with_terminal {
             return Likelihood::Likely;
@@ -194,8 +194,8 @@ fn switch_likelihood(
     }
 
     // A process that began no session of its own is the likely one to have resumed this.
-    let looks_resumed = predates_process || session.user.is_some();
-    if process.first == Pairing::Nothing && looks_resumed {
+    let looks_resumed = predates_process || session.last_user_mark.is_some();
+    if process.first == Pairing::NoSession && looks_resumed {
         Likelihood::Likely
     } else {
         Likelihood::Possible
@@ -208,19 +208,22 @@ fn likelihood_by_mark(
     session: &SessionFacts,
     all_processes: &[PairedProcess<'_>],
 ) -> Option<Likelihood> {
-    let mark = session.user.as_deref().or(session.maker.as_deref())?;
+    let mark = session
+        .last_user_mark
+        .as_deref()
+        .or(session.creator_mark.as_deref())?;
     if process.mark() == Some(mark) {
         return Some(Likelihood::Certain);
     }
     let is_in_another = all_processes.iter().any(|other| other.mark() == Some(mark));
-    let was_last_used_by_another = process.mark().is_some() && session.user.is_some();
+    let was_last_used_by_another = process.mark().is_some() && session.last_user_mark.is_some();
     (is_in_another || was_last_used_by_another).then_some(Likelihood::RuledOut)
 }
 
 impl PairedProcess<'_> {
     /// The mark that this process leaves in logs, which is known from its first session.
     fn mark(&self) -> Option<&str> {
-        self.first_session?.maker.as_deref()
+        self.first_session?.creator_mark.as_deref()
     }
 }
 
@@ -245,7 +248,7 @@ fn decide_switch(first: Pairing, switch: Switch, rival: Likelihood) -> Pairing {
         return Pairing::MayHaveSwitched;
     }
     match switch.likelihood.cmp(&rival) {
-        Ordering::Greater => Pairing::Moved(switch.session),
+        Ordering::Greater => Pairing::Switched(switch.session),
         Ordering::Less => first,
         Ordering::Equal => Pairing::MayHaveSwitched,
     }
@@ -253,7 +256,7 @@ fn decide_switch(first: Pairing, switch: Switch, rival: Likelihood) -> Pairing {
 
 #[cfg(test)]
 mod tests {
-    use super::Pairing::{Ambiguous, Found, MayHaveSwitched, Moved, Nothing};
+    use super::Pairing::{Ambiguous, First, MayHaveSwitched, NoSession, Switched};
     use super::*;
 
     fn at(second: i64) -> Timestamp {
@@ -263,7 +266,7 @@ mod tests {
     fn process(started: i64, drawn: i64) -> ProcessFacts {
         ProcessFacts {
             started: at(started),
-            drawn: Some(at(drawn)),
+            last_output: Some(at(drawn)),
             ..ProcessFacts::default()
         }
     }
@@ -271,16 +274,16 @@ mod tests {
     fn session(began: i64, ended: i64, mark: &str) -> SessionFacts {
         SessionFacts {
             began: at(began),
-            rested: Some(at(ended)),
+            idle_since: Some(at(ended)),
             last_active: at(ended),
-            maker: Some(mark.to_owned()),
+            creator_mark: Some(mark.to_owned()),
             ..SessionFacts::default()
         }
     }
 
     fn finished_run(began: i64) -> SessionFacts {
         SessionFacts {
-            is_abandoned: true,
+            has_process_exited: true,
             ..session(began, began + 1, "run")
         }
     }
@@ -288,18 +291,18 @@ mod tests {
     #[track_caller]
     fn check(processes: &[ProcessFacts], sessions: &[SessionFacts], expected: &[Pairing]) {
         let window = SignedDuration::from_secs(30);
-        assert_eq!(follow(processes, sessions, window), expected);
+        assert_eq!(pair_with_switches(processes, sessions, window), expected);
     }
 
     #[test]
     fn a_later_session_is_judged_by_the_terminal() {
         let sessions = [session(101, 200, "own"), session(500, 600, "other")];
-        check(&[process(100, 200)], &sessions, &[Found(0)]);
-        check(&[process(100, 595)], &sessions, &[Moved(1)]);
+        check(&[process(100, 200)], &sessions, &[First(0)]);
+        check(&[process(100, 595)], &sessions, &[Switched(1)]);
         check(&[process(100, 900)], &sessions, &[MayHaveSwitched]);
 
         let without_terminal = ProcessFacts {
-            drawn: None,
+            last_output: None,
             ..process(100, 0)
         };
         check(&[without_terminal], &sessions, &[MayHaveSwitched]);
@@ -308,7 +311,7 @@ mod tests {
     #[test]
     fn a_first_session_that_was_active_last_is_kept() {
         let sessions = [session(101, 700, "own"), session(500, 600, "other")];
-        check(&[process(100, 700)], &sessions, &[Found(0)]);
+        check(&[process(100, 700)], &sessions, &[First(0)]);
     }
 
     #[test]
@@ -319,26 +322,26 @@ mod tests {
             session(301, 400, "b"),
             session(500, 600, "a"),
         ];
-        check(&processes, &sessions, &[Moved(2), Found(1)]);
+        check(&processes, &sessions, &[Switched(2), First(1)]);
     }
 
     #[test]
     fn a_finished_run_belongs_to_no_process() {
-        check(&[process(100, 104)], &[finished_run(103)], &[Nothing]);
+        check(&[process(100, 104)], &[finished_run(103)], &[NoSession]);
 
         let sessions = [
             session(101, 200, "own"),
             finished_run(103),
             finished_run(599),
         ];
-        check(&[process(100, 600)], &sessions, &[Found(0)]);
+        check(&[process(100, 600)], &sessions, &[First(0)]);
     }
 
     #[test]
     fn an_older_session_that_goes_on_was_resumed() {
         let sessions = [session(10, 200, "old")];
-        check(&[process(100, 900)], &sessions, &[Moved(0)]);
-        check(&[process(100, 100)], &sessions, &[Nothing]);
+        check(&[process(100, 900)], &sessions, &[Switched(0)]);
+        check(&[process(100, 100)], &sessions, &[NoSession]);
 
         let both_drew = [process(100, 200), process(150, 200)];
         check(&both_drew, &sessions, &[MayHaveSwitched; 2]);
@@ -351,7 +354,7 @@ mod tests {
         check(&both_drew, &sessions, &[Ambiguous; 2]);
 
         let first_is_still = [process(100, 102), process(101, 200)];
-        check(&first_is_still, &sessions, &[Nothing, Found(0)]);
+        check(&first_is_still, &sessions, &[NoSession, First(0)]);
     }
 
     #[test]
@@ -360,11 +363,11 @@ mod tests {
         // The likelihood for this process, the likelihood for its rival, and this one's pairing.
         #[rustfmt::skip]
         let cases = [
-            (Likely,   RuledOut, Moved(1)),
-            (Likely,   Possible, Moved(1)),
-            (Certain,  Likely,   Moved(1)),
-            (Possible, Likely,   Found(0)),
-            (Likely,   Certain,  Found(0)),
+            (Likely,   RuledOut, Switched(1)),
+            (Likely,   Possible, Switched(1)),
+            (Certain,  Likely,   Switched(1)),
+            (Possible, Likely,   First(0)),
+            (Likely,   Certain,  First(0)),
             (Likely,   Likely,   MayHaveSwitched),
             (Possible, RuledOut, MayHaveSwitched),
         ];
@@ -373,7 +376,7 @@ mod tests {
                 session: 1,
                 likelihood,
             };
-            let pairing = decide_switch(Found(0), switch, rival);
+            let pairing = decide_switch(First(0), switch, rival);
             assert_eq!(pairing, expected, "row {row}");
         }
     }

@@ -4,13 +4,13 @@
 pub type NameList = &'static [&'static str];
 
 /// The words of a command line after the program's name.
-pub struct Arguments<'a> {
+pub struct AgentArguments<'a> {
     words: Vec<&'a str>,
     /// The options that take the next word as their value.
     options_with_value: NameList,
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> AgentArguments<'a> {
     pub fn new(words: Vec<&'a str>, options_with_value: NameList) -> Self {
         Self {
             words,
@@ -19,7 +19,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Whether one of these options is given, with or without a value.
-    pub fn has(&self, options: NameList) -> bool {
+    pub fn has_option(&self, options: NameList) -> bool {
         self.words.iter().any(|word| {
             let name = word.split('=').next().unwrap_or(word);
             word.starts_with('-') && options.contains(&name)
@@ -27,7 +27,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// The value of the first of these options that is given, as `--name=value` or `--name value`.
-    pub fn value(&self, options: NameList) -> Option<&'a str> {
+    pub fn option_value(&self, options: NameList) -> Option<&'a str> {
         for (index, word) in self.words.iter().enumerate() {
             match word.split_once('=') {
                 Some((name, value)) if options.contains(&name) => return Some(value),
@@ -55,7 +55,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Whether one of the options, or the subcommand, is among these `names`.
-    pub fn has_any(&self, names: NameList) -> bool {
-        self.has(names) || self.subcommand().is_some_and(|word| names.contains(&word))
+    pub fn has_option_or_subcommand(&self, names: NameList) -> bool {
+        self.has_option(names) || self.subcommand().is_some_and(|word| names.contains(&word))
     }
 }

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::Arguments;
+use super::arguments::AgentArguments;
 use super::executable::{is_interpreter, program_name};
 use super::rule::{Proof, Purpose};
 use crate::discover::spec::AgentSpec;
-use crate::os::{self, Pid, Process, Program, RunState, Table};
+use crate::os::{self, CommandLine, Pid, Process, ProcessTable, RunState};
 
 /// A process whose executable and command line are an agent's.
-pub struct Candidate {
+pub struct AgentCandidate {
     spec: &'static AgentSpec,
-    program: Program,
+    program: CommandLine,
     /// The index at which the agent's own arguments begin, after those of its interpreter.
     first_argument: usize,
     pub purpose: Purpose,
@@ -27,7 +27,7 @@ pub struct AgentProcess<'a> {
     pub pid: Pid,
     pub process: Process,
     pub purpose: Purpose,
-    pub arguments: Arguments<'a>,
+    pub arguments: AgentArguments<'a>,
 }
 
 /// Tells which of the agents in `specs` a process is, if any.
@@ -38,7 +38,7 @@ pub fn recognise(
     specs: &[&'static AgentSpec],
     pid: Pid,
     find_executable: FindExecutable,
-) -> Option<Candidate> {
+) -> Option<AgentCandidate> {
     let executable = find_executable(pid);
     let may_be_agent = match &executable {
         Some(path) => may_run_agent(specs, path),
@@ -63,7 +63,7 @@ pub fn recognise(
             if lacks_file_beside(&rule.proof, &executable) {
                 return None;
             }
-            return Some(Candidate {
+            return Some(AgentCandidate {
                 spec,
                 program,
                 first_argument,
@@ -83,7 +83,7 @@ fn may_run_agent(specs: &[&AgentSpec], executable: &Path) -> bool {
 
 /// Whether the `proof` asks for a file beside the agent's own executable, and that is missing.
 fn lacks_file_beside(proof: &Proof, executable: &Path) -> bool {
-    let Proof::Beside(name) = proof else {
+    let Proof::FileBeside(name) = proof else {
         return false;
     };
     !is_interpreter(program_name(executable)) && !executable.with_file_name(name).exists()
@@ -91,14 +91,14 @@ fn lacks_file_beside(proof: &Proof, executable: &Path) -> bool {
 
 /// Whether the `proof` asks for an open file, and the process has no such file open.
 fn lacks_open_file(proof: &Proof, pid: Pid) -> bool {
-    let Proof::Holds(suffix) = proof else {
+    let Proof::OpenFile(suffix) = proof else {
         return false;
     };
     let open_files = os::open_files(pid);
     !open_files.iter().any(|file| file.path.ends_with(suffix))
 }
 
-impl Candidate {
+impl AgentCandidate {
     /// The agent's name.
     pub fn agent(&self) -> &'static str {
         self.spec.name
@@ -109,13 +109,13 @@ impl Candidate {
     }
 
     /// The agent's own arguments, without its interpreter's.
-    pub fn arguments(&self) -> Arguments<'_> {
+    pub fn arguments(&self) -> AgentArguments<'_> {
         let words = self.program.words().skip(self.first_argument).collect();
-        Arguments::new(words, self.spec.process.valued)
+        AgentArguments::new(words, self.spec.process.options_with_value)
     }
 
     /// Checks that the process still runs, is this user's, and really is the agent.
-    pub fn confirm(&self, table: &Table) -> Option<AgentProcess<'_>> {
+    pub fn confirm(&self, table: &ProcessTable) -> Option<AgentProcess<'_>> {
         let pid = self.pid();
         let process = table.process(pid).found()?;
         if process.state == RunState::Zombie

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::arguments::{Arguments, NameList};
+use super::arguments::{AgentArguments, NameList};
 use super::executable::{is_interpreter, program_name};
 
 /// Node's, Bun's and Python's options that take the next word as their value.
@@ -21,7 +21,7 @@ const INTERPRETER_OPTIONS: NameList = &[
 const HELP_OPTIONS: NameList = &["-h", "--help", "--version"];
 
 /// The executables and command lines by which an agent's processes are recognised.
-pub struct Rule {
+pub struct ProcessRule {
     /// The names of the agent's own executable. A name that ends in `*` is a prefix.
     pub executables: NameList,
     /// The scripts that an interpreter runs the agent from. Each is a name, or `package/file` for
@@ -30,12 +30,12 @@ pub struct Rule {
     /// The process titles that the agent writes over its interpreter's command line.
     pub titles: NameList,
     /// The options that take the next word as their value, so that it is no subcommand.
-    pub valued: NameList,
+    pub options_with_value: NameList,
     /// The subcommands, options and other program names with which the agent has no session.
     pub utilities: NameList,
     /// If not empty, the only subcommands that start a session, for an agent that takes no prompt
     /// as an operand. `a/b` is the subcommand `a b`, and `a/*` is `a` with any further words.
-    pub commands: NameList,
+    pub session_commands: NameList,
     /// The subcommands and options with which the agent serves other programs.
     pub servers: NameList,
     /// Whether the agent starts itself again, so that only the innermost process is the session.
@@ -46,11 +46,11 @@ pub struct Rule {
 /// What tells an agent from another program of the same name.
 pub enum Proof {
     /// The name is proof enough.
-    Needless,
+    NotNeeded,
     /// The agent's own executable has a file of this name beside it.
-    Beside(&'static str),
+    FileBeside(&'static str),
     /// The process has a file open whose path ends like this.
-    Holds(&'static str),
+    OpenFile(&'static str),
 }
 
 /// What an agent's process is there for.
@@ -62,18 +62,18 @@ pub enum Purpose {
     Server,
 }
 
-impl Rule {
+impl ProcessRule {
     /// The rule that matches no process.
     pub const NONE: Self = Self {
         executables: &[],
         scripts: &[],
         titles: &[],
-        valued: &[],
+        options_with_value: &[],
         utilities: &[],
-        commands: &[],
+        session_commands: &[],
         servers: &[],
         relaunches: false,
-        proof: Proof::Needless,
+        proof: Proof::NotNeeded,
     };
 
     /// The index in `words` at which the agent's own arguments begin, or `None` if this command
@@ -109,10 +109,11 @@ impl Rule {
 
     /// What the agent does with these arguments. `None` if it runs as a utility.
     pub fn purpose(&self, words: &[&str]) -> Option<Purpose> {
-        let arguments = Arguments::new(words.to_vec(), self.valued);
-        if arguments.has(HELP_OPTIONS) || arguments.has_any(self.utilities) {
+        let arguments = AgentArguments::new(words.to_vec(), self.options_with_value);
+        if arguments.has_option(HELP_OPTIONS) || arguments.has_option_or_subcommand(self.utilities)
+        {
             None
-        } else if arguments.has_any(self.servers) {
+        } else if arguments.has_option_or_subcommand(self.servers) {
             Some(Purpose::Server)
         } else if self.starts_session(&arguments) {
             Some(Purpose::Session)
@@ -121,9 +122,9 @@ impl Rule {
         }
     }
 
-    /// Whether the operands are among the [`Self::commands`], or need not be.
-    fn starts_session(&self, arguments: &Arguments<'_>) -> bool {
-        if self.commands.is_empty() || arguments.subcommand().is_none() {
+    /// Whether the operands are among the [`Self::session_commands`], or need not be.
+    fn starts_session(&self, arguments: &AgentArguments<'_>) -> bool {
+        if self.session_commands.is_empty() || arguments.subcommand().is_none() {
             return true;
         }
         // Each operand ends in a slash, so that `a/*` matches `a` alone, but not `ab`.
@@ -132,7 +133,7 @@ impl Rule {
             operands.push_str(word);
             operands.push('/');
         }
-        self.commands
+        self.session_commands
             .iter()
             .any(|command| match command.strip_suffix('*') {
                 Some(prefix) => operands.starts_with(prefix),
@@ -162,7 +163,7 @@ impl Rule {
 fn script_index(interpreter: &str, words: &[&str]) -> Option<usize> {
     let is_bun_run = interpreter == "bun" && words.get(1) == Some(&"run");
     let skipped = if is_bun_run { 2 } else { 1 };
-    let arguments = Arguments::new(words[skipped..].to_vec(), INTERPRETER_OPTIONS);
+    let arguments = AgentArguments::new(words[skipped..].to_vec(), INTERPRETER_OPTIONS);
     let (position, _) = arguments.operands().next()?;
     Some(skipped + position)
 }

@@ -45,7 +45,7 @@ fn children_since_calls(scan: &Scan, report: &SessionReport, calls: &[Call]) -> 
             continue;
         }
         let is_older = first_call
-            .is_some_and(|called| called.duration_since(os::started(pid, &child)) >= LOG_DELAY);
+            .is_some_and(|called| called.duration_since(os::start_time(pid, &child)) >= LOG_DELAY);
         if !is_older {
             children.push(pid);
         }

@@ -18,16 +18,16 @@ use crate::os::RunState;
 use crate::session::{Inferred, Status, WaitingFor};
 use crate::transcript::{Call, Gate, LogSummary};
 
-pub use self::rule::{SILENCE, Screen};
+pub use self::rule::{ApprovalUi, TERMINAL_SILENCE};
 
 /// Gives a report its summary and the status in that, or `waiting` if a pending call waits.
 ///
 /// In a process with several sessions, `process_calls` has the pending calls of them all.
-pub fn apply(
+pub fn apply_summary(
     scan: &Scan,
     report: &mut SessionReport,
     summary: Arc<LogSummary>,
-    screen: Screen,
+    screen: ApprovalUi,
     process_calls: &[&Call],
 ) {
     report.status = summary.status;
@@ -36,7 +36,7 @@ pub fn apply(
     report.updated_at = summary.last_active;
     report.local.last_turn = summary.ended;
     if !summary.subagents.is_empty() {
-        report.await_subagents();
+        report.stay_busy_for_subagents();
     }
     if summary.status == Status::Busy
         && let Some(call) = summary.current_call()
@@ -45,7 +45,9 @@ pub fn apply(
             log_still_for: log_still_for(scan, report, &summary, call),
             screen: effective_screen(report, screen, &summary),
             command: || children::command_state(scan, report, &summary.pending, process_calls),
-            terminal_still_for: || last_output(report).map(|time| scan.now.duration_since(time)),
+            terminal_still_for: || {
+                last_terminal_output(report).map(|time| scan.now.duration_since(time))
+            },
         };
         let state = rule::judge(&summary.pending, signs);
         show_call_state(report, state, call, &summary.pending);
@@ -54,7 +56,7 @@ pub fn apply(
 }
 
 /// When a session last wrote to its terminal.
-pub fn last_output(report: &SessionReport) -> Option<Timestamp> {
+pub fn last_terminal_output(report: &SessionReport) -> Option<Timestamp> {
     let terminal = report.terminal_path()?;
     Stamp::at(Path::new(&terminal)).ok()?.modified
 }
@@ -67,7 +69,7 @@ fn log_still_for(
     summary: &LogSummary,
     call: &Call,
 ) -> Option<SignedDuration> {
-    if report.seen()?.state != RunState::Running {
+    if report.found_process()?.state != RunState::Running {
         return None;
     }
     let called = call.time?;
@@ -76,13 +78,17 @@ fn log_still_for(
 }
 
 /// The agent's usual `screen`, unless this session approves everything or has nobody to ask.
-fn effective_screen(report: &SessionReport, screen: Screen, summary: &LogSummary) -> Screen {
+fn effective_screen(
+    report: &SessionReport,
+    screen: ApprovalUi,
+    summary: &LogSummary,
+) -> ApprovalUi {
     let approves_everything = summary.approvals == Some(Gate::Open);
     let has_terminal = report
-        .seen()
-        .is_some_and(|process| process.terminal.is_some());
-    if approves_everything || (screen == Screen::Animated && !has_terminal) {
-        Screen::Headless
+        .found_process()
+        .is_some_and(|process| process.tty.is_some());
+    if approves_everything || (screen == ApprovalUi::Spinner && !has_terminal) {
+        ApprovalUi::NeverAsks
     } else {
         screen
     }

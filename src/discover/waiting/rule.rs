@@ -10,7 +10,7 @@ use crate::transcript::{Call, Gate};
 pub const COMMAND_DELAY: SignedDuration = SignedDuration::from_secs(2);
 /// A terminal that has been still for this long shows no spinner. Linux moves a terminal's time
 /// only every 8 s.
-pub const SILENCE: SignedDuration = SignedDuration::from_secs(10);
+pub const TERMINAL_SILENCE: SignedDuration = SignedDuration::from_secs(10);
 
 /// Whether the pending calls wait for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,16 +26,16 @@ pub enum CallState {
 
 /// What an agent's terminal tells about a pending call that is no shell command.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Screen {
+pub enum ApprovalUi {
     /// The agent draws a spinner while the call runs, and nothing while it waits.
-    Animated,
+    Spinner,
     /// The agent draws in either case, or has no terminal of its own. So its format marks a call
     /// as one that may wait only if the call would otherwise end at once.
-    Unhelpful,
+    NoTerminalSign,
     /// An editor asks the user, so only a command or an edit can be seen to wait.
-    Remote,
+    Editor,
     /// The agent approves every call by itself, or nobody is there to be asked.
-    Headless,
+    NeverAsks,
 }
 
 /// Whether a process has started for the command of a pending call, from least to most certain.
@@ -56,7 +56,7 @@ where
 {
     /// The time since the last line of the log, if that tells anything.
     pub log_still_for: Option<SignedDuration>,
-    pub screen: Screen,
+    pub screen: ApprovalUi,
     pub command: C,
     /// The time since the last output to the terminal.
     pub terminal_still_for: T,
@@ -73,7 +73,7 @@ pub fn judge(
     if gated_calls().any(Call::is_held) {
         return CallState::Waits;
     }
-    if gated_calls().next().is_none() || signs.screen == Screen::Headless {
+    if gated_calls().next().is_none() || signs.screen == ApprovalUi::NeverAsks {
         return CallState::Runs;
     }
 
@@ -98,10 +98,12 @@ pub fn judge(
 
     // Any other tool runs inside the agent, so it takes one more sign.
     let seems_to_wait = match signs.screen {
-        Screen::Animated => (signs.terminal_still_for)().is_some_and(|still| still >= SILENCE),
-        Screen::Unhelpful => true,
-        Screen::Remote => gated_calls().all(|call| !call.writes().is_empty()),
-        Screen::Headless => false,
+        ApprovalUi::Spinner => {
+            (signs.terminal_still_for)().is_some_and(|still| still >= TERMINAL_SILENCE)
+        }
+        ApprovalUi::NoTerminalSign => true,
+        ApprovalUi::Editor => gated_calls().all(|call| !call.writes().is_empty()),
+        ApprovalUi::NeverAsks => false,
     };
     if seems_to_wait {
         CallState::SeemsToWait
@@ -151,7 +153,7 @@ mod tests {
         for (pending, log_seconds, command, terminal_seconds, expected) in cases {
             let signs = CallSigns {
                 log_still_for: Some(SignedDuration::from_secs(log_seconds)),
-                screen: Screen::Animated,
+                screen: ApprovalUi::Spinner,
                 command: || command,
                 terminal_still_for: || Some(SignedDuration::from_secs(terminal_seconds)),
             };
@@ -165,13 +167,13 @@ mod tests {
         // The call, the screen, the log's still seconds, the state.
         #[rustfmt::skip]
         let cases = [
-            (tool(Possible),  Screen::Animated,  Some(60), MayWait),
-            (tool(Possible),  Screen::Unhelpful, Some(60), SeemsToWait),
-            (tool(Possible),  Screen::Unhelpful, None,     MayWait),
-            (tool(Possible),  Screen::Remote,    Some(60), MayWait),
-            (shell(Possible), Screen::Remote,    Some(60), SeemsToWait),
-            (shell(Possible), Screen::Headless,  Some(60), Runs),
-            (tool(Question),  Screen::Headless,  None,     Waits),
+            (tool(Possible),  ApprovalUi::Spinner,  Some(60), MayWait),
+            (tool(Possible),  ApprovalUi::NoTerminalSign, Some(60), SeemsToWait),
+            (tool(Possible),  ApprovalUi::NoTerminalSign, None,     MayWait),
+            (tool(Possible),  ApprovalUi::Editor,    Some(60), MayWait),
+            (shell(Possible), ApprovalUi::Editor,    Some(60), SeemsToWait),
+            (shell(Possible), ApprovalUi::NeverAsks,  Some(60), Runs),
+            (tool(Question),  ApprovalUi::NeverAsks,  None,     Waits),
         ];
         for (row, (call, screen, log_seconds, expected)) in cases.into_iter().enumerate() {
             let signs = CallSigns {

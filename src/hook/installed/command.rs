@@ -61,7 +61,7 @@ fn check_arguments(inspection: &Inspection<'_>, arguments: &[String]) -> Result<
 /// The file that a shell would run for this word.
 fn find_program(context: &Context, word: &str) -> Result<PathBuf, Problem> {
     if !word.contains('/') {
-        let first = context.programs(word).into_iter().next();
+        let first = context.find_programs(word).into_iter().next();
         return first.ok_or_else(|| Problem::unchecked("its program is not on the PATH"));
     }
     let path = word

@@ -92,7 +92,7 @@ fn prints_config(after_flag: &str) -> bool {
 
 /// A file as a problem names it. Its whole path might name a project.
 pub fn file_name(path: &Path) -> String {
-    text::last_part(path).unwrap_or_default()
+    text::clean_file_name(path).unwrap_or_default()
 }
 
 pub fn unreadable(path: &Path, fault: &Fault) -> String {

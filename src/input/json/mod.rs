@@ -244,7 +244,7 @@ mod tests {
             );
             for part in (1..source.len()).filter_map(|end| source.get(..end)) {
                 let fault = scan_object(part, validation).err();
-                assert_eq!(fault, Some(Fault::Cut), "{part}");
+                assert_eq!(fault, Some(Fault::Truncated), "{part}");
             }
         }
     }

@@ -105,10 +105,10 @@ impl<'a> JsonScanner<'a> {
             return Fault::TooDeep;
         }
         if self.collected > MAX_MEMBERS {
-            return Fault::TooMany;
+            return Fault::TooManyMembers;
         }
         if self.peek().is_none() {
-            return Fault::Cut;
+            return Fault::Truncated;
         }
         let scanned = &self.source.as_bytes()[..self.position];
         let line_start = match memchr::memrchr(b'\n', scanned) {

@@ -33,7 +33,7 @@ const READING_GIT: &[&str] = &[
 #[derive(Clone, Debug)]
 pub enum Effect {
     File(Target),
-    Git(git::Request),
+    Git(git::GitRequest),
     Signal(Victims),
     /// A program in this directory may write files that it doesn't name.
     Opaque(PathBuf),
@@ -126,10 +126,10 @@ fn add_program(program: &Program<'_>, list: &mut Vec<Effect>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::input::script::program::Unseen;
+    use crate::input::script::program::NoEnvironment;
 
     fn effects(script: &str) -> Effects {
-        Effects::of(script, Path::new(""), walk::BUDGET, &mut Unseen)
+        Effects::of(script, Path::new(""), walk::BUDGET, &mut NoEnvironment)
     }
 
     fn found(script: &str) -> String {

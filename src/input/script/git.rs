@@ -34,7 +34,7 @@ pub enum Verb {
 }
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct GitRequest {
     pub verb: Verb,
     pub files: Files,
     /// Where git runs.
@@ -76,7 +76,7 @@ pub fn valued(subcommand: &str) -> &'static [&'static str] {
     }
 }
 
-pub fn requests(program: &Program<'_>) -> Vec<Request> {
+pub fn requests(program: &Program<'_>) -> Vec<GitRequest> {
     let [subcommand, arguments @ ..] = program.arguments else {
         return Vec::new();
     };
@@ -84,7 +84,7 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
     let (operands, has) = (options.operands.as_slice(), |names: &[&str]| {
         options.has(names)
     });
-    let request = |verb, files, pathspecs: &[&str]| Request {
+    let request = |verb, files, pathspecs: &[&str]| GitRequest {
         verb,
         files,
         directory: program.directory.to_owned(),
@@ -121,7 +121,7 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
         "commit" if !has(&["o", "only"]) => request(Verb::Commit, Files::Staged, &[]),
         "reset" if has(&["hard"]) => request(Verb::Discard, Files::Tracked, &[]),
         "reset" if has(&["merge"]) => request(Verb::Discard, Files::Staged, &[]),
-        "reset" if !has(&["soft", "keep"]) => Request {
+        "reset" if !has(&["soft", "keep"]) => GitRequest {
             may_name_commit: options.dashes.is_none(),
             ..request(Verb::Unstage, Files::Staged, after_dashes)
         },
@@ -145,7 +145,7 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
         "checkout" | "switch"
             if (is_forced || has(&["discard-changes"])) && operands.len() <= 1 =>
         {
-            Request {
+            GitRequest {
                 may_name_commit: true,
                 ..request(
                     Verb::Discard,
@@ -161,7 +161,7 @@ pub fn requests(program: &Program<'_>) -> Vec<Request> {
         "checkout"
             if !operands.is_empty() && !has(&["b", "B", "orphan", "t", "track", "detach"]) =>
         {
-            Request {
+            GitRequest {
                 may_name_commit: true,
                 ..request(Verb::Discard, Files::Unstaged, operands)
             }

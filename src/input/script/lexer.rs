@@ -15,7 +15,7 @@ const MAX_WORDS: usize = 100_000;
 const MAX_ARITHMETIC: usize = 256;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum ScriptStep {
     Command(Command),
     /// A subshell begins, or the substitution with this number.
     Enter(Option<usize>),
@@ -45,7 +45,7 @@ pub enum Ending {
 
 /// The steps of a script, in the order in which they run, and whether they are all of them.
 /// Unfinished text is taken as far as it goes.
-pub fn steps(script: &str) -> (Vec<Step>, bool) {
+pub fn steps(script: &str) -> (Vec<ScriptStep>, bool) {
     let mut lexer = Lexer::run(script);
     while !lexer.outer.is_empty() {
         lexer.leave();
@@ -111,7 +111,7 @@ struct Lexer<'a> {
     outer: Vec<Frame>,
     /// The here-documents that begin after this line: the index of the command, and the closing line.
     documents: Vec<(usize, (String, bool))>,
-    steps: Vec<Step>,
+    steps: Vec<ScriptStep>,
     word_count: usize,
     is_too_deep: bool,
 }
@@ -343,7 +343,7 @@ impl<'a> Lexer<'a> {
                 }
                 length += line.len();
             }
-            if let Some(Step::Command(command)) = self.steps.get_mut(index) {
+            if let Some(ScriptStep::Command(command)) = self.steps.get_mut(index) {
                 command.input = Some(text[..length].to_owned());
             }
         }
@@ -361,7 +361,7 @@ impl<'a> Lexer<'a> {
                 substitution,
                 ..Frame::default()
             };
-            self.steps.push(Step::Enter(substitution));
+            self.steps.push(ScriptStep::Enter(substitution));
         } else {
             self.is_too_deep = true;
         }
@@ -377,7 +377,7 @@ impl<'a> Lexer<'a> {
                 is_quoted: self.frame.quote.is_some(),
             });
         }
-        self.steps.push(Step::Leave);
+        self.steps.push(ScriptStep::Leave);
     }
 
     fn end_word(&mut self) {
@@ -424,7 +424,7 @@ impl<'a> Lexer<'a> {
         for closing in take(&mut self.frame.documents) {
             self.documents.push((self.steps.len(), closing));
         }
-        self.steps.push(Step::Command(command));
+        self.steps.push(ScriptStep::Command(command));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The patches that several agents edit files with, and the diffs that git and `patch` can undo.
 
-use super::git::{Files, Request, Verb};
+use super::git::{Files, GitRequest, Verb};
 use super::options::Options;
 use super::program::Program;
 use super::target::{Action, Target};
@@ -60,7 +60,7 @@ pub fn printed_by_git(arguments: &[&str]) -> Option<String> {
 }
 
 /// What `git apply` or `patch` discards by undoing a diff. One that it reads from a file may be of any file.
-pub fn undone(program: &Program<'_>) -> Option<Request> {
+pub fn undone(program: &Program<'_>) -> Option<GitRequest> {
     let options = match (program.name, program.arguments) {
         ("git", ["apply", arguments @ ..]) | ("patch", arguments) => {
             Options::parse(arguments, &["p", "i", "input"])
@@ -79,13 +79,15 @@ pub fn undone(program: &Program<'_>) -> Option<Request> {
         _ => named.map(String::from).collect(),
     };
     let undoes = is_reversed || !pathspecs.is_empty();
-    (undoes && !options.has(SUMMARIES) && !options.has(&["dry-run", "cached"])).then(|| Request {
-        verb: Verb::Discard,
-        files: Files::Tracked,
-        directory: program.directory.to_owned(),
-        may_name_commit: pathspecs
-            .first()
-            .is_some_and(|first| !first.contains("..") && first != ":/" && first != UNKNOWN),
-        pathspecs,
+    (undoes && !options.has(SUMMARIES) && !options.has(&["dry-run", "cached"])).then(|| {
+        GitRequest {
+            verb: Verb::Discard,
+            files: Files::Tracked,
+            directory: program.directory.to_owned(),
+            may_name_commit: pathspecs
+                .first()
+                .is_some_and(|first| !first.contains("..") && first != ":/" && first != UNKNOWN),
+            pathspecs,
+        }
     })
 }

@@ -13,7 +13,7 @@ pub struct Program<'a> {
     pub input: Option<&'a str>,
 }
 
-/// The machine as it is now. A command in a log ran at another time, and is read with [`Unseen`].
+/// The machine as it is now. A command in a log ran at another time, and is read with [`NoEnvironment`].
 pub trait Surroundings {
     /// The names that a pattern matches in `directory`. With none, the pattern stays as it is.
     fn matches(&mut self, directory: &Path, pattern: &str) -> Vec<String>;
@@ -24,9 +24,9 @@ pub trait Surroundings {
     fn variable(&self, name: &str) -> Option<String>;
 }
 
-pub struct Unseen;
+pub struct NoEnvironment;
 
-impl Surroundings for Unseen {
+impl Surroundings for NoEnvironment {
     fn matches(&mut self, _: &Path, _: &str) -> Vec<String> {
         Vec::new()
     }

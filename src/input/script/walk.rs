@@ -5,7 +5,7 @@ use std::mem::replace;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::lexer::{self, Command, Ending, Step};
+use super::lexer::{self, Command, Ending, ScriptStep};
 use super::options::Options;
 use super::program::{Program, Surroundings};
 use super::runner::{self, Inner};
@@ -110,7 +110,7 @@ struct Walk<'v> {
 }
 
 impl Walk<'_> {
-    fn steps(&mut self, mut steps: &[Step]) {
+    fn steps(&mut self, mut steps: &[ScriptStep]) {
         let is_captured = self.is_captured;
         let (mut subshells, mut outputs, mut piped) = (Vec::new(), HashMap::new(), None);
         // After `cd dir ||`, the next command runs where the shell was.
@@ -120,13 +120,13 @@ impl Walk<'_> {
         {
             self.spent += COMMAND_COST;
             let command = match step {
-                Step::Command(command) => command,
-                Step::Enter(number) => {
+                ScriptStep::Command(command) => command,
+                ScriptStep::Enter(number) => {
                     self.spent += self.shell.variables.len() * 16;
                     subshells.push((self.shell.clone(), *number, piped.take()));
                     continue;
                 }
-                Step::Leave => {
+                ScriptStep::Leave => {
                     let Some((shell, number, earlier)) = subshells.pop() else {
                         continue;
                     };
@@ -240,7 +240,7 @@ impl Walk<'_> {
         self.shell.variables.insert(name.to_owned(), value.into());
     }
 
-    fn repeat(&mut self, name: &str, values: &[&str], body: &[Step]) {
+    fn repeat(&mut self, name: &str, values: &[&str], body: &[ScriptStep]) {
         self.spent += body.len();
         for value in values {
             self.set(name, value);
@@ -464,10 +464,10 @@ fn keyword_count(command: &Command) -> usize {
 }
 
 /// Takes the steps of a loop, up to its `done`.
-fn take_body<'s>(steps: &mut &'s [Step]) -> &'s [Step] {
+fn take_body<'s>(steps: &mut &'s [ScriptStep]) -> &'s [ScriptStep] {
     let mut depth = 0;
-    let is_end = |step: &Step| {
-        let Step::Command(command) = step else {
+    let is_end = |step: &ScriptStep| {
+        let ScriptStep::Command(command) = step else {
             return false;
         };
         match command.words.first().and_then(Word::bare) {

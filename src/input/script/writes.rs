@@ -217,7 +217,7 @@ fn patched(options: Options<'_>) -> Vec<&str> {
         .collect()
 }
 
-/// The files that git itself moves, removes or shows by name. What it discards is a [`super::git::Request`].
+/// The files that git itself moves, removes or shows by name. What it discards is a [`super::git::GitRequest`].
 fn git(arguments: &[&str]) -> Vec<Target> {
     let [subcommand, arguments @ ..] = arguments else {
         return Vec::new();

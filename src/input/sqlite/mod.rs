@@ -30,7 +30,7 @@ const STEPS_PER_TIME_CHECK: i32 = 100;
 const MAX_ATTEMPTS: usize = 5;
 
 /// A database that another program owns.
-pub struct Database {
+pub struct SqliteReader {
     path: PathBuf,
     tables: &'static [&'static str],
     snapshot: Option<Arc<DatabaseSnapshot>>,
@@ -38,7 +38,7 @@ pub struct Database {
     connection: Option<Connection>,
 }
 
-impl Database {
+impl SqliteReader {
     /// Opens nothing yet. No query can read a table that is not among `tables`.
     pub fn new(path: PathBuf, tables: &'static [&'static str]) -> Self {
         Self {

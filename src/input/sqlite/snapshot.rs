@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use super::budget::{self, TimeBudget};
-use super::wal::{Index, WalHeader};
+use super::wal::{WalHeader, WalIndex};
 use crate::input::Fault;
 use crate::input::file::{self, Stamp};
 use crate::os::files;
@@ -31,7 +31,7 @@ pub struct DatabaseSnapshot {
 
 struct IndexedLog {
     file: File,
-    index: Index,
+    index: WalIndex,
 }
 
 /// Identifies a state of a database. Two snapshots with equal revisions have the same contents.
@@ -50,14 +50,14 @@ impl DatabaseSnapshot {
         let mut snapshot = Self {
             path: path.to_owned(),
             main_file,
-            main_stamp: Stamp::of(&main_metadata),
+            main_stamp: Stamp::from_metadata(&main_metadata),
             log: None,
             log_stamp: None,
             taken_at,
         };
         match file::open(&log_path(path)) {
             Ok((log_file, log_metadata)) => {
-                snapshot.log_stamp = Some(Stamp::of(&log_metadata));
+                snapshot.log_stamp = Some(Stamp::from_metadata(&log_metadata));
                 snapshot.log = index_log(log_file, earlier.and_then(Self::index), budget)?;
             }
             Err(Fault::Absent) => {}
@@ -69,8 +69,8 @@ impl DatabaseSnapshot {
     pub fn revision(&self) -> Revision {
         Revision {
             main_stamp: self.main_stamp,
-            log_header: self.index().map(Index::header),
-            last_commit_end: self.index().map(Index::end),
+            log_header: self.index().map(WalIndex::header),
+            last_commit_end: self.index().map(WalIndex::end),
         }
     }
 
@@ -98,7 +98,7 @@ impl DatabaseSnapshot {
         let Ok(main_metadata) = self.main_file.metadata() else {
             return false;
         };
-        if Stamp::of(&main_metadata) != self.main_stamp {
+        if Stamp::from_metadata(&main_metadata) != self.main_stamp {
             return false;
         }
         match &self.log {
@@ -107,7 +107,7 @@ impl DatabaseSnapshot {
         }
     }
 
-    fn index(&self) -> Option<&Index> {
+    fn index(&self) -> Option<&WalIndex> {
         self.log.as_ref().map(|log| &log.index)
     }
 }
@@ -115,7 +115,7 @@ impl DatabaseSnapshot {
 impl DatabaseImage for DatabaseSnapshot {
     fn size(&self) -> u64 {
         self.index()
-            .and_then(Index::database_size)
+            .and_then(WalIndex::database_size)
             .unwrap_or(self.main_stamp.length)
     }
 
@@ -145,10 +145,10 @@ fn log_path(database: &Path) -> PathBuf {
 /// the log has no valid header.
 fn index_log(
     file: File,
-    earlier: Option<&Index>,
+    earlier: Option<&WalIndex>,
     budget: TimeBudget,
 ) -> Result<Option<IndexedLog>, Fault> {
-    let Some(empty) = read_header(&file).and_then(Index::new) else {
+    let Some(empty) = read_header(&file).and_then(WalIndex::new) else {
         return Ok(None);
     };
     let mut index = match earlier {
@@ -165,17 +165,17 @@ fn read_header(log: &File) -> Option<WalHeader> {
     Some(header)
 }
 
-fn index_new_frames(index: &mut Index, log: &File, budget: TimeBudget) -> Result<(), Fault> {
+fn index_new_frames(index: &mut WalIndex, log: &File, budget: TimeBudget) -> Result<(), Fault> {
     let frame_size = index.frame_size();
     let mut buffer = vec![0; frame_size * FRAMES_PER_READ];
-    let mut indexer = index.scan();
+    let mut indexer = index.indexer();
     while !budget.is_spent() {
         let length = files::read_at(log, &mut buffer, indexer.offset())?;
         if length == 0 {
             return Ok(());
         }
         for frame in buffer[..length].chunks(frame_size) {
-            let is_valid = indexer.take(frame);
+            let is_valid = indexer.add_frame(frame);
             if !is_valid {
                 return Ok(());
             }

@@ -11,7 +11,7 @@ use super::*;
 struct Fixture {
     folder: TempDir,
     owner: Connection,
-    database: Database,
+    database: SqliteReader,
 }
 
 impl Fixture {
@@ -22,7 +22,7 @@ impl Fixture {
         let fixture = Self {
             folder,
             owner,
-            database: Database::new(path, &["note", "alias"]),
+            database: SqliteReader::new(path, &["note", "alias"]),
         };
         fixture.write(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;

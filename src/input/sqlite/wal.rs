@@ -31,7 +31,7 @@ pub type WalHeader = [u8; HEADER_SIZE];
 
 /// Locates the newest committed copy of each page, for as long as the log keeps its header.
 #[derive(Clone)]
-pub struct Index {
+pub struct WalIndex {
     header: WalHeader,
     /// The offset in the log of each page, by its number.
     page_offsets: HashMap<u32, u64>,
@@ -50,13 +50,13 @@ struct LogPosition {
 
 /// Adds the frames that follow an index's last commit to the index.
 pub struct FrameIndexer<'a> {
-    index: &'a mut Index,
+    index: &'a mut WalIndex,
     position: LogPosition,
     /// The number and the offset of each page since the last commit.
     uncommitted: Vec<(u32, u64)>,
 }
 
-impl Index {
+impl WalIndex {
     /// An index without frames. `None` for a bad header, which SQLite takes for an empty log.
     pub fn new(header: WalHeader) -> Option<Self> {
         let magic = u32_at(&header, MAGIC_OFFSET);
@@ -113,7 +113,7 @@ impl Index {
     }
 
     /// Starts indexing at the end of the last commit.
-    pub fn scan(&mut self) -> FrameIndexer<'_> {
+    pub fn indexer(&mut self) -> FrameIndexer<'_> {
         FrameIndexer {
             position: self.committed,
             index: self,
@@ -130,7 +130,7 @@ impl FrameIndexer<'_> {
 
     /// Adds the next frame. Returns false if the frame is half written, or is left from before the
     /// log started over. The log ends at such a frame.
-    pub fn take(&mut self, frame: &[u8]) -> bool {
+    pub fn add_frame(&mut self, frame: &[u8]) -> bool {
         let Some(checksum) = self.verify(frame) else {
             return false;
         };

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Connection, Role, unix_diag};
+use super::{SocketConnection, SocketRole, unix_diag};
 use crate::os::Pid;
 use crate::os::linux::descriptors::socket_inodes;
 use crate::os::listeners::{self, UnixSocket};
@@ -29,14 +29,14 @@ enum LocalAddress {
 /// All sockets of this network namespace that listen or are connected.
 #[derive(Default)]
 struct SocketIndex {
-    connections_by_inode: HashMap<u64, Connection>,
-    connections_by_address: HashMap<LocalAddress, Vec<Connection>>,
+    connections_by_inode: HashMap<u64, SocketConnection>,
+    connections_by_address: HashMap<LocalAddress, Vec<SocketConnection>>,
     listeners_by_inode: HashMap<u64, LocalAddress>,
 }
 
 impl Connections {
     /// The connections of `pid`. `None` if this user may not inspect the process.
-    pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
+    pub fn for_process(&self, pid: Pid) -> Option<Vec<SocketConnection>> {
         let mut connections = Vec::new();
         for inode in socket_inodes(pid)? {
             let index = self.index.get_or_init(SocketIndex::read).as_ref()?;
@@ -88,11 +88,11 @@ impl SocketIndex {
                 }
                 TcpState::Established => {
                     let role = if listening_ports.contains(&socket.port) {
-                        Role::Server
+                        SocketRole::Server
                     } else {
-                        Role::Client
+                        SocketRole::Client
                     };
-                    let connection = Connection::tcp(socket.port, socket.peer_port, role);
+                    let connection = SocketConnection::tcp(socket.port, socket.peer_port, role);
                     self.add_connection(socket.inode, Some(address), connection);
                 }
                 TcpState::Other => {}
@@ -113,7 +113,7 @@ impl SocketIndex {
             if socket.is_connected && peer != Some(CLOSED_PEER_INODE) {
                 let path = socket.path.as_deref();
                 let peer_path = peer.and_then(|peer| paths_by_inode.get(&peer).copied().flatten());
-                let connection = Connection::unix(socket.inode, peer, path, peer_path);
+                let connection = SocketConnection::unix(socket.inode, peer, path, peer_path);
                 self.add_connection(socket.inode, address, connection);
             } else if socket.is_listening
                 && let Some(address) = address
@@ -127,7 +127,7 @@ impl SocketIndex {
         &mut self,
         inode: u64,
         address: Option<LocalAddress>,
-        connection: Connection,
+        connection: SocketConnection,
     ) {
         self.connections_by_inode.insert(inode, connection);
         if let Some(address) = address {

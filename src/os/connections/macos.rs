@@ -1,6 +1,6 @@
 //! Connections on macOS, which tells them socket by socket.
 
-use super::{Connection, Role};
+use super::{SocketConnection, SocketRole};
 use crate::os::darwin_socket::Socket;
 use crate::os::macos::descriptors;
 use crate::os::{Kernel, Pid, is_mine};
@@ -10,7 +10,7 @@ pub struct Connections {}
 
 impl Connections {
     /// The connections of `pid`. `None` if this user may not inspect the process.
-    pub fn of(&self, pid: Pid) -> Option<Vec<Connection>> {
+    pub fn for_process(&self, pid: Pid) -> Option<Vec<SocketConnection>> {
         if !is_mine(pid) {
             return None;
         }
@@ -26,18 +26,18 @@ impl Connections {
                     let listener = Socket::TcpListener(*port);
                     let role = if sockets.contains(&listener) || parent_sockets.contains(&listener)
                     {
-                        Role::Server
+                        SocketRole::Server
                     } else {
-                        Role::Client
+                        SocketRole::Client
                     };
-                    connections.push(Connection::tcp(*port, *peer_port, role));
+                    connections.push(SocketConnection::tcp(*port, *peer_port, role));
                 }
                 Socket::UnixConnection {
                     handle,
                     peer_handle,
                     path,
                     peer_path,
-                } => connections.push(Connection::unix(
+                } => connections.push(SocketConnection::unix(
                     *handle,
                     Some(*peer_handle),
                     path.as_deref(),

@@ -16,10 +16,10 @@ pub use macos::Connections;
 
 /// One end of a connection on this machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum End {
+pub enum Endpoint {
     Tcp {
         port: u16,
-        other_port: u16,
+        peer_port: u16,
     },
     /// The kernel's number for the socket.
     Unix(u64),
@@ -27,34 +27,31 @@ pub enum End {
 
 /// The part that a process plays in a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum SocketRole {
     /// The other end has connected to this one.
     Server,
     /// The other end is an X11 or Wayland server.
-    Window,
+    DisplayClient,
     /// This end has connected to any other server.
     Client,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Connection {
+pub struct SocketConnection {
     /// The end that the process holds.
-    pub own: End,
+    pub local: Endpoint,
     /// The end of its peer. `None` if the system doesn't tell.
-    pub other: Option<End>,
-    pub role: Role,
+    pub peer: Option<Endpoint>,
+    pub role: SocketRole,
 }
 
-impl Connection {
-    fn tcp(port: u16, peer_port: u16, role: Role) -> Self {
+impl SocketConnection {
+    fn tcp(port: u16, peer_port: u16, role: SocketRole) -> Self {
         Self {
-            own: End::Tcp {
-                port,
-                other_port: peer_port,
-            },
-            other: Some(End::Tcp {
+            local: Endpoint::Tcp { port, peer_port },
+            peer: Some(Endpoint::Tcp {
                 port: peer_port,
-                other_port: port,
+                peer_port: port,
             }),
             role,
         }
@@ -64,15 +61,15 @@ impl Connection {
     fn unix(socket: u64, peer: Option<u64>, path: Option<&Path>, peer_path: Option<&Path>) -> Self {
         // An accepted socket has the path of its listener, and the socket of a client has none.
         let role = if path.is_some() {
-            Role::Server
+            SocketRole::Server
         } else if peer_path.is_some_and(is_display_server) {
-            Role::Window
+            SocketRole::DisplayClient
         } else {
-            Role::Client
+            SocketRole::Client
         };
         Self {
-            own: End::Unix(socket),
-            other: peer.map(End::Unix),
+            local: Endpoint::Unix(socket),
+            peer: peer.map(Endpoint::Unix),
             role,
         }
     }

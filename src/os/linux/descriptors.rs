@@ -11,7 +11,7 @@ const FDINFO_SIZE: usize = 1024;
 
 /// The open files of a process. If it is in a container, their paths are translated for the host.
 pub fn open_files(pid: Pid) -> Vec<OpenFile> {
-    let container = Container::of(pid);
+    let container = Container::for_process(pid);
     let Ok(entries) = fs::read_dir(format!("/proc/{pid}/fd")) else {
         return Vec::new();
     };
@@ -29,7 +29,7 @@ fn read_open_file(entry: &DirEntry, container: Option<&Container>) -> Option<Ope
         && path.is_absolute()
         && !path.starts_with("/dev")
     {
-        path = container.on_host(&path);
+        path = container.to_host_path(&path);
     }
     Some(OpenFile { path, descriptor })
 }

@@ -19,7 +19,7 @@ use nix::unistd::{SysconfVar, sysconf};
 
 pub use self::descriptors::{holds_lock, offset, open_files};
 use super::procfs::{self, BootClock, StatField, StatReader};
-use super::{Lookup, Pid, Program, account, environ, files};
+use super::{CommandLine, Pid, ProcessLookup, account, environ, files};
 
 // Links the standard library's unwinder statically. Otherwise each start would load `libgcc_s`.
 #[cfg(target_env = "gnu")]
@@ -63,13 +63,13 @@ impl Default for Kernel {
 }
 
 impl Kernel {
-    pub fn process(&self, pid: Pid) -> Lookup {
+    pub fn process(&self, pid: Pid) -> ProcessLookup {
         if let Some(line) = read_entry(pid, "stat", &mut [0; STAT_SIZE])
             && let Some(process) = procfs::parse_stat(line, self.clock)
         {
-            return Lookup::Found(process);
+            return ProcessLookup::Found(process);
         }
-        Lookup::hidden_or_gone(pid)
+        ProcessLookup::hidden_or_gone(pid)
     }
 
     /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
@@ -112,7 +112,7 @@ pub(super) fn read_entry<'a>(pid: Pid, entry: &str, buffer: &'a mut [u8]) -> Opt
 }
 
 /// The command line of `pid`, if `is_wanted` accepts the name that it runs under.
-pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
+pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<CommandLine> {
     let mut buffer = [0; COMMAND_LINE_LIMIT];
     let line = read_entry(pid, "cmdline", &mut buffer)?;
     let words = line
@@ -123,7 +123,7 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
     if !is_wanted(path.file_name()?.to_str()?) {
         return None;
     }
-    Some(Program {
+    Some(CommandLine {
         pid,
         arguments: words.map(OsString::from).collect(),
     })

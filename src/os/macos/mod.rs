@@ -8,7 +8,7 @@ pub(super) mod libproc;
 use std::path::PathBuf;
 
 pub use self::descriptors::{holds_lock, offset, open_files};
-use super::{Lookup, Pid, Program, account, darwin, environ};
+use super::{CommandLine, Pid, ProcessLookup, account, darwin, environ};
 
 /// Whether a listener with a full backlog refuses a connection. On macOS it does, just like one
 /// that has gone.
@@ -22,13 +22,13 @@ pub const SANDBOXES_RENUMBER: bool = false;
 pub struct Kernel {}
 
 impl Kernel {
-    pub fn process(&self, pid: Pid) -> Lookup {
+    pub fn process(&self, pid: Pid) -> ProcessLookup {
         if let Some(entry) = libproc::process_entry(pid)
-            && let Some(process) = darwin::process(&entry)
+            && let Some(process) = darwin::parse_process(&entry)
         {
-            return Lookup::Found(process);
+            return ProcessLookup::Found(process);
         }
-        Lookup::hidden_or_gone(pid)
+        ProcessLookup::hidden_or_gone(pid)
     }
 
     /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
@@ -38,13 +38,13 @@ impl Kernel {
 }
 
 /// The command line of `pid`, if `is_wanted` accepts the name that it runs under.
-pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<Program> {
+pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<CommandLine> {
     let name = libproc::c_string(&libproc::bsd_info(pid)?.pbi_comm);
     if !is_wanted(name.to_str()?) {
         return None;
     }
     let reply = libproc::arguments_and_environment(pid)?;
-    Some(Program {
+    Some(CommandLine {
         pid,
         arguments: darwin::arguments(&reply),
     })

@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 
 use nix::unistd::SysconfVar;
 
-use super::{Pid, Sample, procfs};
+use super::{Pid, UsageSample, procfs};
 use crate::os::linux::descriptors::socket_inodes;
 use crate::os::linux::{STAT_SIZE, read_entry, system_constant};
 
 /// With reads this small, the kernel produces a table of sockets one line at a time.
 const TABLE_READ_SIZE: usize = 128;
 
-pub fn sample(pid: Pid) -> Option<Sample> {
+pub fn sample(pid: Pid) -> Option<UsageSample> {
     static PAGE_BYTES: LazyLock<Option<u64>> =
         LazyLock::new(|| system_constant(SysconfVar::PAGE_SIZE));
     static TICKS_PER_SECOND: LazyLock<Option<u64>> =
@@ -52,7 +52,7 @@ impl Ports {
     }
 
     /// The ports on which `pid` listens. `None` if this user may not inspect the process.
-    pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
+    pub fn for_process(&mut self, pid: Pid) -> Option<Vec<u16>> {
         if self.by_inode.is_empty() {
             return Some(Vec::new());
         }

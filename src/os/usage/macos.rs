@@ -5,7 +5,7 @@
 use std::ffi::c_int;
 
 use super::darwin::{self, Timebase};
-use super::{Pid, Sample};
+use super::{Pid, UsageSample};
 use crate::os::darwin_socket::Socket;
 use crate::os::macos::{descriptors, libproc};
 use crate::os::{Kernel, is_mine};
@@ -15,7 +15,7 @@ unsafe extern "C" {
     fn mach_timebase_info(timebase: *mut Timebase) -> c_int;
 }
 
-pub fn sample(pid: Pid) -> Option<Sample> {
+pub fn sample(pid: Pid) -> Option<UsageSample> {
     let usage = libproc::resource_usage_v2(pid)?;
     let times = [
         usage.ri_user_time,
@@ -23,7 +23,7 @@ pub fn sample(pid: Pid) -> Option<Sample> {
         usage.ri_child_user_time,
         usage.ri_child_system_time,
     ];
-    Some(Sample {
+    Some(UsageSample {
         parent: Kernel::default().process(pid).found()?.parent,
         resident_bytes: usage.ri_resident_size,
         cpu: darwin::total_cpu_time(times, read_timebase())?,
@@ -45,7 +45,7 @@ impl Ports {
     pub fn refresh(&mut self) {}
 
     /// The ports on which `pid` listens. `None` if this user may not inspect the process.
-    pub fn of(&mut self, pid: Pid) -> Option<Vec<u16>> {
+    pub fn for_process(&mut self, pid: Pid) -> Option<Vec<u16>> {
         if !is_mine(pid) {
             return None;
         }

@@ -25,7 +25,7 @@ const LOOKUP_BATCH: usize = 32;
 
 /// The usage of one process at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sample {
+pub struct UsageSample {
     pub parent: Option<Pid>,
     pub resident_bytes: u64,
     /// The CPU time of the process, and of the children that it has waited for.
@@ -38,14 +38,14 @@ pub struct Sample {
 /// From the second round on, an index of all processes is kept. Only new processes are looked up
 /// then, since no process moves into a tree that it was not born in.
 #[derive(Default)]
-pub struct Census {
+pub struct ProcessTrees {
     is_after_first_round: bool,
     /// Empty for as long as no index is kept.
     parents: HashMap<Pid, Option<Pid>>,
     children: HashMap<Pid, Vec<Pid>>,
 }
 
-impl Census {
+impl ProcessTrees {
     /// Must be called before each round of measurements.
     pub fn refresh(&mut self) {
         if self.is_after_first_round || !kernel_lists_children() {
@@ -56,7 +56,7 @@ impl Census {
 
     /// Samples `root` and the processes below it. A process that `is_apart` accepts is left out,
     /// with all its descendants.
-    pub fn tree(&self, root: Pid, is_apart: impl Fn(Pid) -> bool) -> Vec<(Pid, Sample)> {
+    pub fn tree(&self, root: Pid, is_apart: impl Fn(Pid) -> bool) -> Vec<(Pid, UsageSample)> {
         let Some(root_sample) = sample(root) else {
             return Vec::new();
         };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Pid, Sample};
+use super::{Pid, UsageSample};
 use crate::os::procfs::{StatField, StatReader, ticks_to_millis};
 
 /// A line of `/proc/net/tcp` or `tcp6`.
@@ -21,7 +21,7 @@ pub enum TcpState {
 }
 
 /// Parses `/proc/<pid>/stat`, which counts in pages and clock ticks.
-pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<Sample> {
+pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<UsageSample> {
     let mut stat = StatReader::new(line)?;
     let parent = Pid::parse(stat.text(StatField::Parent)?);
     let mut ticks: u64 = 0;
@@ -34,7 +34,7 @@ pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Opti
         ticks = ticks.checked_add(stat.number(field)?)?;
     }
     let pages: u64 = stat.number(StatField::ResidentPages)?;
-    Some(Sample {
+    Some(UsageSample {
         parent,
         resident_bytes: pages.checked_mul(page_bytes)?,
         cpu: Duration::from_millis(ticks_to_millis(ticks, ticks_per_second)?),
@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn a_sample_sums_four_times_and_counts_pages() {
         let line = b"7 (a) 1 2) S 3 5 5 0 -1 0 11 12 13 14 100 20 4 1 20 0 1 0 250 999999 30 1 2\n";
-        let expected = Sample {
+        let expected = UsageSample {
             parent: Pid::new(3),
             resident_bytes: 30 << 14,
             cpu: Duration::from_millis(1250),

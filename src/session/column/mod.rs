@@ -66,7 +66,7 @@ pub struct Heading {
     pub needs: Needs,
     pub fit: Fit,
     /// Whether the value changes all the time, so that `watch` reports no change of it.
-    pub moves: bool,
+    pub is_volatile: bool,
     pub description: &'static str,
     /// All the values that the column can have, if they are a few fixed words.
     pub words: fn() -> Vec<&'static str>,
@@ -115,7 +115,7 @@ impl<T> Column<T> {
             group: Group::Standard,
             needs: Needs::NONE,
             fit,
-            moves: matches!(kind, Type::Time | Type::Duration | Type::Size),
+            is_volatile: matches!(kind, Type::Time | Type::Duration | Type::Size),
             description,
             words: Vec::new,
         };

@@ -168,7 +168,7 @@ impl Session {
     /// An older squadrant on another host may have masked less.
     fn mask_free_text(&mut self) {
         if let Some(activity) = &mut self.activity {
-            for text in Arc::make_mut(activity).prose() {
+            for text in Arc::make_mut(activity).free_texts_mut() {
                 *text = secret::mask(text).into_owned();
             }
         }

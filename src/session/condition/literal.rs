@@ -4,11 +4,15 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::setting::Setting;
+use super::setting::ConditionContext;
 use crate::base::time;
 use crate::session::column::{Heading, Type, Value};
 
-pub fn parse(typed: &str, column: &Heading, setting: &Setting) -> Result<Value<'static>, String> {
+pub fn parse(
+    typed: &str,
+    column: &Heading,
+    setting: &ConditionContext,
+) -> Result<Value<'static>, String> {
     let words = (column.words)();
     if !words.is_empty() && !is_one_of(typed, &words) {
         return Err(format!("valid values: {}", words.join(", ")));
@@ -42,8 +46,8 @@ pub fn is_one_of(typed: &str, words: &[&str]) -> bool {
 }
 
 /// Unlike `--since`, a test may name a time that lies ahead, as for `quota_resets_at`.
-fn parse_time(typed: &str, setting: &Setting) -> Result<Timestamp, String> {
-    let moment = time::parse_moment(typed)?;
+fn parse_time(typed: &str, setting: &ConditionContext) -> Result<Timestamp, String> {
+    let moment = time::parse_past_time(typed)?;
     if let Some(age) = moment.age(setting.now, || setting.zone.clone()) {
         return Ok(time::before(setting.now, age));
     }

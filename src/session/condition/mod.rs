@@ -13,7 +13,7 @@ mod tests;
 use std::cmp::Ordering;
 
 pub use parse::{TypedTest, split};
-pub use setting::Setting;
+pub use setting::ConditionContext;
 
 use self::parse::{Operator, Predicate};
 use super::column::{self, Column, Value};
@@ -42,10 +42,11 @@ impl<T> Condition<T> {
     pub fn parse(
         typed: &str,
         columns: &[&'static Column<T>],
-        setting: &Setting,
+        setting: &ConditionContext,
     ) -> Result<Self, Error> {
         let refuse = |cause: &str| {
-            Error::failure(format!("--where '{}': {cause}", text::escape(typed))).blame("where")
+            Error::failure(format!("--where '{}': {cause}", text::escape(typed)))
+                .with_argument("where")
         };
         let Some(test) = split(typed) else {
             return Err(refuse(

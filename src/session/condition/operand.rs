@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 
 use super::literal::{self, is_one_of};
-use super::setting::Setting;
+use super::setting::ConditionContext;
 use crate::base::caseless;
 use crate::session::column::{Heading, ListItems, Type, Value};
 
@@ -62,7 +62,11 @@ pub fn is_like_pattern(typed: &str) -> bool {
 }
 
 /// Takes the text as just one value, or as null if it is empty.
-pub fn parse_exact(typed: &str, column: &Heading, setting: &Setting) -> Result<Operand, String> {
+pub fn parse_exact(
+    typed: &str,
+    column: &Heading,
+    setting: &ConditionContext,
+) -> Result<Operand, String> {
     if typed.is_empty() {
         return Ok(Operand::Value(Value::Null));
     }
@@ -80,7 +84,7 @@ pub fn parse_exact(typed: &str, column: &Heading, setting: &Setting) -> Result<O
 pub fn parse_unquoted(
     typed: &str,
     column: &Heading,
-    setting: &Setting,
+    setting: &ConditionContext,
 ) -> Result<Vec<Operand>, String> {
     let words = (column.words)();
     if is_one_of(typed, NULL_WORDS) && !is_one_of(typed, &words) {
@@ -117,7 +121,7 @@ fn check_is_meant_as_text(typed: &str, column: &Heading) -> Result<(), String> {
 fn loose_meanings(
     typed: &str,
     column: &Heading,
-    setting: &Setting,
+    setting: &ConditionContext,
 ) -> Result<Vec<Operand>, String> {
     let mut operands = Vec::new();
     if column.items == ListItems::Ports
@@ -148,7 +152,7 @@ fn loose_meanings(
 
 /// Some columns have absolute paths, and some have paths within a working tree, so a typed path is
 /// tried in both forms.
-fn path_meanings(typed: &str, setting: &Setting) -> Vec<Operand> {
+fn path_meanings(typed: &str, setting: &ConditionContext) -> Vec<Operand> {
     let as_typed: PathBuf = Path::new(typed)
         .components()
         .filter(|part| *part != Component::CurDir)

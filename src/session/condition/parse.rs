@@ -6,7 +6,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use super::literal;
 use super::operand::{self, Operand};
-use super::setting::Setting;
+use super::setting::ConditionContext;
 use crate::base::caseless;
 use crate::base::secret::MASK;
 use crate::session::column::{Fit, Heading, ListItems, Type, Value};
@@ -90,7 +90,7 @@ impl Predicate {
         operator: Operator,
         typed: &str,
         column: &Heading,
-        setting: &Setting,
+        setting: &ConditionContext,
     ) -> Result<Self, String> {
         let unquoted = unquote(typed);
         let is_quoted = unquoted.is_some();
@@ -158,7 +158,11 @@ pub fn check_is_one_test(value: &str, columns: &[&str]) -> Result<(), &'static s
 }
 
 /// Parses the value after `<`, `<=`, `>` or `>=`.
-fn parse_limit(typed: &str, column: &Heading, setting: &Setting) -> Result<Value<'static>, String> {
+fn parse_limit(
+    typed: &str,
+    column: &Heading,
+    setting: &ConditionContext,
+) -> Result<Value<'static>, String> {
     if typed.is_empty() || typed == "null" {
         return Err("expected a value".to_owned());
     }
@@ -176,7 +180,7 @@ fn parse_limit(typed: &str, column: &Heading, setting: &Setting) -> Result<Value
 fn parse_alternatives(
     typed: &str,
     column: &Heading,
-    setting: &Setting,
+    setting: &ConditionContext,
 ) -> Result<Vec<Operand>, String> {
     let list = BRACKETS
         .into_iter()

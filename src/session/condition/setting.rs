@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use crate::session::column::Heading;
 
-pub struct Setting {
+pub struct ConditionContext {
     pub now: Timestamp,
     pub zone: TimeZone,
     pub home: Option<PathBuf>,
@@ -18,7 +18,7 @@ pub struct Setting {
     pub usual_values: fn(&str) -> Vec<&'static str>,
 }
 
-impl Setting {
+impl ConditionContext {
     /// Replaces a leading `~` by the home, in a column of paths.
     pub(super) fn expand_home(&self, typed: &str, column: &Heading) -> String {
         if column.is_path()

@@ -6,7 +6,7 @@ use crate::session::Session;
 use crate::session::column::SESSION_COLUMNS;
 
 fn holds(typed: &str) -> Result<bool, String> {
-    let setting = Setting {
+    let setting = ConditionContext {
         now: jiff::Timestamp::from_second(1_800_000_000).unwrap(),
         zone: jiff::tz::TimeZone::UTC,
         home: Some("/home/a".into()),

@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Event, Reason, transition};
+use super::{MembershipReason, WatchEvent, transition};
 use crate::base::error::Warning;
 use crate::session::column::{self, Column};
 use crate::session::{Key, Session};
 
 /// The sessions at one moment.
 #[derive(Default)]
-pub struct Snapshot {
+pub struct WatchSnapshot {
     /// The sessions that are being watched.
-    pub view: Vec<Session>,
+    pub watched: Vec<Session>,
     /// The sessions that the scope or the filter leaves out.
-    pub others: Vec<Session>,
+    pub unwatched: Vec<Session>,
     /// The last rows of the sessions that have just gone.
     pub departed: Vec<Session>,
     pub failures: Vec<Warning>,
@@ -23,10 +23,10 @@ pub struct Snapshot {
 
 /// The events between two snapshots. The first snapshot has none `before` it.
 pub fn diff<'a>(
-    before: Option<&'a Snapshot>,
-    after: &'a Snapshot,
+    before: Option<&'a WatchSnapshot>,
+    after: &'a WatchSnapshot,
     columns: &[&'static Column<Session>],
-) -> Vec<Event<'a>> {
+) -> Vec<WatchEvent<'a>> {
     let Some(before) = before else {
         return initial_events(after);
     };
@@ -36,7 +36,7 @@ pub fn diff<'a>(
     if let Some(current) = &after.head
         && before.head != after.head
     {
-        events.push(Event::Drift {
+        events.push(WatchEvent::Drift {
             previous: before.head.as_deref(),
             current,
         });
@@ -44,45 +44,49 @@ pub fn diff<'a>(
     events
 }
 
-fn initial_events(snapshot: &Snapshot) -> Vec<Event<'_>> {
-    let mut events: Vec<_> = snapshot.failures.iter().map(Event::Error).collect();
-    for peer in &snapshot.view {
-        events.push(Event::Joined {
+fn initial_events(snapshot: &WatchSnapshot) -> Vec<WatchEvent<'_>> {
+    let mut events: Vec<_> = snapshot.failures.iter().map(WatchEvent::Error).collect();
+    for peer in &snapshot.watched {
+        events.push(WatchEvent::Joined {
             peer,
             previous: None,
-            reason: Reason::Initial,
+            reason: MembershipReason::Initial,
         });
     }
     events
 }
 
-fn new_failures<'a>(before: &Snapshot, after: &'a Snapshot) -> Vec<Event<'a>> {
+fn new_failures<'a>(before: &WatchSnapshot, after: &'a WatchSnapshot) -> Vec<WatchEvent<'a>> {
     let known_paths: HashSet<_> = before.failures.iter().map(|known| &known.path).collect();
     after
         .failures
         .iter()
         .filter(|failure| !known_paths.contains(&failure.path))
-        .map(Event::Error)
+        .map(WatchEvent::Error)
         .collect()
 }
 
-fn add_left<'a>(events: &mut Vec<Event<'a>>, before: &'a Snapshot, after: &'a Snapshot) {
-    let watched = by_key(&after.view);
-    let unwatched = by_key(&after.others);
+fn add_left<'a>(
+    events: &mut Vec<WatchEvent<'a>>,
+    before: &'a WatchSnapshot,
+    after: &'a WatchSnapshot,
+) {
+    let watched = by_key(&after.watched);
+    let unwatched = by_key(&after.unwatched);
     let departed = by_key(&after.departed);
-    for previous in &before.view {
+    for previous in &before.watched {
         if watched.contains_key(&previous.key) {
             continue;
         }
         let (peer, reason) = match unwatched.get(&previous.key) {
-            Some(&peer) if peer.is_running() => (peer, Reason::Unmatched),
-            Some(&peer) => (peer, Reason::Died),
+            Some(&peer) if peer.is_running() => (peer, MembershipReason::Unmatched),
+            Some(&peer) => (peer, MembershipReason::Died),
             None => {
                 let last_row = departed.get(&previous.key).copied().unwrap_or(previous);
-                (last_row, Reason::Ended)
+                (last_row, MembershipReason::Ended)
             }
         };
-        events.push(Event::Left {
+        events.push(WatchEvent::Left {
             peer,
             previous,
             reason,
@@ -91,21 +95,21 @@ fn add_left<'a>(events: &mut Vec<Event<'a>>, before: &'a Snapshot, after: &'a Sn
 }
 
 fn add_joined_and_updated<'a>(
-    events: &mut Vec<Event<'a>>,
-    before: &'a Snapshot,
-    after: &'a Snapshot,
+    events: &mut Vec<WatchEvent<'a>>,
+    before: &'a WatchSnapshot,
+    after: &'a WatchSnapshot,
     columns: &[&'static Column<Session>],
 ) {
-    let watched = by_key(&before.view);
-    let unwatched = by_key(&before.others);
-    for peer in &after.view {
+    let watched = by_key(&before.watched);
+    let unwatched = by_key(&before.unwatched);
+    for peer in &after.watched {
         let Some(previous) = watched.get(&peer.key) else {
             events.push(joined_event(peer, unwatched.get(&peer.key).copied()));
             continue;
         };
         let changed = changed_columns(previous, peer, columns);
-        if !changed.is_empty() || transition::turn(previous, peer).is_some() {
-            events.push(Event::Updated {
+        if !changed.is_empty() || transition::turn_transition(previous, peer).is_some() {
+            events.push(WatchEvent::Updated {
                 peer,
                 previous,
                 changed,
@@ -115,16 +119,16 @@ fn add_joined_and_updated<'a>(
 }
 
 /// `unwatched_row` is the session's row in the previous snapshot, if it had one.
-fn joined_event<'a>(peer: &'a Session, unwatched_row: Option<&'a Session>) -> Event<'a> {
+fn joined_event<'a>(peer: &'a Session, unwatched_row: Option<&'a Session>) -> WatchEvent<'a> {
     let previous = unwatched_row.filter(|row| row.is_running());
     let reason = if previous.is_some() {
-        Reason::Matched
+        MembershipReason::Matched
     } else if peer.remote.is_some_and(|remote| remote.is_initial) {
-        Reason::Initial
+        MembershipReason::Initial
     } else {
-        Reason::Started
+        MembershipReason::Started
     };
-    Event::Joined {
+    WatchEvent::Joined {
         peer,
         previous,
         reason,
@@ -145,10 +149,10 @@ fn changed_columns(
     columns: &[&'static Column<Session>],
 ) -> Vec<&'static Column<Session>> {
     // While a heartbeat is overdue, the note holds the age of the last one.
-    let note_moves = previous.local.has_lapsed && current.local.has_lapsed;
+    let note_moves = previous.local.is_heartbeat_overdue && current.local.is_heartbeat_overdue;
     let mut changed = Vec::new();
     for &column in columns {
-        let moves_by_itself = column.heading.moves || (note_moves && column == column::NOTE);
+        let moves_by_itself = column.heading.is_volatile || (note_moves && column == column::NOTE);
         if !moves_by_itself && (column.get)(previous) != (column.get)(current) {
             changed.push(column);
         }

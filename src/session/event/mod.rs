@@ -3,8 +3,8 @@
 mod diff;
 mod transition;
 
-pub use diff::{Snapshot, diff};
-pub use transition::{Transition, turn};
+pub use diff::{WatchSnapshot, diff};
+pub use transition::{Transition, turn_transition};
 
 use crate::base::error::Warning;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
@@ -13,7 +13,7 @@ use crate::session::column::{self, Column};
 
 vocabulary! {
     /// Why a session has joined or left the sessions that are being watched.
-    pub enum Reason {
+    pub enum MembershipReason {
         Initial = "initial", "it ran when the watch began";
         Started = "started", "it is new";
         Matched = "matched", "it now fits the filters";
@@ -23,11 +23,11 @@ vocabulary! {
     }
 }
 
-pub enum Event<'a> {
+pub enum WatchEvent<'a> {
     Joined {
         peer: &'a Session,
         previous: Option<&'a Session>,
-        reason: Reason,
+        reason: MembershipReason,
     },
     Updated {
         peer: &'a Session,
@@ -38,7 +38,7 @@ pub enum Event<'a> {
     Left {
         peer: &'a Session,
         previous: &'a Session,
-        reason: Reason,
+        reason: MembershipReason,
     },
     Error(&'a Warning),
     /// The repository's HEAD has moved to another commit.
@@ -50,13 +50,13 @@ pub enum Event<'a> {
 
 /// An event, with the time at which it was seen and the transition that it stands for.
 pub struct TimedEvent<'a> {
-    pub event: Event<'a>,
+    pub event: WatchEvent<'a>,
     /// Milliseconds since the Unix epoch.
-    pub millis: i64,
+    pub unix_millis: i64,
     pub transition: Option<Transition>,
 }
 
-impl<'a> Event<'a> {
+impl<'a> WatchEvent<'a> {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Joined { .. } => "session_peer_joined",
@@ -110,10 +110,12 @@ impl<'a> Event<'a> {
             return None;
         };
         match reason {
-            Reason::Started => Some(Transition::Started),
-            Reason::Ended => Some(Transition::Ended),
-            Reason::Died => Some(Transition::Died),
-            Reason::Initial | Reason::Matched | Reason::Unmatched => None,
+            MembershipReason::Started => Some(Transition::Started),
+            MembershipReason::Ended => Some(Transition::Ended),
+            MembershipReason::Died => Some(Transition::Died),
+            MembershipReason::Initial | MembershipReason::Matched | MembershipReason::Unmatched => {
+                None
+            }
         }
     }
 
@@ -125,17 +127,17 @@ impl<'a> Event<'a> {
                 previous,
                 reason,
             } => match reason {
-                Reason::Started => transition::first_turn(peer),
-                _ => transition::turn(previous?, peer),
+                MembershipReason::Started => transition::first_turn(peer),
+                _ => transition::turn_transition(previous?, peer),
             },
-            Self::Updated { peer, previous, .. } => transition::turn(previous, peer),
+            Self::Updated { peer, previous, .. } => transition::turn_transition(previous, peer),
             Self::Left {
                 peer,
                 previous,
                 reason,
             } => match reason {
-                Reason::Unmatched => transition::turn(previous, peer),
-                Reason::Died => None,
+                MembershipReason::Unmatched => transition::turn_transition(previous, peer),
+                MembershipReason::Died => None,
                 _ => transition::last_turn(previous, peer),
             },
             Self::Error(_) | Self::Drift { .. } => None,

@@ -15,7 +15,7 @@ vocabulary! {
 }
 
 /// Whether a session has begun to wait, or has ended a turn, between two listings.
-pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
+pub fn turn_transition(previous: &Session, now: &Session) -> Option<Transition> {
     match now.status {
         Status::Waiting if has_new_question(previous, now) => Some(Transition::Waiting),
         Status::Idle | Status::Shell if has_turn_ended(previous, now) => Some(end_of_turn(now)),
@@ -23,16 +23,16 @@ pub fn turn(previous: &Session, now: &Session) -> Option<Transition> {
     }
 }
 
-/// Like [`turn`], for a session that the previous listing did not have.
+/// Like [`turn_transition`], for a session that the previous listing did not have.
 pub fn first_turn(session: &Session) -> Option<Transition> {
     let before_start = Session {
         status: Status::Idle,
         ..Session::default()
     };
-    turn(&before_start, session)
+    turn_transition(&before_start, session)
 }
 
-/// Like [`turn`], for a session that has gone. Only its log can say that its turn has ended.
+/// Like [`turn_transition`], for a session that has gone. Only its log can say that its turn has ended.
 pub fn last_turn(previous: &Session, last_row: &Session) -> Option<Transition> {
     if previous.status == Status::Busy && last_row.has_ended_a_turn_since(previous) {
         Some(end_of_turn(last_row))

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::assignment::Assignment;
 use crate::discover::SessionReport;
 use crate::discover::evidence::START_TOLERANCE;
-use crate::os::{Pid, Table};
+use crate::os::{Pid, ProcessTable};
 
 /// The indices of the reports, by each thing that an assignment may name.
 pub struct SessionIndex<'a> {
@@ -21,7 +21,11 @@ pub struct SessionIndex<'a> {
 impl<'a> SessionIndex<'a> {
     /// Finding a session's port takes its command line, so that is read only if one of the
     /// `assignments` needs it.
-    pub fn new(table: &Table, reports: &'a [SessionReport], assignments: &[Assignment]) -> Self {
+    pub fn new(
+        table: &ProcessTable,
+        reports: &'a [SessionReport],
+        assignments: &[Assignment],
+    ) -> Self {
         let needs_ports = assignments
             .iter()
             .any(|assignment| assignment.is_open && assignment.port.is_some());
@@ -40,7 +44,7 @@ impl<'a> SessionIndex<'a> {
             };
             sessions.by_pid.add(Some(pid), index);
             // A launcher, such as npm's, may stand between the orchestrator and the agent.
-            let parent = report.found.and_then(|process| process.parent);
+            let parent = report.verified_process.and_then(|process| process.parent);
             sessions.by_pid.add(parent, index);
             if needs_ports {
                 sessions.by_port.add(port_argument(table, pid), index);
@@ -95,7 +99,7 @@ impl<'a> SessionIndex<'a> {
         if matches.is_empty() {
             matches = self.by_pid.get(assignment.pid).to_vec();
         }
-        matches.retain(|&index| match self.reports[index].found {
+        matches.retain(|&index| match self.reports[index].verified_process {
             Some(process) => created.duration_since(process.started) <= START_TOLERANCE,
             None => false,
         });
@@ -104,7 +108,7 @@ impl<'a> SessionIndex<'a> {
 }
 
 /// The number after `--port` in a process's command line.
-fn port_argument(table: &Table, pid: Pid) -> Option<i64> {
+fn port_argument(table: &ProcessTable, pid: Pid) -> Option<i64> {
     let program = table.program(pid)?;
     let value = program
         .words()

@@ -73,7 +73,7 @@ fn read_project_directory(
     now: Timestamp,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Assignment>, Fault> {
-    let project = text::last_part(directory);
+    let project = text::clean_file_name(directory);
     let names = registry::names(directory, |name| name.ends_with(".json"))?;
     registry::read(directory, &names, now, warnings, |record| {
         let mut assignment = match record.name {

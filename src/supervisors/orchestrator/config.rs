@@ -20,12 +20,12 @@ pub struct Project {
     pub name: String,
     pub path: PathBuf,
     /// The name that the user gave to the project's captain.
-    pub captain: Option<String>,
+    pub captain_name: Option<String>,
 }
 
 /// Reads the configured projects, and lists the config as a source.
 pub fn read_projects(context: &Context, findings: &mut Findings) -> Vec<Project> {
-    let path = context.location("SQUADRANT_CONFIG", ".config/squadrant/config.json");
+    let path = context.path_var_or_in_home("SQUADRANT_CONFIG", ".config/squadrant/config.json");
     let source = Source {
         note: Some("project names".to_owned()),
         ..Source::new(NAME, path.as_deref(), &[])
@@ -37,11 +37,11 @@ pub fn read_projects(context: &Context, findings: &mut Findings) -> Vec<Project>
     match projects {
         Ok(projects) => {
             // The config names no sessions.
-            findings.record(source, Ok(0));
+            findings.add_source(source, Ok(0));
             projects
         }
         Err(fault) => {
-            findings.record(source, Err(fault));
+            findings.add_source(source, Err(fault));
             Vec::new()
         }
     }
@@ -62,7 +62,7 @@ fn parse_project(context: &Context, name: &str, entry: &Object<'_>) -> Option<Pr
     Some(Project {
         name: text::clean(name)?,
         path: context.configured_path(&entry.get("path").exact()?)?,
-        captain: entry.get("captainName").text(),
+        captain_name: entry.get("captainName").text(),
     })
 }
 
@@ -91,7 +91,7 @@ impl<'a> ProjectIndex<'a> {
 
     /// The name of the captain of the project with exactly this name.
     pub fn captain_name(&self, project: &str) -> Option<String> {
-        self.by_name.get(project)?.captain.clone()
+        self.by_name.get(project)?.captain_name.clone()
     }
 }
 

@@ -13,13 +13,13 @@ use std::sync::Arc;
 use self::assignee::SessionIndex;
 use self::assignment::Assignment;
 use self::config::{NAME, ProjectIndex};
-use crate::discover::{Findings, Request, Scan, SessionReport};
+use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
-use crate::session::{Lookups, Role, Source, Supervision, Supervisor};
+use crate::session::{CrewRole, Lookups, Source, Supervision, Supervisor};
 
 /// Marks the captains and crews among the reports in `findings`, and returns the configured
 /// projects. Nothing is read unless the request needs it.
-pub fn read(scan: &Scan, request: &Request, findings: &mut Findings) -> Vec<Project> {
+pub fn read(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<Project> {
     if !request.lookups.contains(Lookups::CREWS) {
         return Vec::new();
     }
@@ -51,7 +51,7 @@ fn mark_captains_and_crews(scan: &Scan, projects: &ProjectIndex<'_>, findings: &
         Some(fault) => Err(fault),
         None => Ok(count_with_role(&findings.reports)),
     };
-    findings.record(source, outcome);
+    findings.add_source(source, outcome);
 }
 
 fn apply_assignments(
@@ -96,10 +96,10 @@ fn assign(report: &mut SessionReport, assignment: &Assignment, projects: &Projec
         ..Supervision::default()
     };
     if assignment.is_crew {
-        supervision.role = Some(Role::Crew);
+        supervision.role = Some(CrewRole::Crew);
         supervision.name.clone_from(&assignment.name);
     } else {
-        supervision.role = Some(Role::Captain);
+        supervision.role = Some(CrewRole::Captain);
         let project = assignment.project.as_deref();
         supervision.name = project.and_then(|name| projects.captain_name(name));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::entry::{self, parse_entries};
-use super::spec::{LIMIT, NAME};
+use super::spec::{MAX_BYTES, NAME};
 use crate::base::error::Warning;
 use crate::discover::{Findings, SessionReport};
 use crate::input::{Fault, json};
@@ -59,7 +59,7 @@ pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
         source.note = Some("broker".to_owned());
         match ask_socket(&path, &mut findings.warnings) {
             Ok(SocketAnswer::Listed(terminals)) => {
-                findings.record(source, Ok(terminals.len()));
+                findings.add_source(source, Ok(terminals.len()));
                 return Answer::Listed(terminals);
             }
             Ok(SocketAnswer::Refused) => {
@@ -70,7 +70,7 @@ pub fn ask(context: &Context, findings: &mut Findings) -> Answer {
             }
             Err(Fault::Absent) => findings.sources.push(source),
             Err(fault) => {
-                findings.record(source, Err(fault));
+                findings.add_source(source, Err(fault));
                 return Answer::Failed;
             }
         }
@@ -117,7 +117,7 @@ fn ask_socket(path: &Path, warnings: &mut Vec<Warning>) -> Result<SocketAnswer, 
         _ => return Err(Fault::Shape("the broker answered with no list of sessions")),
     };
     let owner = Some(files::owner(&metadata));
-    let terminals = parse_entries(&entries, path, owner, warnings, entry::from_broker);
+    let terminals = parse_entries(&entries, path, owner, warnings, entry::parse_broker_entry);
     Ok(SocketAnswer::Listed(terminals))
 }
 
@@ -158,8 +158,8 @@ pub fn read_reply(mut stream: impl Read) -> Result<String, Fault> {
         if !(REQUEST_FRAME..=LAST_FRAME_KIND).contains(&kind) {
             return Err(Fault::Shape("the broker's reply is not in its protocol"));
         }
-        if length > LIMIT {
-            return Err(Fault::TooLarge { limit: LIMIT });
+        if length > MAX_BYTES {
+            return Err(Fault::TooLarge { limit: MAX_BYTES });
         }
         let mut payload = vec![0; length as usize];
         stream.read_exact(&mut payload).map_err(to_fault)?;

@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::discover::{Evidence, SessionReport};
 use crate::input::Fault;
 use crate::input::json::{self, Json, Object};
-use crate::session::{Hosting, Key, Local, Parent, Session, Supervision, Supervisor};
+use crate::session::{Hosting, Key, LocalFacts, Parent, Session, Supervision, Supervisor};
 
 /// The only version of Wolfpack's state files that is understood.
 const SCHEMA_VERSION: i64 = 1;
@@ -63,7 +63,7 @@ pub fn parse_entries(
 }
 
 /// Parses an entry of the identity file, which says nothing about the terminal's process.
-pub fn from_identity(entry: &Object<'_>) -> Option<SessionReport> {
+pub fn parse_identity_entry(entry: &Object<'_>) -> Option<SessionReport> {
     let identity = TerminalIdentity {
         id: entry.get("wolfpackSessionId").text()?,
         name: entry.get("wolfpackSessionName").text(),
@@ -86,7 +86,7 @@ pub fn from_identity(entry: &Object<'_>) -> Option<SessionReport> {
 
 /// Parses an entry of the broker's list. The entry's `command` may hold a prompt, so it is not
 /// read, and only four variables of its `env` are.
-pub fn from_broker(entry: &Object<'_>) -> Option<SessionReport> {
+pub fn parse_broker_entry(entry: &Object<'_>) -> Option<SessionReport> {
     let environment = TerminalEnvironment::parse(entry.get("env"));
     let identity = TerminalIdentity {
         id: entry.get("id").text()?,
@@ -114,7 +114,7 @@ pub fn from_broker(entry: &Object<'_>) -> Option<SessionReport> {
         Evidence::Unverifiable("Wolfpack's broker gives no pid for it")
     } else {
         // Without a start time, any process that has the pid is accepted.
-        Evidence::Vouched(started_at.unwrap_or(Timestamp::MAX))
+        Evidence::ReportedByParent(started_at.unwrap_or(Timestamp::MAX))
     };
     Some(SessionReport::new(session, evidence))
 }
@@ -165,9 +165,9 @@ impl TerminalIdentity<'_> {
                 None => "unknown".into(),
             },
             id: Some(self.id),
-            local: Local {
+            local: LocalFacts {
                 hosting: Hosting::Terminal,
-                ..Local::default()
+                ..LocalFacts::default()
             },
             supervision: Some(Arc::new(supervision)),
             ..Session::default()

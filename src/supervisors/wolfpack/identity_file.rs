@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::entry;
-use super::spec::LIMIT;
+use super::spec::MAX_BYTES;
 use crate::base::error::Warning;
 use crate::discover::{Findings, SessionReport};
 use crate::input::{Fault, file, json};
@@ -31,7 +31,7 @@ fn configured_dev_dir(context: &Context, findings: &mut Findings) -> Option<Path
 }
 
 fn read_dev_dir(context: &Context, config_path: &Path) -> Result<PathBuf, Fault> {
-    let contents = file::read(config_path, LIMIT)?;
+    let contents = file::read(config_path, MAX_BYTES)?;
     let config = json::object(&contents.text)?;
     let dev_dir = config.get("devDir").exact();
     let dev_dir = dev_dir.and_then(|path| context.configured_path(&path));
@@ -46,11 +46,12 @@ fn read_dev_dir(context: &Context, config_path: &Path) -> Result<PathBuf, Fault>
 
 /// A report for each terminal in the identity file.
 pub fn read(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<SessionReport>, Fault> {
-    let contents = file::read(path, LIMIT)?;
+    let contents = file::read(path, MAX_BYTES)?;
     let entries = entry::parse_state_file(&contents.text)?
         .items()
         .ok_or(Fault::Shape("it has no list of sessions"))?;
     let owner = Some(contents.uid);
-    let reports = entry::parse_entries(&entries, path, owner, warnings, entry::from_identity);
+    let reports =
+        entry::parse_entries(&entries, path, owner, warnings, entry::parse_identity_entry);
     Ok(reports)
 }

@@ -9,7 +9,7 @@ mod identity_file;
 mod spec;
 mod status;
 
-pub use spec::{OTHER_KINDS, STATUSES, VARIABLES};
+pub use spec::{NON_AGENT_KINDS, STATUSES, VARIABLES};
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -49,7 +49,7 @@ impl Wolfpack {
         if !findings.reports.is_empty()
             && let Some(directory) = path.as_deref().and_then(Path::parent)
         {
-            findings.directories.push(directory.to_owned());
+            findings.watched_directories.push(directory.to_owned());
         }
         findings
     }
@@ -65,7 +65,7 @@ fn read_recorded(path: Option<&Path>, findings: &mut Findings) -> Vec<SessionRep
         note: Some("identity file".to_owned()),
         ..Source::new(NAME, path, STATUSES)
     };
-    findings.add(source, recorded);
+    findings.add_source_with_reports(source, recorded);
     std::mem::take(&mut findings.reports)
 }
 

@@ -1,14 +1,14 @@
 //! What is constant about Wolfpack.
 
-use crate::discover::{Holds, SessionReport, Variable, VariableSet};
+use crate::discover::{SessionReport, SessionVariable, VariableKind, VariableSet};
 use crate::input::file::MIB;
 use crate::session::{Status, Supervision, Supervisor};
 
 pub const NAME: &str = "wolfpack";
 /// The most that is read of one of Wolfpack's files, or of its broker's reply.
-pub const LIMIT: u64 = 16 * MIB;
+pub const MAX_BYTES: u64 = 16 * MIB;
 /// Wolfpack's kinds of session that are not agents.
-pub const OTHER_KINDS: &[&str] = &["shell", "custom"];
+pub const NON_AGENT_KINDS: &[&str] = &["shell", "custom"];
 /// The statuses that an agent can report to Wolfpack.
 pub const STATUSES: &[Status] = &[Status::Idle, Status::Busy, Status::Waiting];
 
@@ -17,15 +17,15 @@ pub const VARIABLES: VariableSet = VariableSet {
     name: NAME,
     is_supervisor: true,
     variables: &[
-        Variable {
+        SessionVariable {
             name: "WOLFPACK_SESSION_ID",
-            holds: Holds::Other,
-            names: has_terminal_id,
+            kind: VariableKind::Other,
+            names_session: has_terminal_id,
         },
-        Variable {
+        SessionVariable {
             name: "WOLFPACK_SESSION_NAME",
-            holds: Holds::Other,
-            names: has_terminal_name,
+            kind: VariableKind::Other,
+            names_session: has_terminal_name,
         },
     ],
 };

@@ -9,7 +9,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::entry;
-use super::spec::LIMIT;
+use super::spec::MAX_BYTES;
 use crate::discover::{Evidence, Findings, Scan, SessionReport};
 use crate::input::json::{self, Object};
 use crate::input::{Fault, file};
@@ -80,7 +80,7 @@ fn recorded_statuses(
     scan: &Scan,
     findings: &mut Findings,
 ) -> Option<HashMap<String, ReportedStatus>> {
-    let path = scan.context.location(
+    let path = scan.context.path_var_or_in_home(
         "WOLFPACK_AGENT_RUNTIME_STATE_PATH",
         ".wolfpack/agent-runtime-state.json",
     )?;
@@ -88,7 +88,7 @@ fn recorded_statuses(
 }
 
 fn read_state_file(path: &Path) -> Result<HashMap<String, ReportedStatus>, Fault> {
-    let contents = file::read(path, LIMIT)?;
+    let contents = file::read(path, MAX_BYTES)?;
     let entries = entry::parse_state_file(&contents.text)?.object();
     let mut statuses = HashMap::new();
     for (id, entry) in entries.fields() {
@@ -117,7 +117,7 @@ fn parse_state_entry(entry: &Object<'_>) -> Option<ReportedStatus> {
 /// may be writing the manifest just then, and the state file still has its last status.
 fn read_manifest(terminal: &SessionReport, id: &str) -> Option<ReportedStatus> {
     let project = terminal.cwd.as_ref().filter(|cwd| cwd.is_absolute())?;
-    let contents = file::read(&project.join(".wolfpack/agent-status.json"), LIMIT).ok()?;
+    let contents = file::read(&project.join(".wolfpack/agent-status.json"), MAX_BYTES).ok()?;
     let manifest = json::object(&contents.text).ok()?;
 
     let capabilities = manifest.get("capabilities").items()?;

@@ -13,7 +13,7 @@ use super::command::{ControlCommand, JumpError};
 use super::pane::{CommandRunner, Pane, exactly_one};
 use super::placement::Placement;
 use crate::input::json::{self, Json};
-use crate::os::{self, Pid, Program, Scanner, ancestors};
+use crate::os::{self, CommandLine, Pid, ProcessSearch, ancestors};
 
 pub fn find_pane(placement: &Placement, run: CommandRunner<'_>) -> Result<Pane, JumpError> {
     let socket = exactly_one(&placement.sockets).ok_or("its socket can't be found")?;
@@ -31,7 +31,7 @@ pub fn find_pane(placement: &Placement, run: CommandRunner<'_>) -> Result<Pane, 
 }
 
 fn count_servers_started_with(socket: &Path) -> usize {
-    let has_socket = |server: &Program| server.words().any(|word| Path::new(word) == socket);
+    let has_socket = |server: &CommandLine| server.words().any(|word| Path::new(word) == socket);
     let servers = find_programs_named("zellij");
     servers.into_iter().filter(has_socket).count()
 }
@@ -70,14 +70,14 @@ fn is_in_lookalike_pane(pid: Pid, placement: &Placement) -> bool {
 
 /// Finds the child of `server` that `pid` is, or descends from.
 fn find_pane_root(pid: Pid, server: Pid) -> Option<Pid> {
-    let lineage = ancestors::of(pid);
+    let lineage = ancestors::list(pid);
     let child_and_parent = lineage.windows(2).find(|pair| pair[1].pid == server)?;
     Some(child_and_parent[0].pid)
 }
 
-fn find_programs_named(wanted: &str) -> Vec<Program> {
+fn find_programs_named(wanted: &str) -> Vec<CommandLine> {
     let is_wanted = |name: &str| name == wanted;
-    Scanner::default().find(|pid| os::program(pid, is_wanted))
+    ProcessSearch::default().find(|pid| os::program(pid, is_wanted))
 }
 
 fn find_by_fingerprint(

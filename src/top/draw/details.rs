@@ -175,10 +175,10 @@ pub fn title_line(state: &ViewState, session: &Session, width: usize) -> Line<'s
         0 => String::new(),
         count => format!(" ↓ {count} more ─"),
     };
-    let room = width.saturating_sub(width::of(&more));
+    let room = width.saturating_sub(width::measure(&more));
     for fact in title_facts(state, session, width) {
         let fact = format!(" · {fact}");
-        if line.width() + width::of(&fact) + END_WIDTH <= room {
+        if line.width() + width::measure(&fact) + END_WIDTH <= room {
             line.push_span(Span::styled(fact, DIM));
         }
     }

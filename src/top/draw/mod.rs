@@ -120,7 +120,7 @@ fn reply_page(
 fn empty_page(state: &ViewState, width: usize, height: usize) -> Vec<Line<'static>> {
     let (fact, hint) = if !state.sessions().is_empty() {
         ("No session matches.", "Esc clears the filter.")
-    } else if state.settings.is_narrowed {
+    } else if state.settings.has_filter_flags {
         (
             "No session fits the filters.",
             "One that does will appear here.",

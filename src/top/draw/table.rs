@@ -4,7 +4,7 @@ use ratatui_core::style::{Modifier, Style};
 use ratatui_core::text::{Line, Span};
 
 use super::styles::DIM;
-use crate::output::layout::{self, GAP, Slot, Yield};
+use crate::output::layout::{self, GAP, Slot, WhenToOmit};
 use crate::session::column::{self, Fit};
 use crate::session::{Order, Session};
 use crate::top::state::ViewState;
@@ -49,8 +49,8 @@ fn lay_out_columns(state: &ViewState, screen_width: usize) -> Vec<Slot<TableColu
         .collect();
     // Each cell has a space on both sides, so the two outer spaces add up to one more gap.
     let available = screen_width.saturating_sub(MARKER_WIDTH + GAP);
-    layout::fit(&mut slots, available);
-    let unused = available.saturating_sub(layout::total(&slots, |slot| slot.width));
+    layout::fit_within(&mut slots, available);
+    let unused = available.saturating_sub(layout::row_width(&slots, |slot| slot.width));
     for slot in &mut slots {
         if matches!(slot.column, TableColumn::Doing) {
             slot.width = unused;
@@ -72,8 +72,8 @@ fn measure(
         return Some(Slot {
             column,
             width: 0,
-            least: 0,
-            yields: Yield::Never,
+            min_width: 0,
+            when_to_omit: WhenToOmit::Never,
         });
     };
     let widest = widest_cell(column, state)?;
@@ -88,15 +88,15 @@ fn measure(
     // An order makes no sense to the user without its column.
     let is_sorted_by = order.0.iter().any(|(sorted, _)| *sorted == source);
     let yields = if is_sorted_by {
-        Yield::Never
+        WhenToOmit::Never
     } else {
         column.yields()
     };
     Some(Slot {
         column,
         width,
-        least,
-        yields,
+        min_width: least,
+        when_to_omit: yields,
     })
 }
 
@@ -130,7 +130,8 @@ fn draw_row(
     let mut line = Line::from(spaces(MARKER_WIDTH));
     for slot in slots {
         let cell = cell_for(&slot.column);
-        let (before, text, after) = layout::place(&cell.content, slot.column.fit(), slot.width);
+        let (before, text, after) =
+            layout::pad_and_cut(&cell.content, slot.column.fit(), slot.width);
         line.extend([
             spaces(before),
             Span::styled(format!(" {text} "), cell.style),

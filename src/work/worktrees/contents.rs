@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::reason::Reason;
+use super::reason::KeepReason;
 use super::{inner_repository, only_copy};
 use crate::base::error::Error;
 use crate::base::text;
@@ -27,11 +27,11 @@ const PAUSE_MARKS: &[(&str, &str)] = &[
 
 /// The git command that is paused in a tree, if any. It may hold work that no ref does, such as an
 /// autostash.
-pub fn find_paused_command(tree: &Worktree) -> Result<Option<Reason>, Error> {
+pub fn find_paused_command(tree: &Worktree) -> Result<Option<KeepReason>, Error> {
     let names = file::names(&tree.git_dir).map_err(|fault| read_error(&tree.git_dir, &fault))?;
     for (mark, command) in PAUSE_MARKS {
         if names.iter().any(|name| name == mark) {
-            return Ok(Some(Reason::Paused(command)));
+            return Ok(Some(KeepReason::Paused(command)));
         }
     }
     Ok(None)
@@ -44,7 +44,7 @@ pub fn find_hidden_work(
     root: &Path,
     status: &[StatusEntry],
     main_tree: Option<&Path>,
-) -> Result<Vec<Reason>, Error> {
+) -> Result<Vec<KeepReason>, Error> {
     let mut search = HiddenWorkSearch {
         git,
         root,
@@ -61,7 +61,7 @@ pub fn find_hidden_work(
     }
     let mut reasons = search.reasons;
     if !only_copies.is_empty() {
-        reasons.push(Reason::OnlyCopy(only_copies));
+        reasons.push(KeepReason::OnlyCopy(only_copies));
     }
     Ok(reasons)
 }
@@ -72,7 +72,7 @@ struct HiddenWorkSearch<'a> {
     root: &'a Path,
     /// The files and directories that git has no copy of.
     outside_git: Vec<PathBuf>,
-    reasons: Vec<Reason>,
+    reasons: Vec<KeepReason>,
 }
 
 impl HiddenWorkSearch<'_> {
@@ -84,7 +84,7 @@ impl HiddenWorkSearch<'_> {
 
         let directory = self.root.join(prefix);
         let output = self.git.run(&directory, "ls-files --stage -v", &["-z"])?;
-        let index = git_diff::index_entries(&output)
+        let index = git_diff::parse_index_entries(&output)
             .ok_or_else(|| Error::failure("git's index can't be understood"))?;
         // These are the files that are marked as assume-unchanged or skip-worktree.
         let mut overlooked = Vec::new();
@@ -110,11 +110,12 @@ impl HiddenWorkSearch<'_> {
             return Ok(());
         }
         if inner_repository::has_unpushed_commit(self.git, &directory)? {
-            self.reasons.push(Reason::Unpushed(path.to_owned()));
+            self.reasons
+                .push(KeepReason::UnpushedSubmodule(path.to_owned()));
         }
         let status = inner_repository::status(self.git, &directory)?;
         if let Some(warning) = status.warning {
-            self.reasons.push(Reason::Unreadable(warning));
+            self.reasons.push(KeepReason::CheckFailed(warning));
         }
         self.visit_repository(path, &status.entries)
     }

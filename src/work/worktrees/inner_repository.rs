@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::Error;
-use crate::work::files::{self, Status};
+use crate::work::files::{self, GitStatus};
 use crate::work::git::Git;
 
 /// Whether a repository has a commit that no remote has.
@@ -13,7 +13,7 @@ pub fn has_unpushed_commit(git: Git<'_>, repository: &Path) -> Result<bool, Erro
 }
 
 /// The status of all of a repository's files.
-pub fn status(git: Git<'_>, repository: &Path) -> Result<Status, Error> {
+pub fn status(git: Git<'_>, repository: &Path) -> Result<GitStatus, Error> {
     let no_pathspecs: &[&str] = &[];
     files::status(git, repository, no_pathspecs)
 }

@@ -28,7 +28,7 @@ pub struct ListedTree {
 /// The working trees of the repository that `here` belongs to, the main one first.
 pub fn list(git: Git<'_>, here: &Worktree) -> Result<Vec<ListedTree>, Error> {
     let output = git.run(&here.root, "worktree list", &["--porcelain"])?;
-    let mut trees = parse(&output);
+    let mut trees = parse_list(&output);
     for tree in trees.iter_mut().filter(|tree| !tree.is_bare) {
         // For a submodule's main tree, git lists its git directory instead.
         if tree.is_main {
@@ -45,7 +45,7 @@ pub fn list(git: Git<'_>, here: &Worktree) -> Result<Vec<ListedTree>, Error> {
 }
 
 /// Parses the output of `git worktree list --porcelain`.
-pub fn parse(output: &[u8]) -> Vec<ListedTree> {
+pub fn parse_list(output: &[u8]) -> Vec<ListedTree> {
     let mut trees = Vec::new();
     let mut lines = output.split(|byte| *byte == b'\n').peekable();
     while let Some(line) = lines.next() {
@@ -93,7 +93,7 @@ pub fn named_base(git: Git<'_>, here: &Worktree, name: &str) -> Result<String, E
     git.commit(&here.root, name).ok_or_else(|| {
         let name = text::escape(name);
         let message = format!("--base '{name}' names no commit in this repository");
-        Error::failure(message).blame("base")
+        Error::failure(message).with_argument("base")
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::reason::Reason;
+use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::base::error::Error;
 use crate::base::text;
@@ -30,9 +30,9 @@ pub fn compare_with_base(
         return Ok(());
     };
     let commit_time = git.run(directory, "log -1 --format=%ct", &[head])?;
-    tree.committed_at = git_status::seconds(&commit_time);
+    tree.committed_at = git_status::parse_seconds(&commit_time);
     let Some(base) = base else {
-        tree.reasons.push(Reason::NoBase);
+        tree.reasons.push(KeepReason::NoBase);
         return Ok(());
     };
 
@@ -50,10 +50,10 @@ pub fn compare_with_base(
     }
     tree.unmerged = comparison.unmerged_paths()?;
     if !tree.unmerged.is_empty() {
-        tree.reasons.push(Reason::Unmerged(tree.unmerged.len()));
+        tree.reasons.push(KeepReason::Unmerged(tree.unmerged.len()));
     }
     if tree.listed.branch.is_none() {
-        tree.reasons.push(Reason::DetachedCommits);
+        tree.reasons.push(KeepReason::DetachedCommits);
     }
     Ok(())
 }
@@ -179,5 +179,5 @@ impl BaseComparison<'_> {
 }
 
 fn parse_versions(output: &[u8]) -> Result<BTreeSet<FileVersion>, Error> {
-    git_diff::versions(output).ok_or_else(|| Error::failure("git's diff can't be understood"))
+    git_diff::parse_versions(output).ok_or_else(|| Error::failure("git's diff can't be understood"))
 }

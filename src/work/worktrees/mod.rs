@@ -1,6 +1,6 @@
 //! The rows of `worktrees`: what each tree of a repository holds, and whether it can be removed.
 //!
-//! People delete the trees that are called clean. So a check that fails is a [`Reason`] to keep a
+//! People delete the trees that are called clean. So a check that fails is a [`KeepReason`] to keep a
 //! tree, just like one that finds work.
 
 mod build_output;
@@ -18,16 +18,16 @@ pub use list::list;
 pub use tree::{TREE_COLUMNS, Tree, TreeState};
 
 #[cfg(fuzzing)]
-pub use list::parse;
+pub use list::parse_list;
 
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use self::reason::Reason;
+use self::reason::KeepReason;
 use super::changes;
 use super::git::Git;
-use super::survey::Survey;
+use super::survey::Attribution;
 use crate::base::error::{Error, Warning};
 use crate::base::parallel;
 use crate::input::git::Worktree;
@@ -61,10 +61,12 @@ pub fn examine(
 
     parallel::for_each(&mut trees, 1, |tree| {
         if let Err(error) = check_files(git, tree, main_tree, now) {
-            tree.reasons.push(Reason::Unreadable(error.to_string()));
+            tree.reasons
+                .push(KeepReason::CheckFailed(error.to_string()));
         }
         if let Err(error) = merged::compare_with_base(git, &here.root, tree, base.as_deref()) {
-            tree.reasons.push(Reason::Unreadable(error.to_string()));
+            tree.reasons
+                .push(KeepReason::CheckFailed(error.to_string()));
         }
     });
 
@@ -72,7 +74,7 @@ pub fn examine(
         columns: vec![column::NAME, column::UPDATED_AT, column::RESUME_COMMAND],
         ..Query::default()
     };
-    let mut survey = Survey::of_running(context, query);
+    let mut survey = Attribution::of_running(context, query);
     uncommitted::count(&mut trees, &mut survey, main_tree, now);
     users::add_all(context, &mut trees, &survey.listing);
     tree::add_nesting(&mut trees);
@@ -89,10 +91,10 @@ fn check_files(
     now: Timestamp,
 ) -> Result<(), Error> {
     if tree.listed.is_locked {
-        tree.reasons.push(Reason::Locked);
+        tree.reasons.push(KeepReason::Locked);
     }
     let Some(worktree) = &tree.listed.worktree else {
-        tree.reasons.push(Reason::Missing);
+        tree.reasons.push(KeepReason::Missing);
         return Ok(());
     };
     if let Some(reason) = contents::find_paused_command(worktree)? {
@@ -100,7 +102,7 @@ fn check_files(
     }
     let uncommitted = changes::uncommitted(git, worktree, |_| true, now)?;
     if let Some(warning) = uncommitted.warning {
-        tree.reasons.push(Reason::Unreadable(warning));
+        tree.reasons.push(KeepReason::CheckFailed(warning));
     }
     let files = tree.files.insert(uncommitted.files);
     // Git never removes the main tree, so a file that exists only there is in no danger.

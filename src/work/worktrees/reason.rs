@@ -11,13 +11,13 @@ const MAX_NAMES: usize = 3;
 
 /// A reason not to remove a tree. The variants are in the order in which they are shown.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum KeepReason {
     /// A running session works in the tree.
     Session,
     /// The tree's directory is not where git lists it.
     Missing,
     /// A check failed, with this message.
-    Unreadable(String),
+    CheckFailed(String),
     /// Git has stopped in the middle of this command.
     Paused(&'static str),
     /// This many files are uncommitted.
@@ -31,7 +31,7 @@ pub enum Reason {
     /// Git has no copy of these files, and doesn't list them as uncommitted.
     OnlyCopy(Vec<PathBuf>),
     /// This submodule has commits that no remote has.
-    Unpushed(PathBuf),
+    UnpushedSubmodule(PathBuf),
     /// This other working tree is inside the tree.
     Contains(PathBuf),
     /// A program that no session started has its working directory or a file in the tree.
@@ -42,7 +42,7 @@ pub enum Reason {
     Locked,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for KeepReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Session => write!(f, "a session works there"),
@@ -51,7 +51,7 @@ impl fmt::Display for Reason {
                 "its directory is missing; run `git worktree repair` where it has moved to, \
                  or `git worktree prune`"
             ),
-            Self::Unreadable(message) => write!(f, "{message}"),
+            Self::CheckFailed(message) => write!(f, "{message}"),
             Self::Paused(command) => write!(f, "git {command} is in progress"),
             Self::Uncommitted(count) => write!(f, "{} uncommitted", files_are(*count)),
             Self::Unmerged(count) => write!(f, "{} not merged", files_are(*count)),
@@ -61,7 +61,7 @@ impl fmt::Display for Reason {
                 "the base has no commit to compare with; name one with --base"
             ),
             Self::OnlyCopy(paths) => write!(f, "it has the only copy of {}", list_paths(paths)),
-            Self::Unpushed(path) => write!(
+            Self::UnpushedSubmodule(path) => write!(
                 f,
                 "the submodule {} has unpushed commits",
                 text::show_path(path)

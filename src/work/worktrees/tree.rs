@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::list::ListedTree;
-use super::reason::Reason;
+use super::reason::KeepReason;
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::session::column::{Fit, Value, columns, computed, field};
 use crate::session::{Key, Session};
-use crate::work::files::File;
+use crate::work::files::UncommittedFile;
 
 vocabulary! {
     #[derive(PartialOrd, Ord)]
@@ -27,11 +27,11 @@ vocabulary! {
 pub struct Tree {
     pub(super) listed: ListedTree,
     /// The findings of all checks, and their failures.
-    pub(super) reasons: Vec<Reason>,
+    pub(super) reasons: Vec<KeepReason>,
     /// The sessions that work there, by name.
     pub(super) sessions: BTreeSet<(String, Key)>,
     /// The uncommitted files. `None` if git could not tell.
-    pub(super) files: Option<Vec<File>>,
+    pub(super) files: Option<Vec<UncommittedFile>>,
     pub(super) ahead: Option<i64>,
     pub(super) behind: Option<i64>,
     /// The files in which the tree has committed changes that the base lacks.
@@ -81,7 +81,7 @@ impl Tree {
     }
 
     pub fn state(&self) -> TreeState {
-        if self.reasons.contains(&Reason::Session) {
+        if self.reasons.contains(&KeepReason::Session) {
             TreeState::Active
         } else if self.reasons.is_empty() {
             TreeState::Clean
@@ -102,13 +102,13 @@ impl Tree {
     /// The messages of the checks that failed.
     pub fn failures(&self) -> impl Iterator<Item = &str> {
         self.reasons.iter().filter_map(|reason| match reason {
-            Reason::Unreadable(message) => Some(message.as_str()),
+            KeepReason::CheckFailed(message) => Some(message.as_str()),
             _ => None,
         })
     }
 
     /// Whether the session's working directory is in this tree.
-    pub(super) fn has(&self, session: &Session) -> bool {
+    pub(super) fn contains_session(&self, session: &Session) -> bool {
         let place = session.local.place.as_ref();
         place.is_some_and(|place| place.tree() == self.listed.path)
     }
@@ -139,11 +139,11 @@ impl Tree {
     fn label(&self) -> String {
         match &self.listed.branch {
             Some(branch) => branch.clone(),
-            None => text::last_part(&self.listed.path).unwrap_or_default(),
+            None => text::clean_file_name(&self.listed.path).unwrap_or_default(),
         }
     }
 
-    fn uncommitted_files(&self) -> impl Iterator<Item = &File> {
+    fn uncommitted_files(&self) -> impl Iterator<Item = &UncommittedFile> {
         self.files.iter().flatten()
     }
 
@@ -165,7 +165,7 @@ pub fn add_nesting(trees: &mut [Tree]) {
     for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
         for path in paths.iter().filter(|path| **path != tree.listed.path) {
             if let Ok(inside) = path.strip_prefix(&tree.listed.path) {
-                tree.reasons.push(Reason::Contains(inside.to_owned()));
+                tree.reasons.push(KeepReason::Contains(inside.to_owned()));
             }
         }
     }

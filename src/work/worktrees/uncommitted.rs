@@ -5,21 +5,21 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::only_copy;
-use super::reason::Reason;
+use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::base::time;
-use crate::work::files::{File, REACH};
-use crate::work::survey::{self, Survey};
+use crate::work::files::{REACH, UncommittedFile};
+use crate::work::survey::{self, Attribution};
 
 /// Leaves in each tree only the files that count, and adds their number as a reason.
 /// This adds the ended sessions that matter to the `survey`.
 pub fn count(
     trees: &mut [Tree],
-    survey: &mut Survey<'_>,
+    survey: &mut Attribution<'_>,
     main_tree: Option<&Path>,
     now: Timestamp,
 ) {
-    let ignored: Vec<File> = trees
+    let ignored: Vec<UncommittedFile> = trees
         .iter()
         .flat_map(|tree| tree.files.iter().flatten())
         .filter(|file| file.status.is_ignored)
@@ -28,7 +28,7 @@ pub fn count(
     if let Some(since) = history_needed_since(trees, &ignored, survey, now) {
         survey.add_ended(since);
     }
-    let written_by_sessions: Vec<File> = survey
+    let written_by_sessions: Vec<UncommittedFile> = survey
         .attribute(&ignored)
         .into_iter()
         .map(|owned| owned.file)
@@ -42,14 +42,17 @@ pub fn count(
 /// resume in a tree where none runs.
 fn history_needed_since(
     trees: &[Tree],
-    ignored: &[File],
-    survey: &Survey<'_>,
+    ignored: &[UncommittedFile],
+    survey: &Attribution<'_>,
     now: Timestamp,
 ) -> Option<Timestamp> {
     let mut times = Vec::new();
     times.extend(survey::earliest(ignored));
     for tree in trees {
-        let has_session = survey.sessions().iter().any(|session| tree.has(session));
+        let has_session = survey
+            .sessions()
+            .iter()
+            .any(|session| tree.contains_session(session));
         if !has_session {
             let last_change = tree.last_change().unwrap_or(now);
             times.push(time::before(last_change, REACH));
@@ -59,7 +62,11 @@ fn history_needed_since(
 }
 
 /// `written_by_sessions` has the ignored files, of all trees, that a session wrote.
-fn count_in_tree(tree: &mut Tree, written_by_sessions: &[File], main_tree: Option<&Path>) {
+fn count_in_tree(
+    tree: &mut Tree,
+    written_by_sessions: &[UncommittedFile],
+    main_tree: Option<&Path>,
+) {
     let Some(files) = &mut tree.files else {
         return;
     };
@@ -75,6 +82,6 @@ fn count_in_tree(tree: &mut Tree, written_by_sessions: &[File], main_tree: Optio
         }
     }
     if !files.is_empty() {
-        tree.reasons.push(Reason::Uncommitted(files.len()));
+        tree.reasons.push(KeepReason::Uncommitted(files.len()));
     }
 }

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::reason::Reason;
+use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::agents;
 use crate::base::{parallel, text};
 use crate::collect::Listing;
 use crate::input::{Fault, file};
 use crate::os::context::Context;
-use crate::os::{self, Pid, Program, Table};
+use crate::os::{self, CommandLine, Pid, ProcessTable};
 use crate::session::{Session, Status};
 use crate::transcript::Transcript;
-use crate::work::deeds::Deeds;
+use crate::work::deeds::FileActivity;
 
 /// Shells and terminal multiplexers hold no work. Whatever runs in one is a process of its own.
 const SHELLS: &[&str] = &[
@@ -32,7 +32,7 @@ pub fn add_all(context: &Context, trees: &mut [Tree], listing: &Listing) {
     }
     add_processes(context, trees, &listing.sessions);
     if listing.sandbox.is_some() {
-        add_to_linked_trees(trees, &Reason::ProcessesHidden);
+        add_to_linked_trees(trees, &KeepReason::ProcessesHidden);
     }
 }
 
@@ -60,7 +60,7 @@ fn add_session(context: &Context, trees: &mut [Tree], session: &Session, listing
     if is_in_this_repository && let Err(fault) = outcome {
         // The session may be working in any of the trees.
         let message = format!("the log of {} can't be read: {fault}", session.label());
-        add_to_linked_trees(trees, &Reason::Unreadable(message));
+        add_to_linked_trees(trees, &KeepReason::CheckFailed(message));
     }
 }
 
@@ -73,7 +73,7 @@ fn add_to_own_tree(tree: &mut Tree, session: &Session) {
         Some(last) => last_activity(session) >= last_activity(last),
         None => true,
     };
-    if is_latest && session.parent.is_none() && tree.has(session) {
+    if is_latest && session.parent.is_none() && tree.contains_session(session) {
         tree.last_session = Some(session.clone());
     }
 }
@@ -103,7 +103,7 @@ fn add_to_visited_trees(
     let Some(since) = session.status_updated_at else {
         return Ok(());
     };
-    for path in Deeds::read(context, session, transcript, since)?.places() {
+    for path in FileActivity::read(context, session, transcript, since)?.places() {
         if let Some(tree) = innermost_tree(trees, path) {
             mark_active(tree, session);
         }
@@ -132,7 +132,7 @@ fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
         Some(ProcessPaths { pid, cwd, files })
     });
 
-    let table = Table::default();
+    let table = ProcessTable::default();
     for process in &processes {
         for path in std::iter::once(&process.cwd).chain(&process.files) {
             let Some(tree) = innermost_tree(trees, path) else {
@@ -161,7 +161,7 @@ fn files_used_in(trees: &[PathBuf], pid: Pid, cwd: &Path) -> Vec<PathBuf> {
     files.extend(os::executable(pid));
 
     let program = os::program(pid, |_| true);
-    for word in program.iter().flat_map(Program::words) {
+    for word in program.iter().flat_map(CommandLine::words) {
         let after_equals_sign = word.rsplit('=').next().unwrap_or(word);
         let argument = Path::new(after_equals_sign);
         if mentions_any_tree(argument, trees) {
@@ -183,8 +183,12 @@ fn mentions_any_tree(path: &Path, trees: &[PathBuf]) -> bool {
 }
 
 /// Whether a process is this one, one above it, or one in its pipeline.
-fn is_part_of_this_command(context: &Context, table: &Table, process: &ProcessPaths) -> bool {
-    if table.lineage(context.pid).any(|pid| pid == process.pid) {
+fn is_part_of_this_command(
+    context: &Context,
+    table: &ProcessTable,
+    process: &ProcessPaths,
+) -> bool {
+    if table.ancestry(context.pid).any(|pid| pid == process.pid) {
         return true;
     }
     // The commands of a pipeline share their directory, their parent and their process group.
@@ -197,8 +201,12 @@ fn is_part_of_this_command(context: &Context, table: &Table, process: &ProcessPa
 }
 
 /// The session that started a process. `None` too if the nearest agent above it has several.
-fn session_above<'a>(table: &Table, pid: Pid, sessions: &'a [Session]) -> Option<&'a Session> {
-    for ancestor in table.lineage(Some(pid)) {
+fn session_above<'a>(
+    table: &ProcessTable,
+    pid: Pid,
+    sessions: &'a [Session],
+) -> Option<&'a Session> {
+    for ancestor in table.ancestry(Some(pid)) {
         let mut hosted = sessions
             .iter()
             .filter(|session| session.pid == Some(ancestor) && session.is_verified());
@@ -222,7 +230,7 @@ fn innermost_tree<'a>(trees: &'a mut [Tree], path: &Path) -> Option<&'a mut Tree
 fn mark_active(tree: &mut Tree, session: &Session) {
     let name = session.label().into_owned();
     tree.sessions.insert((name, session.key));
-    tree.reasons.push(Reason::Session);
+    tree.reasons.push(KeepReason::Session);
 }
 
 /// Records that a process of no session's uses a linked tree. Only the first such process is named.
@@ -230,20 +238,20 @@ fn mark_in_use(tree: &mut Tree, pid: Pid) {
     let is_marked = tree
         .reasons
         .iter()
-        .any(|reason| matches!(reason, Reason::InUse { .. }));
+        .any(|reason| matches!(reason, KeepReason::InUse { .. }));
     if tree.listed.is_main || is_marked {
         return;
     }
     let program = os::executable(pid)
-        .and_then(|path| text::last_part(&path))
+        .and_then(|path| text::clean_file_name(&path))
         .unwrap_or_else(|| "a program".to_owned());
     if !SHELLS.contains(&program.as_str()) {
-        tree.reasons.push(Reason::InUse { program, pid });
+        tree.reasons.push(KeepReason::InUse { program, pid });
     }
 }
 
 /// Adds a reason to every tree but the main one.
-fn add_to_linked_trees(trees: &mut [Tree], reason: &Reason) {
+fn add_to_linked_trees(trees: &mut [Tree], reason: &KeepReason) {
     for tree in trees.iter_mut().filter(|tree| !tree.listed.is_main) {
         tree.reasons.push(reason.clone());
     }

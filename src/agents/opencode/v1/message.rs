@@ -4,7 +4,7 @@ use crate::agents::opencode::spec::{BASH_TOOL, TOOLS};
 use crate::agents::opencode::usage;
 use crate::input::json::{Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Gate, Line, Mark};
+use crate::transcript::{Call, Entry, Gate, Line, TurnMark};
 
 /// A call fails with one of these errors when the user declines it, and the turn ends there.
 const REFUSALS: &[&str] = &[
@@ -32,7 +32,7 @@ pub fn needs_parts(message: &Object<'_>, wanted: Fields) -> bool {
 pub fn parse(message: &Object<'_>, parts: &[Object<'_>]) -> Line {
     let mut entries = Vec::new();
     if message.get("role").is("user") {
-        entries.push(Entry::Turn(Mark::Began, None));
+        entries.push(Entry::Turn(TurnMark::Began, None));
         entries.extend(Entry::prompt(&join_text(parts)));
     } else {
         push_reply(&mut entries, message, parts);
@@ -131,27 +131,27 @@ fn changed_files(part: &Object<'_>) -> Option<Entry> {
     Some(Entry::Changed(paths))
 }
 
-fn turn_mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
+fn turn_mark(message: &Object<'_>, parts: &[Object<'_>]) -> TurnMark {
     let error = message.get("error");
     if !error.is_null() {
         return error_mark(&error.object());
     }
     if message.get("time").object().get("completed").is_null() {
-        return Mark::Working;
+        return TurnMark::Working;
     }
     if message.get("finish").is("tool-calls") && !parts.iter().any(is_refused_call) {
-        return Mark::Working;
+        return TurnMark::Working;
     }
-    Mark::Ended
+    TurnMark::Ended
 }
 
-fn error_mark(error: &Object<'_>) -> Mark {
+fn error_mark(error: &Object<'_>) -> TurnMark {
     if error.get("name").is("MessageAbortedError") {
-        return Mark::Ended;
+        return TurnMark::Ended;
     }
     let data = error.get("data").object();
     let message = data.get("message").text().or(error.get("name").text());
-    Mark::failed(message, data.get("statusCode").count())
+    TurnMark::failed(message, data.get("statusCode").count())
 }
 
 fn is_refused_call(part: &Object<'_>) -> bool {

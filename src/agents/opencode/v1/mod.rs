@@ -14,7 +14,7 @@ use super::row;
 use super::window::ContextWindows;
 use crate::input::Fault;
 use crate::session::{Fields, Session};
-use crate::transcript::{Direction, LogSummary, Subagents, Transcript, Visit};
+use crate::transcript::{Direction, LineVisitor, LogSummary, Subagents, Transcript};
 
 const RECENT_SESSIONS: &str = "
     SELECT id, directory, version, time_created, time_updated
@@ -65,7 +65,7 @@ impl Transcript for V1Transcript {
         Ok(Arc::new(stored.summary))
     }
 
-    fn read(&self, direction: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(&self, direction: Direction, _: Fields, visit: LineVisitor<'_>) -> Result<(), Fault> {
         let mut message_ids = self
             .database
             .query(|connection| tables::read_message_ids(connection, &self.id))?;

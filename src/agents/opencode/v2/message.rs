@@ -3,7 +3,7 @@
 use crate::agents::opencode::spec::TOOLS;
 use crate::agents::opencode::usage;
 use crate::input::json::{Json, Object};
-use crate::transcript::{Call, Entry, Line, Mark};
+use crate::transcript::{Call, Entry, Line, TurnMark};
 
 /// `kind` is the `type` column of the message's row.
 pub fn parse(kind: &str, message: &Object<'_>) -> Line {
@@ -12,7 +12,7 @@ pub fn parse(kind: &str, message: &Object<'_>) -> Line {
     match kind {
         "user" => {
             let text = message.get("text").exact().unwrap_or_default();
-            entries.push(turn(Mark::Began));
+            entries.push(turn(TurnMark::Began));
             entries.extend(Entry::prompt(&text));
         }
         "assistant" => {
@@ -81,11 +81,11 @@ fn changed_files(message: &Object<'_>) -> Entry {
 }
 
 /// A refusal ends the turn with no `idle` message.
-fn reply_mark(message: &Object<'_>, parts: &[Object<'_>]) -> Mark {
+fn reply_mark(message: &Object<'_>, parts: &[Object<'_>]) -> TurnMark {
     if message.get("finish").is("error") && parts.iter().any(is_refused_call) {
-        Mark::Ended
+        TurnMark::Ended
     } else {
-        Mark::Working
+        TurnMark::Working
     }
 }
 
@@ -94,12 +94,12 @@ fn is_refused_call(part: &Object<'_>) -> bool {
     error.get("type").is("aborted")
 }
 
-fn idle_mark(message: &Object<'_>) -> Mark {
+fn idle_mark(message: &Object<'_>) -> TurnMark {
     if !message.get("outcome").is("failed") {
-        return Mark::Ended;
+        return TurnMark::Ended;
     }
     let error = message.get("error").object();
-    Mark::failed(error.get("message").text(), error.get("status").count())
+    TurnMark::failed(error.get("message").text(), error.get("status").count())
 }
 
 #[cfg(test)]

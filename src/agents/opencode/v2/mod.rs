@@ -14,7 +14,7 @@ use super::window::{ContextWindows, ModelChoice};
 use crate::base::text;
 use crate::input::{Fault, json};
 use crate::session::{Fields, Session, Status};
-use crate::transcript::{Direction, Fold, Line, LogSummary, Subagents, Transcript, Visit};
+use crate::transcript::{Direction, Fold, Line, LineVisitor, LogSummary, Subagents, Transcript};
 
 const RECENT_OR_NAMED_SESSIONS: &str = "
     SELECT id, directory, version, time_created, time_updated FROM session_v2
@@ -117,7 +117,7 @@ impl Transcript for V2Transcript {
         Ok(Arc::new(summary))
     }
 
-    fn read(&self, direction: Direction, _: Fields, visit: Visit<'_>) -> Result<(), Fault> {
+    fn read(&self, direction: Direction, _: Fields, visit: LineVisitor<'_>) -> Result<(), Fault> {
         let (sql, mut last_sequence) = match direction {
             Direction::Forward => (MESSAGES_AFTER, i64::MIN),
             Direction::Backward => (MESSAGES_BEFORE, i64::MAX),

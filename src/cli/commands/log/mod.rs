@@ -9,8 +9,8 @@ use jiff::SignedDuration;
 
 use self::reader::LogReader;
 use crate::base::error::Error;
-use crate::base::time::{self, Moment};
-use crate::base::vocabulary::{Several, flatten, several};
+use crate::base::time::{self, PastTime};
+use crate::base::vocabulary::{WordList, flatten, word_list_parser};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
@@ -25,7 +25,7 @@ use crate::os;
 use crate::os::context::Context;
 use crate::output::conversation::ConversationLayout;
 use crate::session::column;
-use crate::transcript::conversation::Kind;
+use crate::transcript::conversation::MessageKind;
 use crate::transcript::grep::Grep;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -39,11 +39,11 @@ pub struct Args {
     #[arg(value_name = "SELECTOR")]
     selector: Vec<String>,
     /// Only these kinds of rows
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Kind>())]
-    kind: Vec<Several<Kind>>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word_list_parser::<MessageKind>())]
+    kind: Vec<WordList<MessageKind>>,
     /// Only what was said since then [default: 1d, or with a selector or --grep any time]
-    #[arg(long, value_name = "TIME", value_parser = time::parse_moment)]
-    since: Option<Moment>,
+    #[arg(long, value_name = "TIME", value_parser = time::parse_past_time)]
+    since: Option<PastTime>,
     /// Only the last N rows
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,

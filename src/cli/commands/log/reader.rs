@@ -159,7 +159,8 @@ impl<'a> LogReader<'a> {
             .count();
         let mut rows = invocation.accept_remote(remote);
 
-        let is_nowhere = self.sources.is_empty() && hosts_without_match == hosts.others().count();
+        let is_nowhere =
+            self.sources.is_empty() && hosts_without_match == hosts.remote_names().count();
         if is_nowhere && !self.selectors.is_empty() {
             let on_no_host = Error::new(Exit::NotFound, "no session on those hosts matches");
             return Err(self.not_found_here.take().unwrap_or(on_no_host));

@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::error::{Error, Exit};
-use crate::base::vocabulary::{self, Several, Vocabulary, flatten, several};
+use crate::base::vocabulary::{self, Vocabulary, WordList, flatten, word_list_parser};
 use crate::base::{text, time};
 use crate::cli::invocation::{Invocation, check_agent_names};
 use crate::collect::{self, Collector, Listing};
 use crate::os::context::Context;
-use crate::os::{Lookup, Pid, RunState, Table};
+use crate::os::{Pid, ProcessLookup, ProcessTable, RunState};
 use crate::session::column;
-use crate::session::progress::{Progress, Target};
-use crate::session::selector::Index;
+use crate::session::progress::{WaitProgress, WaitTarget};
+use crate::session::selector::SelectorIndex;
 use crate::session::until::Goal;
 use crate::session::{Order, Query, Session, Status};
 
@@ -40,8 +40,8 @@ pub struct WaitFlags {
     /// Sessions, as for show, or the pids that launched them; with none, all that pass the filters
     pub selector: Vec<String>,
     /// Stop at any of these states [default: idle,shell,waiting,ended]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = several::<Goal>())]
-    until: Vec<Several<Goal>>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = word_list_parser::<Goal>())]
+    until: Vec<WordList<Goal>>,
     /// Stop as soon as one of the sessions reaches such a state
     #[arg(long)]
     any: bool,
@@ -63,7 +63,7 @@ pub struct Waiter<'a> {
     flags: &'a WaitFlags,
     query: Query,
     collector: Collector,
-    progress: Progress,
+    progress: WaitProgress,
     started: Instant,
     /// The pids among the selectors that had only just started when the wait did.
     just_started: HashSet<Pid>,
@@ -88,10 +88,14 @@ impl<'a> Waiter<'a> {
             flags,
             query,
             collector: Collector::following(context),
-            progress: Progress {
-                targets: selectors.iter().cloned().map(Target::Expected).collect(),
+            progress: WaitProgress {
+                targets: selectors
+                    .iter()
+                    .cloned()
+                    .map(WaitTarget::Expected)
+                    .collect(),
                 goals,
-                next: flags.next,
+                needs_change: flags.next,
             },
             started: Instant::now(),
             just_started,
@@ -153,10 +157,10 @@ impl<'a> Waiter<'a> {
 
     /// Moves the followed sessions on, and begins to follow those that have appeared.
     fn advance(&mut self, listing: &Listing, invocation: &mut Invocation<'_>) -> Result<(), Error> {
-        if self.progress.is_choosing() {
+        if self.progress.has_sessions_to_find() {
             invocation.lacks_a_host = !listing.failed_hosts.is_empty();
         }
-        let sessions = Index::of(&listing.sessions);
+        let sessions = SelectorIndex::new(&listing.sessions);
         self.progress.advance(&sessions, &listing.departed);
         if self.has_no_targets() {
             self.follow_all(listing, invocation)
@@ -172,7 +176,9 @@ impl<'a> Waiter<'a> {
     ) -> Result<(), Error> {
         for session in listing.sessions.iter().filter(|session| !session.is_self) {
             self.check_goals_are_reachable(session, invocation)?;
-            self.progress.targets.push(self.progress.begin(session));
+            self.progress
+                .targets
+                .push(self.progress.target_for_found(session));
         }
         Ok(())
     }
@@ -180,17 +186,17 @@ impl<'a> Waiter<'a> {
     fn follow_selected(
         &mut self,
         listing: &Listing,
-        sessions: &Index<'_>,
+        sessions: &SelectorIndex<'_>,
         invocation: &mut Invocation<'_>,
     ) -> Result<(), Error> {
         for index in 0..self.progress.targets.len() {
-            let Target::Expected(selector) = &self.progress.targets[index] else {
+            let WaitTarget::Expected(selector) = &self.progress.targets[index] else {
                 continue;
             };
             let error = match sessions.select(selector) {
                 Ok(session) => {
                     self.check_goals_are_reachable(session, invocation)?;
-                    self.progress.targets[index] = self.progress.begin(session);
+                    self.progress.targets[index] = self.progress.target_for_found(session);
                     continue;
                 }
                 Err(error) => error,
@@ -200,7 +206,7 @@ impl<'a> Waiter<'a> {
                 && let Some(timeout) = self.appear_timeout(pid)
             {
                 if pid.is_some_and(is_gone) {
-                    self.progress.targets[index] = self.progress.gone(selector);
+                    self.progress.targets[index] = self.progress.target_for_exited(selector);
                     continue;
                 }
                 if !self.time_left(timeout).is_zero() {
@@ -231,7 +237,7 @@ impl<'a> Waiter<'a> {
         }
         let outcome = self.progress.outcome(self.flags.any)?;
         Some(outcome.map_err(|name| {
-            Error::new(Exit::Ended, format!("'{name}' has ended")).blame("selector")
+            Error::new(Exit::Ended, format!("'{name}' has ended")).with_argument("selector")
         }))
     }
 
@@ -278,7 +284,7 @@ impl<'a> Waiter<'a> {
         let mut parts = vec!["timed out".to_owned()];
         for target in &self.progress.targets {
             match target {
-                Target::Followed(followed) => {
+                WaitTarget::Followed(followed) => {
                     let session = &followed.row;
                     parts.push(format!(
                         "'{}' is {}",
@@ -286,13 +292,13 @@ impl<'a> Waiter<'a> {
                         session.status.word()
                     ));
                 }
-                Target::Expected(selector) => {
+                WaitTarget::Expected(selector) => {
                     parts.push(format!("'{}' has not appeared", text::escape(selector)));
                 }
-                Target::Reached(_) | Target::Missed(_) => {}
+                WaitTarget::Reached(_) | WaitTarget::Missed(_) => {}
             }
         }
-        Error::new(Exit::Timeout, parts.join("; ")).blame("timeout")
+        Error::new(Exit::Timeout, parts.join("; ")).with_argument("timeout")
     }
 
     /// Warns of each state in `--until` that the session's agent never reports. Fails if that is
@@ -303,7 +309,7 @@ impl<'a> Waiter<'a> {
         invocation: &mut Invocation<'_>,
     ) -> Result<(), Error> {
         let goals = flatten(&self.flags.until);
-        let statuses = collect::statuses(session);
+        let statuses = collect::possible_statuses(session);
         let mut unreachable = goals.clone();
         unreachable.retain(|goal| !goal.is_reachable(statuses));
         if unreachable.is_empty() {
@@ -312,15 +318,15 @@ impl<'a> Waiter<'a> {
         let reported = if statuses.is_empty() {
             "no status".to_owned()
         } else {
-            vocabulary::list(statuses)
+            vocabulary::join_words(statuses)
         };
         let problem = format!(
             "{} can't report {}; it reports {reported}",
             session.agent,
-            vocabulary::list(&unreachable)
+            vocabulary::join_words(&unreachable)
         );
         if unreachable.len() == goals.len() {
-            return Err(Error::failure(problem).blame("until"));
+            return Err(Error::failure(problem).with_argument("until"));
         }
         invocation.warn(problem);
         Ok(())
@@ -337,13 +343,13 @@ fn local_pid(selector: &str, query: &Query) -> Option<Pid> {
 }
 
 fn has_just_started(pid: Pid) -> bool {
-    let process = Table::default().process(pid).found();
+    let process = ProcessTable::default().process(pid).found();
     process.is_some_and(|process| Timestamp::now().duration_since(process.started) < JUST_STARTED)
 }
 
 fn is_gone(pid: Pid) -> bool {
-    match Table::default().process(pid) {
-        Lookup::Found(process) => process.state == RunState::Zombie,
-        lookup => lookup != Lookup::Hidden,
+    match ProcessTable::default().process(pid) {
+        ProcessLookup::Found(process) => process.state == RunState::Zombie,
+        lookup => lookup != ProcessLookup::Hidden,
     }
 }

@@ -8,11 +8,11 @@ use super::paths::{self, SharedResolver};
 use super::secrets;
 use crate::base::error::Warning;
 use crate::base::text;
-use crate::discover::{Request, Scan, SessionReport};
+use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::MIB;
 use crate::session::{Activity, Fields, Key, Lookups, Session, Status, TurnError};
-use crate::transcript::{LIMIT, LogSummary, MAX_WRITES, ToolKind, Transcript, account};
+use crate::transcript::{LogSummary, MAX_SUMMARY_BYTES, MAX_WRITES, ToolKind, Transcript, account};
 
 /// The most tasks that the `subagents` column lists.
 const MAX_SUBAGENTS: usize = 20;
@@ -21,7 +21,7 @@ const MAX_SUBAGENTS: usize = 20;
 /// larger than the activity.
 pub fn add_activity(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     resolver: &SharedResolver<'_>,
     report: &mut SessionReport,
 ) -> Vec<Warning> {
@@ -201,7 +201,7 @@ fn add_from_whole_log(
     }
     let lacks_total = fields.contains(Fields::TOTAL) && activity.total_tokens.is_none();
     if fields.contains(Fields::ACCOUNT) || lacks_total {
-        let totals = scan.account(key, transcript)?;
+        let totals = scan.usage_totals(key, transcript)?;
         if activity.total_tokens.is_none() {
             activity.total_tokens = totals.tokens.filter(|tokens| *tokens > 0);
         }
@@ -219,7 +219,7 @@ fn round_to_millionths(value: f64) -> f64 {
 
 fn note_limits(session: &mut Session, summary: &LogSummary) {
     if summary.is_cut {
-        let mib = LIMIT / MIB;
+        let mib = MAX_SUMMARY_BYTES / MIB;
         session.add_note(format!("only the last {mib} MiB of its log were read"));
     }
     if summary.has_more_writes {

@@ -11,13 +11,13 @@ use self::checkout::CheckoutCache;
 use crate::base::error::Warning;
 use crate::base::parallel::{self, lock};
 use crate::collect::place::PathResolver;
-use crate::discover::{Request, Scan, SessionReport};
+use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::os;
 use crate::session::{Fields, Lookups};
 
 pub fn add_costly_columns(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     resolver: &mut PathResolver,
     reports: &mut [&mut SessionReport],
     warnings: &mut Vec<Warning>,
@@ -32,7 +32,7 @@ pub fn add_costly_columns(
         report.host.clone_from(&host);
         if request.lookups.contains(Lookups::RESUME) {
             let resume = report.resume.as_ref();
-            report.resume_command = resume.and_then(|resume| resume.line(report));
+            report.resume_command = resume.and_then(|resume| resume.shell_line(report));
         }
         checkouts.add_checkout(report);
     }
@@ -44,7 +44,7 @@ pub fn add_costly_columns(
 /// Reads the logs on all cores.
 fn add_activities(
     scan: &Scan,
-    request: &Request,
+    request: &ReadRequest,
     resolver: &mut PathResolver,
     reports: &mut [&mut SessionReport],
     warnings: &mut Vec<Warning>,

@@ -13,7 +13,7 @@ use crate::collect::place::PathResolver;
 use crate::discover::Scan;
 use crate::input::file;
 use crate::input::script::word::is_known;
-use crate::session::{Activity, Session, Write};
+use crate::session::{Activity, Session, WrittenFile};
 use crate::transcript::{LogSummary, Period, ShellWrite};
 
 /// The most paths that a column lists.
@@ -65,12 +65,12 @@ pub fn add_claims(
     }
     drop_repeated(&mut claims, |path| path);
     activity.claims = Some(for_column(session, claims.iter()));
-    activity.claimed = Some(claims);
+    activity.resolved_claims = Some(claims);
 }
 
 /// Makes a path from a log comparable with others: absolute, and with its links resolved.
 fn resolve(resolver: &SharedResolver<'_>, session: &Session, path: &Path) -> PathBuf {
-    let absolute = session.locate(path);
+    let absolute = session.path_on_this_machine(path);
     lock(resolver).resolve(&absolute)
 }
 
@@ -81,22 +81,22 @@ fn drop_repeated<T>(items: &mut Vec<T>, path_of: impl Fn(&T) -> &PathBuf) {
 }
 
 fn add_shell_writes(
-    writes: &mut Vec<Write>,
+    writes: &mut Vec<WrittenFile>,
     shell_writes: Vec<ShellWrite>,
     scan: &Scan,
     resolver: &mut PathResolver,
     session: &Session,
 ) {
-    let cwd = resolver.resolve(&session.locate(Path::new("")));
+    let cwd = resolver.resolve(&session.path_on_this_machine(Path::new("")));
     for mut write in shell_writes {
-        let expanded = scan.context.seen_from(Path::new(""), &write.target.path);
-        write.target.path = session.locate(&expanded);
+        let expanded = scan.context.resolve_from(Path::new(""), &write.target.path);
+        write.target.path = session.path_on_this_machine(&expanded);
         let path = resolver.resolve_written(&write.target);
         let was_written = write.succeeded || has_changed_during(&path, &write.period);
         // A command such as `git restore .` names the whole directory, and no particular file.
         if was_written && is_known(&path) && !cwd.starts_with(&path) {
             let time = write.period.end();
-            writes.push(Write { path, time });
+            writes.push(WrittenFile { path, time });
         }
     }
 }

@@ -15,14 +15,17 @@ pub fn mask(
     last_prompt: Option<Arc<str>>,
     transcript: Option<&dyn Transcript>,
 ) {
-    if !activity.prose().any(|text| secret::has_candidate(text)) {
+    if !activity
+        .free_texts_mut()
+        .any(|text| secret::has_possible_secret(text))
+    {
         return;
     }
     let mut known = KnownSecrets::default();
     if let Some(prompt) = last_prompt.or_else(|| read_last_prompt(transcript?)) {
         known.learn(&text::visible_lines(&prompt));
     }
-    for text in activity.prose() {
+    for text in activity.free_texts_mut() {
         // The general rules apply too, since an error or an agent's record has not been masked yet.
         *text = secret::mask(&known.mask(text)).into_owned();
     }

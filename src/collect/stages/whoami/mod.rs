@@ -13,7 +13,7 @@ use crate::os::context::Context;
 use crate::session::{Hosting, Key};
 
 /// The value of the `via` column if no variable gave the answer.
-pub const ANCESTOR: &str = "ancestor";
+pub const VIA_ANCESTOR: &str = "ancestor";
 
 /// Everything that may tell which session has started a process.
 pub struct ProcessOrigin<'a> {
@@ -29,7 +29,7 @@ pub struct ProcessOrigin<'a> {
 
 pub struct ChosenSession {
     pub key: Key,
-    /// The variable that named the session, or [`ANCESTOR`].
+    /// The variable that named the session, or [`VIA_ANCESTOR`].
     pub via: &'static str,
     /// A note for each variable or ancestor that points to another session.
     pub conflicts: Vec<String>,
@@ -59,7 +59,7 @@ pub fn choose_session(
     if let Some(agent) = &clues.agent
         && let Some(index) = agent.only_candidate(reports)
     {
-        return Ok(clues.choose(index, ANCESTOR));
+        return Ok(clues.choose(index, VIA_ANCESTOR));
     }
     Err(clues.explain_failure())
 }
@@ -77,7 +77,7 @@ fn choose_unlisted(
         .find(|name| context.text_var(name) == pid.as_deref());
     ChosenSession {
         key: report.key,
-        via: pid_variable.unwrap_or(ANCESTOR),
+        via: pid_variable.unwrap_or(VIA_ANCESTOR),
         conflicts: Vec::new(),
     }
 }
@@ -124,7 +124,7 @@ impl<'a> Clues<'a> {
         for matches in &self.sets {
             if let Some(found) = matches.first_unambiguous() {
                 let is_agent = !matches.set.is_supervisor;
-                let process = self.reports[found.sessions[0]].found;
+                let process = self.reports[found.sessions[0]].verified_process;
                 let started = process.map(|process| process.started);
                 candidates.push(((is_agent, started), found));
             }

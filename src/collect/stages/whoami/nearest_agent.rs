@@ -1,6 +1,6 @@
 //! Finds the nearest agent above a process, and tells which of its sessions started that process.
 
-use crate::discover::{Holds, SessionReport, VariableSet};
+use crate::discover::{SessionReport, VariableKind, VariableSet};
 use crate::os::Pid;
 use crate::session::{Hosting, Status};
 
@@ -68,7 +68,7 @@ impl<'a> NearestAgent<'a> {
             return false;
         };
         let mut variables = set.variables.iter();
-        variables.any(|variable| variable.holds == Holds::Id)
+        variables.any(|variable| variable.kind == VariableKind::Id)
     }
 }
 

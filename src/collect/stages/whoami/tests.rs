@@ -1,12 +1,12 @@
 use super::*;
-use crate::discover::Variable;
+use crate::discover::SessionVariable;
 use crate::session::{Health, Parent, ProcessState, Session, Status};
 
 /// The agent `naming` tells its children their session, and the agent `silent` does not.
 const VARIABLE_SETS: &[VariableSet] = &[
     VariableSet {
         name: "naming",
-        variables: &[Variable::id("SESSION_ID")],
+        variables: &[SessionVariable::id("SESSION_ID")],
         is_supervisor: false,
     },
     VariableSet {
@@ -81,15 +81,15 @@ fn choose(ancestors: &[i64], session_id: Option<&str>) -> Result<ChosenSession, 
 #[test]
 fn the_nearest_agent_and_its_own_variables_decide() {
     for (ancestors, session_id, expected, via) in [
-        (&[10][..], None, "outer", ANCESTOR),
+        (&[10][..], None, "outer", VIA_ANCESTOR),
         (&[10], Some("outer"), "outer", "SESSION_ID"),
-        (&[10], Some("unknown"), "outer", ANCESTOR),
+        (&[10], Some("unknown"), "outer", VIA_ANCESTOR),
         (&[], Some("outer"), "outer", "SESSION_ID"),
         // The inner agent has only inherited the variable.
-        (&[20, 10], Some("outer"), "inner", ANCESTOR),
+        (&[20, 10], Some("outer"), "inner", VIA_ANCESTOR),
         (&[30], Some("named-idle"), "named-idle", "SESSION_ID"),
-        (&[40], None, "silent-busy", ANCESTOR),
-        (&[50], None, "parent", ANCESTOR),
+        (&[40], None, "silent-busy", VIA_ANCESTOR),
+        (&[50], None, "parent", VIA_ANCESTOR),
     ] {
         let chosen = choose(ancestors, session_id).unwrap();
         assert_eq!(chosen.key, key(expected), "{ancestors:?} {session_id:?}");

@@ -1,7 +1,7 @@
 //! Finds the sessions that a process's environment variables name.
 
 use crate::base::text;
-use crate::discover::{SessionReport, Variable, VariableSet};
+use crate::discover::{SessionReport, SessionVariable, VariableSet};
 use crate::os::context::Context;
 use crate::session::Hosting;
 
@@ -73,14 +73,16 @@ impl<'a> SetMatches<'a> {
 /// one.
 fn named_sessions(
     set: &VariableSet,
-    readings: &[Variable],
+    readings: &[SessionVariable],
     context: &Context,
     reports: &[SessionReport],
 ) -> Vec<usize> {
     let mut named = Vec::new();
     for reading in readings {
         for (index, report) in reports.iter().enumerate() {
-            if report.local.hosting != Hosting::Unlisted && set.names(context, reading, report) {
+            if report.local.hosting != Hosting::Unlisted
+                && set.names_session(context, reading, report)
+            {
                 named.push(index);
             }
         }
