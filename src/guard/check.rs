@@ -22,8 +22,8 @@ use crate::input::script::walk;
 use crate::os::context::Context;
 use crate::session::peers::{Reach, is_peer};
 use crate::session::{Order, Place, Query, Session, column};
+use crate::work::attribution::{self, Attribution, OwnedFile};
 use crate::work::owners::Confidence;
-use crate::work::survey::{self, Attribution, OwnedFile};
 
 pub struct GuardReport {
     pub here: Arc<Place>,
@@ -52,7 +52,7 @@ pub fn check(
     };
     let mut columns = vec![column::NAME, column::STATUS];
     columns.extend((tier == Tier::Coordinate).then_some(column::CLAIMS));
-    let mut survey = Attribution::of_running(
+    let mut attribution = Attribution::of_running(
         context,
         Query {
             columns,
@@ -61,13 +61,13 @@ pub fn check(
         },
     );
     let caller = mark_caller(
-        &mut survey.listing.sessions,
+        &mut attribution.listing.sessions,
         hooked.as_ref().and_then(|hooked| hooked.session_id),
     );
     let mut workspace = GuardWorkspace::new(context);
     let here = workspace.resolver.place(&plan.cwd);
     let mut check = Check {
-        survey,
+        attribution,
         workspace,
         caller,
         verdict: GuardReport {
@@ -85,16 +85,20 @@ pub fn check(
         check.files(plan, &effects, hooked.is_some());
     }
     if hooked.is_some() && tier > Tier::Passive && !plan.changes_nothing() {
-        let caller = caller.map(|index| &check.survey.sessions()[index]);
-        let logged = caller
-            .and_then(|caller| Some((caller, check.survey.listing.transcripts.get(&caller.key)?)));
+        let caller = caller.map(|index| &check.attribution.sessions()[index]);
+        let logged = caller.and_then(|caller| {
+            Some((
+                caller,
+                check.attribution.listing.transcripts.get(&caller.key)?,
+            ))
+        });
         let drift = logged.and_then(|(caller, log)| {
             drift::since_last_write(context, &check.verdict.here, caller, log.as_ref())
         });
         check.verdict.findings.extend(drift);
     }
     let Check {
-        survey,
+        attribution,
         mut verdict,
         ..
     } = check;
@@ -102,7 +106,7 @@ pub fn check(
         .findings
         .retain(|finding| finding.kind.tier() <= tier);
     GuardReport {
-        warnings: survey.listing.warnings,
+        warnings: attribution.listing.warnings,
         ..verdict
     }
 }
@@ -121,7 +125,7 @@ fn mark_caller(sessions: &mut [Session], id: Option<&str>) -> Option<usize> {
 }
 
 struct Check<'a> {
-    survey: Attribution<'a>,
+    attribution: Attribution<'a>,
     workspace: GuardWorkspace<'a>,
     caller: Option<usize>,
     verdict: GuardReport,
@@ -130,7 +134,7 @@ struct Check<'a> {
 impl Check<'_> {
     fn presence(&mut self) {
         let peers = self
-            .survey
+            .attribution
             .sessions()
             .iter()
             .filter(|session| is_peer(session, &self.verdict.here, Reach::Worktree));
@@ -156,7 +160,7 @@ impl Check<'_> {
                 .as_ref()
                 .is_some_and(|word| word.is_empty() || !directory.join(word).exists());
             for peer in self
-                .survey
+                .attribution
                 .sessions()
                 .iter()
                 .filter(|session| is_peer(session, &place, mutation.reach))
@@ -181,7 +185,7 @@ impl Check<'_> {
 
     /// What the plan does here and now. Its signals are judged at once.
     fn effects(&mut self, plan: &Plan) -> Vec<Effect> {
-        let (context, sessions) = (self.workspace.context, self.survey.sessions());
+        let (context, sessions) = (self.workspace.context, self.attribution.sessions());
         let found = OnceCell::new();
         let neighbours = || {
             found
@@ -243,7 +247,7 @@ impl Check<'_> {
 
     fn files(&mut self, plan: &Plan, effects: &[Effect], is_hook: bool) {
         let places = self
-            .survey
+            .attribution
             .sessions()
             .iter()
             .filter_map(|session| session.local.place.as_ref())
@@ -254,14 +258,14 @@ impl Check<'_> {
             .collect();
         let steps = steps::of(effects, &plan.command, &trees, &mut self.workspace);
         self.claims(&steps);
-        let files = self.workspace.files(self.survey.listing.now);
-        let mut owned = self.survey.attribute(&files);
+        let files = self.workspace.files(self.attribution.listing.now);
+        let mut owned = self.attribution.attribute(&files);
         let mut harms = play(&steps, &owned);
         // Ended sessions are many, and matter only for what is lost, where no running one made the last change.
         let is_explained = |OwnedFile { file, owners }: &OwnedFile| {
-            owners
-                .iter()
-                .any(|owner| owner.basis == Confidence::Certain && owner.written_at >= file.written)
+            owners.iter().any(|owner| {
+                owner.confidence == Confidence::Certain && owner.written_at >= file.written
+            })
         };
         let may_lose = owned
             .iter()
@@ -278,17 +282,17 @@ impl Check<'_> {
                 )
             });
         if (may_lose || may_lose_ignored)
-            && let Some(since) = survey::earliest(&files)
+            && let Some(since) = attribution::earliest(&files)
         {
-            self.survey.add_ended(since);
-            owned = self.survey.attribute(&files);
+            self.attribution.add_ended(since);
+            owned = self.attribution.attribute(&files);
             harms = play(&steps, &owned);
         }
 
         let scene = Scene {
             here: &self.verdict.here,
-            sessions: self.survey.sessions(),
-            deeds: &self.survey.deeds,
+            sessions: self.attribution.sessions(),
+            activity: &self.attribution.activity,
             caller: self.caller,
         };
         let harmed = || {
@@ -314,9 +318,9 @@ impl Check<'_> {
             );
         }
         let is_unread = |index: &usize| {
-            self.survey.unread.contains(index)
+            self.attribution.unread.contains(index)
                 || !self
-                    .survey
+                    .attribution
                     .listing
                     .transcripts
                     .contains_key(&scene.sessions[*index].key)
@@ -339,7 +343,7 @@ impl Check<'_> {
     }
 
     fn claims(&mut self, steps: &[FileStep]) {
-        for peer in self.survey.sessions().iter().filter(|session| {
+        for peer in self.attribution.sessions().iter().filter(|session| {
             !session.is_self && session.is_verified() && !session.local.is_heartbeat_overdue
         }) {
             let claims = peer

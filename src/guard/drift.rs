@@ -9,7 +9,7 @@ use crate::input::script::target::Action;
 use crate::os::context::Context;
 use crate::session::{Place, Session};
 use crate::transcript::{Period, Transcript};
-use crate::work::deeds::FileActivity;
+use crate::work::activity::FileActivity;
 
 /// A reflog has whole seconds.
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
@@ -40,30 +40,30 @@ pub fn since_last_write(
 ) -> Option<Finding> {
     let (moved, old, new) = git::last_move(here.worktree.as_deref()?)
         .filter(|(moved, ..)| caller.started_at < Some(*moved))?;
-    let deeds =
+    let activity =
         FileActivity::read(context, caller, transcript, time::before(moved, SECOND)).ok()?;
     let message = match old == new {
         true => "somebody else has checked out another branch".to_owned(),
         false => format!("somebody else has moved HEAD from {old:.12} to {new:.12}"),
     };
-    (!knows_of(&deeds, moved)).then(|| Finding::new(FindingKind::RepoDrift, message))
+    (!knows_of(&activity, moved)).then(|| Finding::new(FindingKind::RepoDrift, message))
 }
 
-fn knows_of(deeds: &FileActivity, moved: Timestamp) -> bool {
+fn knows_of(activity: &FileActivity, moved: Timestamp) -> bool {
     let has_ended_since = |period: &Period| period.ended > Some(moved);
     let may_have_moved_it = |period: &Period| {
         period.has_begun(moved.checked_add(SECOND).unwrap_or(moved)) && has_ended_since(period)
     };
-    deeds
-        .sweeps
+    activity
+        .unnamed_writes
         .iter()
         .any(|(period, _)| may_have_moved_it(period))
-        || deeds
-            .touches
+        || activity
+            .accesses
             .values()
             .flatten()
-            .any(|touch| touch.action != Action::Read && has_ended_since(&touch.period))
-        || deeds
+            .any(|access| access.action != Action::Read && has_ended_since(&access.period))
+        || activity
             .staged
             .iter()
             .any(|(_, period)| has_ended_since(period))

@@ -10,16 +10,16 @@ use crate::base::text;
 use crate::input::script::target::Action;
 use crate::session::{Place, Session, Status};
 use crate::transcript::access::AccessSource;
-use crate::work::deeds::FileActivity;
+use crate::work::activity::FileActivity;
+use crate::work::attribution::OwnedFile;
 use crate::work::files::UncommittedFile;
 use crate::work::owners::{Confidence, Owner};
-use crate::work::survey::OwnedFile;
 
 /// Who calls, and among whom.
 pub struct Scene<'a> {
     pub here: &'a Place,
     pub sessions: &'a [Session],
-    pub deeds: &'a [FileActivity],
+    pub activity: &'a [FileActivity],
     /// The caller's place among the sessions.
     pub caller: Option<usize>,
 }
@@ -78,10 +78,10 @@ impl Scene<'_> {
         // A formatter's run gives it no share in a file that somebody wrote.
         let is_written = owners
             .iter()
-            .any(|owner| owner.basis > Confidence::Coincidence);
+            .any(|owner| owner.confidence > Confidence::Coincidence);
         for owner in owners.iter().filter(|owner| {
             Some(owner.session) != self.caller
-                && (!is_written || owner.basis > Confidence::Coincidence)
+                && (!is_written || owner.confidence > Confidence::Coincidence)
         }) {
             let (peer, since) = (&self.sessions[owner.session], self.since(file, owner));
             let about = |kind, predicate: &str, harm| {
@@ -136,23 +136,23 @@ impl Scene<'_> {
     }
 
     fn since(&self, file: &UncommittedFile, owner: &Owner) -> Since {
-        let Some(deeds) = self.caller.map(|caller| &self.deeds[caller]) else {
+        let Some(activity) = self.caller.map(|caller| &self.activity[caller]) else {
             return Since::default();
         };
         let is_later = |ended: Option<Timestamp>| ended >= Some(owner.written_at);
-        let done = deeds.of(&file.path).iter().filter(|touch| {
+        let done = activity.of(&file.path).iter().filter(|access| {
             matches!(
-                touch.source,
+                access.source,
                 AccessSource::Tool | AccessSource::Command { succeeded: true }
             )
         });
         Since {
             action: done
-                .filter(|touch| is_later(touch.period.ended))
-                .map(|touch| touch.action)
+                .filter(|access| is_later(access.period.ended))
+                .map(|access| access.action)
                 .max(),
             has_staged: file.status.is_staged
-                && deeds
+                && activity
                     .staged
                     .iter()
                     .any(|(path, period)| file.path.starts_with(path) && is_later(period.ended)),

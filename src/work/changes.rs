@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::attribution::OwnedFile;
 use super::files::{self, GitStatus, UncommittedFile};
 use super::git::Git;
 use super::owners::Confidence;
-use super::survey::OwnedFile;
 use crate::base::error::Error;
 use crate::input::git::{self, Discovery, Worktree};
 use crate::input::git_status::StatusEntry;
@@ -116,7 +116,7 @@ pub fn rows(files: Vec<OwnedFile>, sessions: Vec<Session>) -> Vec<Change> {
             rows.push(Change {
                 session: Some(Arc::clone(&sessions[owner.session])),
                 written_at: Some(owner.written_at),
-                is_inferred: owner.basis < Confidence::Certain,
+                is_inferred: owner.confidence < Confidence::Certain,
                 is_shared: owners.len() > 1,
                 ..Change::without_owner(&file)
             });

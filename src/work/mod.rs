@@ -2,14 +2,14 @@
 //!
 //! ```text
 //! git ──► files (uncommitted, with their times) ─┐
-//!                                                ├─► owners ──► survey ──► changes, worktrees
-//! transcripts ──► deeds (of each session) ───────┘
+//!                                                ├─► owners ──► attribution ──► changes, worktrees
+//! transcripts ──► activity (of each session) ────┘
 //! ```
 
+pub mod activity;
+pub mod attribution;
 pub mod changes;
-pub mod deeds;
 pub mod files;
 pub mod git;
 pub mod owners;
-pub mod survey;
 pub mod worktrees;

@@ -1,8 +1,8 @@
-//! Whose a file is, by its times and the sessions' deeds.
+//! Whose a file is, by its times and the sessions' activity.
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::{FileActivity, RecordedAccess, UnnamedWrite};
+use super::activity::{FileActivity, RecordedAccess, UnnamedWrite};
 use super::files::UncommittedFile;
 use crate::input::script::target::Action;
 use crate::transcript::Period;
@@ -26,67 +26,70 @@ pub enum Confidence {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Owner {
-    /// Its place among the deeds.
+    /// The session's index in the list of activities.
     pub session: usize,
-    pub basis: Confidence,
+    pub confidence: Confidence,
     pub written_at: Timestamp,
 }
 
 /// Each session at the most once, in their order.
 pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
-    let writes: Vec<_> = sessions.iter().map(|deeds| writes(file, deeds)).collect();
+    let writes: Vec<_> = sessions
+        .iter()
+        .map(|activity| writes(file, activity))
+        .collect();
     let made_last_change = |by: fn(&Write) -> bool| {
         writes
             .iter()
             .filter(|writes| {
                 writes
                     .iter()
-                    .any(|write| by(write) && is_last_change(file, write.touch.period))
+                    .any(|write| by(write) && is_last_change(file, write.access.period))
             })
             .count()
     };
-    let is_by_tool = made_last_change(|write| write.touch.source == AccessSource::Tool) > 0;
-    let namers = made_last_change(|write| write.touch.source != AccessSource::Observed);
-    let was_discarded = file.last_clean.is_some_and(|blank| {
-        let mut sweeps = sessions.iter().flat_map(|deeds| deeds.sweeps_at(blank));
+    let is_by_tool = made_last_change(|write| write.access.source == AccessSource::Tool) > 0;
+    let namers = made_last_change(|write| write.access.source != AccessSource::Observed);
+    let was_discarded = file.last_clean.is_some_and(|last_clean| {
+        let mut unnamed_writes = sessions.iter().flat_map(|activity| activity.unnamed_writes_at(last_clean));
         file.is_tracked()
-            && sweeps
-                .any(|(_, sweep)| matches!(sweep, UnnamedWrite::Discard(at) if at.starts_with(&file.tree)))
+            && unnamed_writes
+                .any(|(_, unnamed)| matches!(unnamed, UnnamedWrite::Discard(at) if at.starts_with(&file.tree)))
     });
-    let basis = |Write { touch, is_exact }: &Write| match touch.source {
-        AccessSource::Tool if is_last_change(file, touch.period) => Some(Confidence::Certain),
-        AccessSource::Command { .. } if is_last_change(file, touch.period) && !is_by_tool => {
+    let confidence = |Write { access, is_exact }: &Write| match access.source {
+        AccessSource::Tool if is_last_change(file, access.period) => Some(Confidence::Certain),
+        AccessSource::Command { .. } if is_last_change(file, access.period) && !is_by_tool => {
             Some(if namers == 1 {
                 Confidence::Certain
             } else {
                 Confidence::Likely
             })
         }
-        AccessSource::Tool => survival(file, touch.period, was_discarded),
+        AccessSource::Tool => survival(file, access.period, was_discarded),
         // That a later change hides this one leaves its exit code as the evidence.
         AccessSource::Command { succeeded: true } if *is_exact => {
-            let most = if touch.action == Action::Blind {
+            let most = if access.action == Action::Blind {
                 Confidence::Likely
             } else {
                 Confidence::Certain
             };
-            Some(survival(file, touch.period, was_discarded)?.min(most))
+            Some(survival(file, access.period, was_discarded)?.min(most))
         }
         AccessSource::Command { .. } => None,
         AccessSource::Observed => {
-            survival(file, touch.period, was_discarded).map(|_| Confidence::Coincidence)
+            survival(file, access.period, was_discarded).map(|_| Confidence::Coincidence)
         }
     };
     let owner = |(session, writes): (usize, &Vec<Write>)| {
-        let end = |write: &Write| write.touch.period.ended.unwrap_or(file.written);
+        let end = |write: &Write| write.access.period.ended.unwrap_or(file.written);
         let counted: Vec<_> = writes
             .iter()
-            .filter_map(|write| Some((basis(write)?, end(write))))
+            .filter_map(|write| Some((confidence(write)?, end(write))))
             .collect();
         let written_at = counted.iter().map(|(_, time)| *time).max()?;
         Some(Owner {
             session,
-            basis: counted.iter().map(|(basis, _)| *basis).max()?,
+            confidence: counted.iter().map(|(confidence, _)| *confidence).max()?,
             written_at,
         })
     };
@@ -94,9 +97,9 @@ pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
     // An agent's own list also has what others wrote meanwhile.
     if owners
         .iter()
-        .any(|owner| owner.basis > Confidence::Coincidence)
+        .any(|owner| owner.confidence > Confidence::Coincidence)
     {
-        owners.retain(|owner| owner.basis > Confidence::Coincidence);
+        owners.retain(|owner| owner.confidence > Confidence::Coincidence);
     }
     if namers == 0
         && let Some(session) = only_one_at_work(file, sessions)
@@ -104,7 +107,7 @@ pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
     {
         owners.push(Owner {
             session,
-            basis: Confidence::Coincidence,
+            confidence: Confidence::Coincidence,
             written_at: file.written,
         });
         owners.sort_by_key(|owner| owner.session);
@@ -113,41 +116,41 @@ pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
 }
 
 struct Write {
-    touch: RecordedAccess,
+    access: RecordedAccess,
     /// It names the very file, and not a pattern or a directory that may have held it.
     is_exact: bool,
 }
 
-fn writes(file: &UncommittedFile, deeds: &FileActivity) -> Vec<Write> {
+fn writes(file: &UncommittedFile, activity: &FileActivity) -> Vec<Write> {
     let old_path = file.status.old_path.as_ref().map(|old| file.tree.join(old));
-    let mut exact: Vec<&RecordedAccess> = deeds
+    let mut exact: Vec<&RecordedAccess> = activity
         .under(&file.path)
-        .flat_map(|(_, touches)| touches)
+        .flat_map(|(_, accesses)| accesses)
         .collect();
-    exact.extend(old_path.iter().flat_map(|old| deeds.of(old)));
+    exact.extend(old_path.iter().flat_map(|old| activity.of(old)));
     let above = file
         .path
         .ancestors()
         .skip(1)
-        .flat_map(|directory| deeds.of(directory))
-        .filter(|touch| touch.is_recursive);
+        .flat_map(|directory| activity.of(directory))
+        .filter(|access| access.is_recursive);
     let mut writes: Vec<_> = exact
         .into_iter()
-        .map(|touch| Write {
-            touch: *touch,
+        .map(|access| Write {
+            access: *access,
             is_exact: true,
         })
         .collect();
     // What was in a directory that went is gone with it.
-    writes.extend(above.map(|touch| Write {
-        touch: *touch,
+    writes.extend(above.map(|access| Write {
+        access: *access,
         is_exact: file.is_deleted(),
     }));
-    for (period, sweep) in deeds
-        .sweeps_at(file.written)
-        .chain(deeds.sweeps_at(file.changed))
+    for (period, unnamed) in activity
+        .unnamed_writes_at(file.written)
+        .chain(activity.unnamed_writes_at(file.changed))
     {
-        if let UnnamedWrite::Pattern(pattern) = sweep
+        if let UnnamedWrite::Pattern(pattern) = unnamed
             && file
                 .path
                 .ancestors()
@@ -155,7 +158,7 @@ fn writes(file: &UncommittedFile, deeds: &FileActivity) -> Vec<Write> {
         {
             let source = AccessSource::Command { succeeded: false };
             writes.push(Write {
-                touch: RecordedAccess {
+                access: RecordedAccess {
                     action: Action::Blind,
                     source,
                     period: *period,
@@ -166,8 +169,8 @@ fn writes(file: &UncommittedFile, deeds: &FileActivity) -> Vec<Write> {
         }
     }
     writes.retain(|write| {
-        write.touch.action != Action::Read
-            && (!file.status.is_ignored || write.touch.source == AccessSource::Tool)
+        write.access.action != Action::Read
+            && (!file.status.is_ignored || write.access.source == AccessSource::Tool)
     });
     writes
 }
@@ -185,12 +188,12 @@ fn survival(file: &UncommittedFile, period: Period, was_discarded: bool) -> Opti
         .committed
         .is_some_and(|committed| ended.duration_since(committed) < SignedDuration::from_secs(1));
     match file.last_clean {
-        Some(blank) if !file.is_tracked() => Some(if ended >= blank {
+        Some(last_clean) if !file.is_tracked() => Some(if ended >= last_clean {
             Confidence::Certain
         } else {
             Confidence::Likely
         }),
-        Some(blank) if !period.has_begun(blank) => Some(Confidence::Certain),
+        Some(last_clean) if !period.has_begun(last_clean) => Some(Confidence::Certain),
         // A stash may have taken the write away and brought it back.
         Some(_) => (!may_be_committed && !was_discarded).then_some(Confidence::Likely),
         None => Some(if may_be_committed {
@@ -203,15 +206,15 @@ fn survival(file: &UncommittedFile, period: Period, was_discarded: bool) -> Opti
 
 /// The session that ran a program in the file's tree as the file was last written, if just one did.
 fn only_one_at_work(file: &UncommittedFile, sessions: &[FileActivity]) -> Option<usize> {
-    let was_at_work = |deeds: &FileActivity| {
-        deeds.sweeps_at(file.written).any(
-            |(_, sweep)| matches!(sweep, UnnamedWrite::Anything(at) if at.starts_with(&file.tree)),
+    let was_at_work = |activity: &FileActivity| {
+        activity.unnamed_writes_at(file.written).any(
+            |(_, unnamed)| matches!(unnamed, UnnamedWrite::Anything(at) if at.starts_with(&file.tree)),
         )
     };
     let mut at_work = sessions
         .iter()
         .enumerate()
-        .filter(|(_, deeds)| was_at_work(deeds));
+        .filter(|(_, activity)| was_at_work(activity));
     let has_own_time = !file.is_deleted() && !file.status.is_ignored && !file.is_region;
     at_work
         .next()

@@ -17,10 +17,10 @@ use crate::input::git::Worktree;
 use crate::os::context::Context;
 use crate::output;
 use crate::session::{Filter, Query, column};
+use crate::work::attribution::{self, Attribution, OwnedFile};
 use crate::work::changes::{self, CHANGE_COLUMNS, Change};
 use crate::work::files::UncommittedFile;
 use crate::work::git::Git;
-use crate::work::survey::{self, Attribution, OwnedFile};
 use crate::work::worktrees;
 
 #[derive(clap::Args)]
@@ -77,11 +77,11 @@ impl CliCommand for Args {
         let uncommitted = self.find_uncommitted(&asked, context)?;
         invocation.warn_all(&uncommitted.gaps);
 
-        let mut survey = self.survey_sessions(&query, &uncommitted.files, context)?;
-        let mut files = survey.attribute(&uncommitted.files);
+        let mut attribution = self.survey_sessions(&query, &uncommitted.files, context)?;
+        let mut files = attribution.attribute(&uncommitted.files);
         files.retain(|owned| asked.overlap(&owned.file.path));
-        invocation.warn_all(&survey.listing.warnings);
-        check_agent_names(&query, &survey.listing)?;
+        invocation.warn_all(&attribution.listing.warnings);
+        check_agent_names(&query, &attribution.listing)?;
         self.warn_of_missing_paths(&asked, &files, invocation);
 
         if uncommitted.gaps.is_empty() {
@@ -91,12 +91,12 @@ impl CliCommand for Args {
                 "no uncommitted file matches"
             });
         }
-        let now = survey.listing.now;
+        let now = attribution.listing.now;
         let names_trees = self.repo;
         plan.set_layout(move |rows, style| output::changes::render(rows, now, names_trees, style));
 
         let filter = resolver.resolve_filter(&query.filter);
-        let mut rows = changes::rows(files, survey.listing.sessions);
+        let mut rows = changes::rows(files, attribution.listing.sessions);
         rows.retain(|row| match &row.session {
             Some(session) => filter.accepts(session),
             None => filter.is_empty(),
@@ -201,15 +201,15 @@ impl Args {
             extra_needs: query.needs(),
             ..query.clone()
         };
-        let mut survey = Attribution::of_running(context, everyone);
-        if self.mine && !survey.sessions().iter().any(|session| session.is_self) {
+        let mut attribution = Attribution::of_running(context, everyone);
+        if self.mine && !attribution.sessions().iter().any(|session| session.is_self) {
             let message = "--mine needs a session, and this command runs in none";
             return Err(Error::new(Exit::NotFound, message).with_argument("mine"));
         }
-        if let Some(since) = survey::earliest(files) {
-            survey.add_ended(since);
+        if let Some(since) = attribution::earliest(files) {
+            attribution.add_ended(since);
         }
-        Ok(survey)
+        Ok(attribution)
     }
 
     fn warn_of_missing_paths(

@@ -19,7 +19,7 @@ pub use self::row::{PROCESS_COLUMNS, ProcessRow, from_json};
 use self::in_use::Leftover;
 use self::owner::ProcessOwner;
 use self::sessions::{KnownSessions, OwningSession};
-use self::tree::{ProcessFacts, ProcessTree};
+use self::tree::{ProcessInfo, ProcessTree};
 use self::user_program::UserPrograms;
 use crate::base::text;
 use crate::os::connections::{Connections, SocketConnection, SocketRole};
@@ -137,7 +137,7 @@ fn make_rows(
 /// `None` if the process has exited meanwhile.
 fn read_row(
     pid: Pid,
-    facts: &ProcessFacts,
+    facts: &ProcessInfo,
     owner: &OwningSession,
     ports: &mut Ports,
 ) -> Option<ProcessRow> {

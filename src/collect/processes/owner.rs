@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::tree::{ProcessFacts, ProcessTree};
+use super::tree::{ProcessInfo, ProcessTree};
 use crate::discover::VariableKind;
 use crate::os::Pid;
 
@@ -103,7 +103,7 @@ fn precedence(tree: &ProcessTree<'_>, owner: &ProcessOwner) -> Precedence {
 fn owner_among_sessions_of(
     agent: &'static str,
     tree: &ProcessTree<'_>,
-    process: &ProcessFacts,
+    process: &ProcessInfo,
 ) -> ProcessOwner {
     let id = process.variable(agent, VariableKind::Id);
     if let Some(index) = id.and_then(|id| find_session(tree, agent, id)) {
@@ -182,8 +182,8 @@ mod tests {
     }
 
     /// The processes have started in the order of their pids.
-    fn facts(number: i64, parent: i64) -> ProcessFacts {
-        ProcessFacts {
+    fn facts(number: i64, parent: i64) -> ProcessInfo {
+        ProcessInfo {
             parent: Some(pid(parent)),
             started: Timestamp::from_second(number).unwrap(),
             variables: Vec::new(),

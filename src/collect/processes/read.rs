@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::tree::{InheritedVariable, ProcessFacts, ProcessTree};
+use super::tree::{InheritedVariable, ProcessInfo, ProcessTree};
 use crate::agents;
 use crate::base::{parallel, text};
 use crate::discover::recognition::{self, Purpose};
@@ -21,7 +21,7 @@ pub fn read_tree<'a>(
     tree
 }
 
-fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, ProcessFacts> {
+fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, ProcessInfo> {
     let reader = VariableReader::new();
     let wanted = only.map(with_ancestors);
     let processes = parallel::filter_map(&os::program_pids(), 16, |&pid| {
@@ -33,7 +33,7 @@ fn read_processes(kernel: &Kernel, only: Option<&[Pid]>) -> HashMap<Pid, Process
             Some(wanted) if !wanted.contains(&pid) => Vec::new(),
             _ => reader.read(pid),
         };
-        let facts = ProcessFacts {
+        let facts = ProcessInfo {
             parent: process.parent,
             started: process.started,
             variables,

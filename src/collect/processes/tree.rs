@@ -12,13 +12,13 @@ use crate::session::Session;
 /// Deeper than any real process tree. Pids that are reused meanwhile could form a loop.
 const MAX_DEPTH: usize = 1024;
 
-pub struct ProcessFacts {
+pub struct ProcessInfo {
     pub parent: Option<Pid>,
     pub started: Timestamp,
     pub variables: Vec<InheritedVariable>,
 }
 
-impl ProcessFacts {
+impl ProcessInfo {
     /// The value of the agent's first variable that holds an id, or a pid.
     pub fn variable(&self, agent: &str, holds: VariableKind) -> Option<&str> {
         self.variables
@@ -36,7 +36,7 @@ pub struct InheritedVariable {
 }
 
 pub struct ProcessTree<'a> {
-    pub processes: HashMap<Pid, ProcessFacts>,
+    pub processes: HashMap<Pid, ProcessInfo>,
     /// All running sessions.
     pub sessions: &'a [Session],
     /// The sessions in each process that has any, as indexes into `sessions`.
@@ -49,7 +49,7 @@ pub struct ProcessTree<'a> {
 
 impl<'a> ProcessTree<'a> {
     /// A tree whose `agents` and `oldest_unlisted` have yet to be filled.
-    pub fn new(processes: HashMap<Pid, ProcessFacts>, sessions: &'a [Session]) -> Self {
+    pub fn new(processes: HashMap<Pid, ProcessInfo>, sessions: &'a [Session]) -> Self {
         let mut sessions_by_pid: HashMap<Pid, Vec<usize>> = HashMap::new();
         for (index, session) in sessions.iter().enumerate() {
             if let Some(pid) = session.verified_pid() {
@@ -82,7 +82,7 @@ impl<'a> ProcessTree<'a> {
     }
 
     /// The facts about a process, if it has inherited any agent's variables.
-    pub fn with_variables(&self, pid: Pid) -> Option<&ProcessFacts> {
+    pub fn with_variables(&self, pid: Pid) -> Option<&ProcessInfo> {
         let facts = self.processes.get(&pid);
         facts.filter(|facts| !facts.variables.is_empty())
     }

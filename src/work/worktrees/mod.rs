@@ -25,9 +25,9 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use self::reason::KeepReason;
+use super::attribution::Attribution;
 use super::changes;
 use super::git::Git;
-use super::survey::Attribution;
 use crate::base::error::{Error, Warning};
 use crate::base::parallel;
 use crate::input::git::Worktree;
@@ -74,13 +74,13 @@ pub fn examine(
         columns: vec![column::NAME, column::UPDATED_AT, column::RESUME_COMMAND],
         ..Query::default()
     };
-    let mut survey = Attribution::of_running(context, query);
-    uncommitted::count(&mut trees, &mut survey, main_tree, now);
-    users::add_all(context, &mut trees, &survey.listing);
+    let mut attribution = Attribution::of_running(context, query);
+    uncommitted::count(&mut trees, &mut attribution, main_tree, now);
+    users::add_all(context, &mut trees, &attribution.listing);
     tree::add_nesting(&mut trees);
     tree::add_overlaps(&mut trees);
     trees.sort_by(tree::by_urgency);
-    Ok((trees, survey.listing.warnings))
+    Ok((trees, attribution.listing.warnings))
 }
 
 /// Records what is in a tree's directory. A bare repository has no `main_tree`.

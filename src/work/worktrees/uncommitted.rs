@@ -8,14 +8,14 @@ use super::only_copy;
 use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::base::time;
+use crate::work::attribution::{self, Attribution};
 use crate::work::files::{REACH, UncommittedFile};
-use crate::work::survey::{self, Attribution};
 
 /// Leaves in each tree only the files that count, and adds their number as a reason.
-/// This adds the ended sessions that matter to the `survey`.
+/// This adds the ended sessions that matter to the `attribution`.
 pub fn count(
     trees: &mut [Tree],
-    survey: &mut Attribution<'_>,
+    attribution: &mut Attribution<'_>,
     main_tree: Option<&Path>,
     now: Timestamp,
 ) {
@@ -25,10 +25,10 @@ pub fn count(
         .filter(|file| file.status.is_ignored)
         .cloned()
         .collect();
-    if let Some(since) = history_needed_since(trees, &ignored, survey, now) {
-        survey.add_ended(since);
+    if let Some(since) = history_needed_since(trees, &ignored, attribution, now) {
+        attribution.add_ended(since);
     }
-    let written_by_sessions: Vec<UncommittedFile> = survey
+    let written_by_sessions: Vec<UncommittedFile> = attribution
         .attribute(&ignored)
         .into_iter()
         .map(|owned| owned.file)
@@ -43,13 +43,13 @@ pub fn count(
 fn history_needed_since(
     trees: &[Tree],
     ignored: &[UncommittedFile],
-    survey: &Attribution<'_>,
+    attribution: &Attribution<'_>,
     now: Timestamp,
 ) -> Option<Timestamp> {
     let mut times = Vec::new();
-    times.extend(survey::earliest(ignored));
+    times.extend(attribution::earliest(ignored));
     for tree in trees {
-        let has_session = survey
+        let has_session = attribution
             .sessions()
             .iter()
             .any(|session| tree.contains_session(session));

@@ -14,7 +14,7 @@ use crate::os::context::Context;
 use crate::os::{self, CommandLine, Pid, ProcessTable};
 use crate::session::{Session, Status};
 use crate::transcript::Transcript;
-use crate::work::deeds::FileActivity;
+use crate::work::activity::FileActivity;
 
 /// Shells and terminal multiplexers hold no work. Whatever runs in one is a process of its own.
 const SHELLS: &[&str] = &[

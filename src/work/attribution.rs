@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deeds::FileActivity;
+use super::activity::FileActivity;
 use super::files::UncommittedFile;
 use super::owners::{self, Owner};
 use crate::base::error::Warning;
@@ -34,8 +34,8 @@ pub struct Attribution<'a> {
     query: Query,
     pub listing: Listing,
     /// Of each of the listing's sessions, once they are read.
-    pub deeds: Vec<FileActivity>,
-    /// The sessions whose deeds could not be read.
+    pub activity: Vec<FileActivity>,
+    /// The sessions whose activity could not be read.
     pub unread: Vec<usize>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Attribution<'a> {
             context,
             query,
             listing,
-            deeds: Vec::new(),
+            activity: Vec::new(),
             unread: Vec::new(),
         }
     }
@@ -99,7 +99,7 @@ impl<'a> Attribution<'a> {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path && a.is_region);
         parallel::filter_map(&files, 16, |file| {
-            let owners = owners::of(file, &self.deeds);
+            let owners = owners::of(file, &self.activity);
             (!(file.status.is_ignored || file.is_region) || !owners.is_empty()).then(|| OwnedFile {
                 file: file.clone(),
                 owners,
@@ -109,7 +109,7 @@ impl<'a> Attribution<'a> {
 
     /// Reads the logs that have not been read yet. All calls must be for the same `files`.
     fn read_deeds(&mut self, files: &[UncommittedFile]) {
-        let first = self.deeds.len();
+        let first = self.activity.len();
         let since = |session: &Session| {
             files
                 .iter()
@@ -126,23 +126,23 @@ impl<'a> Attribution<'a> {
             else {
                 return Some(Ok(FileActivity::default()));
             };
-            let deeds = FileActivity::read(self.context, session, transcript.as_ref(), since);
-            Some(deeds.map_err(|fault| Warning::new(transcript.path(), fault)))
+            let activity = FileActivity::read(self.context, session, transcript.as_ref(), since);
+            Some(activity.map_err(|fault| Warning::new(transcript.path(), fault)))
         });
-        for deeds in read {
-            if let Err(warning) = &deeds {
-                self.unread.push(self.deeds.len());
+        for activity in read {
+            if let Err(warning) = &activity {
+                self.unread.push(self.activity.len());
                 self.listing
                     .warnings
                     .extend((!self.listing.warnings.contains(warning)).then(|| warning.clone()));
             }
-            self.deeds.push(deeds.unwrap_or_default());
+            self.activity.push(activity.unwrap_or_default());
         }
         // A sub-agent that has ended leaves its work to the session that started it. A parent may follow its child.
-        for child in first..self.deeds.len() {
+        for child in first..self.activity.len() {
             if let Some(ancestor) = self.root_ancestor(child) {
-                let deeds = std::mem::take(&mut self.deeds[child]);
-                self.deeds[ancestor].append(deeds);
+                let activity = std::mem::take(&mut self.activity[child]);
+                self.activity[ancestor].append(activity);
             }
         }
     }
@@ -170,12 +170,12 @@ impl<'a> Attribution<'a> {
     fn unfold(&self, file: &UncommittedFile) -> Vec<UncommittedFile> {
         if file.is_region {
             let running = self
-                .deeds
+                .activity
                 .iter()
                 .zip(self.sessions())
                 .filter(|(_, session)| session.is_running());
             let touched: BTreeSet<_> = running
-                .flat_map(|(deeds, _)| deeds.under(&file.path))
+                .flat_map(|(activity, _)| activity.under(&file.path))
                 .map(|(path, _)| path)
                 .collect();
             let existing = touched
@@ -187,12 +187,15 @@ impl<'a> Attribution<'a> {
         } else if !(file.status.is_ignored && file.status.is_directory) {
             return vec![file.clone()];
         }
-        let touched = self.deeds.iter().flat_map(|deeds| deeds.under(&file.path));
+        let touched = self
+            .activity
+            .iter()
+            .flat_map(|activity| activity.under(&file.path));
         let written: BTreeSet<&PathBuf> = touched
-            .filter(|(_, touches)| {
-                touches
-                    .iter()
-                    .any(|touch| touch.source == AccessSource::Tool && touch.action != Action::Read)
+            .filter(|(_, accesses)| {
+                accesses.iter().any(|access| {
+                    access.source == AccessSource::Tool && access.action != Action::Read
+                })
             })
             .map(|(path, _)| path)
             .collect();

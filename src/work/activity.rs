@@ -45,9 +45,9 @@ pub enum UnnamedWrite {
 /// Its paths are absolute, and have no links.
 #[derive(Debug, Default)]
 pub struct FileActivity {
-    pub touches: BTreeMap<PathBuf, Vec<RecordedAccess>>,
+    pub accesses: BTreeMap<PathBuf, Vec<RecordedAccess>>,
     /// By their start.
-    pub sweeps: Vec<(Period, UnnamedWrite)>,
+    pub unnamed_writes: Vec<(Period, UnnamedWrite)>,
     /// The files and directories that it has staged, and when.
     pub staged: Vec<(PathBuf, Period)>,
 }
@@ -60,16 +60,16 @@ impl FileActivity {
         transcript: &dyn Transcript,
         since: Timestamp,
     ) -> Result<Self, Fault> {
-        let (mut deeds, mut resolver) = (Self::default(), PathResolver::default());
-        let (subagents, mut touches) = (transcript.subagents(since)?, HashMap::default());
+        let (mut activity, mut resolver) = (Self::default(), PathResolver::default());
+        let (subagents, mut accesses) = (transcript.subagents(since)?, HashMap::default());
         for transcript in [transcript]
             .into_iter()
             .chain(subagents.iter().map(AsRef::as_ref))
         {
             let last_write = transcript.last_write();
             let mut reader = Reader {
-                deeds: &mut deeds,
-                touches: &mut touches,
+                activity: &mut activity,
+                accesses: &mut accesses,
                 resolver: &mut resolver,
                 context,
                 session,
@@ -89,26 +89,33 @@ impl FileActivity {
                 Err(fault) => return Err(fault),
             }
         }
-        for (target, mut touches) in touches {
+        for (target, mut accesses) in accesses {
             let path = resolve(context, session, &mut resolver, target);
-            deeds.touches.entry(path).or_default().append(&mut touches);
+            activity
+                .accesses
+                .entry(path)
+                .or_default()
+                .append(&mut accesses);
         }
-        deeds.sweeps.sort_by_key(|(period, _)| period.start());
-        Ok(deeds)
+        activity
+            .unnamed_writes
+            .sort_by_key(|(period, _)| period.start());
+        Ok(activity)
     }
 
     pub fn append(&mut self, mut other: Self) {
-        for (path, mut touches) in other.touches {
-            self.touches.entry(path).or_default().append(&mut touches);
+        for (path, mut accesses) in other.accesses {
+            self.accesses.entry(path).or_default().append(&mut accesses);
         }
         self.staged.append(&mut other.staged);
-        self.sweeps.append(&mut other.sweeps);
-        self.sweeps.sort_by_key(|(period, _)| period.start());
+        self.unnamed_writes.append(&mut other.unnamed_writes);
+        self.unnamed_writes
+            .sort_by_key(|(period, _)| period.start());
     }
 
-    /// The touches of the path itself.
+    /// The accesses to the path itself.
     pub fn of(&self, path: &Path) -> &[RecordedAccess] {
-        self.touches.get(path).map_or(&[], Vec::as_slice)
+        self.accesses.get(path).map_or(&[], Vec::as_slice)
     }
 
     /// The paths at or under a directory.
@@ -116,7 +123,7 @@ impl FileActivity {
         &'a self,
         directory: &'a Path,
     ) -> impl Iterator<Item = (&'a PathBuf, &'a Vec<RecordedAccess>)> {
-        self.touches
+        self.accesses
             .range(directory.to_owned()..)
             .take_while(move |(path, _)| path.starts_with(directory))
     }
@@ -124,13 +131,18 @@ impl FileActivity {
     /// The files that it has written, and the directories in which it has run a program.
     pub fn places(&self) -> impl Iterator<Item = &Path> {
         let written = self
-            .touches
+            .accesses
             .iter()
-            .filter(|(_, all)| all.iter().any(|touch| touch.action != Action::Read));
-        let directories = self.sweeps.iter().filter_map(|(_, sweep)| match sweep {
-            UnnamedWrite::Anything(directory) | UnnamedWrite::Discard(directory) => Some(directory),
-            UnnamedWrite::Pattern(_) => None,
-        });
+            .filter(|(_, all)| all.iter().any(|access| access.action != Action::Read));
+        let directories = self
+            .unnamed_writes
+            .iter()
+            .filter_map(|(_, unnamed)| match unnamed {
+                UnnamedWrite::Anything(directory) | UnnamedWrite::Discard(directory) => {
+                    Some(directory)
+                }
+                UnnamedWrite::Pattern(_) => None,
+            });
         written
             .map(|(path, _)| path)
             .chain(directories)
@@ -138,13 +150,16 @@ impl FileActivity {
     }
 
     /// The commands that ran at this time.
-    pub fn sweeps_at(&self, time: Timestamp) -> impl Iterator<Item = &(Period, UnnamedWrite)> {
+    pub fn unnamed_writes_at(
+        &self,
+        time: Timestamp,
+    ) -> impl Iterator<Item = &(Period, UnnamedWrite)> {
         /// A session has few commands running at once.
         const AT_ONCE: usize = 256;
         let end = self
-            .sweeps
+            .unnamed_writes
             .partition_point(|(period, _)| period.has_begun(time));
-        self.sweeps[..end]
+        self.unnamed_writes[..end]
             .iter()
             .rev()
             .take(AT_ONCE)
@@ -154,9 +169,9 @@ impl FileActivity {
 
 /// Takes the lines of one transcript, newest first.
 struct Reader<'a> {
-    deeds: &'a mut FileActivity,
+    activity: &'a mut FileActivity,
     /// By the target as the log spells it. A session comes back to its files, so each is resolved once, at the end.
-    touches: &'a mut HashMap<Target, Vec<RecordedAccess>>,
+    accesses: &'a mut HashMap<Target, Vec<RecordedAccess>>,
     resolver: &'a mut PathResolver,
     context: &'a Context,
     session: &'a Session,
@@ -198,7 +213,7 @@ impl Reader<'_> {
             self.turn_end = self.time;
         }
         for access in access::reported(entry, self.time) {
-            self.touch(access);
+            self.record(access);
         }
         if let Some(joined) = self.calls.take(entry, self.time) {
             self.take_call(&joined);
@@ -218,7 +233,7 @@ impl Reader<'_> {
             return;
         }
         for access in access::of_call(joined) {
-            self.touch(FileAccess { period, ..access });
+            self.record(FileAccess { period, ..access });
         }
         for effect in &joined.call.effects().list {
             self.take_effect(effect, period, joined.has_succeeded());
@@ -231,7 +246,7 @@ impl Reader<'_> {
 
     /// Takes what a command may have done to files that it doesn't name outright.
     fn take_effect(&mut self, effect: &Effect, period: Period, succeeded: bool) {
-        let sweep = match effect {
+        let unnamed = match effect {
             Effect::File(target) if !target.is_known() || !target.is_pattern() => return,
             Effect::File(target) if target.action == Action::Read => return,
             Effect::File(target) => {
@@ -257,25 +272,27 @@ impl Reader<'_> {
                 let paths = named
                     .chain(everything)
                     .map(|name| (self.resolver.resolve(&directory.join(name)), period));
-                return self.deeds.staged.extend(paths);
+                return self.activity.staged.extend(paths);
             }
             Effect::Git(_) | Effect::Signal(_) => None,
         };
-        self.deeds.sweeps.extend(sweep.map(|sweep| (period, sweep)));
+        self.activity
+            .unnamed_writes
+            .extend(unnamed.map(|unnamed| (period, unnamed)));
     }
 
-    fn touch(&mut self, access: FileAccess<'_>) {
+    fn record(&mut self, access: FileAccess<'_>) {
         if !self.is_recent(access.period) {
             return;
         }
         let target = access.target.into_owned();
-        let touch = RecordedAccess {
+        let recorded = RecordedAccess {
             action: target.action,
             source: access.source,
             period: access.period,
             is_recursive: target.is_recursive,
         };
-        self.touches.entry(target).or_default().push(touch);
+        self.accesses.entry(target).or_default().push(recorded);
     }
 
     fn directory(&mut self, directory: &Path) -> PathBuf {
