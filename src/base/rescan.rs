@@ -1,4 +1,6 @@
 //! Repeatedly finds the few among thousands of items that pass a costly test, at a bounded cost.
+//!
+//! For example, the items are pids, and the test is whether a process is an agent.
 
 use std::time::{Duration, Instant};
 

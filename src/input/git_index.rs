@@ -21,7 +21,7 @@ const EXTENDED_FLAG: u8 = 0x40;
 const ENTRY_ALIGNMENT: usize = 8;
 
 /// Calls `visit` with each entry's path, and the seconds and nanoseconds of its modification time.
-/// That is the time that the file had when git last found it to match the entry.
+/// The index holds the time that the file had when git last found it to match the entry.
 ///
 /// `id_size` is the length of an object id in bytes. Stops with `None` at anything malformed.
 pub fn visit_entries(

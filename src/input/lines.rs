@@ -26,7 +26,8 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(line)
 }
 
-/// Visits the lines before the offset `end`, oldest first, until `visit` breaks.
+/// Visits the lines before the offset `end`, oldest first, until `visit` breaks. The file's cursor
+/// must be at its start.
 pub fn forwards(
     file: &File,
     end: u64,
@@ -56,7 +57,7 @@ pub fn forwards(
 }
 
 /// Visits the lines in the last `limit` bytes, newest first, until `visit` breaks. Skips empty
-/// lines. Returns true if it went through the whole file without a break.
+/// lines. Returns true if the file's first line was reached, with no break and within the limit.
 pub fn backwards(
     path: &Path,
     limit: u64,
@@ -100,8 +101,8 @@ pub fn end_of_complete_lines(file: &File, range: Range<u64>) -> Result<u64, Faul
     Ok(last_line_start)
 }
 
-/// Does the work of [`backwards_in_range`] on any source of bytes. `read_at` must fill its whole buffer, and
-/// `chunk_size` is the size of the first read.
+/// Does the work of [`backwards_in_range`] on any source of bytes. `read_at` must fill its whole
+/// buffer, and `chunk_size` is the size of the first read.
 pub fn scan(
     range: Range<u64>,
     limit: u64,

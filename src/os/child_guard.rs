@@ -1,8 +1,8 @@
 //! Runs a child process that can't prompt, and that ends with this one, descendants included.
 //!
 //! Each child leads a session of its own, so no signal from the terminal reaches it. The child is
-//! ended when its guard is dropped, by [`end_all`] on the ways out that drop nothing, and on Linux
-//! by the kernel after a SIGKILL.
+//! ended when its guard is dropped, by [`end_all`] when the program exits without dropping the
+//! guard (as on a signal), and on Linux by the kernel after a SIGKILL.
 
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
@@ -117,7 +117,8 @@ impl ChildGuard {
         if polled.is_empty() || !poll_until(&mut polled, deadline) {
             return false;
         }
-        // With one stream closed, both of these tell of the other. Reading a closed one is a no-op.
+        // If only one stream is open, it is both the first and the last, so the closed stream may
+        // seem ready too. `read_or_close` does nothing with a closed stream.
         let is_stdout_ready = polled.first().is_some_and(is_ready);
         let is_stderr_ready = polled.last().is_some_and(is_ready);
         if is_stdout_ready {
@@ -129,8 +130,8 @@ impl ChildGuard {
         true
     }
 
-    /// Waits for the child to exit, and says whether it succeeded. `None` if it still runs at the
-    /// deadline.
+    /// Waits for the child to exit, and says whether it succeeded. `None` if its output is still
+    /// open at the deadline. The wait for the exit itself has no deadline.
     pub fn finish(&mut self, deadline: Instant) -> Option<bool> {
         self.close_input();
         while Instant::now() < deadline {
@@ -141,11 +142,13 @@ impl ChildGuard {
         if self.child.stdout.is_some() || self.child.stderr.is_some() {
             return None;
         }
+        // Once the child is reaped its pid may be reused, so nobody may signal the group any more.
         self.slot?.store(FREE, Ordering::SeqCst);
         Some(self.child.wait().is_ok_and(|status| status.success()))
     }
 
-    /// Reads the rest of the standard error of a child that is about to exit.
+    /// Closes the standard output of a child that is about to exit, and reads the rest of its
+    /// standard error.
     pub fn read_last_errors(&mut self) {
         self.child.stdout = None;
         let deadline = Instant::now() + GRACE_PERIOD;
@@ -236,7 +239,7 @@ fn read_or_close(stream: &mut Option<impl Read>, received: &mut Vec<u8>) {
     }
 }
 
-/// A signal handler may call this.
+/// Kills a process group, and waits for its leader. A signal handler may call this.
 fn kill_and_reap(group: i32) {
     let leader = Pid::from_raw(group);
     let _ = signal::killpg(leader, Signal::SIGKILL);

@@ -34,8 +34,8 @@ struct ContainerMount {
 /// A line of `/proc/PID/mountinfo`.
 pub struct Mount {
     device: String,
-    /// The directory of the device that is mounted.
-    source: PathBuf,
+    /// The directory within the device that is mounted, which `proc(5)` calls the mount's root.
+    directory: PathBuf,
     point: PathBuf,
 }
 
@@ -106,7 +106,7 @@ fn find_on_host(mount: &Mount, root: &Path, host_mounts: &[Mount]) -> Option<Pat
         if host_mount.device != mount.device {
             continue;
         }
-        let Ok(below) = mount.source.strip_prefix(&host_mount.source) else {
+        let Ok(below) = mount.directory.strip_prefix(&host_mount.directory) else {
             continue;
         };
         let candidate = join_without_trailing_slash(&host_mount.point, below);
@@ -172,19 +172,19 @@ fn read_mounts(mountinfo_path: &str) -> Vec<Mount> {
     parse_mounts(&String::from_utf8_lossy(&table))
 }
 
-/// Parses the text of a `mountinfo` file.
+/// Parses the text of a `mountinfo` file. Public for the fuzzer.
 pub fn parse_mounts(table: &str) -> Vec<Mount> {
     table.lines().filter_map(parse_mount).collect()
 }
 
 fn parse_mount(line: &str) -> Option<Mount> {
     let fields: Vec<_> = line.split(' ').collect();
-    let [_id, _parent_id, device, source, point, ..] = fields[..] else {
+    let [_id, _parent_id, device, directory, point, ..] = fields[..] else {
         return None;
     };
     Some(Mount {
         device: device.to_owned(),
-        source: unescape_path(source),
+        directory: unescape_path(directory),
         point: unescape_path(point),
     })
 }

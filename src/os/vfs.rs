@@ -40,7 +40,7 @@ pub fn connect(image: Arc<dyn DatabaseImage>) -> rusqlite::Result<Connection> {
 
 /// Registers a copy of the system's VFS, which keeps its clock but none of its access to files.
 fn register() {
-    // SAFETY: a null name asks for the default VFS. That is static, or null if SQLite can't start.
+    // SAFETY: a null name asks for the default VFS, which is static, or null if SQLite can't start.
     let Some(system) = (unsafe { ffi::sqlite3_vfs_find(ptr::null()).as_ref() }) else {
         return;
     };
@@ -82,7 +82,8 @@ static METHODS: ffi::sqlite3_io_methods = ffi::sqlite3_io_methods {
     ..unsafe { mem::zeroed() }
 };
 
-/// Opens the database. Opening a journal or a temporary file fails, since the image has been taken.
+/// Opens the database, and empties [`IMAGE_TO_OPEN`]. So any later call, for a journal or a
+/// temporary file, fails.
 unsafe extern "C" fn open(
     _: *mut ffi::sqlite3_vfs,
     _: *const c_char,
@@ -151,6 +152,7 @@ unsafe extern "C" fn access(
     ffi::SQLITE_OK
 }
 
+/// Answers with a fixed name, since the image has no path.
 unsafe extern "C" fn full_path_name(
     _: *mut ffi::sqlite3_vfs,
     _: *const c_char,

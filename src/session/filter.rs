@@ -80,8 +80,8 @@ impl Vocabulary for StatusFilter {
     }
 }
 
-/// A session must pass every field. It must meet all `conditions` and have all `texts`, but needs
-/// only one value of each other list.
+/// A session must pass every field: all of `conditions`, all of `texts`, and any one value of each
+/// other list.
 ///
 /// The paths are absolute. Before a filter is applied, the collector resolves their links, and
 /// replaces the path of a project with that of its root.

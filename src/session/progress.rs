@@ -23,8 +23,10 @@ pub enum WaitTarget {
 pub struct FollowedSession {
     /// The session as the last listing had it.
     pub row: Session,
+    /// Finds the session again in the next listing.
     pin: SessionPin,
-    /// With `--next`, the status that the session was found in does not count.
+    /// With `--next`, the status that the session was found in does not count. True until that
+    /// status has changed.
     must_change: bool,
 }
 
@@ -65,7 +67,7 @@ impl FollowedSession {
 pub struct WaitProgress {
     pub targets: Vec<WaitTarget>,
     pub goals: Vec<Goal>,
-    /// Whether a session must change its status before it can reach a goal.
+    /// Whether each session must change its status before it can reach a goal, as with `--next`.
     pub needs_change: bool,
 }
 
@@ -100,7 +102,8 @@ impl WaitProgress {
         }
     }
 
-    /// Whether some of the sessions to wait for have yet to be found.
+    /// Whether some of the sessions to wait for have yet to be found. A wait without selectors has
+    /// no targets until its filters match a session.
     pub fn has_sessions_to_find(&self) -> bool {
         self.targets.is_empty() || self.expected().next().is_some()
     }

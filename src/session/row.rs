@@ -92,7 +92,7 @@ impl Session {
         if self.is_verified() { self.pid } else { None }
     }
 
-    /// The session's name for messages. Its id or its key stands in for a missing name.
+    /// What messages call the session: its name, or else its id, or else its key.
     pub fn label(&self) -> Cow<'_, str> {
         match self.name.as_ref().or(self.id.as_ref()) {
             Some(text) => text.into(),

@@ -9,9 +9,11 @@ use crate::base::text;
 const MIN_LENGTH_FOR_SUGGESTIONS: usize = 3;
 const MAX_SUGGESTIONS: usize = 3;
 
+/// The columns to print, and the order of the rows.
 pub struct Selection<T: 'static> {
     pub columns: Vec<&'static Column<T>>,
-    /// The columns that were named beside the defaults. `None` if the defaults were not wanted.
+    /// The columns that `-o +LIST` adds to the defaults. `None` if exact columns were chosen, with
+    /// `-o LIST`.
     pub added: Option<Vec<&'static Column<T>>>,
     pub order: Order<T>,
 }

@@ -201,7 +201,7 @@ pub fn hint<'a>(
     Some(format!("did you mean '{name}'?"))
 }
 
-/// Of two names that are equally similar to the selector, that of a running session wins.
+/// If two names are equally similar to the selector, a running session's name wins.
 fn most_similar_name<'a>(
     selector: &str,
     sessions: impl Iterator<Item = &'a Session>,

@@ -72,8 +72,10 @@ fn spawn(
 }
 
 fn send_listings(mut collector: Collector, query: &Query, sender: &SyncSender<FeedEvent>) {
-    // A hang-up sends no signal to a process outside the terminal's session, so it is polled for.
+    // A terminal that closes sends no signal to a process outside its session, so each round checks
+    // that standard output is still connected.
     while !os::is_reader_gone() {
+        // The collector wakes by itself once there may be something new, so no limit is needed.
         collector.pause(Duration::MAX);
         let listing = collector.list(query).into();
         if sender.send(FeedEvent::Listing(listing)).is_err() {

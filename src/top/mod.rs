@@ -103,7 +103,7 @@ fn jump_to_selected(
     }
     let local_sessions = state
         .listing
-        .including_filtered()
+        .including_filtered_out()
         .filter(|other| other.other_host().is_none())
         .collect();
     let has_terminal = true;

@@ -30,14 +30,15 @@ pub enum ViewMode {
 #[derive(Default)]
 pub struct ViewListing {
     pub sessions: Vec<Session>,
-    /// The sessions that the command line's flags leave out. A jump has to know of them too.
-    pub filtered: Vec<Session>,
+    /// The sessions that the command line's flags leave out. A jump, which brings a session's pane
+    /// to the front, has to know of them too.
+    pub filtered_out: Vec<Session>,
     pub warnings: Vec<String>,
 }
 
 impl ViewListing {
-    pub fn including_filtered(&self) -> impl Iterator<Item = &Session> {
-        self.sessions.iter().chain(&self.filtered)
+    pub fn including_filtered_out(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().chain(&self.filtered_out)
     }
 }
 
@@ -46,7 +47,7 @@ impl From<Listing> for ViewListing {
         let warnings = listing.warnings.iter().map(ToString::to_string).collect();
         Self {
             sessions: listing.sessions,
-            filtered: listing.filtered_out,
+            filtered_out: listing.filtered_out,
             warnings,
         }
     }

@@ -34,9 +34,9 @@ pub enum TableColumn {
     /// A column that is shown without being asked for, if it has values and there is room.
     Default {
         column: &'static Column<Session>,
-        yields: WhenToOmit,
+        when_to_omit: WhenToOmit,
     },
-    /// A column that `-o` names. It is shown even if it is empty.
+    /// A column that `-o` names, which is shown even if it is empty.
     Requested(&'static Column<Session>),
     /// What each session is doing. This column takes the width that the others leave.
     Doing,
@@ -50,7 +50,10 @@ pub fn from_selection(selection: &Selection<Session>) -> Vec<TableColumn> {
     };
     let mut columns: Vec<_> = DEFAULT_COLUMNS
         .iter()
-        .map(|&(column, yields)| TableColumn::Default { column, yields })
+        .map(|&(column, when_to_omit)| TableColumn::Default {
+            column,
+            when_to_omit,
+        })
         .collect();
     for &column in added {
         let requested = TableColumn::Requested(column);
@@ -67,7 +70,7 @@ pub fn from_selection(selection: &Selection<Session>) -> Vec<TableColumn> {
 }
 
 impl TableColumn {
-    /// Returns the session column that the values come from.
+    /// Returns the session column that the values come from. The DOING column has none.
     pub fn source(&self) -> Option<&'static Column<Session>> {
         match *self {
             Self::Default { column, .. } | Self::Requested(column) => Some(column),
@@ -80,9 +83,9 @@ impl TableColumn {
     }
 
     /// Returns when the column is left out for lack of room.
-    pub fn yields(&self) -> WhenToOmit {
+    pub fn when_to_omit(&self) -> WhenToOmit {
         match *self {
-            Self::Default { yields, .. } => yields,
+            Self::Default { when_to_omit, .. } => when_to_omit,
             Self::Requested(_) | Self::Doing => WhenToOmit::Never,
         }
     }
@@ -137,7 +140,7 @@ impl TableColumn {
     }
 
     fn style(&self) -> Style {
-        match self.yields() {
+        match self.when_to_omit() {
             WhenToOmit::Spare(width) if width > MAX_SPARE_FOR_UNDIMMED => Style::new().dim(),
             _ => Style::new(),
         }
@@ -152,7 +155,7 @@ fn name_cell(session: &Session) -> Span<'static> {
     Span::styled(session.label().into_owned(), style)
 }
 
-/// Returns a cell such as `! waiting   2m`. Its width is the same in all the common cases, so that
+/// Returns a cell such as `! waiting   2m`. The width is the same in all the common cases, so that
 /// the columns after it don't move.
 fn status_cell(session: &Session) -> Span<'static> {
     let urgency = Urgency::from_session(session);

@@ -29,7 +29,7 @@ pub fn apply_listing(state: &mut ViewState, listing: ViewListing) -> Option<Side
 /// Whether a session has begun to wait, or has finished a turn, since the previous listing.
 fn any_needs_attention(previous: &ViewListing, sessions: &[Session]) -> bool {
     let previous_by_key: HashMap<_, _> = previous
-        .including_filtered()
+        .including_filtered_out()
         .map(|session| (session.key, session))
         .collect();
     sessions

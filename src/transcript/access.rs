@@ -15,7 +15,7 @@ use crate::input::script::target::{Action, Target};
 pub enum AccessSource {
     /// A tool for files succeeded on it.
     Tool,
-    /// A shell command names the file. One that failed, or still runs, may have written it too.
+    /// A shell command names the file, and may have written it even if it failed or still runs.
     Command { succeeded: bool },
     /// The agent saw the file change while a command ran, whoever changed it.
     Observed,
@@ -39,7 +39,7 @@ impl FileAccess<'_> {
     }
 }
 
-/// The files that a call has read or written. Those of a command come last first.
+/// The files that a call has read or written. A command's files come in reverse order.
 pub fn of_call<'a>(joined: &JoinedCall<'a>) -> Vec<FileAccess<'a>> {
     let call = joined.call;
     let period = joined.period();

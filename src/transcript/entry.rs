@@ -28,9 +28,9 @@ pub enum Entry {
     Retry,
     /// What the user typed.
     Prompt(TimedText),
-    /// A copy of the last prompt. It may be out of date, and so counts only if no prompt is found.
+    /// A copy of the last prompt, which may be out of date, and counts only if no prompt is found.
     PromptRepeated(String),
-    /// What the user typed during a turn. It may be logged again as a prompt when its turn comes.
+    /// What the user typed during a turn, which may be logged again later as a prompt.
     Queued(TimedText),
     Reply(TimedText),
     Call(Box<Call>),

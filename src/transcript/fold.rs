@@ -21,8 +21,8 @@ use crate::session::{Fields, Status, TurnError};
 const RECENT_TURNS: usize = 50;
 /// How many turns back a sub-agent that still runs is looked for.
 const SUBAGENT_TURNS: usize = 3;
-/// A model calls tools in batches, and each batch waits for the last. So no call is pending behind
-/// this many that have ended.
+/// A model calls tools in batches, and each batch waits for the last. So once this many calls have
+/// ended, no older call is still pending.
 const MAX_BATCH: usize = 16;
 
 #[derive(Default)]
@@ -123,7 +123,8 @@ impl Fold {
         }
     }
 
-    /// Takes an entry that gives one field outright.
+    /// Takes an entry that gives one field outright. The `claim` in an arm's guard also marks the
+    /// field as known, so that older entries don't overwrite it.
     fn take_value(&mut self, entry: &Entry, time: Option<Timestamp>) {
         match entry {
             Entry::Context {
@@ -140,6 +141,7 @@ impl Fold {
                 self.summary.whole_prompt = Some(message.text.as_str().into());
                 self.summary.prompted = message.time.or(time);
             }
+            // The field is not claimed, so a real prompt that is older still replaces this copy.
             Entry::PromptRepeated(text) if self.wanted.contains(Fields::PROMPT) => {
                 self.summary.prompt.get_or_insert_with(|| text.clone());
             }
@@ -182,6 +184,7 @@ impl Fold {
         }
     }
 
+    /// `word` is the agent's own word for the mark.
     fn take_mark(&mut self, mark: &TurnMark, word: Option<&str>, time: Option<Timestamp>) {
         let status = match mark {
             TurnMark::Began | TurnMark::Working => Status::Busy,

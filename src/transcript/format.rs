@@ -1,4 +1,4 @@
-//! One kind of log.
+//! Describes how one kind of log is parsed.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -26,7 +26,8 @@ pub fn first_row<T>(
     Ok(json::with_line(&lines::first(path)?, visit).flatten())
 }
 
-/// The first answer of `find`, which is given the lines in a log's last `limit` bytes, newest first.
+/// The first answer of `find`, which is given the lines in a log's last `limit` bytes, newest
+/// first.
 pub fn find_last<T>(
     path: &Path,
     limit: u64,

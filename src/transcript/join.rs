@@ -90,7 +90,8 @@ pub struct CallJoiner {
 }
 
 impl CallJoiner {
-    /// Takes the next older entry, whose line has this `time`. Gives the call that it is, if any.
+    /// Takes the next older entry, whose line has this `time`. Gives a call for an
+    /// [`Entry::Call`] or an [`Entry::Ran`].
     pub fn take<'a>(
         &mut self,
         entry: &'a Entry,
@@ -135,19 +136,22 @@ impl CallJoiner {
             command_succeeded: None,
             is_approved: call.is_approved || self.approved_ids.contains(&id),
         };
-        if self.is_new(call) {
+        let is_new = self.note_call(call);
+        if is_new {
             joined.occurrence = Occurrence::Newest;
             joined.command_succeeded = self.take_nearest_run(call);
         }
         joined
     }
 
-    fn is_new(&mut self, call: &Call) -> bool {
+    /// Notes the call as seen, and says whether it is new. A call without an id always is.
+    fn note_call(&mut self, call: &Call) -> bool {
         // The calls in one script share its id.
         let identity = (&call.id, &call.tool, &call.command, call.is_request());
         call.id.is_empty() || self.seen_calls.insert(digest(identity))
     }
 
+    /// Takes an [`Entry::Ran`], and keeps its outcome for the older call that has the same command.
     fn take_run<'a>(
         &mut self,
         call: &'a Call,
@@ -168,7 +172,8 @@ impl CallJoiner {
         }
     }
 
-    /// Whether the run of the call's command that came next after the call succeeded.
+    /// Removes the first run of the call's command that the log has after the call, and says
+    /// whether that run succeeded.
     fn take_nearest_run(&mut self, call: &Call) -> Option<bool> {
         if self.command_runs.is_empty() {
             return None;

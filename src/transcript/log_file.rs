@@ -69,7 +69,8 @@ impl LogFile {
         self
     }
 
-    /// Limits a summary to what is left of [`MAX_SUMMARY_BYTES`] after that of the session's other files.
+    /// Limits a summary to what is left of [`MAX_SUMMARY_BYTES`] once the session's other files
+    /// have been read for `others`.
     pub fn after(mut self, others: &LogSummary) -> Self {
         // Whole MiB keep the cache's key the same from one listing to the next.
         self.part.limit = MAX_SUMMARY_BYTES.saturating_sub(others.bytes_read.next_multiple_of(MIB));

@@ -1,8 +1,8 @@
 //! Conversations, in words that fit every agent.
 //!
-//! A [`LogFormat`] parses a line of a log into entries, and a [`Transcript`] gives the entries of one
-//! session in either direction. [`CallJoiner`] joins each call to its result. From those, [`Fold`]
-//! makes a [`LogSummary`], and [`conversation`] the rows of `log`.
+//! A [`LogFormat`] parses a line of a log into entries, and a [`Transcript`] gives the entries of
+//! one session in either direction. [`CallJoiner`] joins each call to its result. From the entries
+//! and the calls, [`Fold`] makes a [`LogSummary`], and [`conversation`] the rows of `log`.
 
 pub mod access;
 pub mod account;

@@ -230,8 +230,8 @@ fn word_around(lines: &[u8], position: usize) -> Range<usize> {
     start..position + length_after
 }
 
-/// Appends a part of a JSON string, decoded and folded. It is decoded twice if need be, since a
-/// call's arguments may be JSON within JSON.
+/// Appends a part of a JSON string, decoded and folded. The part is decoded twice if need be,
+/// since a call's arguments may be JSON within JSON.
 fn push_folded(word: &[u8], folded: &mut String) {
     let mut word = text::lossy(word).into_owned();
     for _level in 0..2 {

@@ -54,13 +54,15 @@ pub struct Tail {
     last: Option<(Stamp, Arc<LogSummary>)>,
     /// The bytes that have been parsed.
     parsed: Range<u64>,
-    /// A copy of the last few of those bytes.
+    /// A copy of the last few of those bytes, which a file that has only grown still has there.
     seam: Vec<u8>,
     /// The lines in those bytes that say anything, newest first, each with its offset.
     lines: Vec<(u64, Line)>,
 }
 
 impl Tail {
+    /// Summarises the log, and reuses the lines that earlier calls have parsed. Every call must
+    /// pass the same `part` and `fields`, since the kept lines hold only what those needed.
     pub fn summary(
         &mut self,
         part: &LogPart,
@@ -163,7 +165,8 @@ impl Tail {
 /// Most of a tail is kept only for its writes. Without this, `watch` takes a fifth more time and
 /// memory beside growing logs.
 fn prune(line: &mut Line, wanted: Fields) -> bool {
-    if (Fields::WRITES | Fields::TITLE).contains(wanted) {
+    let wants_only_writes_or_title = (Fields::WRITES | Fields::TITLE).contains(wanted);
+    if wants_only_writes_or_title {
         line.entries.retain(matters_in_old_line);
         return !line.entries.is_empty();
     }
@@ -183,6 +186,7 @@ fn matters_in_old_line(entry: &Entry) -> bool {
         // The fold counts the turns, to know when a write is no longer recent.
         Entry::Turn(mark, _) => matches!(mark, TurnMark::Began),
         // A future line can take back the message that gave the size of the context.
+        // The fold then falls back on an older size, or on an entry that says it is unknown.
         Entry::Forgot(_) | Entry::Compacted(_) => true,
         Entry::Context { tokens, message } => message.is_some() || tokens.is_none(),
         _ => false,

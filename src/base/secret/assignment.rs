@@ -18,8 +18,15 @@ use super::word::{
 const MIN_NUMERIC_TOKEN_LENGTH: usize = 12;
 const MIN_PIN_LENGTH: usize = 4;
 const SHA256_LENGTH: usize = 64;
+/// A key must have a run of mixed letters and digits that is at least this long.
+const MIN_KEY_RUN: usize = 20;
+/// A shorter run will do in `NAME=value`, where the value is never a program's variable.
+const MIN_KEY_RUN_IN_SETTING: usize = 8;
 
 /// Finds the value that is given to `name`, if that value is a secret.
+///
+/// The verdict depends on what the name suggests ([`NameKind`]), and on how the value is attached
+/// to the name ([`ValueSyntax`], which has an example of each way).
 pub fn find_assigned_secret(text: &str, name: &SecretName) -> Option<Range<usize>> {
     let ValueStart { syntax, position } = find_value_start(text, name)?;
     let mut range = read_value(text, position);
@@ -114,14 +121,17 @@ impl AssignedValue<'_> {
         is_count || value.contains(char::is_whitespace)
     }
 
+    /// Whether the value of a name such as `key` or `SORT_KEY` is a secret key.
     fn is_key(&self) -> bool {
         let value = self.value;
         match self.syntax {
-            ValueSyntax::Setting => has_mixed_run(value, 8) && looks_like_password(value),
+            ValueSyntax::Setting => {
+                has_mixed_run(value, MIN_KEY_RUN_IN_SETTING) && looks_like_password(value)
+            }
             ValueSyntax::Sentence => false,
             _ if is_uuid_or_hash(value) => self.kind == NameKind::NamedKey,
             _ => {
-                has_mixed_run(value, 20)
+                has_mixed_run(value, MIN_KEY_RUN)
                     && looks_like_password(value)
                     && !value.contains(['.', ':'])
             }
@@ -157,7 +167,7 @@ impl AssignedValue<'_> {
             ValueSyntax::Setting | ValueSyntax::Joined | ValueSyntax::Argument => true,
             _ if value.contains(char::is_whitespace) => false,
             ValueSyntax::Sentence => {
-                // SQL has no operator before a password.
+                // SQL's `IDENTIFIED BY 'x'` has no operator, and so counts as a sentence.
                 let is_sql = ends_with_any(self.before, &["with password ", "identified by "]);
                 is_sql || is_password(value) || is_passphrase(value)
             }
@@ -174,8 +184,8 @@ impl AssignedValue<'_> {
         before.trim_end().ends_with(" is")
     }
 
-    /// Whether a value that does not look like a password is a secret nonetheless. That is so if it
-    /// names no variable, and no sentence goes on after it.
+    /// Whether a value that does not look like a password is a secret nonetheless. Such a value
+    /// must not be a variable's name, nor the first word of a sentence that goes on.
     fn is_plain_word_secret(&self) -> bool {
         let value = self.value;
         if self.is_variable() || !value.is_ascii() || self.is_field_access() {

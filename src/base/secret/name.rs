@@ -146,7 +146,7 @@ fn following_word(text: &str, position: usize) -> &str {
     leading_run(after_space, is_word_byte)
 }
 
-/// Returns the kind of secret that a name suggests. Its later parts override its earlier ones.
+/// Returns the kind of secret that a name suggests. A later part overrides an earlier one.
 pub fn classify(name: &str) -> Option<NameKind> {
     let mut kind = None;
     let mut previous_part = "";

@@ -15,6 +15,12 @@ const MAX_GAP_AFTER_NAME: usize = 9;
 const MAX_GAP_BEFORE_NAME: usize = 3;
 /// A shorter run of hex digits is a commit, a colour or an address.
 const MIN_HEX_SECRET_LENGTH: usize = 16;
+/// A passphrase needs this many words, joined by hyphens, if it only stands near a name.
+const MIN_PASSPHRASE_WORDS: usize = 4;
+/// A token that doesn't look random must have a run of mixed letters and digits this long.
+const MIN_TOKEN_RUN: usize = 12;
+/// A key that doesn't look random must have a run of mixed letters and digits this long.
+const MIN_KEY_RUN: usize = 20;
 
 /// These labels say what the next word is, whichever names are near.
 #[rustfmt::skip]
@@ -44,7 +50,8 @@ pub fn find_secrets_near(text: &str, names: &[SecretName]) -> Vec<Range<usize>> 
     secrets
 }
 
-/// Whether a text has a word that could be a secret, if its name stood in another text.
+/// Whether a text has a word that could be a secret, even with no name near it. Only then is it
+/// worth searching the rest of the conversation, where that word may have been named as one.
 pub fn has_possible_secret(text: &str) -> bool {
     password_runs(text)
         .flat_map(|range| text[range].split('/'))
@@ -96,7 +103,7 @@ fn could_be_secret(word: &str, kind: NameKind) -> bool {
     }
     if is_passphrase(word) {
         return kind == NameKind::Password
-            && word.split('-').count() >= 4
+            && word.split('-').count() >= MIN_PASSPHRASE_WORDS
             && name::classify(word).is_none();
     }
     if !looks_like_password(word) || has_ordinary_shape(word) {
@@ -106,7 +113,9 @@ fn could_be_secret(word: &str, kind: NameKind) -> bool {
     match kind {
         NameKind::Password => true,
         NameKind::Login => word.len() > MIN_PASSWORD_LENGTH,
-        NameKind::Token => looks_random(word) || has_mixed_run(word, 12),
-        NameKind::NamedKey | NameKind::BareKey => looks_random(word) || has_mixed_run(word, 20),
+        NameKind::Token => looks_random(word) || has_mixed_run(word, MIN_TOKEN_RUN),
+        NameKind::NamedKey | NameKind::BareKey => {
+            looks_random(word) || has_mixed_run(word, MIN_KEY_RUN)
+        }
     }
 }

@@ -82,8 +82,8 @@ fn local_to_timestamp(local: DateTime, zone: &TimeZone) -> Option<Timestamp> {
 /// or an RFC 3339 time.
 pub fn parse_past_time(text: &str) -> Result<PastTime, String> {
     let text = text.trim();
-    // A bare number is a duration in seconds, unless it looks like a date or a Unix time. Those
-    // would be most of a year, or decades, which nobody writes in seconds.
+    // A bare number is a duration in seconds, unless it looks like a date or a Unix time. Such a
+    // number would be most of a year, or decades, which nobody writes in seconds.
     if is_compact_date(text) {
         return match text.parse() {
             Ok(date) => Ok(PastTime::DateTime(date)),

@@ -13,7 +13,8 @@ use crate::input::Fault;
 pub enum Validation {
     /// The value must be valid JSON.
     Full,
-    /// The value must only come to an end, which is much quicker to check.
+    /// The value must only come to an end, which is much quicker to check. The lines of logs are
+    /// scanned this way, and so are the values within a text that has been scanned before.
     EndOnly,
 }
 
@@ -99,7 +100,7 @@ impl<'a> JsonScanner<'a> {
         })
     }
 
-    /// The reason why the scanner has stopped.
+    /// The reason why the scanner has stopped, worked out from the state in which it was left.
     pub fn fault(&self) -> Fault {
         if self.depth > MAX_DEPTH {
             return Fault::TooDeep;

@@ -29,8 +29,8 @@ pub fn sample(pid: Pid) -> Option<UsageSample> {
 
 /// The TCP ports that are listened on in this network namespace.
 ///
-/// The ports of a process are cached while it is asked about in every round. Its descriptors are
-/// read again only once some port has been opened or closed.
+/// The ports of a process are cached while it is asked about in every round. The process's
+/// descriptors are read again only once some port has been opened or closed.
 #[derive(Default)]
 pub struct Ports {
     by_inode: HashMap<u64, u16>,
@@ -76,7 +76,7 @@ impl Ports {
 
 /// The inode and port of each listener in the table of one IP version.
 ///
-/// Linux lists the listeners first. It then searches a large hash table for connections, which
+/// Linux lists the listeners first, and then searches a large hash table for connections, which
 /// takes milliseconds however few there are. So an empty table is not opened, and reading stops
 /// after the last listener.
 fn read_listeners(counts_path: &str, table_path: &str) -> Vec<(u64, u16)> {

@@ -76,7 +76,7 @@ macro_rules! field {
 }
 pub(crate) use field;
 
-/// A column whose value a function works out from the row. It is never read back from JSON.
+/// A column whose value a function works out from the row, and is never read back from JSON.
 macro_rules! computed {
     ($name:ident: $kind:ident, $description:expr, $get:expr) => {
         $crate::session::column::Column::<Row>::new(

@@ -1,4 +1,4 @@
-//! Compares two snapshots.
+//! Compares two snapshots of the sessions, to find the events of `watch`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,7 +17,7 @@ pub struct WatchSnapshot {
     /// The last rows of the sessions that have just gone.
     pub departed: Vec<Session>,
     pub failures: Vec<Warning>,
-    /// The commit that HEAD was last seen at.
+    /// The commit that HEAD was last seen at, in the working tree whose peers are watched.
     pub head: Option<String>,
 }
 
@@ -71,14 +71,14 @@ fn add_left<'a>(
     before: &'a WatchSnapshot,
     after: &'a WatchSnapshot,
 ) {
-    let watched = by_key(&after.watched);
-    let unwatched = by_key(&after.unwatched);
+    let watched_now = by_key(&after.watched);
+    let unwatched_now = by_key(&after.unwatched);
     let departed = by_key(&after.departed);
     for previous in &before.watched {
-        if watched.contains_key(&previous.key) {
+        if watched_now.contains_key(&previous.key) {
             continue;
         }
-        let (peer, reason) = match unwatched.get(&previous.key) {
+        let (peer, reason) = match unwatched_now.get(&previous.key) {
             Some(&peer) if peer.is_running() => (peer, MembershipReason::Unmatched),
             Some(&peer) => (peer, MembershipReason::Died),
             None => {
@@ -100,11 +100,11 @@ fn add_joined_and_updated<'a>(
     after: &'a WatchSnapshot,
     columns: &[&'static Column<Session>],
 ) {
-    let watched = by_key(&before.watched);
-    let unwatched = by_key(&before.unwatched);
+    let watched_before = by_key(&before.watched);
+    let unwatched_before = by_key(&before.unwatched);
     for peer in &after.watched {
-        let Some(previous) = watched.get(&peer.key) else {
-            events.push(joined_event(peer, unwatched.get(&peer.key).copied()));
+        let Some(previous) = watched_before.get(&peer.key) else {
+            events.push(joined_event(peer, unwatched_before.get(&peer.key).copied()));
             continue;
         };
         let changed = changed_columns(previous, peer, columns);

@@ -23,6 +23,8 @@ vocabulary! {
     }
 }
 
+/// A change that `watch` reports. `peer` is the session that has changed, in whichever working tree
+/// it is, and `previous` is its row in the snapshot before.
 pub enum WatchEvent<'a> {
     Joined {
         peer: &'a Session,

@@ -32,7 +32,8 @@ pub fn first_turn(session: &Session) -> Option<Transition> {
     turn_transition(&before_start, session)
 }
 
-/// Like [`turn_transition`], for a session that has gone. Only its log can say that its turn has ended.
+/// Like [`turn_transition`], for a session that has gone. Only its log can say that its turn has
+/// ended.
 pub fn last_turn(previous: &Session, last_row: &Session) -> Option<Transition> {
     if previous.status == Status::Busy && last_row.has_ended_a_turn_since(previous) {
         Some(end_of_turn(last_row))

@@ -69,7 +69,7 @@ pub fn frame(state: &ViewState, area: Rect) -> Buffer {
     lines.extend(blank_lines(heights.gap));
     lines.extend(body(state, width, &heights));
     lines.extend(blank_lines(heights.notice));
-    // A notice may have several lines, as the reason for a failed jump does. It covers those above.
+    // A notice of several lines, such as the reason for a failed jump, covers the lines above it.
     let notice = bars::notice(state, width);
     lines.truncate(lines.len().saturating_sub(notice.len()));
     lines.extend(notice);

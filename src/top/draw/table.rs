@@ -81,22 +81,22 @@ fn measure(
         return None;
     }
     let width = cap_width(column, widest, screen_width).max(column.title().len());
-    let least = match column.fit() {
+    let min_width = match column.fit() {
         Fit::Whole | Fit::Number => width,
         _ => width.min(MIN_LEGIBLE_WIDTH),
     };
     // An order makes no sense to the user without its column.
     let is_sorted_by = order.0.iter().any(|(sorted, _)| *sorted == source);
-    let yields = if is_sorted_by {
+    let when_to_omit = if is_sorted_by {
         WhenToOmit::Never
     } else {
-        column.yields()
+        column.when_to_omit()
     };
     Some(Slot {
         column,
         width,
-        min_width: least,
-        when_to_omit: yields,
+        min_width,
+        when_to_omit,
     })
 }
 
