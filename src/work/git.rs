@@ -1,8 +1,10 @@
 //! Runs the user's own git, so that it takes no lock, writes nothing and fetches nothing.
 
-use std::ffi::OsStr;
-use std::io::ErrorKind;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::mem;
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::base::error::{self, Error};
@@ -10,42 +12,57 @@ use crate::base::text;
 use crate::os::child_guard::ChildGuard;
 use crate::os::context::Context;
 
-/// Inside a git hook the first ones name one repository. The others change what a pathspec means, or what is printed.
+/// The caller's variables that git must not inherit.
 #[rustfmt::skip]
-const UNWANTED: &[&str] = &[
+const REMOVED_VARIABLES: &[&str] = &[
+    // Inside a git hook, these tie every command to the hook's repository.
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+    // These change what a pathspec means.
     "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+    // These change what is printed.
     "GIT_DIFF_OPTS", "GIT_TRACE", "GIT_TRACE2",
 ];
-const VARIABLES: [(&str, &str); 3] = [
+
+const FORCED_VARIABLES: [(&str, &str); 3] = [
+    // Otherwise `git status` locks the index to refresh it.
     ("GIT_OPTIONAL_LOCKS", "0"),
+    // Otherwise a partial clone fetches the objects that it lacks.
     ("GIT_NO_LAZY_FETCH", "1"),
+    // Git's messages are not translated.
     ("LC_ALL", "C"),
 ];
-/// The first two would start programs that the repository names. The others would change what is printed.
-const SETTINGS: &[&str] = &[
+
+/// Settings that override the user's and the repository's own.
+const FORCED_SETTINGS: &[&str] = &[
+    // When on, these two start programs that the repository names.
     "core.fsmonitor=false",
     "log.showSignature=false",
+    // With other values, these change what is printed.
     "log.follow=false",
     "log.showRoot=true",
     "status.renames=true",
     "core.quotePath=false",
 ];
 
+/// The timeout is long, since a person who runs a command can interrupt it.
+const INTERACTIVE_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Runs git commands, which all share one deadline.
 #[derive(Clone, Copy)]
 pub struct Git<'a> {
     context: &'a Context,
-    /// For all its commands together.
+    /// The time that all the commands have together, kept for the error message.
     timeout: Duration,
     deadline: Instant,
 }
 
 impl<'a> Git<'a> {
-    /// For a person who can interrupt it.
+    /// Makes a runner for a command that a person has started.
     pub fn new(context: &'a Context) -> Self {
-        Self::within(context, Duration::from_secs(600))
+        Self::within(context, INTERACTIVE_TIMEOUT)
     }
 
+    /// Makes a runner whose commands must all have ended within `timeout` from now.
     pub fn within(context: &'a Context, timeout: Duration) -> Self {
         Self {
             context,
@@ -54,17 +71,20 @@ impl<'a> Git<'a> {
         }
     }
 
-    /// What `git WORDS OPERANDS` prints in `directory`. The `words` are separated by spaces.
+    /// Runs git in `directory`, and returns its output. `words` holds the subcommand and its
+    /// options, and is split at spaces. Each of the `operands` follows as one argument, so paths
+    /// and names belong there.
     pub fn run(
         &self,
         directory: &Path,
         words: &str,
         operands: &[impl AsRef<OsStr>],
     ) -> Result<Vec<u8>, Error> {
-        Ok(self.run_with_warning(directory, words, operands)?.0)
+        let (output, _warning) = self.run_with_warning(directory, words, operands)?;
+        Ok(output)
     }
 
-    /// The id of the commit that `name` means, if it means one.
+    /// Looks up the id of the commit that `name` means. `None` if there is none, or if git fails.
     pub fn commit(&self, directory: &Path, name: &str) -> Option<String> {
         let words = "rev-parse --verify --quiet --end-of-options";
         let id = self
@@ -73,49 +93,59 @@ impl<'a> Git<'a> {
         Some(text::lossy(id.trim_ascii()).into_owned())
     }
 
-    /// Like [`Self::run`], with git's warning. It succeeds with one where it could not read a directory.
+    /// Like [`Self::run`], but also returns a warning if git succeeded and yet wrote to stderr. Git
+    /// does so when it can't read a directory.
     pub fn run_with_warning(
         &self,
         directory: &Path,
         words: &str,
         operands: &[impl AsRef<OsStr>],
     ) -> Result<(Vec<u8>, Option<String>), Error> {
-        let mut command = self.context.command("git");
-        UNWANTED
-            .iter()
-            .for_each(|name| _ = command.env_remove(name));
-        command
-            .envs(VARIABLES)
-            .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command
-            .arg("-C")
-            .arg(directory)
-            .args(words.split(' '))
-            .args(operands);
-        let mut git = ChildGuard::spawn(&mut command).map_err(|cause| match cause.kind() {
-            ErrorKind::NotFound => {
-                Error::failure("git is not on the PATH, and only git can tell what is uncommitted")
-            }
-            _ => Error::failure(format!("can't start git: {}", error::describe(&cause))),
-        })?;
-        let succeeded = git.finish(self.deadline);
+        let mut command = self.base_command(directory);
+        command.args(words.split(' ')).args(operands);
+        let mut child = ChildGuard::spawn(&mut command).map_err(|cause| spawn_error(&cause))?;
+        let succeeded = child.finish(self.deadline);
+
         let place = text::show_path(directory);
-        let said = text::clean(&text::lossy(&git.errors));
+        let stderr = text::clean(&text::lossy(&child.errors));
         let cause = match succeeded {
             Some(true) => {
-                let warning = said.map(|said| format!("git could not read all of {place}: {said}"));
-                return Ok((std::mem::take(&mut git.output), warning));
+                let warning =
+                    stderr.map(|message| format!("git could not read all of {place}: {message}"));
+                return Ok((mem::take(&mut child.output), warning));
             }
-            Some(false) => said.unwrap_or_else(|| "it gave no reason".to_owned()),
+            Some(false) => stderr.unwrap_or_else(|| "it gave no reason".to_owned()),
             None => format!("it took over {} s", self.timeout.as_secs()),
         };
         Err(Error::failure(format!("git failed in {place}: {cause}")))
     }
+
+    /// The command for git in `directory`, with all that comes before the subcommand.
+    fn base_command(&self, directory: &Path) -> Command {
+        let mut command = self.context.command("git");
+        for name in REMOVED_VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs(FORCED_VARIABLES);
+        for setting in FORCED_SETTINGS {
+            command.arg("-c").arg(setting);
+        }
+        command.arg("-C").arg(directory);
+        command
+    }
 }
 
-/// The pathspec for just this path.
-pub fn literal(path: &Path) -> std::ffi::OsString {
-    [":(literal)".as_ref(), path.as_os_str()]
-        .into_iter()
-        .collect()
+fn spawn_error(cause: &io::Error) -> Error {
+    if cause.kind() == ErrorKind::NotFound {
+        Error::failure("git is not on the PATH, and only git can tell what is uncommitted")
+    } else {
+        Error::failure(format!("can't start git: {}", error::describe(cause)))
+    }
+}
+
+/// The pathspec that matches just this path, even if the path holds `*` or the like.
+pub fn literal(path: &Path) -> OsString {
+    let mut pathspec = OsString::from(":(literal)");
+    pathspec.push(path);
+    pathspec
 }
