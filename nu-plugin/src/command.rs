@@ -1,4 +1,4 @@
-//! One plugin command, built from the same definition as the command line's.
+//! A plugin command, built from the same definition as the command line's.
 
 use std::io::{self, Write};
 
@@ -78,6 +78,7 @@ impl SimplePluginCommand for RowCommand {
             .reply
             .map_err(|error| to_labeled_error(&error, call))?;
         let reply = value::from_reply(reply, call.head);
+        // `arguments::from_call` passes `--quiet` on as `--count`, so both get a count in reply.
         Ok(if call.has_flag("quiet")? {
             Value::bool(parse_count(&reply) > 0, call.head)
         } else if call.has_flag("count")? {

@@ -14,7 +14,7 @@ use crate::os::context::Context;
 use crate::output::{self, OutputFormat};
 use crate::session::Query;
 
-/// One run of a command.
+/// A single run of a command.
 pub struct Invocation<'a> {
     pub context: &'a Context,
     /// The name that the program runs under.
@@ -88,7 +88,8 @@ impl Invocation<'_> {
     }
 }
 
-/// Refuses a typo in `--agent`. That takes a listing, since Wolfpack's sessions can be of any kind.
+/// Refuses a typo in `--agent`. The check needs a listing, since Wolfpack's sessions can be of any
+/// kind.
 pub fn check_agent_names(query: &Query, listing: &Listing) -> Result<(), Error> {
     for name in &query.filter.agents {
         let valid = collect::agent_names();

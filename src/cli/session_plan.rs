@@ -69,8 +69,8 @@ impl SessionPlan {
         columns
     }
 
-    /// Counts, sorts and renders the sessions. `others` are those that are not printed, from which
-    /// a shortened id must tell its session too.
+    /// Counts, sorts and renders the sessions. `others` are the sessions that are not printed. A
+    /// shortened id must not match any of those either.
     pub fn answer(mut self, mut sessions: Vec<Session>, others: &[Session]) -> CommandAnswer {
         if let Some(answer) = self.rows.count.answer(sessions.len()) {
             return answer;
@@ -105,7 +105,8 @@ impl SessionPlan {
         }
     }
 
-    /// The chosen columns beyond the standard ones.
+    /// The chosen columns beyond the standard ones, such as the activity that `peers` has by
+    /// default. The overview shows each only if some session has a value for it.
     fn optional_columns(&self) -> Vec<&'static Column<Session>> {
         let chosen = self.rows.selection.columns.iter().copied();
         chosen

@@ -15,8 +15,8 @@ pub struct CommandSpec {
     /// Every column that the command can print.
     pub columns: fn() -> Vec<Heading>,
     pub returns: Returns,
-    /// Whether the Nushell plugin offers the command. It must then answer at once, and change
-    /// nothing.
+    /// Whether the Nushell plugin offers the command. Such a command must answer at once, and
+    /// change nothing.
     pub is_in_plugin: bool,
     /// The command's exit codes, beyond 0, 2 and those that come with `--quiet` and `--host`.
     pub exits: &'static [ExitMeaning],

@@ -55,7 +55,8 @@ impl Listing {
             .chain(&self.out_of_scope)
     }
 
-    /// Divides the sessions among `beyond`, `filtered` and the answer, and sorts the answer.
+    /// Divides the sessions among `out_of_scope`, `filtered_out` and the answer, and sorts the
+    /// answer.
     pub(super) fn add_sessions(
         &mut self,
         mut sessions: Vec<Session>,

@@ -1,6 +1,7 @@
 //! Lays cells out in aligned columns that fit a terminal.
 //!
-//! When space is short, prose moves under its row, and `layout` fits the rest.
+//! When space is short, prose moves under its row, and [`layout::fit_within`] cuts or leaves out
+//! other columns.
 
 use std::iter;
 
@@ -35,7 +36,7 @@ impl GridCell {
 pub struct GridColumn {
     pub title: String,
     pub fit: Fit,
-    pub yields: WhenToOmit,
+    pub when_to_omit: WhenToOmit,
     pub cells: Vec<GridCell>,
 }
 
@@ -44,7 +45,7 @@ impl GridColumn {
         Self {
             title: heading.name.to_uppercase(),
             fit: heading.fit,
-            yields: WhenToOmit::Never,
+            when_to_omit: WhenToOmit::Never,
             cells,
         }
     }
@@ -54,7 +55,7 @@ impl GridColumn {
         Self {
             title: String::new(),
             fit,
-            yields: WhenToOmit::Never,
+            when_to_omit: WhenToOmit::Never,
             cells: texts.map(|text| GridCell::new(text, paint)).collect(),
         }
     }
@@ -74,15 +75,15 @@ impl GridColumn {
         if style.header {
             width = width.max(width::measure(&self.title));
         }
-        let least = match self.fit {
-            Fit::Cut(least) | Fit::Path(least) => least.min(width),
+        let min_width = match self.fit {
+            Fit::Cut(min_width) | Fit::Path(min_width) => min_width.min(width),
             _ => width,
         };
         Slot {
             column: self,
             width,
-            min_width: least,
-            when_to_omit: self.yields,
+            min_width,
+            when_to_omit: self.when_to_omit,
         }
     }
 }

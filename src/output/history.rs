@@ -71,7 +71,7 @@ fn lay_out_usual(column: &Column<Session>, sessions: &[Session], style: &Style) 
         laid_out.cells = sessions.iter().map(age).map(GridCell::plain).collect();
     } else if column == column::PROJECT {
         let places = sessions.iter().map(overview::project_label);
-        laid_out.yields = WhenToOmit::Late(1);
+        laid_out.when_to_omit = WhenToOmit::Late(1);
         laid_out.cells = places.map(GridCell::plain).collect();
     } else if column == column::FIRST_PROMPT {
         laid_out.fit = Fit::Cut(24);

@@ -18,8 +18,12 @@ const ALERT: Paint = AnsiColor::Black
     .on_default()
     .bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
 const SHORT_ID_CHARS: usize = 8;
+/// The widths down to which these two columns may be cut.
+const MIN_CWD_WIDTH: usize = 12;
+const MIN_AGENT_WIDTH: usize = 10;
 
-/// The usual columns, each with how soon it is left out of a narrow terminal.
+/// The usual columns, each with how soon it is left out of a narrow terminal. `Early` goes before
+/// `Late`, and a higher number before a lower.
 static USUAL_COLUMNS: &[(&Column<Session>, WhenToOmit)] = &[
     (column::NAME, WhenToOmit::Never),
     (column::AGENT, WhenToOmit::Late(2)),
@@ -87,9 +91,10 @@ fn common_prefix_chars(a: &str, b: &str) -> usize {
 
 pub struct Overview<'a> {
     pub short_ids: ShortIds,
-    /// Columns that were asked for by name, beside the usual ones.
+    /// Columns that `-o +LIST` or `--host` adds to the usual ones.
     pub added: &'a [&'static Column<Session>],
-    /// Columns that are shown only if some session has a value for them.
+    /// The command's further columns, such as those of `peers`. Each is shown only if some session
+    /// has a value for it.
     pub optional: &'a [&'static Column<Session>],
     pub style: &'a Style,
 }
@@ -123,14 +128,14 @@ impl Overview<'_> {
             .iter()
             .all(|session| session.health == Health::Live);
         let mut columns = Vec::new();
-        for &(column, yields) in USUAL_COLUMNS {
+        for &(column, when_to_omit) in USUAL_COLUMNS {
             let mut laid_out = self.lay_out(column, sessions);
-            laid_out.yields = if self.is_added(column) {
+            laid_out.when_to_omit = if self.is_added(column) {
                 WhenToOmit::Never
             } else if column == column::HEALTH && all_are_live {
                 WhenToOmit::Early(3)
             } else {
-                yields
+                when_to_omit
             };
             columns.push(laid_out);
         }
@@ -139,8 +144,9 @@ impl Overview<'_> {
 
     fn optional_columns(&self, sessions: &[Session]) -> Vec<GridColumn> {
         let mut columns = Vec::new();
-        let would_only_repeat = self.is_added(column::ASKING) && self.is_added(column::ERROR);
-        if !would_only_repeat {
+        // NEEDS shows the question or the error, so it adds nothing beside both those columns.
+        let needs_would_repeat = self.is_added(column::ASKING) && self.is_added(column::ERROR);
+        if !needs_would_repeat {
             columns.push(needs_column(sessions));
         }
         for &column in self.optional.iter().chain([&column::NOTE]) {
@@ -155,11 +161,11 @@ impl Overview<'_> {
     fn lay_out(&self, column: &Column<Session>, sessions: &[Session]) -> GridColumn {
         let mut laid_out = GridColumn::new(&column.heading, Vec::with_capacity(sessions.len()));
         if column == column::CWD {
-            laid_out.fit = Fit::Path(12);
+            laid_out.fit = Fit::Path(MIN_CWD_WIDTH);
         } else if column == column::PROJECT {
             laid_out.fit = Fit::PATH;
         } else if column == column::AGENT {
-            laid_out.fit = Fit::Cut(10);
+            laid_out.fit = Fit::Cut(MIN_AGENT_WIDTH);
         }
         for session in sessions {
             let mut cell = self.cell(column, laid_out.fit, session);
@@ -199,11 +205,12 @@ fn has_a_value(column: &GridColumn) -> bool {
     texts.any(|text| !matches!(text, "" | "-"))
 }
 
+/// The column NEEDS, which says what each session needs from the user.
 fn needs_column(sessions: &[Session]) -> GridColumn {
     GridColumn {
         title: "NEEDS".to_owned(),
         fit: Fit::Prose(""),
-        yields: WhenToOmit::Never,
+        when_to_omit: WhenToOmit::Never,
         cells: sessions.iter().map(needs_cell).collect(),
     }
 }

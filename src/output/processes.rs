@@ -111,7 +111,7 @@ fn render_families(families: &[ProcessFamily<'_>], style: &Style) -> String {
         GridColumn::untitled(Fit::Number, PLAIN, sizes),
         GridColumn::untitled(Fit::Cut(6), BOLD, ports),
         GridColumn {
-            yields: WhenToOmit::Late(0),
+            when_to_omit: WhenToOmit::Late(0),
             ..GridColumn::untitled(Fit::PATH, DIM, directories)
         },
         GridColumn::untitled(Fit::Prose("no orphan: "), DIM, notes),

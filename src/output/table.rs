@@ -154,7 +154,8 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
     format!("{} ago", time::format_brief(seconds))
 }
 
-/// Shows bytes with three digits at the most. An amount below ten gets a decimal.
+/// Shows a size in KiB or a larger unit, with three digits at the most. An amount below ten gets a
+/// decimal.
 pub fn size(bytes: i64) -> String {
     let mut amount = bytes as f64 / 1024.0;
     for unit in ["KiB", "MiB", "GiB"] {

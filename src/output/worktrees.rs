@@ -27,11 +27,11 @@ fn lay_out(column: &Column<Tree>, trees: &[Tree], now: Timestamp, style: &Style)
     let cells = trees.iter().map(|tree| cell(column, tree, now, style));
     let mut laid_out = GridColumn::new(&column.heading, cells.collect());
     match column.heading.name {
-        "behind" => laid_out.yields = WhenToOmit::Early(1),
-        "branch" => laid_out.yields = WhenToOmit::Late(1),
+        "behind" => laid_out.when_to_omit = WhenToOmit::Early(1),
+        "branch" => laid_out.when_to_omit = WhenToOmit::Late(1),
         "updated_at" => {
             laid_out.title = "UPDATED".to_owned();
-            laid_out.yields = WhenToOmit::Late(1);
+            laid_out.when_to_omit = WhenToOmit::Late(1);
         }
         _ => {}
     }

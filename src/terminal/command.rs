@@ -10,7 +10,9 @@ use std::{fmt, thread};
 use crate::base::{error, quote, text};
 use crate::os::streams::{self, LocalStream};
 
-/// The reason why a pane can't be reached, worded as the end of a sentence.
+/// The reason why a pane can't be reached, worded as the end of a sentence. In a reason from the
+/// code for one terminal program, which follows "it runs in tmux on TTY, but", the word "it" may
+/// mean that program. Elsewhere "it" is the session.
 pub type JumpError = String;
 
 /// Without a time limit, the client of a stopped server would wait for ever.
@@ -193,7 +195,7 @@ fn read_to_end(stream: &mut LocalStream, deadline: Instant) -> io::Result<String
     Err(io::Error::other("its answer is too long"))
 }
 
-/// Polls until the child exits. That is soon, because it has already closed its output.
+/// Polls until the child exits. The wait is short, because the child has already closed its output.
 fn wait_for_exit(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
     loop {
         if let Some(status) = child.try_wait()? {

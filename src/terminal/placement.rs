@@ -93,12 +93,14 @@ impl Placement {
         Ok(placement)
     }
 
-    /// Walks up from a process, the first in `lineage`, to the program that made its tty. That is
-    /// the parent of the last process that has the tty.
+    /// Walks up from a process, the first in `lineage`, to the program that made its tty. That
+    /// program is the parent of the last process that has the tty.
     fn from_lineage(lineage: &[Ancestor]) -> Result<Self, JumpError> {
         let process = lineage.first().ok_or("it has ended")?;
         let mut tty = process.tty.as_ref().ok_or("it has no terminal")?;
         for (index, parent) in lineage.iter().enumerate().skip(1) {
+            // A Neovim GUI keeps the tty of the shell that started it, but shows nothing there. So
+            // the walk must not pass through one.
             let shares_tty = parent.tty.as_ref() == Some(tty);
             if shares_tty && !NEOVIM_GUIS.contains(&parent.name.as_str()) {
                 continue;

@@ -1,4 +1,6 @@
 //! Finds a pane in tmux, and moves the user's own client there or attaches a new one.
+//!
+//! In this file, a session and a client are tmux's own, and not an agent's.
 
 use std::ffi::OsStr;
 
@@ -48,6 +50,7 @@ pub struct TmuxServer<'a> {
     default_client: &'a str,
 }
 
+/// Finds the pane, with a command that switches the user's client to it, or else attaches a client.
 pub fn find_pane(
     placement: &Placement,
     user: &UserLocation,

@@ -15,6 +15,7 @@ use crate::input::git_status::StatusEntry;
 use crate::session::Session;
 use crate::session::column::{Fit, Group, Value, columns, computed, field};
 
+/// A row of `changes`: an uncommitted file, and one session that changed it.
 pub struct Change {
     pub tree: Arc<Path>,
     pub status: StatusEntry,
@@ -71,17 +72,19 @@ pub struct Uncommitted {
     pub warning: Option<String>,
 }
 
-/// Finds the uncommitted files that `keep` accepts, and the directories that may hold such files.
+/// Finds the uncommitted and the ignored files that `keep` accepts. A directory that git lists as a
+/// whole may hold such files, so it stays whatever `keep` says, unless it is a linked worktree.
 pub fn uncommitted(
     git: Git<'_>,
     tree: &Worktree,
     keep: impl Fn(&Path) -> bool,
     now: Timestamp,
 ) -> Result<Uncommitted, Error> {
+    let no_pathspecs: &[&str] = &[];
     let GitStatus {
         mut entries,
         warning,
-    } = files::status(git, &tree.root, &[""; 0])?;
+    } = files::status(git, &tree.root, no_pathspecs)?;
     entries.retain(|entry| {
         let path = tree.root.join(&entry.path);
         if entry.is_directory {

@@ -1,4 +1,5 @@
-//! `man` prints the manual. It is the one command that writes files, and only where it is told to.
+//! `man` prints the manual. `man` is the one command that writes files, and only where it is told
+//! to.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

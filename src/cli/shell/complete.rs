@@ -10,7 +10,8 @@ use crate::input::script::lexer;
 use crate::os::context::Context;
 use crate::output::json;
 
-/// The first argument with which a script calls the program. It is no part of the public interface.
+/// The first argument with which a script calls the program. This argument is no part of the public
+/// interface.
 const REQUEST: &str = "__complete";
 /// bash's `COMP_TYPE` when it only lists the candidates.
 const BASH_ONLY_LISTS: &str = "63";
@@ -49,8 +50,8 @@ fn as_lines(suggestions: &[Suggestion]) -> String {
     lines
 }
 
-/// bash replaces only `fragment`, the part of the word after a quote, `=` or `:`. It quotes nothing
-/// itself.
+/// bash replaces only `fragment`, the part of the word after a quote, `=` or `:`. bash quotes
+/// nothing itself.
 fn for_bash(context: &Context, line: &str, fragment: &str, comp_type: &str) -> String {
     let (words, open_quote) = lexer::unfinished(line);
     let before_fragment = line.strip_suffix(fragment).unwrap_or(line);

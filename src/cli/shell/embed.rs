@@ -15,7 +15,7 @@ use crate::os::context::Context;
 use crate::output::{self, OutputFormat, Printout};
 use crate::session::column::{RowTable, Type, Value};
 
-/// One row: each column's name, type and value.
+/// A row: each column's name, type and value.
 pub type Row = Vec<(&'static str, Type, Value<'static>)>;
 
 /// A command's answer, as data.

@@ -6,7 +6,7 @@ use crate::cli::help;
 use crate::cli::spec::{CommandSpec, Grammar, Returns};
 use crate::session::column::Type;
 
-/// One command.
+/// A command, as it is declared to Nushell.
 pub struct Signature {
     /// The command's name, without the program's.
     pub name: String,
@@ -26,7 +26,7 @@ pub struct Signature {
     pub examples: Vec<(&'static str, String)>,
 }
 
-/// One flag or positional argument.
+/// A flag or a positional argument.
 pub struct Flag {
     /// The long name, without dashes.
     pub name: String,
@@ -43,7 +43,7 @@ pub struct Flag {
 pub enum FlagValue {
     /// Nothing.
     Switch,
-    /// One piece of text.
+    /// A piece of text.
     Text,
     /// A whole number.
     Number,

@@ -12,11 +12,11 @@ use crate::cli::name::NAME;
 use crate::cli::spec::{CommandSpec, Grammar};
 use crate::os::context::Context;
 
-/// One way to finish a word.
+/// A way to finish a word.
 pub struct Suggestion {
-    /// The whole word, not quoted. It has no control characters, but may be any other text.
+    /// The whole word, not quoted. The word has no control characters, but may be any other text.
     pub value: String,
-    /// What the word means.
+    /// A short description of the word.
     pub hint: String,
 }
 

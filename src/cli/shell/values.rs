@@ -185,7 +185,7 @@ fn texts_in_sessions(name: &str, context: &Context) -> BTreeSet<String> {
     texts
 }
 
-/// One selector for each session. Before anything is typed, those that share a name get their keys
+/// A selector for each session. Before anything is typed, sessions that share a name get their keys
 /// too.
 fn selectors(sessions: &[Session], typed: &str) -> Vec<HintedValue> {
     let mut name_counts: HashMap<_, usize> = HashMap::new();

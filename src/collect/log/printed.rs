@@ -54,7 +54,7 @@ impl PrintedRows {
     /// Takes all the rows from `since` on, and returns those that are new.
     pub fn keep_new(&mut self, mut rows: Vec<LogRow>, since: Option<Timestamp>) -> Vec<LogRow> {
         let Self(known) = mem::replace(self, Self::new(&rows));
-        // A row's time can move, as when its message is completed. Its old form is then gone.
+        // A row's time can move, as when its message is completed. The row's old form is then gone.
         let mut moved: HashSet<_> = known
             .difference(&self.0)
             .filter(|gone| gone.is_in_period(since))

@@ -25,7 +25,7 @@ pub struct LogSource {
     masker: Mutex<Masker>,
 }
 
-/// One session's rows, oldest first, as far as they could be read.
+/// The rows of one session, oldest first, as far as they could be read.
 #[derive(Default)]
 pub(super) struct SessionLog {
     pub rows: Vec<LogRow>,

@@ -107,7 +107,7 @@ impl PathResolver {
         resolved
     }
 
-    /// The path without links or `..`. Its last components need not exist.
+    /// The path without links or `..`. The path's last components need not exist.
     pub fn resolve(&mut self, path: &Path) -> PathBuf {
         self.links.resolve(path).path
     }

@@ -1,7 +1,8 @@
 //! Decides which of the processes that ended sessions have left are still in use. Does no I/O.
 //!
 //! Ending a process may end those below it, and break the one above it. So a family, which is a
-//! leftover with all leftovers below it, is in use as a whole. Its topmost process stands for it.
+//! leftover with all leftovers below it, is in use as a whole. The topmost process stands for the
+//! family.
 
 use std::collections::{HashMap, HashSet};
 use std::iter;

@@ -26,7 +26,8 @@ pub enum ProcessOwner {
 }
 
 /// `None` for an agent's own process, and for a process that is no session's. `is_user_program`
-/// tells a terminal, an editor or the like, and is asked only where that decides the answer.
+/// says whether a process is a terminal, an editor or the like, and is asked only where that
+/// decides the answer.
 pub fn find_owner(
     tree: &ProcessTree<'_>,
     pid: Pid,
@@ -35,32 +36,32 @@ pub fn find_owner(
     if tree.is_agent(pid) {
         return None;
     }
-    let named = owner_by_variables(tree, pid);
+    let by_variables = owner_by_variables(tree, pid);
     if let Some(agent_pid) = tree.lineage(pid).find(|&above| tree.is_agent(above)) {
-        return owner_below_agent(tree, agent_pid, named);
+        return owner_below_agent(tree, agent_pid, by_variables);
     }
-    let named = named?;
+    let by_variables = by_variables?;
     // A program in a terminal that a session has opened has the variables, but is the user's.
     if tree.lineage(pid).any(&mut is_user_program) {
         return None;
     }
-    Some(named)
+    Some(by_variables)
 }
 
 /// Below an agent, the variables only choose among that agent's sessions.
 fn owner_below_agent(
     tree: &ProcessTree<'_>,
     agent_pid: Pid,
-    named: Option<ProcessOwner>,
+    by_variables: Option<ProcessOwner>,
 ) -> Option<ProcessOwner> {
     let sessions = tree.sessions_in(agent_pid);
     if let [index] = *sessions {
         return Some(ProcessOwner::Running(index));
     }
-    if let Some(ProcessOwner::Running(index)) = named
+    if let Some(ProcessOwner::Running(index)) = by_variables
         && sessions.contains(&index)
     {
-        return named;
+        return by_variables;
     }
     let agent = tree.agents.get(&agent_pid)?;
     Some(ProcessOwner::Unsure { agent, id: None })
@@ -81,7 +82,9 @@ fn owner_by_variables(tree: &ProcessTree<'_>, pid: Pid) -> Option<ProcessOwner> 
         .max_by_key(|owner| precedence(tree, owner))
 }
 
-/// Orders the owners that several agents' variables name, so that in doubt a process is no orphan.
+/// Orders the owners that several agents' variables name, and the greatest wins. `Ended` is the
+/// least, so that in doubt a process is no orphan. Among running sessions the newest wins, since it
+/// was started by the others.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     Ended { agent: &'static str },

@@ -1,4 +1,4 @@
-//! One ssh to one host, with `sh` at its other end.
+//! An ssh connection to one host, with `sh` at its other end.
 
 use std::hash::{BuildHasher, RandomState};
 use std::process::Command;
@@ -112,8 +112,8 @@ impl<'a> SshConnection<'a> {
         Ok((connection, reply))
     }
 
-    /// Starts `watch` on the host. That must have answered first, since another program of the same
-    /// name may mean anything by `watch`.
+    /// Starts `watch` on the host. The host must have answered first, since another program of the
+    /// same name may mean anything by `watch`.
     pub fn start_watcher(&mut self) {
         if let Some(watcher) = &self.route.script.watcher {
             self.ssh.write_input(watcher);

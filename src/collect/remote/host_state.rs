@@ -40,7 +40,8 @@ struct KnownSession {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Presence {
     Listed,
-    /// One reply lacks the session, which happens while its record is being replaced.
+    /// The last reply lacks the session, which happens while its record is being replaced. The
+    /// session has ended if the next reply lacks it too.
     MissedOnce,
     /// The host has stopped being able to read the session's record.
     Unreadable,
@@ -58,13 +59,13 @@ impl HostState {
     }
 
     pub fn record_reply(&mut self, reply: HostReply, now: Instant) {
-        let mut unlisted: HashMap<_, _> = self
+        let mut missing: HashMap<_, _> = self
             .sessions
             .drain(..)
             .map(|known| (known.session.key, known))
             .collect();
         for mut session in reply.sessions {
-            if let Some(before) = unlisted.remove(&session.key) {
+            if let Some(before) = missing.remove(&session.key) {
                 session.local.last_turn = last_turn(&before.session, &session);
             }
             if let Some(remote) = &mut session.remote {
@@ -76,8 +77,8 @@ impl HostState {
                 presence: Presence::Listed,
             });
         }
-        for known in unlisted.into_values() {
-            if let Some(presence) = self.presence_when_unlisted(&known, &reply.warnings) {
+        for known in missing.into_values() {
+            if let Some(presence) = self.presence_when_missing(&known, &reply.warnings) {
                 self.sessions.push(KnownSession { presence, ..known });
             }
         }
@@ -87,7 +88,7 @@ impl HostState {
     }
 
     /// Judges a session that a reply with these `warnings` lacks. Returns `None` if it has ended.
-    fn presence_when_unlisted(
+    fn presence_when_missing(
         &self,
         known: &KnownSession,
         warnings: &[Warning],
@@ -116,6 +117,7 @@ impl HostState {
             .any(|known| known.presence == Presence::MissedOnce)
     }
 
+    /// Adds the host's sessions and warnings, as they stand at `now`, to those of the other hosts.
     pub fn add_to(&self, rows: &mut HostRows, now: Instant) {
         for known in &self.sessions {
             let mut session = known.session.clone();
@@ -149,14 +151,14 @@ fn has_warning_about(warnings: &[Warning], session: &Session) -> bool {
 
 /// When the session's last turn ended. A session at rest whose status was set again has had a turn
 /// between the two replies, unless it was renamed, which sets the status too.
-fn last_turn(before: &Session, now: &Session) -> Option<Timestamp> {
-    let is_at_rest = matches!(now.status, Status::Idle | Status::Shell);
-    let was_set_again = match (before.status_updated_at, now.status_updated_at) {
+fn last_turn(before: &Session, after: &Session) -> Option<Timestamp> {
+    let is_at_rest = matches!(after.status, Status::Idle | Status::Shell);
+    let was_set_again = match (before.status_updated_at, after.status_updated_at) {
         (Some(earlier), Some(later)) => later > earlier,
         _ => false,
     };
-    if is_at_rest && was_set_again && now.name == before.name {
-        return now.status_updated_at;
+    if is_at_rest && was_set_again && after.name == before.name {
+        return after.status_updated_at;
     }
     before.local.last_turn
 }

@@ -50,7 +50,7 @@ impl RemoteHosts {
             hosts: hosts.clone(),
             script: HostScript::for_sessions(query, &hosts.program, home, follows),
         });
-        // Nothing is sent on this channel. It closes when each worker has dropped its sender.
+        // Nothing is sent on this channel, which closes when each worker has dropped its sender.
         let (awaiting_first, all_have_first) = mpsc::channel::<()>();
         let (news_sender, news) = mpsc::sync_channel(1);
 

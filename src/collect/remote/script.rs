@@ -224,7 +224,7 @@ fn path_flags(name: &str, path: &Path, home: Option<&Path>) -> String {
     flags
 }
 
-/// One flag with its quoted value, after a space.
+/// A flag with its quoted value, after a space.
 fn flag(name: &str, value: &str) -> String {
     format!(" --{name}={}", quote::in_quotes(value))
 }

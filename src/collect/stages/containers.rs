@@ -65,7 +65,8 @@ fn translate_paths(report: &mut SessionReport) {
     }
     if let Some(address) = &mut report.address {
         // An address that was found beside one of the process's open files is already a path of
-        // this machine. It may be a link, though, which only makes sense inside the container.
+        // this machine. The address may be a link, though, which only makes sense inside the
+        // container.
         let inside = container.to_container_path(address);
         *address = container.to_host_path(inside.as_deref().unwrap_or(address));
     }

@@ -83,7 +83,8 @@ fn read_near_caller(scan: &Scan, agents: &[&dyn Agent], request: &ReadRequest) -
         return findings;
     }
 
-    // A variable may name a session that is not above the caller. Its parent is above that session.
+    // A variable may name a session that is not above the caller. To find that session's parent,
+    // its own ancestors must be read too.
     let pids_elsewhere: Vec<Pid> = findings
         .reports
         .iter()

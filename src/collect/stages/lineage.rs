@@ -9,6 +9,9 @@ use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
 use crate::session::{Hosting, Key, Lookups, Parent};
 
+/// How many sessions a thread takes at a time.
+const SESSION_BATCH: usize = 32;
+
 /// A process at which the walk up from a session ends.
 #[derive(Clone, Copy)]
 enum Anchor {
@@ -20,6 +23,8 @@ enum Anchor {
     Ambiguous,
 }
 
+/// Walks up from each session's process. An agent above it becomes its parent, and a supervisor's
+/// terminal above it is merged with it into one row.
 pub fn link_all(scan: &Scan, request: &ReadRequest, findings: &mut Findings) {
     let has_terminals = findings.reports.iter().any(is_terminal);
     if !has_terminals && !request.lookups.contains(Lookups::PARENTS) {
@@ -30,7 +35,7 @@ pub fn link_all(scan: &Scan, request: &ReadRequest, findings: &mut Findings) {
     let unlinked: Vec<usize> = (0..reports.len())
         .filter(|&index| may_be_linked_by_ancestry(&reports[index]))
         .collect();
-    let links = parallel::filter_map(&unlinked, 32, |&index| {
+    let links = parallel::filter_map(&unlinked, SESSION_BATCH, |&index| {
         let anchor = anchors.nearest(scan, &reports[index])?;
         Some((index, anchor))
     });
@@ -53,6 +58,7 @@ pub fn link_all(scan: &Scan, request: &ReadRequest, findings: &mut Findings) {
                 }
                 reports[index].supervision = reports[terminal].supervision.clone();
                 reports[index].parent = reports[terminal].parent.clone();
+                // No listing shows an unlisted session, so its terminal's row must stay.
                 if reports[index].local.hosting != Hosting::Unlisted {
                     redundant.insert(reports[terminal].key);
                 }
@@ -75,7 +81,8 @@ fn may_be_linked_by_ancestry(report: &SessionReport) -> bool {
     ) && report.parent.is_none()
 }
 
-/// The supervisor knows more of an agent that is only a process than that process tells.
+/// Whether the terminal's row is the better one. For an agent whose reader can tell no status, the
+/// supervisor knows more than the reader does.
 fn knows_less_than_terminal(scan: &Scan, report: &SessionReport, terminal: &SessionReport) -> bool {
     report.agent == terminal.agent
         && scan
@@ -190,16 +197,18 @@ pub fn name_parents(reports: &mut [SessionReport]) {
 /// Makes an idle session busy while one of its sub-agents works. A sub-agent with a row of its own
 /// is a child session in the same process.
 pub fn keep_parents_busy(reports: &mut [SessionReport]) {
-    let mut waiting_parents = HashSet::new();
+    // Each parent's key is paired with its child's pid, so that only a parent in that process
+    // matches.
+    let mut parents_of_working = HashSet::new();
     for child in reports.iter() {
         if child.status.is_in_turn()
             && let Some(parent) = child.parent_key()
         {
-            waiting_parents.insert((parent, child.pid));
+            parents_of_working.insert((parent, child.pid));
         }
     }
     for report in reports {
-        if waiting_parents.contains(&(report.key, report.pid)) {
+        if parents_of_working.contains(&(report.key, report.pid)) {
             report.stay_busy_for_subagents();
         }
     }

@@ -48,7 +48,8 @@ fn action_command(placement: &Placement, socket: &Path) -> Option<ControlCommand
 }
 
 /// Returns the command line of the pane's job, unless another pane in the same directory runs the
-/// same. zellij reports only one of a shell's jobs, so its own list may not show such a pane.
+/// same command. The process table is searched for such a pane, because zellij reports only one of
+/// a shell's jobs.
 fn distinctive_command(placement: &Placement) -> Option<String> {
     let job = os::program(placement.job.unwrap_or(placement.root), |_| true)?;
     for other in find_programs_named(job.name()) {
@@ -80,6 +81,7 @@ fn find_programs_named(wanted: &str) -> Vec<CommandLine> {
     ProcessSearch::default().find(|pid| os::program(pid, is_wanted))
 }
 
+/// Asks zellij for its panes, and picks the `wanted` one. `action` is from [`action_command`].
 fn find_by_fingerprint(
     action: &ControlCommand,
     wanted: &Fingerprint,

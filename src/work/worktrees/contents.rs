@@ -25,8 +25,8 @@ const PAUSE_MARKS: &[(&str, &str)] = &[
     ("BISECT_LOG", "bisect"),
 ];
 
-/// The git command that is paused in a tree, if any. It may hold work that no ref does, such as an
-/// autostash.
+/// The git command that is paused in a tree, if any. Such a command may hold work that no ref does,
+/// such as an autostash.
 pub fn find_paused_command(tree: &Worktree) -> Result<Option<KeepReason>, Error> {
     let names = file::names(&tree.git_dir).map_err(|fault| read_error(&tree.git_dir, &fault))?;
     for (mark, command) in PAUSE_MARKS {

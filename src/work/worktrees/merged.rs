@@ -1,4 +1,6 @@
 //! Whether the base has a tree's commits, or has had the same changes from a squash or a rebase.
+//!
+//! The base is the commit that `--base` names, or else the one that the main tree has checked out.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

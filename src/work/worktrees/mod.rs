@@ -1,7 +1,7 @@
 //! The rows of `worktrees`: what each tree of a repository holds, and whether it can be removed.
 //!
-//! People delete the trees that are called clean. So a check that fails is a [`KeepReason`] to keep a
-//! tree, just like one that finds work.
+//! People delete the trees that are called clean. So a check that fails gives a [`KeepReason`],
+//! just like one that finds work.
 
 mod build_output;
 mod contents;

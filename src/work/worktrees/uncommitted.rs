@@ -38,8 +38,8 @@ pub fn count(
     }
 }
 
-/// How far back ended sessions matter. One may have written an `ignored` file, or be the session to
-/// resume in a tree where none runs.
+/// How far back ended sessions matter. An ended session may have written an `ignored` file, or be
+/// the session to resume in a tree where none runs.
 fn history_needed_since(
     trees: &[Tree],
     ignored: &[UncommittedFile],

@@ -31,6 +31,7 @@ pub fn add_all(context: &Context, trees: &mut [Tree], listing: &Listing) {
         add_session(context, trees, session, listing);
     }
     add_processes(context, trees, &listing.sessions);
+    // From inside a sandbox no other process can be seen, so any tree may be in use.
     if listing.sandbox.is_some() {
         add_to_linked_trees(trees, &KeepReason::ProcessesHidden);
     }
@@ -64,7 +65,8 @@ fn add_session(context: &Context, trees: &mut [Tree], session: &Session, listing
     }
 }
 
-/// Adds a session whose own directory is in the tree. It may also be the one to resume there.
+/// Adds a session whose own directory is in the tree. The most recently active such session that
+/// has no parent becomes the tree's `last_session`, which is offered for resuming.
 fn add_to_own_tree(tree: &mut Tree, session: &Session) {
     if session.is_running() {
         mark_active(tree, session);
@@ -73,6 +75,7 @@ fn add_to_own_tree(tree: &mut Tree, session: &Session) {
         Some(last) => last_activity(session) >= last_activity(last),
         None => true,
     };
+    // A session in a repository nested in the tree's directory is not the tree's to resume.
     if is_latest && session.parent.is_none() && tree.contains_session(session) {
         tree.last_session = Some(session.clone());
     }
@@ -120,7 +123,8 @@ struct ProcessPaths {
 
 /// Adds each process to the trees that it has its directory or a file in.
 fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
-    // Listing every process's files is slow, and matters only for a tree that is clean so far.
+    // Listing every process's files is slow, and matters only for a linked tree that has no reason
+    // to be kept yet.
     let clean_trees: Vec<_> = trees
         .iter()
         .filter(|tree| !tree.listed.is_main && tree.reasons.is_empty())

@@ -22,9 +22,10 @@ pub struct LogReader<'a> {
     search_texts: &'a [String],
     hosts: Option<Hosts>,
     pub query: Query,
-    /// The sessions of this machine that are read, by their agent and id.
+    /// This machine's sessions, each with its transcript, by their agent and id.
     sources: HashMap<(String, Option<String>), LogSource>,
-    /// Why a selector matches nothing here. That is an error only if no other host has a match.
+    /// Why a selector matches nothing here. The error is reported only if no other host has a
+    /// match.
     not_found_here: Option<Error>,
 }
 
@@ -91,7 +92,8 @@ impl<'a> LogReader<'a> {
         Ok(())
     }
 
-    /// Takes the sessions of a later listing, unless selectors have fixed them.
+    /// Replaces the sessions with those of a later listing. Sessions chosen by selectors never
+    /// change.
     pub fn update_sessions(&mut self, listing: Listing) {
         if !self.selectors.is_empty() || !self.reads_this_machine() {
             return;

@@ -27,9 +27,9 @@ const DEFAULT_GOALS: &[Goal] = &[
     Goal::Ended,
 ];
 /// `agent & squadrant wait $!` names a process that has had no time to become a session. A process
-/// counts as such while it is younger than this.
+/// that is younger than this counts as just started.
 const JUST_STARTED: SignedDuration = SignedDuration::from_secs(5);
-/// How long such a process has to become a session.
+/// The time that a just started process is given to become a session.
 const STARTUP_TIMEOUT: SignedDuration = SignedDuration::from_secs(30);
 /// The pause while a process is becoming a session. A short run that is missed has no row.
 const STARTUP_PAUSE: Duration = Duration::from_millis(100);
@@ -157,6 +157,7 @@ impl<'a> Waiter<'a> {
 
     /// Moves the followed sessions on, and begins to follow those that have appeared.
     fn advance(&mut self, listing: &Listing, invocation: &mut Invocation<'_>) -> Result<(), Error> {
+        // A failed host affects the exit code only if a session was still being looked for.
         if self.progress.has_sessions_to_find() {
             invocation.lacks_a_host = !listing.failed_hosts.is_empty();
         }
@@ -169,6 +170,7 @@ impl<'a> Waiter<'a> {
         }
     }
 
+    /// Begins to follow every listed session but the caller's own.
     fn follow_all(
         &mut self,
         listing: &Listing,
@@ -183,6 +185,9 @@ impl<'a> Waiter<'a> {
         Ok(())
     }
 
+    /// Begins to follow each selector's session that has appeared. A selector that matches nothing
+    /// is an error, unless its session still has time to appear, or its process has exited
+    /// meanwhile.
     fn follow_selected(
         &mut self,
         listing: &Listing,
@@ -213,7 +218,7 @@ impl<'a> Waiter<'a> {
                     continue;
                 }
             }
-            // The listing's error is the same, with a hint.
+            // `Listing::select` fails with the same error, but may add a hint to it.
             return Err(listing.select(selector).err().unwrap_or(error));
         }
         Ok(())
@@ -350,6 +355,7 @@ fn has_just_started(pid: Pid) -> bool {
 fn is_gone(pid: Pid) -> bool {
     match ProcessTable::default().process(pid) {
         ProcessLookup::Found(process) => process.state == RunState::Zombie,
-        lookup => lookup != ProcessLookup::Hidden,
+        ProcessLookup::Hidden => false,
+        ProcessLookup::Gone => true,
     }
 }
