@@ -29,9 +29,9 @@ pub fn build_report(
     header: Session,
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
-    let lacks_a_text = !request.grep.may_be_in(&transcript);
+    let lacks_grep_text = !request.grep.may_be_in(&transcript);
     let mut fields = Fields::STATUS | Fields::PROMPT | Fields::SETTING;
-    if !lacks_a_text {
+    if !lacks_grep_text {
         fields |= request.fields & Fields::TITLE;
     }
     let summary = transcript.summary(fields)?;
@@ -57,7 +57,7 @@ pub fn build_report(
     Ok(Some(SessionReport {
         transcript: Some(Arc::new(transcript)),
         summary: Some(summary),
-        lacks_grep_text: lacks_a_text,
+        lacks_grep_text,
         ..SessionReport::new(session, Evidence::Ended("no process has it"))
     }))
 }

@@ -19,10 +19,18 @@ pub fn read_from_transcript(
     request: &ReadRequest,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
     findings: &mut Findings,
 ) {
-    read_in_shared_process(scan, request, report, transcript, screen, &[], findings);
+    read_in_shared_process(
+        scan,
+        request,
+        report,
+        transcript,
+        approval_ui,
+        &[],
+        findings,
+    );
 }
 
 /// Like [`read_from_transcript`], for a session that shares its process with others. The `process_calls` are the
@@ -32,7 +40,7 @@ pub fn read_in_shared_process(
     request: &ReadRequest,
     report: &mut SessionReport,
     transcript: impl Transcript + 'static,
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
     process_calls: &[&Call],
     findings: &mut Findings,
 ) {
@@ -61,7 +69,7 @@ pub fn read_in_shared_process(
         report.name = Some(title.clone());
     }
     report.transcript = Some(Arc::new(transcript));
-    waiting::apply_summary(scan, report, summary, screen, process_calls);
+    waiting::apply_summary(scan, report, summary, approval_ui, process_calls);
 }
 
 /// Whether the log ends in a turn that is older than the process. Such a turn was open when an

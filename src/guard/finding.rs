@@ -86,19 +86,19 @@ impl Finding {
 
     /// A finding whose message is the peer, followed by the `predicate`.
     pub fn about_peer(peer: &Session, kind: FindingKind, predicate: &str) -> Self {
-        let whose = describe_peer(peer);
-        let message = format!("{whose} {predicate}");
+        let peer_description = describe_peer(peer);
+        let message = format!("{peer_description} {predicate}");
         Self {
             peer: Some(peer.label().into_owned()),
-            peer_description: whose,
+            peer_description,
             ..Self::new(kind, message)
         }
     }
 
     /// Replaces the words by which a sentence names the peer.
-    pub fn with_peer_description(self, whose: String) -> Self {
+    pub fn with_peer_description(self, peer_description: String) -> Self {
         Self {
-            peer_description: whose,
+            peer_description,
             ..self
         }
     }

@@ -25,8 +25,8 @@ pub enum Hook {
 impl Vocabulary for Hook {
     fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Hook>> = LazyLock::new(|| {
-            let of_agents = agents::hooks().into_iter().map(Hook::Agent);
-            of_agents.chain([Hook::Auto]).collect()
+            let agent_hooks = agents::hooks().into_iter().map(Hook::Agent);
+            agent_hooks.chain([Hook::Auto]).collect()
         });
         &ALL
     }

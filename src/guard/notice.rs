@@ -85,7 +85,7 @@ fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
 }
 
 fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
-    let (files, signals): (Vec<&Finding>, Vec<&Finding>) =
+    let (files, about_processes): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().partition(|finding| finding.path.is_some());
     let mut sentences = Vec::new();
     if let Some(worst) = files.iter().filter_map(|finding| finding.harm).max() {
@@ -96,8 +96,8 @@ fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
         ));
         sentences.push(advice(worst).to_owned());
     }
-    if !signals.is_empty() {
-        sentences.push(messages(&signals));
+    if !about_processes.is_empty() {
+        sentences.push(messages(&about_processes));
         sentences.push("End only what you started, by its pid".to_owned());
     }
     if decision == Decision::Deny {
@@ -139,16 +139,16 @@ fn files_by_session(findings: &[&Finding]) -> String {
         let path = text::clamp(&path.unwrap_or_default(), MAX_PATH_LENGTH).to_string();
         match groups
             .iter_mut()
-            .find(|(whose, _)| *whose == finding.peer_description)
+            .find(|(peer, _)| *peer == finding.peer_description)
         {
             Some((_, paths)) => paths.push(path),
             None => groups.push((&finding.peer_description, vec![path])),
         }
     }
     let mut phrases = Vec::new();
-    for (whose, paths) in groups {
+    for (peer, paths) in groups {
         let paths = shortened_list(paths, MAX_FILES, ", ");
-        phrases.push(format!("{paths} of {whose}"));
+        phrases.push(format!("{paths} of {peer}"));
     }
     shortened_list(phrases, MAX_SESSIONS, "; ")
 }

@@ -6,7 +6,7 @@ use crate::os::context::Context;
 use crate::os::{self, CommandLine, ProcessTable};
 
 /// The programs through which an agent may start its hook.
-const LAUNCHERS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "env", "timeout"];
+const WRAPPERS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "env", "timeout"];
 
 /// The agent that runs the hook, if it is one of these.
 pub fn recognise(specs: &[&'static AgentSpec], context: &Context) -> Option<AgentCandidate> {
@@ -34,9 +34,9 @@ fn has_flag(word: &str, flags: &[&str]) -> bool {
     flags.contains(&name)
 }
 
-/// The nearest ancestor of this process that is not a launcher.
+/// The nearest ancestor of this process that is not one of the [`WRAPPERS`].
 fn find_host(context: &Context) -> Option<CommandLine> {
     let table = ProcessTable::default();
     let mut ancestors = table.ancestry(context.pid).skip(1);
-    ancestors.find_map(|pid| os::program(pid, |name| !LAUNCHERS.contains(&name)))
+    ancestors.find_map(|pid| os::program(pid, |name| !WRAPPERS.contains(&name)))
 }

@@ -107,7 +107,7 @@ fn find_rivals<'t>(
 
 fn may_show_rival(
     interface: &TerminalInterface,
-    other_interfaces: &[&TerminalInterface],
+    interfaces_elsewhere: &[&TerminalInterface],
     rivals: &[&DaemonThread<'_>],
 ) -> bool {
     let rival_directories: HashSet<&Path> = rivals.iter().filter_map(|rival| rival.cwd).collect();
@@ -116,7 +116,7 @@ fn may_show_rival(
     }
     // Each rival without a directory needs a vacant interface, or it may be in this one.
     let rivals_without_directory = rivals.iter().filter(|rival| rival.cwd.is_none()).count();
-    let vacant_interfaces = other_interfaces
+    let vacant_interfaces = interfaces_elsewhere
         .iter()
         .filter(|other| !rival_directories.contains(other.cwd.as_path()))
         .count();

@@ -52,7 +52,7 @@ fn missing_chat_facts(clear: &TypedInput) -> SessionFacts {
         began: clear.time,
         last_active: clear.time,
         order: OrderInProcess::Later,
-        last_user_mark: Some(clear.first_session_id.clone()),
+        latest_mark: Some(clear.first_session_id.clone()),
         ..SessionFacts::default()
     }
 }
@@ -71,7 +71,7 @@ fn chat_facts(
 
     let mut facts = chat.facts();
     facts.creator_mark = Some(chat.id.clone());
-    facts.last_user_mark = last_input.map(|input| input.first_session_id.clone());
+    facts.latest_mark = last_input.map(|input| input.first_session_id.clone());
     facts.order = match (clear, last_input) {
         (Some(_), _) => OrderInProcess::Later,
         (None, Some(_)) => OrderInProcess::Unknown,

@@ -50,8 +50,8 @@ pub fn read(
             .collect();
         let pairings = pairing::pair_with_switches(&process_facts, &recent.facts, STARTUP_WINDOW);
         for (report, pairing) in group.into_iter().zip(pairings) {
-            let screen = approval_screen(&arguments_by_key[&report.key]);
-            pairing::apply_pairing(scan, report, pairing, &recent.chats, screen);
+            let approval_ui = choose_approval_ui(&arguments_by_key[&report.key]);
+            pairing::apply_pairing(scan, report, pairing, &recent.chats, approval_ui);
         }
     }
     reports
@@ -117,7 +117,7 @@ fn resumed_id(arguments: &AgentArguments<'_>) -> Option<String> {
     }
 }
 
-fn approval_screen(arguments: &AgentArguments<'_>) -> ApprovalUi {
+fn choose_approval_ui(arguments: &AgentArguments<'_>) -> ApprovalUi {
     let approves_all = arguments.has_option(&["-y", "--yolo"])
         || arguments.option_value(&["--approval-mode"]) == Some("yolo");
     if approves_all || arguments.has_option(SPEC.headless_flags) {

@@ -82,7 +82,7 @@ fn set_gate(call: &mut Call, asked_at: Timestamp) {
 }
 
 /// Whether the terminal is needed to tell if the pending calls wait for approval.
-pub fn screen(summary: &LogSummary) -> ApprovalUi {
+pub fn choose_ui(summary: &LogSummary) -> ApprovalUi {
     let needs_terminal = summary
         .pending
         .iter()

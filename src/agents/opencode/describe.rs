@@ -73,8 +73,8 @@ impl SessionDescriber<'_> {
             None => None,
         };
         let summary = approval::settle(run, stored, self.scan.now);
-        let screen = approval::screen(&summary);
-        waiting::apply_summary(self.scan, report, Arc::new(summary), screen, &[]);
+        let approval_ui = approval::choose_ui(&summary);
+        waiting::apply_summary(self.scan, report, Arc::new(summary), approval_ui, &[]);
         pairing::note_possible_switch(report);
     }
 

@@ -23,7 +23,7 @@ pub fn read_status(
     findings: &mut Findings,
 ) {
     let silent_since = terminal_silent_since(report, scan.now);
-    let screen = if serves_editor(scan, report) {
+    let approval_ui = if serves_editor(scan, report) {
         ApprovalUi::Editor
     } else if silent_since.is_some() {
         ApprovalUi::Spinner
@@ -31,7 +31,7 @@ pub fn read_status(
         // No call counts as waiting while the terminal is still drawn on.
         ApprovalUi::NeverAsks
     };
-    transcript::attach(scan, request, projects, report, screen, findings);
+    transcript::attach(scan, request, projects, report, approval_ui, findings);
     if let Some(silent_since) = silent_since {
         end_stopped_turn(report, silent_since, scan.now);
     }

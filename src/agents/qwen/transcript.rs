@@ -52,13 +52,20 @@ pub fn attach(
     request: &ReadRequest,
     projects: &Path,
     report: &mut SessionReport,
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
     findings: &mut Findings,
 ) {
     let Some(chat) = chat_path(projects, report) else {
         return;
     };
-    status::read_from_transcript(scan, request, report, open(scan, &chat), screen, findings);
+    status::read_from_transcript(
+        scan,
+        request,
+        report,
+        open(scan, &chat),
+        approval_ui,
+        findings,
+    );
     let subagent_records = findings
         .or_warn(&chat, subagent_files(&chat, ".meta.json"))
         .unwrap_or_default();

@@ -64,12 +64,12 @@ impl LogCandidate {
     }
 
     /// Gives a process's report this session's id, title, transcript and status.
-    pub fn assign_to(self, scan: &Scan, report: &mut SessionReport, screen: ApprovalUi) {
+    pub fn assign_to(self, scan: &Scan, report: &mut SessionReport, approval_ui: ApprovalUi) {
         report.id = Some(self.id);
         report.name.clone_from(&self.summary.title);
         report.record = Some(self.transcript.path().to_owned());
         report.transcript = Some(self.transcript);
-        waiting::apply_summary(scan, report, self.summary, screen, &[]);
+        waiting::apply_summary(scan, report, self.summary, approval_ui, &[]);
     }
 }
 
@@ -124,7 +124,7 @@ pub fn apply_pairing(
     report: &mut SessionReport,
     pairing: Pairing,
     logs: &[LogCandidate],
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
 ) {
     let Some(index) = pairing.session_index() else {
         report.add_note(pairing.note());
@@ -136,7 +136,7 @@ pub fn apply_pairing(
     };
     report.add_note(pairing.note());
     report.inferred |= Inferred::ID;
-    log.clone().assign_to(scan, report, screen);
+    log.clone().assign_to(scan, report, approval_ui);
 }
 
 /// Notes that an idle session may have been left, if its terminal has been used since its last

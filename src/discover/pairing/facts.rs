@@ -40,7 +40,7 @@ pub struct SessionFacts {
     /// The mark of the process that began the session.
     pub creator_mark: Option<String>,
     /// The mark of the process that used the session last.
-    pub last_user_mark: Option<String>,
+    pub latest_mark: Option<String>,
 }
 
 /// Whether a session was the first in the process that began it.

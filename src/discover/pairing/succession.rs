@@ -93,14 +93,14 @@ fn may_have_started_with(
     if let StartMode::Resuming(id) = &process.mode {
         return id.as_ref() == Some(&session.id);
     }
-    let is_finished_run = process.last_output.is_some() && session.has_process_exited;
-    let ended_unseen = session
+    let belongs_to_exited_process = process.last_output.is_some() && session.has_process_exited;
+    let ended_while_terminal_was_still = session
         .idle_since
         .is_some_and(|end| was_terminal_still(process, end));
     began_together(process.started, session.began, window)
         && session.order != OrderInProcess::Later
-        && !is_finished_run
-        && !ended_unseen
+        && !belongs_to_exited_process
+        && !ended_while_terminal_was_still
 }
 
 /// Whether a process has a terminal, and has drawn nothing there since well before `time`.
@@ -194,7 +194,7 @@ fn switch_likelihood(
     }
 
     // A process that began no session of its own is the likely one to have resumed this.
-    let looks_resumed = predates_process || session.last_user_mark.is_some();
+    let looks_resumed = predates_process || session.latest_mark.is_some();
     if process.first == Pairing::NoSession && looks_resumed {
         Likelihood::Likely
     } else {
@@ -209,15 +209,15 @@ fn likelihood_by_mark(
     all_processes: &[PairedProcess<'_>],
 ) -> Option<Likelihood> {
     let mark = session
-        .last_user_mark
+        .latest_mark
         .as_deref()
         .or(session.creator_mark.as_deref())?;
     if process.mark() == Some(mark) {
         return Some(Likelihood::Certain);
     }
-    let is_in_another = all_processes.iter().any(|other| other.mark() == Some(mark));
-    let was_last_used_by_another = process.mark().is_some() && session.last_user_mark.is_some();
-    (is_in_another || was_last_used_by_another).then_some(Likelihood::RuledOut)
+    let is_mark_of_another = all_processes.iter().any(|other| other.mark() == Some(mark));
+    let was_last_used_by_another = process.mark().is_some() && session.latest_mark.is_some();
+    (is_mark_of_another || was_last_used_by_another).then_some(Likelihood::RuledOut)
 }
 
 impl PairedProcess<'_> {

@@ -27,7 +27,7 @@ pub fn apply_summary(
     scan: &Scan,
     report: &mut SessionReport,
     summary: Arc<LogSummary>,
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
     process_calls: &[&Call],
 ) {
     report.status = summary.status;
@@ -43,7 +43,7 @@ pub fn apply_summary(
     {
         let signs = CallSigns {
             log_still_for: log_still_for(scan, report, &summary, call),
-            screen: effective_screen(report, screen, &summary),
+            approval_ui: effective_approval_ui(report, approval_ui, &summary),
             command: || children::command_state(scan, report, &summary.pending, process_calls),
             terminal_still_for: || {
                 last_terminal_output(report).map(|time| scan.now.duration_since(time))
@@ -77,20 +77,20 @@ fn log_still_for(
     Some(scan.now.duration_since(called.max(last_active)))
 }
 
-/// The agent's usual `screen`, unless this session approves everything or has nobody to ask.
-fn effective_screen(
+/// The agent's usual `approval_ui`, unless this session approves everything or has nobody to ask.
+fn effective_approval_ui(
     report: &SessionReport,
-    screen: ApprovalUi,
+    approval_ui: ApprovalUi,
     summary: &LogSummary,
 ) -> ApprovalUi {
     let approves_everything = summary.approvals == Some(Gate::Open);
     let has_terminal = report
         .found_process()
         .is_some_and(|process| process.tty.is_some());
-    if approves_everything || (screen == ApprovalUi::Spinner && !has_terminal) {
+    if approves_everything || (approval_ui == ApprovalUi::Spinner && !has_terminal) {
         ApprovalUi::NeverAsks
     } else {
-        screen
+        approval_ui
     }
 }
 

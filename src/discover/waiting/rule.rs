@@ -56,7 +56,7 @@ where
 {
     /// The time since the last line of the log, if that tells anything.
     pub log_still_for: Option<SignedDuration>,
-    pub screen: ApprovalUi,
+    pub approval_ui: ApprovalUi,
     pub command: C,
     /// The time since the last output to the terminal.
     pub terminal_still_for: T,
@@ -73,7 +73,7 @@ pub fn judge(
     if gated_calls().any(Call::is_held) {
         return CallState::Waits;
     }
-    if gated_calls().next().is_none() || signs.screen == ApprovalUi::NeverAsks {
+    if gated_calls().next().is_none() || signs.approval_ui == ApprovalUi::NeverAsks {
         return CallState::Runs;
     }
 
@@ -97,7 +97,7 @@ pub fn judge(
     }
 
     // Any other tool runs inside the agent, so it takes one more sign.
-    let seems_to_wait = match signs.screen {
+    let seems_to_wait = match signs.approval_ui {
         ApprovalUi::Spinner => {
             (signs.terminal_still_for)().is_some_and(|still| still >= TERMINAL_SILENCE)
         }
@@ -153,7 +153,7 @@ mod tests {
         for (pending, log_seconds, command, terminal_seconds, expected) in cases {
             let signs = CallSigns {
                 log_still_for: Some(SignedDuration::from_secs(log_seconds)),
-                screen: ApprovalUi::Spinner,
+                approval_ui: ApprovalUi::Spinner,
                 command: || command,
                 terminal_still_for: || Some(SignedDuration::from_secs(terminal_seconds)),
             };
@@ -163,22 +163,22 @@ mod tests {
     }
 
     #[test]
-    fn the_screen_decides_for_a_call_that_is_no_command() {
-        // The call, the screen, the log's still seconds, the state.
+    fn the_approval_ui_decides_for_a_call_that_is_no_command() {
+        // The call, the approval UI, the log's still seconds, the state.
         #[rustfmt::skip]
         let cases = [
-            (tool(Possible),  ApprovalUi::Spinner,  Some(60), MayWait),
+            (tool(Possible),  ApprovalUi::Spinner,        Some(60), MayWait),
             (tool(Possible),  ApprovalUi::NoTerminalSign, Some(60), SeemsToWait),
             (tool(Possible),  ApprovalUi::NoTerminalSign, None,     MayWait),
-            (tool(Possible),  ApprovalUi::Editor,    Some(60), MayWait),
-            (shell(Possible), ApprovalUi::Editor,    Some(60), SeemsToWait),
-            (shell(Possible), ApprovalUi::NeverAsks,  Some(60), Runs),
-            (tool(Question),  ApprovalUi::NeverAsks,  None,     Waits),
+            (tool(Possible),  ApprovalUi::Editor,         Some(60), MayWait),
+            (shell(Possible), ApprovalUi::Editor,         Some(60), SeemsToWait),
+            (shell(Possible), ApprovalUi::NeverAsks,      Some(60), Runs),
+            (tool(Question),  ApprovalUi::NeverAsks,      None,     Waits),
         ];
-        for (row, (call, screen, log_seconds, expected)) in cases.into_iter().enumerate() {
+        for (row, (call, approval_ui, log_seconds, expected)) in cases.into_iter().enumerate() {
             let signs = CallSigns {
                 log_still_for: log_seconds.map(SignedDuration::from_secs),
-                screen,
+                approval_ui,
                 command: || NotStarted,
                 terminal_still_for: || None,
             };
