@@ -29,6 +29,7 @@ pub fn build_report(
     header: Session,
     transcript: impl Transcript + 'static,
 ) -> Result<Option<SessionReport>, Fault> {
+    // A log that lacks a text of `--grep` is still reported, since the session's title may have it.
     let lacks_grep_text = !request.grep.may_be_in(&transcript);
     let mut fields = Fields::STATUS | Fields::PROMPT | Fields::SETTING;
     if !lacks_grep_text {

@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use crate::os::{Process, ProcessLookup, RunState};
 use crate::session::ProcessState;
 
-/// How far a process's start time may be off. It is rounded to seconds twice: once for the boot
-/// and once for the process.
+/// How far a process's start time may be off. The time is rounded to seconds twice: once for the
+/// boot and once for the process.
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 
 /// The reason that is shown for a process whose pid means nothing here.

@@ -1,7 +1,7 @@
 //! What every agent's reader is given and gives back, and the parts that several of them share.
 //!
-//! A reader gets a [`Scan`] of the machine and a [`ReadRequest`], and returns [`Findings`]: a [`SessionReport`] for
-//! each session. Nothing here knows any agent.
+//! A reader gets a [`Scan`] of the machine and a [`ReadRequest`], and returns [`Findings`]: a
+//! [`SessionReport`] for each session. Nothing here knows any agent.
 
 pub mod background;
 pub mod clients;

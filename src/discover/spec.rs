@@ -12,26 +12,28 @@ use crate::transcript::Tools;
 pub struct AgentSpec {
     /// The value of the `agent` column.
     pub name: &'static str,
-    /// The directory that shows that it is installed.
+    /// The directory that shows that the agent is installed.
     pub home: fn(&Context) -> Option<PathBuf>,
-    /// The statuses that its reader can tell.
+    /// The statuses that the agent's reader can tell.
     pub statuses: &'static [Status],
-    /// The variables by which it tells its children their session, the most exact first.
+    /// The variables by which the agent tells its children their session, the most exact first.
     pub variables: &'static [SessionVariable],
     pub process: ProcessRule,
-    /// Whether its own records list all its sessions, so that no listing looks for it in the process table.
+    /// Whether the agent's records list all its sessions, so that no listing looks for it in the
+    /// process table.
     pub has_registry: bool,
-    /// The flags with which it takes one turn and asks nobody.
+    /// The flags with which the agent takes one turn and asks nobody.
     pub headless_flags: &'static [&'static str],
-    /// The programs that it starts whether or not a pending call is approved.
+    /// The programs that the agent starts whether or not a pending call is approved.
     pub helpers: &'static [&'static str],
     /// Why no other process can be seen, if the caller is in this agent's sandbox.
     pub sandbox: fn(&Context, &ProcessTable) -> Option<&'static str>,
-    /// Each row of its logs has one of these texts. A log in which most have none is not understood.
+    /// Each row of the agent's logs has one of these texts. A log in which most have none is not
+    /// understood.
     pub row_marks: &'static [&'static str],
-    /// The tools that its model can call.
+    /// The tools that the agent's model can call.
     pub tools: Tools,
-    /// The ignored files that it puts in its worktrees, which are nobody's work.
+    /// The ignored files that the agent puts in its worktrees, which are nobody's work.
     pub worktree_marks: &'static [&'static str],
 }
 

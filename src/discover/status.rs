@@ -33,8 +33,8 @@ pub fn read_from_transcript(
     );
 }
 
-/// Like [`read_from_transcript`], for a session that shares its process with others. The `process_calls` are the
-/// pending calls of all the sessions in that process.
+/// Like [`read_from_transcript`], for a session that shares its process with others. The
+/// `process_calls` are the pending calls of all the sessions in that process.
 pub fn read_in_shared_process(
     scan: &Scan,
     request: &ReadRequest,

@@ -16,6 +16,7 @@ const MIN_VERSION: &str = "2.30";
 /// The time that each run of git is given.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Checks the version of git, and then that git works in each repository that is in use.
 pub fn examine(context: &Context, listing: &Listing) -> DoctorCheck {
     let version = match installed_version(context) {
         Ok(version) => version,

@@ -129,8 +129,8 @@ fn check_sessions(context: &Context, spec: &'static AgentSpec, listing: &Listing
     DoctorCheck::new(name, CheckState::Failed, detail)
 }
 
-/// The agent's session processes that are not listed. A launcher above a listed process counts as
-/// listed, and so does a helper below one.
+/// The agent's session processes that are not listed. A process above a listed one counts as
+/// listed, since it only started the agent, and so does a helper below one.
 fn find_unlisted(spec: &'static AgentSpec, listed_pids: &[Pid]) -> Vec<UnlistedProcess> {
     let listed_or_above: HashSet<_> = listed_pids
         .iter()

@@ -11,7 +11,7 @@ use crate::session::column::{Fit, columns, field};
 const MAX_NAME_CHARS: usize = 60;
 
 vocabulary! {
-    /// Each tier includes those before it.
+    /// How much the guard checks. Each tier includes those before it.
     #[derive(PartialOrd, Ord)]
     pub enum Tier {
         Passive = "passive", "say who else is here";
@@ -95,7 +95,7 @@ impl Finding {
         }
     }
 
-    /// Replaces the words by which a sentence names the peer.
+    /// Replaces the words by which a sentence names the peer. The message stays as it is.
     pub fn with_peer_description(self, peer_description: String) -> Self {
         Self {
             peer_description,

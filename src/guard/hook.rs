@@ -18,7 +18,7 @@ use crate::os::context::Context;
 #[derive(Clone, Copy)]
 pub enum Hook {
     Agent(&'static dyn HookProtocol),
-    /// The hook of the plugin that several agents share. It answers as the agent that runs it.
+    /// The hook of the plugin that several agents share, which answers as the agent that runs it.
     Auto,
 }
 
@@ -47,8 +47,9 @@ impl Vocabulary for Hook {
 }
 
 impl Hook {
-    /// The hook that is to answer. There is none if another agent than the named one runs it, as
-    /// Copilot runs a project's settings for Claude Code.
+    /// The hook that is to answer the host, which is the agent that runs this process. There is
+    /// none if another agent than the named one runs it, as Copilot runs a project's settings for
+    /// Claude Code.
     pub fn for_host(self, context: &Context) -> Option<Self> {
         let Some(host) = host::recognise(&agents::specs(), context) else {
             return Some(self);
@@ -60,6 +61,7 @@ impl Hook {
         }
     }
 
+    /// Reads the hook's input. Gives `None` for an event about which there is nothing to say.
     pub fn parse_call(self, input: &str) -> Result<Option<HookCall>, Fault> {
         self.protocol().parse(&json::object(input)?)
     }
@@ -72,7 +74,8 @@ impl Hook {
     }
 
     /// The hook's output, which is empty if there is nothing to say. The hook asks about the kinds
-    /// in `fail_on`. Without that list it never stops a call.
+    /// in `fail_on`. `None` is for `--yes`: the hook then only tells, and stops no call, not even
+    /// for work at risk.
     pub fn reply(
         self,
         call: &HookCall,
@@ -129,6 +132,8 @@ impl Hook {
     }
 }
 
+/// Work at risk is told only before the call, and a routine finding only if its kind is in
+/// `stop_on`.
 fn is_worth_telling(finding: &Finding, event: HookEvent, stop_on: &[FindingKind]) -> bool {
     match finding.kind {
         FindingKind::WorkAtRisk => event == HookEvent::BeforeTool,

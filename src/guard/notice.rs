@@ -8,7 +8,8 @@ use super::rule;
 use crate::base::text;
 use crate::hook::{Decision, HookEvent, Notice, TIER_VARIABLE};
 
-/// These limits keep a crowded repository from filling the model's context.
+/// These limits keep a crowded repository from filling the model's context. `MAX_SESSIONS` also
+/// limits the messages and the doubts.
 const MAX_SESSIONS: usize = 5;
 const MAX_FILES: usize = 5;
 const MAX_PATH_LENGTH: usize = 120;
@@ -85,6 +86,7 @@ fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
 }
 
 fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
+    // A finding without a path is about a process that the call would signal.
     let (files, about_processes): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().partition(|finding| finding.path.is_some());
     let mut sentences = Vec::new();
@@ -101,7 +103,8 @@ fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
         sentences.push("End only what you started, by its pid".to_owned());
     }
     if decision == Decision::Deny {
-        // Grok cuts a long reason short, so the condition comes before the way through.
+        // Grok cuts a long reason short, so the condition comes before the means of letting the
+        // call through.
         sentences.push(format!(
             "Only with the user's consent, begin a shell command with {TIER_VARIABLE}=passive to \
              let it through"

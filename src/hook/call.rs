@@ -23,7 +23,7 @@ pub const SESSION_START: EventName = EventName("SessionStart", HookEvent::Sessio
 pub const PRE_TOOL_USE: EventName = EventName("PreToolUse", HookEvent::BeforeTool);
 pub const POST_TOOL_USE: EventName = EventName("PostToolUse", HookEvent::AfterTool);
 
-/// One run of the hook.
+/// A single run of the hook.
 pub struct HookCall {
     pub event: HookEvent,
     pub session_id: Option<String>,

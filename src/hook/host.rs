@@ -1,4 +1,5 @@
-//! The program that runs the hook.
+//! Finds the hook's host: the program that runs it, which is usually an agent. This is not the
+//! machine of `--host`.
 
 use crate::discover::AgentSpec;
 use crate::discover::recognition::{self, AgentCandidate};

@@ -28,7 +28,8 @@ pub trait HookProtocol: Sync {
         false
     }
 
-    /// Whether the agent asks the user once for each hook that has a question.
+    /// Whether the agent asks the user once for each hook that has a question, and so twice if the
+    /// guard is installed both by hand and as the plugin.
     fn repeats_questions(&self) -> bool {
         false
     }

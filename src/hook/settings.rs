@@ -28,7 +28,7 @@ pub fn grouped_json(events: &[EventName], matcher: &str, command: &str) -> Strin
     format!("{{\n  \"hooks\": {{\n{}\n  }}\n}}\n", entries.join(",\n"))
 }
 
-/// A JavaScript module for the agent to load. Its `body` may call `check`, which runs `command`.
+/// A JavaScript module for the agent to load. The `body` may call `check`, which runs `command`.
 pub fn javascript_module(body: &str, command: &str) -> String {
     let check = include_str!("check.js").replace("{command}", command);
     format!("{check}\n{body}")

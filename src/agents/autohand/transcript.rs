@@ -1,4 +1,5 @@
-//! An Autohand record as a transcript. Its `activity` is all that is known of the conversation.
+//! An Autohand record as a transcript. The record's `activity` is all that is known of the
+//! conversation.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

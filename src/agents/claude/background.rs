@@ -15,7 +15,8 @@ use crate::transcript::{Call, Entry, after, find_last, has};
 /// The id of a call is no longer than this.
 const MAX_ID_LENGTH: usize = 64;
 
-/// Keeps a session busy through the [`SUBAGENT_HANDOVER`], so that its work is seen to finish only once.
+/// Keeps a session busy through the [`SUBAGENT_HANDOVER`], so that its work is seen to finish only
+/// once.
 pub fn bridge_handover(session: &mut Session, log: &Path, now: Timestamp) {
     let has_just_stopped = session.status == Status::Idle
         && session

@@ -1,4 +1,7 @@
-//! Finds a session's transcript, `<profile>/projects/<slug of the cwd>/<id>.jsonl`, even if it moved.
+//! Finds a session's transcript, even if it has moved.
+//!
+//! The usual path is `<profile>/projects/<slug>/<id>.jsonl`. The slug is the session's directory,
+//! with dashes for its slashes and other punctuation.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -42,7 +45,7 @@ struct Searches {
     began: Instant,
     /// Where each file name was found, if it was.
     results: HashMap<OsString, Option<PathBuf>>,
-    /// `results` has every transcript there is.
+    /// Whether `results` has every transcript there is.
     is_complete: bool,
 }
 
@@ -88,7 +91,8 @@ fn find_by_name(projects: &Path, name: &OsStr) -> Option<PathBuf> {
     found.pop()
 }
 
-/// Where the transcript of a session with a record should be.
+/// Where the transcript of a session with a record should be. A long slug lacks its hash here, so
+/// only a search finds that transcript.
 pub fn expected_path(session: &Session) -> Option<PathBuf> {
     let registry = session.record.as_ref()?.parent()?;
     let id = session.id.as_deref().filter(|id| file::is_file_name(id))?;
@@ -115,7 +119,8 @@ pub fn is_filed_under(transcript: &Path, cwd: &Path) -> bool {
     folder.get(..MAX_SLUG_LENGTH).unwrap_or(folder) == slug(cwd)
 }
 
-/// The name of a directory's folder, without the hash that ends a long one.
+/// The name of the folder in `projects` for sessions in `cwd`, without the hash that ends a long
+/// one.
 fn slug(cwd: &Path) -> String {
     let mut slug = text::dashed_folder_name(cwd);
     slug.truncate(MAX_SLUG_LENGTH);

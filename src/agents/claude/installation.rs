@@ -31,7 +31,7 @@ const MANAGED_SETTINGS: &[&str] = &[
 
 type IsValid = fn(&Value) -> bool;
 
-/// Claude ignores the whole file if one of these settings is invalid. It checks many more.
+/// Claude ignores the whole file if one of these settings is invalid. Claude checks many more.
 #[rustfmt::skip]
 const TYPED_SETTINGS: &[(IsValid, &[&str])] = &[
     (Value::is_string, &[
@@ -95,7 +95,8 @@ fn check_file(inspection: &Inspection<'_>, path: &Path) -> Result<(), Problem> {
 }
 
 pub fn check_plugin(inspection: &Inspection<'_>) -> Result<(), Problem> {
-    // Read leniently at first, so that a plugin in a file that Claude ignores is reported as broken.
+    // Read leniently at first, so that a plugin in a file that Claude ignores is reported as
+    // broken.
     let written = JsonDialect::LENIENT.read_if_valid(&inspection.folder.join("settings.json"));
     if written["enabledPlugins"][PLUGIN_ID] != true {
         return Err(Problem::Absent);

@@ -1,4 +1,5 @@
-//! A teammate that runs in a pane of its own. It writes no record, and is known by its arguments.
+//! A teammate that runs in a pane of its own. Such a teammate writes no record, and is known by its
+//! arguments.
 
 use std::mem;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,6 @@
 //! Pairs the threads in the daemon with the interfaces that show them. Nothing records that link.
+//!
+//! A thread is Codex's word for a session, and an interface is a client in a terminal.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -52,6 +54,8 @@ pub fn pair_threads<'a>(
         .collect()
 }
 
+/// The interface of the thread at `index`: the only one whose title names it, or else the only one
+/// in its directory.
 fn find_interface<'a>(
     index: usize,
     threads: &[DaemonThread<'_>],
@@ -105,6 +109,7 @@ fn find_rivals<'t>(
         .collect()
 }
 
+/// Whether `interface` may be showing one of the `rivals`, rather than the thread that it fits.
 fn may_show_rival(
     interface: &TerminalInterface,
     interfaces_elsewhere: &[&TerminalInterface],

@@ -16,7 +16,8 @@ pub const DATE_LEVELS: usize = 3;
 
 const UUID_LENGTH: usize = 36;
 
-/// When a thread was created. Its id is a UUIDv7: twelve hex digits of milliseconds, then a `7`.
+/// When a thread was created. A thread's id is a UUIDv7: twelve hex digits of milliseconds, then a
+/// `7`.
 pub fn creation_time(id: &str) -> Option<Timestamp> {
     const TIME_DIGITS: usize = 12;
     let digits = id.chars().filter(|c| *c != '-');

@@ -16,8 +16,8 @@ use crate::input::json::Object;
 use crate::session::{Inferred, Parent, Status};
 use crate::transcript::{Call, Gate, LogSummary, Transcript, first_row};
 
-/// Adds what is known of the thread with this `lock`. Its rollout is searched for, unless its
-/// process is known to have one open.
+/// Adds what is known of the thread with this `lock`. The rollout is searched for, unless the
+/// thread's process is known to have one open.
 pub fn fill(
     scan: &Scan,
     request: &ReadRequest,

@@ -1,4 +1,5 @@
-//! Parses the events in a session's `events.jsonl` into entries. Its sub-agents write there too.
+//! Parses the events in a session's `events.jsonl` into entries. The session's sub-agents write
+//! there too.
 
 use super::spec::SPEC;
 use crate::input::json::{self, Object};

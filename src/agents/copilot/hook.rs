@@ -76,7 +76,7 @@ impl HookProtocol for CopilotHook {
         }
     }
 
-    /// Any other code denies the tool.
+    /// Copilot denies the call if its hook exits with any code but 0.
     fn failure_code(&self) -> u8 {
         0
     }
@@ -113,7 +113,8 @@ impl HookProtocol for CopilotHook {
     }
 }
 
-/// Copilot's own form of input doesn't name its event, so the fields have to show it.
+/// Copilot's own form of input doesn't name its event, so the fields have to show it. Gives `None`
+/// for an event that the guard ignores.
 fn infer_event(input: &Object<'_>) -> Result<Option<HookEvent>, Fault> {
     let has = |name| !input.get(name).is_null();
     if has("toolName") && !has("toolResult") && !has("error") {
@@ -127,8 +128,8 @@ fn infer_event(input: &Object<'_>) -> Result<Option<HookEvent>, Fault> {
     }
 }
 
-/// On autopilot, which a key can turn on, a question is a denial. Each prompt in the log records
-/// the mode in which it was sent.
+/// On autopilot, Copilot takes a hook's question for a denial. A key press can turn autopilot on,
+/// so the flags don't tell. Each prompt in the log records the mode in which it was sent.
 fn is_on_autopilot(call: &HookCall, context: &Context) -> bool {
     let Some(log) = event_log(call, context) else {
         return false;

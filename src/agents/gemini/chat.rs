@@ -258,7 +258,8 @@ fn push_call(logged: &Object<'_>, entries: &mut Vec<Entry>) {
             return;
         }
     };
-    // A call that has ended has the time of its end. Its message still has the time of its start.
+    // A call that has ended has the time of its end. The call's message still has the time of its
+    // start.
     let result = Entry::result(call.id.clone(), succeeded).at(time);
     entries.push(call.into());
     entries.push(result);

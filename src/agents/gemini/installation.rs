@@ -44,7 +44,7 @@ const GEMINI: SettingsRules = SettingsRules {
     turns_hooks_off: |settings| settings["hooksConfig"]["enabled"] == false,
 };
 
-/// One of the files of settings that apply together.
+/// A file of settings, which applies together with the others.
 struct SettingsLayer {
     /// The file, as a problem names it.
     name: &'static str,

@@ -1,6 +1,7 @@
 //! Tells from what was typed which process has switched to a chat, with `/clear` or a resume.
 //!
-//! All lists of inputs here are newest first.
+//! The mark of a process is the id of its first session, which Gemini logs with every input. All
+//! lists of inputs here are newest first.
 
 use std::collections::HashMap;
 
@@ -13,7 +14,8 @@ use crate::discover::pairing::{LogCandidate, OrderInProcess, SessionFacts};
 /// How long after `/clear` the next chat may begin.
 const CLEAR_WINDOW: SignedDuration = SignedDuration::from_secs(10);
 
-/// The facts of each chat, followed by those of each `/clear` whose chat is missing.
+/// The facts of each chat, followed by those of each `/clear` whose chat is missing. A chat can be
+/// missing because a Gemini that starts removes those that have no prompt.
 pub fn session_facts(chats: &[LogCandidate], inputs: &[TypedInput]) -> Vec<SessionFacts> {
     let mut clears_by_chat = HashMap::new();
     let mut missing_chats = Vec::new();

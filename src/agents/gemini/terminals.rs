@@ -59,7 +59,7 @@ pub fn read(
 
 struct RecentChats {
     chats: Vec<LogCandidate>,
-    /// The facts of each chat, in the same order. Those of sessions without a chat may follow.
+    /// The facts of each chat, in the same order. The facts of sessions without a chat may follow.
     facts: Vec<SessionFacts>,
 }
 

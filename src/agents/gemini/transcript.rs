@@ -80,7 +80,7 @@ pub fn read_candidate(
 }
 
 /// As Gemini starts, it removes the chats that have no prompt. If such a chat is in use, it comes
-/// back with no header. Its name and the first input of its process then stand in for one.
+/// back with no header. The file's name and the first input of its process then stand in for one.
 fn recover_header(path: &Path, inputs: &[TypedInput]) -> Option<GeminiHeader> {
     let start_of_id = path.file_stem()?.to_str()?.rsplit('-').next()?;
     if start_of_id.len() != ID_LENGTH_IN_NAME {

@@ -48,7 +48,8 @@ pub fn find(
         };
         identify_in_directory(scan, request, group, &sessions, findings);
     }
-    // `kimi acp` hides its arguments too. An editor talks to it through sockets.
+    // Every Kimi hides its arguments, so `kimi acp` is known only by the sockets through which an
+    // editor talks to it. Such a process gets no row unless it has a session.
     reports.retain(|report| {
         report.id.is_some() || report.pid.is_some_and(|pid| !os::is_on_sockets(pid))
     });

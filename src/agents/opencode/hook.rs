@@ -1,4 +1,4 @@
-//! The hook of opencode and its fork Kilo. It is a plugin of ours, which can deny but not ask.
+//! The hook of opencode and its fork Kilo: a plugin of ours, which can deny but not ask.
 
 use std::path::PathBuf;
 

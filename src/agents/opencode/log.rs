@@ -112,7 +112,7 @@ pub fn run_id_ending_at(path: &Path, offset: u64) -> Option<String> {
     Some(last_line?.run_id)
 }
 
-/// One parsed line of the log.
+/// A parsed line of the log.
 struct RunLine {
     time: Timestamp,
     run_id: String,

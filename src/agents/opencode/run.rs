@@ -1,6 +1,7 @@
 //! The state of one run, which is one opencode process's part of the log.
 //!
 //! Events are played oldest first, since only the earlier ones say which session is a sub-agent's.
+//! A turn consists of steps: each is one request to the model, with the calls that it asks for.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -112,6 +113,7 @@ impl OpencodeRun {
         self.summary.status == Status::Busy
     }
 
+    /// Changes the state of this run alone, and not of those in `by_session`.
     fn play(&mut self, time: Timestamp, event: RunEvent) {
         match event {
             RunEvent::Started { directory } if self.start.is_none() => {
@@ -148,6 +150,7 @@ impl OpencodeRun {
             }
             RunEvent::QuestionAsked if self.is_at_work() => self.ask_user(question_call(), time),
             RunEvent::QuestionAnswered => self.unblock(),
+            // A snapshot while a request is pending shows that the step which asked has ended.
             RunEvent::SnapshotTaken | RunEvent::QuestionDismissed
                 if !self.summary.pending.is_empty() =>
             {

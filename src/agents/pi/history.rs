@@ -16,7 +16,7 @@ pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
         return findings;
     };
     let mut folders = ended::folders_at_depth(&home.join(SESSIONS_FOLDER), 1, &mut findings);
-    // The variable's directory replaces the usual folders. That of a setting adds to them.
+    // The variable's directory replaces the usual folders. A setting's directory adds to them.
     if scan.context.var(SESSIONS_VARIABLE).is_some() {
         folders.clear();
     }

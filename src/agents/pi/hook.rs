@@ -1,4 +1,4 @@
-//! pi's hook. It is an extension of ours, which asks wherever pi has a user interface.
+//! pi's hook: an extension of ours, which asks wherever pi has a user interface.
 
 use std::path::{Path, PathBuf};
 

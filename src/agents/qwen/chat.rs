@@ -57,7 +57,7 @@ fn parse_row(row: &Object<'_>) -> Line {
         _ => {}
     }
 
-    // Qwen goes on writing notes of its own after a turn has ended. Those are no activity.
+    // Qwen goes on writing notes of its own after a turn has ended. Such notes are no activity.
     let is_activity = entries.iter().any(|entry| matches!(entry, Entry::Turn(..)));
     let time = if is_activity {
         row.get("timestamp").time()

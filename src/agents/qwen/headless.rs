@@ -94,7 +94,7 @@ fn is_uuid(text: &str) -> bool {
     text.len() == UUID_LENGTH && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }
 
-/// Qwen tells its shell the session's id. That is the id of the nearest Qwen above the caller.
+/// Qwen tells its shell the session's id. The id belongs to the nearest Qwen above the caller.
 fn identify_caller(scan: &Scan, recorded: &[SessionReport], runs: &mut [SessionReport]) {
     for pid in scan.caller_lineage() {
         if let Some(run) = runs.iter_mut().find(|run| run.pid == Some(pid)) {

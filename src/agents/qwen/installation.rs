@@ -1,4 +1,4 @@
-//! Checks that Qwen Code would run the guard. Its settings are like those of Gemini CLI, from
+//! Checks that Qwen Code would run the guard. Qwen's settings are like those of Gemini CLI, from
 //! which it forked.
 
 use std::path::PathBuf;

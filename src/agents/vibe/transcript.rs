@@ -21,7 +21,7 @@ const SNAPSHOT_FIELDS: Fields = Fields::STATUS.union(Fields::CONTEXT).union(Fiel
 const MAX_CHUNKS_IN_SUMMARY: usize = 64;
 
 pub struct VibeTranscript {
-    /// The folder itself is never read as a log. It lends its path and its cache to the files.
+    /// The folder itself is never read as a log, but lends its path and its cache to the files.
     folder: LogFile,
 }
 

@@ -1,9 +1,9 @@
 //! Pairs the processes in one directory with the sessions that were logged there, for agents that
 //! record no pid. A process gets a session only if no other pairing fits.
 //!
-//! A reader finds the [`read_recent_logs`], and describes them and the processes as plain facts. Then
-//! [`pair_with_switches`], or the simpler [`pair_by_start`], gives each process a [`Pairing`], and [`apply_pairing`] puts that
-//! in the process's report.
+//! A reader finds logs with [`read_recent_logs`], and describes them and the processes as plain
+//! facts. Then [`pair_with_switches`], or the simpler [`pair_by_start`], gives each process a
+//! [`Pairing`], and [`apply_pairing`] puts that in the process's report.
 
 mod by_start;
 mod candidates;

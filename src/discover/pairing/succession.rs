@@ -2,7 +2,8 @@
 //!
 //! From outside, a switch looks much like another process that came and went. Two things tell them
 //! apart: an agent draws on its terminal whenever its session goes on, and some agents leave a mark
-//! of the process in their logs. "Gemini CLI and pi" in `docs/sources.md` has the rule for users.
+//! in their logs, a text that is the same in all the sessions of one process. "Gemini CLI and pi"
+//! in `docs/sources.md` has the rule for users.
 
 use std::cmp::Ordering;
 
@@ -129,7 +130,7 @@ fn unclaimed_sessions(
     unclaimed
 }
 
-/// Of the `unclaimed` sessions that a process may have switched to, the one that was active last.
+/// The most recently active of the `unclaimed` sessions that a process may have switched to.
 fn newest_switch(
     process: &PairedProcess<'_>,
     all_processes: &[PairedProcess<'_>],
@@ -181,6 +182,7 @@ fn switch_likelihood(
     }
 
     if let Some(drawn) = facts.last_output {
+        // A session that was some process's first, and began after this one started, is another's.
         let began_in_later_process = session.order == OrderInProcess::First && !predates_process;
         if session.has_process_exited || began_in_later_process {
             return Likelihood::RuledOut;

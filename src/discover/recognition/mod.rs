@@ -3,7 +3,8 @@
 //! The name that the kernel keeps is of no use: Node 24 calls every process `MainThread`.
 //!
 //! There are two steps. [`recognise`] is cheap enough for every process on the machine, and gives
-//! a [`AgentCandidate`]. [`confirm_all`] checks the few candidates, and gives each [`AgentProcess`].
+//! an [`AgentCandidate`]. [`confirm_all`] checks the few candidates, and gives each
+//! [`AgentProcess`].
 
 mod arguments;
 mod candidate;

@@ -30,7 +30,7 @@ impl JsonDialect {
         trailing_commas: true,
     };
 
-    /// Reads a file. Of two equal keys the last counts, as in JavaScript.
+    /// Reads a file. If a key occurs twice, the last counts, as in JavaScript.
     pub fn read(self, path: &Path) -> Result<Value, Problem> {
         let bytes = read_bytes(path)?;
         if !self.byte_order_mark && encoding_rs::Encoding::for_bom(&bytes).is_some() {

@@ -20,7 +20,7 @@ pub struct HookSchema {
     pub matcher_syntax: MatcherSyntax,
     /// The fields that a hook has in this agent, apart from its timeout.
     pub fields: &'static [&'static str],
-    /// One second, in the unit of a hook's timeout.
+    /// The value of a hook's timeout that means one second, such as 1000 for milliseconds.
     pub one_second: f64,
 }
 
@@ -48,7 +48,7 @@ impl HookSchema {
     }
 }
 
-/// One hook in the settings that runs the guard.
+/// A handler is an entry in an agent's settings whose command runs the guard.
 pub struct Handler<'a> {
     /// The place of the hook's group among those of its event.
     pub group: usize,
@@ -81,7 +81,8 @@ pub fn in_groups<'a>(hooks: &'a Value, schema: &HookSchema) -> Vec<Handler<'a>> 
     handlers
 }
 
-/// The guard's handlers in a list of hooks, of which each has its own matcher.
+/// The guard's handlers in a list of hooks, of which each has its own matcher. A hook has its
+/// command in the field `bash` or `command`.
 pub fn in_list<'a>(
     hooks: impl IntoIterator<Item = &'a Value>,
     matcher_field: &str,
@@ -201,6 +202,7 @@ fn check_fields(handler: &Handler<'_>, schema: &HookSchema) -> Result<(), Proble
         }
         let name = name.as_str();
         let is_known = schema.fields.contains(&name) || HARMLESS_FIELDS.contains(&name);
+        // A field that is `false`, as in `"async": false`, turns nothing on.
         if !is_known && *value != false {
             let name = text::clean(name).unwrap_or_default();
             return Err(Problem::Unchecked(format!(

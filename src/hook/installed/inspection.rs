@@ -7,10 +7,12 @@ use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::os::context::Context;
 
+/// The most bytes that are read of a file of settings.
 pub const SETTINGS_LIMIT: u64 = 16 * MIB;
 
 /// Parses the arguments after `guard`, and gives the agent that they name. The error says why a
-/// hook with these arguments would stop nothing.
+/// hook with these arguments would stop nothing. The function is passed in, since only `cli/` knows
+/// the flags.
 pub type ReadHookArguments = fn(&[String], &Context) -> Result<&'static str, String>;
 
 #[derive(Clone)]
@@ -85,12 +87,13 @@ pub fn mentions_hook(text: &str) -> bool {
     text.contains("guard") && after_each_flag.any(|rest| !prints_config(rest))
 }
 
+/// Whether `--print-config` follows `--hook`, at once or after the agent's name.
 fn prints_config(after_flag: &str) -> bool {
     let mut next_words = after_flag.split_whitespace().take(2);
     next_words.any(|word| word.starts_with("--print-config"))
 }
 
-/// A file as a problem names it. Its whole path might name a project.
+/// The name by which a problem refers to a file. The whole path might name a project.
 pub fn file_name(path: &Path) -> String {
     text::clean_file_name(path).unwrap_or_default()
 }

@@ -43,7 +43,8 @@ impl<'a> SessionIndex<'a> {
                 continue;
             };
             sessions.by_pid.add(Some(pid), index);
-            // A launcher, such as npm's, may stand between the orchestrator and the agent.
+            // A script that starts the agent, such as npm's, may stand between the orchestrator and
+            // the agent.
             let parent = report.verified_process.and_then(|process| process.parent);
             sessions.by_pid.add(parent, index);
             if needs_ports {
@@ -66,7 +67,7 @@ impl<'a> SessionIndex<'a> {
         if self.is_any_running(&matches) {
             matches.retain(|&index| self.reports[index].is_running());
         }
-        // One session can match in several ways.
+        // The same session can match in several ways.
         matches.dedup();
         match matches[..] {
             [only] => Some(only),

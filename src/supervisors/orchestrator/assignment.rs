@@ -1,4 +1,6 @@
 //! Reads the jobs of captains and crews from the orchestrator's state.
+//!
+//! A captain is the session that leads a project, and a crew is a session that does one task.
 
 use std::path::{Path, PathBuf};
 
@@ -119,8 +121,8 @@ fn session_of_last_attempt(fields: &Object<'_>) -> Option<String> {
     last_attempt.get("resumeRef").text()
 }
 
-/// The job of a session whose socket is `squadrant-captain-<project>.sock`. That name still shows a
-/// captain after `/clear` has changed its id.
+/// The job of a session whose socket is `squadrant-captain-<project>.sock`. The socket's name still
+/// shows a captain after `/clear` has changed its id.
 pub fn captain_by_socket(
     report: &SessionReport,
     projects: &ProjectIndex<'_>,

@@ -22,7 +22,7 @@ const TIMEOUT: Duration = Duration::from_millis(230);
 /// smaller by default.
 const OVERDUE_BYTES_LIMIT: usize = 256 << 10;
 
-/// The only request that is ever sent. It changes nothing.
+/// The only request that is ever sent, which changes nothing.
 const REQUEST: &str = r#"{"id":1,"method":"list_sessions","params":{}}"#;
 const REQUEST_ID: i64 = 1;
 

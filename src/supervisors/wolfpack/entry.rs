@@ -1,4 +1,7 @@
-//! Turns Wolfpack's entries into sessions. No external id leaves this file unredacted.
+//! Turns Wolfpack's entries, one for each of its terminals, into sessions.
+//!
+//! An entry comes from the identity file, or from the broker, which knows the terminals that run.
+//! An external id is the agent's own id for its session, and none leaves this file unredacted.
 
 use std::borrow::Cow;
 use std::path::Path;
