@@ -72,20 +72,19 @@ pub fn read<T: Send>(
     let mut results = parallel::filter_map(names, READ_BATCH, |name| Some(read_one(name)));
     retry_torn(names, &mut results, now, read_one);
 
-    let mut records = Vec::new();
-    let mut bad_records = Vec::new();
-    for result in results {
-        match result {
-            Ok(Some(record)) => records.push(record),
-            Ok(None) => {}
-            Err(bad) => bad_records.push(bad),
-        }
-    }
-    bad_records.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut bad_records: Vec<_> = results
+        .iter()
+        .filter_map(|result| result.as_ref().err())
+        .collect();
+    bad_records.sort_by_key(|bad| &bad.path);
     for bad in bad_records {
         warnings.extend(bad.fault.warning(&bad.path));
     }
-    Ok(records)
+    // Collecting reuses the memory of `results`, which is a quarter of a large listing's.
+    Ok(results
+        .into_iter()
+        .filter_map(|result| result.ok()?)
+        .collect())
 }
 
 fn read_record<T>(
