@@ -8,8 +8,8 @@ use super::notice;
 use crate::agents;
 use crate::base::vocabulary::Vocabulary;
 use crate::hook::{
-    Decision, HookCall, HookEvent, HookProtocol, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START, host,
-    settings,
+    Decision, HookCall, HookEvent, HookProtocol, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START,
+    runner, settings,
 };
 use crate::input::{Fault, json};
 use crate::os::context::Context;
@@ -47,16 +47,15 @@ impl Vocabulary for Hook {
 }
 
 impl Hook {
-    /// The hook that is to answer the host, which is the agent that runs this process. There is
-    /// none if another agent than the named one runs it, as Copilot runs a project's settings for
-    /// Claude Code.
-    pub fn for_host(self, context: &Context) -> Option<Self> {
-        let Some(host) = host::recognise(&agents::specs(), context) else {
+    /// The hook that answers the agent that runs this process. There is none if that is another
+    /// agent than the named one, as when Copilot runs a project's settings for Claude Code.
+    pub fn for_running_agent(self, context: &Context) -> Option<Self> {
+        let Some(runner) = runner::recognise(&agents::specs(), context) else {
             return Some(self);
         };
         match self {
-            Self::Auto => Self::parse(host.agent()).ok(),
-            Self::Agent(_) if self.word() == host.agent() => Some(self),
+            Self::Auto => Self::parse(runner.agent()).ok(),
+            Self::Agent(_) if self.word() == runner.agent() => Some(self),
             Self::Agent(_) => None,
         }
     }

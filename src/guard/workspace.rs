@@ -67,7 +67,7 @@ impl<'a> GuardWorkspace<'a> {
     }
 
     pub fn is_commit(&self, directory: &Path, name: &str) -> bool {
-        name == "-" || self.failure.is_none() && self.git.commit(directory, name).is_some()
+        name == "-" || self.failure.is_none() && self.git.commit_id(directory, name).is_some()
     }
 
     /// The uncommitted files that the `pathspecs` match in `directory`. `None` if git has failed.

@@ -3,12 +3,12 @@
 //! No reply allows a call, since that would skip the user's own permission prompt.
 
 mod call;
-pub mod host;
 mod input;
 mod installation;
 pub mod installed;
 mod protocol;
 pub mod reply;
+pub mod runner;
 pub mod settings;
 
 pub use call::{EventName, HookCall, HookEvent, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START};

@@ -66,7 +66,7 @@ pub enum Gate {
     #[default]
     Open,
     /// The call may await approval, but nothing outside the agent shows whether it does.
-    Doubtful,
+    Unobservable,
     /// The call may await approval, and the agent's children or terminal will show that.
     Possible,
     /// The agent says that it awaits approval.

@@ -85,7 +85,7 @@ impl<'a> Git<'a> {
     }
 
     /// Looks up the id of the commit that `name` means. `None` if there is none, or if git fails.
-    pub fn commit(&self, directory: &Path, name: &str) -> Option<String> {
+    pub fn commit_id(&self, directory: &Path, name: &str) -> Option<String> {
         let words = "rev-parse --verify --quiet --end-of-options";
         let id = self
             .run(directory, words, &[format!("{name}^{{commit}}")])

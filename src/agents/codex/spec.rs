@@ -39,7 +39,7 @@ const TOOLS: Tools = Tools {
         Tool::other("view_image").needs_no_approval(),
         Tool::other("wait_agent").needs_no_approval(),
     ],
-    gate: Gate::Doubtful,
+    gate: Gate::Unobservable,
 };
 
 const fn shell(name: &'static str) -> Tool {

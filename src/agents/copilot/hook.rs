@@ -11,7 +11,7 @@ use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{
     EventName, HookCall, HookEvent, HookProtocol, Notice, PRE_TOOL_USE, PluginSupport,
-    SESSION_START, host,
+    SESSION_START, runner,
 };
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
@@ -60,7 +60,7 @@ impl HookProtocol for CopilotHook {
     }
 
     fn can_ask(&self, call: &HookCall, context: &Context) -> bool {
-        host::is_interactive(context, UNATTENDED_FLAGS) && !is_on_autopilot(call, context)
+        runner::is_interactive(context, UNATTENDED_FLAGS) && !is_on_autopilot(call, context)
     }
 
     fn repeats_questions(&self) -> bool {

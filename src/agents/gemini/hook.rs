@@ -9,7 +9,7 @@ use super::spec::SPEC;
 use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{
-    EventName, HookCall, HookEvent, HookProtocol, Notice, PluginSupport, SESSION_START, host,
+    EventName, HookCall, HookEvent, HookProtocol, Notice, PluginSupport, SESSION_START, runner,
     settings,
 };
 use crate::input::Fault;
@@ -42,7 +42,7 @@ impl HookProtocol for GeminiHook {
     fn can_ask(&self, _call: &HookCall, context: &Context) -> bool {
         !is_in_ci(context)
             && !has_bare_prompt(context)
-            && host::is_interactive(context, UNATTENDED_FLAGS)
+            && runner::is_interactive(context, UNATTENDED_FLAGS)
     }
 
     fn reply(&self, event: HookEvent, notice: &Notice) -> Value {
@@ -84,7 +84,7 @@ fn is_in_ci(context: &Context) -> bool {
 
 /// A prompt on the command line may make a run headless even without a flag.
 fn has_bare_prompt(context: &Context) -> bool {
-    host::recognise(&[&SPEC], context)
+    runner::recognise(&[&SPEC], context)
         .is_some_and(|gemini| gemini.arguments().subcommand().is_some())
 }
 

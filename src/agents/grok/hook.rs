@@ -6,7 +6,7 @@ use super::installation;
 use super::spec::SPEC;
 use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
-use crate::hook::{EventName, HookCall, HookProtocol, PRE_TOOL_USE, host, settings};
+use crate::hook::{EventName, HookCall, HookProtocol, PRE_TOOL_USE, runner, settings};
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::os::context::Context;
@@ -35,7 +35,7 @@ impl HookProtocol for GrokHook {
     }
 
     fn can_ask(&self, _call: &HookCall, context: &Context) -> bool {
-        host::is_interactive(context, SPEC.headless_flags)
+        runner::is_interactive(context, SPEC.headless_flags)
     }
 
     fn settings(&self, command: &str) -> String {

@@ -52,7 +52,7 @@ pub const TOOLS: Tools = Tools {
         Tool::other("skill").brief(),
         Tool::other("todowrite").brief(),
     ],
-    gate: Gate::Doubtful,
+    gate: Gate::Unobservable,
 };
 
 const fn shell(name: &'static str) -> Tool {

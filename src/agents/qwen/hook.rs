@@ -8,7 +8,7 @@ use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{
     EventName, HookCall, HookProtocol, POST_TOOL_USE, PRE_TOOL_USE, PluginSupport, SESSION_START,
-    host, settings,
+    runner, settings,
 };
 use crate::input::Fault;
 use crate::input::json::Object;
@@ -38,7 +38,7 @@ impl HookProtocol for QwenHook {
     /// socket.
     fn can_ask(&self, _call: &HookCall, context: &Context) -> bool {
         context.var("QWEN_CODE_MESSAGING_SOCKET").is_some()
-            && host::is_interactive(context, &["-p", "--prompt", "--acp"])
+            && runner::is_interactive(context, &["-p", "--prompt", "--acp"])
     }
 
     fn settings(&self, command: &str) -> String {

@@ -171,7 +171,7 @@ impl Args {
         invocation: &mut Invocation<'_>,
     ) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
-        let Some(hook) = named.for_host(context) else {
+        let Some(hook) = named.for_running_agent(context) else {
             return Ok(CommandAnswer::nothing());
         };
         let call = match hook::read_input().and_then(|input| hook.parse_call(&input)) {

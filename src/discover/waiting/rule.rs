@@ -89,7 +89,7 @@ pub fn judge(
         CommandState::MayRun => return CallState::MayWait,
         CommandState::NotStarted => {}
     }
-    if gated_calls().any(|call| call.gate == Gate::Doubtful) {
+    if gated_calls().any(|call| call.gate == Gate::Unobservable) {
         return CallState::MayWait;
     }
     if gated_calls().all(|call| call.command.is_some()) {
@@ -117,7 +117,7 @@ mod tests {
     use super::CallState::{MayWait, Runs, SeemsToWait, Waits};
     use super::CommandState::{MayRun, NotStarted};
     use super::*;
-    use crate::transcript::Gate::{Doubtful, Open, Possible, Question};
+    use crate::transcript::Gate::{Open, Possible, Question, Unobservable};
 
     fn tool(gate: Gate) -> Call {
         Call {
@@ -148,7 +148,7 @@ mod tests {
             (vec![tool(Possible)],                  60, NotStarted,         10, SeemsToWait),
             (vec![tool(Open), shell(Possible)],      2, NotStarted,          1, SeemsToWait),
             (vec![shell(Possible), tool(Possible)], 60, NotStarted,          7, MayWait),
-            (vec![shell(Possible), tool(Doubtful)], 60, NotStarted,         60, MayWait),
+            (vec![shell(Possible), tool(Unobservable)], 60, NotStarted,         60, MayWait),
         ];
         for (pending, log_seconds, command, terminal_seconds, expected) in cases {
             let signs = CallSigns {

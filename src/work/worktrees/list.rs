@@ -90,7 +90,7 @@ fn add_attribute(tree: &mut ListedTree, line: &str) {
 
 /// The id of the commit that the user named with `--base`.
 pub fn named_base(git: Git<'_>, here: &Worktree, name: &str) -> Result<String, Error> {
-    git.commit(&here.root, name).ok_or_else(|| {
+    git.commit_id(&here.root, name).ok_or_else(|| {
         let name = text::escape(name);
         let message = format!("--base '{name}' names no commit in this repository");
         Error::failure(message).with_argument("base")
@@ -103,7 +103,7 @@ pub fn default_base(git: Git<'_>, here: &Worktree, trees: &[ListedTree]) -> Opti
     if main.is_bare {
         // Under `safe.bareRepository=explicit`, git refuses to run in a bare repository's own
         // directory, so it is asked from here.
-        git.commit(&here.root, "main-worktree/HEAD")
+        git.commit_id(&here.root, "main-worktree/HEAD")
     } else {
         main.head.clone()
     }

@@ -1,5 +1,4 @@
-//! Finds the hook's host: the program that runs it, which is usually an agent. This is not the
-//! machine of `--host`.
+//! Finds the program that runs the hook, which is usually an agent.
 
 use crate::discover::AgentSpec;
 use crate::discover::recognition::{self, AgentCandidate};
@@ -11,16 +10,16 @@ const WRAPPERS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "env", "
 
 /// The agent that runs the hook, if it is one of these.
 pub fn recognise(specs: &[&'static AgentSpec], context: &Context) -> Option<AgentCandidate> {
-    recognition::recognise(specs, find_host(context)?.pid, os::executable)
+    recognition::recognise(specs, find_runner(context)?.pid, os::executable)
 }
 
 /// Whether the agent reads and writes a terminal, and was started with none of these flags.
 pub fn is_interactive(context: &Context, unattended_flags: &[&str]) -> bool {
-    let Some(host) = find_host(context) else {
+    let Some(runner) = find_runner(context) else {
         return false;
     };
-    let mut arguments = host.words().skip(1);
-    !arguments.any(|word| has_flag(word, unattended_flags)) && os::is_on_terminal(host.pid)
+    let mut arguments = runner.words().skip(1);
+    !arguments.any(|word| has_flag(word, unattended_flags)) && os::is_on_terminal(runner.pid)
 }
 
 /// Whether a word of a command line has one of the flags. Letters may be joined, as in `-yp`.
@@ -36,7 +35,7 @@ fn has_flag(word: &str, flags: &[&str]) -> bool {
 }
 
 /// The nearest ancestor of this process that is not one of the [`WRAPPERS`].
-fn find_host(context: &Context) -> Option<CommandLine> {
+fn find_runner(context: &Context) -> Option<CommandLine> {
     let table = ProcessTable::default();
     let mut ancestors = table.ancestry(context.pid).skip(1);
     ancestors.find_map(|pid| os::program(pid, |name| !WRAPPERS.contains(&name)))
