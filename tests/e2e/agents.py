@@ -49,9 +49,9 @@ class AgentTest(SealedTest):
         self.install("opencode-1.19.5")
         self.configure_opencode("opencode", permissions)
 
-    def use_opencode_2(self, **permissions):
+    def use_opencode_2(self, model="mock", **permissions):
         self.add_to_path(self.tools / "opencode-2.2.5/node_modules/@opencode/cli-linux-x64/bin")
-        self.configure_opencode("opencode", permissions)
+        self.configure_opencode("opencode", permissions, model)
 
     def use_grok(self):
         self.add_to_path(self.tools / "grok-1.0.41/node_modules/@xai-official/grok-linux-x64/bin")
@@ -76,7 +76,7 @@ class AgentTest(SealedTest):
         # It takes some 20 s of a core to start.
         self.until = partial(self.until, seconds=180)
 
-    def configure_opencode(self, name, permissions):
+    def configure_opencode(self, name, permissions, model="mock"):
         self.env |= {
             f"{name.upper()}_DISABLE_{part}": "1"
             for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
@@ -84,11 +84,11 @@ class AgentTest(SealedTest):
         self.env["npm_config_offline"] = "true"
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "models": {"mock": {"limit": {"context": 200_000, "output": 4000}}},
+            "models": {model: {"limit": {"context": 200_000, "output": 4000}}},
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
         }
         config = {
-            "model": "local/mock",
+            "model": f"local/{model}",
             "provider": {"local": provider},
             "enabled_providers": ["local"],
             "share": "disabled",

@@ -44,3 +44,31 @@ class Changes(AgentTest):
             os.kill(row["pid"], signal.SIGKILL)
         self.until("all to end", lambda: not self.rows("--running"))
         self.assertEqual(self.owners(), {(*row, row[1] and False) for row in expected})
+
+
+class RarerTools(AgentTest):
+    """A file has its owner also when a background process or a patch wrote it."""
+
+    def assert_owns(self, agent, pane, call):
+        step = self.reach(self.play(pane, call))
+        self.row(agent=agent, status="idle", instruction=step.prompt)
+        self.until("the file", (self.project / "made").exists)
+        rows = json.loads(self.call(self.program, "changes", "--json", "made").stdout)
+        self.assertEqual([(row["agent"], row["inferred"]) for row in rows], [(agent, False)])
+
+    def test_kilo_owns_what_its_background_process_wrote(self):
+        self.use_kilo(bash="allow")
+        call = ("background_process", {"action": "start", "command": "echo x >made"})
+        self.assert_owns("kilo", self.open_pane("kilo", "ctrl+p"), call)
+
+    def test_opencode_2_owns_what_its_patch_wrote(self):
+        # Only models with such a name are offered the tool.
+        self.use_opencode_2(model="gpt-5-mock")
+        call = ("patch", {"patchText": "*** Begin Patch\n*** Add File: made\n+x\n*** End Patch"})
+        self.assert_owns("opencode", self.open_pane("opencode", "ctrl+p"), call)
+
+    def test_vibe_owns_what_its_process_wrote(self):
+        self.use_vibe()
+        code = "async function main() { return await tools.process.start({command: 'echo x >made'}) }"
+        call = ("run_typescript", {"code": code})
+        self.assert_owns("vibe", self.open_pane("vibe --auto-approve", "tokens ("), call)
