@@ -10,7 +10,8 @@ const CPU_LIMIT: Duration = Duration::from_millis(250);
 /// A second limit is on the time that passes, since a slow disk costs no CPU time.
 const ELAPSED_LIMIT: Duration = Duration::from_secs(2);
 
-pub const TIMED_OUT: Fault = Fault::Shape("reading it takes longer than the limit of 250 ms");
+pub const TIMED_OUT: Fault =
+    Fault::Shape("reading it takes longer than the limit of 250 ms of work, or 2 s in all");
 
 #[derive(Clone, Copy)]
 pub struct TimeBudget {
