@@ -37,6 +37,7 @@ pub use join::{CallJoiner, JoinedCall};
 pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain};
 pub use period::Period;
 pub use recent_writes::MAX_WRITES;
+pub use search::is_worth_parsing;
 pub(crate) use search::{after, has};
 pub use subagents::with_subagents;
 pub use summary::{LogSummary, ShellWrite};

@@ -1,5 +1,7 @@
 //! Looks for a word in a line, which is far cheaper than finding out what the line says.
 
+use crate::session::Fields;
+
 /// What follows the first `word` in a line.
 macro_rules! after {
     ($line:expr, $word:literal) => {{
@@ -19,3 +21,20 @@ macro_rules! has {
 }
 
 pub(crate) use {after, has};
+
+/// Whether a line may have one of the `wanted` fields, in a log where a word marks only the titles
+/// and the prompts. Any other field may be on any line.
+pub fn is_worth_parsing(
+    wanted: Fields,
+    may_be_title: impl FnOnce() -> bool,
+    may_be_prompt: impl FnOnce() -> bool,
+) -> bool {
+    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
+    if !searchable.contains(wanted) {
+        return true;
+    }
+    if wanted.contains(Fields::TITLE) && may_be_title() {
+        return true;
+    }
+    wanted.intersects(Fields::SINCE | Fields::PROMPT) && may_be_prompt()
+}

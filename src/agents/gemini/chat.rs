@@ -10,7 +10,7 @@ use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::{
-    Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, TurnMark, has, texts,
+    Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, TurnMark, has, is_worth_parsing, texts,
 };
 
 pub const FORMAT: LogFormat = LogFormat {
@@ -29,22 +29,12 @@ const PASTED_FILES_HEADING: &str = "--- Content from referenced files ---";
 const MADE_UP_REPLY: &str = "[The previous response";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    if !may_have(line, wanted) {
+    let may_be_title = || has!(line, r#""summary""#);
+    let may_be_prompt = || has!(line, r#""user""#);
+    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, parse_row).unwrap_or_default()
-}
-
-/// Whether a line may have one of the `wanted` fields, judged without parsing it.
-fn may_have(line: &[u8], wanted: Fields) -> bool {
-    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
-    if !searchable.contains(wanted) {
-        return true;
-    }
-    if wanted.contains(Fields::TITLE) && has!(line, r#""summary""#) {
-        return true;
-    }
-    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#)
 }
 
 /// Parses a chat that an old version kept as one JSON document.

@@ -3,7 +3,9 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, LogFormat, Rewind, TurnMark, has, texts};
+use crate::transcript::{
+    Call, Entry, Line, LogFormat, Rewind, TurnMark, has, is_worth_parsing, texts,
+};
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
@@ -14,22 +16,12 @@ pub const FORMAT: LogFormat = LogFormat {
 const TOKEN_FIELDS: &[&str] = &["input", "output", "cacheRead", "cacheWrite"];
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    if !may_have(line, wanted) {
+    let may_be_title = || has!(line, r#""session_info""#);
+    let may_be_prompt = || has!(line, r#""user""#);
+    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
-}
-
-/// Whether a line may have one of the `wanted` fields, judged without parsing it.
-fn may_have(line: &[u8], wanted: Fields) -> bool {
-    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
-    if !searchable.contains(wanted) {
-        return true;
-    }
-    if wanted.contains(Fields::TITLE) && has!(line, r#""session_info""#) {
-        return true;
-    }
-    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""user""#)
 }
 
 fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {

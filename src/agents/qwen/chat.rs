@@ -3,7 +3,7 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark, has, texts};
+use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark, has, is_worth_parsing, texts};
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
@@ -19,22 +19,12 @@ const TURN_ID_SEPARATOR: &str = "########";
 const TOO_MANY_REQUESTS: i64 = 429;
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
-    if !may_have(line, wanted) {
+    let may_be_title = || has!(line, r#""custom_title""#);
+    let may_be_prompt = || has!(line, r#""type":"user""#);
+    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, parse_row).unwrap_or_default()
-}
-
-/// Whether a line may have one of the `wanted` fields, judged without parsing it.
-fn may_have(line: &[u8], wanted: Fields) -> bool {
-    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
-    if !searchable.contains(wanted) {
-        return true;
-    }
-    if wanted.contains(Fields::TITLE) && has!(line, r#""custom_title""#) {
-        return true;
-    }
-    wanted.intersects(Fields::SINCE | Fields::PROMPT) && has!(line, r#""type":"user""#)
 }
 
 fn parse_row(row: &Object<'_>) -> Line {
