@@ -51,7 +51,7 @@ impl Agent for Codex {
 
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
         let mut findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
-            let mut reports = running::read(scan, request, home, findings);
+            let mut reports = running::find(scan, request, home, findings);
             if request.fields.contains(Fields::TITLE) {
                 self.titles.name_threads(&mut reports, findings);
             }

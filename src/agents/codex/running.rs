@@ -29,7 +29,7 @@ enum ProcessRole {
     Other,
 }
 
-pub fn read(
+pub fn find(
     scan: &Scan,
     request: &ReadRequest,
     home: &Path,

@@ -35,7 +35,7 @@ impl Agent for Copilot {
 
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
         processes::read_if_installed(&SPEC, scan, |_, findings| {
-            running::read(scan, request, findings)
+            running::find(scan, request, findings)
         })
     }
 

@@ -16,7 +16,7 @@ use crate::discover::{Findings, ReadRequest, Scan, SessionReport, status};
 use crate::os::{self, OpenFile, Pid};
 use crate::session::Hosting;
 
-pub fn read(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
+pub fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<SessionReport> {
     let mut reports = Vec::new();
     for found in scan.processes(&SPEC, request) {
         reports.extend(sessions_in_process(scan, request, &found, findings));

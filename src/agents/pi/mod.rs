@@ -35,7 +35,7 @@ impl Agent for Pi {
 
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {
         let findings = processes::read_if_installed(&SPEC, scan, |home, findings| {
-            running::read(scan, request, home, findings)
+            running::find(scan, request, home, findings)
         });
         findings.with_resume(spec::resume(scan.context))
     }

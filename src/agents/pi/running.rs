@@ -20,7 +20,7 @@ const STARTUP_WINDOW: SignedDuration = SignedDuration::from_secs(15);
 /// A failure is logged up to this long before the retry that follows it.
 const RETRY_DELAY: SignedDuration = SignedDuration::from_millis(700);
 
-pub fn read(
+pub fn find(
     scan: &Scan,
     request: &ReadRequest,
     home: &Path,
