@@ -13,12 +13,14 @@ from pathlib import Path
 from sealed import SealedTest
 
 # All that it may do: read, look, wait, manage its own memory and threads, and ask the broker.
+# restart_syscall is the kernel resuming a wait that a signal interrupted, such as the SIGCHLD of an ended ssh.
 ALLOWED = """
 execve exit exit_group brk mmap munmap mremap mprotect madvise arch_prctl set_tid_address set_robust_list rseq
 prlimit64 rt_sigaction rt_sigprocmask sigaltstack futex clone clone3 prctl sched_getaffinity sched_yield getrandom
 getpid gettid geteuid uname getcwd clock_gettime clock_nanosleep access faccessat2 openat close read pread64 lseek write fstat
 newfstatat statx getdents64 readlink readlinkat ioctl fcntl poll ppoll kill socket connect sendto recvfrom
 setsockopt inotify_init1 inotify_add_watch inotify_rm_watch epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+restart_syscall
 """
 
 
