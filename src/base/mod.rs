@@ -1,9 +1,10 @@
-//! The basics that every layer uses: errors, text, secrets, time, vocabulary and threads.
+//! The basics that every layer uses: errors, text, paths, secrets, time, vocabulary and threads.
 
 pub mod cache;
 pub mod caseless;
 pub mod error;
 pub mod parallel;
+pub mod path;
 pub mod progress;
 pub mod quote;
 pub mod rescan;

@@ -1,8 +1,9 @@
 //! Finds the git commands in a shell script that change what other sessions see.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::git_effect;
+use crate::base::path::normalize;
 use crate::input::script::options::Options;
 use crate::input::script::program::NoEnvironment;
 use crate::input::script::program::Program;
@@ -40,11 +41,11 @@ pub fn mutations(script: &str) -> Vec<Mutation> {
             if found.len() + made.len() >= MAX_REMEMBERED {
                 return;
             }
-            made.extend(new_repository(program).as_deref().map(tidy));
+            made.extend(new_repository(program).as_deref().map(normalize));
             let Some((subcommand, reach)) = effect(program) else {
                 return;
             };
-            let directory = tidy(program.directory);
+            let directory = normalize(program.directory);
             let made = made.iter().rfind(|top| is_inside(&directory, top)).cloned();
             if made.as_deref().is_none_or(word::is_known) {
                 let mutation = Mutation {
@@ -111,19 +112,6 @@ fn new_repository(program: &Program<'_>) -> Option<PathBuf> {
         _ => return None,
     };
     Some(walk::join(program.directory, name))
-}
-
-/// The path without `.`, and without a `..` that undoes a name.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
 }
 
 fn is_inside(directory: &Path, top: &Path) -> bool {

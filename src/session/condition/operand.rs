@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::literal::{self, is_one_of};
 use super::setting::ConditionContext;
 use crate::base::caseless;
+use crate::base::path::normalize;
 use crate::session::column::{Heading, ListItems, Type, Value};
 
 /// How null is written in JSON, in other languages, and in our tables.
@@ -160,7 +161,7 @@ fn path_meanings(typed: &str, setting: &ConditionContext) -> Vec<Operand> {
     let absolute = setting
         .cwd
         .as_ref()
-        .map(|cwd| without_dots(&cwd.join(&as_typed)));
+        .map(|cwd| normalize(&cwd.join(&as_typed)));
     let within_tree = match (&absolute, &setting.tree) {
         (Some(absolute), Some(tree)) => absolute.strip_prefix(tree).ok(),
         _ => None,
@@ -186,19 +187,6 @@ fn path_meanings(typed: &str, setting: &ConditionContext) -> Vec<Operand> {
         operands.push(Operand::LastParts(as_typed));
     }
     operands
-}
-
-/// Resolves each `..` by the text alone.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
 }
 
 /// Finds the usual value that a word was probably meant to be, unless the word is one itself.
