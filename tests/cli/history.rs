@@ -287,6 +287,16 @@ fn the_line_chooses_the_profile() {
 }
 
 #[test]
+fn the_variable_for_pis_sessions_replaces_the_usual_folders() {
+    let world = World::new();
+    pi_session(&world, "moved", 30);
+    world.sh("mv ~/.pi/agent/sessions/* ~/flat").quiet();
+    pi_session(&world, "usual", 30);
+    let history = world.sh("PI_CODING_AGENT_SESSION_DIR=~/flat $SQ history --json");
+    assert_eq!(column(&history.quiet().rows(), "id"), ["moved"]);
+}
+
+#[test]
 fn no_directory_becomes_a_command_in_any_format() {
     let names = [
         "a b",

@@ -15,11 +15,11 @@ pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let Some(home) = spec::settings_home(scan.context) else {
         return findings;
     };
-    let mut folders = ended::folders_at_depth(&home.join(SESSIONS_FOLDER), 1, &mut findings);
     // The variable's directory replaces the usual folders. A setting's directory adds to them.
-    if scan.context.var(SESSIONS_VARIABLE).is_some() {
-        folders.clear();
-    }
+    let mut folders = match scan.context.var(SESSIONS_VARIABLE) {
+        Some(_) => Vec::new(),
+        None => ended::folders_at_depth(&home.join(SESSIONS_FOLDER), 1, &mut findings),
+    };
     folders.extend(spec::flat_directory(scan.context));
     let read = |path: &Path| read_session(scan, request, path);
     ended::read_logs(&SPEC, &folders, ended::is_jsonl, since, &mut findings, read);
