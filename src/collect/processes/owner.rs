@@ -1,6 +1,6 @@
 //! Decides which session a process belongs to, from its ancestors and its variables. Does no I/O.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
@@ -74,8 +74,9 @@ fn owner_by_variables(tree: &ProcessTree<'_>, pid: Pid) -> Option<ProcessOwner> 
         .take_while(|&above| !tree.is_agent(above))
         .find_map(|above| tree.with_variables(above))?;
     // An agent that was started by another hands on the variables of both.
+    // They are taken in the order of their names, so that a tie always ends the same way.
     let variables = process.variables.iter();
-    let agents: HashSet<_> = variables.map(|variable| variable.agent).collect();
+    let agents: BTreeSet<_> = variables.map(|variable| variable.agent).collect();
     agents
         .into_iter()
         .map(|agent| owner_among_sessions_of(agent, tree, process))
@@ -169,6 +170,8 @@ mod tests {
     /// The process whose owner is looked for.
     const CHILD: i64 = 40;
     const NEWER_THAN_CHILD: i64 = 50;
+    /// Runs the session `twin`, of another agent.
+    const OTHER_AGENT: i64 = 15;
 
     fn pid(number: i64) -> Pid {
         Pid::new(number).unwrap()
@@ -208,13 +211,17 @@ mod tests {
             });
         }
         let mut processes = HashMap::from([(pid(CHILD), child)]);
-        for number in [AGENT, DAEMON, TERMINAL, NEWER_THAN_CHILD] {
+        for number in [AGENT, OTHER_AGENT, DAEMON, TERMINAL, NEWER_THAN_CHILD] {
             processes.insert(pid(number), facts(number, INIT));
         }
         let sessions = [
             session(AGENT, "solo"),
             session(DAEMON, "first"),
             session(DAEMON, "second"),
+            Session {
+                agent: "c".into(),
+                ..session(OTHER_AGENT, "twin")
+            },
         ];
         let mut tree = ProcessTree::new(processes, &sessions);
         tree.agents.insert(pid(DAEMON), "a");
@@ -226,6 +233,7 @@ mod tests {
         let id = |value| ("a", VariableKind::Id, value);
         let agent_pid = |value| ("a", VariableKind::Pid, value);
         let other_agents_id = ("b", VariableKind::Id, "old");
+        let twins_id = ("c", VariableKind::Id, "twin");
         let running = |index| Some(ProcessOwner::Running(index));
         let unsure = |id: Option<&str>| {
             let id = id.map(str::to_owned);
@@ -250,6 +258,8 @@ mod tests {
             (INIT, vec![id("old"), agent_pid("99")], ended("a")),
             (INIT, vec![other_agents_id], ended("b")),
             (INIT, vec![other_agents_id, id("solo")], running(0)),
+            (INIT, vec![id("solo"), twins_id], running(3)),
+            (INIT, vec![twins_id, id("solo")], running(3)),
             (TERMINAL, vec![id("solo")], None),
         ];
         for (number, (parent, variables, expected)) in cases.into_iter().enumerate() {
