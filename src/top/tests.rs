@@ -326,4 +326,6 @@ fn space_shows_the_whole_reply_and_a_near_limit_is_named() {
     assert!(!reading.contains("line 1\n"), "{reading}");
     press(&mut state, "G");
     assert!(screen(&mut state, 60, 15).contains("line 30"));
+    // The arrows take more bytes than columns, and this screen has just room for their hint.
+    assert_shows(&screen(&mut state, 12, 15), &["↑ ↓ scroll"]);
 }

@@ -82,7 +82,7 @@ pub fn bottom_bar(state: &ViewState, width: usize) -> Line<'static> {
     }
     for (key, action) in key_hints(state) {
         let key = format!("{ITEM_GAP}{key} ");
-        if line.width() + key.len() + action.len() <= width {
+        if line.width() + width::measure(&key) + action.len() <= width {
             line.extend([Span::raw(key), Span::styled(*action, DIM)]);
         }
     }
