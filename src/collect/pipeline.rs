@@ -57,8 +57,8 @@ struct CheckedFindings {
     findings: Findings,
     /// The orchestrator's configured projects.
     projects: Vec<Project>,
-    /// The processes of all sessions, if the query asks for their usage.
-    session_pids: HashSet<Pid>,
+    /// The processes at which a session's tree ends, if the query asks for usage.
+    tree_ends: HashSet<Pid>,
     /// Why no session was found for the caller, or for the processes that the scope names.
     no_session_reason: Option<String>,
 }
@@ -125,13 +125,13 @@ fn check(
     overlap::note_shared_ids(&mut findings.reports);
     let projects = orchestrator::read(scan, request, &mut findings);
     lineage::name_parents(&mut findings.reports);
-    let session_pids = usage::session_pids(scan, agents, query, request, &findings.reports);
+    let tree_ends = usage::tree_ends(scan, agents, query, request, &findings.reports);
     let no_session_reason = caller::apply_scope(scan, &query.scope, request, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
     CheckedFindings {
         findings,
         projects,
-        session_pids,
+        tree_ends,
         no_session_reason,
     }
 }
@@ -169,7 +169,7 @@ fn make_listing(
     }
     search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
     let meter = &mut state.usage_meter;
-    meter.add_usage(request.lookups, &mut wanted, &checked.session_pids);
+    meter.add_usage(request.lookups, &mut wanted, &checked.tree_ends);
     describe::add_costly_columns(scan, request, resolver, &mut wanted, &mut warnings);
     let transcripts = transcripts_by_key(&wanted);
     let departed = departure::last_rows(request, &state.last_answer, &reports);

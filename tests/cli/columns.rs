@@ -10,7 +10,7 @@ fn compare_every_column(query: &str) {
         everyone
             .claude
             .process
-            .sh(&format!("$SQ sessions --json {query} {columns}"))
+            .sh(&format!("exec $SQ sessions --json {query} {columns}"))
             .exits(0)
             .rows()
     };

@@ -51,6 +51,16 @@ fn a_tree_ends_at_another_session_of_any_agent_whatever_the_filter() {
 }
 
 #[test]
+fn the_squadrant_that_measures_is_no_part_of_its_session() {
+    let world = World::new();
+    let mut claude = world.claude("cart", json!({}));
+    let own = claude.process.sh("exec $SQ whoami --json -o memory");
+    let from_inside = own.quiet().json()["memory"].as_u64().unwrap();
+    let from_outside = memory(&world, "cart");
+    assert!(from_inside < 2 * from_outside, "{from_inside} bytes");
+}
+
+#[test]
 fn memory_and_cpu_time_include_the_children() {
     let world = World::new();
     let mut claude = world.claude("big", json!({}));

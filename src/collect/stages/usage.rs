@@ -1,6 +1,7 @@
 //! Adds up the memory, CPU time and ports of each session's process tree.
 //!
-//! A session's tree is its process and all below it, apart from the trees of other sessions.
+//! A session's tree is its process and all below it, apart from the trees of other sessions,
+//! and from this program.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -18,9 +19,10 @@ use crate::session::{Bytes, Hosting, Lookups, Query, Scope, Seconds, Usage};
 /// also blur the CPU percentage.
 const MEASUREMENT_LIFETIME: Duration = Duration::from_millis(1500);
 
-/// The processes of all sessions, at each of which another session's tree ends. Empty if there is
-/// nothing to measure. The `reports` are those that were read for the query.
-pub fn session_pids(
+/// The processes at which a session's tree ends: those of all sessions, and this one, whose own
+/// size depends on the query. Empty if there is nothing to measure. The `reports` are those that
+/// were read for the query.
+pub fn tree_ends(
     scan: &Scan,
     agents: &[Box<dyn Agent>],
     query: &Query,
@@ -34,11 +36,13 @@ pub fn session_pids(
     }
     let has_read_all = !matches!(query.scope, Scope::Caller)
         && scan.specs.iter().all(|spec| query.admits_agent(spec.name));
-    if has_read_all {
+    let mut ends = if has_read_all {
         agent_pids(reports)
     } else {
         agent_pids(&read_all_sessions(scan, agents))
-    }
+    };
+    ends.extend(scan.context.pid);
+    ends
 }
 
 fn read_all_sessions(scan: &Scan, agents: &[Box<dyn Agent>]) -> Vec<SessionReport> {
@@ -85,7 +89,7 @@ impl UsageMeter {
         &mut self,
         lookups: Lookups,
         reports: &mut [&mut SessionReport],
-        session_pids: &HashSet<Pid>,
+        tree_ends: &HashSet<Pid>,
     ) {
         if !lookups.contains(Lookups::USAGE) {
             return;
@@ -101,7 +105,7 @@ impl UsageMeter {
         self.measurements.retain(|root, _| roots.contains(root));
         let due: Vec<Pid> = roots.into_iter().filter(|&pid| self.is_due(pid)).collect();
         if !due.is_empty() {
-            self.measure(&due, session_pids);
+            self.measure(&due, tree_ends);
         }
 
         for report in reports {
@@ -119,16 +123,16 @@ impl UsageMeter {
         }
     }
 
-    fn measure(&mut self, roots: &[Pid], session_pids: &HashSet<Pid>) {
+    fn measure(&mut self, roots: &[Pid], tree_ends: &HashSet<Pid>) {
         self.census.refresh();
         if self.lookups.contains(Lookups::PORTS) {
             self.ports.refresh();
         }
-        let is_session = |pid| session_pids.contains(&pid);
+        let is_end = |pid| tree_ends.contains(&pid);
         let trees = parallel::filter_map(roots, 4, |&root| {
             Some(SampledTree {
                 taken_at: Instant::now(),
-                samples: self.census.tree(root, is_session),
+                samples: self.census.tree(root, is_end),
             })
         });
         for (&root, tree) in roots.iter().zip(trees) {
