@@ -6,7 +6,10 @@ set -euo pipefail
 # Outside the checkout, so that a second clone finds them, and outside /tmp, which the sealed runs replace.
 tools=${SQUADRANT_TOOLS:-/var/tmp/squadrant-tools-$(id -u)}
 
-from_npm() { npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$target" "$@"; }
+# The tools' own dependencies are pinned by this date. Move it when you pin a tool that is newer.
+npm_date=2026-12-26
+
+from_npm() { npm install --loglevel error --before "$npm_date" --no-audit --no-fund --ignore-scripts --prefix "$target" "$@"; }
 from_conda() { micromamba create --yes --quiet --prefix "$target" --override-channels --channel conda-forge "$@"; }
 unpack() { node -e 'fs.writeFileSync(process.argv[1], zlib.brotliDecompressSync(fs.readFileSync(0)), {mode: 0o755})' "$1" <"$1.br"; }
 
