@@ -9,11 +9,12 @@ import unittest
 import test_promises
 from agents import AgentTest
 
-# It holds 100 MiB, works for two seconds, and listens on IPv4 while a worker of its own listens on IPv6.
+# It holds 100 MiB, and listens on IPv4 while a worker of its own listens on IPv6.
+# It works for a little over two seconds, since the kernel may report two as 1.99, which ps shows as 1.
 SERVER = """
 import os, socket, time
 held = b"x" * (100 << 20)
-while time.process_time() < 2:
+while time.process_time() < 2.2:
     pass
 family, port = (socket.AF_INET, 3000) if os.fork() else (socket.AF_INET6, 3001)
 listener = socket.create_server(("", port), family=family)
