@@ -9,7 +9,7 @@ import unittest
 import test_promises
 from agents import AgentTest
 
-# It holds 100 MiB, and listens on IPv4 while a worker of its own listens on IPv6.
+# The server holds 100 MiB, and listens on IPv4 while a worker of its own listens on IPv6.
 # It works for a little over two seconds, since the kernel may report two as 1.99, which ps shows as 1.
 SERVER = """
 import os, socket, time

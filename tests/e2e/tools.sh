@@ -6,7 +6,7 @@ set -euo pipefail
 # Outside the checkout, so that a second clone finds them, and outside /tmp, which the sealed runs replace.
 tools=${SQUADRANT_TOOLS:-/var/tmp/squadrant-tools-$(id -u)}
 
-# The tools' own dependencies are pinned by this date. Move it when you pin a tool that is newer.
+# npm takes no release after this date, which pins its tools' dependencies. Move it to pin a newer tool.
 npm_date=2026-12-26
 
 from_npm() { npm install --loglevel error --before "$npm_date" --no-audit --no-fund --ignore-scripts --prefix "$target" "$@"; }
