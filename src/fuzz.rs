@@ -14,15 +14,15 @@ use crate::guard::hook::Hook;
 use crate::input::script::effect::Effects;
 use crate::input::script::find::{Find, Node};
 use crate::input::script::program::NoEnvironment;
-use crate::input::script::{lexer, walk};
+use crate::input::script::{here_document, lexer, patch, walk};
 use crate::input::sqlite::wal;
 use crate::input::{Fault, git_diff, git_index, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::{darwin, darwin_socket, usage};
 use crate::output::template::Template;
-use crate::session::Session;
 use crate::session::column::SESSION_COLUMNS;
 use crate::session::condition::{Condition, ConditionContext};
+use crate::session::{Fields, Session};
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
 
@@ -72,6 +72,7 @@ pub fn transcript(bytes: &[u8]) {
     });
     assert!(scanned.is_ok() && expected.next().is_none());
     for format in agents::all().iter().flat_map(|agent| agent.formats()) {
+        (format.parse)(bytes, Fields::all());
         let mut fold = Fold::new(format.gives);
         for line in bytes.rsplit(|byte| *byte == b'\n') {
             if fold.take(&(format.parse)(line, fold.wanted())).is_break() {
@@ -114,6 +115,8 @@ pub fn shell(bytes: &[u8]) {
     git_command::mutations(&script);
     assert!(!lexer::unfinished(&script).0.is_empty());
     Effects::of(&script, "".as_ref(), walk::BUDGET, &mut NoEnvironment);
+    here_document::edits(&script, "".as_ref());
+    patch::edits(&script);
     let words: Vec<_> = script.split(' ').collect();
     let metadata = std::fs::metadata("/").unwrap();
     Find::parse(&words).visit(&Node {

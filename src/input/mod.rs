@@ -1,5 +1,6 @@
 //! Reads other programs' files, which are untrusted: within limits, without blocking, leniently.
 
+pub mod edit;
 mod fault;
 pub mod file;
 pub mod git;

@@ -75,6 +75,8 @@ bitflags::bitflags! {
         const ACCOUNT = 1 << 17;
         /// The ids by which a turn is taken back.
         const REWINDS = 1 << 18;
+        /// The text of each edit. No summary has this, so no listing decodes it.
+        const EDITS = 1 << 19;
     }
 }
 

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::entry::Entry;
 use super::join::JoinedCall;
 use super::period::Period;
 use crate::input::script::target::{Action, Target};
@@ -17,8 +16,6 @@ pub enum AccessSource {
     Tool,
     /// A shell command names the file, and may have written it even if it failed or still runs.
     Command { succeeded: bool },
-    /// The agent saw the file change while a command ran, whoever changed it.
-    Observed,
 }
 
 /// One read or write of a file, whose path is as the log spells it.
@@ -60,19 +57,12 @@ pub fn of_call<'a>(joined: &JoinedCall<'a>) -> Vec<FileAccess<'a>> {
     accesses
 }
 
-/// The writes that an agent reports apart from any call, in an entry with this `time`.
-pub fn reported(entry: &Entry, time: Option<Timestamp>) -> Vec<FileAccess<'static>> {
-    let (paths, source) = match entry {
-        Entry::Wrote(path) => (std::slice::from_ref(path), AccessSource::Tool),
-        Entry::Changed(paths) => (paths.as_slice(), AccessSource::Observed),
-        _ => return Vec::new(),
-    };
-    let period = Period {
-        began: None,
-        ended: time,
-    };
-    paths
-        .iter()
-        .map(|path| FileAccess::new(path, Action::Edit, source, period))
-        .collect()
+/// The write that an [`Entry::Wrote`](super::Entry::Wrote) with this `time` reports.
+pub fn reported(path: &Path, time: Option<Timestamp>) -> FileAccess<'static> {
+    FileAccess::new(
+        path,
+        Action::Edit,
+        AccessSource::Tool,
+        Period::ending_at(time),
+    )
 }

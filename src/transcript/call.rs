@@ -7,11 +7,13 @@ use jiff::Timestamp;
 
 use super::tools::{Gate, ToolKind, Tools};
 use crate::base::text;
+use crate::input::edit::Edit;
 use crate::input::json::Json;
 use crate::input::script::effect::{Effect, Effects};
 use crate::input::script::program::NoEnvironment;
 use crate::input::script::target::Target;
 use crate::input::script::walk;
+use crate::session::Fields;
 
 /// A call of a tool. The texts are whole, and not safe to show.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,8 @@ pub struct Call {
     pub directory: Option<PathBuf>,
     /// The files that the call reads or writes, as its kind says.
     pub paths: Vec<PathBuf>,
+    /// What the call does to their text. Empty unless [`Fields::EDITS`] was wanted.
+    pub edits: Vec<Edit>,
     /// What the call is about, for people: the question, a file, an address or a pattern.
     pub subject: Option<String>,
     pub gate: Gate,
@@ -36,14 +40,33 @@ pub struct Call {
 }
 
 impl Call {
-    /// A call of one of an agent's `tools`. File contents and most other arguments are left out.
-    pub fn new(id: Json<'_>, tool: Json<'_>, arguments: Json<'_>, tools: &Tools) -> Self {
-        Self::named(id, tool.text(), arguments, tools)
+    /// A call of one of an agent's `tools`. Most arguments are left out, and so are the contents of
+    /// files unless those are `wanted`.
+    pub fn new(
+        id: Json<'_>,
+        tool: Json<'_>,
+        arguments: Json<'_>,
+        tools: &Tools,
+        wanted: Fields,
+    ) -> Self {
+        Self::named(id, tool.text(), arguments, tools, wanted)
     }
 
     /// Like [`Call::new`], for a tool whose name in the log is not the one to show.
-    pub fn named(id: Json<'_>, tool: Option<String>, arguments: Json<'_>, tools: &Tools) -> Self {
-        let input = tools.parse_input(tool.as_deref().unwrap_or_default(), arguments);
+    pub fn named(
+        id: Json<'_>,
+        tool: Option<String>,
+        arguments: Json<'_>,
+        tools: &Tools,
+        wanted: Fields,
+    ) -> Self {
+        let name = tool.as_deref().unwrap_or_default();
+        let input = tools.parse_input(name, arguments);
+        let mut edits = Vec::new();
+        if wanted.contains(Fields::EDITS) && matches!(input.kind, ToolKind::Write | ToolKind::Edit)
+        {
+            edits = tools.parse_edits(name, arguments);
+        }
         Self {
             id: id.string().unwrap_or_default(),
             tool,
@@ -51,6 +74,7 @@ impl Call {
             command: input.command,
             directory: input.directory,
             paths: input.files.into_iter().map(|file| file.path).collect(),
+            edits,
             subject: input.subject,
             gate: input.gate,
             ..Self::default()
@@ -61,7 +85,7 @@ impl Call {
     pub fn request(id: Json<'_>, tool: Json<'_>, arguments: Json<'_>, gate: Gate) -> Self {
         Self {
             gate,
-            ..Self::new(id, tool, arguments, &Tools::NONE)
+            ..Self::new(id, tool, arguments, &Tools::NONE, Fields::empty())
         }
     }
 

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::call::Call;
 use super::tools::Gate;
 use crate::base::text;
+use crate::input::edit::Edit;
 use crate::input::json::{self, Json, Object};
 
 /// The message for a failure of which the log gives no cause.
@@ -44,8 +45,9 @@ pub enum Entry {
     Result(CallResult),
     /// The agent says that one of its tools has written this file.
     Wrote(PathBuf),
-    /// The agent saw these files change while a command ran, whoever changed them.
-    Changed(Vec<PathBuf>),
+    /// The agent says what one of its tools has changed. That is more exact than the call: it has
+    /// the lines around each change, and what an overwritten file held.
+    Edited(Vec<Edit>),
     /// A sub-agent has begun this task, and may outlast the turn.
     Spawned {
         id: String,

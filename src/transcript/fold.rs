@@ -111,8 +111,8 @@ impl Fold {
         match entry {
             Entry::Turn(mark, word) => self.take_mark(mark, word.as_deref(), time),
             Entry::Retry => self.is_retrying = true,
-            Entry::Wrote(_) if self.wanted.contains(Fields::WRITES) => {
-                self.take_accesses(access::reported(entry, time));
+            Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => {
+                self.take_accesses(vec![access::reported(path, time)]);
             }
             Entry::Joined(id) => {
                 self.known_subagents.insert(digest(id));

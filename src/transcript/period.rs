@@ -19,6 +19,14 @@ pub struct Period {
 }
 
 impl Period {
+    /// The period of a call of which the log has only the end.
+    pub fn ending_at(time: Option<Timestamp>) -> Self {
+        Self {
+            began: None,
+            ended: time,
+        }
+    }
+
     /// Whether a file with this time may have got it during the period.
     pub fn covers(self, time: Timestamp) -> bool {
         self.has_begun(time)

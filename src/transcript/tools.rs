@@ -1,7 +1,9 @@
 //! The table of an agent's tools, which both its reader and its hook use.
 
-use std::path::PathBuf;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
+use crate::input::edit::{Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::input::script::patch;
 use crate::input::script::target::{Action, Target};
@@ -20,6 +22,20 @@ pub const USUAL_PATH: Names = &[
     "absolute_path",
     "target_file",
 ];
+/// The names that agents give the texts of a write or an edit. No two agents use one of these for
+/// different things, so no table repeats them.
+const WHOLE_TEXT: Names = &["content", "file_text"];
+const OLD_TEXT: Names = &["old_string", "oldString", "old_str", "oldText", "old_text"];
+const NEW_TEXT: Names = &[
+    "new_string",
+    "newString",
+    "new_str",
+    "newText",
+    "new_text",
+    "insert_text",
+];
+/// A list of several edits to one file.
+const EDIT_LIST: Names = &["edits", "content"];
 /// Other arguments that say what a call is about, the most telling first.
 const USUAL_SUBJECT: Names = &["url", "query", "pattern", "description", "plan"];
 
@@ -216,6 +232,38 @@ impl Tool {
         let in_argument = first_string(arguments, self.patch);
         patch::targets(in_argument.as_deref().or(bare_text).unwrap_or_default())
     }
+
+    /// What a call does to the text of its files. Empty if its arguments don't say.
+    fn edits(&self, arguments: &Object<'_>, bare_text: Option<&str>) -> Vec<Edit> {
+        let Some(path) = first_string(arguments, self.path) else {
+            if self.patch.is_empty() {
+                return Vec::new();
+            }
+            let in_argument = first_text(arguments, self.patch);
+            return patch::edits(in_argument.as_deref().or(bare_text).unwrap_or_default());
+        };
+        let mut changes = Vec::new();
+        match self.kind {
+            ToolKind::Write => {
+                let text = first_text(arguments, WHOLE_TEXT);
+                changes.extend(text.map(|text| TextChange::Overwrite(text.into_owned())));
+            }
+            ToolKind::Edit => {
+                for name in EDIT_LIST {
+                    changes.extend(
+                        arguments
+                            .get(name)
+                            .objects()
+                            .filter_map(|edit| replacement(&edit)),
+                    );
+                }
+                changes.extend(replacement(arguments));
+            }
+            _ => {}
+        }
+        let edit = |change| Edit::new(Path::new(&path), change);
+        changes.into_iter().map(edit).collect()
+    }
 }
 
 /// The tools of one agent.
@@ -248,10 +296,7 @@ impl Tools {
     /// Reads a call's arguments: an object, or a string that holds an object or a patch.
     pub fn parse_input(&self, name: &str, arguments: Json<'_>) -> ToolInput {
         let bare_text = arguments.exact();
-        let arguments = match &bare_text {
-            Some(text) => json::object(text).unwrap_or_default(),
-            None => arguments.object(),
-        };
+        let arguments = as_object(arguments, bare_text.as_deref());
         let tool = self.find(name, &arguments);
         ToolInput {
             kind: tool.kind,
@@ -261,6 +306,14 @@ impl Tools {
             files: tool.files(&arguments, bare_text.as_deref()),
             subject: subject(&arguments),
         }
+    }
+
+    /// Reads the texts that [`Self::parse_input`] leaves out.
+    pub fn parse_edits(&self, name: &str, arguments: Json<'_>) -> Vec<Edit> {
+        let bare_text = arguments.exact();
+        let arguments = as_object(arguments, bare_text.as_deref());
+        self.find(name, &arguments)
+            .edits(&arguments, bare_text.as_deref())
     }
 
     pub fn kind(&self, name: &str) -> ToolKind {
@@ -290,6 +343,32 @@ impl Tools {
             .find(|tool| tool.holds_for(name, arguments))
             .unwrap_or(&UNLISTED)
     }
+}
+
+/// A call's arguments as an object. `bare_text` is their text, if they are a string.
+fn as_object<'a>(arguments: Json<'a>, bare_text: Option<&'a str>) -> Object<'a> {
+    match bare_text {
+        Some(text) => json::object(text).unwrap_or_default(),
+        None => arguments.object(),
+    }
+}
+
+fn replacement(arguments: &Object<'_>) -> Option<TextChange> {
+    let new = first_text(arguments, NEW_TEXT)?.into_owned();
+    Some(match first_text(arguments, OLD_TEXT) {
+        None => TextChange::add(new),
+        // An empty old text is how several agents write a whole file with their edit tool.
+        Some(old) if old.is_empty() => TextChange::Overwrite(new),
+        Some(old) => TextChange::Replace {
+            old: old.into_owned(),
+            new,
+        },
+    })
+}
+
+/// Like [`first_string`], but the text may be empty.
+fn first_text<'a>(arguments: &Object<'a>, names: Names) -> Option<Cow<'a, str>> {
+    names.iter().find_map(|name| arguments.get(name).exact())
 }
 
 fn first_string(arguments: &Object<'_>, names: Names) -> Option<String> {
@@ -342,6 +421,43 @@ mod tests {
         assert_eq!((other.kind, other.gate), (ToolKind::Other, Gate::Possible));
         assert_eq!(other.command.as_deref(), Some("deploy"));
         assert_eq!(other.subject.as_deref(), Some("a.test"));
+    }
+
+    #[test]
+    fn edits_are_found_in_every_form_of_arguments() {
+        let replace = || TextChange::Replace {
+            old: "x\n".into(),
+            new: String::new(),
+        };
+        for (arguments, expected) in [
+            (
+                r#"{"at": "a", "old_str": "x\n", "new_str": ""}"#,
+                vec![replace()],
+            ),
+            (
+                r#"{"at": "a", "edits": [{"oldText": "x\n", "newText": ""}]}"#,
+                vec![replace()],
+            ),
+            (r#""*** Update File: a\n-x""#, vec![replace()]),
+            (
+                r#"{"at": "a", "new_text": "x"}"#,
+                vec![TextChange::add("x".into())],
+            ),
+            (
+                r#"{"at": "a", "old_string": "", "new_string": "x"}"#,
+                vec![TextChange::Overwrite("x".into())],
+            ),
+            (r#"{"at": "a", "mode": "view", "new_text": "x"}"#, vec![]),
+            (
+                r#"{"at": "a", "content": "a form that is not known"}"#,
+                vec![],
+            ),
+        ] {
+            let row = format!(r#"{{"arguments": {arguments}}}"#);
+            let edits = TOOLS.parse_edits("editor", json::object(&row).unwrap().get("arguments"));
+            let changes: Vec<_> = edits.into_iter().map(|edit| edit.change).collect();
+            assert_eq!(changes, expected, "{arguments}");
+        }
     }
 
     #[test]

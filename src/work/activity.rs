@@ -212,8 +212,8 @@ impl Reader<'_> {
         {
             self.turn_end = self.time;
         }
-        for access in access::reported(entry, self.time) {
-            self.record(access);
+        if let Entry::Wrote(path) = entry {
+            self.record(access::reported(path, self.time));
         }
         if let Some(joined) = self.calls.take(entry, self.time) {
             self.take_call(&joined);

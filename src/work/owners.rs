@@ -49,7 +49,7 @@ pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
             .count()
     };
     let is_by_tool = made_last_change(|write| write.access.source == AccessSource::Tool) > 0;
-    let namers = made_last_change(|write| write.access.source != AccessSource::Observed);
+    let namers = made_last_change(|_| true);
     let was_discarded = file.last_clean.is_some_and(|last_clean| {
         let mut unnamed_writes = sessions.iter().flat_map(|activity| activity.unnamed_writes_at(last_clean));
         file.is_tracked()
@@ -76,9 +76,6 @@ pub fn of(file: &UncommittedFile, sessions: &[FileActivity]) -> Vec<Owner> {
             Some(survival(file, access.period, was_discarded)?.min(most))
         }
         AccessSource::Command { .. } => None,
-        AccessSource::Observed => {
-            survival(file, access.period, was_discarded).map(|_| Confidence::Coincidence)
-        }
     };
     let owner = |(session, writes): (usize, &Vec<Write>)| {
         let end = |write: &Write| write.access.period.ended.unwrap_or(file.written);

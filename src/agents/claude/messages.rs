@@ -132,7 +132,7 @@ pub fn add_assistant_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Ent
     }
     for part in content.objects() {
         if part.get("type").is("tool_use") {
-            entries.push(read_call(&part, row).into());
+            entries.push(read_call(&part, row, wanted).into());
         }
     }
     let mark = if message.get("stop_reason").is("end_turn") {
@@ -156,12 +156,13 @@ fn add_error(row: &Object<'_>, message: &Object<'_>, entries: &mut Vec<Entry>) {
     entries.push(Entry::Turn(mark, None));
 }
 
-fn read_call(part: &Object<'_>, row: &Object<'_>) -> Call {
+fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {
     let mut call = Call::new(
         part.get("id"),
         part.get("name"),
         part.get("input"),
         &SPEC.tools,
+        wanted,
     );
     // Claude's shell stays where the last command left it, and each row has that directory.
     call.directory = row.get("cwd").path();

@@ -1,8 +1,10 @@
 //! The results of Claude's tools, and the files that those name.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use crate::base::{text, time};
+use crate::input::edit::{self, Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::transcript::{Entry, Line, TurnMark, after, has};
@@ -33,8 +35,9 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     parsed.entries.push(Entry::Turn(TurnMark::Working, None));
     if wanted.contains(Fields::WRITES) {
         if let Some(result) = find_file_result(line) {
-            let written = json::with_line(result, written_files);
-            parsed.entries.extend(written.flatten());
+            json::with_line(result, |result| {
+                add_written_file(result, wanted, &mut parsed.entries)
+            });
         }
         let timestamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
         parsed.time = timestamp.and_then(|text| time::from_rfc3339(&text));
@@ -55,24 +58,37 @@ pub fn find_file_result(line: &[u8]) -> Option<&[u8]> {
     if is_of_read {
         return None;
     }
-    let names_file = has!(result, r#""filePath""#)
-        || has!(result, r#""notebook_path""#)
-        || has!(result, r#""changedFiles""#);
+    let names_file = has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#);
     if names_file { Some(result) } else { None }
 }
 
-/// The entry for the files that a `toolUseResult` says were written or changed.
-pub fn written_files(result: &Object<'_>) -> Option<Entry> {
-    let command_diff = result.get("bashEditDiff").object();
-    if let Some(changed) = command_diff.get("changedFiles").items() {
-        let paths = changed.into_iter().filter_map(Json::path);
-        return Some(Entry::Changed(paths.collect()));
-    }
+/// Adds the file that a `toolUseResult` says was written, if any.
+pub fn add_written_file(result: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     // The results of code lookups and of plans name a file too.
     if !result.get("operation").is_null() || !result.get("plan").is_null() {
-        return None;
+        return;
     }
     let path = result.get("filePath").path();
-    let path = path.or_else(|| result.get("notebook_path").path())?;
-    Some(Entry::Wrote(path))
+    let Some(path) = path.or_else(|| result.get("notebook_path").path()) else {
+        return;
+    };
+    if wanted.contains(Fields::EDITS) {
+        entries.push(Entry::Edited(parse_edits(&path, result)));
+    }
+    entries.push(Entry::Wrote(path));
+}
+
+fn parse_edits(path: &Path, result: &Object<'_>) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if result.get("type").is("create")
+        && let Some(content) = result.get("content").exact()
+    {
+        edits.push(Edit::new(path, TextChange::add(content.into_owned())));
+    }
+    for hunk in result.get("structuredPatch").objects() {
+        let lines = hunk.get("lines").items().unwrap_or_default();
+        let lines: Vec<_> = lines.into_iter().filter_map(Json::exact).collect();
+        edits.extend(edit::from_hunks(path, lines.iter().map(AsRef::as_ref)));
+    }
+    edits
 }

@@ -105,7 +105,7 @@ fn last_value(line: &[u8], key: &[u8]) -> Option<String> {
 
 fn read_row(row: &Object<'_>, wanted: Fields, owner: LogOwner) -> Line {
     let mut entries = Vec::new();
-    entries.extend(results::written_files(&row.get("toolUseResult").object()));
+    results::add_written_file(&row.get("toolUseResult").object(), wanted, &mut entries);
     // Older versions put a sub-agent's rows in the session's log. Only their writes count there.
     if owner == LogOwner::Subagent || !row.get("isSidechain").is_true() {
         add_conversation(row, wanted, &mut entries);

@@ -9,13 +9,15 @@ use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Line, MAX_SUMMARY_BYTES, TurnMark, texts};
 
-pub fn parse_file(path: &Path, _: Fields) -> Result<Vec<Line>, Fault> {
+pub fn parse_file(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, MAX_SUMMARY_BYTES)?;
     let messages = json::object(&contents.text)?.get("messages").objects();
-    Ok(messages.map(|message| parse_message(&message)).collect())
+    Ok(messages
+        .map(|message| parse_message(&message, wanted))
+        .collect())
 }
 
-fn parse_message(message: &Object<'_>) -> Line {
+fn parse_message(message: &Object<'_>, wanted: Fields) -> Line {
     let text = texts(message.get("content")).join("\n");
     let metadata = message.get("metadata").object();
     let mut entries = Vec::new();
@@ -25,9 +27,9 @@ fn parse_message(message: &Object<'_>) -> Line {
             None,
         ));
     } else if message.get("role").is("user") {
-        push_user_message(&mut entries, message, &text);
+        push_user_message(&mut entries, message, &text, wanted);
     } else {
-        push_reply(&mut entries, message, &text);
+        push_reply(&mut entries, message, &text, wanted);
     }
     Line {
         time: message.get("ts").time(),
@@ -36,14 +38,14 @@ fn parse_message(message: &Object<'_>) -> Line {
 }
 
 /// The results of tools come in messages of the user too.
-fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
+fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str, wanted: Fields) {
     let mut mark = TurnMark::Working;
     if let Some(prompt) = parse_prompt(text) {
         entries.push(prompt);
         mark = TurnMark::Began;
     }
     for part in message.get("content").objects() {
-        entries.extend(parse_tool_part(&part));
+        entries.extend(parse_tool_part(&part, wanted));
     }
     entries.push(Entry::Turn(mark, None));
 }
@@ -55,7 +57,7 @@ fn parse_prompt(text: &str) -> Option<Entry> {
     Entry::prompt(typed)
 }
 
-fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
+fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str, wanted: Fields) {
     let model = message.get("modelInfo").object().get("id").text();
     entries.extend(model.map(Entry::Model));
     push_token_counts(entries, &message.get("metrics").object());
@@ -65,7 +67,7 @@ fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str) {
         if part.get("type").is("tool_use") {
             mark = TurnMark::Working;
         }
-        entries.extend(parse_tool_part(&part));
+        entries.extend(parse_tool_part(&part, wanted));
     }
     entries.push(Entry::Turn(mark, None));
 }
@@ -85,16 +87,16 @@ fn push_token_counts(entries: &mut Vec<Entry>, metrics: &Object<'_>) {
     }
 }
 
-fn parse_tool_part(part: &Object<'_>) -> Option<Entry> {
+fn parse_tool_part(part: &Object<'_>, wanted: Fields) -> Option<Entry> {
     match &*part.get("type").exact()? {
-        "tool_use" => Some(parse_call(part).into()),
+        "tool_use" => Some(parse_call(part, wanted).into()),
         "tool_result" => parse_result(part),
         _ => None,
     }
 }
 
 /// A call of the shell tool has a list of commands, which are joined into one script.
-fn parse_call(part: &Object<'_>) -> Call {
+fn parse_call(part: &Object<'_>, wanted: Fields) -> Call {
     let input = part.get("input");
     let mut command = None;
     if let Some(items) = input.object().get("commands").items() {
@@ -103,7 +105,7 @@ fn parse_call(part: &Object<'_>) -> Call {
     }
     Call {
         command,
-        ..Call::new(part.get("id"), part.get("name"), input, &SPEC.tools)
+        ..Call::new(part.get("id"), part.get("name"), input, &SPEC.tools, wanted)
     }
 }
 

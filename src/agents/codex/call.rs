@@ -6,6 +6,7 @@ use super::spec::{PATCH_TOOL, SHELL_TOOL, SPEC};
 use crate::base::text;
 use crate::input::json::{self, Json, Object};
 use crate::input::script::patch;
+use crate::session::Fields;
 use crate::transcript::{Call, Entry, ToolKind, texts};
 
 /// A script calls a tool as `tools.NAME(ARGUMENTS)`.
@@ -32,13 +33,19 @@ const SUCCESS_LINES: &[&str] = &[
 const VERDICT_LINES: usize = 8;
 
 /// Adds the call in an item, or the calls in its script. A poll of an earlier call is left out.
-pub fn push_calls(item: &Object<'_>, entries: &mut Vec<Entry>) {
+pub fn push_calls(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let mut input = item.get("arguments");
     if input.is_null() {
         input = item.get("input");
     }
     let input_text = input.exact().unwrap_or_default();
-    let mut call = Call::new(item.get("call_id"), item.get("name"), input, &SPEC.tools);
+    let mut call = Call::new(
+        item.get("call_id"),
+        item.get("name"),
+        input,
+        &SPEC.tools,
+        wanted,
+    );
 
     // The oldest shell tool took its command as a list of words.
     let arguments = json::object(&input_text).unwrap_or_default();
@@ -50,9 +57,9 @@ pub fn push_calls(item: &Object<'_>, entries: &mut Vec<Entry>) {
     }
 
     let calls = if call.kind == ToolKind::Script {
-        calls_in_script(call, &input_text)
+        calls_in_script(call, &input_text, wanted)
     } else {
-        vec![with_patched_files(call, &input_text)]
+        vec![with_patched_files(call, &input_text, wanted)]
     };
     for call in calls {
         if call.kind != ToolKind::Poll {
@@ -80,7 +87,7 @@ fn describe_provider_call(item: &Object<'_>, call: &mut Call) {
 
 /// Names the files of a call that applies a patch: as a tool, in a script or as a shell command.
 /// Any other call is returned as it is.
-fn with_patched_files(mut call: Call, input_text: &str) -> Call {
+fn with_patched_files(mut call: Call, input_text: &str, wanted: Fields) -> Call {
     let patch = match &call.command {
         Some(command) if command.starts_with(PATCH_TOOL) => command,
         None if call.is_named(PATCH_TOOL) => input_text,
@@ -90,6 +97,9 @@ fn with_patched_files(mut call: Call, input_text: &str) -> Call {
     if call.paths.is_empty() {
         let targets = patch::targets(patch);
         call.paths = targets.into_iter().map(|target| target.path).collect();
+        if wanted.contains(Fields::EDITS) {
+            call.edits = patch::edits(patch);
+        }
     }
     // A patch holds the contents of files, and so is not kept.
     call.command = None;
@@ -104,12 +114,12 @@ fn first_patched_file(patch: &str) -> Option<String> {
 }
 
 /// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
-fn calls_in_script(script_call: Call, script: &str) -> Vec<Call> {
+fn calls_in_script(script_call: Call, script: &str, wanted: Fields) -> Vec<Call> {
     let mut calls = Vec::new();
     for (start, _) in script.match_indices(TOOL_PREFIX) {
         let after_prefix = &script[start + TOOL_PREFIX.len()..];
         if let Some(call) = parse_call_in_script(&script_call, after_prefix) {
-            calls.push(with_patched_files(call, script));
+            calls.push(with_patched_files(call, script, wanted));
         }
         if calls.len() == MAX_CALLS_IN_SCRIPT {
             break;
@@ -229,7 +239,7 @@ mod tests {
                 &[Some("python tools.py (a)")],
             ),
         ] {
-            let calls = calls_in_script(Call::default(), script);
+            let calls = calls_in_script(Call::default(), script, Fields::empty());
             let commands: Vec<_> = calls.iter().map(|call| call.command.as_deref()).collect();
             assert_eq!(commands, expected);
             for call in &calls {

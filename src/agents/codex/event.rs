@@ -1,18 +1,20 @@
 //! Parses the events in a rollout, which are the payloads of its `event_msg` rows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use crate::base::time;
+use crate::input::edit::{self, Edit, TextChange};
 use crate::input::json::Object;
 use crate::os::files;
+use crate::session::Fields;
 use crate::transcript::{Call, Entry, Gate, Rewind, ToolKind, TurnMark, texts};
 
 /// An editor puts its open files and its selection in front of this heading.
 const IDE_REQUEST_HEADING: &str = "## My request for Codex:";
 
-pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
+pub fn push_event(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let kind = event.get("type").text().unwrap_or_default();
     match kind.as_str() {
         "task_started" => {
@@ -26,7 +28,7 @@ pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
         }
         "turn_aborted" => entries.push(Entry::Turn(TurnMark::Ended, Some(kind))),
         "token_count" => push_token_count(event, entries),
-        "item_completed" => push_completed_item(event, entries),
+        "item_completed" => push_completed_item(event, wanted, entries),
         "thread_settings_applied" => push_settings(event, entries),
         "thread_rolled_back" => push_rollback(event, entries),
 
@@ -40,7 +42,9 @@ pub fn push_event(event: &Object<'_>, entries: &mut Vec<Entry>) {
             let text = event.get("message").exact().unwrap_or_default();
             entries.extend(Entry::reply(&text));
         }
-        "patch_apply_end" if event.get("success").is_true() => push_changed_files(event, entries),
+        "patch_apply_end" if event.get("success").is_true() => {
+            push_changed_files(event, wanted, entries)
+        }
         "exec_command_end" => {
             if let Some(id) = event.get("call_id").string() {
                 entries.push(Entry::result(id, has_exit_code_zero(event)));
@@ -134,7 +138,7 @@ fn push_rollback(event: &Object<'_>, entries: &mut Vec<Entry>) {
     }
 }
 
-fn push_completed_item(event: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_completed_item(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let item = event.get("item").object();
     match item.get("type").exact().as_deref() {
         Some("UserMessage") => {
@@ -154,19 +158,38 @@ fn push_completed_item(event: &Object<'_>, entries: &mut Vec<Entry>) {
             entries.extend(parse_finished_command(&item, started_at));
         }
         Some("FileChange") if item.get("status").is("completed") => {
-            push_changed_files(&item, entries);
+            push_changed_files(&item, wanted, entries);
         }
         _ => {}
     }
 }
 
-fn push_changed_files(patch: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_changed_files(patch: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     for (path, change) in patch.get("changes").object().fields() {
+        let change = change.object();
         entries.push(Entry::Wrote(path.into()));
-        if let Some(moved_to) = change.object().get("move_path").path() {
-            entries.push(Entry::Wrote(moved_to));
+        entries.extend(change.get("move_path").path().map(Entry::Wrote));
+        if wanted.contains(Fields::EDITS) {
+            entries.push(Entry::Edited(parse_edits(Path::new(path), &change)));
         }
     }
+}
+
+/// The edits in one file's `change`. A patch that a script has put together is logged only so.
+fn parse_edits(path: &Path, change: &Object<'_>) -> Vec<Edit> {
+    if change.get("type").is("delete") {
+        return vec![Edit::new(path, TextChange::Delete)];
+    }
+    if let Some(content) = change.get("content").exact() {
+        return vec![Edit::new(path, TextChange::Overwrite(content.into_owned()))];
+    }
+    let diff = change.get("unified_diff").exact().unwrap_or_default();
+    let Some(moved_to) = change.get("move_path").path() else {
+        return edit::from_unified_diff(path, &diff);
+    };
+    let mut edits = Vec::from(Edit::moved(path, &moved_to));
+    edits.extend(edit::from_unified_diff(&moved_to, &diff));
+    edits
 }
 
 fn parse_finished_command(item: &Object<'_>, started_at: Option<Timestamp>) -> Option<Entry> {

@@ -28,7 +28,7 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
     if !may_have(line, wanted) {
         return Line::default();
     }
-    json::with_line(line, parse_row).unwrap_or_default()
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
 /// Whether a line may have one of the `wanted` fields, judged without parsing it.
@@ -89,17 +89,17 @@ fn may_have_write(line: &[u8]) -> bool {
         || has!(line, "_call")
 }
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let payload = row.get("payload");
     let mut entries = Vec::new();
     match row.get("type").exact().as_deref() {
         Some("turn_context") => push_turn_context(&payload.object(), &mut entries),
-        Some("response_item") => push_response_item(&payload.object(), &mut entries),
-        Some("event_msg") => event::push_event(&payload.object(), &mut entries),
+        Some("response_item") => push_response_item(&payload.object(), wanted, &mut entries),
+        Some("event_msg") => event::push_event(&payload.object(), wanted, &mut entries),
         Some("compacted") => entries.push(Entry::Compacted(None)),
         // The first versions wrote the model's items as rows, and had no events.
         Some("message") => push_bare_message(row, &mut entries),
-        Some("function_call") => call::push_calls(row, &mut entries),
+        Some("function_call") => call::push_calls(row, wanted, &mut entries),
         Some("function_call_output") => entries.push(call::parse_output(row)),
         _ => {}
     }
@@ -118,10 +118,10 @@ fn push_turn_context(context: &Object<'_>, entries: &mut Vec<Entry>) {
     });
 }
 
-fn push_response_item(item: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_response_item(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let kind = item.get("type").text().unwrap_or_default();
     if kind.ends_with("_call") {
-        call::push_calls(item, entries);
+        call::push_calls(item, wanted, entries);
     } else if kind.ends_with("_call_output") {
         entries.push(call::parse_output(item));
     }

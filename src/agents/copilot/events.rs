@@ -21,7 +21,7 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
     if !may_have(line, wanted) {
         return Line::default();
     }
-    json::with_line(line, parse_row).unwrap_or_default()
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
 /// Whether a line may have one of the `wanted` fields, judged without parsing it.
@@ -30,11 +30,11 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
     !searchable.contains(wanted) || has!(line, r#""user.message""#)
 }
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let kind = row.get("type").text().unwrap_or_default();
     let data = row.get("data").object();
     let mut entries = Vec::new();
-    push_event_of_any_agent(&kind, &data, &mut entries);
+    push_event_of_any_agent(&kind, &data, wanted, &mut entries);
     if row.get("agentId").is_null() {
         push_event_of_main_agent(&kind, &data, &mut entries);
     }
@@ -49,9 +49,14 @@ fn parse_row(row: &Object<'_>) -> Line {
 }
 
 /// Adds the entries that count for the session even if a sub-agent has logged them.
-fn push_event_of_any_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_event_of_any_agent(
+    kind: &str,
+    data: &Object<'_>,
+    wanted: Fields,
+    entries: &mut Vec<Entry>,
+) {
     match kind {
-        "tool.execution_start" => entries.push(parse_call(data).into()),
+        "tool.execution_start" => entries.push(parse_call(data, wanted).into()),
         "tool.execution_complete" => push_tool_result(data, entries),
         "permission.requested" => {
             // A sub-agent in the background may ask after the turn has ended.
@@ -121,13 +126,14 @@ fn tool_call_id(data: &Object<'_>) -> String {
     data.get("toolCallId").string().unwrap_or_default()
 }
 
-fn parse_call(data: &Object<'_>) -> Call {
+fn parse_call(data: &Object<'_>, wanted: Fields) -> Call {
     let arguments = data.get("arguments");
     let mut call = Call::new(
         data.get("toolCallId"),
         data.get("toolName"),
         arguments,
         &SPEC.tools,
+        wanted,
     );
     if call.kind == ToolKind::Question && call.subject.is_none() {
         call.subject = arguments.object().get("message").text();

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use super::spec::{SHELL_TOOL, SPEC};
+use crate::input::edit::{self, Edit};
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
@@ -34,15 +35,17 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
     if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
-    json::with_line(line, parse_row).unwrap_or_default()
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
 /// Parses a chat that an old version kept as one JSON document.
-pub fn parse_document(path: &Path, _wanted: Fields) -> Result<Vec<Line>, Fault> {
+pub fn parse_document(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, MAX_SUMMARY_BYTES)?;
     let chat = json::object(&contents.text)?;
     let messages = chat.get("messages").objects();
-    let mut lines: Vec<_> = messages.map(|message| parse_row(&message)).collect();
+    let mut lines: Vec<_> = messages
+        .map(|message| parse_row(&message, wanted))
+        .collect();
     lines.push(Line {
         time: None,
         entries: vec![Entry::Title(chat.get("summary").text())],
@@ -50,7 +53,7 @@ pub fn parse_document(path: &Path, _wanted: Fields) -> Result<Vec<Line>, Fault> 
     Ok(lines)
 }
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let set = row.get("$set").object();
     let mut entries = Vec::new();
     push_updates(row, &set, &mut entries);
@@ -64,7 +67,7 @@ fn parse_row(row: &Object<'_>) -> Line {
     if is_header || is_resume {
         entries.push(Entry::Turn(TurnMark::Opened, Some(OPENED_WORD.to_owned())));
     } else if row.fields().any(|(name, _)| !name.starts_with('$')) {
-        push_message(row, &mut entries);
+        push_message(row, wanted, &mut entries);
     }
 
     let time = set
@@ -94,12 +97,12 @@ fn push_updates(row: &Object<'_>, set: &Object<'_>, entries: &mut Vec<Entry>) {
     }
 }
 
-fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_message(message: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let kind = message.get("type").text();
     let content = message.get("content");
     let mark = match kind.as_deref() {
         Some("user") => push_user_message(message, entries),
-        Some("gemini") => Some(push_model_message(message, entries)),
+        Some("gemini") => Some(push_model_message(message, wanted, entries)),
         Some("error") => Some(TurnMark::from_api_error(&texts(content).join("\n"))),
         Some("info") if content.is("Request cancelled.") => Some(TurnMark::Ended),
         Some("info" | "warning") => None,
@@ -185,7 +188,7 @@ fn strip_hook_context(text: &str) -> Option<&str> {
 }
 
 /// Adds the entries of one of the model's messages, and returns where that leaves the turn.
-fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
+fn push_model_message(message: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) -> TurnMark {
     entries.extend(message.get("model").text().map(Entry::Model));
     push_tokens(message, entries);
 
@@ -198,7 +201,7 @@ fn push_model_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMar
     let mut has_calls = false;
     let mut all_cancelled = true;
     for logged_call in message.get("toolCalls").objects() {
-        push_call(&logged_call, entries);
+        push_call(&logged_call, wanted, entries);
         has_calls = true;
         all_cancelled &= logged_call.get("status").is("cancelled");
     }
@@ -227,15 +230,18 @@ fn push_tokens(message: &Object<'_>, entries: &mut Vec<Entry>) {
 }
 
 /// Adds a call, and its result if it has ended.
-fn push_call(logged: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_call(logged: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let mut call = Call::new(
         logged.get("id"),
         logged.get("name"),
         logged.get("args"),
         &SPEC.tools,
+        wanted,
     );
     // Gemini may have corrected the path that the model gave.
-    if let Some(path) = logged.get("resultDisplay").object().get("filePath").path() {
+    let display = logged.get("resultDisplay").object();
+    if let Some(path) = display.get("filePath").path() {
+        correct_edits(&mut call.edits, &path, &display);
         call.paths = vec![path];
     }
 
@@ -253,6 +259,20 @@ fn push_call(logged: &Object<'_>, entries: &mut Vec<Entry>) {
     let result = Entry::result(call.id.clone(), succeeded).at(time);
     entries.push(call.into());
     entries.push(result);
+}
+
+/// Puts what Gemini has really changed in place of what the model asked for. Gemini mends an edit
+/// that doesn't fit, and the user may alter one.
+fn correct_edits(edits: &mut Vec<Edit>, path: &Path, display: &Object<'_>) {
+    for edit in edits.iter_mut() {
+        edit.path = path.to_owned();
+    }
+    if !edits.is_empty()
+        && let Some(diff) = display.get("fileDiff").exact()
+        && diff.contains("\n@@")
+    {
+        *edits = edit::from_unified_diff(path, &diff);
+    }
 }
 
 /// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.

@@ -11,10 +11,10 @@ pub const FILE_NAME: &str = "updates.jsonl";
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL),
-    parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
+    parse: |line, wanted| json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default(),
 };
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let parameters = row.get("params").object();
     let update = parameters.get("update").object();
     let meta = parameters.get("_meta").object();
@@ -31,7 +31,7 @@ fn parse_row(row: &Object<'_>) -> Line {
             entries.extend(Entry::context(meta.get("totalTokens").count()));
             entries.extend(Entry::reply(&message_text(&update)));
         }
-        "tool_call" => entries.push(parse_call(&update).into()),
+        "tool_call" => entries.push(parse_call(&update, wanted).into()),
         "tool_call_update" => entries.extend(parse_result(&update)),
         "turn_completed" => entries.push(Entry::Turn(turn_end_mark(&update), Some(kind))),
         other if other.contains("compact") && other.ends_with("completed") => {
@@ -63,9 +63,15 @@ fn message_text<'a>(update: &Object<'a>) -> Cow<'a, str> {
     content.get("text").exact().unwrap_or_default()
 }
 
-fn parse_call(update: &Object<'_>) -> Call {
+fn parse_call(update: &Object<'_>, wanted: Fields) -> Call {
     let id = update.get("toolCallId");
-    Call::new(id, update.get("title"), update.get("rawInput"), &SPEC.tools)
+    Call::new(
+        id,
+        update.get("title"),
+        update.get("rawInput"),
+        &SPEC.tools,
+        wanted,
+    )
 }
 
 fn parse_result(update: &Object<'_>) -> Option<Entry> {

@@ -25,10 +25,10 @@ fn parse_line(line: &[u8], wanted: Fields) -> Line {
     if TURN_ROW_FIELDS.contains(wanted) && !has!(line, r#""type":"turn."#) {
         return Line::default();
     }
-    json::with_line(line, parse_row).unwrap_or_default()
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let kind = row.get("type").text();
     let mut entries = Vec::new();
     match kind.as_deref().unwrap_or_default() {
@@ -44,7 +44,9 @@ fn parse_row(row: &Object<'_>) -> Line {
             let request_id = row.get("id").string().unwrap_or_default();
             entries.push(Entry::result(request_id, false));
         }
-        "context.append_loop_event" => entries.extend(parse_loop_event(&row.get("event").object())),
+        "context.append_loop_event" => {
+            entries.extend(parse_loop_event(&row.get("event").object(), wanted))
+        }
         "usage.record" => {
             let counts = row.get("usage").object();
             entries.extend(row.get("model").text().map(Entry::Model));
@@ -102,7 +104,7 @@ fn parse_request(row: &Object<'_>) -> Call {
     call
 }
 
-fn parse_loop_event(event: &Object<'_>) -> Option<Entry> {
+fn parse_loop_event(event: &Object<'_>, wanted: Fields) -> Option<Entry> {
     match &*event.get("type").exact()? {
         "content.part" => {
             let text = event.get("part").object().get("text");
@@ -110,7 +112,13 @@ fn parse_loop_event(event: &Object<'_>) -> Option<Entry> {
         }
         "tool.call" => {
             let id = event.get("toolCallId");
-            let call = Call::new(id, event.get("name"), event.get("args"), &SPEC.tools);
+            let call = Call::new(
+                id,
+                event.get("name"),
+                event.get("args"),
+                &SPEC.tools,
+                wanted,
+            );
             Some(call.into())
         }
         "tool.result" => {

@@ -27,7 +27,7 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
 fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let mut entries = Vec::new();
     match row.get("type").exact().as_deref() {
-        Some("message") => push_message(&row.get("message").object(), &mut entries),
+        Some("message") => push_message(&row.get("message").object(), wanted, &mut entries),
         Some("session_info") => entries.push(Entry::Title(row.get("name").text())),
         Some("context_edit") => entries.push(Entry::Retry),
         // The next reply is the first to count the smaller context.
@@ -47,7 +47,7 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     }
 }
 
-fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_message(message: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let Some(role) = message.get("role").text() else {
         return;
     };
@@ -62,7 +62,7 @@ fn push_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
             entries.push(Entry::result(id, message.get("isError").is_false()));
             entries.push(Entry::Turn(TurnMark::Working, Some(role)));
         }
-        _ => push_model_message(message, role, entries),
+        _ => push_model_message(message, role, wanted, entries),
     }
 }
 
@@ -86,7 +86,12 @@ fn skill_command(message: &str) -> Option<String> {
     Some(format!("/skill:{name} {}", typed.trim()))
 }
 
-fn push_model_message(message: &Object<'_>, role: String, entries: &mut Vec<Entry>) {
+fn push_model_message(
+    message: &Object<'_>,
+    role: String,
+    wanted: Fields,
+    entries: &mut Vec<Entry>,
+) {
     entries.extend(message.get("model").text().map(Entry::Model));
     let usage = message.get("usage").object();
     let cost = usage.get("cost").object().get("total").number();
@@ -97,7 +102,7 @@ fn push_model_message(message: &Object<'_>, role: String, entries: &mut Vec<Entr
     entries.extend(Entry::reply(&texts(content).join("\n")));
     for part in content.objects() {
         if part.get("type").is("toolCall") {
-            entries.push(parse_call(&part).into());
+            entries.push(parse_call(&part, wanted).into());
         }
     }
 
@@ -114,11 +119,12 @@ fn push_model_message(message: &Object<'_>, role: String, entries: &mut Vec<Entr
     entries.push(Entry::Turn(mark, stop_reason.or(Some(role))));
 }
 
-fn parse_call(part: &Object<'_>) -> Call {
+fn parse_call(part: &Object<'_>, wanted: Fields) -> Call {
     Call::new(
         part.get("id"),
         part.get("name"),
         part.get("arguments"),
         &SPEC.tools,
+        wanted,
     )
 }

@@ -1,6 +1,7 @@
 //! Parses the rows of a Qwen chat into entries.
 
 use super::spec::SPEC;
+use crate::input::edit;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark, has, is_worth_parsing, texts};
@@ -24,10 +25,10 @@ fn parse(line: &[u8], wanted: Fields) -> Line {
     if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
-    json::with_line(line, parse_row).unwrap_or_default()
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
 }
 
-fn parse_row(row: &Object<'_>) -> Line {
+fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let kind = row.get("type").text();
     let mut entries = Vec::new();
     match kind.as_deref() {
@@ -36,11 +37,11 @@ fn parse_row(row: &Object<'_>) -> Line {
             entries.push(Entry::Turn(user_mark(row), kind));
         }
         Some("assistant") => {
-            let mark = push_model_message(row, &mut entries);
+            let mark = push_model_message(row, wanted, &mut entries);
             entries.push(Entry::Turn(mark, kind));
         }
         Some("tool_result") => {
-            let mark = push_tool_result(row, &mut entries);
+            let mark = push_tool_result(row, wanted, &mut entries);
             entries.push(Entry::Turn(mark, kind));
         }
         Some("system") => push_system_note(row, &mut entries),
@@ -80,7 +81,7 @@ fn user_mark(row: &Object<'_>) -> TurnMark {
 }
 
 /// Adds the entries of one of the model's messages, and returns where that leaves the turn.
-fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
+fn push_model_message(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) -> TurnMark {
     entries.extend(row.get("model").text().map(Entry::Model));
     entries.extend(row.get("contextWindowSize").count().map(Entry::Window));
     let usage = row.get("usageMetadata").object();
@@ -91,7 +92,7 @@ fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
     entries.extend(Entry::reply(&texts(parts).join("\n")));
     let mut mark = TurnMark::Ended;
     for part in parts.objects() {
-        if let Some(call) = parse_call(&part, row) {
+        if let Some(call) = parse_call(&part, row, wanted) {
             entries.push(call.into());
             mark = TurnMark::Working;
         }
@@ -100,7 +101,7 @@ fn push_model_message(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
 }
 
 /// The call in one part of the message in `row`, if that part is a call.
-fn parse_call(part: &Object<'_>, row: &Object<'_>) -> Option<Call> {
+fn parse_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Option<Call> {
     let logged = part.get("functionCall").object();
     let tool = logged.get("name").text()?;
     let mut call = Call::named(
@@ -108,6 +109,7 @@ fn parse_call(part: &Object<'_>, row: &Object<'_>) -> Option<Call> {
         Some(tool),
         logged.get("args"),
         &SPEC.tools,
+        wanted,
     );
     // A sub-agent may have a worktree of its own.
     call.directory = call.directory.or_else(|| row.get("cwd").path());
@@ -115,7 +117,7 @@ fn parse_call(part: &Object<'_>, row: &Object<'_>) -> Option<Call> {
 }
 
 /// Adds a call's result, and returns where that leaves the turn.
-fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
+fn push_tool_result(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) -> TurnMark {
     let result = row.get("toolCallResult").object();
     let id = result.get("callId").string().unwrap_or_default();
     let status = result.get("status");
@@ -126,11 +128,20 @@ fn push_tool_result(row: &Object<'_>, entries: &mut Vec<Entry>) -> TurnMark {
         status.is("success")
     };
     entries.push(Entry::result(id, succeeded));
+    if succeeded && wanted.contains(Fields::EDITS) {
+        entries.extend(reported_edits(&result.get("resultDisplay").object()));
+    }
     if status.is("cancelled") {
         TurnMark::Ended
     } else {
         TurnMark::Working
     }
+}
+
+fn reported_edits(display: &Object<'_>) -> Option<Entry> {
+    let path = display.get("filePath").path()?;
+    let diff = display.get("fileDiff").exact()?;
+    Some(Entry::Edited(edit::from_unified_diff(&path, &diff)))
 }
 
 fn has_error(part: &Object<'_>) -> bool {

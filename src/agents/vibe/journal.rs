@@ -11,7 +11,7 @@ use crate::transcript::{Call, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, 
 
 pub const JOURNAL_FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::TOTAL),
-    parse: |line, _| parse_journal_line(line),
+    parse: parse_journal_line,
 };
 
 pub const SNAPSHOT_FORMAT: LogFormat = LogFormat {
@@ -24,7 +24,7 @@ pub const SNAPSHOT_FORMAT: LogFormat = LogFormat {
 
 pub const CHUNK_FORMAT: LogFormat = LogFormat {
     gives: Fields::PROMPT.union(Fields::REPLY).union(Fields::WRITES),
-    parse: |line, _| parse_chunk(line),
+    parse: parse_chunk,
 };
 
 pub const RUNTIME_FORMAT: LogFormat = LogFormat {
@@ -35,21 +35,21 @@ pub const RUNTIME_FORMAT: LogFormat = LogFormat {
     },
 };
 
-fn parse_journal_line(line: &[u8]) -> Line {
+fn parse_journal_line(line: &[u8], wanted: Fields) -> Line {
     if !has!(line, r#""projection_delta""#) && !has!(line, r#""type":"callback_"#) {
         return Line::default();
     }
-    json::with_line(line, parse_journal_row).unwrap_or_default()
+    json::with_line(line, |row| parse_journal_row(row, wanted)).unwrap_or_default()
 }
 
 /// A callback is a request to the user.
-fn parse_journal_row(row: &Object<'_>) -> Line {
+fn parse_journal_row(row: &Object<'_>, wanted: Fields) -> Line {
     let payload = row.get("payload").object();
     let mut line = Line::default();
     match row.get("type").exact().as_deref() {
         Some("projection_delta") => {
             for change in payload.get("delta").objects() {
-                add_change(&mut line, &change);
+                add_change(&mut line, &change, wanted);
             }
         }
         Some("callback_registered") => {
@@ -74,11 +74,11 @@ fn parse_snapshot(row: &Object<'_>) -> Line {
     line
 }
 
-fn parse_chunk(chunk: &[u8]) -> Line {
+fn parse_chunk(chunk: &[u8], wanted: Fields) -> Line {
     let text = String::from_utf8_lossy(chunk);
     let mut line = Line::default();
     for item in json::array(&text).unwrap_or_default() {
-        push_history_item(&mut line.entries, &item.object());
+        push_history_item(&mut line.entries, &item.object(), wanted);
     }
     line
 }
@@ -92,10 +92,10 @@ fn parse_context_window(runtime_state: &[u8]) -> Option<Entry> {
 }
 
 /// A change may have one item of the history, several, or the session's state.
-fn add_change(line: &mut Line, change: &Object<'_>) {
-    push_history_item(&mut line.entries, &change.get("entry").object());
+fn add_change(line: &mut Line, change: &Object<'_>, wanted: Fields) {
+    push_history_item(&mut line.entries, &change.get("entry").object(), wanted);
     for item in change.get("entries").objects() {
-        push_history_item(&mut line.entries, &item);
+        push_history_item(&mut line.entries, &item, wanted);
     }
     add_state(line, &change.get("state").object());
 }
@@ -136,11 +136,11 @@ fn failure_mark(error: &Object<'_>) -> TurnMark {
 }
 
 /// An item of the history is a message, or an "effect", which is a call of a tool.
-fn push_history_item(entries: &mut Vec<Entry>, item: &Object<'_>) {
+fn push_history_item(entries: &mut Vec<Entry>, item: &Object<'_>, wanted: Fields) {
     match item.get("type").exact().as_deref() {
         Some("message") if item.get("role").is("user") => push_user_message(entries, item),
         Some("message") if item.get("role").is("assistant") => entries.extend(parse_reply(item)),
-        Some("effect") => push_call(entries, item),
+        Some("effect") => push_call(entries, item, wanted),
         _ => {}
     }
 }
@@ -172,8 +172,8 @@ fn parse_reply(message: &Object<'_>) -> Option<Entry> {
 }
 
 /// Pushes a call, and its result once it has ended.
-fn push_call(entries: &mut Vec<Entry>, item: &Object<'_>) {
-    let call = parse_call(item, &item.get("detail").object());
+fn push_call(entries: &mut Vec<Entry>, item: &Object<'_>, wanted: Fields) {
+    let call = parse_call(item, &item.get("detail").object(), wanted);
     let mut result = None;
     if item.get("generationStatus").is("completed") {
         let succeeded = item.get("state").object().get("status").is("completed");
@@ -184,10 +184,16 @@ fn push_call(entries: &mut Vec<Entry>, item: &Object<'_>) {
 }
 
 /// The call that `effect` describes, with the id of the item or callback that holds it.
-fn parse_call(holder: &Object<'_>, effect: &Object<'_>) -> Call {
+fn parse_call(holder: &Object<'_>, effect: &Object<'_>, wanted: Fields) -> Call {
     let full_name = effect.get("toolName").text();
     let name = full_name.map(|name| short_tool_name(&name).to_owned());
-    Call::named(holder.get("id"), name, effect.get("input"), &SPEC.tools)
+    Call::named(
+        holder.get("id"),
+        name,
+        effect.get("input"),
+        &SPEC.tools,
+        wanted,
+    )
 }
 
 /// A request is a call of its own, beside the call that it is about.
@@ -198,7 +204,7 @@ fn parse_request(callback: &Object<'_>) -> Option<Call> {
         "approval" => Some(Call {
             gate: Gate::Approval,
             kind: ToolKind::Other,
-            ..parse_call(callback, &detail.get("effect").object())
+            ..parse_call(callback, &detail.get("effect").object(), Fields::empty())
         }),
         "user_input" => {
             let question = detail.get("request");

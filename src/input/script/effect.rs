@@ -63,10 +63,10 @@ impl Effects {
                 budget,
                 surroundings,
                 &mut |operation| match operation {
-                    Operation::Overwrite(path) => {
+                    Operation::Overwrite(path, _) => {
                         list.push(Effect::File(Target::new(path, Action::Replace)))
                     }
-                    Operation::Append(path) => {
+                    Operation::Append(path, _) => {
                         list.push(Effect::File(Target::new(path, Action::Edit)))
                     }
                     Operation::Run(program) => add_program(program, &mut list),

@@ -7,6 +7,7 @@
 pub mod effect;
 pub mod find;
 pub mod git;
+pub mod here_document;
 mod inline;
 pub mod lexer;
 pub mod options;

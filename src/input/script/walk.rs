@@ -36,8 +36,9 @@ const GIT_VALUED: &[&str] = &[
 /// argument may hold [`UNKNOWN`].
 pub enum Operation<'a> {
     Run(&'a Program<'a>),
-    Overwrite(PathBuf),
-    Append(PathBuf),
+    /// A redirection, with the text that it writes if that is a here-document's.
+    Overwrite(PathBuf, Option<&'a str>),
+    Append(PathBuf, Option<&'a str>),
 }
 
 /// Says whether the whole script was followed. The walk ends once it has spent the `budget`.
@@ -138,11 +139,12 @@ impl Walk<'_> {
             let directory = unmoved
                 .take()
                 .unwrap_or_else(|| self.shell.directory.clone());
+            let text = copied_input(command);
             for file in self.expand(&command.outputs, &outputs) {
-                (self.visit)(Operation::Overwrite(join(&directory, &file)));
+                (self.visit)(Operation::Overwrite(join(&directory, &file), text));
             }
             for file in self.expand(&command.appends, &outputs) {
-                (self.visit)(Operation::Append(join(&directory, &file)));
+                (self.visit)(Operation::Append(join(&directory, &file), text));
             }
             let words = self.expand(&command.words[keyword_count(command)..], &outputs);
             let words: Vec<_> = words.iter().map(String::as_str).collect();
@@ -452,6 +454,14 @@ fn anchored(directory: &Path) -> String {
     match directory.to_string_lossy() {
         path if path.starts_with(['/', '~']) => path.into_owned(),
         path => format!("{START}/{path}"),
+    }
+}
+
+/// The here-document that a command prints as it is.
+fn copied_input(command: &Command) -> Option<&str> {
+    match &command.words[keyword_count(command)..] {
+        [program] if program.bare() == Some("cat") => command.input.as_deref(),
+        _ => None,
     }
 }
 

@@ -29,13 +29,13 @@ pub fn needs_parts(message: &Object<'_>, wanted: Fields) -> bool {
     wanted.intersects(in_parts | Fields::TURN)
 }
 
-pub fn parse(message: &Object<'_>, parts: &[Object<'_>]) -> Line {
+pub fn parse(message: &Object<'_>, parts: &[Object<'_>], wanted: Fields) -> Line {
     let mut entries = Vec::new();
     if message.get("role").is("user") {
         entries.push(Entry::Turn(TurnMark::Began, None));
         entries.extend(Entry::prompt(&join_text(parts)));
     } else {
-        push_reply(&mut entries, message, parts);
+        push_reply(&mut entries, message, parts, wanted);
     }
     let time = message.get("time").object();
     Line {
@@ -65,7 +65,12 @@ fn join_text(parts: &[Object<'_>]) -> String {
     texts.join("\n")
 }
 
-fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, parts: &[Object<'_>]) {
+fn push_reply(
+    entries: &mut Vec<Entry>,
+    message: &Object<'_>,
+    parts: &[Object<'_>],
+    wanted: Fields,
+) {
     entries.extend(usage::entry(message));
     let is_compaction = message.get("summary").is_true();
     if !is_compaction {
@@ -77,14 +82,13 @@ fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, parts: &[Object<'_
         entries.push(Entry::Compacted(None));
     }
     for part in parts {
-        push_call(entries, part);
+        push_call(entries, part, wanted);
     }
-    entries.extend(parts.iter().filter_map(changed_files));
     entries.push(Entry::Turn(turn_mark(message, parts), None));
 }
 
 /// Pushes the call in this part, if there is one, and its result once it has ended.
-fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
+fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>, wanted: Fields) {
     let state = part.get("state").object();
     let status = state.get("status");
     if status.is_null() || status.is("pending") {
@@ -93,7 +97,7 @@ fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
     let metadata = state.get("metadata");
     let time = state.get("time").object();
     let id = part.get("callID");
-    let mut call = Call::new(id, part.get("tool"), state.get("input"), &TOOLS);
+    let mut call = Call::new(id, part.get("tool"), state.get("input"), &TOOLS, wanted);
     call.is_approved = has_started(metadata);
     // Whether this call awaits approval is in opencode's log, and not in its database.
     if call.gate != Gate::Question {
@@ -119,16 +123,6 @@ fn has_started(metadata: Json<'_>) -> bool {
     let fields = metadata.object();
     let has_only_approval = fields.fields().map(|(key, _)| key).eq(["approval"]);
     !metadata.is_null() && !has_only_approval
-}
-
-/// opencode compares snapshots of the tree around each step, and stores the result as a `patch`.
-fn changed_files(part: &Object<'_>) -> Option<Entry> {
-    if !part.get("type").is("patch") {
-        return None;
-    }
-    let files = part.get("files").items()?;
-    let paths = files.into_iter().filter_map(Json::path).collect();
-    Some(Entry::Changed(paths))
 }
 
 fn turn_mark(message: &Object<'_>, parts: &[Object<'_>]) -> TurnMark {

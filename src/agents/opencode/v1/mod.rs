@@ -65,7 +65,12 @@ impl Transcript for V1Transcript {
         Ok(Arc::new(stored.summary))
     }
 
-    fn read(&self, direction: Direction, _: Fields, visit: LineVisitor<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        fields: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         let mut message_ids = self
             .database
             .query(|connection| tables::read_message_ids(connection, &self.id))?;
@@ -75,7 +80,7 @@ impl Transcript for V1Transcript {
         for batch in message_ids.chunks(MESSAGES_PER_QUERY) {
             let lines = self
                 .database
-                .query(|connection| tables::read_messages(connection, batch))?;
+                .query(|connection| tables::read_messages(connection, batch, fields))?;
             for line in lines {
                 if visit(line).is_break() {
                     return Ok(());

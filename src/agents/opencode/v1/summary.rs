@@ -121,7 +121,10 @@ fn fold_messages(
         if fold.wanted().contains(Fields::STATUS) {
             tasks.extend(parts.iter().filter_map(message::running_task));
         }
-        if fold.take(&message::parse(&message, &parts)).is_break() {
+        if fold
+            .take(&message::parse(&message, &parts, fold.wanted()))
+            .is_break()
+        {
             break;
         }
     }

@@ -5,6 +5,7 @@ use rusqlite::{Connection, OptionalExtension, Row, Statement};
 use super::message;
 use crate::agents::opencode::{database, row};
 use crate::input::json::{self, Object};
+use crate::session::Fields;
 use crate::transcript::Line;
 
 const SESSION: &str = "
@@ -90,7 +91,11 @@ pub fn read_message_ids(
 }
 
 /// A line for each of the messages with these ids.
-pub fn read_messages(connection: &Connection, ids: &[String]) -> rusqlite::Result<Vec<Line>> {
+pub fn read_messages(
+    connection: &Connection,
+    ids: &[String],
+    wanted: Fields,
+) -> rusqlite::Result<Vec<Line>> {
     let mut message_query = connection.prepare(MESSAGE)?;
     let mut parts_query = PartsQuery::prepare(connection)?;
     let mut lines = Vec::new();
@@ -101,7 +106,7 @@ pub fn read_messages(connection: &Connection, ids: &[String]) -> rusqlite::Resul
             .unwrap_or_default();
         let parts_json = parts_query.read(id)?;
         let message = json::object(&message_json).unwrap_or_default();
-        lines.push(message::parse(&message, &parse_parts(&parts_json)));
+        lines.push(message::parse(&message, &parse_parts(&parts_json), wanted));
     }
     Ok(lines)
 }

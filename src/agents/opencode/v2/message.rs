@@ -2,11 +2,12 @@
 
 use crate::agents::opencode::spec::TOOLS;
 use crate::agents::opencode::usage;
-use crate::input::json::{Json, Object};
+use crate::input::json::Object;
+use crate::session::Fields;
 use crate::transcript::{Call, Entry, Line, TurnMark};
 
 /// `kind` is the `type` column of the message's row.
-pub fn parse(kind: &str, message: &Object<'_>) -> Line {
+pub fn parse(kind: &str, message: &Object<'_>, wanted: Fields) -> Line {
     let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
     let mut entries = Vec::new();
     match kind {
@@ -17,7 +18,7 @@ pub fn parse(kind: &str, message: &Object<'_>) -> Line {
         }
         "assistant" => {
             let parts: Vec<_> = message.get("content").objects().collect();
-            push_reply(&mut entries, message, &parts);
+            push_reply(&mut entries, message, &parts, wanted);
             entries.push(turn(reply_mark(message, &parts)));
         }
         "idle" => entries.push(turn(idle_mark(message))),
@@ -31,16 +32,20 @@ pub fn parse(kind: &str, message: &Object<'_>) -> Line {
     }
 }
 
-fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, parts: &[Object<'_>]) {
+fn push_reply(
+    entries: &mut Vec<Entry>,
+    message: &Object<'_>,
+    parts: &[Object<'_>],
+    wanted: Fields,
+) {
     let model = message.get("model").object().get("id").text();
     entries.extend(model.map(Entry::Model));
     entries.extend(Entry::context(usage::total_tokens(message)));
     entries.extend(usage::entry(message));
     entries.extend(Entry::reply(&join_text(parts)));
     for part in parts {
-        push_call(entries, part);
+        push_call(entries, part, wanted);
     }
-    entries.push(changed_files(message));
 }
 
 fn join_text(parts: &[Object<'_>]) -> String {
@@ -53,7 +58,7 @@ fn join_text(parts: &[Object<'_>]) -> String {
 }
 
 /// Pushes the call in this part, if there is one, and its result once it has ended.
-fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
+fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>, wanted: Fields) {
     let state = part.get("state").object();
     let succeeded = match state.get("status").exact().as_deref() {
         // A call is `running` while it awaits approval too.
@@ -66,18 +71,18 @@ fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>) {
         _ => return,
     };
     let time = part.get("time").object();
-    let call = Call::new(part.get("id"), part.get("name"), state.get("input"), &TOOLS);
+    let call = Call::new(
+        part.get("id"),
+        part.get("name"),
+        state.get("input"),
+        &TOOLS,
+        wanted,
+    );
     let result = succeeded.map(|succeeded| Entry::result(call.id.clone(), succeeded));
     entries.push(Entry::from(call).at(time.get("created").time()));
     if let Some(result) = result {
         entries.push(result.at(time.get("completed").time()));
     }
-}
-
-fn changed_files(message: &Object<'_>) -> Entry {
-    let snapshot = message.get("snapshot").object();
-    let files = snapshot.get("files").items().unwrap_or_default();
-    Entry::Changed(files.into_iter().filter_map(Json::path).collect())
 }
 
 /// A refusal ends the turn with no `idle` message.
@@ -108,7 +113,6 @@ mod tests {
 
     use super::*;
     use crate::input::json;
-    use crate::session::Fields;
     use crate::transcript::Fold;
 
     #[test]
@@ -118,7 +122,11 @@ mod tests {
             "input": {"patchText": "*** Begin Patch\n*** Update File: cart.rs\n*** End Patch"}
         }}]}"#;
         let mut fold = Fold::new(Fields::WRITES);
-        let _ = fold.take(&parse("assistant", &json::object(message).unwrap()));
+        let _ = fold.take(&parse(
+            "assistant",
+            &json::object(message).unwrap(),
+            Fields::WRITES,
+        ));
         let writes = fold.finish(true, 0).writes.unwrap();
         assert_eq!(writes.len(), 1);
         assert_eq!(writes[0].path, Path::new("cart.rs"));

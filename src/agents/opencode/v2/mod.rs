@@ -117,7 +117,12 @@ impl Transcript for V2Transcript {
         Ok(Arc::new(summary))
     }
 
-    fn read(&self, direction: Direction, _: Fields, visit: LineVisitor<'_>) -> Result<(), Fault> {
+    fn read(
+        &self,
+        direction: Direction,
+        wanted: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
         let (sql, mut last_sequence) = match direction {
             Direction::Forward => (MESSAGES_AFTER, i64::MIN),
             Direction::Backward => (MESSAGES_BEFORE, i64::MAX),
@@ -125,7 +130,7 @@ impl Transcript for V2Transcript {
         loop {
             let batch = self
                 .database
-                .query(|connection| read_batch(connection, sql, &self.id, last_sequence))?;
+                .query(|connection| read_batch(connection, sql, &self.id, last_sequence, wanted))?;
             if batch.is_empty() {
                 return Ok(());
             }
@@ -176,11 +181,11 @@ struct V2MessageRow {
 }
 
 impl V2MessageRow {
-    fn parse(row: &Row) -> rusqlite::Result<Self> {
+    fn parse(row: &Row, wanted: Fields) -> rusqlite::Result<Self> {
         let sequence = row.get(0)?;
         let kind = row::string(row, 1);
         let data = row::string(row, 2);
-        let line = message::parse(&kind, &json::object(&data).unwrap_or_default());
+        let line = message::parse(&kind, &json::object(&data).unwrap_or_default(), wanted);
         Ok(Self { sequence, line })
     }
 }
@@ -191,8 +196,11 @@ fn read_batch(
     sql: &str,
     session_id: &str,
     last_sequence: i64,
+    wanted: Fields,
 ) -> rusqlite::Result<Vec<V2MessageRow>> {
     let mut statement = connection.prepare(sql)?;
-    let messages = statement.query_map((session_id, last_sequence), V2MessageRow::parse)?;
+    let messages = statement.query_map((session_id, last_sequence), |row| {
+        V2MessageRow::parse(row, wanted)
+    })?;
     messages.take(MESSAGES_PER_QUERY).collect()
 }
