@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod caseless;
+pub mod diff;
 pub mod error;
 pub mod parallel;
 pub mod path;

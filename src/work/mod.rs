@@ -12,4 +12,5 @@ pub mod changes;
 pub mod files;
 pub mod git;
 pub mod owners;
+pub mod ownership;
 pub mod worktrees;
