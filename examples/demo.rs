@@ -97,7 +97,7 @@ fn repository(home: &Path, project: &str) -> Result<(), Box<dyn Error>> {
         .filter_map(|part| part.wrote.first());
     files
         .into_iter()
-        .try_for_each(|file| write(&root.join(file), "old\n"))?;
+        .try_for_each(|file| write(&root.join(file), OLD_TEXT))?;
     for words in [
         "init -b main",
         "add .",
@@ -120,6 +120,12 @@ fn repository(home: &Path, project: &str) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+const OLD_TEXT: &str = "pub fn run() {\n    todo!()\n}\n";
+
+fn new_text(part: &Part) -> String {
+    format!("/// {}\npub fn run() {{\n    done();\n}}\n", part.prompt)
+}
+
 fn write(path: &Path, text: &str) -> std::io::Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
     fs::write(path, text)
@@ -140,7 +146,7 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
     );
     let since = Timestamp::from_millisecond(Timestamp::now().as_millisecond() - part.age * 1000)?;
     for file in part.wrote {
-        write(&cwd.join(file), "new\n")?;
+        write(&cwd.join(file), &new_text(part))?;
         fs::File::open(cwd.join(file))?
             .set_modified(UNIX_EPOCH + since.as_duration().unsigned_abs())?;
     }
@@ -195,7 +201,11 @@ fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
             cwd.join(file),
             json!({"content": [{"type": "tool_result", "tool_use_id": file}]}),
         );
-        rows.push(call(file, "Write", json!({"file_path": path})));
+        rows.push(call(
+            file,
+            "Write",
+            json!({"file_path": path, "content": new_text(part)}),
+        ));
         rows.push(json!({"type": "user", "message": message, "toolUseResult": {"filePath": path}}));
     }
     match part.state {

@@ -11,12 +11,13 @@ use crate::base::{secret, text};
 use crate::collect::remote::reply;
 use crate::guard::git_command;
 use crate::guard::hook::Hook;
+use crate::input::edit::TextChange;
 use crate::input::script::effect::Effects;
 use crate::input::script::find::{Find, Node};
 use crate::input::script::program::NoEnvironment;
 use crate::input::script::{here_document, lexer, patch, walk};
 use crate::input::sqlite::wal;
-use crate::input::{Fault, git_diff, git_index, git_status, json, lines, ssh_config};
+use crate::input::{Fault, git_diff, git_patch, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
 use crate::os::{darwin, darwin_socket, usage};
 use crate::output::template::Template;
@@ -25,6 +26,7 @@ use crate::session::condition::{Condition, ConditionContext};
 use crate::session::{Fields, Session};
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
+use crate::work::ownership::{self, Claim, Evidence, FileChange, Write, WriteKind};
 
 /// Wolfpack's frames.
 pub fn broker(bytes: &[u8]) {
@@ -226,15 +228,58 @@ pub fn prefilter(bytes: &[u8]) {
     assert!(passes || memchr::memmem::find(bytes, b"ab").is_none());
 }
 
-/// What git prints, and its index.
+/// The ownership of lines, on a file's old and new text and some edits, which zero bytes part.
+pub fn owners(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let texts: Vec<_> = text.split('\0').collect();
+    let [old, new, edits @ ..] = &texts[..] else {
+        return;
+    };
+    let kind = |texts: &[&str]| match *texts {
+        [old, new] => TextChange::Replace {
+            old: old.into(),
+            new: new.into(),
+        },
+        _ => TextChange::Overwrite(texts.concat()),
+    };
+    let kinds: Vec<_> = edits
+        .chunks(2)
+        .map(|texts| WriteKind::Edit(kind(texts)))
+        .collect();
+    let write = |(index, kind)| Write {
+        claim: Claim {
+            session: index % 3,
+            written_at: Timestamp::UNIX_EPOCH,
+            is_inferred: false,
+        },
+        kind,
+        is_exact: true,
+        is_last_change: false,
+        has_created_file: false,
+        is_after_base: index % 2 == 0,
+    };
+    let evidence = Evidence {
+        writes: kinds.iter().enumerate().map(write).collect(),
+        ..Evidence::default()
+    };
+    let change = FileChange {
+        texts: Some((old.as_bytes(), new.as_bytes())),
+        ..FileChange::default()
+    };
+    ownership::of(&change, &evidence).owners();
+}
+
+/// What git prints.
 pub fn git(bytes: &[u8]) {
     git_status::parse_status(bytes);
-    git_status::last_commits(bytes);
+    git_diff::parse_changes(bytes);
     git_diff::parse_versions(bytes);
     git_diff::hunks(bytes);
     git_diff::parse_index_entries(bytes);
     crate::work::worktrees::parse_list(bytes);
-    git_index::visit_entries(bytes, 20, |_, seconds, nanoseconds| {
-        git_index::entry_time(seconds, nanoseconds);
-    });
+    let mut reader = git_patch::PatchReader::default();
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        reader.take_line(line);
+    }
+    reader.finish();
 }

@@ -1,6 +1,7 @@
 //! The command line. `commands/` has a file for each command, and `main` runs one of them.
 
 mod answer;
+mod changed_files;
 mod command;
 mod commands;
 mod flags;

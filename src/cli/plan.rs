@@ -149,6 +149,21 @@ impl<T> RowPlan<T> {
         self.style.format == OutputFormat::Table && !self.count.is_asked()
     }
 
+    /// Whether the answer prints a column, or tests or sorts by it.
+    pub fn uses(&self, column: &Column<T>) -> bool {
+        let printed = self
+            .selection
+            .columns
+            .iter()
+            .copied()
+            .filter(|_| !self.count.is_asked());
+        let tested = self.conditions.iter().map(|condition| condition.column);
+        printed
+            .chain(tested)
+            .chain(self.selection.order.columns())
+            .any(|used| used.heading.name == column.heading.name)
+    }
+
     /// The columns that `-o +LIST` and `--host` add to the defaults.
     pub fn added_columns(&self) -> &[&'static Column<T>] {
         self.selection.added.as_deref().unwrap_or_default()

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::finding::{self, Finding, FindingKind, Tier};
@@ -17,13 +17,15 @@ use super::{drift, steps};
 use crate::base::error::Warning;
 use crate::base::text;
 use crate::input::script::effect::{Effect, Effects};
+use crate::input::script::git::Verb;
 use crate::input::script::target::Target;
 use crate::input::script::walk;
 use crate::os::context::Context;
 use crate::session::peers::{Reach, is_peer};
 use crate::session::{Order, Place, Query, Session, column};
-use crate::work::attribution::{self, Attribution, OwnedFile};
-use crate::work::owners::Confidence;
+use crate::work::activity::FileActivity;
+use crate::work::attribution::{self, Attribution, Counting, OwnedFile};
+use crate::work::files::ChangedFile;
 
 pub struct GuardReport {
     pub here: Arc<Place>,
@@ -259,13 +261,11 @@ impl Check<'_> {
         let steps = steps::of(effects, &plan.command, &trees, &mut self.workspace);
         self.claims(&steps);
         let files = self.workspace.files(self.attribution.listing.now);
-        let mut owned = self.attribution.attribute(&files);
-        let mut harms = play(&steps, &owned);
-        // Ended sessions are many, and matter only for what is lost, where no running one made the last change.
-        let is_explained = |OwnedFile { file, owners }: &OwnedFile| {
-            owners.iter().any(|owner| {
-                owner.confidence == Confidence::Certain && owner.written_at >= file.written
-            })
+        let mut owned = self.attribute(&files);
+        let mut harms = self.play(&steps, &owned);
+        // Ended sessions are many, and matter only for lost lines that no running one has written.
+        let is_explained = |OwnedFile { owners, .. }: &OwnedFile| {
+            !owners.has_unowned_work && owners.sessions.iter().all(|owner| !owner.is_inferred)
         };
         let may_lose = owned
             .iter()
@@ -285,14 +285,15 @@ impl Check<'_> {
             && let Some(since) = attribution::earliest(&files)
         {
             self.attribution.add_ended(since);
-            owned = self.attribution.attribute(&files);
-            harms = play(&steps, &owned);
+            owned = self.attribute(&files);
+            harms = self.play(&steps, &owned);
         }
 
+        let activity = self.callers_activity(&owned, &harms);
         let scene = Scene {
             here: &self.verdict.here,
             sessions: self.attribution.sessions(),
-            activity: &self.attribution.activity,
+            callers_activity: &activity,
             caller: self.caller,
         };
         let harmed = || {
@@ -307,7 +308,7 @@ impl Check<'_> {
 
         // A hook runs on every call, so it speaks of a peer that it can't read only where a file has no other explanation.
         let mut suspects: BTreeSet<_> = harmed()
-            .filter(|(file, _)| file.owners.is_empty())
+            .filter(|(file, _)| file.owners.has_unowned_work)
             .flat_map(|(file, _)| scene.peers_at(&file.file))
             .map(|(index, _)| index)
             .collect();
@@ -340,6 +341,73 @@ impl Check<'_> {
         self.verdict.doubts.extend(failure.map(|failure| {
             format!("every write of a running session was taken for uncommitted, as {failure}")
         }));
+    }
+
+    fn attribute(&mut self, files: &[ChangedFile]) -> Vec<OwnedFile> {
+        let files = self.attribution.prepare(files);
+        self.attribution
+            .attribute(self.workspace.git, &files, Counting::WhereNeeded)
+    }
+
+    fn play(&mut self, steps: &[FileStep], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
+        let files: Vec<_> = owned.iter().map(|owned| &owned.file).collect();
+        let commits = steps.iter().any(|step| {
+            matches!(
+                step,
+                FileStep::Git {
+                    verb: Verb::Commit,
+                    ..
+                }
+            )
+        });
+        let staged_by_caller = if commits {
+            self.staged_by_caller(owned)
+        } else {
+            Vec::new()
+        };
+        harm::play(steps, &files, &staged_by_caller, |path| {
+            fs::symlink_metadata(path).is_ok()
+        })
+    }
+
+    /// The shared files of which only the caller's own lines are staged.
+    fn staged_by_caller(&mut self, owned: &[OwnedFile]) -> Vec<PathBuf> {
+        let Some(caller) = self.caller else {
+            return Vec::new();
+        };
+        let mut partly_staged = Vec::new();
+        for OwnedFile { file, owners } in owned {
+            if file.status.is_staged
+                && file.status.is_unstaged
+                && owners.has(caller)
+                && !owners.is_only(caller)
+            {
+                partly_staged.push(file.staged_part());
+            }
+        }
+        let mut staged =
+            self.attribution
+                .attribute(self.workspace.git, &partly_staged, Counting::WhereNeeded);
+        staged.retain(|part| part.owners.is_text && part.owners.is_only(caller));
+        staged.into_iter().map(|part| part.file.path).collect()
+    }
+
+    /// What the caller has done since others wrote the files that the call harms.
+    fn callers_activity(&self, owned: &[OwnedFile], harms: &[BTreeSet<Harm>]) -> FileActivity {
+        let harmed = owned
+            .iter()
+            .zip(harms)
+            .filter(|(_, harms)| !harms.is_empty());
+        let owners = harmed.flat_map(|(file, _)| &file.owners.sessions);
+        let others = owners.filter(|owner| Some(owner.session) != self.caller);
+        if let Some(since) = others.map(|owner| owner.written_at).min()
+            && let Some(caller) = self.caller.map(|index| &self.attribution.sessions()[index])
+            && let Some(log) = self.attribution.listing.transcripts.get(&caller.key)
+        {
+            return FileActivity::read(self.workspace.context, caller, log.as_ref(), since)
+                .unwrap_or_default();
+        }
+        FileActivity::default()
     }
 
     fn claims(&mut self, steps: &[FileStep]) {
@@ -376,12 +444,4 @@ impl Check<'_> {
             }
         }
     }
-}
-
-fn play(steps: &[FileStep], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
-    harm::play(
-        steps,
-        &Vec::from_iter(owned.iter().map(|owned| &owned.file)),
-        |path| fs::symlink_metadata(path).is_ok(),
-    )
 }

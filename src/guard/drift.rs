@@ -55,9 +55,9 @@ fn knows_of(activity: &FileActivity, moved: Timestamp) -> bool {
         period.has_begun(moved.checked_add(SECOND).unwrap_or(moved)) && has_ended_since(period)
     };
     activity
-        .unnamed_writes
+        .programs
         .iter()
-        .any(|(period, _)| may_have_moved_it(period))
+        .any(|(_, period)| may_have_moved_it(period))
         || activity
             .accesses
             .values()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::input::script::git::{Files, Verb};
-use crate::work::files::UncommittedFile;
+use crate::work::files::ChangedFile;
 
 /// The mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,18 +47,24 @@ struct SimulatedFile {
     is_unstaged: bool,
     /// This call has staged it, and that step has been judged.
     is_added: bool,
+    is_staged_by_caller: bool,
     is_stashed: bool,
     is_committed: bool,
     harms: BTreeSet<Harm>,
 }
 
 /// The harms to each of the `files`, which are sorted by path. `exists` says whether a path does.
+/// `staged_by_caller` are the files in which the index has only the caller's own lines.
 pub fn play(
     steps: &[FileStep],
-    files: &[&UncommittedFile],
+    files: &[&ChangedFile],
+    staged_by_caller: &[PathBuf],
     exists: impl Fn(&Path) -> bool,
 ) -> Vec<BTreeSet<Harm>> {
-    let mut states: Vec<_> = files.iter().map(|file| SimulatedFile::of(file)).collect();
+    let mut states: Vec<_> = files
+        .iter()
+        .map(|file| SimulatedFile::of(file, staged_by_caller.contains(&file.path)))
+        .collect();
     let under = |path: &Path| {
         let start = files.partition_point(|file| file.path.as_path() < path);
         start..start + files[start..].partition_point(|file| file.path.starts_with(path))
@@ -101,12 +107,13 @@ pub fn play(
 }
 
 impl SimulatedFile {
-    fn of(file: &UncommittedFile) -> Self {
+    fn of(file: &ChangedFile, is_staged_by_caller: bool) -> Self {
         Self {
             is_tracked: file.is_tracked(),
             is_staged: file.status.is_staged,
             is_unstaged: file.status.is_unstaged,
             is_added: false,
+            is_staged_by_caller,
             is_stashed: false,
             is_committed: false,
             harms: BTreeSet::new(),
@@ -137,7 +144,8 @@ impl SimulatedFile {
                 ) = (true, true, false, true);
             }
             Verb::Commit => {
-                if !is_named && !self.is_added {
+                let is_own = files == Files::Staged && self.is_staged_by_caller;
+                if !is_named && !self.is_added && !is_own {
                     harm(Harm::Take);
                 }
                 self.is_committed = files != Files::Staged || !self.is_unstaged;

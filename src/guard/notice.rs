@@ -116,7 +116,7 @@ fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
 fn advice(harm: Harm) -> &'static str {
     match harm {
         Harm::Take => {
-            "Stage and commit your own files by name; `squadrant changes --mine` lists them"
+            "Stage just your own lines, with `squadrant diff --unstaged | git apply --cached`"
         }
         Harm::Stash | Harm::Discard => {
             "Restore or stash, by name, only files that are yours alone, or wait until that work \

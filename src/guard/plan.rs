@@ -30,7 +30,7 @@ impl Plan {
         let harms = |effect: &Effect| match effect {
             Effect::File(target) => target.action != Action::Read,
             Effect::Git(_) | Effect::Signal(_) => true,
-            Effect::Opaque(_) => false,
+            Effect::Chmod(_) | Effect::Opaque { .. } => false,
         };
         Self {
             targets,

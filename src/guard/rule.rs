@@ -12,21 +12,21 @@ use crate::session::{Place, Session, Status};
 use crate::transcript::access::AccessSource;
 use crate::work::activity::FileActivity;
 use crate::work::attribution::OwnedFile;
-use crate::work::files::UncommittedFile;
-use crate::work::owners::{Confidence, Owner};
+use crate::work::files::ChangedFile;
+use crate::work::ownership::{LineCounts, Owner};
 
 /// Who calls, and among whom.
 pub struct Scene<'a> {
     pub here: &'a Place,
     pub sessions: &'a [Session],
-    pub activity: &'a [FileActivity],
+    pub callers_activity: &'a FileActivity,
     /// The caller's place among the sessions.
     pub caller: Option<usize>,
 }
 
 impl Scene<'_> {
     /// The other running sessions in the file's working tree.
-    pub fn peers_at(&self, file: &UncommittedFile) -> impl Iterator<Item = (usize, &Session)> {
+    pub fn peers_at(&self, file: &ChangedFile) -> impl Iterator<Item = (usize, &Session)> {
         let is_there = move |session: &Session| {
             session
                 .local
@@ -56,7 +56,15 @@ impl Scene<'_> {
             ..finding
         };
         let (name, mut findings) = (text::show_path(shown), Vec::new());
-        if owners.is_empty()
+        // That a file is inferred to be the caller's never lets a call through.
+        let is_guessed_own =
+            |owner: &Owner| owner.is_inferred && Some(owner.session) == self.caller;
+        let may_be_a_peers = owners.has_unowned_work || owners.sessions.iter().any(is_guessed_own);
+        let is_running_peers = |owner: &Owner| {
+            Some(owner.session) != self.caller && self.sessions[owner.session].is_running()
+        };
+        if may_be_a_peers
+            && !owners.sessions.iter().any(is_running_peers)
             && let Some(&harm) = harms
                 .iter()
                 .rfind(|harm| matches!(harm, Harm::Stash | Harm::Discard))
@@ -75,14 +83,11 @@ impl Scene<'_> {
                 harm,
             ));
         }
-        // A formatter's run gives it no share in a file that somebody wrote.
-        let is_written = owners
+        for owner in owners
+            .sessions
             .iter()
-            .any(|owner| owner.confidence > Confidence::Coincidence);
-        for owner in owners.iter().filter(|owner| {
-            Some(owner.session) != self.caller
-                && (!is_written || owner.confidence > Confidence::Coincidence)
-        }) {
+            .filter(|owner| Some(owner.session) != self.caller)
+        {
             let (peer, since) = (&self.sessions[owner.session], self.since(file, owner));
             let about = |kind, predicate: &str, harm| {
                 at_path(Finding::about_peer(peer, kind, predicate), harm)
@@ -135,10 +140,8 @@ impl Scene<'_> {
         findings
     }
 
-    fn since(&self, file: &UncommittedFile, owner: &Owner) -> Since {
-        let Some(activity) = self.caller.map(|caller| &self.activity[caller]) else {
-            return Since::default();
-        };
+    fn since(&self, file: &ChangedFile, owner: &Owner) -> Since {
+        let activity = self.callers_activity;
         let is_later = |ended: Option<Timestamp>| ended >= Some(owner.written_at);
         let done = activity.of(&file.path).iter().filter(|access| {
             matches!(
@@ -146,11 +149,16 @@ impl Scene<'_> {
                 AccessSource::Tool | AccessSource::Command { succeeded: true }
             )
         });
+        let mut action = done
+            .filter(|access| is_later(access.period.ended))
+            .map(|access| access.action)
+            .max();
+        // An overwrite that has kept some of the owner's lines has not replaced its work.
+        if owner.lines != LineCounts::default() {
+            action = action.min(Some(Action::Blind));
+        }
         Since {
-            action: done
-                .filter(|access| is_later(access.period.ended))
-                .map(|access| access.action)
-                .max(),
+            action,
             has_staged: file.status.is_staged
                 && activity
                     .staged

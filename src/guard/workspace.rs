@@ -14,7 +14,7 @@ use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
 use crate::os::context::Context;
-use crate::work::files::{self, UncommittedFile};
+use crate::work::files::{self, ChangedFile};
 use crate::work::git::Git;
 
 /// An agent waits for its hook.
@@ -25,7 +25,7 @@ type Question = (PathBuf, Vec<OsString>);
 pub struct GuardWorkspace<'a> {
     pub context: &'a Context,
     pub resolver: PathResolver,
-    git: Git<'a>,
+    pub git: Git<'a>,
     answers: HashMap<Question, Rc<[StatusEntry]>>,
     /// What has been gathered in each tree.
     trees: BTreeMap<PathBuf, (Arc<Worktree>, Vec<StatusEntry>)>,
@@ -97,21 +97,22 @@ impl<'a> GuardWorkspace<'a> {
     }
 
     /// All that has been gathered.
-    pub fn files(&mut self, now: Timestamp) -> Vec<UncommittedFile> {
+    pub fn files(&mut self, now: Timestamp) -> Vec<ChangedFile> {
         let mut found = Vec::new();
         for (root, (tree, mut entries)) in std::mem::take(&mut self.trees) {
             entries.sort_by(|a, b| a.path.cmp(&b.path));
             entries.dedup();
-            let paths: Vec<_> = entries.iter().map(|entry| root.join(&entry.path)).collect();
-            match self.ask(|git| files::dated(git, &tree, entries, now)) {
-                Some(dated) => found.extend(dated),
-                None => self.regions.extend(paths),
+            if self.failure.is_none() {
+                found.extend(files::from_status(self.git, &tree, entries, now));
+            } else {
+                self.regions
+                    .extend(entries.iter().map(|entry| root.join(&entry.path)));
             }
         }
         found.extend(
             self.regions
                 .iter()
-                .map(|path| UncommittedFile::region(path, now)),
+                .map(|path| ChangedFile::region(path, now)),
         );
         found
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::git_status::records;
+use super::git_status::{FileState, StatusEntry, records, state_from_letters};
 use crate::base::text;
 use crate::os::files::path_from_bytes;
 
@@ -48,6 +48,32 @@ pub fn parse_versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
         });
     }
     Some(versions)
+}
+
+/// Each file in the output of `--raw -z`, which may have renames. `None` if that is malformed.
+pub fn parse_changes(output: &[u8]) -> Option<Vec<StatusEntry>> {
+    let mut records = records(output);
+    let mut entries = Vec::new();
+    while let Some(summary) = records.next() {
+        let summary = text::lossy(summary);
+        let fields: Vec<_> = summary.strip_prefix(':')?.split(' ').collect();
+        let [old_mode, mode, _old_id, _id, status] = fields[..] else {
+            return None;
+        };
+        let state = state_from_letters(*status.as_bytes().first()?, b'.');
+        let mut old_path = None;
+        if state == FileState::Renamed {
+            old_path = Some(path_from_bytes(records.next()?));
+        }
+        entries.push(StatusEntry {
+            old_path,
+            state,
+            is_unstaged: false,
+            is_directory: old_mode == SUBMODULE_MODE || mode == SUBMODULE_MODE,
+            ..StatusEntry::untracked(path_from_bytes(records.next()?))
+        });
+    }
+    Some(entries)
 }
 
 /// For each file in a patch, its change of mode and the lines of its hunks. The line numbers are

@@ -1,6 +1,5 @@
-//! Parses the output of `git status` and `git log`.
+//! Parses the output of `git status`, and git's times.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -114,34 +113,13 @@ fn field_count(kind: u8) -> Option<usize> {
     }
 }
 
-fn state_from_letters(staged: u8, unstaged: u8) -> FileState {
+pub(super) fn state_from_letters(staged: u8, unstaged: u8) -> FileState {
     match (staged, unstaged) {
         (b'D', _) | (_, b'D') => FileState::Deleted,
         (b'R', _) | (_, b'R') => FileState::Renamed,
         (b'A' | b'C', _) | (_, b'A' | b'C') => FileState::Added,
         _ => FileState::Modified,
     }
-}
-
-/// The format for `log -z --name-only` that [`last_commits`] reads. The slash marks a commit's
-/// time, since no path begins with one.
-pub const LOG_FORMAT: &str = "--format=/%ct";
-
-/// The time at which each path in a log was last committed.
-pub fn last_commits(output: &[u8]) -> HashMap<PathBuf, Timestamp> {
-    let mut latest_by_path = HashMap::new();
-    let mut commit_time = None;
-    for record in records(output) {
-        let record = record.strip_prefix(b"\n").unwrap_or(record);
-        if let Some(digits) = record.strip_prefix(b"/") {
-            commit_time = parse_seconds(digits);
-        } else if let Some(time) = commit_time {
-            let path = files::path_from_bytes(record);
-            let latest = latest_by_path.entry(path).or_insert(time);
-            *latest = time.max(*latest);
-        }
-    }
-    latest_by_path
 }
 
 /// Parses a time in seconds since the epoch, as `%ct` prints it.
@@ -151,7 +129,7 @@ pub fn parse_seconds(digits: &[u8]) -> Option<Timestamp> {
 }
 
 /// Splits the output of a command that was given `-z`. No record is empty.
-pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|byte| *byte == 0)
         .filter(|record| !record.is_empty())

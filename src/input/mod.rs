@@ -5,7 +5,7 @@ mod fault;
 pub mod file;
 pub mod git;
 pub mod git_diff;
-pub mod git_index;
+pub mod git_patch;
 pub mod git_status;
 pub mod json;
 pub mod lines;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::grid::{self, GridColumn};
-use super::paint::{BOLD, DIM, PLAIN, push_painted};
+use super::paint::{BOLD, DIM, GREEN, PLAIN, RED, push_painted};
 use super::{Style, table};
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
@@ -56,7 +56,7 @@ fn group_by_tree_and_session(rows: &[Change]) -> Vec<Vec<&Change>> {
 }
 
 /// The session's agent and state.
-fn describe(session: &Session) -> String {
+pub fn describe(session: &Session) -> String {
     let state = if session.is_running() {
         session.status.word()
     } else {
@@ -81,10 +81,29 @@ fn render_files(rows: &[&Change], now: Timestamp, style: &Style) -> String {
     let columns = [
         GridColumn::untitled(Fit::Whole, PLAIN, states),
         GridColumn::untitled(Fit::PATH, PLAIN, paths),
+        GridColumn::untitled(
+            Fit::Number,
+            GREEN,
+            rows.iter()
+                .map(|row| signed('+', row.lines.map(|lines| lines.added))),
+        ),
+        GridColumn::untitled(
+            Fit::Number,
+            RED,
+            rows.iter()
+                .map(|row| signed('-', row.lines.map(|lines| lines.removed))),
+        ),
         GridColumn::untitled(Fit::Number, DIM, ages),
         GridColumn::untitled(Fit::Whole, PLAIN, rows.iter().map(|row| remarks(row))),
     ];
     grid::render_without_header(&columns, style)
+}
+
+fn signed(sign: char, lines: Option<usize>) -> String {
+    match lines {
+        None | Some(0) => String::new(),
+        Some(lines) => format!("{sign}{lines}"),
+    }
 }
 
 fn remarks(row: &Change) -> String {

@@ -31,11 +31,14 @@ pub enum Printout {
     /// Exactly one row: an object in JSON, and a line for each field for people.
     Row(RowTable),
     Text(String),
+    /// The user's own files, which need not be UTF-8.
+    Bytes(Vec<u8>),
 }
 
 pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Result<()> {
     let (rows, is_single) = match printout {
         Printout::Text(text) => return out.write_all(text.as_bytes()),
+        Printout::Bytes(bytes) => return out.write_all(bytes),
         Printout::Rows(rows) => (rows, false),
         Printout::Row(row) => (row, true),
     };

@@ -10,6 +10,7 @@ use super::style::Style;
 pub const PLAIN: Paint = Paint::new();
 pub const BOLD: Paint = Paint::new().bold();
 pub const DIM: Paint = Paint::new().dimmed();
+pub const GREEN: Paint = AnsiColor::Green.on_default();
 pub const RED: Paint = AnsiColor::Red.on_default();
 
 /// Appends the text, which is painted only if the style has colour.

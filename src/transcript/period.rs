@@ -29,10 +29,13 @@ impl Period {
 
     /// Whether a file with this time may have got it during the period.
     pub fn covers(self, time: Timestamp) -> bool {
-        self.has_begun(time)
-            && self
-                .ended
-                .is_none_or(|ended| time.duration_since(ended) <= ROUNDING)
+        self.has_begun(time) && !self.has_ended_before(time)
+    }
+
+    /// Whether a file with this time must have got it after the period.
+    pub fn has_ended_before(self, time: Timestamp) -> bool {
+        self.ended
+            .is_some_and(|ended| time.duration_since(ended) > ROUNDING)
     }
 
     /// Whether a file with this time may have got it during the period or after it.

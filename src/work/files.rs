@@ -1,69 +1,144 @@
-//! The uncommitted files of a working tree, with the times that tell who wrote them.
+//! The files in which a working tree or a commit differs from its base.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::git::{self, Git};
+use super::git::{Commit, Git};
 use crate::base::error::Error;
 use crate::base::time;
+use crate::input::file;
 use crate::input::git::Worktree;
 use crate::input::git_status::{self, FileState, StatusEntry};
-use crate::input::{file, git_index};
+use crate::transcript::Period;
 
 /// How long before a file's last change a write still counts.
 pub const REACH: SignedDuration = SignedDuration::from_hours(30 * 24);
-/// A log rounds its times down, so a write may seem to end before its file was written.
-const LOG_PRECISION: SignedDuration = SignedDuration::from_millis(1);
 /// Git tries each pathspec on each path, so with more it is faster to filter afterwards.
 pub const MAX_PATHSPECS: usize = 300;
+/// A commit's time is cut to whole seconds.
+const COMMIT_PRECISION: SignedDuration = SignedDuration::from_secs(1);
+
+/// The two versions in which a file differs.
+#[derive(Debug)]
+pub enum Comparison {
+    /// The working tree and its last commit, if it has one.
+    Uncommitted(Option<Commit>),
+    /// The index and the last commit.
+    Staged(Option<Commit>),
+    /// The working tree and the index, with the last commit.
+    Unstaged(Option<Commit>),
+    /// Two commits of the repository of this tree. The first commit of all has no `base`.
+    Committed {
+        tree: Arc<Worktree>,
+        base: Option<Commit>,
+        tip: Commit,
+        /// When the commit was first made, if it is just one.
+        made_at: Option<Timestamp>,
+    },
+    /// Git can't tell what is uncommitted here. The file stands for all that running sessions have
+    /// written at or under its path.
+    Region,
+}
+
+impl Comparison {
+    pub fn base(&self) -> Option<&Commit> {
+        match self {
+            Self::Uncommitted(base)
+            | Self::Staged(base)
+            | Self::Unstaged(base)
+            | Self::Committed { base, .. } => base.as_ref(),
+            Self::Region => None,
+        }
+    }
+
+    pub fn base_time(&self) -> Option<Timestamp> {
+        self.base().map(|commit| commit.time)
+    }
+
+    pub fn made_at(&self) -> Option<Timestamp> {
+        match self {
+            Self::Committed { made_at, .. } => *made_at,
+            _ => None,
+        }
+    }
+
+    pub fn committed_in(&self) -> Option<&Arc<Worktree>> {
+        match self {
+            Self::Committed { tree, .. } => Some(tree),
+            _ => None,
+        }
+    }
+}
+
+/// The times of a file on disk. A file that is gone has its directory's, which are no earlier.
+#[derive(Clone, Copy, Debug)]
+pub struct FileTimes {
+    pub written: Timestamp,
+    /// When the file last changed in any way, as by a rename.
+    pub changed: Timestamp,
+    pub born: Option<Timestamp>,
+}
+
+impl FileTimes {
+    fn at(path: &Path) -> Option<Self> {
+        let found = path
+            .ancestors()
+            .find_map(|path| fs::symlink_metadata(path).ok())?;
+        let [written, changed] = file::change_times(&found);
+        let born = found.created().ok().and_then(time::from_system);
+        Some(Self {
+            written,
+            changed,
+            born,
+        })
+    }
+}
 
 #[derive(Clone, Debug)]
-pub struct UncommittedFile {
-    /// The top of its working tree.
+pub struct ChangedFile {
+    /// The top of the file's working tree.
     pub tree: Arc<Path>,
     /// Absolute, and without links.
     pub path: PathBuf,
     pub status: StatusEntry,
-    /// When it was last written. For a file that is gone, when its directory last changed, which is no earlier.
-    pub written: Timestamp,
-    /// When it last changed in any way, as by a rename.
-    pub changed: Timestamp,
-    /// To the second.
-    pub committed: Option<Timestamp>,
-    /// When it was last known to hold no uncommitted work: it was as in the commit, or was just being created.
-    pub last_clean: Option<Timestamp>,
+    pub comparison: Arc<Comparison>,
+    /// `None` for a file in a commit.
+    pub times: Option<FileTimes>,
     /// No earlier write is looked for.
     pub since: Timestamp,
-    /// Git can't tell what is uncommitted here, so it stands for all that running sessions wrote at or under its path.
-    pub is_region: bool,
 }
 
-impl UncommittedFile {
-    pub fn new(tree: &Arc<Path>, status: StatusEntry) -> Self {
+impl ChangedFile {
+    pub fn on_disk(
+        tree: &Arc<Path>,
+        status: StatusEntry,
+        comparison: &Arc<Comparison>,
+        now: Timestamp,
+    ) -> Self {
         let path = tree.join(&status.path);
-        let found = path
-            .ancestors()
-            .find_map(|path| fs::symlink_metadata(path).ok());
-        let [written, changed] = found.as_ref().map(file::change_times).unwrap_or_default();
-        let born = found.and_then(|found| time::from_system(found.created().ok()?));
+        let times = FileTimes::at(&path);
+        let recently = time::before(now, REACH);
+        let since = match (&**comparison, times) {
+            // An ignored directory is mostly a compiler's, and would have every log read each time.
+            _ if status.is_ignored && status.is_directory => {
+                comparison.base_time().unwrap_or(recently).max(recently)
+            }
+            (Comparison::Uncommitted(_), Some(times)) if !status.is_ignored => {
+                time::before(times.changed.min(now), REACH)
+            }
+            _ => recently,
+        };
         Self {
             tree: Arc::clone(tree),
             path,
-            written,
-            changed,
-            committed: None,
-            last_clean: born.filter(|born| {
-                status.state == FileState::Untracked && !status.is_directory && *born <= written
-            }),
-            since: time::before(changed, REACH),
             status,
-            is_region: false,
+            comparison: Arc::clone(comparison),
+            times,
+            since,
         }
     }
 
@@ -72,11 +147,24 @@ impl UncommittedFile {
             state: FileState::Modified,
             ..StatusEntry::untracked(path.to_owned())
         };
+        Self::on_disk(
+            &Path::new("/").into(),
+            status,
+            &Arc::new(Comparison::Region),
+            now,
+        )
+    }
+
+    /// The same file, as far as it is staged.
+    pub fn staged_part(&self) -> Self {
         Self {
-            is_region: true,
-            since: time::before(now, REACH),
-            ..Self::new(&Path::new("/").into(), status)
+            comparison: Arc::new(Comparison::Staged(self.comparison.base().cloned())),
+            ..self.clone()
         }
+    }
+
+    pub fn is_region(&self) -> bool {
+        matches!(*self.comparison, Comparison::Region)
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -86,6 +174,42 @@ impl UncommittedFile {
     pub fn is_tracked(&self) -> bool {
         self.status.state != FileState::Untracked
     }
+
+    /// The absolute path that a renamed file had.
+    pub fn old_path(&self) -> Option<PathBuf> {
+        Some(self.tree.join(self.status.old_path.as_ref()?))
+    }
+
+    /// When the file was last written, or committed.
+    pub fn written_at(&self) -> Option<Timestamp> {
+        match &*self.comparison {
+            Comparison::Committed { tip, .. } => Some(tip.time),
+            _ => self.times.map(|times| times.written),
+        }
+    }
+
+    /// Whether the file is ignored, and has not changed within [`REACH`]. No log is read for it.
+    pub fn is_long_ignored(&self) -> bool {
+        self.status.is_ignored
+            && !self.status.is_directory
+            && self.times.is_some_and(|times| times.changed < self.since)
+    }
+
+    /// Whether the file's times show when somebody worked on it.
+    pub fn has_own_times(&self) -> bool {
+        !self.is_deleted() && !self.status.is_ignored && !self.is_region()
+    }
+
+    /// Whether a call in this period may have had a part in the change.
+    pub fn is_in_reach(&self, period: Period) -> bool {
+        let is_too_late = match &*self.comparison {
+            Comparison::Committed { tip, .. } => period
+                .start()
+                .is_some_and(|start| start.duration_since(tip.time) >= COMMIT_PRECISION),
+            _ => false,
+        };
+        !is_too_late && period.ended.is_none_or(|ended| ended >= self.since)
+    }
 }
 
 pub struct GitStatus {
@@ -94,7 +218,8 @@ pub struct GitStatus {
     pub warning: Option<String>,
 }
 
-/// The uncommitted and the ignored files that the `pathspecs` match, as seen from `directory`. With none, all of them.
+/// The uncommitted and the ignored files that the `pathspecs` match, as seen from `directory`. With
+/// no pathspec, all of them.
 pub fn status(
     git: Git<'_>,
     directory: &Path,
@@ -107,102 +232,30 @@ pub fn status(
     Ok(GitStatus { entries, warning })
 }
 
-/// Adds the times to the `entries` of a tree.
-pub fn dated(
+/// The files for the `entries` of a tree's status.
+pub fn from_status(
     git: Git<'_>,
     tree: &Worktree,
     entries: Vec<StatusEntry>,
     now: Timestamp,
-) -> Result<Vec<UncommittedFile>, Error> {
+) -> Vec<ChangedFile> {
+    if entries.is_empty() {
+        return Vec::new();
+    }
     let root = Arc::from(tree.root.as_path());
-    let mut files: Vec<_> = entries
-        .into_iter()
-        .map(|entry| UncommittedFile::new(&root, entry))
-        .collect();
-    let Some((head, hash)) = (!files.is_empty()).then(|| head(git, &tree.root)).flatten() else {
-        return Ok(files);
-    };
-    let commits = last_commits(git, &tree.root, &files, head)?;
-    for file in &mut files {
-        file.committed = commits.get(&file.status.path).copied();
-        file.since = match file.status.state {
-            // Only a write tool makes an ignored file count, and most are old or a compiler's.
-            _ if file.status.is_ignored && file.status.is_directory => {
-                file.written = now;
-                head.max(time::before(now, REACH))
-            }
-            _ if file.status.is_ignored => {
-                time::before(file.written, LOG_PRECISION).max(time::before(now, REACH))
-            }
-            // A program that saves by renaming makes a file look newer than it is.
-            FileState::Untracked => file
-                .since
-                .max(head.min(file.last_clean.unwrap_or(file.written))),
-            _ => file
-                .since
-                .max(file.committed.unwrap_or_default().min(file.changed)),
-        };
-    }
-    add_index_times(tree, hash, &mut files);
-    Ok(files)
+    let comparison = Arc::new(Comparison::Uncommitted(head(git, tree)));
+    let file = |entry| ChangedFile::on_disk(&root, entry, &comparison, now);
+    entries.into_iter().map(file).collect()
 }
 
-/// The time of the last commit, and how many bytes an id has here. `None` before the first commit.
-pub fn head(git: Git<'_>, root: &Path) -> Option<(Timestamp, usize)> {
-    let output = git.run(root, "log -1", &["--format=%H %ct"]).ok()?;
-    let space = memchr::memchr(b' ', &output)?;
-    Some((git_status::parse_seconds(&output[space..])?, space / 2))
-}
-
-fn last_commits(
-    git: Git<'_>,
-    root: &Path,
-    files: &[UncommittedFile],
-    head: Timestamp,
-) -> Result<HashMap<PathBuf, Timestamp>, Error> {
-    let tracked: Vec<_> = files.iter().filter(|file| file.is_tracked()).collect();
-    let Some(since) = tracked
-        .iter()
-        .map(|file| file.since)
-        .min()
-        .filter(|since| *since <= head)
-    else {
-        return Ok(HashMap::new());
-    };
-    let named = tracked.iter().filter(|_| tracked.len() <= MAX_PATHSPECS);
-    let pathspecs: Vec<_> = named.map(|file| git::literal(&file.status.path)).collect();
-    let words = format!(
-        "log -z -c --name-only --no-renames {} --max-age={} --",
-        git_status::LOG_FORMAT,
-        since.as_second()
-    );
-    Ok(git_status::last_commits(
-        &git.run(root, &words, &pathspecs)?,
-    ))
-}
-
-/// Where nothing is staged, the index tells when a file was last as in the commit, such as after `git restore`.
-fn add_index_times(tree: &Worktree, hash: usize, files: &mut [UncommittedFile]) {
-    let mut unstaged: foldhash::HashMap<Vec<u8>, &mut UncommittedFile> = files
-        .iter_mut()
-        .filter(|file| file.is_tracked() && !file.status.is_staged && !file.status.is_directory)
-        .map(|file| {
-            (
-                file.status.path.as_os_str().as_encoded_bytes().to_vec(),
-                file,
-            )
-        })
-        .collect();
-    let mut index = Vec::new();
-    if !unstaged.is_empty()
-        && let Ok((mut file, _)) = file::open(&tree.git_dir.join("index"))
+/// The last commit, if there is one. Its time has whole seconds, and the reflog's has the rest.
+fn head(git: Git<'_>, tree: &Worktree) -> Option<Commit> {
+    let mut commit = git.commit(&tree.root, "HEAD").ok()?;
+    if let Ok(reflog) = fs::metadata(tree.git_dir.join("logs/HEAD"))
+        && let Some(moved) = file::modified(&reflog)
+        && moved.as_second() == commit.time.as_second()
     {
-        let _ = file.read_to_end(&mut index);
+        commit.time = moved;
     }
-    git_index::visit_entries(&index, hash, |path, seconds, nanoseconds| {
-        if let Some(file) = unstaged.get_mut(path) {
-            file.last_clean =
-                git_index::entry_time(seconds, nanoseconds).filter(|time| *time <= file.written);
-        }
-    });
+    Some(commit)
 }

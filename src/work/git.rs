@@ -7,8 +7,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+
 use crate::base::error::{self, Error};
 use crate::base::text;
+use crate::input::git_status;
 use crate::os::child_guard::ChildGuard;
 use crate::os::context::Context;
 
@@ -42,10 +45,20 @@ const FORCED_SETTINGS: &[&str] = &[
     "log.showRoot=true",
     "status.renames=true",
     "core.quotePath=false",
+    "diff.suppressBlankEmpty=false",
+    // A larger file is not read as text, so git need not print it.
+    "core.bigFileThreshold=8m",
 ];
 
 /// The timeout is long, since a person who runs a command can interrupt it.
 const INTERACTIVE_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: String,
+    /// When it was committed.
+    pub time: Timestamp,
+}
 
 /// Runs git commands, which all share one deadline.
 #[derive(Clone, Copy)]
@@ -54,6 +67,8 @@ pub struct Git<'a> {
     /// The time that all the commands have together, kept for the error message.
     timeout: Duration,
     deadline: Instant,
+    /// The index that git reads in place of the tree's own.
+    index: Option<&'a OsStr>,
 }
 
 impl<'a> Git<'a> {
@@ -68,7 +83,18 @@ impl<'a> Git<'a> {
             context,
             timeout,
             deadline: Instant::now() + timeout,
+            index: None,
         }
+    }
+
+    /// The same runner, with the index that the caller's own git would use.
+    pub fn with_callers_index(self) -> Self {
+        let index = self.context.var("GIT_INDEX_FILE");
+        Self { index, ..self }
+    }
+
+    pub fn has_other_index(&self) -> bool {
+        self.index.is_some()
     }
 
     /// Runs git in `directory`, and returns its output. `words` holds the subcommand and its
@@ -93,6 +119,65 @@ impl<'a> Git<'a> {
         Some(text::lossy(id.trim_ascii()).into_owned())
     }
 
+    /// Like [`Self::run`], for `diff --no-index`, which exits with 1 when it has printed a patch.
+    pub fn run_diff(
+        &self,
+        directory: &Path,
+        words: &str,
+        operands: &[impl AsRef<OsStr>],
+    ) -> Result<Vec<u8>, Error> {
+        let mut child = self.spawn(directory, words, operands)?;
+        let finished = self.finish(&mut child, directory);
+        match finished {
+            Err(error) if child.output.is_empty() || !child.has_closed_output() => Err(error),
+            _ => Ok(mem::take(&mut child.output)),
+        }
+    }
+
+    /// Looks up `HEAD`, or the commit with this id.
+    pub fn commit(&self, directory: &Path, name: &str) -> Result<Commit, Error> {
+        let output = self.run(directory, "log -1", &["--format=%H %ct", name, "--"])?;
+        let commit = text::lossy(&output)
+            .split_once(' ')
+            .and_then(|(id, seconds)| {
+                let time = git_status::parse_seconds(seconds.as_bytes())?;
+                Some(Commit {
+                    id: id.to_owned(),
+                    time,
+                })
+            });
+        commit.ok_or_else(|| Error::failure("git's log can't be understood"))
+    }
+
+    /// The id of a commit to compare with, or without one that of the empty tree.
+    pub fn base_id(&self, directory: &Path, base: Option<&Commit>) -> Result<String, Error> {
+        if let Some(commit) = base {
+            return Ok(commit.id.clone());
+        }
+        let id = self.run(directory, "hash-object -t tree", &["--stdin"])?;
+        Ok(text::lossy(id.trim_ascii()).into_owned())
+    }
+
+    /// Like [`Self::run`], but visits each line of the output as it comes, with its line break.
+    pub fn for_each_line(
+        &self,
+        directory: &Path,
+        words: &str,
+        operands: &[impl AsRef<OsStr>],
+        visit: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        let mut child = self.spawn(directory, words, operands)?;
+        child.close_input();
+        while Instant::now() < self.deadline && child.wait_for_output(self.deadline) {
+            let complete = memchr::memrchr(b'\n', &child.output).map_or(0, |last| last + 1);
+            for line in child.output[..complete].split_inclusive(|byte| *byte == b'\n') {
+                visit(line);
+            }
+            child.output.drain(..complete);
+        }
+        self.finish(&mut child, directory).map(drop)
+    }
+
     /// Like [`Self::run`], but also returns a warning if git succeeded and yet wrote to stderr. Git
     /// does so when it can't read a directory.
     pub fn run_with_warning(
@@ -101,9 +186,24 @@ impl<'a> Git<'a> {
         words: &str,
         operands: &[impl AsRef<OsStr>],
     ) -> Result<(Vec<u8>, Option<String>), Error> {
+        let mut child = self.spawn(directory, words, operands)?;
+        let warning = self.finish(&mut child, directory)?;
+        Ok((mem::take(&mut child.output), warning))
+    }
+
+    fn spawn(
+        &self,
+        directory: &Path,
+        words: &str,
+        operands: &[impl AsRef<OsStr>],
+    ) -> Result<ChildGuard, Error> {
         let mut command = self.base_command(directory);
         command.args(words.split(' ')).args(operands);
-        let mut child = ChildGuard::spawn(&mut command).map_err(|cause| spawn_error(&cause))?;
+        ChildGuard::spawn(&mut command).map_err(|cause| spawn_error(&cause))
+    }
+
+    /// Waits for git, and returns its warning.
+    fn finish(&self, child: &mut ChildGuard, directory: &Path) -> Result<Option<String>, Error> {
         let succeeded = child.finish(self.deadline);
 
         let place = text::show_path(directory);
@@ -112,7 +212,7 @@ impl<'a> Git<'a> {
             Some(true) => {
                 let warning =
                     stderr.map(|message| format!("git could not read all of {place}: {message}"));
-                return Ok((mem::take(&mut child.output), warning));
+                return Ok(warning);
             }
             Some(false) => stderr.unwrap_or_else(|| "it gave no reason".to_owned()),
             None => format!("it took over {} s", self.timeout.as_secs()),
@@ -127,6 +227,7 @@ impl<'a> Git<'a> {
             command.env_remove(name);
         }
         command.envs(FORCED_VARIABLES);
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
         for setting in FORCED_SETTINGS {
             command.arg("-c").arg(setting);
         }

@@ -1,16 +1,21 @@
-//! Uncommitted work, and whose it is.
+//! Uncommitted or committed work, and whose it is.
 //!
 //! ```text
-//! git ──► files (uncommitted, with their times) ─┐
-//!                                                ├─► owners ──► attribution ──► changes, worktrees
-//! transcripts ──► activity (of each session) ────┘
+//! git ──► files, commit ──► contents ─┐
+//!                                     ├─► ownership ──► attribution ──► changes, patch, worktrees
+//! transcripts ──► calls ──► writes ───┘
 //! ```
 
 pub mod activity;
 pub mod attribution;
+mod calls;
 pub mod changes;
+pub mod commit;
+mod contents;
 pub mod files;
 pub mod git;
-pub mod owners;
 pub mod ownership;
+mod wanted;
 pub mod worktrees;
+mod write_log;
+mod writes;

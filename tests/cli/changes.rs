@@ -19,18 +19,12 @@ fn changes(world: &World, arguments: &str) -> Vec<String> {
     rows.iter().map(describe).collect()
 }
 
-fn at_work<'a>(world: &'a World, agent: &'static str) -> Talk<'a> {
-    let mut talk = world.talk(agent);
-    talk.log(Step::Prompt("go"));
-    talk
-}
-
 #[test]
 fn every_agent_gets_its_own_files_also_after_it_has_exited() {
     for agent in AGENTS {
         let world = World::with_commit(&["tool", "named", "gone", "by hand"]);
         world.write("format", "echo tidy >tidy");
-        let mut talk = at_work(&world, agent);
+        let mut talk = world.at_work(agent);
         talk.write("tool")
             .run("echo new >named && false")
             .run("rm gone")
@@ -66,7 +60,7 @@ fn a_file_that_a_rarer_tool_wrote_has_its_owner() {
         ("copilot", Tool::Named("str_replace_editor", &edit)),
     ] {
         let world = World::with_commit(&["file"]);
-        let mut talk = at_work(&world, agent);
+        let mut talk = world.at_work(agent);
         talk.log(Step::Call(tool));
         world.write("shop/file", "new\n");
         talk.log(Step::Result(tool, true)).log(Step::Reply("done"));
@@ -78,27 +72,151 @@ fn a_file_that_a_rarer_tool_wrote_has_its_owner() {
 
 #[test]
 fn a_commit_or_a_restore_ends_ownership_and_a_stash_does_not() {
-    for index in ["--index-version 2", "--index-version 4"] {
-        let world = World::with_commit(&["committed", "restored", "restored by hand", "stashed"]);
-        world.by_hand(&format!("git update-index {index}"));
-        let mut talk = at_work(&world, "claude");
-        talk.write("committed")
-            .write("restored")
-            .write("restored by hand")
-            .write("stashed");
-        talk.run("git restore restored");
-        world.by_hand(
-            "git commit -qm second committed; git restore 'restored by hand'; git stash -q; git stash pop -q",
-        );
-        world.by_hand("for file in committed restored*; do echo more >>\"$file\"; done");
-        let expected = [
-            "committed modified -",
-            "restored modified -",
-            "restored by hand modified claude?",
-            "stashed modified claude",
-        ];
-        assert_eq!(changes(&world, ""), expected);
+    let world = World::with_commit(&["committed", "restored", "stashed"]);
+    let mut talk = world.at_work("claude");
+    talk.write("committed").write("restored").write("stashed");
+    world.by_hand("git commit -qm second committed; git restore restored; git stash -q");
+    talk.run("git stash pop -q");
+    world.by_hand("echo more | tee -a committed restored");
+    let expected = [
+        "committed modified -",
+        "restored modified -",
+        "stashed modified claude",
+    ];
+    assert_eq!(changes(&world, ""), expected);
+}
+
+#[test]
+fn every_agent_gets_its_own_lines_of_a_shared_file() {
+    let world = World::with_commit(&["file"]);
+    let lines: String = AGENTS
+        .iter()
+        .map(|agent| format!("left for {agent}.\n"))
+        .collect();
+    world.write("shop/file", lines);
+    world.by_hand("git commit -qam second");
+    let mut talks = AGENTS.map(|agent| world.at_work(agent));
+    for talk in &mut talks {
+        let old = format!("left for {}.\n", talk.agent);
+        let new = format!("taken by {0}.\nand kept by {0}.\n", talk.agent);
+        talk.edit("file", &old, &new);
     }
+    world.by_hand(
+        "echo by hand >>file; git stash -q; git commit -q --amend -m again; git stash pop -q",
+    );
+    let rows = world
+        .run("changes --template '{agent} {added} {removed} {inferred}'")
+        .quiet()
+        .stdout;
+    let mut expected: Vec<_> = AGENTS
+        .iter()
+        .map(|agent| format!("{agent} 2 1 false"))
+        .collect();
+    expected.push(" 1 0 false".to_owned());
+    let mut rows: Vec<_> = rows.lines().collect();
+    rows.sort();
+    expected.sort();
+    assert_eq!(rows, expected);
+    assert_eq!(
+        changes(&world, &format!("--session {}", talks[1].id)),
+        ["file modified codex"]
+    );
+    world
+        .run("changes --session nobody-at-all")
+        .fails(1, "nobody-at-all");
+}
+
+#[test]
+fn a_command_keeps_the_lines_that_it_spells_when_the_times_have_moved() {
+    let world = World::with_commit(&["document", "sed", "moved"]);
+    let mut talk = world.at_work("claude");
+    talk.run("cat >document <<'E'\nwritten from a here-document\nE")
+        .run("sed -i.bak s/old/new/ sed; rm sed.bak")
+        .run("mv moved elsewhere");
+    let later = ago(-5) / 1000;
+    world.by_hand(&format!("GIT_COMMITTER_DATE='{later} +0000' git commit -q --allow-empty -m later; touch document sed"));
+    let expected = [
+        "document modified claude",
+        "elsewhere untracked claude",
+        "moved deleted claude",
+        "sed modified claude",
+    ];
+    assert_eq!(changes(&world, ""), expected);
+}
+
+#[test]
+fn gits_own_commands_make_no_owner() {
+    let world = World::with_commit(&["file"]);
+    world.by_hand("echo by hand >file; git stash -q");
+    let mut talk = world.at_work("claude");
+    talk.run("git stash pop");
+    assert_eq!(changes(&world, ""), ["file modified -"]);
+}
+
+#[test]
+fn a_commit_has_its_sessions_after_a_rebase_and_a_squash() {
+    let world = World::with_commit(&["shared", "gone", "renamed"]);
+    let mut claude = world.at_work("claude");
+    let mut codex = world.at_work("codex");
+    world.by_hand(
+        "echo unlike the others >gone; git commit -qa --amend -m first; git switch -qc topic",
+    );
+    claude
+        .write("shared")
+        .run("git mv renamed new; git commit -qam one")
+        .exit();
+    codex.write("shared").run("rm gone");
+    world.by_hand("echo by hand >notes; git add .; git commit -qm two");
+    let second = [
+        "gone deleted codex",
+        "notes added -",
+        "shared modified codex",
+    ];
+    assert_eq!(changes(&world, "--commit HEAD"), second);
+
+    world.by_hand("git switch -q main; echo x >upstream; git add .; git commit -qm up; git rebase -q main topic");
+    assert_eq!(changes(&world, "--commit HEAD"), second);
+    let both = [
+        "gone deleted codex",
+        "new renamed claude",
+        "notes added -",
+        "shared modified codex",
+        "shared modified claude",
+    ];
+    assert_eq!(changes(&world, "--commit main.."), both);
+    world.by_hand("git switch -q main; git merge -q --squash topic; git commit -qm all");
+    assert_eq!(changes(&world, "--commit main"), both);
+    assert_eq!(changes(&world, "--commit main~2 gone"), ["gone added -"]);
+    world
+        .run("changes --commit nowhere")
+        .fails(2, "there is no commit called 'nowhere'");
+    world
+        .run("changes --commit=--output=x")
+        .fails(2, "there is no commit called");
+    world.sh("git clone -q --depth 1 file://$PWD ../shallow; cd ../shallow; $SQ changes --commit HEAD").fails(2, "shallow clone");
+}
+
+#[test]
+fn a_commit_has_its_session_from_another_checkout_but_not_from_another_project() {
+    let world = World::with_commit(&["file"]);
+    world.by_hand(
+        "git worktree add -q ../shop-topic; git clone -q . ../clone; git init -q ../other",
+    );
+    let mut talk = world.at_work("claude");
+    for place in ["shop-topic", "clone", "other"] {
+        talk.put(
+            &format!("../{place}/from {place}"),
+            "a line that says enough\n",
+        );
+        world.by_hand(&format!("cp ../{place}/from* ."));
+    }
+    world.by_hand("git add .; git commit -qm all; git worktree remove -f ../shop-topic");
+    let expected = [
+        "from clone added claude",
+        "from other added -",
+        "from shop-topic added claude",
+    ];
+    assert_eq!(changes(&world, "--commit HEAD"), expected);
 }
 
 #[test]
@@ -130,7 +248,7 @@ fn a_write_counts_however_many_turns_ago_and_wherever_the_session_started() {
 #[test]
 fn what_fits_two_sessions_is_left_open() {
     let world = World::with_commit(&["a"]);
-    let (mut one, mut other) = (at_work(&world, "claude"), at_work(&world, "codex"));
+    let (mut one, mut other) = (world.at_work("claude"), world.at_work("codex"));
     one.log(Step::Call(Tool::Shell("make")));
     other
         .run("echo 'echo new >a' >../script")
@@ -144,8 +262,8 @@ fn what_fits_two_sessions_is_left_open() {
 #[test]
 fn mine_keeps_what_is_the_callers_alone() {
     let world = World::with_commit(&["own", "both", "theirs"]);
-    let mut me = at_work(&world, "claude");
-    let mut peer = at_work(&world, "codex");
+    let mut me = world.at_work("claude");
+    let mut peer = world.at_work("codex");
     me.write("own").write("both");
     peer.write("both").write("theirs");
     assert_eq!(
@@ -154,6 +272,21 @@ fn mine_keeps_what_is_the_callers_alone() {
             .stdout,
         "own\n"
     );
+    world.by_hand("echo by hand >>own");
+    me.run("echo 'echo x >made' >../script").run("sh ../script");
+    let left_out = me.sh("$SQ changes --mine --template {path}").exits(0);
+    assert_eq!(left_out.stdout, "");
+    assert!(
+        left_out
+            .stderr
+            .contains("own is left out, since it has somebody else's lines")
+    );
+    assert!(
+        left_out
+            .stderr
+            .contains("made is left out, since it is only inferred")
+    );
+    world.by_hand("rm made; printf 'old\\nby claude\\n' >own");
     world
         .run("changes --mine")
         .fails(1, "--mine needs a session");
@@ -185,7 +318,7 @@ fn mine_keeps_what_is_the_callers_alone() {
 fn renamed_ignored_and_oddly_named_files_are_found() {
     let world = World::with_commit(&["old", "src/a"]);
     world.by_hand("printf '.env\\nbuild/\\n' >.git/info/exclude; mkdir build; echo x >build/compiled; ln -s src link; echo link >>.git/info/exclude");
-    let mut talk = at_work(&world, "claude");
+    let mut talk = world.at_work("claude");
     talk.write(".env")
         .write("build/notes")
         .write("link/a")
@@ -229,64 +362,6 @@ fn without_git_or_a_repository_the_message_says_so() {
     world.run("changes").warns("nothing is uncommitted");
     world.write("shop/.git/index", "broken");
     world.run("changes").fails(2, "git failed in");
-}
-
-#[test]
-fn no_certain_owner_is_wrong_and_no_writer_is_missed() {
-    const FILES: [&str; 5] = ["a", "b", "src/c", "new", "src/new"];
-    let play = |seed: u64| {
-        let world = World::with_commit(&FILES[..3]);
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut talks = ["claude", "codex", "gemini"].map(|agent| at_work(&world, agent));
-        for _ in 0..6 {
-            for _ in 0..7 {
-                let (talk, file) = (
-                    &mut talks[random.usize(..3)],
-                    FILES[random.usize(..FILES.len())],
-                );
-                let (undo, commit) = (
-                    format!("git restore {file} || rm -f {file}"),
-                    format!("git add {file} && git commit -qm x || true"),
-                );
-                match random.u8(..9) {
-                    0..3 => _ = talk.write(file),
-                    3 => {
-                        _ = talk.run(&format!(
-                            "echo by {} >>{file}; {}",
-                            talk.agent,
-                            random.bool()
-                        ))
-                    }
-                    4 => world.by_hand(&format!("echo more >>{file}")),
-                    5 => world.by_hand(&undo),
-                    6 => world.by_hand(&commit),
-                    7 => _ = talk.run(&format!("git restore {file}")),
-                    _ => _ = talk.run(&commit),
-                }
-            }
-            let rows = changes(&world, "");
-            for file in FILES {
-                let added = world.sh(&format!("if git cat-file -e HEAD:{file}; then git diff HEAD -- {file} | sed -n 's/^+//p'; else cat {file}; fi")).stdout;
-                for agent in talks.iter().map(|talk| talk.agent) {
-                    let named = |mark: &str| {
-                        rows.iter().any(|row| {
-                            row.starts_with(&format!("{file} "))
-                                && row.ends_with(&format!("{agent}{mark}"))
-                        })
-                    };
-                    assert!(
-                        !named("") || added.contains(agent),
-                        "seed {seed}: {agent} is not in {file}: {rows:?}"
-                    );
-                    assert!(
-                        named("") || !added.ends_with(&format!("{agent}\n")),
-                        "seed {seed}: {agent} wrote {file} last: {rows:?}"
-                    );
-                }
-            }
-        }
-    };
-    std::thread::scope(|scope| (0..6).for_each(|seed| _ = scope.spawn(move || play(seed))));
 }
 
 #[test]

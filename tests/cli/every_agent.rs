@@ -19,8 +19,8 @@ fn a_turn_shows_its_prompt_its_call_its_writes_and_its_reply() {
         let (written, refused) = (world.shop.join("a.rs"), world.shop.join("refused.rs"));
         talk.log(Step::Prompt("fix\nit"));
         for (tool, succeeded) in [
-            (Tool::Write(&written), true),
-            (Tool::Write(&refused), false),
+            (Tool::Write(&written, "x"), true),
+            (Tool::Write(&refused, "x"), false),
         ] {
             talk.log(Step::Call(tool))
                 .log(Step::Result(tool, succeeded));
@@ -42,7 +42,7 @@ fn a_session_that_has_exited_is_in_the_history_with_its_writes_and_its_line() {
     for agent in AGENTS {
         let world = World::new();
         let (mut talk, path) = (world.talk(agent), world.shop.join("a.rs"));
-        let write = Tool::Write(&path);
+        let write = Tool::Write(&path, "x");
         talk.log(Step::Prompt("go"))
             .log(Step::Call(write))
             .log(Step::Result(write, true))

@@ -79,7 +79,7 @@ fn every_agent_gives_the_same_rows_while_it_runs_and_after() {
         talk.log(Step::Prompt("fix\nit"));
         for (tool, succeeded) in [
             (Tool::Shell("make test"), false),
-            (Tool::Write(&path), true),
+            (Tool::Write(&path, "x"), true),
         ] {
             talk.log(Step::Call(tool))
                 .log(Step::Result(tool, succeeded));

@@ -156,6 +156,16 @@ fn add_error(row: &Object<'_>, message: &Object<'_>, entries: &mut Vec<Entry>) {
     entries.push(Entry::Turn(mark, None));
 }
 
+/// Some versions repeat a sub-agent's messages in its parent's log, which may be all that is left.
+pub fn add_subagent_calls(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
+    let repeated = row.get("data").object().get("message").object();
+    for part in repeated.get("message").object().get("content").objects() {
+        if part.get("type").is("tool_use") {
+            entries.push(read_call(&part, row, wanted).into());
+        }
+    }
+}
+
 fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {
     let mut call = Call::new(
         part.get("id"),

@@ -125,6 +125,9 @@ fn add_conversation(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         Some("user") => messages::add_user_row(row, entries),
         Some("assistant") => messages::add_assistant_row(row, wanted, entries),
         Some("system") => add_system_row(row, entries),
+        Some("progress") if wanted.contains(Fields::EDITS) => {
+            messages::add_subagent_calls(row, wanted, entries)
+        }
         Some("call-started") => entries.extend(row.get("toolUseId").text().map(Entry::Approved)),
         Some("queue-operation") => entries.extend(messages::enqueued_prompt(row)),
         Some("attachment") => entries.extend(messages::attached_prompt(row)),

@@ -1,27 +1,23 @@
-//! `changes` lists the uncommitted files, and the session that changed each.
+//! `changes` lists the changed files, and whose lines are in each.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use crate::base::error::{Error, Exit};
 use crate::base::text;
 use crate::cli::answer::CommandAnswer;
+use crate::cli::changed_files::{self, AskedPaths, Extent};
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{CountFlags, FilterFlags, OutputFlags, SortFlags};
 use crate::cli::help;
 use crate::cli::invocation::{Invocation, check_agent_names};
-use crate::cli::plan::RowFlags;
-use crate::cli::spec::{CommandSpec, Example, HelpSection};
+use crate::cli::plan::{RowFlags, RowPlan};
+use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::collect::PathResolver;
-use crate::input::git::Worktree;
-use crate::os::context::Context;
 use crate::output;
-use crate::session::{Filter, Query, column};
-use crate::work::attribution::{self, Attribution, OwnedFile};
-use crate::work::changes::{self, CHANGE_COLUMNS, Change};
-use crate::work::files::UncommittedFile;
+use crate::session::column;
+use crate::work::attribution::Counting;
+use crate::work::changes::{self, ADDED, CHANGE_COLUMNS, Change, REMOVED};
 use crate::work::git::Git;
-use crate::work::worktrees;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,9 +28,15 @@ pub struct Args {
     /// Look in every worktree of this repository
     #[arg(long)]
     repo: bool,
+    /// Look at a commit, or at a range such as main..HEAD
+    #[arg(long, value_name = "REV", conflicts_with = "repo")]
+    commit: Option<String>,
     /// Only the files that are the calling session's alone
     #[arg(long)]
     mine: bool,
+    /// Only this session's rows
+    #[arg(long, value_name = "SELECTOR")]
+    session: Vec<String>,
     #[command(flatten)]
     filters: FilterFlags,
     #[command(flatten)]
@@ -50,15 +52,21 @@ impl CliCommand for Args {
         section: HelpSection::WhoseWork,
         rank: 1,
         description: "\
-            Lists the uncommitted files of this working tree, with a row for each session that \
-            wrote one after its last commit. A file that only changed during a session's shell \
-            command is marked as inferred. It runs git, which takes no lock.",
+            Lists the uncommitted files of this working tree, or the files of a commit, with a row \
+            for each owner of lines in a file. A line is the session's whose log has the edit that \
+            made it. A file that only changed during a session's shell command is marked as \
+            inferred. It runs git, which takes no lock.",
         examples: &[
             Example::new("Whose is each uncommitted file?", "changes"),
             Example::new("Who changed this one?", "changes src/cart.rs"),
+            Example::new(
+                "Which sessions wrote the last commit?",
+                "changes --commit HEAD",
+            ),
             help::CHANGES_BY_AGENT_EXAMPLE,
         ],
         columns: || column::headings(CHANGE_COLUMNS),
+        exits: &[ExitMeaning::NOT_FOUND, ExitMeaning::AMBIGUOUS],
         ..CommandSpec::ROWS
     };
 
@@ -72,34 +80,35 @@ impl CliCommand for Args {
         let mut plan = flags.plan(CHANGE_COLUMNS, invocation)?;
         let context = invocation.context;
         let query = self.filters.query_without_where(context)?;
-        let mut resolver = PathResolver::default();
-        let asked = AskedPaths::resolve(&self.paths, &mut resolver, context)?;
-        let uncommitted = self.find_uncommitted(&asked, context)?;
-        invocation.warn_all(&uncommitted.gaps);
+        let asked = AskedPaths::resolve(&self.paths, context)?;
+        let changed = changed_files::find(self.extent(), &asked, invocation)?;
 
-        let mut attribution = self.survey_sessions(&query, &uncommitted.files, context)?;
-        let mut files = attribution.attribute(&uncommitted.files);
-        files.retain(|owned| asked.overlap(&owned.file.path));
+        let mut attribution = changed_files::survey_sessions(&query, &changed.files, context);
+        if self.mine && !attribution.sessions().iter().any(|session| session.is_self) {
+            let message = "--mine needs a session, and this command runs in none";
+            return Err(Error::new(Exit::NotFound, message).with_argument("mine"));
+        }
+        let selected = changed_files::select(&self.session, &attribution, invocation)?;
+        let mut files = attribution.prepare(&changed.files);
+        files.retain(|file| asked.reach(file));
+        let files = attribution.attribute(Git::new(context), &files, counting(&plan));
         invocation.warn_all(&attribution.listing.warnings);
         check_agent_names(&query, &attribution.listing)?;
-        self.warn_of_missing_paths(&asked, &files, invocation);
 
-        if uncommitted.gaps.is_empty() {
-            plan.set_remark_if_empty(if files.is_empty() && self.paths.is_empty() {
-                "nothing is uncommitted here"
-            } else {
-                "no uncommitted file matches"
-            });
+        if !changed.has_gaps {
+            plan.set_remark_if_empty(self.remark_if_empty(files.is_empty()));
         }
         let now = attribution.listing.now;
         let names_trees = self.repo;
         plan.set_layout(move |rows, style| output::changes::render(rows, now, names_trees, style));
 
-        let filter = resolver.resolve_filter(&query.filter);
+        let filter = PathResolver::default().resolve_filter(&query.filter);
         let mut rows = changes::rows(files, attribution.listing.sessions);
         rows.retain(|row| match &row.session {
-            Some(session) => filter.accepts(session),
-            None => filter.is_empty(),
+            Some(session) => {
+                filter.accepts(session) && (selected.is_empty() || selected.contains(&session.key))
+            }
+            None => filter.is_empty() && selected.is_empty(),
         });
         if self.mine {
             keep_callers_files(&mut rows, invocation);
@@ -108,166 +117,43 @@ impl CliCommand for Args {
     }
 }
 
-/// The paths on the command line, resolved. Having none means all files.
-struct AskedPaths(Vec<PathBuf>);
-
-impl AskedPaths {
-    fn resolve(
-        typed: &[PathBuf],
-        resolver: &mut PathResolver,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let mut paths = Vec::new();
-        for path in typed {
-            paths.push(resolver.resolve_keeping_file_link(&context.absolute(path)?));
-        }
-        Ok(Self(paths))
-    }
-
-    /// Whether `path` is one of the asked paths, or lies under one.
-    fn cover(&self, path: &Path) -> bool {
-        self.0.is_empty() || self.0.iter().any(|asked| path.starts_with(asked))
-    }
-
-    /// Like [`Self::cover`], but `path` may also lie above one. Git lists a submodule as a whole.
-    fn overlap(&self, path: &Path) -> bool {
-        self.cover(path) || self.0.iter().any(|asked| asked.starts_with(path))
-    }
-
-    fn check_within(&self, trees: &[Arc<Worktree>]) -> Result<(), Error> {
-        for path in &self.0 {
-            let meets = |root: &Path| path.starts_with(root) || root.starts_with(path);
-            if !trees.iter().any(|tree| meets(&tree.root)) {
-                let message = format!("{} is outside this working tree", text::show_path(path));
-                return Err(Error::failure(message).with_argument("paths"));
-            }
-        }
-        Ok(())
-    }
-}
-
-struct UncommittedFiles {
-    files: Vec<UncommittedFile>,
-    /// The reasons why files may be missing.
-    gaps: Vec<String>,
-}
-
 impl Args {
-    fn find_uncommitted(
-        &self,
-        asked: &AskedPaths,
-        context: &Context,
-    ) -> Result<UncommittedFiles, Error> {
-        let git = Git::new(context);
-        let here = current_tree(context)?;
-        let now = (context.clock)();
-        let mut gaps = Vec::new();
-        let trees = if self.repo {
-            list_worktrees(git, &here, &mut gaps)?
-        } else if here.is_bare {
-            return Err(Error::failure(
-                "a bare repository has no files; --repo looks in its worktrees",
-            ));
-        } else {
-            vec![here]
-        };
-        asked.check_within(&trees)?;
-
-        let mut files = Vec::new();
-        for tree in &trees {
-            match changes::uncommitted(git, tree, |path| asked.cover(path), now) {
-                Ok(found) => {
-                    files.extend(found.files);
-                    gaps.extend(found.warning);
-                }
-                Err(error) if trees.len() == 1 => return Err(error),
-                Err(error) => gaps.push(error.to_string()),
-            }
+    fn extent(&self) -> Extent<'_> {
+        match &self.commit {
+            Some(revision) => Extent::Revision(revision),
+            None if self.repo => Extent::EveryTree,
+            None => Extent::ThisTree,
         }
-        Ok(UncommittedFiles { files, gaps })
     }
 
-    /// Finds every session that may have changed the files, running or ended.
-    fn survey_sessions<'a>(
-        &self,
-        query: &Query,
-        files: &[UncommittedFile],
-        context: &'a Context,
-    ) -> Result<Attribution<'a>, Error> {
-        // The filters must not hide a file's owner, or the file might seem to be another session's.
-        let everyone = Query {
-            filter: Filter::default(),
-            columns: vec![column::NAME, column::STATUS],
-            extra_needs: query.needs(),
-            ..query.clone()
-        };
-        let mut attribution = Attribution::of_running(context, everyone);
-        if self.mine && !attribution.sessions().iter().any(|session| session.is_self) {
-            let message = "--mine needs a session, and this command runs in none";
-            return Err(Error::new(Exit::NotFound, message).with_argument("mine"));
-        }
-        if let Some(since) = attribution::earliest(files) {
-            attribution.add_ended(since);
-        }
-        Ok(attribution)
-    }
-
-    fn warn_of_missing_paths(
-        &self,
-        asked: &AskedPaths,
-        files: &[OwnedFile],
-        invocation: &mut Invocation<'_>,
-    ) {
-        for (typed, path) in self.paths.iter().zip(&asked.0) {
-            let exists = path.symlink_metadata().is_ok();
-            // A deleted file has a row, though it doesn't exist.
-            if !exists && !files.iter().any(|owned| owned.file.path.starts_with(path)) {
-                invocation.warn(format!(
-                    "there is no file called {}",
-                    text::show_path(typed)
-                ));
-            }
+    fn remark_if_empty(&self, has_no_files: bool) -> &'static str {
+        match (&self.commit, has_no_files && self.paths.is_empty()) {
+            (None, true) => "nothing is uncommitted here",
+            (None, false) => "no uncommitted file matches",
+            (Some(_), true) => "no file is changed there",
+            (Some(_), false) => "no changed file matches",
         }
     }
 }
 
-/// The working tree or the bare repository that the caller is in.
-pub fn current_tree(context: &Context) -> Result<Arc<Worktree>, Error> {
-    let cwd = context.cwd()?;
-    let worktree = PathResolver::default().place(cwd).worktree.clone();
-    worktree
-        .ok_or_else(|| Error::failure(format!("{} is in no git repository", text::show_path(cwd))))
-}
-
-/// Lists the repository's working trees, and notes in `gaps` each that is missing.
-fn list_worktrees(
-    git: Git<'_>,
-    here: &Worktree,
-    gaps: &mut Vec<String>,
-) -> Result<Vec<Arc<Worktree>>, Error> {
-    let mut trees = Vec::new();
-    for listed in worktrees::list(git, here)? {
-        if listed.is_bare {
-            continue;
-        }
-        match listed.worktree {
-            Some(worktree) => trees.push(Arc::new(worktree)),
-            None => {
-                let path = text::show_path(&listed.path);
-                gaps.push(format!("the worktree {path} is missing"));
-            }
-        }
+fn counting(plan: &RowPlan<Change>) -> Counting {
+    if plan.uses(ADDED) || plan.uses(REMOVED) {
+        Counting::AllLines
+    } else {
+        Counting::WhereNeeded
     }
-    Ok(trees)
 }
 
-/// Keeps the files that only the calling session changed.
+/// Keeps the files that for certain only the calling session has changed.
 fn keep_callers_files(rows: &mut Vec<Change>, invocation: &mut Invocation<'_>) {
     rows.retain(|row| row.session.as_ref().is_some_and(|session| session.is_self));
-    for row in rows.extract_if(.., |row| row.is_shared) {
-        invocation.warn(format!(
-            "{} is left out, since another session changed it too",
-            text::show_path(&row.status.path)
-        ));
+    for row in rows.extract_if(.., |row| row.is_shared || row.is_inferred) {
+        let cause = if row.is_shared {
+            "it has somebody else's lines too; `diff` prints just this session's"
+        } else {
+            "it is only inferred to be this session's"
+        };
+        let path = text::show_path(&row.status.path);
+        invocation.warn(format!("{path} is left out, since {cause}"));
     }
 }

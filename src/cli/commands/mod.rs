@@ -71,7 +71,7 @@ commands! {
     Show(show),
     /// List the other sessions in this working tree
     Peers(peers),
-    /// List the uncommitted files, and whose each one is
+    /// List the changed files, and whose lines are in each
     Changes(changes),
     /// List this repository's working trees, and the work in each
     Worktrees(worktrees),

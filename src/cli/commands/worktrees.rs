@@ -1,8 +1,8 @@
 //! `worktrees` lists this repository's working trees, and the work in each.
 
-use super::changes::current_tree;
 use crate::base::error::Error;
 use crate::cli::answer::CommandAnswer;
+use crate::cli::changed_files::current_tree;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::StandaloneRowFlags;
 use crate::cli::invocation::Invocation;
@@ -24,7 +24,7 @@ pub struct Args {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 2,
+        rank: 3,
         description: "\
             Lists the working trees of this repository. A tree is active if a session works \
             there. It is clean if every check shows that removing it loses nothing. Any other is \

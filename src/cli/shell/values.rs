@@ -32,7 +32,7 @@ impl ValueKind {
     /// Returns `None` for an argument that clap completes by itself.
     pub fn from_argument_id(id: &str) -> Option<Self> {
         match id {
-            "selector" => Some(Self::Selector),
+            "selector" | "session" => Some(Self::Selector),
             "project" => Some(Self::Project),
             "agent" => Some(Self::Agent),
             "host" => Some(Self::Host),

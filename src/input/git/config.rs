@@ -1,8 +1,9 @@
-//! Reads the few settings of a repository that say where its working tree is.
+//! Reads the few settings of a repository that say where its working tree and its origin are.
 
 use std::path::{Path, PathBuf};
 
 use super::small_file;
+use super::worktree::Worktree;
 use crate::input::file;
 
 /// The settings `core.bare` and `core.worktree`.
@@ -26,6 +27,24 @@ impl CoreConfig {
             worktree: worktree.map(|tree| file::resolve(&git_dir.join(tree))),
         }
     }
+}
+
+/// Whether two trees are of one repository, of two clones of one origin, or of a clone and its origin.
+pub fn are_related(one: &Worktree, other: &Worktree) -> bool {
+    if one.common_dir == other.common_dir {
+        return true;
+    }
+    let [one_origin, other_origin] = [one, other].map(origin);
+    (one_origin.is_some() && one_origin == other_origin)
+        || one_origin.is_some_and(|origin| origin == other.repository)
+        || other_origin.is_some_and(|origin| origin == one.repository)
+}
+
+/// The address that a repository was cloned from, without the ending that is optional.
+fn origin(tree: &Worktree) -> Option<PathBuf> {
+    let config = small_file::read_text(&tree.common_dir.join("config"))?;
+    let url = last_value(&config, "remote \"origin\"", "url")?;
+    Some(url.trim_end_matches(".git").into())
 }
 
 fn is_enabled(config: &str, section: &str, name: &str) -> bool {

@@ -7,6 +7,7 @@ mod refs;
 mod small_file;
 mod worktree;
 
+pub use config::are_related;
 pub use discovery::{Discovery, discover};
 pub use reflog::last_move;
 pub use refs::{branch, head};

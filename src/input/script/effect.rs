@@ -35,8 +35,13 @@ pub enum Effect {
     File(Target),
     Git(git::GitRequest),
     Signal(Victims),
+    /// A file's mode changes, and its contents stay.
+    Chmod(Target),
     /// A program in this directory may write files that it doesn't name.
-    Opaque(PathBuf),
+    Opaque {
+        directory: PathBuf,
+        is_git: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -107,6 +112,21 @@ fn add_program(program: &Program<'_>, list: &mut Vec<Effect>) {
             })
         }));
     }
+    if program.name == "chmod" {
+        // The first word that is no option is the mode, which may itself begin with a dash.
+        let is_recursive = program.arguments.contains(&"-R");
+        let mut words = program
+            .arguments
+            .iter()
+            .filter(|word| !["-R", "-v", "-f", "--"].contains(word));
+        words.next();
+        for path in words.filter_map(|word| anchored(Path::new(word))) {
+            list.push(Effect::Chmod(Target {
+                is_recursive,
+                ..Target::new(path, Action::Edit)
+            }));
+        }
+    }
     let is_git = program.name == "git";
     if is_git {
         list.extend(git::requests(program).into_iter().map(Effect::Git));
@@ -119,7 +139,10 @@ fn add_program(program: &Program<'_>, list: &mut Vec<Effect>) {
             .first()
             .is_some_and(|subcommand| READING_GIT.contains(subcommand));
     if !only_reads && !TRANSPARENT.contains(&program.name) {
-        list.push(Effect::Opaque(program.directory.to_owned()));
+        list.push(Effect::Opaque {
+            directory: program.directory.to_owned(),
+            is_git,
+        });
     }
 }
 

@@ -9,8 +9,8 @@ use super::lexer::{self, Command, Ending, ScriptStep};
 use super::options::Options;
 use super::program::{Program, Surroundings};
 use super::runner::{self, Inner};
-use super::text_tools;
 use super::word::{self, Argument, MAX_PATH, Part, UNKNOWN, Word};
+use super::{git, text_tools};
 
 /// How deep loops, runners and nested shells are followed.
 const MAX_NESTING: usize = 32;
@@ -319,7 +319,7 @@ impl Walk<'_> {
 
     fn git(&mut self, arguments: &[&str], directory: &Path, input: Option<&str>) {
         let (options, arguments) = Options::leading(arguments, GIT_VALUED);
-        if !options.has(&["h", "help", "v", "version"]) {
+        if !options.has(&["h", "help", "v", "version"]) && !self.commits_own_index(arguments) {
             let moves = options.values(&["C"]).chain(
                 options
                     .value(&["work-tree"])
@@ -335,6 +335,18 @@ impl Walk<'_> {
                 input,
             });
         }
+    }
+
+    /// Whether git commits an index that the script has made, and so takes nothing that others
+    /// have staged.
+    fn commits_own_index(&self, arguments: &[&str]) -> bool {
+        let ["commit", arguments @ ..] = arguments else {
+            return false;
+        };
+        let options = Options::parse(arguments, git::valued("commit"));
+        self.shell.variables.contains_key("GIT_INDEX_FILE")
+            && options.operands.is_empty()
+            && !options.has(&["a", "all"])
     }
 
     fn find(&mut self, find: &Program<'_>) {

@@ -75,7 +75,7 @@ pub fn examine(
         ..Query::default()
     };
     let mut attribution = Attribution::of_running(context, query);
-    uncommitted::count(&mut trees, &mut attribution, main_tree, now);
+    uncommitted::count(git, &mut trees, &mut attribution, main_tree, now);
     users::add_all(context, &mut trees, &attribution.listing);
     tree::add_nesting(&mut trees);
     tree::add_overlaps(&mut trees);
@@ -100,7 +100,7 @@ fn check_files(
     if let Some(reason) = contents::find_paused_command(worktree)? {
         tree.reasons.push(reason);
     }
-    let uncommitted = changes::uncommitted(git, worktree, |_| true, now)?;
+    let uncommitted = changes::uncommitted(git, worktree, now)?;
     if let Some(warning) = uncommitted.warning {
         tree.reasons.push(KeepReason::CheckFailed(warning));
     }

@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::session::column::{Fit, Value, columns, computed, field};
 use crate::session::{Key, Session};
-use crate::work::files::UncommittedFile;
+use crate::work::files::ChangedFile;
 
 vocabulary! {
     #[derive(PartialOrd, Ord)]
@@ -31,7 +31,7 @@ pub struct Tree {
     /// The sessions that work there, by name.
     pub(super) sessions: BTreeSet<(String, Key)>,
     /// The uncommitted files. `None` if git could not tell.
-    pub(super) files: Option<Vec<UncommittedFile>>,
+    pub(super) files: Option<Vec<ChangedFile>>,
     pub(super) ahead: Option<i64>,
     pub(super) behind: Option<i64>,
     /// The files in which the tree has committed changes that the base lacks.
@@ -119,7 +119,7 @@ impl Tree {
         let last_write = self
             .uncommitted_files()
             .filter(|file| !(file.status.is_ignored && file.status.is_directory))
-            .map(|file| file.written)
+            .filter_map(ChangedFile::written_at)
             .max();
         self.committed_at.max(last_write)
     }
@@ -143,7 +143,7 @@ impl Tree {
         }
     }
 
-    fn uncommitted_files(&self) -> impl Iterator<Item = &UncommittedFile> {
+    fn uncommitted_files(&self) -> impl Iterator<Item = &ChangedFile> {
         self.files.iter().flatten()
     }
 

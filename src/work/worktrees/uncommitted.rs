@@ -8,18 +8,20 @@ use super::only_copy;
 use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::base::time;
-use crate::work::attribution::{self, Attribution};
-use crate::work::files::{REACH, UncommittedFile};
+use crate::work::attribution::{self, Attribution, Counting};
+use crate::work::files::{ChangedFile, REACH};
+use crate::work::git::Git;
 
 /// Leaves in each tree only the files that count, and adds their number as a reason.
 /// This adds the ended sessions that matter to the `attribution`.
 pub fn count(
+    git: Git<'_>,
     trees: &mut [Tree],
     attribution: &mut Attribution<'_>,
     main_tree: Option<&Path>,
     now: Timestamp,
 ) {
-    let ignored: Vec<UncommittedFile> = trees
+    let ignored: Vec<ChangedFile> = trees
         .iter()
         .flat_map(|tree| tree.files.iter().flatten())
         .filter(|file| file.status.is_ignored)
@@ -28,8 +30,9 @@ pub fn count(
     if let Some(since) = history_needed_since(trees, &ignored, attribution, now) {
         attribution.add_ended(since);
     }
-    let written_by_sessions: Vec<UncommittedFile> = attribution
-        .attribute(&ignored)
+    let ignored = attribution.prepare(&ignored);
+    let written_by_sessions: Vec<ChangedFile> = attribution
+        .attribute(git, &ignored, Counting::WhereNeeded)
         .into_iter()
         .map(|owned| owned.file)
         .collect();
@@ -42,7 +45,7 @@ pub fn count(
 /// the session to resume in a tree where none runs.
 fn history_needed_since(
     trees: &[Tree],
-    ignored: &[UncommittedFile],
+    ignored: &[ChangedFile],
     attribution: &Attribution<'_>,
     now: Timestamp,
 ) -> Option<Timestamp> {
@@ -62,11 +65,7 @@ fn history_needed_since(
 }
 
 /// `written_by_sessions` has the ignored files, of all trees, that a session wrote.
-fn count_in_tree(
-    tree: &mut Tree,
-    written_by_sessions: &[UncommittedFile],
-    main_tree: Option<&Path>,
-) {
+fn count_in_tree(tree: &mut Tree, written_by_sessions: &[ChangedFile], main_tree: Option<&Path>) {
     let Some(files) = &mut tree.files else {
         return;
     };

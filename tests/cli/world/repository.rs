@@ -43,6 +43,13 @@ impl World {
         world
     }
 
+    /// A running session that has been given a prompt.
+    pub fn at_work(&self, agent: &'static str) -> Talk<'_> {
+        let mut talk = self.talk(agent);
+        talk.log(Step::Prompt("go"));
+        talk
+    }
+
     #[track_caller]
     pub fn by_hand(&self, script: &str) {
         self.sh(&format!("set -e; {script}")).exits(0);
@@ -53,11 +60,33 @@ impl World {
 impl Talk<'_> {
     /// Adds a line to a file with its write tool.
     pub fn write(&mut self, relative: &str) -> &mut Self {
+        let text = fs::read_to_string(self.world.shop.join(relative)).unwrap_or_default();
+        self.put(relative, &format!("{text}by {}\n", self.agent))
+    }
+
+    /// Gives a file this text with its write tool.
+    pub fn put(&mut self, relative: &str, text: &str) -> &mut Self {
         let path = self.world.shop.join(relative);
-        self.log(Step::Call(Tool::Write(&path)));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        append(&path, format!("by {}\n", self.agent));
-        self.log(Step::Result(Tool::Write(&path), true));
+        self.save(Tool::Write(&path, text), &path, text)
+    }
+
+    /// Replaces the first `old` in a file with its edit tool.
+    pub fn edit(&mut self, relative: &str, old: &str, new: &str) -> &mut Self {
+        let path = self.world.shop.join(relative);
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(old), "{relative} has no {old:?}");
+        self.save(
+            Tool::Edit(&path, old, new),
+            &path,
+            &text.replacen(old, new, 1),
+        )
+    }
+
+    fn save(&mut self, tool: Tool<'_>, path: &Path, text: &str) -> &mut Self {
+        self.log(Step::Call(tool));
+        fs::write(path, text).unwrap();
+        self.log(Step::Result(tool, true));
         tick();
         self
     }

@@ -15,7 +15,10 @@ pub const AGENTS: [&str; 10] = [
 
 #[derive(Clone, Copy)]
 pub enum Tool<'a> {
-    Write(&'a Path),
+    /// Gives a file this text.
+    Write(&'a Path, &'a str),
+    /// Replaces the first text by the second.
+    Edit(&'a Path, &'a str, &'a str),
     Shell(&'a str),
     /// A tool that only this agent has, with its arguments.
     Named(&'static str, &'a Value),
@@ -209,7 +212,7 @@ impl Talk<'_> {
         vec![match step {
             Step::Prompt(text) => said("user", json!(text)),
             Step::Call(tool) => {
-                let (name, input) = tool.spelled("Write", "file_path", "Bash");
+                let (name, input) = tool.spelled("claude");
                 said(
                     "assistant",
                     json!([{"type": "tool_use", "id": id, "name": name, "input": input}]),
@@ -246,14 +249,12 @@ impl Talk<'_> {
                     json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments}),
                 )]
             }
-            Step::Call(Tool::Write(path)) => {
-                let patch = format!(
-                    "*** Begin Patch\n*** Add File: {}\n+x\n*** End Patch",
-                    path.display()
-                );
-                vec![item(
-                    json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch}),
-                )]
+            Step::Call(Tool::Write(path, text)) => {
+                vec![item(codex_patch(id, "Add", path, &marked('+', text)))]
+            }
+            Step::Call(Tool::Edit(path, old, new)) => {
+                let hunk = format!("@@\n{}{}", marked('-', old), marked('+', new));
+                vec![item(codex_patch(id, "Update", path, &hunk))]
             }
             Step::Call(Tool::Named(..)) => panic!("no named tools for Codex"),
             Step::Result(tool, succeeded) => {
@@ -262,7 +263,7 @@ impl Talk<'_> {
                     Tool::Shell(command) => {
                         json!({"type": "CommandExecution", "command": ["sh", "-c", command], "exit_code": i32::from(!succeeded)})
                     }
-                    Tool::Write(path) => {
+                    Tool::Write(path, _) | Tool::Edit(path, ..) => {
                         json!({"type": "FileChange", "changes": {path.to_str().unwrap(): {}}})
                     }
                     Tool::Named(..) => panic!("no named tools for Codex"),
@@ -289,7 +290,7 @@ impl Talk<'_> {
     /// A message is logged again when its call moves on, with the time that it first had.
     fn gemini_row(&self, step: Step<'_>, id: &str) -> Value {
         let calling = |tool: Tool<'_>, status: &str| {
-            let (name, args) = tool.spelled("write_file", "file_path", "run_shell_command");
+            let (name, args) = tool.spelled("gemini");
             let call = json!({"id": id, "name": name, "args": args, "status": status, "timestamp": iso(0)});
             json!({"type": "gemini", "timestamp": self.called, "toolCalls": [call]})
         };
@@ -306,7 +307,7 @@ impl Talk<'_> {
 
     fn vibe_row(&self, step: Step<'_>, id: &str) -> Value {
         let effect = |tool: Tool<'_>| {
-            let (name, input) = tool.spelled("write_file", "path", "file_system.bash");
+            let (name, input) = tool.spelled("vibe");
             json!({"type": "effect", "detail": {"toolName": name, "input": input}})
         };
         let (entry, status, error) = match step {
@@ -338,7 +339,7 @@ impl Talk<'_> {
     fn store(&mut self, step: Step<'_>, id: &str) -> &mut Self {
         let session = &self.id;
         let calling = |tool: Tool<'_>, state: Value| {
-            let (name, input) = tool.spelled("write", "filePath", "bash");
+            let (name, input) = tool.spelled("opencode");
             let state = merged(
                 json!({"input": input, "time": {"start": self.called, "end": ago(0)}}),
                 state,
@@ -395,19 +396,42 @@ impl Talk<'_> {
 }
 
 impl Tool<'_> {
-    /// The tool's name and arguments, for an agent with these names.
-    fn spelled(
-        self,
-        write: &'static str,
-        path_field: &str,
-        shell: &'static str,
-    ) -> (&'static str, Value) {
+    /// The tool's name and arguments in this agent.
+    fn spelled(self, agent: &str) -> (&'static str, Value) {
+        let [write, edit, shell] = match agent {
+            "claude" | "kimi" => ["Write", "Edit", "Bash"],
+            "gemini" => ["write_file", "replace", "run_shell_command"],
+            "qwen" => ["write_file", "edit", "run_shell_command"],
+            "vibe" => ["write_file", "edit", "file_system.bash"],
+            "copilot" => ["create", "edit", "bash"],
+            _ => ["write", "edit", "bash"],
+        };
+        let [path, content, old, new] = match agent {
+            "claude" | "gemini" | "qwen" => ["file_path", "content", "old_string", "new_string"],
+            "opencode" => ["filePath", "content", "oldString", "newString"],
+            "pi" => ["path", "content", "oldText", "newText"],
+            "copilot" => ["path", "file_text", "old_str", "new_str"],
+            _ => ["path", "content", "old_string", "new_string"],
+        };
         match self {
-            Self::Write(path) => (write, json!({path_field: path})),
+            Self::Write(file, text) => (write, json!({path: file, content: text})),
+            Self::Edit(file, before, after) => (edit, json!({path: file, old: before, new: after})),
             Self::Shell(command) => (shell, json!({"command": command})),
             Self::Named(name, arguments) => (name, arguments.clone()),
         }
     }
+}
+
+fn marked(mark: char, text: &str) -> String {
+    text.lines().map(|line| format!("{mark}{line}\n")).collect()
+}
+
+fn codex_patch(id: &str, action: &str, path: &Path, body: &str) -> Value {
+    let patch = format!(
+        "*** Begin Patch\n*** {action} File: {}\n{body}*** End Patch",
+        path.display()
+    );
+    json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
 }
 
 fn parts(text: &str) -> Value {
@@ -418,7 +442,7 @@ fn pi_message(step: Step<'_>, id: &str) -> Value {
     match step {
         Step::Prompt(text) => json!({"role": "user", "content": text}),
         Step::Call(tool) => {
-            let (name, arguments) = tool.spelled("write", "path", "bash");
+            let (name, arguments) = tool.spelled("pi");
             let call = json!({"type": "toolCall", "id": id, "name": name, "arguments": arguments});
             json!({"role": "assistant", "stopReason": "toolUse", "content": [call]})
         }
@@ -438,7 +462,7 @@ fn copilot_event(step: Step<'_>, id: &str) -> Value {
     let (kind, data) = match step {
         Step::Prompt(text) => ("user.message", json!({"content": text})),
         Step::Call(tool) => {
-            let (name, arguments) = tool.spelled("create", "path", "bash");
+            let (name, arguments) = tool.spelled("copilot");
             (
                 "tool.execution_start",
                 json!({"toolCallId": id, "toolName": name, "arguments": arguments}),
@@ -458,7 +482,7 @@ fn qwen_row(step: Step<'_>, id: &str) -> Value {
     match step {
         Step::Prompt(text) => more::qwen_said("user", json!({"text": text})),
         Step::Call(tool) => {
-            let (name, args) = tool.spelled("write_file", "file_path", "run_shell_command");
+            let (name, args) = tool.spelled("qwen");
             more::qwen_said(
                 "assistant",
                 json!({"functionCall": {"id": id, "name": name, "args": args}}),
@@ -480,7 +504,7 @@ fn kimi_rows(step: Step<'_>, id: &str) -> Vec<Value> {
     match step {
         Step::Prompt(text) => vec![more::kimi_prompt(text)],
         Step::Call(tool) => {
-            let (name, args) = tool.spelled("Write", "path", "Bash");
+            let (name, args) = tool.spelled("kimi");
             vec![event(
                 json!({"type": "tool.call", "toolCallId": id, "name": name, "args": args}),
             )]
