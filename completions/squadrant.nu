@@ -3,6 +3,7 @@
 # Load it with `use squadrant.nu *`. It wraps the program's JSON, and works from Nushell 0.100 on.
 
 const TYPES = {
+    added: "int"
     address: "string"
     agent: "string"
     ahead: "int"
@@ -75,6 +76,7 @@ const TYPES = {
     quota_used: "float"
     reason: "string"
     record: "string"
+    removed: "int"
     repo: "string"
     reported_status: "string"
     resume_command: "string"
@@ -577,16 +579,19 @@ export def "squadrant peers" [
     $input | call peers $flags [] (metadata $columns).span
 }
 
-# List the uncommitted files, and whose each one is
+# List the changed files, and whose lines are in each
 #
 # Examples:
 #   squadrant changes  # Whose is each uncommitted file?
 #   squadrant changes src/cart.rs  # Who changed this one?
+#   squadrant changes --commit HEAD  # Which sessions wrote the last commit?
 #   squadrant changes --repo --agent codex  # What Codex has left in any worktree
 export def "squadrant changes" [
     ...paths: path  # Only these files, and those under these directories
     --repo  # Look in every worktree of this repository
+    --commit: string@complete-line  # Look at a commit, or at a range such as main..HEAD
     --mine  # Only the files that are the calling session's alone
+    --session: any@complete-line  # Only this session's rows
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
@@ -615,7 +620,9 @@ export def "squadrant changes" [
     let input = $in
     let flags = {
         "repo": $repo
+        "commit": $commit
         "mine": $mine
+        "session": (all-as-typed $session (metadata $session).span)
         "project": (all-as-typed $project (metadata $project).span)
         "cwd": (all-as-typed $cwd (metadata $cwd).span)
         "status": (all-as-typed $status (metadata $status).span)
@@ -643,6 +650,21 @@ export def "squadrant changes" [
     }
     $input | call changes $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
 }
+
+# Print a session's lines as a patch
+#
+# Examples:
+#   squadrant diff fix-login  # Review one session's work
+#   squadrant diff fix-login --unstaged | git apply --cached  # Stage it
+#   squadrant diff -- src/cart.rs  # Everybody's lines in one file
+#   squadrant diff --commit HEAD  # The last commit, by session
+export extern "squadrant diff" [
+    ...selector: any@complete-line  # The sessions, running or ended [default: the calling one, or else each owner in turn]
+    --commit: string@complete-line  # Look at a commit, or at a range such as main..HEAD
+    --unstaged  # Only the lines that are not staged yet
+    --inferred  # Add the files that are only inferred to be the sessions'
+    --color: string@complete-line  # When to use colour
+]
 
 # List this repository's working trees, and the work in each
 #

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod conversation;
 mod delimited;
+pub mod diff;
 pub mod event;
 mod fill;
 mod grid;

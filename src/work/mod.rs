@@ -15,6 +15,7 @@ mod contents;
 pub mod files;
 pub mod git;
 pub mod ownership;
+pub mod patch;
 mod wanted;
 pub mod worktrees;
 mod write_log;

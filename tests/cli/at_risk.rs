@@ -70,6 +70,32 @@ fn a_running_sessions_file_may_only_be_edited_or_staged_by_name() {
 }
 
 #[test]
+fn a_session_may_commit_its_own_lines_of_a_shared_file() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    me.edit("tracked", "old\n", "a line of my own\nold\n");
+    me.sh("$SQ diff | git apply --cached").exits(0);
+    assert_stops(&world, &mut me, &["git commit -am x"], &["git commit -m x"]);
+    peer.run("git add new");
+    let with_own_index = "(export GIT_INDEX_FILE=$(mktemp -u); git read-tree HEAD && squadrant diff | git apply --cached && git commit -m x)";
+    assert_stops(&world, &mut me, &["git commit -m x"], &[with_own_index]);
+}
+
+#[test]
+fn a_peers_lines_stay_guarded_when_git_moves_the_times() {
+    let world = world();
+    let (mut me, _peer) = scene(&world);
+    me.write("tracked")
+        .run("git stash -qu; git commit -q --amend -m again; git stash pop -q");
+    assert_stops(
+        &world,
+        &mut me,
+        &["rm tracked", "git reset --hard"],
+        &["rm mine"],
+    );
+}
+
+#[test]
 fn nobody_is_asked_twice_about_one_change() {
     let world = world();
     let (mut me, mut peer) = scene(&world);

@@ -70,8 +70,9 @@ fn a_commands_help_opens_with_its_line_in_the_list() {
 
 #[test]
 fn every_command_has_examples_and_they_run() {
-    let world = World::new();
+    let world = World::with_commit(&["src/cart.rs"]);
     let mut claude = world.claude("fix-login", json!({}));
+    world.write_as(&claude, &["src/cart.rs"]);
     world.bait();
     for command in squadrant::signatures("$SQ") {
         assert!(

@@ -8,6 +8,7 @@ mod claude;
 mod codex;
 mod columns;
 mod command_lines;
+mod diff;
 mod doctor;
 mod every_agent;
 mod formats;

@@ -72,7 +72,7 @@ fn parse_commit_id(typed: &str) -> Result<String, &'static str> {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 4,
+        rank: 5,
         description: "\
             Checks paths that are about to be written, and a shell command that is about to run, \
             against the other sessions, and prints its findings as rows.\n\n\

@@ -3,6 +3,7 @@
 mod changes;
 mod columns;
 mod completions;
+mod diff;
 mod doctor;
 mod guard;
 mod history;
@@ -73,6 +74,8 @@ commands! {
     Peers(peers),
     /// List the changed files, and whose lines are in each
     Changes(changes),
+    /// Print a session's lines as a patch
+    Diff(diff),
     /// List this repository's working trees, and the work in each
     Worktrees(worktrees),
     /// List the processes that sessions have started, and left behind

@@ -26,7 +26,7 @@ pub struct Args {
 
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
-        section: HelpSection::WhoNeedsMe,
+        section: HelpSection::ForScripts,
         rank: 5,
         description: "\
             Prints every column of one session, which may have ended. A selector is a session's \
