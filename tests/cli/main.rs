@@ -28,6 +28,7 @@ mod looks;
 mod more_agents;
 mod namesake;
 mod orchestrator;
+mod owners;
 mod processes;
 mod projects;
 mod properties;

@@ -46,6 +46,53 @@ class Changes(AgentTest):
         self.assertEqual(self.owners(), {(*row, row[1] and False) for row in expected})
 
 
+class OneFile(AgentTest):
+    def test_four_agents_edit_one_file_and_each_commits_its_own_lines(self):
+        self.use_claude("2.1.358")
+        self.use_codex()
+        self.use_opencode()
+        self.use_gemini()
+        agents = ("claude", "codex", "opencode", "gemini")
+        path = self.write("code/shop/cart.js", "".join(f"const {agent} = pending;\n" for agent in agents))
+        self.sh("git add cart.js && git commit -qm start")
+
+        def texts(agent):
+            return f"const {agent} = pending;", f"const {agent} = done();\nreport({agent});"
+
+        def replace(agent, *names):
+            return dict(zip(names, (str(path), *texts(agent)), strict=True))
+
+        old, new = texts("codex")
+        hunk = f"-{old}\n" + "".join(f"+{line}\n" for line in new.splitlines())
+        patch = f"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: cart.js\n@@\n{hunk}*** End Patch\nEOF"
+        snake_case = ("file_path", "old_string", "new_string")
+        plays = {
+            "claude": ("claude --permission-mode acceptEdits", "❯", ("Read", {"file_path": str(path)}), ("Edit", replace("claude", *snake_case))),
+            "codex": ("codex", "mock default", ("exec_command", {"cmd": patch})),
+            "opencode": ("opencode", "ctrl+p", ("read", {"filePath": str(path)}), ("edit", replace("opencode", "filePath", "oldString", "newString"))),
+            "gemini": ("gemini -y", "Type your message", ("replace", replace("gemini", *snake_case) | {"instruction": "finish it"})),
+        }  # fmt: skip
+        ids = {}
+        for agent, (command, ready, *calls) in plays.items():
+            pane = self.open_pane(command, ready)
+            for call in calls:
+                step = self.reach(self.play(pane, call))
+                ids[agent] = self.row(agent=agent, status="idle", instruction=step.prompt)["id"]
+        self.sh("echo '// by hand' >>cart.js && git stash -q && git commit -q --amend -m again && git stash pop -q")
+        rows = json.loads(self.call(self.program, "changes", "--json", "cart.js").stdout)
+        found = {row["agent"]: (row["added"], row["removed"], row["inferred"]) for row in rows}
+        self.assertEqual(found, dict.fromkeys(agents, (2, 1, False)) | {None: (1, 0, False)})
+
+        for agent in ("opencode", "claude", "gemini", "codex"):
+            self.sh(f"squadrant diff {ids[agent]} | git apply --cached && git commit -qm {agent}")
+            old, new = texts(agent)
+            shown = self.sh("git show --format= -U0").splitlines()
+            changed = [line for line in shown[4:] if not line.startswith("@@")]
+            self.assertEqual(changed, [f"-{old}", *(f"+{line}" for line in new.splitlines())])
+            self.assertEqual(self.sh("squadrant changes --commit HEAD --template {id}").strip(), ids[agent])
+        self.assertEqual(self.sh("git diff --numstat").strip(), "1\t0\tcart.js")
+
+
 class RarerTools(AgentTest):
     """A file has its owner also when a background process or a patch wrote it."""
 

@@ -133,9 +133,13 @@ class Promises(SealedTest):
             "echo old >a && git add a && git commit -qm a && git worktree add -q ../linked && touch -d yesterday ../linked/a"
         )
         self.wrote(self.stand_in("peer"), ["a", "b"])
+        self.sh(r"git add a && printf 'x\r\n' >crlf && printf '\0' >binary")
         self.sh(f"git config core.fsmonitor 'touch {self.home}/ran'")
         for arguments in (
             "changes --repo",
+            "changes --commit HEAD",
+            "diff",
+            "diff peer --unstaged",
             "worktrees",
             "doctor",
             "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'",
