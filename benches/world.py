@@ -51,6 +51,26 @@ def wrote(path: Path) -> str:
     return compact({"type": "user", "timestamp": now(), "toolUseResult": result}) + "\n"
 
 
+def edited(path: Path, old: str, new: str) -> str:
+    """Replaces a text inside one line of a file, and gives the rows of Claude's call and of its result."""
+    lines = path.read_text().splitlines()
+    at = next(number for number, line in enumerate(lines) if old in line)
+    before, after = ([f" {line}" for line in part] for part in (lines[max(0, at - 3) : at], lines[at + 1 : at + 4]))
+    hunk = {"lines": [*before, f"-{lines[at]}", f"+{lines[at].replace(old, new)}", *after]}
+    original = path.read_text()
+    path.write_text(original.replace(old, new, 1))
+    call = str(uuid.uuid4())
+    arguments = {"file_path": str(path), "old_string": old, "new_string": new}
+    use = {"type": "tool_use", "id": call, "name": "Edit", "input": arguments}
+    part = {"tool_use_id": call, "type": "tool_result", "content": "The file has been updated."}
+    result = {"filePath": str(path), "originalFile": original, "structuredPatch": [hunk]}
+    rows: list[Json] = [
+        {"type": "assistant", "message": {"role": "assistant", "content": [use]}},
+        {"type": "user", "message": {"role": "user", "content": [part]}, "toolUseResult": result},
+    ]
+    return "".join(compact(row | {"timestamp": now()}) + "\n" for row in rows)
+
+
 def process(name: str, cwd: Path, *arguments: str, executable: str = "", holds: Sequence[int] = ()) -> int:
     """A sleeping process called `name`, which `holds` these files open. The peers look for Claude by its name."""
     program = HOME / "bin" / (executable or name)
