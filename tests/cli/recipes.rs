@@ -63,22 +63,36 @@ fn a_pre_commit_hook() {
 }
 
 #[test]
-fn committing_ones_own_files_and_reviewing_anothers() {
-    let world = World::with_commit(&["old", "theirs"]);
-    world.by_hand("echo .env >.gitignore; git add .; git commit -qm ignore; git mv old moved");
-    let mut own = world.claude("own", json!({}));
-    let peer = world.claude("fix-login", json!({}));
-    world.write_as(&own, &["it's $(mine) *", ".env", "moved"]);
-    world.write_as(&peer, &["theirs", "new of theirs"]);
-    // With its first text back, git sees `moved` as a rename.
-    world.by_hand("git add theirs; echo old >moved; git add moved");
+fn reviewing_and_committing_one_sessions_lines_and_finding_their_conversation() {
+    let world = World::with_commit(&["src/cart.rs", "old", "theirs"]);
+    world.by_hand("echo .env >.git/info/exclude");
+    let mut own = world.at_work("claude");
+    let mut peer = world.at_work("codex");
+    own.write("it's $(mine) *")
+        .write(".env")
+        .run("git mv old moved");
+    peer.write("src/cart.rs")
+        .write("theirs")
+        .run("git add src theirs");
+    own.edit("src/cart.rs", "old\n", "by claude, at the top\nold\n");
+    let run = |title| {
+        world
+            .sh(&recipe(title)
+                .replace("fix-login", "claude")
+                .replace("less -RF", "cat"))
+            .exits(0)
+    };
 
-    own.process.sh(&recipe("Commit only")).exits(0);
-    let committed = world.sh("git show --format= --name-only --no-renames");
-    assert_eq!(committed.stdout, "it's $(mine) *\nmoved\nold\n");
-
-    let diff = world.sh(&recipe("Review one")).stdout;
-    assert_eq!(diff.matches("\n+fix-login\n").count(), 2, "{diff}");
+    assert_eq!(run("Review one").stdout.matches("+by claude").count(), 2);
+    run("Commit one");
+    let git = |arguments: &str| world.sh(&format!("git {arguments}")).stdout;
+    assert_eq!(
+        git("show --format= --name-only --no-renames"),
+        "it's $(mine) *\nmoved\nold\nsrc/cart.rs\n"
+    );
+    assert_eq!(git("show HEAD:src/cart.rs"), "by claude, at the top\nold\n");
+    assert_eq!(git("status --porcelain"), "M  src/cart.rs\nM  theirs\n");
+    assert!(run("From a line").stdout.contains("git mv old moved"));
 }
 
 #[test]

@@ -88,7 +88,7 @@ class WithPlugin:
         self.install_plugin()
         self.assertEqual(self.guard_state(), "ok")
         self.test_headless()
-        self.assertRegex("".join(self.model.requests), "which uncommitted files are yours|squadrant/SKILL.md")
+        self.assertRegex("".join(self.model.requests), "which uncommitted lines are yours|squadrant/SKILL.md")
 
     def test_the_plugin_beside_pasted_settings_asks_once(self):
         self.install_plugin()
