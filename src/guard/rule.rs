@@ -13,7 +13,7 @@ use crate::transcript::access::AccessSource;
 use crate::work::activity::FileActivity;
 use crate::work::attribution::OwnedFile;
 use crate::work::files::ChangedFile;
-use crate::work::ownership::{LineCounts, Owner};
+use crate::work::ownership::Owner;
 
 /// Who calls, and among whom.
 pub struct Scene<'a> {
@@ -154,7 +154,7 @@ impl Scene<'_> {
             .map(|access| access.action)
             .max();
         // An overwrite that has kept some of the owner's lines has not replaced its work.
-        if owner.lines != LineCounts::default() {
+        if owner.lines.added > 0 {
             action = action.min(Some(Action::Blind));
         }
         Since {

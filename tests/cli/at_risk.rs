@@ -108,6 +108,10 @@ fn nobody_is_asked_twice_about_one_change() {
     );
     peer.write("new");
     assert_stops(&world, &mut me, &["rm new"], &[]);
+    peer.edit("other", "old\n", "by the peer\n");
+    me.edit("other", "by the peer\n", "mine now\n")
+        .put("other", "mine again\n");
+    assert_stops(&world, &mut me, &[], &["rm other"]);
 }
 
 #[test]

@@ -195,7 +195,7 @@ class Completing:
 
 
 class Module(Nushell):
-    offered = (*ANSWER_AT_ONCE, "watch", "wait", "guard", "jump", "top", "completions", "man")
+    offered = (*ANSWER_AT_ONCE, "watch", "wait", "guard", "diff", "jump", "top", "completions", "man")
 
     def command(self, script):
         return [
