@@ -96,6 +96,24 @@ fn a_peers_lines_stay_guarded_when_git_moves_the_times() {
 }
 
 #[test]
+fn a_busy_session_holds_a_file_for_as_long_as_it_has_words_there() {
+    let world = world();
+    let (mut first, mut second) = (world.at_work("claude"), world.at_work("codex"));
+    let holders = || {
+        let findings = world.run("guard new --tier coordinate --yes --json");
+        let mut holds = findings.quiet().rows();
+        holds.retain(|finding| finding["kind"] == "claim_conflict");
+        holds.len()
+    };
+    first.put("new", "let discount = basket.total();\n");
+    assert_eq!(holders(), 1);
+    second.edit("new", "total", "sum");
+    assert_eq!(holders(), 2);
+    second.edit("new", "let discount = basket.sum();", "return");
+    assert_eq!(holders(), 1);
+}
+
+#[test]
 fn nobody_is_asked_twice_about_one_change() {
     let world = world();
     let (mut me, mut peer) = scene(&world);

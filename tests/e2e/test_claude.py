@@ -104,7 +104,8 @@ class Hook(AgentTest):
         start = "claude --permission-mode acceptEdits --name"
         cart = f"{self.project}/cart.txt"
         writer = self.open_pane(f"{start} writer", "❯")
-        turn = self.reach(self.play(writer, ("Write", {"file_path": cart, "content": "one"}), holds=True))
+        # The others edit only the last line, so the first keeps the file the writer's.
+        turn = self.reach(self.play(writer, ("Write", {"file_path": cart, "content": "cart\none"}), holds=True))
         self.row(name="writer", status="busy", paths_written=["cart.txt"])
 
         def edit(pane, old, new):
@@ -118,7 +119,7 @@ class Hook(AgentTest):
         heard = "".join(self.model.heard)
         self.assertIn("other agent sessions share this working tree", heard)
         self.assertIn("another session is working on cart.txt", heard)
-        self.assertEqual((self.project / "cart.txt").read_text(), "two")
+        self.assertEqual((self.project / "cart.txt").read_text(), "cart\ntwo")
 
         log = self.scratch / "events"
         with log.open("w") as events:
@@ -131,9 +132,9 @@ class Hook(AgentTest):
             ("session_peer_joined", "stopped", "waiting"),
         )
         self.see(stopped, "another session is working on cart.txt")
-        self.assertEqual((self.project / "cart.txt").read_text(), "two")
+        self.assertEqual((self.project / "cart.txt").read_text(), "cart\ntwo")
 
         turn.release.set()
         self.approve(stopped)
         self.reach(attempt)
-        self.assertEqual((self.project / "cart.txt").read_text(), "three")
+        self.assertEqual((self.project / "cart.txt").read_text(), "cart\nthree")
