@@ -2,12 +2,16 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::base::time;
 use crate::os::{Process, ProcessLookup, RunState};
 use crate::session::ProcessState;
 
-/// How far a process's start time may be off. The time is rounded to seconds twice: once for the
-/// boot and once for the process.
+/// How far a process's start time may be off. An agent may have recorded it in whole seconds, and
+/// the clock may have been set since.
 pub const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
+
+/// The kernel dates files and processes by ticks, so a write may seem this much too early.
+const TICK_TOLERANCE: SignedDuration = SignedDuration::from_millis(50);
 
 /// The reason that is shown for a process whose pid means nothing here.
 pub const RUNS_ELSEWHERE: &str = "it runs in another pid namespace or on another machine";
@@ -73,6 +77,12 @@ fn describes(evidence: Evidence, process: &Process) -> bool {
         Evidence::InProcessTable(_) => true,
         Evidence::Unverifiable(_) | Evidence::Elsewhere { .. } | Evidence::Ended(_) => false,
     }
+}
+
+/// The earliest date of a log that a process has written to. [`START_TOLERANCE`] would hand it the
+/// log of the one before a quick restart, whereas its next write makes up for a clock that is off.
+pub fn earliest_write(started: Timestamp) -> Timestamp {
+    time::before(started, TICK_TOLERANCE)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::evidence::START_TOLERANCE;
+use super::evidence;
 use super::findings::Findings;
 use super::recognition::{AgentArguments, Purpose};
 use super::report::SessionReport;
@@ -75,9 +75,8 @@ pub fn group_by_directory<'a>(
     groups
 }
 
-/// The earliest time at which one of these processes may have started.
-pub fn earliest_start(reports: &[&mut SessionReport]) -> Timestamp {
+/// The earliest date of a log that one of these processes has written to.
+pub fn earliest_write(reports: &[&mut SessionReport]) -> Timestamp {
     let starts = reports.iter().filter_map(|report| report.started_at);
-    let earliest = starts.min().unwrap_or_default();
-    earliest.checked_sub(START_TOLERANCE).unwrap_or(earliest)
+    evidence::earliest_write(starts.min().unwrap_or_default())
 }

@@ -112,15 +112,9 @@ fn status_survives_a_long_turn_and_a_changed_format() {
             json!({"status": status, "cwd": world.shop}),
         );
     }
-    age_file(
-        &rollout(
-            &world,
-            &id,
-            json!({}),
-            &[merged(started(), json!({"timestamp": iso(600)}))],
-        ),
-        600,
-    );
+    let just_before = host.started() - jiff::SignedDuration::from_millis(300);
+    let cut_off = merged(started(), json!({"timestamp": just_before.to_string()}));
+    host.date_before_start(&rollout(&world, &id, json!({}), &[cut_off]));
     assert_has(
         &world.rows_of(&host)[0],
         json!({"status": "unknown", "note": "its last turn was cut off before this process started"}),

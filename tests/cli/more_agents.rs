@@ -232,19 +232,18 @@ fn a_headless_qwen_has_no_record_and_is_a_row() {
     let world = World::new();
     let mut process = qwen(&world, "-p go");
     let _utility = qwen(&world, "sessions ps");
+    let chat = |id, seconds_after_start| {
+        let began = process.started() + jiff::SignedDuration::from_secs(seconds_after_start);
+        let prompt = qwen_said("user", json!({"text": "go"}));
+        let prompt = merged(prompt, json!({"timestamp": began.to_string()}));
+        qwen_chat(&world, id, &[prompt])
+    };
+    process.date_before_start(&chat("of-the-run-before", -1));
     only(
         &world,
         json!({"pid": process.pid, "id": null, "status": "unknown", "kind": "headless"}),
     );
-    let began = process.started() + jiff::SignedDuration::from_secs(1);
-    qwen_chat(
-        &world,
-        "a",
-        &[merged(
-            qwen_said("user", json!({"text": "go"})),
-            json!({"timestamp": began.to_string()}),
-        )],
-    );
+    chat("a", 1);
     only(
         &world,
         json!({"id": "a", "status": "busy", "inferred": ["id"], "instruction": "go"}),
@@ -313,11 +312,9 @@ fn vibe_is_its_terminal_and_is_read_from_its_journal_and_then_its_snapshot() {
 #[test]
 fn kimi_has_an_id_only_while_it_is_alone_in_its_directory() {
     let world = World::new();
-    let _process = kimi(&world);
-    age_file(
-        &kimi_session(&world, "earlier", json!({}), &[kimi_prompt("old")]),
-        600,
-    );
+    let process = kimi(&world);
+    let earlier = kimi_session(&world, "earlier", json!({}), &[kimi_prompt("old")]);
+    process.date_before_start(&earlier);
     kimi_session(
         &world,
         "one-shot",

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::spec::SPEC;
 use super::{record, transcript};
-use crate::base::{text, time};
+use crate::base::text;
 use crate::discover::clients::{self, DaemonClient};
-use crate::discover::evidence::START_TOLERANCE;
+use crate::discover::evidence;
 use crate::discover::recognition::Purpose;
 use crate::discover::waiting::{self, ApprovalUi};
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
@@ -21,7 +21,7 @@ pub fn find(scan: &Scan, request: &ReadRequest, findings: &mut Findings) -> Vec<
     let Some(earliest_start) = processes.earliest_start() else {
         return Vec::new();
     };
-    let since = time::before(earliest_start, START_TOLERANCE);
+    let since = evidence::earliest_write(earliest_start);
     let mut reports = Vec::new();
     let mut in_hubs = Vec::new();
     for record in read_records_newest_first(scan, since, findings) {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::lock::ThreadLock;
 use super::transcript::{self, RolloutChain};
 use super::{paths, rollout, spec};
-use crate::discover::evidence::START_TOLERANCE;
+use crate::discover::evidence;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::Stamp;
@@ -112,7 +112,7 @@ fn was_cut_off(report: &SessionReport, summary: &LogSummary, path: &Path) -> Res
 /// Whether `time` is known to lie before the start of the thread's process.
 fn predates_process(report: &SessionReport, time: Option<Timestamp>) -> bool {
     match (report.found_process(), time) {
-        (Some(process), Some(time)) => process.started.duration_since(time) > START_TOLERANCE,
+        (Some(process), Some(time)) => time < evidence::earliest_write(process.started),
         _ => false,
     }
 }

@@ -72,7 +72,7 @@ fn read_recent_chats(
     group: &[&mut SessionReport],
     findings: &mut Findings,
 ) -> RecentChats {
-    let since = processes::earliest_start(group);
+    let since = processes::earliest_write(group);
     let mut chats = Vec::new();
     let mut inputs_of_chats = None;
     for folder in project_folders {

@@ -9,7 +9,7 @@ use super::state;
 use super::transcript::KimiTranscript;
 use super::workspace::{self, RecentSession};
 use crate::base::text;
-use crate::discover::evidence::START_TOLERANCE;
+use crate::discover::evidence;
 use crate::discover::waiting::{self, ApprovalUi};
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, processes, status};
 use crate::input::registry;
@@ -42,7 +42,7 @@ pub fn find(
     for (cwd, group) in processes::group_by_directory(&mut reports) {
         let sessions = match workspaces.iter().find(|known| known.directory == cwd) {
             Some(workspace) => {
-                workspace.sessions_since(processes::earliest_start(&group), findings)
+                workspace.sessions_since(processes::earliest_write(&group), findings)
             }
             None => Vec::new(),
         };
@@ -90,7 +90,7 @@ fn is_web_server(process: &SessionReport, servers: &[WebServerRecord]) -> bool {
 
 fn had_started_by(process: &SessionReport, time: Timestamp) -> bool {
     let started = process.started_at;
-    started.is_none_or(|started| started - START_TOLERANCE <= time)
+    started.is_none_or(|started| evidence::earliest_write(started) <= time)
 }
 
 /// Gives each process in one directory its session, or a note that says why it has none.

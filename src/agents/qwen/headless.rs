@@ -117,7 +117,7 @@ fn read_headless_chats(
     findings: &mut Findings,
 ) -> Vec<QwenHeader> {
     findings.watched_directories.push(folder.to_owned());
-    let since = processes::earliest_start(group);
+    let since = processes::earliest_write(group);
     let recent = scan.caches.log_folders.logs_since(folder, since);
     let mut headers = Vec::new();
     for chat in findings.or_warn(folder, recent).unwrap_or_default() {

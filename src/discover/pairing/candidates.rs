@@ -83,7 +83,7 @@ pub fn read_recent_logs(
     read: impl Fn(&Path) -> Result<Option<LogCandidate>, Fault>,
 ) -> Vec<LogCandidate> {
     findings.watched_directories.push(directory.to_owned());
-    let since = processes::earliest_start(reports);
+    let since = processes::earliest_write(reports);
     let listing = scan.caches.log_folders.logs_since(directory, since);
     let paths = findings.or_warn(directory, listing).unwrap_or_default();
     paths

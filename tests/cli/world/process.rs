@@ -1,12 +1,14 @@
 //! A real process that stands in for an agent, and does what it is told: see `tests/stand_in`.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
+use std::time::{Duration, UNIX_EPOCH};
 
 use jiff::Timestamp;
 use nix::sys::signal::{Signal, kill};
@@ -173,6 +175,14 @@ impl StandIn {
     /// When it started, by the kernel. A log that begins then fits it, however slow the test is.
     pub fn started(&self) -> Timestamp {
         kernel::started(self.pid)
+    }
+
+    /// Dates a file as if the process before this one had written it, just before a quick restart.
+    pub fn date_before_start(&self, path: &Path) {
+        let written = self.started() - Duration::from_millis(300);
+        let file = fs::File::options().write(true).open(path).unwrap();
+        let since_epoch = written.as_duration().unsigned_abs();
+        file.set_modified(UNIX_EPOCH + since_epoch).unwrap();
     }
 
     /// Sends a signal, and waits until the process is in `state`, as `ps` writes it.
