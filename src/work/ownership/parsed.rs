@@ -13,6 +13,8 @@ use crate::input::edit::TextChange;
 
 /// Each edit that replaces all occurrences takes a copy of the file, so only the newest do.
 const MAX_REPLACE_ALL: usize = 16;
+/// A longer text is found by itself wherever it stands.
+const MAX_SHORT_BYTES: usize = 100;
 
 /// The old or the new text of an edit.
 pub struct EditText<'a> {
@@ -65,7 +67,7 @@ pub fn replace_all(writes: &[Write<'_>], before: &[u8]) -> Vec<Option<String>> {
         let WriteKind::Edit(TextChange::Replace { old, new }) = write.kind else {
             return None;
         };
-        if count == MAX_REPLACE_ALL || old.trim().is_empty() || old.trim_end().contains('\n') {
+        if count == MAX_REPLACE_ALL || old.trim().is_empty() || !is_short(old) || !is_short(new) {
             return None;
         }
         before.matches(old.as_str()).nth(1)?;
@@ -73,6 +75,11 @@ pub fn replace_all(writes: &[Write<'_>], before: &[u8]) -> Vec<Option<String>> {
         Some(before.replace(old.as_str(), new))
     };
     writes.iter().map(replaced).collect()
+}
+
+/// Whether a text is a small part of a line. A patch's hunk has whole lines, and changes one place.
+fn is_short(text: &str) -> bool {
+    text.len() <= MAX_SHORT_BYTES && !text.contains('\n')
 }
 
 /// The edits among `writes`, in the same order. `replaced` is from [`replace_all`].
