@@ -75,7 +75,9 @@ impl<'e> Locator<'_, 'e> {
             is_partly_committed |= located.has_unchanged_part;
         }
         let is_surely_new = !is_partly_committed && 8 * new_bytes >= all_bytes;
-        2 * found_bytes >= all_bytes || found_bytes >= AMPLE_BYTES || is_surely_new
+        // Committed text that somebody has moved or copied brings no new name.
+        let is_ample = found_bytes >= AMPLE_BYTES && (new_bytes > 0 || !is_partly_committed);
+        2 * found_bytes >= all_bytes || is_ample || is_surely_new
     }
 
     /// Finds what a hunk has put in, or else what it has taken out.

@@ -251,6 +251,23 @@ fn an_edit_that_is_gone_or_committed_claims_nothing() {
 }
 
 #[test]
+fn a_small_part_of_a_committed_edit_counts_only_with_a_new_name() {
+    let calls = |name: &str, numbers: std::ops::Range<usize>| -> String {
+        let line = |number| format!("{name}(order, {number}, warehouse);\n");
+        numbers.map(line).collect()
+    };
+    let committed = calls("reserve", 0..70) + &calls("reserve", 71..96);
+    // One line of the edit is gone. Its end was never committed, or is back by hand.
+    for (name, is_the_sessions) in [("deliver", true), ("reserve", false)] {
+        let end = calls(name, 96..128);
+        let steps = [edit('a', "", &(calls("reserve", 0..96) + &end))];
+        let new = committed.clone() + &end;
+        let owners = of(&text_change(&committed, &new), &evidence(&steps)).owners();
+        assert_eq!(owners.has(0), is_the_sessions, "{name}");
+    }
+}
+
+#[test]
 #[rustfmt::skip]
 fn lines_with_two_owners_work_are_tied() {
     check(vec![
