@@ -1,6 +1,7 @@
 //! Finds the hunks of an edit in the text after a change, and what they took out in the text
 //! before it. A passage that is not found whole is looked for in halves, down to single lines.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -9,7 +10,7 @@ use memchr::memmem;
 use super::bare::{self, BareText};
 use super::lines::{OwnedLines, Side};
 use super::parsed::ParsedEdit;
-use super::search::{Confirm, FileText, Fit, Passage};
+use super::search::{Confirm, FileText, Fit, Gaps, Passage};
 use crate::base::diff::Block;
 
 /// Most keywords, such as `break` and `return`, are shorter than this.
@@ -249,13 +250,14 @@ fn locate<'e>(
     confirm: Confirm<'_>,
 ) -> Located<'e> {
     let mut located = Located::default();
+    let gaps = LazyCell::new(|| Gaps::find(passage, side.text));
     let mut parts = vec![passage.clone()];
     while let Some(part) = parts.pop() {
         if part.bare().is_empty() {
             continue;
         }
         let mut matches = Vec::new();
-        if part.lines == passage.lines || !side.text.is_common(&part) {
+        if part.lines == passage.lines || !(gaps.rule_out(&part) || side.text.is_common(&part)) {
             matches = side.text.matches(&part, confirm);
         }
         let Some(best) = matches.iter().map(|(fit, _)| *fit).max() else {

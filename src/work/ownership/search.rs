@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use memchr::memmem;
 
 use super::bare::{self, BareText};
@@ -12,6 +13,9 @@ const MAX_CONTEXT: usize = 200;
 /// With this many bytes in common, or with all that the edit has, a match has the passage's context.
 const ENOUGH_CONTEXT: usize = 12;
 const MAX_REPEATS: usize = 32;
+/// From this length on, finding a passage's [`Gaps`] is faster than searching for each of its lines.
+const MIN_LINES_FOR_GAPS: usize = 256;
+const GAP_BYTES: usize = 12;
 
 /// Some lines of an edit's old or new text.
 #[derive(Clone)]
@@ -89,6 +93,38 @@ impl Origin {
 pub struct FileText {
     pub bytes: Vec<u8>,
     pub origins: Vec<Origin>,
+}
+
+/// The offsets at which a long passage has [`GAP_BYTES`] bytes that a text lacks. They spare the
+/// search for its parts, which for a file that has been made anew would be one for each line.
+pub struct Gaps(Vec<usize>);
+
+impl Gaps {
+    pub fn find(passage: &Passage<'_>, text: &FileText) -> Self {
+        if passage.lines.len() < MIN_LINES_FOR_GAPS {
+            return Self(Vec::new());
+        }
+        let windows = || passage.bare().windows(GAP_BYTES);
+        let mut absent: HashSet<_> = windows().collect();
+        for window in text.bytes.windows(GAP_BYTES) {
+            absent.remove(window);
+        }
+        let mut offsets = Vec::new();
+        for (offset, window) in passage.span().zip(windows()) {
+            if absent.contains(window) {
+                offsets.push(offset);
+            }
+        }
+        Self(offsets)
+    }
+
+    pub fn rule_out(&self, part: &Passage<'_>) -> bool {
+        let span = part.span();
+        let first = self.0.partition_point(|offset| *offset < span.start);
+        self.0
+            .get(first)
+            .is_some_and(|offset| offset + GAP_BYTES <= span.end)
+    }
 }
 
 /// How well a match fits its passage. The fields are compared in order.

@@ -268,6 +268,18 @@ fn a_small_part_of_a_committed_edit_counts_only_with_a_new_name() {
 }
 
 #[test]
+fn a_long_edit_keeps_each_line_that_is_left_of_it() {
+    let line = |name: &str, number: usize| format!("{name}(order_number, {number});\n");
+    let written: String = (1000..1600).map(|number| line("reserve", number)).collect();
+    let new: String = (1000..1600)
+        .map(|number| line(["reserve", "cancel", "refund"][number % 3], number))
+        .collect();
+    let steps = [edit('a', "", &written).recent()];
+    let owners = of(&text_change("", &new), &evidence(&steps)).owners();
+    assert_eq!(owners.sessions[0].lines.added, 200);
+}
+
+#[test]
 #[rustfmt::skip]
 fn lines_with_two_owners_work_are_tied() {
     check(vec![
