@@ -3,17 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::git_patch::SUBMODULE_MODE;
 use super::git_status::{FileState, StatusEntry, records, state_from_letters};
 use crate::base::text;
 use crate::os::files::path_from_bytes;
-
-const SUBMODULE_MODE: &str = "160000";
 
 /// A path with its mode and the id of its content. For a deleted file, both are all zeros.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FileVersion {
     pub path: PathBuf,
-    pub mode: String,
+    pub mode: u32,
     pub id: String,
 }
 
@@ -43,7 +42,7 @@ pub fn parse_versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
         };
         versions.insert(FileVersion {
             path: path_from_bytes(records.next()?),
-            mode: mode.to_owned(),
+            mode: parse_mode(mode)?,
             id: id.to_owned(),
         });
     }
@@ -69,7 +68,7 @@ pub fn parse_changes(output: &[u8]) -> Option<Vec<StatusEntry>> {
             old_path,
             state,
             is_unstaged: false,
-            is_directory: old_mode == SUBMODULE_MODE || mode == SUBMODULE_MODE,
+            is_directory: [parse_mode(old_mode)?, parse_mode(mode)?].contains(&SUBMODULE_MODE),
             ..StatusEntry::untracked(path_from_bytes(records.next()?))
         });
     }
@@ -112,10 +111,14 @@ fn parse_index_entry(record: &[u8]) -> Option<IndexEntry> {
     Some(IndexEntry {
         version: FileVersion {
             path: path_from_bytes(&record[tab + 1..]),
-            mode: mode.to_owned(),
+            mode: parse_mode(mode)?,
             id: id.to_owned(),
         },
         // `S` stands for `skip-worktree`, and lower case for `assume-unchanged`.
         is_unwatched: matches!(tag, "h" | "s" | "S"),
     })
+}
+
+fn parse_mode(octal: &str) -> Option<u32> {
+    u32::from_str_radix(octal, 8).ok()
 }

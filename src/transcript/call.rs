@@ -108,18 +108,20 @@ impl Call {
         }
     }
 
+    /// Where a shell command starts. The path is empty for the session's own directory.
+    pub fn start_directory(&self) -> &Path {
+        self.directory.as_deref().unwrap_or(Path::new(""))
+    }
+
     /// What a shell command does, judged by its text alone: the files that it ran on have changed.
     pub fn effects(&self) -> &Effects {
         self.effects.get_or_init(|| match &self.command {
-            Some(command) if self.kind == ToolKind::Shell => {
-                let directory = self.directory.as_deref().unwrap_or(Path::new(""));
-                Effects::of(
-                    command,
-                    directory,
-                    walk::budget_for(command),
-                    &mut NoEnvironment,
-                )
-            }
+            Some(command) if self.kind == ToolKind::Shell => Effects::of(
+                command,
+                self.start_directory(),
+                walk::budget_for(command),
+                &mut NoEnvironment,
+            ),
             _ => Effects::default(),
         })
     }

@@ -18,7 +18,7 @@ use crate::input::script::here_document;
 use crate::input::script::target::{Action, Target};
 use crate::os::context::Context;
 use crate::session::{Fields, Session};
-use crate::transcript::{Call, JoinedCall, Period, Transcript};
+use crate::transcript::{JoinedCall, Period, Transcript};
 
 /// Of one session's edits to one file, only the newest this many bytes are kept.
 const MAX_EDIT_BYTES: usize = 16 << 20;
@@ -147,7 +147,7 @@ impl<'a> WriteReader<'a> {
             }
         }
         if let Some(text) = text.filter(|text| text.contains("<<")) {
-            let edits = here_document::edits(&text, start_directory(call));
+            let edits = here_document::edits(&text, call.start_directory());
             self.add_edits(&edits, period, Reporter::Command);
         }
     }
@@ -264,8 +264,4 @@ impl<'a> WriteReader<'a> {
         };
         self.log.by_path.entry(file.path).or_default().push(write);
     }
-}
-
-fn start_directory(call: &Call) -> &Path {
-    call.directory.as_deref().unwrap_or(Path::new(""))
 }
