@@ -7,7 +7,7 @@
 //! | `replay`, `leftovers` | an edit put the line's words there, or took them away |
 //! | `layout` | an edit changed just its layout |
 //! | `commands` | a command that names the file spells the line |
-//! | `unseen` | a call wrote the file, and its text is not known; or a program ran meanwhile |
+//! | `unseen`, `remainder` | a call wrote the file, and its text is not known; or a program ran meanwhile |
 //!
 //! If that gives a file several owners, `align` pairs its lines anew, and the evidence is tried again.
 
@@ -21,6 +21,7 @@ mod lines;
 mod locate;
 mod owners;
 mod parsed;
+mod remainder;
 mod replay;
 mod search;
 #[cfg(test)]
@@ -32,11 +33,8 @@ pub use evidence::{Evidence, FileChange, NamingCommand, ProgramRun, Write, Write
 pub use lines::{Claim, OwnedLines, Side};
 pub use owners::{LineCounts, Owner, Owners};
 
-use foldhash::HashSet;
-
 use self::leftovers::Leftovers;
 use self::parsed::ParsedEdit;
-use crate::input::script::target::Action;
 
 /// A change to a file that is no line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +113,7 @@ fn claim_lines<'a>(
             leftovers = claim_by_text(lines, &edits, writes);
         }
     }
-    let writers = claim_unseen(lines, change, evidence);
+    let writers = remainder::claim(lines, change, evidence);
     if let Some(leftovers) = &leftovers {
         leftovers.tie_replacements(lines);
     }
@@ -139,69 +137,6 @@ fn claim_by_text<'e>(
     layout::claim_reformatted(lines);
     layout::claim_wordless(lines);
     leftovers
-}
-
-/// Gives the other changed lines to whoever wrote the file without logging the text.
-fn claim_unseen(
-    lines: &mut OwnedLines<'_>,
-    change: &FileChange<'_>,
-    evidence: &Evidence<'_>,
-) -> Vec<Claim> {
-    if !lines.has_unowned() {
-        return Vec::new();
-    }
-    let found: HashSet<_> = lines.claims().map(Claim::call).collect();
-    let with_text = evidence
-        .writes
-        .iter()
-        .filter(|write| matches!(write.kind, WriteKind::Edit(_)));
-    let with_text: HashSet<_> = with_text.map(|write| write.claim.call()).collect();
-    let is_used_up = |write: &Write<'_>| {
-        let WriteKind::Command(command) = write.kind else {
-            return false;
-        };
-        // A command that has just replaced the file has made all that is in it.
-        let has_made_all =
-            command.action == Action::Replace && write.is_last_change && write.is_after_base;
-        !has_made_all
-            && (found.contains(&write.claim.call()) || with_text.contains(&write.claim.call()))
-    };
-    let mut writers = unseen::writers(change, evidence, is_used_up);
-    // A session's row is certain or inferred as a whole.
-    let has_lines: HashSet<_> = found.iter().map(|(session, _)| *session).collect();
-    writers.retain(|writer| !writer.is_inferred || !has_lines.contains(&writer.session));
-    let mut seen = HashSet::default();
-    writers.retain(|writer| seen.insert(writer.session));
-    let Some(&first) = writers.first() else {
-        return writers;
-    };
-    let removed = lines.old.unowned_lines(0..lines.old.lines.len());
-    let mut added = lines.new.unowned_lines(0..lines.new.lines.len());
-    // `sed -i` and the like spell what they insert, so other new lines were there before.
-    let is_blind = |write: &Write<'_>| {
-        write.claim.call() == first.call() && write.action() == Some(Action::Blind)
-    };
-    if !first.is_inferred && writers.len() == 1 && evidence.writes.iter().any(is_blind) {
-        let is_insertion = |line: usize| {
-            lines
-                .new
-                .block_of(line)
-                .is_some_and(|block| lines.blocks[block].removed.is_empty())
-        };
-        if !removed.is_empty() || has_lines.contains(&first.session) {
-            added.retain(|line| !is_insertion(*line));
-        } else {
-            writers[0].is_inferred = true;
-        }
-    }
-    for (side, unowned) in lines.sides_mut().into_iter().zip([removed, added]) {
-        for line in unowned {
-            side.claim(line, writers[0]);
-            side.ties
-                .extend(writers[1..].iter().map(|other| (line, Some(*other))));
-        }
-    }
-    writers
 }
 
 impl Ownership<'_> {
