@@ -80,42 +80,42 @@ fn read_tracked(
     let (command, mut operands) = diff_command(git, first)?;
     operands.extend(pathspecs(index_of.keys().copied()));
 
-    // A renamed file comes in two parts: the old name's deletion, and the new name's creation.
-    let mut halves: HashMap<usize, Versions> = HashMap::default();
+    let mut halves = HashMap::default();
+    let mut take = |path: PathBuf, versions| {
+        if let Some(&index) = index_of.get(path.as_path())
+            && let Some(versions) = complete(files[index], versions, &mut halves)
+        {
+            visit(index, versions);
+        }
+    };
     let words = format!("{command} {WHOLE_FILES} --ignore-submodules");
-    read_patch(
-        git,
-        &first.tree,
-        &words,
-        &operands,
-        &mut |path, versions| {
-            let Some(&index) = index_of.get(path.as_path()) else {
-                return;
-            };
-            if let Some(on_disk) = read_untracked(files[index]) {
-                visit(
-                    index,
-                    Versions {
-                        old: versions.old,
-                        ..on_disk
-                    },
-                );
-            } else if files[index].status.old_path.is_none() || files[index].is_deleted() {
-                visit(index, versions);
-            } else if let Some(other) = halves.remove(&index) {
-                let old = versions.old.or(other.old);
-                visit(
-                    index,
-                    Versions {
-                        old,
-                        new: versions.new.or(other.new),
-                    },
-                );
-            } else {
-                halves.insert(index, versions);
-            }
-        },
-    )
+    read_patch(git, &first.tree, &words, &operands, &mut take)
+}
+
+/// Both versions of a file, from its `part` of a patch. A renamed file has two parts, the old name's
+/// deletion and the new name's creation, and the first waits in `halves` for the second.
+fn complete<'f>(
+    file: &'f ChangedFile,
+    part: Versions,
+    halves: &mut HashMap<&'f Path, Versions>,
+) -> Option<Versions> {
+    if let Some(on_disk) = read_untracked(file) {
+        return Some(Versions {
+            old: part.old,
+            new: on_disk.new,
+        });
+    }
+    if file.status.old_path.is_none() || file.is_deleted() {
+        return Some(part);
+    }
+    let Some(other) = halves.remove(file.path.as_path()) else {
+        halves.insert(&file.path, part);
+        return None;
+    };
+    Some(Versions {
+        old: part.old.or(other.old),
+        new: part.new.or(other.new),
+    })
 }
 
 /// Git's subcommand that compares the two versions of a file, and the operands before its paths.

@@ -90,6 +90,18 @@ struct FilePatches {
     fingerprint: Fingerprint,
 }
 
+impl FilePatches {
+    fn add(&mut self, owner: PatchOwner, patch: Vec<u8>, tied: BTreeSet<Option<usize>>) {
+        if patch.is_empty() {
+            return;
+        }
+        self.by_owner.push((owner, patch));
+        if !tied.is_empty() {
+            self.caveats.push(Caveat::Tied(tied));
+        }
+    }
+}
+
 /// Makes the patches of `files`, which are all of one tree and have been prepared.
 pub fn make(
     git: Git<'_>,
@@ -154,18 +166,22 @@ impl Request {
         }
     }
 
-    /// With `or_inferred`, whatever the evidence.
-    fn wants(&self, claim: Option<Claim>, or_inferred: bool) -> bool {
+    /// Whether the claim is that of an owner who was asked for, whatever the evidence.
+    fn names(&self, claim: Option<Claim>) -> bool {
         match &self.wanted {
-            Wanted::Sessions {
-                indices,
-                takes_inferred,
-            } => claim.is_some_and(|claim| {
-                indices.contains(&claim.session)
-                    && (!claim.is_inferred || *takes_inferred || or_inferred)
-            }),
+            Wanted::Sessions { indices, .. } => {
+                claim.is_some_and(|claim| indices.contains(&claim.session))
+            }
             Wanted::EachOwner => true,
         }
+    }
+
+    fn wants(&self, claim: Option<Claim>) -> bool {
+        let takes_inferred = match self.wanted {
+            Wanted::Sessions { takes_inferred, .. } => takes_inferred,
+            Wanted::EachOwner => true,
+        };
+        self.names(claim) && (takes_inferred || claim.is_none_or(|claim| !claim.is_inferred))
     }
 }
 
@@ -245,9 +261,8 @@ impl Maker<'_> {
             versions: versions.as_ref().unwrap_or(&no_versions),
             ownership: ownership::of(&file_change, &self.attribution.evidence(file)),
         };
-        let claims = change.claims();
         let mut made = FilePatches::default();
-        if !claims.iter().any(|claim| self.request.wants(*claim, true)) {
+        if !change.has_any(&|claim| self.request.names(claim)) {
             return Ok(made);
         }
         if file.status.is_ignored {
@@ -257,10 +272,7 @@ impl Maker<'_> {
         } else if versions.is_none() && !file.status.is_directory {
             made.caveats.extend(explain_missing_versions(file)?);
         } else {
-            if matches!(self.request.wanted, Wanted::EachOwner) {
-                made.caveats.extend(rename_first(&mut change));
-            }
-            self.add_patches(git, file, &change, &mut made)?;
+            self.add_patches(git, file, &mut change, &mut made)?;
         }
         Ok(made)
     }
@@ -269,48 +281,51 @@ impl Maker<'_> {
         &self,
         git: Git<'_>,
         file: &ChangedFile,
-        change: &OwnedChange<'_>,
+        change: &mut OwnedChange<'_>,
         made: &mut FilePatches,
     ) -> Result<(), Error> {
-        let claims = change.claims();
-        let mut add = |owner, before: Chooser<'_>, after: Chooser<'_>| {
-            let has_any = |chooser: Chooser<'_>| claims.iter().copied().any(chooser);
-            let patch = if !change.is_opaque() {
-                unified::patch(change.state(before).as_ref(), change.state(after).as_ref())
-            } else if has_any(after) && !has_any(before) {
-                from_git::whole_patch(git, file, self.request.has_binary_data)?
-            } else {
-                Vec::new()
-            };
-            if patch.is_empty() {
-                return Ok::<_, Error>(());
-            }
-            made.by_owner.push((owner, patch));
-            let tied = change.tied_owners(after);
-            if !tied.is_empty() {
-                made.caveats.push(Caveat::Tied(tied));
-            }
-            Ok(())
-        };
+        let is_wanted = |claim| self.request.wants(claim);
         if matches!(self.request.wanted, Wanted::EachOwner) {
-            for owner in BTreeSet::from_iter(claims.iter().map(|claim| PatchOwner::of(*claim))) {
-                add(owner, &|claim| PatchOwner::of(claim) < owner, &|claim| {
-                    PatchOwner::of(claim) <= owner
-                })?;
+            made.caveats.extend(rename_first(change));
+            let owners: BTreeSet<_> = change.claims().into_iter().map(PatchOwner::of).collect();
+            for owner in owners {
+                let before = |claim| PatchOwner::of(claim) < owner;
+                let after = |claim| PatchOwner::of(claim) <= owner;
+                let patch = self.patch_between(git, file, change, &before, &after)?;
+                made.add(owner, patch, change.tied_owners(&after));
             }
         } else {
-            let is_wanted = |claim| self.request.wants(claim, false);
-            add(PatchOwner::Wanted, &|_| false, &is_wanted)?;
+            let patch = self.patch_between(git, file, change, &|_| false, &is_wanted)?;
+            made.add(PatchOwner::Wanted, patch, change.tied_owners(&is_wanted));
             made.fingerprint = change.fingerprint(&is_wanted);
         }
         if made.by_owner.is_empty() {
-            if !claims.iter().any(|claim| self.request.wants(*claim, false)) {
+            if !change.has_any(&is_wanted) {
                 made.caveats.push(Caveat::Inferred);
             } else if file.status.is_directory {
                 made.caveats.push(Caveat::OwnRepository);
             }
         }
         Ok(())
+    }
+
+    /// The patch from the file with the changes that `before` chooses to that with those of `after`.
+    fn patch_between(
+        &self,
+        git: Git<'_>,
+        file: &ChangedFile,
+        change: &OwnedChange<'_>,
+        before: Chooser<'_>,
+        after: Chooser<'_>,
+    ) -> Result<Vec<u8>, Error> {
+        if !change.is_opaque() {
+            let [before, after] = [before, after].map(|chooser| change.state(chooser));
+            Ok(unified::patch(before.as_ref(), after.as_ref()))
+        } else if change.has_any(after) && !change.has_any(before) {
+            from_git::whole_patch(git, file, self.request.has_binary_data)
+        } else {
+            Ok(Vec::new())
+        }
     }
 }
 

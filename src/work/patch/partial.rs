@@ -57,6 +57,10 @@ impl OwnedChange<'_> {
         claims
     }
 
+    pub fn has_any(&self, is_chosen: Chooser<'_>) -> bool {
+        self.claims().into_iter().any(is_chosen)
+    }
+
     /// The file with just the chosen changes. `None` if it is then absent.
     pub fn state(&self, is_chosen: Chooser<'_>) -> Option<FileState<'_>> {
         let Versions { old, new } = self.versions;
