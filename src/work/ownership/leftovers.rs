@@ -249,17 +249,17 @@ fn tie_replaced(
 /// Nobody's removed line beside an added `line` that once had these `words`, if it resembles those
 /// and has no other successor.
 fn find_replaced_by_hand(lines: &OwnedLines<'_>, line: usize, words: &Words<'_>) -> Option<usize> {
-    let block = &lines.blocks[lines.new.block_of(line)?];
-    if block
-        .added
-        .clone()
-        .any(|other| lines.new.is_unowned(other) && bare::has_words(lines.new.bare.line(other)))
-    {
+    let OwnedLines { old, new, blocks } = lines;
+    let block = &blocks[new.block_of(line)?];
+    let mut alike = old.unowned_lines(block.removed.clone());
+    alike.retain(|line| bare::is_mostly(old.bare.line(*line), |word| words.contains(word)));
+    if alike.is_empty() {
         return None;
     }
-    let mut alike = lines.old.unowned_lines(block.removed.clone());
-    alike.retain(|old| bare::is_mostly(lines.old.bare.line(*old), |word| words.contains(word)));
-    lines.old.most_alike(&alike, lines.new.bare.line(line))
+    let elsewhere = new.words_in(new.unowned_lines(block.added.clone()).into_iter());
+    let leads_here = |word: &[u8]| words.contains(word) && !elsewhere.contains(word);
+    alike.retain(|line| bare::words(old.bare.line(*line)).any(leads_here));
+    old.most_alike(&alike, new.bare.line(line))
 }
 
 /// The words in this `state` on each changed line.

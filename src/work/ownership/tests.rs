@@ -297,6 +297,8 @@ fn lines_with_two_owners_work_are_tied() {
             vec![edit('a', "", "fn count_the_retries() {\n  let attempts = 3;\n}\n")], "+a +.&a +a"),
         ("a line that was altered by hand before", "let limit = 1;\n", "let max_limit = 2;\n",
             vec![edit('a', "let limit = 2;\n", "let max_limit = 2;\n")], "-.&a +a&."),
+        ("the same among reformatted lines", "let limit=1;\nlet other=3;\n", "let max_limit = 2;\nlet other = 3;\n",
+            vec![edit('a', "let limit = 2;\n", "let max_limit = 2;\n")], "-.&a -. +a&. +."),
     ]);
 }
 
