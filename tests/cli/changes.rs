@@ -145,6 +145,24 @@ fn a_command_keeps_the_lines_that_it_spells_when_the_times_have_moved() {
 }
 
 #[test]
+fn no_agents_command_takes_a_line_by_hand_beside_those_that_it_spells() {
+    for agent in AGENTS {
+        let world = World::with_commit(&["document", "echo", "sed"]);
+        world.by_hand("echo by hand | tee -a document echo sed");
+        let mut talk = world.at_work(agent);
+        talk.run("cat >>document <<'E'\nfrom a here-document\nE")
+            .run("echo appended >>echo")
+            .run("sed -i.bak s/old/new/ sed; rm sed.bak");
+        let rows = world.run("changes --template '{path} {agent} {added}'");
+        let mut rows: Vec<_> = rows.quiet().stdout.lines().map(String::from).collect();
+        rows.sort();
+        let expected = ["document", "echo", "sed"]
+            .map(|path| [format!("{path}  1"), format!("{path} {agent} 1")]);
+        assert_eq!(rows, expected.concat());
+    }
+}
+
+#[test]
 fn gits_own_commands_make_no_owner() {
     let world = World::with_commit(&["file"]);
     world.by_hand("echo by hand >file; git stash -q");

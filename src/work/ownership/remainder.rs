@@ -49,19 +49,15 @@ fn find_writers(
     change: &FileChange<'_>,
     evidence: &Evidence<'_>,
 ) -> Vec<Claim> {
-    let mut explained_calls: HashSet<_> = lines.claims().map(Claim::call).collect();
-    for write in &evidence.writes {
-        if matches!(write.kind, WriteKind::Edit(_)) {
-            explained_calls.insert(write.claim.call());
-        }
-    }
+    let explained = explained_commands(lines, evidence);
     let is_used_up = |write: &Write<'_>| {
-        let Some(action) = write.action() else {
+        let WriteKind::Command(command) = write.kind else {
             return false;
         };
         // A command that has just replaced the file has made all that is in it.
-        let has_made_all = action == Action::Replace && write.is_last_change && write.is_after_base;
-        !has_made_all && explained_calls.contains(&write.claim.call())
+        let has_made_all =
+            command.action == Action::Replace && write.is_last_change && write.is_after_base;
+        !has_made_all && explained.contains(&*command.text)
     };
     let mut writers = unseen::writers(change, evidence, is_used_up);
 
@@ -71,6 +67,26 @@ fn find_writers(
     let mut seen = HashSet::default();
     writers.retain(|writer| seen.insert(writer.session));
     writers
+}
+
+/// The commands whose lines have been found, or whose here-documents have been read. Their text
+/// stands for them, since Codex logs each one twice, and a fork repeats its parent's.
+fn explained_commands<'a>(lines: &OwnedLines<'_>, evidence: &Evidence<'a>) -> HashSet<&'a str> {
+    let mut calls: HashSet<_> = lines.claims().map(Claim::call).collect();
+    for write in &evidence.writes {
+        if matches!(write.kind, WriteKind::Edit(_)) {
+            calls.insert(write.claim.call());
+        }
+    }
+    let mut texts = HashSet::default();
+    for write in &evidence.writes {
+        if let WriteKind::Command(command) = write.kind
+            && calls.contains(&write.claim.call())
+        {
+            texts.insert(&*command.text);
+        }
+    }
+    texts
 }
 
 fn is_certain_and_blind(writer: Claim, evidence: &Evidence<'_>) -> bool {

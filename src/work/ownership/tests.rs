@@ -315,6 +315,8 @@ fn a_command_or_a_tool_without_text_gets_the_other_lines() {
         ("before the last commit", "x\ny\n", "x\n", vec![sed("2d")], "-."),
         ("that spells its lines", "old\nkept\n", "new\nkept\nby hand\n", vec![sed("s/old/new/")], "-b +b +."),
         ("that spells some lines", "x\n", "by hand\nx\nmore\n", vec![command('b', "echo more >>f", Action::Edit).last()], "+. +b"),
+        ("that is logged twice", "x\n", "by hand\nx\nmore\n",
+            vec![command('b', "echo more >>f", Action::Edit).last(), command('b', "echo more >>f", Action::Edit).last()], "+. +b"),
         ("whose own lines have been committed", "new\n", "new\nby hand\n", vec![Step { is_last_change: true, ..sed("s/old/new/") }], "+b?"),
         ("with a pattern", "version = 1\n", "version = 2\n", vec![sed("'s/= .*/= 2/'").recent()], "-b +b"),
         ("a tool", "x\n", "x\nmine\nother\n", vec![step('b', WriteKind::Tool).recent(), by_a().last()], "+a +b"),

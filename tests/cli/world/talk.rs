@@ -271,10 +271,10 @@ impl Talk<'_> {
                 let verdict = format!("Exit code: {}", i32::from(!succeeded));
                 let output =
                     json!({"type": "function_call_output", "call_id": id, "output": verdict});
-                vec![
-                    completed(merged(done, json!({"id": id, "status": status}))),
-                    item(output),
-                ]
+                let done = completed(merged(done, json!({"id": id, "status": status})));
+                // The two accounts of a call end at different times.
+                std::thread::sleep(std::time::Duration::from_millis(1));
+                vec![done, item(output)]
             }
             Step::Reply(text) => vec![
                 completed(json!({"type": "AgentMessage", "content": parts(text)})),
