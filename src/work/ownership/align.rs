@@ -45,7 +45,7 @@ pub fn realign(lines: &OwnedLines<'_>, edited: &[HashSet<usize>; 2]) -> Vec<Bloc
     };
     let mut old_next = 0;
     let mut new_next = 0;
-    for region in regions(lines) {
+    for region in lines.regions() {
         for pair in reformatted(&lines.old.bare, &lines.new.bare, &region) {
             compare(old_next..pair.removed.start, new_next..pair.added.start);
             old_next = pair.removed.end;
@@ -77,18 +77,6 @@ fn with_mark<'a>(
         }
     }
     marked
-}
-
-/// The runs of blocks that only common lines keep apart.
-fn regions(lines: &OwnedLines<'_>) -> Vec<Block> {
-    let is_near = |a: &Block, b: &Block| {
-        !bare::is_distinctive(lines.old.bare.text(a.removed.end..b.removed.start))
-    };
-    let join = |run: &[Block]| Block {
-        removed: run[0].removed.start..run[run.len() - 1].removed.end,
-        added: run[0].added.start..run[run.len() - 1].added.end,
-    };
-    lines.blocks.chunk_by(is_near).map(join).collect()
 }
 
 /// The groups of old and new lines in a region that have the same bare text, in order.

@@ -66,9 +66,11 @@ impl<'e> Leftovers<'e> {
         self.claim_common_lines(lines);
         let untouched_old = words_by_line(&self.old, &lines.old, ByteState::Untouched);
         let untouched_new = words_by_line(&self.new, &lines.new, ByteState::Untouched);
-        for Block { removed, added } in lines.blocks.clone() {
+        for Block { removed, added } in lines.regions() {
             claim_reflowed(&mut lines.new, &added, &lines.old, &removed, &untouched_old);
             claim_reflowed(&mut lines.old, &removed, &lines.new, &added, &untouched_new);
+        }
+        for Block { removed, added } in lines.blocks.clone() {
             self.release_rewritten(lines, &removed, &added);
         }
         release_shared_with_nobody(lines, &untouched_new);

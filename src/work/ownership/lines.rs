@@ -175,6 +175,18 @@ impl<'a> OwnedLines<'a> {
             .copied()
     }
 
+    /// The runs of blocks that only common lines keep apart.
+    pub fn regions(&self) -> Vec<Block> {
+        let is_near = |a: &Block, b: &Block| {
+            !bare::is_distinctive(self.old.bare.text(a.removed.end..b.removed.start))
+        };
+        let join = |run: &[Block]| Block {
+            removed: run[0].removed.start..run[run.len() - 1].removed.end,
+            added: run[0].added.start..run[run.len() - 1].added.end,
+        };
+        self.blocks.chunk_by(is_near).map(join).collect()
+    }
+
     /// Whether the lines of these blocks have more than one owner, of whom nobody may be one.
     pub fn have_several_owners(&self, blocks: &[Block]) -> bool {
         let mut owners = blocks.iter().flat_map(|block| {
