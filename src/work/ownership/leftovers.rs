@@ -1,6 +1,7 @@
 //! Settles what the replay has left open: common lines, lines that a formatter has broken or
 //! joined, and lines that hold the work of two owners.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
@@ -281,7 +282,8 @@ fn words_by_line<'t>(
 }
 
 /// A formatter breaks a line that an edit has made long, or joins it with the next. So a line goes
-/// to the session whose lines on the `other` side have all its words, outside the edited part.
+/// to a session whose lines on the `other` side have all its words, outside the edited part. If
+/// several have, the owner of a neighbour comes first.
 fn claim_reflowed(
     side: &mut Side<'_>,
     lines: &Range<usize>,
@@ -289,24 +291,27 @@ fn claim_reflowed(
     other_lines: &Range<usize>,
     untouched: &HashMap<usize, Words<'_>>,
 ) {
-    let mut claim_of_word = HashMap::default();
+    let mut claims = BTreeMap::new();
+    let mut known = HashSet::default();
     for line in other_lines.clone() {
         if let Some(claim) = other.claims[line]
             && let Some(words) = untouched.get(&line)
         {
-            claim_of_word.extend(words.iter().map(|word| (*word, claim)));
+            claims.insert(claim.session, claim);
+            known.extend(words.iter().map(|word| (claim.session, *word)));
         }
     }
-    for line in side.unowned_lines(lines.clone()) {
-        let claims: Vec<_> = bare::words(side.bare.line(line))
-            .map(|word| claim_of_word.get(word))
-            .collect();
-        if let Some(&Some(&first)) = claims.first()
-            && claims
-                .iter()
-                .all(|claim| claim.is_some_and(|claim| claim.session == first.session))
+    for line in side.unowned_lines(lines.clone()).into_iter().rev() {
+        let text = side.bare.line(line);
+        let has_all_words =
+            |claim: &Claim| bare::words(text).all(|word| known.contains(&(claim.session, word)));
+        let below = side.claims.get(line + 1).copied().flatten();
+        let above = side.claims[line.saturating_sub(1)];
+        let mut candidates = below.iter().chain(&above).chain(claims.values());
+        if bare::has_words(text)
+            && let Some(claim) = candidates.find(|claim| has_all_words(claim))
         {
-            side.claim(line, first);
+            side.claim(line, *claim);
         }
     }
 }
