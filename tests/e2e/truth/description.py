@@ -8,6 +8,9 @@ from pathlib import Path
 from agents import AgentTest
 from model import Call
 
+OLD = "const total = pending;"
+NEW = "const total = sum(items);"
+
 
 @dataclass
 class Dialog:
@@ -34,6 +37,10 @@ class Description:
     find_id: Callable[[Path, str], str | None]
     # Runs a command, given as text. It is a dialog if the agent asks first.
     shell: Dialog | Callable[[str], Call]
+    # Puts the line NEW in place of OLD in a file, given as a path. It is a dialog if the agent asks first.
+    replace: Dialog | Callable[[str], Call]
+    # Reads a file, if the agent edits none that it has not read.
+    read: Callable[[str], Call] | None = None
     # Writes a file, given as a path, once that is approved.
     edit: Dialog | None = None
     # Asks the user the given question.
@@ -52,6 +59,11 @@ class Description:
     # Scenes whose row can't be right, each with words of the note that must say so, or None if the values are
     # null or `unknown` instead. docs/sources.md lists them.
     declared: dict[str, str | None] = field(default_factory=dict)
+
+
+def replacing(tool: str, path: str, old: str, new: str, **more: str) -> Callable[[str], Call]:
+    """The call of an edit tool whose arguments have these names."""
+    return lambda file: (tool, {path: file, old: OLD, new: NEW} | more)
 
 
 def in_log(glob: str, id_pattern: str) -> Callable[[Path, str], str | None]:

@@ -13,7 +13,7 @@ from agents import AgentTest
 from model import TOKENS, Call, Step
 
 from truth.cell import Among, Cell, Has, Not, Row, Within, admits, differences
-from truth.description import Description, Dialog
+from truth.description import OLD, Description, Dialog
 
 # How long a row may take to come right. Delays are reported, not judged: the machine may be loaded.
 DEADLINE = int(os.environ.get("TRUTH_DEADLINE", "40"))
@@ -50,8 +50,9 @@ class Script(AgentTest):
         self.described.set_up(self)
         seat = self.sit(self.described.start)
         self.expect("idle", seat, IDLE | {"instruction": None})
-        for scene in (self.reply, self.tool, self.edit, self.question, self.log, self.refusal, self.escape):
+        for scene in (self.reply, self.tool, self.edit, self.question, self.log, self.own_lines, self.refusal):
             scene(seat)
+        self.escape(seat)
         self.api_error(seat)
         self.compaction(seat)
         first = seat.id
@@ -106,6 +107,17 @@ class Script(AgentTest):
         said = [(row["kind"], row["text"]) for row in rows]
         is_right = said == truth and not any(row["failed"] for row in rows)
         self.record("log", "right" if is_right else "wrong", f"{rows}, not {truth}")
+
+    def own_lines(self, seat: Seat) -> None:
+        """The agent writes last, so a write whose text is not found would take the line by hand too."""
+        path = self.write("code/shop/cart.js", f"{OLD}\nexport default total;\n")
+        self.sh("git add cart.js && git commit -qm cart && echo '// by hand' >>cart.js")
+        if self.described.read:
+            self.carry_out(seat, self.described.read, str(path))
+        self.carry_out(seat, self.described.replace, str(path))
+        self.expect_lines("lines of an edit", {seat.id: (1, 1), None: (1, 0)})
+        self.carry_out(seat, self.described.shell, "cat >>cart.js <<'END'\nreport(total);\nEND")
+        self.expect_lines("lines of a command", {seat.id: (2, 1), None: (1, 0)})
 
     def refusal(self, seat: Seat) -> None:
         if isinstance(dialog := self.described.shell, Dialog):
@@ -228,6 +240,15 @@ class Script(AgentTest):
         self.until("the command to start", job.started.exists)
         return job, step
 
+    def carry_out(self, seat: Seat, tool: Dialog | Callable[[str], Call], subject: str) -> None:
+        if isinstance(tool, Dialog):
+            step = self.open_dialog(seat, tool, subject)
+            self.answer(seat, tool, tool.accept)
+        else:
+            step = self.prompt(seat, tool(subject))
+        self.finish(seat, step)
+        self.row(id=seat.id, status="idle", instruction=step.prompt)
+
     def open_dialog(self, seat: Seat, dialog: Dialog, subject: str) -> Step:
         step = self.prompt(seat, dialog.call(subject))
         self.see(seat.pane, dialog.shows)
@@ -296,6 +317,12 @@ class Script(AgentTest):
         wanted = {column: truth[column] for column in found}
         why = f"{found}, not {wanted}; note: {row.get('note')}\n{self.screen(seat.pane)[-600:]}"
         self.record(scene, verdict, why, arrived - started if is_timed and verdict == "right" else None)
+
+    def expect_lines(self, scene: str, truth: dict[str | None, tuple[int, int]]) -> None:
+        """`changes` must give each id these added and removed lines, for certain."""
+        rows = json.loads(self.call(self.program, "changes", "--json", "cart.js").stdout)
+        found = {row["id"]: (row["added"], row["removed"]) for row in rows if not row["inferred"]}
+        self.record(scene, "right" if found == truth else "wrong", f"{rows}, not {truth}")
 
     def record(self, scene: str, verdict: str, why: str, delay: float | None = None) -> None:
         Cell(self.name, scene, verdict, delay).save(self.scratch)

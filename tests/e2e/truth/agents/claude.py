@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -19,6 +19,8 @@ DESCRIPTION = Description(
     ready="❯",
     find_id=in_log(".claude/projects/*/*.jsonl", r'"sessionId":"(.*?)"'),
     shell=Dialog(lambda command: ("Bash", {"command": command}), "Do you want"),
+    replace=Dialog(replacing("Edit", "file_path", "old_string", "new_string"), "Do you want"),
+    read=lambda path: ("Read", {"file_path": path}),
     edit=Dialog(lambda path: ("Write", {"file_path": path, "content": "hi"}), "Do you want"),
     question=Dialog(ask, "enter to select"),
     new="/clear",

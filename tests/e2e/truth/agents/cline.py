@@ -1,6 +1,6 @@
 """Cline."""
 
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 UNLOGGED = "not logged until the model answers"
 DESCRIPTION = Description(
@@ -11,6 +11,7 @@ DESCRIPTION = Description(
     ready="Auto-approve all",
     find_id=in_log(".cline/data/sessions/*/*.json", r'"session_?[iI]d": *"([^"]+)"'),
     shell=Dialog(lambda command: ("run_commands", {"commands": [command]}), "[y] Approve", ("y",), ("Escape",)),
+    replace=Dialog(replacing("editor", "path", "old_text", "new_text"), "[y] Approve", ("y",)),
     edit=Dialog(lambda path: ("editor", {"path": path, "new_text": "hi"}), "[y] Approve", ("y",)),
     new="/clear",
     quit="/exit",

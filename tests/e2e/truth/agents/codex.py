@@ -1,13 +1,17 @@
 """Codex, with a model that calls its tools one by one."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import NEW, OLD, Description, Dialog, in_log
 
 ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "It is a test."}
 
 
 def patch(path: str) -> str:
     return f"*** Begin Patch\n*** Add File: {path}\n+hi\n*** End Patch"
+
+
+def update(path: str) -> str:
+    return f"*** Begin Patch\n*** Update File: {path}\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
 
 
 def ask(question: str) -> Call:
@@ -27,6 +31,7 @@ DESCRIPTION = Description(
     shell=Dialog(
         lambda command: ("exec_command", {"cmd": command, "yield_time_ms": 30_000} | ESCALATED), "Would you like"
     ),
+    replace=lambda path: ("exec_command", {"cmd": f"apply_patch <<'EOF'\n{update(path)}\nEOF"}),
     edit=Dialog(lambda path: ("exec_command", {"cmd": f"apply_patch <<EOF\n{patch(path)}\nEOF"}), "Would you like"),
     question=Dialog(ask, "to submit"),
     compact=("/compact", "compacted"),

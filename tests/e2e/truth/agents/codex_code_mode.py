@@ -22,6 +22,7 @@ DESCRIPTION = replace(
     set_up=lambda test: test.use_codex(MODEL),
     ready="GPT-6.2-Sol default",
     shell=Dialog(run, "Would you like"),
+    replace=lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.update(path))})"),
     edit=Dialog(lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.patch(path))})"), "Would you like"),
     patience=40,
 )

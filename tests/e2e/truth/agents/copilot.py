@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -24,6 +24,7 @@ DESCRIPTION = Description(
     ready="? help",
     find_id=in_log(".copilot/session-state/*/events.jsonl", r'"sessionId":"(.*?)"'),
     shell=Dialog(lambda command: ("bash", {"command": command, "description": "a job"}), "Do you want to run"),
+    replace=Dialog(replacing("edit", "path", "old_str", "new_str"), "Do you want to"),
     edit=Dialog(create, "Do you want to create"),
     question=Dialog(ask, "enter accept"),
     interrupt=("C-c",),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -19,6 +19,7 @@ DESCRIPTION = Description(
     ready="Type your message",
     find_id=in_log(".gemini/tmp/*/chats/*.jsonl", r'"sessionId":"(.*?)"'),
     shell=Dialog(lambda command: ("run_shell_command", {"command": command}), "Allow once"),
+    replace=Dialog(replacing("replace", "file_path", "old_string", "new_string", instruction="add"), "Allow once"),
     # It writes only inside its project.
     edit=Dialog(lambda path: ("write_file", {"file_path": Path(path).name, "content": "hi"}), "Allow once"),
     question=Dialog(ask, "Enter to select"),

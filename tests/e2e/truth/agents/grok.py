@@ -1,7 +1,7 @@
 """Grok Build."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -21,6 +21,7 @@ DESCRIPTION = Description(
     ready="mock",
     find_id=in_log(".grok/sessions/*/*/updates.jsonl", r'"sessionId":"([^"]+)"'),
     shell=Dialog(run, "Yes, proceed", accept=("2",), decline=("C-c",)),
+    replace=Dialog(replacing("search_replace", "file_path", "old_string", "new_string"), "Allow Edit", accept=("3",)),
     question=Dialog(ask, "Type your answer"),
     interrupt=("C-c",),
     patience=3,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog
+from truth.description import Description, Dialog, replacing
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -25,6 +25,8 @@ DESCRIPTION = Description(
     ready="context:",
     find_id=find_id,
     shell=Dialog(lambda command: ("Bash", {"command": command}), "Approve once"),
+    replace=replacing("Edit", "path", "old_string", "new_string"),
+    read=lambda path: ("Read", {"path": path}),
     edit=Dialog(lambda path: ("Write", {"path": path, "content": "hi"}), "Approve once"),
     question=Dialog(ask, "Submit", accept=("Enter", "Enter")),
     new="/clear",

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog
+from truth.description import Description, Dialog, replacing
 
 
 def find_id(home: Path, prompt: str, name: str = "opencode") -> str | None:
@@ -27,6 +27,7 @@ DESCRIPTION = Description(
     ready="ctrl+p",
     find_id=find_id,
     shell=Dialog(lambda command: ("bash", {"command": command, "description": "a job"}), "Allow once"),
+    replace=Dialog(replacing("edit", "filePath", "oldString", "newString"), "Allow once"),
     edit=Dialog(lambda path: ("write", {"filePath": path, "content": "hi"}), "Allow once"),
     question=Dialog(ask, "esc dismiss"),
     interrupt=("Escape", "Escape"),

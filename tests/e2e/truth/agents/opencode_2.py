@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truth.agents import opencode
-from truth.description import Dialog
+from truth.description import Dialog, replacing
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -20,6 +20,7 @@ DESCRIPTION = replace(
     set_up=lambda test: test.use_opencode_2(bash="ask", edit="ask"),
     find_id=find_id,
     shell=Dialog(lambda command: ("shell", {"command": command}), "Allow once"),
+    replace=Dialog(replacing("edit", "path", "oldString", "newString"), "Allow once"),
     edit=Dialog(lambda path: ("write", {"path": path, "content": "hi"}), "Allow once"),
     compact=None,
 )

@@ -1,6 +1,6 @@
 """pi, which asks for no approval and has no tool for questions."""
 
-from truth.description import Description, in_log
+from truth.description import NEW, OLD, Description, in_log
 
 DESCRIPTION = Description(
     agent="pi",
@@ -10,6 +10,7 @@ DESCRIPTION = Description(
     ready="mock",
     find_id=in_log(".pi/agent/sessions/*/*.jsonl", r'"id":"(.*?)"'),
     shell=lambda command: ("bash", {"command": command}),
+    replace=lambda path: ("edit", {"path": path, "edits": [{"oldText": OLD, "newText": NEW}]}),
     compact=("/compact", "Compacted"),
     # It logs nothing until a prompt, and no log names a process.
     declared={

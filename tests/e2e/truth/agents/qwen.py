@@ -1,7 +1,7 @@
 """Qwen Code."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log
+from truth.description import Description, Dialog, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -18,6 +18,8 @@ DESCRIPTION = Description(
     ready="Type your message",
     find_id=in_log(".qwen/projects/*/chats/*.jsonl", r'"sessionId":"(.*?)"'),
     shell=Dialog(lambda command: ("run_shell_command", {"command": command}), "allow once"),
+    replace=Dialog(replacing("edit", "file_path", "old_string", "new_string"), "allow once"),
+    read=lambda path: ("read_file", {"file_path": path}),
     edit=Dialog(lambda path: ("write_file", {"file_path": path, "content": "hi"}), "allow once"),
     question=Dialog(ask, "Enter: Select"),
     new="/clear",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog
+from truth.description import Description, Dialog, replacing
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -29,6 +29,7 @@ DESCRIPTION = Description(
     ready="tokens (",
     find_id=find_id,
     shell=Dialog(lambda command: ("bash", {"command": command}), "Allow once"),
+    replace=Dialog(replacing("edit", "file_path", "old_string", "new_string"), "Allow once"),
     edit=Dialog(lambda path: ("write_file", {"path": path, "content": "hi"}), "Allow once"),
     question=Dialog(ask, "Type your answer"),
     new="/clear",
