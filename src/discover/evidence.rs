@@ -79,8 +79,8 @@ fn describes(evidence: Evidence, process: &Process) -> bool {
     }
 }
 
-/// The earliest date of a log that a process has written to. [`START_TOLERANCE`] would hand it the
-/// log of the one before a quick restart, whereas its next write makes up for a clock that is off.
+/// The earliest date of a log that a process has written to. With [`START_TOLERANCE`], a quick
+/// restart would inherit the last log. A clock that is off does harm here only until the next write.
 pub fn earliest_write(started: Timestamp) -> Timestamp {
     time::before(started, TICK_TOLERANCE)
 }
