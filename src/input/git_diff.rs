@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::git_patch::SUBMODULE_MODE;
+use super::git_patch::{SUBMODULE_MODE, parse_mode};
 use super::git_status::{FileState, StatusEntry, records, state_from_letters};
 use crate::base::text;
 use crate::os::files::path_from_bytes;
@@ -28,23 +28,40 @@ impl FileVersion {
     }
 }
 
+/// The record that comes before each file's path in the output of `--raw -z`.
+struct RawSummary {
+    old_mode: u32,
+    mode: u32,
+    id: String,
+    state: FileState,
+}
+
+impl RawSummary {
+    /// Parses `:OLD_MODE MODE OLD_ID ID STATUS`.
+    fn parse(record: &[u8]) -> Option<Self> {
+        let summary = text::lossy(record);
+        let fields: Vec<_> = summary.strip_prefix(':')?.split(' ').collect();
+        let [old_mode, mode, _old_id, id, status] = fields[..] else {
+            return None;
+        };
+        Some(Self {
+            old_mode: parse_mode(old_mode)?,
+            mode: parse_mode(mode)?,
+            id: id.to_owned(),
+            state: state_from_letters(*status.as_bytes().first()?, b'.'),
+        })
+    }
+}
+
 /// The new version of each file in the output of `--raw -z`, which must have no renames. `None` if
 /// the output is malformed.
 pub fn parse_versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
     let mut records = records(output);
     let mut versions = BTreeSet::new();
-    // Each file takes two records: a summary of the change, and the path.
-    while let Some(summary) = records.next() {
-        let summary = text::lossy(summary);
-        let fields: Vec<_> = summary.trim_start().strip_prefix(':')?.split(' ').collect();
-        let [_old_mode, mode, _old_id, id, _status] = fields[..] else {
-            return None;
-        };
-        versions.insert(FileVersion {
-            path: path_from_bytes(records.next()?),
-            mode: parse_mode(mode)?,
-            id: id.to_owned(),
-        });
+    while let Some(record) = records.next() {
+        let RawSummary { mode, id, .. } = RawSummary::parse(record.trim_ascii_start())?;
+        let path = path_from_bytes(records.next()?);
+        versions.insert(FileVersion { path, mode, id });
     }
     Some(versions)
 }
@@ -53,22 +70,17 @@ pub fn parse_versions(output: &[u8]) -> Option<BTreeSet<FileVersion>> {
 pub fn parse_changes(output: &[u8]) -> Option<Vec<StatusEntry>> {
     let mut records = records(output);
     let mut entries = Vec::new();
-    while let Some(summary) = records.next() {
-        let summary = text::lossy(summary);
-        let fields: Vec<_> = summary.strip_prefix(':')?.split(' ').collect();
-        let [old_mode, mode, _old_id, _id, status] = fields[..] else {
-            return None;
-        };
-        let state = state_from_letters(*status.as_bytes().first()?, b'.');
+    while let Some(record) = records.next() {
+        let summary = RawSummary::parse(record)?;
         let mut old_path = None;
-        if state == FileState::Renamed {
+        if summary.state == FileState::Renamed {
             old_path = Some(path_from_bytes(records.next()?));
         }
         entries.push(StatusEntry {
             old_path,
-            state,
+            state: summary.state,
             is_unstaged: false,
-            is_directory: [parse_mode(old_mode)?, parse_mode(mode)?].contains(&SUBMODULE_MODE),
+            is_directory: summary.old_mode == SUBMODULE_MODE || summary.mode == SUBMODULE_MODE,
             ..StatusEntry::untracked(path_from_bytes(records.next()?))
         });
     }
@@ -117,8 +129,4 @@ fn parse_index_entry(record: &[u8]) -> Option<IndexEntry> {
         // `S` stands for `skip-worktree`, and lower case for `assume-unchanged`.
         is_unwatched: matches!(tag, "h" | "s" | "S"),
     })
-}
-
-fn parse_mode(octal: &str) -> Option<u32> {
-    u32::from_str_radix(octal, 8).ok()
 }

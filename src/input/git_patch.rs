@@ -171,9 +171,13 @@ impl PatchReader {
     }
 }
 
+pub(super) fn parse_mode(octal: &str) -> Option<u32> {
+    u32::from_str_radix(octal, 8).ok()
+}
+
 fn set_mode(version: &mut Option<Version>, octal: &str) {
     if let Some(version) = version
-        && let Ok(mode) = u32::from_str_radix(octal, 8)
+        && let Some(mode) = parse_mode(octal)
     {
         version.mode = mode;
     }
