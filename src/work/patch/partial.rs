@@ -78,9 +78,7 @@ impl OwnedChange<'_> {
             .unwrap_or_default();
         let version = match (old, new) {
             (None, _) if text.is_empty() && !has(Part::Contents) => return None,
-            (_, None) if text.is_empty() && self.claims().into_iter().any(is_chosen) => {
-                return None;
-            }
+            (_, None) if text.is_empty() && self.has_any(is_chosen) => return None,
             (Some(_), Some(new)) if has(Part::Mode) => new,
             _ => old.as_ref().or(new.as_ref())?,
         };
@@ -98,31 +96,23 @@ impl OwnedChange<'_> {
     /// The other owners whose work can't be parted from the chosen ones'. `None` stands for nobody.
     pub fn tied_owners(&self, is_chosen: Chooser<'_>) -> BTreeSet<Option<usize>> {
         let mut groups = Vec::new();
-        match &self.ownership.lines {
-            Some(lines) => groups.extend(
-                lines
-                    .sides()
-                    .into_iter()
-                    .flat_map(|side| owners_of_tied_lines(side).into_values()),
-            ),
-            None if self.is_opaque() => groups.push(self.claims()),
-            None => {}
+        for side in self.ownership.lines.iter().flat_map(OwnedLines::sides) {
+            groups.extend(owners_of_tied_lines(side).into_values());
         }
+        if self.is_opaque() {
+            groups.push(self.claims());
+        }
+        groups.retain(|group| group.iter().copied().any(is_chosen));
+
         let mut others = BTreeSet::new();
-        for group in groups {
-            if group.iter().copied().any(is_chosen) {
-                let is_other = |claim: &Option<Claim>| {
-                    !is_chosen(claim.map(|claim| Claim {
-                        is_inferred: false,
-                        ..claim
-                    }))
-                };
-                others.extend(
-                    group
-                        .into_iter()
-                        .filter(is_other)
-                        .map(|claim| claim.map(|claim| claim.session)),
-                );
+        for claim in groups.into_iter().flatten() {
+            // A chosen session's inferred claim is no other owner's.
+            let as_certain = claim.map(|claim| Claim {
+                is_inferred: false,
+                ..claim
+            });
+            if !is_chosen(as_certain) {
+                others.insert(claim.map(|claim| claim.session));
             }
         }
         others
