@@ -78,7 +78,7 @@ fn read_tracked(
         return Ok(());
     };
     let (command, mut operands) = diff_command(git, first)?;
-    operands.extend(pathspecs(index_of.keys().copied()));
+    operands.extend(git::pathspecs(index_of.keys().copied(), MAX_DIFF_PATHSPECS));
 
     let mut halves = HashMap::default();
     let mut take = |path: PathBuf, versions| {
@@ -130,15 +130,6 @@ pub fn diff_command(
         Comparison::Unstaged(_) => ("diff-files", Vec::new()),
         _ => ("diff-index", vec![base]),
     })
-}
-
-/// The operands that limit a diff to these paths. With many paths, nothing limits it.
-fn pathspecs<'p>(paths: impl ExactSizeIterator<Item = &'p Path>) -> Vec<OsString> {
-    let mut operands = vec![OsString::from("--")];
-    if paths.len() <= MAX_DIFF_PATHSPECS {
-        operands.extend(paths.map(git::literal));
-    }
-    operands
 }
 
 /// Runs a git command that has the options [`WHOLE_FILES`], and visits each file in its patch.

@@ -250,3 +250,12 @@ pub fn literal(path: &Path) -> OsString {
     pathspec.push(path);
     pathspec
 }
+
+/// The operands that limit a command to these paths. With more than `most`, nothing limits it.
+pub fn pathspecs<'p>(paths: impl ExactSizeIterator<Item = &'p Path>, most: usize) -> Vec<OsString> {
+    let mut operands = vec![OsString::from("--")];
+    if paths.len() <= most {
+        operands.extend(paths.map(literal));
+    }
+    operands
+}

@@ -1,12 +1,12 @@
 //! Asks git for what a patch needs beyond the lines: binary files, filters, and the index.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
 use crate::base::error::Error;
-use crate::base::text;
+use crate::base::{diff, text};
 use crate::input::git_patch::{EXECUTABLE_MODE, PatchReader, REGULAR_MODE, Versions};
 use crate::input::git_status::records;
 use crate::os::files::path_from_bytes;
@@ -70,9 +70,8 @@ impl NewFileRules {
             || text.is_some_and(|text| text.contains(&b'\r'))
         {
             let mut reader = PatchReader::default();
-            for line in
-                new_file_patch(git, file, WHOLE_FILES)?.split_inclusive(|byte| *byte == b'\n')
-            {
+            let patch = new_file_patch(git, file, WHOLE_FILES)?;
+            for line in diff::split_lines(&patch) {
                 reader.take_line(line);
             }
             if let Some((_, converted)) = reader.finish() {
@@ -119,8 +118,7 @@ pub fn whole_patch(git: Git<'_>, file: &ChangedFile, has_data: bool) -> Result<V
     }
     if !tracked.is_empty() {
         let (command, mut operands) = contents::diff_command(git, file)?;
-        operands.push(OsString::from("--"));
-        operands.extend(tracked.into_iter().map(git::literal));
+        operands.extend(git::pathspecs(tracked.into_iter(), MAX_PATHSPECS));
         patch.extend(git.run(
             &file.tree,
             &format!("{command} {options} --ignore-submodules=dirty"),

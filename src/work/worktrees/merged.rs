@@ -149,10 +149,9 @@ impl BaseComparison<'_> {
         files: &BTreeSet<FileVersion>,
     ) -> Result<BTreeSet<FileVersion>, Error> {
         let range = format!("{fork}..{}", self.base);
-        let mut operands = vec![OsString::from(range), OsString::from("--")];
-        if files.len() <= MAX_PATHSPECS {
-            operands.extend(files.iter().map(|file| git::literal(&file.path)));
-        }
+        let paths = files.iter().map(|file| file.path.as_path());
+        let mut operands = vec![OsString::from(range)];
+        operands.extend(git::pathspecs(paths, MAX_PATHSPECS));
         let command = "log --format= --raw -z --no-abbrev --no-renames --full-history";
         parse_versions(&self.git.run(self.directory, command, &operands)?)
     }
