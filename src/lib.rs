@@ -18,6 +18,7 @@ mod input;
 mod os;
 mod output;
 mod session;
+mod shell;
 mod supervisors;
 mod terminal;
 mod top;

@@ -5,9 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 use super::finding::{Finding, FindingKind};
 use crate::base::time;
 use crate::input::git;
-use crate::input::script::target::Action;
 use crate::os::context::Context;
 use crate::session::{Place, Session};
+use crate::shell::target::Action;
 use crate::transcript::{Period, Transcript};
 use crate::work::activity::FileActivity;
 

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::git_effect;
 use crate::base::path::normalize;
-use crate::input::script::options::Options;
-use crate::input::script::program::NoEnvironment;
-use crate::input::script::program::Program;
-use crate::input::script::walk::{self, Operation};
-use crate::input::script::word;
 use crate::session::peers::Reach;
+use crate::shell::options::Options;
+use crate::shell::program::NoEnvironment;
+use crate::shell::program::Program;
+use crate::shell::walk::{self, Operation};
+use crate::shell::word;
 
 /// More mutations and new repositories than any real command has.
 const MAX_REMEMBERED: usize = 256;

@@ -1,9 +1,9 @@
 //! What a git or gh subcommand does to the state that other sessions see.
 
-use crate::input::script::git;
-use crate::input::script::options::Options;
-use crate::input::script::program::Program;
 use crate::session::peers::Reach;
+use crate::shell::git;
+use crate::shell::options::Options;
+use crate::shell::program::Program;
 
 /// The options with which `branch` and `tag` only list, whatever their operands.
 const LISTS: &[&str] = &[

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::input::script::git::{Files, Verb};
+use crate::shell::git::{Files, Verb};
 use crate::work::files::ChangedFile;
 
 /// The mildest first.

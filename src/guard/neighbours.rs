@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use regex_lite::Regex;
 
-use crate::input::script::signal::Victims;
 use crate::os::usage::{Ports, ProcessTrees};
 use crate::os::{self, Kernel, Pid, ancestors};
 use crate::session::Session;
+use crate::shell::signal::Victims;
 
 /// The kernel keeps this much of a program's name.
 const SHORT_NAME: usize = 15;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::git_command::{self, Mutation};
 use crate::hook::TIER_VARIABLE;
-use crate::input::script::effect::{Effect, Effects};
-use crate::input::script::program::NoEnvironment;
-use crate::input::script::target::{Action, Target};
-use crate::input::script::walk;
+use crate::shell::effect::{Effect, Effects};
+use crate::shell::program::NoEnvironment;
+use crate::shell::target::{Action, Target};
+use crate::shell::walk;
 use crate::transcript::tools::{ToolInput, ToolKind};
 
 pub struct Plan {

@@ -10,11 +10,11 @@ use super::harm::{FileStep, Harm};
 use super::workspace::GuardWorkspace;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
-use crate::input::script::effect::Effect;
-use crate::input::script::git::{Files, GitRequest, Verb};
-use crate::input::script::target::{Action, Target};
-use crate::input::script::word::{self, is_known};
 use crate::os::files::inode;
+use crate::shell::effect::Effect;
+use crate::shell::git::{Files, GitRequest, Verb};
+use crate::shell::target::{Action, Target};
+use crate::shell::word::{self, is_known};
 use crate::work::files::MAX_PATHSPECS;
 use crate::work::git;
 

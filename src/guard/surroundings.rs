@@ -12,11 +12,11 @@ use super::neighbours::{self, Neighbour};
 use super::workspace::GuardWorkspace;
 use crate::input::file::{self, MIB};
 use crate::input::git_status::{FileState, StatusEntry};
-use crate::input::script::find::{Find, Node};
-use crate::input::script::options::Options;
-use crate::input::script::program::{Program, Surroundings};
-use crate::input::script::signal::{self, Victims};
-use crate::input::script::text_tools::Search;
+use crate::shell::find::{Find, Node};
+use crate::shell::options::Options;
+use crate::shell::program::{Program, Surroundings};
+use crate::shell::signal::{self, Victims};
+use crate::shell::text_tools::Search;
 
 /// No command line has room for more names.
 const MAX_NAMES: usize = 100_000;

@@ -10,7 +10,6 @@ pub mod git_status;
 pub mod json;
 pub mod lines;
 pub mod registry;
-pub mod script;
 pub mod settings;
 pub mod sqlite;
 pub mod ssh_config;

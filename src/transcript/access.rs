@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::join::JoinedCall;
 use super::period::Period;
-use crate::input::script::target::{Action, Target};
+use crate::shell::target::{Action, Target};
 
 /// How the log shows that a session read or wrote a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

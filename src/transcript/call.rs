@@ -9,11 +9,11 @@ use super::tools::{Gate, ToolKind, Tools};
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
-use crate::input::script::effect::{Effect, Effects};
-use crate::input::script::program::NoEnvironment;
-use crate::input::script::target::Target;
-use crate::input::script::walk;
 use crate::session::Fields;
+use crate::shell::effect::{Effect, Effects};
+use crate::shell::program::NoEnvironment;
+use crate::shell::target::Target;
+use crate::shell::walk;
 
 /// A call of a tool. The texts are whole, and not safe to show.
 #[derive(Clone, Debug, Default)]

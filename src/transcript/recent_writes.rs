@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::access::{AccessSource, FileAccess};
 use super::join::{Digest, digest};
 use super::summary::ShellWrite;
-use crate::input::script::target::Action;
 use crate::session::WrittenFile;
+use crate::shell::target::Action;
 
 /// How many files count at the most. A loop can name thousands in one command.
 pub const MAX_WRITES: usize = 20_000;

@@ -9,8 +9,8 @@ use super::period::Period;
 use super::{Call, Gate};
 use crate::base::error::Warning;
 use crate::input::Fault;
-use crate::input::script::target::Target;
 use crate::session::{Fields, Status, TurnError, WrittenFile};
+use crate::shell::target::Target;
 
 /// Where a session stands, by the newest entries of its log.
 #[derive(Clone, Debug, Default)]

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::input::edit::{Edit, TextChange};
 use crate::input::json::{self, Json, Object};
-use crate::input::script::patch;
-use crate::input::script::target::{Action, Target};
+use crate::shell::patch;
+use crate::shell::target::{Action, Target};
 
 /// The names that one argument has had in an agent's versions. The first that is present counts.
 pub type Names = &'static [&'static str];

@@ -7,12 +7,12 @@ use jiff::Timestamp;
 
 use super::calls::{self, LogPaths, Logged};
 use crate::input::Fault;
-use crate::input::script::effect::Effect;
-use crate::input::script::git::{GitRequest, Verb};
-use crate::input::script::target::Action;
-use crate::input::script::word::UNKNOWN;
 use crate::os::context::Context;
 use crate::session::{Fields, Session};
+use crate::shell::effect::Effect;
+use crate::shell::git::{GitRequest, Verb};
+use crate::shell::target::Action;
+use crate::shell::word::UNKNOWN;
 use crate::transcript::access::{self, AccessSource, FileAccess};
 use crate::transcript::{JoinedCall, Period, Transcript};
 

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use crate::collect::PathResolver;
 use crate::input::Fault;
 use crate::input::edit::Edit;
-use crate::input::script::target::Target;
-use crate::input::script::word::known_part;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
+use crate::shell::target::Target;
+use crate::shell::word::known_part;
 use crate::transcript::{
     CallJoiner, Direction, Entry, JoinedCall, Line, Period, Transcript, TurnMark,
 };

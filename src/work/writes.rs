@@ -12,12 +12,12 @@ use super::wanted::{WantedPath, WantedPaths};
 use super::write_log::{LoggedProgram, LoggedWrite, Reporter, WriteLog};
 use crate::base::error::Warning;
 use crate::input::edit::{Edit, TextChange};
-use crate::input::script::effect::Effect;
-use crate::input::script::git::Verb;
-use crate::input::script::here_document;
-use crate::input::script::target::{Action, Target};
 use crate::os::context::Context;
 use crate::session::{Fields, Session};
+use crate::shell::effect::Effect;
+use crate::shell::git::Verb;
+use crate::shell::here_document;
+use crate::shell::target::{Action, Target};
 use crate::transcript::{JoinedCall, Period, Transcript};
 
 /// Of one session's edits to one file, only the newest this many bytes are kept.

@@ -5,8 +5,8 @@
 use super::spec::{PATCH_TOOL, SHELL_TOOL, SPEC};
 use crate::base::text;
 use crate::input::json::{self, Json, Object};
-use crate::input::script::patch;
 use crate::session::Fields;
+use crate::shell::patch;
 use crate::transcript::{Call, Entry, ToolKind, texts};
 
 /// A script calls a tool as `tools.NAME(ARGUMENTS)`.

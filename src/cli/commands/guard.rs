@@ -20,9 +20,9 @@ use crate::guard::finding::{FINDING_COLUMNS, Finding, FindingKind, Tier};
 use crate::guard::hook::Hook;
 use crate::guard::plan::Plan;
 use crate::hook::{self, HookEvent, HookProtocol, Installation, TIER_VARIABLE};
-use crate::input::script::target::{Action, Target};
 use crate::os::context::Context;
 use crate::session::column;
+use crate::shell::target::{Action, Target};
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -6,9 +6,9 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::suggest::{Suggestion, suggest};
-use crate::input::script::lexer;
 use crate::os::context::Context;
 use crate::output::json;
+use crate::shell::lexer;
 
 /// The first argument with which a script calls the program. This argument is no part of the public
 /// interface.

@@ -15,9 +15,9 @@ use foldhash::{HashMap, HashSet};
 use self::links::LinkCache;
 use self::project::ConfiguredProjects;
 use self::worktrees::WorktreeCache;
-use crate::input::script::target::Target;
-use crate::input::script::word::is_known;
 use crate::session::{Filter, Place, ProjectFilter, Scope};
+use crate::shell::target::Target;
+use crate::shell::word::is_known;
 use crate::supervisors::orchestrator::Project;
 
 /// Links and working trees seldom change, so they are looked up again only this often.

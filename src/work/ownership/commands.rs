@@ -7,7 +7,7 @@ use super::bare::{self, BareText};
 use super::evidence::{Write, WriteKind};
 use super::lines::{OwnedLines, Side};
 use crate::base::diff::Block;
-use crate::input::script::target::Action;
+use crate::shell::target::Action;
 
 /// Claims the lines whose changed words are all in a command that names the file.
 pub fn claim_spelled(lines: &mut OwnedLines<'_>, writes: &[Write<'_>]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lines::Claim;
 use crate::input::edit::TextChange;
-use crate::input::script::target::Action;
+use crate::shell::target::Action;
 
 /// How a file differs from the version that it is compared with.
 #[derive(Clone, Copy, Default)]

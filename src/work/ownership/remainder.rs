@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::evidence::{Evidence, FileChange, Write, WriteKind};
 use super::lines::{Claim, OwnedLines};
 use super::unseen;
-use crate::input::script::target::Action;
+use crate::shell::target::Action;
 
 /// Gives the lines to the surest of those writers, tied to the others, and returns them all.
 pub fn claim(

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::*;
 use crate::input::edit::TextChange;
-use crate::input::script::target::Action;
+use crate::shell::target::Action;
 
 /// What a session did, and how that stands to the file's times.
 struct Step {

@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, FileChange, Write, WriteKind};
 use super::lines::Claim;
 use crate::input::edit::TextChange;
-use crate::input::script::target::Action;
+use crate::shell::target::Action;
 
 /// The sessions that wrote the file without logging the text, the surest and newest first.
 /// `is_used_up` says whether a write's lines have been found already.

@@ -13,6 +13,7 @@ const LAYERS: &[&str] = &[
     "os",
     "input",
     "session",
+    "shell",
     "transcript",
     "discover",
     "hook",

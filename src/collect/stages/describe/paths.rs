@@ -12,8 +12,8 @@ use crate::base::parallel::lock;
 use crate::collect::place::PathResolver;
 use crate::discover::Scan;
 use crate::input::file;
-use crate::input::script::word::is_known;
 use crate::session::{Activity, Session, WrittenFile};
+use crate::shell::word::is_known;
 use crate::transcript::{LogSummary, Period, ShellWrite};
 
 /// The most paths that a column lists.

@@ -6,7 +6,7 @@ use super::options::Options;
 use super::program::Program;
 use super::target::Action;
 use super::{inline, patch};
-use crate::input::script::target::Target;
+use crate::shell::target::Target;
 
 pub fn targets(program: &Program<'_>) -> Vec<Target> {
     let parse = |valued: &[&str]| Options::parse(program.arguments, valued);

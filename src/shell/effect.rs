@@ -149,7 +149,7 @@ fn add_program(program: &Program<'_>, list: &mut Vec<Effect>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::input::script::program::NoEnvironment;
+    use crate::shell::program::NoEnvironment;
 
     fn effects(script: &str) -> Effects {
         Effects::of(script, Path::new(""), walk::BUDGET, &mut NoEnvironment)

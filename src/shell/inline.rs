@@ -3,7 +3,7 @@
 use super::options::Options;
 use super::program::Program;
 use super::target::Action;
-use crate::input::script::target::Target;
+use crate::shell::target::Target;
 
 /// With none of these, a program writes no file.
 const WRITES: &[&str] = &[
