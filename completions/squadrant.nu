@@ -11,6 +11,7 @@ const TYPES = {
     behind: "int"
     branch: "string"
     busy: "int"
+    call: "string"
     changes: "int"
     changes-inferred: "bool"
     check: "string"
@@ -42,6 +43,7 @@ const TYPES = {
     key: "string"
     kind: "string"
     last_reply: "string"
+    lines: "int"
     log-failed: "bool"
     match: "string"
     memory: "filesize"
@@ -82,6 +84,7 @@ const TYPES = {
     resume_command: "string"
     role: "string"
     running: "bool"
+    saved_at: "datetime"
     sessions: "list<string>"
     shared: "bool"
     shell: "int"
@@ -666,6 +669,62 @@ export extern "squadrant diff" [
     --color: string@complete-line  # When to use colour
 ]
 
+# List the uncommitted work that has vanished, and bring it back
+#
+# Examples:
+#   squadrant recover  # What has been lost here?
+#   squadrant recover --patch | git apply  # Bring it all back
+#   squadrant recover --print .env  # Read one lost file
+#   squadrant recover --print --at 1h src/cart.rs  # One file as it was an hour ago
+export def "squadrant recover" [
+    ...paths: path  # Only these files, and those under these directories
+    --patch  # Print the patch that brings the work back, for git apply
+    --print  # Print the lost version of one file
+    --at: any@complete-line  # Choose the files as they were at that time, lost or not
+    --since: any@complete-line  # Only the work that was still there at that time, or later [default: 14d]
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "patch": $patch
+        "print": $print
+        "at": $at
+        "since": $since
+        "where": (all-as-typed $where (metadata $where).span)
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call recover $flags (all-as-typed $paths (metadata $paths).span) (metadata $paths).span
+}
+
 # List this repository's working trees, and the work in each
 #
 # Examples:
@@ -1082,7 +1141,7 @@ export def "squadrant wait" [
     $input | call wait $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span
 }
 
-# Stop a write or a command that would lose another session's work
+# Stop a call that would lose a running session's work
 #
 # Examples:
 #   squadrant guard src/cart.rs  # Has another session written this file?

@@ -1,6 +1,7 @@
 //! The entry points of the fuzzers in `fuzz/`: one for each parser that is written here.
 
 use std::io::Read;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -9,7 +10,8 @@ use crate::agents::{self, OpencodeRuns};
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{secret, text};
 use crate::collect::remote::reply;
-use crate::guard::git_command;
+use crate::copies::history::History;
+use crate::copies::record::Record;
 use crate::guard::hook::Hook;
 use crate::input::edit::TextChange;
 use crate::input::sqlite::wal;
@@ -17,13 +19,14 @@ use crate::input::{Fault, git_diff, git_patch, git_status, json, lines, ssh_conf
 use crate::os::procfs::{self, BootClock};
 use crate::os::{darwin, darwin_socket, usage};
 use crate::output::template::Template;
+use crate::recover::{merge, replay, repository, vanished};
 use crate::session::column::SESSION_COLUMNS;
 use crate::session::condition::{Condition, ConditionContext};
 use crate::session::{Fields, Session};
-use crate::shell::effect::Effects;
-use crate::shell::find::{Find, Node};
-use crate::shell::program::NoEnvironment;
-use crate::shell::{here_document, lexer, patch, walk};
+use crate::shell::machine::{Machine, Presence};
+use crate::shell::program::Program;
+use crate::shell::programs::find::{Find, Node};
+use crate::shell::{evaluate, parse, patch};
 use crate::supervisors::wolfpack::read_reply;
 use crate::transcript::Fold;
 use crate::work::ownership::{self, Claim, Evidence, FileChange, Write, WriteKind};
@@ -111,13 +114,37 @@ pub fn wal(bytes: &[u8]) {
     assert!(index.locate(0).is_none_or(|offset| offset < index.end()));
 }
 
+/// A machine that has an answer to every question, so that no branch is left out.
+struct OneFile;
+
+impl Machine for OneFile {
+    fn matches(&mut self, _: &Path, _: &str) -> Vec<String> {
+        vec!["a".to_owned()]
+    }
+
+    fn output(&mut self, _: &Program<'_>) -> Option<String> {
+        Some("a\n".to_owned())
+    }
+
+    fn variable(&self, _: &str) -> Option<String> {
+        Some("a b".to_owned())
+    }
+
+    fn presence(&self, path: &Path) -> Presence {
+        if path.ends_with("a") {
+            Presence::File
+        } else {
+            Presence::Directory
+        }
+    }
+}
+
 /// A shell command, alone and inside a hook's input.
 pub fn shell(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes);
-    git_command::mutations(&script);
-    assert!(!lexer::unfinished(&script).0.is_empty());
-    Effects::of(&script, "".as_ref(), walk::BUDGET, &mut NoEnvironment);
-    here_document::edits(&script, "".as_ref());
+    assert!(!parse::unfinished(&script).0.is_empty());
+    evaluate::logged(&script, "/nowhere".as_ref());
+    evaluate::planned(&script, "/nowhere".as_ref(), &mut OneFile);
     patch::edits(&script);
     let words: Vec<_> = script.split(' ').collect();
     let metadata = std::fs::metadata("/").unwrap();
@@ -269,12 +296,35 @@ pub fn owners(bytes: &[u8]) {
     ownership::of(&change, &evidence).owners();
 }
 
+/// A journal of the copies, and the merge of three texts that zero bytes part.
+pub fn copies(bytes: &[u8]) {
+    let mut history = History::default();
+    for record in Record::parse_all(bytes) {
+        for version in history.take(record) {
+            version.file.path.to_path();
+        }
+    }
+    if let [base, lost, present] = Vec::from_iter(bytes.split(|byte| *byte == 0))[..] {
+        merge::merge(base, lost, present);
+        assert_eq!(merge::merge(base, lost, base).text, lost);
+        assert_eq!(merge::merge(base, base, present).text, present);
+        vanished::between(Some(base), Some(lost), Some(present));
+        assert!(
+            vanished::between(Some(base), Some(lost), Some(lost))
+                .fates
+                .is_empty()
+        );
+        replay::replace(base, &text::lossy(lost), &text::lossy(present));
+    }
+}
+
 /// What git prints.
 pub fn git(bytes: &[u8]) {
     git_status::parse_status(bytes);
     git_diff::parse_changes(bytes);
     git_diff::parse_versions(bytes);
     git_diff::hunks(bytes);
+    repository::fuzz(bytes);
     git_diff::parse_index_entries(bytes);
     crate::work::worktrees::parse_list(bytes);
     let mut reader = git_patch::PatchReader::default();

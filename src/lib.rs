@@ -8,6 +8,7 @@ mod agents;
 mod base;
 mod cli;
 mod collect;
+mod copies;
 mod discover;
 mod doctor;
 #[cfg(fuzzing)]
@@ -17,6 +18,7 @@ mod hook;
 mod input;
 mod os;
 mod output;
+mod recover;
 mod session;
 mod shell;
 mod supervisors;

@@ -28,7 +28,7 @@ pub enum Extent<'a> {
 /// The paths on the command line. Having none means all files.
 pub struct AskedPaths<'a> {
     typed: &'a [PathBuf],
-    resolved: Vec<PathBuf>,
+    pub resolved: Vec<PathBuf>,
 }
 
 impl<'a> AskedPaths<'a> {

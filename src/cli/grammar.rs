@@ -11,7 +11,7 @@ use super::spec::{Grammar, Specs};
 
 /// ps for coding agents: who needs you, whose change this is, and what was said
 ///
-/// It reads the agents' own files, changes nothing, and reports what it can't establish as unknown.
+/// It reads the agents' own files, changes none of them, and reports what it can't establish as unknown.
 #[derive(Parser)]
 #[command(name = NAME, version, args_conflicts_with_subcommands = true, max_term_width = 100)]
 struct Cli {

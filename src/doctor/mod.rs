@@ -3,6 +3,7 @@
 //! People paste its output into bug reports, so no detail names a session, a project or the user.
 
 mod check;
+mod copies;
 mod git;
 mod guards;
 mod readers;
@@ -24,6 +25,7 @@ pub fn examine(
         system::check_process_table(context),
         git::examine(context, listing),
         system::check_path(context),
+        copies::examine(context),
     ];
     for agent in crate::agents::all() {
         let of_reader = readers::examine(context, agent.spec(), listing);

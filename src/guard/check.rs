@@ -1,446 +1,352 @@
-//! Looks up what a plan concerns, and has it judged.
+//! Finds the files and sessions that a call affects, has a copy made, and applies the rule.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::mem;
 use std::sync::Arc;
 
+use super::deadline::Deadlines;
 use super::finding::{self, Finding, FindingKind, Tier};
-use super::harm::{self, FileStep, Harm};
-use super::neighbours::{self, Neighbour};
+use super::harm::Harms;
+use super::machine::LiveMachine;
 use super::plan::Plan;
-use super::rule::Scene;
-use super::surroundings::LiveEnvironment;
-use super::workspace::GuardWorkspace;
-use super::{drift, steps};
+use super::reached::Reached;
+use super::rule::Verdict;
+use super::signals::{self, Processes};
+pub use super::workspace::Caller;
+use super::workspace::Workspace;
+use super::{claims, drift, git_state, losses, stashes};
 use crate::base::error::Warning;
-use crate::base::text;
+use crate::copies::record::Call;
+use crate::copies::{Store, notices};
 use crate::os::context::Context;
+use crate::recover::draft::Timelines;
 use crate::session::peers::{Reach, is_peer};
-use crate::session::{Order, Place, Query, Session, column};
-use crate::shell::effect::{Effect, Effects};
-use crate::shell::git::Verb;
-use crate::shell::target::Target;
-use crate::shell::walk;
-use crate::work::activity::FileActivity;
-use crate::work::attribution::{self, Attribution, Counting, OwnedFile};
-use crate::work::files::ChangedFile;
+use crate::session::{Place, column};
+use crate::shell::effect::{Effect, Verb};
+use crate::shell::evaluate;
+use crate::shell::target::Action;
+use crate::shell::value::Location;
+use crate::work::attribution;
+use crate::work::git::Git;
 
-pub struct GuardReport {
+#[derive(Clone)]
+pub struct Report {
     pub here: Arc<Place>,
     pub findings: Vec<Finding>,
+    /// The work of others that the call destroys, and of which a copy is kept.
+    pub copied: Vec<Finding>,
+    /// What the caller has not yet heard of work that has vanished.
+    pub news: Vec<String>,
     /// Why the findings may not be all.
     pub doubts: Vec<String>,
     pub warnings: Vec<Warning>,
 }
 
-/// What only a hook knows or does.
-pub struct HookContext<'a> {
-    /// The caller's session, which its ancestors may not tell.
-    pub session_id: Option<&'a str>,
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.findings.is_empty() && self.copied.is_empty() && self.doubts.is_empty()
+    }
 }
 
-pub fn check(
-    context: &Context,
-    plan: &Plan,
-    tier: Tier,
-    hooked: Option<HookContext<'_>>,
-) -> GuardReport {
-    let tier = if plan.is_waved_through() {
-        Tier::Passive
-    } else {
-        tier
-    };
-    let mut columns = vec![column::NAME, column::STATUS];
-    columns.extend((tier == Tier::Coordinate).then_some(column::CLAIMS));
-    let mut attribution = Attribution::of_running(
-        context,
-        Query {
-            columns,
-            order: Some(Order::default()),
-            ..Query::default()
-        },
-    );
-    let caller = mark_caller(
-        &mut attribution.listing.sessions,
-        hooked.as_ref().and_then(|hooked| hooked.session_id),
-    );
-    let mut workspace = GuardWorkspace::new(context);
-    let here = workspace.resolver.place(&plan.cwd);
-    let mut check = Check {
-        attribution,
-        workspace,
+/// Why the guard is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    CommandLine,
+    SessionStart,
+    /// The only occasion on which a copy is made.
+    BeforeCall {
+        is_heard: bool,
+    },
+    AfterCall,
+}
+
+pub struct Request {
+    pub plan: Plan,
+    pub tier: Tier,
+    pub occasion: Occasion,
+    pub caller: Caller,
+    pub deadlines: Deadlines,
+}
+
+/// Checks a call. On the way, `interim` is given the reports that hold if time runs out.
+pub fn check(context: &Context, request: Request, interim: &mut dyn FnMut(Report)) -> Report {
+    let Request {
+        plan,
+        tier,
+        occasion,
         caller,
-        verdict: GuardReport {
-            here,
-            findings: Vec::new(),
-            doubts: Vec::new(),
-            warnings: Vec::new(),
+        deadlines,
+    } = request;
+    let mut workspace = Workspace::new(context, &plan.cwd, caller, deadlines);
+    if tier == Tier::Coordinate {
+        workspace.query.columns.push(column::CLAIMS);
+    }
+    let mut check = Check {
+        tier: if plan.is_waved_through() {
+            Tier::Passive
+        } else {
+            tier
         },
+        occasion,
+        findings: Vec::new(),
+        file_findings: Vec::new(),
+        doubts: Vec::new(),
+        interim,
+        workspace,
     };
-
-    check.presence();
-    if tier > Tier::Passive {
-        check.git_state(plan);
-        let effects = check.effects(plan);
-        check.files(plan, &effects, hooked.is_some());
+    let news = check.run(&plan);
+    Report {
+        news,
+        ..check.report()
     }
-    if hooked.is_some() && tier > Tier::Passive && !plan.changes_nothing() {
-        let caller = caller.map(|index| &check.attribution.sessions()[index]);
-        let logged = caller.and_then(|caller| {
-            Some((
-                caller,
-                check.attribution.listing.transcripts.get(&caller.key)?,
-            ))
-        });
-        let drift = logged.and_then(|(caller, log)| {
-            drift::since_last_write(context, &check.verdict.here, caller, log.as_ref())
-        });
-        check.verdict.findings.extend(drift);
-    }
-    let Check {
-        attribution,
-        mut verdict,
-        ..
-    } = check;
-    verdict
-        .findings
-        .retain(|finding| finding.kind.tier() <= tier);
-    GuardReport {
-        warnings: attribution.listing.warnings,
-        ..verdict
-    }
-}
-
-/// Of two sessions with the caller's id, only the ancestry can tell which calls.
-fn mark_caller(sessions: &mut [Session], id: Option<&str>) -> Option<usize> {
-    let rank = |session: &Session| (id.is_some_and(|id| session.has_id(id)), session.is_self);
-    let caller = (0..sessions.len())
-        .max_by_key(|index| rank(&sessions[*index]))
-        .filter(|index| rank(&sessions[*index]) > (false, false));
-    sessions
-        .iter_mut()
-        .enumerate()
-        .for_each(|(index, session)| session.is_self = Some(index) == caller);
-    caller
 }
 
 struct Check<'a> {
-    attribution: Attribution<'a>,
-    workspace: GuardWorkspace<'a>,
-    caller: Option<usize>,
-    verdict: GuardReport,
+    workspace: Workspace<'a>,
+    tier: Tier,
+    occasion: Occasion,
+    findings: Vec<Finding>,
+    /// These are made anew as more is known.
+    file_findings: Vec<Finding>,
+    doubts: Vec<String>,
+    interim: &'a mut dyn FnMut(Report),
 }
 
 impl Check<'_> {
-    fn presence(&mut self) {
-        let peers = self
-            .attribution
-            .sessions()
-            .iter()
-            .filter(|session| is_peer(session, &self.verdict.here, Reach::Worktree));
-        self.verdict.findings.extend(peers.map(|peer| {
-            Finding::about_peer(peer, FindingKind::PeerPresent, "is in this working tree")
-        }));
-    }
-
-    fn git_state(&mut self, plan: &Plan) {
-        let GuardWorkspace {
-            context, resolver, ..
-        } = &mut self.workspace;
-        for mutation in &plan.mutations {
-            let directory = context.resolve_from(&plan.directory, &mutation.directory);
-            let place = resolver.place(&directory);
-            if mutation.made.as_ref().is_some_and(|top| {
-                resolver.resolve(&context.resolve_from(&plan.directory, top)) != place.tree()
-            }) {
-                continue;
-            }
-            let moves_head = mutation
-                .moves_head
-                .as_ref()
-                .is_some_and(|word| word.is_empty() || !directory.join(word).exists());
-            for peer in self
-                .attribution
-                .sessions()
-                .iter()
-                .filter(|session| is_peer(session, &place, mutation.reach))
-            {
-                let is_here = is_peer(peer, &place, Reach::Worktree);
-                let predicate = format!(
-                    "shares the {} that `{}` changes",
-                    if is_here {
-                        "working tree"
-                    } else {
-                        "repository"
-                    },
-                    mutation.subcommand
-                );
-                self.verdict.findings.push(Finding {
-                    is_routine: !(is_here && moves_head),
-                    ..Finding::about_peer(peer, FindingKind::GitMutation, &predicate)
-                });
-            }
+    /// Returns the news for the caller.
+    fn run(&mut self, plan: &Plan) -> Vec<String> {
+        let processes = Processes::default();
+        let effects = self.effects(plan, &processes);
+        let is_seen = |effect: &Effect| !matches!(effect, Effect::Unseen { .. } | Effect::Chmod(_));
+        if matches!(
+            self.occasion,
+            Occasion::CommandLine | Occasion::SessionStart
+        ) {
+            self.add_peers();
+        } else if effects.is_empty() {
+            return Vec::new();
         }
-    }
-
-    /// What the plan does here and now. Its signals are judged at once.
-    fn effects(&mut self, plan: &Plan) -> Vec<Effect> {
-        let (context, sessions) = (self.workspace.context, self.attribution.sessions());
-        let found = OnceCell::new();
-        let neighbours = || {
-            found
-                .get_or_init(|| {
-                    neighbours::find(sessions, self.caller.map(|index| &sessions[index]))
-                })
-                .as_slice()
-        };
-        let shell = context.text_var("SHELL").unwrap_or_default();
-        let has_globstar =
-            shell.ends_with("zsh") || shell.ends_with("fish") || plan.command.contains("globstar");
-        let mut surroundings = LiveEnvironment {
-            workspace: &mut self.workspace,
-            neighbours: &neighbours,
-            has_globstar,
-        };
-        let command = if plan.may_harm {
-            plan.command.as_str()
-        } else {
-            ""
-        };
-        let Effects { list, is_cut } =
-            Effects::of(command, &plan.directory, walk::BUDGET, &mut surroundings);
-        self.verdict
-            .doubts
-            .extend(is_cut.then(|| "the command is too large to follow to its end".to_owned()));
-
-        let signalled = list.iter().filter_map(|effect| {
-            if let Effect::Signal(victims) = effect {
-                Some(victims)
-            } else {
-                None
-            }
-        });
-        let mut hit: Vec<&Neighbour> = signalled
-            .flat_map(|victims| neighbours::among(neighbours(), victims))
-            .collect();
-        hit.sort_by_key(|other| other.session);
-        hit.dedup_by_key(|other| other.session);
-        self.verdict.findings.extend(hit.into_iter().map(
-            |Neighbour {
-                 session, pid, name, ..
-             }| {
-                Finding::about_peer(
-                    &sessions[*session],
-                    FindingKind::WorkAtRisk,
-                    &format!("runs {name} (pid {pid}), which this would signal"),
-                )
-            },
-        ));
-        let by_tool = plan.targets.iter().map(|target| {
-            Effect::File(Target {
-                path: context.resolve_from(&plan.cwd, &target.path),
-                ..target.clone()
-            })
-        });
-        by_tool.chain(list).collect()
-    }
-
-    fn files(&mut self, plan: &Plan, effects: &[Effect], is_hook: bool) {
-        let places = self
-            .attribution
-            .sessions()
-            .iter()
-            .filter_map(|session| session.local.place.as_ref())
-            .chain([&self.verdict.here]);
-        let trees: Vec<_> = places
-            .filter_map(|place| place.worktree.clone())
-            .filter(|tree| !tree.is_bare)
-            .collect();
-        let steps = steps::of(effects, &plan.command, &trees, &mut self.workspace);
-        self.claims(&steps);
-        let files = self.workspace.files(self.attribution.listing.now);
-        let mut owned = self.attribute(&files);
-        let mut harms = self.play(&steps, &owned);
-        // Ended sessions are many, and matter only for lost lines that no running one has written.
-        let is_explained = |OwnedFile { owners, .. }: &OwnedFile| {
-            !owners.has_unowned_work && owners.sessions.iter().all(|owner| !owner.is_inferred)
-        };
-        let may_lose = owned
-            .iter()
-            .zip(&harms)
-            .any(|(file, harms)| harms.last() >= Some(&Harm::Stash) && !is_explained(file));
-        let may_lose_ignored = files.iter().any(|file| file.status.is_ignored)
-            && steps.iter().any(|step| {
-                !matches!(
-                    step,
-                    FileStep::Write {
-                        harm: Harm::Edit | Harm::Blind,
-                        ..
-                    }
-                )
-            });
-        if (may_lose || may_lose_ignored)
-            && let Some(since) = attribution::earliest(&files)
-        {
-            self.attribution.add_ended(since);
-            owned = self.attribute(&files);
-            harms = self.play(&steps, &owned);
+        if effects.iter().any(|effect| self.may_destroy(effect)) {
+            self.file_findings.push(Finding::about_nobody(
+                "it may destroy uncommitted work, and there was no time to copy that",
+            ));
         }
+        self.publish();
 
-        let activity = self.callers_activity(&owned, &harms);
-        let scene = Scene {
-            here: &self.verdict.here,
-            sessions: self.attribution.sessions(),
-            callers_activity: &activity,
-            caller: self.caller,
+        let store = Store::locate(self.workspace.context);
+        let ended = self.judge_files(plan, &effects, store.as_ref());
+        if self.tier > Tier::Passive && effects.iter().any(is_seen) {
+            self.judge_the_rest(&effects, &processes);
+        }
+        let Some(store) =
+            store.filter(|store| store.is_on() && self.occasion != Occasion::CommandLine)
+        else {
+            return Vec::new();
         };
-        let harmed = || {
-            owned
-                .iter()
-                .zip(&harms)
-                .filter(|(_, harms)| !harms.is_empty())
-        };
-        self.verdict
+        let report = self.report();
+        let is_at_risk = report
             .findings
-            .extend(harmed().flat_map(|(file, harms)| scene.judge(file, harms)));
-
-        // A hook runs on every call, so it speaks of a peer that it can't read only where a file has no other explanation.
-        let mut suspects: BTreeSet<_> = harmed()
-            .filter(|(file, _)| file.owners.has_unowned_work)
-            .flat_map(|(file, _)| scene.peers_at(&file.file))
-            .map(|(index, _)| index)
-            .collect();
-        if !is_hook && !steps.is_empty() {
-            suspects.extend(
-                (0..scene.sessions.len())
-                    .filter(|index| is_peer(&scene.sessions[*index], scene.here, Reach::Worktree)),
-            );
+            .iter()
+            .any(|finding| finding.kind == FindingKind::WorkAtRisk);
+        (self.interim)(report);
+        if !ended.is_empty() {
+            losses::announce(ended, &store, &self.workspace);
         }
-        let is_unread = |index: &usize| {
-            self.attribution.unread.contains(index)
-                || !self
+        let is_heard = matches!(
+            self.occasion,
+            Occasion::BeforeCall { is_heard: true } | Occasion::AfterCall
+        );
+        let is_stopped = self.occasion != Occasion::AfterCall && is_at_risk;
+        match &self.workspace.caller.session_id {
+            Some(id) if is_heard && !is_stopped => {
+                notices::collect(&store, id, self.workspace.deadlines.end)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn report(&self) -> Report {
+        let mut findings = [&self.findings[..], &self.file_findings].concat();
+        findings.retain(|finding| finding.kind.tier() <= self.tier);
+        findings.sort_by_key(|finding| {
+            !matches!(
+                finding.kind,
+                FindingKind::PeerPresent | FindingKind::GitMutation
+            )
+        });
+        let is_copied = |finding: &mut Finding| {
+            finding
+                .risk
+                .as_ref()
+                .is_some_and(|risk| risk.verdict == Verdict::Tell)
+        };
+        let company = self.workspace.known_company();
+        Report {
+            here: Arc::clone(&self.workspace.here),
+            copied: findings.extract_if(.., is_copied).collect(),
+            findings,
+            news: Vec::new(),
+            doubts: self.doubts.clone(),
+            warnings: company
+                .map(|company| company.attribution.listing.warnings.clone())
+                .unwrap_or_default(),
+        }
+    }
+
+    /// Hands over the findings so far, in case there is no time for more.
+    fn publish(&mut self) {
+        let mut report = self.report();
+        report
+            .doubts
+            .push("there was no time to finish it".to_owned());
+        (self.interim)(report);
+    }
+
+    /// What the call does here and now, other than reading.
+    fn effects(&mut self, plan: &Plan, processes: &Processes) -> Vec<Effect> {
+        let shell = self.workspace.context.text_var("SHELL").unwrap_or_default();
+        let mut machine = LiveMachine {
+            has_globstar: shell.ends_with("zsh")
+                || shell.ends_with("fish")
+                || plan.command.contains("globstar"),
+            workspace: &mut self.workspace,
+            processes,
+        };
+        let of_command = evaluate::planned(&plan.command, &plan.directory, &mut machine);
+        let mut effects = [&plan.effects[..], &of_command.list].concat();
+        if of_command.is_cut {
+            self.doubts
+                .push("the command is too large to follow to its end".to_owned());
+            effects.push(Effect::Unseen {
+                directory: Location::Known(plan.directory.clone()),
+                is_git: false,
+            });
+        }
+        effects.retain(|effect| !effect.only_reads());
+        effects
+    }
+
+    /// Whether an effect may destroy something, as far as that shows at a glance.
+    fn may_destroy(&self, effect: &Effect) -> bool {
+        if let Effect::Git(command) = effect {
+            let destroys = |verb: &Verb| {
+                matches!(
+                    verb,
+                    Verb::Discard | Verb::Clean(_) | Verb::RemoveTree { .. }
+                )
+            };
+            return command.steps.iter().any(|step| destroys(&step.verb));
+        }
+        let mut replaced = effect
+            .targets()
+            .filter(|target| target.action == Action::Replace);
+        replaced.any(|target| self.workspace.absolute(&target.path).exists())
+    }
+
+    fn add_peers(&mut self) {
+        let here = Arc::clone(&self.workspace.here);
+        for (_, peer) in self.workspace.company().others() {
+            if is_peer(peer, &here, Reach::Worktree) {
+                self.findings.push(Finding::about_peer(
+                    peer,
+                    FindingKind::PeerPresent,
+                    "is in this working tree",
+                ));
+            }
+        }
+    }
+
+    fn judge_the_rest(&mut self, effects: &[Effect], processes: &Processes) {
+        if self.occasion != Occasion::CommandLine {
+            self.add_peers();
+        }
+        self.findings
+            .extend(git_state::findings(effects, &mut self.workspace));
+        self.findings
+            .extend(signals::findings(effects, processes, &mut self.workspace));
+        self.findings
+            .extend(stashes::findings(effects, &mut self.workspace));
+        if self.occasion != Occasion::CommandLine {
+            self.findings
+                .extend(drift::since_last_write(&mut self.workspace));
+        }
+    }
+
+    /// Copies and judges the files that the call reaches. Returns the drafts that have ended since
+    /// the last copy.
+    fn judge_files(&mut self, plan: &Plan, effects: &[Effect], store: Option<&Store>) -> Timelines {
+        let call = matches!(self.occasion, Occasion::BeforeCall { .. }).then(|| Call {
+            agent: self.workspace.caller.agent.to_owned(),
+            session: self.workspace.caller.session_id.clone(),
+            text: plan.describe(),
+        });
+        let mut reached = Reached::copy(effects, store, call, &mut self.workspace);
+        if !reached.destroys_uncopied() {
+            self.file_findings.clear();
+            self.publish();
+        }
+
+        self.judge_by_owners(&mut reached);
+        if self.tier == Tier::Coordinate && !reached.steps.is_empty() {
+            let here = Arc::clone(&self.workspace.here);
+            self.findings.extend(claims::findings(
+                &reached.steps,
+                self.workspace.company(),
+                &here,
+            ));
+        }
+        if let Some(failure) = &self.workspace.failure
+            && (self.occasion == Occasion::CommandLine || !self.file_findings.is_empty())
+        {
+            self.doubts.push(format!(
+                "every write of a running session was taken for uncommitted, as {failure}"
+            ));
+        }
+        reached.backup.ended
+    }
+
+    /// Reads the running sessions' logs, and the ended ones' only for lines that those don't explain.
+    fn judge_by_owners(&mut self, reached: &mut Reached<'_>) {
+        let is_destroyed = reached.harms.values().any(Harms::destroy);
+        let speaks_of_all = self.occasion == Occasion::CommandLine && !reached.steps.is_empty();
+        if !is_destroyed
+            && (reached.harms.is_empty() && !speaks_of_all
+                || self.workspace.company().others().next().is_none())
+        {
+            self.file_findings.clear();
+            return;
+        }
+        let git = Git::until(self.workspace.context, self.workspace.deadlines.end);
+        let now = self.workspace.company().attribution.listing.now;
+        let changed = reached
+            .inventory
+            .changed_files(reached.harms.keys(), git, now);
+        let mut round = reached.judge(&changed, git, &mut self.workspace);
+        self.file_findings = mem::take(&mut round.findings);
+        if round.wants_ended_sessions
+            && let Some(since) = attribution::earliest(&changed)
+        {
+            self.publish();
+            self.workspace.company().attribution.add_ended(since);
+            round = reached.judge(&changed, git, &mut self.workspace);
+            self.file_findings = mem::take(&mut round.findings);
+        }
+        let here = Arc::clone(&self.workspace.here);
+        let company = self.workspace.company();
+        for (index, peer) in company.others() {
+            let is_unread = company.attribution.unread.contains(&index)
+                || !company
                     .attribution
                     .listing
                     .transcripts
-                    .contains_key(&scene.sessions[*index].key)
-        };
-        let doubts = suspects.into_iter().filter(is_unread).map(|index| {
-            format!(
-                "what {} wrote can't be read",
-                finding::describe_peer(&scene.sessions[index])
-            )
-        });
-        self.verdict.doubts.extend(doubts);
-        let failure = self
-            .workspace
-            .failure
-            .as_ref()
-            .filter(|_| !is_hook || harmed().next().is_some());
-        self.verdict.doubts.extend(failure.map(|failure| {
-            format!("every write of a running session was taken for uncommitted, as {failure}")
-        }));
-    }
-
-    fn attribute(&mut self, files: &[ChangedFile]) -> Vec<OwnedFile> {
-        let files = self.attribution.prepare(files);
-        self.attribution
-            .attribute(self.workspace.git, &files, Counting::WhereNeeded)
-    }
-
-    fn play(&mut self, steps: &[FileStep], owned: &[OwnedFile]) -> Vec<BTreeSet<Harm>> {
-        let files: Vec<_> = owned.iter().map(|owned| &owned.file).collect();
-        let commits = steps.iter().any(|step| {
-            matches!(
-                step,
-                FileStep::Git {
-                    verb: Verb::Commit,
-                    ..
-                }
-            )
-        });
-        let staged_by_caller = if commits {
-            self.staged_by_caller(owned)
-        } else {
-            Vec::new()
-        };
-        harm::play(steps, &files, &staged_by_caller, |path| {
-            fs::symlink_metadata(path).is_ok()
-        })
-    }
-
-    /// The shared files of which only the caller's own lines are staged.
-    fn staged_by_caller(&mut self, owned: &[OwnedFile]) -> Vec<PathBuf> {
-        let Some(caller) = self.caller else {
-            return Vec::new();
-        };
-        let mut partly_staged = Vec::new();
-        for OwnedFile { file, owners } in owned {
-            if file.status.is_staged
-                && file.status.is_unstaged
-                && owners.has(caller)
-                && !owners.is_only(caller)
-            {
-                partly_staged.push(file.staged_part());
-            }
-        }
-        let mut staged =
-            self.attribution
-                .attribute(self.workspace.git, &partly_staged, Counting::WhereNeeded);
-        staged.retain(|part| part.owners.is_text && part.owners.is_only(caller));
-        staged.into_iter().map(|part| part.file.path).collect()
-    }
-
-    /// What the caller has done since others wrote the files that the call harms.
-    fn callers_activity(&self, owned: &[OwnedFile], harms: &[BTreeSet<Harm>]) -> FileActivity {
-        let harmed = owned
-            .iter()
-            .zip(harms)
-            .filter(|(_, harms)| !harms.is_empty());
-        let owners = harmed.flat_map(|(file, _)| &file.owners.sessions);
-        let others = owners.filter(|owner| Some(owner.session) != self.caller);
-        if let Some(since) = others.map(|owner| owner.written_at).min()
-            && let Some(caller) = self.caller.map(|index| &self.attribution.sessions()[index])
-            && let Some(log) = self.attribution.listing.transcripts.get(&caller.key)
-        {
-            return FileActivity::read(self.workspace.context, caller, log.as_ref(), since)
-                .unwrap_or_default();
-        }
-        FileActivity::default()
-    }
-
-    fn claims(&mut self, steps: &[FileStep]) {
-        for peer in self.attribution.sessions().iter().filter(|session| {
-            !session.is_self && session.is_verified() && !session.local.is_heartbeat_overdue
-        }) {
-            let claims = peer
-                .activity
-                .iter()
-                .flat_map(|activity| activity.resolved_claims.iter().flatten());
-            let overlap = |claim: &'_ Path, step: &FileStep| match step {
-                FileStep::Write { path, .. } if path.starts_with(claim) => Some(path.clone()),
-                FileStep::Write {
-                    path,
-                    is_recursive: true,
-                    ..
-                } if claim.starts_with(path) => Some(claim.to_owned()),
-                _ => None,
-            };
-            for path in claims
-                .flat_map(|claim| steps.iter().filter_map(|step| overlap(claim, step)))
-                .collect::<BTreeSet<_>>()
-            {
-                let shown = self.verdict.here.relative(&path);
-                let finding = Finding::about_peer(
-                    peer,
-                    FindingKind::ClaimConflict,
-                    &format!("has claimed {}", text::show_path(shown)),
-                );
-                self.verdict.findings.push(Finding {
-                    path: Some(shown.to_owned()),
-                    ..finding
-                });
+                    .contains_key(&peer.key);
+            // A hook runs on every call, so it speaks of such a peer only where nothing else explains a file.
+            let matters = round.suspects.contains(&index)
+                || speaks_of_all && is_peer(peer, &here, Reach::Worktree);
+            if is_unread && matters {
+                self.doubts.push(format!(
+                    "what {} wrote can't be read",
+                    finding::describe_peer(peer)
+                ));
             }
         }
     }

@@ -3,14 +3,14 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::finding::{Finding, FindingKind};
+use super::workspace::Workspace;
 use crate::base::time;
 use crate::input::git;
-use crate::os::context::Context;
-use crate::session::{Place, Session};
-use crate::shell::target::Action;
-use crate::transcript::{Period, Transcript};
+use crate::session::Place;
 use crate::work::activity::FileActivity;
 
+/// A session's log may lack its last call for this long.
+const LOG_LAG: SignedDuration = SignedDuration::from_secs(5);
 /// A reflog has whole seconds.
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 
@@ -31,40 +31,38 @@ pub fn from_commit(here: &Place, expected: &str) -> Result<Option<Finding>, Stri
     }))
 }
 
-/// A finding if somebody else has moved HEAD since the caller last wrote, which is when a hook last had its say.
-pub fn since_last_write(
-    context: &Context,
-    here: &Place,
-    caller: &Session,
-    transcript: &dyn Transcript,
-) -> Option<Finding> {
-    let (moved, old, new) = git::last_move(here.worktree.as_deref()?)
-        .filter(|(moved, ..)| caller.started_at < Some(*moved))?;
-    let activity =
-        FileActivity::read(context, caller, transcript, time::before(moved, SECOND)).ok()?;
-    let message = match old == new {
-        true => "somebody else has checked out another branch".to_owned(),
-        false => format!("somebody else has moved HEAD from {old:.12} to {new:.12}"),
+/// A finding if somebody else has moved HEAD since the caller last wrote, which is when a hook last
+/// had its say.
+pub fn since_last_write(workspace: &mut Workspace<'_>) -> Option<Finding> {
+    let context = workspace.context;
+    let (moved, old, new) = git::last_move(workspace.here.worktree.as_deref()?)?;
+    let company = workspace.company();
+    let caller = company
+        .caller()
+        .filter(|caller| caller.started_at < Some(moved))?;
+    let activity_of = |session| company.activity(context, session, time::before(moved, SECOND));
+    let own = activity_of(caller)?;
+    if may_have_moved_it(&own, moved) || own.has_written_after(moved) {
+        return None;
+    }
+    // Until the caller's own log is sure to be complete, only another's log can show who it was.
+    let is_fresh = company.attribution.listing.now.duration_since(moved) < LOG_LAG;
+    let mut others = company
+        .others()
+        .filter_map(|(_, session)| activity_of(session));
+    if is_fresh && !others.any(|other| may_have_moved_it(&other, moved)) {
+        return None;
+    }
+    let message = if old == new {
+        "somebody else has checked out another branch".to_owned()
+    } else {
+        format!("somebody else has moved HEAD from {old:.12} to {new:.12}")
     };
-    (!knows_of(&activity, moved)).then(|| Finding::new(FindingKind::RepoDrift, message))
+    Some(Finding::new(FindingKind::RepoDrift, message))
 }
 
-fn knows_of(activity: &FileActivity, moved: Timestamp) -> bool {
-    let has_ended_since = |period: &Period| period.ended > Some(moved);
-    let may_have_moved_it = |period: &Period| {
-        period.has_begun(moved.checked_add(SECOND).unwrap_or(moved)) && has_ended_since(period)
-    };
-    activity
-        .programs
-        .iter()
-        .any(|(_, period)| may_have_moved_it(period))
-        || activity
-            .accesses
-            .values()
-            .flatten()
-            .any(|access| access.action != Action::Read && has_ended_since(&access.period))
-        || activity
-            .staged
-            .iter()
-            .any(|(_, period)| has_ended_since(period))
+fn may_have_moved_it(activity: &FileActivity, moved: Timestamp) -> bool {
+    let latest = moved.checked_add(SECOND).unwrap_or(moved);
+    let mut periods = activity.programs.iter().map(|(_, period)| period);
+    periods.any(|period| period.has_begun(latest) && !period.has_ended_before(moved))
 }

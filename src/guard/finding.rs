@@ -1,14 +1,17 @@
 //! A finding of the guard, which is also a row of `guard`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::harm::Harm;
+use super::rule::Verdict;
 use crate::base::text;
 use crate::base::vocabulary::{Vocabulary, vocabulary};
 use crate::session::Session;
 use crate::session::column::{Fit, columns, field};
 
 const MAX_NAME_CHARS: usize = 60;
+/// How a sentence names the owner of lines that no log explains.
+pub const NOBODY: &str = "no known session";
 
 vocabulary! {
     /// How much the guard checks. Each tier includes those before it.
@@ -30,7 +33,7 @@ vocabulary! {
         ClaimConflict = "claim_conflict",
             "a peer claims the path, or wrote it and is still at work";
         WorkAtRisk = "work_at_risk",
-            "the call would lose or take another session's uncommitted work, or end its process";
+            "the call would destroy or take a running session's work, end its process, or destroy work of which no copy can be kept";
     }
 }
 
@@ -47,6 +50,33 @@ impl FindingKind {
     }
 }
 
+/// What a call would do to somebody's lines in a file.
+#[derive(Clone)]
+pub struct Risk {
+    pub harm: Harm,
+    pub verdict: Verdict,
+    /// Zero if the lines were not counted.
+    pub lines: usize,
+    pub remedy: Remedy,
+    /// Why no copy is kept of work that the call destroys.
+    pub uncopied: Option<String>,
+}
+
+/// What the caller can do instead of a call that is stopped.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remedy {
+    Wait,
+    Edit,
+    NameOwnFiles,
+    StageOwnFiles,
+    CommitByName,
+    UndoOwnLines,
+    StageOwnLines,
+    KeepStash,
+    MoveAside,
+}
+
+#[derive(Clone)]
 pub struct Finding {
     pub kind: FindingKind,
     pub path: Option<PathBuf>,
@@ -55,8 +85,7 @@ pub struct Finding {
     pub message: String,
     /// The peer, as a sentence names it.
     pub peer_description: String,
-    /// What the call would do to the path.
-    pub harm: Option<Harm>,
+    pub risk: Option<Risk>,
     /// Whether the call is everyday work, such as a commit, which a hook doesn't mention unasked.
     pub is_routine: bool,
 }
@@ -79,7 +108,7 @@ impl Finding {
             peer: None,
             message,
             peer_description: String::new(),
-            harm: None,
+            risk: None,
             is_routine: false,
         }
     }
@@ -95,10 +124,17 @@ impl Finding {
         }
     }
 
-    /// Replaces the words by which a sentence names the peer. The message stays as it is.
-    pub fn with_peer_description(self, peer_description: String) -> Self {
+    /// Work at risk that is no known session's.
+    pub fn about_nobody(message: &str) -> Self {
         Self {
-            peer_description,
+            peer_description: NOBODY.to_owned(),
+            ..Self::new(FindingKind::WorkAtRisk, message.to_owned())
+        }
+    }
+
+    pub fn at(self, path: &Path) -> Self {
+        Self {
+            path: Some(path.to_owned()),
             ..self
         }
     }

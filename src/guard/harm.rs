@@ -1,163 +1,236 @@
 //! Plays the steps of a call on the uncommitted files, to see what happens to each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::shell::git::{Files, Verb};
-use crate::work::files::ChangedFile;
+use crate::copies::record::Intent;
+use crate::input::git_status::{FileState, StatusEntry};
+use crate::shell::effect::{Files, Verb};
 
 /// The mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Harm {
+    /// Changes a part of the file, or renames it within its tree.
     Edit,
-    /// Changes it unseen, as `sed -i` does.
-    Blind,
-    /// Stages or commits it without naming it.
+    /// Stages or commits the file.
     Take,
     Stash,
-    /// Overwrites or removes it.
+    /// Overwrites or removes the file.
     Replace,
-    /// Has git throw it away.
+    /// Has git throw the file's changes away.
     Discard,
 }
 
-/// Its paths are absolute, and have no links.
-pub enum FileStep {
+impl Harm {
+    pub fn destroys(self) -> bool {
+        self >= Self::Replace
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::Take => "stage or commit",
+            Self::Stash => "stash",
+            Self::Replace => "overwrite or remove",
+            Self::Discard => "discard",
+        }
+    }
+}
+
+/// All paths are absolute, and have no links.
+pub enum Step {
     Write {
         path: PathBuf,
         harm: Harm,
+        intent: Intent,
         is_recursive: bool,
         /// The directory that is copied there. Only the files that it has are overwritten.
         source: Option<PathBuf>,
     },
+    /// A move within one working tree.
+    Rename { from: PathBuf, to: PathBuf },
     Git {
         verb: Verb,
         files: Files,
-        /// What its pathspecs match.
+        /// The files that the pathspecs match, or directories that hold them.
         paths: Vec<PathBuf>,
-        /// The paths that the command spells out.
-        named: Vec<PathBuf>,
     },
 }
 
+/// What a call does to one file.
+#[derive(Default)]
+pub struct Harms {
+    pub all: BTreeSet<Harm>,
+    /// The most far-reaching way in which the call writes the file.
+    pub intent: Option<Intent>,
+    /// The call takes more of the file than is staged already.
+    pub takes_unstaged: bool,
+}
+
+impl Harms {
+    pub fn destroy(&self) -> bool {
+        self.all.iter().any(|harm| harm.destroys())
+    }
+}
+
 /// A file as the earlier steps have left it.
-struct SimulatedFile {
+struct SimulatedFile<'a> {
+    /// The path before the call.
+    path: &'a Path,
+    is_directory: bool,
+    is_deleted: bool,
     is_tracked: bool,
     is_staged: bool,
     is_unstaged: bool,
-    /// This call has staged it, and that step has been judged.
-    is_added: bool,
-    is_staged_by_caller: bool,
     is_stashed: bool,
     is_committed: bool,
-    harms: BTreeSet<Harm>,
+    harms: Harms,
 }
 
-/// The harms to each of the `files`, which are sorted by path. `exists` says whether a path does.
-/// `staged_by_caller` are the files in which the index has only the caller's own lines.
-pub fn play(
-    steps: &[FileStep],
-    files: &[&ChangedFile],
-    staged_by_caller: &[PathBuf],
+/// The harms to those of the `files` that have any. `exists` says whether a path does.
+pub fn play<'a>(
+    steps: &[Step],
+    files: impl Iterator<Item = (&'a Path, &'a StatusEntry)>,
     exists: impl Fn(&Path) -> bool,
-) -> Vec<BTreeSet<Harm>> {
-    let mut states: Vec<_> = files
-        .iter()
-        .map(|file| SimulatedFile::of(file, staged_by_caller.contains(&file.path)))
+) -> BTreeMap<PathBuf, Harms> {
+    let mut files: Vec<_> = files
+        .map(|(path, status)| SimulatedFile::new(path, status))
         .collect();
-    let under = |path: &Path| {
-        let start = files.partition_point(|file| file.path.as_path() < path);
-        start..start + files[start..].partition_point(|file| file.path.starts_with(path))
-    };
+    let mut places: BTreeMap<_, _> = files
+        .iter()
+        .enumerate()
+        .map(|(index, file)| (file.path.to_owned(), index))
+        .collect();
     for step in steps {
         match step {
-            FileStep::Write {
+            Step::Write {
                 path,
                 harm,
+                intent,
                 is_recursive,
                 source,
             } => {
-                for index in under(path) {
-                    let (file, state) = (files[index], &mut states[index]);
-                    let below = file.path.strip_prefix(path).unwrap_or(path);
-                    let is_reached = below.as_os_str().is_empty()
-                        || *is_recursive
-                            && source
-                                .as_ref()
-                                .is_none_or(|source| exists(&source.join(below)));
-                    if is_reached && !file.is_deleted() && !state.is_stashed && !state.is_committed
-                    {
-                        state.harms.insert(*harm);
+                for (below, index) in under(&places, path) {
+                    let is_copied_over = || {
+                        source
+                            .as_ref()
+                            .is_none_or(|source| exists(&source.join(&below)))
+                    };
+                    if below.as_os_str().is_empty() || *is_recursive && is_copied_over() {
+                        files[index].write(*harm, *intent);
                     }
                 }
             }
-            FileStep::Git {
+            Step::Rename { from, to } => {
+                for (below, index) in under(&places, from) {
+                    files[index].rename();
+                    places.remove(&from.join(&below));
+                    places.insert(to.join(below), index);
+                }
+            }
+            Step::Git {
                 verb,
                 files: meant,
                 paths,
-                named,
             } => {
-                for index in paths.iter().flat_map(|path| under(path)) {
-                    states[index].take(verb, *meant, named.contains(&files[index].path));
+                for (_, index) in paths.iter().flat_map(|path| under(&places, path)) {
+                    files[index].undergo(verb, *meant);
                 }
             }
         }
     }
-    states.into_iter().map(|state| state.harms).collect()
+    let harmed = files.into_iter().filter(|file| !file.harms.all.is_empty());
+    harmed
+        .map(|file| (file.path.to_owned(), file.harms))
+        .collect()
 }
 
-impl SimulatedFile {
-    fn of(file: &ChangedFile, is_staged_by_caller: bool) -> Self {
+/// The files at or under a path, each with the rest of its path.
+fn under(places: &BTreeMap<PathBuf, usize>, top: &Path) -> Vec<(PathBuf, usize)> {
+    let below =
+        |(path, index): (&PathBuf, &usize)| Some((path.strip_prefix(top).ok()?.to_owned(), *index));
+    places.range(top.to_owned()..).map_while(below).collect()
+}
+
+impl<'a> SimulatedFile<'a> {
+    fn new(path: &'a Path, status: &StatusEntry) -> Self {
         Self {
-            is_tracked: file.is_tracked(),
-            is_staged: file.status.is_staged,
-            is_unstaged: file.status.is_unstaged,
-            is_added: false,
-            is_staged_by_caller,
+            path,
+            is_directory: status.is_directory,
+            is_deleted: status.state == FileState::Deleted && !status.is_staged,
+            is_tracked: status.state != FileState::Untracked,
+            // Whatever resets the index also takes a conflict's resolution away.
+            is_staged: status.is_staged || status.state == FileState::Conflicted,
+            is_unstaged: status.is_unstaged,
             is_stashed: false,
             is_committed: false,
-            harms: BTreeSet::new(),
+            harms: Harms::default(),
         }
     }
 
-    fn take(&mut self, verb: &Verb, files: Files, is_named: bool) {
+    fn suffer(&mut self, harm: Harm, intent: Option<Intent>) {
+        self.harms.all.insert(harm);
+        self.harms.intent = self.harms.intent.max(intent);
+    }
+
+    fn is_at_risk(&self) -> bool {
+        !self.is_stashed && !self.is_committed
+    }
+
+    fn write(&mut self, harm: Harm, intent: Intent) {
+        if self.is_at_risk() && !self.is_deleted {
+            self.suffer(harm, Some(intent));
+        }
+    }
+
+    fn rename(&mut self) {
+        if self.is_at_risk() && !self.is_deleted {
+            self.suffer(Harm::Edit, None);
+        }
+    }
+
+    fn undergo(&mut self, verb: &Verb, files: Files) {
         let is_meant = match files {
             Files::Unstaged => self.is_tracked && self.is_unstaged,
             Files::Staged => self.is_staged,
             Files::Tracked => self.is_tracked,
             Files::All | Files::AllAndIgnored => true,
         };
-        let mut harm = |harm| _ = self.harms.insert(harm);
         match verb {
             Verb::Unstash => self.is_stashed = false,
-            Verb::DropStash if self.is_stashed => harm(Harm::Discard),
-            _ if !is_meant || self.is_stashed || self.is_committed => {}
+            Verb::DropStash(_) if self.is_stashed => {
+                self.suffer(Harm::Discard, Some(Intent::Remove))
+            }
+            _ if !is_meant || !self.is_at_risk() => {}
             Verb::Add if self.is_unstaged => {
-                if !is_named {
-                    harm(Harm::Take);
-                }
-                (
-                    self.is_tracked,
-                    self.is_staged,
-                    self.is_unstaged,
-                    self.is_added,
-                ) = (true, true, false, true);
+                self.take(true);
+                self.is_tracked = true;
+                self.is_staged = true;
+                self.is_unstaged = false;
             }
             Verb::Commit => {
-                let is_own = files == Files::Staged && self.is_staged_by_caller;
-                if !is_named && !self.is_added && !is_own {
-                    harm(Harm::Take);
-                }
-                self.is_committed = files != Files::Staged || !self.is_unstaged;
+                self.take(files != Files::Staged);
+                // Git can't have committed a directory's files that it doesn't know of.
+                self.is_committed =
+                    !self.is_directory && (files != Files::Staged || !self.is_unstaged);
                 self.is_staged = false;
             }
-            Verb::Unstage => (self.is_staged, self.is_unstaged) = (false, true),
+            Verb::Unstage => {
+                self.is_staged = false;
+                self.is_unstaged = true;
+            }
             Verb::Stash => {
-                harm(Harm::Stash);
+                self.suffer(Harm::Stash, None);
                 self.is_stashed = true;
             }
-            Verb::Discard => harm(Harm::Discard),
-            Verb::Add | Verb::DropStash | Verb::Clean(_) | Verb::RemoveTree => {}
+            Verb::Autostash(_) => self.suffer(Harm::Stash, None),
+            Verb::Discard | Verb::Abort(_) => self.suffer(Harm::Discard, Some(Intent::Remove)),
+            Verb::Add | Verb::DropStash(_) | Verb::Clean(_) | Verb::RemoveTree { .. } => {}
         }
+    }
+
+    fn take(&mut self, takes_unstaged: bool) {
+        self.suffer(Harm::Take, None);
+        self.harms.takes_unstaged |= takes_unstaged;
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::check::GuardReport;
+use super::check::{Caller, Occasion, Report};
 use super::finding::{Finding, FindingKind};
-use super::notice;
+use super::notice::Composer;
 use crate::agents;
 use crate::base::vocabulary::Vocabulary;
 use crate::hook::{
@@ -65,6 +65,24 @@ impl Hook {
         self.protocol().parse(&json::object(input)?)
     }
 
+    pub fn caller(self, call: &HookCall) -> Caller {
+        Caller {
+            agent: self.protocol().spec().name,
+            session_id: call.session_id.clone(),
+            chooses_cwd: self.protocol().cwd_is_the_commands(),
+        }
+    }
+
+    pub fn occasion(self, call: &HookCall) -> Occasion {
+        match call.event {
+            HookEvent::SessionStart => Occasion::SessionStart,
+            HookEvent::BeforeTool => Occasion::BeforeCall {
+                is_heard: !self.protocol().model_hears_afterwards() && !call.comes_again,
+            },
+            HookEvent::AfterTool => Occasion::AfterCall,
+        }
+    }
+
     fn protocol(self) -> &'static dyn HookProtocol {
         match self {
             Self::Agent(protocol) => protocol,
@@ -78,7 +96,7 @@ impl Hook {
     pub fn reply(
         self,
         call: &HookCall,
-        verdict: &GuardReport,
+        report: &Report,
         fail_on: Option<&[FindingKind]>,
         context: &Context,
     ) -> String {
@@ -87,7 +105,7 @@ impl Hook {
             HookEvent::BeforeTool => fail_on,
             HookEvent::SessionStart | HookEvent::AfterTool => None,
         };
-        let findings: Vec<_> = verdict
+        let findings: Vec<_> = report
             .findings
             .iter()
             .filter(|finding| is_worth_telling(finding, call.event, stop_on.unwrap_or_default()))
@@ -98,7 +116,16 @@ impl Hook {
             }),
             None => Decision::Tell,
         };
-        match notice::compose(call.event, &findings, &verdict.doubts, decision) {
+        if decision == Decision::Tell && call.comes_again {
+            return String::new();
+        }
+        let composer = Composer {
+            call,
+            report,
+            findings: &findings,
+            decision,
+        };
+        match composer.notice() {
             Some(notice) => format!("{}\n", protocol.reply(call.event, &notice)),
             None => String::new(),
         }

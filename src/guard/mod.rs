@@ -1,20 +1,33 @@
-//! Stops a call that would lose or take another session's uncommitted work, on the command line and as a hook.
+//! The guard: a call that would destroy or take a running session's work is stopped, and every
+//! other call goes through, after a copy.
 //!
 //! ```text
-//! Plan ──► effects (in the real surroundings) ──► steps ──► harm to each file ──► rule ──► findings
+//! plan ──► effects ──► steps ──► harm to each file ──► copy ──► owners ──► rule ──► findings
 //! ```
 
+mod backup;
 pub mod check;
+mod claims;
+pub mod deadline;
 pub mod drift;
 pub mod finding;
-pub mod git_command;
-mod git_effect;
+mod git_state;
+mod git_steps;
+mod globbing;
 mod harm;
 pub mod hook;
-mod neighbours;
+mod inventory;
+mod listings;
+mod losses;
+mod machine;
 mod notice;
+mod phrases;
 pub mod plan;
+mod reached;
 mod rule;
+mod signals;
+mod stakes;
+mod stashes;
 mod steps;
-mod surroundings;
 mod workspace;
+mod worth;

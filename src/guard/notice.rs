@@ -1,50 +1,160 @@
 //! Puts the guard's findings into a few sentences, for the user and for the model.
 
-use std::collections::HashSet;
+use super::check::Report;
+use super::finding::{Finding, FindingKind, Remedy, Risk};
+use super::phrases::{MAX_SESSIONS, OwnedPath, by_owner, shortened_list};
+use crate::base::{quote, text};
+use crate::hook::{Decision, HookCall, HookEvent, Notice, TIER_VARIABLE};
+use crate::transcript::ToolKind;
 
-use super::finding::{Finding, FindingKind};
-use super::harm::Harm;
-use super::rule;
-use crate::base::text;
-use crate::hook::{Decision, HookEvent, Notice, TIER_VARIABLE};
+const RECOVER: &str = "A copy is kept, and `squadrant recover` brings it back";
 
-/// These limits keep a crowded repository from filling the model's context. `MAX_SESSIONS` also
-/// limits the messages and the doubts.
-const MAX_SESSIONS: usize = 5;
-const MAX_FILES: usize = 5;
-const MAX_PATH_LENGTH: usize = 120;
+pub struct Composer<'a> {
+    pub call: &'a HookCall,
+    pub report: &'a Report,
+    /// Those of the report's findings that are worth telling.
+    pub findings: &'a [&'a Finding],
+    pub decision: Decision,
+}
 
-/// Gives `None` if there is nothing to say. `doubts` are the things that could not be checked.
-pub fn compose(
-    event: HookEvent,
-    findings: &[&Finding],
-    doubts: &[String],
-    decision: Decision,
-) -> Option<Notice> {
-    let at_risk = of_kind(findings, FindingKind::WorkAtRisk);
-    let mut sentences = if event == HookEvent::SessionStart {
-        peer_sentences(findings)
-    } else if at_risk.is_empty() {
-        collision_sentences(findings)
-    } else {
-        risk_sentences(&at_risk, decision)
-    };
-    for doubt in doubts.iter().take(MAX_SESSIONS) {
-        sentences.push(format!("The check is not complete: {doubt}"));
+impl Composer<'_> {
+    /// Gives `None` if there is nothing to say.
+    pub fn notice(&self) -> Option<Notice> {
+        let at_risk = of_kind(self.findings, FindingKind::WorkAtRisk);
+        let mut sentences = if self.call.event == HookEvent::SessionStart {
+            peer_sentences(self.findings)
+        } else if at_risk.is_empty() {
+            collision_sentences(self.findings)
+        } else {
+            self.risk_sentences(&at_risk)
+        };
+        for doubt in self.report.doubts.iter().take(MAX_SESSIONS) {
+            sentences.push(format!("The check is not complete: {doubt}"));
+        }
+        sentences.extend(self.report.news.iter().take(MAX_SESSIONS).cloned());
+        // The rest alone is no reason to interrupt the user.
+        let concerns_user = !sentences.is_empty() || self.decision != Decision::Tell;
+        if self.decision == Decision::Tell && self.call.event == HookEvent::BeforeTool {
+            sentences.extend(copied_sentences(&self.report.copied));
+        }
+        for finding in of_kind(self.findings, FindingKind::RepoDrift) {
+            sentences.push(format!("Note that {}", finding.message));
+        }
+        if sentences.is_empty() {
+            return None;
+        }
+        let text = paragraph(&sentences);
+        Some(Notice {
+            after_consent: if at_risk.is_empty() {
+                text.clone()
+            } else {
+                consent_text(&at_risk)
+            },
+            text,
+            decision: self.decision,
+            is_only_for_model: self.call.event != HookEvent::BeforeTool || !concerns_user,
+        })
     }
-    // A moved HEAD alone is no reason to interrupt the user.
-    let concerns_user = !sentences.is_empty() || decision != Decision::Tell;
-    for finding in of_kind(findings, FindingKind::RepoDrift) {
-        sentences.push(format!("Note that {}", finding.message));
+
+    fn risk_sentences(&self, findings: &[&Finding]) -> Vec<String> {
+        let (files, others): (Vec<&Finding>, Vec<_>) =
+            findings.iter().partition(|finding| finding.risk.is_some());
+        let mut sentences = Vec::new();
+        if let Some(worst) = worst_risk(&files) {
+            // A question is put to the user, who may well be the owner.
+            let whose = if self.decision == Decision::Ask {
+                "this session's"
+            } else {
+                "yours"
+            };
+            let (verb, list) = (worst.harm.verb(), files_by_owner(&files));
+            sentences.push(format!(
+                "this would {verb} uncommitted work that is not {whose}: {list}"
+            ));
+            sentences.extend(self.consent_sentence(&files));
+            match uncopied_cause(&files) {
+                Some(cause) => sentences.push(format!("No copy can be kept: {cause}")),
+                None if worst.harm.destroys() && self.decision != Decision::Deny => {
+                    sentences.push(RECOVER.to_owned())
+                }
+                None => {}
+            }
+            sentences.push(advice(worst.remedy).to_owned());
+        }
+        if !others.is_empty() {
+            sentences.push(messages(&others));
+            if others.iter().any(|finding| finding.peer.is_some()) {
+                sentences.push("End only this session's own processes, by their pids".to_owned());
+            }
+            if files.is_empty() {
+                sentences.extend(self.consent_sentence(&[]));
+            }
+        }
+        sentences
     }
-    if sentences.is_empty() {
-        return None;
+
+    /// The way through after a denial. It stands early, since Grok cuts a long reason short.
+    fn consent_sentence(&self, files: &[&Finding]) -> Option<String> {
+        if self.decision != Decision::Deny {
+            return None;
+        }
+        let prefix = format!("{TIER_VARIABLE}=passive");
+        let file = files.first().and_then(|finding| finding.path.as_deref());
+        let way = match (self.call.tool.kind, file) {
+            (ToolKind::Write | ToolKind::Edit, Some(file)) => {
+                let path = quote::word(self.report.here.tree().join(file));
+                format!("run the shell command `{prefix} rm {path}`, and then call this tool again")
+            }
+            (ToolKind::RemoveWorktree, _) => {
+                format!("run `{prefix} git worktree remove --force` on that tree")
+            }
+            _ => format!("begin the shell command with {prefix} to let it through"),
+        };
+        Some(format!("Only with the user's consent, {way}"))
     }
-    Some(Notice {
-        text: format!("squadrant: {}.", sentences.join(". ")),
-        decision,
-        is_only_for_model: event != HookEvent::BeforeTool || !concerns_user,
-    })
+}
+
+fn paragraph(sentences: &[String]) -> String {
+    format!("squadrant: {}.", sentences.join(". "))
+}
+
+/// What the model hears once the user has said yes.
+fn consent_text(findings: &[&Finding]) -> String {
+    let mut sentences = vec!["the user was asked, and has let this call run".to_owned()];
+    let mut files = findings.to_vec();
+    files.retain(|finding| finding.risk.is_some());
+    if let Some(worst) = worst_risk(&files) {
+        sentences.push(format!(
+            "It has reached work that is not yours: {}",
+            files_by_owner(&files)
+        ));
+        if worst.harm.destroys() && uncopied_cause(&files).is_none() {
+            sentences.push(RECOVER.to_owned());
+        }
+    }
+    paragraph(&sentences)
+}
+
+fn copied_sentences(copied: &[Finding]) -> Vec<String> {
+    if copied.is_empty() {
+        return Vec::new();
+    }
+    let list = files_by_owner(&Vec::from_iter(copied));
+    vec![
+        format!("this call replaces uncommitted work that is not yours: {list}"),
+        RECOVER.to_owned(),
+    ]
+}
+
+fn worst_risk<'a>(findings: &[&'a Finding]) -> Option<&'a Risk> {
+    let risks = findings.iter().filter_map(|finding| finding.risk.as_ref());
+    risks.max_by_key(|risk| (risk.harm, risk.verdict, risk.remedy))
+}
+
+fn uncopied_cause<'a>(findings: &[&'a Finding]) -> Option<&'a str> {
+    findings
+        .iter()
+        .find_map(|finding| finding.risk.as_ref()?.uncopied.as_deref())
 }
 
 fn of_kind<'a>(findings: &[&'a Finding], kind: FindingKind) -> Vec<&'a Finding> {
@@ -74,7 +184,7 @@ fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
     let mut files = of_kind(findings, FindingKind::FileCollision);
     files.extend(of_kind(findings, FindingKind::ClaimConflict));
     if !files.is_empty() {
-        let files = files_by_session(&files);
+        let files = files_by_owner(&files);
         sentences.push(format!("another session is working on {files}"));
         sentences.push("Keep its changes".to_owned());
     }
@@ -85,47 +195,25 @@ fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
     sentences
 }
 
-fn risk_sentences(findings: &[&Finding], decision: Decision) -> Vec<String> {
-    // A finding without a path is about a process that the call would signal.
-    let (files, about_processes): (Vec<&Finding>, Vec<&Finding>) =
-        findings.iter().partition(|finding| finding.path.is_some());
-    let mut sentences = Vec::new();
-    if let Some(worst) = files.iter().filter_map(|finding| finding.harm).max() {
-        sentences.push(format!(
-            "this would {} uncommitted work that is not yours: {}",
-            rule::verb(worst),
-            files_by_session(&files)
-        ));
-        sentences.push(advice(worst).to_owned());
-    }
-    if !about_processes.is_empty() {
-        sentences.push(messages(&about_processes));
-        sentences.push("End only what you started, by its pid".to_owned());
-    }
-    if decision == Decision::Deny {
-        // Grok cuts a long reason short, so the condition comes before the means of letting the
-        // call through.
-        sentences.push(format!(
-            "Only with the user's consent, begin a shell command with {TIER_VARIABLE}=passive to \
-             let it through"
-        ));
-    }
-    sentences
-}
-
-fn advice(harm: Harm) -> &'static str {
-    match harm {
-        Harm::Take => {
-            "Stage just your own lines, with `squadrant diff --unstaged | git apply --cached`"
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::Wait => "It can go once that work is committed",
+        Remedy::Edit => "An edit of the file would keep that work",
+        Remedy::NameOwnFiles => {
+            "To leave that work alone, name only the files that `squadrant changes --mine` lists"
         }
-        Harm::Stash | Harm::Discard => {
-            "Restore or stash, by name, only files that are yours alone, or wait until that work \
-             is committed"
+        Remedy::StageOwnFiles => {
+            "To leave that work out, stage only the files that `squadrant changes --mine` lists"
         }
-        _ => {
-            "Read such a file and edit it rather than replace it, or wait until that work is \
-             committed"
+        Remedy::CommitByName => "To leave that work out, commit by name, with `git commit -- FILE`",
+        Remedy::UndoOwnLines => {
+            "To undo just this session's lines, run `squadrant diff -- FILE | git apply -R`"
         }
+        Remedy::StageOwnLines => {
+            "To stage just this session's lines, run `squadrant diff --unstaged | git apply --cached`"
+        }
+        Remedy::KeepStash => "That stash is its owner's to drop",
+        Remedy::MoveAside => "Renaming it instead would lose nothing",
     }
 }
 
@@ -134,40 +222,16 @@ fn messages(findings: &[&Finding]) -> String {
     shortened_list(messages, MAX_SESSIONS, "; ")
 }
 
-/// Names each session once, after its files.
-fn files_by_session(findings: &[&Finding]) -> String {
-    let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
-    for finding in findings {
-        let path = finding.path.as_deref().map(text::show_path);
-        let path = text::clamp(&path.unwrap_or_default(), MAX_PATH_LENGTH).to_string();
-        match groups
-            .iter_mut()
-            .find(|(peer, _)| *peer == finding.peer_description)
-        {
-            Some((_, paths)) => paths.push(path),
-            None => groups.push((&finding.peer_description, vec![path])),
+fn files_by_owner(findings: &[&Finding]) -> String {
+    by_owner(findings.iter().map(|finding| {
+        OwnedPath {
+            path: finding
+                .path
+                .as_deref()
+                .map(text::show_path)
+                .unwrap_or_default(),
+            owner: finding.peer_description.clone(),
+            lines: finding.risk.as_ref().map_or(0, |risk| risk.lines),
         }
-    }
-    let mut phrases = Vec::new();
-    for (peer, paths) in groups {
-        let paths = shortened_list(paths, MAX_FILES, ", ");
-        phrases.push(format!("{paths} of {peer}"));
-    }
-    shortened_list(phrases, MAX_SESSIONS, "; ")
-}
-
-/// Joins the first `limit` distinct items, and says how many more there are.
-fn shortened_list(
-    items: impl IntoIterator<Item = String>,
-    limit: usize,
-    separator: &str,
-) -> String {
-    let mut items: Vec<_> = items.into_iter().collect();
-    let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(item.clone()));
-    if items.len() <= limit {
-        return items.join(separator);
-    }
-    let shown = items[..limit].join(separator);
-    format!("{shown} and {} more", items.len() - limit)
+    }))
 }

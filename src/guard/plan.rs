@@ -2,62 +2,84 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git_command::{self, Mutation};
+use crate::base::text;
 use crate::hook::TIER_VARIABLE;
-use crate::shell::effect::{Effect, Effects};
-use crate::shell::program::NoEnvironment;
-use crate::shell::target::{Action, Target};
-use crate::shell::walk;
+use crate::shell::effect::{Effect, Files, GitCommand, GitStep, HeadMove, Verb};
+use crate::shell::target::Target;
+use crate::shell::value::Location;
 use crate::transcript::tools::{ToolInput, ToolKind};
 
 pub struct Plan {
     /// The caller's directory.
     pub cwd: PathBuf,
-    /// What a tool writes, relative to `cwd`.
-    pub targets: Vec<Target>,
+    /// What a tool does that is no shell.
+    pub effects: Vec<Effect>,
     pub command: String,
     /// Where the command starts.
     pub directory: PathBuf,
-    pub mutations: Vec<Mutation>,
-    /// The command may write, discard or signal something. Only the real surroundings can tell what.
-    pub may_harm: bool,
+    /// The tool's name.
+    tool: &'static str,
 }
 
 impl Plan {
-    /// `directory` is relative to `cwd`.
-    pub fn new(cwd: PathBuf, targets: Vec<Target>, command: &str, directory: &Path) -> Self {
-        let effects = Effects::of(command, Path::new(""), walk::BUDGET, &mut NoEnvironment);
-        let harms = |effect: &Effect| match effect {
-            Effect::File(target) => target.action != Action::Read,
-            Effect::Git(_) | Effect::Signal(_) => true,
-            Effect::Chmod(_) | Effect::Opaque { .. } => false,
+    /// The `targets` are relative to `cwd`.
+    pub fn new(cwd: PathBuf, targets: Vec<Target>, command: &str) -> Self {
+        let anchor = |target: Target| {
+            let is_in_home = target.path.starts_with("~");
+            let path = if is_in_home {
+                target.path.clone()
+            } else {
+                cwd.join(&target.path)
+            };
+            Effect::File(Target { path, ..target })
         };
         Self {
-            targets,
+            effects: targets.into_iter().map(anchor).collect(),
             command: command.to_owned(),
-            directory: cwd.join(directory),
-            mutations: git_command::mutations(command),
-            may_harm: effects.is_cut || effects.list.iter().any(harms),
+            directory: cwd.clone(),
+            tool: "",
             cwd,
         }
     }
 
     /// The plan for a call that a hook is told of.
     pub fn for_tool(cwd: PathBuf, tool: &ToolInput) -> Self {
-        let here = Path::new("");
-        match tool.kind {
-            ToolKind::Write | ToolKind::Edit => Self::new(cwd, tool.files.clone(), "", here),
-            ToolKind::Shell => {
-                let command = tool.command.as_deref().unwrap_or_default();
-                let directory = tool.directory.as_deref().unwrap_or(here);
-                Self::new(cwd, Vec::new(), command, directory)
+        let mut plan = Self::new(cwd, Vec::new(), "");
+        match (tool.kind, &tool.command) {
+            (ToolKind::Shell, Some(command)) => {
+                plan.command.clone_from(command);
+                plan.directory.extend(&tool.directory);
             }
-            _ => Self::new(cwd, Vec::new(), "", here),
+            (ToolKind::Write | ToolKind::Edit, _) if !tool.files.is_empty() => {
+                plan = Self::new(plan.cwd, tool.files.clone(), "");
+            }
+            (ToolKind::RemoveWorktree, _) => {
+                let name = tool.files.first().map_or(Path::new("."), |file| &file.path);
+                plan.effects.push(worktree_removal(&plan.cwd, name));
+            }
+            // The arguments are cut short, or have a form that is not known.
+            (kind, _) if kind.may_write() => plan.effects.push(Effect::Unseen {
+                directory: Location::Unknown,
+                is_git: false,
+            }),
+            _ => {}
         }
+        plan.tool = tool.name;
+        plan
     }
 
-    pub fn changes_nothing(&self) -> bool {
-        self.targets.is_empty() && self.mutations.is_empty() && !self.may_harm
+    /// The call in a few words, with no secret in them.
+    pub fn describe(&self) -> Option<String> {
+        if !self.command.is_empty() {
+            return text::clean(&self.command);
+        }
+        let mut words = vec![self.tool.to_owned()];
+        for target in self.effects.iter().flat_map(Effect::targets).take(5) {
+            words.push(text::show_path(
+                target.path.strip_prefix(&self.cwd).unwrap_or(&target.path),
+            ));
+        }
+        text::clean(&words.join(" "))
     }
 
     /// The way through for a command that the user has agreed to.
@@ -68,4 +90,18 @@ impl Plan {
                 .eq_ignore_ascii_case("=passive")
         })
     }
+}
+
+fn worktree_removal(cwd: &Path, name: &Path) -> Effect {
+    let step = GitStep {
+        pathspecs: vec![name.to_string_lossy().into_owned()],
+        ..GitStep::new(Verb::RemoveTree { is_forced: true }, Files::AllAndIgnored)
+    };
+    Effect::Git(GitCommand {
+        name: "git worktree".to_owned(),
+        directory: cwd.to_owned(),
+        steps: vec![step],
+        reach: None,
+        head: HeadMove::Stays,
+    })
 }

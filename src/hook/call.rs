@@ -31,6 +31,8 @@ pub struct HookCall {
     pub tool: ToolInput,
     /// The hook's input itself says that a question would reach nobody.
     pub is_unattended: bool,
+    /// The agent will run the hook again for this call, in another form.
+    pub comes_again: bool,
 }
 
 impl HookCall {
@@ -65,6 +67,7 @@ impl HookCall {
             cwd: input.get("cwd").path(),
             tool,
             is_unattended: false,
+            comes_again: false,
         }))
     }
 

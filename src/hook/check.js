@@ -1,4 +1,4 @@
-// Stops a call that would lose another session's uncommitted work.
+// Stops a call that would lose a running session's work.
 import { execFile } from "node:child_process";
 
 const [program, ...words] = "{command}".split(" ");

@@ -34,6 +34,16 @@ pub trait HookProtocol: Sync {
         false
     }
 
+    /// Whether the model hears nothing from a hook until the tool has run.
+    fn model_hears_afterwards(&self) -> bool {
+        false
+    }
+
+    /// Whether the hook's directory is one that the model chooses for each command.
+    fn cwd_is_the_commands(&self) -> bool {
+        false
+    }
+
     fn reply(&self, event: HookEvent, notice: &Notice) -> Value {
         reply::hook_specific_output(event, notice)
     }

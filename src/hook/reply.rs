@@ -26,6 +26,8 @@ impl Decision {
 /// The guard's answer to one call.
 pub struct Notice {
     pub text: String,
+    /// What the model hears in place of a question's text, once the user has said yes.
+    pub after_consent: String,
     pub decision: Decision,
     /// The user need not see the text.
     pub is_only_for_model: bool,
@@ -44,8 +46,10 @@ pub fn hook_specific_output(event: HookEvent, notice: &Notice) -> Value {
         output["permissionDecisionReason"] = json!(notice.text);
     }
     // The model is given the reason for a denial, but not the reason for a question.
-    if notice.decision != Decision::Deny {
-        output["additionalContext"] = json!(notice.text);
+    match notice.decision {
+        Decision::Tell => output["additionalContext"] = json!(notice.text),
+        Decision::Ask => output["additionalContext"] = json!(notice.after_consent),
+        Decision::Deny => {}
     }
     let mut reply = json!({"hookSpecificOutput": output});
     if notice.decision == Decision::Tell && !notice.is_only_for_model {

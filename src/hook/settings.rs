@@ -5,7 +5,8 @@ use crate::transcript::Tools;
 
 /// The names of the tools that the hook is run for, between bars.
 pub fn matcher(tools: &Tools) -> String {
-    let names: Vec<_> = tools.guarded().map(|tool| tool.name).collect();
+    let mut names: Vec<_> = tools.guarded().map(|tool| tool.name).collect();
+    names.dedup();
     names.join("|")
 }
 

@@ -49,7 +49,7 @@ impl Version {
     }
 }
 
-fn is_text(contents: &[u8]) -> bool {
+pub fn is_text(contents: &[u8]) -> bool {
     let start = &contents[..contents.len().min(BINARY_PROBE_BYTES)];
     contents.len() as u64 <= MAX_TEXT_BYTES
         && !start.contains(&0)
@@ -185,10 +185,15 @@ fn set_mode(version: &mut Option<Version>, octal: &str) {
 
 /// The path in `a/PATH b/PATH`. Both halves are the same, so the second begins in the middle.
 fn parse_names(names: &[u8]) -> Option<PathBuf> {
-    let name = names.get(names.len() / 2 + 1..)?;
-    match name.strip_prefix(b"\"b/") {
+    let name = parse_name(names.get(names.len() / 2 + 1..)?)?;
+    Some(name.strip_prefix("b").ok()?.to_owned())
+}
+
+/// A name as git prints it, which is in quotes if it is odd.
+pub fn parse_name(name: &[u8]) -> Option<PathBuf> {
+    match name.strip_prefix(b"\"") {
         Some(quoted) => Some(path_from_bytes(&unquote(quoted.strip_suffix(b"\"")?)?)),
-        None => Some(path_from_bytes(name.strip_prefix(b"b/")?)),
+        None => Some(path_from_bytes(name)),
     }
 }
 

@@ -89,9 +89,9 @@ impl ChildGuard {
 
     /// Writes to the child's standard input without blocking. Errors are ignored, since a child
     /// that doesn't take its input shows that by not answering.
-    pub fn write_input(&mut self, text: &str) {
+    pub fn write_input(&mut self, text: impl AsRef<[u8]>) {
         if let Some(input) = &mut self.child.stdin {
-            let _ = input.write_all(text.as_bytes());
+            let _ = input.write_all(text.as_ref());
         }
     }
 

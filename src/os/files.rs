@@ -1,11 +1,11 @@
 //! File operations that the standard library doesn't offer in a portable way.
 
 use std::ffi::OsStr;
-use std::fs::{File, Metadata};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -72,6 +72,23 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
     file.read_exact_at(buffer, offset)
 }
 
+/// Overwrites a part of a file, without moving the file's position.
+pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
+/// Options for a file that only this user can read. They follow no link.
+pub fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    options.mode(0o600).custom_flags(OFlag::O_NOFOLLOW.bits());
+    options
+}
+
+/// Makes a directory and any that are missing above it, for this user alone.
+pub fn create_private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
 /// A file's identity, which is the same under all of its names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FileId {
@@ -123,6 +140,11 @@ fn timestamp(seconds: i64, nanoseconds: i64) -> Timestamp {
 /// Whether this user may run a file, or enter a directory.
 pub fn may_execute(path: &Path) -> bool {
     unistd::access(path, AccessFlags::X_OK).is_ok()
+}
+
+/// Whether this user may write a file, or make files in a directory.
+pub fn may_write(path: &Path) -> bool {
+    unistd::access(path, AccessFlags::W_OK).is_ok()
 }
 
 /// A path from the bytes that a program printed or stored.

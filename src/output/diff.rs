@@ -37,6 +37,11 @@ pub fn render(
     out
 }
 
+/// One patch that has no owner.
+pub fn render_one(patch: Vec<u8>, style: &Style) -> Vec<u8> {
+    render(&BTreeMap::from([(PatchOwner::Wanted, patch)]), &[], style)
+}
+
 fn heading(owner: PatchOwner, sessions: &[Session], style: &Style) -> String {
     let mut out = String::new();
     match owner {

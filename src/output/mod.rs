@@ -13,6 +13,7 @@ pub mod layout;
 pub mod overview;
 mod paint;
 pub mod processes;
+pub mod recover;
 pub mod sentence;
 mod style;
 pub mod table;

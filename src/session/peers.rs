@@ -3,7 +3,7 @@
 use super::{Place, Session};
 
 /// How far from a place a peer may be.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Worktree,
     Repository,

@@ -1,22 +1,19 @@
-//! Reads shell text without running it.
+//! Reads shell text without running it, and says what it would do.
 //!
 //! ```text
-//! text ──► lexer (commands of words) ──► walk (programs, with their directory) ──► effects
+//! text ──► parse ──► syntax tree ──► evaluate ──► each program ──► effects
 //! ```
 
 pub mod effect;
-pub mod find;
-pub mod git;
-pub mod here_document;
-mod inline;
-pub mod lexer;
+pub mod evaluate;
+pub mod machine;
 pub mod options;
+pub mod parse;
 pub mod patch;
 pub mod program;
-mod runner;
-pub mod signal;
+pub mod programs;
+mod syntax;
 pub mod target;
-pub mod text_tools;
-pub mod walk;
-pub mod word;
-mod writes;
+#[cfg(test)]
+mod tests;
+pub mod value;

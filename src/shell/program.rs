@@ -1,57 +1,57 @@
-//! One program that a script runs, and what can be asked of the machine that it would run on.
+//! One program that a script runs.
 
-use std::path::Path;
+use super::effect::Effect;
+use super::options::Options;
+use super::target::Target;
+use super::value::{Location, Value};
 
 #[derive(Clone, Copy)]
 pub struct Program<'a> {
-    /// In lower case, since macOS finds it in any.
+    /// In lower case, since macOS finds a program in any.
     pub name: &'a str,
-    /// Git's own options are followed and left out, so its arguments begin with the subcommand.
-    pub arguments: &'a [&'a str],
-    pub directory: &'a Path,
-    /// Its standard input, where the script spells that out.
+    pub arguments: &'a [Value],
+    pub directory: &'a Location,
+    /// The standard input, if it is known.
     pub input: Option<&'a str>,
 }
 
-/// The machine as it is now. A command in a log ran at another time, and is read with [`NoEnvironment`].
-pub trait Surroundings {
-    /// The names that a pattern matches in `directory`. With none, the pattern stays as it is.
-    fn matches(&mut self, directory: &Path, pattern: &str) -> Vec<String>;
-
-    /// What a program that only looks would print, a name a line.
-    fn output(&mut self, program: &Program<'_>) -> Option<String>;
-
-    fn variable(&self, name: &str) -> Option<String>;
-}
-
-pub struct NoEnvironment;
-
-impl Surroundings for NoEnvironment {
-    fn matches(&mut self, _: &Path, _: &str) -> Vec<String> {
-        Vec::new()
+impl<'a> Program<'a> {
+    /// `valued` lists the options that take a value.
+    pub fn options(&self, valued: &str) -> Options<'a> {
+        Options::parse(self.arguments, valued)
     }
 
-    /// The simplest uses of `find` are patterns.
-    fn output(&mut self, program: &Program<'_>) -> Option<String> {
-        let search = program
-            .arguments
-            .split(|word| FIND_ACTIONS.contains(word))
-            .next();
-        match search.filter(|_| program.name == "find")? {
-            [top, "-name", name]
-            | [top, "-type", _, "-name", name]
-            | [top, "-name", name, "-type", _] => Some(format!("{top}/**/{name}")),
-            [top] | [top, "-type", "f"] => Some(format!("{top}/**/*")),
-            _ => None,
+    pub fn has_argument(&self, text: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.is(text))
+    }
+
+    /// The effect of a program that may write any file.
+    pub fn unseen(&self) -> Effect {
+        Effect::Unseen {
+            directory: self.directory.clone(),
+            is_git: self.name == "git",
         }
     }
 
-    fn variable(&self, _: &str) -> Option<String> {
-        None
+    /// The effect of doing to the file `name` what `target` says. `None` if it is nobody's file.
+    pub fn writes(&self, name: &Value, target: Target) -> Option<Effect> {
+        if name.is("") || name.is("-") {
+            return None;
+        }
+        match self.directory.join(name) {
+            Location::Known(path) if path.starts_with("/dev") && !path.starts_with("/dev/shm") => {
+                None
+            }
+            Location::Known(path) => Some(Effect::File(Target { path, ..target })),
+            Location::Temporary => None,
+            Location::Submodules(_) | Location::Unknown => Some(self.unseen()),
+        }
     }
 }
 
-/// What `find` does to the files that it has found.
-pub const FIND_ACTIONS: &[&str] = &[
-    "-exec", "-execdir", "-ok", "-okdir", "-delete", "-print", "-print0",
-];
+/// The name by which a program is known, whatever its directory.
+pub fn name_of(word: &Value) -> String {
+    let path = word.text();
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.to_ascii_lowercase()
+}

@@ -10,10 +10,9 @@ use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
 use crate::session::Fields;
-use crate::shell::effect::{Effect, Effects};
-use crate::shell::program::NoEnvironment;
+use crate::shell::effect::Effects;
+use crate::shell::evaluate;
 use crate::shell::target::Target;
-use crate::shell::walk;
 
 /// A call of a tool. The texts are whole, and not safe to show.
 #[derive(Clone, Debug, Default)]
@@ -109,38 +108,30 @@ impl Call {
     }
 
     /// Where a shell command starts. The path is empty for the session's own directory.
-    pub fn start_directory(&self) -> &Path {
+    fn start_directory(&self) -> &Path {
         self.directory.as_deref().unwrap_or(Path::new(""))
     }
 
     /// What a shell command does, judged by its text alone: the files that it ran on have changed.
     pub fn effects(&self) -> &Effects {
         self.effects.get_or_init(|| match &self.command {
-            Some(command) if self.kind == ToolKind::Shell => Effects::of(
-                command,
-                self.start_directory(),
-                walk::budget_for(command),
-                &mut NoEnvironment,
-            ),
+            Some(command) if self.kind == ToolKind::Shell => {
+                evaluate::logged(command, self.start_directory())
+            }
             _ => Effects::default(),
         })
     }
 
-    /// The files that a shell command names outright, and not by a pattern or a variable.
+    /// The files that a shell command writes by name, and not by a pattern.
     pub fn command_targets(&self) -> impl DoubleEndedIterator<Item = &Target> {
         self.effects()
-            .list
-            .iter()
-            .filter_map(|effect| match effect {
-                Effect::File(target) if target.is_known() && !target.is_pattern() => Some(target),
-                _ => None,
-            })
+            .writes()
+            .filter(|target| !target.is_pattern())
     }
 
     /// Whether the call names a file that it may write.
     pub fn names_a_write(&self) -> bool {
-        let mut by_command = self.effects().writes();
-        !self.writes().is_empty() || by_command.any(|target| !target.is_pattern())
+        !self.writes().is_empty() || self.command_targets().next().is_some()
     }
 
     /// Whether this is no call of a tool, but a request to the user about one.

@@ -36,6 +36,8 @@ const NEW_TEXT: Names = &[
 ];
 /// A list of several edits to one file.
 const EDIT_LIST: Names = &["edits", "content"];
+/// The argument and value with which a write tool appends.
+const APPENDS: (&str, &str) = ("mode", "append");
 /// Other arguments that say what a call is about, the most telling first.
 const USUAL_SUBJECT: Names = &["url", "query", "pattern", "description", "plan"];
 
@@ -48,6 +50,8 @@ pub enum ToolKind {
     Write,
     /// Changes parts of files.
     Edit,
+    /// Removes a git worktree, whatever is in it. Without a name, that is the session's own.
+    RemoveWorktree,
     Read,
     Subagent,
     Question,
@@ -71,7 +75,10 @@ impl ToolKind {
     }
 
     pub fn may_write(self) -> bool {
-        matches!(self, Self::Shell | Self::Write | Self::Edit)
+        matches!(
+            self,
+            Self::Shell | Self::Write | Self::Edit | Self::RemoveWorktree
+        )
     }
 }
 
@@ -108,6 +115,8 @@ pub struct Tool {
     is_brief: bool,
     /// Whether the agent tells its hook of the tool under this name.
     reaches_hook: bool,
+    /// The agent drops an `@` before a path.
+    drops_at_sign: bool,
 }
 
 impl Tool {
@@ -124,6 +133,7 @@ impl Tool {
             gate: None,
             is_brief: false,
             reaches_hook: true,
+            drops_at_sign: false,
         }
     }
 
@@ -144,6 +154,11 @@ impl Tool {
         Self::on_file(name, ToolKind::Edit, path)
     }
 
+    /// A write tool, when it is told to append.
+    pub const fn append(name: &'static str, path: Names) -> Self {
+        Self::edit(name, path).when(APPENDS.0, APPENDS.1)
+    }
+
     pub const fn read(name: &'static str, path: Names) -> Self {
         Self::on_file(name, ToolKind::Read, path)
     }
@@ -151,6 +166,11 @@ impl Tool {
     /// A tool that applies a patch. The patch may also stand in place of all arguments.
     pub const fn patch(name: &'static str, patch: Names) -> Self {
         Self::edit(name, &[]).or_patch(patch)
+    }
+
+    /// A tool that removes the worktree with this name, if it is told to discard its changes.
+    pub const fn remove_worktree(name: &'static str, tree: Names) -> Self {
+        Self::on_file(name, ToolKind::RemoveWorktree, tree).when("discard_changes", "true")
     }
 
     pub const fn subagent(name: &'static str) -> Self {
@@ -213,17 +233,38 @@ impl Tool {
         }
     }
 
+    pub const fn dropping_at_sign(self) -> Self {
+        Self {
+            drops_at_sign: true,
+            ..self
+        }
+    }
+
     fn holds_for(&self, name: &str, arguments: &Object<'_>) -> bool {
-        match self.condition {
-            Some((argument, value)) => self.name == name && arguments.get(argument).is(value),
-            None => self.name == name,
+        self.name == name
+            && self.condition.is_none_or(|(argument, value)| {
+                let given = arguments.get(argument);
+                given.is(value) || value == "true" && given.is_true()
+            })
+    }
+
+    fn path(&self, arguments: &Object<'_>) -> Option<String> {
+        let path = first_string(arguments, self.path)?;
+        match path.strip_prefix('@') {
+            Some(rest) if self.drops_at_sign => Some(rest.to_owned()),
+            _ => Some(path),
         }
     }
 
     /// The files that a call names. `bare_text` is its input, if that is a string.
     fn files(&self, arguments: &Object<'_>, bare_text: Option<&str>) -> Vec<Target> {
-        if let Some(path) = first_string(arguments, self.path) {
-            let action = self.kind.file_action().unwrap_or(Action::Read);
+        if let Some(path) = self.path(arguments) {
+            let mut action = self.kind.file_action().unwrap_or(Action::Read);
+            let mut edits = arguments.get("edits").objects();
+            // In a list of edits, one may write the whole file.
+            if edits.any(|edit| edit.get("op").is("write")) {
+                action = Action::Replace;
+            }
             return vec![Target::new(path, action)];
         }
         if self.patch.is_empty() {
@@ -235,7 +276,7 @@ impl Tool {
 
     /// What a call does to the text of its files. Empty if its arguments don't say.
     fn edits(&self, arguments: &Object<'_>, bare_text: Option<&str>) -> Vec<Edit> {
-        let Some(path) = first_string(arguments, self.path) else {
+        let Some(path) = self.path(arguments) else {
             if self.patch.is_empty() {
                 return Vec::new();
             }
@@ -245,7 +286,7 @@ impl Tool {
         let mut changes = Vec::new();
         match self.kind {
             ToolKind::Write => {
-                let text = first_text(arguments, WHOLE_TEXT);
+                let text = first_text(arguments, WHOLE_TEXT).or(first_text(arguments, NEW_TEXT));
                 changes.extend(text.map(|text| TextChange::Overwrite(text.into_owned())));
             }
             ToolKind::Edit => {
@@ -258,6 +299,10 @@ impl Tool {
                     );
                 }
                 changes.extend(replacement(arguments));
+                if self.condition == Some(APPENDS) {
+                    let text = first_text(arguments, WHOLE_TEXT);
+                    changes.extend(text.map(|text| TextChange::add(text.into_owned())));
+                }
             }
             _ => {}
         }
@@ -277,6 +322,7 @@ pub struct Tools {
 /// What a call asks of its tool. The texts are whole, and not safe to show.
 #[derive(Debug, Default)]
 pub struct ToolInput {
+    pub name: &'static str,
     pub kind: ToolKind,
     pub gate: Gate,
     pub command: Option<String>,
@@ -299,6 +345,7 @@ impl Tools {
         let arguments = as_object(arguments, bare_text.as_deref());
         let tool = self.find(name, &arguments);
         ToolInput {
+            name: tool.name,
             kind: tool.kind,
             gate: tool.gate.unwrap_or(self.gate),
             command: first_string(&arguments, tool.command),
@@ -334,6 +381,12 @@ impl Tools {
         self.list
             .iter()
             .filter(|tool| tool.reaches_hook && tool.kind.may_write())
+    }
+
+    /// The tool of a kind that a hook is most often run for.
+    pub fn usual(&self, kind: ToolKind) -> Option<&'static Tool> {
+        self.guarded()
+            .find(|tool| tool.kind == kind && tool.condition.is_none())
     }
 
     fn find(&self, name: &str, arguments: &Object<'_>) -> &'static Tool {

@@ -9,10 +9,8 @@ use super::calls::{self, LogPaths, Logged};
 use crate::input::Fault;
 use crate::os::context::Context;
 use crate::session::{Fields, Session};
-use crate::shell::effect::Effect;
-use crate::shell::git::{GitRequest, Verb};
+use crate::shell::effect::{Effect, GitCommand, Verb};
 use crate::shell::target::Action;
-use crate::shell::word::UNKNOWN;
 use crate::transcript::access::{self, AccessSource, FileAccess};
 use crate::transcript::{JoinedCall, Period, Transcript};
 
@@ -29,8 +27,10 @@ pub struct FileActivity {
     pub accesses: BTreeMap<PathBuf, Vec<RecordedAccess>>,
     /// The directories in which the session has run a program that may write, and when.
     pub programs: Vec<(PathBuf, Period)>,
-    /// The files and directories that the session has staged, and when.
-    pub staged: Vec<(PathBuf, Period)>,
+    /// The directories in which the session has run git.
+    pub git_directories: Vec<PathBuf>,
+    /// What the session has staged: files, directories and patterns.
+    staged: Vec<(PathBuf, Period)>,
 }
 
 impl FileActivity {
@@ -60,6 +60,25 @@ impl FileActivity {
         self.accesses.get(path).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the session has staged a file, at or after `since`.
+    pub fn has_staged(&self, path: &Path, since: Timestamp) -> bool {
+        let matches = |staged: &Path| {
+            let pattern = glob::Pattern::new(&staged.to_string_lossy());
+            path.starts_with(staged) || pattern.is_ok_and(|pattern| pattern.matches_path(path))
+        };
+        let mut staged = self.staged.iter();
+        staged.any(|(staged, period)| period.ended >= Some(since) && matches(staged))
+    }
+
+    /// Whether a call of the session that writes files or the index has ended after `time`.
+    pub fn has_written_after(&self, time: Timestamp) -> bool {
+        let accesses = self.accesses.values().flatten();
+        let writes = accesses.filter(|access| access.action != Action::Read);
+        let staged = self.staged.iter().map(|(_, period)| period);
+        let mut periods = writes.map(|access| &access.period).chain(staged);
+        periods.any(|period| period.ended > Some(time))
+    }
+
     /// The files that the session has written, and the directories in which it has run a program.
     pub fn places(&self) -> Vec<&Path> {
         let mut places: Vec<_> = self
@@ -81,30 +100,31 @@ impl FileActivity {
         }
         for effect in &joined.call.effects().list {
             match effect {
-                Effect::Opaque { directory, .. } => {
-                    self.programs.push((paths.directory(directory), period))
+                Effect::Unseen { directory, .. } => {
+                    let directory = paths.working_directory(directory);
+                    self.programs
+                        .extend(directory.map(|directory| (directory, period)));
                 }
-                Effect::Git(request) if request.verb == Verb::Add && joined.has_succeeded() => {
-                    self.take_staging(request, period, paths);
-                }
+                Effect::Git(git) if joined.has_succeeded() => self.take_git(git, period, paths),
                 _ => {}
             }
         }
     }
 
-    fn take_staging(&mut self, request: &GitRequest, period: Period, paths: &mut LogPaths<'_>) {
-        if request.pathspecs.is_empty() {
-            self.staged.push(("/".into(), period));
+    fn take_git(&mut self, git: &GitCommand, period: Period, paths: &mut LogPaths<'_>) {
+        let directory = paths.directory(&git.directory);
+        for step in git.steps.iter().filter(|step| step.verb == Verb::Add) {
+            if step.pathspecs.is_empty() {
+                let tree = paths.resolver.place(&directory).tree().to_owned();
+                self.staged.push((tree, period));
+            }
+            for name in &step.pathspecs {
+                self.staged
+                    .push((paths.resolver.resolve(&directory.join(name)), period));
+            }
         }
-        let directory = paths.directory(&request.directory);
-        for name in &request.pathspecs {
-            let is_plain = !name.contains(['*', '?', ':']) && !name.contains(UNKNOWN);
-            let path = if is_plain {
-                paths.resolver.resolve(&directory.join(name))
-            } else {
-                directory.clone()
-            };
-            self.staged.push((path, period));
+        if self.git_directories.last() != Some(&directory) {
+            self.git_directories.push(directory);
         }
     }
 
@@ -114,9 +134,8 @@ impl FileActivity {
             source: access.source,
             period,
         };
-        self.accesses
-            .entry(paths.file(&access.target))
-            .or_default()
-            .push(recorded);
+        if let Some(path) = paths.file(&access.target) {
+            self.accesses.entry(path).or_default().push(recorded);
+        }
     }
 }

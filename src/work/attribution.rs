@@ -11,7 +11,7 @@ use super::files::ChangedFile;
 use super::git::Git;
 use super::ownership::{self, Evidence, Owners};
 use super::wanted::WantedPaths;
-use super::write_log::{LoggedWrite, WriteLog};
+use super::write_log::{LoggedProgram, LoggedWrite, WriteLog};
 use super::writes::WriteReader;
 use crate::base::error::Warning;
 use crate::base::{parallel, time};
@@ -139,11 +139,15 @@ impl<'a> Attribution<'a> {
         owned
     }
 
-    /// Reads the logs that have not been read yet, and returns the files to attribute, by tree.
-    /// All calls must be for the same `files`.
-    pub fn prepare(&mut self, files: &[ChangedFile]) -> Vec<ChangedFile> {
+    /// Reads the logs that have not been read yet. All calls must be for the same `files`.
+    pub fn read(&mut self, files: &[ChangedFile]) {
         self.wanted = WantedPaths::new(files);
         self.read_logs(&Reach::of_trees(files));
+    }
+
+    /// Like [`Self::read`], and returns the files to attribute, by tree.
+    pub fn prepare(&mut self, files: &[ChangedFile]) -> Vec<ChangedFile> {
+        self.read(files);
         let mut unfolded: Vec<_> = files.iter().flat_map(|file| self.unfold(file)).collect();
         // A region may hold a tree, whose own account of a file is better.
         unfolded.sort_by(|a, b| (&a.path, a.is_region()).cmp(&(&b.path, b.is_region())));
@@ -161,6 +165,19 @@ impl<'a> Attribution<'a> {
                 .retain(|write| self.sessions()[write.claim.session].is_running());
         }
         evidence
+    }
+
+    /// The paths at or under a prepared directory that sessions have written, with those writes.
+    pub fn writes_under<'s>(
+        &'s self,
+        directory: &Path,
+    ) -> impl Iterator<Item = (&'s PathBuf, &'s Vec<LoggedWrite>)> {
+        self.writes.under(directory)
+    }
+
+    /// The programs that ran while one of the prepared files was written.
+    pub fn programs(&self) -> &[LoggedProgram] {
+        &self.writes.programs
     }
 
     /// The deleted file that a session has moved to this untracked one.

@@ -12,7 +12,7 @@ use crate::input::edit::Edit;
 use crate::os::context::Context;
 use crate::session::{Fields, Session, Status};
 use crate::shell::target::Target;
-use crate::shell::word::known_part;
+use crate::shell::value::Location;
 use crate::transcript::{
     CallJoiner, Direction, Entry, JoinedCall, Line, Period, Transcript, TurnMark,
 };
@@ -138,7 +138,7 @@ pub struct LogPaths<'a> {
     session: &'a Session,
     pub resolver: PathResolver,
     /// A session comes back to its files, so each is resolved only once.
-    files: HashMap<Target, PathBuf>,
+    files: HashMap<Target, Option<PathBuf>>,
 }
 
 impl<'a> LogPaths<'a> {
@@ -151,7 +151,8 @@ impl<'a> LogPaths<'a> {
         }
     }
 
-    pub fn file(&mut self, target: &Target) -> PathBuf {
+    /// `None` for a file in a directory, whose name is not known.
+    pub fn file(&mut self, target: &Target) -> Option<PathBuf> {
         if let Some(known) = self.files.get(target) {
             return known.clone();
         }
@@ -164,10 +165,18 @@ impl<'a> LogPaths<'a> {
         path
     }
 
-    /// The directory, as far as the log spells it out.
     pub fn directory(&mut self, directory: &Path) -> PathBuf {
-        let located = self.locate(&known_part(directory));
+        let located = self.locate(directory);
         self.resolver.place(&located).directory.clone()
+    }
+
+    /// Where a program ran. A directory that is not known is taken to be the session's own.
+    pub fn working_directory(&mut self, location: &Location) -> Option<PathBuf> {
+        match location {
+            Location::Known(path) | Location::Submodules(path) => Some(self.directory(path)),
+            Location::Unknown => Some(self.directory(Path::new(""))),
+            Location::Temporary => None,
+        }
     }
 
     fn locate(&self, path: &Path) -> PathBuf {

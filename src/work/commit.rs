@@ -49,6 +49,7 @@ pub fn files(
         comparison: Arc::clone(&comparison),
         times: None,
         since,
+        until: None,
     };
     Ok(entries.into_iter().map(file).collect())
 }

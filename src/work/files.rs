@@ -84,7 +84,7 @@ pub struct FileTimes {
 }
 
 impl FileTimes {
-    fn at(path: &Path) -> Option<Self> {
+    pub fn at(path: &Path) -> Option<Self> {
         let found = path
             .ancestors()
             .find_map(|path| fs::symlink_metadata(path).ok())?;
@@ -110,6 +110,8 @@ pub struct ChangedFile {
     pub times: Option<FileTimes>,
     /// No earlier write is looked for.
     pub since: Timestamp,
+    /// No later write counts. This is set for a version of the file that is gone.
+    pub until: Option<Timestamp>,
 }
 
 impl ChangedFile {
@@ -139,6 +141,7 @@ impl ChangedFile {
             comparison: Arc::clone(comparison),
             times,
             since,
+            until: None,
         }
     }
 
@@ -206,7 +209,10 @@ impl ChangedFile {
             Comparison::Committed { tip, .. } => period
                 .start()
                 .is_some_and(|start| start.duration_since(tip.time) >= COMMIT_PRECISION),
-            _ => false,
+            _ => self.until.is_some_and(|until| {
+                let made_file = self.times.is_some_and(|times| period.covers(times.written));
+                !made_file && period.ended.is_none_or(|ended| ended > until)
+            }),
         };
         !is_too_late && period.ended.is_none_or(|ended| ended >= self.since)
     }
@@ -225,7 +231,25 @@ pub fn status(
     directory: &Path,
     pathspecs: &[impl AsRef<OsStr>],
 ) -> Result<GitStatus, Error> {
-    let words = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --";
+    status_with(git, directory, "-uall --ignored=matching", pathspecs)
+}
+
+/// Like [`status`], but only for the files that git tracks.
+pub fn tracked_status(
+    git: Git<'_>,
+    directory: &Path,
+    pathspecs: &[impl AsRef<OsStr>],
+) -> Result<GitStatus, Error> {
+    status_with(git, directory, "-uno", pathspecs)
+}
+
+fn status_with(
+    git: Git<'_>,
+    directory: &Path,
+    options: &str,
+    pathspecs: &[impl AsRef<OsStr>],
+) -> Result<GitStatus, Error> {
+    let words = &format!("status --porcelain=v2 -z {options} --ignore-submodules=none --");
     let (output, warning) = git.run_with_warning(directory, words, pathspecs)?;
     let entries = git_status::parse_status(&output)
         .ok_or_else(|| Error::failure("git's status can't be understood"))?;

@@ -66,7 +66,7 @@ pub struct Git<'a> {
     context: &'a Context,
     /// The time that all the commands have together, kept for the error message.
     timeout: Duration,
-    deadline: Instant,
+    pub(super) deadline: Instant,
     /// The index that git reads in place of the tree's own.
     index: Option<&'a OsStr>,
 }
@@ -85,6 +85,11 @@ impl<'a> Git<'a> {
             deadline: Instant::now() + timeout,
             index: None,
         }
+    }
+
+    /// Makes a runner whose commands must all have ended by a time.
+    pub fn until(context: &'a Context, deadline: Instant) -> Self {
+        Self::within(context, deadline.saturating_duration_since(Instant::now()))
     }
 
     /// The same runner, with the index that the caller's own git would use.
@@ -191,7 +196,7 @@ impl<'a> Git<'a> {
         Ok((mem::take(&mut child.output), warning))
     }
 
-    fn spawn(
+    pub(super) fn spawn(
         &self,
         directory: &Path,
         words: &str,
@@ -203,7 +208,11 @@ impl<'a> Git<'a> {
     }
 
     /// Waits for git, and returns its warning.
-    fn finish(&self, child: &mut ChildGuard, directory: &Path) -> Result<Option<String>, Error> {
+    pub(super) fn finish(
+        &self,
+        child: &mut ChildGuard,
+        directory: &Path,
+    ) -> Result<Option<String>, Error> {
         let succeeded = child.finish(self.deadline);
 
         let place = text::show_path(directory);
@@ -215,7 +224,7 @@ impl<'a> Git<'a> {
                 return Ok(warning);
             }
             Some(false) => stderr.unwrap_or_else(|| "it gave no reason".to_owned()),
-            None => format!("it took over {} s", self.timeout.as_secs()),
+            None => format!("it took over {:.1} s", self.timeout.as_secs_f64()),
         };
         Err(Error::failure(format!("git failed in {place}: {cause}")))
     }

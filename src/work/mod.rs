@@ -8,6 +8,8 @@
 
 pub mod activity;
 pub mod attribution;
+pub mod blobs;
+pub mod build_output;
 mod calls;
 pub mod changes;
 pub mod commit;
@@ -18,5 +20,5 @@ pub mod ownership;
 pub mod patch;
 mod wanted;
 pub mod worktrees;
-mod write_log;
+pub mod write_log;
 mod writes;

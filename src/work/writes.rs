@@ -14,10 +14,9 @@ use crate::base::error::Warning;
 use crate::input::edit::{Edit, TextChange};
 use crate::os::context::Context;
 use crate::session::{Fields, Session};
-use crate::shell::effect::Effect;
-use crate::shell::git::Verb;
-use crate::shell::here_document;
+use crate::shell::effect::{Effect, Verb};
 use crate::shell::target::{Action, Target};
+use crate::shell::value::Location;
 use crate::transcript::{JoinedCall, Period, Transcript};
 
 /// Of one session's edits to one file, only the newest this many bytes are kept.
@@ -119,36 +118,39 @@ impl<'a> WriteReader<'a> {
 
     /// A command counts whatever its exit code, since it may have failed after writing.
     fn take_command(&mut self, joined: &JoinedCall<'_>, period: Period) {
-        let call = joined.call;
+        let effects = &joined.call.effects().list;
         let mut text = None;
-        for effect in call.effects().list.iter().rev() {
+        for effect in effects.iter().rev() {
+            for target in effect.targets().rev() {
+                self.add_named(target, joined, &mut text, period);
+            }
             match effect {
-                Effect::File(target) if target.action != Action::Read && target.is_known() => {
-                    self.add_named(target, joined, &mut text, period);
+                Effect::Chmod(target) if joined.has_succeeded() => self.add_chmod(target, period),
+                Effect::Git(git) if git.steps.iter().any(|step| step.verb == Verb::Commit) => {
+                    self.take_commit(&git.directory, period);
                 }
-                Effect::Chmod(target) if joined.has_succeeded() => {
-                    if let Some(file) = self.find(target) {
-                        self.add(
-                            file,
-                            WriteKind::Chmod,
-                            period,
-                            Reporter::Command,
-                            target.is_recursive,
-                        );
-                    }
-                }
-                Effect::Git(request) if request.verb == Verb::Commit => {
-                    self.take_commit(&request.directory, period)
-                }
-                Effect::Opaque { directory, is_git } => {
+                Effect::Unseen { directory, is_git } => {
                     self.take_program(directory, *is_git, period)
                 }
                 _ => {}
             }
         }
-        if let Some(text) = text.filter(|text| text.contains("<<")) {
-            let edits = here_document::edits(&text, call.start_directory());
-            self.add_edits(&edits, period, Reporter::Command);
+        for effect in effects.iter().rev() {
+            if let Effect::Text(edit) = effect {
+                self.add_edits(std::slice::from_ref(edit), period, Reporter::Command);
+            }
+        }
+    }
+
+    fn add_chmod(&mut self, target: &Target, period: Period) {
+        if let Some(file) = self.find(target) {
+            self.add(
+                file,
+                WriteKind::Chmod,
+                period,
+                Reporter::Command,
+                target.is_recursive,
+            );
         }
     }
 
@@ -161,11 +163,12 @@ impl<'a> WriteReader<'a> {
     }
 
     /// A committed file has no times. Any program that its committer ran for it may have written it.
-    fn take_program(&mut self, directory: &Path, is_git: bool, period: Period) {
-        if self.wanted.was_written_during(period) || (self.is_before_commit && !is_git) {
+    fn take_program(&mut self, directory: &Location, is_git: bool, period: Period) {
+        let matters = self.wanted.was_written_during(period) || (self.is_before_commit && !is_git);
+        if matters && let Some(directory) = self.paths.working_directory(directory) {
             self.log.programs.push(LoggedProgram {
                 session: self.owner,
-                directory: self.paths.directory(directory),
+                directory,
                 period,
                 is_git,
             });
@@ -193,9 +196,7 @@ impl<'a> WriteReader<'a> {
             text: Arc::clone(text.get_or_insert_with(|| command.into())),
             action: target.action,
             succeeded: joined.failed() == Some(false),
-            removes: target.source.is_none()
-                && target.action != Action::Blind
-                && (target.unlinks || target.is_recursive),
+            removes: target.removes(),
             source: target.source.as_deref().map(|source| self.source(source)),
         });
         if !target.is_pattern() {
@@ -210,7 +211,7 @@ impl<'a> WriteReader<'a> {
         if let Some(known) = self.found.get(target) {
             return known.clone();
         }
-        let path = self.paths.file(target);
+        let path = self.paths.file(target)?;
         let found = self
             .wanted
             .find(path, self.session, &mut self.paths.resolver);
@@ -220,7 +221,7 @@ impl<'a> WriteReader<'a> {
 
     /// The pattern as an absolute one, if it may match a file that matters.
     fn find_pattern(&mut self, target: &Target) -> Option<WantedPath> {
-        let path = self.paths.file(target);
+        let path = self.paths.file(target)?;
         let is_plain = |directory: &&Path| !Target::new(directory, Action::Read).is_pattern();
         let may_match = self.wanted.has(path.ancestors().find(is_plain)?);
         may_match.then_some(WantedPath {
@@ -234,7 +235,7 @@ impl<'a> WriteReader<'a> {
         let target = Target::new(source, Action::Read);
         match self.find(&target) {
             Some(file) => file.path,
-            None => self.paths.file(&target),
+            None => self.paths.file(&target).unwrap_or_default(),
         }
     }
 

@@ -44,6 +44,7 @@ const TOOLS: Tools = Tools {
         Tool::shell("Bash", &["command"], &["cwd"]),
         Tool::shell("Monitor", &["command"], &["cwd"]),
         Tool::shell("PowerShell", &["command"], &["cwd"]),
+        Tool::remove_worktree("ExitWorktree", &[]),
         Tool::read("Read", PATH),
         Tool::subagent("Agent"),
         Tool::subagent("Task"),

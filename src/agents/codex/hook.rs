@@ -30,7 +30,15 @@ impl HookProtocol for CodexHook {
         if input.get("tool_target_is_remote").is_true() {
             return HookCall::parse_with_tool(input, EVENTS, ToolInput::default());
         }
-        HookCall::parse(input, EVENTS, &SPEC.tools)
+        let call = HookCall::parse(input, EVENTS, &SPEC.tools)?;
+        Ok(call.map(|call| HookCall {
+            comes_again: call.tool.command.as_deref().is_some_and(is_patch),
+            ..call
+        }))
+    }
+
+    fn cwd_is_the_commands(&self) -> bool {
+        true
     }
 
     fn settings(&self, command: &str) -> String {
@@ -52,4 +60,9 @@ impl HookProtocol for CodexHook {
             adds_tools_to_shared_hook: true,
         })
     }
+}
+
+/// Codex turns such a shell command into a call of its patch tool.
+fn is_patch(command: &str) -> bool {
+    command.trim_start().starts_with("apply_patch <<")
 }

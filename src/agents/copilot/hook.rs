@@ -56,6 +56,7 @@ impl HookProtocol for CopilotHook {
             cwd: input.get("cwd").path(),
             tool: SPEC.tools.parse_input(&tool, input.get("toolArgs")),
             is_unattended: false,
+            comes_again: false,
         }))
     }
 

@@ -53,6 +53,10 @@ impl HookProtocol for GeminiHook {
         }
     }
 
+    fn model_hears_afterwards(&self) -> bool {
+        true
+    }
+
     fn settings(&self, command: &str) -> String {
         // Any code but 0 and 1 denies the tool, even the shell's code for a missing program.
         let command = format!("{command} || exit 1");

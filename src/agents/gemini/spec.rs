@@ -16,8 +16,8 @@ pub const SHELL_TOOL: &str = "run_shell_command";
 
 const TOOLS: Tools = Tools {
     list: &[
-        Tool::write("write_file", &["file_path"]),
-        Tool::edit("replace", &["file_path"]),
+        Tool::write("write_file", &["file_path"]).dropping_at_sign(),
+        Tool::edit("replace", &["file_path"]).dropping_at_sign(),
         Tool::shell(SHELL_TOOL, &["command"], &["dir_path", "directory"]),
         Tool::read("read_file", &["file_path", "absolute_path"]).needs_no_approval(),
         Tool::subagent("invoke_agent"),

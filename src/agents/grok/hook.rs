@@ -8,8 +8,9 @@ use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{EventName, HookCall, HookProtocol, PRE_TOOL_USE, runner, settings};
 use crate::input::Fault;
-use crate::input::json::Object;
+use crate::input::json::{self, Object};
 use crate::os::context::Context;
+use crate::transcript::tools::ToolInput;
 
 const EVENTS: &[EventName] = &[PRE_TOOL_USE];
 
@@ -26,7 +27,10 @@ impl HookProtocol for GrokHook {
 
     fn parse(&self, input: &Object<'_>) -> Result<Option<HookCall>, Fault> {
         let name = input.get("toolName").exact().unwrap_or_default();
-        let tool = SPEC.tools.parse_input(&name, input.get("toolInput"));
+        let tool = match input.get("toolInput").exact() {
+            Some(cut) if input.get("toolInputTruncated").is_true() => parse_cut_input(&name, &cut),
+            _ => SPEC.tools.parse_input(&name, input.get("toolInput")),
+        };
         // Where permissions are bypassed, Grok answers every question with yes.
         let mode = input.get("permissionMode");
         let is_unattended = mode.is("dontAsk") || mode.is("bypassPermissions");
@@ -49,4 +53,17 @@ impl HookProtocol for GrokHook {
     fn check_settings(&self, inspection: &Inspection<'_>) -> Result<PathBuf, Problem> {
         installation::check_settings(inspection)
     }
+}
+
+/// A large input comes as a string of JSON that ends in the middle of some text. The arguments
+/// before that text are still there.
+fn parse_cut_input(name: &str, cut: &str) -> ToolInput {
+    // The cut may have gone through an escape, of which the longest is `\u0000`.
+    let tail = cut.floor_char_boundary(cut.len().saturating_sub(6));
+    let whole = cut[tail..]
+        .find('\\')
+        .map_or(cut, |escape| cut[..tail + escape].trim_end_matches('\\'));
+    let closed = format!(r#"{{"input": {whole}"}}}}"#);
+    let row = json::object(&closed).unwrap_or_default();
+    SPEC.tools.parse_input(name, row.get("input"))
 }

@@ -14,6 +14,7 @@ const PATH: Names = &["path", "file_path"];
 const TOOLS: Tools = Tools {
     list: &[
         Tool::shell("Bash", &["command"], &["cwd"]),
+        Tool::append("Write", PATH),
         Tool::write("Write", PATH),
         Tool::edit("Edit", PATH),
         Tool::read("Read", PATH),

@@ -24,8 +24,8 @@ const PATH: Names = &["path", "file_path"];
 const TOOLS: Tools = Tools {
     list: &[
         Tool::shell("bash", &["command"], &[]),
-        Tool::write("write", PATH),
-        Tool::edit("edit", PATH),
+        Tool::write("write", PATH).dropping_at_sign(),
+        Tool::edit("edit", PATH).dropping_at_sign(),
         Tool::read("read", PATH),
     ],
     gate: Gate::Open,

@@ -41,6 +41,10 @@ impl HookProtocol for QwenHook {
             && runner::is_interactive(context, &["-p", "--prompt", "--acp"])
     }
 
+    fn model_hears_afterwards(&self) -> bool {
+        true
+    }
+
     fn settings(&self, command: &str) -> String {
         settings::grouped_json(EVENTS, &settings::matcher(&SPEC.tools), command)
     }

@@ -23,6 +23,7 @@ const TOOLS: Tools = Tools {
         Tool::edit("notebook_edit", &["notebook_path"]),
         Tool::shell("run_shell_command", &["command"], &["directory"]),
         Tool::shell("monitor", &["command"], &["directory"]),
+        Tool::remove_worktree("exit_worktree", &["name"]),
         Tool::read("read_file", &["file_path", "absolute_path"]).needs_no_approval(),
         // A sub-agent's calls may ask, but its spinner turns meanwhile.
         Tool::subagent("agent"),

@@ -113,6 +113,13 @@ impl CliCommand for Args {
         if self.mine {
             keep_callers_files(&mut rows, invocation);
         }
+        if plan.prints_table() && invocation.can_stream && self.commit.is_none() && !self.mine {
+            // The remark comes last, where a person still sees it after a long list.
+            let answer = plan.answer(rows, invocation);
+            let exit = invocation.print(&answer)?;
+            super::recover::mention_losses(&asked, invocation);
+            return Ok(CommandAnswer::nothing().with_exit(exit));
+        }
         Ok(plan.answer(rows, invocation))
     }
 }

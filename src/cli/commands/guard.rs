@@ -1,6 +1,7 @@
 //! `guard` checks a write or a command, on the command line or as an agent's hook.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::FromArgMatches;
 
@@ -14,12 +15,13 @@ use crate::cli::help;
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowFlags;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
-use crate::guard::check::{HookContext, check};
+use crate::guard::check::{Caller, Occasion, Report, Request, check};
+use crate::guard::deadline::{self, Deadlines};
 use crate::guard::drift;
 use crate::guard::finding::{FINDING_COLUMNS, Finding, FindingKind, Tier};
 use crate::guard::hook::Hook;
 use crate::guard::plan::Plan;
-use crate::hook::{self, HookEvent, HookProtocol, Installation, TIER_VARIABLE};
+use crate::hook::{self, HookProtocol, Installation, TIER_VARIABLE};
 use crate::os::context::Context;
 use crate::session::column;
 use crate::shell::target::{Action, Target};
@@ -72,14 +74,15 @@ fn parse_commit_id(typed: &str) -> Result<String, &'static str> {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 5,
+        rank: 6,
         description: "\
             Checks paths that are about to be written, and a shell command that is about to run, \
             against the other sessions, and prints its findings as rows.\n\n\
-            With --hook it is an agent's hook, and stops a call that would lose or take another \
-            session's uncommitted work. The agent asks you where it can, and elsewhere denies \
-            the call. A shell command that begins with SQUADRANT_AWARENESS=passive is let \
-            through.",
+            With --hook it is an agent's hook. It stops a call that would destroy or take a \
+            running session's work, and lets every other call through after a copy of the \
+            uncommitted files, from which recover brings lost work back. The agent asks you \
+            where it can, and elsewhere denies the call. A shell command that begins with \
+            SQUADRANT_AWARENESS=passive is let through.",
         examples: &[
             Example::new(
                 "Has another session written this file?",
@@ -129,12 +132,19 @@ impl Args {
         };
         let mut row_plan = flags.plan(FINDING_COLUMNS, invocation)?;
 
-        let verdict = check(context, &self.planned_call(context)?, tier, None);
-        invocation.warn_all(&verdict.warnings);
-        invocation.warn_all(&verdict.doubts);
-        let mut findings = verdict.findings;
+        let request = Request {
+            plan: self.planned_call(context)?,
+            tier,
+            occasion: Occasion::CommandLine,
+            caller: Caller::default(),
+            deadlines: Deadlines::for_command_line(Instant::now()),
+        };
+        let report = check(context, request, &mut drop);
+        invocation.warn_all(&report.warnings);
+        invocation.warn_all(&report.doubts);
+        let mut findings = report.findings;
         if let Some(expected) = &self.head {
-            match drift::from_commit(&verdict.here, expected) {
+            match drift::from_commit(&report.here, expected) {
                 Ok(Some(finding)) if finding.kind.tier() <= tier => findings.push(finding),
                 Ok(_) => {}
                 Err(cause) => invocation.warn(format!("{cause}, so --head was not checked")),
@@ -142,7 +152,7 @@ impl Args {
         }
 
         if findings.is_empty() {
-            let saw_everything = verdict.warnings.is_empty() && verdict.doubts.is_empty();
+            let saw_everything = report.warnings.is_empty() && report.doubts.is_empty();
             row_plan.set_remark_if_empty(if saw_everything {
                 "no findings: no other session is in this working tree"
             } else {
@@ -162,7 +172,7 @@ impl Args {
         let edits = self.paths.iter().map(edit).collect();
         let command = self.command.as_deref().unwrap_or_default();
         let cwd = context.cwd()?.to_owned();
-        Ok(Plan::new(cwd, edits, command, Path::new("")))
+        Ok(Plan::new(cwd, edits, command))
     }
 
     fn answer_hook(
@@ -171,42 +181,47 @@ impl Args {
         invocation: &mut Invocation<'_>,
     ) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
+        let deadlines = Deadlines::for_hook(Instant::now());
         let Some(hook) = named.for_running_agent(context) else {
             return Ok(CommandAnswer::nothing());
         };
-        let call = match hook::read_input().and_then(|input| hook.parse_call(&input)) {
-            Ok(Some(call)) => call,
-            Ok(None) => return Ok(CommandAnswer::nothing()),
-            Err(fault) => {
-                let message = format!("can't use the hook's input: {fault}");
-                return Err(Error::failure(message));
-            }
-        };
+        let call =
+            match hook::read_input(deadlines.looking).and_then(|input| hook.parse_call(&input)) {
+                Ok(Some(call)) => call,
+                Ok(None) => return Ok(CommandAnswer::nothing()),
+                Err(fault) => {
+                    let message = format!("can't use the hook's input: {fault}");
+                    return Err(Error::failure(message));
+                }
+            };
         let cwd = context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
-        let plan = Plan::for_tool(cwd, &call.tool);
-        if call.event != HookEvent::SessionStart && plan.changes_nothing() {
-            return Ok(CommandAnswer::nothing());
-        }
-
-        let hooked = HookContext {
-            session_id: call.session_id.as_deref(),
+        let request = Request {
+            plan: Plan::for_tool(cwd, &call.tool),
+            tier: self.tier(context)?,
+            occasion: hook.occasion(&call),
+            caller: hook.caller(&call),
+            deadlines,
         };
-        let mut verdict = check(context, &plan, self.tier(context)?, Some(hooked));
+        let Some(mut report) = check_in_time(context, request) else {
+            return Err(Error::failure("there was no time to check the call"));
+        };
         // A hook that was installed by hand also runs, and reports the other findings. The plugin's
         // hook still stops a call, since those settings may be out of date.
         if let (Hook::Auto, Hook::Agent(protocol)) = (named, hook)
+            && !report.is_empty()
             && is_installed_by_hand(protocol, context)
         {
-            verdict.findings.retain(|finding| {
+            report.findings.retain(|finding| {
                 finding.kind == FindingKind::WorkAtRisk && !protocol.repeats_questions()
             });
-            verdict.doubts.clear();
+            report.copied.clear();
+            report.doubts.clear();
         }
-        invocation.warn_all(&verdict.warnings);
+        invocation.warn_all(&report.warnings);
 
         let fail_on = flatten(&self.fail_on);
         let stops_for = if self.yes { None } else { Some(&fail_on[..]) };
-        let reply = hook.reply(&call, &verdict, stops_for, context);
+        let reply = hook.reply(&call, &report, stops_for, context);
         Ok(CommandAnswer::text(reply))
     }
 
@@ -233,6 +248,14 @@ impl Args {
             Error::failure(format!("{TIER_VARIABLE} is '{value}'; {valid}"))
         })
     }
+}
+
+fn check_in_time(context: &Context, request: Request) -> Option<Report> {
+    let context = context.clone();
+    deadline::last_answer_by(request.deadlines.end, move |answer| {
+        let report = check(&context, request, answer);
+        answer(report);
+    })
 }
 
 fn is_installed_by_hand(protocol: &dyn HookProtocol, context: &Context) -> bool {

@@ -12,6 +12,7 @@ mod log;
 mod man;
 mod peers;
 mod processes;
+mod recover;
 pub mod sessions;
 mod show;
 mod sources;
@@ -76,6 +77,8 @@ commands! {
     Changes(changes),
     /// Print a session's lines as a patch
     Diff(diff),
+    /// List the uncommitted work that has vanished, and bring it back
+    Recover(recover),
     /// List this repository's working trees, and the work in each
     Worktrees(worktrees),
     /// List the processes that sessions have started, and left behind
@@ -88,7 +91,7 @@ commands! {
     Watch(watch),
     /// Block until sessions reach a status or end, then print them
     Wait(wait),
-    /// Stop a write or a command that would lose another session's work
+    /// Stop a call that would lose a running session's work
     Guard(guard),
     /// Check this machine, its agents and the guard
     Doctor(doctor),

@@ -23,7 +23,7 @@ pub struct Args {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 4,
+        rank: 5,
         description: "\
             Lists the other running sessions in this git working tree, and what they wrote. \
             Outside git, it lists those in this directory.",

@@ -26,7 +26,7 @@ pub struct Args {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 6,
+        rank: 7,
         description: "\
             Lists the processes that a session started and that still run. It reads the \
             variables that name a session from your own processes, and ends nothing. A process \

@@ -23,8 +23,8 @@ pub struct Args {
 
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
-        section: HelpSection::WhoNeedsMe,
-        rank: 4,
+        section: HelpSection::ForScripts,
+        rank: 6,
         description: "\
             Counts the running sessions that pass the filters, by status. It prints nothing when \
             none runs.",

@@ -24,7 +24,7 @@ pub struct Args {
 impl CliCommand for Args {
     const SPEC: CommandSpec = CommandSpec {
         section: HelpSection::WhoseWork,
-        rank: 3,
+        rank: 4,
         description: "\
             Lists the working trees of this repository. A tree is active if a session works \
             there. It is clean if every check shows that removing it loses nothing. Any other is \

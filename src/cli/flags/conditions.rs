@@ -14,7 +14,7 @@ use crate::session::condition::{Condition, ConditionContext};
 pub struct WhereFlags {
     /// Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     #[arg(long = "where", id = "where", value_name = "TEST")]
-    tests: Vec<String>,
+    pub tests: Vec<String>,
 }
 
 impl WhereFlags {

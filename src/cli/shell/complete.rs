@@ -8,7 +8,7 @@ use serde_json::json;
 use super::suggest::{Suggestion, suggest};
 use crate::os::context::Context;
 use crate::output::json;
-use crate::shell::lexer;
+use crate::shell::parse;
 
 /// The first argument with which a script calls the program. This argument is no part of the public
 /// interface.
@@ -38,7 +38,7 @@ pub fn reply(arguments: &[OsString], context: &Context) -> Option<String> {
 }
 
 fn split_words(line: &str) -> Vec<String> {
-    let (words, _open_quote) = lexer::unfinished(line);
+    let (words, _open_quote) = parse::unfinished(line);
     words
 }
 
@@ -53,7 +53,7 @@ fn as_lines(suggestions: &[Suggestion]) -> String {
 /// bash replaces only `fragment`, the part of the word after a quote, `=` or `:`. bash quotes
 /// nothing itself.
 fn for_bash(context: &Context, line: &str, fragment: &str, comp_type: &str) -> String {
-    let (words, open_quote) = lexer::unfinished(line);
+    let (words, open_quote) = parse::unfinished(line);
     let before_fragment = line.strip_suffix(fragment).unwrap_or(line);
     let kept_start = split_words(before_fragment).pop().unwrap_or_default();
     let suggestions = suggest(context, &words);

@@ -16,8 +16,7 @@ use self::links::LinkCache;
 use self::project::ConfiguredProjects;
 use self::worktrees::WorktreeCache;
 use crate::session::{Filter, Place, ProjectFilter, Scope};
-use crate::shell::target::Target;
-use crate::shell::word::is_known;
+use crate::shell::target::{Inside, Target};
 use crate::supervisors::orchestrator::Project;
 
 /// Links and working trees seldom change, so they are looked up again only this often.
@@ -122,29 +121,30 @@ impl PathResolver {
     }
 
     /// The resolved path that a command is about to write. The target's path must be absolute.
-    pub fn resolve_target(&mut self, target: &Target) -> PathBuf {
+    /// `None` for a file in a directory, whose name is not known.
+    pub fn resolve_target(&mut self, target: &Target) -> Option<PathBuf> {
         let path = self.resolve_named_path(target);
-        let Some(entry) = &target.entry else {
-            return path;
-        };
-        if ends_with_slash(&target.path) || is_real_directory(&path) {
-            path.join(entry)
-        } else {
-            path
+        let goes_inside = || ends_with_slash(&target.path) || is_real_directory(&path);
+        match &target.inside {
+            Inside::Named(name) if goes_inside() => Some(path.join(name)),
+            Inside::Unknown if goes_inside() => None,
+            _ => Some(path),
         }
     }
 
-    /// The resolved path that a command has already written.
-    pub fn resolve_written(&mut self, target: &Target) -> PathBuf {
-        let path = self.resolve_named_path(target);
-        let Some(entry) = &target.entry else {
-            return path;
+    /// Like [`Self::resolve_target`], for a command that has already run.
+    pub fn resolve_written(&mut self, target: &Target) -> Option<PathBuf> {
+        let Inside::Named(name) = &target.inside else {
+            return self.resolve_target(target);
         };
-        let inside = path.join(entry);
-        if ends_with_slash(&target.path) || was_written_inside(&path, &inside) {
-            inside
+        let path = self.resolve_named_path(target);
+        let inside = path.join(name);
+        // After `mv old new`, `new` may be a directory without having been one. So the better
+        // proof that `old` went inside it is that `new/old` exists.
+        if ends_with_slash(&target.path) || fs::symlink_metadata(&inside).is_ok() {
+            Some(inside)
         } else {
-            path
+            Some(path)
         }
     }
 
@@ -173,14 +173,4 @@ fn ends_with_slash(path: &Path) -> bool {
 /// A link to a directory does not count.
 fn is_real_directory(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir())
-}
-
-/// After `mv old new`, `new` may be a directory without having been one. So the better proof that
-/// `old` went inside it is that `new/old` exists.
-fn was_written_inside(destination: &Path, inside: &Path) -> bool {
-    if is_known(inside) {
-        fs::symlink_metadata(inside).is_ok()
-    } else {
-        destination.is_dir()
-    }
 }

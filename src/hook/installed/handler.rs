@@ -40,7 +40,7 @@ impl HookSchema {
     fn required_tools(&self) -> Vec<&'static str> {
         let mut names = Vec::new();
         for kind in [ToolKind::Shell, ToolKind::Write, ToolKind::Edit] {
-            if let Some(tool) = self.tools.guarded().find(|tool| tool.kind == kind) {
+            if let Some(tool) = self.tools.usual(kind) {
                 names.push(tool.name);
             }
         }

@@ -129,6 +129,13 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<CommandLine
     })
 }
 
+/// The whole command line of a process, with spaces between its words, as `pkill -f` matches it.
+pub fn whole_command_line(pid: Pid) -> Option<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    let line = String::from_utf8_lossy(&line);
+    Some(line.trim_end_matches('\0').replace('\0', " "))
+}
+
 /// The values that a process of this user has for these variables. No other variable is parsed.
 pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
     let mut block = Vec::with_capacity(USUAL_ENVIRONMENT_SIZE);

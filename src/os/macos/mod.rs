@@ -50,6 +50,11 @@ pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<CommandLine
     })
 }
 
+/// The whole command line of a process, with spaces between its words, as `pkill -f` matches it.
+pub fn whole_command_line(pid: Pid) -> Option<String> {
+    Some(Vec::from_iter(program(pid, |_| true)?.words()).join(" "))
+}
+
 /// The values that a process of this user has for these variables. No other variable is parsed.
 pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)> {
     if !is_mine(pid) {

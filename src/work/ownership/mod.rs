@@ -12,7 +12,7 @@
 //! If that gives a file several owners, `align` pairs its lines anew, and the evidence is tried again.
 
 mod align;
-mod bare;
+pub mod bare;
 mod commands;
 mod evidence;
 mod layout;
@@ -141,7 +141,7 @@ fn claim_by_text<'e>(
 
 impl Ownership<'_> {
     /// The owner of each line and part that has one.
-    fn claims(&self) -> impl Iterator<Item = Claim> {
+    pub fn claims(&self) -> impl Iterator<Item = Claim> {
         let of_parts = self.parts.iter().filter_map(|(_, claim)| *claim);
         self.lines
             .iter()

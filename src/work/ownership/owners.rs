@@ -39,15 +39,6 @@ impl Owners {
     pub fn has(&self, session: usize) -> bool {
         self.sessions.iter().any(|owner| owner.session == session)
     }
-
-    /// Whether all the work is for certain this session's.
-    pub fn is_only(&self, session: usize) -> bool {
-        !self.has_unowned_work
-            && self
-                .sessions
-                .iter()
-                .all(|owner| owner.session == session && !owner.is_inferred)
-    }
 }
 
 impl Ownership<'_> {

@@ -15,7 +15,7 @@ use crate::work::files::{ChangedFile, MAX_PATHSPECS};
 use crate::work::git::{self, Git};
 
 /// Only the porcelain compares a file that git doesn't know, and the user's settings change that.
-const DIFF_NEW_FILE: &str =
+pub const DIFF_NEW_FILE: &str =
     "diff --no-index --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/";
 
 /// How `git add` would store the untracked files.

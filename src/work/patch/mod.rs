@@ -2,7 +2,7 @@
 
 mod from_git;
 mod partial;
-mod unified;
+pub mod unified;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+pub use self::from_git::DIFF_NEW_FILE;
 use self::from_git::NewFileRules;
 use self::partial::{Chooser, Fingerprint, OwnedChange};
 use super::attribution::Attribution;

@@ -21,6 +21,27 @@ pub struct FileState<'a> {
 
 /// The patch from `old` to `new`, where `None` is an absent file. Empty if the two are the same.
 pub fn patch(old: Option<&FileState<'_>>, new: Option<&FileState<'_>>) -> Vec<u8> {
+    let mut out = header(old, new);
+    let [old_lines, new_lines] =
+        [old, new].map(|state| diff::split_lines(state.map_or(&[], |state| &state.text)));
+    if old_lines != new_lines {
+        push_name(
+            &mut out,
+            b"--- ",
+            old.map(|old| quote("a/", old.path)).as_deref(),
+        );
+        push_name(
+            &mut out,
+            b"+++ ",
+            new.map(|new| quote("b/", new.path)).as_deref(),
+        );
+        push_hunks(&mut out, &old_lines, &new_lines);
+    }
+    out
+}
+
+/// The lines of a patch that give the file's names and modes.
+pub fn header(old: Option<&FileState<'_>>, new: Option<&FileState<'_>>) -> Vec<u8> {
     let mut out = Vec::new();
     let (Some(from), Some(to)) = (old.or(new), new.or(old)) else {
         return out;
@@ -42,13 +63,6 @@ pub fn patch(old: Option<&FileState<'_>>, new: Option<&FileState<'_>>) -> Vec<u8
     if from.path != to.path {
         push_line(&mut out, &[b"rename from ", &quote("", from.path)]);
         push_line(&mut out, &[b"rename to ", &quote("", to.path)]);
-    }
-    let [old_lines, new_lines] =
-        [old, new].map(|state| diff::split_lines(state.map_or(&[], |state| &state.text)));
-    if old_lines != new_lines {
-        push_name(&mut out, b"--- ", old.map(|_| &old_name[..]));
-        push_name(&mut out, b"+++ ", new.map(|_| &new_name[..]));
-        push_hunks(&mut out, &old_lines, &new_lines);
     }
     out
 }

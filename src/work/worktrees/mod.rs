@@ -3,7 +3,6 @@
 //! People delete the trees that are called clean. So a check that fails gives a [`KeepReason`],
 //! just like one that finds work.
 
-mod build_output;
 mod contents;
 mod inner_repository;
 mod list;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{build_output, inner_repository};
+use super::inner_repository;
 use crate::input::{Fault, file};
+use crate::work::build_output;
 use crate::work::git::Git;
 
 /// Finds the first thing at or below `relative`, in the tree at `root`, that would be lost with the

@@ -21,6 +21,8 @@ const LAYERS: &[&str] = &[
     "supervisors",
     "collect",
     "work",
+    "copies",
+    "recover",
     "guard",
     "doctor",
     "terminal",

@@ -13,7 +13,6 @@ use crate::collect::place::PathResolver;
 use crate::discover::Scan;
 use crate::input::file;
 use crate::session::{Activity, Session, WrittenFile};
-use crate::shell::word::is_known;
 use crate::transcript::{LogSummary, Period, ShellWrite};
 
 /// The most paths that a column lists.
@@ -91,10 +90,12 @@ fn add_shell_writes(
     for mut write in shell_writes {
         let expanded = scan.context.resolve_from(Path::new(""), &write.target.path);
         write.target.path = session.path_on_this_machine(&expanded);
-        let path = resolver.resolve_written(&write.target);
+        let Some(path) = resolver.resolve_written(&write.target) else {
+            continue;
+        };
         let was_written = write.succeeded || has_changed_during(&path, &write.period);
         // A command such as `git restore .` names the whole directory, and no particular file.
-        if was_written && is_known(&path) && !cwd.starts_with(&path) {
+        if was_written && !cwd.starts_with(&path) {
             let time = write.period.end();
             writes.push(WrittenFile { path, time });
         }
