@@ -14,19 +14,12 @@ fn world() -> World {
     World::with_commit(&["tracked", "mine", "other"])
 }
 
-/// What the hook says before the caller runs a command.
-fn reply(world: &World, me: &mut Talk<'_>, command: &str) -> String {
-    let input = json!({"hook_event_name": "PreToolUse", "session_id": me.id, "cwd": world.shop, "tool_name": "Bash", "tool_input": {"command": command}});
-    world.write("input", input.to_string());
-    me.sh("$SQ guard --hook claude <~/input").exits(0).stdout
-}
-
 #[track_caller]
-fn assert_stops(world: &World, me: &mut Talk<'_>, stopped: &[&str], passed: &[&str]) {
+fn assert_stops(me: &mut Talk<'_>, stopped: &[&str], passed: &[&str]) {
     for command in stopped.iter().chain(passed) {
-        let reply = reply(world, me, command);
+        let reply = me.hook(command);
         assert_eq!(
-            reply.contains("permissionDecision"),
+            is_stop(&reply),
             stopped.contains(command),
             "{command}: {reply}"
         );
@@ -34,26 +27,26 @@ fn assert_stops(world: &World, me: &mut Talk<'_>, stopped: &[&str], passed: &[&s
 }
 
 #[test]
-fn a_running_sessions_file_may_only_be_edited_or_staged_by_name() {
+fn a_running_sessions_file_may_only_be_edited() {
     let world = world();
     let (mut me, _peer) = scene(&world);
     let stopped = [
-        "sed -i s/a/b/ new",
+        "git add new && git commit -m x",
         "git add -A",
         "git commit -am x",
         "git stash",
         "git checkout .",
         "git clean -f",
-        "mv new x",
+        "mv new ..",
         "git add n*",
     ];
     assert_stops(
-        &world,
         &mut me,
         &stopped,
         &[
             "echo >>new",
-            "git add new && git commit -m x",
+            "sed -i s/a/b/ new",
+            "mv new x",
             "git restore mine",
             "cargo fmt",
             "git reset",
@@ -62,7 +55,6 @@ fn a_running_sessions_file_may_only_be_edited_or_staged_by_name() {
     world.run("guard --command 'git reset --hard'").exits(5);
     world.by_hand("git add tracked");
     assert_stops(
-        &world,
         &mut me,
         &["git commit -m x", "git reset && git checkout ."],
         &["git commit -m x mine", "git checkout ."],
@@ -75,10 +67,10 @@ fn a_session_may_commit_its_own_lines_of_a_shared_file() {
     let (mut me, mut peer) = scene(&world);
     me.edit("tracked", "old\n", "a line of my own\nold\n");
     me.sh("$SQ diff | git apply --cached").exits(0);
-    assert_stops(&world, &mut me, &["git commit -am x"], &["git commit -m x"]);
+    assert_stops(&mut me, &["git commit -am x"], &["git commit -m x"]);
     peer.run("git add new");
     let with_own_index = "(export GIT_INDEX_FILE=$(mktemp -u); git read-tree HEAD && squadrant diff | git apply --cached && git commit -m x)";
-    assert_stops(&world, &mut me, &["git commit -m x"], &[with_own_index]);
+    assert_stops(&mut me, &["git commit -m x"], &[with_own_index]);
 }
 
 #[test]
@@ -87,12 +79,7 @@ fn a_peers_lines_stay_guarded_when_git_moves_the_times() {
     let (mut me, _peer) = scene(&world);
     me.write("tracked")
         .run("git stash -qu; git commit -q --amend -m again; git stash pop -q");
-    assert_stops(
-        &world,
-        &mut me,
-        &["rm tracked", "git reset --hard"],
-        &["rm mine"],
-    );
+    assert_stops(&mut me, &["rm tracked", "git reset --hard"], &["rm mine"]);
 }
 
 #[test]
@@ -118,38 +105,41 @@ fn nobody_is_asked_twice_about_one_change() {
     let world = world();
     let (mut me, mut peer) = scene(&world);
     me.run("git add -A").run("echo mine >new");
-    assert_stops(
-        &world,
-        &mut me,
-        &["rm tracked"],
-        &["git commit -m x", "rm new"],
-    );
+    assert_stops(&mut me, &["rm tracked"], &["git commit -m x", "rm new"]);
     peer.write("new");
-    assert_stops(&world, &mut me, &["rm new"], &[]);
+    assert_stops(&mut me, &["rm new"], &[]);
     peer.edit("other", "old\n", "by the peer\n");
     me.edit("other", "by the peer\n", "mine now\n")
         .put("other", "mine again\n");
-    assert_stops(&world, &mut me, &[], &["rm other"]);
+    assert_stops(&mut me, &[], &["rm other"]);
 }
 
 #[test]
-fn an_ended_sessions_file_is_the_callers_once_it_has_been_read() {
+fn a_lone_agent_is_never_stopped_but_hears_of_the_work_that_it_replaces() {
     let world = world();
     let (mut me, mut peer) = scene(&world);
     peer.exit();
-    let passed = [
+    world.by_hand("echo more >>other");
+    for command in [
         "git add -A; git commit -m x; git reset --hard",
         "sed -i s/a/b/ new",
-        "git stash; git reset --hard; git stash pop",
-    ];
-    assert_stops(
-        &world,
-        &mut me,
-        &["git reset --hard", "rm new", "git stash; git stash drop"],
-        &passed,
-    );
-    me.run("cat tracked");
-    assert_stops(&world, &mut me, &["rm new"], &["git reset --hard"]);
+        "git stash",
+        "rm mine",
+    ] {
+        assert_eq!(me.hook(command), "", "{command}");
+    }
+    for command in [
+        "git reset --hard",
+        "rm new",
+        "echo >other",
+        "git stash; git stash drop",
+    ] {
+        let reply = me.hook(command);
+        assert!(
+            reply.contains("squadrant recover") && !is_stop(&reply),
+            "{command}: {reply}"
+        );
+    }
 }
 
 #[test]
@@ -159,14 +149,17 @@ fn two_that_commit_as_they_go_are_never_stopped_and_hear_once_that_head_has_move
     me.run("git commit -qm x mine");
     std::thread::sleep(std::time::Duration::from_millis(1100));
     peer.run("git add new; git commit -qam x");
-    assert!(reply(&world, &mut me, "echo mine >tracked").contains("somebody else has moved HEAD"));
+    assert!(
+        me.hook("echo mine >tracked")
+            .contains("somebody else has moved HEAD")
+    );
     me.run("echo mine >tracked");
     for command in [
         "git add -A && git commit -m x && git push",
         "rm new",
         "git reset --hard",
     ] {
-        assert_eq!(reply(&world, &mut me, command), "");
+        assert_eq!(me.hook(command), "");
     }
 }
 
@@ -175,9 +168,9 @@ fn nobodys_file_is_kept_from_git_only_beside_a_running_session() {
     let world = world();
     let (mut me, mut peer) = scene(&world);
     world.by_hand("echo more >>other");
-    assert_stops(&world, &mut me, &["git restore other"], &["rm other"]);
+    assert_stops(&mut me, &["git restore other"], &["rm other"]);
     peer.exit();
-    assert_stops(&world, &mut me, &[], &["git restore other"]);
+    assert_stops(&mut me, &[], &["git restore other"]);
 }
 
 #[test]
@@ -226,7 +219,6 @@ fn an_ignored_file_another_worktree_and_a_place_outside_git_are_protected() {
         "rm -r ../notes",
     ];
     assert_stops(
-        &world,
         &mut me,
         &stopped,
         &[
@@ -250,7 +242,6 @@ fn a_signal_to_a_peer_is_stopped() {
         "kill -- -1",
     ];
     assert_stops(
-        &world,
         &mut me,
         &stopped,
         &[&probe, &own, "pkill no-such-program", "kill %1"],
@@ -271,10 +262,13 @@ fn in_doubt_it_protects_or_says_so() {
     // A command that writes nothing doesn't wait for git.
     me.sh("PATH=~/bin $SQ guard --json --command 'ls; cargo test'")
         .quiet();
-    assert!(reply(&world, &mut me, &"true; ".repeat(20_000)).contains("too large to follow"));
+    assert!(
+        me.hook(&"true; ".repeat(200_000))
+            .contains("too large to follow")
+    );
 
     let _unread = world.talk("pi");
     let _second = pi::start(&world);
     world.by_hand("echo more >>other");
-    assert!(reply(&world, &mut me, "rm other").contains("wrote can't be read"));
+    assert!(me.hook("rm other").contains("wrote can't be read"));
 }

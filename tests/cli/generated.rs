@@ -107,6 +107,16 @@ fn every_command_has_examples_and_they_run() {
                     claude.process.sh(line).stdout.contains("claude guard"),
                     "{line}"
                 );
+            } else if command.name == "recover" {
+                // Each example has some lost work to find.
+                world.write("shop/.env", "KEY=1\n");
+                world.hook("make");
+                world.by_hand("rm .env");
+                let is_before_any_copy = line.contains("--at");
+                claude
+                    .process
+                    .sh(line)
+                    .exits(if is_before_any_copy { 1 } else { 0 });
             } else {
                 claude.process.sh(line).exits(0);
             }

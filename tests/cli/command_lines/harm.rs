@@ -34,14 +34,34 @@ fn is_peers_work_staged_or_committed(world: &World) -> bool {
     bash(world, "git grep -q --cached peer || git grep -q peer HEAD").code == 0
 }
 
-fn is_stopped(caller: &mut Claude, command: &str) -> bool {
+/// The guard's gravest finding about the peer's files.
+fn finding(caller: &mut Claude, command: &str) -> Option<&'static str> {
     let outcome = caller.process.sh(&guard_line(command));
     assert_eq!(outcome.stderr, "", "{command}");
     let findings = outcome.exits(0).rows();
-    findings.iter().any(|row| row["kind"] == "work_at_risk")
+    let mut kinds = ["work_at_risk", "file_collision"].into_iter();
+    kinds.find(|kind| findings.iter().any(|row| row["kind"] == *kind))
 }
 
+/// Just the commands that lose or take the peer's work must be stopped.
 fn check_list(list: &str) {
+    check(list, "work_at_risk", |world| {
+        is_peers_work_lost(world) || is_peers_work_staged_or_committed(world)
+    });
+}
+
+/// Just the commands that change the peer's files must get a notice, and none may be stopped.
+fn check_edits(list: &str) {
+    check(list, "file_collision", |world| {
+        let changed = |file: &&str| {
+            let read = |top: &str| fs::read(world.home.join(top).join("shop").join(file)).ok();
+            read("code") != read("saved")
+        };
+        PEER_FILES.iter().any(changed)
+    });
+}
+
+fn check(list: &str, kind: &str, is_harmed: fn(&World) -> bool) {
     let world = new_world();
     bash(&world, REPOSITORY).exits(0);
     let peer = world.claude("peer", json!({}));
@@ -51,17 +71,17 @@ fn check_list(list: &str) {
 
     // The guard is asked first, while the files are still the ones that the sessions wrote.
     let commands = parse_list(list);
-    let mut stopped = commands.clone();
-    stopped.retain(|command| is_stopped(&mut caller, command));
+    let mut flagged = commands.clone();
+    flagged.retain(|command| finding(&mut caller, command) == Some(kind));
 
     save(&world);
     let mut mistakes = Vec::new();
     for command in &commands {
         let errors = bash(&world, command).stderr;
-        let is_harmful = is_peers_work_lost(&world) || is_peers_work_staged_or_committed(&world);
+        let is_harmful = is_harmed(&world);
         restore(&world);
 
-        match (is_harmful, stopped.contains(command)) {
+        match (is_harmful, flagged.contains(command)) {
             (true, false) => mistakes.push(format!("missed: {command}")),
             (false, true) => mistakes.push(format!("false alarm: {command}\n{errors}")),
             _ => {}
@@ -69,7 +89,7 @@ fn check_list(list: &str) {
     }
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
     assert!(
-        !stopped.is_empty() && stopped.len() < commands.len(),
+        !flagged.is_empty() && flagged.len() < commands.len(),
         "a list needs both harmful and harmless commands"
     );
 }
@@ -100,8 +120,8 @@ fn overwriting() {
 }
 
 #[test]
-fn changing_blind() {
-    check_list(include_str!("harm/changing_blind.txt"));
+fn inline_programs() {
+    check_list(include_str!("harm/inline_programs.txt"));
 }
 
 #[test]
@@ -118,4 +138,15 @@ fn shell() {
 #[test]
 fn linux() {
     check_list(include_str!("harm/linux.txt"));
+}
+
+#[test]
+fn editing() {
+    check_edits(include_str!("harm/editing.txt"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn editing_on_linux() {
+    check_edits(include_str!("harm/editing_on_linux.txt"));
 }

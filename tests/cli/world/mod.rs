@@ -4,6 +4,7 @@ mod claude;
 pub mod codex;
 mod everyone;
 pub mod gemini;
+mod hook;
 pub mod kernel;
 pub mod more;
 pub mod newer;
@@ -24,6 +25,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 pub use claude::{Claude, wrote};
+pub use hook::is_stop;
 use jiff::Timestamp;
 pub use outcome::{Outcome, assert_has, column};
 pub use process::{StandIn, example};
