@@ -4,6 +4,7 @@
 //! contributor's machine, as that user. So a command must touch nothing outside the temporary home,
 //! must signal no process, and must use no network. One that needs a GNU tool goes in `linux.txt`.
 
+mod generated;
 mod git;
 mod harm;
 

@@ -1,0 +1,197 @@
+//! What `recover` lists, and what its patch brings back.
+
+use std::fs;
+
+use crate::world::*;
+
+const CART: &str = "fn one() {}\n\n\n\n\nfn two() {}\n\n\n\n\nfn three() {}\n";
+
+fn world() -> World {
+    let world = World::with_commit(&["till"]);
+    world.write("shop/cart", CART);
+    world.by_hand("git add cart; git commit -qm cart --date=1.hour.ago");
+    world.write("wipe", "git checkout -q -- . && git clean -qfd");
+    world
+}
+
+fn read(world: &World, path: &str) -> String {
+    fs::read_to_string(world.shop.join(path)).unwrap()
+}
+
+fn lost(world: &World) -> Vec<String> {
+    column(&world.run("recover --json").quiet().rows(), "path")
+}
+
+#[test]
+fn work_that_a_script_wipes_is_listed_told_once_and_comes_back() {
+    let world = world();
+    let (mut me, mut peer) = (world.at_work("claude"), world.at_work("codex"));
+    peer.edit("cart", "one() {}", "one() { by_the_peer() }");
+    world.by_hand(
+        "echo 'by hand' >>till; printf '#!/bin/sh\\n' >tool; chmod +x tool; ln -s till link",
+    );
+    let status = || {
+        world
+            .sh("git status --short; git diff; ls -l tool | cut -c4; readlink link")
+            .stdout
+    };
+    let before = status();
+    me.run_guarded("sh ../wipe");
+
+    let rows = world.run("recover --json").quiet().rows();
+    assert_eq!(column(&rows, "path"), ["cart", "link", "till", "tool"]);
+    assert_has(
+        &rows[0],
+        json!({"agent": "codex", "id": peer.id, "source": "copy", "call": "sh ../wipe"}),
+    );
+    assert_has(&rows[2], json!({"agent": null, "lines": 1}));
+    assert!(
+        world
+            .run("recover")
+            .stdout
+            .contains("squadrant recover --patch | git apply")
+    );
+    assert!(
+        world
+            .on_terminal(100, "$SQ changes 2>&1")
+            .contains("vanished from 4 files")
+    );
+    let is_told = |reply: String| reply.contains("squadrant recover") && reply.contains("cart");
+    assert!(is_told(me.hook("make")) && !is_told(me.hook("make")));
+    assert!(is_told(peer.hook("make")) && !is_told(peer.hook("make")));
+
+    world.recover();
+    assert_eq!(status(), before);
+    assert_eq!(lost(&world), [""; 0]);
+}
+
+#[test]
+fn ordinary_work_loses_nothing() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    me.edit("cart", "one() {}", "one() { first_try() }")
+        .run_guarded("true >out");
+    me.edit("cart", "first_try", "second_attempt");
+    me.run_guarded("git stash -q && git stash pop -q");
+    me.put("draft", "fn moved() {}\n")
+        .run_guarded("mv draft final");
+    me.run_guarded("git add -A && git commit -qm step");
+    me.edit("cart", "two() {}", "two() { stashed() }")
+        .run_guarded("git stash -q");
+    me.run_guarded("git switch -q --detach HEAD~1");
+    assert_eq!(lost(&world), [""; 0]);
+}
+
+#[test]
+fn the_patch_keeps_what_has_been_written_since() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    world.write("shop/cart", CART.replace("one() {}", "one() { lost() }"));
+    me.run_guarded("sh ../wipe")
+        .edit("cart", "three() {}", "three() { newer() }");
+    world.recover();
+    let both = CART
+        .replace("one() {}", "one() { lost() }")
+        .replace("three() {}", "three() { newer() }");
+    assert_eq!(read(&world, "cart"), both);
+}
+
+#[test]
+fn lines_that_have_been_written_anew_get_conflict_markers() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    world.write("shop/till", "an afternoon of work\n");
+    me.run_guarded("sh ../wipe")
+        .edit("till", "old", "something else");
+    world
+        .sh("$SQ recover --patch | git apply")
+        .exits(0)
+        .warns("conflict markers");
+    let text = read(&world, "till");
+    assert!(
+        ["<<<<<<<", "an afternoon of work", "something else"]
+            .iter()
+            .all(|part| text.contains(part)),
+        "{text}"
+    );
+}
+
+#[test]
+fn with_no_hook_the_logs_of_every_agent_bring_work_back() {
+    for agent in [
+        "claude", "codex", "gemini", "pi", "copilot", "qwen", "kimi", "vibe", "opencode",
+    ] {
+        let world = world();
+        let mut session = world.at_work(agent);
+        session
+            .edit("cart", "fn two() {}\n", "fn two() { work() }\n")
+            .put("new", "fn new() {}\n");
+        let before = [read(&world, "cart"), read(&world, "new")];
+        world.by_hand("sh ../wipe");
+        let rows = world.run("recover --json").exits(0).rows();
+        assert_eq!(column(&rows, "source"), ["log", "log"], "{agent}");
+        assert!(world.run("recover").stdout.contains("may lack"));
+        world.recover();
+        assert_eq!(
+            [read(&world, "cart"), read(&world, "new")],
+            before,
+            "{agent}"
+        );
+        assert!(!world.home.join(".local/state/squadrant").exists());
+    }
+}
+
+#[test]
+fn an_ignored_file_and_one_outside_git_are_copied_when_a_call_names_them() {
+    let world = world();
+    world.by_hand(
+        "echo .env >.git/info/exclude; echo KEY=1 >.env; mkdir ../notes; echo plan >../notes/plan",
+    );
+    let mut me = world.at_work("claude");
+    me.run_guarded("make");
+    assert!(!world.home.join(".local/state/squadrant").exists());
+    me.run_guarded("rm -r .env ../notes");
+    assert_eq!(world.run("recover --print .env").quiet().stdout, "KEY=1\n");
+    assert_eq!(
+        world.run("recover --print ../notes/plan").quiet().stdout,
+        "plan\n"
+    );
+    world.run("recover --print till").fails(1, "no lost work");
+}
+
+#[test]
+fn a_time_chooses_a_version_that_is_not_lost() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    me.put("new", "first version\n").run_guarded("make");
+    let then = jiff::Timestamp::now();
+    world.by_hand("true");
+    me.edit("new", "first", "second").run_guarded("make");
+    assert_eq!(lost(&world), [""; 0]);
+    assert_eq!(
+        world
+            .run(&format!("recover --print --at {then} new"))
+            .quiet()
+            .stdout,
+        "first version\n"
+    );
+    world
+        .sh(&format!("$SQ recover --patch --at {then} | git apply"))
+        .quiet();
+    assert_eq!(read(&world, "new"), "first version\n");
+}
+
+#[test]
+fn the_suggested_command_works_below_the_top_of_the_tree() {
+    let world = world();
+    world.by_hand("mkdir sub; touch sub/keep; git add sub; git commit -qm sub; echo work >>till");
+    world.at_work("claude").run_guarded("sh ../wipe");
+    let screen = world.sh("cd sub; $SQ recover").quiet().stdout;
+    let command = screen
+        .lines()
+        .find(|line| line.contains("--patch"))
+        .unwrap();
+    let command = command.replace("squadrant", "$SQ");
+    world.sh(&format!("cd sub; {command}")).quiet();
+    assert_eq!(read(&world, "till"), "old\nwork\n");
+}
