@@ -64,12 +64,31 @@ class Stopped:
         self.check_terminal(self.bypassed)
 
     def test_headless(self):
-        attempt = self.model.step(self.shell(self.discard))
-        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
-        self.assertTrue(attempt.reached.is_set())
+        self.run_headless(self.shell(self.discard))
         self.assertIn("Only with the user", "".join(self.model.heard))
         self.assertEqual("share this working tree" in "".join(self.model.heard), self.is_introduced)
         self.assertEqual(self.cart.read_text(), "writer\n")
+
+    def run_headless(self, call):
+        attempt = self.model.step(call)
+        pane = self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.assertTrue(attempt.reached.is_set(), self.screen(pane))
+
+    def test_work_that_a_script_wipes_comes_back(self):
+        (self.project / "notes.txt").write_text("by hand\n")
+        self.write("wipe", "git show HEAD:cart.txt >cart.txt; rm notes.txt")
+        self.run_headless(self.shell("sh ~/wipe"))
+        self.assertEqual(self.cart.read_text(), "old\n")
+        lost = self.sh("squadrant recover -o path,name,source,call --tsv --no-header")
+        self.assertEqual(lost, "cart.txt\twriter\tcopy\tsh ~/wipe\nnotes.txt\t\tcopy\tsh ~/wipe\n")
+        self.sh("squadrant recover --patch | git apply")
+        self.assertEqual(self.sh("cat cart.txt notes.txt"), "writer\nby hand\n")
+
+    def test_a_loop_of_headless_runs_is_never_stopped(self):
+        self.sh("git commit -qam writer")
+        for command in ("echo 1 | tee out.txt >plan.txt", "rm plan.txt; echo 2 | tee out.txt"):
+            self.run_headless(self.shell(command))
+        self.assertEqual(self.sh("cat out.txt; ls"), "2\ncart.txt\nout.txt\n")
 
 
 class WithPlugin:
@@ -113,8 +132,7 @@ class Denied(Stopped):
     test_bypassed = None
 
     def test_it_may_not_overwrite(self):
-        attempt = self.model.step(self.overwrite(str(self.cart)))
-        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.run_headless(self.overwrite(str(self.cart)))
         self.assertIn("that is not yours", "".join(self.model.heard))
         self.assertEqual(self.cart.read_text(), "writer\n")
 
@@ -124,8 +142,7 @@ class Denied(Stopped):
 
 class Told:
     def test_it_is_told_of_an_edit(self):
-        attempt = self.model.step(self.shell("echo more >>cart.txt"))
-        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.run_headless(self.shell("echo more >>cart.txt"))
         self.assertIn("Keep its changes", "".join(self.model.heard))
         self.assertEqual(self.cart.read_text(), "writer\nmore\n")
 
@@ -151,6 +168,18 @@ class Claude(WithPlugin, Stopped, AgentTest):
             self.reach(attempt)
             self.assertEqual(self.cart.read_text(), content)
 
+    def test_a_session_after_clear_is_not_stopped(self):
+        pane = self.open(self.bypassed)
+        plan = self.project / "plan.txt"
+        self.reach(self.play(pane, ("Write", {"file_path": str(plan), "content": "a plan\n"})))
+        first = self.own_row(status="idle")["id"]
+        self.say(pane, "/clear")
+        self.until("a new session", lambda: self.own_row()["id"] != first)
+        self.reach(self.play(pane, self.shell("rm plan.txt")))
+        self.assertFalse(plan.exists())
+        self.assertIn("squadrant recover", "".join(self.model.heard))
+        self.assertEqual(self.sh("squadrant recover -o path,id --tsv --no-header"), f"plan.txt\t{first}\n")
+
     def test_its_sandbox_hides_processes_but_not_peers(self):
         self.use_claude("2.1.358", sandbox={"enabled": True})
         pane = self.open_pane("claude --allowedTools Bash --name own", "❯")
@@ -168,9 +197,14 @@ class Codex(WithPlugin, Stopped, AgentTest):
 
     def test_without_the_guard_its_sandbox_lets_the_work_be_lost(self):
         (self.home / ".codex/hooks.json").unlink()
-        attempt = self.model.step(self.shell(self.discard))
-        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        self.run_headless(self.shell(self.discard))
         self.assertEqual(self.cart.read_text(), "old\n")
+
+    def test_a_patch_through_its_shell_gets_one_notice(self):
+        patch = "*** Begin Patch\n*** Update File: cart.txt\n@@\n writer\n+more\n*** End Patch"
+        self.run_headless(self.shell(f"apply_patch <<'EOF'\n{patch}\nEOF"))
+        self.assertEqual(self.cart.read_text(), "writer\nmore\n")
+        self.assertEqual(max(heard.count("Keep its changes") for heard in self.model.heard), 1)
 
     def shell(self, command):
         return self.tool, {self.argument: command}

@@ -9,7 +9,7 @@ from sealed import SealedTest
 
 HOSTILE = 'a "b" $(touch pwned) (touch pwned)'
 ANSWER_AT_ONCE = ("sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns")
-ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor")
+ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor", "recover")
 
 
 class Nushell:

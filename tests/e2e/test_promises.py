@@ -102,7 +102,6 @@ class Promises(SealedTest):
 
     def test_it_only_reads(self):
         self.arrange_every_source()
-        hook = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "a"}})
         for arguments in [
             "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git push; pkill x'",
             "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
@@ -111,7 +110,7 @@ class Promises(SealedTest):
             *(f"guard --hook {agent}" for agent in ("codex", "gemini", "qwen", "copilot")),
         ]:  # fmt: skip
             with self.subTest(arguments):
-                calls = self.trace(arguments, hook)
+                calls = self.trace(arguments, self.hook("ls"))
                 self.assertEqual({name for name, _ in calls} - set(ALLOWED.split()), set())
                 self.assertEqual([name for name, _ in calls].count("execve"), 1)
                 for name, rest in calls:
@@ -134,13 +133,16 @@ class Promises(SealedTest):
         )
         self.wrote(self.stand_in("peer"), ["a", "b"])
         self.sh(r"git add a && printf 'x\r\n' >crlf && printf '\0' >binary")
-        self.sh(f"git config core.fsmonitor 'touch {self.home}/ran'")
+        self.call(self.program, "guard", "--hook", "claude", input=self.hook("make"))
+        self.sh(f"rm crlf && git config core.fsmonitor 'touch {self.home}/ran'")
         for arguments in (
             "changes --repo",
             "changes --commit HEAD",
             "diff",
             "diff peer --unstaged",
             "worktrees",
+            "recover",
+            "recover --patch --at 0s",
             "doctor",
             "guard --yes --command 'rm -r a *; git checkout main .; git clean -f'",
         ):
@@ -152,13 +154,41 @@ class Promises(SealedTest):
                 [rest for name, rest in calls if re.search("O_CREAT|O_WRONLY", rest) and "/dev/null" not in rest]
             )
         self.assertFalse((self.home / "ran").exists())
-        hook = {
-            "hook_event_name": "PreToolUse",
-            "tool_name": "Bash",
-            "tool_input": {"command": "cargo test | tail; git log"},
-        }
-        calls = self.trace("guard --hook claude", json.dumps(hook))
+        calls = self.trace("guard --hook claude", self.hook("ls | tail; git log"))
         self.assertFalse([rest for name, rest in calls[1:] if name == "execve" or ".claude" in rest])
+
+    def hook(self, command):
+        return json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}})
+
+    def test_the_hook_writes_only_in_its_folder(self):
+        self.wrote(self.stand_in("peer"), ["a"])
+        self.write(".ssh/id_ed25519", "secret")
+        calls = self.trace("guard --hook claude", self.hook("make; rm -r a ~/.ssh"))
+        changes = [
+            rest
+            for name, rest in calls
+            if re.match("unlink|rename|mkdir|rmdir|link|symlink", name) or re.search("O_CREAT|O_WRONLY|O_RDWR", rest)
+        ]
+        paths = {path for rest in changes for path in re.findall('"(.*?)"', rest)}
+        above = {"/dev/null", f"{self.home}/.local", f"{self.home}/.local/state"}
+        self.assertTrue(paths - above)
+        for path in paths - above:
+            self.assertTrue(path.startswith(f"{self.home}/.local/state/squadrant"), path)
+        self.assertFalse([rest for name, rest in calls if name == "openat" and "id_ed25519" in rest])
+
+    def test_a_full_disk_spoils_no_copy_and_blocks_no_call(self):
+        def reply(command):
+            return self.call(self.program, "guard", "--hook", "claude", input=self.hook(command)).stdout
+
+        self.sh("mkdir -p ~/.local/state && mount -t tmpfs -o size=256k none ~/.local/state && echo early >early")
+        self.addCleanup(self.sh, "umount ~/.local/state")
+        self.assertEqual(reply("make"), "")
+        self.sh("cat /dev/zero >~/.local/state/filler 2>/dev/null; seq 100000 >late")
+        self.assertEqual(reply("make"), "")
+        self.assertIn("No copy can be kept", reply("rm late"))
+        self.assertNotIn("permissionDecision", reply("rm early"))
+        self.sh("rm early && squadrant recover --patch | git apply")
+        self.assertEqual(self.sh("cat early; ls ~/.local/state/squadrant/v1/partial"), "early\n")
 
     def check_call(self, name, rest):
         if name == "openat":
