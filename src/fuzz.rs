@@ -305,9 +305,11 @@ pub fn copies(bytes: &[u8]) {
         }
     }
     if let [base, lost, present] = Vec::from_iter(bytes.split(|byte| *byte == 0))[..] {
-        merge::merge(base, lost, present);
-        assert_eq!(merge::merge(base, lost, base).text, lost);
-        assert_eq!(merge::merge(base, base, present).text, present);
+        let merge =
+            |base, lost, present| merge::merge(base, lost, present, merge::OnConflict::Mark);
+        merge(base, lost, present);
+        assert_eq!(merge(base, lost, base).text, lost);
+        assert_eq!(merge(base, base, present).text, present);
         vanished::between(Some(base), Some(lost), Some(present));
         assert!(
             vanished::between(Some(base), Some(lost), Some(lost))

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::harm::Harms;
 use super::inventory::{self, Inventory};
 use super::workspace::{Status, Workspace};
+use super::worth;
 use crate::copies::copy::{self, MAX_FILES, Request, Wanted};
 use crate::copies::record::{Call, Intent, StoredPath, Tree};
 use crate::copies::{KEEP_VARIABLE, Store};
@@ -35,6 +36,7 @@ pub struct Backup<'a> {
     pub trees: Vec<Arc<Worktree>>,
     /// The drafts that the trees' last copies had, and that these copies don't.
     pub ended: Timelines,
+    pub has_unseen_program: bool,
 }
 
 /// The working trees in which some effects may write.
@@ -109,7 +111,7 @@ impl Backup<'_> {
                 .unwrap_or(path);
             by_tree.entry(root).or_default().push(Wanted {
                 path: path.to_owned(),
-                intent: harms.intent,
+                intent: self.recorded(harms.intent),
                 is_named,
                 deadline: workspace.deadlines.copying,
             });
@@ -139,6 +141,14 @@ impl Backup<'_> {
             missed.extend(paths.map(|path| (path, "the call reaches too many trees".to_owned())));
         }
         missed
+    }
+
+    /// An edit loses nothing, but an unseen program in the same call may.
+    fn recorded(&self, intent: Option<Intent>) -> Option<Intent> {
+        match intent {
+            Some(Intent::Edit) if self.has_unseen_program => Some(Intent::Rewrite),
+            intent => intent,
+        }
     }
 
     /// Why no copy of a file can be kept, as far as that is known before trying.
@@ -189,7 +199,9 @@ impl Backup<'_> {
                 }
             } else if entry.state != FileState::Untracked {
                 tracked.push(&entry.path);
-            } else if !inventory::is_in_tools_directory(&mut inventory.worth, tree, entry) {
+            } else if !worth::is_editors_file(path)
+                && !inventory::is_in_tools_directory(&mut inventory.worth, tree, entry)
+            {
                 untracked.push(entry.path.as_path());
             }
         }

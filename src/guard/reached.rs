@@ -59,6 +59,9 @@ impl<'a> Reached<'a> {
                 call,
                 trees: trees.unwrap_or_default(),
                 ended: Timelines::new(),
+                has_unseen_program: effects
+                    .iter()
+                    .any(|effect| matches!(effect, Effect::Unseen { .. })),
             },
             harms: BTreeMap::new(),
             missed: Missed::new(),

@@ -89,3 +89,14 @@ pub fn is_output(path: &Path, relative: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "log")
         || build_output::is_output_file(path, output_directory)
 }
+
+/// Whether a file is one that vim or Emacs keeps only while it has another open.
+pub fn is_editors_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(".#")
+        || name.starts_with('#') && name.ends_with('#')
+        || name.starts_with('.')
+            && [".swp", ".swo", ".swx"]
+                .iter()
+                .any(|end| name.ends_with(end))
+}

@@ -14,6 +14,8 @@ use super::witness::{self, Witness};
 use crate::copies::Store;
 use crate::input::Fault;
 
+const MANY_LINES: usize = 5;
+
 /// The number of lines by their owner's index. `None` for a file without lines.
 type LineCounts = BTreeMap<Option<usize>, Option<usize>>;
 
@@ -23,8 +25,8 @@ pub struct Loss {
     pub draft: Draft,
     /// The file in the draft's commit.
     pub base: Option<Vec<u8>>,
-    /// The file right after the loss.
-    pub after: Option<Snapshot>,
+    /// What a call has written over the work, unless that is committed.
+    pub damage: Option<Snapshot>,
     pub change: Change,
     pub lines: LineCounts,
     /// None of the draft's work was left.
@@ -62,7 +64,7 @@ impl Inquiry<'_, '_> {
             draft: self.draft.clone(),
             lines,
             base,
-            after: None,
+            damage: None,
             change: Change {
                 means: Means::Hand,
                 session: None,
@@ -124,17 +126,22 @@ impl Inquiry<'_, '_> {
                 is_by_owner: is_by_owner(change, owner, draft),
                 is_generated: claim.is_some_and(|claim| claim.is_inferred),
                 is_all_gone,
+                is_much: vanished.total >= MANY_LINES,
                 is_wiped,
             };
             if rule::is_lost(case) {
                 count(&mut lines, piece, owner);
             }
         }
-        Ok((!lines.is_empty()).then(|| Loss {
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        let damage = after.filter(|after| change.means != Means::Hand && !self.is_committed(after));
+        Ok(Some(Loss {
             path: path.to_owned(),
             draft: draft.clone(),
             base,
-            after,
+            damage,
             change,
             lines,
             is_wiped,
@@ -160,6 +167,15 @@ impl Inquiry<'_, '_> {
             elsewhere.keep_only_missing(vanished, later);
         }
         !(vanished.fates.is_empty() || is_file_gone && elsewhere.has_moved())
+    }
+
+    fn is_committed(&mut self, file: &Snapshot) -> bool {
+        let later_head = match &self.draft.sequel {
+            Sequel::Clean(_, head) => head.as_deref(),
+            Sequel::Next => Some("HEAD"),
+        };
+        let mut commits = [self.draft.base.as_deref(), later_head].into_iter();
+        commits.any(|commit| self.committed(commit, Some(file)).as_deref() == Some(&file.bytes))
     }
 
     fn committed(&mut self, commit: Option<&str>, model: Option<&Snapshot>) -> Option<Vec<u8>> {

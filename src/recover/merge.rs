@@ -6,7 +6,15 @@ use foldhash::HashSet;
 
 use crate::base::diff::{self, Block};
 
+/// What stands where both sides have changed the same lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnConflict {
+    Mark,
+    KeepLost,
+}
+
 pub struct Merged {
+    on_conflict: OnConflict,
     pub text: Vec<u8>,
     /// Some lines were changed on both sides, and stand between markers as git leaves them.
     pub has_conflicts: bool,
@@ -51,10 +59,11 @@ impl<'a> Side<'a> {
 }
 
 /// The changes from `base` to `lost`, together with those from `base` to `present`.
-pub fn merge(base: &[u8], lost: &[u8], present: &[u8]) -> Merged {
+pub fn merge(base: &[u8], lost: &[u8], present: &[u8], on_conflict: OnConflict) -> Merged {
     let base = diff::split_lines(base);
     let mut sides = [Side::new(&base, lost), Side::new(&base, present)];
     let mut merged = Merged {
+        on_conflict,
         text: Vec::new(),
         has_conflicts: false,
     };
@@ -107,6 +116,8 @@ impl Merged {
         } else if base.is_empty() && !is_new_file {
             self.push(lost);
             self.push(&new);
+        } else if self.on_conflict == OnConflict::KeepLost {
+            self.push(lost);
         } else {
             self.has_conflicts = true;
             self.push(&[b"<<<<<<< written since\n"]);
@@ -138,7 +149,12 @@ mod tests {
             ("", "x", "y", "< y = x > "),
         ] {
             let [base, lost, present] = [base, lost, present].map(|text| text.replace(' ', "\n"));
-            let merged = merge(base.as_bytes(), lost.as_bytes(), present.as_bytes());
+            let merged = merge(
+                base.as_bytes(),
+                lost.as_bytes(),
+                present.as_bytes(),
+                OnConflict::Mark,
+            );
             let text = String::from_utf8(merged.text).unwrap();
             let text = text
                 .replace("<<<<<<< written since", "<")

@@ -1,26 +1,31 @@
 //! The patch that brings lost work back into the files as they are now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::draft::{Body, Snapshot, bytes};
 use super::loss::Loss;
-use super::merge;
-use super::rule::Means;
+use super::merge::{OnConflict, merge};
 use super::{replay, vanished};
 use crate::base::error::Error;
 use crate::base::text;
 use crate::copies::{Store, contents};
 use crate::input::git_patch::{self, LINK_MODE};
+use crate::os::files::path_from_bytes;
 use crate::work::git::Git;
 use crate::work::patch::DIFF_NEW_FILE;
 use crate::work::patch::unified::{self, FileState};
+
+/// So many paths fit on any system's command line.
+const MAX_OPERANDS: usize = 200;
 
 /// Something about a file that its patch doesn't show.
 pub enum Caveat {
     /// Lost lines and newer ones stand between conflict markers.
     Conflicts,
+    /// The lost lines take the place of what the call wrote over them.
+    Replaces,
     /// The file has changed since in a way that can't be merged with this loss.
     LeftOut(usize),
     /// The patch can't reach the file, for this cause.
@@ -51,15 +56,38 @@ impl Maker<'_> {
         for &index in chosen {
             by_path.entry(&losses[index].path).or_default().push(index);
         }
+        let converted = self.converted(by_path.keys().copied());
         let mut patch = Patch::default();
         for (path, indices) in by_path {
-            if let Err(cause) = self.add_file(path, losses, &indices, &mut patch) {
+            let added = if converted.contains(path) {
+                Err("git would run it through a filter or an encoding".to_owned())
+            } else {
+                self.add_file(path, losses, &indices, &mut patch)
+            };
+            if let Err(cause) = added {
                 patch
                     .caveats
                     .push((path.to_owned(), Caveat::Unreachable(cause)));
             }
         }
         Ok(patch)
+    }
+
+    /// The files that `git apply` converts as it writes them. A copy has the converted bytes already.
+    fn converted<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> HashSet<PathBuf> {
+        let paths = Vec::from_iter(paths.filter_map(|path| path.strip_prefix(self.root).ok()));
+        let mut converted = HashSet::new();
+        for some in paths.chunks(MAX_OPERANDS) {
+            let words = "check-attr -z filter ident working-tree-encoding --";
+            // Outside git this fails, and nothing is converted.
+            let output = self.git.run(self.root, words, some).unwrap_or_default();
+            for answer in Vec::from_iter(output.split(|byte| *byte == 0)).chunks_exact(3) {
+                if !matches!(answer[2], b"unspecified" | b"unset") {
+                    converted.insert(self.root.join(path_from_bytes(answer[0])));
+                }
+            }
+        }
+        converted
     }
 
     fn add_file(
@@ -91,20 +119,20 @@ impl Maker<'_> {
                 .load(self.store)
                 .map_err(|fault| fault.to_string())?;
             let restored = if self.is_exact {
-                Some((draft, false))
+                Some((draft, None))
             } else {
                 bring_back(loss, draft, wanted.as_ref())
             };
             match restored {
                 // Only the newest loss is worth a conflict.
-                Some((file, has_conflicts))
-                    if rank == 0 || !has_conflicts && loss.is_wiped && loss.base.is_some() =>
+                Some((file, caveat))
+                    if rank == 0 || caveat.is_none() && loss.is_wiped && loss.base.is_some() =>
                 {
                     wanted = file;
                     saved_as = saved_as.or(Some(&loss.draft.body));
                     patch
                         .caveats
-                        .extend(has_conflicts.then(|| (path.to_owned(), Caveat::Conflicts)));
+                        .extend(caveat.map(|caveat| (path.to_owned(), caveat)));
                 }
                 _ => patch
                     .caveats
@@ -188,38 +216,45 @@ impl Maker<'_> {
     }
 }
 
-/// The file with a loss undone, and whether it has conflicts. `None` if that can't be done.
+/// The file with a loss undone, and what to say of that. `None` if it can't be done.
 fn bring_back(
     loss: &Loss,
     draft: Option<Snapshot>,
     present: Option<&Snapshot>,
-) -> Option<(Option<Snapshot>, bool)> {
+) -> Option<(Option<Snapshot>, Option<Caveat>)> {
     let base = loss.base.as_deref();
-    let after = bytes(loss.after.as_ref());
     let Some(present) = present.filter(|present| Some(&*present.bytes) != base) else {
-        return Some((draft, false));
+        return Some((draft, None));
     };
     let draft = draft?;
+    let damage = bytes(loss.damage.as_ref());
     if !draft.is_text() || !present.is_text() {
-        return (Some(&*present.bytes) == after).then_some((Some(draft), false));
+        let is_only_damage = Some(&*present.bytes) == damage;
+        return is_only_damage.then_some((Some(draft), Some(Caveat::Replaces)));
     }
-    let merge_from = |base: Option<&[u8]>| {
-        let [base, lost] = [base.unwrap_or_default(), &draft.bytes]
-            .map(|text| replay::with_line_breaks_of(&present.bytes, text));
-        merge::merge(&base, &lost, &present.bytes)
-    };
-    let mut merged = merge_from(base);
-    // What a call has written over the work is the damage, and nothing to keep.
-    if let Some(after) = after.filter(|_| loss.change.means != Means::Hand && after != base)
-        && (merged.has_conflicts
-            || loss.change.means == Means::Rewrite
-            || base.is_some_and(|base| !vanished::has_most_lines(base, after)))
-    {
-        merged = merge_from(Some(after));
+    let [base, lost] = [base.unwrap_or_default(), &draft.bytes]
+        .map(|text| replay::with_line_breaks_of(&present.bytes, text));
+    let mut merged = merge(&base, &lost, &present.bytes, OnConflict::Mark);
+    let mut caveat = None;
+    // What a call has written in the very place of the work is nothing to keep.
+    if let Some(damage) = damage {
+        let is_ruined = !base.is_empty() && !vanished::has_most_lines(&base, damage);
+        if is_ruined || merged.has_conflicts {
+            let undamaged = if is_ruined {
+                lost
+            } else {
+                merge(&base, &lost, damage, OnConflict::KeepLost).text
+            };
+            merged = merge(damage, &undamaged, &present.bytes, OnConflict::Mark);
+            caveat = (!damage.is_empty()).then_some(Caveat::Replaces);
+        }
+    }
+    if merged.has_conflicts {
+        caveat = Some(Caveat::Conflicts);
     }
     let file = Snapshot {
         mode: draft.mode,
         bytes: merged.text.into(),
     };
-    Some((Some(file), merged.has_conflicts))
+    Some((Some(file), caveat))
 }

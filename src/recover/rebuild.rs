@@ -13,6 +13,7 @@ use super::rule::Change;
 use super::{vanished, witness};
 use crate::base::time;
 use crate::copies::Store;
+use crate::copies::record::Intent;
 use crate::input::edit::TextChange;
 use crate::input::git_patch::REGULAR_MODE;
 use crate::work::ownership::WriteKind;
@@ -35,7 +36,7 @@ impl Rebuilder<'_, '_> {
         let mut rest = &writes[..];
         let mut drafts = Vec::new();
         for copy in copies {
-            let count = rest.partition_point(|write| write.period.has_begun(copy.written_at));
+            let count = rest.partition_point(|write| is_in_copy(write, &copy));
             let (before, after) = rest.split_at(count);
             let has_result =
                 |last: &&LoggedWrite| copy.written_at.duration_since(time_of(last)) <= LOG_LAG;
@@ -58,7 +59,7 @@ impl Rebuilder<'_, '_> {
             return;
         };
         // The hook has seen an edit that follows its own copy.
-        let is_open = copy.sequel == Sequel::Next && copy.intent.is_none();
+        let is_open = copy.sequel == Sequel::Next && copy.intent != Some(Intent::Edit);
         if is_open && self.is_wiped(copy, writes, next) == Some(true) {
             let began = first.period.start().unwrap_or(copy.seen_at);
             let clean_at = time::before(began, SignedDuration::from_millis(1));
@@ -234,6 +235,12 @@ impl Rebuilder<'_, '_> {
         }
         Some(body)
     }
+}
+
+/// A log may have only the end of a call. A hook runs before its own call has ended.
+fn is_in_copy(write: &LoggedWrite, copy: &Draft) -> bool {
+    write.period.has_begun(copy.written_at)
+        && (write.period.began.is_some() || time_of(write) <= copy.seen_at)
 }
 
 fn replace_in(body: &Body, old: &str, new: &str) -> Option<Body> {

@@ -161,7 +161,7 @@ impl<'a> Repository<'a> {
         if self.tips.is_none() {
             let count = format!("--count={MAX_TIPS}");
             let words = "for-each-ref --sort=-committerdate --format=%(objectname)";
-            let branches = self.output(words, &[&count, "refs/heads"]);
+            let branches = self.output(words, &[&count, "refs/heads", "refs/remotes"]);
             let stashes = self.output("stash list", &["--format=%H"]);
             let mut tips = Vec::new();
             for stash in text::lossy(&stashes).lines().take(MAX_TIPS) {

@@ -46,6 +46,8 @@ pub struct Case {
     pub is_generated: bool,
     /// None of the file's uncommitted lines is left, even edited.
     pub is_all_gone: bool,
+    /// Those lines are more than somebody rewrites in passing.
+    pub is_much: bool,
     /// All of them were dropped.
     pub is_wiped: bool,
 }
@@ -59,6 +61,7 @@ pub fn is_lost(case: Case) -> bool {
         _ if case.fate == Fate::Edited => false,
         Means::Rewrite => !case.is_by_owner,
         Means::Program => !case.is_generated && (!case.is_by_owner || case.is_all_gone),
+        Means::Hand if case.is_all_gone && case.is_much => true,
         Means::Hand => !case.is_by_owner && case.fate == Fate::Dropped,
     }
 }
@@ -87,6 +90,7 @@ mod tests {
             (Program, Replaced, "own all", true),
             (Program, Replaced, "generated all", false),
             (Hand, Replaced, "all", false),
+            (Hand, Replaced, "own all much", true),
             (Hand, Dropped, "", true),
             (Hand, Dropped, "own", false),
         ] {
@@ -96,6 +100,7 @@ mod tests {
                 is_by_owner: facts.contains("own"),
                 is_generated: facts.contains("generated"),
                 is_all_gone: facts.contains("all") || facts.contains("wiped"),
+                is_much: facts.contains("much"),
                 is_wiped: facts.contains("wiped"),
             };
             assert_eq!(is_lost(case), expected, "{case:?}");

@@ -50,7 +50,8 @@ struct Text<'a> {
 impl<'a> Text<'a> {
     fn new(bytes: Option<&'a [u8]>) -> Self {
         let lines = diff::split_lines(bytes.unwrap_or_default());
-        let lines: Vec<_> = lines.into_iter().map(<[u8]>::trim_ascii).collect();
+        let mut lines: Vec<_> = lines.into_iter().map(<[u8]>::trim_ascii).collect();
+        blank_conflict_markers(&mut lines);
         let bare = BareText::new(&lines);
         Self { lines, bare }
     }
@@ -59,6 +60,17 @@ impl<'a> Text<'a> {
         lines
             .filter(|line| bare::has_words(self.bare.line(*line)))
             .collect()
+    }
+}
+
+/// Git has written the markers of a conflict, and the ancestor's lines between them.
+fn blank_conflict_markers(lines: &mut [&[u8]]) {
+    let mut is_in_ancestor = false;
+    for line in lines {
+        is_in_ancestor = line.starts_with(b"||||||| ") || is_in_ancestor && *line != b"=======";
+        if is_in_ancestor || line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> ") {
+            *line = b"";
+        }
     }
 }
 

@@ -197,8 +197,7 @@ pub fn means_of(kind: &WriteKind) -> Means {
     match kind {
         _ if kind.removes() => Means::Discard,
         WriteKind::Edit(TextChange::Replace { .. }) | WriteKind::Chmod => Means::EditTool,
-        WriteKind::Command(command) if command.action == Action::Edit => Means::EditTool,
-        WriteKind::Command(command) if command.action == Action::Blind => Means::Rewrite,
+        WriteKind::Command(command) if command.action != Action::Replace => Means::Rewrite,
         WriteKind::Edit(_) | WriteKind::Tool | WriteKind::Command(_) => Means::Overwrite,
     }
 }

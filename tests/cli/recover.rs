@@ -192,6 +192,93 @@ fn the_suggested_command_works_below_the_top_of_the_tree() {
         .find(|line| line.contains("--patch"))
         .unwrap();
     let command = command.replace("squadrant", "$SQ");
-    world.sh(&format!("cd sub; {command}")).quiet();
+    world
+        .sh("cd sub; $SQ recover --patch")
+        .warns("plain git apply skips");
+    world.sh(&format!("cd sub; {command}")).exits(0);
     assert_eq!(read(&world, "till"), "old\nwork\n");
+}
+
+#[test]
+fn edits_in_quick_succession_all_come_back() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    for name in ["one", "two", "three"] {
+        me.hook("true >>cart");
+        me.edit(
+            "cart",
+            &format!("{name}() {{}}"),
+            &format!("{name}() {{ {name}_done() }}"),
+        );
+    }
+    let before = read(&world, "cart");
+    world.by_hand("git reset -q --hard");
+    world.recover();
+    assert_eq!(read(&world, "cart"), before);
+}
+
+#[test]
+fn what_the_wiping_call_writes_next_neither_hides_the_loss_nor_is_lost_itself() {
+    for (write, written) in [
+        ("echo 'fn mine() {}' >>cart", "fn mine() {}"),
+        ("perl -pi -e 's/three/mine/' cart", "fn mine() {}"),
+    ] {
+        let world = world();
+        let (mut me, mut peer) = (world.at_work("claude"), world.at_work("codex"));
+        peer.edit("cart", "one() {}", "one() { by_the_peer() }");
+        me.run_guarded(&format!("sh ../wipe; {write}"));
+        world.recover();
+        let text = read(&world, "cart");
+        assert!(
+            text.contains("by_the_peer") && text.contains(written),
+            "{write}: {text}"
+        );
+    }
+}
+
+#[test]
+fn a_committed_line_is_never_replaced_without_markers() {
+    let world = world();
+    world.by_hand("git switch -qc up; echo upstream >till; git commit -qam up; git switch -q main; echo by hand >till");
+    world
+        .at_work("claude")
+        .run_guarded("git reset -q --hard up");
+    world
+        .sh("$SQ recover --patch | git apply")
+        .warns("conflict markers");
+    assert!(read(&world, "till").contains("upstream"));
+}
+
+#[test]
+fn a_file_that_a_person_has_made_anew_since_its_loss_is_listed() {
+    let world = world();
+    world.by_hand("seq -f 'note %g of many' 20 >notes");
+    world.at_work("claude").run_guarded("sh ../wipe");
+    world.by_hand("echo something else >notes");
+    assert_eq!(lost(&world), ["notes"]);
+}
+
+#[test]
+fn an_aborted_merge_and_a_closed_editor_lose_nothing() {
+    let world = world();
+    world.by_hand("git switch -qc up; echo theirs >till; git commit -qam up; git switch -q main; echo ours >till; git commit -qam ours");
+    world.by_hand("printf 'b0VIM\\0' >.till.swp; ! git -c merge.conflictStyle=diff3 merge -q up");
+    world.at_work("claude").run_guarded("git merge --abort");
+    world.by_hand("rm .till.swp");
+    assert_eq!(lost(&world), [""; 0]);
+}
+
+#[test]
+fn a_file_that_git_would_convert_is_left_out_of_the_patch() {
+    let world = world();
+    world.by_hand("echo 'secret filter=turn' >.git/info/attributes; git config filter.turn.smudge rev; echo fresh >secret; echo work >>till");
+    world.at_work("claude").run_guarded("sh ../wipe");
+    world
+        .sh("$SQ recover --patch | git apply")
+        .warns("secret is left out");
+    assert!(!world.shop.join("secret").exists() && read(&world, "till").contains("work"));
+    assert_eq!(
+        world.run("recover --print secret").quiet().stdout,
+        "fresh\n"
+    );
 }

@@ -254,10 +254,13 @@ impl Args {
                 findings,
             ));
         }
-        warn_of_logs(
-            &Vec::from_iter(chosen.iter().map(|index| &findings.losses[*index])),
-            invocation,
-        );
+        let losses = Vec::from_iter(chosen.iter().map(|index| &findings.losses[*index]));
+        warn_of_logs(&losses, invocation);
+        let cwd = PathResolver::default().resolve(invocation.context.cwd()?);
+        if cwd != scope.root && losses.iter().any(|loss| !loss.path.starts_with(&cwd)) {
+            let apply = format!("git -C {} apply", quote::word(&scope.root));
+            invocation.warn(format!("apply this with `{apply}`, since a plain git apply skips the files outside this directory"));
+        }
         if chosen.is_empty() {
             invocation.tell(self.nothing_found(findings));
         }
@@ -312,6 +315,9 @@ fn explain(path: &Path, caveat: &Caveat, findings: &Findings) -> String {
         Caveat::Conflicts => format!(
             "{shown} gets conflict markers, since some of the lost lines have been written anew"
         ),
+        Caveat::Replaces => {
+            format!("in {shown}, the patch takes out what was written over the lost work")
+        }
         Caveat::LeftOut(index) => {
             let time = time::format_rfc3339(findings.losses[*index].draft.seen_at.as_millisecond());
             format!(

@@ -1,8 +1,6 @@
-//! The guard's hook, as Claude Code runs it before a shell command.
+//! The guard's hook, as Claude Code and Codex run it before a shell command.
 
 use super::*;
-
-const HOOK: &str = "$SQ guard --hook claude <~/input";
 
 impl World {
     /// Writes the hook's input to `~/input`.
@@ -27,7 +25,9 @@ impl World {
     #[track_caller]
     pub fn hook_with(&self, prefix: &str, command: &str) -> String {
         self.hook_input("unknown", command);
-        self.sh(&format!("{prefix} {HOOK}")).quiet().stdout
+        self.sh(&format!("{prefix} $SQ guard --hook claude <~/input"))
+            .quiet()
+            .stdout
     }
 
     /// Brings all lost work back.
@@ -43,7 +43,8 @@ impl Talk<'_> {
     #[track_caller]
     pub fn hook(&mut self, command: &str) -> String {
         self.world.hook_input(&self.id, command);
-        self.sh(HOOK).exits(0).stdout
+        let hook = format!("$SQ guard --hook {} <~/input", self.agent);
+        self.sh(&hook).exits(0).stdout
     }
 
     /// Runs a command after the hook, which must not stop it.
