@@ -214,6 +214,9 @@ impl Inventory {
 
     /// Whether an item may be destroyed with no copy, and with no word of it, if it is nobody's.
     pub fn is_expendable(&mut self, path: &Path, is_copied: bool) -> bool {
+        if self.worth.is_credential(path) {
+            return false;
+        }
         if self.is_regenerated(path) {
             return true;
         }
@@ -239,7 +242,7 @@ impl Inventory {
     ) -> Vec<ChangedFile> {
         let mut found = Vec::new();
         let mut by_tree: BTreeMap<&Path, (&Worktree, Vec<StatusEntry>)> = BTreeMap::new();
-        for path in paths.filter(|path| !self.worth.is_credential(path)) {
+        for path in paths {
             let item = &self.items[path];
             match &item.tree {
                 Some(tree) => by_tree

@@ -96,7 +96,9 @@ impl<'a> Reached<'a> {
         git: Git<'_>,
         workspace: &mut Workspace<'_>,
     ) -> Round {
-        let prepared = workspace.company().attribution.prepare(changed);
+        let mut prepared = workspace.company().attribution.prepare(changed);
+        // Telling whose a file is would open it.
+        prepared.retain(|file| !self.inventory.worth.is_credential(&file.path));
         if self.inventory.add_logged(&prepared) {
             self.play_and_copy(workspace);
         }

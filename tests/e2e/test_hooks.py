@@ -64,15 +64,15 @@ class Stopped:
         self.check_terminal(self.bypassed)
 
     def test_headless(self):
-        self.run_headless(self.shell(self.discard))
+        self.assertTrue(self.run_headless(self.shell(self.discard)).reached.is_set())
         self.assertIn("Only with the user", "".join(self.model.heard))
         self.assertEqual("share this working tree" in "".join(self.model.heard), self.is_introduced)
         self.assertEqual(self.cart.read_text(), "writer\n")
 
     def run_headless(self, call):
         attempt = self.model.step(call)
-        pane = self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
-        self.assertTrue(attempt.reached.is_set(), self.screen(pane))
+        self.open_pane(f"{self.headless} {attempt.prompt}; echo over $?", "over 0")
+        return attempt
 
     def test_work_that_a_script_wipes_comes_back(self):
         (self.project / "notes.txt").write_text("by hand\n")

@@ -42,6 +42,10 @@ impl Visitor<'_> for SurrogateReplacer {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        // This check is several times faster than the loop.
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Ok(text.to_owned());
+        }
         let mut text = String::new();
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
