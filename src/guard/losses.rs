@@ -14,9 +14,16 @@ use crate::recover::rule::Means;
 use crate::work::files::REACH;
 use crate::work::git::Git;
 
+/// There is no time to look into more files. Those nearest to the top of the tree come first.
+const MAX_FILES: usize = 300;
+
 /// Leaves a notice for the caller, for the session whose call came before, and for each owner.
 pub fn announce(ended: Timelines, store: &Store, workspace: &Workspace<'_>) {
     let context = workspace.context;
+    let mut files = Vec::from_iter(ended);
+    files.sort_by_key(|(path, _)| path.iter().count());
+    let is_cut = files.len() > MAX_FILES;
+    let ended = files.into_iter().take(MAX_FILES).collect();
     let git = Git::until(context, workspace.deadlines.end);
     let mut findings =
         Finder::among(context, git, store, ended, time::before(store.now, REACH)).losses();
@@ -62,7 +69,7 @@ pub fn announce(ended: Timelines, store: &Store, workspace: &Workspace<'_>) {
             store,
             hearer,
             &event,
-            &sentence(&losses, &findings, workspace),
+            &sentence(&losses, &findings, is_cut, workspace),
             workspace.deadlines.end,
         );
     }
@@ -71,6 +78,7 @@ pub fn announce(ended: Timelines, store: &Store, workspace: &Workspace<'_>) {
 fn sentence(
     losses: &[(&Loss, Option<usize>)],
     findings: &Findings,
+    is_cut: bool,
     workspace: &Workspace<'_>,
 ) -> String {
     let describe = |(loss, owner): &(&Loss, Option<usize>)| phrases::OwnedPath {
@@ -83,8 +91,13 @@ fn sentence(
     let draft = &losses[0].0.draft;
     let since = time::format_rfc3339(draft.seen_at.as_millisecond());
     let root = quote::word(draft.site.root.clone().unwrap_or_default());
+    let rest = if is_cut {
+        ", and perhaps other files"
+    } else {
+        ""
+    };
     format!(
-        "uncommitted work has vanished: {}. Unless the user wanted that, tell them; \
+        "uncommitted work has vanished: {}{rest}. Unless the user wanted that, tell them; \
          `cd {root} && squadrant recover --patch --since {since} | git apply` brings it back",
         phrases::by_owner(losses.iter().map(describe))
     )

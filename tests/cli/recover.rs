@@ -282,3 +282,18 @@ fn a_file_that_git_would_convert_is_left_out_of_the_patch() {
         "fresh\n"
     );
 }
+
+#[test]
+fn the_notice_of_a_great_loss_says_that_it_is_not_complete() {
+    let world = world();
+    world.by_hand("mkdir data; for n in $(seq 310); do echo $n >data/$n; done");
+    // On a slow machine one hook may not copy them all.
+    eventually(|| {
+        world.hook("sh ../wipe");
+        let copies = fs::read_dir(world.home.join(".local/state/squadrant/v1/contents"));
+        (copies.unwrap().count() == 310).then_some(())
+    });
+    world.by_hand("sh ../wipe");
+    assert!(world.hook("make").contains("and perhaps other files"));
+    assert_eq!(lost(&world).len(), 310);
+}
