@@ -11,6 +11,7 @@ from measure import SQUADRANT, Contender, race
 from world import HOME
 
 PEERS = 10
+UNCOMMITTED = 200
 FILE = "src/file-3.rs"
 
 
@@ -47,6 +48,8 @@ def main() -> None:
     for name in (FILE, "clean.rs"):
         world.write(cwd / name, "old\n")
     world.commit(cwd)
+    for number in range(UNCOMMITTED):
+        world.write(cwd / f"draft-{number}.rs", f"// draft {number}\n" * 300)
     peers = world.claudes(PEERS)
     for shape, transcript in (
         ("short turns", short_turns(640)),
@@ -62,7 +65,8 @@ def main() -> None:
             Contender(
                 "git status", ["/usr/bin/git", "--no-optional-locks", "status", "-s"], 1, lambda text: FILE in text
             ),
-            hook("a command that writes nothing", "Bash", {"command": "cargo test 2>&1 | tail -20"}, ""),
+            hook("a command that writes nothing", "Bash", {"command": "grep -rn total src | tail -20"}, ""),
+            hook("a command that it can't see", "Bash", {"command": "cargo test 2>&1 | tail -20"}, ""),
             hook("an edit of a clean file", "Edit", {"file_path": "clean.rs"}, ""),
             hook("an edit of a peer's file", "Edit", {"file_path": FILE}, FILE),
             hook("git reset --hard", "Bash", {"command": "git reset --hard"}, "permissionDecision"),
