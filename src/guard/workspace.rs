@@ -14,7 +14,7 @@ use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
 use crate::os::context::Context;
-use crate::session::{Order, Place, Query, Session, column};
+use crate::session::{self, Health, Order, Place, Query, Session, column};
 use crate::work::activity::FileActivity;
 use crate::work::attribution::Attribution;
 use crate::work::files::{self, REACH};
@@ -124,6 +124,7 @@ impl<'a> Workspace<'a> {
         self.company.get_or_insert_with(|| {
             let mut attribution = Attribution::of_running(self.context, self.query.clone());
             let caller = mark_caller(&mut attribution.listing.sessions, id);
+            end_replaced(&mut attribution.listing.sessions);
             Company {
                 attribution,
                 caller,
@@ -286,6 +287,17 @@ impl<'a> Workspace<'a> {
 fn is_related(place: &Place, tree: &Worktree) -> bool {
     let own = place.worktree.as_ref();
     own.is_some_and(|own| tree.common_dir.starts_with(&own.common_dir))
+}
+
+/// A session that its user has left counts as ended, or it would stop the one that follows it.
+/// A sub-agent that is still at work keeps it running.
+fn end_replaced(sessions: &mut [Session]) {
+    for session in sessions {
+        if session.local.is_replaced && session.status == session::Status::Idle && !session.is_self
+        {
+            session.health = Health::Dead;
+        }
+    }
 }
 
 /// Of two sessions with the caller's id, only the ancestry can tell which calls.

@@ -23,6 +23,8 @@ pub struct LocalFacts {
     pub launchers: Vec<Pid>,
     /// Whether the session has a heartbeat that is overdue.
     pub is_heartbeat_overdue: bool,
+    /// The session's terminal has gone on to a new session, and the agent has yet to unload this one.
+    pub is_replaced: bool,
     /// When the last turn ended. This reveals a turn that began and ended between two listings.
     pub last_turn: Option<Timestamp>,
 }

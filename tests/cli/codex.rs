@@ -1,6 +1,6 @@
 //! Codex's locks and rollouts. Any Codex on the machine is found, so these tests look only at their own threads.
 
-use crate::world::codex::{event, hold, lock_path, rollout, start};
+use crate::world::codex::{event, hold, lock_path, prompt, reply, rollout, start};
 use crate::world::*;
 
 #[test]
@@ -161,4 +161,49 @@ fn the_walk_stops_at_the_daemon() {
         &daemon.sh("$SQ whoami --json").json(),
         json!({"id": id, "parent": null}),
     );
+}
+
+/// The exit code of the guard for a new thread that removes a file of an idle one in its `host`.
+fn verdict_on_older_thread(world: &World, host: &mut StandIn, seconds_since_load: u64) -> i32 {
+    let [old, new] = [1, 2].map(|number| hold(world, host, number));
+    let plan = world.write("shop/plan.txt", "a plan\n");
+    age_file(&plan, 300);
+    let change = json!({"type": "FileChange", "status": "completed", "changes": {plan.to_str().unwrap(): {}}});
+    let mut rows = prompt(world, "plan it");
+    rows.push(event("item_completed", json!({"item": change})));
+    rows.extend(reply(100));
+    for row in &mut rows {
+        row["timestamp"] = iso(300).into();
+    }
+    rollout(world, &old, json!({}), &rows);
+    rollout(world, &new, json!({}), &prompt(world, "start again"));
+    age_file(&lock_path(world, &old), 400);
+    age_file(&lock_path(world, &new), seconds_since_load);
+    let guard = "$SQ guard --command 'rm plan.txt'";
+    host.sh(&format!("CODEX_THREAD_ID={new} {guard}")).code
+}
+
+#[test]
+fn a_thread_that_its_terminal_has_left_stops_no_call() {
+    for (arguments, terminals, seconds_since_load, expected) in [
+        ("app-server --managed-daemon", 1, 1, 0),
+        ("--no-daemon", 0, 1, 0),
+        // Another terminal, or a client that can't be seen, may still show the older thread.
+        ("app-server --managed-daemon", 2, 1, 5),
+        ("app-server --managed-daemon", 0, 1, 5),
+        ("app-server", 1, 1, 5),
+        // Codex would have unloaded it by now.
+        ("app-server --managed-daemon", 1, 200, 5),
+    ] {
+        let world = World::with_commit(&["cart.rs"]);
+        let mut host = start(&world, arguments);
+        let mut interfaces = Vec::new();
+        for _ in 0..terminals {
+            let mut interface = start(&world, "");
+            interface.take_terminal();
+            interfaces.push(interface);
+        }
+        let code = verdict_on_older_thread(&world, &mut host, seconds_since_load);
+        assert_eq!(code, expected, "{arguments}, {terminals} terminals");
+    }
 }

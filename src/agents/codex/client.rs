@@ -71,12 +71,12 @@ pub fn infer_terminals(scan: &Scan, request: &ReadRequest, reports: &mut [Sessio
 }
 
 /// Only the shared daemon has an address. An editor's server has none.
-fn is_in_shared_daemon(session: &Session) -> bool {
+pub fn is_in_shared_daemon(session: &Session) -> bool {
     session.agent == NAME && session.local.hosting == Hosting::Daemon && session.address.is_some()
 }
 
 /// The session's topmost ancestor in the same process. A sub-agent is shown where that thread is.
-fn root_thread<'a>(session: &'a Session, all: &[&'a Session]) -> &'a Session {
+pub fn root_thread<'a>(session: &'a Session, all: &[&'a Session]) -> &'a Session {
     let mut current = session;
     // The bound ends a loop of parents.
     for _ in 1..all.len() {
@@ -100,7 +100,7 @@ fn as_thread(session: &Session) -> DaemonThread<'_> {
 }
 
 /// The process as an interface with no title yet, if it is a client of the daemon in a terminal.
-fn as_interface(found: &AgentProcess<'_>) -> Option<TerminalInterface> {
+pub fn as_interface(found: &AgentProcess<'_>) -> Option<TerminalInterface> {
     let tty = found.process.tty?.to_string();
     if found.purpose != Purpose::Session
         || found

@@ -12,6 +12,7 @@ mod installation;
 mod lock;
 mod pairing;
 mod paths;
+mod replaced;
 mod rollout;
 mod running;
 mod spec;
@@ -56,6 +57,7 @@ impl Agent for Codex {
                 self.titles.name_threads(&mut reports, findings);
             }
             client::infer_terminals(scan, request, &mut reports);
+            replaced::mark(scan, request, &mut reports);
             reports
         });
         if scan.context.var(THREAD_VARIABLE).is_some() && scan.sandbox().is_some() {
