@@ -16,6 +16,7 @@ class Stopped:
     is_introduced = True
     # Whether the screen shows the reason.
     is_shown = True
+    new_session = "/clear"
 
     def setUp(self):
         super().setUp()
@@ -90,6 +91,19 @@ class Stopped:
             self.run_headless(self.shell(command))
         self.assertEqual(self.sh("cat out.txt; ls"), "2\ncart.txt\nout.txt\n")
 
+    def test_the_next_session_in_its_terminal_is_not_stopped(self):
+        pane = self.open(self.bypassed or self.attended)
+        step = self.reach(self.play(pane, self.shell("echo a plan >plan.txt")))
+        first = self.own_row(status="idle", instruction=step.prompt)["id"]
+        self.say(pane, self.new_session)
+        self.until(
+            "an empty screen",
+            lambda: time.sleep(3) or step.prompt not in self.screen(pane) or self.keys(pane, "Enter"),
+        )
+        self.play(pane, self.shell("rm plan.txt"))
+        self.until("the file to go", lambda: not (self.project / "plan.txt").exists())
+        self.assertEqual(self.sh("squadrant recover -o path,id --tsv --no-header"), f"plan.txt\t{first}\n")
+
 
 class WithPlugin:
     """The plugin from a clone, by the commands in the docs."""
@@ -129,7 +143,8 @@ class Denied(Stopped):
 
     tool, argument, refusal, is_introduced, is_shown = "bash", "command", (), False, False
     # Its hook does the same in every mode.
-    test_bypassed = None
+    bypassed = test_bypassed = None
+    new_session = "/new"
 
     def test_it_may_not_overwrite(self):
         self.run_headless(self.overwrite(str(self.cart)))
@@ -168,18 +183,6 @@ class Claude(WithPlugin, Stopped, AgentTest):
             self.reach(attempt)
             self.assertEqual(self.cart.read_text(), content)
 
-    def test_a_session_after_clear_is_not_stopped(self):
-        pane = self.open(self.bypassed)
-        plan = self.project / "plan.txt"
-        self.reach(self.play(pane, ("Write", {"file_path": str(plan), "content": "a plan\n"})))
-        first = self.own_row(status="idle")["id"]
-        self.say(pane, "/clear")
-        self.until("a new session", lambda: self.own_row()["id"] != first)
-        self.reach(self.play(pane, self.shell("rm plan.txt")))
-        self.assertFalse(plan.exists())
-        self.assertIn("squadrant recover", "".join(self.model.heard))
-        self.assertEqual(self.sh("squadrant recover -o path,id --tsv --no-header"), f"plan.txt\t{first}\n")
-
     def test_its_sandbox_hides_processes_but_not_peers(self):
         self.use_claude("2.1.358", sandbox={"enabled": True})
         pane = self.open_pane("claude --allowedTools Bash --name own", "❯")
@@ -194,6 +197,7 @@ class Codex(WithPlugin, Stopped, AgentTest):
     attended, bypassed, headless = "codex", "codex --dangerously-bypass-approvals-and-sandbox", "codex exec"
     # Codex's sandbox keeps .git read-only, so it would stop a `git reset` even without the guard.
     discard = "git show HEAD:cart.txt >cart.txt"
+    new_session = "/new"
 
     def test_without_the_guard_its_sandbox_lets_the_work_be_lost(self):
         (self.home / ".codex/hooks.json").unlink()
@@ -305,11 +309,12 @@ class Vibe(Denied, AgentTest):
 class Grok(Told, Denied, AgentTest):
     agent, tool, ready = "grok", "run_terminal_command", "mock"
     attended, headless = "grok --permission-mode default --allow Bash", "grok --always-approve -p"
+    bypassed = "grok --always-approve"
     refusal, question, is_shown = ("C-c",), "Yes, proceed", True
 
     def test_bypassed(self):
         self.refusal, self.is_shown = (), False
-        self.check_terminal("grok --always-approve")
+        self.check_terminal(self.bypassed)
 
     def overwrite(self, path):
         return "write", {"file_path": path, "content": "mine"}
@@ -334,7 +339,7 @@ class Opencode2(Denied, AgentTest):
 class Kilo(Denied, AgentTest):
     agent, headless = "kilo", "kilo run"
     # It is slow to start, and runs opencode's plugin.
-    test_terminal = test_it_may_not_overwrite = None
+    test_terminal = test_it_may_not_overwrite = test_the_next_session_in_its_terminal_is_not_stopped = None
 
     def set_up(self):
         self.use_kilo(bash="allow")

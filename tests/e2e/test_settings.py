@@ -16,7 +16,7 @@ class Compared:
     test_it_asks_once_before_it_overwrites = test_its_sandbox_hides_processes_but_not_peers = None
     test_its_commands_are_among_its_writes = test_without_the_guard_its_sandbox_lets_the_work_be_lost = None
     test_work_that_a_script_wipes_comes_back = test_a_loop_of_headless_runs_is_never_stopped = None
-    test_a_session_after_clear_is_not_stopped = test_a_patch_through_its_shell_gets_one_notice = None
+    test_the_next_session_in_its_terminal_is_not_stopped = test_a_patch_through_its_shell_gets_one_notice = None
 
     def is_stopped(self):
         self.wrote(self.writer, ["cart.txt"])
