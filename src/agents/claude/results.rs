@@ -21,21 +21,24 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     if !has!(&line[..line.len().min(ROLE_DISTANCE)], r#""role":"user""#) {
         return None;
     }
-    let rest = after!(line, r#""type":"tool_result""#)?;
+    // The tool's own account follows the message, and is as large.
+    let account = after!(line, r#""toolUseResult":"#).unwrap_or_default();
+    let message = &line[..line.len() - account.len()];
+    let rest = after!(message, r#""type":"tool_result""#)?;
     if has!(rest, r#""type":"tool_result""#) {
         return None;
     }
     let mut parsed = Line::default();
-    if let Some(id) = after!(line, r#""tool_use_id":""#).and_then(up_to_quote) {
-        let succeeded = !has!(line, r#""is_error":true"#);
+    if let Some(id) = after!(message, r#""tool_use_id":""#).and_then(up_to_quote) {
+        let succeeded = !has!(message, r#""is_error":true"#);
         parsed
             .entries
             .push(Entry::result(id.into_owned(), succeeded));
     }
     parsed.entries.push(Entry::Turn(TurnMark::Working, None));
     if wanted.contains(Fields::WRITES) {
-        if let Some(result) = find_file_result(line) {
-            json::with_line(result, |result| {
+        if may_name_file(account) {
+            json::with_line(account, |result| {
                 add_written_file(result, wanted, &mut parsed.entries)
             });
         }
@@ -51,15 +54,18 @@ pub fn up_to_quote(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(text::lossy(&bytes[..end]))
 }
 
-/// The line from its `toolUseResult` on, if that may name a file that the tool has written.
-pub fn find_file_result(line: &[u8]) -> Option<&[u8]> {
-    let result = after!(line, r#""toolUseResult":"#)?;
-    let is_of_read = result.starts_with(br#"{"type":"text","file":"#);
-    if is_of_read {
-        return None;
+/// Whether a row has a `toolUseResult` that may name a file that the tool has written.
+pub fn may_report_write(line: &[u8]) -> bool {
+    after!(line, r#""toolUseResult":"#).is_some_and(may_name_file)
+}
+
+fn may_name_file(account: &[u8]) -> bool {
+    let is_of_read = account.starts_with(br#"{"type":"text","file":"#);
+    let is_of_command = account.starts_with(br#"{"stdout":"#);
+    if is_of_read || is_of_command {
+        return false;
     }
-    let names_file = has!(result, r#""filePath""#) || has!(result, r#""notebook_path""#);
-    if names_file { Some(result) } else { None }
+    has!(account, r#""filePath""#) || has!(account, r#""notebook_path""#)
 }
 
 /// Adds the file that a `toolUseResult` says was written, if any.
@@ -91,4 +97,26 @@ fn parse_edits(path: &Path, result: &Object<'_>) -> Vec<Edit> {
         edits.extend(edit::from_hunks(path, lines.iter().map(AsRef::as_ref)));
     }
     edits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_message_says_whether_a_call_failed() {
+        for (flag, account, succeeded) in [
+            ("true", r#""Error: no such file""#, false),
+            ("false", r#"{"checks":[{"is_error":true}]}"#, true),
+        ] {
+            let result = format!(r#"{{"tool_use_id":"a","type":"tool_result","is_error":{flag}}}"#);
+            let row = format!(
+                r#"{{"message":{{"role":"user","content":[{result}]}},"toolUseResult":{account}}}"#
+            );
+            let line = scan_single_result(row.as_bytes(), Fields::WRITES).unwrap();
+            assert!(
+                matches!(&line.entries[0], Entry::Result(result) if result.succeeded == succeeded)
+            );
+        }
+    }
 }
