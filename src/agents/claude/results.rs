@@ -21,9 +21,9 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     if !has!(&line[..line.len().min(ROLE_DISTANCE)], r#""role":"user""#) {
         return None;
     }
-    // The tool's own account follows the message, and is as large.
-    let account = after!(line, r#""toolUseResult":"#).unwrap_or_default();
-    let message = &line[..line.len() - account.len()];
+    // The `toolUseResult` follows the message and is as large, so the searches leave it out.
+    let tool_use_result = find_tool_use_result(line);
+    let message = &line[..line.len() - tool_use_result.len()];
     let rest = after!(message, r#""type":"tool_result""#)?;
     if has!(rest, r#""type":"tool_result""#) {
         return None;
@@ -37,8 +37,8 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     }
     parsed.entries.push(Entry::Turn(TurnMark::Working, None));
     if wanted.contains(Fields::WRITES) {
-        if may_name_file(account) {
-            json::with_line(account, |result| {
+        if may_name_file(tool_use_result) {
+            json::with_line(tool_use_result, |result| {
                 add_written_file(result, wanted, &mut parsed.entries)
             });
         }
@@ -54,18 +54,19 @@ pub fn up_to_quote(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(text::lossy(&bytes[..end]))
 }
 
-/// Whether a row has a `toolUseResult` that may name a file that the tool has written.
-pub fn may_report_write(line: &[u8]) -> bool {
-    after!(line, r#""toolUseResult":"#).is_some_and(may_name_file)
+/// The line from the value of its `toolUseResult` on, which is empty if it has none.
+pub fn find_tool_use_result(line: &[u8]) -> &[u8] {
+    after!(line, r#""toolUseResult":"#).unwrap_or_default()
 }
 
-fn may_name_file(account: &[u8]) -> bool {
-    let is_of_read = account.starts_with(br#"{"type":"text","file":"#);
-    let is_of_command = account.starts_with(br#"{"stdout":"#);
+/// Whether a `toolUseResult` may name a file that the tool has written.
+pub fn may_name_file(tool_use_result: &[u8]) -> bool {
+    let is_of_read = tool_use_result.starts_with(br#"{"type":"text","file":"#);
+    let is_of_command = tool_use_result.starts_with(br#"{"stdout":"#);
     if is_of_read || is_of_command {
         return false;
     }
-    has!(account, r#""filePath""#) || has!(account, r#""notebook_path""#)
+    has!(tool_use_result, r#""filePath""#) || has!(tool_use_result, r#""notebook_path""#)
 }
 
 /// Adds the file that a `toolUseResult` says was written, if any.
@@ -105,13 +106,13 @@ mod tests {
 
     #[test]
     fn only_the_message_says_whether_a_call_failed() {
-        for (flag, account, succeeded) in [
+        for (flag, tool_use_result, succeeded) in [
             ("true", r#""Error: no such file""#, false),
             ("false", r#"{"checks":[{"is_error":true}]}"#, true),
         ] {
             let result = format!(r#"{{"tool_use_id":"a","type":"tool_result","is_error":{flag}}}"#);
             let row = format!(
-                r#"{{"message":{{"role":"user","content":[{result}]}},"toolUseResult":{account}}}"#
+                r#"{{"message":{{"role":"user","content":[{result}]}},"toolUseResult":{tool_use_result}}}"#
             );
             let line = scan_single_result(row.as_bytes(), Fields::WRITES).unwrap();
             assert!(

@@ -73,7 +73,7 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
 }
 
 fn may_have_write(line: &[u8]) -> bool {
-    has!(line, r#""tool_use""#) || results::may_report_write(line)
+    has!(line, r#""tool_use""#) || results::may_name_file(results::find_tool_use_result(line))
 }
 
 fn may_have_usage(line: &[u8]) -> bool {
