@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const REWINDS = 1 << 18;
         /// The text of each edit. No summary has this, so no listing decodes it.
         const EDITS = 1 << 19;
+        /// All that only `log` shows: a call's arguments, why it failed, and the user's remarks.
+        const DETAILS = 1 << 20;
     }
 }
 
@@ -94,7 +96,8 @@ impl Fields {
         Self::SINCE
             .union(Self::TITLE)
             .union(Self::SETTING)
-            .union(Self::REWINDS),
+            .union(Self::REWINDS)
+            .union(Self::DETAILS),
     );
 }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use super::tools::{Gate, ToolKind, Tools};
+use super::tools::{self, Gate, ToolKind, Tools};
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
@@ -13,6 +13,18 @@ use crate::session::Fields;
 use crate::shell::effect::Effects;
 use crate::shell::evaluate;
 use crate::shell::target::Target;
+
+/// Who has made a call.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Caller {
+    /// The model whose log this is.
+    #[default]
+    Model,
+    /// The user, who has typed a shell command.
+    User,
+    /// A sub-agent that writes to its parent's log, with the id of the call that started it.
+    Subagent(Option<String>),
+}
 
 /// A call of a tool. The texts are whole, and not safe to show.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +42,10 @@ pub struct Call {
     pub edits: Vec<Edit>,
     /// What the call is about, for people: the question, a file, an address or a pattern.
     pub subject: Option<String>,
+    /// The arguments as one text. `None` unless [`Fields::DETAILS`] was wanted, and the tool's kind
+    /// doesn't say what the call did.
+    pub arguments: Option<String>,
+    pub caller: Caller,
     pub gate: Gate,
     pub is_approved: bool,
     /// When the call was made, if its line has another time.
@@ -66,7 +82,8 @@ impl Call {
         {
             edits = tools.parse_edits(name, arguments);
         }
-        Self {
+        let speaks_for_itself = input.speaks_for_itself();
+        let mut call = Self {
             id: id.string().unwrap_or_default(),
             tool,
             kind: input.kind,
@@ -77,6 +94,17 @@ impl Call {
             subject: input.subject,
             gate: input.gate,
             ..Self::default()
+        };
+        if !speaks_for_itself {
+            call.read_details(arguments, wanted);
+        }
+        call
+    }
+
+    /// Takes from the `arguments` what is `wanted` of a call that has no command or file.
+    pub fn read_details(&mut self, arguments: Json<'_>, wanted: Fields) {
+        if wanted.contains(Fields::DETAILS) {
+            self.arguments = Some(tools::describe_arguments(arguments));
         }
     }
 
@@ -141,6 +169,18 @@ impl Call {
             Gate::Question => self.kind != ToolKind::Question,
             _ => false,
         }
+    }
+
+    /// What the call did, for people: its command, its files, its subject or its arguments.
+    pub fn text(&self) -> String {
+        if let Some(text) = self.arguments.as_ref().or(self.command.as_ref()) {
+            return text.clone();
+        }
+        if self.paths.is_empty() {
+            return self.subject.clone().unwrap_or_default();
+        }
+        let paths = self.paths.iter().map(|path| text::show_path(path));
+        paths.collect::<Vec<_>>().join(" ")
     }
 
     pub fn is_named(&self, tool: &str) -> bool {

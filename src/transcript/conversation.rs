@@ -9,12 +9,11 @@ use std::ops::ControlFlow;
 use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 
-use super::call::Call;
+use super::call::Caller;
 use super::entry::{Entry, Line, TurnMark};
 use super::handle::{Direction, Transcript};
 use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
 use super::rewind::Rewinder;
-use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::input::Fault;
 use crate::session::Fields;
@@ -27,7 +26,8 @@ const FIELDS: Fields = Fields::TURN
     .union(Fields::REPLY)
     .union(Fields::CONTEXT)
     .union(Fields::WRITES)
-    .union(Fields::REWINDS);
+    .union(Fields::REWINDS)
+    .union(Fields::DETAILS);
 
 vocabulary! {
     pub enum MessageKind {
@@ -50,10 +50,12 @@ pub struct Message {
     /// Whether a call failed, once it has ended.
     pub failed: Option<bool>,
     pub duration: Option<SignedDuration>,
+    /// The beginning of a failed call's output, which is not safe to show.
+    pub error: Option<String>,
 }
 
 impl Message {
-    fn new(kind: MessageKind, text: String, time: Option<Timestamp>) -> Self {
+    pub fn new(kind: MessageKind, text: String, time: Option<Timestamp>) -> Self {
         Self {
             time,
             kind,
@@ -61,6 +63,7 @@ impl Message {
             text,
             failed: None,
             duration: None,
+            error: None,
         }
     }
 }
@@ -144,6 +147,11 @@ impl Deduplicator {
                 prompt.text,
                 prompt.time.or(self.time),
             )),
+            Entry::Withdrawn(text) => {
+                self.seen.insert(digest(&text));
+                None
+            }
+            Entry::Remark(remark) => self.take_prompt(remark.text, remark.time.or(self.time)),
             Entry::Reply(reply) => self.take_reply(reply.text, reply.time.or(self.time)),
             Entry::Retry => {
                 self.is_retrying = true;
@@ -195,30 +203,16 @@ fn call_message(joined: &JoinedCall<'_>) -> Option<Message> {
     if joined.occurrence != Occurrence::Newest || call.is_request() {
         return None;
     }
+    if call.caller == Caller::User {
+        let typed = format!("!{}", call.text());
+        return Some(Message::new(MessageKind::Prompt, typed, joined.began));
+    }
+    let error = joined.output.as_deref().filter(|output| !output.is_empty());
     Some(Message {
-        time: joined.began,
-        kind: MessageKind::Call,
         tool: call.tool.clone(),
-        text: call_text(call),
         failed: joined.failed(),
         duration: joined.duration(),
+        error: error.map(str::to_owned),
+        ..Message::new(MessageKind::Call, call.text(), joined.began)
     })
-}
-
-/// The call's command, or else its files, or else its subject.
-fn call_text(call: &Call) -> String {
-    if let Some(command) = &call.command {
-        return command.clone();
-    }
-    let paths: Vec<_> = call
-        .paths
-        .iter()
-        .map(|path| text::show_path(path))
-        .collect();
-    let paths = paths.join(" ");
-    if paths.is_empty() {
-        call.subject.clone().unwrap_or_default()
-    } else {
-        paths
-    }
 }

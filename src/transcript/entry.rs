@@ -1,14 +1,17 @@
 //! What can happen in a session, in words that fit every agent.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::call::Call;
+use super::output;
 use super::tools::Gate;
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::{self, Json, Object};
+use crate::session::Fields;
 
 /// The message for a failure of which the log gives no cause.
 pub const UNEXPLAINED_FAILURE: &str = "the request failed";
@@ -33,6 +36,11 @@ pub enum Entry {
     PromptRepeated(String),
     /// What the user typed during a turn, which may be logged again later as a prompt.
     Queued(TimedText),
+    /// The user has taken this queued prompt back.
+    Withdrawn(String),
+    /// What the user said apart from a prompt: the words with a refusal or an approval, an answer
+    /// to a question, or a shell command of their own.
+    Remark(TimedText),
     Reply(TimedText),
     Call(Box<Call>),
     /// The call with this id has been let through, and runs.
@@ -41,8 +49,16 @@ pub enum Entry {
     Ran {
         command: Box<Call>,
         succeeded: bool,
+        output: Option<Arc<str>>,
     },
     Result(CallResult),
+    /// The call has failed, though the result that follows doesn't say so.
+    Failure(CallResult),
+    /// The call `id` ends as the later call `other` does, which asks after it.
+    EndsAs {
+        id: String,
+        other: String,
+    },
     /// The agent says that one of its tools has written this file.
     Wrote(PathBuf),
     /// The agent says what one of its tools has changed. That is more exact than the call: it has
@@ -122,6 +138,8 @@ pub struct CallResult {
     pub succeeded: bool,
     /// When the call ended, if its line has another time.
     pub time: Option<Timestamp>,
+    /// The part of the output that was wanted, which is not safe to show.
+    pub output: Option<Arc<str>>,
 }
 
 /// Where a turn stands.
@@ -167,13 +185,48 @@ impl Entry {
             id,
             succeeded,
             time: None,
+            output: None,
         })
+    }
+
+    /// Gives a result, or a command that has ended, as much of its output as is `wanted`.
+    pub fn with_output(mut self, wanted: Fields, read: impl FnOnce() -> String) -> Self {
+        if let Self::Result(CallResult {
+            succeeded, output, ..
+        })
+        | Self::Ran {
+            succeeded, output, ..
+        } = &mut self
+        {
+            *output = output::keep(*succeeded, wanted, read);
+        }
+        self
+    }
+
+    /// Makes a failed result outrank the later ones for its call.
+    pub fn decisive(self) -> Self {
+        match self {
+            Self::Result(result) if !result.succeeded => Self::Failure(result),
+            other => other,
+        }
+    }
+
+    /// The entry for a remark, unless it is blank.
+    pub fn remark(text: &str) -> Option<Self> {
+        TimedText::new(text).map(Self::Remark)
+    }
+
+    /// The entry for a shell command that the user has run in the agent's terminal.
+    pub fn own_command(command: &str) -> Option<Self> {
+        Self::remark(&format!("!{}", command.trim()))
     }
 
     /// Gives the entry a time of its own, for a line that holds several moments.
     pub fn at(mut self, time: Option<Timestamp>) -> Self {
         match &mut self {
-            Self::Prompt(message) | Self::Reply(message) => message.time = time,
+            Self::Prompt(message) | Self::Remark(message) | Self::Reply(message) => {
+                message.time = time;
+            }
             Self::Call(call) => call.time = time,
             Self::Result(result) => result.time = time,
             _ => {}

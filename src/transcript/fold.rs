@@ -36,6 +36,8 @@ pub struct Fold {
     known_subagents: HashSet<Digest>,
     /// The messages that have left the context.
     forgotten_messages: HashSet<String>,
+    /// The queued prompts that the user has taken back.
+    withdrawn_prompts: HashSet<Digest>,
     /// A newer entry has said that the failure before it is being tried again.
     is_retrying: bool,
     /// How many beginnings of turns have been passed.
@@ -117,6 +119,10 @@ impl Fold {
             Entry::Joined(id) => {
                 self.known_subagents.insert(digest(id));
             }
+            Entry::Withdrawn(text) => {
+                self.withdrawn_prompts.insert(digest(text));
+            }
+            Entry::Queued(prompt) if self.withdrawn_prompts.remove(&digest(&prompt.text)) => {}
             Entry::Spawned { id, task } => self.take_subagent(id, task),
             Entry::Forgot(messages) => self.forgotten_messages.extend(messages.iter().cloned()),
             _ => self.take_value(entry, time),

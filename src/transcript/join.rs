@@ -1,13 +1,14 @@
 //! Joins each call of a tool to its result.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::call::Call;
-use super::entry::Entry;
+use super::entry::{CallResult, Entry};
 use super::period::Period;
 
 /// A hash that stands for an id or a text, since a long log has thousands of those.
@@ -43,6 +44,8 @@ pub struct JoinedCall<'a> {
     pub end: Option<CallEnd>,
     /// Whether the call's command succeeded, if the log reports that apart from the call.
     pub command_succeeded: Option<bool>,
+    /// The part of the output that was wanted.
+    pub output: Option<Arc<str>>,
     pub is_approved: bool,
 }
 
@@ -78,14 +81,23 @@ impl JoinedCall<'_> {
     }
 }
 
+/// A result that waits for its call.
+#[derive(Clone)]
+struct Outcome {
+    end: CallEnd,
+    output: Option<Arc<str>>,
+    /// Whether a call has had this result. Some providers give later calls the same id again.
+    is_joined: bool,
+}
+
 /// Takes the entries of one transcript newest first, and so meets each result before its call.
 #[derive(Default)]
 pub struct CallJoiner {
     /// By the call's id.
-    ends: HashMap<Digest, CallEnd>,
+    outcomes: HashMap<Digest, Outcome>,
     approved_ids: HashSet<Digest>,
-    /// Whether each run of a command succeeded, newest first, by the command's text.
-    command_runs: HashMap<Digest, Vec<bool>>,
+    /// The runs of each command, newest first, by the command's text.
+    command_runs: HashMap<Digest, Vec<Outcome>>,
     seen_calls: HashSet<Digest>,
 }
 
@@ -99,13 +111,27 @@ impl CallJoiner {
     ) -> Option<JoinedCall<'a>> {
         match entry {
             Entry::Call(call) => Some(self.join(call, time)),
-            Entry::Ran { command, succeeded } => Some(self.take_run(command, *succeeded, time)),
+            Entry::Ran {
+                command,
+                succeeded,
+                output,
+            } => {
+                let run = Outcome::new(*succeeded, time, output.clone());
+                Some(self.take_run(command, run))
+            }
             Entry::Result(result) => {
-                let end = CallEnd {
-                    succeeded: result.succeeded,
-                    time: result.time.or(time),
-                };
-                self.ends.entry(digest(&result.id)).or_insert(end);
+                self.take_result(result, time);
+                None
+            }
+            Entry::Failure(result) => {
+                self.outcomes.remove(&digest(&result.id));
+                self.take_result(result, time);
+                None
+            }
+            Entry::EndsAs { id, other } => {
+                if let Some(outcome) = self.outcomes.get(&digest(other)) {
+                    self.add_outcome(id, outcome.clone());
+                }
                 None
             }
             Entry::Approved(id) => {
@@ -123,7 +149,27 @@ impl CallJoiner {
 
     /// How many facts are remembered, for a caller that must bound its memory.
     pub fn size(&self) -> usize {
-        self.ends.len() + self.approved_ids.len() + self.command_runs.len() + self.seen_calls.len()
+        self.outcomes.len()
+            + self.approved_ids.len()
+            + self.command_runs.len()
+            + self.seen_calls.len()
+    }
+
+    fn take_result(&mut self, result: &CallResult, time: Option<Timestamp>) {
+        let outcome = Outcome::new(
+            result.succeeded,
+            result.time.or(time),
+            result.output.clone(),
+        );
+        self.add_outcome(&result.id, outcome);
+    }
+
+    /// Of several results for one call, the newest counts.
+    fn add_outcome(&mut self, id: &str, outcome: Outcome) {
+        let id = digest(id);
+        if self.outcomes.get(&id).is_none_or(|newer| newer.is_joined) {
+            self.outcomes.insert(id, outcome);
+        }
     }
 
     fn join<'a>(&mut self, call: &'a Call, time: Option<Timestamp>) -> JoinedCall<'a> {
@@ -132,49 +178,51 @@ impl CallJoiner {
             call,
             occurrence: Occurrence::Older,
             began: call.time.or(time),
-            end: self.ends.get(&id).copied(),
+            end: None,
             command_succeeded: None,
+            output: None,
             is_approved: call.is_approved || self.approved_ids.contains(&id),
         };
-        let is_new = self.note_call(call);
-        if is_new {
+        if let Some(outcome) = self.outcomes.get_mut(&id) {
+            joined.end = Some(outcome.end);
+            joined.output = outcome.output.take();
+            outcome.is_joined = true;
+        }
+        if self.note_call(call) {
             joined.occurrence = Occurrence::Newest;
-            joined.command_succeeded = self.take_nearest_run(call);
+            if let Some(run) = self.take_nearest_run(call) {
+                joined.command_succeeded = Some(run.end.succeeded);
+                joined.output = run.output;
+            }
         }
         joined
     }
 
     /// Notes the call as seen, and says whether it is new. A call without an id always is.
     fn note_call(&mut self, call: &Call) -> bool {
-        // The calls in one script share its id.
-        let identity = (&call.id, &call.tool, &call.command, call.is_request());
-        call.id.is_empty() || self.seen_calls.insert(digest(identity))
+        call.id.is_empty() || self.seen_calls.insert(identity(call))
     }
 
     /// Takes an [`Entry::Ran`], and keeps its outcome for the older call that has the same command.
-    fn take_run<'a>(
-        &mut self,
-        call: &'a Call,
-        succeeded: bool,
-        time: Option<Timestamp>,
-    ) -> JoinedCall<'a> {
-        if let Some(command) = &call.command {
-            let runs = self.command_runs.entry(digest(command)).or_default();
-            runs.push(succeeded);
-        }
-        JoinedCall {
+    fn take_run<'a>(&mut self, call: &'a Call, run: Outcome) -> JoinedCall<'a> {
+        let joined = JoinedCall {
             call,
             occurrence: Occurrence::Command,
             began: call.time,
-            end: Some(CallEnd { succeeded, time }),
-            command_succeeded: Some(succeeded),
+            end: Some(run.end),
+            command_succeeded: Some(run.end.succeeded),
+            output: run.output.clone(),
             is_approved: true,
+        };
+        if let Some(command) = &call.command {
+            let runs = self.command_runs.entry(digest(command)).or_default();
+            runs.push(run);
         }
+        joined
     }
 
-    /// Removes the first run of the call's command that the log has after the call, and says
-    /// whether that run succeeded.
-    fn take_nearest_run(&mut self, call: &Call) -> Option<bool> {
+    /// Removes the first run of the call's command that the log has after the call.
+    fn take_nearest_run(&mut self, call: &Call) -> Option<Outcome> {
         if self.command_runs.is_empty() {
             return None;
         }
@@ -186,6 +234,23 @@ impl CallJoiner {
         }
         nearest
     }
+}
+
+impl Outcome {
+    fn new(succeeded: bool, time: Option<Timestamp>, output: Option<Arc<str>>) -> Self {
+        Self {
+            end: CallEnd { succeeded, time },
+            output,
+            is_joined: false,
+        }
+    }
+}
+
+/// What all entries for one call have in common. The id is not enough, since the calls in one
+/// script share it.
+pub fn identity(call: &Call) -> Digest {
+    let about = (&call.command, &call.subject, &call.arguments);
+    digest((&call.id, &call.tool, about, call.is_request()))
 }
 
 #[cfg(test)]
@@ -207,7 +272,11 @@ mod tests {
 
     fn ran(command: &str, succeeded: bool) -> Entry {
         let command = Box::new(shell("", command));
-        Entry::Ran { command, succeeded }
+        Entry::Ran {
+            command,
+            succeeded,
+            output: None,
+        }
     }
 
     fn result(id: &str, succeeded: bool) -> Entry {
@@ -235,6 +304,20 @@ mod tests {
             result("a", false),
         ];
         assert_eq!(join(&entries), [(Newest, Some(true)), (Newest, None)]);
+    }
+
+    #[test]
+    fn calls_that_have_the_same_id_get_their_own_results() {
+        let entries = [
+            call("0", "make"),
+            result("0", false),
+            call("0", "test"),
+            result("0", true),
+        ];
+        assert_eq!(
+            join(&entries),
+            [(Newest, Some(true)), (Newest, Some(false))]
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@
 
 pub mod access;
 pub mod account;
+mod arguments;
 mod call;
 pub mod conversation;
 mod document;
@@ -17,6 +18,7 @@ mod handle;
 mod join;
 mod log_file;
 pub mod masked;
+mod output;
 mod period;
 pub mod prefilter;
 mod recent_writes;
@@ -26,8 +28,9 @@ mod subagents;
 mod summary;
 mod tail;
 pub mod tools;
+pub mod typed;
 
-pub use call::Call;
+pub use call::{Call, Caller};
 pub use document::Document;
 pub use entry::{Entry, Line, Rewind, TurnMark, texts};
 pub use fold::Fold;
@@ -35,6 +38,7 @@ pub use format::{LogFormat, find_last, first_row, last_text};
 pub use handle::{Direction, LineVisitor, Subagents, Transcript};
 pub use join::{CallJoiner, JoinedCall};
 pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain};
+pub use output::with_exit_code;
 pub use period::Period;
 pub use recent_writes::MAX_WRITES;
 pub use search::is_worth_parsing;

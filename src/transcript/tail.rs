@@ -173,6 +173,7 @@ fn prune(line: &mut Line, wanted: Fields) -> bool {
     line.entries.retain(|entry| match entry {
         Entry::Prompt(_) | Entry::Queued(_) => wanted.contains(Fields::PROMPT),
         Entry::Reply(_) => wanted.contains(Fields::REPLY),
+        Entry::Remark(_) => false,
         _ => true,
     });
     line.time.is_some() || !line.entries.is_empty()
@@ -181,7 +182,7 @@ fn prune(line: &mut Line, wanted: Fields) -> bool {
 /// Whether a fold can use an entry in a line of which only the writes and the title are wanted.
 fn matters_in_old_line(entry: &Entry) -> bool {
     match entry {
-        Entry::Result(_) | Entry::Wrote(_) | Entry::Title(_) => true,
+        Entry::Result(_) | Entry::EndsAs { .. } | Entry::Wrote(_) | Entry::Title(_) => true,
         Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
         // The fold counts the turns, to know when a write is no longer recent.
         Entry::Turn(mark, _) => matches!(mark, TurnMark::Began),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::arguments;
 use crate::input::edit::{Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::shell::patch;
@@ -40,6 +41,8 @@ const EDIT_LIST: Names = &["edits", "content"];
 const APPENDS: (&str, &str) = ("mode", "append");
 /// Other arguments that say what a call is about, the most telling first.
 const USUAL_SUBJECT: Names = &["url", "query", "pattern", "description", "plan"];
+/// The arguments that say what a sub-agent is to do, the shortest first.
+const USUAL_TASK: Names = &["description", "task_name", "task", "prompt", "message"];
 
 /// What a tool does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -333,6 +336,18 @@ pub struct ToolInput {
     pub subject: Option<String>,
 }
 
+impl ToolInput {
+    /// Whether the command, the files or the subject say all that a person needs to know.
+    pub fn speaks_for_itself(&self) -> bool {
+        match self.kind {
+            ToolKind::Shell => self.command.is_some(),
+            ToolKind::Write | ToolKind::Edit | ToolKind::Read => !self.files.is_empty(),
+            ToolKind::Subagent | ToolKind::Question => self.subject.is_some(),
+            _ => false,
+        }
+    }
+}
+
 impl Tools {
     pub const NONE: Self = Self {
         list: &[],
@@ -351,7 +366,7 @@ impl Tools {
             command: first_string(&arguments, tool.command),
             directory: first_string(&arguments, tool.directory).map(PathBuf::from),
             files: tool.files(&arguments, bare_text.as_deref()),
-            subject: subject(&arguments),
+            subject: subject(tool.kind, &arguments),
         }
     }
 
@@ -398,6 +413,17 @@ impl Tools {
     }
 }
 
+/// A call's arguments as one text.
+pub fn describe_arguments(arguments: Json<'_>) -> String {
+    let Some(bare_text) = arguments.exact() else {
+        return arguments::describe(&arguments.object());
+    };
+    match json::object(&bare_text) {
+        Ok(fields) => arguments::describe(&fields),
+        Err(_) => bare_text.into_owned(),
+    }
+}
+
 /// A call's arguments as an object. `bare_text` is their text, if they are a string.
 fn as_object<'a>(arguments: Json<'a>, bare_text: Option<&'a str>) -> Object<'a> {
     match bare_text {
@@ -428,7 +454,10 @@ fn first_string(arguments: &Object<'_>, names: Names) -> Option<String> {
     names.iter().find_map(|name| arguments.get(name).string())
 }
 
-fn subject(arguments: &Object<'_>) -> Option<String> {
+fn subject(kind: ToolKind, arguments: &Object<'_>) -> Option<String> {
+    if kind == ToolKind::Subagent {
+        return first_string(arguments, USUAL_TASK);
+    }
     let questions: Vec<_> = arguments
         .get("questions")
         .objects()
@@ -436,6 +465,11 @@ fn subject(arguments: &Object<'_>) -> Option<String> {
         .collect();
     if !questions.is_empty() {
         return Some(questions.join(" "));
+    }
+    if kind == ToolKind::Question
+        && let Some(message) = arguments.get("message").string()
+    {
+        return Some(message);
     }
     first_string(arguments, &["question"])
         .or_else(|| first_string(arguments, USUAL_PATH))

@@ -76,14 +76,8 @@ mod tests {
     use crate::transcript::conversation::{Message, MessageKind};
 
     fn reply_at(second: i64) -> LogRow {
-        let said = Message {
-            time: Timestamp::from_second(second).ok(),
-            kind: MessageKind::Reply,
-            tool: None,
-            text: "done".into(),
-            failed: None,
-            duration: None,
-        };
+        let time = Timestamp::from_second(second).ok();
+        let said = Message::new(MessageKind::Reply, "done".into(), time);
         LogRow {
             session: Arc::default(),
             said,

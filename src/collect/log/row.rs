@@ -24,7 +24,7 @@ columns! {
     ID = computed!(id: Text, "the session's id", |row| row.session.id.to_value()),
     KIND = field!(kind = said.kind, "prompt, reply, call, error or compaction"),
     TOOL = field!(tool = said.tool, "the tool of a call"),
-    TEXT = computed!(text: Text, "all of it; for a call, the command or the path",
+    TEXT = computed!(text: Text, "all of it; for a call, the command, the path or the arguments",
         |row| if row.said.text.is_empty() { Value::Null } else { row.said.text.to_value() })
         .fit(Fit::Prose("")),
     FAILED = field!(failed = said.failed, "whether a call that has ended failed"),
@@ -32,6 +32,7 @@ columns! {
     HOST = computed!(host: Text, "with --host, the session's machine",
         |row| row.session.host.to_value())
         .group(Group::Long),
+    ERROR = field!(error = said.error, "the beginning of a failed call's output").fit(Fit::Prose("error: ")),
 }
 
 impl RemoteRow for LogRow {
@@ -45,6 +46,10 @@ impl RemoteRow for LogRow {
             text: text::clean_lines(&row.get("text").exact().unwrap_or_default()),
             failed: FieldType::from_json(row.get("failed")),
             duration: FieldType::from_json(row.get("duration")),
+            error: row
+                .get("error")
+                .exact()
+                .map(|error| text::clean_lines(&error)),
         };
         Some(Self {
             session: Arc::new(Session::from_row(row)),

@@ -87,7 +87,12 @@ impl LogSource {
                 old_rows = 0;
                 if filter.may_accept(&said) {
                     let text = masker.mask(&said.text);
-                    let row = self.row(Message { text, ..said });
+                    let error = said.error.as_deref().map(|error| masker.mask(error));
+                    let row = self.row(Message {
+                        text,
+                        error,
+                        ..said
+                    });
                     if filter.accepts(&row) {
                         rows.push(row);
                     }

@@ -173,7 +173,8 @@ impl<'a> Json<'a> {
         self.integer().filter(|count| *count >= 0)
     }
 
-    fn integer(self) -> Option<i64> {
+    /// A number without its fraction.
+    pub fn integer(self) -> Option<i64> {
         if let Ok(integer) = self.0.parse() {
             return Some(integer);
         }

@@ -13,6 +13,11 @@ const SURROGATE_FIRST_BYTE: u8 = 0xed;
 pub struct Json<'a>(pub(super) &'a str);
 
 impl<'a> Json<'a> {
+    /// The value as it is written, which is not safe to show.
+    pub fn source(self) -> &'a str {
+        self.0
+    }
+
     /// A string with its escapes decoded, and nothing cleaned away. The result is not safe to show.
     pub fn exact(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
