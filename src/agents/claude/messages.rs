@@ -1,22 +1,11 @@
-//! The rows of a Claude transcript in which the user or the model speaks.
+//! The rows of a Claude transcript in which the model speaks.
 
+use super::results;
 use super::spec::SPEC;
 use crate::base::{text, time};
 use crate::input::json::Object;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, TurnMark, texts};
-
-const INTERRUPTED: &str = "[Request interrupted";
-/// Claude logs texts with these openings as the user's, though nobody typed them.
-const NOT_TYPED: &[&str] = &[
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification",
-    "<system-reminder",
-    "<ide_",
-    INTERRUPTED,
-];
+use crate::transcript::{Call, Caller, Entry, TurnMark, texts};
 
 /// The counts in a request's `usage`.
 const INPUT_TOKENS: [&str; 3] = [
@@ -30,83 +19,6 @@ const ALL_TOKENS: [&str; 4] = [
     INPUT_TOKENS[2],
     "output_tokens",
 ];
-
-/// A user's row holds a prompt, an interruption, or the results of tools.
-pub fn add_user_row(row: &Object<'_>, entries: &mut Vec<Entry>) {
-    let content = row.get("message").object().get("content");
-    for part in content.objects() {
-        if !part.get("type").is("tool_result") {
-            continue;
-        }
-        if let Some(id) = part.get("tool_use_id").string() {
-            entries.push(Entry::result(id, !part.get("is_error").is_true()));
-        }
-        entries.push(Entry::Turn(TurnMark::Working, None));
-    }
-    let parts = texts(content);
-    if parts.iter().any(|text| text.starts_with(INTERRUPTED)) {
-        entries.push(Entry::Turn(TurnMark::Ended, None));
-    } else if is_from_person(row)
-        && !row.get("isCompactSummary").is_true()
-        && let Some(prompt) = typed_prompt(parts)
-    {
-        entries.push(Entry::Turn(TurnMark::Began, None));
-        entries.push(prompt);
-    }
-}
-
-/// A prompt that was typed during a turn, as it enters the queue. Old versions log it nowhere else.
-pub fn enqueued_prompt(row: &Object<'_>) -> Option<Entry> {
-    if !row.get("operation").is("enqueue") {
-        return None;
-    }
-    let mut parts = texts(row.get("content"));
-    // The queue also takes slash commands and the reports of background tasks.
-    parts.retain(|text| !text.starts_with(['{', '<', '/']));
-    typed_prompt(parts).map(Entry::queued)
-}
-
-/// A prompt that was typed during a turn, as it is given to the model.
-pub fn attached_prompt(row: &Object<'_>) -> Option<Entry> {
-    let attachment = row.get("attachment").object();
-    let is_prompt =
-        attachment.get("type").is("queued_command") && attachment.get("commandMode").is("prompt");
-    if !is_prompt || !is_from_person(&attachment) {
-        return None;
-    }
-    typed_prompt(texts(attachment.get("prompt")))
-}
-
-fn is_from_person(row: &Object<'_>) -> bool {
-    let origin = row.get("origin").object().get("kind");
-    (origin.is_null() || origin.is("human")) && !row.get("isMeta").is_true()
-}
-
-/// The entry for what the user typed, among the parts of a message.
-fn typed_prompt(mut parts: Vec<String>) -> Option<Entry> {
-    // A skill or a custom command opens with this tag. A built-in one, which is no prompt, doesn't.
-    if let Some(command) = parts
-        .iter()
-        .find(|part| part.starts_with("<command-message>"))
-    {
-        let name = text_in_tag(command, "command-name")?;
-        let arguments = text_in_tag(command, "command-args").unwrap_or_default();
-        return Entry::prompt(&format!("{name} {arguments}"));
-    }
-    parts.retain(|part| is_typed(part));
-    Entry::prompt(&parts.join("\n"))
-}
-
-fn is_typed(text: &str) -> bool {
-    let text = text.trim_start();
-    !NOT_TYPED.iter().any(|opening| text.starts_with(opening))
-}
-
-fn text_in_tag<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
-    let (inner, _) = rest.split_once(&format!("</{tag}>"))?;
-    Some(inner)
-}
 
 /// An assistant's row holds a reply, calls of tools, or the error that ended the turn.
 pub fn add_assistant_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
@@ -157,13 +69,39 @@ fn add_error(row: &Object<'_>, message: &Object<'_>, entries: &mut Vec<Entry>) {
 }
 
 /// Some versions repeat a sub-agent's messages in its parent's log, which may be all that is left.
-pub fn add_subagent_calls(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
+pub fn add_progress_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let repeated = row.get("data").object().get("message").object();
-    for part in repeated.get("message").object().get("content").objects() {
+    let started_by = row.get("parentToolUseID").string();
+    for entry in subagent_entries(&repeated, row, started_by, wanted) {
+        entries.push(entry.at(repeated.get("timestamp").time()));
+    }
+}
+
+/// The oldest versions put a sub-agent's own rows in the session's log.
+pub fn add_sidechain_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
+    entries.extend(subagent_entries(row, row, None, wanted));
+}
+
+/// The calls and results in a sub-agent's row, which the `outer` row of its parent's log holds.
+fn subagent_entries(
+    row: &Object<'_>,
+    outer: &Object<'_>,
+    started_by: Option<String>,
+    wanted: Fields,
+) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for part in row.get("message").object().get("content").objects() {
         if part.get("type").is("tool_use") {
-            entries.push(read_call(&part, row, wanted).into());
+            let call = Call {
+                caller: Caller::Subagent(started_by.clone()),
+                ..read_call(&part, outer, wanted)
+            };
+            entries.push(call.into());
+        } else if part.get("type").is("tool_result") {
+            results::add_result(&part, row, wanted, &mut entries);
         }
     }
+    entries
 }
 
 fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {

@@ -7,6 +7,7 @@ pub mod hook;
 pub mod installation;
 mod messages;
 mod profiles;
+mod prompts;
 mod record;
 mod registry;
 mod results;

@@ -7,10 +7,22 @@ use crate::base::{text, time};
 use crate::input::edit::{self, Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Entry, Line, TurnMark, after, has};
+use crate::transcript::typed::{self, Element};
+use crate::transcript::{Entry, Line, TurnMark, after, has, texts};
 
 /// A message's role stands within this many bytes of the start of its line.
 const ROLE_DISTANCE: usize = 1024;
+
+/// The openings of the result of a call that the user has refused.
+const REFUSALS: [&str; 2] = [
+    "The user doesn't want to proceed",
+    "Permission for this tool use was denied",
+];
+/// In a refusal, the user's words stand between these two texts.
+const BEFORE_FEEDBACK: &str = " user said:\n";
+const AFTER_FEEDBACK: &str = "\n\nNote: The user's next message";
+/// Claude writes this in the user's name when they would rather talk about its questions.
+const MADE_UP_FEEDBACK: &str = "The user wants to clarify these questions.";
 
 /// Reads a row that holds just one result by searching its bytes, and gives `None` for any other.
 ///
@@ -28,9 +40,13 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     if has!(rest, r#""type":"tool_result""#) {
         return None;
     }
+    let succeeded = !has!(message, r#""is_error":true"#);
+    if wanted.contains(Fields::DETAILS) && (!succeeded || may_have_remark(message, tool_use_result))
+    {
+        return None;
+    }
     let mut parsed = Line::default();
     if let Some(id) = after!(message, r#""tool_use_id":""#).and_then(up_to_quote) {
-        let succeeded = !has!(message, r#""is_error":true"#);
         parsed
             .entries
             .push(Entry::result(id.into_owned(), succeeded));
@@ -46,6 +62,63 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
         parsed.time = timestamp.and_then(|text| time::from_rfc3339(&text));
     }
     Some(parsed)
+}
+
+fn may_have_remark(message: &[u8], tool_use_result: &[u8]) -> bool {
+    has!(message, r#""type":"text""#) || tool_use_result.starts_with(br#"{"questions":"#)
+}
+
+/// Adds the result in one `part` of a row's message, and what the user has said in it.
+pub fn add_result(part: &Object<'_>, row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
+    let Some(id) = part.get("tool_use_id").string() else {
+        return;
+    };
+    let succeeded = !part.get("is_error").is_true();
+    entries.push(Entry::result(id, succeeded).with_output(wanted, || output(part)));
+    if !wanted.contains(Fields::DETAILS) {
+        return;
+    }
+    if succeeded {
+        entries.extend(Entry::remark(&answers(&row.get("toolUseResult").object())));
+    } else {
+        entries.extend(feedback(&output(part)).and_then(Entry::remark));
+    }
+}
+
+fn output(part: &Object<'_>) -> String {
+    let text = texts(part.get("content")).join("\n");
+    match Element::at_start(&text) {
+        Some(element) if element.name == "tool_use_error" => element.content.to_owned(),
+        _ => text,
+    }
+}
+
+/// The words that the user has typed with a refusal.
+fn feedback(output: &str) -> Option<&str> {
+    if !REFUSALS.iter().any(|refusal| output.starts_with(refusal)) {
+        return None;
+    }
+    let (_, words) = output.split_once(BEFORE_FEEDBACK)?;
+    if words.starts_with(MADE_UP_FEEDBACK) {
+        return None;
+    }
+    words.split(AFTER_FEEDBACK).next()
+}
+
+/// The answers in a `toolUseResult`, and the notes that the user has added to them.
+fn answers(result: &Object<'_>) -> String {
+    if result.get("questions").is_null() {
+        return String::new();
+    }
+    let mut answers = typed::answers(result.get("answers"));
+    for (_question, annotation) in result.get("annotations").object().fields() {
+        if let Some(notes) = annotation.object().get("notes").string()
+            && !answers.contains(&notes)
+        {
+            answers = format!("{answers}\n{notes}");
+        }
+    }
+    answers
 }
 
 /// The text before the first quote.
@@ -71,8 +144,9 @@ pub fn may_name_file(tool_use_result: &[u8]) -> bool {
 
 /// Adds the file that a `toolUseResult` says was written, if any.
 pub fn add_written_file(result: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
-    // The results of code lookups and of plans name a file too.
-    if !result.get("operation").is_null() || !result.get("plan").is_null() {
+    // The results of code lookups and of plans name a file too. An empty plan is null.
+    let has_field = |name| result.fields().any(|(field, _)| field == name);
+    if has_field("operation") || has_field("plan") {
         return;
     }
     let path = result.get("filePath").path();

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{messages, results};
+use super::{messages, prompts, results};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Entry, Line, LogFormat, Rewind, TurnMark, has};
@@ -81,7 +81,9 @@ fn may_have_usage(line: &[u8]) -> bool {
 }
 
 fn may_have_copy_of_prompt(line: &[u8]) -> bool {
-    has!(line, r#""queued_command""#) || has!(line, r#""lastPrompt""#) || has!(line, r#""enqueue""#)
+    has!(line, r#""queued_command""#)
+        || has!(line, r#""lastPrompt""#)
+        || has!(line, r#""queue-operation""#)
 }
 
 /// Adds the row's id. A prompt also names the row that it follows, which shows a rewind.
@@ -106,10 +108,12 @@ fn last_value(line: &[u8], key: &[u8]) -> Option<String> {
 fn read_row(row: &Object<'_>, wanted: Fields, owner: LogOwner) -> Line {
     let mut entries = Vec::new();
     results::add_written_file(&row.get("toolUseResult").object(), wanted, &mut entries);
-    // Older versions put a sub-agent's rows in the session's log. Only their writes count there.
+    // Older versions put a sub-agent's rows in the session's log. Those are no part of its turn.
     if owner == LogOwner::Subagent || !row.get("isSidechain").is_true() {
         add_conversation(row, wanted, &mut entries);
         entries.extend(row.get("permissionMode").text().map(Entry::Mode));
+    } else if wanted.contains(Fields::DETAILS) {
+        messages::add_sidechain_row(row, wanted, &mut entries);
     }
     if wanted.contains(Fields::ACCOUNT) {
         entries.extend(usage_entry(row));
@@ -122,15 +126,15 @@ fn read_row(row: &Object<'_>, wanted: Fields, owner: LogOwner) -> Line {
 
 fn add_conversation(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     match row.get("type").exact().as_deref() {
-        Some("user") => messages::add_user_row(row, entries),
+        Some("user") => prompts::add_user_row(row, wanted, entries),
         Some("assistant") => messages::add_assistant_row(row, wanted, entries),
         Some("system") => add_system_row(row, entries),
-        Some("progress") if wanted.contains(Fields::EDITS) => {
-            messages::add_subagent_calls(row, wanted, entries)
+        Some("progress") if wanted.intersects(Fields::EDITS | Fields::DETAILS) => {
+            messages::add_progress_row(row, wanted, entries)
         }
         Some("call-started") => entries.extend(row.get("toolUseId").text().map(Entry::Approved)),
-        Some("queue-operation") => entries.extend(messages::enqueued_prompt(row)),
-        Some("attachment") => entries.extend(messages::attached_prompt(row)),
+        Some("queue-operation") => entries.extend(prompts::queued_prompt(row)),
+        Some("attachment") => entries.extend(prompts::attached_prompt(row)),
         Some("last-prompt") => {
             entries.extend(row.get("lastPrompt").text().map(Entry::PromptRepeated));
         }
