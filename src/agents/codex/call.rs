@@ -1,38 +1,23 @@
-//! Parses Codex's tool calls and their outputs.
+//! Parses Codex's tool calls.
 //!
 //! In code mode each call is a script in JavaScript, which calls the tools in turn.
 
 use super::spec::{PATCH_TOOL, SHELL_TOOL, SPEC};
+use super::{literal, output};
 use crate::base::text;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::shell::patch;
-use crate::transcript::{Call, Entry, ToolKind, texts};
+use crate::transcript::{Call, Entry, ToolKind};
 
 /// A script calls a tool as `tools.NAME(ARGUMENTS)`.
 const TOOL_PREFIX: &str = "tools.";
 const MAX_CALLS_IN_SCRIPT: usize = 32;
 /// With one of these functions, a script can take long without a process to show for it.
 const TIMERS: &[&str] = &["setTimeout", "setInterval"];
+const PATCH_OPENING: &str = "*** Begin Patch";
 
-/// The starts of the lines by which an output says that its command or script has not ended.
-const STILL_RUNNING_LINES: &[&str] = &[
-    "Process running with session ID",
-    "Script running with cell ID",
-];
-/// The starts of the lines by which an output says that all went well.
-const SUCCESS_LINES: &[&str] = &[
-    "Process exited with code 0",
-    "Exit code: 0",
-    "Success. Updated",
-    "Script completed",
-    "Plan updated",
-    r#"{"answers""#,
-];
-/// An output gives its verdict within this many lines.
-const VERDICT_LINES: usize = 8;
-
-/// Adds the call in an item, or the calls in its script. A poll of an earlier call is left out.
+/// Adds the call in an item, or the calls in its script. A poll stands for the call that it asks after.
 pub fn push_calls(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let mut input = item.get("arguments");
     if input.is_null() {
@@ -51,9 +36,13 @@ pub fn push_calls(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let arguments = json::object(&input_text).unwrap_or_default();
     if let Some(words) = arguments.get("command").items() {
         call.command = Some(command_from_words(words));
+        call.arguments = None;
     }
     if call.tool.is_none() {
         describe_provider_call(item, &mut call);
+    }
+    if call.kind == ToolKind::Poll {
+        return push_poll(call, &arguments, wanted, entries);
     }
 
     let calls = if call.kind == ToolKind::Script {
@@ -65,6 +54,23 @@ pub fn push_calls(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
         if call.kind != ToolKind::Poll {
             entries.push(call.into());
         }
+    }
+}
+
+/// A poll is shown as a call only if it types something into the command.
+fn push_poll(call: Call, arguments: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
+    if let Some(job) = output::polled_job(arguments) {
+        let other = call.id.clone();
+        entries.push(Entry::EndsAs { id: job, other });
+    }
+    let typed = arguments.get("chars").exact().unwrap_or_default();
+    if wanted.contains(Fields::DETAILS) && !typed.is_empty() {
+        let typed = typed.replace('\u{3}', "^C").replace('\u{4}', "^D");
+        let call = Call {
+            arguments: Some(typed.replace('\n', "⏎")),
+            ..call
+        };
+        entries.push(call.into());
     }
 }
 
@@ -83,6 +89,9 @@ fn describe_provider_call(item: &Object<'_>, call: &mut Call) {
     call.tool = kind.strip_suffix("_call").map(str::to_owned);
     let action = item.get("action").object();
     call.subject = action.get("query").string().or(action.get("url").string());
+    if call.subject.is_some() {
+        call.arguments = None;
+    }
 }
 
 /// Names the files of a call that applies a patch: as a tool, in a script or as a shell command.
@@ -103,6 +112,9 @@ fn with_patched_files(mut call: Call, input_text: &str, wanted: Fields) -> Call 
     }
     // A patch holds the contents of files, and so is not kept.
     call.command = None;
+    if call.subject.is_some() {
+        call.arguments = None;
+    }
     call.with_tool(PATCH_TOOL, &SPEC.tools)
 }
 
@@ -118,9 +130,12 @@ fn calls_in_script(script_call: Call, script: &str, wanted: Fields) -> Vec<Call>
     let mut calls = Vec::new();
     for (start, _) in script.match_indices(TOOL_PREFIX) {
         let after_prefix = &script[start + TOOL_PREFIX.len()..];
-        if let Some(call) = parse_call_in_script(&script_call, after_prefix) {
-            calls.push(with_patched_files(call, script, wanted));
-        }
+        calls.extend(parse_call_in_script(
+            &script_call,
+            script,
+            after_prefix,
+            wanted,
+        ));
         if calls.len() == MAX_CALLS_IN_SCRIPT {
             break;
         }
@@ -131,21 +146,47 @@ fn calls_in_script(script_call: Call, script: &str, wanted: Fields) -> Vec<Call>
     calls
 }
 
-/// Parses the `NAME(ARGUMENTS` at the start of `source`. The call shares the id of its script.
-fn parse_call_in_script(script_call: &Call, source: &str) -> Option<Call> {
+/// Parses the `NAME(ARGUMENTS` at the start of `source`. The call shares the id of its script, and
+/// has the script for its arguments unless those are written out.
+fn parse_call_in_script(
+    script_call: &Call,
+    script: &str,
+    source: &str,
+    wanted: Fields,
+) -> Option<Call> {
     let name_end = source.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
     let (name, rest) = source.split_at(name_end);
     let arguments = rest.strip_prefix('(')?;
-    let command = if name == SHELL_TOOL {
-        literal_command(arguments)
-    } else {
-        None
-    };
-    let call = Call {
-        command,
-        ..script_call.clone()
-    };
-    Some(call.with_tool(&text::clean(name)?, &SPEC.tools))
+    let mut call = script_call
+        .clone()
+        .with_tool(&text::clean(name)?, &SPEC.tools);
+    if name == SHELL_TOOL {
+        call.command = literal_command(arguments);
+        if call.command.is_some() {
+            call.arguments = None;
+        }
+    } else if name == PATCH_TOOL {
+        // A listing takes the files from the event that reports the patch as applied.
+        if wanted.contains(Fields::DETAILS)
+            && let Some(patch) = literal_patch(arguments, script)
+        {
+            return Some(with_patched_files(call, &patch, wanted));
+        }
+    } else if let Some(literal) = literal::to_json(arguments)
+        && let Ok(arguments) = json::array(&format!("[{literal}]"))
+    {
+        call.read_details(*arguments.first()?, wanted);
+    }
+    Some(with_patched_files(call, script, wanted))
+}
+
+/// The patch that is the call's argument, or else the script's first.
+fn literal_patch(arguments: &str, script: &str) -> Option<String> {
+    let (patch, _) = literal::leading_string(arguments.trim_start()).or_else(|| {
+        let opening_quote = script.find(PATCH_OPENING)?.checked_sub(1)?;
+        literal::leading_string(script.get(opening_quote..)?)
+    })?;
+    Some(patch)
 }
 
 /// The command in `{cmd: ".."}`, if it is a literal. `arguments` runs to the end of the script.
@@ -157,61 +198,8 @@ fn literal_command(arguments: &str) -> Option<String> {
     }
     let after_quote = after_key.trim_start_matches(['"', '\'']);
     let value = after_quote.trim_start().strip_prefix(':')?.trim_start();
-    match json::leading_string(value) {
-        Some((string, _)) => string.string(),
-        None => leading_javascript_string(value),
-    }
-}
-
-/// The string in single quotes or backticks that `source` starts with.
-fn leading_javascript_string(source: &str) -> Option<String> {
-    let mut chars = source.chars();
-    let quote = chars.next()?;
-    if !matches!(quote, '\'' | '`') {
-        return None;
-    }
-    let mut string = String::new();
-    loop {
-        match chars.next()? {
-            '\\' => match chars.next()? {
-                'n' => string.push('\n'),
-                escaped => string.push(escaped),
-            },
-            c if c == quote => return Some(string),
-            c => string.push(c),
-        }
-    }
-}
-
-/// The result in a call's output. An output that says that the call still runs is its approval.
-pub fn parse_output(item: &Object<'_>) -> Entry {
-    let id = item.get("call_id").string().unwrap_or_default();
-    let parts = texts(item.get("output"));
-    let output = parts.first().map(String::as_str).unwrap_or_default();
-    if heading_lines(output).any(|line| starts_with_any(line, STILL_RUNNING_LINES)) {
-        return Entry::Approved(id);
-    }
-    Entry::result(id, reports_success(output) || lacks_verdict(output))
-}
-
-/// The lines that Codex puts in front of what a tool has printed.
-fn heading_lines(output: &str) -> impl Iterator<Item = &str> {
-    output.lines().take_while(|line| *line != "Output:")
-}
-
-fn reports_success(output: &str) -> bool {
-    let mut first_lines = output.lines().take(VERDICT_LINES);
-    first_lines.any(|line| starts_with_any(line, SUCCESS_LINES))
-        || output.contains(r#""metadata":{"exit_code":0"#)
-}
-
-/// An image or an MCP tool's answer comes with no verdict.
-fn lacks_verdict(output: &str) -> bool {
-    heading_lines(output).all(|line| line.starts_with("Wall time"))
-}
-
-fn starts_with_any(line: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| line.starts_with(start))
+    let (command, _) = literal::leading_string(value)?;
+    Some(command)
 }
 
 #[cfg(test)]
@@ -246,27 +234,6 @@ mod tests {
                 assert!(call.is_named(SHELL_TOOL));
                 assert_eq!(call.gate, Gate::Possible);
             }
-        }
-    }
-
-    #[test]
-    fn only_an_output_that_says_so_is_a_failure() {
-        for (output, expected) in [
-            (r#""Plan updated""#, true),
-            (r#""Wall time: 1 seconds\nOutput:\n{}""#, true),
-            (r#"[{"type": "input_image"}]"#, true),
-            (
-                r#""Wall time: 1 seconds\nProcess exited with code 2\nOutput:""#,
-                false,
-            ),
-            (r#""apply_patch verification failed""#, false),
-        ] {
-            let item = format!(r#"{{"call_id": "a", "output": {output}}}"#);
-            let entry = parse_output(&json::object(&item).unwrap());
-            assert!(
-                matches!(entry, Entry::Result(result) if result.succeeded == expected),
-                "{output}"
-            );
         }
     }
 }

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 
 use crate::base::time;
 use crate::input::edit::{self, Edit, TextChange};
-use crate::input::json::Object;
+use crate::input::json::{Json, Object};
 use crate::os::files;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Gate, Rewind, ToolKind, TurnMark, texts};
+use crate::transcript::{Call, Entry, Gate, Rewind, ToolKind, TurnMark, texts, with_exit_code};
 
-/// An editor puts its open files and its selection in front of this heading.
-const IDE_REQUEST_HEADING: &str = "## My request for Codex:";
+/// An editor or the desktop app puts files and selections in front of one of these headings.
+const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "\n## My request:"];
 
 pub fn push_event(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let kind = event.get("type").text().unwrap_or_default();
@@ -47,9 +47,11 @@ pub fn push_event(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         }
         "exec_command_end" => {
             if let Some(id) = event.get("call_id").string() {
-                entries.push(Entry::result(id, has_exit_code_zero(event)));
+                let result = Entry::result(id, has_exit_code_zero(event));
+                entries.push(result.with_output(wanted, || command_output(event)));
             }
         }
+        "mcp_tool_call_end" => entries.extend(parse_mcp_failure(event, wanted)),
 
         // Any other event with such a name may begin or end a turn, except for `turn_diff`.
         "turn_diff" => {}
@@ -62,10 +64,14 @@ pub fn push_event(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
 
 /// The entry for a prompt, without what an editor has put in front of it.
 pub fn typed_prompt(text: &str) -> Option<Entry> {
-    match text.rsplit_once(IDE_REQUEST_HEADING) {
-        Some((_, typed)) => Entry::prompt(typed),
-        None => Entry::prompt(text),
+    for heading in REQUEST_HEADINGS {
+        if text.trim_start().starts_with('#')
+            && let Some((_, typed)) = text.rsplit_once(heading)
+        {
+            return Entry::prompt(typed);
+        }
     }
+    Entry::prompt(text)
 }
 
 /// Whether a call may await the user's approval under these settings.
@@ -155,7 +161,17 @@ fn push_completed_item(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Ent
         }
         Some("CommandExecution") => {
             let started_at = event.get("started_at_ms").time();
-            entries.extend(parse_finished_command(&item, started_at));
+            let command = parse_finished_command(&item, started_at);
+            entries.extend(command.map(|ran| ran.with_output(wanted, || command_output(&item))));
+        }
+        Some("McpToolCall") if item.get("status").is("failed") => {
+            let error = item.get("error").object().get("message");
+            entries.extend(mcp_failure(
+                item.get("id"),
+                error,
+                item.get("result"),
+                wanted,
+            ));
         }
         Some("FileChange") if item.get("status").is("completed") => {
             push_changed_files(&item, wanted, entries);
@@ -206,7 +222,37 @@ fn parse_finished_command(item: &Object<'_>, started_at: Option<Timestamp>) -> O
     Some(Entry::Ran {
         command: Box::new(command),
         succeeded: has_exit_code_zero(item),
+        output: None,
     })
+}
+
+/// A command's output, after its exit code if it has failed.
+fn command_output(command: &Object<'_>) -> String {
+    let output = command
+        .get("aggregated_output")
+        .string()
+        .unwrap_or_default();
+    with_exit_code(command.get("exit_code").integer(), output)
+}
+
+fn parse_mcp_failure(event: &Object<'_>, wanted: Fields) -> Option<Entry> {
+    let outcome = event.get("result").object();
+    let error = outcome.get("Err");
+    let answer = outcome.get("Ok");
+    if error.is_null() && !answer.object().get("isError").is_true() {
+        return None;
+    }
+    mcp_failure(event.get("call_id"), error, answer, wanted)
+}
+
+/// The output of an MCP tool looks the same whether or not that has failed.
+fn mcp_failure(id: Json<'_>, error: Json<'_>, answer: Json<'_>, wanted: Fields) -> Option<Entry> {
+    let read = || match error.string() {
+        Some(error) => error,
+        None => texts(answer.object().get("content")).join("\n"),
+    };
+    let result = Entry::result(id.string()?, false).with_output(wanted, read);
+    Some(result.decisive())
 }
 
 fn has_exit_code_zero(command: &Object<'_>) -> bool {

@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::{call, event};
+use super::{call, event, output};
 use crate::input::file::MIB;
 use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::Fields;
+use crate::transcript::typed::Element;
 use crate::transcript::{Entry, Line, LogFormat, has, texts};
 
 pub const FORMAT: LogFormat = LogFormat {
@@ -100,7 +101,7 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
         // The first versions wrote the model's items as rows, and had no events.
         Some("message") => push_bare_message(row, &mut entries),
         Some("function_call") => call::push_calls(row, wanted, &mut entries),
-        Some("function_call_output") => entries.push(call::parse_output(row)),
+        Some("function_call_output") => output::push_output(row, wanted, &mut entries),
         _ => {}
     }
     Line {
@@ -123,8 +124,20 @@ fn push_response_item(item: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry
     if kind.ends_with("_call") {
         call::push_calls(item, wanted, entries);
     } else if kind.ends_with("_call_output") {
-        entries.push(call::parse_output(item));
+        output::push_output(item, wanted, entries);
+    } else if kind == "message" && wanted.contains(Fields::DETAILS) && item.get("role").is("user") {
+        entries.extend(own_command(item));
     }
+}
+
+/// Only the message that tells the model of the user's own shell command is there in all versions.
+fn own_command(message: &Object<'_>) -> Option<Entry> {
+    let parts = texts(message.get("content"));
+    let report = Element::at_start(parts.first()?)?;
+    if report.name != "user_shell_command" {
+        return None;
+    }
+    Entry::own_command(Element::at_start(report.content)?.content)
 }
 
 fn push_bare_message(message: &Object<'_>, entries: &mut Vec<Entry>) {

@@ -33,6 +33,7 @@ const TOOLS: Tools = Tools {
         Tool::new("exec", ToolKind::Script),
         Tool::new("wait", ToolKind::Poll),
         Tool::new("write_stdin", ToolKind::Poll),
+        Tool::subagent("spawn_agent"),
         Tool::question("request_user_input"),
         Tool::other("request_user_input_async").needs_no_approval(),
         Tool::other("update_plan").needs_no_approval(),
