@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::spec::SPEC;
 use crate::base::text;
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, MAX_SUMMARY_BYTES, TurnMark, texts};
+use crate::transcript::{Call, Entry, Line, MAX_SUMMARY_BYTES, ToolKind, TurnMark, texts};
 
 pub fn parse_file(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
     let contents = file::read(path, MAX_SUMMARY_BYTES)?;
@@ -45,7 +45,9 @@ fn push_user_message(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str,
         mark = TurnMark::Began;
     }
     for part in message.get("content").objects() {
-        entries.extend(parse_tool_part(&part, wanted));
+        if part.get("type").is("tool_result") {
+            push_result(entries, &part, wanted);
+        }
     }
     entries.push(Entry::Turn(mark, None));
 }
@@ -65,9 +67,9 @@ fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str, wanted
     let mut mark = TurnMark::Ended;
     for part in message.get("content").objects() {
         if part.get("type").is("tool_use") {
+            entries.push(parse_call(&part, wanted).into());
             mark = TurnMark::Working;
         }
-        entries.extend(parse_tool_part(&part, wanted));
     }
     entries.push(Entry::Turn(mark, None));
 }
@@ -87,14 +89,6 @@ fn push_token_counts(entries: &mut Vec<Entry>, metrics: &Object<'_>) {
     }
 }
 
-fn parse_tool_part(part: &Object<'_>, wanted: Fields) -> Option<Entry> {
-    match &*part.get("type").exact()? {
-        "tool_use" => Some(parse_call(part, wanted).into()),
-        "tool_result" => parse_result(part),
-        _ => None,
-    }
-}
-
 /// A call of the shell tool has a list of commands, which are joined into one script.
 fn parse_call(part: &Object<'_>, wanted: Fields) -> Call {
     let input = part.get("input");
@@ -103,17 +97,43 @@ fn parse_call(part: &Object<'_>, wanted: Fields) -> Call {
         let commands: Vec<_> = items.into_iter().filter_map(|item| item.exact()).collect();
         command = Some(commands.join("\n"));
     }
-    Call {
-        command,
-        ..Call::new(part.get("id"), part.get("name"), input, &SPEC.tools, wanted)
+    let mut call = Call::new(part.get("id"), part.get("name"), input, &SPEC.tools, wanted);
+    if command.is_some() {
+        call.arguments = None;
+    }
+    Call { command, ..call }
+}
+
+/// A result has an outcome for each of its call's commands or files: as JSON, or as a string of it.
+fn push_result(entries: &mut Vec<Entry>, part: &Object<'_>, wanted: Fields) {
+    let Some(id) = part.get("tool_use_id").string() else {
+        return;
+    };
+    let content = part.get("content");
+    let text = content.exact().unwrap_or(content.source().into());
+    let outcomes = match json::array(&text) {
+        Ok(items) => items.into_iter().map(Json::object).collect(),
+        Err(_) => Vec::from_iter(json::object(&text).ok()),
+    };
+    let failure = outcomes
+        .iter()
+        .find(|outcome| outcome.get("success").is_false());
+    let succeeded = failure.is_none() && !part.get("is_error").is_true();
+    let read_output = || match failure {
+        Some(failure) => outcome_text(failure),
+        None if outcomes.is_empty() => text.to_string(),
+        None => Vec::from_iter(outcomes.iter().map(outcome_text)).join("\n"),
+    };
+    entries.push(Entry::result(id, succeeded).with_output(wanted, read_output));
+
+    let tool = part.get("name").exact().unwrap_or_default();
+    if succeeded && SPEC.tools.kind(&tool) == ToolKind::Question {
+        entries.extend(Entry::remark(&texts(content).join("\n")));
     }
 }
 
-fn parse_result(part: &Object<'_>) -> Option<Entry> {
-    let id = part.get("tool_use_id").string()?;
-    if part.get("is_error").is_true() {
-        return Some(Entry::result(id, false));
-    }
-    let output = part.get("content").exact().unwrap_or_default();
-    Some(Entry::result(id, !output.contains(r#""success":false"#)))
+fn outcome_text(outcome: &Object<'_>) -> String {
+    let mut fields = ["result", "error", "text"].into_iter();
+    let text = fields.find_map(|field| outcome.get(field).string());
+    text.unwrap_or_default()
 }

@@ -2,9 +2,9 @@
 //! there too.
 
 use super::spec::SPEC;
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts};
+use crate::transcript::{Call, Caller, Entry, Gate, Line, LogFormat, TurnMark, has, texts};
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
@@ -16,6 +16,8 @@ pub const FORMAT: LogFormat = LogFormat {
 
 /// The counts that add up to a request's tokens. The input includes what came from the cache.
 const TOKEN_FIELDS: &[&str] = &["inputTokens", "outputTokens"];
+/// The result of a question to the user opens with one of these.
+const ANSWER_OPENINGS: [&str; 2] = ["User responded:", "User selected:"];
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     if !may_have(line, wanted) {
@@ -35,7 +37,8 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let data = row.get("data").object();
     let mut entries = Vec::new();
     push_event_of_any_agent(&kind, &data, wanted, &mut entries);
-    if row.get("agentId").is_null() {
+    // Old versions mark a sub-agent's events only by the call that started it.
+    if row.get("agentId").is_null() && data.get("parentToolCallId").is_null() {
         push_event_of_main_agent(&kind, &data, &mut entries);
     }
     if entries.is_empty() {
@@ -57,7 +60,11 @@ fn push_event_of_any_agent(
 ) {
     match kind {
         "tool.execution_start" => entries.push(parse_call(data, wanted).into()),
-        "tool.execution_complete" => push_tool_result(data, entries),
+        "tool.execution_complete" => push_tool_result(data, wanted, entries),
+        "tool.user_requested" => {
+            let command = data.get("arguments").object().get("command").exact();
+            entries.extend(command.and_then(|command| Entry::own_command(&command)));
+        }
         "permission.requested" => {
             // A sub-agent in the background may ask after the turn has ended.
             entries.push(turn(TurnMark::Working, kind));
@@ -66,6 +73,8 @@ fn push_event_of_any_agent(
         "permission.completed" => {
             let id = data.get("requestId").string().unwrap_or_default();
             entries.push(Entry::result(id, false));
+            let feedback = data.get("result").object().get("feedback").exact();
+            entries.extend(Entry::remark(&feedback.unwrap_or_default()));
         }
         "subagent.started" => entries.push(Entry::Spawned {
             id: tool_call_id(data),
@@ -111,6 +120,7 @@ fn push_event_of_main_agent(kind: &str, data: &Object<'_>, entries: &mut Vec<Ent
             entries.push(turn(mark, kind));
         }
         "session.usage_record" => push_model_and_context(&data.get("usage").object(), entries),
+        "session.shutdown" => entries.extend(Entry::context(data.get("currentTokens").count())),
         "session.compaction_complete" if data.get("success").is_true() => {
             entries.push(Entry::Compacted(data.get("postCompactionTokens").count()));
         }
@@ -127,27 +137,50 @@ fn tool_call_id(data: &Object<'_>) -> String {
 }
 
 fn parse_call(data: &Object<'_>, wanted: Fields) -> Call {
-    let arguments = data.get("arguments");
     let mut call = Call::new(
         data.get("toolCallId"),
         data.get("toolName"),
-        arguments,
+        data.get("arguments"),
         &SPEC.tools,
         wanted,
     );
-    if call.kind == ToolKind::Question && call.subject.is_none() {
-        call.subject = arguments.object().get("message").text();
+    if let Some(started_by) = data.get("parentToolCallId").string() {
+        call.caller = Caller::Subagent(Some(started_by));
     }
     call
 }
 
-fn push_tool_result(data: &Object<'_>, entries: &mut Vec<Entry>) {
+fn push_tool_result(data: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     for edit in data.get("fileEdits").objects() {
         entries.extend(edit.get("path").path().map(Entry::Wrote));
     }
-    let exit_code = data.get("shellExecution").object().get("exitCode").number();
-    let succeeded = data.get("success").is_true() && exit_code.is_none_or(|code| code == 0.0);
-    entries.push(Entry::result(tool_call_id(data), succeeded));
+    let content = data.get("result").object().get("content");
+    let succeeded =
+        data.get("success").is_true() && exit_code(data, content).is_none_or(|code| code == 0.0);
+    let read_output = || {
+        let error = data.get("error").object().get("message");
+        error.string().or(content.string()).unwrap_or_default()
+    };
+    entries.push(Entry::result(tool_call_id(data), succeeded).with_output(wanted, read_output));
+    if wanted.contains(Fields::DETAILS) {
+        entries.extend(parse_answer(content));
+    }
+}
+
+/// Old versions give a command's exit code only in their telemetry, or at the end of its output.
+fn exit_code(data: &Object<'_>, content: Json<'_>) -> Option<f64> {
+    let metrics = data.get("toolTelemetry").object().get("metrics").object();
+    let stated = data.get("shellExecution").object().get("exitCode").number();
+    stated.or(metrics.get("exit_code").number()).or_else(|| {
+        let output = content.source().strip_suffix(">\"")?;
+        output.rsplit_once(" with exit code ")?.1.parse().ok()
+    })
+}
+
+fn parse_answer(content: Json<'_>) -> Option<Entry> {
+    let text = content.exact()?;
+    let mut openings = ANSWER_OPENINGS.iter();
+    Entry::remark(openings.find_map(|opening| text.strip_prefix(opening))?)
 }
 
 /// A request for approval is a call of its own, since it may be logged before the call that it is

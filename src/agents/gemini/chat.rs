@@ -5,13 +5,15 @@
 
 use std::path::Path;
 
+use super::response::ToolResponse;
 use super::spec::{SHELL_TOOL, SPEC};
 use crate::input::edit::{self, Edit};
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
 use crate::transcript::{
-    Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, TurnMark, has, is_worth_parsing, texts,
+    Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, ToolKind, TurnMark, has,
+    is_worth_parsing, texts, typed,
 };
 
 pub const FORMAT: LogFormat = LogFormat {
@@ -28,6 +30,9 @@ const CONTEXT_MESSAGE_ID: &str = "d04923d38bb0f6017037e74183378ef4";
 const PASTED_FILES_HEADING: &str = "--- Content from referenced files ---";
 /// The start of the reply that Gemini makes up for a turn that was interrupted.
 const MADE_UP_REPLY: &str = "[The previous response";
+/// Gemini sends this in the user's name when a reply has broken off.
+const MADE_UP_PROMPT: &str = "System: Please continue.";
+const OWN_COMMAND_OPENING: &str = "I ran the following shell command:";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""summary""#);
@@ -136,11 +141,20 @@ fn push_user_message(message: &Object<'_>, entries: &mut Vec<Entry>) -> Option<T
         entries.push(Entry::Compacted(None));
         return None;
     }
-    if text.starts_with("I ran the following shell command:") {
+    if let Some(report) = text.strip_prefix(OWN_COMMAND_OPENING) {
+        entries.extend(own_command(report));
         return None;
+    }
+    if text == MADE_UP_PROMPT {
+        return Some(TurnMark::Working);
     }
     entries.extend(Entry::prompt(text));
     Some(TurnMark::Began)
+}
+
+fn own_command(report: &str) -> Option<Entry> {
+    let (_, in_block) = report.split_once("```sh\n")?;
+    Entry::own_command(in_block.split("\n```").next()?)
 }
 
 /// Where the turn stands, if the message hands the responses of tools to the model.
@@ -246,8 +260,9 @@ fn push_call(logged: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     }
 
     let time = logged.get("timestamp").time();
+    let response = ToolResponse::among(logged.get("result"));
     let succeeded = match logged.get("status").exact().as_deref() {
-        Some("success") => !is_failed_command(logged),
+        Some("success") => !(call.is_named(SHELL_TOOL) && response.has_bad_exit_code()),
         Some("error" | "cancelled") => false,
         _ => {
             entries.push(Entry::from(call).at(time));
@@ -257,8 +272,13 @@ fn push_call(logged: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     // A call that has ended has the time of its end. The call's message still has the time of its
     // start.
     let result = Entry::result(call.id.clone(), succeeded).at(time);
+    let is_question = call.kind == ToolKind::Question;
     entries.push(call.into());
-    entries.push(result);
+    entries.push(result.with_output(wanted, || response.output()));
+    if is_question {
+        let answers = Entry::remark(&typed::answers_in_output(&response.text()));
+        entries.extend(answers.map(|answers| answers.at(time)));
+    }
 }
 
 /// Puts what Gemini has really changed in place of what the model asked for. Gemini mends an edit
@@ -273,21 +293,4 @@ fn correct_edits(edits: &mut Vec<Edit>, path: &Path, display: &Object<'_>) {
     {
         *edits = edit::from_unified_diff(path, &diff);
     }
-}
-
-/// A command's call is a success whatever its exit code, which is mentioned only if it isn't 0.
-fn is_failed_command(logged: &Object<'_>) -> bool {
-    if !logged.get("name").is(SHELL_TOOL) {
-        return false;
-    }
-    let mut parts = logged.get("result").objects();
-    parts.any(|part| mentions_exit_code(&part))
-}
-
-fn mentions_exit_code(part: &Object<'_>) -> bool {
-    let function_response = part.get("functionResponse").object();
-    let output = function_response.get("response").object().get("output");
-    output
-        .exact()
-        .is_some_and(|output| output.contains("\nExit Code: "))
 }

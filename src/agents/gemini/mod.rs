@@ -6,6 +6,7 @@ mod hook;
 mod inputs;
 pub mod installation;
 mod projects;
+pub(super) mod response;
 mod served;
 mod spec;
 mod switches;

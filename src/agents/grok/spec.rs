@@ -9,9 +9,11 @@ use crate::transcript::tools::{Gate, Tool, Tools, USUAL_DIRECTORY, USUAL_PATH};
 
 const HOME_VARIABLE: &str = "GROK_HOME";
 
+pub const SHELL_TOOL: &str = "run_terminal_command";
+
 const TOOLS: Tools = Tools {
     list: &[
-        Tool::shell("run_terminal_command", &["command"], USUAL_DIRECTORY),
+        Tool::shell(SHELL_TOOL, &["command"], USUAL_DIRECTORY),
         Tool::shell("monitor", &["command"], USUAL_DIRECTORY),
         Tool::write("write", USUAL_PATH),
         Tool::write("search_replace", USUAL_PATH).when("old_string", ""),

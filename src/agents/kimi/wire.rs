@@ -3,6 +3,7 @@
 use super::spec::{QUESTION_TOOL, SPEC};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
+use crate::transcript::typed::{self, Element};
 use crate::transcript::{Call, Entry, Gate, Line, LogFormat, TurnMark, has, texts};
 
 pub const FILE_NAME: &str = "wire.jsonl";
@@ -43,7 +44,9 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
         "interaction.resolved" => {
             let request_id = row.get("id").string().unwrap_or_default();
             entries.push(Entry::result(request_id, false));
+            entries.extend(parse_remark(&row.get("response").object()));
         }
+        "context.append_message" => entries.extend(parse_own_command(&row.get("message").object())),
         "context.append_loop_event" => {
             entries.extend(parse_loop_event(&row.get("event").object(), wanted))
         }
@@ -65,10 +68,33 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
 }
 
 fn parse_prompt(row: &Object<'_>) -> Option<Entry> {
-    if !row.get("origin").object().get("kind").is("user") {
+    let origin = row.get("origin").object();
+    let text = texts(row.get("input")).join("\n");
+    // A sub-agent's log opens with its task.
+    if origin.get("name").is("subagent") {
+        return Entry::prompt(typed::after_injected(&text));
+    }
+    if !origin.get("kind").is("user") {
         return None;
     }
-    Entry::prompt(&texts(row.get("input")).join("\n"))
+    Entry::prompt(&text)
+}
+
+/// The words with a refusal, or the answers to a question.
+fn parse_remark(response: &Object<'_>) -> Option<Entry> {
+    match response.get("feedback").exact() {
+        Some(feedback) => Entry::remark(&feedback),
+        None => Entry::remark(&typed::answers(response.get("answers"))),
+    }
+}
+
+fn parse_own_command(message: &Object<'_>) -> Option<Entry> {
+    let origin = message.get("origin").object();
+    if !origin.get("kind").is("shell_command") || !origin.get("phase").is("input") {
+        return None;
+    }
+    let parts = texts(message.get("content"));
+    Entry::own_command(Element::at_start(parts.first()?)?.content)
 }
 
 fn turn_end_mark(row: &Object<'_>) -> TurnMark {
@@ -123,8 +149,9 @@ fn parse_loop_event(event: &Object<'_>, wanted: Fields) -> Option<Entry> {
         }
         "tool.result" => {
             let id = event.get("toolCallId").exact()?.into_owned();
-            let has_failed = event.get("result").object().get("isError").is_true();
-            Some(Entry::result(id, !has_failed))
+            let result = event.get("result").object();
+            let entry = Entry::result(id, !result.get("isError").is_true());
+            Some(entry.with_output(wanted, || texts(result.get("output")).join("\n")))
         }
         _ => None,
     }

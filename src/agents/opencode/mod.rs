@@ -14,6 +14,7 @@ mod identify;
 pub mod log;
 mod pairs;
 mod process;
+mod remark;
 mod row;
 mod run;
 mod running;

@@ -52,14 +52,19 @@ fn push_message(message: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         return;
     };
     match role.as_str() {
-        "system" | "bashExecution" | "custom" => {}
+        "system" | "custom" => {}
+        "bashExecution" => {
+            let command = message.get("command").exact().unwrap_or_default();
+            entries.extend(Entry::own_command(&command));
+        }
         "user" => {
             entries.push(Entry::Turn(TurnMark::Began, Some(role)));
             entries.extend(typed_prompt(&texts(message.get("content")).join("\n")));
         }
         "toolResult" => {
             let id = message.get("toolCallId").string().unwrap_or_default();
-            entries.push(Entry::result(id, message.get("isError").is_false()));
+            let result = Entry::result(id, message.get("isError").is_false());
+            entries.push(result.with_output(wanted, || texts(message.get("content")).join("\n")));
             entries.push(Entry::Turn(TurnMark::Working, Some(role)));
         }
         _ => push_model_message(message, role, wanted, entries),
@@ -95,7 +100,12 @@ fn push_model_message(
     entries.extend(message.get("model").text().map(Entry::Model));
     let usage = message.get("usage").object();
     let cost = usage.get("cost").object().get("total").number();
-    entries.extend(Entry::context(usage.get("totalTokens").count()));
+    // The first versions give no total.
+    let counts = TOKEN_FIELDS
+        .iter()
+        .filter_map(|field| usage.get(field).count());
+    let total = usage.get("totalTokens").count();
+    entries.extend(Entry::context(total.or(counts.reduce(i64::saturating_add))));
     entries.extend(Entry::usage(None, &usage, TOKEN_FIELDS, cost));
 
     let content = message.get("content");

@@ -1,10 +1,13 @@
 //! Parses the rows of a Qwen chat into entries.
 
 use super::spec::SPEC;
+use crate::agents::gemini::response::ToolResponse;
 use crate::input::edit;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, LogFormat, TurnMark, has, is_worth_parsing, texts};
+use crate::transcript::{
+    Call, Entry, Line, LogFormat, ToolKind, TurnMark, has, is_worth_parsing, texts, typed,
+};
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
@@ -18,6 +21,7 @@ pub const FORMAT: LogFormat = LogFormat {
 /// have ids of another form.
 const TURN_ID_SEPARATOR: &str = "########";
 const TOO_MANY_REQUESTS: i64 = 429;
+const ANSWERS_OPENING: &str = "User has provided the following answers:";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""custom_title""#);
@@ -121,13 +125,14 @@ fn push_tool_result(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
     let result = row.get("toolCallResult").object();
     let id = result.get("callId").string().unwrap_or_default();
     let status = result.get("status");
-    let succeeded = if status.is_null() {
-        // A sub-agent's result has no status.
-        !message_parts(row).objects().any(|part| has_error(&part))
-    } else {
-        status.is("success")
-    };
-    entries.push(Entry::result(id, succeeded));
+    let response = ToolResponse::among(message_parts(row));
+    // A sub-agent's result has no status.
+    let has_run = status.is("success") || (status.is_null() && !response.has_error());
+    let succeeded = has_run && !(is_of_command(row) && response.has_bad_exit_code());
+    entries.push(Entry::result(id, succeeded).with_output(wanted, || response.output()));
+    if wanted.contains(Fields::DETAILS) {
+        entries.extend(Entry::remark(&answers(&result, &response)));
+    }
     if succeeded && wanted.contains(Fields::EDITS) {
         entries.extend(reported_edits(&result.get("resultDisplay").object()));
     }
@@ -144,10 +149,23 @@ fn reported_edits(display: &Object<'_>) -> Option<Entry> {
     Some(Entry::Edited(edit::from_unified_diff(&path, &diff)))
 }
 
-fn has_error(part: &Object<'_>) -> bool {
-    let function_response = part.get("functionResponse").object();
-    let response = function_response.get("response").object();
-    !response.get("error").is_null()
+fn is_of_command(result_row: &Object<'_>) -> bool {
+    message_parts(result_row).objects().any(|part| {
+        let tool = part.get("functionResponse").object().get("name").exact();
+        SPEC.tools.kind(&tool.unwrap_or_default()) == ToolKind::Shell
+    })
+}
+
+/// The user's answers to a question. Old versions have them only in the text for the model.
+fn answers(result: &Object<'_>, response: &ToolResponse<'_>) -> String {
+    let listed = result.get("resultDisplay").object().get("answers");
+    if !listed.is_null() {
+        return typed::answers(listed);
+    }
+    let text = response.text();
+    text.strip_prefix(ANSWERS_OPENING)
+        .unwrap_or_default()
+        .into()
 }
 
 fn push_system_note(row: &Object<'_>, entries: &mut Vec<Entry>) {

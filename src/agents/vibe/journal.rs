@@ -5,9 +5,12 @@
 use jiff::Timestamp;
 
 use super::spec::{QUESTION_TOOL, SPEC, short_tool_name};
-use crate::input::json::{self, Object};
+use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts};
+use crate::transcript::{
+    Call, Caller, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts, typed,
+    with_exit_code,
+};
 
 pub const JOURNAL_FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::TOTAL),
@@ -173,14 +176,46 @@ fn parse_reply(message: &Object<'_>) -> Option<Entry> {
 
 /// Pushes a call, and its result once it has ended.
 fn push_call(entries: &mut Vec<Entry>, item: &Object<'_>, wanted: Fields) {
-    let call = parse_call(item, &item.get("detail").object(), wanted);
-    let mut result = None;
+    let detail = item.get("detail").object();
+    let mut call = parse_call(item, &detail, wanted);
+    // The model's commands belong to a turn.
+    if detail.get("kind").is("shell") && item.get("turnId").is_null() {
+        call.caller = Caller::User;
+    }
+    let mut ending = Vec::new();
     if item.get("generationStatus").is("completed") {
-        let succeeded = item.get("state").object().get("status").is("completed");
-        result = Some(Entry::result(call.id.clone(), succeeded).at(item.get("updatedAt").time()));
+        ending = parse_ending(&call, &item.get("state").object(), wanted);
     }
     entries.push(Entry::from(call).at(item_time(item)));
-    entries.extend(result);
+    for entry in ending {
+        entries.push(entry.at(item.get("updatedAt").time()));
+    }
+}
+
+/// The result of a call that has ended, and the user's answers in it.
+fn parse_ending(call: &Call, state: &Object<'_>, wanted: Fields) -> Vec<Entry> {
+    let output = state.get("output").object();
+    let fields = output.get("structured_content").object();
+    let exit_code = fields.get("returncode").integer();
+    let succeeded = state.get("status").is("completed") && exit_code.is_none_or(|code| code == 0);
+    let read_output = || {
+        let error = state.get("error").object().get("message");
+        let texts = [
+            error,
+            state.get("reason"),
+            fields.get("stdout"),
+            fields.get("stderr"),
+        ];
+        let texts: Vec<_> = texts.into_iter().filter_map(Json::string).collect();
+        with_exit_code(exit_code, texts.join("\n"))
+    };
+    let result = Entry::result(call.id.clone(), succeeded).with_output(wanted, read_output);
+    let mut entries = vec![result];
+    if call.kind == ToolKind::Question {
+        let answers = typed::answers_in_output(&texts(output.get("content")).concat());
+        entries.extend(Entry::remark(&answers));
+    }
+    entries
 }
 
 /// The call that `effect` describes, with the id of the item or callback that holds it.

@@ -27,6 +27,8 @@ const TOOLS: Tools = Tools {
         Tool::edit("search_replace", PATH),
         Tool::read("read_file", PATH),
         Tool::subagent("task"),
+        Tool::subagent("agents.spawn"),
+        Tool::question("ui.ask_user_question").needs_no_approval(),
     ],
     gate: Gate::Open,
 };

@@ -1,16 +1,17 @@
 //! Parses a message of opencode 1, with its parts, into entries.
 
 use crate::agents::opencode::spec::{BASH_TOOL, TOOLS};
-use crate::agents::opencode::usage;
+use crate::agents::opencode::{remark, usage};
 use crate::input::json::{Json, Object};
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Gate, Line, TurnMark};
+use crate::transcript::{Call, Caller, Entry, Gate, Line, TurnMark, with_exit_code};
 
 /// A call fails with one of these errors when the user declines it, and the turn ends there.
 const REFUSALS: &[&str] = &[
     "The user rejected permission to use this specific tool call.",
     "The user dismissed this question",
 ];
+const ULID_LENGTH: usize = 26;
 
 /// A call that runs a sub-agent.
 pub struct RunningTask {
@@ -104,17 +105,43 @@ fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>, wanted: Fields) {
         call.gate = Gate::Open;
     }
 
-    let mut result = None;
+    if call.is_named(BASH_TOOL) && is_made_by_opencode(&call.id) {
+        call.caller = Caller::User;
+    }
+
+    let mut ending = Vec::new();
     if !status.is("running") {
-        let succeeded = if call.is_named(BASH_TOOL) {
-            metadata.object().get("exit").count() == Some(0)
-        } else {
-            status.is("completed")
-        };
-        result = Some(Entry::result(call.id.clone(), succeeded).at(time.get("end").time()));
+        ending = parse_ending(&call, &state, wanted);
     }
     entries.push(Entry::from(call).at(time.get("start").time()));
-    entries.extend(result);
+    for entry in ending {
+        entries.push(entry.at(time.get("end").time()));
+    }
+}
+
+/// The model's provider makes a call's id. For the user's own command, opencode makes a ULID.
+fn is_made_by_opencode(call_id: &str) -> bool {
+    let is_in_ulid = |byte: u8| byte.is_ascii_digit() || byte.is_ascii_uppercase();
+    call_id.len() == ULID_LENGTH && call_id.bytes().all(is_in_ulid)
+}
+
+/// The result of a call that has ended, and what the user has said in it.
+fn parse_ending(call: &Call, state: &Object<'_>, wanted: Fields) -> Vec<Entry> {
+    let exit_code = state.get("metadata").object().get("exit").count();
+    let succeeded = if call.is_named(BASH_TOOL) {
+        exit_code == Some(0)
+    } else {
+        state.get("status").is("completed")
+    };
+    let error = state.get("error").string();
+    let read_output = || {
+        let output = error.clone().or_else(|| state.get("output").string());
+        with_exit_code(exit_code, output.unwrap_or_default())
+    };
+    let result = Entry::result(call.id.clone(), succeeded).with_output(wanted, read_output);
+    let mut entries = vec![result];
+    entries.extend(remark::in_call(state, error.as_deref()));
+    entries
 }
 
 /// A call is `running` while it awaits approval too, but has no `metadata` until it starts.

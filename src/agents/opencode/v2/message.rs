@@ -1,10 +1,10 @@
 //! Parses a message of OpenCode 2 into entries.
 
 use crate::agents::opencode::spec::TOOLS;
-use crate::agents::opencode::usage;
+use crate::agents::opencode::{remark, usage};
 use crate::input::json::Object;
 use crate::session::Fields;
-use crate::transcript::{Call, Entry, Line, TurnMark};
+use crate::transcript::{Call, Entry, Line, TurnMark, texts};
 
 /// `kind` is the `type` column of the message's row.
 pub fn parse(kind: &str, message: &Object<'_>, wanted: Fields) -> Line {
@@ -20,6 +20,10 @@ pub fn parse(kind: &str, message: &Object<'_>, wanted: Fields) -> Line {
             let parts: Vec<_> = message.get("content").objects().collect();
             push_reply(&mut entries, message, &parts, wanted);
             entries.push(turn(reply_mark(message, &parts)));
+        }
+        "shell" => {
+            let command = message.get("command").exact().unwrap_or_default();
+            entries.extend(Entry::own_command(&command));
         }
         "idle" => entries.push(turn(idle_mark(message))),
         "compaction" => entries.push(Entry::Compacted(None)),
@@ -80,9 +84,15 @@ fn push_call(entries: &mut Vec<Entry>, part: &Object<'_>, wanted: Fields) {
     );
     let result = succeeded.map(|succeeded| Entry::result(call.id.clone(), succeeded));
     entries.push(Entry::from(call).at(time.get("created").time()));
-    if let Some(result) = result {
-        entries.push(result.at(time.get("completed").time()));
-    }
+    let Some(result) = result else { return };
+    let ended = time.get("completed").time();
+    let error = state.get("error").object().get("message").string();
+    let read_output = || match &error {
+        Some(error) => error.clone(),
+        None => texts(state.get("content")).join("\n"),
+    };
+    entries.push(result.with_output(wanted, read_output).at(ended));
+    entries.extend(remark::in_call(&state, error.as_deref()).map(|remark| remark.at(ended)));
 }
 
 /// A refusal ends the turn with no `idle` message.
