@@ -191,6 +191,11 @@ impl<T> RowPlan<T> {
         }
     }
 
+    /// Sets the text that takes the place of the rows, whatever the format.
+    pub fn set_document(&mut self, render: impl FnMut(&[T], &Style) -> String + 'static) {
+        self.layout = Some(Box::new(render));
+    }
+
     /// Sets what a person is told in place of an empty table.
     pub fn set_remark_if_empty(&mut self, remark: impl Into<String>) {
         self.remark_if_empty = Some(remark.into());

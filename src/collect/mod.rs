@@ -9,6 +9,7 @@ mod place;
 pub mod processes;
 pub mod remote;
 mod stages;
+pub mod subagents;
 
 pub use collector::{Collector, agent_names, possible_statuses};
 pub use listing::Listing;

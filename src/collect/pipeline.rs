@@ -15,7 +15,7 @@ use crate::agents::Agent;
 use crate::base::error::Warning;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
-use crate::session::{Key, Lookups, Query, ScopeMembers};
+use crate::session::{Key, Lookups, Query, Scope, ScopeMembers};
 use crate::supervisors::orchestrator::{self, Project};
 use crate::supervisors::wolfpack::Wolfpack;
 use crate::transcript::Transcript;
@@ -76,14 +76,18 @@ pub fn run(
 
     // Logs are read first, so that a session that starts meanwhile is not taken for ended.
     let logged = ended::read_logs(scan, agents, query, &request);
-    let running_request = match logged {
-        Some(_) => &ended::request_for_running(&request),
-        None => &request,
+    let wants_only_ended = matches!(query.scope, Scope::Ended(_));
+    let running_request = if wants_only_ended {
+        &ended::request_for_running(&request)
+    } else {
+        &request
     };
     let findings = find_running(scan, agents, query, running_request, state);
     let mut checked = check(scan, agents, query, running_request, findings);
-    if let Some(logged) = logged {
-        ended::replace_running(&mut checked.findings, logged);
+    match logged {
+        Some(logged) if wants_only_ended => ended::replace_running(&mut checked.findings, logged),
+        Some(logged) => ended::add_ended(&mut checked.findings, logged),
+        None => {}
     }
     unrecognised::warn(scan, &mut checked.findings);
 

@@ -79,9 +79,10 @@ impl SessionReport {
         self.id = Some(id);
     }
 
-    /// Sets the parent to the session in the same process that was given this id by
+    /// Makes this a sub-agent of the session in the same process that was given this id by
     /// [`Self::set_id_and_key`]. `None` clears the parent.
     pub fn set_parent(&mut self, id: Option<String>) {
+        self.local.is_subagent = id.is_some();
         self.parent = id.map(|id| {
             Arc::new(Parent {
                 key: Some(self.key_for_id(&id)),

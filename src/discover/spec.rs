@@ -22,6 +22,8 @@ pub struct AgentSpec {
     /// Whether the agent's records list all its sessions, so that no listing looks for it in the
     /// process table.
     pub has_registry: bool,
+    /// Whether each sub-agent is a session of its own, which only its `parent` ties to another.
+    pub has_subagent_sessions: bool,
     /// The flags with which the agent takes one turn and asks nobody.
     pub headless_flags: &'static [&'static str],
     /// The programs that the agent starts whether or not a pending call is approved.
@@ -45,6 +47,7 @@ impl AgentSpec {
         variables: &[],
         process: ProcessRule::NONE,
         has_registry: false,
+        has_subagent_sessions: false,
         headless_flags: &[],
         helpers: &[],
         sandbox: |_, _| None,

@@ -7,12 +7,12 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::paint::{DIM, PLAIN, Paint, RED, push_painted};
+use super::paint::{DIM, GREEN, PLAIN, Paint, RED, push_painted};
 use super::{Style, width};
 use crate::base::time;
 use crate::collect::log::LogRow;
 use crate::session::Session;
-use crate::transcript::conversation::MessageKind;
+use crate::transcript::MessageKind;
 
 /// A silence of this length is marked with a line.
 const LONG_PAUSE: SignedDuration = SignedDuration::from_mins(15);
@@ -24,6 +24,10 @@ const MIN_TEXT_WIDTH: usize = 10;
 const MAX_NAME_WIDTH: usize = 50;
 /// Text stands under the speaker's name, to the right of the time.
 const MARGIN: &str = "       ";
+/// A sub-agent's rows stand this much further right, and so does all that belongs to a call.
+const INDENT: &str = "  ";
+/// How many lines of a failed call's output are shown.
+const MAX_ERROR_LINES: usize = 3;
 const USER_PAINT: Paint = AnsiColor::Cyan.on_default();
 const AGENT_PAINT: Paint = AnsiColor::Green.on_default();
 
@@ -35,15 +39,28 @@ pub struct ConversationLayout {
     last_day: Date,
     last_time: Option<Timestamp>,
     last_speaker: Option<Speaker>,
+    last_subagent: Option<String>,
 }
 
 #[derive(PartialEq, Eq)]
-enum Speaker {
+pub(super) enum Speaker {
     User,
     Agent {
         host: Option<String>,
         session_id: Option<String>,
     },
+}
+
+impl Speaker {
+    pub fn of(row: &LogRow) -> Self {
+        if row.said.kind == MessageKind::Prompt {
+            return Self::User;
+        }
+        Self::Agent {
+            host: row.session.host.clone(),
+            session_id: row.session.id.clone(),
+        }
+    }
 }
 
 impl ConversationLayout {
@@ -54,6 +71,7 @@ impl ConversationLayout {
             names_sessions,
             last_time: None,
             last_speaker: None,
+            last_subagent: None,
         }
     }
 
@@ -64,6 +82,7 @@ impl ConversationLayout {
                 self.push_divider(&mut out, time, style);
             }
             self.push_speaker(&mut out, row, style);
+            self.push_subagent(&mut out, row, style);
             push_text(&mut out, row, style);
         }
         out
@@ -97,15 +116,8 @@ impl ConversationLayout {
     /// Names the speaker of each prompt, and an agent when it begins to speak.
     fn push_speaker(&mut self, out: &mut String, row: &LogRow, style: &Style) {
         let session = &row.session;
-        let is_user = row.said.kind == MessageKind::Prompt;
-        let speaker = if is_user {
-            Speaker::User
-        } else {
-            Speaker::Agent {
-                host: session.host.clone(),
-                session_id: session.id.clone(),
-            }
-        };
+        let speaker = Speaker::of(row);
+        let is_user = speaker == Speaker::User;
         if !is_user && self.last_speaker.as_ref() == Some(&speaker) {
             return;
         }
@@ -113,6 +125,7 @@ impl ConversationLayout {
             out.push('\n');
         }
         self.last_speaker = Some(speaker);
+        self.last_subagent = None;
 
         let clock = match row.said.time {
             Some(time) => self.zone.to_datetime(time).strftime("%H:%M").to_string(),
@@ -129,9 +142,28 @@ impl ConversationLayout {
         }
         out.push('\n');
     }
+
+    /// Names a sub-agent's task above each run of its rows.
+    fn push_subagent(&mut self, out: &mut String, row: &LogRow, style: &Style) {
+        if self.last_subagent == row.said.subagent {
+            return;
+        }
+        self.last_subagent.clone_from(&row.said.subagent);
+        if let Some(task) = &row.said.subagent {
+            let room = text_width(MARGIN.len() + INDENT.len(), style);
+            let heading = width::cut_end(&format!("sub-agent: {task}"), room);
+            push_lines(
+                out,
+                &format!("{MARGIN}{INDENT}"),
+                [heading],
+                DIM.italic(),
+                style,
+            );
+        }
+    }
 }
 
-fn name_and_host(session: &Session) -> String {
+pub(super) fn name_and_host(session: &Session) -> String {
     let name = width::cut_end(&session.label(), MAX_NAME_WIDTH);
     match &session.host {
         Some(host) => format!("{name} on {host}"),
@@ -140,53 +172,111 @@ fn name_and_host(session: &Session) -> String {
 }
 
 fn push_text(out: &mut String, row: &LogRow, style: &Style) {
-    let room = text_width(style);
-    let text = &row.said.text;
-    let (lines, paint) = match row.said.kind {
-        MessageKind::Prompt => (width::wrap_lines(text, room), USER_PAINT),
-        MessageKind::Reply => (width::wrap_lines(text, room), PLAIN),
-        MessageKind::Error => (width::wrap_lines(&format!("error: {text}"), room), RED),
-        MessageKind::Compaction => (vec!["(the conversation was compacted)".to_owned()], DIM),
-        MessageKind::Call if row.said.failed == Some(true) => (vec![call_line(row, room)], RED),
-        MessageKind::Call => (vec![call_line(row, room)], DIM),
+    let margin = match row.said.subagent {
+        Some(_) => format!("{MARGIN}{INDENT}"),
+        None => MARGIN.to_owned(),
     };
+    let text = &row.said.text;
+    let (text, paint) = match row.said.kind {
+        MessageKind::Prompt => (text.as_str(), USER_PAINT),
+        MessageKind::Reply => (text.as_str(), PLAIN),
+        MessageKind::Error => (&*format!("error: {text}"), RED),
+        MessageKind::Compaction => ("(the conversation was compacted)", DIM),
+        MessageKind::Call => return push_call(out, &margin, row, style),
+    };
+    let lines = width::wrap_lines(text, text_width(margin.len(), style));
+    push_lines(out, &margin, lines, paint, style);
+}
+
+fn push_call(out: &mut String, margin: &str, row: &LogRow, style: &Style) {
+    let inner_margin = format!("{margin}{INDENT}");
+    let room = text_width(inner_margin.len(), style);
+    let paint = if row.said.failed == Some(true) {
+        RED
+    } else {
+        DIM
+    };
+    let mut lines = width::wrap_lines(&describe_call(row), room).into_iter();
+    let first_line = lines.next().map(|line| format!("▸ {line}"));
+    push_lines(out, margin, first_line, paint, style);
+    push_lines(out, &inner_margin, lines, paint, style);
+
+    let patch = shorten_paths(
+        row.patch.as_deref().unwrap_or_default(),
+        &row.session,
+        "@@ ",
+    );
+    for line in patch.lines() {
+        let paint = match line.chars().next() {
+            Some('+') => GREEN,
+            Some('-') => RED,
+            _ => DIM,
+        };
+        push_lines(
+            out,
+            &inner_margin,
+            width::wrap_lines(line, room),
+            paint,
+            style,
+        );
+    }
+    if let Some(error) = &row.said.error {
+        push_lines(out, &inner_margin, error_lines(error, room), DIM, style);
+    }
+}
+
+fn push_lines(
+    out: &mut String,
+    margin: &str,
+    lines: impl IntoIterator<Item = String>,
+    paint: Paint,
+    style: &Style,
+) {
     for line in lines {
         if !line.is_empty() {
-            out.push_str(MARGIN);
+            out.push_str(margin);
             push_painted(out, &line, paint, style);
         }
         out.push('\n');
     }
 }
 
-fn text_width(style: &Style) -> usize {
+fn text_width(margin: usize, style: &Style) -> usize {
     let Some(terminal_width) = style.width else {
         return usize::MAX;
     };
     let line_width = terminal_width.min(MAX_LINE_WIDTH);
-    line_width.saturating_sub(MARGIN.len()).max(MIN_TEXT_WIDTH)
+    line_width.saturating_sub(margin).max(MIN_TEXT_WIDTH)
 }
 
-/// Such as `▸ Bash cargo test  failed  12s`. Only the command or the path is cut.
-fn call_line(LogRow { session, said }: &LogRow, room: usize) -> String {
-    let mut outcome = String::new();
+/// Such as `Bash cargo test  failed  12s`.
+fn describe_call(LogRow { session, said, .. }: &LogRow) -> String {
+    let tool = said.tool.as_deref().unwrap_or("tool");
+    let call = format!("{tool} {}", shorten_paths(&said.text, session, "path="));
+    let mut text = call.trim_end().to_owned();
     if said.failed == Some(true) {
-        outcome.push_str("  failed");
+        text.push_str("  failed");
     }
     if let Some(duration) = said.duration
         && duration.as_secs() >= SLOW_CALL_SECONDS
     {
-        let _ = write!(outcome, "  {}", time::format_brief(duration.as_secs()));
+        let _ = write!(text, "  {}", time::format_brief(duration.as_secs()));
     }
-    let text = strip_cwd(&said.text, session).unwrap_or(&said.text);
-    let words: Vec<_> = text.split_whitespace().collect();
-    let tool = said.tool.as_deref().unwrap_or("tool");
-    let call = format!("▸ {tool} {}", words.join(" "));
-    width::cut_end(call.trim_end(), room.saturating_sub(outcome.len())) + &outcome
+    text
 }
 
-/// The rest of a text that starts with a path in the session's directory.
-fn strip_cwd<'a>(text: &'a str, session: &Session) -> Option<&'a str> {
-    let cwd = session.cwd.as_ref()?.to_str()?;
-    text.strip_prefix(cwd)?.strip_prefix('/')
+fn error_lines(error: &str, room: usize) -> Vec<String> {
+    let lines = width::wrap_lines(error, room.saturating_sub(INDENT.len()));
+    let lines = lines.iter().filter(|line| !line.trim().is_empty());
+    let shown = lines.take(MAX_ERROR_LINES);
+    shown.map(|line| format!("│ {line}")).collect()
+}
+
+/// Takes the session's directory off a path at the start of the text, and off each after `label`.
+fn shorten_paths(text: &str, session: &Session, label: &str) -> String {
+    let Some(cwd) = session.cwd.as_ref().and_then(|cwd| cwd.to_str()) else {
+        return text.to_owned();
+    };
+    let text = text.strip_prefix(&format!("{cwd}/")).unwrap_or(text);
+    text.replace(&format!("{label}{cwd}/"), label)
 }

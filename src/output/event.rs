@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::json::{self, JsonValue};
 use super::sentence::SentenceLayout;
-use super::{OutputFormat, Style, delimited, fill};
+use super::{OutputFormat, Style, delimited, fill, markdown};
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
 use crate::session::column::{self, Column, Value};
@@ -20,7 +20,7 @@ pub const TRANSITION_FIELD: &str = "transition";
 pub struct EventWriter<'a> {
     pub columns: &'a [&'static Column<Session>],
     pub style: &'a Style,
-    /// Whether CSV and TSV have the transition.
+    /// Whether the formats with a header have the transition.
     pub has_transitions: bool,
     pub sentences: SentenceLayout<'a>,
 }
@@ -35,15 +35,19 @@ impl EventWriter<'_> {
 
     /// Writes the header, in the formats that have one.
     pub fn write_header(&self, out: &mut dyn Write) -> io::Result<()> {
-        let is_delimited = self.style.template.is_none()
-            && matches!(self.style.format, OutputFormat::Csv | OutputFormat::Tsv);
-        if is_delimited && self.style.header {
+        if self.style.template.is_none() && self.style.header {
             let mut names = LEADING_FIELDS.to_vec();
             names.extend(column::names(self.columns));
             if self.has_transitions {
                 names.push(TRANSITION_FIELD);
             }
-            delimited::write_header(out, &names, self.style)?;
+            match self.style.format {
+                OutputFormat::Csv | OutputFormat::Tsv => {
+                    delimited::write_header(out, &names, self.style)?;
+                }
+                OutputFormat::Markdown => out.write_all(markdown::header(&names).as_bytes())?,
+                OutputFormat::Table | OutputFormat::Json | OutputFormat::Jsonl => {}
+            }
         }
         out.flush()
     }
@@ -64,15 +68,20 @@ impl EventWriter<'_> {
                 writeln!(out, "{}", json::to_string(&JsonEvent { timed, columns }))?;
             }
             OutputFormat::Csv | OutputFormat::Tsv => {
-                let mut fields = self.fields(timed);
-                if !self.has_transitions {
-                    fields.retain(|(name, _)| *name != TRANSITION_FIELD);
-                }
-                let values = fields.into_iter().map(|(_, value)| value);
-                delimited::write_row(out, values, self.style)?;
+                delimited::write_row(out, self.cells(timed), self.style)?;
             }
+            OutputFormat::Markdown => out.write_all(markdown::row(self.cells(timed)).as_bytes())?,
         }
         out.flush()
+    }
+
+    /// The values under the header.
+    fn cells<'a>(&self, timed: &TimedEvent<'a>) -> impl Iterator<Item = Value<'a>> {
+        let mut fields = self.fields(timed);
+        if !self.has_transitions {
+            fields.retain(|(name, _)| *name != TRANSITION_FIELD);
+        }
+        fields.into_iter().map(|(_, value)| value)
     }
 
     fn fields<'a>(&self, timed: &TimedEvent<'a>) -> Vec<(&'static str, Value<'a>)> {

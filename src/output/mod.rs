@@ -4,12 +4,14 @@ pub mod changes;
 pub mod conversation;
 mod delimited;
 pub mod diff;
+pub mod document;
 pub mod event;
 mod fill;
 mod grid;
 pub mod history;
 pub mod json;
 pub mod layout;
+mod markdown;
 pub mod overview;
 mod paint;
 pub mod processes;
@@ -55,5 +57,6 @@ pub fn write(out: &mut dyn Write, printout: &Printout, style: &Style) -> io::Res
         OutputFormat::Json if !is_single => json::write_array(out, rows),
         OutputFormat::Json | OutputFormat::Jsonl => json::write_lines(out, rows),
         OutputFormat::Csv | OutputFormat::Tsv => delimited::write_table(out, rows, style),
+        OutputFormat::Markdown => out.write_all(markdown::table(rows, style).as_bytes()),
     }
 }

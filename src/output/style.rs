@@ -16,6 +16,7 @@ vocabulary! {
         Jsonl = "jsonl", "one JSON object a line";
         Csv = "csv", "RFC 4180, with a header";
         Tsv = "tsv", "one line a row, never quoted";
+        Markdown = "markdown", "a table; for log, the conversation as a document";
     }
 }
 

@@ -43,12 +43,35 @@ fn fitting_bytes<'a>(graphemes: impl Iterator<Item = &'a str>, width: usize) -> 
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if measure(line) + 1 + measure(word) <= width => line.extend([" ", word]),
-            _ => push_on_new_lines(&mut lines, word, width),
+        let mut gap = " ";
+        for piece in split_at_wide_letters(word) {
+            match lines.last_mut() {
+                Some(line) if measure(line) + gap.len() + measure(piece) <= width => {
+                    line.extend([gap, piece]);
+                }
+                _ => push_on_new_lines(&mut lines, piece, width),
+            }
+            gap = "";
         }
     }
     lines
+}
+
+/// Chinese and Japanese have no spaces, and a line may break before any letter of theirs.
+fn split_at_wide_letters(word: &str) -> Vec<&str> {
+    if word.is_ascii() {
+        return vec![word];
+    }
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (index, grapheme) in word.grapheme_indices(true).skip(1) {
+        if measure(grapheme) > 1 && grapheme.starts_with(char::is_alphabetic) {
+            pieces.push(&word[start..index]);
+            start = index;
+        }
+    }
+    pieces.push(&word[start..]);
+    pieces
 }
 
 fn push_on_new_lines(lines: &mut Vec<String>, word: &str, width: usize) {
@@ -89,6 +112,7 @@ mod tests {
         assert_eq!(cut_end("e\u{301}e\u{301}e\u{301}", 2), "e\u{301}…");
         assert_eq!(cut_start("/a/🇯🇵🇫🇷", 4), "…🇫🇷");
         assert_eq!(wrap("pid 7 is gone", 6), ["pid 7", "is", "gone"]);
-        assert_eq!(wrap("in 結帳修正 x", 5), ["in", "結帳", "修正", "x"]);
+        assert_eq!(wrap("in 結帳修正 x", 5), ["in 結", "帳修", "正 x"]);
+        assert_eq!(wrap("直した。次は", 7), ["直し", "た。次", "は"]);
     }
 }

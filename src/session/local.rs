@@ -25,6 +25,8 @@ pub struct LocalFacts {
     pub is_heartbeat_overdue: bool,
     /// The session's terminal has gone on to a new session, and the agent has yet to unload this one.
     pub is_replaced: bool,
+    /// The session is a sub-agent: its parent's model has started it, and reads its replies.
+    pub is_subagent: bool,
     /// When the last turn ended. This reveals a turn that began and ended between two listings.
     pub last_turn: Option<Timestamp>,
 }

@@ -80,7 +80,7 @@ fn needs_of_scope(scope: &Scope) -> Needs {
     let mut needs = Needs::NONE;
     match scope {
         Scope::All | Scope::Above(_) => {}
-        Scope::Ended(_) => needs.lookups = Lookups::STRAYS,
+        Scope::Ended(_) | Scope::WithEnded(_) => needs.lookups = Lookups::STRAYS,
         Scope::Caller => needs.lookups = Lookups::CALLER,
         Scope::Peers(..) => needs.lookups = Lookups::PLACE | Lookups::CALLER | Lookups::SIGNALS,
         Scope::Selected(selectors) | Scope::Awaited { selectors, .. } => {

@@ -21,6 +21,8 @@ pub enum Scope {
     Caller,
     /// The sessions that have ended, and were active no longer ago than this.
     Ended(SignedDuration),
+    /// All sessions, and those of [`Scope::Ended`] with them.
+    WithEnded(SignedDuration),
     /// The sessions that these processes run under.
     Above(Vec<Pid>),
     /// The sessions within reach of one of these directories, apart from the caller's.
@@ -90,8 +92,8 @@ impl<'a> ScopeMembers<'a> {
 
     pub fn includes(&self, session: &Session) -> bool {
         match self.scope {
-            // The stages have already dropped the sessions outside of the last two scopes.
-            Scope::All | Scope::Above(_) | Scope::Ended(_) => true,
+            // The stages have already dropped the sessions outside of these scopes.
+            Scope::All | Scope::Above(_) | Scope::Ended(_) | Scope::WithEnded(_) => true,
             Scope::Caller => session.is_self,
             Scope::Peers(_, reach) => self
                 .peer_places

@@ -6,16 +6,20 @@ use std::hash::Hash;
 use std::mem;
 use std::ops::ControlFlow;
 
-use foldhash::HashSet;
-use jiff::{SignedDuration, Timestamp};
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 
-use super::call::Caller;
-use super::entry::{Entry, Line, TurnMark};
-use super::handle::{Direction, Transcript};
-use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
+use super::call::{Call, Caller};
+use super::delegation::TaskFinder;
+use super::entry::{Entry, Line, TimedText, TurnMark};
+use super::handle::Direction;
+use super::join::{self, CallJoiner, Digest, JoinedCall, Occurrence, digest};
+use super::message::{Message, MessageKind};
 use super::rewind::Rewinder;
-use crate::base::vocabulary::vocabulary;
+use super::strand::{Role, Strand};
+use super::tools::ToolKind;
 use crate::input::Fault;
+use crate::input::edit::Edit;
 use crate::session::Fields;
 
 /// To bound the memory, all that is remembered of newer lines is forgotten at this size.
@@ -29,132 +33,140 @@ const FIELDS: Fields = Fields::TURN
     .union(Fields::REWINDS)
     .union(Fields::DETAILS);
 
-vocabulary! {
-    pub enum MessageKind {
-        Prompt = "prompt", "what the user typed";
-        Reply = "reply", "what the model said";
-        Call = "call", "a tool that it called";
-        Error = "error", "why a turn failed";
-        Compaction = "compaction", "the conversation was summed up";
-    }
-}
-
-/// One row of a conversation.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub time: Option<Timestamp>,
-    pub kind: MessageKind,
-    pub tool: Option<String>,
-    /// The whole text, which is not safe to show.
-    pub text: String,
-    /// Whether a call failed, once it has ended.
-    pub failed: Option<bool>,
-    pub duration: Option<SignedDuration>,
-    /// The beginning of a failed call's output, which is not safe to show.
-    pub error: Option<String>,
-}
-
-impl Message {
-    pub fn new(kind: MessageKind, text: String, time: Option<Timestamp>) -> Self {
-        Self {
-            time,
-            kind,
-            tool: None,
-            text,
-            failed: None,
-            duration: None,
-            error: None,
-        }
-    }
-}
+type Visitor<'a> = &'a mut dyn FnMut(Message) -> ControlFlow<()>;
 
 /// Visits the messages in the last `max_lines` of a log, newest first. Returns the lines read.
+/// With [`Fields::EDITS`] in `more_fields`, each call has its edits.
 pub fn read(
-    transcript: &dyn Transcript,
+    strand: &Strand,
+    more_fields: Fields,
     max_lines: usize,
-    visit: &mut dyn FnMut(Message) -> ControlFlow<()>,
+    visit: Visitor<'_>,
 ) -> Result<usize, Fault> {
     let mut rewinder = Rewinder::default();
-    let mut deduplicator = Deduplicator::default();
+    let mut reader = MessageReader::new(strand);
     let mut lines_read = 0;
     let mut flow = ControlFlow::Continue(());
-    transcript.read(Direction::Backward, FIELDS, &mut |line| {
-        lines_read += 1;
-        flow = deduplicator.visit_lines(rewinder.take(line), visit);
-        if lines_read < max_lines {
-            flow
-        } else {
-            ControlFlow::Break(())
-        }
-    })?;
+    let fields = FIELDS | more_fields;
+    let read = strand
+        .transcript
+        .read(Direction::Backward, fields, &mut |line| {
+            lines_read += 1;
+            flow = reader.visit_lines(rewinder.take(line), visit);
+            if lines_read < max_lines {
+                flow
+            } else {
+                ControlFlow::Break(())
+            }
+        });
     if flow.is_continue() {
-        let _ = deduplicator.visit_lines(rewinder.finish(), visit);
+        let _ = reader.finish(rewinder.finish(), visit);
     }
-    Ok(lines_read)
+    read.map(|()| lines_read)
 }
 
 /// Takes lines newest first, and makes one message of what a log has several times.
-#[derive(Default)]
-struct Deduplicator {
+struct MessageReader {
+    role: Role,
+    /// The task of the sub-agent whose log this is.
+    task: Option<String>,
     /// The time of the current line, or else of the nearest newer one.
     time: Option<Timestamp>,
-    calls: CallJoiner,
-    seen: HashSet<Digest>,
-    /// The text of the last message that was given, if that was a reply.
-    newer_reply: Option<String>,
-    /// A newer entry has said that the failure before it was tried again.
-    is_retrying: bool,
+    newer: NewerLines,
+    messages: TaskFinder,
 }
 
-impl Deduplicator {
-    fn visit_lines(
-        &mut self,
-        lines: Vec<Line>,
-        visit: &mut dyn FnMut(Message) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+/// What the newer lines mean for the older ones.
+#[derive(Default)]
+struct NewerLines {
+    calls: CallJoiner,
+    seen: HashSet<Digest>,
+    /// How often each text has been given to the model, or taken back, since it was last queued.
+    dequeued: HashMap<Digest, usize>,
+    /// The text of the last message, if that was a reply.
+    reply: Option<String>,
+    /// A newer entry has said that the failure before it was tried again.
+    is_retrying: bool,
+    /// The edits that the agent has reported with a result, by the call's id.
+    reported_edits: HashMap<Digest, Vec<Edit>>,
+    /// The commands that have ended in this turn, and are in no call so far.
+    unclaimed_runs: Vec<Message>,
+}
+
+impl MessageReader {
+    fn new(strand: &Strand) -> Self {
+        Self {
+            role: strand.role,
+            task: strand.task(),
+            time: None,
+            newer: NewerLines::default(),
+            messages: TaskFinder::default(),
+        }
+    }
+
+    fn visit_lines(&mut self, lines: Vec<Line>, visit: Visitor<'_>) -> ControlFlow<()> {
         for line in lines {
-            self.begin_line(line.time);
-            for entry in line.entries.into_iter().rev() {
-                if let Some(message) = self.take(entry) {
-                    self.newer_reply = match message.kind {
-                        MessageKind::Reply => Some(message.text.clone()),
-                        _ => None,
-                    };
-                    visit(message)?;
-                }
+            self.take_line(line);
+            while let Some(message) = self.messages.pop_ready() {
+                visit(message)?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    fn begin_line(&mut self, time: Option<Timestamp>) {
-        let time = time.or(self.time);
-        if self.seen.len() + self.calls.size() > MAX_REMEMBERED {
-            *self = Self::default();
+    fn finish(&mut self, last_lines: Vec<Line>, visit: Visitor<'_>) -> ControlFlow<()> {
+        self.visit_lines(last_lines, visit)?;
+        while let Some(message) = self.messages.pop() {
+            visit(message)?;
         }
-        self.time = time;
+        ControlFlow::Continue(())
     }
 
-    fn take(&mut self, entry: Entry) -> Option<Message> {
-        if let Some(joined) = self.calls.take(&entry, self.time) {
-            return call_message(&joined);
+    fn take_line(&mut self, line: Line) {
+        self.time = line.time.or(self.time);
+        if self.newer.seen.len() + self.newer.calls.size() > MAX_REMEMBERED {
+            self.newer = NewerLines::default();
         }
+        let result_id = line.entries.iter().find_map(|entry| match entry {
+            Entry::Result(result) => Some(digest(&result.id)),
+            _ => None,
+        });
+        for entry in line.entries.into_iter().rev() {
+            if let Some(joined) = self.newer.calls.take(&entry, self.time) {
+                self.take_call(&joined);
+            } else if let Entry::Edited(edits) = entry {
+                self.newer.reported_edits.extend(result_id.zip(Some(edits)));
+            } else if let Some(message) = self.take_entry(entry) {
+                self.give(message, None);
+            }
+        }
+    }
+
+    fn give(&mut self, mut message: Message, call: Option<&Call>) {
+        self.newer.reply = match message.kind {
+            MessageKind::Reply => Some(message.text.clone()),
+            _ => None,
+        };
+        if message.kind != MessageKind::Prompt {
+            message.subagent.clone_from(&self.task);
+        }
+        self.messages.push(message, call);
+    }
+
+    fn take_entry(&mut self, entry: Entry) -> Option<Message> {
+        let is_users_session = self.role == Role::Session;
         match entry {
-            Entry::Prompt(prompt) => self.take_prompt(prompt.text, prompt.time.or(self.time)),
-            // A queued prompt counts only if it was not logged again when its turn came.
-            Entry::Queued(prompt) if self.is_new(&prompt.text) => Some(Message::new(
-                MessageKind::Prompt,
-                prompt.text,
-                prompt.time.or(self.time),
-            )),
+            Entry::Remark(remark) => self.take_words(remark),
+            _ if self.role == Role::Subagent => None,
+            Entry::Prompt(prompt) if is_users_session => self.take_prompt(prompt),
+            Entry::Queued(prompt) if is_users_session => self.take_queued(prompt),
             Entry::Withdrawn(text) => {
-                self.seen.insert(digest(&text));
+                self.note_dequeued(&text);
                 None
             }
-            Entry::Remark(remark) => self.take_prompt(remark.text, remark.time.or(self.time)),
             Entry::Reply(reply) => self.take_reply(reply.text, reply.time.or(self.time)),
             Entry::Retry => {
-                self.is_retrying = true;
+                self.newer.is_retrying = true;
                 None
             }
             Entry::Turn(TurnMark::Failed(text), _) => self.take_failure(text),
@@ -167,18 +179,44 @@ impl Deduplicator {
         }
     }
 
-    fn take_prompt(&mut self, text: String, time: Option<Timestamp>) -> Option<Message> {
-        // The text alone is remembered for its queued copy. The user may well repeat a prompt.
-        self.seen.insert(digest(&text));
-        if !self.is_new((MessageKind::Prompt as u8, time, &text)) {
+    fn take_prompt(&mut self, prompt: TimedText) -> Option<Message> {
+        self.newer.unclaimed_runs.clear();
+        let message = self.take_words(prompt)?;
+        self.note_dequeued(&message.text);
+        Some(message)
+    }
+
+    /// The time is part of the identity, since the user may well say the same twice.
+    fn take_words(&mut self, words: TimedText) -> Option<Message> {
+        let time = words.time.or(self.time);
+        let identity = digest((MessageKind::Prompt as u8, time, &words.text));
+        if !self.newer.seen.insert(identity) {
             return None;
         }
-        Some(Message::new(MessageKind::Prompt, text, time))
+        Some(Message {
+            identity: Some(identity),
+            ..Message::new(MessageKind::Prompt, words.text, time)
+        })
+    }
+
+    fn note_dequeued(&mut self, text: &str) {
+        *self.newer.dequeued.entry(digest(text)).or_default() += 1;
+    }
+
+    /// A queued prompt counts only if it was not logged again when its turn came.
+    fn take_queued(&mut self, prompt: TimedText) -> Option<Message> {
+        match self.newer.dequeued.get_mut(&digest(&prompt.text)) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                None
+            }
+            _ => self.take_words(prompt),
+        }
     }
 
     /// A reply may be logged again as it grows, and once more as the turn's last word.
     fn take_reply(&mut self, text: String, time: Option<Timestamp>) -> Option<Message> {
-        let newer_reply = self.newer_reply.as_deref();
+        let newer_reply = self.newer.reply.as_deref();
         let has_grown = newer_reply.is_some_and(|newer| newer.starts_with(&text));
         if !self.is_new((time, &text)) || has_grown {
             return None;
@@ -187,32 +225,58 @@ impl Deduplicator {
     }
 
     fn take_failure(&mut self, text: String) -> Option<Message> {
-        if mem::take(&mut self.is_retrying) {
+        if mem::take(&mut self.newer.is_retrying) {
             return None;
         }
         Some(Message::new(MessageKind::Error, text, self.time))
     }
 
     fn is_new(&mut self, identity: impl Hash) -> bool {
-        self.seen.insert(digest(identity))
+        self.newer.seen.insert(digest(identity))
+    }
+
+    fn take_call(&mut self, joined: &JoinedCall<'_>) {
+        let call = joined.call;
+        if joined.occurrence == Occurrence::Older || call.is_request() {
+            return;
+        }
+        let mut message = call_message(joined);
+        if joined.occurrence == Occurrence::Command {
+            return self.newer.unclaimed_runs.push(message);
+        }
+        let runs = &mut self.newer.unclaimed_runs;
+        if let Some(index) = runs.iter().rposition(|run| run.text == message.text) {
+            runs.remove(index);
+        }
+        // A script may put its commands together as it runs. Only their ends then show them.
+        if call.kind == ToolKind::Shell && call.command.is_none() && !runs.is_empty() {
+            for mut run in mem::take(runs) {
+                run.tool.clone_from(&call.tool);
+                self.give(run, None);
+            }
+            return;
+        }
+        message.edits = match self.newer.reported_edits.remove(&digest(&call.id)) {
+            Some(edits) if !edits.is_empty() => edits,
+            _ => call.edits.clone(),
+        };
+        self.give(message, Some(call));
     }
 }
 
-fn call_message(joined: &JoinedCall<'_>) -> Option<Message> {
+fn call_message(joined: &JoinedCall<'_>) -> Message {
     let call = joined.call;
-    if joined.occurrence != Occurrence::Newest || call.is_request() {
-        return None;
-    }
     if call.caller == Caller::User {
         let typed = format!("!{}", call.text());
-        return Some(Message::new(MessageKind::Prompt, typed, joined.began));
+        return Message::new(MessageKind::Prompt, typed, joined.began);
     }
     let error = joined.output.as_deref().filter(|output| !output.is_empty());
-    Some(Message {
+    Message {
         tool: call.tool.clone(),
         failed: joined.failed(),
         duration: joined.duration(),
         error: error.map(str::to_owned),
+        identity: (!call.id.is_empty()).then(|| join::identity(call)),
         ..Message::new(MessageKind::Call, call.text(), joined.began)
-    })
+    }
 }

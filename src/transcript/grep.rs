@@ -1,17 +1,22 @@
 //! Looks for texts in a conversation, in any letter case and Unicode form.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::entry::UNEXPLAINED_FAILURE;
 use super::handle::Transcript;
 use super::masked::Masker;
-use super::prefilter;
+use super::strand::{Role, Strand};
+use super::{patch, prefilter};
 use crate::base::caseless::{self, fold};
 use crate::base::secret::MASK;
 use crate::base::text;
 use crate::input::Fault;
+use crate::session::Fields;
 
 /// How many characters an excerpt has before the match, and how many in all.
 const EXCERPT_LEAD: usize = 40;
@@ -57,7 +62,8 @@ impl Grep {
             .all(|wanted| has_unmasked_parts(&folded, wanted))
     }
 
-    /// False if the bytes of the transcript's files show that one of the texts is not in it.
+    /// False if the bytes of the transcript's files, and its sub-agents', show that one of the texts
+    /// is in none of them.
     pub fn may_be_in(&self, transcript: &dyn Transcript) -> bool {
         self.texts.is_empty() || may_have(transcript, &self.texts)
     }
@@ -66,14 +72,14 @@ impl Grep {
     pub fn search(
         &self,
         title: Option<&str>,
-        transcript: Option<&dyn Transcript>,
+        transcript: Option<&Arc<dyn Transcript>>,
     ) -> Result<Option<String>, Fault> {
         let mut found = Vec::from_iter(title.map(String::from));
         let mut missing = self.texts.clone();
         remove_found(&mut missing, title.unwrap_or_default());
         if let Some(transcript) = transcript
             && !missing.is_empty()
-            && may_have(transcript, &missing)
+            && may_have(transcript.as_ref(), &missing)
         {
             found.extend(messages_with(transcript, missing)?);
         }
@@ -95,29 +101,36 @@ impl Grep {
 
 /// For each of the `missing` texts, the newest message that has it, masked.
 fn messages_with(
-    transcript: &dyn Transcript,
+    transcript: &Arc<dyn Transcript>,
     mut missing: Vec<String>,
 ) -> Result<Vec<String>, Fault> {
+    let mut strands = vec![Strand::new(Arc::clone(transcript), Role::Session)];
+    strands.extend(strands[0].subagents(None)?);
     let mut masker = Masker::default();
     let mut found = Vec::new();
-    masker.read(transcript, &mut |masker, message| {
-        let folded = fold(&message.text);
-        if missing
-            .iter()
-            .any(|wanted| has_unmasked_parts(&folded, wanted))
-        {
-            let masked = masker.mask(&message.text);
-            if remove_found(&mut missing, &masked) {
-                found.push(masked);
+    for strand in &strands {
+        masker.read(strand, Fields::empty(), &mut |masker, mut message| {
+            let folded = fold(&message.text);
+            if missing
+                .iter()
+                .any(|wanted| has_unmasked_parts(&folded, wanted))
+            {
+                masker.mask_message(&mut message);
+                if remove_found(&mut missing, &message.text) {
+                    found.push(message.text);
+                }
             }
-        }
+            if missing.is_empty() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
         if missing.is_empty() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+            break;
         }
-    })?;
-    masker.finish(transcript, found.iter_mut().collect())?;
+    }
+    masker.finish(&strands, found.iter_mut().collect())?;
     Ok(found)
 }
 
@@ -135,7 +148,7 @@ fn has_unmasked_parts(folded: &str, wanted: &str) -> bool {
 }
 
 fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
-    let Some(files) = transcript.plain_files() else {
+    let Some(files) = all_plain_files(transcript) else {
         return true;
     };
     let logged: Vec<_> = texts.iter().filter(|text| !is_our_wording(text)).collect();
@@ -143,9 +156,18 @@ fn may_have(transcript: &dyn Transcript, texts: &[String]) -> bool {
     prefilter::may_have(&files, &logged).unwrap_or(true)
 }
 
+fn all_plain_files(transcript: &dyn Transcript) -> Option<Vec<PathBuf>> {
+    let mut files = transcript.plain_files()?;
+    for subagent in transcript.subagents(Timestamp::UNIX_EPOCH).ok()? {
+        files.extend(subagent.plain_files()?);
+    }
+    Some(files)
+}
+
 /// Whether a text is part of a message that squadrant supplies, and so is in no log.
 fn is_our_wording(text: &str) -> bool {
-    text.contains(' ') && UNEXPLAINED_FAILURE.contains(text)
+    let is_in_heading = text.contains('(') && patch::HEADING_WORDS.contains(text);
+    is_in_heading || (text.contains(' ') && UNEXPLAINED_FAILURE.contains(text))
 }
 
 /// The part of a text around `wanted`, if that is in it.

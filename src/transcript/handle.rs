@@ -34,6 +34,12 @@ pub trait Transcript: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// What the sub-agent with this transcript was asked to do, if its first prompt doesn't say
+    /// that best. The text is safe to show.
+    fn task(&self) -> Option<String> {
+        None
+    }
+
     /// The files that hold all the text as JSON, if there are such. A search can rule a transcript
     /// out by their bytes alone.
     fn plain_files(&self) -> Option<Vec<PathBuf>> {

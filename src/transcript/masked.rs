@@ -1,12 +1,15 @@
 //! Masks the secrets in a conversation, also those that only another message shows to be secret.
 
+use std::mem;
 use std::ops::ControlFlow;
 
-use super::conversation::{self, Message};
-use super::handle::Transcript;
+use super::conversation;
+use super::message::Message;
+use super::strand::Strand;
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
 use crate::input::Fault;
+use crate::session::Fields;
 
 /// How many lines before the oldest message that was read are searched for secrets.
 const LOOK_BACK: usize = 5000;
@@ -15,40 +18,52 @@ const LOOK_BACK: usize = 5000;
 #[derive(Default)]
 pub struct Masker {
     known: KnownSecrets,
-    /// How many lines the last [`Self::read`] took.
-    lines_read: usize,
-    /// Whether the last [`Self::read`] reached the start of the transcript.
-    has_read_all: bool,
-    /// The messages that were read, and those that were masked, since the last [`Self::finish`].
-    messages_read: usize,
-    messages_masked: usize,
+    /// What has been read since the last [`Self::finish`].
+    reading: Reading,
     has_looked_back: bool,
 }
 
+#[derive(Default)]
+struct Reading {
+    /// The most lines that were read of one strand.
+    lines: usize,
+    has_stopped_early: bool,
+    messages_read: usize,
+    messages_masked: usize,
+}
+
 impl Masker {
-    /// Visits the messages, newest first. `visit` passes each one that it keeps to [`Self::mask`].
+    /// Visits the messages, newest first. `visit` passes each one that it keeps to
+    /// [`Self::mask_message`].
     pub fn read(
         &mut self,
-        transcript: &dyn Transcript,
+        strand: &Strand,
+        more_fields: Fields,
         visit: &mut dyn FnMut(&mut Self, Message) -> ControlFlow<()>,
     ) -> Result<(), Fault> {
-        let mut flow = ControlFlow::Continue(());
-        self.lines_read = conversation::read(transcript, usize::MAX, &mut |message| {
-            self.messages_read += 1;
+        let lines = conversation::read(strand, more_fields, usize::MAX, &mut |message| {
+            self.reading.messages_read += 1;
             // `log --follow` looks back only once, so it must learn from every new message.
             if self.has_looked_back {
-                self.learn(&message.text);
+                self.learn(&message);
             }
-            flow = visit(self, message);
+            let flow = visit(self, message);
+            self.reading.has_stopped_early |= flow.is_break();
             flow
         })?;
-        self.has_read_all = flow.is_continue();
+        self.reading.lines = self.reading.lines.max(lines);
         Ok(())
+    }
+
+    /// Masks the text and the error of a message. Its edits are left to the caller.
+    pub fn mask_message(&mut self, message: &mut Message) {
+        self.reading.messages_masked += 1;
+        message.text = self.mask(&message.text);
+        message.error = message.error.take().map(|error| self.mask(&error));
     }
 
     /// Masks the secrets that a text shows by itself, and remembers them.
     pub fn mask(&mut self, raw: &str) -> String {
-        self.messages_masked += 1;
         let visible = text::visible_lines(raw);
         self.known
             .learn(visible.trim_end_matches('\n'))
@@ -56,20 +71,16 @@ impl Masker {
     }
 
     /// Masks, in the `texts` that were kept, the secrets that other messages show.
-    pub fn finish(
-        &mut self,
-        transcript: &dyn Transcript,
-        texts: Vec<&mut String>,
-    ) -> Result<(), Fault> {
-        let has_masked_all = self.has_read_all && self.messages_masked == self.messages_read;
-        self.messages_read = 0;
-        self.messages_masked = 0;
+    pub fn finish(&mut self, strands: &[Strand], texts: Vec<&mut String>) -> Result<(), Fault> {
+        let reading = mem::take(&mut self.reading);
+        let has_masked_all =
+            !reading.has_stopped_early && reading.messages_masked == reading.messages_read;
         let must_look_back = !has_masked_all
             && !self.has_looked_back
             && texts.iter().any(|text| secret::has_possible_secret(text));
         // The texts are masked with what is known even if looking back fails.
         let looked_back = if must_look_back {
-            self.look_back(transcript)
+            self.look_back(strands, reading.lines + LOOK_BACK)
         } else {
             Ok(())
         };
@@ -79,16 +90,20 @@ impl Masker {
         looked_back
     }
 
-    fn look_back(&mut self, transcript: &dyn Transcript) -> Result<(), Fault> {
+    fn look_back(&mut self, strands: &[Strand], lines: usize) -> Result<(), Fault> {
         self.has_looked_back = true;
-        conversation::read(transcript, self.lines_read + LOOK_BACK, &mut |message| {
-            self.learn(&message.text);
-            ControlFlow::Continue(())
-        })?;
+        for strand in strands {
+            conversation::read(strand, Fields::empty(), lines, &mut |message| {
+                self.learn(&message);
+                ControlFlow::Continue(())
+            })?;
+        }
         Ok(())
     }
 
-    fn learn(&mut self, raw: &str) {
-        self.known.learn(&text::visible_lines(raw));
+    fn learn(&mut self, message: &Message) {
+        for raw in [&message.text].into_iter().chain(&message.error) {
+            self.known.learn(&text::visible_lines(raw));
+        }
     }
 }

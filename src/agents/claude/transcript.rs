@@ -12,7 +12,7 @@ use crate::input::Fault;
 use crate::input::file::Stamp;
 use crate::session::{Fields, Session, Status, WaitingFor};
 use crate::transcript::{
-    Direction, Gate, LineVisitor, LogFile, LogSummary, Subagents, ToolKind, Transcript,
+    Direction, Gate, LineVisitor, LogFile, LogSummary, SubagentLog, Subagents, ToolKind, Transcript,
 };
 
 /// How many sub-agents a summary reads, the most recently active first.
@@ -154,7 +154,12 @@ impl Transcript for ClaudeTranscript {
 
     fn subagents(&self, since: Timestamp) -> Subagents {
         let paths = subagents::logs(self.path())?;
-        Ok(self.log().siblings_since(paths, &rows::SUBAGENT, since))
+        Ok(SubagentLog::beside_records(
+            self.log(),
+            paths,
+            &rows::SUBAGENT,
+            since,
+        ))
     }
 
     fn last_write(&self) -> Option<Timestamp> {

@@ -115,6 +115,7 @@ fn parse_metadata(meta: &Object<'_>, request: &ReadRequest) -> Option<Session> {
         id: Some(id),
         local: LocalFacts {
             branch: meta.get("git").object().get("branch").text(),
+            is_subagent,
             ..LocalFacts::default()
         },
         parent: Parent::named(parent_id, None),

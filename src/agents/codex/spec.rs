@@ -61,6 +61,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         r#""response_item""#,
         r#""turn_context""#,
     ],
+    has_subagent_sessions: true,
     tools: TOOLS,
     // npm's launcher, `node …/codex`, fits no rule.
     process: ProcessRule {

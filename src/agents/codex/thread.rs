@@ -94,6 +94,7 @@ fn fill_from_header(meta: &Object<'_>, report: &mut SessionReport) {
     report.cwd = meta.get("cwd").path().or(report.cwd.take());
     report.name = meta.get("agent_nickname").text();
     report.parent = Parent::named(meta.get("parent_thread_id").text(), None);
+    report.local.is_subagent = report.parent.is_some();
     report.kind = meta.get("thread_source").text();
     report.entrypoint = meta.get("originator").text();
     report.version = meta.get("cli_version").text();

@@ -64,6 +64,17 @@ impl Transcript for RolloutChain {
         Ok(summary)
     }
 
+    /// Newer sub-agents have a path that ends in their task's name, and get that task encrypted.
+    fn task(&self) -> Option<String> {
+        let read_path = |row: &Object<'_>| row.get("payload").object().get("agent_path").text();
+        let agent_path = first_row(self.path(), read_path).ok()?;
+        match agent_path {
+            Some(path) => Some(path.rsplit('/').next()?.to_owned()),
+            // A sub-agent that was forked begins with its parent's prompts.
+            None => self.summary(Fields::PROMPT).ok()?.prompt.clone(),
+        }
+    }
+
     fn plain_files(&self) -> Option<Vec<PathBuf>> {
         Some(self.files().map(|file| file.path().to_owned()).collect())
     }

@@ -20,14 +20,15 @@ pub fn read(folder: &Path, find_parent: impl Fn(&str) -> Option<String>) -> Resu
     let summary = fields.get("session_summary").text();
     Ok(Session {
         id,
-        parent: Parent::named(parent_id, None),
         cwd: info.get("cwd").path(),
         name: summary.or(fields.get("generated_title").text()),
         started_at: fields.get("created_at").time(),
         local: LocalFacts {
             branch: fields.get("head_branch").text(),
+            is_subagent: parent_id.is_some(),
             ..LocalFacts::default()
         },
+        parent: Parent::named(parent_id, None),
         ..Session::default()
     })
 }

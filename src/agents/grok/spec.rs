@@ -33,6 +33,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     variables: &[SessionVariable::id("GROK_SESSION_ID")],
     headless_flags: &["-p", "--single", "--prompt-file", "--prompt-json"],
     row_marks: &[r#""sessionUpdate""#],
+    has_subagent_sessions: true,
     tools: TOOLS,
     // Grok's utilities, and other programs of this name, hold no session's file.
     process: ProcessRule {

@@ -33,15 +33,15 @@ pub fn parent_ids(sessions: &[PathBuf]) -> HashMap<String, String> {
     parent_ids
 }
 
-/// The session folders of the sub-agents that have ended, and so have no row of their own. Such a
+/// The session folder and the record of each sub-agent that has ended, and so has no row. Such a
 /// folder exists only for a sub-agent that worked in its parent's directory.
-pub fn ended_folders(session: &Path) -> Result<Vec<PathBuf>, Fault> {
+pub fn ended(session: &Path) -> Result<Vec<(PathBuf, PathBuf)>, Fault> {
     let mut ended = Vec::new();
     for folder in record_folders(session)? {
         if has_ended(&folder.join(RECORD))?
             && let Some(id) = folder.file_name()
         {
-            ended.push(session.with_file_name(id));
+            ended.push((session.with_file_name(id), folder.join(RECORD)));
         }
     }
     Ok(ended)

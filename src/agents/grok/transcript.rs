@@ -17,7 +17,8 @@ use crate::input::json::{self, Object};
 use crate::input::{Fault, lines};
 use crate::session::{Fields, Status};
 use crate::transcript::{
-    Call, Direction, Gate, LineVisitor, LogFile, LogSummary, Subagents, Transcript, has,
+    Call, Direction, Gate, LineVisitor, LogFile, LogSummary, SubagentLog, Subagents, Transcript,
+    has,
 };
 
 /// The log that all sessions share, within Grok's home.
@@ -113,11 +114,15 @@ impl Transcript for GrokTranscript {
 
     fn subagents(&self, since: Timestamp) -> Subagents {
         let folder = self.path().parent().ok_or(Fault::Absent)?;
-        let logs = subagents::ended_folders(folder)?
-            .iter()
-            .map(|folder| folder.join(updates::FILE_NAME))
-            .collect();
-        Ok(self.updates.siblings_since(logs, &updates::FORMAT, since))
+        let mut logs: Vec<Box<dyn Transcript>> = Vec::new();
+        for (folder, record) in subagents::ended(folder)? {
+            let path = folder.join(updates::FILE_NAME);
+            if file::is_recent(path.metadata(), since) {
+                let log = self.updates.sibling(&path, &updates::FORMAT);
+                logs.push(Box::new(SubagentLog { log, record }));
+            }
+        }
+        Ok(logs)
     }
 }
 

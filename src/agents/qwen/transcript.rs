@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::discover::waiting::ApprovalUi;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, background, status};
 use crate::input::{Fault, file};
-use crate::transcript::{Transcript, first_row, with_subagents};
+use crate::transcript::{SubagentLog, Transcript, first_row, with_subagents};
 
 /// The folder of chats, within a project's folder.
 pub const CHATS_FOLDER: &str = "chats";
@@ -42,7 +42,7 @@ pub fn chats_folder(projects: &Path, cwd: &Path) -> PathBuf {
 pub fn open(scan: &Scan, chat: &Path) -> impl Transcript + use<> {
     with_subagents(scan.log_file(chat, &FORMAT), |parent, since| {
         let chats = subagent_files(parent.path(), ".jsonl")?;
-        Ok(parent.siblings_since(chats, &FORMAT, since))
+        Ok(SubagentLog::beside_records(parent, chats, &FORMAT, since))
     })
 }
 

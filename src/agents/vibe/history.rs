@@ -12,7 +12,7 @@ use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 use crate::os::context::Context;
-use crate::session::{Lookups, Parent, Session};
+use crate::session::{LocalFacts, Lookups, Parent, Session};
 
 pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
@@ -50,6 +50,10 @@ fn read_session(
     let header = Session {
         id: text::clean_file_name(folder),
         name: meta.title,
+        local: LocalFacts {
+            is_subagent: parent.is_some(),
+            ..LocalFacts::default()
+        },
         parent,
         cwd: meta.cwd,
         started_at: meta.started_at,

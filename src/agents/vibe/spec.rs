@@ -42,6 +42,7 @@ pub static SPEC: AgentSpec = AgentSpec {
     name: "vibe",
     home: |context| context.path_var_or_in_home(HOME_VARIABLE, DEFAULT_HOME),
     headless_flags: &["-p", "--prompt", "--prompt-file"],
+    has_subagent_sessions: true,
     tools: TOOLS,
     process: ProcessRule {
         executables: &["vibe-rs", "vibe-acp", "vibe-app-server"],

@@ -75,6 +75,11 @@ impl OutputFlags {
         }
     }
 
+    /// Whether a flag chooses the columns.
+    pub fn names_columns(&self) -> bool {
+        self.long || !self.columns.is_empty()
+    }
+
     /// The name of a flag that is set, and applies only to CSV.
     fn csv_only_flag(&self) -> Option<&'static str> {
         if self.excel {

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::row::LogRow;
 use crate::session::condition::Condition;
-use crate::transcript::conversation::{Message, MessageKind};
 use crate::transcript::grep::Grep;
+use crate::transcript::{Message, MessageKind};
 
 pub struct LogFilter {
     pub since: Option<Timestamp>,
@@ -14,6 +14,8 @@ pub struct LogFilter {
     /// Empty for all kinds.
     pub kinds: Vec<MessageKind>,
     pub grep: Grep,
+    /// Whether each edit's diff is wanted. `grep` then searches that too.
+    pub with_patches: bool,
     pub conditions: Vec<Condition<LogRow>>,
     /// Whether the logs have been read before, so that only their last minutes are wanted.
     pub is_following: bool,
@@ -35,13 +37,16 @@ impl LogFilter {
     /// The cheap test, which spares the masking of a text that can't match.
     pub(super) fn may_accept(&self, said: &Message) -> bool {
         let is_of_kind = self.kinds.is_empty() || self.kinds.contains(&said.kind);
-        is_of_kind && self.grep.may_match(&said.text)
+        is_of_kind && (!said.edits.is_empty() || self.grep.may_match(&said.text))
     }
 
     /// Whether a masked row passes `--grep` and `--where`.
     pub fn accepts(&self, row: &LogRow) -> bool {
-        self.grep.matches(&row.said.text)
-            && self.conditions.iter().all(|condition| condition.holds(row))
+        let has_texts = match &row.patch {
+            Some(patch) => self.grep.matches(&format!("{}\n{patch}", row.said.text)),
+            None => self.grep.matches(&row.said.text),
+        };
+        has_texts && self.conditions.iter().all(|condition| condition.holds(row))
     }
 
     /// Puts the rows of several sessions in the order of their times, and keeps the last.

@@ -7,7 +7,7 @@ mod source;
 
 pub use filter::LogFilter;
 pub use printed::PrintedRows;
-pub use row::{LOG_COLUMNS, LogRow};
+pub use row::{LOG_COLUMNS, LogRow, PATCH};
 pub use source::LogSource;
 
 use jiff::Timestamp;
@@ -37,7 +37,7 @@ pub fn read(sources: &[&LogSource], filter: &LogFilter) -> LogRows {
     let mut all = LogRows::default();
     for found in by_session {
         all.rows.extend(found.rows);
-        all.warnings.extend(found.warning);
+        all.warnings.extend(found.warnings);
     }
     all
 }

@@ -73,7 +73,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::transcript::conversation::{Message, MessageKind};
+    use crate::transcript::{Message, MessageKind};
 
     fn reply_at(second: i64) -> LogRow {
         let time = Timestamp::from_second(second).ok();
@@ -81,6 +81,7 @@ mod tests {
         LogRow {
             session: Arc::default(),
             said,
+            patch: None,
         }
     }
 

@@ -7,12 +7,22 @@ use crate::collect::remote::rows::RemoteRow;
 use crate::input::json::Object;
 use crate::session::Session;
 use crate::session::column::{FieldType, Fit, Group, Value, columns, computed, field};
-use crate::transcript::conversation::Message;
+use crate::transcript::Message;
 
 pub struct LogRow {
     pub session: Arc<Session>,
-    /// The text in here is masked, and safe to show.
+    /// The texts in here are masked, and safe to show.
     pub said: Message,
+    /// The diff of the call's edits, if it was asked for.
+    pub patch: Option<String>,
+}
+
+impl LogRow {
+    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let said = &mut self.said;
+        let optional = [&mut said.error, &mut said.subagent, &mut self.patch];
+        optional.into_iter().flatten().chain([&mut said.text])
+    }
 }
 
 columns! {
@@ -33,27 +43,33 @@ columns! {
         |row| row.session.host.to_value())
         .group(Group::Long),
     ERROR = field!(error = said.error, "the beginning of a failed call's output").fit(Fit::Prose("error: ")),
+    SUBAGENT = field!(subagent = said.subagent, "the task of the sub-agent whose row it is"),
+    PATCH = field!(patch, "with --patch, the diff of a call's edits")
+        .group(Group::OnRequest).fit(Fit::Prose("")),
 }
 
 impl RemoteRow for LogRow {
     const COMMAND: &str = "log";
 
     fn from_json(row: &Object<'_>) -> Option<Self> {
+        let lines = |name| Some(text::clean_lines(&row.get(name).exact()?));
+        let kind = FieldType::from_json(row.get("kind"))?;
         let said = Message {
-            time: row.get("time").time(),
-            kind: FieldType::from_json(row.get("kind"))?,
             tool: row.get("tool").text(),
-            text: text::clean_lines(&row.get("text").exact().unwrap_or_default()),
             failed: FieldType::from_json(row.get("failed")),
             duration: FieldType::from_json(row.get("duration")),
-            error: row
-                .get("error")
-                .exact()
-                .map(|error| text::clean_lines(&error)),
+            error: lines("error"),
+            subagent: row.get("subagent").text(),
+            ..Message::new(
+                kind,
+                lines("text").unwrap_or_default(),
+                row.get("time").time(),
+            )
         };
         Some(Self {
             session: Arc::new(Session::from_row(row)),
             said,
+            patch: lines("patch"),
         })
     }
 

@@ -1,27 +1,33 @@
 //! Reads the rows of `log` from one session's transcript.
 
+use std::mem;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::filter::LogFilter;
 use super::row::LogRow;
 use crate::base::error::Warning;
-use crate::base::parallel;
+use crate::base::{parallel, text};
+use crate::input::Fault;
 use crate::session::{Fields, Session};
-use crate::transcript::conversation::Message;
 use crate::transcript::masked::Masker;
-use crate::transcript::{Direction, Entry, Transcript};
+use crate::transcript::{Direction, Entry, Message, Role, Strand, Transcript, patch};
 
 /// A log's times are not quite in order, so the reading goes on until this many rows in a row are
 /// too old.
 const MAX_OLD_ROWS: usize = 8;
+/// The most characters that are shown of a failed call's output.
+const MAX_ERROR_CHARS: usize = 500;
 
 /// A session whose log is read.
 pub struct LogSource {
     pub session: Arc<Session>,
     transcript: Arc<dyn Transcript>,
+    /// The transcripts of its sub-agents that are sessions of their own.
+    pub subagent_sessions: Vec<Arc<dyn Transcript>>,
     masker: Mutex<Masker>,
 }
 
@@ -29,7 +35,13 @@ pub struct LogSource {
 #[derive(Default)]
 pub(super) struct SessionLog {
     pub rows: Vec<LogRow>,
-    pub warning: Option<Warning>,
+    pub warnings: Vec<Warning>,
+}
+
+impl SessionLog {
+    fn warn(&mut self, transcript: &dyn Transcript, fault: Fault) {
+        self.warnings.extend(fault.warning(transcript.path()));
+    }
 }
 
 impl LogSource {
@@ -37,6 +49,7 @@ impl LogSource {
         Self {
             session: Arc::new(session),
             transcript,
+            subagent_sessions: Vec::new(),
             masker: Mutex::default(),
         }
     }
@@ -71,28 +84,84 @@ impl LogSource {
     }
 
     pub(super) fn read(&self, filter: &LogFilter) -> SessionLog {
-        let transcript = self.transcript.as_ref();
+        let mut log = SessionLog::default();
         // A follower reads only the end, which takes less than a search of the whole.
-        if !filter.is_following && !filter.grep.may_be_in(transcript) {
-            return SessionLog::default();
+        if !filter.is_following && !self.may_match(filter) {
+            return log;
         }
+        let strands = self.strands(filter, &mut log);
         let mut masker = parallel::lock(&self.masker);
-        let mut rows = Vec::new();
+        let mut seen = HashSet::default();
+        for strand in &strands {
+            let mut rows = Vec::new();
+            let read = self.read_strand(strand, filter, &mut masker, &mut seen, &mut rows);
+            if let Err(fault) = read {
+                log.warn(strand.transcript.as_ref(), fault);
+            }
+            rows.reverse();
+            keep_times_in_order(&mut rows);
+            log.rows.append(&mut rows);
+        }
+
+        let texts = log.rows.iter_mut().flat_map(LogRow::texts_mut).collect();
+        if let Err(fault) = masker.finish(&strands, texts)
+            && log.warnings.is_empty()
+        {
+            log.warn(self.transcript.as_ref(), fault);
+        }
+        for error in log.rows.iter_mut().flat_map(|row| &mut row.said.error) {
+            *error = text::clamp(error, MAX_ERROR_CHARS).into_owned();
+        }
+        // A row may have matched only by a secret that the last step has masked.
+        log.rows.retain(|row| filter.accepts(row));
+        log
+    }
+
+    fn may_match(&self, filter: &LogFilter) -> bool {
+        let mut transcripts = [&self.transcript]
+            .into_iter()
+            .chain(&self.subagent_sessions);
+        transcripts.any(|transcript| filter.grep.may_be_in(transcript.as_ref()))
+    }
+
+    /// The session's own strand, and then those of its sub-agents.
+    fn strands(&self, filter: &LogFilter, log: &mut SessionLog) -> Vec<Strand> {
+        let role = if self.session.local.is_subagent {
+            Role::LoneSubagent
+        } else {
+            Role::Session
+        };
+        let mut strands = vec![Strand::new(Arc::clone(&self.transcript), role)];
+        match strands[0].subagents(filter.since) {
+            Ok(subagents) => strands.extend(subagents),
+            Err(fault) => log.warn(self.transcript.as_ref(), fault),
+        }
+        for transcript in &self.subagent_sessions {
+            strands.push(Strand::new(Arc::clone(transcript), Role::Subagent));
+        }
+        strands
+    }
+
+    /// Adds to `rows`, newest first. `seen` has the identities of the earlier strands' messages.
+    fn read_strand(
+        &self,
+        strand: &Strand,
+        filter: &LogFilter,
+        masker: &mut Masker,
+        seen: &mut HashSet<u64>,
+        rows: &mut Vec<LogRow>,
+    ) -> Result<(), Fault> {
+        let mut fields = Fields::empty();
+        fields.set(Fields::EDITS, filter.with_patches);
         let mut old_rows = 0;
-        // The transcript is read from its end.
-        let read = masker.read(transcript, &mut |masker, said| {
+        masker.read(strand, fields, &mut |masker, said| {
+            let is_copy = said.identity.is_some_and(|identity| !seen.insert(identity));
             if filter.is_too_old(said.time.or(self.session.updated_at)) {
                 old_rows += 1;
             } else {
                 old_rows = 0;
-                if filter.may_accept(&said) {
-                    let text = masker.mask(&said.text);
-                    let error = said.error.as_deref().map(|error| masker.mask(error));
-                    let row = self.row(Message {
-                        text,
-                        error,
-                        ..said
-                    });
+                if !is_copy && filter.may_accept(&said) {
+                    let row = self.masked_row(said, masker);
                     if filter.accepts(&row) {
                         rows.push(row);
                     }
@@ -103,25 +172,20 @@ impl LogSource {
             } else {
                 ControlFlow::Break(())
             }
-        });
-        let texts = rows.iter_mut().map(|row| &mut row.said.text).collect();
-        let masked = masker.finish(transcript, texts);
-        // A row may have matched only by a secret that the last step has masked.
-        rows.retain(|row| filter.accepts(row));
-        rows.reverse();
-        keep_times_in_order(&mut rows);
-
-        let fault = read.and(masked).err();
-        SessionLog {
-            rows,
-            warning: fault.and_then(|fault| fault.warning(transcript.path())),
-        }
+        })
     }
 
-    fn row(&self, said: Message) -> LogRow {
+    fn masked_row(&self, mut said: Message, masker: &mut Masker) -> LogRow {
+        masker.mask_message(&mut said);
+        let edits = mem::take(&mut said.edits);
+        let mut patch = None;
+        if !edits.is_empty() {
+            patch = Some(patch::render(&edits, &mut |text| masker.mask(text)));
+        }
         LogRow {
             session: Arc::clone(&self.session),
             said,
+            patch,
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn read_logs(
     query: &Query,
     request: &ReadRequest,
 ) -> Option<Findings> {
-    let Scope::Ended(period) = query.scope else {
+    let (Scope::Ended(period) | Scope::WithEnded(period)) = query.scope else {
         return None;
     };
     let since = time::before(scan.now, period);
@@ -47,11 +47,17 @@ pub fn request_for_running(request: &ReadRequest) -> ReadRequest {
 }
 
 /// Replaces the reports in `findings` with those of the `logged` sessions that have ended.
-pub fn replace_running(findings: &mut Findings, mut logged: Findings) {
+pub fn replace_running(findings: &mut Findings, logged: Findings) {
     findings.reports.retain(|report| report.is_running());
+    add_ended(findings, logged);
+    findings.reports.retain(|report| !report.is_running());
+}
+
+/// Adds the reports of those `logged` sessions that `findings` lacks, which have ended.
+pub fn add_ended(findings: &mut Findings, mut logged: Findings) {
     drop_running_and_repeated(&mut logged.reports, &findings.reports);
     drop_possibly_running(&mut logged.reports, &findings.reports);
-    findings.reports = logged.reports;
+    findings.reports.append(&mut logged.reports);
     findings.warnings.append(&mut logged.warnings);
     findings.unrecognised.append(&mut logged.unrecognised);
 }
@@ -69,7 +75,8 @@ fn drop_running_and_repeated(logged: &mut Vec<SessionReport>, running: &[Session
 /// sessions that were active since it started are dropped, and the older ones get a note.
 fn drop_possibly_running(logged: &mut Vec<SessionReport>, running: &[SessionReport]) {
     let location = |report: &SessionReport| (report.agent.clone(), report.cwd.clone());
-    let mut without_id: Vec<_> = running.iter().filter(|run| run.id.is_none()).collect();
+    let lacks_id = |run: &&SessionReport| run.id.is_none() && run.is_running();
+    let mut without_id: Vec<_> = running.iter().filter(lacks_id).collect();
     // The oldest process in a directory is inserted last, and so replaces the others.
     without_id.sort_by_key(|process| Reverse(process.started_at));
     let oldest_process: HashMap<_, _> = without_id

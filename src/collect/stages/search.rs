@@ -43,7 +43,7 @@ fn find_excerpt(grep: &Grep, report: &SessionReport) -> Result<Option<String>, F
     if report.lacks_grep_text && !title.is_some_and(|title| grep.matches_any(title)) {
         return grep.search(title, None);
     }
-    grep.search(title, report.transcript.as_deref())
+    grep.search(title, report.transcript.as_ref())
 }
 
 /// A session without a title is named for its directory, and that name is not searched.

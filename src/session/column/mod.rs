@@ -32,6 +32,8 @@ pub enum Group {
     Activity,
     /// Added by `--long`.
     Long,
+    /// Added only by name, or by a flag or a command that is made for it.
+    OnRequest,
 }
 
 /// How a column of a table gives way when the terminal is narrow.

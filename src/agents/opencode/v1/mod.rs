@@ -90,6 +90,12 @@ impl Transcript for V1Transcript {
         Ok(())
     }
 
+    /// A sub-agent's title is its task, and then its kind, as in `TASK (@general subagent)`.
+    fn task(&self) -> Option<String> {
+        let title = self.summary(Fields::TITLE).ok()?.title.clone()?;
+        Some(title.split(" (@").next()?.to_owned())
+    }
+
     fn subagents(&self, since: Timestamp) -> Subagents {
         let parameters = (&self.id, since.as_millisecond());
         let ids = self

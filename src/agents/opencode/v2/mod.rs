@@ -143,6 +143,10 @@ impl Transcript for V2Transcript {
         }
     }
 
+    fn task(&self) -> Option<String> {
+        self.summary(Fields::TITLE).ok()?.title.clone()
+    }
+
     fn subagents(&self, since: Timestamp) -> Subagents {
         let parameters = (&self.id, since.as_millisecond());
         let ids = self

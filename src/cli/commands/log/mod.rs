@@ -23,9 +23,11 @@ use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::collect::log::{self, LOG_COLUMNS, LogFilter, LogRow};
 use crate::os;
 use crate::os::context::Context;
+use crate::output::OutputFormat;
 use crate::output::conversation::ConversationLayout;
+use crate::output::document::ConversationDocument;
 use crate::session::column;
-use crate::transcript::conversation::MessageKind;
+use crate::transcript::MessageKind;
 use crate::transcript::grep::Grep;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -47,6 +49,9 @@ pub struct Args {
     /// Only the last N rows
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
+    /// Show the diff of each edit, and let --grep search it
+    #[arg(short, long)]
+    patch: bool,
     /// Keep printing new rows as they are logged
     #[arg(short, long, conflicts_with_all = ["count", "quiet", "sort"])]
     follow: bool,
@@ -69,8 +74,9 @@ impl CliCommand for Args {
         section: HelpSection::WhatWasSaid,
         rank: 1,
         description: "\
-            Prints the prompts, replies and calls of running and ended sessions, oldest first. A \
-            tool's output, the model's thinking and rewound turns are left out. A selector is a \
+            Prints the prompts, replies and calls of running and ended sessions, oldest first, with \
+            their sub-agents' calls. The model's thinking, rewound turns and a tool's output are \
+            left out, except for the beginning of an error. A selector is a \
             session's key, id, name, pid or terminal, its supervisor's id or name, or the first \
             four or more characters of its id.",
         examples: &[
@@ -78,6 +84,11 @@ impl CliCommand for Args {
             Example::new(
                 "Everybody's replies of the last two hours",
                 "log --since 2h --kind reply",
+            ),
+            Example::new("Each edit that mentions the tax", "log --patch --grep tax"),
+            Example::new(
+                "A document to share, or to hand to another agent",
+                "log fix-login --format markdown",
             ),
             Example::new(
                 "The commands that failed today",
@@ -101,8 +112,20 @@ impl CliCommand for Args {
             ..RowFlags::new(&self.output)
         };
         let mut plan = flags.plan(LOG_COLUMNS, invocation)?;
-        if plan.view == View::Layout {
-            let names_sessions = self.selector.len() != 1;
+        if self.patch {
+            plan.selection.add(log::PATCH);
+        }
+        if plan.selection.added.is_some() {
+            // `host` is older than the last default columns, and keeps its place before them.
+            let place = |column: &_| LOG_COLUMNS.iter().position(|known| known == column);
+            plan.selection.columns.sort_by_key(place);
+        }
+        let with_patches = self.patch || plan.uses(log::PATCH);
+        let names_sessions = self.selector.len() != 1;
+        if plan.style.format == OutputFormat::Markdown && !self.output.names_columns() {
+            let mut document = ConversationDocument::new(context.time_zone(), names_sessions);
+            plan.set_document(move |rows, _| document.render(rows));
+        } else if plan.view == View::Layout {
             let mut layout = ConversationLayout::new(context.time_zone(), now, names_sessions);
             plan.set_layout(move |rows, style| layout.render(rows, style));
             plan.set_remark_if_empty(if period.is_some() {
@@ -119,6 +142,7 @@ impl CliCommand for Args {
             grep: Grep::new(&self.search.grep),
             // Rows are tested as they are read, so that those that fail take no memory.
             conditions: mem::take(&mut plan.conditions),
+            with_patches,
             is_following: false,
         };
         let mut query = self.filters.query_without_where(context)?;

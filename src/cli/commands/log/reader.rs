@@ -7,12 +7,14 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::error::{Error, Exit};
+use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::invocation::Invocation;
 use crate::cli::selectors;
 use crate::collect::Listing;
 use crate::collect::log::{self, LogFilter, LogRow, LogSource};
 use crate::collect::remote::rows;
+use crate::collect::subagents::SubagentSessions;
 use crate::session::{Hosts, LOCAL, Query, Scope, Session};
 use crate::transcript::Transcript;
 
@@ -24,6 +26,7 @@ pub struct LogReader<'a> {
     pub query: Query,
     /// This machine's sessions, each with its transcript, by their agent and id.
     sources: HashMap<(String, Option<String>), LogSource>,
+    subagents: SubagentSessions,
     /// Why a selector matches nothing here. The error is reported only if no other host has a
     /// match.
     not_found_here: Option<Error>,
@@ -42,6 +45,7 @@ impl<'a> LogReader<'a> {
             hosts,
             query,
             sources: HashMap::new(),
+            subagents: SubagentSessions::default(),
             not_found_here: None,
         }
     }
@@ -59,9 +63,40 @@ impl<'a> LogReader<'a> {
         if !self.reads_this_machine() {
             return Ok(());
         }
-        if !self.selectors.is_empty() {
-            return self.find_selected(invocation);
+        if self.selectors.is_empty() {
+            self.find_active(period, invocation)?;
+        } else {
+            self.find_selected(invocation)?;
         }
+        let since = time::before((invocation.context.clock)(), period);
+        let sessions = self.sources.values().map(|source| source.session.as_ref());
+        self.subagents = SubagentSessions::find(invocation.context, sessions, since);
+        self.attach_subagents();
+        Ok(())
+    }
+
+    /// A sub-agent that is a session has its rows among its parent's, if that is read.
+    fn attach_subagents(&mut self) {
+        let mut attached = Vec::new();
+        for source in self.sources.values_mut() {
+            source.subagent_sessions.clear();
+            for subagent in self.subagents.of(&source.session) {
+                source
+                    .subagent_sessions
+                    .push(Arc::clone(&subagent.transcript));
+                attached.push(source_key(&subagent.session));
+            }
+        }
+        for key in attached {
+            self.sources.remove(&key);
+        }
+    }
+
+    fn find_active(
+        &mut self,
+        period: SignedDuration,
+        invocation: &mut Invocation<'_>,
+    ) -> Result<(), Error> {
         if !self.query.filter.running {
             let ended = Query {
                 scope: Scope::Ended(period),
@@ -93,14 +128,15 @@ impl<'a> LogReader<'a> {
     }
 
     /// Replaces the sessions with those of a later listing. Sessions chosen by selectors never
-    /// change.
+    /// change, but may have new sub-agents.
     pub fn update_sessions(&mut self, listing: Listing) {
-        if !self.selectors.is_empty() || !self.reads_this_machine() {
-            return;
+        self.subagents.add(&listing);
+        if self.selectors.is_empty() && self.reads_this_machine() {
+            // An ended session has been read to its end. A listing has it again if it is resumed.
+            self.sources.retain(|_, source| source.session.is_running());
+            self.add_listing(listing);
         }
-        // An ended session has been read to its end. A listing has it again if it is resumed.
-        self.sources.retain(|_, source| source.session.is_running());
-        self.add_listing(listing);
+        self.attach_subagents();
     }
 
     fn add_listing(&mut self, mut listing: Listing) {
@@ -113,8 +149,7 @@ impl<'a> LogReader<'a> {
 
     fn add_session(&mut self, mut session: Session, transcript: Arc<dyn Transcript>) {
         session.host = self.hosts.is_some().then(|| LOCAL.to_owned());
-        let key = (session.agent.to_string(), session.id.clone());
-        match self.sources.entry(key) {
+        match self.sources.entry(source_key(&session)) {
             Entry::Occupied(known) => known.into_mut().update(session, transcript),
             Entry::Vacant(slot) => {
                 slot.insert(LogSource::new(session, transcript));
@@ -186,6 +221,9 @@ impl<'a> LogReader<'a> {
         for kind in &filter.kinds {
             arguments.push(format!("--kind={}", kind.word()));
         }
+        if filter.with_patches {
+            arguments.push("--patch".to_owned());
+        }
         for text in self.search_texts {
             arguments.push(format!("--grep={text}"));
         }
@@ -193,4 +231,8 @@ impl<'a> LogReader<'a> {
         arguments.extend_from_slice(self.selectors);
         arguments
     }
+}
+
+fn source_key(session: &Session) -> (String, Option<String>) {
+    (session.agent.to_string(), session.id.clone())
 }
