@@ -43,6 +43,7 @@ pub fn columns() -> Vec<&'static Column<Session>> {
         column::WAITING_FOR,
         column::ASKING,
         column::ERROR,
+        column::QUESTION,
         column::REPO,
         column::WORKTREE,
         column::NOTE,
@@ -144,8 +145,11 @@ impl Overview<'_> {
 
     fn optional_columns(&self, sessions: &[Session]) -> Vec<GridColumn> {
         let mut columns = Vec::new();
-        // NEEDS shows the question or the error, so it adds nothing beside both those columns.
-        let needs_would_repeat = self.is_added(column::ASKING) && self.is_added(column::ERROR);
+        // NEEDS adds nothing beside the columns that it is made of.
+        let has_question = sessions.iter().any(|session| session.question().is_some());
+        let needs_would_repeat = self.is_added(column::ASKING)
+            && self.is_added(column::ERROR)
+            && (self.is_added(column::QUESTION) || !has_question);
         if !needs_would_repeat {
             columns.push(needs_column(sessions));
         }
@@ -216,8 +220,8 @@ fn needs_column(sessions: &[Session]) -> GridColumn {
 }
 
 fn needs_cell(session: &Session) -> GridCell {
-    let is_waiting = session.status == Status::Waiting;
-    let paint = if is_waiting { BOLD } else { RED };
+    let asks = session.status == Status::Waiting || session.question().is_some();
+    let paint = if asks { BOLD } else { RED };
     GridCell::new(question_or_error(session).unwrap_or_default(), paint)
 }
 
@@ -229,6 +233,9 @@ pub fn question_or_error(session: &Session) -> Option<String> {
             return Some(asking.clone());
         }
         return Some(session.waiting_for.as_ref()?.words().to_owned());
+    }
+    if let Some(question) = session.question() {
+        return Some(question.to_owned());
     }
     let error = activity?.error.as_ref()?;
     let is_retrying = session.status == Status::Busy;

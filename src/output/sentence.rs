@@ -23,6 +23,7 @@ pub static IN_EVERY_SENTENCE: &[&Column<Session>] = &[
     column::WAITING_FOR,
     column::ASKING,
     column::ERROR,
+    column::QUESTION,
 ];
 /// These columns only repeat a change that another column shows.
 static REDUNDANT: &[&Column<Session>] = &[
@@ -70,7 +71,8 @@ impl<'a> SentenceLayout<'a> {
                 changed,
             } => {
                 let news = news(peer, previous, changed);
-                if news.is_empty() && timed.transition.is_none() {
+                let has_asked = peer.question().is_some() && previous.question().is_none();
+                if news.is_empty() && timed.transition.is_none() && !has_asked {
                     return None;
                 }
                 news
@@ -151,7 +153,9 @@ impl<'a> SentenceLayout<'a> {
 /// How a turn ended, or else the last word of the event's name, such as `joined`.
 fn verb(timed: &TimedEvent<'_>) -> &'static str {
     match timed.transition {
-        Some(end @ (Transition::Finished | Transition::Failed)) if timed.event.peer().is_some() => {
+        Some(end @ (Transition::Finished | Transition::Failed | Transition::Asked))
+            if timed.event.peer().is_some() =>
+        {
             end.word()
         }
         _ => timed.event.name().rsplit('_').next().unwrap_or_default(),

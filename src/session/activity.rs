@@ -30,6 +30,10 @@ pub struct Activity {
     pub permission_mode: Option<String>,
     pub subagents: Option<Vec<String>>,
     pub pull_request: Option<String>,
+    pub question: Option<String>,
+    pub task: Option<String>,
+    pub tasks_done: Option<i64>,
+    pub tasks_total: Option<i64>,
     /// The whole of `last_reply`, with its line breaks, for `top`.
     pub whole_reply: Option<String>,
     /// The whole list of `claims`, as resolved paths, for the guard.
@@ -45,6 +49,8 @@ impl Activity {
             &mut self.asking,
             &mut self.last_reply,
             &mut self.first_prompt,
+            &mut self.question,
+            &mut self.task,
             &mut self.whole_reply,
         ];
         let error = self.error.as_mut().map(|error| &mut error.message);

@@ -79,6 +79,10 @@ bitflags::bitflags! {
         const EDITS = 1 << 19;
         /// All that only `log` shows: a call's arguments, why it failed, and the user's remarks.
         const DETAILS = 1 << 20;
+        /// The question that the last reply ends with, if nothing has followed that reply.
+        const QUESTION = 1 << 21;
+        /// The model's list of tasks.
+        const TASKS = 1 << 22;
     }
 }
 
@@ -89,6 +93,7 @@ impl Fields {
         .union(Self::SINCE)
         .union(Self::PROMPT)
         .union(Self::REPLY)
+        .union(Self::QUESTION)
         .union(Self::CONTEXT)
         .union(Self::WRITES);
     /// The fields that end up in a session's activity.

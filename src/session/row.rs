@@ -141,6 +141,11 @@ impl Session {
         self.activity.as_ref()?.error.as_ref()
     }
 
+    /// The question with which the session has ended its turn.
+    pub fn question(&self) -> Option<&str> {
+        self.activity.as_ref()?.question.as_deref()
+    }
+
     /// Whether the last turn ended in an error. A turn that is being retried has not ended.
     pub fn has_failed(&self) -> bool {
         self.error().is_some_and(|error| !error.is_retrying)

@@ -103,6 +103,7 @@ bitflags::bitflags! {
         const ID = 1;
         const STATUS = 1 << 1;
         const TTY = 1 << 2;
+        const QUESTION = 1 << 3;
     }
 }
 

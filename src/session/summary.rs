@@ -13,6 +13,7 @@ pub struct StatusCounts {
     unknown: i64,
     failed: i64,
     total: i64,
+    asked: i64,
 }
 
 columns! {
@@ -25,6 +26,7 @@ columns! {
     UNKNOWN = field!(unknown, "how many have no known status"),
     FAILED = field!(failed, "how many have an error; they count under their status too"),
     TOTAL = field!(total, "how many run"),
+    ASKED = field!(asked, "how many have ended their turn with a question; they count under their status too"),
 }
 
 impl StatusCounts {
@@ -41,22 +43,25 @@ impl StatusCounts {
             if session.error().is_some() {
                 summary.failed += 1;
             }
+            if session.question().is_some() {
+                summary.asked += 1;
+            }
             summary.total += 1;
         }
         summary
     }
 
-    /// Counts each session once, as `top` does: a failed session does not also count as idle.
+    /// Counts each session once, as `top` does: one that has failed or asked is not also idle.
     pub fn count_each_once(sessions: &[Session]) -> Self {
-        let mut summary = Self::count(
-            sessions
-                .iter()
-                .filter(|session| !session.is_stopped_at_failure()),
-        );
-        let total = sessions.len() as i64;
-        summary.failed = total - summary.total;
-        summary.total = total;
-        summary
+        let has_asked = |session: &&Session| session.question().is_some();
+        let has_failed = |session: &&Session| session.is_stopped_at_failure();
+        let all = || sessions.iter();
+        Self {
+            asked: all().filter(has_asked).count() as i64,
+            failed: all().filter(has_failed).count() as i64,
+            total: sessions.len() as i64,
+            ..Self::count(all().filter(|session| !has_asked(session) && !has_failed(session)))
+        }
     }
 
     /// The counts in these columns that are not 0, as in `2 waiting, 3 busy`.

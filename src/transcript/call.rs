@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
+use super::tasks::{self, TaskChange};
 use super::tools::{self, Gate, ToolKind, Tools};
 use crate::base::text;
 use crate::input::edit::Edit;
@@ -45,6 +46,8 @@ pub struct Call {
     /// The arguments as one text. `None` unless [`Fields::DETAILS`] was wanted, and the tool's kind
     /// doesn't say what the call did.
     pub arguments: Option<String>,
+    /// What the call does to the model's list of tasks, unless it fails.
+    pub tasks: Option<TaskChange>,
     pub caller: Caller,
     pub gate: Gate,
     pub is_approved: bool,
@@ -103,9 +106,17 @@ impl Call {
 
     /// Takes from the `arguments` what is `wanted` of a call that has no command or file.
     pub fn read_details(&mut self, arguments: Json<'_>, wanted: Fields) {
-        if wanted.contains(Fields::DETAILS) {
-            self.arguments = Some(tools::describe_arguments(arguments));
+        let mut tasks = None;
+        if self.kind == ToolKind::TaskList {
+            tasks = tools::listed_tasks(arguments);
         }
+        if wanted.contains(Fields::DETAILS) {
+            self.arguments = Some(match &tasks {
+                Some(tasks) if !tasks.is_empty() => tasks::describe(tasks),
+                _ => tools::describe_arguments(arguments),
+            });
+        }
+        self.tasks = tasks.map(TaskChange::Replace);
     }
 
     /// A request to the user, which some agents log beside the call that it is about.

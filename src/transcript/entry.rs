@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::call::Call;
 use super::output;
+use super::tasks::TaskChange;
 use super::tools::Gate;
 use crate::base::text;
 use crate::input::edit::Edit;
@@ -71,6 +72,8 @@ pub enum Entry {
     },
     /// The sub-agent with this id is done.
     Joined(String),
+    /// The agent says that its list of tasks has changed.
+    Tasks(TaskChange),
     Model(String),
     /// The tokens in the context after this entry, if they are known. The count is void once a
     /// later [`Entry::Forgot`] names its message.

@@ -9,11 +9,13 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::access::{self, FileAccess};
-use super::call::Call;
+use super::call::{Call, Caller};
 use super::entry::{Entry, Line, TurnMark};
 use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
+use super::question;
 use super::recent_writes::RecentWrites;
 use super::summary::LogSummary;
+use super::tasks::{self, TaskChange};
 use crate::base::text;
 use crate::session::{Fields, Status, TurnError};
 
@@ -32,6 +34,8 @@ pub struct Fold {
     wanted: Fields,
     calls: CallJoiner,
     writes: RecentWrites,
+    /// The changes to the list of tasks, newest first.
+    task_changes: Vec<TaskChange>,
     /// The sub-agents that are done, or are in the summary already.
     known_subagents: HashSet<Digest>,
     /// The messages that have left the context.
@@ -62,8 +66,11 @@ impl Fold {
         }
     }
 
-    /// The fields that no entry has given yet.
+    /// The fields that older lines are to be parsed for.
     pub fn wanted(&self) -> Fields {
+        if self.wanted.contains(Fields::QUESTION) {
+            return self.wanted | Fields::REPLY | Fields::PROMPT | Fields::TURN;
+        }
         self.wanted
     }
 
@@ -90,6 +97,7 @@ impl Fold {
             *writes = self.writes.by_tools;
         }
         LogSummary {
+            tasks: tasks::progress(self.task_changes.iter().rev()),
             shell_writes: self.writes.by_commands,
             has_more_writes: self.writes.is_full,
             unanswered: self.wanted,
@@ -107,6 +115,9 @@ impl Fold {
     }
 
     fn take_entry(&mut self, entry: &Entry, time: Option<Timestamp>) {
+        if self.wanted.contains(Fields::QUESTION) {
+            self.take_last_word(entry);
+        }
         if let Some(joined) = self.calls.take(entry, time) {
             return self.take_call(&joined);
         }
@@ -123,6 +134,7 @@ impl Fold {
                 self.withdrawn_prompts.insert(digest(text));
             }
             Entry::Queued(prompt) if self.withdrawn_prompts.remove(&digest(&prompt.text)) => {}
+            Entry::Tasks(change) => self.take_task_change(change, true),
             Entry::Spawned { id, task } => self.take_subagent(id, task),
             Entry::Forgot(messages) => self.forgotten_messages.extend(messages.iter().cloned()),
             _ => self.take_value(entry, time),
@@ -181,6 +193,31 @@ impl Fold {
                 self.summary.approvals = Some(*approvals);
             }
             _ => {}
+        }
+    }
+
+    /// A reply's question is open only until the user or the model goes on.
+    fn take_last_word(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Reply(reply) => {
+                let question = question::closing_question(&reply.text);
+                self.summary.question = question.as_deref().and_then(text::clean_keeping_end);
+            }
+            Entry::Prompt(_) | Entry::Turn(TurnMark::Failed(_), _) => {}
+            Entry::Call(call) if call.caller == Caller::Model => {}
+            _ => return,
+        }
+        self.wanted.remove(Fields::QUESTION);
+    }
+
+    /// A change that is not yet certain may fail, and the older ones then count after all.
+    fn take_task_change(&mut self, change: &TaskChange, is_certain: bool) {
+        if !self.wanted.contains(Fields::TASKS) {
+            return;
+        }
+        self.task_changes.push(change.clone());
+        if is_certain && change.is_beginning() {
+            self.wanted.remove(Fields::TASKS);
         }
     }
 
@@ -255,6 +292,12 @@ impl Fold {
                 time: joined.began,
                 ..joined.call.clone()
             });
+        }
+        if let Some(change) = &joined.call.tasks
+            && joined.call.caller == Caller::Model
+            && joined.failed() != Some(true)
+        {
+            self.take_task_change(change, !is_pending);
         }
         // A call of an earlier turn that has no result was abandoned.
         let may_have_run = is_pending || joined.end.is_some();

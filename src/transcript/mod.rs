@@ -24,6 +24,7 @@ mod output;
 pub mod patch;
 mod period;
 pub mod prefilter;
+mod question;
 mod recent_writes;
 mod rewind;
 mod search;
@@ -31,6 +32,7 @@ mod strand;
 mod subagents;
 mod summary;
 mod tail;
+pub mod tasks;
 pub mod tools;
 pub mod typed;
 

@@ -23,17 +23,22 @@ macro_rules! has {
 pub(crate) use {after, has};
 
 /// Whether a line may have one of the `wanted` fields, in a log where a word marks only the titles
-/// and the prompts. Any other field may be on any line.
+/// and the prompts. The tools for tasks all have `todo` in their names, which their results repeat.
+/// Any other field may be on any line.
 pub fn is_worth_parsing(
+    line: &[u8],
     wanted: Fields,
     may_be_title: impl FnOnce() -> bool,
     may_be_prompt: impl FnOnce() -> bool,
 ) -> bool {
-    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT;
+    let searchable = Fields::TITLE | Fields::SINCE | Fields::PROMPT | Fields::TASKS;
     if !searchable.contains(wanted) {
         return true;
     }
     if wanted.contains(Fields::TITLE) && may_be_title() {
+        return true;
+    }
+    if wanted.contains(Fields::TASKS) && has!(line, "todo") {
         return true;
     }
     wanted.intersects(Fields::SINCE | Fields::PROMPT) && may_be_prompt()

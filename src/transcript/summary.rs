@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::period::Period;
+use super::tasks::TaskProgress;
 use super::{Call, Gate};
 use crate::base::error::Warning;
 use crate::input::Fault;
@@ -44,6 +45,9 @@ pub struct LogSummary {
     pub reply: Option<String>,
     /// The reply as it was written, which is not safe to show.
     pub whole_reply: Option<Arc<str>>,
+    /// The question that the last reply ends with, if nothing has followed that reply.
+    pub question: Option<String>,
+    pub tasks: Option<TaskProgress>,
     /// For each rate limit, the percentage that is used and when it resets.
     pub quota: Option<Vec<(f64, Timestamp)>>,
     pub mode: Option<String>,
@@ -113,6 +117,8 @@ impl LogSummary {
         fill(&mut self.whole_prompt, &other.whole_prompt);
         fill(&mut self.reply, &other.reply);
         fill(&mut self.whole_reply, &other.whole_reply);
+        fill(&mut self.question, &other.question);
+        fill(&mut self.tasks, &other.tasks);
         fill(&mut self.quota, &other.quota);
         fill(&mut self.mode, &other.mode);
         fill(&mut self.model, &other.model);

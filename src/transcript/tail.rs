@@ -165,8 +165,7 @@ impl Tail {
 /// Most of a tail is kept only for its writes. Without this, `watch` takes a fifth more time and
 /// memory beside growing logs.
 fn prune(line: &mut Line, wanted: Fields) -> bool {
-    let wants_only_writes_or_title = (Fields::WRITES | Fields::TITLE).contains(wanted);
-    if wants_only_writes_or_title {
+    if (Fields::WRITES | Fields::TITLE | Fields::TASKS).contains(wanted) {
         line.entries.retain(matters_in_old_line);
         return !line.entries.is_empty();
     }
@@ -179,11 +178,15 @@ fn prune(line: &mut Line, wanted: Fields) -> bool {
     line.time.is_some() || !line.entries.is_empty()
 }
 
-/// Whether a fold can use an entry in a line of which only the writes and the title are wanted.
+/// Whether a fold can use an entry in a line of which only the writes, the title and the tasks are
+/// wanted.
 fn matters_in_old_line(entry: &Entry) -> bool {
     match entry {
-        Entry::Result(_) | Entry::EndsAs { .. } | Entry::Wrote(_) | Entry::Title(_) => true,
-        Entry::Call(call) | Entry::Ran { command: call, .. } => call.names_a_write(),
+        Entry::Result(_) | Entry::EndsAs { .. } => true,
+        Entry::Wrote(_) | Entry::Title(_) | Entry::Tasks(_) => true,
+        Entry::Call(call) | Entry::Ran { command: call, .. } => {
+            call.tasks.is_some() || call.names_a_write()
+        }
         // The fold counts the turns, to know when a write is no longer recent.
         Entry::Turn(mark, _) => matches!(mark, TurnMark::Began),
         // A future line can take back the message that gave the size of the context.

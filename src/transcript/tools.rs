@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::arguments;
+use super::tasks::Task;
 use crate::input::edit::{Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::shell::patch;
@@ -41,6 +42,7 @@ const EDIT_LIST: Names = &["edits", "content"];
 const APPENDS: (&str, &str) = ("mode", "append");
 /// Other arguments that say what a call is about, the most telling first.
 const USUAL_SUBJECT: Names = &["url", "query", "pattern", "description", "plan"];
+const TASK_LIST: Names = &["todos", "plan"];
 /// The arguments that say what a sub-agent is to do, the shortest first.
 const USUAL_TASK: Names = &["description", "task_name", "task", "prompt", "message"];
 
@@ -58,6 +60,8 @@ pub enum ToolKind {
     Read,
     Subagent,
     Question,
+    /// Writes the model's whole list of tasks.
+    TaskList,
     /// Runs a script that calls other tools.
     Script,
     /// Asks after an earlier call that is still running.
@@ -182,6 +186,10 @@ impl Tool {
 
     pub const fn question(name: &'static str) -> Self {
         Self::new(name, ToolKind::Question).with_gate(Gate::Question)
+    }
+
+    pub const fn task_list(name: &'static str) -> Self {
+        Self::new(name, ToolKind::TaskList)
     }
 
     pub const fn other(name: &'static str) -> Self {
@@ -411,6 +419,15 @@ impl Tools {
             .find(|tool| tool.holds_for(name, arguments))
             .unwrap_or(&UNLISTED)
     }
+}
+
+/// The list in the arguments of a [`ToolKind::TaskList`]. `None` for a call that only reads it.
+pub fn listed_tasks(arguments: Json<'_>) -> Option<Vec<Task>> {
+    let bare_text = arguments.exact();
+    let arguments = as_object(arguments, bare_text.as_deref());
+    TASK_LIST
+        .iter()
+        .find_map(|name| Task::parse_list(arguments.get(name)))
 }
 
 /// A call's arguments as one text.

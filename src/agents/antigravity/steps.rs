@@ -8,7 +8,8 @@ pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::TURN
         .union(Fields::SINCE)
         .union(Fields::PROMPT)
-        .union(Fields::REPLY),
+        .union(Fields::REPLY)
+        .union(Fields::QUESTION),
     parse: |line, _| json::with_line(line, parse_step).unwrap_or_default(),
 };
 

@@ -1,7 +1,7 @@
 //! The rows of a Claude transcript in which the model speaks.
 
-use super::results;
 use super::spec::SPEC;
+use super::{results, tasks};
 use crate::base::{text, time};
 use crate::input::json::Object;
 use crate::session::Fields;
@@ -114,6 +114,9 @@ fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {
     );
     // Claude's shell stays where the last command left it, and each row has that directory.
     call.directory = row.get("cwd").path();
+    if call.is_named("TaskUpdate") {
+        call.tasks = tasks::parse_update(&part.get("input").object());
+    }
     call
 }
 

@@ -14,6 +14,7 @@ mod results;
 mod rows;
 mod spec;
 mod subagents;
+mod tasks;
 mod teammate;
 mod transcript;
 mod unrecorded;

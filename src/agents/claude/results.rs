@@ -40,6 +40,9 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
     if has!(rest, r#""type":"tool_result""#) {
         return None;
     }
+    if wanted.contains(Fields::TASKS) && tool_use_result.starts_with(br#"{"task"#) {
+        return None;
+    }
     let succeeded = !has!(message, r#""is_error":true"#);
     if wanted.contains(Fields::DETAILS) && (!succeeded || may_have_remark(message, tool_use_result))
     {

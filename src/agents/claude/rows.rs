@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{messages, prompts, results};
+use super::{messages, prompts, results, tasks};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Entry, Line, LogFormat, Rewind, TurnMark, has};
@@ -21,6 +21,8 @@ pub const SESSION: LogFormat = LogFormat {
     gives: ASSISTANT_FIELDS
         .union(USER_FIELDS)
         .union(Fields::MODE)
+        .union(Fields::QUESTION)
+        .union(Fields::TASKS)
         .union(Fields::SINCE),
     parse: |line, wanted| parse(line, wanted, LogOwner::Session),
 };
@@ -50,6 +52,10 @@ fn parse_row(line: &[u8], wanted: Fields, owner: LogOwner) -> Option<Line> {
     if line.starts_with(br#"{"type":"api-request"#) {
         return None;
     }
+    // A log without tasks is searched to its start.
+    if wanted == Fields::TASKS && !tasks::may_be_in(line) {
+        return None;
+    }
     if let Some(result) = results::scan_single_result(line, wanted) {
         return Some(result);
     }
@@ -64,6 +70,7 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
     (wanted.intersects(USER_FIELDS) && has!(line, r#""user""#))
         || (wanted.intersects(ASSISTANT_FIELDS) && has!(line, r#""assistant""#))
         || (wanted.contains(Fields::WRITES) && may_have_write(line))
+        || (wanted.contains(Fields::TASKS) && tasks::may_be_in(line))
         || (wanted.contains(Fields::MODE) && has!(line, r#""permissionMode""#))
         || (wanted.contains(Fields::ACCOUNT) && may_have_usage(line))
         || (wanted.contains(Fields::CALLS) && has!(line, r#""call-started""#))
@@ -107,10 +114,12 @@ fn last_value(line: &[u8], key: &[u8]) -> Option<String> {
 
 fn read_row(row: &Object<'_>, wanted: Fields, owner: LogOwner) -> Line {
     let mut entries = Vec::new();
-    results::add_written_file(&row.get("toolUseResult").object(), wanted, &mut entries);
+    let result = row.get("toolUseResult").object();
+    results::add_written_file(&result, wanted, &mut entries);
     // Older versions put a sub-agent's rows in the session's log. Those are no part of its turn.
     if owner == LogOwner::Subagent || !row.get("isSidechain").is_true() {
         add_conversation(row, wanted, &mut entries);
+        entries.extend(tasks::parse_result(&result).map(Entry::Tasks));
         entries.extend(row.get("permissionMode").text().map(Entry::Mode));
     } else if wanted.contains(Fields::DETAILS) {
         messages::add_sidechain_row(row, wanted, &mut entries);

@@ -49,6 +49,7 @@ const TOOLS: Tools = Tools {
         Tool::subagent("Agent"),
         Tool::subagent("Task"),
         Tool::question("AskUserQuestion"),
+        Tool::task_list("TodoWrite"),
     ],
     gate: Gate::Possible,
 };

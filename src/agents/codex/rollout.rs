@@ -18,7 +18,8 @@ pub const FORMAT: LogFormat = LogFormat {
         .union(Fields::WINDOW)
         .union(Fields::SETTING)
         .union(Fields::QUOTA)
-        .union(Fields::MODE),
+        .union(Fields::MODE)
+        .union(Fields::TASKS),
     parse,
 };
 
@@ -65,6 +66,9 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
     if wanted.contains(Fields::WRITES) && may_have_write(line) {
         return true;
     }
+    if wanted.contains(Fields::TASKS) && may_have_plan(line) {
+        return true;
+    }
     // The first versions wrote prompts and replies in this form.
     line.starts_with(br#"{"type":"message""#)
 }
@@ -80,6 +84,11 @@ fn may_have_prompt(line: &[u8]) -> bool {
 fn may_have_reply(line: &[u8]) -> bool {
     // The second word is also the end of `last_agent_message`.
     has!(line, r#""AgentMessage""#) || has!(line, r#"agent_message""#)
+}
+
+/// A call of the tool for tasks, or an output by which one has failed.
+fn may_have_plan(line: &[u8]) -> bool {
+    has!(line, "update_plan") || has!(line, r#""output":"failed to parse"#)
 }
 
 fn may_have_write(line: &[u8]) -> bool {

@@ -36,7 +36,7 @@ const TOOLS: Tools = Tools {
         Tool::subagent("spawn_agent"),
         Tool::question("request_user_input"),
         Tool::other("request_user_input_async").needs_no_approval(),
-        Tool::other("update_plan").needs_no_approval(),
+        Tool::task_list("update_plan").needs_no_approval(),
         Tool::other("view_image").needs_no_approval(),
         Tool::other("wait_agent").needs_no_approval(),
     ],

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::events;
 use super::spec::{self, EVENTS_FILE, SESSIONS_FOLDER, SPEC};
+use super::transcript::CopilotTranscript;
 use super::workspace::{self, WORKSPACE_FILE};
 use crate::base::text;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
@@ -43,7 +43,12 @@ fn read_session(
         },
         ..Session::default()
     };
-    let report = ended::build_report(&SPEC, request, session, scan.log_file(log, &events::FORMAT))?;
+    let report = ended::build_report(
+        &SPEC,
+        request,
+        session,
+        CopilotTranscript::new(scan, folder),
+    )?;
     Ok(report.map(|report| SessionReport {
         resume: spec::resume(scan.context, folder),
         ..report

@@ -7,6 +7,7 @@ mod installation;
 mod process_log;
 mod running;
 mod spec;
+mod transcript;
 mod workspace;
 
 use jiff::Timestamp;

@@ -5,9 +5,9 @@
 
 use std::path::Path;
 
-use super::events;
 use super::process_log::ProcessLog;
-use super::spec::{self, EVENTS_FILE, NAME, SESSIONS_FOLDER, SPEC};
+use super::spec::{self, NAME, SESSIONS_FOLDER, SPEC};
+use super::transcript::CopilotTranscript;
 use super::workspace::{self, WORKSPACE_FILE};
 use crate::base::text;
 use crate::discover::recognition::{AgentProcess, Purpose};
@@ -130,12 +130,11 @@ fn read_session(
     report.record = Some(record);
     report.resume = spec::resume(scan.context, folder);
 
-    let log = scan.log_file(&folder.join(EVENTS_FILE), &events::FORMAT);
     status::read_from_transcript(
         scan,
         request,
         &mut report,
-        log,
+        CopilotTranscript::new(scan, folder),
         ApprovalUi::NoTerminalSign,
         findings,
     );

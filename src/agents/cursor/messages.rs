@@ -5,7 +5,7 @@ use crate::session::Fields;
 use crate::transcript::{Entry, Line, LogFormat, texts};
 
 pub const FORMAT: LogFormat = LogFormat {
-    gives: Fields::PROMPT.union(Fields::REPLY),
+    gives: Fields::PROMPT.union(Fields::REPLY).union(Fields::QUESTION),
     parse: |line, _| json::with_line(line, parse_row).unwrap_or_default(),
 };
 

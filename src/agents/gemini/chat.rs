@@ -17,7 +17,10 @@ use crate::transcript::{
 };
 
 pub const FORMAT: LogFormat = LogFormat {
-    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TITLE),
+    gives: Fields::COMMON
+        .union(Fields::MODEL)
+        .union(Fields::TITLE)
+        .union(Fields::TASKS),
     parse,
 };
 
@@ -37,7 +40,7 @@ const OWN_COMMAND_OPENING: &str = "I ran the following shell command:";
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""summary""#);
     let may_be_prompt = || has!(line, r#""user""#);
-    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
+    if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()

@@ -26,7 +26,7 @@ const TOOLS: Tools = Tools {
         Tool::other("list_directory").needs_no_approval(),
         Tool::other("glob").needs_no_approval(),
         Tool::other("grep_search").needs_no_approval(),
-        Tool::other("write_todos").needs_no_approval(),
+        Tool::task_list("write_todos"),
     ],
     gate: Gate::Possible,
 };

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use super::spec::{SHELL_TOOL, SPEC};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
+use crate::transcript::tasks::{Task, TaskChange};
 use crate::transcript::{Call, Caller, Entry, Line, LogFormat, TurnMark, texts, with_exit_code};
 
 pub const FILE_NAME: &str = "updates.jsonl";
 const AFTER_ANSWERS: &str = ". You can now continue";
 
 pub const FORMAT: LogFormat = LogFormat {
-    gives: Fields::COMMON.union(Fields::MODEL),
+    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TASKS),
     parse: |line, wanted| json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default(),
 };
 
@@ -34,6 +35,11 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
         }
         "tool_call" => entries.push(parse_call(&update, wanted).into()),
         "tool_call_update" => push_result(&mut entries, &update, wanted),
+        // A call of the tool for tasks may change just one, and this row then has them all.
+        "plan" => {
+            let tasks = Task::parse_list(update.get("entries"));
+            entries.extend(tasks.map(TaskChange::Replace).map(Entry::Tasks));
+        }
         "turn_completed" => entries.push(Entry::Turn(turn_end_mark(&update), Some(kind))),
         other if other.contains("compact") && other.ends_with("completed") => {
             entries.push(Entry::Compacted(None));

@@ -18,6 +18,7 @@ const TOOLS: Tools = Tools {
         Tool::write("Write", PATH),
         Tool::edit("Edit", PATH),
         Tool::read("Read", PATH),
+        Tool::task_list("TodoList"),
         Tool::subagent("Agent"),
         Tool::subagent("AgentSwarm"),
     ],

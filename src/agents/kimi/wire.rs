@@ -9,7 +9,7 @@ use crate::transcript::{Call, Entry, Gate, Line, LogFormat, TurnMark, has, texts
 pub const FILE_NAME: &str = "wire.jsonl";
 
 pub const FORMAT: LogFormat = LogFormat {
-    gives: Fields::COMMON.union(Fields::MODEL),
+    gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TASKS),
     parse: parse_line,
 };
 

@@ -18,6 +18,7 @@ const TABLES: &[&str] = &[
     "session",
     "message",
     "part",
+    "todo",
     "session_v2",
     "session_message",
 ];

@@ -50,7 +50,7 @@ pub const TOOLS: Tools = Tools {
         Tool::other("grep").needs_no_approval(),
         Tool::other("list").brief(),
         Tool::other("skill").brief(),
-        Tool::other("todowrite").brief(),
+        Tool::task_list("todowrite").brief(),
     ],
     gate: Gate::Unobservable,
 };

@@ -18,7 +18,7 @@ const TOKEN_FIELDS: &[&str] = &["input", "output", "cacheRead", "cacheWrite"];
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""session_info""#);
     let may_be_prompt = || has!(line, r#""user""#);
-    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
+    if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()

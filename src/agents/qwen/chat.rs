@@ -13,7 +13,8 @@ pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
         .union(Fields::MODEL)
         .union(Fields::WINDOW)
-        .union(Fields::TITLE),
+        .union(Fields::TITLE)
+        .union(Fields::TASKS),
     parse,
 };
 
@@ -26,7 +27,7 @@ const ANSWERS_OPENING: &str = "User has provided the following answers:";
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""custom_title""#);
     let may_be_prompt = || has!(line, r#""type":"user""#);
-    if !is_worth_parsing(wanted, may_be_title, may_be_prompt) {
+    if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()

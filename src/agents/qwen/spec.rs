@@ -32,7 +32,7 @@ const TOOLS: Tools = Tools {
         Tool::other("list_directory").needs_no_approval(),
         Tool::other("glob").needs_no_approval(),
         Tool::other("grep_search").needs_no_approval(),
-        Tool::other("todo_write").needs_no_approval(),
+        Tool::task_list("todo_write").needs_no_approval(),
         Tool::other("tool_search").needs_no_approval(),
     ],
     gate: Gate::Possible,

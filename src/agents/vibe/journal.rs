@@ -13,7 +13,7 @@ use crate::transcript::{
 };
 
 pub const JOURNAL_FORMAT: LogFormat = LogFormat {
-    gives: Fields::COMMON.union(Fields::TOTAL),
+    gives: Fields::COMMON.union(Fields::TOTAL).union(Fields::TASKS),
     parse: parse_journal_line,
 };
 
@@ -26,7 +26,11 @@ pub const SNAPSHOT_FORMAT: LogFormat = LogFormat {
 };
 
 pub const CHUNK_FORMAT: LogFormat = LogFormat {
-    gives: Fields::PROMPT.union(Fields::REPLY).union(Fields::WRITES),
+    gives: Fields::PROMPT
+        .union(Fields::REPLY)
+        .union(Fields::QUESTION)
+        .union(Fields::WRITES)
+        .union(Fields::TASKS),
     parse: parse_chunk,
 };
 

@@ -26,6 +26,7 @@ const TOOLS: Tools = Tools {
         Tool::edit("edit", PATH),
         Tool::edit("search_replace", PATH),
         Tool::read("read_file", PATH),
+        Tool::task_list("vibe.todo"),
         Tool::subagent("task"),
         Tool::subagent("agents.spawn"),
         Tool::question("ui.ask_user_question").needs_no_approval(),

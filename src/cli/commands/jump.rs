@@ -34,7 +34,8 @@ impl CliCommand for Args {
         description: "\
             Brings a session's pane to the front, by running its terminal's control program. It \
             can steer tmux, zellij, kitty and WezTerm, and on macOS iTerm2, Terminal.app and \
-            Ghostty. With no selector it goes to the session that has waited longest.",
+            Ghostty. With no selector it goes to the session that has waited longest, or if none \
+            waits, to one that has ended its turn with a question.",
         examples: &[
             Example::new("To whoever has waited longest; again for the next", "jump"),
             Example::new("To a session, by a part of its name", "jump login"),
@@ -53,6 +54,10 @@ impl CliCommand for Args {
             column::STATUS_AGE,
             column::TTY,
         ];
+        let follows_need = self.selector.is_none() && query.filter.statuses.is_empty();
+        if follows_need {
+            query.columns.push(column::QUESTION);
+        }
         let listing = invocation.list(&query)?;
         let mut finder = PaneFinder::new(
             invocation.context,
@@ -67,9 +72,9 @@ impl CliCommand for Args {
         } else {
             let mut candidates: Vec<_> = listing.sessions.iter().collect();
             let mut if_none = "no running session has that status";
-            if query.filter.statuses.is_empty() {
-                candidates.retain(|session| session.status == Status::Waiting);
-                if_none = "no session is waiting";
+            if follows_need {
+                candidates = needing_the_user(candidates);
+                if_none = "no session is waiting, and none has asked a question";
             }
             let destinations = find_destinations(candidates, &mut finder, invocation)?;
             choose_next(destinations).ok_or_else(|| Error::new(Exit::NotFound, if_none))?
@@ -84,6 +89,17 @@ impl CliCommand for Args {
         terminal::jump_to(destination.session, &destination.pane)?;
         Ok(CommandAnswer::nothing())
     }
+}
+
+/// The sessions that wait, or if there are none, those that have asked a question.
+fn needing_the_user(sessions: Vec<&Session>) -> Vec<&Session> {
+    let is_waiting = |session: &&Session| session.status == Status::Waiting;
+    let (waiting, mut others): (Vec<_>, Vec<_>) = sessions.into_iter().partition(is_waiting);
+    if !waiting.is_empty() {
+        return waiting;
+    }
+    others.retain(|session| session.question().is_some());
+    others
 }
 
 struct Destination<'a> {

@@ -8,7 +8,7 @@ use crate::cli::invocation::Invocation;
 use crate::cli::plan::{RowFlags, View};
 use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
 use crate::session::column;
-use crate::session::summary::{SUMMARY_COLUMNS, StatusCounts};
+use crate::session::summary::{ASKED, FAILED, SUMMARY_COLUMNS, StatusCounts, TOTAL};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,8 +26,8 @@ impl CliCommand for Args {
         section: HelpSection::ForScripts,
         rank: 6,
         description: "\
-            Counts the running sessions that pass the filters, by status. It prints nothing when \
-            none runs.",
+            Counts the running sessions that pass the filters, by status, and those that have \
+            asked a question or failed. It prints nothing when none runs.",
         examples: &[
             Example::new("For a prompt: nothing when none runs", "summary"),
             Example::new(
@@ -48,9 +48,11 @@ impl CliCommand for Args {
         let plan = flags.plan(SUMMARY_COLUMNS, invocation)?;
         let mut query = plan.query_sessions(&self.filters, invocation.context)?;
         query.filter.running = true;
-        let counts_failed = column::names(&plan.selection.columns).contains(&"failed");
-        if counts_failed {
-            query.columns = vec![column::ERROR];
+        if plan.uses(FAILED) {
+            query.columns.push(column::ERROR);
+        }
+        if plan.uses(ASKED) {
+            query.columns.push(column::QUESTION);
         }
         let sessions = invocation.list(&query)?.sessions;
         if !plan.prints_table() || self.output.long {
@@ -58,14 +60,16 @@ impl CliCommand for Args {
         }
 
         // People get one line, such as `2 waiting, 3 busy`.
-        let summary = if counts_failed {
+        let summary = if plan.uses(FAILED) {
             StatusCounts::count_each_once(&sessions)
         } else {
             StatusCounts::count(&sessions)
         };
         let mut columns = plan.selection.columns;
         if plan.view == View::Layout {
-            columns.retain(|column| column.heading.name != "total");
+            // Those that need the user come first.
+            columns.retain(|column| *column != TOTAL && *column != ASKED);
+            columns.insert(1, ASKED);
         }
         let mut line = summary.in_words(&columns);
         if !line.is_empty() {

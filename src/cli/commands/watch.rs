@@ -145,6 +145,9 @@ impl Args {
         } else {
             query.columns.extend([column::ASKING, column::ERROR]);
         }
+        if flatten(&self.on).contains(&Transition::Asked) {
+            query.columns.push(column::QUESTION);
+        }
         Ok(query)
     }
 }
@@ -158,10 +161,11 @@ fn report(
     invocation: &mut Invocation<'_>,
 ) -> Result<(), Error> {
     let wants_all = wanted_transitions.is_empty();
-    let transition = event
-        .transitions()
-        .into_iter()
-        .find(|transition| wants_all || wanted_transitions.contains(transition));
+    let transition = event.transitions().into_iter().find(|transition| {
+        // A script that reads all events counts on `finished` for each turn.
+        let is_default = *transition != Transition::Asked;
+        wanted_transitions.contains(transition) || (wants_all && is_default)
+    });
     let is_wanted = if !wants_all {
         transition.is_some()
     } else if let WatchEvent::Updated { changed, .. } = &event {

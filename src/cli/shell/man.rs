@@ -17,10 +17,11 @@ const DATE: &str = "2026-12-30";
 /// The sections that are about the whole program, each under a line of the form `[TITLE]`.
 const SHARED_SECTIONS: &str = include_str!("manual.txt");
 
-const COLUMN_GROUPS: [(Group, &str); 3] = [
+const COLUMN_GROUPS: [(Group, &str); 4] = [
     (Group::Standard, "Standard"),
     (Group::Activity, "Activity, added by peers and watch"),
     (Group::Long, "Long"),
+    (Group::OnRequest, "Only when named"),
 ];
 
 pub struct ManPage {

@@ -60,15 +60,15 @@ impl HostScript {
             command += &places;
             ":".to_owned()
         };
-        command += &format!(" --columns={}", columns(query, is_following).join(","));
         command += &narrowing_flags(&query.filter, is_following);
 
-        // A host refuses an agent that it doesn't know, and is then asked again for all agents.
-        let attempts = if query.filter.agents.is_empty() {
-            "try".to_owned()
-        } else {
-            format!("try{} || try", agent_flags(&query.filter))
-        };
+        // An older host refuses an agent or a column that it doesn't know. It is then asked again
+        // for all agents, and at last for all its columns.
+        let try_columns = format!("try --columns={}", columns(query, is_following).join(","));
+        let mut attempts = format!("{try_columns} || try --long");
+        if !query.filter.agents.is_empty() {
+            attempts = format!("{try_columns}{} || {attempts}", agent_flags(&query.filter));
+        }
         // The keys are listed before and after the rows, since a session may start or end between.
         let setup = format!(
             r#"{EXTEND_PATH}

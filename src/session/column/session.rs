@@ -112,8 +112,8 @@ columns! {
         "the size of its context in tokens, where the agent records or configures it")
         .group(Long).reads(Fields::WINDOW),
     INFERRED = field!(inferred,
-        "which of id, status and tty rest on a rule, and not on the agent's word")
-        .group(Long).looks_up(Lookups::TTY),
+        "which of id, status, tty and question rest on a rule, and not on the agent's word")
+        .group(Long).looks_up(Lookups::TTY).reads(Fields::QUESTION),
     MEMORY = field!(usage?.memory,
         "the resident bytes of its process and all below it, less other sessions")
         .group(Long).looks_up(Lookups::USAGE),
@@ -144,6 +144,14 @@ columns! {
         .group(Long).reads(Fields::SUBAGENTS.union(Fields::TURN)).fit(Prose("sub-agents: ")),
     PULL_REQUEST = field!(activity?.pull_request, "the URL of the last one that it opened")
         .group(Long).reads(Fields::ACCOUNT).fit(Whole),
+    QUESTION = field!(activity?.question, "while it is idle: the question that its last reply ends with")
+        .group(Long).reads(Fields::QUESTION).fit(Prose("asked: ")),
+    TASK = field!(activity?.task, "the current item of its task list")
+        .group(Long).reads(Fields::TASKS).fit(Prose("task: ")),
+    TASKS_DONE = field!(activity?.tasks_done, "how many items of that list are done")
+        .group(Long).reads(Fields::TASKS),
+    TASKS_TOTAL = field!(activity?.tasks_total, "how many items that list has")
+        .group(Long).reads(Fields::TASKS),
 }
 
 columns! {

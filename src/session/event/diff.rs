@@ -108,7 +108,9 @@ fn add_joined_and_updated<'a>(
             continue;
         };
         let changed = changed_columns(previous, peer, columns);
-        if !changed.is_empty() || transition::turn_transition(previous, peer).is_some() {
+        let has_transition = transition::turn_transition(previous, peer).is_some()
+            || transition::has_asked(previous, peer);
+        if !changed.is_empty() || has_transition {
             events.push(WatchEvent::Updated {
                 peer,
                 previous,

@@ -97,13 +97,24 @@ impl<'a> WatchEvent<'a> {
         }
     }
 
-    /// The transitions that the event stands for, the most important first. There may be two, as
+    /// The transitions that the event stands for, the most important first. There may be several, as
     /// when a headless run ends its turn and exits at once.
     pub fn transitions(&self) -> Vec<Transition> {
-        [self.lifetime_transition(), self.turn_transition()]
+        let asked = self.has_asked().then_some(Transition::Asked);
+        [self.lifetime_transition(), asked, self.turn_transition()]
             .into_iter()
             .flatten()
             .collect()
+    }
+
+    fn has_asked(&self) -> bool {
+        match *self {
+            Self::Updated { peer, previous, .. } => transition::has_asked(previous, peer),
+            _ => {
+                let has_finished = self.turn_transition() == Some(Transition::Finished);
+                has_finished && self.peer().is_some_and(|peer| peer.question().is_some())
+            }
+        }
     }
 
     /// Whether the session has started, ended or died.

@@ -9,6 +9,7 @@ vocabulary! {
         Waiting = "waiting", "it needs the user, or asks for something else";
         Finished = "finished", "a turn ended without an error";
         Failed = "failed", "a turn ended with one";
+        Asked = "asked", "a turn ended with a question; it has also finished";
         Ended = "ended", "the session has gone";
         Died = "died", "it has gone, and left its record behind";
     }
@@ -40,6 +41,13 @@ pub fn last_turn(previous: &Session, last_row: &Session) -> Option<Transition> {
     } else {
         None
     }
+}
+
+/// Whether a session has come to a question between two listings. An agent may be idle a moment
+/// before its log has the reply.
+pub fn has_asked(previous: &Session, now: &Session) -> bool {
+    let is_new = now.id == previous.id && now.question() != previous.question();
+    now.question().is_some() && (is_new || has_turn_ended(previous, now))
 }
 
 fn has_new_question(previous: &Session, now: &Session) -> bool {

@@ -10,6 +10,7 @@ use crate::agents::opencode::window::ModelChoice;
 use crate::base::text;
 use crate::input::json;
 use crate::session::Fields;
+use crate::transcript::tasks::TaskProgress;
 use crate::transcript::{Fold, LogSummary};
 
 const MESSAGES: &str =
@@ -19,6 +20,7 @@ const MESSAGES: &str =
 const MESSAGE_FIELDS: Fields = Fields::TURN
     .union(Fields::PROMPT)
     .union(Fields::REPLY)
+    .union(Fields::QUESTION)
     .union(Fields::MODEL)
     .union(Fields::CONTEXT)
     .union(Fields::WRITES);
@@ -63,6 +65,9 @@ fn read_at_depth(
     let title = text::clean(&session.title);
     summary.title = title.filter(|title| !title.starts_with(PLACEHOLDER_TITLE));
     summary.total_tokens = session.total_tokens;
+    if fields.contains(Fields::TASKS) {
+        summary.tasks = TaskProgress::of(&tables::read_tasks(connection, id)?);
+    }
     Ok(Some(StoredSummary {
         summary,
         model: ModelChoice::parse(&session.model),

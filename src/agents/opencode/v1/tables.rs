@@ -1,4 +1,4 @@
-//! Reads the `session`, `message` and `part` tables. Every query goes by an index.
+//! Reads the `session`, `message`, `part` and `todo` tables. Every query goes by an index.
 
 use rusqlite::{Connection, OptionalExtension, Row, Statement};
 
@@ -7,6 +7,7 @@ use crate::agents::opencode::{database, row};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::Line;
+use crate::transcript::tasks::Task;
 
 const SESSION: &str = "
     SELECT title, model, revert,
@@ -16,6 +17,7 @@ const MESSAGE_IDS: &str =
     "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
 const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
 const PARTS: &str = "SELECT data FROM part WHERE message_id = ? ORDER BY id";
+const TASKS: &str = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position";
 
 /// A row of the `session` table.
 pub struct V1SessionRow {
@@ -88,6 +90,15 @@ pub fn read_message_ids(
         ids.retain(|id| !session.has_undone(id));
     }
     Ok(ids)
+}
+
+pub fn read_tasks(connection: &Connection, session_id: &str) -> rusqlite::Result<Vec<Task>> {
+    // A database without this table has no tasks.
+    let Ok(mut statement) = connection.prepare(TASKS) else {
+        return Ok(Vec::new());
+    };
+    let parse = |row: &Row| Ok(Task::new(row::string(row, 0), &row::string(row, 1)));
+    statement.query_map([session_id], parse)?.collect()
 }
 
 /// A line for each of the messages with these ids.

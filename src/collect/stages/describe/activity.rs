@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::MIB;
-use crate::session::{Activity, Fields, Key, Lookups, Session, Status, TurnError};
+use crate::session::{Activity, Fields, Inferred, Key, Lookups, Session, Status, TurnError};
 use crate::transcript::{LogSummary, MAX_SUMMARY_BYTES, MAX_WRITES, ToolKind, Transcript, account};
 
 /// The most tasks that the `subagents` column lists.
@@ -25,7 +25,10 @@ pub fn add_activity(
     resolver: &SharedResolver<'_>,
     report: &mut SessionReport,
 ) -> Vec<Warning> {
-    let fields = request.fields;
+    let mut fields = request.fields;
+    if !may_have_asked(report) {
+        fields.remove(Fields::QUESTION);
+    }
     let mut summary = read_summary(report, fields);
     let mut activity = Activity::default();
 
@@ -34,6 +37,9 @@ pub fn add_activity(
     add_quota(&mut activity, &summary, scan.now);
     activity.error = current_error(report, &mut summary);
     take_plain_values(&mut activity, &mut summary);
+    report
+        .inferred
+        .set(Inferred::QUESTION, activity.question.is_some());
     if request.lookups.contains(Lookups::WHOLE_REPLY) {
         activity.whole_reply = summary.whole_reply.as_deref().map(text::clean_lines);
     }
@@ -94,6 +100,12 @@ fn missing_fields(report: &SessionReport, wanted: Fields) -> Fields {
     } else {
         fields - Fields::CALLS
     }
+}
+
+/// Whether the session is ready for the user's answer. A sub-agent's reply is for its parent.
+fn may_have_asked(session: &Session) -> bool {
+    let is_between_turns = matches!(session.status, Status::Idle | Status::Shell);
+    is_between_turns && session.is_running() && !session.local.is_subagent
 }
 
 fn may_have_a_call(status: Status) -> bool {
@@ -168,6 +180,12 @@ fn take_plain_values(activity: &mut Activity, summary: &mut LogSummary) {
     activity.permission_mode = summary.mode.take();
     activity.total_tokens = summary.total_tokens;
     activity.message_count = summary.message_count;
+    activity.question = summary.question.take();
+    if let Some(tasks) = summary.tasks.take() {
+        activity.task = tasks.current;
+        activity.tasks_done = Some(tasks.done);
+        activity.tasks_total = Some(tasks.total);
+    }
 }
 
 /// The tasks of the running sub-agents. If the log lists none, the pending calls stand in.
