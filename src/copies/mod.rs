@@ -8,6 +8,7 @@ pub mod copy;
 pub mod history;
 pub mod journal;
 pub mod notices;
+pub mod reasons;
 pub mod record;
 mod space;
 mod store;

@@ -1,12 +1,15 @@
 //! The guard as a hook: which agent's protocol answers, and whether a call is stopped.
 
 use std::sync::LazyLock;
+use std::time::Instant;
 
 use super::check::{Caller, Occasion, Report};
 use super::finding::{Finding, FindingKind};
-use super::notice::Composer;
+use super::notice::{Composer, SIGNATURE};
 use crate::agents;
+use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
+use crate::copies::{Store, reasons};
 use crate::hook::{
     Decision, HookCall, HookEvent, HookProtocol, POST_TOOL_USE, PRE_TOOL_USE, SESSION_START,
     runner, settings,
@@ -99,6 +102,7 @@ impl Hook {
         report: &Report,
         fail_on: Option<&[FindingKind]>,
         context: &Context,
+        deadline: Instant,
     ) -> String {
         let protocol = self.protocol();
         let stop_on = match call.event {
@@ -125,10 +129,13 @@ impl Hook {
             findings: &findings,
             decision,
         };
-        match composer.notice() {
-            Some(notice) => format!("{}\n", protocol.reply(call.event, &notice)),
-            None => String::new(),
+        let Some(notice) = composer.notice() else {
+            return String::new();
+        };
+        if decision == Decision::Ask {
+            leave_reason(call, &notice.text, context, deadline);
         }
+        format!("{}\n", protocol.reply(call.event, &notice))
     }
 
     /// The settings that install this hook.
@@ -155,6 +162,19 @@ impl Hook {
             // Some of the plugin's agents take any other code for a denial.
             Self::Auto => 0,
         }
+    }
+}
+
+/// Leaves the reason for a question where `top` finds it.
+fn leave_reason(call: &HookCall, reason: &str, context: &Context, deadline: Instant) {
+    let file = call.tool.files.first();
+    let file_name = || text::clean_file_name(&file?.path);
+    if let Some(store) = Store::locate(context).filter(Store::is_on)
+        && let Some(session_id) = &call.session_id
+        && let Some(subject) = call.tool.command.clone().or_else(file_name)
+    {
+        let reason = reason.trim_start_matches(SIGNATURE);
+        reasons::leave(&store, session_id, &subject, reason, deadline);
     }
 }
 

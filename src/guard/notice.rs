@@ -7,6 +7,8 @@ use crate::base::{quote, text};
 use crate::hook::{Decision, HookCall, HookEvent, Notice, TIER_VARIABLE};
 use crate::transcript::ToolKind;
 
+/// Each text opens with this.
+pub const SIGNATURE: &str = "squadrant: ";
 const RECOVER: &str = "A copy is kept, and `squadrant recover` brings it back";
 
 pub struct Composer<'a> {
@@ -115,7 +117,7 @@ impl Composer<'_> {
 }
 
 fn paragraph(sentences: &[String]) -> String {
-    format!("squadrant: {}.", sentences.join(". "))
+    format!("{SIGNATURE}{}.", sentences.join(". "))
 }
 
 /// What the model hears once the user has said yes.

@@ -154,6 +154,15 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
     format!("{} ago", time::format_brief(seconds))
 }
 
+/// Shows a count of tokens as `950`, `12k` or `1.2M`.
+pub fn token_count(count: i64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        1000..1_000_000 => format!("{}k", count / 1000),
+        _ => format!("{:.1}M", count as f64 / 1e6),
+    }
+}
+
 /// Shows a size in KiB or a larger unit, with three digits at the most. An amount below ten gets a
 /// decimal.
 pub fn size(bytes: i64) -> String {

@@ -27,6 +27,8 @@ pub struct LocalFacts {
     pub is_replaced: bool,
     /// The session is a sub-agent: its parent's model has started it, and reads its replies.
     pub is_subagent: bool,
+    /// Why the guard has the user asked, for `top`.
+    pub guard_reason: Option<String>,
     /// When the last turn ended. This reveals a turn that began and ended between two listings.
     pub last_turn: Option<Timestamp>,
 }

@@ -30,6 +30,7 @@ pub mod summary;
 mod tree;
 mod units;
 pub mod until;
+pub mod urgency;
 
 pub use activity::{Activity, TurnError, WrittenFile};
 pub use filter::{Filter, ProjectFilter, StatusFilter};

@@ -1,9 +1,9 @@
 //! Puts into words what a session is doing, and which limits it is close to.
 
-use super::urgency::Urgency;
 use crate::base::time;
 use crate::base::vocabulary::Vocabulary;
 use crate::output::overview;
+use crate::session::urgency::Urgency;
 use crate::session::{Activity, Health, Session};
 
 const LOW_CONTEXT_PERCENT: f64 = 15.0;
@@ -16,7 +16,13 @@ pub fn describe(session: &Session) -> Option<String> {
     let activity = session.activity.clone().unwrap_or_default();
     let error = activity.error.as_ref().map(ToString::to_string);
     match Urgency::from_session(session) {
-        Urgency::Waiting if !is_unreachable(session) => overview::question_or_error(session),
+        Urgency::Waiting | Urgency::Asked if !is_unreachable(session) => {
+            let question = overview::question_or_error(session)?;
+            match &session.local.guard_reason {
+                Some(reason) => Some(format!("{question} · guard: {reason}")),
+                None => Some(question),
+            }
+        }
         Urgency::Failed if !is_unreachable(session) => error,
         _ if is_status_doubtful(session) => Some(describe_health(session)),
         Urgency::Busy => error
@@ -56,6 +62,14 @@ pub fn is_status_doubtful(session: &Session) -> bool {
 /// Whether the session can't be checked, as when its host has stopped answering.
 fn is_unreachable(session: &Session) -> bool {
     session.health == Health::Unknown && !session.note.0.is_empty()
+}
+
+/// Returns how far the session's task list has come, such as `2/5`.
+pub fn describe_progress(activity: &Activity) -> Option<String> {
+    Some(format!(
+        "{}/{}",
+        activity.tasks_done?, activity.tasks_total?
+    ))
 }
 
 /// Returns the tool that is running, with its command if it has one.

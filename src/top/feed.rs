@@ -11,6 +11,7 @@ use ratatui_crossterm::crossterm::event::{self, KeyEvent};
 use super::state::ViewListing;
 use super::update::SideEffect;
 use crate::collect::Collector;
+use crate::copies::Store;
 use crate::os;
 use crate::os::signals::{self, SignalAction};
 use crate::session::Query;
@@ -33,13 +34,13 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn start(collector: Collector, query: Query) -> io::Result<Self> {
+    pub fn start(collector: Collector, query: Query, store: Option<Store>) -> io::Result<Self> {
         // The queue has no buffer, so that nothing piles up while another program has the terminal.
         let (sender, events) = mpsc::sync_channel(0);
         let (key_permits, permit_receiver) = mpsc::channel();
         let requests = signals::listen_for_signals()?;
         spawn(&sender, move |sender| {
-            send_listings(collector, &query, sender)
+            send_listings(collector, &query, store.as_ref(), sender)
         })?;
         spawn(&sender, move |sender| send_keys(&permit_receiver, sender))?;
         spawn(&sender, move |sender| send_signals(requests, sender))?;
@@ -71,13 +72,18 @@ fn spawn(
     Ok(())
 }
 
-fn send_listings(mut collector: Collector, query: &Query, sender: &SyncSender<FeedEvent>) {
+fn send_listings(
+    mut collector: Collector,
+    query: &Query,
+    store: Option<&Store>,
+    sender: &SyncSender<FeedEvent>,
+) {
     // A terminal that closes sends no signal to a process outside its session, so each round checks
     // that standard output is still connected.
     while !os::is_reader_gone() {
         // The collector wakes by itself once there may be something new, so no limit is needed.
         collector.pause(Duration::MAX);
-        let listing = collector.list(query).into();
+        let listing = ViewListing::new(collector.list(query), store);
         if sender.send(FeedEvent::Listing(listing)).is_err() {
             return;
         }

@@ -20,11 +20,12 @@ use std::io;
 
 use feed::{Feed, FeedEvent};
 use screen::FullScreen;
-use state::ViewState;
+use state::{ViewListing, ViewState};
 use update::SideEffect;
 
 use crate::base::error::{self, Error};
 use crate::collect::{Collector, Listing};
+use crate::copies::Store;
 use crate::os::context::Context;
 use crate::os::{self, signals};
 use crate::session::column::Column;
@@ -44,8 +45,10 @@ pub fn run(
     query: Query,
     first: Listing,
 ) -> Result<(), Error> {
-    let state = ViewState::new(settings, first.into());
-    let result = Feed::start(collector, query).and_then(|feed| event_loop(context, state, feed));
+    let store = Store::locate(context);
+    let state = ViewState::new(settings, ViewListing::new(first, store.as_ref()));
+    let result =
+        Feed::start(collector, query, store).and_then(|feed| event_loop(context, state, feed));
     // The collector is in a thread that nobody waits for, so it never gets to end its children.
     os::child_guard::end_all();
     match result {

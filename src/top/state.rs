@@ -2,10 +2,11 @@
 
 use super::activity;
 use super::settings::ViewSettings;
-use super::urgency::{self, Urgency};
 use crate::collect::Listing;
+use crate::copies::{Store, reasons};
 use crate::output::overview;
 use crate::output::width;
+use crate::session::urgency::{self, Urgency};
 use crate::session::{Key, Order, Session};
 
 /// The blank cells beside a line of running text: two on its left, and one on its right.
@@ -37,19 +38,21 @@ pub struct ViewListing {
 }
 
 impl ViewListing {
-    pub fn including_filtered_out(&self) -> impl Iterator<Item = &Session> {
-        self.sessions.iter().chain(&self.filtered_out)
-    }
-}
-
-impl From<Listing> for ViewListing {
-    fn from(listing: Listing) -> Self {
+    /// `store` is where the guard leaves the reasons for its questions.
+    pub fn new(mut listing: Listing, store: Option<&Store>) -> Self {
+        for session in &mut listing.sessions {
+            session.local.guard_reason = store.and_then(|store| reasons::find(store, session));
+        }
         let warnings = listing.warnings.iter().map(ToString::to_string).collect();
         Self {
             sessions: listing.sessions,
             filtered_out: listing.filtered_out,
             warnings,
         }
+    }
+
+    pub fn including_filtered_out(&self) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().chain(&self.filtered_out)
     }
 }
 

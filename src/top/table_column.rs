@@ -5,12 +5,12 @@ use std::path::Path;
 use ratatui_core::style::Style;
 use ratatui_core::text::Span;
 
-use super::activity;
-use super::urgency::Urgency;
+use super::{activity, urgency};
 use crate::base::time;
 use crate::output::layout::WhenToOmit;
 use crate::output::{overview, table};
 use crate::session::column::{self, Column, Fit, Value};
+use crate::session::urgency::Urgency;
 use crate::session::{Inferred, Selection, Session};
 
 /// The default columns. Most are left out unless a certain width remains for the DOING column.
@@ -19,6 +19,7 @@ static DEFAULT_COLUMNS: &[(&Column<Session>, WhenToOmit)] = &[
     (column::STATUS, WhenToOmit::Never),
     (column::AGENT, WhenToOmit::Spare(28)),
     (column::PROJECT, WhenToOmit::Spare(12)),
+    (column::TASKS_DONE, WhenToOmit::Spare(20)),
     (column::BRANCH, WhenToOmit::Spare(44)),
     (column::CPU_TIME, WhenToOmit::Spare(32)),
     (column::MEMORY, WhenToOmit::Spare(32)),
@@ -94,6 +95,7 @@ impl TableColumn {
         match self.source() {
             None => "DOING".to_owned(),
             Some(column) if column == column::CONTEXT_TOKENS => "CONTEXT".to_owned(),
+            Some(column) if column == column::TASKS_DONE && self.is_default() => "TASKS".to_owned(),
             // The space makes the title as wide as `100%`, so that the columns don't move.
             Some(column) if column == column::CPU_TIME && self.is_default() => " CPU".to_owned(),
             // The spaces put the title above the word, not above the symbol.
@@ -127,10 +129,17 @@ impl TableColumn {
     ) -> Span<'static> {
         let text = match (column.get)(session) {
             Value::Null => return Span::default(),
-            // By default, two columns show something more useful than their plain value.
+            // By default, three columns show something more useful than their plain value.
             _ if self.is_default() && column == column::CPU_TIME => format_cpu_percent(session),
             _ if self.is_default() && column == column::PROJECT => overview::project_label(session),
-            Value::Int(count) if column == column::CONTEXT_TOKENS => format_token_count(count),
+            _ if self.is_default() && column == column::TASKS_DONE => {
+                let progress = session
+                    .activity
+                    .as_deref()
+                    .and_then(activity::describe_progress);
+                progress.unwrap_or_default()
+            }
+            Value::Int(count) if column == column::CONTEXT_TOKENS => table::token_count(count),
             Value::Text(path) if matches!(self.fit(), Fit::Path(_)) => {
                 table::under_home(Path::new(&*path), home)
             }
@@ -149,7 +158,7 @@ impl TableColumn {
 
 fn name_cell(session: &Session) -> Span<'static> {
     let style = match Urgency::from_session(session) {
-        Urgency::Waiting => Style::new().bold(),
+        Urgency::Waiting | Urgency::Asked => Style::new().bold(),
         _ => Style::new(),
     };
     Span::styled(session.label().into_owned(), style)
@@ -168,12 +177,12 @@ fn status_cell(session: &Session) -> Span<'static> {
         None => String::new(),
     };
     let text = format!("{} {word:9}{age:>3}", urgency.symbol());
-    Span::styled(text, urgency.style())
+    Span::styled(text, urgency::style(urgency))
 }
 
 fn doing_cell(session: &Session) -> Span<'static> {
     let style = match Urgency::from_session(session) {
-        Urgency::Waiting => Style::new().bold(),
+        Urgency::Waiting | Urgency::Asked => Style::new().bold(),
         Urgency::Failed => Style::new().red(),
         _ if activity::is_status_doubtful(session) => Style::new().magenta(),
         Urgency::Busy => Style::new(),
@@ -187,14 +196,5 @@ fn format_cpu_percent(session: &Session) -> String {
     match session.usage.as_ref().and_then(|usage| usage.cpu_percent) {
         Some(percent) => format!("{percent:.0}%"),
         None => "-".to_owned(),
-    }
-}
-
-/// Formats a count as `950`, `12k` or `1.2M`.
-pub fn format_token_count(count: i64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        1000..1_000_000 => format!("{}k", count / 1000),
-        _ => format!("{:.1}M", count as f64 / 1e6),
     }
 }

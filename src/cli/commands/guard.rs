@@ -221,7 +221,7 @@ impl Args {
 
         let fail_on = flatten(&self.fail_on);
         let stops_for = if self.yes { None } else { Some(&fail_on[..]) };
-        let reply = hook.reply(&call, &report, stops_for, context);
+        let reply = hook.reply(&call, &report, stops_for, context, deadlines.end);
         Ok(CommandAnswer::text(reply))
     }
 

@@ -7,8 +7,9 @@ use ratatui_core::text::{Line, Span};
 
 use super::styles::{BOLD, DIM, PLAIN, WARNING, indented};
 use crate::output::width;
+use crate::session::urgency::Urgency;
 use crate::top::state::{TEXT_MARGINS, ViewMode, ViewState};
-use crate::top::urgency::Urgency;
+use crate::top::urgency;
 
 /// The space between two items of a bar.
 const ITEM_GAP: &str = "  ";
@@ -25,7 +26,7 @@ pub fn top_bar(state: &ViewState, width: usize) -> Line<'static> {
         // The count of waiting sessions has a background, which needs a margin.
         let padding = if urgency == Urgency::Waiting { " " } else { "" };
         let text = format!("{padding}{count} {}{padding}", urgency.word());
-        let item = Span::styled(text, urgency.style());
+        let item = Span::styled(text, urgency::style(urgency));
         if line.width() + ITEM_GAP.len() + item.width() <= width {
             line.extend([Span::raw(ITEM_GAP), item]);
         }

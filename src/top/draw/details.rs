@@ -8,9 +8,8 @@ use crate::base::text;
 use crate::output::{table, width};
 use crate::session::column::{self, Column};
 use crate::session::{Activity, Session};
-use crate::top::activity::{describe_near_limits, describe_tool_call};
+use crate::top::activity::{describe_near_limits, describe_progress, describe_tool_call};
 use crate::top::state::ViewState;
-use crate::top::table_column::format_token_count;
 
 /// The columns that the details read.
 pub static DETAIL_COLUMNS: &[&Column<Session>] = &[
@@ -31,6 +30,8 @@ pub static DETAIL_COLUMNS: &[&Column<Session>] = &[
     column::SUBAGENTS,
     column::CONTEXT_LEFT,
     column::QUOTA_USED,
+    column::QUESTION,
+    column::TASK,
 ];
 /// The width of a label, with its margins.
 const LABEL_WIDTH: usize = 11;
@@ -115,11 +116,18 @@ fn collect_details(session: &Session) -> Vec<Detail> {
     if let Some(question) = question {
         details.push(Detail::new("asks", question, BOLD));
     }
+    if let Some(reason) = &session.local.guard_reason {
+        details.push(Detail::new("guard", reason, Style::new().yellow()));
+    }
     if let Some(error) = &activity.error {
         details.push(Detail::new("error", error.to_string(), Style::new().red()));
     }
     if let Some(warning) = describe_near_limits(session) {
         details.push(Detail::new("limit", warning, Style::new().yellow()));
+    }
+    if let Some(progress) = describe_progress(&activity) {
+        let task = activity.task.as_deref().unwrap_or("done");
+        details.push(Detail::new("tasks", format!("{progress} {task}"), PLAIN));
     }
     if let Some(tasks) = &activity.subagents
         && !tasks.is_empty()
@@ -155,7 +163,7 @@ fn collect_details(session: &Session) -> Vec<Detail> {
 
 /// Returns what the session asks, or else the kind of answer that it waits for.
 fn pending_question<'a>(session: &'a Session, activity: &'a Activity) -> Option<&'a str> {
-    if let Some(question) = &activity.asking {
+    if let Some(question) = activity.asking.as_ref().or(activity.question.as_ref()) {
         return Some(question);
     }
     Some(session.waiting_for.as_ref()?.words())
@@ -203,7 +211,7 @@ fn title_facts(state: &ViewState, session: &Session, width: usize) -> Vec<String
         facts.push(model.clone());
     }
     if let Some(count) = activity.context_tokens {
-        facts.push(format!("{} tokens", format_token_count(count)));
+        facts.push(format!("{} tokens", table::token_count(count)));
     }
     if let Some(tty) = &session.tty {
         facts.push(tty.trim_start_matches("/dev/").to_owned());
