@@ -9,10 +9,11 @@ use crate::base::caseless;
 use crate::base::error::{self, Error, Exit};
 use crate::base::text;
 use crate::collect::remote::rows::RemoteRows;
-use crate::collect::{self, Collector, Listing};
+use crate::collect::{self, Listing};
 use crate::os::context::Context;
 use crate::output::{self, OutputFormat};
-use crate::session::Query;
+use crate::session::{Lookups, Query};
+use crate::work;
 
 /// A single run of a command.
 pub struct Invocation<'a> {
@@ -55,7 +56,7 @@ impl Invocation<'_> {
 
     /// Lists the sessions once, and prints the warnings.
     pub fn list(&mut self, query: &Query) -> Result<Listing, Error> {
-        let listing = Collector::once(self.context, query);
+        let listing = work::listing::list(self.context, query);
         self.warn_all(&listing.warnings);
         self.lacks_a_host = !listing.failed_hosts.is_empty();
         check_agent_names(query, &listing)?;
@@ -105,6 +106,16 @@ pub fn check_agent_names(query: &Query, listing: &Listing) -> Result<(), Error> 
             );
             return Err(Error::failure(message).with_argument("agent"));
         }
+    }
+    Ok(())
+}
+
+/// Refuses the columns that need git in a command that lists again and again.
+pub fn check_can_follow(query: &Query) -> Result<(), Error> {
+    if query.needs().lookups.intersects(Lookups::GIT) {
+        return Err(Error::failure(
+            "commits and uncommitted need git, and can't be followed; `recap` and `sessions` have them",
+        ));
     }
     Ok(())
 }

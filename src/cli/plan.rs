@@ -250,18 +250,16 @@ impl<T> RowPlan<T> {
         self.style.header = false;
         answer
     }
-}
 
-impl<T: RemoteRow> RowPlan<T> {
     /// The rows of all chosen hosts. `find_local` gives this machine's. The other hosts run the
     /// same command with the sessions' `filter` and these further `arguments`.
-    pub fn gather(
+    pub fn gather<R: RemoteRow>(
         &self,
         filter: &Filter,
         arguments: &[String],
         invocation: &mut Invocation<'_>,
-        find_local: impl FnOnce(&mut Invocation<'_>) -> Result<Vec<T>, Error>,
-    ) -> Result<Vec<T>, Error> {
+        find_local: impl FnOnce(&mut Invocation<'_>) -> Result<Vec<R>, Error>,
+    ) -> Result<Vec<R>, Error> {
         let Some(hosts) = &self.hosts else {
             return find_local(invocation);
         };

@@ -10,6 +10,7 @@ use crate::collect::{Collector, Listing};
 use crate::session::column;
 use crate::session::{Query, Scope, Session};
 use crate::transcript::Transcript;
+use crate::work;
 
 pub const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Longer than any agent has existed.
@@ -63,7 +64,7 @@ fn find_ended(
             Ok(session) => {
                 // Only the session that was meant is read with all the columns.
                 ended.filter.key = Some(session.key);
-                let mut listing = Collector::once(invocation.context, &ended);
+                let mut listing = work::listing::list(invocation.context, &ended);
                 warn_of_new(&listing, &candidates, invocation);
                 let transcript = listing.transcripts.remove(&session.key);
                 let Some(session) = listing.sessions.pop() else {

@@ -15,6 +15,7 @@ mod markdown;
 pub mod overview;
 mod paint;
 pub mod processes;
+pub mod recap;
 pub mod recover;
 pub mod sentence;
 mod style;

@@ -14,7 +14,7 @@ use crate::session::column::{self, Column, Fit};
 use crate::session::{Health, Inferred, Session, Status};
 
 /// Black on yellow reads the same on dark and light terminals. Yellow text does not.
-const ALERT: Paint = AnsiColor::Black
+pub(super) const ALERT: Paint = AnsiColor::Black
     .on_default()
     .bg_color(Some(Color::Ansi(AnsiColor::BrightYellow)));
 const SHORT_ID_CHARS: usize = 8;
@@ -80,7 +80,7 @@ impl ShortIds {
         Self { longer }
     }
 
-    fn shorten(&self, id: &str) -> String {
+    pub(super) fn shorten(&self, id: &str) -> String {
         let length = self.longer.get(id).copied().unwrap_or(SHORT_ID_CHARS);
         id.chars().take(length).collect()
     }

@@ -34,6 +34,9 @@ pub struct Activity {
     pub task: Option<String>,
     pub tasks_done: Option<i64>,
     pub tasks_total: Option<i64>,
+    pub commits: Option<Vec<String>>,
+    pub uncommitted: Option<Vec<PathBuf>>,
+    pub reply_start: Option<String>,
     /// The whole of `last_reply`, with its line breaks, for `top`.
     pub whole_reply: Option<String>,
     /// The whole list of `claims`, as resolved paths, for the guard.
@@ -51,11 +54,18 @@ impl Activity {
             &mut self.first_prompt,
             &mut self.question,
             &mut self.task,
+            &mut self.reply_start,
             &mut self.whole_reply,
         ];
         let error = self.error.as_mut().map(|error| &mut error.message);
         let subagents = self.subagents.iter_mut().flatten();
-        texts.into_iter().flatten().chain(error).chain(subagents)
+        let commits = self.commits.iter_mut().flatten();
+        texts
+            .into_iter()
+            .flatten()
+            .chain(error)
+            .chain(subagents)
+            .chain(commits)
     }
 }
 

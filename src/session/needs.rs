@@ -5,7 +5,7 @@ use std::ops::{BitOr, BitOrAssign};
 bitflags::bitflags! {
     /// The optional lookups, apart from the reading of logs.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Lookups: u16 {
+    pub struct Lookups: u32 {
         /// The socket and freshness signals. The process is always checked.
         const SIGNALS = 1;
         /// The orchestrator's captains and crews.
@@ -35,6 +35,12 @@ bitflags::bitflags! {
         const MATCH = 1 << 14;
         /// The last reply with all its lines, for `top`.
         const WHOLE_REPLY = 1 << 15;
+        /// The beginning of the last reply.
+        const REPLY_START = 1 << 16;
+        /// The commits that each session has made, for which git may be run.
+        const COMMITS = 1 << 17;
+        /// The files in which each session has uncommitted lines, for which git is run.
+        const UNCOMMITTED = 1 << 18;
     }
 }
 
@@ -83,7 +89,14 @@ bitflags::bitflags! {
         const QUESTION = 1 << 21;
         /// The model's list of tasks.
         const TASKS = 1 << 22;
+        /// The lines in a call's output by which git reports a commit.
+        const COMMITS = 1 << 23;
     }
+}
+
+impl Lookups {
+    /// The lookups that run git, and so are added after the listing.
+    pub const GIT: Self = Self::COMMITS.union(Self::UNCOMMITTED);
 }
 
 impl Fields {
@@ -102,7 +115,8 @@ impl Fields {
             .union(Self::TITLE)
             .union(Self::SETTING)
             .union(Self::REWINDS)
-            .union(Self::DETAILS),
+            .union(Self::DETAILS)
+            .union(Self::COMMITS),
     );
 }
 
@@ -127,7 +141,7 @@ impl Needs {
     pub fn with_prerequisites(mut self) -> Self {
         let reads_git = self
             .lookups
-            .intersects(Lookups::REPOSITORY | Lookups::BRANCH);
+            .intersects(Lookups::REPOSITORY | Lookups::BRANCH | Lookups::GIT);
         if reads_git || self.fields.contains(Fields::WRITES) {
             self.lookups |= Lookups::PLACE;
         }

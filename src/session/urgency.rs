@@ -37,10 +37,6 @@ impl Urgency {
         }
     }
 
-    pub fn needs_the_user(self) -> bool {
-        self <= Self::Failed
-    }
-
     pub fn word(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",

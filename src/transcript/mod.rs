@@ -45,7 +45,7 @@ pub use handle::{Direction, LineVisitor, Subagents, Transcript};
 pub use join::{CallJoiner, JoinedCall};
 pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain};
 pub use message::{Message, MessageKind};
-pub use output::with_exit_code;
+pub use output::{may_report_commit, with_exit_code};
 pub use period::Period;
 pub use recent_writes::MAX_WRITES;
 pub use search::is_worth_parsing;

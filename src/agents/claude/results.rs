@@ -8,7 +8,7 @@ use crate::input::edit::{self, Edit, TextChange};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
 use crate::transcript::typed::{self, Element};
-use crate::transcript::{Entry, Line, TurnMark, after, has, texts};
+use crate::transcript::{Entry, Line, TurnMark, after, has, may_report_commit, texts};
 
 /// A message's role stands within this many bytes of the start of its line.
 const ROLE_DISTANCE: usize = 1024;
@@ -41,6 +41,9 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
         return None;
     }
     if wanted.contains(Fields::TASKS) && tool_use_result.starts_with(br#"{"task"#) {
+        return None;
+    }
+    if wanted.contains(Fields::COMMITS) && may_report_commit(message) {
         return None;
     }
     let succeeded = !has!(message, r#""is_error":true"#);

@@ -138,7 +138,9 @@ fn add_conversation(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         Some("user") => prompts::add_user_row(row, wanted, entries),
         Some("assistant") => messages::add_assistant_row(row, wanted, entries),
         Some("system") => add_system_row(row, entries),
-        Some("progress") if wanted.intersects(Fields::EDITS | Fields::DETAILS) => {
+        Some("progress")
+            if wanted.intersects(Fields::EDITS | Fields::DETAILS | Fields::COMMITS) =>
+        {
             messages::add_progress_row(row, wanted, entries)
         }
         Some("call-started") => entries.extend(row.get("toolUseId").text().map(Entry::Approved)),

@@ -12,6 +12,7 @@ mod log;
 mod man;
 mod peers;
 mod processes;
+mod recap;
 mod recover;
 pub mod sessions;
 mod show;
@@ -67,6 +68,8 @@ commands! {
     Top(top),
     /// Bring a session's pane to the front
     Jump(jump),
+    /// Sum up what each session has done since you left
+    Recap(recap),
     /// Print the session that this command runs inside
     Whoami(whoami),
     /// Print every column of one session

@@ -72,7 +72,10 @@ impl RemoteRow for ProcessRow {
     }
 }
 
-fn find_local(query: &Query, invocation: &mut Invocation<'_>) -> Result<Vec<ProcessRow>, Error> {
+pub fn find_local(
+    query: &Query,
+    invocation: &mut Invocation<'_>,
+) -> Result<Vec<ProcessRow>, Error> {
     // A session that the filters leave out still keeps its processes from being orphans.
     let mut everyone = Query {
         filter: Filter::default(),

@@ -2,10 +2,11 @@
 
 use crate::agents;
 use crate::base::error::Error;
+use crate::base::time::{self, PastTime};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{
-    CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags, TreeFlags,
+    self, CountFlags, FilterFlags, GrepFlags, HostFlags, OutputFlags, SortFlags, TreeFlags,
 };
 use crate::cli::invocation::Invocation;
 use crate::cli::plan::RowFlags;
@@ -19,6 +20,9 @@ use crate::session::{Filter, Health, Query, Scope};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
+    /// Also the sessions that have ended, and were active since then: 2h, yesterday, monday
+    #[arg(long, value_name = "TIME", value_parser = time::parse_past_time)]
+    since: Option<PastTime>,
     #[command(flatten)]
     list: ListFlags,
     #[command(flatten)]
@@ -75,8 +79,12 @@ impl CliCommand for Args {
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let program = invocation.program;
+        let scope = match &self.since {
+            Some(since) => Scope::WithEnded(flags::age_of(since, "since", invocation.context)?),
+            None => Scope::All,
+        };
         let request = ListRequest {
-            scope: Scope::All,
+            scope,
             hosts: Some(&self.hosts),
             default_columns: Group::Standard,
             if_nobody: &format!(

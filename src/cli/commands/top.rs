@@ -6,7 +6,7 @@ use crate::base::error::Error;
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{ColorFlags, FilterFlags, HostFlags};
-use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::invocation::{Invocation, check_agent_names, check_can_follow};
 use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::Collector;
 use crate::session::column::{self, Group, SESSION_COLUMNS};
@@ -85,6 +85,7 @@ impl CliCommand for Args {
         query.columns = top::needed_columns(&settings);
         query.extra_needs.lookups |= Lookups::WHOLE_REPLY;
 
+        check_can_follow(&query)?;
         let mut collector = Collector::following(context);
         let listing = collector.list(&query);
         check_agent_names(&query, &listing)?;

@@ -7,7 +7,7 @@ use crate::base::vocabulary::{WordList, flatten, word_list_parser};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags};
-use crate::cli::invocation::{Invocation, check_agent_names};
+use crate::cli::invocation::{Invocation, check_agent_names, check_can_follow};
 use crate::cli::spec::{CommandSpec, Example, HelpSection, Returns};
 use crate::collect::{Collector, Listing};
 use crate::input::git;
@@ -88,6 +88,7 @@ impl CliCommand for Args {
         // Nothing is looked at while a write blocks, so a reader's pause could hide a short turn.
         os::widen_output_pipe();
 
+        check_can_follow(&query)?;
         let mut collector = Collector::following(context);
         let mut listing = collector.list(&query);
         check_agent_names(&query, &listing)?;

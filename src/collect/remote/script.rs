@@ -46,9 +46,11 @@ impl HostScript {
         is_following: bool,
     ) -> Self {
         let program = quote_program(program);
+        let sessions = format!("sessions --stale-after={}ms", query.stale_after.as_millis());
         let mut command = match query.scope {
             Scope::Ended(since) => format!("history --since={}ms", since.as_millis()),
-            _ => format!("sessions --stale-after={}ms", query.stale_after.as_millis()),
+            Scope::WithEnded(since) => format!("{sessions} --since={}ms", since.as_millis()),
+            _ => sessions,
         };
         // A follower must tell a session that has moved away from one that has ended. So it gets
         // the sessions of all places, and a separate list of those that are in the wanted ones.

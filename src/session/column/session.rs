@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Fit::{self, Prose, Whole};
-use super::Group::{Activity, Long};
+use super::Group::{Activity, Long, OnRequest};
 use super::{Column, columns, field, parse_row};
 use crate::base::secret;
 use crate::input::json::Object;
@@ -152,6 +152,16 @@ columns! {
         .group(Long).reads(Fields::TASKS),
     TASKS_TOTAL = field!(activity?.tasks_total, "how many items that list has")
         .group(Long).reads(Fields::TASKS),
+
+    COMMITS = field!(activity?.commits,
+        "the commits that its own calls made, newest first, each as its short id and subject")
+        .group(OnRequest).looks_up(Lookups::COMMITS).fit(Prose("commits: ")),
+    UNCOMMITTED = field!(activity?.uncommitted,
+        "the files in which it has uncommitted lines, in any repository")
+        .group(OnRequest).looks_up(Lookups::UNCOMMITTED).fit(Prose("uncommitted: ")),
+    REPLY_START = field!(activity?.reply_start, "the first 200 characters of its last reply")
+        .group(OnRequest).reads(Fields::REPLY).looks_up(Lookups::REPLY_START)
+        .fit(Prose("replied: ")),
 }
 
 columns! {

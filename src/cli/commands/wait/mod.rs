@@ -7,7 +7,7 @@ use crate::base::error::{Error, Exit};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::{FilterFlags, HostFlags, OutputFlags, SortFlags, TreeFlags};
-use crate::cli::invocation::Invocation;
+use crate::cli::invocation::{Invocation, check_can_follow};
 use crate::cli::plan::RowFlags;
 use crate::cli::session_plan::SessionPlan;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
@@ -89,6 +89,7 @@ impl CliCommand for Args {
         if self.wait.check {
             query.columns.push(column::ERROR);
         }
+        check_can_follow(&query)?;
 
         let sessions = Waiter::new(&self.wait, query, invocation.context).wait(invocation)?;
         let exit = if self.wait.check {

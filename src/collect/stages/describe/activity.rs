@@ -43,6 +43,9 @@ pub fn add_activity(
     if request.lookups.contains(Lookups::WHOLE_REPLY) {
         activity.whole_reply = summary.whole_reply.as_deref().map(text::clean_lines);
     }
+    if request.lookups.contains(Lookups::REPLY_START) {
+        activity.reply_start = summary.whole_reply.as_deref().and_then(text::clean_prose);
+    }
 
     if let Some(transcript) = report.transcript.as_deref() {
         if fields.contains(Fields::SUBAGENTS) && summary.status != Status::Unknown {
