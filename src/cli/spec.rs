@@ -18,6 +18,8 @@ pub struct CommandSpec {
     /// Whether the Nushell plugin offers the command. Such a command must answer at once, and
     /// change nothing.
     pub is_in_plugin: bool,
+    /// Whether a selector may mean a session that has ended.
+    pub selects_ended: bool,
     /// The command's exit codes, beyond 0, 2 and those that come with `--quiet` and `--host`.
     pub exits: &'static [ExitMeaning],
     /// Whether the command reads agents' files, so that its man page lists their variables.
@@ -34,6 +36,7 @@ impl CommandSpec {
         columns: Vec::new,
         returns: Returns::Rows,
         is_in_plugin: true,
+        selects_ended: false,
         exits: &[],
         reads_agents: true,
     };

@@ -70,7 +70,8 @@ fn has_conversation(
     summary: &LogSummary,
     transcript: &impl Transcript,
 ) -> Result<bool, Fault> {
-    if summary.prompt.is_some() || summary.is_cut || header.parent.is_some() {
+    if summary.prompt.is_some() || summary.is_cut || summary.was_rewound || header.parent.is_some()
+    {
         return Ok(true);
     }
     let replies = transcript.summary(Fields::REPLY | Fields::CONTEXT)?;

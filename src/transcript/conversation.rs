@@ -35,14 +35,21 @@ const FIELDS: Fields = Fields::TURN
 
 type Visitor<'a> = &'a mut dyn FnMut(Message) -> ControlFlow<()>;
 
-/// Visits the messages in the last `max_lines` of a log, newest first. Returns the lines read.
+/// What a reading has found out about a log.
+pub struct Reading {
+    pub lines: usize,
+    /// Whether the log has written earlier turns again, so that only the times give their order.
+    pub has_copies: bool,
+}
+
+/// Visits the messages in the last `max_lines` of a log, newest first.
 /// With [`Fields::EDITS`] in `more_fields`, each call has its edits.
 pub fn read(
     strand: &Strand,
     more_fields: Fields,
     max_lines: usize,
     visit: Visitor<'_>,
-) -> Result<usize, Fault> {
+) -> Result<Reading, Fault> {
     let mut rewinder = Rewinder::default();
     let mut reader = MessageReader::new(strand);
     let mut lines_read = 0;
@@ -62,7 +69,11 @@ pub fn read(
     if flow.is_continue() {
         let _ = reader.finish(rewinder.finish(), visit);
     }
-    read.map(|()| lines_read)
+    read?;
+    Ok(Reading {
+        lines: lines_read,
+        has_copies: reader.has_copies,
+    })
 }
 
 /// Takes lines newest first, and makes one message of what a log has several times.
@@ -74,6 +85,7 @@ struct MessageReader {
     time: Option<Timestamp>,
     newer: NewerLines,
     messages: TaskFinder,
+    has_copies: bool,
 }
 
 /// What the newer lines mean for the older ones.
@@ -101,6 +113,7 @@ impl MessageReader {
             time: None,
             newer: NewerLines::default(),
             messages: TaskFinder::default(),
+            has_copies: false,
         }
     }
 
@@ -181,7 +194,9 @@ impl MessageReader {
 
     fn take_prompt(&mut self, prompt: TimedText) -> Option<Message> {
         self.newer.unclaimed_runs.clear();
-        let message = self.take_words(prompt)?;
+        let message = self.take_words(prompt);
+        self.has_copies |= message.is_none();
+        let message = message?;
         self.note_dequeued(&message.text);
         Some(message)
     }

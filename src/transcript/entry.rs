@@ -100,6 +100,8 @@ pub enum Entry {
     /// The line's own id, to which a later [`Rewind`] may refer.
     Id(String),
     Rewind(Rewind),
+    /// The line is the conversation's first. If later ones stand before it, it begins a copy.
+    Origin,
     /// These messages have left the context.
     Forgot(Vec<String>),
     /// The tokens that the whole session has used so far.

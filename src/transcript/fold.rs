@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::access::{self, FileAccess};
 use super::call::{Call, Caller};
-use super::entry::{Entry, Line, TurnMark};
+use super::entry::{Entry, Line, Rewind, TurnMark};
 use super::join::{CallJoiner, Digest, JoinedCall, Occurrence, digest};
 use super::question;
 use super::recent_writes::RecentWrites;
@@ -26,12 +26,20 @@ const SUBAGENT_TURNS: usize = 3;
 /// A model calls tools in batches, and each batch waits for the last. So once this many calls have
 /// ended, no older call is still pending.
 const MAX_BATCH: usize = 16;
+/// The fields that a rewind takes back. The files that were written stay so.
+const WORDS: Fields = Fields::PROMPT.union(Fields::REPLY).union(Fields::QUESTION);
 
 #[derive(Default)]
 pub struct Fold {
     summary: LogSummary,
+    requested: Fields,
     /// The fields that no entry has given yet.
     wanted: Fields,
+    newest_time: Option<Timestamp>,
+    /// The last line was the conversation's first, so all lines so far may be a copy.
+    is_before_origin: bool,
+    /// The rewind whose point has not been reached yet. What is said until then was taken back.
+    rewind: Option<Rewind>,
     calls: CallJoiner,
     writes: RecentWrites,
     /// The changes to the list of tasks, newest first.
@@ -61,6 +69,7 @@ impl Fold {
         }
         Self {
             summary,
+            requested: wanted,
             wanted,
             ..Self::default()
         }
@@ -68,21 +77,40 @@ impl Fold {
 
     /// The fields that older lines are to be parsed for.
     pub fn wanted(&self) -> Fields {
-        if self.wanted.contains(Fields::QUESTION) {
-            return self.wanted | Fields::REPLY | Fields::PROMPT | Fields::TURN;
+        let mut wanted = self.wanted;
+        if self.is_before_origin {
+            wanted |= self.requested;
         }
-        self.wanted
+        if wanted.contains(Fields::QUESTION) {
+            wanted |= Fields::REPLY | Fields::PROMPT | Fields::TURN;
+        }
+        if self.is_rewinding() {
+            wanted |= Fields::PROMPT;
+        }
+        wanted
+    }
+
+    /// Whether words are being passed over, so that older ones than usual are needed.
+    pub fn is_rewinding(&self) -> bool {
+        self.rewind.is_some() && self.wanted.intersects(WORDS)
     }
 
     /// Takes the next older line. Breaks once all fields are known.
     pub fn take(&mut self, line: &Line) -> ControlFlow<()> {
+        if self.is_before_origin && line.time.is_some() {
+            self.is_before_origin = false;
+            if line.time > self.newest_time {
+                *self = Self::new(self.requested);
+            }
+        }
+        self.newest_time = self.newest_time.max(line.time);
         if self.wanted.contains(Fields::STATUS) {
             self.summary.last_active = self.summary.last_active.max(line.time);
         }
         for entry in line.entries.iter().rev() {
             self.take_entry(entry, line.time);
         }
-        if self.wanted.is_empty() {
+        if self.wanted.is_empty() && !self.is_before_origin {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -115,7 +143,10 @@ impl Fold {
     }
 
     fn take_entry(&mut self, entry: &Entry, time: Option<Timestamp>) {
-        if self.wanted.contains(Fields::QUESTION) {
+        if self.rewind.is_some() && self.pass_over_rewound(entry) {
+            return;
+        }
+        if self.wanted.contains(Fields::QUESTION) && self.rewind.is_none() {
             self.take_last_word(entry);
         }
         if let Some(joined) = self.calls.take(entry, time) {
@@ -124,6 +155,11 @@ impl Fold {
         match entry {
             Entry::Turn(mark, word) => self.take_mark(mark, word.as_deref(), time),
             Entry::Retry => self.is_retrying = true,
+            Entry::Origin => self.is_before_origin = true,
+            // The other kind of rewind shows only in the prompt that follows it.
+            Entry::Rewind(rewind @ (Rewind::From(_) | Rewind::Turns(_))) => {
+                self.take_rewind(rewind)
+            }
             Entry::Wrote(path) if self.wanted.contains(Fields::WRITES) => {
                 self.take_accesses(vec![access::reported(path, time)]);
             }
@@ -194,6 +230,26 @@ impl Fold {
             }
             _ => {}
         }
+    }
+
+    fn take_rewind(&mut self, rewind: &Rewind) {
+        self.summary.was_rewound = true;
+        match (&mut self.rewind, rewind) {
+            (Some(Rewind::Turns(open)), Rewind::Turns(more)) => *open = open.saturating_add(*more),
+            (Some(_), _) => {}
+            (None, _) => self.rewind = Some(rewind.clone()),
+        }
+    }
+
+    /// Ends the rewind at its point, and says whether the entry has words that were taken back.
+    fn pass_over_rewound(&mut self, entry: &Entry) -> bool {
+        match (&mut self.rewind, entry) {
+            (Some(Rewind::From(point)), Entry::Id(id)) if point == id => self.rewind = None,
+            (Some(Rewind::Turns(1)), Entry::Prompt(_)) => self.rewind = None,
+            (Some(Rewind::Turns(count)), Entry::Prompt(_)) => *count -= 1,
+            _ => {}
+        }
+        matches!(entry, Entry::Prompt(_) | Entry::Reply(_))
     }
 
     /// A reply's question is open only until the user or the model goes on.

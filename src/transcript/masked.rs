@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::ControlFlow;
 
-use super::conversation;
+use super::conversation::{self, Reading};
 use super::message::Message;
 use super::strand::Strand;
 use crate::base::secret::{self, KnownSecrets};
@@ -19,12 +19,12 @@ const LOOK_BACK: usize = 5000;
 pub struct Masker {
     known: KnownSecrets,
     /// What has been read since the last [`Self::finish`].
-    reading: Reading,
+    progress: Progress,
     has_looked_back: bool,
 }
 
 #[derive(Default)]
-struct Reading {
+struct Progress {
     /// The most lines that were read of one strand.
     lines: usize,
     has_stopped_early: bool,
@@ -40,24 +40,24 @@ impl Masker {
         strand: &Strand,
         more_fields: Fields,
         visit: &mut dyn FnMut(&mut Self, Message) -> ControlFlow<()>,
-    ) -> Result<(), Fault> {
-        let lines = conversation::read(strand, more_fields, usize::MAX, &mut |message| {
-            self.reading.messages_read += 1;
+    ) -> Result<Reading, Fault> {
+        let reading = conversation::read(strand, more_fields, usize::MAX, &mut |message| {
+            self.progress.messages_read += 1;
             // `log --follow` looks back only once, so it must learn from every new message.
             if self.has_looked_back {
                 self.learn(&message);
             }
             let flow = visit(self, message);
-            self.reading.has_stopped_early |= flow.is_break();
+            self.progress.has_stopped_early |= flow.is_break();
             flow
         })?;
-        self.reading.lines = self.reading.lines.max(lines);
-        Ok(())
+        self.progress.lines = self.progress.lines.max(reading.lines);
+        Ok(reading)
     }
 
     /// Masks the text and the error of a message. Its edits are left to the caller.
     pub fn mask_message(&mut self, message: &mut Message) {
-        self.reading.messages_masked += 1;
+        self.progress.messages_masked += 1;
         message.text = self.mask(&message.text);
         message.error = message.error.take().map(|error| self.mask(&error));
     }
@@ -72,15 +72,15 @@ impl Masker {
 
     /// Masks, in the `texts` that were kept, the secrets that other messages show.
     pub fn finish(&mut self, strands: &[Strand], texts: Vec<&mut String>) -> Result<(), Fault> {
-        let reading = mem::take(&mut self.reading);
+        let progress = mem::take(&mut self.progress);
         let has_masked_all =
-            !reading.has_stopped_early && reading.messages_masked == reading.messages_read;
+            !progress.has_stopped_early && progress.messages_masked == progress.messages_read;
         let must_look_back = !has_masked_all
             && !self.has_looked_back
             && texts.iter().any(|text| secret::has_possible_secret(text));
         // The texts are masked with what is known even if looking back fails.
         let looked_back = if must_look_back {
-            self.look_back(strands, reading.lines + LOOK_BACK)
+            self.look_back(strands, progress.lines + LOOK_BACK)
         } else {
             Ok(())
         };

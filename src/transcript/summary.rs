@@ -69,6 +69,8 @@ pub struct LogSummary {
     pub unanswered: Fields,
     /// Whether the reading stopped at its limit.
     pub is_cut: bool,
+    /// Whether turns were taken back, which may have been all of them.
+    pub was_rewound: bool,
     /// Whether writes were left out, because there are too many.
     pub has_more_writes: bool,
     pub bytes_read: u64,

@@ -121,6 +121,11 @@ impl Tail {
             return Ok(false);
         }
         let lowest_offset = end.saturating_sub(limit);
+        // The kept lines lack the older prompts and replies, which a new rewind makes the last.
+        if fold.is_rewinding() {
+            let limit_left = kept.end.saturating_sub(lowest_offset);
+            return self.parse_back_to(0, file, limit_left, format, fold);
+        }
         self.lines.reserve(kept_lines.len());
         for (offset, line) in kept_lines {
             if offset < lowest_offset || self.take(offset, line, fold).is_break() {

@@ -36,6 +36,12 @@ pub fn add_user_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         // The user has typed these words with an approval.
         entries.extend(Entry::remark(typed.trim_start_matches(TOOL_LOADED)));
     } else if !typed.is_empty() {
+        if row
+            .fields()
+            .any(|(name, value)| name == "parentUuid" && value.is_null())
+        {
+            entries.push(Entry::Origin);
+        }
         entries.push(Entry::Turn(TurnMark::Began, None));
         // An accepted plan is what the session works on, but the words are the model's.
         let is_plan = !row.get("planContent").is_null();

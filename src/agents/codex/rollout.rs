@@ -63,6 +63,9 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
     if wanted.contains(Fields::REPLY) && may_have_reply(line) {
         return true;
     }
+    if wanted.intersects(Fields::PROMPT | Fields::REPLY) && has!(line, r#""thread_rolled_back""#) {
+        return true;
+    }
     if wanted.contains(Fields::WRITES) && may_have_write(line) {
         return true;
     }

@@ -39,7 +39,7 @@ const OWN_COMMAND_OPENING: &str = "I ran the following shell command:";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     let may_be_title = || has!(line, r#""summary""#);
-    let may_be_prompt = || has!(line, r#""user""#);
+    let may_be_prompt = || has!(line, r#""user""#) || has!(line, "$rewindTo");
     if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }

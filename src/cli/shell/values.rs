@@ -8,13 +8,14 @@ use clap_complete::engine::{CompletionCandidate, PathCompleter, ValueCompleter};
 
 use crate::base::vocabulary::Vocabulary;
 use crate::cli::flags::parse_host;
+use crate::cli::selectors::WEEK;
 use crate::cli::spec::CommandSpec;
 use crate::collect::{self, Collector, Listing};
 use crate::input::ssh_config;
 use crate::os::context::Context;
 use crate::session::column::{self, Fit, Heading, SESSION_COLUMNS, Type, Value};
 use crate::session::condition::{self, TypedTest};
-use crate::session::{LOCAL, Order, Query, Session};
+use crate::session::{LOCAL, Order, Query, Scope, Session};
 
 /// The kinds of value that squadrant completes itself.
 #[derive(Clone, Copy)]
@@ -66,6 +67,9 @@ pub fn complete(
     context: &Context,
 ) -> Vec<CompletionCandidate> {
     let values = match kind {
+        ValueKind::Selector if spec.selects_ended => {
+            selectors(&list_in(Scope::WithEnded(WEEK), context).sessions, typed)
+        }
         ValueKind::Selector => selectors(&list_sessions(context).sessions, typed),
         ValueKind::Project if typed.contains('/') || typed.starts_with('.') => {
             return PathCompleter::dir()
@@ -90,7 +94,12 @@ pub fn complete(
 }
 
 fn list_sessions(context: &Context) -> Listing {
+    list_in(Scope::All, context)
+}
+
+fn list_in(scope: Scope, context: &Context) -> Listing {
     let query = Query {
+        scope,
         columns: vec![column::NAME, column::PROJECT],
         order: Some(Order::default()),
         ..Query::default()

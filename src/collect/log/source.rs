@@ -13,6 +13,7 @@ use crate::base::error::Warning;
 use crate::base::{parallel, text};
 use crate::input::Fault;
 use crate::session::{Fields, Session};
+use crate::transcript::conversation::Reading;
 use crate::transcript::masked::Masker;
 use crate::transcript::{Direction, Entry, Message, Role, Strand, Transcript, patch};
 
@@ -95,10 +96,12 @@ impl LogSource {
         for strand in &strands {
             let mut rows = Vec::new();
             let read = self.read_strand(strand, filter, &mut masker, &mut seen, &mut rows);
-            if let Err(fault) = read {
-                log.warn(strand.transcript.as_ref(), fault);
-            }
             rows.reverse();
+            match read {
+                Ok(reading) if reading.has_copies => rows.sort_by_key(|row| row.said.time),
+                Ok(_) => {}
+                Err(fault) => log.warn(strand.transcript.as_ref(), fault),
+            }
             keep_times_in_order(&mut rows);
             log.rows.append(&mut rows);
         }
@@ -150,7 +153,7 @@ impl LogSource {
         masker: &mut Masker,
         seen: &mut HashSet<u64>,
         rows: &mut Vec<LogRow>,
-    ) -> Result<(), Fault> {
+    ) -> Result<Reading, Fault> {
         let mut fields = Fields::empty();
         fields.set(Fields::EDITS, filter.with_patches);
         let mut old_rows = 0;

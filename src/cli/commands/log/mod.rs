@@ -96,6 +96,7 @@ impl CliCommand for Args {
             ),
         ],
         columns: || column::headings(LOG_COLUMNS),
+        selects_ended: true,
         exits: &[ExitMeaning::AMBIGUOUS],
         ..CommandSpec::ROWS
     };
