@@ -58,7 +58,8 @@ pub fn closing_question(reply: &str) -> Option<String> {
         list => around_list(&lines[..lines.len() - list.len()], list)?,
     };
     let lower = question.to_lowercase();
-    if COURTESIES.iter().any(|phrase| lower.contains(phrase)) {
+    let has_alternative = lower.contains(", or ");
+    if !has_alternative && COURTESIES.iter().any(|phrase| lower.contains(phrase)) {
         return None;
     }
     Some(question)

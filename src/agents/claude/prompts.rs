@@ -9,6 +9,8 @@ use crate::transcript::{Entry, TurnMark, texts};
 const INTERRUPTED: &str = "[Request interrupted";
 /// Claude adds this text to the result of a search for tools.
 const TOOL_LOADED: &str = "Tool loaded.";
+/// Old versions log a hook's refusal of a prompt as a prompt, with no origin and no tag.
+const STOPPED_BY_HOOK: &str = "Operation stopped by hook";
 
 /// A user's row holds a prompt, an interruption, or the results of tools.
 pub fn add_user_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
@@ -35,7 +37,7 @@ pub fn add_user_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
     if has_results {
         // The user has typed these words with an approval.
         entries.extend(Entry::remark(typed.trim_start_matches(TOOL_LOADED)));
-    } else if !typed.is_empty() {
+    } else if !typed.is_empty() && !typed.starts_with(STOPPED_BY_HOOK) {
         if row
             .fields()
             .any(|(name, value)| name == "parentUuid" && value.is_null())
@@ -44,8 +46,7 @@ pub fn add_user_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) 
         }
         entries.push(Entry::Turn(TurnMark::Began, None));
         // An accepted plan is what the session works on, but the words are the model's.
-        let is_plan = !row.get("planContent").is_null();
-        if is_plan && wanted.contains(Fields::DETAILS) {
+        if is_accepted_plan(row, &typed) && wanted.contains(Fields::DETAILS) {
             entries.extend(Entry::reply(&typed));
         } else {
             entries.extend(Entry::prompt(&typed));
@@ -77,6 +78,13 @@ pub fn attached_prompt(row: &Object<'_>) -> Option<Entry> {
         return None;
     }
     Entry::prompt(&typed_text(&texts(attachment.get("prompt")), &attachment))
+}
+
+/// Old versions mark such a prompt only by the words around the plan.
+fn is_accepted_plan(row: &Object<'_>, text: &str) -> bool {
+    let has_wording = text.starts_with("Implement the following plan:")
+        && text.contains("read the full transcript at:");
+    has_wording || !row.get("planContent").is_null()
 }
 
 fn is_from_person(row: &Object<'_>) -> bool {

@@ -89,8 +89,9 @@ fn describe_provider_call(item: &Object<'_>, call: &mut Call) {
     call.tool = kind.strip_suffix("_call").map(str::to_owned);
     let action = item.get("action").object();
     call.subject = action.get("query").string().or(action.get("url").string());
-    if call.subject.is_some() {
-        call.arguments = None;
+    if let Some(subject) = &call.subject {
+        let pattern = action.get("pattern").string();
+        call.arguments = pattern.map(|pattern| format!("{pattern} url={subject}"));
     }
 }
 
