@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from logs import Json, compact, now
@@ -37,12 +37,27 @@ def repository(number: int) -> Path:
     return root
 
 
+def git(root: Path, *words: str, age: int = 0) -> None:
+    person = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
+    variables = os.environ | {"GIT_COMMITTER_DATE": f"{int(time.time()) - age} +0000"}
+    subprocess.run(["git", *person, *words], cwd=root, env=variables, capture_output=True, check=True)
+
+
 def commit(root: Path) -> None:
     """Commits all files, an hour ago."""
-    person = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
-    variables = os.environ | {"GIT_COMMITTER_DATE": f"{int(time.time()) - 3600} +0000"}
     for words in (["init"], ["add", "-A"], ["commit", "-m", "first"]):
-        subprocess.run(["git", *person, *words], cwd=root, env=variables, capture_output=True, check=True)
+        git(root, *words, age=3600)
+
+
+def called(tool: str, arguments: Json, action: Callable[[], None] = lambda: None) -> str:
+    """The rows of Claude's call and of its result, between which the `action` is carried out."""
+    call = str(uuid.uuid4())
+    use = {"type": "tool_use", "id": call, "name": tool, "input": arguments}
+    asked = compact({"type": "assistant", "message": {"role": "assistant", "content": [use]}, "timestamp": now()})
+    action()
+    part = {"tool_use_id": call, "type": "tool_result", "content": ""}
+    done = compact({"type": "user", "message": {"role": "user", "content": [part]}, "timestamp": now()})
+    return f"{asked}\n{done}\n"
 
 
 def wrote(path: Path) -> str:

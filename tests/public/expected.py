@@ -50,7 +50,8 @@ def said(kind: str, text: str) -> list[Row]:
 
 def call(tool: str, arguments: object, by_subagent: bool = False) -> Row:
     """A call's text must have its most telling argument."""
-    names = "command cmd pattern query url skill file_path filePath path question message description".split()
+    names = ["command", "cmd", "pattern", "query", "url", "skill", "file_path", "filePath", "path"]
+    names += ["question", "message", "description"]
     fields = arguments if isinstance(arguments, dict) else {}
     if re.search("task|agent", tool, re.IGNORECASE):
         names.insert(0, "description")

@@ -58,12 +58,12 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
             .push(Entry::result(id.into_owned(), succeeded));
     }
     parsed.entries.push(Entry::Turn(TurnMark::Working, None));
-    if wanted.contains(Fields::WRITES) {
-        if may_name_file(tool_use_result) {
-            json::with_line(tool_use_result, |result| {
-                add_written_file(result, wanted, &mut parsed.entries)
-            });
-        }
+    if wanted.contains(Fields::WRITES) && may_name_file(tool_use_result) {
+        json::with_line(tool_use_result, |result| {
+            add_written_file(result, wanted, &mut parsed.entries)
+        });
+    }
+    if wanted.intersects(Fields::WRITES | Fields::STATUS) {
         let timestamp = after!(line, r#""timestamp":""#).and_then(up_to_quote);
         parsed.time = timestamp.and_then(|text| time::from_rfc3339(&text));
     }
