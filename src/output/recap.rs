@@ -114,7 +114,10 @@ impl Recap<'_> {
         let mut out = String::new();
         for project in active.chunk_by(|a, b| project_title(a) == project_title(b)) {
             self.push_title(&mut out, project[0]);
-            for session in project {
+            for (index, session) in project.iter().enumerate() {
+                if index > 0 {
+                    out.push('\n');
+                }
                 self.push_heading(&mut out, session, &short_ids);
                 for fact in self.facts(session) {
                     self.push_fact(&mut out, &fact);

@@ -92,32 +92,36 @@ fn read_footprints(context: &Context, listing: &mut Listing) -> Vec<(usize, Foot
 
 fn add_commits(context: &Context, footprints: &[(usize, Footprint)], listing: &mut Listing) {
     let known = list_commits(context, footprints, listing);
-    'sessions: for (index, footprint) in footprints {
-        let mut commits = Vec::new();
-        for (call, tree) in &footprint.commit_calls {
-            let in_tree = match tree.as_ref().and_then(|tree| known.get(&tree.root)) {
-                Some(commits) => commits.as_slice(),
-                // Git has failed, so the list would not be complete.
-                None if call.is_quiet() && tree.is_some() => continue 'sessions,
-                None => &[],
-            };
-            commits.extend(
-                call.commits(in_tree)
-                    .into_iter()
-                    .map(|commit| (call, commit)),
-            );
-        }
+    for (index, footprint) in footprints {
         let activity = listing.sessions[*index].activity.get_or_insert_default();
-        Arc::make_mut(activity).commits = Some(made_commits::newest_first(commits));
+        Arc::make_mut(activity).commits = commits_of(footprint, &known);
     }
 }
+
+/// `None` if a quiet call's repository can't be asked, and no other call has a commit to show.
+fn commits_of(footprint: &Footprint, known: &CommitsByTree) -> Option<Vec<String>> {
+    let mut commits = Vec::new();
+    let mut has_gap = false;
+    for (call, tree) in &footprint.commit_calls {
+        let in_tree = tree.as_ref().and_then(|tree| known.get(&tree.root));
+        has_gap |= call.is_quiet() && in_tree.is_none();
+        let made = call.commits(in_tree.map_or(&[], Vec::as_slice));
+        commits.extend(made.into_iter().map(|commit| (call, commit)));
+    }
+    if commits.is_empty() && has_gap {
+        return None;
+    }
+    Some(made_commits::newest_first(commits))
+}
+
+type CommitsByTree = HashMap<PathBuf, Vec<KnownCommit>>;
 
 /// The commits of each tree in which a call has not reported its own.
 fn list_commits(
     context: &Context,
     footprints: &[(usize, Footprint)],
     listing: &mut Listing,
-) -> HashMap<PathBuf, Vec<KnownCommit>> {
+) -> CommitsByTree {
     let mut earliest: BTreeMap<&Path, Timestamp> = BTreeMap::new();
     for (call, tree) in footprints
         .iter()
