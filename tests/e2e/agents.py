@@ -37,6 +37,7 @@ class AgentTest(SealedTest):
             "check_for_update_on_startup = false",
             "features.daemon_updates = false",
             "features.default_mode_request_user_input = true",
+            "tools.update_plan.enabled = true",
             "analytics.enabled = false",
             "feedback.enabled = false",
             "sandbox_workspace_write.exclude_slash_tmp = true",

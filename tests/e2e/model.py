@@ -28,6 +28,8 @@ class Step:
     ending: str | int
     tokens: int
     called: bool = False
+    # A sub-agent's step. Its parent's conversation names it too, in the call that starts the sub-agent.
+    delegated: bool = False
     reached: threading.Event = field(default_factory=threading.Event)
     release: threading.Event = field(default_factory=threading.Event)
     name: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
@@ -194,6 +196,7 @@ class Model(ThreadingHTTPServer):
         self.requests.append(json.dumps(request))
         # Side requests, for a title or a summary, quote the prompt but offer no tools for work.
         named = [self.steps[name] for name in re.findall(r"do:(\w{8})", conversation) if name in self.steps]
+        named = [step for step in named if not step.delegated or step is named[0]]
         tools = [tool for tool in request.get("tools") or [] if '"session_title"' not in json.dumps(tool)]
         offers_tools = tools or '"additional_tools"' in conversation
         return named[-1] if named and offers_tools and "title" not in json.dumps(request.get("text")) else None

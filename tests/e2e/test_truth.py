@@ -1,15 +1,17 @@
-"""The truth table: a test for each description in truth/agents."""
+"""The truth table: two tests for each description in truth/agents."""
 
 import importlib
 from pathlib import Path
 
-from truth import script
+from truth import script, words
 
 
-def make_test(name):
+def make_test(name, sitting, suffix):
     described = importlib.import_module(f"truth.agents.{name}").DESCRIPTION
-    members = {"name": name, "described": described, "test_table": script.Script.play_all, "__module__": __name__}
-    return type(name, (script.Script,), members)
+    members = {"name": name, "described": described, "test_table": sitting.play_all, "__module__": __name__}
+    return type(name + suffix, (sitting,), members)
 
 
-globals().update({path.stem: make_test(path.stem) for path in Path(__file__).parent.glob("truth/agents/*.py")})
+for path in Path(__file__).parent.glob("truth/agents/*.py"):
+    globals()[path.stem] = make_test(path.stem, script.Script, "")
+    globals()[f"{path.stem}_words"] = make_test(path.stem, words.Words, "_words")

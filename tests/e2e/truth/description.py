@@ -10,6 +10,7 @@ from model import Call
 
 OLD = "const total = pending;"
 NEW = "const total = sum(items);"
+TASKS = {"read": "completed", "fix": "in_progress", "test": "pending"}
 
 
 @dataclass
@@ -45,6 +46,20 @@ class Description:
     edit: Dialog | None = None
     # Asks the user the given question.
     question: Dialog | None = None
+    # Searches the files for the given pattern.
+    search: Callable[[str], Call] | None = None
+    # The calls that leave the list TASKS.
+    tasks: tuple[Call | Dialog, ...] = ()
+    # Starts a sub-agent with the given prompt.
+    delegate: Callable[[str], Call] | None = None
+    # A call that a sub-agent may make unasked, if `search` is none.
+    looks: Callable[[str], Call] | None = None
+    # If it asks before a sub-agent starts, what the screen then shows. The shell's keys accept that.
+    delegation_shows: str | None = None
+    # In the shell's dialog, the keys after which the user can type why they refuse.
+    explain: tuple[str, ...] = ()
+    # Whether it logs a shell command that the user types after `!`.
+    logs_own_commands: bool = True
     interrupt: tuple[str, ...] = ("Escape",)
     # What it logs of an HTTP status of 400.
     error: str = "400"
@@ -64,6 +79,23 @@ class Description:
 def replacing(tool: str, path: str, old: str, new: str, **more: str) -> Callable[[str], Call]:
     """The call of an edit tool whose arguments have these names."""
     return lambda file: (tool, {path: file, old: OLD, new: NEW} | more)
+
+
+def searching(tool: str) -> Callable[[str], Call]:
+    return lambda pattern: (tool, {"pattern": pattern})
+
+
+def todos(title: str, **more: str) -> list[dict[str, str]]:
+    """The list TASKS, for a tool that has this name for a task's text."""
+    return [{title: task, "status": status} | more for task, status in TASKS.items()]
+
+
+def numbered(tasks: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [task | {"id": str(number)} for number, task in enumerate(tasks)]
+
+
+def delegating(tool: str, **more: object) -> Callable[[str], Call]:
+    return lambda task: (tool, {"prompt": task, "description": "Look around"} | more)
 
 
 def in_log(glob: str, id_pattern: str) -> Callable[[Path, str], str | None]:

@@ -18,7 +18,7 @@ from truth.description import OLD, Description, Dialog
 # How long a row may take to come right. Delays are reported, not judged: the machine may be loaded.
 DEADLINE = int(os.environ.get("TRUTH_DEADLINE", "40"))
 IDLE = {"status": "idle", "waiting_for": None, "asking": None, "tool": None, "command": None, "error": None}
-BUSY = {"status": "busy", "waiting_for": None, "asking": None, "error": None}
+BUSY = {"status": "busy", "waiting_for": None, "asking": None, "question": None, "error": None}
 
 
 @dataclass
@@ -68,7 +68,8 @@ class Script(AgentTest):
         self.expect("thinking", seat, BUSY | {"instruction": step.prompt, "tool": None}, lasting=3)
         step.release.set()
         self.see(seat.pane, "Shall I go on?")
-        self.expect("reply", seat, IDLE | {"last_reply": "Shall I go on?", "context_tokens": Not(None)})
+        self.expect("reply", seat, IDLE | {"last_reply": step.ending, "context_tokens": Not(None)})
+        self.expect("closing question", seat, IDLE | {"question": step.ending}, lasting=0)
 
     def tool(self, seat: Seat) -> None:
         job, step = self.start_job(seat, "approval")
@@ -102,6 +103,7 @@ class Script(AgentTest):
         for step in steps:
             truth.append(("prompt", step.prompt))
             truth += [("call", Within(json.dumps(step.call)))] if step.call else []
+            truth += [("prompt", "red")] if "Which colour?" in json.dumps(step.call) else []
             truth.append(("reply", step.ending))
         rows = json.loads(self.call(self.program, "log", seat.id, "--json").stdout)
         said = [(row["kind"], row["text"]) for row in rows]

@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log, replacing
+from truth.description import TASKS, Description, Dialog, delegating, in_log, replacing
 
 
 def ask(question: str) -> Call:
@@ -13,7 +13,7 @@ def ask(question: str) -> Call:
 
 DESCRIPTION = Description(
     agent="claude",
-    set_up=lambda test: test.use_claude("2.1.358"),
+    set_up=lambda test: test.use_claude("2.1.358", env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}),
     start="claude",
     resume="claude --resume {id}",
     ready="❯",
@@ -26,4 +26,11 @@ DESCRIPTION = Description(
     new="/clear",
     quit="/exit",
     compact=("/compact", "Compacted"),
+    tasks=(
+        *(("TaskCreate", {"subject": task, "description": task}) for task in TASKS),
+        ("TaskUpdate", {"taskId": "1", "status": "completed"}),
+    ),
+    delegate=delegating("Agent", subagent_type="general-purpose"),
+    looks=lambda name: ("Bash", {"command": f"echo {name}"}),
+    explain=("Up", "Tab"),
 )

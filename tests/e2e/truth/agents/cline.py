@@ -23,4 +23,8 @@ DESCRIPTION = Description(
         "new session": "only at its next prompt",
         "resume": None,
     },
+    search=lambda pattern: ("search_codebase", {"queries": [pattern]}),
+    delegate=lambda task: ("spawn_agent", {"task": task, "systemPrompt": "Look around"}),
+    delegation_shows="[y] Approve",
+    logs_own_commands=False,
 )

@@ -1,7 +1,7 @@
 """Codex, with a model that calls its tools one by one."""
 
 from model import Call
-from truth.description import NEW, OLD, Description, Dialog, in_log
+from truth.description import NEW, OLD, Description, Dialog, in_log, todos
 
 ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "It is a test."}
 
@@ -37,4 +37,7 @@ DESCRIPTION = Description(
     compact=("/compact", "compacted"),
     # A thread has no directory until its first prompt.
     declared={"idle": None, "new session": None},
+    tasks=(("update_plan", {"plan": todos("step")}),),
+    delegate=lambda task: ("multi_agent_v1.spawn_agent", {"message": task}),
+    looks=lambda name: ("exec_command", {"cmd": f"echo {name}"}),
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from model import Call
 from truth.agents import codex
-from truth.description import Dialog
+from truth.description import Dialog, todos
 
 MODEL = "gpt-6.2-sol"
 
@@ -25,4 +25,7 @@ DESCRIPTION = replace(
     replace=lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.update(path))})"),
     edit=Dialog(lambda path: ("exec", f"await tools.apply_patch({json.dumps(codex.patch(path))})"), "Would you like"),
     patience=40,
+    tasks=(("exec", f"await tools.update_plan({{plan: {todos('step')}}})"),),
+    delegate=lambda task: ("collaboration.spawn_agent", {"message": task, "task_name": "look", "fork_turns": "none"}),
+    looks=lambda name: ("exec", f"for (const cmd of ['echo {name}']) await tools.exec_command({{cmd}})"),
 )

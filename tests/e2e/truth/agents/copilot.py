@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, in_log, replacing
+from truth.description import Description, Dialog, delegating, in_log, replacing, searching
+
+TASK_ROWS = "('a', 'read', 'done'), ('b', 'fix', 'in_progress'), ('c', 'test', 'pending')"
 
 
 def ask(question: str) -> Call:
@@ -32,4 +34,8 @@ DESCRIPTION = Description(
     quit="/exit",
     compact=("/compact", "Compaction completed"),
     patience=3,
+    search=searching("grep"),
+    tasks=(("sql", {"description": "plan", "query": f"INSERT INTO todos (id, title, status) VALUES {TASK_ROWS}"}),),
+    delegate=delegating("task", agent_type="general-purpose", name="sub", mode="sync"),
+    explain=("Down", "Down"),
 )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, in_log, replacing
+from truth.description import Description, Dialog, in_log, replacing, searching, todos
 
 
 def ask(question: str) -> Call:
@@ -25,4 +25,7 @@ DESCRIPTION = Description(
     question=Dialog(ask, "Enter to select"),
     new="/clear",
     compact=("/compress", "compressed"),
+    search=searching("grep_search"),
+    tasks=(Dialog(lambda _: ("write_todos", {"todos": todos("description")}), "Allow once"),),
+    delegate=lambda task: ("invoke_agent", {"agent_name": "generalist", "prompt": task}),
 )

@@ -1,7 +1,7 @@
 """Grok Build."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log, replacing
+from truth.description import Description, Dialog, delegating, in_log, numbered, replacing, searching, todos
 
 
 def ask(question: str) -> Call:
@@ -25,4 +25,12 @@ DESCRIPTION = Description(
     question=Dialog(ask, "Type your answer"),
     interrupt=("C-c",),
     patience=3,
+    search=searching("grep"),
+    tasks=(
+        ("todo_write", {"todos": numbered(todos("content", status="pending"))}),
+        ("todo_write", {"todos": [{"id": "0", "status": "completed"}]}),
+    ),
+    delegate=delegating("spawn_subagent"),
+    delegation_shows="Yes, send once",
+    explain=("4",),
 )

@@ -14,4 +14,5 @@ DESCRIPTION = replace(
     find_id=partial(opencode.find_id, name="kilo"),
     # A refusal asks for a reason, which may be empty.
     shell=replace(opencode.DESCRIPTION.shell, decline=("Escape", "Enter")),
+    explain=("Escape",),
 )

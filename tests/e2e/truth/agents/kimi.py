@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, replacing
+from truth.description import Description, Dialog, delegating, replacing, searching
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -16,6 +16,7 @@ def ask(question: str) -> Call:
     return "AskUserQuestion", {"questions": [{"question": question, "header": "Colour", "options": options}]}
 
 
+TASKS = {"read": "done", "fix": "in_progress", "test": "pending"}
 CROWDED = "can't be told from another"
 DESCRIPTION = Description(
     agent="kimi",
@@ -38,4 +39,8 @@ DESCRIPTION = Description(
         "two in one directory: one": CROWDED,
         "two in one directory: other": CROWDED,
     },
+    search=searching("Grep"),
+    tasks=(("TodoList", {"todos": [{"title": task, "status": status} for task, status in TASKS.items()]}),),
+    delegate=delegating("Agent"),
+    explain=("4",),
 )

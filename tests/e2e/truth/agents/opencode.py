@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, replacing
+from truth.description import Description, Dialog, delegating, replacing, searching, todos
 
 
 def find_id(home: Path, prompt: str, name: str = "opencode") -> str | None:
@@ -34,4 +34,7 @@ DESCRIPTION = Description(
     quit="/exit",
     compact=("/compact", "Compaction ·"),
     declared={"new session": "only at its next prompt"},
+    search=searching("grep"),
+    tasks=(("todowrite", {"todos": todos("content", priority="high")}),),
+    delegate=delegating("task", subagent_type="general"),
 )

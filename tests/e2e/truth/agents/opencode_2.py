@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truth.agents import opencode
-from truth.description import Dialog, replacing
+from truth.description import Dialog, delegating, replacing
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -23,4 +23,6 @@ DESCRIPTION = replace(
     replace=Dialog(replacing("edit", "path", "oldString", "newString"), "Allow once"),
     edit=Dialog(lambda path: ("write", {"path": path, "content": "hi"}), "Allow once"),
     compact=None,
+    tasks=(),
+    delegate=delegating("subagent", agent="general"),
 )

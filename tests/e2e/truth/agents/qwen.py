@@ -1,7 +1,7 @@
 """Qwen Code."""
 
 from model import Call
-from truth.description import Description, Dialog, in_log, replacing
+from truth.description import Description, Dialog, delegating, in_log, numbered, replacing, searching, todos
 
 
 def ask(question: str) -> Call:
@@ -12,7 +12,7 @@ def ask(question: str) -> Call:
 
 DESCRIPTION = Description(
     agent="qwen",
-    set_up=lambda test: test.use_qwen(),
+    set_up=lambda test: test.use_qwen(tools={"todoWrite": {"enabled": True}}),
     start="qwen",
     resume="qwen --resume {id}",
     ready="Type your message",
@@ -23,4 +23,9 @@ DESCRIPTION = Description(
     edit=Dialog(lambda path: ("write_file", {"file_path": path, "content": "hi"}), "allow once"),
     question=Dialog(ask, "Enter: Select"),
     new="/clear",
+    search=searching("grep_search"),
+    tasks=(("todo_write", {"todos": numbered(todos("content"))}),),
+    delegate=delegating("agent", run_in_background=False),
+    delegation_shows="allow once",
+    logs_own_commands=False,
 )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from model import Call
-from truth.description import Description, Dialog, replacing
+from truth.description import Description, Dialog, numbered, replacing, todos
 
 
 def find_id(home: Path, prompt: str) -> str | None:
@@ -21,6 +21,11 @@ def ask(question: str) -> Call:
     return "ask_user_question", {"questions": [{"question": question, "header": "Colour", "options": options}]}
 
 
+def delegate(task: str) -> Call:
+    code = f'async function main() {{ return tools.agents.spawn({{name: "sub", message: "{task}"}}) }}'
+    return "run_typescript", {"code": code}
+
+
 DESCRIPTION = Description(
     agent="vibe",
     set_up=lambda test: test.use_vibe(),
@@ -36,4 +41,7 @@ DESCRIPTION = Description(
     quit="/exit",
     compact=("/compact", "ompaction complete"),
     patience=3,
+    tasks=(("todo", {"action": "write", "todos": numbered(todos("content"))}),),
+    delegate=delegate,
+    looks=lambda name: ("bash", {"command": f"echo {name}"}),
 )
