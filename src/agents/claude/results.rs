@@ -71,7 +71,7 @@ pub fn scan_single_result(line: &[u8], wanted: Fields) -> Option<Line> {
 }
 
 fn may_have_remark(message: &[u8], tool_use_result: &[u8]) -> bool {
-    has!(message, r#""type":"text""#) || tool_use_result.starts_with(br#"{"questions":"#)
+    has!(message, r#""type":"text""#) || has!(tool_use_result, r#""answers":"#)
 }
 
 /// Adds the result in one `part` of a row's message, and what the user has said in it.
