@@ -28,7 +28,7 @@ use crate::shell::program::Program;
 use crate::shell::programs::find::{Find, Node};
 use crate::shell::{evaluate, parse, patch};
 use crate::supervisors::wolfpack::read_reply;
-use crate::transcript::Fold;
+use crate::transcript::{Fold, question, typed};
 use crate::work::ownership::{self, Claim, Evidence, FileChange, Write, WriteKind};
 
 /// Wolfpack's frames.
@@ -78,6 +78,8 @@ pub fn transcript(bytes: &[u8]) {
     assert!(scanned.is_ok() && expected.next().is_none());
     for format in agents::all().iter().flat_map(|agent| agent.formats()) {
         (format.parse)(bytes, Fields::all());
+        // With the commits, an output is searched for those, and is no longer kept as an error.
+        (format.parse)(bytes, Fields::all() - Fields::COMMITS);
         let mut fold = Fold::new(format.gives);
         for line in bytes.rsplit(|byte| *byte == b'\n') {
             if fold.take(&(format.parse)(line, fold.wanted())).is_break() {
@@ -168,6 +170,14 @@ pub fn host(bytes: &[u8]) {
         assert!(session.other_host() == Some("box") && !session.is_self);
     }
     ssh_config::parse(&text);
+}
+
+/// A message's tags and closing question, and the arguments in a model's script.
+pub fn words(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    assert!(text.contains(typed::after_injected(&text)));
+    assert!(question::closing_question(&text).is_none_or(|question| !question.contains('\n')));
+    agents::script_literal_to_json(&text);
 }
 
 /// The text cleaner, whose result must be safe and short.

@@ -22,6 +22,8 @@ use crate::hook::HookProtocol;
 
 pub use agent::Agent;
 #[cfg(fuzzing)]
+pub use codex::literal::to_json as script_literal_to_json;
+#[cfg(fuzzing)]
 pub use opencode::log::Runs as OpencodeRuns;
 
 /// A fresh set for one collector, so that an agent's reader may remember what it has looked up.

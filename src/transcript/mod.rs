@@ -24,7 +24,7 @@ mod output;
 pub mod patch;
 mod period;
 pub mod prefilter;
-mod question;
+pub mod question;
 mod recent_writes;
 mod rewind;
 mod search;

@@ -9,7 +9,7 @@ mod event;
 mod history;
 mod hook;
 mod installation;
-mod literal;
+pub mod literal;
 mod lock;
 mod output;
 mod pairing;
