@@ -329,3 +329,37 @@ fn space_shows_the_whole_reply_and_a_near_limit_is_named() {
     // The arrows take more bytes than columns, and this screen has just room for their hint.
     assert_shows(&screen(&mut state, 12, 15), &["↑ ↓ scroll"]);
 }
+
+#[test]
+fn a_question_ranks_after_the_waits_and_a_row_has_its_tasks() {
+    let activity = Activity {
+        question: Some("Shall I push?".into()),
+        task: Some("Add a test".into()),
+        tasks_done: Some(2),
+        tasks_total: Some(5),
+        ..Activity::default()
+    };
+    let mut sessions = all_sessions();
+    sessions.push(session("asker", Status::Idle, 9, activity));
+    let mut state = view(sessions);
+    assert_eq!(
+        names(&state)[..4],
+        ["fix-login", "review", "asker", "deploy"]
+    );
+    press(&mut state, "jj");
+    assert_shows(
+        &screen(&mut state, 120, 30),
+        &["? asked", "Shall I push?", "TASKS", "2/5 Add a test"],
+    );
+}
+
+#[test]
+fn the_details_say_why_the_guard_asks() {
+    let mut state = view(waiting_sessions());
+    state.listing.sessions[0].local.guard_reason = Some("cart has work in build".into());
+    state.listing.sessions[1].local.guard_reason = Some("cart has work in build".into());
+    assert_shows(
+        &screen(&mut state, 120, 30),
+        &["guard", "cart has work in build"],
+    );
+}

@@ -2,7 +2,10 @@
 
 use crate::world::*;
 
-/// Compares each column, asked for alone, with itself under `--long`.
+/// `--long`, with the columns that it leaves out.
+const ALL: &str = "--long -o +commits,uncommitted,reply_start";
+
+/// Compares each column, asked for alone, with itself among all.
 fn compare_every_column(query: &str) {
     let world = World::new();
     let mut everyone = world.everyone();
@@ -14,7 +17,7 @@ fn compare_every_column(query: &str) {
             .exits(0)
             .rows()
     };
-    let mut long = list("--long");
+    let mut long = list(ALL);
     assert!(long.len() >= 4, "{long:#?}");
     for name in column(&world.run("columns --json").quiet().rows(), "name") {
         let values = |rows: &[Value]| {
@@ -26,8 +29,8 @@ fn compare_every_column(query: &str) {
         if alone == before {
             continue;
         }
-        // Some values move by themselves, as ages do. Then they have moved under `--long` too.
-        long = list("--long");
+        // Some values move by themselves, as ages do. Then they have moved among all too.
+        long = list(ALL);
         let after = values(&long);
         let fits = |row: usize| {
             let has_moved = before[row] != after[row] && !alone[row].is_null();
@@ -35,7 +38,7 @@ fn compare_every_column(query: &str) {
         };
         assert!(
             alone.len() == after.len() && (0..alone.len()).all(fits),
-            "{name} is {} alone, but {} under --long, for {:?}",
+            "{name} is {} alone, but {} among all, for {:?}",
             json!(alone),
             json!(after),
             column(&long, "agent")

@@ -10,7 +10,8 @@ socket_mode,is_self,parent,parent_name,supervisor,role,key";
 const OTHERS: &str = "phase,instruction,command,paths_written,claims,repo,worktree,branch,model,context_tokens,total_tokens,\
 context_left,message_count,tty,tmux,proc_start,supervisor_id,supervisor_name,external_id,record,host,observed_at,\
 asking,tool,last_reply,error,context_window,inferred,memory,cpu_time,ports,resume_command,\
-first_prompt,match,cost,quota_used,quota_resets_at,permission_mode,subagents,pull_request";
+first_prompt,match,cost,quota_used,quota_resets_at,permission_mode,subagents,pull_request,\
+question,task,tasks_done,tasks_total";
 
 #[test]
 fn the_columns_and_their_order_are_fixed() {
@@ -27,7 +28,7 @@ fn the_columns_and_their_order_are_fixed() {
     assert_eq!(world.run("--tsv -o PID,name -o pid").stdout, "pid\tname\n");
     assert_eq!(
         column(&world.run("columns --json").rows(), "name").join(","),
-        format!("{STANDARD},{OTHERS}")
+        format!("{STANDARD},{OTHERS},commits,uncommitted,reply_start")
     );
 }
 

@@ -175,7 +175,7 @@ fn what_runs_what_was_never_prompted_and_subagents_are_left_out() {
         ".claude",
         &world.shop,
         "unused",
-        &[prompt(&world.shop, "<command-name>/exit", 5)],
+        &[prompt(&world.shop, "<command-name>/exit</command-name>", 5)],
     );
     let delegated = [merged(
         prompt(&world.shop, "help", 5),

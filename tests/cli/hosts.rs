@@ -275,3 +275,30 @@ fn a_guessed_status_stays_a_guess() {
     .stdout;
     assert!(table.contains("idle?"), "{table}");
 }
+
+#[test]
+fn a_recap_has_a_hosts_ended_sessions_and_their_work() {
+    let here = World::new();
+    let (there, name) = machine();
+    there.configure_git();
+    there.by_hand("git init -q");
+    let mut talk = there.at_work("claude");
+    talk.write("a.rs").log(Step::Reply("It works.")).exit();
+    let shown = run(&here, &format!("recap --host {name}")).quiet().stdout;
+    assert!(shown.starts_with(&format!("shop on {name}\n")), "{shown}");
+    assert!(
+        shown.ends_with("It works.\n  uncommitted  a.rs\n"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_host_that_lacks_a_column_of_the_table_is_still_listed() {
+    let here = World::new();
+    let (there, name) = machine();
+    let _claude = there.claude("cart", json!({}));
+    let script = format!(r#"case "$*" in *question*) exit 2;; esac; exec '{PROGRAM}' "$@""#);
+    let program = there.script("old", &script);
+    let arguments = format!("--host {name} --remote-program {}", program.display());
+    assert!(run(&here, &arguments).quiet().stdout.contains("cart"));
+}

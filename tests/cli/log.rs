@@ -2,7 +2,7 @@
 
 use crate::world::*;
 
-fn said(world: &World, arguments: &str) -> Vec<String> {
+pub fn said(world: &World, arguments: &str) -> Vec<String> {
     let rows = world
         .run(&format!("log --json {arguments}"))
         .exits(0)
@@ -237,7 +237,8 @@ fn people_get_a_wrapped_conversation_with_its_pauses_and_without_its_secrets() {
        Fix the cart
 
 09:01  claude
-       ▸ Bash API_TOKEN=*** make test  failed  2m
+       ▸ Bash API_TOKEN=*** make
+         test  failed  2m
        The tests fail, because the cart's total is
        rounded twice.
 

@@ -16,7 +16,7 @@ fn a_summary_counts_the_running() {
         ("-o total,shell", "4 total\n"),
         (
             "--csv",
-            "waiting,busy,shell,idle,unknown,failed,total\n2,1,0,1,0,1,4\n",
+            "waiting,busy,shell,idle,unknown,failed,total,asked\n2,1,0,1,0,1,4,0\n",
         ),
         ("--json -o total", "{\"total\":4}\n"),
         ("--template '{waiting}/{total}'", "2/4\n"),

@@ -183,6 +183,14 @@ class Claude(WithPlugin, Stopped, AgentTest):
             self.reach(attempt)
             self.assertEqual(self.cart.read_text(), content)
 
+    def test_top_says_why_the_guard_asks(self):
+        pane = self.open(self.attended)
+        self.play(pane, self.shell(self.discard))
+        self.own_row(status="waiting")
+        top = self.open_pane("squadrant top", "q quit")
+        self.see(top, "guard    ")
+        self.see(top, '"writer"')
+
     def test_its_sandbox_hides_processes_but_not_peers(self):
         self.use_claude("2.1.358", sandbox={"enabled": True})
         pane = self.open_pane("claude --allowedTools Bash --name own", "❯")

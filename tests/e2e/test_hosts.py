@@ -171,6 +171,9 @@ class Listing(WithMachines, SealedTest):
             done.stderr, "squadrant: warning: old: its squadrant is too old for this command; upgrade it\n"
         )
         self.assertEqual(json.loads(done.stdout)[0]["resume_command"], f"cd {a.home}/shop && claude --resume {ident}")
+        self.assertRegex(
+            self.ask("recap", "--host", "a", "--since", "1h").stdout, r"^shop on a\n· .*\n +prompt +second\n$"
+        )
 
     def test_each_login_shell(self):
         shells = {name: shutil.which(name) for name in ("bash", "dash", "fish", "tcsh", "zsh")} | {

@@ -49,6 +49,16 @@ class Jump(DeskTest):
             self.keys(window, "F5")
             self.arrives(window, pane)
 
+    def test_a_question_comes_after_the_waits(self):
+        self.pane("new-session", "-s", "work")
+        self.agent_pane("rests", "new-window", status="idle", age=6000)
+        asked = self.agent_pane("asked", "new-window", status="idle", age=600)
+        reply = {"type": "assistant", "message": {"content": [{"type": "text", "text": "Shall I push?"}]}}
+        self.write(f".claude/projects/p/{self.row(name='asked')['id']}.jsonl", json.dumps(reply) + "\n")
+        self.assertIn(asked, self.jump("--print").stdout)
+        waits = self.agent_pane("waits", "new-window", age=6)
+        self.assertIn(waits, self.jump("--print").stdout)
+
     def test_a_status_takes_the_place_of_waiting(self):
         self.pane("new-session", "-s", "work")
         self.agent_pane("asks", "new-window")

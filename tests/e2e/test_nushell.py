@@ -9,7 +9,7 @@ from sealed import SealedTest
 
 HOSTILE = 'a "b" $(touch pwned) (touch pwned)'
 ANSWER_AT_ONCE = ("sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns")
-ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor", "recover")
+ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor", "recover", "recap")
 
 
 class Nushell:
@@ -131,6 +131,7 @@ class Nushell:
         for script, expected in [
             ("squadrant changes | where written_at > (date now) - 1hr | get name", '["fix cart"]'),
             ("squadrant worktrees | where changes == 1 | get state", "[active]"),
+            ("squadrant recap | where name == 'fix cart' | get uncommitted.0", '["cart.rs"]'),
             ("squadrant processes --orphaned", "[]"),
             ("squadrant doctor | where check == git | get state", "[ok]"),
         ]:

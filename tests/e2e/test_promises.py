@@ -106,7 +106,7 @@ class Promises(SealedTest):
             "", "--long --excel", "whoami --long", "show peer", "peers --repo", "sources", "columns", "guard a --head abcd --command 'git push; pkill x'",
             "guard --hook claude", "watch --peers --long | head -1", "wait peer --until idle --timeout 1 || true", "completions bash", "man",
             "__complete words squadrant show ''", "summary", "--count", "--template '{name:sh}'", "wait --any --timeout 1 || true",
-            "watch --on ended | true", "log", "history --grep cart", "--where 'memory>1'", "guard --hook gemini --print-config",
+            "watch --on ended | true", "log", "log --patch --format markdown", "--since 1d --long", "history --grep cart", "--where 'memory>1'", "guard --hook gemini --print-config",
             *(f"guard --hook {agent}" for agent in ("codex", "gemini", "qwen", "copilot")),
         ]:  # fmt: skip
             with self.subTest(arguments):
@@ -116,7 +116,7 @@ class Promises(SealedTest):
                 for name, rest in calls:
                     self.check_call(name, rest)
 
-    def test_just_two_commands_read_an_environment(self):
+    def test_an_environment_is_read_and_never_shown(self):
         self.arrange_every_source()
         detached = int(self.sh("CLAUDE_CODE_SESSION_ID=gone KEY=hunter2 sleep 600 >/dev/null 2>&1 & echo $!"))
         for arguments in ("processes --long", f"whoami --pid {detached} || true"):
@@ -141,6 +141,7 @@ class Promises(SealedTest):
             "diff",
             "diff peer --unstaged",
             "worktrees",
+            "recap",
             "recover",
             "recover --patch --at 0s",
             "doctor",
