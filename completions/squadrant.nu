@@ -7,6 +7,7 @@ const TYPES = {
     address: "string"
     agent: "string"
     ahead: "int"
+    asked: "int"
     asking: "string"
     behind: "int"
     branch: "string"
@@ -17,6 +18,7 @@ const TYPES = {
     check: "string"
     claims: "list<string>"
     command: "string"
+    commits: "list<string>"
     context_left: "float"
     context_tokens: "int"
     context_window: "int"
@@ -61,6 +63,7 @@ const TYPES = {
     parent: "string"
     parent_name: "string"
     parent_pid: "int"
+    patch: "string"
     path: "string"
     paths_written: "list<string>"
     peer: "string"
@@ -74,11 +77,13 @@ const TYPES = {
     program: "string"
     project: "string"
     pull_request: "string"
+    question: "string"
     quota_resets_at: "datetime"
     quota_used: "float"
     reason: "string"
     record: "string"
     removed: "int"
+    reply_start: "string"
     repo: "string"
     reported_status: "string"
     resume_command: "string"
@@ -100,10 +105,14 @@ const TYPES = {
     status_age: "duration"
     status_updated_at: "datetime"
     statuses: "list<string>"
+    subagent: "string"
     subagents: "list<string>"
     supervisor: "string"
     supervisor_id: "string"
     supervisor_name: "string"
+    task: "string"
+    tasks_done: "int"
+    tasks_total: "int"
     text: "string"
     time: "datetime"
     tmux: "string"
@@ -113,6 +122,7 @@ const TYPES = {
     tty: "string"
     type: "string"
     uid: "int"
+    uncommitted: "list<string>"
     unknown: "int"
     updated_at: "datetime"
     version: "string"
@@ -240,6 +250,7 @@ def stream [command: string, flags: record, operands: list, typed: closure] {
 #   squadrant sessions --template '{name} is {status} in {cwd:sh}'  # A line of your own for each
 #   squadrant sessions --host local,devbox,gpu1  # On this machine and two others, through ssh
 export def "squadrant sessions" [
+    --since: any@complete-line  # Also the sessions that have ended, and were active since then: 2h, yesterday, monday
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
     --status: any@complete-line  # Only these statuses
@@ -272,6 +283,7 @@ export def "squadrant sessions" [
 ] {
     let input = $in
     let flags = {
+        "since": $since
         "project": (all-as-typed $project (metadata $project).span)
         "cwd": (all-as-typed $cwd (metadata $cwd).span)
         "status": (all-as-typed $status (metadata $status).span)
@@ -411,6 +423,77 @@ export extern "squadrant jump" [
     --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
     --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
 ]
+
+# Sum up what each session has done since you left
+#
+# Examples:
+#   squadrant recap  # What has happened in the last day?
+#   squadrant recap --project . --since friday  # In this project, since Friday
+#   squadrant recap --host local,devbox  # On this machine and another
+#   squadrant recap -o name,commits --format markdown  # Each session's commits, for a report
+export def "squadrant recap" [
+    --since: any@complete-line  # How far back: 2h, yesterday, friday, 2026-12-01 [default: 1d]
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only sessions with one of these health values
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # Only sessions that are not dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "since": $since
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
+        "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call recap $flags [] (metadata $columns).span
+}
 
 # Print the session that this command runs inside
 #
@@ -920,12 +1003,15 @@ export def "squadrant history" [
 # Examples:
 #   squadrant log fix-login  # One session's conversation
 #   squadrant log --since 2h --kind reply  # Everybody's replies of the last two hours
+#   squadrant log --patch --grep tax  # Each edit that mentions the tax
+#   squadrant log fix-login --format markdown  # A document to share, or to hand to another agent
 #   squadrant log --since today --where failed=true  # The commands that failed today
 export def "squadrant log" [
     ...selector: any@complete-line  # The sessions, running or ended [default: all that pass the filters]
     --kind: any@complete-line  # Only these kinds of rows
     --since: any@complete-line  # Only what was said since then [default: 1d, or with a selector or --grep any time]
     --limit (-n): int  # Only the last N rows
+    --patch (-p)  # Show the diff of each edit, and let --grep search it
     --follow (-f)  # Keep printing new rows as they are logged
     --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
     --cwd: any@complete-line  # Only sessions at or under this directory
@@ -961,6 +1047,7 @@ export def "squadrant log" [
         "kind": (all-as-typed $kind (metadata $kind).span)
         "since": $since
         "limit": $limit
+        "patch": $patch
         "follow": $follow
         "project": (all-as-typed $project (metadata $project).span)
         "cwd": (all-as-typed $cwd (metadata $cwd).span)

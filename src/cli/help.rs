@@ -54,7 +54,7 @@ pub fn add_to(root: clap::Command, specs: Specs) -> clap::Command {
     let program = root.get_name().to_owned();
     let short = command_list(&root, specs, HelpLength::Short);
     let long = command_list(&root, specs, HelpLength::Long);
-    root.help_template("{about}\n\n{usage-heading} {name} [COMMAND] [OPTIONS]{after-help}")
+    root.help_template("{about}\n{usage-heading} {name} [COMMAND] [OPTIONS]{after-help}")
         .after_help(short)
         .after_long_help(format!("{long}\n\n{}", examples(specs.program, &program)))
         .mut_subcommands(|command| {

@@ -12,7 +12,7 @@ use crate::session::column::{Group, Heading};
 use crate::session::{Freshness, Health, ProcessState, SocketState};
 
 /// The day on which the pages last changed. A fixed one keeps them the same on every machine.
-const DATE: &str = "2026-12-30";
+const DATE: &str = "2027-01-02";
 
 /// The sections that are about the whole program, each under a line of the form `[TITLE]`.
 const SHARED_SECTIONS: &str = include_str!("manual.txt");
