@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::UNIX_EPOCH;
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -24,6 +24,10 @@ struct Part {
     age: i64,
     prompt: &'static str,
     wrote: &'static [&'static str],
+    /// Its list of tasks, of which it has done the first.
+    tasks: &'static [&'static str],
+    /// The subject of a commit that it has made.
+    committed: Option<&'static str>,
     state: State,
 }
 
@@ -37,24 +41,39 @@ enum State {
     Left(&'static str),
 }
 
+/// What a part has unless it says otherwise.
+const USUAL: Part = Part {
+    name: "",
+    project: "",
+    age: 0,
+    prompt: "",
+    wrote: &[],
+    tasks: &[],
+    committed: None,
+    state: State::Crashed,
+};
+
 #[rustfmt::skip]
 const CAST: &[Part] = &[
     Part { name: "fix-login", project: "shop", age: 150, state: State::Asks("rm -rf build && make test"),
         prompt: "The login form forgets the redirect after a wrong password. Fix it, and add a test.",
-        wrote: &["src/auth/session.rs", "src/auth/form.rs", "tests/login.rs"] },
+        wrote: &["src/auth/session.rs", "src/auth/form.rs", "tests/login.rs"],
+        tasks: &["Keep the redirect", "Add a test", "Run the suite"], ..USUAL },
     Part { name: "bump-deps", project: "api", age: 20, state: State::Asks("git push origin main"),
-        prompt: "Update the dependencies, and push if the tests pass.", wrote: &["Cargo.toml"] },
+        prompt: "Update the dependencies, and push if the tests pass.", wrote: &["Cargo.toml"], ..USUAL },
     Part { name: "search-index", project: "docs", age: 400, state: State::Failed("API Error: 429 rate limit exceeded"),
-        prompt: "Rebuild the search index for the new pages.", wrote: &[] },
+        prompt: "Rebuild the search index for the new pages.", ..USUAL },
     Part { name: "結帳修正", project: "shop", age: 40, state: State::Runs("cargo test checkout"),
-        prompt: "結帳時的稅額算錯了,請修正。", wrote: &["src/checkout/tax.rs"] },
+        prompt: "結帳時的稅額算錯了,請修正。", wrote: &["src/checkout/tax.rs"], ..USUAL },
     Part { name: "migrate-db", project: "api", age: 720, state: State::Runs("sqlx migrate run"),
-        prompt: "Split the orders table by year.", wrote: &["migrations/0042_orders.sql"] },
+        prompt: "Split the orders table by year.", wrote: &["migrations/0042_orders.sql"],
+        tasks: &["Write the migration", "Run it", "Check the indexes", "Update the queries"], ..USUAL },
     Part { name: "release-notes", project: "docs", age: 7500, state: State::Replied("The notes are ready. Shall I open a pull request?"),
-        prompt: "Write the release notes for 2.4.", wrote: &["CHANGELOG.md"] },
-    Part { name: "crashed", project: "api", age: 600, state: State::Crashed, prompt: "Profile the slow query.", wrote: &[] },
+        prompt: "Write the release notes for 2.4.", wrote: &["CHANGELOG.md"], ..USUAL },
+    Part { name: "crashed", project: "api", age: 600, state: State::Crashed, prompt: "Profile the slow query.", ..USUAL },
     Part { name: "cart-totals", project: "shop", age: 3000, prompt: "Fix the cart bug: a discount is applied twice.", wrote: &["src/cart.rs"],
-        state: State::Left("The discount now applies once, and the tests pass.\n\nI did NOT run the migrations.") },
+        state: State::Left("The discount now applies once, and the tests pass.\n\nI did NOT run the migrations."),
+        committed: Some("Test a cart with a discount"), ..USUAL },
 ];
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -192,21 +211,29 @@ fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
             "tool_use",
         )
     };
+    let result = |id: &str, output: &str| {
+        let content = json!([{"type": "tool_result", "tool_use_id": id, "content": output}]);
+        json!({"type": "user", "message": {"content": content}})
+    };
     let mut rows = vec![
         json!({"type": "custom-title", "customTitle": part.name}),
         json!({"type": "user", "message": {"content": part.prompt}}),
     ];
+    if !part.tasks.is_empty() {
+        rows.push(call("plan", "TodoWrite", task_list(part.tasks)));
+        rows.push(result("plan", ""));
+    }
+    if let Some(subject) = part.committed {
+        let command = format!("git commit -am '{subject}'");
+        rows.push(call("commit", "Bash", json!({"command": command})));
+        rows.push(result("commit", &format!("[main 4c1f9e2] {subject}")));
+    }
     for file in part.wrote {
-        let (path, message) = (
-            cwd.join(file),
-            json!({"content": [{"type": "tool_result", "tool_use_id": file}]}),
-        );
-        rows.push(call(
-            file,
-            "Write",
-            json!({"file_path": path, "content": new_text(part)}),
-        ));
-        rows.push(json!({"type": "user", "message": message, "toolUseResult": {"filePath": path}}));
+        let path = cwd.join(file);
+        let input = json!({"file_path": path, "content": new_text(part)});
+        let mut written = result(file, "");
+        written["toolUseResult"] = json!({"filePath": path});
+        rows.extend([call(file, "Write", input), written]);
     }
     match part.state {
         State::Asks(command) | State::Runs(command) => {
@@ -225,4 +252,12 @@ fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
         (row["timestamp"], row["cwd"]) = (json!(time.to_string()), json!(cwd));
     }
     rows
+}
+
+fn task_list(tasks: &[&str]) -> Value {
+    let states = ["completed", "in_progress"]
+        .into_iter()
+        .chain(iter::repeat("pending"));
+    let item = |(task, status)| json!({"content": task, "status": status});
+    json!({"todos": tasks.iter().zip(states).map(item).collect::<Vec<_>>()})
 }
