@@ -24,7 +24,9 @@ class Theme:
     colors: dict[int, str]
 
 
-DARK = Theme("#d8dee9", "#1b1f27", {0: "#1b1f27", 1: "#f2777a", 2: "#8fd18a", 5: "#d2a0e0", 11: "#ffd866"})
+DARK = Theme(
+    "#d8dee9", "#1b1f27", {0: "#1b1f27", 1: "#f2777a", 2: "#8fd18a", 5: "#d2a0e0", 6: "#7fd1e0", 11: "#ffd866"}
+)
 
 
 @dataclass(frozen=True)
