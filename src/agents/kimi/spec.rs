@@ -18,6 +18,8 @@ const TOOLS: Tools = Tools {
         Tool::write("Write", PATH),
         Tool::edit("Edit", PATH),
         Tool::read("Read", PATH),
+        // The wait for an answer is a request of its own.
+        Tool::question(QUESTION_TOOL).with_gate(Gate::Open),
         Tool::task_list("TodoList"),
         Tool::subagent("Agent"),
         Tool::subagent("AgentSwarm"),

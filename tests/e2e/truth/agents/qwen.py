@@ -12,7 +12,7 @@ def ask(question: str) -> Call:
 
 DESCRIPTION = Description(
     agent="qwen",
-    set_up=lambda test: test.use_qwen(tools={"todoWrite": {"enabled": True}}),
+    set_up=lambda test: test.use_qwen(tools={"approvalMode": "default", "todoWrite": {"enabled": True}}),
     start="qwen",
     resume="qwen --resume {id}",
     ready="Type your message",
