@@ -36,6 +36,7 @@ impl ProjectFilter {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StatusFilter {
     Is(Status),
+    Asked,
     Failed,
 }
 
@@ -43,13 +44,14 @@ impl StatusFilter {
     fn accepts(self, session: &Session) -> bool {
         match self {
             Self::Is(status) => status == session.status,
+            Self::Asked => session.question().is_some(),
             Self::Failed => session.error().is_some(),
         }
     }
 
-    /// Any session may have failed, as long as its log has not been read.
+    /// Any session may have asked or failed, as long as its log has not been read.
     fn may_accept(self, session: &Session) -> bool {
-        self == Self::Failed || self.accepts(session)
+        matches!(self, Self::Asked | Self::Failed) || self.accepts(session)
     }
 }
 
@@ -61,6 +63,7 @@ impl Vocabulary for StatusFilter {
             Self::Is(Status::Shell),
             Self::Is(Status::Waiting),
             Self::Is(Status::Unknown),
+            Self::Asked,
             Self::Failed,
         ]
     }
@@ -68,6 +71,7 @@ impl Vocabulary for StatusFilter {
     fn word(self) -> &'static str {
         match self {
             Self::Is(status) => status.word(),
+            Self::Asked => "asked",
             Self::Failed => "failed",
         }
     }
@@ -75,6 +79,7 @@ impl Vocabulary for StatusFilter {
     fn meaning(self) -> &'static str {
         match self {
             Self::Is(status) => status.meaning(),
+            Self::Asked => "idle, after a reply that ends with a question",
             Self::Failed => "its last turn has an error, whatever its status",
         }
     }

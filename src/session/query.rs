@@ -102,6 +102,9 @@ fn needs_of_filter(filter: &Filter) -> Needs {
     if !filter.projects.is_empty() || !filter.directories.is_empty() {
         needs.lookups |= Lookups::PLACE;
     }
+    if filter.statuses.contains(&StatusFilter::Asked) {
+        needs |= column::QUESTION.heading.needs;
+    }
     if filter.statuses.contains(&StatusFilter::Failed) {
         needs.fields |= Fields::STATUS;
     }

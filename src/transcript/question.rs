@@ -53,9 +53,10 @@ const REQUESTS: &[&str] = &[
 pub fn closing_question(reply: &str) -> Option<String> {
     let mut lines: Vec<_> = reply.lines().map(str::trim).collect();
     lines.retain(|line| !line.is_empty());
-    let question = match list_at_end(&lines) {
-        [] => in_last_lines(&lines)?,
-        list => around_list(&lines[..lines.len() - list.len()], list)?,
+    let question = match (before_block(&lines), list_at_end(&lines)) {
+        (Some(line), _) => in_line(line, 0).filter(|question| is_addressed(question))?,
+        (None, []) => in_last_lines(&lines)?,
+        (None, list) => around_list(&lines[..lines.len() - list.len()], list)?,
     };
     let lower = question.to_lowercase();
     let has_alternative = lower.contains(", or ");
@@ -63,6 +64,19 @@ pub fn closing_question(reply: &str) -> Option<String> {
         return None;
     }
     Some(question)
+}
+
+/// The line before the code or the table with which the lines end, if they do.
+fn before_block<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    let (last, before) = lines.split_last()?;
+    let mut before = before.iter().rev().copied();
+    if last.starts_with("```") {
+        before.skip_while(|line| !line.starts_with("```")).nth(1)
+    } else if last.starts_with('|') {
+        before.find(|line| !line.starts_with('|'))
+    } else {
+        None
+    }
 }
 
 /// The question in the last line, or in the line before a short last one.
@@ -201,6 +215,8 @@ mod tests {
             ("Redis or a file?\n1. Redis\n2. A file", "Redis or a file?"),
             ("Want me to:\n- push\n- wait", "Want me to:"),
             ("Open questions:\n- Which port?\n- TLS too?", "TLS too?"),
+            ("Shall I run it?\n```sh\nmake\n```", "Shall I run it?"),
+            ("Which one?\n| A | B |\n|-|-|", "Which one?"),
             ("Please confirm the plan.", "Please confirm the plan."),
             ("直しました。続けますか？", "続けますか？"),
         ] {

@@ -30,10 +30,12 @@ fn the_table_and_the_summary_show_it_while_the_session_runs() {
     let mut talk = world.at_work("claude");
     talk.log(Step::Reply("Done. Shall I push?"));
     assert!(world.run("").quiet().stdout.contains("Shall I push?"));
-    assert_eq!(world.run("summary").quiet().stdout, "1 asked\n");
+    let _other = world.claude("other", json!({"status": "busy"}));
+    assert_eq!(world.run("--status asked --count").quiet().stdout, "1\n");
+    assert_eq!(world.run("summary").quiet().stdout, "1 asked, 1 busy\n");
     assert_has(
         &world.run("summary --json").json(),
-        json!({"asked": 1, "idle": 1, "waiting": 0, "total": 1}),
+        json!({"asked": 1, "idle": 1, "waiting": 0, "total": 2}),
     );
     talk.exit();
     assert_eq!(world.rows("--since 1h")[0]["question"], Value::Null);
