@@ -14,4 +14,5 @@ pub mod subagents;
 pub use collector::{Collector, agent_names, possible_statuses};
 pub use listing::Listing;
 pub use place::PathResolver;
+pub use stages::describe::secrets::mask_activity;
 pub use stages::whoami::VIA_ANCESTOR;

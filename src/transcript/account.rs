@@ -104,13 +104,20 @@ impl UsageCounter {
 
 /// The session's first prompt, safe to show.
 pub fn first_prompt(transcript: &dyn Transcript) -> Result<Option<String>, Fault> {
+    Ok(whole_first_prompt(transcript)?
+        .as_deref()
+        .and_then(text::clean_prose))
+}
+
+/// The first prompt that has something to show, as it was typed.
+pub fn whole_first_prompt(transcript: &dyn Transcript) -> Result<Option<String>, Fault> {
     let mut found = None;
     transcript.read(Direction::Forward, Fields::PROMPT, &mut |line| {
         for entry in &line.entries {
             if let Entry::Prompt(prompt) = entry
-                && let Some(text) = text::clean_prose(&prompt.text)
+                && text::clean_prose(&prompt.text).is_some()
             {
-                found = Some(text);
+                found = Some(prompt.text.clone());
                 return ControlFlow::Break(());
             }
         }

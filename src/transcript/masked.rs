@@ -9,6 +9,7 @@ use super::strand::Strand;
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
 use crate::input::Fault;
+use crate::input::edit::TextChange;
 use crate::session::Fields;
 
 /// How many lines before the oldest message that was read are searched for secrets.
@@ -21,6 +22,8 @@ pub struct Masker {
     /// What has been read since the last [`Self::finish`].
     progress: Progress,
     has_looked_back: bool,
+    /// What the messages are read with. An edit that is shown may give a secret away too.
+    more_fields: Fields,
 }
 
 #[derive(Default)]
@@ -41,6 +44,7 @@ impl Masker {
         more_fields: Fields,
         visit: &mut dyn FnMut(&mut Self, Message) -> ControlFlow<()>,
     ) -> Result<Reading, Fault> {
+        self.more_fields = more_fields;
         let reading = conversation::read(strand, more_fields, usize::MAX, &mut |message| {
             self.progress.messages_read += 1;
             // `log --follow` looks back only once, so it must learn from every new message.
@@ -93,7 +97,7 @@ impl Masker {
     fn look_back(&mut self, strands: &[Strand], lines: usize) -> Result<(), Fault> {
         self.has_looked_back = true;
         for strand in strands {
-            conversation::read(strand, Fields::empty(), lines, &mut |message| {
+            conversation::read(strand, self.more_fields, lines, &mut |message| {
                 self.learn(&message);
                 ControlFlow::Continue(())
             })?;
@@ -102,7 +106,16 @@ impl Masker {
     }
 
     fn learn(&mut self, message: &Message) {
-        for raw in [&message.text].into_iter().chain(&message.error) {
+        let mut texts = vec![&message.text];
+        texts.extend(&message.error);
+        for edit in &message.edits {
+            match &edit.change {
+                TextChange::Replace { old, new } => texts.extend([old, new]),
+                TextChange::Overwrite(new) => texts.push(new),
+                TextChange::Delete | TextChange::MoveFrom(_) => {}
+            }
+        }
+        for raw in texts {
             self.known.learn(&text::visible_lines(raw));
         }
     }

@@ -252,3 +252,15 @@ fn a_session_that_has_ended_is_completed() {
     assert_eq!(offered, "shop\tclaude, dead\n");
     assert_eq!(said(&world, "shop"), ["prompt go"]);
 }
+
+#[test]
+fn a_secret_that_a_patch_gives_away_is_masked_even_if_that_row_is_left_out() {
+    let world = World::new();
+    let mut talk = world.at_work("claude");
+    talk.put(".env", "DB_PASSWORD=hunter2xyz\n")
+        .log(Step::Reply("I chose hunter2xyz."));
+    for narrowing in ["-n 1", "--kind reply"] {
+        let rows = said(&world, &format!("claude --patch {narrowing}"));
+        assert_eq!(rows, ["reply I chose ***."]);
+    }
+}

@@ -66,7 +66,7 @@ pub fn add_activity(
         paths::add_claims(&mut activity, resolver, report, claims);
     }
 
-    secrets::mask(
+    secrets::mask_activity(
         &mut activity,
         summary.whole_prompt,
         report.transcript.as_deref(),

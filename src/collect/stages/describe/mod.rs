@@ -3,7 +3,7 @@
 mod activity;
 mod checkout;
 mod paths;
-mod secrets;
+pub mod secrets;
 
 use std::sync::Mutex;
 

@@ -1,16 +1,16 @@
 //! Masks the secrets in a session's activity as a whole.
 //!
-//! A reply or a command often repeats a password, and only the prompt shows that it is one.
+//! A reply or a command often repeats a password, and only a prompt shows that it is one.
 
 use std::sync::Arc;
 
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
 use crate::session::{Activity, Fields};
-use crate::transcript::Transcript;
+use crate::transcript::{Transcript, account};
 
-/// If the session's whole `last_prompt` has not been read yet, it is read only when needed.
-pub fn mask(
+/// `last_prompt` is the whole one, if that has been read. The log is read only when needed.
+pub fn mask_activity(
     activity: &mut Activity,
     last_prompt: Option<Arc<str>>,
     transcript: Option<&dyn Transcript>,
@@ -22,8 +22,9 @@ pub fn mask(
         return;
     }
     let mut known = KnownSecrets::default();
-    if let Some(prompt) = last_prompt.or_else(|| read_last_prompt(transcript?)) {
-        known.learn(&text::visible_lines(&prompt));
+    let logged = transcript.map(telling_texts).unwrap_or_default();
+    for whole in last_prompt.into_iter().chain(logged) {
+        known.learn(&text::visible_lines(&whole));
     }
     for text in activity.free_texts_mut() {
         // The general rules apply too, since an error or an agent's record has not been masked yet.
@@ -31,8 +32,16 @@ pub fn mask(
     }
 }
 
-fn read_last_prompt(transcript: &dyn Transcript) -> Option<Arc<str>> {
+/// The texts that a listing may show a part of: the first prompt, the last, and the last reply.
+fn telling_texts(transcript: &dyn Transcript) -> Vec<Arc<str>> {
     // A log that can't be read has already had its warning.
-    let summary = transcript.summary(Fields::PROMPT).ok()?;
-    summary.whole_prompt.clone()
+    let mut texts = Vec::new();
+    if let Ok(Some(first)) = account::whole_first_prompt(transcript) {
+        texts.push(first.into());
+    }
+    if let Ok(summary) = transcript.summary(Fields::PROMPT | Fields::REPLY) {
+        texts.extend(summary.whole_prompt.clone());
+        texts.extend(summary.whole_reply.clone());
+    }
+    texts
 }
