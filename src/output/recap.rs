@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::overview::{self, ALERT, ShortIds};
 use super::paint::{BOLD, DIM, GREEN, PLAIN, Paint, RED, push_painted};
 use super::{Style, table, width};
-use crate::base::{text, time};
+use crate::base::{secret, text, time};
 use crate::collect::processes::ProcessRow;
 use crate::session::column::{self, Column};
 use crate::session::urgency::{self, Urgency};
@@ -272,9 +272,15 @@ impl Recap<'_> {
 /// Such as `waiting 5m`, or `ended 2h ago`.
 fn describe_state(session: &Session, urgency: Urgency) -> String {
     if urgency == Urgency::Dead {
+        // A session that exits properly leaves no record of its process behind.
+        let word = if session.pid.is_some() {
+            "died"
+        } else {
+            "ended"
+        };
         return match (session.updated_at, session.observed_at) {
-            (Some(then), Some(now)) => format!("ended {}", table::ago(then, now)),
-            _ => "ended".to_owned(),
+            (Some(then), Some(now)) => format!("{word} {}", table::ago(then, now)),
+            _ => word.to_owned(),
         };
     }
     let mut state = urgency.word().to_owned();
@@ -334,7 +340,11 @@ fn conversation_facts(activity: &Activity) -> Vec<Fact> {
 
 /// Drops the signs of Markdown that only take room in a line.
 fn without_markup(text: &str) -> String {
-    let text = text.replace("**", "");
+    let unbolded: Vec<_> = text
+        .split(secret::MASK)
+        .map(|part| part.replace("**", ""))
+        .collect();
+    let text = unbolded.join(secret::MASK);
     let is_markup = |word: &str| {
         word.starts_with("```") || word.chars().all(|c| c == '#') || word.contains("---")
     };

@@ -16,7 +16,7 @@ use crate::agents;
 use crate::base::error::Warning;
 use crate::base::parallel;
 use crate::collect::subagents::SubagentSessions;
-use crate::collect::{Collector, Listing};
+use crate::collect::{self, Collector, Listing};
 use crate::os::context::Context;
 use crate::session::{Lookups, Query, Session, default_order};
 
@@ -93,8 +93,11 @@ fn read_footprints(context: &Context, listing: &mut Listing) -> Vec<(usize, Foot
 fn add_commits(context: &Context, footprints: &[(usize, Footprint)], listing: &mut Listing) {
     let known = list_commits(context, footprints, listing);
     for (index, footprint) in footprints {
-        let activity = listing.sessions[*index].activity.get_or_insert_default();
-        Arc::make_mut(activity).commits = commits_of(footprint, &known);
+        let session = &mut listing.sessions[*index];
+        let transcript = listing.transcripts.get(&session.key).map(AsRef::as_ref);
+        let activity = Arc::make_mut(session.activity.get_or_insert_default());
+        activity.commits = commits_of(footprint, &known);
+        collect::mask_activity(activity, None, transcript);
     }
 }
 
@@ -128,7 +131,7 @@ fn list_commits(
         .flat_map(|(_, footprint)| &footprint.commit_calls)
     {
         if let Some(tree) = tree
-            && call.is_quiet()
+            && call.needs_repository()
         {
             let began = call.period.start().unwrap_or(listing.now);
             let since = earliest.entry(&tree.root).or_insert(began);

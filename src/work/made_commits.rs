@@ -18,14 +18,24 @@ const ALSO_COMMIT: [&str; 2] = ["git revert", "git cherry-pick"];
 /// The subjects of a stash's commits begin so.
 const STASH_SUBJECTS: [&str; 4] = ["WIP on ", "On ", "index on ", "untracked files on "];
 
-/// A call that runs git to commit.
+/// A call that may have made a commit.
 pub struct CommitCall {
     pub directory: PathBuf,
     pub period: Period,
+    kind: CallKind,
     command: String,
     has_succeeded: bool,
     /// The commits in its output, each as its short id and subject.
     reported: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CallKind {
+    Commit,
+    /// Git doesn't report a merge commit, and makes none for a fast-forward.
+    Merge,
+    /// A script or an alias whose output names a commit, which it may only have quoted.
+    Other,
 }
 
 /// A commit in a repository.
@@ -39,56 +49,100 @@ impl CommitCall {
     /// The directory is as the log spells it.
     pub fn of(joined: &JoinedCall<'_>, period: Period) -> Option<Self> {
         let command = joined.call.command.as_ref()?;
-        let mut effects = joined.call.effects().list.iter();
-        let directory = effects.find_map(|effect| match effect {
-            Effect::Git(git) => {
-                let commits = git.steps.iter().any(|step| step.verb == Verb::Commit);
-                (commits || ALSO_COMMIT.contains(&&*git.name)).then_some(git.directory.as_path())
+        let output = joined.output.as_deref();
+        let (kind, directory) = match git_call(&joined.call.effects().list) {
+            Some(found) => found,
+            // A wrapper that squadrant doesn't know may run git.
+            None if output.is_some() && command.contains("git commit") => {
+                (CallKind::Commit, Path::new(""))
             }
-            _ => None,
-        });
-        // A wrapper that squadrant doesn't know may run git.
-        let wrapped = command.contains("git commit") && joined.output.is_some();
-        let output = joined.output.as_deref().unwrap_or_default();
+            None if output.is_some() => (CallKind::Other, Path::new("")),
+            None => return None,
+        };
         Some(Self {
-            directory: directory.or(wrapped.then_some(Path::new("")))?.to_owned(),
+            directory: directory.to_owned(),
             period,
+            kind,
             command: command.clone(),
             has_succeeded: joined.failed() == Some(false),
-            reported: output.lines().map(str::to_owned).collect(),
+            reported: output
+                .unwrap_or_default()
+                .lines()
+                .map(str::to_owned)
+                .collect(),
         })
     }
 
+    /// Whether it runs git to commit, and its output doesn't tell what came of that.
     pub fn is_quiet(&self) -> bool {
-        self.reported.is_empty()
+        self.kind == CallKind::Commit && self.reported.is_empty()
+    }
+
+    pub fn needs_repository(&self) -> bool {
+        self.kind != CallKind::Commit || self.is_quiet()
     }
 
     /// The call's commits, oldest first. `known` are the repository's, newest first.
     pub fn commits(&self, known: &[KnownCommit]) -> Vec<String> {
-        if !self.is_quiet() {
+        if !self.needs_repository() {
             return self.reported.clone();
         }
         let mut meanwhile: Vec<_> = known.iter().rev().collect();
         meanwhile.retain(|commit| self.period.covers(commit.time) && !commit.is_stash());
-        let command = letters(&self.command);
         let mut made = meanwhile.clone();
-        made.retain(|commit| command.contains(&letters(&commit.subject)));
-        // The message may have come from a file or a variable.
-        if made.is_empty() && self.has_succeeded && meanwhile.len() == 1 && !self.has_message() {
+        made.retain(|commit| self.names(commit));
+        // The message may have come from a file, a variable or a hook.
+        meanwhile.retain(|commit| self.may_have_made(commit));
+        if made.is_empty() && meanwhile.len() == 1 {
             made = meanwhile;
         }
         let describe = |commit: &KnownCommit| format!("{} {}", commit.short_id, commit.subject);
         made.into_iter().map(describe).collect()
     }
 
-    /// Whether the command spells its message out, so that another subject is another's commit.
-    fn has_message(&self) -> bool {
-        let (_, arguments) = self.command.split_once("commit").unwrap_or_default();
-        let is_message_flag = |word: &str| {
-            word.starts_with("--message") || (word.starts_with('-') && word.ends_with('m'))
-        };
-        !arguments.contains('$') && arguments.split_whitespace().any(is_message_flag)
+    fn names(&self, commit: &KnownCommit) -> bool {
+        let is_reported = self
+            .reported
+            .iter()
+            .any(|line| line.starts_with(&commit.short_id));
+        let is_in_command = letters(&self.command).contains(&letters(&commit.subject));
+        is_reported || (is_in_command && self.kind != CallKind::Other)
     }
+
+    /// For a commit of the call's time whose subject the call doesn't name.
+    fn may_have_made(&self, commit: &KnownCommit) -> bool {
+        let (_, arguments) = self.command.split_once("commit").unwrap_or_default();
+        let may_hide_failure = arguments.contains([';', '|', '\n']);
+        self.has_succeeded
+            && match self.kind {
+                CallKind::Commit => !may_hide_failure || !has_literal_message(arguments),
+                CallKind::Merge => commit.subject.starts_with("Merge "),
+                CallKind::Other => false,
+            }
+    }
+}
+
+/// The first git command that commits, or else the first that merges, with its directory.
+fn git_call(effects: &[Effect]) -> Option<(CallKind, &Path)> {
+    let mut merge = None;
+    for effect in effects {
+        let Effect::Git(git) = effect else { continue };
+        let commits = git.steps.iter().any(|step| step.verb == Verb::Commit);
+        if commits || ALSO_COMMIT.contains(&&*git.name) {
+            return Some((CallKind::Commit, &git.directory));
+        }
+        if git.name == "git merge" {
+            merge = merge.or(Some((CallKind::Merge, git.directory.as_path())));
+        }
+    }
+    merge
+}
+
+fn has_literal_message(arguments: &str) -> bool {
+    let is_message_flag = |word: &str| {
+        word.starts_with("--message") || (word.starts_with('-') && word.ends_with('m'))
+    };
+    !arguments.contains('$') && arguments.split_whitespace().any(is_message_flag)
 }
 
 impl KnownCommit {
@@ -159,6 +213,7 @@ mod tests {
                 began: Timestamp::from_second(began).ok(),
                 ended: Timestamp::from_second(ended).ok(),
             },
+            kind: CallKind::Commit,
             command: command.to_owned(),
             has_succeeded: true,
             reported: Vec::new(),
@@ -177,6 +232,7 @@ mod tests {
             ),
             (call("git commit -qF note", 29, 32), &[]),
             (call("git commit -qF note", 49, 52), &["d4 Tidy"]),
+            (call("git commit -qm Reworded", 49, 52), &["d4 Tidy"]),
             (call("git commit -qm Other || true", 49, 52), &[]),
         ] {
             assert_eq!(call.commits(&known), expected, "{}", call.command);

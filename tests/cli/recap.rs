@@ -124,3 +124,66 @@ fn an_empty_recap_says_why() {
         .run("recap --since 2h")
         .warns("no session was active in the last 2h");
 }
+
+#[test]
+fn a_merge_is_a_commit_and_so_is_a_scripts_unless_it_is_only_quoted() {
+    let world = World::with_commit(&["a.rs"]);
+    let past = format!("GIT_COMMITTER_DATE='{} +0000'", ago(600) / 1000);
+    world.by_hand(&format!(
+        "git checkout -qb side; {past} git commit -q --allow-empty -m Side; git checkout -q main"
+    ));
+    let quoted = format!(
+        "[side {}",
+        world.sh("git log -1 --format='%h] %s' side").stdout
+    );
+    let mut talk = world.at_work("claude");
+    talk.run("git merge -q --no-ff --no-edit side");
+    let merge = last_commit(&world);
+    assert_eq!(recap_of(&world, &talk)["commits"], json!([merge]));
+
+    talk.log(Step::Call(Tool::Shell("./release")));
+    let output = quoted + &world.sh("git commit --allow-empty -m Release").stdout;
+    let result = json!([{"type": "tool_result", "tool_use_id": "c3", "content": output}]);
+    let row = json!({"type": "user", "timestamp": iso(0), "message": {"content": result}});
+    append(&talk.log, lines(&[row]));
+    assert_eq!(
+        recap_of(&world, &talk)["commits"],
+        json!([last_commit(&world), merge])
+    );
+}
+
+#[test]
+fn a_secret_that_one_line_of_a_block_names_is_masked_in_the_others() {
+    let world = World::with_commit(&["a.rs"]);
+    let mut talk = world.talk("claude");
+    talk.log(Step::Prompt("the db password is Tr0ub4dor9"))
+        .log(Step::Reply("Noted."))
+        .log(Step::Prompt("go on"))
+        .run("git commit -q --allow-empty -m 'Drop Tr0ub4dor9'")
+        .log(Step::Reply("Shall I keep Tr0ub4dor9?"));
+    let shown = world.run("recap").quiet().stdout;
+    assert!(!shown.contains("Tr0ub4dor9"), "{shown}");
+    assert_eq!(shown.matches("***").count(), 3, "{shown}");
+}
+
+#[test]
+fn a_crash_is_told_from_an_exit() {
+    let world = World::new();
+    let mut claude = world.claude("cart", json!({"status": "busy"}));
+    world.transcript(
+        &claude,
+        &[json!({"type": "user", "timestamp": iso(9), "message": {"content": "go"}})],
+    );
+    claude.process.kill();
+    let shown = world.run("recap").quiet().stdout;
+    assert!(shown.contains("· cart  died"), "{shown}");
+}
+
+#[test]
+fn markdown_has_only_the_columns_that_people_read() {
+    let shown = World::new().run("recap --format markdown").quiet().stdout;
+    assert!(
+        shown.starts_with("| name | agent | status | project | asking |"),
+        "{shown}"
+    );
+}

@@ -12,11 +12,19 @@ use crate::cli::invocation::Invocation;
 use crate::cli::plan::{RowFlags, RowPlan, View};
 use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::collect::processes::ProcessRow;
+use crate::output::OutputFormat;
 use crate::output::recap::{self, Recap};
-use crate::session::column::{self, SESSION_COLUMNS};
+use crate::session::column::{self, Column, SESSION_COLUMNS};
 use crate::session::{Query, Scope, Session};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
+static REPORT_COLUMNS: &[&Column<Session>] = &[
+    column::NAME,
+    column::AGENT,
+    column::STATUS,
+    column::PROJECT,
+    column::HOST,
+];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -106,6 +114,12 @@ impl Args {
             ..RowFlags::new(&self.flags.output)
         };
         let mut plan = flags.plan(SESSION_COLUMNS, invocation)?;
+        if plan.style.format == OutputFormat::Markdown && !self.flags.output.names_columns() {
+            // People read Markdown, and most standard columns are for programs.
+            plan.selection
+                .columns
+                .retain(|column| REPORT_COLUMNS.contains(column));
+        }
         plan.selection.add_defaults(recap::STORY_COLUMNS);
         Ok(plan)
     }
