@@ -31,7 +31,8 @@ const FIELDS: Fields = Fields::TURN
     .union(Fields::CONTEXT)
     .union(Fields::WRITES)
     .union(Fields::REWINDS)
-    .union(Fields::DETAILS);
+    .union(Fields::DETAILS)
+    .union(Fields::EDITS);
 
 type Visitor<'a> = &'a mut dyn FnMut(Message) -> ControlFlow<()>;
 
@@ -43,21 +44,14 @@ pub struct Reading {
 }
 
 /// Visits the messages in the last `max_lines` of a log, newest first.
-/// With [`Fields::EDITS`] in `more_fields`, each call has its edits.
-pub fn read(
-    strand: &Strand,
-    more_fields: Fields,
-    max_lines: usize,
-    visit: Visitor<'_>,
-) -> Result<Reading, Fault> {
+pub fn read(strand: &Strand, max_lines: usize, visit: Visitor<'_>) -> Result<Reading, Fault> {
     let mut rewinder = Rewinder::default();
     let mut reader = MessageReader::new(strand);
     let mut lines_read = 0;
     let mut flow = ControlFlow::Continue(());
-    let fields = FIELDS | more_fields;
     let read = strand
         .transcript
-        .read(Direction::Backward, fields, &mut |line| {
+        .read(Direction::Backward, FIELDS, &mut |line| {
             lines_read += 1;
             flow = reader.visit_lines(rewinder.take(line), visit);
             if lines_read < max_lines {

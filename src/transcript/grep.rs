@@ -16,7 +16,6 @@ use crate::base::caseless::{self, fold};
 use crate::base::secret::MASK;
 use crate::base::text;
 use crate::input::Fault;
-use crate::session::Fields;
 
 /// How many characters an excerpt has before the match, and how many in all.
 const EXCERPT_LEAD: usize = 40;
@@ -109,7 +108,7 @@ fn messages_with(
     let mut masker = Masker::default();
     let mut found = Vec::new();
     for strand in &strands {
-        masker.read(strand, Fields::empty(), &mut |masker, mut message| {
+        masker.read(strand, &mut |masker, mut message| {
             let folded = fold(&message.text);
             if missing
                 .iter()

@@ -9,8 +9,7 @@ use super::strand::Strand;
 use crate::base::secret::{self, KnownSecrets};
 use crate::base::text;
 use crate::input::Fault;
-use crate::input::edit::TextChange;
-use crate::session::Fields;
+use crate::input::edit::{Edit, TextChange};
 
 /// How many lines before the oldest message that was read are searched for secrets.
 const LOOK_BACK: usize = 5000;
@@ -22,8 +21,6 @@ pub struct Masker {
     /// What has been read since the last [`Self::finish`].
     progress: Progress,
     has_looked_back: bool,
-    /// What the messages are read with. An edit that is shown may give a secret away too.
-    more_fields: Fields,
 }
 
 #[derive(Default)]
@@ -41,11 +38,9 @@ impl Masker {
     pub fn read(
         &mut self,
         strand: &Strand,
-        more_fields: Fields,
         visit: &mut dyn FnMut(&mut Self, Message) -> ControlFlow<()>,
     ) -> Result<Reading, Fault> {
-        self.more_fields = more_fields;
-        let reading = conversation::read(strand, more_fields, usize::MAX, &mut |message| {
+        let reading = conversation::read(strand, usize::MAX, &mut |message| {
             self.progress.messages_read += 1;
             // `log --follow` looks back only once, so it must learn from every new message.
             if self.has_looked_back {
@@ -59,11 +54,12 @@ impl Masker {
         Ok(reading)
     }
 
-    /// Masks the text and the error of a message. Its edits are left to the caller.
+    /// Masks the text and the error of a message. Its edits are only learnt from.
     pub fn mask_message(&mut self, message: &mut Message) {
         self.progress.messages_masked += 1;
         message.text = self.mask(&message.text);
         message.error = message.error.take().map(|error| self.mask(&error));
+        self.learn_from_edits(&message.edits);
     }
 
     /// Masks the secrets that a text shows by itself, and remembers them.
@@ -97,7 +93,7 @@ impl Masker {
     fn look_back(&mut self, strands: &[Strand], lines: usize) -> Result<(), Fault> {
         self.has_looked_back = true;
         for strand in strands {
-            conversation::read(strand, self.more_fields, lines, &mut |message| {
+            conversation::read(strand, lines, &mut |message| {
                 self.learn(&message);
                 ControlFlow::Continue(())
             })?;
@@ -106,17 +102,27 @@ impl Masker {
     }
 
     fn learn(&mut self, message: &Message) {
-        let mut texts = vec![&message.text];
-        texts.extend(&message.error);
-        for edit in &message.edits {
+        for raw in [&message.text].into_iter().chain(&message.error) {
+            self.learn_from_text(raw);
+        }
+        self.learn_from_edits(&message.edits);
+    }
+
+    /// A reply may repeat a password that the model has written into a file.
+    fn learn_from_edits(&mut self, edits: &[Edit]) {
+        for edit in edits {
             match &edit.change {
-                TextChange::Replace { old, new } => texts.extend([old, new]),
-                TextChange::Overwrite(new) => texts.push(new),
+                TextChange::Replace { old, new } => {
+                    self.learn_from_text(old);
+                    self.learn_from_text(new);
+                }
+                TextChange::Overwrite(new) => self.learn_from_text(new),
                 TextChange::Delete | TextChange::MoveFrom(_) => {}
             }
         }
-        for raw in texts {
-            self.known.learn(&text::visible_lines(raw));
-        }
+    }
+
+    fn learn_from_text(&mut self, raw: &str) {
+        self.known.learn(&text::visible_lines(raw));
     }
 }

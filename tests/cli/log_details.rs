@@ -254,13 +254,14 @@ fn a_session_that_has_ended_is_completed() {
 }
 
 #[test]
-fn a_secret_that_a_patch_gives_away_is_masked_even_if_that_row_is_left_out() {
+fn a_secret_that_an_edit_gives_away_is_masked_even_if_that_row_is_left_out() {
     let world = World::new();
     let mut talk = world.at_work("claude");
     talk.put(".env", "DB_PASSWORD=hunter2xyz\n")
         .log(Step::Reply("I chose hunter2xyz."));
-    for narrowing in ["-n 1", "--kind reply"] {
-        let rows = said(&world, &format!("claude --patch {narrowing}"));
+    for narrowing in ["-n 1", "--patch -n 1", "--kind reply"] {
+        let rows = said(&world, &format!("claude {narrowing}"));
         assert_eq!(rows, ["reply I chose ***."]);
     }
+    assert_eq!(said(&world, "claude")[2], "reply I chose ***.");
 }

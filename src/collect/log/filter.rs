@@ -37,7 +37,8 @@ impl LogFilter {
     /// The cheap test, which spares the masking of a text that can't match.
     pub(super) fn may_accept(&self, said: &Message) -> bool {
         let is_of_kind = self.kinds.is_empty() || self.kinds.contains(&said.kind);
-        is_of_kind && (!said.edits.is_empty() || self.grep.may_match(&said.text))
+        let has_patch = self.with_patches && !said.edits.is_empty();
+        is_of_kind && (has_patch || self.grep.may_match(&said.text))
     }
 
     /// Whether a masked row passes `--grep` and `--where`.

@@ -154,17 +154,15 @@ impl LogSource {
         seen: &mut HashSet<u64>,
         rows: &mut Vec<LogRow>,
     ) -> Result<Reading, Fault> {
-        let mut fields = Fields::empty();
-        fields.set(Fields::EDITS, filter.with_patches);
         let mut old_rows = 0;
-        masker.read(strand, fields, &mut |masker, said| {
+        masker.read(strand, &mut |masker, said| {
             let is_copy = said.identity.is_some_and(|identity| !seen.insert(identity));
             if filter.is_too_old(said.time.or(self.session.updated_at)) {
                 old_rows += 1;
             } else {
                 old_rows = 0;
                 if !is_copy && filter.may_accept(&said) {
-                    let row = self.masked_row(said, masker);
+                    let row = self.masked_row(said, filter, masker);
                     if filter.accepts(&row) {
                         rows.push(row);
                     }
@@ -178,11 +176,11 @@ impl LogSource {
         })
     }
 
-    fn masked_row(&self, mut said: Message, masker: &mut Masker) -> LogRow {
+    fn masked_row(&self, mut said: Message, filter: &LogFilter, masker: &mut Masker) -> LogRow {
         masker.mask_message(&mut said);
         let edits = mem::take(&mut said.edits);
         let mut patch = None;
-        if !edits.is_empty() {
+        if filter.with_patches && !edits.is_empty() {
             patch = Some(patch::render(&edits, &mut |text| masker.mask(text)));
         }
         LogRow {
