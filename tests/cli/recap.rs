@@ -187,3 +187,29 @@ fn markdown_has_only_the_columns_that_people_read() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_block_names_its_own_servers() {
+    let world = World::new();
+    let mut sessions = ["cart", "till"].map(|name| world.claude(name, json!({"status": "busy"})));
+    let mut server = sessions[0].process.child_program("vite", "vite");
+    let line = format!(
+        "  servers      vite :{} (pid {})\n",
+        server.listen(),
+        server.pid
+    );
+    assert!(
+        world
+            .run("recap --where name=cart")
+            .quiet()
+            .stdout
+            .ends_with(&line)
+    );
+    assert!(
+        !world
+            .run("recap --where name=till")
+            .quiet()
+            .stdout
+            .contains("servers")
+    );
+}
