@@ -26,6 +26,7 @@ pub struct Line {
 }
 
 /// One thing that happened in a session.
+#[derive(Clone)]
 pub enum Entry {
     /// Where the turn stands, with the agent's own word for it.
     Turn(TurnMark, Option<String>),
@@ -129,6 +130,7 @@ pub enum Rewind {
 }
 
 /// The text of a prompt or a reply.
+#[derive(Clone)]
 pub struct TimedText {
     /// The whole text, which is not safe to show.
     pub text: String,
@@ -137,6 +139,7 @@ pub struct TimedText {
 }
 
 /// How a call ended.
+#[derive(Clone)]
 pub struct CallResult {
     /// The call's id.
     pub id: String,
@@ -148,6 +151,7 @@ pub struct CallResult {
 }
 
 /// Where a turn stands.
+#[derive(Clone)]
 pub enum TurnMark {
     /// The session was opened or resumed, and has had no turn since.
     Opened,

@@ -3,6 +3,7 @@
 //! The newest entry that gives a field decides it for good. So a value is the same wherever the
 //! reading stops.
 
+use std::mem;
 use std::ops::ControlFlow;
 
 use foldhash::HashSet;
@@ -40,6 +41,8 @@ pub struct Fold {
     is_before_origin: bool,
     /// The rewind whose point has not been reached yet. What is said until then was taken back.
     rewind: Option<Rewind>,
+    /// The newest prompt and the newest reply within that rewind, with their times.
+    passed_over: Vec<(Entry, Option<Timestamp>)>,
     calls: CallJoiner,
     writes: RecentWrites,
     /// The changes to the list of tasks, newest first.
@@ -118,7 +121,11 @@ impl Fold {
     }
 
     /// `is_whole` says whether the reading reached the log's first line.
-    pub fn finish(self, is_whole: bool, bytes_read: u64) -> LogSummary {
+    pub fn finish(mut self, is_whole: bool, bytes_read: u64) -> LogSummary {
+        // A rewind that leads to no prompt is the agent's own, of a cancelled call, and takes no words back.
+        for (entry, time) in mem::take(&mut self.passed_over) {
+            self.take_value(&entry, time);
+        }
         let mut summary = self.summary;
         summary.pending.reverse();
         if let Some(writes) = &mut summary.writes {
@@ -143,7 +150,7 @@ impl Fold {
     }
 
     fn take_entry(&mut self, entry: &Entry, time: Option<Timestamp>) {
-        if self.rewind.is_some() && self.pass_over_rewound(entry) {
+        if self.rewind.is_some() && self.pass_over_rewound(entry, time) {
             return;
         }
         if self.wanted.contains(Fields::QUESTION) && self.rewind.is_none() {
@@ -242,14 +249,21 @@ impl Fold {
     }
 
     /// Ends the rewind at its point, and says whether the entry has words that were taken back.
-    fn pass_over_rewound(&mut self, entry: &Entry) -> bool {
+    fn pass_over_rewound(&mut self, entry: &Entry, time: Option<Timestamp>) -> bool {
         match (&mut self.rewind, entry) {
             (Some(Rewind::From(point)), Entry::Id(id)) if point == id => self.rewind = None,
             (Some(Rewind::Turns(1)), Entry::Prompt(_)) => self.rewind = None,
             (Some(Rewind::Turns(count)), Entry::Prompt(_)) => *count -= 1,
             _ => {}
         }
-        matches!(entry, Entry::Prompt(_) | Entry::Reply(_))
+        let has_words = matches!(entry, Entry::Prompt(_) | Entry::Reply(_));
+        let is_like = |(kept, _): &(Entry, _)| mem::discriminant(kept) == mem::discriminant(entry);
+        if self.rewind.is_none() {
+            self.passed_over.clear();
+        } else if has_words && !self.passed_over.iter().any(is_like) {
+            self.passed_over.push((entry.clone(), time));
+        }
+        has_words
     }
 
     /// A reply's question is open only until the user or the model goes on.

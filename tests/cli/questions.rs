@@ -51,3 +51,20 @@ fn watch_reports_the_turns_that_end_with_one() {
     assert_eq!(asked.line(), "asked Shall I push?");
     assert_eq!(finished.line(), "finished");
 }
+
+#[test]
+fn a_cancelled_call_takes_no_words_back_and_a_rewound_turn_does() {
+    let world = World::new();
+    let mut talk = world.at_work("gemini");
+    talk.log(Step::Reply("Done."))
+        .log(Step::Prompt("reset"))
+        .log(Step::Call(Tool::Shell("git reset")));
+    // The messages are numbered from `c1`, so these are the call and the prompt before it.
+    for (point, instruction) in [("c4", "reset"), ("c3", "go")] {
+        append(&talk.log, lines(&[json!({"$rewindTo": point})]));
+        assert_has(
+            &world.own_rows("")[0],
+            json!({"instruction": instruction, "last_reply": "Done."}),
+        );
+    }
+}
