@@ -3,7 +3,6 @@
 //! The newest entry that gives a field decides it for good. So a value is the same wherever the
 //! reading stops.
 
-use std::mem;
 use std::ops::ControlFlow;
 
 use foldhash::HashSet;
@@ -41,8 +40,9 @@ pub struct Fold {
     is_before_origin: bool,
     /// The rewind whose point has not been reached yet. What is said until then was taken back.
     rewind: Option<Rewind>,
-    /// The newest prompt and the newest reply within that rewind, with their times.
-    passed_over: Vec<(Entry, Option<Timestamp>)>,
+    /// The newest prompt and the newest reply within that rewind, each with its line's time.
+    rewound_prompt: Option<(Entry, Option<Timestamp>)>,
+    rewound_reply: Option<(Entry, Option<Timestamp>)>,
     calls: CallJoiner,
     writes: RecentWrites,
     /// The changes to the list of tasks, newest first.
@@ -123,7 +123,8 @@ impl Fold {
     /// `is_whole` says whether the reading reached the log's first line.
     pub fn finish(mut self, is_whole: bool, bytes_read: u64) -> LogSummary {
         // A rewind that leads to no prompt is the agent's own, of a cancelled call, and takes no words back.
-        for (entry, time) in mem::take(&mut self.passed_over) {
+        let words = [self.rewound_prompt.take(), self.rewound_reply.take()];
+        for (entry, time) in words.into_iter().flatten() {
             self.take_value(&entry, time);
         }
         let mut summary = self.summary;
@@ -256,12 +257,18 @@ impl Fold {
             (Some(Rewind::Turns(count)), Entry::Prompt(_)) => *count -= 1,
             _ => {}
         }
-        let has_words = matches!(entry, Entry::Prompt(_) | Entry::Reply(_));
-        let is_like = |(kept, _): &(Entry, _)| mem::discriminant(kept) == mem::discriminant(entry);
+        let newest = match entry {
+            Entry::Prompt(_) => Some(&mut self.rewound_prompt),
+            Entry::Reply(_) => Some(&mut self.rewound_reply),
+            _ => None,
+        };
+        let has_words = newest.is_some();
+        if let Some(newest) = newest {
+            newest.get_or_insert_with(|| (entry.clone(), time));
+        }
         if self.rewind.is_none() {
-            self.passed_over.clear();
-        } else if has_words && !self.passed_over.iter().any(is_like) {
-            self.passed_over.push((entry.clone(), time));
+            self.rewound_prompt = None;
+            self.rewound_reply = None;
         }
         has_words
     }
