@@ -53,7 +53,9 @@ impl Footprint {
                 );
                 commit_calls.extend(CommitCall::of(joined, period));
             }
-            Logged::Wrote(path) => written.extend([path.to_owned()]),
+            Logged::Wrote(path) => {
+                written.insert(path.to_owned());
+            }
             Logged::Edited(_) => {}
         };
         let faults = calls::read(

@@ -72,7 +72,10 @@ fn read_footprints(context: &Context, listing: &mut Listing) -> Vec<(usize, Foot
     let subagents = SubagentSessions::find(context, readable, Timestamp::UNIX_EPOCH);
     let indices: Vec<_> = (0..listing.sessions.len()).collect();
     let mut footprints = parallel::filter_map(&indices, 1, |&index| {
-        let session = Some(&listing.sessions[index]).filter(|session| is_readable(session))?;
+        let session = &listing.sessions[index];
+        if !is_readable(session) {
+            return None;
+        }
         let mut logs = vec![(session, listing.transcripts.get(&session.key)?.as_ref())];
         // A sub-agent that runs has a row of its own.
         for subagent in subagents.of(session) {
@@ -97,7 +100,14 @@ fn add_commits(context: &Context, footprints: &[(usize, Footprint)], listing: &m
         let transcript = listing.transcripts.get(&session.key).map(AsRef::as_ref);
         let activity = Arc::make_mut(session.activity.get_or_insert_default());
         activity.commits = commits_of(footprint, &known);
-        collect::mask_activity(activity, None, transcript);
+        // The collector has masked all else, and masking may read the log again.
+        if activity
+            .commits
+            .as_ref()
+            .is_some_and(|made| !made.is_empty())
+        {
+            collect::mask_activity(activity, None, transcript);
+        }
     }
 }
 
@@ -144,7 +154,9 @@ fn list_commits(
     let mut known = HashMap::new();
     for (root, result) in results {
         match result {
-            Ok(commits) => known.extend([(root.to_owned(), commits)]),
+            Ok(commits) => {
+                known.insert(root.to_owned(), commits);
+            }
             Err(error) => warn_all(listing, [Warning::new(root, error)]),
         }
     }
