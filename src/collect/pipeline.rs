@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::listing::Listing;
 use super::place::PathResolver;
 use super::stages::departure::{self, ListedSession};
-use super::stages::usage::{self, UsageMeter};
+use super::stages::resources::{self, ResourceMeter};
 use super::stages::{
     caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search,
     unrecognised, verify,
@@ -26,7 +26,7 @@ use crate::transcript::grep::Grep;
 pub struct PipelineState {
     wolfpack: Wolfpack,
     resolver: PathResolver,
-    usage_meter: UsageMeter,
+    resource_meter: ResourceMeter,
     /// The agents' reports in the last listing. `None` if there will be only one listing.
     last_reports: Option<Vec<SessionReport>>,
     last_answer: HashMap<Key, ListedSession>,
@@ -57,7 +57,7 @@ struct CheckedFindings {
     findings: Findings,
     /// The orchestrator's configured projects.
     projects: Vec<Project>,
-    /// The processes at which a session's tree ends, if the query asks for usage.
+    /// The processes at which a session's tree ends, if the query asks for resources.
     tree_ends: HashSet<Pid>,
     /// Why no session was found for the caller, or for the processes that the scope names.
     no_session_reason: Option<String>,
@@ -129,7 +129,7 @@ fn check(
     overlap::note_shared_ids(&mut findings.reports);
     let projects = orchestrator::read(scan, request, &mut findings);
     lineage::name_parents(&mut findings.reports);
-    let tree_ends = usage::tree_ends(scan, agents, query, request, &findings.reports);
+    let tree_ends = resources::tree_ends(scan, agents, query, request, &findings.reports);
     let no_session_reason = caller::apply_scope(scan, &query.scope, request, &mut findings).err();
     find::warn_of_sandbox(scan, &query.scope, &mut findings);
     CheckedFindings {
@@ -172,8 +172,8 @@ fn make_listing(
         }
     }
     search::keep_matching(&filter.texts, &mut wanted, &mut warnings);
-    let meter = &mut state.usage_meter;
-    meter.add_usage(request.lookups, &mut wanted, &checked.tree_ends);
+    let meter = &mut state.resource_meter;
+    meter.add_resources(request.lookups, &mut wanted, &checked.tree_ends);
     describe::add_costly_columns(scan, request, resolver, &mut wanted, &mut warnings);
     let transcripts = transcripts_by_key(&wanted);
     let departed = departure::last_rows(request, &state.last_answer, &reports);

@@ -40,7 +40,7 @@ pub use local::{Hosting, LocalFacts};
 pub use needs::{Fields, Lookups, Needs};
 pub use note::{Note, Notes};
 pub use order::{Order, default_order, longest_first};
-pub use parts::{Checkout, Parent, Supervision, Usage};
+pub use parts::{Checkout, Parent, Resources, Supervision};
 pub use place::Place;
 pub use query::Query;
 pub use row::Session;

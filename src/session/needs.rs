@@ -22,7 +22,7 @@ bitflags::bitflags! {
         const HOST = 1 << 7;
         const RESUME = 1 << 8;
         /// The memory and CPU time of each session's process tree.
-        const USAGE = 1 << 9;
+        const RESOURCES = 1 << 9;
         /// The ports that each session's process tree listens on.
         const PORTS = 1 << 10;
         /// The terminal of the client that shows a daemon's session.
@@ -146,7 +146,7 @@ impl Needs {
             self.lookups |= Lookups::PLACE;
         }
         if self.lookups.contains(Lookups::PORTS) {
-            self.lookups |= Lookups::USAGE;
+            self.lookups |= Lookups::RESOURCES;
         }
         // A crew belongs to the project of its task, wherever it runs.
         if self.lookups.contains(Lookups::PLACE) {

@@ -40,7 +40,7 @@ pub struct Checkout {
 
 /// The resources that a session's processes use.
 #[derive(Clone, Debug, Default)]
-pub struct Usage {
+pub struct Resources {
     pub memory: Option<Bytes>,
     pub cpu_time: Option<Seconds>,
     /// The share of one core that was used between the last two measurements. No column has it.

@@ -13,7 +13,7 @@ use super::{
     Activity, Freshness, Health, Inferred, Key, ProcessState, Remote, ShellLine, SocketState,
     Status,
 };
-use super::{Checkout, LocalFacts, Parent, Seconds, SocketMode, Supervision, Usage};
+use super::{Checkout, LocalFacts, Parent, Resources, Seconds, SocketMode, Supervision};
 use crate::os::Pid;
 
 /// A field holds the column of the same name, and `column/session.rs` describes it. A field that
@@ -67,7 +67,7 @@ pub struct Session {
 
     pub parent: Option<Arc<Parent>>,
     pub checkout: Option<Arc<Checkout>>,
-    pub usage: Option<Arc<Usage>>,
+    pub resources: Option<Arc<Resources>>,
     pub activity: Option<Arc<Activity>>,
     pub supervision: Option<Arc<Supervision>>,
 

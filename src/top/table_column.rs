@@ -193,7 +193,7 @@ fn doing_cell(session: &Session) -> Span<'static> {
 
 /// The percentage is a rate, so it is unknown until the second listing.
 fn format_cpu_percent(session: &Session) -> String {
-    match session.usage.as_ref().and_then(|usage| usage.cpu_percent) {
+    match session.resources.as_ref().and_then(|used| used.cpu_percent) {
         Some(percent) => format!("{percent:.0}%"),
         None => "-".to_owned(),
     }

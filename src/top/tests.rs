@@ -14,8 +14,8 @@ use super::update::{self, SideEffect};
 use crate::output::width;
 use crate::session::column::{Group, SESSION_COLUMNS};
 use crate::session::{
-    Activity, Bytes, Health, Inferred, Key, Notes, Seconds, Selection, Session, Status, TurnError,
-    Usage,
+    Activity, Bytes, Health, Inferred, Key, Notes, Resources, Seconds, Selection, Session, Status,
+    TurnError,
 };
 
 fn session(name: &str, status: Status, age: i64, activity: Activity) -> Session {
@@ -180,12 +180,12 @@ fn the_selection_stays_on_its_session_and_else_on_its_row() {
 
 #[test]
 fn the_column_that_is_sorted_by_does_not_give_way() {
-    let usage = Usage {
+    let resources = Resources {
         memory: Some(Bytes(5 << 20)),
-        ..Usage::default()
+        ..Resources::default()
     };
     let with_memory = Session {
-        usage: Some(usage.into()),
+        resources: Some(resources.into()),
         ..idle_session()
     };
     let mut state = view(vec![with_memory]);

@@ -87,7 +87,7 @@ class Nushell:
             for script in (f"sessions --project {name} | first", f"sessions --project={name} | first", f"show {name}"):
                 self.assertEqual(self.nu(f"squadrant {script} | get name").stdout.strip(), name, script)
 
-    def test_usage_and_history(self):
+    def test_resources_and_history(self):
         prompt = {"type": "user", "cwd": str(self.project), "message": {"role": "user", "content": "go"}}
         for session in ("a1", "a2"):
             self.write(f".claude/projects/p/{session}.jsonl", prompt)

@@ -114,12 +114,12 @@ columns! {
     INFERRED = field!(inferred,
         "which of id, status, tty and question rest on a rule, and not on the agent's word")
         .group(Long).looks_up(Lookups::TTY).reads(Fields::QUESTION),
-    MEMORY = field!(usage?.memory,
+    MEMORY = field!(resources?.memory,
         "the resident bytes of its process and all below it, less other sessions")
-        .group(Long).looks_up(Lookups::USAGE),
-    CPU_TIME = field!(usage?.cpu_time, "the CPU time that those processes have used")
-        .group(Long).looks_up(Lookups::USAGE),
-    PORTS = field!(usage?.ports, "the TCP ports that those processes listen on")
+        .group(Long).looks_up(Lookups::RESOURCES),
+    CPU_TIME = field!(resources?.cpu_time, "the CPU time that those processes have used")
+        .group(Long).looks_up(Lookups::RESOURCES),
+    PORTS = field!(resources?.ports, "the TCP ports that those processes listen on")
         .group(Long).looks_up(Lookups::PORTS),
     RESUME_COMMAND = field!(resume_command,
         "a line for a POSIX shell that resumes it, in its directory and with its profile")

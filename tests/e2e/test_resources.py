@@ -22,7 +22,7 @@ time.sleep(600)
 """
 
 
-class Usage(AgentTest):
+class Resources(AgentTest):
     def ps(self, root):
         """The pids of a tree, its resident bytes and its CPU seconds."""
         table = [list(map(int, line.split())) for line in self.sh("ps ax S -o pid=,ppid=,rss=,times=").splitlines()]
@@ -59,7 +59,7 @@ class Usage(AgentTest):
 
 
 class Traced(unittest.TestCase):
-    def test_usage_and_history_only_read_and_only_when_asked(self):
+    def test_resources_and_history_only_read_and_only_when_asked(self):
         promises = test_promises.Promises()
         promises.setUp()
         promises.arrange_every_source()

@@ -13,7 +13,7 @@ use crate::base::parallel;
 use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::os::Pid;
 use crate::os::usage::{Ports, ProcessTrees, UsageSample};
-use crate::session::{Bytes, Hosting, Lookups, Query, Scope, Seconds, Usage};
+use crate::session::{Bytes, Hosting, Lookups, Query, Resources, Scope, Seconds};
 
 /// Listings in quick succession share a measurement. Over a shorter time, the clock's ticks would
 /// also blur the CPU percentage.
@@ -29,7 +29,7 @@ pub fn tree_ends(
     request: &ReadRequest,
     reports: &[SessionReport],
 ) -> HashSet<Pid> {
-    if !request.lookups.contains(Lookups::USAGE)
+    if !request.lookups.contains(Lookups::RESOURCES)
         || !reports.iter().any(|report| report.is_verified())
     {
         return HashSet::new();
@@ -63,7 +63,7 @@ fn agent_pids(reports: &[SessionReport]) -> HashSet<Pid> {
 
 /// Measures process trees, and keeps the measurements for the next listing.
 #[derive(Default)]
-pub struct UsageMeter {
+pub struct ResourceMeter {
     census: ProcessTrees,
     ports: Ports,
     /// The last measurement of each tree, by the tree's root.
@@ -75,7 +75,7 @@ pub struct UsageMeter {
 struct Measurement {
     taken_at: Instant,
     cpu_time: Duration,
-    usage: Arc<Usage>,
+    resources: Arc<Resources>,
 }
 
 /// The samples of a tree's processes. The root comes first, unless it has exited and there is none.
@@ -84,14 +84,14 @@ struct SampledTree {
     samples: Vec<(Pid, UsageSample)>,
 }
 
-impl UsageMeter {
-    pub fn add_usage(
+impl ResourceMeter {
+    pub fn add_resources(
         &mut self,
         lookups: Lookups,
         reports: &mut [&mut SessionReport],
         tree_ends: &HashSet<Pid>,
     ) {
-        if !lookups.contains(Lookups::USAGE) {
+        if !lookups.contains(Lookups::RESOURCES) {
             return;
         }
         if self.lookups != lookups {
@@ -111,7 +111,8 @@ impl UsageMeter {
         for report in reports {
             if let Some(root) = report.verified_pid() {
                 let measurement = self.measurements.get(&root);
-                report.usage = measurement.map(|measurement| Arc::clone(&measurement.usage));
+                report.resources =
+                    measurement.map(|measurement| Arc::clone(&measurement.resources));
             }
         }
     }
@@ -151,7 +152,7 @@ impl UsageMeter {
             cpu_time += sample.cpu;
             resident_bytes += sample.resident_bytes;
         }
-        let usage = Usage {
+        let resources = Resources {
             memory: resident_bytes.try_into().ok().map(Bytes),
             cpu_time: cpu_time.as_secs().try_into().ok().map(Seconds),
             cpu_percent: previous.map(|previous| cpu_percent(&previous, cpu_time, tree.taken_at)),
@@ -160,7 +161,7 @@ impl UsageMeter {
         Measurement {
             taken_at: tree.taken_at,
             cpu_time,
-            usage: Arc::new(usage),
+            resources: Arc::new(resources),
         }
     }
 
