@@ -31,27 +31,48 @@ pub fn first(path: &Path) -> Result<Vec<u8>, Fault> {
 pub fn forwards(
     file: &File,
     end: u64,
+    visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), Fault> {
+    split(file.take(end), FIRST_CHUNK as usize, visit)
+}
+
+/// Does the work of [`forwards`] on any source of bytes. Lines are visited where they were read to,
+/// and `chunk_size` is the size of the first read.
+pub fn split(
+    mut source: impl Read,
+    chunk_size: usize,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<(), Fault> {
-    let mut reader = BufReader::with_capacity(FIRST_CHUNK as usize, file.take(end));
-    let mut line = Vec::new();
+    let mut buffer = vec![0; chunk_size];
+    // The buffer begins with this many bytes of a line whose end has yet to be read.
+    let mut kept = 0;
     loop {
-        line.clear();
-        let length = reader
-            .by_ref()
-            .take(MAX_LINE_LENGTH)
-            .read_until(b'\n', &mut line)?;
-        if length == 0 {
+        let filled = kept + source.read(&mut buffer[kept..])?;
+        if filled == kept {
+            if kept > 0 {
+                let _ = visit(&buffer[..kept]);
+            }
             return Ok(());
         }
-        if length as u64 == MAX_LINE_LENGTH {
+        let mut line_start = 0;
+        for newline in memchr::memchr_iter(b'\n', &buffer[kept..filled]) {
+            if visit(&buffer[line_start..kept + newline]).is_break() {
+                return Ok(());
+            }
+            line_start = kept + newline + 1;
+        }
+        if line_start > 0 {
+            buffer.copy_within(line_start..filled, 0);
+        }
+        kept = filled - line_start;
+        if kept as u64 >= MAX_LINE_LENGTH {
             return Err(Fault::TooLarge {
                 limit: MAX_LINE_LENGTH,
             });
         }
-        let without_newline = line.strip_suffix(b"\n").unwrap_or(&line);
-        if visit(without_newline).is_break() {
-            return Ok(());
+        // Only a file that has filled the buffer needs a larger one.
+        if filled == buffer.len() && filled < kept + FULL_CHUNK as usize {
+            buffer.resize(kept + FULL_CHUNK as usize, 0);
         }
     }
 }
@@ -199,6 +220,24 @@ mod tests {
         };
         let is_complete = scan(0..bytes.len() as u64, limit, chunk_size, read_at, visit).unwrap();
         (lines, is_complete)
+    }
+
+    #[test]
+    fn lines_come_whole_from_the_start_too() {
+        let long = "x".repeat(3 * FULL_CHUNK as usize);
+        let expected = ["one", "", &long, "a much longer line", "last"];
+        for ending in ["", "\n"] {
+            for chunk_size in 1..30 {
+                let text = expected.join("\n") + ending;
+                let mut lines = Vec::new();
+                let visit = |line: &[u8]| {
+                    lines.push(String::from_utf8_lossy(line).into_owned());
+                    ControlFlow::Continue(())
+                };
+                split(text.as_bytes(), chunk_size, visit).unwrap();
+                assert_eq!(lines, expected);
+            }
+        }
     }
 
     #[test]
