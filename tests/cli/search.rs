@@ -178,6 +178,13 @@ fn the_quota_is_that_of_the_fullest_window_that_has_not_been_reset() {
     assert_eq!(quota(window(91.0, -600), window(40.0, -9999)), Some(91.0));
     assert_eq!(quota(window(91.0, 600), window(40.0, -9999)), Some(40.0));
     assert_eq!(quota(window(91.0, 600), window(40.0, 600)), None);
+
+    // A model's own limit is not the account's.
+    for (id, used) in [("codex", 92.0), ("codex_bengalfox", 0.0)] {
+        let limits = json!({"rate_limits": {"limit_id": id, "primary": window(used, -600)}});
+        append(&talk.log, lines(&[codex::event("token_count", limits)]));
+        assert_has(&world.own_rows("")[0], json!({"quota_used": 92}));
+    }
 }
 
 #[test]
@@ -186,7 +193,7 @@ fn a_total_that_is_stated_at_each_exit_includes_the_runs_before_it() {
     let talk = world.talk("copilot");
     let exit = |input: i64| {
         let usage = json!({"inputTokens": input, "outputTokens": 5, "cacheReadTokens": 50});
-        json!({"type": "session.shutdown", "data": {"modelMetrics": {"m": {"usage": usage}}}})
+        json!({"type": "session.shutdown", "data": {"sessionStartTime": 1, "modelMetrics": {"m": {"usage": usage}}}})
     };
     append(
         &talk.log,

@@ -13,6 +13,8 @@ use crate::transcript::{Call, Entry, Gate, Rewind, ToolKind, TurnMark, texts, wi
 
 /// An editor or the desktop app puts files and selections in front of one of these headings.
 const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "\n## My request:"];
+/// The id of the rate limit that is the account's.
+const ACCOUNT_LIMIT: &str = "codex";
 
 pub fn push_event(event: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
     let kind = event.get("type").text().unwrap_or_default();
@@ -111,6 +113,11 @@ fn push_token_count(event: &Object<'_>, entries: &mut Vec<Entry>) {
     entries.extend(Entry::context(last_request.get("total_tokens").count()));
 
     let limits = event.get("rate_limits").object();
+    // Codex logs only the last limit that the server has named, which may be some model's own.
+    let limit_id = limits.get("limit_id");
+    if !limit_id.is_null() && !limit_id.is(ACCOUNT_LIMIT) {
+        return;
+    }
     let windows = ["primary", "secondary"]
         .into_iter()
         .filter_map(|name| parse_rate_limit(&limits.get(name).object()))
