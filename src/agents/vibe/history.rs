@@ -33,6 +33,13 @@ pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     ended::read_logs(&SPEC, &folders, is_meta, since, &mut findings, |path| {
         read_session(scan, request, path)
     });
+    if request.lookups.contains(Lookups::SUBAGENTS) {
+        folders.retain(|folder| !folder.join(store::META_FILE).exists());
+        let is_current = |name: &str| name == store::CURRENT_FILE;
+        ended::read_logs(&SPEC, &folders, is_current, since, &mut findings, |path| {
+            read_bare_subagent(scan, request, path)
+        });
+    }
     findings
 }
 
@@ -65,6 +72,29 @@ fn read_session(
         report.resume = spec::resume(scan.context, folder);
     }
     Ok(report)
+}
+
+/// Reads a sub-agent that has no `meta.json`, as is usual.
+fn read_bare_subagent(
+    scan: &Scan,
+    request: &ReadRequest,
+    current: &Path,
+) -> Result<Option<SessionReport>, Fault> {
+    let folder = current.parent().ok_or(Fault::Absent)?;
+    let Some(origin) = store::read_subagent_origin(folder) else {
+        return Ok(None);
+    };
+    let header = Session {
+        id: text::clean_file_name(folder),
+        local: LocalFacts {
+            is_subagent: true,
+            ..LocalFacts::default()
+        },
+        parent: Parent::named(Some(origin.parent_id), None),
+        cwd: origin.cwd,
+        ..Session::default()
+    };
+    ended::build_report(&SPEC, request, header, VibeTranscript::new(scan, folder))
 }
 
 /// The folder to which the `save_dir` setting sends the sessions.

@@ -11,6 +11,8 @@ use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
 
 pub const META_FILE: &str = "meta.json";
+/// Names the generation that is in use.
+pub const CURRENT_FILE: &str = "CURRENT";
 const MAX_RUNTIME_STATE: u64 = 16 * MIB;
 
 /// The contents of a session's `meta.json`.
@@ -36,15 +38,29 @@ pub fn read_meta(path: &Path) -> Result<VibeMeta, Fault> {
     })
 }
 
-/// The id of the session whose sub-agent this is. `meta.json` would name a parent for a fork too.
-pub fn read_parent_id(session: &Path) -> Option<String> {
+/// Who started a sub-agent, and where.
+pub struct SubagentOrigin {
+    pub parent_id: String,
+    pub cwd: Option<PathBuf>,
+}
+
+/// `None` for a session that is no sub-agent. `meta.json` would name a parent for a fork too.
+pub fn read_subagent_origin(session: &Path) -> Option<SubagentOrigin> {
     let generation = Generation::read_current(session).ok()?;
     let contents = file::read(&generation.runtime_state(), MAX_RUNTIME_STATE).ok()?;
-    let identity = json::object(&contents.text).ok()?.get("identity").object();
+    let state = json::object(&contents.text).ok()?;
+    let identity = state.get("identity").object();
     if !identity.get("kind").is("subagent") {
         return None;
     }
-    identity.get("parent_session_id").text()
+    Some(SubagentOrigin {
+        parent_id: identity.get("parent_session_id").text()?,
+        cwd: state.get("session_metadata").object().get("cwd").path(),
+    })
+}
+
+pub fn read_parent_id(session: &Path) -> Option<String> {
+    Some(read_subagent_origin(session)?.parent_id)
 }
 
 /// The paths of one generation's files.
@@ -55,7 +71,7 @@ pub struct Generation<'a> {
 
 impl<'a> Generation<'a> {
     pub fn read_current(session: &'a Path) -> Result<Self, Fault> {
-        let contents = file::read(&session.join("CURRENT"), MIB)?;
+        let contents = file::read(&session.join(CURRENT_FILE), MIB)?;
         let fields = json::object(&contents.text)?;
         let Some(sequence) = fields.get("snapshot_sequence").count() else {
             return Err(Fault::Shape("its CURRENT file has no snapshot_sequence"));
