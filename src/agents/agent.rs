@@ -27,6 +27,12 @@ pub trait Agent: Send + Sync {
         &[]
     }
 
+    /// Runs those of the agent's parsers of requests that are no [`LogFormat`], for the fuzzers.
+    #[cfg(fuzzing)]
+    fn parse_requests(&self, _bytes: &[u8]) -> Vec<crate::transcript::Line> {
+        Vec::new()
+    }
+
     /// The sessions that the agent's files and processes show. Whether each still runs is checked
     /// later.
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings;

@@ -18,7 +18,7 @@ use super::unrecognised;
 use crate::base::parallel;
 use crate::base::progress::SearchProgress;
 use crate::input::{Fault, file};
-use crate::session::{Fields, Health, Key, ProcessState, Session};
+use crate::session::{Fields, Health, Key, Lookups, ProcessState, Session, Status};
 use crate::transcript::{LogSummary, Transcript};
 
 /// Builds the report of an ended session. The `header` is what its first lines or its record say.
@@ -31,12 +31,19 @@ pub fn build_report(
 ) -> Result<Option<SessionReport>, Fault> {
     // A log that lacks a text of `--grep` is still reported, since the session's title may have it.
     let lacks_grep_text = !request.grep.may_be_in(&transcript);
-    let mut fields = Fields::STATUS | Fields::PROMPT | Fields::SETTING;
+    let wants_every_log = request.lookups.contains(Lookups::EVERY_LOG);
+    let mut fields = Fields::STATUS | Fields::SETTING;
+    fields.set(Fields::PROMPT, !wants_every_log);
     if !lacks_grep_text {
         fields |= request.fields & Fields::TITLE;
     }
     let summary = transcript.summary(fields)?;
-    if header.id.is_none() || !has_conversation(&header, &summary, &transcript)? {
+    let is_wanted = if wants_every_log {
+        summary.status != Status::Unknown || unrecognised::check(spec, transcript.path()).is_none()
+    } else {
+        has_conversation(&header, &summary, &transcript)?
+    };
+    if header.id.is_none() || !is_wanted {
         return Ok(None);
     }
     let session = Session {

@@ -28,5 +28,5 @@ pub use report::SessionReport;
 pub use request::ReadRequest;
 pub use resume::ResumeCommand;
 pub use scan::{Caches, Scan};
-pub use spec::AgentSpec;
+pub use spec::{AgentSpec, RequestLog};
 pub use variable::{SessionVariable, VariableKind, VariableSet};

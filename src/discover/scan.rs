@@ -12,7 +12,6 @@ use super::request::ReadRequest;
 use super::spec::AgentSpec;
 use crate::base::cache::Cache;
 use crate::base::parallel::lock;
-use crate::input::Fault;
 use crate::input::settings::SettingsCache;
 use crate::os::context::Context;
 use crate::os::{self, Pid, ProcessSearch, ProcessTable};
@@ -107,11 +106,7 @@ impl<'a> Scan<'a> {
 
     /// What a session has used. Adding that up reads the whole transcript, so a later listing does
     /// it again only if the transcript has been written to.
-    pub fn usage_totals(
-        &self,
-        session: Key,
-        transcript: &dyn Transcript,
-    ) -> Result<UsageTotals, Fault> {
+    pub fn usage_totals(&self, session: Key, transcript: &dyn Transcript) -> UsageTotals {
         if !self.caches.has_next_listing() {
             return UsageTotals::of(transcript);
         }
@@ -209,10 +204,7 @@ impl<'a> Scan<'a> {
 }
 
 /// The `cached` account if the transcript is unchanged, or else a new one, which is then cached.
-fn read_account(
-    transcript: &dyn Transcript,
-    cached: &mut Option<CachedAccount>,
-) -> Result<UsageTotals, Fault> {
+fn read_account(transcript: &dyn Transcript, cached: &mut Option<CachedAccount>) -> UsageTotals {
     // A database's newest rows are not in its main file, so that file's time says nothing.
     let has_plain_files = transcript.plain_files().is_some();
     let last_write = transcript.last_write();
@@ -220,13 +212,14 @@ fn read_account(
         && has_plain_files
         && last_write.is_some()
         && cached.last_write == last_write
+        && cached.account.faults.is_empty()
     {
-        return Ok(cached.account.clone());
+        return cached.account.clone();
     }
-    let account = UsageTotals::of(transcript)?;
+    let account = UsageTotals::of(transcript);
     *cached = Some(CachedAccount {
         account: account.clone(),
         last_write: if has_plain_files { last_write } else { None },
     });
-    Ok(account)
+    account
 }

@@ -24,6 +24,7 @@ pub struct AgentSpec {
     pub has_registry: bool,
     /// Whether each sub-agent is a session of its own, which only its `parent` ties to another.
     pub has_subagent_sessions: bool,
+    pub request_log: RequestLog,
     /// The flags with which the agent takes one turn and asks nobody.
     pub headless_flags: &'static [&'static str],
     /// The programs that the agent starts whether or not a pending call is approved.
@@ -39,6 +40,16 @@ pub struct AgentSpec {
     pub worktree_marks: &'static [&'static str],
 }
 
+/// What a session's transcript tells of the requests to the model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RequestLog {
+    None,
+    /// It has the session's own requests.
+    Own,
+    /// It also has those of the sub-agents that are sessions, whose own transcripts add nothing.
+    WithSubagentSessions,
+}
+
 impl AgentSpec {
     pub const DEFAULT: Self = Self {
         name: "",
@@ -48,6 +59,7 @@ impl AgentSpec {
         process: ProcessRule::NONE,
         has_registry: false,
         has_subagent_sessions: false,
+        request_log: RequestLog::None,
         headless_flags: &[],
         helpers: &[],
         sandbox: |_, _| None,

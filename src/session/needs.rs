@@ -41,6 +41,9 @@ bitflags::bitflags! {
         const COMMITS = 1 << 17;
         /// The files in which each session has uncommitted lines, for which git is run.
         const UNCOMMITTED = 1 << 18;
+        /// A row for each log that was written in the period, though its session runs or has a
+        /// newer log. Such a row's transcript is that log alone.
+        const EVERY_LOG = 1 << 19;
     }
 }
 
@@ -62,8 +65,6 @@ bitflags::bitflags! {
         const MODEL = 1 << 7;
         /// The tokens in the context.
         const CONTEXT = 1 << 8;
-        /// The tokens of the whole session.
-        const TOTAL = 1 << 9;
         /// The size of the context window.
         const WINDOW = 1 << 10;
         /// The files that the session has written.
@@ -77,7 +78,7 @@ bitflags::bitflags! {
         const MODE = 1 << 15;
         /// The first prompt, which is read from the start.
         const FIRST = 1 << 16;
-        /// The tokens of each request, the cost and the pull requests, which take the whole log.
+        /// The requests to the model, and the pull requests, which take the whole log.
         const ACCOUNT = 1 << 17;
         /// The ids by which a turn is taken back.
         const REWINDS = 1 << 18;

@@ -1,104 +1,110 @@
 //! What takes a whole transcript to add up, and what stands at its start.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use super::entry::Entry;
 use super::handle::{Direction, Transcript};
+use super::ledger::{Ledger, ParentTotals};
+use super::request::CountsIn;
 use crate::base::text;
 use crate::input::Fault;
 use crate::session::Fields;
 
-/// An agent logs a reply again only while it is among the last few, so no more are remembered.
-const MAX_OPEN_REPLIES: usize = 1024;
+/// Sub-agents of sub-agents are followed this far. The limit ends a loop in a database.
+const MAX_SUBAGENT_DEPTH: usize = 8;
+
+/// What a transcript and those of its sub-agents say of their requests.
+#[derive(Default)]
+pub struct Account {
+    pub ledger: Ledger,
+    pull_request: Option<String>,
+    /// The logs that could not be read to their end.
+    pub faults: Vec<(PathBuf, Fault)>,
+}
+
+impl Account {
+    /// Reads a whole transcript, and those of its sub-agents that matter for the time from `since`.
+    pub fn read(transcript: &dyn Transcript, since: Timestamp) -> Self {
+        Self::read_at_depth(transcript, since, 0)
+    }
+
+    fn read_at_depth(transcript: &dyn Transcript, since: Timestamp, depth: usize) -> Self {
+        let mut account = Self::default();
+        let mut outcome = account.add_own_log(transcript);
+        if depth < MAX_SUBAGENT_DEPTH {
+            outcome = outcome.and(account.add_subagents(transcript, since, depth + 1));
+        }
+        match outcome {
+            Ok(()) | Err(Fault::Absent) => {}
+            Err(fault) => account.faults.push((transcript.path().to_owned(), fault)),
+        }
+        account
+    }
+
+    fn add_own_log(&mut self, transcript: &dyn Transcript) -> Result<(), Fault> {
+        transcript.read(Direction::Forward, Fields::ACCOUNT, &mut |line| {
+            for entry in &line.entries {
+                if let Entry::PullRequest(url) = entry {
+                    self.pull_request = Some(url.clone());
+                }
+            }
+            self.ledger.take(line);
+            ControlFlow::Continue(())
+        })
+    }
+
+    fn add_subagents(
+        &mut self,
+        transcript: &dyn Transcript,
+        since: Timestamp,
+        depth: usize,
+    ) -> Result<(), Fault> {
+        let since = self.ledger.needs_subagents_since(since);
+        for subagent in transcript.subagents(since)? {
+            let mut theirs = Self::read_at_depth(subagent.as_ref(), since, depth);
+            self.ledger.add_subagent(theirs.ledger);
+            self.faults.append(&mut theirs.faults);
+        }
+        Ok(())
+    }
+}
 
 /// What a session has used up, and the pull request that it opened last.
 #[derive(Clone, Default)]
 pub struct UsageTotals {
-    pub tokens: Option<i64>,
-    /// In US dollars.
-    pub cost: Option<f64>,
+    pub tokens: i64,
+    /// In US dollars. It is 0 if the agent has not worked it out.
+    pub cost: f64,
     pub pull_request: Option<String>,
+    /// If there is any, the totals are not known.
+    pub faults: Vec<(PathBuf, Fault)>,
 }
 
 impl UsageTotals {
-    /// Reads a whole transcript, and those of its sub-agents that are no sessions.
-    pub fn of(transcript: &dyn Transcript) -> Result<Self, Fault> {
-        let counter = UsageCounter::read(transcript)?;
-        let mut totals = counter.totals;
-        for subagent in transcript.subagents(Timestamp::UNIX_EPOCH)? {
-            let theirs = UsageCounter::read(subagent.as_ref())?.totals;
-            if let Some(tokens) = theirs.tokens {
-                totals.add(tokens, theirs.cost);
-            }
-        }
-        totals.cost = counter.stated_cost.or(totals.cost);
-        Ok(totals)
-    }
-
-    fn add(&mut self, tokens: i64, cost: Option<f64>) {
-        self.tokens = Some(self.tokens.unwrap_or(0).saturating_add(tokens));
-        if let Some(cost) = cost {
-            self.cost = Some(self.cost.unwrap_or(0.0) + cost);
-        }
-    }
-}
-
-/// Adds up the requests in one transcript, oldest first.
-#[derive(Default)]
-struct UsageCounter {
-    totals: UsageTotals,
-    /// The tokens and cost of the replies that may yet be logged again, by their id.
-    open_replies: HashMap<String, (i64, Option<f64>)>,
-    /// The agent's own total of tokens, which serves if it logs none for each request.
-    stated_tokens: Option<i64>,
-    /// The agent's own total cost, sub-agents included, unless a request has followed it.
-    stated_cost: Option<f64>,
-}
-
-impl UsageCounter {
-    fn read(transcript: &dyn Transcript) -> Result<Self, Fault> {
-        let mut counter = Self::default();
-        transcript.read(Direction::Forward, Fields::ACCOUNT, &mut |line| {
-            for entry in line.entries {
-                counter.take(entry);
-            }
-            ControlFlow::Continue(())
-        })?;
-        counter.close_replies();
-        counter.totals.tokens = counter.totals.tokens.or(counter.stated_tokens);
-        Ok(counter)
-    }
-
-    fn take(&mut self, entry: Entry) {
-        match entry {
-            Entry::Usage { id, tokens, cost } => self.take_request(id, tokens, cost),
-            Entry::Total(tokens) => self.stated_tokens = Some(tokens),
-            Entry::Cost(dollars) => self.stated_cost = Some(dollars),
-            Entry::PullRequest(url) => self.totals.pull_request = Some(url),
-            _ => {}
-        }
-    }
-
-    fn take_request(&mut self, id: Option<String>, tokens: i64, cost: Option<f64>) {
-        if tokens != 0 {
-            self.stated_cost = None;
-        }
-        let Some(id) = id else {
-            return self.totals.add(tokens, cost);
+    pub fn of(transcript: &dyn Transcript) -> Self {
+        let account = Account::read(transcript, Timestamp::UNIX_EPOCH);
+        let mut totals = Self {
+            pull_request: account.pull_request,
+            faults: account.faults,
+            ..Self::default()
         };
-        if self.open_replies.len() >= MAX_OPEN_REPLIES && !self.open_replies.contains_key(&id) {
-            self.close_replies();
+        if !totals.faults.is_empty() {
+            return totals;
         }
-        self.open_replies.insert(id, (tokens, cost));
-    }
-
-    fn close_replies(&mut self) {
-        for (_, (tokens, cost)) in self.open_replies.drain() {
-            self.totals.add(tokens, cost);
+        let is_cost_behind = account.ledger.is_cost_behind();
+        for request in account.ledger.settle(&mut ParentTotals::default()) {
+            if request.counts_in == CountsIn::Usage {
+                continue;
+            }
+            totals.tokens = totals.tokens.saturating_add(request.tokens.total());
+            if !is_cost_behind {
+                totals.cost += request.cost.unwrap_or(0.0);
+            }
         }
+        totals
     }
 }
 

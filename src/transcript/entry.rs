@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::call::Call;
 use super::output;
+use super::request::{Request, RunningTotal};
 use super::tasks::TaskChange;
 use super::tools::Gate;
 use crate::base::text;
@@ -84,14 +85,14 @@ pub enum Entry {
     },
     /// The conversation was replaced by a summary, which left this many tokens in the context.
     Compacted(Option<i64>),
-    /// What one request to the model used. Of several entries with one id, the last counts.
-    Usage {
-        id: Option<String>,
-        tokens: i64,
-        cost: Option<f64>,
-    },
-    /// The dollars that the whole session has cost so far.
-    Cost(f64),
+    /// A request to the model. Parsers give these, and totals, only for [`Fields::ACCOUNT`].
+    Request(Box<Request>),
+    /// A copy of a request, which counts only if the session has logged no request itself.
+    RequestRepeated(Box<Request>),
+    Total(RunningTotal),
+    /// The line's process began with another session. Either the line is a fork's copy, or the
+    /// session is a later one in the same terminal.
+    OfOtherProcess,
     /// The rate-limit windows: the percentage that is used of each, and when it resets.
     Quota(Vec<(f64, Timestamp)>),
     /// The agent's permission mode.
@@ -105,8 +106,6 @@ pub enum Entry {
     Origin,
     /// These messages have left the context.
     Forgot(Vec<String>),
-    /// The tokens that the whole session has used so far.
-    Total(i64),
     /// The size of the model's context window, in tokens.
     Window(i64),
     /// The session's title. `None` removes an earlier one.
@@ -168,6 +167,12 @@ pub enum TurnMark {
 impl From<Call> for Entry {
     fn from(call: Call) -> Self {
         Self::Call(Box::new(call))
+    }
+}
+
+impl From<Request> for Entry {
+    fn from(request: Request) -> Self {
+        Self::Request(Box::new(request))
     }
 }
 
@@ -255,20 +260,6 @@ impl Entry {
     /// The entry for a reply, unless it is blank.
     pub fn reply(text: &str) -> Option<Self> {
         TimedText::new(text).map(Self::Reply)
-    }
-
-    /// The entry for a request that used the sum of these `fields` of `counts`, if it has any.
-    pub fn usage(
-        id: Option<String>,
-        counts: &Object<'_>,
-        fields: &[&str],
-        cost: Option<f64>,
-    ) -> Option<Self> {
-        let tokens = fields
-            .iter()
-            .filter_map(|field| counts.get(field).count())
-            .reduce(i64::saturating_add)?;
-        Some(Self::Usage { id, tokens, cost })
     }
 
     /// The entry for the size of the context. A failed request counts 0 tokens, and gives none.

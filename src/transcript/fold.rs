@@ -220,9 +220,6 @@ impl Fold {
             Entry::Model(name) if self.claim(Fields::MODEL) => {
                 self.summary.model = Some(name.clone());
             }
-            Entry::Total(tokens) if self.claim(Fields::TOTAL) => {
-                self.summary.total_tokens = Some(*tokens);
-            }
             Entry::Window(tokens) if self.claim(Fields::WINDOW) => {
                 self.summary.context_window = Some(*tokens);
             }

@@ -76,6 +76,22 @@ impl LogFile {
         self.part.limit = MAX_SUMMARY_BYTES.saturating_sub(others.bytes_read.next_multiple_of(MIB));
         self
     }
+
+    fn read_lines(
+        &self,
+        direction: Direction,
+        mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<(), Fault> {
+        let (file, metadata) = file::open(self.path())?;
+        let end = self.part.end_within(metadata.len());
+        match direction {
+            Direction::Forward => lines::forwards(&file, end, visit),
+            Direction::Backward => {
+                lines::backwards_in_range(&file, 0..end, u64::MAX, |line, _| visit(line))?;
+                Ok(())
+            }
+        }
+    }
 }
 
 impl Transcript for LogFile {
@@ -102,33 +118,35 @@ impl Transcript for LogFile {
         fields: Fields,
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
-        let (file, metadata) = file::open(self.path())?;
-        let end = self.part.end_within(metadata.len());
-        let mut take = |line: &[u8]| visit((self.format.parse)(line, fields));
-        match direction {
-            Direction::Forward => lines::forwards(&file, end, take),
-            Direction::Backward => {
-                lines::backwards_in_range(&file, 0..end, u64::MAX, |line, _| take(line))?;
-                Ok(())
-            }
-        }
+        self.read_lines(direction, |line| visit((self.format.parse)(line, fields)))
     }
 }
 
 /// Reads several files, given newest first, as one transcript. A missing file is skipped.
 pub fn read_chain(
-    mut files: Vec<LogFile>,
+    files: Vec<LogFile>,
     direction: Direction,
     fields: Fields,
     visit: LineVisitor<'_>,
+) -> Result<(), Fault> {
+    read_chain_lines(files, direction, |line, format| {
+        visit((format.parse)(line, fields))
+    })
+}
+
+/// Like [`read_chain`], for a caller that parses the lines itself.
+pub fn read_chain_lines(
+    mut files: Vec<LogFile>,
+    direction: Direction,
+    mut visit: impl FnMut(&[u8], &LogFormat) -> ControlFlow<()>,
 ) -> Result<(), Fault> {
     if direction == Direction::Forward {
         files.reverse();
     }
     let mut flow = ControlFlow::Continue(());
     for file in files {
-        let read = file.read(direction, fields, &mut |line| {
-            flow = visit(line);
+        let read = file.read_lines(direction, |line| {
+            flow = visit(line, file.format);
             flow
         });
         match read {

@@ -2,7 +2,8 @@
 //!
 //! A [`LogFormat`] parses a line of a log into entries, and a [`Transcript`] gives the entries of
 //! one session in either direction. [`CallJoiner`] joins each call to its result. From the entries
-//! and the calls, [`Fold`] makes a [`LogSummary`], and [`conversation`] the rows of `log`.
+//! and the calls, [`Fold`] makes a [`LogSummary`], and [`conversation`] the rows of `log`. The
+//! [`ledger`] gathers the requests to the model.
 
 pub mod access;
 pub mod account;
@@ -17,6 +18,7 @@ mod format;
 pub mod grep;
 mod handle;
 mod join;
+pub mod ledger;
 mod log_file;
 pub mod masked;
 mod message;
@@ -26,6 +28,7 @@ mod period;
 pub mod prefilter;
 pub mod question;
 mod recent_writes;
+pub mod request;
 mod rewind;
 mod search;
 mod strand;
@@ -43,7 +46,7 @@ pub use fold::Fold;
 pub use format::{LogFormat, find_last, first_row, last_text};
 pub use handle::{Direction, LineVisitor, Subagents, Transcript};
 pub use join::{CallJoiner, JoinedCall};
-pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain};
+pub use log_file::{LogFile, MAX_SUMMARY_BYTES, TailCache, read_chain, read_chain_lines};
 pub use message::{Message, MessageKind};
 pub use output::{may_report_commit, with_exit_code};
 pub use period::Period;

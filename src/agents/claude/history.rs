@@ -60,7 +60,13 @@ fn read_header(log: &Path, request: &ReadRequest) -> Result<Session, Fault> {
     let mut header = read_first_rows(log)?;
     let first_directory = header.cwd.as_deref();
     let has_moved = !first_directory.is_some_and(|cwd| finder::is_filed_under(log, cwd));
-    if has_moved && let Some(directory) = find_new_directory(log)? {
+    // The search may take the whole log, and a sum of requests seldom needs a directory.
+    let needs_directory =
+        request.lookups.contains(Lookups::PLACE) || !request.lookups.contains(Lookups::EVERY_LOG);
+    if has_moved
+        && needs_directory
+        && let Some(directory) = find_new_directory(log)?
+    {
         header.cwd = Some(directory);
     }
     if request.fields.contains(Fields::TITLE) {

@@ -7,17 +7,11 @@ use crate::input::json::Object;
 use crate::session::Fields;
 use crate::transcript::{Call, Caller, Entry, TurnMark, texts};
 
-/// The counts in a request's `usage`.
+/// The counts in a request's `usage` that make up its prompt.
 const INPUT_TOKENS: [&str; 3] = [
     "input_tokens",
     "cache_creation_input_tokens",
     "cache_read_input_tokens",
-];
-const ALL_TOKENS: [&str; 4] = [
-    INPUT_TOKENS[0],
-    INPUT_TOKENS[1],
-    INPUT_TOKENS[2],
-    "output_tokens",
 ];
 
 /// An assistant's row holds a reply, calls of tools, or the error that ended the turn.
@@ -118,12 +112,6 @@ fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {
         call.tasks = tasks::parse_update(&part.get("input").object());
     }
     call
-}
-
-/// The entry for the tokens that an assistant's `message` has used.
-pub fn request_usage(message: &Object<'_>) -> Option<Entry> {
-    let usage = message.get("usage").object();
-    Entry::usage(message.get("id").string(), &usage, &ALL_TOKENS, None)
 }
 
 /// The size of the context. For a reply that took several requests, that is the last one's input.

@@ -10,6 +10,7 @@ mod profiles;
 mod prompts;
 mod record;
 mod registry;
+mod requests;
 mod results;
 mod rows;
 mod spec;

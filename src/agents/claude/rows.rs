@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{messages, prompts, results, tasks};
+use super::{messages, prompts, requests, results, tasks};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
 use crate::transcript::{Entry, Line, LogFormat, Rewind, TurnMark, has};
@@ -52,6 +52,9 @@ fn parse_row(line: &[u8], wanted: Fields, owner: LogOwner) -> Option<Line> {
     if line.starts_with(br#"{"type":"api-request"#) {
         return None;
     }
+    if wanted == Fields::ACCOUNT {
+        return requests::parse(line);
+    }
     // A log without tasks is searched to its start.
     if wanted == Fields::TASKS && !tasks::may_be_in(line) {
         return None;
@@ -72,7 +75,6 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
         || (wanted.contains(Fields::WRITES) && may_have_write(line))
         || (wanted.contains(Fields::TASKS) && tasks::may_be_in(line))
         || (wanted.contains(Fields::MODE) && has!(line, r#""permissionMode""#))
-        || (wanted.contains(Fields::ACCOUNT) && may_have_usage(line))
         || (wanted.contains(Fields::CALLS) && has!(line, r#""call-started""#))
         || (wanted.contains(Fields::CONTEXT) && has!(line, r#""compact_boundary""#))
         || (wanted.contains(Fields::PROMPT) && may_have_copy_of_prompt(line))
@@ -81,10 +83,6 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
 
 fn may_have_write(line: &[u8]) -> bool {
     has!(line, r#""tool_use""#) || results::may_name_file(results::find_tool_use_result(line))
-}
-
-fn may_have_usage(line: &[u8]) -> bool {
-    has!(line, r#""usage""#) || has!(line, r#""cost-state""#) || has!(line, r#""pr-link""#)
 }
 
 fn may_have_copy_of_prompt(line: &[u8]) -> bool {
@@ -123,9 +121,6 @@ fn read_row(row: &Object<'_>, wanted: Fields, owner: LogOwner) -> Line {
         entries.extend(row.get("permissionMode").text().map(Entry::Mode));
     } else if wanted.contains(Fields::DETAILS) {
         messages::add_sidechain_row(row, wanted, &mut entries);
-    }
-    if wanted.contains(Fields::ACCOUNT) {
-        entries.extend(usage_entry(row));
     }
     Line {
         time: row.get("timestamp").time(),
@@ -176,15 +171,4 @@ fn api_failure(error: &Object<'_>) -> TurnMark {
         nested = nested.get("error").object();
     }
     TurnMark::failed(message, error.get("status").count())
-}
-
-fn usage_entry(row: &Object<'_>) -> Option<Entry> {
-    match &*row.get("type").exact()? {
-        "assistant" => messages::request_usage(&row.get("message").object()),
-        "cost-state" if !row.get("hasUnknownModelCost").is_true() => {
-            row.get("totalCostUSD").number().map(Entry::Cost)
-        }
-        "pr-link" => row.get("prUrl").text().map(Entry::PullRequest),
-        _ => None,
-    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, SessionVariable, VariableKind};
+use crate::discover::{AgentSpec, RequestLog, SessionVariable, VariableKind};
 use crate::os::Pid;
 use crate::os::context::Context;
 use crate::session::Status;
@@ -136,6 +136,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         ],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

@@ -7,6 +7,7 @@ use crate::base::text;
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
+use crate::transcript::request::{Request, Tokens};
 use crate::transcript::{Call, Entry, Line, MAX_SUMMARY_BYTES, ToolKind, TurnMark, texts};
 
 pub fn parse_file(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
@@ -62,7 +63,11 @@ fn parse_prompt(text: &str) -> Option<Entry> {
 fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str, wanted: Fields) {
     let model = message.get("modelInfo").object().get("id").text();
     entries.extend(model.map(Entry::Model));
-    push_token_counts(entries, &message.get("metrics").object());
+    let request = parse_request(message);
+    entries.extend(Entry::context(Some(request.tokens.total())));
+    if wanted == Fields::ACCOUNT {
+        return entries.push(request.into());
+    }
     entries.extend(Entry::reply(text));
     let mut mark = TurnMark::Ended;
     for part in message.get("content").objects() {
@@ -74,18 +79,18 @@ fn push_reply(entries: &mut Vec<Entry>, message: &Object<'_>, text: &str, wanted
     entries.push(Entry::Turn(mark, None));
 }
 
-fn push_token_counts(entries: &mut Vec<Entry>, metrics: &Object<'_>) {
-    let total = ["inputTokens", "outputTokens"]
-        .iter()
-        .filter_map(|name| metrics.get(name).count())
-        .reduce(i64::saturating_add);
-    entries.extend(Entry::context(total));
-    if let Some(tokens) = total {
-        entries.push(Entry::Usage {
-            id: None,
-            tokens,
-            cost: metrics.get("cost").number(),
-        });
+fn parse_request(message: &Object<'_>) -> Request {
+    let metrics = message.get("metrics").object();
+    let tokens = Tokens {
+        input: metrics.count_or_zero("inputTokens"),
+        cache_write: metrics.count_or_zero("cacheWriteTokens"),
+        cache_read: metrics.count_or_zero("cacheReadTokens"),
+        output: metrics.count_or_zero("outputTokens"),
+    };
+    Request {
+        tokens: tokens.without_cache_in_input(),
+        cost: metrics.get("cost").number(),
+        ..Request::default()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -76,6 +76,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         servers: &["--cline-hub-daemon", "--acp"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

@@ -107,8 +107,6 @@ fn completion_mark(event: &Object<'_>) -> TurnMark {
 
 fn push_token_count(event: &Object<'_>, entries: &mut Vec<Entry>) {
     let info = event.get("info").object();
-    let whole_thread = info.get("total_token_usage").object();
-    entries.extend(whole_thread.get("total_tokens").count().map(Entry::Total));
     let last_request = info.get("last_token_usage").object();
     entries.extend(Entry::context(last_request.get("total_tokens").count()));
 

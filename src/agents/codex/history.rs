@@ -66,6 +66,8 @@ fn read_rollout(
             parse: rollout::parse_compressed,
         };
         ended::build_report(&SPEC, request, header, transcript)?
+    } else if request.lookups.contains(Lookups::EVERY_LOG) {
+        ended::build_report(&SPEC, request, header, RolloutChain::of_one(scan, path))?
     } else {
         ended::build_report(&SPEC, request, header, RolloutChain::new(scan, path))?
     };

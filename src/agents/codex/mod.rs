@@ -15,6 +15,7 @@ mod output;
 mod pairing;
 mod paths;
 mod replaced;
+mod requests;
 mod rollout;
 mod running;
 mod spec;
@@ -50,6 +51,12 @@ impl Agent for Codex {
     fn formats(&self) -> &'static [&'static LogFormat] {
         const FORMATS: &[&LogFormat] = &[&rollout::FORMAT];
         FORMATS
+    }
+
+    #[cfg(fuzzing)]
+    fn parse_requests(&self, bytes: &[u8]) -> Vec<crate::transcript::Line> {
+        let parse = rollout::parser_for(crate::session::Fields::ACCOUNT);
+        bytes.split(|byte| *byte == b'\n').map(parse).collect()
     }
 
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {

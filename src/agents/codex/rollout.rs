@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use super::requests::RequestParser;
 use super::{call, event, output};
 use crate::input::file::MIB;
 use crate::input::json::{self, Object};
@@ -14,7 +15,6 @@ use crate::transcript::{Entry, Line, LogFormat, has, texts};
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON
         .union(Fields::MODEL)
-        .union(Fields::TOTAL)
         .union(Fields::WINDOW)
         .union(Fields::SETTING)
         .union(Fields::QUOTA)
@@ -25,6 +25,18 @@ pub const FORMAT: LogFormat = LogFormat {
 
 /// The plan that a turn ended with is among this many of the last lines.
 const PLAN_SEARCH_LINES: usize = 8;
+
+/// A parser for the lines of one thread. Its requests can only be read from the oldest on.
+pub fn parser_for(wanted: Fields) -> impl FnMut(&[u8]) -> Line {
+    let mut requests = RequestParser::default();
+    move |line| {
+        if wanted == Fields::ACCOUNT {
+            requests.parse(line)
+        } else {
+            parse(line, wanted)
+        }
+    }
+}
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
     if !may_have(line, wanted) {
@@ -49,9 +61,7 @@ fn may_have(line: &[u8], wanted: Fields) -> bool {
     {
         return true;
     }
-    if wanted.intersects(Fields::CONTEXT | Fields::TOTAL | Fields::QUOTA)
-        && has!(line, r#""token_count""#)
-    {
+    if wanted.intersects(Fields::CONTEXT | Fields::QUOTA) && has!(line, r#""token_count""#) {
         return true;
     }
     if wanted.contains(Fields::CONTEXT) && has!(line, r#""compacted""#) {
@@ -167,8 +177,9 @@ fn push_bare_message(message: &Object<'_>, entries: &mut Vec<Entry>) {
 /// Parses a whole rollout that Codex has compressed.
 pub fn parse_compressed(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
     let mut parsed = Vec::new();
+    let mut parse = parser_for(wanted);
     lines::compressed(path, |bytes| {
-        let line = parse(bytes, wanted);
+        let line = parse(bytes);
         if !line.entries.is_empty() {
             parsed.push(line);
         }

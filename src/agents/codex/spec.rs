@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::paths;
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::os::{Pid, ProcessTable};
 use crate::session::Session;
@@ -95,6 +95,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         servers: &["app-server", "mcp-server"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

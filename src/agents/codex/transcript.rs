@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths;
-use super::rollout::FORMAT;
+use super::rollout::{self, FORMAT};
 use crate::discover::Scan;
 use crate::input::Fault;
 use crate::input::json::Object;
 use crate::session::Fields;
 use crate::transcript::{
-    Direction, LineVisitor, LogFile, LogSummary, Transcript, first_row, read_chain,
+    Direction, LineVisitor, LogFile, LogSummary, Transcript, first_row, read_chain_lines,
 };
 
 /// More rewinds in a row than anybody makes. The limit ends a loop of files that name each other.
@@ -20,12 +20,22 @@ const MAX_FILES: usize = 32;
 
 pub struct RolloutChain {
     newest: LogFile,
+    max_files: usize,
 }
 
 impl RolloutChain {
     pub fn new(scan: &Scan, newest: &Path) -> Self {
         Self {
             newest: scan.log_file(newest, &FORMAT),
+            max_files: MAX_FILES,
+        }
+    }
+
+    /// One rollout, without the older ones that it goes on from.
+    pub fn of_one(scan: &Scan, rollout: &Path) -> Self {
+        Self {
+            max_files: 1,
+            ..Self::new(scan, rollout)
         }
     }
 
@@ -40,7 +50,7 @@ impl RolloutChain {
             };
             current.clone()
         };
-        std::iter::from_fn(advance).take(MAX_FILES)
+        std::iter::from_fn(advance).take(self.max_files)
     }
 }
 
@@ -85,7 +95,10 @@ impl Transcript for RolloutChain {
         fields: Fields,
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
-        read_chain(self.files().collect(), direction, fields, visit)
+        let mut parse = rollout::parser_for(fields);
+        read_chain_lines(self.files().collect(), direction, |line, _| {
+            visit(parse(line))
+        })
     }
 }
 

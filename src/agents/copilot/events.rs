@@ -1,6 +1,7 @@
 //! Parses the events in a session's `events.jsonl` into entries. The session's sub-agents write
 //! there too.
 
+use super::requests;
 use super::spec::SPEC;
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
@@ -14,12 +15,13 @@ pub const FORMAT: LogFormat = LogFormat {
     parse,
 };
 
-/// The counts that add up to a request's tokens. The input includes what came from the cache.
-const TOKEN_FIELDS: &[&str] = &["inputTokens", "outputTokens"];
 /// The result of a question to the user opens with one of these.
 const ANSWER_OPENINGS: [&str; 2] = ["User responded:", "User selected:"];
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT {
+        return requests::parse(line).unwrap_or_default();
+    }
     if !may_have(line, wanted) {
         return Line::default();
     }
@@ -81,12 +83,6 @@ fn push_event_of_any_agent(
             task: subagent_task(data),
         }),
         "subagent.completed" | "subagent.failed" => entries.push(Entry::Joined(tool_call_id(data))),
-        "session.usage_record" => {
-            let usage = data.get("usage").object();
-            entries.extend(Entry::usage(None, &usage, TOKEN_FIELDS, None));
-        }
-        // An old version counts its tokens only as it exits.
-        "session.shutdown" => entries.extend(total_tokens(data).map(Entry::Total)),
         _ => {}
     }
 }
@@ -204,20 +200,6 @@ fn subagent_task(data: &Object<'_>) -> String {
         .into_iter()
         .find_map(|field| data.get(field).string())
         .unwrap_or_else(|| "a sub-agent".to_owned())
-}
-
-/// The tokens of all models together, if any are counted.
-fn total_tokens(data: &Object<'_>) -> Option<i64> {
-    let mut total: Option<i64> = None;
-    for (_model, metrics) in data.get("modelMetrics").object().fields() {
-        let usage = metrics.object().get("usage").object();
-        for field in TOKEN_FIELDS {
-            if let Some(tokens) = usage.get(field).count() {
-                total = Some(total.unwrap_or(0).saturating_add(tokens));
-            }
-        }
-    }
-    total
 }
 
 fn is_typed_by_user(message: &Object<'_>) -> bool {

@@ -5,6 +5,7 @@ mod history;
 mod hook;
 mod installation;
 mod process_log;
+mod requests;
 mod running;
 mod spec;
 mod transcript;

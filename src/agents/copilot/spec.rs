@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -56,6 +56,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         servers: &["--acp", "--headless", "--server"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

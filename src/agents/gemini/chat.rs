@@ -7,10 +7,12 @@ use std::path::Path;
 
 use super::response::ToolResponse;
 use super::spec::{SHELL_TOOL, SPEC};
+use super::tokens;
 use crate::input::edit::{self, Edit};
 use crate::input::json::{self, Json, Object};
 use crate::input::{Fault, file};
 use crate::session::Fields;
+use crate::transcript::request::{Request, RequestId};
 use crate::transcript::{
     Call, Entry, Line, LogFormat, MAX_SUMMARY_BYTES, Rewind, ToolKind, TurnMark, has,
     is_worth_parsing, texts, typed,
@@ -38,6 +40,9 @@ const MADE_UP_PROMPT: &str = "System: Please continue.";
 const OWN_COMMAND_OPENING: &str = "I ran the following shell command:";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT && !has!(line, r#""tokens""#) {
+        return Line::default();
+    }
     let may_be_title = || has!(line, r#""summary""#);
     let may_be_prompt = || has!(line, r#""user""#) || has!(line, "$rewindTo");
     if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
@@ -62,6 +67,12 @@ pub fn parse_document(path: &Path, wanted: Fields) -> Result<Vec<Line>, Fault> {
 }
 
 fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT {
+        return Line {
+            time: row.get("timestamp").time(),
+            entries: vec![parse_request(row).into()],
+        };
+    }
     let set = row.get("$set").object();
     let mut entries = Vec::new();
     push_updates(row, &set, &mut entries);
@@ -243,7 +254,20 @@ fn push_tokens(message: &Object<'_>, entries: &mut Vec<Entry>) {
             message: id.text(),
         });
     }
-    entries.extend(Entry::usage(id.string(), &tokens, &["total"], None));
+}
+
+fn parse_request(message: &Object<'_>) -> Request {
+    let counts = message.get("tokens").object();
+    // The results of the server's own tools are input too.
+    let input = counts.get("input").count();
+    let prompt = input.map(|input| input.saturating_add(counts.count_or_zero("tool")));
+    let total = counts.count_or_zero("total");
+    let request = Request {
+        id: message.get("id").exact().map(RequestId::of),
+        tokens: tokens::split(prompt, counts.count_or_zero("cached"), total),
+        ..Request::default()
+    };
+    request.with_model(message.get("model").text())
 }
 
 /// Adds a call, and its result if it has ended.

@@ -11,6 +11,7 @@ mod served;
 mod spec;
 mod switches;
 mod terminals;
+pub(super) mod tokens;
 mod transcript;
 
 use jiff::Timestamp;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -98,6 +98,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         relaunches: true,
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

@@ -5,6 +5,7 @@ mod header;
 mod history;
 mod hook;
 mod installation;
+mod requests;
 mod running;
 mod spec;
 mod subagents;
@@ -33,6 +34,11 @@ impl Agent for Grok {
     fn formats(&self) -> &'static [&'static LogFormat] {
         const FORMATS: &[&LogFormat] = &[&updates::FORMAT, &events::FORMAT];
         FORMATS
+    }
+
+    #[cfg(fuzzing)]
+    fn parse_requests(&self, bytes: &[u8]) -> Vec<crate::transcript::Line> {
+        requests::parse(&String::from_utf8_lossy(bytes)).unwrap_or_default()
     }
 
     fn running(&self, scan: &Scan, request: &ReadRequest) -> Findings {

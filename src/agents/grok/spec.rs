@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools, USUAL_DIRECTORY, USUAL_PATH};
 
@@ -42,6 +42,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         servers: &["agent", "leader"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::WithSubagentSessions,
     ..AgentSpec::DEFAULT
 };
 

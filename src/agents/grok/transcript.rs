@@ -9,16 +9,16 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{events, spec, subagents, updates};
+use super::{events, requests, spec, subagents, updates};
 use crate::base::text;
 use crate::discover::Scan;
 use crate::input::file::{self, MIB};
-use crate::input::json::{self, Object};
+use crate::input::json;
 use crate::input::{Fault, lines};
 use crate::session::{Fields, Status};
 use crate::transcript::{
-    Call, Direction, Gate, LineVisitor, LogFile, LogSummary, SubagentLog, Subagents, Transcript,
-    has,
+    Call, Direction, Gate, Line, LineVisitor, LogFile, LogSummary, SubagentLog, Subagents,
+    Transcript, has,
 };
 
 /// The log that all sessions share, within Grok's home.
@@ -72,11 +72,26 @@ impl GrokTranscript {
         ended
     }
 
-    /// Reads a count from a JSON file in the session's folder. A count of 0 is taken as none.
-    fn read_count(&self, name: &str, find: impl Fn(&Object<'_>) -> Option<i64>) -> Option<i64> {
-        let contents = file::read(&self.path().with_file_name(name), MAX_COUNTS_FILE).ok()?;
-        let fields = json::object(&contents.text).ok()?;
-        find(&fields).filter(|count| *count > 0)
+    fn read_beside(&self, name: &str) -> Result<String, Fault> {
+        Ok(file::read(&self.path().with_file_name(name), MAX_COUNTS_FILE)?.text)
+    }
+
+    /// A warning names the log, so the fault has to name the file.
+    fn read_requests(&self) -> Result<Vec<Line>, Fault> {
+        let contents = self.read_beside(requests::FILE_NAME);
+        match contents.and_then(|text| requests::parse(&text)) {
+            Err(Fault::Absent) => Ok(Vec::new()),
+            Err(fault) => Err(Fault::Io(format!(
+                "{} beside it: {fault}",
+                requests::FILE_NAME
+            ))),
+            turns => turns,
+        }
+    }
+
+    fn read_context_window(&self) -> Option<i64> {
+        let text = self.read_beside("signals.json").ok()?;
+        json::object(&text).ok()?.get("contextWindowTokens").count()
     }
 }
 
@@ -91,14 +106,7 @@ impl Transcript for GrokTranscript {
             self.correct_busy_turn(&mut summary);
         }
         if fields.contains(Fields::WINDOW) {
-            summary.context_window = self.read_count("signals.json", |signals| {
-                signals.get("contextWindowTokens").count()
-            });
-        }
-        if fields.contains(Fields::TOTAL) {
-            summary.total_tokens = self.read_count("usage.json", |usage| {
-                usage.get("session").object().get("totalTokens").count()
-            });
+            summary.context_window = self.read_context_window();
         }
         Ok(Arc::new(summary))
     }
@@ -109,7 +117,11 @@ impl Transcript for GrokTranscript {
         fields: Fields,
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
-        self.updates.read(direction, fields, visit)
+        if fields != Fields::ACCOUNT {
+            return self.updates.read(direction, fields, visit);
+        }
+        let _ = self.read_requests()?.into_iter().try_for_each(visit);
+        Ok(())
     }
 
     fn subagents(&self, since: Timestamp) -> Subagents {

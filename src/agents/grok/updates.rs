@@ -13,8 +13,16 @@ const AFTER_ANSWERS: &str = ". You can now continue";
 
 pub const FORMAT: LogFormat = LogFormat {
     gives: Fields::COMMON.union(Fields::MODEL).union(Fields::TASKS),
-    parse: |line, wanted| json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default(),
+    parse,
 };
+
+fn parse(line: &[u8], wanted: Fields) -> Line {
+    // The requests are in a file of their own.
+    if wanted == Fields::ACCOUNT {
+        return Line::default();
+    }
+    json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
+}
 
 fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     let parameters = row.get("params").object();

@@ -1,7 +1,7 @@
 //! What is constant about Kimi Code.
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -44,6 +44,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         titles: &["kimi-code"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

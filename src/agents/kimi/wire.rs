@@ -3,6 +3,7 @@
 use super::spec::{QUESTION_TOOL, SPEC};
 use crate::input::json::{self, Object};
 use crate::session::Fields;
+use crate::transcript::request::{Request, Tokens};
 use crate::transcript::typed::{self, Element};
 use crate::transcript::{Call, Entry, Gate, Line, LogFormat, TurnMark, has, texts};
 
@@ -15,15 +16,12 @@ pub const FORMAT: LogFormat = LogFormat {
 
 /// The fields that only the rows of a `turn.` type have.
 const TURN_ROW_FIELDS: Fields = Fields::SINCE.union(Fields::PROMPT);
-const TOKEN_COUNTS: &[&str] = &[
-    "inputOther",
-    "inputCacheRead",
-    "inputCacheCreation",
-    "output",
-];
 
 fn parse_line(line: &[u8], wanted: Fields) -> Line {
     if TURN_ROW_FIELDS.contains(wanted) && !has!(line, r#""type":"turn."#) {
+        return Line::default();
+    }
+    if wanted == Fields::ACCOUNT && !has!(line, r#""usage.record""#) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
@@ -51,9 +49,10 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
             entries.extend(parse_loop_event(&row.get("event").object(), wanted))
         }
         "usage.record" => {
-            let counts = row.get("usage").object();
             entries.extend(row.get("model").text().map(Entry::Model));
-            entries.extend(Entry::usage(None, &counts, TOKEN_COUNTS, None));
+            if wanted == Fields::ACCOUNT {
+                entries.push(parse_usage(&row.get("usage").object()).into());
+            }
         }
         "token_counting.measured" | "token_counting.rebased" => {
             entries.extend(Entry::context(row.get("tokens").count()));
@@ -64,6 +63,19 @@ fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
     Line {
         time: time.or_else(|| row.get("created_at").time()),
         entries,
+    }
+}
+
+fn parse_usage(usage: &Object<'_>) -> Request {
+    let tokens = Tokens {
+        input: usage.count_or_zero("inputOther"),
+        cache_write: usage.count_or_zero("inputCacheCreation"),
+        cache_read: usage.count_or_zero("inputCacheRead"),
+        output: usage.count_or_zero("output"),
+    };
+    Request {
+        tokens,
+        ..Request::default()
     }
 }
 

@@ -13,6 +13,7 @@ use super::window::ContextWindows;
 use crate::discover::unrecognised::UnrecognisedLog;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file};
+use crate::session::Lookups;
 
 pub fn read(flavor: &Flavor, scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
     let mut findings = Findings::default();
@@ -53,7 +54,8 @@ fn read_database(
 ) -> Result<(), Fault> {
     let database = Arc::new(OpencodeDatabase::new(path));
     let v2_headers = v2::read_headers(&database, since, &[])?;
-    let v1_headers = match v1::read_headers(&database, since) {
+    let with_orphans = request.lookups.contains(Lookups::EVERY_LOG);
+    let v1_headers = match v1::read_headers(&database, since, with_orphans) {
         Ok(headers) => headers,
         Err(Fault::Unrecognised) if v2_headers.is_some() => Vec::new(),
         Err(fault) => return Err(fault),

@@ -16,11 +16,6 @@ pub fn string(row: &Row, column: usize) -> String {
     String::from_utf8_lossy(value.as_bytes().unwrap_or_default()).into_owned()
 }
 
-/// The count of tokens in a column, unless there are none.
-pub fn tokens(row: &Row, column: usize) -> Option<i64> {
-    row.get(column).ok().filter(|tokens| *tokens > 0)
-}
-
 /// The session in a row of `id, directory, version, time_created, time_updated`.
 pub fn header(row: &Row) -> Session {
     Session {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::discover::recognition::{ProcessRule, Proof};
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -112,6 +112,7 @@ pub static OPENCODE: Flavor = Flavor {
             servers: &["serve", "web", "acp"],
             ..ProcessRule::NONE
         },
+        request_log: RequestLog::Own,
         ..AgentSpec::DEFAULT
     },
     database_variable: "OPENCODE_DB",
@@ -160,6 +161,7 @@ pub static KILO: Flavor = Flavor {
             proof: Proof::OpenFile("kilo/log/opencode.log"),
             ..ProcessRule::NONE
         },
+        request_log: RequestLog::Own,
         ..AgentSpec::DEFAULT
     },
     database_variable: "KILO_DB",

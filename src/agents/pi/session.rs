@@ -3,6 +3,7 @@
 use super::spec::SPEC;
 use crate::input::json::{self, Object};
 use crate::session::Fields;
+use crate::transcript::request::{Request, RequestId, Tokens};
 use crate::transcript::{
     Call, Entry, Line, LogFormat, Rewind, TurnMark, has, is_worth_parsing, texts,
 };
@@ -12,16 +13,53 @@ pub const FORMAT: LogFormat = LogFormat {
     parse,
 };
 
-/// The counts that add up to a request's tokens.
-const TOKEN_FIELDS: &[&str] = &["input", "output", "cacheRead", "cacheWrite"];
-
 fn parse(line: &[u8], wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT {
+        return parse_request(line).unwrap_or_default();
+    }
     let may_be_title = || has!(line, r#""session_info""#);
     let may_be_prompt = || has!(line, r#""user""#);
     if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
         return Line::default();
     }
     json::with_line(line, |row| parse_row(row, wanted)).unwrap_or_default()
+}
+
+/// A summary, a tool and the warming of the cache have requests too.
+fn parse_request(line: &[u8]) -> Option<Line> {
+    if !has!(line, r#""usage""#) {
+        return None;
+    }
+    json::with_line(line, |row| {
+        let message = row.get("message").object();
+        let owner = if row.get("usage").is_null() {
+            &message
+        } else {
+            row
+        };
+        let usage = owner.get("usage").object();
+        let time = row.get("timestamp").time();
+        let request = Request {
+            // An id is unique only within its file. A fork's copy has the same time too.
+            id: row.get("id").exact().map(|id| RequestId::of((id, time))),
+            tokens: parse_tokens(&usage),
+            cost: usage.get("cost").object().get("total").number(),
+            ..Request::default()
+        };
+        Line {
+            time,
+            entries: vec![request.with_model(owner.get("model").text()).into()],
+        }
+    })
+}
+
+fn parse_tokens(usage: &Object<'_>) -> Tokens {
+    Tokens {
+        input: usage.count_or_zero("input"),
+        cache_write: usage.count_or_zero("cacheWrite"),
+        cache_read: usage.count_or_zero("cacheRead"),
+        output: usage.count_or_zero("output"),
+    }
 }
 
 fn parse_row(row: &Object<'_>, wanted: Fields) -> Line {
@@ -99,14 +137,9 @@ fn push_model_message(
 ) {
     entries.extend(message.get("model").text().map(Entry::Model));
     let usage = message.get("usage").object();
-    let cost = usage.get("cost").object().get("total").number();
     // The first versions give no total.
-    let counts = TOKEN_FIELDS
-        .iter()
-        .filter_map(|field| usage.get(field).count());
     let total = usage.get("totalTokens").count();
-    entries.extend(Entry::context(total.or(counts.reduce(i64::saturating_add))));
-    entries.extend(Entry::usage(None, &usage, TOKEN_FIELDS, cost));
+    entries.extend(Entry::context(total.or(Some(parse_tokens(&usage).total()))));
 
     let content = message.get("content");
     entries.extend(Entry::reply(&texts(content).join("\n")));

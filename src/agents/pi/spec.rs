@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::discover::recognition::{ProcessRule, Proof};
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::input::file::{self, MIB};
 use crate::input::json;
 use crate::os::context::Context;
@@ -97,6 +97,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         proof: Proof::FileBeside("package.json"),
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

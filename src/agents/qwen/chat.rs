@@ -1,5 +1,6 @@
 //! Parses the rows of a Qwen chat into entries.
 
+use super::requests;
 use super::spec::SPEC;
 use crate::agents::gemini::response::ToolResponse;
 use crate::input::edit;
@@ -25,6 +26,9 @@ const TOO_MANY_REQUESTS: i64 = 429;
 const ANSWERS_OPENING: &str = "User has provided the following answers:";
 
 fn parse(line: &[u8], wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT {
+        return requests::parse(line).unwrap_or_default();
+    }
     let may_be_title = || has!(line, r#""custom_title""#);
     let may_be_prompt = || has!(line, r#""type":"user""#);
     if !is_worth_parsing(line, wanted, may_be_title, may_be_prompt) {
@@ -91,7 +95,6 @@ fn push_model_message(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>
     entries.extend(row.get("contextWindowSize").count().map(Entry::Window));
     let usage = row.get("usageMetadata").object();
     entries.extend(Entry::context(usage.get("totalTokenCount").count()));
-    entries.extend(Entry::usage(None, &usage, &["totalTokenCount"], None));
 
     let parts = message_parts(row);
     entries.extend(Entry::reply(&texts(parts).join("\n")));

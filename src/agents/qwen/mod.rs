@@ -7,6 +7,7 @@ mod hook;
 mod installation;
 mod interactive;
 mod record;
+mod requests;
 mod spec;
 mod transcript;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand, SessionVariable};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand, SessionVariable};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Tool, Tools};
 
@@ -112,6 +112,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         ..ProcessRule::NONE
     },
     worktree_marks: &[WORKTREE_MARK],
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

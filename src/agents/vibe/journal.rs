@@ -7,22 +7,22 @@ use jiff::Timestamp;
 use super::spec::{QUESTION_TOOL, SPEC, short_tool_name};
 use crate::input::json::{self, Json, Object};
 use crate::session::Fields;
+use crate::transcript::request::{Request, RequestCount, RunningTotal, Tokens};
 use crate::transcript::{
     Call, Caller, Entry, Gate, Line, LogFormat, ToolKind, TurnMark, has, texts, typed,
     with_exit_code,
 };
 
 pub const JOURNAL_FORMAT: LogFormat = LogFormat {
-    gives: Fields::COMMON.union(Fields::TOTAL).union(Fields::TASKS),
+    gives: Fields::COMMON.union(Fields::TASKS),
     parse: parse_journal_line,
 };
 
 pub const SNAPSHOT_FORMAT: LogFormat = LogFormat {
-    gives: Fields::TURN
-        .union(Fields::SINCE)
-        .union(Fields::CONTEXT)
-        .union(Fields::TOTAL),
-    parse: |line, _| json::with_line(line, parse_snapshot).unwrap_or_default(),
+    gives: Fields::TURN.union(Fields::SINCE).union(Fields::CONTEXT),
+    parse: |line, wanted| {
+        json::with_line(line, |row| parse_snapshot(row, wanted)).unwrap_or_default()
+    },
 };
 
 pub const CHUNK_FORMAT: LogFormat = LogFormat {
@@ -75,9 +75,9 @@ fn parse_journal_row(row: &Object<'_>, wanted: Fields) -> Line {
     line
 }
 
-fn parse_snapshot(row: &Object<'_>) -> Line {
+fn parse_snapshot(row: &Object<'_>, wanted: Fields) -> Line {
     let mut line = Line::default();
-    add_state(&mut line, &row.get("snapshot").object());
+    add_state(&mut line, &row.get("snapshot").object(), wanted);
     line
 }
 
@@ -104,11 +104,11 @@ fn add_change(line: &mut Line, change: &Object<'_>, wanted: Fields) {
     for item in change.get("entries").objects() {
         push_history_item(&mut line.entries, &item, wanted);
     }
-    add_state(line, &change.get("state").object());
+    add_state(line, &change.get("state").object(), wanted);
 }
 
 /// Adds the session's status and its counts of tokens, and gives the line their time.
-fn add_state(line: &mut Line, state: &Object<'_>) {
+fn add_state(line: &mut Line, state: &Object<'_>, wanted: Fields) {
     let session = state.get("session").object();
     let Some(status) = session.get("status").object().get("type").text() else {
         return;
@@ -123,17 +123,42 @@ fn add_state(line: &mut Line, state: &Object<'_>) {
     };
     line.entries.push(Entry::Turn(mark, Some(status)));
 
-    let tokens_in = |usage| session.get(usage).object().get("totalTokens").count();
+    let context = session.get("contextUsage").object();
     line.entries.push(Entry::Context {
-        tokens: tokens_in("contextUsage").filter(|tokens| *tokens > 0),
+        tokens: context
+            .get("totalTokens")
+            .count()
+            .filter(|tokens| *tokens > 0),
         message: None,
     });
-    line.entries
-        .extend(tokens_in("tokenUsage").map(Entry::Total));
+    if wanted == Fields::ACCOUNT {
+        let total = parse_total(&session.get("tokenUsage").object());
+        line.entries.push(Entry::Total(total));
+    }
 
     let completed = turn.get("completedAt").time();
     if let Some(time) = completed.or_else(|| session.get("updatedAt").time()) {
         line.time = Some(time);
+    }
+}
+
+/// One count runs through the whole session, and a fork has one of its own.
+fn parse_total(usage: &Object<'_>) -> RunningTotal {
+    let input = usage.get("inputTokens").count();
+    let tokens = Tokens {
+        input: input.unwrap_or_else(|| usage.count_or_zero("totalTokens")),
+        cache_write: 0,
+        cache_read: usage.count_or_zero("cachedInputTokens"),
+        output: usage.count_or_zero("outputTokens"),
+    };
+    let sum = Request {
+        tokens: tokens.without_cache_in_input(),
+        count: RequestCount::Unknown,
+        ..Request::default()
+    };
+    RunningTotal {
+        began: Some(Timestamp::UNIX_EPOCH),
+        sums: vec![sum],
     }
 }
 

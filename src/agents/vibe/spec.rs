@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::discover::recognition::ProcessRule;
-use crate::discover::{AgentSpec, ResumeCommand};
+use crate::discover::{AgentSpec, RequestLog, ResumeCommand};
 use crate::os::context::Context;
 use crate::transcript::tools::{Gate, Names, Tool, Tools};
 
@@ -51,6 +51,7 @@ pub static SPEC: AgentSpec = AgentSpec {
         titles: &["vibe-app-server"],
         ..ProcessRule::NONE
     },
+    request_log: RequestLog::Own,
     ..AgentSpec::DEFAULT
 };
 

@@ -9,14 +9,15 @@ use super::journal::{CHUNK_FORMAT, JOURNAL_FORMAT, RUNTIME_FORMAT, SNAPSHOT_FORM
 use super::store::{self, Generation};
 use crate::discover::Scan;
 use crate::input::Fault;
-use crate::input::file::Stamp;
+use crate::input::file::{self, Stamp};
 use crate::session::Fields;
 use crate::transcript::{
-    Direction, LineVisitor, LogFile, LogSummary, MAX_SUMMARY_BYTES, Transcript, read_chain,
+    Direction, Entry, Line, LineVisitor, LogFile, LogSummary, MAX_SUMMARY_BYTES, Transcript,
+    read_chain,
 };
 
 /// The fields for which the snapshot is read, if the journal lacks them.
-const SNAPSHOT_FIELDS: Fields = Fields::STATUS.union(Fields::CONTEXT).union(Fields::TOTAL);
+const SNAPSHOT_FIELDS: Fields = Fields::STATUS.union(Fields::CONTEXT);
 /// A summary reads no further back than this, which covers the recent turns.
 const MAX_CHUNKS_IN_SUMMARY: usize = 64;
 
@@ -98,6 +99,13 @@ impl VibeTranscript {
         let meta_path = self.path().join(store::META_FILE);
         store::read_meta(&meta_path).ok()?.model
     }
+
+    /// A sub-agent names no model, and as a rule has its parent's.
+    fn read_parents_model(&self) -> Option<String> {
+        let parent_id = store::read_parent_id(self.path()).filter(|id| file::is_file_name(id))?;
+        let meta_path = self.path().with_file_name(parent_id).join(store::META_FILE);
+        store::read_meta(&meta_path).ok()?.model
+    }
 }
 
 impl Transcript for VibeTranscript {
@@ -133,6 +141,17 @@ impl Transcript for VibeTranscript {
     ) -> Result<(), Fault> {
         let generation = Generation::read_current(self.path())?;
         let mut files = vec![self.folder.sibling(&generation.journal(), &JOURNAL_FORMAT)];
+        if fields == Fields::ACCOUNT {
+            files.push(
+                self.folder
+                    .sibling(&generation.snapshot(), &SNAPSHOT_FORMAT),
+            );
+            let model = self.read_model().or_else(|| self.read_parents_model());
+            let model = model.map(Arc::from);
+            return read_chain(files, direction, fields, &mut |line| {
+                visit(with_model_in_totals(line, &model))
+            });
+        }
         for chunk in generation.list_chunks(usize::MAX)? {
             files.push(self.folder.sibling(&chunk, &CHUNK_FORMAT));
         }
@@ -147,4 +166,16 @@ impl Transcript for VibeTranscript {
         let generation = Generation::read_current(self.path()).ok()?;
         Stamp::at(&generation.journal()).ok()?.modified
     }
+}
+
+/// Vibe's totals name no model, so all is put down to the one that the session has now.
+fn with_model_in_totals(mut line: Line, model: &Option<Arc<str>>) -> Line {
+    for entry in &mut line.entries {
+        if let Entry::Total(total) = entry {
+            for sum in &mut total.sums {
+                sum.model.clone_from(model);
+            }
+        }
+    }
+    line
 }

@@ -99,6 +99,11 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// The count in a field, or 0 if it has none.
+    pub fn count_or_zero(&self, key: &str) -> i64 {
+        self.get(key).count().unwrap_or(0)
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
         self.0.iter().map(|(name, value)| (name.as_ref(), *value))
     }

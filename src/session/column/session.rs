@@ -79,7 +79,7 @@ columns! {
     CONTEXT_TOKENS = field!(activity?.context_tokens, "the tokens in its context")
         .group(Long).reads(Fields::CONTEXT),
     TOTAL_TOKENS = field!(activity?.total_tokens, "the tokens that the whole session has used")
-        .group(Long).reads(Fields::TOTAL),
+        .group(Long).reads(Fields::ACCOUNT.union(Fields::RECORD)),
     CONTEXT_LEFT = field!(activity?.context_left, "the percentage of its context that is free")
         .group(Long).reads(Fields::CONTEXT.union(Fields::WINDOW)),
     MESSAGE_COUNT = field!(activity?.message_count, "the number of messages (Autohand)")

@@ -1,7 +1,7 @@
 //! Parses a message of opencode 1, with its parts, into entries.
 
 use crate::agents::opencode::spec::{BASH_TOOL, TOOLS};
-use crate::agents::opencode::{remark, usage};
+use crate::agents::opencode::{remark, requests};
 use crate::input::json::{Json, Object};
 use crate::session::Fields;
 use crate::transcript::{Call, Caller, Entry, Gate, Line, TurnMark, with_exit_code};
@@ -72,11 +72,10 @@ fn push_reply(
     parts: &[Object<'_>],
     wanted: Fields,
 ) {
-    entries.extend(usage::entry(message));
     let is_compaction = message.get("summary").is_true();
     if !is_compaction {
         entries.extend(message.get("modelID").text().map(Entry::Model));
-        entries.extend(Entry::context(usage::total_tokens(message)));
+        entries.extend(requests::context(message));
         entries.extend(Entry::reply(&join_text(parts)));
     } else if !message.get("finish").is_null() {
         // The next reply is the first to count the compacted context.

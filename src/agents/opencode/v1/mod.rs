@@ -1,5 +1,6 @@
 //! The sessions of opencode 1 and Kilo, which keep each part of a message in a row of its own.
 
+mod account;
 mod message;
 mod summary;
 mod tables;
@@ -18,13 +19,20 @@ use crate::transcript::{Direction, LineVisitor, LogSummary, Subagents, Transcrip
 
 const RECENT_SESSIONS: &str = "
     SELECT id, directory, version, time_created, time_updated
-    FROM session WHERE time_updated >= ? AND parent_id IS NULL";
+    FROM session WHERE time_updated >= ?
+        AND (parent_id IS NULL OR (? AND parent_id NOT IN (SELECT id FROM session)))";
 const RECENT_SUBAGENTS: &str = "SELECT id FROM session WHERE parent_id = ? AND time_updated >= ?";
 const DIRECTORY: &str = "SELECT directory FROM session WHERE id = ?";
 
-/// The top-level sessions that were active at or after `since`.
-pub fn read_headers(database: &OpencodeDatabase, since: Timestamp) -> Result<Vec<Session>, Fault> {
-    database.query_rows(RECENT_SESSIONS, [since.as_millisecond()], row::header)
+/// The top-level sessions that were active at or after `since`. An orphan is a sub-agent's session
+/// whose parent the database lacks.
+pub fn read_headers(
+    database: &OpencodeDatabase,
+    since: Timestamp,
+    with_orphans: bool,
+) -> Result<Vec<Session>, Fault> {
+    let parameters = (since.as_millisecond(), with_orphans);
+    database.query_rows(RECENT_SESSIONS, parameters, row::header)
 }
 
 #[derive(Clone)]
@@ -71,6 +79,9 @@ impl Transcript for V1Transcript {
         fields: Fields,
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
+        if fields == Fields::ACCOUNT {
+            return account::read(&self.database, &self.id, visit);
+        }
         let mut message_ids = self
             .database
             .query(|connection| tables::read_message_ids(connection, &self.id))?;

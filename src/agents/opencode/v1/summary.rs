@@ -64,7 +64,6 @@ fn read_at_depth(
     }
     let title = text::clean(&session.title);
     summary.title = title.filter(|title| !title.starts_with(PLACEHOLDER_TITLE));
-    summary.total_tokens = session.total_tokens;
     if fields.contains(Fields::TASKS) {
         summary.tasks = TaskProgress::of(&tables::read_tasks(connection, id)?);
     }

@@ -9,10 +9,7 @@ use crate::session::Fields;
 use crate::transcript::Line;
 use crate::transcript::tasks::Task;
 
-const SESSION: &str = "
-    SELECT title, model, revert,
-        tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write
-    FROM session WHERE id = ?";
+const SESSION: &str = "SELECT title, model, revert FROM session WHERE id = ?";
 const MESSAGE_IDS: &str =
     "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
 const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
@@ -24,7 +21,6 @@ pub struct V1SessionRow {
     pub title: String,
     /// The provider and the model, as JSON.
     pub model: String,
-    pub total_tokens: Option<i64>,
     /// The id of the first message that `/undo` has taken back.
     first_undone: Option<String>,
 }
@@ -42,7 +38,6 @@ impl V1SessionRow {
         Self {
             title: row::string(row, 0),
             model: row::string(row, 1),
-            total_tokens: row::tokens(row, 3),
             first_undone: revert.get("messageID").text(),
         }
     }

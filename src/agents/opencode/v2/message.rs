@@ -1,13 +1,16 @@
 //! Parses a message of OpenCode 2 into entries.
 
 use crate::agents::opencode::spec::TOOLS;
-use crate::agents::opencode::{remark, usage};
+use crate::agents::opencode::{remark, requests};
 use crate::input::json::Object;
 use crate::session::Fields;
 use crate::transcript::{Call, Entry, Line, TurnMark, texts};
 
 /// `kind` is the `type` column of the message's row.
 pub fn parse(kind: &str, message: &Object<'_>, wanted: Fields) -> Line {
+    if wanted == Fields::ACCOUNT {
+        return parse_request(message);
+    }
     let turn = |mark| Entry::Turn(mark, Some(kind.to_owned()));
     let mut entries = Vec::new();
     match kind {
@@ -36,6 +39,15 @@ pub fn parse(kind: &str, message: &Object<'_>, wanted: Fields) -> Line {
     }
 }
 
+/// A compaction's message has tokens too.
+fn parse_request(message: &Object<'_>) -> Line {
+    let model = message.get("model").object().get("id").text();
+    Line {
+        time: message.get("time").object().get("created").time(),
+        entries: vec![requests::parse(message).with_model(model).into()],
+    }
+}
+
 fn push_reply(
     entries: &mut Vec<Entry>,
     message: &Object<'_>,
@@ -44,8 +56,7 @@ fn push_reply(
 ) {
     let model = message.get("model").object().get("id").text();
     entries.extend(model.map(Entry::Model));
-    entries.extend(Entry::context(usage::total_tokens(message)));
-    entries.extend(usage::entry(message));
+    entries.extend(requests::context(message));
     entries.extend(Entry::reply(&join_text(parts)));
     for part in parts {
         push_call(entries, part, wanted);

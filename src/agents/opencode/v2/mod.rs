@@ -9,20 +9,21 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Row};
 
 use super::database::{MESSAGES_PER_QUERY, OpencodeDatabase};
-use super::row;
 use super::window::{ContextWindows, ModelChoice};
+use super::{requests, row};
 use crate::base::text;
 use crate::input::{Fault, json};
 use crate::session::{Fields, Session, Status};
-use crate::transcript::{Direction, Fold, Line, LineVisitor, LogSummary, Subagents, Transcript};
+use crate::transcript::request::CountsIn;
+use crate::transcript::{
+    Direction, Entry, Fold, Line, LineVisitor, LogSummary, Subagents, Transcript,
+};
 
 const RECENT_OR_NAMED_SESSIONS: &str = "
     SELECT id, directory, version, time_created, time_updated FROM session_v2
     WHERE parent_id IS NULL AND (max(time_updated, coalesce(time_busy, 0)) >= ? OR instr(?, id))";
-const SESSION: &str = "
-    SELECT title, model,
-        tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write
-    FROM session_v2 WHERE id = ?";
+const SESSION: &str = "SELECT title, model FROM session_v2 WHERE id = ?";
+const WHOLE_SESSION: &str = "SELECT * FROM session_v2 WHERE id = ?";
 const MESSAGES_BEFORE: &str = "
     SELECT seq, type, data FROM session_message WHERE session_id = ? AND seq < ? ORDER BY seq DESC";
 const MESSAGES_AFTER: &str = "
@@ -70,6 +71,51 @@ impl V2Transcript {
         Self { id, ..self.clone() }
     }
 
+    fn read_messages(
+        &self,
+        direction: Direction,
+        wanted: Fields,
+        visit: LineVisitor<'_>,
+    ) -> Result<(), Fault> {
+        let (sql, mut last_sequence) = match direction {
+            Direction::Forward => (MESSAGES_AFTER, i64::MIN),
+            Direction::Backward => (MESSAGES_BEFORE, i64::MAX),
+        };
+        loop {
+            let batch = self
+                .database
+                .query(|connection| read_batch(connection, sql, &self.id, last_sequence, wanted))?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            for message in batch {
+                last_sequence = message.sequence;
+                if visit(message.line).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// Reads the requests, and then the total. A fork's total leaves out the messages it has copied.
+    fn read_account(&self, visit: LineVisitor<'_>) -> Result<(), Fault> {
+        let parse = |row: &Row| {
+            let is_fork = row.get::<_, String>("fork_session_id").is_ok();
+            Ok((requests::parse_total(row), is_fork))
+        };
+        let (total, is_fork) = self
+            .database
+            .query(|connection| connection.query_row(WHOLE_SESSION, [&self.id], parse))?;
+        self.read_messages(Direction::Forward, Fields::ACCOUNT, &mut |mut line| {
+            if is_fork && line.time < total.time {
+                mark_as_copy(&mut line);
+            }
+            visit(line)
+        })?;
+        let _ = visit(total);
+        Ok(())
+    }
+
     fn summarise_messages(&self, fields: Fields) -> Result<LogSummary, Fault> {
         let mut fold = Fold::new(fields & (Fields::COMMON | Fields::MODEL));
         self.read(Direction::Backward, fields, &mut |line| fold.take(&line))?;
@@ -105,7 +151,6 @@ impl Transcript for V2Transcript {
             .database
             .query(|connection| connection.query_row(SESSION, [&self.id], V2SessionRow::parse))?;
         summary.title = session.title;
-        summary.total_tokens = session.total_tokens;
         if fields.contains(Fields::WINDOW)
             && let Some(model) = &session.model
         {
@@ -123,23 +168,10 @@ impl Transcript for V2Transcript {
         wanted: Fields,
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
-        let (sql, mut last_sequence) = match direction {
-            Direction::Forward => (MESSAGES_AFTER, i64::MIN),
-            Direction::Backward => (MESSAGES_BEFORE, i64::MAX),
-        };
-        loop {
-            let batch = self
-                .database
-                .query(|connection| read_batch(connection, sql, &self.id, last_sequence, wanted))?;
-            if batch.is_empty() {
-                return Ok(());
-            }
-            for message in batch {
-                last_sequence = message.sequence;
-                if visit(message.line).is_break() {
-                    return Ok(());
-                }
-            }
+        if wanted == Fields::ACCOUNT {
+            self.read_account(visit)
+        } else {
+            self.read_messages(direction, wanted, visit)
         }
     }
 
@@ -160,11 +192,19 @@ impl Transcript for V2Transcript {
     }
 }
 
+fn mark_as_copy(line: &mut Line) {
+    for entry in &mut line.entries {
+        if let Entry::Request(request) = entry {
+            request.counts_in = CountsIn::Usage;
+            request.is_outside_total = true;
+        }
+    }
+}
+
 /// A row of the `session_v2` table.
 struct V2SessionRow {
     title: Option<String>,
     model: Option<ModelChoice>,
-    total_tokens: Option<i64>,
 }
 
 impl V2SessionRow {
@@ -172,7 +212,6 @@ impl V2SessionRow {
         Ok(Self {
             title: text::clean(&row::string(row, 0)),
             model: ModelChoice::parse(&row::string(row, 1)),
-            total_tokens: row::tokens(row, 2),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Makes a session's activity from its log.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -12,7 +13,9 @@ use crate::discover::{ReadRequest, Scan, SessionReport};
 use crate::input::Fault;
 use crate::input::file::MIB;
 use crate::session::{Activity, Fields, Inferred, Key, Lookups, Session, Status, TurnError};
-use crate::transcript::{LogSummary, MAX_SUMMARY_BYTES, MAX_WRITES, ToolKind, Transcript, account};
+use crate::transcript::{
+    LogSummary, MAX_SUMMARY_BYTES, MAX_WRITES, ToolKind, Transcript, account, request,
+};
 
 /// The most tasks that the `subagents` column lists.
 const MAX_SUBAGENTS: usize = 20;
@@ -51,10 +54,12 @@ pub fn add_activity(
         if fields.contains(Fields::SUBAGENTS) && summary.status != Status::Unknown {
             activity.subagents = Some(subagent_tasks(report.status, &summary));
         }
-        match add_from_whole_log(&mut activity, scan, report.key, transcript, fields) {
+        for (path, fault) in add_from_whole_log(&mut activity, scan, report.key, transcript, fields)
+        {
             // A log that is too large to read in full gets a note, and no warning.
-            Ok(()) | Err(Fault::TooLarge { .. }) => {}
-            Err(fault) => summary.warnings.extend(fault.warning(transcript.path())),
+            if !matches!(fault, Fault::TooLarge { .. }) {
+                summary.warnings.extend(fault.warning(&path));
+            }
         }
     }
 
@@ -209,33 +214,34 @@ fn subagent_tasks(status: Status, summary: &LogSummary) -> Vec<String> {
         .collect()
 }
 
-/// Adds the values that the end of a log doesn't tell: the first prompt, and the totals.
+/// Adds the values that the end of a log doesn't tell: the first prompt, and the totals. Returns
+/// the logs that could not be read.
 fn add_from_whole_log(
     activity: &mut Activity,
     scan: &Scan,
     key: Key,
     transcript: &dyn Transcript,
     fields: Fields,
-) -> Result<(), Fault> {
+) -> Vec<(PathBuf, Fault)> {
     if fields.contains(Fields::FIRST) {
-        activity.first_prompt = account::first_prompt(transcript)?;
-    }
-    let lacks_total = fields.contains(Fields::TOTAL) && activity.total_tokens.is_none();
-    if fields.contains(Fields::ACCOUNT) || lacks_total {
-        let totals = scan.usage_totals(key, transcript)?;
-        if activity.total_tokens.is_none() {
-            activity.total_tokens = totals.tokens.filter(|tokens| *tokens > 0);
+        match account::first_prompt(transcript) {
+            Ok(prompt) => activity.first_prompt = prompt,
+            Err(fault) => return vec![(transcript.path().to_owned(), fault)],
         }
-        // An agent that knows no price for a model reports a cost of 0.
-        let cost = totals.cost.filter(|cost| *cost > 0.0);
-        activity.cost = cost.map(round_to_millionths);
-        activity.pull_request = totals.pull_request;
     }
-    Ok(())
-}
-
-fn round_to_millionths(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6
+    if !fields.contains(Fields::ACCOUNT) {
+        return Vec::new();
+    }
+    let totals = scan.usage_totals(key, transcript);
+    if totals.tokens > 0 {
+        activity.total_tokens = Some(totals.tokens);
+    }
+    // An agent that knows no price for a model reports a cost of 0.
+    if totals.cost > 0.0 {
+        activity.cost = request::round_cost(totals.cost);
+    }
+    activity.pull_request = totals.pull_request;
+    totals.faults
 }
 
 fn note_limits(session: &mut Session, summary: &LogSummary) {
