@@ -12,6 +12,8 @@ const TYPES = {
     behind: "int"
     branch: "string"
     busy: "int"
+    cache_read_tokens: "int"
+    cache_write_tokens: "int"
     call: "string"
     changes: "int"
     changes-inferred: "bool"
@@ -25,6 +27,7 @@ const TYPES = {
     cost: "float"
     cpu_time: "duration"
     cwd: "string"
+    day: "string"
     description: "string"
     detail: "string"
     duration: "duration"
@@ -40,6 +43,7 @@ const TYPES = {
     idle: "int"
     ignored: "bool"
     inferred: "list<string>"
+    input_tokens: "int"
     instruction: "string"
     is_self: "bool"
     key: "string"
@@ -52,12 +56,14 @@ const TYPES = {
     message: "string"
     message_count: "int"
     model: "string"
+    month: "string"
     name: "string"
     name_source: "string"
     note: "string"
     observed_at: "datetime"
     old_path: "string"
     orphaned: "bool"
+    output_tokens: "int"
     overlap_paths: "list<string>"
     overlaps: "list<string>"
     parent: "string"
@@ -86,10 +92,13 @@ const TYPES = {
     reply_start: "string"
     repo: "string"
     reported_status: "string"
+    requests: "int"
+    requests_without_cost: "int"
     resume_command: "string"
     role: "string"
     running: "bool"
     saved_at: "datetime"
+    session: "string"
     sessions: "list<string>"
     shared: "bool"
     shell: "int"
@@ -129,6 +138,7 @@ const TYPES = {
     via: "string"
     waiting: "int"
     waiting_for: "string"
+    week: "string"
     worktree: "string"
     written_at: "datetime"
 }
@@ -1079,6 +1089,81 @@ export def "squadrant log" [
         "quiet": $quiet
     }
     if $follow { stream log $flags (all-as-typed $selector (metadata $selector).span) {|row| typed-row $row log } } else { $input | call log $flags (all-as-typed $selector (metadata $selector).span) (metadata $selector).span }
+}
+
+# Add up the tokens and costs by day, model, project or session
+#
+# Examples:
+#   squadrant usage  # Each of the last 30 days
+#   squadrant usage --since today --by session  # Which sessions have used today's tokens?
+#   squadrant usage --since 1y --by month,model --excel  # By month and model, for a spreadsheet
+#   squadrant usage --by week --host local,devbox  # One sum over two machines
+export def "squadrant usage" [
+    --since: any@complete-line  # Only requests since then: 7d, today, monday, 2026-12-01 [default: the last 30 days]
+    --by: any@complete-line  # Print a row for each of these [default: day]
+    --prices: string@complete-line  # Fill in missing costs from this file, in LiteLLM's format [default: $SQUADRANT_PRICES]
+    --project: any@complete-line  # Only this project: its name, or a path in it (with a /, or . or ..)
+    --cwd: any@complete-line  # Only sessions at or under this directory
+    --status: any@complete-line  # Only these statuses
+    --health: any@complete-line  # Only sessions with one of these health values
+    --agent: any@complete-line  # Only these agents
+    --live-only  # The same as --health live
+    --running  # Only sessions that are not dead
+    --where: any@complete-line  # Only rows that pass this test of any column: 'memory>1G', 'name~cart', 'error!=null'
+    --stale-after: any@complete-line  # Mark a busy session as stale once it has written nothing for this long [default: 30m]
+    --host: any@complete-line  # Ask these machines through ssh; local is this one
+    --host-timeout: any@complete-line  # Give up on a machine that has not answered for this long [default: 10s]
+    --remote-program: string@complete-line  # The name or path of this program on those machines [default: squadrant]
+    --columns (-o): any@complete-line  # Print exactly these columns; with a leading +, the defaults and these
+    --long (-l)  # Print all columns, also those left out by default, such as a session's memory
+    --format: string@complete-line  # How to print
+    --json  # Short for --format json
+    --csv  # Short for --format csv
+    --tsv  # Short for --format tsv
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --no-header  # Leave out the header
+    --null: string@complete-line  # Write null as this text in CSV and TSV
+    --delimiter: string@complete-line  # Print CSV with this character between the cells
+    --excel  # Print CSV for a spreadsheet: a byte order mark, CRLF and local times
+    --color: string@complete-line  # When to use colour
+    --sort: any@complete-line  # Sort by these columns; a leading - reverses one
+    --count  # Print only the number of rows
+    --quiet (-q)  # Print nothing, and exit 1 if there is no row
+] {
+    let input = $in
+    let flags = {
+        "since": $since
+        "by": (all-as-typed $by (metadata $by).span)
+        "prices": $prices
+        "project": (all-as-typed $project (metadata $project).span)
+        "cwd": (all-as-typed $cwd (metadata $cwd).span)
+        "status": (all-as-typed $status (metadata $status).span)
+        "health": (all-as-typed $health (metadata $health).span)
+        "agent": (all-as-typed $agent (metadata $agent).span)
+        "live-only": $live_only
+        "running": $running
+        "where": (all-as-typed $where (metadata $where).span)
+        "stale-after": $stale_after
+        "host": (all-as-typed $host (metadata $host).span)
+        "host-timeout": $host_timeout
+        "remote-program": $remote_program
+        "columns": (all-as-typed $columns (metadata $columns).span)
+        "long": $long
+        "format": $format
+        "json": $json
+        "csv": $csv
+        "tsv": $tsv
+        "template": $template
+        "no-header": $no_header
+        "null": $null
+        "delimiter": $delimiter
+        "excel": $excel
+        "color": $color
+        "sort": (all-as-typed $sort (metadata $sort).span)
+        "count": $count
+        "quiet": $quiet
+    }
+    $input | call usage $flags [] (metadata $columns).span
 }
 
 # Print an event whenever a session starts, changes or ends

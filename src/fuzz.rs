@@ -28,7 +28,10 @@ use crate::shell::program::Program;
 use crate::shell::programs::find::{Find, Node};
 use crate::shell::{evaluate, parse, patch};
 use crate::supervisors::wolfpack::read_reply;
+use crate::transcript::ledger::{Ledger, ParentTotals};
 use crate::transcript::{Fold, question, typed};
+use crate::usage::prices::PriceList;
+use crate::usage::row as usage_row;
 use crate::work::ownership::{self, Claim, Evidence, FileChange, Write, WriteKind};
 
 /// Wolfpack's frames.
@@ -65,6 +68,40 @@ fn padded<const SIZE: usize>(bytes: &[u8]) -> [u8; SIZE] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
+/// A log's requests, of which no count may be negative; a price file; and another host's part.
+pub fn usage(bytes: &[u8]) {
+    for agent in agents::all() {
+        let mut ledger = Ledger::default();
+        for format in agent.formats() {
+            for line in bytes.split(|byte| *byte == b'\n') {
+                ledger.take((format.parse)(line, Fields::ACCOUNT));
+            }
+        }
+        for line in agent.parse_requests(bytes) {
+            ledger.take(line);
+        }
+        for request in ledger.settle(&mut ParentTotals::default()) {
+            let tokens = request.tokens;
+            let counts = [
+                tokens.input,
+                tokens.cache_write,
+                tokens.cache_read,
+                tokens.output,
+            ];
+            assert!(counts.iter().all(|count| *count >= 0));
+        }
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let mut parts = vec![usage_row::parse_part(&json::object(&text).unwrap_or_default()); 2];
+    if let Ok(prices) = PriceList::parse(&text) {
+        prices.prompt_limits();
+        prices.fill_in(&mut parts);
+    }
+    for row in usage_row::merge(parts, &[]) {
+        assert!(row.cost.is_none_or(f64::is_finite));
+    }
+}
+
 /// The tail of a transcript, which must come apart into exactly its lines.
 pub fn transcript(bytes: &[u8]) {
     let mut expected = bytes
@@ -76,6 +113,12 @@ pub fn transcript(bytes: &[u8]) {
         std::ops::ControlFlow::Continue(())
     });
     assert!(scanned.is_ok() && expected.next().is_none());
+    let mut forwards = Vec::new();
+    let split = lines::split(bytes, 7, |line| {
+        forwards.extend([line, b"\n"].concat());
+        std::ops::ControlFlow::Continue(())
+    });
+    assert!(split.is_ok() && forwards.starts_with(bytes) && forwards.len() <= bytes.len() + 1);
     for format in agents::all().iter().flat_map(|agent| agent.formats()) {
         (format.parse)(bytes, Fields::all());
         // With the commits, an output is searched for those, and is no longer kept as an error.

@@ -25,6 +25,7 @@ mod supervisors;
 mod terminal;
 mod top;
 mod transcript;
+mod usage;
 mod work;
 
 pub use base::error::Error;

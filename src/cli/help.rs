@@ -36,7 +36,7 @@ pub const HISTORY_DESCRIPTION: &str = "\
 const SECTIONS: [(HelpSection, &str); 5] = [
     (HelpSection::WhoNeedsMe, "Who needs me?"),
     (HelpSection::WhoseWork, "Whose work is this?"),
-    (HelpSection::WhatWasSaid, "What was said?"),
+    (HelpSection::WhatWasSaid, "What was said, and spent?"),
     (HelpSection::ForScripts, "For scripts:"),
     (HelpSection::ForSettingUp, "For setting up:"),
 ];
@@ -47,6 +47,16 @@ enum HelpLength {
     Short,
     /// `--help`.
     Long,
+}
+
+impl HelpLength {
+    /// What stands between two parts of the help.
+    fn gap(self) -> &'static str {
+        match self {
+            Self::Short => "\n",
+            Self::Long => "\n\n",
+        }
+    }
 }
 
 /// Adds the list of commands to the program's help, and columns and examples to each command's.
@@ -73,11 +83,7 @@ fn command_list(root: &clap::Command, specs: Specs, length: HelpLength) -> Strin
     let heading = heading_paint();
     let mut text = String::new();
     for (section, title) in SECTIONS {
-        let gap = match length {
-            _ if text.is_empty() => "",
-            HelpLength::Short => "\n",
-            HelpLength::Long => "\n\n",
-        };
+        let gap = if text.is_empty() { "" } else { length.gap() };
         // The gap is painted with the title. clap starts a line's width afresh only at a newline
         // that has text of its own style after it.
         let _ = write!(text, "{heading}{gap}{title}{heading:#}");
@@ -94,9 +100,10 @@ fn command_list(root: &clap::Command, specs: Specs, length: HelpLength) -> Strin
         }
     }
     let program = root.get_name();
+    let gap = length.gap();
     let _ = write!(
         text,
-        "\n\n`{program} COMMAND -h` has the options. `{program}` alone runs `sessions`."
+        "{gap}`{program} COMMAND -h` has the options. `{program}` alone runs `sessions`."
     );
     text
 }

@@ -86,6 +86,9 @@ pub fn run(
     let mut checked = check(scan, agents, query, running_request, findings);
     match logged {
         Some(logged) if wants_only_ended => ended::replace_running(&mut checked.findings, logged),
+        Some(logged) if request.lookups.contains(Lookups::EVERY_LOG) => {
+            ended::add_every_log(&mut checked.findings, logged);
+        }
         Some(logged) => ended::add_ended(&mut checked.findings, logged),
         None => {}
     }

@@ -35,6 +35,16 @@ pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
     read_whole(file, &metadata, limit)
 }
 
+/// Reads a file that the user has named, which may be a pipe.
+pub fn read_users_own(path: &Path, limit: u64) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(Fault::TooLarge { limit });
+    }
+    Ok(decode(&bytes))
+}
+
 /// Like [`read`], for `name` in an open directory. `path` is the full path of the same file.
 pub fn read_in(
     directory: &Directory,

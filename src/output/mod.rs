@@ -21,6 +21,7 @@ pub mod sentence;
 mod style;
 pub mod table;
 pub mod template;
+pub mod usage;
 pub mod width;
 pub mod worktrees;
 

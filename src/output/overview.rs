@@ -60,9 +60,14 @@ pub struct ShortIds {
 impl ShortIds {
     /// `sessions` are all that a selector could match, not only those shown.
     pub fn among<'a>(sessions: impl Iterator<Item = &'a Session>) -> Self {
-        let mut ids: Vec<&str> = sessions
-            .filter_map(|session| session.id.as_deref())
-            .collect();
+        Self::of(
+            sessions
+                .filter_map(|session| session.id.as_deref())
+                .collect(),
+        )
+    }
+
+    pub(super) fn of(mut ids: Vec<&str>) -> Self {
         ids.sort_unstable();
         ids.dedup();
         // In sorted order, the id that is most like another is next to it.

@@ -154,12 +154,13 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
     format!("{} ago", time::format_brief(seconds))
 }
 
-/// Shows a count of tokens as `950`, `12k` or `1.2M`.
+/// Shows a count of tokens as `950`, `12k`, `1.2M` or `1.23B`.
 pub fn token_count(count: i64) -> String {
     match count {
         ..1000 => count.to_string(),
         1000..1_000_000 => format!("{}k", count / 1000),
-        _ => format!("{:.1}M", count as f64 / 1e6),
+        1_000_000..999_950_000 => format!("{:.1}M", count as f64 / 1e6),
+        _ => format!("{:.2}B", count as f64 / 1e9),
     }
 }
 

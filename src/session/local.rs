@@ -27,6 +27,8 @@ pub struct LocalFacts {
     pub is_replaced: bool,
     /// The session is a sub-agent: its parent's model has started it, and reads its replies.
     pub is_subagent: bool,
+    /// Whether the row stands for a log, and says nothing of whether its session runs.
+    pub is_log: bool,
     /// Why the guard has the user asked, for `top`.
     pub guard_reason: Option<String>,
     /// When the last turn ended. This reveals a turn that began and ended between two listings.

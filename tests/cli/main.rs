@@ -49,6 +49,7 @@ mod tasks;
 mod tour;
 mod transcripts;
 mod unreadable;
+mod usage;
 mod wait;
 mod watch;
 mod whoami;

@@ -19,6 +19,7 @@ mod show;
 mod sources;
 mod summary;
 mod top;
+mod usage;
 mod wait;
 mod watch;
 mod whoami;
@@ -90,6 +91,8 @@ commands! {
     History(history),
     /// Print what was said: prompts, replies and calls
     Log(log),
+    /// Add up the tokens and costs by day, model, project or session
+    Usage(usage),
     /// Print an event whenever a session starts, changes or ends
     Watch(watch),
     /// Block until sessions reach a status or end, then print them

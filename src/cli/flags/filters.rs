@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::conditions::WhereFlags;
 use crate::base::caseless;
@@ -137,9 +137,25 @@ impl StaleFlags {
     }
 }
 
+/// When the `moment` was. The error names the `flag` that it came with.
+pub fn time_of(moment: &PastTime, flag: &str, context: &Context) -> Result<Timestamp, Error> {
+    let now = (context.clock)();
+    let age = age_at(now, moment, flag, context)?;
+    Ok(time::before(now, age).max(Timestamp::UNIX_EPOCH))
+}
+
 /// How long ago the `moment` was. The error names the `flag` that it came with.
 pub fn age_of(moment: &PastTime, flag: &str, context: &Context) -> Result<SignedDuration, Error> {
-    let age = moment.age((context.clock)(), || context.time_zone());
+    age_at((context.clock)(), moment, flag, context)
+}
+
+fn age_at(
+    now: Timestamp,
+    moment: &PastTime,
+    flag: &str,
+    context: &Context,
+) -> Result<SignedDuration, Error> {
+    let age = moment.age(now, || context.time_zone());
     age.ok_or_else(|| {
         Error::failure(format!("--{flag} names a time in the future")).with_argument(flag)
     })

@@ -12,7 +12,7 @@ mod sets;
 
 pub use conditions::WhereFlags;
 pub use count::CountFlags;
-pub use filters::{FilterFlags, GrepFlags, StaleFlags, age_of};
+pub use filters::{FilterFlags, GrepFlags, StaleFlags, age_of, time_of};
 pub use hosts::{HostFlags, parse_host};
 pub use output::{ColorFlags, OutputFlags, SortFlags, TreeFlags};
 pub use sets::{SessionRowFlags, StandaloneRowFlags};

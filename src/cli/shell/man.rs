@@ -96,7 +96,7 @@ fn end_page(mut roff: Roff, title: &str, see_also: &str) -> ManPage {
 /// Adds the options, the columns, and the sections that explain them.
 fn add_reference(roff: &mut Roff, command: &Command, spec: &CommandSpec) {
     roff.section("OPTIONS");
-    for argument in command.get_arguments() {
+    for argument in command.get_arguments().filter(|flag| !flag.is_hide_set()) {
         add_option(roff, argument);
     }
     if has_flag(command, "host") {

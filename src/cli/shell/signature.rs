@@ -67,6 +67,7 @@ fn to_signature(command: &clap::Command, spec: &CommandSpec, program: &str) -> S
     let flags = command
         .get_arguments()
         .filter(|argument| argument.get_long().is_some_and(|long| long != "help"))
+        .filter(|argument| !argument.is_hide_set())
         .map(to_flag)
         .collect();
     let columns = (spec.columns)()

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::agents::Agent;
 use crate::base::time;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
-use crate::session::{Lookups, Query, Scope};
+use crate::session::{Key, Lookups, Query, Scope};
 
 /// The sessions that were active within the query's period, whether or not they still run. `None`
 /// if the query is not about ended sessions.
@@ -28,9 +28,12 @@ pub fn read_logs(
             logged.append(agent.ended(scan, request, since));
         }
     }
-    logged
-        .reports
-        .retain(|report| was_active_since(report, since));
+    // A log's last request may be later than its last turn.
+    if !request.lookups.contains(Lookups::EVERY_LOG) {
+        logged
+            .reports
+            .retain(|report| was_active_since(report, since));
+    }
     Some(logged)
 }
 
@@ -57,6 +60,19 @@ pub fn replace_running(findings: &mut Findings, logged: Findings) {
 pub fn add_ended(findings: &mut Findings, mut logged: Findings) {
     drop_running_and_repeated(&mut logged.reports, &findings.reports);
     drop_possibly_running(&mut logged.reports, &findings.reports);
+    append(findings, logged);
+}
+
+/// Adds the reports of all `logged` sessions, each under a key of its own.
+pub fn add_every_log(findings: &mut Findings, mut logged: Findings) {
+    for (index, report) in logged.reports.iter_mut().enumerate() {
+        report.key = Key::new("log", None, &[Some(&index.to_string())]);
+        report.local.is_log = true;
+    }
+    append(findings, logged);
+}
+
+fn append(findings: &mut Findings, mut logged: Findings) {
     findings.reports.append(&mut logged.reports);
     findings.warnings.append(&mut logged.warnings);
     findings.unrecognised.append(&mut logged.unrecognised);

@@ -69,6 +69,8 @@ pub struct Heading {
     pub fit: Fit,
     /// Whether the value changes all the time, so that `watch` reports no change of it.
     pub is_volatile: bool,
+    /// The `strftime` pattern of a text that is a date on the local calendar.
+    pub date_pattern: Option<&'static str>,
     pub description: &'static str,
     /// All the values that the column can have, if they are a few fixed words.
     pub words: fn() -> Vec<&'static str>,
@@ -118,6 +120,7 @@ impl<T> Column<T> {
             needs: Needs::NONE,
             fit,
             is_volatile: matches!(kind, Type::Time | Type::Duration | Type::Size),
+            date_pattern: None,
             description,
             words: Vec::new,
         };
@@ -136,6 +139,11 @@ impl<T> Column<T> {
     pub const fn group(mut self, group: Group) -> Self {
         self.heading.group = group;
         self
+    }
+
+    pub const fn dates_as(mut self, pattern: &'static str) -> Self {
+        self.heading.date_pattern = Some(pattern);
+        self.fit(Fit::Whole)
     }
 
     /// Says that a computed column has only the words of `V`. A field's type says that itself.

@@ -1,6 +1,7 @@
 //! Parses a typed word as a value of a column's type.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
@@ -16,6 +17,9 @@ pub fn parse(
     let words = (column.words)();
     if !words.is_empty() && !is_one_of(typed, &words) {
         return Err(format!("valid values: {}", words.join(", ")));
+    }
+    if let Some(pattern) = column.date_pattern {
+        return Ok(Value::Text(parse_date(typed, pattern, setting)?.into()));
     }
     Ok(match column.kind {
         Type::Text | Type::List => Value::Text(setting.expand_home(typed, column).into()),
@@ -43,6 +47,15 @@ pub fn parse(
 
 pub fn is_one_of(typed: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(typed))
+}
+
+/// Writes any form of a time as the column writes its dates. A month stands for its first day.
+fn parse_date(typed: &str, pattern: &str, setting: &ConditionContext) -> Result<String, String> {
+    let date = match format!("{typed}-01").parse::<Date>() {
+        Ok(first_of_month) => first_of_month,
+        Err(_) => setting.zone.to_datetime(parse_time(typed, setting)?).date(),
+    };
+    Ok(date.strftime(pattern).to_string())
 }
 
 /// Unlike `--since`, a test may name a time that lies ahead, as for `quota_resets_at`.

@@ -20,6 +20,7 @@ const LAYERS: &[&str] = &[
     "agents",
     "supervisors",
     "collect",
+    "usage",
     "work",
     "copies",
     "recover",
