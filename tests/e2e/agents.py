@@ -83,9 +83,10 @@ class AgentTest(SealedTest):
             for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
         }
         self.env["npm_config_offline"] = "true"
+        prices = {"input": 1, "output": 1, "cache_read": 1}
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "models": {model: {"limit": {"context": 200_000, "output": 4000}}},
+            "models": {model: {"limit": {"context": 200_000, "output": 4000}, "cost": prices}},
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
         }
         config = {
@@ -112,7 +113,7 @@ class AgentTest(SealedTest):
             "api": "openai-completions",
             "baseUrl": f"{self.model.url}/v1",
             "apiKey": "dummy",
-            "models": [{"id": "mock"}],
+            "models": [{"id": "mock", "cost": {"input": 1, "output": 1, "cacheRead": 1, "cacheWrite": 1}}],
         }
         self.write(".pi/agent/models.json", {"providers": {"local": provider}})
         self.write(".pi/agent/settings.json", {"defaultProvider": "local", "defaultModel": "mock"} | settings)

@@ -19,6 +19,10 @@ Call = tuple[str, Json | str]
 # What the model says: a call, words, or an HTTP status to fail with.
 Answer = Call | str | int
 TOKENS = 1000
+# Of a prompt's tokens, all but these come from the cache.
+UNCACHED = 100
+# Of a reply's tokens, two are for thinking, where the API counts those apart.
+OUTPUT = 5
 
 
 @dataclass
@@ -52,8 +56,22 @@ class Step:
         return self.ending
 
 
+@dataclass
+class Served:
+    """A request that has been answered."""
+
+    request: Json
+    answer: Answer
+    prompt_tokens: int
+
+    def gist(self) -> str:
+        """The system prompt, the last message and the answer, which tell a side request from the conversation's."""
+        messages = self.request.get("messages") or self.request.get("input") or self.request["contents"]
+        return json.dumps([self.request.get("systemInstruction"), messages[0], messages[-1], self.answer])
+
+
 def anthropic(call: Call | None, text: str, tokens: int, serial: str) -> list[Json]:
-    usage = {"input_tokens": 40, "cache_read_input_tokens": tokens - 100, "cache_creation_input_tokens": 60}
+    usage = {"input_tokens": 40, "cache_read_input_tokens": tokens - UNCACHED, "cache_creation_input_tokens": 60}
     message = {
         "id": f"msg_{serial}",
         "type": "message",
@@ -74,10 +92,20 @@ def anthropic(call: Call | None, text: str, tokens: int, serial: str) -> list[Js
         {
             "type": "message_delta",
             "delta": {"stop_reason": "tool_use" if call else "end_turn"},
-            "usage": {"output_tokens": 5},
+            "usage": {"output_tokens": OUTPUT},
         },
         {"type": "message_stop"},
     ]
+
+
+def openai_usage(prompt: str, reply: str, tokens: int) -> Json:
+    return {
+        f"{prompt}_tokens": tokens,
+        f"{prompt}_tokens_details": {"cached_tokens": tokens - UNCACHED},
+        f"{reply}_tokens": OUTPUT,
+        f"{reply}_tokens_details": {"reasoning_tokens": 2},
+        "total_tokens": tokens + OUTPUT,
+    }
 
 
 def openai_responses(call: Call | None, text: str, tokens: int, serial: str) -> list[Json]:
@@ -93,7 +121,7 @@ def openai_responses(call: Call | None, text: str, tokens: int, serial: str) -> 
         namespace, _, name = call[0].rpartition(".")
         item = {"type": "function_call", "call_id": f"call_{serial}", "name": name, "arguments": json.dumps(call[1])}
         item |= {"namespace": namespace} if namespace else {}
-    response = {"id": serial, "usage": {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}}
+    response = {"id": serial, "usage": openai_usage("input", "output", tokens)}
     return [
         {"type": "response.created", "response": {"id": serial}},
         {"type": "response.output_item.done", "item": item},
@@ -111,13 +139,14 @@ def openai_chat(call: Call | None, text: str, tokens: int, serial: str) -> list[
         }
     chunk = {"id": serial, "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
-    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
+    usage = openai_usage("prompt", "completion", tokens)
     return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]
 
 
 def google(call: Call | None, text: str, tokens: int, _serial: str) -> list[Json]:
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
-    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5}
+    usage = {"promptTokenCount": tokens, "cachedContentTokenCount": tokens - UNCACHED}
+    usage |= {"candidatesTokenCount": OUTPUT - 2, "thoughtsTokenCount": 2, "totalTokenCount": tokens + OUTPUT}
     return [
         {
             "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
@@ -156,9 +185,9 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(answer, int):
             self.fail(answer)
             return
-        self.server.answers += 1
+        tokens = self.server.serve(request, answer, step.tokens if step else TOKENS)
         call, text = (None, answer) if isinstance(answer, str) else (answer, "")
-        events = api(call, text, step.tokens if step else TOKENS, uuid.uuid4().hex)
+        events = api(call, text, tokens, uuid.uuid4().hex)
         body = "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
         is_stream = api is not google or "alt=sse" in self.path
         self.send_response(200)
@@ -176,7 +205,9 @@ class Model(ThreadingHTTPServer):
         self.heard: list[str] = []
         # In full, with the system prompt and the tools.
         self.requests: list[str] = []
-        self.answers = 0
+        self.served: list[Served] = []
+        # Each prompt is this much larger than the one before, so that no two requests are alike.
+        self.growth = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, *_: object) -> None:
@@ -189,6 +220,11 @@ class Model(ThreadingHTTPServer):
         step = Step(call, holds, ending, tokens)
         self.steps[step.name] = step
         return step
+
+    def serve(self, request: Json, answer: Answer, tokens: int) -> int:
+        served = Served(request, answer, tokens + self.growth * len(self.served))
+        self.served.append(served)
+        return served.prompt_tokens
 
     def find(self, request: Json) -> Step | None:
         conversation = json.dumps(request.get("messages") or request.get("input") or request.get("contents"))

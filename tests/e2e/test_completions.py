@@ -98,7 +98,7 @@ class Elvish(Completions, SealedTest):
 class Manual(SealedTest):
     def test_pages_are_clean_and_complete(self):
         pages = sorted((self.stage / "man").glob("*.1"))
-        self.assertEqual(len(pages), 24)
+        self.assertEqual(len(pages), 25)
         self.assertEqual(self.call("mandoc", "-Tlint", "-Wwarning", *pages).stdout, "")
         main = self.call("mandoc", "-Tascii", self.stage / "man/squadrant.1").stdout
         for section in ("COLUMNS", "HEALTH", "ENVIRONMENT", "FILES", "EXIT", "EXAMPLES"):

@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import time
 from datetime import UTC, datetime
 
 from sealed import SealedTest
 
 HOSTILE = 'a "b" $(touch pwned) (touch pwned)'
 ANSWER_AT_ONCE = ("sessions", "summary", "whoami", "show", "peers", "history", "sources", "columns")
-ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor", "recover", "recap")
+ANSWER_AT_ONCE += ("changes", "worktrees", "log", "processes", "doctor", "recover", "recap", "usage")
 
 
 class Nushell:
@@ -124,6 +125,18 @@ class Nushell:
         self.assertEqual(
             self.value("squadrant log 0123e456 -o time,duration | first | describe"),
             '"record<time: datetime, duration: duration>"',
+        )
+
+    def test_usage(self):
+        now = time.strftime("%FT%TZ", time.gmtime())
+        message = {"id": "m", "model": "big", "content": [], "usage": {"input_tokens": 40, "output_tokens": 2}}
+        self.write(".claude/projects/p/spent.jsonl", {"type": "assistant", "timestamp": now, "message": message})
+        self.write("prices.json", {"big": {"input_cost_per_token": 1, "output_cost_per_token": 1}})
+        usage = "squadrant usage --since 2day --by [day model] --prices ~/prices.json"
+        self.assertEqual(self.value(f"{usage} | where cost > 1 and 'cost' in $it.inferred | get total_tokens"), "[42]")
+        self.assertEqual(
+            self.value(f"{usage} | select day requests cost | first | describe"),
+            '"record<day: string, requests: int, cost: float>"',
         )
 
     def test_work(self):

@@ -120,7 +120,9 @@ class Recipes(AgentTest):
         self.stand_in("asks", "waiting")
         self.assertRegex(self.sh(self.recipe("What happened")), r"(?s)I did NOT run the migrations.*asks +claude")
         self.sh(self.recipe("The week's tokens"))
-        self.assertEqual((self.project / "tokens.csv").read_text(), '"project","tokens"\n"\'=api",5\n"shop",42\n')
+        self.assertEqual(
+            (self.project / "tokens.csv").read_text(), "\ufeffproject,total_tokens,cost\nshop,42,\n'=api,5,\n"
+        )
 
         self.write("fake/claude", '#!/bin/sh\necho "resumed $2"\n').chmod(0o755)
         self.add_to_path(self.home / "fake")

@@ -59,7 +59,7 @@ class Resources(AgentTest):
 
 
 class Traced(unittest.TestCase):
-    def test_resources_and_history_only_read_and_only_when_asked(self):
+    def test_resources_history_and_usage_only_read_and_only_when_asked(self):
         promises = test_promises.Promises()
         promises.setUp()
         promises.arrange_every_source()
@@ -80,6 +80,7 @@ class Traced(unittest.TestCase):
             self.assertNotIn("/proc/net/tcp", opened("-o memory,cpu_time"))
             self.assertNotRegex(opened("--agent claude"), "/proc/net/tcp|/children")
             self.assertNotIn("/proc/net/tcp", opened("whoami --pid $PPID"))
-        history = opened("history --long")
-        self.assertIn("recent.jsonl", history)
-        self.assertNotIn("old.jsonl", history)
+        for command in ("history --long", "usage --since 7d --by session"):
+            files = opened(command)
+            self.assertIn("recent.jsonl", files)
+            self.assertNotIn("old.jsonl", files)

@@ -1,9 +1,9 @@
-"""The truth table: two tests for each description in truth/agents."""
+"""The truth table: three tests for each description in truth/agents."""
 
 import importlib
 from pathlib import Path
 
-from truth import script, words
+from truth import script, spending, words
 
 
 def make_test(name, sitting, suffix):
@@ -15,3 +15,4 @@ def make_test(name, sitting, suffix):
 for path in Path(__file__).parent.glob("truth/agents/*.py"):
     globals()[path.stem] = make_test(path.stem, script.Script, "")
     globals()[f"{path.stem}_words"] = make_test(path.stem, words.Words, "_words")
+    globals()[f"{path.stem}_spending"] = make_test(path.stem, spending.Spending, "_spending")

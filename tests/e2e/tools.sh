@@ -16,6 +16,7 @@ unpack() { node -e 'fs.writeFileSync(process.argv[1], zlib.brotliDecompressSync(
 install_tool() {
     case $1 in
         claude-*) from_npm "@anthropic-ai/claude-code@${1#*-}" && node "$target/node_modules/@anthropic-ai/claude-code/install.cjs" ;;
+        ccusage-*) from_npm "@ccusage/ccusage-linux-x64@${1#*-}" && chmod +x "$target/node_modules/@ccusage/ccusage-linux-x64/bin/ccusage" ;;
         codex-*) from_npm "@openai/codex@${1#*-}" ;;
         gemini-*) from_npm "@google/gemini-cli@${1#*-}" ;;
         opencode-2.*) from_npm "@opencode/cli-linux-x64@${1#*-}" ;;

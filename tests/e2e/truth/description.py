@@ -67,6 +67,14 @@ class Description:
     quit: str = "/quit"
     # The command, and what the screen shows when it is done.
     compact: tuple[str, str] | None = None
+    # The command that compacts, for an agent whose screen doesn't show when that is done.
+    summarise: str = "/compact"
+    # The command line that forks the session `{id}`, or the keys that fork it from within.
+    fork: str | tuple[str, ...] = ()
+    # Words that mark each kind of request which it logs nowhere. docs/usage.md lists those kinds.
+    unlogged: tuple[str, ...] = ()
+    # Whether it works out costs. In the tests each token then costs a millionth of a dollar.
+    knows_prices: bool = False
     # Seconds for which a silent tool is watched: longer than any rule waits before it says `waiting`.
     patience: int = 13
     # Columns that the agent doesn't record. They must be null.

@@ -6,7 +6,7 @@ import signal
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents import AgentTest
@@ -97,7 +97,7 @@ class Script(AgentTest):
         """`log` and `total_tokens` against what the model has exchanged so far."""
         steps = self.model.steps.values()
         # The agent may count its side requests, as for a title.
-        tokens = range(sum(1 + step.called for step in steps) * TOKENS, self.model.answers * (TOKENS + 5) + 1)
+        tokens = range(sum(1 + step.called for step in steps) * TOKENS, len(self.model.served) * (TOKENS + 5) + 1)
         self.expect("total tokens", seat, IDLE | {"total_tokens": Among(tokens)})
         truth = []
         for step in steps:
@@ -250,6 +250,19 @@ class Script(AgentTest):
             step = self.prompt(seat, tool(subject))
         self.finish(seat, step)
         self.row(id=seat.id, status="idle", instruction=step.prompt)
+
+    def delegate(self, seat: Seat) -> Step:
+        """Has a sub-agent search for `inner_total`, and returns that one's step."""
+        look = self.described.looks or self.described.search
+        inner = self.model.step(look("inner_total"), ending=unique("inner"))
+        inner.delegated = True
+        turn = self.prompt(seat, self.described.delegate(inner.prompt))
+        if shows := self.described.delegation_shows:
+            self.see(seat.pane, shows)
+            self.answer(seat, replace(self.described.shell, shows=shows), self.described.shell.accept)
+        self.reach(inner)
+        self.finish(seat, turn)
+        return inner
 
     def open_dialog(self, seat: Seat, dialog: Dialog, subject: str) -> Step:
         step = self.prompt(seat, dialog.call(subject))

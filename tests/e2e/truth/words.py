@@ -2,11 +2,10 @@
 
 import json
 import time
-from dataclasses import replace
 
 from truth.cell import Has, Not, Row, differences
 from truth.description import Dialog
-from truth.script import DEADLINE, IDLE, Script, Seat, unique
+from truth.script import DEADLINE, IDLE, Script, Seat
 
 
 class Words(Script):
@@ -47,16 +46,7 @@ class Words(Script):
     def subagent(self, seat: Seat) -> None:
         if not self.described.delegate:
             return
-        look = self.described.looks or self.described.search
-        inner = self.model.step(look("inner_total"), ending=unique("inner"))
-        inner.delegated = True
-        turn = self.prompt(seat, self.described.delegate(inner.prompt))
-        if shows := self.described.delegation_shows:
-            dialog = replace(self.described.shell, shows=shows)
-            self.see(seat.pane, shows)
-            self.answer(seat, dialog, dialog.accept)
-        self.reach(inner)
-        self.finish(seat, turn)
+        inner = self.delegate(seat)
         self.expect_in_log("sub-agent's call", seat, {"text": Has("inner_total"), "subagent": Not(None), "id": seat.id})
         self.row(id=seat.id, status="idle")
         strays = [

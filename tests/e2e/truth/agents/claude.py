@@ -33,4 +33,5 @@ DESCRIPTION = Description(
     delegate=delegating("Agent", subagent_type="general-purpose"),
     looks=lambda name: ("Bash", {"command": f"echo {name}"}),
     explain=("Up", "Tab"),
+    fork="claude --resume {id} --fork-session",
 )

@@ -27,4 +27,6 @@ DESCRIPTION = Description(
     delegate=lambda task: ("spawn_agent", {"task": task, "systemPrompt": "Look around"}),
     delegation_shows="[y] Approve",
     logs_own_commands=False,
+    fork=("/fork", "y"),
+    unlogged=("[User]: <user_input",),
 )

@@ -40,4 +40,6 @@ DESCRIPTION = Description(
     tasks=(("update_plan", {"plan": todos("step")}),),
     delegate=lambda task: ("multi_agent_v1.spawn_agent", {"message": task}),
     looks=lambda name: ("exec_command", {"cmd": f"echo {name}"}),
+    fork="codex fork {id}",
+    unlogged=("Do not answer the request",),
 )

@@ -38,4 +38,5 @@ DESCRIPTION = Description(
     tasks=(("sql", {"description": "plan", "query": f"INSERT INTO todos (id, title, status) VALUES {TASK_ROWS}"}),),
     delegate=delegating("task", agent_type="general-purpose", name="sub", mode="sync"),
     explain=("Down", "Down"),
+    fork=("/fork",),
 )

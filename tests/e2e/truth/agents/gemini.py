@@ -28,4 +28,5 @@ DESCRIPTION = Description(
     search=searching("grep_search"),
     tasks=(Dialog(lambda _: ("write_todos", {"todos": todos("description")}), "Allow once"),),
     delegate=lambda task: ("invoke_agent", {"agent_name": "generalist", "prompt": task}),
+    unlogged=("<state_snapshot>",),
 )

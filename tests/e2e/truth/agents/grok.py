@@ -33,4 +33,12 @@ DESCRIPTION = Description(
     delegate=delegating("spawn_subagent"),
     delegation_shows="Yes, send once",
     explain=("4",),
+    fork="grok --permission-mode default --resume {id} --fork-session",
+    unlogged=(
+        "generate the session_title",
+        "Output ONLY the title",
+        "Reply with ONLY the suggestion",
+        "invent content not in the agent's reply",
+        "produce your summary from the conversation",
+    ),
 )

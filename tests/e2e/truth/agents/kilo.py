@@ -15,4 +15,5 @@ DESCRIPTION = replace(
     # A refusal asks for a reason, which may be empty.
     shell=replace(opencode.DESCRIPTION.shell, decline=("Escape", "Enter")),
     explain=("Escape",),
+    fork="kilo -s {id} --fork",
 )

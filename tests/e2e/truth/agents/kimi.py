@@ -43,4 +43,5 @@ DESCRIPTION = Description(
     tasks=(("TodoList", {"todos": [{"title": task, "status": status} for task, status in TASKS.items()]}),),
     delegate=delegating("Agent"),
     explain=("4",),
+    fork="kimi -S $(kimi fork {id} --yes | grep -o 'session_[0-9a-f-]*' | grep -v {id} | head -1)",
 )

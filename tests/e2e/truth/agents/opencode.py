@@ -37,4 +37,7 @@ DESCRIPTION = Description(
     search=searching("grep"),
     tasks=(("todowrite", {"todos": todos("content", priority="high")}),),
     delegate=delegating("task", subagent_type="general"),
+    fork="opencode -s {id} --fork",
+    unlogged=("You are a title generator",),
+    knows_prices=True,
 )

@@ -25,4 +25,6 @@ DESCRIPTION = replace(
     compact=None,
     tasks=(),
     delegate=delegating("subagent", agent="general"),
+    fork=("/fork", "Enter"),
+    unlogged=(),
 )

@@ -20,4 +20,6 @@ DESCRIPTION = Description(
         "two in one directory: one": None,
         "two in one directory: other": None,
     },
+    fork="pi --fork {id}",
+    knows_prices=True,
 )

@@ -28,4 +28,7 @@ DESCRIPTION = Description(
     delegate=delegating("agent", run_in_background=False),
     delegation_shows="allow once",
     logs_own_commands=False,
+    summarise="/compress",
+    fork="qwen --resume {id} --fork-session",
+    unlogged=("Reply with ONLY the suggestion",),
 )

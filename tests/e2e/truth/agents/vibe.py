@@ -44,4 +44,6 @@ DESCRIPTION = Description(
     tasks=(("todo", {"action": "write", "todos": numbered(todos("content"))}),),
     delegate=delegate,
     looks=lambda name: ("bash", {"command": f"echo {name}"}),
+    fork=("/branch",),
+    unlogged=("Respond with ONLY the title", '["run_typescript",'),
 )
