@@ -5,6 +5,7 @@ The rows have the fields that the real programs write, and about their sizes. Ea
 
 import json
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,8 @@ OUTPUT = 'test cart::"total" follows_the_discount ... ok\n' * 80
 SOURCE = "fn total(cart: &Cart) -> Price {\n    cart.items.iter().sum()\n}\n" * 30
 # The id of each Claude session's last row, which the next one names.
 LAST_ROW: dict[str, str] = {}
+# How many requests each Codex session has made.
+REQUESTS: Counter[str] = Counter()
 
 
 def compact(value: Json) -> str:
@@ -83,8 +86,13 @@ def codex(cwd: Path, session: str) -> Iterator[str]:
     def item(kind: str, **fields: object) -> str:
         return codex_row("response_item", {"type": kind, "id": new_id()} | fields)
 
-    usage = {"input_tokens": 90_000, "output_tokens": 50, "total_tokens": 90_050}
-    tokens = {"total_token_usage": usage, "last_token_usage": usage, "model_context_window": 258_400}
+    def token_count() -> str:
+        REQUESTS[session] += 1
+        last = {"input_tokens": 90_000, "cached_input_tokens": 89_000, "output_tokens": 50, "total_tokens": 90_050}
+        total = {kind: count * REQUESTS[session] for kind, count in last.items()}
+        info = {"total_token_usage": total, "last_token_usage": last, "model_context_window": 258_400}
+        return event("token_count", info=info)
+
     yield event("task_started", model_context_window=258_400)
     yield codex_row("turn_context", {"cwd": str(cwd), "approval_policy": "never", "model": "gpt"})
     yield item("message", role="user", content=text(PROMPT, "input_text"))
@@ -96,7 +104,7 @@ def codex(cwd: Path, session: str) -> Iterator[str]:
         run = {"type": "CommandExecution", "command": ["bash", "-lc", COMMAND], "stdout": OUTPUT, "exit_code": 0}
         yield event("item_completed", item=(change if path else run) | {"id": call, "status": "completed"})
         yield item("function_call_output", call_id=call, output="Success" if path else OUTPUT)
-        yield event("token_count", info=tokens)
+        yield token_count()
     yield event("item_completed", item={"type": "AgentMessage", "content": text(REPLY, "Text")})
     yield item("message", role="assistant", content=text(REPLY, "output_text"))
     yield event("task_complete", last_agent_message=REPLY)
