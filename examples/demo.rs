@@ -17,6 +17,8 @@ use serde_json::{Value, json};
 /// Set for the copy of this program that plays `squadrant`.
 const AS_SQUADRANT: &str = "SQUADRANT_DEMO";
 
+const DAY: i64 = 86_400;
+
 struct Part {
     name: &'static str,
     project: &'static str,
@@ -74,6 +76,9 @@ const CAST: &[Part] = &[
     Part { name: "cart-totals", project: "shop", age: 3000, prompt: "Fix the cart bug: a discount is applied twice.", wrote: &["src/cart.rs"],
         state: State::Left("The discount now applies once, and the tests pass.\n\nI did NOT run the migrations."),
         committed: Some("Test a cart with a discount"), ..USUAL },
+    Part { name: "rate-limits", project: "api", age: DAY + 600, prompt: "Limit each key to 100 requests a minute, and say so in a header.",
+        tasks: &["Count the requests", "Add the header"], state: State::Left("Each key now has a limit."), ..USUAL },
+    Part { name: "dark-mode", project: "docs", age: 2 * DAY, prompt: "Add a dark mode.", state: State::Left("It follows the system."), ..USUAL },
 ];
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -201,7 +206,9 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
 
 fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
     let says = |content: Value, stop: &str| {
-        let usage = json!({"input_tokens": 700 * part.prompt.len()});
+        let size = part.prompt.len();
+        let usage = json!({"input_tokens": 7 * size, "cache_creation_input_tokens": 63 * size,
+            "cache_read_input_tokens": 600 * size, "output_tokens": 30 * size});
         let message = json!({"model": "claude-opus", "content": [content], "stop_reason": stop, "usage": usage});
         json!({"type": "assistant", "message": message})
     };

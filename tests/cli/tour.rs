@@ -31,7 +31,7 @@ fn each_command_prints_what_the_page_shows() {
     // It is about noon in this zone, so no conversation crosses midnight.
     let zone = format!("NOON{}", Timestamp::now().as_second() % 86_400 / 3600 - 12);
     for (page, prompt, count) in [
-        ("docs/tour.md", "$ demo", 7),
+        ("docs/tour.md", "$ demo", 8),
         ("README.md", "$ squadrant", 2),
     ] {
         let text = std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
