@@ -21,8 +21,8 @@ OUTPUT = 'test cart::"total" follows_the_discount ... ok\n' * 80
 SOURCE = "fn total(cart: &Cart) -> Price {\n    cart.items.iter().sum()\n}\n" * 30
 # The id of each Claude session's last row, which the next one names.
 LAST_ROW: dict[str, str] = {}
-# How many requests each Codex session has made.
-REQUESTS: Counter[str] = Counter()
+# Each Codex session's running total of tokens.
+CODEX_TOTALS: dict[str, Counter[str]] = {}
 
 
 def compact(value: Json) -> str:
@@ -87,9 +87,11 @@ def codex(cwd: Path, session: str) -> Iterator[str]:
         return codex_row("response_item", {"type": kind, "id": new_id()} | fields)
 
     def token_count() -> str:
-        REQUESTS[session] += 1
-        last = {"input_tokens": 90_000, "cached_input_tokens": 89_000, "output_tokens": 50, "total_tokens": 90_050}
-        total = {kind: count * REQUESTS[session] for kind, count in last.items()}
+        total = CODEX_TOTALS.setdefault(session, Counter())
+        # No two requests in a row are of one size.
+        prompt = 90_000 + total["output_tokens"] % 9973
+        last = {"input_tokens": prompt, "cached_input_tokens": 89_000, "output_tokens": 50, "total_tokens": prompt + 50}
+        total.update(last)
         info = {"total_token_usage": total, "last_token_usage": last, "model_context_window": 258_400}
         return event("token_count", info=info)
 
