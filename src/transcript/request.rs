@@ -1,6 +1,7 @@
 //! What the requests to a model have used, in words that fit every agent.
 
 use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU64;
 use std::ops::AddAssign;
 use std::sync::Arc;
 
@@ -67,11 +68,12 @@ impl AddAssign for Tokens {
 
 /// Stands for an agent's id in eight bytes, since a year of logs has millions of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct RequestId(u64);
+pub struct RequestId(NonZeroU64);
 
 impl RequestId {
     pub fn of(parts: impl Hash) -> Self {
-        Self(foldhash::quality::FixedState::default().hash_one(parts))
+        let hash = foldhash::quality::FixedState::default().hash_one(parts);
+        Self(NonZeroU64::new(hash).unwrap_or(NonZeroU64::MAX))
     }
 }
 

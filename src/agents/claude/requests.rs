@@ -33,7 +33,9 @@ fn may_be_in(line: &[u8]) -> bool {
     if has!(line, r#""usage""#) {
         return true;
     }
+    // Most other rows are messages, which the first of these searches finds at once.
     line.len() < MAX_SHORT_ROW
+        && !has!(line, r#""message":{"#)
         && (has!(line, r#""cost-state""#)
             || has!(line, r#""pr-link""#)
             || has!(line, r#""compact_boundary""#))

@@ -177,7 +177,7 @@ impl Ledger {
         for (mut run, dated) in self.closed {
             let start = find_start(&dated, self.inherited_until, &own_totals, parents, &run);
             let rests = settle_run(&mut run.requests, &dated, start);
-            requests.append(&mut run.requests);
+            append(&mut requests, run.requests);
             requests.extend(rests);
             if let Some(began) = dated.total.began
                 && own_totals
@@ -191,8 +191,17 @@ impl Ledger {
         for (began, dated) in for_forks {
             parents.0.entry(began).or_default().push(dated);
         }
-        requests.extend(self.open.requests);
+        append(&mut requests, self.open.requests);
         requests
+    }
+}
+
+/// Most sessions have one run, whose requests need not be copied.
+fn append(requests: &mut Vec<Request>, more: Vec<Request>) {
+    if requests.is_empty() {
+        *requests = more;
+    } else {
+        requests.extend(more);
     }
 }
 
