@@ -1,5 +1,7 @@
 //! Compares what a total has grown by with the requests that were logged meanwhile.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 
 use crate::transcript::request::{Request, RequestCount, RequestId, Tokens};
@@ -7,12 +9,17 @@ use crate::transcript::request::{Request, RequestCount, RequestId, Tokens};
 /// A difference of two costs below this comes from rounding.
 const ROUNDING_ERROR: f64 = 1e-9;
 
-/// What each model's sum has gained since the `earlier` sums.
+/// What each model's sum has gained since the `earlier` sums. A model may have several, as for two
+/// sizes of its context.
 pub fn growth(sums: &[Request], earlier: &[Request]) -> Vec<Request> {
-    let mut grown = Vec::new();
+    let mut by_model: BTreeMap<_, Vec<Request>> = BTreeMap::new();
     for sum in sums {
+        by_model.entry(&sum.model).or_default().push(sum.clone());
+    }
+    let mut grown = Vec::new();
+    for sum in by_model.into_values().filter_map(merge) {
         let before = earlier.iter().filter(|before| before.model == sum.model);
-        grown.push(subtract(sum, before));
+        grown.push(subtract(&sum, before));
     }
     grown
 }
@@ -97,10 +104,12 @@ fn share_cost(sum: &Request, mut logged: Vec<&mut Request>, rest: &mut Request) 
     logged.sort_by_key(|request| request.time);
     let mut tokens = rest.tokens.total();
     let mut sharers = vec![rest];
-    while tokens < sum.tokens.total()
-        && let Some(request) = logged.pop()
-    {
-        tokens = tokens.saturating_add(request.tokens.total());
+    while let Some(request) = logged.pop() {
+        let with_request = tokens.saturating_add(request.tokens.total());
+        if with_request > sum.tokens.total() && tokens > 0 {
+            break;
+        }
+        tokens = with_request;
         sharers.push(request);
     }
     if tokens == 0 {

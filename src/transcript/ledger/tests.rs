@@ -144,6 +144,19 @@ fn a_total_that_is_logged_again_adds_nothing() {
 fn the_requests_of_a_killed_run_get_none_of_the_next_runs_cost() {
     let lines = [reply(1, 40), reply(2, 30), total(0, &[("big", 30, 3.0)])];
     assert_eq!(settle_alone(lines), ["1 big 40", "2 big 30 $3"]);
+    let with_title = [reply(1, 40), reply(2, 30), total(0, &[("big", 35, 3.0)])];
+    assert_eq!(settle_alone(with_title), ["1 big 40", "2 big 30 $3"]);
+}
+
+#[test]
+fn two_sums_of_one_model_are_one() {
+    let first_run = [reply(1, 10), total(0, &[("big", 10, 1.0)])];
+    let second_run = [
+        reply(2, 30),
+        total(0, &[("big", 10, 1.0), ("big", 30, 3.0)]),
+    ];
+    let lines = first_run.into_iter().chain(second_run);
+    assert_eq!(settle_alone(lines), ["1 big 10 $1", "2 big 30 $3"]);
 }
 
 #[test]
