@@ -11,6 +11,7 @@ use crate::transcript::{Entry, Line, has};
 
 /// The steps within a reply whose tokens are not in the reply's own counts.
 const STEPS_COUNTED_APART: [&str; 2] = ["advisor_message", "compaction"];
+const SHORTEST_UNIQUE_ID: usize = 20;
 /// A total, a link and the mark of a compaction are short rows.
 const MAX_SHORT_ROW: usize = 16 << 10;
 
@@ -68,9 +69,13 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
     }
     let message = row.get("message").object();
     let usage = message.get("usage").object();
-    let id = message.get("id").exact();
+    let counts = parse_usage(&usage);
+    let id = message
+        .get("id")
+        .exact()
+        .map(|id| reply_id(&id, counts.tokens));
     let reply = Request {
-        id: id.as_ref().map(RequestId::of),
+        id,
         time: row.get("timestamp").time(),
         is_fast: usage.get("speed").is("fast"),
         // `/branch` marks its copies, and starts its total anew.
@@ -79,7 +84,7 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
         } else {
             CountsIn::Usage
         },
-        ..parse_usage(&usage).with_model(message.get("model").text())
+        ..counts.with_model(message.get("model").text())
     };
     for (index, step) in usage.get("iterations").objects().enumerate() {
         if STEPS_COUNTED_APART
@@ -88,7 +93,7 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
         {
             let model = step.get("model").text().or(message.get("model").text());
             let request = Request {
-                id: id.as_ref().map(|id| RequestId::of((id, index))),
+                id: id.map(|id| RequestId::of((id, index))),
                 time: reply.time,
                 counts_in: reply.counts_in,
                 ..parse_usage(&step).with_model(model)
@@ -97,6 +102,15 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
         }
     }
     entries.push(reply.into());
+}
+
+/// A local server may give all its replies one short id. The size of the prompt then tells them apart.
+fn reply_id(id: &str, tokens: Tokens) -> RequestId {
+    if id.len() < SHORTEST_UNIQUE_ID {
+        RequestId::of((id, tokens.prompt()))
+    } else {
+        RequestId::of(id)
+    }
 }
 
 fn parse_usage(usage: &Object<'_>) -> Request {

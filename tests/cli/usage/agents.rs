@@ -43,6 +43,18 @@ fn claude_counts_an_advisor_and_a_sub_agents_copy_once() {
 }
 
 #[test]
+fn claude_counts_each_reply_of_a_server_that_repeats_its_id() {
+    let world = World::new();
+    ended(
+        &world,
+        "shop",
+        "cart",
+        &[10, 20, 20].map(|input| reply("msg_1", "big", 0, input)),
+    );
+    assert_eq!(sums(&world), ["big 30 2 4 6 2 -"]);
+}
+
+#[test]
 fn claude_opens_an_old_sub_agents_log_rather_than_count_it_again_at_exit() {
     let world = World::new();
     let total = json!({"type": "cost-state", "modelUsage": {"big": {"inputTokens": 1018}}});
