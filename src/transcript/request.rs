@@ -97,6 +97,8 @@ pub struct Request {
     /// Names the sum of which `cost` is a share, if the agent has priced only that sum.
     pub share_of: Option<RequestId>,
     pub counts_in: CountsIn,
+    /// Whether the log says that it has copied the request from another session's.
+    pub is_copy: bool,
     /// Whether the agent leaves the request out of the session's [`RunningTotal`].
     pub is_outside_total: bool,
 }

@@ -20,6 +20,14 @@ pub struct SessionLog<'a> {
     pub transcript: &'a dyn Transcript,
 }
 
+impl SessionLog<'_> {
+    /// The session's id. A sub-agent stands in for a parent whose own log is older than the period.
+    pub fn id(&self) -> Option<&str> {
+        let (_agent, id) = parent_identity(self.session).or(identity(self.session))?;
+        Some(id)
+    }
+}
+
 #[derive(Default)]
 pub struct ChosenLogs<'a> {
     /// A fork's log comes after its parent's, so the parent gets the requests that they share.

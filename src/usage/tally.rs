@@ -37,6 +37,8 @@ pub fn read_parts(logs: &[SessionLog<'_>], division: &Division) -> (Vec<UsageRow
     let mut tally = Tally::new(division);
     let mut parents = ParentTotals::default();
     let mut warnings = Vec::new();
+    // Once logs have been copied, the times of their files no longer put a fork after its parent.
+    let mut early_forks = Vec::new();
     for batch in logs.chunks(LOGS_PER_BATCH) {
         let accounts = parallel::filter_map(batch, 1, |log| {
             let account = Account::read(log.transcript, division.since);
@@ -51,8 +53,15 @@ pub fn read_parts(logs: &[SessionLog<'_>], division: &Division) -> (Vec<UsageRow
             for request in &mut requests {
                 request.time = request.time.or(log.session.updated_at);
             }
-            tally.add_log(log.session, &requests);
+            if tally.lacks_an_original(log, &requests) {
+                early_forks.push((log, requests));
+            } else {
+                tally.add_log(log, &requests);
+            }
         }
+    }
+    for (log, requests) in early_forks {
+        tally.add_log(log, &requests);
     }
     (tally.parts.into_parts(), warnings)
 }
@@ -84,12 +93,17 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn add_log(&mut self, session: &Session, requests: &[Request]) {
+    fn lacks_an_original(&self, log: &SessionLog<'_>, requests: &[Request]) -> bool {
+        let mut copies = requests.iter().filter(|request| request.is_copy);
+        copies.any(|copy| !self.counted.contains(&fingerprint(log, copy)))
+    }
+
+    fn add_log(&mut self, log: &SessionLog<'_>, requests: &[Request]) {
         let mut sums: BTreeMap<PartKind, UsageRow> = BTreeMap::new();
         let mut shares = Shares::default();
         let mut fingerprints = Vec::new();
         for request in requests {
-            let fingerprint = RequestId::of((&session.agent, request.fingerprint()));
+            let fingerprint = fingerprint(log, request);
             let is_new =
                 request.counts_in != CountsIn::Session && !self.counted.contains(&fingerprint);
             match request.time {
@@ -105,7 +119,7 @@ impl<'a> Tally<'a> {
         self.counted.extend(fingerprints);
 
         for (kind, part) in &mut sums {
-            self.label(part, kind, session);
+            self.label(part, kind, log);
             shares.note(kind.share_of, &part.keys);
         }
         for (kind, mut part) in sums {
@@ -130,13 +144,14 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn label(&self, part: &mut UsageRow, kind: &PartKind, session: &Session) {
+    fn label(&self, part: &mut UsageRow, kind: &PartKind, log: &SessionLog<'_>) {
+        let session = log.session;
         let model = kind.model.as_deref().map(str::to_owned);
         let mut keys = Keys {
             agent: Some(session.agent.to_string()),
             model: model.clone(),
             project: session.project.clone(),
-            session: session.id.clone(),
+            session: log.id().map(str::to_owned),
             session_name: name_of(session),
             host: session.host.clone(),
             ..Keys::default()
@@ -169,6 +184,10 @@ impl Shares {
             self.split.insert(id);
         }
     }
+}
+
+fn fingerprint(log: &SessionLog<'_>, request: &Request) -> RequestId {
+    RequestId::of((&log.session.agent, request.fingerprint()))
 }
 
 /// A session without a title is named for its directory, which says less than its first prompt.

@@ -74,15 +74,17 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
         .get("id")
         .exact()
         .map(|id| reply_id(&id, counts.tokens));
+    // `/branch` marks its copies, and starts its total anew.
+    let is_copy = !row.get("forkedFrom").is_null();
     let reply = Request {
         id,
         time: row.get("timestamp").time(),
         is_fast: usage.get("speed").is("fast"),
-        // `/branch` marks its copies, and starts its total anew.
-        counts_in: if row.get("forkedFrom").is_null() {
-            CountsIn::Both
-        } else {
+        is_copy,
+        counts_in: if is_copy {
             CountsIn::Usage
+        } else {
+            CountsIn::Both
         },
         ..counts.with_model(message.get("model").text())
     };

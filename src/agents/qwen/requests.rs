@@ -29,6 +29,7 @@ fn parse_row(row: &Object<'_>) -> Option<Entry> {
         let request = Request {
             id: row.get("uuid").exact().map(RequestId::of),
             tokens,
+            is_copy: !row.get("forkedFrom").is_null(),
             ..Request::default()
         };
         return Some(request.with_model(event.get("model").text()).into());

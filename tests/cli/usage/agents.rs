@@ -107,6 +107,15 @@ fn codex_counts_rewound_turns_and_puts_a_sub_agent_down_to_its_parent() {
         table(&world, "--by session -o session,total_tokens"),
         [format!("{fork} 1616"), format!("{parent} 1515")]
     );
+
+    for log in first.parent().unwrap().read_dir().unwrap() {
+        let path = log.unwrap().path();
+        if !path.to_string_lossy().contains(&child) {
+            age_file(&path, 9000);
+        }
+    }
+    let last_hour = table(&world, "--since 1h --by session -o session,total_tokens");
+    assert_eq!(last_hour, [format!("{parent} 808")]);
 }
 
 #[test]

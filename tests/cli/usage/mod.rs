@@ -166,6 +166,22 @@ fn a_forks_copies_are_its_parents_while_that_has_a_log() {
 }
 
 #[test]
+fn a_fork_that_marks_its_copies_yields_them_whichever_file_is_older() {
+    let world = World::new();
+    let shared = reply("a", "big", 60, 94);
+    let copy = merged(
+        shared.clone(),
+        json!({"forkedFrom": {"sessionId": "parent"}}),
+    );
+    ended(&world, "shop", "fork", &[copy, reply("b", "big", 0, 14)]);
+    ended(&world, "shop", "parent", &[shared]);
+    assert_eq!(
+        table(&world, "--by session -o session,total_tokens"),
+        ["parent 100", "fork 20"]
+    );
+}
+
+#[test]
 fn a_cost_that_is_known_only_for_a_whole_run_is_inferred_once_it_is_divided() {
     let world = World::new();
     let sum = json!({"inputTokens": 388, "cacheCreationInputTokens": 2, "cacheReadInputTokens": 4, "outputTokens": 6, "costUSD": 8});
