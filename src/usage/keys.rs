@@ -35,10 +35,9 @@ pub struct Keys {
 
 impl Keys {
     pub fn set_date(&mut self, date: Date) {
-        let since_monday = date.weekday().to_monday_zero_offset();
-        self.day = Some(date.to_string());
-        self.week = Some(date.saturating_sub(since_monday.days()).to_string());
-        self.month = Some(date.strftime("%Y-%m").to_string());
+        self.day = Some(day_of(date));
+        self.week = Some(week_of(date));
+        self.month = Some(month_of(date));
     }
 
     /// The same keys, with null for all but the `chosen` ones.
@@ -61,6 +60,20 @@ impl Keys {
     pub fn period(&self) -> [&Option<String>; 3] {
         [&self.day, &self.week, &self.month]
     }
+}
+
+pub fn day_of(date: Date) -> String {
+    date.to_string()
+}
+
+/// The date of the week's Monday.
+pub fn week_of(date: Date) -> String {
+    let since_monday = date.weekday().to_monday_zero_offset();
+    day_of(date.saturating_sub(since_monday.days()))
+}
+
+pub fn month_of(date: Date) -> String {
+    date.strftime("%Y-%m").to_string()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::keys::{By, Keys};
+use super::keys::{self, By, Keys};
 use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Object;
 use crate::session::column::{self, Column, Group, Value, columns, computed, field};
@@ -88,11 +88,11 @@ columns! {
     pub static USAGE_COLUMNS for UsageRow;
 
     DAY = field!(day = keys.day, "with --by day, the local date, such as 2026-12-31")
-        .group(Group::OnRequest).dates_as("%Y-%m-%d"),
+        .group(Group::OnRequest).periods(keys::day_of),
     WEEK = field!(week = keys.week, "with --by week, the date of its Monday")
-        .group(Group::OnRequest).dates_as("%Y-%m-%d"),
+        .group(Group::OnRequest).periods(keys::week_of),
     MONTH = field!(month = keys.month, "with --by month, the month, such as 2026-12")
-        .group(Group::OnRequest).dates_as("%Y-%m"),
+        .group(Group::OnRequest).periods(keys::month_of),
     AGENT = field!(agent = keys.agent, "with --by agent, the agent").group(Group::OnRequest),
     MODEL = field!(model = keys.model, "with --by model, the model").group(Group::OnRequest),
     PROJECT = field!(project = keys.project, "with --by project, the project")

@@ -129,12 +129,14 @@ fn is_all_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Parses an RFC 3339 time, or a local date with dashes or slashes and an optional time.
+/// Parses an RFC 3339 time, a month, or a local date with dashes or slashes and an optional time.
 fn parse_date(text: &str) -> Option<PastTime> {
     if let Ok(timestamp) = text.parse() {
         return Some(PastTime::Timestamp(timestamp));
     }
-    let local = text.replace('/', "-").parse().ok()?;
+    let text = text.replace('/', "-");
+    let first_of_month = |_| format!("{text}-01").parse();
+    let local = text.parse().or_else(first_of_month).ok()?;
     Some(PastTime::DateTime(local))
 }
 

@@ -8,6 +8,8 @@ mod sources;
 mod table;
 mod value;
 
+use jiff::civil::Date;
+
 pub(crate) use declare::{columns, computed, field};
 pub use field_type::FieldType;
 pub use headings::COLUMN_COLUMNS;
@@ -69,8 +71,8 @@ pub struct Heading {
     pub fit: Fit,
     /// Whether the value changes all the time, so that `watch` reports no change of it.
     pub is_volatile: bool,
-    /// The `strftime` pattern of a text that is a date on the local calendar.
-    pub date_pattern: Option<&'static str>,
+    /// For a column of days, weeks or months: the text for the period that has a date.
+    pub period_of: Option<fn(Date) -> String>,
     pub description: &'static str,
     /// All the values that the column can have, if they are a few fixed words.
     pub words: fn() -> Vec<&'static str>,
@@ -120,7 +122,7 @@ impl<T> Column<T> {
             needs: Needs::NONE,
             fit,
             is_volatile: matches!(kind, Type::Time | Type::Duration | Type::Size),
-            date_pattern: None,
+            period_of: None,
             description,
             words: Vec::new,
         };
@@ -141,8 +143,8 @@ impl<T> Column<T> {
         self
     }
 
-    pub const fn dates_as(mut self, pattern: &'static str) -> Self {
-        self.heading.date_pattern = Some(pattern);
+    pub const fn periods(mut self, period_of: fn(Date) -> String) -> Self {
+        self.heading.period_of = Some(period_of);
         self.fit(Fit::Whole)
     }
 

@@ -18,14 +18,13 @@ pub fn parse(
     if !words.is_empty() && !is_one_of(typed, &words) {
         return Err(format!("valid values: {}", words.join(", ")));
     }
-    if let Some(pattern) = column.date_pattern {
-        return Ok(Value::Text(parse_date(typed, pattern, setting)?.into()));
+    if let Some(period_of) = column.period_of {
+        return Ok(Value::Text(parse_period(typed, period_of, setting)?.into()));
     }
     Ok(match column.kind {
         Type::Text | Type::List => Value::Text(setting.expand_home(typed, column).into()),
         Type::Int => {
-            let number =
-                parse_scaled(typed, 1000.0).ok_or("expected a number, such as 200 or 50k")?;
+            let number = parse_count(typed).ok_or("expected a number, such as 200 or 50k")?;
             Value::Int(number.round() as i64)
         }
         Type::Size => {
@@ -49,13 +48,18 @@ pub fn is_one_of(typed: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(typed))
 }
 
-/// Writes any form of a time as the column writes its dates. A month stands for its first day.
-fn parse_date(typed: &str, pattern: &str, setting: &ConditionContext) -> Result<String, String> {
-    let date = match format!("{typed}-01").parse::<Date>() {
-        Ok(first_of_month) => first_of_month,
-        Err(_) => setting.zone.to_datetime(parse_time(typed, setting)?).date(),
-    };
-    Ok(date.strftime(pattern).to_string())
+/// Takes any form of a time, and names the column's period that has it.
+fn parse_period(
+    typed: &str,
+    period_of: fn(Date) -> String,
+    setting: &ConditionContext,
+) -> Result<String, String> {
+    let period = period_of(setting.zone.to_datetime(parse_time(typed, setting)?).date());
+    let is_month = format!("{typed}-01").parse::<Date>().is_ok();
+    if is_month && period != typed {
+        return Err("that is a whole month; give a date, or test the column month".to_owned());
+    }
+    Ok(period)
 }
 
 /// Unlike `--since`, a test may name a time that lies ahead, as for `quota_resets_at`.
@@ -75,6 +79,17 @@ fn parse_local_time(typed: &str, zone: &TimeZone) -> Option<Timestamp> {
     let local: DateTime = typed.parse().ok()?;
     let zoned = local.to_zoned_datetime(zone.clone()).ok()?;
     Some(zoned.timestamp())
+}
+
+/// In a count, a B right after the digits means billions, as it does in the tables.
+fn parse_count(typed: &str) -> Option<f64> {
+    match typed
+        .strip_suffix(['b', 'B'])
+        .map(|digits| digits.trim().parse::<f64>())
+    {
+        Some(Ok(billions)) => Some(billions * 1e9),
+        _ => parse_scaled(typed, 1000.0),
+    }
 }
 
 /// Parses a number that may end in k, M, G or T, and then in B or iB. `kilo` is the factor of k.

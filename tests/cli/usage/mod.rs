@@ -87,6 +87,30 @@ fn days_are_local() {
 }
 
 #[test]
+fn a_period_is_tested_by_any_date_within_it() {
+    let world = World::new();
+    let wednesday = merged(
+        reply("a", "big", 0, 4),
+        json!({"timestamp": "2026-03-04T12:00:00Z"}),
+    );
+    ended(&world, "shop", "cart", &[wednesday]);
+    for test in [
+        "day=2026/03/04",
+        "week=2026-03-08",
+        "month=2026-03",
+        "month=2026-03-31",
+    ] {
+        assert_eq!(
+            table(&world, &format!("--since 2026-03 --where {test} -o day")),
+            ["2026-03-04"]
+        );
+    }
+    world
+        .run("usage --where day=2026-03")
+        .fails(2, "a whole month");
+}
+
+#[test]
 fn the_keys_come_first_and_the_largest_row_leads() {
     let world = two_projects();
     let header = world
@@ -121,6 +145,7 @@ fn a_test_of_a_key_chooses_requests_and_any_other_chooses_sums() {
         ("--where model=big", &["100", "1000"]),
         ("--where 'total_tokens>1005'", &["1010"]),
         ("--by agent --where 'day>=yesterday'", &["1010"]),
+        ("--where 'total_tokens>1B'", &[]),
         ("--running", &[]),
         ("--agent codex", &[]),
     ] {
