@@ -152,6 +152,14 @@ impl ModelPrices {
 
 /// `None` for an entry that has no prices for tokens, such as a model for images.
 fn parse_model(entry: &Object<'_>) -> Option<ModelPrices> {
+    // Passing over a broken price for the cache would charge ten times as much for those tokens.
+    let is_broken = |name: &&str| !entry.get(name).is_null() && price(entry, name).is_none();
+    if [CACHE_READ, CACHE_WRITE, LONG_CACHE_WRITE]
+        .iter()
+        .any(is_broken)
+    {
+        return None;
+    }
     let mut tiers = parse_tiers_by_range(entry);
     if tiers.is_empty() {
         tiers = parse_tiers_by_suffix(entry)?;
@@ -234,6 +242,7 @@ mod tests {
         "a/sold": {"input_cost_per_token": 9, "output_cost_per_token": 9},
         "b/sold": {"input_cost_per_token": 2, "output_cost_per_token": 3},
         "c/eu/sold": {"input_cost_per_token": 2, "output_cost_per_token": 3},
+        "broken": {"input_cost_per_token": 1, "output_cost_per_token": 1, "cache_read_input_token_cost": "$1"},
         "painter": {"input_cost_per_pixel": 1},
         "negative": {"input_cost_per_token": -1, "output_cost_per_token": 1}
     }"#;
@@ -284,6 +293,7 @@ mod tests {
             "big-4-5-mini",
             "old",
             "painter",
+            "broken",
             "negative",
             "sample_spec",
         ] {
