@@ -1,5 +1,9 @@
 //! The default table of `usage`: short numbers, a bar on each row, and a total.
 
+use std::iter;
+
+use jiff::civil::DateTime;
+
 use super::Style;
 use super::grid::{Grid, GridCell, GridColumn};
 use super::layout::WhenToOmit;
@@ -12,6 +16,7 @@ use crate::usage::row::{self, UsageRow};
 
 /// A first prompt can be far longer than this, and would push the numbers off the screen.
 const MAX_TEXT_WIDTH: usize = 48;
+const MIN_TEXT_WIDTH: usize = 12;
 /// The longest bar has this many cells.
 const BAR_WIDTH: usize = 16;
 /// The last cell of a bar, by the eighths that are filled.
@@ -27,7 +32,15 @@ static COUNTS: [(&Column<UsageRow>, &str, WhenToOmit); 6] = [
     (row::REQUESTS, "REQUESTS", WhenToOmit::Early(5)),
 ];
 
-pub fn render(rows: &[UsageRow], by: &[By], has_prices: bool, style: &Style) -> String {
+/// What the table says of its rows, beside their values.
+pub struct UsageTable {
+    pub by: Vec<By>,
+    /// The start of the period, on the local clock.
+    pub since: DateTime,
+    pub has_prices: bool,
+}
+
+pub fn render(rows: &[UsageRow], table: &UsageTable, style: &Style) -> String {
     if rows.is_empty() {
         return String::new();
     }
@@ -35,7 +48,7 @@ pub fn render(rows: &[UsageRow], by: &[By], has_prices: bool, style: &Style) -> 
     for row in rows {
         total.add(row);
     }
-    let mut columns = key_columns(rows, by);
+    let mut columns = key_columns(rows, &table.by);
     for (column, title, when_to_omit) in COUNTS {
         let mut counts = number_column(title, rows, &total, |row| show_count(column, row));
         counts.when_to_omit = when_to_omit;
@@ -45,12 +58,27 @@ pub fn render(rows: &[UsageRow], by: &[By], has_prices: bool, style: &Style) -> 
         columns.push(number_column("COST", rows, &total, show_cost));
     }
     columns.push(bar_column(rows));
-    let mut out = Grid::new(&columns, style).render();
-    for remark in explain_costs(rows, has_prices) {
+    let mut out = render_grid(columns, style);
+    let since = format!("Since {}.", table.since.strftime("%Y-%m-%d %H:%M"));
+    for remark in iter::once(since.as_str()).chain(explain_costs(rows, table.has_prices)) {
         push_painted(&mut out, remark, DIM, style);
         out.push('\n');
     }
     out
+}
+
+/// A row that is too wide is better than a number that is cut.
+fn render_grid(mut columns: Vec<GridColumn>, style: &Style) -> String {
+    let grid = Grid::new(&columns, style);
+    if grid.is_legible {
+        return grid.render();
+    }
+    let whole_width = Style {
+        width: None,
+        ..style.clone()
+    };
+    columns.retain(|column| column.when_to_omit == WhenToOmit::Never);
+    Grid::new(&columns, &whole_width).render()
 }
 
 /// What the signs beside the costs mean, or why there are no costs.
@@ -90,7 +118,11 @@ fn text_column(column: &Column<UsageRow>, rows: &[UsageRow]) -> GridColumn {
         Value::Null => GridCell::new("-", DIM),
         value => GridCell::plain(width::cut_end(&table::show_value(&value), MAX_TEXT_WIDTH)),
     };
-    GridColumn::new(&column.heading, rows.iter().map(cell).collect())
+    let mut laid_out = GridColumn::new(&column.heading, rows.iter().map(cell).collect());
+    if laid_out.fit != Fit::Whole {
+        laid_out.fit = Fit::Cut(MIN_TEXT_WIDTH);
+    }
+    laid_out
 }
 
 fn short_id_column(rows: &[UsageRow]) -> GridColumn {
@@ -135,8 +167,9 @@ fn show_cost(row: &UsageRow) -> String {
         return "- ".to_owned();
     };
     let before = if row.is_cost_inferred { "~" } else { "" };
+    let decimals = if cost > 0.0 && cost < 0.005 { 4 } else { 2 };
     let after = if lacks_a_cost(row) { '+' } else { ' ' };
-    format!("{before}${cost:.2}{after}")
+    format!("{before}${cost:.decimals$}{after}")
 }
 
 fn bar_column(rows: &[UsageRow]) -> GridColumn {

@@ -284,15 +284,22 @@ fn a_bad_price_file_is_refused_with_its_cause() {
 
 #[test]
 fn the_table_has_bars_and_a_total_and_keeps_them_on_a_narrow_screen() {
-    let world = two_projects();
+    let world = World::new();
+    ended(
+        &world,
+        "shop",
+        "cart",
+        &[reply("a", "big", 0, 94), reply("b", "small", 0, 4)],
+    );
+    ended(&world, "api", "index", &[reply("c", "big", 0, 994)]);
     world.write("prices.json", PRICES);
     let on_screen = |width| {
         world.on_terminal(
             width,
-            "$SQ usage --by project --color never --prices ~/prices.json 2>/dev/null",
+            "$SQ usage --since 2026-01-01 --by project --color never --prices ~/prices.json 2>/dev/null",
         )
     };
-    insta::assert_snapshot!(on_screen(100) + &on_screen(44));
+    insta::assert_snapshot!(on_screen(100) + &on_screen(44) + &on_screen(20));
 }
 
 #[test]

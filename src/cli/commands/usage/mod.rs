@@ -19,6 +19,7 @@ use crate::cli::spec::{CommandSpec, Example, HelpSection};
 use crate::input::file::{self, MIB};
 use crate::os::context::Context;
 use crate::output;
+use crate::output::usage::UsageTable;
 use crate::session::condition::Condition;
 use crate::session::{Query, Selection, column};
 use crate::usage::keys::By;
@@ -122,8 +123,12 @@ impl CliCommand for Args {
         }
 
         let rows = row::merge(parts, &by);
-        let has_prices = price_file.is_some();
-        plan.set_layout(move |rows, style| output::usage::render(rows, &by, has_prices, style));
+        let table = UsageTable {
+            by,
+            since: division.zone.to_datetime(division.since),
+            has_prices: price_file.is_some(),
+        };
+        plan.set_layout(move |rows, style| output::usage::render(rows, &table, style));
         Ok(plan.answer(rows, invocation))
     }
 }
