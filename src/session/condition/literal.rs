@@ -55,8 +55,9 @@ fn parse_period(
     setting: &ConditionContext,
 ) -> Result<String, String> {
     let period = period_of(setting.zone.to_datetime(parse_time(typed, setting)?).date());
-    let is_month = format!("{typed}-01").parse::<Date>().is_ok();
-    if is_month && period != typed {
+    let month = typed.replace('/', "-");
+    let is_month = Date::strptime("%Y-%m-%d", format!("{month}-01")).is_ok();
+    if is_month && period != month {
         return Err("that is a whole month; give a date, or test the column month".to_owned());
     }
     Ok(period)
