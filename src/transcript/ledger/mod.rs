@@ -3,6 +3,9 @@
 mod reconcile;
 #[cfg(test)]
 mod tests;
+mod total;
+
+pub use total::ParentTotals;
 
 use std::collections::hash_map;
 use std::sync::Arc;
@@ -10,8 +13,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use self::total::{DatedTotal, OwnTotals};
 use super::entry::{Entry, Line};
-use super::request::{CountsIn, Request, RequestId, RunningTotal};
+use super::request::{Request, RequestId};
 
 /// The requests and totals in one session's logs.
 #[derive(Default)]
@@ -35,31 +39,6 @@ struct Run {
     requests: Vec<Request>,
     /// The time of the first request that is no sub-agent's.
     began: Option<Timestamp>,
-}
-
-#[derive(Clone)]
-struct DatedTotal {
-    time: Option<Timestamp>,
-    total: RunningTotal,
-}
-
-impl DatedTotal {
-    fn tokens(&self) -> i64 {
-        let sums = self.total.sums.iter();
-        sums.fold(0, |tokens, sum| tokens.saturating_add(sum.tokens.total()))
-    }
-}
-
-/// The totals of the sessions that have been settled, from which a fork's total may go on.
-#[derive(Default)]
-pub struct ParentTotals(HashMap<Timestamp, Vec<DatedTotal>>);
-
-impl ParentTotals {
-    fn last_until(&self, began: Timestamp, until: Timestamp) -> Option<&DatedTotal> {
-        let totals = self.0.get(&began)?.iter();
-        let earlier = totals.filter(|dated| dated.time <= Some(until));
-        earlier.max_by_key(|dated| dated.time)
-    }
 }
 
 impl Ledger {
@@ -170,27 +149,15 @@ impl Ledger {
         if self.is_empty() {
             return self.repeated;
         }
-        // The highest total so far, by when its count began.
-        let mut own_totals: HashMap<Timestamp, DatedTotal> = HashMap::default();
-        let mut for_forks = Vec::new();
+        let mut totals = OwnTotals::new(self.inherited_until);
         let mut requests = Vec::new();
-        for (mut run, dated) in self.closed {
-            let start = find_start(&dated, self.inherited_until, &own_totals, parents, &run);
-            let rests = settle_run(&mut run.requests, &dated, start);
+        for (mut run, total) in self.closed {
+            let mut rests = totals.settle_run(&mut run.requests, total, parents);
+            rests.retain(|rest| !is_void(rest));
             append(&mut requests, run.requests);
             requests.extend(rests);
-            if let Some(began) = dated.total.began
-                && own_totals
-                    .get(&began)
-                    .is_none_or(|highest| highest.tokens() <= dated.tokens())
-            {
-                own_totals.insert(began, dated.clone());
-                for_forks.push((began, dated));
-            }
         }
-        for (began, dated) in for_forks {
-            parents.0.entry(began).or_default().push(dated);
-        }
+        totals.hand_on(parents);
         append(&mut requests, self.open.requests);
         requests
     }
@@ -215,67 +182,4 @@ fn update(earlier: &mut Request, later: Request) {
     if later.tokens.total() > earlier.tokens.total() {
         *earlier = later;
     }
-}
-
-/// Where a total stood as its run began.
-enum Start<'a> {
-    Zero,
-    Own(&'a DatedTotal),
-    /// The run is a fork's first, and has copies of the requests up to this total.
-    Parent(&'a DatedTotal),
-    /// The run is a fork's first, and the parent's log has not been read.
-    Unknown,
-}
-
-fn find_start<'a>(
-    dated: &DatedTotal,
-    inherited_until: Option<Timestamp>,
-    own_totals: &'a HashMap<Timestamp, DatedTotal>,
-    parents: &'a ParentTotals,
-    run: &Run,
-) -> Start<'a> {
-    let Some(began) = dated.total.began else {
-        return Start::Zero;
-    };
-    if let Some(highest) = own_totals.get(&began) {
-        return Start::Own(highest);
-    }
-    let Some(until) = inherited_until.filter(|until| *until >= began) else {
-        return Start::Zero;
-    };
-    if let Some(parent) = parents.last_until(began, until) {
-        return Start::Parent(parent);
-    }
-    // With no request of its own process, a session is a later one in the same terminal.
-    let is_later = |request: &Request| request.time > Some(until);
-    if run.requests.iter().any(is_later) {
-        Start::Unknown
-    } else {
-        Start::Zero
-    }
-}
-
-/// Prices the run's requests by its total, and returns what the total has beyond them.
-fn settle_run(run: &mut [Request], dated: &DatedTotal, start: Start<'_>) -> Vec<Request> {
-    let (earlier_sums, counted_until) = match start {
-        Start::Zero | Start::Unknown => (&[][..], None),
-        Start::Own(earlier) => (&earlier.total.sums[..], None),
-        Start::Parent(earlier) => (&earlier.total.sums[..], earlier.time),
-    };
-    let is_covered = |request: &&mut Request| {
-        let is_too_old = request
-            .time
-            .is_some_and(|time| Some(time) < dated.total.began || Some(time) <= counted_until);
-        !request.is_outside_total && !is_too_old
-    };
-    let covered = run.iter_mut().filter(is_covered).collect();
-    let growth = reconcile::growth(&dated.total.sums, earlier_sums);
-    let mut rests = reconcile::square(growth, covered, dated.time);
-    rests.retain(|rest| !is_void(rest));
-    if matches!(start, Start::Unknown) {
-        for rest in &mut rests {
-            rest.counts_in = CountsIn::Session;
-        }
-    }
-    rests
 }

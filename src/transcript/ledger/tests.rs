@@ -1,5 +1,5 @@
 use super::*;
-use crate::transcript::request::{RequestCount, Tokens};
+use crate::transcript::request::{CountsIn, RequestCount, RunningTotal, Tokens};
 
 fn at(second: i64) -> Option<Timestamp> {
     Some(Timestamp::from_second(second).unwrap())
