@@ -24,6 +24,7 @@ class Spending(Script):
         if self.described.delegate:
             self.delegate(seat)
         self.compact(seat)
+        self.expect_while_running()
         self.expect_sums("usage: sub-agent, compaction", seat)
 
         seat = self.reopen(self.described.resume, seat)
@@ -86,6 +87,13 @@ class Spending(Script):
             "total_tokens": total,
         }
         return truth | ({"cost": total / 1e6, "requests_without_cost": 0} if self.described.knows_prices else {})
+
+    def expect_while_running(self) -> None:
+        """Some requests may only be logged at the exit, but none may count twice."""
+        rows = json.loads(self.call(self.program, "usage", "--by", "session", "--running", "--json").stdout)
+        truth = self.truth()["total_tokens"]
+        is_right = len(rows) == 1 and truth / 2 < rows[0]["total_tokens"] <= truth
+        self.record("usage: while it runs", "right" if is_right else "wrong", f"{rows}, not up to {truth}")
 
     def expect_sums(self, scene: str, seat: Seat) -> None:
         self.say(seat.pane, self.described.quit)
