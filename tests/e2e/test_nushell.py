@@ -133,7 +133,7 @@ class Nushell:
         self.write(".claude/projects/p/spent.jsonl", {"type": "assistant", "timestamp": now, "message": message})
         self.write("prices.json", {"big": {"input_cost_per_token": 1, "output_cost_per_token": 1}})
         usage = "squadrant usage --since 2day --by [day model] --prices ~/prices.json"
-        self.assertEqual(self.value(f"{usage} | where cost > 1 and 'cost' in $it.inferred | get total_tokens"), "[42]")
+        self.assertEqual(self.value(f"{usage} | where cost > 1 and inferred == [cost] | get total_tokens"), "[42]")
         self.assertEqual(
             self.value(f"{usage} | select day requests cost | first | describe"),
             '"record<day: string, requests: int, cost: float>"',
