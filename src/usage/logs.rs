@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 
 use crate::agents;
+use crate::base::text;
 use crate::collect::Listing;
 use crate::discover::RequestLog;
 use crate::session::{Filter, Session};
@@ -25,6 +26,21 @@ impl SessionLog<'_> {
     pub fn id(&self) -> Option<&str> {
         let (_agent, id) = parent_identity(self.session).or(identity(self.session))?;
         Some(id)
+    }
+
+    /// A session without a title is named for its directory, which says less than its first prompt.
+    /// A sub-agent doesn't know its parent's name.
+    pub fn name(&self) -> Option<&str> {
+        let session = self.session;
+        if parent_identity(session).is_some() {
+            return None;
+        }
+        let directory_name = session.cwd.as_deref().and_then(text::clean_file_name);
+        let activity = session.activity.as_deref();
+        match activity.and_then(|activity| activity.first_prompt.as_deref()) {
+            Some(prompt) if session.name == directory_name => Some(prompt),
+            _ => session.name.as_deref(),
+        }
     }
 }
 

@@ -12,9 +12,8 @@ use super::keys::{By, Keys};
 use super::logs::SessionLog;
 use super::row::{PartSums, Rate, UsageRow};
 use crate::base::error::Warning;
+use crate::base::parallel;
 use crate::base::progress::SearchProgress;
-use crate::base::{parallel, text};
-use crate::session::Session;
 use crate::transcript::account::Account;
 use crate::transcript::ledger::ParentTotals;
 use crate::transcript::request::{CountsIn, Request, RequestCount, RequestId};
@@ -152,7 +151,7 @@ impl<'a> Tally<'a> {
             model: model.clone(),
             project: session.project.clone(),
             session: log.id().map(str::to_owned),
-            session_name: name_of(session),
+            session_name: log.name().map(str::to_owned),
             host: session.host.clone(),
             ..Keys::default()
         };
@@ -188,16 +187,6 @@ impl Shares {
 
 fn fingerprint(log: &SessionLog<'_>, request: &Request) -> RequestId {
     RequestId::of((&log.session.agent, request.fingerprint()))
-}
-
-/// A session without a title is named for its directory, which says less than its first prompt.
-fn name_of(session: &Session) -> Option<String> {
-    let directory_name = session.cwd.as_deref().and_then(text::clean_file_name);
-    let activity = session.activity.as_deref();
-    match activity.and_then(|activity| activity.first_prompt.as_ref()) {
-        Some(prompt) if session.name == directory_name => Some(prompt.clone()),
-        _ => session.name.clone(),
-    }
 }
 
 /// An agent that knows no price for a model reports a cost of 0.

@@ -114,8 +114,11 @@ fn codex_counts_rewound_turns_and_puts_a_sub_agent_down_to_its_parent() {
             age_file(&path, 9000);
         }
     }
-    let last_hour = table(&world, "--since 1h --by session -o session,total_tokens");
-    assert_eq!(last_hour, [format!("{parent} 808")]);
+    let last_hour = table(
+        &world,
+        "--since 1h --by session -o session,name,total_tokens",
+    );
+    assert_eq!(last_hour, [format!("{parent} - 808")]);
 }
 
 #[test]
