@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::collector::Collector;
 use super::listing::Listing;
@@ -14,8 +14,6 @@ use crate::transcript::Transcript;
 
 /// Sub-agents are followed up to their parents this many times.
 const MAX_DEPTH: usize = 16;
-/// A listing's period ends at its own time, which is a little later than it was asked for.
-const MARGIN: SignedDuration = SignedDuration::from_secs(2);
 
 pub struct SubagentSession {
     pub session: Session,
@@ -46,7 +44,7 @@ impl SubagentSessions {
         let mut found = Self::default();
         if !query.filter.agents.is_empty() {
             query.filter.agents.dedup();
-            query.scope = Scope::WithEnded((context.clock)().duration_since(earliest) + MARGIN);
+            query.scope = Scope::with_ended_since(earliest, (context.clock)());
             query.extra_needs.lookups = Lookups::SUBAGENTS;
             found.add(&Collector::once(context, &query));
         }

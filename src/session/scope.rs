@@ -4,13 +4,16 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::peers::{self, Reach};
 use super::pin::SessionPin;
 use super::selector::SelectorIndex;
 use super::{Key, Place, Session};
 use crate::os::Pid;
+
+/// A listing's period ends at its own time, which is a little later than it was asked for.
+const MARGIN: SignedDuration = SignedDuration::from_secs(2);
 
 /// The sessions that a command is about, before the filter is applied.
 #[derive(Clone, Default)]
@@ -36,6 +39,13 @@ pub enum Scope {
         /// The sessions that an earlier listing has found.
         pins: Vec<SessionPin>,
     },
+}
+
+impl Scope {
+    /// All sessions, with the ended ones that were active at or after `since`.
+    pub fn with_ended_since(since: Timestamp, now: Timestamp) -> Self {
+        Self::WithEnded(now.duration_since(since).saturating_add(MARGIN))
+    }
 }
 
 /// Tells which sessions of one listing are in a scope.

@@ -1,18 +1,11 @@
 //! The rows of a Claude transcript in which the model speaks.
 
 use super::spec::SPEC;
-use super::{results, tasks};
+use super::{requests, results, tasks};
 use crate::base::{text, time};
 use crate::input::json::Object;
 use crate::session::Fields;
 use crate::transcript::{Call, Caller, Entry, TurnMark, texts};
-
-/// The counts in a request's `usage` that make up its prompt.
-const INPUT_TOKENS: [&str; 3] = [
-    "input_tokens",
-    "cache_creation_input_tokens",
-    "cache_read_input_tokens",
-];
 
 /// An assistant's row holds a reply, calls of tools, or the error that ended the turn.
 pub fn add_assistant_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Entry>) {
@@ -25,9 +18,8 @@ pub fn add_assistant_row(row: &Object<'_>, wanted: Fields, entries: &mut Vec<Ent
         return;
     }
     entries.extend(message.get("model").text().map(Entry::Model));
-    entries.extend(Entry::context(context_tokens(
-        &message.get("usage").object(),
-    )));
+    let context = context_tokens(&message.get("usage").object());
+    entries.extend(Entry::context(Some(context)));
     if wanted.contains(Fields::QUOTA) {
         // A request that succeeded shows that no limit is used up any more.
         entries.push(Entry::Quota(Vec::new()));
@@ -115,12 +107,9 @@ fn read_call(part: &Object<'_>, row: &Object<'_>, wanted: Fields) -> Call {
 }
 
 /// The size of the context. For a reply that took several requests, that is the last one's input.
-fn context_tokens(usage: &Object<'_>) -> Option<i64> {
-    let mut requests = usage.get("iterations").objects();
-    let last_request = requests.rfind(|request| request.get("type").is("message"));
+fn context_tokens(usage: &Object<'_>) -> i64 {
+    let mut steps = usage.get("iterations").objects();
+    let last_request = steps.rfind(|step| step.get("type").is("message"));
     let usage = last_request.as_ref().unwrap_or(usage);
-    INPUT_TOKENS
-        .iter()
-        .filter_map(|field| usage.get(field).count())
-        .reduce(i64::saturating_add)
+    requests::parse_tokens(usage).prompt()
 }

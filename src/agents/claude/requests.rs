@@ -115,13 +115,17 @@ fn reply_id(id: &str, tokens: Tokens) -> RequestId {
     }
 }
 
-fn parse_usage(usage: &Object<'_>) -> Request {
-    let tokens = Tokens {
+pub fn parse_tokens(usage: &Object<'_>) -> Tokens {
+    Tokens {
         input: usage.count_or_zero("input_tokens"),
         cache_write: usage.count_or_zero("cache_creation_input_tokens"),
         cache_read: usage.count_or_zero("cache_read_input_tokens"),
         output: usage.count_or_zero("output_tokens"),
-    };
+    }
+}
+
+fn parse_usage(usage: &Object<'_>) -> Request {
+    let tokens = parse_tokens(usage);
     let by_lifetime = usage.get("cache_creation").object();
     let for_an_hour = by_lifetime.count_or_zero("ephemeral_1h_input_tokens");
     Request {

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents import AgentTest
-from model import TOKENS, Call, Step
+from model import OUTPUT, TOKENS, Call, Step
 
 from truth.cell import Among, Cell, Has, Not, Row, Within, admits, differences
 from truth.description import OLD, Description, Dialog
@@ -97,7 +97,7 @@ class Script(AgentTest):
         """`log` and `total_tokens` against what the model has exchanged so far."""
         steps = self.model.steps.values()
         # The agent may count its side requests, as for a title.
-        tokens = range(sum(1 + step.called for step in steps) * TOKENS, len(self.model.served) * (TOKENS + 5) + 1)
+        tokens = range(sum(1 + step.called for step in steps) * TOKENS, len(self.model.served) * (TOKENS + OUTPUT) + 1)
         self.expect("total tokens", seat, IDLE | {"total_tokens": Among(tokens)})
         truth = []
         for step in steps:

@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
+use super::tables::MESSAGE;
 use crate::agents::opencode::database::OpencodeDatabase;
 use crate::agents::opencode::{requests, row};
 use crate::input::{Fault, json};
@@ -12,7 +13,6 @@ const MESSAGES_PER_QUERY: usize = 256;
 
 const SESSION: &str = "SELECT * FROM session WHERE id = ?";
 const MESSAGE_IDS: &str = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id";
-const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
 /// The test of the length spares the reading of tools' outputs.
 const STEPS: &str = "
     SELECT data FROM part

@@ -12,7 +12,7 @@ use crate::transcript::tasks::Task;
 const SESSION: &str = "SELECT title, model, revert FROM session WHERE id = ?";
 const MESSAGE_IDS: &str =
     "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC";
-const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
+pub const MESSAGE: &str = "SELECT data FROM message WHERE id = ?";
 const PARTS: &str = "SELECT data FROM part WHERE message_id = ? ORDER BY id";
 const TASKS: &str = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position";
 

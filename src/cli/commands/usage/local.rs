@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use jiff::SignedDuration;
-
 use crate::base::error::Error;
 use crate::cli::invocation::Invocation;
 use crate::collect::PathResolver;
@@ -13,9 +11,6 @@ use crate::usage::keys::By;
 use crate::usage::logs;
 use crate::usage::row::UsageRow;
 use crate::usage::tally::{self, Division};
-
-/// A listing's period ends at its own time, which is a little later than it was asked for.
-const MARGIN: SignedDuration = SignedDuration::from_secs(2);
 
 pub fn find_parts(
     query: &Query,
@@ -46,9 +41,8 @@ pub fn find_parts(
 
 /// The filter is left for later, since a sub-agent's log passes it if its parent does.
 fn query_every_log(query: &Query, division: &Division, context: &Context) -> Query {
-    let period = (context.clock)().duration_since(division.since);
     let mut every_log = Query {
-        scope: Scope::WithEnded(period.saturating_add(MARGIN)),
+        scope: Scope::with_ended_since(division.since, (context.clock)()),
         filter: Filter {
             agents: query.filter.agents.clone(),
             ..Filter::default()
