@@ -38,6 +38,7 @@ pub fn build_report(
         fields |= request.fields & Fields::TITLE;
     }
     let summary = transcript.summary(fields)?;
+    // A log with no prompt may still have requests, so for those any log that is understood will do.
     let is_wanted = if wants_every_log {
         summary.status != Status::Unknown || unrecognised::check(spec, transcript.path()).is_none()
     } else {

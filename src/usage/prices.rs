@@ -153,12 +153,10 @@ impl ModelPrices {
 /// `None` for an entry that has no prices for tokens, such as a model for images.
 fn parse_model(entry: &Object<'_>) -> Option<ModelPrices> {
     // Passing over a broken price for the cache would charge ten times as much for those tokens.
-    let is_broken = |name: &&str| !entry.get(name).is_null() && price(entry, name).is_none();
-    if [CACHE_READ, CACHE_WRITE, LONG_CACHE_WRITE]
-        .iter()
-        .any(is_broken)
-    {
-        return None;
+    for name in [CACHE_READ, CACHE_WRITE, LONG_CACHE_WRITE] {
+        if !entry.get(name).is_null() && price(entry, name).is_none() {
+            return None;
+        }
     }
     let mut tiers = parse_tiers_by_range(entry);
     if tiers.is_empty() {

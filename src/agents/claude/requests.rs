@@ -11,6 +11,7 @@ use crate::transcript::{Entry, Line, has};
 
 /// The steps within a reply whose tokens are not in the reply's own counts.
 const STEPS_COUNTED_APART: [&str; 2] = ["advisor_message", "compaction"];
+/// The API's own ids for replies are longer than this.
 const SHORTEST_UNIQUE_ID: usize = 20;
 /// A total, a link and the mark of a compaction are short rows.
 const MAX_SHORT_ROW: usize = 16 << 10;

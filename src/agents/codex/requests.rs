@@ -49,8 +49,11 @@ impl RequestParser {
         if kind == "session_meta" {
             self.take_header(&payload, time);
         }
-        self.copying
-            .take_if(|copying| !copying.goes_on(&payload, time));
+        if let Some(copying) = &mut self.copying
+            && !copying.goes_on(&payload, time)
+        {
+            self.copying = None;
+        }
 
         let mut entries = Vec::from_iter(payload.get("model").text().map(Entry::Model));
         let info = payload.get("info").object();
@@ -62,7 +65,7 @@ impl RequestParser {
         if !total.is_null() {
             let total = parse_tokens(&total.object());
             for mut request in self.take_total(total, parse_tokens(&last.object())) {
-                // Only a second file of the same thread can repeat it.
+                // Only a second file of the same thread can repeat a request.
                 request.id = Some(RequestId::of((&self.thread, time, total, request.count)));
                 entries.push(request.into());
             }
@@ -110,11 +113,16 @@ impl RequestParser {
             ..Request::default()
         }];
         if unlogged.total() > 0 {
+            // A rollout's first total goes on from that of an older rollout.
+            let is_inherited = previous.is_none();
             requests.push(Request {
                 tokens: unlogged,
                 count: RequestCount::Unknown,
-                // A rollout's first total goes on from that of an older rollout.
-                counts_in: previous.map_or(CountsIn::Session, |_| counts_in),
+                counts_in: if is_inherited {
+                    CountsIn::Session
+                } else {
+                    counts_in
+                },
                 ..Request::default()
             });
         }

@@ -258,8 +258,8 @@ fn push_tokens(message: &Object<'_>, entries: &mut Vec<Entry>) {
 
 fn parse_request(message: &Object<'_>) -> Request {
     let counts = message.get("tokens").object();
-    // The results of the server's own tools are input too.
     let input = counts.get("input").count();
+    // The results of the server's own tools are input too.
     let prompt = input.map(|input| input.saturating_add(counts.count_or_zero("tool")));
     let total = counts.count_or_zero("total");
     let request = Request {

@@ -9,16 +9,8 @@ use crate::transcript::{Entry, Line};
 
 /// The request of a message, or of one of its steps. A fork's copy has a new id, and the old time.
 pub fn parse(message: &Object<'_>) -> Request {
-    let tokens = message.get("tokens").object();
-    let cache = tokens.get("cache").object();
-    let thinking = tokens.count_or_zero("reasoning");
     Request {
-        tokens: Tokens {
-            input: tokens.count_or_zero("input"),
-            cache_write: cache.count_or_zero("write"),
-            cache_read: cache.count_or_zero("read"),
-            output: tokens.count_or_zero("output").saturating_add(thinking),
-        },
+        tokens: parse_tokens(message),
         cost: message.get("cost").number(),
         ..Request::default()
     }
@@ -26,7 +18,19 @@ pub fn parse(message: &Object<'_>) -> Request {
 
 /// The size of the context after a message.
 pub fn context(message: &Object<'_>) -> Option<Entry> {
-    Entry::context(Some(parse(message).tokens.total()))
+    Entry::context(Some(parse_tokens(message).total()))
+}
+
+fn parse_tokens(message: &Object<'_>) -> Tokens {
+    let tokens = message.get("tokens").object();
+    let cache = tokens.get("cache").object();
+    let thinking = tokens.count_or_zero("reasoning");
+    Tokens {
+        input: tokens.count_or_zero("input"),
+        cache_write: cache.count_or_zero("write"),
+        cache_read: cache.count_or_zero("read"),
+        output: tokens.count_or_zero("output").saturating_add(thinking),
+    }
 }
 
 /// The total in a session's row, of which older versions lack some columns. Only that has the

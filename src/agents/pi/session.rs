@@ -139,7 +139,8 @@ fn push_model_message(
     let usage = message.get("usage").object();
     // The first versions give no total.
     let total = usage.get("totalTokens").count();
-    entries.extend(Entry::context(total.or(Some(parse_tokens(&usage).total()))));
+    let total = total.unwrap_or_else(|| parse_tokens(&usage).total());
+    entries.extend(Entry::context(Some(total)));
 
     let content = message.get("content");
     entries.extend(Entry::reply(&texts(content).join("\n")));

@@ -84,13 +84,12 @@ fn parse_local_time(typed: &str, zone: &TimeZone) -> Option<Timestamp> {
 
 /// In a count, a B right after the digits means billions, as it does in the tables.
 fn parse_count(typed: &str) -> Option<f64> {
-    match typed
-        .strip_suffix(['b', 'B'])
-        .map(|digits| digits.trim().parse::<f64>())
+    if let Some(digits) = typed.strip_suffix(['b', 'B'])
+        && let Ok(billions) = digits.trim().parse::<f64>()
     {
-        Some(Ok(billions)) => Some(billions * 1e9),
-        _ => parse_scaled(typed, 1000.0),
+        return Some(billions * 1e9);
     }
+    parse_scaled(typed, 1000.0)
 }
 
 /// Parses a number that may end in k, M, G or T, and then in B or iB. `kilo` is the factor of k.

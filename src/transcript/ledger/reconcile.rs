@@ -43,6 +43,7 @@ pub fn square(
         let own: Vec<_> = logged.extract_if(.., is_in_sum).collect();
         let mut rest = subtract(&sum, own.iter().map(|request| &**request));
         rest.time = time;
+        // The rest takes the name under which the requests were logged, unless its sum has none.
         if rest.model.is_some()
             && let Some(last) = own.last()
         {

@@ -67,7 +67,7 @@ impl OwnTotals {
         parents: &ParentTotals,
     ) -> Vec<Request> {
         let start = self.find_start(run, dated.total.began, parents);
-        let rests = square(run, &dated, start);
+        let rests = square_run(run, &dated, start);
         if let Some(began) = dated.total.began {
             let totals = self.rising.entry(began).or_default();
             if totals
@@ -114,19 +114,21 @@ impl OwnTotals {
     }
 }
 
-fn square(run: &mut [Request], dated: &DatedTotal, start: Start<'_>) -> Vec<Request> {
+/// Compares a run with what its total has gained since the `start`.
+fn square_run(run: &mut [Request], dated: &DatedTotal, start: Start<'_>) -> Vec<Request> {
     let (earlier_sums, counted_until) = match start {
         Start::Zero | Start::Unknown => (&[][..], None),
         Start::Own(earlier) => (&earlier.total.sums[..], None),
         Start::Parent(earlier) => (&earlier.total.sums[..], earlier.time),
     };
-    let is_covered = |request: &&mut Request| {
-        let is_too_old = request
-            .time
-            .is_some_and(|time| Some(time) < dated.total.began || Some(time) <= counted_until);
-        !request.is_outside_total && !is_too_old
-    };
-    let covered = run.iter_mut().filter(is_covered).collect();
+    let mut covered = Vec::new();
+    for request in run {
+        let is_before_count = request.time.is_some() && request.time < dated.total.began;
+        let is_parents = request.time.is_some() && request.time <= counted_until;
+        if !request.is_outside_total && !is_before_count && !is_parents {
+            covered.push(request);
+        }
+    }
     let growth = reconcile::growth(&dated.total.sums, earlier_sums);
     let mut rests = reconcile::square(growth, covered, dated.time);
     if matches!(start, Start::Unknown) {

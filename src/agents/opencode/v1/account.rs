@@ -20,7 +20,7 @@ const STEPS: &str = "
     ORDER BY id";
 
 pub fn read(database: &OpencodeDatabase, id: &str, visit: LineVisitor<'_>) -> Result<(), Fault> {
-    // The total comes first, so that it has no request that the messages lack as yet.
+    // The total is read before the messages, so that it has no request that they lack as yet.
     let total = database.query(|connection| {
         let parse = |row: &rusqlite::Row| Ok(requests::parse_total(row));
         connection.query_row(SESSION, [id], parse).optional()
@@ -32,7 +32,9 @@ pub fn read(database: &OpencodeDatabase, id: &str, visit: LineVisitor<'_>) -> Re
             return Ok(());
         }
     }
-    let _ = total.map(visit);
+    if let Some(total) = total {
+        let _ = visit(total);
+    }
     Ok(())
 }
 

@@ -54,6 +54,7 @@ fn query_every_log(query: &Query, division: &Division, context: &Context) -> Que
     for key in &division.by {
         match key {
             By::Project => every_log.columns.push(column::PROJECT),
+            // The project brings a moved session's directory, by which a name is told from a title.
             By::Session => {
                 every_log
                     .columns
