@@ -3,9 +3,7 @@
 //! `linux` and `macos` offer the same items, and one of them is re-exported here. The parsers in
 //! `procfs`, `darwin` and `darwin_socket` make no system calls.
 
-mod account;
 pub mod ancestors;
-pub mod child_guard;
 pub mod connections;
 pub mod container;
 pub mod context;
@@ -14,10 +12,8 @@ pub mod darwin;
 #[cfg(any(target_os = "macos", test, fuzzing))]
 pub mod darwin_socket;
 mod environ;
-pub mod files;
 #[cfg(target_os = "linux")]
 mod linux;
-pub mod listeners;
 #[cfg(target_os = "macos")]
 mod macos;
 pub mod notifier;
@@ -26,17 +22,13 @@ mod process;
 #[cfg(target_os = "linux")]
 pub mod procfs;
 mod search;
-pub mod signals;
 mod start_time;
-mod stdio;
-pub mod streams;
 mod system;
 mod table;
-mod this_process;
+mod unix;
 pub mod usage;
 pub mod vfs;
 
-pub use account::{account_home, host_name, user_id};
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(target_os = "macos")]
@@ -46,8 +38,7 @@ pub use process::{CommandLine, OpenFile, Process, ProcessLookup, RunState, Tty};
 pub use search::ProcessSearch;
 pub use signals::succeed_on_interrupt;
 pub use start_time::start_time;
-pub use stdio::{is_on_sockets, is_on_terminal};
 pub use streams::is_reader_gone;
 pub use system::System;
 pub use table::ProcessTable;
-pub use this_process::{exec, parent_pid, thread_cpu_time};
+pub use unix::*;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use nix::time::ClockId;
 
-use super::Pid;
+use crate::os::Pid;
 
 /// The pid of this program's parent.
 pub fn parent_pid() -> Option<Pid> {

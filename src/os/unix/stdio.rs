@@ -4,16 +4,16 @@ use std::fs;
 
 use nix::libc::{STDIN_FILENO, STDOUT_FILENO};
 
-use super::{OpenFile, Pid};
+use crate::os::{self, OpenFile, Pid};
 
 /// Whether the standard input of `pid` is a terminal.
-pub(super) fn reads_terminal(pid: Pid) -> bool {
-    is_terminal(&super::open_files(pid), STDIN_FILENO)
+pub fn reads_terminal(pid: Pid) -> bool {
+    is_terminal(&os::open_files(pid), STDIN_FILENO)
 }
 
 /// Whether both the standard input and the standard output of `pid` are a terminal.
 pub fn is_on_terminal(pid: Pid) -> bool {
-    let files = super::open_files(pid);
+    let files = os::open_files(pid);
     is_terminal(&files, STDIN_FILENO) && is_terminal(&files, STDOUT_FILENO)
 }
 

@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::Pid;
+use crate::os::{self, Pid};
 
 /// The absolute paths of the sockets on which `pid` listens. The name of an abstract socket starts
 /// with `@` instead.
@@ -12,7 +12,7 @@ pub fn socket_paths(pid: Pid) -> Vec<PathBuf> {
     for path in bound_paths(pid) {
         if path.is_absolute() || is_abstract(&path) {
             paths.push(path);
-        } else if let Some(cwd) = super::cwd(pid) {
+        } else if let Some(cwd) = os::cwd(pid) {
             paths.push(cwd.join(path));
         }
     }
@@ -26,7 +26,7 @@ fn is_abstract(path: &Path) -> bool {
 /// The paths as the process gave them to `bind`, so they may be relative.
 #[cfg(target_os = "linux")]
 fn bound_paths(pid: Pid) -> Vec<PathBuf> {
-    let inodes = super::linux::descriptors::socket_inodes(pid).unwrap_or_default();
+    let inodes = os::linux::descriptors::socket_inodes(pid).unwrap_or_default();
     let table = std::fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
     parse_sockets(&table)
         .filter(|socket| socket.is_listening && inodes.contains(&socket.inode))
@@ -38,8 +38,8 @@ fn bound_paths(pid: Pid) -> Vec<PathBuf> {
 #[cfg(target_os = "macos")]
 fn bound_paths(pid: Pid) -> Vec<PathBuf> {
     let mut paths = Vec::new();
-    for socket in super::macos::descriptors::sockets(pid) {
-        if let super::darwin_socket::Socket::UnixListener(path) = socket {
+    for socket in os::macos::descriptors::sockets(pid) {
+        if let os::darwin_socket::Socket::UnixListener(path) = socket {
             paths.push(path);
         }
     }
@@ -57,7 +57,7 @@ pub struct UnixSocket {
 
 /// Parses the whole of `/proc/net/unix`.
 #[cfg(target_os = "linux")]
-pub(super) fn parse_sockets(table: &[u8]) -> impl Iterator<Item = UnixSocket> {
+pub(in crate::os) fn parse_sockets(table: &[u8]) -> impl Iterator<Item = UnixSocket> {
     table.split(|byte| *byte == b'\n').filter_map(parse_socket)
 }
 
