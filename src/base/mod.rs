@@ -13,3 +13,4 @@ pub mod secret;
 pub mod text;
 pub mod time;
 pub mod vocabulary;
+pub mod windows_path;

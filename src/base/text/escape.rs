@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::visible::{is_plain, is_unsafe};
+use crate::base::path::spelled;
 
 /// Replaces each unsafe character with an escape such as `\n` or `\u001b`.
 pub fn escape(raw: &str) -> Cow<'_, str> {
@@ -33,7 +34,7 @@ pub fn push_unicode_escape(out: &mut String, c: char) {
 
 /// Returns a path as it is shown in a message, with its unsafe characters escaped.
 pub fn show_path(path: &Path) -> String {
-    escape(&path.to_string_lossy()).into_owned()
+    escape(&spelled(path).to_string_lossy()).into_owned()
 }
 
 #[cfg(test)]
