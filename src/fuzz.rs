@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::agents::{self, OpencodeRuns};
+use crate::base::path;
 use crate::base::vocabulary::Vocabulary;
 use crate::base::{secret, text};
 use crate::collect::remote::reply;
@@ -17,7 +18,7 @@ use crate::input::edit::TextChange;
 use crate::input::sqlite::wal;
 use crate::input::{Fault, git_diff, git_patch, git_status, json, lines, ssh_config};
 use crate::os::procfs::{self, BootClock};
-use crate::os::{darwin, darwin_socket, usage};
+use crate::os::{Pid, darwin, darwin_socket, nt, nt_command_line, usage};
 use crate::output::template::Template;
 use crate::recover::{merge, replay, repository, vanished};
 use crate::session::column::SESSION_COLUMNS;
@@ -62,6 +63,26 @@ pub fn darwin(bytes: &[u8]) {
     assert!(darwin::arguments(bytes).len() + darwin::environment(bytes).count() <= bytes.len());
     assert!(bytes.starts_with(darwin::c_text(bytes.iter().copied()).as_encoded_bytes()));
     darwin_socket::parse(&padded(bytes));
+}
+
+/// What Windows says of its processes, handles and sockets; a command line; and a path.
+pub fn windows(bytes: &[u8]) {
+    nt::parse_processes(bytes, 0);
+    nt::parse_process_handles(bytes);
+    nt::parse_system_handles(bytes, Pid::INIT);
+    nt::parse_tcp_table(bytes, &nt::IPV4_ROW);
+    nt::parse_tcp_table(bytes, &nt::IPV6_ROW);
+    nt::timestamp(u64::from_ne_bytes(padded(bytes)));
+
+    let text = String::from_utf8_lossy(bytes);
+    assert!(nt_command_line::split(&text).concat().len() <= text.len());
+    let (directory, path) = text.split_once('\n').unwrap_or((&text, ""));
+    let spelled = path::respell(path::join(Path::new(directory), Path::new(path)));
+    assert_eq!(
+        path::respell(spelled.clone()).as_os_str(),
+        spelled.as_os_str()
+    );
+    crate::os::drives::find_drive(&text, 'C');
 }
 
 fn padded<const SIZE: usize>(bytes: &[u8]) -> [u8; SIZE] {
@@ -239,7 +260,7 @@ pub fn text(bytes: &[u8]) {
 /// What a terminal's control program answers, and the kernel's table of sockets.
 pub fn terminal(bytes: &[u8]) {
     crate::terminal::fuzz(&String::from_utf8_lossy(bytes));
-    crate::os::listeners::parse_socket(bytes);
+    crate::os::sockets::parse_socket(bytes);
     let _ = crate::os::connections::unix_diag::parse(bytes, &mut std::collections::HashMap::new());
 }
 

@@ -58,15 +58,12 @@ fn digest(arguments: &[OsString]) -> u64 {
 
 /// Finds another program of this name on the PATH that is not among the lines of `handed_on`.
 fn find_untried_program(context: &Context, handed_on: &str) -> Option<PathBuf> {
-    let this_program = std::env::current_exe().ok().and_then(|path| file_id(&path));
+    let this_program = std::env::current_exe()
+        .ok()
+        .and_then(|path| FileId::at(&path));
     let was_tried = |path: &Path| handed_on.lines().any(|line| Path::new(line) == path);
     context
         .find_programs(NAME)
         .into_iter()
-        .find(|path| file_id(path) != this_program && !was_tried(path))
-}
-
-fn file_id(path: &Path) -> Option<FileId> {
-    let metadata = path.metadata().ok()?;
-    Some(FileId::from_metadata(&metadata))
+        .find(|path| FileId::at(path) != this_program && !was_tried(path))
 }

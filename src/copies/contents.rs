@@ -10,6 +10,7 @@ use super::store::{self, Store};
 use crate::input::Fault;
 use crate::input::file::MIB;
 use crate::input::git_patch::{EXECUTABLE_MODE, LINK_MODE, REGULAR_MODE};
+use crate::os::OpenError;
 use crate::os::files;
 
 /// A larger file is not copied.
@@ -18,7 +19,7 @@ pub const MAX_FILE: u64 = 16 * MIB;
 pub fn stamp(found: &Metadata) -> FileStamp {
     let mode = if found.is_symlink() {
         LINK_MODE
-    } else if files::permissions(found) & 0o100 != 0 {
+    } else if files::is_executable(found) {
         EXECUTABLE_MODE
     } else {
         REGULAR_MODE
@@ -34,7 +35,7 @@ pub fn stamp(found: &Metadata) -> FileStamp {
 /// The bytes of a file, or the text of a link. No link is followed.
 pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
     let file = match files::open_no_follow(path) {
-        Err(files::OpenError::Link) => {
+        Err(OpenError::Link) => {
             return Ok(fs::read_link(path)?.into_os_string().into_encoded_bytes());
         }
         opened => opened?,

@@ -18,6 +18,7 @@ use super::unrecognised;
 use crate::base::parallel;
 use crate::base::progress::SearchProgress;
 use crate::input::{Fault, file};
+use crate::os::files;
 use crate::session::{Fields, Health, Key, Lookups, ProcessState, Session, Status};
 use crate::transcript::{LogSummary, Transcript};
 
@@ -175,8 +176,7 @@ fn may_be_folder(entry: &DirEntry) -> bool {
 
 /// The metadata of an entry, or of the file that it links to.
 fn target_metadata(entry: &DirEntry) -> io::Result<Metadata> {
-    // Asking the entry first spares the kernel a walk along the whole path.
-    let metadata = entry.metadata()?;
+    let metadata = files::entry_metadata(entry)?;
     if metadata.is_symlink() {
         fs::metadata(entry.path())
     } else {

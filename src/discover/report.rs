@@ -60,7 +60,7 @@ impl SessionReport {
             pid: Some(pid),
             started_at: Some(process.started),
             cwd: os::cwd(pid),
-            uid: Some(os::user_id()),
+            uid: os::user_id(),
             ..Session::default()
         };
         Self::new(session, Evidence::InProcessTable(process))

@@ -7,6 +7,7 @@ use crate::agents;
 use crate::collect::Listing;
 use crate::discover::AgentSpec;
 use crate::discover::recognition::{self, Purpose};
+use crate::os;
 use crate::os::context::Context;
 use crate::os::{Pid, ancestors};
 use crate::session::{Source, SourceState};
@@ -146,7 +147,7 @@ fn find_unlisted(spec: &'static AgentSpec, listed_pids: &[Pid]) -> Vec<UnlistedP
         }
         Some(UnlistedProcess {
             pid: found.pid,
-            has_terminal: found.process.tty.is_some(),
+            has_terminal: os::has_terminal(found.pid, &found.process),
         })
     })
 }

@@ -2,12 +2,13 @@
 
 use std::env;
 use std::fs::File;
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::check::{CheckState, DoctorCheck};
+use crate::base::path;
 use crate::discover::evidence::START_TOLERANCE;
 use crate::os::context::Context;
-use crate::os::{self, Kernel, Pid, usage};
+use crate::os::{self, Kernel, Pid, System, usage};
 
 /// Checks the process table by asking it about this process, of which the truth is known.
 pub fn check_process_table(context: &Context) -> DoctorCheck {
@@ -75,7 +76,7 @@ fn knows_arguments(pid: Pid) -> bool {
 
 fn knows_directory(pid: Pid) -> bool {
     match env::current_dir() {
-        Ok(directory) => os::cwd(pid) == Some(directory),
+        Ok(directory) => os::cwd(pid) == Some(path::respell(directory)),
         // There is nothing to compare the answer with.
         Err(_) => true,
     }
@@ -83,8 +84,11 @@ fn knows_directory(pid: Pid) -> bool {
 
 /// Opens a file and looks for it among the open ones. The check passes if the file can't be opened.
 fn knows_open_files(pid: Pid) -> bool {
-    let path = Path::new("/dev/null");
-    let Ok(_held_open) = File::open(path) else {
+    let path = match System::CURRENT {
+        System::Windows => os::as_on_disk(os::executable(pid).unwrap_or_default()),
+        System::Linux | System::MacOs => PathBuf::from("/dev/null"),
+    };
+    let Ok(_held_open) = File::open(&path) else {
         return true;
     };
     os::open_files(pid).iter().any(|file| file.path == path)

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use super::json;
 use crate::base::error::Warning;
-use crate::os::files::OpenError;
+use crate::os::OpenError;
 
 /// The reason why a file can't be used. No variant quotes the file, which may hold secrets.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 
 use super::Fault;
 use crate::base::time;
-use crate::os::container;
-use crate::os::files::{self, Directory, OpenError};
+use crate::os::files::{self, Directory};
+use crate::os::{self, OpenError, System, container};
 
 pub const MIB: u64 = 1 << 20;
 
@@ -18,7 +18,7 @@ pub const MIB: u64 = 1 << 20;
 pub struct Contents {
     pub text: String,
     /// The owner of the file.
-    pub uid: u32,
+    pub uid: Option<u32>,
     pub modified: Option<Timestamp>,
 }
 
@@ -199,7 +199,12 @@ pub fn is_file_name(text: &str) -> bool {
 /// Resolves the links and `..` in an absolute path whose last parts need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut links_left = files::MAX_LINKS;
-    resolve_from(PathBuf::new(), path, &mut links_left)
+    let resolved = resolve_from(PathBuf::new(), path, &mut links_left);
+    match System::CURRENT {
+        // A name may also be in another letter case there, or be a short one such as `PROGRA~1`.
+        System::Windows => os::as_on_disk(resolved),
+        System::Linux | System::MacOs => resolved,
+    }
 }
 
 /// Resolves `path` from the directory `resolved`. Once no links are left, a link stays as it is.

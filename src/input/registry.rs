@@ -29,7 +29,7 @@ pub struct RegistryRecord<'a> {
     pub path: &'a Path,
     pub fields: Object<'a>,
     /// The owner of the file.
-    pub uid: u32,
+    pub uid: Option<u32>,
     pub modified: Option<Timestamp>,
 }
 

@@ -73,3 +73,11 @@ fn public_info(_kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
         parent: Pid::new(info.pbsi_ppid.into()),
     })
 }
+
+#[cfg(windows)]
+fn public_info(kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
+    let parent = kernel.process(pid).found()?.parent;
+    let file_name = super::windows::snapshot::entry(pid)?.name;
+    let name = file_name.strip_suffix(".exe").unwrap_or(&file_name).into();
+    Some(PublicInfo { name, parent })
+}

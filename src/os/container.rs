@@ -4,12 +4,11 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::Pid;
-use super::files::{FileId, MAX_LINKS};
+use super::files::{self, FileId, MAX_LINKS};
 
 /// A name that no file can have. A loop of links resolves to it, so that opening the path fails.
 const IMPOSSIBLE_NAME: &str = "\0";
@@ -43,11 +42,14 @@ impl Container {
     /// The container of a process. `None` if the process has our root, or we may not inspect it.
     pub fn for_process(pid: Pid) -> Option<Self> {
         static HOST_ROOT: LazyLock<Option<FileId>> =
-            LazyLock::new(|| file_id(Path::new("/proc/self/root/")));
+            LazyLock::new(|| FileId::at(Path::new("/proc/self/root/")));
 
+        if !cfg!(target_os = "linux") {
+            return None;
+        }
         let host_root = (*HOST_ROOT)?;
         let root = root_directory(pid);
-        if file_id(&root)? == host_root {
+        if FileId::at(&root)? == host_root {
             return None;
         }
         let host_mounts = read_mounts("/proc/self/mountinfo");
@@ -110,8 +112,8 @@ fn find_on_host(mount: &Mount, root: &Path, host_mounts: &[Mount]) -> Option<Pat
             continue;
         };
         let candidate = join_without_trailing_slash(&host_mount.point, below);
-        if let Some(id) = file_id(&candidate)
-            && file_id(&resolve_under_root(root, &mount.point)) == Some(id)
+        if let Some(id) = FileId::at(&candidate)
+            && FileId::at(&resolve_under_root(root, &mount.point)) == Some(id)
         {
             return Some(candidate);
         }
@@ -160,11 +162,6 @@ fn resolve_under_root(root: &Path, path: &Path) -> PathBuf {
         remaining = after_part;
     }
     root.join(resolved)
-}
-
-fn file_id(path: &Path) -> Option<FileId> {
-    let metadata = fs::metadata(path).ok()?;
-    Some(FileId::from_metadata(&metadata))
 }
 
 fn read_mounts(mountinfo_path: &str) -> Vec<Mount> {
@@ -219,7 +216,7 @@ pub fn sees_all_processes() -> bool {
     let Ok(namespace) = fs::metadata("/proc/self/ns/pid") else {
         return false;
     };
-    namespace.ino() == INITIAL_NAMESPACE_INODE && Path::new("/proc/1/stat").exists()
+    files::inode(&namespace) == INITIAL_NAMESPACE_INODE && Path::new("/proc/1/stat").exists()
 }
 
 /// Whether Docker, Podman or the like has run since the machine started. `user_directory` is
@@ -242,7 +239,7 @@ pub fn is_this_machine(id: &str) -> bool {
     !id.is_empty() && fs::read_to_string("/etc/machine-id").is_ok_and(|ours| ours.trim() == id)
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

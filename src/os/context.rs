@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::base::error::Error;
-use crate::os::{self, Pid, files};
+use crate::base::path;
+use crate::os::{self, Pid, drives, files};
 
 /// The caller: its environment, working directory, process and clock.
 ///
@@ -36,7 +37,9 @@ impl Context {
             pid: Pid::new(pid.into()),
             clock: Timestamp::now,
         };
-        context.home = context.path_var("HOME").or_else(os::account_home);
+        context.home = context
+            .path_var(os::HOME_VARIABLE)
+            .or_else(os::account_home);
         context
     }
 
@@ -52,14 +55,14 @@ impl Context {
     /// The same caller, with one variable set.
     pub(crate) fn with_variable(&self, name: &str, value: &str) -> Self {
         let mut context = self.clone();
-        context.variables.retain(|(key, _)| key != name);
+        context.variables.retain(|(key, _)| !is_named(key, name));
         context.variables.push((name.into(), value.into()));
         context
     }
 
     /// A variable's value. An empty one counts as unset, as it does for the agents.
     pub(crate) fn var(&self, name: &str) -> Option<&OsStr> {
-        let (_, value) = self.variables.iter().find(|(key, _)| key == name)?;
+        let (_, value) = self.variables.iter().find(|(key, _)| is_named(key, name))?;
         if value.is_empty() { None } else { Some(value) }
     }
 
@@ -109,11 +112,16 @@ impl Context {
     /// The executables of this name on the `PATH`. Relative entries are skipped, since they would
     /// find a program in any checkout.
     pub(crate) fn find_programs(&self, name: &str) -> Vec<PathBuf> {
-        std::env::split_paths(self.var("PATH").unwrap_or_default())
-            .filter(|directory| directory.is_absolute())
-            .map(|directory| directory.join(name))
-            .filter(|path| path.is_file() && files::may_execute(path))
-            .collect()
+        let mut programs = Vec::new();
+        for directory in std::env::split_paths(self.var("PATH").unwrap_or_default()) {
+            for suffix in files::PROGRAM_SUFFIXES {
+                let path = directory.join(format!("{name}{suffix}"));
+                if path.is_absolute() && path.is_file() && files::may_execute(&path) {
+                    programs.push(path);
+                }
+            }
+        }
+        programs
     }
 
     /// The zone that `TZ` gives by name or by a POSIX rule, or else that of the system.
@@ -137,15 +145,22 @@ impl Context {
 
     /// Expands a leading `~`, and anchors a relative path at `directory`, as a shell there would.
     pub(crate) fn resolve_from(&self, directory: &Path, path: &Path) -> PathBuf {
-        self.expand_tilde(path)
-            .unwrap_or_else(|| directory.join(path))
+        let joined = self
+            .expand_tilde(path)
+            .unwrap_or_else(|| path::join(directory, path));
+        if cfg!(windows) {
+            // Git Bash has paths such as `/c/src`.
+            return drives::locate(&joined).into_owned();
+        }
+        joined
     }
 
     /// Expands a leading `~`, and anchors a relative path at the working directory.
     pub(crate) fn absolute(&self, path: &Path) -> Result<PathBuf, Error> {
+        let located = drives::locate(path);
         let absolute = match self.expand_tilde(path) {
             Some(expanded) => expanded,
-            None if path.is_absolute() => path.to_owned(),
+            None if located.is_absolute() || path::is_of_windows(path) => located.into_owned(),
             None => self.cwd()?.join(path),
         };
         // This drops each `.`, and repeated or trailing slashes.
@@ -156,5 +171,14 @@ impl Context {
     fn expand_tilde(&self, path: &Path) -> Option<PathBuf> {
         let below_home = path.strip_prefix("~").ok()?;
         Some(self.home.as_ref()?.join(below_home))
+    }
+}
+
+/// Windows ignores the letter case of a variable's name, and usually has `Path`.
+fn is_named(variable: &OsStr, name: &str) -> bool {
+    if cfg!(windows) {
+        variable.eq_ignore_ascii_case(name)
+    } else {
+        variable == name
     }
 }

@@ -5,7 +5,8 @@ use std::os::unix::ffi::OsStringExt;
 
 use jiff::Timestamp;
 
-use super::{Pid, Process, RunState, Tty};
+use super::process::Tty;
+use super::{Pid, Process, RunState};
 
 // `.ci/check-layouts` checks each constant with a `C:` line against Apple's headers.
 /// C: `sizeof(struct kinfo_proc)`

@@ -2,10 +2,6 @@
 
 use std::fmt;
 
-use nix::errno::Errno;
-use nix::sys::signal;
-use nix::unistd;
-
 /// A process id in 1..2^31. Other numbers mean groups of processes to the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pid(i32);
@@ -30,12 +26,6 @@ impl Pid {
 
     pub fn get(self) -> i32 {
         self.0
-    }
-
-    /// Whether some process has this id, even one that this user may not inspect.
-    pub(super) fn exists(self) -> bool {
-        // Without a signal, `kill` sends nothing and only checks the pid.
-        signal::kill(unistd::Pid::from_raw(self.0), None) != Err(Errno::ESRCH)
     }
 }
 

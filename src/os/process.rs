@@ -2,13 +2,17 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
 use jiff::Timestamp;
 
 use super::Pid;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    windows,
+    allow(dead_code, reason = "no process is stopped or a zombie")
+)]
 pub enum RunState {
     Running,
     Stopped,
@@ -21,7 +25,8 @@ pub struct Process {
     pub state: RunState,
     pub parent: Option<Pid>,
     pub group: Option<Pid>,
-    /// The start in clock ticks since boot, which no change of the clock moves. Linux only.
+    /// The start as the kernel counts it, which no change of the clock moves: clock ticks since
+    /// boot on Linux, and a `FILETIME` on Windows. macOS has none.
     pub start_ticks: Option<u64>,
     pub started: Timestamp,
     pub tty: Option<Tty>,
@@ -39,15 +44,6 @@ pub enum ProcessLookup {
 }
 
 impl ProcessLookup {
-    /// The result for a pid whose entry could not be read.
-    pub(super) fn hidden_or_gone(pid: Pid) -> Self {
-        if pid.exists() {
-            Self::Hidden
-        } else {
-            Self::Gone
-        }
-    }
-
     pub fn found(self) -> Option<Process> {
         match self {
             Self::Found(process) => Some(process),
@@ -81,10 +77,14 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    /// The last part of the path that the program was started under.
+    /// The last part of the path that the program was started under, on Windows without `.exe`.
     pub fn name(&self) -> &str {
         let path = self.words().next().unwrap_or_default();
-        path.rsplit('/').next().unwrap_or_default()
+        let name = path.rsplit(is_separator).next().unwrap_or_default();
+        match name.rsplit_once('.') {
+            Some((stem, suffix)) if cfg!(windows) && suffix.eq_ignore_ascii_case("exe") => stem,
+            _ => name,
+        }
     }
 
     /// The words of the command line. A word that is not UTF-8 is empty.

@@ -4,7 +4,8 @@ use std::str::{FromStr, SplitAsciiWhitespace};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Pid, Process, RunState, Tty};
+use super::process::Tty;
+use super::{Pid, Process, RunState};
 
 /// The flag of a process that has forked, but not called `exec`.
 const PF_FORKNOEXEC: u32 = 0x40;

@@ -11,7 +11,7 @@ use super::{Pid, Process};
 /// Linux counts from boot, so [`Process::started`] moves along when the clock jumps ahead, as it
 /// does after WSL has slept. The date of the process's folder in `/proc` does not move.
 pub fn start_time(pid: Pid, process: &Process) -> Timestamp {
-    let is_counted_from_boot = process.start_ticks.is_some();
+    let is_counted_from_boot = cfg!(target_os = "linux");
     if is_counted_from_boot && let Some(folder_date) = proc_folder_date(pid) {
         let has_clock_jumped = process.started.duration_since(folder_date).as_secs() > 0;
         if has_clock_jumped {

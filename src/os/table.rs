@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{CommandLine, Kernel, Pid, Process, ProcessLookup, ancestors, stdio};
+use super::{CommandLine, Kernel, Pid, Process, ProcessLookup, ancestors};
 use crate::base::parallel::{self, lock};
 
 /// How many processes a thread looks up at a time.
@@ -38,7 +38,7 @@ impl ProcessTable {
 
     /// Whether a process's standard input is a terminal.
     pub fn reads_terminal(&self, pid: Pid) -> bool {
-        stdio::reads_terminal(pid)
+        super::reads_terminal(pid)
     }
 
     /// `first` and the processes above it, nearest first, each looked up only when reached.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::command::{ControlCommand, JumpError};
 use crate::os::ancestors::{self, Ancestor};
-use crate::os::{self, Pid, listeners};
+use crate::os::{self, Pid, sockets};
 
 /// Programs that make a tty and show it inside the terminal that they run in. Any other program,
 /// such as an xterm that was started from a pane, may show its tty anywhere.
@@ -89,7 +89,7 @@ impl Placement {
             ));
         }
         placement.executable = os::executable(placement.server);
-        placement.sockets = listeners::socket_paths(placement.server);
+        placement.sockets = sockets::listening_paths(placement.server);
         Ok(placement)
     }
 

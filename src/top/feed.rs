@@ -13,7 +13,7 @@ use super::update::SideEffect;
 use crate::collect::Collector;
 use crate::copies::Store;
 use crate::os;
-use crate::os::signals::{self, SignalAction};
+use crate::os::{SignalAction, signals};
 use crate::session::Query;
 
 pub enum FeedEvent {

@@ -165,7 +165,7 @@ fn read_untracked(file: &ChangedFile) -> Option<Versions> {
             Some(target.into_os_string().into_encoded_bytes()),
         )
     } else {
-        let is_executable = os::files::permissions(&metadata) & 0o100 != 0;
+        let is_executable = os::files::is_executable(&metadata);
         let mode = if is_executable {
             EXECUTABLE_MODE
         } else {

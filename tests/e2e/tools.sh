@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs the pinned programs that the end-to-end suite and the benchmark run, and prints their directory.
-# Usage: tools.sh NAME..   (each comes from npm, PyPI, conda-forge through micromamba, or cargo)
+# Usage: tools.sh NAME..   (each comes from npm, PyPI, conda-forge through micromamba, cargo or Debian)
 set -euo pipefail
+here=$(dirname "$(realpath "$0")")
 
 # Outside the checkout, so that a second clone finds them, and outside /tmp, which the sealed runs replace.
 tools=${SQUADRANT_TOOLS:-/var/tmp/squadrant-tools-$(id -u)}
@@ -15,6 +16,10 @@ unpack() { node -e 'fs.writeFileSync(process.argv[1], zlib.brotliDecompressSync(
 
 install_tool() {
     case $1 in
+        wine-10) "$here/../windows/install" wine "$target" ;;
+        windows-git-2.47.3) "$here/../windows/install" git "$target" ;;
+        windows-claude-*) from_npm --force "@anthropic-ai/claude-code-win32-x64@${1##*-}" ;;
+        windows-codex-*) from_npm --force "@openai/codex@${1##*-}-win32-x64" ;;
         claude-*) from_npm "@anthropic-ai/claude-code@${1#*-}" && node "$target/node_modules/@anthropic-ai/claude-code/install.cjs" ;;
         ccusage-*) from_npm "@ccusage/ccusage-linux-x64@${1#*-}" && chmod +x "$target/node_modules/@ccusage/ccusage-linux-x64/bin/ccusage" ;;
         codex-*) from_npm "@openai/codex@${1#*-}" ;;
@@ -35,6 +40,7 @@ install_tool() {
         nushell-*) from_npm "nushell@${1#*-}" && chmod +x "$target"/node_modules/@nushell/linux-x64/bin/nu ;;
         rust-darwin) from_conda rust=1.96.0 rust-std-x86_64-unknown-linux-gnu=1.96.0 rust-std-aarch64-apple-darwin=1.96.0 ;;
         rust-arm64) from_conda rust=1.96.0 rust-src=1.96.0 gcc_impl_linux-aarch64=14.3.0 sysroot_linux-aarch64=2.34 ;;
+        rust-windows) from_conda rust=1.96.0 rust-src=1.96.0 ;;
         zig-*) python3 -m venv "$target" && "$target/bin/pip" install --quiet "ziglang==${1#*-}" cargo-zigbuild==0.23.4 ;;
         cargo-deny-*) from_conda "cargo-deny=${1##*-}" ;;
         actionlint-* | starship-* | ripgrep-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;

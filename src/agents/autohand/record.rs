@@ -75,7 +75,7 @@ fn parse_session(record: &RegistryRecord<'_>, phase: Option<&str>) -> Result<Ses
         updated_at: fields.get("updatedAt").time(),
         kind: fields.get("mode").text(),
         peer_protocol: communication.get("protocol").count(),
-        uid: Some(record.uid),
+        uid: record.uid,
         record: Some(record.path.to_owned()),
         ..Session::default()
     })

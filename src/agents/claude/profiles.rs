@@ -1,8 +1,8 @@
 //! Claude's profiles, of which a user may have several.
 
 use std::collections::HashSet;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::spec::{DEFAULT_HOME, HOME_VARIABLE};
 use crate::discover::ResumeCommand;
@@ -52,9 +52,9 @@ fn listed_profiles(context: &Context) -> Vec<PathBuf> {
 fn remove_duplicates(paths: &mut Vec<PathBuf>) {
     let mut existing = HashSet::new();
     let mut missing = HashSet::new();
-    paths.retain(|path| match fs::metadata(path) {
-        Ok(metadata) => existing.insert(FileId::from_metadata(&metadata)),
-        Err(_) => missing.insert(path.clone()),
+    paths.retain(|path| match FileId::at(path) {
+        Some(id) => existing.insert(id),
+        None => missing.insert(path.clone()),
     });
 }
 

@@ -44,7 +44,7 @@ pub fn parse(
     let identity = [session.id.as_deref(), proc_start, domain.as_deref()];
     session.key = Key::new(NAME, Some(pid), &identity);
     session.pid = Some(pid);
-    session.uid = Some(record.uid);
+    session.uid = record.uid;
     session.record = Some(record.path.to_owned());
     if let Some(claimed) = fields.get("pid").pid()
         && claimed != pid
@@ -82,7 +82,10 @@ fn read_fields(fields: &Object<'_>) -> Session {
         peer_protocol: fields.get("peerProtocol").count(),
         name_source: fields.get("nameSource").text(),
         tmux: fields.get("tmux").text(),
-        proc_start: fields.get("procStart").text(),
+        proc_start: fields
+            .get("procStartFt")
+            .text()
+            .or_else(|| fields.get("procStart").text()),
         ..Session::default()
     };
     if let Some(word) = &session.reported_status {
@@ -124,9 +127,15 @@ fn local_evidence(proc_start: Option<&str>, written: Option<Timestamp>) -> Evide
     written.map(Evidence::RunningAt).unwrap_or_default()
 }
 
-/// `procStart` is clock ticks on Linux, and on macOS what `ps -o lstart` prints in UTC.
+/// `procStart` is clock ticks on Linux, a `FILETIME` on Windows, and on macOS what `ps -o lstart`
+/// prints in UTC.
 fn start_evidence(proc_start: &str) -> Option<Evidence> {
+    /// Older versions on Windows count from the year 1, in a time zone that they don't name. A
+    /// `FILETIME` stays below this until the year 3185.
+    const LOCAL_TIME: u64 = 500_000_000_000_000_000;
+
     match proc_start.parse() {
+        Ok(LOCAL_TIME..) => None,
         Ok(ticks) => Some(Evidence::StartTicks(ticks)),
         Err(_) => parse_lstart(proc_start).map(Evidence::StartTime),
     }
@@ -154,6 +163,7 @@ mod tests {
             start_evidence("Tue Aug 11 05:53:51 2026"),
             time("2026-08-11T05:53:51Z")
         );
+        assert_eq!(start_evidence("639200000000000000"), None);
         assert_eq!(start_evidence("yesterday"), None);
     }
 }

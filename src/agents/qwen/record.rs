@@ -69,7 +69,7 @@ fn parse(record: &RegistryRecord<'_>, table: &ProcessTable) -> Result<SessionRep
         kind: fields.get("kind").text(),
         version: fields.get("qwenVersion").text(),
         proc_start,
-        uid: Some(record.uid),
+        uid: record.uid,
         record: Some(record.path.to_owned()),
         ..Session::default()
     };

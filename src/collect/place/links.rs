@@ -1,14 +1,12 @@
 //! Resolves the links in paths, and reads each directory entry only once.
 
 use std::ffi::OsString;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
 use crate::input::file;
-use crate::os;
+use crate::os::{self, drives, files};
 
 /// No real path is longer.
 const MAX_PATH: usize = 4096;
@@ -36,6 +34,7 @@ pub struct LinkCache {
 impl LinkCache {
     /// The components after one that is missing are neither looked up nor remembered.
     pub fn resolve(&mut self, path: &Path) -> ResolvedPath {
+        let path = &*drives::locate(path);
         if !may_look_up(path) {
             return ResolvedPath {
                 path: path.components().collect(),
@@ -53,7 +52,7 @@ impl LinkCache {
             resolved.push(component);
             if missing_components > 0 {
                 missing_components += 1;
-            } else if component != Component::RootDir {
+            } else if matches!(component, Component::Normal(_)) {
                 match self.real_path(&resolved) {
                     Some(real) => resolved.clone_from(real),
                     None => missing_components = 1,
@@ -76,11 +75,10 @@ impl LinkCache {
 }
 
 fn read_real_path(entry: &Path) -> Option<PathBuf> {
-    let real = match fs::read_link(entry) {
-        Ok(_) => file::resolve(entry),
-        // The entry exists, and is not a link.
-        Err(error) if error.kind() == ErrorKind::InvalidInput => entry.to_owned(),
-        Err(_) => return None,
+    let real = if files::is_link(entry).ok()? {
+        file::resolve(entry)
+    } else {
+        entry.to_owned()
     };
     Some(os::as_on_disk(real))
 }
@@ -88,5 +86,8 @@ fn read_real_path(entry: &Path) -> Option<PathBuf> {
 /// Whether the file system can say anything true about a path. A relative path in an agent's file
 /// is not relative to anything here. Under `/proc`, a container's root reads as a link to ours.
 pub fn may_look_up(path: &Path) -> bool {
-    path.is_absolute() && path.as_os_str().len() <= MAX_PATH && !path.starts_with("/proc")
+    path.is_absolute()
+        && path.as_os_str().len() <= MAX_PATH
+        && !path.starts_with("/proc")
+        && !files::is_device(path)
 }

@@ -1,6 +1,5 @@
 //! Checks what a source says against the process table and the file system.
 
-use std::fs;
 use std::io::ErrorKind;
 
 use jiff::{SignedDuration, Timestamp};
@@ -8,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::health;
 use crate::base::parallel;
 use crate::discover::{Evidence, ReadRequest, Scan, SessionReport, evidence};
-use crate::os::{self, ProcessLookup, files};
+use crate::os::{self, ProcessLookup, SocketEntry, sockets};
 use crate::session::{
     Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
 };
@@ -69,7 +68,7 @@ fn check_process(scan: &Scan, report: &mut SessionReport) {
     };
 }
 
-/// Connecting could disturb the agent, so only the socket's metadata is read.
+/// Connecting could disturb the agent, so this only looks whether the socket is there.
 fn check_socket(session: &mut Session) {
     let Some(address) = &session.address else {
         return;
@@ -79,12 +78,12 @@ fn check_socket(session: &mut Session) {
         session.socket = SocketState::Unknown;
         return;
     }
-    match fs::metadata(address) {
-        Ok(metadata) if files::is_socket(&metadata) => {
+    match sockets::look_up(address) {
+        Ok(SocketEntry::Socket { mode }) => {
             session.socket = SocketState::Present;
-            session.socket_mode = Some(SocketMode(files::permissions(&metadata)));
+            session.socket_mode = mode.map(SocketMode);
         }
-        Ok(_) => session.socket = SocketState::Invalid,
+        Ok(SocketEntry::Other) => session.socket = SocketState::Invalid,
         Err(error) => session.socket = socket_state_after(error.kind(), session.process),
     }
 }

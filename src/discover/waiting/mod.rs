@@ -14,6 +14,7 @@ use self::rule::{CallSigns, CallState};
 use super::report::SessionReport;
 use super::scan::Scan;
 use crate::input::file::Stamp;
+use crate::os;
 use crate::os::RunState;
 use crate::session::{Inferred, Status, WaitingFor};
 use crate::transcript::{Call, Gate, LogSummary};
@@ -84,10 +85,11 @@ fn effective_approval_ui(
     summary: &LogSummary,
 ) -> ApprovalUi {
     let approves_everything = summary.approvals == Some(Gate::Open);
-    let has_terminal = report
-        .found_process()
-        .is_some_and(|process| process.tty.is_some());
-    if approves_everything || (approval_ui == ApprovalUi::Spinner && !has_terminal) {
+    let has_terminal = || match (report.pid, report.found_process()) {
+        (Some(pid), Some(process)) => os::has_terminal(pid, &process),
+        _ => false,
+    };
+    if approves_everything || (approval_ui == ApprovalUi::Spinner && !has_terminal()) {
         ApprovalUi::NeverAsks
     } else {
         approval_ui

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::input::file::{self, MIB};
-use crate::os::files::{self, OpenError};
+use crate::os::{OpenError, files};
 
 const SINGLE_READ_SIZE: usize = 4096;
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::{SocketConnection, SocketRole, unix_diag};
 use crate::os::Pid;
 use crate::os::linux::descriptors::socket_inodes;
-use crate::os::listeners::{self, UnixSocket};
+use crate::os::sockets::{self, UnixSocket};
 use crate::os::usage::procfs::{self, TcpSocket, TcpState};
 
 /// A Unix socket stays connected when its peer is closed. The kernel then gives this as the peer.
@@ -66,7 +66,7 @@ impl SocketIndex {
             .lines()
             .filter_map(procfs::parse_tcp_socket)
             .collect();
-        let unix_sockets: Vec<_> = listeners::parse_sockets(&unix_table).collect();
+        let unix_sockets: Vec<_> = sockets::parse_sockets(&unix_table).collect();
 
         let mut index = Self::default();
         index.add_tcp_sockets(&tcp_sockets);

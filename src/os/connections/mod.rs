@@ -1,11 +1,15 @@
 //! The connected sockets of processes, which show whether a process is being used.
 
+#![cfg_attr(windows, allow(dead_code, reason = "Windows tells only of TCP"))]
+
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 #[cfg(target_os = "linux")]
 pub mod unix_diag;
+#[cfg(windows)]
+mod windows;
 
 use std::path::Path;
 
@@ -13,6 +17,8 @@ use std::path::Path;
 pub use linux::Connections;
 #[cfg(target_os = "macos")]
 pub use macos::Connections;
+#[cfg(windows)]
+pub use windows::Connections;
 
 /// One end of a connection on this machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

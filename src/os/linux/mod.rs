@@ -69,7 +69,7 @@ impl Kernel {
         {
             return ProcessLookup::Found(process);
         }
-        ProcessLookup::hidden_or_gone(pid)
+        super::hidden_or_gone(pid)
     }
 
     /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
@@ -149,7 +149,8 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
 
 /// Whether a process belongs to this user.
 pub fn is_mine(pid: Pid) -> bool {
-    fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == account::user_id())
+    fs::metadata(format!("/proc/{pid}"))
+        .is_ok_and(|folder| folder.uid() == account::effective_uid())
 }
 
 /// Whether a process has started threads, but has not yet run a child to its end.

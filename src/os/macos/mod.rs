@@ -28,7 +28,7 @@ impl Kernel {
         {
             return ProcessLookup::Found(process);
         }
-        ProcessLookup::hidden_or_gone(pid)
+        super::hidden_or_gone(pid)
     }
 
     /// Whether the pids in a Claude `pidDomain` name the same processes as they do here.
@@ -66,7 +66,7 @@ pub fn variables(pid: Pid, names: &[&'static str]) -> Vec<(&'static str, String)
 
 /// Whether a process belongs to this user.
 pub fn is_mine(pid: Pid) -> bool {
-    libproc::bsd_info(pid).is_some_and(|info| info.pbi_uid == account::user_id())
+    libproc::bsd_info(pid).is_some_and(|info| info.pbi_uid == account::effective_uid())
 }
 
 /// Whether a process has started threads, but has not yet run a child to its end.

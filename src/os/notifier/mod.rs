@@ -6,15 +6,18 @@ mod system;
 #[cfg(target_os = "macos")]
 #[path = "kqueue.rs"]
 mod system;
+#[cfg(windows)]
+#[path = "windows.rs"]
+mod system;
 
 use std::collections::HashMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use system::{Watch, Watcher};
+use self::system::{Watch, Watcher};
+use super::files;
 
 /// How long to sleep between two looks where the system gives no notifications.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -43,7 +46,7 @@ impl DirectoryVersion {
     fn read(directory: &Path) -> Option<Self> {
         let metadata = fs::metadata(directory).ok()?;
         Some(Self {
-            inode: metadata.ino(),
+            inode: files::inode(&metadata),
             generation: system::generation(&metadata),
         })
     }

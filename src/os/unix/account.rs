@@ -7,8 +7,14 @@ use nix::unistd::{self, Uid, User};
 
 use crate::base::text;
 
-/// The effective user id.
-pub fn user_id() -> u32 {
+pub const HOME_VARIABLE: &str = "HOME";
+
+/// The number of the user that this program runs as.
+pub fn user_id() -> Option<u32> {
+    Some(effective_uid())
+}
+
+pub fn effective_uid() -> u32 {
     Uid::effective().as_raw()
 }
 
@@ -17,7 +23,7 @@ pub fn account_home() -> Option<PathBuf> {
     // A static glibc crashes as it loads the system's other account databases.
     if cfg!(target_feature = "crt-static") {
         let passwd = fs::read_to_string("/etc/passwd").ok()?;
-        return find_home_in_passwd(&passwd, user_id());
+        return find_home_in_passwd(&passwd, effective_uid());
     }
     match User::from_uid(Uid::effective()) {
         Ok(Some(user)) => Some(user.dir),

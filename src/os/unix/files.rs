@@ -1,11 +1,11 @@
 //! File operations that the standard library doesn't offer in a portable way.
 
 use std::ffi::OsStr;
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{self, DirBuilder, DirEntry, File, Metadata, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -14,17 +14,13 @@ use nix::fcntl::{self, AT_FDCWD, OFlag};
 use nix::sys::stat::Mode;
 use nix::unistd::{self, AccessFlags};
 
+use crate::os::OpenError;
+
 /// The kernel follows at most this many symbolic links in one path.
 pub const MAX_LINKS: u32 = 40;
 
-#[derive(Debug)]
-pub enum OpenError {
-    /// The path ends in a symbolic link.
-    Link,
-    /// The path names a socket, or a device that is not there.
-    Special,
-    Other(io::Error),
-}
+/// What may follow a program's name in the name of its file.
+pub const PROGRAM_SUFFIXES: &[&str] = &[""];
 
 impl From<Errno> for OpenError {
     fn from(errno: Errno) -> Self {
@@ -63,6 +59,26 @@ impl Directory {
     }
 }
 
+/// Whether a path names a device that even a look at its metadata would open. Unix has none.
+pub fn is_device(_path: &Path) -> bool {
+    false
+}
+
+/// Whether a directory entry is a link. Fails if there is no such entry.
+pub fn is_link(path: &Path) -> io::Result<bool> {
+    // This costs less than reading the entry's metadata.
+    match fs::read_link(path) {
+        Ok(_) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// Asking the entry spares the kernel a walk along the whole path.
+pub fn entry_metadata(entry: &DirEntry) -> io::Result<Metadata> {
+    entry.metadata()
+}
+
 /// Reads at an offset, without moving the file's position.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     file.read_at(buffer, offset)
@@ -90,18 +106,19 @@ pub fn create_private_directory(path: &Path) -> io::Result<()> {
 }
 
 /// A file's identity, which is the same under all of its names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId {
     device: u64,
     inode: u64,
 }
 
 impl FileId {
-    pub fn from_metadata(metadata: &Metadata) -> Self {
-        Self {
+    pub fn at(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(Self {
             device: metadata.dev(),
             inode: metadata.ino(),
-        }
+        })
     }
 }
 
@@ -110,17 +127,13 @@ pub fn inode(metadata: &Metadata) -> u64 {
 }
 
 /// The id of the user who owns a file.
-pub fn owner(metadata: &Metadata) -> u32 {
-    metadata.uid()
+pub fn owner(metadata: &Metadata) -> Option<u32> {
+    Some(metadata.uid())
 }
 
-/// The permission bits for the owner, the group and others.
-pub fn permissions(metadata: &Metadata) -> u32 {
-    metadata.mode() & 0o777
-}
-
-pub fn is_socket(metadata: &Metadata) -> bool {
-    metadata.file_type().is_socket()
+/// Whether a file's owner may run it, which is all that git keeps of its permissions.
+pub fn is_executable(metadata: &Metadata) -> bool {
+    metadata.mode() & 0o100 != 0
 }
 
 /// When a file's contents were last written, to the nanosecond.

@@ -3,12 +3,14 @@
 pub(super) mod account;
 pub mod child_guard;
 pub mod files;
-pub mod listeners;
+mod pid_exists;
 pub mod signals;
-pub(super) mod stdio;
+pub mod sockets;
+mod stdio;
 pub mod streams;
 mod this_process;
 
-pub use account::{account_home, host_name, user_id};
-pub use stdio::{is_on_sockets, is_on_terminal};
+pub use account::{HOME_VARIABLE, account_home, host_name, user_id};
+pub(super) use pid_exists::hidden_or_gone;
+pub use stdio::{has_terminal, is_on_sockets, is_on_terminal, reads_terminal};
 pub use this_process::{exec, parent_pid, thread_cpu_time};

@@ -8,13 +8,7 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 
 use super::child_guard::{self, FATAL_SIGNALS};
-
-/// The meaning of a signal to a full-screen program.
-pub enum SignalAction {
-    Quit,
-    Suspend,
-    Resume,
-}
+use crate::os::SignalAction;
 
 /// Takes over the signals that end, stop or resume a program. After this call they do nothing but
 /// come out of the iterator.

@@ -4,7 +4,12 @@ use std::fs;
 
 use nix::libc::{STDIN_FILENO, STDOUT_FILENO};
 
-use crate::os::{self, OpenFile, Pid};
+use crate::os::{self, OpenFile, Pid, Process};
+
+/// Whether a process has a controlling terminal.
+pub fn has_terminal(_pid: Pid, process: &Process) -> bool {
+    process.tty.is_some()
+}
 
 /// Whether the standard input of `pid` is a terminal.
 pub fn reads_terminal(pid: Pid) -> bool {

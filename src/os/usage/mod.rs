@@ -8,6 +8,8 @@ mod linux;
 mod macos;
 #[cfg(target_os = "linux")]
 pub mod procfs;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -16,6 +18,8 @@ use std::time::Duration;
 pub use linux::{Ports, sample};
 #[cfg(target_os = "macos")]
 pub use macos::{Ports, sample};
+#[cfg(windows)]
+pub use windows::{Ports, sample};
 
 use super::Pid;
 use crate::base::parallel;

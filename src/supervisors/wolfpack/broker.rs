@@ -12,7 +12,7 @@ use crate::discover::{Findings, SessionReport};
 use crate::input::{Fault, json};
 use crate::os::context::Context;
 use crate::os::streams::{self, LocalStream};
-use crate::os::{self, files};
+use crate::os::{self, SocketEntry, files, sockets};
 use crate::session::{Source, SourceState};
 
 /// The broker's time to answer, from when it has the request. A listing waits for one broker at
@@ -97,8 +97,7 @@ fn socket_paths(context: &Context) -> Vec<PathBuf> {
 }
 
 fn ask_socket(path: &Path, warnings: &mut Vec<Warning>) -> Result<SocketAnswer, Fault> {
-    let metadata = fs::metadata(path)?;
-    if !files::is_socket(&metadata) {
+    if sockets::look_up(path)? == SocketEntry::Other {
         return Err(Fault::Shape("not a socket"));
     }
     let mut stream = match streams::connect_without_waiting(path) {
@@ -116,7 +115,7 @@ fn ask_socket(path: &Path, warnings: &mut Vec<Warning>) -> Result<SocketAnswer, 
         Some(entries) if reply.get("status").is("ok") => entries,
         _ => return Err(Fault::Shape("the broker answered with no list of sessions")),
     };
-    let owner = Some(files::owner(&metadata));
+    let owner = files::owner(&fs::metadata(path)?);
     let terminals = parse_entries(&entries, path, owner, warnings, entry::parse_broker_entry);
     Ok(SocketAnswer::Listed(terminals))
 }

@@ -50,7 +50,7 @@ pub fn read(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<SessionRepor
     let entries = entry::parse_state_file(&contents.text)?
         .items()
         .ok_or(Fault::Shape("it has no list of sessions"))?;
-    let owner = Some(contents.uid);
+    let owner = contents.uid;
     let reports =
         entry::parse_entries(&entries, path, owner, warnings, entry::parse_identity_entry);
     Ok(reports)

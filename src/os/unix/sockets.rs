@@ -1,13 +1,26 @@
-//! Finds the Unix sockets on which a process listens.
+//! Finds the Unix sockets on which other processes listen, without connecting to one.
 
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::os::{self, Pid};
+use crate::os::{self, Pid, SocketEntry};
+
+/// What is at the address of a socket.
+pub fn look_up(address: &Path) -> io::Result<SocketEntry> {
+    let metadata = fs::metadata(address)?;
+    if !metadata.file_type().is_socket() {
+        return Ok(SocketEntry::Other);
+    }
+    Ok(SocketEntry::Socket {
+        mode: Some(metadata.mode() & 0o777),
+    })
+}
 
 /// The absolute paths of the sockets on which `pid` listens. The name of an abstract socket starts
 /// with `@` instead.
-pub fn socket_paths(pid: Pid) -> Vec<PathBuf> {
+pub fn listening_paths(pid: Pid) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for path in bound_paths(pid) {
         if path.is_absolute() || is_abstract(&path) {
@@ -27,7 +40,7 @@ fn is_abstract(path: &Path) -> bool {
 #[cfg(target_os = "linux")]
 fn bound_paths(pid: Pid) -> Vec<PathBuf> {
     let inodes = os::linux::descriptors::socket_inodes(pid).unwrap_or_default();
-    let table = std::fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
+    let table = fs::read(format!("/proc/{pid}/net/unix")).unwrap_or_default();
     parse_sockets(&table)
         .filter(|socket| socket.is_listening && inodes.contains(&socket.inode))
         .filter_map(|socket| socket.path)
@@ -103,7 +116,7 @@ mod tests {
         let listener = UnixListener::bind(&path).unwrap();
         let _client = UnixStream::connect(&path).unwrap();
         let _accepted = listener.accept().unwrap();
-        let found = socket_paths(Pid::new(std::process::id().into()).unwrap());
+        let found = listening_paths(Pid::new(std::process::id().into()).unwrap());
         assert_eq!(found.iter().filter(|found| **found == path).count(), 1);
     }
 }
