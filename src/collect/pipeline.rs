@@ -9,7 +9,7 @@ use super::stages::departure::{self, ListedSession};
 use super::stages::resources::{self, ResourceMeter};
 use super::stages::{
     caller, containers, describe, ended, find, finish, launcher, lineage, overlap, search,
-    unrecognised, verify,
+    unrecognised, verify, windows_paths,
 };
 use crate::agents::Agent;
 use crate::base::error::Warning;
@@ -114,6 +114,8 @@ fn find_running(
     findings.append(terminals);
     containers::translate_all(scan, &mut findings.reports);
     find::add_strays(scan, agents, query, request, &mut findings);
+    windows_paths::respell_all(&mut findings.reports);
+    windows_paths::distrust_foreign_pids(&mut findings.reports);
     findings
 }
 

@@ -10,6 +10,7 @@ use super::history::{History, SavedVersion};
 use super::record::{Record, Tree};
 use super::store::{self, Store};
 use crate::base::error::Warning;
+use crate::base::path::spelled;
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 
@@ -33,7 +34,7 @@ pub(super) struct Newest {
 
 impl Journal {
     pub(super) fn of(store: &Store, root: &Path) -> Self {
-        let name = store::name_for(root.as_os_str().as_encoded_bytes());
+        let name = store::name_for(spelled(root).as_os_str().as_encoded_bytes());
         Self {
             directory: store.path("trees").join(name),
         }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use serde::{Deserialize, Serialize};
 
+use crate::base::path::spelled;
 use crate::os::files::path_from_bytes;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -116,6 +117,7 @@ pub struct StoredPath(String);
 impl StoredPath {
     pub fn new(path: &Path) -> Self {
         const ENCODED: &AsciiSet = &CONTROLS.add(b'%');
+        let path = spelled(path);
         Self(percent_encode(path.as_os_str().as_encoded_bytes(), ENCODED).to_string())
     }
 

@@ -1,5 +1,6 @@
 //! Matches a pattern of the shell against the file system. `**` follows no link.
 
+use crate::base::path::in_shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -28,12 +29,12 @@ pub struct Globber<'a> {
 impl Globber<'_> {
     /// The matching names, spelled as the pattern is.
     pub fn matches(&self, pattern: &str) -> Vec<String> {
-        let mut found = vec![PathBuf::from(if pattern.starts_with('/') {
-            "/"
-        } else {
-            ""
-        })];
-        let mut parts = pattern
+        let root = Path::new(pattern)
+            .ancestors()
+            .last()
+            .unwrap_or(Path::new(""));
+        let mut found = vec![root.to_owned()];
+        let mut parts = pattern[root.as_os_str().len()..]
             .split('/')
             .filter(|part| !part.is_empty())
             .peekable();
@@ -51,7 +52,7 @@ impl Globber<'_> {
         let ending = if pattern.ends_with('/') { "/" } else { "" };
         let mut names: Vec<_> = found
             .iter()
-            .map(|path| format!("{}{ending}", path.display()))
+            .map(|path| format!("{}{ending}", in_shell(path)))
             .collect();
         names.retain(|name| fs::symlink_metadata(self.directory.join(name)).is_ok() && name != "/");
         names.sort();

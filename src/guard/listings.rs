@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::globbing::MAX_NAMES;
 use super::workspace::Workspace;
+use crate::base::path::in_shell;
 use crate::input::file::{self, MIB};
 use crate::input::git_status::{FileState, StatusEntry};
 use crate::shell::options::Options;
@@ -120,7 +121,7 @@ pub fn git(workspace: &mut Workspace<'_>, program: &Program<'_>) -> Option<Vec<S
     let mut pathspecs = options.operand_texts();
     match &*line.subcommand {
         "rev-parse" if options.has("show-toplevel") => {
-            return Some(vec![tree.root.to_string_lossy().into_owned()]);
+            return Some(vec![in_shell(&tree.root)]);
         }
         "grep" => {
             let grep = Program {
@@ -147,15 +148,12 @@ pub fn git(workspace: &mut Workspace<'_>, program: &Program<'_>) -> Option<Vec<S
         if entry.is_ignored || !is_listed(&line.subcommand, &options, has_commit, entry) {
             continue;
         }
-        let name = entry.path.display();
+        let name = in_shell(&entry.path);
         match (&*line.subcommand, entry.state) {
-            ("ls-files", _) => lines.extend(
-                path.strip_prefix(&directory)
-                    .map(|name| name.display().to_string()),
-            ),
+            ("ls-files", _) => lines.extend(path.strip_prefix(&directory).map(in_shell)),
             ("status", FileState::Untracked) => lines.push(format!("?? {name}")),
             ("status", _) => lines.push(format!(" M {name}")),
-            _ => lines.push(name.to_string()),
+            _ => lines.push(name),
         }
     }
     Some(lines)
@@ -182,6 +180,6 @@ fn spelled(top: &str, below: &Path) -> String {
     if below.as_os_str().is_empty() {
         top.to_owned()
     } else {
-        Path::new(top).join(below).to_string_lossy().into_owned()
+        in_shell(&Path::new(top).join(below))
     }
 }

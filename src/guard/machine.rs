@@ -7,6 +7,7 @@ use super::globbing::Globber;
 use super::listings;
 use super::signals::Processes;
 use super::workspace::Workspace;
+use crate::base::path::in_shell;
 use crate::input::file::{self, MIB};
 use crate::shell::machine::{Machine, Presence};
 use crate::shell::program::Program;
@@ -31,7 +32,7 @@ impl Machine for LiveMachine<'_, '_> {
             .workspace
             .context
             .resolve_from(Path::new(""), Path::new(pattern));
-        globber.matches(&pattern.to_string_lossy())
+        globber.matches(&in_shell(&pattern))
     }
 
     /// A filter that is not known passes all its input on, so that no name is missed.
@@ -95,9 +96,9 @@ impl LiveMachine<'_, '_> {
             ("grep" | "egrep" | "rg", _) => listings::search(self.workspace, program, &directory),
             ("git", _) => listings::git(self.workspace, program),
             ("ls", _) => Some(self.ls(&program.options("").operands, &directory)),
-            ("realpath" | "readlink", [.., name]) => Some(vec![
-                self.path(&directory, name).to_string_lossy().into_owned(),
-            ]),
+            ("realpath" | "readlink", [.., name]) => {
+                Some(vec![in_shell(&self.path(&directory, name))])
+            }
             // Any other file may be a credential.
             ("cat", [name])
                 if ["pid", ".txt", ".list"]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::path;
 use crate::base::text;
 use crate::hook::TIER_VARIABLE;
 use crate::shell::effect::{Effect, Files, GitCommand, GitStep, HeadMove, Verb};
@@ -29,7 +30,7 @@ impl Plan {
             let path = if is_in_home {
                 target.path.clone()
             } else {
-                cwd.join(&target.path)
+                path::join(&cwd, &target.path)
             };
             Effect::File(Target { path, ..target })
         };
@@ -94,7 +95,7 @@ impl Plan {
 
 fn worktree_removal(cwd: &Path, name: &Path) -> Effect {
     let step = GitStep {
-        pathspecs: vec![name.to_string_lossy().into_owned()],
+        pathspecs: vec![path::in_shell(name)],
         ..GitStep::new(Verb::RemoveTree { is_forced: true }, Files::AllAndIgnored)
     };
     Effect::Git(GitCommand {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::path::in_shell;
 use crate::input::file;
 use crate::os::context::Context;
 use crate::work::build_output;
@@ -19,7 +20,9 @@ pub struct Worth {
 impl Worth {
     pub fn new(context: &Context) -> Self {
         let mut temporary: Vec<_> = TEMPORARY_DIRECTORIES.map(PathBuf::from).into();
-        temporary.extend(context.path_var("TMPDIR"));
+        for variable in ["TMPDIR", "TEMP"] {
+            temporary.extend(context.path_var(variable));
+        }
         temporary.extend(context.in_home(".cache"));
         Self {
             home: context.home.as_deref().map(file::resolve),
@@ -66,7 +69,7 @@ impl Worth {
         else {
             return false;
         };
-        let below = below.to_string_lossy();
+        let below = in_shell(below);
         let name = below.rsplit('/').next().unwrap_or_default();
         let is_in_worktree = below.contains("worktrees/");
         below.starts_with('.')

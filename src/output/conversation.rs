@@ -7,8 +7,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use std::path::Path;
+
 use super::paint::{DIM, GREEN, PLAIN, Paint, RED, push_painted};
 use super::{Style, width};
+use crate::base::path::is_of_windows;
 use crate::base::time;
 use crate::collect::log::LogRow;
 use crate::session::Session;
@@ -277,6 +280,13 @@ fn shorten_paths(text: &str, session: &Session, label: &str) -> String {
     let Some(cwd) = session.cwd.as_ref().and_then(|cwd| cwd.to_str()) else {
         return text.to_owned();
     };
-    let text = text.strip_prefix(&format!("{cwd}/")).unwrap_or(text);
-    text.replace(&format!("{label}{cwd}/"), label)
+    let separator = if is_of_windows(Path::new(cwd)) {
+        '\\'
+    } else {
+        '/'
+    };
+    let text = text
+        .strip_prefix(&format!("{cwd}{separator}"))
+        .unwrap_or(text);
+    text.replace(&format!("{label}{cwd}{separator}"), label)
 }

@@ -7,6 +7,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::json::{self, JsonValue};
 use super::sentence::SentenceLayout;
 use super::{OutputFormat, Style, delimited, fill, markdown};
+use crate::base::path::spelled;
 use crate::base::vocabulary::Vocabulary;
 use crate::session::Session;
 use crate::session::column::{self, Column, Value};
@@ -133,7 +134,7 @@ impl Serialize for JsonEvent<'_> {
             }
             WatchEvent::Error(failure) => {
                 map.serialize_entry("message", &failure.to_string())?;
-                map.serialize_entry("path", &failure.path.to_string_lossy())?;
+                map.serialize_entry("path", &spelled(&failure.path).to_string_lossy())?;
                 map.serialize_entry("recoverable", &true)?;
             }
             WatchEvent::Drift { previous, current } => {

@@ -1,6 +1,6 @@
 //! Shows any rows to people: as a table, or with a line for each field.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use jiff::Timestamp;
 
@@ -125,7 +125,7 @@ pub fn under_home(path: &Path, home: Option<&Path>) -> String {
         if rest.as_os_str().is_empty() {
             return "~".to_owned();
         }
-        return format!("~/{}", text::show_path(rest));
+        return format!("~{MAIN_SEPARATOR}{}", text::escape(&rest.to_string_lossy()));
     }
     text::show_path(path)
 }

@@ -14,7 +14,9 @@ use super::{
     Status,
 };
 use super::{Checkout, LocalFacts, Parent, Resources, Seconds, SocketMode, Supervision};
+use crate::base::path;
 use crate::os::Pid;
+use crate::os::drives;
 
 /// A field holds the column of the same name, and `column/session.rs` describes it. A field that
 /// the query did not need may be empty.
@@ -162,7 +164,7 @@ impl Session {
         let cwd = self.cwd.as_deref().unwrap_or(Path::new(""));
         match &self.local.container {
             Some(container) if path.is_absolute() => cwd.join(container.to_host_path(path)),
-            _ => cwd.join(path),
+            _ => drives::locate(&path::join(cwd, path)).into_owned(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Text and places in a script, as far as they can be known without running it.
 
+use crate::base::path;
 use std::path::{Path, PathBuf};
 
 /// No path is longer, and a script that doubles a variable again and again must not build one.
@@ -102,7 +103,7 @@ impl Location {
             (Self::Known(directory), Value::Known(path))
                 if directory.as_os_str().len() <= MAX_PATH =>
             {
-                Self::Known(directory.join(path))
+                Self::Known(path::join(directory, Path::new(path)))
             }
             (Self::Temporary, _) => Self::Temporary,
             _ => Self::Unknown,
@@ -112,7 +113,9 @@ impl Location {
     /// The directory as `$PWD` has it. Where a logged command started may not be known.
     pub fn to_value(&self) -> Value {
         match self {
-            Self::Known(path) if is_anchored(path) => Value::from(&*path.to_string_lossy()),
+            Self::Known(path) if is_anchored(path) || path::is_of_windows(path) => {
+                Value::from(&*path.to_string_lossy())
+            }
             Self::Temporary => Value::Temporary,
             _ => Value::UNKNOWN,
         }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::tasks::{self, TaskChange};
 use super::tools::{self, Gate, ToolKind, Tools};
+use crate::base::path::respell;
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
@@ -190,7 +191,10 @@ impl Call {
         if self.paths.is_empty() {
             return self.subject.clone().unwrap_or_default();
         }
-        let paths = self.paths.iter().map(|path| text::show_path(path));
+        let paths = self
+            .paths
+            .iter()
+            .map(|path| text::show_path(&respell(path.clone())));
         paths.collect::<Vec<_>>().join(" ")
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::git::Git;
 use crate::base::error::Error;
+use crate::base::path::spelled;
 use crate::base::text;
 use crate::os::child_guard::ChildGuard;
 
@@ -24,6 +25,7 @@ impl<'a> BlobReader<'a> {
 
     /// The file at `path`, from the top of the tree, in a commit. `None` if it is not there.
     pub fn read(&mut self, commit: &str, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        let path = spelled(path);
         let name = [commit.as_bytes(), b":", path.as_os_str().as_encoded_bytes()].concat();
         // Git takes one name on each line.
         if name.contains(&b'\n') {

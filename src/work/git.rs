@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use crate::base::error::{self, Error};
+use crate::base::path::spelled;
 use crate::base::text;
 use crate::input::git_status;
 use crate::os::child_guard::ChildGuard;
@@ -256,7 +257,7 @@ fn spawn_error(cause: &io::Error) -> Error {
 /// The pathspec that matches just this path, even if the path holds `*` or the like.
 pub fn literal(path: &Path) -> OsString {
     let mut pathspec = OsString::from(":(literal)");
-    pathspec.push(path);
+    pathspec.push(&*spelled(path));
     pathspec
 }
 

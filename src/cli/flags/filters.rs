@@ -93,7 +93,7 @@ impl FilterFlags {
 
 fn project_filter(value: &Path, context: &Context) -> Result<ProjectFilter, Error> {
     let text = value.to_string_lossy();
-    let is_path = text.contains('/') || text == "." || text == "..";
+    let is_path = text.contains(['/', '\\']) || text == "." || text == "..";
     if !is_path {
         return Ok(ProjectFilter::Name(text.into_owned()));
     }

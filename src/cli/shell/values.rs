@@ -71,7 +71,7 @@ pub fn complete(
             selectors(&list_in(Scope::WithEnded(WEEK), context).sessions, typed)
         }
         ValueKind::Selector => selectors(&list_sessions(context).sessions, typed),
-        ValueKind::Project if typed.contains('/') || typed.starts_with('.') => {
+        ValueKind::Project if typed.contains(std::path::is_separator) || typed.starts_with('.') => {
             return PathCompleter::dir()
                 .current_dir(context.cwd().unwrap_or("/".as_ref()))
                 .complete(typed.as_ref());

@@ -6,7 +6,7 @@ mod worktrees;
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -167,7 +167,7 @@ impl PathResolver {
 }
 
 fn ends_with_slash(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(b"/")
+    path.to_string_lossy().ends_with(is_separator)
 }
 
 /// A link to a directory does not count.

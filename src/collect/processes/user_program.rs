@@ -12,18 +12,19 @@ const PROGRAMS: &[&str] = &[
     // Terminals and multiplexers.
     "tmux", "screen", "zellij", "abduco", "dtach", "mosh", "wolfpack", "herdr", "sshd", "kitty",
     "alacritty", "wezterm", "ghostty", "foot", "konsole", "xterm", "urxvt", "tilix", "terminator",
-    "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp",
+    "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp", "windowsterminal", "mintty", "conhost",
+    "openconsole",
     // Editors.
     "vi", "vim", "gvim", "mvim", "nvim", "neovide", "emacs", "nano", "hx", "helix", "micro", "kak",
     "code", "codium", "cursor", "windsurf", "zed", "sublime_text", "subl", "idea", "pycharm",
-    "webstorm", "goland", "clion", "rustrover", "xcode", "kate", "gedit",
+    "webstorm", "goland", "clion", "rustrover", "xcode", "kate", "gedit", "devenv", "notepad",
     // Key agents.
     "ssh-agent", "gpg-agent", "keyboxd", "dirmngr", "scdaemon", "gnome-keyring", "keychain", "op",
     "git-credential",
     // Container engines and virtual machines, whose users can't be seen from outside.
     "docker", "dockerd", "com.docker", "containerd", "podman", "conmon", "rootlesskit",
     "slirp4netns", "pasta", "gvproxy", "colima", "limactl", "vfkit", "orbstack", "qemu-system",
-    "vboxheadless", "vboxsvc",
+    "vboxheadless", "vboxsvc", "wsl", "wslhost",
     // Services of the whole desktop, which the first program that needs one starts.
     "dbus-daemon", "dbus-launch", "pipewire", "pulseaudio", "xclip", "xsel", "wl-copy",
     "tailscaled", "openvpn",

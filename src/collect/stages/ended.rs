@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
+use super::windows_paths;
 use crate::agents::Agent;
 use crate::base::time;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
@@ -34,6 +35,7 @@ pub fn read_logs(
             .reports
             .retain(|report| was_active_since(report, since));
     }
+    windows_paths::respell_all(&mut logged.reports);
     Some(logged)
 }
 

@@ -16,3 +16,4 @@ pub mod search;
 pub mod unrecognised;
 pub mod verify;
 pub mod whoami;
+pub mod windows_paths;

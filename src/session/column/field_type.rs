@@ -1,11 +1,12 @@
 //! How each type of field becomes a column's value, and comes back from untrusted JSON.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::value::{self, ListItems, Type, Value};
+use crate::base::path::spelled;
 use crate::base::text;
 use crate::base::vocabulary::Vocabulary;
 use crate::input::json::Json;
@@ -86,6 +87,13 @@ macro_rules! field_types {
     };
 }
 
+fn path_text(path: &Path) -> Cow<'_, str> {
+    match spelled(path) {
+        Cow::Borrowed(path) => text::lossy(path.as_os_str().as_encoded_bytes()),
+        Cow::Owned(path) => Cow::Owned(path.to_string_lossy().into_owned()),
+    }
+}
+
 field_types! {
     String => Text,
         |text| text.into(),
@@ -94,7 +102,7 @@ field_types! {
         |text| Cow::Borrowed(text),
         |json| json.text().map(Cow::Owned);
     PathBuf => Text,
-        |path| text::lossy(path.as_os_str().as_encoded_bytes()),
+        |path| path_text(path),
         |json| json.path();
     ShellLine => Text,
         |line| line.as_str().into(),

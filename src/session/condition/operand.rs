@@ -1,5 +1,6 @@
 //! Everything that the value after `=` or `!=` may mean in a column.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use jiff::Timestamp;
@@ -7,7 +8,8 @@ use jiff::Timestamp;
 use super::literal::{self, is_one_of};
 use super::setting::ConditionContext;
 use crate::base::caseless;
-use crate::base::path::normalize;
+use crate::base::path;
+use crate::base::windows_path::WindowsPath;
 use crate::session::column::{Heading, ListItems, Type, Value};
 
 /// How null is written in JSON, in other languages, and in our tables.
@@ -45,16 +47,28 @@ impl Operand {
         let Value::Text(text) = value else {
             return matches!(self, Self::Value(wanted) if wanted == value);
         };
-        let path = Path::new(&**text);
+        let path = || with_parts(Path::new(&**text));
         match self {
             Self::Value(Value::Text(wanted)) => caseless::are_equal(wanted, text),
             Self::Value(_) => false,
             Self::Glob(pattern) => pattern.matches_with(text, GLOB_IN_ANY_CASE),
             Self::Prefix(start) => text.starts_with(start),
-            Self::Under(directory) => path.starts_with(directory),
-            Self::LastParts(parts) => text.starts_with('/') && path.ends_with(parts),
+            Self::Under(directory) => path().starts_with(directory),
+            Self::LastParts(parts) => is_absolute(text) && path().ends_with(parts),
         }
     }
+}
+
+/// A path that has its parts on this system, even if it is one of Windows.
+fn with_parts(path: &Path) -> Cow<'_, Path> {
+    match WindowsPath::parse(path) {
+        Some(parsed) => Cow::Owned(parsed.to_path_with_slashes()),
+        None => Cow::Borrowed(path),
+    }
+}
+
+fn is_absolute(text: &str) -> bool {
+    text.starts_with('/') || path::is_of_windows(Path::new(text))
 }
 
 /// Whether the text is a pattern as in SQL's `LIKE '%cart%'`.
@@ -161,7 +175,7 @@ fn path_meanings(typed: &str, setting: &ConditionContext) -> Vec<Operand> {
     let absolute = setting
         .cwd
         .as_ref()
-        .map(|cwd| normalize(&cwd.join(&as_typed)));
+        .map(|cwd| path::normalize(&path::join(cwd, &as_typed)));
     let within_tree = match (&absolute, &setting.tree) {
         (Some(absolute), Some(tree)) => absolute.strip_prefix(tree).ok(),
         _ => None,
@@ -177,10 +191,11 @@ fn path_meanings(typed: &str, setting: &ConditionContext) -> Vec<Operand> {
 
     let mut operands = Vec::new();
     for path in paths {
-        if typed.ends_with('/') {
-            operands.push(Operand::Under(path.to_owned()));
+        if typed.ends_with(['/', '\\']) {
+            operands.push(Operand::Under(with_parts(path).into_owned()));
         } else {
-            operands.push(Operand::text(path.to_string_lossy()));
+            let spelled = path::respell(path::spelled(path).into_owned());
+            operands.push(Operand::text(spelled.to_string_lossy()));
         }
     }
     if as_typed.is_relative() && !typed.starts_with('.') {

@@ -24,7 +24,7 @@ impl ConditionContext {
         if column.is_path()
             && let Some(home) = &self.home
             && let Some(rest) = typed.strip_prefix('~')
-            && (rest.is_empty() || rest.starts_with('/'))
+            && (rest.is_empty() || rest.starts_with(std::path::is_separator))
         {
             return format!("{}{rest}", home.display());
         }

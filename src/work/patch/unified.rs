@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::base::diff::{self, Block};
+use crate::base::path::spelled;
 
 const CONTEXT_LINES: usize = 3;
 /// Git cuts the line that names a hunk's function to this length.
@@ -81,6 +82,7 @@ fn push_name(out: &mut Vec<u8>, mark: &[u8], name: Option<&[u8]>) {
 
 /// A name with a control character, a quote or a backslash is written as a string in C.
 fn quote(prefix: &str, path: &Path) -> Vec<u8> {
+    let path = spelled(path);
     let name = [prefix.as_bytes(), path.as_os_str().as_encoded_bytes()].concat();
     if !name
         .iter()

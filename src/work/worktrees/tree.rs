@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::list::ListedTree;
 use super::reason::KeepReason;
+use crate::base::path::spelled;
 use crate::base::text;
 use crate::base::vocabulary::vocabulary;
 use crate::session::column::{Fit, Value, columns, computed, field};
@@ -61,7 +62,7 @@ columns! {
         "the other trees' branches that change a file that it changes",
         |tree| Value::list(&tree.overlaps)),
     OVERLAP_PATHS = computed!(overlap_paths: List, "those files",
-        |tree| Value::list(tree.overlap_paths.iter().map(|path| path.to_string_lossy())))
+        |tree| Value::list(tree.overlap_paths.iter().map(|path| spelled(path).to_string_lossy().into_owned())))
         .fit(Fit::Prose("also changed elsewhere: ")),
     UPDATED_AT = computed!(updated_at: Time, "its last commit, change or session's activity",
         |tree| Value::time(tree.updated_at())),

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use foldhash::{HashSet, HashSetExt};
 
 use crate::base::parallel::lock;
+use crate::base::path::respell;
 use crate::collect::place::PathResolver;
 use crate::discover::Scan;
 use crate::input::file;
@@ -114,7 +115,9 @@ fn has_changed_during(path: &Path, period: &Period) -> bool {
 fn for_column<'a>(session: &Session, paths: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
     let paths = paths.take(MAX_PATHS);
     match &session.local.place {
-        Some(place) => paths.map(|path| place.relative(path).to_owned()).collect(),
+        Some(place) => paths
+            .map(|path| respell(place.relative(path).to_owned()))
+            .collect(),
         None => paths.cloned().collect(),
     }
 }

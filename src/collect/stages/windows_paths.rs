@@ -1,0 +1,25 @@
+//! Gives the directories of Windows' sessions one spelling, whichever the agent used.
+
+use crate::base::path;
+use crate::discover::evidence::RUNS_ELSEWHERE;
+use crate::discover::{Evidence, SessionReport};
+use crate::os::System;
+
+pub fn respell_all(reports: &mut [SessionReport]) {
+    for report in reports {
+        report.cwd = report.cwd.take().map(path::respell);
+    }
+}
+
+/// A profile of Windows can be read from WSL, but its pids say nothing about the processes there.
+pub fn distrust_foreign_pids(reports: &mut [SessionReport]) {
+    if System::CURRENT == System::Windows {
+        return;
+    }
+    for report in reports {
+        let is_of_windows = report.cwd.as_deref().is_some_and(path::is_of_windows);
+        if is_of_windows && !matches!(report.evidence, Evidence::Ended(_)) {
+            report.evidence = Evidence::Unverifiable(RUNS_ELSEWHERE);
+        }
+    }
+}
