@@ -1,5 +1,6 @@
 //! The program's name.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -11,7 +12,7 @@ pub fn program_name(arguments: &[OsString]) -> &str {
         .first()
         .and_then(|path| Path::new(path).file_name()?.to_str());
     match name {
-        Some(name) if is_plain(name) => name,
+        Some(name) if is_plain(name) => name.strip_suffix(EXE_SUFFIX).unwrap_or(name),
         _ => NAME,
     }
 }

@@ -6,7 +6,19 @@ use crate::os::context::Context;
 use crate::os::{self, CommandLine, ProcessTable};
 
 /// The programs through which an agent may start its hook.
-const WRAPPERS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "env", "timeout"];
+const WRAPPERS: &[&str] = &[
+    "sh",
+    "bash",
+    "zsh",
+    "dash",
+    "ksh",
+    "fish",
+    "env",
+    "timeout",
+    "cmd",
+    "powershell",
+    "pwsh",
+];
 
 /// The agent that runs the hook, if it is one of these.
 pub fn recognise(specs: &[&'static AgentSpec], context: &Context) -> Option<AgentCandidate> {

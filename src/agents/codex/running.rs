@@ -11,7 +11,7 @@ use crate::discover::recognition::{AgentProcess, Purpose};
 use crate::discover::waiting::{self, ApprovalUi};
 use crate::discover::{Evidence, Findings, ReadRequest, Scan, SessionReport};
 use crate::input::file;
-use crate::os::{self, OpenFile};
+use crate::os::{self, OpenFile, System};
 use crate::session::{Hosting, Session};
 use crate::transcript::Call;
 
@@ -79,18 +79,26 @@ fn threads_by_processes(
     let mut reports = Vec::new();
     let mut terminal_directories = HashSet::new();
     for found in &processes {
-        let threads = threads_in_process(scan, request, found, findings);
+        let open_files = os::open_files(found.pid);
+        let threads = threads_in_process(scan, request, found, &open_files, findings);
         if !threads.is_empty() {
             reports.extend(threads);
             continue;
         }
         match role(found) {
+            _ if open_files.is_empty() && System::CURRENT == System::Windows => {
+                let mut report = SessionReport::from_process(NAME, found.pid, found.process);
+                report.add_note(
+                    "no id: its open files can't be listed, as if it ran as administrator",
+                );
+                reports.push(report);
+            }
             ProcessRole::Exec => {
                 let mut report = SessionReport::from_process(NAME, found.pid, found.process);
                 report.add_note("no id: it holds no thread lock, as with --ephemeral");
                 reports.push(report);
             }
-            ProcessRole::Other if found.process.tty.is_some() => {
+            ProcessRole::Other if os::has_terminal(found.pid, &found.process) => {
                 terminal_directories.insert(os::cwd(found.pid));
             }
             _ => {}
@@ -102,7 +110,14 @@ fn threads_by_processes(
     if may_have_other_locks(locks_folder, &reports) {
         for found in scan.processes_by_name(&SPEC, request) {
             if processes.iter().all(|known| known.pid != found.pid) {
-                reports.extend(threads_in_process(scan, request, &found, findings));
+                let open_files = os::open_files(found.pid);
+                reports.extend(threads_in_process(
+                    scan,
+                    request,
+                    &found,
+                    &open_files,
+                    findings,
+                ));
             }
         }
     }
@@ -147,6 +162,7 @@ fn threads_in_process(
     scan: &Scan,
     request: &ReadRequest,
     found: &AgentProcess<'_>,
+    open_files: &[OpenFile],
     findings: &mut Findings,
 ) -> Vec<SessionReport> {
     let role = role(found);
@@ -158,10 +174,9 @@ fn threads_in_process(
         findings.daemons.push((found.pid, NAME));
     }
 
-    let open_files = os::open_files(found.pid);
-    let open_rollouts = newest_rollouts(&open_files);
+    let open_rollouts = newest_rollouts(open_files);
     let mut reports = Vec::new();
-    for open_file in &open_files {
+    for open_file in open_files {
         let Some(lock) = ThreadLock::parse(&open_file.path) else {
             continue;
         };

@@ -9,6 +9,7 @@ use super::spec::SPEC;
 use crate::base::text;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file};
+use crate::os::drives;
 use crate::session::Session;
 
 pub fn read(scan: &Scan, request: &ReadRequest, since: Timestamp) -> Findings {
@@ -38,7 +39,7 @@ fn read_session(
         .unwrap_or_default();
     let header = Session {
         id: log.parent().and_then(text::clean_file_name),
-        cwd: find_directory(Path::new("/"), &project_name),
+        cwd: find_project(&project_name),
         ..Session::default()
     };
     ended::build_report(
@@ -47,6 +48,18 @@ fn read_session(
         header,
         scan.log_file(log, &messages::FORMAT),
     )
+}
+
+/// Finds the directory that a project is named for. On Windows the name begins with the drive.
+fn find_project(name: &str) -> Option<PathBuf> {
+    if let Some((letter, below)) = name.split_once('-')
+        && let drive = drives::locate(Path::new(&format!("{letter}:/"))).into_owned()
+        && drive.is_absolute()
+        && let Some(directory) = find_directory(&drive, below.trim_start_matches('-'))
+    {
+        return Some(directory);
+    }
+    find_directory(Path::new("/"), name)
 }
 
 /// Finds the directory under `parent` that a project is named for. The name has a dash for each

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::spec::{SANDBOX_HOME, SPEC};
+use crate::base::path;
 use crate::discover::Findings;
 use crate::input::file::{self, MIB};
 use crate::input::{Fault, json};
@@ -25,7 +26,14 @@ pub struct ProjectStore {
 impl ProjectStore {
     /// The folder of the project in which Gemini runs at `cwd`.
     pub fn folder_for(&self, cwd: &Path) -> Option<PathBuf> {
-        Some(self.root.join(self.folder_names.get(cwd)?))
+        let name = if path::is_of_windows(cwd) {
+            // Gemini keeps a path of Windows in lower case.
+            self.folder_names
+                .get(Path::new(&cwd.to_str()?.to_lowercase()))
+        } else {
+            self.folder_names.get(cwd)
+        };
+        Some(self.root.join(name?))
     }
 
     /// Each project's working directory, with its folder.

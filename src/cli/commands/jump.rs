@@ -11,6 +11,7 @@ use crate::cli::flags::FilterFlags;
 use crate::cli::invocation::Invocation;
 use crate::cli::spec::{CommandSpec, Example, ExitMeaning, HelpSection};
 use crate::collect::Listing;
+use crate::os::System;
 use crate::session::{Session, Status, column, longest_first, selector};
 use crate::terminal::{self, Pane, PaneFinder};
 
@@ -46,6 +47,11 @@ impl CliCommand for Args {
     };
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
+        if System::CURRENT == System::Windows {
+            return Err(Error::failure(
+                "jump does not work on Windows, where nothing tells which tab a session is in",
+            ));
+        }
         let mut query = self.filters.query(invocation.context)?;
         query.filter.running = true;
         query.columns = vec![

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// The suffixes that packagers add to a program's name.
-const PACKAGING_SUFFIXES: &[&str] = &["-wrapped", "-unwrapped", ".exe"];
+const PACKAGING_SUFFIXES: &[&str] = &["-wrapped", "-unwrapped", ".exe", ".EXE"];
 
 /// A file's name without what packagers add to it. Nix turns `codex` into `.codex-wrapped_`.
 pub fn program_name(path: &Path) -> &str {

@@ -1,6 +1,6 @@
 //! How one agent's processes look.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use super::arguments::{AgentArguments, NameList};
 use super::executable::{is_interpreter, program_name};
@@ -95,7 +95,8 @@ impl ProcessRule {
         let is_interpreted = is_interpreter(executable_name);
         // The first word stands in for an executable that is unknown, as on macOS once an upgrade
         // has deleted it.
-        let has_only_title = Path::new(first_word) == executable && !first_word.contains('/');
+        let has_only_title =
+            Path::new(first_word) == executable && !first_word.contains(is_separator);
         if self.titles.contains(&called_as) && (is_interpreted || has_only_title) {
             return Some(1);
         }

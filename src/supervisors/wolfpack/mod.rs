@@ -18,7 +18,9 @@ use self::broker::Answer;
 use self::spec::NAME;
 use crate::discover::{Evidence, Findings, Scan, SessionReport};
 use crate::input::Fault;
+use crate::os::System;
 use crate::session::Source;
+use crate::session::SourceState;
 
 #[cfg(fuzzing)]
 pub use broker::read_reply;
@@ -34,6 +36,14 @@ impl Wolfpack {
     /// A session for each terminal, whether or not an agent runs in it.
     pub fn read(&mut self, scan: &Scan) -> Findings {
         let mut findings = Findings::default();
+        if System::CURRENT == System::Windows {
+            findings.sources.push(Source {
+                state: SourceState::Unsupported,
+                note: Some("Wolfpack is not read on Windows".to_owned()),
+                ..Source::new(NAME, None, STATUSES)
+            });
+            return findings;
+        }
         let path = identity_file::locate(scan.context, &mut findings);
         let recorded = read_recorded(path.as_deref(), &mut findings);
         let answer = broker::ask(scan.context, &mut findings);
