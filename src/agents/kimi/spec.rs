@@ -41,6 +41,8 @@ pub static SPEC: AgentSpec = AgentSpec {
     tools: TOOLS,
     process: ProcessRule {
         executables: &["kimi"],
+        // On Windows a title leaves the command line as it is.
+        scripts: &["kimi-code/main.mjs"],
         titles: &["kimi-code"],
         ..ProcessRule::NONE
     },

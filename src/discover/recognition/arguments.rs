@@ -4,6 +4,7 @@
 pub type NameList = &'static [&'static str];
 
 /// The words of a command line after the program's name.
+#[derive(PartialEq, Eq)]
 pub struct AgentArguments<'a> {
     words: Vec<&'a str>,
     /// The options that take the next word as their value.

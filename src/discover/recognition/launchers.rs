@@ -41,6 +41,19 @@ impl KnownLaunchers {
     }
 }
 
+/// Removes each process whose child is the same agent with the same arguments. Windows has no
+/// `exec`, so the shims of Scoop, Volta and Python's environments stay while the agent runs.
+pub(super) fn remove_shims(running: &mut Vec<AgentProcess<'_>>) {
+    let mut shims = HashSet::new();
+    for child in running.iter() {
+        let is_its_shim = |other: &&AgentProcess<'_>| {
+            child.process.parent == Some(other.pid) && other.arguments == child.arguments
+        };
+        shims.extend(running.iter().find(is_its_shim).map(|shim| shim.pid));
+    }
+    running.retain(|found| !shims.contains(&found.pid));
+}
+
 /// The parent of `child`, if that is the same agent in the same process group. An agent that was
 /// started by a tool's shell is in another group.
 fn launcher_of(child: &AgentProcess<'_>, groups: &ProcessGroups) -> Option<Pid> {

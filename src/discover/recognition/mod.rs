@@ -13,7 +13,7 @@ mod launchers;
 mod rule;
 
 use super::spec::AgentSpec;
-use crate::os::{self, ProcessSearch, ProcessTable};
+use crate::os::{self, ProcessSearch, ProcessTable, System};
 
 pub use arguments::AgentArguments;
 pub use candidate::{AgentCandidate, AgentProcess, recognise};
@@ -44,6 +44,9 @@ pub(super) fn confirm_all<'a>(
         .filter(|candidate| candidate.agent() == spec.name)
         .filter_map(|candidate| candidate.confirm(table))
         .collect();
+    if System::CURRENT == System::Windows {
+        launchers::remove_shims(&mut running);
+    }
     if spec.process.relaunches {
         launchers.remove_from(spec.name, &mut running);
     }
