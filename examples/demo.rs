@@ -3,10 +3,7 @@
 //! `cargo run --example demo` lists them. Arguments are passed on: `cargo run --example demo -- top`.
 
 use std::error::Error;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixListener;
-use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::UNIX_EPOCH;
 use std::{env, fs, iter};
@@ -16,6 +13,9 @@ use serde_json::{Value, json};
 
 /// Set for the copy of this program that plays `squadrant`.
 const AS_SQUADRANT: &str = "SQUADRANT_DEMO";
+
+/// Set for a copy that plays a session, and only waits.
+const AS_STAND_IN: &str = "SQUADRANT_DEMO_SESSION";
 
 const DAY: i64 = 86_400;
 
@@ -85,9 +85,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     if env::var_os(AS_SQUADRANT).is_some() {
         return Ok(squadrant::main());
     }
-    // A socket's path must be short, and TMPDIR may not be.
-    let directory = tempfile::tempdir_in("/tmp")?;
-    let home = directory.path().canonicalize()?;
+    if env::var_os(AS_STAND_IN).is_some() {
+        std::io::stdin().read_line(&mut String::new())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (_directory, home) = system::temporary_home()?;
     for project in ["shop", "api", "docs"] {
         repository(&home, project)?;
     }
@@ -96,20 +98,24 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         .zip(1..)
         .map(|(part, number)| start(&home, part, number))
         .collect::<Result<Vec<_>, _>>()?;
-    let terminal =
-        env::vars().filter(|(name, _)| ["TERM", "NO_COLOR", "TZ", "PATH"].contains(&name.as_str()));
+    let terminal = env::vars().filter(|(name, _)| is_passed_on(name));
     let mut program = Command::new(env::current_exe()?);
+    system::set_name(&mut program, "squadrant");
     program
-        .arg0("squadrant")
         .args(env::args_os().skip(1))
         .current_dir(home.join("code/shop"));
     let status = program
         .env_clear()
         .envs(terminal)
         .env("HOME", &home)
+        .env("USERPROFILE", &home)
         .env(AS_SQUADRANT, "1")
         .status()?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+}
+
+fn is_passed_on(variable: &str) -> bool {
+    ["TERM", "NO_COLOR", "TZ", "PATH", "SYSTEMROOT"].contains(&variable.to_uppercase().as_str())
 }
 
 /// A repository in which the files that the sessions will change were committed long ago.
@@ -129,7 +135,7 @@ fn repository(home: &Path, project: &str) -> Result<(), Box<dyn Error>> {
     ] {
         let mut git = Command::new("git");
         git.env_clear()
-            .envs(env::vars().filter(|(name, _)| name == "PATH"))
+            .envs(env::vars().filter(|(name, _)| is_passed_on(name)))
             .env("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
         if !git
             .args(words.split(' '))
@@ -157,12 +163,13 @@ fn write(path: &Path, text: &str) -> std::io::Result<()> {
 
 /// A process with the record, socket and transcript that Claude Code would make. It ends when this program does.
 fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>> {
-    let mut process = Command::new("cat").stdin(Stdio::piped()).spawn()?;
+    let mut process = Command::new(env::current_exe()?)
+        .env(AS_STAND_IN, "1")
+        .stdin(Stdio::piped())
+        .spawn()?;
     let pid = process.id();
     let cwd = home.join("code").join(part.project);
-    let socket = home.join(format!("{pid}.sock"));
-    UnixListener::bind(&socket)?;
-    fs::set_permissions(&socket, fs::Permissions::from_mode(0o600))?;
+    let socket = system::socket(home, pid)?;
 
     let id = format!(
         "{:08x}-0000-4000-8000-000000000000",
@@ -171,7 +178,9 @@ fn start(home: &Path, part: &Part, number: u32) -> Result<Child, Box<dyn Error>>
     let since = Timestamp::from_millisecond(Timestamp::now().as_millisecond() - part.age * 1000)?;
     for file in part.wrote {
         write(&cwd.join(file), &new_text(part))?;
-        fs::File::open(cwd.join(file))?
+        fs::File::options()
+            .write(true)
+            .open(cwd.join(file))?
             .set_modified(UNIX_EPOCH + since.as_duration().unsigned_abs())?;
     }
     let status = match part.state {
@@ -267,4 +276,49 @@ fn task_list(tasks: &[&str]) -> Value {
         .chain(iter::repeat("pending"));
     let item = |(task, status)| json!({"content": task, "status": status});
     json!({"todos": tasks.iter().zip(states).map(item).collect::<Vec<_>>()})
+}
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::net::UnixListener;
+    use std::os::unix::process::CommandExt;
+
+    use super::*;
+
+    /// A socket's path must be short, and TMPDIR may not be.
+    pub fn temporary_home() -> std::io::Result<(tempfile::TempDir, PathBuf)> {
+        let directory = tempfile::tempdir_in("/tmp")?;
+        let home = directory.path().canonicalize()?;
+        Ok((directory, home))
+    }
+
+    pub fn socket(home: &Path, pid: u32) -> std::io::Result<Option<PathBuf>> {
+        let socket = home.join(format!("{pid}.sock"));
+        UnixListener::bind(&socket)?;
+        fs::set_permissions(&socket, fs::Permissions::from_mode(0o600))?;
+        Ok(Some(socket))
+    }
+
+    pub fn set_name(command: &mut Command, name: &str) {
+        command.arg0(name);
+    }
+}
+
+/// The sessions have no pipe on Windows, and the program keeps the demo's name.
+#[cfg(windows)]
+mod system {
+    use super::*;
+
+    pub fn temporary_home() -> std::io::Result<(tempfile::TempDir, PathBuf)> {
+        let directory = tempfile::tempdir()?;
+        let home = directory.path().to_owned();
+        Ok((directory, home))
+    }
+
+    pub fn socket(_home: &Path, _pid: u32) -> std::io::Result<Option<PathBuf>> {
+        Ok(None)
+    }
+
+    pub fn set_name(_command: &mut Command, _name: &str) {}
 }

@@ -7,9 +7,9 @@ pub mod ancestors;
 pub mod connections;
 pub mod container;
 pub mod context;
-#[cfg(any(target_os = "macos", test, fuzzing))]
+#[cfg(any(target_os = "macos", all(unix, test), fuzzing))]
 pub mod darwin;
-#[cfg(any(target_os = "macos", test, fuzzing))]
+#[cfg(any(target_os = "macos", all(unix, test), fuzzing))]
 pub mod darwin_socket;
 pub mod drives;
 mod entries;

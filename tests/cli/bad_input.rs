@@ -1,16 +1,11 @@
 //! A bad file costs one warning that names it and the cause, and nothing else.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use crate::world::*;
 
 const NO_FILE_MAY_GROW: &str = "trap '' XFSZ; ulimit -f 0";
-
-fn fifo(path: &Path) {
-    nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap();
-}
 
 fn secret_beside(path: &Path) -> PathBuf {
     let secret = path.with_extension("key");

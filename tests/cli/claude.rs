@@ -1,9 +1,6 @@
 //! Claude Code's records, and the health that follows from them.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
-
-use nix::sys::signal::Signal;
 
 use crate::world::*;
 
@@ -22,7 +19,7 @@ fn a_record_becomes_a_row() {
             "id": claude.text("sessionId"), "cwd": world.shop, "waiting_for": "permission prompt", "note": null,
             "process": "alive", "socket": "present", "freshness": "fresh", "socket_mode": "600", "is_self": false,
             "started_at": "2023-11-14T22:13:20.120Z", "peer_protocol": 1, "entrypoint": "cli", "name_source": "user",
-            "tmux": "a:@1.%2", "branch": "main", "record": claude.path, "uid": nix::unistd::geteuid().as_raw(),
+            "tmux": "a:@1.%2", "branch": "main", "record": claude.path, "uid": user_id(),
         }),
     );
     assert!(row["status_age"].as_i64().unwrap() >= 90);
@@ -33,7 +30,7 @@ fn a_killed_session_is_dead_whatever_it_left_behind() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
     let key = world.only_row()["key"].clone();
-    claude.process.signal(Signal::SIGKILL, "Z");
+    claude.process.signal("SIGKILL", "Z");
     assert_has(
         &world.only_row(),
         json!({"health": "dead", "process": "zombie"}),
@@ -54,7 +51,7 @@ fn a_killed_session_is_dead_whatever_it_left_behind() {
 fn a_stopped_process_is_degraded() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
-    claude.process.signal(Signal::SIGSTOP, "T");
+    claude.process.signal("SIGSTOP", "T");
     assert_has(
         &world.only_row(),
         json!({"health": "degraded", "process": "stopped", "status": "idle"}),
@@ -149,11 +146,7 @@ fn only_busy_goes_stale_and_only_while_no_transcript_moves() {
 fn the_socket_is_a_signal() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
-    fs::set_permissions(
-        claude.text("messagingSocketPath"),
-        fs::Permissions::from_mode(0o666),
-    )
-    .unwrap();
+    set_mode(claude.text("messagingSocketPath"), 0o666);
     assert_has(
         &world.only_row(),
         json!({"health": "live", "note": "other users can reach its socket (mode 666)"}),

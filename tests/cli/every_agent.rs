@@ -1,8 +1,5 @@
 //! What holds for every agent that has a log.
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-
 use crate::world::*;
 
 #[test]
@@ -70,10 +67,10 @@ fn check_sees_the_failure_of_a_run_that_exits_at_once() {
         talk.log(Step::Prompt("go"));
         let wait = world.spawn_settled(&format!("wait {} --check --json", talk.id));
         // While the wait is stopped, it can't see the session between its failure and its exit.
-        let waiter = Pid::from_raw(wait.child.id().try_into().unwrap());
-        kill(waiter, Signal::SIGSTOP).unwrap();
+        let waiter = wait.child.id();
+        send_signal(waiter, "SIGSTOP");
         talk.log(Step::Failure("400 no credit")).exit();
-        kill(waiter, Signal::SIGCONT).unwrap();
+        send_signal(waiter, "SIGCONT");
         let outcome = wait.outcome();
         assert!(
             outcome.code == 6 && outcome.stderr.contains("failed: 400 no credit"),

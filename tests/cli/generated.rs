@@ -36,7 +36,7 @@ fn the_docs_describe_every_column_as_the_program_does() {
 #[test]
 fn help_and_scripts_follow_the_name_that_it_runs_under() {
     let world = World::new();
-    std::os::unix::fs::symlink(PROGRAM, world.home.join("sq")).unwrap();
+    symlink(PROGRAM, world.home.join("sq")).unwrap();
     for arguments in [
         "--help",
         "show --help",

@@ -1,6 +1,5 @@
 //! `peers`, `guard` and the hook.
 
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use jiff::Timestamp;

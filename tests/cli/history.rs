@@ -1,9 +1,6 @@
 //! `history` and `resume_command`.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::world::*;
@@ -312,7 +309,7 @@ fn no_directory_becomes_a_command_in_any_format() {
             "bin/claude",
             "#!/bin/sh\nprintf '%s|' \"$PWD\" \"$CLAUDE_CONFIG_DIR\" \"$@\"\n",
         );
-        fs::set_permissions(agent, fs::Permissions::from_mode(0o755)).unwrap();
+        set_mode(agent, 0o755);
         let (directory, profile) = (
             world.directory(name),
             format!(".claude-{}", name.trim_end()),
@@ -389,13 +386,14 @@ fn a_bad_log_costs_no_other_row() {
         b"\xff\0{\"type\":\"user\"\n",
     )
     .unwrap();
-    let _ = fs::write(good.with_file_name(OsStr::from_bytes(b"\xff.jsonl")), "");
     world.write(".claude/projects/.DS_Store", "");
-    nix::unistd::mkfifo(
-        &good.with_file_name("pipe.jsonl"),
-        nix::sys::stat::Mode::S_IRWXU,
-    )
-    .unwrap();
+    #[cfg(unix)]
+    {
+        use std::os::unix::ffi::OsStrExt;
+        let name = std::ffi::OsStr::from_bytes(b"\xff.jsonl");
+        let _ = fs::write(good.with_file_name(name), "");
+        fifo(&good.with_file_name("pipe.jsonl"));
+    }
     let rows = world
         .run("history --json")
         .warns("pipe.jsonl: not a regular file")

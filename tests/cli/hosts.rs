@@ -13,7 +13,7 @@ HOME=/tmp/$2 exec "$3"
 /// A machine with the program in ~/.cargo/bin, and its name.
 pub fn machine() -> (World, String) {
     let world = World::new();
-    std::os::unix::fs::symlink(PROGRAM, world.directory(".cargo/bin").join("squadrant")).unwrap();
+    symlink(PROGRAM, world.directory(".cargo/bin").join("squadrant")).unwrap();
     let name = world.home.file_name().unwrap().to_str().unwrap().to_owned();
     (world, name)
 }

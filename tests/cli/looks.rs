@@ -1,7 +1,6 @@
 //! One look at the machine is coherent, and says once what it could not read.
 
 use std::fs;
-use std::os::unix::process::CommandExt;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -72,7 +71,6 @@ fn a_bad_log_is_one_warning_whatever_is_asked_of_it() {
 
 #[test]
 fn transcripts_that_can_not_be_read_get_a_warning() {
-    const NOBODY: u32 = 65534;
     let world = World::new();
     let claude = world.claude("cart", json!({}));
     world.transcript(&claude, &[wrote(world.write("shop/cart.rs", ""))]);
@@ -81,7 +79,10 @@ fn transcripts_that_can_not_be_read_get_a_warning() {
         .sh("cp $SQ ~/squadrant && chmod -R a+rX ~ && chmod 0 ~/.claude/projects")
         .quiet();
     let mut guard = world.command(world.home.join("squadrant"));
-    if nix::unistd::geteuid().is_root() {
+    #[cfg(unix)]
+    if user_id() == Some(0) {
+        use std::os::unix::process::CommandExt;
+        const NOBODY: u32 = 65534;
         guard.uid(NOBODY).gid(NOBODY);
     }
     let outcome = Outcome::from(guard.args(["guard", "cart.rs", "--json"]).output().unwrap());

@@ -53,6 +53,7 @@ mod usage;
 mod wait;
 mod watch;
 mod whoami;
+#[cfg(unix)]
 mod wolfpack;
 mod worktrees;
 mod world;

@@ -1,7 +1,5 @@
 //! Sharing the name `squadrant` with the orchestrator.
 
-use std::os::unix::fs::symlink;
-
 use crate::world::*;
 
 /// Runs the program by its name, with these directories of the home first on the PATH.

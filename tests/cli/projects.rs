@@ -1,6 +1,5 @@
 //! Project, repository, worktree and branch, from git's files and the orchestrator's config.
 
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use crate::world::*;

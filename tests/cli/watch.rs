@@ -1,9 +1,8 @@
 //! `watch`.
 
 use std::fs;
-use std::os::unix::fs::FileExt;
 
-use nix::sys::signal::{Signal, kill};
+use std::io::{Seek, Write};
 
 use crate::scripts::failure;
 use crate::world::*;
@@ -117,9 +116,10 @@ fn thousands_of_torn_writes_give_no_departure_and_the_right_final_state() {
         .to_string();
         let (head, tail) = text.as_bytes().split_at(round % text.len());
         file.set_len(0).unwrap();
-        file.write_all_at(head, 0).unwrap();
+        (&file).rewind().unwrap();
+        (&file).write_all(head).unwrap();
         std::thread::sleep(std::time::Duration::from_micros(100));
-        file.write_all_at(tail, head.len() as u64).unwrap();
+        (&file).write_all(tail).unwrap();
     }
     cart.update(json!({"status": "shell"}));
     while expect(&watch, "updated", "cart", json!({}))["peer"]["status"] != "shell" {}
@@ -159,11 +159,7 @@ fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
             .line()
             .ends_with("joined   cart (claude)  ! waiting  dialog open; branch: main; initial")
     );
-    kill(
-        nix::unistd::Pid::from_raw(watch.child.id() as i32),
-        Signal::SIGINT,
-    )
-    .unwrap();
+    send_signal(watch.child.id(), "SIGINT");
     assert_eq!(watch.code(), 0);
 
     let mut pipeline = world.spawn("watch --csv -o name | head -2");

@@ -235,6 +235,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn after_the_deadline_only_what_has_arrived_is_read() {
         let (ours, mut broker) = LocalStream::pair().unwrap();
         broker.write_all(b"reply").unwrap();
@@ -246,6 +247,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn after_the_deadline_a_flood_is_cut_off() {
         let (ours, mut broker) = LocalStream::pair().unwrap();
         let mut stream = TimedStream::new(ours, Duration::ZERO);

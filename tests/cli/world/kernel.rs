@@ -4,6 +4,8 @@
 pub use linux::*;
 #[cfg(target_os = "macos")]
 pub use macos::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// How `ps -o lstart` writes a time.
 pub const LSTART: &str = "%a %b %e %H:%M:%S %Y";
@@ -90,5 +92,60 @@ mod macos {
     /// Claude's `pidDomain` here, and some that are elsewhere.
     pub fn pid_domains() -> (String, Vec<String>) {
         ("darwin".into(), vec!["linux::pid:[1]".into()])
+    }
+}
+
+#[cfg(windows)]
+#[allow(unsafe_code)]
+mod windows {
+    use std::time::Duration;
+
+    use jiff::Timestamp;
+    use windows_sys::Win32::Foundation::{CloseHandle, FALSE, FILETIME, WAIT_TIMEOUT};
+    use windows_sys::Win32::System::Threading::{
+        GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE,
+        WaitForSingleObject,
+    };
+
+    /// When a process was created, and whether it still runs.
+    fn ask(pid: u32) -> (u64, bool) {
+        let [mut created, mut ended, mut system, mut user] = [FILETIME::default(); 4];
+        // SAFETY: the calls fill the four times, and fail for a null handle.
+        let is_running = unsafe {
+            let process = OpenProcess(
+                PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE,
+                FALSE,
+                pid,
+            );
+            GetProcessTimes(process, &mut created, &mut ended, &mut system, &mut user);
+            let is_running = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+            CloseHandle(process);
+            is_running
+        };
+        let created = u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime);
+        (created, is_running)
+    }
+
+    /// An ended process counts as a zombie.
+    pub fn state(pid: u32) -> Option<String> {
+        let (_, is_running) = ask(pid);
+        Some(if is_running { "R" } else { "Z" }.to_owned())
+    }
+
+    /// Claude's `procStart`: a `FILETIME`.
+    pub fn proc_start(pid: u32) -> String {
+        ask(pid).0.to_string()
+    }
+
+    pub fn started(pid: u32) -> Timestamp {
+        let epoch: Timestamp = "1601-01-01T00:00:00Z".parse().unwrap();
+        epoch + Duration::from_micros(ask(pid).0 / 10)
+    }
+
+    /// Claude's `pidDomain` here, and some that are elsewhere.
+    pub fn pid_domains() -> (String, Vec<String>) {
+        let host = std::env::var("COMPUTERNAME").unwrap().to_lowercase();
+        let elsewhere = vec![format!("win32:{host}2"), "linux::pid:[1]".into()];
+        (format!("win32:{host}"), elsewhere)
     }
 }

@@ -14,12 +14,11 @@ pub mod pi;
 mod process;
 mod repository;
 mod stream;
+mod system;
 mod talk;
 
 use std::fs;
-use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixListener;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
@@ -31,12 +30,13 @@ pub use outcome::{Outcome, assert_has, column};
 pub use process::{StandIn, example};
 pub use serde_json::{Value, json};
 pub use stream::Stream;
+pub use system::{Unreadable, fifo, send_signal, set_mode, symlink, user_id};
 pub use talk::{AGENTS, Step, Talk, Tool};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_squadrant");
 /// No process has this pid.
-pub const BAIT: &str = ".claude/sessions/2147483647.json";
+pub const BAIT: &str = "2147483647.json";
 /// Far less than a huge file, and far more than the program needs.
 pub const MEMORY_CAP: u64 = 512 << 20;
 
@@ -49,9 +49,7 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        // A socket's path must be short, and TMPDIR may not be.
-        let directory = tempfile::tempdir_in("/tmp").unwrap();
-        let home = directory.path().canonicalize().unwrap();
+        let (directory, home) = system::temporary_directory();
         let world = Self {
             shop: home.join("shop"),
             home,
@@ -61,9 +59,14 @@ impl World {
         world
     }
 
+    /// A path in the home, with this system's separators.
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.home.join(relative).components().collect()
+    }
+
     pub fn repository(&self, relative: &str) -> PathBuf {
         self.git_dir(&format!("{relative}/.git"));
-        self.home.join(relative)
+        self.path(relative)
     }
 
     /// The least that git takes for a repository's own directory.
@@ -85,16 +88,16 @@ impl World {
             &format!("{relative}/.git"),
             format!("gitdir: {}/{git_dir}\n", self.home.display()),
         );
-        self.home.join(relative)
+        self.path(relative)
     }
 
     pub fn directory(&self, relative: &str) -> PathBuf {
-        fs::create_dir_all(self.home.join(relative)).unwrap();
-        self.home.join(relative)
+        fs::create_dir_all(self.path(relative)).unwrap();
+        self.path(relative)
     }
 
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.home.join(relative);
+        let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
         path
@@ -120,13 +123,6 @@ impl World {
         self.write(relative, lines(rows))
     }
 
-    pub fn socket(&self, name: &str) -> PathBuf {
-        let path = self.home.join(name);
-        UnixListener::bind(&path).unwrap();
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
-        path
-    }
-
     /// An Autohand record for `pid`, working in `shop`, unless `fields` say otherwise.
     /// Its heartbeat lies ahead, so that it is fresh however slow the test is.
     pub fn autohand(&self, pid: u32, id: &str, fields: Value) -> PathBuf {
@@ -146,9 +142,9 @@ impl World {
         command
             .env_clear()
             .env("HOME", &self.home)
-            .env("PATH", "/usr/bin:/bin")
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("SQ", PROGRAM);
+            .env("SQ", std::path::absolute(PROGRAM).unwrap());
+        system::set_basic_variables(&mut command, &self.home);
         // No test reaches a network: every host is this home.
         command.env("SQUADRANT_SSH", "sh -c 'PATH=$PATH:${SQ%/*} exec sh' ssh");
         command.current_dir(&self.shop).stdin(Stdio::null());
@@ -157,8 +153,8 @@ impl World {
 
     /// Runs a shell script, in which `$SQ` is the program.
     pub fn sh(&self, script: &str) -> Outcome {
-        let output = self.command("/bin/sh").args(["-c", script]).output();
-        Outcome::from(output.unwrap()).within(&self.home)
+        let output = system::run_script(self.command("/bin/sh"), script);
+        Outcome::from(output).within(&self.home)
     }
 
     /// Runs the program. The arguments are written as in a shell.
@@ -167,10 +163,14 @@ impl World {
     }
 
     pub fn spawn(&self, arguments: &str) -> Stream {
-        Stream::start(
-            self.command("/bin/sh")
-                .args(["-c", &format!("exec $SQ {arguments}")]),
-        )
+        self.spawn_script(&format!("exec $SQ {arguments}"))
+    }
+
+    fn spawn_script(&self, script: &str) -> Stream {
+        Stream::start(&mut system::script_as_command(
+            self.command("/bin/sh"),
+            script,
+        ))
     }
 
     /// Spawns the program, and returns once it has taken its first look.
@@ -184,7 +184,7 @@ impl World {
     #[track_caller]
     pub fn spawn_script_settled(&self, script: &str) -> Stream {
         let bait = self.bait();
-        let stream = Stream::start(self.command("/bin/sh").args(["-c", script]));
+        let stream = self.spawn_script(script);
         while !stream.warning().contains(BAIT) {}
         fs::remove_file(bait).unwrap();
         stream
@@ -192,40 +192,9 @@ impl World {
 
     /// A broken record, which a look at Claude's sessions reports.
     pub fn bait(&self) -> PathBuf {
-        let path = self.write(BAIT, "[]");
+        let path = self.write(&format!(".claude/sessions/{BAIT}"), "[]");
         age_file(&path, 60);
         path
-    }
-
-    /// What a script that succeeds prints on a terminal of this width.
-    pub fn on_terminal(&self, width: u16, script: &str) -> String {
-        let size = nix::pty::Winsize {
-            ws_row: 50,
-            ws_col: width,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
-        };
-        let terminal = nix::pty::openpty(&size, None).unwrap();
-        // Other tests' children may inherit the terminal, so its closing can't mark the end.
-        let script = format!("trap 'echo END' EXIT; set -e; {script}");
-        let mut shell = self.command("/bin/sh");
-        let child = shell
-            .args(["-c", &script])
-            .stdout(terminal.slave)
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (mut master, mut screen) = (fs::File::from(terminal.master), Vec::new());
-        while !screen.ends_with(b"END\r\n") {
-            let mut byte = [0];
-            master.read_exact(&mut byte).unwrap();
-            screen.extend(byte);
-        }
-        Outcome::from(child.wait_with_output().unwrap()).exits(0);
-        String::from_utf8(screen)
-            .unwrap()
-            .replace("END\r\n", "")
-            .replace('\r', "")
     }
 
     /// Every column of the sessions in this home. Once an agent's data directory exists, all its processes
@@ -260,6 +229,11 @@ impl World {
         let [row] = self.rows("").try_into().expect("exactly one row");
         row
     }
+}
+
+/// Text with the separators that this system has in an absolute path.
+pub fn native(text: &str) -> String {
+    text.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 /// `base` with `fields` over it. A null removes a field.
@@ -324,30 +298,5 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
         }
         assert!(started.elapsed() < PATIENCE, "it never happened");
         std::thread::sleep(Duration::from_millis(5));
-    }
-}
-
-/// Until this is dropped, a link to itself stands in place of a file or folder. Not even root can read that.
-pub struct Unreadable {
-    path: PathBuf,
-    aside: PathBuf,
-}
-
-impl Unreadable {
-    pub fn new(world: &World, path: &Path) -> Self {
-        let aside = world.home.join("aside");
-        fs::rename(path, &aside).unwrap();
-        std::os::unix::fs::symlink(path, path).unwrap();
-        Self {
-            path: path.to_owned(),
-            aside,
-        }
-    }
-}
-
-impl Drop for Unreadable {
-    fn drop(&mut self) {
-        fs::remove_file(&self.path).unwrap();
-        fs::rename(&self.aside, &self.path).unwrap();
     }
 }

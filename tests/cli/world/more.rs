@@ -132,7 +132,12 @@ pub fn qwen_said(kind: &str, part: Value) -> Value {
 /// A terminal, and its server, which holds the session `id`.
 pub fn vibe(world: &World, id: &str) -> [StandIn; 2] {
     let mut terminal = world.program("vibe-rs", "vibe-rs");
-    let mut server = terminal.child_program("python3.12", "vibe-app-server");
+    let command_line = if cfg!(windows) {
+        r"python C:\venv\Scripts\vibe-app-server.exe"
+    } else {
+        "vibe-app-server"
+    };
+    let mut server = terminal.child_program("python3.12", command_line);
     server.lock(&world.write(&format!(".vibe/logs/session/active/{id}.lock"), ""));
     [terminal, server]
 }
@@ -184,7 +189,12 @@ pub fn kimi(world: &World) -> StandIn {
         ".kimi-code/workspaces.json",
         json!({"workspaces": {"wd_shop": {"root": world.shop}}}).to_string(),
     );
-    world.program("node", "kimi-code")
+    let command_line = if cfg!(windows) {
+        r"node C:\npm\kimi-code\dist\main.mjs"
+    } else {
+        "kimi-code"
+    };
+    world.program("node", command_line)
 }
 
 /// A session that was written just now, by the kernel's clock too.

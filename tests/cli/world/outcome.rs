@@ -5,6 +5,8 @@ use std::process::Output;
 
 use serde_json::Value;
 
+use super::native;
+
 #[derive(Debug)]
 pub struct Outcome {
     pub code: i32,
@@ -29,9 +31,9 @@ impl Outcome {
         let is_foreign = |line: &str| {
             ["/.codex/", "/opencode/", "/kilo/", "/.copilot/", "/.vibe/"]
                 .iter()
-                .any(|data| line.contains(data))
+                .any(|data| line.contains(&native(data)))
                 && !line.contains(home.to_str().unwrap())
-                && !line.contains("~/")
+                && !line.contains(&native("~/"))
         };
         self.stderr = self
             .stderr

@@ -9,7 +9,13 @@ use super::{StandIn, Value, World, json};
 /// `pi`, which has no session file yet.
 pub fn start(world: &World) -> StandIn {
     world.directory(".pi/agent");
-    world.program("node", "pi")
+    // Windows has no process titles.
+    let command_line = if cfg!(windows) {
+        r"node C:\npm\pi-coding-agent\dist\bundle\cli.js"
+    } else {
+        "pi"
+    };
+    world.program("node", command_line)
 }
 
 /// Writes a session in `shop`. It is a process's own if it began when that started.

@@ -1,32 +1,33 @@
 //! A real process that stands in for an agent, and does what it is told: see `tests/stand_in`.
 
 use std::collections::BTreeMap;
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
 use jiff::Timestamp;
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 
+use super::system::{self, DoorListener, DoorStream};
 use super::{Outcome, PATIENCE, PROGRAM, ROOT, Value, World, eventually, json, kernel, lines};
 
 const NAME: &str = "stand-in";
 const SOCKET_VARIABLE: &str = "STAND_IN_SOCKET";
 
-static BUILT: LazyLock<PathBuf> = LazyLock::new(|| example(NAME, "tests/stand_in/program.rs"));
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| example(NAME, "tests/stand_in"));
 
 /// `cargo test` builds the examples, but `cargo test --test cli` does not.
 pub fn example(name: &str, source: &str) -> PathBuf {
     let profile = Path::new(PROGRAM).parent().unwrap();
-    let built = profile.join("examples").join(name);
+    let built = profile.join("examples").join(format!("{name}{EXE_SUFFIX}"));
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    if modified(&built) < modified(&Path::new(ROOT).join(source)) {
+    let mut sources = walkdir::WalkDir::new(Path::new(ROOT).join(source))
+        .into_iter()
+        .flatten();
+    if sources.any(|source| modified(&built) < modified(source.path())) {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .args(["build", "--example", name, "--target-dir"])
@@ -36,7 +37,7 @@ pub fn example(name: &str, source: &str) -> PathBuf {
             .current_dir(ROOT);
         Outcome::from(cargo.output().unwrap()).exits(0);
     }
-    built
+    std::path::absolute(built).unwrap()
 }
 
 pub struct StandIn {
@@ -44,7 +45,7 @@ pub struct StandIn {
     /// `None` for one that another stand-in started.
     child: Option<Child>,
     is_killed: bool,
-    connection: BufReader<UnixStream>,
+    connection: BufReader<DoorStream>,
     variables: BTreeMap<String, String>,
     home: PathBuf,
 }
@@ -59,10 +60,8 @@ impl World {
     pub fn program(&self, executable: &str, command_line: &str) -> StandIn {
         let (door, mut words) = (Door::new(), command_line.split_whitespace());
         let mut command = self.command(installed(&self.home, executable));
-        command
-            .arg0(words.next().unwrap())
-            .args(words)
-            .env(SOCKET_VARIABLE, &door.path);
+        system::set_name(&mut command, words.next().unwrap());
+        command.args(words).env(SOCKET_VARIABLE, &door.address);
         let child = command.stdout(Stdio::null()).spawn().unwrap();
         door.admit(child.id(), Some(child), &self.home)
     }
@@ -77,7 +76,7 @@ impl StandIn {
     /// Like [`World::program`], as its child.
     pub fn child_program(&mut self, executable: &str, command_line: &str) -> Self {
         let (door, mut variables) = (Door::new(), json!(self.variables));
-        variables[SOCKET_VARIABLE] = json!(door.path);
+        variables[SOCKET_VARIABLE] = json!(door.address);
         let words: Vec<_> = command_line.split_whitespace().collect();
         let executable = installed(&self.home, executable);
         let pid = self
@@ -93,8 +92,7 @@ impl StandIn {
     /// Runs a script in a shell below it, as an agent's tool does. `$SQ` is the program.
     #[track_caller]
     pub fn sh(&mut self, script: &str) -> Outcome {
-        let words = ["sh", "-c", script];
-        let request = json!({"do": "run", "executable": "/bin/sh", "words": words, "variables": self.variables});
+        let request = json!({"do": "run", "script": script, "variables": self.variables});
         let (code, stdout, stderr) = serde_json::from_value(self.ask(request)).unwrap();
         let outcome = Outcome {
             code,
@@ -104,9 +102,12 @@ impl StandIn {
         outcome.within(&self.home)
     }
 
-    /// Like [`Self::sh`], and neither this script nor one before it may take `bytes` of memory.
+    /// Like [`Self::sh`], and on Unix neither this script nor one before it may take `bytes` of memory.
     #[track_caller]
     pub fn sh_within(&mut self, bytes: u64, script: &str) -> Outcome {
+        if cfg!(windows) {
+            return self.sh(script);
+        }
         self.ask(json!({"do": "limit", "bytes": bytes}));
         let outcome = self.sh(script);
         let peak = self.ask(json!({"do": "measure"})).as_u64().unwrap();
@@ -186,8 +187,8 @@ impl StandIn {
     }
 
     /// Sends a signal, and waits until the process is in `state`, as `ps` writes it.
-    pub fn signal(&self, signal: Signal, state: &str) {
-        kill(Pid::from_raw(self.pid as i32), signal).unwrap();
+    pub fn signal(&self, signal: &str, state: &str) {
+        system::send_signal(self.pid, signal);
         eventually(|| kernel::state(self.pid).filter(|now| now == state));
     }
 
@@ -200,7 +201,7 @@ impl StandIn {
             child.kill().unwrap();
             child.wait().unwrap();
         } else {
-            kill(Pid::from_raw(self.pid as i32), Signal::SIGKILL).unwrap();
+            system::send_signal(self.pid, "SIGKILL");
             eventually(|| {
                 kernel::state(self.pid)
                     .is_none_or(|state| state == "Z")
@@ -238,36 +239,28 @@ fn installed(home: &Path, name: &str) -> PathBuf {
     if name == NAME {
         return BUILT.clone();
     }
-    let copy = home.join("bin").join(name);
+    let copy = home.join("bin").join(format!("{name}{EXE_SUFFIX}"));
     if !copy.exists() {
         std::fs::create_dir_all(home.join("bin")).unwrap();
-        // If this process wrote it, another test's child could inherit it open, and Linux would not run it.
-        Outcome::from(
-            Command::new("/bin/cp")
-                .arg(&*BUILT)
-                .arg(&copy)
-                .output()
-                .unwrap(),
-        )
-        .quiet();
+        system::copy_program(&BUILT, &copy);
     }
     copy
 }
 
 /// The socket at which a new stand-in reports.
 struct Door {
-    path: PathBuf,
-    listener: UnixListener,
+    address: String,
+    listener: DoorListener,
     _directory: tempfile::TempDir,
 }
 
 impl Door {
     fn new() -> Self {
-        let directory = tempfile::tempdir_in("/tmp").unwrap();
-        let path = directory.path().join("door");
+        let (directory, path) = system::temporary_directory();
+        let (listener, address) = system::open_door(&path);
         Self {
-            listener: UnixListener::bind(&path).unwrap(),
-            path,
+            address,
+            listener,
             _directory: directory,
         }
     }
