@@ -43,7 +43,7 @@ install_tool() {
         rust-windows) from_conda rust=1.96.0 rust-src=1.96.0 ;;
         zig-*) python3 -m venv "$target" && "$target/bin/pip" install --quiet "ziglang==${1#*-}" cargo-zigbuild==0.23.4 ;;
         cargo-deny-*) from_conda "cargo-deny=${1##*-}" ;;
-        actionlint-* | starship-* | ripgrep-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;
+        actionlint-* | powershell-* | starship-* | ripgrep-* | git-* | ruff-* | shellcheck-* | tmux-* | zellij-*) from_conda "${1/-/=}" ;;
         abtop-* | claudectl-*) cargo install --quiet --locked --root "$target" "${1/-/@}" ;;
         *) echo "tools.sh: unknown tool $1" && return 1 ;;
     esac
