@@ -277,7 +277,7 @@ export def "squadrant sessions" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -351,7 +351,7 @@ export def "squadrant summary" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -461,7 +461,7 @@ export def "squadrant recap" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -519,7 +519,7 @@ export def "squadrant whoami" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -571,7 +571,7 @@ export def "squadrant show" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -631,7 +631,7 @@ export def "squadrant peers" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -703,7 +703,7 @@ export def "squadrant changes" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -782,7 +782,7 @@ export def "squadrant recover" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -832,7 +832,7 @@ export def "squadrant worktrees" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -890,7 +890,7 @@ export def "squadrant processes" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -962,7 +962,7 @@ export def "squadrant history" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1042,7 +1042,7 @@ export def "squadrant log" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1120,7 +1120,7 @@ export def "squadrant usage" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1193,7 +1193,7 @@ export def "squadrant watch" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1266,7 +1266,7 @@ export def "squadrant wait" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1321,7 +1321,7 @@ export def "squadrant wait" [
 #   squadrant guard --hook claude --print-config  # The settings that install it in Claude Code
 export def "squadrant guard" [
     ...paths: path  # The files or directories that are about to be written
-    --command: string@complete-line  # The shell command that is about to run
+    --command: string@complete-line  # The command of a POSIX shell that is about to run
     --head: string@complete-line  # The commit that HEAD should still be at
     --tier: string@complete-line  # How much to check [default: $SQUADRANT_AWARENESS, else warn]
     --fail-on: any@complete-line  # Exit 5 on findings of these kinds. A hook asks about them, and always stops for work_at_risk
@@ -1335,7 +1335,7 @@ export def "squadrant guard" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1383,7 +1383,7 @@ export def "squadrant doctor" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1423,7 +1423,7 @@ export def "squadrant sources" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells
@@ -1467,7 +1467,7 @@ export def "squadrant columns" [
     --json  # Short for --format json
     --csv  # Short for --format csv
     --tsv  # Short for --format tsv
-    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json} filled in
+    --template: string@complete-line  # Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux} and {column:json} filled in
     --no-header  # Leave out the header
     --null: string@complete-line  # Write null as this text in CSV and TSV
     --delimiter: string@complete-line  # Print CSV with this character between the cells

@@ -31,6 +31,7 @@ use self::invocation::Invocation;
 use self::name::program_name;
 use self::shell::complete;
 use crate::base::error::{self, Error, Exit};
+use crate::hook::settings;
 use crate::os::child_guard;
 use crate::os::context::Context;
 use crate::output::OutputFormat;
@@ -41,7 +42,8 @@ const DEFAULT_WIDTH: usize = 80;
 
 /// Runs the command line of this process, on its standard streams.
 pub fn main() -> ExitCode {
-    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    settings::drop_ending_left_by_cmd(&mut arguments);
     let context = Context::current();
     let program = program_name(&arguments);
     let mut print_message = |message: &str| {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::os::context::Context;
-use crate::session::{Session, ShellLine};
+use crate::session::{Dialect, Session, ShellLine};
 
 /// How an agent is told to resume a session.
 #[derive(Clone)]
@@ -82,7 +82,7 @@ impl ResumeCommand {
             cwd
         };
         let command = self.command.replace("{id}", id);
-        ShellLine::new(directory, &self.variables, &command)
+        ShellLine::new(Dialect::NATIVE, directory, &self.variables, &command)
     }
 }
 

@@ -4,6 +4,7 @@ use super::check::{self, CheckState, DoctorCheck};
 use crate::hook::installed::{Problem, ReadHookArguments};
 use crate::hook::{HookProtocol, Installation};
 use crate::os::context::Context;
+use crate::session::Dialect;
 
 /// Gives `None` if the agent has no folder of settings, since there is no home directory.
 pub fn examine(
@@ -38,7 +39,10 @@ pub fn examine(
 
 fn how_to_install(hook: &dyn HookProtocol) -> String {
     match hook.plugin() {
-        Some(plugin) => format!("in a clone of squadrant, run `{}`", plugin.commands),
+        Some(plugin) => format!(
+            "in a clone of squadrant, run `{}`",
+            Dialect::NATIVE.chain(plugin.commands)
+        ),
         None => format!(
             "`squadrant guard --hook {} --print-config` prints it, and says where it goes",
             hook.spec().name

@@ -24,7 +24,6 @@ use crate::session::{Place, column};
 use crate::shell::effect::{Effect, Verb};
 use crate::shell::evaluate;
 use crate::shell::target::Action;
-use crate::shell::value::Location;
 use crate::work::attribution;
 use crate::work::git::Git;
 
@@ -203,6 +202,9 @@ impl Check<'_> {
 
     /// What the call does here and now, other than reading.
     fn effects(&mut self, plan: &Plan, processes: &Processes) -> Vec<Effect> {
+        if !plan.is_posix {
+            return vec![Effect::unseen_in(&plan.directory)];
+        }
         let shell = self.workspace.context.text_var("SHELL").unwrap_or_default();
         let mut machine = LiveMachine {
             has_globstar: shell.ends_with("zsh")
@@ -216,10 +218,7 @@ impl Check<'_> {
         if of_command.is_cut {
             self.doubts
                 .push("the command is too large to follow to its end".to_owned());
-            effects.push(Effect::Unseen {
-                directory: Location::Known(plan.directory.clone()),
-                is_git: false,
-            });
+            effects.push(Effect::unseen_in(&plan.directory));
         }
         effects.retain(|effect| !effect.only_reads());
         effects

@@ -135,7 +135,8 @@ impl Hook {
         if decision == Decision::Ask {
             leave_reason(call, &notice.text, context, deadline);
         }
-        format!("{}\n", protocol.reply(call.event, &notice))
+        let reply = protocol.reply(call.event, &notice).to_string();
+        text::json_in_ascii(&reply) + "\n"
     }
 
     /// The settings that install this hook.
@@ -224,6 +225,6 @@ fn shared_plugin_settings(command: &str) -> String {
     settings::grouped_json(
         &[SESSION_START, PRE_TOOL_USE, POST_TOOL_USE],
         &format!("^({})$", names.join("|")),
-        &format!("{command} || true"),
+        &format!("{command}{}", settings::NEVER_FAILS),
     )
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::finding;
 use super::phrases;
 use super::workspace::Workspace;
-use crate::base::{quote, text, time};
+use crate::base::{text, time};
 use crate::copies::{Store, notices};
+use crate::os::System;
 use crate::recover::draft::Timelines;
 use crate::recover::find::{Finder, Findings};
 use crate::recover::loss::Loss;
@@ -90,7 +91,11 @@ fn sentence(
     };
     let draft = &losses[0].0.draft;
     let since = time::format_rfc3339(draft.seen_at.as_millisecond());
-    let root = quote::word(draft.site.root.clone().unwrap_or_default());
+    let root = draft.site.root.clone().unwrap_or_default();
+    let patch = format!("squadrant recover --patch --since {since}");
+    let command = phrases::command(System::CURRENT, |shell| {
+        shell.in_directory(&root, &shell.pipe(&patch, "git apply"))
+    });
     let rest = if is_cut {
         ", and perhaps other files"
     } else {
@@ -98,7 +103,7 @@ fn sentence(
     };
     format!(
         "uncommitted work has vanished: {}{rest}. Unless the user wanted that, tell them; \
-         `cd {root} && squadrant recover --patch --since {since} | git apply` brings it back",
+         {command} brings it back",
         phrases::by_owner(losses.iter().map(describe))
     )
 }

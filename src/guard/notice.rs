@@ -2,9 +2,11 @@
 
 use super::check::Report;
 use super::finding::{Finding, FindingKind, Remedy, Risk};
-use super::phrases::{MAX_SESSIONS, OwnedPath, by_owner, shortened_list};
-use crate::base::{quote, text};
+use super::phrases::{self, MAX_SESSIONS, OwnedPath, by_owner, shortened_list};
+use crate::base::text;
 use crate::hook::{Decision, HookCall, HookEvent, Notice, TIER_VARIABLE};
+use crate::os::System;
+use crate::session::Dialect;
 use crate::transcript::ToolKind;
 
 /// Each text opens with this.
@@ -81,7 +83,7 @@ impl Composer<'_> {
                 }
                 None => {}
             }
-            sentences.push(advice(worst.remedy).to_owned());
+            sentences.push(advice(worst.remedy));
         }
         if !others.is_empty() {
             sentences.push(messages(&others));
@@ -104,11 +106,20 @@ impl Composer<'_> {
         let file = files.first().and_then(|finding| finding.path.as_deref());
         let way = match (self.call.tool.kind, file) {
             (ToolKind::Write | ToolKind::Edit, Some(file)) => {
-                let path = quote::word(self.report.here.tree().join(file));
-                format!("run the shell command `{prefix} rm {path}`, and then call this tool again")
+                let path = self.report.here.tree().join(file);
+                // A PowerShell command is never stopped, and so needs no prefix.
+                let remove = phrases::command(System::CURRENT, |shell| match shell {
+                    Dialect::Posix => format!("{prefix} rm {}", shell.word(&path)),
+                    Dialect::PowerShell => format!("rm -LiteralPath {}", shell.word(&path)),
+                });
+                format!("run the shell command {remove}, and then call this tool again")
             }
             (ToolKind::RemoveWorktree, _) => {
-                format!("run `{prefix} git worktree remove --force` on that tree")
+                let remove = phrases::command(System::CURRENT, |shell| match shell {
+                    Dialect::Posix => format!("{prefix} git worktree remove --force"),
+                    Dialect::PowerShell => "git worktree remove --force".to_owned(),
+                });
+                format!("run {remove} on that tree")
             }
             _ => format!("begin the shell command with {prefix} to let it through"),
         };
@@ -197,8 +208,9 @@ fn collision_sentences(findings: &[&Finding]) -> Vec<String> {
     sentences
 }
 
-fn advice(remedy: Remedy) -> &'static str {
-    match remedy {
+fn advice(remedy: Remedy) -> String {
+    let pipe = |diff, apply| phrases::command(System::CURRENT, |shell| shell.pipe(diff, apply));
+    let sentence = match remedy {
         Remedy::Wait => "It can go once that work is committed",
         Remedy::Edit => "An edit of the file would keep that work",
         Remedy::NameOwnFiles => {
@@ -209,14 +221,17 @@ fn advice(remedy: Remedy) -> &'static str {
         }
         Remedy::CommitByName => "To leave that work out, commit by name, with `git commit -- FILE`",
         Remedy::UndoOwnLines => {
-            "To undo just this session's lines, run `squadrant diff -- FILE | git apply -R`"
+            let undo = pipe("squadrant diff -- FILE", "git apply -R");
+            &format!("To undo just this session's lines, run {undo}")
         }
         Remedy::StageOwnLines => {
-            "To stage just this session's lines, run `squadrant diff --unstaged | git apply --cached`"
+            let stage = pipe("squadrant diff --unstaged", "git apply --cached");
+            &format!("To stage just this session's lines, run {stage}")
         }
         Remedy::KeepStash => "That stash is its owner's to drop",
         Remedy::MoveAside => "Renaming it instead would lose nothing",
-    }
+    };
+    sentence.to_owned()
 }
 
 fn messages(findings: &[&Finding]) -> String {

@@ -1,8 +1,10 @@
-//! Lists files and their owners within a sentence.
+//! Puts files, their owners and commands into a sentence.
 
 use std::collections::HashSet;
 
 use crate::base::text;
+use crate::os::System;
+use crate::session::Dialect;
 
 /// These limits keep a crowded repository from filling the model's context. `MAX_SESSIONS` also
 /// limits the messages and the doubts.
@@ -61,4 +63,29 @@ pub fn shortened_list(
     }
     let shown = items[..limit].join(separator);
     format!("{shown} and {} more", items.len() - limit)
+}
+
+/// A command for the model to run. On Windows the model may have either shell, so it gets both.
+pub fn command(system: System, line: impl Fn(Dialect) -> String) -> String {
+    let posix = line(Dialect::Posix);
+    if system != System::Windows {
+        return format!("`{posix}`");
+    }
+    let powershell = line(Dialect::PowerShell);
+    format!("`{powershell}` in PowerShell or `{posix}` in Git Bash")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_on_windows_gets_a_command_for_each_shell() {
+        let line = |shell: Dialect| shell.chain("a && b");
+        assert_eq!(command(System::MacOs, line), "`a && b`");
+        assert_eq!(
+            command(System::Windows, line),
+            "`a; if ($?) { b }` in PowerShell or `a && b` in Git Bash"
+        );
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::path;
 use crate::base::text;
 use crate::hook::TIER_VARIABLE;
+use crate::os::System;
 use crate::shell::effect::{Effect, Files, GitCommand, GitStep, HeadMove, Verb};
 use crate::shell::target::Target;
 use crate::shell::value::Location;
@@ -16,6 +17,8 @@ pub struct Plan {
     /// What a tool does that is no shell.
     pub effects: Vec<Effect>,
     pub command: String,
+    /// Whether the command is POSIX shell text. PowerShell's and cmd's is not read.
+    pub is_posix: bool,
     /// Where the command starts.
     pub directory: PathBuf,
     /// The tool's name.
@@ -37,6 +40,7 @@ impl Plan {
         Self {
             effects: targets.into_iter().map(anchor).collect(),
             command: command.to_owned(),
+            is_posix: true,
             directory: cwd.clone(),
             tool: "",
             cwd,
@@ -44,11 +48,12 @@ impl Plan {
     }
 
     /// The plan for a call that a hook is told of.
-    pub fn for_tool(cwd: PathBuf, tool: &ToolInput) -> Self {
+    pub fn for_tool(cwd: PathBuf, tool: &ToolInput, system: System) -> Self {
         let mut plan = Self::new(cwd, Vec::new(), "");
         match (tool.kind, &tool.command) {
             (ToolKind::Shell, Some(command)) => {
                 plan.command.clone_from(command);
+                plan.is_posix = tool.shell.is_posix(system);
                 plan.directory.extend(&tool.directory);
             }
             (ToolKind::Write | ToolKind::Edit, _) if !tool.files.is_empty() => {
@@ -105,4 +110,42 @@ fn worktree_removal(cwd: &Path, name: &Path) -> Effect {
         reach: None,
         head: HeadMove::Stays,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents;
+    use crate::input::json;
+
+    /// The agents' tools whose commands the guard reads on a system.
+    fn tools_read_on(system: System) -> Vec<String> {
+        let call = json::object(r#"{"input": {"command": "rm notes"}}"#).unwrap();
+        let mut names = Vec::new();
+        for hook in agents::hooks() {
+            let spec = hook.spec();
+            for tool in spec.tools.guarded() {
+                let input = spec.tools.parse_input(tool.name, call.get("input"));
+                let plan = Plan::for_tool(PathBuf::new(), &input, system);
+                if tool.kind == ToolKind::Shell && plan.is_posix {
+                    names.push(format!("{} {}", spec.name, tool.name));
+                }
+            }
+        }
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn on_windows_only_the_commands_for_git_bash_are_read() {
+        #[rustfmt::skip]
+        let expected = [
+            "claude Bash", "claude Monitor", "copilot bash", "kimi Bash", "pi bash",
+            "vibe git_bash",
+        ];
+        assert_eq!(tools_read_on(System::Windows), expected);
+        let on_linux = tools_read_on(System::Linux);
+        assert!(on_linux.contains(&"codex Bash".to_owned()));
+        assert!(!on_linux.contains(&"claude PowerShell".to_owned()));
+    }
 }

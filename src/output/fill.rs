@@ -50,6 +50,7 @@ fn quote_value(value: &Value<'_>, quoting: Option<Quoting>, style: &Style) -> St
         None => delimited::escape_for_tsv(&text),
         Some(Quoting::Tmux) => delimited::escape_for_tsv(&text).replace('#', "##"),
         Some(Quoting::Sh) => quote::word(&text),
+        Some(Quoting::Powershell) => quote::powershell_string(&text),
         Some(Quoting::Json) => json::to_string(&JsonValue(value)),
     }
 }

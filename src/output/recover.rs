@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use super::grid::{self, GridColumn};
 use super::paint::{BOLD, DIM, PLAIN, push_painted};
 use super::{Style, changes, table};
-use crate::base::{quote, text, time};
+use crate::base::{text, time};
 use crate::recover::draft::Source;
 use crate::recover::row::LostWork;
+use crate::session::Dialect;
 use crate::session::column::Fit;
 
 /// Where and how `recover` was run, so that the commands that it suggests work as they stand.
@@ -19,7 +20,7 @@ pub struct Setting {
     /// The directory in which the patch applies.
     pub root: std::path::PathBuf,
     pub cwd: std::path::PathBuf,
-    /// The arguments that have chosen the rows, quoted for a shell.
+    /// The arguments that have chosen the rows, quoted for a pipe.
     pub arguments: Vec<String>,
 }
 
@@ -119,6 +120,7 @@ fn push_commands(
     setting: &Setting,
     style: &Style,
 ) {
+    let shell = Dialect::NATIVE;
     let recover = format!("{} recover", setting.program);
     let file = |row: &LostWork| {
         let path = row
@@ -128,13 +130,13 @@ fn push_commands(
             .join(&row.path);
         let shown = path.strip_prefix(&setting.cwd).unwrap_or(&path);
         let is_flag = shown.as_os_str().as_encoded_bytes().starts_with(b"-");
-        quote::word(if is_flag { &path } else { shown })
+        if is_flag { &path } else { shown }.to_owned()
     };
     // Below the top of its tree, `git apply` would skip the other files without a word.
     let apply = if setting.cwd == setting.root {
         "git apply".to_owned()
     } else {
-        format!("git -C {} apply", quote::word(&setting.root))
+        format!("git -C {} apply", shell.word_in_pipe(&setting.root))
     };
     let mut push = |purpose: &str, command: String| {
         *out += &format!("{purpose}:\n  ");
@@ -154,25 +156,26 @@ fn push_commands(
             let since = time::format_rfc3339(since.as_millisecond());
             push(
                 "To bring back the first group",
-                format!("{patch} --since {since} | {apply}"),
+                shell.pipe(&format!("{patch} --since {since}"), &apply),
             );
         }
-        push("To bring all of it back", format!("{patch} | {apply}"));
+        push("To bring all of it back", shell.pipe(&patch, &apply));
         if newest.len() > 1 || has_older {
+            let file = shell.word_in_pipe(file(newest[0]));
             push(
                 "To bring back one file",
-                format!("{recover} --patch {} | {apply}", file(newest[0])),
+                shell.pipe(&format!("{recover} --patch {file}"), &apply),
             );
         }
     } else if newest[0].worktree.is_some() {
-        let tree = quote::word(tree);
+        let pipe = shell.pipe(&format!("{recover} --patch"), "git apply");
         push(
             "To bring it back, make that tree again, and then run",
-            format!("cd {tree} && {recover} --patch | git apply"),
+            shell.in_directory(tree, &pipe),
         );
     }
     push(
         "To read one",
-        format!("{recover} --print {}", file(newest[0])),
+        format!("{recover} --print {}", shell.word(file(newest[0]))),
     );
 }

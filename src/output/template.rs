@@ -8,6 +8,7 @@ vocabulary! {
         Sh = "sh", "one word of a POSIX shell";
         Tmux = "tmux", "text in a tmux format";
         Json = "json", "a JSON value";
+        Powershell = "powershell", "a string of PowerShell";
     }
 }
 

@@ -5,6 +5,7 @@
 mod activity;
 pub mod column;
 pub mod condition;
+mod dialect;
 pub mod event;
 mod filter;
 mod hosts;
@@ -33,6 +34,7 @@ pub mod until;
 pub mod urgency;
 
 pub use activity::{Activity, TurnError, WrittenFile};
+pub use dialect::Dialect;
 pub use filter::{Filter, ProjectFilter, StatusFilter};
 pub use hosts::{Hosts, LOCAL, Remote};
 pub use key::Key;

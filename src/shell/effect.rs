@@ -1,6 +1,6 @@
 //! What a script would do to files, to git and to processes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::target::Target;
 use super::value::Location;
@@ -29,6 +29,14 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// The effect of a command that starts in `directory`, and can't be followed.
+    pub fn unseen_in(directory: &Path) -> Self {
+        Self::Unseen {
+            directory: Location::Known(directory.to_owned()),
+            is_git: false,
+        }
+    }
+
     /// The files that the effect writes or removes by name.
     pub fn targets(&self) -> impl DoubleEndedIterator<Item = &Target> {
         let targets = match self {

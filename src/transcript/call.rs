@@ -6,13 +6,14 @@ use std::sync::OnceLock;
 use jiff::Timestamp;
 
 use super::tasks::{self, TaskChange};
-use super::tools::{self, Gate, ToolKind, Tools};
+use super::tools::{self, Gate, ToolKind, ToolShell, Tools};
 use crate::base::path::respell;
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
+use crate::os::System;
 use crate::session::Fields;
-use crate::shell::effect::Effects;
+use crate::shell::effect::{Effect, Effects};
 use crate::shell::evaluate;
 use crate::shell::target::Target;
 
@@ -35,6 +36,7 @@ pub struct Call {
     pub id: String,
     pub tool: Option<String>,
     pub kind: ToolKind,
+    pub shell: ToolShell,
     pub command: Option<String>,
     /// Where the command runs, if not in the session's directory.
     pub directory: Option<PathBuf>,
@@ -91,6 +93,7 @@ impl Call {
             id: id.string().unwrap_or_default(),
             tool,
             kind: input.kind,
+            shell: input.shell,
             command: input.command,
             directory: input.directory,
             paths: input.files.into_iter().map(|file| file.path).collect(),
@@ -133,6 +136,7 @@ impl Call {
         Self {
             tool: Some(name.to_owned()),
             kind: tools.kind(name),
+            shell: tools.shell(name),
             gate: tools.gate(name),
             ..self
         }
@@ -154,12 +158,21 @@ impl Call {
 
     /// What a shell command does, judged by its text alone: the files that it ran on have changed.
     pub fn effects(&self) -> &Effects {
-        self.effects.get_or_init(|| match &self.command {
-            Some(command) if self.kind == ToolKind::Shell => {
-                evaluate::logged(command, self.start_directory())
-            }
-            _ => Effects::default(),
-        })
+        self.effects
+            .get_or_init(|| self.effects_on(System::CURRENT))
+    }
+
+    fn effects_on(&self, system: System) -> Effects {
+        let (ToolKind::Shell, Some(command)) = (self.kind, &self.command) else {
+            return Effects::default();
+        };
+        if self.shell.is_posix(system) {
+            return evaluate::logged(command, self.start_directory());
+        }
+        Effects {
+            list: vec![Effect::unseen_in(self.start_directory())],
+            is_cut: false,
+        }
     }
 
     /// The files that a shell command writes by name, and not by a pattern.
@@ -222,6 +235,33 @@ impl Call {
                 text::clean_prose(&format!("{tool}: {about}"))
             }
             _ => text::clean_prose(about),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_posix_command_names_its_files() {
+        for (shell, system, is_read) in [
+            (ToolShell::OfSystem, System::Linux, true),
+            (ToolShell::OfSystem, System::Windows, false),
+            (ToolShell::Bash, System::Windows, true),
+            (ToolShell::PowerShell, System::Linux, false),
+        ] {
+            let call = Call {
+                kind: ToolKind::Shell,
+                shell,
+                command: Some("rm notes".to_owned()),
+                ..Call::default()
+            };
+            match &call.effects_on(system).list[..] {
+                [Effect::File(target)] if is_read => assert!(target.path.ends_with("notes")),
+                [Effect::Unseen { .. }] if !is_read => {}
+                effects => panic!("{shell:?} on {system:?}: {effects:?}"),
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use super::arguments;
 use super::tasks::Task;
 use crate::input::edit::{Edit, TextChange};
 use crate::input::json::{self, Json, Object};
+use crate::os::System;
 use crate::shell::patch;
 use crate::shell::target::{Action, Target};
 
@@ -89,6 +90,29 @@ impl ToolKind {
     }
 }
 
+/// The shell that runs a tool's commands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolShell {
+    /// A POSIX shell on Unix. On Windows it may be PowerShell, cmd or Git Bash, and the call
+    /// doesn't say which.
+    #[default]
+    OfSystem,
+    /// On Windows, that is Git Bash.
+    Bash,
+    PowerShell,
+}
+
+impl ToolShell {
+    /// Whether a command may be read as POSIX shell text. Any other is a program that is unseen.
+    pub fn is_posix(self, system: System) -> bool {
+        match self {
+            Self::OfSystem => system != System::Windows,
+            Self::Bash => true,
+            Self::PowerShell => false,
+        }
+    }
+}
+
 /// Whether the user has to act before a call goes on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Gate {
@@ -110,6 +134,7 @@ pub enum Gate {
 pub struct Tool {
     pub name: &'static str,
     pub kind: ToolKind,
+    pub shell: ToolShell,
     command: Names,
     directory: Names,
     path: Names,
@@ -132,6 +157,7 @@ impl Tool {
         Self {
             name,
             kind,
+            shell: ToolShell::OfSystem,
             command: USUAL_COMMAND,
             directory: USUAL_DIRECTORY,
             path: USUAL_PATH,
@@ -202,6 +228,20 @@ impl Tool {
             directory: &[],
             path,
             ..Self::new(name, kind)
+        }
+    }
+
+    pub const fn in_bash(self) -> Self {
+        Self {
+            shell: ToolShell::Bash,
+            ..self
+        }
+    }
+
+    pub const fn in_powershell(self) -> Self {
+        Self {
+            shell: ToolShell::PowerShell,
+            ..self
         }
     }
 
@@ -335,6 +375,7 @@ pub struct Tools {
 pub struct ToolInput {
     pub name: &'static str,
     pub kind: ToolKind,
+    pub shell: ToolShell,
     pub gate: Gate,
     pub command: Option<String>,
     /// Where the command runs, if not in the session's directory.
@@ -370,6 +411,7 @@ impl Tools {
         ToolInput {
             name: tool.name,
             kind: tool.kind,
+            shell: tool.shell,
             gate: tool.gate.unwrap_or(self.gate),
             command: first_string(&arguments, tool.command),
             directory: first_string(&arguments, tool.directory).map(PathBuf::from),
@@ -388,6 +430,10 @@ impl Tools {
 
     pub fn kind(&self, name: &str) -> ToolKind {
         self.find(name, &Object::default()).kind
+    }
+
+    pub fn shell(&self, name: &str) -> ToolShell {
+        self.find(name, &Object::default()).shell
     }
 
     pub fn gate(&self, name: &str) -> Gate {

@@ -230,12 +230,37 @@ fn the_printed_settings_outlive_the_program() {
         assert!(command.contains(&format!("--hook {agent}")), "{command}");
         let without_the_program = world.sh(&format!("PATH=/nowhere; {command}"));
         without_the_program.exits(match agent {
-            "gemini" => 1,
-            "copilot" | "claude" => 0,
+            "copilot" | "claude" | "gemini" => 0,
             _ => 127,
         });
     }
     world.run("guard --print-config").fails(2, "--hook");
+}
+
+#[test]
+fn a_hook_answers_when_cmd_passes_the_end_of_its_line_on() {
+    let world = World::new();
+    let _peer = writer(&world);
+    let input = call("PreToolUse", "monitor", json!({"command": "rm -r src"}));
+    for words in ["'qwen;' exit 0", "qwen ';' exit 0"] {
+        assert!(is_stop(&hook(&world, words, input.clone()).stdout));
+    }
+}
+
+#[test]
+fn a_powershell_command_is_not_stopped_and_gets_a_copy() {
+    let in_claude = call("PreToolUse", "PowerShell", json!({"command": "rm cart"}));
+    let in_copilot = json!({"toolName": "powershell", "toolArgs": {"command": "rm cart"}});
+    for (agent, input) in [("claude", in_claude), ("copilot", in_copilot)] {
+        let world = World::with_commit(&["cart"]);
+        let mut peer = world.at_work("claude");
+        peer.put("cart", "theirs\n");
+        assert_eq!(hook(&world, agent, input).stdout, "");
+        // Without the log, only a copy can bring the work back.
+        world.by_hand("rm -r ~/.claude/projects; git checkout -q cart");
+        world.recover();
+        assert_eq!(world.sh("cat cart").stdout, "theirs\n", "{agent}");
+    }
 }
 
 #[test]

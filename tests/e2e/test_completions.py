@@ -1,5 +1,6 @@
 """Completion at a real prompt, and the manual."""
 
+from powershell import PowerShellTest
 from sealed import SealedTest
 
 HOSTILE = "x $(touch pwned); `touch pwned` 'a' \"b\" !! * (c) a:b\\"
@@ -46,7 +47,7 @@ class Completions:
 
         self.keys(pane, "-l", "squadrant show ")
         self.keys(pane, "Tab", "Tab")
-        self.see(pane, "claude, waiting")
+        self.see(pane, "claude, busy")
 
 
 QUOTED = (
@@ -93,6 +94,55 @@ class Elvish(Completions, SealedTest):
             ".config/elvish/rc.elv", f"set edit:prompt = {{ put 'ready> ' }}; eval (slurp <{scripts}/squadrant.elv)"
         )
         return "elvish"
+
+
+class PowerShell(Completions, PowerShellTest):
+    quoted = (
+        ('squadrant show "fix t\t -o name', "fix the cart"),
+        ("squadrant show 'x\t -o status", "busy"),
+        ('squadrant show "x\t -o status', "busy"),
+    )
+
+    def start(self, scripts):
+        self.write(
+            ".config/powershell/profile.ps1",
+            "function prompt { 'ready> ' }\n"
+            "Set-PSReadLineOption -PredictionSource None\n"
+            "Set-PSReadLineKeyHandler -Key Tab -Function MenuComplete\n"
+            "squadrant completions powershell | Out-String | Invoke-Expression\n",
+        )
+        return "pwsh -NoLogo"
+
+    def test_the_word_at_the_cursor_is_completed(self):
+        self.stand_in("café ‘au’ lait")
+        script = (self.stage / "completions/squadrant.ps1").read_text()
+        self.assert_is_for_windows_powershell(script)
+        # Each line has a bar at the cursor.
+        expected = {
+            "squadrant show caf|": "squadrant show 'café ‘‘au’’ lait'",
+            "squadrant show 'café ‘‘a|": "squadrant show 'café ‘‘au’’ lait'",
+            "squadrant show 'caf|'": "squadrant show 'café ‘‘au’’ lait'",
+            "squadrant show |": "squadrant show 'café ‘‘au’’ lait'",
+            "squadrant.exe sess| --json": "squadrant.exe sessions --json",
+            "cd .; squadrant --status=wai|": "cd .; squadrant --status=waiting",
+            "squadrant --status busy,|": "squadrant --status busy,idle",
+            "squadrant --status idle,waiting,bu|": "squadrant --status idle,waiting,busy",
+            "squadrant -o +pid,bran| --json": "squadrant -o +pid,branch --json",
+        }
+        self.write("code/shop/lines", "\n".join(expected))
+        # Windows PowerShell passes arguments in the legacy way, and reads output in a code page.
+        script += """
+            $PSNativeCommandArgumentPassing = 'Legacy'
+            [Console]::OutputEncoding = [Text.Encoding]::Latin1
+            Get-Content lines | ForEach-Object {
+                $line = $_.Replace('|', '')
+                $found = TabExpansion2 $line $_.IndexOf('|')
+                $rest = $line.Remove($found.ReplacementIndex, $found.ReplacementLength)
+                $rest.Insert($found.ReplacementIndex, $found.CompletionMatches[0].CompletionText)
+            } | Set-Content completed
+        """
+        self.powershell(script)
+        self.assertEqual((self.project / "completed").read_text().splitlines(), list(expected.values()))
 
 
 class Manual(SealedTest):

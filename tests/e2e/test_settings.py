@@ -82,6 +82,7 @@ class Claude(WithPlugin, Compared, hooks.Claude):
         yield "the local file", False, {self.file: "{}", ".claude/settings.local.json": text}
         yield "a plugin that is not there", False, {self.file: {"enabledPlugins": {"squadrant@squadrant": True}}}
         yield "off in the project", False, {"code/shop/.claude/settings.local.json": {"disableAllHooks": True}}
+        yield "the ending of version 0.2", True, {self.file: text.replace("; exit 0", " || true")}
         yield "a list of tools", True, {self.file: text.replace("Write|Edit|", "Write,Edit,")}
         yield "by its path", True, {self.file: text.replace("squadrant guard", f"{self.program} guard")}
         for wrong in ("claude --yes", "codex", "claude --teir warn", "claude --tier passive", "claude >/dev/null"):
@@ -126,7 +127,7 @@ class Gemini(WithPlugin, Compared, hooks.Gemini):
     def variants(self, text):
         yield from self.json_variants(text, comments=True)
         yield "a timeout in seconds", False, self.edited(text, lambda _, __, hook: hook.update(timeout=1))
-        disabled = {"disabled": ["squadrant guard --hook gemini || exit 1"]}
+        disabled = {"disabled": ["squadrant guard --hook gemini; exit 0"]}
         yield "disabled", False, {self.file: json.loads(text) | {"hooksConfig": disabled}}
 
 

@@ -45,7 +45,7 @@ impl HookProtocol for ClaudeHook {
 
     fn settings(&self, command: &str) -> String {
         // Copilot also runs a project's settings, and takes a missing program for a denial.
-        let command = format!("{command} || true");
+        let command = format!("{command}{}", settings::NEVER_FAILS);
         settings::grouped_json(EVENTS, &settings::matcher(&SPEC.tools), &command)
     }
 

@@ -25,7 +25,7 @@ pub const PLAN_REQUEST: &str = "plan";
 const TOOLS: Tools = Tools {
     list: &[
         Tool::patch(PATCH_TOOL, &["command", "input"]).with_gate(Gate::Possible),
-        // The hook is told of every shell tool under this name.
+        // The hook is told of every shell tool under this name, even if it runs PowerShell.
         shell("Bash"),
         shell(SHELL_TOOL).only_in_log(),
         shell("shell").only_in_log(),

@@ -11,7 +11,7 @@ use crate::discover::AgentSpec;
 use crate::hook::installed::{Inspection, Problem};
 use crate::hook::{
     EventName, HookCall, HookEvent, HookProtocol, Notice, PRE_TOOL_USE, PluginSupport,
-    SESSION_START, runner,
+    SESSION_START, runner, settings,
 };
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
@@ -83,8 +83,10 @@ impl HookProtocol for CopilotHook {
     }
 
     fn settings(&self, command: &str) -> String {
-        // `|| true` keeps the tools running after squadrant has been uninstalled.
-        let hook = format!(r#"[{{ "type": "command", "bash": "{command} || true" }}]"#);
+        // The ending keeps the tools running after squadrant has been uninstalled.
+        let line = format!("{command}{}", settings::NEVER_FAILS);
+        let hook =
+            format!(r#"[{{ "type": "command", "bash": "{line}", "powershell": "{line}" }}]"#);
         format!(
             r#"{{
   "version": 1,

@@ -20,7 +20,8 @@ const PATCH: Names = &["input", "patchText"];
 
 const TOOLS: Tools = Tools {
     list: &[
-        Tool::shell("bash", &["command"], &["cwd"]),
+        Tool::shell("bash", &["command"], &["cwd"]).in_bash(),
+        Tool::shell("powershell", &["command"], &["cwd"]).in_powershell(),
         Tool::write("create", PATH),
         Tool::edit("edit", PATH),
         Tool::patch("apply_patch", PATCH),
@@ -30,7 +31,8 @@ const TOOLS: Tools = Tools {
         Tool::edit("str_replace_editor", PATH),
         Tool::subagent("task"),
         Tool::question("ask_user"),
-        // A plugin's hook is told Claude Code's names of tools, with Copilot's arguments.
+        // A plugin's hook is told Claude Code's names of tools, with Copilot's arguments. `Bash`
+        // also stands for `powershell`.
         Tool::shell("Bash", &["command"], &["cwd"]),
         Tool::write("Write", PATH),
         Tool::edit("Edit", PATH).or_patch(PATCH),

@@ -59,7 +59,7 @@ impl HookProtocol for GeminiHook {
 
     fn settings(&self, command: &str) -> String {
         // Any code but 0 and 1 denies the tool, even the shell's code for a missing program.
-        let command = format!("{command} || exit 1");
+        let command = format!("{command}{}", settings::NEVER_FAILS);
         settings::grouped_json(EVENTS, &settings::matcher(&SPEC.tools), &command)
     }
 

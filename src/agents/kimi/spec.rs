@@ -13,7 +13,7 @@ const PATH: Names = &["path", "file_path"];
 
 const TOOLS: Tools = Tools {
     list: &[
-        Tool::shell("Bash", &["command"], &["cwd"]),
+        Tool::shell("Bash", &["command"], &["cwd"]).in_bash(),
         Tool::append("Write", PATH),
         Tool::write("Write", PATH),
         Tool::edit("Edit", PATH),

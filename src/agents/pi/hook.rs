@@ -11,7 +11,9 @@ use crate::hook::installed::{Inspection, Problem, script};
 use crate::hook::{HookCall, HookEvent, HookProtocol, Notice, PRE_TOOL_USE, reply, settings};
 use crate::input::Fault;
 use crate::input::json::Object;
+use crate::os::System;
 use crate::os::context::Context;
+use crate::transcript::tools::ToolShell;
 
 pub struct PiHook;
 
@@ -52,16 +54,33 @@ impl HookProtocol for PiHook {
 }
 
 fn extension(command: &str) -> String {
-    let names: Vec<_> = SPEC
-        .tools
-        .guarded()
-        .map(|tool| format!("\"{}\"", tool.name))
-        .collect();
-    let body = include_str!("hook.js").replace("{tools}", &names.join(", "));
+    let body = include_str!("hook.js").replace("{tools}", &tool_list(System::CURRENT));
     settings::javascript_module(&body, command)
+}
+
+/// The guarded tools as JavaScript strings. pi runs PowerShell only on Windows.
+fn tool_list(system: System) -> String {
+    let mut names = Vec::new();
+    for tool in SPEC.tools.guarded() {
+        if system == System::Windows || tool.shell != ToolShell::PowerShell {
+            names.push(format!("\"{}\"", tool.name));
+        }
+    }
+    names.join(", ")
 }
 
 fn check_extension(inspection: &Inspection<'_>, path: &Path) -> Result<(), Problem> {
     installation::check_not_excluded(inspection, path)?;
     script::check(inspection, path, extension)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extension_takes_in_powershell_on_windows() {
+        assert_eq!(tool_list(System::Linux), r#""bash", "write", "edit""#);
+        assert!(tool_list(System::Windows).contains(r#""powershell""#));
+    }
 }

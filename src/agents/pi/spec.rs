@@ -23,7 +23,8 @@ const PATH: Names = &["path", "file_path"];
 
 const TOOLS: Tools = Tools {
     list: &[
-        Tool::shell("bash", &["command"], &[]),
+        Tool::shell("bash", &["command"], &[]).in_bash(),
+        Tool::shell("powershell", &["command"], &[]).in_powershell(),
         Tool::write("write", PATH).dropping_at_sign(),
         Tool::edit("edit", PATH).dropping_at_sign(),
         Tool::read("read", PATH),

@@ -21,6 +21,8 @@ const PATH: Names = &["path", "file_path"];
 const TOOLS: Tools = Tools {
     list: &[
         Tool::shell("bash", &["command"], &["cwd"]),
+        Tool::shell("git_bash", &["command"], &["cwd"]).in_bash(),
+        Tool::shell("powershell", &["command"], &["cwd"]).in_powershell(),
         Tool::shell("process.start", &["command"], &["cwd"]),
         Tool::write("write_file", PATH),
         Tool::edit("edit", PATH),

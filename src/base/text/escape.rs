@@ -32,6 +32,20 @@ pub fn push_unicode_escape(out: &mut String, c: char) {
     }
 }
 
+/// Returns the same JSON in ASCII. Windows PowerShell decodes a program's output in the console's
+/// code page, which would garble anything else.
+pub fn json_in_ascii(json: &str) -> String {
+    let mut ascii = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c.is_ascii() {
+            ascii.push(c);
+        } else {
+            push_unicode_escape(&mut ascii, c);
+        }
+    }
+    ascii
+}
+
 /// Returns a path as it is shown in a message, with its unsafe characters escaped.
 pub fn show_path(path: &Path) -> String {
     escape(&spelled(path).to_string_lossy()).into_owned()
@@ -40,6 +54,13 @@ pub fn show_path(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn json_in_ascii_means_the_same() {
+        let ascii = json_in_ascii(r#""é\\🦀""#);
+        assert!(ascii.is_ascii());
+        assert_eq!(serde_json::from_str::<String>(&ascii).unwrap(), r"é\🦀");
+    }
 
     #[test]
     fn escaping_spells_out_and_loses_nothing() {

@@ -13,7 +13,7 @@ pub use clean::{
 };
 #[cfg(test)]
 pub use escape::push_unicode_escape;
-pub use escape::{escape, show_path};
+pub use escape::{escape, json_in_ascii, show_path};
 pub use visible::{is_plain, is_unsafe, visible_lines};
 
 /// Like `String::from_utf8_lossy`, but several times faster on valid text.

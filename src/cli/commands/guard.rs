@@ -22,6 +22,7 @@ use crate::guard::finding::{FINDING_COLUMNS, Finding, FindingKind, Tier};
 use crate::guard::hook::Hook;
 use crate::guard::plan::Plan;
 use crate::hook::{self, HookProtocol, Installation, TIER_VARIABLE};
+use crate::os::System;
 use crate::os::context::Context;
 use crate::session::column;
 use crate::shell::target::{Action, Target};
@@ -32,7 +33,7 @@ pub struct Args {
     /// The files or directories that are about to be written
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The shell command that is about to run
+    /// The command of a POSIX shell that is about to run
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     command: Option<String>,
     /// The commit that HEAD should still be at
@@ -196,7 +197,7 @@ impl Args {
             };
         let cwd = context.absolute(call.cwd.as_deref().unwrap_or(Path::new(".")))?;
         let request = Request {
-            plan: Plan::for_tool(cwd, &call.tool),
+            plan: Plan::for_tool(cwd, &call.tool, System::CURRENT),
             tier: self.tier(context)?,
             occasion: hook.occasion(&call),
             caller: hook.caller(&call),

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::error::{Error, Exit};
+use crate::base::text;
 use crate::base::time::{self, PastTime};
-use crate::base::{quote, text};
 use crate::cli::answer::CommandAnswer;
 use crate::cli::changed_files::AskedPaths;
 use crate::cli::command::CliCommand;
@@ -25,6 +25,7 @@ use crate::recover::loss::Loss;
 use crate::recover::patch::{Caveat, Maker};
 use crate::recover::row::{self, LOST_COLUMNS, LostWork};
 use crate::recover::saved::Scope;
+use crate::session::Dialect;
 use crate::session::column;
 use crate::work::files::REACH;
 use crate::work::git::Git;
@@ -164,9 +165,12 @@ impl Args {
             );
         }
         for condition in &self.flags.conditions.tests {
-            arguments.push(format!("--where {}", quote::word(condition)));
+            let condition = Dialect::NATIVE.word_in_pipe(condition);
+            arguments.push(format!("--where {condition}"));
         }
-        arguments.extend(self.paths.iter().map(quote::word));
+        for path in &self.paths {
+            arguments.push(Dialect::NATIVE.word_in_pipe(path));
+        }
         let setting = output::recover::Setting {
             now: (context.clock)(),
             program: invocation.program.to_owned(),
@@ -258,7 +262,8 @@ impl Args {
         warn_of_logs(&losses, invocation);
         let cwd = PathResolver::default().resolve(invocation.context.cwd()?);
         if cwd != scope.root && losses.iter().any(|loss| !loss.path.starts_with(&cwd)) {
-            let apply = format!("git -C {} apply", quote::word(&scope.root));
+            let root = Dialect::NATIVE.word_in_pipe(&scope.root);
+            let apply = format!("git -C {root} apply");
             invocation.warn(format!("apply this with `{apply}`, since a plain git apply skips the files outside this directory"));
         }
         if chosen.is_empty() {

@@ -29,7 +29,8 @@ pub struct OutputFlags {
     /// Short for --format tsv
     #[arg(long, group = "style")]
     tsv: bool,
-    /// Print this line for each row, with {column}, {column:sh}, {column:tmux} and {column:json}
+    /// Print this line for each row, with {column}, {column:sh}, {column:powershell}, {column:tmux}
+    /// and {column:json}
     /// filled in
     #[arg(long, group = "style", value_name = "TEXT", allow_hyphen_values = true)]
     #[arg(value_parser = Template::parse)]

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::fmt::Write;
 
+use percent_encoding::percent_decode_str;
 use serde_json::json;
 
 use super::suggest::{Suggestion, suggest};
+use crate::base::{quote, text};
 use crate::os::context::Context;
 use crate::output::json;
 use crate::shell::parse;
@@ -33,6 +35,7 @@ pub fn reply(arguments: &[OsString], context: &Context) -> Option<String> {
         ("line", [line]) => Some(as_lines(&suggest(context, &split_words(line)))),
         ("bash", [line, fragment, comp_type]) => Some(for_bash(context, line, fragment, comp_type)),
         ("nushell", [line]) => Some(for_nushell(&suggest(context, &split_words(line)))),
+        ("powershell", [fragment, words @ ..]) => Some(for_powershell(context, fragment, words)),
         _ => None,
     }
 }
@@ -96,4 +99,44 @@ fn for_nushell(suggestions: &[Suggestion]) -> String {
         .map(|found| json!({"value": found.quoted_for_nushell(), "description": found.hint}))
         .collect();
     json::to_string(&records) + "\n"
+}
+
+/// PowerShell replaces only `fragment`, which in a list is the part of the word after a comma. The
+/// answer is a line of JSON for each suggestion.
+fn for_powershell(context: &Context, fragment: &str, words: &[String]) -> String {
+    let words: Vec<_> = words.iter().map(|word| decode_word(word)).collect();
+    let word = words.last().map_or("", String::as_str);
+    let kept_start = word.strip_suffix(&decode_word(fragment)).unwrap_or("");
+
+    let mut lines = String::new();
+    for Suggestion { value, hint } in suggest(context, &words) {
+        let replacement = value.strip_prefix(kept_start).unwrap_or_default();
+        if replacement.is_empty() {
+            continue;
+        }
+        let found = json!({
+            "text": quote_for_powershell(replacement),
+            "label": replacement,
+            // PowerShell refuses an empty hint.
+            "hint": if hint.is_empty() { &value } else { &hint },
+        });
+        let _ = writeln!(lines, "{}", text::json_in_ascii(&found.to_string()));
+    }
+    lines
+}
+
+/// The script for PowerShell sends each word percent-encoded, after an equals sign.
+fn decode_word(argument: &str) -> String {
+    let encoded = argument.strip_prefix('=').unwrap_or(argument);
+    percent_decode_str(encoded).decode_utf8_lossy().into_owned()
+}
+
+fn quote_for_powershell(text: &str) -> String {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || "_-+=,./".contains(c);
+    // A comma at either end would ask for another item of a list.
+    if text.chars().all(is_bare) && text.trim_matches(',') == text {
+        text.to_owned()
+    } else {
+        quote::powershell_string(text)
+    }
 }

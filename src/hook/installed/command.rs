@@ -4,16 +4,18 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::inspection::{Inspection, Problem};
+use crate::hook::settings::NEVER_FAILS;
+use crate::os::System;
 use crate::os::context::Context;
 
-/// These may follow the command without hiding its reply.
-const HARMLESS_ENDINGS: &[&str] = &["|| true", "|| exit 0", "|| exit 1", "2>/dev/null"];
+/// In a POSIX shell, these may follow the command without hiding its reply.
+const POSIX_ENDINGS: &[&str] = &["|| true", "|| exit 0", "|| exit 1", "2>/dev/null"];
 const SHELL_OPERATORS: [char; 8] = ['|', '&', ';', '<', '>', '`', '(', '\n'];
 /// Within these quotes the shell doesn't expand a home directory.
 const QUOTED_HOMES: &[&str] = &["\"~", "'~", "'$"];
 
 pub fn check(inspection: &Inspection<'_>, line: &str) -> Result<(), Problem> {
-    let line = without_harmless_endings(line);
+    let line = without_harmless_endings(line, System::CURRENT)?;
     let words = shlex::split(line).unwrap_or_default();
     let (program, arguments) = match &words[..] {
         [program, subcommand, arguments @ ..]
@@ -39,12 +41,23 @@ pub fn check(inspection: &Inspection<'_>, line: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-fn without_harmless_endings(line: &str) -> &str {
-    let mut line = line.trim();
-    for ending in HARMLESS_ENDINGS {
-        line = line.strip_suffix(ending).unwrap_or(line).trim_end();
+fn without_harmless_endings(line: &str, system: System) -> Result<&str, Problem> {
+    let line = line.trim();
+    let mut line = line.strip_suffix(NEVER_FAILS).unwrap_or(line).trim_end();
+    for ending in POSIX_ENDINGS {
+        let Some(rest) = line.strip_suffix(ending) else {
+            continue;
+        };
+        // The line still works if the agent happens to start Git Bash.
+        if system == System::Windows {
+            return Err(Problem::Unchecked(format!(
+                "its command ends in `{ending}`, which Windows PowerShell can't run; update the \
+                 plugin, or print the settings again"
+            )));
+        }
+        line = rest.trim_end();
     }
-    line
+    Ok(line)
 }
 
 fn check_arguments(inspection: &Inspection<'_>, arguments: &[String]) -> Result<(), Problem> {
@@ -80,5 +93,27 @@ fn is_this_program(path: &Path) -> bool {
     match (this_program, path.canonicalize()) {
         (Ok(this_program), Ok(path)) => this_program == path,
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_ending_that_every_shell_takes_passes_on_windows() {
+        const COMMAND: &str = "squadrant guard --hook auto";
+        for (ending, passes_on_windows) in [
+            ("", true),
+            ("; exit 0", true),
+            (" || true", false),
+            (" || exit 1", false),
+            (" 2>/dev/null; exit 0", false),
+        ] {
+            let line = format!("{COMMAND}{ending}");
+            assert_eq!(without_harmless_endings(&line, System::Linux), Ok(COMMAND));
+            let on_windows = without_harmless_endings(&line, System::Windows);
+            assert_eq!(on_windows == Ok(COMMAND), passes_on_windows, "{line}");
+        }
     }
 }

@@ -7,6 +7,8 @@ use super::files::items;
 use super::inspection::{Inspection, Problem, mentions_hook};
 use super::matcher::MatcherSyntax;
 use crate::base::text;
+use crate::os::System;
+use crate::transcript::tools::ToolShell;
 use crate::transcript::{ToolKind, Tools};
 
 /// Fields that have no bearing on whether a hook stops a call. Others may, as `async` and `if` do.
@@ -36,11 +38,17 @@ impl HookSchema {
         }
     }
 
-    /// The tools that a hook must cover: the usual one for the shell, to write and to edit.
-    fn required_tools(&self) -> Vec<&'static str> {
+    /// The tools that a hook must cover: the usual one for the shell, to write and to edit. On
+    /// Windows, a tool for PowerShell may be the only shell that the model has.
+    fn required_tools(&self, system: System) -> Vec<&'static str> {
         let mut names = Vec::new();
         for kind in [ToolKind::Shell, ToolKind::Write, ToolKind::Edit] {
             if let Some(tool) = self.tools.usual(kind) {
+                names.push(tool.name);
+            }
+        }
+        for tool in self.tools.guarded() {
+            if system == System::Windows && tool.shell == ToolShell::PowerShell {
                 names.push(tool.name);
             }
         }
@@ -81,15 +89,14 @@ pub fn in_groups<'a>(hooks: &'a Value, schema: &HookSchema) -> Vec<Handler<'a>> 
     handlers
 }
 
-/// The guard's handlers in a list of hooks, of which each has its own matcher. A hook has its
-/// command in the field `bash` or `command`.
+/// The guard's handlers in a list of hooks, of which each has its own matcher.
 pub fn in_list<'a>(
     hooks: impl IntoIterator<Item = &'a Value>,
     matcher_field: &str,
 ) -> Vec<Handler<'a>> {
     let mut handlers = Vec::new();
     for (index, fields) in hooks.into_iter().enumerate() {
-        if let Some(command) = fields["bash"].as_str().or(fields["command"].as_str())
+        if let Some(command) = command_on(System::CURRENT, fields)
             && mentions_hook(command)
         {
             handlers.push(Handler {
@@ -102,6 +109,15 @@ pub fn in_list<'a>(
         }
     }
     handlers
+}
+
+/// A hook may have a command for each system's shell, beside one for all systems.
+fn command_on(system: System, fields: &Value) -> Option<&str> {
+    let shell = match system {
+        System::Windows => "powershell",
+        System::Linux | System::MacOs => "bash",
+    };
+    fields[shell].as_str().or(fields["command"].as_str())
 }
 
 /// Whether an event's groups all have the shape that agents insist on.
@@ -153,7 +169,7 @@ pub fn check_with(
         command::check(inspection, handler.command)?;
         check_enabled(handler)
     };
-    for tool in schema.required_tools() {
+    for tool in schema.required_tools(System::CURRENT) {
         check_tool(tool, schema, handlers, check_handler)?;
     }
     Ok(())
@@ -219,5 +235,40 @@ fn check_timeout(timeout: &Value, schema: &HookSchema) -> Result<(), Problem> {
         _ => Err(Problem::broken(
             "its timeout is no number, or less than a second",
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::transcript::tools::{Gate, Tool};
+
+    #[test]
+    fn a_command_for_bash_is_not_run_on_windows() {
+        let for_bash = json!({"bash": "a"});
+        assert_eq!(command_on(System::Linux, &for_bash), Some("a"));
+        assert_eq!(command_on(System::Windows, &for_bash), None);
+        let with_fallback = json!({"powershell": "a", "command": "b"});
+        assert_eq!(command_on(System::Linux, &with_fallback), Some("b"));
+        assert_eq!(command_on(System::Windows, &with_fallback), Some("a"));
+    }
+
+    #[test]
+    fn a_matcher_must_take_in_powershell_only_on_windows() {
+        const TOOLS: Tools = Tools {
+            list: &[
+                Tool::shell("Bash", &[], &[]).in_bash(),
+                Tool::shell("PowerShell", &[], &[]).in_powershell(),
+            ],
+            gate: Gate::Open,
+        };
+        let schema = HookSchema::usual(&TOOLS);
+        assert_eq!(schema.required_tools(System::Linux), ["Bash"]);
+        assert_eq!(
+            schema.required_tools(System::Windows),
+            ["Bash", "PowerShell"]
+        );
     }
 }

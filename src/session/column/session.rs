@@ -122,7 +122,7 @@ columns! {
     PORTS = field!(resources?.ports, "the TCP ports that those processes listen on")
         .group(Long).looks_up(Lookups::PORTS),
     RESUME_COMMAND = field!(resume_command,
-        "a line for a POSIX shell that resumes it, in its directory and with its profile")
+        "a shell line that resumes it, in its directory and with its profile; on Windows, for PowerShell")
         .group(Long).looks_up(Lookups::RESUME).fit(Fit::Line),
     FIRST_PROMPT = field!(activity?.first_prompt,
         "the first prompt, which is what it was started for")

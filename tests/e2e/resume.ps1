@@ -1,0 +1,2 @@
+# A resume line as Windows gets it. A unit test holds squadrant to this text, and test_powershell.py runs it.
+Set-Location -LiteralPath 'src/it''s [a] ‘‘b’’; $(c)'; if ($?) { $old_OTHER_DIR = $env:OTHER_DIR; $env:OTHER_DIR = $null; try { $old_PROFILE_DIR = $env:PROFILE_DIR; $env:PROFILE_DIR = 'work/$me’’s'; try { agent unarchive 0123e456; if ($?) { agent --resume=0123e456 } } finally { $env:PROFILE_DIR = $old_PROFILE_DIR } } finally { $env:OTHER_DIR = $old_OTHER_DIR } }
