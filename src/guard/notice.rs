@@ -109,8 +109,8 @@ impl Composer<'_> {
                 let path = self.report.here.tree().join(file);
                 // A PowerShell command is never stopped, and so needs no prefix.
                 let remove = phrases::command(System::CURRENT, |shell| match shell {
-                    Dialect::Posix => format!("{prefix} rm {}", shell.word(&path)),
-                    Dialect::PowerShell => format!("rm -LiteralPath {}", shell.word(&path)),
+                    Dialect::Posix => format!("{prefix} rm {}", shell.path(&path)),
+                    Dialect::PowerShell => format!("rm -LiteralPath {}", shell.path(&path)),
                 });
                 format!("run the shell command {remove}, and then call this tool again")
             }

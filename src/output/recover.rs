@@ -176,6 +176,6 @@ fn push_commands(
     }
     push(
         "To read one",
-        format!("{recover} --print {}", shell.word(file(newest[0]))),
+        format!("{recover} --print {}", shell.path(&file(newest[0]))),
     );
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::base::path::in_shell;
 use crate::base::quote;
 use crate::os::System;
 
@@ -20,11 +21,12 @@ impl Dialect {
         System::Linux | System::MacOs => Self::Posix,
     };
 
-    /// Quotes an argument.
-    pub fn word(self, raw: impl AsRef<OsStr>) -> String {
+    /// Quotes a path as one argument.
+    pub fn path(self, path: &Path) -> String {
         match self {
-            Self::Posix => quote::word(raw),
-            Self::PowerShell => quote::powershell_string(&raw.as_ref().to_string_lossy()),
+            Self::Posix if System::CURRENT == System::Windows => quote::word(in_shell(path)),
+            Self::Posix => quote::word(path),
+            Self::PowerShell => quote::powershell_string(&path.to_string_lossy()),
         }
     }
 
@@ -51,7 +53,7 @@ impl Dialect {
             // Without the flag, brackets in the name would be a pattern.
             Self::PowerShell => "Set-Location -LiteralPath",
         };
-        self.and_then(&format!("{cd} {}", self.word(directory)), command)
+        self.and_then(&format!("{cd} {}", self.path(directory)), command)
     }
 
     /// Feeds one program's output to another, byte for byte. Windows PowerShell's own pipe changes
