@@ -199,7 +199,8 @@ fn a_session_that_has_been_given_the_pid_of_an_older_one_does_not_get_its_proces
     let world = World::new();
     let mut launcher = world.process();
     // No test can have a pid used again, so the variable names a process that starts later.
-    let script = "while [ ! -s ../pid ]; do sleep 0.01; done; CLAUDE_PID=$(cat ../pid) CLAUDE_CODE_SESSION_ID=older exec sleep 60";
+    // The process can't be `sleep`, since macOS withholds the variables of its own programs.
+    let script = "while [ ! -s ../pid ]; do sleep 0.01; done; CLAUDE_PID=$(cat ../pid) CLAUDE_CODE_SESSION_ID=older exec $SQ wait --timeout 60 newer --until ended";
     let older = launcher
         .sh(&format!("({script}) >/dev/null 2>&1 & echo $!; sleep 0.05"))
         .quiet()

@@ -45,7 +45,7 @@ fn call(tool: &str, input: Value, state: Value) -> Value {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 fn two_in_one_directory_are_told_apart_by_what_each_wrote() {
     let world = World::new();
     let mut both = [0, 1].map(|_| opencode::start(&world, ""));

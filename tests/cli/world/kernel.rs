@@ -60,8 +60,7 @@ mod macos {
     use std::process::Command;
 
     use jiff::Timestamp;
-    use jiff::civil::DateTime;
-    use jiff::tz::Offset;
+    use nix::libc;
 
     fn ps(pid: u32, field: &str) -> String {
         let mut ps = Command::new("/bin/ps");
@@ -83,10 +82,19 @@ mod macos {
         ps(pid, "lstart")
     }
 
+    /// `ps` gives only whole seconds, and the tests date files within a second of the start.
+    #[allow(unsafe_code)]
     pub fn started(pid: u32) -> Timestamp {
-        Offset::UTC
-            .to_timestamp(DateTime::strptime(super::LSTART, proc_start(pid)).unwrap())
-            .unwrap()
+        // SAFETY: the struct holds only integers.
+        let mut info: libc::proc_bsdinfo = unsafe { std::mem::zeroed() };
+        let size = size_of_val(&info) as i32;
+        let buffer = (&raw mut info).cast();
+        // SAFETY: the call is given the buffer's size.
+        let filled =
+            unsafe { libc::proc_pidinfo(pid as i32, libc::PROC_PIDTBSDINFO, 0, buffer, size) };
+        assert_eq!(filled, size, "no process has the pid {pid}");
+        let micros = info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec;
+        Timestamp::from_microsecond(micros as i64).unwrap()
     }
 
     /// Claude's `pidDomain` here, and some that are elsewhere.
