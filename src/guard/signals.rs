@@ -9,18 +9,38 @@ use super::finding::{Finding, FindingKind};
 use super::workspace::{Company, Workspace};
 use crate::collect::processes;
 use crate::os::usage::{Ports, ProcessTrees};
-use crate::os::{self, Kernel, Pid, ancestors};
+use crate::os::{self, Kernel, Pid, System, ancestors};
 use crate::session::Session;
 use crate::shell::effect::{Effect, Victims};
 use crate::shell::program::Program;
 
-/// The kernel keeps this much of a program's name.
+/// Linux keeps this much of a program's name.
 const SHORT_NAME: usize = 15;
 
 pub struct NamedProcess {
     pub pid: Pid,
+    /// The kernel's short name, which may be shown.
     pub name: String,
     group: Option<Pid>,
+}
+
+impl NamedProcess {
+    /// The name that `pkill` and `killall` go by. On macOS that is from the command line, so it is
+    /// for matching, never for showing.
+    fn name_to_match(&self) -> String {
+        if System::CURRENT == System::MacOs
+            && let Some(program) = os::program(self.pid, |_| true)
+        {
+            return program.name().to_owned();
+        }
+        self.name.clone()
+    }
+
+    fn is_named(&self, wanted: &str) -> bool {
+        let name = self.name_to_match();
+        let may_be_cut = System::CURRENT == System::Linux && name.len() >= SHORT_NAME;
+        wanted == name || may_be_cut && wanted.starts_with(&name)
+    }
 }
 
 /// This user's processes, which are listed only if a command asks about some.
@@ -65,13 +85,10 @@ impl Processes {
                 if *in_command_line {
                     found.retain(|other| pattern.is_match(&command_line(other.pid)));
                 } else {
-                    found.retain(|other| pattern.is_match(&other.name));
+                    found.retain(|other| pattern.is_match(&other.name_to_match()));
                 }
             }
-            Victims::Named(name) => found.retain(|other| {
-                *name == other.name
-                    || other.name.len() >= SHORT_NAME && name.starts_with(&other.name)
-            }),
+            Victims::Named(name) => found.retain(|other| other.is_named(name)),
             Victims::ListeningOn(range) => {
                 let mut ports = Ports::default();
                 ports.refresh();

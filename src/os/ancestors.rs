@@ -43,7 +43,7 @@ pub fn list(first: Pid) -> Vec<Ancestor> {
     ancestors
 }
 
-/// The kernel's short name for a process, which `pkill` goes by.
+/// The kernel's short name for a process.
 pub fn short_name(kernel: &Kernel, pid: Pid) -> Option<String> {
     text::clean(&public_info(kernel, pid)?.name)
 }

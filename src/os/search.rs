@@ -42,3 +42,35 @@ impl ProcessSearch {
         self.schedule.set_keys(pids);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_program_is_found_by_the_name_that_it_was_started_under() {
+        use std::os::unix::process::CommandExt;
+        use std::process::{Command, Stdio};
+
+        use crate::os;
+
+        let name = format!("longer-than-the-kernel-keeps-{}", std::process::id());
+        let mut command = Command::new("/bin/sh");
+        command
+            .arg0(format!("/opt/{name}"))
+            .args(["-c", "echo; read line"]);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // The line shows that the shell has started.
+        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+
+        let found = ProcessSearch::default().find(|pid| os::program(pid, |other| other == name));
+        child.wait().unwrap();
+        let pids: Vec<_> = found.iter().map(|program| program.pid).collect();
+        assert_eq!(pids, [Pid::new(child.id().into()).unwrap()]);
+    }
+}

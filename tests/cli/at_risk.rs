@@ -249,6 +249,26 @@ fn a_signal_to_a_peer_is_stopped() {
 }
 
 #[test]
+fn a_signal_by_name_goes_by_the_name_that_the_systems_pkill_does() {
+    let world = world();
+    let mut me = world.talk("claude");
+    me.log(Step::Prompt("go"));
+    let _peer = world.claude_in(world.program("2.1.358", "/opt/linked"), "peer", json!({}));
+    let by_file = ["pkill 2.1.358", "killall 2.1.358", "killall -r ^2.1"];
+    let by_first_word = [
+        "pkill -x linked",
+        "killall linked",
+        "killall -m ^link",
+        "kill $(pgrep linked)",
+    ];
+    if cfg!(target_os = "macos") {
+        assert_stops(&mut me, &by_first_word, &by_file);
+    } else {
+        assert_stops(&mut me, &by_file, &by_first_word);
+    }
+}
+
+#[test]
 fn in_doubt_it_protects_or_says_so() {
     let world = world();
     let (mut me, _peer) = scene(&world);

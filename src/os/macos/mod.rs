@@ -38,16 +38,18 @@ impl Kernel {
 }
 
 /// The command line of `pid`, if `is_wanted` accepts the name that it runs under.
+///
+/// The kernel's short name can't spare the reading, since that is the executable's after all links.
 pub fn program(pid: Pid, is_wanted: impl Fn(&str) -> bool) -> Option<CommandLine> {
-    let name = libproc::c_string(&libproc::bsd_info(pid)?.pbi_comm);
-    if !is_wanted(name.to_str()?) {
-        return None;
-    }
     let reply = libproc::arguments_and_environment(pid)?;
-    Some(CommandLine {
+    let program = CommandLine {
         pid,
         arguments: darwin::arguments(&reply),
-    })
+    };
+    if program.arguments.is_empty() || !is_wanted(program.name()) {
+        return None;
+    }
+    Some(program)
 }
 
 /// The whole command line of a process, with spaces between its words, as `pkill -f` matches it.

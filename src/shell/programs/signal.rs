@@ -75,8 +75,19 @@ pub fn matching(arguments: &[Value]) -> Option<Victims> {
 
 /// What `killall` or `pidof` looks for.
 pub fn named(options: &Options<'_>) -> Vec<Victims> {
-    let names = options.operands.iter().filter_map(|name| name.known());
-    names.map(|name| Victims::Named(name.to_owned())).collect()
+    let mut victims = Vec::new();
+    for name in options.operands.iter().filter_map(|name| name.known()) {
+        // The option for patterns is `-m` on macOS, and `-r` on Linux.
+        victims.push(if options.has("m r regexp") {
+            Victims::Matching {
+                pattern: name.to_owned(),
+                in_command_line: false,
+            }
+        } else {
+            Victims::Named(name.to_owned())
+        });
+    }
+    victims
 }
 
 /// The ports in words such as `3000`, `3000/tcp`, `:3000,3001` or `-tiTCP:3000-3005`.
