@@ -34,6 +34,11 @@ fn read_open_file(entry: &DirEntry, container: Option<&Container>) -> Option<Ope
     Some(OpenFile { path, descriptor })
 }
 
+pub fn is_socket(pid: Pid, descriptor: i32) -> bool {
+    fs::read_link(format!("/proc/{pid}/fd/{descriptor}"))
+        .is_ok_and(|target| target.to_string_lossy().starts_with("socket:"))
+}
+
 /// The inodes of a process's sockets. `None` if this user may not inspect the process.
 pub fn socket_inodes(pid: Pid) -> Option<Vec<u64>> {
     let entries = fs::read_dir(format!("/proc/{pid}/fd")).ok()?;

@@ -17,7 +17,7 @@ use nix::fcntl::{FcntlArg, fcntl};
 use nix::time::ClockId;
 use nix::unistd::{SysconfVar, sysconf};
 
-pub use self::descriptors::{holds_lock, offset, open_files};
+pub use self::descriptors::{holds_lock, is_socket, offset, open_files};
 use super::procfs::{self, BootClock, StatField, StatReader};
 use super::{CommandLine, Pid, ProcessLookup, account, environ, files};
 

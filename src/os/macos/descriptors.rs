@@ -29,6 +29,10 @@ pub fn sockets(pid: Pid) -> Vec<Socket> {
         .collect()
 }
 
+pub fn is_socket(pid: Pid, descriptor: i32) -> bool {
+    libproc::socket_info(pid, descriptor).is_some()
+}
+
 fn descriptors_of_type(pid: Pid, fd_type: c_int) -> impl Iterator<Item = c_int> {
     libproc::open_descriptors(pid)
         .into_iter()

@@ -7,7 +7,7 @@ pub(super) mod libproc;
 
 use std::path::PathBuf;
 
-pub use self::descriptors::{holds_lock, offset, open_files};
+pub use self::descriptors::{holds_lock, is_socket, offset, open_files};
 use super::{CommandLine, Pid, ProcessLookup, account, darwin, environ};
 
 /// Whether a listener with a full backlog refuses a connection. On macOS it does, just like one

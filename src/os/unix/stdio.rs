@@ -1,7 +1,5 @@
 //! Tells what the standard input and output of another process are connected to.
 
-use std::fs;
-
 use nix::libc::{STDIN_FILENO, STDOUT_FILENO};
 
 use crate::os::{self, OpenFile, Pid, Process};
@@ -31,12 +29,33 @@ fn is_terminal(files: &[OpenFile], descriptor: i32) -> bool {
 }
 
 /// Whether the standard input and output of `pid` are sockets, as those of Node's children are.
-/// Always false on macOS.
 pub fn is_on_sockets(pid: Pid) -> bool {
-    is_socket(pid, STDIN_FILENO) && is_socket(pid, STDOUT_FILENO)
+    os::is_socket(pid, STDIN_FILENO) && os::is_socket(pid, STDOUT_FILENO)
 }
 
-fn is_socket(pid: Pid, descriptor: i32) -> bool {
-    fs::read_link(format!("/proc/{pid}/fd/{descriptor}"))
-        .is_ok_and(|target| target.to_string_lossy().starts_with("socket:"))
+#[cfg(test)]
+mod tests {
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    fn is_on_sockets_with(input: Stdio, output: Stdio) -> bool {
+        let mut command = Command::new("/bin/cat");
+        let mut child = command.stdin(input).stdout(output).spawn().unwrap();
+        let answer = is_on_sockets(Pid::new(child.id().into()).unwrap());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        answer
+    }
+
+    #[test]
+    fn sockets_are_told_from_pipes() {
+        let (_ours, theirs) = UnixStream::pair().unwrap();
+        let socket = || Stdio::from(OwnedFd::from(theirs.try_clone().unwrap()));
+        assert!(is_on_sockets_with(socket(), socket()));
+        assert!(!is_on_sockets_with(socket(), Stdio::piped()));
+        assert!(!is_on_sockets_with(Stdio::piped(), socket()));
+    }
 }
