@@ -60,6 +60,7 @@ fn write(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
         .source
         .as_deref()
         .map(|source| workspace.absolute(source));
+    let copies_one_file = source.as_ref().is_some_and(|source| source.is_file());
     Some(Step::Write {
         path: resolve(target, workspace)?,
         harm,
@@ -69,7 +70,7 @@ fn write(target: &Target, workspace: &mut Workspace<'_>) -> Option<Step> {
         } else {
             intent
         },
-        is_recursive: target.is_recursive,
+        is_recursive: target.is_recursive && !copies_one_file,
         source: source.filter(|source| source.is_dir()),
     })
 }

@@ -228,6 +228,43 @@ fn an_ignored_file_another_worktree_and_a_place_outside_git_are_protected() {
     );
 }
 
+/// `command_lines/` can't run these for real on Linux.
+#[test]
+fn the_tools_of_macos_are_read_as_they_work_there() {
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    world.write("shop/src/kept", "old\n");
+    peer.write("src/cart");
+    world.write("fresh/cart", "fresh\n");
+    world.write("other/till", "other\n");
+    let stopped = [
+        "ditto ../fresh src",
+        "ditto -V --arch arm64 ../other ../fresh/ src/",
+        "ditto ../fresh/cart src",
+        "ditto mine src/cart",
+        "ditto -c -k ../other src/cart",
+        "find src -depth 1 -delete",
+        "find . -depth +1 -name cart -delete",
+        "find . -depth -3 -name cart -delete",
+        "find . -depth -name cart -delete",
+        "find -d src -name cart -delete",
+    ];
+    let passed = [
+        "ditto ../other src",
+        "ditto ../other/till src",
+        "ditto src ../backup",
+        "ditto -c -k src ../src.zip",
+        "cp -R ../fresh src",
+        "find . -depth 1 -name cart -delete",
+        "find . -depth +2 -name cart -delete",
+        "find . -depth 2 -name kept -delete",
+        "find -d ../other -name cart -delete",
+    ];
+    assert_stops(&mut me, &stopped, &passed);
+    let is_stopped = is_stop(&me.hook("cp -R ../fresh/ src"));
+    assert_eq!(is_stopped, cfg!(target_os = "macos"));
+}
+
 #[test]
 fn a_signal_to_a_peer_is_stopped() {
     let world = world();

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::input::edit::{Edit, TextChange};
+use crate::os::System;
 use crate::shell::effect::Effect;
 use crate::shell::options::Options;
 use crate::shell::program::Program;
@@ -18,6 +19,7 @@ pub fn effects(program: &Program<'_>) -> Option<Vec<Effect>> {
             program,
             &program.options("t target-directory m mode o owner g group"),
         ),
+        "ditto" => ditto(program),
         "rsync" => synchronise(program),
         "tee" | "sponge" => tee(program),
         "chmod" => change_mode(program),
@@ -72,7 +74,7 @@ pub fn copy(program: &Program<'_>, options: &Options<'_>) -> Vec<Effect> {
             inside: if options.has("T no-target-directory") {
                 Inside::Never
             } else {
-                name_inside(source, "/.")
+                name_inside(source, contents_endings(program.name, System::CURRENT))
             },
             source: program.directory.join(source).known().map(Path::to_owned),
             unlinks: program.name == "ln",
@@ -97,15 +99,62 @@ pub fn copy(program: &Program<'_>, options: &Options<'_>) -> Vec<Effect> {
     effects
 }
 
-/// The name that `source` gets in a directory. With this ending, it means its contents instead.
-fn name_inside(source: &Value, contents_ending: &str) -> Inside {
+/// The endings with which a directory that is copied stands for its contents.
+fn contents_endings(program: &str, system: System) -> &'static [&'static str] {
+    match (program, system) {
+        ("rsync", _) | ("cp", System::MacOs) => &["/.", "/./", "/"],
+        _ => &["/.", "/./"],
+    }
+}
+
+/// The name that `source` gets in a directory. With one of these endings, it means its contents
+/// instead.
+fn name_inside(source: &Value, contents_endings: &[&str]) -> Inside {
     let Some(source) = source.known() else {
         return Inside::Unknown;
     };
+    let means_contents = contents_endings.iter().any(|end| source.ends_with(end));
     match Path::new(source).file_name() {
-        Some(name) if !source.ends_with(contents_ending) => Inside::Named(name.into()),
+        Some(name) if !means_contents => Inside::Named(name.into()),
         _ => Inside::Never,
     }
+}
+
+/// macOS's `ditto` copies a file as `cp` does, but of a directory always the contents.
+fn ditto(program: &Program<'_>) -> Vec<Effect> {
+    let options = program.options("arch bom zlibCompressionLevel");
+    let [sources @ .., destination] = &options.operands[..] else {
+        return Vec::new();
+    };
+    let makes_archive = options.has("c");
+    if makes_archive {
+        return overwrite(program, vec![destination]);
+    }
+    let extracts_archive = options.has("x");
+    if extracts_archive {
+        return vec![program.unseen()];
+    }
+    let mut effects = Vec::new();
+    for source in sources {
+        // The text doesn't say which of the two the source is, so it has the effects of both.
+        let as_file = Target {
+            inside: name_inside(source, &["/", "/."]),
+            source: program.directory.join(source).known().map(Path::to_owned),
+            ..Target::default()
+        };
+        let as_directory = Target {
+            inside: Inside::Never,
+            is_recursive: true,
+            ..as_file.clone()
+        };
+        effects.extend(program.writes(destination, as_file));
+        if source.known().is_some() {
+            effects.extend(program.writes(destination, as_directory));
+        } else {
+            effects.push(program.unseen());
+        }
+    }
+    effects
 }
 
 fn synchronise(program: &Program<'_>) -> Vec<Effect> {
@@ -118,7 +167,7 @@ fn synchronise(program: &Program<'_>) -> Vec<Effect> {
         for source in sources {
             let mut target = Target {
                 is_recursive: true,
-                inside: name_inside(source, "/"),
+                inside: name_inside(source, contents_endings(program.name, System::CURRENT)),
                 ..Target::default()
             };
             if !options.has("delete") && !source.text().contains(':') {
@@ -192,4 +241,30 @@ fn download(program: &Program<'_>, output: &str, other_valued: &str) -> Vec<Effe
     let mut effects = overwrite(program, options.values(output));
     effects.push(program.unseen());
     effects
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_final_slash_means_the_contents_to_rsync_and_to_the_cp_of_macos() {
+        for (program, system, means_contents) in [
+            ("cp", System::MacOs, true),
+            ("cp", System::Linux, false),
+            ("cp", System::Windows, false),
+            ("mv", System::MacOs, false),
+            ("rsync", System::Linux, true),
+        ] {
+            let inside =
+                |source| name_inside(&Value::from(source), contents_endings(program, system));
+            assert_eq!(
+                inside("new/") == Inside::Never,
+                means_contents,
+                "{program} on {system:?}"
+            );
+            assert_eq!(inside("new/."), Inside::Never);
+            assert_eq!(inside("new"), Inside::Named("new".into()));
+        }
+    }
 }

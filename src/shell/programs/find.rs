@@ -12,11 +12,12 @@ use crate::shell::value::{Value, texts};
 const ACTIONS: &[&str] = &[
     "-exec", "-execdir", "-ok", "-okdir", "-delete", "-print", "-print0",
 ];
+/// The options that may come before the directories, in GNU's find or in that of macOS.
+const LEADING_FLAGS: &[&str] = &["-E", "-H", "-L", "-P", "-X", "-d", "-s", "-x"];
 /// No real command nests deeper.
 const MAX_DEPTH: usize = 32;
 /// The tests that take no value.
 const BARE: &[&str] = &[
-    "-depth",
     "-d",
     "-xdev",
     "-mount",
@@ -93,7 +94,7 @@ impl<'a> Find<'a> {
     pub fn parse(arguments: &'a [&'a str]) -> Self {
         let flags = arguments
             .iter()
-            .take_while(|word| matches!(**word, "-E" | "-H" | "-L" | "-P" | "-x" | "-s"))
+            .take_while(|word| LEADING_FLAGS.contains(word))
             .count();
         let count = arguments[flags..]
             .iter()
@@ -235,6 +236,12 @@ impl<'a> Evaluation<'a> {
             "-empty" => Some(!metadata.is_dir() && metadata.len() == 0),
             "-mtime" => compare(self.next(), age()? / 86_400),
             "-mmin" => compare(self.next(), age()? / 60),
+            // On macOS a number may follow, which makes a test of this option.
+            "-depth" => {
+                let holds = compare(self.rest.first()?, self.node.depth as u64)?;
+                self.next();
+                Some(holds)
+            }
             word if word == "-a" || word == "-and" || BARE.contains(&word) => None,
             _ => {
                 self.next();
