@@ -13,6 +13,7 @@ use crate::input::git::Worktree;
 use crate::input::git_patch;
 use crate::input::git_status::{self, FileState, StatusEntry};
 use crate::os::files::path_from_bytes;
+use crate::os::normal_form;
 use crate::shell::effect::{Autostash, Depth, Files, GitCommand, GitStep, Source, Verb};
 use crate::work::files::MAX_PATHSPECS;
 use crate::work::git;
@@ -240,7 +241,7 @@ impl GitSteps<'_, '_> {
         for name in git_status::records(&listed.flatten().unwrap_or_default()).map(path_from_bytes)
         {
             if untracked.contains(name.as_path()) {
-                self.push_removal(site.tree.root.join(name));
+                self.push_removal(normal_form(site.tree.root.join(name)));
             }
         }
     }

@@ -8,6 +8,8 @@ use std::time::Instant;
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
+use crate::os::normal_form;
+
 /// No command line has room for more names.
 pub const MAX_NAMES: usize = 100_000;
 
@@ -67,7 +69,7 @@ impl Globber<'_> {
         if !part.contains(['*', '?', '[']) {
             return found.push(start.join(part));
         }
-        let mut part = part.to_owned();
+        let mut part = normal_form(part.into()).to_string_lossy().into_owned();
         while part.contains("**") {
             part = part.replace("**", "*");
         }
@@ -79,7 +81,8 @@ impl Globber<'_> {
             .flatten()
             .flatten()
         {
-            if pattern.matches_with(&entry.file_name().to_string_lossy(), AS_THE_SHELL) {
+            let name = normal_form(entry.file_name().into());
+            if pattern.matches_with(&name.to_string_lossy(), AS_THE_SHELL) {
                 found.push(start.join(entry.file_name()));
             }
         }

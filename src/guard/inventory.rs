@@ -13,6 +13,7 @@ use super::worth::{self, Worth};
 use crate::copies::copy::MAX_FILES;
 use crate::input::git::Worktree;
 use crate::input::git_status::{FileState, StatusEntry};
+use crate::os::normal_form;
 use crate::work::files::{self, ChangedFile};
 use crate::work::git::Git;
 
@@ -159,13 +160,13 @@ impl Inventory {
                 break;
             }
             let Ok(entry) = entry else { continue };
-            let path = entry.path();
+            let path = normal_form(entry.path().to_owned());
             let is_gathered = entry.depth() > 0 && trees.iter().any(|tree| tree.root == path);
             if !entry.file_type().is_dir() {
-                files.push(entry.into_path());
+                files.push(path);
             } else if is_gathered
                 || path.ends_with(".git")
-                || self.worth.is_tools_directory(path, top)
+                || self.worth.is_tools_directory(&path, top)
             {
                 walk.skip_current_dir();
             }

@@ -9,6 +9,7 @@ use super::inventory::Inventory;
 use super::workspace::Workspace;
 use crate::copies::record::Intent;
 use crate::os::files::inode;
+use crate::os::normal_form;
 use crate::shell::effect::Effect;
 use crate::shell::target::{Action, Target};
 
@@ -115,10 +116,7 @@ fn as_spelled_on_disk(path: &Path) -> Option<PathBuf> {
     if inode_of(path)? != inode_of(&path.with_file_name(other))? {
         return None;
     }
-    let mut siblings = fs::read_dir(path.parent()?).ok()?.flatten();
-    Some(
-        siblings
-            .find(|entry| entry.file_name().eq_ignore_ascii_case(name))?
-            .path(),
-    )
+    let entries = fs::read_dir(path.parent()?).ok()?.flatten();
+    let mut siblings = entries.map(|entry| normal_form(entry.path()));
+    siblings.find(|sibling| sibling.as_os_str().eq_ignore_ascii_case(path))
 }

@@ -14,6 +14,7 @@ use crate::collect::PathResolver;
 use crate::input::git::Worktree;
 use crate::input::git_status::StatusEntry;
 use crate::os::context::Context;
+use crate::os::normal_form;
 use crate::session::{self, Health, Order, Place, Query, Session, column};
 use crate::work::activity::FileActivity;
 use crate::work::attribution::Attribution;
@@ -205,7 +206,7 @@ impl<'a> Workspace<'a> {
                 files::status(git, directory, &question.1)
             }
         });
-        let by_path = |entry: StatusEntry| (tree.root.join(&entry.path), entry);
+        let by_path = |entry: StatusEntry| (normal_form(tree.root.join(&entry.path)), entry);
         let status =
             status.map(|status| Rc::new(status.entries.into_iter().map(by_path).collect()));
         self.statuses.insert(question, status.clone());

@@ -203,7 +203,8 @@ pub fn resolve(path: &Path) -> PathBuf {
     match System::CURRENT {
         // A name may also be in another letter case there, or be a short one such as `PROGRA~1`.
         System::Windows => os::as_on_disk(resolved),
-        System::Linux | System::MacOs => resolved,
+        System::MacOs => os::normal_form(resolved),
+        System::Linux => resolved,
     }
 }
 

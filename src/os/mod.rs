@@ -33,6 +33,7 @@ mod signal_action;
 mod start_time;
 mod system;
 mod table;
+mod unicode;
 #[cfg(unix)]
 mod unix;
 pub mod usage;
@@ -54,6 +55,7 @@ pub use start_time::start_time;
 pub use streams::is_reader_gone;
 pub use system::System;
 pub use table::ProcessTable;
+pub use unicode::normal_form;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -13,6 +13,7 @@ use crate::base::text;
 use crate::copies::{Store, contents};
 use crate::input::git_patch::{self, LINK_MODE};
 use crate::os::files::path_from_bytes;
+use crate::os::normal_form;
 use crate::work::git::Git;
 use crate::work::patch::DIFF_NEW_FILE;
 use crate::work::patch::unified::{self, FileState};
@@ -83,7 +84,7 @@ impl Maker<'_> {
             let output = self.git.run(self.root, words, some).unwrap_or_default();
             for answer in Vec::from_iter(output.split(|byte| *byte == 0)).chunks_exact(3) {
                 if !matches!(answer[2], b"unspecified" | b"unset") {
-                    converted.insert(self.root.join(path_from_bytes(answer[0])));
+                    converted.insert(normal_form(self.root.join(path_from_bytes(answer[0]))));
                 }
             }
         }

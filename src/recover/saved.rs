@@ -12,6 +12,7 @@ use crate::copies::journal::Journal;
 use crate::copies::record::Tree;
 use crate::copies::{Store, contents};
 use crate::input::git::Worktree;
+use crate::os::normal_form;
 
 /// The files that are asked about.
 pub struct Scope {
@@ -144,5 +145,5 @@ pub fn draft_of(version: &SavedVersion, root: &Path, site: &Arc<Site>) -> Option
         made_by: None,
         is_incomplete: false,
     };
-    Some((root.join(relative), draft))
+    Some((normal_form(root.join(relative)), draft))
 }

@@ -11,6 +11,7 @@ use crate::base::error::Error;
 use crate::base::{text, time};
 use crate::input::git::Worktree;
 use crate::input::{git_diff, git_status};
+use crate::os::normal_form;
 
 /// `revision` is a commit, which is compared with its first parent, or a range `A..B`, for which
 /// `B` is compared with the last commit that it has in common with `A`.
@@ -44,7 +45,7 @@ pub fn files(
     });
     let file = |status: git_status::StatusEntry| ChangedFile {
         tree: Arc::clone(&root),
-        path: root.join(&status.path),
+        path: normal_form(root.join(&status.path)),
         status,
         comparison: Arc::clone(&comparison),
         times: None,

@@ -13,6 +13,7 @@ use crate::base::time;
 use crate::input::file;
 use crate::input::git::Worktree;
 use crate::input::git_status::{self, FileState, StatusEntry};
+use crate::os::normal_form;
 use crate::transcript::Period;
 
 /// How long before a file's last change a write still counts.
@@ -121,7 +122,7 @@ impl ChangedFile {
         comparison: &Arc<Comparison>,
         now: Timestamp,
     ) -> Self {
-        let path = tree.join(&status.path);
+        let path = normal_form(tree.join(&status.path));
         let times = FileTimes::at(&path);
         let recently = time::before(now, REACH);
         let since = match (&**comparison, times) {
@@ -180,7 +181,7 @@ impl ChangedFile {
 
     /// The absolute path that a renamed file had.
     pub fn old_path(&self) -> Option<PathBuf> {
-        Some(self.tree.join(self.status.old_path.as_ref()?))
+        Some(normal_form(self.tree.join(self.status.old_path.as_ref()?)))
     }
 
     /// When the file was last written, or committed.

@@ -228,6 +228,39 @@ fn an_ignored_file_another_worktree_and_a_place_outside_git_are_protected() {
     );
 }
 
+#[test]
+#[cfg(target_os = "macos")]
+fn a_name_is_one_file_in_either_unicode_form() {
+    let (composed, decomposed) = ("caf\u{e9}", "cafe\u{301}");
+    let world = world();
+    let (mut me, mut peer) = scene(&world);
+    peer.write(decomposed);
+    // Where Linux passes for macOS, only a new name makes git print the other form.
+    if !world.shop.join(composed).exists() {
+        std::fs::rename(world.shop.join(decomposed), world.shop.join(composed)).unwrap();
+    }
+
+    let changes = world
+        .run("changes --json --where agent=codex")
+        .exits(0)
+        .rows();
+    assert_eq!(column(&changes, "path"), [composed, "new", "tracked"]);
+    for name in [composed, decomposed] {
+        world.write(&format!("elsewhere/{name}"), "other\n");
+        let stopped = [
+            format!("rm {name}"),
+            format!("echo >{name}"),
+            format!("rm {name}*"),
+            format!("cp ../elsewhere/{name} ."),
+        ];
+        assert_stops(
+            &mut me,
+            &stopped.each_ref().map(String::as_str),
+            &["rm cafe"],
+        );
+    }
+}
+
 /// `command_lines/` can't run these for real on Linux.
 #[test]
 fn the_tools_of_macos_are_read_as_they_work_there() {

@@ -99,11 +99,16 @@ fn the_longest_configured_project_wins_however_the_file_was_saved() {
 fn spellings_are_one_place_exactly_where_the_file_system_takes_them_for_one() {
     let world = World::new();
     let on_disk = world.directory("cafe\u{301}");
-    for spelling in ["caf\u{e9}", "CAFE\u{301}"].map(|name| world.home.join(name)) {
+    // On macOS the Unicode form never matters, even where Linux only passes for it.
+    for (name, is_always_one) in [
+        ("caf\u{e9}", cfg!(target_os = "macos")),
+        ("CAFE\u{301}", false),
+    ] {
+        let spelling = world.home.join(name);
         let claude = world.claude("it", json!({"cwd": spelling}));
         assert_eq!(
             world.rows(&format!("--cwd '{}'", on_disk.display())).len(),
-            usize::from(spelling.exists())
+            usize::from(is_always_one || spelling.exists())
         );
         std::fs::remove_file(claude.path).unwrap();
     }

@@ -11,7 +11,7 @@ use crate::os::{self, drives, files};
 /// No real path is longer.
 const MAX_PATH: usize = 4096;
 
-/// A path without links or `..`.
+/// A path without links or `..`, in the normal Unicode form.
 pub struct ResolvedPath {
     pub path: PathBuf,
     /// How many components at the end of the path do not exist.
@@ -60,7 +60,7 @@ impl LinkCache {
             }
         }
         ResolvedPath {
-            path: resolved,
+            path: os::normal_form(resolved),
             missing_components,
         }
     }

@@ -15,6 +15,7 @@ use foldhash::{HashMap, HashSet};
 use self::links::LinkCache;
 use self::project::ConfiguredProjects;
 use self::worktrees::WorktreeCache;
+use crate::os::normal_form;
 use crate::session::{Filter, Place, ProjectFilter, Scope};
 use crate::shell::target::{Inside, Target};
 use crate::supervisors::orchestrator::Project;
@@ -126,7 +127,7 @@ impl PathResolver {
         let path = self.resolve_named_path(target);
         let goes_inside = || ends_with_slash(&target.path) || is_real_directory(&path);
         match &target.inside {
-            Inside::Named(name) if goes_inside() => Some(path.join(name)),
+            Inside::Named(name) if goes_inside() => Some(normal_form(path.join(name))),
             Inside::Unknown if goes_inside() => None,
             _ => Some(path),
         }
@@ -138,7 +139,7 @@ impl PathResolver {
             return self.resolve_target(target);
         };
         let path = self.resolve_named_path(target);
-        let inside = path.join(name);
+        let inside = normal_form(path.join(name));
         // After `mv old new`, `new` may be a directory without having been one. So the better
         // proof that `old` went inside it is that `new/old` exists.
         if ends_with_slash(&target.path) || fs::symlink_metadata(&inside).is_ok() {
@@ -160,7 +161,7 @@ impl PathResolver {
     /// Resolves all of a path but its last component.
     fn resolve_parent(&mut self, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) => self.resolve(parent).join(name),
+            (Some(parent), Some(name)) => normal_form(self.resolve(parent).join(name)),
             _ => self.resolve(path),
         }
     }

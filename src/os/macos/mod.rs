@@ -112,7 +112,7 @@ pub fn hides_processes() -> bool {
 /// Does nothing, since the size of a pipe can't be set on macOS.
 pub fn widen_output_pipe() {}
 
-/// A path without links, in the letter case and the Unicode form that the disk has it in.
+/// A path without links, in the letter case that the disk has it in.
 pub fn as_on_disk(path: PathBuf) -> PathBuf {
     path.canonicalize().unwrap_or(path)
 }

@@ -131,7 +131,7 @@ fn add_processes(context: &Context, trees: &mut [Tree], sessions: &[Session]) {
         .map(|tree| tree.listed.path.clone())
         .collect();
     let processes = parallel::filter_map(&os::program_pids(), PROCESS_BATCH, |&pid| {
-        let cwd = os::cwd(pid)?;
+        let cwd = os::normal_form(os::cwd(pid)?);
         let files = files_used_in(&clean_trees, pid, &cwd);
         Some(ProcessPaths { pid, cwd, files })
     });
@@ -160,15 +160,15 @@ fn files_used_in(trees: &[PathBuf], pid: Pid, cwd: &Path) -> Vec<PathBuf> {
     }
     let mut files: Vec<_> = os::open_files(pid)
         .into_iter()
-        .map(|file| file.path)
+        .map(|file| os::normal_form(file.path))
         .collect();
-    files.extend(os::executable(pid));
+    files.extend(os::executable(pid).map(os::normal_form));
 
     let program = os::program(pid, |_| true);
     for word in program.iter().flat_map(CommandLine::words) {
         let after_equals_sign = word.rsplit('=').next().unwrap_or(word);
-        let argument = Path::new(after_equals_sign);
-        if mentions_any_tree(argument, trees) {
+        let argument = os::normal_form(after_equals_sign.into());
+        if mentions_any_tree(&argument, trees) {
             let path = cwd.join(argument);
             // The directory counts too, since a virtual environment's Python is a link that leads
             // out of the tree.
