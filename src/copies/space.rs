@@ -127,7 +127,8 @@ impl<'a> Space<'a> {
     fn locked<T>(&mut self, bytes: u64, work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         self.lock()?;
         let result = self.reserve(bytes).and_then(|()| work());
-        self.counter.unlock()?;
+        // Wine reports an error though it has unlocked. At the latest, closing the file unlocks.
+        let _ = self.counter.unlock();
         result
     }
 
