@@ -78,6 +78,6 @@ fn public_info(_kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
 fn public_info(kernel: &Kernel, pid: Pid) -> Option<PublicInfo> {
     let parent = kernel.process(pid).found()?.parent;
     let file_name = super::windows::snapshot::entry(pid)?.name;
-    let name = file_name.strip_suffix(".exe").unwrap_or(&file_name).into();
+    let name = super::process::without_exe(&file_name).to_owned();
     Some(PublicInfo { name, parent })
 }

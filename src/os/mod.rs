@@ -47,7 +47,7 @@ pub use linux::*;
 #[cfg(target_os = "macos")]
 pub use macos::*;
 pub use pid::Pid;
-pub use process::{CommandLine, OpenFile, Process, ProcessLookup, RunState};
+pub use process::{CommandLine, OpenFile, Process, ProcessLookup, RunState, executable_name};
 pub use search::ProcessSearch;
 pub use signal_action::SignalAction;
 pub use signals::succeed_on_interrupt;

@@ -7,6 +7,7 @@ use std::path::{PathBuf, is_separator};
 use jiff::Timestamp;
 
 use super::Pid;
+use crate::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
@@ -80,11 +81,7 @@ impl CommandLine {
     /// The last part of the path that the program was started under, on Windows without `.exe`.
     pub fn name(&self) -> &str {
         let path = self.words().next().unwrap_or_default();
-        let name = path.rsplit(is_separator).next().unwrap_or_default();
-        match name.rsplit_once('.') {
-            Some((stem, suffix)) if cfg!(windows) && suffix.eq_ignore_ascii_case("exe") => stem,
-            _ => name,
-        }
+        without_exe(path.rsplit(is_separator).next().unwrap_or_default())
     }
 
     /// The words of the command line. A word that is not UTF-8 is empty.
@@ -92,6 +89,19 @@ impl CommandLine {
         self.arguments
             .iter()
             .map(|word| word.to_str().unwrap_or_default())
+    }
+}
+
+/// The file name of a process's executable, safe to show, and on Windows without `.exe`.
+pub fn executable_name(pid: Pid) -> Option<String> {
+    let file_name = text::clean_file_name(&super::executable(pid)?)?;
+    Some(without_exe(&file_name).to_owned())
+}
+
+pub(super) fn without_exe(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((stem, suffix)) if cfg!(windows) && suffix.eq_ignore_ascii_case("exe") => stem,
+        _ => name,
     }
 }
 

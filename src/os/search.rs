@@ -43,11 +43,10 @@ impl ProcessSearch {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
-    #[cfg(unix)]
     #[test]
     fn a_program_is_found_by_the_name_that_it_was_started_under() {
         use std::os::unix::process::CommandExt;

@@ -49,9 +49,14 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The name by which a program is known, whatever its directory.
+/// The name by which a program is known, whatever its directory. Git Bash and WSL also run
+/// `git.exe`.
 pub fn name_of(word: &Value) -> String {
     let path = word.text();
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.to_ascii_lowercase()
+    let name = path
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(path)
+        .to_ascii_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name).to_owned()
 }

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use std::path::MAIN_SEPARATOR;
+
 use super::effect::{Effect, Effects};
 use super::evaluate;
 use super::target::{Inside, Target};
+use crate::base::path::in_shell;
 use crate::input::edit::{Edit, TextChange};
 
 fn effects(script: &str) -> Effects {
@@ -18,7 +21,8 @@ fn written(script: &str) -> String {
         Inside::Named(name) => format!("{}[{}]", path.display(), name.display()),
         Inside::Unknown => format!("{}[?]", path.display()),
     };
-    Vec::from_iter(effects(script).writes().map(describe)).join(" ")
+    let written = Vec::from_iter(effects(script).writes().map(describe));
+    written.join(" ").replace(MAIN_SEPARATOR, "/")
 }
 
 fn texts(script: &str) -> Vec<Edit> {
@@ -40,7 +44,7 @@ fn mutations(script: &str) -> Vec<String> {
         {
             let name = git.name.trim_start_matches("git ");
             let directory = PathBuf::from_iter(git.directory.components());
-            found.push(format!("{name} {}", directory.display()).trim().to_owned());
+            found.push(format!("{name} {}", in_shell(&directory)).trim().to_owned());
         }
     }
     found

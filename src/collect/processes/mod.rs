@@ -21,7 +21,6 @@ use self::owner::ProcessOwner;
 use self::sessions::{KnownSessions, OwningSession};
 use self::tree::{ProcessInfo, ProcessTree};
 use self::user_program::UserPrograms;
-use crate::base::text;
 use crate::os::connections::{Connections, SocketConnection, SocketRole};
 use crate::os::context::Context;
 use crate::os::usage::{self, Ports};
@@ -145,9 +144,7 @@ fn read_row(
     Some(ProcessRow {
         pid,
         parent: facts.parent,
-        program: os::executable(pid)
-            .as_deref()
-            .and_then(text::clean_file_name),
+        program: os::executable_name(pid),
         session: Arc::clone(&owner.session),
         is_orphaned: owner.has_ended,
         ports: ports.for_process(pid).map(sorted_and_distinct),

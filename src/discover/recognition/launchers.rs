@@ -41,13 +41,15 @@ impl KnownLaunchers {
     }
 }
 
-/// Removes each process whose child is the same agent with the same arguments. Windows has no
-/// `exec`, so the shims of Scoop, Volta and Python's environments stay while the agent runs.
+/// Removes each process whose child is a program of the same name, with the same arguments.
+/// Windows has no `exec`, so the shims of Scoop, Volta and Python's environments stay while the agent runs.
 pub(super) fn remove_shims(running: &mut Vec<AgentProcess<'_>>) {
     let mut shims = HashSet::new();
     for child in running.iter() {
         let is_its_shim = |other: &&AgentProcess<'_>| {
-            child.process.parent == Some(other.pid) && other.arguments == child.arguments
+            child.process.parent == Some(other.pid)
+                && other.arguments == child.arguments
+                && os::executable_name(other.pid) == os::executable_name(child.pid)
         };
         shims.extend(running.iter().find(is_its_shim).map(|shim| shim.pid));
     }

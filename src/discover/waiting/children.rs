@@ -1,5 +1,7 @@
 //! Looks among an agent's child processes for the command of a pending call.
 
+use std::iter;
+
 use jiff::SignedDuration;
 
 use super::rule::{COMMAND_DELAY, CommandState};
@@ -71,7 +73,9 @@ fn classify_child(
         return CommandState::NotStarted;
     }
 
-    let words: Vec<_> = program.words().collect();
+    let words: Vec<_> = iter::once(program.name())
+        .chain(program.words().skip(1))
+        .collect();
     let is_for_call = |call: &Call| match &call.command {
         Some(command) => runs_command(&words, command),
         None => false,

@@ -17,6 +17,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_FLAG_OPEN_REPARSE_POINT, GetFileInformationByHandle,
 };
 
+use crate::base::path::is_of_windows;
 use crate::base::text;
 use crate::os::{OpenError, nt};
 
@@ -57,6 +58,7 @@ pub fn is_device(path: &Path) -> bool {
     match path.components().next() {
         Some(Component::Prefix(prefix)) => {
             matches!(prefix.kind(), Prefix::DeviceNS(_) | Prefix::Verbatim(_))
+                && !is_of_windows(path)
         }
         _ => false,
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::reason::KeepReason;
 use super::tree::Tree;
 use crate::agents;
-use crate::base::{parallel, text};
+use crate::base::parallel;
 use crate::collect::Listing;
 use crate::input::{Fault, file};
 use crate::os::context::Context;
@@ -18,8 +18,23 @@ use crate::work::activity::FileActivity;
 
 /// Shells and terminal multiplexers hold no work. Whatever runs in one is a process of its own.
 const SHELLS: &[&str] = &[
-    "sh", "dash", "bash", "zsh", "fish", "nu", "elvish", "ksh", "tcsh", "pwsh", "tmux", "screen",
+    "sh",
+    "dash",
+    "bash",
+    "zsh",
+    "fish",
+    "nu",
+    "elvish",
+    "ksh",
+    "tcsh",
+    "pwsh",
+    "tmux",
+    "screen",
     "zellij",
+    "powershell",
+    "cmd",
+    "conhost",
+    "OpenConsole",
 ];
 
 /// How many processes a thread inspects at a time.
@@ -246,9 +261,7 @@ fn mark_in_use(tree: &mut Tree, pid: Pid) {
     if tree.listed.is_main || is_marked {
         return;
     }
-    let program = os::executable(pid)
-        .and_then(|path| text::clean_file_name(&path))
-        .unwrap_or_else(|| "a program".to_owned());
+    let program = os::executable_name(pid).unwrap_or_else(|| "a program".to_owned());
     if !SHELLS.contains(&program.as_str()) {
         tree.reasons.push(KeepReason::InUse { program, pid });
     }
