@@ -91,9 +91,13 @@ impl fmt::Display for Warning {
 
 /// Returns an I/O error in lowercase words, without Rust's "(os error 13)".
 pub fn describe(error: &io::Error) -> String {
+    // Windows calls this an invalid name.
+    if error.kind() == io::ErrorKind::NotADirectory {
+        return error.kind().to_string();
+    }
     let message = error.to_string();
     match message.split_once(" (os error") {
-        Some((words, _code)) => words.to_lowercase(),
+        Some((words, _code)) => words.trim_end_matches('.').to_lowercase(),
         None => message.to_lowercase(),
     }
 }

@@ -37,8 +37,20 @@ pub fn is_of_windows(path: &Path) -> bool {
     WindowsPath::parse(path).is_some()
 }
 
+/// Those of some absolute paths of Unix and of Windows that are absolute here too.
+pub fn of_this_system<'a>(paths: &[&'a str]) -> impl Iterator<Item = &'a Path> {
+    paths
+        .iter()
+        .map(|path| Path::new(*path))
+        .filter(|path| path.is_absolute())
+}
+
 /// What a process in `directory` means by `path`, on Unix or on Windows.
 pub fn join(directory: &Path, path: &Path) -> PathBuf {
+    // Git Bash has a `/tmp` of its own, and no log says where that is.
+    if path.starts_with("/tmp") {
+        return path.to_owned();
+    }
     if let Some(joined) = WindowsPath::parse(directory).and_then(|parsed| parsed.join(path)) {
         return joined.to_path();
     }
@@ -58,7 +70,9 @@ pub fn spelled(path: &Path) -> Cow<'_, Path> {
     }
     match (WindowsPath::parse(path), path.to_str()) {
         (Some(parsed), _) => Cow::Owned(parsed.to_path()),
-        (None, Some(text)) if !path.is_absolute() => Cow::Owned(text.replace('\\', "/").into()),
+        (None, Some(text)) if !path.is_absolute() && !text.starts_with('/') => {
+            Cow::Owned(text.replace('\\', "/").into())
+        }
         (None, _) => Cow::Borrowed(path),
     }
 }
@@ -93,6 +107,7 @@ mod tests {
             (r"C:\shop",  "/d/docs/a.md",   r"D:\docs\a.md"),
             (r"C:\shop",  r"\\?\d:\a.md",   r"D:\a.md"),
             (r"C:\shop",  "/docs",          r"C:\docs"),
+            (r"C:\shop",  "/tmp/a",         "/tmp/a"),
             ("/c/shop",   "C:/docs",        "C:/docs"),
             ("",          "C:/docs",        "C:/docs"),
             ("/shop",     "/c/docs",        "/c/docs"),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::path::is_of_windows;
 use crate::os::context::Context;
 use crate::session::{Dialect, Session, ShellLine};
 
@@ -72,7 +73,15 @@ impl ResumeCommand {
     pub fn shell_line(&self, session: &Session) -> Option<ShellLine> {
         let id = session.id.as_deref()?;
         let cwd = session.cwd.as_deref()?;
-        if !is_plain_id(id) || !cwd.is_absolute() {
+        if !is_plain_id(id) {
+            return None;
+        }
+        let command = self.command.replace("{id}", id);
+        if !cwd.is_absolute() {
+            // From WSL, the line is one for Windows, where our paths of the profile mean nothing.
+            if is_of_windows(cwd) {
+                return ShellLine::new(Dialect::PowerShell, cwd, &[], &command);
+            }
             return None;
         }
         let directory = if self.works_from_anywhere {
@@ -81,7 +90,6 @@ impl ResumeCommand {
         } else {
             cwd
         };
-        let command = self.command.replace("{id}", id);
         ShellLine::new(Dialect::NATIVE, directory, &self.variables, &command)
     }
 }

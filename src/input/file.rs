@@ -37,6 +37,10 @@ pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
 
 /// Reads a file that the user has named, which may be a pipe.
 pub fn read_users_own(path: &Path, limit: u64) -> Result<String, Fault> {
+    // Windows would only say that access is denied.
+    if path.is_dir() {
+        return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
+    }
     let mut bytes = Vec::new();
     File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {

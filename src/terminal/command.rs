@@ -222,6 +222,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(windows, ignore = "needs a Unix program")]
     fn what_is_printed_runs_the_same_in_a_shell() {
         let command = ControlCommand::new("printf").with_args(["<%s>", "it's $(a) `b`", "", "; c"]);
         assert_eq!(command.output().unwrap(), "<it's $(a) `b`><><; c>");
@@ -229,6 +230,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(windows, ignore = "needs a Unix program")]
     fn every_failure_names_its_cause() {
         assert_eq!(
             sh("printf '\\n\\033[1mno server\\n' >&2; exit 1").unwrap_err(),

@@ -162,6 +162,7 @@ fn sixty_columns_say_who_needs_what_and_where() {
 
   enter jump  space read  / filter  s sort  ? help  q quit
 ";
+    let expected = expected.replace("~/", &format!("~{}", std::path::MAIN_SEPARATOR));
     assert_eq!(screen(&mut view(all_sessions()), 60, 15), expected);
 }
 

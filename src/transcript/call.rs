@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::tasks::{self, TaskChange};
 use super::tools::{self, Gate, ToolKind, ToolShell, Tools};
-use crate::base::path::respell;
+use crate::base::path::{is_of_windows, respell};
 use crate::base::text;
 use crate::input::edit::Edit;
 use crate::input::json::Json;
@@ -152,14 +152,27 @@ impl Call {
     }
 
     /// Where a shell command starts. The path is empty for the session's own directory.
-    fn start_directory(&self) -> &Path {
+    pub fn start_directory(&self) -> &Path {
         self.directory.as_deref().unwrap_or(Path::new(""))
     }
 
     /// What a shell command does, judged by its text alone: the files that it ran on have changed.
     pub fn effects(&self) -> &Effects {
-        self.effects
-            .get_or_init(|| self.effects_on(System::CURRENT))
+        self.effects.get_or_init(|| self.effects_on(self.system()))
+    }
+
+    /// Whether the command is one that [`Self::effects`] can read, and not PowerShell's.
+    pub fn is_posix(&self) -> bool {
+        self.shell.is_posix(self.system())
+    }
+
+    /// The system that the call ran on. WSL reads the logs of Windows too.
+    fn system(&self) -> System {
+        if is_of_windows(self.start_directory()) {
+            System::Windows
+        } else {
+            System::CURRENT
+        }
     }
 
     fn effects_on(&self, system: System) -> Effects {

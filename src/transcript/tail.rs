@@ -306,6 +306,10 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(
+        windows,
+        ignore = "Wine gives a file a new creation time at each write"
+    )]
     fn a_log_that_grows_is_parsed_once_and_one_that_is_rewritten_again() {
         let log = tempfile::NamedTempFile::new().unwrap();
         let mut tail = Tail::default();

@@ -52,6 +52,9 @@ impl CommitCall {
         let output = joined.output.as_deref();
         let (kind, directory) = match git_call(&joined.call.effects().list) {
             Some(found) => found,
+            None if !joined.call.is_posix() && command.contains("git commit") => {
+                (CallKind::Commit, joined.call.start_directory())
+            }
             // A wrapper that squadrant doesn't know may run git.
             None if output.is_some() && command.contains("git commit") => {
                 (CallKind::Commit, Path::new(""))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::spec::SPEC;
+use crate::base::path::of_this_system;
 use crate::hook::TIER_VARIABLE;
 use crate::hook::installed::files::{JsonDialect, items};
 use crate::hook::installed::handler::{self, HookSchema};
@@ -27,6 +28,7 @@ pub const PROJECT_SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settin
 const MANAGED_SETTINGS: &[&str] = &[
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
+    r"C:\Program Files\ClaudeCode\managed-settings.json",
 ];
 
 type IsValid = fn(&Value) -> bool;
@@ -176,8 +178,8 @@ fn check_hooks_are_on(settings: &Value, whose: &str) -> Result<(), Problem> {
 }
 
 fn check_managed_settings() -> Result<(), Problem> {
-    for path in MANAGED_SETTINGS {
-        let managed = JSON.read_if_valid(Path::new(path));
+    for path in of_this_system(MANAGED_SETTINGS) {
+        let managed = JSON.read_if_valid(path);
         if managed["disableAllHooks"] == true || managed["allowManagedHooksOnly"] == true {
             return Err(Problem::broken(
                 "this machine's managed-settings.json turns your hooks off",

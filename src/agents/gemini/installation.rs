@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::spec::SPEC;
+use crate::base::path::of_this_system;
 use crate::hook::installed::files::{JsonDialect, items};
 use crate::hook::installed::handler::{self, Handler, HookSchema};
 use crate::hook::installed::matcher::MatcherSyntax;
@@ -38,6 +39,7 @@ const GEMINI: SettingsRules = SettingsRules {
     system_settings: &[
         "/etc/gemini-cli/settings.json",
         "/Library/Application Support/GeminiCli/settings.json",
+        r"C:\ProgramData\gemini-cli\settings.json",
     ],
     install_record: ".gemini-extension-install.json",
     plugin_directory: ".",
@@ -126,10 +128,10 @@ impl SettingsRules {
                 settings: self.json.read_if_valid(&path),
             });
         }
-        for path in self.system_settings {
+        for path in of_this_system(self.system_settings) {
             layers.push(SettingsLayer {
                 name: "this machine's settings.json",
-                settings: self.json.read_if_valid(Path::new(path)),
+                settings: self.json.read_if_valid(path),
             });
         }
         Ok(layers)

@@ -23,6 +23,7 @@ const QWEN: SettingsRules = SettingsRules {
     system_settings: &[
         "/etc/qwen-code/settings.json",
         "/Library/Application Support/QwenCode/settings.json",
+        r"C:\ProgramData\qwen-code\settings.json",
     ],
     install_record: ".qwen-extension-install.json",
     plugin_directory: "plugin",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::base::{path, text};
+use crate::base::text;
 use crate::input::git::Worktree;
 use crate::session::Place;
 
@@ -29,7 +29,7 @@ pub fn make_place(
         directory,
         worktree,
         project,
-        project_root: path::respell(project_root),
+        project_root,
     }
 }
 

@@ -3,11 +3,15 @@
 use crate::base::path;
 use crate::discover::evidence::RUNS_ELSEWHERE;
 use crate::discover::{Evidence, SessionReport};
-use crate::os::System;
+use crate::os::{System, files};
 
 pub fn respell_all(reports: &mut [SessionReport]) {
     for report in reports {
-        report.cwd = report.cwd.take().map(path::respell);
+        // Even asking whether a pipe is a directory would connect to it.
+        report.cwd = match report.cwd.take() {
+            Some(cwd) if !files::is_device(&cwd) => Some(path::respell(cwd)),
+            _ => None,
+        };
     }
 }
 

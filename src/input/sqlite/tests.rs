@@ -7,6 +7,7 @@ use std::io::{Seek, SeekFrom, Write};
 use tempfile::TempDir;
 
 use super::*;
+use crate::os::System;
 
 struct Fixture {
     folder: TempDir,
@@ -181,6 +182,9 @@ fn damage_is_named() {
         fixture.newest_note(),
         Err(Fault::Shape("not an SQLite database"))
     );
-    fs::remove_file(&path).unwrap();
-    assert_eq!(fixture.newest_note(), Err(Fault::Absent));
+    // On Windows the writer keeps the file from going.
+    if System::CURRENT != System::Windows {
+        fs::remove_file(&path).unwrap();
+        assert_eq!(fixture.newest_note(), Err(Fault::Absent));
+    }
 }

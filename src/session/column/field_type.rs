@@ -147,7 +147,7 @@ field_types! {
         |duration| duration.as_secs(),
         |json| json.count().map(SignedDuration::from_secs);
     Vec<PathBuf> => List,
-        |paths| paths.iter().map(|path| path.to_string_lossy()).collect(),
+        |paths| paths.iter().map(|path| path_text(path)).collect(),
         |json| Some(json.items()?.into_iter().filter_map(Json::path).collect());
     Vec<String> => List,
         |texts| texts.iter().map(Into::into).collect(),
