@@ -83,6 +83,10 @@ fn a_peers_lines_stay_guarded_when_git_moves_the_times() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "Wine gives a file a new creation time at each write"
+)]
 fn a_busy_session_holds_a_file_for_as_long_as_it_has_words_there() {
     let world = world();
     let (mut first, mut second) = (world.at_work("claude"), world.at_work("codex"));
@@ -339,6 +343,7 @@ fn a_signal_by_name_goes_by_the_name_that_the_systems_pkill_does() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn in_doubt_it_protects_or_says_so() {
     let world = world();
     let (mut me, _peer) = scene(&world);

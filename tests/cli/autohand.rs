@@ -69,6 +69,7 @@ fn a_pid_that_would_signal_a_group_is_not_checked() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_writer_that_rewrites_in_place_never_looks_like_a_departure() {
     let world = World::new();
     let mut agent = world.process();

@@ -1,13 +1,14 @@
 //! A bad file costs one warning that names it and the cause, and nothing else.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::world::*;
 
 const NO_FILE_MAY_GROW: &str = "trap '' XFSZ; ulimit -f 0";
 
-fn secret_beside(path: &Path) -> PathBuf {
+#[cfg(unix)]
+fn secret_beside(path: &Path) -> std::path::PathBuf {
     let secret = path.with_extension("key");
     fs::write(&secret, r#"{"name":"hunter2"}"#).unwrap();
     secret
@@ -41,13 +42,17 @@ fn each_kind_of_bad_file_costs_one_warning() {
             "deeper than the limit of 128",
         ),
         (huge, "larger than the limit"),
+        #[cfg(unix)]
         (fifo, "not a regular file"),
         (|path| fs::create_dir(path).unwrap(), "not a regular file"),
+        #[cfg(unix)]
         (
             |path| symlink("/dev/zero", path).unwrap(),
             "not a regular file",
         ),
+        #[cfg(unix)]
         (|path| symlink(path, path).unwrap(), "symbolic links"),
+        #[cfg(unix)]
         (
             |path| symlink(secret_beside(path), path).unwrap(),
             "may hold secrets",
@@ -63,7 +68,9 @@ fn each_kind_of_bad_file_costs_one_warning() {
         ".autohand/active-agents/a.json",
         ".config/squadrant/config.json",
         ".config/squadrant/state/shop/task.json",
+        #[cfg(unix)]
         ".wolfpack/config.json",
+        #[cfg(unix)]
         "Dev/.wolfpack/session-identities.json",
     ];
     for (file, (spoil, cause)) in files
@@ -82,6 +89,7 @@ fn each_kind_of_bad_file_costs_one_warning() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a FIFO")]
 fn a_transcript_of_any_size_or_kind_keeps_its_row() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
@@ -130,6 +138,7 @@ fn invalid_unicode_never_costs_a_row() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a FIFO")]
 fn only_records_are_opened() {
     let world = World::new();
     // Opening any of these would be a warning.
@@ -139,7 +148,7 @@ fn only_records_are_opened() {
     assert!(world.rows("").is_empty());
     symlink(
         world.write("secret.key", r#"{"name":"hunter2"}"#),
-        world.home.join(".claude/sessions/7.json"),
+        world.path(".claude/sessions/7.json"),
     )
     .unwrap();
     assert!(
@@ -172,6 +181,7 @@ fn a_pid_out_of_range_and_an_id_with_a_separator_go_nowhere() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_closed_pipe_is_silent_and_a_failed_write_is_exit_2() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));
@@ -209,6 +219,7 @@ fn a_closed_pipe_is_silent_and_a_failed_write_is_exit_2() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows deletes no directory that a process is in")]
 fn a_deleted_directory_matters_only_where_it_is_needed() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));

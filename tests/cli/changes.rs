@@ -33,14 +33,23 @@ fn every_agent_gets_its_own_files_also_after_it_has_exited() {
         world.by_hand("echo new >'by hand'");
         let expected = [
             "by hand modified -",
-            "gone deleted A",
-            "named modified A",
+            if has_bash(agent) {
+                "gone deleted A"
+            } else {
+                "gone deleted -"
+            },
+            if has_bash(agent) {
+                "named modified A"
+            } else {
+                "named modified A?"
+            },
             "tidy untracked A?",
             "tool modified A",
         ];
         let expected = expected.map(|row| row.replace('A', agent));
         assert_eq!(changes(&world, ""), expected);
-        assert_eq!(changes(&world, "--running"), expected[1..]);
+        let owned = expected.iter().filter(|row| !row.ends_with('-'));
+        assert_eq!(changes(&world, "--running"), Vec::from_iter(owned.cloned()));
         talk.exit();
         assert_eq!(changes(&world, ""), expected, "after its exit");
         assert_has(
@@ -64,7 +73,11 @@ fn a_file_that_a_rarer_tool_wrote_has_its_owner() {
         talk.log(Step::Call(tool));
         world.write("shop/file", "new\n");
         talk.log(Step::Result(tool, true)).log(Step::Reply("done"));
-        assert_eq!(changes(&world, ""), [format!("file modified {agent}")]);
+        let doubt = if has_bash(agent) { "" } else { "?" };
+        assert_eq!(
+            changes(&world, ""),
+            [format!("file modified {agent}{doubt}")]
+        );
         let calls = world.run(&format!("log {} --kind call --json", talk.id));
         assert_has(&calls.rows()[0], json!({"failed": false}));
     }
@@ -127,6 +140,7 @@ fn every_agent_gets_its_own_lines_of_a_shared_file() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_command_keeps_the_lines_that_it_spells_when_the_times_have_moved() {
     let world = World::with_commit(&["document", "sed", "moved"]);
     let mut talk = world.at_work("claude");
@@ -145,6 +159,7 @@ fn a_command_keeps_the_lines_that_it_spells_when_the_times_have_moved() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn no_agents_command_takes_a_line_by_hand_beside_those_that_it_spells() {
     for agent in AGENTS {
         let world = World::with_commit(&["document", "echo", "sed"]);
@@ -172,6 +187,7 @@ fn gits_own_commands_make_no_owner() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the commands are those of a POSIX shell")]
 fn a_commit_has_its_sessions_after_a_rebase_and_a_squash() {
     let world = World::with_commit(&["shared", "gone", "renamed"]);
     let mut claude = world.at_work("claude");
@@ -215,6 +231,7 @@ fn a_commit_has_its_sessions_after_a_rebase_and_a_squash() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_commit_has_its_session_from_another_checkout_but_not_from_another_project() {
     let world = World::with_commit(&["file"]);
     world.by_hand(
@@ -333,6 +350,7 @@ fn mine_keeps_what_is_the_callers_alone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn renamed_ignored_and_oddly_named_files_are_found() {
     let world = World::with_commit(&["old", "src/a"]);
     world.by_hand("printf '.env\\nbuild/\\n' >.git/info/exclude; mkdir build; echo x >build/compiled; ln -s src link; echo link >>.git/info/exclude");

@@ -17,7 +17,7 @@ fn a_record_becomes_a_row() {
         json!({
             "name": "cart", "agent": "claude", "status": "waiting", "health": "live", "project": "shop", "pid": claude.process.pid,
             "id": claude.text("sessionId"), "cwd": world.shop, "waiting_for": "permission prompt", "note": null,
-            "process": "alive", "socket": "present", "freshness": "fresh", "socket_mode": "600", "is_self": false,
+            "process": "alive", "socket": "present", "freshness": "fresh", "socket_mode": cfg!(unix).then_some("600"), "is_self": false,
             "started_at": "2023-11-14T22:13:20.120Z", "peer_protocol": 1, "entrypoint": "cli", "name_source": "user",
             "tmux": "a:@1.%2", "branch": "main", "record": claude.path, "uid": user_id(),
         }),
@@ -33,7 +33,7 @@ fn a_killed_session_is_dead_whatever_it_left_behind() {
     claude.process.signal("SIGKILL", "Z");
     assert_has(
         &world.only_row(),
-        json!({"health": "dead", "process": "zombie"}),
+        json!({"health": "dead", "process": if cfg!(unix) { "zombie" } else { "gone" }}),
     );
     claude.process.kill();
     let note = format!(
@@ -48,6 +48,7 @@ fn a_killed_session_is_dead_whatever_it_left_behind() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a signal")]
 fn a_stopped_process_is_degraded() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
@@ -146,11 +147,13 @@ fn only_busy_goes_stale_and_only_while_no_transcript_moves() {
 fn the_socket_is_a_signal() {
     let world = World::new();
     let mut claude = world.claude("cart", json!({}));
-    set_mode(claude.text("messagingSocketPath"), 0o666);
-    assert_has(
-        &world.only_row(),
-        json!({"health": "live", "note": "other users can reach its socket (mode 666)"}),
-    );
+    if cfg!(unix) {
+        set_mode(claude.text("messagingSocketPath"), 0o666);
+        assert_has(
+            &world.only_row(),
+            json!({"health": "live", "note": "other users can reach its socket (mode 666)"}),
+        );
+    }
     for (address, socket, health) in [
         (json!(world.home.join("gone")), "missing", "degraded"),
         (json!(world.shop), "invalid", "degraded"),
@@ -182,6 +185,7 @@ fn a_missing_or_new_status_is_unknown_and_new_types_are_null() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn every_profile_is_read_once() {
     let world = World::new();
     let mut sessions = Vec::new();

@@ -4,6 +4,7 @@ use crate::world::codex::{event, hold, lock_path, prompt, reply, rollout, start}
 use crate::world::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix socket")]
 fn a_daemon_has_a_row_for_each_held_lock() {
     let world = World::new();
     let mut daemon = start(&world, "app-server --managed-daemon");
@@ -140,6 +141,7 @@ fn without_a_lock_only_exec_is_a_row() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a process title")]
 fn a_lock_is_found_in_an_emulator() {
     let world = World::new();
     let mut emulator = world.program("qemu-x86_64", "codex exec");
@@ -184,6 +186,7 @@ fn verdict_on_older_thread(world: &World, host: &mut StandIn, seconds_since_load
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_thread_that_its_terminal_has_left_stops_no_call() {
     for (arguments, terminals, seconds_since_load, expected) in [
         ("app-server --managed-daemon", 1, 1, 0),

@@ -76,6 +76,7 @@ fn those_comparisons_cover_every_agent() {
             source["note"]
                 .as_str()
                 .is_some_and(|note| note.contains("process alone"))
+                || source["state"] == "unsupported"
                 || rows.iter().any(has_it),
             "give {name} a session in tests/cli/world/everyone.rs"
         );

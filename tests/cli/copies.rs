@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::world::*;
 
 fn folder(world: &World) -> PathBuf {
-    world.home.join(".local/state/squadrant")
+    world.path(".local/state/squadrant")
 }
 
 fn start_hook(world: &World) -> Child {
@@ -55,10 +55,11 @@ fn only_a_hook_before_a_call_that_may_write_makes_a_copy() {
     }
     assert!(!folder(&world).exists());
     world.hook_with("XDG_STATE_HOME=~/state", "make");
-    assert!(!folder(&world).exists() && world.home.join("state/squadrant").exists());
+    assert!(!folder(&world).exists() && world.path("state/squadrant").exists());
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn copies_are_private_and_equal_contents_are_kept_once() {
     let world = World::with_commit(&["cart"]);
     world.by_hand("echo work | tee cart copy");
@@ -133,6 +134,7 @@ fn hooks_that_are_killed_spoil_no_copy() {
 
 /// A limit on the size of files stands in for a full disk: a write fails in its middle.
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_write_that_fails_spoils_no_copy_and_blocks_no_call() {
     let world = World::with_commit(&["cart"]);
     write_round(&world, 0);
@@ -156,6 +158,7 @@ fn a_write_that_fails_spoils_no_copy_and_blocks_no_call() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_damaged_copy_is_named_and_never_given_out() {
     let world = World::with_commit(&["cart"]);
     world.by_hand("echo work >new");
@@ -180,6 +183,7 @@ fn a_folder_of_an_unknown_format_is_left_alone() {
 
 /// `samples/v1` is what the first release with copies wrote. It must never change.
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_sample_of_format_1_opens_whole() {
     let world = World::with_commit(&["cart"]);
     let sample = Path::new(ROOT).join("tests/cli/samples/v1");

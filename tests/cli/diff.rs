@@ -25,6 +25,7 @@ fn assert_gives_working_tree(world: &World, command: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn a_patch_is_exact_for_every_kind_of_change() {
     let world = World::with_commit(&["gone", "renamed", "mode", "link", "emptied", "unended"]);
     world.by_hand(r"printf 'a\r\nb\r\n' >crlf; printf '\0a' >binary; printf 'a\351\n' >latin; git add .; git commit -qm more");
@@ -64,6 +65,7 @@ fn a_patch_is_exact_for_every_kind_of_change() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_patch_has_files_as_git_would_store_them() {
     let world = World::with_commit(&["file"]);
     world.by_hand("git config core.autocrlf true; git config filter.loud.clean 'tr a-z A-Z'; echo '*.loud filter=loud' >.git/info/attributes");
@@ -79,6 +81,7 @@ fn a_patch_has_files_as_git_would_store_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_repository_without_a_commit_has_patches() {
     let world = World::new();
     world.configure_git();
@@ -141,19 +144,20 @@ fn a_line_with_two_owners_is_in_both_patches_with_a_warning() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_plain_move_takes_no_line_from_its_owner() {
     let world = World::with_commit(&["file"]);
     let mut claude = world.at_work("claude");
-    let mut gemini = world.at_work("gemini");
+    let mut pi = world.at_work("pi");
     claude.write("file");
     world.by_hand("echo by hand >>file");
-    gemini.run("mv file moved");
+    pi.run("mv file moved");
     assert_eq!(
         changed(&claude.sh("$SQ diff").quiet().stdout),
         ["+by claude"]
     );
     let rename = "diff --git a/file b/moved\nrename from file\nrename to moved\n";
-    assert_eq!(gemini.sh("$SQ diff").quiet().stdout, rename);
+    assert_eq!(pi.sh("$SQ diff").quiet().stdout, rename);
     assert_gives_working_tree(&world, "diff 2>/dev/null");
 }
 
@@ -192,6 +196,7 @@ fn what_is_only_inferred_or_ignored_is_left_out_with_a_warning() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn people_get_headings_and_no_control_characters() {
     let world = World::with_commit(&["file"]);
     let mut talk = world.at_work("claude");

@@ -120,7 +120,7 @@ fn a_record_and_a_folder_that_cannot_be_read() {
     home.world.bait();
     home.assert_only_fault(USUAL_PATH, "claude logs", "^warning: a file can't be used");
 
-    fs::remove_dir_all(home.world.home.join(".claude/sessions")).unwrap();
+    fs::remove_dir_all(home.world.path(".claude/sessions")).unwrap();
     home.world.write(".claude/sessions", "");
     home.assert_only_fault(
         USUAL_PATH,

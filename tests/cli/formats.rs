@@ -41,7 +41,7 @@ fn no_rows_is_empty_data_or_one_line_that_says_why() {
         .run("")
         .warns("no agent sessions found")
         .fails(0, "squadrant sources");
-    let _claude = world.claude("cart", json!({"messagingSocketPath": "/gone"}));
+    let _claude = world.claude("cart", json!({"messagingSocketPath": rooted("/gone")}));
     world.run("--status busy").warns("1 session filtered out");
     world
         .run("--live-only")
@@ -95,6 +95,7 @@ fn excel_gets_a_mark_crlf_and_local_times() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn the_table_aligns_by_cells_and_fits_any_terminal() {
     let world = World::new();
     let deep = world.directory("shop/a/rather/long/way/down/in/the/tree");
@@ -102,7 +103,7 @@ fn the_table_aligns_by_cells_and_fits_any_terminal() {
         .map(|name| world.claude(name, json!({"cwd": deep})));
     let _waiting = world.claude(
         "asks",
-        json!({"status": "waiting", "waitingFor": "permission prompt", "messagingSocketPath": "/gone"}),
+        json!({"status": "waiting", "waitingFor": "permission prompt", "messagingSocketPath": rooted("/gone")}),
     );
     for width in [20, 60, 80, 200] {
         let screen = world.on_terminal(width, "NO_COLOR=1 $SQ");
@@ -134,6 +135,7 @@ fn the_table_aligns_by_cells_and_fits_any_terminal() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn colour_is_for_terminals_unless_asked() {
     let world = World::new();
     let _claude = world.claude("cart", json!({}));

@@ -69,15 +69,20 @@ fn an_old_codex_thread_is_read_plain_archived_or_compressed() {
             .as_array_mut()
             .unwrap()
             .sort_by_key(Value::to_string);
+        let named = if has_bash("codex") { 2 } else { 1 };
         assert_has(
             &row,
-            json!({"instruction": "go", "last_reply": "done", "paths_written": ["a.rs", "b.rs"], "branch": "then"}),
+            json!({"instruction": "go", "last_reply": "done", "paths_written": (["a.rs", "b.rs"][..named]), "branch": "then"}),
         );
         assert_eq!(
             row["resume_command"]
                 .as_str()
                 .unwrap()
-                .contains("codex unarchive t1 && codex resume t1"),
+                .contains(if cfg!(unix) {
+                    "codex unarchive t1 && codex resume t1"
+                } else {
+                    "codex unarchive t1; if ($?) { codex resume t1 }"
+                }),
             path.starts_with("archived")
         );
     }
@@ -113,8 +118,8 @@ fn an_old_claude_has_its_title_and_its_queued_prompt_and_outlives_its_worktree()
         json!({"type": "queue-operation", "operation": "enqueue", "content": "and the till"}),
     );
     rows.push(json!({"type": "system", "subtype": "api_error", "error": {"status": 529, "error": {"error": {"message": "Overloaded"}}}}));
-    ended_claude(&world, &world.shop.join(".worktrees/gone"), &rows);
-    let line = format!("cd {} && claude --resume a1", world.shop.display());
+    ended_claude(&world, &world.path("shop/.worktrees/gone"), &rows);
+    let line = line_in(&world.shop, "claude --resume a1");
     let expected = json!({"name": "cart", "instruction": "and the till", "branch": "then", "project": "shop", "resume_command": line, "error": "529 Overloaded"});
     assert_has(&only_ended(&world), expected);
 }
@@ -164,10 +169,7 @@ fn a_gemini_chat_may_be_one_document_and_in_its_sandboxs_home() {
         ".cache/.gemini/tmp/shop/chats/session.json",
         format!("{chat:#}"),
     );
-    let line = format!(
-        "cd {} && gemini --sandbox --resume g1",
-        world.shop.display()
-    );
+    let line = line_in(&world.shop, "gemini --sandbox --resume g1");
     assert_has(
         &only_ended(&world),
         json!({"instruction": "go", "last_reply": "done", "resume_command": line}),
@@ -277,13 +279,13 @@ fn antigravity_has_its_id_and_cursor_its_history() {
         .directory("my app")
         .to_str()
         .unwrap()
-        .replace(['/', '.', ' '], "-")
+        .replace(['/', '\\', ':', '.', ' '], "-")
         .replace("--", "-");
     let prompt = json!({"role": "user", "message": {"content": [{"type": "text", "text": "<user_query>\ngo\n</user_query>"}]}});
     world.write_lines(
         &format!(
             ".cursor/projects/{}/agent-transcripts/c1/c1.jsonl",
-            &slug[1..]
+            slug.trim_start_matches('-')
         ),
         &[prompt],
     );

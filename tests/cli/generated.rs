@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::world::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn completions_man_pages_and_plugins_have_not_drifted() {
     let world = World::new();
     let regenerated = world.sh(&format!("SQUADRANT=$SQ '{ROOT}/scripts/generate' ~ && cd && for part in completions man hooks plugin/hooks; do diff -r $part '{ROOT}'/$part || exit; done"));
@@ -34,6 +35,7 @@ fn the_docs_describe_every_column_as_the_program_does() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn help_and_scripts_follow_the_name_that_it_runs_under() {
     let world = World::new();
     symlink(PROGRAM, world.home.join("sq")).unwrap();
@@ -69,6 +71,7 @@ fn a_commands_help_opens_with_its_line_in_the_list() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn every_command_has_examples_and_they_run() {
     let world = World::with_commit(&["src/cart.rs"]);
     let mut claude = world.claude("fix-login", json!({}));
@@ -141,6 +144,7 @@ fn the_short_help_fits_a_small_screen_and_names_every_command() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_manual_names_no_file_of_the_checkout_and_the_plugins_have_the_version() {
     World::new()
         .sh(&format!("! grep -r 'docs/' '{ROOT}/man'"))

@@ -110,6 +110,7 @@ fn each_tier_adds_to_the_one_before() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn paths_are_compared_resolved_and_before_the_clamp() {
     let world = World::new();
     let process = world.process();
@@ -314,6 +315,7 @@ fn a_failing_hook_never_exits_2() {
         "$SQ guard --hook clod",
         "$SQ guard --hok claude",
         "$SQ gaurd --hook=claude",
+        #[cfg(unix)]
         "$SQ guard --hook claude </dev/zero",
     ] {
         world.sh(script).fails(1, "\n");
@@ -340,6 +342,7 @@ fn collisions(world: &World, command: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn a_command_collides_with_the_files_that_it_would_overwrite_or_remove() {
     let world = World::new();
     let _peer = writer(&world, "idle");
@@ -396,7 +399,7 @@ fn a_collision_ends_once_the_caller_has_written_later() {
     world.by_hand("GIT_COMMITTER_DATE='2001-01-01 00:00' git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m first");
     let wrote_at = |age| {
         [merged(
-            wrote(world.shop.join("src/cart.rs")),
+            wrote(world.path("shop/src/cart.rs")),
             json!({"timestamp": iso(age)}),
         )]
     };
@@ -490,6 +493,7 @@ fn ran(cwd: &Path, command: &str, is_error: bool) -> [Value; 2] {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_successful_command_of_claude_is_among_its_writes() {
     let world = World::new();
     let claude = world.claude("a", json!({}));
@@ -525,6 +529,7 @@ fn a_successful_command_of_claude_is_among_its_writes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the commands are those of a POSIX shell")]
 fn so_is_one_of_codex_gemini_or_pi() {
     let world = World::new();
     let mut host = codex::start(&world, "");
@@ -593,7 +598,7 @@ fn a_head_that_cannot_be_read_is_said_once() {
     let watch = world.spawn("watch --peers --json");
     assert_has(
         &watch.event(),
-        json!({"type": "session_awareness_error", "path": world.shop.join(".git/HEAD")}),
+        json!({"type": "session_awareness_error", "path": world.path("shop/.git/HEAD")}),
     );
     let _peer = world.claude("peer", json!({}));
     assert_has(&watch.event(), json!({"type": "session_peer_joined"}));

@@ -70,7 +70,6 @@ fn opencode_sessions(world: &World) {
 #[test]
 fn every_agent_has_its_ended_sessions_and_its_line() {
     let world = World::new();
-    let shop = world.shop.display();
     let titles = [
         json!({"type": "custom-title", "customTitle": "mine"}),
         json!({"type": "ai-title", "aiTitle": "its"}),
@@ -123,7 +122,7 @@ fn every_agent_has_its_ended_sessions_and_its_line() {
             row,
             json!({"health": "dead", "status": "unknown", "pid": null, "project": "shop"}),
         );
-        assert_eq!(row["resume_command"], format!("cd {shop} && {command}"));
+        assert_eq!(row["resume_command"], line_in(&world.shop, command));
         assert!(
             row["started_at"].is_string() && row["updated_at"].is_string(),
             "{row}"
@@ -195,7 +194,7 @@ fn what_runs_what_was_never_prompted_and_subagents_are_left_out() {
         .unwrap();
     assert_has(&row, json!({"id": "twice", "record": own}));
 
-    let line = format!("cd {} && claude --resume running", world.shop.display());
+    let line = line_in(&world.shop, "claude --resume running");
     assert_eq!(world.rows("--agent claude")[0]["resume_command"], line);
     running.process.kill();
     assert_eq!(ids(&world, ""), ["running", "twice"]);
@@ -228,7 +227,7 @@ fn claude_resumes_where_its_transcript_is_filed() {
     let world = World::new();
     let (below, tree) = (
         world.shop.join("src"),
-        world.shop.join(".claude/worktrees/x"),
+        world.path("shop/.claude/worktrees/x"),
     );
     let start = prompt(&world.shop, "go", 60);
     transcript(
@@ -254,6 +253,7 @@ fn claude_resumes_where_its_transcript_is_filed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the lines are those of a POSIX shell")]
 fn the_line_chooses_the_profile() {
     let world = World::new();
     let home = world.home.display();
@@ -266,7 +266,7 @@ fn the_line_chooses_the_profile() {
         &[prompt(&world.shop, "go", 5)],
     );
     pi_session(&world, "p1", 30);
-    fs::rename(world.home.join(".pi/agent"), world.home.join("pi")).unwrap();
+    fs::rename(world.path(".pi/agent"), world.home.join("pi")).unwrap();
     let script = "CLAUDE_CONFIG_DIR=~/work PI_CODING_AGENT_DIR=../shop/../pi $SQ history --json";
     let lines = column(&world.sh(script).exits(0).rows(), "resume_command");
     let commands: Vec<_> = lines
@@ -284,6 +284,7 @@ fn the_line_chooses_the_profile() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_variable_for_pis_sessions_replaces_the_usual_folders() {
     let world = World::new();
     pi_session(&world, "moved", 30);
@@ -294,6 +295,7 @@ fn the_variable_for_pis_sessions_replaces_the_usual_folders() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn no_directory_becomes_a_command_in_any_format() {
     let names = [
         "a b",
@@ -394,6 +396,8 @@ fn a_bad_log_costs_no_other_row() {
         let _ = fs::write(good.with_file_name(name), "");
         fifo(&good.with_file_name("pipe.jsonl"));
     }
+    #[cfg(windows)]
+    fs::create_dir(good.with_file_name("pipe.jsonl")).unwrap();
     let rows = world
         .run("history --json")
         .warns("pipe.jsonl: not a regular file")
@@ -429,6 +433,7 @@ fn since_takes_times_as_people_type_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_resume_line_survives_tsv_whatever_the_directory_is_called() {
     let world = World::new();
     world.script("bin/claude", "pwd");

@@ -96,6 +96,12 @@ fn each_tool_that_writes_is_told_or_denied_where_nobody_can_be_asked() {
         copilot("apply_patch", json!(patch)),
         copilot("bash", json!({"command": "tee src/cart.rs"})),
     ] {
+        let is_command = [r#""rm "#, r#""tee "#, r#"">"#]
+            .iter()
+            .any(|start| input.to_string().contains(start));
+        if is_command && !has_bash(agent) {
+            continue;
+        }
         let reply = hook(&world, agent, input.clone()).json();
         assert!(
             reply
@@ -159,7 +165,9 @@ fn no_input_or_mistake_blocks_a_tool() {
             "echo '{}' |",
             "echo '{\"a\":' |",
             "</dev/null",
+            #[cfg(unix)]
             "</dev/zero",
+            #[cfg(unix)]
             "<&-",
         ] {
             world
@@ -189,6 +197,7 @@ fn no_input_or_mistake_blocks_a_tool() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn an_input_that_is_never_closed_is_answered() {
     let world = World::new();
     let _peer = writer(&world);
@@ -206,6 +215,7 @@ fn an_input_that_is_never_closed_is_answered() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_printed_settings_outlive_the_program() {
     let world = World::new();
     for agent in AGENTS {
@@ -241,7 +251,11 @@ fn the_printed_settings_outlive_the_program() {
 fn a_hook_answers_when_cmd_passes_the_end_of_its_line_on() {
     let world = World::new();
     let _peer = writer(&world);
-    let input = call("PreToolUse", "monitor", json!({"command": "rm -r src"}));
+    let input = call(
+        "PreToolUse",
+        "write_file",
+        json!({"file_path": "src/cart.rs", "content": ""}),
+    );
     for words in ["'qwen;' exit 0", "qwen ';' exit 0"] {
         assert!(is_stop(&hook(&world, words, input.clone()).stdout));
     }

@@ -3,6 +3,7 @@
 use crate::world::{World, gemini, json};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a process title")]
 fn an_agent_is_known_by_its_executable_and_arguments() {
     for (home, executable, command_line, agent) in [
         (
@@ -55,6 +56,7 @@ fn a_launcher_is_no_row() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a process title")]
 fn a_claude_with_no_record_is_named_where_a_user_looks_for_it() {
     let world = World::new();
     world.directory(".claude");

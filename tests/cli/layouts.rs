@@ -263,6 +263,7 @@ fn check_head(world: &World, place: &Place) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn each_directory_is_where_git_says() {
     let world = World::with_commit(&["file"]);
     let places = make_places(&world);
@@ -276,6 +277,7 @@ fn each_directory_is_where_git_says() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_worktree_belongs_to_the_project_of_its_repository_or_submodule() {
     let world = World::with_commit(&["file"]);
     world.by_hand(

@@ -9,7 +9,7 @@ use crate::world::*;
 /// Asks on another thread, because a command that is wrongly let through may never return.
 #[track_caller]
 fn ask(world: &World, line: &str) -> Result<Reply, Error> {
-    let variables = [("HOME".into(), world.home.clone().into())];
+    let variables = ["HOME", "USERPROFILE"].map(|name| (name.into(), world.home.clone().into()));
     let context = Context::new(variables, Some(world.shop.clone()), std::process::id());
     let arguments: Vec<_> = line.split_whitespace().map(String::from).collect();
     let (sender, reply) = mpsc::channel();

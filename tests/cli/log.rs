@@ -186,6 +186,10 @@ fn sessions_are_merged_by_time_and_a_day_is_the_default() {
     assert_eq!(said(&world, "--grep old"), ["prompt old"]);
     assert_eq!(world.run("log cart docs --count").quiet().stdout, "4\n");
     world.run("log nobody").fails(1, "nobody");
+    // A shell of Unix plays the host.
+    if cfg!(windows) {
+        return;
+    }
     let remote = world.run("log docs --host box --json").quiet().rows();
     assert_has(
         &remote[0],
@@ -196,6 +200,7 @@ fn sessions_are_merged_by_time_and_a_day_is_the_default() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn people_get_a_wrapped_conversation_with_its_pauses_and_without_its_secrets() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));

@@ -131,6 +131,7 @@ fn a_codex_command_fails_in_the_poll_that_sees_it_end() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_subagents_calls_are_rows_and_its_words_are_not() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));
@@ -176,8 +177,8 @@ fn every_agents_edit_has_a_patch_that_can_be_searched() {
         assert_eq!(world.run(&search).stdout, "[]\n", "{agent}");
         let rows = world.run(&format!("{search} --patch")).exits(0).rows();
         let patch = format!(
-            "@@ {}/a.rs\n-let sum = 1;\n+let total = 1;",
-            world.shop.display()
+            "@@ {}\n-let sum = 1;\n+let total = 1;",
+            world.path("shop/a.rs").display()
         );
         assert_eq!(column(&rows, "patch"), [patch], "{agent}");
     }

@@ -70,6 +70,7 @@ fn a_bad_log_is_one_warning_whatever_is_asked_of_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn transcripts_that_can_not_be_read_get_a_warning() {
     let world = World::new();
     let claude = world.claude("cart", json!({}));

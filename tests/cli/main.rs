@@ -1,4 +1,6 @@
 //! Runs the real binary on real processes and sockets, with a cleared environment and a temporary home.
+//!
+//! A module whose tests all need a Unix program is left out on Windows.
 
 mod at_risk;
 mod autohand;
@@ -7,9 +9,11 @@ mod changes;
 mod claude;
 mod codex;
 mod columns;
+#[cfg(unix)]
 mod command_lines;
 mod copies;
 mod diff;
+#[cfg(unix)]
 mod doctor;
 mod every_agent;
 mod formats;
@@ -18,6 +22,7 @@ mod generated;
 mod guard;
 mod history;
 mod hooks;
+#[cfg(unix)]
 mod hosts;
 mod inferred;
 mod launching;
@@ -28,6 +33,7 @@ mod log;
 mod log_details;
 mod looks;
 mod more_agents;
+#[cfg(unix)]
 mod namesake;
 mod orchestrator;
 mod owners;
@@ -53,6 +59,9 @@ mod usage;
 mod wait;
 mod watch;
 mod whoami;
+#[cfg(windows)]
+mod windows;
+mod windows_logs;
 #[cfg(unix)]
 mod wolfpack;
 mod worktrees;

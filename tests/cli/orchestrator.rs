@@ -52,7 +52,7 @@ fn a_crew_resolves_to_its_socket() {
     );
     world.run("show fix-login").exits(3);
     let address = world
-        .run("show fix-login --project shop -o address --tsv --no-header")
+        .run("show fix-login --project shop -o address --csv --no-header")
         .quiet()
         .stdout;
     assert_eq!(address.trim(), shop.text("messagingSocketPath"));
@@ -61,7 +61,7 @@ fn a_crew_resolves_to_its_socket() {
 #[test]
 fn a_captain_is_known_by_its_socket_or_its_id() {
     let world = World::new();
-    let projects = json!({"my shop": {"path": "/a", "captainName": "boss"}, "web": {"path": "/b", "captainName": "web-captain"}});
+    let projects = json!({"my shop": {"path": rooted("/a"), "captainName": "boss"}, "web": {"path": rooted("/b"), "captainName": "web-captain"}});
     world.write(
         ".config/squadrant/config.json",
         json!({"projects": projects}).to_string(),

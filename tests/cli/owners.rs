@@ -292,6 +292,7 @@ fn play(seed: u64) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn no_line_goes_to_the_wrong_owner_and_the_patches_add_up() {
     std::thread::scope(|scope| {
         for seed in 0..SEEDS {

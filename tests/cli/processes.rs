@@ -72,7 +72,7 @@ fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
         } else {
             claude.process.kill()
         }
-        for place in ["", "--host box"] {
+        for place in PLACES {
             let [row] = rows(&world, &format!("--orphaned {place}"))
                 .try_into()
                 .unwrap();
@@ -83,6 +83,7 @@ fn a_detached_server_has_its_session_and_is_an_orphan_once_that_has_ended() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_terminal_an_editor_and_another_session_are_no_orphans_and_nor_is_what_they_run() {
     let world = World::new();
     let mut claude = session(&world, "cart");
@@ -115,6 +116,7 @@ fn a_browser_and_a_container_engine_are_the_users_but_a_headless_browser_is_an_o
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix socket")]
 fn a_server_is_no_orphan_while_a_program_is_connected_to_it() {
     for is_tcp in [true, false] {
         let world = World::new();
@@ -149,6 +151,7 @@ fn a_server_is_no_orphan_while_a_program_is_connected_to_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix socket")]
 fn a_program_with_a_window_is_no_orphan() {
     let world = World::new();
     let mut claude = session(&world, "cart");
@@ -195,6 +198,7 @@ fn clearing_a_session_makes_no_orphan() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_session_that_has_been_given_the_pid_of_an_older_one_does_not_get_its_processes() {
     let world = World::new();
     let mut launcher = world.process();
@@ -213,6 +217,7 @@ fn a_session_that_has_been_given_the_pid_of_an_older_one_does_not_get_its_proces
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn people_see_a_server_and_its_workers_on_one_line() {
     let world = World::new();
     let mut claude = session(&world, "cart");

@@ -56,6 +56,7 @@ fn each_kind_of_working_tree_is_read() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn a_path_means_that_project_and_all_its_worktrees() {
     let world = World::new();
     symlink(&world.shop, world.home.join("link")).unwrap();
@@ -86,7 +87,7 @@ fn the_longest_configured_project_wins_however_the_file_was_saved() {
         world.write(".config/squadrant/config.json", saved);
         for (cwd, project) in [
             (&world.shop, "store"),
-            (&world.shop.join("web/src"), "café"),
+            (&world.path("shop/web/src"), "café"),
             (&world.shop.join("webby"), "store"),
             (&linked.join("web"), "café"),
         ] {

@@ -69,8 +69,8 @@ fn no_bytes_in_any_file_cause_a_panic_or_change_another_row() {
             r#"[{"role":"captain","sessionId":"a","pid":1}]"#,
         ),
         world.write(".config/squadrant/state/p/t.json", r#"{"id":"t","sessionId":"a"}"#),
-        world.home.join("w/.git"),
-        world.shop.join(".git/worktrees/w/HEAD"),
+        world.path("w/.git"),
+        world.path("shop/.git/worktrees/w/HEAD"),
     ];
     let good_row = || {
         let rows = world.run("--json --long").exits(0).rows();
@@ -139,7 +139,7 @@ fn no_output_holds_a_control_or_bidi_character_from_an_agent() {
         let bad = world.write(
             &format!(
                 ".autohand/active-agents/{}x.json",
-                text.replace(['/', '\0'], "")
+                text.replace(|c| !may_be_in_name(c), "")
             ),
             "[]",
         );
@@ -279,4 +279,9 @@ fn replaying_the_events_rebuilds_the_listing() {
             );
         },
     );
+}
+
+fn may_be_in_name(c: char) -> bool {
+    let is_refused_by_windows = c < ' ' || r#"<>:"\|?*"#.contains(c);
+    !(c == '/' || c == '\0' || cfg!(windows) && is_refused_by_windows)
 }

@@ -11,7 +11,7 @@ fn crowd(world: &World) -> [Claude; 4] {
         ),
         world.claude(
             "c",
-            json!({"cwd": world.directory("Été"), "messagingSocketPath": "/gone", "peerProtocol": 10}),
+            json!({"cwd": world.directory("Été"), "messagingSocketPath": rooted("/gone"), "peerProtocol": 10}),
         ),
         world.claude("d", json!({"cwd": world.directory("api")})),
     ];

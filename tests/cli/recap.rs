@@ -39,11 +39,12 @@ fn files_in_another_repository_have_whole_paths() {
     world.by_hand("git init -q ../docs");
     let mut talk = world.at_work("claude");
     talk.write("../docs/cart.md");
-    let expected = json!([world.home.join("docs/cart.md")]);
+    let expected = json!([world.path("docs/cart.md")]);
     assert_eq!(recap_of(&world, &talk)["uncommitted"], expected);
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn only_a_request_for_those_columns_runs_git() {
     let world = World::with_commit(&["a.rs"]);
     let mut talk = world.at_work("claude");
@@ -81,6 +82,7 @@ fn since_adds_the_sessions_that_have_ended_by_then() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn people_get_a_block_for_each_session_with_those_that_need_them_first() {
     let world = World::with_commit(&["a.rs", "b.rs"]);
     let mut done = world.at_work("pi");

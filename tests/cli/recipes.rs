@@ -16,6 +16,7 @@ fn recipe(title: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_sessions_socket() {
     let world = World::new();
     let session = world.claude("fix-login", json!({}));
@@ -27,6 +28,7 @@ fn a_sessions_socket() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn waiting_for_a_turn_to_end() {
     let world = World::new();
     let mut session = world.claude("fix-login", json!({}));
@@ -36,6 +38,7 @@ fn waiting_for_a_turn_to_end() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_spreadsheet() {
     let world = World::new();
     let _session = world.claude("fix-login", json!({"status": "waiting"}));
@@ -48,6 +51,7 @@ fn a_spreadsheet() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_pre_commit_hook() {
     let world = World::with_commit(&["old"]);
     world.script("shop/.git/hooks/pre-commit", &recipe("A pre-commit hook"));
@@ -63,6 +67,7 @@ fn a_pre_commit_hook() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn reviewing_and_committing_one_sessions_lines_and_finding_their_conversation() {
     let world = World::with_commit(&["src/cart.rs", "old", "theirs"]);
     world.by_hand("echo .env >.git/info/exclude");
@@ -96,6 +101,7 @@ fn reviewing_and_committing_one_sessions_lines_and_finding_their_conversation() 
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn removing_the_clean_worktrees() {
     let world = World::with_commit(&["old"]);
     world.by_hand(

@@ -23,6 +23,7 @@ fn lost(world: &World) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn work_that_a_script_wipes_is_listed_told_once_and_comes_back() {
     let world = world();
     let (mut me, mut peer) = (world.at_work("claude"), world.at_work("codex"));
@@ -137,11 +138,12 @@ fn with_no_hook_the_logs_of_every_agent_bring_work_back() {
             before,
             "{agent}"
         );
-        assert!(!world.home.join(".local/state/squadrant").exists());
+        assert!(!world.path(".local/state/squadrant").exists());
     }
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn an_ignored_file_and_one_outside_git_are_copied_when_a_call_names_them() {
     let world = world();
     world.by_hand(
@@ -149,7 +151,7 @@ fn an_ignored_file_and_one_outside_git_are_copied_when_a_call_names_them() {
     );
     let mut me = world.at_work("claude");
     me.run_guarded("make");
-    assert!(!world.home.join(".local/state/squadrant").exists());
+    assert!(!world.path(".local/state/squadrant").exists());
     me.run_guarded("rm -r .env ../notes");
     assert_eq!(world.run("recover --print .env").quiet().stdout, "KEY=1\n");
     assert_eq!(
@@ -160,6 +162,7 @@ fn an_ignored_file_and_one_outside_git_are_copied_when_a_call_names_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_time_chooses_a_version_that_is_not_lost() {
     let world = world();
     let mut me = world.at_work("claude");
@@ -182,6 +185,7 @@ fn a_time_chooses_a_version_that_is_not_lost() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_suggested_command_works_below_the_top_of_the_tree() {
     let world = world();
     world.by_hand("mkdir sub; touch sub/keep; git add sub; git commit -qm sub; echo work >>till");
@@ -218,6 +222,7 @@ fn edits_in_quick_succession_all_come_back() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn what_the_wiping_call_writes_next_neither_hides_the_loss_nor_is_lost_itself() {
     for (write, written) in [
         ("echo 'fn mine() {}' >>cart", "fn mine() {}"),
@@ -250,6 +255,7 @@ fn a_committed_line_is_never_replaced_without_markers() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_file_that_a_person_has_made_anew_since_its_loss_is_listed() {
     let world = world();
     world.by_hand("seq -f 'note %g of many' 20 >notes");
@@ -259,6 +265,7 @@ fn a_file_that_a_person_has_made_anew_since_its_loss_is_listed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn an_aborted_merge_and_a_closed_editor_lose_nothing() {
     let world = world();
     world.by_hand("git switch -qc up; echo theirs >till; git commit -qam up; git switch -q main; echo ours >till; git commit -qam ours");
@@ -284,13 +291,14 @@ fn a_file_that_git_would_convert_is_left_out_of_the_patch() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_notice_of_a_great_loss_says_that_it_is_not_complete() {
     let world = world();
     world.by_hand("mkdir data; for n in $(seq 310); do echo $n >data/$n; done");
     // On a slow machine one hook may not copy them all.
     eventually(|| {
         world.hook("sh ../wipe");
-        let copies = fs::read_dir(world.home.join(".local/state/squadrant/v1/contents"));
+        let copies = fs::read_dir(world.path(".local/state/squadrant/v1/contents"));
         (copies.unwrap().count() == 310).then_some(())
     });
     world.by_hand("sh ../wipe");

@@ -61,6 +61,7 @@ fn the_squadrant_that_measures_is_no_part_of_its_session() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn memory_and_cpu_time_include_the_children() {
     let world = World::new();
     let mut claude = world.claude("big", json!({}));
@@ -125,6 +126,7 @@ fn a_new_port_is_an_event_and_more_memory_is_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn whoami_finds_the_session_above_any_process_by_ancestry_alone() {
     let world = World::new();
     let (mut web, mut api) = (

@@ -59,6 +59,7 @@ fn count_and_quiet_say_only_how_many() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_template_quotes_for_its_reader() {
     let world = World::new();
     let cwd = "/it's\n$(a) \\b\x1b";
@@ -97,6 +98,7 @@ fn a_template_quotes_for_its_reader() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_selector_may_be_a_terminal_and_a_near_miss_gets_a_hint() {
     let world = World::new();
     let mut process = world.process();
@@ -144,6 +146,7 @@ fn flags_may_come_before_the_command() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn rows_that_are_too_wide_are_wrapped() {
     let world = World::new();
     let claude = world.claude("fix-login", json!({}));

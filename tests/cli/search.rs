@@ -29,11 +29,13 @@ fn grep_finds_what_was_said_in_every_agent_however_it_is_escaped() {
             ["a/b is fixed"],
             "{agent}"
         );
-        assert_eq!(
-            found("history --grep A/B --host box"),
-            ["a/b is fixed"],
-            "{agent}"
-        );
+        for place in PLACES {
+            assert_eq!(
+                found(&format!("history --grep A/B {place}")),
+                ["a/b is fixed"],
+                "{agent}"
+            );
+        }
         for absent in ["cart --grep absent", "timestamp", "c.rt"] {
             assert_eq!(
                 found(&format!("history --grep {absent}")),
@@ -98,7 +100,7 @@ fn where_reads_its_value_by_the_type_of_the_column() {
         (&format!("ports={port}"), vec!["new"]),
     ];
     for (condition, names) in cases {
-        for place in ["", "--host box"] {
+        for place in PLACES {
             let rows = world
                 .run(&format!(
                     "--where '{condition}' -o name --sort name --json {place}"

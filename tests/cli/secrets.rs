@@ -40,7 +40,8 @@ fn every_format_and_command_masks() {
         "--long --tsv",
     ];
     let show = format!("show {}", claude.process.pid);
-    for command in ["sessions", "peers", &show, "sessions --host box"] {
+    let listings = PLACES.iter().map(|place| format!("sessions {place}"));
+    for command in listings.chain(["peers".into(), show]) {
         for format in formats
             .into_iter()
             .chain(["--template '{name} {instruction:sh} {asking} {last_reply}'"])
@@ -77,6 +78,9 @@ fn every_hook_masks_a_peers_name() {
             json!({"toolName": "bash", "toolArgs": {"command": "rm cart.rs"}}),
         ),
     ] {
+        if !has_bash(agent) {
+            continue;
+        }
         world.write(
             "input",
             merged(input, json!({"cwd": world.shop})).to_string(),
@@ -103,6 +107,7 @@ fn completions_mask() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_hosts_text_is_masked_again() {
     let world = World::new();
     let _claude = world.claude("PLACEHOLDER", json!({}));
@@ -169,7 +174,7 @@ fn a_random_word_is_masked_in_what_was_said_but_not_in_an_id_or_a_branch() {
     world.write("shop/.git/HEAD", format!("ref: refs/heads/{word}\n"));
     let claude = world.claude(&format!("use {word}"), json!({"sessionId": word}));
     world.transcript(&claude, &[said("user", word)]);
-    for place in ["", "--host box"] {
+    for place in PLACES {
         let expected = json!({"name": "use ***", "instruction": "***", "first_prompt": "***", "id": word, "branch": word});
         assert_has(&world.rows(place)[0], expected);
     }

@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, TcpStream};
 use crate::world::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn its_terminal_is_that_of_its_sessions() {
     let world = World::new();
     let mut shell = world.process();

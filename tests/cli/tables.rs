@@ -51,7 +51,7 @@ fn cast(world: &World) -> Vec<StandIn> {
     );
 
     world.repository("docs");
-    let deep = json!({"cwd": world.directory("docs/site/content/releases/drafts"), "messagingSocketPath": "/gone"});
+    let deep = json!({"cwd": world.directory("docs/site/content/releases/drafts"), "messagingSocketPath": rooted("/gone")});
     let idle = world.claude(
         "write-the-release-notes-for-the-spring",
         record("19be6f04", 30, deep),
@@ -102,21 +102,25 @@ fn assert_table(name: &str, arguments: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn the_default_table() {
     assert_table("default", "");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_tree() {
     assert_table("tree", "--tree");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn added_columns() {
     assert_table("added", "-o +branch,model");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn chosen_columns() {
     assert_table(
         "chosen",

@@ -26,6 +26,7 @@ fn shape(screen: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn each_command_prints_what_the_page_shows() {
     let (world, demo) = (World::new(), example("demo", "examples/demo.rs"));
     // It is about noon in this zone, so no conversation crosses midnight.

@@ -42,7 +42,7 @@ fn assert_no_silent_loss(world: &World, paths: &[impl AsRef<Path>], questions: &
             if part.stdout != whole.stdout {
                 losses += 1;
                 assert!(
-                    part.stderr.contains("symbolic links"),
+                    part.stderr.contains(Unreadable::CAUSE),
                     "{}: {question}: {part:?}",
                     path.display()
                 );
@@ -53,6 +53,7 @@ fn assert_no_silent_loss(world: &World, paths: &[impl AsRef<Path>], questions: &
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn an_answer_stays_the_same_or_comes_with_a_warning() {
     let held = [
         "thread-writer-locks",

@@ -121,6 +121,7 @@ fn thousands_of_torn_writes_give_no_departure_and_the_right_final_state() {
         std::thread::sleep(std::time::Duration::from_micros(100));
         (&file).write_all(tail).unwrap();
     }
+    drop(file);
     cart.update(json!({"status": "shell"}));
     while expect(&watch, "updated", "cart", json!({}))["peer"]["status"] != "shell" {}
 }
@@ -147,6 +148,7 @@ fn peers_only_and_drift() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a signal")]
 fn it_ends_cleanly_on_ctrl_c_and_when_its_reader_leaves() {
     let world = World::new();
     let _claude = world.claude(

@@ -79,7 +79,7 @@ fn the_broker_decides_what_runs() {
         (column(&world.run("--json").rows(), "health") == ["dead", "dead"]).then_some(())
     });
 
-    std::fs::remove_file(world.home.join(".wolfpack/broker.sock")).unwrap();
+    std::fs::remove_file(world.path(".wolfpack/broker.sock")).unwrap();
     broker(
         &world,
         json!([

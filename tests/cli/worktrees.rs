@@ -4,13 +4,14 @@ use crate::world::*;
 
 fn with_trees(names: &str) -> World {
     let world = World::with_commit(&["a", "b"]);
-    world.by_hand(&format!(
-        "for name in {names}; do git worktree add -q ../$name; done"
-    ));
+    for name in names.split_whitespace() {
+        world.by_hand(&format!("git worktree add -q ../{name}"));
+    }
     world
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn abandoned_work_comes_first_and_overlaps_are_named() {
     let world = with_trees("busy left merged");
     let _alice = world.claude("alice", json!({"cwd": world.home.join("busy")}));
@@ -115,6 +116,7 @@ fn assert_reasons(ignored: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn an_ignored_file_is_work_unless_it_is_build_output_or_a_copy() {
     assert_reasons(
         ".env *.db *.o app data/ dist/ out/ node_modules/ cache/ *.key",
@@ -153,6 +155,7 @@ fn an_ignored_file_is_work_unless_it_is_build_output_or_a_copy() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn work_among_build_output_is_found() {
     let clone = "git clone -q ../shop build/deps/lib; cd build/deps/lib";
     let environment =
@@ -203,7 +206,7 @@ fn a_program_elsewhere_uses_a_tree_through_an_open_file_or_an_argument() {
     let world = with_trees("t");
     let mut reader = world.program("reader", "reader");
     reader.enter(&world.home);
-    reader.append(&world.home.join("t/a"), "");
+    reader.append(&world.path("t/a"), "");
     assert_has(
         &row_of_t(&world),
         json!({"reason": format!("reader (pid {}) uses it", reader.pid)}),
@@ -219,6 +222,7 @@ fn a_program_elsewhere_uses_a_tree_through_an_open_file_or_an_argument() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn work_that_git_status_does_not_show_is_found() {
     let submodule = "git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib
         git -c protocol.file.allow=always submodule -q add ~/lib lib
@@ -268,6 +272,7 @@ fn work_that_git_status_does_not_show_is_found() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_branch_stays_merged_when_the_base_changes_the_same_file() {
     let start = "seq 20 >a; git commit -qam start; git -C ../shop merge -q t
         on_base() { (cd ../shop; echo $1 | cat - a >new; mv new a; git commit -qam $1); }
@@ -304,6 +309,7 @@ fn a_branch_stays_merged_when_the_base_changes_the_same_file() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn a_tree_with_a_newline_in_its_name_is_read() {
     let world = with_trees("");
     world.by_hand("git worktree add -q -b odd '../a\nb'; echo 1 >'../a\nb/new'");
@@ -315,6 +321,7 @@ fn a_tree_with_a_newline_in_its_name_is_read() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn a_bare_repository_is_the_base_even_if_git_may_not_run_in_it() {
     let world = with_trees("");
     world.by_hand("git clone -q --bare . ../bare; git -C ../bare worktree add -q ../t");
@@ -329,6 +336,7 @@ fn a_bare_repository_is_the_base_even_if_git_may_not_run_in_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn what_git_could_not_read_is_not_called_clean() {
     let world = with_trees("t gone");
     world.by_hand("rm -r ../gone");

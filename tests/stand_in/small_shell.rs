@@ -17,6 +17,7 @@ const OPERATORS: [&str; 12] = [
     "2>&1", ">&2", "&&", "||", ">>", "2>", "<<", ";", "\n", "|", "<", ">",
 ];
 
+#[derive(Clone)]
 pub struct Shell {
     variables: BTreeMap<String, String>,
     directory: PathBuf,
@@ -132,15 +133,11 @@ impl Shell {
                 ('\'' | '"', None) => quote = Some(c),
                 ('$', _) => word.push_str(self.take_variable(chars)),
                 // Any other backslash is a part of a path.
-                ('\\', _) => word.push(
-                    chars
-                        .next_if(|next| "\"'$; \\".contains(*next))
-                        .unwrap_or(c),
-                ),
+                ('\\', _) => word.push(chars.next_if(|next| "\"'$; ".contains(*next)).unwrap_or(c)),
                 ('~', None) if word.is_empty() || word.ends_with('=') => {
                     word.push_str(&self.variables["HOME"])
                 }
-                ('*' | '(' | '`' | '{', None) => panic!("`{c}` needs a real shell"),
+                ('*' | '(' | '`', None) => panic!("`{c}` needs a real shell"),
                 _ => word.push(c),
             }
         }
@@ -193,7 +190,7 @@ impl Shell {
                 .truncate(!appends);
             options
                 .open(self.directory.join(name))
-                .unwrap()
+                .expect(name)
                 .write_all(bytes)
                 .unwrap();
         }
@@ -220,6 +217,17 @@ impl Shell {
             ["cd", directory] => self.directory = std::path::absolute(path(directory))?,
             ["pwd"] => return Ok(output(0, format!("{}\n", self.directory.display()))),
             ["echo", ..] => return Ok(output(0, words[1..].join(" ") + "\n")),
+            ["printf", format] => return Ok(output(0, unescape(format))),
+            ["sh", "-c", script] => return Ok(self.clone().run(script)),
+            ["sh", file] => return Ok(self.clone().run(&fs::read_to_string(path(file))?)),
+            ["tee", ..] => {
+                let appends = words[1] == "-a";
+                for file in &words[1 + usize::from(appends)..] {
+                    self.save(file, &mut input.clone(), appends);
+                }
+            }
+            ["touch", file] => self.save(file, &mut Vec::new(), true),
+            ["rmdir", directory] => fs::remove_dir(path(directory))?,
             ["cat"] => return Ok(output(0, input)),
             ["cat", file] => return Ok(output(0, fs::read(path(file))?)),
             ["mkdir", directory] | ["mkdir", "-p", directory] => {
@@ -243,7 +251,7 @@ impl Shell {
     fn command(&self, simple: &Simple) -> Command {
         let (program, arguments) = simple.words.split_first().unwrap();
         assert!(
-            program == "git" || program.ends_with(".exe"),
+            ["git", "squadrant"].contains(&&**program) || program.ends_with(".exe"),
             "{:?} needs a program of Unix",
             simple.words
         );
@@ -255,6 +263,25 @@ impl Shell {
             .envs(simple.assignments.clone());
         command
     }
+}
+
+/// The bytes that a format of `printf` stands for.
+fn unescape(format: &str) -> Vec<u8> {
+    assert!(!format.contains('%'), "`%` needs a real shell");
+    let mut bytes = Vec::new();
+    let mut parts = format.split('\\');
+    bytes.extend(parts.next().unwrap().bytes());
+    for part in parts {
+        let digits = part.bytes().take(3).take_while(u8::is_ascii_digit).count();
+        let (escape, rest) = part.split_at(digits.max(1));
+        bytes.push(match escape {
+            "n" => b'\n',
+            "r" => b'\r',
+            octal => u8::from_str_radix(octal, 8).unwrap(),
+        });
+        bytes.extend(rest.bytes());
+    }
+    bytes
 }
 
 fn take_operator(chars: &mut Peekable<Chars<'_>>) -> Option<&'static str> {

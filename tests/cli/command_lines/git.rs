@@ -87,7 +87,7 @@ fn check_list(list: &str) {
     bash(&world, REPOSITORY).exits(0);
     save(&world);
     let _here = world.claude("here", json!({}));
-    let _linked = world.claude("linked", json!({"cwd": world.home.join("code/linked")}));
+    let _linked = world.claude("linked", json!({"cwd": world.path("code/linked")}));
     let before = GitState::read(&world);
 
     let commands = parse_list(list);

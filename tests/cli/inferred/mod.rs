@@ -87,6 +87,7 @@ fn two_that_can_not_be_told_apart_have_no_ids() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs fork")]
 fn a_child_that_has_not_yet_become_its_command_is_no_row() {
     let world = World::new();
     let mut gemini = gemini::start(&world, "");
@@ -113,7 +114,7 @@ fn lookalikes_and_utilities_are_no_rows() {
         ("opencode", "opencode", "-m x session list"),
     ]
     .map(|(executable, name, arguments)| world.program(executable, &format!("{name} {arguments}")));
-    let _real = world.program("node", "pi");
+    let _real = pi::process(&world);
     assert!(
         world.own_rows("").is_empty(),
         "nothing is looked for without a data directory"
@@ -203,7 +204,7 @@ fn opencode_follows_its_run_in_the_shared_log() {
         ),
         (
             "run=own message=formatting file=/a.ts",
-            json!({"paths_written": ["/a.ts"]}),
+            json!({"paths_written": [rooted("/a.ts")]}),
         ),
         (
             "run=own message=cancel session.id=ses_a",

@@ -29,6 +29,7 @@ fn gemini_turn(prompt: &str, time: Timestamp) -> [Value; 2] {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn gemini_is_followed_by_what_was_typed() {
     let world = World::new();
     world.directory(".gemini");
@@ -66,6 +67,7 @@ fn gemini_is_followed_by_what_was_typed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn a_gemini_chat_that_lost_its_header_is_known_by_its_name() {
     let world = World::new();
     world.directory(".gemini");
@@ -90,6 +92,7 @@ fn pi_session(world: &World, id: &str, began: Timestamp, pause: i64) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn pi_is_followed_by_the_counter_in_its_ids() {
     let world = World::new();
     world.directory(".pi/agent");

@@ -48,7 +48,7 @@ fn daemon(world: &World) -> (StandIn, String) {
 fn codex_waits_at_a_call_that_shows_no_sign_of_running() {
     let world = World::new();
     let (mut daemon, id) = daemon(&world);
-    let _helper = daemon.child_program("host", "codex-code-mode-host");
+    let _helper = daemon.child_program("codex-code-mode-host", "codex-code-mode-host");
     let two = script(
         r#"await tools.exec_command({cmd: "ls"}); await tools.exec_command({cmd: "rm -rf build"})"#,
     );
@@ -143,6 +143,7 @@ fn one_codex_threads_command_is_not_taken_for_anothers() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn gemini_waits_until_its_command_starts_unless_it_never_asks() {
     for (arguments, status) in [("", "waiting"), ("--yolo", "busy"), ("-p go", "busy")] {
         let world = World::new();

@@ -40,7 +40,7 @@ fn details_are_the_last_real_ones() {
     assert_has(
         &world.only_row(),
         json!({
-            "model": "opus", "context_tokens": 321, "total_tokens": 8642, "instruction": "fix the cart", "paths_written": ["a.rs", "/outside/b.rs"],
+            "model": "opus", "context_tokens": 321, "total_tokens": 8642, "instruction": "fix the cart", "paths_written": ["a.rs", rooted("/outside/b.rs")],
         }),
     );
 }
@@ -68,13 +68,13 @@ fn a_row_may_hold_one_result_or_several_and_one_with_a_hole_holds_none() {
     answer(&["a", "b"], "one");
     assert_has(
         &world.only_row(),
-        json!({"tool": "c", "paths_written": ["/one"]}),
+        json!({"tool": "c", "paths_written": [rooted("/one")]}),
     );
     answer(&["c"], "two");
     answer(&["d"], "th\0\0ee");
     assert_has(
         &world.only_row(),
-        json!({"tool": null, "paths_written": ["/two", "/one"]}),
+        json!({"tool": null, "paths_written": [rooted("/two"), rooted("/one")]}),
     );
 }
 
@@ -112,7 +112,7 @@ fn a_log_is_read_back_by_turns_and_only_so_far() {
     );
     assert_has(
         &world.only_row(),
-        json!({"paths_written": ["/recent", "/old"]}),
+        json!({"paths_written": [rooted("/recent"), rooted("/old")]}),
     );
 
     append(
@@ -127,7 +127,7 @@ fn a_log_is_read_back_by_turns_and_only_so_far() {
     );
     assert_has(
         &world.only_row(),
-        json!({"paths_written": ["/in-reach"], "note": null}),
+        json!({"paths_written": [rooted("/in-reach")], "note": null}),
     );
     huge(&path);
     assert_has(

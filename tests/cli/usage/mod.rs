@@ -247,6 +247,7 @@ fn a_price_file_fills_in_by_each_requests_size_and_names_once_what_it_lacks() {
     for script in [
         "$SQ usage --prices '~/prices.json'",
         "SQUADRANT_PRICES=~/prices.json $SQ usage",
+        #[cfg(unix)]
         "cat ~/prices.json | SQUADRANT_PRICES=/missing $SQ usage --prices /dev/stdin",
     ] {
         let columns = "-o cost,requests_without_cost,inferred --csv --no-header";
@@ -275,14 +276,21 @@ fn a_bad_price_file_is_refused_with_its_cause() {
         world.run("usage --prices ~/prices.json").fails(2, cause);
     }
     world.run("usage --prices ~").fails(2, "directory");
+    huge(&world.write("prices.json", ""));
+    let endless = if cfg!(unix) {
+        "/dev/zero"
+    } else {
+        "~/prices.json"
+    };
     world
-        .run("usage --prices /dev/zero")
+        .run(&format!("usage --prices {endless}"))
         .fails(2, "larger than the limit");
     let from_variable = world.sh("SQUADRANT_PRICES=gone.json $SQ usage");
     from_variable.fails(2, "SQUADRANT_PRICES gone.json: no such file");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal device")]
 fn the_table_has_bars_and_a_total_and_keeps_them_on_a_narrow_screen() {
     let world = World::new();
     ended(
@@ -331,6 +339,7 @@ fn an_agent_that_logs_no_requests_is_named() {
 }
 
 #[test]
+#[cfg(unix)]
 fn hosts_add_up_their_own_by_the_callers_days_and_prices() {
     let here = World::new();
     let (there, name) = crate::hosts::machine();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{StandIn, Value, World, ago, iso, json, kernel, merged};
+use super::{StandIn, Value, World, ago, eventually, iso, json, kernel, merged};
 
 /// A stand-in for Claude Code, with its record and socket.
 pub struct Claude {
@@ -67,7 +67,8 @@ impl Claude {
         // Only the tests of torn writes should meet one.
         let draft = self.path.with_extension("draft");
         fs::write(&draft, self.record.to_string()).unwrap();
-        fs::rename(draft, &self.path).unwrap();
+        // Windows replaces no file while anybody reads it.
+        eventually(|| fs::rename(&draft, &self.path).ok());
     }
 
     pub fn text(&self, field: &str) -> &str {

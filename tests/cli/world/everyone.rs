@@ -34,7 +34,9 @@ impl World {
 
 fn crew(world: &World) -> Claude {
     let mut process = world.process();
-    process.take_terminal();
+    if cfg!(unix) {
+        process.take_terminal();
+    }
     process.listen();
     let record = json!({
         "status": "waiting", "waitingFor": "permission prompt", "startedAt": ago(100), "entrypoint": "cli",

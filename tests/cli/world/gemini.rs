@@ -14,7 +14,11 @@ pub fn start(world: &World, arguments: &str) -> StandIn {
 
 /// Writes a chat in `shop`. It is a process's own if it began when that started.
 pub fn chat(world: &World, id: &str, began: Timestamp, rows: &[Value]) -> PathBuf {
-    let projects = json!({"projects": {world.shop.to_str().unwrap(): "shop"}});
+    let mut directory = world.shop.to_str().unwrap().to_owned();
+    if cfg!(windows) {
+        directory = directory.to_lowercase();
+    }
+    let projects = json!({"projects": {directory: "shop"}});
     world.write(".gemini/projects.json", projects.to_string());
     let header = json!({"sessionId": id, "startTime": began.to_string(), "kind": "main"});
     world.write_lines(

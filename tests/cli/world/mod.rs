@@ -31,7 +31,7 @@ pub use process::{StandIn, example};
 pub use serde_json::{Value, json};
 pub use stream::Stream;
 pub use system::{Unreadable, fifo, send_signal, set_mode, symlink, user_id};
-pub use talk::{AGENTS, Step, Talk, Tool};
+pub use talk::{AGENTS, Step, Talk, Tool, has_bash};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_squadrant");
@@ -230,6 +230,28 @@ impl World {
         row
     }
 }
+
+/// A path from the root of the drive that the tests run on.
+pub fn rooted(path: &str) -> PathBuf {
+    std::path::absolute(path).unwrap()
+}
+
+/// The line with which a shell of this system runs `command` in `directory`.
+pub fn line_in(directory: &Path, command: &str) -> String {
+    let directory = directory.to_str().unwrap();
+    if cfg!(windows) {
+        let directory = directory.replace('\\', "/");
+        return format!("Set-Location -LiteralPath '{directory}'; if ($?) {{ {command} }}");
+    }
+    format!("cd {directory} && {command}")
+}
+
+/// The flags for this machine, and for a host where there is a shell to play one.
+pub const PLACES: &[&str] = if cfg!(unix) {
+    &["", "--host box"]
+} else {
+    &[""]
+};
 
 /// Text with the separators that this system has in an absolute path.
 pub fn native(text: &str) -> String {

@@ -58,7 +58,8 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "no {text:?} in {self:#?}");
+        let is_said = self.stderr.contains(text) || self.stderr.contains(&native(text));
+        assert!(is_said, "no {text:?} in {self:#?}");
         self
     }
 

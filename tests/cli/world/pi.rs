@@ -9,6 +9,11 @@ use super::{StandIn, Value, World, json};
 /// `pi`, which has no session file yet.
 pub fn start(world: &World) -> StandIn {
     world.directory(".pi/agent");
+    process(world)
+}
+
+/// `pi`, without its data directory.
+pub fn process(world: &World) -> StandIn {
     // Windows has no process titles.
     let command_line = if cfg!(windows) {
         r"node C:\npm\pi-coding-agent\dist\bundle\cli.js"
@@ -22,9 +27,14 @@ pub fn start(world: &World) -> StandIn {
 pub fn session(world: &World, id: &str, began: Timestamp, rows: &[Value]) -> PathBuf {
     let header =
         json!({"type": "session", "id": id, "timestamp": began.to_string(), "cwd": world.shop});
-    let slug = world.shop.to_str().unwrap().replace('/', "-");
+    let slug = world
+        .shop
+        .to_str()
+        .unwrap()
+        .trim_start_matches('/')
+        .replace(['/', '\\', ':'], "-");
     world.write_lines(
-        &format!(".pi/agent/sessions/-{slug}--/t_{id}.jsonl"),
+        &format!(".pi/agent/sessions/--{slug}--/t_{id}.jsonl"),
         &[&[header], rows].concat(),
     )
 }

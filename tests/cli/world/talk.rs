@@ -9,6 +9,11 @@ use super::{
     more, opencode, pi, time,
 };
 
+/// Whether squadrant can read the commands that an agent logs here. On Windows most are PowerShell's.
+pub fn has_bash(agent: &str) -> bool {
+    cfg!(unix) || ["claude", "copilot", "kimi", "pi"].contains(&agent)
+}
+
 pub const AGENTS: [&str; 10] = [
     "claude", "codex", "opencode", "gemini", "pi", "copilot", "qwen", "vibe", "kimi", "kilo",
 ];

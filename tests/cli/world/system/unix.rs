@@ -121,6 +121,8 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
+    pub const CAUSE: &str = "symbolic links";
+
     pub fn new(world: &World, path: &Path) -> Self {
         let aside = world.home.join("aside");
         fs::rename(path, &aside).unwrap();

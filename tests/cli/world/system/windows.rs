@@ -123,6 +123,9 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
+    /// Wine and Windows word the cause differently.
+    pub const CAUSE: &str = "warning: ";
+
     pub fn new(_world: &World, path: &Path) -> Self {
         let mut options = File::options();
         options
