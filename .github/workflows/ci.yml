@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, macos-15]
+        os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
@@ -39,6 +39,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64-win32
       - run: scripts/release
       - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes
         env:
