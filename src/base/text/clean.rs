@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::visible::{is_plain, visible_lines};
 use crate::base::secret;
+use crate::base::windows_path::WindowsPath;
 
 /// The most characters that are kept of a piece of an agent's free text.
 const MAX_CHARS: usize = 200;
@@ -46,6 +47,9 @@ pub fn clean_lines(raw: &str) -> String {
 
 /// Returns the last part of a path, cleaned as a label.
 pub fn clean_file_name(path: &Path) -> Option<String> {
+    if let Some(name) = WindowsPath::parse(path).and_then(|mut parsed| parsed.parts.pop()) {
+        return clean(name);
+    }
     let name = path.file_name().unwrap_or(path.as_os_str());
     clean(&name.to_string_lossy())
 }

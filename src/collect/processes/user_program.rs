@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::base::text;
-use crate::os::{self, Kernel, Pid, ancestors};
+use crate::os::{self, Kernel, Pid, System, ancestors};
 
 /// A name also matches with a suffix after punctuation, as in `tmux: server` and `firefox-esr`.
 #[rustfmt::skip]
@@ -96,7 +96,7 @@ fn is_user_program(kernel: &Kernel, pid: Pid) -> bool {
     if is_desktop_program && !is_headless_browser(pid) {
         return true;
     }
-    holds_a_terminal(pid)
+    System::CURRENT != System::Windows && holds_a_terminal(pid)
 }
 
 /// Whether a process is a browser that was started without a window, or one of its helpers.
