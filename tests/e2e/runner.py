@@ -4,7 +4,7 @@ A test sees no other process and no network, and all that it started ends with i
 wait, so several run at once: two for each processor, or E2E_JOBS. A real agent can miss a key on a machine
 so loaded, so a test that drives one has a second try, alone, if it fails. Both tries are reported.
 
-Usage: runner.py TOOLS BUILT [PATTERN]..   (BUILT is a directory with squadrant, squadrant.exe and nu_plugin_squadrant)
+Usage: runner.py TOOLS BUILT [PATTERN]..   (BUILT is a directory with the files in PROGRAMS)
 """
 
 import os
@@ -23,6 +23,13 @@ from agents import AgentTest
 from truth import cell
 
 HERE = Path(__file__).parent
+# Each program that is tested, with its folder on the stage.
+PROGRAMS = {
+    "squadrant": "bin",
+    "nu_plugin_squadrant": "plugin",
+    "squadrant.exe": "windows",
+    "nu_plugin_squadrant.exe": "windows",
+}
 TIME_LIMIT = 900
 # More failures than this are no accident.
 MAX_SECOND_TRIES = 5
@@ -92,8 +99,8 @@ def main(tools: str, built: str, *patterns: str) -> int:
             shutil.copytree(HERE.parent.parent / folder, stage / folder)
         left_out = shutil.ignore_patterns(".git", "target", "dist", "corpus")
         shutil.copytree(HERE.parent.parent, stage / "clone", symlinks=True, ignore=left_out)
-        for program, folder in (("squadrant", "bin"), ("nu_plugin_squadrant", "plugin"), ("squadrant.exe", "windows")):
-            (stage / folder).mkdir()
+        for program, folder in PROGRAMS.items():
+            (stage / folder).mkdir(exist_ok=True)
             shutil.copy(Path(built) / program, stage / folder)
         # The longest go first, so that none is left to run alone at the end.
         outcomes = run_all(sorted(tests, key=lambda name: not name.startswith("test_truth")), stage, tools, JOBS)

@@ -32,7 +32,8 @@ class WineTest(AgentTest):
         self.sh("git init -q -b main && git add . && git commit -qm start")
 
         (self.drive / "bin").mkdir()
-        shutil.copy(self.stage / "windows/squadrant.exe", self.drive / "bin")
+        for program in (self.stage / "windows").iterdir():
+            shutil.copy(program, self.drive / "bin")
         self.program = self.scratch / "squadrant"
         self.program.write_text(f'#!/bin/sh\nexec {self.wine("squadrant")} "$@"\n')
         self.program.chmod(0o755)
@@ -153,8 +154,27 @@ class Codex(WineTest):
         second = self.reach(self.play(pane))
         self.row(key=row["key"], status="idle", instruction=second.prompt)
         said = [(line["kind"], line["text"]) for line in self.answer("log", row["id"])]
-        self.assertEqual(said, [("prompt", turn.prompt), ("reply", "done"), ("prompt", second.prompt), ("reply", "done")])
+        self.assertEqual(
+            said, [("prompt", turn.prompt), ("reply", "done"), ("prompt", second.prompt), ("reply", "done")]
+        )
 
         self.sh(self.wine("taskkill", "/f", "/pid", row["pid"]))
         self.until("its row to go", lambda: not self.rows())
         self.assertEqual([ended["id"] for ended in self.answer("history")], [row["id"]])
+
+
+class Nushell(WineTest):
+    def test_the_plugin_for_windows_answers_a_real_nushell(self):
+        """No Nushell for Windows is at hand, so the one for Linux starts the plugin through Wine."""
+        self.use_claude_for_windows()
+        self.start_claude("first")
+        plugin = self.scratch / "nu_plugin_squadrant"
+        plugin.write_text(f'#!/bin/sh\ncd / && [ "$1" = --stdio ] && exec {self.wine("nu_plugin_squadrant")} --stdio\n')
+        plugin.chmod(0o755)
+        nu = self.tools / "nushell-0.115.1/node_modules/@nushell/linux-x64/bin/nu"
+        query = (
+            "squadrant sessions | where health == live | select name cwd status_age | update status_age { describe }"
+        )
+        script = rf"$env.UserProfile = 'C:\users\dev'; {query} | to json"
+        rows = json.loads(self.call(nu, "-n", "--plugins", f"[{plugin}]", "-c", script).stdout)
+        self.assertEqual(rows, [{"name": "first", "cwd": PROJECT, "status_age": "duration"}])
