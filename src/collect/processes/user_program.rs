@@ -12,8 +12,7 @@ const PROGRAMS: &[&str] = &[
     // Terminals and multiplexers.
     "tmux", "screen", "zellij", "abduco", "dtach", "mosh", "wolfpack", "herdr", "sshd", "kitty",
     "alacritty", "wezterm", "ghostty", "foot", "konsole", "xterm", "urxvt", "tilix", "terminator",
-    "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp", "windowsterminal", "mintty", "conhost",
-    "openconsole",
+    "gnome-terminal", "ptyxis", "iterm2", "terminal", "warp", "windowsterminal", "mintty",
     // Editors.
     "vi", "vim", "gvim", "mvim", "nvim", "neovide", "emacs", "nano", "hx", "helix", "micro", "kak",
     "code", "codium", "cursor", "windsurf", "zed", "sublime_text", "subl", "idea", "pycharm",

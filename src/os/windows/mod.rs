@@ -148,12 +148,12 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
 
 /// The pids of all processes.
 pub fn pids() -> Vec<Pid> {
-    snapshot::pids()
+    snapshot::pids(|_| true)
 }
 
-/// The same as [`pids`], since the kernel's threads have no pids on Windows.
+/// All pids but those of the consoles, of which Windows starts one below many a program.
 pub fn program_pids() -> Vec<Pid> {
-    pids()
+    snapshot::pids(|entry| !entry.name.eq_ignore_ascii_case("conhost.exe"))
 }
 
 /// Always `None`, since Windows can't list the children of a single process.

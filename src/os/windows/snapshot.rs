@@ -37,15 +37,14 @@ impl Snapshot {
     }
 }
 
-/// The processes that run now.
-pub fn pids() -> Vec<Pid> {
-    let mut latest = lock(&LATEST);
-    let mut pids: Vec<Pid> = latest
-        .insert(Snapshot::take())
-        .entries
-        .keys()
-        .copied()
-        .collect();
+/// The processes that run now, and that `is_wanted` accepts.
+pub fn pids(is_wanted: impl Fn(&ProcessEntry) -> bool) -> Vec<Pid> {
+    let mut pids = Vec::new();
+    for entry in lock(&LATEST).insert(Snapshot::take()).entries.values() {
+        if is_wanted(entry) {
+            pids.push(entry.pid);
+        }
+    }
     pids.sort();
     pids
 }

@@ -17,24 +17,10 @@ use crate::transcript::Transcript;
 use crate::work::activity::FileActivity;
 
 /// Shells and terminal multiplexers hold no work. Whatever runs in one is a process of its own.
+#[rustfmt::skip]
 const SHELLS: &[&str] = &[
-    "sh",
-    "dash",
-    "bash",
-    "zsh",
-    "fish",
-    "nu",
-    "elvish",
-    "ksh",
-    "tcsh",
-    "pwsh",
-    "tmux",
-    "screen",
-    "zellij",
-    "powershell",
-    "cmd",
-    "conhost",
-    "OpenConsole",
+    "sh", "dash", "bash", "zsh", "fish", "nu", "elvish", "ksh", "tcsh", "pwsh", "powershell", "cmd",
+    "tmux", "screen", "zellij", "OpenConsole",
 ];
 
 /// How many processes a thread inspects at a time.
