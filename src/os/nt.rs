@@ -110,14 +110,22 @@ fn parse_process(reply: &[u8], address: u64, start: usize) -> Option<ProcessEntr
     })
 }
 
-/// The entries of either list of handles, which has a count and a reserved word before them.
+/// The entries of either list of handles, which has a count and a reserved word before them. One
+/// without a right to a file's contents is left out, as is Wine's link to a console: closing a copy
+/// of that would take our own console away.
 fn handle_entries(reply: &[u8]) -> impl Iterator<Item = &[u8]> {
     const HEADER_SIZE: usize = 16;
     const ENTRY_SIZE: usize = 40;
+    const RIGHTS: usize = 24;
+    /// To read, to write, to append, and to enter a directory.
+    const TO_CONTENTS: u32 = 0x01 | 0x02 | 0x04 | 0x20;
 
     let count = u64_at(reply, 0).unwrap_or(0) as usize;
     let entries = reply.get(HEADER_SIZE..).unwrap_or_default();
-    entries.chunks_exact(ENTRY_SIZE).take(count)
+    entries
+        .chunks_exact(ENTRY_SIZE)
+        .take(count)
+        .filter(|entry| u32_at(entry, RIGHTS).is_some_and(|rights| rights & TO_CONTENTS != 0))
 }
 
 /// The handles in a reply to `ProcessHandleInformation`.

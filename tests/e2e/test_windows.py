@@ -162,6 +162,17 @@ class Codex(WineTest):
         self.until("its row to go", lambda: not self.rows())
         self.assertEqual([ended["id"] for ended in self.answer("history")], [row["id"]])
 
+    def test_a_listing_disturbs_neither_its_command_nor_our_console(self):
+        self.use_codex_for_windows()
+        turn = self.model.step(("exec_command", {"cmd": "Start-Sleep 600", "yield_time_ms": 60000}))
+        self.open_terminal(CODEX, "--no-daemon", "--ask-for-approval", "never", turn.prompt)
+        row = self.row(agent="codex", status="busy", command="Start-Sleep 600")
+        self.until("its command", lambda: "powershell" in [found["program"] for found in self.answer("processes")])
+        self.open_pane(f"{self.program} --template {{agent}}:{{status}}", "codex:busy")
+        (self.drive / "wake").touch()
+        self.reach(turn)
+        self.row(key=row["key"], status="idle", health="live")
+
 
 class Nushell(WineTest):
     def test_the_plugin_for_windows_answers_a_real_nushell(self):

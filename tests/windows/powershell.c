@@ -1,11 +1,14 @@
-/* Stands in for Windows PowerShell, which Wine lacks, when an agent starts it to run our hook.
+/* Stands in for Windows PowerShell, which Wine lacks, when an agent starts it.
  *
- * It runs the hook's first command, up to the `;`, and does nothing for any other script. The whole line is tested in
- * the real PowerShell, on Linux. */
+ * It runs the hook's first command, up to the `;`, and for Start-Sleep it waits for the file C:\wake. It does nothing for
+ * any other script. The hook's whole line is tested in the real PowerShell, on Linux. */
 #include <wchar.h>
 #include <windows.h>
 
 int main(void) {
+    while (wcsstr(GetCommandLineW(), L"Start-Sleep") && GetFileAttributesW(L"C:\\wake") == INVALID_FILE_ATTRIBUTES) {
+        Sleep(100);
+    }
     wchar_t *command = wcsstr(GetCommandLineW(), L"squadrant guard");
     if (!command) {
         return 0;

@@ -52,11 +52,15 @@ impl Parameters {
     }
 
     pub fn standard_input(&self) -> Option<u32> {
-        nt::u64_at(&self.bytes, STANDARD_INPUT)?.try_into().ok()
+        self.handle_at(STANDARD_INPUT)
     }
 
     pub fn standard_output(&self) -> Option<u32> {
-        nt::u64_at(&self.bytes, STANDARD_OUTPUT)?.try_into().ok()
+        self.handle_at(STANDARD_OUTPUT)
+    }
+
+    fn handle_at(&self, offset: usize) -> Option<u32> {
+        nt::u64_at(&self.bytes, offset)?.try_into().ok()
     }
 
     fn read_text(&self, addresses: Range<u64>) -> Option<String> {

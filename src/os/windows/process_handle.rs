@@ -47,7 +47,8 @@ pub struct Birth {
 
 pub struct ProcessHandle {
     handle: OwnedHandle,
-    basics: PROCESS_BASIC_INFORMATION,
+    creator: Option<Pid>,
+    peb_address: u64,
 }
 
 impl ProcessHandle {
@@ -72,7 +73,11 @@ impl ProcessHandle {
         if basics.ExitStatus != STILL_ACTIVE || basics.UniqueProcessId != pid.get() as usize {
             return Err(OpenError::Gone);
         }
-        Ok(Self { handle, basics })
+        Ok(Self {
+            handle,
+            creator: Pid::new(basics.InheritedFromUniqueProcessId as i64),
+            peb_address: basics.PebBaseAddress.addr() as u64,
+        })
     }
 
     pub fn raw(&self) -> HANDLE {
@@ -90,7 +95,7 @@ impl ProcessHandle {
         }
         Some(Birth {
             time: kernel::ticks(created),
-            creator: Pid::new(self.basics.InheritedFromUniqueProcessId as i64),
+            creator: self.creator,
         })
     }
 
@@ -153,7 +158,7 @@ impl ProcessHandle {
 
     /// The address of the process's environment block, the PEB.
     pub fn peb_address(&self) -> u64 {
-        self.basics.PebBaseAddress.addr() as u64
+        self.peb_address
     }
 
     pub fn is_32_bit(&self) -> bool {

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::os::windows::io::AsRawHandle;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
 
 use windows_sys::Wdk::Storage::FileSystem::{
     FileFsDeviceInformation, NtQueryVolumeInformationFile,
@@ -10,8 +10,8 @@ use windows_sys::Wdk::Storage::FileSystem::{
 use windows_sys::Win32::System::IO::IO_STATUS_BLOCK;
 use windows_sys::Win32::System::Ioctl::FILE_DEVICE_CONSOLE;
 
+use super::handles;
 use super::parameters::Parameters;
-use super::process_handle::{Access, ProcessHandle};
 use crate::os::{Pid, Process};
 
 /// Whether a process has a terminal. A console has no name that could be its `tty`.
@@ -33,18 +33,16 @@ pub fn is_on_terminal(pid: Pid) -> bool {
 }
 
 fn is_console(pid: Pid, handle: Option<u32>) -> bool {
-    handle.and_then(|handle| device_type(pid, handle)) == Some(FILE_DEVICE_CONSOLE)
+    handle.and_then(|handle| handles::ask(pid, handle, device_type)) == Some(FILE_DEVICE_CONSOLE)
 }
 
 /// `GetFileType` would take `NUL` for a console.
-fn device_type(pid: Pid, handle: u32) -> Option<u32> {
-    let process = ProcessHandle::open(pid, Access::CopyHandles).ok()?;
-    let copy = process.copy_handle(handle)?;
+fn device_type(handle: &OwnedHandle) -> Option<u32> {
     let mut type_and_characteristics = [0u32; 2];
     // SAFETY: the reply is two 32-bit numbers, and the call is given their size.
     let status = unsafe {
         NtQueryVolumeInformationFile(
-            copy.as_raw_handle(),
+            handle.as_raw_handle(),
             &mut IO_STATUS_BLOCK::default(),
             type_and_characteristics.as_mut_ptr().cast(),
             size_of_val(&type_and_characteristics) as u32,
