@@ -122,8 +122,25 @@ fn with_patched_files(mut call: Call, input_text: &str, wanted: Fields) -> Call 
 fn first_patched_file(patch: &str) -> Option<String> {
     let (_, rest) = patch.split_once(" File: ")?;
     let line = rest.lines().next()?;
-    // In a script's string, the line ends with an escaped newline.
-    text::clean(line.split("\\n").next()?)
+    if is_plain_patch(patch) {
+        return text::clean(line);
+    }
+    // In a script's string, the line ends with an escaped newline, and a backslash is doubled.
+    let mut path = String::new();
+    for part in line.split(r"\\") {
+        if let Some((last, _rest)) = part.split_once(r"\n") {
+            path.push_str(last);
+            break;
+        }
+        path.push_str(part);
+        path.push('\\');
+    }
+    text::clean(path.trim_end_matches('\\'))
+}
+
+/// Whether the lines of a patch end in real newlines.
+fn is_plain_patch(patch: &str) -> bool {
+    patch.contains("*** Begin Patch\n") || patch.contains("*** Begin Patch\r\n")
 }
 
 /// A call for each `tools.NAME(` in a script, and the script itself if it has none or can sleep.
@@ -206,6 +223,16 @@ fn literal_command(arguments: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_patched_file_may_have_a_backslash_before_an_n() {
+        for patch in [
+            "*** Begin Patch\n*** Add File: src\\new.rs\n+x\n",
+            r#"apply_patch("*** Begin Patch\n*** Add File: src\\new.rs\n+x\n")"#,
+        ] {
+            assert_eq!(first_patched_file(patch).unwrap(), r"src\new.rs", "{patch}");
+        }
+    }
     use crate::transcript::Gate;
 
     #[test]
