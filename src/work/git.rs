@@ -47,6 +47,8 @@ const FORCED_SETTINGS: &[&str] = &[
     "status.renames=true",
     "core.quotePath=false",
     "diff.suppressBlankEmpty=false",
+    // Without this, Git for Windows skips a path of over 260 characters.
+    "core.longpaths=true",
     // A larger file is not read as text, so git need not print it.
     "core.bigFileThreshold=8m",
 ];

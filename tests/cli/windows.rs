@@ -106,6 +106,10 @@ fn a_directory_is_the_same_in_every_spelling() {
     let mut claude = world.claude("cart", json!({}));
     for spelling in spellings(&world.shop) {
         claude.update(json!({"cwd": spelling}));
+        // Only Git Bash writes this one, and no agent takes its directory from there.
+        if !spelling.starts_with('/') {
+            assert_has(&world.only_row(), json!({"cwd": world.shop}));
+        }
         assert_has(
             &world.only_row(),
             json!({"project": "shop", "worktree": world.shop, "branch": "main"}),
@@ -195,6 +199,25 @@ fn git_bash_is_stopped_at_a_peers_file_however_it_names_it() {
     ] {
         assert!(!is_stop(&me.hook(harmless)), "{harmless}");
     }
+}
+
+#[test]
+fn a_files_name_may_be_in_another_letter_case() {
+    let world = World::with_commit(&["Plan É.txt"]);
+    let mut peer = world.at_work("codex");
+    peer.write("Plan É.txt");
+    let rows = world.run("changes --json 'plan é.TXT'").quiet().rows();
+    assert_eq!(column(&rows, "path"), ["Plan É.txt"]);
+    assert!(is_stop(&world.hook("rm 'plan é.TXT'")));
+}
+
+#[test]
+fn cmd_in_git_bash_gets_a_copy() {
+    let world = World::with_commit(&["notes"]);
+    world.write("shop/notes", "by hand\n");
+    assert_eq!(world.hook("cmd //c del notes"), "");
+    world.by_hand("rm notes");
+    assert_eq!(world.run("recover --print notes").stdout, "by hand\n");
 }
 
 #[test]

@@ -8,10 +8,8 @@ use jiff::Timestamp;
 use super::projects::{self, CHATS_FOLDER};
 use super::spec::{self, SPEC};
 use super::{chat, transcript};
-use crate::base::path::is_of_windows;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport, ended};
 use crate::input::{Fault, file, json};
-use crate::os;
 use crate::session::Session;
 use crate::transcript::{Document, MAX_SUMMARY_BYTES, first_row};
 
@@ -61,7 +59,7 @@ fn read_chat(
 
     let session = Session {
         id: Some(header.id.clone()),
-        cwd: find_cwd(path, cwds).map(restore_case),
+        cwd: find_cwd(path, cwds),
         started_at: header.began,
         ..Session::default()
     };
@@ -86,14 +84,5 @@ fn find_cwd(chat: &Path, cwds: &CwdsByFolder) -> Option<PathBuf> {
     match cwds.get(project_folder) {
         Some(cwd) => Some(cwd.clone()),
         None => projects::read_project_root(project_folder),
-    }
-}
-
-/// Gemini keeps a path of Windows in lower case.
-fn restore_case(cwd: PathBuf) -> PathBuf {
-    if is_of_windows(&cwd) {
-        os::as_on_disk(cwd)
-    } else {
-        cwd
     }
 }

@@ -16,6 +16,7 @@ use self::links::LinkCache;
 use self::project::ConfiguredProjects;
 use self::worktrees::WorktreeCache;
 use crate::os::normal_form;
+use crate::os::{self, System, files};
 use crate::session::{Filter, Place, ProjectFilter, Scope};
 use crate::shell::target::{Inside, Target};
 use crate::supervisors::orchestrator::Project;
@@ -161,10 +162,20 @@ impl PathResolver {
     /// Resolves all of a path but its last component.
     fn resolve_parent(&mut self, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) => normal_form(self.resolve(parent).join(name)),
+            (Some(parent), Some(name)) => {
+                normal_form(in_case_on_disk(self.resolve(parent).join(name)))
+            }
             _ => self.resolve(path),
         }
     }
+}
+
+/// Where the disk ignores letter case, git still knows a file by only one spelling.
+fn in_case_on_disk(path: PathBuf) -> PathBuf {
+    if System::CURRENT != System::Linux && files::is_link(&path).is_ok_and(|is_link| !is_link) {
+        return os::as_on_disk(path);
+    }
+    path
 }
 
 fn ends_with_slash(path: &Path) -> bool {
