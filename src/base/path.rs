@@ -47,12 +47,12 @@ pub fn of_this_system<'a>(paths: &[&'a str]) -> impl Iterator<Item = &'a Path> {
 
 /// What a process in `directory` means by `path`, on Unix or on Windows.
 pub fn join(directory: &Path, path: &Path) -> PathBuf {
-    // Git Bash has a `/tmp` of its own, and no log says where that is.
-    if path.starts_with("/tmp") {
-        return path.to_owned();
-    }
-    if let Some(joined) = WindowsPath::parse(directory).and_then(|parsed| parsed.join(path)) {
-        return joined.to_path();
+    if let Some(parsed) = WindowsPath::parse(directory) {
+        return match parsed.join(path) {
+            // Git Bash has a `/tmp` of its own, and no log says where that is.
+            Some(joined) if !path.starts_with("/tmp") => joined.to_path(),
+            _ => path.to_owned(),
+        };
     }
     // In a directory of Unix, `C:\notes` is the name of a file.
     let is_of_unix = || directory.has_root() && WindowsPath::parse_on_windows(directory).is_none();

@@ -27,9 +27,15 @@ pub fn locate(path: &Path) -> Cow<'_, Path> {
     let Some(mut located) = mount_point(&parsed.root) else {
         return Cow::Owned(parsed.to_path_with_slashes());
     };
-    for part in &parsed.parts {
-        located = entry_in_any_case(&located, part);
+    let mut parts = parsed.parts.iter();
+    for part in &mut parts {
+        let Some(entry) = entry_in_any_case(&located, part) else {
+            located.push(part);
+            break;
+        };
+        located = entry;
     }
+    located.extend(parts);
     if parsed.ends_in_slash {
         located.push("");
     }
@@ -54,7 +60,8 @@ fn mount_point(root: &Root<'_>) -> Option<PathBuf> {
     }
 }
 
-/// Finds a drive in the text of `/proc/mounts`, where a backslash reads `\134`. Public for the fuzzer.
+/// Finds a drive in the text of `/proc/mounts`, where a backslash reads `\134`.
+/// Public for the fuzzer.
 pub fn find_drive(mounts: &str, letter: char) -> Option<PathBuf> {
     let sources = [format!("{letter}:"), format!(r"{letter}:\134")];
     let option = format!(r";path={letter}:\;");
@@ -71,14 +78,15 @@ pub fn find_drive(mounts: &str, letter: char) -> Option<PathBuf> {
 
 /// The path of a name in a directory, in the letter case that the disk has it in. Listing a
 /// directory of Windows is slow from WSL, so each answer is kept.
-fn entry_in_any_case(directory: &Path, name: &str) -> PathBuf {
-    static FOUND: LazyLock<Mutex<HashMap<PathBuf, PathBuf>>> = LazyLock::new(Mutex::default);
+fn entry_in_any_case(directory: &Path, name: &str) -> Option<PathBuf> {
+    static FOUND: LazyLock<Mutex<HashMap<PathBuf, Option<PathBuf>>>> =
+        LazyLock::new(Mutex::default);
 
     let asked = directory.join(name);
     if let Some(found) = lock(&FOUND).get(&asked) {
         return found.clone();
     }
-    let found = find_entry(directory, name).unwrap_or_else(|| asked.clone());
+    let found = find_entry(directory, name);
     lock(&FOUND).insert(asked, found.clone());
     found
 }

@@ -1,6 +1,6 @@
 //! Processes on Windows. The public items are those of `unix` together with `linux` or `macos`.
 //!
-//! `kernel` and `process_handle` make the calls, and `nt` parses those replies that are plain bytes.
+//! `kernel` and `process_handle` make the calls, and `nt` parses the replies that are plain bytes.
 
 mod account;
 pub mod child_guard;
@@ -172,11 +172,17 @@ pub fn widen_output_pipe() {}
 /// A path without links or short names, in the letter case that the disk has it in. Its last
 /// parts need not exist.
 pub fn as_on_disk(path: PathBuf) -> PathBuf {
-    if let Ok(on_disk) = path.canonicalize() {
-        return path::respell(on_disk);
+    /// Each missing part costs a call, and a path from a log may have any number.
+    const MAX_MISSING_PARTS: usize = 64;
+
+    if path.is_absolute() {
+        for existing in path.ancestors().take(MAX_MISSING_PARTS) {
+            if let Ok(on_disk) = existing.canonicalize()
+                && let Ok(missing) = path.strip_prefix(existing)
+            {
+                return path::respell(path::respell(on_disk).join(missing));
+            }
+        }
     }
-    match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if path.is_absolute() => as_on_disk(parent.into()).join(name),
-        _ => path::respell(path),
-    }
+    path::respell(path)
 }
