@@ -1,6 +1,5 @@
 //! Matches a pattern of the shell against the file system. `**` follows no link.
 
-use crate::base::path::in_shell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -8,6 +7,7 @@ use std::time::Instant;
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
+use crate::base::path::in_shell;
 use crate::os::normal_form;
 
 /// No command line has room for more names.

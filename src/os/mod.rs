@@ -1,7 +1,8 @@
 //! Asks the operating system about processes. All `cfg` and `unsafe` are in this folder.
 //!
 //! `linux` and `macos`, each together with `unix`, offer the same items as `windows`, and this
-//! system's are re-exported here. The parsers in `procfs`, `darwin*` and `nt*` make no system calls.
+//! system's are re-exported here. The parsers in `procfs`, `darwin*` and `nt*` make no system
+//! calls.
 
 pub mod ancestors;
 pub mod connections;

@@ -1,13 +1,12 @@
 //! Shows the rows of `log` as a conversation, for people.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use anstyle::AnsiColor;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-
-use std::path::Path;
 
 use super::paint::{DIM, GREEN, PLAIN, Paint, RED, push_painted};
 use super::{Style, width};

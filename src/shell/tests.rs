@@ -1,8 +1,6 @@
 //! What scripts do, by their text alone. `tests/cli/command_lines` runs hundreds more for real.
 
-use std::path::{Path, PathBuf};
-
-use std::path::MAIN_SEPARATOR;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::effect::{Effect, Effects};
 use super::evaluate;

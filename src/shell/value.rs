@@ -1,7 +1,8 @@
 //! Text and places in a script, as far as they can be known without running it.
 
-use crate::base::path;
 use std::path::{Path, PathBuf};
+
+use crate::base::path;
 
 /// No path is longer, and a script that doubles a variable again and again must not build one.
 pub const MAX_PATH: usize = 4096;

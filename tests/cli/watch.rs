@@ -1,7 +1,6 @@
 //! `watch`.
 
 use std::fs;
-
 use std::io::{Seek, Write};
 
 use crate::scripts::failure;

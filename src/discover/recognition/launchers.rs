@@ -42,7 +42,7 @@ impl KnownLaunchers {
 }
 
 /// Removes each process whose child is a program of the same name, with the same arguments.
-/// Windows has no `exec`, so the shims of Scoop, Volta and Python's environments stay while the agent runs.
+/// Windows has no `exec`, so the shims of Scoop, Volta and Python stay while the agent runs.
 pub(super) fn remove_shims(running: &mut Vec<AgentProcess<'_>>) {
     let mut shims = HashSet::new();
     for child in running.iter() {
