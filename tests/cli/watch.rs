@@ -72,7 +72,8 @@ fn a_registry_may_appear_and_be_recreated() {
     for name in ["first", "second"] {
         let _claude = world.claude(name, json!({}));
         expect(&watch, "joined", name, json!({"reason": "started"}));
-        fs::remove_dir_all(world.home.join(".claude")).unwrap();
+        // Wine removes no folder while it is being listed.
+        eventually(|| fs::remove_dir_all(world.home.join(".claude")).ok());
         expect(&watch, "left", name, json!({"reason": "ended"}));
     }
 }
