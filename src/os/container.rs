@@ -186,8 +186,8 @@ fn parse_mount(line: &str) -> Option<Mount> {
     })
 }
 
-/// The kernel writes these four characters in octal.
-fn unescape_path(field: &str) -> PathBuf {
+/// Reads a path in a table of mounts, where the kernel writes these four characters in octal.
+pub(super) fn unescape_path(field: &str) -> PathBuf {
     field
         .replace(r"\040", " ")
         .replace(r"\011", "\t")

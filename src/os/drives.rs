@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use super::System;
+use super::container::unescape_path;
 use crate::base::parallel::lock;
 use crate::base::windows_path::{Root, WindowsPath};
 
@@ -43,21 +44,28 @@ pub fn locate(path: &Path) -> Cow<'_, Path> {
 }
 
 fn mount_point(root: &Root<'_>) -> Option<PathBuf> {
+    match root {
+        Root::Drive(letter) => drive_mount_point(*letter),
+        Root::Share { server, share } if is_this_distribution(server, share) => Some("/".into()),
+        Root::Share { .. } => None,
+    }
+}
+
+fn drive_mount_point(letter: char) -> Option<PathBuf> {
     static MOUNTS: LazyLock<String> =
         LazyLock::new(|| fs::read_to_string("/proc/mounts").unwrap_or_default());
 
-    match root {
-        Root::Drive(letter) => {
-            let usual = PathBuf::from(format!("/mnt/{}", letter.to_ascii_lowercase()));
-            find_drive(&MOUNTS, *letter).or(usual.is_dir().then_some(usual))
-        }
-        Root::Share { server, share } => {
-            // Windows reaches each of WSL's own file systems as a share.
-            let is_wsl = ["wsl$", "wsl.localhost"].contains(&&*server.to_lowercase());
-            let distribution = std::env::var("WSL_DISTRO_NAME").ok()?;
-            (is_wsl && share.eq_ignore_ascii_case(&distribution)).then(|| "/".into())
-        }
+    if let Some(mounted) = find_drive(&MOUNTS, letter) {
+        return Some(mounted);
     }
+    let usual = PathBuf::from(format!("/mnt/{}", letter.to_ascii_lowercase()));
+    if usual.is_dir() { Some(usual) } else { None }
+}
+
+/// Windows reaches each of WSL's distributions as a share.
+fn is_this_distribution(server: &str, share: &str) -> bool {
+    let is_wsl = matches!(server.to_lowercase().as_str(), "wsl$" | "wsl.localhost");
+    is_wsl && std::env::var("WSL_DISTRO_NAME").is_ok_and(|name| share.eq_ignore_ascii_case(&name))
 }
 
 /// Finds a drive in the text of `/proc/mounts`, where a backslash reads `\134`.
@@ -70,7 +78,7 @@ pub fn find_drive(mounts: &str, letter: char) -> Option<PathBuf> {
         if let [source, point, _type, options, ..] = fields[..]
             && (sources.iter().any(|known| known == source) || options.contains(&option))
         {
-            return Some(point.replace(r"\040", " ").into());
+            return Some(unescape_path(point));
         }
     }
     None
