@@ -50,16 +50,20 @@ fn read_session(
     )
 }
 
-/// Finds the directory that a project is named for. On Windows the name begins with the drive.
+/// Finds the directory that a project is named for.
 fn find_project(name: &str) -> Option<PathBuf> {
-    if let Some((letter, below)) = name.split_once('-')
-        && let drive = drives::locate(Path::new(&format!("{letter}:/"))).into_owned()
-        && drive.is_absolute()
-        && let Some(directory) = find_directory(&drive, below.trim_start_matches('-'))
-    {
-        return Some(directory);
+    find_project_on_drive(name).or_else(|| find_directory(Path::new("/"), name))
+}
+
+/// On Windows a project's name begins with the letter of its drive.
+fn find_project_on_drive(name: &str) -> Option<PathBuf> {
+    let (letter, below) = name.split_once('-')?;
+    let root = PathBuf::from(format!("{letter}:/"));
+    let drive = drives::locate(&root);
+    if !drive.is_absolute() {
+        return None;
     }
-    find_directory(Path::new("/"), name)
+    find_directory(&drive, below.trim_start_matches('-'))
 }
 
 /// Finds the directory under `parent` that a project is named for. The name has a dash for each

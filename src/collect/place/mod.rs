@@ -163,7 +163,7 @@ impl PathResolver {
     fn resolve_parent(&mut self, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) => {
-                normal_form(in_case_on_disk(self.resolve(parent).join(name)))
+                normal_form(with_name_as_on_disk(self.resolve(parent).join(name)))
             }
             _ => self.resolve(path),
         }
@@ -171,7 +171,7 @@ impl PathResolver {
 }
 
 /// Where the disk ignores letter case, git still knows a file by only one spelling.
-fn in_case_on_disk(path: PathBuf) -> PathBuf {
+fn with_name_as_on_disk(path: PathBuf) -> PathBuf {
     if System::CURRENT != System::Linux && files::is_link(&path).is_ok_and(|is_link| !is_link) {
         return os::as_on_disk(path);
     }

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub use self::account::{HOME_VARIABLE, account_home, host_name, user_id};
 pub use self::handles::{holds_lock, offset, open_files};
 use self::parameters::Parameters;
-use self::process_handle::{Access, Birth, OpenError, ProcessHandle};
+use self::process_handle::{Access, Birth, ProcessError, ProcessHandle};
 pub use self::stdio::{has_terminal, is_on_sockets, is_on_terminal, reads_terminal};
 pub use self::this_process::{exec, parent_pid, thread_cpu_time};
 use super::{CommandLine, Pid, Process, ProcessLookup, RunState, environ, nt, nt_command_line};
@@ -73,9 +73,9 @@ impl Kernel {
 fn read_birth(pid: Pid) -> Option<Birth> {
     match ProcessHandle::open(pid, Access::Query) {
         Ok(process) => process.birth(),
-        Err(OpenError::Gone) => None,
+        Err(ProcessError::Gone) => None,
         // Listing all processes takes far longer, but needs no permission.
-        Err(OpenError::Denied) => snapshot::entry(pid).map(|entry| Birth {
+        Err(ProcessError::Denied) => snapshot::entry(pid).map(|entry| Birth {
             time: entry.created,
             creator: entry.creator,
         }),

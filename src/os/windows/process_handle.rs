@@ -33,7 +33,7 @@ pub enum Access {
     CopyHandles,
 }
 
-pub enum OpenError {
+pub enum ProcessError {
     Gone,
     Denied,
 }
@@ -52,7 +52,7 @@ pub struct ProcessHandle {
 }
 
 impl ProcessHandle {
-    pub fn open(pid: Pid, access: Access) -> Result<Self, OpenError> {
+    pub fn open(pid: Pid, access: Access) -> Result<Self, ProcessError> {
         let rights = match access {
             Access::Query => PROCESS_QUERY_LIMITED_INFORMATION,
             Access::ReadMemory => PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ,
@@ -63,15 +63,15 @@ impl ProcessHandle {
         else {
             let code = io::Error::last_os_error().raw_os_error();
             if code == Some(ERROR_INVALID_PARAMETER as i32) {
-                return Err(OpenError::Gone);
+                return Err(ProcessError::Gone);
             }
-            return Err(OpenError::Denied);
+            return Err(ProcessError::Denied);
         };
-        let basics = read_basics(&handle).ok_or(OpenError::Denied)?;
+        let basics = read_basics(&handle).ok_or(ProcessError::Denied)?;
         // An ended process opens while anybody holds a handle to it, and a pid that is no multiple
         // of 4 opens its neighbour.
         if basics.ExitStatus != STILL_ACTIVE || basics.UniqueProcessId != pid.get() as usize {
-            return Err(OpenError::Gone);
+            return Err(ProcessError::Gone);
         }
         Ok(Self {
             handle,
