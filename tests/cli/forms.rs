@@ -254,7 +254,7 @@ fn a_plan_of_codex_awaits_approval() {
 fn grok_and_cline_say_when_they_wait_and_are_in_the_history_once_they_have_ended() {
     for start in [newer::grok, newer::cline] {
         let world = World::new();
-        let mut process = start(&world);
+        let mut process = start(&world, &world.unique("ses"));
         assert_has(
             &world.own_rows("")[0],
             json!({"status": "waiting", "instruction": "one", "command": "make", "branch": "main"}),

@@ -284,7 +284,8 @@ fn a_recap_has_a_hosts_ended_sessions_and_their_work() {
     there.by_hand("git init -q");
     let mut talk = there.at_work("claude");
     talk.write("a.rs").log(Step::Reply("It works.")).exit();
-    let shown = run(&here, &format!("recap --host {name}")).quiet().stdout;
+    let arguments = format!("recap --host {name} --cwd {}", there.home.display());
+    let shown = run(&here, &arguments).quiet().stdout;
     assert!(shown.starts_with(&format!("shop on {name}\n")), "{shown}");
     assert!(
         shown.ends_with("It works.\n  uncommitted  a.rs\n"),

@@ -244,14 +244,16 @@ fn markdown_is_a_document_for_log_and_a_table_for_the_others() {
 #[test]
 fn a_session_that_has_ended_is_completed() {
     let world = World::new();
-    let mut talk = world.at_work("claude");
-    talk.exit();
+    // A session without a title has its directory's name, which the machine's others must not share.
+    let name = world.unique("till");
+    let prompt = merged(user(json!("go")), json!({"cwd": world.repository(&name)}));
+    world.write_lines(".claude/projects/p/a1.jsonl", &[prompt]);
     let offered = world
-        .run("__complete words squadrant log ''")
+        .run("__complete words squadrant log till_")
         .quiet()
         .stdout;
-    assert_eq!(offered, "shop\tclaude, dead\n");
-    assert_eq!(said(&world, "shop"), ["prompt go"]);
+    assert_eq!(offered, format!("{name}\tclaude, dead\n"));
+    assert_eq!(said(&world, &name), ["prompt go"]);
 }
 
 #[test]

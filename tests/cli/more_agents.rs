@@ -109,21 +109,22 @@ fn a_resumed_copilot_holds_nothing_and_does_not_ask_what_a_killed_one_did() {
 #[test]
 fn copilot_keeps_a_session_that_it_no_longer_shows() {
     let world = World::new();
-    let mut process = copilot(&world, "new");
-    for id in ["new", "old", "unused"] {
+    let [new, old, unused] = ["new", "old", "unused"].map(|name| world.unique(name));
+    let mut process = copilot(&world, &new);
+    for id in [&new, &old, &unused] {
         copilot_hold(&world, &mut process, id);
     }
-    copilot_session(&world, "old", &asks_copilot());
+    copilot_session(&world, &old, &asks_copilot());
     let rows = world.rows_of(&process);
-    assert_eq!(column(&rows, "id"), ["new", "old"]);
+    assert_eq!(column(&rows, "id"), [new, old.clone()]);
     assert_has(
         &rows[1],
         json!({"status": "waiting", "note": "its terminal shows another session"}),
     );
-    process.export("COPILOT_AGENT_SESSION_ID", "old");
+    process.export("COPILOT_AGENT_SESSION_ID", &old);
     assert_has(
         &process.sh("$SQ whoami --json").exits(0).json(),
-        json!({"id": "old"}),
+        json!({"id": old}),
     );
 }
 

@@ -75,10 +75,10 @@ fn since_adds_the_sessions_that_have_ended_by_then() {
     }
     assert_eq!(world.names(""), ["running"]);
     assert_eq!(
-        column(&world.rows("--since 1h"), "first_prompt"),
+        column(&world.rows("--cwd ~ --since 1h"), "first_prompt"),
         ["null", "recent"]
     );
-    assert_eq!(world.rows("--since 1d").len(), 3);
+    assert_eq!(world.rows("--cwd ~ --since 1d").len(), 3);
 }
 
 #[test]

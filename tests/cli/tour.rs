@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use crate::world::*;
 
 /// Less what changes from run to run: numbers, the temporary home, and so the widths of columns.
+/// A recap also ends with any other Claude that runs on this machine.
 fn shape(screen: &str) -> Vec<String> {
+    let screen = screen.split("Also running").next().unwrap().trim_end();
     let word = |word: &str| {
         word.rsplit("/code/")
             .next()

@@ -280,7 +280,10 @@ fn a_bad_database_costs_one_warning_and_only_if_it_is_needed() {
         &listing.rows()[0],
         json!({"id": "ses_a", "status": "busy", "instruction": null}),
     );
-    // A listing would also see any opencode server on this machine, whose sessions need the database.
+    // A server on this machine that has no log open is taken to use the caller's database, and needs it.
+    process.open(&opencode::log_path(&world));
+    world.directory("other/opencode");
+    process.export("XDG_DATA_HOME", world.path("other").display());
     let own = process.sh("$SQ whoami --json -o id,status").quiet();
     assert!(own.stdout.contains("ses_a"), "{own:?}");
 }

@@ -1,7 +1,12 @@
 //! What each agent logs of its requests, and how its forks and sub-agents repeat that.
 
-use super::{ended, reply, table};
+use super::{ended, reply};
 use crate::world::*;
+
+/// Leaves out the sessions of other homes, to which an agent's processes lead.
+fn table(world: &World, arguments: &str) -> Vec<String> {
+    super::table(world, &format!("--cwd ~ {arguments}"))
+}
 
 /// The input, the cache's writes and reads, the output, the requests and the cost, for each model.
 fn sums(world: &World) -> Vec<String> {
@@ -266,7 +271,7 @@ fn grok_counts_a_sub_agent_in_its_parents_turn_only() {
             turns.to_string(),
         );
         world.write(&format!(".grok/sessions/p/{id}/updates.jsonl"), "");
-        let summary = json!({"info": {"id": id}, "session_kind": if id == "child" { "subagent" } else { "main" }});
+        let summary = json!({"info": {"id": id, "cwd": world.shop}, "session_kind": if id == "child" { "subagent" } else { "main" }});
         world.write(
             &format!(".grok/sessions/p/{id}/summary.json"),
             summary.to_string(),

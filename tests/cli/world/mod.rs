@@ -59,6 +59,12 @@ impl World {
         world
     }
 
+    /// An id or name that no other home has. Some agents' processes lead other tests to this one.
+    pub fn unique(&self, prefix: &str) -> String {
+        let home = self.home.file_name().unwrap().to_str().unwrap();
+        format!("{prefix}_{}", &home[".tmp".len()..])
+    }
+
     /// A path in the home, with this system's separators.
     pub fn path(&self, relative: &str) -> PathBuf {
         self.home.join(relative).components().collect()

@@ -2,11 +2,12 @@
 
 use super::*;
 
-pub fn grok(world: &World) -> StandIn {
-    let (mut process, folder) = (world.program("grok", "grok"), ".grok/sessions/shop/grok");
+pub fn grok(world: &World, id: &str) -> StandIn {
+    let mut process = world.program("grok", "grok");
+    let folder = format!(".grok/sessions/shop/{id}");
     world.write(
         &format!("{folder}/summary.json"),
-        json!({"info": {"id": "grok", "cwd": world.shop}, "head_branch": "then"}).to_string(),
+        json!({"info": {"id": id, "cwd": world.shop}, "head_branch": "then"}).to_string(),
     );
     let update =
         |update| json!({"params": {"update": update, "_meta": {"agentTimestampMs": ago(-2)}}});
@@ -25,19 +26,20 @@ pub fn grok(world: &World) -> StandIn {
     process
 }
 
-pub fn cline(world: &World) -> StandIn {
+pub fn cline(world: &World, id: &str) -> StandIn {
     let process = world.program("cline", "cline");
-    let record = json!({"session_id": "cline", "pid": process.pid, "status": "pending", "cwd": world.shop, "metadata": {"git": {"branch": "then"}}});
+    let record = json!({"session_id": id, "pid": process.pid, "status": "pending", "cwd": world.shop, "metadata": {"git": {"branch": "then"}}});
     let call = json!({"type": "tool_use", "id": "c", "name": "run_commands", "input": {"commands": ["make"]}});
     let messages = [
         json!({"role": "user", "content": "<user_input mode=\"act\">one</user_input>"}),
         json!({"role": "assistant", "content": [call]}),
     ];
+    let stem = format!(".cline/data/sessions/{id}/{id}");
     world.write(
-        ".cline/data/sessions/cline/cline.messages.json",
+        &format!("{stem}.messages.json"),
         json!({"messages": messages}).to_string(),
     );
-    world.write(".cline/data/sessions/cline/cline.json", record.to_string());
+    world.write(&format!("{stem}.json"), record.to_string());
     process
 }
 
@@ -53,5 +55,9 @@ pub fn antigravity(world: &World) -> StandIn {
 }
 
 pub fn everyone(world: &World) -> Vec<StandIn> {
-    vec![grok(world), cline(world), antigravity(world)]
+    vec![
+        grok(world, "grok"),
+        cline(world, "cline"),
+        antigravity(world),
+    ]
 }

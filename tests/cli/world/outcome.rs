@@ -7,6 +7,17 @@ use serde_json::Value;
 
 use super::native;
 
+/// The data directories in which an agent's process holds a file open.
+const HELD_OPEN: [&str; 7] = [
+    "/.codex/",
+    "/opencode/",
+    "/kilo/",
+    "/.copilot/",
+    "/.vibe/",
+    "/.grok/",
+    "/antigravity-cli/",
+];
+
 #[derive(Debug)]
 pub struct Outcome {
     pub code: i32,
@@ -26,12 +37,10 @@ impl From<Output> for Outcome {
 }
 
 impl Outcome {
-    /// Drops the warnings about the logs of another home's Codex or opencode, which their processes give away.
+    /// Drops the warnings about another home's logs, to which some agents' processes lead.
     pub fn within(mut self, home: &Path) -> Self {
         let is_foreign = |line: &str| {
-            ["/.codex/", "/opencode/", "/kilo/", "/.copilot/", "/.vibe/"]
-                .iter()
-                .any(|data| line.contains(&native(data)))
+            HELD_OPEN.iter().any(|data| line.contains(&native(data)))
                 && !line.contains(home.to_str().unwrap())
                 && !line.contains(&native("~/"))
         };

@@ -59,11 +59,7 @@ pub struct Talk<'a> {
 impl World {
     /// A running session in `shop` that has had no prompt yet.
     pub fn talk(&self, agent: &'static str) -> Talk<'_> {
-        // Some agents' processes lead other tests to this home, so an id must be unique on the machine.
-        let mut id = format!(
-            "ses_{agent}_{}",
-            &self.home.file_name().unwrap().to_str().unwrap()[".tmp".len()..]
-        );
+        let mut id = self.unique(&format!("ses_{agent}"));
         let (mut claude, mut database) = (None, None);
         let mut processes = Vec::new();
         let log = match agent {
