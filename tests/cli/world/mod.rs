@@ -7,6 +7,8 @@ pub mod gemini;
 mod hook;
 pub mod kernel;
 pub mod more;
+#[cfg(unix)]
+mod neighbours;
 pub mod newer;
 pub mod opencode;
 mod outcome;
@@ -49,6 +51,12 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
+        #[cfg(unix)]
+        neighbours::start();
+        Self::empty()
+    }
+
+    fn empty() -> Self {
         let (directory, home) = system::temporary_directory();
         let world = Self {
             shop: home.join("shop"),
