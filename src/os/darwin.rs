@@ -29,6 +29,8 @@ const DEVICE_OFFSET: usize = 572;
 const STOPPED: u8 = 4;
 /// C: `SZOMB`
 const ZOMBIE: u8 = 5;
+/// C: `P_WEXIT`
+const IS_EXITING: u32 = 0x2000;
 /// C: `P_EXEC`
 const HAS_CALLED_EXEC: u32 = 0x4000;
 /// `FWASLOCKED` in xnu's source. The public headers leave it out.
@@ -39,7 +41,9 @@ const PSEUDO_TERMINAL_MAJOR: u32 = 16;
 /// Parses a `KERN_PROC_PID` reply. Unlike libproc, that call also describes zombies, and the
 /// processes of other users.
 pub fn parse_process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
+    let flags = u32_at(entry, FLAGS_OFFSET)?;
     let state = match entry[STATE_OFFSET] {
+        _ if flags & IS_EXITING != 0 => RunState::Zombie,
         STOPPED => RunState::Stopped,
         ZOMBIE => RunState::Zombie,
         _ => RunState::Running,
@@ -48,7 +52,7 @@ pub fn parse_process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
         state,
         parent: Pid::new(u32_at(entry, PARENT_OFFSET)?.into()),
         group: Pid::new(u32_at(entry, GROUP_OFFSET)?.into()),
-        is_fork: u32_at(entry, FLAGS_OFFSET)? & HAS_CALLED_EXEC == 0,
+        is_fork: flags & HAS_CALLED_EXEC == 0,
         start_ticks: None,
         started: start_time(entry)?,
         tty: tty_from_device(u32_at(entry, DEVICE_OFFSET)?),
@@ -151,6 +155,13 @@ mod tests {
         let zombie = parse_process(&entry(ZOMBIE, u32::MAX)).unwrap();
         assert_eq!(zombie.state, RunState::Zombie);
         assert_eq!(zombie.tty, None);
+    }
+
+    #[test]
+    fn a_process_that_is_exiting_no_longer_runs() {
+        let mut exiting = entry(2, u32::MAX);
+        exiting[FLAGS_OFFSET..][..4].copy_from_slice(&0x6004_u32.to_ne_bytes());
+        assert_eq!(parse_process(&exiting).unwrap().state, RunState::Zombie);
     }
 
     #[test]

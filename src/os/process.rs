@@ -17,6 +17,7 @@ use crate::base::text;
 pub enum RunState {
     Running,
     Stopped,
+    /// The process has exited or is exiting, and its parent has not yet waited for it.
     Zombie,
 }
 
@@ -49,6 +50,14 @@ impl ProcessLookup {
         match self {
             Self::Found(process) => Some(process),
             Self::Hidden | Self::Gone => None,
+        }
+    }
+
+    pub fn has_exited(self) -> bool {
+        match self {
+            Self::Found(process) => process.state == RunState::Zombie,
+            Self::Hidden => false,
+            Self::Gone => true,
         }
     }
 }

@@ -7,6 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::process::Tty;
 use super::{Pid, Process, RunState};
 
+/// The flag of a process that has begun to exit. It loses its files before its state is `Z`.
+const PF_EXITING: u32 = 0x4;
 /// The flag of a process that has forked, but not called `exec`.
 const PF_FORKNOEXEC: u32 = 0x40;
 
@@ -78,7 +80,7 @@ pub(super) fn ticks_to_millis(ticks: u64, ticks_per_second: u64) -> Option<u64> 
 /// Parses `/proc/<pid>/stat`.
 pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
     let mut stat = StatReader::new(line)?;
-    let state = match stat.text(StatField::State)? {
+    let mut state = match stat.text(StatField::State)? {
         "Z" | "X" | "x" => RunState::Zombie,
         "T" | "t" => RunState::Stopped,
         _ => RunState::Running,
@@ -87,6 +89,9 @@ pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
     let group = Pid::parse(stat.text(StatField::Group)?);
     let device: i32 = stat.number(StatField::TtyDevice)?;
     let flags: u32 = stat.number(StatField::Flags)?;
+    if flags & PF_EXITING != 0 {
+        state = RunState::Zombie;
+    }
     let start_ticks: u64 = stat.number(StatField::StartTicks)?;
     Some(Process {
         state,
@@ -145,21 +150,28 @@ pub fn is_same_domain(domain: &str, machine: &str, namespace: &str) -> bool {
 mod tests {
     use super::*;
 
+    const CLOCK: BootClock = BootClock {
+        booted: Timestamp::UNIX_EPOCH,
+        ticks_per_second: 100,
+    };
+
     #[test]
     fn a_name_that_imitates_fields_does_not_shift_them() {
         let line = b"7 (a) Z 9 (\xff) T 3 5 5 1083436 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 250 0 0\n";
-        let clock = BootClock {
-            booted: Timestamp::UNIX_EPOCH,
-            ticks_per_second: 100,
-        };
-        let process = parse_stat(line, clock).unwrap();
+        let process = parse_stat(line, CLOCK).unwrap();
         assert_eq!(process.state, RunState::Stopped);
         assert_eq!(process.parent, Pid::new(3));
         assert_eq!(process.group, Pid::new(5));
         assert_eq!(process.start_ticks, Some(250));
         assert_eq!(process.started.as_millisecond(), 2500);
         assert_eq!(process.tty.unwrap().to_string(), "/dev/pts/300");
-        assert_eq!(parse_stat(b"7 (cut) S 1 2", clock), None);
+        assert_eq!(parse_stat(b"7 (cut) S 1 2", CLOCK), None);
+    }
+
+    #[test]
+    fn a_process_that_is_exiting_no_longer_runs() {
+        let line = b"7 (a) R 3 5 5 0 -1 4194308 0 0 0 0 0 0 0 0 20 0 1 0 250 0 0\n";
+        assert_eq!(parse_stat(line, CLOCK).unwrap().state, RunState::Zombie);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::health;
 use crate::base::parallel;
 use crate::discover::{Evidence, ReadRequest, Scan, SessionReport, evidence};
-use crate::os::{self, ProcessLookup, SocketEntry, sockets};
+use crate::os::{self, ProcessLookup, ProcessTable, SocketEntry, sockets};
 use crate::session::{
     Freshness, Hosting, Lookups, Note, ProcessState, Session, SocketMode, SocketState,
 };
@@ -19,6 +19,7 @@ pub fn check_all(
     stale_after: SignedDuration,
     reports: &mut Vec<SessionReport>,
 ) {
+    reports.retain(|report| !has_exited_since_found(&scan.table, report));
     let wants_all_signals = request.lookups.contains(Lookups::SIGNALS);
     parallel::for_each(reports, 16, |report| {
         check_process(scan, report);
@@ -34,6 +35,15 @@ pub fn check_all(
         }
     });
     reports.retain(|report| !has_just_exited(report));
+}
+
+/// A process may exit while it is asked for its directory and files. Its report then lacks the id
+/// and the log, and would replace the last good row.
+fn has_exited_since_found(table: &ProcessTable, report: &SessionReport) -> bool {
+    match (report.found_process(), report.pid) {
+        (Some(_), Some(pid)) => table.process(pid).has_exited(),
+        _ => false,
+    }
 }
 
 /// An agent may exit after its record was read, and before its process was checked. Unlike an agent
@@ -105,4 +115,31 @@ fn check_freshness(report: &mut SessionReport, now: Timestamp, stale_after: Sign
     report.freshness = health::freshness(report, now, stale_after, last_write);
     report.local.is_heartbeat_overdue =
         report.heartbeat_timeout.is_some() && report.freshness == Freshness::Stale;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::discover::Caches;
+    use crate::os::Pid;
+    use crate::os::context::Context;
+    use crate::session::Query;
+
+    #[test]
+    fn a_process_that_exits_after_it_was_found_has_no_row() {
+        let (context, caches) = (Context::new([], None, 0), Caches::default());
+        let scan = Scan::new(&context, &caches, Vec::new());
+        let running = Pid::new(std::process::id().into()).unwrap();
+        let gone = Pid::new(i32::MAX.into()).unwrap();
+        let as_found = scan.table.process(running).found().unwrap();
+        let mut reports = vec![
+            SessionReport::from_process("opencode", gone, as_found),
+            SessionReport::from_process("opencode", running, as_found),
+        ];
+
+        let request = ReadRequest::new(Query::default().needs());
+        check_all(&scan, &request, SignedDuration::MAX, &mut reports);
+        let pids: Vec<_> = reports.iter().map(|report| report.pid).collect();
+        assert_eq!(pids, [Some(running)]);
+    }
 }

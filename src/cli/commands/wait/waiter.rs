@@ -12,7 +12,7 @@ use crate::base::{text, time};
 use crate::cli::invocation::{Invocation, check_agent_names};
 use crate::collect::{self, Collector, Listing};
 use crate::os::context::Context;
-use crate::os::{Pid, ProcessLookup, ProcessTable, RunState};
+use crate::os::{Pid, ProcessTable};
 use crate::session::column;
 use crate::session::progress::{WaitProgress, WaitTarget};
 use crate::session::selector::SelectorIndex;
@@ -353,9 +353,5 @@ fn has_just_started(pid: Pid) -> bool {
 }
 
 fn is_gone(pid: Pid) -> bool {
-    match ProcessTable::default().process(pid) {
-        ProcessLookup::Found(process) => process.state == RunState::Zombie,
-        ProcessLookup::Hidden => false,
-        ProcessLookup::Gone => true,
-    }
+    ProcessTable::default().process(pid).has_exited()
 }
