@@ -55,7 +55,7 @@ fn opencode_sessions(world: &World) {
     let rows = format!(
         r#"CREATE TABLE session (id, parent_id, title, directory, time_created, time_updated, version, model, revert,
             tokens_input, tokens_output, tokens_reasoning, tokens_cache_read, tokens_cache_write);
-        INSERT INTO session (id, parent_id) VALUES ('ses_a', NULL), ('ses_task', 'ses_a');
+        INSERT INTO session (id, parent_id) VALUES ('ses_o1', NULL), ('ses_task', 'ses_o1');
         UPDATE session SET title = 'titled', directory = '{shop}', time_created = {time}, time_updated = {time};
         CREATE TABLE message AS SELECT id, id AS session_id, time_created, '{{"role": "user"}}' AS data FROM session;
         CREATE TABLE part AS SELECT id, id AS message_id, '{said}' AS data FROM message;"#
@@ -109,7 +109,7 @@ fn every_agent_has_its_ended_sessions_and_its_line() {
         ("claude", "c1", "mine", "claude --resume c1"),
         ("codex", "x1", "named", "codex resume x1"),
         ("gemini", "g1", "shop", "gemini --resume g1"),
-        ("opencode", "ses_a", "titled", "opencode -s ses_a"),
+        ("opencode", "ses_o1", "titled", "opencode -s ses_o1"),
         ("pi", "p1", "shop", "pi --session p1"),
     ];
     assert_eq!(rows.len(), expected.len());

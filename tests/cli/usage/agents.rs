@@ -167,7 +167,7 @@ fn copilot_adds_up_its_runs_and_a_compaction_that_they_leave_out() {
         more::copilot_event("session.usage_record", json!({"usage": usage(400)})),
         exit(60, 1, usage(400)),
     ];
-    more::copilot_session(&world, "a", &events);
+    more::copilot_session(&world, "runs", &events);
     assert_eq!(sums(&world), ["m 520 0 30 3 5 -"]);
 }
 
@@ -193,13 +193,15 @@ fn pi_counts_its_summaries_and_tools_but_not_a_forks_copies() {
 fn kilo_counts_a_sub_agents_cost_once_and_an_undone_message_too() {
     let world = World::new();
     let database = opencode::Database::of(&world, "kilo");
-    database.session("ses_a", "cart");
-    database.session("ses_b", "look");
+    database.session("ses_cart", "cart");
+    database.session("ses_look", "look");
     let changes = "UPDATE session SET tokens_input = 0, tokens_output = 0, tokens_cache_read = 0;
-        UPDATE session SET revert = '{\"messageID\": \"msg_001\"}' WHERE id = 'ses_a';
-        UPDATE session SET parent_id = 'ses_a' WHERE id = 'ses_b'";
+        UPDATE session SET revert = '{\"messageID\": \"msg_001\"}' WHERE id = 'ses_cart';
+        UPDATE session SET parent_id = 'ses_cart' WHERE id = 'ses_look'";
     database.connection.execute_batch(changes).unwrap();
-    for (session, number, own_cost, with_subagents) in [("ses_a", 1, 1, 3), ("ses_b", 2, 2, 2)] {
+    for (session, number, own_cost, with_subagents) in
+        [("ses_cart", 1, 1, 3), ("ses_look", 2, 2, 2)]
+    {
         let tokens =
             json!({"input": 4, "output": 1, "reasoning": 5, "cache": {"read": 2, "write": 3}});
         let message = json!({"role": "assistant", "modelID": "m", "time": {"created": ago(number.into())},
