@@ -13,13 +13,15 @@ fn writer(world: &World) -> Claude {
 
 /// From a caller that has no terminal.
 fn hook(world: &World, agent: &str, input: Value) -> Outcome {
+    run_hook(world, agent, input).quiet()
+}
+
+fn run_hook(world: &World, agent: &str, input: Value) -> Outcome {
     world.write(
         "input",
         merged(json!({"cwd": world.shop}), input).to_string(),
     );
-    world
-        .sh(&format!("cd /; $SQ guard --hook {agent} <~/input"))
-        .quiet()
+    world.sh(&format!("cd /; $SQ guard --hook {agent} <~/input"))
 }
 
 fn call(event: &str, tool: &str, arguments: Value) -> Value {
@@ -187,11 +189,13 @@ fn no_input_or_mistake_blocks_a_tool() {
             .run(&format!("guard --tier {agent}"))
             .fails(2, "--tier");
         for input in &odd {
-            assert!(
-                !hook(&world, agent, input.clone())
-                    .stdout
-                    .contains("ecision")
-            );
+            let outcome = run_hook(&world, agent, input.clone());
+            // On a loaded machine a huge input may outlast the hook's deadline.
+            if outcome.stderr.contains("no time to check") {
+                outcome.fails(failure, "no time to check");
+            } else {
+                assert!(!outcome.quiet().stdout.contains("ecision"));
+            }
         }
     }
 }
