@@ -86,7 +86,8 @@ fn threads_by_processes(
             continue;
         }
         match role(found) {
-            _ if hides_its_files(scan, found, &open_files) => {
+            // Windows shows no files of a process with more rights than ours.
+            _ if System::CURRENT == System::Windows && open_files.is_empty() => {
                 let mut report = SessionReport::from_process(NAME, found.pid, found.process);
                 report.add_note(
                     "no id: its open files can't be listed, as if it ran as administrator",
@@ -123,13 +124,6 @@ fn threads_by_processes(
     }
     note_detached_threads(&mut reports, &terminal_directories);
     reports
-}
-
-/// Windows shows no files of a process with more rights than ours. Nor has one that has just ended.
-fn hides_its_files(scan: &Scan, found: &AgentProcess<'_>, open_files: &[OpenFile]) -> bool {
-    System::CURRENT == System::Windows
-        && open_files.is_empty()
-        && scan.table.process(found.pid).found().is_some()
 }
 
 fn role(found: &AgentProcess<'_>) -> ProcessRole {
