@@ -190,8 +190,8 @@ fn no_input_or_mistake_blocks_a_tool() {
             .fails(2, "--tier");
         for input in &odd {
             let outcome = run_hook(&world, agent, input.clone());
-            // On a loaded machine a huge input may outlast the hook's deadline.
-            if outcome.stderr.contains("no time to check") {
+            // Under Wine on a loaded machine, a huge input may outlast the hook's deadline.
+            if cfg!(windows) && outcome.stderr.contains("no time to check") {
                 outcome.fails(failure, "no time to check");
             } else {
                 assert!(!outcome.quiet().stdout.contains("ecision"));

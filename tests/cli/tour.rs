@@ -6,10 +6,17 @@ use jiff::Timestamp;
 
 use crate::world::*;
 
+/// A recap ends with the Claudes of other homes, which are all called `shop`. No session of the demo is.
+fn without_neighbours(screen: &str) -> &str {
+    let is_neighbour = |name: &str| name.trim_end_matches(',') == "shop";
+    match screen.split_once("Also running, with nothing new:") {
+        Some((own, names)) if names.split_whitespace().all(is_neighbour) => own.trim_end(),
+        _ => screen,
+    }
+}
+
 /// Less what changes from run to run: numbers, the temporary home, and so the widths of columns.
-/// A recap also ends with any other Claude that runs on this machine.
 fn shape(screen: &str) -> Vec<String> {
-    let screen = screen.split("Also running").next().unwrap().trim_end();
     let word = |word: &str| {
         word.rsplit("/code/")
             .next()
@@ -57,7 +64,7 @@ fn each_command_prints_what_the_page_shows() {
                 demo.display()
             );
             assert_eq!(
-                shape(&world.on_terminal(100, &line)),
+                shape(without_neighbours(&world.on_terminal(100, &line))),
                 shape(shown),
                 "{page}:{arguments}"
             );

@@ -281,6 +281,7 @@ fn a_bad_database_costs_one_warning_and_only_if_it_is_needed() {
         json!({"id": "ses_a", "status": "busy", "instruction": null}),
     );
     // A server on this machine that has no log open is taken to use the caller's database, and needs it.
+    // So the caller gets an empty data directory, and finds this session by its open log.
     process.open(&opencode::log_path(&world));
     world.directory("other/opencode");
     process.export("XDG_DATA_HOME", world.path("other").display());
