@@ -1,5 +1,6 @@
 //! The basics that every layer uses: errors, text, paths, secrets, time, vocabulary and threads.
 
+pub mod byte_set;
 pub mod cache;
 pub mod caseless;
 pub mod diff;

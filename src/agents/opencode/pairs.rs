@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use memchr::memchr;
-
+use crate::base::byte_set::{ByteSet, just};
 use crate::base::text;
 use crate::input::json;
 
 /// Room for the pairs of a usual line.
 const USUAL_PAIRS: usize = 12;
+const EQUALS: ByteSet = ByteSet(&[just(b'=')]);
+const SPACE: ByteSet = ByteSet(&[just(b' ')]);
 
 /// The keys and values of one line. A value with spaces or quotes is written as a JSON string.
 pub struct Pairs<'a>(Vec<(&'a str, &'a str)>);
@@ -17,17 +18,18 @@ pub struct Pairs<'a>(Vec<(&'a str, &'a str)>);
 impl<'a> Pairs<'a> {
     pub fn parse(mut line: &'a str) -> Self {
         let mut pairs = Vec::with_capacity(USUAL_PAIRS);
-        while let Some(equals) = line.bytes().position(|byte| byte == b'=') {
-            let key = line[..equals].trim_ascii_start();
-            let rest = &line[equals + 1..];
+        loop {
+            let (key, after_key) = line.split_at(EQUALS.gap_length(line.as_bytes()));
+            let Some(rest) = after_key.strip_prefix('=') else {
+                return Self(pairs);
+            };
             let value_length = match json::leading_string(rest) {
                 Some((_, length)) => length,
-                None => memchr(b' ', rest.as_bytes()).unwrap_or(rest.len()),
+                None => SPACE.gap_length(rest.as_bytes()),
             };
-            pairs.push((key, &rest[..value_length]));
+            pairs.push((key.trim_ascii_start(), &rest[..value_length]));
             line = &rest[value_length..];
         }
-        Self(pairs)
     }
 
     /// The first value of `key`, which is not safe to show.

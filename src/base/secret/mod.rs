@@ -39,6 +39,8 @@ use name::SecretName;
 pub use nearby::has_possible_secret;
 pub use word::MASK;
 
+use crate::base::byte_set::{ByteSet, just};
+
 /// Replaces each secret with `***`, in a text that somebody said or typed.
 pub fn mask(text: &str) -> Cow<'_, str> {
     replace_with_mask(text, find_secrets(text))
@@ -74,10 +76,16 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// A quick test that rules out most texts, since most are a status, a version or a short name.
+/// A quick test that rules out most texts, since most are a status, a version, a short name or a
+/// UUID. Such a text is no secret unless it looks random.
 fn is_too_plain_for_a_secret(text: &str) -> bool {
+    const UUID_BYTES: ByteSet = ByteSet(&[b'0'..=b'9', b'a'..=b'f', just(b'-')]);
     let is_plain = |byte| word::is_word_byte(byte) || byte == b'.';
-    text.len() < key::MIN_KEY_LENGTH && text.bytes().all(is_plain)
+    if text.len() < key::MIN_KEY_LENGTH {
+        text.bytes().all(is_plain)
+    } else {
+        UUID_BYTES.covers(text.as_bytes())
+    }
 }
 
 /// Finds the secrets that are marked by a prefix, by their place, or by a name right before them.

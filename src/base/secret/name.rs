@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::word::{
     ends_with_any, is_all_digits, is_one_of, is_word_byte, leading_run, next_word, text_before,
 };
+use crate::base::byte_set::{ByteSet, just};
 
 #[rustfmt::skip]
 const PASSWORD_WORDS: &[&str] = &[
@@ -213,12 +214,25 @@ fn classify_part(part: &str, previous_part: &str, name: &str) -> Option<NameKind
 
 /// Splits a name in any of the usual styles: `db_password`, `db-password` or `dbPassword`.
 fn split_name(name: &str) -> impl Iterator<Item = &str> {
-    name.split(['_', '-']).flat_map(split_camel_case)
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(['_', '-']);
+        let (part, after) = rest.split_at(part_length(rest.as_bytes()));
+        rest = after;
+        Some(part).filter(|part| !part.is_empty())
+    })
 }
 
-fn split_camel_case(name: &str) -> impl Iterator<Item = &str> {
-    let is_same_word = |a: &u8, b: &u8| !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
-    name.as_bytes()
-        .chunk_by(is_same_word)
-        .filter_map(|word| str::from_utf8(word).ok())
+/// A part ends at a separator, or before a capital that follows a small letter.
+fn part_length(name: &[u8]) -> usize {
+    const POSSIBLE_ENDS: ByteSet = ByteSet(&[just(b'_'), just(b'-'), b'A'..=b'Z']);
+    let mut length = 0;
+    loop {
+        length += POSSIBLE_ENDS.gap_length(&name[length..]);
+        let is_capital = name.get(length).is_some_and(u8::is_ascii_uppercase);
+        if !is_capital || name[..length].last().is_some_and(u8::is_ascii_lowercase) {
+            return length;
+        }
+        length += 1;
+    }
 }

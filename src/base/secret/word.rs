@@ -2,15 +2,24 @@
 
 use std::ops::Range;
 
+use crate::base::byte_set::{ByteSet, just};
+
 /// The text that replaces a secret.
 pub const MASK: &str = "***";
 /// The number of hex digits in a git commit's id.
 pub const COMMIT_LENGTH: usize = 40;
 /// Names in programs mix the letter cases too, so only a run this long counts as mixed by case.
 const MIN_MIXED_CASE_LENGTH: usize = 20;
+const WORD_BYTES: ByteSet = ByteSet(&[
+    b'a'..=b'z',
+    b'A'..=b'Z',
+    b'0'..=b'9',
+    just(b'_'),
+    just(b'-'),
+]);
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    WORD_BYTES.contains(byte)
 }
 
 /// Returns the end of the run of bytes that begins at `start`.
@@ -46,7 +55,7 @@ pub fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
     if start >= text.len() {
         return None;
     }
-    Some(start..run_end(text, start, is_word_byte))
+    Some(start..start + WORD_BYTES.run_length(&text.as_bytes()[start..]))
 }
 
 /// Returns at most `max_bytes` of the text before `position`.

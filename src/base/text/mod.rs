@@ -18,10 +18,8 @@ pub use visible::{is_plain, is_unsafe, visible_lines};
 
 /// Like `String::from_utf8_lossy`, but several times faster on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => String::from_utf8_lossy(bytes),
-    }
+    let (text, _had_errors) = encoding_rs::UTF_8.decode_without_bom_handling(bytes);
+    text
 }
 
 /// Returns the name of the folder that agents written in JavaScript keep for a path. Each UTF-16

@@ -5,6 +5,8 @@ use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::str::Chars;
 
+use crate::base::byte_set::{ByteSet, just};
+
 const BELL: char = '\u{7}';
 const ESCAPE: char = '\u{1b}';
 /// The one-character form of `ESC [`.
@@ -36,13 +38,14 @@ pub fn is_unsafe(c: char) -> bool {
 
 /// Whether a text is all printable ASCII. This quick test lets almost all text skip the slow paths.
 pub fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+    const PRINTABLE: ByteSet = ByteSet(&[b' '..=b'~']);
+    PRINTABLE.covers(text.as_bytes())
 }
 
 /// Returns what a terminal would show of a text, with its lines and tabs. Secrets are not masked.
 pub fn visible_lines(raw: &str) -> Cow<'_, str> {
-    let is_kept = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
-    if raw.bytes().all(is_kept) {
+    const KEPT: ByteSet = ByteSet(&[b' '..=b'~', just(b'\n'), just(b'\t')]);
+    if KEPT.covers(raw.as_bytes()) {
         return raw.into();
     }
     let chars = raw.chars().peekable();

@@ -6,7 +6,12 @@
 use std::borrow::Cow;
 
 use super::{Json, MAX_DEPTH, MAX_MEMBERS};
+use crate::base::byte_set::{ByteSet, just};
 use crate::input::Fault;
+
+/// The bytes that don't stand for themselves in a string. A control character is invalid there.
+const SPECIAL_IN_STRING: ByteSet = ByteSet(&[0..=0x1f, just(b'"'), just(b'\\')]);
+const QUOTE: ByteSet = ByteSet(&[just(b'"')]);
 
 /// How closely the scanner looks at a value that is a string, an object or an array.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,7 +181,7 @@ impl<'a> JsonScanner<'a> {
         self.position += 1;
         loop {
             let rest = &self.source.as_bytes()[self.position..];
-            self.position += rest.iter().take_while(|byte| is_plain(**byte)).count();
+            self.position += SPECIAL_IN_STRING.gap_length(rest);
             if !self.accept_any(b"\\") {
                 self.expect(b'"')?;
                 return Ok(content);
@@ -200,21 +205,17 @@ impl<'a> JsonScanner<'a> {
         Ok(())
     }
 
-    /// Skips the string that begins here, by jumping from quote to quote.
+    /// Skips the string that begins here, by its quotes alone.
     fn skip_string(&mut self) -> Result<(), Stopped> {
-        let bytes = self.source.as_bytes();
-        loop {
-            let rest = &bytes[self.position + 1..];
-            let Some(distance) = memchr::memchr(b'"', rest) else {
-                self.position = bytes.len();
-                return Err(Stopped);
-            };
-            self.position += 1 + distance;
-            if !ends_in_escape(&bytes[..self.position]) {
-                self.position += 1;
+        let rest = &self.source.as_bytes()[self.position + 1..];
+        for index in QUOTE.positions(rest) {
+            if !ends_in_escape(&rest[..index]) {
+                self.position += 1 + index + 1;
                 return Ok(());
             }
         }
+        self.position = self.source.len();
+        Err(Stopped)
     }
 
     /// Skips the object or array that begins here, by its brackets and strings alone.
@@ -300,11 +301,6 @@ impl<'a> JsonScanner<'a> {
     fn peek(&self) -> Option<u8> {
         self.source.as_bytes().get(self.position).copied()
     }
-}
-
-/// Whether a byte stands for itself in a string. A control character, below the space, is invalid.
-fn is_plain(byte: u8) -> bool {
-    !matches!(byte, ..b' ' | b'"' | b'\\')
 }
 
 /// Whether the text ends in an odd number of backslashes, which escapes the byte after it.

@@ -5,6 +5,9 @@ use std::fmt;
 
 use serde::de::{Deserializer, Visitor};
 
+use crate::base::byte_set::{ByteSet, just};
+
+const BACKSLASH: ByteSet = ByteSet(&[just(b'\\')]);
 /// A surrogate takes three bytes that are not valid UTF-8, and this is the first of them.
 const SURROGATE_FIRST_BYTE: u8 = 0xed;
 
@@ -21,7 +24,7 @@ impl<'a> Json<'a> {
     /// A string with its escapes decoded, and nothing cleaned away. The result is not safe to show.
     pub fn exact(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', content.as_bytes()).is_none() {
+        if BACKSLASH.gap_length(content.as_bytes()) == content.len() {
             return Some(Cow::Borrowed(content));
         }
         decode_string(self.0).ok().map(Cow::Owned)
