@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
+use crate::base::byte_set::ByteSet;
 use crate::base::{text, time};
 use crate::session::column::{Heading, RowTable, Value};
 
@@ -56,11 +57,31 @@ impl RowEncoder {
         for (column, (_, value)) in row.enumerate() {
             self.buffer.push(if column == 0 { b'{' } else { b',' });
             self.buffer.extend_from_slice(self.keys[column].as_bytes());
-            append(&mut self.buffer, &JsonValue(&value))?;
+            append_value(&mut self.buffer, &value)?;
         }
         self.buffer.push(b'}');
         Ok(&mut self.buffer)
     }
+}
+
+/// Most texts need no escape, which is much quicker to see than to go through the serializer.
+fn append_value(buffer: &mut Vec<u8>, value: &Value<'_>) -> serde_json::Result<()> {
+    /// Printable ASCII, but for the quote and the backslash.
+    const UNESCAPED: ByteSet = ByteSet(&[b' '..=b'!', b'#'..=b'[', b']'..=b'~']);
+    match value {
+        Value::Text(text) if UNESCAPED.covers(text.as_bytes()) => {
+            append_quoted(buffer, text);
+        }
+        Value::Time(millis) => append_quoted(buffer, &time::format_rfc3339(*millis)),
+        other => append(buffer, &JsonValue(other))?,
+    }
+    Ok(())
+}
+
+fn append_quoted(buffer: &mut Vec<u8>, text: &str) {
+    buffer.push(b'"');
+    buffer.extend_from_slice(text.as_bytes());
+    buffer.push(b'"');
 }
 
 fn append(buffer: &mut Vec<u8>, value: &impl Serialize) -> serde_json::Result<()> {
