@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use super::pairs::Pairs;
 use super::spec::SESSION_ID_PREFIX;
+use crate::base::byte_set::ByteSet;
 use crate::base::text;
 use crate::input::json;
 
 const QUESTION_ID_PREFIX: &str = "que_";
 /// A session's id in the usual form is shorter than this.
 const USUAL_ID_LIMIT: usize = 40;
+const ALPHANUMERIC: ByteSet = ByteSet(&[b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9']);
 
 /// Something that happened in one opencode process. Each `session` is an id.
-#[derive(Clone)]
 pub enum RunEvent {
     Started {
         directory: PathBuf,
@@ -58,7 +59,6 @@ pub enum RunEvent {
     Unrecognised,
 }
 
-#[derive(Clone)]
 pub enum TurnEndCause {
     Finished,
     Cancelled,
@@ -173,5 +173,5 @@ fn is_usual_session_id(id: &str) -> bool {
     let Some(rest) = id.strip_prefix(SESSION_ID_PREFIX) else {
         return false;
     };
-    id.len() < USUAL_ID_LIMIT && rest.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    id.len() < USUAL_ID_LIMIT && ALPHANUMERIC.covers(rest.as_bytes())
 }

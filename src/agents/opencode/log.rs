@@ -1,5 +1,6 @@
 //! Follows the log that all opencode processes share. Each line names the run that wrote it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::{ControlFlow, Range};
@@ -69,8 +70,8 @@ impl Runs {
             _ => self.by_id.clear(),
         }
         let end = lines::end_of_complete_lines(&file, start..stamp.length)?;
-        for line in read_event_lines(&file, start..end, since)? {
-            self.apply(line);
+        for (run_id, events) in read_events(&file, start..end, since)? {
+            self.apply(run_id, &events);
         }
         self.last_read = Some(LastRead { stamp, end });
         Ok(())
@@ -78,24 +79,26 @@ impl Runs {
 
     #[cfg(fuzzing)]
     pub fn take_line(&mut self, line: &[u8]) {
-        if let Some(line) = parse_line(line) {
-            self.apply(line);
+        if let Some(line) = RunLine::parse(&text::lossy(line))
+            && let Some(event) = event::parse(&line.pairs)
+        {
+            self.apply(line.run_id.into_owned(), &[(line.time, event)]);
         }
     }
 
     fn recover_forgotten(&mut self, file: &File, end: u64, since: Timestamp) -> Result<(), Fault> {
-        let mut lines = read_event_lines(file, 0..end, since)?;
-        lines.retain(|line| !self.by_id.contains_key(&line.run_id));
-        for line in lines {
-            self.apply(line);
+        for (run_id, events) in read_events(file, 0..end, since)? {
+            if !self.by_id.contains_key(&run_id) {
+                self.apply(run_id, &events);
+            }
         }
         Ok(())
     }
 
-    fn apply(&mut self, line: RunLine) {
-        if let Some(event) = line.event {
-            let run = self.by_id.entry(line.run_id).or_default();
-            run.apply(line.time, event);
+    fn apply(&mut self, run_id: String, newest_first: &[(Timestamp, RunEvent)]) {
+        let run = self.by_id.entry(run_id).or_default();
+        for (time, event) in newest_first.iter().rev() {
+            run.apply(*time, event);
         }
     }
 }
@@ -103,51 +106,55 @@ impl Runs {
 /// The id of the run that wrote the line which ends at `offset`.
 pub fn run_id_ending_at(path: &Path, offset: u64) -> Option<String> {
     let (file, _) = file::open(path).ok()?;
-    let mut last_line = None;
+    let mut run_id = None;
     let read = lines::backwards_in_range(&file, 0..offset, LONGEST_LINE, |line, _| {
-        last_line = parse_line(line);
+        run_id = RunLine::parse(&text::lossy(line)).map(|line| line.run_id.into_owned());
         ControlFlow::Break(())
     });
     read.ok()?;
-    Some(last_line?.run_id)
+    run_id
 }
 
-/// A parsed line of the log.
-struct RunLine {
+/// A line that some run has written.
+struct RunLine<'a> {
     time: Timestamp,
-    run_id: String,
-    event: Option<RunEvent>,
+    run_id: Cow<'a, str>,
+    pairs: Pairs<'a>,
 }
 
-/// The lines with an event in a range of the log, from about `since` on, oldest first.
-fn read_event_lines(
-    file: &File,
-    range: Range<u64>,
-    since: Timestamp,
-) -> Result<Vec<RunLine>, Fault> {
-    let mut event_lines = Vec::new();
+impl<'a> RunLine<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let pairs = Pairs::parse(line);
+        Some(Self {
+            time: time::from_rfc3339(&pairs.get("timestamp")?)?,
+            run_id: pairs.get("run")?,
+            pairs,
+        })
+    }
+}
+
+/// Each run's events, newest first.
+type EventsByRun = BTreeMap<String, Vec<(Timestamp, RunEvent)>>;
+
+/// The events in a range of the log, from about `since` on.
+fn read_events(file: &File, range: Range<u64>, since: Timestamp) -> Result<EventsByRun, Fault> {
+    let earliest = time::before(since, MAX_DISORDER);
+    let mut by_run = EventsByRun::new();
     lines::backwards_in_range(file, range, MAX_SUMMARY_BYTES, |line, _| {
-        let Some(line) = parse_line(line) else {
+        let line = text::lossy(line);
+        let Some(line) = RunLine::parse(&line) else {
             return ControlFlow::Continue(());
         };
-        if since.duration_since(line.time) > MAX_DISORDER {
+        if line.time < earliest {
             return ControlFlow::Break(());
         }
-        if line.event.is_some() {
-            event_lines.push(line);
+        if let Some(event) = event::parse(&line.pairs) {
+            match by_run.get_mut(&*line.run_id) {
+                Some(events) => events.push((line.time, event)),
+                None => _ = by_run.insert(line.run_id.into_owned(), vec![(line.time, event)]),
+            }
         }
         ControlFlow::Continue(())
     })?;
-    event_lines.reverse();
-    Ok(event_lines)
-}
-
-fn parse_line(line: &[u8]) -> Option<RunLine> {
-    let line = text::lossy(line);
-    let pairs = Pairs::parse(&line);
-    Some(RunLine {
-        time: time::from_rfc3339(&pairs.get("timestamp")?)?,
-        run_id: pairs.get("run")?.into_owned(),
-        event: event::parse(&pairs),
-    })
+    Ok(by_run)
 }

@@ -4,7 +4,7 @@
 //! A turn consists of steps: each is one request to the model, with the calls that it asks for.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -45,8 +45,8 @@ pub struct RunStart {
 
 impl OpencodeRun {
     /// Plays an event on the run as a whole, and on each session that it may concern.
-    pub fn apply(&mut self, time: Timestamp, event: RunEvent) {
-        match &event {
+    pub fn apply(&mut self, time: Timestamp, event: &RunEvent) {
+        match event {
             RunEvent::SubagentCreated {
                 parent: session, ..
             }
@@ -57,13 +57,13 @@ impl OpencodeRun {
             | RunEvent::Retrying { session, .. } => {
                 let top_level_id = self.top_level_id(session).to_owned();
                 let run = self.by_session.entry(top_level_id).or_default();
-                run.play(time, event.clone());
+                run.play(time, event);
             }
             // A request names no session, so the database must tell whose it is.
             RunEvent::PermissionAsked { .. } | RunEvent::QuestionAsked => {
                 for run in self.by_session.values_mut() {
                     if run.is_at_work() {
-                        run.play(time, event.clone());
+                        run.play(time, event);
                     }
                 }
             }
@@ -114,10 +114,13 @@ impl OpencodeRun {
     }
 
     /// Changes the state of this run alone, and not of those in `by_session`.
-    fn play(&mut self, time: Timestamp, event: RunEvent) {
+    fn play(&mut self, time: Timestamp, event: &RunEvent) {
         match event {
             RunEvent::Started { directory } if self.start.is_none() => {
-                self.start = Some(RunStart { time, directory });
+                self.start = Some(RunStart {
+                    time,
+                    directory: directory.clone(),
+                });
                 self.set_status(Status::Idle, None, time);
             }
             RunEvent::SessionCreated {
@@ -126,27 +129,27 @@ impl OpencodeRun {
                 directory,
             } => {
                 self.switch_to(session);
-                self.version = version;
-                self.summary.directory = directory;
+                self.version.clone_from(version);
+                self.summary.directory.clone_from(directory);
             }
             RunEvent::SubagentCreated { session, .. } => {
-                self.subagents.insert(session, Status::Idle);
+                self.subagents.insert(session.clone(), Status::Idle);
             }
-            RunEvent::StepBegan { session, is_first } => self.begin_step(session, is_first, time),
-            RunEvent::TurnEnded { session, cause } => self.end_turn(&session, cause, time),
-            RunEvent::Streaming { session, model } if self.is_current(&session) => {
-                self.summary.model = Some(model);
+            RunEvent::StepBegan { session, is_first } => self.begin_step(session, *is_first, time),
+            RunEvent::TurnEnded { session, cause } => self.end_turn(session, cause, time),
+            RunEvent::Streaming { session, model } if self.is_current(session) => {
+                self.summary.model.get_or_insert_default().clone_from(model);
             }
             RunEvent::Retrying { session, error }
-                if self.is_current(&session) && self.is_in_turn() =>
+                if self.is_current(session) && self.is_in_turn() =>
             {
                 self.summary.error = Some(TurnError {
-                    message: error,
+                    message: error.clone(),
                     is_retrying: true,
                 });
             }
             RunEvent::PermissionAsked { tool, patterns } if self.is_at_work() => {
-                self.ask_user(permission_call(tool, patterns), time);
+                self.ask_user(permission_call(tool.clone(), patterns.clone()), time);
             }
             RunEvent::QuestionAsked if self.is_at_work() => self.ask_user(question_call(), time),
             RunEvent::QuestionAnswered => self.unblock(),
@@ -164,8 +167,8 @@ impl OpencodeRun {
         self.summary.last_active = Some(time);
     }
 
-    fn begin_step(&mut self, session: String, is_first: bool, time: Timestamp) {
-        if let Some(status) = self.subagents.get_mut(&session) {
+    fn begin_step(&mut self, session: &str, is_first: bool, time: Timestamp) {
+        if let Some(status) = self.subagents.get_mut(session) {
             *status = Status::Busy;
         } else {
             self.asked_at = None;
@@ -177,7 +180,7 @@ impl OpencodeRun {
         self.unblock();
     }
 
-    fn end_turn(&mut self, session: &str, cause: TurnEndCause, time: Timestamp) {
+    fn end_turn(&mut self, session: &str, cause: &TurnEndCause, time: Timestamp) {
         if let Some(status) = self.subagents.get_mut(session) {
             *status = Status::Idle;
         }
@@ -192,7 +195,7 @@ impl OpencodeRun {
             TurnEndCause::Cancelled => self.stop_subagents(),
             TurnEndCause::Failed { error } => {
                 self.stop_subagents();
-                self.summary.error = Some(TurnError::fatal(error));
+                self.summary.error = Some(TurnError::fatal(error.clone()));
             }
         }
     }
@@ -204,10 +207,10 @@ impl OpencodeRun {
         self.summary.pending.push(call);
     }
 
-    fn add_write(&mut self, path: PathBuf, time: Timestamp) {
+    fn add_write(&mut self, path: &Path, time: Timestamp) {
         self.writes.retain(|write| write.path != path);
         self.writes.push(WrittenFile {
-            path,
+            path: path.to_owned(),
             time: Some(time),
         });
         if self.writes.len() > MAX_KEPT_WRITES {
@@ -215,11 +218,11 @@ impl OpencodeRun {
         }
     }
 
-    fn switch_to(&mut self, session: String) {
-        if self.is_current(&session) {
+    fn switch_to(&mut self, session: &str) {
+        if self.is_current(session) {
             return;
         }
-        self.session_id = Some(session);
+        self.session_id = Some(session.to_owned());
         self.writes.clear();
         self.stop_subagents();
         self.summary.directory = None;
