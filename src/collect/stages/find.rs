@@ -6,6 +6,7 @@ use std::path::Path;
 use super::containers;
 use crate::agents::Agent;
 use crate::base::error::Warning;
+use crate::base::parallel;
 use crate::discover::{Findings, ReadRequest, Scan, SessionReport};
 use crate::os::{Pid, container};
 use crate::session::{Lookups, Query, Scope};
@@ -67,12 +68,29 @@ pub fn sessions(
     findings
 }
 
+/// Reading a registry and searching the process table each take all cores, so the agents take turns.
+/// Once that search has shown that several of the rest have logs to read, those go side by side.
 fn read(scan: &Scan, agents: &[&dyn Agent], request: &ReadRequest) -> Findings {
     let mut findings = Findings::default();
-    for agent in agents {
+    let mut rest = agents;
+    while !are_several_seen_running(scan, rest)
+        && let Some(agent) = rest.split_off_first()
+    {
         findings.append(agent.running(scan, request));
     }
+    for more in parallel::filter_map(rest, 1, |agent| Some(agent.running(scan, request))) {
+        findings.append(more);
+    }
     findings
+}
+
+fn are_several_seen_running(scan: &Scan, agents: &[&dyn Agent]) -> bool {
+    if !scan.has_searched_processes() {
+        return false;
+    }
+    let has_process = |name| scan.candidates().iter().any(|found| found.agent() == name);
+    let names = agents.iter().map(|agent| agent.spec().name);
+    names.filter(|name| has_process(*name)).count() > 1
 }
 
 /// Reads only the sessions that may be the caller's, and their parents if those are wanted.
