@@ -17,7 +17,7 @@ use crate::guard::hook::Hook;
 use crate::input::edit::TextChange;
 use crate::input::sqlite::wal;
 use crate::input::{Fault, git_diff, git_patch, git_status, json, lines, ssh_config};
-use crate::os::procfs::{self, BootClock};
+use crate::os::procfs::{self, StatUnits};
 use crate::os::{Pid, darwin, darwin_socket, nt, nt_command_line, usage};
 use crate::output::template::Template;
 use crate::recover::{merge, replay, repository, vanished};
@@ -46,13 +46,13 @@ pub fn broker(bytes: &[u8]) {
 pub fn stat(bytes: &[u8]) {
     procfs::parse_stat(
         bytes,
-        BootClock {
+        StatUnits {
             booted: Timestamp::UNIX_EPOCH,
             ticks_per_second: 100,
+            page_bytes: 4096,
         },
     );
     crate::os::container::parse_mounts(&String::from_utf8_lossy(bytes));
-    usage::procfs::parse_sample(bytes, 4096, 100);
     usage::procfs::parse_listener(&String::from_utf8_lossy(bytes));
 }
 

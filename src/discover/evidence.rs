@@ -103,6 +103,7 @@ mod tests {
             started: at(100),
             tty: None,
             is_fork: false,
+            usage: None,
         });
         for (evidence, expected) in [
             (Evidence::StartTicks(500), ProcessState::Alive),

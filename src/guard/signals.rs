@@ -187,7 +187,7 @@ fn attached_owners(sessions: &[Session]) -> BTreeMap<Pid, Vec<usize>> {
         let Some(root) = session.verified_pid() else {
             continue;
         };
-        for (pid, _) in trees.tree(root, |pid| roots.contains(&pid)) {
+        for (pid, _) in trees.tree(root, None, |pid| roots.contains(&pid)) {
             owners.entry(pid).or_default().push(index);
         }
     }

@@ -56,6 +56,7 @@ pub fn parse_process(entry: &[u8; ENTRY_SIZE]) -> Option<Process> {
         start_ticks: None,
         started: start_time(entry)?,
         tty: tty_from_device(u32_at(entry, DEVICE_OFFSET)?),
+        usage: None,
     })
 }
 

@@ -7,6 +7,7 @@ use std::path::{PathBuf, is_separator};
 use jiff::Timestamp;
 
 use super::Pid;
+use super::usage::UsageSample;
 use crate::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub struct Process {
     pub tty: Option<Tty>,
     /// The process has not called `exec` yet, so it still looks like its parent.
     pub is_fork: bool,
+    /// Only Linux tells this with the rest.
+    pub usage: Option<UsageSample>,
 }
 
 /// The result of looking a pid up in the process table.

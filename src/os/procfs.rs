@@ -1,10 +1,12 @@
 //! Parses the text in Linux's `/proc`.
 
 use std::str::{FromStr, SplitAsciiWhitespace};
+use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::process::Tty;
+use super::usage::UsageSample;
 use super::{Pid, Process, RunState};
 
 /// The flag of a process that has begun to exit. It loses its files before its state is `Z`.
@@ -58,27 +60,25 @@ impl<'a> StatReader<'a> {
     }
 }
 
-/// Turns clock ticks since boot into times.
+/// What the clock ticks and the pages in a `stat` line stand for.
 #[derive(Clone, Copy)]
-pub struct BootClock {
+pub struct StatUnits {
     pub booted: Timestamp,
     pub ticks_per_second: u64,
+    pub page_bytes: u64,
 }
 
-impl BootClock {
-    fn time_at(self, ticks: u64) -> Option<Timestamp> {
-        let millis = ticks_to_millis(ticks, self.ticks_per_second)?;
-        let since_boot = SignedDuration::from_millis(millis.try_into().ok()?);
-        self.booted.checked_add(since_boot).ok()
+impl StatUnits {
+    fn duration(self, ticks: u64) -> Option<Duration> {
+        let millis = ticks
+            .checked_mul(1000)?
+            .checked_div(self.ticks_per_second)?;
+        Some(Duration::from_millis(millis))
     }
 }
 
-pub(super) fn ticks_to_millis(ticks: u64, ticks_per_second: u64) -> Option<u64> {
-    ticks.checked_mul(1000)?.checked_div(ticks_per_second)
-}
-
 /// Parses `/proc/<pid>/stat`.
-pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
+pub fn parse_stat(line: &[u8], units: StatUnits) -> Option<Process> {
     let mut stat = StatReader::new(line)?;
     let mut state = match stat.text(StatField::State)? {
         "Z" | "X" | "x" => RunState::Zombie,
@@ -92,16 +92,39 @@ pub fn parse_stat(line: &[u8], clock: BootClock) -> Option<Process> {
     if flags & PF_EXITING != 0 {
         state = RunState::Zombie;
     }
+    let cpu_ticks = read_cpu_ticks(&mut stat)?;
     let start_ticks: u64 = stat.number(StatField::StartTicks)?;
+    let pages: u64 = stat.number(StatField::ResidentPages)?;
     Some(Process {
         state,
         parent,
         group,
         start_ticks: Some(start_ticks),
-        started: clock.time_at(start_ticks)?,
+        started: units
+            .booted
+            .checked_add(units.duration(start_ticks)?)
+            .ok()?,
         tty: tty_from_device(device.cast_unsigned()),
         is_fork: flags & PF_FORKNOEXEC != 0,
+        usage: Some(UsageSample {
+            parent,
+            resident_bytes: pages.checked_mul(units.page_bytes)?,
+            cpu: units.duration(cpu_ticks)?,
+        }),
     })
+}
+
+fn read_cpu_ticks(stat: &mut StatReader<'_>) -> Option<u64> {
+    let mut ticks: u64 = 0;
+    for field in [
+        StatField::UserTicks,
+        StatField::KernelTicks,
+        StatField::ChildrenUserTicks,
+        StatField::ChildrenKernelTicks,
+    ] {
+        ticks = ticks.checked_add(stat.number(field)?)?;
+    }
+    Some(ticks)
 }
 
 /// Names a terminal by its device number, as the kernel's `devices.txt` assigns those.
@@ -150,28 +173,40 @@ pub fn is_same_domain(domain: &str, machine: &str, namespace: &str) -> bool {
 mod tests {
     use super::*;
 
-    const CLOCK: BootClock = BootClock {
+    const UNITS: StatUnits = StatUnits {
         booted: Timestamp::UNIX_EPOCH,
         ticks_per_second: 100,
+        page_bytes: 1 << 14,
     };
 
     #[test]
     fn a_name_that_imitates_fields_does_not_shift_them() {
         let line = b"7 (a) Z 9 (\xff) T 3 5 5 1083436 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 250 0 0\n";
-        let process = parse_stat(line, CLOCK).unwrap();
+        let process = parse_stat(line, UNITS).unwrap();
         assert_eq!(process.state, RunState::Stopped);
         assert_eq!(process.parent, Pid::new(3));
         assert_eq!(process.group, Pid::new(5));
         assert_eq!(process.start_ticks, Some(250));
         assert_eq!(process.started.as_millisecond(), 2500);
         assert_eq!(process.tty.unwrap().to_string(), "/dev/pts/300");
-        assert_eq!(parse_stat(b"7 (cut) S 1 2", CLOCK), None);
+        assert_eq!(parse_stat(b"7 (cut) S 1 2", UNITS), None);
+    }
+
+    #[test]
+    fn the_usage_sums_four_times_and_counts_pages() {
+        let line = b"7 (a) 1 2) S 3 5 5 0 -1 0 11 12 13 14 100 20 4 1 20 0 1 0 250 999999 30 1 2\n";
+        let expected = UsageSample {
+            parent: Pid::new(3),
+            resident_bytes: 30 << 14,
+            cpu: Duration::from_millis(1250),
+        };
+        assert_eq!(parse_stat(line, UNITS).unwrap().usage, Some(expected));
     }
 
     #[test]
     fn a_process_that_is_exiting_no_longer_runs() {
         let line = b"7 (a) R 3 5 5 0 -1 4194308 0 0 0 0 0 0 0 0 20 0 1 0 250 0 0\n";
-        assert_eq!(parse_stat(line, CLOCK).unwrap().state, RunState::Zombie);
+        assert_eq!(parse_stat(line, UNITS).unwrap().state, RunState::Zombie);
     }
 
     #[test]

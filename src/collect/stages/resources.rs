@@ -98,12 +98,20 @@ impl ResourceMeter {
             self.lookups = lookups;
             self.measurements.clear();
         }
-        let roots: HashSet<Pid> = reports
-            .iter()
-            .filter_map(|report| report.verified_pid())
+        let mut roots = HashMap::with_capacity(reports.len());
+        for report in reports.iter() {
+            if let Some(pid) = report.verified_pid() {
+                roots.insert(
+                    pid,
+                    report.verified_process.and_then(|process| process.usage),
+                );
+            }
+        }
+        self.measurements.retain(|root, _| roots.contains_key(root));
+        let due: Vec<_> = roots
+            .into_iter()
+            .filter(|(pid, _)| self.is_due(*pid))
             .collect();
-        self.measurements.retain(|root, _| roots.contains(root));
-        let due: Vec<Pid> = roots.into_iter().filter(|&pid| self.is_due(pid)).collect();
         if !due.is_empty() {
             self.measure(&due, tree_ends);
         }
@@ -124,19 +132,20 @@ impl ResourceMeter {
         }
     }
 
-    fn measure(&mut self, roots: &[Pid], tree_ends: &HashSet<Pid>) {
+    /// Each root comes with its own usage, if the check of its process has told that.
+    fn measure(&mut self, roots: &[(Pid, Option<UsageSample>)], tree_ends: &HashSet<Pid>) {
         self.census.refresh();
         if self.lookups.contains(Lookups::PORTS) {
             self.ports.refresh();
         }
         let is_end = |pid| tree_ends.contains(&pid);
-        let trees = parallel::filter_map(roots, 4, |&root| {
+        let trees = parallel::filter_map(roots, 4, |&(root, usage)| {
             Some(SampledTree {
                 taken_at: Instant::now(),
-                samples: self.census.tree(root, is_end),
+                samples: self.census.tree(root, usage, is_end),
             })
         });
-        for (&root, tree) in roots.iter().zip(trees) {
+        for (&(root, _), tree) in roots.iter().zip(trees) {
             let previous = self.measurements.remove(&root);
             if !tree.samples.is_empty() {
                 let measurement = self.add_up(&tree, previous);

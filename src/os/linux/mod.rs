@@ -18,7 +18,7 @@ use nix::time::ClockId;
 use nix::unistd::{SysconfVar, sysconf};
 
 pub use self::descriptors::{holds_lock, is_socket, offset, open_files};
-use super::procfs::{self, BootClock, StatField, StatReader};
+use super::procfs::{self, StatField, StatReader, StatUnits};
 use super::{CommandLine, Pid, ProcessLookup, account, environ, files};
 
 // Links the standard library's unwinder statically. Otherwise each start would load `libgcc_s`.
@@ -34,16 +34,17 @@ pub const BUSY_SOCKETS_REFUSE: bool = false;
 pub const SANDBOXES_RENUMBER: bool = true;
 
 /// The size of a buffer that holds a whole `stat` line.
-pub(super) const STAT_SIZE: usize = 1024;
+const STAT_SIZE: usize = 1024;
 /// A longer command line is cut here, since its start is enough to recognise a program.
 const COMMAND_LINE_LIMIT: usize = 4096;
 const USUAL_ENVIRONMENT_SIZE: usize = 8 << 10;
 const ENVIRONMENT_LIMIT: u64 = 4 << 20;
 const USUAL_TICKS_PER_SECOND: u64 = 100;
+const USUAL_PAGE_BYTES: u64 = 4096;
 
 /// The process table, as one listing sees it.
 pub struct Kernel {
-    clock: BootClock,
+    units: StatUnits,
     domain: OnceLock<PidDomain>,
 }
 
@@ -56,7 +57,7 @@ struct PidDomain {
 impl Default for Kernel {
     fn default() -> Self {
         Self {
-            clock: read_boot_clock(),
+            units: read_stat_units(),
             domain: OnceLock::new(),
         }
     }
@@ -65,7 +66,7 @@ impl Default for Kernel {
 impl Kernel {
     pub fn process(&self, pid: Pid) -> ProcessLookup {
         if let Some(line) = read_entry(pid, "stat", &mut [0; STAT_SIZE])
-            && let Some(process) = procfs::parse_stat(line, self.clock)
+            && let Some(process) = procfs::parse_stat(line, self.units)
         {
             return ProcessLookup::Found(process);
         }
@@ -79,18 +80,19 @@ impl Kernel {
     }
 }
 
-fn read_boot_clock() -> BootClock {
+fn read_stat_units() -> StatUnits {
     let uptime = match ClockId::CLOCK_BOOTTIME.now() {
         Ok(uptime) => Duration::from(uptime),
         Err(_) => Duration::ZERO,
     };
-    BootClock {
+    StatUnits {
         booted: Timestamp::now().checked_sub(uptime).unwrap_or_default(),
         ticks_per_second: system_constant(SysconfVar::CLK_TCK).unwrap_or(USUAL_TICKS_PER_SECOND),
+        page_bytes: system_constant(SysconfVar::PAGE_SIZE).unwrap_or(USUAL_PAGE_BYTES),
     }
 }
 
-pub(super) fn system_constant(name: SysconfVar) -> Option<u64> {
+fn system_constant(name: SysconfVar) -> Option<u64> {
     let value = sysconf(name).ok().flatten()?;
     value.try_into().ok()
 }

@@ -3,28 +3,16 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::sync::LazyLock;
-
-use nix::unistd::SysconfVar;
 
 use super::{Pid, UsageSample, procfs};
+use crate::os::Kernel;
 use crate::os::linux::descriptors::socket_inodes;
-use crate::os::linux::{STAT_SIZE, read_entry, system_constant};
 
 /// With reads this small, the kernel produces a table of sockets one line at a time.
 const TABLE_READ_SIZE: usize = 128;
 
 pub fn sample(pid: Pid) -> Option<UsageSample> {
-    static PAGE_BYTES: LazyLock<Option<u64>> =
-        LazyLock::new(|| system_constant(SysconfVar::PAGE_SIZE));
-    static TICKS_PER_SECOND: LazyLock<Option<u64>> =
-        LazyLock::new(|| system_constant(SysconfVar::CLK_TCK));
-
-    let page_bytes = (*PAGE_BYTES)?;
-    let ticks_per_second = (*TICKS_PER_SECOND)?;
-    let mut buffer = [0; STAT_SIZE];
-    let line = read_entry(pid, "stat", &mut buffer)?;
-    procfs::parse_sample(line, page_bytes, ticks_per_second)
+    Kernel::default().process(pid).found()?.usage
 }
 
 /// The TCP ports that are listened on in this network namespace.

@@ -58,10 +58,15 @@ impl ProcessTrees {
         self.is_after_first_round = true;
     }
 
-    /// Samples `root` and the processes below it. A process that `is_apart` accepts is left out,
-    /// with all its descendants.
-    pub fn tree(&self, root: Pid, is_apart: impl Fn(Pid) -> bool) -> Vec<(Pid, UsageSample)> {
-        let Some(root_sample) = sample(root) else {
+    /// Samples `root`, if there is no `root_sample` yet, and the processes below it. A process
+    /// that `is_apart` accepts is left out, with all its descendants.
+    pub fn tree(
+        &self,
+        root: Pid,
+        root_sample: Option<UsageSample>,
+        is_apart: impl Fn(Pid) -> bool,
+    ) -> Vec<(Pid, UsageSample)> {
+        let Some(root_sample) = root_sample.or_else(|| sample(root)) else {
             return Vec::new();
         };
         let mut tree = vec![(root, root_sample)];

@@ -1,9 +1,4 @@
-//! Parses what Linux's `/proc` says of memory, CPU time and TCP sockets.
-
-use std::time::Duration;
-
-use super::{Pid, UsageSample};
-use crate::os::procfs::{StatField, StatReader, ticks_to_millis};
+//! Parses what Linux's `/proc` says of TCP sockets.
 
 /// A line of `/proc/net/tcp` or `tcp6`.
 pub struct TcpSocket {
@@ -18,27 +13,6 @@ pub enum TcpState {
     Listening,
     Established,
     Other,
-}
-
-/// Parses `/proc/<pid>/stat`, which counts in pages and clock ticks.
-pub fn parse_sample(line: &[u8], page_bytes: u64, ticks_per_second: u64) -> Option<UsageSample> {
-    let mut stat = StatReader::new(line)?;
-    let parent = Pid::parse(stat.text(StatField::Parent)?);
-    let mut ticks: u64 = 0;
-    for field in [
-        StatField::UserTicks,
-        StatField::KernelTicks,
-        StatField::ChildrenUserTicks,
-        StatField::ChildrenKernelTicks,
-    ] {
-        ticks = ticks.checked_add(stat.number(field)?)?;
-    }
-    let pages: u64 = stat.number(StatField::ResidentPages)?;
-    Some(UsageSample {
-        parent,
-        resident_bytes: pages.checked_mul(page_bytes)?,
-        cpu: Duration::from_millis(ticks_to_millis(ticks, ticks_per_second)?),
-    })
 }
 
 /// Whether `/proc/net/sockstat` or `sockstat6` counts no TCP socket that listens or is connected.
@@ -91,18 +65,6 @@ pub fn parse_listener(line: &str) -> Option<(u64, u16)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_sample_sums_four_times_and_counts_pages() {
-        let line = b"7 (a) 1 2) S 3 5 5 0 -1 0 11 12 13 14 100 20 4 1 20 0 1 0 250 999999 30 1 2\n";
-        let expected = UsageSample {
-            parent: Pid::new(3),
-            resident_bytes: 30 << 14,
-            cpu: Duration::from_millis(1250),
-        };
-        assert_eq!(parse_sample(line, 1 << 14, 100), Some(expected));
-        assert_eq!(parse_sample(&line[..50], 1 << 14, 100), None);
-    }
 
     #[test]
     fn only_a_count_of_zero_rules_a_table_out() {

@@ -55,6 +55,7 @@ impl Kernel {
             started,
             tty: None,
             is_fork: false,
+            usage: None,
         })
     }
 
