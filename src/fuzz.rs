@@ -135,7 +135,7 @@ pub fn transcript(bytes: &[u8]) {
     });
     assert!(scanned.is_ok() && expected.next().is_none());
     let mut forwards = Vec::new();
-    let split = lines::split(bytes, 7, |line| {
+    let split = lines::split(bytes.take(bytes.len() as u64), 7, |line| {
         forwards.extend([line, b"\n"].concat());
         std::ops::ControlFlow::Continue(())
     });

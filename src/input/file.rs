@@ -35,6 +35,12 @@ pub fn read(path: &Path, limit: u64) -> Result<Contents, Fault> {
     read_whole(file, &metadata, limit)
 }
 
+/// Like [`read`], without decoding.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
+    let (file, metadata) = open(path)?;
+    read_all_bytes(file, &metadata, limit)
+}
+
 /// Reads a file that the user has named, which may be a pipe.
 pub fn read_users_own(path: &Path, limit: u64) -> Result<String, Fault> {
     // Windows would only say that access is denied.
@@ -62,7 +68,15 @@ pub fn read_in(
     read_whole(file, &metadata, limit)
 }
 
-fn read_whole(mut file: File, metadata: &Metadata, limit: u64) -> Result<Contents, Fault> {
+fn read_whole(file: File, metadata: &Metadata, limit: u64) -> Result<Contents, Fault> {
+    Ok(Contents {
+        text: decode(&read_all_bytes(file, metadata, limit)?),
+        uid: files::owner(metadata),
+        modified: modified(metadata),
+    })
+}
+
+fn read_all_bytes(mut file: File, metadata: &Metadata, limit: u64) -> Result<Vec<u8>, Fault> {
     if metadata.len() > limit {
         return Err(Fault::TooLarge { limit });
     }
@@ -73,11 +87,7 @@ fn read_whole(mut file: File, metadata: &Metadata, limit: u64) -> Result<Content
     if count as u64 != metadata.len() {
         file.take(limit).read_to_end(&mut bytes)?;
     }
-    Ok(Contents {
-        text: decode(&bytes),
-        uid: files::owner(metadata),
-        modified: modified(metadata),
-    })
+    Ok(bytes)
 }
 
 /// Finishes an attempt to open `path`: follows a link, and refuses all but a regular file.

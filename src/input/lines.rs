@@ -1,7 +1,7 @@
 //! Reads a bounded head or tail of a file that may be huge and is still growing.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Take};
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
@@ -39,7 +39,7 @@ pub fn forwards(
 /// Does the work of [`forwards`] on any source of bytes. Lines are visited where they were read to,
 /// and `chunk_size` is the size of the first read.
 pub fn split(
-    mut source: impl Read,
+    mut source: Take<impl Read>,
     chunk_size: usize,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> Result<(), Fault> {
@@ -70,9 +70,10 @@ pub fn split(
                 limit: MAX_LINE_LENGTH,
             });
         }
-        // Only a file that has filled the buffer needs a larger one.
-        if filled == buffer.len() && filled < kept + FULL_CHUNK as usize {
-            buffer.resize(kept + FULL_CHUNK as usize, 0);
+        // The buffer grows only once a read has filled it, and no larger than the rest needs.
+        let wanted_size = kept + source.limit().min(FULL_CHUNK) as usize;
+        if filled == buffer.len() && filled < wanted_size {
+            buffer.resize(wanted_size, 0);
         }
     }
 }
@@ -177,6 +178,19 @@ pub fn scan(
     }
 }
 
+/// The lines of a text, without the empty ones.
+pub fn in_memory(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+        if end > start {
+            lines.push(&text[start..end]);
+        }
+        start = end + 1;
+    }
+    lines.into_iter()
+}
+
 /// Visits the lines of a file that zstd has compressed, oldest first, until `visit` breaks. Each
 /// line keeps its newline.
 pub fn compressed(
@@ -234,7 +248,7 @@ mod tests {
                     lines.push(String::from_utf8_lossy(line).into_owned());
                     ControlFlow::Continue(())
                 };
-                split(text.as_bytes(), chunk_size, visit).unwrap();
+                split(text.as_bytes().take(text.len() as u64), chunk_size, visit).unwrap();
                 assert_eq!(lines, expected);
             }
         }

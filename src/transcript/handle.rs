@@ -28,6 +28,11 @@ pub trait Transcript: Send + Sync {
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault>;
 
+    /// A copy of a small transcript as it is now, for a caller that will read it several times.
+    fn snapshot(&self) -> Option<Arc<dyn Transcript>> {
+        None
+    }
+
     /// The transcripts of the sub-agents that have no row of their own, and were active at or
     /// after `since`.
     fn subagents(&self, _since: Timestamp) -> Subagents {

@@ -17,6 +17,8 @@ use crate::session::Fields;
 
 /// The most that is read of one session's logs for a summary.
 pub const MAX_SUMMARY_BYTES: u64 = 64 * MIB;
+/// A larger log costs more to hold in memory than to read again.
+const MAX_LOADED_BYTES: u64 = 128 << 10;
 
 /// The parsed ends of logs, so that the next listing parses only what was appended.
 #[derive(Default)]
@@ -27,6 +29,8 @@ pub struct LogFile {
     part: LogPart,
     format: &'static LogFormat,
     tails: Option<Arc<TailCache>>,
+    /// The whole file, if it has been loaded.
+    contents: Option<Arc<Vec<u8>>>,
 }
 
 impl LogFile {
@@ -39,6 +43,7 @@ impl LogFile {
             },
             format,
             tails,
+            contents: None,
         }
     }
 
@@ -77,11 +82,31 @@ impl LogFile {
         self
     }
 
+    /// A copy that reads from memory. Only a small file is loaded, and none that is being followed.
+    pub fn load(&self) -> Option<Self> {
+        if self.tails.is_some() || self.part.end.is_some() {
+            return None;
+        }
+        let contents = file::read_bytes(self.path(), MAX_LOADED_BYTES).ok()?;
+        Some(Self {
+            contents: Some(Arc::new(contents)),
+            ..self.clone()
+        })
+    }
+
     fn read_lines(
         &self,
         direction: Direction,
         mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<(), Fault> {
+        if let Some(contents) = &self.contents {
+            let mut lines = lines::in_memory(contents);
+            let _ = match direction {
+                Direction::Forward => lines.try_for_each(visit),
+                Direction::Backward => lines.rev().try_for_each(visit),
+            };
+            return Ok(());
+        }
         let (file, metadata) = file::open(self.path())?;
         let end = self.part.end_within(metadata.len());
         match direction {
@@ -102,6 +127,9 @@ impl Transcript for LogFile {
     fn summary(&self, fields: Fields) -> Result<Arc<LogSummary>, Fault> {
         let part = &self.part;
         let fields = fields & self.format.gives;
+        if let Some(contents) = &self.contents {
+            return Ok(Arc::new(tail::summarise(contents, self.format, fields)));
+        }
         match &self.tails {
             Some(tails) => tails
                 .0
@@ -119,6 +147,10 @@ impl Transcript for LogFile {
         visit: LineVisitor<'_>,
     ) -> Result<(), Fault> {
         self.read_lines(direction, |line| visit((self.format.parse)(line, fields)))
+    }
+
+    fn snapshot(&self) -> Option<Arc<dyn Transcript>> {
+        Some(Arc::new(self.load()?))
     }
 }
 
@@ -169,6 +201,42 @@ mod tests {
             entries: Vec::from_iter(Entry::prompt(&String::from_utf8_lossy(line))),
         },
     };
+
+    fn prompts(transcript: &dyn Transcript, direction: Direction) -> Vec<String> {
+        let mut texts = Vec::new();
+        let mut visit = |line: Line| {
+            for entry in line.entries {
+                if let Entry::Prompt(message) = entry {
+                    texts.push(message.text);
+                }
+            }
+            ControlFlow::Continue(())
+        };
+        transcript
+            .read(direction, Fields::all(), &mut visit)
+            .unwrap();
+        texts
+    }
+
+    #[test]
+    fn a_snapshot_keeps_what_a_small_file_said() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let log = LogFile::new(file.path(), &PROMPTS, None);
+        for text in ["a\nb\nc\n", "\na\n\nb\nc"] {
+            std::fs::write(&file, text).unwrap();
+            let snapshot = log.snapshot().unwrap();
+            std::fs::write(&file, "d\n".repeat(MAX_LOADED_BYTES as usize)).unwrap();
+            assert!(log.snapshot().is_none());
+
+            assert_eq!(prompts(&*snapshot, Direction::Forward), ["a", "b", "c"]);
+            assert_eq!(prompts(&*snapshot, Direction::Backward), ["c", "b", "a"]);
+            let summary = snapshot.summary(Fields::PROMPT).unwrap();
+            assert_eq!(
+                (summary.prompt.as_deref(), summary.is_cut),
+                (Some("c"), false)
+            );
+        }
+    }
 
     #[test]
     fn a_chain_gives_every_entry_whole_in_both_directions() {

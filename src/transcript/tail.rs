@@ -47,6 +47,14 @@ pub fn read_once(part: &LogPart, format: &LogFormat, fields: Fields) -> Result<L
     Ok(fold.finish(is_whole, bytes_read))
 }
 
+/// Like [`read_once`], for a whole log in memory.
+pub fn summarise(log: &[u8], format: &LogFormat, fields: Fields) -> LogSummary {
+    let mut fold = Fold::new(fields);
+    let mut newest_first = lines::in_memory(log).rev();
+    let flow = newest_first.try_for_each(|line| fold.take(&(format.parse)(line, fold.wanted())));
+    fold.finish(flow.is_continue(), log.len() as u64)
+}
+
 /// The parsed end of a log that is being followed.
 #[derive(Default)]
 pub struct Tail {

@@ -18,11 +18,14 @@ use crate::transcript::{
 /// How many sub-agents a summary reads, the most recently active first.
 const MAX_SUBAGENTS: usize = 16;
 
+#[derive(Clone)]
 pub struct ClaudeTranscript {
     expected: LogFile,
     finder: Arc<TranscriptFinder>,
     /// The session's log, wherever it has moved to.
     found: OnceLock<LogFile>,
+    /// Set only in a snapshot, since a session may start another sub-agent at any time.
+    subagent_paths: Option<Vec<PathBuf>>,
     /// These come from the record, since the log doesn't show whether the session waits.
     status: Status,
     waiting_for: Option<WaitingFor>,
@@ -34,6 +37,7 @@ impl ClaudeTranscript {
             expected,
             finder: Arc::clone(finder),
             found: OnceLock::new(),
+            subagent_paths: None,
             status: session.status,
             waiting_for: session.waiting_for.clone(),
         }
@@ -51,9 +55,16 @@ impl ClaudeTranscript {
         })
     }
 
+    fn subagent_paths(&self) -> Result<Vec<PathBuf>, Fault> {
+        match &self.subagent_paths {
+            Some(paths) => Ok(paths.clone()),
+            None => subagents::logs(self.path()),
+        }
+    }
+
     /// The logs of the latest sub-agents. A fault costs only a warning in the `summary`.
     fn subagent_logs(&self, summary: &mut LogSummary) -> Vec<PathBuf> {
-        let logs = summary.or_warn(self.path(), subagents::logs(self.path()));
+        let logs = summary.or_warn(self.path(), self.subagent_paths());
         let mut logs = logs.unwrap_or_default();
         logs.truncate(MAX_SUBAGENTS);
         logs
@@ -152,8 +163,16 @@ impl Transcript for ClaudeTranscript {
         self.log().read(direction, fields, visit)
     }
 
+    fn snapshot(&self) -> Option<Arc<dyn Transcript>> {
+        Some(Arc::new(Self {
+            found: self.expected.load()?.into(),
+            subagent_paths: subagents::logs(self.expected.path()).ok(),
+            ..self.clone()
+        }))
+    }
+
     fn subagents(&self, since: Timestamp) -> Subagents {
-        let paths = subagents::logs(self.path())?;
+        let paths = self.subagent_paths()?;
         Ok(SubagentLog::beside_records(
             self.log(),
             paths,
@@ -163,7 +182,7 @@ impl Transcript for ClaudeTranscript {
     }
 
     fn last_write(&self) -> Option<Timestamp> {
-        let logs = subagents::logs(self.path()).unwrap_or_default();
+        let logs = self.subagent_paths().unwrap_or_default();
         let by_subagent = logs
             .first()
             .and_then(|newest| Stamp::at(newest).ok()?.modified);

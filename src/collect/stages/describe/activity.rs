@@ -32,7 +32,9 @@ pub fn add_activity(
     if !may_have_asked(report) {
         fields.remove(Fields::QUESTION);
     }
-    let mut summary = read_summary(report, fields);
+    let transcript = transcript_to_read(report, fields);
+    let transcript = transcript.as_deref();
+    let mut summary = read_summary(report, transcript, fields);
     let mut activity = Activity::default();
 
     add_current_call(&mut activity, report.status, &summary);
@@ -50,7 +52,7 @@ pub fn add_activity(
         activity.reply_start = summary.whole_reply.as_deref().and_then(text::clean_prose);
     }
 
-    if let Some(transcript) = report.transcript.as_deref() {
+    if let Some(transcript) = transcript {
         if fields.contains(Fields::SUBAGENTS) && summary.status != Status::Unknown {
             activity.subagents = Some(subagent_tasks(report.status, &summary));
         }
@@ -71,20 +73,31 @@ pub fn add_activity(
         paths::add_claims(&mut activity, resolver, report, claims);
     }
 
-    secrets::mask_activity(
-        &mut activity,
-        summary.whole_prompt,
-        report.transcript.as_deref(),
-    );
+    secrets::mask_activity(&mut activity, summary.whole_prompt, transcript);
     report.activity = Some(Arc::new(activity));
     summary.warnings
 }
 
+/// The totals take the whole log, so a small one is then read only once for all fields.
+fn transcript_to_read(report: &SessionReport, fields: Fields) -> Option<Arc<dyn Transcript>> {
+    let transcript = report.transcript.as_ref()?;
+    if fields.contains(Fields::ACCOUNT)
+        && let Some(snapshot) = transcript.snapshot()
+    {
+        return Some(snapshot);
+    }
+    Some(Arc::clone(transcript))
+}
+
 /// The summary that gave the session its status, if any, completed with the wanted `fields`.
-fn read_summary(report: &SessionReport, fields: Fields) -> LogSummary {
+fn read_summary(
+    report: &SessionReport,
+    transcript: Option<&dyn Transcript>,
+    fields: Fields,
+) -> LogSummary {
     let mut summary = report.summary.as_deref().cloned().unwrap_or_default();
     let missing = missing_fields(report, fields);
-    if let Some(transcript) = &report.transcript
+    if let Some(transcript) = transcript
         && !missing.is_empty()
     {
         match transcript.summary(missing) {
