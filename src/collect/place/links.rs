@@ -12,6 +12,7 @@ use crate::os::{self, drives, files};
 const MAX_PATH: usize = 4096;
 
 /// A path without links or `..`, in the normal Unicode form.
+#[derive(Clone, Default)]
 pub struct ResolvedPath {
     pub path: PathBuf,
     /// How many components at the end of the path do not exist.
@@ -29,10 +30,12 @@ impl ResolvedPath {
 pub struct LinkCache {
     /// The real path of each entry that has been read. `None` if there is no such entry.
     entries: HashMap<OsString, Option<PathBuf>>,
+    /// The directory of each path so far, as it was given. Most paths share theirs with others.
+    directories: HashMap<OsString, ResolvedPath>,
 }
 
 impl LinkCache {
-    /// The components after one that is missing are neither looked up nor remembered.
+    /// The components after one that is missing are not looked up.
     pub fn resolve(&mut self, path: &Path) -> ResolvedPath {
         let path = &*drives::locate(path);
         if !may_look_up(path) {
@@ -41,27 +44,42 @@ impl LinkCache {
                 missing_components: 0,
             };
         }
-        let mut resolved = PathBuf::with_capacity(path.as_os_str().len());
-        let mut missing_components: usize = 0;
-        for component in path.components() {
-            if component == Component::ParentDir {
-                resolved.pop();
-                missing_components = missing_components.saturating_sub(1);
-                continue;
-            }
-            resolved.push(component);
-            if missing_components > 0 {
-                missing_components += 1;
-            } else if matches!(component, Component::Normal(_)) {
-                match self.real_path(&resolved) {
-                    Some(real) => resolved.clone_from(real),
-                    None => missing_components = 1,
-                }
-            }
+        let mut components = path.components();
+        let last = components.next_back();
+        let mut resolved = self.resolve_directory(components.as_path());
+        if let Some(last) = last {
+            self.step(&mut resolved, last);
         }
-        ResolvedPath {
-            path: os::normal_form(resolved),
-            missing_components,
+        resolved.path = os::normal_form(resolved.path);
+        resolved
+    }
+
+    fn resolve_directory(&mut self, directory: &Path) -> ResolvedPath {
+        if let Some(known) = self.directories.get(directory.as_os_str()) {
+            return known.clone();
+        }
+        let mut resolved = ResolvedPath::default();
+        for component in directory.components() {
+            self.step(&mut resolved, component);
+        }
+        self.directories.insert(directory.into(), resolved.clone());
+        resolved
+    }
+
+    fn step(&mut self, resolved: &mut ResolvedPath, component: Component<'_>) {
+        if component == Component::ParentDir {
+            resolved.path.pop();
+            resolved.missing_components = resolved.missing_components.saturating_sub(1);
+            return;
+        }
+        resolved.path.push(component);
+        if resolved.missing_components > 0 {
+            resolved.missing_components += 1;
+        } else if matches!(component, Component::Normal(_)) {
+            match self.real_path(&resolved.path) {
+                Some(real) => resolved.path.clone_from(real),
+                None => resolved.missing_components = 1,
+            }
         }
     }
 
