@@ -45,12 +45,12 @@ fn may_be_in(line: &[u8]) -> bool {
 
 fn add_row(row: &Object<'_>, entries: &mut Vec<Entry>) {
     match row.get("type").exact().as_deref() {
-        Some("assistant") => add_reply(row, entries),
+        Some("assistant") => add_reply(row, None, entries),
         // Some versions repeat a sub-agent's rows here, which may be all that is left of them.
         Some("progress") => {
             let repeated = row.get("data").object().get("message").object();
             if repeated.get("type").is("assistant") {
-                add_reply(&repeated, entries);
+                add_reply(&repeated, repeated.get("timestamp").time(), entries);
             }
         }
         Some("system") if row.get("subtype").is("compact_boundary") => {
@@ -62,7 +62,8 @@ fn add_row(row: &Object<'_>, entries: &mut Vec<Entry>) {
     }
 }
 
-fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
+/// `time` is the reply's, if that is not its line's.
+fn add_reply(row: &Object<'_>, time: Option<Timestamp>, entries: &mut Vec<Entry>) {
     if let Some(first_session) = row.get("session_id").exact()
         && !row.get("sessionId").is(&first_session)
     {
@@ -79,7 +80,7 @@ fn add_reply(row: &Object<'_>, entries: &mut Vec<Entry>) {
     let is_copy = !row.get("forkedFrom").is_null();
     let reply = Request {
         id,
-        time: row.get("timestamp").time(),
+        time,
         is_fast: usage.get("speed").is("fast"),
         is_copy,
         counts_in: if is_copy {
