@@ -34,14 +34,17 @@ pub fn build_report(
     let lacks_grep_text = !request.grep.may_be_in(&transcript);
     let wants_every_log = request.lookups.contains(Lookups::EVERY_LOG);
     let mut fields = Fields::STATUS | Fields::SETTING;
-    fields.set(Fields::PROMPT, !wants_every_log);
     if !lacks_grep_text {
+        fields.set(Fields::PROMPT, !wants_every_log);
         fields |= request.fields & Fields::TITLE;
     }
     let summary = transcript.summary(fields)?;
     // A log with no prompt may still have requests, so for those any log that is understood will do.
     let is_wanted = if wants_every_log {
         summary.status != Status::Unknown || unrecognised::check(spec, transcript.path()).is_none()
+    } else if lacks_grep_text && summary.ended.is_some() {
+        // The end of a turn shows that there was a prompt, which may lie much further back.
+        true
     } else {
         has_conversation(&header, &summary, &transcript)?
     };
@@ -79,12 +82,16 @@ fn has_conversation(
     summary: &LogSummary,
     transcript: &impl Transcript,
 ) -> Result<bool, Fault> {
-    if summary.prompt.is_some() || summary.is_cut || summary.was_rewound || header.parent.is_some()
-    {
+    if header.parent.is_some() || shows_conversation(summary) {
         return Ok(true);
     }
-    let replies = transcript.summary(Fields::REPLY | Fields::CONTEXT)?;
-    Ok(replies.reply.is_some() || replies.context_tokens.is_some())
+    let fuller = transcript.summary(Fields::PROMPT | Fields::REPLY | Fields::CONTEXT)?;
+    Ok(shows_conversation(&fuller))
+}
+
+fn shows_conversation(summary: &LogSummary) -> bool {
+    let has_words = summary.prompt.is_some() || summary.reply.is_some();
+    has_words || summary.context_tokens.is_some() || summary.is_cut || summary.was_rewound
 }
 
 /// The folders that are `depth` levels below `root`.

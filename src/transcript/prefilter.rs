@@ -5,6 +5,7 @@
 //! otherwise: one that folding drops or turns into a wanted letter, such as a colour code or `ß`.
 //! So only those words are decoded and folded.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::io::Read;
 use std::ops::Range;
@@ -15,26 +16,40 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::byte_set::ByteSet;
 use crate::base::caseless::{DOT_ABOVE, fold};
 use crate::base::text;
 use crate::input::Fault;
 use crate::input::file::{self, MIB};
 
-const CHUNK: usize = 64 << 10;
+const CHUNK: usize = 128 << 10;
 const LONGEST_LINE: u64 = 64 * MIB;
 /// The bit that makes a letter lower case. Setting it in every byte is many times faster than
 /// testing each, and can only let more files through to the real search.
 const LOWER_CASE_BIT: u8 = 0x20;
 /// Text is tested for being ASCII in blocks of this size, which is much faster than by the byte.
-const ASCII_BLOCK: usize = 256;
-/// The first byte of a UTF-8 character that is not ASCII is at least this.
-const FIRST_LEAD_BYTE: u8 = 0xc0;
+const ASCII_BLOCK: usize = 1024;
+/// The bytes with which a UTF-8 character that is not ASCII begins.
+const LEAD_BYTES: ByteSet = ByteSet(&[0xc0..=0xff]);
+
+thread_local! {
+    /// The two buffers of the last search. New ones for each log would have to be mapped and cleared.
+    static SPARE_BUFFERS: Cell<(Vec<u8>, Vec<u8>)> = Cell::default();
+}
 
 /// False if one of the folded `texts` is in none of the files.
 pub fn may_have(files: &[PathBuf], texts: &[&String]) -> Result<bool, Fault> {
-    let mut prefilter = Prefilter::new(texts);
+    let (mut buffer, lower) = SPARE_BUFFERS.take();
+    let mut prefilter = Prefilter {
+        lower,
+        ..Prefilter::new(texts)
+    };
     for path in files {
-        prefilter.read(path)?;
+        prefilter.read(path, &mut buffer)?;
+    }
+    let has_met_huge_line = buffer.len() > 2 * CHUNK;
+    if !has_met_huge_line {
+        SPARE_BUFFERS.set((buffer, prefilter.lower));
     }
     Ok(prefilter.missing.is_empty())
 }
@@ -104,12 +119,12 @@ impl Prefilter {
     }
 
     /// Searches a file, some whole lines at a time, until no text is missing.
-    fn read(&mut self, path: &Path) -> Result<(), Fault> {
+    fn read(&mut self, path: &Path, buffer: &mut Vec<u8>) -> Result<(), Fault> {
         let (mut file, _) = file::open(path)?;
-        let mut buffer = vec![0; CHUNK];
         let mut filled = 0;
         while !self.missing.is_empty() {
-            let count = file.read(&mut buffer[filled..])?;
+            buffer.resize(buffer.len().max(filled + CHUNK), 0);
+            let count = file.read(&mut buffer[filled..filled + CHUNK])?;
             if count == 0 {
                 self.search(&buffer[..filled]);
                 break;
@@ -126,20 +141,17 @@ impl Prefilter {
                     limit: LONGEST_LINE,
                 });
             }
-            buffer.resize(buffer.len().max(filled + CHUNK / 2), 0);
         }
         Ok(())
     }
 
     /// Removes from `missing` each text that one of the lines may have.
     fn search(&mut self, lines: &[u8]) {
-        self.lower.clear();
-        self.lower
-            .extend(lines.iter().map(|byte| byte | LOWER_CASE_BIT));
+        let non_ascii_blocks = self.copy_in_lower_case(lines);
         self.missing
             .retain(|text| !text.is_on_a_line(lines, &self.lower));
 
-        let odd_positions = self.odd_positions(lines);
+        let odd_positions = self.odd_positions(lines, non_ascii_blocks);
         let mut rest = odd_positions.as_slice();
         while let Some(&first) = rest.first() {
             let line = line_around(lines, first);
@@ -152,8 +164,29 @@ impl Prefilter {
         }
     }
 
+    /// Fills [`Self::lower`]. The same pass finds the blocks that are not ASCII, and returns those.
+    fn copy_in_lower_case(&mut self, lines: &[u8]) -> Vec<Range<usize>> {
+        self.lower.resize(lines.len(), 0);
+        let blocks = lines
+            .chunks(ASCII_BLOCK)
+            .zip(self.lower.chunks_mut(ASCII_BLOCK));
+        let mut non_ascii_blocks = Vec::new();
+        for (number, (block, copy)) in blocks.enumerate() {
+            let mut all_bits: u8 = 0;
+            for (byte, lower) in block.iter().zip(copy) {
+                *lower = byte | LOWER_CASE_BIT;
+                all_bits |= byte;
+            }
+            if !all_bits.is_ascii() {
+                let start = number * ASCII_BLOCK;
+                non_ascii_blocks.push(start..start + block.len());
+            }
+        }
+        non_ascii_blocks
+    }
+
     /// Where the odd characters are, in order, whether they are escaped or not.
-    fn odd_positions(&mut self, lines: &[u8]) -> Vec<usize> {
+    fn odd_positions(&mut self, lines: &[u8], non_ascii_blocks: Vec<Range<usize>>) -> Vec<usize> {
         static ESCAPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\\u"));
         let mut positions = Vec::new();
         for position in ESCAPE.find_iter(lines) {
@@ -161,15 +194,10 @@ impl Prefilter {
                 positions.push(position);
             }
         }
-        for (number, block) in lines.chunks(ASCII_BLOCK).enumerate() {
-            if block.is_ascii() {
-                continue;
-            }
-            let start = number * ASCII_BLOCK;
-            for position in start..start + block.len() {
-                if lines[position] >= FIRST_LEAD_BYTE
-                    && first_char(&lines[position..]).is_some_and(|c| self.is_odd(c))
-                {
+        for block in non_ascii_blocks {
+            for offset in LEAD_BYTES.positions(&lines[block.clone()]) {
+                let position = block.start + offset;
+                if first_char(&lines[position..]).is_some_and(|c| self.is_odd(c)) {
                     positions.push(position);
                 }
             }
@@ -321,6 +349,21 @@ mod tests {
                 ascii,
             ] {
                 assert!(lets_through(line.as_bytes(), &text), "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_word_is_found_wherever_a_read_ends_and_not_in_what_an_earlier_log_has_left() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let may_have_word = |text: &str| {
+            std::fs::write(&file, text).unwrap();
+            may_have(&[file.path().to_owned()], &[&fold("strasse")]).unwrap()
+        };
+        for length in (CHUNK - 8..=CHUNK).chain([0, ASCII_BLOCK - 5, 3 * CHUNK]) {
+            for word in ["Strasse", "Straße"] {
+                assert!(may_have_word(&format!("{}{word}\n", " ".repeat(length))));
+                assert!(!may_have_word("a way\n"));
             }
         }
     }
