@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::commands::{self, AnyCommand, sessions};
 use super::help;
@@ -52,6 +52,12 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<AnyCommand, clap::
 }
 
 fn parse_in_order(arguments: &[OsString]) -> Result<AnyCommand, clap::Error> {
+    // Most command lines start with a command, and then the program's own flags need not be built.
+    let first_word = arguments.get(1).and_then(|word| word.to_str());
+    if first_word.is_some_and(AnyCommand::has_subcommand) {
+        let root = AnyCommand::augment_subcommands(clap::Command::new(NAME));
+        return AnyCommand::from_arg_matches_mut(&mut root.try_get_matches_from(arguments)?);
+    }
     let mut matches = Cli::command().try_get_matches_from(arguments)?;
     let cli = Cli::from_arg_matches_mut(&mut matches)?;
     Ok(cli.command.unwrap_or(AnyCommand::Sessions(cli.sessions)))

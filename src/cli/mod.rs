@@ -21,6 +21,7 @@ pub use spec::Returns;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::Subcommand;
@@ -94,7 +95,8 @@ fn execute(arguments: &[OsString], invocation: &mut Invocation<'_>) -> Result<Ex
     }
     match grammar::parse(invocation.program, arguments) {
         Ok(command) => {
-            let answer = command.run(invocation)?;
+            // The process is about to end, which frees the rows much sooner than dropping them.
+            let answer = ManuallyDrop::new(command.run(invocation)?);
             invocation.print(&answer)
         }
         Err(usage) if usage.use_stderr() => {

@@ -5,11 +5,12 @@ use crate::session::Fields;
 /// What follows the first `word` in a line.
 macro_rules! after {
     ($line:expr, $word:literal) => {{
-        // Making a searcher takes longer than searching most lines.
-        static WORD: std::sync::LazyLock<memchr::memmem::Finder<'_>> =
-            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($word));
+        // Making a searcher takes longer than searching most lines. A `LazyLock` would hold a
+        // pointer, which the loader must fill in at every start.
+        static WORD: std::sync::OnceLock<memchr::memmem::Finder<'_>> = std::sync::OnceLock::new();
+        let finder = WORD.get_or_init(|| memchr::memmem::Finder::new($word));
         let line: &[u8] = $line;
-        WORD.find(line).map(|start| &line[start + $word.len()..])
+        finder.find(line).map(|start| &line[start + $word.len()..])
     }};
 }
 
