@@ -20,8 +20,31 @@ pub struct Setting {
     /// The directory in which the patch applies.
     pub root: std::path::PathBuf,
     pub cwd: std::path::PathBuf,
-    /// The arguments that have chosen the rows, quoted for a pipe.
-    pub arguments: Vec<String>,
+    pub at: Option<Timestamp>,
+    pub since: Option<Timestamp>,
+    /// The tests of `--where`, quoted for a pipe.
+    pub conditions: Vec<String>,
+    /// The paths that were asked for, quoted for a pipe.
+    pub paths: Vec<String>,
+}
+
+impl Setting {
+    /// The line that applies the flag `action` to the listed versions of some files.
+    fn command(&self, action: &str, since: Option<Timestamp>, paths: &[String]) -> String {
+        let mut line = format!("{} recover {action}", self.program);
+        for (flag, time) in [("--at", self.at), ("--since", since.or(self.since))] {
+            if let Some(time) = time {
+                line += &format!(" {flag} {}", time::format_rfc3339(time.as_millisecond()));
+            }
+        }
+        for condition in &self.conditions {
+            line += &format!(" --where {condition}");
+        }
+        for path in paths {
+            line += &format!(" {path}");
+        }
+        line
+    }
 }
 
 pub fn render(rows: &[LostWork], setting: &Setting, style: &Style) -> String {
@@ -121,7 +144,6 @@ fn push_commands(
     style: &Style,
 ) {
     let shell = Dialect::NATIVE;
-    let recover = format!("{} recover", setting.program);
     let file = |row: &LostWork| {
         let path = row
             .worktree
@@ -143,32 +165,24 @@ fn push_commands(
         push_painted(out, &command, BOLD, style);
         out.push('\n');
     };
-    let patch = [
-        &[recover.clone(), "--patch".to_owned()],
-        &setting.arguments[..],
-    ]
-    .concat()
-    .join(" ");
+    let patch =
+        |since, paths: &[String]| shell.pipe(&setting.command("--patch", since, paths), &apply);
     let tree = newest[0].worktree.as_deref().unwrap_or(&newest[0].path);
     if tree.starts_with(&setting.root) {
         let oldest = newest.iter().filter_map(|row| row.saved_at).min();
-        if let Some(since) = oldest.filter(|_| has_older && newest[0].source == Source::Copy) {
-            let since = time::format_rfc3339(since.as_millisecond());
+        if oldest.is_some() && has_older && newest[0].source == Source::Copy {
             push(
                 "To bring back the first group",
-                shell.pipe(&format!("{patch} --since {since}"), &apply),
+                patch(oldest, &setting.paths),
             );
         }
-        push("To bring all of it back", shell.pipe(&patch, &apply));
+        push("To bring all of it back", patch(None, &setting.paths));
         if newest.len() > 1 || has_older {
             let file = shell.word_in_pipe(file(newest[0]));
-            push(
-                "To bring back one file",
-                shell.pipe(&format!("{recover} --patch {file}"), &apply),
-            );
+            push("To bring back one file", patch(None, &[file]));
         }
     } else if newest[0].worktree.is_some() {
-        let pipe = shell.pipe(&format!("{recover} --patch"), "git apply");
+        let pipe = shell.pipe(&setting.command("--patch", None, &[]), "git apply");
         push(
             "To bring it back, make that tree again, and then run",
             shell.in_directory(tree, &pipe),
@@ -176,6 +190,6 @@ fn push_commands(
     }
     push(
         "To read one",
-        format!("{recover} --print {}", shell.path(&file(newest[0]))),
+        setting.command("--print", None, &[shell.path(&file(newest[0])).to_string()]),
     );
 }

@@ -186,6 +186,34 @@ fn a_time_chooses_a_version_that_is_not_lost() {
 
 #[test]
 #[cfg_attr(windows, ignore = "needs a Unix program")]
+fn each_suggested_command_keeps_the_times_that_chose_the_rows() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    me.put("one", "first version\n");
+    me.put("two", "first version\n").run_guarded("make");
+    let then = jiff::Timestamp::now();
+    world.by_hand("true");
+    me.edit("one", "first", "second");
+    me.edit("two", "first", "second").run_guarded("make");
+
+    let screen = world
+        .run(&format!("recover --at {then} --since 1h"))
+        .quiet()
+        .stdout;
+    let commands: Vec<_> = screen
+        .lines()
+        .filter_map(|line| line.strip_prefix("  squadrant"))
+        .collect();
+    assert_eq!(commands.len(), 3, "{screen}");
+    for command in commands {
+        let command = command.trim_end_matches("| git apply");
+        let printed = world.sh(&format!("$SQ {command}")).quiet().stdout;
+        assert!(printed.contains("first version"), "{command}: {printed}");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix program")]
 fn the_suggested_command_works_below_the_top_of_the_tree() {
     let world = world();
     world.by_hand("mkdir sub; touch sub/keep; git add sub; git commit -qm sub; echo work >>till");

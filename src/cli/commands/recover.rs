@@ -155,28 +155,21 @@ impl Args {
         invocation: &Invocation<'_>,
     ) -> Result<(), Error> {
         let context = invocation.context;
-        let mut arguments = Vec::new();
-        for (flag, time) in [
-            ("--at", at),
-            ("--since", moment(self.since, "since", context)?),
-        ] {
-            arguments.extend(
-                time.map(|time| format!("{flag} {}", time::format_rfc3339(time.as_millisecond()))),
-            );
-        }
-        for condition in &self.flags.conditions.tests {
-            let condition = Dialect::NATIVE.word_in_pipe(condition);
-            arguments.push(format!("--where {condition}"));
-        }
-        for path in &self.paths {
-            arguments.push(Dialect::NATIVE.word_in_pipe(path));
-        }
+        let shell = Dialect::NATIVE;
+        let conditions = self.flags.conditions.tests.iter();
         let setting = output::recover::Setting {
             now: (context.clock)(),
             program: invocation.program.to_owned(),
             root: scope.root.clone(),
             cwd: PathResolver::default().resolve(context.cwd()?),
-            arguments,
+            at,
+            since: moment(self.since, "since", context)?,
+            conditions: conditions.map(|test| shell.word_in_pipe(test)).collect(),
+            paths: self
+                .paths
+                .iter()
+                .map(|path| shell.word_in_pipe(path))
+                .collect(),
         };
         plan.set_layout(move |rows, style| output::recover::render(rows, &setting, style));
         Ok(())
