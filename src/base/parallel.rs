@@ -82,6 +82,15 @@ pub fn filter_map<T: Sync, R: Send>(
     slots.into_iter().filter_map(|(_, result)| result).collect()
 }
 
+/// Like `Iterator::map`, in parallel, for items that each take about 100 µs or more.
+pub fn map_owned<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let mut slots: Vec<_> = items.into_iter().map(|item| (Some(item), None)).collect();
+    for_each(&mut slots, 1, |(item, result)| {
+        *result = item.take().map(&work)
+    });
+    slots.into_iter().filter_map(|(_, result)| result).collect()
+}
+
 /// Locks a mutex. A panic ends the program, so no mutex is ever left poisoned.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

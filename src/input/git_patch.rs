@@ -34,6 +34,16 @@ pub struct Versions {
     pub new: Option<Version>,
 }
 
+impl Versions {
+    pub fn text_bytes(&self) -> usize {
+        let versions = self.old.iter().chain(&self.new);
+        versions
+            .flat_map(|version| &version.text)
+            .map(Vec::len)
+            .sum()
+    }
+}
+
 impl Version {
     pub fn new(mode: u32, contents: Option<Vec<u8>>) -> Self {
         Self {

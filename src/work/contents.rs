@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -23,6 +24,8 @@ pub const WHOLE_FILES: &str = "-p -U9999999 --no-renames --full-index";
 
 /// Git tries each pathspec on each path, so with more it is faster to compare every file.
 const MAX_DIFF_PATHSPECS: usize = 64;
+/// Files are held back until they have this much text.
+const BATCH_BYTES: usize = 1 << 20;
 
 /// Calls `visit` on each file with its versions, or with `None` where it has none or they can't be
 /// read. Returns the results in the order of the files, and why git failed in some trees.
@@ -38,9 +41,15 @@ pub fn map<T: Send>(
     let mut failures = Vec::new();
     for same_tree in results.chunk_by_mut(|(a, _), (b, _)| a.tree == b.tree) {
         let files: Vec<_> = same_tree.iter().map(|(file, _)| *file).collect();
-        let mut take =
-            |index: usize, versions| same_tree[index].1 = Some(visit(files[index], Some(versions)));
-        if let Err(error) = read_tracked(git, &files, &mut take) {
+        let mut visit_batch = |batch: Vec<(usize, Versions)>| {
+            let visited = parallel::map_owned(batch, |(index, versions)| {
+                (index, visit(files[index], Some(versions)))
+            });
+            for (index, result) in visited {
+                same_tree[index].1 = Some(result);
+            }
+        };
+        if let Err(error) = read_in_batches(git, &files, &mut visit_batch) {
             failures.push((files[0].tree.to_path_buf(), error));
         }
     }
@@ -56,6 +65,26 @@ pub fn map<T: Send>(
             .collect(),
         failures,
     )
+}
+
+/// Like [`read_tracked`], for as many files at a time as are worth sharing among the cores.
+fn read_in_batches(
+    git: Git<'_>,
+    files: &[&ChangedFile],
+    visit: &mut dyn FnMut(Vec<(usize, Versions)>),
+) -> Result<(), Error> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    let outcome = read_tracked(git, files, &mut |index, versions| {
+        bytes += versions.text_bytes();
+        batch.push((index, versions));
+        if bytes >= BATCH_BYTES {
+            visit(mem::take(&mut batch));
+            bytes = 0;
+        }
+    });
+    visit(batch);
+    outcome
 }
 
 /// Asks git for the files of one tree, so that its filters and line breaks are as in a commit.
