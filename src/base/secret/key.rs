@@ -8,7 +8,7 @@ use super::randomness::looks_somewhat_random;
 use super::word::{has_mixed_run, is_word_byte, leading_run, run_end, text_after};
 
 /// The length of the shortest key, with its prefix.
-pub const MIN_KEY_LENGTH: usize = 18;
+const MIN_KEY_LENGTH: usize = 18;
 /// The length of the shortest key, without its prefix.
 const MIN_BODY_LENGTH: usize = 16;
 

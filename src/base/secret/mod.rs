@@ -48,7 +48,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// Like [`mask`], for a label such as an id or a branch, which is not masked for looking random.
 pub fn mask_label(text: &str) -> Cow<'_, str> {
-    if is_too_plain_for_a_secret(text) {
+    if is_like_uuid(text) {
         return text.into();
     }
     let names = name::find_names(text);
@@ -57,7 +57,7 @@ pub fn mask_label(text: &str) -> Cow<'_, str> {
 
 /// Returns the ranges of all secrets, in no order. They may overlap.
 fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    if text.len() < random::MIN_LENGTH && is_too_plain_for_a_secret(text) {
+    if is_short_word(text) {
         return Vec::new();
     }
     let names = name::find_names(text);
@@ -76,16 +76,16 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
-/// A quick test that rules out most texts, since most are a status, a version, a short name or a
-/// UUID. Such a text is no secret unless it looks random.
-fn is_too_plain_for_a_secret(text: &str) -> bool {
-    const UUID_BYTES: ByteSet = ByteSet(&[b'0'..=b'9', b'a'..=b'f', just(b'-')]);
+/// Whether a text is one word of ASCII that is too short for a secret to be seen in it.
+pub fn is_short_word(text: &str) -> bool {
     let is_plain = |byte| word::is_word_byte(byte) || byte == b'.';
-    if text.len() < key::MIN_KEY_LENGTH {
-        text.bytes().all(is_plain)
-    } else {
-        UUID_BYTES.covers(text.as_bytes())
-    }
+    (1..random::MIN_LENGTH).contains(&text.len()) && text.bytes().all(is_plain)
+}
+
+/// A quick test for most ids, in which nothing can mark a secret.
+fn is_like_uuid(text: &str) -> bool {
+    const UUID_BYTES: ByteSet = ByteSet(&[b'0'..=b'9', b'a'..=b'f', just(b'-')]);
+    UUID_BYTES.covers(text.as_bytes())
 }
 
 /// Finds the secrets that are marked by a prefix, by their place, or by a name right before them.

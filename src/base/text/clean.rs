@@ -59,6 +59,10 @@ fn clean_to_one_line(
     max_chars: usize,
     mask: fn(&str) -> Cow<'_, str>,
 ) -> Option<String> {
+    // Most texts are one plain word, such as a status or a version.
+    if secret::is_short_word(raw) && raw.len() <= max_chars {
+        return Some(raw.to_owned());
+    }
     // The order matters. Escape sequences go before masking, since one could split a key. Lines are
     // joined after it, since a line's end also ends a value. The clamp could cut a key, so it is
     // last.
