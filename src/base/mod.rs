@@ -1,4 +1,4 @@
-//! The basics that every layer uses: errors, text, paths, secrets, time, vocabulary and threads.
+//! The basics that every layer uses: errors, bytes, text, paths, secrets, time, vocabulary and threads.
 
 pub mod byte_set;
 pub mod cache;
