@@ -7,7 +7,8 @@ from pathlib import Path
 
 import logs
 import world
-from measure import SQUADRANT, Contender, race
+from contender import SQUADRANT, Contender
+from measure import race
 from world import DAY
 
 FILES, CHANGED, PEERS, OLD_LOGS = 50_000, 200, 10, 3_000

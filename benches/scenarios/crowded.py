@@ -2,7 +2,8 @@
 
 import agents
 import world
-from measure import SQUADRANT, Contender, race, require_ids
+from contender import SQUADRANT, Contender
+from measure import race, require_ids
 from world import HOME
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import agents
 import logs
 import world
-from measure import ABTOP, FLOOR, SQUADRANT, Contender, race, require_ids
+from contender import FLOOR, SQUADRANT, Contender
+from measure import ABTOP, race, require_ids
 
 LOG_SIZE = 5_000_000
 # All runs of opencode share one log, so most of it is from those that have ended.
@@ -47,18 +48,20 @@ def main() -> None:
     # The floor prints a line for each of Claude's records, and one for each process, its own included.
     floor_lines = 2 + len(list(Path("/proc").glob("[0-9]*"))) + 1
     agent_names = re.compile(r" (claude|codex|gemini|pi|opencode) ")
+    # A title may be on any line of these, so the table must read them whole.
+    untitled = [session.log for session in idle + busy if session.turn in (logs.gemini, logs.pi)]
+    size = sum(log.stat().st_size for log in untitled)
     contenders = [
         Contender("floor, with each process", [FLOOR, "--processes"], floor_lines, lambda text: text.count("\n")),
+        Contender(
+            "squadrant summary", [SQUADRANT, "summary"], 10, lambda text: sum(map(int, re.findall(r"\d+", text)))
+        ),
         Contender("squadrant", [SQUADRANT], 10, lambda text: len(agent_names.findall(text))),
+        Contender("cat of Gemini's and pi's logs", ["/bin/cat", *map(str, untitled)], size, len),
         Contender(
             "abtop --json", [ABTOP, "--json"], ABTOP_ROWS, lambda text: len(json.loads(text)["sessions"]), every=20
         ),
     ]
-    if subprocess.run([SQUADRANT, "summary"], capture_output=True, check=False).returncode == 0:
-        summary = Contender(
-            "squadrant summary", [SQUADRANT, "summary"], 10, lambda text: sum(map(int, re.findall(r"\d+", text)))
-        )
-        contenders.insert(1, summary)
     race("A desktop: 10 sessions of 5 agents with 5 MB logs, among 500 other processes", contenders, rounds=200)
 
 

@@ -7,7 +7,8 @@ import time
 
 import agents
 import world
-from measure import SQUADRANT, cpu_seconds, require_ids, resident_mib
+from contender import SQUADRANT
+from measure import cpu_seconds, require_ids, resident_mib
 from world import HOME
 
 SECONDS = 20

@@ -4,7 +4,8 @@ import os
 import time
 
 import world
-from measure import SQUADRANT, Contender, race
+from contender import SQUADRANT, Contender
+from measure import race
 from past import ROOTS, log_session, name_projects
 from world import DAY, HOME
 

@@ -13,8 +13,9 @@ import time
 from pathlib import Path
 
 import world
+from contender import SQUADRANT, Contender
 from machines import Network, children
-from measure import SQUADRANT, Contender, cpu_seconds, race, resident_mib
+from measure import cpu_seconds, race, resident_mib
 from world import HOME
 
 ONE_WAY = 0.05

@@ -1,40 +1,29 @@
 """Lists as many Claude sessions as its argument says, against the floor and the other listers."""
 
 import json
-import os
-import subprocess
 import sys
 import time
 
 import world
-from measure import ABTOP, FLOOR, SQUADRANT, TOOLS, Contender, race
+from contender import FLOOR, SQUADRANT, Contender
+from measure import ABTOP, TOOLS, race
 
 MOST_FOR_PEERS = 1000
 # For this long after a session goes idle, its transcript is searched for sub-agents that still run.
 SETTLING_SECONDS = 2
 
 
-def whoami(label: str, program: str, own: world.Json) -> Contender:
+def whoami(own: world.Json) -> Contender:
     # What Claude Code gives its shell. The session is no ancestor, which is the slower case.
     inside = {
         "CLAUDE_PID": str(own["pid"]),
         "CLAUDE_CODE_SESSION_ID": own["sessionId"],
         "CLAUDE_CODE_MESSAGING_SOCKET": own["messagingSocketPath"],
     }
-    command = [program, "whoami", "--json"]
-    return Contender(label, command, 1, lambda text: int(json.loads(text)["pid"] == own["pid"]), variables=inside)
-
-
-def against(baseline: str, count: int, own: world.Json) -> list[Contender]:
-    """Another build, which may have fewer columns."""
-    long = [baseline, "sessions", "--json", "--long"]
-    columns = ",".join(json.loads(subprocess.check_output(long))[0])
-    return [
-        Contender("baseline sessions --json", [baseline, "sessions", "--json"], count),
-        Contender("baseline sessions --json --long", long, count),
-        Contender("squadrant, with those columns", [SQUADRANT, "sessions", "--json", "-o", columns], count),
-        whoami("baseline whoami --json", baseline, own),
-    ]
+    command = [SQUADRANT, "whoami", "--json"]
+    return Contender(
+        "squadrant whoami --json", command, 1, lambda text: int(json.loads(text)["pid"] == own["pid"]), variables=inside
+    )
 
 
 def main(count: int) -> None:
@@ -43,11 +32,10 @@ def main(count: int) -> None:
     contenders = [
         Contender("floor", [FLOOR], count, lambda text: text.count("\n")),
         Contender("squadrant sessions --json", [SQUADRANT, "sessions", "--json"], count),
+        Contender("floor of --long", [FLOOR, "--long"], count, lambda text: text.count("\n")),
         Contender("squadrant sessions --json --long", [SQUADRANT, "sessions", "--json", "--long"], count),
-        whoami("squadrant whoami --json", SQUADRANT, own),
+        whoami(own),
     ]
-    if baseline := os.environ.get("BENCH_BASELINE"):
-        contenders += against(baseline, count, own)
     if count <= MOST_FOR_PEERS:
         claude = str(TOOLS / "claude-2.1.358/node_modules/.bin/claude")
         contenders += [

@@ -3,7 +3,8 @@
 import os
 
 import world
-from measure import SQUADRANT, Contender, race
+from contender import SQUADRANT, Contender
+from measure import race
 
 CROWD, LEFT = 5000, 30
 

@@ -5,7 +5,8 @@ import subprocess
 
 import logs
 import world
-from measure import SQUADRANT, Contender, race
+from contender import SQUADRANT, Contender
+from measure import race
 
 SESSIONS, FILES, CHANGED = 50, 1_000, 4
 LOG_SIZE = 5_000_000

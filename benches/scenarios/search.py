@@ -6,7 +6,8 @@ import agents
 import logs
 import past
 import world
-from measure import SQUADRANT, TOOLS, Contender, race
+from contender import SQUADRANT, Contender
+from measure import TOOLS, race
 from world import HOME
 
 SESSIONS, LOG_SIZE = 400, 2_500_000

@@ -12,8 +12,9 @@ import termios
 import time
 
 import world
+from contender import SQUADRANT
 from logs import Json, compact
-from measure import SQUADRANT, cpu_seconds, resident_mib
+from measure import cpu_seconds, resident_mib
 
 IDLE_SECONDS = 20
 

@@ -11,8 +11,9 @@ from pathlib import Path
 import agents
 import past
 import world
+from contender import SQUADRANT, Contender
 from logs import new_id
-from measure import SQUADRANT, TOOLS, Contender, race
+from measure import TOOLS, race
 from world import HOME
 
 CCUSAGE = str(TOOLS / "ccusage-20.0.24/node_modules/@ccusage/ccusage-linux-x64/bin/ccusage")

@@ -11,8 +11,9 @@ import time
 from collections.abc import Callable
 
 import world
+from contender import SQUADRANT
 from logs import Json
-from measure import SQUADRANT, cpu_seconds, resident_mib
+from measure import cpu_seconds, resident_mib
 from world import flip
 
 
