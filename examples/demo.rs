@@ -26,6 +26,8 @@ struct Part {
     age: i64,
     prompt: &'static str,
     wrote: &'static [&'static str],
+    /// A file that it wrote, with its text, and that has vanished since.
+    lost: Option<(&'static str, &'static str)>,
     /// Its list of tasks, of which it has done the first.
     tasks: &'static [&'static str],
     /// The subject of a commit that it has made.
@@ -50,6 +52,7 @@ const USUAL: Part = Part {
     age: 0,
     prompt: "",
     wrote: &[],
+    lost: None,
     tasks: &[],
     committed: None,
     state: State::Crashed,
@@ -66,7 +69,8 @@ const CAST: &[Part] = &[
     Part { name: "search-index", project: "docs", age: 400, state: State::Failed("API Error: 429 rate limit exceeded"),
         prompt: "Rebuild the search index for the new pages.", ..USUAL },
     Part { name: "結帳修正", project: "shop", age: 40, state: State::Runs("cargo test checkout"),
-        prompt: "結帳時的稅額算錯了,請修正。", wrote: &["src/checkout/tax.rs"], ..USUAL },
+        prompt: "結帳時的稅額算錯了,請修正。", wrote: &["src/checkout/tax.rs"],
+        lost: Some(("tests/tax.rs", "#[test]\nfn rounds_up() {\n    assert_eq!(tax(199), 10);\n}\n")), ..USUAL },
     Part { name: "migrate-db", project: "api", age: 720, state: State::Runs("sqlx migrate run"),
         prompt: "Split the orders table by year.", wrote: &["migrations/0042_orders.sql"],
         tasks: &["Write the migration", "Run it", "Check the indexes", "Update the queries"], ..USUAL },
@@ -244,9 +248,11 @@ fn transcript(part: &Part, cwd: &Path, time: Timestamp) -> Vec<Value> {
         rows.push(call("commit", "Bash", json!({"command": command})));
         rows.push(result("commit", &format!("[main 4c1f9e2] {subject}")));
     }
-    for file in part.wrote {
+    let kept = part.wrote.iter().map(|file| (*file, new_text(part)));
+    let lost = part.lost.map(|(file, text)| (file, text.to_owned()));
+    for (file, text) in kept.chain(lost) {
         let path = cwd.join(file);
-        let input = json!({"file_path": path, "content": new_text(part)});
+        let input = json!({"file_path": path, "content": text});
         let mut written = result(file, "");
         written["toolUseResult"] = json!({"filePath": path});
         rows.extend([call(file, "Write", input), written]);

@@ -34,6 +34,20 @@ fn shape(screen: &str) -> Vec<String> {
         .collect()
 }
 
+/// The arguments of each command in a page's console blocks, with the output that is shown for it.
+fn examples<'a>(page: &'a str, prompt: &str) -> Vec<(&'a str, &'a str)> {
+    let mut examples = Vec::new();
+    for rest in page.split("```console\n").skip(1) {
+        let (block, _) = rest.split_once("```").unwrap();
+        for example in block.split(prompt).skip(1) {
+            let (line, shown) = example.split_once('\n').unwrap();
+            let arguments = line.split('#').next().unwrap();
+            examples.push((arguments, shown.trim_end()));
+        }
+    }
+    examples
+}
+
 #[test]
 #[cfg_attr(windows, ignore = "needs a terminal device")]
 fn each_command_prints_what_the_page_shows() {
@@ -41,26 +55,16 @@ fn each_command_prints_what_the_page_shows() {
     // It is about noon in this zone, so no conversation crosses midnight.
     let zone = format!("NOON{}", Timestamp::now().as_second() % 86_400 / 3600 - 12);
     for (page, prompt, count) in [
-        ("docs/tour.md", "$ demo", 8),
-        ("README.md", "$ squadrant", 2),
+        ("docs/tour.md", "$ demo", 9),
+        ("README.md", "$ squadrant", 4),
     ] {
         let text = std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
-        let blocks: Vec<_> = text
-            .split("```console\n")
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap())
-            .collect();
-        assert_eq!(blocks.len(), count, "{page}");
-        for (arguments, shown) in blocks.iter().map(|block| {
-            block
-                .strip_prefix(prompt)
-                .unwrap()
-                .split_once('\n')
-                .unwrap()
-        }) {
+        let examples = examples(&text, prompt);
+        assert_eq!(examples.len(), count, "{page}");
+        for (arguments, shown) in examples {
             // `guard` exits 5 for what it finds.
             let line = format!(
-                "TZ={zone} NO_COLOR=1 '{}' {arguments} || [ $? = 5 ]",
+                "TZ={zone} NO_COLOR=1 '{}' {arguments} 2>&1 || [ $? = 5 ]",
                 demo.display()
             );
             assert_eq!(
