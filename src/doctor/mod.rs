@@ -15,7 +15,8 @@ use crate::collect::Listing;
 use crate::hook::installed::ReadHookArguments;
 use crate::os::context::Context;
 
-/// The `listing` has every running session, and the state of each source.
+/// The `listing` has every session that runs or has ended in the last week, and the state of each
+/// source.
 pub fn examine(
     context: &Context,
     listing: &Listing,

@@ -65,8 +65,10 @@ fn check_logs(
     }
     let detail = if spec.statuses.is_empty() {
         "no logs are read, since this agent is known by its process alone"
-    } else {
+    } else if listing.all_sessions().any(|row| row.agent == spec.name) {
         "the logs of the last week are understood"
+    } else {
+        "no session of the last week was found, so there was nothing to check"
     };
     DoctorCheck::new(name, CheckState::Ok, detail)
 }

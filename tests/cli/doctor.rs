@@ -106,6 +106,22 @@ fn a_git_that_is_too_old_or_refuses_the_repository() {
 }
 
 #[test]
+fn logs_are_called_understood_only_if_there_are_some() {
+    let world = World::new();
+    world.directory(".claude");
+    let detail = || {
+        let rows = world.run("doctor --json").rows();
+        let row = rows.iter().find(|row| row["check"] == "claude logs");
+        row.unwrap()["detail"].as_str().unwrap().to_owned()
+    };
+    assert_matches(&detail(), "^no session of the last week was found");
+
+    let prompt = json!({"type": "user", "cwd": "/code/shop", "message": {"content": "Fix it."}});
+    world.write_lines(".claude/projects/-code-shop/a.jsonl", &[prompt]);
+    assert_eq!(detail(), "the logs of the last week are understood");
+}
+
+#[test]
 fn a_log_that_is_not_understood() {
     let home = Healthy::new();
     let rows = vec![json!({"kind": "novel", "version": "9.9.9"}); 9];

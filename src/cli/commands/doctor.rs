@@ -54,7 +54,8 @@ impl CliCommand for Args {
         // The warnings name projects, so the checks sum them up, and they are not printed.
         let examined = sources::examine(invocation.context);
         let mut listing = examined.listing;
-        listing.warnings.extend(examined.past_warnings);
+        listing.warnings.extend(examined.past.warnings);
+        listing.out_of_scope.extend(examined.past.sessions);
         let checks = doctor::examine(invocation.context, &listing, guard::hooked_agent);
 
         let has_failed = checks

@@ -1,7 +1,7 @@
 //! `sources` lists the places that are read, and their state.
 
 use crate::agents;
-use crate::base::error::{Error, Warning};
+use crate::base::error::Error;
 use crate::cli::answer::CommandAnswer;
 use crate::cli::command::CliCommand;
 use crate::cli::flags::StandaloneRowFlags;
@@ -44,8 +44,8 @@ impl CliCommand for Args {
 pub struct ExaminedSources {
     /// The running sessions. The state of each source also goes by its logs of the last week.
     pub listing: Listing,
-    /// The warnings about those logs.
-    pub past_warnings: Vec<Warning>,
+    /// The sessions that have ended in that week, with the warnings about their logs.
+    pub past: Listing,
 }
 
 pub fn examine(context: &Context) -> ExaminedSources {
@@ -72,10 +72,7 @@ pub fn examine(context: &Context) -> ExaminedSources {
             }
         }
     }
-    ExaminedSources {
-        listing,
-        past_warnings: past.warnings,
-    }
+    ExaminedSources { listing, past }
 }
 
 /// Lets each agent say why a session of its own may be missing, where its source has no note yet.
