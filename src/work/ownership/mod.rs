@@ -101,8 +101,9 @@ fn claim_lines<'a>(
     } else {
         &evidence.writes
     };
-    let replaced = parsed::replace_all(writes, change.texts.unwrap_or_default().0);
-    let edits = parsed::parse_all(writes, &replaced, &lines.old);
+    let (before, _) = change.texts.unwrap_or_default();
+    let replaced = parsed::replace_all(writes, before);
+    let edits = parsed::parse_all(writes, &replaced, before);
     let mut leftovers = claim_by_text(lines, &edits, writes);
     if lines.have_several_owners(&lines.blocks) {
         let mispaired = leftovers.as_ref().map(|left| left.mispaired.clone());

@@ -4,9 +4,11 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use memchr::memmem;
+
 use super::bare::BareText;
 use super::evidence::{Write, WriteKind};
-use super::lines::{Claim, Side};
+use super::lines::Claim;
 use super::search::Passage;
 use crate::base::diff::{self, Block};
 use crate::input::edit::TextChange;
@@ -15,6 +17,9 @@ use crate::input::edit::TextChange;
 const MAX_REPLACE_ALL: usize = 16;
 /// A longer text is found by itself wherever it stands.
 const MAX_SHORT_BYTES: usize = 100;
+
+/// Finds the hunks between old and new lines.
+type Compare = fn(&[&[u8]], &[&[u8]]) -> Vec<Block>;
 
 /// The old or the new text of an edit.
 pub struct EditText<'a> {
@@ -86,25 +91,30 @@ fn is_short(text: &str) -> bool {
 pub fn parse_all<'a>(
     writes: &[Write<'a>],
     replaced: &'a [Option<String>],
-    before: &Side<'a>,
+    before: &'a [u8],
 ) -> Vec<ParsedEdit<'a>> {
     let mut edits = Vec::new();
-    let text_before = LazyCell::new(|| Rc::new(EditText::new(before.lines.clone())));
+    let text_before = LazyCell::new(|| Rc::new(EditText::new(diff::split_lines(before))));
     for (write, replaced) in writes.iter().zip(replaced) {
         if let Some(new) = replaced {
-            edits.push(parse(write, Rc::clone(&text_before), new));
+            edits.push(parse(write, Rc::clone(&text_before), new, compare));
         }
         match write.kind {
             WriteKind::Edit(TextChange::Replace { old, new }) => {
-                edits.push(parse(write, Rc::new(EditText::parse(old)), new));
+                let compare = if stops_before_break(old, before) {
+                    compare_without_breaks
+                } else {
+                    compare
+                };
+                edits.push(parse(write, Rc::new(EditText::parse(old)), new, compare));
             }
             WriteKind::Edit(TextChange::Overwrite(new)) if write.has_created_file => {
-                edits.push(parse(write, Rc::new(EditText::parse("")), new));
+                edits.push(parse(write, Rc::new(EditText::parse("")), new, compare));
             }
             WriteKind::Edit(TextChange::Overwrite(new)) => {
                 edits.push(ParsedEdit {
                     is_old_guessed: true,
-                    ..parse(write, Rc::clone(&text_before), new)
+                    ..parse(write, Rc::clone(&text_before), new, compare)
                 });
             }
             _ => {}
@@ -113,7 +123,12 @@ pub fn parse_all<'a>(
     edits
 }
 
-fn parse<'a>(write: &Write<'_>, old: Rc<EditText<'a>>, new: &'a str) -> ParsedEdit<'a> {
+fn parse<'a>(
+    write: &Write<'_>,
+    old: Rc<EditText<'a>>,
+    new: &'a str,
+    compare: Compare,
+) -> ParsedEdit<'a> {
     let new = EditText::parse(new);
     ParsedEdit {
         claim: write.claim,
@@ -125,17 +140,39 @@ fn parse<'a>(write: &Write<'_>, old: Rc<EditText<'a>>, new: &'a str) -> ParsedEd
     }
 }
 
+/// Whether an edit's old text leaves out the break of its last line. To insert after `x`, agents
+/// replace `x` with `x\ny`, and that doesn't change the line `x`.
+fn stops_before_break(old: &str, file: &[u8]) -> bool {
+    if old.is_empty() || old.ends_with('\n') {
+        return false;
+    }
+    match memmem::find(file, old.as_bytes()) {
+        Some(start) => matches!(file.get(start + old.len()), Some(b'\r' | b'\n')),
+        // The text is itself uncommitted. Few edits break a line just where their old text ends.
+        None => true,
+    }
+}
+
 /// Agents log LF even where the file keeps its CRLF, so lines that differ only so are unchanged.
 fn compare(old: &[&[u8]], new: &[&[u8]]) -> Vec<Block> {
     let has_returns = |lines: &[&[u8]]| lines.first().is_some_and(|line| line.ends_with(b"\r\n"));
     if has_returns(old) == has_returns(new) {
-        let mut hunks = diff::compare(old, new);
-        slide_to_paragraphs(&mut hunks, old, new);
-        return hunks;
+        find_hunks(old, new)
+    } else {
+        compare_without_breaks(old, new)
     }
+}
+
+fn compare_without_breaks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Block> {
     let [old, new]: [Vec<_>; 2] =
         [old, new].map(|lines| lines.iter().copied().map(without_break).collect());
-    diff::compare(&old, &new)
+    find_hunks(&old, &new)
+}
+
+fn find_hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Block> {
+    let mut hunks = diff::compare(old, new);
+    slide_to_paragraphs(&mut hunks, old, new);
+    hunks
 }
 
 /// A test that is inserted above another could as well begin after its own `#[test]`, and end with

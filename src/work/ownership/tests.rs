@@ -187,6 +187,25 @@ fn a_line_is_the_sessions_whose_edit_made_it() {
 
 #[test]
 #[rustfmt::skip]
+fn the_line_that_an_edit_only_holds_on_to_is_not_its_own() {
+    const FEE: &str = "let fee = flat_rate();";
+    let by_a = || edit('a', "start", &format!("start\n{FEE}")).recent();
+    let by_b = |end: &str| edit('b', FEE, &format!("{FEE}\ncharge(customer);{end}")).last();
+    let both = "start\nlet fee = flat_rate();\ncharge(customer);\nend\n";
+    check(vec![
+        ("another session's", "start\nend\n", both, vec![by_a(), by_b("")], "+a +b"),
+        ("a person's", "start\nend\n", both, vec![by_b("")], "+. +b"),
+        ("with CRLF", "start\r\nend\r\n", &both.replace('\n', "\r\n"), vec![by_a(), by_b("")], "+a +b"),
+        ("with a blank line", "start\nend\n", &both.replace("end", "\nend"), vec![by_a(), by_b("\n")], "+a +b +b"),
+        ("above a deletion", "start\ncharge(customer);\nend\n", "start\nlet fee = flat_rate();\nend\n",
+            vec![by_a(), edit('b', &format!("{FEE}\ncharge(customer);"), FEE).last()], "-b +a"),
+        ("unless it gets its break", "start", "start\nlet fee = flat_rate();", vec![by_a()], "-a +a +a"),
+        ("unless it is broken there", "start end\n", "start\nlet fee = flat_rate(); end\n", vec![by_a()], "-a +a +a"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
 fn each_owner_keeps_its_own_brackets() {
     check(vec![
         ("one function in place of another", "fn subtotal() {\n  add_all(items)\n}\n", "fn shipping() {\n  weigh(parcel)\n}\n",
