@@ -210,6 +210,7 @@ impl Fold {
             Entry::Reply(message) if self.claim(Fields::REPLY) => {
                 self.summary.reply = text::clean_keeping_end(&message.text);
                 self.summary.whole_reply = Some(message.text.as_str().into());
+                self.summary.is_reply_older = self.summary.whole_prompt.is_some();
             }
             Entry::Quota(windows) if self.claim(Fields::QUOTA) => {
                 self.summary.quota = Some(windows.clone());

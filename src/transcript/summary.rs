@@ -45,6 +45,8 @@ pub struct LogSummary {
     pub reply: Option<String>,
     /// The reply as it was written, which is not safe to show.
     pub whole_reply: Option<Arc<str>>,
+    /// The reply came before the prompt, and so answers an earlier one.
+    pub is_reply_older: bool,
     /// The question that the last reply ends with, if nothing has followed that reply.
     pub question: Option<String>,
     pub tasks: Option<TaskProgress>,
@@ -117,6 +119,7 @@ impl LogSummary {
         fill(&mut self.approvals, &other.approvals);
         fill(&mut self.prompt, &other.prompt);
         fill(&mut self.whole_prompt, &other.whole_prompt);
+        self.is_reply_older |= self.reply.is_none() && other.is_reply_older;
         fill(&mut self.reply, &other.reply);
         fill(&mut self.whole_reply, &other.whole_reply);
         fill(&mut self.question, &other.question);

@@ -34,6 +34,25 @@ fn every_agent_has_its_own_commits_and_files_while_it_runs_and_after() {
 }
 
 #[test]
+fn an_earlier_reply_is_not_shown_as_the_answer_to_the_last_prompt() {
+    for agent in AGENTS {
+        let world = World::new();
+        let mut talk = world.at_work(agent);
+        talk.log(Step::Reply("It works."));
+        talk.log(Step::Prompt("Now deploy it."));
+        let expected =
+            json!({"agent": agent, "instruction": "Now deploy it.", "reply_start": null});
+        assert_has(&recap_of(&world, &talk), expected);
+        talk.log(Step::Reply("It is live."));
+        assert_eq!(
+            recap_of(&world, &talk)["reply_start"],
+            "It is live.",
+            "{agent}"
+        );
+    }
+}
+
+#[test]
 fn files_in_another_repository_have_whole_paths() {
     let world = World::with_commit(&["a.rs"]);
     world.by_hand("git init -q ../docs");

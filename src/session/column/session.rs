@@ -159,8 +159,9 @@ columns! {
     UNCOMMITTED = field!(activity?.uncommitted,
         "the files in which it has uncommitted lines, in any repository")
         .group(OnRequest).looks_up(Lookups::UNCOMMITTED).fit(Prose("uncommitted: ")),
-    REPLY_START = field!(activity?.reply_start, "the first 200 characters of its last reply")
-        .group(OnRequest).reads(Fields::REPLY).looks_up(Lookups::REPLY_START)
+    REPLY_START = field!(activity?.reply_start,
+        "the first 200 characters of its last reply, unless a prompt has followed that")
+        .group(OnRequest).reads(Fields::PROMPT.union(Fields::REPLY)).looks_up(Lookups::REPLY_START)
         .fit(Prose("replied: ")),
 }
 

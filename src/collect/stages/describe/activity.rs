@@ -48,7 +48,7 @@ pub fn add_activity(
     if request.lookups.contains(Lookups::WHOLE_REPLY) {
         activity.whole_reply = summary.whole_reply.as_deref().map(text::clean_lines);
     }
-    if request.lookups.contains(Lookups::REPLY_START) {
+    if request.lookups.contains(Lookups::REPLY_START) && !summary.is_reply_older {
         activity.reply_start = summary.whole_reply.as_deref().and_then(text::clean_prose);
     }
 
