@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::draft::{Draft, Sequel, Site, Source, Timelines};
+use super::draft::{Draft, Site, Source, Timelines};
 use super::loss::{Inquiry, Loss};
+use super::misfit::Misfit;
 use super::rebuild::Rebuilder;
 use super::repository::{Repository, SKEW};
 use super::saved::{self, Scope};
@@ -25,6 +26,8 @@ use crate::work::git::Git;
 pub struct Findings {
     /// The newest first.
     pub losses: Vec<Loss>,
+    /// The lost edits that no draft has.
+    pub misfits: Vec<Misfit>,
     /// The sessions that the losses' indices mean.
     pub sessions: Vec<Session>,
     pub warnings: Vec<String>,
@@ -32,10 +35,19 @@ pub struct Findings {
     pub is_unsure: bool,
 }
 
+impl Findings {
+    /// The files that have lost work, some of them several times.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_misfits = self.misfits.iter().map(|misfit| &misfit.path);
+        self.losses.iter().map(|loss| &loss.path).chain(of_misfits)
+    }
+}
+
 pub struct Finder<'a> {
     git: Git<'a>,
     store: Option<&'a Store>,
     timelines: Timelines,
+    misfits: Vec<Misfit>,
     witness: Witness<'a>,
     repositories: HashMap<Option<PathBuf>, Repository<'a>>,
     /// No draft is older.
@@ -55,12 +67,13 @@ impl<'a> Finder<'a> {
         Self::new(context, git, Some(store), timelines, &[], since)
     }
 
-    /// Looks at all copies and logged edits in a scope since a time.
+    /// Looks at all copies and logged edits in a scope since a time. No edit after `until` is played.
     pub fn in_scope(
         context: &'a Context,
         store: Option<&'a Store>,
         scope: &Scope,
         since: Timestamp,
+        until: Option<Timestamp>,
     ) -> Self {
         let mut warnings = Vec::new();
         let timelines = store.map(|store| saved::timelines(store, scope, since, &mut warnings));
@@ -75,7 +88,7 @@ impl<'a> Finder<'a> {
         );
         finder.oldest = finder.oldest.min(since);
         finder.warnings = warnings;
-        finder.add_rebuilt(scope);
+        finder.add_rebuilt(scope, until);
         finder
     }
 
@@ -94,12 +107,13 @@ impl<'a> Finder<'a> {
             oldest: times.min().unwrap_or(Timestamp::MAX),
             witness: Witness::new(context, &timelines, tops, since),
             timelines,
+            misfits: Vec::new(),
             repositories: HashMap::new(),
             warnings: Vec::new(),
         }
     }
 
-    fn add_rebuilt(&mut self, scope: &Scope) {
+    fn add_rebuilt(&mut self, scope: &Scope, until: Option<Timestamp>) {
         let mut resolver = PathResolver::default();
         let own_site = scope.site();
         let attribution = self.witness.everyone();
@@ -122,8 +136,11 @@ impl<'a> Finder<'a> {
                 site: &site,
                 store: self.store,
                 repository: repository(&mut self.repositories, self.git, &site, self.oldest),
+                until,
+                misfit: None,
             };
             *copies = rebuilder.interleave(mem::take(copies), writes);
+            self.misfits.extend(rebuilder.misfit);
         }
     }
 
@@ -152,21 +169,27 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-        self.finish(losses)
+        let mut misfits = mem::take(&mut self.misfits);
+        misfits.retain(|misfit| {
+            let (git, site) = (self.git, &misfit.site);
+            misfit.is_lost(repository(&mut self.repositories, git, site, self.oldest))
+        });
+        Findings {
+            misfits,
+            ..self.finish(losses)
+        }
     }
 
-    /// The draft that each file had at a time, lost or not.
+    /// The uncommitted draft that each file had at a time, lost or not.
     pub fn versions_at(mut self, time: Timestamp) -> Findings {
         let mut versions = Vec::new();
         for (path, drafts) in &mem::take(&mut self.timelines) {
             let Some(draft) = drafts.iter().rfind(|draft| draft.written_at <= time) else {
                 continue;
             };
-            if !matches!(draft.sequel, Sequel::Clean(clean_at, _) if clean_at < time) {
-                match self.inquiry(path, draft).whole() {
-                    Ok(version) => versions.push(version),
-                    Err(fault) => self.warnings.extend(fault.warning(path)),
-                }
+            match self.inquiry(path, draft).version_at(time) {
+                Ok(version) => versions.extend(version),
+                Err(fault) => self.warnings.extend(fault.warning(path)),
             }
         }
         self.finish(versions)
@@ -182,6 +205,7 @@ impl<'a> Finder<'a> {
         });
         let mut findings = Findings {
             losses,
+            misfits: Vec::new(),
             sessions: Vec::new(),
             warnings: self.warnings.iter().map(Warning::to_string).collect(),
             is_unsure: false,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::draft::{self, Body, Draft, Sequel, Snapshot, bytes};
+use super::draft::{self, Body, Draft, Sequel, Snapshot, Source, bytes};
 use super::elsewhere::Elsewhere;
 use super::repository::Repository;
 use super::rule::{self, Case, Change, Fate, Means};
@@ -42,11 +42,17 @@ pub struct Inquiry<'a, 'g> {
 }
 
 impl Inquiry<'_, '_> {
-    /// All of the draft's work, as if it were lost.
-    pub fn whole(mut self) -> Result<Loss, Fault> {
+    /// All of the draft's work, as if it were lost. `None` if it was no longer uncommitted at `time`.
+    pub fn version_at(mut self, time: Timestamp) -> Result<Option<Loss>, Fault> {
+        if matches!(self.draft.sequel, Sequel::Clean(clean_at, _) if clean_at < time) {
+            return Ok(None);
+        }
         let snapshot = self.draft.load(self.store)?;
         let base = self.committed(self.draft.base.as_deref(), snapshot.as_ref());
         let texts = [base.as_deref(), bytes(snapshot.as_ref())];
+        if self.draft.seen_at < time && self.was_committed_by(time, texts) {
+            return Ok(None);
+        }
         let mut pieces = Vec::from_iter(
             vanished::between(texts[0], texts[1], texts[0])
                 .fates
@@ -59,7 +65,7 @@ impl Inquiry<'_, '_> {
         for (piece, claim) in self.witness.owners(self.path, self.draft, texts, &pieces) {
             count(&mut lines, piece, claim.map(|claim| claim.session));
         }
-        Ok(Loss {
+        Ok(Some(Loss {
             path: self.path.to_owned(),
             draft: self.draft.clone(),
             lines,
@@ -70,7 +76,20 @@ impl Inquiry<'_, '_> {
                 session: None,
             },
             is_wiped: false,
-        })
+        }))
+    }
+
+    /// Whether the tree's commit at a time has all of the draft's work, or what became of it.
+    fn was_committed_by(&mut self, time: Timestamp, [base, draft]: [Option<&[u8]>; 2]) -> bool {
+        let head = self.repository.head_at(time);
+        let relative = self.draft.site.relative(self.path);
+        let committed = self.repository.checked_out(Some(&head), relative, draft);
+        if committed.as_deref() == draft {
+            // A copy may differ in its mode alone.
+            return self.draft.source == Source::Log || draft != base;
+        }
+        let vanished = vanished::between(base, draft, committed.as_deref());
+        committed.as_deref() != base && !vanished.fates.values().any(|fate| *fate == Fate::Dropped)
     }
 
     /// `later` are the file's drafts after this one.

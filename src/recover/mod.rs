@@ -11,6 +11,7 @@ mod elsewhere;
 pub mod find;
 pub mod loss;
 pub mod merge;
+pub mod misfit;
 pub mod patch;
 mod rebuild;
 pub mod replay;

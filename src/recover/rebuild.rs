@@ -7,6 +7,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::draft::{self, Body, Draft, Sequel, Site, Snapshot, Source};
+use super::misfit::Misfit;
 use super::replay::{self, Replayed};
 use super::repository::Repository;
 use super::rule::Change;
@@ -27,6 +28,10 @@ pub struct Rebuilder<'a, 'g> {
     pub site: &'a Arc<Site>,
     pub store: Option<&'a Store>,
     pub repository: &'a mut Repository<'g>,
+    /// No later write is played.
+    pub until: Option<Timestamp>,
+    /// The last edit since the last copy that could not be played.
+    pub misfit: Option<Misfit>,
 }
 
 impl Rebuilder<'_, '_> {
@@ -41,9 +46,11 @@ impl Rebuilder<'_, '_> {
             let has_result =
                 |last: &&LoggedWrite| copy.written_at.duration_since(time_of(last)) <= LOG_LAG;
             self.note_wipe(before, &mut drafts, Some(&copy));
-            if !before.last().is_some_and(has_result) {
+            let is_too_late = self.until.is_some_and(|until| until < copy.written_at);
+            if is_too_late || !before.last().is_some_and(has_result) {
                 self.play(before, &mut drafts);
             }
+            self.misfit = None;
             drafts.push(copy);
             rest = after;
         }
@@ -104,6 +111,9 @@ impl Rebuilder<'_, '_> {
     fn play(&mut self, writes: &[&LoggedWrite], drafts: &mut Vec<Draft>) {
         let mut open: Option<Draft> = None;
         for write in writes {
+            if self.until.is_some_and(|until| until < time_of(write)) {
+                break;
+            }
             let WriteKind::Edit(change) = &write.kind else {
                 if let Some(draft) = &mut open {
                     draft.is_incomplete |=
@@ -143,11 +153,25 @@ impl Rebuilder<'_, '_> {
                     });
                     (draft.written_at, draft.seen_at) = (time, time);
                 }
-                None => draft.is_incomplete = true,
+                None => {
+                    draft.is_incomplete = true;
+                    self.note_misfit(change, time);
+                }
             }
             open = Some(draft);
         }
         drafts.extend(open.filter(|draft| draft.made_by.is_some()));
+    }
+
+    fn note_misfit(&mut self, change: &TextChange, time: Timestamp) {
+        if let TextChange::Replace { new, .. } = change {
+            self.misfit = Some(Misfit {
+                path: self.path.to_owned(),
+                site: Arc::clone(self.site),
+                text: new.clone(),
+                time,
+            });
+        }
     }
 
     /// The file before a write: as the last copy has it, or else as it was committed.

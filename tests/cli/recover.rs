@@ -185,6 +185,59 @@ fn a_time_chooses_a_version_that_is_not_lost() {
 }
 
 #[test]
+fn the_logs_have_the_version_between_two_edits() {
+    for agent in ["claude", "codex", "gemini", "pi"] {
+        let world = world();
+        let mut session = world.at_work(agent);
+        session.put("new", "first version\n");
+        let then = jiff::Timestamp::now();
+        world.by_hand("true");
+        session.edit("new", "first version\n", "second version\n");
+        let printed = world.run(&format!("recover --print --at {then} new"));
+        assert_eq!(printed.exits(0).stdout, "first version\n", "{agent}");
+    }
+}
+
+#[test]
+fn a_time_gives_no_work_that_had_been_committed_by_then() {
+    let world = world();
+    let mut me = world.at_work("claude");
+    me.edit("cart", "fn two() {}\n", "fn two() { work() }\n")
+        .put("new", "fn new() {}\n");
+    world.by_hand("echo 'fn four() {}' >>cart; git commit -qam second");
+    let now = jiff::Timestamp::now();
+    let rows = world.run(&format!("recover --json --at {now}")).rows();
+    assert_eq!(column(&rows, "path"), ["new"]);
+}
+
+#[test]
+fn an_edit_that_cannot_be_played_again_is_named_once_it_is_lost() {
+    for agent in ["claude", "codex", "gemini", "pi"] {
+        let world = world();
+        world.by_hand("echo 'by hand' >>cart");
+        let mut session = world.at_work(agent);
+        session.edit("cart", "by hand\n", "by hand\nfn four() {}\n");
+        assert_eq!(lost(&world), [""; 0], "{agent}");
+        world.by_hand("git stash -q");
+        assert_eq!(lost(&world), [""; 0], "{agent}");
+
+        world.by_hand("git stash drop -q");
+        let told = world.run("recover").exits(0).stderr;
+        assert!(told.contains("cart has lost an edit"), "{agent}: {told}");
+        assert!(!told.contains("no lost work"), "{agent}: {told}");
+        assert!(told.contains(" log --patch --grep=cart`"), "{told}");
+        let shown = world.run("log --patch --grep=cart").stdout;
+        assert!(shown.contains("+fn four() {}"), "{agent}: {shown}");
+    }
+}
+
+#[test]
+fn a_mistyped_path_is_not_just_said_to_have_lost_nothing() {
+    let told = world().run("recover card").exits(0).stderr;
+    assert!(told.contains("there is no file called card"), "{told}");
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "needs a Unix program")]
 fn each_suggested_command_keeps_the_times_that_chose_the_rows() {
     let world = world();

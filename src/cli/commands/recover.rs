@@ -22,6 +22,7 @@ use crate::output::{self, Printout, Style};
 use crate::recover::draft::Source;
 use crate::recover::find::{Finder, Findings};
 use crate::recover::loss::Loss;
+use crate::recover::misfit::Misfit;
 use crate::recover::patch::{Caveat, Maker};
 use crate::recover::row::{self, LOST_COLUMNS, LostWork};
 use crate::recover::saved::Scope;
@@ -103,13 +104,23 @@ impl CliCommand for Args {
 
         // Lines may have been written long before they were lost.
         let reach = since.min(time::before(now, REACH));
-        let finder = Finder::in_scope(context, store.as_ref(), &scope, reach);
+        let finder = Finder::in_scope(context, store.as_ref(), &scope, reach, at);
         let mut findings = match at {
             Some(time) => finder.versions_at(time),
             None => finder.losses(),
         };
         findings.losses.retain(|loss| loss.draft.seen_at >= since);
+        for misfit in findings
+            .misfits
+            .iter()
+            .filter(|misfit| misfit.time >= since)
+        {
+            findings
+                .warnings
+                .push(explain_misfit(misfit, invocation.program));
+        }
         invocation.warn_all(&findings.warnings);
+        self.warn_of_unknown_paths(&scope, &findings, invocation);
         let mut rows = row::rows(&findings);
         rows.retain(|row| plan.accepts(row));
 
@@ -144,6 +155,22 @@ impl Args {
             "no copy or log has an uncommitted file of that time"
         } else {
             "the copies and the logs show no lost work here; --at TIME gives the files of any time"
+        }
+    }
+
+    /// A mistyped path would otherwise seem to have lost nothing.
+    fn warn_of_unknown_paths(
+        &self,
+        scope: &Scope,
+        findings: &Findings,
+        invocation: &mut Invocation<'_>,
+    ) {
+        for (typed, path) in self.paths.iter().zip(&scope.paths) {
+            let is_known = findings.paths().any(|lost| lost.starts_with(path));
+            if !is_known && path.symlink_metadata().is_err() {
+                let shown = text::show_path(typed);
+                invocation.warn(format!("there is no file called {shown}"));
+            }
         }
     }
 
@@ -307,6 +334,13 @@ fn warn_of_logs(losses: &[&Loss], invocation: &mut Invocation<'_>) {
     }
 }
 
+fn explain_misfit(misfit: &Misfit, program: &str) -> String {
+    let shown = text::show_path(misfit.site.relative(&misfit.path));
+    let name = Dialect::NATIVE.word_in_pipe(misfit.path.file_name().unwrap_or_default());
+    let command = format!("{program} log --patch --grep={name}");
+    format!("{shown} has lost an edit that can't be played again; `{command}` shows it")
+}
+
 fn explain(path: &Path, caveat: &Caveat, findings: &Findings) -> String {
     let shown = text::show_path(path);
     match caveat {
@@ -336,8 +370,8 @@ pub fn mention_losses(asked: &AskedPaths<'_>, invocation: &mut Invocation<'_>) {
     };
     let store = Store::locate(context);
     let since = time::before((context.clock)(), MENTIONED_PERIOD);
-    let findings = Finder::in_scope(context, store.as_ref(), &scope, since).losses();
-    let paths: BTreeSet<_> = findings.losses.iter().map(|loss| &loss.path).collect();
+    let findings = Finder::in_scope(context, store.as_ref(), &scope, since, None).losses();
+    let paths: BTreeSet<_> = findings.paths().collect();
     let files = match paths.len() {
         _ if findings.is_unsure => return,
         0 => return,
