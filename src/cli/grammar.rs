@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::commands::{self, AnyCommand, sessions};
@@ -46,9 +47,26 @@ pub fn parse(program: &str, arguments: &[OsString]) -> Result<AnyCommand, clap::
     }
     // The whole grammar takes time to build, so only help and usage errors get it.
     match build(program).root.try_get_matches_from(arguments) {
-        Err(error) => Err(error),
+        Err(error) => Err(suggest_by_meaning(error)),
         Ok(_) => Err(first_error),
     }
+}
+
+/// clap goes by spelling, and so would answer `list` with `history`.
+fn suggest_by_meaning(mut error: clap::Error) -> clap::Error {
+    let Some(ContextValue::String(typed)) = error.get(ContextKind::InvalidSubcommand) else {
+        return error;
+    };
+    let meant = match typed.as_str() {
+        "list" | "ls" | "ps" | "status" => "sessions",
+        "resume" | "search" => "history",
+        _ => return error,
+    };
+    error.insert(
+        ContextKind::SuggestedSubcommand,
+        ContextValue::String(meant.into()),
+    );
+    error
 }
 
 fn parse_in_order(arguments: &[OsString]) -> Result<AnyCommand, clap::Error> {
@@ -81,4 +99,18 @@ fn move_command_first(arguments: &[OsString]) -> Vec<OsString> {
 
 fn are_complete_flags(arguments: &[OsString]) -> bool {
     Cli::try_parse_from(arguments).is_ok_and(|cli| cli.command.is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_tools_name_for_a_command_is_answered_with_ours() {
+        for (typed, meant) in [("list", "sessions"), ("resume", "history")] {
+            let error = parse(NAME, &[NAME.into(), typed.into()]).err().unwrap();
+            let told = error.to_string();
+            assert!(told.contains(&format!("exists: '{meant}'")), "{told}");
+        }
+    }
 }
