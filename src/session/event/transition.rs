@@ -73,7 +73,17 @@ fn has_turn_ended(previous: &Session, now: &Session) -> bool {
     };
     // The ids must agree, since a process that resumes another session takes on its old turns.
     let had_quick_turn = now.id == previous.id && now.has_ended_a_turn_since(previous);
-    was_in_turn || had_quick_turn
+    was_in_turn || had_quick_turn || had_quick_first_turn(previous, now)
+}
+
+/// Some agents' sessions get their id from their first prompt, whose turn may be over at once.
+fn had_quick_first_turn(previous: &Session, now: &Session) -> bool {
+    match (previous.observed_at, now.local.last_turn) {
+        (Some(observed), Some(ended)) => {
+            previous.id.is_none() && now.id.is_some() && ended > observed
+        }
+        _ => false,
+    }
 }
 
 fn end_of_turn(session: &Session) -> Transition {
@@ -81,5 +91,30 @@ fn end_of_turn(session: &Session) -> Transition {
         Transition::Failed
     } else {
         Transition::Finished
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use super::*;
+
+    #[test]
+    fn a_session_that_gets_its_id_has_finished_only_if_its_turn_is_new() {
+        let second = |second| Timestamp::from_second(second).ok();
+        let previous = Session {
+            observed_at: second(10),
+            ..Session::default()
+        };
+        for (ended, expected) in [(11, Some(Transition::Finished)), (9, None)] {
+            let mut now = Session {
+                id: Some("a1".into()),
+                status: Status::Idle,
+                ..Session::default()
+            };
+            now.local.last_turn = second(ended);
+            assert_eq!(turn_transition(&previous, &now), expected);
+        }
     }
 }
