@@ -11,7 +11,7 @@ use crate::base::time;
 use crate::copies::Store;
 
 /// A file that is gone is looked for under this many new names in the tree, and as many in commits.
-const MAX_NEW_NAMES: usize = 200;
+pub const MAX_NEW_NAMES: usize = 200;
 /// The kernel stamps files by a clock that lags a little.
 const STAMP_LAG: SignedDuration = SignedDuration::from_millis(12);
 

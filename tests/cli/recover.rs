@@ -232,6 +232,18 @@ fn an_edit_that_cannot_be_played_again_is_named_once_it_is_lost() {
 }
 
 #[test]
+fn an_edit_that_cannot_be_played_again_is_not_lost_by_a_rename() {
+    let world = world();
+    world.by_hand("echo 'by hand' >draft");
+    let mut me = world.at_work("claude");
+    me.edit("draft", "by hand\n", "by hand\nfn four() {}\n");
+    world.by_hand("git add draft; git mv draft final");
+    assert_eq!(lost(&world), [""; 0]);
+    world.by_hand("git commit -qm final");
+    assert_eq!(lost(&world), [""; 0]);
+}
+
+#[test]
 fn a_mistyped_path_is_not_just_said_to_have_lost_nothing() {
     let told = world().run("recover card").exits(0).stderr;
     assert!(told.contains("there is no file called card"), "{told}");

@@ -110,14 +110,10 @@ impl CliCommand for Args {
             None => finder.losses(),
         };
         findings.losses.retain(|loss| loss.draft.seen_at >= since);
-        for misfit in findings
-            .misfits
-            .iter()
-            .filter(|misfit| misfit.time >= since)
-        {
-            findings
-                .warnings
-                .push(explain_misfit(misfit, invocation.program));
+        findings.misfits.retain(|misfit| misfit.time >= since);
+        for misfit in &findings.misfits {
+            let warning = explain_misfit(misfit, invocation.program);
+            findings.warnings.push(warning);
         }
         invocation.warn_all(&findings.warnings);
         self.warn_of_unknown_paths(&scope, &findings, invocation);
