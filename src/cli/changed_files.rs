@@ -68,14 +68,14 @@ impl<'a> AskedPaths<'a> {
         Ok(())
     }
 
-    fn warn_of_missing(&self, files: &[ChangedFile], invocation: &mut Invocation<'_>) {
+    /// Warns of each path that may be mistyped. A deleted file is listed, though it doesn't exist.
+    pub fn warn_of_missing(
+        &self,
+        is_listed: impl Fn(&Path) -> bool,
+        invocation: &mut Invocation<'_>,
+    ) {
         for (typed, path) in self.typed.iter().zip(&self.resolved) {
-            // A deleted file is listed, though it doesn't exist.
-            let is_listed = |file: &ChangedFile| {
-                file.path.starts_with(path)
-                    || file.old_path().is_some_and(|old| old.starts_with(path))
-            };
-            if path.symlink_metadata().is_err() && !files.iter().any(is_listed) {
+            if path.symlink_metadata().is_err() && !is_listed(path) {
                 invocation.warn(format!(
                     "there is no file called {}",
                     text::show_path(typed)
@@ -83,6 +83,13 @@ impl<'a> AskedPaths<'a> {
             }
         }
     }
+}
+
+/// Whether one of the `files` is or was at a path, or under it.
+fn has_file_under(files: &[ChangedFile], path: &Path) -> bool {
+    files.iter().any(|file| {
+        file.path.starts_with(path) || file.old_path().is_some_and(|old| old.starts_with(path))
+    })
 }
 
 pub struct ChangedFiles {
@@ -129,7 +136,7 @@ pub fn find(
         }
     }
     invocation.warn_all(&gaps);
-    asked.warn_of_missing(&files, invocation);
+    asked.warn_of_missing(|path| has_file_under(&files, path), invocation);
     Ok(ChangedFiles {
         files,
         has_gaps: !gaps.is_empty(),

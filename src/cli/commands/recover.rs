@@ -90,7 +90,8 @@ impl CliCommand for Args {
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<CommandAnswer, Error> {
         let context = invocation.context;
         let mut plan = self.flags.plan(LOST_COLUMNS, invocation)?;
-        let scope = scope(&AskedPaths::resolve(&self.paths, context)?, context)?;
+        let asked = AskedPaths::resolve(&self.paths, context)?;
+        let scope = scope(&asked, context)?;
         let store = Store::locate(context);
         let (at, since) = (
             moment(self.at, "at", context)?,
@@ -116,7 +117,8 @@ impl CliCommand for Args {
             findings.warnings.push(warning);
         }
         invocation.warn_all(&findings.warnings);
-        self.warn_of_unknown_paths(&scope, &findings, invocation);
+        let is_listed = |path: &Path| findings.paths().any(|lost| lost.starts_with(path));
+        asked.warn_of_missing(is_listed, invocation);
         let mut rows = row::rows(&findings);
         rows.retain(|row| plan.accepts(row));
 
@@ -151,22 +153,6 @@ impl Args {
             "no copy or log has an uncommitted file of that time"
         } else {
             "the copies and the logs show no lost work here; --at TIME gives the files of any time"
-        }
-    }
-
-    /// A mistyped path would otherwise seem to have lost nothing.
-    fn warn_of_unknown_paths(
-        &self,
-        scope: &Scope,
-        findings: &Findings,
-        invocation: &mut Invocation<'_>,
-    ) {
-        for (typed, path) in self.paths.iter().zip(&scope.paths) {
-            let is_known = findings.paths().any(|lost| lost.starts_with(path));
-            if !is_known && path.symlink_metadata().is_err() {
-                let shown = text::show_path(typed);
-                invocation.warn(format!("there is no file called {shown}"));
-            }
         }
     }
 
