@@ -46,8 +46,8 @@ impl Rebuilder<'_, '_> {
             let has_result =
                 |last: &&LoggedWrite| copy.written_at.duration_since(time_of(last)) <= LOG_LAG;
             self.note_wipe(before, &mut drafts, Some(&copy));
-            let is_too_late = self.until.is_some_and(|until| until < copy.written_at);
-            if is_too_late || !before.last().is_some_and(has_result) {
+            let is_copy_too_new = self.until.is_some_and(|until| until < copy.written_at);
+            if is_copy_too_new || !before.last().is_some_and(has_result) {
                 self.play(before, &mut drafts);
             }
             self.misfit = None;

@@ -225,7 +225,9 @@ fn an_edit_that_cannot_be_played_again_is_named_once_it_is_lost() {
         let told = world.run("recover").exits(0).stderr;
         assert!(told.contains("cart has lost an edit"), "{agent}: {told}");
         assert!(!told.contains("no lost work"), "{agent}: {told}");
-        assert!(told.contains(" log --patch --grep="), "{told}");
+        // PowerShell's line has the name in quotes.
+        let unquoted = told.replace('"', "");
+        assert!(unquoted.contains(" log --patch --grep=cart`"), "{told}");
         let shown = world.run("log --patch --grep=cart").stdout;
         assert!(shown.contains("+fn four() {}"), "{agent}: {shown}");
     }
